@@ -1,0 +1,1 @@
+"""Measurements of a network: scores, projections, clusters and probes."""

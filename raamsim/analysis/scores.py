@@ -1,0 +1,118 @@
+"""Scores: exact matches under free decoding, and confluence."""
+
+from __future__ import annotations
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from raamsim.analysis.points import Points, points
+from raamsim.analysis.similarity import nearest_other
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Ints
+from raamsim.models.network import Network
+from raamsim.models.specs import Route
+
+_NAME = r"^(confluence|(train|test)\.(autoassociate|translate|answer)(\..+)?)$"
+Count = Annotated[int, Field(ge=0, lt=2**62)]
+Score = tuple[Count, Count]
+Scores = dict[Annotated[str, Field(pattern=_NAME)], Score]
+# While training, this many training rows and as many held-out ones stand for a larger corpus.
+SAMPLE = 500
+_ROWS_AT_ONCE = 2_000
+
+
+class Outcome(NamedTuple):
+    """What a route made of some rows."""
+
+    rows: Ints
+    outputs: list[Structure]
+    right: NDArray[np.bool_]
+
+
+def sample_rows(network: Network, most: int | None) -> Ints:
+    """The same rows every time: up to `most` of each split, or all."""
+
+    def draw() -> Ints:
+        held_out = network.dataset.held_out
+        order = np.random.default_rng(0).permutation(len(held_out))
+        parts = order[held_out[order]][:most], order[~held_out[order]][:most]
+        return np.sort(np.concatenate(parts))
+
+    return network.lasting(("sample", most), draw)
+
+
+def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
+    rows = sample_rows(network, most)
+    rows = rows[network.usable(route)[rows]]
+
+    def follow() -> Outcome:
+        vectors, outputs = network.representations(route.source, rows), list[Structure]()
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            outputs += network.decode(route, vectors[start : start + _ROWS_AT_ONCE]).structures
+        wanted = network.dataset.structures[route.target]
+        right = [output == wanted[row] for output, row in zip(outputs, rows.tolist(), strict=True)]
+        return Outcome(rows, outputs, np.array(right, bool))
+
+    return network.momentary(("outcome", route.name, len(rows)), follow)
+
+
+def scores(network: Network, most: int | None = None) -> Scores:
+    """Each kind's sum and each route's own score, in training and held out."""
+    found: Scores = {}
+    for split in ("train", "test"):
+        for route in network.routes:
+            rows, _, right = outcome(network, route, most)
+            right = right[network.unseen(route)[rows] == (split == "test")]
+            kind = f"{split}.{network.kind(route)}"
+            for name in (kind, f"{kind}.{route.name}") if len(right) else ():
+                before = found.get(name, (0, 0))
+                found[name] = before[0] + int(right.sum()), before[1] + len(right)
+    if columns := confluent_columns(network):
+        found["confluence"] = confluence(points(network, columns, sample_rows(network, most)))
+    return found
+
+
+def scores_by_tag(network: Network, tag: str, most: int | None = None) -> dict[str, Scores]:
+    """The first route's scores for each value of a tag, such as each type of question."""
+    route = network.routes[0]
+    rows, _, right = outcome(network, route, most)
+    values, unseen = network.dataset.tags[tag][rows], network.unseen(route)[rows]
+    return {
+        value: {
+            split: (int(right[chosen].sum()), int(chosen.sum()))
+            for split, chosen in (("train", own & ~unseen), ("test", own & unseen))
+            if chosen.any()
+        }
+        for value in dict.fromkeys(values.tolist())
+        for own in [values == value]
+    }
+
+
+def confluent_columns(network: Network) -> list[str]:
+    """The columns that are mapped onto each other with nothing between encoder and decoder."""
+    direct = [r for r in network.routes if network.kind(r) == "translate" and not r.via]
+    ends = dict.fromkeys(column for route in direct for column in (route.source, route.target))
+    return [c for c in ends if network.space(c) == network.space(direct[0].source)]
+
+
+def confluence(items: Points) -> Score:
+    """For how many items the nearest other representation is that of a translation."""
+    nearest = nearest_other(items.vectors).tolist()
+    partners = items.partners
+    return sum((at, other) in partners for at, other in enumerate(nearest)), len(nearest)
+
+
+def share(score: Score) -> float:
+    return score[0] / score[1] if score[1] else 0.0
+
+
+def describe(name: str) -> str:
+    """A score's name in plain words."""
+    if name == "confluence":
+        return "Confluence"
+    split, kind, *route = name.split(".", 2)
+    verbs = {"autoassociate": "Reproduced", "translate": "Translated", "answer": "Answered"}
+    return f"{route[0] if route else verbs[kind]}, {'trained' if split == 'train' else 'unseen'}"

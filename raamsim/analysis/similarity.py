@@ -1,0 +1,45 @@
+"""Distances and correlations between vectors. Arrays in, arrays out."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.floating]
+_ROWS_AT_ONCE = 1_024
+
+
+def distances(first: Array, second: Array) -> Array:
+    """Euclidean distances between rows, shaped (len(first), len(second))."""
+    # Centring keeps the squares small, and so keeps near neighbours apart in float32.
+    centre = second.mean(axis=0)
+    first, second = first - centre, second - centre
+    squares = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
+    return np.sqrt(np.maximum(squares, 0))
+
+
+def nearest_other(vectors: Array) -> NDArray[np.int64]:
+    """For each row, the number of the nearest row but itself."""
+    centred = vectors - vectors.mean(axis=0)
+    half_squares = (centred**2).sum(axis=1) / 2
+    nearest = np.empty(len(vectors), np.int64)
+    for start in range(0, len(vectors), _ROWS_AT_ONCE):
+        closeness = centred[start : start + _ROWS_AT_ONCE] @ centred.T
+        closeness -= half_squares
+        np.fill_diagonal(closeness[:, start:], -np.inf)
+        nearest[start : start + _ROWS_AT_ONCE] = closeness.argmax(axis=1)
+    return nearest
+
+
+def correlations(first: Array, second: Array) -> Array:
+    """Pearson's r between rows, shaped (len(first), len(second)). A flat row gives 0."""
+    return _unit_rows(first) @ _unit_rows(second).T
+
+
+def correlation(first: Array, second: Array) -> float:
+    return float(correlations(first[None], second[None])[0, 0])
+
+
+def _unit_rows(rows: Array) -> Array:
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)

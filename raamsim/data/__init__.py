@@ -1,0 +1,1 @@
+"""Words, their codes, and the corpora made of them."""

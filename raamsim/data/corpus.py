@@ -1,0 +1,72 @@
+"""A corpus is a table: a row for each item, with columns of text and then columns of tags."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, NonNegativeInt, model_validator
+
+from raamsim.data.spec import Name, Spec
+from raamsim.limits import MAX_ITEMS
+
+
+class Corpus(Spec):
+    """The items, written out."""
+
+    columns: list[Name] = Field(min_length=1, description="The columns of sentences or trees.")
+    tags: list[Name] = Field([], description="Further columns, for colouring and for splitting.")
+    rows: list[list[str]] = Field(
+        min_length=1, max_length=MAX_ITEMS, description="A cell for each column, then each tag."
+    )
+
+    @property
+    def headings(self) -> list[str]:
+        return self.columns + self.tags
+
+    @model_validator(mode="after")
+    def _check_rows(self) -> Self:
+        width = len(self.headings)
+        if len(set(self.headings)) < width:
+            raise ValueError("each column and tag should have a name of its own")
+        for number, row in enumerate(self.rows, 1):
+            if len(row) != width:
+                raise ValueError(f"row {number} should have {width} cells, not {len(row)}")
+        return self
+
+    def cells(self, heading: str) -> list[str]:
+        at = self.headings.index(heading)
+        return [row[at] for row in self.rows]
+
+    def keeping(self, columns: Collection[str]) -> Corpus:
+        """Without the other columns of text."""
+        kept = [column for column in self.columns if column in columns]
+        places = [self.headings.index(heading) for heading in kept + self.tags]
+        return self.replace(columns=kept, rows=[[row[at] for at in places] for row in self.rows])
+
+    def matching(self, wanted: dict[str, str]) -> NDArray[np.bool_]:
+        """The rows that have all these tags."""
+        found = np.ones(len(self.rows), bool)
+        for tag, value in wanted.items():
+            found &= [cell == value for cell in self.cells(tag)]
+        return found
+
+
+class HeldOut(Spec):
+    """The rows kept from training by choice, on top of the random `test_share`."""
+
+    rows: list[NonNegativeInt] = Field([], description="Row numbers, from 0.")
+    tags: list[dict[Name, str]] = Field(
+        [], description="A row is held out if it has all the tags of any one entry."
+    )
+
+    def mask(self, corpus: Corpus, share: float, seed: int) -> NDArray[np.bool_]:
+        count = len(corpus.rows)
+        held = np.zeros(count, bool)
+        held[np.random.default_rng(seed).permutation(count)[: round(share * count)]] = True
+        held[[row for row in self.rows if row < count]] = True
+        for wanted in self.tags:
+            held |= corpus.matching(wanted)
+        return held

@@ -1,0 +1,233 @@
+"""Questions about kinship, generated from a family tree."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import permutations
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from raamsim.data.corpus import Corpus
+from raamsim.data.lexicon import spelling_problem
+from raamsim.data.spec import Name, Spec
+from raamsim.errors import UserError
+from raamsim.limits import MAX_ITEMS
+
+Phrase = tuple[str, ...]
+
+_RELATIONS = {
+    "spouse": ("husbandof", "wifeof"),
+    "parent": ("fatherof", "motherof"),
+    "child": ("sonof", "daughterof"),
+    "sibling": ("brotherof", "sisterof"),
+}
+RELATIONS = [word for words in _RELATIONS.values() for word in words]
+AGES = ["olderthan", "youngerthan"]
+_RESERVED = {*RELATIONS, *AGES, "whois", "kinrel", "agerel", "gender", "male", "female"}
+
+
+class Person(Spec):
+    name: Name = Field(description='A "#" stands for the family\'s letter; else that is added.')
+    gender: Literal["male", "female"]
+    spouse: Name | None = None
+    parents: list[Name] = Field([], max_length=2)
+
+
+class Member(NamedTuple):
+    """A person of one of the like families, under the word that names them."""
+
+    word: str
+    person: Person
+    family: str
+    generation: int
+
+
+class Fact(NamedTuple):
+    """`subject` is the `relation` of `other`."""
+
+    subject: str
+    relation: str
+    other: str
+
+
+class FamilyTree(Spec):
+    """People, from whom the questions are generated."""
+
+    people: list[Person] = Field(min_length=2, max_length=40)
+    families: list[Name] = Field(
+        ["A", "B"], min_length=1, max_length=4, description="A letter for each copy of the tree."
+    )
+    synonyms: dict[Name, Name] = Field(
+        {}, max_length=4, description="A second word for a word. Its questions are asked both ways."
+    )
+
+    @model_validator(mode="after")
+    def _check_people(self) -> Self:
+        names = [person.name for person in self.people]
+        for person in self.people:
+            for relative in filter(None, [person.spouse, *person.parents]):
+                if relative not in names or relative == person.name:
+                    raise ValueError(f'{person.name}\'s relative "{relative}" should be in the tree')
+        married = [name for couple in self.couples() for name in couple]
+        if twice := [name for name in married if married.count(name) > 1]:
+            raise ValueError(f"{twice[0]} should have one spouse at most")
+        words = [member.word for member in self.members()] + list(self.synonyms.values())
+        for word in words:
+            if problem := spelling_problem(word):
+                raise ValueError(problem)
+            if words.count(word) > 1 or word in _RESERVED | {"true", "false"}:
+                raise ValueError(f'"{word}" is used twice; each word should mean one thing')
+        return self
+
+    def couples(self) -> list[tuple[str, str]]:
+        pairs = (sorted((p.name, p.spouse)) for p in self.people if p.spouse)
+        return list(dict.fromkeys((first, second) for first, second in pairs))
+
+    def word(self, name: str, family: str) -> str:
+        if "#" in name:
+            return name.replace("#", family)
+        return name + family if len(self.families) > 1 else name
+
+    def members(self) -> list[Member]:
+        generation = self._generations()
+        return [
+            Member(self.word(person.name, family), person, family, generation[person.name])
+            for family in self.families
+            for person in self.people
+        ]
+
+    def facts(self) -> list[Fact]:
+        couples = self.couples()
+        found = []
+        for one, other in permutations(self.people, 2):
+            ties = {
+                "spouse": tuple(sorted((one.name, other.name))) in couples,
+                "parent": one.name in other.parents,
+                "child": other.name in one.parents,
+                "sibling": bool(set(one.parents) & set(other.parents)),
+            }
+            if tie := next((tie for tie, holds in ties.items() if holds), None):
+                found.append((one.name, _RELATIONS[tie][one.gender == "female"], other.name))
+        return [
+            Fact(self.word(one, family), relation, self.word(other, family))
+            for family in self.families
+            for one, relation, other in found
+        ]
+
+    def descriptions(self) -> dict[str, list[Phrase]]:
+        """For each person, the phrases such as "fatherof fA3" that name nobody else."""
+        facts = self.facts()
+        meanings = Counter(fact[1:] for fact in facts)
+        return {
+            member.word: [f[1:] for f in facts if f.subject == member.word and meanings[f[1:]] == 1]
+            for member in self.members()
+        }
+
+    def corpus(self, expanded: bool) -> Corpus:
+        """The base questions, then those with one person described, then unseen false ones."""
+        return _generated(self.model_dump_json(), expanded)
+
+    def _corpus(self, expanded: bool) -> Corpus:
+        facts = self.facts()
+        if not facts:
+            raise UserError("Nobody in the family tree has a spouse or a parent: nothing to ask.")
+        questions = _Questions(self, facts)
+        rows = {tuple(words): [answer, kind, "base"] for words, answer, kind in questions.base()}
+        if expanded:
+            phrases = self.descriptions()
+            for words, (answer, kind, _) in list(rows.items()):
+                for variation in variations(words, phrases):
+                    rows.setdefault(variation, [answer, kind, "expanded"])
+        for statement in questions.false_statements(len(facts)):
+            rows[tuple(statement)] = ["false", "false", "unseen"]
+        for word, synonym in self.synonyms.items():
+            again = {key: rest for key, rest in rows.items() if word in key}
+            rows |= {tuple(synonym if w == word else w for w in k): v for k, v in again.items()}
+        if len(rows) > MAX_ITEMS:
+            raise UserError(f"This tree gives {len(rows):,} questions; the limit is {MAX_ITEMS:,}.")
+        table = [[" ".join(words), *rest] for words, rest in rows.items()]
+        return Corpus(columns=["question", "answer"], tags=["type", "form"], rows=table)
+
+    def _generations(self) -> dict[str, int]:
+        """Children come one below their parents, and spouses stand level."""
+        generation = {person.name: 0 for person in self.people}
+        for _ in range(2 * len(self.people)):
+            before = dict(generation)
+            for person in self.people:
+                below = [generation[parent] + 1 for parent in person.parents]
+                generation[person.name] = max([generation[person.name], *below])
+            for one, other in self.couples():
+                generation[one] = generation[other] = max(generation[one], generation[other])
+            if generation == before:
+                return generation
+        raise ValueError("nobody should be their own ancestor, or be married to an ancestor")
+
+
+@lru_cache(maxsize=4)
+def _generated(tree: str, expanded: bool) -> Corpus:
+    """Kept, because each change of a setting checks the scenario against its corpus."""
+    return FamilyTree.model_validate_json(tree)._corpus(expanded)
+
+
+def variations(words: Phrase, descriptions: dict[str, list[Phrase]]) -> Iterator[Phrase]:
+    """Each way of replacing one person by a description."""
+    for at, word in enumerate(words):
+        for phrase in descriptions.get(word, ()):
+            yield (*words[:at], *phrase, *words[at + 1 :])
+
+
+class _Questions:
+    """Draws the same false statements every time, and none of them twice."""
+
+    def __init__(self, tree: FamilyTree, facts: list[Fact]) -> None:
+        self._facts = facts
+        self._descriptions = tree.descriptions()
+        self._members = {member.word: member for member in tree.members()}
+        self._random = np.random.default_rng(1991)
+        parents = [fact for fact in facts if fact.relation in _RELATIONS["parent"]]
+        self._ages = [Fact(f.subject, AGES[0], f.other) for f in parents]
+        self._ages += [Fact(f.other, AGES[1], f.subject) for f in parents]
+        self._reversed = [Fact(*f[::-1]) for f in facts if Fact(*f[::-1]) not in facts]
+        self._used = {*facts, *self._reversed}
+
+    def base(self) -> Iterator[tuple[list[str], str, str]]:
+        for subject, relation, other in self._facts:
+            if (relation, other) in self._descriptions[subject]:
+                yield ["whois", relation, other], subject, "whois"
+        for kind, facts in (("kinrel", self._facts), ("agerel", self._ages)):
+            yield from (([kind, fact.subject, fact.other], fact.relation, kind) for fact in facts)
+        for word, member in self._members.items():
+            yield ["gender", word], member.person.gender, "gender"
+        true = [[f.relation, f.other, f.subject] for f in self._facts]
+        true += [list(fact) for fact in self._facts + self._ages]
+        false = self.false_statements(2 * len(self._facts))
+        false += [list(fact) for fact in self._false(self._ages, len(self._ages)) + self._reversed]
+        yield from ((words, "true", "true") for words in true)
+        yield from ((words, "false", "false") for words in false)
+
+    def false_statements(self, count: int) -> list[list[str]]:
+        """In both word orders by turns."""
+        drawn = enumerate(self._false(self._facts, count))
+        return [list(f) if turn % 2 else [f.relation, f.other, f.subject] for turn, f in drawn]
+
+    def _false(self, models: list[Fact], count: int) -> list[Fact]:
+        """True facts with one person changed, so that they are false."""
+        candidates = dict.fromkeys(
+            fact._replace(**{side: word})
+            for fact in models
+            for side in ("subject", "other")
+            for word in self._members
+        )
+        false = [fact for fact in candidates if fact not in self._used and not self._is_aged(fact)]
+        chosen = [false[at] for at in self._random.permutation(len(false))[:count]]
+        self._used.update(chosen)
+        return chosen
+
+    def _is_aged(self, fact: Fact) -> bool:
+        """Whether it is a true statement about age."""
+        gap = self._members[fact.other].generation - self._members[fact.subject].generation
+        return (fact.relation == AGES[0] and gap > 0) or (fact.relation == AGES[1] and gap < 0)

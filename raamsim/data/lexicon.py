@@ -1,0 +1,151 @@
+"""Words and their codes."""
+
+from __future__ import annotations
+
+import difflib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from raamsim.data.spec import Name, Spec
+from raamsim.data.text import excerpt, tidy, without_accents, without_punctuation
+from raamsim.errors import UserError
+from raamsim.limits import MAX_CODE_WIDTH, MAX_WORDS
+
+Code = str | list[float]
+
+
+class BitField(Spec):
+    """A named group of neighbouring bits."""
+
+    name: Name
+    width: int = Field(ge=1, le=MAX_CODE_WIDTH)
+
+
+class Lexicon(Spec):
+    """The words of a language, and the pattern of units that stands for each."""
+
+    fields: list[BitField] = Field(min_length=1, description="The groups of bits, left to right.")
+    codes: dict[Name, Code] = Field(
+        min_length=1,
+        max_length=MAX_WORDS,
+        description='Each word\'s code: bits such as "100 01", or a list of numbers from 0 to 1.',
+    )
+    aliases: dict[Name, str] = Field({}, description="Other spellings, and the words they mean.")
+
+    @property
+    def width(self) -> int:
+        return sum(field.width for field in self.fields)
+
+    @model_validator(mode="after")
+    def _check_codes(self) -> Self:
+        width = self.width
+        if width > MAX_CODE_WIDTH:
+            raise ValueError(f"codes may be {MAX_CODE_WIDTH:,} units wide at most, not {width:,}")
+        for word, code in self.codes.items():
+            if problem := spelling_problem(word):
+                raise ValueError(problem)
+            if isinstance(code, str):
+                units = code.count("0") + code.count("1")
+                is_valid = units + code.count(" ") == len(code)
+            else:
+                units, is_valid = len(code), all(0 <= value <= 1 for value in code)
+            if not is_valid:
+                raise ValueError(f'the code of "{word}" should hold bits, or numbers from 0 to 1')
+            if units != width:
+                raise ValueError(f'the code of "{word}" should have {width} units, not {units}')
+        for alias, meaning in self.aliases.items():
+            if not meaning.split() or any(word not in self.codes for word in meaning.split()):
+                raise ValueError(f'the alias "{alias}" should stand for words of this lexicon')
+        return self
+
+    def matrix(self) -> NDArray[np.float32]:
+        """The codes, shaped (words, width)."""
+        return np.array([code_values(code) for code in self.codes.values()], np.float32)
+
+    @classmethod
+    def of(cls, words: Iterable[str], matrix: NDArray, fields: Sequence[BitField] = ()) -> Lexicon:
+        fields = list(fields) or [BitField(name="code", width=matrix.shape[1])]
+        codes = {word: written_code(row, fields) for word, row in zip(words, matrix, strict=True)}
+        return cls(fields=fields, codes=codes)
+
+
+def spelling_problem(word: str) -> str:
+    if word != tidy(word) or any(mark in word for mark in " ()"):
+        return f"{excerpt(word)} should be one word, with no spaces, brackets or curly apostrophes"
+    return ""
+
+
+def code_values(code: Code) -> NDArray[np.float32]:
+    if isinstance(code, str):
+        return (np.frombuffer(code.replace(" ", "").encode(), np.uint8) - 48).astype(np.float32)
+    return np.array(code, np.float32)
+
+
+def written_code(values: NDArray, fields: Sequence[BitField]) -> Code:
+    """A code as a file holds it: bits in groups if it can be, else numbers."""
+    if not ((values == 0) | (values == 1)).all():
+        return [round(float(value), 6) for value in values]
+    bits = (values.astype(np.uint8) + 48).tobytes().decode()
+    ends = np.cumsum([field.width for field in fields])
+    return " ".join(bits[end - field.width : end] for field, end in zip(fields, ends, strict=True))
+
+
+class UnknownWord(UserError):
+    def __init__(self, word: str, nearest: Sequence[str]) -> None:
+        hint = f" Nearest known: {', '.join(nearest)}." if nearest else ""
+        super().__init__(f"{excerpt(word)} is not a word that this network knows.{hint}")
+        self.word = word
+
+
+class Vocabulary:
+    """Finds a lexicon's words in text, whatever its letter case, punctuation and accents."""
+
+    def __init__(self, words: Iterable[str], aliases: dict[str, str] | None = None) -> None:
+        self.words = list(words)
+        self.number = {word: number for number, word in enumerate(self.words)}
+        self._aliases = aliases or {}
+
+    def look_up(self, token: str) -> list[str]:
+        """The words that a token stands for: none if it is only punctuation."""
+        if token in self.number:
+            return [token]
+        return self._match(token) or [
+            word for piece in without_punctuation(token) for word in self._require(piece)
+        ]
+
+    def _require(self, token: str) -> list[str]:
+        if found := [token] if token in self.number else self._match(token):
+            return found
+        head, apostrophe, tail = token.partition("'")
+        if tail and (elided := self._match(head + apostrophe)):
+            return elided + self._require(tail)
+        plain = self._spellings[1]
+        close = difflib.get_close_matches(without_accents(token.casefold()), plain, 3, 0.4)
+        raise UnknownWord(token, [reading for key in close for reading in plain[key]])
+
+    def _match(self, token: str) -> list[str]:
+        folded, plain = self._spellings
+        key = token.casefold()
+        readings = folded.get(key) or plain.get(without_accents(key)) or []
+        if len(readings) > 1:
+            choices = " or ".join(f'"{reading}"' for reading in readings)
+            raise UserError(f'"{token}" could be {choices}. Type it as it is spelled.')
+        return readings[0].split() if readings else []
+
+    @cached_property
+    def _spellings(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """Readings by spelling in lower case, and by spelling without accents too."""
+        folded, plain = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+        aliases = {tidy(a): m for a, m in self._aliases.items() if tidy(a) not in self.number}
+        for spelling, reading in ({word: word for word in self.words} | aliases).items():
+            key = spelling.casefold()
+            for readings in (folded[key], plain[without_accents(key)]):
+                if reading not in readings:
+                    readings.append(reading)
+        return dict(folded), dict(plain)

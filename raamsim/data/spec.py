@@ -1,0 +1,51 @@
+"""The base of everything that a scenario file holds."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic_core import ErrorDetails
+
+from raamsim.data.text import excerpt
+from raamsim.errors import UserError
+
+Name = Annotated[str, StringConstraints(min_length=1, max_length=100)]
+
+
+class Spec(BaseModel):
+    """Never changed in place, so a spec can be shared between threads and kept for undo."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def replace(self, **changes: object) -> Self:
+        """A checked copy with some fields changed."""
+        return type(self)(**{name: getattr(self, name) for name in self.model_fields_set} | changes)
+
+
+@contextmanager
+def explain() -> Iterator[None]:
+    """Turn a failed check into a message that names the field and what it should hold."""
+    try:
+        yield
+    except ValidationError as error:
+        problems = list(dict.fromkeys(map(_problem, error.errors(include_url=False)[:3])))
+        raise UserError("\n".join(problems)) from None
+
+
+def _problem(error: ErrorDetails) -> str:
+    # Pydantic also lists the branch of a union that it took, which is not in the file.
+    steps = [str(step) for step in error["loc"] if not re.match(r"<|raam$|recurrent$", str(step))]
+    message = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    if error["type"] == "missing":
+        message = "is missing"
+    elif error["type"] == "extra_forbidden":
+        message = "is not a field that belongs here"
+    elif error["type"] == "too_short":
+        message = f"should have {error['ctx']['min_length']} or more entries"
+    elif error["type"] != "value_error" and isinstance(error["input"], str | int | float):
+        message += f", not {excerpt(str(error['input']))}"
+    return f"{'.'.join(steps)}: {message}" if steps else message

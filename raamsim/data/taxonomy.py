@@ -1,0 +1,56 @@
+"""True-or-false statements about categories, generated from a taxonomy."""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from raamsim.data.corpus import Corpus
+from raamsim.data.lexicon import spelling_problem
+from raamsim.data.spec import Name, Spec
+
+
+class Category(Spec):
+    name: Name
+    feature: Name = Field(description="What the category and all its objects have.")
+    objects: list[Name] = Field(min_length=1, max_length=10)
+
+
+class Taxonomy(Spec):
+    """Categories, from which the statements are generated."""
+
+    categories: list[Category] = Field(min_length=2, max_length=10)
+
+    @model_validator(mode="after")
+    def _check_words(self) -> Self:
+        seen = {"isa", "has", "like"}
+        for word in (w for c in self.categories for w in (c.name, c.feature, *c.objects)):
+            if problem := spelling_problem(word):
+                raise ValueError(problem)
+            if word in seen:
+                raise ValueError(f'"{word}" is used twice; each word should mean one thing')
+            seen.add(word)
+        return self
+
+    def corpus(self, objects_each: int, with_likeness: bool) -> Corpus:
+        """Statements about the first `objects_each` objects of each category."""
+        objects = [(name, c) for c in self.categories for name in c.objects[:objects_each]]
+        kinds = [(c.name, c) for c in self.categories]
+        features = [(c.feature, c) for c in self.categories]
+        forms = [
+            ("object isa category", objects, kinds),
+            ("object has feature", objects, features),
+            ("category has feature", kinds, features),
+        ]
+        if with_likeness:
+            forms += [("object like object", objects, objects)]
+            forms += [("category like category", kinds, kinds)]
+        rows = []
+        for form, subjects, complements in forms:
+            verb = form.split()[1]
+            for (subject, own), (complement, other) in product(subjects, complements):
+                truth = "true" if own is other else "false"
+                rows.append([f"{subject} {verb} {complement}", truth, form, subject, own.name])
+        return Corpus(columns=["question", "answer"], tags=["type", "subject", "category"], rows=rows)

@@ -1,0 +1,32 @@
+"""From text as people type it to words."""
+
+from __future__ import annotations
+
+import unicodedata
+from itertools import groupby
+
+_APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ´`", "'") | dict.fromkeys("\u200b\ufeff\u00ad"))
+
+
+def tidy(text: str) -> str:
+    """One Unicode form, one kind of apostrophe, and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_APOSTROPHES).split())
+
+
+def without_accents(word: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+
+
+def without_punctuation(token: str) -> list[str]:
+    """The words in a token. An apostrophe or a hyphen inside a word belongs to it."""
+    runs = ("".join(run) for is_mark, run in groupby(token, _is_punctuation) if not is_mark)
+    return [word for run in runs if (word := run.strip("'-_"))]
+
+
+def _is_punctuation(character: str) -> bool:
+    return character not in "'-_" and unicodedata.category(character).startswith("P")
+
+
+def excerpt(text: str, length: int = 60) -> str:
+    """A user's text in quotes, short enough for a message."""
+    return f'"{text}"' if len(text) <= length else f'"{text[:length]}…"'

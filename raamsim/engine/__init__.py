@@ -1,0 +1,1 @@
+"""Layers, tapes and the kernel that plays them. Knows nothing of words."""

@@ -1,0 +1,1 @@
+"""The views of a network, one a module."""

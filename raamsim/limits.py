@@ -1,0 +1,14 @@
+"""Sizes past which input is refused, before anything is allocated for it."""
+
+MAX_ITEMS = 20_000
+MAX_WORDS = 10_000
+MAX_SENTENCE_WORDS = 64
+MAX_TREE_DEPTH = 64
+MAX_TREE_WORDS = 256
+MAX_VALENCE = 8
+MAX_HIDDEN = 1_024
+MAX_CODE_WIDTH = 4_096
+MAX_PORTS = 8
+MAX_WEIGHTS = 20_000_000
+MAX_FILE_BYTES = 256 * 2**20
+MAX_UNPACKED_BYTES = 512 * 2**20

@@ -1,0 +1,1 @@
+"""The networks, each written as the tapes that it records."""

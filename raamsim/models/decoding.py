@@ -1,0 +1,152 @@
+"""What comes out of a network, and how sure it is of each word."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raamsim.data.trees import Path, Structure
+from raamsim.engine.layers import Floats, Ints, Layer
+
+STOP = "■"
+UNFINISHED = "…"
+WEAK_BETWEEN = 0.2, 0.8
+
+
+def is_weak(units: Floats) -> NDArray[np.bool_]:
+    """Chrisman's test, along the last axis: some unit is neither on nor off."""
+    return ((units > WEAK_BETWEEN[0]) & (units < WEAK_BETWEEN[1])).any(axis=-1)
+
+
+class Word(NamedTuple):
+    """A word that was read. `candidates` are the likeliest words, this one first.
+
+    Each comes with its distance from the output or, for an answer, with its activation.
+    """
+
+    text: str
+    weak: bool
+    candidates: list[tuple[str, float]]
+
+
+class Codebook:
+    """Reads a pattern as the word whose code is nearest."""
+
+    measure = "distance"
+
+    def __init__(self, words: Sequence[str], codes: Floats) -> None:
+        self.words = list(words)
+        self.codes = codes
+        self._half_squares = (codes**2).sum(axis=1) / 2
+
+    def nearest(self, patterns: Floats) -> Ints:
+        return (patterns @ self.codes.T - self._half_squares).argmax(axis=1)
+
+    def read(self, pattern: Floats, number: int) -> Word:
+        """`number` is what `nearest` gave, so that a tie is broken in one way only."""
+        distances = np.linalg.norm(self.codes - pattern, axis=1)
+        return self._word(pattern, number, np.argsort(distances), distances)
+
+    def _word(self, pattern: Floats, number: int, order: Ints, values: Floats) -> Word:
+        ranked = [number, *(other for other in order[:5] if other != number)][:5]
+        candidates = [(self.words[at], float(values[at])) for at in ranked]
+        return Word(self.words[number], bool(is_weak(pattern)), candidates)
+
+
+class OneUnitEach(Codebook):
+    """Reads a pattern as the word whose unit is most active."""
+
+    measure = "activation"
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(words)
+
+    def nearest(self, patterns: Floats) -> Ints:
+        return patterns.argmax(axis=1)
+
+    def read(self, pattern: Floats, number: int) -> Word:
+        return self._word(pattern, number, np.argsort(-pattern), pattern)
+
+
+class Level(NamedTuple):
+    """One cycle of a decoder over all unfinished items, a row for each pattern decoded.
+
+    `words`, `deeper` and `tests` have a column for each part of the output: the number of the
+    word read there (or -1), whether it is decoded further, and the value that decided that.
+    """
+
+    layer: Layer
+    owners: Ints
+    inputs: Floats
+    outputs: Floats
+    words: Ints
+    deeper: NDArray[np.bool_]
+    tests: Floats
+
+
+class Pop(NamedTuple):
+    """One cycle of decoding one item. `path` leads to the node that was decoded."""
+
+    layer: Layer
+    path: Path
+    input: Floats
+    output: Floats
+    words: list[Word | None]
+    deeper: list[bool]
+    tests: list[float]
+
+
+@dataclass
+class Decoding:
+    """The outputs for a batch of representations. One that ran away holds UNFINISHED."""
+
+    structures: list[Structure]
+    ran_away: NDArray[np.bool_]
+    levels: list[Level]
+    codebook: Codebook
+    widths: Sequence[int]
+    is_tree: bool = False
+
+    def pops(self, item: int = 0) -> list[Pop]:
+        """The cycles of one item, level by level."""
+        pops, paths = [], list[Path]([()])
+        ends = np.cumsum(self.widths)
+        for level in self.levels:
+            below = []
+            for row, path in zip(np.flatnonzero(level.owners == item), paths, strict=False):
+                parts = np.split(level.outputs[row], ends[:-1])
+                words = [
+                    self.codebook.read(part, number) if number >= 0 else None
+                    for part, number in zip(parts, level.words[row], strict=True)
+                ]
+                deeper, tests = level.deeper[row].tolist(), level.tests[row].tolist()
+                vectors = level.inputs[row], level.outputs[row]
+                pops.append(Pop(level.layer, path, *vectors, words, deeper, tests))
+                below += [(*path, child) for child, goes_on in enumerate(deeper) if goes_on]
+            paths = below
+        return pops
+
+    def words(self, item: int = 0) -> list[Word]:
+        """One item's words, in the order in which they are written."""
+        placed = [
+            ((*pop.path, child), word)
+            for pop in self.pops(item)
+            for child, word in enumerate(pop.words)
+            if word and word.text != STOP
+        ]
+        placed.sort(key=lambda pair: pair[0], reverse=not self.is_tree)
+        return [word for _, word in placed]
+
+    def weak_counts(self) -> Ints:
+        """The number of weak words in each item."""
+        counts = np.zeros(len(self.structures), np.int64)
+        is_word = np.array([word != STOP for word in self.codebook.words] + [False])
+        for level in self.levels:
+            parts = np.split(level.outputs, np.cumsum(self.widths)[:-1], axis=1)
+            for child, part in enumerate(parts):
+                np.add.at(counts, level.owners, is_weak(part) & is_word[level.words[:, child]])
+        return counts

@@ -1,0 +1,1 @@
+"""Scenario files, and the runs that train them."""

@@ -1,0 +1,47 @@
+"""The built-in scenarios. Light to import, so that listing them is quick."""
+
+from __future__ import annotations
+
+import json
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from raamsim.errors import UserError
+
+SCENARIOS = Path(str(files("raamsim_scenarios")))
+RESOURCES = Path(str(files("raamsim_resources")))
+
+
+@cache
+def topics() -> list[dict[str, Any]]:
+    """In teaching order: each topic's `title`, and its `scenarios` with the main one first."""
+    return _read(RESOURCES / "topics.json")
+
+
+def names() -> list[str]:
+    return [name for topic in topics() for name in topic["scenarios"]]
+
+
+def built_in(name: str) -> dict[str, Any]:
+    """A built-in scenario's JSON, with its lesson."""
+    content, lesson = _read(SCENARIOS / f"{name}.json"), RESOURCES / "lessons" / f"{name}.md"
+    return content | ({"lesson": lesson.read_text(encoding="utf-8")} if lesson.exists() else {})
+
+
+def shared_part(kind: str, name: str) -> Any:
+    """A corpus or a lexicon that several scenarios use. A name is never taken as a path."""
+    known = {path.stem: path for path in sorted((SCENARIOS / kind).glob("*.json"))}
+    if name not in known:
+        raise UserError(f'"{name[:60]}" should be written out, or be one of: {", ".join(known)}.')
+    return _read(known[name])
+
+
+def refuse_built_in(path: Path) -> None:
+    if path.resolve().is_relative_to(SCENARIOS.resolve()):
+        raise UserError(f"{path}: built-in scenarios are never overwritten. Save in another folder.")
+
+
+def _read(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))

@@ -1,0 +1,137 @@
+"""Changing a run by hand: its scenario, or its weights."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from raamsim.engine.layers import Layer, Weights
+from raamsim.engine.program import Item, Program
+from raamsim.errors import Diverged
+from raamsim.models.network import Group, Network
+from raamsim.models.settings import Settings
+from raamsim.scenario.moment import Moment
+from raamsim.scenario.schema import SETTINGS
+
+_SPLIT = "test_share", "split_seed"
+_AT_BIRTH = [*(n for n in Settings.model_fields if n not in _SPLIT), "weight_range", "hidden_bias"]
+
+
+def why_new_network(old: Moment, new: Moment) -> str:
+    """Why the old weights can't serve the new scenario, or "" if they can."""
+    if old.scenario.recipe != new.scenario.recipe:
+        return "another recipe needs a new network"
+    for name in _AT_BIRTH:
+        if old.scenario.value(name) != new.scenario.value(name):
+            return f'a change of "{SETTINGS[name].field.title}" needs a new network'
+    before, after = old.network, new.network
+    if before.layout.layers != after.layout.layers or before.routes != after.routes:
+        return "the layers change in size, which needs a new network"
+    if len(before.recipe.stages) != len(after.recipe.stages):
+        return "other stages need a new network"
+    if any(before.word_units().get(word, unit) != unit for word, unit in after.word_units().items()):
+        return "words move to other units, which needs a new network"
+    is_same_split = np.array_equal(before.dataset.held_out, after.dataset.held_out)
+    is_same_draw = not new.scenario.settings.shuffle_pairs or old.scenario.settings == new.scenario.settings
+    if not is_same_draw or not (is_same_split or _held_out(after) <= _held_out(before)):
+        return "items that it may have been trained on would count as unseen"
+    return ""
+
+
+def carried_over(old: Moment, new: Moment) -> Moment:
+    """The new scenario with the old weights and history."""
+    edits = old.edits
+    if (old.scenario.corpus, old.scenario.lexicons) != (new.scenario.corpus, new.scenario.lexicons):
+        note = _dated(old, "edited the words or the corpus")
+        edits = edits if note in edits else (*edits, note)
+    stage = old.position.stage
+    is_same_epoch = len(old.network.training(stage).rows) == len(new.network.training(stage).rows)
+    position = old.position if is_same_epoch else old.position._replace(cursor=0)
+    network = new.network.with_weights(old.learner.weights)
+    return Moment(new.scenario, network, old.learner, position, old.history, edits)
+
+
+def lesioned_units(network: Network, group: Group) -> list[int]:
+    layers = _layers_into(network, group)
+    return np.flatnonzero(network.weights.alive(layers[0]) == 0).tolist() if layers else []
+
+
+def with_lesions(moment: Moment, group: Group, units: list[int]) -> Moment:
+    """With exactly these units of a group held at 0."""
+
+    def silence(weights: Weights) -> None:
+        for layer in _layers_into(moment.network, group):
+            weights.set_alive(layer, (~np.isin(np.arange(group.size), units)).astype(np.float32))
+
+    listed = ", ".join(str(unit + 1) for unit in sorted(units)) or "none"
+    return _edited(moment, silence, f"lesioned units of the {group.label}: {listed}")
+
+
+def with_noise(moment: Moment, size: float) -> Moment:
+    """With normal noise of this standard deviation added to every weight."""
+    random = np.random.default_rng([moment.scenario.settings.seed, len(moment.edits)])
+
+    def shake(weights: Weights) -> None:
+        for layer in weights.layout.layers:
+            matrix = weights.matrix(layer)
+            weights.set_matrix(layer, matrix + random.normal(0, size, matrix.shape))
+
+    return _edited(moment, shake, f"added noise of {size:g} to every weight")
+
+
+def with_weight(moment: Moment, layer: Layer, unit: int, source: int, value: float) -> Moment:
+    """`source` is an input's number, or one past the last for the bias."""
+
+    def assign(weights: Weights) -> None:
+        table = np.column_stack([weights.matrix(layer), weights.bias(layer)])
+        table[unit, source] = value
+        weights.set_matrix(layer, table[:, :-1])
+        weights.set_bias(layer, table[:, -1])
+
+    origin = "the bias" if source == layer.inputs else f"input {source + 1}"
+    return _edited(moment, assign, f"set {layer.name}, {origin} of unit {unit + 1}, to {value:g}")
+
+
+def healed(moment: Moment, whole: Moment) -> Moment:
+    """With every unit alive, and the weights of `whole` unless it has been trained since."""
+    source = whole if whole.position.presentations == moment.position.presentations else moment
+
+    def mend(weights: Weights) -> None:
+        weights.flat[:] = source.network.weights.flat
+        for layer in weights.layout.layers:
+            weights.set_alive(layer, np.ones(layer.outputs))
+
+    return _edited(moment, mend, "healed the network")
+
+
+def with_lesson(moment: Moment, item: Item, text: str) -> Moment:
+    """Having learned one item out of turn."""
+    learner, program = moment.learner.copy(), Program(moment.network.constants, [item])
+    learner.train(program, moment.method, moment.schedule(), moment.stage_seed, 0, 1)
+    if not learner.is_finite():
+        raise Diverged("That step would make the weights infinite, so it was not applied.")
+    network = moment.network.with_weights(learner.weights)
+    edits = (*moment.edits, _dated(moment, f'learned "{text}" by hand'))
+    return replace(moment, network=network, learner=learner, edits=edits)
+
+
+def _edited(moment: Moment, change: Callable[[Weights], None], what: str) -> Moment:
+    learner = moment.learner.copy()
+    change(learner.weights)
+    network = moment.network.with_weights(learner.weights)
+    return replace(moment, network=network, learner=learner, edits=(*moment.edits, _dated(moment, what)))
+
+
+def _dated(moment: Moment, what: str) -> str:
+    return f"Epoch {moment.position.epoch:,}: {what}"
+
+
+def _layers_into(network: Network, group: Group) -> list[Layer]:
+    return [link.layer for link in network.links if link.target == group]
+
+
+def _held_out(network: Network) -> set[tuple[object, ...]]:
+    rows = zip(*network.dataset.structures.values(), strict=True)
+    return {row for row, is_held in zip(rows, network.dataset.held_out, strict=True) if is_held}

@@ -1,0 +1,57 @@
+"""One way to open anything: a built-in name, a scenario file or a saved run."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+from raamsim.data.files import naming, read_bytes
+from raamsim.errors import UserError
+from raamsim.scenario import catalogue
+from raamsim.scenario.changes import carried_over, why_new_network
+from raamsim.scenario.jsonfile import parse_json, scenario_from
+from raamsim.scenario.moment import Moment
+from raamsim.scenario.run import Run
+from raamsim.scenario.runfile import Notebook, Saved, read_run
+from raamsim.scenario.schema import Scenario
+
+
+def built_in(name: str) -> Scenario:
+    return scenario_from(catalogue.built_in(name))
+
+
+def open_any(source: str | PathLike[str]) -> Saved:
+    if source in catalogue.names():
+        return Saved(Moment.untrained(built_in(str(source))), Notebook())
+    path = Path(source)
+    with naming(path):
+        if not path.exists():
+            close = difflib.get_close_matches(str(source), catalogue.names(), 1)
+            hint = f'Did you mean "{close[0]}"?' if close else "`raamsim list` shows those."
+            raise UserError(f"there is no such file, and no such built-in scenario. {hint}")
+        content = read_bytes(path)
+        if content.startswith(b"PK"):
+            return read_run(content)
+        if path.suffix.lower() == ".raam" and not content.lstrip().startswith(b"{"):
+            raise UserError("this is not a saved run, or it is cut short.")
+        return Saved(Moment.untrained(scenario_from(parse_json(content))), Notebook())
+
+
+def configured(scenario: Scenario, recipe: str | None, settings: Mapping[str, object]) -> Scenario:
+    return scenario.changed(recipe=recipe or scenario.recipe).with_settings(settings)
+
+
+def open_run(source: str | PathLike[str], recipe: str | None, settings: Mapping[str, object]) -> Run:
+    """A saved run keeps its weights, so a change that needs a new network is refused."""
+    moment = open_any(source).moment
+    scenario = configured(moment.scenario, recipe, settings)
+    if scenario == moment.scenario:
+        return Run(moment)
+    fresh = Moment.untrained(scenario)
+    if not moment.is_trained:
+        return Run(fresh)
+    if reason := why_new_network(moment, fresh):
+        raise UserError(f"{source} is already trained, and {reason}. Start from its scenario instead.")
+    return Run(carried_over(moment, fresh))

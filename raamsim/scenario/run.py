@@ -1,0 +1,175 @@
+"""A run trains a scenario. The window, the command line and Python all drive this."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raamsim.analysis.answers import answer
+from raamsim.analysis.scores import SAMPLE, Scores, sample_rows, scores, share
+from raamsim.engine.layers import Floats
+from raamsim.engine.learner import Learner
+from raamsim.errors import Diverged, UserError
+from raamsim.models.network import Network
+from raamsim.scenario.moment import Moment, Point
+from raamsim.scenario.runfile import write_run
+from raamsim.scenario.schema import Scenario
+
+_POINTS_PER_STAGE = 100
+# Between two points of the curves, at least this many items are trained for each one scored.
+_TRAINED_PER_SCORED = 5
+
+
+class Run:
+    """`moment` is replaced as training goes on, and never changed in place."""
+
+    def __init__(self, moment: Moment) -> None:
+        self.moment = moment
+        self._items_per_second = 1000.0
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> Run:
+        return cls(Moment.untrained(scenario))
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.moment.scenario
+
+    @property
+    def network(self) -> Network:
+        return self.moment.network
+
+    def train(
+        self, epochs: int | None = None, progress: Callable[[Moment], object] | None = None
+    ) -> None:
+        """Train to the schedule's end or, if given, for `epochs` more, past the end too.
+
+        `progress` is called about ten times a second.
+        """
+        last = None if epochs is None else self.moment.position.epoch + epochs
+        while not self.has_reached(last):
+            self.advance_for(0.1, last)
+            if progress:
+                progress(self.moment)
+
+    def ask(self, text: str, route: str | None = None) -> str:
+        """The network's answer, by the first route that the text fits unless one is named."""
+        return answer(self.network, self.network.query(text, route)).text
+
+    def encode(self, text: str, route: str | None = None) -> Floats:
+        """The text's representation."""
+        query = self.network.query(text, route)
+        return self.network.encode(query.route.source, [query.structure])[0]
+
+    def decode(self, vector: ArrayLike, port: str | None = None) -> str:
+        """What a port's decoder makes of a representation. By default, the first route's."""
+        route = self.network.reading_route(port)
+        size, values = self.network.space(route.source).size, np.asarray(vector, np.float32)
+        if values.shape != (size,) or not np.isfinite(values).all():
+            raise UserError(f"A representation here is a vector of {size} finite numbers.")
+        structure = self.network.decode(route, values[None]).structures[0]
+        return self.network.language(route.target).show(structure)
+
+    def scores(self) -> Scores:
+        """(right, total) by name, over the whole corpus."""
+        return scores(self.network)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_run(self.moment, Path(path))
+
+    def has_reached(self, last_epoch: int | None) -> bool:
+        moment = self.moment
+        return moment.is_finished if last_epoch is None else moment.position.epoch >= last_epoch
+
+    def advance_for(self, seconds: float, last_epoch: int | None = None) -> None:
+        """Train for about so long, or to the next point of the curves."""
+        before = self.moment.position
+        self.advance(int(self._items_per_second * seconds) + 1, last_epoch)
+        after = self.moment.position
+        if after.seconds > before.seconds:
+            speed = (after.presentations - before.presentations) / (after.seconds - before.seconds)
+            self._items_per_second = min(speed, 8 * self._items_per_second)
+
+    def advance(self, items: int, last_epoch: int | None = None) -> None:
+        """Train on `items` more, in whole batches, but not past the next point of the curves."""
+        self._enter_stage()
+        moment = self.moment
+        position, program = moment.position, moment.network.training(moment.position.stage).program
+        next_point = self._next_point(len(program))
+        epochs = min(next_point - position.stage_epoch, (position.cursor + items) // len(program) + 1)
+        if last_epoch is not None:
+            epochs = min(epochs, last_epoch - position.epoch)
+        Learner.warm_up()
+        started, learner = time.perf_counter(), moment.learner.copy()
+        played = learner.train(
+            program, moment.method, moment.schedule(epochs), moment.stage_seed, position.cursor, items
+        )
+        if not (learner.is_finite() and np.isfinite(played.errors).all()):
+            raise Diverged(
+                f"The weights stopped being finite in epoch {position.epoch + 1:,}, so training "
+                "stopped and the last good ones are kept. Lower the rate or the momentum."
+            )
+        whole, cursor = divmod(position.cursor + played.items, len(program))
+        position = position._replace(
+            stage_epoch=position.stage_epoch + whole,
+            cursor=cursor,
+            epoch=position.epoch + whole,
+            presentations=position.presentations + played.items,
+            steps=position.steps + played.steps,
+            seconds=position.seconds + time.perf_counter() - started,
+            error_sum=position.error_sum + float(played.errors.sum()),
+            error_items=position.error_items + played.items,
+        )
+        network = moment.network.with_weights(learner.weights)
+        moment = replace(moment, network=network, learner=learner, position=position)
+        if position.stage_epoch == next_point:
+            moment = _judged(with_point(moment))
+        elif position.epoch == last_epoch:
+            moment = with_point(moment)
+        self.moment = moment
+        self._enter_stage()
+
+    def _enter_stage(self) -> None:
+        """Start the curves, and move on from a stage that is over."""
+        moment = self.moment if self.moment.history else with_point(self.moment)
+        position = moment.position
+        is_over = position.met_goal or position.stage_epoch >= moment.stage_length
+        if is_over and not moment.is_finished:
+            position = position._replace(stage=position.stage + 1, stage_epoch=0, cursor=0, met_goal=False)
+            moment = replace(moment, position=position)
+        self.moment = moment
+
+    def _next_point(self, items: int) -> int:
+        """The stage's next epoch to be scored: often at first, then at even intervals."""
+        moment = self.moment
+        now, length = moment.position.stage_epoch, moment.stage_length
+        affordable = -(-_TRAINED_PER_SCORED * len(sample_rows(moment.network, SAMPLE)) // items)
+        has_goal = moment.stage.until and not moment.is_finished
+        interval = 2 * affordable if has_goal else max(affordable, max(length, now) // _POINTS_PER_STAGE)
+        following = min(1 << now.bit_length() if now < interval else 2 * now, (now // interval + 1) * interval)
+        return min(following, length) if now < length else following
+
+
+def with_point(moment: Moment) -> Moment:
+    """With its scores added to the curves."""
+    position = moment.position
+    error = position.error_sum / position.error_items if position.error_items else None
+    found = scores(moment.network, SAMPLE)
+    point = Point(position.epoch, position.stage, position.presentations, error, found)
+    position = position._replace(error_sum=0.0, error_items=0)
+    return replace(moment, position=position, history=(*moment.history, point))
+
+
+def _judged(moment: Moment) -> Moment:
+    """Marked, if its stage has met its goal: in the sample first, and then in full."""
+    name = f"train.{moment.stage.until}"
+    is_met = share(moment.history[-1].scores.get(name, (0, 0))) == 1
+    if is_met and share(scores(moment.network)[name]) == 1:
+        return replace(moment, position=moment.position._replace(met_goal=True))
+    return moment

@@ -1,0 +1,125 @@
+"""A .raam file: a zip of the whole scenario, the weights, the optimiser and the history."""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from raamsim.analysis.scores import Count
+from raamsim.data.files import open_zip, write_atomically
+from raamsim.data.spec import Spec, explain
+from raamsim.engine.layers import Floats, Layer, Weights
+from raamsim.engine.learner import Learner
+from raamsim.errors import UserError
+from raamsim.scenario import catalogue
+from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
+from raamsim.scenario.moment import Moment, Point, Position
+
+_PARTS = "weights", "velocity", "variance"
+
+
+class Notebook(Spec):
+    """What a student has written and asked."""
+
+    student: str = ""
+    answers: dict[str, str] = {}
+    transcript: list[str] = []
+
+
+class Saved(NamedTuple):
+    moment: Moment
+    notebook: Notebook
+
+
+class _Record(Spec):
+    format: Literal[1]
+    position: Position
+    updates: list[Count]
+    history: list[Point]
+    edits: list[str]
+    notebook: Notebook
+
+
+def write_run(moment: Moment, path: Path, notebook: Notebook | None = None) -> None:
+    catalogue.refuse_built_in(path)
+    record = {
+        "format": 1,
+        "position": moment.position._asdict(),
+        "updates": moment.learner.updates.tolist(),
+        "history": [point._asdict() for point in moment.history],
+        "edits": moment.edits,
+        "notebook": (notebook or Notebook()).model_dump(),
+    }
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("run.json", json.dumps(record))
+        archive.writestr("scenario.json", scenario_text(moment.scenario))
+        for part in _PARTS:
+            weights: Weights = getattr(moment.learner, part)
+            for layer in weights.layout.layers:
+                columns = weights.matrix(layer), weights.bias(layer), weights.alive(layer)
+                array = io.BytesIO()
+                np.save(array, np.ascontiguousarray(np.column_stack(columns), "<f4"))
+                archive.writestr(f"{part}/{layer.index}.npy", array.getvalue(), zipfile.ZIP_STORED)
+    write_atomically(path, content.getvalue())
+
+
+def read_run(content: bytes) -> Saved:
+    try:
+        with open_zip(content) as archive:
+            return _read(archive)
+    except UserError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+        raise UserError(f"this file is cut short or damaged ({error}).") from None
+
+
+def _read(archive: zipfile.ZipFile) -> Saved:
+    with explain():
+        record = _Record.model_validate(parse_json(_entry(archive, "run.json")))
+    blank = Moment.untrained(scenario_from(parse_json(_entry(archive, "scenario.json"))))
+    network, position = blank.network, record.position
+    parts = [Weights(network.layout) for _ in _PARTS]
+    for part, weights in zip(_PARTS, parts, strict=True):
+        for layer in network.layout.layers:
+            array = _array(archive, f"{part}/{layer.index}.npy", layer)
+            weights.set_matrix(layer, array[:, :-2])
+            weights.set_bias(layer, array[:, -2])
+            weights.set_alive(layer, (array[:, -1] != 0).astype(np.float32))
+    stages = [position.stage, *(point.stage for point in record.history)]
+    if (
+        len(record.updates) != len(network.layout.layers)
+        or max(stages) >= len(network.recipe.stages)
+        or (position.cursor and position.cursor >= len(network.training(position.stage).rows))
+    ):
+        raise UserError("run.json: the state of training doesn't fit the scenario.")
+    learner = Learner(parts[0], parts[1], parts[2], np.array(record.updates, np.int64))
+    past = tuple(record.history), tuple(record.edits)
+    moment = Moment(blank.scenario, network.with_weights(parts[0]), learner, position, *past)
+    return Saved(moment, record.notebook)
+
+
+def _entry(archive: zipfile.ZipFile, name: str) -> bytes:
+    if name not in archive.namelist():
+        raise UserError(f"this is not a saved run: it holds no {name}.")
+    return archive.read(name)
+
+
+def _array(archive: zipfile.ZipFile, name: str, layer: Layer) -> Floats:
+    """The header is checked before anything is allocated for it."""
+    file = io.BytesIO(_entry(archive, name))
+    np.lib.format.read_magic(file)
+    shape, is_fortran, kind = np.lib.format.read_array_header_1_0(file)
+    wanted = layer.outputs, layer.inputs + 2
+    if shape != wanted or is_fortran or kind != "<f4":
+        raise UserError(f'{name}: "{layer.name}" needs {wanted} float32 values, not {shape} {kind}.')
+    array = np.frombuffer(file.read(), "<f4").reshape(wanted)
+    if not np.isfinite(array).all():
+        raise UserError(f"{name}: some values are not finite.")
+    return array
