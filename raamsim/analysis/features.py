@@ -1,0 +1,78 @@
+"""Which hidden unit best codes a tag, beside the same search in a scrambled network."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raamsim.analysis.people import described_people
+from raamsim.analysis.probes import UnitFit, fit_units
+from raamsim.analysis.scores import SAMPLE, sample_rows
+from raamsim.data.family import FamilyTree
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Floats
+from raamsim.models.network import Network
+
+
+class Labelled(NamedTuple):
+    """Inputs of one column, with a value of each tag for each."""
+
+    column: str
+    structures: list[Structure]
+    tags: dict[str, NDArray[np.str_]]
+
+    def where(self, tag: str, values: list[str]) -> Labelled:
+        chosen = np.isin(self.tags[tag], values)
+        structures = [s for s, is_chosen in zip(self.structures, chosen, strict=True) if is_chosen]
+        return Labelled(self.column, structures, {t: v[chosen] for t, v in self.tags.items()})
+
+
+class FeatureSearch(NamedTuple):
+    vectors: Floats
+    has_feature: NDArray[np.bool_]
+    trained: UnitFit
+    scrambled: UnitFit
+
+
+def scrambled(network: Network) -> Network:
+    """Allen's control: the same weights, shuffled within each layer."""
+
+    def shuffle() -> Network:
+        random, weights = np.random.default_rng(network.settings.seed), network.weights.copy()
+        for layer in network.layout.layers:
+            matrix = weights.matrix(layer)
+            weights.set_matrix(layer, random.permutation(matrix.ravel()).reshape(matrix.shape))
+            weights.set_bias(layer, random.permutation(weights.bias(layer)))
+        return network.with_weights(weights)
+
+    return network.momentary("scrambled", shuffle)
+
+
+def labelled_items(network: Network, column: str) -> Labelled:
+    dataset, rows = network.dataset, sample_rows(network, SAMPLE)
+    rows = rows[dataset.filled[column][rows]]
+    structures = [dataset.structures[column][row] for row in rows]
+    return Labelled(column, structures, {tag: values[rows] for tag, values in dataset.tags.items()})
+
+
+def labelled_people(network: Network, tree: FamilyTree) -> Labelled:
+    """Each name and description of a person, heard on its own."""
+    people = described_people(network, tree)
+    tags = {
+        "gender": [member.person.gender for member, _ in people],
+        "generation": [str(member.generation + 1) for member, _ in people],
+        "family": [member.family for member, _ in people],
+    }
+    phrases: list[Structure] = [phrase for _, phrase in people]
+    return Labelled(network.routes[0].source, phrases, {t: np.array(v) for t, v in tags.items()})
+
+
+def search(network: Network, items: Labelled, tag: str, value: str) -> FeatureSearch | None:
+    """None if all the items, or none of them, have this value."""
+    has_feature = items.tags[tag] == value
+    if has_feature.all() or not has_feature.any():
+        return None
+    vectors, control = (n.encode(items.column, items.structures) for n in (network, scrambled(network)))
+    return FeatureSearch(vectors, has_feature, fit_units(vectors, has_feature), fit_units(control, has_feature))

@@ -1,0 +1,51 @@
+"""Retrieval and analogy, on representations."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from raamsim.analysis.points import comparable_columns, points
+from raamsim.analysis.scores import sample_rows
+from raamsim.analysis.similarity import correlations, distances
+from raamsim.engine.layers import Floats
+from raamsim.errors import UserError
+from raamsim.models.network import Network, Query
+
+
+class Neighbour(NamedTuple):
+    column: str
+    row: int
+    text: str
+    distance: float
+    correlation: float
+
+
+def neighbours(
+    network: Network, column: str, vector: Floats, count: int = 8, without: Query | None = None,
+    most: int | None = None,
+) -> list[Neighbour]:  # fmt: skip
+    """The items nearest to a vector, among the columns that share its hidden units."""
+    columns = [c for c in comparable_columns(network, column) if network.space(c) == network.space(column)]
+    items, dataset = points(network, columns, sample_rows(network, most)), network.dataset
+    away, found = distances(vector[None], items.vectors)[0], []
+    for at in np.argsort(away, kind="stable")[: count + 1].tolist():
+        own, row = items.columns[at], int(items.rows[at])
+        if not without or (own, dataset.structures[own][row]) != (without.route.source, without.structure):
+            alike = float(correlations(vector[None], items.vectors[at : at + 1])[0, 0])
+            found.append(Neighbour(own, row, dataset.text(own, row), float(away[at]), alike))
+    return found[:count]
+
+
+def representation(network: Network, query: Query) -> Floats:
+    return network.encode(query.route.source, [query.structure])[0]
+
+
+def analogy(network: Network, terms: Sequence[tuple[int, Query]]) -> Floats:
+    """The signed sum of some representations, kept within what a unit can hold."""
+    if len({network.space(query.route.source) for _, query in terms}) > 1:
+        raise UserError("These lie on different hidden units, so they can't be added up.")
+    total = np.sum([sign * representation(network, query) for sign, query in terms], axis=0)
+    return np.clip(total, 0, 1).astype(np.float32)

@@ -1,0 +1,78 @@
+"""What the command line draws: progress bars and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+
+from raamsim.analysis.measurements import wrong_outputs
+from raamsim.scenario.moment import Moment
+from raamsim.scenario.replication import Report, by_value, number_text, summarise
+from raamsim.scenario.schema import Scenario
+
+_MOST_ERRORS_LISTED = 60
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """On standard error. Yields a function that takes the share done."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, TimeRemainingColumn(), console=console, redirect_stdout=False) as bar:
+        task = bar.add_task(title, total=1)
+        yield lambda share: bar.update(task, completed=share)
+
+
+def print_report(moment: Moment, report: Report) -> None:
+    scenario = moment.scenario
+    title = (
+        f"{scenario.name}, {scenario.recipe} recipe, seed {report['seed']}: "
+        f"{report['epochs']:,} epochs in {report['seconds']:.1f} s"
+    )
+    scores = [(n, _score(s), _score(scenario.paper_scores.get(n))) for n, s in report["scores"].items()]
+    _print(title, ("Score", "This run", "Paper"), scores)
+    types = [(t, _score(s.get("train")), _score(s.get("test"))) for t, s in report.get("by_type", {}).items()]
+    _print("By type of question", ("Type", "Trained", "Unseen"), types)
+    measured = [(name, number_text(value)) for name, value in report["measurements"].items()]
+    _print("Measured in this run", ("Measurement", "Value"), measured)
+    errors = wrong_outputs(moment.network)
+    title = "Unseen items missed (* a training item, + a held-out one)"
+    if len(errors) > _MOST_ERRORS_LISTED:
+        title += f": {_MOST_ERRORS_LISTED} of {len(errors):,}"
+    _print(title, ("Input", "Output", "", "Right"), [row[1:] for row in errors[:_MOST_ERRORS_LISTED]])
+
+
+def print_summary(scenario: Scenario, runs: Sequence[Report]) -> None:
+    for varied, own in by_value(runs):
+        rows = [
+            (
+                name,
+                number_text(spread.mean) + (f" / {spread.total:,}" if spread.total else ""),
+                f"{number_text(spread.low)} to {number_text(spread.high)}"
+                + (f" ({spread.runs} runs)" if spread.runs < len(own) else ""),
+                _score(scenario.paper_scores.get(name)),
+            )
+            for name, spread in summarise(own).items()
+        ]
+        setting = "".join(f", {name} = {value}" for name, value in varied.items())
+        title = f"{scenario.name}, {scenario.recipe} recipe{setting}: {len(own)} runs"
+        _print(title, ("Figure", "Mean", "Range", "Paper"), rows)
+
+
+def _score(score: tuple[int, int] | None) -> str:
+    return f"{score[0]:,} / {score[1]:,}" if score else ""
+
+
+def _print(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    if not rows:
+        return
+    console, table = Console(markup=False, emoji=False, highlight=False), Table(box=None)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    console.print(title, table, "", sep="\n")
