@@ -92,18 +92,22 @@ def _kinship(network: Recurrent, tree: FamilyTree) -> Measurements:
     return found
 
 
-def _synonyms(network: Recurrent, tree: FamilyTree) -> Measurements:
+def synonym_readings(network: Recurrent, tree: FamilyTree) -> dict[str, state_weights.Synonymy]:
+    """For the first pair of synonyms, and for its two controls."""
     pairs = [pair for pair in tree.synonyms.items() if pair[0] in network.words.number]
     if not pairs:
         return {}
     untrained = network.with_weights(network.first_weights())
-    readings = {
+    return {
         "trained": state_weights.synonymy(network, *pairs[0]),
         "untrained": state_weights.synonymy(untrained, *pairs[0]),
         "other_words": state_weights.control_synonymy(network),
     }
+
+
+def _synonyms(network: Recurrent, tree: FamilyTree) -> Measurements:
     return {
         f"synonyms.{by}.{name}": value
-        for name, reading in readings.items()
+        for name, reading in synonym_readings(network, tree).items()
         for by, value in reading._asdict().items()
     }

@@ -36,6 +36,7 @@ class Lexicon(Spec):
         max_length=MAX_WORDS,
         description='Each word\'s code: bits such as "100 01", or a list of numbers from 0 to 1.',
     )
+    classes: dict[Name, str] = Field({}, description="Any word's class, for making codes by class.")
     aliases: dict[Name, str] = Field({}, description="Other spellings, and the words they mean.")
 
     @property
@@ -97,10 +98,16 @@ def written_code(values: NDArray, fields: Sequence[BitField]) -> Code:
 
 
 class UnknownWord(UserError):
-    def __init__(self, word: str, nearest: Sequence[str]) -> None:
+    """The nearest words are slow to find, so that waits until the message is read."""
+
+    def __init__(self, word: str, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.word, self._vocabulary = word, vocabulary
+
+    def __str__(self) -> str:
+        nearest = self._vocabulary.nearest(self.word)
         hint = f" Nearest known: {', '.join(nearest)}." if nearest else ""
-        super().__init__(f"{excerpt(word)} is not a word that this network knows.{hint}")
-        self.word = word
+        return f"{excerpt(self.word)} is not a word that this network knows.{hint}"
 
 
 class Vocabulary:
@@ -119,15 +126,26 @@ class Vocabulary:
             word for piece in without_punctuation(token) for word in self._require(piece)
         ]
 
+    def knows(self, token: str) -> bool:
+        return bool(self._find(token))
+
+    def nearest(self, token: str) -> list[str]:
+        plain = self._spellings[1]
+        close = difflib.get_close_matches(without_accents(token.casefold()), plain, 3, 0.4)
+        return [reading for key in close for reading in plain[key]]
+
     def _require(self, token: str) -> list[str]:
+        if found := self._find(token):
+            return found
+        raise UnknownWord(token, self)
+
+    def _find(self, token: str) -> list[str]:
         if found := [token] if token in self.number else self._match(token):
             return found
         head, apostrophe, tail = token.partition("'")
-        if tail and (elided := self._match(head + apostrophe)):
-            return elided + self._require(tail)
-        plain = self._spellings[1]
-        close = difflib.get_close_matches(without_accents(token.casefold()), plain, 3, 0.4)
-        raise UnknownWord(token, [reading for key in close for reading in plain[key]])
+        if tail and (elided := self._match(head + apostrophe)) and (rest := self._find(tail)):
+            return elided + rest
+        return []
 
     def _match(self, token: str) -> list[str]:
         folded, plain = self._spellings

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from itertools import groupby
 
 _APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ´`", "'") | dict.fromkeys("\u200b\ufeff\u00ad"))
+# Chinese and Japanese have no spaces, so each character counts as a word.
+_UNSPACED = re.compile(r"([\u3040-\u30ff\u3400-\u9fff])")
 
 
 def tidy(text: str) -> str:
@@ -19,12 +22,19 @@ def without_accents(word: str) -> str:
 
 def without_punctuation(token: str) -> list[str]:
     """The words in a token. An apostrophe or a hyphen inside a word belongs to it."""
+    if token.isascii() and token.isalnum():
+        return [token]
     runs = ("".join(run) for is_mark, run in groupby(token, _is_punctuation) if not is_mark)
-    return [word for run in runs if (word := run.strip("'-_"))]
+    return [word for run in runs for piece in _UNSPACED.split(run) if (word := piece.strip("'-_"))]
+
+
+def plain_words(text: str) -> list[str]:
+    """The words of an imported sentence: in lower case, and without punctuation."""
+    return [word for token in tidy(text).lower().split() for word in without_punctuation(token)]
 
 
 def _is_punctuation(character: str) -> bool:
-    return character not in "'-_" and unicodedata.category(character).startswith("P")
+    return character not in "'-_&%@#" and unicodedata.category(character).startswith("P")
 
 
 def excerpt(text: str, length: int = 60) -> str:

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -191,7 +192,15 @@ def _add_totals(b: Any, at: Any, four: Any) -> None:
 
 # Helpers skip reference counting, which would cost more than their arithmetic.
 _helper = njit(_nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-_entry = njit(cache=True, nogil=True, error_model="numpy")
+
+
+def _entry(function: Callable[..., Any]) -> Any:
+    compiled = njit(nogil=True, error_model="numpy")(function)
+    # With no folder to write to, each start compiles afresh.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled
+
 
 # Added to each gradient, so that a momentum that decays never turns denormal, and slow.
 _TINY = 1e-18
@@ -361,8 +370,7 @@ def _forward(program: Any, first: int, last: int, items: Ints, place: Any, key: 
             elif code == NOISE:
                 for j in range(0, width, LANES):
                     window = _hash(_hash(key, items[row]), out + j) % _NOISE_PLACES
-                    scale = s * _load(y + j) if b >= 0 else s
-                    value = _fma(scale, _load(_address(_NOISE) + window), _load(x + j))
+                    value = _fma(s * _load(y + j), _load(_address(_NOISE) + window), _load(x + j))
                     _store(z + j, _first(value, width - j))
             else:
                 _softmax(x, z, width)

@@ -147,14 +147,13 @@ class Tape:
         self.ops.append(Op(MIX, out.start, a.start, b.start, a.width, 0, flows, s, t))
         return out
 
-    def add_noise(self, a: Vector, size: float, scale: Vector | None = None) -> Vector:
-        """Add noise drawn evenly from ±size, times `scale` unit by unit if that is given."""
+    def add_noise(self, a: Vector, size: float, scale: Vector) -> Vector:
+        """Add noise drawn evenly from ±size, times `scale` unit by unit."""
         if not size:
             return a
         flows = self._flows(a)
         out = self._reserve(a.width, flows)
-        b = scale.start if scale else -1
-        self.ops.append(Op(NOISE, out.start, a.start, b, a.width, 0, flows, size))
+        self.ops.append(Op(NOISE, out.start, a.start, scale.start, a.width, 0, flows, size))
         return out
 
     def apply(

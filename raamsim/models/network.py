@@ -16,7 +16,7 @@ from raamsim.data.lexicon import UnknownWord
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints, Layer, Layout, Weights
 from raamsim.engine.program import Item, Program
-from raamsim.engine.tape import Constants
+from raamsim.engine.tape import Constants, Tape
 from raamsim.errors import UserError
 from raamsim.limits import MAX_WEIGHTS
 from raamsim.models.decoding import Decoding
@@ -90,6 +90,7 @@ class Network(ABC):
         self.layout = Layout()
         self.constants = Constants()
         self.links: list[Link] = []
+        self.nets: dict[str, list[Layer]] = {}
         self._lasting: dict[Hashable, Any] = {}
         self._momentary: dict[Hashable, Any] = {}
 
@@ -117,7 +118,7 @@ class Network(ABC):
         """The tape whose result is the structure's representation."""
 
     @abstractmethod
-    def decode(self, route: Route, representations: Floats) -> Decoding:
+    def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
         """Send representations along the rest of a route, never told what should come out."""
 
     @abstractmethod
@@ -210,6 +211,24 @@ class Network(ABC):
 
     def follow(self, query: Query) -> Decoding:
         return self.decode(query.route, self.encode(query.route.source, [query.structure]))
+
+    def chain(self, layers: Sequence[Layer]) -> Program:
+        """The tape that sends a given vector through some layers."""
+
+        def record() -> Program:
+            tape = Tape()
+            tape.result = tape.given(layers[0].inputs)
+            for layer in layers:
+                tape.result = tape.apply(layer, tape.result, softmax=self.is_softmax(layer))
+            return Program(self.constants, [(tape, [])])
+
+        return self.lasting(("chain", *(layer.index for layer in layers)), record)
+
+    def through(self, layers: Sequence[Layer], vectors: Floats) -> Floats:
+        return self.chain(layers).evaluate(self.weights, layers[-1].outputs, vectors)
+
+    def is_softmax(self, layer: Layer) -> bool:
+        return False
 
     def training(self, number: int) -> Training:
         """The items of the recipe's stage of this number."""

@@ -124,7 +124,7 @@ class TreePort(Port):
         self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int
     ) -> None:
         codes = lexicon.matrix()
-        needed = lexicon.width + int(codes[:, -1].any())
+        needed = units_needed(lexicon)
         if space.size < needed:
             raise UserError(
                 f"hidden: the trees of {spec.name} need {needed} hidden units or more, as a "
@@ -168,6 +168,11 @@ class TreePort(Port):
                 for node in zip(level.words.tolist(), level.deeper.tolist(), strict=True)
             ]
         return built
+
+
+def units_needed(lexicon: Lexicon) -> int:
+    """The fewest hidden units that a tree of these words can have."""
+    return lexicon.width + int(lexicon.matrix()[:, -1].any())
 
 
 @cache

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from raamsim.data.corpus import Corpus
@@ -11,13 +9,13 @@ from raamsim.data.dataset import Dataset, Mask
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Layer
-from raamsim.engine.program import Item, Program
+from raamsim.engine.program import Item
 from raamsim.engine.tape import Tape
 from raamsim.errors import UserError
 from raamsim.models.decoding import Decoding, Level
 from raamsim.models.network import Group, Network
 from raamsim.models.ports import NIL_VALUE, EndTest, Port, SequencePort, Shape, TreePort
-from raamsim.models.raam_tapes import Crossing, Encoding, PaperRecipe, QuickRecipe, Side, transform
+from raamsim.models.raam_tapes import Crossing, Encoding, PaperRecipe, QuickRecipe, Side
 from raamsim.models.settings import Recipe, RecipeName, Settings, Stage
 from raamsim.models.specs import RaamSpec, Route
 
@@ -49,6 +47,8 @@ class Raam(Network):
         self._one = self.constants.add([1.0])
         languages = {column: port.language for column, port in self.ports.items()}
         self.dataset = Dataset(corpus, languages, held_out)
+        if not any(filled.any() for filled in self.dataset.filled.values()):
+            raise UserError("corpus: every cell is empty.")
         self.weights = self.first_weights()
 
     @property
@@ -92,17 +92,17 @@ class Raam(Network):
         tape = self.lasting(key, lambda: self._record(stage.task, shapes, is_held_out))
         return (tape, slots) if tape.ops else None
 
-    def decode(self, route: Route, representations: Floats) -> Decoding:
+    def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
         port = self.ports[route.target]
         vectors = representations
         if net := self.nets.get(route.name):
-            vectors = self._through(net, vectors)
-        test, most = self.end_test(route.target), self._most_nodes(route.target)
+            vectors = self.through(net, vectors)
+        test, most = self.end_test(route.target), most_cycles or self._most_nodes(route.target)
         owners, levels = np.arange(len(vectors)), list[Level]()
         decoded, ran_away = np.ones(len(vectors), np.int64), np.zeros(len(vectors), bool)
         layer = self.decoders.get(route.name, port.decoder)
         while len(owners):
-            outputs = self._through([layer], vectors)
+            outputs = self.through([layer], vectors)
             words, deeper, tests = port.read(outputs, test)
             np.add.at(decoded, owners, deeper.sum(axis=1))
             ran_away |= decoded > most
@@ -126,19 +126,6 @@ class Raam(Network):
             return EndTest("marker")
         return self.momentary(("end", column), lambda: EndTest("nil", self._nil_radius(column, port)))
 
-    def chain(self, layers: Sequence[Layer]) -> Program:
-        """The tape that sends a given vector through some layers."""
-
-        def record() -> Program:
-            tape = Tape()
-            tape.result = transform(tape, layers, tape.given(layers[0].inputs))
-            return Program(self.constants, [(tape, [])])
-
-        return self.lasting(("chain", *(layer.index for layer in layers)), record)
-
-    def _through(self, layers: Sequence[Layer], vectors: Floats) -> Floats:
-        return self.chain(layers).evaluate(self.weights, layers[-1].outputs, vectors)
-
     def _lengths(self, column: str) -> np.ndarray:
         """The number of nodes in each row."""
         shape, structures = self.ports[column].shape, self.dataset.structures[column]
@@ -158,7 +145,7 @@ class Raam(Network):
         vectors, left = self.representations(column, rows), self._lengths(column)[rows]
         distances, is_end = [np.zeros(1, np.float32)], [np.ones(1, bool)]
         while len(left):
-            outputs = self._through([port.decoder], vectors)
+            outputs = self.through([port.decoder], vectors)
             distances.append(port.distance_to_nil(outputs))
             is_end.append(left == 1)
             vectors, left = outputs[left > 1, port.widths[0] :], left[left > 1] - 1

@@ -178,7 +178,7 @@ class QuickRecipe:
             self._pop(goal.side.port.decoder, hidden, goal, goal.root, 0.1)
 
     def _unroll(self, hidden: Vector, goal: Encoding, first: Layer | None = None) -> None:
-        decoded = {goal.root: self.tape.add_noise(hidden, self.recipe.noise)}
+        decoded = {goal.root: hidden}
         for node in range(goal.root, -1, -1):
             decoder = first if first and node == goal.root else goal.side.port.decoder
             decoded |= self._pop(decoder, decoded[node], goal, node)

@@ -12,8 +12,8 @@ from raamsim.data.language import Language
 from raamsim.data.lexicon import Vocabulary
 from raamsim.data.text import excerpt, tidy
 from raamsim.data.trees import Structure
-from raamsim.engine.layers import Floats
-from raamsim.engine.program import Item, Program
+from raamsim.engine.layers import Floats, Layer
+from raamsim.engine.program import Item
 from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH
@@ -24,7 +24,7 @@ from raamsim.models.specs import RecurrentSpec, Route
 
 
 def words_of(corpus: Corpus, column: str) -> list[str]:
-    return list(dict.fromkeys(word for cell in corpus.cells(column) for word in tidy(cell).split()))
+    return list(dict.fromkeys(word for word in tidy(" ".join(corpus.cells(column))).split()))
 
 
 def input_words(spec: RecurrentSpec, corpus: Corpus) -> list[str]:
@@ -103,24 +103,17 @@ class Recurrent(Network):
         answers = self.language(self.answer).vocabulary.number
         return tape, [*self._slots(question), answers[str(answer[0])]]
 
-    def decode(self, route: Route, representations: Floats) -> Decoding:
+    def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
         count = len(representations)
-        outputs = self.answering().evaluate(self.weights, self.output.size, representations)
+        outputs = self.through([self.answer_layer], representations)
         words = self.codebook.nearest(outputs)[:, None]
         ends = np.zeros((count, 1), bool), np.zeros((count, 1), np.float32)
         level = Level(self.answer_layer, np.arange(count), representations, outputs, words, *ends)
         structures: list[Structure] = [(self.codebook.words[at],) for at in words[:, 0].tolist()]
         return Decoding(structures, ends[0][:, 0], [level], self.codebook, [self.output.size])
 
-    def answering(self) -> Program:
-        """The tape that reads an answer from given hidden activity."""
-
-        def record() -> Program:
-            tape = Tape()
-            tape.result = self._respond(tape, tape.given(self.hidden.size))
-            return Program(self.constants, [(tape, [])])
-
-        return self.lasting("answering", record)
+    def is_softmax(self, layer: Layer) -> bool:
+        return layer == self.answer_layer and self.recipe_name == "quick"
 
     def _listen(self, tape: Tape, length: int, jitter: float) -> Vector:
         """Returns the hidden activity of the empty cycle."""
@@ -137,14 +130,13 @@ class Recurrent(Network):
             tape.steps += 1
         return hidden
 
-    def _respond(self, tape: Tape, hidden: Vector) -> Vector:
-        tape.note("decode", self.answer, 0)
-        return tape.apply(self.answer_layer, hidden, softmax=self.recipe_name == "quick")
-
     def _record_lesson(self, length: int) -> Tape:
         tape = Tape(self.layout.layers)
-        output = self._respond(tape, self._listen(tape, length, self.recipe.jitter))
-        compare = tape.compare_cross_entropy if self.recipe_name == "quick" else tape.compare
+        hidden = self._listen(tape, length, self.recipe.jitter)
+        tape.note("decode", self.answer, 0)
+        is_softmax = self.is_softmax(self.answer_layer)
+        output = tape.apply(self.answer_layer, hidden, softmax=is_softmax)
+        compare = tape.compare_cross_entropy if is_softmax else tape.compare
         compare(output, tape.fetch(self._answers, length))
         tape.learn()
         return tape

@@ -165,8 +165,4 @@ class Recipe(Spec):
         1.0, "Confluence weight", "How hard the representations of a pair are pulled together.",
         "mapping quick", ge=0, le=100,
     )  # fmt: skip
-    noise: float = setting(
-        0.0, "Training noise", "In training, noise of up to this much is added to each "
-        "representation before it is decoded.", "raam quick", ge=0, le=1,
-    )  # fmt: skip
     stages: list[Stage] = Field(min_length=1, max_length=10)

@@ -46,9 +46,10 @@ def carried_over(old: Moment, new: Moment) -> Moment:
     if (old.scenario.corpus, old.scenario.lexicons) != (new.scenario.corpus, new.scenario.lexicons):
         note = _dated(old, "edited the words or the corpus")
         edits = edits if note in edits else (*edits, note)
-    stage = old.position.stage
-    is_same_epoch = len(old.network.training(stage).rows) == len(new.network.training(stage).rows)
-    position = old.position if is_same_epoch else old.position._replace(cursor=0)
+    position = old.position
+    items = (len(moment.network.training(position.stage).rows) for moment in (old, new))
+    if position.cursor and len(set(items)) > 1:
+        position = position._replace(cursor=0)
     network = new.network.with_weights(old.learner.weights)
     return Moment(new.scenario, network, old.learner, position, old.history, edits)
 

@@ -87,10 +87,10 @@ class Run:
         moment = self.moment
         return moment.is_finished if last_epoch is None else moment.position.epoch >= last_epoch
 
-    def advance_for(self, seconds: float, last_epoch: int | None = None) -> None:
+    def advance_for(self, seconds: float, last_epoch: int | None = None, most_items: int = 2**40) -> None:
         """Train for about so long, or to the next point of the curves."""
         before = self.moment.position
-        self.advance(int(self._items_per_second * seconds) + 1, last_epoch)
+        self.advance(min(int(self._items_per_second * seconds) + 1, most_items), last_epoch)
         after = self.moment.position
         if after.seconds > before.seconds:
             speed = (after.presentations - before.presentations) / (after.seconds - before.seconds)

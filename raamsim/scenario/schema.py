@@ -17,6 +17,7 @@ from raamsim.data.spec import Name, Spec, explain
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.errors import UserError
 from raamsim.models.network import Network
+from raamsim.models.ports import units_needed
 from raamsim.models.raam import Raam
 from raamsim.models.recurrent import Recurrent, input_words
 from raamsim.models.settings import Recipe, RecipeName, Settings
@@ -125,6 +126,7 @@ class Scenario(Spec):
             "mapping": is_raam and bool(getattr(network, "routes", None)),
             "taxonomy": isinstance(self.corpus, Taxonomy),
             "family": isinstance(self.corpus, FamilyTree),
+            "synonyms": isinstance(self.corpus, FamilyTree) and bool(self.corpus.synonyms),
         }
         return {network.kind, self.recipe, *(trait for trait, holds in has.items() if holds)}
 
@@ -155,10 +157,12 @@ class Scenario(Spec):
             return self.replace(settings=self.settings.replace(**common), recipes=recipes)
 
     def with_room(self) -> Scenario:
-        """With enough hidden units for a recurrent network's words."""
-        if not isinstance(self.network, RecurrentSpec):
-            return self
-        needed = len(input_words(self.network, self.table()))
+        """With enough hidden units for a recurrent network's words, or for a tree's codes."""
+        if isinstance(self.network, RecurrentSpec):
+            needed = len(input_words(self.network, self.table()))
+        else:
+            trees = [self.lexicons[port.lexicon] for port in self.network.ports if port.valence]
+            needed = max(map(units_needed, trees), default=0)
         return self.with_settings({"hidden": needed}) if needed > self.settings.hidden else self
 
     def table(self) -> Corpus:

@@ -1,0 +1,31 @@
+"""A cluster tree, by average linkage. Arrays in, arrays out."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from raamsim.analysis.similarity import Array
+
+
+class Join(NamedTuple):
+    """Two branches meet at `height`. Each is (its place among the leaves, its own height)."""
+
+    height: float
+    first: tuple[float, float]
+    second: tuple[float, float]
+
+
+def cluster_tree(vectors: Array) -> tuple[list[int], list[Join]]:
+    """The rows in the order of the leaves, and the joins from the lowest up."""
+    from scipy.cluster.hierarchy import leaves_list, linkage  # Late: slow to import.
+
+    if len(vectors) < 2:
+        return list(range(len(vectors))), []
+    merges = linkage(vectors, "average")
+    order = leaves_list(merges).tolist()
+    branches = {leaf: (float(place), 0.0) for place, leaf in enumerate(order)}
+    joins = []
+    for first, second, height, _ in merges.tolist():
+        joins.append(Join(height, branches[int(first)], branches[int(second)]))
+        branches[len(branches)] = (joins[-1].first[0] + joins[-1].second[0]) / 2, height
+    return order, joins

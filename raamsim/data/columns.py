@@ -1,0 +1,135 @@
+"""Finding a table's title, its header, and what each column is for."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from raamsim.data.tables import Row
+from raamsim.data.text import excerpt, plain_words, without_accents
+from raamsim.errors import UserError
+from raamsim.limits import MAX_PORTS
+
+_HEADING_WORDS = frozenset(
+    """source target src tgt input output original translation sentence sentences text phrase
+    question questions answer answers statement tree trees active passive front back id no number
+    language lang column l1 l2 pregunta respuesta frase oracion traduccion frage antwort satz
+    english spanish french german italian portuguese dutch russian ukrainian polish czech greek
+    turkish arabic hebrew hindi chinese mandarin japanese korean swedish danish norwegian finnish
+    latin catalan welsh irish esperanto ingles espanol castellano frances aleman anglais espagnol
+    francais allemand englisch spanisch deutsch italiano portugues eng spa fra deu""".split()  # noqa: SIM905
+)
+_LANGUAGE_CODES = frozenset(["en", "es", "fr", "de", "it", "pt", "nl", "ru", "zh", "ja", "q", "a"])
+_CREDIT = re.compile(r"CC[- ]?BY|CC0|Attribution:", re.IGNORECASE)
+_UNNAMED = ["source", "target", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+_ROWS_ABOVE_HEADER = 6
+
+
+class Columns(NamedTuple):
+    """`texts` and `tags` give each column's place by its name."""
+
+    rows: list[Row]
+    texts: dict[str, int]
+    tags: dict[str, int]
+    notices: list[str]
+
+
+def find_columns(rows: list[Row], wanted: list[str], has_header: bool | None) -> Columns:
+    """`wanted` names the columns of text. If it is empty, there are two or more, named by the header."""
+    least = len(wanted) or 2
+    width = Counter(len(row.cells) for row in rows if len(row.cells) >= least).most_common(1)
+    if not width or sum(len(row.cells) >= least for row in rows) * 2 < len(rows) - _ROWS_ABOVE_HEADER:
+        raise UserError(f"it should have {least} columns, parted by tabs, commas or semicolons.")
+    start, header = _find_start(rows, least, has_header)
+    notices = [f"Line {row.number} is taken for a title." for row in rows[:start]]
+    if header:
+        notices.append(f"Line {rows[start].number} is taken for the header.")
+    heading = rows[start].cells if header else []
+    body = [row for row in rows[start + header :] if row.cells != heading]
+    span = max(width[0][0], len(heading))
+    for row in body:
+        if len(row.cells) > span and not _CREDIT.match(row.cells[-1]) and least > 1:
+            raise UserError(
+                f"line {row.number} has {len(row.cells)} cells where the others have {span}. "
+                "If a sentence holds a comma or a semicolon, put it in quotation marks."
+            )
+    used = _used_columns(body, span, least, notices)
+    names = {at: " ".join(plain_words(heading[at]))[:40] if at < len(heading) else "" for at in used}
+    places = used[:least] + [at for at in used[least:] if not wanted and not _is_tag(body, at)]
+    if len(places) > MAX_PORTS:
+        raise UserError(f"it has {len(places)} columns of sentences; a network may have {MAX_PORTS} ports.")
+    taken: set[str] = set()
+    given = wanted or [names[at] or unnamed for at, unnamed in zip(places, _UNNAMED, strict=False)]
+    texts = {_unique(name, taken): at for name, at in zip(given, places, strict=True)}
+    tags = {_unique(names[at] or "tag", taken): at for at in used if at not in places}
+    if tags:
+        notices.append(f"Taken for tags: {', '.join(tags)}.")
+    return Columns(body, texts, tags, notices)
+
+
+def cell(row: Row, at: int) -> str:
+    return row.cells[at] if at < len(row.cells) else ""
+
+
+def _find_start(rows: list[Row], least: int, has_header: bool | None) -> tuple[int, bool]:
+    """The first row that is not a title, and whether it is a header."""
+    top = rows[: min(_ROWS_ABOVE_HEADER, max(len(rows) - 1, 1))]
+    start = next((at for at, row in enumerate(top) if sum(map(bool, row.cells)) >= least), 0)
+    named = (at for at, row in enumerate(top) if at >= start and _is_heading(row.cells, least, at == start))
+    if has_header is not False and (found := next(named, None)) is not None:
+        return found, True
+    if has_header is None and _may_be_heading(rows[start], rows[start + 1 :], least):
+        raise UserError(
+            f"line {rows[start].number}, {excerpt(', '.join(rows[start].cells))}, could be a header or "
+            "an item. Say which: --header or --no-header, or First row in the window."
+        )
+    return start, bool(has_header)
+
+
+def _is_heading(cells: list[str], least: int, is_first: bool) -> bool:
+    """A lone word such as "no" or "back" may well be an item, so one column alone proves little."""
+    filled = [without_accents(text.casefold()) for text in cells if text]
+    words = [re.findall(r"[^\W\d_]+|l\d", text) for text in filled]
+    if len(filled) < least or any(text[-1] in ".?!" for text in filled[:least] if text != "no."):
+        return False
+    known = [bool(own) and set(own) <= _HEADING_WORDS - {"no"} for own in words]
+    is_coded = len(set(filled)) > 1 and set(filled[:2]) <= _LANGUAGE_CODES
+    is_short = all(len(own) <= 3 for own in words)
+    return is_coded or (is_short and sum(known) >= min(least, 1 if is_first else 2))
+
+
+def _may_be_heading(first: Row, rest: list[Row], least: int) -> bool:
+    """Lone words that never come again, above a table of sentences."""
+    labels = [text.casefold() for text in first.cells[:least]]
+    if len(rest) < 5 or not all(re.fullmatch(r"\w+", text) for text in labels):
+        return False
+    sentences = [plain_words(" ".join(row.cells[:least])) for row in rest[:500]]
+    is_prose = all(len(words) > least for words in sentences)
+    return is_prose and not {word for words in sentences for word in words} & set(labels)
+
+
+def _used_columns(body: list[Row], span: int, least: int, notices: list[str]) -> list[int]:
+    used = [at for at in range(span) if any(cell(row, at) for row in body)]
+    for at in list(used):
+        values = [text for row in body if (text := cell(row, at))]
+        is_credit = all(_CREDIT.match(text) for text in values)
+        is_count = all(text.isdigit() for text in values) and len(set(values)) > len(values) / 2
+        if (is_credit or is_count) and len(used) > least:
+            used.remove(at)
+            notices.append(f"Column {at + 1} holds {'credits' if is_credit else 'numbers'}, and is left out.")
+    if len(used) < least:
+        raise UserError(f"it should have items in {least} columns." if body else "it holds no items.")
+    return used
+
+
+def _is_tag(body: list[Row], at: int) -> bool:
+    """Its values repeat far more than those of the first column of text."""
+    distinct = [len({cell(row, own) for row in body}) for own in range(at + 1)]
+    return distinct[at] * 2 <= max(distinct[:at])
+
+
+def _unique(name: str, taken: set[str]) -> str:
+    free = next(own for own in (name, *(f"{name} {n}" for n in range(2, len(taken) + 3))) if own not in taken)
+    taken.add(free)
+    return free

@@ -1,0 +1,277 @@
+"""One open run, with its current item, its undo history and its file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from raamsim.errors import UserError
+from raamsim.gui.jobs import engine_loading
+from raamsim.gui.trainer import Trainer
+from raamsim.models.network import Network, Query
+from raamsim.models.specs import Route
+from raamsim.scenario.changes import carried_over, why_new_network
+from raamsim.scenario.jsonfile import write_scenario
+from raamsim.scenario.moment import Moment
+from raamsim.scenario.run import Run
+from raamsim.scenario.runfile import Saved, write_run
+from raamsim.scenario.schema import Scenario
+
+FRAME_MILLISECONDS = 16
+_FOREVER = 2**62
+
+
+class Document(QObject):
+    """Views read `moment`, which changes only between their frames."""
+
+    rebuilt = Signal()  # The scenario changed: words, items, settings or layers.
+    advanced = Signal()  # The weights changed.
+    pointed = Signal()  # The current item, or the step within it, changed.
+    status_changed = Signal()  # Training began or ended, or there is something new to save.
+    stopped_because = Signal(str)
+
+    def __init__(self, saved: Saved, path: Path | None = None, is_new: bool = False) -> None:
+        super().__init__()
+        self.moment, self.notebook = saved
+        self.path = path
+        self.trainer = Trainer(Run(self.moment))
+        self.undo_stack = QUndoStack(self)
+        self.undo_stack.setUndoLimit(100)
+        self.current = self._first_item()
+        self.step, self.is_showing_learning = 0, False
+        self.undamaged: Moment | None = None
+        self.is_training = False
+        self._saved = None if is_new else saved
+        self._focus = self.trainer.focus
+        self._timer = QTimer(self, interval=FRAME_MILLISECONDS)
+        self._timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._poll)
+        engine_loading().done.connect(self._engine_loaded)
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.moment.scenario
+
+    @property
+    def network(self) -> Network:
+        return self.moment.network
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else self.scenario.name
+
+    @property
+    def is_modified(self) -> bool:
+        """The console's transcript alone is not work to ask about."""
+        if self._saved is None:
+            return True
+        then, notebook = self._saved
+        is_same_run = self.moment.learner is then.learner or not (self.moment.is_trained or then.is_trained)
+        is_same_scenario = self.scenario is then.scenario or self.scenario == then.scenario
+        return not (is_same_run and is_same_scenario and self.notebook.answers == notebook.answers)
+
+    # The current item.
+
+    @property
+    def current_text(self) -> str:
+        return self.network.language(self.current.route.source).show(self.current.structure)
+
+    @property
+    def current_row(self) -> int | None:
+        rows = self.network.dataset.rows_of(self.current.route.source, self.current.structure)
+        return rows[0] if rows else None
+
+    def point_at(self, query: Query) -> None:
+        if query != self.current:
+            self.current, self.step = query, 0
+            self.pointed.emit()
+
+    def point_at_row(self, column: str, row: int, route: Route | None = None) -> None:
+        """By the current route, if that starts from this column."""
+        routes = [route or self.current.route, *self.network.routes]
+        chosen = next((own for own in routes if own.source == column), None)
+        if chosen and self.network.dataset.filled[column][row]:
+            self.point_at(self.network.query_of(chosen, row))
+
+    def move_item(self, by: int) -> None:
+        column, now = self.current.route.source, self.current_row
+        rows = np.flatnonzero(self.network.dataset.filled[column]).tolist()
+        if rows:
+            self.point_at_row(column, rows[0 if now is None else (rows.index(now) + by) % len(rows)])
+
+    def show_step(self, step: int, is_learning: bool | None = None) -> None:
+        self.step = max(0, step)
+        self.is_showing_learning = self.is_showing_learning if is_learning is None else is_learning
+        self.pointed.emit()
+
+    # Training.
+
+    def train(self, epochs: int | None = None) -> None:
+        """To the schedule's end; or, once there, until paused."""
+        self.pause()
+        last = None if epochs is None else self.moment.position.epoch + epochs
+        self._start(_FOREVER if last is None and self.moment.is_finished else last)
+
+    def pause(self) -> None:
+        self.trainer.stop()
+        self._poll()
+
+    @property
+    def epochs_to_go(self) -> int | None:
+        """None if training goes on until it is paused."""
+        last = self.trainer.last_epoch if self.is_training else None
+        if last is None:
+            return self.moment.epochs_left
+        return None if last == _FOREVER else last - self.moment.position.epoch
+
+    def rewind(self, number: int) -> None:
+        """To a moment of the timeline. The later ones stay until training goes on from here."""
+        self.pause()
+        then = self.trainer.timeline[min(number, len(self.trainer.timeline) - 1)]
+        if then.scenario is not self.scenario:
+            then = replace(carried_over(then, self.moment), edits=then.edits)
+        self._show(replace(then, network=then.network.with_weights(then.learner.weights)))
+
+    # Changes that can be undone.
+
+    def edit(self, scenario: Scenario, title: str, may_discard: Callable[[str], bool]) -> bool:
+        """Take on a changed scenario. `may_discard` is asked, with the reason, before a network goes."""
+        if scenario == self.scenario:
+            return True
+        fresh = Moment.untrained(scenario)
+        reason = why_new_network(self.moment, fresh)
+        if reason and (self.moment.is_trained or self.is_training) and not may_discard(reason):
+            return False
+        self.undo_stack.push(_Swap(self, title, fresh, keeps_weights=not reason))
+        return True
+
+    def reset(self) -> None:
+        self.undo_stack.push(_Swap(self, "Reset", Moment.untrained(self.scenario), keeps_weights=False))
+
+    def alter(self, title: str, change: Callable[[Moment], Moment], is_damage: bool = True) -> None:
+        """Change the weights by hand."""
+        self.pause()
+        before, changed = self.moment, change(self.moment)
+        self.undo_stack.push(_Swap(self, title, changed, keeps_weights=False, is_by_hand=True))
+        whole = self.undamaged
+        is_stale = whole is None or whole.position.presentations != before.position.presentations
+        self.undamaged = None if not is_damage else before if is_stale else whole
+        self.advanced.emit()
+
+    def write_down(self, **entries: object) -> None:
+        """Change the notebook."""
+        self.notebook = self.notebook.replace(**entries)
+        self.status_changed.emit()
+
+    # Files.
+
+    def save(self, path: Path) -> None:
+        """As a run or, to a .json file, as a scenario."""
+        self._poll()
+        if path.suffix.lower() == ".json":
+            write_scenario(self.scenario, path)
+            if self.moment.is_trained or self.notebook.answers:
+                return
+        else:
+            write_run(self.moment, path, self.notebook)
+        self.path, self._saved = path, Saved(self.moment, self.notebook)
+        self.status_changed.emit()
+
+    def close(self) -> None:
+        self.trainer.stop()
+        self._timer.stop()
+        self.undo_stack.clear()
+        self.deleteLater()
+
+    def _start(self, last_epoch: int | None) -> None:
+        self.trainer.start(last_epoch)
+        self.is_training = True
+        self._timer.start()
+        self.status_changed.emit()
+
+    def _poll(self) -> None:
+        trainer, is_running = self.trainer, self.trainer.is_running
+        if trainer.run.moment is not self.moment or trainer.focus != self._focus:
+            self.moment, self._focus = trainer.run.moment, trainer.focus
+            self.advanced.emit()
+        if self.is_training and not is_running:
+            self.is_training = False
+            self._timer.stop()
+            self.advanced.emit()
+            self.status_changed.emit()
+            failure, trainer.failure = trainer.failure, None
+            if isinstance(failure, UserError):
+                self.stopped_because.emit(str(failure))
+            elif failure:
+                raise failure
+
+    def _engine_loaded(self) -> None:
+        self.advanced.emit()
+        self.status_changed.emit()
+
+    @contextmanager
+    def _held(self, resumes: bool) -> Iterator[None]:
+        was_training = self.trainer.is_running
+        self.pause()
+        yield
+        if was_training and resumes:
+            self._start(self.trainer.last_epoch)
+
+    def _show(self, moment: Moment) -> None:
+        is_rebuilt, text = moment.network.dataset is not self.network.dataset, self.current_text
+        self.moment = self.trainer.run.moment = moment
+        if is_rebuilt:
+            try:
+                self.current = self.network.query(text, self.current.route.name)
+            except UserError:
+                self.current, self.step = self._first_item(), 0
+            self.rebuilt.emit()
+        self.advanced.emit()
+        self.status_changed.emit()
+
+    def _first_item(self) -> Query:
+        for text in self.scenario.examples[:1]:
+            try:
+                return self.network.query(text)
+            except UserError:
+                break
+        dataset = self.network.dataset
+        route = next(route for route in self.network.routes if dataset.filled[route.source].any())
+        return self.network.query_of(route, int(dataset.filled[route.source].argmax()))
+
+
+class _Swap(QUndoCommand):
+    """Undo and redo are one act: trade the document's moment for the other one.
+
+    So undoing a change that discarded a network brings that network back.
+    """
+
+    def __init__(
+        self, document: Document, title: str, other: Moment, keeps_weights: bool, is_by_hand: bool = False
+    ) -> None:
+        super().__init__(title)
+        self._document, self._keeps_weights, self._is_by_hand = document, keeps_weights, is_by_hand
+        self._other, self._timeline = other, document.trainer.timeline if is_by_hand else [other]
+
+    def redo(self) -> None:
+        document, trainer = self._document, self._document.trainer
+        with document._held(resumes=self._keeps_weights):
+            now, then = document.moment, self._other
+            if self._keeps_weights and not why_new_network(now, then):
+                then = carried_over(now, then)
+            else:
+                trainer.timeline, self._timeline = self._timeline, trainer.timeline
+                document.undamaged = document.undamaged if self._is_by_hand else None
+                if self._is_by_hand:
+                    at = then.position.presentations
+                    trainer.timeline = [*(m for m in trainer.timeline if m.position.presentations < at), then]
+            self._other = now
+            document._show(then)
+
+    undo = redo

@@ -1,0 +1,132 @@
+"""Colours, text size and icons. The same colour means the same thing in every view."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from string import Template
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from raamsim.scenario.catalogue import RESOURCES
+
+ZOOMS = 0.8, 2.0
+_SMALLEST_POINTS = 10.0
+
+
+@dataclass(frozen=True)
+class Theme:
+    """`activation` runs from 0 to 1; `weight` from negative through zero to positive."""
+
+    window: str
+    canvas: str
+    button: str
+    ink: str
+    muted: str
+    rule: str
+    accent: str
+    on_accent: str
+    glow: str
+    good: str
+    bad: str
+    weak: str
+    series: list[str]
+    activation: list[str]
+    weight: list[str]
+
+    def colour(self, number: int | None) -> str:
+        """A port's colour, or that of any other series."""
+        return self.ink if number is None else self.series[number % len(self.series)]
+
+
+class Look(QObject):
+    """The application's theme and zoom."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name, self.zoom = "light", 1.0
+        self._points = max(QApplication.font().pointSizeF(), _SMALLEST_POINTS)
+        self.theme = _theme(self.name)
+        QApplication.setStyle("Fusion")
+
+    def choose(self, name: str | None = None, zoom: float | None = None) -> None:
+        self.name = name or self.name
+        self.zoom = min(max(zoom or self.zoom, ZOOMS[0]), ZOOMS[1])
+        self.theme = _theme(self.name)
+        font = QApplication.font()
+        font.setPointSizeF(self._points * self.zoom)
+        QApplication.setFont(font)
+        QApplication.setPalette(_palette(self.theme))
+        sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.setStyleSheet(sheet.substitute(vars(self.theme), title=round(font.pointSizeF() * 1.3)))
+        self.changed.emit()
+
+
+@cache
+def look() -> Look:
+    return Look()
+
+
+def theme() -> Theme:
+    return look().theme
+
+
+@cache
+def colour_scale(low: str, middle: str, high: str) -> NDArray[np.uint32]:
+    """256 colours, as the pixels of an image."""
+    stops = np.array([QColor(name).getRgb()[:3] for name in (low, middle, high)])  # type: ignore[index]
+    red, green, blue = (np.interp(np.arange(256), (0, 128, 255), own).astype(np.uint32) for own in stops.T)
+    return np.uint32(0xFF000000) | red << 16 | green << 8 | blue
+
+
+def drawing(path: str, ink: str) -> QSvgRenderer:
+    source = (RESOURCES / f"{path}.svg").read_text(encoding="utf-8").replace("currentColor", ink)
+    renderer = QSvgRenderer(source.encode())
+    renderer.setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
+    return renderer
+
+
+def icon(name: str, ink: str | None = None) -> QIcon:
+    return _icon(name, ink or theme().ink)
+
+
+@cache
+def _icon(name: str, ink: str) -> QIcon:
+    pixmap = QPixmap(96, 96)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        drawing(f"icons/{name}", ink).render(painter)
+    return QIcon(pixmap)
+
+
+def _theme(name: str) -> Theme:
+    return Theme(**json.loads((RESOURCES / "themes.json").read_text(encoding="utf-8"))[name])
+
+
+def _palette(colours: Theme) -> QPalette:
+    role, palette = QPalette.ColorRole, QPalette(QColor(colours.button), QColor(colours.window))
+    for colour, roles in (
+        (colours.ink, [role.WindowText, role.Text, role.ButtonText, role.ToolTipText]),
+        (colours.canvas, [role.Base, role.ToolTipBase]),
+        (colours.window, [role.AlternateBase]),
+        (colours.accent, [role.Highlight, role.Link, role.LinkVisited, role.Accent]),
+        (colours.on_accent, [role.HighlightedText]),
+        (colours.muted, [role.PlaceholderText]),
+    ):
+        for own in roles:
+            palette.setColor(own, QColor(colour))
+    faint = QColor(colours.muted)
+    faint.setAlphaF(0.6)
+    for own in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, own, faint)
+    return palette

@@ -1,0 +1,152 @@
+"""Trains a run on a worker thread, at a chosen pace. Knows nothing of Qt."""
+
+from __future__ import annotations
+
+import threading
+import time
+from dataclasses import replace
+from typing import NamedTuple
+
+from raamsim.analysis.steps import cycles
+from raamsim.engine.learner import Learner, shuffled
+from raamsim.models.network import Query
+from raamsim.scenario.moment import Moment
+from raamsim.scenario.run import Run
+
+_SLICE_SECONDS = 0.012
+_WORD_SECONDS = 0.6
+_TIMELINE_BYTES = 48 * 2**20
+_TIMELINE_MOMENTS = 240
+
+
+class Pace(NamedTuple):
+    """At most one of these is set. With none, training goes flat out."""
+
+    name: str
+    words: bool = False
+    items_per_second: float = 0
+    epochs_per_second: float = 0
+
+
+PACES = [
+    Pace("a word at a time", words=True),
+    Pace("3 items a second", items_per_second=3),
+    Pace("1 epoch a second", epochs_per_second=1),
+    Pace("10 epochs a second", epochs_per_second=10),
+    Pace("50 epochs a second", epochs_per_second=50),
+    Pace("400 epochs a second", epochs_per_second=400),
+    Pace("flat out"),
+]
+
+
+class Focus(NamedTuple):
+    """What is being learned, at a pace slow enough to show it."""
+
+    query: Query
+    cycle: int | None
+
+
+class Trainer:
+    """The window reads `run.moment`, `focus` and `timeline`, and changes the run only when stopped."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.pace = PACES[-1]
+        self.focus: Focus | None = None
+        self.failure: Exception | None = None
+        self.timeline: list[Moment] = [run.moment]
+        self.last_epoch: int | None = None
+        self._interrupt = threading.Event()
+        self._is_stopping = False
+        self._thread: threading.Thread | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self._thread and self._thread.is_alive())
+
+    def start(self, last_epoch: int | None) -> None:
+        """Train up to an epoch or, with None, to the schedule's end."""
+        self.stop()
+        now = self.run.moment.position.presentations
+        self.timeline = [m for m in self.timeline if m.position.presentations < now]
+        self._keep()
+        self.last_epoch, self._is_stopping = last_epoch, False
+        self._thread = threading.Thread(target=self._work, name="raamsim-trainer")
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        self._interrupt.set()
+        if self._thread:
+            self._thread.join()
+        self._thread = None
+
+    def set_pace(self, pace: Pace) -> None:
+        self.pace = pace
+        self._interrupt.set()
+
+    def _work(self) -> None:
+        try:
+            Learner.warm_up()
+            while not self.run.has_reached(self.last_epoch):
+                self._interrupt.clear()
+                if self._is_stopping:
+                    break
+                self._advance(self.pace)
+                if self.run.moment.history is not self.timeline[-1].history:
+                    self._keep()
+        except Exception as error:
+            self.failure = error
+        self._keep()
+        self.focus = None
+
+    def _advance(self, pace: Pace) -> None:
+        run, started = self.run, time.perf_counter()
+        if pace.words or pace.items_per_second:
+            if self._show_next(pace):
+                run.advance(1, self.last_epoch)
+            return
+        self.focus = None
+        if not pace.epochs_per_second:
+            run.advance_for(_SLICE_SECONDS, self.last_epoch)
+            return
+        before = run.moment.position
+        speed = pace.epochs_per_second * len(run.network.training(before.stage).rows)
+        run.advance_for(_SLICE_SECONDS, self.last_epoch, most_items=int(speed / 40) + 1)
+        due = started + (run.moment.position.presentations - before.presentations) / speed
+        self._interrupt.wait(max(0, due - time.perf_counter()))
+
+    def _show_next(self, pace: Pace) -> bool:
+        """Dwell on the item that is learned next. False if that was cut short."""
+        moment = self.run.moment
+        network, position = moment.network, moment.position
+        program, rows = network.training(position.stage)
+        row = int(rows[shuffled(program, moment.method, moment.stage_seed, position.stage_epoch)[position.cursor]])
+        routes = {r.source: r for r in reversed(network.routes) if network.dataset.filled[r.source][row]}
+        queries = [network.query_of(routes[column], row) for column in network.encoded_columns if column in routes]
+        if pace.words:
+            shown = [Focus(q, at) for q in queries for at in range(len(cycles(network, q.route.source, q.structure)))]
+        else:
+            shown = [Focus(queries[0], None)]
+        for self.focus in shown:
+            if self._interrupt.wait(_WORD_SECONDS if pace.words else 1 / pace.items_per_second):
+                return False
+        return True
+
+    def _keep(self) -> None:
+        """Add to the timeline. When it is full, another moment goes."""
+        moment, timeline = self.run.moment, self.timeline
+        if timeline and timeline[-1].position.presentations == moment.position.presentations:
+            timeline = timeline[:-1]
+        room = min(_TIMELINE_MOMENTS, _TIMELINE_BYTES // (3 * moment.learner.weights.flat.nbytes))
+        if len(timeline) >= max(room, 2):
+            timeline = _thinned(timeline)
+        # A fresh network, so that what the views computed from this one is not kept too.
+        self.timeline = [*timeline, replace(moment, network=moment.network.with_weights(moment.learner.weights))]
+
+
+def _thinned(timeline: list[Moment]) -> list[Moment]:
+    """Without the moment that is closest to its neighbours, for how late it is."""
+    at = [moment.position.presentations**0.5 for moment in timeline]
+    dropped = min(range(1, len(at) - 1), key=lambda n: at[n + 1] - at[n - 1], default=1)
+    return timeline[:dropped] + timeline[dropped + 1 :]

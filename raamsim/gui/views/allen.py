@@ -1,0 +1,225 @@
+"""Allen's tables and figures, measured on this network. The paper's own numbers are named as such."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF
+
+from raamsim.analysis import features, people, state_weights
+from raamsim.analysis.measurements import synonym_readings
+from raamsim.data.family import FamilyTree
+from raamsim.data.taxonomy import Taxonomy
+from raamsim.gui.document import Document
+from raamsim.gui.sketch import CENTRE, LEFT, RIGHT, SMALL, Sketch, band, cell_at, cut, round_limit
+from raamsim.gui.view import DrawnView, Table
+from raamsim.gui.widgets import Choice
+from raamsim.models.recurrent import Recurrent
+from raamsim.scenario.schema import Scenario
+
+_PAPER_RANKS = "192 / 460", "161 / 539", "732 / 1,066", "592 / 358"
+
+
+class AllenView(DrawnView):
+    trait = "recurrent"
+    caveat = "Allen's findings were made with the paper recipe. The quick recipe changes some of them."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.arrange(self.canvas, *self.controls())
+
+    @classmethod
+    def suits(cls, scenario: Scenario) -> bool:
+        return {cls.trait, "recurrent"} <= scenario.traits
+
+    def controls(self) -> list[Choice | None]:
+        return []
+
+    @property
+    def network(self) -> Recurrent:
+        assert isinstance(self.document.network, Recurrent)
+        return self.document.network
+
+    @property
+    def family(self) -> FamilyTree:
+        assert isinstance(self.document.scenario.corpus, FamilyTree)
+        return self.document.scenario.corpus
+
+
+def draw_rows(
+    sketch: Sketch, rect: QRectF, names: Sequence[str], matrix: np.ndarray, limit: float | None,
+    columns: Sequence[str], bold: Sequence[str] = (),
+) -> QRectF:  # fmt: skip
+    """A heat map with a name for each row. Returns where the cells lie."""
+    pitch = min(rect.height() / len(names), sketch.em * 1.5)
+    size = round(min(SMALL, pitch / sketch.em * 1.15), 2)
+    margin = min(max(sketch.width(name, SMALL, True) for name in names) + 10, rect.width() / 3)
+    grid = cut(band(rect, 0, pitch * len(names)), margin)
+    for at, name in enumerate(names):
+        sketch.text(QRectF(rect.left(), grid.top() + at * pitch, margin - 5, pitch), name, RIGHT, "", size, name in bold)
+    sketch.cells(grid, matrix, limit)
+    sketch.spot(grid, lambda p: f"{names[(c := cell_at(grid, matrix.shape, p))[0]]}, {columns[c[1]]}: {matrix[c]:.2f}")
+    return grid
+
+
+def draw_table(sketch: Sketch, rect: QRectF, rows: Sequence[Sequence[str]]) -> QRectF:
+    """The first row is the heading. Returns the room left beneath."""
+    widths = [max(sketch.width(row[at], 1, True) for row in rows) + sketch.em for at in range(len(rows[0]))]
+    size = round(min(1, rect.width() / sum(widths)), 2)
+    pitch = sketch.em * 1.1 * size
+    for number, row in enumerate(rows[: int(rect.height() / pitch)]):
+        left = rect.left()
+        for at, (text, width) in enumerate(zip(row, widths, strict=True)):
+            cell = QRectF(left, rect.top() + number * pitch, width * size, pitch)
+            sketch.text(cell, text, RIGHT if at else LEFT, "" if number else sketch.theme.muted, size, not number)
+            left += width * size
+    return cut(rect, top=len(rows) * pitch + sketch.em * 0.6)
+
+
+class CategoryWeightsView(AllenView):
+    key, title, trait = "category-weights", "Table 1", "taxonomy"
+    tip = "Do an object's state weights resemble its category's?"
+
+    def refresh(self) -> None:
+        assert isinstance(taxonomy := self.document.scenario.corpus, Taxonomy)
+        self._categories = [category.name for category in taxonomy.categories]
+        self._table = state_weights.category_weights(self.network, taxonomy)
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        table, limit = self._table, round_limit(self._table.weights)
+        title = f"An object and its category: r = {table.with_own_category:.2f}; other categories: {table.with_other_categories:.2f}"
+        hint = f"The weights from each word's state unit to hidden units {table.units[0] + 1} to {table.units[-1] + 1}. Allen's Table 1 shows two such columns."
+        room = cut(sketch.heading(rect, title, hint), bottom=sketch.em * 1.3)
+        draw_rows(sketch, room, table.words, table.weights, limit, [f"unit {u + 1}" for u in table.units], self._categories)
+        sketch.legend(rect.left(), rect.bottom() - sketch.em, "weight", limit)
+
+    def data(self) -> Table:
+        yield ["word", *(f"unit {unit + 1}" for unit in self._table.units)]
+        yield from ([word, *own] for word, own in zip(self._table.words, self._table.weights.tolist(), strict=True))
+
+
+class LatchingView(AllenView):
+    key, title = "latching", "Latching"
+    tip = "A large weight from a state unit to its own hidden unit holds that unit on."
+
+    def refresh(self) -> None:
+        self._found = state_weights.latching(self.network)
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        (diagonal, own, others), em, level = self._found, sketch.em, state_weights.LATCHING_WEIGHT
+        title = f"Above {level}: {own[0]} of {own[1]} self-connections, and {others[0]:,} of {others[1]:,} other weights"
+        room = sketch.heading(rect, title, "The paper, for kinship: 37 self-connections, and 79 of 6,320 others.")
+        matrix = self.network.weights.matrix(self.network.state_layer)
+        limit, side = max(round_limit(matrix), 5), min(room.height() - em * 2.4, room.width() * 0.5)
+        square = QRectF(room.left() + em, room.top(), side, side)
+        sketch.cells(square, matrix, limit)
+        sketch.box(square, outline=sketch.theme.rule)
+        sketch.upright(QRectF(room.left(), square.top(), em, side), "to hidden unit")
+        sketch.note(band(square, side, em), "from state unit", CENTRE)
+        sketch.legend(rect.left(), rect.bottom() - em, "weight", limit)
+        chart = QRectF(square.right() + em, square.top(), room.right() - square.right() - em * 2, side)
+        pitch, scale = side / len(diagonal), chart.width() / 2 / limit
+        for unit, weight in enumerate(diagonal.tolist()):
+            bar = QRectF(chart.center().x(), chart.top() + unit * pitch, weight * scale, pitch * 0.85).normalized()
+            sketch.box(bar, sketch.theme.weight[2] if weight > level else sketch.theme.muted)
+        x = chart.center().x() + level * scale
+        sketch.lines([QLineF(x, chart.top(), x, chart.bottom())], sketch.theme.ink)
+        sketch.note(QRectF(x - em * 2, chart.bottom(), em * 4, em), str(level), CENTRE)
+        sketch.note(band(chart, side + em, em), "the diagonal: each unit to itself", CENTRE)
+        sketch.spot(chart, lambda p: f"unit {(u := cell_at(chart, (len(diagonal), 1), p)[0]) + 1}: {diagonal[u]:.2f}")
+
+    def data(self) -> Table:
+        return [["unit", "self-connection"], *enumerate(self._found.diagonal.tolist(), 1)]
+
+
+class RanksView(AllenView):
+    key, title, trait = "ranks", "Tables 3, 4", "family"
+    tip = "Are statements that mean the same represented alike?"
+    period = 0.25
+
+    def refresh(self) -> None:
+        self._trained, self._control = (people.ranking(n, self.family) for n in (self.network, features.scrambled(self.network)))
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        hint = "All true statements are ranked by their correlation with it. Rank 1 is the most alike."
+        room = sketch.heading(rect, f"Target: {' '.join(self._trained.target)}", hint)
+        room = draw_table(sketch, room, [[str(cell) for cell in row] for row in self._ranks()])
+        nearest = [[" ".join(words), f"{r:.4f}", "yes" * same] for words, r, same in self._trained.ranked]
+        draw_table(sketch, room, [["Most alike", "r", "same meaning"], *nearest])
+
+    def data(self) -> Table:
+        return [*self._ranks(), [], ["most alike", "r", "same meaning"], *([" ".join(w), *rest] for w, *rest in self._trained.ranked)]
+
+    def _ranks(self) -> list[list[object]]:
+        ranks = self._trained.mean_ranks
+        published = _PAPER_RANKS if len(ranks) == len(_PAPER_RANKS) else [""] * len(ranks)
+        rows: list[list[object]] = [
+            [" ".join(words), round(rank), round(self._control.mean_ranks[words]), paper]
+            for (words, rank), paper in zip(ranks.items(), published, strict=True)
+        ]
+        return [["Variations of", "mean rank", "scrambled", "paper's two"], *rows]
+
+
+class PeopleView(AllenView):
+    key, title, trait = "people", "Figure 4", "family"
+    tip = "Mean hidden activity for kinds of people, and for each relation heard alone."
+
+    def controls(self) -> list[Choice | None]:
+        self.by = Choice("Show", self.invalidate, ["by gender", "by generation", "correlations between people"])
+        return [self.by, None]
+
+    def refresh(self) -> None:
+        if self.by.currentIndex() == 2:
+            members, self._matrix = people.people_correlations(self.network, self.family)
+            self._columns = self._names = [member.word for member in members]
+            within, between = people.generation_contrast(members, self._matrix)
+            self._title = f"Within a generation r = {within:.2f}; between generations {between:.2f}"
+            return
+        means = people.mean_vectors(self.network, self.family, self.by.currentText().split()[1])
+        self._means, rows = list(means), means | people.operator_vectors(self.network)
+        self._names, self._matrix = list(rows), np.array(list(rows.values()))
+        self._columns = [f"unit {unit + 1}" for unit in range(self._matrix.shape[1])]
+        self._title = f"Hidden units {self.by.currentText()}, with the relations beneath"
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        em = sketch.em
+        if self.by.currentIndex() == 2:
+            room = cut(sketch.heading(rect, self._title, "Eldest first. Columns are in the order of the rows."), bottom=em * 1.3)
+            # All are positive, so the scale spans just what occurs.
+            low = np.floor(self._matrix.min() * 10) / 10
+            shares = (self._matrix - low) / max(1 - low, 0.1)
+            grid = draw_rows(sketch, cut(room, right=max(0, room.width() - room.height() - em * 3)), self._names, shares, None, self._columns)
+            sketch.spot(grid, lambda p: f"{self._names[(c := cell_at(grid, shares.shape, p))[0]]}, {self._names[c[1]]}: r = {self._matrix[c]:.2f}")
+            sketch.legend(rect.left(), rect.bottom() - em, "correlation", span=(low, 1))
+            return
+        room = cut(sketch.heading(rect, self._title, "The mark is the unit that differs most between the bold rows."), top=em * 0.7, bottom=em * 1.3)
+        grid = draw_rows(sketch, room, self._names, self._matrix, None, self._columns, self._means)
+        unit = int(self._matrix[: len(self._means)].std(axis=0).argmax())
+        x = grid.left() + (unit + 0.5) * grid.width() / len(self._columns)
+        sketch.text(QRectF(x - em, grid.top() - em, 2 * em, em), "▼", CENTRE, sketch.theme.colour(1))
+        sketch.legend(rect.left(), rect.bottom() - em, "activation")
+
+    def data(self) -> Table:
+        return [["", *self._columns], *([name, *own] for name, own in zip(self._names, self._matrix.tolist(), strict=True))]
+
+
+class SynonymsView(AllenView):
+    key, title, trait = "synonyms", "Synonyms", "synonyms"
+    tip = "The correlation between two words that mean the same, beside its controls."
+
+    def refresh(self) -> None:
+        self._readings = synonym_readings(self.network, self.family)
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        pair = " and ".join(f'"{word}"' for word in next(iter(self.family.synonyms.items())))
+        hint = "The paper gives r = 0.56 trained and 0.15 untrained, for \"the hidden units\". Here are two readings of that."
+        room = sketch.heading(rect, f"Correlation between {pair}", hint)
+        for at, name in enumerate(("The words' outgoing weights", "The hidden vector of each word, heard alone")):
+            if self._readings:
+                entries = [(case.replace("_", " "), reading[at]) for case, reading in self._readings.items()]
+                sketch.bars(sketch.heading(room, name), entries, 1, sketch.theme.accent)
+                room = cut(room, top=sketch.em * 6)
+
+    def data(self) -> Table:
+        return [["case", "outgoing weights", "hidden vectors"], *([case, *own] for case, own in self._readings.items())]

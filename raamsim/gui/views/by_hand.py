@@ -1,0 +1,175 @@
+"""Experiments by hand: move the hidden units, or damage the network."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
+
+from raamsim.analysis.retrieval import representation
+from raamsim.analysis.scores import SAMPLE, describe as score_title, scores, share
+from raamsim.errors import UserError
+from raamsim.gui.document import Document
+from raamsim.gui.sketch import CENTRE, RIGHT, SMALL, Sketch, band, cell_at, cut
+from raamsim.gui.view import DrawnView, Table
+from raamsim.gui.widgets import boxed, button, describe, row, set_quietly, slider
+from raamsim.models.network import Group
+from raamsim.scenario.changes import healed, lesioned_units, with_lesions, with_noise
+
+
+class ByHandView(DrawnView):
+    key, title = "by-hand", "By hand"
+    tip = "Drag a unit, slide to another item, or damage the network. Arrow keys choose and move a unit."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.unit = 0
+        self._held: dict[int, float] = {}
+        self._held_for: object = None
+        self._chart = QRectF()
+        self._is_dragging = False
+        self.other = QLineEdit(placeholderText="another item")
+        describe(self.other, "Slide towards", "The item at the other end of the slider")
+        self.other.textEdited.connect(self.invalidate)
+        self.blend = slider("Slide between the two", 100, self.invalidate)
+        release = button("Let go", "Return to the current item's own representation", self._let_go)
+        self.noise = QDoubleSpinBox(minimum=0.01, maximum=10, value=0.2, singleStep=0.1)
+        describe(self.noise, "Size of the noise", "The standard deviation of the noise")
+        self.lesion_button = button("Lesion unit", "Silence the chosen unit, or revive it", self.toggle_lesion)
+        self.noise_button = button("Add noise", "Add noise to every weight", self._add_noise)
+        self.heal_button = button("Heal", "Undo all lesions, noise and weights set by hand", self._heal)
+        damage = row("Damage:", self.lesion_button, self.noise_button, self.noise, self.heal_button, None, margin=4)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.arrange(self.canvas, "Slide to", self.other, self.blend, release, below=boxed(damage))
+
+    @property
+    def space(self) -> Group:
+        return self.document.network.space(self.document.current.route.source)
+
+    def refresh(self) -> None:
+        document, network = self.document, self.document.network
+        column = document.current.route.source
+        if self._held_for != (document.current, self.space):
+            self._held_for, self._held = (document.current, self.space), {}
+            set_quietly(self.blend, 0)
+            self._suggest_other()
+        self.unit = min(self.unit, self.space.size - 1)
+        self._own = representation(network, document.current)
+        self._vector, self._problem = self._own.copy(), ""
+        try:
+            other = representation(network, network.query(self.other.text(), document.current.route.name))
+            self._vector += (other - self._own) * self.blend.value() / 100
+        except UserError as error:
+            self._problem = str(error)
+        self._vector[list(self._held)] = list(self._held.values())
+        self._dead = lesioned_units(network, self.space)
+        self._vector[self._dead] = 0
+        decodings = {route: network.decode(route, self._vector[None]) for route in network.routes if route.source == column}
+        self._readings = [
+            (route, network.language(route.target).show(found.structures[0]), int(found.weak_counts()[0]))
+            for route, found in decodings.items()
+        ]
+        whole, history = document.undamaged, document.moment.history
+        self._scores = history[-1].scores if document.is_training and history else scores(network, SAMPLE)
+        self._before = scores(whole.network, SAMPLE) if whole else {}
+        self.heal_button.setEnabled(bool(whole or self._dead))
+        self.lesion_button.setText(f"{'Revive' if self.unit in self._dead else 'Lesion'} unit {self.unit + 1}")
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        em, theme, count = sketch.em, sketch.theme, len(self._vector)
+        title = self.document.current_text + f", {self.blend.value()}% of the way to the other" * bool(self.blend.value())
+        room = sketch.heading(rect, title, self._problem or "Drag a bar to set that hidden unit. The ticks are its own values.")
+        names = [name for name in self._scores if name.count(".") == 1]
+        lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * em
+        chart = self._chart = cut(room, em, 0, 0, min(lower, room.height() * 0.6) + em * 1.5)
+        sketch.box(chart, theme.window)
+        sketch.note(QRectF(room.left(), chart.top(), em, em), "1")
+        sketch.note(QRectF(room.left(), chart.bottom() - em, em, em), "0")
+        pitch = chart.width() / count
+        for unit, (value, own) in enumerate(zip(self._vector.tolist(), self._own.tolist(), strict=True)):
+            lane = QRectF(chart.left() + (unit + 0.1) * pitch, chart.top(), pitch * 0.8, chart.height())
+            if unit in self._dead:
+                sketch.box(lane, theme.glow)
+                sketch.text(lane.adjusted(-em, 0, em, 0), "×", CENTRE, theme.bad, bold=True)
+                continue
+            sketch.box(cut(lane, top=lane.height() * (1 - value)), theme.colour(1) if unit in self._held else theme.accent)
+            sketch.box(band(lane, (lane.height() - 2) * (1 - own), 2), theme.ink)
+        x = chart.left() + self.unit * pitch
+        sketch.box(QRectF(x, chart.top(), pitch, chart.height()), outline=theme.ink)
+        tag = QRectF(min(max(x + pitch / 2 - em * 4, chart.left()), chart.right() - em * 8), chart.bottom(), em * 8, em)
+        sketch.note(tag, f"unit {self.unit + 1}: {self._vector[self.unit]:.2f}", CENTRE)
+        sketch.spot(chart, None, self._grab)
+        below = cut(room, top=chart.height() + em * 1.5)
+        self._draw_readings(sketch, cut(below, right=below.width() * 0.48))
+        self._draw_scores(sketch, cut(below, left=below.width() * 0.54), names)
+
+    def data(self) -> Table:
+        yield ["unit", "own value", "value now"]
+        yield from zip(range(1, len(self._own) + 1), self._own.tolist(), self._vector.tolist(), strict=True)
+        yield from ([route.name, text] for route, text, _ in self._readings)
+
+    def hold(self, unit: int, value: float) -> None:
+        self.unit, self._held[unit] = unit, min(max(value, 0), 1)
+        self.invalidate()
+
+    def toggle_lesion(self) -> None:
+        space = self.space
+        units = list(set(lesioned_units(self.document.network, space)) ^ {self.unit})
+        self.document.alter("Lesion", lambda moment: with_lesions(moment, space, units))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._is_dragging &= bool(event.buttons())
+        if self._is_dragging:
+            y = self.canvas.mapFrom(self, event.position()).y()
+            self.hold(self.unit, (self._chart.bottom() - y) / self._chart.height())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if self.is_ready and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self.unit = (self.unit + (1 if key == Qt.Key.Key_Right else -1)) % self.space.size
+            self.invalidate()
+        elif self.is_ready and key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.hold(self.unit, float(self._vector[self.unit]) + (0.1 if key == Qt.Key.Key_Up else -0.1))
+        else:
+            super().keyPressEvent(event)
+
+    def _draw_readings(self, sketch: Sketch, rect: QRectF) -> None:
+        em = sketch.em
+        for at, (route, text, weak) in enumerate(self._readings[: max(1, int(rect.height() / (em * 2.2)))]):
+            sketch.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}" + f", {weak} weak" * bool(weak))
+            colour = sketch.theme.colour(self.document.network.colour(route.target))
+            size = 1.15 if sketch.width(text, 1.15, True) < rect.width() else SMALL
+            sketch.text(band(rect, at * em * 2.3 + em, em * 1.1), text or "(nothing)", colour=colour, size=size, bold=True)
+
+    def _draw_scores(self, sketch: Sketch, rect: QRectF, names: list[str]) -> None:
+        em = sketch.em
+        sketch.note(band(rect, 0, em), "Scores before → after the damage" if self._before else "Scores")
+        for at, name in enumerate(names[: int(rect.height() / (em * 1.15)) - 1], 1):
+            now, line = share(self._scores[name]), band(rect, at * em * 1.15, em)
+            before = share(self._before[name]) if name in self._before else None
+            text = f"{now:.0%}" if before is None else f"{before:.0%} → {now:.0%}"
+            sketch.text(cut(line, right=sketch.width(text, bold=True) + 4), score_title(name), size=SMALL)
+            sketch.text(line, text, RIGHT, sketch.theme.bad if before and now < before else "", bold=True)
+
+    def _suggest_other(self) -> None:
+        dataset, column = self.document.network.dataset, self.document.current.route.source
+        rows = np.flatnonzero(dataset.filled[column]).tolist()
+        texts = (dataset.text(column, at) for at in rows)
+        self.other.setText(next((text for text in texts if text != self.document.current_text), ""))
+
+    def _grab(self, point: QPointF) -> None:
+        self.unit, self._is_dragging = cell_at(self._chart, (1, self.space.size), point)[1], True
+        self.invalidate()
+
+    def _let_go(self) -> None:
+        self._held = {}
+        set_quietly(self.blend, 0)
+        self.invalidate()
+
+    def _add_noise(self) -> None:
+        self.document.alter("Add noise", lambda moment: with_noise(moment, self.noise.value()))
+
+    def _heal(self) -> None:
+        whole = self.document.undamaged
+        self.document.alter("Heal", lambda moment: healed(moment, whole or moment), is_damage=False)

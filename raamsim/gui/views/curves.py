@@ -1,0 +1,104 @@
+"""The error and the scores over training."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+
+from raamsim.analysis.scores import describe, share
+from raamsim.gui.document import Document
+from raamsim.gui.sketch import round_limit
+from raamsim.gui.theme import theme
+from raamsim.gui.view import Table
+from raamsim.gui.views.plotted import LINE_STYLES, Entry, PlottedView
+from raamsim.scenario.schedule import stage_lengths
+
+
+class CurvesView(PlottedView):
+    key, title = "curves", "Curves"
+    tip = "The error, and the share of items that come out exactly right."
+    period = 0.1
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._error_plot, self._right_plot = self.plots.add(0), self.plots.add(1)
+        self.plots.ci.layout.setRowStretchFactor(0, 2)
+        self.plots.ci.layout.setRowStretchFactor(1, 3)
+        self._curves: dict[str, Any] = {}
+        self._stage_marks: list[Any] = []
+        self._shown: object = None
+        self.arrange(self.keyed)
+
+    def rebuild(self) -> None:
+        network, colours = self.document.network, theme()
+        self._error_plot.clear()
+        self._right_plot.clear()
+        self._stage_marks, self._shown = [], None
+        self.plots.dress(self._error_plot, "", "error per item")
+        self.plots.dress(self._right_plot, "epoch", "% right")
+        self._error_plot.getAxis("bottom").setStyle(showValues=False)
+        self._right_plot.getAxis("left").setTicks([[(at, str(at)) for at in (0, 50, 100)]])
+        self._right_plot.setYRange(0, 100, padding=0.05)
+        kind = network.kind(network.routes[0])
+        entries = {f"train.{kind}": Entry("line", colours.accent, "trained")}
+        if network.unseen(network.routes[0]).any():
+            entries[f"test.{kind}"] = Entry("line", colours.colour(1), "unseen")
+        if kind == "translate":
+            entries["train.autoassociate"] = Entry("dashes", colours.muted, "reproduced")
+        pens = {name: pg.mkPen(e.colour, width=2, style=LINE_STYLES[e.mark]) for name, e in entries.items()}
+        self._curves = {name: pg.PlotCurveItem(pen=pen, antialias=True) for name, pen in pens.items()}
+        for curve in reversed(self._curves.values()):
+            self._right_plot.addItem(curve)
+        self._error = pg.PlotCurveItem(pen=pg.mkPen(colours.ink, width=2), antialias=True)
+        self._error_plot.addItem(self._error)
+        key = list(entries.values())
+        if published := self.document.scenario.paper_scores.get(f"test.{kind}"):
+            pen = pg.mkPen(colours.colour(1), style=LINE_STYLES["dots"])
+            self._right_plot.addItem(pg.InfiniteLine(100 * share(published), angle=0, pen=pen))
+            key.append(Entry("dots", colours.colour(1), "paper, unseen"))
+        self.keyed.set_key(key)
+
+    def refresh(self) -> None:
+        moment = self.document.moment
+        if moment.history is self._shown:
+            return
+        history = self._shown = moment.history
+        epochs = np.array([point.epoch for point in history], float)
+        for name, curve in self._curves.items():
+            curve.setData(epochs, np.array([100 * share(p.scores.get(name, (0, 0))) for p in history]))
+        errors = np.array([(p.epoch, p.error) for p in history if p.error is not None]).reshape(-1, 2)
+        self._error.setData(errors[:, 0], errors[:, 1])
+        # The first epochs' error is so large that it would flatten all the rest.
+        self._error_plot.setYRange(0, round_limit(errors[len(errors) // 8 :, 1]), padding=0.05)
+        planned = sum(stage_lengths(moment.network.recipe))
+        end = min(round_limit(epochs), planned if moment.position.epoch <= planned else np.inf) if len(history) > 1 else planned
+        for plot in (self._error_plot, self._right_plot):
+            plot.setXRange(0, end, padding=0.03)
+        self._mark_stages()
+
+    def data(self) -> Table:
+        history, stages = self.document.moment.history, self.document.network.recipe.stages
+        names = list(dict.fromkeys(name for point in history for name in point.scores))
+        yield ["epoch", "stage", "presentations", "error per item", *map(describe, names)]
+        for p in history:
+            shares = [share(p.scores[name]) if name in p.scores else None for name in names]
+            yield [p.epoch, stages[p.stage].name, p.presentations, p.error, *shares]
+
+    def _mark_stages(self) -> None:
+        history, stages = self.document.moment.history, self.document.network.recipe.stages
+        starts = [(a.epoch, stages[b.stage].name) for a, b in zip(history, history[1:], strict=False) if a.stage != b.stage]  # noqa: RUF007
+        if 2 * len(starts) == len(self._stage_marks):
+            return
+        for plot, mark in self._stage_marks:
+            plot.removeItem(mark)
+        self._stage_marks = []
+        for epoch, name in starts:
+            for plot in (self._error_plot, self._right_plot):
+                mark = pg.InfiniteLine(epoch, pen=pg.mkPen(theme().muted, style=LINE_STYLES["dashes"]))
+                if plot is self._error_plot:
+                    text = name.replace("{", "{{").replace("}", "}}")
+                    pg.InfLineLabel(mark, text, position=0.88, color=theme().muted).setFont(self.plots.small_font())
+                plot.addItem(mark)
+                self._stage_marks.append((plot, mark))

@@ -1,0 +1,115 @@
+"""Which single unit best codes a feature, beside a scrambled network."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+
+from raamsim.analysis import features
+from raamsim.analysis.probes import UnitFit
+from raamsim.data.family import FamilyTree
+from raamsim.gui.document import Document
+from raamsim.gui.sketch import CENTRE, RIGHT, SMALL, Sketch, band, cell_at, cut
+from raamsim.gui.view import DrawnView, Table
+from raamsim.gui.widgets import Choice
+
+_EVERYTHING = "all items"
+_MOST_VALUES = 24
+
+
+class FeaturesView(DrawnView):
+    key, title = "features", "Features"
+    tip = "Does any one hidden unit code a feature, such as negation or gender?"
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.feature = Choice("Feature", self.invalidate)
+        self.subset = Choice("Among", self.invalidate, tip="Search in a part of the corpus only")
+        self._column = ""
+        self._found: features.FeatureSearch | None = None
+        self.arrange(self.canvas, "Feature", self.feature, "among", self.subset, None)
+
+    def rebuild(self) -> None:
+        self._column = ""
+
+    def refresh(self) -> None:
+        document = self.document
+        if self._column != document.current.route.source:
+            self._list_choices()
+        items = self._items
+        if among := self._choices.get(self.subset.currentText()):
+            items = items.where(among[0], [among[1]])
+        wanted = self._choices.get(self.feature.currentText())
+        self._found = features.search(document.network, items, *wanted) if wanted else None
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        found, em = self._found, sketch.em
+        if not found:
+            text = "These items don't differ in this feature." if self._choices else "This corpus has no tags. Add some under Data."
+            sketch.paragraph(rect, text, CENTRE, sketch.theme.muted)
+            return
+        best = found.trained.best
+        title = f"Unit {best + 1} is best at {self.feature.currentText()}: {found.trained.accuracy[best]:.0%} right"
+        hint = f"Each bar is one unit with its best threshold, on {len(found.vectors)} inputs. Chance is 50%, but the best of many units beats that by luck: so compare."
+        room = sketch.heading(rect, title, hint)
+        third = room.height() / 3
+        self._draw_fit(sketch, band(room, 0, third), "This network", found.trained, sketch.theme.accent)
+        self._draw_fit(sketch, band(room, third, third), "Its weights scrambled", found.scrambled, sketch.theme.muted)
+        self._draw_values(sketch, band(room, 2 * third, third), found)
+
+    def data(self) -> Table:
+        yield ["unit", "accuracy", "threshold", "accuracy when scrambled"]
+        if found := self._found:
+            columns = np.column_stack([*found.trained, found.scrambled.accuracy]).tolist()
+            yield from ([unit, *own] for unit, own in enumerate(columns, 1))
+
+    def _list_choices(self) -> None:
+        network, world = self.document.network, self.document.scenario.corpus
+        self._column = self.document.current.route.source
+        if isinstance(world, FamilyTree):
+            self._items = features.labelled_people(network, world)
+        else:
+            self._items = features.labelled_items(network, self._column)
+        self._choices = {
+            f"{tag}: {value}": (tag, value)
+            for tag, values in self._items.tags.items()
+            for value in list(dict.fromkeys(values.tolist()))[:_MOST_VALUES]
+        }
+        self.feature.offer(self._choices, "polarity: negative")
+        self.subset.offer([_EVERYTHING, *self._choices])
+
+    def _draw_fit(self, sketch: Sketch, rect: QRectF, name: str, fit: UnitFit, colour: str) -> None:
+        em, count = sketch.em, len(fit.accuracy)
+        title = f"{name}: best is unit {fit.best + 1}, {fit.accuracy[fit.best]:.0%}"
+        sketch.text(band(rect, 0, em), title, colour=colour, size=SMALL, bold=True)
+        chart = cut(rect, sketch.width("100% ", SMALL) + 2, em * 1.3, 0, em * 1.1)
+        for y, text in ((chart.top(), "100%"), (chart.bottom(), "50%")):
+            sketch.lines([QLineF(chart.left(), y, chart.right(), y)], sketch.theme.rule)
+            sketch.note(QRectF(rect.left(), y - em / 2, chart.left() - rect.left() - 3, em), text, RIGHT)
+        pitch = chart.width() / count
+        xs = chart.left() + (np.arange(count) + 0.5) * pitch
+        tops = chart.bottom() - (fit.accuracy - 0.5) * 2 * chart.height()
+        for unit, (x, top) in enumerate(zip(xs.tolist(), tops.tolist(), strict=True)):
+            bar = QRectF(x - pitch * 0.4, top, pitch * 0.8, chart.bottom() - top)
+            sketch.box(bar, sketch.theme.colour(1) if unit == fit.best else colour)
+        for text, align in (("unit 1", None), (f"unit {count}", RIGHT)):
+            sketch.note(QRectF(chart.left(), chart.bottom(), chart.width(), em), text, *([align] if align else []))
+        sketch.spot(chart, lambda p: f"unit {(u := cell_at(chart, (1, count), p)[1]) + 1}: {fit.accuracy[u]:.0%}")
+
+    def _draw_values(self, sketch: Sketch, rect: QRectF, found: features.FeatureSearch) -> None:
+        em, best = sketch.em, found.trained.best
+        sketch.text(band(rect, 0, em), f"Unit {best + 1}'s activation for each input", size=SMALL, bold=True)
+        names = self._choices[self.feature.currentText()][1], "the others"
+        chart = cut(rect, min(max(sketch.width(n, SMALL) for n in names) + em, rect.width() / 3), em * 1.2, em * 0.5, em)
+        for at, (name, members) in enumerate(zip(names, (found.has_feature, ~found.has_feature), strict=True)):
+            lane = cut(band(chart, at * chart.height() / 2, chart.height() / 2), top=2, bottom=2)
+            xs = np.unique((lane.left() + found.vectors[members, best] * lane.width()).round()).tolist()
+            sketch.box(lane, sketch.theme.window)
+            sketch.lines([QLineF(x, lane.top(), x, lane.bottom()) for x in xs], sketch.theme.colour(1 - at), 0)
+            sketch.note(QRectF(rect.left(), lane.top(), chart.left() - rect.left() - 5, lane.height()), name, RIGHT)
+        x = chart.left() + float(found.trained.threshold[best]) * chart.width()
+        sketch.lines([QLineF(QPointF(x, chart.top() - 2), QPointF(x, chart.bottom() + 2))], sketch.theme.ink, 2)
+        scale = QRectF(chart.left(), chart.bottom(), chart.width(), em)
+        sketch.note(scale, "0")
+        sketch.note(scale, "1", RIGHT)
+        sketch.note(scale, f"the line is the threshold, {found.trained.threshold[best]:.2f}", CENTRE)

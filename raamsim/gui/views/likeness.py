@@ -1,0 +1,196 @@
+"""Three views of which representations are alike: a tree, a matrix and a list."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+
+from raamsim.analysis.clusters import cluster_tree
+from raamsim.analysis.points import Points, comparable_columns, points
+from raamsim.analysis.retrieval import neighbours, representation
+from raamsim.analysis.scores import SAMPLE, sample_rows
+from raamsim.analysis.similarity import correlations
+from raamsim.gui.document import Document
+from raamsim.gui.sketch import CENTRE, LEFT, RIGHT, SMALL, Sketch, band, cell_at, cut, round_limit
+from raamsim.gui.view import DrawnView, Table
+from raamsim.gui.widgets import Choice, button
+
+_NO_TAG = "corpus order"
+
+
+class ClustersView(DrawnView):
+    key, title = "clusters", "Clusters"
+    tip = "A tree that joins the most alike representations first."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._draw_number = 0
+        self._rows: list[int] = []
+        self._tag = Choice("Tag", self.canvas.update, tip="Shown beside each item")
+        other = button("Other items", "Draw another sample of the corpus", self._draw_again)
+        self.arrange(self.canvas, "Tag", self._tag, other, None)
+
+    def rebuild(self) -> None:
+        self._tag.offer([*self.document.network.dataset.tags, "none"])
+
+    def resizeEvent(self, event: object) -> None:
+        self.invalidate()
+
+    def refresh(self) -> None:
+        document, network = self.document, self.document.network
+        columns = comparable_columns(network, document.current.route.source)
+        lines = self.canvas.height() / (self.fontMetrics().height() * 0.95) - 5.5
+        count = max(2, int(lines) // len(columns))
+        rows = np.random.default_rng(self._draw_number).permutation(len(network.dataset))[:count].tolist()
+        if document.current_row is not None and document.current_row not in rows:
+            rows[-1] = document.current_row
+        self._leaves = [(c, row) for c in columns for row in rows if network.dataset.filled[c][row]]
+        vectors = [network.encode(c, [network.dataset.structures[c][r] for own, r in self._leaves if own == c]) for c in columns]
+        self._order, self._joins = cluster_tree(np.vstack(vectors))
+        self._count = len(rows)
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        network, em = self.document.network, sketch.em
+        dataset = network.dataset
+        sample = f"{self._count} of the {len(dataset):,} items. " * (self._count < len(dataset))
+        room = cut(sketch.heading(rect, "Cluster tree", f"{sample}Branches that meet sooner are more alike."), bottom=em * 2.1)
+        texts = [dataset.text(*leaf) for leaf in self._leaves]
+        tags = dataset.tags.get(self._tag.currentText())
+        tag_width = 0 if tags is None else min(max((sketch.width(tags[r], SMALL) for _, r in self._leaves), default=0) + em, room.width() * 0.25)
+        names = min(max((sketch.width(text, SMALL) for text in texts), default=0) + em, room.width() * 0.4) + tag_width
+        pitch = min(room.height() / max(len(texts), 1), em * 1.8)
+        for place, leaf in enumerate(self._order):
+            (column, row), line = self._leaves[leaf], cut(band(room, place * pitch, pitch), right=room.width() - names + 5)
+            if row == self.document.current_row:
+                sketch.box(line, sketch.theme.glow, radius=3)
+            if tags is not None:
+                sketch.note(cut(line, right=line.width() - tag_width), tags[row])
+            sketch.text(cut(line, tag_width), texts[leaf], RIGHT, sketch.theme.colour(network.colour(column)), SMALL)
+            sketch.spot(line, None, lambda _, c=column, r=row: self.document.point_at_row(c, r))  # type: ignore[misc]
+        tree = cut(room, names, 0, em)
+        farthest = round_limit(np.array([join.height * 0.999 for join in self._joins]))
+
+        def at(place: float, height: float) -> QPointF:
+            return QPointF(tree.left() + tree.width() * height / farthest, tree.top() + (place + 0.5) * pitch)
+
+        lines = []
+        for height, first, second in self._joins:
+            corners = at(*first), at(first[0], height), at(second[0], height), at(*second)
+            lines += [QLineF(corners[n], corners[n + 1]) for n in range(3)]
+        sketch.lines(lines, sketch.theme.ink, 1.3)
+        sketch.lines([QLineF(tree.bottomLeft(), tree.bottomRight()).translated(0, 3)], sketch.theme.rule)
+        for share in (0, 0.5, 1):
+            tick = QRectF(tree.left() + share * tree.width() - em * 2, tree.bottom() + 3, em * 4, em)
+            sketch.note(tick, f"{farthest * share:g}", CENTRE)
+        sketch.note(QRectF(tree.left(), tree.bottom() + em * 1.1, tree.width(), em), "mean distance", CENTRE)
+
+    def data(self) -> Table:
+        yield ["leaf", "port", "item", "height", "first branch at leaf", "second branch at leaf"]
+        for place, leaf in enumerate(self._order, 1):
+            yield [place, self._leaves[leaf][0], self.document.network.dataset.text(*self._leaves[leaf])]
+        for height, first, second in self._joins:
+            yield ["", "", "(join)", height, first[0] + 1, second[0] + 1]
+
+    def _draw_again(self) -> None:
+        self._draw_number += 1
+        self.invalidate()
+
+
+class SimilarityView(DrawnView):
+    key, title = "similarity", "Similarity"
+    tip = "The correlation between every two representations."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.sort_by = Choice("Sort by", self.invalidate)
+        self.arrange(self.canvas, "Sort by", self.sort_by, None)
+
+    def rebuild(self) -> None:
+        self.sort_by.offer([*self.document.network.dataset.tags, _NO_TAG])
+
+    def refresh(self) -> None:
+        network = self.document.network
+        columns = comparable_columns(network, self.document.current.route.source)
+        items: Points = points(network, columns, sample_rows(network, 216 // len(columns)))
+        tags = network.dataset.tags.get(self.sort_by.currentText())
+        values = [""] * len(items) if tags is None else tags[items.rows].tolist()
+        order = sorted(range(len(items)), key=lambda at: (columns.index(items.columns[at]), values[at]))
+        self._leaves = [(items.columns[at], int(items.rows[at])) for at in order]
+        self._groups = [(items.columns[at], values[at]) for at in order]
+        # What every representation shares would make all correlations high.
+        centred = items.vectors[order] - items.vectors.mean(axis=0)
+        self._matrix = correlations(centred, centred)
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        network, em, count = self.document.network, sketch.em, len(self._leaves)
+        hint = f"Correlation of {count} representations, less their mean. Columns are in the order of the rows."
+        room = cut(sketch.heading(rect, "Similarity", hint), bottom=em * 1.4)
+        side = min(room.height(), room.width() * 0.66)
+        square = QRectF(room.left() + max(room.width() * 0.32, (room.width() - side) / 2), room.top(), side, side)
+        sketch.cells(square, self._matrix, 1)
+        sketch.box(square, outline=sketch.theme.rule)
+        pitch, margin = side / count, cut(room, right=room.right() - square.left() + 8)
+        is_roomy = pitch >= em * 0.85
+        labels = [(c, network.dataset.text(c, r)) for c, r in self._leaves] if is_roomy else self._groups
+        starts = [at for at in range(count) if not at or labels[at] != labels[at - 1]]
+        free_from = 0.0
+        for start, end in zip(starts, [*starts[1:], count], strict=True):
+            (column, value), middle = labels[start], (start + end) / 2 * pitch
+            if is_roomy or middle - em * 0.42 >= free_from:
+                free_from = middle + em * 0.42
+                text = value if is_roomy or len(network.encoded_columns) == 1 else f"{column} {value}"
+                line = QRectF(margin.left(), square.top() + middle - em / 2, margin.width(), em)
+                sketch.text(line, text, RIGHT, sketch.theme.colour(network.colour(column)), SMALL)
+            y = square.top() + start * pitch
+            sketch.lines([QLineF(square.left() - 5, y, square.left(), y)], sketch.theme.muted)
+        current = self.document.current.route.source, self.document.current_row
+        if current in self._leaves:
+            top = self._leaves.index(current) * pitch  # type: ignore[arg-type]
+            sketch.box(band(square, top, pitch).adjusted(-2, -1, 2, 1), outline=sketch.theme.ink, width=1.2)
+        sketch.legend(square.left(), rect.bottom() - em, "correlation", 1)
+
+        def tip(point: QPointF) -> str:
+            cell = cell_at(square, self._matrix.shape, point)
+            return "\n".join([*(network.dataset.text(*self._leaves[at]) for at in cell), f"r = {self._matrix[cell]:.2f}"])
+
+        sketch.spot(square, tip, lambda p: self.document.point_at_row(*self._leaves[cell_at(square, (count, 1), p)[0]]))
+
+    def data(self) -> Table:
+        texts = [self.document.network.dataset.text(*leaf) for leaf in self._leaves]
+        return [["", *texts], *([text, *own] for text, own in zip(texts, self._matrix.tolist(), strict=True))]
+
+
+class NeighboursView(DrawnView):
+    key, title = "neighbours", "Neighbours"
+    tip = "The items whose representations lie nearest to the current item's."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.arrange(self.canvas)
+
+    def refresh(self) -> None:
+        document, query = self.document, self.document.current
+        self._most = SAMPLE if document.is_training else None
+        vector = representation(document.network, query)
+        self._found = neighbours(document.network, query.route.source, vector, 20, query, self._most)
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        document, em = self.document, sketch.em
+        is_sample = self._most and len(sample_rows(document.network, self._most)) < len(document.network.dataset)
+        hint = "By distance between representations" + (", in a sample while it trains." if is_sample else ".")
+        room = sketch.heading(rect, f"Nearest to: {document.current_text}", hint)
+        shown = self._found[: int(room.height() / (em * 1.35))]
+        names = min(max((sketch.width(n.text) for n in shown), default=0) + em, room.width() * 0.55)
+        farthest = max((n.distance for n in shown), default=0) or 1
+        for at, neighbour in enumerate(shown):
+            line, colour = band(room, at * em * 1.35, em), sketch.theme.colour(document.network.colour(neighbour.column))
+            track = cut(line, names, 2, sketch.width(" 0.000   r = −0.00", SMALL) + 8, 2)
+            bar = cut(track, right=track.width() * (1 - neighbour.distance / farthest))
+            sketch.text(cut(line, right=line.width() - names + 8), neighbour.text, RIGHT, colour)
+            sketch.box(bar, colour, radius=2)
+            numbers = f" {neighbour.distance:.3f}   r = {neighbour.correlation:.2f}"
+            sketch.note(cut(line, bar.right() - line.left()), numbers, LEFT)
+            sketch.spot(line, None, lambda _, n=neighbour: document.point_at_row(n.column, n.row))  # type: ignore[misc]
+
+    def data(self) -> Table:
+        return [["port", "item", "distance", "correlation"], *([n.column, *n[2:]] for n in self._found)]

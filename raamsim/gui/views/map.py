@@ -1,0 +1,219 @@
+"""Every representation as a point, with each pair joined."""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QToolTip
+
+from raamsim.analysis.points import Points, comparable_columns, points
+from raamsim.analysis.projection import Plane, cube_plane, principal_plane, unit_plane
+from raamsim.analysis.scores import sample_rows
+from raamsim.analysis.steps import encoding_steps
+from raamsim.gui.document import Document
+from raamsim.gui.theme import theme
+from raamsim.gui.view import Table
+from raamsim.gui.views.plotted import Entry, PlottedView
+from raamsim.gui.widgets import Choice, check, set_quietly, slider, spin, tip_text
+
+CONFLUENCE_CAVEAT = "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."
+_MOST_ROWS = 300
+_MOST_LABELLED = 20
+_BY_COLUMN, _BY_SPLIT = "port", "split"
+_COMPONENTS, _UNITS, _CUBE = "principal components", "two units", "cube"
+_SYMBOLS = {"o": "●", "t1": "▲", "s": "■", "d": "◆"}
+_CORNERS = np.array(list(product((0, 1), repeat=3)))
+_EDGES = np.array([(a, b) for a in _CORNERS for b in _CORNERS if (b - a).sum() == abs(b - a).sum() == 1])
+
+
+class MapView(PlottedView):
+    key, title = "map", "Map"
+    tip = "Each representation is a point; alike ones lie close. Click one. The wheel zooms."
+    caveat = CONFLUENCE_CAVEAT
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._plot = self.plots.add(0)
+        self._plot.setMouseEnabled(True, True)
+        self._plot.setAspectLocked(True)
+        self._plot.vb.sigRangeChangedManually.connect(self._stop_following)
+        self.plots.scene().sigMouseClicked.connect(self._click)
+        self.plots.scene().sigMouseMoved.connect(self._hover)
+        self.colour_by = Choice("Colour by", self._restyle)
+        self.axes = Choice("Axes", self._restyle)
+        self._units = [spin(f"Unit {way}", 1, 2, n, self._restyle) for n, way in ((1, "across"), (2, "up"))]
+        self._turn = slider("Turn the cube", 90, self.invalidate)
+        set_quietly(self._turn, 28)
+        self._path_box = check("Path", "Draw the current item's way, word by word", self.invalidate, True)
+        self._plane: Plane | None = None
+        self._reach: float | None = 0.0
+        self._styled_for: object = None
+        self.arrange(self.keyed, "Colour", self.colour_by, "Axes", self.axes, *self._units, self._turn, self._path_box, None)
+
+    def has_caveat(self) -> bool:
+        return super().has_caveat() and "mapping" in self.document.scenario.traits
+
+    def rebuild(self) -> None:
+        network = self.document.network
+        tags = list(network.dataset.tags)
+        first = [_BY_COLUMN] * (len(network.encoded_columns) > 1)
+        self.colour_by.offer([*first, *tags, _BY_SPLIT])
+        self._styled_for = None
+
+    def refresh(self) -> None:
+        document, network = self.document, self.document.network
+        columns = comparable_columns(network, document.current.route.source)
+        self._items = items = points(network, columns, sample_rows(network, _MOST_ROWS))
+        if self._styled_for != columns:
+            self._styled_for = columns
+            self._style(items)
+        plane = self._choose_plane(items)
+        self._places = places = plane.project(items.vectors)
+        for members, scatter in self._scatters:
+            _move(scatter, places[members])
+        self._pairs.setData(*places[self._partners].reshape(-1, 2).T)
+        self._cube.setData(*(plane.project(_EDGES).reshape(-1, 2).T if self.axes.currentText() == _CUBE else ([], [])))
+        for name, place in zip(self._names, places.tolist(), strict=False):
+            name.setPos(*place)
+        film = encoding_steps(network, document.current)[-1].film[-24 if self._path_box.isChecked() else -1 :]
+        path = plane.project(np.array([pattern for _, pattern in film]))
+        self._draw_path(path, [text for text, _ in film])
+        self._frame(np.vstack([places, path]))
+
+    def data(self) -> Table:
+        dataset, items = self.document.network.dataset, self._items
+        yield ["port", "item", "x", "y", *dataset.tags]
+        for column, row, place in zip(items.columns, items.rows.tolist(), self._places.tolist(), strict=True):
+            yield [column, dataset.text(column, row), *place, *(str(v[row]) for v in dataset.tags.values())]
+
+    def _restyle(self) -> None:
+        self._styled_for = None
+        self.invalidate()
+
+    def _style(self, items: Points) -> None:
+        network, colours, size = self.document.network, theme(), items.vectors.shape[1]
+        self.axes.offer([_CUBE] * (size == 3) + [_COMPONENTS, _UNITS])
+        for unit in self._units:
+            set_quietly(unit, unit.value(), size)
+            unit.setVisible(self.axes.currentText() == _UNITS)
+        self._turn.setVisible(self.axes.currentText() == _CUBE)
+        titles = {_COMPONENTS: ("principal axis 1", "principal axis 2"), _CUBE: ("units 1 and 2", "unit 3")}
+        self.plots.dress(self._plot, *titles.get(self.axes.currentText(), [f"unit {u.value()}" for u in self._units]))
+        for side in ("left", "bottom"):
+            self._plot.getAxis(side).setStyle(showValues=self.axes.currentText() != _CUBE)
+        self._plot.clear()
+        self._reach = 0.0
+        self._partners = np.array(sorted(pair for pair in items.partners if pair[0] < pair[1]), int)
+        self._pairs = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.rule), connect="pairs", antialias=True))
+        self._cube = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.muted), connect="pairs", antialias=True))
+        by, self._scatters, key = self.colour_by.currentText(), [], []
+        splits = np.where(network.dataset.held_out, "held out", "trained on")
+        values = np.array(items.columns) if by == _BY_COLUMN else network.dataset.tags.get(by, splits)[items.rows]
+        distinct = list(dict.fromkeys(values.tolist()))
+        for number, value in enumerate(distinct[:24]):
+            is_rest = number == 23 and len(distinct) > 24
+            members = np.flatnonzero(np.isin(values, distinct[23:]) if is_rest else values == value)
+            colour = colours.colour(network.colour(value) if by == _BY_COLUMN else number)
+            symbol = list(_SYMBOLS)[(number + number // 8) % 4]
+            dot = self.fontMetrics().height() * (0.8 if len(items) <= _MOST_LABELLED else 0.5)
+            scatter = pg.ScatterPlotItem(pos=np.zeros((len(members), 2)), pen=None, brush=colour, size=dot, symbol=symbol)
+            self._scatters.append((members, self._add(scatter)))
+            key.append(Entry(_SYMBOLS[symbol], colour, "others" if is_rest else value or "(none)"))
+        labelled = zip(items.columns, items.rows, strict=True) if len(items) <= _MOST_LABELLED else ()
+        self._names = [self._text(network.dataset.text(c, row), colours.muted, (0.5, -0.15)) for c, row in labelled]
+        self._path = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.ink, width=2), antialias=True))
+        self._stops = self._add(pg.ScatterPlotItem(pen=pg.mkPen(colours.ink, width=2), brush=colours.glow))
+        self._path_names: list[Any] = []
+        key += [Entry("line", colours.rule, "a pair")] * bool(len(self._partners))
+        key += [Entry("line", colours.ink, "current item")]
+        if len(sample_rows(network, _MOST_ROWS)) < len(network.dataset):
+            key.append(Entry("", colours.muted, f"a sample of {len(network.dataset):,} items"))
+        self.keyed.set_key(key)
+
+    def _choose_plane(self, items: Points) -> Plane:
+        size = items.vectors.shape[1]
+        if self.axes.currentText() == _CUBE:
+            return cube_plane(np.radians(self._turn.value()))
+        if self.axes.currentText() == _UNITS:
+            return unit_plane(size, *(unit.value() - 1 for unit in self._units))
+        before = self._plane if self._plane and len(self._plane.axes) == size else None
+        self._plane = principal_plane(items.vectors, before)
+        return self._plane
+
+    def _draw_path(self, path: np.ndarray, texts: list[str]) -> None:
+        em = self.fontMetrics().height()
+        self._path.setData(*path.T)
+        self._stops.setData(pos=path, size=[em * 0.45] * (len(path) - 1) + [em * 0.9])
+        while len(self._path_names) < len(path):
+            self._path_names.append(self._text("", theme().ink, (0.5, 1.2), theme().canvas + "d0"))
+        words = [text.strip("⟨⟩").split()[-1] if text.startswith("⟨") else text[:24] for text in texts]
+        # A name is left out where it would cover that of a later cycle.
+        scale, taken = np.array(self._plot.vb.viewPixelSize()), list[np.ndarray]()
+        for at, name in reversed(list(enumerate(self._path_names))):
+            is_clear = at < len(path) and all((np.abs(path[at] - p) / scale > (em * 3, em * 1.2)).any() for p in taken)
+            name.setVisible(is_clear and not self._names)
+            if is_clear:
+                taken.append(path[at])
+                name.setPos(*path[at])
+                name.setPlainText(words[at] if len(path) > 1 else self.document.current_text[:40])
+
+    def _frame(self, places: np.ndarray) -> None:
+        """The frame changes only when the points outgrow it or shrink far within it."""
+        if self._reach is None:
+            return
+        centre = 0.5 if self.axes.currentText() == _UNITS else 0
+        fixed = {_UNITS: 0.5, _CUBE: 0.72}.get(self.axes.currentText())
+        spread = np.abs(places).max(axis=0)
+        shape = max(self._plot.vb.width() / max(self._plot.vb.height(), 1), 0.2)
+        reach = fixed or max(float(spread[0]) / shape, float(spread[1]), 1e-3)
+        if not self._reach * 0.7 < reach <= self._reach * 1.001:
+            self._reach = reach * (1 if fixed else 1.15)
+            across, up = self._reach * (1 if fixed else shape), self._reach
+            self._plot.setRange(xRange=(centre - across, centre + across), yRange=(centre - up, centre + up), padding=0.05)
+
+    def resizeEvent(self, event: Any) -> None:
+        self._reach = 0.0
+        self.invalidate()
+
+    def _stop_following(self) -> None:
+        self._reach = None
+
+    def _nearest(self, position: QPointF) -> int | None:
+        if not self.is_ready:
+            return None
+        at = self._plot.vb.mapSceneToView(position)
+        pixels = np.hypot(*((self._places - (at.x(), at.y())) / self._plot.vb.viewPixelSize()).T)
+        return int(pixels.argmin()) if pixels.min() < 12 else None
+
+    def _hover(self, position: QPointF) -> None:
+        at = self._nearest(position)
+        text = "" if at is None else self.document.network.dataset.text(self._items.columns[at], self._items.rows[at])
+        QToolTip.showText(QCursor.pos(), tip_text(text), self.plots)
+
+    def _click(self, event: Any) -> None:
+        if event.double():
+            self._restyle()
+        elif (at := self._nearest(event.scenePos())) is not None:
+            self.document.point_at_row(self._items.columns[at], int(self._items.rows[at]))
+
+    def _add(self, item: Any) -> Any:
+        self._plot.addItem(item, ignoreBounds=True)
+        return item
+
+    def _text(self, text: str, colour: str, anchor: tuple[float, float], fill: str | None = None) -> Any:
+        item = pg.TextItem(text, colour, anchor=anchor, fill=fill)
+        item.setFont(self.plots.small_font())
+        return self._add(item)
+
+
+def _move(scatter: Any, places: np.ndarray) -> None:
+    """Far quicker than `setData`, which looks up each point's symbol again."""
+    scatter.data["x"], scatter.data["y"] = places.T
+    scatter.prepareGeometryChange()
+    scatter.bounds = [None, None]
+    scatter.invalidate()

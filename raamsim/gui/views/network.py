@@ -1,0 +1,95 @@
+"""The whole network, with the current item's activations."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QKeyEvent
+
+from raamsim.analysis.steps import Step, formula, overview
+from raamsim.gui.diagram import Diagram, Unit
+from raamsim.gui.document import Document
+from raamsim.gui.sketch import SMALL, TOP, Sketch, band, cut
+from raamsim.gui.view import DrawnView, Table
+from raamsim.gui.widgets import Choice, label
+from raamsim.models.network import Group, Link
+
+
+class DiagramView(DrawnView):
+    """A view with a diagram, in which a unit can be chosen by mouse or with U."""
+
+    step: Step
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.selected: Unit | None = None
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def select(self, unit: Unit | None) -> None:
+        self.selected = None if unit == self.selected else unit
+        self.canvas.update()
+
+    def diagram(self, sketch: Sketch, rect: QRectF, links: Sequence[Link]) -> Diagram:
+        return Diagram(sketch, self.document.network, self.step, links, rect, self.selected, self.select)
+
+    def explain_unit(self, sketch: Sketch, rect: QRectF) -> QRectF:
+        """Write out the chosen unit's sum. Returns the room left above it."""
+        if not self.selected or self.selected[0] not in self.step.units:
+            return rect
+        group, unit = self.selected
+        text = f"{group.label}, {group.unit_name(unit)}: {self.step.units[group][unit]:.2f}, given from outside"
+        if group in self.step.sums:
+            text = formula(self.document.network, group, unit, self.step.sums[group])
+        height = sketch.em * (1 + (sketch.width(text, SMALL) + 16) // rect.width())
+        box = band(rect, -height - 4, height + 4)
+        sketch.box(box, sketch.theme.window, radius=4)
+        sketch.paragraph(cut(box, 5, 3, 5), text, TOP, size=SMALL)
+        return cut(rect, bottom=height + 8)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_U and self.is_ready:
+            units = [(group, unit) for group in self.step.sums for unit in range(group.size)]
+            turn = -1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
+            self.select(units[(units.index(self.selected) + turn) % len(units) if self.selected in units else 0])
+        elif event.key() == Qt.Key.Key_Escape and self.selected:
+            self.select(None)
+        else:
+            super().keyPressEvent(event)
+
+
+def unit_rows(step: Step) -> list[list[object]]:
+    def named(group: Group) -> list[list[object]]:
+        return [[group.label, group.unit_name(at), value] for at, value in enumerate(step.units[group].tolist())]
+
+    return [row for group in step.units for row in named(group)]
+
+
+class NetworkView(DiagramView):
+    key, title = "network", "Network"
+    tip = "Every unit's activation for the current item, and the weights between them."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.style_choice = Choice("Weights as", self.canvas.update, ["strongest lines", "heat maps"])
+        self._heading = ""
+        hint = label("Click a unit for its weights and its sum.", "muted")
+        hint.setMinimumWidth(1)
+        self.arrange(self.canvas, "Weights as", self.style_choice, None, hint)
+
+    def refresh(self) -> None:
+        document = self.document
+        focus = document.trainer.focus if document.is_training else None
+        query, cycle = focus or (document.current, None)
+        self.step = overview(document.network, query, cycle)
+        text = document.network.language(query.route.source).show(query.structure)
+        self._heading = f"Now learning: {text}" if focus else text
+        if not document.moment.is_trained and not document.is_training:
+            self._heading += "   (untrained: press Train)"
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        room = self.explain_unit(sketch, sketch.heading(rect, self._heading))
+        self.diagram(sketch, room, self.document.network.links).draw(self.style_choice.currentIndex() == 1)
+
+    def data(self) -> Table:
+        return [["group", "unit", "activation"], *unit_rows(self.step)]

@@ -1,0 +1,46 @@
+"""All the views, in the order in which the window offers them."""
+
+from __future__ import annotations
+
+from raamsim.gui.view import View
+from raamsim.gui.views import allen, likeness
+from raamsim.gui.views.by_hand import ByHandView
+from raamsim.gui.views.curves import CurvesView
+from raamsim.gui.views.features import FeaturesView
+from raamsim.gui.views.map import MapView
+from raamsim.gui.views.network import NetworkView
+from raamsim.gui.views.results import ResultsView
+from raamsim.gui.views.scores import ScoresView
+from raamsim.gui.views.stepper import StepView
+from raamsim.gui.views.strips import StripsView
+from raamsim.gui.views.weights import WeightsView
+from raamsim.scenario.schema import Scenario
+
+TABS: dict[str, list[type[View]]] = {
+    "Network": [NetworkView],
+    "Step": [StepView],
+    "Representations": [
+        MapView,
+        StripsView,
+        likeness.ClustersView,
+        likeness.SimilarityView,
+        likeness.NeighboursView,
+        FeaturesView,
+    ],
+    "Allen": [
+        allen.CategoryWeightsView,
+        allen.SynonymsView,
+        allen.PeopleView,
+        allen.RanksView,
+        allen.LatchingView,
+    ],
+    "Weights": [WeightsView],
+    "Results": [ResultsView],
+    "By hand": [ByHandView],
+}
+_ALL: list[type[View]] = [*(view for views in TABS.values() for view in views), CurvesView, ScoresView]
+VIEWS = {view.key: view for view in _ALL}
+
+
+def views_for(scenario: Scenario) -> dict[str, type[View]]:
+    return {key: view for key, view in VIEWS.items() if view.suits(scenario)}

@@ -1,0 +1,220 @@
+"""Every item with its output, marked as in Chrisman's Table I."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from raamsim.analysis.answers import is_near_miss, table_mark
+from raamsim.analysis.scores import SAMPLE, outcome, sample_rows
+from raamsim.data.trees import map_words
+from raamsim.gui.document import Document
+from raamsim.gui.sketch import Sketch, band, cut
+from raamsim.gui.theme import theme
+from raamsim.gui.view import Table, View
+from raamsim.gui.widgets import Choice, boxed, column, describe, label, tip_text
+from raamsim.models.decoding import UNFINISHED, Word
+from raamsim.models.network import Network
+from raamsim.models.specs import Route
+
+Index = QModelIndex | QPersistentModelIndex
+HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
+_SPLITS, _VERDICTS = ["all items", "trained on", "held out"], ["any verdict", "right", "wrong", "near miss"]
+_ALL_ROUTES = "all routes"
+_KEY = "‹ › A weak word.   * The output is a training item.   + It is a held-out one."
+
+
+class Result:
+    """One row of the table. What is slow is worked out only if it is looked at."""
+
+    def __init__(self, network: Network, route: Route, row: int, output: Any, is_right: bool) -> None:
+        self.network, self.route, self.row, self.output, self.is_right = network, route, row, output, is_right
+
+    @cached_property
+    def verdict(self) -> str:
+        if self.is_right:
+            return "right"
+        return "near miss" if is_near_miss(self.network, self.route, self.row, self.output) else "wrong"
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return self.network.follow(self.network.query_of(self.route, self.row)).words()
+
+    def cell(self, at: int) -> str:
+        network, route = self.network, self.route
+        if at in (0, 3):
+            return network.dataset.text(route.target if at else route.source, self.row)
+        if at == 1:
+            return network.language(route.target).show(self.output)
+        if at == 2:
+            return "" if self.is_right else table_mark(network, route, self.output)
+        return self.verdict if at == 4 else _SPLITS[1 + int(network.unseen(route)[self.row])]
+
+    def shown(self, at: int) -> str:
+        if at == 4:
+            return f"{'✓' if self.is_right else '✗'} {self.verdict}"
+        if at != 1 or not any(word.weak for word in self.words):
+            return self.cell(at)
+        marked = (f"‹{word.text}›" if word.weak else word.text for word in self.words)
+        output = map_words(self.output, lambda word: word if word == UNFINISHED else next(marked))
+        return self.network.language(self.route.target).show(output)
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.results: list[Result] = []
+
+    def show(self, results: list[Result]) -> None:
+        """Never a reset, which would lose the reader's place while training goes on."""
+        old, new = len(self.results), len(results)
+        if new > old:
+            self.beginInsertRows(QModelIndex(), old, new - 1)
+        elif new < old:
+            self.beginRemoveRows(QModelIndex(), new, old - 1)
+        self.results = results
+        if new != old:
+            (self.endInsertRows if new > old else self.endRemoveRows)()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.results)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        return HEADINGS[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role not in _ROLES:
+            return None
+        result, at = self.results[index.row()], index.column()
+        if role == _DISPLAY:
+            return result.shown(at)
+        if role == _TIP:
+            return tip_text(result.shown(at))
+        if role == _COLOUR and at == 4:
+            return QColor({"right": theme().good, "wrong": theme().bad}.get(result.verdict, theme().weak))
+        if role == _FONT and at == 1 and any(word.weak for word in result.words):
+            font = QFont()
+            font.setItalic(True)
+            return font
+        return None
+
+
+_ROLES = _DISPLAY, _TIP, _COLOUR, _FONT = tuple(
+    getattr(Qt.ItemDataRole, f"{name}Role").value for name in ("Display", "ToolTip", "Foreground", "Font")
+)
+
+
+class ResultsView(View):
+    key, title = "results", "Results"
+    tip = "Every item with its output. Click a heading to sort, or a row to make it the current item."
+    period = 0.5
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.split = Choice("Split", self.invalidate, _SPLITS)
+        self.route = Choice("Route", self.invalidate)
+        self.verdict = Choice("Verdict", self.invalidate, _VERDICTS, "Near misses count as wrong too")
+        self._count = label(tone="muted")
+        self._count.setMinimumWidth(1)
+        self.model, self.table = _Model(), QTableView()
+        describe(self.table, self.title, self.tip)
+        self.table.setModel(self.model)
+        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.setTabKeyNavigation(False)
+        self.table.setWordWrap(False)
+        self.table.setShowGrid(False)
+        self.table.setAlternatingRowColors(True)
+        self.table.verticalHeader().hide()
+        header = self.table.horizontalHeader()
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.sortIndicatorChanged.connect(self.invalidate)
+        self.table.selectionModel().selectionChanged.connect(self._choose)
+        self._is_refreshing = False
+        self._listed_for: object = None
+        self._key = label(_KEY, "muted", wrap=True)
+        self.arrange(self.table, self.split, self.route, self.verdict, self._count, None, below=boxed(column(self._key, margin=4)))
+
+    def rebuild(self) -> None:
+        network, em = self.document.network, self.fontMetrics().height()
+        self.route.offer([*(route.name for route in network.routes), *[_ALL_ROUTES] * (len(network.routes) > 1)])
+        is_answer = network.kind(network.routes[0]) == "answer"
+        self._key.setText(_KEY.split("   ")[0] if is_answer else _KEY)
+        self.table.setColumnHidden(2, is_answer)
+        self.table.verticalHeader().setDefaultSectionSize(round(em * 1.4))
+        for at, width in enumerate((0, 0, 3.2, 0, 6, 5.2)):
+            mode = QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
+            self.table.horizontalHeader().setSectionResizeMode(at, mode)
+            if width and not self.table.isColumnHidden(at):
+                self.table.setColumnWidth(at, round(em * width))
+
+    def refresh(self) -> None:
+        document, header = self.document, self.table.horizontalHeader()
+        choices = [box.currentIndex() for box in (self.split, self.route, self.verdict)]
+        wanted = document.network, document.is_training, choices, header.sortIndicatorSection(), header.sortIndicatorOrder()
+        self._is_refreshing = True
+        if wanted != self._listed_for:
+            self._listed_for = wanted
+            self._list()
+        row, route = document.current_row, document.current.route
+        at = next((at for at, r in enumerate(self.model.results) if r.row == row and r.route is route), None)
+        if at is None:
+            self.table.clearSelection()
+        elif at != self.table.currentIndex().row() or not self.table.selectionModel().hasSelection():
+            self.table.setAutoScroll(not document.is_training)
+            self.table.selectRow(at)
+        self._is_refreshing = False
+        self.table.viewport().update()
+
+    def draw_on(self, painter: QPainter) -> None:
+        """The rows in sight."""
+        sketch, rect = Sketch(painter, self.font()), QRectF(self.table.rect())
+        sketch.box(rect, sketch.theme.canvas)
+        pitch, first = sketch.em * 1.4, max(0, self.table.rowAt(0))
+        results = self.model.results[first : first + int(rect.height() / pitch) - 2]
+        lines = [HEADINGS, *([result.shown(at) for at in range(len(HEADINGS))] for result in results)]
+        for number, cells in enumerate(lines):
+            for at, text in enumerate(cells):
+                cell = QRectF(self.table.columnViewportPosition(at) + 5, number * pitch, self.table.columnWidth(at) - 8, pitch)
+                if not self.table.isColumnHidden(at):
+                    sketch.text(cell, text, bold=not number)
+        sketch.note(cut(band(rect, -pitch, pitch), 5), f"{self._count.text()}.  {self._key.text()}")
+
+    def data(self) -> Table:
+        return [["Route", *HEADINGS], *([r.route.name, *map(r.cell, range(len(HEADINGS)))] for r in self.model.results)]
+
+    def _list(self) -> None:
+        network, header = self.document.network, self.table.horizontalHeader()
+        most, results, total = SAMPLE if self.document.is_training else None, list[Result](), 0
+        for route in network.routes[self.route.currentIndex() :][:1] or network.routes:
+            rows, outputs, right = outcome(network, route, most)
+            is_kept = np.ones(len(rows), bool)
+            if self.split.currentIndex():
+                is_kept &= network.unseen(route)[rows] == (self.split.currentIndex() == 2)
+            if self.verdict.currentIndex():
+                is_kept &= right == (self.verdict.currentIndex() == 1)
+            numbers, verdicts = rows.tolist(), right.tolist()
+            results += [Result(network, route, numbers[at], outputs[at], verdicts[at]) for at in np.flatnonzero(is_kept).tolist()]
+            total += int(network.usable(route).sum())
+        if self.verdict.currentIndex() == 3:
+            results = [result for result in results if result.verdict == "near miss"]
+        if 0 <= (by := header.sortIndicatorSection()) < len(HEADINGS):
+            results.sort(key=lambda r: r.cell(by).casefold(), reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
+        self.model.show(results)
+        is_sample = most and len(network.dataset) > len(sample_rows(network, most))
+        self._count.setText(f"{len(results):,} of {total:,}" + " (a sample, while training)" * bool(is_sample))
+
+    def _choose(self) -> None:
+        chosen = self.table.selectionModel().selectedRows()
+        if chosen and not self._is_refreshing:
+            result = self.model.results[chosen[0].row()]
+            self.document.point_at_row(result.route.source, result.row, result.route)

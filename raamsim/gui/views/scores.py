@@ -1,0 +1,67 @@
+"""The scores, beside the paper's."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QRectF
+
+from raamsim.analysis.scores import SAMPLE, Score, describe, sample_rows, scores, scores_by_tag, share
+from raamsim.gui.document import Document
+from raamsim.gui.sketch import RIGHT, SMALL, Sketch, band, cut
+from raamsim.gui.view import DrawnView, Table
+
+Line = tuple[str, Score, Score | None, bool]
+
+
+class ScoresView(DrawnView):
+    key, title = "scores", "Scores"
+    tip = "How many items come out exactly right, here and in the paper."
+    period = 0.2
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.lines: list[Line] = []
+        self.arrange(self.canvas)
+
+    def refresh(self) -> None:
+        document, network = self.document, self.document.network
+        most, history = SAMPLE if document.is_training else None, document.moment.history
+        # While training, the trainer's own scores cost nothing more.
+        found = history[-1].scores if most and history else scores(network, most)
+        self._is_sample = bool(most) and len(sample_rows(network, most)) < len(network.dataset)
+        published, main = document.scenario.paper_scores, network.kind(network.routes[0])
+        splits = [split for split in ("test", "train") if f"{split}.{main}" in found]
+        names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in splits]
+        self.lines = []
+        for name in (name for name in [*names, "confluence"] if name in found):
+            self.lines.append((describe(name), found[name], published.get(name), False))
+            routes = [own for own in found if own.startswith(f"{name}.")]
+            if name == names[0] and len(routes) > 1:
+                self.lines += [(own.split(".", 2)[2], found[own], published.get(own), True) for own in routes]
+        if "type" in network.dataset.tags and "train.answer" in found:
+            by_type = scores_by_tag(network, "type", most).items()
+            self.lines += [(kind, own["train"], None, True) for kind, own in by_type if "train" in own][:12]
+        self.canvas.setMinimumHeight(round(self.fontMetrics().height() * (1.08 * len(self.lines) + 2.1)))
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        size = SMALL if rect.width() < sketch.em * 26 else 1.1
+        rect = cut(rect, right=max(0, rect.width() - sketch.em * 30))
+        pitch = min(rect.height() / (len(self.lines) + 1), sketch.em * 1.6)
+        papers = [sketch.width(_fraction(line[2]), size) for line in self.lines if line[2]]
+        paper = max(*papers, sketch.width("paper", SMALL)) + sketch.em * 0.5 if papers else 0
+        sketch.note(cut(band(rect, 0, pitch), right=paper), "a sample" if self._is_sample else "this run", RIGHT)
+        sketch.note(band(rect, 0, pitch), "paper" * bool(papers), RIGHT)
+        for at, (name, score, published, is_detail) in enumerate(self.lines, 1):
+            line, text = band(rect, at * pitch, pitch), _fraction(score)
+            ours, ink = cut(line, right=paper), sketch.theme.muted if is_detail else ""
+            sketch.text(cut(ours, sketch.em * 0.5 * is_detail, 0, sketch.width(text, size, True) + 3), name, colour=ink, size=size)
+            sketch.text(ours, text, RIGHT, ink, size, not is_detail)
+            sketch.text(line, _fraction(published), RIGHT, sketch.theme.muted, size)
+            sketch.spot(line, lambda _, n=name, s=score: f"{n}: {share(s):.1%}")  # type: ignore[misc]
+
+    def data(self) -> Table:
+        yield ["score", "right", "total", "paper: right", "paper: total"]
+        yield from ([name, *score, *(published or ())] for name, score, published, _ in self.lines)
+
+
+def _fraction(score: Score | None) -> str:
+    return f"{score[0]}/{score[1]}" if score else ""

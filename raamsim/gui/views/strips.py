@@ -1,0 +1,105 @@
+"""Chrisman's Figure 6: representations in rows, each above its partner's."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QScrollBar
+
+from raamsim.analysis.retrieval import representation
+from raamsim.gui.document import Document
+from raamsim.gui.sketch import RIGHT, Sketch, band, cell_at, cut
+from raamsim.gui.view import DrawnView, Table
+from raamsim.gui.views.map import CONFLUENCE_CAVEAT
+from raamsim.gui.widgets import boxed, row
+
+_MOST_ROWS = 48
+
+
+class StripsView(DrawnView):
+    key, title = "representations", "Patterns"
+    tip = "The representations in rows, partners one above the other, as in Chrisman's Figure 6."
+    caveat = CONFLUENCE_CAVEAT
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._bar = QScrollBar(Qt.Orientation.Vertical)
+        self._bar.setAccessibleName("First item shown")
+        self._bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._bar.valueChanged.connect(self.invalidate)
+        self._followed: object = None
+        self._in_sight = 1
+        layout = row(self.canvas, self._bar)
+        layout.setSpacing(0)
+        self.arrange(boxed(layout))
+        self.figure = self.canvas
+
+    def has_caveat(self) -> bool:
+        return super().has_caveat() and "mapping" in self.document.scenario.traits
+
+    def refresh(self) -> None:
+        document, network = self.document, self.document.network
+        self._bar.blockSignals(True)
+        self._bar.setMaximum(len(network.dataset) - 1)
+        if document.current != self._followed and (at := document.current_row) is not None:
+            is_in_sight = 0 <= at - self._bar.value() < self._in_sight or len(network.dataset) <= 14
+            self._bar.setValue(self._bar.value() if is_in_sight else at)
+        self._bar.blockSignals(False)
+        self._followed = document.current
+        rows = range(self._bar.value(), min(self._bar.value() + _MOST_ROWS, len(network.dataset)))
+        self._blocks: dict[int, list[tuple[str, str, np.ndarray]]] = {at: [] for at in rows}
+        for column in network.encoded_columns:
+            own = [at for at in rows if network.dataset.filled[column][at]]
+            vectors = network.encode(column, [network.dataset.structures[column][at] for at in own])
+            for at, vector in zip(own, vectors, strict=True):
+                self._blocks[at].append((column, network.dataset.text(column, at), vector))
+        if document.current_row is None:
+            typed = document.current.route.source, document.current_text, representation(network, document.current)
+            self._blocks = {-1: [typed], **self._blocks}
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        document, em = self.document, sketch.em
+        is_paired = len(document.network.encoded_columns) > 1
+        hint = "Each square is a hidden unit." + " Where there is confluence, partners' rows look alike." * is_paired
+        room = cut(sketch.heading(rect, "Representations", hint), bottom=em * 1.3)
+        texts = [text for block in self._blocks.values() for _, text, _ in block]
+        names = min(max(map(sketch.width, texts), default=0) + em, room.width() * 0.42)
+        top, self._in_sight = 0.0, 0
+        for at, block in self._blocks.items():
+            if top + len(block) * em * 1.1 > room.height():
+                break
+            if at == (-1 if document.current_row is None else document.current_row):
+                sketch.box(band(room, top, len(block) * em * 1.1).adjusted(-3, -2, 3, 1), sketch.theme.glow, radius=3)
+            for column, text, vector in block:
+                line = band(room, top, em * 1.02)
+                strip = cut(line, names, 0, max(0, line.width() - names - len(vector) * em * 3))
+                colour = sketch.theme.colour(document.network.colour(column))
+                sketch.text(cut(line, right=line.width() - names + 8), text, RIGHT, colour)
+                sketch.cells(strip, vector)
+                self._make_clickable(sketch, line, strip, column, at, text, vector)
+                top += em * 1.1
+            top += em * (0.5 if is_paired else 0.15)
+            self._in_sight += 1
+        sketch.legend(rect.left(), rect.bottom() - em, "activation")
+
+    def data(self) -> Table:
+        network = self.document.network
+        widest = max(network.space(column).size for column in network.encoded_columns)
+        yield ["port", "item", *(f"unit {n + 1}" for n in range(widest))]
+        for column in network.encoded_columns:
+            rows = np.flatnonzero(network.dataset.filled[column])
+            for at, vector in zip(rows, network.representations(column, rows).tolist(), strict=True):
+                yield [column, network.dataset.text(column, at), *vector]
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._bar.setValue(self._bar.value() - round(event.angleDelta().y() / 60))
+
+    def _make_clickable(
+        self, sketch: Sketch, line: QRectF, strip: QRectF, column: str, at: int, text: str, vector: np.ndarray
+    ) -> None:
+        sketch.spot(
+            line,
+            lambda p: f"{text}, unit {(unit := cell_at(strip, (1, len(vector)), p)[1]) + 1}: {vector[unit]:.3f}",
+            lambda _: at >= 0 and self.document.point_at_row(column, at),
+        )

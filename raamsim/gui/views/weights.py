@@ -1,0 +1,153 @@
+"""A Hinton diagram of one layer: a square for each weight, as large as the weight."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QDoubleSpinBox
+
+from raamsim.gui.document import Document
+from raamsim.gui.sketch import CENTRE, RIGHT, SMALL, Sketch, band, cell_at, cut, round_limit
+from raamsim.gui.view import DrawnView, Table
+from raamsim.gui.widgets import Choice, button, describe, slider
+from raamsim.models.network import Link
+from raamsim.scenario.changes import with_weight
+
+_MOST_SQUARES = 9_000
+_ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
+
+
+class WeightsView(DrawnView):
+    key, title = "weights", "Weights"
+    tip = "One layer's weights. Zoom in with the wheel for the numbers, drag to move, click one to change it."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.layer = Choice("Layer", self._choose_layer)
+        self.zoom = slider("Zoom", 100, self.canvas.update)
+        self.value = QDoubleSpinBox(minimum=-1000, maximum=1000, decimals=3, singleStep=0.5)
+        describe(self.value, "Weight", "The chosen weight")
+        self.set_button = button("Set", "Give the chosen weight this value", self._set_weight)
+        self.chosen = 0, 0
+        self._centre = np.zeros(2)
+        self._dragged_from: QPointF | None = None
+        self._cell = 1.0
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.arrange(self.canvas, self.layer, "Zoom", self.zoom, self.value, self.set_button)
+
+    @property
+    def link(self) -> Link:
+        return self.document.network.links[self.layer.currentIndex()]
+
+    def rebuild(self) -> None:
+        self.layer.offer(link.layer.name for link in self.document.network.links)
+
+    def refresh(self) -> None:
+        weights, layer = self.document.network.weights, self.link.layer
+        self._table = np.column_stack([weights.matrix(layer), weights.bias(layer)])
+        self.chosen = min(self.chosen[0], layer.outputs - 1), min(self.chosen[1], layer.inputs)
+        if not self.value.hasFocus():
+            self.value.setValue(float(self._table[self.chosen]))
+
+    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+        em, link, table = sketch.em, self.link, self._table
+        limit, shape = round_limit(table), np.array(table.shape)
+        hint = f"A row for each unit of {link.target.label}; a column for each of {link.source.label}, then the bias."
+        room = cut(sketch.heading(rect, f"{link.layer.name}: {self._name(*self.chosen)}", hint), em * 4.2, em * 3.6, 0, em * 1.3)
+        span = np.array([room.height(), room.width()])
+        fitted = min(float((span / shape).min()), em * 4)
+        cell = self._cell = fitted * (max(em * 3.2 / fitted, 1) ** (self.zoom.value() / 100))
+        counts = np.clip((span / cell + 1e-6).astype(int), 1, shape)
+        self._centre = np.clip(self._centre, counts / 2, shape - counts / 2)
+        top, left = np.round(self._centre - counts / 2).astype(int).tolist()
+        shown = table[top : top + counts[0], left : left + counts[1]]
+        grid = QRectF(room.left(), room.top(), shown.shape[1] * cell, len(shown) * cell)
+        if shown.size > _MOST_SQUARES or cell < 3:
+            sketch.cells(grid, shown, limit)
+        else:
+            self._draw_squares(sketch, grid, shown, limit)
+        self._draw_names(sketch, rect, grid, top, left, shown.shape)
+        chosen = QRectF(grid.left() + (self.chosen[1] - left) * cell, grid.top() + (self.chosen[0] - top) * cell, cell, cell)
+        if grid.contains(chosen.center()):
+            sketch.box(chosen, outline=sketch.theme.ink, width=1.5)
+        end = sketch.legend(rect.left(), rect.bottom() - em, "weight", limit)
+        sketch.note(cut(band(rect, -em, em), end - rect.left()), f"A full square is {limit:g}. Zoom in for numbers.")
+
+        def under(point: QPointF) -> tuple[int, int]:
+            row, column = cell_at(grid, shown.shape, point)
+            return top + row, left + column
+
+        sketch.spot(grid, lambda p: self._name(*under(p)), lambda p: self._choose(under(p), p))
+
+    def data(self) -> Table:
+        source, target = self.link.source, self.link.target
+        yield ["to \\ from", *map(source.unit_name, range(source.size)), "bias"]
+        yield from ([target.unit_name(unit), *own] for unit, own in enumerate(self._table.tolist()))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom.setValue(self.zoom.value() + round(event.angleDelta().y() / 10))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        here = self.canvas.mapFrom(self, event.position())
+        if self._dragged_from and event.buttons():
+            moved = here - self._dragged_from
+            self._centre -= np.array([moved.y(), moved.x()]) / self._cell
+            self._dragged_from = here
+            self.canvas.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in _ARROWS or not self.is_ready:
+            super().keyPressEvent(event)
+            return
+        moved = np.clip(np.add(self.chosen, _ARROWS[Qt.Key(event.key())]), 0, np.array(self._table.shape) - 1)
+        self._centre = moved + 0.5
+        self._choose((int(moved[0]), int(moved[1])), None)
+
+    def _draw_squares(self, sketch: Sketch, grid: QRectF, shown: np.ndarray, limit: float) -> None:
+        cell, painter = self._cell, sketch.painter
+        has_numbers = cell >= sketch.width("−00.0", SMALL) + 2
+        sketch.box(grid, sketch.theme.window)
+        painter.setRenderHint(painter.RenderHint.Antialiasing, cell > 14)
+        for colour, (rows, columns) in zip(sketch.theme.weight[::2], (np.nonzero(shown < 0), np.nonzero(shown > 0)), strict=True):
+            sides = np.sqrt(np.abs(shown[rows, columns]) / limit) * cell
+            corners = np.column_stack([grid.left() + (columns + 0.5) * cell, grid.top() + (rows + 0.5) * cell]) - sides[:, None] / 2
+            ink = QColor(colour)
+            ink.setAlphaF(0.45 if has_numbers else 1)
+            painter.setBrush(ink)
+            if len(sides):
+                painter.drawRects([QRectF(*own) for own in np.column_stack([corners, sides, sides])[sides > 0.6].tolist()] or [QRectF()])
+        painter.setRenderHint(painter.RenderHint.Antialiasing)
+        for (row, column), weight in np.ndenumerate(shown) if has_numbers else ():
+            text = f"{weight:.{2 if abs(weight) < 10 else 1}f}".replace("-", "−")
+            sketch.text(QRectF(grid.left() + column * cell, grid.top() + row * cell, cell, cell), text, CENTRE, size=SMALL)
+
+    def _draw_names(self, sketch: Sketch, rect: QRectF, grid: QRectF, top: int, left: int, shape: tuple[int, ...]) -> None:
+        cell, em = self._cell, sketch.em
+        every = int(em * 0.95 // cell) + 1
+        for row in range(0, shape[0], every):
+            line = QRectF(rect.left(), grid.top() + (row + 0.5) * cell - em / 2, grid.left() - rect.left() - 4, em)
+            sketch.note(line, self.link.target.unit_name(top + row), RIGHT)
+        for column in range(shape[1] - 1, -1, -every):
+            line = QRectF(grid.left() + (column + 0.5) * cell - em / 2, grid.top() - em * 3.9, em, em * 3.7)
+            sketch.upright(line, self._source_name(left + column), Qt.AlignmentFlag.AlignVCenter)
+
+    def _source_name(self, column: int) -> str:
+        return "bias" if column == self.link.source.size else self.link.source.unit_name(column)
+
+    def _name(self, row: int, column: int) -> str:
+        return f"{self._source_name(column)} → {self.link.target.unit_name(row)} is {self._table[row, column]:.3f}"
+
+    def _choose(self, cell: tuple[int, int], point: QPointF | None) -> None:
+        self.chosen, self._dragged_from = cell, point
+        if not self.zoom.value():
+            self._centre = np.add(cell, 0.5)
+        self.invalidate()
+
+    def _choose_layer(self) -> None:
+        self.chosen = 0, 0
+        self.invalidate()
+
+    def _set_weight(self) -> None:
+        layer, (unit, source), value = self.link.layer, self.chosen, self.value.value()
+        self.document.alter("Set a weight", lambda moment: with_weight(moment, layer, unit, source, value))

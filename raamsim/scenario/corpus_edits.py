@@ -1,0 +1,128 @@
+"""Edits of a corpus and its split. Each takes a scenario, and returns the changed one."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from raamsim.data.corpus import Corpus, HeldOut
+from raamsim.data.dataset import Mask
+from raamsim.data.lexicon import UnknownWord, Vocabulary
+from raamsim.data.spec import explain
+from raamsim.data.text import tidy, without_punctuation
+from raamsim.errors import UserError
+from raamsim.models.recurrent import words_of
+from raamsim.models.specs import RaamSpec
+from raamsim.scenario.schema import Scenario
+
+Cells = Mapping[tuple[int, int], str]
+
+
+def table_of(scenario: Scenario) -> Corpus:
+    if not isinstance(scenario.corpus, Corpus):
+        raise UserError("This corpus is generated. Edit what it is generated from, or write it out first.")
+    return scenario.corpus
+
+
+def written_out(scenario: Scenario) -> Scenario:
+    """With a generated corpus turned into a table that can be edited."""
+    return scenario.changed(corpus=scenario.table())
+
+
+def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
+    """Cells are (row, place). Rows past the last are added."""
+    corpus = table_of(scenario)
+    rows, width = list(corpus.rows), len(corpus.headings)
+    rows += [[""] * width] * (max(row for row, _ in cells) + 1 - len(rows))
+    # A recurrent network's words are those of its corpus, so "Robin?" must not become a new one.
+    own_words = [] if isinstance(scenario.network, RaamSpec) else corpus.columns
+    known = [Vocabulary(words_of(corpus, column)) for column in own_words]
+    for (row, at), text in cells.items():
+        if at >= width:
+            raise UserError(f"That is {at + 1} columns wide, but the table has only {width}.")
+        own = _in_known_spelling(text, known[at]) if at < len(known) else tidy(text)
+        rows[row] = [*rows[row][:at], own, *rows[row][at + 1 :]]
+    if len(rows) > len(corpus.rows):
+        scenario = _with_split_fixed(scenario)
+    return _with_table(scenario, rows=rows).with_room()
+
+
+def new_words(scenario: Scenario, cells: Cells) -> dict[str, list[str]]:
+    """For each lexicon, the words of these cells that it has no code for."""
+    if not isinstance(scenario.network, RaamSpec):
+        return {}
+    headings, found = table_of(scenario).headings, dict[str, dict[str, str]]()
+    for port in scenario.network.ports:
+        lexicon = scenario.lexicons[port.lexicon]
+        vocabulary = Vocabulary(lexicon.codes, lexicon.aliases)
+        texts = (text for (_, at), text in cells.items() if at < len(headings) and headings[at] in port.reads)
+        for token in tidy(" ".join(texts).replace("(", " ").replace(")", " ")).split():
+            for word in [token] if vocabulary.knows(token) else without_punctuation(token):
+                if not vocabulary.knows(word):
+                    found.setdefault(port.lexicon, {}).setdefault(word.casefold(), word)
+    return {name: list(words.values()) for name, words in found.items()}
+
+
+def without_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
+    """The other rows stay in the split that they were in."""
+    if not gone:
+        return scenario
+    rows = table_of(scenario).rows
+    if len(gone) == len(rows):
+        raise UserError("That would leave the corpus empty.")
+    scenario = _with_split_fixed(scenario)
+    place = {row: at for at, row in enumerate(row for row in range(len(rows)) if row not in gone)}
+    held_out = scenario.held_out.replace(rows=[place[row] for row in scenario.held_out.rows if row in place])
+    return _with_table(scenario, rows=[rows[row] for row in place]).changed(held_out=held_out)
+
+
+def with_tag(scenario: Scenario, name: str) -> Scenario:
+    corpus = table_of(scenario)
+    return _with_table(scenario, tags=[*corpus.tags, name], rows=[[*row, ""] for row in corpus.rows])
+
+
+def without_tag(scenario: Scenario, name: str) -> Scenario:
+    corpus = table_of(scenario)
+    if any(name in wanted for wanted in scenario.held_out.tags):
+        scenario = with_held_out(scenario, held_out_mask(scenario))
+    at = corpus.headings.index(name)
+    rows = [[*row[:at], *row[at + 1 :]] for row in corpus.rows]
+    return _with_table(scenario, tags=[tag for tag in corpus.tags if tag != name], rows=rows)
+
+
+def held_out_mask(scenario: Scenario) -> Mask:
+    return scenario.held_out.mask(scenario.table(), scenario.settings.test_share, scenario.settings.split_seed)
+
+
+def with_held_out(scenario: Scenario, mask: Mask) -> Scenario:
+    """Split by hand."""
+    return with_split(scenario, held_out=HeldOut(rows=np.flatnonzero(mask).tolist()))
+
+
+def with_split(scenario: Scenario, share: float = 0, held_out: HeldOut | None = None) -> Scenario:
+    return scenario.changed(held_out=held_out or HeldOut()).with_settings({"test_share": share})
+
+
+def _with_split_fixed(scenario: Scenario) -> Scenario:
+    """A random split would be drawn afresh for another number of rows, so it is written down."""
+    if not scenario.settings.test_share:
+        return scenario
+    drawn = HeldOut(rows=scenario.held_out.rows).mask(scenario.table(), scenario.settings.test_share, scenario.settings.split_seed)
+    return with_split(scenario, held_out=scenario.held_out.replace(rows=np.flatnonzero(drawn).tolist()))
+
+
+def _with_table(scenario: Scenario, **changes: object) -> Scenario:
+    with explain():
+        corpus = table_of(scenario).replace(**changes)
+    return scenario.changed(corpus=corpus)
+
+
+def _in_known_spelling(text: str, vocabulary: Vocabulary) -> str:
+    words = []
+    for token in tidy(text).split():
+        try:
+            words += vocabulary.look_up(token)
+        except UnknownWord:
+            words += without_punctuation(token)
+    return " ".join(words)

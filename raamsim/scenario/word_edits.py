@@ -1,0 +1,161 @@
+"""Edits of a lexicon. Each takes a scenario, and returns the changed one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raamsim.data import codes
+from raamsim.data.corpus import Corpus
+from raamsim.data.language import Language
+from raamsim.data.lexicon import BitField, Lexicon, Vocabulary, written_code
+from raamsim.data.spec import explain
+from raamsim.data.text import tidy
+from raamsim.data.trees import Structure, leaves, map_words
+from raamsim.errors import UserError
+from raamsim.models.specs import RaamSpec
+from raamsim.scenario.corpus_edits import table_of, without_rows
+from raamsim.scenario.schema import Scenario
+
+
+def with_lexicon(scenario: Scenario, name: str, **changes: object) -> Scenario:
+    with explain():
+        lexicon = scenario.lexicons[name].replace(**changes)
+    return scenario.changed(lexicons=scenario.lexicons | {name: lexicon}).with_room()
+
+
+def with_codes(scenario: Scenario, name: str, rows: dict[str, NDArray]) -> Scenario:
+    lexicon = scenario.lexicons[name]
+    written = {word: written_code(values, lexicon.fields) for word, values in rows.items()}
+    return with_lexicon(scenario, name, codes=lexicon.codes | written)
+
+
+def with_words(scenario: Scenario, name: str, words: Sequence[str]) -> Scenario:
+    """Each new word gets a code unlike the others'. The codes widen only if they are full."""
+    matrix, added = scenario.lexicons[name].matrix(), {}
+    for number, word in enumerate(map(tidy, words)):
+        if word in scenario.lexicons[name].codes or word in added:
+            raise UserError(f'There is already a word "{word}".')
+        code = codes.unused_code(matrix)
+        if code is None:
+            wider = with_bit(with_codes(scenario, name, added), name, matrix.shape[1] - 1)
+            return with_words(wider, name, words[number:])
+        matrix, added[word] = np.vstack([matrix, code]), code
+    return with_codes(scenario, name, added)
+
+
+def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scenario:
+    """The new name reaches the corpus, the aliases and the examples."""
+    lexicon, new = scenario.lexicons[name], tidy(new)
+    if new != old and new in lexicon.codes:
+        raise UserError(f'There is already a word "{new}".')
+
+    def rename(word: str) -> str:
+        return new if word == old else word
+
+    renamed = with_lexicon(
+        scenario, name,
+        codes={rename(word): code for word, code in lexicon.codes.items()},
+        classes={rename(word): own for word, own in lexicon.classes.items()},
+        aliases={alias: " ".join(map(rename, meaning.split())) for alias, meaning in lexicon.aliases.items()},
+    )  # fmt: skip
+    corpus = table_of(scenario)
+    rows = [list(row) for row in corpus.rows]
+    for row, at, language, structure in _uses(scenario, name):
+        if old in leaves(structure):
+            rows[row][at] = language.show(map_words(structure, rename))
+    pattern = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)", re.IGNORECASE)
+    examples = [pattern.sub(lambda _: new, text) for text in scenario.examples]
+    return renamed.changed(corpus=corpus.replace(rows=rows), examples=examples)
+
+
+def rows_using(scenario: Scenario, name: str, words: Collection[str]) -> set[int]:
+    return {row for row, _, _, structure in _uses(scenario, name) if any(w in words for w in leaves(structure))}
+
+
+def without_words(scenario: Scenario, name: str, words: Collection[str]) -> Scenario:
+    """The rows that use them go too."""
+    lexicon = scenario.lexicons[name]
+    return with_lexicon(
+        without_rows(scenario, rows_using(scenario, name, words)), name,
+        codes={word: code for word, code in lexicon.codes.items() if word not in words},
+        classes={word: own for word, own in lexicon.classes.items() if word not in words},
+        aliases={a: m for a, m in lexicon.aliases.items() if not set(m.split()) & set(words)},
+    )  # fmt: skip
+
+
+def field_of(lexicon: Lexicon, bit: int) -> int:
+    return int(np.searchsorted(np.cumsum([field.width for field in lexicon.fields]), bit, "right"))
+
+
+def with_bit(scenario: Scenario, name: str, after: int, new_field: str = "") -> Scenario:
+    """A bit of zeros in the field of the bit `after`, or in a new field that follows it."""
+    lexicon = scenario.lexicons[name]
+    fields, at = list(lexicon.fields), field_of(lexicon, after)
+    if new_field:
+        with explain():
+            fields.insert(at + 1, BitField(name=new_field, width=1))
+        after = sum(field.width for field in fields[: at + 1]) - 1
+    else:
+        with explain():
+            fields[at] = fields[at].replace(width=fields[at].width + 1)
+    return _reshaped(scenario, name, np.insert(lexicon.matrix(), after + 1, 0, axis=1), fields)
+
+
+def without_bits(scenario: Scenario, name: str, bits: Collection[int]) -> Scenario:
+    """A field that loses all its bits goes too."""
+    lexicon = scenario.lexicons[name]
+    lost = np.bincount([field_of(lexicon, bit) for bit in bits], minlength=len(lexicon.fields)).tolist()
+    fields = [f.replace(width=f.width - n) for f, n in zip(lexicon.fields, lost, strict=True) if f.width > n]
+    if not fields:
+        raise UserError("A code needs one bit at least.")
+    return _reshaped(scenario, name, np.delete(lexicon.matrix(), list(bits), axis=1), fields)
+
+
+def with_field_renamed(scenario: Scenario, name: str, number: int, title: str) -> Scenario:
+    fields = [{"name": title, "width": f.width} if at == number else f for at, f in enumerate(scenario.lexicons[name].fields)]
+    return with_lexicon(scenario, name, fields=fields)
+
+
+def with_generated_codes(scenario: Scenario, name: str, method: str) -> Scenario:
+    """By class, a word that has been given none is classed by where it can stand."""
+    lexicon = scenario.lexicons[name]
+    if method in codes.GENERATORS:
+        made = codes.GENERATORS[method](list(lexicon.codes))
+        return with_lexicon(scenario, name, fields=made.fields, codes=made.codes)
+    by_use = codes.classes_from_use(leaves(structure) for *_, structure in _uses(scenario, name))
+    made = codes.by_class({w: lexicon.classes.get(w) or by_use.get(w, "unused") for w in lexicon.codes})
+    return with_lexicon(scenario, name, fields=made.fields, codes=made.codes, classes=made.classes)
+
+
+def with_imported_codes(scenario: Scenario, name: str, table: Lexicon) -> tuple[Scenario, list[str]]:
+    """The table's codes and words. Also returns the words that it lacks, which get new codes."""
+    lexicon = scenario.lexicons[name]
+    spelling = {word.casefold(): word for word in lexicon.codes}
+    own = {w: w if w in lexicon.codes else spelling.get(w.casefold(), w) for w in table.codes}
+    written = {own[word]: code for word, code in table.codes.items()}
+    classes = lexicon.classes | {own[word]: kind for word, kind in table.classes.items()}
+    missing = [word for word in lexicon.codes if word not in written]
+    replaced = with_lexicon(scenario, name, fields=table.fields, codes=written, classes=classes, aliases={})
+    return with_lexicon(with_words(replaced, name, missing), name, aliases=lexicon.aliases), missing
+
+
+def _reshaped(scenario: Scenario, name: str, matrix: NDArray, fields: list[BitField]) -> Scenario:
+    with explain():
+        made = Lexicon.of(scenario.lexicons[name].codes, matrix, fields)
+    return with_lexicon(scenario, name, fields=made.fields, codes=made.codes)
+
+
+def _uses(scenario: Scenario, name: str) -> list[tuple[int, int, Language, Structure]]:
+    """The row, place, language and content of each cell that is written in a lexicon."""
+    assert isinstance(scenario.network, RaamSpec)
+    corpus: Corpus = table_of(scenario)
+    lexicon, found = scenario.lexicons[name], []
+    for port in (port for port in scenario.network.ports if port.lexicon == name):
+        language = Language(Vocabulary(lexicon.codes, lexicon.aliases), port.valence)
+        for at in map(corpus.columns.index, port.reads):
+            found += [(n, at, language, language.parse(row[at])) for n, row in enumerate(corpus.rows) if row[at].strip()]
+    return found
