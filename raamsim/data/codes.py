@@ -94,13 +94,13 @@ def unused_code(matrix: NDArray) -> NDArray[np.float32] | None:
 
 def clashes(words: Sequence[str], matrix: NDArray, has_marker: bool) -> dict[str, str]:
     """For each word that could never be told from another, what it clashes with."""
-    owners = {np.ones_like(matrix[0]).tobytes(): "the stop marker"} if has_marker else {}
+    owners = {np.ones_like(matrix[0]).tobytes(): ""} if has_marker else {}
     found = {}
-    for word, code in zip(words, matrix + 0, strict=True):
+    for word, code in zip(words, matrix, strict=True):
         if (owner := owners.setdefault(code.tobytes(), word)) != word:
-            found[word] = owner
-            if owner != "the stop marker":
-                found.setdefault(owner, word)
+            found[word] = f'"{owner}"' if owner else "the stop marker"
+            if owner:
+                found.setdefault(owner, f'"{word}"')
     return found
 
 

@@ -76,9 +76,18 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     """With a byte-order mark, by which spreadsheets know UTF-8."""
+    write_atomically(path, spreadsheet_text(rows).encode("utf-8-sig"))
+
+
+def spreadsheet_text(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(map(spreadsheet_cell, row) for row in rows)
-    write_atomically(path, text.getvalue().encode("utf-8-sig"))
+    csv.writer(text, delimiter=delimiter).writerows(map(spreadsheet_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def from_spreadsheet(cell: str) -> str:
+    """Without the apostrophe that `spreadsheet_cell` adds."""
+    return cell[1:] if cell.startswith("'") and spreadsheet_cell(cell[1:]) == cell else cell
 
 
 def spreadsheet_cell(value: object) -> str:

@@ -31,6 +31,7 @@ from raamsim.engine.tape import (
     LOGISTIC,
     MIX,
     NOISE,
+    PENALISE,
     SOFTMAX,
     TO_A,
     TO_B,
@@ -372,7 +373,7 @@ def _forward(program: Any, first: int, last: int, items: Ints, place: Any, key: 
                     window = _hash(_hash(key, items[row]), out + j) % _NOISE_PLACES
                     value = _fma(s * _load(y + j), _load(_address(_NOISE) + window), _load(x + j))
                     _store(z + j, _first(value, width - j))
-            else:
+            elif code == SOFTMAX:
                 _softmax(x, z, width)
         at += 1
     return at, _total(squares)
@@ -419,6 +420,9 @@ def _backward(program: Any, first: int, last: int, rows: int, place: Any, log: A
                 for j in range(0, width, LANES):
                     slope = _load(z + j) * (_all(1.0) - _load(z + j))
                     _add_to(x + j + shadow, _load(z + j + shadow) * slope, width - j)
+            elif code == PENALISE:
+                for j in range(0, width, LANES):
+                    _add_to(x + j + shadow, s * _load(x + j), width - j)
             elif code == COMPARE:
                 for j in range(0, width, LANES):
                     error = s * _beyond(_load(x + j) - _load(y + j), t)

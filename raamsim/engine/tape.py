@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from raamsim.engine.layers import LANES, Floats, Layer, round_up
 
-FETCH, COPY, MIX, APPLY, LOGISTIC, SOFTMAX, NOISE, COMPARE, LEARN = range(9)
+FETCH, COPY, MIX, APPLY, LOGISTIC, SOFTMAX, NOISE, COMPARE, PENALISE, LEARN = range(10)
 # What an operation's gradient goes on to.
 TO_A, TO_B, TO_WEIGHTS = 1, 2, 4
 
@@ -187,6 +187,11 @@ class Tape:
     def compare_cross_entropy(self, output: Vector, target: Vector, weight: float = 1.0) -> None:
         """Cross-entropy, whose gradient at the net input is simply output minus target."""
         self._compare(self.net_input(output), output, self.detach(target), weight, 0.0)
+
+    def penalise(self, vector: Vector, weight: float) -> None:
+        """Pull a vector toward zero. This doesn't count as error."""
+        flows = self._flows(vector)
+        self.ops.append(Op(PENALISE, 0, vector.start, 0, vector.width, 0, flows, weight))
 
     def learn(self) -> None:
         """Back-propagate every comparison since the last call, and change the weights."""

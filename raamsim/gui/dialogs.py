@@ -24,6 +24,8 @@ from PySide6.QtWidgets import (
 from raamsim.errors import UserError
 from raamsim.gui.widgets import column
 
+DATA_FILES = "Data (*.txt *.tsv *.csv *.xlsx *.ptb *.mrg);;All files (*)"
+
 
 def choose(parent: QWidget | None, text: str, choices: Sequence[str]) -> str:
     """The last choice is the safe one, which Escape gives."""

@@ -113,8 +113,15 @@ class View(Panel):
         self.setLayout(layout)
 
     def catch_up(self) -> None:
+        if not self.suits(self.document.scenario):
+            self.is_ready = False
+            return
         super().catch_up()
         self._caveat.setVisible(self.has_caveat())
+
+    def close_if_unsuited(self) -> None:
+        if not self.suits(self.document.scenario):
+            self.close()
 
     def has_caveat(self) -> bool:
         return bool(self.caveat) and self.document.scenario.recipe == "quick"

@@ -52,6 +52,12 @@ def label(text: str = "", tone: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
+def set_tone(widget: QLabel, text: str, tone: str) -> None:
+    widget.setText(text)
+    widget.setProperty("tone", tone)
+    widget.style().polish(widget)
+
+
 def button(text: str, tip: str, on_click: Handler, style: str = "") -> QPushButton:
     """`style` may be "primary" or "link"."""
     made = QPushButton(no_mnemonic(text))

@@ -148,6 +148,7 @@ class QuickRecipe:
     def associate(self, sides: Sequence[Side], crossings: Sequence[Crossing], early: bool) -> None:
         encodings = {side: Encoding(self.tape, side).encode_all() for side in sides}
         for encoding in encodings.values():
+            self._unsaturate(encoding)
             self._unroll(encoding.representations[-1], encoding)
         for crossing in crossings:
             # A direct pair is pulled together twice, once in each direction.
@@ -162,6 +163,10 @@ class QuickRecipe:
         for crossing in crossings:
             self._cross(crossing, encodings, self.recipe.confluence_weight * bool(crossing.net))
         self.tape.learn()
+
+    def _unsaturate(self, encoding: Encoding) -> None:
+        for hidden in encoding.representations if self.recipe.saturation_weight else ():
+            self.tape.penalise(self.tape.net_input(hidden), self.recipe.saturation_weight)
 
     def _cross(self, crossing: Crossing, encodings: dict[Side, Encoding], pull: float) -> None:
         goal = encodings[crossing.target]

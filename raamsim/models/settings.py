@@ -165,4 +165,9 @@ class Recipe(Spec):
         1.0, "Confluence weight", "How hard the representations of a pair are pulled together.",
         "mapping quick", ge=0, le=100,
     )  # fmt: skip
+    saturation_weight: float = setting(
+        0.0, "Saturation weight", "How hard each hidden unit's net input is pulled toward 0. A "
+        "unit that is always fully on or off passes on nothing of earlier words.", "raam quick",
+        ge=0, le=100,
+    )  # fmt: skip
     stages: list[Stage] = Field(min_length=1, max_length=10)

@@ -38,9 +38,16 @@ def shared_part(kind: str, name: str) -> Any:
     return _read(known[name])
 
 
+def is_built_in(path: Path) -> bool:
+    """Whether it is one of the files that came with raamsim."""
+    path, folder = path.resolve(), SCENARIOS.resolve()
+    is_scenario = path.parent == folder and path.stem in names()
+    return path.suffix == ".json" and (is_scenario or path.parent.parent == folder)
+
+
 def refuse_built_in(path: Path) -> None:
-    if path.resolve().is_relative_to(SCENARIOS.resolve()):
-        raise UserError(f"{path}: built-in scenarios are never overwritten. Save in another folder.")
+    if is_built_in(path):
+        raise UserError(f"{path}: built-in scenarios are never overwritten. Choose another name.")
 
 
 def _read(path: Path) -> Any:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import permutations
+from contextlib import suppress
+from itertools import islice, permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +39,20 @@ ARCHITECTURES = [
     Architecture("Trees: a tree RAAM", "trees", "((the dog) runs)\n((the (old cat)) sleeps)"),
     Architecture("Questions: Allen's recurrent network", "questions", "is a robin a bird\tyes\nis a cod a bird\tno"),
 ]
+
+
+def likely_architecture(path: Path) -> Architecture:
+    """A first guess for the preview, from the top of the file."""
+    with suppress(OSError, UserError):
+        rows = [row.cells for row in islice(read_table(path, is_prose=True), 50)]
+        paired = [cells for cells in rows if len(cells) > 1]
+        if sum(any(cell.startswith("(") for cell in cells) for cells in rows) * 2 > len(rows):
+            return ARCHITECTURES[3]
+        if len(paired) * 2 <= len(rows):
+            return ARCHITECTURES[2]
+        if all(len(cells[1].split()) == 1 for cells in paired) and len(paired[-1][0].split()) > 1:
+            return ARCHITECTURES[4]
+    return ARCHITECTURES[0]
 
 
 def imported(

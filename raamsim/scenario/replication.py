@@ -13,6 +13,7 @@ import numpy as np
 
 from raamsim.analysis.measurements import measure
 from raamsim.analysis.scores import scores_by_tag
+from raamsim.errors import UserError
 from raamsim.scenario.moment import Moment
 from raamsim.scenario.run import Run
 from raamsim.scenario.schema import Scenario
@@ -69,8 +70,10 @@ def plan(
     fixed: Mapping[str, object] | None = None,
 ) -> list[Job]:
     """A run's number is both its seeds, except for one that is `fixed` or varied."""
+    if vary and not 1 <= len(vary[1]) <= MAX_RUNS // len(seeds):
+        raise UserError(f"Give {vary[0]} one value or more, parted by commas, for {MAX_RUNS:,} runs at most.")
     jobs = []
-    for varied in [{vary[0]: value} for value in vary[1]] if vary else [{}]:
+    for varied in [{vary[0]: value} for value in dict.fromkeys(vary[1])] if vary else [{}]:
         base = scenario.with_settings(varied)
         base = base if "hidden" in varied else base.with_room()
         base.build()  # So that a value that can't work is refused before any run starts.

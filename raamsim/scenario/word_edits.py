@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +12,13 @@ from numpy.typing import NDArray
 from raamsim.data import codes
 from raamsim.data.corpus import Corpus
 from raamsim.data.language import Language
-from raamsim.data.lexicon import BitField, Lexicon, Vocabulary, written_code
+from raamsim.data.lexicon import BitField, Lexicon, Vocabulary, code_values, written_code
 from raamsim.data.spec import explain
-from raamsim.data.text import tidy
+from raamsim.data.text import excerpt, tidy
 from raamsim.data.trees import Structure, leaves, map_words
 from raamsim.errors import UserError
 from raamsim.models.specs import RaamSpec
-from raamsim.scenario.corpus_edits import table_of, without_rows
+from raamsim.scenario.corpus_edits import Cells, table_of, without_rows
 from raamsim.scenario.schema import Scenario
 
 
@@ -70,6 +71,45 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
     pattern = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)", re.IGNORECASE)
     examples = [pattern.sub(lambda _: new, text) for text in scenario.examples]
     return renamed.changed(corpus=corpus.replace(rows=rows), examples=examples)
+
+
+def with_table_cells(scenario: Scenario, name: str, cells: Cells) -> Scenario:
+    """Cells of the table whose columns are the word, its class, and then each bit.
+
+    A row past the last adds a word. A block that starts with known words is for those words,
+    so that a table sorted in a spreadsheet can be pasted back.
+    """
+    words = list(scenario.lexicons[name].codes)
+    named = {row: tidy(text) for (row, at), text in cells.items() if at == 0}
+    if any(row >= len(words) and row not in named for row, _ in cells):
+        raise UserError("That has more rows than there are words. To add words, start in the first column.")
+    is_block = len(cells) > len(named)
+    word_of = dict(enumerate(words)) | named
+    for row, word in named.items():
+        if not is_block and row < len(words):
+            scenario = with_word_renamed(scenario, name, words[row], word)
+        elif not is_block or word not in scenario.lexicons[name].codes:
+            scenario = with_words(scenario, name, [word])
+    lexicon = scenario.lexicons[name]
+    classes, rows, width = dict(lexicon.classes), dict[str, NDArray](), lexicon.width
+    for (row, at), text in cells.items():
+        word = word_of[row]
+        if at - 2 >= width:
+            raise UserError(f"That is wider than the {width} bits of these codes. Add bits first.")
+        if at == 1:
+            classes[word] = tidy(text)
+        elif at:
+            if word not in rows:
+                rows[word] = code_values(lexicon.codes[word])
+            rows[word][at - 2] = _unit_value(text)
+    return with_codes(with_lexicon(scenario, name, classes={w: c for w, c in classes.items() if c}), name, rows)
+
+
+def _unit_value(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (value := float(text.replace(",", ".").strip() or 0)) <= 1:
+            return abs(value)
+    raise UserError(f"A unit's value should be a number from 0 to 1, not {excerpt(text)}.")
 
 
 def rows_using(scenario: Scenario, name: str, words: Collection[str]) -> set[int]:

@@ -1,0 +1,197 @@
+"""What the editors share: a table with a spreadsheet's copy and paste, and a line for messages."""
+
+from __future__ import annotations
+
+import csv
+import io
+from typing import Any, ClassVar
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QTableView
+
+from raamsim.data.files import from_spreadsheet, spreadsheet_text
+from raamsim.errors import UserError
+from raamsim.gui.changing import Edit, try_edit
+from raamsim.gui.document import Document
+from raamsim.gui.view import Panel
+from raamsim.gui.widgets import Handler, button, label, set_tone
+from raamsim.scenario.schema import Scenario
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+Cells = dict[tuple[int, int], str]
+
+
+class GridModel(QAbstractTableModel):
+    """Cells of text. An edit is only reported: the table shows what the scenario holds."""
+
+    edited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.headings: list[str] = []
+        self.count = 0
+        self.is_editable = True
+
+    def text(self, row: int, column: int) -> str:
+        raise NotImplementedError
+
+    def reshape(self, count: int, headings: list[str]) -> None:
+        """The reader's place is kept, unless the columns change."""
+        is_reset = len(headings) != len(self.headings) or count != self.count
+        if is_reset:
+            self.beginResetModel()
+        self.count, self.headings = count, headings
+        if is_reset:
+            self.endResetModel()
+        elif count and headings:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return self.count
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role != Role.DisplayRole:
+            return None
+        return self.headings[section] if orientation == Qt.Orientation.Horizontal else section + 1
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        fixed = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return fixed | Qt.ItemFlag.ItemIsEditable if self.is_editable else fixed
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        return self.text(index.row(), index.column()) if role in (Role.DisplayRole, Role.EditRole) else None
+
+    def setData(self, index: Index, value: Any, role: int = 2) -> bool:
+        if str(value) != self.text(index.row(), index.column()):
+            self.report({(index.row(), index.column()): str(value)})
+        return False
+
+    def report(self, cells: Cells) -> None:
+        # Later, so that the cell's editor has closed before any dialog opens.
+        QTimer.singleShot(0, self, lambda: self.edited.emit(cells))
+
+
+class TextModel(GridModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[list[str]] = []
+
+    def show(self, headings: list[str], rows: list[list[str]]) -> None:
+        self.rows = rows
+        self.reshape(len(rows), headings)
+
+    def text(self, row: int, column: int) -> str:
+        return self.rows[row][column]
+
+
+class Grid(QTableView):
+    def __init__(self, name: str, model: GridModel) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.cells = model
+        self.setModel(model)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setMinimumSize(80, 60)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setResizeContentsPrecision(60)
+        self._place = 0, 0, 0, 0
+        model.modelAboutToBeReset.connect(self._note_place)
+        model.modelReset.connect(self._return_to_place)
+
+    @property
+    def here(self) -> tuple[int, int]:
+        return max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
+
+    def chosen(self) -> tuple[list[int], list[int]]:
+        """The selection's rows, and its columns."""
+        ranges = list(self.selectionModel().selection())  # type: ignore[call-overload]
+        rows = {row for own in ranges for row in range(own.top(), own.bottom() + 1)}
+        columns = {at for own in ranges for at in range(own.left(), own.right() + 1)}
+        return sorted(rows) or [self.here[0]], sorted(columns) or [self.here[1]]
+
+    def go_to(self, row: int, column: int) -> None:
+        self.setCurrentIndex(self.cells.index(min(row, self.cells.count - 1), min(column, len(self.cells.headings) - 1)))
+
+    def copy(self) -> None:
+        rows, columns = self.chosen()
+        QApplication.clipboard().setText(spreadsheet_text(([self.cells.text(r, c) for c in columns] for r in rows), "\t"))
+
+    def paste(self) -> None:
+        (top, *_), (left, *_) = self.chosen()
+        lines = csv.reader(io.StringIO(QApplication.clipboard().text(), newline=None), delimiter="\t")
+        pasted = enumerate((cells for cells in lines if any(cells)), top)
+        cells = {(r, c): from_spreadsheet(text) for r, own in pasted for c, text in enumerate(own, left)}
+        if cells and self.cells.is_editable:
+            self.cells.report(cells)
+
+    def event(self, event: QEvent) -> bool:
+        # Here these keys turn pages; elsewhere they drive the stepper.
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif event.matches(QKeySequence.StandardKey.Paste):
+            self.paste()
+        elif event.key() == Qt.Key.Key_Delete and self.cells.is_editable:
+            rows, columns = self.chosen()
+            self.cells.report({(row, column): "" for row in rows for column in columns})
+        else:
+            super().keyPressEvent(event)
+
+    def _note_place(self) -> None:
+        self._place = *self.here, self.verticalScrollBar().value(), self.horizontalScrollBar().value()
+
+    def _return_to_place(self) -> None:
+        self.go_to(*self._place[:2])
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(self._place[2])
+        self.horizontalScrollBar().setValue(self._place[3])
+
+
+class Editor(Panel):
+    key: ClassVar[str]
+    title: ClassVar[str]
+    tip: ClassVar[str]
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.message = label(wrap=True)
+
+    @classmethod
+    def suits(cls, scenario: Scenario) -> bool:
+        return True
+
+    def say(self, text: str, tone: str = "muted") -> None:
+        set_tone(self.message, text, tone)
+
+    def change(self, title: str, edit: Edit) -> bool:
+        """Make an edit, and say what became of it and of the network."""
+        was_trained = self.document.moment.is_trained
+        try:
+            if not try_edit(self, self.document, title, edit):
+                return False
+        except UserError as error:
+            self.say(str(error), "bad")
+            return False
+        fate = " The trained network is kept." if self.document.moment.is_trained else " The network starts afresh."
+        self.say(f"{title}: done.{fate * was_trained}")
+        return True
+
+
+def menu_button(text: str, tip: str, entries: dict[str, Handler]) -> QPushButton:
+    made = button(text, tip, lambda: None)
+    menu = QMenu(made)
+    for title, act in entries.items():
+        menu.addAction(title, act)
+    made.setMenu(menu)
+    return made

@@ -1,0 +1,261 @@
+"""The word-encoding editor: a grid of words by bits."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from raamsim.data import codes
+from raamsim.data.files import naming
+from raamsim.data.lexicon import Lexicon
+from raamsim.data.tables import read_table
+from raamsim.errors import UserError
+from raamsim.gui import dialogs
+from raamsim.gui.document import Document
+from raamsim.gui.editors.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
+from raamsim.gui.sketch import CENTRE, Sketch
+from raamsim.gui.theme import colour_scale, theme
+from raamsim.gui.widgets import Choice, button, column, label, row, set_tone
+from raamsim.scenario import word_edits as edits
+from raamsim.scenario.schema import Scenario
+
+# The word and its class come before the bits.
+_FIRST_BIT = 2
+
+
+class CodesModel(GridModel):
+    def show(self, lexicon: Lexicon, has_marker: bool) -> None:
+        self.lexicon, self.words, self.matrix = lexicon, list(lexicon.codes), lexicon.matrix()
+        self.clashes = codes.clashes(self.words, self.matrix, has_marker)
+        bits = [f"{field.name} {n + 1}" for field in lexicon.fields for n in range(field.width)]
+        self.reshape(len(self.words), ["word", "class", *bits])
+
+    def text(self, row: int, column: int) -> str:
+        if column >= _FIRST_BIT:
+            return f"{self.matrix[row, column - _FIRST_BIT]:g}"
+        return self.lexicon.classes.get(self.words[row], "") if column else self.words[row]
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role == Role.ForegroundRole and self.words[index.row()] in self.clashes:
+            return QColor(theme().bad)
+        return super().data(index, role)
+
+
+class _BitPainter(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model, colours = index.model(), theme()
+        if index.column() < _FIRST_BIT or not isinstance(model, CodesModel):
+            super().paint(painter, option, index)
+            return
+        value, rect = float(model.matrix[index.row(), index.column() - _FIRST_BIT]), option.rect
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, QColor(colours.colour(1)))
+            rect = rect.adjusted(1, 1, -1, -1)
+        painter.fillRect(rect.adjusted(1, 1, -1, -1), QColor(int(colour_scale(*colours.activation)[round(value * 255)])))
+        if 0 < value < 1:
+            painter.setPen(QColor(colours.canvas if value > 0.5 else colours.ink))
+            painter.drawText(rect, CENTRE, f"{value:.1f}".lstrip("0"))
+
+
+class _FieldHeader(QHeaderView):
+    """Each field's name stands once, across its bits."""
+
+    def __init__(self, model: CodesModel) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._model = model
+        self.setSectionsClickable(True)
+        self.setMinimumSectionSize(8)
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, round(self.fontMetrics().height() * 1.6))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(QRect(0, 0, self.width(), self.height()), QColor(theme().window))
+            sketch, first = Sketch(painter, self.font()), 0
+            fields = [(field.name, field.width) for field in self._model.lexicon.fields]
+            for number, (name, width) in enumerate([("word", 1), ("class", 1), *fields], -_FIRST_BIT):
+                left, first = self.sectionViewportPosition(first), first + width
+                right = self.sectionViewportPosition(first - 1) + self.sectionSize(first - 1)
+                span = QRectF(max(left, 0), 0, min(right, self.width()) - max(left, 0), self.height())
+                if span.width() > 0:
+                    colour = sketch.theme.colour(number) if number >= 0 else sketch.theme.rule
+                    sketch.box(QRectF(span.left() + 1, span.bottom() - 3, span.width() - 2, 3), colour)
+                    sketch.text(span, name, CENTRE, size=0.9)
+
+
+class CodesGrid(Grid):
+    """Pressing a bit flips it, and dragging paints on with the same value."""
+
+    cells: CodesModel
+
+    def __init__(self) -> None:
+        super().__init__("Word codes", CodesModel())
+        self.setHorizontalHeader(_FieldHeader(self.cells))
+        self.setItemDelegate(_BitPainter(self))
+        self.setShowGrid(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(8)
+        self.setHorizontalScrollMode(Grid.ScrollMode.ScrollPerPixel)
+        self._stroke: Cells = {}
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        at = self.indexAt(event.position().toPoint())
+        if at.column() >= _FIRST_BIT and event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
+            self._paint(at, self._flipped(at.row(), at.column()))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        is_bit = self.indexAt(event.position().toPoint()).column() >= _FIRST_BIT
+        (self.mousePressEvent if is_bit else super().mouseDoubleClickEvent)(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = self.indexAt(event.position().toPoint())
+        if not self._stroke:
+            super().mouseMoveEvent(event)
+        elif at.column() >= _FIRST_BIT:
+            self._paint(at, next(iter(self._stroke.values())))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if self._stroke:
+            self.cells.report(self._stroke)
+        self._stroke = {}
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.here[1] >= _FIRST_BIT:
+            (rows, columns), value = self.chosen(), self._flipped(*self.here)
+            self.cells.report({(r, c): value for r in rows for c in columns if c >= _FIRST_BIT})
+        else:
+            super().keyPressEvent(event)
+
+    def _flipped(self, row: int, column: int) -> str:
+        return "0" if self.cells.matrix[row, column - _FIRST_BIT] > 0.5 else "1"
+
+    def _paint(self, at: Index, value: str) -> None:
+        self._stroke[at.row(), at.column()] = value
+        self.cells.matrix[at.row(), at.column() - _FIRST_BIT] = float(value)
+        self.viewport().update()
+
+
+class WordsEditor(Editor):
+    key, title = "words", "Word codes"
+    tip = "The pattern of units that stands for each word."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.lexicon = Choice("Lexicon", self.rebuild)
+        self.grid = CodesGrid()
+        self.grid.cells.edited.connect(self.set_cells)
+        self.grid.selectionModel().currentRowChanged.connect(self._describe)
+        self.verdict = label(wrap=True)
+        words = {"Add…": self._add_word, "Rename…": self._rename_word, "Delete": self.delete_words}
+        bits = {
+            "Add a bit to this field": lambda: self._edit("Add a bit", edits.with_bit, self._bits()[-1]),
+            "Delete these bits": lambda: self._edit("Delete bits", edits.without_bits, self._bits()),
+            "Add a field…": self._add_field,
+            "Rename this field…": self._rename_field,
+            "Delete this field": self._delete_field,
+        }
+        methods = {name: partial(self._edit, f"Generate codes, {name}", edits.with_generated_codes, name) for name in [*codes.GENERATORS, "by class"]}
+        controls = row(
+            self.lexicon, menu_button("Words", "Add, rename or delete words", words),
+            menu_button("Bits", "Add, rename or delete bits and fields", bits),
+            menu_button("Generate", "Replace every code", methods),
+            button("Import…", "Read codes from a table", self._import), None,
+        )  # fmt: skip
+        self.setLayout(column(controls, self.grid, self.verdict, self.message, margin=4))
+        self.say("Click or drag to paint, or type a value from 0 to 1. Ctrl+C and Ctrl+V work with a spreadsheet.")
+
+    @classmethod
+    def suits(cls, scenario: Scenario) -> bool:
+        return "raam" in scenario.traits
+
+    @property
+    def name(self) -> str:
+        return self.lexicon.currentText()
+
+    def rebuild(self) -> None:
+        scenario, em = self.document.scenario, self.fontMetrics().height()
+        self.lexicon.offer(scenario.lexicons)
+        self.grid.cells.show(scenario.lexicons[self.name], scenario.settings.stop_marker and "sequences" in scenario.traits)
+        self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.3))
+        self.grid.horizontalHeader().setDefaultSectionSize(round(em * 1.3))
+        for at in range(_FIRST_BIT):
+            self.grid.setColumnWidth(at, round(em * 5.6))
+        self.grid.viewport().update()
+        self.grid.horizontalHeader().viewport().update()
+        self._describe()
+
+    def set_cells(self, cells: Cells) -> None:
+        if not self.change("Edit codes", lambda scenario: edits.with_table_cells(scenario, self.name, cells)):
+            self.rebuild()
+
+    def delete_words(self) -> None:
+        words = {self.grid.cells.words[at] for at in self.grid.chosen()[0]}
+        used = len(edits.rows_using(self.document.scenario, self.name, words))
+        if not used or dialogs.confirm(self, f"{used:,} items of the corpus use what you are deleting. They will go too.", "Delete"):
+            self._edit("Delete words", edits.without_words, words)
+
+    def _edit(self, title: str, edit: Any, *arguments: object) -> bool:
+        return self.change(title, lambda scenario: edit(scenario, self.name, *arguments))
+
+    def _bits(self) -> list[int]:
+        return [at - _FIRST_BIT for at in self.grid.chosen()[1] if at >= _FIRST_BIT] or [self.grid.cells.matrix.shape[1] - 1]
+
+    def _field(self) -> int:
+        return edits.field_of(self.grid.cells.lexicon, self._bits()[0])
+
+    def _add_word(self) -> None:
+        words = dialogs.ask_text(self, "Add words", "New words, parted by spaces:").split()
+        if words and self._edit("Add words", edits.with_words, words):
+            self.grid.go_to(self.grid.cells.count - 1, 0)
+
+    def _rename_word(self) -> None:
+        old = self.grid.cells.words[self.grid.here[0]]
+        if new := dialogs.ask_text(self, "Rename", "The word's new name, here and in the corpus:", old):
+            self._edit("Rename a word", edits.with_word_renamed, old, new)
+
+    def _add_field(self) -> None:
+        if title := dialogs.ask_text(self, "Add a field", "The new field's name:"):
+            self._edit("Add a field", edits.with_bit, self._bits()[-1], title)
+
+    def _rename_field(self) -> None:
+        if title := dialogs.ask_text(self, "Rename", "The field's new name:", self.grid.cells.lexicon.fields[self._field()].name):
+            self._edit("Rename a field", edits.with_field_renamed, self._field(), title)
+
+    def _delete_field(self) -> None:
+        ends = np.cumsum([0, *(field.width for field in self.grid.cells.lexicon.fields)])
+        self._edit("Delete a field", edits.without_bits, range(ends[self._field()], ends[self._field() + 1]))
+
+    def _import(self) -> None:
+        path = dialogs.file_to_open(self, "Import codes", "Tables (*.tsv *.csv *.txt *.xlsx);;All files (*)")
+        if not path:
+            return
+        try:
+            with naming(path):
+                table, notices = codes.read_codes(read_table(path))
+            changed, missing = edits.with_imported_codes(self.document.scenario, self.name, table)
+        except UserError as error:
+            self.say(str(error), "bad")
+            return
+        if self.change("Import codes", lambda _: changed):
+            notices += [f"{len(missing):,} words that the table lacks were given new codes."] * bool(missing)
+            self.say(" ".join([self.message.text(), *notices[:5]]))
+
+    def _describe(self) -> None:
+        model = self.grid.cells
+        at = min(self.grid.here[0], len(model.words) - 1)
+        if model.clashes:
+            word, other = next(iter(model.clashes.items()))
+            more = f" {len(model.clashes)} words clash in all." * (len(model.clashes) > 2)
+            text = f'⚠ "{word}" has the same code as {other}, so they can\'t be told apart.{more}'
+        else:
+            alike = ", ".join(f"{model.words[other]} ({distance:.2f})" for other, distance in codes.most_alike(model.matrix, at))
+            text = f'Nearest to "{model.words[at]}": {alike}'
+        set_tone(self.verdict, text, "bad" if model.clashes else "")

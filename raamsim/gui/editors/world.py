@@ -1,0 +1,64 @@
+"""The editor of a family tree or a taxonomy, from which the questions are generated."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QHeaderView
+
+from raamsim.data.corpus import Corpus
+from raamsim.gui.document import Document
+from raamsim.gui.editors.grid import Cells, Editor, Grid, TextModel
+from raamsim.gui.pictures import draw_world
+from raamsim.gui.sketch import Canvas, Sketch
+from raamsim.gui.widgets import button, column, row
+from raamsim.scenario import world_edits as edits
+from raamsim.scenario.schema import Scenario
+
+
+class WorldEditor(Editor):
+    key, title = "world", "Tree"
+    tip = "The family tree or the taxonomy. The questions are generated from it."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.model = TextModel()
+        self.grid = Grid("Family tree or taxonomy", self.model)
+        self.grid.verticalHeader().hide()
+        self.model.edited.connect(self.set_cells)
+        self._picture = Canvas("Picture of the tree", self._draw)
+        add = button("Add a row", "Add a person or a category", self._add_row)
+        delete = button("Delete rows", "Delete the chosen people or categories", self._delete_rows)
+        layout = column(row(add, delete, None), self.grid, self._picture, self.message, margin=4)
+        layout.setStretch(1, 3)
+        layout.setStretch(2, 2)
+        self.setLayout(layout)
+
+    @classmethod
+    def suits(cls, scenario: Scenario) -> bool:
+        return not isinstance(scenario.corpus, Corpus)
+
+    def rebuild(self) -> None:
+        scenario = self.document.scenario
+        if self.suits(scenario):
+            self.model.show(*edits.world_table(scenario))
+            self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            self.grid.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.4))
+            self.grid.viewport().update()
+            self._picture.update()
+            family = ' A "#" in a name stands for the family\'s letter.' * ("family" in scenario.traits)
+            self.say(f"Double-click a cell to change it. Part several names with spaces.{family}")
+
+    def set_cells(self, cells: Cells) -> None:
+        self.change("Edit the tree", lambda scenario: edits.with_world_cells(scenario, cells))
+
+    def _add_row(self) -> None:
+        if self.change("Add a row", edits.with_world_row):
+            self.grid.go_to(self.model.count - 1, 0)
+
+    def _delete_rows(self) -> None:
+        self.change("Delete rows", lambda scenario: edits.without_world_rows(scenario, self.grid.chosen()[0]))
+
+    def _draw(self, sketch: Sketch, rect: QRectF) -> None:
+        scenario = self.document.scenario
+        if not isinstance(scenario.corpus, Corpus):
+            draw_world(sketch, rect, scenario.corpus, objects=scenario.settings.objects)

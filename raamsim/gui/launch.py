@@ -1,0 +1,115 @@
+"""Starting Qt, or saying plainly why it can't start. Imports nothing of Qt until it has checked."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import importlib.util
+import os
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from raamsim.errors import UserError
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+SYSTEM_PACKAGES = (
+    "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-dejavu-core libxkbcommon0 "
+    "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 "
+    "libxcb-render-util0 libxcb-shape0 libxcb-xkb1"
+)
+_WITHOUT_WINDOW = "The command line needs no window: try `raamsim train stack`, or `raamsim --help`."
+
+
+def launch(source: str | None) -> int:
+    _require_display()
+    app = _start()
+    from PySide6.QtCore import QTimer
+
+    from raamsim.gui import dialogs
+    from raamsim.gui.window import MainWindow
+
+    saved = None
+    if source:
+        from raamsim.scenario.opening import open_any
+
+        saved = open_any(source)
+    sys.excepthook = lambda _kind, error, _trace: dialogs.show_unexpected(error)
+    window = MainWindow()
+    window.show()
+    if source and saved:
+        window.runs.add_opened(saved, source)
+    QTimer.singleShot(50, window, window.settle_in)
+    return app.exec()
+
+
+def start_offscreen() -> QApplication:
+    """For drawing to files. Windows and macOS need their own platform to find their fonts."""
+    if sys.platform.startswith("linux"):
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    return _start()
+
+
+def prepare(app: QApplication) -> None:
+    """Set up the process for a window beside a worker thread."""
+    from PySide6.QtCore import QTimer
+
+    app.setOrganizationName("raamsim")
+    app.setApplicationName("raamsim")
+    # The trainer needs Python's lock only briefly, and must not wait 5 ms for it each time.
+    sys.setswitchinterval(0.0005)
+    # A collection on a worker thread could destroy Qt objects there, so only this thread collects.
+    gc.disable()
+    timer = QTimer(app, interval=500)
+    timer.timeout.connect(_collect)
+    timer.start()
+
+
+def _collect() -> None:
+    _, younger, older = gc.get_count()
+    gc.collect(2 if older >= 12 else 1 if younger >= 10 else 0)
+
+
+def _start() -> QApplication:
+    try:
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise UserError(_missing_library(str(error))) from None
+    app = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(app, QApplication)
+    prepare(app)
+    return app
+
+
+def _require_display() -> None:
+    """Qt aborts the whole process when its platform fails, so on Linux that is tried first."""
+    platform = os.environ.get("QT_QPA_PLATFORM", "xcb")
+    if not sys.platform.startswith("linux") or platform != "xcb" or os.environ.get("WAYLAND_DISPLAY"):
+        return
+    if not os.environ.get("DISPLAY"):
+        raise UserError(f"there is no display to open the window on. Use a desktop, or `ssh -X`.\n{_WITHOUT_WINDOW}")
+    spec = importlib.util.find_spec("PySide6")
+    plugin = Path(spec.origin).parent / "Qt/plugins/platforms/libqxcb.so" if spec and spec.origin else None
+    try:
+        if plugin and plugin.exists():
+            ctypes.CDLL(str(plugin))
+        xcb = ctypes.CDLL("libxcb.so.1")
+    except OSError as error:
+        raise UserError(_missing_library(str(error))) from None
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    # Left open: an X server may reset itself when its only client leaves.
+    if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
+        raise UserError(f"the display {os.environ['DISPLAY']} doesn't answer. Check DISPLAY.\n{_WITHOUT_WINDOW}")
+
+
+def _missing_library(error: str) -> str:
+    named = re.search(r"lib[\w.+-]+\.so[.\d]*", error)
+    if not named:
+        return f"Qt can't be loaded: {error}\nReinstall it with `pip install --force-reinstall PySide6-Essentials`.\n{_WITHOUT_WINDOW}"
+    return (
+        f"Qt needs the system library {named.group()}, which is missing. On Debian or Ubuntu, run:\n"
+        f"  sudo apt install {SYSTEM_PACKAGES}\n{_WITHOUT_WINDOW}"
+    )

@@ -1,0 +1,166 @@
+"""Replicating over seeds and sweeping a setting, with a plot of the means and their ranges."""
+
+from __future__ import annotations
+
+import threading
+from html import escape
+from typing import ClassVar
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QCloseEvent, QPainter
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
+
+from raamsim.analysis.scores import describe as score_title
+from raamsim.data.files import write_atomically, write_csv
+from raamsim.gui import dialogs, figures
+from raamsim.gui.jobs import Job
+from raamsim.gui.theme import look, theme
+from raamsim.gui.views.plotted import LINE_STYLES, Entry, KeyedPlots
+from raamsim.gui.widgets import Choice, button, column, describe, label, row, spin
+from raamsim.scenario import replication
+from raamsim.scenario.replication import Report, number_text
+from raamsim.scenario.schema import SETTINGS, Scenario
+
+_NOTHING = "nothing: seeds only"
+_USUAL_VALUES = {"objects": "2, 3, 4, 5, 6", "mu": "0, 0.25, 0.5, 0.75", "jitter": "0, 1e-7, 1e-5, 1e-3, 1e-2"}
+
+
+class Sweep(QWidget):
+    title: ClassVar[str] = "Sweep"
+
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__()
+        self.setWindowTitle(f"Replicate or sweep – {scenario.name}, {scenario.recipe} recipe")
+        self.scenario, self.runs = scenario, list[Report]()
+        self._share = 0.0
+        self.job = Job(self)
+        self.job.ticked.connect(lambda: self._progress.setValue(round(100 * self._share)))
+        self.job.done.connect(self._finish)
+        self.job.refused.connect(self._stop_with)
+        names = [setting.name for setting in scenario.applicable_settings() if setting.name != "seed"]
+        self.setting = Choice("Setting to vary", self._suggest_values, [_NOTHING, *names])
+        self.values = QLineEdit(enabled=False)
+        describe(self.values, "Values", "The setting's values, parted by commas")
+        self.values.returnPressed.connect(self.start)
+        self.seeds = spin("Seeds, from 1", 1, 100, 10)
+        self.run_button = button("Run", "Train every run, on all cores", self._toggle, "primary")
+        self._progress = QProgressBar()
+        self._progress.setAccessibleName("Progress")
+        self.measure = Choice("Figure to plot", self._plot)
+        self._export_button = button("Export…", "Save the plot, or a row for each run as CSV", self._export)
+        self.status = label("Choose what to vary, then press Run.", "muted", wrap=True)
+        self.figure = KeyedPlots("Results")
+        self._axes = self.figure.plots.add(0)
+        layout = column(
+            row("Vary", self.setting, self.values, "Seeds", self.seeds, self.run_button),
+            row("Plot", self.measure, self._progress, self._export_button), self.figure, self.status, margin=8,
+        )  # fmt: skip
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        look().changed.connect(self._plot)
+        if scenario.chosen_recipe.stages[-1].until and "objects" in names:
+            self.setting.pick("objects")
+        self._plot()
+
+    def start_with(self, name: str, values: str) -> None:
+        self.setting.pick(name)
+        self.values.setText(values)
+        self.start()
+
+    def start(self) -> None:
+        values = [value.strip() for value in self.values.text().split(",") if value.strip()]
+        vary = (self.setting.currentText(), values) if self.setting.currentIndex() else None
+        scenario, seeds = self.scenario, range(1, self.seeds.value() + 1)
+
+        def work(stop: threading.Event) -> list[Report]:
+            def show(share: float) -> None:
+                self._share = self._share if stop.is_set() else share
+
+            return replication.replicate(replication.plan(scenario, seeds, vary), show, stop)
+
+        self.job.start(work)
+        self._share = 0
+        self.run_button.setText("Cancel")
+        self.status.setText("Training…")
+
+    def draw_on(self, painter: QPainter) -> None:
+        self.figure.draw_on(painter)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.job.close()
+
+    def _toggle(self) -> None:
+        if self.job.is_running:
+            self.job.cancel()
+            self._stop_with("Cancelled.")
+        else:
+            self.start()
+
+    def _stop_with(self, message: str) -> None:
+        self.run_button.setText("Run")
+        self._progress.reset()
+        self.status.setText(message)
+
+    def _finish(self, runs: list[Report]) -> None:
+        self._stop_with("")
+        self.runs = runs
+        names = list(replication.summarise(runs))
+        first = "presentations" if self.scenario.chosen_recipe.stages[-1].until else ""
+        if "mu" not in runs[0]["varied"]:
+            first = first or next((name for name in names if name.startswith("test.")), "")
+        self.measure.offer(names, first)
+        self._plot()
+
+    def _suggest_values(self) -> None:
+        name = self.setting.currentText()
+        self.values.setEnabled(name in SETTINGS)
+        value = self.scenario.value(name) if name in SETTINGS else ""
+        if name in _USUAL_VALUES or name not in SETTINGS or isinstance(value, bool):
+            self.values.setText("false, true" if isinstance(value, bool) else _USUAL_VALUES.get(name, ""))
+            return
+        stages = self.scenario.chosen_recipe.stages
+        value = value if value is not None else getattr(stages[0], name)
+        tried = (min(factor * (value or 0.1), SETTINGS[name].bounds["le"]) for factor in (0.5, 1, 2))
+        self.values.setText(", ".join(dict.fromkeys(f"{max(1, round(v))}" if isinstance(value, int) else f"{v:g}" for v in tried)))
+
+    def _plot(self) -> None:
+        colours, axes, name = theme(), self._axes, self.measure.currentText()
+        axes.clear()
+        self._export_button.setEnabled(bool(self.runs))
+        groups = [(v, own, spread) for v, own in replication.by_value(self.runs) if (spread := replication.summarise(own).get(name))]
+        if not groups:
+            self.figure.plots.dress(axes, "", "")
+            return
+        varied, spreads = next(iter(groups[0][0]), ""), [spread for _, _, spread in groups]
+        up = f"{score_title(name)}, of {spreads[0].total:,}" if spreads[0].total else name
+        self.figure.plots.dress(axes, str(SETTINGS[varied].field.title) if varied else "", escape(up))
+        labels = [str(values.get(varied, f"{len(own)} seeds")) for values, own, _ in groups]
+        axes.getAxis("bottom").setTicks([list(enumerate(labels))])
+        xs, means = np.arange(len(groups)), np.array([spread.mean for spread in spreads])
+        lows, highs = np.array([(spread.low, spread.high) for spread in spreads]).T
+        every = [(x + 0.08, own[name]) for x, (_, runs, _) in enumerate(groups) for own in map(replication.figures, runs) if name in own]
+        pen = pg.mkPen(colours.accent, width=2)
+        axes.addItem(pg.ScatterPlotItem(pos=np.array(every), pen=None, brush=colours.muted, size=6))
+        axes.addItem(pg.ErrorBarItem(x=xs, y=means, top=highs - means, bottom=means - lows, beam=0.06, pen=pen))
+        axes.plot(xs, means, pen=pen, symbol="o", symbolBrush=colours.accent, symbolPen=None, symbolSize=12, antialias=True)
+        key = [Entry("●", colours.accent, "mean, with its range"), Entry("•", colours.muted, "one seed")]
+        top = float(highs.max())
+        if (published := self.scenario.paper_scores.get(name)) and spreads[0].total:
+            level = published[0] / max(published[1], 1) * spreads[0].total
+            axes.addItem(pg.InfiniteLine(level, angle=0, pen=pg.mkPen(colours.colour(1), width=2, style=LINE_STYLES["dashes"])))
+            key.append(Entry("dashes", colours.colour(1), f"the paper: {published[0]} of {published[1]}"))
+            top = max(top, level)
+        axes.setRange(xRange=(-0.5, len(groups) - 0.5), yRange=(min(0, float(lows.min())), top or 1), padding=0.05)
+        axes.getAxis("left").setWidth(self.fontMetrics().height() * 5)
+        self.figure.set_key(key)
+        ranges = (f"{x}: {number_text(s.mean)} ({number_text(s.low)} to {number_text(s.high)})" for x, s in zip(labels, spreads, strict=True))
+        self.status.setText(";   ".join(ranges))
+
+    def _export(self) -> None:
+        path = dialogs.file_to_save(self, "Export", f"{self.scenario.name} sweep", figures.FORMATS)
+        with dialogs.reporting(self):
+            if path and path.suffix.lower() == ".csv":
+                write_csv(path, replication.table(self.runs))
+            elif path:
+                write_atomically(path, figures.encoded(self, path.suffix.lower()))

@@ -1,0 +1,130 @@
+"""Train, pause and reset; the recipe, the seed and the speed; and how far training has come."""
+
+from __future__ import annotations
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QSizePolicy
+
+from raamsim.gui import dialogs
+from raamsim.gui.changing import apply_setting
+from raamsim.gui.document import Document
+from raamsim.gui.jobs import engine_loading
+from raamsim.gui.theme import icon, theme
+from raamsim.gui.trainer import PACES
+from raamsim.gui.view import Panel
+from raamsim.gui.widgets import Choice, IconButton, boxed, button, label, row, set_quietly, slider, spin
+from raamsim.models.settings import MAX_EPOCHS, MAX_SEED
+from raamsim.scenario.schedule import stage_lengths
+
+_RECIPES = "paper: the published procedure, step for step.\nquick: today's methods, on the same network."
+
+
+class Transport(Panel):
+    period = 0.05
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._started = time.perf_counter(), 0
+        self._epochs = 100
+        self.train_button = button("Train", "Start or pause training (F5)", self.toggle, "primary")
+        self.epoch_button = IconButton("epoch", "Train for one epoch (F6)", lambda: document.train(1))
+        self.epochs_button = IconButton("epochs", "Train for so many epochs… (F7)", self.train_some)
+        self.reset_button = IconButton("reset", "Go back to the untrained network (F8)", document.reset)
+        self.recipe = Choice("Recipe", lambda: self._change("recipe", self.recipe.currentText()), ["paper", "quick"], _RECIPES)
+        self.seed = spin("Seed: draws the first weights and the order", 0, MAX_SEED, 1, lambda: self._change("seed", self.seed.value()))
+        self.speed = slider("Speed", len(PACES) - 1, self._set_speed, "From a word at a time to flat out")
+        self._pace = label(tone="muted")
+        self.progress = QProgressBar(maximum=1000)
+        self.progress.setAccessibleName("Progress")
+        self.progress.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.choices = boxed(row("Recipe", self.recipe, "Seed", self.seed))
+        buttons = self.train_button, self.epoch_button, self.epochs_button, self.reset_button
+        layout = row(*buttons, self.choices, "Speed", self.speed, self._pace, margin=4)
+        layout.addWidget(self.progress, 1)
+        self.setLayout(layout)
+        document.status_changed.connect(self._restart_clock)
+
+    def toggle(self) -> None:
+        if self.document.is_training:
+            self.document.pause()
+        else:
+            self.document.train()
+
+    def train_some(self) -> None:
+        count = spin("Epochs", 1, MAX_EPOCHS, self._epochs)
+        count.selectAll()
+        if dialogs.fill_in(self, "Train", row("Train for", count, "epochs")):
+            self._epochs = count.value()
+            self.document.train(self._epochs)
+
+    def rebuild(self) -> None:
+        em = self.fontMetrics().height()
+        self.recipe.setCurrentText(self.document.scenario.recipe)
+        set_quietly(self.seed, self.document.scenario.settings.seed)
+        self.seed.setFixedWidth(round(em * 3.6))
+        self.speed.setFixedWidth(em * 5)
+        self.train_button.setMinimumWidth(round(em * 6.2))
+        self._show_status()
+
+    def refresh(self) -> None:
+        self._show_status()
+
+    def _show_status(self) -> None:
+        document, moment = self.document, self.document.moment
+        text = "Pause" if document.is_training else "Train on" if moment.is_finished else "Train"
+        self.train_button.setText(text)
+        self.train_button.setIcon(icon("pause" if document.is_training else "train", theme().on_accent))
+        set_quietly(self.speed, PACES.index(document.trainer.pace))
+        self._pace.setText(document.trainer.pace.name)
+        epoch, to_go = moment.position.epoch, document.epochs_to_go
+        parts = [f"epoch {epoch:,}" + (f" of {epoch + to_go:,}" if to_go else "")]
+        if len(stage_lengths(moment.network.recipe)) > 1 and not moment.is_finished:
+            parts.append(moment.stage.name.replace("%", "%\u200b"))
+        elapsed, done = time.perf_counter() - self._started[0], epoch - self._started[1]
+        if document.is_training and to_go and done > 0 and elapsed > 0.3:
+            parts.insert(1, f"{_duration(elapsed / done * to_go)} left")
+        elif moment.is_finished and not document.is_training:
+            parts.append("finished")
+        if engine_loading().is_running:
+            parts = ["Starting the engine. The first time, it compiles: about 10 s."]
+        while len(parts) > 1 and self.fontMetrics().horizontalAdvance(" · ".join(parts)) > self.progress.width() - 8:
+            parts.pop()
+        self.progress.setFormat(" · ".join(parts))
+        self.progress.setValue(round(1000 * epoch / (epoch + to_go)) if to_go else 1000)
+
+    def _restart_clock(self) -> None:
+        self._started = time.perf_counter(), self.document.moment.position.epoch
+        self._show_status()
+
+    def _set_speed(self) -> None:
+        self.document.trainer.set_pace(PACES[self.speed.value()])
+        self.document.status_changed.emit()
+
+    def _change(self, name: str, value: object) -> None:
+        QTimer.singleShot(0, self, lambda: apply_setting(self, self.document, name, value) or self.rebuild())
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{round(seconds / 3600)} h"
+
+
+class Timeline(Panel):
+    """Returns to an earlier point of training."""
+
+    period = 0.1
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        tip = "Go back to an earlier point of training. Train goes on from there."
+        self.slider = slider("Timeline", 0, lambda: document.rewind(self.slider.value()), tip)
+        self.setLayout(row("Timeline", self.slider, margin=6))
+
+    def refresh(self) -> None:
+        timeline, now = self.document.trainer.timeline, self.document.moment.position.presentations
+        reached = sum(moment.position.presentations <= now for moment in timeline)
+        set_quietly(self.slider, reached - 1, len(timeline) - 1)
+        self.slider.setEnabled(len(timeline) > 1)

@@ -1,0 +1,286 @@
+"""The main window: its menus, and what each command does."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QWidget
+
+from raamsim.errors import UserError
+from raamsim.gui import dialogs
+from raamsim.gui.commands import COMMANDS, MENUS, TOOLBAR, Command, keys_table
+from raamsim.gui.runs import Runs
+from raamsim.gui.theme import icon, look
+from raamsim.gui.widgets import no_mnemonic, tip_text
+from raamsim.scenario import catalogue
+
+if TYPE_CHECKING:
+    from raamsim.gui.document import Document
+    from raamsim.gui.workspace import Workspace
+
+_ZOOM_STEP = 0.1
+# In lines of text: the widths under which the right panel, and then the left, fold by themselves.
+_ROOM_FOR = {"progress": 66, "side": 52}
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        settings = QSettings()
+        look().choose("dark" if settings.value("theme") == "dark" else "light", float(str(settings.value("zoom", 1))))
+        self.runs = Runs()
+        self.commands = {name: self._action(command) for name, command in COMMANDS.items()}
+        self.satellites: dict[QWidget, list[Document]] = {}
+        self._submenus: dict[str, QMenu] = {}
+        self._build_menus()
+        self._build_toolbar()
+        self.setCentralWidget(self.runs)
+        self.setAcceptDrops(True)
+        self.setWindowIcon(icon("app"))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setMinimumSize(480, 320)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        if isinstance(geometry := settings.value("layout/window"), QByteArray):
+            self.restoreGeometry(geometry)
+        for number in range(8):
+            QShortcut(QKeySequence(f"Ctrl+{number + 1}"), self, partial(self._show_tab, number))
+        self.runs.changed.connect(self._update_commands)
+        self.runs.added.connect(self._adopt)
+        self.runs.closing.connect(self._close_satellites)
+        self.runs.gallery.commanded.connect(self.perform)
+        look().changed.connect(self._restyle)
+        self._restyle()
+
+    def settle_in(self) -> None:
+        """Once the gallery is on the screen: load the rest, and offer back work lost in a crash."""
+        import_module("raamsim.gui.workspace")
+        import_module("raamsim.gui.jobs").engine_loading().done.connect(lambda _: gc.freeze())
+        self.runs.offer_recovery()
+
+    def perform(self, name: str) -> None:
+        """Carry out a command, as its menu entry does."""
+        workspace = self.runs.workspace
+        with dialogs.reporting(self):
+            if not COMMANDS[name].needs:
+                self._general_commands()[name]()
+            elif workspace and self.commands[name].isEnabled():
+                from raamsim.gui.run_commands import run_commands
+
+                run_commands(self, workspace)[name]()
+
+    def show_satellite(self, window: QWidget, documents: list[Document], size: tuple[int, int] = (980, 620)) -> None:
+        """A further window, which closes with any of the documents that it shows."""
+        self.satellites[window] = documents
+        window.setParent(self, Qt.WindowType.Window)
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        window.destroyed.connect(partial(self.satellites.pop, window, None))
+        room = self.screen().availableSize()
+        window.resize(min(size[0], room.width()), min(size[1], room.height() - 40))
+        window.show()
+
+    def show_page(self, title: str, markdown: str) -> None:
+        from raamsim.gui.lesson import Prose
+
+        page = Prose(title)
+        page.setWindowTitle(title)
+        page.document().setDocumentMargin(14)
+        page.show_markdown(markdown)
+        QShortcut(QKeySequence("Esc"), page, page.close)
+        self.show_satellite(page, [], (720, 600))
+
+    def start_experiment(self, path: Path | None = None) -> None:
+        from raamsim.gui.editors.importer import ImportDialog
+
+        dialog = ImportDialog(path)
+        dialog.created.connect(lambda saved: self.runs.add(saved, is_new=True))
+        self.show_satellite(dialog, [], (860, 620))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not all(self.runs.may_close(workspace) for workspace in self.runs.workspaces):
+            event.ignore()
+            return
+        QSettings().setValue("layout/window", self.saveGeometry())
+        self.shut_down()
+
+    def shut_down(self) -> None:
+        """End every thread, and ask nothing."""
+        for satellite in list(self.satellites):
+            satellite.close()
+        for workspace in list(self.runs.workspaces):
+            self.runs.remove(workspace)
+        self.runs.recovery.close()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fold_panels()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for path in (Path(url.toLocalFile()) for url in event.mimeData().urls()[:8] if url.isLocalFile()):
+            is_ours = path.suffix.lower() in (".raam", ".json")
+            QTimer.singleShot(0, self, partial(self.runs.open, str(path)) if is_ours else partial(self.start_experiment, path))
+
+    def _general_commands(self) -> dict[str, Callable[[], object]]:
+        bar, style = self.runs.bar, look()
+
+        def page(name: str) -> str:
+            text = (catalogue.RESOURCES / f"{name}.md").read_text(encoding="utf-8")
+            return text.replace("{version}", version("raamsim"))
+
+        return {
+            "gallery": lambda: bar.setCurrentIndex(0),
+            "new": self.start_experiment,
+            "open": self.runs.choose_and_open,
+            "import": self._choose_import,
+            "quit": self.close,
+            "next-run": lambda: bar.setCurrentIndex((bar.currentIndex() + 1) % bar.count()),
+            "side": partial(self._toggle_panel, "side"),
+            "progress": partial(self._toggle_panel, "progress"),
+            "dark": lambda: self._choose_look("light" if style.name == "dark" else "dark", style.zoom),
+            "zoom-in": lambda: self._choose_look(style.name, style.zoom + _ZOOM_STEP),
+            "zoom-out": lambda: self._choose_look(style.name, style.zoom - _ZOOM_STEP),
+            "reset-layout": self._reset_layout,
+            "glossary": lambda: self.show_page("Glossary", page("glossary")),
+            "keys": lambda: self.show_page("Keys", keys_table()),
+            "about": lambda: self.show_page("About raamsim", page("about")),
+        }
+
+    def _action(self, command: Command) -> QAction:
+        action = QAction(command.text, self, checkable=command.is_toggle)
+        action.setShortcuts(QKeySequence.listFromString(command.keys))
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(tip_text(command.tip + f" ({keys})" * bool(keys)))
+        action.triggered.connect(lambda: self.perform(command.name))
+        return action
+
+    def _build_menus(self) -> None:
+        for title, entries in MENUS.items():
+            menu = self.menuBar().addMenu(title)
+            menu.setToolTipsVisible(True)
+            for entry in entries:
+                if isinstance(entry, Command):
+                    menu.addAction(self.commands[entry.name])
+                elif entry:
+                    submenu = self._submenus[entry] = menu.addMenu(entry)
+                    submenu.setToolTipsVisible(True)
+                    submenu.aboutToShow.connect(partial(self._fill_submenu, entry))
+                else:
+                    menu.addSeparator()
+
+    def _fill_submenu(self, title: str) -> None:
+        menu, workspace = self._submenus[title], self.runs.workspace
+        menu.clear()
+        if "Recent" in title:
+            for path in self.runs.recent():
+                menu.addAction(no_mnemonic(Path(path).name), partial(self.runs.open, path)).setToolTip(tip_text(path))
+        elif workspace:
+            from raamsim.gui.run_commands import export_view
+            from raamsim.gui.views.registry import views_for
+
+            for key, view in views_for(workspace.document.scenario).items():
+                act = partial(export_view, workspace, key) if "Export" in title else partial(workspace.show_view, key)
+                menu.addAction(view.title, act).setToolTip(tip_text(view.tip))
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    def _build_toolbar(self) -> None:
+        toolbar = self.addToolBar("Runs")
+        toolbar.setMovable(False)
+        self.runs.bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        toolbar.addWidget(self.runs.bar)
+        toolbar.addActions([self.commands[name] for name in TOOLBAR])
+
+    def _adopt(self, workspace: Workspace) -> None:
+        workspace.requested.connect(self._follow)
+        workspace.view_changed.connect(self._update_commands)
+        workspace.document.undo_stack.indexChanged.connect(self._update_commands)
+        self._fold_panels()
+
+    def _follow(self, verb: str, rest: str) -> None:
+        """A lesson may open only built-in scenarios, and run only commands that touch no file."""
+        workspace = self.runs.workspace
+        with dialogs.reporting(self):
+            if verb == "open" and rest in catalogue.names():
+                self.runs.open(rest)
+            elif verb == "sweep" and workspace:
+                from raamsim.gui.run_commands import open_sweep
+
+                open_sweep(self, workspace.document).start_with(*rest.partition("=")[::2])
+            elif verb == "do" and rest in ("compare", "duplicate", "progress", "present", "report", "undo"):
+                self.perform(rest)
+            else:
+                raise UserError(f'This lesson\'s link "{verb}:{rest}" does nothing in raamsim.')
+
+    def _update_commands(self) -> None:
+        workspace = self.runs.workspace
+        has = {"": True, "run": bool(workspace), "view": bool(workspace and workspace.view)}
+        for name, action in self.commands.items():
+            action.setEnabled(has[COMMANDS[name].needs])
+        if workspace:
+            stack = workspace.document.undo_stack
+            for name, text in (("undo", stack.undoText()), ("redo", stack.redoText())):
+                self.commands[name].setEnabled(bool(text))
+                self.commands[name].setText(COMMANDS[name].text + f": {no_mnemonic(text)}" * bool(text))
+        title = (workspace.document.scenario.title or workspace.document.name) if workspace else ""
+        self.setWindowTitle(f"{title} – raamsim" if title else "raamsim")
+
+    def _restyle(self) -> None:
+        for name, command in COMMANDS.items():
+            if command.icon:
+                self.commands[name].setIcon(icon(command.icon))
+        self.commands["dark"].setChecked(look().name == "dark")
+        self._update_commands()
+        QTimer.singleShot(0, self, self._fold_panels)
+
+    def _choose_look(self, name: str, zoom: float) -> None:
+        look().choose(name, zoom)
+        QSettings().setValue("theme", name)
+        QSettings().setValue("zoom", look().zoom)
+
+    def _toggle_panel(self, name: str) -> None:
+        QSettings().setValue(f"layout/{name}", not self._shows_panel(name))
+        self._fold_panels()
+
+    def _shows_panel(self, name: str) -> bool:
+        has_room = self.width() >= _ROOM_FOR[name] * self.fontMetrics().height()
+        return bool(QSettings().value(f"layout/{name}", has_room, bool))
+
+    def _fold_panels(self) -> None:
+        for name in _ROOM_FOR:
+            is_shown = self._shows_panel(name)
+            self.commands[name].setChecked(is_shown)
+            for workspace in self.runs.workspaces:
+                getattr(workspace, name).setVisible(is_shown)
+
+    def _reset_layout(self) -> None:
+        QSettings().remove("layout")
+        self._choose_look("light", 1)
+        self._fold_panels()
+        for workspace in self.runs.workspaces:
+            workspace.lay_out()
+
+    def _show_tab(self, number: int) -> None:
+        if workspace := self.runs.workspace:
+            tabs = workspace.tabs
+            for at in list(filter(tabs.isTabVisible, range(tabs.count())))[number : number + 1]:
+                tabs.setCurrentIndex(at)
+                getattr(tabs.shown(), "figure", tabs).setFocus()
+
+    def _choose_import(self) -> None:
+        if path := dialogs.file_to_open(self, "Import", dialogs.DATA_FILES):
+            self.start_experiment(path)
+
+    def _close_satellites(self, document: Document) -> None:
+        for satellite, documents in list(self.satellites.items()):
+            if document in documents:
+                satellite.close()

@@ -1,0 +1,191 @@
+"""Everything that the window shows of one document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QPoint, QRect, QSettings, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QSplitter, QWidget
+
+from raamsim.errors import UserError
+from raamsim.gui import dialogs
+from raamsim.gui.changing import apply_setting
+from raamsim.gui.console import Console
+from raamsim.gui.document import Document
+from raamsim.gui.editors.corpus import CorpusEditor
+from raamsim.gui.editors.words import WordsEditor
+from raamsim.gui.editors.world import WorldEditor
+from raamsim.gui.lesson import LessonPanel
+from raamsim.gui.settings_form import SettingsForm
+from raamsim.gui.tabs import Page, Tabs
+from raamsim.gui.trainer import PACES
+from raamsim.gui.transport import Timeline, Transport
+from raamsim.gui.view import View
+from raamsim.gui.views.curves import CurvesView
+from raamsim.gui.views.registry import TABS, VIEWS
+from raamsim.gui.views.scores import ScoresView
+from raamsim.gui.views.stepper import StepView
+from raamsim.gui.widgets import Choice, boxed, column
+from raamsim.scenario.schema import SETTINGS
+
+_EDITORS = {editor.key: editor for editor in (CorpusEditor, WordsEditor, WorldEditor)}
+_SPOTLIGHT_MILLISECONDS = 2500
+
+
+class Workspace(QWidget):
+    # A lesson's link that only the window can follow: its verb, and the rest.
+    requested = Signal(str, str)
+    view_changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.transport, self.console = Transport(document), Console(document)
+        self.lesson, self.timeline = LessonPanel(document), Timeline(document)
+        self.curves, self.scores = CurvesView(document), ScoresView(document)
+        self.side = Tabs("Lesson and settings")
+        self.side.add("lesson", "Lesson", "What to do, and what to look for", self.lesson)
+        self.side.add("settings", "Settings", "The network, its data and its training", Page(partial(SettingsForm, document)))
+        self.tabs = self._make_tabs()
+        self.progress = boxed(column(self.curves, self.timeline, self.scores))
+        self.progress.layout().setSpacing(0)
+        self.progress.layout().setStretch(0, 1)
+        self.across, self.down = QSplitter(Qt.Orientation.Horizontal), QSplitter(Qt.Orientation.Vertical)
+        for splitter, members, main in ((self.across, (self.side, self.tabs, self.progress), 1), (self.down, (self.across, self.console), 0)):
+            for member in members:
+                splitter.addWidget(member)
+            splitter.setChildrenCollapsible(False)
+            splitter.setStretchFactor(main, 1)
+            splitter.splitterMoved.connect(self._remember_layout)
+        layout = column(self.transport, self.down, margin=4)
+        layout.setSpacing(0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._spotlight = QFrame(self, objectName="spotlight", visible=False)
+        self._spotlight.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._dimmer = QTimer(self, singleShot=True, interval=_SPOTLIGHT_MILLISECONDS)
+        self._dimmer.timeout.connect(self._spotlight.hide)
+        self.console.step_requested.connect(lambda: self.follow("show", "step"))
+        self.lesson.followed.connect(self.follow)
+        document.rebuilt.connect(self._offer_tabs)
+        document.stopped_because.connect(lambda reason: dialogs.tell(self, reason))
+        self._offer_tabs()
+
+    @property
+    def view(self) -> View | None:
+        shown = self.tabs.shown()
+        return shown if isinstance(shown, View) else None
+
+    def show_view(self, key: str) -> QWidget | None:
+        if key in (self.curves.key, self.scores.key):
+            return self.curves if key == self.curves.key else self.scores
+        return self.tabs.open(key) or self.side.open(key)
+
+    def move_step(self, by: int) -> None:
+        was_shown = isinstance(self.view, StepView)
+        stepper = self.show_view(StepView.key)
+        if was_shown and isinstance(stepper, StepView):
+            stepper.move_step(by)
+
+    def lay_out(self) -> None:
+        """As the user last left the panels, or else in proportion to the window."""
+        em, settings = self.fontMetrics().height(), QSettings()
+        side = round(min(max(self.width() * 0.2, em * 13), em * 22))
+        console = round(em * (6.2 if self.console.picture.isHidden() else 8.2))
+        self.across.setSizes([side, self.width() - 2 * side, side])
+        self.down.setSizes([self.height() - console, console])
+        for name, splitter in (("across", self.across), ("down", self.down)):
+            if isinstance(state := settings.value(f"layout/{name}"), QByteArray):
+                splitter.restoreState(state)
+
+    def follow(self, verb: str, rest: str) -> None:
+        """Do what a lesson's link says, through the controls that a user would."""
+        name, _, value = rest.partition("=")
+        with dialogs.reporting(self):
+            if verb == "ask":
+                self.console.ask(rest)
+            elif verb == "show":
+                self._show(name, value)
+            elif verb == "set":
+                apply_setting(self, self.document, name, value)
+            elif verb == "speed" and rest in (paces := [pace.name for pace in PACES]):
+                self.transport.speed.setValue(paces.index(rest))
+                self._light_up(self.transport.speed)
+            elif verb == "point":
+                self._light_up(self._control(rest))
+            elif verb == "do" and rest in (deeds := self._deeds()):
+                deeds[rest]()
+            else:
+                self.requested.emit(verb, rest)
+
+    def _deeds(self) -> dict[str, Callable[[], object]]:
+        document, transport = self.document, self.transport
+        return {
+            "train": lambda: document.is_training or transport.train_button.click(),
+            "finish": self._finish,
+            "pause": document.pause,
+            "epoch": transport.epoch_button.click,
+            "reset": transport.reset_button.click,
+            "forward": lambda: self.move_step(1),
+            "back": lambda: self.move_step(-1),
+        }
+
+    def _finish(self) -> None:
+        self.transport.speed.setValue(len(PACES) - 1)
+        if not self.document.moment.is_finished:
+            self.document.train()
+
+    def _show(self, key: str, choices: str) -> None:
+        """`choices` are options to pick in the view's lists, parted by commas."""
+        view = self.show_view(key)
+        if view is None:
+            raise UserError(f'This network has no view "{key}".')
+        for choice in filter(None, choices.split(",")):
+            boxes = [box for box in view.findChildren(Choice) if box.findText(choice) >= 0]
+            if not boxes:
+                raise UserError(f'The view "{key}" has no choice "{choice}".')
+            next((box for box in boxes if box.currentText() != choice), boxes[0]).pick(choice)
+        if isinstance(view, StepView):
+            self.document.show_step(0, choices == "Learning")
+            view.canvas.setFocus()
+
+    def _control(self, name: str) -> QWidget:
+        transport = self.transport
+        controls = {
+            "train": transport.train_button, "speed": transport.speed, "recipe": transport.recipe,
+            "seed": transport.seed, "console": self.console.prompt, "timeline": self.timeline,
+            "curves": self.curves, "scores": self.scores,
+        }  # fmt: skip
+        if name in controls:
+            return controls[name]
+        if name in SETTINGS and isinstance(form := self.side.open("settings"), SettingsForm):
+            return form.reveal(name)
+        raise UserError(f'There is no control "{name}" to point at.')
+
+    def _light_up(self, control: QWidget) -> None:
+        if not control.isVisible() and self.progress.isAncestorOf(control):
+            self.requested.emit("do", "progress")
+        self._spotlight.setGeometry(QRect(control.mapTo(self, QPoint(0, 0)), control.size()).adjusted(-3, -3, 3, 3))
+        self._spotlight.show()
+        self._spotlight.raise_()
+        self._dimmer.start()
+
+    def _make_tabs(self) -> Tabs:
+        tabs = Tabs("Views")
+        tabs.currentChanged.connect(self.view_changed)
+        for title, kinds in {**TABS, "Data": list(_EDITORS.values())}.items():
+            inner = Tabs(title, is_inner=True) if len(kinds) > 1 else tabs
+            for kind in kinds:
+                inner.add(kind.key, kind.title, kind.tip, Page(partial(kind, self.document)))
+            if inner is not tabs:
+                inner.currentChanged.connect(self.view_changed)
+                tabs.add(title, title, ", ".join(kind.title for kind in kinds), inner)
+        return tabs
+
+    def _offer_tabs(self) -> None:
+        self.tabs.show_only(lambda key: (VIEWS | _EDITORS)[key].suits(self.document.scenario))
+
+    def _remember_layout(self) -> None:
+        for name, splitter in (("across", self.across), ("down", self.down)):
+            QSettings().setValue(f"layout/{name}", splitter.saveState())
