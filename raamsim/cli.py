@@ -15,9 +15,7 @@ from raamsim.errors import Diverged, UserError
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _recipe = click.option("--recipe", type=click.Choice(["paper", "quick"]), help="How to train.")
-_settings = click.option(
-    "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting."
-)
+_settings = click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting.")
 _json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
@@ -74,9 +72,13 @@ def list_scenarios() -> None:
 @click.option("--out", type=_FILE, help="Save the run here, as RUN.raam.")
 @_json
 def train(
-    scenario: str, recipe: str | None, seed: int | None, assignments: tuple[str, ...],
-    out: Path | None, as_json: bool,
-) -> None:  # fmt: skip
+    scenario: str,
+    recipe: str | None,
+    seed: int | None,
+    assignments: tuple[str, ...],
+    out: Path | None,
+    as_json: bool,
+) -> None:
     """Train a scenario, and print its scores."""
     from raamsim import terminal
     from raamsim.scenario.opening import open_run
@@ -139,9 +141,15 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
 @_json
 @click.option("--csv", "csv_file", type=_FILE, help="Write a row for each run.")
 def replicate(
-    scenario: str, seeds: int, first_seed: int, recipe: str | None, assignments: tuple[str, ...],
-    vary: str | None, as_json: bool, csv_file: Path | None,
-) -> None:  # fmt: skip
+    scenario: str,
+    seeds: int,
+    first_seed: int,
+    recipe: str | None,
+    assignments: tuple[str, ...],
+    vary: str | None,
+    as_json: bool,
+    csv_file: Path | None,
+) -> None:
     """Train over many seeds, on all cores."""
     from raamsim import terminal
     from raamsim.data.files import write_csv
@@ -179,9 +187,15 @@ def replicate(
 @click.option("--keep-repeats", is_flag=True, help="Keep rows that repeat an earlier sentence.")
 @click.option("--codes", type=_FILE, multiple=True, help="A table of word codes, for each port in turn.")
 def import_file(
-    file: Path, kind: Any, out: Path, limit: int | None, test_share: float, header: bool | None,
-    keep_repeats: bool, codes: tuple[Path, ...],
-) -> None:  # fmt: skip
+    file: Path,
+    kind: Any,
+    out: Path,
+    limit: int | None,
+    test_share: float,
+    header: bool | None,
+    keep_repeats: bool,
+    codes: tuple[Path, ...],
+) -> None:
     """Make a scenario from a TSV, CSV, .xlsx or tree file."""
     from raamsim.data.importing import Options
     from raamsim.scenario.jsonfile import write_scenario
@@ -201,9 +215,7 @@ def import_file(
 @click.option("--item", help="The sentence, tree or question to show.")
 @click.option("--size", type=(click.IntRange(300, 4000), click.IntRange(200, 4000)), default=(1100, 620))
 @click.option("--dark", is_flag=True, help="Use the dark theme.")
-def figure(
-    run_file: str, view: str, out: Path, item: str | None, size: tuple[int, int], dark: bool
-) -> None:
+def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[int, int], dark: bool) -> None:
     """Draw a view, such as network, step, curves, map or weights."""
     from raamsim.gui.launch import start_offscreen
 

@@ -51,16 +51,15 @@ def print_summary(scenario: Scenario, runs: Sequence[Report]) -> None:
         rows = [
             (
                 name,
-                number_text(spread.mean) + (f" / {spread.total:,}" if spread.total else ""),
-                f"{number_text(spread.low)} to {number_text(spread.high)}"
-                + (f" ({spread.runs} runs)" if spread.runs < len(own) else ""),
+                spread.text(len(own)),
+                f"{spread.total:,}" if spread.total else "",
                 _score(scenario.paper_scores.get(name)),
             )
             for name, spread in summarise(own).items()
         ]
         setting = "".join(f", {name} = {value}" for name, value in varied.items())
         title = f"{scenario.name}, {scenario.recipe} recipe{setting}: {len(own)} runs"
-        _print(title, ("Figure", "Mean", "Range", "Paper"), rows)
+        _print(title, ("Figure", "Mean (range)", "Of", "Paper"), rows)
 
 
 def _score(score: tuple[int, int] | None) -> str:

@@ -57,8 +57,7 @@ def is_near_miss(network: Network, route: Route, row: int, output: Structure) ->
         return True
     others = [values for tag, values in dataset.tags.items() if tag != "subject"]
     return "subject" in dataset.tags and any(
-        all(values[twin] == values[row] for values in others)
-        for twin in dataset.rows_of(route.target, output)
+        all(values[twin] == values[row] for values in others) for twin in dataset.rows_of(route.target, output)
     )
 
 

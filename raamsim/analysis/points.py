@@ -54,4 +54,4 @@ def _distinct(
                 firsts[column].append(row)
             in_row.setdefault(row, []).append(numbers[key])
     partners = frozenset(pair for own in in_row.values() for pair in permutations(own, 2))
-    return {column: np.array(own, np.int64) for column, own in firsts.items()}, partners  # type: ignore[return-value]
+    return {column: np.array(own, np.int64) for column, own in firsts.items()}, partners

@@ -24,9 +24,13 @@ class Neighbour(NamedTuple):
 
 
 def neighbours(
-    network: Network, column: str, vector: Floats, count: int = 8, without: Query | None = None,
+    network: Network,
+    column: str,
+    vector: Floats,
+    count: int = 8,
+    without: Query | None = None,
     most: int | None = None,
-) -> list[Neighbour]:  # fmt: skip
+) -> list[Neighbour]:
     """The items nearest to a vector, among the columns that share its hidden units."""
     columns = [c for c in comparable_columns(network, column) if network.space(c) == network.space(column)]
     items, dataset = points(network, columns, sample_rows(network, most)), network.dataset

@@ -107,19 +107,21 @@ def clashes(words: Sequence[str], matrix: NDArray, has_marker: bool) -> dict[str
 def most_alike(matrix: NDArray, row: int, count: int = 4) -> list[tuple[int, float]]:
     """The rows nearest to one, with their distances."""
     distances = np.linalg.norm(matrix - matrix[row], axis=1)
-    return [(at, float(distances[at])) for at in np.argsort(distances, kind="stable")[: count + 1].tolist() if at != row][:count]
+    return [
+        (at, float(distances[at])) for at in np.argsort(distances, kind="stable")[: count + 1].tolist() if at != row
+    ][:count]
 
 
 def read_codes(rows: Iterable[Row]) -> tuple[Lexicon, list[str]]:
     """A word in the first column, then any class, then its code: in one cell, or in many."""
     entries: dict[str, tuple[int, list[list[float]]]] = {}
-    heading, classes, notices = list[str](), {}, list[str]()
+    heading, classes, notices = list[str](), dict[str, str](), list[str]()
     for number, cells in rows:
         word, parts = tidy(cells[0]), [_numbers(text) for text in cells[1:]]
         has_class = len(parts) > 1 and parts[0] is None
         groups = [part for part in parts[has_class:] if part]
         is_heading = not entries and (word.casefold() in ("word", "") or len(groups) < len(parts) - has_class)
-        if is_heading or word.startswith("#") and not groups or not (entries or groups):
+        if is_heading or (word.startswith("#") and not groups) or not (entries or groups):
             heading = cells[1:]
             continue
         if len(groups) < len(parts) - has_class or not groups:

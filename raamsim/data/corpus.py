@@ -58,9 +58,7 @@ class HeldOut(Spec):
     """The rows kept from training by choice, on top of the random `test_share`."""
 
     rows: list[NonNegativeInt] = Field([], description="Row numbers, from 0.")
-    tags: list[dict[Name, str]] = Field(
-        [], description="A row is held out if it has all the tags of any one entry."
-    )
+    tags: list[dict[Name, str]] = Field([], description="A row is held out if it has all the tags of any one entry.")
 
     def mask(self, corpus: Corpus, share: float, seed: int) -> NDArray[np.bool_]:
         count = len(corpus.rows)

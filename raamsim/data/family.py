@@ -217,10 +217,7 @@ class _Questions:
     def _false(self, models: list[Fact], count: int) -> list[Fact]:
         """True facts with one person changed, so that they are false."""
         candidates = dict.fromkeys(
-            fact._replace(**{side: word})
-            for fact in models
-            for side in ("subject", "other")
-            for word in self._members
+            fact._replace(**{side: word}) for fact in models for side in ("subject", "other") for word in self._members
         )
         false = [fact for fact in candidates if fact not in self._used and not self._is_aged(fact)]
         chosen = [false[at] for at in self._random.permutation(len(false))[:count]]

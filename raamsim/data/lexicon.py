@@ -122,9 +122,7 @@ class Vocabulary:
         """The words that a token stands for: none if it is only punctuation."""
         if token in self.number:
             return [token]
-        return self._match(token) or [
-            word for piece in without_punctuation(token) for word in self._require(piece)
-        ]
+        return self._match(token) or [word for piece in without_punctuation(token) for word in self._require(piece)]
 
     def knows(self, token: str) -> bool:
         return bool(self._find(token))

@@ -98,7 +98,11 @@ def _sheet_rows(content: bytes) -> Iterator[Row]:
         open_zip(content).close()
         with warnings.catch_warnings(action="ignore"):
             book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            tables = {sheet.title: list(_filled(_sheet_cells(sheet))) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+            tables = {
+                sheet.title: list(_filled(_sheet_cells(sheet)))
+                for sheet in book.worksheets
+                if sheet.sheet_state == "visible"
+            }
     except UserError:
         raise
     except Exception as error:  # openpyxl lets every kind of error through from a damaged file.

@@ -55,7 +55,9 @@ def _is_penn(trees: list[Structure]) -> bool:
     every = [node for tree in trees for _, node in nodes(_unwrapped(tree))]
     has_word = [len(node) == 2 and isinstance(node[1], str) for node in every]
     for node, is_word in zip(every, has_word, strict=True):
-        if not isinstance(node[0], str) or not (is_word or (len(node) > 1 and not any(isinstance(c, str) for c in node[1:]))):
+        if not isinstance(node[0], str) or not (
+            is_word or (len(node) > 1 and not any(isinstance(c, str) for c in node[1:]))
+        ):
             return False
     labels = "".join(str(node[0]) for node in every)
     words = "".join(str(node[1]) for node, is_word in zip(every, has_word, strict=True) if is_word)

@@ -521,7 +521,7 @@ def _learn_all(program: Any, state: Any, use_counts: Ints, method: Any, pace: An
         moments = _address(velocity) - weights, _address(variance) - weights
         factors = _all(-size), _all(momentum), _all(-rate * decay), _all(_ADAM_EPSILON * settled)
         layer, logged = _layer(layers, weights, index), uses[index, : use_counts[index]]
-        _learn(layer, layers[index, 4], logged, adam, moments + factors)  # noqa: RUF005
+        _learn(layer, layers[index, 4], logged, adam, moments + factors)
         use_counts[index] = 0
 
 
@@ -573,9 +573,7 @@ def shuffle(item_table: Ints, batch: int, seed: int, epoch: int) -> Ints:
 
 
 @_entry
-def evaluate(
-    program: Any, order: Ints, given: Floats, results: Floats, frames: Floats, at_once: int
-) -> None:
+def evaluate(program: Any, order: Ints, given: Floats, results: Floats, frames: Floats, at_once: int) -> None:
     """Play the items in `order` forward, each on its row of `given`, into its row of `results`."""
     tape_table, item_table = program[2], program[3]
     first = np.int64(0)

@@ -78,9 +78,7 @@ class Learner:
         moments = self.velocity.copy(), self.variance.copy()
         return Learner(self.weights.copy(), *moments, self.updates.copy())
 
-    def train(
-        self, program: Program, method: Method, schedule: Schedule, seed: int, cursor: int, items: int
-    ) -> Played:
+    def train(self, program: Program, method: Method, schedule: Schedule, seed: int, cursor: int, items: int) -> Played:
         """Train from item number `cursor` of the schedule's first epoch.
 
         Stops after the batch that reaches `items`, or at the schedule's end. Order and noise
@@ -88,9 +86,7 @@ class Learner:
         """
         return self._train(program, method, schedule, seed, cursor, items)[0]
 
-    def preview(
-        self, constants: Constants, item: Item, method: Method, schedule: Schedule, seed: int
-    ) -> list[Change]:
+    def preview(self, constants: Constants, item: Item, method: Method, schedule: Schedule, seed: int) -> list[Change]:
         """What each learning step of one item would do. This learner is left as it is."""
         program = Program(constants, [item])
         changes: list[Change] = []

@@ -37,9 +37,7 @@ class Program:
             [_starts(counts), counts.cumsum(), np.array(rest, np.int64).reshape(-1, 3)]
         )
         self.frame_size = max((tape.size for tape in self.tapes), default=0)
-        self.most_applies = max(
-            (sum(op.code == APPLY for op in tape.ops) for tape in self.tapes), default=0
-        )
+        self.most_applies = max((sum(op.code == APPLY for op in tape.ops) for tape in self.tapes), default=0)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -61,7 +59,7 @@ class Program:
             inputs = np.zeros((len(order), 0), np.float32)
         else:
             order = np.zeros(len(given), np.int64)
-            inputs = np.require(given, np.float32, "CW")
+            inputs = np.require(given, np.float32, ["C", "W"])
         results = np.empty((len(order), width), np.float32)
         frames = aligned_zeros(_ITEMS_AT_ONCE * self.frame_size)
         kernel.evaluate(self.arrays(weights), order, inputs, results, frames, _ITEMS_AT_ONCE)

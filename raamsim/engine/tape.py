@@ -156,9 +156,7 @@ class Tape:
         self.ops.append(Op(NOISE, out.start, a.start, scale.start, a.width, 0, flows, size))
         return out
 
-    def apply(
-        self, layer: Layer, source: Vector, extra: Vector | None = None, softmax: bool = False
-    ) -> Vector:
+    def apply(self, layer: Layer, source: Vector, extra: Vector | None = None, softmax: bool = False) -> Vector:
         """logistic(W source + bias + extra), with 0 for each lesioned unit."""
         assert source.width == layer.inputs
         flows = self._flows(source) | TO_WEIGHTS * (layer.index in self._trainable)
@@ -178,9 +176,7 @@ class Tape:
         start = next(at for at in reversed(self._nets) if at <= output.start)
         return output._replace(start=self._nets[start] + output.start - start)
 
-    def compare(
-        self, output: Vector, target: Vector, weight: float = 1.0, tolerance: float = 0.0
-    ) -> None:
+    def compare(self, output: Vector, target: Vector, weight: float = 1.0, tolerance: float = 0.0) -> None:
         """Squared error. A unit within `tolerance` of its target passes nothing back."""
         self._compare(output, output, target, weight, tolerance)
 
@@ -202,9 +198,7 @@ class Tape:
     def note(self, topic: str, *about: object) -> None:
         self.events.append(Note(topic, about))
 
-    def _compare(
-        self, blamed: Vector, output: Vector, target: Vector, weight: float, tolerance: float
-    ) -> None:
+    def _compare(self, blamed: Vector, output: Vector, target: Vector, weight: float, tolerance: float) -> None:
         assert output.width == target.width
         places = blamed.start, output.start, target.start
         flows = self._flows(output, target)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from raamsim.gui import dialogs
 from raamsim.gui.document import Document
+from raamsim.gui.view import Panel
 from raamsim.scenario.schema import Scenario
 
 Edit = Callable[[Scenario], Scenario]
@@ -38,3 +40,14 @@ def apply_setting(parent: QWidget, document: Document, name: str, value: object)
         return changed if name == "hidden" else changed.with_room()
 
     return apply_edit(parent, document, f"Change {name}", change)
+
+
+def apply_setting_soon(panel: Panel, name: str, value: object) -> None:
+    """For a control's own signal: a dialog opened within a spin box's click leaves its arrow repeating."""
+
+    def apply() -> None:
+        if not apply_setting(panel, panel.document, name, value):
+            panel.rebuild()
+            panel.invalidate()
+
+    QTimer.singleShot(0, panel, apply)

@@ -27,12 +27,23 @@ MENUS: dict[str, list[Command | str | None]] = {
         Command("import", "&Import Data…", "Make an experiment from a file of data", "Ctrl+I", icon="import"),
         None,
         Command("save", "&Save", "Save this run", "Ctrl+S", "run", "save"),
-        Command("save-as", "Save &As…", "Save this run, or its scenario alone, under a new name", "Ctrl+Shift+S", "run"),
+        Command(
+            "save-as", "Save &As…", "Save this run, or its scenario alone, under a new name", "Ctrl+Shift+S", "run"
+        ),
         Command("duplicate", "&Duplicate Run", "Open a copy of this run, to change and compare", "Ctrl+D", "run"),
         None,
-        Command("export", "&Export View…", "Save this view as PNG, SVG or PDF, or its data as CSV", "Ctrl+E", "view", "export"),
+        Command(
+            "export",
+            "&Export View…",
+            "Save this view as PNG, SVG or PDF, or its data as CSV",
+            "Ctrl+E",
+            "view",
+            "export",
+        ),
         "Export Another &View",
-        Command("report", "Export Re&port…", "One file to hand in, with answers, scores and figures", "Ctrl+Shift+E", "run"),
+        Command(
+            "report", "Export Re&port…", "One file to hand in, with answers, scores and figures", "Ctrl+Shift+E", "run"
+        ),
         None,
         Command("close", "&Close Run", "Close this run", "Ctrl+W", "run"),
         Command("quit", "&Quit", "Close raamsim", "Ctrl+Q"),
@@ -42,7 +53,12 @@ MENUS: dict[str, list[Command | str | None]] = {
         Command("redo", "&Redo", "Make that change again", "Ctrl+Shift+Z; Ctrl+Y", "run"),
         None,
         Command("copy-picture", "Copy View as &Picture", "Put this view on the clipboard", "Ctrl+Shift+C", "view"),
-        Command("copy-data", "Copy View's &Data", "Put this view's numbers on the clipboard, for a spreadsheet", needs="view"),
+        Command(
+            "copy-data",
+            "Copy View's &Data",
+            "Put this view's numbers on the clipboard, for a spreadsheet",
+            needs="view",
+        ),
         None,
         Command("settings", "&Settings", "The network, its data and its training", "Ctrl+,", "run"),
         Command("corpus", "&Corpus", "Edit the items and their split", needs="run"),
@@ -57,7 +73,14 @@ MENUS: dict[str, list[Command | str | None]] = {
         Command("slower", "&Slower", "Train more slowly, down to a word at a time", "Ctrl+[", "run"),
         Command("faster", "&Faster", "Train faster, up to flat out", "Ctrl+]", "run"),
         None,
-        Command("sweep", "Replicate or S&weep…", "Train over many seeds, or the values of a setting", "Ctrl+R", "run", "sweep"),
+        Command(
+            "sweep",
+            "Replicate or S&weep…",
+            "Train over many seeds, or the values of a setting",
+            "Ctrl+R",
+            "run",
+            "sweep",
+        ),
         Command("compare", "&Compare Runs", "Set two runs side by side", "Ctrl+K", "run", "compare"),
     ],
     "&Go": [
@@ -75,7 +98,14 @@ MENUS: dict[str, list[Command | str | None]] = {
     ],
     "&View": [
         "&Show",
-        Command("window", "In Its Own &Window", "Show this view in a window for a second screen", "Ctrl+Shift+W", "view", "window"),
+        Command(
+            "window",
+            "In Its Own &Window",
+            "Show this view in a window for a second screen",
+            "Ctrl+Shift+W",
+            "view",
+            "window",
+        ),
         Command("present", "&Present", "Full screen, in large type", "F11; Ctrl+P", "run", "present"),
         None,
         Command("side", "&Lesson and Settings", "Show or fold the left panel", "F9", is_toggle=True),
@@ -109,4 +139,6 @@ LOCAL_KEYS = {
 def keys_table() -> str:
     rows = [(c.keys.replace("; ", " or "), c.tip) for c in COMMANDS.values() if c.keys] + list(LOCAL_KEYS.items())
     lines = (f"| {keys} | {tip} |" for keys, tip in rows)
-    return "\n".join(["On a Mac, Ctrl is Command and Alt is Option.", "", "| Keys | What they do |", "|---|---|", *lines])
+    return "\n".join(
+        ["On a Mac, Ctrl is Command and Alt is Option.", "", "| Keys | What they do |", "|---|---|", *lines]
+    )

@@ -34,8 +34,9 @@ class Comparison(QWidget):
         for side in sides:
             side.setStretch(1, 7)
             side.setStretch(2, 3)
-        layout = column(row("Show", self.view, train, self._differences), row(*sides), margin=8)
-        layout.itemAt(0).layout().setStretch(3, 1)
+        controls = row("Show", self.view, train, self._differences)
+        controls.setStretch(3, 1)
+        layout = column(controls, row(*sides), margin=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         for document in documents.values():
@@ -58,7 +59,9 @@ class Comparison(QWidget):
         differences = [f"{name}: {a} | {b}" for name, (a, b) in values.items() if a != b][:5]
         parts = {"network": "network", "lexicons": "word codes", "corpus": "corpus"}
         differences += [title for name, title in parts.items() if getattr(left, name) != getattr(right, name)]
-        self._differences.setText(f"They differ in:  {',  '.join(differences)}" if differences else "Their settings are the same.")
+        self._differences.setText(
+            f"They differ in:  {',  '.join(differences)}" if differences else "Their settings are the same."
+        )
 
     def _train(self) -> None:
         for document in self.pair:

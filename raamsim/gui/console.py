@@ -7,7 +7,7 @@ from html import escape
 
 from PySide6.QtCore import QEvent, QObject, QRectF, QStringListModel, Qt, QUrl, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit, QTextBrowser
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QTextBrowser
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.requests import Analogy, Similar, reply
@@ -41,7 +41,8 @@ class Prompt(QLineEdit):
         self._completer.setWidget(self)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self._completer.activated.connect(self._complete)
-        self.popup = self._completer.popup()
+        self.popup = QListView()
+        self._completer.setPopup(self.popup)
         self.popup.installEventFilter(self)
         self.textEdited.connect(self._offer)
 
@@ -100,7 +101,11 @@ class Console(Panel):
         self.exchanges: list[tuple[str, Reply, dict[str, int], int]] = []
         self._live: Answer | None = None
         self.prompt = Prompt()
-        describe(self.prompt, "Console", 'Type an input, or "similar …", or an analogy: a - b + c. Tab completes; Up recalls.')
+        describe(
+            self.prompt,
+            "Console",
+            'Type an input, or "similar …", or an analogy: a - b + c. Tab completes; Up recalls.',
+        )
         self.prompt.returnPressed.connect(lambda: self.ask(self.prompt.text()))
         self.route = Choice("Route", lambda: None, tip="Which encoder and decoder to use")
         self.log = QTextBrowser(openLinks=False)
@@ -112,8 +117,8 @@ class Console(Panel):
         go = button("Ask", "Send this through the network (Return)", lambda: self.ask(self.prompt.text()))
         self.step_button = button("Step through", "Follow the current item cycle by cycle", self.step_requested.emit)
         layout = row()
-        layout.addWidget(boxed(column(self.log, row(self.prompt, go, self.route, self.step_button))), 1)
-        layout.addWidget(self.picture, 1)
+        layout.addWidget(boxed(column(self.log, row(self.prompt, go, self.route, self.step_button))), 4)
+        layout.addWidget(self.picture, 5)
         self.setLayout(layout)
 
     def ask(self, text: str) -> None:
@@ -179,11 +184,11 @@ class Console(Panel):
                 half = cut(rect, at * rect.width() / 2, 0, (1 - at) * rect.width() / 2 + 6)
                 sketch.note(band(half, 0, em), name)
                 if structure:
-                    draw_tree(sketch, half, structure, (), sketch.theme.colour(network.colour(own)))
+                    draw_tree(sketch, half, structure, None, sketch.theme.colour(network.colour(own)))
             return
-        width = rect.width() if isinstance(world, Corpus) else min(rect.width() * 0.3, em * 11)
+        width = rect.width() if isinstance(world, Corpus) else min(rect.width() * 0.27, em * 11)
         bars = cut(rect, right=rect.width() - width)
-        sketch.note(band(bars, 0, em), "Strength of each answer")
+        sketch.note(band(bars, 0, em), "Answers, by strength")
         sketch.bars(cut(bars, top=em * 1.1), live.words[0].candidates, 1, sketch.theme.colour(1))
         if not isinstance(world, Corpus):
             named = [str(word) for word in live.query.structure]
@@ -201,7 +206,8 @@ def _written(found: Reply, colour_of: dict[str, int]) -> str:
     if isinstance(found, Answer):
         return _written_answer(found, colours.colour(colour_of[found.query.route.target]))
     near = ", ".join(
-        f"{_tinted(escape(n.text), colours.colour(colour_of[n.column]))} {_tinted(f'(r = {n.correlation:.2f})', colours.muted)}"
+        _tinted(escape(n.text), colours.colour(colour_of[n.column]))
+        + _tinted(f" (r = {n.correlation:.2f})", colours.muted)
         for n in found.neighbours
     )
     if isinstance(found, Similar):
@@ -212,7 +218,7 @@ def _written(found: Reply, colour_of: dict[str, int]) -> str:
 
 def _written_answer(found: Answer, colour: str) -> str:
     colours, text, done = theme(), found.text, 0
-    pieces, doubts = [], []
+    pieces, doubts = list[str](), list[str]()
     for word in found.words:
         start = text.index(word.text, done)
         own = escape(word.text)
@@ -228,4 +234,5 @@ def _written_answer(found: Answer, colour: str) -> str:
         None: "",
     }[found.is_right]
     notes = [_STATUS[found.status], *["it ran away, and was cut off"] * found.ran_away, *doubts]
-    return f"<big><b>{_tinted(output, colour)}</b></big> &nbsp; {verdict} &nbsp; {_tinted(' · '.join(notes), colours.muted)}"
+    parts = f"<big><b>{_tinted(output, colour)}</b></big>", verdict, _tinted(" · ".join(notes), colours.muted)
+    return " &nbsp; ".join(filter(None, parts))

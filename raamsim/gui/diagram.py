@@ -12,7 +12,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor
 
 from raamsim.analysis.steps import Move, Step
-from raamsim.gui.sketch import CENTRE, LEFT, SMALL, Sketch, band, cell_at, cut, round_limit
+from raamsim.gui.sketch import CENTRE, LEFT, SMALL, Sketch, band, cell_at, cut, usual_limit
 from raamsim.models.network import Group, Link, Network
 from raamsim.models.recurrent import Recurrent
 
@@ -24,16 +24,16 @@ _TRAVEL = 0.6
 
 
 class Block(NamedTuple):
-    """One part of a group: `count` units from `first`, in rows of `columns` squares."""
+    """One part of a group: `size` units from `first`, in rows of `columns` squares."""
 
     rect: QRectF
     first: int
-    count: int
+    size: int
     columns: int
     cell: float
 
     def centres(self) -> NDArray:
-        rows, columns = np.divmod(np.arange(self.count), self.columns)
+        rows, columns = np.divmod(np.arange(self.size), self.columns)
         return (np.column_stack([columns, rows]) + 0.5) * self.cell + (self.rect.left(), self.rect.top())
 
 
@@ -72,39 +72,46 @@ def place(group: Group, room: QRectF, em: float) -> Placed:
 
 
 def arrange(network: Network, links: Sequence[Link], rect: QRectF, em: float) -> dict[Group, Placed]:
-    """A row for each role. Transformation nets stand in a column of their own."""
+    """A row for each role. Transformation nets stand in a column of their own, after the first RAAM."""
     groups = list(dict.fromkeys(group for link in links for group in (link.source, link.target)))
     if isinstance(network, Recurrent):
         groups.insert(0, network.input)
-    inner = [group for group in groups if group.role in ("middle", "result")]
-    spaces = [group for group in groups if group.role == "hidden"]
-    tiers = [[g for g in groups if g.role in roles] for roles in (["output"], ["hidden"], ["input", "state"])]
-    height = rect.height()
-    tall = max(min(height * 0.17, em * 5.5), 4)
-    tops = em * 2.3, (height - tall) / 2, height - tall - em * 2.3
-    rooms: dict[Group, QRectF] = {}
-    for tier, top in zip(tiers, tops, strict=True):
-        slots: list[Group | None] = list(tier)
-        if inner and tier is tiers[1]:
-            slots.insert(1, None)
-        width = rect.width() / max(len(slots), 1)
-        for at, group in enumerate(slots):
-            room = cut(QRectF(rect.left() + at * width, rect.top() + top, width, tall), em * 0.6, 0, em * 0.6)
-            if group:
-                narrowing = room.width() * 0.1 * (group in spaces and len(slots) == 1)
-                rooms[group] = cut(room, narrowing, 0, narrowing)
-            else:
-                between = rect.top() + tops[0] + tall + em * 0.4, tops[2] - tops[0] - tall - em * 0.8
-                rooms |= _net_rooms(inner, QRectF(room.left(), between[0], room.width(), between[1]), em)
+    nets = [group for group in groups if group.role in ("middle", "result")]
+    if not nets:
+        rooms = _tiers(groups, rect, em)
+    else:
+        first = next(group for group in groups if group.role == "hidden")
+        joined = [end for link in links if first in link[1:] for end in link[1:]]
+        left = [group for group in groups if group in joined and group not in nets]
+        right = [group for group in groups if group not in left + nets]
+        width = rect.width()
+        start, end = (0.38 * width, 0.62 * width) if right else (0.72 * width, width)
+        rooms = _tiers(left, cut(rect, right=width - start), em) | _tiers(right, cut(rect, end), em)
+        rooms |= _stack(nets, cut(rect, start + em * 0.8, 0, width - end + em * 0.8), em)
     return {group: place(group, room, em) for group, room in rooms.items()}
 
 
-def _net_rooms(inner: list[Group], room: QRectF, em: float) -> dict[Group, QRectF]:
-    pitch = room.height() / len(inner)
-    tall = min(max(pitch - em * 1.5, 4), em * 3.5)
+def _tiers(groups: list[Group], rect: QRectF, em: float) -> dict[Group, QRectF]:
+    height, rooms = rect.height(), {}
+    tall = max(min(height * 0.17, em * 5.5), 4)
+    tops = em * 2.3, (height - tall) / 2, height - tall - em * 2.3
+    for roles, top in zip((["output"], ["hidden"], ["input", "state"]), tops, strict=True):
+        tier = [group for group in groups if group.role in roles]
+        for at, group in enumerate(tier):
+            width = rect.width() / len(tier)
+            margin = max(em * 0.6, width * 0.12 * (roles == ["hidden"]))
+            rooms[group] = cut(QRectF(rect.left() + at * width, rect.top() + top, width, tall), margin, 0, margin)
+    return rooms
+
+
+def _stack(groups: list[Group], rect: QRectF, em: float) -> dict[Group, QRectF]:
+    """From the bottom up."""
+    inner = cut(rect, top=em, bottom=em)
+    pitch = inner.height() / len(groups)
+    tall = min(max(pitch - em * 1.8, 4), em * 3.8)
     return {
-        group: cut(band(room, room.height() - (at + 0.5) * pitch - tall / 2 + em * 0.5, tall), em * 0.6, 0, em * 0.6)
-        for at, group in enumerate(inner)
+        g: band(inner, max(0, inner.height() - (at + 0.5) * pitch - tall / 2 + em / 2), tall)
+        for at, g in enumerate(groups)
     }
 
 
@@ -112,17 +119,23 @@ class Diagram:
     """Draws one step. `progress` runs from 0 to 1 as the step is animated."""
 
     def __init__(
-        self, sketch: Sketch, network: Network, step: Step, links: Sequence[Link], rect: QRectF,
-        selected: Unit | None, on_click: Callable[[Unit], object],
-    ) -> None:  # fmt: skip
+        self,
+        sketch: Sketch,
+        network: Network,
+        step: Step,
+        links: Sequence[Link],
+        rect: QRectF,
+        selected: Unit | None,
+        on_click: Callable[[Unit], object],
+    ) -> None:
         self.sketch, self.network, self.step, self.links = sketch, network, step, links
         self.rect, self.on_click = rect, on_click
         self.places = arrange(network, links, cut(rect, bottom=sketch.em * 1.2), sketch.em)
         self.selected = selected if selected and selected[0] in self.places else None
         weights = step.change.before if step.change else network.weights
         self.matrices = {link: weights.matrix(link.layer) for link in links}
-        self.limit = max(round_limit(matrix) for matrix in self.matrices.values())
-        self.dead = {link.target: np.flatnonzero(weights.alive(link.layer) == 0) for link in links}
+        self.limit = max(1, *map(usual_limit, self.matrices.values()))
+        self.dead = {link.target: np.flatnonzero(weights.alive(link.layer) == 0).tolist() for link in links}
 
     def draw(self, heat_maps: bool = False, progress: float = 1) -> None:
         sketch, step = self.sketch, self.step
@@ -151,10 +164,10 @@ class Diagram:
 
     def _block(self, group: Group, block: Block, values: NDArray | None) -> None:
         sketch, rect, cell = self.sketch, block.rect, block.cell
-        own = np.zeros(block.count) if values is None else values[block.first : block.first + block.count]
+        own = np.zeros(block.size) if values is None else values[block.first : block.first + block.size]
         frame = sketch.theme.rule if values is None else sketch.theme.colour(group.colour)
         sketch.box(rect.adjusted(-2.5, -2.5, 2.5, 2.5), sketch.theme.canvas, frame, 1.6, 3)
-        rows, extra = divmod(block.count, block.columns)
+        rows, extra = divmod(block.size, block.columns)
         sketch.cells(band(rect, 0, rows * cell), own[: rows * block.columns].reshape(rows, -1))
         if extra:
             sketch.cells(QRectF(rect.left(), rect.top() + rows * cell + 1, extra * cell, cell - 1), own[-extra:])
@@ -162,14 +175,14 @@ class Diagram:
             for unit, value in enumerate(own, block.first):
                 ink = sketch.theme.canvas if value > 0.5 else sketch.theme.ink
                 sketch.text(self.places[group].square(unit), f"{value:.2f}", CENTRE, ink, SMALL)
-        for unit in self.dead.get(group, ()):
+        for unit in self.dead.get(group, []):
             square = self.places[group].square(unit)
             cross = [QLineF(square.topLeft(), square.bottomRight()), QLineF(square.topRight(), square.bottomLeft())]
             sketch.lines(cross, sketch.theme.bad, 2)
 
         def unit_at(point: QPointF) -> int:
             row, column = cell_at(rect, (rows + bool(extra), block.columns), point)
-            return block.first + min(row * block.columns + column, block.count - 1)
+            return block.first + min(row * block.columns + column, block.size - 1)
 
         def tip(point: QPointF) -> str:
             value = "idle" if values is None else f"{values[unit_at(point)]:.3f}"
@@ -180,23 +193,28 @@ class Diagram:
     def _captions(self, group: Group, placed: Placed) -> None:
         sketch, em, rect = self.sketch, self.sketch.em, placed.rect
         colour = sketch.theme.colour(group.colour) if group in self.step.units else sketch.theme.muted
-        wide = QRectF(placed.room.left() - em * 0.5, rect.top(), placed.room.width() + em, rect.height())
+        reach = em * (0.5 if group.role in ("input", "output", "state") else 0.9)
+        wide = QRectF(placed.room.left() - reach, rect.top(), placed.room.width() + 2 * reach, rect.height())
         if group.role in ("hidden", "middle", "result"):
             content = self.step.labels.get((group, 0), "")
-            for top, text, is_name in ((-em - 4, group.label, True), (rect.height() + 4, content, False)):
+            is_long = sketch.width(group.label, SMALL, True) > wide.width()
+            title = ("net " * (group.role != "hidden") + group.label.split()[-1]) if is_long else group.label
+            for top, text, is_name in ((-em - 4, title, True), (rect.height() + 4, content, False)):
                 size = 1 if sketch.width(text, 1, is_name) < wide.width() else SMALL
                 span = min(sketch.width(text, size, is_name) + 8, wide.width()) * bool(text)
                 plate = QRectF(rect.center().x() - span / 2, rect.top() + top, span, em)
                 sketch.box(plate, sketch.theme.canvas, radius=3)
                 sketch.text(plate, text, CENTRE, colour, size, is_name)
             return
-        near, far = (-em - 4, -2.1 * em - 4) if group.role == "output" else (rect.height() + 4, rect.height() + 1.1 * em + 4)
+        near, far = (
+            (-em - 4, -2.1 * em - 4) if group.role == "output" else (rect.height() + 4, rect.height() + 1.1 * em + 4)
+        )
         sketch.text(QRectF(wide.left(), rect.top() + far, wide.width(), em), group.label, CENTRE, colour, bold=True)
         blocks = placed.blocks
         for part, (block, (name, _)) in enumerate(zip(blocks, group.parts, strict=True)):
             left = block.rect.left() - em * 0.25 if part else wide.left()
             right = block.rect.right() + em * 0.25 if block is not blocks[-1] else wide.right()
-            content = self.step.labels.get((group, part))
+            content = self.step.labels.get((group, part), "")
             span = min(sketch.width(content or name) + 2, right - left)
             start = min(max(block.rect.center().x() - span / 2, left), right - span)
             ink = sketch.theme.ink if content else sketch.theme.muted
@@ -211,7 +229,8 @@ class Diagram:
                 return
             grid = chosen.reshape(matrix.shape)
             chosen, is_active = grid[unit] if group == link.target else grid[:, unit], True
-        most = 4 * _LINES_PER_LAYER if self.selected else _LINES_PER_LAYER
+        is_net = link.target.role in ("middle", "result")
+        most = round(_LINES_PER_LAYER * (4 if self.selected else 0.4 if is_net else 1))
         if len(chosen) > most:
             chosen = chosen[np.argpartition(np.abs(flat[chosen]), -most)[-most:]]
         targets, sources = np.divmod(chosen, matrix.shape[1])
@@ -231,10 +250,11 @@ class Diagram:
             return
         outer = lower if link.target.role == "hidden" else upper
         is_above = link.source.role == "hidden"
-        top, bottom = upper.bottom() + (8 if is_above else sketch.em + 6), lower.top() - (sketch.em + 6 if is_above else 8)
-        width = min(outer.width(), self.rect.width() * (0.28 if self.network.nets else 1))
-        side = outer.right() - width if outer.center().x() > self.rect.center().x() else outer.left()
-        rect = QRectF(side, top, width, max(bottom - top, 2))
+        top, bottom = (
+            upper.bottom() + (8 if is_above else sketch.em + 6),
+            lower.top() - (sketch.em + 6 if is_above else 8),
+        )
+        rect = QRectF(outer.left(), top, outer.width(), max(bottom - top, 2))
         shown = matrix.T if is_above else matrix
         sketch.cells(rect, shown, self.limit)
         sketch.box(rect, outline=sketch.theme.rule)
@@ -268,12 +288,10 @@ class Diagram:
         if destination.left() > origin.right() or destination.right() < origin.left():
             is_right = destination.left() > origin.right()
             start = QPointF(origin.right() + 5 if is_right else origin.left() - 5, origin.center().y())
-            if abs(origin.center().y() - destination.center().y()) < destination.height() * 1.5:
-                end = QPointF(destination.left() - 5 if is_right else destination.right() + 5, destination.center().y())
-                self.sketch.arrow(start, (start + end) / 2, end, colour)
-                return
-        else:
-            start = QPointF(origin.right() + 5, origin.center().y())
+            end = QPointF(destination.left() - 5 if is_right else destination.right() + 5, destination.center().y())
+            self.sketch.arrow(start, QPointF((start.x() + end.x()) / 2, start.y()), end, colour)
+            return
+        start = QPointF(origin.right() + 5, origin.center().y())
         end = QPointF(destination.right() + 5, destination.center().y())
         far = min(max(start.x(), end.x()) + self.sketch.em * 3, self.rect.right() + self.sketch.em)
         self.sketch.arrow(start, QPointF(far, (start.y() + end.y()) / 2), end, colour)

@@ -56,7 +56,9 @@ def encoded(view: Drawable, suffix: str) -> bytes:
         device.setViewBox(QRect(0, 0, size.width(), size.height()))
     else:
         device = QPdfWriter(buffer)
-        device.setPageSize(QPageSize(QSizeF(size) / dpi, QPageSize.Unit.Inch, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch))
+        device.setPageSize(
+            QPageSize(QSizeF(size) / dpi, QPageSize.Unit.Inch, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch)
+        )
         device.setPageMargins(QMarginsF())
     device.setResolution(dpi)
     device.setTitle(view.title)

@@ -51,7 +51,9 @@ class Card(QFrame):
             more.setMenu(menu)
             footer.addWidget(more)
         texts = label(scenario["question"], wrap=True), label(topic["source"], "muted", wrap=True)
-        layout = column(label(f"{number}  {topic['title']}", "title", wrap=True), _Picture(self.name), *texts, footer, margin=12)
+        layout = column(
+            label(f"{number}  {topic['title']}", "title", wrap=True), _Picture(self.name), *texts, footer, margin=12
+        )
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -90,8 +92,14 @@ class Gallery(QWidget):
                 ("open", "Open…", "A saved run or a scenario file"),
             )
         ]
-        about = label("Recursive and recurrent networks, from two papers of 1991. Choose an experiment.", "muted", wrap=True)
-        self._side = boxed(column(label("raamsim", "title"), about, " ", *own, " ", label("Recent files", "heading"), self._recent, None))
+        about = label(
+            "Recursive and recurrent networks, from two papers of 1991. Choose an experiment.", "muted", wrap=True
+        )
+        self._side = boxed(
+            column(
+                label("raamsim", "title"), about, " ", *own, " ", label("Recent files", "heading"), self._recent, None
+            )
+        )
         layout = row(self._grid, self._side, margin=14)
         layout.setSpacing(16)
         layout.setStretch(0, 1)
@@ -100,7 +108,9 @@ class Gallery(QWidget):
     def show_recent(self, paths: list[str]) -> None:
         clear(self._recent)
         for path in paths:
-            name = self.fontMetrics().elidedText(Path(path).name, Qt.TextElideMode.ElideMiddle, self.fontMetrics().height() * 10)
+            name = self.fontMetrics().elidedText(
+                Path(path).name, Qt.TextElideMode.ElideMiddle, self.fontMetrics().height() * 10
+            )
             self._recent.addWidget(button(name, path, partial(self.chosen.emit, path), "link"))
         if not paths:
             self._recent.addWidget(label("None yet.", "muted"))

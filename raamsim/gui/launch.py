@@ -108,7 +108,8 @@ def _require_display() -> None:
 def _missing_library(error: str) -> str:
     named = re.search(r"lib[\w.+-]+\.so[.\d]*", error)
     if not named:
-        return f"Qt can't be loaded: {error}\nReinstall it with `pip install --force-reinstall PySide6-Essentials`.\n{_WITHOUT_WINDOW}"
+        remedy = "Reinstall it with `pip install --force-reinstall PySide6-Essentials`."
+        return f"Qt can't be loaded: {error}\n{remedy}\n{_WITHOUT_WINDOW}"
     return (
         f"Qt needs the system library {named.group()}, which is missing. On Debian or Ubuntu, run:\n"
         f"  sudo apt install {SYSTEM_PACKAGES}\n{_WITHOUT_WINDOW}"

@@ -118,9 +118,13 @@ class LessonPanel(Panel):
 
     def _add_box(self, number: int, question: str) -> None:
         document = self.document
-        box = QPlainTextEdit(document.notebook.answers.get(question, ""), placeholderText="Your answer", tabChangesFocus=True)
+        box = QPlainTextEdit(
+            document.notebook.answers.get(question, ""), placeholderText="Your answer", tabChangesFocus=True
+        )
         box.setAccessibleName(f"Answer {number}")
         box.setFixedHeight(self.fontMetrics().height() * 4)
-        box.textChanged.connect(lambda: document.write_down(answers=document.notebook.answers | {question: box.toPlainText()}))
+        box.textChanged.connect(
+            lambda: document.write_down(answers=document.notebook.answers | {question: box.toPlainText()})
+        )
         self._page.addWidget(box)
         self.boxes.append(box)

@@ -49,7 +49,7 @@ def draw_tree(sketch: Sketch, rect: QRectF, tree: Structure, marked: Path | None
         at[path] = QPointF((children[0].x() + children[-1].x()) / 2, rect.top() + 5 + len(path) * pitch)
         is_within = marked is not None and path[: len(marked)] == marked
         edges = [QLineF(at[path], child) for child in children]
-        sketch.lines(edges, colour if is_within else sketch.theme.muted, 3 if path == marked else 1.4)
+        sketch.lines(edges, colour if is_within or marked is None else sketch.theme.muted, 3 if path == marked else 1.4)
     for path in inner:
         radius = 6 if path == marked else 3
         dot = QRectF(at[path].x() - radius, at[path].y() - radius, 2 * radius, 2 * radius)
@@ -62,9 +62,13 @@ def draw_tree(sketch: Sketch, rect: QRectF, tree: Structure, marked: Path | None
 
 
 def draw_world(
-    sketch: Sketch, rect: QRectF, world: FamilyTree | Taxonomy, named: Collection[str] = (),
-    answers: Collection[str] = (), objects: int = 10,
-) -> None:  # fmt: skip
+    sketch: Sketch,
+    rect: QRectF,
+    world: FamilyTree | Taxonomy,
+    named: Collection[str] = (),
+    answers: Collection[str] = (),
+    objects: int = 10,
+) -> None:
     """Words of the question are highlighted, and answers ringed."""
 
     def name(centre: QPointF, word: str, room: float, is_round: bool = True, size: float = SMALL) -> None:
@@ -80,7 +84,9 @@ def draw_world(
         pitch = min(rect.height() / (2 + max(len(c.objects[:objects]) for c in world.categories)), sketch.em * 2)
         for at, category in enumerate(world.categories):
             words = [category.feature, category.name, *category.objects[:objects]]
-            points = [QPointF(rect.left() + (at + 0.5) * width, rect.top() + (n + 0.5) * pitch) for n in range(len(words))]
+            points = [
+                QPointF(rect.left() + (at + 0.5) * width, rect.top() + (n + 0.5) * pitch) for n in range(len(words))
+            ]
             sketch.lines([QLineF(points[0], points[-1])], sketch.theme.muted)
             for number, (point, word) in enumerate(zip(points, words, strict=True)):
                 name(point, word, width, number != 1, min(1.0 if number == 1 else SMALL, (pitch - 4) / sketch.em))
@@ -108,7 +114,7 @@ def _family_places(members: list[Member], rect: QRectF, em: float) -> tuple[dict
         for tier, names in rows.items()
         for at, name in enumerate(names)
     }
-    return places, rect.width() / max(map(len, rows.values())) - 3
+    return places, rect.width() / max(map(len, rows.values())) - 6
 
 
 def _family_lines(tree: FamilyTree, places: dict[str, QPointF]) -> list[QLineF]:

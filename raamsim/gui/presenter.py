@@ -37,13 +37,21 @@ class Presenter(QWidget):
         layout = column(row(transport, *self.choices, leave), row(*self.slots), self.console, margin=6)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        for keys, act in (("Esc; F11; Ctrl+P", self.close), ("PgDown", lambda: self.move_step(1)), ("PgUp", lambda: self.move_step(-1)), ("Ctrl+L", self.console.prompt.setFocus)):
-            shortcut = QShortcut(self, activated=act)
+        for keys, act in (
+            ("Esc; F11; Ctrl+P", self.close),
+            ("PgDown", lambda: self.move_step(1)),
+            ("PgUp", lambda: self.move_step(-1)),
+            ("Ctrl+L", self.console.prompt.setFocus),
+        ):
+            shortcut = QShortcut(self)
+            shortcut.activated.connect(act)
             shortcut.setKeys(QKeySequence.listFromString(keys))
         document.rebuilt.connect(self._fill)
         self._fill()
         self.console.catch_up()
-        self.console.setFixedHeight(round(self.screen().size().height() * (0.15 if self.console.picture.isHidden() else 0.2)))
+        self.console.setFixedHeight(
+            round(self.screen().size().height() * (0.15 if self.console.picture.isHidden() else 0.2))
+        )
         self.console.prompt.setFocus()
 
     def move_step(self, by: int) -> None:

@@ -55,12 +55,17 @@ class Recovery(QObject):
             elif [*map(id, state)] != [*map(id, kept)]:
                 self._copies[document] = path, state
                 due.append((path, *state))
+
+        def write(_stop: object) -> None:
+            for path, moment, notebook in due:
+                write_run(moment, path, notebook)
+
         # With nowhere to write, there are no copies; saving by hand still works.
         with suppress(OSError):
             if due:
                 self.folder.mkdir(parents=True, exist_ok=True)
                 if self._lock.isLocked() or self._lock.tryLock(0):
-                    self.job.start(lambda _: [write_run(moment, path, notebook) for path, moment, notebook in due])
+                    self.job.start(write)
 
     def wait(self) -> None:
         if self.job:

@@ -32,11 +32,20 @@ blockquote { white-space: pre-wrap; margin: 0 0 1em; padding: .5em 1em; backgrou
 def export_report(parent: QWidget, documents: dict[str, Document], current: Document) -> None:
     name = QLineEdit(current.notebook.student)
     describe(name, "Your name")
-    runs = {title: check(title, "Include this run", lambda: None, own is current or bool(own.notebook.answers)) for title, own in documents.items()}
-    views = {key: kind for own in documents.values() for key, kind in views_for(own.scenario).items() if key != "scores"}
+    runs = {
+        title: check(title, "Include this run", lambda: None, own is current or bool(own.notebook.answers))
+        for title, own in documents.items()
+    }
+    views = {
+        key: kind for own in documents.values() for key, kind in views_for(own.scenario).items() if key != "scores"
+    }
     pictures = {key: check(kind.title, kind.tip, lambda: None, key in _USUAL_FIGURES) for key, kind in views.items()}
     boxes = list(pictures.values())
-    lists = column(label("Runs", "heading"), *runs.values(), None), column(label("Figures", "heading"), *boxes[::2], None), column(" ", *boxes[1::2], None)
+    lists = (
+        column(label("Runs", "heading"), *runs.values(), None),
+        column(label("Figures", "heading"), *boxes[::2], None),
+        column(" ", *boxes[1::2], None),
+    )
     if not dialogs.fill_in(parent, "Export report", column(row("Your name", name), row(*lists))):
         return
     student = name.text().strip()
@@ -49,10 +58,12 @@ def export_report(parent: QWidget, documents: dict[str, Document], current: Docu
 
 def report_html(student: str, documents: dict[str, Document], figure_keys: Sequence[str]) -> str:
     title = escape(f"raamsim report: {student or 'no name given'}")
-    head = f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style></head>'
+    head = f'<head><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style></head>'
     made = f"<p>{datetime.date.today():%d %B %Y}, raamsim {version('raamsim')}</p>"
     sections = (part for name, own in documents.items() for part in _section(name, own, figure_keys))
-    return "\n".join([head, f"<body><h1>{title}</h1>", made, *sections, "</body></html>\n"])
+    return "\n".join(
+        ['<!DOCTYPE html>\n<html lang="en">', head, f"<body><h1>{title}</h1>", made, *sections, "</body></html>\n"]
+    )
 
 
 def _section(name: str, document: Document, figure_keys: Sequence[str]) -> Iterable[str]:
@@ -62,8 +73,12 @@ def _section(name: str, document: Document, figure_keys: Sequence[str]) -> Itera
     questions = [question for step in lesson_steps(scenario) for question in step.exercises]
     for number, question in enumerate(dict.fromkeys([*questions, *answers]), 1):
         plain = re.sub(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)", r"\1", with_figures(question, moment)).replace("**", "")
-        yield f"<p><b>{number}.</b> {escape(plain)}</p><blockquote>{escape(answers.get(question) or '(no answer)')}</blockquote>"
-    found = [(score_title(n), f"{s[0]} of {s[1]}", "{} of {}".format(*p) if (p := scenario.paper_scores.get(n)) else "") for n, s in scores(moment.network).items()]
+        yield f"<p><b>{number}.</b> {escape(plain)}</p>"
+        yield f"<blockquote>{escape(answers.get(question) or '(no answer)')}</blockquote>"
+    found = [
+        (score_title(n), f"{s[0]} of {s[1]}", "{} of {}".format(*p) if (p := scenario.paper_scores.get(n)) else "")
+        for n, s in scores(moment.network).items()
+    ]
     yield _table("Scores", ("Score", "This run", "The paper"), found)
     values = ((str(s.field.title), scenario.value(s.name)) for s in scenario.applicable_settings())
     settings = [("Recipe", scenario.recipe), *((title, "as scheduled" if v is None else v) for title, v in values)]
@@ -73,7 +88,8 @@ def _section(name: str, document: Document, figure_keys: Sequence[str]) -> Itera
     for key in (key for key in figure_keys if key in views_for(scenario)):
         view = figures.unseen_view(document, key, (860, 480))
         data = base64.b64encode(figures.encoded(view, ".png")).decode()
-        yield f'<figure><figcaption><b>{escape(view.title)}</b></figcaption><img alt="{escape(view.tip)}" src="data:image/png;base64,{data}"></figure>'
+        yield f"<figure><figcaption><b>{escape(view.title)}</b></figcaption>"
+        yield f'<img alt="{escape(view.tip)}" src="data:image/png;base64,{data}"></figure>'
         view.deleteLater()
 
 

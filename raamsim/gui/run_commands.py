@@ -26,7 +26,18 @@ if TYPE_CHECKING:
     from raamsim.gui.window import MainWindow
 
 _EXPORT_SIZE = 1000, 600
-_WINDOW_KEYS = "train", "epoch", "reset", "slower", "faster", "next-item", "previous-item", "dark", "zoom-in", "zoom-out"
+_WINDOW_KEYS = (
+    "train",
+    "epoch",
+    "reset",
+    "slower",
+    "faster",
+    "next-item",
+    "previous-item",
+    "dark",
+    "zoom-in",
+    "zoom-out",
+)
 
 
 def run_commands(window: MainWindow, workspace: Workspace) -> dict[str, Callable[[], object]]:

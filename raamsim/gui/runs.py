@@ -59,7 +59,10 @@ class Runs(QStackedWidget):
     def titles(self) -> list[str]:
         """Runs of one name are told apart by recipe, then by number."""
         names = [document.name[:40] for document in self.documents]
-        full = [f"{n} ({d.scenario.recipe})" if names.count(n) > 1 else n for n, d in zip(names, self.documents, strict=True)]
+        full = [
+            f"{n} ({d.scenario.recipe})" if names.count(n) > 1 else n
+            for n, d in zip(names, self.documents, strict=True)
+        ]
         return [f"{n} {full[:at].count(n) + 1}" if n in full[:at] else n for at, n in enumerate(full)]
 
     def open(self, source: str) -> None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
-from raamsim.gui.changing import apply_edit, apply_setting
+from raamsim.gui.changing import apply_edit, apply_setting_soon
 from raamsim.gui.document import Document
 from raamsim.gui.view import Panel
 from raamsim.gui.widgets import boxed, check, column, describe, label, scrolling, tip_text
@@ -55,14 +55,23 @@ class SettingsForm(Panel):
             form.setContentsMargins(0, 0, 0, 0)
             form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.shows_advanced = check("Advanced", "Show the rarer settings", self._toggle_advanced)
-        self._follows = check("Follow the schedule", "Use the recipe's own epochs, rate and momentum", self._follow_schedule)
+        self._follows = check(
+            "Follow the schedule", "Use the recipe's own epochs, rate and momentum", self._follow_schedule
+        )
         self._stages = label(tone="muted", wrap=True)
         self._help = label(_HINT, "muted", wrap=True)
         content = column(
-            label("Training", "heading"), self._forms["live"], self._follows, self._stages,
-            label("Network and data", "heading"), self._forms["basic"], self.shows_advanced, self._advanced,
-            None, margin=8,
-        )  # fmt: skip
+            label("Training", "heading"),
+            self._forms["live"],
+            self._follows,
+            self._stages,
+            label("Network and data", "heading"),
+            self._forms["basic"],
+            self.shows_advanced,
+            self._advanced,
+            None,
+            margin=8,
+        )
         self.area = scrolling(boxed(content))
         self.setLayout(column(self.area, boxed(column(self._help, margin=8))))
 
@@ -78,7 +87,9 @@ class SettingsForm(Panel):
         self._follows.setChecked(is_following)
         self._follows.setEnabled(not is_following)
         lengths = stage_lengths(recipe)
-        stages = (f"{s.name}: {'up to ' * bool(s.until)}{n:,} epochs" for s, n in zip(recipe.stages, lengths, strict=True))
+        stages = (
+            f"{s.name}: {'up to ' * bool(s.until)}{n:,} epochs" for s, n in zip(recipe.stages, lengths, strict=True)
+        )
         self._stages.setText("\n".join(stages))
         self._stages.setVisible(len(lengths) > 1 or bool(recipe.stages[0].until))
 
@@ -86,7 +97,11 @@ class SettingsForm(Panel):
         """A setting that follows the schedule shows the schedule's present value."""
         moment = self.document.moment
         now = moment.schedule()
-        scheduled = {"epochs": sum(stage_lengths(moment.network.recipe)), "rate": now.rates[0], "momentum": now.momenta[0]}
+        scheduled = {
+            "epochs": sum(stage_lengths(moment.network.recipe)),
+            "rate": now.rates[0],
+            "momentum": now.momenta[0],
+        }
         for name, value in scheduled.items():
             if moment.scenario.value(name) is None and not self.editors[name].hasFocus():
                 _show(self.editors[name], value if name == "epochs" else float(f"{value:.3g}"))
@@ -113,7 +128,7 @@ class SettingsForm(Panel):
         editor: QCheckBox | QSpinBox | QDoubleSpinBox
         if "bool" in kind:
             editor = QCheckBox()
-            editor.clicked.connect(lambda is_on: self._change(setting.name, is_on))
+            editor.clicked.connect(lambda is_on: apply_setting_soon(self, setting.name, is_on))
         else:
             editor = QSpinBox() if "int" in kind else Number(decimals=12)
             if isinstance(editor, Number):
@@ -121,22 +136,13 @@ class SettingsForm(Panel):
             editor.setRange(bounds.get("ge", 1e-9), bounds["le"])  # type: ignore[arg-type]
             editor.setKeyboardTracking(False)
             editor.setMinimumWidth(self.fontMetrics().height() * 4)
-            editor.valueChanged.connect(lambda value: self._change(setting.name, value))
+            editor.valueChanged.connect(lambda value: apply_setting_soon(self, setting.name, value))
         describe(editor, str(setting.field.title))
         editor.setToolTip(tip_text(f"{setting.field.description}\nFor --set, this is: {setting.name}"))
         editor.setObjectName(setting.name)
         editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         editor.installEventFilter(self)
         return editor
-
-    def _change(self, name: str, value: object) -> None:
-        def apply() -> None:
-            if not apply_setting(self, self.document, name, value):
-                self.rebuild()
-                self.refresh()
-
-        # Later, because a dialog opened from within a spin box's click leaves its arrow repeating.
-        QTimer.singleShot(0, self, apply)
 
     def _follow_schedule(self) -> None:
         values = dict.fromkeys(("epochs", "rate", "momentum"))
@@ -146,6 +152,6 @@ class SettingsForm(Panel):
         self._advanced.setVisible(self.shows_advanced.isChecked())
 
 
-def _show(editor: Any, value: object) -> None:
+def _show(editor: Any, value: Any) -> None:
     with QSignalBlocker(editor):
         (editor.setChecked if isinstance(editor, QCheckBox) else editor.setValue)(value)

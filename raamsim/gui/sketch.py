@@ -57,6 +57,13 @@ def cell_at(rect: QRectF, shape: Sequence[int], point: QPointF) -> tuple[int, in
     return min(max(row, 0), shape[0] - 1), min(max(column, 0), shape[1] - 1)
 
 
+def usual_limit(matrix: NDArray) -> float:
+    """As `round_limit`, but a few outliers may pass it, so that they don't bleach the rest."""
+    sizes = np.abs(matrix.ravel()[:: matrix.size // 4000 + 1])
+    sizes = np.sort(sizes[sizes > 1e-12])
+    return round_limit(sizes[: len(sizes) - len(sizes) // 30])
+
+
 def round_limit(values: NDArray) -> float:
     """A round number at or above the largest size, so that a scale seldom changes."""
     largest = float(np.abs(values).max(initial=0)) or 1.0
@@ -79,9 +86,14 @@ class Sketch:
         return self._styled(size, bold)[1].horizontalAdvance(text)
 
     def text(
-        self, rect: QRectF, text: str, align: Align = LEFT, colour: str = "", size: float = 1,
+        self,
+        rect: QRectF,
+        text: str,
+        align: Align = LEFT,
+        colour: str = "",
+        size: float = 1,
         bold: bool = False,
-    ) -> None:  # fmt: skip
+    ) -> None:
         """One line, shortened if it must be."""
         font, metrics = self._styled(size, bold)
         self.painter.setFont(font)
@@ -165,7 +177,9 @@ class Sketch:
             self.lines(gaps + [QLineF(rect.left(), y, rect.right(), y) for y in ys], self.theme.canvas)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def legend(self, left: float, top: float, title: str, limit: float | None = None, span: tuple[float, float] = (0, 1)) -> float:
+    def legend(
+        self, left: float, top: float, title: str, limit: float | None = None, span: tuple[float, float] = (0, 1)
+    ) -> float:
         """A colour scale, one line high. Returns where it ends."""
         low, high = span if limit is None else (-limit, limit)
         before, after = f"{title}  {low:g} ".replace("-", "−"), f" {high:g}"
@@ -179,19 +193,25 @@ class Sketch:
     def bars(self, rect: QRectF, entries: Sequence[tuple[str, float]], full: float, colour: str) -> None:
         """A labelled bar for each entry that fits. The first is bold."""
         pitch = self.em * 1.12
-        names = min(max(self.width(name, bold=True) for name, _ in entries) + 8, rect.width() * 0.45)
+        names = min(max(self.width(name, bold=True) for name, _ in entries) + 8, rect.width() * 0.58)
         for at, (name, value) in enumerate(entries[: max(1, int(rect.height() / pitch))]):
             line = band(rect, at * pitch, self.em)
             track = cut(line, names, self.em * 0.2, self.width(" 0.000"), self.em * 0.2)
             self.text(cut(line, right=line.width() - names + 4), name, bold=not at)
             self.box(track, self.theme.window, radius=2)
-            self.box(cut(track, right=track.width() * (1 - min(max(value / full, 0), 1))), self.theme.muted if at else colour, radius=2)
+            self.box(
+                cut(track, right=track.width() * (1 - min(max(value / full, 0), 1))),
+                self.theme.muted if at else colour,
+                radius=2,
+            )
             self.note(line, f"{value:.2f}", RIGHT)
 
     def spot(
-        self, rect: QRectF, tip: Callable[[QPointF], str] | None = None,
+        self,
+        rect: QRectF,
+        tip: Callable[[QPointF], str] | None = None,
         click: Callable[[QPointF], object] | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.spots.append(Spot(rect, tip, click))
 
     def _styled(self, size: float, bold: bool) -> tuple[QFont, QFontMetricsF]:

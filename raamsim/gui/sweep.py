@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from html import escape
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pyqtgraph as pg
@@ -19,7 +19,7 @@ from raamsim.gui.theme import look, theme
 from raamsim.gui.views.plotted import LINE_STYLES, Entry, KeyedPlots
 from raamsim.gui.widgets import Choice, button, column, describe, label, row, spin
 from raamsim.scenario import replication
-from raamsim.scenario.replication import Report, number_text
+from raamsim.scenario.replication import Report
 from raamsim.scenario.schema import SETTINGS, Scenario
 
 _NOTHING = "nothing: seeds only"
@@ -34,28 +34,33 @@ class Sweep(QWidget):
         self.setWindowTitle(f"Replicate or sweep – {scenario.name}, {scenario.recipe} recipe")
         self.scenario, self.runs = scenario, list[Report]()
         self._share = 0.0
+        self._progress = QProgressBar()
         self.job = Job(self)
         self.job.ticked.connect(lambda: self._progress.setValue(round(100 * self._share)))
         self.job.done.connect(self._finish)
         self.job.refused.connect(self._stop_with)
         names = [setting.name for setting in scenario.applicable_settings() if setting.name != "seed"]
         self.setting = Choice("Setting to vary", self._suggest_values, [_NOTHING, *names])
-        self.values = QLineEdit(enabled=False)
+        self.values = QLineEdit()
+        self.values.setEnabled(False)
         describe(self.values, "Values", "The setting's values, parted by commas")
         self.values.returnPressed.connect(self.start)
         self.seeds = spin("Seeds, from 1", 1, 100, 10)
         self.run_button = button("Run", "Train every run, on all cores", self._toggle, "primary")
-        self._progress = QProgressBar()
         self._progress.setAccessibleName("Progress")
         self.measure = Choice("Figure to plot", self._plot)
         self._export_button = button("Export…", "Save the plot, or a row for each run as CSV", self._export)
         self.status = label("Choose what to vary, then press Run.", "muted", wrap=True)
         self.figure = KeyedPlots("Results")
         self._axes = self.figure.plots.add(0)
+        self._axes.getAxis("left").tickStrings = lambda values, *_: [f"{value:,.10g}" for value in values]
         layout = column(
             row("Vary", self.setting, self.values, "Seeds", self.seeds, self.run_button),
-            row("Plot", self.measure, self._progress, self._export_button), self.figure, self.status, margin=8,
-        )  # fmt: skip
+            row("Plot", self.measure, self._progress, self._export_button),
+            self.figure,
+            self.status,
+            margin=8,
+        )
         layout.setStretch(2, 1)
         self.setLayout(layout)
         look().changed.connect(self._plot)
@@ -106,7 +111,7 @@ class Sweep(QWidget):
         self._stop_with("")
         self.runs = runs
         names = list(replication.summarise(runs))
-        first = "presentations" if self.scenario.chosen_recipe.stages[-1].until else ""
+        first = "presentations_to_learn" if self.scenario.chosen_recipe.stages[-1].until else ""
         if "mu" not in runs[0]["varied"]:
             first = first or next((name for name in names if name.startswith("test.")), "")
         self.measure.offer(names, first)
@@ -115,46 +120,61 @@ class Sweep(QWidget):
     def _suggest_values(self) -> None:
         name = self.setting.currentText()
         self.values.setEnabled(name in SETTINGS)
-        value = self.scenario.value(name) if name in SETTINGS else ""
+        value: Any = self.scenario.value(name) if name in SETTINGS else ""
         if name in _USUAL_VALUES or name not in SETTINGS or isinstance(value, bool):
             self.values.setText("false, true" if isinstance(value, bool) else _USUAL_VALUES.get(name, ""))
             return
         stages = self.scenario.chosen_recipe.stages
         value = value if value is not None else getattr(stages[0], name)
         tried = (min(factor * (value or 0.1), SETTINGS[name].bounds["le"]) for factor in (0.5, 1, 2))
-        self.values.setText(", ".join(dict.fromkeys(f"{max(1, round(v))}" if isinstance(value, int) else f"{v:g}" for v in tried)))
+        self.values.setText(
+            ", ".join(dict.fromkeys(f"{max(1, round(v))}" if isinstance(value, int) else f"{v:g}" for v in tried))
+        )
 
     def _plot(self) -> None:
         colours, axes, name = theme(), self._axes, self.measure.currentText()
         axes.clear()
         self._export_button.setEnabled(bool(self.runs))
-        groups = [(v, own, spread) for v, own in replication.by_value(self.runs) if (spread := replication.summarise(own).get(name))]
+        groups = [
+            (v, own, spread)
+            for v, own in replication.by_value(self.runs)
+            if (spread := replication.summarise(own).get(name))
+        ]
         if not groups:
             self.figure.plots.dress(axes, "", "")
             return
         varied, spreads = next(iter(groups[0][0]), ""), [spread for _, _, spread in groups]
-        up = f"{score_title(name)}, of {spreads[0].total:,}" if spreads[0].total else name
+        up = f"{score_title(name)}, of {spreads[0].total:,}" if spreads[0].total else name.replace("_", " ")
         self.figure.plots.dress(axes, str(SETTINGS[varied].field.title) if varied else "", escape(up))
         labels = [str(values.get(varied, f"{len(own)} seeds")) for values, own, _ in groups]
         axes.getAxis("bottom").setTicks([list(enumerate(labels))])
         xs, means = np.arange(len(groups)), np.array([spread.mean for spread in spreads])
         lows, highs = np.array([(spread.low, spread.high) for spread in spreads]).T
-        every = [(x + 0.08, own[name]) for x, (_, runs, _) in enumerate(groups) for own in map(replication.figures, runs) if name in own]
+        every = [
+            (x + 0.08, own[name])
+            for x, (_, runs, _) in enumerate(groups)
+            for own in map(replication.figures, runs)
+            if name in own
+        ]
         pen = pg.mkPen(colours.accent, width=2)
         axes.addItem(pg.ScatterPlotItem(pos=np.array(every), pen=None, brush=colours.muted, size=6))
         axes.addItem(pg.ErrorBarItem(x=xs, y=means, top=highs - means, bottom=means - lows, beam=0.06, pen=pen))
-        axes.plot(xs, means, pen=pen, symbol="o", symbolBrush=colours.accent, symbolPen=None, symbolSize=12, antialias=True)
+        axes.plot(
+            xs, means, pen=pen, symbol="o", symbolBrush=colours.accent, symbolPen=None, symbolSize=12, antialias=True
+        )
         key = [Entry("●", colours.accent, "mean, with its range"), Entry("•", colours.muted, "one seed")]
         top = float(highs.max())
         if (published := self.scenario.paper_scores.get(name)) and spreads[0].total:
             level = published[0] / max(published[1], 1) * spreads[0].total
-            axes.addItem(pg.InfiniteLine(level, angle=0, pen=pg.mkPen(colours.colour(1), width=2, style=LINE_STYLES["dashes"])))
+            axes.addItem(
+                pg.InfiniteLine(level, angle=0, pen=pg.mkPen(colours.colour(1), width=2, style=LINE_STYLES["dashes"]))
+            )
             key.append(Entry("dashes", colours.colour(1), f"the paper: {published[0]} of {published[1]}"))
             top = max(top, level)
         axes.setRange(xRange=(-0.5, len(groups) - 0.5), yRange=(min(0, float(lows.min())), top or 1), padding=0.05)
-        axes.getAxis("left").setWidth(self.fontMetrics().height() * 5)
+        axes.getAxis("left").setWidth(self.fontMetrics().height() * 5.5)
         self.figure.set_key(key)
-        ranges = (f"{x}: {number_text(s.mean)} ({number_text(s.low)} to {number_text(s.high)})" for x, s in zip(labels, spreads, strict=True))
+        ranges = (f"{x}: {spread.text(len(own))}" for x, (_, own, spread) in zip(labels, groups, strict=True))
         self.status.setText(";   ".join(ranges))
 
     def _export(self) -> None:

@@ -33,6 +33,7 @@ class Theme:
     accent: str
     on_accent: str
     glow: str
+    filled: str
     good: str
     bad: str
     weak: str
@@ -86,7 +87,7 @@ def colour_scale(low: str, middle: str, high: str) -> NDArray[np.uint32]:
     """256 colours, as the pixels of an image."""
     stops = np.array([QColor(name).getRgb()[:3] for name in (low, middle, high)])  # type: ignore[index]
     red, green, blue = (np.interp(np.arange(256), (0, 128, 255), own).astype(np.uint32) for own in stops.T)
-    return np.uint32(0xFF000000) | red << 16 | green << 8 | blue
+    return (0xFF000000 | red << 16 | green << 8 | blue).astype(np.uint32)
 
 
 def drawing(path: str, ink: str) -> QSvgRenderer:

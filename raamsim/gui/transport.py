@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import time
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
 from raamsim.gui import dialogs
-from raamsim.gui.changing import apply_setting
+from raamsim.gui.changing import apply_setting_soon
 from raamsim.gui.document import Document
 from raamsim.gui.jobs import engine_loading
 from raamsim.gui.theme import icon, theme
@@ -32,8 +31,16 @@ class Transport(Panel):
         self.epoch_button = IconButton("epoch", "Train for one epoch (F6)", lambda: document.train(1))
         self.epochs_button = IconButton("epochs", "Train for so many epochs… (F7)", self.train_some)
         self.reset_button = IconButton("reset", "Go back to the untrained network (F8)", document.reset)
-        self.recipe = Choice("Recipe", lambda: self._change("recipe", self.recipe.currentText()), ["paper", "quick"], _RECIPES)
-        self.seed = spin("Seed: draws the first weights and the order", 0, MAX_SEED, 1, lambda: self._change("seed", self.seed.value()))
+        self.recipe = Choice(
+            "Recipe", lambda: self._change("recipe", self.recipe.currentText()), ["paper", "quick"], _RECIPES
+        )
+        self.seed = spin(
+            "Seed: draws the first weights and the order",
+            0,
+            MAX_SEED,
+            1,
+            lambda: self._change("seed", self.seed.value()),
+        )
         self.speed = slider("Speed", len(PACES) - 1, self._set_speed, "From a word at a time to flat out")
         self._pace = label(tone="muted")
         self.progress = QProgressBar(maximum=1000)
@@ -103,7 +110,7 @@ class Transport(Panel):
         self.document.status_changed.emit()
 
     def _change(self, name: str, value: object) -> None:
-        QTimer.singleShot(0, self, lambda: apply_setting(self, self.document, name, value) or self.rebuild())
+        apply_setting_soon(self, name, value)
 
 
 def _duration(seconds: float) -> str:

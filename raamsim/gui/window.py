@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from raamsim.gui.document import Document
     from raamsim.gui.workspace import Workspace
 
+_USUAL_SIZE = QSize(1440, 860)
 _ZOOM_STEP = 0.1
 # In lines of text: the widths under which the right panel, and then the left, fold by themselves.
 _ROOM_FOR = {"progress": 66, "side": 52}
@@ -47,7 +48,10 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(icon("app"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setMinimumSize(480, 320)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        room = self.screen().availableSize()
+        self.resize((room - QSize(16, 48)).boundedTo(_USUAL_SIZE))
+        if self.size() != _USUAL_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         if isinstance(geometry := settings.value("layout/window"), QByteArray):
             self.restoreGeometry(geometry)
         for number in range(8):
@@ -128,7 +132,9 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         for path in (Path(url.toLocalFile()) for url in event.mimeData().urls()[:8] if url.isLocalFile()):
             is_ours = path.suffix.lower() in (".raam", ".json")
-            QTimer.singleShot(0, self, partial(self.runs.open, str(path)) if is_ours else partial(self.start_experiment, path))
+            QTimer.singleShot(
+                0, self, partial(self.runs.open, str(path)) if is_ours else partial(self.start_experiment, path)
+            )
 
     def _general_commands(self) -> dict[str, Callable[[], object]]:
         bar, style = self.runs.bar, look()
@@ -196,6 +202,7 @@ class MainWindow(QMainWindow):
     def _build_toolbar(self) -> None:
         toolbar = self.addToolBar("Runs")
         toolbar.setMovable(False)
+        toolbar.setIconSize(QSize(20, 20))
         self.runs.bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         toolbar.addWidget(self.runs.bar)
         toolbar.addActions([self.commands[name] for name in TOOLBAR])

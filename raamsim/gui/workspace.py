@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QPoint, QRect, QSettings, Qt, QTimer, Signal
@@ -14,6 +14,7 @@ from raamsim.gui.changing import apply_setting
 from raamsim.gui.console import Console
 from raamsim.gui.document import Document
 from raamsim.gui.editors.corpus import CorpusEditor
+from raamsim.gui.editors.grid import Editor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
 from raamsim.gui.lesson import LessonPanel
@@ -46,13 +47,19 @@ class Workspace(QWidget):
         self.curves, self.scores = CurvesView(document), ScoresView(document)
         self.side = Tabs("Lesson and settings")
         self.side.add("lesson", "Lesson", "What to do, and what to look for", self.lesson)
-        self.side.add("settings", "Settings", "The network, its data and its training", Page(partial(SettingsForm, document)))
+        self.side.add(
+            "settings", "Settings", "The network, its data and its training", Page(partial(SettingsForm, document))
+        )
         self.tabs = self._make_tabs()
-        self.progress = boxed(column(self.curves, self.timeline, self.scores))
-        self.progress.layout().setSpacing(0)
-        self.progress.layout().setStretch(0, 1)
+        progress = column(self.curves, self.timeline, self.scores)
+        progress.setSpacing(0)
+        progress.setStretch(0, 1)
+        self.progress = boxed(progress)
         self.across, self.down = QSplitter(Qt.Orientation.Horizontal), QSplitter(Qt.Orientation.Vertical)
-        for splitter, members, main in ((self.across, (self.side, self.tabs, self.progress), 1), (self.down, (self.across, self.console), 0)):
+        for splitter, members, main in (
+            (self.across, (self.side, self.tabs, self.progress), 1),
+            (self.down, (self.across, self.console), 0),
+        ):
             for member in members:
                 splitter.addWidget(member)
             splitter.setChildrenCollapsible(False)
@@ -62,7 +69,9 @@ class Workspace(QWidget):
         layout.setSpacing(0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self._spotlight = QFrame(self, objectName="spotlight", visible=False)
+        self._spotlight = QFrame(self)
+        self._spotlight.setObjectName("spotlight")
+        self._spotlight.hide()
         self._spotlight.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._dimmer = QTimer(self, singleShot=True, interval=_SPOTLIGHT_MILLISECONDS)
         self._dimmer.timeout.connect(self._spotlight.hide)
@@ -122,7 +131,7 @@ class Workspace(QWidget):
     def _deeds(self) -> dict[str, Callable[[], object]]:
         document, transport = self.document, self.transport
         return {
-            "train": lambda: document.is_training or transport.train_button.click(),
+            "train": lambda: None if document.is_training else transport.train_button.click(),
             "finish": self._finish,
             "pause": document.pause,
             "epoch": transport.epoch_button.click,
@@ -153,10 +162,15 @@ class Workspace(QWidget):
     def _control(self, name: str) -> QWidget:
         transport = self.transport
         controls = {
-            "train": transport.train_button, "speed": transport.speed, "recipe": transport.recipe,
-            "seed": transport.seed, "console": self.console.prompt, "timeline": self.timeline,
-            "curves": self.curves, "scores": self.scores,
-        }  # fmt: skip
+            "train": transport.train_button,
+            "speed": transport.speed,
+            "recipe": transport.recipe,
+            "seed": transport.seed,
+            "console": self.console.prompt,
+            "timeline": self.timeline,
+            "curves": self.curves,
+            "scores": self.scores,
+        }
         if name in controls:
             return controls[name]
         if name in SETTINGS and isinstance(form := self.side.open("settings"), SettingsForm):
@@ -174,7 +188,8 @@ class Workspace(QWidget):
     def _make_tabs(self) -> Tabs:
         tabs = Tabs("Views")
         tabs.currentChanged.connect(self.view_changed)
-        for title, kinds in {**TABS, "Data": list(_EDITORS.values())}.items():
+        groups: dict[str, Sequence[type[View | Editor]]] = {**TABS, "Data": list(_EDITORS.values())}
+        for title, kinds in groups.items():
             inner = Tabs(title, is_inner=True) if len(kinds) > 1 else tabs
             for kind in kinds:
                 inner.add(kind.key, kind.title, kind.tip, Page(partial(kind, self.document)))

@@ -19,7 +19,7 @@ WEAK_BETWEEN = 0.2, 0.8
 
 def is_weak(units: Floats) -> NDArray[np.bool_]:
     """Chrisman's test, along the last axis: some unit is neither on nor off."""
-    return ((units > WEAK_BETWEEN[0]) & (units < WEAK_BETWEEN[1])).any(axis=-1)
+    return np.asarray(((units > WEAK_BETWEEN[0]) & (units < WEAK_BETWEEN[1])).any(axis=-1))
 
 
 class Word(NamedTuple):

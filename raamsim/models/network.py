@@ -37,7 +37,6 @@ class Query(NamedTuple):
 class Group:
     """Units that the diagram draws together. `parts` are their labelled stretches."""
 
-    key: str
     label: str
     role: str
     colour: int | None

@@ -56,8 +56,10 @@ class Port(ABC):
         self.widths = [width for _, width in parts]
         self.codes = network.constants.add(codebook.codes)
         self.nil = network.constants.add(np.full(space.size, NIL_VALUE))
-        self.input = Group(f"{self.name} in", f"{self.name} in", "input", colour, tuple(parts))
-        self.output = Group(f"{self.name} out", f"{self.name} out", "output", colour, tuple(parts))
+        bits = [f"{field.name} {n + 1}" for field in lexicon.fields for n in range(field.width)]
+        names = () if spec.valence else (*bits, *(f"stack {n + 1}" for n in range(space.size)))
+        self.input = Group(f"{self.name} in", "input", colour, tuple(parts), names)
+        self.output = Group(f"{self.name} out", "output", colour, tuple(parts), names)
         centred_from = 0 if spec.valence else self.widths[0]
         self.encoder = network.add_layer(f"{self.name} encoder", self.input, space, centred_from)
         self.decoder = network.add_layer(f"{self.name} decoder", space, self.output)
@@ -75,9 +77,7 @@ class Port(ABC):
 
 
 class SequencePort(Port):
-    def __init__(
-        self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int
-    ) -> None:
+    def __init__(self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int) -> None:
         words, codes = list(lexicon.codes), lexicon.matrix()
         self.has_marker = network.settings.stop_marker
         if self.has_marker:
@@ -120,9 +120,7 @@ class SequencePort(Port):
 class TreePort(Port):
     """Words are as wide as representations. The last unit is 0 in every word's code."""
 
-    def __init__(
-        self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int
-    ) -> None:
+    def __init__(self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int) -> None:
         codes = lexicon.matrix()
         needed = units_needed(lexicon)
         if space.size < needed:
@@ -149,10 +147,8 @@ class TreePort(Port):
     def read(self, outputs: Floats, test: EndTest) -> Reading:
         children = outputs.reshape(-1, self.space.size)
         words = self.codebook.nearest(children)
-        if test.kind == "flag":
-            tests = children[:, -1]
-        else:
-            tests = ((children - self.codebook.codes[words]) ** 2).sum(axis=1)
+        squared_distances = ((children - self.codebook.codes[words]) ** 2).sum(axis=1)
+        tests = children[:, -1] if test.kind == "flag" else squared_distances
         deeper = tests >= test.threshold
         words[deeper] = -1
         shape = len(outputs), len(self.widths)

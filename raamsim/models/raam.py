@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from raamsim.data.corpus import Corpus
@@ -129,9 +131,7 @@ class Raam(Network):
     def _lengths(self, column: str) -> np.ndarray:
         """The number of nodes in each row."""
         shape, structures = self.ports[column].shape, self.dataset.structures[column]
-        return self.lasting(
-            ("lengths", column), lambda: np.array([len(shape(s)[0]) if s else 0 for s in structures])
-        )
+        return self.lasting(("lengths", column), lambda: np.array([len(shape(s)[0]) if s else 0 for s in structures]))
 
     def _most_nodes(self, column: str) -> int:
         """Past this many cycles, a decoding has run away."""
@@ -161,9 +161,7 @@ class Raam(Network):
         added = [layer for net in self.nets.values() for layer in net] + [*self.decoders.values()]
         tape = Tape(added if task == "transform" else self.layout.layers)
         recipe = (
-            QuickRecipe(tape, self.recipe, self._one)
-            if self.recipe_name == "quick"
-            else PaperRecipe(tape, self.recipe)
+            QuickRecipe(tape, self.recipe, self._one) if self.recipe_name == "quick" else PaperRecipe(tape, self.recipe)
         )
         if task != "transform" and sides:
             recipe.associate(list(sides.values()), crossings, early=task == "predictive")
@@ -192,11 +190,11 @@ class Raam(Network):
 
     def _add_net(self, route: Route) -> list[Layer]:
         source, target = self.space(route.source), self.space(route.target)
-        result = Group(f"{route.name} out", f"{route.name} net", "result", None, target.parts)
+        result = Group(f"{route.name} output", "result", None, target.parts)
         if not route.hidden:
             return [self.add_layer(f"{route.name} net", source, result)]
         parts = (("", route.hidden),)
-        middle = Group(f"{route.name} hidden", f"{route.name} hidden", "middle", None, parts)
+        middle = Group(f"{route.name} hidden", "middle", None, parts)
         return [
             self.add_layer(f"{route.name} net 1", source, middle),
             self.add_layer(f"{route.name} net 2", middle, result),
@@ -204,8 +202,7 @@ class Raam(Network):
 
     def _add_decoder(self, route: Route) -> Layer:
         port = self.ports[route.target]
-        label = f"{route.name} out"
-        output = Group(label, label, "output", self.colour(route.target), port.output.parts)
+        output = replace(port.output, label=f"{route.name} out", colour=self.colour(route.target))
         return self.add_layer(f"{route.name} decoder", self.space(route.source), output)
 
 
@@ -232,5 +229,5 @@ def _spaces(spec: RaamSpec, hidden: int) -> dict[str, Group]:
         is_only = len(others) + 1 == len(spec.ports)
         label = "representation" if is_only else f"{first.name} representation"
         colour = None if others or is_only else spec.ports.index(first)
-        spaces[name] = Group(label, label, "hidden", colour, (("", first.hidden or hidden),))
+        spaces[name] = Group(label, "hidden", colour, (("", first.hidden or hidden),))
     return spaces

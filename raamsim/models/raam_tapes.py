@@ -118,9 +118,7 @@ class PaperRecipe:
         self.tape.steps -= encoding.root
         return encoding
 
-    def _learn(
-        self, own: Encoding, node: int, crossings: Sequence[Crossing], goals: dict[Side, Encoding]
-    ) -> None:
+    def _learn(self, own: Encoding, node: int, crossings: Sequence[Crossing], goals: dict[Side, Encoding]) -> None:
         hidden = own.encode(node)
         self._pop(own.side.port.decoder, hidden, own, node)
         for source, target, net, decoder in crossings:
@@ -188,9 +186,7 @@ class QuickRecipe:
             decoder = first if first and node == goal.root else goal.side.port.decoder
             decoded |= self._pop(decoder, decoded[node], goal, node)
 
-    def _pop(
-        self, decoder: Layer, hidden: Vector, goal: Encoding, node: int, weight: float = 1
-    ) -> dict[int, Vector]:
+    def _pop(self, decoder: Layer, hidden: Vector, goal: Encoding, node: int, weight: float = 1) -> dict[int, Vector]:
         tape, port = self.tape, goal.side.port
         tape.note("decode", goal.side.column, node)
         outputs = tape.split(tape.apply(decoder, hidden), port.widths)

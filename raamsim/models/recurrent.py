@@ -53,10 +53,10 @@ class Recurrent(Network):
         self.routes = [Route(name=name, source=spec.question, target=spec.answer)]
 
         size = (("", settings.hidden),)
-        self.input = Group("input", "word", "input", 0, (("", len(words)),), tuple(words))
-        self.state = Group("state", "state", "state", 2, size)
-        self.hidden = Group("hidden", "hidden", "hidden", None, size)
-        self.output = Group("output", "answer", "output", 1, (("", len(answers)),), tuple(answers))
+        self.input = Group("word", "input", 0, (("", len(words)),), tuple(words))
+        self.state = Group("state", "state", 2, size)
+        self.hidden = Group("hidden", "hidden", None, size)
+        self.output = Group("answer", "output", 1, (("", len(answers)),), tuple(answers))
         self.state_layer = self.add_layer("state to hidden", self.state, self.hidden, settings.hidden)
         self.answer_layer = self.add_layer("hidden to answer", self.hidden, self.output, settings.hidden)
 
@@ -82,7 +82,7 @@ class Recurrent(Network):
 
     def word_units(self) -> dict[tuple[str, str], int]:
         groups = self.input, self.output
-        return {(g.key, word): unit for g in groups for unit, word in enumerate(g.unit_names)}
+        return {(g.role, word): unit for g in groups for unit, word in enumerate(g.unit_names)}
 
     def kind(self, route: Route) -> str:
         return "answer"

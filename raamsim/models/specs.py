@@ -47,9 +47,7 @@ class RaamSpec(Spec):
 
     kind: Literal["raam"]
     ports: list[PortSpec] = Field(min_length=1, max_length=MAX_PORTS)
-    routes: list[Route] = Field(
-        [], max_length=64, description="The mappings. Each column's route to itself is added."
-    )
+    routes: list[Route] = Field([], max_length=64, description="The mappings. Each column's route to itself is added.")
 
     @property
     def columns(self) -> list[str]:

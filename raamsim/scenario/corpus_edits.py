@@ -108,7 +108,9 @@ def _with_split_fixed(scenario: Scenario) -> Scenario:
     """A random split would be drawn afresh for another number of rows, so it is written down."""
     if not scenario.settings.test_share:
         return scenario
-    drawn = HeldOut(rows=scenario.held_out.rows).mask(scenario.table(), scenario.settings.test_share, scenario.settings.split_seed)
+    drawn = HeldOut(rows=scenario.held_out.rows).mask(
+        scenario.table(), scenario.settings.test_share, scenario.settings.split_seed
+    )
     return with_split(scenario, held_out=scenario.held_out.replace(rows=np.flatnonzero(drawn).tolist()))
 
 

@@ -96,6 +96,4 @@ class Moment:
 
     def preview(self, item: Item) -> list[Change]:
         """What learning one item now would do."""
-        return self.learner.preview(
-            self.network.constants, item, self.method, self.schedule(), self.stage_seed
-        )
+        return self.learner.preview(self.network.constants, item, self.method, self.schedule(), self.stage_seed)

@@ -56,9 +56,12 @@ def likely_architecture(path: Path) -> Architecture:
 
 
 def imported(
-    path: Path, options: Options, test_share: float = 0, code_files: Sequence[Path] = (),
+    path: Path,
+    options: Options,
+    test_share: float = 0,
+    code_files: Sequence[Path] = (),
     by_transformation: bool = False,
-) -> tuple[Scenario, list[str]]:  # fmt: skip
+) -> tuple[Scenario, list[str]]:
     """The scenario, and what the user should know about how the files were read."""
     lexicons, notices = [], []
     for code_file in code_files:
@@ -73,9 +76,13 @@ def imported(
 
 
 def new_scenario(
-    name: str, kind: Kind, data: Imported, test_share: float = 0, lexicons: Sequence[Lexicon] = (),
+    name: str,
+    kind: Kind,
+    data: Imported,
+    test_share: float = 0,
+    lexicons: Sequence[Lexicon] = (),
     by_transformation: bool = False,
-) -> Scenario:  # fmt: skip
+) -> Scenario:
     corpus = data.corpus
     if len(lexicons) > (0 if kind == "questions" else len(corpus.columns)):
         raise UserError("there are more tables of codes than there are ports to use them.")
@@ -84,9 +91,14 @@ def new_scenario(
     name = name[:100] or "experiment"
     with explain():
         scenario = Scenario(
-            format=FORMAT, name=name, title=name, recipe="quick", corpus=corpus,
-            examples=corpus.cells(corpus.columns[0])[:2], **parts,
-        ).with_room()  # fmt: skip
+            format=FORMAT,
+            name=name,
+            title=name,
+            recipe="quick",
+            corpus=corpus,
+            examples=corpus.cells(corpus.columns[0])[:2],
+            **parts,
+        ).with_room()
     scenario.build()
     return scenario
 
@@ -102,7 +114,7 @@ def cell_words(cell: str) -> list[str]:
 
 
 def _raam(data: Imported, given: Sequence[Lexicon], by_transformation: bool) -> dict[str, Any]:
-    corpus, lexicons, lengths = data.corpus, {}, []
+    corpus, lexicons, lengths = data.corpus, {}, list[int]()
     for at, column in enumerate(corpus.columns):
         sentences = [cell_words(cell) for cell in corpus.cells(column)]
         words = list(dict.fromkeys(word for sentence in sentences for word in sentence))
@@ -138,6 +150,8 @@ def _raam(data: Imported, given: Sequence[Lexicon], by_transformation: bool) -> 
             "paper": {"stages": [stage | paper for stage in stages]},
             "quick": {
                 "batch": batch,
+                "weight_range": 0.03,
+                "saturation_weight": 0.001,
                 "decay": 0.003 if vocabulary <= _MOST_ONE_HOT_WORDS else 0.001,
                 "stages": [stage | {"epochs": epochs, "rate": rate, "fade": 0.5} for stage in stages],
             },
@@ -166,8 +180,10 @@ def _recurrent(corpus: Corpus) -> dict[str, Any]:
         "recipes": {
             "paper": {"weight_range": 0.2, "hidden_bias": -3, "stages": [{"task": "answer", **paper}]},
             "quick": {
-                "weight_range": 0.5, "hidden_bias": -3, "batch": batch,
+                "weight_range": 0.5,
+                "hidden_bias": -3,
+                "batch": batch,
                 "stages": [{"task": "answer", "fade": 0.5, "fade_to": 0.05, **quick}],
             },
         },
-    }  # fmt: skip
+    }

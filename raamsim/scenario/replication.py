@@ -39,6 +39,11 @@ class Spread:
     runs: int
     total: int | None
 
+    def text(self, of_runs: int = 0) -> str:
+        """Says so if some of the runs lack the figure, such as those that never learned."""
+        some = f"; in {self.runs} of {of_runs} runs" * (self.runs < of_runs)
+        return f"{number_text(self.mean)} ({number_text(self.low)} to {number_text(self.high)}{some})"
+
 
 def report(moment: Moment) -> Report:
     """What `train --json` prints."""
@@ -60,6 +65,8 @@ def report(moment: Moment) -> Report:
     low = (p for p in moment.history if p.error is not None and p.error <= _LOW_ERROR)
     if "recurrent" in scenario.traits and (first := next(low, None)):
         found["measurements"]["presentations_to_low_error"] = first.presentations
+    if position.met_goal:
+        found["measurements"]["presentations_to_learn"] = position.presentations
     return found
 
 

@@ -45,9 +45,7 @@ class Run:
     def network(self) -> Network:
         return self.moment.network
 
-    def train(
-        self, epochs: int | None = None, progress: Callable[[Moment], object] | None = None
-    ) -> None:
+    def train(self, epochs: int | None = None, progress: Callable[[Moment], object] | None = None) -> None:
         """Train to the schedule's end or, if given, for `epochs` more, past the end too.
 
         `progress` is called about ten times a second.

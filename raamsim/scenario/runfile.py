@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from raamsim.analysis.scores import Count
 from raamsim.data.files import open_zip, write_atomically
@@ -28,8 +29,8 @@ class Notebook(Spec):
     """What a student has written and asked."""
 
     student: str = ""
-    answers: dict[str, str] = {}
-    transcript: list[str] = []
+    answers: dict[str, str] = Field({})
+    transcript: list[str] = Field([])
 
 
 class Saved(NamedTuple):

@@ -32,9 +32,7 @@ def _source_kind(source: Any) -> str:
 
 
 Source = Annotated[
-    Annotated[Corpus, Tag("<table>")]
-    | Annotated[Taxonomy, Tag("<taxonomy>")]
-    | Annotated[FamilyTree, Tag("<family>")],
+    Annotated[Corpus, Tag("<table>")] | Annotated[Taxonomy, Tag("<taxonomy>")] | Annotated[FamilyTree, Tag("<family>")],
     Discriminator(_source_kind),
 ]
 
@@ -76,9 +74,7 @@ class Scenario(Spec):
     source: str = Field("", description="Where it was published.")
     about: str = Field("", description="A paragraph on what to look for.")
     ours: list[str] = Field([], description="What is our reconstruction rather than the paper's.")
-    paper_scores: Scores = Field(
-        {}, description="The published [right, total] of any score."
-    )
+    paper_scores: Scores = Field({}, description="The published [right, total] of any score.")
     examples: list[str] = Field([], description="Things to type in the console.")
     lesson: str = Field("", description="A guided lesson in Markdown.")
     network: Annotated[RaamSpec | RecurrentSpec, Field(discriminator="kind")]

@@ -36,7 +36,7 @@ def with_codes(scenario: Scenario, name: str, rows: dict[str, NDArray]) -> Scena
 
 def with_words(scenario: Scenario, name: str, words: Sequence[str]) -> Scenario:
     """Each new word gets a code unlike the others'. The codes widen only if they are full."""
-    matrix, added = scenario.lexicons[name].matrix(), {}
+    matrix, added = scenario.lexicons[name].matrix(), dict[str, NDArray]()
     for number, word in enumerate(map(tidy, words)):
         if word in scenario.lexicons[name].codes or word in added:
             raise UserError(f'There is already a word "{word}".')
@@ -58,11 +58,12 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
         return new if word == old else word
 
     renamed = with_lexicon(
-        scenario, name,
+        scenario,
+        name,
         codes={rename(word): code for word, code in lexicon.codes.items()},
         classes={rename(word): own for word, own in lexicon.classes.items()},
         aliases={alias: " ".join(map(rename, meaning.split())) for alias, meaning in lexicon.aliases.items()},
-    )  # fmt: skip
+    )
     corpus = table_of(scenario)
     rows = [list(row) for row in corpus.rows]
     for row, at, language, structure in _uses(scenario, name):
@@ -120,11 +121,12 @@ def without_words(scenario: Scenario, name: str, words: Collection[str]) -> Scen
     """The rows that use them go too."""
     lexicon = scenario.lexicons[name]
     return with_lexicon(
-        without_rows(scenario, rows_using(scenario, name, words)), name,
+        without_rows(scenario, rows_using(scenario, name, words)),
+        name,
         codes={word: code for word, code in lexicon.codes.items() if word not in words},
         classes={word: own for word, own in lexicon.classes.items() if word not in words},
         aliases={a: m for a, m in lexicon.aliases.items() if not set(m.split()) & set(words)},
-    )  # fmt: skip
+    )
 
 
 def field_of(lexicon: Lexicon, bit: int) -> int:
@@ -156,7 +158,9 @@ def without_bits(scenario: Scenario, name: str, bits: Collection[int]) -> Scenar
 
 
 def with_field_renamed(scenario: Scenario, name: str, number: int, title: str) -> Scenario:
-    fields = [{"name": title, "width": f.width} if at == number else f for at, f in enumerate(scenario.lexicons[name].fields)]
+    fields = [
+        {"name": title, "width": f.width} if at == number else f for at, f in enumerate(scenario.lexicons[name].fields)
+    ]
     return with_lexicon(scenario, name, fields=fields)
 
 
@@ -197,5 +201,7 @@ def _uses(scenario: Scenario, name: str) -> list[tuple[int, int, Language, Struc
     for port in (port for port in scenario.network.ports if port.lexicon == name):
         language = Language(Vocabulary(lexicon.codes, lexicon.aliases), port.valence)
         for at in map(corpus.columns.index, port.reads):
-            found += [(n, at, language, language.parse(row[at])) for n, row in enumerate(corpus.rows) if row[at].strip()]
+            found += [
+                (n, at, language, language.parse(row[at])) for n, row in enumerate(corpus.rows) if row[at].strip()
+            ]
     return found

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from itertools import count
 
 from raamsim.data.family import FamilyTree
-from raamsim.data.spec import explain
+from raamsim.data.spec import Spec, explain
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.data.text import tidy
 from raamsim.errors import UserError
@@ -48,7 +48,10 @@ def with_world_row(scenario: Scenario) -> Scenario:
     taken = " ".join(" ".join(row) for row in rows)
     n = next(n for n in count(1) if f"new{n}" not in taken)
     is_family = isinstance(scenario.corpus, FamilyTree)
-    return _with_rows(scenario, [*rows, [f"new{n}", "female", "", ""] if is_family else [f"new{n}", f"new{n}feature", f"new{n}object"]])
+    return _with_rows(
+        scenario,
+        [*rows, [f"new{n}", "female", "", ""] if is_family else [f"new{n}", f"new{n}feature", f"new{n}object"]],
+    )
 
 
 def without_world_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
@@ -64,11 +67,16 @@ def _replace_relative(rows: Rows, old: str, new: str) -> None:
 
 
 def _with_rows(scenario: Scenario, rows: Rows) -> Scenario:
+    world: Spec
     with explain():
         if isinstance(scenario.corpus, FamilyTree):
-            people = [{"name": n, "gender": g.lower(), "spouse": s or None, "parents": p.split()} for n, g, s, p in rows]
+            people = [
+                {"name": n, "gender": g.lower(), "spouse": s or None, "parents": p.split()} for n, g, s, p in rows
+            ]
             world = scenario.corpus.replace(people=people)
         else:
-            world = scenario.corpus.replace(categories=[{"name": n, "feature": f, "objects": o.split()} for n, f, o in rows])
+            world = scenario.corpus.replace(
+                categories=[{"name": n, "feature": f, "objects": o.split()} for n, f, o in rows]
+            )
     # Row numbers mean nothing in a corpus that is generated afresh.
     return scenario.changed(corpus=world, held_out=scenario.held_out.replace(rows=[])).with_room()

@@ -81,8 +81,12 @@ class CorpusEditor(Editor):
         self.correction.returnPressed.connect(lambda: self.set_cells({self._refused: self.correction.text()}))
         self._correcting = boxed(row("Correct it:", self.correction))
         self._correcting.hide()
-        self._rows = menu_button("Rows", "Add or delete items", {"Add an item": self._add_row, "Delete the chosen items": self.delete_rows})
-        self._tags = menu_button("Tags", "Add or delete a tag", {"Add a tag…": self._add_tag, "Delete this tag": self._delete_tag})
+        self._rows = menu_button(
+            "Rows", "Add or delete items", {"Add an item": self._add_row, "Delete the chosen items": self.delete_rows}
+        )
+        self._tags = menu_button(
+            "Tags", "Add or delete a tag", {"Add a tag…": self._add_tag, "Delete this tag": self._delete_tag}
+        )
         splits = {
             "At random…": self._split_at_random,
             "By tags…": self._split_by_tags,
@@ -90,8 +94,19 @@ class CorpusEditor(Editor):
             "Train on the chosen items": lambda: self.hold_out(self.grid.chosen()[0], False),
             "Hold nothing out": lambda: self.change("Hold nothing out", edits.with_split),
         }
-        self._write_out = button("Edit as a table", "Write the generated items out, to edit them one by one", lambda: self.change("Write the corpus out", edits.written_out))
-        controls = row(self._rows, self._tags, self._write_out, menu_button("Split", "Choose what is held out", splits), self._count, None)
+        self._write_out = button(
+            "Edit as a table",
+            "Write the generated items out, to edit them one by one",
+            lambda: self.change("Write the corpus out", edits.written_out),
+        )
+        controls = row(
+            self._rows,
+            self._tags,
+            self._write_out,
+            menu_button("Split", "Choose what is held out", splits),
+            self._count,
+            None,
+        )
         self.setLayout(column(controls, self.grid, self._correcting, self.message, margin=4))
         self.say("Double-click a cell to change it. Ctrl+C and Ctrl+V work with a spreadsheet.")
 
@@ -185,7 +200,9 @@ class CorpusEditor(Editor):
             self.say("First choose a cell of the tag to delete.", "bad")
 
     def _split_at_random(self) -> None:
-        share = QDoubleSpinBox(maximum=95, value=100 * self.document.scenario.settings.test_share or 25, decimals=0, suffix=" %")
+        share = QDoubleSpinBox(
+            maximum=95, value=100 * self.document.scenario.settings.test_share or 25, decimals=0, suffix=" %"
+        )
         describe(share, "Share held out")
         if dialogs.fill_in(self, "Split at random", row("Hold out", share, "of the items")):
             value = share.value() / 100
@@ -201,12 +218,20 @@ class CorpusEditor(Editor):
         def recount() -> None:
             count.setText(f"{int(corpus.matching(wanted()).sum()) if wanted() else 0:,} items")
 
-        boxes = {tag: Choice(tag, recount, [_ANY, *list(dict.fromkeys(corpus.cells(tag)))[:_MOST_TAG_VALUES]]) for tag in corpus.tags}
+        boxes = {
+            tag: Choice(tag, recount, [_ANY, *list(dict.fromkeys(corpus.cells(tag)))[:_MOST_TAG_VALUES]])
+            for tag in corpus.tags
+        }
         for tag, box in boxes.items():
             form.addRow(label(tag), box)
         recount()
         if not boxes:
             self.say("This corpus has no tags yet. Add one under Tags.", "bad")
-        elif dialogs.fill_in(self, "Split by tags", column("Hold out just the items that have all of these:", form, count)) and wanted():
+        elif (
+            dialogs.fill_in(
+                self, "Split by tags", column("Hold out just the items that have all of these:", form, count)
+            )
+            and wanted()
+        ):
             held_out = HeldOut(tags=[wanted()])
             self.change("Split by tags", lambda scenario: edits.with_split(scenario, held_out=held_out))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
@@ -116,11 +117,15 @@ class Grid(QTableView):
         return sorted(rows) or [self.here[0]], sorted(columns) or [self.here[1]]
 
     def go_to(self, row: int, column: int) -> None:
-        self.setCurrentIndex(self.cells.index(min(row, self.cells.count - 1), min(column, len(self.cells.headings) - 1)))
+        self.setCurrentIndex(
+            self.cells.index(min(row, self.cells.count - 1), min(column, len(self.cells.headings) - 1))
+        )
 
     def copy(self) -> None:
         rows, columns = self.chosen()
-        QApplication.clipboard().setText(spreadsheet_text(([self.cells.text(r, c) for c in columns] for r in rows), "\t"))
+        QApplication.clipboard().setText(
+            spreadsheet_text(([self.cells.text(r, c) for c in columns] for r in rows), "\t")
+        )
 
     def paste(self) -> None:
         (top, *_), (left, *_) = self.chosen()
@@ -132,7 +137,11 @@ class Grid(QTableView):
 
     def event(self, event: QEvent) -> bool:
         # Here these keys turn pages; elsewhere they drive the stepper.
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+        ):
             event.accept()
             return True
         return super().event(event)
@@ -188,7 +197,7 @@ class Editor(Panel):
         return True
 
 
-def menu_button(text: str, tip: str, entries: dict[str, Handler]) -> QPushButton:
+def menu_button(text: str, tip: str, entries: Mapping[str, Handler]) -> QPushButton:
     made = button(text, tip, lambda: None)
     menu = QMenu(made)
     for title, act in entries.items():

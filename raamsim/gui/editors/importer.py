@@ -40,7 +40,8 @@ class ImportDialog(QWidget):
         self.architecture = Choice("Architecture", self._changed, [own.title for own in ARCHITECTURES])
         self.name = QLineEdit("my experiment", maxLength=100)
         describe(self.name, "Name")
-        self.text = QPlainTextEdit(tabChangesFocus=True, acceptDrops=False)
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text.setAcceptDrops(False)
         describe(self.text, "Data", "An item on each line. Part columns with tabs, commas or semicolons.")
         self.text.textChanged.connect(self._changed)
         self._source = label("Type or paste the data below, or drop a file here.", wrap=True)
@@ -59,12 +60,16 @@ class ImportDialog(QWidget):
         source.setStretch(0, 1)
         self.setLayout(
             column(
-                row("Network", self.architecture, "Name", self.name), source, self.text,
+                row("Network", self.architecture, "Name", self.name),
+                source,
+                self.text,
                 row("First row", self.header, "Keep", self.limit, "Hold out", self.share, self.repeats, None),
-                self._grid, self.notices, row(None, button("Cancel", "Close this", self.close), self.create_button),
+                self._grid,
+                self.notices,
+                row(None, button("Cancel", "Close this", self.close), self.create_button),
                 margin=10,
             )
-        )  # fmt: skip
+        )
         QShortcut(QKeySequence("Esc"), self, self.close)
         if path:
             self.use_file(path)
@@ -81,7 +86,9 @@ class ImportDialog(QWidget):
     def read(self) -> None:
         self._pause.stop()
         chosen, path, text = ARCHITECTURES[self.architecture.currentIndex()], self.path, self.text.toPlainText()
-        options = Options(chosen.kind, self.limit.value() or None, _HEADERS[self.header.currentText()], self.repeats.isChecked())
+        options = Options(
+            chosen.kind, self.limit.value() or None, _HEADERS[self.header.currentText()], self.repeats.isChecked()
+        )
         share = self.share.value() / 100
         if not path and not text.strip():
             self._refuse("")

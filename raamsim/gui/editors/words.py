@@ -56,7 +56,9 @@ class _BitPainter(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, QColor(colours.colour(1)))
             rect = rect.adjusted(1, 1, -1, -1)
-        painter.fillRect(rect.adjusted(1, 1, -1, -1), QColor(int(colour_scale(*colours.activation)[round(value * 255)])))
+        painter.fillRect(
+            rect.adjusted(1, 1, -1, -1), QColor(int(colour_scale(*colours.activation)[round(value * 255)]))
+        )
         if 0 < value < 1:
             painter.setPen(QColor(colours.canvas if value > 0.5 else colours.ink))
             painter.drawText(rect, CENTRE, f"{value:.1f}".lstrip("0"))
@@ -162,13 +164,18 @@ class WordsEditor(Editor):
             "Rename this field…": self._rename_field,
             "Delete this field": self._delete_field,
         }
-        methods = {name: partial(self._edit, f"Generate codes, {name}", edits.with_generated_codes, name) for name in [*codes.GENERATORS, "by class"]}
+        methods = {
+            name: partial(self._edit, f"Generate codes, {name}", edits.with_generated_codes, name)
+            for name in [*codes.GENERATORS, "by class"]
+        }
         controls = row(
-            self.lexicon, menu_button("Words", "Add, rename or delete words", words),
+            self.lexicon,
+            menu_button("Words", "Add, rename or delete words", words),
             menu_button("Bits", "Add, rename or delete bits and fields", bits),
             menu_button("Generate", "Replace every code", methods),
-            button("Import…", "Read codes from a table", self._import), None,
-        )  # fmt: skip
+            button("Import…", "Read codes from a table", self._import),
+            None,
+        )
         self.setLayout(column(controls, self.grid, self.verdict, self.message, margin=4))
         self.say("Click or drag to paint, or type a value from 0 to 1. Ctrl+C and Ctrl+V work with a spreadsheet.")
 
@@ -183,7 +190,9 @@ class WordsEditor(Editor):
     def rebuild(self) -> None:
         scenario, em = self.document.scenario, self.fontMetrics().height()
         self.lexicon.offer(scenario.lexicons)
-        self.grid.cells.show(scenario.lexicons[self.name], scenario.settings.stop_marker and "sequences" in scenario.traits)
+        self.grid.cells.show(
+            scenario.lexicons[self.name], scenario.settings.stop_marker and "sequences" in scenario.traits
+        )
         self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.3))
         self.grid.horizontalHeader().setDefaultSectionSize(round(em * 1.3))
         for at in range(_FIRST_BIT):
@@ -199,14 +208,18 @@ class WordsEditor(Editor):
     def delete_words(self) -> None:
         words = {self.grid.cells.words[at] for at in self.grid.chosen()[0]}
         used = len(edits.rows_using(self.document.scenario, self.name, words))
-        if not used or dialogs.confirm(self, f"{used:,} items of the corpus use what you are deleting. They will go too.", "Delete"):
+        if not used or dialogs.confirm(
+            self, f"{used:,} items of the corpus use what you are deleting. They will go too.", "Delete"
+        ):
             self._edit("Delete words", edits.without_words, words)
 
     def _edit(self, title: str, edit: Any, *arguments: object) -> bool:
         return self.change(title, lambda scenario: edit(scenario, self.name, *arguments))
 
     def _bits(self) -> list[int]:
-        return [at - _FIRST_BIT for at in self.grid.chosen()[1] if at >= _FIRST_BIT] or [self.grid.cells.matrix.shape[1] - 1]
+        return [at - _FIRST_BIT for at in self.grid.chosen()[1] if at >= _FIRST_BIT] or [
+            self.grid.cells.matrix.shape[1] - 1
+        ]
 
     def _field(self) -> int:
         return edits.field_of(self.grid.cells.lexicon, self._bits()[0])
@@ -226,7 +239,9 @@ class WordsEditor(Editor):
             self._edit("Add a field", edits.with_bit, self._bits()[-1], title)
 
     def _rename_field(self) -> None:
-        if title := dialogs.ask_text(self, "Rename", "The field's new name:", self.grid.cells.lexicon.fields[self._field()].name):
+        if title := dialogs.ask_text(
+            self, "Rename", "The field's new name:", self.grid.cells.lexicon.fields[self._field()].name
+        ):
             self._edit("Rename a field", edits.with_field_renamed, self._field(), title)
 
     def _delete_field(self) -> None:
@@ -256,6 +271,8 @@ class WordsEditor(Editor):
             more = f" {len(model.clashes)} words clash in all." * (len(model.clashes) > 2)
             text = f'⚠ "{word}" has the same code as {other}, so they can\'t be told apart.{more}'
         else:
-            alike = ", ".join(f"{model.words[other]} ({distance:.2f})" for other, distance in codes.most_alike(model.matrix, at))
+            alike = ", ".join(
+                f"{model.words[other]} ({distance:.2f})" for other, distance in codes.most_alike(model.matrix, at)
+            )
             text = f'Nearest to "{model.words[at]}": {alike}'
         set_tone(self.verdict, text, "bad" if model.clashes else "")

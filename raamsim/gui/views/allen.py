@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.analysis import features, people, state_weights
 from raamsim.analysis.measurements import synonym_readings
 from raamsim.data.family import FamilyTree
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.gui.document import Document
-from raamsim.gui.sketch import CENTRE, LEFT, RIGHT, SMALL, Sketch, band, cell_at, cut, round_limit
+from raamsim.gui.sketch import CENTRE, LEFT, RIGHT, SMALL, Sketch, band, cell_at, cut, round_limit, usual_limit
 from raamsim.gui.view import DrawnView, Table
 from raamsim.gui.widgets import Choice
 from raamsim.models.recurrent import Recurrent
@@ -48,16 +48,23 @@ class AllenView(DrawnView):
 
 
 def draw_rows(
-    sketch: Sketch, rect: QRectF, names: Sequence[str], matrix: np.ndarray, limit: float | None,
-    columns: Sequence[str], bold: Sequence[str] = (),
-) -> QRectF:  # fmt: skip
+    sketch: Sketch,
+    rect: QRectF,
+    names: Sequence[str],
+    matrix: np.ndarray,
+    limit: float | None,
+    columns: Sequence[str],
+    bold: Sequence[str] = (),
+) -> QRectF:
     """A heat map with a name for each row. Returns where the cells lie."""
     pitch = min(rect.height() / len(names), sketch.em * 1.5)
     size = round(min(SMALL, pitch / sketch.em * 1.15), 2)
     margin = min(max(sketch.width(name, SMALL, True) for name in names) + 10, rect.width() / 3)
     grid = cut(band(rect, 0, pitch * len(names)), margin)
     for at, name in enumerate(names):
-        sketch.text(QRectF(rect.left(), grid.top() + at * pitch, margin - 5, pitch), name, RIGHT, "", size, name in bold)
+        sketch.text(
+            QRectF(rect.left(), grid.top() + at * pitch, margin - 5, pitch), name, RIGHT, "", size, name in bold
+        )
     sketch.cells(grid, matrix, limit)
     sketch.spot(grid, lambda p: f"{names[(c := cell_at(grid, matrix.shape, p))[0]]}, {columns[c[1]]}: {matrix[c]:.2f}")
     return grid
@@ -66,7 +73,7 @@ def draw_rows(
 def draw_table(sketch: Sketch, rect: QRectF, rows: Sequence[Sequence[str]]) -> QRectF:
     """The first row is the heading. Returns the room left beneath."""
     widths = [max(sketch.width(row[at], 1, True) for row in rows) + sketch.em for at in range(len(rows[0]))]
-    size = round(min(1, rect.width() / sum(widths)), 2)
+    size = round(min(1.1, rect.width() / sum(widths)), 2)
     pitch = sketch.em * 1.1 * size
     for number, row in enumerate(rows[: int(rect.height() / pitch)]):
         left = rect.left()
@@ -82,16 +89,21 @@ class CategoryWeightsView(AllenView):
     tip = "Do an object's state weights resemble its category's?"
 
     def refresh(self) -> None:
-        assert isinstance(taxonomy := self.document.scenario.corpus, Taxonomy)
+        taxonomy = self.document.scenario.corpus
+        assert isinstance(taxonomy, Taxonomy)
         self._categories = [category.name for category in taxonomy.categories]
         self._table = state_weights.category_weights(self.network, taxonomy)
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        table, limit = self._table, round_limit(self._table.weights)
-        title = f"An object and its category: r = {table.with_own_category:.2f}; other categories: {table.with_other_categories:.2f}"
-        hint = f"The weights from each word's state unit to hidden units {table.units[0] + 1} to {table.units[-1] + 1}. Allen's Table 1 shows two such columns."
+        table, limit = self._table, usual_limit(self._table.weights)
+        own, other = table.with_own_category, table.with_other_categories
+        title = f"An object and its category: r = {own:.2f}; other categories: {other:.2f}"
+        units = f"hidden units {table.units[0] + 1} to {table.units[-1] + 1}"
+        hint = f"The weights from each word's state unit to {units}. Allen's Table 1 shows two such columns."
         room = cut(sketch.heading(rect, title, hint), bottom=sketch.em * 1.3)
-        draw_rows(sketch, room, table.words, table.weights, limit, [f"unit {u + 1}" for u in table.units], self._categories)
+        draw_rows(
+            sketch, room, table.words, table.weights, limit, [f"unit {u + 1}" for u in table.units], self._categories
+        )
         sketch.legend(rect.left(), rect.bottom() - sketch.em, "weight", limit)
 
     def data(self) -> Table:
@@ -108,10 +120,12 @@ class LatchingView(AllenView):
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
         (diagonal, own, others), em, level = self._found, sketch.em, state_weights.LATCHING_WEIGHT
-        title = f"Above {level}: {own[0]} of {own[1]} self-connections, and {others[0]:,} of {others[1]:,} other weights"
+        title = (
+            f"Above {level}: {own[0]} of {own[1]} self-connections, and {others[0]:,} of {others[1]:,} other weights"
+        )
         room = sketch.heading(rect, title, "The paper, for kinship: 37 self-connections, and 79 of 6,320 others.")
         matrix = self.network.weights.matrix(self.network.state_layer)
-        limit, side = max(round_limit(matrix), 5), min(room.height() - em * 2.4, room.width() * 0.5)
+        limit, side = 2 * level, min(room.height() - em * 2.4, room.width() * 0.5)
         square = QRectF(room.left() + em, room.top(), side, side)
         sketch.cells(square, matrix, limit)
         sketch.box(square, outline=sketch.theme.rule)
@@ -119,7 +133,7 @@ class LatchingView(AllenView):
         sketch.note(band(square, side, em), "from state unit", CENTRE)
         sketch.legend(rect.left(), rect.bottom() - em, "weight", limit)
         chart = QRectF(square.right() + em, square.top(), room.right() - square.right() - em * 2, side)
-        pitch, scale = side / len(diagonal), chart.width() / 2 / limit
+        pitch, scale = side / len(diagonal), chart.width() / 2 / max(round_limit(diagonal), limit)
         for unit, weight in enumerate(diagonal.tolist()):
             bar = QRectF(chart.center().x(), chart.top() + unit * pitch, weight * scale, pitch * 0.85).normalized()
             sketch.box(bar, sketch.theme.weight[2] if weight > level else sketch.theme.muted)
@@ -139,7 +153,9 @@ class RanksView(AllenView):
     period = 0.25
 
     def refresh(self) -> None:
-        self._trained, self._control = (people.ranking(n, self.family) for n in (self.network, features.scrambled(self.network)))
+        self._trained, self._control = (
+            people.ranking(n, self.family) for n in (self.network, features.scrambled(self.network))
+        )
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
         hint = "All true statements are ranked by their correlation with it. Rank 1 is the most alike."
@@ -149,7 +165,12 @@ class RanksView(AllenView):
         draw_table(sketch, room, [["Most alike", "r", "same meaning"], *nearest])
 
     def data(self) -> Table:
-        return [*self._ranks(), [], ["most alike", "r", "same meaning"], *([" ".join(w), *rest] for w, *rest in self._trained.ranked)]
+        return [
+            *self._ranks(),
+            [],
+            ["most alike", "r", "same meaning"],
+            *([" ".join(w), *rest] for w, *rest in self._trained.ranked),
+        ]
 
     def _ranks(self) -> list[list[object]]:
         ranks = self._trained.mean_ranks
@@ -185,15 +206,34 @@ class PeopleView(AllenView):
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
         em = sketch.em
         if self.by.currentIndex() == 2:
-            room = cut(sketch.heading(rect, self._title, "Eldest first. Columns are in the order of the rows."), bottom=em * 1.3)
+            room = cut(
+                sketch.heading(rect, self._title, "Eldest first. Columns are in the order of the rows."),
+                bottom=em * 1.3,
+            )
             # All are positive, so the scale spans just what occurs.
             low = np.floor(self._matrix.min() * 10) / 10
             shares = (self._matrix - low) / max(1 - low, 0.1)
-            grid = draw_rows(sketch, cut(room, right=max(0, room.width() - room.height() - em * 3)), self._names, shares, None, self._columns)
-            sketch.spot(grid, lambda p: f"{self._names[(c := cell_at(grid, shares.shape, p))[0]]}, {self._names[c[1]]}: r = {self._matrix[c]:.2f}")
+            grid = draw_rows(
+                sketch,
+                cut(room, right=max(0, room.width() - room.height() - em * 3)),
+                self._names,
+                shares,
+                None,
+                self._columns,
+            )
+
+            def tip(point: QPointF) -> str:
+                row, column = cell_at(grid, shares.shape, point)
+                return f"{self._names[row]}, {self._names[column]}: r = {self._matrix[row, column]:.2f}"
+
+            sketch.spot(grid, tip)
             sketch.legend(rect.left(), rect.bottom() - em, "correlation", span=(low, 1))
             return
-        room = cut(sketch.heading(rect, self._title, "The mark is the unit that differs most between the bold rows."), top=em * 0.7, bottom=em * 1.3)
+        room = cut(
+            sketch.heading(rect, self._title, "The mark is the unit that differs most between the bold rows."),
+            top=em * 0.7,
+            bottom=em * 1.3,
+        )
         grid = draw_rows(sketch, room, self._names, self._matrix, None, self._columns, self._means)
         unit = int(self._matrix[: len(self._means)].std(axis=0).argmax())
         x = grid.left() + (unit + 0.5) * grid.width() / len(self._columns)
@@ -201,7 +241,10 @@ class PeopleView(AllenView):
         sketch.legend(rect.left(), rect.bottom() - em, "activation")
 
     def data(self) -> Table:
-        return [["", *self._columns], *([name, *own] for name, own in zip(self._names, self._matrix.tolist(), strict=True))]
+        return [
+            ["", *self._columns],
+            *([name, *own] for name, own in zip(self._names, self._matrix.tolist(), strict=True)),
+        ]
 
 
 class SynonymsView(AllenView):
@@ -213,7 +256,7 @@ class SynonymsView(AllenView):
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
         pair = " and ".join(f'"{word}"' for word in next(iter(self.family.synonyms.items())))
-        hint = "The paper gives r = 0.56 trained and 0.15 untrained, for \"the hidden units\". Here are two readings of that."
+        hint = 'The paper gives r = 0.56 trained and 0.15 untrained, for "the hidden units". Two readings of that:'
         room = sketch.heading(rect, f"Correlation between {pair}", hint)
         for at, name in enumerate(("The words' outgoing weights", "The hidden vector of each word, heard alone")):
             if self._readings:

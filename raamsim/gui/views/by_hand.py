@@ -8,7 +8,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
 
 from raamsim.analysis.retrieval import representation
-from raamsim.analysis.scores import SAMPLE, describe as score_title, scores, share
+from raamsim.analysis.scores import SAMPLE, scores, share
+from raamsim.analysis.scores import describe as score_title
 from raamsim.errors import UserError
 from raamsim.gui.document import Document
 from raamsim.gui.sketch import CENTRE, RIGHT, SMALL, Sketch, band, cell_at, cut
@@ -65,7 +66,9 @@ class ByHandView(DrawnView):
         self._vector[list(self._held)] = list(self._held.values())
         self._dead = lesioned_units(network, self.space)
         self._vector[self._dead] = 0
-        decodings = {route: network.decode(route, self._vector[None]) for route in network.routes if route.source == column}
+        decodings = {
+            route: network.decode(route, self._vector[None]) for route in network.routes if route.source == column
+        }
         self._readings = [
             (route, network.language(route.target).show(found.structures[0]), int(found.weak_counts()[0]))
             for route, found in decodings.items()
@@ -78,8 +81,12 @@ class ByHandView(DrawnView):
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
         em, theme, count = sketch.em, sketch.theme, len(self._vector)
-        title = self.document.current_text + f", {self.blend.value()}% of the way to the other" * bool(self.blend.value())
-        room = sketch.heading(rect, title, self._problem or "Drag a bar to set that hidden unit. The ticks are its own values.")
+        title = self.document.current_text + f", {self.blend.value()}% of the way to the other" * bool(
+            self.blend.value()
+        )
+        room = sketch.heading(
+            rect, title, self._problem or "Drag a bar to set that hidden unit. The ticks are its own values."
+        )
         names = [name for name in self._scores if name.count(".") == 1]
         lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * em
         chart = self._chart = cut(room, em, 0, 0, min(lower, room.height() * 0.6) + em * 1.5)
@@ -93,7 +100,9 @@ class ByHandView(DrawnView):
                 sketch.box(lane, theme.glow)
                 sketch.text(lane.adjusted(-em, 0, em, 0), "×", CENTRE, theme.bad, bold=True)
                 continue
-            sketch.box(cut(lane, top=lane.height() * (1 - value)), theme.colour(1) if unit in self._held else theme.accent)
+            sketch.box(
+                cut(lane, top=lane.height() * (1 - value)), theme.colour(1) if unit in self._held else theme.accent
+            )
             sketch.box(band(lane, (lane.height() - 2) * (1 - own), 2), theme.ink)
         x = chart.left() + self.unit * pitch
         sketch.box(QRectF(x, chart.top(), pitch, chart.height()), outline=theme.ink)
@@ -140,7 +149,9 @@ class ByHandView(DrawnView):
             sketch.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}" + f", {weak} weak" * bool(weak))
             colour = sketch.theme.colour(self.document.network.colour(route.target))
             size = 1.15 if sketch.width(text, 1.15, True) < rect.width() else SMALL
-            sketch.text(band(rect, at * em * 2.3 + em, em * 1.1), text or "(nothing)", colour=colour, size=size, bold=True)
+            sketch.text(
+                band(rect, at * em * 2.3 + em, em * 1.1), text or "(nothing)", colour=colour, size=size, bold=True
+            )
 
     def _draw_scores(self, sketch: Sketch, rect: QRectF, names: list[str]) -> None:
         em = sketch.em

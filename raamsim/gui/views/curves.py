@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,11 @@ class CurvesView(PlottedView):
         # The first epochs' error is so large that it would flatten all the rest.
         self._error_plot.setYRange(0, round_limit(errors[len(errors) // 8 :, 1]), padding=0.05)
         planned = sum(stage_lengths(moment.network.recipe))
-        end = min(round_limit(epochs), planned if moment.position.epoch <= planned else np.inf) if len(history) > 1 else planned
+        end = (
+            min(round_limit(epochs), planned if moment.position.epoch <= planned else np.inf)
+            if len(history) > 1
+            else planned
+        )
         for plot in (self._error_plot, self._right_plot):
             plot.setXRange(0, end, padding=0.03)
         self._mark_stages()
@@ -88,7 +93,7 @@ class CurvesView(PlottedView):
 
     def _mark_stages(self) -> None:
         history, stages = self.document.moment.history, self.document.network.recipe.stages
-        starts = [(a.epoch, stages[b.stage].name) for a, b in zip(history, history[1:], strict=False) if a.stage != b.stage]  # noqa: RUF007
+        starts = [(a.epoch, stages[b.stage].name) for a, b in pairwise(history) if a.stage != b.stage]
         if 2 * len(starts) == len(self._stage_marks):
             return
         for plot, mark in self._stage_marks:

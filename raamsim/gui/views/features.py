@@ -43,14 +43,21 @@ class FeaturesView(DrawnView):
         self._found = features.search(document.network, items, *wanted) if wanted else None
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        found, em = self._found, sketch.em
+        found = self._found
         if not found:
-            text = "These items don't differ in this feature." if self._choices else "This corpus has no tags. Add some under Data."
+            text = (
+                "These items don't differ in this feature."
+                if self._choices
+                else "This corpus has no tags. Add some under Data."
+            )
             sketch.paragraph(rect, text, CENTRE, sketch.theme.muted)
             return
         best = found.trained.best
         title = f"Unit {best + 1} is best at {self.feature.currentText()}: {found.trained.accuracy[best]:.0%} right"
-        hint = f"Each bar is one unit with its best threshold, on {len(found.vectors)} inputs. Chance is 50%, but the best of many units beats that by luck: so compare."
+        hint = (
+            f"Each bar is one unit with its best threshold, on {len(found.vectors)} inputs. "
+            "Chance is 50%, but the best of many units beats that by luck: so compare."
+        )
         room = sketch.heading(rect, title, hint)
         third = room.height() / 3
         self._draw_fit(sketch, band(room, 0, third), "This network", found.trained, sketch.theme.accent)
@@ -100,7 +107,9 @@ class FeaturesView(DrawnView):
         em, best = sketch.em, found.trained.best
         sketch.text(band(rect, 0, em), f"Unit {best + 1}'s activation for each input", size=SMALL, bold=True)
         names = self._choices[self.feature.currentText()][1], "the others"
-        chart = cut(rect, min(max(sketch.width(n, SMALL) for n in names) + em, rect.width() / 3), em * 1.2, em * 0.5, em)
+        chart = cut(
+            rect, min(max(sketch.width(n, SMALL) for n in names) + em, rect.width() / 3), em * 1.2, em * 0.5, em
+        )
         for at, (name, members) in enumerate(zip(names, (found.has_feature, ~found.has_feature), strict=True)):
             lane = cut(band(chart, at * chart.height() / 2, chart.height() / 2), top=2, bottom=2)
             xs = np.unique((lane.left() + found.vectors[members, best] * lane.width()).round()).tolist()

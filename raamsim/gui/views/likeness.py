@@ -45,7 +45,10 @@ class ClustersView(DrawnView):
         if document.current_row is not None and document.current_row not in rows:
             rows[-1] = document.current_row
         self._leaves = [(c, row) for c in columns for row in rows if network.dataset.filled[c][row]]
-        vectors = [network.encode(c, [network.dataset.structures[c][r] for own, r in self._leaves if own == c]) for c in columns]
+        vectors = [
+            network.encode(c, [network.dataset.structures[c][r] for own, r in self._leaves if own == c])
+            for c in columns
+        ]
         self._order, self._joins = cluster_tree(np.vstack(vectors))
         self._count = len(rows)
 
@@ -53,14 +56,23 @@ class ClustersView(DrawnView):
         network, em = self.document.network, sketch.em
         dataset = network.dataset
         sample = f"{self._count} of the {len(dataset):,} items. " * (self._count < len(dataset))
-        room = cut(sketch.heading(rect, "Cluster tree", f"{sample}Branches that meet sooner are more alike."), bottom=em * 2.1)
+        room = cut(
+            sketch.heading(rect, "Cluster tree", f"{sample}Branches that meet sooner are more alike."), bottom=em * 2.1
+        )
         texts = [dataset.text(*leaf) for leaf in self._leaves]
         tags = dataset.tags.get(self._tag.currentText())
-        tag_width = 0 if tags is None else min(max((sketch.width(tags[r], SMALL) for _, r in self._leaves), default=0) + em, room.width() * 0.25)
+        tag_width = (
+            0
+            if tags is None
+            else min(max((sketch.width(tags[r], SMALL) for _, r in self._leaves), default=0) + em, room.width() * 0.25)
+        )
         names = min(max((sketch.width(text, SMALL) for text in texts), default=0) + em, room.width() * 0.4) + tag_width
         pitch = min(room.height() / max(len(texts), 1), em * 1.8)
         for place, leaf in enumerate(self._order):
-            (column, row), line = self._leaves[leaf], cut(band(room, place * pitch, pitch), right=room.width() - names + 5)
+            (column, row), line = (
+                self._leaves[leaf],
+                cut(band(room, place * pitch, pitch), right=room.width() - names + 5),
+            )
             if row == self.document.current_row:
                 sketch.box(line, sketch.theme.glow, radius=3)
             if tags is not None:
@@ -145,13 +157,15 @@ class SimilarityView(DrawnView):
             sketch.lines([QLineF(square.left() - 5, y, square.left(), y)], sketch.theme.muted)
         current = self.document.current.route.source, self.document.current_row
         if current in self._leaves:
-            top = self._leaves.index(current) * pitch  # type: ignore[arg-type]
+            top = self._leaves.index(current) * pitch
             sketch.box(band(square, top, pitch).adjusted(-2, -1, 2, 1), outline=sketch.theme.ink, width=1.2)
         sketch.legend(square.left(), rect.bottom() - em, "correlation", 1)
 
         def tip(point: QPointF) -> str:
             cell = cell_at(square, self._matrix.shape, point)
-            return "\n".join([*(network.dataset.text(*self._leaves[at]) for at in cell), f"r = {self._matrix[cell]:.2f}"])
+            return "\n".join(
+                [*(network.dataset.text(*self._leaves[at]) for at in cell), f"r = {self._matrix[cell]:.2f}"]
+            )
 
         sketch.spot(square, tip, lambda p: self.document.point_at_row(*self._leaves[cell_at(square, (count, 1), p)[0]]))
 
@@ -183,7 +197,10 @@ class NeighboursView(DrawnView):
         names = min(max((sketch.width(n.text) for n in shown), default=0) + em, room.width() * 0.55)
         farthest = max((n.distance for n in shown), default=0) or 1
         for at, neighbour in enumerate(shown):
-            line, colour = band(room, at * em * 1.35, em), sketch.theme.colour(document.network.colour(neighbour.column))
+            line, colour = (
+                band(room, at * em * 1.35, em),
+                sketch.theme.colour(document.network.colour(neighbour.column)),
+            )
             track = cut(line, names, 2, sketch.width(" 0.000   r = −0.00", SMALL) + 8, 2)
             bar = cut(track, right=track.width() * (1 - neighbour.distance / farthest))
             sketch.text(cut(line, right=line.width() - names + 8), neighbour.text, RIGHT, colour)

@@ -21,7 +21,9 @@ from raamsim.gui.view import Table
 from raamsim.gui.views.plotted import Entry, PlottedView
 from raamsim.gui.widgets import Choice, check, set_quietly, slider, spin, tip_text
 
-CONFLUENCE_CAVEAT = "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."
+CONFLUENCE_CAVEAT = (
+    "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."
+)
 _MOST_ROWS = 300
 _MOST_LABELLED = 20
 _BY_COLUMN, _BY_SPLIT = "port", "split"
@@ -51,9 +53,11 @@ class MapView(PlottedView):
         set_quietly(self._turn, 28)
         self._path_box = check("Path", "Draw the current item's way, word by word", self.invalidate, True)
         self._plane: Plane | None = None
-        self._reach: float | None = 0.0
+        self._is_framed, self._is_following = False, True
         self._styled_for: object = None
-        self.arrange(self.keyed, "Colour", self.colour_by, "Axes", self.axes, *self._units, self._turn, self._path_box, None)
+        self.arrange(
+            self.keyed, "Colour", self.colour_by, "Axes", self.axes, *self._units, self._turn, self._path_box, None
+        )
 
     def has_caveat(self) -> bool:
         return super().has_caveat() and "mapping" in self.document.scenario.traits
@@ -82,8 +86,8 @@ class MapView(PlottedView):
             name.setPos(*place)
         film = encoding_steps(network, document.current)[-1].film[-24 if self._path_box.isChecked() else -1 :]
         path = plane.project(np.array([pattern for _, pattern in film]))
-        self._draw_path(path, [text for text, _ in film])
         self._frame(np.vstack([places, path]))
+        self._draw_path(path, [text for text, _ in film])
 
     def data(self) -> Table:
         dataset, items = self.document.network.dataset, self._items
@@ -107,9 +111,9 @@ class MapView(PlottedView):
         for side in ("left", "bottom"):
             self._plot.getAxis(side).setStyle(showValues=self.axes.currentText() != _CUBE)
         self._plot.clear()
-        self._reach = 0.0
+        self._is_framed, self._is_following = False, True
         self._partners = np.array(sorted(pair for pair in items.partners if pair[0] < pair[1]), int)
-        self._pairs = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.rule), connect="pairs", antialias=True))
+        self._pairs = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.muted + "90"), connect="pairs", antialias=True))
         self._cube = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.muted), connect="pairs", antialias=True))
         by, self._scatters, key = self.colour_by.currentText(), [], []
         splits = np.where(network.dataset.held_out, "held out", "trained on")
@@ -121,7 +125,9 @@ class MapView(PlottedView):
             colour = colours.colour(network.colour(value) if by == _BY_COLUMN else number)
             symbol = list(_SYMBOLS)[(number + number // 8) % 4]
             dot = self.fontMetrics().height() * (0.8 if len(items) <= _MOST_LABELLED else 0.5)
-            scatter = pg.ScatterPlotItem(pos=np.zeros((len(members), 2)), pen=None, brush=colour, size=dot, symbol=symbol)
+            scatter = pg.ScatterPlotItem(
+                pos=np.zeros((len(members), 2)), pen=None, brush=colour, size=dot, symbol=symbol
+            )
             self._scatters.append((members, self._add(scatter)))
             key.append(Entry(_SYMBOLS[symbol], colour, "others" if is_rest else value or "(none)"))
         labelled = zip(items.columns, items.rows, strict=True) if len(items) <= _MOST_LABELLED else ()
@@ -129,7 +135,7 @@ class MapView(PlottedView):
         self._path = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.ink, width=2), antialias=True))
         self._stops = self._add(pg.ScatterPlotItem(pen=pg.mkPen(colours.ink, width=2), brush=colours.glow))
         self._path_names: list[Any] = []
-        key += [Entry("line", colours.rule, "a pair")] * bool(len(self._partners))
+        key += [Entry("line", colours.muted, "a pair")] * bool(len(self._partners))
         key += [Entry("line", colours.ink, "current item")]
         if len(sample_rows(network, _MOST_ROWS)) < len(network.dataset):
             key.append(Entry("", colours.muted, f"a sample of {len(network.dataset):,} items"))
@@ -164,24 +170,23 @@ class MapView(PlottedView):
 
     def _frame(self, places: np.ndarray) -> None:
         """The frame changes only when the points outgrow it or shrink far within it."""
-        if self._reach is None:
+        if not self._is_following:
             return
-        centre = 0.5 if self.axes.currentText() == _UNITS else 0
-        fixed = {_UNITS: 0.5, _CUBE: 0.72}.get(self.axes.currentText())
-        spread = np.abs(places).max(axis=0)
-        shape = max(self._plot.vb.width() / max(self._plot.vb.height(), 1), 0.2)
-        reach = fixed or max(float(spread[0]) / shape, float(spread[1]), 1e-3)
-        if not self._reach * 0.7 < reach <= self._reach * 1.001:
-            self._reach = reach * (1 if fixed else 1.15)
-            across, up = self._reach * (1 if fixed else shape), self._reach
-            self._plot.setRange(xRange=(centre - across, centre + across), yRange=(centre - up, centre + up), padding=0.05)
+        fixed = {_UNITS: [(0, 0), (1, 1)], _CUBE: [(-0.72, -0.72), (0.72, 0.72)]}.get(self.axes.currentText())
+        low, high = np.array(fixed) if fixed else (places.min(axis=0) - 1e-3, places.max(axis=0) + 1e-3)
+        shown_low, shown_high = np.array(self._plot.viewRange()).T
+        fill = ((high - low) / (shown_high - shown_low)).max()
+        if self._is_framed and fill > 0.6 and (low >= shown_low).all() and (high <= shown_high).all():
+            return
+        self._is_framed = True
+        self._plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.08)
 
     def resizeEvent(self, event: Any) -> None:
-        self._reach = 0.0
+        self._is_framed = False
         self.invalidate()
 
     def _stop_following(self) -> None:
-        self._reach = None
+        self._is_following = False
 
     def _nearest(self, position: QPointF) -> int | None:
         if not self.is_ready:

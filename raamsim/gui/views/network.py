@@ -38,7 +38,7 @@ class DiagramView(DrawnView):
         if not self.selected or self.selected[0] not in self.step.units:
             return rect
         group, unit = self.selected
-        text = f"{group.label}, {group.unit_name(unit)}: {self.step.units[group][unit]:.2f}, given from outside"
+        text = f"{group.label}, {group.unit_name(unit)}: {self.step.units[group][unit]:.2f}, copied in, not summed"
         if group in self.step.sums:
             text = formula(self.document.network, group, unit, self.step.sums[group])
         height = sketch.em * (1 + (sketch.width(text, SMALL) + 16) // rect.width())

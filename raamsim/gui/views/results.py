@@ -62,7 +62,7 @@ class Result:
             return self.cell(at)
         marked = (f"‹{word.text}›" if word.weak else word.text for word in self.words)
         output = map_words(self.output, lambda word: word if word == UNFINISHED else next(marked))
-        return self.network.language(self.route.target).show(output)
+        return self.network.language(self.route.target).show(output).replace("› ‹", " ")
 
 
 class _Model(QAbstractTableModel):
@@ -142,7 +142,15 @@ class ResultsView(View):
         self._is_refreshing = False
         self._listed_for: object = None
         self._key = label(_KEY, "muted", wrap=True)
-        self.arrange(self.table, self.split, self.route, self.verdict, self._count, None, below=boxed(column(self._key, margin=4)))
+        self.arrange(
+            self.table,
+            self.split,
+            self.route,
+            self.verdict,
+            self._count,
+            None,
+            below=boxed(column(self._key, margin=4)),
+        )
 
     def rebuild(self) -> None:
         network, em = self.document.network, self.fontMetrics().height()
@@ -160,7 +168,13 @@ class ResultsView(View):
     def refresh(self) -> None:
         document, header = self.document, self.table.horizontalHeader()
         choices = [box.currentIndex() for box in (self.split, self.route, self.verdict)]
-        wanted = document.network, document.is_training, choices, header.sortIndicatorSection(), header.sortIndicatorOrder()
+        wanted = (
+            document.network,
+            document.is_training,
+            choices,
+            header.sortIndicatorSection(),
+            header.sortIndicatorOrder(),
+        )
         self._is_refreshing = True
         if wanted != self._listed_for:
             self._listed_for = wanted
@@ -184,7 +198,9 @@ class ResultsView(View):
         lines = [HEADINGS, *([result.shown(at) for at in range(len(HEADINGS))] for result in results)]
         for number, cells in enumerate(lines):
             for at, text in enumerate(cells):
-                cell = QRectF(self.table.columnViewportPosition(at) + 5, number * pitch, self.table.columnWidth(at) - 8, pitch)
+                cell = QRectF(
+                    self.table.columnViewportPosition(at) + 5, number * pitch, self.table.columnWidth(at) - 8, pitch
+                )
                 if not self.table.isColumnHidden(at):
                     sketch.text(cell, text, bold=not number)
         sketch.note(cut(band(rect, -pitch, pitch), 5), f"{self._count.text()}.  {self._key.text()}")
@@ -203,12 +219,17 @@ class ResultsView(View):
             if self.verdict.currentIndex():
                 is_kept &= right == (self.verdict.currentIndex() == 1)
             numbers, verdicts = rows.tolist(), right.tolist()
-            results += [Result(network, route, numbers[at], outputs[at], verdicts[at]) for at in np.flatnonzero(is_kept).tolist()]
+            results += [
+                Result(network, route, numbers[at], outputs[at], verdicts[at])
+                for at in np.flatnonzero(is_kept).tolist()
+            ]
             total += int(network.usable(route).sum())
         if self.verdict.currentIndex() == 3:
             results = [result for result in results if result.verdict == "near miss"]
         if 0 <= (by := header.sortIndicatorSection()) < len(HEADINGS):
-            results.sort(key=lambda r: r.cell(by).casefold(), reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
+            results.sort(
+                key=lambda r: r.cell(by).casefold(), reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            )
         self.model.show(results)
         is_sample = most and len(network.dataset) > len(sample_rows(network, most))
         self._count.setText(f"{len(results):,} of {total:,}" + " (a sample, while training)" * bool(is_sample))

@@ -53,7 +53,12 @@ class ScoresView(DrawnView):
         for at, (name, score, published, is_detail) in enumerate(self.lines, 1):
             line, text = band(rect, at * pitch, pitch), _fraction(score)
             ours, ink = cut(line, right=paper), sketch.theme.muted if is_detail else ""
-            sketch.text(cut(ours, sketch.em * 0.5 * is_detail, 0, sketch.width(text, size, True) + 3), name, colour=ink, size=size)
+            sketch.text(
+                cut(ours, sketch.em * 0.5 * is_detail, 0, sketch.width(text, size, True) + 3),
+                name,
+                colour=ink,
+                size=size,
+            )
             sketch.text(ours, text, RIGHT, ink, size, not is_detail)
             sketch.text(line, _fraction(published), RIGHT, sketch.theme.muted, size)
             sketch.spot(line, lambda _, n=name, s=score: f"{n}: {share(s):.1%}")  # type: ignore[misc]

@@ -12,7 +12,7 @@ from raamsim.engine.program import Item
 from raamsim.gui import dialogs
 from raamsim.gui.document import Document
 from raamsim.gui.pictures import draw_sentence, draw_tree
-from raamsim.gui.sketch import RIGHT, SMALL, Sketch, band, cell_at, cut, round_limit
+from raamsim.gui.sketch import RIGHT, SMALL, Sketch, band, cell_at, cut, usual_limit
 from raamsim.gui.view import Table
 from raamsim.gui.views.network import DiagramView, unit_rows
 from raamsim.gui.widgets import Choice, IconButton, button, set_quietly, slider
@@ -158,16 +158,19 @@ class StepView(DiagramView):
 
     def _draw_film(self, sketch: Sketch, rect: QRectF) -> None:
         em, film = sketch.em, self.step.film
-        pitch = em * 1.62
-        room = int((rect.height() - em) / pitch)
+        most = max(len(step.film) for step in self.steps if step.phase == self.step.phase)
+        pitch = min(max((rect.height() - em) / most, em * 1.62), em * 2.4)
+        room = int((rect.height() - em) / pitch + 0.01)
         if room < 1:
             return
         sketch.note(band(rect, 0, em), "Each cycle's pattern")
         for at, (text, pattern) in enumerate(film[-room:]):
             line = band(rect, em + at * pitch, pitch)
             is_last = at == len(film[-room:]) - 1
-            sketch.text(band(line, 0, em * 0.9), text, colour="" if is_last else sketch.theme.muted, size=SMALL, bold=is_last)
-            strip = band(line, em * 0.9, em * 0.62)
+            sketch.text(
+                band(line, 0, em * 0.9), text, colour="" if is_last else sketch.theme.muted, size=SMALL, bold=is_last
+            )
+            strip = band(line, em * 0.95, (pitch - em) * 0.9)
             sketch.cells(cut(strip, right=max(0, strip.width() - len(pattern) * em * 2)), pattern)
 
     def _draw_errors(self, sketch: Sketch, rect: QRectF) -> QRectF:
@@ -175,7 +178,9 @@ class StepView(DiagramView):
         pitch = min(em * 0.9, rect.height() * 0.6 / max(4.2 * len(self.step.targets), 1))
         names = sketch.width("output ", SMALL)
         for group, (target, error) in self.step.targets.items():
-            sketch.text(band(rect, top, pitch), group.label, colour=sketch.theme.colour(group.colour), size=SMALL, bold=True)
+            sketch.text(
+                band(rect, top, pitch), group.label, colour=sketch.theme.colour(group.colour), size=SMALL, bold=True
+            )
             rows = ("target", target, None), ("output", self.step.units[group], None), ("error", error, 1.0)
             for number, (name, values, limit) in enumerate(rows, 1):
                 line = band(rect, top + number * pitch + 1, pitch - 2)
@@ -190,14 +195,21 @@ class StepView(DiagramView):
         change, em = self.step.change, sketch.em
         if not change:
             return
-        every = {layer: change.after.matrix(layer) - change.before.matrix(layer) for layer in change.after.layout.layers}
+        every = {
+            layer: change.after.matrix(layer) - change.before.matrix(layer) for layer in change.after.layout.layers
+        }
         changed = {layer: delta for layer, delta in every.items() if np.abs(delta).max() > 1e-12}
-        limit = max(map(round_limit, changed.values()), default=1)
+        limit = max(map(usual_limit, changed.values()), default=1)
         width = rect.width() / max(len(changed), 1)
         for at, (layer, delta) in enumerate(changed.items()):
             box = QRectF(rect.left() + at * width, rect.top() + em, width - 5, max(rect.height() - em * 2.2, 2))
-            name = layer.name if len(changed) > 3 or isinstance(self.document.network, Recurrent) else layer.name.split()[-1]
-            colour = sketch.theme.colour(self.document.network.link(layer).source.colour or self.document.network.link(layer).target.colour)
+            name = (
+                layer.name
+                if len(changed) > 3 or isinstance(self.document.network, Recurrent)
+                else layer.name.split()[-1]
+            )
+            _, source, target = self.document.network.link(layer)
+            colour = sketch.theme.colour((source if source.role == "input" else target).colour)
             sketch.text(band(box, 0, em).translated(0, -em), name, colour=colour, size=SMALL)
             sketch.cells(box, delta, limit)
             sketch.box(box, outline=sketch.theme.rule)

@@ -89,7 +89,7 @@ class StripsView(DrawnView):
         yield ["port", "item", *(f"unit {n + 1}" for n in range(widest))]
         for column in network.encoded_columns:
             rows = np.flatnonzero(network.dataset.filled[column])
-            for at, vector in zip(rows, network.representations(column, rows).tolist(), strict=True):
+            for at, vector in zip(rows.tolist(), network.representations(column, rows).tolist(), strict=True):
                 yield [column, network.dataset.text(column, at), *vector]
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -101,5 +101,5 @@ class StripsView(DrawnView):
         sketch.spot(
             line,
             lambda p: f"{text}, unit {(unit := cell_at(strip, (1, len(vector)), p)[1]) + 1}: {vector[unit]:.3f}",
-            lambda _: at >= 0 and self.document.point_at_row(column, at),
+            (lambda _: self.document.point_at_row(column, at)) if at >= 0 else None,
         )

@@ -54,13 +54,22 @@ class WeightsView(DrawnView):
         em, link, table = sketch.em, self.link, self._table
         limit, shape = round_limit(table), np.array(table.shape)
         hint = f"A row for each unit of {link.target.label}; a column for each of {link.source.label}, then the bias."
-        room = cut(sketch.heading(rect, f"{link.layer.name}: {self._name(*self.chosen)}", hint), em * 4.2, em * 3.6, 0, em * 1.3)
+        room = cut(
+            sketch.heading(rect, f"{link.layer.name}: {self._name(*self.chosen)}", hint),
+            em * 4.6,
+            em * 4.2,
+            0,
+            em * 1.3,
+        )
         span = np.array([room.height(), room.width()])
         fitted = min(float((span / shape).min()), em * 4)
         cell = self._cell = fitted * (max(em * 3.2 / fitted, 1) ** (self.zoom.value() / 100))
         counts = np.clip((span / cell + 1e-6).astype(int), 1, shape)
-        self._centre = np.clip(self._centre, counts / 2, shape - counts / 2)
-        top, left = np.round(self._centre - counts / 2).astype(int).tolist()
+        is_whole = (counts == shape).all()
+        self._centre = np.add(self.chosen, 0.5) if is_whole else self._centre
+        centre = np.clip(self._centre, counts / 2, shape - counts / 2)
+        self._centre = centre if self._dragged_from and not is_whole else self._centre
+        top, left = np.round(centre - counts / 2).astype(int).tolist()
         shown = table[top : top + counts[0], left : left + counts[1]]
         grid = QRectF(room.left(), room.top(), shown.shape[1] * cell, len(shown) * cell)
         if shown.size > _MOST_SQUARES or cell < 3:
@@ -68,7 +77,9 @@ class WeightsView(DrawnView):
         else:
             self._draw_squares(sketch, grid, shown, limit)
         self._draw_names(sketch, rect, grid, top, left, shown.shape)
-        chosen = QRectF(grid.left() + (self.chosen[1] - left) * cell, grid.top() + (self.chosen[0] - top) * cell, cell, cell)
+        chosen = QRectF(
+            grid.left() + (self.chosen[1] - left) * cell, grid.top() + (self.chosen[0] - top) * cell, cell, cell
+        )
         if grid.contains(chosen.center()):
             sketch.box(chosen, outline=sketch.theme.ink, width=1.5)
         end = sketch.legend(rect.left(), rect.bottom() - em, "weight", limit)
@@ -96,6 +107,9 @@ class WeightsView(DrawnView):
             self._dragged_from = here
             self.canvas.update()
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._dragged_from = None
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in _ARROWS or not self.is_ready:
             super().keyPressEvent(event)
@@ -109,27 +123,39 @@ class WeightsView(DrawnView):
         has_numbers = cell >= sketch.width("−00.0", SMALL) + 2
         sketch.box(grid, sketch.theme.window)
         painter.setRenderHint(painter.RenderHint.Antialiasing, cell > 14)
-        for colour, (rows, columns) in zip(sketch.theme.weight[::2], (np.nonzero(shown < 0), np.nonzero(shown > 0)), strict=True):
+        for colour, (rows, columns) in zip(
+            sketch.theme.weight[::2], (np.nonzero(shown < 0), np.nonzero(shown > 0)), strict=True
+        ):
             sides = np.sqrt(np.abs(shown[rows, columns]) / limit) * cell
-            corners = np.column_stack([grid.left() + (columns + 0.5) * cell, grid.top() + (rows + 0.5) * cell]) - sides[:, None] / 2
+            corners = (
+                np.column_stack([grid.left() + (columns + 0.5) * cell, grid.top() + (rows + 0.5) * cell])
+                - sides[:, None] / 2
+            )
             ink = QColor(colour)
             ink.setAlphaF(0.45 if has_numbers else 1)
             painter.setBrush(ink)
             if len(sides):
-                painter.drawRects([QRectF(*own) for own in np.column_stack([corners, sides, sides])[sides > 0.6].tolist()] or [QRectF()])
+                painter.drawRects(
+                    [QRectF(*own) for own in np.column_stack([corners, sides, sides])[sides > 0.6].tolist()]
+                    or [QRectF()]
+                )
         painter.setRenderHint(painter.RenderHint.Antialiasing)
         for (row, column), weight in np.ndenumerate(shown) if has_numbers else ():
             text = f"{weight:.{2 if abs(weight) < 10 else 1}f}".replace("-", "−")
-            sketch.text(QRectF(grid.left() + column * cell, grid.top() + row * cell, cell, cell), text, CENTRE, size=SMALL)
+            sketch.text(
+                QRectF(grid.left() + column * cell, grid.top() + row * cell, cell, cell), text, CENTRE, size=SMALL
+            )
 
-    def _draw_names(self, sketch: Sketch, rect: QRectF, grid: QRectF, top: int, left: int, shape: tuple[int, ...]) -> None:
+    def _draw_names(
+        self, sketch: Sketch, rect: QRectF, grid: QRectF, top: int, left: int, shape: tuple[int, ...]
+    ) -> None:
         cell, em = self._cell, sketch.em
         every = int(em * 0.95 // cell) + 1
         for row in range(0, shape[0], every):
             line = QRectF(rect.left(), grid.top() + (row + 0.5) * cell - em / 2, grid.left() - rect.left() - 4, em)
             sketch.note(line, self.link.target.unit_name(top + row), RIGHT)
         for column in range(shape[1] - 1, -1, -every):
-            line = QRectF(grid.left() + (column + 0.5) * cell - em / 2, grid.top() - em * 3.9, em, em * 3.7)
+            line = QRectF(grid.left() + (column + 0.5) * cell - em / 2, grid.top() - em * 4.5, em, em * 4.3)
             sketch.upright(line, self._source_name(left + column), Qt.AlignmentFlag.AlignVCenter)
 
     def _source_name(self, column: int) -> str:
@@ -140,8 +166,6 @@ class WeightsView(DrawnView):
 
     def _choose(self, cell: tuple[int, int], point: QPointF | None) -> None:
         self.chosen, self._dragged_from = cell, point
-        if not self.zoom.value():
-            self._centre = np.add(cell, 0.5)
         self.invalidate()
 
     def _choose_layer(self) -> None:

@@ -1,0 +1,60 @@
+import re
+
+import numpy as np
+import pytest
+from helpers import tables, trained
+
+from raamsim.analysis.learning_steps import learning_steps
+from raamsim.analysis.steps import formula, overview, steps
+from raamsim.engine.learner import shuffled
+from raamsim.scenario import catalogue
+from raamsim.scenario.changes import with_lesson
+
+
+@pytest.mark.parametrize("name", catalogue.names())
+def test_the_steps_hold_the_consoles_numbers(name):
+    run = trained(name)
+    network = run.network
+    for route in network.routes:
+        query = network.query_of(route, int(network.usable(route).argmax()))
+        text, found = network.language(route.source).show(query.structure), steps(network, query)
+        encoded = [step for step in found if step.phase == "encode"][-1].units[network.space(route.source)]
+        assert np.array_equal(encoded, run.encode(text, route.name))
+        assert np.array_equal(encoded, overview(network, query).units[network.space(route.source)])
+        decoded = [step for step in found if step.phase == "decode"]
+        for step, pop in zip(decoded, network.follow(query).pops(), strict=True):
+            np.testing.assert_allclose(step.units[network.link(pop.layer).target], pop.output, atol=1e-6)
+        last = (found[-1].words[0].text,) if network.kind(route) == "answer" else found[-1].structure
+        assert network.language(route.target).show(last) == run.ask(text, route.name)
+
+
+@pytest.mark.parametrize("name", ["translation-generalise", "parse-trees", "categories"])
+def test_a_learning_step_is_the_trainers_and_looking_changes_nothing(name):
+    run = trained(name, "paper", 2)
+    moment, before = run.moment, tables(run.network.weights)
+    program, rows = moment.network.training(0)
+    at = shuffled(program, moment.method, moment.stage_seed, 2)[0]
+    found = learning_steps(moment.network, rows[at], program.items[at][0], moment.preview(program.items[at]))
+    assert all(map(np.array_equal, before, tables(moment.learner.weights)))
+    run.advance(1)
+    for shown in (found[-1].change.after, with_lesson(moment, program.items[at], "").network.weights):
+        assert all(map(np.array_equal, tables(shown), tables(run.network.weights)))
+    assert all(step.targets for step in found)
+
+
+def test_learning_steps_are_numbered_as_in_section_four():
+    moment = trained("translation-memorise", "paper", 1).moment
+    item = moment.network.lesson(moment.stage, 0)
+    found = learning_steps(moment.network, 0, item[0], moment.preview(item))
+    assert moment.scenario.corpus.rows[0][:2] == ["I am happy", "estoy contento"]
+    assert [step.title for step in found] == ["Step 2", "Step 2", "Step 3", "Step 4", "Step 5"]
+
+
+@pytest.mark.parametrize(("name", "text"), [("stack", "1 0"), ("categories", "robin isa bird")])
+def test_a_units_formula_adds_up(name, text):
+    network = trained(name).network
+    group, step = network.space(network.routes[0].source), steps(network, network.query(text))[1]
+    line = formula(network, group, 1, step.sums[group]).replace("−", "-")
+    terms, net, output = re.search(r"\( (.*) \) = logistic\((.*)\) = (.*)", line).groups()
+    assert eval(re.sub(r"\(.*?\)", "", terms).replace("×", "*")) == pytest.approx(float(net), abs=0.15)
+    assert 1 / (1 + np.exp(-float(net))) == pytest.approx(float(output), abs=0.01)

@@ -1,0 +1,16 @@
+import os
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Compile once, before the workers start."""
+    from raamsim.engine.learner import Learner
+
+    Learner.warm_up()

@@ -1,0 +1,167 @@
+import numpy as np
+import pytest
+import reference
+from helpers import tables
+
+import raamsim
+from raamsim.engine.layers import Layout, Weights
+from raamsim.engine.learner import Learner, Method, Schedule, shuffled
+from raamsim.engine.program import Program, trace
+from raamsim.engine.tape import LEARN, Constants, Tape
+from raamsim.scenario import catalogue
+from raamsim.scenario.changes import with_lesions
+
+
+def steady(rate, momentum=0.0, epochs=1):
+    return Schedule(0, np.full(epochs, float(rate)), np.full(epochs, float(momentum)))
+
+
+def order(run, epoch):
+    moment = run.moment
+    program, rows = moment.network.training(0)
+    return rows[shuffled(program, moment.method, moment.stage_seed, epoch)]
+
+
+@pytest.mark.parametrize("name", ["translation-generalise", "three-languages"])
+def test_the_paper_recipe_is_section_four(name):
+    run = raamsim.load(name, autoassociate_all=False, momentum=0.6)
+    network = run.network
+    layers = [reference.Dense(table) for table in tables(network.weights)]
+    ports = list(zip(layers[::2], layers[1::2], strict=True))
+    for row in np.concatenate([order(run, 0), order(run, 1)]):
+        sentences = []
+        for column, lexicon in run.scenario.lexicons.items():
+            codes = dict(zip(lexicon.codes, lexicon.matrix(), strict=True))
+            sentences.append([np.ones(lexicon.width), *(codes[w] for w in network.dataset.structures[column][row])])
+        reference.chrisman_pair(ports, sentences, 0.1, 0.6, tau=0.2, nu=0.05)
+    run.train(2)
+    for ours, theirs, first in zip(tables(run.network.weights), layers, tables(network.weights), strict=True):
+        assert np.abs(ours - first).max() > 0.5
+        # A unit at the very edge of its tolerance may fall on either side in float32.
+        assert np.abs(ours - theirs.table).mean() < 1e-4
+
+
+def test_the_recurrent_network_is_allens():
+    run = raamsim.load("categories")
+    network = run.network
+    layers = [reference.Dense(table) for table in tables(network.weights)]
+    for row in order(run, 0):
+        words = [network.words.number[word] for word in network.dataset.structures["question"][row]]
+        answer = network.codebook.words.index(network.dataset.structures["answer"][row][0])
+        reference.allen_question(*layers, 25, words, answer, 0.01, 0.9)
+    run.train(1)
+    for ours, theirs in zip(tables(run.network.weights), layers, strict=True):
+        np.testing.assert_allclose(ours, theirs.table, atol=1e-5)
+
+
+@pytest.mark.parametrize("recipe", ["paper", "quick"])
+@pytest.mark.parametrize("name", catalogue.names())
+def test_every_gradient_is_the_numerical_one(name, recipe):
+    scenario = raamsim.load(name, recipe).scenario
+    settings = {"weight_range": 0.4} | ({"tau": 0, "nu": 0} if {"raam", "paper"} <= scenario.traits else {})
+    network, random = scenario.with_settings(settings).build(), np.random.default_rng(0)
+    for stage in range(len(network.recipe.stages)):
+        tape, slots = item = network.training(stage).program.items[5]
+        changes = Learner.starting_from(network.weights).preview(network.constants, item, Method(), steady(0.5), 0)
+        ends = [at for at, op in enumerate(tape.ops) if op.code == LEARN]
+        checked = 0
+        for start, end, change in zip([-1, *ends], ends, changes, strict=False):
+            before, after = tables(change.before), tables(change.after)
+            for index in range(len(before)):
+                gradient = (before[index] - after[index]) / 0.5
+                if np.abs(gradient).max() < 1e-9 and network.recipe.stages[stage].task == "transform":
+                    continue
+                direction, losses = random.normal(size=gradient.shape), []
+                for sign in (1, -1):
+                    moved = [*before[:index], before[index] + sign * 1e-5 * direction, *before[index + 1 :]]
+                    segment, constants = tape.ops[start + 1 : end], network.constants.flat
+                    losses.append(reference.loss(segment, slots, constants, moved, change.frame, recipe == "paper"))
+                tolerance = 1e-4 * np.linalg.norm(gradient) + 2e-5
+                assert (gradient * direction).sum() == pytest.approx((losses[0] - losses[1]) / 2e-5, abs=tolerance)
+                checked += np.abs(gradient).max() > 1e-4
+        assert checked
+
+
+def two_layers(inputs, hidden, items):
+    random, layout, constants = np.random.default_rng(1), Layout(), Constants()
+    first, second = layout.add("first", inputs, hidden, centred_from=inputs // 2), layout.add("second", hidden, inputs)
+    patterns, weights, tape = random.random((items, inputs)), Weights(layout), Tape(layout.layers)
+    for layer in layout.layers:
+        weights.set_matrix(layer, random.uniform(-0.5, 0.5, (layer.outputs, layer.inputs)))
+        weights.set_alive(layer, np.ones(layer.outputs))
+    pattern = tape.fetch(constants.add(patterns), 0)
+    tape.compare(tape.apply(second, tape.apply(first, pattern)), pattern)
+    tape.learn()
+    return Program(constants, [(tape, [at]) for at in range(items)]), weights, patterns
+
+
+def gradients(first, second, patterns):
+    ones = np.ones((len(patterns), 1))
+    hidden = reference.logistic(np.hstack([patterns, ones]) @ first.T)
+    output = reference.logistic(np.hstack([hidden, ones]) @ second.T)
+    delta = (output - patterns) * output * (1 - output)
+    inner = delta @ second[:, :-1] * hidden * (1 - hidden)
+    return inner.T @ np.hstack([patterns, ones]), delta.T @ np.hstack([hidden, ones])
+
+
+@pytest.mark.parametrize(("inputs", "hidden", "items"), [(1, 1, 1), (3, 17, 2), (16, 32, 4), (67, 9, 7), (40, 83, 13)])
+def test_a_batch_of_any_shape_sums_its_gradients(inputs, hidden, items):
+    program, weights, patterns = two_layers(inputs, hidden, items)
+    learner = Learner.starting_from(weights.copy())
+    learner.train(program, Method(batch=items), steady(1), 0, 0, items)
+    expected = gradients(*tables(weights), patterns)
+    for before, after, gradient in zip(tables(weights), tables(learner.weights), expected, strict=True):
+        np.testing.assert_allclose(before - after, gradient, atol=1e-5)
+
+
+def test_adam_is_adamw_on_centred_inputs():
+    program, weights, patterns = two_layers(10, 7, 5)
+    learner, ours = Learner.starting_from(weights.copy()), tables(weights)
+    learner.train(program, Method(True, 5, 0.1), steady(0.02, 0.9, epochs=6), 0, 0, 30)
+    centres = [np.repeat([0, 0.5], 5), np.full(7, 0.5)]
+    means, squares = [0, 0], [0, 0]
+    for step in range(1, 7):
+        for at, gradient in enumerate(gradients(*ours, patterns)):
+            gradient[:, :-1] -= np.outer(gradient[:, -1], centres[at])
+            means[at], squares[at] = 0.9 * means[at] + 0.1 * gradient, 0.99 * squares[at] + 0.01 * gradient**2
+            change = -0.02 * means[at] / (1 - 0.9**step) / (np.sqrt(squares[at] / (1 - 0.99**step)) + 1e-8)
+            change[:, :-1] -= 0.02 * 0.1 * ours[at][:, :-1]
+            change[:, -1] -= change[:, :-1] @ centres[at]
+            ours[at] = ours[at] + change
+    for kernel, expected in zip(tables(learner.weights), ours, strict=True):
+        np.testing.assert_allclose(kernel, expected, atol=1e-4)
+
+
+def test_the_logistic_is_accurate_in_its_tails():
+    layout, tape, values = Layout(), Tape(), np.linspace(-29, 29, 101)
+    layer = layout.add("any", 1, len(values))
+    weights = Weights(layout)
+    weights.set_bias(layer, values)
+    weights.set_alive(layer, np.ones(len(values)))
+    output = tape.apply(layer, tape.given(1))
+    frame = trace(Constants(), (tape, []), weights, np.zeros(1, np.float32))
+    np.testing.assert_allclose(output.of(frame), reference.logistic(values), rtol=5e-6)
+
+
+@pytest.mark.parametrize("batch", [1, 16])
+def test_each_epoch_presents_every_item_once_in_a_new_order(batch):
+    program = raamsim.load("translation-memorise").network.training(0).program
+    first, second = (shuffled(program, Method(batch=batch), 1, epoch).tolist() for epoch in (0, 1))
+    assert sorted(first) == sorted(second) == list(range(216))
+    assert first != second
+
+
+def test_jitter_is_in_proportion_to_the_net_input():
+    moment = raamsim.load("categories", jitter=0.01).moment
+    tape, _ = item = moment.network.training(0).program.items[0]
+    frame = moment.preview(item)[0].frame
+    *_, last, answering = (event for event in tape.events if hasattr(event, "net"))
+    shares = (answering.source.of(frame) - last.output.of(frame)) / last.net.of(frame)
+    assert 0.007 < np.abs(shares).max() <= 0.0101
+
+
+def test_a_lesioned_unit_stays_silent_through_training():
+    run = raamsim.load("stack")
+    run.moment = with_lesions(run.moment, run.network.space("bits"), [1])
+    run.train(20)
+    assert (run.encode("1 0") == 0).tolist() == [False, True, False]

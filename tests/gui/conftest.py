@@ -1,0 +1,83 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+
+from raamsim.gui import dialogs, recovery
+from raamsim.gui.jobs import engine_loading
+from raamsim.gui.launch import prepare
+from raamsim.gui.window import MainWindow
+
+
+@pytest.fixture(scope="session")
+def app(qapp):
+    prepare(qapp)
+    engine_loading().wait()
+    gc.freeze()
+    return qapp
+
+
+@pytest.fixture
+def window(app, qtbot, tmp_path, monkeypatch):
+    """The real window, with settings and recovery files of its own. No thread may outlive it."""
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path / "recovery")
+    made = MainWindow()
+    made.showNormal()
+    made.resize(1280, 720)
+    made.activateWindow()
+    app.processEvents()
+    yield made
+    made.shut_down()
+    made.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("raamsim")]
+
+
+class User:
+    """Answers the window's questions: with the next of `replies`, or else with the first choice."""
+
+    def __init__(self):
+        self.asked, self.replies, self.path = [], [], None
+
+    def choose(self, parent, text, choices):
+        self.asked.append(text)
+        return self.replies.pop(0) if self.replies else choices[0]
+
+
+@pytest.fixture
+def user(monkeypatch):
+    made = User()
+    monkeypatch.setattr(dialogs, "choose", made.choose)
+    monkeypatch.setattr(dialogs, "file_to_save", lambda *_: made.path)
+    monkeypatch.setattr(dialogs, "file_to_open", lambda *_: made.path)
+    monkeypatch.setattr(dialogs, "fill_in", lambda *_: True)
+    return made
+
+
+@pytest.fixture
+def opened(window, user):
+    """Opens a built-in scenario: untrained, or as `helpers.trained` leaves it."""
+    from helpers import trained
+
+    from raamsim.scenario.runfile import Notebook, Saved
+
+    def open_(name, *training):
+        if training:
+            return window.runs.add(Saved(trained(name, *training).moment, Notebook()))
+        window.runs.open(name)
+        return window.runs.workspace
+
+    return open_
+
+
+@pytest.fixture
+def settle(qtbot):
+    def wait(document):
+        qtbot.wait(1)
+        qtbot.waitUntil(lambda: not document.is_training, timeout=120_000)
+
+    return wait

@@ -1,0 +1,146 @@
+import re
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from raamsim.gui.commands import COMMANDS
+from raamsim.gui.lesson import Prose
+from raamsim.gui.run_commands import run_commands
+from raamsim.gui.theme import look
+from raamsim.scenario import catalogue
+from raamsim.scenario.moment import Moment
+from raamsim.scenario.opening import built_in
+from raamsim.scenario.runfile import Notebook, Saved
+
+LINK = re.compile(r"\]\((?:<([^>]+)>|([^)]+))\)")
+
+
+@pytest.mark.parametrize("name", [topic["scenarios"][0] for topic in catalogue.topics()])
+def test_a_lesson_plays_through(name, opened, window, user, qtbot, settle):
+    workspace = opened(name)
+    lesson, document = workspace.lesson, workspace.document
+    assert len(lesson.steps) >= 6 and len(lesson.steps[-1].exercises) >= 3
+    for step in lesson.steps:
+        links = ["".join(match) for match in LINK.findall(" ".join([step.text, *step.exercises]))]
+        shown = "".join(prose.toHtml() for prose in lesson.findChildren(Prose) if not prose.isHidden())
+        assert len(re.findall("<a href", shown)) >= len(links)
+        for link in links:
+            workspace.follow(*link.split(":", 1))
+            qtbot.wait(10)
+            if not any(document.trainer.pace[1:]):
+                settle(document)
+            for sweep in list(window.satellites):
+                assert sweep.job.is_running
+                sweep.close()
+                qtbot.wait(10)
+            window.runs.bar.setCurrentIndex(1)
+        document.pause()
+        workspace.side.open("lesson")
+        lesson.invalidate()
+        text = " ".join(prose.toPlainText() for prose in lesson.findChildren(Prose) if not prose.isHidden())
+        assert not re.search(r"\{\{|none in this run|\]\(", text)
+        lesson.next.click()
+    assert all("can't be kept" in question for question in user.asked)
+    assert not any(isinstance(found, str) for _, found, *_ in workspace.console.exchanges)
+    qtbot.keyClicks(lesson.boxes[0], "Because")
+    assert document.notebook.answers == {lesson.steps[-1].exercises[0]: "Because"}
+
+
+def test_a_students_lesson_reads_no_files_and_shows_no_html(window, user, tmp_path):
+    (tmp_path / "secret.json").write_text("{}")
+    scenario = built_in("stack").changed(lesson=f"## <b>A\n\n<b>bold</b> ![x]({tmp_path}/secret.png) <img src='x'>")
+    workspace = window.runs.add(Saved(Moment.untrained(scenario), Notebook()))
+    prose = workspace.lesson.findChildren(Prose)[-1]
+    assert "<b>bold</b>" in prose.toPlainText() and "<img" not in prose.toHtml()
+    for link in (("open", str(tmp_path / "secret.json")), ("do", "save"), ("file", "///etc/passwd")):
+        workspace.follow(*link)
+    assert len(user.asked) == 3 and all("does nothing" in text for text in user.asked)
+
+
+def test_every_command_is_carried_out_and_no_two_share_a_key(opened, window):
+    workspace = opened("stack")
+    assert set(run_commands(window, workspace)) == {name for name, command in COMMANDS.items() if command.needs}
+    keys = [key.toString() for action in window.commands.values() for key in action.shortcuts()]
+    assert len(keys) == len(set(keys)) > 30
+
+
+def test_presenting_with_a_clicker(opened, window, qtbot):
+    document = opened("stack").document
+    window.perform("present")
+    [presenter] = window.satellites
+    qtbot.waitUntil(presenter.isActiveWindow)
+    assert presenter.isFullScreen() and look().zoom > 1
+    for key in (Qt.Key.Key_PageDown, Qt.Key.Key_PageDown, Qt.Key.Key_PageDown, Qt.Key.Key_PageUp):
+        qtbot.keyClick(presenter.console.prompt, key)
+    assert (presenter.slots[0].view.key, document.step) == ("step", 1)
+    qtbot.keyClick(presenter.console.prompt, Qt.Key.Key_Escape)
+    assert look().zoom == 1
+
+
+def test_a_view_in_its_own_window_follows_and_closes_with_its_run(opened, window, qtbot):
+    workspace = opened("stack")
+    window.perform("window")
+    [own] = window.satellites
+    workspace.console.ask("0 0")
+    assert own.step.structure == ("0", "0")
+    window.perform("close")
+    qtbot.waitUntil(lambda: not window.satellites)
+
+
+def test_comparing_two_runs(opened, window):
+    first, second = opened("stack", "quick").document, opened("stack").document
+    window.perform("compare")
+    [comparison] = window.satellites
+    comparison.view.pick("Results")
+    assert [slot.view.document for slot in comparison.slots] == [first, second]
+    assert window.runs.titles() == ["stack (quick)", "stack (paper)"]
+
+
+def test_a_cancelled_sweep_run_again_gives_one_set_of_results(opened, window):
+    opened("categories-scaling").follow("set", "recipe=quick")
+    window.perform("sweep")
+    [sweep] = window.satellites
+    sweep.seeds.setValue(2)
+    results = []
+    for clicks in (1, 3):
+        for _ in range(clicks):
+            sweep.run_button.click()
+        sweep.job.wait()
+        results.append([(run["varied"]["objects"], run["seed"], run["presentations"]) for run in sweep.runs])
+    assert results[0] == results[1] and [r[:2] for r in results[0]] == [(n, s) for n in range(2, 7) for s in (1, 2)]
+    assert sweep.measure.currentText() == "presentations_to_learn"
+
+
+def test_the_report(opened, window, user, tmp_path):
+    workspace = opened("stack", "quick")
+    question = workspace.lesson.steps[-1].exercises[0]
+    workspace.document.write_down(student="Zoë <script>", answers={question: "The last & <b>only</b>"})
+    workspace.console.ask("1 1")
+    workspace.show_view("by-hand").lesion_button.click()
+    user.path = tmp_path / "report.html"
+    window.perform("report")
+    page = user.path.read_text("utf-8")
+    for part in (
+        "Zoë &lt;script&gt;",
+        "The last &amp; &lt;b&gt;only",
+        "1 1 → 1 1",
+        "lesioned units",
+        "Split seed",
+        "of 14",
+    ):
+        assert part in page
+    assert page.count("data:image/png") == 3 and "<script" not in page
+
+
+def test_the_layout_and_the_theme_are_remembered_and_reset(opened, window):
+    workspace = opened("stack")
+    for name in ("dark", "side", "zoom-in"):
+        window.perform(name)
+    assert workspace.side.isHidden() and opened("categories").side.isHidden()
+    later = type(window)()
+    assert (look().name, round(look().zoom, 1)) == ("dark", 1.1)
+    later.deleteLater()
+    window.perform("reset-layout")
+    QApplication.processEvents()
+    assert (look().name, look().zoom, workspace.side.isHidden()) == ("light", 1, False)

@@ -1,0 +1,135 @@
+import pytest
+from helpers import same_weights, trained
+from PySide6.QtCore import Qt
+
+import raamsim
+from raamsim.gui.trainer import PACES
+from raamsim.scenario import catalogue
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def test_two_clicks_and_a_sentence(window, qtbot, settle):
+    qtbot.mouseClick(window.runs.gallery.cards[3], LEFT)
+    workspace = window.runs.workspace
+    qtbot.mouseClick(workspace.transport.train_button, LEFT)
+    settle(workspace.document)
+    qtbot.keyClicks(workspace.console.prompt, "We are not hungry.\r")
+    assert "no tenemos hambre" in workspace.console.log.toPlainText()
+    assert same_weights(workspace.document, trained("translation-generalise", "paper"))
+
+
+def test_pausing_and_every_pace_give_the_same_weights(opened, qtbot, settle):
+    workspace = opened("stack")
+    document = workspace.document
+    for pace in range(len(PACES) - 1):
+        workspace.transport.speed.setValue(pace)
+        document.train()
+        qtbot.wait(80)
+        assert (document.trainer.focus is not None) == (pace < 2)
+        document.pause()
+    assert 0 < document.moment.position.epoch < 3000
+    workspace.transport.speed.setValue(len(PACES) - 1)
+    document.train()
+    settle(document)
+    assert same_weights(document, trained("stack", "paper"))
+
+
+def test_the_rate_changes_in_mid_training_but_a_new_size_asks(opened, user, qtbot):
+    workspace = opened("kinship")
+    document, form = workspace.document, workspace.show_view("settings")
+    document.train()
+    qtbot.waitUntil(lambda: document.moment.is_trained)
+    form.editors["rate"].setValue(0.02)
+    qtbot.waitUntil(lambda: document.moment.schedule().rates[0] == 0.02)
+    assert document.is_training and not user.asked
+    user.replies = ["Cancel"]
+    form.editors["hidden"].setValue(50)
+    qtbot.waitUntil(lambda: bool(user.asked))
+    assert document.is_training and form.editors["hidden"].value() == 80
+    form.editors["hidden"].setValue(50)
+    qtbot.waitUntil(lambda: document.network.hidden.size == 50)
+    assert not document.moment.is_trained and not document.is_training
+    document.undo_stack.undo()
+    assert document.moment.is_trained and form.editors["hidden"].value() == 80
+
+
+def test_reset_can_be_undone(opened, window):
+    document = opened("stack", "quick").document
+    window.perform("reset")
+    assert not document.moment.is_trained
+    window.perform("undo")
+    assert same_weights(document, trained("stack"))
+
+
+def test_training_goes_on_from_the_timeline(opened, settle):
+    workspace = opened("stack")
+    document = workspace.document
+    document.train()
+    settle(document)
+    workspace.timeline.slider.setValue(20)
+    assert 0 < document.moment.position.epoch == document.moment.history[-1].epoch < 3000
+    document.train()
+    settle(document)
+    assert same_weights(document, trained("stack", "paper"))
+
+
+def test_the_timeline_is_bounded(opened, settle):
+    document = opened("stack").document
+    for _ in range(4):
+        document.train(9000)
+        settle(document)
+    assert len(document.moment.history) > len(document.trainer.timeline) == 240
+    assert document.trainer.timeline[0].position.epoch == 0
+
+
+def test_divergence_stops_training_and_says_why(opened, user, settle):
+    workspace = opened("stack")
+    for assignment in ("recipe=quick", "rate=100", "decay=1"):
+        workspace.follow("set", assignment)
+    workspace.document.train()
+    settle(workspace.document)
+    assert "stopped being finite" in user.asked[-1] and workspace.document.network.weights.is_finite()
+
+
+def test_closing_in_mid_training_asks_and_is_clean(opened, window, user, qtbot):
+    document = opened("kinship").document
+    document.train()
+    qtbot.waitUntil(lambda: document.moment.is_trained)
+    user.replies = ["Cancel", "Don't save"]
+    assert not window.close()
+    assert window.close() and not document.trainer.is_running
+
+
+def test_the_item_and_the_step_stay_put(opened, window, qtbot):
+    workspace = opened("translation-generalise")
+    document = workspace.document
+    workspace.console.ask("Lonnie is old")
+    stepper = workspace.show_view("step")
+    document.show_step(2)
+    document.train()
+    for act in (
+        lambda: workspace.show_view("map"),
+        lambda: window.perform("dark"),
+        lambda: workspace.follow("set", "rate=0.2"),
+    ):
+        act()
+        qtbot.wait(30)
+    workspace.show_view("step")
+    assert (document.current_text, stepper.step.title) == ("Lonnie is old", "Encode 3 of 4")
+
+
+@pytest.mark.parametrize("name", catalogue.names())
+def test_every_scenario_is_trained_and_shown(name, opened, settle):
+    workspace = opened(name)
+    workspace.document.train(1)
+    settle(workspace.document)
+    for example in workspace.document.scenario.examples:
+        workspace.console.ask(example)
+        assert not isinstance(workspace.console.exchanges[-1][1], str)
+    for key in ("network", "step", "map"):
+        view = workspace.show_view(key)
+        assert view.is_ready and not view.grab().isNull()
+    fresh = raamsim.load(name)
+    fresh.train(1)
+    assert same_weights(workspace.document, fresh)

@@ -1,0 +1,174 @@
+import csv
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QApplication, QComboBox, QWidget
+
+from raamsim.data.importing import Options, import_text
+from raamsim.gui import figures
+from raamsim.gui.views.registry import views_for
+from raamsim.gui.widgets import Choice
+from raamsim.scenario.moment import Moment
+from raamsim.scenario.new import new_scenario
+from raamsim.scenario.runfile import Notebook, Saved
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def colours(image):
+    return len(
+        np.unique(np.frombuffer(image.convertToFormat(QImage.Format.Format_RGB32).constBits(), np.uint32).copy())
+    )
+
+
+def spot_centre(view, number):
+    view.canvas.grab()
+    return view.canvas.spots[number].rect.center().toPoint()
+
+
+@pytest.mark.parametrize("name", ["translation-generalise", "passive-transform", "kinship-synonyms", "categories"])
+def test_every_view_draws_and_exports(name, opened, tmp_path):
+    workspace = opened(name, "quick")
+    for key in views_for(workspace.document.scenario):
+        view = workspace.show_view(key)
+        QApplication.processEvents()
+        for suffix in figures.FORMATS:
+            figures.export(view, tmp_path / f"{key}{suffix}")
+        picture = QImage(str(tmp_path / f"{key}.png"))
+        assert picture.size() == view.figure.size() * 2 and colours(picture) > 20
+        assert ET.parse(tmp_path / f"{key}.svg").find(".//{*}text") is not None
+        assert (tmp_path / f"{key}.pdf").read_bytes().startswith(b"%PDF")
+        assert len((tmp_path / f"{key}.csv").read_text("utf-8-sig").splitlines()) > 1
+
+
+@pytest.mark.parametrize("name", ["stack", "parse-trees", "categories"])
+@pytest.mark.parametrize("settings", [[], ["rate=100", "momentum=0.999"]])
+def test_every_choice_draws_untrained_and_after_the_highest_rate(name, settings, opened, settle):
+    workspace = opened(name)
+    for assignment in settings:
+        workspace.follow("set", assignment)
+        workspace.document.train(30)
+        settle(workspace.document)
+    for key in views_for(workspace.document.scenario):
+        view = workspace.show_view(key)
+        for box in view.findChildren(Choice):
+            for at in range(min(box.count(), 4)):
+                box.pick(box.itemText(at))
+                assert colours(view.grab().toImage()) > 5
+
+
+def test_every_control_has_a_name(opened):
+    workspace = opened("kinship-synonyms")
+    for key in [*views_for(workspace.document.scenario), "corpus", "world", "settings"]:
+        workspace.show_view(key)
+    kinds = QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox
+    ours = [
+        w for w in workspace.findChildren(QWidget) if isinstance(w, kinds) and w.focusPolicy() != Qt.FocusPolicy.NoFocus
+    ]
+    assert len(ours) > 60 and [type(w) for w in ours if not w.accessibleName()] == []
+
+
+def test_the_stepper_follows_the_keys_and_applies_a_lesson(opened, window, qtbot):
+    workspace = opened("stack")
+    document, stepper = workspace.document, workspace.show_view("step")
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Left):
+        qtbot.keyClick(stepper.canvas, key)
+    assert stepper.step.title == "Encode 2 of 3"
+    window.perform("forward")
+    assert stepper.step.title == "Encode 3 of 3"
+    stepper.route.pick("Learning")
+    expected = stepper.steps[-1].change.after.flat.copy()
+    assert not document.moment.is_trained
+    stepper.apply_button.click()
+    assert np.array_equal(document.network.weights.flat, expected)
+
+
+def test_a_unit_can_be_read_and_chosen(opened, qtbot):
+    view = opened("stack", "quick").view
+    point = spot_centre(view, 2)
+    hidden = view.document.network.space("bits")
+    assert view.canvas.spot_at(point).tip(point).endswith(f"unit 2: {view.step.units[hidden][1]:.3f}")
+    qtbot.mouseClick(view.canvas, LEFT, pos=point)
+    assert view.selected == (hidden, 1)
+
+
+def test_a_click_in_one_view_is_the_current_item_in_all(opened, qtbot):
+    workspace = opened("translation-generalise", "quick")
+    view = workspace.show_view("neighbours")
+    qtbot.mouseClick(view.canvas, LEFT, pos=spot_centre(view, 0))
+    assert workspace.document.current_text == "no tenemos hambre"
+    results = workspace.show_view("results")
+    results.table.selectRow(2)
+    assert workspace.document.current_text == "I am fine"
+    assert workspace.show_view("step").step.structure == ("I", "am", "fine")
+
+
+def test_results_are_filtered_and_sorted(opened):
+    workspace = opened("translation-generalise", "paper", 40)
+    workspace.follow("show", "results=held out,wrong,all routes")
+    view, found = workspace.view, workspace.document.trainer.run.scores()
+    view.table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+    rows = view.data()[1:]
+    assert len(rows) == sum(found[name][1] - found[name][0] for name in ("test.translate", "test.autoassociate"))
+    assert [row[1].casefold() for row in rows] == sorted(row[1].casefold() for row in rows)
+
+
+def test_experiments_by_hand(opened, qtbot):
+    workspace = opened("stack", "quick")
+    view, document = workspace.show_view("by-hand"), workspace.document
+    view.other.setText("0 0")
+    view.blend.setValue(100)
+    assert list(view.data())[-1] == ["bits-bits", "0 0"]
+    point = spot_centre(view, 0)
+    qtbot.mousePress(view.canvas, LEFT, pos=point)
+    qtbot.mouseMove(view.canvas, QPoint(point.x(), 0))
+    qtbot.mouseRelease(view.canvas, LEFT, pos=point)
+    assert list(view.data())[2][2] == 1
+    view.lesion_button.click()
+    assert document.trainer.run.scores()["train.autoassociate"][0] < 14
+    weights = workspace.show_view("weights")
+    weights.value.setValue(7)
+    weights.set_button.click()
+    assert document.network.weights.matrix(document.network.layout.layers[0])[0, 0] == 7
+    workspace.show_view("by-hand").heal_button.click()
+    assert document.trainer.run.scores()["train.autoassociate"][0] == 14
+
+
+def test_the_console(opened, qtbot):
+    console = opened("translation-generalise", "paper", 60).console
+    dataset = console.document.network.dataset
+
+    def said(text):
+        console.ask(text)
+        return console.log.toPlainText().splitlines()[-1]
+
+    assert "trained on" in said(dataset.text("english", dataset.held_out.argmin()))
+    assert "held out" in said(dataset.text("spanish", dataset.held_out.argmax()))
+    assert "new" in (line := said("hungry not we money")) and "is weak" in line
+    assert "Nearest known: hungry" in said("I'm hungy")
+    wrong = next(
+        r
+        for r in range(216)
+        if console.document.trainer.run.ask(dataset.text("english", r)) != dataset.text("spanish", r)
+    )
+    assert f"should be: {dataset.text('spanish', wrong)}" in said(dataset.text("english", wrong))
+    qtbot.keyClicks(console.prompt, "tengo suen")
+    qtbot.keyClick(console.prompt.popup, Qt.Key.Key_Tab)
+    assert console.prompt.text() == "tengo sueño "
+    for _ in range(2):
+        qtbot.keyClick(console.prompt, Qt.Key.Key_Up)
+    assert console.prompt.text() == "I'm hungy"
+
+
+def test_users_words_stay_text(window, tmp_path):
+    scenario = new_scenario("<i>a&b", "sentences", import_text("<b> =1+1 &amp sueño\n=1+1 x", Options("sentences")))
+    workspace = window.runs.add(Saved(Moment.untrained(scenario), Notebook()))
+    workspace.console.ask("<b> &amp")
+    assert "› <b> &amp" in workspace.console.log.toPlainText()
+    assert window.runs.bar.tabText(1) == "<i>a&&b"
+    figures.export(workspace.show_view("results"), tmp_path / "a.csv")
+    rows = list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
+    assert [row[1] for row in rows[1:]] == ["<b> =1+1 &amp sueño", "'=1+1 x"]
