@@ -163,7 +163,7 @@ class MainWindow(QMainWindow):
 
     def _action(self, command: Command) -> QAction:
         action = QAction(command.text, self, checkable=command.is_toggle)
-        action.setShortcuts(QKeySequence.listFromString(command.keys))
+        action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(tip_text(command.tip + f" ({keys})" * bool(keys)))
         action.triggered.connect(lambda: self.perform(command.name))

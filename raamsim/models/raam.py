@@ -96,9 +96,8 @@ class Raam(Network):
 
     def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
         port = self.ports[route.target]
-        vectors = representations
-        if net := self.nets.get(route.name):
-            vectors = self.through(net, vectors)
+        net = self.nets.get(route.name)
+        vectors = self.through(net, representations) if net else representations
         test, most = self.end_test(route.target), most_cycles or self._most_nodes(route.target)
         owners, levels = np.arange(len(vectors)), list[Level]()
         decoded, ran_away = np.ones(len(vectors), np.int64), np.zeros(len(vectors), bool)
@@ -139,10 +138,13 @@ class Raam(Network):
 
     def _nil_radius(self, column: str, port: SequencePort) -> float:
         """The distance that best tells the training sentences' last remainders from the others."""
-        own = self.route(f"{column}-{column}")
-        rows = np.flatnonzero(self.usable(own) & ~self.unseen(own))
-        rows = rows[:: -(-len(rows) // _CALIBRATION_ITEMS) or 1]
-        vectors, left = self.representations(column, rows), self._lengths(column)[rows]
+        arriving, lengths = [], []
+        for route in (route for route in self.routes if route.target == column and not route.via):
+            rows = np.flatnonzero(self.usable(route) & ~self.unseen(route))
+            rows = rows[:: len(rows) // _CALIBRATION_ITEMS + 1]
+            arriving.append(self.representations(route.source, rows))
+            lengths.append(self._lengths(column)[rows])
+        vectors, left = np.vstack(arriving), np.concatenate(lengths)
         distances, is_end = [np.zeros(1, np.float32)], [np.ones(1, bool)]
         while len(left):
             outputs = self.through([port.decoder], vectors)

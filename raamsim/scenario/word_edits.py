@@ -89,8 +89,10 @@ def with_table_cells(scenario: Scenario, name: str, cells: Cells) -> Scenario:
     for row, word in named.items():
         if not is_block and row < len(words):
             scenario = with_word_renamed(scenario, name, words[row], word)
-        elif not is_block or word not in scenario.lexicons[name].codes:
+        elif not is_block:
             scenario = with_words(scenario, name, [word])
+    blank = np.zeros(scenario.lexicons[name].width)
+    scenario = with_codes(scenario, name, {w: blank for w in named.values() if w not in scenario.lexicons[name].codes})
     lexicon = scenario.lexicons[name]
     classes, rows, width = dict(lexicon.classes), dict[str, NDArray](), lexicon.width
     for (row, at), text in cells.items():

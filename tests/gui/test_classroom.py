@@ -22,6 +22,7 @@ def test_a_lesson_plays_through(name, opened, window, user, qtbot, settle):
     lesson, document = workspace.lesson, workspace.document
     assert len(lesson.steps) >= 6 and len(lesson.steps[-1].exercises) >= 3
     for step in lesson.steps:
+        qtbot.wait(10)
         links = ["".join(match) for match in LINK.findall(" ".join([step.text, *step.exercises]))]
         shown = "".join(prose.toHtml() for prose in lesson.findChildren(Prose) if not prose.isHidden())
         assert len(re.findall("<a href", shown)) >= len(links)

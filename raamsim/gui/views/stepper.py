@@ -48,6 +48,7 @@ class StepView(DiagramView):
         self.arrange(self.canvas, self.route, back, self.play_button, forward, self.scrubber, self.apply_button)
 
     def move_step(self, by: int) -> None:
+        self.catch_up()
         last = len(self.steps) - 1
         self.document.show_step(min(min(self.document.step, last) + by, last))
 

@@ -1,0 +1,260 @@
+"""Training steps beside the same steps in JAX, PyTorch and numpy. Needs `pip install ".[peers]"`.
+
+Every contender starts from the same weights, sees the same items in the same order, and must end
+at raamsim's weights. Compilation is not timed. The best of several runs counts.
+"""
+
+import time
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import torch
+from workloads import pairs_scenario
+
+from raamsim.data.corpus import Corpus, HeldOut
+from raamsim.engine.learner import Schedule, shuffled
+from raamsim.models.ports import WORD
+from raamsim.scenario.moment import Moment
+from raamsim.scenario.opening import built_in
+
+RATE, MOMENTUM, ADAM_RATE = 0.1, 0.9, 0.001
+CONVERT = {"JAX": jnp.asarray, "PyTorch": torch.from_numpy, "numpy": np.asarray}
+LIBRARIES = {
+    "JAX": (jax.nn.sigmoid, jnp.concatenate),
+    "PyTorch": (torch.sigmoid, torch.cat),
+    "numpy": (lambda x: 1 / (1 + np.exp(-x)), np.concatenate),
+}
+
+
+def best_time(work, seconds=1.5):
+    result, times = work(), []
+    while sum(times) < seconds or len(times) < 3:
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return min(times), result
+
+
+def parameters(weights):
+    """Each layer's (inputs, outputs) matrix, then its bias."""
+    layers = weights.layout.layers
+    return [array for x in layers for array in (weights.matrix(x).T.copy(), weights.bias(x).copy())]
+
+
+def ours(moment, rate, epochs):
+    """Seconds for a step, the first layer's weights after one epoch, and that epoch's rows."""
+    program, rows = moment.network.training(0)
+
+    def train(count):
+        learner, schedule = moment.learner.copy(), Schedule(0, np.full(count, rate), np.full(count, MOMENTUM))
+        return learner, learner.train(program, moment.method, schedule, 0, 0, count * len(rows)).steps
+
+    seconds, (_, steps) = best_time(partial(train, epochs))
+    order = rows[shuffled(program, moment.method, 0, 0)]
+    return seconds / steps, steps // epochs, parameters(train(1)[0].weights)[0], order
+
+
+def momentum_update(state, x, h, inner, delta, rate):
+    gradients = x[:, None] * inner, inner, h[:, None] * delta, delta
+    velocities = [MOMENTUM * v - rate * g for v, g in zip(state[4:], gradients, strict=True)]
+    return [*(w + v for w, v in zip(state[:4], velocities, strict=True)), *velocities]
+
+
+def auto_associate(sigmoid, state, x, tolerance):
+    h = sigmoid(x @ state[0] + state[1])
+    y = sigmoid(h @ state[2] + state[3])
+    delta = (y - x) * (abs(y - x) >= tolerance) * y * (1 - y)
+    return momentum_update(state, x, h, state[2] @ delta * h * (1 - h), delta, RATE), h
+
+
+def sequence_step(library, carry, inputs):
+    (sigmoid, join), (state, stack), (code, keeps, tolerance) = library, carry, inputs
+    return auto_associate(sigmoid, state, join([code, keeps * stack + (1 - keeps) * 0.5]), tolerance)
+
+
+def tree_step(library, carry, inputs):
+    """`from_last` marks the children that are one of the two latest representations."""
+    (sigmoid, join), (state, (last, before)), (codes, from_last, from_before, tolerance) = library, carry, inputs
+    x = codes + from_last * join([last] * 3) + from_before * join([before] * 3)
+    state, hidden = auto_associate(sigmoid, state, x, tolerance)
+    return state, (hidden, last)
+
+
+def question_step(library, carry, inputs):
+    sigmoid, (state, nothing), (fixed, target) = library[0], carry, inputs
+    s = h = sigmoid(fixed[0] + state[1])
+    for cycle in range(1, len(fixed)):
+        s = h if cycle == 1 else h + 0.5 * s
+        h = sigmoid(fixed[cycle] + s @ state[0] + state[1])
+    y = sigmoid(h @ state[2] + state[3])
+    delta = (y - target) * y * (1 - y)
+    return momentum_update(state, s, h, state[2] @ delta * h * (1 - h), delta, RATE), nothing
+
+
+def sequence_case():
+    base = built_in("translation-generalise").with_settings({"test_share": 0})
+    moment = Moment.untrained(base.changed(network=base.network.replace(ports=base.network.ports[:1], routes=[])))
+    port, tolerance = moment.network.ports["english"], np.repeat([0.2, 0.05], [22, 40])
+
+    def inputs(row):
+        words = port.shape(moment.network.dataset.structures["english"][row])[1]
+        return [(port.codebook.codes[word], at > 0, tolerance) for at, word in enumerate(words)]
+
+    return "Online: sequence, 62-40-62", moment, sequence_step, inputs, np.zeros(40, np.float32)
+
+
+def tree_case():
+    base = built_in("passive-transform").with_settings({"test_share": 0})
+    network = base.network.replace(ports=[base.network.ports[0].replace(columns=["passive"])], routes=[])
+    moment = Moment.untrained(base.changed(network=network))
+    port = moment.network.ports["passive"]
+
+    def inputs(row):
+        shape, slots = port.shape(moment.network.dataset.structures["passive"][row])
+        words = iter(slots)
+        for at, node in enumerate(shape):
+            codes = np.concatenate([port.codebook.codes[next(words)] if c == WORD else np.zeros(13) for c in node])
+            recent = [np.repeat([c != WORD and c == at - back for c in node], 13) for back in (1, 2)]
+            yield codes, *recent, np.repeat([0.2 if c == WORD else 0.05 for c in node], 13)
+
+    return "Online: tree, 39-13-39", moment, tree_step, inputs, (np.zeros(13, np.float32),) * 2
+
+
+def question_case():
+    base = built_in("kinship")
+    table = base.table()
+    rows = [row for row in table.rows if row[3] == "base" and len(row[0].split()) == 3]
+    corpus = Corpus(columns=table.columns, tags=table.tags, rows=rows)
+    moment = Moment.untrained(base.changed(corpus=corpus, held_out=HeldOut()))
+    network = moment.network
+
+    def inputs(row):
+        *words, answer = network.lesson(moment.stage, row)[1]
+        return [(network.fixed_inputs[[*words, -1]], np.eye(network.output.size)[answer])]
+
+    return f"Online: recurrent, 80 hidden, {network.output.size} answers", moment, question_step, inputs, ()
+
+
+def online(title, moment, step, inputs, memory):
+    seconds, steps, expected, order = ours(moment, RATE, 50)
+    columns = [np.array(own, np.float32) for own in zip(*(s for row in order for s in inputs(row)), strict=True)]
+    first, times = parameters(moment.network.weights), {}
+    for name, library in LIBRARIES.items():
+        start = jax.tree.map(CONVERT[name], ([*first, *map(np.zeros_like, first)], memory))
+        data = [CONVERT[name](column) for column in columns]
+        if name == "JAX":
+            scan = jax.jit(lambda c, xs: jax.lax.scan(lambda c, x: (step(LIBRARIES["JAX"], c, x), None), c, xs)[0])
+            work = partial(lambda *given: jax.block_until_ready(scan(*given)), start, data)  # noqa: B023
+        else:
+            work = partial(looped, partial(step, library), start, list(zip(*data, strict=True)))
+        taken, (state, _) = best_time(work)
+        require_same(name, state[0], expected, first[0])
+        times[name] = taken / steps
+    return title, seconds, times
+
+
+def looped(step, carry, rows):
+    with torch.inference_mode():
+        for row in rows:
+            carry = step(carry, row)
+    return carry
+
+
+def quick_loss(library, softplus, recipe, weights, batch):
+    """`batch` is (port, word, item, bit). Each decoder unrolls both ports' representations at once."""
+    (sigmoid, join), loss, states = library, 0, []
+    for port, words in enumerate(batch):
+        matrix, bias, width = weights[4 * port], weights[4 * port + 1], words.shape[-1]
+        entering, own = words @ matrix[:width] + bias, [0.5]
+        for cycle in range(len(words)):
+            net = entering[cycle] + (own[-1] - 0.5) @ matrix[width:] if cycle else entering[0]
+            loss += recipe.saturation_weight * (net**2).sum() / 2
+            own.append(sigmoid(net))
+        states.append(own)
+    for port, words in enumerate(batch):
+        hidden, width = join([states[0][-1], states[1][-1]]), words.shape[-1]
+        for cycle in reversed(range(len(words))):
+            net = (hidden - 0.5) @ weights[4 * port + 2] + weights[4 * port + 3]
+            loss += (softplus(net[:, :width]) - net[:, :width] * join([words[cycle]] * 2)).sum()
+            hidden = sigmoid(net[:, width:])
+            loss += recipe.remainder_weight * ((hidden - (join([states[port][cycle]] * 2) if cycle else 0.5)) ** 2).sum() / 2
+    return loss + recipe.confluence_weight * ((states[0][-1] - states[1][-1]) ** 2).sum() / 2
+
+
+def jax_epoch(recipe, first, batches):
+    gradient = jax.grad(partial(quick_loss, LIBRARIES["JAX"], jax.nn.softplus, recipe))
+
+    def step(carry, batch):
+        weights, means, squares, count = carry
+        gradients, count = gradient(weights, batch), count + 1
+        means = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, means, gradients)
+        squares = jax.tree.map(lambda v, g: 0.99 * v + 0.01 * g * g, squares, gradients)
+
+        def change(w, m, v):
+            adam = m / (1 - 0.9**count) / (jnp.sqrt(v / (1 - 0.99**count)) + 1e-8)
+            return w - ADAM_RATE * (adam + recipe.decay * w * (w.ndim == 2))
+
+        return (jax.tree.map(change, weights, means, squares), means, squares, count), None
+
+    start, zeros = list(map(jnp.asarray, first)), list(map(jnp.zeros_like, first))
+    epoch, data = jax.jit(lambda carry, data: jax.lax.scan(step, carry, data)[0][0]), jnp.asarray(batches)
+    return lambda: jax.block_until_ready(epoch((start, zeros, zeros, 0.0), data))
+
+
+def torch_epoch(recipe, first, batches):
+    def epoch():
+        weights = [torch.tensor(array, requires_grad=True) for array in first]
+        groups = [{"params": weights[::2], "weight_decay": recipe.decay}, {"params": weights[1::2], "weight_decay": 0}]
+        optimiser = torch.optim.AdamW(groups, ADAM_RATE, (0.9, 0.99), fused=True)
+        for batch in torch.from_numpy(batches):
+            optimiser.zero_grad()
+            quick_loss(LIBRARIES["PyTorch"], torch.nn.functional.softplus, recipe, weights, batch).backward()
+            optimiser.step()
+        return [own.detach() for own in weights]
+
+    return epoch
+
+
+def quick(title, words, hidden, batch, one_hot=False):
+    """Sentences of one length, so that the peers waste nothing on padding."""
+    moment = Moment.untrained(pairs_scenario(512, words, hidden, one_hot, (5, 6), batch=batch))
+    seconds, steps, expected, order = ours(moment, ADAM_RATE, 2)
+    network, coded = moment.network, []
+    for column, port in network.ports.items():
+        coded.append(port.codebook.codes[[port.shape(network.dataset.structures[column][row])[1] for row in order]])
+    batches = np.array(coded).reshape(2, -1, batch, *coded[0].shape[1:]).transpose(1, 0, 3, 2, 4).copy()
+    first, times = parameters(network.weights), {}
+    for layer in network.layout.layers:
+        first[2 * layer.index + 1] += 0.5 * first[2 * layer.index][layer.centred_from :].sum(axis=0)
+    for name, epoch in (("JAX", jax_epoch), ("PyTorch", torch_epoch)):
+        taken, weights = best_time(epoch(network.recipe, first, batches))
+        require_same(name, weights[0], expected, first[0])
+        times[name] = taken / steps
+    return title, seconds, times
+
+
+def require_same(name, found, expected, first):
+    error = np.abs(np.asarray(found) - expected).mean() / np.abs(expected - first).mean()
+    assert error < 0.02, f"{name} computed something else: it is off by {error:.1%} of the change"
+
+
+def table():
+    results = [online(*case()) for case in (sequence_case, tree_case, question_case)]
+    results += [
+        quick("Quick: 40 hidden, batches of 4", 40, 40, 4),
+        quick("Quick: 256 hidden, batches of 32", 500, 256, 32),
+        quick("Quick: 512 hidden, batches of 32", 500, 512, 32),
+        quick("Quick: 128 hidden, 2,000 one-hot words", 2000, 128, 32, one_hot=True),
+    ]
+    rows = [["µs a step", "raamsim", *LIBRARIES, "Times as fast as the best"]]
+    for title, own, times in results:
+        peers = [f"{times[name] * 1e6:.3g}" if name in times else "" for name in LIBRARIES]
+        rows.append([title, f"{own * 1e6:.3g}", *peers, f"{min(times.values()) / own:.1f}"])
+    return rows
+
+
+if __name__ == "__main__":
+    for row in table():
+        print(" | ".join(row))
