@@ -179,7 +179,11 @@ def quick_loss(library, softplus, recipe, weights, batch):
             net = (hidden - 0.5) @ weights[4 * port + 2] + weights[4 * port + 3]
             loss += (softplus(net[:, :width]) - net[:, :width] * join([words[cycle]] * 2)).sum()
             hidden = sigmoid(net[:, width:])
-            loss += recipe.remainder_weight * ((hidden - (join([states[port][cycle]] * 2) if cycle else 0.5)) ** 2).sum() / 2
+            loss += (
+                recipe.remainder_weight
+                * ((hidden - (join([states[port][cycle]] * 2) if cycle else 0.5)) ** 2).sum()
+                / 2
+            )
     return loss + recipe.confluence_weight * ((states[0][-1] - states[1][-1]) ** 2).sum() / 2
 
 

@@ -5,7 +5,7 @@ another. An address here counts floats from the start of memory. The gradient of
 at address `a` lies at `a + shadow`.
 
 There is no gradient matrix. Playing a layer backward logs where its input and its error
-lie, and `_learn` sums their products in registers as it changes each weight.
+lie, and `_learn_many` sums their products in registers as it changes each weight.
 """
 
 from __future__ import annotations
@@ -205,6 +205,9 @@ def _entry(function: Callable[..., Any]) -> Any:
 
 # Added to each gradient, so that a momentum that decays never turns denormal, and slow.
 _TINY = 1e-18
+_NEXT_ROWS = LANES, 2 * LANES, 3 * LANES
+# So few items go forward at once that they are still in the cache when they go backward.
+_ITEMS_IN_CACHE = 8
 _ADAM_BETA2, _ADAM_EPSILON = 0.99, 1e-8
 # Noise is a window, placed at random, on these numbers.
 _NOISE_PLACES = 8192
@@ -231,13 +234,18 @@ def _add_to(at: int, value: Lanes, count: int) -> None:
 
 
 @_helper
-def _fma4(scale: Lanes, four: Any, sums: Any) -> Any:
+def _fma_each(xs: Any, ys: Any, sums: Any) -> Any:
     return (
-        _fma(scale, four[0], sums[0]),
-        _fma(scale, four[1], sums[1]),
-        _fma(scale, four[2], sums[2]),
-        _fma(scale, four[3], sums[3]),
+        _fma(xs[0], ys[0], sums[0]),
+        _fma(xs[1], ys[1], sums[1]),
+        _fma(xs[2], ys[2], sums[2]),
+        _fma(xs[3], ys[3], sums[3]),
     )
+
+
+@_helper
+def _fma4(scale: Lanes, four: Any, sums: Any) -> Any:
+    return _fma_each((scale, scale, scale, scale), four, sums)
 
 
 @_helper
@@ -268,45 +276,60 @@ def _steps(left: int, step: int) -> Any:
 
 
 @_helper
-def _apply(layer: Any, x: int, out: int, rows: int, stride: int) -> None:
-    """out = W x + bias, in `rows` frames that lie `stride` apart."""
+def _apply_one(layer: Any, x: int, out: int) -> None:
+    """out = W x + bias. Several sums run at once, so that none waits for its last addition."""
     weights, inputs, panels, pitch = layer
-    bias = pitch - 2 * LANES
-    if rows == 1:
-        for panel in range(0, panels, 4):
-            w, across = weights + panel * pitch, _steps(panels - panel, pitch)
-            sums = _load4(w + bias, across)
-            for i in range(inputs):
-                sums = _fma4(_all_at(x + i), _load4(w + i * LANES, across), sums)
-            _store4(out + panel * LANES, _steps(panels - panel, LANES), sums)
-        return
-    for panel in range(0, panels, 2):
-        other = min(panel + 1, panels - 1)
-        w, v = weights + panel * pitch, weights + other * pitch
-        for row in range(0, rows, 4):
-            frame, down = row * stride, _steps(rows - row, stride)
-            left, right = _load4(w + bias, (0, 0, 0)), _load4(v + bias, (0, 0, 0))
-            for i in range(inputs):
-                xs = _all_at4(x + frame + i, down)
-                left = _fma4(_load(w + i * LANES), xs, left)
-                right = _fma4(_load(v + i * LANES), xs, right)
-            _store4(out + frame + panel * LANES, down, left)
-            _store4(out + frame + other * LANES, down, right)
+    bias, zero = pitch - 2 * LANES, _all(0.0)
+    for panel in range(0, panels, 4):
+        w, across = weights + panel * pitch, _steps(panels - panel, pitch)
+        even, odd = _load4(w + bias, across), (zero, zero, zero, zero)
+        if panel == panels - 1:
+            for i in range(0, inputs, 4):
+                odd = _fma_each(_all_at4(x + i, (1, 2, 3)), _load4(w + i * LANES, _NEXT_ROWS), odd)
+            _store(out + panel * LANES, even[0] + (odd[0] + odd[1]) + (odd[2] + odd[3]))
+            return
+        for i in range(0, inputs, 2):
+            even = _fma4(_all_at(x + i), _load4(w + i * LANES, across), even)
+            odd = _fma4(_all_at(x + i + 1), _load4(w + (i + 1) * LANES, across), odd)
+        _store4(out + panel * LANES, _steps(panels - panel, LANES), _fma4(_all(1.0), even, odd))
 
 
 @_helper
-def _apply_backward(layer: Any, blame: int, delta: int, rows: int, stride: int) -> None:
-    """blame += Wᵀ delta"""
+def _apply_many(layer: Any, x: int, out: int, rows: int, stride: int) -> None:
+    """As `_apply_one`, in `rows` frames that lie `stride` apart: four frames by three panels at once."""
+    weights, inputs, panels, pitch = layer
+    bias = pitch - 2 * LANES
+    for panel in range(0, panels, 3):
+        second, third, _ = _steps(panels - panel, 1)
+        u = weights + panel * pitch
+        v, w = u + second * pitch, u + third * pitch
+        for row in range(0, rows, 4):
+            at, down = x + row * stride, _steps(rows - row, stride)
+            p, q, r = _load4(u + bias, (0, 0, 0)), _load4(v + bias, (0, 0, 0)), _load4(w + bias, (0, 0, 0))
+            for i in range(inputs):
+                xs = _all_at4(at + i, down)
+                p = _fma4(_load(u + i * LANES), xs, p)
+                if second:
+                    q, r = _fma4(_load(v + i * LANES), xs, q), _fma4(_load(w + i * LANES), xs, r)
+            at = out + row * stride + panel * LANES
+            _store4(at + third * LANES, down, r)
+            _store4(at + second * LANES, down, q)
+            _store4(at, down, p)
+
+
+@_helper
+def _apply_backward(layer: Any, first: int, blame: int, delta: int, rows: int, stride: int) -> None:
+    """blame += Wᵀ delta, for the inputs from `first` on."""
     weights, inputs, panels, pitch = layer
     zero = _all(0.0)
-    nothing, next_inputs = (zero, zero, zero, zero), (LANES, 2 * LANES, 3 * LANES)
+    nothing = zero, zero, zero, zero
     grouped = rows - rows % 4
-    for i in range(0, inputs, 4):
+    for i in range(first - first % 4, inputs, 4):
         w = weights + i * LANES
         for frame in range(0, grouped * stride, 4 * stride):
             p = q = r = s = nothing
             for panel in range(panels):
-                ws, d = _load4(w + panel * pitch, next_inputs), delta + frame + panel * LANES
+                ws, d = _load4(w + panel * pitch, _NEXT_ROWS), delta + frame + panel * LANES
                 p, q = _fma4(_load(d), ws, p), _fma4(_load(d + stride), ws, q)
                 r, s = _fma4(_load(d + 2 * stride), ws, r), _fma4(_load(d + 3 * stride), ws, s)
             _add_totals(blame + frame + i, p)
@@ -316,7 +339,7 @@ def _apply_backward(layer: Any, blame: int, delta: int, rows: int, stride: int) 
         for row in range(grouped, rows):
             p = nothing
             for panel in range(panels):
-                ws = _load4(w + panel * pitch, next_inputs)
+                ws = _load4(w + panel * pitch, _NEXT_ROWS)
                 p = _fma4(_load(delta + row * stride + panel * LANES), ws, p)
             _add_totals(blame + row * stride + i, p)
 
@@ -340,10 +363,12 @@ def _forward(program: Any, first: int, last: int, items: Ints, place: Any, key: 
     at = first
     while at < last and ops[at, 0] != LEARN:
         code, out, a, b, width = ops[at, 0], ops[at, 1], ops[at, 2], ops[at, 3], ops[at, 4]
-        layer = _layer(layers, _address(weights), ops[at, 5])
-        s = _all(factors[at, 0])
-        if code == APPLY:
-            _apply(layer, base + a, base + out, rows, stride)
+        start, _, panels, pitch = _layer(layers, _address(weights), ops[at, 5])
+        layer, s = (start, np.int64(width), panels, pitch), _all(factors[at, 0])
+        if code == APPLY and rows == 1:
+            _apply_one(layer, base + a, base + out)
+        elif code == APPLY:
+            _apply_many(layer, base + a, base + out, rows, stride)
         for row in range(0 if code == APPLY else rows):
             frame = base + row * stride
             x, y, z = frame + a, frame + b, frame + out
@@ -356,10 +381,10 @@ def _forward(program: Any, first: int, last: int, items: Ints, place: Any, key: 
                     value = _first(_load(x + j), width - j)
                     _store(z + j, value)
             elif code == LOGISTIC:
-                alive = layer[0] + layer[3] - LANES
+                alive = start + pitch - LANES
                 for j in range(0, width, LANES):
                     _store(z + j, _load(alive) / (one + _exp(_all(0.0) - _load(x + j))))
-                    alive += layer[3]
+                    alive += pitch
             elif code == COMPARE:
                 for j in range(0, width, LANES):
                     error = _first(_load(x + j) - _load(y + j), width - j)
@@ -406,7 +431,7 @@ def _backward(program: Any, first: int, last: int, rows: int, place: Any, log: A
             continue
         if code == APPLY and flows & TO_A:
             layer = _layer(layers, _address(weights), index)
-            _apply_backward(layer, base + a + shadow, base + out + shadow, rows, stride)
+            _apply_backward(layer, b, base + a + shadow, base + out + shadow, rows, stride)
         s, t = _all(factors[at, 0]), _all(factors[at, 1])
         for row in range(rows):
             frame = base + row * stride
@@ -462,39 +487,49 @@ def _adam_change(at: int, gradient: Lanes, rule: Any) -> Lanes:
 
 
 @_helper
-def _learn(layer: Any, centred_from: int, uses: Ints, adam: bool, rule: Any) -> None:
-    """Change one layer's weights by the gradient that its logged uses add up to."""
+def _learn_one(layer: Any, x: int, delta: int, rule: Any) -> None:
+    """Online learning: one use of the layer, and a momentum step."""
     weights, inputs, panels, pitch = layer
-    tiny, half, shrink = _all(_TINY), _all(0.5), rule[4]
     for panel in range(panels):
-        w, unit = weights + panel * pitch, panel * LANES
-        bias, bias_gradient, shift = w + pitch - 2 * LANES, tiny, _all(0.0)
-        for use in range(len(uses)):
-            bias_gradient = bias_gradient + _load(uses[use, 1] + unit)
-        if len(uses) == 1 and not adam:
-            x = uses[0, 0]
-            for i in range(inputs):
-                _momentum_step(w + i * LANES, _fma(_all_at(x + i), bias_gradient, tiny), rule)
-            _momentum_step(bias, bias_gradient, rule)
-            continue
+        w, error = weights + panel * pitch, _load(delta + panel * LANES)
+        for i in range(inputs):
+            _momentum_step(w + i * LANES, _fma(_all_at(x + i), error, _all(_TINY)), rule)
+        _momentum_step(w + pitch - 2 * LANES, error + _all(_TINY), rule)
+
+
+@_helper
+def _learn_many(layer: Any, centred_from: int, uses: Ints, packed: int, adam: bool, rule: Any) -> None:
+    """Step by the sum over all uses. They lie far apart, so they are first packed in reading order."""
+    weights, inputs, panels, pitch = layer
+    count, tiny, zero = len(uses), _all(_TINY), _all(0.0)
+    deltas, xs = packed, packed + panels * count * LANES
+    for use in range(count):
+        for panel in range(panels):
+            _store(deltas + (panel * count + use) * LANES, _load(uses[use, 1] + panel * LANES))
+        for i in range(0, inputs, LANES):
+            _store(xs + i * count + use * LANES, _load(uses[use, 0] + i))
+    for panel in range(panels):
+        w, errors = weights + panel * pitch, deltas + panel * count * LANES
+        bias, bias_gradient, shift = w + pitch - 2 * LANES, tiny, zero
+        for use in range(count):
+            bias_gradient = bias_gradient + _load(errors + use * LANES)
         for top in range(0, inputs, ROW_TILE):
+            x = xs + (top - top % LANES) * count + top % LANES
             upper = lower = (tiny, tiny, tiny, tiny)
-            for use in range(len(uses)):
-                x, delta = uses[use, 0] + top, _load(uses[use, 1] + unit)
-                upper = _fma4(delta, _all_at4(x, (1, 2, 3)), upper)
-                lower = _fma4(delta, _all_at4(x + 4, (1, 2, 3)), lower)
+            for at in range(0, count * LANES, LANES):
+                error = _load(errors + at)
+                upper = _fma4(error, _all_at4(x + at, (1, 2, 3)), upper)
+                lower = _fma4(error, _all_at4(x + at + 4, (1, 2, 3)), lower)
             gradients = upper + lower
-            for k in range(ROW_TILE):
+            for k in range(min(ROW_TILE, inputs - top)):
                 at = w + (top + k) * LANES
-                if top + k >= inputs:
-                    break
                 if not adam:
                     _momentum_step(at, gradients[k], rule)
                     continue
                 # Step as if the input were centred, and move the bias to make up for it.
-                centre = half if top + k >= centred_from else _all(0.0)
+                centre = _all(0.5) if top + k >= centred_from else zero
                 change = _adam_change(at, gradients[k] - centre * bias_gradient, rule)
-                change = _fma(shrink, _load(at), change)
+                change = _fma(rule[4], _load(at), change)
                 _store(at, _load(at) + change)
                 shift = _fma(centre, change, shift)
         if adam:
@@ -507,7 +542,7 @@ def _learn(layer: Any, centred_from: int, uses: Ints, adam: bool, rule: Any) -> 
 def _learn_all(program: Any, state: Any, use_counts: Ints, method: Any, pace: Any) -> None:
     """Update each layer that was used since its last update."""
     layers, weights = program[5], _address(program[7])
-    velocity, variance, updates, uses = state
+    velocity, variance, updates, uses, scratch = state
     adam, _, decay = method
     rate, momentum = pace
     for index in range(len(layers)):
@@ -521,7 +556,10 @@ def _learn_all(program: Any, state: Any, use_counts: Ints, method: Any, pace: An
         moments = _address(velocity) - weights, _address(variance) - weights
         factors = _all(-size), _all(momentum), _all(-rate * decay), _all(_ADAM_EPSILON * settled)
         layer, logged = _layer(layers, weights, index), uses[index, : use_counts[index]]
-        _learn(layer, layers[index, 4], logged, adam, moments + factors)
+        if len(logged) == 1 and not adam:
+            _learn_one(layer, logged[0, 0], logged[0, 1], moments + factors)
+        else:
+            _learn_many(layer, layers[index, 4], logged, _address(scratch), adam, moments + factors)
         use_counts[index] = 0
 
 
@@ -610,7 +648,7 @@ def train(
                 return done, steps
             batch_end, base = min(cursor + batch, count), _address(frames)
             while cursor < batch_end:
-                end = _alike(item_table, order, cursor, batch_end)
+                end = _alike(item_table, order, cursor, min(cursor + _ITEMS_IN_CACHE, batch_end))
                 tape, rows = item_table[order[cursor], 0], end - cursor
                 at, stop, stride = tape_table[tape, 0], tape_table[tape, 1], tape_table[tape, 2]
                 for j in range(0, rows * stride, LANES):

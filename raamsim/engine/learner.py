@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from raamsim.engine.layers import Floats, Ints, Layout, Weights, aligned_zeros
+from raamsim.engine.layers import LANES, Floats, Ints, Layout, Weights, aligned_zeros, round_up
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import Constants, Learned, Tape
 
@@ -96,7 +97,7 @@ class Learner:
                 twin = self.copy()
                 frame = twin._train(program, method, schedule, seed, 0, 1)[1]
                 before = changes[-1].after if changes else self.weights.copy()
-                changes.append(Change(frame[: item[0].size], before, twin.weights))
+                changes.append(Change(frame[: item[0].size].copy(), before, twin.weights))
         return changes
 
     def _train(
@@ -105,12 +106,13 @@ class Learner:
         from raamsim.engine import kernel  # Late: loading numba takes a while.
 
         batch = min(method.batch, len(program))
-        frames = aligned_zeros(2 * batch * program.frame_size)
+        widest = max(round_up(x.inputs) + round_up(x.outputs) for x in self.weights.layout.layers)
+        frames, scratch = _workspace(2 * batch * program.frame_size, batch * program.most_applies * widest)
         uses = np.empty((len(self.updates), batch * program.most_applies, 2), np.int64)
         errors = np.zeros(len(schedule.rates))
         done, steps = kernel.train(
             program.arrays(self.weights),
-            (self.velocity.flat, self.variance.flat, self.updates, uses),
+            (self.velocity.flat, self.variance.flat, self.updates, uses, scratch),
             (bool(method.adam), int(batch), float(method.decay)),
             tuple(schedule),
             (seed, cursor, items),
@@ -118,6 +120,17 @@ class Learner:
             errors,
         )
         return Played(done, steps, errors), frames
+
+
+_local = threading.local()
+
+
+def _workspace(frames: int, scratch: int) -> tuple[Floats, Floats]:
+    """Memory that a thread uses again for every slice: fresh pages cost more than a short slice does."""
+    if len(getattr(_local, "memory", ())) < frames + scratch + LANES:
+        _local.memory = aligned_zeros(frames + scratch + LANES)
+    _local.memory[: frames + LANES] = 0
+    return _local.memory[:frames], _local.memory[frames + LANES :]
 
 
 def shuffled(program: Program, method: Method, seed: int, epoch: int) -> Ints:

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from raamsim.engine.layers import Floats, Ints, Weights, aligned_zeros
-from raamsim.engine.tape import APPLY, Constants, Tape
+from raamsim.engine.tape import Constants, Tape
 
 Item = tuple[Tape, Sequence[int]]
 _ITEMS_AT_ONCE = 8
@@ -37,7 +37,7 @@ class Program:
             [_starts(counts), counts.cumsum(), np.array(rest, np.int64).reshape(-1, 3)]
         )
         self.frame_size = max((tape.size for tape in self.tapes), default=0)
-        self.most_applies = max((sum(op.code == APPLY for op in tape.ops) for tape in self.tapes), default=0)
+        self.most_applies = max((tape.most_applies for tape in self.tapes), default=0)
 
     def __len__(self) -> int:
         return len(self.items)

@@ -6,9 +6,10 @@ they fetch. Each item is played in its own *frame*, an array that holds all its 
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ TO_A, TO_B, TO_WEIGHTS = 1, 2, 4
 
 
 class Op(NamedTuple):
-    """One operation. `out`, `a` and `b` are places in the frame, except in FETCH."""
+    """One operation. `out`, `a` and `b` are places in the frame, except in FETCH and for APPLY's `b`."""
 
     code: int
     out: int = 0
@@ -111,7 +112,15 @@ class Tape:
         self.result = Vector(0, 0)
         self._trainable = {layer.index for layer in trainable}
         self._nets: dict[int, int] = {}
+        # For a joined vector, how many of its first units need no gradient.
+        self._constant: dict[int, int] = {}
+        self._zeros: set[int] = set()
         self._learning_step = 1
+
+    @property
+    def most_applies(self) -> int:
+        """How often the most used layer is applied."""
+        return max(Counter(op.layer for op in self.ops if op.code == APPLY).values(), default=0)
 
     def given(self, width: int) -> Vector:
         """A vector that the caller supplies for each item. It must be recorded first."""
@@ -124,11 +133,17 @@ class Tape:
         self.ops.append(Op(FETCH, out.start, table.start, -1 if slot is None else slot, out.width))
         return out
 
+    def fetch_zeros(self, table: Table) -> Vector:
+        """As `fetch`, for a table of zeros: a layer needn't multiply them."""
+        self._zeros.add(self.size)
+        return self.fetch(table)
+
     def join(self, *parts: Vector) -> Vector:
         out = self._reserve(sum(part.width for part in parts), any(map(self._flows, parts)))
         for part, place in zip(parts, self.split(out, [p.width for p in parts]), strict=True):
             flows = self._flows(part)
             self.ops.append(Op(COPY, place.start, part.start, width=part.width, flows=flows))
+        self._constant[out.start] = sum(p.width for p in takewhile(lambda p: not self._flows(p), parts))
         self.size += LANES  # The last part starts anywhere, so its last lanes may overrun.
         return out
 
@@ -161,7 +176,8 @@ class Tape:
         assert source.width == layer.inputs
         flows = self._flows(source) | TO_WEIGHTS * (layer.index in self._trainable)
         net = self._reserve(layer.outputs, flows)
-        self.ops.append(Op(APPLY, net.start, source.start, layer=layer.index, flows=flows))
+        constant, used = self._constant.get(source.start, 0), 0 if source.start in self._zeros else source.width
+        self.ops.append(Op(APPLY, net.start, source.start, constant, used, layer.index, flows))
         if extra:
             net = self.mix(1, net, 1, extra)
         out = self._reserve(net.width, self._flows(net))

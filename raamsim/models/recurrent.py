@@ -117,7 +117,7 @@ class Recurrent(Network):
 
     def _listen(self, tape: Tape, length: int, jitter: float) -> Vector:
         """Returns the hidden activity of the empty cycle."""
-        state = hidden = tape.fetch(self._no_state)
+        state = hidden = tape.fetch_zeros(self._no_state)
         for cycle in range(length + 1):
             tape.note("encode", self.question, cycle)
             if cycle:
