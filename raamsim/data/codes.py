@@ -120,8 +120,8 @@ def read_codes(rows: Iterable[Row]) -> tuple[Lexicon, list[str]]:
         word, parts = tidy(cells[0]), [_numbers(text) for text in cells[1:]]
         has_class = len(parts) > 1 and parts[0] is None
         groups = [part for part in parts[has_class:] if part]
-        is_heading = not entries and (word.casefold() in ("word", "") or len(groups) < len(parts) - has_class)
-        if is_heading or (word.startswith("#") and not groups) or not (entries or groups):
+        is_heading = not entries and (not groups or word.casefold() in ("word", "words", ""))
+        if is_heading or (word.startswith("#") and not groups):
             heading = cells[1:]
             continue
         if len(groups) < len(parts) - has_class or not groups:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from raamsim.data.tables import Row
@@ -56,7 +57,7 @@ def find_columns(rows: list[Row], wanted: list[str], has_header: bool | None) ->
             )
     used = _used_columns(body, span, least, notices)
     names = {at: " ".join(plain_words(heading[at]))[:40] if at < len(heading) else "" for at in used}
-    places = used[:least] + [at for at in used[least:] if not wanted and not _is_tag(body, at)]
+    places = _text_columns(body, names, wanted)
     if len(places) > MAX_PORTS:
         raise UserError(f"it has {len(places)} columns of sentences; a network may have {MAX_PORTS} ports.")
     taken: set[str] = set()
@@ -74,6 +75,12 @@ def cell(row: Row, at: int) -> str:
 
 def _find_start(rows: list[Row], least: int, has_header: bool | None) -> tuple[int, bool]:
     """The first row that is not a title, and whether it is a header."""
+    if least == 1 and len(rows) > 3 and rows[1].number - rows[0].number > 1 and has_header is not False:
+        # In one column, only the gap beneath it shows a title.
+        is_gapless = all(b.number - a.number == 1 for a, b in pairwise(rows[1:]))
+        if is_gapless and not _is_heading(rows[0].cells, least, True):
+            start, header = _find_start(rows[1:], least, has_header)
+            return start + 1, header
     top = rows[: min(_ROWS_ABOVE_HEADER, max(len(rows) - 1, 1))]
     start = next((at for at, row in enumerate(top) if sum(map(bool, row.cells)) >= least), 0)
     named = (at for at, row in enumerate(top) if at >= start and _is_heading(row.cells, least, at == start))
@@ -123,10 +130,14 @@ def _used_columns(body: list[Row], span: int, least: int, notices: list[str]) ->
     return used
 
 
-def _is_tag(body: list[Row], at: int) -> bool:
-    """Its values repeat far more than those of the first column of text."""
-    distinct = [len({cell(row, own) for row in body}) for own in range(at + 1)]
-    return distinct[at] * 2 <= max(distinct[:at])
+def _text_columns(body: list[Row], names: dict[int, str], wanted: list[str]) -> list[int]:
+    """Those that the header names; else the first; else all but the tags, whose values repeat a lot."""
+    if wanted:
+        named = [at for own in wanted for at, name in names.items() if name.removesuffix("s") == own]
+        return named if len(named) == len(wanted) else list(names)[: len(wanted)]
+    distinct = {at: len({cell(row, at) for row in body}) for at in names}
+    varied = [at for at in names if distinct[at] * 2 > max(distinct.values())]
+    return varied if len(varied) > 1 else list(names)[:2]
 
 
 def _unique(name: str, taken: set[str]) -> str:

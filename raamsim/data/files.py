@@ -45,7 +45,7 @@ def decode_text(content: bytes) -> str:
     else:
         if "\0" not in text:
             return text
-        where = 1
+        where = len(text[: text.index("\0") + 1].splitlines())
     raise UserError(f'line {where} is not UTF-8 text. Save the file as UTF-8 ("CSV UTF-8") or .xlsx.')
 
 

@@ -26,7 +26,7 @@ _WITHOUT_WINDOW = "The command line needs no window: try `raamsim train stack`, 
 
 def launch(source: str | None) -> int:
     _require_display()
-    app = _start()
+    app = start()
     from PySide6.QtCore import QTimer
 
     from raamsim.gui import dialogs
@@ -50,7 +50,7 @@ def start_offscreen() -> QApplication:
     """For drawing to files. Windows and macOS need their own platform to find their fonts."""
     if sys.platform.startswith("linux"):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    return _start()
+    return start()
 
 
 def prepare(app: QApplication) -> None:
@@ -73,7 +73,7 @@ def _collect() -> None:
     gc.collect(2 if older >= 12 else 1 if younger >= 10 else 0)
 
 
-def _start() -> QApplication:
+def start() -> QApplication:
     try:
         from PySide6.QtWidgets import QApplication
     except ImportError as error:

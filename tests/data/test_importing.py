@@ -161,3 +161,16 @@ def test_the_defaults_learn_a_regular_grammar():
     run.train()
     right, total = run.scores()["test.translate"]
     assert total == 90 and right >= 81
+
+
+def test_a_bad_first_code_is_not_taken_for_a_header():
+    with pytest.raises(UserError, match='line 2: the code of "man"'):
+        read_codes(text_rows("word,b1,b2\nman,1,n/a\ncat,0,1\n"))
+
+
+def test_columns_are_found_in_any_order_and_a_title_over_one_column():
+    rows = import_text("Type;Answer;Question\nx;yes;a b\nx;no;a c\n", Options("questions")).corpus.rows
+    assert rows == [["a b", "yes", "x"], ["a c", "no", "x"]]
+    rows = import_text("".join(f"week 1;a {n};b {n}\n" for n in range(4)), Options("pairs")).corpus.rows
+    assert rows[0] == ["a 0", "b 0", "week 1"]
+    assert len(import_text("My sentences\n\na b\nb c\nc d\n", Options("sentences")).corpus.rows) == 3

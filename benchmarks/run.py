@@ -1,0 +1,28 @@
+"""Time everything, print the tables, and write them into docs/speed.md.
+
+    python benchmarks/run.py [TABLE]...
+
+The peers need `pip install ".[peers]"`, the window a display, and `memory` Linux.
+"""
+
+import sys
+from importlib import import_module
+
+from pages import fill_in, hardware, markdown_table
+
+TABLES = {
+    "commands": "waits.commands",
+    "python": "waits.python",
+    "growth": "waits.growth",
+    "launch": "window.launch",
+    "frames": "window.frames",
+    "editors": "window.editors",
+    "memory": "window.memory",
+    "peers": "peers.table",
+}
+
+if __name__ == "__main__":
+    fill_in("speed.md", "hardware", f"Measured on {hardware()}.")
+    for name in sys.argv[1:] or TABLES:
+        module, function = TABLES[name].split(".")
+        fill_in("speed.md", name, markdown_table(getattr(import_module(module), function)()))

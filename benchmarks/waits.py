@@ -1,0 +1,123 @@
+"""What a user waits for on the command line and in Python, on small and large inputs."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+from workloads import pairs_scenario, random_pairs
+
+import raamsim
+from raamsim.data.importing import Options
+from raamsim.engine.learner import Learner
+from raamsim.scenario.jsonfile import write_scenario
+from raamsim.scenario.new import imported
+from raamsim.scenario.opening import built_in
+from raamsim.scenario.run import Run
+
+
+def timed(work):
+    started = time.perf_counter()
+    result = work()
+    return time.perf_counter() - started, result
+
+
+def command(*arguments, repeats=5, **environment):
+    line = [sys.executable, "-m", "raamsim", *map(str, arguments)]
+    env = os.environ | environment
+    return min(timed(lambda: subprocess.run(line, check=True, capture_output=True, env=env))[0] for _ in range(repeats))
+
+
+def commands():
+    with tempfile.TemporaryDirectory() as folder:
+        saved = Path(folder) / "run.raam"
+        times = {
+            "`raamsim --help`": command("--help"),
+            "`raamsim list`": command("list"),
+            "`train translation-generalise --recipe quick`": command(
+                "train", "translation-generalise", "--recipe", "quick", "--out", saved
+            ),
+            "`ask`": command("ask", saved, "we are not hungry"),
+            "`figure`, the map as PDF": command("figure", saved, "map", "--out", saved.with_suffix(".pdf"), repeats=2),
+            "`replicate translation-generalise --recipe quick`, 10 seeds": command(
+                "replicate", "translation-generalise", "--recipe", "quick", repeats=1
+            ),
+            "The very first `train stack`, which compiles": command(
+                "train", "stack", repeats=1, NUMBA_CACHE_DIR=folder
+            ),
+        }
+    return [("Command", "Seconds"), *((name, f"{seconds:.2f}") for name, seconds in times.items())]
+
+
+def inputs():
+    yield "14 items, 3 hidden", built_in("stack")
+    yield "216 pairs, 40 hidden", built_in("translation-generalise")
+    yield "250 trees, 13 hidden", built_in("passive-transform")
+    yield "5,800 questions, 80 hidden", built_in("kinship")
+    yield "2,000 pairs, 128 hidden", pairs_scenario(2_000, 1_000, 128)
+    yield "20,000 pairs, 128 hidden", pairs_scenario(20_000, 1_000, 128)
+    yield "2,000 pairs, 512 hidden", pairs_scenario(2_000, 1_000, 512)
+    yield "2,000 pairs, 2,000 one-hot words", pairs_scenario(2_000, 2_000, 128, one_hot=True)
+
+
+def step_time(scenario, recipe):
+    run = Run.of(scenario.changed(recipe=recipe))
+    while run.moment.position.seconds < 0.6:
+        run.advance_for(0.1)
+    return run.moment.position.seconds / run.moment.position.steps * 1e6
+
+
+def python():
+    Learner.warm_up()
+    rows = [
+        (
+            "Input",
+            "Open, ms",
+            "Paper step, µs",
+            "Quick step, µs",
+            "Score all, ms",
+            "Ask, ms",
+            "Save, ms",
+            "Open the run, ms",
+        )
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        source, saved = Path(folder) / "scenario.json", Path(folder) / "run.raam"
+        for name, scenario in inputs():
+            write_scenario(scenario, source)
+            opening, run = timed(lambda: raamsim.load(source))
+            run.train(1)
+            run.advance(1)
+            text = run.network.dataset.text(run.network.routes[0].source, 0)
+            waits = [
+                timed(work)[0]
+                for work in (run.scores, partial(run.ask, text), partial(run.save, saved), partial(raamsim.load, saved))
+            ]
+            steps = (f"{step_time(scenario, recipe):.3g}" for recipe in ("paper", "quick"))
+            rows.append((name, f"{opening * 1e3:,.0f}", *steps, *(f"{wait * 1e3:,.0f}" for wait in waits)))
+    return rows
+
+
+def growth():
+    rows = [("Pairs imported", "Import, s", "First epoch, s", "Peak memory, MB")]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "pairs.tsv"
+
+        def import_and_train():
+            importing, (scenario, _) = timed(lambda: imported(path, Options("pairs")))
+            return importing, timed(lambda: Run.of(scenario).train(1))[0]
+
+        for items in (2_000, 20_000):
+            path.write_text("\n".join(map("\t".join, random_pairs(items, 2_000))))
+            times = import_and_train()
+            tracemalloc.start()
+            import_and_train()
+            rows.append(
+                (f"{items:,}", *(f"{own:.2f}" for own in times), f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f}")
+            )
+            tracemalloc.stop()
+    return rows

@@ -1,0 +1,201 @@
+"""The real window, timed. Each measurement runs in a process of its own, on the present display."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+
+SECONDS_A_VIEW = 2.0
+
+
+def in_own_process(*arguments):
+    with tempfile.TemporaryDirectory() as home:
+        env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+        line = [sys.executable, __file__, *map(str, arguments), str(time.time())]
+        return json.loads(subprocess.run(line, check=True, stdout=subprocess.PIPE, env=env).stdout)
+
+
+def launch():
+    best = [min(own) for own in zip(*(in_own_process("launch") for _ in range(5)), strict=True)]
+    names = "Launch to the gallery", "Launch to a ready engine", "Opening the first scenario, to its first frame"
+    return [("Wait", "Seconds"), *((name, f"{seconds:.2f}") for name, seconds in zip(names, best, strict=True))]
+
+
+def frames():
+    cases = {
+        "216 pairs": "translation-generalise",
+        "Trees": "passive-transform",
+        "Kinship": "kinship",
+        "20,000 pairs": "large",
+    }
+    found = {title: in_own_process("frames", name) for title, name in cases.items()}
+    views = dict.fromkeys(view for own in found.values() for view in own)
+    cell = "{:.0f} / {:.0f} / {:.0f} / {:.0%}".format
+    return [
+        ("View", *cases),
+        *((view, *(cell(*own[view]) if view in own else "" for own in found.values())) for view in views),
+    ]
+
+
+def editors():
+    return [
+        ("On 20,000 pairs", "Milliseconds"),
+        *((name, f"{seconds * 1e3:,.0f}") for name, seconds in in_own_process("editors").items()),
+    ]
+
+
+def memory(minutes=10):
+    sizes = in_own_process("memory", minutes)
+    return [("Minute", *range(1, len(sizes) + 1)), ("Resident memory, MB", *sizes)]
+
+
+# What follows runs in the measuring process.
+
+
+def pause(seconds):
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def open_window():
+    from raamsim.gui.launch import start
+
+    app = start()
+    from raamsim.gui.window import MainWindow
+
+    window = MainWindow()
+    window.showNormal()
+    window.resize(1280, 720)
+    while not window.windowHandle().isExposed():
+        app.processEvents()
+    window.repaint()
+    return window
+
+
+def settle(window):
+    from raamsim.gui.jobs import engine_loading
+
+    window.settle_in()
+    engine_loading().wait()
+
+
+def open_case(window, name):
+    from workloads import pairs_scenario
+
+    from raamsim.scenario.moment import Moment
+    from raamsim.scenario.opening import built_in
+    from raamsim.scenario.runfile import Notebook, Saved
+
+    scenario = pairs_scenario(20_000, 1_000, 128) if name == "large" else built_in(name)
+    return window.runs.add(Saved(Moment.untrained(scenario), Notebook()))
+
+
+def measure_launch(window, started):
+    shown = time.time() - started
+    settle(window)
+    ready = time.time()
+    window.runs.open("translation-generalise")
+    pause(0)
+    window.repaint()
+    return shown, ready - started, time.time() - ready
+
+
+def measure_frames(window, name, _started):
+    """A frame is a turn of the window's own timer. A stall is the longest gap between two turns."""
+    from PySide6.QtCore import Qt, QTimer
+
+    from raamsim.gui.document import FRAME_MILLISECONDS
+    from raamsim.gui.views.registry import views_for
+    from raamsim.scenario.run import Run
+
+    settle(window)
+    workspace = open_case(window, name)
+    document, ticks, found = workspace.document, [], {}
+    # Past the schedule's end, so that the work is the same for every view.
+    document.train(2 if name == "large" else None)
+    while document.is_training:
+        pause(0.05)
+    start = document.moment
+    timer = QTimer(interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    for key, kind in views_for(document.scenario).items():
+        if key in ("curves", "scores"):
+            continue
+        alone, began = Run(start), time.perf_counter()
+        while time.perf_counter() - began < SECONDS_A_VIEW / 2:
+            alone.advance_for(0.1)
+        speed = (alone.moment.position.steps - start.position.steps) / (time.perf_counter() - began)
+        document.trainer.run.moment = start
+        document.train(10**6)
+        pause(0.1)
+        began = time.perf_counter()
+        workspace.show_view(key).repaint()
+        first = time.perf_counter() - began
+        pause(0.1)
+        ticks[:], steps = [time.perf_counter()], document.trainer.run.moment.position.steps
+        pause(SECONDS_A_VIEW)
+        taken, steps = time.perf_counter() - ticks[0], document.trainer.run.moment.position.steps - steps
+        stall = max(b - a for a, b in pairwise(ticks))
+        found[kind.title] = (len(ticks) - 1) / taken, stall * 1e3, first * 1e3, steps / taken / speed
+        document.pause()
+    return found
+
+
+def measure_editors(window, _started):
+    settle(window)
+    workspace, found = open_case(window, "large"), {}
+    acts = {
+        "Open the corpus": lambda: workspace.show_view("corpus"),
+        "Change a cell": lambda: workspace.show_view("corpus").set_cells({(5, 0): "a1 a2 a3"}),
+        "Hold an item out": lambda: workspace.show_view("corpus").hold_out([7], True),
+        "Open the word codes": lambda: workspace.show_view("words"),
+        "Flip a bit": lambda: workspace.show_view("words").set_cells({(3, 5): "0.5"}),
+        "Rename a word": lambda: workspace.show_view("words").set_cells({(3, 0): "renamed"}),
+        "Undo": workspace.document.undo_stack.undo,
+    }
+    for name, act in acts.items():
+        pause(1.5)
+        began = time.perf_counter()
+        act()
+        window.repaint()
+        found[name] = time.perf_counter() - began
+    return found
+
+
+def measure_memory(window, minutes, _started):
+    """Training without end, with another view every few seconds. Reads Linux's own count."""
+    from raamsim.gui.views.registry import views_for
+
+    settle(window)
+    workspace, sizes = open_case(window, "translation-generalise"), []
+    workspace.document.train(10**8)
+    keys = list(views_for(workspace.document.scenario))
+    for _ in range(int(minutes)):
+        for key in keys:
+            workspace.show_view(key)
+            pause(60 / len(keys))
+        sizes.append(round(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6))
+    return sizes
+
+
+if __name__ == "__main__":
+    what, *given, launched = sys.argv[1:]
+    measures = {
+        "launch": measure_launch,
+        "frames": measure_frames,
+        "editors": measure_editors,
+        "memory": measure_memory,
+    }
+    opened = open_window()
+    try:
+        print(json.dumps(measures[what](opened, *given, float(launched))))
+    finally:
+        opened.shut_down()

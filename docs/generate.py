@@ -1,0 +1,111 @@
+"""Regenerate the manual's screenshots, its reference tables and the JSON Schema.
+
+python docs/generate.py
+"""
+
+import os
+import tempfile
+from pathlib import Path
+
+from raamsim.gui.commands import keys_table
+from raamsim.scenario.jsonfile import json_schema, pretty
+from raamsim.scenario.schema import SETTINGS
+
+DOCS = Path(__file__).parent
+NEEDS = {
+    "raam": "RAAMs", "sequences": "sequential RAAMs", "mapping": "RAAMs with a mapping", "recurrent": "Allen's network",
+    "taxonomy": "a taxonomy", "family": "a family tree", "paper": "paper recipe", "quick": "quick recipe",
+}  # fmt: skip
+
+
+def settings_page():
+    lines = [
+        "# Settings",
+        "",
+        "The names are those of `--set`, `--vary` and `raamsim.load`. The defaults apply where a scenario gives no value.",
+        "`epochs`, `rate` and `momentum` can be changed while it trains; `none` returns one to the schedule.",
+        "",
+        "| Name | Default | Range | For | Meaning |",
+        "|---|---|---|---|---|",
+    ]
+    for name, setting in SETTINGS.items():
+        bounds, default = setting.bounds, setting.field.default
+        low = f"over {bounds['gt']}" if "gt" in bounds else bounds.get("ge")
+        span = f"{low} to {bounds['le']:,}" if bounds else "true, false"
+        needs = ", ".join(text for need, text in NEEDS.items() if need in setting.needs) or "all"
+        shown = "scheduled" if default is None else str(default).lower()
+        lines.append(f"| `{name}` | {shown} | {span} | {needs} | {setting.field.description} |")
+    return "\n".join(lines) + "\n"
+
+
+def generated_text():
+    return {
+        "settings.md": settings_page(),
+        "keys.md": f"# Keys\n\n{keys_table()}\n",
+        "scenario.schema.json": pretty(json_schema()) + "\n",
+    }
+
+
+def take_screenshots(folder):
+    from PySide6.QtCore import QEventLoop, QSettings, QTimer
+
+    from raamsim.gui.launch import start_offscreen
+
+    start_offscreen()
+    from raamsim.gui.jobs import engine_loading
+    from raamsim.gui.window import MainWindow
+
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    window = MainWindow()
+    window.showNormal()
+    window.resize(1280, 720)
+    engine_loading().wait()
+
+    def pause(milliseconds):
+        loop = QEventLoop()
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+
+    def shoot(name, widget=window):
+        pause(1100)
+        widget.grab().save(str(DOCS / "images" / f"{name}.png"))
+
+    def train(name, *texts):
+        window.runs.open(name)
+        workspace = window.runs.workspace
+        workspace.document.train()
+        while workspace.document.is_training:
+            pause(50)
+        for text in texts:
+            workspace.console.ask(text)
+        return workspace
+
+    shoot("gallery")
+    workspace = train("translation-generalise", "Usted es de California", "We are not hungry.")
+    shoot("translation")
+    workspace.document.show_step(6)
+    for key in ("step", "map", "words"):
+        workspace.show_view(key)
+        shoot(key, workspace.tabs)
+    window.perform("dark")
+    train("kinship", "whois motherof fatherof fA3").show_view("people")
+    shoot("kinship")
+    window.perform("dark")
+    window.perform("new")
+    [dialog] = window.satellites
+    dialog.text.setPlainText(
+        "English;Spanish\nThe dog runs.;El perro corre.\nThe dog runs!;¡Corre!\nWho sleeps?;¿Quién duerme?"
+    )
+    dialog.resize(860, 480)
+    shoot("import", dialog)
+    window.shut_down()
+
+
+if __name__ == "__main__":
+    for name, text in generated_text().items():
+        (DOCS / name).write_text(text, encoding="utf-8")
+    (DOCS / "images").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["XDG_DATA_HOME"] = home
+        take_screenshots(home)

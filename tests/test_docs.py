@@ -1,0 +1,68 @@
+import json
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import raamsim
+from raamsim import limits
+from raamsim.scenario import catalogue
+from raamsim.scenario.lessons import lesson_steps, with_figures
+from raamsim.scenario.opening import built_in
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(sh|python|json|csv|markdown)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def text(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(text(page))], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for kind, code in BLOCK.findall(text(page)):
+        if kind == "python":
+            exec(code, {})
+        elif kind == "csv":
+            Path("pairs.csv").write_text(code, encoding="utf-8")
+        elif kind == "json":
+            Path("example.json").write_text(code, encoding="utf-8")
+            run = raamsim.load("example.json")
+            run.train()
+            assert run.ask("Good night!") == json.loads(code)["corpus"]["rows"][1][1]
+        elif kind == "markdown":
+            first, last = lesson_steps(built_in("stack").changed(lesson=code))
+            assert "of 14" in with_figures(first.text, raamsim.load("stack").moment) and last.exercises
+        else:
+            for line in code.splitlines():
+                subprocess.run([sys.executable, "-m", *shlex.split(line)], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", text(page))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_generated_pages_are_up_to_date():
+    for name, content in runpy.run_path(str(ROOT / "docs/generate.py"))["generated_text"]().items():
+        assert text(f"docs/{name}") == content, "Run docs/generate.py."
+
+
+def test_the_answer_key_has_an_answer_for_each_exercise():
+    sections = dict(re.findall(r"^## (.+)\n((?:(?!## ).*\n)*)", text("docs/answers.md"), re.MULTILINE))
+    for topic in catalogue.topics():
+        exercises = lesson_steps(built_in(topic["scenarios"][0]))[-1].exercises
+        assert len(re.findall(r"^\d\. ", sections[topic["title"]], re.MULTILINE)) == len(exercises)
+
+
+def test_the_stated_limits_are_the_real_ones():
+    stated = text("docs/own-data.md").partition("## Limits")[2].replace("20 million", "20,000,000")
+    for name in (name for name in dir(limits) if name.startswith("MAX_")):
+        assert f"{getattr(limits, name) // (2**20 if name.endswith('BYTES') else 1):,}" in stated
