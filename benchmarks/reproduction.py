@@ -185,7 +185,9 @@ def categories():
     )
     needed = [values("categories-scaling", "presentations_to_learn", objects=n) / 1000 for n in range(2, 7)]
     ours, means = "; ".join(f"{n}: {spread(own)}" for n, own in enumerate(needed, 2)), [own.mean() for own in needed]
-    judged = YES if means[0] < means[-1] < 3 * means[0] else NO
+    # The means leave out the runs that never learned, which flatters the larger worlds.
+    is_complete = min(map(len, needed)) >= 8
+    judged = (YES if is_complete else DIRECTION) if means[0] < means[-1] < 3 * means[0] else NO
     yield (
         "Figure 2: three times the objects take less than three times as long",
         "sublinear",
@@ -193,7 +195,7 @@ def categories():
         judged,
     )
     rises = np.diff(means)
-    is_s = rises.min() >= 0 and rises.argmax() in (1, 2)
+    is_s = 0 <= rises[0] < rises[1] and rises[2] > rises[3] >= 0
     yield (
         "Figure 2: the curve is an S, steepest in its middle",
         "S-shaped",

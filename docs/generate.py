@@ -22,7 +22,7 @@ def settings_page():
     lines = [
         "# Settings",
         "",
-        "The names are those of `--set`, `--vary` and `raamsim.load`. The defaults apply where a scenario gives no value.",
+        "These are the names for `--set`, `--vary` and `raamsim.load`. A default applies where a scenario is silent.",
         "`epochs`, `rate` and `momentum` can be changed while it trains; `none` returns one to the schedule.",
         "",
         "| Name | Default | Range | For | Meaning |",
