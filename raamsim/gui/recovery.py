@@ -48,7 +48,7 @@ class Recovery(QObject):
             return
         due = []
         for document in documents:
-            path, kept = self._copies.get(document, (self.folder / f"{self._own}-{uuid.uuid4().hex}.raam", ()))
+            path, kept = self._copies.get(document, (self._new_path(), ()))
             state = document.moment, document.notebook
             if not document.is_modified:
                 self.forget(document)
@@ -64,16 +64,22 @@ class Recovery(QObject):
         with suppress(OSError):
             if due:
                 self.folder.mkdir(parents=True, exist_ok=True)
-                if self._lock.isLocked() or self._lock.tryLock(0):
+                if self._hold_lock():
                     self.job.start(write)
+
+    def adopt(self, left: Path, document: Document) -> None:
+        """Make a copy that was left behind this window's own. Renaming works on a full disk too."""
+        with suppress(OSError):
+            if self._hold_lock():
+                self._copies[document] = left.rename(self._new_path()), (document.moment, document.notebook)
 
     def wait(self) -> None:
         if self.job:
             self.job.wait()
 
     def forget(self, document: Document) -> None:
-        if document in self._copies and self.job:
-            self.job.join()
+        if document in self._copies:
+            self.wait()
             discard(self._copies.pop(document)[0])
 
     def close(self) -> None:
@@ -82,6 +88,12 @@ class Recovery(QObject):
         if self.job:
             self.job.close()
         self._lock.unlock()
+
+    def _new_path(self) -> Path:
+        return self.folder / f"{self._own}-{uuid.uuid4().hex}.raam"
+
+    def _hold_lock(self) -> bool:
+        return self._lock.isLocked() or self._lock.tryLock(0)
 
     def _lock_of(self, owner: str) -> QLockFile:
         lock = QLockFile(str(self.folder / f"{owner}.lock"))

@@ -20,7 +20,6 @@ from raamsim.gui.sweep import Sweep
 from raamsim.gui.view import View
 from raamsim.gui.workspace import Workspace
 from raamsim.scenario.lessons import as_text, background
-from raamsim.scenario.runfile import Notebook, Saved
 
 if TYPE_CHECKING:
     from raamsim.gui.window import MainWindow
@@ -62,7 +61,7 @@ def run_commands(window: MainWindow, workspace: Workspace) -> dict[str, Callable
     return {
         "save": partial(runs.save, document),
         "save-as": partial(runs.save, document, asks_where=True),
-        "duplicate": lambda: runs.add(Saved(document.moment, Notebook())),
+        "duplicate": partial(runs.duplicate, document),
         "export": lambda: export_view(workspace, view().key),
         "report": partial(export_report, window, dict(zip(runs.titles(), runs.documents, strict=True)), document),
         "close": partial(runs.close_run, workspace),
@@ -117,7 +116,7 @@ def _compare(window: MainWindow, document: Document) -> None:
         text = "Comparing needs a second open run. A copy of this one can be changed and trained afresh."
         if not dialogs.confirm(window, text, "Duplicate this run"):
             return
-        runs.add(Saved(document.moment, Notebook()))
+        runs.duplicate(document)
     documents = dict(zip(runs.titles(), runs.documents, strict=True))
     window.show_satellite(Comparison(documents, document), runs.documents, (1280, 760))
 

@@ -101,6 +101,11 @@ class Runs(QStackedWidget):
         self._retitle()
         return workspace
 
+    def duplicate(self, document: Document) -> None:
+        from raamsim.scenario.runfile import Notebook, Saved
+
+        self.add(Saved(document.moment, Notebook()), is_new=document.is_modified)
+
     def choose_and_open(self) -> None:
         if path := dialogs.file_to_open(self, "Open", "Runs and scenarios (*.raam *.json);;All files (*)"):
             self.open(str(path))
@@ -156,7 +161,8 @@ class Runs(QStackedWidget):
             with dialogs.reporting(self):
                 if choice == "Restore":
                     self._restore(path)
-                discard(path)
+                else:
+                    discard(path)
 
     def recent(self) -> list[str]:
         paths = QSettings().value("recent", [], list)
@@ -165,11 +171,7 @@ class Runs(QStackedWidget):
     def _restore(self, path: Path) -> None:
         from raamsim.scenario.opening import open_any
 
-        self.add(open_any(path), is_new=True)
-        # The old copy may go only once there is a new one.
-        self.recovery.wait()
-        self.keep_copies()
-        self.recovery.wait()
+        self.recovery.adopt(path, self.add(open_any(path), is_new=True).document)
 
     def _remember(self, path: Path) -> None:
         paths = list(dict.fromkeys([str(path), *self.recent()]))[:_MOST_RECENT]

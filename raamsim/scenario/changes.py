@@ -43,7 +43,7 @@ def why_new_network(old: Moment, new: Moment) -> str:
 def carried_over(old: Moment, new: Moment) -> Moment:
     """The new scenario with the old weights and history."""
     edits = old.edits
-    if (old.scenario.corpus, old.scenario.lexicons) != (new.scenario.corpus, new.scenario.lexicons):
+    if old.is_trained and (old.scenario.corpus, old.scenario.lexicons) != (new.scenario.corpus, new.scenario.lexicons):
         note = _dated(old, "edited the words or the corpus")
         edits = edits if note in edits else (*edits, note)
     position = old.position

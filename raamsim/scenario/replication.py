@@ -106,7 +106,7 @@ def replicate(
     def work(number: int) -> Report:
         if halt.is_set():
             return {}
-        run = Run.of(jobs[number].scenario)
+        run = Run(Moment.untrained(jobs[number].scenario), has_curves=False)
         epochs = run.moment.epochs_left
         while not (run.moment.is_finished or halt.is_set()):
             run.advance_for(0.05)

@@ -23,14 +23,18 @@ from raamsim.scenario.schema import Scenario
 
 _POINTS_PER_STAGE = 100
 # Between two points of the curves, at least this many items are trained for each one scored.
-_TRAINED_PER_SCORED = 5
+_TRAINED_PER_SCORED = 10
 
 
 class Run:
-    """`moment` is replaced as training goes on, and never changed in place."""
+    """`moment` is replaced as training goes on, and never changed in place.
 
-    def __init__(self, moment: Moment) -> None:
+    Without `has_curves`, the history holds errors but no scores, which saves a fifth of the time.
+    """
+
+    def __init__(self, moment: Moment, has_curves: bool = True) -> None:
         self.moment = moment
+        self._has_curves = has_curves
         self._items_per_second = 1000.0
 
     @classmethod
@@ -127,15 +131,15 @@ class Run:
         network = moment.network.with_weights(learner.weights)
         moment = replace(moment, network=network, learner=learner, position=position)
         if position.stage_epoch == next_point:
-            moment = _judged(with_point(moment))
+            moment = _judged(with_point(moment, self._has_curves))
         elif position.epoch == last_epoch:
-            moment = with_point(moment)
+            moment = with_point(moment, self._has_curves)
         self.moment = moment
         self._enter_stage()
 
     def _enter_stage(self) -> None:
         """Start the curves, and move on from a stage that is over."""
-        moment = self.moment if self.moment.history else with_point(self.moment)
+        moment = self.moment if self.moment.history else with_point(self.moment, self._has_curves)
         position = moment.position
         is_over = position.met_goal or position.stage_epoch >= moment.stage_length
         if is_over and not moment.is_finished:
@@ -147,18 +151,18 @@ class Run:
         """The stage's next epoch to be scored: often at first, then at even intervals."""
         moment = self.moment
         now, length = moment.position.stage_epoch, moment.stage_length
-        affordable = -(-_TRAINED_PER_SCORED * len(sample_rows(moment.network, SAMPLE)) // items)
+        affordable = max(1, _TRAINED_PER_SCORED * len(sample_rows(moment.network, SAMPLE)) // items)
         has_goal = moment.stage.until and not moment.is_finished
-        interval = 2 * affordable if has_goal else max(affordable, max(length, now) // _POINTS_PER_STAGE)
+        interval = affordable if has_goal else max(affordable, max(length, now) // _POINTS_PER_STAGE)
         following = min(1 << now.bit_length() if now < interval else 2 * now, (now // interval + 1) * interval)
         return min(following, length) if now < length else following
 
 
-def with_point(moment: Moment) -> Moment:
+def with_point(moment: Moment, is_scored: bool = True) -> Moment:
     """With its scores added to the curves."""
     position = moment.position
     error = position.error_sum / position.error_items if position.error_items else None
-    found = scores(moment.network, SAMPLE)
+    found = scores(moment.network, SAMPLE) if is_scored or moment.stage.until else {}
     point = Point(position.epoch, position.stage, position.presentations, error, found)
     position = position._replace(error_sum=0.0, error_items=0)
     return replace(moment, position=position, history=(*moment.history, point))

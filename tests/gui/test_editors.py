@@ -95,3 +95,12 @@ def test_a_dropped_file_is_previewed(window, qtbot, tmp_path):
     dropped.setUrls([QUrl.fromLocalFile(str(tmp_path / "árboles.txt"))])
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier))
     qtbot.waitUntil(lambda: any(dialog.preview.rows == [["(a (b c))"], ["((a b) c)"]] for dialog in window.satellites))
+
+
+def test_editing_an_untrained_run_never_asks_about_a_trained_network(opened, user):
+    workspace = opened("translation-memorise")
+    editor = workspace.show_view("corpus")
+    editor.set_cells({(5, 0): "we are old"})
+    editor.hold_out([7], True)
+    assert not user.asked and not workspace.document.moment.edits
+    assert workspace.document.network.dataset.held_out.sum() == 1

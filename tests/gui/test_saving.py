@@ -57,6 +57,16 @@ def test_work_is_offered_back_after_a_crash(opened, window, user):
     assert restored.is_modified and recovery.left_behind() == [] and len(list(recovery.folder.glob("*.raam"))) == 1
 
 
+def test_a_duplicate_of_unsaved_work_is_unsaved_too(opened, window, settle):
+    document = opened("stack").document
+    window.perform("duplicate")
+    assert not window.runs.workspace.document.is_modified
+    document.train(7)
+    settle(document)
+    window.runs.duplicate(document)
+    assert window.runs.workspace.document.is_modified
+
+
 def test_an_unexpected_error_can_be_copied(window):
     dialogs.show_unexpected(KeyError("<b>oops"))
     [box] = [w for w in QApplication.topLevelWidgets() if isinstance(w, QMessageBox) and w.isVisible()]
