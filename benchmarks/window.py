@@ -8,8 +8,9 @@ import tempfile
 import time
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
-SECONDS_A_VIEW = 2.0
+SECONDS_A_TRIAL, TRIALS = 0.8, 3
 
 
 def in_own_process(*arguments):
@@ -34,7 +35,7 @@ def frames():
     }
     found = {title: in_own_process("frames", name) for title, name in cases.items()}
     views = dict.fromkeys(view for own in found.values() for view in own)
-    cell = "{:.0f} / {:.0f} / {:.0f} / {:.0%}".format
+    cell = "{:.0f} / {:.0f} / {:.0f} / {:.0f} / {:.0%}".format
     return [
         ("View", *cases),
         *((view, *(cell(*own[view]) if view in own else "" for own in found.values())) for view in views),
@@ -108,12 +109,11 @@ def measure_launch(window, started):
 
 
 def measure_frames(window, name, _started):
-    """A frame is a turn of the window's own timer. A stall is the longest gap between two turns."""
+    """A frame is a turn of the window's own timer, and a stall the longest gap between two."""
     from PySide6.QtCore import Qt, QTimer
 
     from raamsim.gui.document import FRAME_MILLISECONDS
     from raamsim.gui.views.registry import views_for
-    from raamsim.scenario.run import Run
 
     settle(window)
     workspace = open_case(window, name)
@@ -126,27 +126,49 @@ def measure_frames(window, name, _started):
     timer = QTimer(interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     timer.start()
-    for key, kind in views_for(document.scenario).items():
-        if key in ("curves", "scores"):
-            continue
-        alone, began = Run(start), time.perf_counter()
-        while time.perf_counter() - began < SECONDS_A_VIEW / 2:
-            alone.advance_for(0.1)
-        speed = (alone.moment.position.steps - start.position.steps) / (time.perf_counter() - began)
+
+    def trial(view):
+        """The view's numbers, over the same steps that training alone has just been timed on."""
+        steps, alone = train_alone(start)
         document.trainer.run.moment = start
+        redraws, view.refresh = [], lambda refresh=view.refresh: (redraws.append(None), refresh())
+        ticks[:] = [time.perf_counter()]
         document.train(10**6)
-        pause(0.1)
-        began = time.perf_counter()
-        workspace.show_view(key).repaint()
-        first = time.perf_counter() - began
-        pause(0.1)
-        ticks[:], steps = [time.perf_counter()], document.trainer.run.moment.position.steps
-        pause(SECONDS_A_VIEW)
-        taken, steps = time.perf_counter() - ticks[0], document.trainer.run.moment.position.steps - steps
-        stall = max(b - a for a, b in pairwise(ticks))
-        found[kind.title] = (len(ticks) - 1) / taken, stall * 1e3, first * 1e3, steps / taken / speed
+        while document.trainer.run.moment.position.steps < steps:
+            pause(0.03)
+        taken, done = time.perf_counter() - ticks[0], document.trainer.run.moment.position.steps
+        speed = (done - start.position.steps) / taken / alone
+        result = (len(ticks) - 1) / taken, len(redraws) / taken, max(b - a for a, b in pairwise(ticks)) * 1e3, speed
+        del view.refresh
         document.pause()
+        document.scoring.cancel()
+        return result
+
+    for key, kind in views_for(document.scenario).items():
+        if key not in ("curves", "scores"):
+            document.train(10**6)
+            pause(0.1)
+            began = time.perf_counter()
+            view = workspace.show_view(key)
+            view.repaint()
+            first = time.perf_counter() - began
+            pause(0.1)
+            document.pause()
+            document.scoring.cancel()
+            rate, redraws, stalls, speed = zip(*(trial(view) for _ in range(TRIALS)), strict=True)
+            found[kind.title] = median(rate), median(redraws), max(stalls), first * 1e3, median(speed)
     return found
+
+
+def train_alone(start):
+    """As the command line trains. Returns the step reached, and the steps a second."""
+    from raamsim.scenario.run import Run
+
+    run, began = Run(start), time.perf_counter()
+    while time.perf_counter() - began < SECONDS_A_TRIAL:
+        run.advance_for(0.1)
+    steps = run.moment.position.steps
+    return steps, (steps - start.position.steps) / (time.perf_counter() - began)
 
 
 def measure_editors(window, _started):

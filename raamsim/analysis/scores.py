@@ -61,6 +61,10 @@ def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
 
 def scores(network: Network, most: int | None = None) -> Scores:
     """Each kind's sum and each route's own score, in training and held out."""
+    return dict(network.momentary(("scores", len(sample_rows(network, most))), lambda: _scores(network, most)))
+
+
+def _scores(network: Network, most: int | None) -> Scores:
     found: Scores = {}
     for split in ("train", "test"):
         for route in network.routes:

@@ -11,8 +11,10 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from raamsim.analysis.scores import SAMPLE
 from raamsim.errors import UserError
 from raamsim.gui.jobs import engine_loading
+from raamsim.gui.scoring import Scoring
 from raamsim.gui.trainer import Trainer
 from raamsim.models.network import Network, Query
 from raamsim.models.specs import Route
@@ -52,6 +54,8 @@ class Document(QObject):
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
+        self.scoring = Scoring(self)
+        self.scoring.done.connect(self.advanced)
         engine_loading().done.connect(self._engine_loaded)
 
     @property
@@ -75,6 +79,10 @@ class Document(QObject):
         is_same_run = self.moment.learner is then.learner or not (self.moment.is_trained or then.is_trained)
         is_same_scenario = self.scenario is then.scenario or self.scenario == then.scenario
         return not (is_same_run and is_same_scenario and self.notebook.answers == notebook.answers)
+
+    def sample_size(self) -> int | None:
+        """How many rows of each split a view can score without a wait, or None for all."""
+        return SAMPLE if self.is_training or not self.scoring.is_ready(self.network) else None
 
     # The current item.
 
@@ -186,10 +194,12 @@ class Document(QObject):
     def close(self) -> None:
         self.trainer.stop()
         self._timer.stop()
+        self.scoring.close()
         self.undo_stack.clear()
         self.deleteLater()
 
     def _start(self, last_epoch: int | None) -> None:
+        self.scoring.cancel()
         self.trainer.start(last_epoch)
         self.is_training = True
         self._timer.start()

@@ -71,8 +71,7 @@ def export(view: View, path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
         raise UserError(f"{path}: the name should end in one of {', '.join(FORMATS)}.")
-    engine_loading().wait()
-    view.catch_up()
+    view.complete()
     if suffix == ".csv":
         write_csv(path, view.data())
     else:
@@ -84,8 +83,8 @@ def unseen_view(document: Document, key: str, size: tuple[int, int]) -> View:
     views = views_for(document.scenario)
     if key not in views:
         raise UserError(f'This network has no view "{key}". Its views are: {", ".join(views)}.')
-    engine_loading().wait()
     view = views[key](document)
+    view.complete()
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(*size)
     view.show()

@@ -91,6 +91,7 @@ class View(Panel):
     tip: ClassVar[str]
     # What to say under the quick recipe, if that changes what this view shows.
     caveat: ClassVar[str] = ""
+    scores_all: ClassVar[bool] = False
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -118,6 +119,13 @@ class View(Panel):
             return
         super().catch_up()
         self._caveat.setVisible(self.has_caveat())
+
+    def complete(self) -> None:
+        """Catch up for an export, waiting for whatever is done in the background."""
+        engine_loading().wait()
+        if self.scores_all and not self.document.is_training:
+            self.document.scoring.wait_for(self.document.network)
+        self.catch_up()
 
     def close_if_unsuited(self) -> None:
         if not self.suits(self.document.scenario):

@@ -21,7 +21,9 @@ from raamsim.scenario.moment import Moment, Point
 from raamsim.scenario.runfile import write_run
 from raamsim.scenario.schema import Scenario
 
-_POINTS_PER_STAGE = 100
+_POINTS_PER_STAGE = 50
+# Past the stage's end, so many points for each doubling of the epochs.
+_POINTS_PER_DOUBLING = 10
 # Between two points of the curves, at least this many items are trained for each one scored.
 _TRAINED_PER_SCORED = 10
 
@@ -153,7 +155,10 @@ class Run:
         now, length = moment.position.stage_epoch, moment.stage_length
         affordable = max(1, _TRAINED_PER_SCORED * len(sample_rows(moment.network, SAMPLE)) // items)
         has_goal = moment.stage.until and not moment.is_finished
-        interval = affordable if has_goal else max(affordable, max(length, now) // _POINTS_PER_STAGE)
+        if now >= length:
+            interval = max(affordable, 2 ** (now.bit_length() - 1) // _POINTS_PER_DOUBLING)
+        else:
+            interval = affordable if has_goal else max(affordable, length // _POINTS_PER_STAGE)
         following = min(1 << now.bit_length() if now < interval else 2 * now, (now // interval + 1) * interval)
         return min(following, length) if now < length else following
 

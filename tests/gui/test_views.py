@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QApplication, QComboBox, QWidget
 
 from raamsim.data.importing import Options, import_text
-from raamsim.gui import figures
+from raamsim.gui import figures, scoring
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import Choice
 from raamsim.scenario.moment import Moment
@@ -172,3 +172,15 @@ def test_users_words_stay_text(window, tmp_path):
     figures.export(workspace.show_view("results"), tmp_path / "a.csv")
     rows = list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
     assert [row[1] for row in rows[1:]] == ["<b> =1+1 &amp sueño", "'=1+1 x"]
+
+
+def test_a_large_corpus_shows_a_sample_until_all_is_scored_but_exports_all(opened, qtbot, monkeypatch, tmp_path):
+    monkeypatch.setattr(scoring, "_MOST_AT_ONCE", 1_000)
+    workspace = opened("kinship")
+    results, items = workspace.show_view("results"), len(workspace.document.network.dataset)
+    assert len(results.model.results) < items / 2
+    qtbot.waitUntil(lambda: len(results.model.results) == items, timeout=60_000)
+    workspace.document.reset()
+    assert len(results.model.results) < items / 2
+    figures.export(results, tmp_path / "all.csv")
+    assert len((tmp_path / "all.csv").read_text(encoding="utf-8").splitlines()) == 1 + items

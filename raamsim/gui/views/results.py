@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from raamsim.analysis.answers import is_near_miss, table_mark
-from raamsim.analysis.scores import SAMPLE, outcome, sample_rows
+from raamsim.analysis.scores import outcome, sample_rows
 from raamsim.data.trees import map_words
 from raamsim.gui.document import Document
 from raamsim.gui.sketch import Sketch, band, cut
@@ -116,6 +116,7 @@ class ResultsView(View):
     key, title = "results", "Results"
     tip = "Every item with its output. Click a heading to sort, or a row to make it the current item."
     period = 0.5
+    scores_all = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -170,7 +171,7 @@ class ResultsView(View):
         choices = [box.currentIndex() for box in (self.split, self.route, self.verdict)]
         wanted = (
             document.network,
-            document.is_training,
+            document.sample_size(),
             choices,
             header.sortIndicatorSection(),
             header.sortIndicatorOrder(),
@@ -210,7 +211,7 @@ class ResultsView(View):
 
     def _list(self) -> None:
         network, header = self.document.network, self.table.horizontalHeader()
-        most, results, total = SAMPLE if self.document.is_training else None, list[Result](), 0
+        most, results, total = self.document.sample_size(), list[Result](), 0
         for route in network.routes[self.route.currentIndex() :][:1] or network.routes:
             rows, outputs, right = outcome(network, route, most)
             is_kept = np.ones(len(rows), bool)
@@ -232,7 +233,7 @@ class ResultsView(View):
             )
         self.model.show(results)
         is_sample = most and len(network.dataset) > len(sample_rows(network, most))
-        self._count.setText(f"{len(results):,} of {total:,}" + " (a sample, while training)" * bool(is_sample))
+        self._count.setText(f"{len(results):,} of {total:,}" + " (a sample, for now)" * bool(is_sample))
 
     def _choose(self) -> None:
         chosen = self.table.selectionModel().selectedRows()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtCore import QRectF
 
-from raamsim.analysis.scores import SAMPLE, Score, describe, sample_rows, scores, scores_by_tag, share
+from raamsim.analysis.scores import Score, describe, sample_rows, scores, scores_by_tag, share
 from raamsim.gui.document import Document
 from raamsim.gui.sketch import RIGHT, SMALL, Sketch, band, cut
 from raamsim.gui.view import DrawnView, Table
@@ -16,6 +16,7 @@ class ScoresView(DrawnView):
     key, title = "scores", "Scores"
     tip = "How many items come out exactly right, here and in the paper."
     period = 0.2
+    scores_all = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -24,9 +25,9 @@ class ScoresView(DrawnView):
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        most, history = SAMPLE if document.is_training else None, document.moment.history
+        most, history = document.sample_size(), document.moment.history
         # While training, the trainer's own scores cost nothing more.
-        found = history[-1].scores if most and history else scores(network, most)
+        found = history[-1].scores if document.is_training and history else scores(network, most)
         self._is_sample = bool(most) and len(sample_rows(network, most)) < len(network.dataset)
         published, main = document.scenario.paper_scores, network.kind(network.routes[0])
         splits = [split for split in ("test", "train") if f"{split}.{main}" in found]
