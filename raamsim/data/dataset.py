@@ -22,6 +22,7 @@ class Dataset:
         self.corpus = corpus
         self.languages = languages
         self.held_out = held_out
+        self._rows: dict[str, dict[Structure, list[int]]] = {}
         self.structures = {column: self._parse(column) for column in languages}
         self.filled: dict[str, Mask] = {
             column: np.array([bool(structure) for structure in structures])
@@ -40,15 +41,15 @@ class Dataset:
 
     def rows_of(self, column: str, structure: Structure) -> list[int]:
         """The rows that hold this structure, those trained on first."""
+        if column not in self._rows:
+            self._rows[column] = self._index(column)
         return self._rows[column].get(structure, [])
 
-    @cached_property
-    def _rows(self) -> dict[str, dict[Structure, list[int]]]:
-        rows: dict[str, dict[Structure, list[int]]] = {column: {} for column in self.structures}
+    def _index(self, column: str) -> dict[Structure, list[int]]:
+        structures, rows = self.structures[column], dict[Structure, list[int]]()
         for row in np.argsort(self.held_out, kind="stable").tolist():
-            for column, structures in self.structures.items():
-                if structures[row]:
-                    rows[column].setdefault(structures[row], []).append(row)
+            if structures[row]:
+                rows.setdefault(structures[row], []).append(row)
         return rows
 
     def _parse(self, column: str) -> list[Structure]:

@@ -31,7 +31,7 @@ class Language:
     def _parse_sentence(self, text: str) -> Structure:
         words = text.split()
         known = self.vocabulary.number
-        if len(words) <= 2 * MAX_SENTENCE_WORDS and not all(word in known for word in words):
+        if len(words) <= 2 * MAX_SENTENCE_WORDS and not known.keys() >= set(words):
             words = [w for token in tidy(text).split() for w in self.vocabulary.look_up(token)]
         if not words:
             raise UserError("There are no words here.")

@@ -68,6 +68,9 @@ class Port(ABC):
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
         """The shape, and the number of each word in the order in which the shape meets them."""
 
+    def cycles(self, structure: Structure) -> int:
+        return len(self.shape(structure)[0])
+
     @abstractmethod
     def read(self, outputs: Floats, test: EndTest) -> Reading:
         """The `words`, `deeper` and `tests` of a level."""
@@ -90,6 +93,9 @@ class SequencePort(Port):
         number = self.language.vocabulary.number
         slots = self._stop + [number[word] for word in structure]  # type: ignore[index]
         return _chain(len(slots)), slots
+
+    def cycles(self, structure: Structure) -> int:
+        return len(self._stop) + len(structure)
 
     def distance_to_nil(self, outputs: Floats) -> Floats:
         """The root-mean-square distance of each remainder."""

@@ -129,8 +129,8 @@ class Raam(Network):
 
     def _lengths(self, column: str) -> np.ndarray:
         """The number of nodes in each row."""
-        shape, structures = self.ports[column].shape, self.dataset.structures[column]
-        return self.lasting(("lengths", column), lambda: np.array([len(shape(s)[0]) if s else 0 for s in structures]))
+        cycles, structures = self.ports[column].cycles, self.dataset.structures[column]
+        return self.lasting(("lengths", column), lambda: np.array([cycles(s) if s else 0 for s in structures]))
 
     def _most_nodes(self, column: str) -> int:
         """Past this many cycles, a decoding has run away."""

@@ -114,6 +114,7 @@ class MapView(PlottedView):
         self._is_framed, self._is_following = False, True
         self._partners = np.array(sorted(pair for pair in items.partners if pair[0] < pair[1]), int)
         self._pairs = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.muted + "90"), connect="pairs", antialias=True))
+        self._pairs.setSegmentedLineMode("on")
         self._cube = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.muted), connect="pairs", antialias=True))
         by, self._scatters, key = self.colour_by.currentText(), [], []
         splits = np.where(network.dataset.held_out, "held out", "trained on")
