@@ -50,6 +50,15 @@ class Prompt(QLineEdit):
         self.history = [*(line for line in self.history if line != text), text]
         self._recalled = len(self.history)
 
+    def take_stray(self, event: QKeyEvent) -> None:
+        """A letter that no other control wanted starts a line here, as after a click on Train."""
+        is_command = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
+        if event.text().strip() and event.text().isprintable() and not is_command:
+            self.setFocus()
+            self.insert(event.text())
+        else:
+            event.ignore()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         turn = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))
         if turn and not self.popup.isVisible():

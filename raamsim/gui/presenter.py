@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from raamsim.gui.console import Console
@@ -61,6 +61,9 @@ class Presenter(QWidget):
             stepper.move_step(by)
         else:
             self.choices[0].pick(StepView.title)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.console.prompt.take_stray(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()

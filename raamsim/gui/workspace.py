@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QPoint, QRect, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
 from raamsim.errors import UserError
@@ -127,6 +128,9 @@ class Workspace(QWidget):
                 deeds[rest]()
             else:
                 self.requested.emit(verb, rest)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.console.prompt.take_stray(event)
 
     def _deeds(self) -> dict[str, Callable[[], object]]:
         document, transport = self.document, self.transport

@@ -133,3 +133,11 @@ def test_every_scenario_is_trained_and_shown(name, opened, settle):
     fresh = raamsim.load(name)
     fresh.train(1)
     assert same_weights(workspace.document, fresh)
+
+
+def test_typing_after_a_click_on_train_reaches_the_console(opened, qtbot):
+    workspace = opened("translation-generalise")
+    workspace.transport.train_button.setFocus()
+    for letter in "We are":
+        qtbot.keyClick(workspace.focusWidget(), letter)
+    assert workspace.console.prompt.text() == "We are" and not workspace.document.is_training

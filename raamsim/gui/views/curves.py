@@ -72,7 +72,8 @@ class CurvesView(PlottedView):
         errors = np.array([(p.epoch, p.error) for p in history if p.error is not None]).reshape(-1, 2)
         self._error.setData(errors[:, 0], errors[:, 1])
         # The first epochs' error is so large that it would flatten all the rest.
-        self._error_plot.setYRange(0, round_limit(errors[len(errors) // 8 :, 1]), padding=0.05)
+        later = errors[errors[:, 0] >= epochs.max(initial=0) / 16, 1]
+        self._error_plot.setYRange(0, round_limit(later), padding=0.05)
         planned = sum(stage_lengths(moment.network.recipe))
         end = (
             min(round_limit(epochs), planned if moment.position.epoch <= planned else np.inf)
