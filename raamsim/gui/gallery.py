@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QSizePolicy, QWidget
 
-from raamsim.gui.theme import drawing, theme
+from raamsim.gui.theme import drawing, look, theme
 from raamsim.gui.widgets import boxed, button, clear, column, describe, label, row, scrolling, tip_text
 from raamsim.scenario import catalogue
 
@@ -80,7 +80,7 @@ class Gallery(QWidget):
         super().__init__()
         self.cards = [Card(number, topic) for number, topic in enumerate(catalogue.topics(), 1)]
         self._grid, self._columns = QGridLayout(), 0
-        self._grid.setSpacing(10)
+        self._grid.setSpacing(look().pixels(10))
         for card in self.cards:
             card.chosen.connect(self.chosen)
         self._recent = column()
@@ -101,7 +101,7 @@ class Gallery(QWidget):
             )
         )
         layout = row(self._grid, self._side, margin=14)
-        layout.setSpacing(16)
+        layout.setSpacing(look().pixels(16))
         layout.setStretch(0, 1)
         self.setLayout(column(scrolling(boxed(layout))))
 
@@ -118,7 +118,8 @@ class Gallery(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         em = self.fontMetrics().height()
         self._side.setFixedWidth(em * 11)
-        columns = min(3, max(1, (self.width() - em * 13) // (em * 14)))
+        widest = max(card.minimumSizeHint().width() for card in self.cards)
+        columns = min(3, max(1, (self.width() - em * 14) // (widest + em)))
         if columns != self._columns:
             self._columns = columns
             for at, card in enumerate(self.cards):

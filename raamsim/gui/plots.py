@@ -21,7 +21,7 @@ class Plots(pg.GraphicsLayoutWidget):
         self.ci.setSpacing(2)
 
     def sizeHint(self) -> QSize:
-        return QSize(240, 160)
+        return QSize(16, 10) * self.fontMetrics().height()
 
     def add(self, row: int) -> Any:
         """pyqtgraph's own menu is off, as its SVG exporter fails."""

@@ -15,8 +15,8 @@ from raamsim.gui.views.stepper import StepView
 from raamsim.gui.widgets import Choice, IconButton, column, row
 
 _NO_VIEW = "one view"
-# The screen holds about this many lines of text, whatever its size.
-_LINES = 33
+# The screen holds about this many lines of text, across and down, whatever its size.
+_LINES = 56, 33
 
 
 class Presenter(QWidget):
@@ -25,7 +25,8 @@ class Presenter(QWidget):
         self.document, self.slots = document, [Slot(), Slot()]
         self.setWindowTitle(document.name)
         self._zoom = look().zoom
-        fitted = self._zoom * self.screen().size().height() / _LINES / self.fontMetrics().height()
+        room = self.screen().size()
+        fitted = self._zoom * min(room.width() / _LINES[0], room.height() / _LINES[1]) / self.fontMetrics().height()
         look().choose(zoom=max(self._zoom, fitted))
         titles = titles_for(document)
         self.choices = [Choice("View", self._fill, titles), Choice("Second view", self._fill, [_NO_VIEW, *titles])]
@@ -49,9 +50,7 @@ class Presenter(QWidget):
         document.rebuilt.connect(self._fill)
         self._fill()
         self.console.catch_up()
-        self.console.setFixedHeight(
-            round(self.screen().size().height() * (0.15 if self.console.picture.isHidden() else 0.2))
-        )
+        self.console.setFixedHeight(round(room.height() * (0.15 if self.console.picture.isHidden() else 0.2)))
         self.console.prompt.setFocus()
 
     def move_step(self, by: int) -> None:

@@ -224,11 +224,12 @@ class Sketch:
 
 
 class Canvas(QWidget):
-    """A widget that a function draws."""
+    """A widget that a function draws. With less room than `needs`, in lines across and down, its text shrinks."""
 
     def __init__(self, name: str, draw: Callable[[Sketch, QRectF], None], is_clear: bool = False) -> None:
         super().__init__()
         self.spots: list[Spot] = []
+        self.needs = 1, 1
         self._draw, self._is_clear = draw, is_clear
         self.setAccessibleName(name)
         self.setMouseTracking(True)
@@ -236,10 +237,13 @@ class Canvas(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def sizeHint(self) -> QSize:
-        return QSize(240, 120)
+        return QSize(16, 4) * self.fontMetrics().height()
 
     def draw_on(self, painter: QPainter) -> list[Spot]:
-        sketch = Sketch(painter, self.font())
+        font, em = self.font(), self.fontMetrics().height()
+        share = min(1, self.width() / em / self.needs[0], self.height() / em / self.needs[1])
+        font.setPointSizeF(font.pointSizeF() * max(share, 0.5))
+        sketch = Sketch(painter, font)
         if not self._is_clear:
             painter.fillRect(self.rect(), QColor(sketch.theme.canvas))
         margin = 0 if self._is_clear else sketch.em * 0.5

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import math
+import re
 from dataclasses import dataclass
 from functools import cache
 from string import Template
@@ -10,7 +12,7 @@ from string import Template
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
@@ -18,6 +20,8 @@ from raamsim.scenario.catalogue import RESOURCES
 
 ZOOMS = 0.8, 2.0
 _SMALLEST_POINTS = 10.0
+# The room that the window needs, across and down, in lines of text.
+_ROOM = 68, 43
 
 
 @dataclass(frozen=True)
@@ -47,14 +51,19 @@ class Theme:
 
 
 class Look(QObject):
-    """The application's theme and zoom."""
+    """The application's theme and zoom. `fit` shrinks it all for a screen that would be too small."""
 
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.name, self.zoom = "light", 1.0
-        self._points = max(QApplication.font().pointSizeF(), _SMALLEST_POINTS)
+        font, screen = QApplication.font(), QApplication.primaryScreen()
+        font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_POINTS))
+        room = screen.availableSize().toSizeF() / QFontMetricsF(font).height()
+        # It only ever takes back the desktop's scaling, so the text stays legible.
+        self.fit = max(min(1, room.width() / _ROOM[0], room.height() / _ROOM[1]), 1 / screen.devicePixelRatio())
+        self._points = font.pointSizeF() * self.fit
         self.theme = _theme(self.name)
         QApplication.setStyle("Fusion")
 
@@ -66,11 +75,15 @@ class Look(QObject):
         font.setPointSizeF(self._points * self.zoom)
         QApplication.setFont(font)
         QApplication.setPalette(_palette(self.theme))
-        sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+        source = (RESOURCES / "style.qss").read_text(encoding="utf-8")
+        sheet = Template(re.sub(r"(\d+)px", lambda size: f"{self.pixels(int(size[1]))}px", source))
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.setStyleSheet(sheet.substitute(vars(self.theme), title=round(font.pointSizeF() * 1.3)))
         self.changed.emit()
+
+    def pixels(self, count: int) -> int:
+        return math.ceil(count * self.fit)
 
 
 @cache

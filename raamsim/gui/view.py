@@ -146,9 +146,12 @@ class View(Panel):
 class DrawnView(View):
     """A view whose figure is drawn by `draw`, from what `refresh` computed."""
 
+    needs: ClassVar[tuple[int, int]] = 1, 1
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.canvas = Canvas(self.title, self._draw_when_ready)
+        self.canvas.needs = self.needs
         self.canvas.setAccessibleDescription(self.tip)
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:

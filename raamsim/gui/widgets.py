@@ -99,7 +99,7 @@ class Choice(QComboBox):
         self.clear()
         self.addItems(list(options))
         self.setCurrentIndex(max(0, self.findText(kept) if self.findText(kept) >= 0 else self.findText(preferred)))
-        self.setMinimumWidth(min(self.sizeHint().width(), 72))
+        self.setMinimumWidth(min(self.sizeHint().width(), look().pixels(72)))
 
     def pick(self, text: str) -> None:
         """Choose as the user would."""
@@ -176,8 +176,8 @@ def clear(layout: QLayout) -> None:
 
 
 def _filled(layout: QBoxLayout, members: Sequence[Member], margin: int) -> QBoxLayout:
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(6)
+    layout.setContentsMargins(*[look().pixels(margin)] * 4)
+    layout.setSpacing(look().pixels(6))
     for member in members:
         if member is None:
             layout.addStretch(1)

@@ -103,7 +103,8 @@ class Workspace(QWidget):
         em, settings = self.fontMetrics().height(), QSettings()
         side = round(min(max(self.width() * 0.2, em * 13), em * 22))
         console = round(em * (6.2 if self.console.picture.isHidden() else 8.2))
-        self.across.setSizes([side, self.width() - 2 * side, side])
+        progress = max(side, em * 15)
+        self.across.setSizes([side, self.width() - side - progress, progress])
         self.down.setSizes([self.height() - console, console])
         for name, splitter in (("across", self.across), ("down", self.down)):
             if isinstance(state := settings.value(f"layout/{name}"), QByteArray):

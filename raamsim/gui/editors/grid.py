@@ -98,7 +98,7 @@ class Grid(QTableView):
         self.setModel(model)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
-        self.setMinimumSize(80, 60)
+        self.setMinimumSize(80, 40)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(60)
         self._place = 0, 0, 0, 0

@@ -21,6 +21,7 @@ from raamsim.scenario.changes import healed, lesioned_units, with_lesions, with_
 
 class ByHandView(DrawnView):
     key, title = "by-hand", "By hand"
+    needs = 32, 16
     tip = "Drag a unit, slide to another item, or damage the network. Arrow keys choose and move a unit."
 
     def __init__(self, document: Document) -> None:

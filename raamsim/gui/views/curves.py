@@ -19,7 +19,7 @@ from raamsim.scenario.schedule import stage_lengths
 
 class CurvesView(PlottedView):
     key, title = "curves", "Curves"
-    tip = "The error, and the share of items that come out exactly right."
+    tip = "The squared error per item, and the share of items that come out exactly right."
     period = 0.1
 
     def __init__(self, document: Document) -> None:
@@ -37,7 +37,7 @@ class CurvesView(PlottedView):
         self._error_plot.clear()
         self._right_plot.clear()
         self._stage_marks, self._shown = [], None
-        self.plots.dress(self._error_plot, "", "error per item")
+        self.plots.dress(self._error_plot, "", "error")
         self.plots.dress(self._right_plot, "epoch", "% right")
         self._error_plot.getAxis("bottom").setStyle(showValues=False)
         self._right_plot.getAxis("left").setTicks([[(at, str(at)) for at in (0, 50, 100)]])

@@ -19,6 +19,7 @@ _MOST_VALUES = 24
 
 class FeaturesView(DrawnView):
     key, title = "features", "Features"
+    needs = 30, 19
     tip = "Does any one hidden unit code a feature, such as negation or gender?"
 
     def __init__(self, document: Document) -> None:

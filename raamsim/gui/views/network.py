@@ -67,6 +67,7 @@ def unit_rows(step: Step) -> list[list[object]]:
 
 class NetworkView(DiagramView):
     key, title = "network", "Network"
+    needs = 32, 20
     tip = "Every unit's activation for the current item, and the weights between them."
 
     def __init__(self, document: Document) -> None:

@@ -44,11 +44,13 @@ class ScoresView(DrawnView):
         self.canvas.setMinimumHeight(round(self.fontMetrics().height() * (1.08 * len(self.lines) + 2.1)))
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        size = SMALL if rect.width() < sketch.em * 26 else 1.1
+        papers = [_published(score, published) for _, score, published, _ in self.lines if published]
+        longest = max([*papers, "paper"], key=sketch.width) if papers else ""
+        widest = max(sketch.width(f"{name}    {_fraction(score)}    {longest}") for name, score, *_ in self.lines)
+        size = min(max(rect.width() / widest, 0.7), SMALL if rect.width() < sketch.em * 26 else 1.1)
         rect = cut(rect, right=max(0, rect.width() - sketch.em * 30))
         pitch = min(rect.height() / (len(self.lines) + 1), sketch.em * 1.6)
-        papers = [sketch.width(_fraction(line[2]), size) for line in self.lines if line[2]]
-        paper = max(*papers, sketch.width("paper", SMALL)) + sketch.em * 0.5 if papers else 0
+        paper = sketch.width(longest, size) + sketch.em * 0.5 if papers else 0
         sketch.note(cut(band(rect, 0, pitch), right=paper), "a sample" if self._is_sample else "this run", RIGHT)
         sketch.note(band(rect, 0, pitch), "paper" * bool(papers), RIGHT)
         for at, (name, score, published, is_detail) in enumerate(self.lines, 1):
@@ -61,7 +63,7 @@ class ScoresView(DrawnView):
                 size=size,
             )
             sketch.text(ours, text, RIGHT, ink, size, not is_detail)
-            sketch.text(line, _fraction(published), RIGHT, sketch.theme.muted, size)
+            sketch.text(line, _published(score, published), RIGHT, sketch.theme.muted, size)
             sketch.spot(line, lambda _, n=name, s=score: f"{n}: {share(s):.1%}")  # type: ignore[misc]
 
     def data(self) -> Table:
@@ -69,5 +71,12 @@ class ScoresView(DrawnView):
         yield from ([name, *score, *(published or ())] for name, score, published, _ in self.lines)
 
 
-def _fraction(score: Score | None) -> str:
-    return f"{score[0]}/{score[1]}" if score else ""
+def _fraction(score: Score) -> str:
+    return f"{score[0]}/{score[1]}"
+
+
+def _published(ours: Score, theirs: Score | None) -> str:
+    """Without its total, if that is the same as ours."""
+    if not theirs:
+        return ""
+    return str(theirs[0]) if theirs[1] == ours[1] else _fraction(theirs)

@@ -27,6 +27,7 @@ _LEARNING = "Learning"
 
 class StepView(DiagramView):
     key, title = "step", "Step"
+    needs = 36, 22
     tip = "Step through each cycle of the current item. The arrow keys move, and Space plays."
 
     def __init__(self, document: Document) -> None:
