@@ -10,6 +10,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 
 from raamsim.analysis.measurements import wrong_outputs
+from raamsim.data.text import counted
 from raamsim.scenario.moment import Moment
 from raamsim.scenario.replication import Report, by_value, number_text, summarise
 from raamsim.scenario.schema import Scenario
@@ -31,7 +32,7 @@ def print_report(moment: Moment, report: Report) -> None:
     scenario = moment.scenario
     title = (
         f"{scenario.name}, {scenario.recipe} recipe, seed {report['seed']}: "
-        f"{report['epochs']:,} epochs in {report['seconds']:.1f} s"
+        f"{counted(report['epochs'], 'epoch')} in {report['seconds']:.1f} s"
     )
     scores = [(n, _score(s), _score(scenario.paper_scores.get(n))) for n, s in report["scores"].items()]
     _print(title, ("Score", "This run", "Paper"), scores)

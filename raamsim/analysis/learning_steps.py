@@ -33,6 +33,8 @@ def learning_steps(network: Network, row: int, tape: Tape, changes: list[Change]
             step.targets = {}
             step.title = "Change the weights"
             step.text = "All those errors flow back through every cycle, and the weights change once."
+        elif np.array_equal(change.before.flat, change.after.flat):
+            step.text += " Every output is close enough already, so no weight changes."
         else:
             step.text += " The error flows back, and the weights change."
         found.append(step)
@@ -73,7 +75,7 @@ def _step(network: Network, row: int, events: list[Event], change: Change) -> St
         elif isinstance(event, Compared) and last:
             _record_target(network, step, last, event, change)
     if number:
-        step.title, step.text = f"Step {number}", _PAPER_STEPS[number]
+        step.title, step.text = f"Section 4, step {number}", _PAPER_STEPS[number]
     elif isinstance(network, Recurrent):
         reach = "through every cycle" if network.recipe_name == "quick" else "through the last cycle only"
         step.text = f'After the empty cycle, "{parts[0]}" should be on. The correction goes {reach}.'

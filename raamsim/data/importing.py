@@ -11,7 +11,7 @@ from raamsim.data.columns import cell, find_columns
 from raamsim.data.corpus import Corpus
 from raamsim.data.files import decode_text, read_bytes
 from raamsim.data.tables import Row, read_table, text_rows
-from raamsim.data.text import plain_words, tidy
+from raamsim.data.text import counted, plain_words, tidy
 from raamsim.data.treebank import read_trees
 from raamsim.data.trees import Structure, bracketed, leaves, nodes
 from raamsim.errors import UserError
@@ -133,5 +133,5 @@ def _sift(candidates: Iterable[_Candidate], unique: int, options: Options, notic
         notices.append(f"Set aside {len(lines):,} of the rows: they {reason} (line {listed}).")
     if not kept:
         raise UserError(" ".join(["it holds no usable items.", *notices]))
-    notices.append(f"Kept {len(kept):,} items.")
+    notices.append(f"Kept {counted(len(kept), 'item')}.")
     return kept

@@ -37,6 +37,10 @@ def _is_punctuation(character: str) -> bool:
     return character not in "'-_&%@#" and unicodedata.category(character).startswith("P")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def excerpt(text: str, length: int = 60) -> str:
     """A user's text in quotes, short enough for a message."""
     return f'"{text}"' if len(text) <= length else f'"{text[:length]}…"'

@@ -54,8 +54,9 @@ class Comparison(QWidget):
             scores.hold(document, ScoresView.title)
             scores.setVisible(self.view.currentText() != ScoresView.title)
         left, right = (document.scenario for document in self.pair)
-        shared = [s.name for s in left.applicable_settings() if s in right.applicable_settings()]
-        values = {"recipe": (left.recipe, right.recipe)} | {n: (left.value(n), right.value(n)) for n in shared}
+        shared = [s for s in left.applicable_settings() if s in right.applicable_settings()]
+        values = {"recipe": (left.recipe, right.recipe)}
+        values |= {str(s.field.title).lower(): (left.value(s.name), right.value(s.name)) for s in shared}
         differences = [f"{name}: {a} | {b}" for name, (a, b) in values.items() if a != b][:5]
         parts = {"network": "network", "lexicons": "word codes", "corpus": "corpus"}
         differences += [title for name, title in parts.items() if getattr(left, name) != getattr(right, name)]

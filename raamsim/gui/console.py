@@ -7,7 +7,15 @@ from html import escape
 
 from PySide6.QtCore import QEvent, QObject, QRectF, QStringListModel, Qt, QUrl, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QTextBrowser
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QCompleter,
+    QLineEdit,
+    QListView,
+    QTextBrowser,
+)
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.requests import Analogy, Similar, reply
@@ -25,6 +33,7 @@ from raamsim.gui.widgets import Choice, boxed, button, column, describe, row
 Reply = Answer | Similar | Analogy | str
 _ANY_ROUTE = "any route"
 _MOST_SHOWN = 30
+_TYPED_INTO = QLineEdit, QAbstractItemView, QAbstractSpinBox, QComboBox
 _STATUS = {"trained on": "trained on", "held out": "held out: never seen in training", "new": "new: not in the corpus"}
 
 
@@ -53,7 +62,8 @@ class Prompt(QLineEdit):
     def take_stray(self, event: QKeyEvent) -> None:
         """A letter that no other control wanted starts a line here, as after a click on Train."""
         is_command = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
-        if event.text().strip() and event.text().isprintable() and not is_command:
+        is_wanted = isinstance(self.window().focusWidget(), _TYPED_INTO)
+        if event.text().strip() and event.text().isprintable() and not (is_command or is_wanted):
             self.setFocus()
             self.insert(event.text())
         else:
@@ -121,7 +131,7 @@ class Console(Panel):
         self.log.setAccessibleName("Answers")
         self.log.setMinimumHeight(30)
         self.log.anchorClicked.connect(self._follow_link)
-        self.log.verticalScrollBar().rangeChanged.connect(lambda _, end: self.log.verticalScrollBar().setValue(end))
+        self.log.verticalScrollBar().rangeChanged.connect(self._show_latest, Qt.ConnectionType.QueuedConnection)
         self.picture = Canvas("Picture of the answer", self._draw_picture)
         go = button("Ask", "Send this through the network (Return)", lambda: self.ask(self.prompt.text()))
         self.step_button = button("Step through", "Follow the current item cycle by cycle", self.step_requested.emit)
@@ -173,11 +183,16 @@ class Console(Panel):
         colours = theme()
         examples = [f'<a href="{at}">{escape(text)}</a>' for at, text in enumerate(self.document.scenario.examples)]
         lines = [f'<span style="color:{colours.muted}">Try: {" &nbsp;·&nbsp; ".join(examples)}</span>'] * bool(examples)
-        for text, found, colour_of, epoch in self.exchanges:
-            asked = f'<span style="color:{colours.muted}">›</span> {escape(text[:300])} &nbsp;→&nbsp; '
+        for number, (text, found, colour_of, epoch) in enumerate(self.exchanges, 1):
+            mark = _tinted(f'<a name="answer{number}">›</a>', colours.muted)
             untrained = _tinted(" &nbsp; The network is untrained: press Train.", colours.weak) * (epoch < 0)
-            lines.append(asked + _written(found, colour_of) + untrained * (not isinstance(found, str)))
+            written = _written(found, colour_of, epoch >= 0) + untrained * (not isinstance(found, str))
+            lines.append(f"{mark} {escape(text[:300])} &nbsp;→&nbsp; {written}")
         self.log.setHtml("".join(f'<p style="margin:2px 0">{line}</p>' for line in lines))
+        self._show_latest()
+
+    def _show_latest(self) -> None:
+        self.log.scrollToAnchor(f"answer{len(self.exchanges)}")
 
     def _follow_link(self, link: QUrl) -> None:
         self.ask(self.document.scenario.examples[int(link.toString())])
@@ -208,12 +223,12 @@ def _tinted(html: str, colour: str) -> str:
     return f'<span style="color:{colour}">{html}</span>'
 
 
-def _written(found: Reply, colour_of: dict[str, int]) -> str:
+def _written(found: Reply, colour_of: dict[str, int], is_trained: bool) -> str:
     colours = theme()
     if isinstance(found, str):
         return _tinted(escape(found), colours.bad)
     if isinstance(found, Answer):
-        return _written_answer(found, colours.colour(colour_of[found.query.route.target]))
+        return _written_answer(found, colours.colour(colour_of[found.query.route.target]), is_trained)
     near = ", ".join(
         _tinted(escape(n.text), colours.colour(colour_of[n.column]))
         + _tinted(f" (r = {n.correlation:.2f})", colours.muted)
@@ -225,23 +240,23 @@ def _written(found: Reply, colour_of: dict[str, int]) -> str:
     return f"<big>{readings}</big> &nbsp; {_tinted('nearest:', colours.muted)} {near}"
 
 
-def _written_answer(found: Answer, colour: str) -> str:
+def _written_answer(found: Answer, colour: str, is_trained: bool) -> str:
     colours, text, done = theme(), found.text, 0
-    pieces, doubts = list[str](), list[str]()
+    pieces, doubts = list[str](), dict[str, str]()
     for word in found.words:
         start = text.index(word.text, done)
         own = escape(word.text)
         pieces += [escape(text[done:start]), _tinted(f"<i><u>{own}</u></i>", colours.weak) if word.weak else own]
         done = start + len(word.text)
         if word.weak and len(word.candidates) > 1 and len(doubts) < 3:
-            others = ", ".join(f"{escape(name)} {value:.2f}" for name, value in word.candidates[1:3])
-            doubts.append(f"<i>{own}</i> is weak ({word.candidates[0][1]:.2f}; then {others})")
+            others = ", ".join(escape(name) for name, _ in word.candidates[1:3])
+            doubts[own] = f"<i>{own}</i> is weak (next: {others})"
     output = "".join([*pieces, escape(text[done:])]) or "(nothing)"
     verdict = {
         True: _tinted("✓ right", colours.good),
         False: _tinted(f"✗ should be: <b>{escape(' or '.join(found.expected[:3]))}</b>", colours.bad),
         None: "",
     }[found.is_right]
-    notes = [_STATUS[found.status], *["it ran away, and was cut off"] * found.ran_away, *doubts]
+    notes = [_STATUS[found.status], *["it ran away, and was cut off"] * found.ran_away, *doubts.values()] * is_trained
     parts = f"<big><b>{_tinted(output, colour)}</b></big>", verdict, _tinted(" · ".join(notes), colours.muted)
     return " &nbsp; ".join(filter(None, parts))

@@ -278,6 +278,8 @@ class _Swap(QUndoCommand):
             else:
                 trainer.timeline, self._timeline = self._timeline, trainer.timeline
                 document.undamaged = document.undamaged if self._is_by_hand else None
+                if not self._is_by_hand and (transcript := document.notebook.transcript):
+                    document.write_down(transcript=[*transcript, f"({self.text()}: another network from here on.)"])
                 if self._is_by_hand:
                     at = then.position.presentations
                     trainer.timeline = [*(m for m in trainer.timeline if m.position.presentations < at), then]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QUrl, Signal
@@ -9,11 +10,13 @@ from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser
 
 from raamsim.gui.document import Document
+from raamsim.gui.theme import look
 from raamsim.gui.view import Panel
 from raamsim.gui.widgets import boxed, button, clear, column, label, row, scrolling
 from raamsim.scenario.lessons import LessonStep, lesson_steps, with_figures, without_figures
 
 _SAFE_MARKDOWN = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
+_MOST_SHIFT = 30
 
 
 class _Sealed(QTextDocument):
@@ -42,10 +45,13 @@ class Prose(QTextBrowser):
         if markdown == self._markdown:
             return
         self._markdown, place = markdown, self.verticalScrollBar().value()
+        link, near = self.textCursor().selectedText(), self.textCursor().selectionStart()
         self.document().setDefaultFont(self.font())
         self.document().setIndentWidth(self.fontMetrics().height())
         self.document().setMarkdown(markdown.replace("![", "!\u200b["), _SAFE_MARKDOWN)
-        self.setTextCursor(QTextCursor(self.document()))
+        # The link that Tab had reached stays chosen, though the figures before it have changed.
+        found = self.document().find(link, max(0, near - _MOST_SHIFT))
+        self.setTextCursor(QTextCursor(self.document()) if found.isNull() else found)
         self.verticalScrollBar().setValue(place)
 
     def _fit(self, size: QSize) -> None:
@@ -65,6 +71,7 @@ class LessonPanel(Panel):
         self.steps: list[LessonStep] = []
         self.number = 0
         self.boxes: list[QPlainTextEdit] = []
+        self._laid_out_for: object = None
         self._texts: list[tuple[Prose, str]] = []
         self._title, self._count = label(tone="heading", wrap=True), label(tone="muted")
         self._page = column(margin=4)
@@ -74,6 +81,8 @@ class LessonPanel(Panel):
         self._area = scrolling(sheet)
         self.back = button("Back", "The step before (Alt+Left)", lambda: self.go_to(self.number - 1))
         self.next = button("Next", "The next step (Alt+Right)", lambda: self.go_to(self.number + 1))
+        for turner in (self.back, self.next):
+            turner.setAutoDefault(True)
         self._turning = boxed(row(self.back, None, self._count, None, self.next, margin=6))
         layout = column(boxed(column(self._title, margin=8)), self._area, self._turning)
         layout.setSpacing(0)
@@ -82,7 +91,13 @@ class LessonPanel(Panel):
     def rebuild(self) -> None:
         self.steps = lesson_steps(self.document.scenario)
         self._turning.setVisible(len(self.steps) > 1)
-        self._lay_out()
+        if self._laid_out_for != (wanted := (self.steps, look().name, look().zoom)):
+            self._laid_out_for = wanted
+            self._lay_out()
+
+    def focus_text(self) -> None:
+        """So that Tab goes to the step's first link."""
+        self._texts[0][0].setFocus()
 
     def go_to(self, number: int) -> None:
         self.number = number
@@ -107,12 +122,16 @@ class LessonPanel(Panel):
         for number, question in enumerate(step.exercises, 1):
             self._add_text(f"**{number}.** {question}")
             self._add_box(number, question)
+        shown = [item.widget() for at in range(self._page.count()) if (item := self._page.itemAt(at))]
+        for before, after in pairwise([self.back, *filter(None, shown), self.next]):
+            self.setTabOrder(before, after)
         self._page.addStretch(1)
 
     def _add_text(self, text: str) -> None:
         prose = Prose("Lesson", fits_text=True)
         prose.followed.connect(self.followed, Qt.ConnectionType.QueuedConnection)
         self._page.addWidget(prose)
+        prose.show()
         prose.show_markdown(without_figures(text))
         self._texts.append((prose, text))
 

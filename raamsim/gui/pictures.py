@@ -87,9 +87,12 @@ def draw_world(
             points = [
                 QPointF(rect.left() + (at + 0.5) * width, rect.top() + (n + 0.5) * pitch) for n in range(len(words))
             ]
-            sketch.lines([QLineF(points[0], points[-1])], sketch.theme.muted)
+            aside = QPointF(min(width * 0.47, sketch.em * 2.8), 0)
+            branches = [QLineF(point - aside, point) for point in points[1:]]
+            trunk = QLineF(points[1] - aside, points[-1] - aside)
+            sketch.lines([QLineF(*points[:2]), trunk, *branches], sketch.theme.muted)
             for number, (point, word) in enumerate(zip(points, words, strict=True)):
-                name(point, word, width, number != 1, min(1.0 if number == 1 else SMALL, (pitch - 4) / sketch.em))
+                name(point, word, width * 0.9, number != 1, min(1.0 if number == 1 else SMALL, (pitch - 4) / sketch.em))
         return
     width = rect.width() / len(world.families)
     for at, family in enumerate(world.families):

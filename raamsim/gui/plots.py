@@ -29,6 +29,9 @@ class Plots(pg.GraphicsLayoutWidget):
         plot.hideButtons()
         plot.setMouseEnabled(False, False)
         plot.disableAutoRange()
+        # Only now: once an axis has a label, this call itself scales its numbers by 1,000.
+        for side in ("bottom", "left"):
+            plot.getAxis(side).enableAutoSIPrefix(False)
         return plot
 
     def dress(self, plot: Any, across: str, up: str) -> None:
@@ -36,7 +39,6 @@ class Plots(pg.GraphicsLayoutWidget):
         self.setBackground(colours.canvas)
         for side, title in (("bottom", across), ("left", up)):
             axis = plot.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setPen(colours.rule)
             axis.setTextPen(colours.muted)
             axis.setStyle(tickFont=font, maxTickLevel=1, maxTextLevel=0)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from raamsim.analysis.scores import describe as score_title
 from raamsim.analysis.scores import scores
 from raamsim.data.files import write_atomically
+from raamsim.data.text import counted
 from raamsim.gui import dialogs, figures
 from raamsim.gui.document import Document
 from raamsim.gui.views.registry import views_for
@@ -69,7 +70,8 @@ def report_html(student: str, documents: dict[str, Document], figure_keys: Seque
 def _section(name: str, document: Document, figure_keys: Sequence[str]) -> Iterable[str]:
     document.pause()
     moment, scenario, answers = document.moment, document.scenario, document.notebook.answers
-    yield f"<h2>{escape(name)}</h2><p>{escape(scenario.title)}. Trained for {moment.position.epoch:,} epochs.</p>"
+    yield f"<h2>{escape(name)}</h2>"
+    yield f"<p>{escape(scenario.title)}. Trained for {counted(moment.position.epoch, 'epoch')}.</p>"
     questions = [question for step in lesson_steps(scenario) for question in step.exercises]
     for number, question in enumerate(dict.fromkeys([*questions, *answers]), 1):
         plain = re.sub(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)", r"\1", with_figures(question, moment)).replace("**", "")

@@ -18,6 +18,7 @@ from raamsim.gui.presenter import Presenter
 from raamsim.gui.report import export_report
 from raamsim.gui.sweep import Sweep
 from raamsim.gui.view import View
+from raamsim.gui.widgets import Choice
 from raamsim.gui.workspace import Workspace
 from raamsim.scenario.lessons import as_text, background
 
@@ -57,6 +58,7 @@ def run_commands(window: MainWindow, workspace: Workspace) -> dict[str, Callable
     def turn_lesson(by: int) -> None:
         show_side("lesson")
         lesson.go_to(lesson.number + by)
+        lesson.focus_text()
 
     return {
         "save": partial(runs.save, document),
@@ -125,7 +127,11 @@ def _detach(window: MainWindow, view: View) -> None:
     own = type(view)(view.document)
     own.setWindowTitle(f"{view.title} – {view.document.name}")
     view.document.rebuilt.connect(own.close_if_unsuited)
+    own.addActions([window.commands[name] for name in _WINDOW_KEYS])
     window.show_satellite(own, [view.document])
+    for box, model in zip(own.findChildren(Choice), view.findChildren(Choice), strict=True):
+        if box.currentText() != model.currentText():
+            box.pick(model.currentText())
 
 
 def _present(window: MainWindow, workspace: Workspace) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
@@ -110,8 +110,15 @@ class SettingsForm(Panel):
         if SETTINGS[name].tier == "advanced":
             self.shows_advanced.setChecked(True)
             self._toggle_advanced()
-        self.area.ensureWidgetVisible(self.editors[name])
+        self.editors[name].setFocus(Qt.FocusReason.TabFocusReason)
+        self._keep_in_sight(self.editors[name])
         return self.editors[name]
+
+    def _keep_in_sight(self, editor: QWidget) -> None:
+        # The help text's height, and the rows just shown, take a few rounds to be laid out.
+        for _ in range(3):
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self.area.ensureWidgetVisible(editor)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.Enter):

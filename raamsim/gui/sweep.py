@@ -24,6 +24,7 @@ from raamsim.scenario.schema import SETTINGS, Scenario
 
 _NOTHING = "nothing: seeds only"
 _USUAL_VALUES = {"objects": "2, 3, 4, 5, 6", "mu": "0, 0.25, 0.5, 0.75", "jitter": "0, 1e-7, 1e-5, 1e-3, 1e-2"}
+_USUAL_FIGURES = {"mu": "train.answer", "jitter": "presentations_to_low_error"}
 
 
 class Sweep(QWidget):
@@ -39,8 +40,9 @@ class Sweep(QWidget):
         self.job.ticked.connect(lambda: self._progress.setValue(round(100 * self._share)))
         self.job.done.connect(self._finish)
         self.job.refused.connect(self._stop_with)
-        names = [setting.name for setting in scenario.applicable_settings() if setting.name != "seed"]
-        self.setting = Choice("Setting to vary", self._suggest_values, [_NOTHING, *names])
+        self._names = {str(s.field.title): s.name for s in scenario.applicable_settings() if s.name != "seed"}
+        self._figures: dict[str, str] = {}
+        self.setting = Choice("Setting to vary", self._suggest_values, [_NOTHING, *self._names])
         self.values = QLineEdit()
         self.values.setEnabled(False)
         describe(self.values, "Values", "The setting's values, parted by commas")
@@ -64,18 +66,22 @@ class Sweep(QWidget):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         look().changed.connect(self._plot)
-        if scenario.chosen_recipe.stages[-1].until and "objects" in names:
-            self.setting.pick("objects")
+        if scenario.chosen_recipe.stages[-1].until:
+            self._vary("objects")
         self._plot()
 
+    @property
+    def varied(self) -> str:
+        return self._names.get(self.setting.currentText(), "")
+
     def start_with(self, name: str, values: str) -> None:
-        self.setting.pick(name)
+        self._vary(name)
         self.values.setText(values)
         self.start()
 
     def start(self) -> None:
         values = [value.strip() for value in self.values.text().split(",") if value.strip()]
-        vary = (self.setting.currentText(), values) if self.setting.currentIndex() else None
+        vary = (self.varied, values) if self.varied else None
         scenario, seeds = self.scenario, range(1, self.seeds.value() + 1)
 
         def work(stop: threading.Event) -> list[Report]:
@@ -95,6 +101,10 @@ class Sweep(QWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.job.close()
 
+    def _vary(self, name: str) -> None:
+        if name in SETTINGS:
+            self.setting.pick(str(SETTINGS[name].field.title))
+
     def _toggle(self) -> None:
         if self.job.is_running:
             self.job.cancel()
@@ -110,15 +120,16 @@ class Sweep(QWidget):
     def _finish(self, runs: list[Report]) -> None:
         self._stop_with("")
         self.runs = runs
-        names = list(replication.summarise(runs))
-        first = "presentations_to_learn" if self.scenario.chosen_recipe.stages[-1].until else ""
-        if "mu" not in runs[0]["varied"]:
-            first = first or next((name for name in names if name.startswith("test.")), "")
-        self.measure.offer(names, first)
+        spreads = replication.summarise(runs)
+        titles = {n: score_title(n) if s.total else n.replace("_", " ").capitalize() for n, s in spreads.items()}
+        self._figures = {title: name for name, title in titles.items()}
+        usual = [_USUAL_FIGURES.get(name, "") for name in runs[0]["varied"]]
+        telling = [*usual, "presentations_to_learn", *(name for name in titles if name.startswith("test."))]
+        self.measure.offer(self._figures, next((titles[name] for name in telling if name in titles), ""))
         self._plot()
 
     def _suggest_values(self) -> None:
-        name = self.setting.currentText()
+        name = self.varied
         self.values.setEnabled(name in SETTINGS)
         value: Any = self.scenario.value(name) if name in SETTINGS else ""
         if name in _USUAL_VALUES or name not in SETTINGS or isinstance(value, bool):
@@ -132,7 +143,7 @@ class Sweep(QWidget):
         )
 
     def _plot(self) -> None:
-        colours, axes, name = theme(), self._axes, self.measure.currentText()
+        colours, axes, name = theme(), self._axes, self._figures.get(self.measure.currentText(), "")
         axes.clear()
         self._export_button.setEnabled(bool(self.runs))
         groups = [
@@ -144,7 +155,7 @@ class Sweep(QWidget):
             self.figure.plots.dress(axes, "", "")
             return
         varied, spreads = next(iter(groups[0][0]), ""), [spread for _, _, spread in groups]
-        up = f"{score_title(name)}, of {spreads[0].total:,}" if spreads[0].total else name.replace("_", " ")
+        up = self.measure.currentText() + (f", of {spreads[0].total:,}" if spreads[0].total else "")
         self.figure.plots.dress(axes, str(SETTINGS[varied].field.title) if varied else "", escape(up))
         labels = [str(values.get(varied, f"{len(own)} seeds")) for values, own, _ in groups]
         axes.getAxis("bottom").setTicks([list(enumerate(labels))])

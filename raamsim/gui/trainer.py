@@ -11,10 +11,11 @@ from raamsim.analysis.steps import cycles
 from raamsim.engine.learner import Learner, shuffled
 from raamsim.models.network import Query
 from raamsim.scenario.moment import Moment
-from raamsim.scenario.run import Run
+from raamsim.scenario.run import Run, with_point
 
 _SLICE_SECONDS = 0.012
 _WORD_SECONDS = 0.6
+_POINT_SECONDS = 0.25
 _TIMELINE_BYTES = 48 * 2**20
 _TIMELINE_MOMENTS = 240
 
@@ -58,6 +59,7 @@ class Trainer:
         self.last_epoch: int | None = None
         self._interrupt = threading.Event()
         self._is_stopping = False
+        self._pointed_at = 0.0
         self._thread: threading.Thread | None = None
 
     @property
@@ -93,7 +95,10 @@ class Trainer:
                 if self._is_stopping:
                     break
                 self._advance(self.pace)
+                if self.pace != PACES[-1]:
+                    self._add_point_if_due()
                 if self.run.moment.history is not self.timeline[-1].history:
+                    self._pointed_at = time.perf_counter()
                     self._keep()
         except Exception as error:
             self.failure = error
@@ -115,6 +120,13 @@ class Trainer:
         run.advance_for(_SLICE_SECONDS, self.last_epoch, most_items=int(speed / 40) + 1)
         due = started + (run.moment.position.presentations - before.presentations) / speed
         self._interrupt.wait(max(0, due - time.perf_counter()))
+
+    def _add_point_if_due(self) -> None:
+        """At a slow pace, the run's own points would leave the curves standing still for minutes."""
+        moment = self.run.moment
+        is_further = moment.history and moment.position.epoch > moment.history[-1].epoch * 1.01
+        if is_further and time.perf_counter() - self._pointed_at > _POINT_SECONDS:
+            self.run.moment = with_point(moment)
 
     def _show_next(self, pace: Pace) -> bool:
         """Dwell on the item that is learned next. False if that was cut short."""

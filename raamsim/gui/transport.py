@@ -133,5 +133,7 @@ class Timeline(Panel):
     def refresh(self) -> None:
         timeline, now = self.document.trainer.timeline, self.document.moment.position.presentations
         reached = sum(moment.position.presentations <= now for moment in timeline)
-        set_quietly(self.slider, reached - 1, len(timeline) - 1)
+        # A run that has just been opened has one moment, which is its latest.
+        is_opened = len(timeline) == 1 and now > 0
+        set_quietly(self.slider, reached - 1 + is_opened, len(timeline) - 1 + is_opened)
         self.slider.setEnabled(len(timeline) > 1)

@@ -141,9 +141,15 @@ class Workspace(QWidget):
             "pause": document.pause,
             "epoch": transport.epoch_button.click,
             "reset": transport.reset_button.click,
-            "forward": lambda: self.move_step(1),
-            "back": lambda: self.move_step(-1),
+            "forward": partial(self._step_and_focus, 1),
+            "back": partial(self._step_and_focus, -1),
         }
+
+    def _step_and_focus(self, by: int) -> None:
+        """So that the arrow keys go on from there."""
+        self.move_step(by)
+        if self.view:
+            self.view.figure.setFocus()
 
     def _finish(self) -> None:
         self.transport.speed.setValue(len(PACES) - 1)
@@ -151,15 +157,17 @@ class Workspace(QWidget):
             self.document.train()
 
     def _show(self, key: str, choices: str) -> None:
-        """`choices` are options to pick in the view's lists, parted by commas."""
+        """`choices` are parted by commas. Each is picked in the first list, not yet used, that offers it."""
         view = self.show_view(key)
         if view is None:
             raise UserError(f'This network has no view "{key}".')
+        unused = list(view.findChildren(Choice))
         for choice in filter(None, choices.split(",")):
-            boxes = [box for box in view.findChildren(Choice) if box.findText(choice) >= 0]
-            if not boxes:
+            box = next((box for box in unused if box.findText(choice) >= 0), None)
+            if box is None:
                 raise UserError(f'The view "{key}" has no choice "{choice}".')
-            next((box for box in boxes if box.currentText() != choice), boxes[0]).pick(choice)
+            unused.remove(box)
+            box.pick(choice)
         if isinstance(view, StepView):
             self.document.show_step(0, choices == "Learning")
             view.canvas.setFocus()

@@ -17,6 +17,7 @@ from raamsim.data.importing import Imported, Kind, Options, import_file
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.spec import explain
 from raamsim.data.tables import read_table
+from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.limits import MAX_HIDDEN, MAX_WORDS
 from raamsim.scenario.schema import FORMAT, Scenario
@@ -104,7 +105,10 @@ def new_scenario(
 
 
 def summary(scenario: Scenario) -> str:
-    words = [f"{name}: {len(own.codes):,} words in {own.width} bits" for name, own in scenario.lexicons.items()]
+    words = [
+        f"{name}: {counted(len(own.codes), 'word')} in {counted(own.width, 'bit')}"
+        for name, own in scenario.lexicons.items()
+    ]
     epochs = sum(stage.epochs for stage in scenario.chosen_recipe.stages)
     return "; ".join([*words, f"{scenario.settings.hidden} hidden units", f"{epochs:,} epochs."])
 

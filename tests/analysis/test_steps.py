@@ -47,7 +47,13 @@ def test_learning_steps_are_numbered_as_in_section_four():
     item = moment.network.lesson(moment.stage, 0)
     found = learning_steps(moment.network, 0, item[0], moment.preview(item))
     assert moment.scenario.corpus.rows[0][:2] == ["I am happy", "estoy contento"]
-    assert [step.title for step in found] == ["Step 2", "Step 2", "Step 3", "Step 4", "Step 5"]
+    assert [step.title for step in found] == [
+        "Section 4, step 2",
+        "Section 4, step 2",
+        "Section 4, step 3",
+        "Section 4, step 4",
+        "Section 4, step 5",
+    ]
 
 
 @pytest.mark.parametrize(("name", "text"), [("stack", "1 0"), ("categories", "robin isa bird")])

@@ -66,7 +66,8 @@ def test_every_command_is_carried_out_and_no_two_share_a_key(opened, window):
     assert len(keys) == len(set(keys)) > 30
 
 
-def test_presenting_with_a_clicker(opened, window, qtbot):
+def test_presenting_with_a_clicker(opened, window, qtbot, monkeypatch):
+    monkeypatch.setattr("raamsim.gui.presenter._LINES", (33, 33))  # Qt's offscreen screen is square.
     document = opened("stack").document
     window.perform("present")
     [presenter] = window.satellites
@@ -110,7 +111,7 @@ def test_a_cancelled_sweep_run_again_gives_one_set_of_results(opened, window):
         sweep.job.wait()
         results.append([(run["varied"]["objects"], run["seed"], run["presentations"]) for run in sweep.runs])
     assert results[0] == results[1] and [r[:2] for r in results[0]] == [(n, s) for n in range(2, 7) for s in (1, 2)]
-    assert sweep.measure.currentText() == "presentations_to_learn"
+    assert sweep.measure.currentText() == "Presentations to learn"
 
 
 def test_the_report(opened, window, user, tmp_path):
@@ -145,3 +146,32 @@ def test_the_layout_and_the_theme_are_remembered_and_reset(opened, window):
     window.perform("reset-layout")
     QApplication.processEvents()
     assert (look().name, look().zoom, workspace.side.isHidden()) == ("light", 1, False)
+
+
+def test_a_links_choices_go_to_their_own_lists(opened):
+    workspace = opened("translation-generalise")
+    for among in ("all items", "verb: querer", "all items"):
+        workspace.follow("show", f"features=polarity: negative,{among}")
+        view = workspace.view
+        assert (view.feature.currentText(), view.subset.currentText()) == ("polarity: negative", among)
+
+
+def test_pointing_at_a_setting_focuses_it_in_full_sight(opened, qtbot):
+    workspace = opened("passive-transform")
+    workspace.follow("point", "autoassociate_all")
+    editor = workspace.side.shown().editors["autoassociate_all"]
+    qtbot.wait(20)
+    assert workspace.focusWidget() is editor and editor.visibleRegion().boundingRect() == editor.rect()
+    assert workspace._spotlight.geometry().contains(editor.mapTo(workspace, editor.rect().center()))
+
+
+def test_a_lesson_keeps_the_keyboards_place(opened, window, qtbot):
+    workspace, followed = opened("parse-trees", "paper", 5), []
+    workspace.lesson.followed.connect(lambda *link: followed.append(link))
+    for _ in range(2):
+        window.perform("lesson-next")
+    for _ in range(2):
+        for key in (Qt.Key.Key_Tab, Qt.Key.Key_Return):
+            qtbot.keyClick(workspace.focusWidget(), key)
+        qtbot.wait(20)
+    assert followed == [("do", "reset"), ("show", "step=Learning")]

@@ -104,3 +104,16 @@ def test_editing_an_untrained_run_never_asks_about_a_trained_network(opened, use
     editor.hold_out([7], True)
     assert not user.asked and not workspace.document.moment.edits
     assert workspace.document.network.dataset.held_out.sum() == 1
+
+
+def test_typing_goes_on_in_the_next_cell_of_a_new_item(opened, qtbot):
+    workspace = opened("translation-memorise")
+    editor = workspace.show_view("corpus")
+    editor.grid.setFocus()
+    editor.grid.go_to(216, 0)
+    for text, key in (("we are here", Qt.Key.Key_Tab), ("somos viejos", Qt.Key.Key_Return)):
+        for letter in text:
+            qtbot.keyClick(workspace.focusWidget(), letter)
+        qtbot.keyClick(workspace.focusWidget(), key)
+        qtbot.wait(30)
+    qtbot.waitUntil(lambda: workspace.document.scenario.corpus.rows[216][:2] == ["we are here", "somos viejos"])

@@ -1,6 +1,7 @@
 import pytest
 from helpers import same_weights, trained
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
 
 import raamsim
 from raamsim.gui.trainer import PACES
@@ -74,12 +75,13 @@ def test_training_goes_on_from_the_timeline(opened, settle):
     assert same_weights(document, trained("stack", "paper"))
 
 
-def test_the_timeline_is_bounded(opened, settle):
+def test_the_timeline_is_bounded(opened, settle, monkeypatch):
+    monkeypatch.setattr("raamsim.gui.trainer._TIMELINE_MOMENTS", 60)
     document = opened("stack").document
     for _ in range(4):
         document.train(9000)
         settle(document)
-    assert len(document.moment.history) > len(document.trainer.timeline) == 240
+    assert len(document.moment.history) > len(document.trainer.timeline) == 60
     assert document.trainer.timeline[0].position.epoch == 0
 
 
@@ -141,3 +143,34 @@ def test_typing_after_a_click_on_train_reaches_the_console(opened, qtbot):
     for letter in "We are":
         qtbot.keyClick(workspace.focusWidget(), letter)
     assert workspace.console.prompt.text() == "We are" and not workspace.document.is_training
+
+
+def test_the_latest_answer_is_in_sight(opened, qtbot):
+    console = opened("stack", "quick").console
+    for text in ["1 0 1", "0 0"] * 4 + ["1 1 0"]:
+        console.ask(text)
+        qtbot.wait(5)
+    log = console.log
+    assert log.viewport().rect().contains(log.cursorRect(QTextCursor(log.document().lastBlock())))
+
+
+def test_the_error_axis_is_never_rescaled(opened, settle):
+    workspace = opened("stack", "quick")
+    workspace.follow("set", "epochs=900")
+    assert workspace.curves._error_plot.getAxis("left").autoSIPrefixScale == 1
+
+
+def test_scores_show_when_no_item_has_a_partner(opened):
+    workspace = opened("translation-memorise")
+    workspace.show_view("corpus").set_cells({(row, 1): "" for row in range(216)})
+    assert [line[0] for line in workspace.scores.lines][:1] == ["Reproduced, trained"]
+
+
+def test_the_curves_keep_moving_at_a_slow_pace_and_the_weights_are_the_same(opened, settle):
+    workspace = opened("parse-trees", "paper", 130)
+    document, before = workspace.document, len(workspace.document.moment.history)
+    workspace.follow("speed", "50 epochs a second")
+    document.train(50)
+    settle(document)
+    assert len(document.moment.history) > before + 1
+    assert same_weights(document, trained("parse-trees", "paper", 180))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit
 
 from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.data.dataset import Dataset
+from raamsim.data.text import counted
 from raamsim.data.trees import BracketError, parse_tree
 from raamsim.errors import UserError
 from raamsim.gui import dialogs
@@ -119,7 +120,7 @@ class CorpusEditor(Editor):
         self._write_out.setVisible(not is_table)
         if not is_table:
             self.say("These items are generated from the next tab's tree. Change them there.")
-        self._count.setText(f"{len(dataset):,} items, {int(dataset.held_out.sum()):,} held out")
+        self._count.setText(f"{counted(len(dataset), 'item')}, {int(dataset.held_out.sum()):,} held out")
         header, em = self.grid.horizontalHeader(), self.fontMetrics().height()
         self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.4))
         if is_reshaped:
@@ -216,7 +217,7 @@ class CorpusEditor(Editor):
             return {tag: box.currentText() for tag, box in boxes.items() if box.currentIndex()}
 
         def recount() -> None:
-            count.setText(f"{int(corpus.matching(wanted()).sum()) if wanted() else 0:,} items")
+            count.setText(counted(int(corpus.matching(wanted()).sum()) if wanted() else 0, "item"))
 
         boxes = {
             tag: Choice(tag, recount, [_ANY, *list(dict.fromkeys(corpus.cells(tag)))[:_MOST_TAG_VALUES]])

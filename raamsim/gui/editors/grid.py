@@ -39,14 +39,21 @@ class GridModel(QAbstractTableModel):
         raise NotImplementedError
 
     def reshape(self, count: int, headings: list[str]) -> None:
-        """The reader's place is kept, unless the columns change."""
-        is_reset = len(headings) != len(self.headings) or count != self.count
-        if is_reset:
+        """A reset closes the cell being typed in and loses the selection, so only other columns cause one."""
+        end = None
+        if len(headings) != len(self.headings):
             self.beginResetModel()
+            end = self.endResetModel
+        elif count > self.count:
+            self.beginInsertRows(QModelIndex(), self.count, count - 1)
+            end = self.endInsertRows
+        elif count < self.count:
+            self.beginRemoveRows(QModelIndex(), count, self.count - 1)
+            end = self.endRemoveRows
         self.count, self.headings = count, headings
-        if is_reset:
-            self.endResetModel()
-        elif count and headings:
+        if end:
+            end()
+        if count and headings:
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -104,6 +111,7 @@ class Grid(QTableView):
         self._place = 0, 0, 0, 0
         model.modelAboutToBeReset.connect(self._note_place)
         model.modelReset.connect(self._return_to_place)
+        model.rowsRemoved.connect(self.clearSelection)
 
     @property
     def here(self) -> tuple[int, int]:

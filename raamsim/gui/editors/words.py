@@ -14,6 +14,7 @@ from raamsim.data import codes
 from raamsim.data.files import naming
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.tables import read_table
+from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.gui import dialogs
 from raamsim.gui.document import Document
@@ -209,7 +210,7 @@ class WordsEditor(Editor):
         words = {self.grid.cells.words[at] for at in self.grid.chosen()[0]}
         used = len(edits.rows_using(self.document.scenario, self.name, words))
         if not used or dialogs.confirm(
-            self, f"{used:,} items of the corpus use what you are deleting. They will go too.", "Delete"
+            self, f"The corpus will lose {counted(used, 'item')} with what you are deleting.", "Delete"
         ):
             self._edit("Delete words", edits.without_words, words)
 
@@ -260,7 +261,7 @@ class WordsEditor(Editor):
             self.say(str(error), "bad")
             return
         if self.change("Import codes", lambda _: changed):
-            notices += [f"{len(missing):,} words that the table lacks were given new codes."] * bool(missing)
+            notices += [f"The table lacks {counted(len(missing), 'word')}; each has a new code."] * bool(missing)
             self.say(" ".join([self.message.text(), *notices[:5]]))
 
     def _describe(self) -> None:

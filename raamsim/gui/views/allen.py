@@ -179,7 +179,7 @@ class RanksView(AllenView):
             [" ".join(words), round(rank), round(self._control.mean_ranks[words]), paper]
             for (words, rank), paper in zip(ranks.items(), published, strict=True)
         ]
-        return [["Variations of", "mean rank", "scrambled", "paper's two"], *rows]
+        return [["Variations of", "mean rank", "scrambled", "paper: both"], *rows]
 
 
 class PeopleView(AllenView):

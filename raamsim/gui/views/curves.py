@@ -27,6 +27,7 @@ class CurvesView(PlottedView):
         self._error_plot, self._right_plot = self.plots.add(0), self.plots.add(1)
         self.plots.ci.layout.setRowStretchFactor(0, 2)
         self.plots.ci.layout.setRowStretchFactor(1, 3)
+        self._right_plot.getAxis("bottom").tickStrings = lambda values, *_: [_short(value) for value in values]
         self._curves: dict[str, Any] = {}
         self._stage_marks: list[Any] = []
         self._shown: object = None
@@ -73,7 +74,7 @@ class CurvesView(PlottedView):
         self._error.setData(errors[:, 0], errors[:, 1])
         # The first epochs' error is so large that it would flatten all the rest.
         later = errors[errors[:, 0] >= epochs.max(initial=0) / 16, 1]
-        self._error_plot.setYRange(0, round_limit(later), padding=0.05)
+        self._error_plot.setYRange(0, round_limit(np.append(later, errors[:, 1] / 4)), padding=0.05)
         planned = sum(stage_lengths(moment.network.recipe))
         end = (
             min(round_limit(epochs), planned if moment.position.epoch <= planned else np.inf)
@@ -108,3 +109,7 @@ class CurvesView(PlottedView):
                     pg.InfLineLabel(mark, text, position=0.88, color=theme().muted).setFont(self.plots.small_font())
                 plot.addItem(mark)
                 self._stage_marks.append((plot, mark))
+
+
+def _short(epoch: float) -> str:
+    return f"{epoch / 1e6:g}M" if epoch >= 1e6 else f"{epoch / 1e3:g}k" if epoch >= 1e3 else f"{epoch:g}"

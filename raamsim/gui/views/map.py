@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QToolTip
 
@@ -82,12 +82,11 @@ class MapView(PlottedView):
             _move(scatter, places[members])
         self._pairs.setData(*places[self._partners].reshape(-1, 2).T)
         self._cube.setData(*(plane.project(_EDGES).reshape(-1, 2).T if self.axes.currentText() == _CUBE else ([], [])))
-        for name, place in zip(self._names, places.tolist(), strict=False):
-            name.setPos(*place)
         film = encoding_steps(network, document.current)[-1].film[-24 if self._path_box.isChecked() else -1 :]
         path = plane.project(np.array([pattern for _, pattern in film]))
         self._frame(np.vstack([places, path]))
         self._draw_path(path, [text for text, _ in film])
+        self._place_names(self._names, places, (-0.15, 1.15))
 
     def data(self) -> Table:
         dataset, items = self.document.network.dataset, self._items
@@ -159,15 +158,26 @@ class MapView(PlottedView):
         while len(self._path_names) < len(path):
             self._path_names.append(self._text("", theme().ink, (0.5, 1.2), theme().canvas + "d0"))
         words = [text.strip("⟨⟩").split()[-1] if text.startswith("⟨") else text[:24] for text in texts]
-        # A name is left out where it would cover that of a later cycle.
-        scale, taken = np.array(self._plot.vb.viewPixelSize()), list[np.ndarray]()
-        for at, name in reversed(list(enumerate(self._path_names))):
-            is_clear = at < len(path) and all((np.abs(path[at] - p) / scale > (em * 3, em * 1.2)).any() for p in taken)
-            name.setVisible(is_clear and not self._names)
-            if is_clear:
-                taken.append(path[at])
-                name.setPos(*path[at])
-                name.setPlainText(words[at] if len(path) > 1 else self.document.current_text[:40])
+        named = [] if self._names else self._path_names[: len(path)]
+        for name, word in zip(named, words, strict=False):
+            name.setPlainText(word if len(path) > 1 else self.document.current_text[:40])
+        for name in self._path_names[len(named) :]:
+            name.hide()
+        self._place_names(named[::-1], path[::-1], (1.2, -0.2))
+
+    def _place_names(self, names: list[Any], places: np.ndarray, anchors: tuple[float, float]) -> None:
+        """Each goes on one side of its point or the other, and is left out if it would cover an earlier one."""
+        taken = list[QRectF]()
+        for name, place, (x, y) in zip(names, places.tolist(), places / self._plot.vb.viewPixelSize(), strict=False):
+            size = name.textItem.boundingRect().size()
+            boxes = {a: QRectF(QPointF(x - size.width() / 2, -y - a * size.height()), size) for a in anchors}
+            clear = [a for a, box in boxes.items() if not any(map(box.adjusted(4, 4, -4, -4).intersects, taken))]
+            name.setVisible(bool(clear))
+            if clear:
+                taken.append(boxes[clear[0]].adjusted(3, 3, -3, -3))
+                name.setPos(*place)
+                if name.anchor.y() != clear[0]:
+                    name.setAnchor((0.5, clear[0]))
 
     def _frame(self, places: np.ndarray) -> None:
         """The frame changes only when the points outgrow it or shrink far within it."""

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
@@ -14,6 +14,7 @@ from raamsim.analysis.answers import is_near_miss, table_mark
 from raamsim.analysis.scores import outcome, sample_rows
 from raamsim.data.trees import map_words
 from raamsim.gui.document import Document
+from raamsim.gui.editors.grid import GridModel, Index
 from raamsim.gui.sketch import Sketch, band, cut
 from raamsim.gui.theme import theme
 from raamsim.gui.view import Table, View
@@ -22,7 +23,6 @@ from raamsim.models.decoding import UNFINISHED, Word
 from raamsim.models.network import Network
 from raamsim.models.specs import Route
 
-Index = QModelIndex | QPersistentModelIndex
 HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
 _SPLITS, _VERDICTS = ["all items", "trained on", "held out"], ["any verdict", "right", "wrong", "near miss"]
 _ALL_ROUTES = "all routes"
@@ -65,33 +65,18 @@ class Result:
         return self.network.language(self.route.target).show(output).replace("› ‹", " ")
 
 
-class _Model(QAbstractTableModel):
+class _Model(GridModel):
     def __init__(self) -> None:
         super().__init__()
         self.results: list[Result] = []
+        self.headings, self.is_editable = HEADINGS, False
 
     def show(self, results: list[Result]) -> None:
-        """Never a reset, which would lose the reader's place while training goes on."""
-        old, new = len(self.results), len(results)
-        if new > old:
-            self.beginInsertRows(QModelIndex(), old, new - 1)
-        elif new < old:
-            self.beginRemoveRows(QModelIndex(), new, old - 1)
         self.results = results
-        if new != old:
-            (self.endInsertRows if new > old else self.endRemoveRows)()
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.results)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(HEADINGS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        return HEADINGS[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
+        self.reshape(len(results), HEADINGS)
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if role not in _ROLES:
+        if role not in _ROLES or index.row() >= len(self.results):
             return None
         result, at = self.results[index.row()], index.column()
         if role == _DISPLAY:

@@ -10,6 +10,7 @@ from raamsim.gui.sketch import RIGHT, SMALL, Sketch, band, cut
 from raamsim.gui.view import DrawnView, Table
 
 Line = tuple[str, Score, Score | None, bool]
+_MOST_ROUTES = 6
 
 
 class ScoresView(DrawnView):
@@ -30,13 +31,13 @@ class ScoresView(DrawnView):
         found = history[-1].scores if document.is_training and history else scores(network, most)
         self._is_sample = bool(most) and len(sample_rows(network, most)) < len(network.dataset)
         published, main = document.scenario.paper_scores, network.kind(network.routes[0])
-        splits = [split for split in ("test", "train") if f"{split}.{main}" in found]
-        names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in splits]
+        names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in ("test", "train")]
         self.lines = []
         for name in (name for name in [*names, "confluence"] if name in found):
+            is_first = not self.lines
             self.lines.append((describe(name), found[name], published.get(name), False))
             routes = [own for own in found if own.startswith(f"{name}.")]
-            if name == names[0] and len(routes) > 1:
+            if is_first and 1 < len(routes) <= _MOST_ROUTES:
                 self.lines += [(own.split(".", 2)[2], found[own], published.get(own), True) for own in routes]
         if "type" in network.dataset.tags and "train.answer" in found:
             by_type = scores_by_tag(network, "type", most).items()
@@ -46,7 +47,8 @@ class ScoresView(DrawnView):
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
         papers = [_published(score, published) for _, score, published, _ in self.lines if published]
         longest = max([*papers, "paper"], key=sketch.width) if papers else ""
-        widest = max(sketch.width(f"{name}    {_fraction(score)}    {longest}") for name, score, *_ in self.lines)
+        texts = (f"{name}    {_fraction(score)}    {longest}" for name, score, *_ in self.lines)
+        widest = max(map(sketch.width, texts), default=1)
         size = min(max(rect.width() / widest, 0.7), SMALL if rect.width() < sketch.em * 26 else 1.1)
         rect = cut(rect, right=max(0, rect.width() - sketch.em * 30))
         pitch = min(rect.height() / (len(self.lines) + 1), sketch.em * 1.6)
