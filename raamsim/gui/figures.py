@@ -14,6 +14,7 @@ from raamsim.data.files import write_atomically, write_csv
 from raamsim.errors import UserError
 from raamsim.gui.document import Document
 from raamsim.gui.jobs import engine_loading
+from raamsim.gui.svg import with_plain_strokes
 from raamsim.gui.theme import look
 from raamsim.gui.view import View
 from raamsim.gui.views.registry import views_for
@@ -64,7 +65,8 @@ def encoded(view: Drawable, suffix: str) -> bytes:
     device.setTitle(view.title)
     with QPainter(device) as painter:
         view.draw_on(painter)
-    return bytes(buffer.data().data())
+    content = bytes(buffer.data().data())
+    return with_plain_strokes(content) if suffix == ".svg" else content
 
 
 def export(view: View, path: Path) -> None:

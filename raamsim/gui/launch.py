@@ -50,6 +50,8 @@ def start_offscreen() -> QApplication:
     """For drawing to files. Windows and macOS need their own platform to find their fonts."""
     if sys.platform.startswith("linux"):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        # That platform warns of each window that it can't size.
+        os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
     return start()
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox
 
 from raamsim.data.importing import Options, import_text
 from raamsim.gui import figures, scoring
+from raamsim.gui.svg import with_plain_strokes
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import Choice
 from raamsim.scenario.moment import Moment
@@ -19,9 +20,8 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 def colours(image):
-    return len(
-        np.unique(np.frombuffer(image.convertToFormat(QImage.Format.Format_RGB32).constBits(), np.uint32).copy())
-    )
+    opaque = image.convertToFormat(QImage.Format.Format_RGB32)  # Named, so that it outlives the view of its bits.
+    return len(np.unique(np.frombuffer(opaque.constBits(), np.uint32)))
 
 
 def spot_centre(view, number):
@@ -40,6 +40,7 @@ def test_every_view_draws_and_exports(name, opened, tmp_path):
         picture = QImage(str(tmp_path / f"{key}.png"))
         assert picture.size() == view.figure.size() * 2 and colours(picture) > 20
         assert ET.parse(tmp_path / f"{key}.svg").find(".//{*}text") is not None
+        assert ET.parse(tmp_path / f"{key}.svg").find(".//{*}path[@vector-effect='non-scaling-stroke']") is None
         assert (tmp_path / f"{key}.pdf").read_bytes().startswith(b"%PDF")
         assert len((tmp_path / f"{key}.csv").read_text("utf-8-sig").splitlines()) > 1
 
@@ -184,3 +185,11 @@ def test_a_large_corpus_shows_a_sample_until_all_is_scored_but_exports_all(opene
     assert len(results.model.results) < items / 2
     figures.export(results, tmp_path / "all.csv")
     assert len((tmp_path / "all.csv").read_text(encoding="utf-8").splitlines()) == 1 + items
+
+
+def test_a_plots_line_keeps_its_place_and_its_width_in_svg():
+    source = b"""<svg xmlns="http://www.w3.org/2000/svg"><g transform="matrix(2,0,0,-50,10,100)">
+        <path vector-effect="non-scaling-stroke" d="M0,0 L5,1e-01"/></g></svg>"""
+    line = ET.fromstring(with_plain_strokes(source)).find(".//{*}path")
+    back = [float(number) for number in line.get("transform")[7:-1].split(",")]
+    assert line.get("d") == "M10.00,100.00 L20.00,95.00" and back == pytest.approx([0.5, 0, 0, -0.02, -5, 2])

@@ -71,10 +71,12 @@ class CurvesView(PlottedView):
         for name, curve in self._curves.items():
             curve.setData(epochs, np.array([100 * share(p.scores.get(name, (0, 0))) for p in history]))
         errors = np.array([(p.epoch, p.error) for p in history if p.error is not None]).reshape(-1, 2)
-        self._error.setData(errors[:, 0], errors[:, 1])
         # The first epochs' error is so large that it would flatten all the rest.
         later = errors[errors[:, 0] >= epochs.max(initial=0) / 16, 1]
-        self._error_plot.setYRange(0, round_limit(np.append(later, errors[:, 1] / 4)), padding=0.05)
+        top = round_limit(np.append(later, errors[:, 1] / 4))
+        self._error_plot.setYRange(0, top, padding=0.05)
+        # Cut at the plot's edge, as an SVG doesn't clip.
+        self._error.setData(errors[:, 0], np.minimum(errors[:, 1], top * 1.05))
         planned = sum(stage_lengths(moment.network.recipe))
         end = (
             min(round_limit(epochs), planned if moment.position.epoch <= planned else np.inf)

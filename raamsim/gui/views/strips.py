@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
 from raamsim.analysis.retrieval import representation
@@ -29,7 +29,6 @@ class StripsView(DrawnView):
         self._bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._bar.valueChanged.connect(self.invalidate)
         self._followed: object = None
-        self._in_sight = 1
         layout = row(self.canvas, self._bar)
         layout.setSpacing(0)
         self.arrange(boxed(layout))
@@ -40,10 +39,12 @@ class StripsView(DrawnView):
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
+        lines, columns = self.canvas.height() / self.fontMetrics().height() - 5.5, len(network.encoded_columns)
+        in_sight = min(max(1, int(lines / (columns * 1.1 + (0.5 if columns > 1 else 0.15)))), _MOST_ROWS)
         self._bar.blockSignals(True)
-        self._bar.setMaximum(len(network.dataset) - 1)
+        self._bar.setMaximum(max(0, len(network.dataset) - in_sight + (document.current_row is None)))
         if document.current != self._followed and (at := document.current_row) is not None:
-            is_in_sight = 0 <= at - self._bar.value() < self._in_sight or len(network.dataset) <= 14
+            is_in_sight = 0 <= at - self._bar.value() < in_sight
             self._bar.setValue(self._bar.value() if is_in_sight else at)
         self._bar.blockSignals(False)
         self._followed = document.current
@@ -65,7 +66,7 @@ class StripsView(DrawnView):
         room = cut(sketch.heading(rect, "Representations", hint), bottom=em * 1.3)
         texts = [text for block in self._blocks.values() for _, text, _ in block]
         names = min(max(map(sketch.width, texts), default=0) + em, room.width() * 0.42)
-        top, self._in_sight = 0.0, 0
+        top = 0.0
         for at, block in self._blocks.items():
             if top + len(block) * em * 1.1 > room.height():
                 break
@@ -80,7 +81,6 @@ class StripsView(DrawnView):
                 self._make_clickable(sketch, line, strip, column, at, text, vector)
                 top += em * 1.1
             top += em * (0.5 if is_paired else 0.15)
-            self._in_sight += 1
         sketch.legend(rect.left(), rect.bottom() - em, "activation")
 
     def data(self) -> Table:
@@ -91,6 +91,10 @@ class StripsView(DrawnView):
             rows = np.flatnonzero(network.dataset.filled[column])
             for at, vector in zip(rows.tolist(), network.representations(column, rows).tolist(), strict=True):
                 yield [column, network.dataset.text(column, at), *vector]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._followed = None
+        self.invalidate()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._bar.setValue(self._bar.value() - round(event.angleDelta().y() / 60))
