@@ -75,8 +75,7 @@ class CurvesView(PlottedView):
         later = errors[errors[:, 0] >= epochs.max(initial=0) / 16, 1]
         top = round_limit(np.append(later, errors[:, 1] / 4))
         self._error_plot.setYRange(0, top, padding=0.05)
-        # Cut at the plot's edge, as an SVG doesn't clip.
-        self._error.setData(errors[:, 0], np.minimum(errors[:, 1], top * 1.05))
+        self._error.setData(*_below(errors, top * 1.05), connect="finite")
         planned = sum(stage_lengths(moment.network.recipe))
         end = (
             min(round_limit(epochs), planned if moment.position.epoch <= planned else np.inf)
@@ -111,6 +110,15 @@ class CurvesView(PlottedView):
                     pg.InfLineLabel(mark, text, position=0.88, color=theme().muted).setFont(self.plots.small_font())
                 plot.addItem(mark)
                 self._stage_marks.append((plot, mark))
+
+
+def _below(points: np.ndarray, top: float) -> np.ndarray:
+    """A line's x and y, with gaps where it is over `top`: an SVG doesn't clip it to the plot."""
+    if not len(points):
+        return points.T
+    xs = np.union1d(points[:, 0], np.geomspace(max(points[0, 0], 1), max(points[-1, 0], 1), 300))
+    ys = np.interp(xs, *points.T)
+    return np.array([xs, np.where(ys > top, np.nan, ys)])
 
 
 def _short(epoch: float) -> str:
