@@ -32,7 +32,7 @@ class Panel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self.is_ready = False
+        self._refreshed_for: object = None
         self._needs_rebuild = self._needs_refresh = True
         self._rested_at = 0.0
         self._timer = QTimer(self, singleShot=True)
@@ -41,6 +41,11 @@ class Panel(QWidget):
         document.advanced.connect(self._follow)
         document.pointed.connect(self.invalidate)
         look().changed.connect(self._invalidate_all)
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether what `refresh` computed fits the network. Qt may paint before a change has reached this panel."""
+        return self._refreshed_for is self.document.network.dataset
 
     def rebuild(self) -> None:
         """Adapt to a new scenario or theme. `refresh` follows."""
@@ -54,12 +59,12 @@ class Panel(QWidget):
 
     def catch_up(self) -> None:
         if self._needs_rebuild:
-            self._needs_rebuild, self._needs_refresh, self.is_ready = False, True, False
+            self._needs_rebuild, self._needs_refresh, self._refreshed_for = False, True, None
             self.rebuild()
         if self._needs_refresh and not engine_loading().is_running:
             self._needs_refresh, started = False, time.perf_counter()
             self.refresh()
-            self.is_ready, now = True, time.perf_counter()
+            self._refreshed_for, now = self.document.network.dataset, time.perf_counter()
             rest = _REST * (now - started) if now - started > _CHEAP_SECONDS else 0
             self._rested_at = max(started + self.period, now + rest)
 
@@ -114,11 +119,9 @@ class View(Panel):
         self.setLayout(layout)
 
     def catch_up(self) -> None:
-        if not self.suits(self.document.scenario):
-            self.is_ready = False
-            return
-        super().catch_up()
-        self._caveat.setVisible(self.has_caveat())
+        if self.suits(self.document.scenario):
+            super().catch_up()
+            self._caveat.setVisible(self.has_caveat())
 
     def complete(self) -> None:
         """Catch up for an export, waiting for whatever is done in the background."""
@@ -167,5 +170,5 @@ class DrawnView(View):
     def _draw_when_ready(self, sketch: Sketch, rect: QRectF) -> None:
         if self.is_ready:
             self.draw(sketch, rect)
-        else:
+        elif engine_loading().is_running:
             sketch.paragraph(rect, "Starting the engine…", CENTRE, sketch.theme.muted)

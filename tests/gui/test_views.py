@@ -193,3 +193,11 @@ def test_a_plots_line_keeps_its_place_and_its_width_in_svg():
     line = ET.fromstring(with_plain_strokes(source)).find(".//{*}path")
     back = [float(number) for number in line.get("transform")[7:-1].split(",")]
     assert line.get("d") == "M10.00,100.00 L20.00,95.00" and back == pytest.approx([0.5, 0, 0, -0.02, -5, 2])
+
+
+def test_a_paint_in_the_middle_of_a_change_draws_nothing_stale(opened):
+    workspace, painted = opened("stack"), []
+    workspace.document.rebuilt.connect(lambda: painted.append(colours(view.canvas.grab().toImage())))
+    view = workspace.show_view("step")
+    workspace.follow("set", "hidden=5")
+    assert painted == [1] and colours(view.canvas.grab().toImage()) > 5
