@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -26,14 +27,19 @@ from raamsim.models.specs import Route
 HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
 _SPLITS, _VERDICTS = ["all items", "trained on", "held out"], ["any verdict", "right", "wrong", "near miss"]
 _ALL_ROUTES = "all routes"
-_KEY = "‹ › A weak word.   * The output is a training item.   + It is a held-out one."
+_MARKS = "   * The output is a training item.   + It is a held-out one."
 
 
+@dataclass
 class Result:
     """One row of the table. What is slow is worked out only if it is looked at."""
 
-    def __init__(self, network: Network, route: Route, row: int, output: Any, is_right: bool) -> None:
-        self.network, self.route, self.row, self.output, self.is_right = network, route, row, output, is_right
+    network: Network
+    route: Route
+    row: int
+    output: Any
+    is_right: bool
+    marks_weak: bool
 
     @cached_property
     def verdict(self) -> str:
@@ -43,7 +49,7 @@ class Result:
 
     @cached_property
     def words(self) -> list[Word]:
-        return self.network.follow(self.network.query_of(self.route, self.row)).words()
+        return self.network.follow(self.network.query_of(self.route, self.row)).words() if self.marks_weak else []
 
     def cell(self, at: int) -> str:
         network, route = self.network, self.route
@@ -127,7 +133,7 @@ class ResultsView(View):
         self.table.selectionModel().selectionChanged.connect(self._choose)
         self._is_refreshing = False
         self._listed_for: object = None
-        self._key = label(_KEY, "muted", wrap=True)
+        self._key = label(tone="muted", wrap=True)
         self.arrange(
             self.table,
             self.split,
@@ -142,7 +148,6 @@ class ResultsView(View):
         network, em = self.document.network, self.fontMetrics().height()
         self.route.offer([*(route.name for route in network.routes), *[_ALL_ROUTES] * (len(network.routes) > 1)])
         is_answer = network.kind(network.routes[0]) == "answer"
-        self._key.setText(_KEY.split("   ")[0] if is_answer else _KEY)
         self.table.setColumnHidden(2, is_answer)
         self.table.verticalHeader().setDefaultSectionSize(round(em * 1.4))
         for at, width in enumerate((0, 0, 3.2, 0, 6, 5.2)):
@@ -156,6 +161,7 @@ class ResultsView(View):
         choices = [box.currentIndex() for box in (self.split, self.route, self.verdict)]
         wanted = (
             document.network,
+            document.is_training,
             document.sample_size(),
             choices,
             header.sortIndicatorSection(),
@@ -206,7 +212,7 @@ class ResultsView(View):
                 is_kept &= right == (self.verdict.currentIndex() == 1)
             numbers, verdicts = rows.tolist(), right.tolist()
             results += [
-                Result(network, route, numbers[at], outputs[at], verdicts[at])
+                Result(network, route, numbers[at], outputs[at], verdicts[at], not self.document.is_training)
                 for at in np.flatnonzero(is_kept).tolist()
             ]
             total += int(network.usable(route).sum())
@@ -217,6 +223,8 @@ class ResultsView(View):
                 key=lambda r: r.cell(by).casefold(), reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
             )
         self.model.show(results)
+        weak = "Weak words are marked once training stops." if self.document.is_training else "‹ › A weak word."
+        self._key.setText(weak + _MARKS * (not self.table.isColumnHidden(2)))
         is_sample = most and len(network.dataset) > len(sample_rows(network, most))
         self._count.setText(f"{len(results):,} of {total:,}" + " (a sample, for now)" * bool(is_sample))
 
