@@ -9,7 +9,7 @@ import numpy as np
 
 from raamsim.engine.layers import Layer, Weights
 from raamsim.engine.program import Item, Program
-from raamsim.errors import Diverged
+from raamsim.errors import Diverged, UserError
 from raamsim.models.network import Group, Network
 from raamsim.models.settings import Settings
 from raamsim.scenario.moment import Moment
@@ -47,8 +47,7 @@ def carried_over(old: Moment, new: Moment) -> Moment:
         note = _dated(old, "edited the words or the corpus")
         edits = edits if note in edits else (*edits, note)
     position = old.position
-    items = (len(moment.network.training(position.stage).rows) for moment in (old, new))
-    if position.cursor and len(set(items)) > 1:
+    if position.cursor and _item_count(old, position.stage) != _item_count(new, position.stage):
         position = position._replace(cursor=0)
     network = new.network.with_weights(old.learner.weights)
     return Moment(new.scenario, network, old.learner, position, old.history, edits)
@@ -116,6 +115,14 @@ def with_lesson(moment: Moment, item: Item, text: str) -> Moment:
     network = moment.network.with_weights(learner.weights)
     edits = (*moment.edits, _dated(moment, f'learned "{text}" by hand'))
     return replace(moment, network=network, learner=learner, edits=edits)
+
+
+def _item_count(moment: Moment, stage: int) -> int:
+    """An edit may leave a stage empty. Training says so, if it is tried."""
+    try:
+        return len(moment.network.training(stage).rows)
+    except UserError:
+        return 0
 
 
 def _edited(moment: Moment, change: Callable[[Weights], None], what: str) -> Moment:

@@ -104,3 +104,14 @@ def test_a_renamed_person_is_renamed_for_their_relatives():
 def test_a_larger_taxonomy_gets_room():
     scenario = world_edits.with_world_row(built_in("categories").with_settings({"hidden": 25}))
     assert scenario.settings.hidden == 28 and ["new1object isa new1", "true"] in [r[:2] for r in scenario.table().rows]
+
+
+def test_an_edit_may_empty_the_stage_in_mid_epoch():
+    run = Run.of(built_in("passive-transform").with_settings({"epochs": 6}))
+    run.train(4)
+    run.advance(3)
+    assert (run.moment.position.stage, run.moment.position.cursor) == (1, 3)
+    unpaired = corpus_edits.with_cells(run.scenario, {(row, 1): "" for row in range(125)})
+    edited = Run(carried_over(run.moment, Moment.untrained(unpaired)))
+    with pytest.raises(UserError, match="nothing to train on"):
+        edited.train()
