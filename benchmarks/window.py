@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
-SECONDS_A_TRIAL, TRIALS = 0.8, 3
+SECONDS_A_TRIAL, TRIALS = 0.7, 5
 
 
 def in_own_process(*arguments):
@@ -131,6 +131,8 @@ def measure_frames(window, name, _started):
         """The view's numbers, over the same steps that training alone has just been timed on."""
         steps, alone = train_alone(start)
         document.trainer.run.moment = start
+        document.pause()  # Shows that moment, before the clock starts.
+        pause(0.05)
         redraws, view.refresh = [], lambda refresh=view.refresh: (redraws.append(None), refresh())
         ticks[:] = [time.perf_counter()]
         document.train(10**6)

@@ -8,6 +8,7 @@ import importlib.util
 import os
 import re
 import sys
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -72,7 +73,8 @@ def prepare(app: QApplication) -> None:
 
 def _collect() -> None:
     _, younger, older = gc.get_count()
-    gc.collect(2 if older >= 12 else 1 if younger >= 10 else 0)
+    # A full collection is a visible stall, so beside a worker it is put off for up to 20 minutes.
+    gc.collect(2 if older >= (240 if threading.active_count() > 1 else 12) else 1 if younger >= 10 else 0)
 
 
 def start() -> QApplication:

@@ -13,7 +13,7 @@ from raamsim.models.network import Query
 from raamsim.scenario.moment import Moment
 from raamsim.scenario.run import Run, with_point
 
-_SLICE_SECONDS = 0.012
+_SLICE_SECONDS = 0.018
 _WORD_SECONDS = 0.6
 _POINT_SECONDS = 0.25
 _TIMELINE_BYTES = 48 * 2**20

@@ -37,6 +37,7 @@ class MapView(PlottedView):
     key, title = "map", "Map"
     tip = "Each representation is a point; alike ones lie close. Click one. The wheel zooms."
     caveat = CONFLUENCE_CAVEAT
+    period = 0.025  # It is the dearest view to paint, and would take the trainer's share of two cores.
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
