@@ -31,10 +31,10 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def read_bytes(path: Path) -> bytes:
-    if path.stat().st_size > MAX_FILE_BYTES:
+    if (size := path.stat().st_size) > MAX_FILE_BYTES:
         raise UserError(f"files may be {MAX_FILE_BYTES // 2**20} MB at most.")
     with path.open("rb") as file:
-        return file.read(MAX_FILE_BYTES)
+        return file.read(size or MAX_FILE_BYTES)  # A pipe has no size.
 
 
 def decode_text(content: bytes) -> str:
