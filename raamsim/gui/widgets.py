@@ -99,7 +99,7 @@ class Choice(QComboBox):
         self.clear()
         self.addItems(list(options))
         self.setCurrentIndex(max(0, self.findText(kept) if self.findText(kept) >= 0 else self.findText(preferred)))
-        self.setMinimumWidth(min(self.sizeHint().width(), look().pixels(72)))
+        self.setMinimumWidth(min(self.sizeHint().width(), self.fontMetrics().height() * 3 + 28))
 
     def pick(self, text: str) -> None:
         """Choose as the user would."""
