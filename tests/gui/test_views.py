@@ -1,5 +1,6 @@
 import csv
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -201,3 +202,9 @@ def test_a_paint_in_the_middle_of_a_change_draws_nothing_stale(opened):
     view = workspace.show_view("step")
     workspace.follow("set", "hidden=5")
     assert painted == [1] and colours(view.canvas.grab().toImage()) > 5
+
+
+def test_a_result_that_decodes_otherwise_alone_is_shown_unmarked(opened):
+    result = opened("stack").show_view("results").model.results[0]
+    assert "‹" in result.shown(1)
+    assert replace(result, output=("1",) * 40).shown(1) == " ".join("1" * 40)

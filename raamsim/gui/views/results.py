@@ -49,7 +49,11 @@ class Result:
 
     @cached_property
     def words(self) -> list[Word]:
-        return self.network.follow(self.network.query_of(self.route, self.row)).words() if self.marks_weak else []
+        if not self.marks_weak:
+            return []
+        alone = self.network.follow(self.network.query_of(self.route, self.row))
+        # Where two words are all but tied, rounding can choose otherwise than it did in the batch.
+        return alone.words() if alone.structures[0] == self.output else []
 
     def cell(self, at: int) -> str:
         network, route = self.network, self.route
