@@ -166,6 +166,7 @@ class Console(Panel):
     def rebuild(self) -> None:
         network, scenario = self.document.network, self.document.scenario
         self.route.offer([_ANY_ROUTE, *(route.name for route in network.routes)])
+        self.prompt.setMinimumWidth(self.fontMetrics().height() * 13)
         self.route.setVisible(len(network.routes) > 1)
         vocabularies = (network.language(column).vocabulary for column in network.encoded_columns)
         self.prompt.words = list(dict.fromkeys(word for own in vocabularies for word in own.words))
