@@ -33,7 +33,7 @@ def learning_steps(network: Network, row: int, tape: Tape, changes: list[Change]
             step.targets = {}
             step.title = "Change the weights"
             step.text = "All those errors flow back through every cycle, and the weights change once."
-        elif np.array_equal(change.before.flat, change.after.flat):
+        elif not change.differences():
             step.text += " Every output is close enough already, so no weight changes."
         else:
             step.text += " The error flows back, and the weights change."

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from raamsim.engine.layers import LANES, Floats, Ints, Layout, Weights, aligned_zeros, round_up
+from raamsim.engine.layers import LANES, Floats, Ints, Layer, Layout, Weights, aligned_zeros, round_up
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import Constants, Learned, Tape
 
@@ -45,6 +45,11 @@ class Change(NamedTuple):
     frame: Floats
     before: Weights
     after: Weights
+
+    def differences(self) -> dict[Layer, Floats]:
+        """For each layer that moved by more than the last dregs of momentum."""
+        every = {layer: self.after.matrix(layer) - self.before.matrix(layer) for layer in self.after.layout.layers}
+        return {layer: delta for layer, delta in every.items() if np.abs(delta).max() > 1e-12}
 
 
 @dataclass

@@ -50,6 +50,10 @@ def run_commands(window: MainWindow, workspace: Workspace) -> dict[str, Callable
         assert workspace.view
         return workspace.view
 
+    def completed() -> View:
+        view().complete()
+        return view()
+
     def show_side(key: str) -> None:
         if workspace.side.isHidden():
             window.perform("side")
@@ -69,8 +73,8 @@ def run_commands(window: MainWindow, workspace: Workspace) -> dict[str, Callable
         "close": partial(runs.close_run, workspace),
         "undo": document.undo_stack.undo,
         "redo": document.undo_stack.redo,
-        "copy-picture": lambda: QApplication.clipboard().setImage(figures.picture(view())),
-        "copy-data": lambda: QApplication.clipboard().setText(spreadsheet_text(view().data(), "\t")),
+        "copy-picture": lambda: QApplication.clipboard().setImage(figures.picture(completed())),
+        "copy-data": lambda: QApplication.clipboard().setText(spreadsheet_text(completed().data(), "\t")),
         "settings": partial(show_side, "settings"),
         "corpus": partial(workspace.show_view, "corpus"),
         "edit-lesson": partial(edit_lesson, workspace, document),

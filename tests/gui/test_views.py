@@ -176,7 +176,7 @@ def test_users_words_stay_text(window, tmp_path):
     assert [row[1] for row in rows[1:]] == ["<b> =1+1 &amp sueño", "'=1+1 x"]
 
 
-def test_a_large_corpus_shows_a_sample_until_all_is_scored_but_exports_all(opened, qtbot, monkeypatch, tmp_path):
+def test_a_large_corpus_shows_a_sample_at_first_but_exports_all(opened, window, qtbot, monkeypatch, tmp_path):
     monkeypatch.setattr(scoring, "_MOST_AT_ONCE", 1_000)
     workspace = opened("kinship")
     results, items = workspace.show_view("results"), len(workspace.document.network.dataset)
@@ -186,6 +186,9 @@ def test_a_large_corpus_shows_a_sample_until_all_is_scored_but_exports_all(opene
     assert len(results.model.results) < items / 2
     figures.export(results, tmp_path / "all.csv")
     assert len((tmp_path / "all.csv").read_text(encoding="utf-8").splitlines()) == 1 + items
+    workspace.document.reset()
+    window.perform("copy-data")
+    assert len(QApplication.clipboard().text().splitlines()) == 1 + items
 
 
 def test_a_plots_line_keeps_its_place_and_its_width_in_svg():
@@ -208,3 +211,10 @@ def test_a_result_that_decodes_otherwise_alone_is_shown_unmarked(opened):
     result = opened("stack").show_view("results").model.results[0]
     assert "‹" in result.shown(1)
     assert replace(result, output=("1",) * 40).shown(1) == " ".join("1" * 40)
+
+
+def test_a_learning_step_says_when_no_weight_changes(opened):
+    for epochs, words in ((1, "the weights change"), (20_000, "no weight changes")):
+        workspace = opened("parse-trees", "paper", epochs)
+        workspace.follow("show", "step=Learning")
+        assert words in workspace.view.step.text

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
 from PySide6.QtCore import QAbstractAnimation, QRectF, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QHideEvent, QKeyEvent
 
@@ -197,10 +196,7 @@ class StepView(DiagramView):
         change, em = self.step.change, sketch.em
         if not change:
             return
-        every = {
-            layer: change.after.matrix(layer) - change.before.matrix(layer) for layer in change.after.layout.layers
-        }
-        changed = {layer: delta for layer, delta in every.items() if np.abs(delta).max() > 1e-12}
+        changed = change.differences()
         limit = max(map(usual_limit, changed.values()), default=1)
         width = rect.width() / max(len(changed), 1)
         for at, (layer, delta) in enumerate(changed.items()):
