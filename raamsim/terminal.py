@@ -12,7 +12,8 @@ from rich.table import Table
 from raamsim.analysis.measurements import wrong_outputs
 from raamsim.data.text import counted
 from raamsim.scenario.moment import Moment
-from raamsim.scenario.replication import Report, by_value, number_text, summarise
+from raamsim.scenario.replication import by_value, number_text, summarise
+from raamsim.scenario.reports import Report
 from raamsim.scenario.schema import Scenario
 
 _MOST_ERRORS_LISTED = 60

@@ -51,3 +51,18 @@ def apply_setting_soon(panel: Panel, name: str, value: object) -> None:
             panel.invalidate()
 
     QTimer.singleShot(0, panel, apply)
+
+
+def undo(parent: QWidget, document: Document) -> None:
+    if _may_set_aside(parent, document.training_at_stake(is_undo=True), "Undo", "Redo"):
+        document.undo_stack.undo()
+
+
+def redo(parent: QWidget, document: Document) -> None:
+    if _may_set_aside(parent, document.training_at_stake(is_undo=False), "Redo", "Undo"):
+        document.undo_stack.redo()
+
+
+def _may_set_aside(parent: QWidget, is_training_at_stake: bool, verb: str, opposite: str) -> bool:
+    text = f"The network has been trained since then, and that training goes too.\n\n{opposite} will bring it back."
+    return not is_training_at_stake or dialogs.confirm(parent, text, verb)

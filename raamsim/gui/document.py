@@ -50,6 +50,7 @@ class Document(QObject):
         self.undamaged: Moment | None = None
         self.is_training = False
         self._saved = None if is_new else saved
+        self._last_trained: Moment | None = None  # Since the last save.
         self._focus = self.trainer.focus
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
@@ -78,7 +79,20 @@ class Document(QObject):
         then, notebook = self._saved
         is_same_run = self.moment.learner is then.learner or not (self.moment.is_trained or then.is_trained)
         is_same_scenario = self.scenario is then.scenario or self.scenario == then.scenario
-        return not (is_same_run and is_same_scenario and self.notebook.answers == notebook.answers)
+        is_same_writing = (self.notebook.student, self.notebook.answers) == (notebook.student, notebook.answers)
+        return not (is_same_run and is_same_scenario and is_same_writing)
+
+    @property
+    def unsaved(self) -> Saved | None:
+        """What closing would lose: the run as it is, or else training that Reset, Undo or the timeline set aside."""
+        if self.is_modified:
+            return Saved(self.moment, self.notebook)
+        return Saved(self._last_trained, self.notebook) if self._last_trained else None
+
+    def bring_back(self) -> None:
+        """Return to the unsaved training that was set aside."""
+        if self._last_trained and self._last_trained is not self.moment:
+            self.undo_stack.push(_Swap(self, "Bring back", self._last_trained, keeps_weights=False))
 
     def sample_size(self) -> int | None:
         """How many rows of each split a view can score without a wait, or None for all."""
@@ -159,6 +173,11 @@ class Document(QObject):
         self.undo_stack.push(_Swap(self, title, fresh, keeps_weights=not reason))
         return True
 
+    def training_at_stake(self, is_undo: bool) -> bool:
+        """Whether the next undo, or redo, would also take back training that was done after its step."""
+        step = self.undo_stack.command(self.undo_stack.index() - is_undo)
+        return isinstance(step, _Swap) and step.drops_training()
+
     def reset(self) -> None:
         self.undo_stack.push(_Swap(self, "Reset", Moment.untrained(self.scenario), keeps_weights=False))
 
@@ -189,6 +208,8 @@ class Document(QObject):
         else:
             write_run(self.moment, path, self.notebook)
         self.path, self._saved = path, Saved(self.moment, self.notebook)
+        if self.moment.is_trained:
+            self._last_trained = None
         self.status_changed.emit()
 
     def close(self) -> None:
@@ -208,6 +229,8 @@ class Document(QObject):
     def _poll(self) -> None:
         trainer, is_running = self.trainer, self.trainer.is_running
         if trainer.run.moment is not self.moment or trainer.focus != self._focus:
+            if trainer.run.moment.learner is not self.moment.learner:
+                self._last_trained = trainer.run.moment
             self.moment, self._focus = trainer.run.moment, trainer.focus
             self.advanced.emit()
         if self.is_training and not is_running:
@@ -267,7 +290,13 @@ class _Swap(QUndoCommand):
     ) -> None:
         super().__init__(title)
         self._document, self._keeps_weights, self._is_by_hand = document, keeps_weights, is_by_hand
+        self._left_at = 0  # Presentations, when this step was last done or undone.
         self._other, self._timeline = other, document.trainer.timeline if is_by_hand else [other]
+
+    def drops_training(self) -> bool:
+        now = self._document.moment
+        is_carried_over = self._keeps_weights and not why_new_network(now, self._other)
+        return not is_carried_over and now.position.presentations > self._left_at
 
     def redo(self) -> None:
         document, trainer = self._document, self._document.trainer
@@ -283,7 +312,7 @@ class _Swap(QUndoCommand):
                 if self._is_by_hand:
                     at = then.position.presentations
                     trainer.timeline = [*(m for m in trainer.timeline if m.position.presentations < at), then]
-            self._other = now
+            self._other, self._left_at = now, then.position.presentations
             document._show(then)
 
     undo = redo

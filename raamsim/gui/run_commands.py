@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from raamsim.data.files import spreadsheet_text
 from raamsim.gui import dialogs, figures
+from raamsim.gui.changing import redo, undo
 from raamsim.gui.compare import Comparison
 from raamsim.gui.document import Document
 from raamsim.gui.editors.lesson import edit_lesson
@@ -71,8 +72,8 @@ def run_commands(window: MainWindow, workspace: Workspace) -> dict[str, Callable
         "export": lambda: export_view(workspace, view().key),
         "report": partial(export_report, window, dict(zip(runs.titles(), runs.documents, strict=True)), document),
         "close": partial(runs.close_run, workspace),
-        "undo": document.undo_stack.undo,
-        "redo": document.undo_stack.redo,
+        "undo": partial(undo, window, document),
+        "redo": partial(redo, window, document),
         "copy-picture": lambda: QApplication.clipboard().setImage(figures.picture(completed())),
         "copy-data": lambda: QApplication.clipboard().setText(spreadsheet_text(completed().data(), "\t")),
         "settings": partial(show_side, "settings"),

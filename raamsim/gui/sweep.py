@@ -19,7 +19,7 @@ from raamsim.gui.theme import look, theme
 from raamsim.gui.views.plotted import LINE_STYLES, Entry, KeyedPlots
 from raamsim.gui.widgets import Choice, button, column, describe, label, row, spin
 from raamsim.scenario import replication
-from raamsim.scenario.replication import Report
+from raamsim.scenario.reports import Report
 from raamsim.scenario.schema import SETTINGS, Scenario
 
 _NOTHING = "nothing: seeds only"

@@ -45,13 +45,20 @@ def configured(scenario: Scenario, recipe: str | None, settings: Mapping[str, ob
 
 def open_run(source: str | PathLike[str], recipe: str | None, settings: Mapping[str, object]) -> Run:
     """A saved run keeps its weights, so a change that needs a new network is refused."""
-    moment = open_any(source).moment
-    scenario = configured(moment.scenario, recipe, settings)
+    saved = open_any(source)
+    scenario = configured(saved.moment.scenario, recipe, settings)
+    run = Run(_under(scenario, saved.moment, str(source)))
+    run.notebook = saved.notebook
+    run.path = None if source in catalogue.names() else Path(source).resolve()
+    return run
+
+
+def _under(scenario: Scenario, moment: Moment, source: str) -> Moment:
     if scenario == moment.scenario:
-        return Run(moment)
+        return moment
     fresh = Moment.untrained(scenario)
     if not moment.is_trained:
-        return Run(fresh)
+        return fresh
     if reason := why_new_network(moment, fresh):
         raise UserError(f"{source} is already trained, and {reason}. Start from its scenario instead.")
-    return Run(carried_over(moment, fresh))
+    return carried_over(moment, fresh)

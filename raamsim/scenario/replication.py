@@ -7,21 +7,17 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from raamsim.analysis.measurements import measure
-from raamsim.analysis.scores import scores_by_tag
 from raamsim.errors import UserError
 from raamsim.scenario.moment import Moment
+from raamsim.scenario.reports import Report, report
 from raamsim.scenario.run import Run
 from raamsim.scenario.schema import Scenario
 
-Report = dict[str, Any]
 MAX_RUNS = 1_000
-# Allen's "low error", as the squared error of one presentation.
-_LOW_ERROR = 0.05
 
 
 class Job(NamedTuple):
@@ -43,31 +39,6 @@ class Spread:
         """Says so if some of the runs lack the figure, such as those that never learned."""
         some = f"; in {self.runs} of {of_runs} runs" * (self.runs < of_runs)
         return f"{number_text(self.mean)} ({number_text(self.low)} to {number_text(self.high)}{some})"
-
-
-def report(moment: Moment) -> Report:
-    """What `train --json` prints."""
-    scenario, position, network = moment.scenario, moment.position, moment.network
-    found: Report = {
-        "scenario": scenario.name,
-        "recipe": scenario.recipe,
-        "seed": scenario.settings.seed,
-        "split_seed": scenario.settings.split_seed,
-        "epochs": position.epoch,
-        "presentations": position.presentations,
-        "seconds": position.seconds,
-        "steps": position.steps,
-        "scores": Run(moment).scores(),
-        "measurements": measure(network, scenario.corpus),
-    }
-    if "type" in network.dataset.tags:
-        found["by_type"] = scores_by_tag(network, "type")
-    low = (p for p in moment.history if p.error is not None and p.error <= _LOW_ERROR)
-    if "recurrent" in scenario.traits and (first := next(low, None)):
-        found["measurements"]["presentations_to_low_error"] = first.presentations
-    if position.met_goal:
-        found["measurements"]["presentations_to_learn"] = position.presentations
-    return found
 
 
 def plan(

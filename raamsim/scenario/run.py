@@ -18,7 +18,8 @@ from raamsim.engine.learner import Learner
 from raamsim.errors import Diverged, UserError
 from raamsim.models.network import Network
 from raamsim.scenario.moment import Moment, Point
-from raamsim.scenario.runfile import write_run
+from raamsim.scenario.outputs import check_output
+from raamsim.scenario.runfile import Notebook, write_run
 from raamsim.scenario.schema import Scenario
 
 _POINTS_PER_STAGE = 50
@@ -36,6 +37,9 @@ class Run:
 
     def __init__(self, moment: Moment, has_curves: bool = True) -> None:
         self.moment = moment
+        # A run that was opened from a file keeps what the student wrote in it.
+        self.notebook = Notebook()
+        self.path: Path | None = None
         self._has_curves = has_curves
         self._items_per_second = 1000.0
 
@@ -85,7 +89,10 @@ class Run:
         return scores(self.network)
 
     def save(self, path: str | PathLike[str]) -> None:
-        write_run(self.moment, Path(path))
+        """Write a .raam file. It may replace this run's own file, or a run that holds no student's answers."""
+        check_output(Path(path), "run", continues=self.path)
+        write_run(self.moment, Path(path), self.notebook)
+        self.path = Path(path).resolve()
 
     def has_reached(self, last_epoch: int | None) -> bool:
         moment = self.moment

@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from raamsim.cli.importing import import_file
 from raamsim.errors import Diverged, UserError
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -82,7 +83,7 @@ def train(
     """Train a scenario, and print its scores."""
     from raamsim import terminal
     from raamsim.scenario.opening import open_run
-    from raamsim.scenario.replication import report
+    from raamsim.scenario.reports import report
 
     _require_folder(out)
     run = open_run(scenario, recipe, _parse(assignments) | ({} if seed is None else {"seed": seed}))
@@ -177,35 +178,7 @@ def replicate(
         terminal.print_summary(base, runs)
 
 
-@commands.command("import")
-@click.argument("file", type=_FILE)
-@click.option("--kind", required=True, type=click.Choice(["pairs", "sentences", "trees", "questions"]))
-@click.option("--out", required=True, type=_FILE, help="The scenario file to write.")
-@click.option("--limit", type=click.IntRange(1), help="Keep the first N rows that remain.")
-@click.option("--test-share", type=click.FloatRange(0, 0.95), default=0.0, help="Hold out this share.")
-@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
-@click.option("--keep-repeats", is_flag=True, help="Keep rows that repeat an earlier sentence.")
-@click.option("--codes", type=_FILE, multiple=True, help="A table of word codes, for each port in turn.")
-def import_file(
-    file: Path,
-    kind: Any,
-    out: Path,
-    limit: int | None,
-    test_share: float,
-    header: bool | None,
-    keep_repeats: bool,
-    codes: tuple[Path, ...],
-) -> None:
-    """Make a scenario from a TSV, CSV, .xlsx or tree file."""
-    from raamsim.data.importing import Options
-    from raamsim.scenario.jsonfile import write_scenario
-    from raamsim.scenario.new import imported
-
-    if any(out.resolve() == source.resolve() for source in (file, *codes)):
-        raise UserError(f"{out}: --out would overwrite the file that is imported.")
-    scenario, notices = imported(file, Options(kind, limit, header, keep_repeats), test_share, codes)
-    write_scenario(scenario, out)
-    click.echo("\n".join([*notices, f"Wrote {out}."]), err=True)
+commands.add_command(import_file)
 
 
 @commands.command()

@@ -1,0 +1,41 @@
+"""The `import` command."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("import")
+@click.argument("file", type=_FILE)
+@click.option("--kind", required=True, type=click.Choice(["pairs", "sentences", "trees", "questions"]))
+@click.option("--out", required=True, type=_FILE, help="The scenario file to write.")
+@click.option("--limit", type=click.IntRange(1), help="Keep the first N rows that remain.")
+@click.option("--test-share", type=click.FloatRange(0, 0.95), default=0.0, help="Hold out this share.")
+@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
+@click.option("--keep-repeats", is_flag=True, help="Keep rows that repeat an earlier sentence.")
+@click.option("--codes", type=_FILE, multiple=True, help="A table of word codes, for each port in turn.")
+def import_file(
+    file: Path,
+    kind: Any,
+    out: Path,
+    limit: int | None,
+    test_share: float,
+    header: bool | None,
+    keep_repeats: bool,
+    codes: tuple[Path, ...],
+) -> None:
+    """Make a scenario from a TSV, CSV, .xlsx or tree file."""
+    from raamsim.data.importing import Options
+    from raamsim.scenario.jsonfile import write_scenario
+    from raamsim.scenario.new import imported
+    from raamsim.scenario.outputs import check_output
+
+    check_output(out, "scenario", inputs=[file, *codes])
+    scenario, notices = imported(file, Options(kind, limit, header, keep_repeats), test_share, codes)
+    write_scenario(scenario, out)
+    click.echo("\n".join([*notices, f"Wrote {out}."]), err=True)

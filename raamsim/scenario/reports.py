@@ -1,0 +1,38 @@
+"""A run's results, as plain data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from raamsim.analysis.measurements import measure
+from raamsim.analysis.scores import scores, scores_by_tag
+from raamsim.scenario.moment import Moment
+
+Report = dict[str, Any]
+# Allen's "low error", as the squared error of one presentation.
+_LOW_ERROR = 0.05
+
+
+def report(moment: Moment) -> Report:
+    """What `train --json` prints."""
+    scenario, position, network = moment.scenario, moment.position, moment.network
+    found: Report = {
+        "scenario": scenario.name,
+        "recipe": scenario.recipe,
+        "seed": scenario.settings.seed,
+        "split_seed": scenario.settings.split_seed,
+        "epochs": position.epoch,
+        "presentations": position.presentations,
+        "seconds": position.seconds,
+        "steps": position.steps,
+        "scores": scores(network),
+        "measurements": measure(network, scenario.corpus),
+    }
+    if "type" in network.dataset.tags:
+        found["by_type"] = scores_by_tag(network, "type")
+    low = (p for p in moment.history if p.error is not None and p.error <= _LOW_ERROR)
+    if "recurrent" in scenario.traits and (first := next(low, None)):
+        found["measurements"]["presentations_to_low_error"] = first.presentations
+    if position.met_goal:
+        found["measurements"]["presentations_to_learn"] = position.presentations
+    return found
