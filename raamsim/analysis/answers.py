@@ -5,17 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure, leaves, map_words
 from raamsim.models.decoding import Word
 from raamsim.models.network import Network, Query
 from raamsim.models.specs import Route
 
-Status = Literal["trained on", "held out", "new"]
+Status = Literal["trained on", "part of a trained item", "not trained on yet", "held out", "new"]
 
 
 @dataclass(frozen=True)
 class Answer:
-    """`expected` lists the corpus's answers: none if the input is new."""
+    """`expected` lists the corpus's answers: none if the input is not in it.
+
+    `is_trained_part` says that the input was auto-associated within a longer item, though this route never met it.
+    """
 
     query: Query
     structure: Structure
@@ -24,6 +28,7 @@ class Answer:
     ran_away: bool
     status: Status
     expected: list[str]
+    is_trained_part: bool
 
     @property
     def is_right(self) -> bool | None:
@@ -34,13 +39,39 @@ def answer(network: Network, query: Query) -> Answer:
     route, dataset = query.route, network.dataset
     decoding = network.follow(query)
     structure = decoding.structures[0]
-    rows = [r for r in dataset.rows_of(route.source, query.structure) if network.usable(route)[r]]
-    status: Status = "new" if not rows else "held out" if network.unseen(route)[rows[0]] else "trained on"
+    rows = _rows_with_answer(network, query)
     text = network.language(route.target).show(structure)
     expected = list(dict.fromkeys(dataset.text(route.target, row) for row in rows))
     if route.is_autoassociation:
         expected = [network.language(route.source).show(query.structure)]
-    return Answer(query, structure, text, decoding.words(), bool(decoding.ran_away[0]), status, expected)
+    status = status_of(network, query)
+    is_part = status in ("held out", "new") and any(_is_only_part(network, query, data) for data in _known(network))
+    return Answer(query, structure, text, decoding.words(), bool(decoding.ran_away[0]), status, expected, is_part)
+
+
+def status_of(network: Network, query: Query) -> Status:
+    """What these weights have met of an input."""
+    if any(network.is_trained_item(query, data) for data in _known(network)):
+        return "trained on"
+    if any(network.is_learned(query, data) for data in _known(network)):
+        return "part of a trained item"
+    if network.is_trained_item(query, network.training_data):
+        return "not trained on yet"
+    return "held out" if _rows_with_answer(network, query) else "new"
+
+
+def _known(network: Network) -> tuple[TrainingData, ...]:
+    """An untrained network is judged by what it will learn from."""
+    return network.learned_from or (network.training_data,)
+
+
+def _is_only_part(network: Network, query: Query, data: TrainingData) -> bool:
+    return network.is_part(query, data) and not data.has_item(query.route.source, query.structure)
+
+
+def _rows_with_answer(network: Network, query: Query) -> list[int]:
+    has_answer = network.dataset.filled[query.route.target]
+    return [row for row in network.dataset.rows_of(query.route.source, query.structure) if has_answer[row]]
 
 
 def is_near_miss(network: Network, route: Route, row: int, output: Structure) -> bool:

@@ -36,7 +36,7 @@ def wrong_outputs(network: Network) -> list[tuple[str, str, str, str, str]]:
     table = []
     for route in (route for route in network.routes if not route.is_autoassociation):
         for row, output, is_right in zip(*outcome(network, route), strict=True):
-            if not is_right and network.dataset.held_out[row]:
+            if not is_right and network.unseen(route)[row]:
                 source, target = (network.dataset.text(c, row) for c in (route.source, route.target))
                 shown = network.language(route.target).show(output)
                 table.append((route.name, source, shown, table_mark(network, route, output), target))

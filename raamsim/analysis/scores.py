@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -45,8 +46,7 @@ def sample_rows(network: Network, most: int | None) -> Ints:
 
 
 def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
-    rows = sample_rows(network, most)
-    rows = rows[network.usable(route)[rows]]
+    rows = _usable_rows(network, route, most)
 
     def follow() -> Outcome:
         vectors, outputs = network.representations(route.source, rows), list[Structure]()
@@ -64,16 +64,56 @@ def scores(network: Network, most: int | None = None) -> Scores:
     return dict(network.momentary(("scores", len(sample_rows(network, most))), lambda: _scores(network, most)))
 
 
-def _scores(network: Network, most: int | None) -> Scores:
-    found: Scores = {}
-    for split in ("train", "test"):
+def baseline(network: Network, most: int | None = None) -> Scores:
+    """What always giving the commonest training answer would score, for the routes that map or answer."""
+
+    def count() -> Scores:
+        verdicts = {}
         for route in network.routes:
-            rows, _, right = outcome(network, route, most)
-            right = right[network.unseen(route)[rows] == (split == "test")]
+            if not route.is_autoassociation:
+                rows, answers = _usable_rows(network, route, most), network.dataset.structures[route.target]
+                usual = commonest_answer(network, route)
+                verdicts[route.name] = rows, np.array([answers[row] == usual for row in rows.tolist()], bool)
+        return _tally(network, verdicts)
+
+    return dict(network.lasting(("baseline", most), count))
+
+
+def commonest_answer(network: Network, route: Route) -> Structure:
+    """Of the training rows; () if there are none."""
+
+    def count() -> Structure:
+        answers = network.dataset.structures[route.target]
+        counts = Counter(answers[row] for row in np.flatnonzero(network.usable(route) & ~network.dataset.held_out))
+        return counts.most_common(1)[0][0] if counts else ()
+
+    return network.lasting(("commonest", route.name), count)
+
+
+def _usable_rows(network: Network, route: Route, most: int | None) -> Ints:
+    rows = sample_rows(network, most)
+    return rows[network.usable(route)[rows]]
+
+
+def _tally(network: Network, verdicts: dict[str, tuple[Ints, NDArray[np.bool_]]]) -> Scores:
+    """`verdicts` has, for each route's name, some rows and whether each is right."""
+    tally: Scores = {}
+    for split in ("train", "test"):
+        for route_name, (rows, is_right) in verdicts.items():
+            route = network.route(route_name)
+            right = is_right[network.unseen(route)[rows] == (split == "test")]
+            if not len(right):
+                continue
             kind = f"{split}.{network.kind(route)}"
-            for name in (kind, f"{kind}.{route.name}") if len(right) else ():
-                before = found.get(name, (0, 0))
-                found[name] = before[0] + int(right.sum()), before[1] + len(right)
+            for name in (kind, f"{kind}.{route_name}"):
+                before = tally.get(name, (0, 0))
+                tally[name] = before[0] + int(right.sum()), before[1] + len(right)
+    return tally
+
+
+def _scores(network: Network, most: int | None) -> Scores:
+    outcomes = {route.name: outcome(network, route, most) for route in network.routes}
+    found = _tally(network, {name: (rows, right) for name, (rows, _, right) in outcomes.items()})
     if columns := confluent_columns(network):
         found["confluence"] = confluence(points(network, columns, sample_rows(network, most)))
     return found

@@ -40,6 +40,11 @@ class Corpus(Spec):
         at = self.headings.index(heading)
         return [row[at] for row in self.rows]
 
+    def items(self) -> list[tuple[str, ...]]:
+        """Each row without its tags."""
+        width = len(self.columns)
+        return [tuple(row[:width]) for row in self.rows]
+
     def keeping(self, columns: Collection[str]) -> Corpus:
         """Without the other columns of text."""
         kept = [column for column in self.columns if column in columns]
@@ -59,6 +64,12 @@ class HeldOut(Spec):
 
     rows: list[NonNegativeInt] = Field([], description="Row numbers, from 0.")
     tags: list[dict[Name, str]] = Field([], description="A row is held out if it has all the tags of any one entry.")
+
+    def following(self, before: Corpus, after: Corpus) -> HeldOut:
+        """With the numbers that the same items have in a corpus that was generated anew."""
+        old_items = before.items()
+        held = {old_items[row] for row in self.rows if row < len(old_items)}
+        return self.replace(rows=[row for row, item in enumerate(after.items()) if item in held])
 
     def mask(self, corpus: Corpus, share: float, seed: int) -> NDArray[np.bool_]:
         count = len(corpus.rows)

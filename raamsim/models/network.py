@@ -13,6 +13,7 @@ import numpy as np
 from raamsim.data.dataset import Dataset, Mask
 from raamsim.data.language import Language
 from raamsim.data.lexicon import UnknownWord
+from raamsim.data.training_data import TrainingData, TrainingRow
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints, Layer, Layout, Weights
 from raamsim.engine.program import Item, Program
@@ -90,6 +91,8 @@ class Network(ABC):
         self.constants = Constants()
         self.links: list[Link] = []
         self.nets: dict[str, list[Layer]] = {}
+        # All the data that these weights have learned from. After an edit, it may not be the network's own.
+        self.learned_from: tuple[TrainingData, ...] = ()
         self._lasting: dict[Hashable, Any] = {}
         self._momentary: dict[Hashable, Any] = {}
 
@@ -132,6 +135,13 @@ class Network(ABC):
         twin._momentary = {}
         return twin
 
+    def trained_to(self, weights: Weights) -> Self:
+        """As `with_weights`, for weights that have just learned from this network's data."""
+        twin = self.with_weights(weights)
+        if not any(data is self.training_data for data in self.learned_from):
+            twin.learned_from = (*self.learned_from, self.training_data)
+        return twin
+
     def lasting(self, key: Hashable, make: Callable[[], T]) -> T:
         """Make something once for this network, whatever its weights."""
         if key not in self._lasting:
@@ -170,6 +180,14 @@ class Network(ABC):
         """For each group's word that has a unit of its own, that unit."""
         return {}
 
+    def code_fingerprints(self, column: str) -> dict[str, str]:
+        """For each word, a text that changes just if its code does. By default, a word has a unit of its own."""
+        return {word: str(unit) for word, unit in self.language(column).vocabulary.number.items()}
+
+    def reproduced_with(self, column: str) -> list[str]:
+        """The columns that are auto-associated by this column's encoder and decoder, if it has those."""
+        return []
+
     def link(self, layer: Layer) -> Link:
         return self.links[layer.index]
 
@@ -193,10 +211,37 @@ class Network(ABC):
         """The rows that have both an input and an answer for a route."""
         return self.dataset.filled[route.source] & self.dataset.filled[route.target]
 
+    @property
+    def training_data(self) -> TrainingData:
+        """What training would learn from now."""
+        return self.lasting("training data", self._collect_training_data)
+
     def unseen(self, route: Route) -> Mask:
-        """The rows that this route is never trained on."""
-        is_all_seen = route.is_autoassociation and self.settings.autoassociate_all
-        return self.dataset.held_out & (not is_all_seen)
+        """The held-out rows whose input this route is never trained on, in any row or as part of one."""
+
+        def decide() -> Mask:
+            unseen, inputs = self.dataset.held_out.copy(), self.dataset.structures[route.source]
+            for row in np.flatnonzero(unseen).tolist():
+                unseen[row] = not self.is_learned(Query(route, inputs[row]), self.training_data)
+            return unseen
+
+        return self.lasting(("unseen", route.name), decide)
+
+    def is_learned(self, query: Query, data: TrainingData) -> bool:
+        """Whether training on `data` teaches the route an answer to this input."""
+        return self.is_trained_item(query, data) or (query.route.is_autoassociation and self.is_part(query, data))
+
+    def is_trained_item(self, query: Query, data: TrainingData) -> bool:
+        route, structure = query
+        if route.is_autoassociation:
+            return any(data.has_item(column, structure) for column in self.reproduced_with(route.source))
+        return data.has_input(route.source, route.target, structure)
+
+    def is_part(self, query: Query, data: TrainingData) -> bool:
+        """A RAAM auto-associates every prefix of a sentence, and every subtree of a tree, on its way."""
+        column = query.route.source
+        has_part = data.has_subtree if self.language(column).valence else data.has_prefix
+        return any(has_part(other, query.structure) for other in self.reproduced_with(column))
 
     def encode(self, column: str, structures: Sequence[Structure]) -> Floats:
         """Representations, shaped (structures, hidden units)."""
@@ -249,6 +294,15 @@ class Network(ABC):
             raise UserError(f"A network may have {MAX_WEIGHTS:,} weights at most.")
         self.links.append(Link(layer, source, target))
         return layer
+
+    def _collect_training_data(self) -> TrainingData:
+        dataset, rows = self.dataset, []
+        every_row = zip(*dataset.structures.values(), strict=True)
+        for structures, is_held_out in zip(every_row, dataset.held_out.tolist(), strict=True):
+            if self.settings.autoassociate_all or not is_held_out:
+                rows.append(TrainingRow(structures, not is_held_out))
+        codes = {column: self.code_fingerprints(column) for column in dataset.structures}
+        return TrainingData(codes, frozenset(rows))
 
     def _training_rows(self, stage: Stage) -> list[int]:
         return np.flatnonzero(self.dataset.corpus.matching(stage.only)).tolist()

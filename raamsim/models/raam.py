@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from hashlib import blake2b
 
 import numpy as np
 
@@ -65,6 +66,14 @@ class Raam(Network):
 
     def port_name(self, column: str) -> str:
         return self.ports[column].name
+
+    def code_fingerprints(self, column: str) -> dict[str, str]:
+        port = self.ports[column]
+        coded = zip(port.language.vocabulary.words, port.codebook.codes, strict=False)  # The stop marker is last.
+        return {word: blake2b(code.astype("<f4").tobytes(), digest_size=8).hexdigest() for word, code in coded}
+
+    def reproduced_with(self, column: str) -> list[str]:
+        return [other for other, port in self.ports.items() if port is self.ports[column]]
 
     def kind(self, route: Route) -> str:
         return "autoassociate" if route.is_autoassociation else "translate"

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from raamsim.data.training_data import TrainingData, new_names, renamed
 from raamsim.engine.layers import Layer, Weights
 from raamsim.engine.program import Item, Program
 from raamsim.errors import Diverged, UserError
 from raamsim.models.network import Group, Network
 from raamsim.models.settings import Settings
 from raamsim.scenario.moment import Moment
-from raamsim.scenario.schema import SETTINGS
+from raamsim.scenario.schema import SETTINGS, Scenario
 
 _SPLIT = "test_share", "split_seed"
 _AT_BIRTH = [*(n for n in Settings.model_fields if n not in _SPLIT), "weight_range", "hidden_bias"]
@@ -33,24 +34,31 @@ def why_new_network(old: Moment, new: Moment) -> str:
         return "other stages need a new network"
     if any(before.word_units().get(word, unit) != unit for word, unit in after.word_units().items()):
         return "words move to other units, which needs a new network"
-    is_same_split = np.array_equal(before.dataset.held_out, after.dataset.held_out)
-    is_same_draw = not new.scenario.settings.shuffle_pairs or old.scenario.settings == new.scenario.settings
-    if not is_same_draw or not (is_same_split or _held_out(after) <= _held_out(before)):
-        return "items that it may have been trained on would count as unseen"
+    for data in _learned_from(before, after):
+        if data is not after.training_data and _holds_unseen_item(data, after):
+            return "items that it has been trained on would count as unseen"
     return ""
+
+
+def fresh_after_edit(old: Moment, scenario: Scenario) -> Moment:
+    """The edited scenario, untrained, and rid of the examples and the paper's figures that the edit outdates."""
+    fresh = Moment.untrained(scenario)
+    before, after = old.network, fresh.network
+    examples = [text for text in scenario.examples if _can_read(after, text) or not _can_read(before, text)]
+    is_edited = scenario.corpus_edited or (scenario.corpus != old.scenario.corpus and _has_other_items(before, after))
+    if (examples, is_edited) == (scenario.examples, scenario.corpus_edited):
+        return fresh
+    return replace(fresh, scenario=scenario.model_copy(update={"examples": examples, "corpus_edited": is_edited}))
 
 
 def carried_over(old: Moment, new: Moment) -> Moment:
     """The new scenario with the old weights and history."""
-    edits = old.edits
-    if old.is_trained and (old.scenario.corpus, old.scenario.lexicons) != (new.scenario.corpus, new.scenario.lexicons):
-        note = _dated(old, "edited the words or the corpus")
-        edits = edits if note in edits else (*edits, note)
     position = old.position
     if position.cursor and _item_count(old, position.stage) != _item_count(new, position.stage):
         position = position._replace(cursor=0)
     network = new.network.with_weights(old.learner.weights)
-    return Moment(new.scenario, network, old.learner, position, old.history, edits)
+    network.learned_from = _learned_from(old.network, new.network)
+    return replace(old, scenario=new.scenario, network=network, position=position)
 
 
 def lesioned_units(network: Network, group: Group) -> list[int]:
@@ -112,9 +120,8 @@ def with_lesson(moment: Moment, item: Item, text: str) -> Moment:
     learner.train(program, moment.method, moment.schedule(), moment.stage_seed, 0, 1)
     if not learner.is_finite():
         raise Diverged("That step would make the weights infinite, so it was not applied.")
-    network = moment.network.with_weights(learner.weights)
     edits = (*moment.edits, _dated(moment, f'learned "{text}" by hand'))
-    return replace(moment, network=network, learner=learner, edits=edits)
+    return replace(moment.having_learned(learner), edits=edits)
 
 
 def _item_count(moment: Moment, stage: int) -> int:
@@ -140,6 +147,39 @@ def _layers_into(network: Network, group: Group) -> list[Layer]:
     return [link.layer for link in network.links if link.target == group]
 
 
-def _held_out(network: Network) -> set[tuple[object, ...]]:
-    rows = zip(*network.dataset.structures.values(), strict=True)
-    return {row for row, is_held in zip(rows, network.dataset.held_out, strict=True) if is_held}
+def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:
+    """What the old weights learned from, in the new network's spelling. Data that is in effect its own, is."""
+    if not before.learned_from:
+        return ()
+    current = after.training_data
+    names = new_names(before.training_data.codes, current.codes)
+    respelled = [data.renamed(names) for data in before.learned_from]
+    earlier = [data for data in respelled if data.differences(current)]
+    return tuple(earlier) if len(earlier) == len(respelled) else (*earlier, current)
+
+
+def _holds_unseen_item(data: TrainingData, network: Network) -> bool:
+    for route in network.routes:
+        for row in np.flatnonzero(network.unseen(route) & network.usable(route)).tolist():
+            if network.is_learned(network.query_of(route, row), data):
+                return True
+    return False
+
+
+def _has_other_items(before: Network, after: Network) -> bool:
+    """Other than in their order, or the spelling of their words."""
+    if len(before.dataset) != len(after.dataset):
+        return True
+    names = new_names(before.training_data.codes, after.training_data.codes)
+    columns = []
+    for column, structures in before.dataset.structures.items():
+        columns.append([renamed(structure, names[column]) for structure in structures] if names[column] else structures)
+    return set(zip(*columns, strict=True)) != set(zip(*after.dataset.structures.values(), strict=True))
+
+
+def _can_read(network: Network, text: str) -> bool:
+    try:
+        network.query(text)
+    except UserError:
+        return False
+    return True

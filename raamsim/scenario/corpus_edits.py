@@ -44,8 +44,8 @@ def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
         own = _in_known_spelling(text, known[at]) if at < len(known) else tidy(text)
         rows[row] = [*rows[row][:at], own, *rows[row][at + 1 :]]
     if len(rows) > len(corpus.rows):
-        scenario = _with_split_fixed(scenario)
-    return _with_table(scenario, rows=rows).with_room()
+        scenario = with_split_fixed(scenario)
+    return _with_split_following(scenario, _with_table(scenario, rows=rows)).with_room()
 
 
 def new_words(scenario: Scenario, cells: Cells) -> dict[str, list[str]]:
@@ -71,7 +71,7 @@ def without_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
     rows = table_of(scenario).rows
     if len(gone) == len(rows):
         raise UserError("That would leave the corpus empty.")
-    scenario = _with_split_fixed(scenario)
+    scenario = with_split_fixed(scenario)
     place = {row: at for at, row in enumerate(row for row in range(len(rows)) if row not in gone)}
     held_out = scenario.held_out.replace(rows=[place[row] for row in scenario.held_out.rows if row in place])
     return _with_table(scenario, rows=[rows[row] for row in place]).changed(held_out=held_out)
@@ -104,7 +104,7 @@ def with_split(scenario: Scenario, share: float = 0, held_out: HeldOut | None = 
     return scenario.changed(held_out=held_out or HeldOut()).with_settings({"test_share": share})
 
 
-def _with_split_fixed(scenario: Scenario) -> Scenario:
+def with_split_fixed(scenario: Scenario) -> Scenario:
     """A random split would be drawn afresh for another number of rows, so it is written down."""
     if not scenario.settings.test_share:
         return scenario
@@ -112,6 +112,24 @@ def _with_split_fixed(scenario: Scenario) -> Scenario:
         scenario.table(), scenario.settings.test_share, scenario.settings.split_seed
     )
     return with_split(scenario, held_out=scenario.held_out.replace(rows=np.flatnonzero(drawn).tolist()))
+
+
+def _with_split_following(old: Scenario, new: Scenario) -> Scenario:
+    """An item that is moved or copied to another row, as by sorting, takes its side of the split along."""
+    was_held = held_out_mask(old)
+    if not was_held.any():
+        return new
+    before, after = table_of(old).items(), table_of(new).items()
+    is_held_out: dict[tuple[str, ...], bool] = {}
+    for item, is_held in zip(before, was_held.tolist(), strict=True):
+        is_held_out[item] = is_held and is_held_out.get(item, True)
+    by_row = held_out_mask(new)
+    by_item = by_row.copy()
+    for row, item in enumerate(after):
+        is_moved = row >= len(before) or item != before[row]
+        if is_moved and item in is_held_out:
+            by_item[row] = is_held_out[item]
+    return new if np.array_equal(by_item, by_row) else with_held_out(new, by_item)
 
 
 def _with_table(scenario: Scenario, **changes: object) -> Scenario:

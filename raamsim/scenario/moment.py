@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from pydantic import NonNegativeFloat
@@ -11,9 +12,13 @@ from raamsim.analysis.scores import Count, Scores
 from raamsim.engine.learner import Change, Learner, Method, Schedule
 from raamsim.engine.program import Item
 from raamsim.models.network import Network
-from raamsim.models.settings import Stage
+from raamsim.models.settings import Recipe, Stage
 from raamsim.scenario.schedule import schedule, stage_lengths
-from raamsim.scenario.schema import Scenario
+from raamsim.scenario.schema import SETTINGS, Scenario
+
+# The settings that shape each weight change. How long training lasts is not one of them.
+_TRAINING_SETTINGS = [name for name in Recipe.model_fields if name in SETTINGS and name != "epochs"]
+SettingValue = tuple[str, float | None]
 
 
 class Position(NamedTuple):
@@ -52,6 +57,7 @@ class Moment:
     position: Position = Position()  # noqa: RUF009
     history: tuple[Point, ...] = ()
     edits: tuple[str, ...] = ()
+    settings_used: frozenset[SettingValue] = frozenset()
 
     @classmethod
     def untrained(cls, scenario: Scenario) -> Moment:
@@ -81,6 +87,40 @@ class Moment:
     def is_trained(self) -> bool:
         """Whether there is anything to lose."""
         return bool(self.position.presentations or self.edits)
+
+    @cached_property
+    def outdated(self) -> list[str]:
+        """What the weights were trained on that has been changed since: "word codes", "data", both or neither."""
+        network = self.network
+        earlier = [data for data in network.learned_from if data is not network.training_data]
+        return list(dict.fromkeys(what for data in earlier for what in data.differences(network.training_data)))
+
+    @property
+    def needs_retraining(self) -> bool:
+        return bool(self.outdated)
+
+    @property
+    def outdated_notice(self) -> str:
+        return f"These weights were trained on other {' and '.join(self.outdated)}." if self.outdated else ""
+
+    @property
+    def training_settings(self) -> frozenset[SettingValue]:
+        return frozenset((name, self.scenario.value(name)) for name in _TRAINING_SETTINGS)
+
+    @property
+    def other_settings(self) -> list[str]:
+        """The settings that had another value during any of the training."""
+        return sorted({name for name, _ in self.settings_used - self.training_settings})
+
+    @property
+    def other_settings_notice(self) -> str:
+        titles = ", ".join(str(SETTINGS[name].field.title) for name in self.other_settings)
+        return f"These weights were trained with other values of: {titles}." if titles else ""
+
+    def having_learned(self, learner: Learner) -> Moment:
+        """With a learner that has gone on from this moment's, on its data and with its settings."""
+        network, used = self.network.trained_to(learner.weights), self.settings_used | self.training_settings
+        return replace(self, network=network, learner=learner, settings_used=used)
 
     @property
     def method(self) -> Method:

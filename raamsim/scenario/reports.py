@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from raamsim.analysis.measurements import measure
-from raamsim.analysis.scores import scores, scores_by_tag
+from raamsim.analysis.scores import baseline, scores, scores_by_tag
 from raamsim.scenario.moment import Moment
 
 Report = dict[str, Any]
@@ -26,6 +26,8 @@ def report(moment: Moment) -> Report:
         "seconds": position.seconds,
         "steps": position.steps,
         "scores": scores(network),
+        "baseline": baseline(network),
+        "outdated": moment.outdated,
         "measurements": measure(network, scenario.corpus),
     }
     if "type" in network.dataset.tags:

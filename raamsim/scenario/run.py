@@ -58,8 +58,11 @@ class Run:
     def train(self, epochs: int | None = None, progress: Callable[[Moment], object] | None = None) -> None:
         """Train to the schedule's end or, if given, for `epochs` more, past the end too.
 
+        Without `epochs`, weights that were trained on other word codes or data start afresh.
         `progress` is called about ten times a second.
         """
+        if epochs is None and self.moment.needs_retraining:
+            self.moment = Moment.untrained(self.scenario)
         last = None if epochs is None else self.moment.position.epoch + epochs
         while not self.has_reached(last):
             self.advance_for(0.1, last)
@@ -137,8 +140,7 @@ class Run:
             error_sum=position.error_sum + float(played.errors.sum()),
             error_items=position.error_items + played.items,
         )
-        network = moment.network.with_weights(learner.weights)
-        moment = replace(moment, network=network, learner=learner, position=position)
+        moment = replace(moment.having_learned(learner), position=position)
         if position.stage_epoch == next_point:
             moment = _judged(with_point(moment, self._has_curves))
         elif position.epoch == last_epoch:

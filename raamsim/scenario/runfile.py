@@ -6,21 +6,25 @@ import io
 import json
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from raamsim.analysis.scores import Count
 from raamsim.data.files import open_zip, write_atomically
 from raamsim.data.spec import Spec, explain
+from raamsim.data.training_data import TrainingData, TrainingRow
+from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Layer, Weights
 from raamsim.engine.learner import Learner
 from raamsim.errors import UserError
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
-from raamsim.scenario.moment import Moment, Point, Position
+from raamsim.scenario.moment import Moment, Point, Position, SettingValue
+from raamsim.scenario.schema import FORMAT, SETTINGS
 
 _PARTS = "weights", "velocity", "variance"
 
@@ -38,24 +42,41 @@ class Saved(NamedTuple):
     notebook: Notebook
 
 
+class _EarlierData(Spec):
+    """Training data that an edit has replaced. A row is a structure for each column, as nested lists."""
+
+    codes: dict[str, dict[str, str]]
+    rows: list[tuple[list[list[JsonValue]], bool]]
+
+
+class _Past(Spec):
+    """What the weights were trained on, and with."""
+
+    on_this_data: bool
+    earlier_data: list[_EarlierData]
+    settings: list[SettingValue]
+
+
 class _Record(Spec):
-    format: Literal[1]
+    format: Literal[1, 2]
     position: Position
     updates: list[Count]
     history: list[Point]
     edits: list[str]
     notebook: Notebook
+    trained: _Past | None = None  # Format 1 has none.
 
 
 def write_run(moment: Moment, path: Path, notebook: Notebook | None = None) -> None:
     catalogue.refuse_built_in(path)
     record = {
-        "format": 1,
+        "format": FORMAT,
         "position": moment.position._asdict(),
         "updates": moment.learner.updates.tolist(),
         "history": [point._asdict() for point in moment.history],
         "edits": moment.edits,
         "notebook": (notebook or Notebook()).model_dump(),
+        "trained": _past_of(moment),
     }
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -103,7 +124,40 @@ def _read(archive: zipfile.ZipFile) -> Saved:
     learner = Learner(parts[0], parts[1], parts[2], np.array(record.updates, np.int64))
     past = tuple(record.history), tuple(record.edits)
     moment = Moment(blank.scenario, network.with_weights(parts[0]), learner, position, *past)
+    if record.trained:
+        moment = _with_past(moment, record.trained)
+    elif position.presentations:
+        moment = moment.having_learned(learner)
     return Saved(moment, record.notebook)
+
+
+def _past_of(moment: Moment) -> dict[str, object]:
+    network = moment.network
+    earlier = [data for data in network.learned_from if data is not network.training_data]
+    return {
+        "on_this_data": len(earlier) < len(network.learned_from),
+        "earlier_data": [{"codes": data.codes, "rows": sorted(data.rows, key=repr)} for data in earlier],
+        "settings": sorted(moment.settings_used, key=repr),
+    }
+
+
+def _with_past(moment: Moment, past: _Past) -> Moment:
+    network, learned_from = moment.network, []
+    columns = list(network.dataset.structures)
+    for data in past.earlier_data:
+        if list(data.codes) != columns or any(len(cells) != len(columns) for cells, _ in data.rows):
+            raise UserError("run.json: the earlier training data doesn't fit the scenario.")
+        rows = (TrainingRow(tuple(map(_structure, cells)), is_mapped) for cells, is_mapped in data.rows)
+        learned_from.append(TrainingData(data.codes, frozenset(rows)))
+    if past.on_this_data:
+        learned_from.append(network.training_data)
+    network.learned_from = tuple(learned_from)
+    used = frozenset((name, value) for name, value in past.settings if name in SETTINGS)
+    return replace(moment, settings_used=used)
+
+
+def _structure(children: list[JsonValue]) -> Structure:
+    return tuple(_structure(child) if isinstance(child, list) else str(child) for child in children)
 
 
 def _entry(archive: zipfile.ZipFile, name: str) -> bytes:

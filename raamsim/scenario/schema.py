@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 from pydantic.fields import FieldInfo
 
 from raamsim.analysis.scores import Scores
@@ -23,7 +23,7 @@ from raamsim.models.recurrent import Recurrent, input_words
 from raamsim.models.settings import Recipe, RecipeName, Settings
 from raamsim.models.specs import RaamSpec, RecurrentSpec
 
-FORMAT = 1
+FORMAT = 2
 
 
 def _source_kind(source: Any) -> str:
@@ -67,7 +67,8 @@ SETTINGS = {
 class Scenario(Spec):
     """An experiment: a network, its data, and two ways of training it."""
 
-    format: Literal[1]
+    # Format 2 only adds fields, and each has the meaning of format 1 where it is left out.
+    format: Annotated[Literal[1, 2], AfterValidator(lambda _: FORMAT)]
     name: Name
     title: str = ""
     question: str = Field("", description="What the experiment asks, in a sentence.")
@@ -75,6 +76,7 @@ class Scenario(Spec):
     about: str = Field("", description="A paragraph on what to look for.")
     ours: list[str] = Field([], description="What is our reconstruction rather than the paper's.")
     paper_scores: Scores = Field({}, description="The published [right, total] of any score.")
+    corpus_edited: bool = Field(False, description="If so, the paper's scores are no longer set beside a run's.")
     examples: list[str] = Field([], description="Things to type in the console.")
     lesson: str = Field("", description="A guided lesson in Markdown.")
     network: Annotated[RaamSpec | RecurrentSpec, Field(discriminator="kind")]
@@ -111,6 +113,10 @@ class Scenario(Spec):
     @property
     def chosen_recipe(self) -> Recipe:
         return getattr(self.recipes, self.recipe)
+
+    @property
+    def comparable_paper_scores(self) -> Scores:
+        return {} if self.corpus_edited else self.paper_scores
 
     @property
     def traits(self) -> set[str]:
@@ -150,7 +156,11 @@ class Scenario(Spec):
         own = {name: value for name, value in values.items() if name not in common}
         with explain():
             recipes = self.recipes.replace(**{self.recipe: self.chosen_recipe.replace(**own)})
-            return self.replace(settings=self.settings.replace(**common), recipes=recipes)
+            changed = self.replace(settings=self.settings.replace(**common), recipes=recipes)
+        if self.held_out.rows and not isinstance(self.corpus, Corpus):
+            # A setting may generate other rows.
+            return changed.changed(held_out=self.held_out.following(self.table(), changed.table()))
+        return changed
 
     def with_room(self) -> Scenario:
         """With enough hidden units for a recurrent network's words, or for a tree's codes."""

@@ -10,6 +10,7 @@ from raamsim.data.spec import Spec, explain
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.data.text import tidy
 from raamsim.errors import UserError
+from raamsim.scenario.corpus_edits import with_split_fixed
 from raamsim.scenario.schema import Scenario
 
 Rows = list[list[str]]
@@ -78,5 +79,37 @@ def _with_rows(scenario: Scenario, rows: Rows) -> Scenario:
             world = scenario.corpus.replace(
                 categories=[{"name": n, "feature": f, "objects": o.split()} for n, f, o in rows]
             )
-    # Row numbers mean nothing in a corpus that is generated afresh.
-    return scenario.changed(corpus=world, held_out=scenario.held_out.replace(rows=[])).with_room()
+    return _regenerated(with_split_fixed(scenario), world).with_room()
+
+
+def _regenerated(scenario: Scenario, world: Spec) -> Scenario:
+    """The examples and the held-out items follow any new names. A rule that no longer holds anything out goes."""
+    changed = scenario.changed(corpus=world)
+    new_name = _new_names(_words(scenario), _words(changed))
+
+    def respelled(text: str) -> str:
+        return " ".join(new_name.get(word, word) for word in text.split())
+
+    before, after = scenario.table(), changed.table()
+    if scenario.held_out.rows:
+        before = before.replace(rows=[list(map(respelled, row)) for row in before.rows])
+    rules = [{tag: respelled(value) for tag, value in rule.items()} for rule in scenario.held_out.tags]
+    held_out = scenario.held_out.following(before, after).replace(
+        tags=[rule for rule in rules if after.matching(rule).any()]
+    )
+    return changed.changed(held_out=held_out, examples=list(map(respelled, scenario.examples)))
+
+
+def _words(scenario: Scenario) -> list[str]:
+    world = scenario.corpus
+    if isinstance(world, Taxonomy):
+        return [word for kind in world.categories for word in (kind.name, kind.feature, *kind.objects)]
+    assert isinstance(world, FamilyTree)
+    return [member.word for member in world.members()]
+
+
+def _new_names(before: list[str], after: list[str]) -> dict[str, str]:
+    """A new word in the place of one that has gone is its new name."""
+    if len(before) != len(after):
+        return {}
+    return {old: new for old, new in zip(before, after, strict=True) if old not in after and new not in before}
