@@ -251,12 +251,15 @@ def _grown(pops: list[Pop], is_tree: bool) -> tuple[Structure, Path | None]:
 def _explain_pop(network: Raam, column: str, pop: Pop, is_tree: bool) -> str:
     test = network.end_test(column)
     if is_tree:
-        measure = "its last unit is" if test.kind == "flag" else "its squared distance to a word is"
+        # The test is on the squared distance. The bars beside it show the distance itself, so this does too.
+        measure, shown = ("its last unit is", float) if test.kind == "flag" else ("its distance to a word is", np.sqrt)
         fates = [
-            f'"{word.text}" ({value:.2f})' if word else f"a subtree ({value:.2f})"
+            f'"{word.text}" ({shown(value):.2f})' if word else f"a subtree ({shown(value):.2f})"
             for word, value in zip(pop.words, pop.tests, strict=True)
         ]
-        return f"The decoder gives {', '.join(fates)}. A child is a word if {measure} under {test.threshold:g}."
+        return (
+            f"The decoder gives {', '.join(fates)}. A child is a word if {measure} under {shown(test.threshold):.2f}."
+        )
     word = pop.words[0]
     assert word
     if word.text == STOP:

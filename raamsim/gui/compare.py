@@ -29,18 +29,22 @@ class Comparison(QWidget):
         self.view.setCurrentText(MapView.title)
         self.slots, self._scores = [Slot(), Slot()], [Slot(), Slot()]
         self._differences = label(tone="muted", wrap=True)
-        train = button("Train both", "Train whichever of the two is not finished", self._train)
-        sides = [column(*members) for members in zip(self.runs, self.slots, self._scores, strict=True)]
+        self.train_button = button(
+            "Train both", "Finish both, each from the start with its present settings", self._train
+        )
+        self.notices = [label(tone="notice", wrap=True), label(tone="notice", wrap=True)]
+        sides = [column(*members) for members in zip(self.runs, self.slots, self._scores, self.notices, strict=True)]
         for side in sides:
             side.setStretch(1, 7)
             side.setStretch(2, 3)
-        controls = row("Show", self.view, train, self._differences)
+        controls = row("Show", self.view, self.train_button, self._differences)
         controls.setStretch(3, 1)
         layout = column(controls, row(*sides), margin=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         for document in documents.values():
             document.rebuilt.connect(self._fill)
+            document.status_changed.connect(self._say_what_is_unfair)
             document.pointed.connect(self._share_item)
         self._fill()
 
@@ -58,16 +62,25 @@ class Comparison(QWidget):
         values = {"recipe": (left.recipe, right.recipe)}
         values |= {str(s.field.title).lower(): (left.value(s.name), right.value(s.name)) for s in shared}
         differences = [f"{name}: {a} | {b}" for name, (a, b) in values.items() if a != b][:5]
-        parts = {"network": "network", "lexicons": "word codes", "corpus": "corpus"}
+        parts = {"network": "network", "lexicons": "word codes", "corpus": "corpus", "held_out": "held-out items"}
         differences += [title for name, title in parts.items() if getattr(left, name) != getattr(right, name)]
         self._differences.setText(
             f"They differ in:  {',  '.join(differences)}" if differences else "Their settings are the same."
         )
+        self._say_what_is_unfair()
+
+    def _say_what_is_unfair(self) -> None:
+        """A difference can only have had an effect on weights that were trained with it."""
+        for document, notice in zip(self.pair, self.notices, strict=True):
+            text = document.moment.outdated_notice or document.moment.other_settings_notice
+            notice.setText(f"⚠ {text} Press Train both for a fair comparison.")
+            notice.setVisible(bool(text))
 
     def _train(self) -> None:
         for document in self.pair:
-            if not (document.moment.is_finished or document.is_training):
-                document.train()
+            if document.moment.other_settings:
+                document.reset("Retrain")
+            document.finish()
 
     def _share_item(self) -> None:
         source = self.sender()

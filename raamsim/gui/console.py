@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from html import escape
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QRectF, QStringListModel, Qt, QUrl, Signal
 from PySide6.QtGui import QKeyEvent
@@ -21,6 +22,7 @@ from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.requests import Analogy, Similar, reply
 from raamsim.data.corpus import Corpus
 from raamsim.data.text import without_accents
+from raamsim.engine.layers import Weights
 from raamsim.errors import UserError
 from raamsim.gui.document import Document
 from raamsim.gui.jobs import engine_loading
@@ -34,7 +36,23 @@ Reply = Answer | Similar | Analogy | str
 _ANY_ROUTE = "any route"
 _MOST_SHOWN = 30
 _TYPED_INTO = QLineEdit, QAbstractItemView, QAbstractSpinBox, QComboBox
-_STATUS = {"trained on": "trained on", "held out": "held out: never seen in training", "new": "new: not in the corpus"}
+_STATUS = {
+    "part of a trained item": "learned as part of a longer training item",
+    "not trained on yet": "added since training: not trained on yet",
+    "held out": "held out: never seen in training",
+    "new": "new: not in the corpus",
+}
+
+
+class Exchange(NamedTuple):
+    """`weights` are those that answered, and `colour_of` has the number of each column's colour."""
+
+    text: str
+    reply: Reply
+    colour_of: dict[str, int]
+    epoch: int
+    is_trained: bool
+    weights: Weights
 
 
 class Prompt(QLineEdit):
@@ -117,7 +135,8 @@ class Console(Panel):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.exchanges: list[tuple[str, Reply, dict[str, int], int]] = []
+        self.exchanges: list[Exchange] = []
+        self._is_latest_current = True
         self._live: Answer | None = None
         self.prompt = Prompt()
         describe(
@@ -153,11 +172,12 @@ class Console(Panel):
         except UserError as error:
             found = str(error)
         colour_of = {own: document.network.colour(own) for own in document.network.dataset.languages}
-        epoch = document.moment.position.epoch if document.moment.is_trained else -1
-        self.exchanges = [*self.exchanges[1 - _MOST_SHOWN :], (text, found, colour_of, epoch)]
+        moment = document.moment
+        exchange = Exchange(text, found, colour_of, moment.position.epoch, moment.is_trained, moment.network.weights)
+        self.exchanges = [*self.exchanges[1 - _MOST_SHOWN :], exchange]
         if not isinstance(found, str):
             status = f" ({found.status})" if isinstance(found, Answer) else ""
-            line = f"Epoch {max(epoch, 0):,}: {text} → {found.text}{status}"
+            line = f"Epoch {exchange.epoch:,}: {text} → {found.text}{status}"
             document.write_down(transcript=[*document.notebook.transcript, line])
         if isinstance(found, Answer | Similar):
             document.point_at(found.query)
@@ -176,6 +196,8 @@ class Console(Panel):
         self._show_log()
 
     def refresh(self) -> None:
+        if self.exchanges and self._is_latest_current != self._is_current(self.exchanges[-1]):
+            self._show_log()
         if not self.picture.isHidden():
             self._live = answer(self.document.network, self.document.current)
             self.picture.update()
@@ -184,13 +206,24 @@ class Console(Panel):
         colours = theme()
         examples = [f'<a href="{at}">{escape(text)}</a>' for at, text in enumerate(self.document.scenario.examples)]
         lines = [f'<span style="color:{colours.muted}">Try: {" &nbsp;·&nbsp; ".join(examples)}</span>'] * bool(examples)
-        for number, (text, found, colour_of, epoch) in enumerate(self.exchanges, 1):
+        for number, exchange in enumerate(self.exchanges, 1):
             mark = _tinted(f'<a name="answer{number}">›</a>', colours.muted)
-            untrained = _tinted(" &nbsp; The network is untrained: press Train.", colours.weak) * (epoch < 0)
-            written = _written(found, colour_of, epoch >= 0) + untrained * (not isinstance(found, str))
-            lines.append(f"{mark} {escape(text[:300])} &nbsp;→&nbsp; {written}")
+            written = _written(exchange.reply, exchange.colour_of, exchange.is_trained)
+            lines.append(f"{mark} {escape(exchange.text[:300])} &nbsp;→&nbsp; {written} &nbsp; {self._when(exchange)}")
+            self._is_latest_current = self._is_current(exchange)
         self.log.setHtml("".join(f'<p style="margin:2px 0">{line}</p>' for line in lines))
         self._show_latest()
+
+    def _is_current(self, exchange: Exchange) -> bool:
+        return exchange.weights is self.document.network.weights
+
+    def _when(self, exchange: Exchange) -> str:
+        """An answer stays in the log, so it says if the network has moved on."""
+        if isinstance(exchange.reply, str):
+            return ""
+        if not self._is_current(exchange):
+            return _tinted(f"(an earlier answer, at epoch {exchange.epoch:,})", theme().muted)
+        return "" if exchange.is_trained else _tinted("The network is untrained: press Train.", theme().weak)
 
     def _show_latest(self) -> None:
         self.log.scrollToAnchor(f"answer{len(self.exchanges)}")
@@ -258,6 +291,15 @@ def _written_answer(found: Answer, colour: str, is_trained: bool) -> str:
         False: _tinted(f"✗ should be: <b>{escape(' or '.join(found.expected[:3]))}</b>", colours.bad),
         None: "",
     }[found.is_right]
-    notes = [_STATUS[found.status], *["it ran away, and was cut off"] * found.ran_away, *doubts.values()] * is_trained
+    notes = [*_circumstances(found), *doubts.values()] if is_trained else []
     parts = f"<big><b>{_tinted(output, colour)}</b></big>", verdict, _tinted(" · ".join(notes), colours.muted)
     return " &nbsp; ".join(filter(None, parts))
+
+
+def _circumstances(found: Answer) -> list[str]:
+    notes = [_STATUS.get(found.status, found.status)]
+    if found.is_trained_part:
+        notes = [f"{found.status}, but it was learned as part of a longer training item"]
+    if found.ran_away:
+        notes.append("it ran away, and was cut off")
+    return notes

@@ -18,7 +18,7 @@ from raamsim.gui.scoring import Scoring
 from raamsim.gui.trainer import Trainer
 from raamsim.models.network import Network, Query
 from raamsim.models.specs import Route
-from raamsim.scenario.changes import carried_over, why_new_network
+from raamsim.scenario.changes import carried_over, fresh_after_edit, why_new_network
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.moment import Moment
 from raamsim.scenario.run import Run
@@ -135,10 +135,20 @@ class Document(QObject):
     # Training.
 
     def train(self, epochs: int | None = None) -> None:
-        """To the schedule's end; or, once there, until paused."""
+        """To the schedule's end; or, once there, until paused.
+
+        Unless `epochs` are given, weights that were trained on other word codes or data start afresh.
+        """
         self.pause()
+        if epochs is None and self.moment.needs_retraining:
+            self.reset("Retrain")
         last = None if epochs is None else self.moment.position.epoch + epochs
         self._start(_FOREVER if last is None and self.moment.is_finished else last)
+
+    def finish(self) -> None:
+        """Train until the weights are those of the whole schedule, on the present codes and data."""
+        if self.moment.needs_retraining or not self.moment.is_finished:
+            self.train()
 
     def pause(self) -> None:
         self.trainer.stop()
@@ -157,7 +167,8 @@ class Document(QObject):
         self.pause()
         then = self.trainer.timeline[min(number, len(self.trainer.timeline) - 1)]
         if then.scenario is not self.scenario:
-            then = replace(carried_over(then, self.moment), edits=then.edits)
+            then = carried_over(then, self.moment)
+        self.undamaged = None
         self._show(replace(then, network=then.network.with_weights(then.learner.weights)))
 
     # Changes that can be undone.
@@ -166,9 +177,10 @@ class Document(QObject):
         """Take on a changed scenario. `may_discard` is asked, with the reason, before a network goes."""
         if scenario == self.scenario:
             return True
-        fresh = Moment.untrained(scenario)
-        reason = why_new_network(self.moment, fresh)
-        if reason and (self.moment.is_trained or self.is_training) and not may_discard(reason):
+        fresh = fresh_after_edit(self.moment, scenario)
+        reason = self._why_new_network(fresh)
+        has_training = self.moment.is_trained or self.is_training or self.trainer.timeline[-1].is_trained
+        if reason and has_training and not may_discard(reason):
             return False
         self.undo_stack.push(_Swap(self, title, fresh, keeps_weights=not reason))
         return True
@@ -178,8 +190,8 @@ class Document(QObject):
         step = self.undo_stack.command(self.undo_stack.index() - is_undo)
         return isinstance(step, _Swap) and step.drops_training()
 
-    def reset(self) -> None:
-        self.undo_stack.push(_Swap(self, "Reset", Moment.untrained(self.scenario), keeps_weights=False))
+    def reset(self, title: str = "Reset") -> None:
+        self.undo_stack.push(_Swap(self, title, Moment.untrained(self.scenario), keeps_weights=False))
 
     def alter(self, title: str, change: Callable[[Moment], Moment], is_damage: bool = True) -> None:
         """Change the weights by hand."""
@@ -219,6 +231,14 @@ class Document(QObject):
         self.undo_stack.clear()
         self.deleteLater()
 
+    def _why_new_network(self, fresh: Moment) -> str:
+        """The timeline's later weights count too, as the slider leads back to them."""
+        latest = self.trainer.timeline[-1]
+        reason = why_new_network(self.moment, fresh)
+        if not reason and latest.position.presentations > self.moment.position.presentations:
+            return why_new_network(latest, fresh)
+        return reason
+
     def _start(self, last_epoch: int | None) -> None:
         self.scoring.cancel()
         self.trainer.start(last_epoch)
@@ -253,7 +273,7 @@ class Document(QObject):
         was_training = self.trainer.is_running
         self.pause()
         yield
-        if was_training and resumes:
+        if was_training and resumes and not self.moment.needs_retraining:
             self._start(self.trainer.last_epoch)
 
     def _show(self, moment: Moment) -> None:
@@ -295,15 +315,16 @@ class _Swap(QUndoCommand):
 
     def drops_training(self) -> bool:
         now = self._document.moment
-        is_carried_over = self._keeps_weights and not why_new_network(now, self._other)
+        is_carried_over = self._keeps_weights and not self._document._why_new_network(self._other)
         return not is_carried_over and now.position.presentations > self._left_at
 
     def redo(self) -> None:
         document, trainer = self._document, self._document.trainer
         with document._held(resumes=self._keeps_weights):
             now, then = document.moment, self._other
-            if self._keeps_weights and not why_new_network(now, then):
+            if self._keeps_weights and not document._why_new_network(then):
                 then = carried_over(now, then)
+                document.undamaged = document.undamaged and carried_over(document.undamaged, then)
             else:
                 trainer.timeline, self._timeline = self._timeline, trainer.timeline
                 document.undamaged = document.undamaged if self._is_by_hand else None

@@ -13,7 +13,7 @@ from raamsim.gui.jobs import engine_loading
 from raamsim.gui.theme import icon, theme
 from raamsim.gui.trainer import PACES
 from raamsim.gui.view import Panel
-from raamsim.gui.widgets import Choice, IconButton, boxed, button, label, row, set_quietly, slider, spin
+from raamsim.gui.widgets import Choice, IconButton, boxed, button, column, label, row, set_quietly, slider, spin
 from raamsim.models.settings import MAX_EPOCHS, MAX_SEED
 from raamsim.scenario.schedule import stage_lengths
 
@@ -50,7 +50,9 @@ class Transport(Panel):
         buttons = self.train_button, self.epoch_button, self.epochs_button, self.reset_button
         layout = row(*buttons, self.choices, "Speed", self.speed, self._pace, margin=4)
         layout.addWidget(self.progress, 1)
-        self.setLayout(layout)
+        self.notice = label(tone="notice", wrap=True)
+        self.notice.hide()
+        self.setLayout(column(layout, self.notice))
         document.status_changed.connect(self._restart_clock)
 
     def toggle(self) -> None:
@@ -80,8 +82,9 @@ class Transport(Panel):
 
     def _show_status(self) -> None:
         document, moment = self.document, self.document.moment
-        text = "Pause" if document.is_training else "Train on" if moment.is_finished else "Train"
-        self.train_button.setText(text)
+        self.train_button.setText(self._next_deed())
+        self.notice.setVisible(moment.needs_retraining)
+        self.notice.setText(f"⚠ {moment.outdated_notice} Retrain starts afresh, on what is there now.")
         self.train_button.setIcon(icon("pause" if document.is_training else "train", theme().on_accent))
         set_quietly(self.speed, PACES.index(document.trainer.pace))
         self._pace.setText(document.trainer.pace.name)
@@ -92,6 +95,8 @@ class Transport(Panel):
         elapsed, done = time.perf_counter() - self._started[0], epoch - self._started[1]
         if document.is_training and to_go and done > 0 and elapsed > 0.3:
             parts.insert(1, f"{_duration(elapsed / done * to_go)} left")
+        elif moment.needs_retraining:
+            parts.append("needs retraining")
         elif moment.is_finished and not document.is_training:
             parts.append("finished")
         if engine_loading().is_running:
@@ -100,6 +105,13 @@ class Transport(Panel):
             parts.pop()
         self.progress.setFormat(" · ".join(parts))
         self.progress.setValue(round(1000 * epoch / (epoch + to_go)) if to_go else 1000)
+
+    def _next_deed(self) -> str:
+        if self.document.is_training:
+            return "Pause"
+        if self.document.moment.needs_retraining:
+            return "Retrain"
+        return "Train on" if self.document.moment.is_finished else "Train"
 
     def _restart_clock(self) -> None:
         self._started = time.perf_counter(), self.document.moment.position.epoch

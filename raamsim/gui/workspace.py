@@ -153,8 +153,7 @@ class Workspace(QWidget):
 
     def _finish(self) -> None:
         self.transport.speed.setValue(len(PACES) - 1)
-        if not self.document.moment.is_finished:
-            self.document.train()
+        self.document.finish()
 
     def _show(self, key: str, choices: str) -> None:
         """`choices` are parted by commas. Each is picked in the first list, not yet used, that offers it."""

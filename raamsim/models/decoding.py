@@ -17,11 +17,6 @@ UNFINISHED = "…"
 WEAK_BETWEEN = 0.2, 0.8
 
 
-def is_weak(units: Floats) -> NDArray[np.bool_]:
-    """Chrisman's test, along the last axis: some unit is neither on nor off."""
-    return np.asarray(((units > WEAK_BETWEEN[0]) & (units < WEAK_BETWEEN[1])).any(axis=-1))
-
-
 class Word(NamedTuple):
     """A word that was read. `candidates` are the likeliest words, this one first.
 
@@ -46,6 +41,10 @@ class Codebook:
     def nearest(self, patterns: Floats) -> Ints:
         return (patterns @ self.codes.T - self._half_squares).argmax(axis=1)
 
+    def is_weak(self, patterns: Floats) -> NDArray[np.bool_]:
+        """Chrisman's test, along the last axis: some unit is neither on nor off."""
+        return np.asarray(((patterns > WEAK_BETWEEN[0]) & (patterns < WEAK_BETWEEN[1])).any(axis=-1))
+
     def read(self, pattern: Floats, number: int) -> Word:
         """`number` is what `nearest` gave, so that a tie is broken in one way only."""
         distances = np.linalg.norm(self.codes - pattern, axis=1)
@@ -54,7 +53,7 @@ class Codebook:
     def _word(self, pattern: Floats, number: int, order: Ints, values: Floats) -> Word:
         ranked = [number, *(other for other in order[:5] if other != number)][:5]
         candidates = [(self.words[at], float(values[at])) for at in ranked]
-        return Word(self.words[number], bool(is_weak(pattern)), candidates)
+        return Word(self.words[number], bool(self.is_weak(pattern)), candidates)
 
 
 class OneUnitEach(Codebook):
@@ -67,6 +66,10 @@ class OneUnitEach(Codebook):
 
     def nearest(self, patterns: Floats) -> Ints:
         return patterns.argmax(axis=1)
+
+    def is_weak(self, patterns: Floats) -> NDArray[np.bool_]:
+        """The answer's own unit is not clearly on."""
+        return np.asarray(patterns.max(axis=-1) < WEAK_BETWEEN[1])
 
     def read(self, pattern: Floats, number: int) -> Word:
         return self._word(pattern, number, np.argsort(-pattern), pattern)
@@ -148,5 +151,5 @@ class Decoding:
         for level in self.levels:
             parts = np.split(level.outputs, np.cumsum(self.widths)[:-1], axis=1)
             for child, part in enumerate(parts):
-                np.add.at(counts, level.owners, is_weak(part) & is_word[level.words[:, child]])
+                np.add.at(counts, level.owners, self.codebook.is_weak(part) & is_word[level.words[:, child]])
         return counts

@@ -56,7 +56,7 @@ class CurvesView(PlottedView):
         self._error = pg.PlotCurveItem(pen=pg.mkPen(colours.ink, width=2), antialias=True)
         self._error_plot.addItem(self._error)
         key = list(entries.values())
-        if published := self.document.scenario.paper_scores.get(f"test.{kind}"):
+        if published := self.document.scenario.comparable_paper_scores.get(f"test.{kind}"):
             pen = pg.mkPen(colours.colour(1), style=LINE_STYLES["dots"])
             self._right_plot.addItem(pg.InfiniteLine(100 * share(published), angle=0, pen=pen))
             key.append(Entry("dots", colours.colour(1), "paper, unseen"))

@@ -117,7 +117,7 @@ class MapView(PlottedView):
         self._pairs.setSegmentedLineMode("on")
         self._cube = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.muted), connect="pairs", antialias=True))
         by, self._scatters, key = self.colour_by.currentText(), [], []
-        splits = np.where(network.dataset.held_out, "held out", "trained on")
+        splits = np.where(network.unseen(network.routes[0]), "held out", "trained on")
         values = np.array(items.columns) if by == _BY_COLUMN else network.dataset.tags.get(by, splits)[items.rows]
         distinct = list(dict.fromkeys(values.tolist()))
         for number, value in enumerate(distinct[:24]):

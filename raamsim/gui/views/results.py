@@ -11,7 +11,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from raamsim.analysis.answers import is_near_miss, table_mark
+from raamsim.analysis.answers import is_near_miss, status_of, table_mark
 from raamsim.analysis.scores import outcome, sample_rows
 from raamsim.data.trees import map_words
 from raamsim.gui.document import Document
@@ -26,6 +26,12 @@ from raamsim.models.specs import Route
 
 HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
 _SPLITS, _VERDICTS = ["all items", "trained on", "held out"], ["any verdict", "right", "wrong", "near miss"]
+_SHORT_STATUS = {
+    "trained on": "trained on",
+    "part of a trained item": "trained part",
+    "not trained on yet": "added since",
+    "held out": "held out",
+}
 _ALL_ROUTES = "all routes"
 _MARKS = "   * The output is a training item.   + It is a held-out one."
 
@@ -63,7 +69,7 @@ class Result:
             return network.language(route.target).show(self.output)
         if at == 2:
             return "" if self.is_right else table_mark(network, route, self.output)
-        return self.verdict if at == 4 else _SPLITS[1 + int(network.unseen(route)[self.row])]
+        return self.verdict if at == 4 else _SHORT_STATUS[status_of(network, network.query_of(route, self.row))]
 
     def shown(self, at: int) -> str:
         if at == 4:
@@ -154,7 +160,7 @@ class ResultsView(View):
         is_answer = network.kind(network.routes[0]) == "answer"
         self.table.setColumnHidden(2, is_answer)
         self.table.verticalHeader().setDefaultSectionSize(round(em * 1.4))
-        for at, width in enumerate((0, 0, 3.2, 0, 6, 5.2)):
+        for at, width in enumerate((0, 0, 3.2, 0, 6, 5.8)):
             mode = QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
             self.table.horizontalHeader().setSectionResizeMode(at, mode)
             if width and not self.table.isColumnHidden(at):
@@ -199,10 +205,16 @@ class ResultsView(View):
                 )
                 if not self.table.isColumnHidden(at):
                     sketch.text(cell, text, bold=not number)
-        sketch.note(cut(band(rect, -pitch, pitch), 5), f"{self._count.text()}.  {self._key.text()}")
+        sketch.note(cut(band(rect, -pitch, pitch), 5), f"{self._caption(first, len(results))}  {self._key.text()}")
 
     def data(self) -> Table:
         return [["Route", *HEADINGS], *([r.route.name, *map(r.cell, range(len(HEADINGS)))] for r in self.model.results)]
+
+    def _caption(self, first: int, shown: int) -> str:
+        listed = len(self.model.results)
+        if shown == listed:
+            return f"{self._count.text()} items."
+        return f"Rows {first + 1:,} to {first + shown:,} of the {listed:,} listed."
 
     def _list(self) -> None:
         network, header = self.document.network, self.table.horizontalHeader()

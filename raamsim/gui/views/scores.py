@@ -4,13 +4,25 @@ from __future__ import annotations
 
 from PySide6.QtCore import QRectF
 
-from raamsim.analysis.scores import Score, describe, sample_rows, scores, scores_by_tag, share
+from raamsim.analysis.scores import (
+    Score,
+    baseline,
+    commonest_answer,
+    describe,
+    sample_rows,
+    scores,
+    scores_by_tag,
+    share,
+)
+from raamsim.data.text import excerpt
 from raamsim.gui.document import Document
 from raamsim.gui.sketch import RIGHT, SMALL, Sketch, band, cut
 from raamsim.gui.view import DrawnView, Table
 
 Line = tuple[str, Score, Score | None, bool]
 _MOST_ROUTES = 6
+# Under this share, always giving one answer is no rival worth a line.
+_LEAST_BASELINE = 0.1
 
 
 class ScoresView(DrawnView):
@@ -30,12 +42,13 @@ class ScoresView(DrawnView):
         # While training, the trainer's own scores cost nothing more.
         found = history[-1].scores if document.is_training and history else scores(network, most)
         self._is_sample = bool(most) and len(sample_rows(network, most)) < len(network.dataset)
-        published, main = document.scenario.paper_scores, network.kind(network.routes[0])
+        published, main = document.scenario.comparable_paper_scores, network.kind(network.routes[0])
         names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in ("test", "train")]
         self.lines = []
         for name in (name for name in [*names, "confluence"] if name in found):
             is_first = not self.lines
             self.lines.append((describe(name), found[name], published.get(name), False))
+            self.lines += self._baseline_lines(name, most)
             routes = [own for own in found if own.startswith(f"{name}.")]
             if is_first and 1 < len(routes) <= _MOST_ROUTES:
                 self.lines += [(own.split(".", 2)[2], found[own], published.get(own), True) for own in routes]
@@ -43,6 +56,14 @@ class ScoresView(DrawnView):
             by_type = scores_by_tag(network, "type", most).items()
             self.lines += [(kind, own["train"], None, True) for kind, own in by_type if "train" in own][:12]
         self.canvas.setMinimumHeight(round(self.fontMetrics().height() * (1.08 * len(self.lines) + 2.1)))
+
+    def _baseline_lines(self, name: str, most: int | None) -> list[Line]:
+        network = self.document.network
+        route, score = network.routes[0], baseline(network, most).get(name)
+        if not score or (share(score) < _LEAST_BASELINE and network.kind(route) != "answer"):
+            return []
+        usual = excerpt(network.language(route.target).show(commonest_answer(network, route)), 12)
+        return [(f"always {usual}", score, None, True)]
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
         papers = [_published(score, published) for _, score, published, _ in self.lines if published]
@@ -53,7 +74,11 @@ class ScoresView(DrawnView):
         rect = cut(rect, right=max(0, rect.width() - sketch.em * 30))
         pitch = min(rect.height() / (len(self.lines) + 1), sketch.em * 1.6)
         paper = sketch.width(longest, size) + sketch.em * 0.5 if papers else 0
-        sketch.note(cut(band(rect, 0, pitch), right=paper), "a sample" if self._is_sample else "this run", RIGHT)
+        heading = cut(band(rect, 0, pitch), right=paper)
+        if self.document.moment.needs_retraining:
+            sketch.text(heading, "⚠ needs retraining", RIGHT, sketch.theme.weak, size, bold=True)
+        else:
+            sketch.note(heading, "a sample" if self._is_sample else "this run", RIGHT)
         sketch.note(band(rect, 0, pitch), "paper" * bool(papers), RIGHT)
         for at, (name, score, published, is_detail) in enumerate(self.lines, 1):
             line, text = band(rect, at * pitch, pitch), _fraction(score)

@@ -1,0 +1,138 @@
+"""What the window shows is true of the network as it is now."""
+
+import re
+
+import numpy as np
+from helpers import same_weights, trained
+
+from raamsim.analysis.steps import steps
+from raamsim.gui import figures
+from raamsim.gui.changing import apply_edit
+from raamsim.gui.compare import Comparison
+from raamsim.models.decoding import OneUnitEach
+from raamsim.scenario import corpus_edits, word_edits
+from raamsim.scenario.changes import with_noise
+from raamsim.scenario.run import Run
+
+
+def other_codes(workspace):
+    [name] = workspace.document.scenario.lexicons
+    edit = lambda scenario: word_edits.with_generated_codes(scenario, name, "binary")  # noqa: E731
+    assert apply_edit(workspace, workspace.document, "Generate", edit)
+
+
+def trained_afresh(document):
+    run = Run.of(document.scenario)
+    run.train()
+    return run
+
+
+def test_a_copy_with_other_codes_says_so_and_train_both_retrains_it(opened, window, settle):
+    original = opened("parse-trees", "quick").document
+    window.perform("duplicate")
+    workspace = window.runs.workspace
+    other_codes(workspace)
+    transport, copy = workspace.transport, workspace.document
+    assert transport.notice.isVisible() and "other word codes" in transport.notice.text()
+    assert transport.train_button.text() == "Retrain" and "finished" not in transport.progress.format()
+    window.perform("compare")
+    [comparison] = [own for own in window.satellites if isinstance(own, Comparison)]
+    assert [notice.isVisible() for notice in comparison.notices] == [False, True]
+    comparison.train_button.click()
+    settle(copy)
+    assert same_weights(copy, trained_afresh(copy)) and same_weights(original, trained("parse-trees"))
+    assert not any(notice.isVisible() for notice in (transport.notice, *comparison.notices))
+
+
+def test_train_both_retrains_a_copy_with_another_rate(opened, window, settle):
+    opened("stack", "quick")
+    window.perform("duplicate")
+    copy = window.runs.workspace.document
+    window.runs.workspace.follow("set", "rate=0.001")
+    window.perform("compare")
+    [comparison] = [own for own in window.satellites if isinstance(own, Comparison)]
+    assert "Learning rate" in comparison.notices[1].text()
+    comparison.train_button.click()
+    settle(copy)
+    assert same_weights(copy, trained_afresh(copy))
+
+
+def test_undo_takes_the_notice_back_and_the_timeline_keeps_it(opened, window, settle):
+    workspace = opened("parse-trees")
+    document = workspace.document
+    document.train(300)
+    settle(document)
+    other_codes(workspace)
+    document.rewind(3)
+    assert document.moment.position.epoch < 300 and document.moment.outdated == ["word codes"]
+    window.perform("undo")
+    assert not document.moment.outdated and not document.moment.edits and not workspace.transport.notice.isVisible()
+
+
+def test_an_edit_of_the_codes_pauses_training(opened, qtbot):
+    workspace = opened("parse-trees")
+    workspace.follow("speed", "50 epochs a second")
+    workspace.document.train()
+    qtbot.waitUntil(lambda: workspace.document.moment.is_trained)
+    other_codes(workspace)
+    assert not workspace.document.is_training and workspace.transport.notice.isVisible()
+
+
+def test_the_timeline_cannot_lead_back_to_weights_that_saw_a_held_out_item(opened, user, settle):
+    workspace = opened("parse-trees")
+    document = workspace.document
+    document.train(20)
+    settle(document)
+    document.rewind(0)
+    apply_edit(workspace, document, "Split", lambda scenario: corpus_edits.with_held_out(scenario, np.arange(7) == 0))
+    assert "would count as unseen" in user.asked[-1]
+    assert not any(moment.is_trained for moment in document.trainer.timeline)
+
+
+def test_undo_asks_before_it_takes_training_back(opened, window, user, settle):
+    document = opened("stack", "quick").document
+    document.alter("Add noise", lambda moment: with_noise(moment, 0.1))
+    document.train(5)
+    settle(document)
+    after, user.replies = document.moment, ["Cancel"]
+    window.perform("undo")
+    assert "that training goes too" in user.asked[-1] and document.moment is after
+    window.perform("undo")
+    assert same_weights(document, trained("stack"))
+    window.perform("redo")
+    assert same_weights(document, after) and len(user.asked) == 2
+
+
+def test_an_answer_in_the_log_says_when_the_network_has_moved_on(opened, window):
+    console = opened("stack", "quick").console
+    console.ask("1 0")
+    assert "earlier answer" not in console.log.toPlainText()
+    window.perform("reset")
+    assert "earlier answer" in console.log.toPlainText()
+
+
+def test_the_scores_show_what_always_saying_false_gets(opened):
+    lines = opened("categories").scores.lines
+    assert lines[1][:2] == ('always "false"', (3, 4))
+
+
+def test_an_exported_table_says_which_rows_it_shows(opened):
+    view = figures.unseen_view(opened("translation-memorise").document, "results", (1000, 400))
+    svg = figures.encoded(view, ".svg").decode()
+    view.deleteLater()
+    first, last = map(int, re.search(r"Rows (\d+) to (\d+) of the 216 listed", svg).groups())
+    assert last - first + 1 == svg.count("trained on") < 216
+
+
+def test_a_tree_steps_caption_and_its_bars_give_one_distance():
+    network = trained("parse-trees", "paper").network
+    with_words = [step for step in steps(network, network.query("(V (D N))")) if step.words]
+    assert with_words
+    for step in with_words:
+        captioned = [float(number) for number in re.findall(r'" \(([\d.]+)\)', step.text)]
+        assert captioned == [round(word.candidates[0][1], 2) for word in step.words]
+
+
+def test_an_answer_is_weak_only_if_its_own_bar_is_short():
+    answers = OneUnitEach(["yes", "no"])
+    assert not answers.read(np.array([0.95, 0.3]), 0).weak and answers.read(np.array([0.6, 0.1]), 0).weak
