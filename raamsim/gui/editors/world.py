@@ -6,11 +6,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QHeaderView
 
 from raamsim.data.corpus import Corpus
+from raamsim.data.text import counted
 from raamsim.gui.document import Document
 from raamsim.gui.editors.grid import Cells, Editor, Grid, TextModel
 from raamsim.gui.pictures import draw_world
 from raamsim.gui.sketch import Canvas, Sketch
-from raamsim.gui.widgets import button, column, row
+from raamsim.gui.widgets import button, column, label, row
 from raamsim.scenario import world_edits as edits
 from raamsim.scenario.schema import Scenario
 
@@ -28,7 +29,8 @@ class WorldEditor(Editor):
         self._picture = Canvas("Picture of the tree", self._draw)
         add = button("Add a row", "Add a person or a category", self._add_row)
         delete = button("Delete rows", "Delete the chosen people or categories", self._delete_rows)
-        layout = column(row(add, delete, None), self.grid, self._picture, self.message, margin=4)
+        self._count = label(tone="muted")
+        layout = column(row(add, delete, self._count, None), self.grid, self._picture, self.message, margin=4)
         layout.setStretch(1, 3)
         layout.setStretch(2, 2)
         self.setLayout(layout)
@@ -46,6 +48,8 @@ class WorldEditor(Editor):
             self.grid.viewport().update()
             self._picture.update()
             family = ' A "#" in a name stands for the family\'s letter.' * ("family" in scenario.traits)
+            dataset = self.document.network.dataset
+            self._count.setText(f"It gives {counted(len(dataset), 'item')}, {int(dataset.held_out.sum()):,} held out.")
             self.say(f"Double-click a cell to change it. Part several names with spaces.{family}")
 
     def set_cells(self, cells: Cells) -> None:
