@@ -35,7 +35,9 @@ def why_new_network(old: Moment, new: Moment) -> str:
     if any(before.word_units().get(word, unit) != unit for word, unit in after.word_units().items()):
         return "words move to other units, which needs a new network"
     for data in _learned_from(before, after):
-        if data is not after.training_data and _holds_unseen_item(data, after):
+        # Whatever is still trained on is not unseen anyway.
+        dropped = TrainingData(data.codes, data.rows - after.training_data.rows)
+        if dropped.rows and _holds_unseen_item(dropped, after):
             return "items that it has been trained on would count as unseen"
     return ""
 
