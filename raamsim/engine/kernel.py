@@ -12,7 +12,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from numba import njit, types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from raamsim.engine.caching import with_disk_cache
 from raamsim.engine.layers import LANES, ROW_TILE, Floats, Ints
 from raamsim.engine.tape import (
     APPLY,
@@ -196,11 +196,7 @@ _helper = njit(_nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfun
 
 
 def _entry(function: Callable[..., Any]) -> Any:
-    compiled = njit(nogil=True, error_model="numpy")(function)
-    # With no folder to write to, each start compiles afresh.
-    with suppress(RuntimeError):
-        compiled.enable_caching()
-    return compiled
+    return with_disk_cache(njit(nogil=True, error_model="numpy")(function))
 
 
 # Added to each gradient, so that a momentum that decays never turns denormal, and slow.

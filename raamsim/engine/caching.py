@@ -1,0 +1,59 @@
+"""Keeping compiled code on disk. The cache only saves time, so nothing wrong with it may stop training."""
+
+from __future__ import annotations
+
+import hashlib
+import pickle
+from contextlib import suppress
+from typing import Any
+
+import numba
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.serialize import dumps
+
+
+def with_disk_cache(compiled: Any) -> Any:
+    """As `njit(cache=True)`, but a bad cache is compiled afresh and written again."""
+    # With no folder to write to, each start compiles afresh.
+    with suppress(RuntimeError):
+        compiled._cache = _HealingCache(compiled.py_func)
+    return compiled
+
+
+class _CheckedCode(CompileResultCacheImpl):
+    """Stores a checksum with the machine code: running damaged code would crash the process."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        # After a failed write, a new index can point to the code of an older version.
+        self._version = repr((numba.__version__, self.locator.get_source_stamp())).encode()
+
+    def reduce(self, result: Any) -> tuple[bytes, bytes]:
+        code = dumps(super().reduce(result))
+        return self._checksum(code), code
+
+    def rebuild(self, target_context: Any, stored: tuple[bytes, bytes]) -> Any:
+        checksum, code = stored
+        if checksum != self._checksum(code):
+            raise ValueError("The cached code is damaged or out of date.")
+        return super().rebuild(target_context, pickle.loads(code))
+
+    def _checksum(self, code: bytes) -> bytes:
+        return hashlib.sha256(self._version + code).digest()
+
+
+class _HealingCache(FunctionCache):
+    _impl_class = _CheckedCode
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(signature, target_context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        # Saving reads the index too, which is still damaged if it couldn't be flushed.
+        with suppress(Exception):
+            super().save_overload(signature, result)
