@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from statistics import fmean
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -12,7 +13,7 @@ from rich.table import Table
 from raamsim.analysis.measurements import wrong_outputs
 from raamsim.data.text import counted
 from raamsim.scenario.moment import Moment
-from raamsim.scenario.replication import by_value, number_text, summarise
+from raamsim.scenario.replication import by_value, finished, number_text, runs_text, summarise, values_text
 from raamsim.scenario.reports import Report
 from raamsim.scenario.schema import Scenario
 
@@ -35,8 +36,12 @@ def print_report(moment: Moment, report: Report) -> None:
         f"{scenario.name}, {scenario.recipe} recipe, seed {report['seed']}: "
         f"{counted(report['epochs'], 'epoch')} in {report['seconds']:.1f} s"
     )
-    scores = [(n, _score(s), _score(scenario.paper_scores.get(n))) for n, s in report["scores"].items()]
-    _print(title, ("Score", "This run", "Paper"), scores)
+    baseline = report.get("baseline", {})
+    scores = [
+        (name, _score(score), _score(baseline.get(name)), _score(scenario.paper_scores.get(name)))
+        for name, score in report["scores"].items()
+    ]
+    _print(title, ("Score", "This run", "Baseline", "Paper"), scores)
     types = [(t, _score(s.get("train")), _score(s.get("test"))) for t, s in report.get("by_type", {}).items()]
     _print("By type of question", ("Type", "Trained", "Unseen"), types)
     measured = [(name, number_text(value)) for name, value in report["measurements"].items()]
@@ -48,20 +53,28 @@ def print_report(moment: Moment, report: Report) -> None:
     _print(title, ("Input", "Output", "", "Right"), [row[1:] for row in errors[:_MOST_ERRORS_LISTED]])
 
 
-def print_summary(scenario: Scenario, runs: Sequence[Report]) -> None:
-    for varied, own in by_value(runs):
+def print_summary(scenario: Scenario, outcomes: Sequence[Report]) -> None:
+    for varied, planned in by_value(outcomes):
+        runs = finished(planned)
         rows = [
             (
                 name,
-                spread.text(len(own)),
+                spread.text(len(runs)),
                 f"{spread.total:,}" if spread.total else "",
+                _mean_baseline(runs, name),
                 _score(scenario.paper_scores.get(name)),
             )
-            for name, spread in summarise(own).items()
+            for name, spread in summarise(runs).items()
         ]
-        setting = "".join(f", {name} = {value}" for name, value in varied.items())
-        title = f"{scenario.name}, {scenario.recipe} recipe{setting}: {len(own)} runs"
-        _print(title, ("Figure", "Mean (range)", "Of", "Paper"), rows)
+        title = f"{scenario.name}, {scenario.recipe} recipe"
+        if varied:
+            title += f", {values_text(varied)}"
+        _print(f"{title}: {runs_text(planned)}", ("Figure", "Mean (range)", "Of", "Baseline", "Paper"), rows)
+
+
+def _mean_baseline(runs: Sequence[Report], name: str) -> str:
+    rights = [run["baseline"][name][0] for run in runs if name in run.get("baseline", {})]
+    return number_text(fmean(rights)) if rights else ""
 
 
 def _score(score: tuple[int, int] | None) -> str:

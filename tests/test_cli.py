@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -11,6 +12,9 @@ from helpers import same_weights, trained
 import raamsim
 from raamsim.cli import commands
 from raamsim.scenario import catalogue
+from raamsim.scenario.changes import carried_over
+from raamsim.scenario.moment import Moment
+from raamsim.scenario.run import Run
 
 
 def cli(*arguments, stdin=None):
@@ -86,6 +90,11 @@ def test_import_then_train_then_ask(tmp_path):
         ("train stack --set rate=-1", "rate: should be greater than 0"),
         ("train stack --seed -1", "seed: should be greater than or equal to 0"),
         ("train stack --out nowhere/a.raam", "doesn't exist"),
+        ("train stack --set epochs=1 --set epochs=2", "epochs is given twice"),
+        ("train stack --seed 1 --set seed=2", "seed is given twice"),
+        ("train stack --seed 1 --seed 2", "--seed is given twice"),
+        ("replicate stack --vary epochs=1,2 --vary epochs=3", "epochs is given twice"),
+        ("replicate stack --set epochs=1 --vary epochs=2,3", "both --set and --vary"),
         ("ask stack 2", '"2" is not a word'),
         ("ask stack 1 --route up", "routes are: bits-bits"),
         ("replicate stack --vary hidden=a,b", "hidden: should be a valid integer"),
@@ -115,3 +124,152 @@ def test_figure(saved, tmp_path):
     assert result.returncode == 0 and (tmp_path / "map.pdf").read_bytes().startswith(b"%PDF")
     result = process("-m", "raamsim", "figure", saved, "ranks", "--out", tmp_path / "a.png")
     assert result.returncode == 2 and "Its views are: network, step" in result.stderr
+
+
+def csv_rows(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def test_a_second_vary_sweeps_the_grid(tmp_path):
+    arguments = "--seeds", 1, "--vary", "epochs=1,2", "--vary", "rate=none,0.5", "--csv", tmp_path / "a.csv"
+    assert "epochs = 2, rate = 0.5: 1 run" in cli("replicate", "stack", *arguments).stdout
+    combinations = [(row["epochs"], row["rate"]) for row in csv_rows(tmp_path / "a.csv")]
+    assert combinations == [("1", ""), ("1", "0.5"), ("2", ""), ("2", "0.5")]
+
+
+def test_the_tables_show_the_baseline():
+    report = json.loads(cli("train", "categories", "--set", "epochs=1", "--json").stdout)
+    right, total = report["baseline"]["train.answer"]
+    single = cli("train", "categories", "--set", "epochs=1").stdout.splitlines()
+    several = cli("replicate", "categories", "--set", "epochs=1", "--seeds", 1).stdout.splitlines()
+    for lines, expected in ((single, f"{right} / {total}"), (several, str(right))):
+        column = lines[1].index("Baseline")
+        assert next(line for line in lines if "train.answer" in line)[column:].startswith(expected)
+
+
+def test_an_outdated_run_says_so_and_is_trained_afresh(tmp_path):
+    old, path = trained("translation-memorise").moment, tmp_path / "a.raam"
+    corpus = old.scenario.corpus
+    rows = [[corpus.rows[0][0], *corpus.rows[1][1:]], *corpus.rows[1:]]
+    scenario = old.scenario.changed(corpus=corpus.replace(rows=rows))
+    outdated = carried_over(old, Moment.untrained(scenario))
+    Run(outdated).save(path)
+    notice = outdated.outdated_notice
+    assert notice and notice in cli("ask", path, "I am sleepy").stderr
+    assert notice in process("-m", "raamsim", "figure", path, "curves", "--out", tmp_path / "a.csv").stderr
+    result = cli("train", path, "--out", path, "--json")
+    assert notice in result.stderr and "afresh" in result.stderr and "100%" in result.stderr
+    assert json.loads(result.stdout)["outdated"] == []
+    fresh = Run.of(scenario)
+    fresh.train()
+    assert same_weights(raamsim.load(path), fresh)
+
+
+# Work that is cut short.
+
+DIVERGING = "stack", "--recipe", "quick", "--set", "decay=1"
+# The real command line, which says when it is under way: in `train` after a slice, in `replicate` after a run.
+ANNOUNCING = """
+import sys
+from raamsim.cli import main
+from raamsim.scenario import replication, run
+
+owner, name = (run.Run, "advance_for") if sys.argv[1] == "train" else (replication, "report")
+original = getattr(owner, name)
+
+def announcing(*arguments):
+    result = original(*arguments)
+    setattr(owner, name, original)
+    print("under way", flush=True)
+    return result
+
+setattr(owner, name, announcing)
+main()
+"""
+needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="Windows can't send these signals.")
+
+
+def signalled(names, *arguments, ignoring=""):
+    def set_signals():
+        for name in names:
+            signal.signal(signal.Signals[name], signal.SIG_IGN if name == ignoring else signal.SIG_DFL)
+
+    command = [sys.executable, "-c", ANNOUNCING, *map(str, arguments)]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8", preexec_fn=set_signals) as child:
+        try:
+            assert child.stdout.readline() == "under way\n"
+            for name in names:
+                child.send_signal(signal.Signals[name])
+            output, notices = child.communicate(timeout=120)
+        finally:
+            child.kill()
+    return child.returncode, output, notices
+
+
+@needs_signals
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_keeps_the_old_file_and_the_training(saved, name):
+    old, kept = saved.read_bytes(), saved.with_stem(f"{saved.stem}-kept-1")
+    code, _, notices = signalled([name], "train", "stack", "--set", "epochs=999999", "--out", saved)
+    assert code == 128 + signal.Signals[name] and str(kept) in notices
+    assert saved.read_bytes() == old and raamsim.load(kept).moment.position.presentations > 0
+
+
+@needs_signals
+def test_a_hangup_that_nohup_ignores_stops_nothing(tmp_path):
+    arguments = "train", "stack", "--set", "epochs=999999", "--out", tmp_path / "a.raam"
+    code, _, _ = signalled(["SIGHUP", "SIGTERM"], *arguments, ignoring="SIGHUP")
+    assert code == 128 + signal.SIGTERM and raamsim.load(tmp_path / "a.raam").moment.is_trained
+
+
+def test_divergence_keeps_the_old_file_and_the_training(saved):
+    old = saved.read_bytes()
+    for number in (1, 2):
+        result = cli("train", *DIVERGING, "--set", "rate=100", "--out", saved)
+        kept = saved.with_stem(f"{saved.stem}-kept-{number}")
+        assert result.exit_code == 2 and str(kept) in result.stderr and "Lower the rate" in result.stderr
+        assert saved.read_bytes() == old and raamsim.load(kept).moment.is_trained
+
+
+def test_a_file_that_is_locked_during_training_costs_no_training(saved, monkeypatch):
+    train = Run.train
+
+    def train_and_lock(run, **options):
+        train(run, **options)
+        saved.chmod(0o444)
+
+    monkeypatch.setattr(Run, "train", train_and_lock)
+    result = cli("train", "stack", "--set", "epochs=2", "--out", saved)
+    assert result.exit_code == 2 and "read-only" in result.stderr
+    assert raamsim.load(saved.with_stem(f"{saved.stem}-kept-1")).moment.is_finished
+
+
+def test_a_diverging_run_costs_no_other_run(tmp_path):
+    table = tmp_path / "a.csv"
+    arguments = "replicate", *DIVERGING, "--seeds", 1, "--csv", table
+    result = cli(*arguments, "--vary", "rate=100,0.01")
+    assert result.exit_code == 2 and "1 run diverged at rate = 100.0" in result.stderr
+    assert "rate = 0.01: 1 run" in result.stdout
+    assert [(row["status"], bool(row["seconds"])) for row in csv_rows(table)] == [
+        ("diverged", False),
+        ("finished", True),
+    ]
+    printed = json.loads(cli(*arguments, "--vary", "rate=100,0.01", "--json").stdout)
+    assert [run["varied"] for run in printed["runs"] + printed["summary"]] == [{"rate": 0.01}] * 2
+    assert [(run["varied"], run["status"]) for run in printed["unfinished"]] == [({"rate": 100}, "diverged")]
+    earlier = table.read_bytes()
+    assert cli(*arguments, "--vary", "rate=100").exit_code == 2 and table.read_bytes() == earlier
+
+
+@needs_signals
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_keeps_a_sweeps_finished_runs_and_the_old_table(tmp_path, name):
+    arguments = "replicate", "stack", "--seeds", 1, "--csv", tmp_path / "a.csv", "--json"
+    cli(*arguments, "--set", "epochs=1")
+    old = (tmp_path / "a.csv").read_bytes()
+    code, output, notices = signalled([name], *arguments, "--vary", "epochs=2,999999")
+    assert code == 128 + signal.Signals[name] and "Cancelled 1 of 2 runs" in notices
+    assert [run["epochs"] for run in json.loads(output)["runs"]] == [2]
+    assert [row["status"] for row in csv_rows(tmp_path / "a-kept-1.csv")] == ["finished", "cancelled"]
+    assert (tmp_path / "a.csv").read_bytes() == old

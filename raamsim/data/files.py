@@ -7,6 +7,7 @@ import io
 import os
 import re
 import shutil
+import stat
 import uuid
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -58,20 +59,64 @@ def open_zip(content: bytes) -> zipfile.ZipFile:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """A full disk or a kill leaves the old file whole."""
-    target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    with naming(path):
-        try:
-            with draft.open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.is_file():
-                shutil.copymode(target, draft)
+    with _drafting(path) as (draft, target):
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        with _explaining_locks():
             draft.replace(target)
+
+
+def require_writable(path: Path) -> None:
+    """Try all that `write_atomically` does short of writing, so that a long job's result isn't lost."""
+    with _drafting(path):
+        pass
+
+
+@contextmanager
+def _drafting(path: Path) -> Iterator[tuple[Path, Path]]:
+    """Yields an empty draft, and the file that it may replace. No draft is left behind."""
+    with naming(path):
+        _require_replaceable(path)
+        target = path.resolve()
+        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+        try:
+            draft.touch(exist_ok=False)
+        except OSError as error:
+            raise UserError(f"its folder doesn't exist, or can't be written to ({error.strerror}).") from None
+        try:
+            yield draft, target
         finally:
-            if draft.exists():
-                draft.unlink()
+            draft.unlink(missing_ok=True)
+
+
+def _require_replaceable(path: Path) -> None:
+    """Renaming a draft would get past a file's own protection, so that is checked here."""
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return
+    if not stat.S_ISREG(mode):
+        raise UserError("this is not an ordinary file. Choose another name.")
+    if not mode & stat.S_IWUSR:
+        raise UserError("this file is read-only. Choose another name.")
+    with _explaining_locks():
+        path.open("r+b").close()
+
+
+@contextmanager
+def _explaining_locks() -> Iterator[None]:
+    """Windows reports a file that is open in a spreadsheet as "Permission denied"."""
+    try:
+        yield
+    except PermissionError:
+        raise UserError(
+            "this file is probably open in another program, or it is another user's. "
+            "Close it there, or choose another name."
+        ) from None
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:

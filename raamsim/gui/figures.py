@@ -18,7 +18,8 @@ from raamsim.gui.svg import with_plain_strokes
 from raamsim.gui.theme import look
 from raamsim.gui.view import View
 from raamsim.gui.views.registry import views_for
-from raamsim.scenario.opening import open_any
+from raamsim.scenario.outputs import check_table
+from raamsim.scenario.runfile import Saved
 
 FORMATS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF drawing", ".csv": "The data, as CSV"}
 
@@ -99,12 +100,16 @@ def unseen_view(document: Document, key: str, size: tuple[int, int]) -> View:
     return view
 
 
-def draw_figure(source: str, key: str, path: Path, item: str | None, size: tuple[int, int], is_dark: bool) -> None:
-    document = Document(open_any(source))
+def draw_figure(saved: Saved, key: str, path: Path, item: str | None, size: tuple[int, int], is_dark: bool) -> None:
+    document = Document(saved)
     look().choose("dark" if is_dark else "light")
     try:
         if item:
             document.point_at(document.network.query(item))
-        export(unseen_view(document, key, size), path)
+        view = unseen_view(document, key, size)
+        if path.suffix.lower() == ".csv":
+            # Later headings name units and items, which differ from run to run.
+            check_table(path, list(next(iter(view.data())))[:2])
+        export(view, path)
     finally:
         engine_loading().join()

@@ -33,13 +33,15 @@ class Sweep(QWidget):
     def __init__(self, scenario: Scenario) -> None:
         super().__init__()
         self.setWindowTitle(f"Replicate or sweep – {scenario.name}, {scenario.recipe} recipe")
-        self.scenario, self.runs = scenario, list[Report]()
-        self._share = 0.0
+        self.scenario = scenario
+        # Those of the latest sweep in which any run finished.
+        self.outcomes: list[Report] = []
+        self._replication = replication.Replication()
         self._progress = QProgressBar()
         self.job = Job(self)
-        self.job.ticked.connect(lambda: self._progress.setValue(round(100 * self._share)))
-        self.job.done.connect(self._finish)
-        self.job.refused.connect(self._stop_with)
+        self.job.ticked.connect(lambda: self._progress.setValue(round(100 * self._replication.share_done)))
+        self.job.done.connect(lambda _: self._finish())
+        self.job.refused.connect(self._finish)
         self._names = {str(s.field.title): s.name for s in scenario.applicable_settings() if s.name != "seed"}
         self._figures: dict[str, str] = {}
         self.setting = Choice("Setting to vary", self._suggest_values, [_NOTHING, *self._names])
@@ -53,6 +55,8 @@ class Sweep(QWidget):
         self.measure = Choice("Figure to plot", self._plot)
         self._export_button = button("Export…", "Save the plot, or a row for each run as CSV", self._export)
         self.status = label("Choose what to vary, then press Run.", "muted", wrap=True)
+        self.notice = label("", wrap=True)
+        self.notice.hide()
         self.figure = KeyedPlots("Results")
         self._axes = self.figure.plots.add(0)
         self._axes.getAxis("left").tickStrings = lambda values, *_: [f"{value:,.10g}" for value in values]
@@ -61,6 +65,7 @@ class Sweep(QWidget):
             row("Plot", self.measure, self._progress, self._export_button),
             self.figure,
             self.status,
+            self.notice,
             margin=8,
         )
         layout.setStretch(2, 1)
@@ -74,26 +79,31 @@ class Sweep(QWidget):
     def varied(self) -> str:
         return self._names.get(self.setting.currentText(), "")
 
+    @property
+    def runs(self) -> list[Report]:
+        return replication.finished(self.outcomes)
+
     def start_with(self, name: str, values: str) -> None:
         self._vary(name)
         self.values.setText(values)
         self.start()
 
     def start(self) -> None:
+        if self.job.is_running:
+            return
         values = [value.strip() for value in self.values.text().split(",") if value.strip()]
         vary = (self.varied, values) if self.varied else None
         scenario, seeds = self.scenario, range(1, self.seeds.value() + 1)
+        self._replication = current = replication.Replication()
 
-        def work(stop: threading.Event) -> list[Report]:
-            def show(share: float) -> None:
-                self._share = self._share if stop.is_set() else share
-
-            return replication.replicate(replication.plan(scenario, seeds, vary), show, stop)
+        def work(stop: threading.Event) -> None:
+            current.train(replication.plan(scenario, seeds, vary), stop)
 
         self.job.start(work)
-        self._share = 0
         self.run_button.setText("Cancel")
-        self.status.setText("Training…")
+        self._notify("Training…")
+        if not self.outcomes:
+            self.status.clear()
 
     def draw_on(self, painter: QPainter) -> None:
         self.figure.draw_on(painter)
@@ -108,18 +118,29 @@ class Sweep(QWidget):
     def _toggle(self) -> None:
         if self.job.is_running:
             self.job.cancel()
-            self._stop_with("Cancelled.")
+            self._finish("" if self._replication.outcomes else "Cancelled.")
         else:
             self.start()
 
-    def _stop_with(self, message: str) -> None:
+    def _notify(self, message: str) -> None:
+        self.notice.setText(message)
+        self.notice.setVisible(bool(message))
+
+    def _finish(self, problem: str = "") -> None:
+        """Show what has finished. If nothing has, the earlier results stay."""
         self.run_button.setText("Run")
         self._progress.reset()
-        self.status.setText(message)
+        outcomes = list(self._replication.outcomes)  # After a cancel, its threads may still write to it.
+        sentences = [problem] if problem else replication.shortfalls(outcomes)
+        if replication.finished(outcomes):
+            self._show(outcomes)
+        elif self.outcomes:
+            sentences.append("No run finished, so the plot still shows the earlier results.")
+        self._notify(" ".join(sentences))
 
-    def _finish(self, runs: list[Report]) -> None:
-        self._stop_with("")
-        self.runs = runs
+    def _show(self, outcomes: list[Report]) -> None:
+        self.outcomes = outcomes
+        runs = self.runs
         spreads = replication.summarise(runs)
         titles = {n: score_title(n) if s.total else n.replace("_", " ").capitalize() for n, s in spreads.items()}
         self._figures = {title: name for name, title in titles.items()}
@@ -147,9 +168,9 @@ class Sweep(QWidget):
         axes.clear()
         self._export_button.setEnabled(bool(self.runs))
         groups = [
-            (v, own, spread)
-            for v, own in replication.by_value(self.runs)
-            if (spread := replication.summarise(own).get(name))
+            (values, outcomes, spread)
+            for values, outcomes in replication.by_value(self.outcomes)
+            if (spread := replication.summarise(replication.finished(outcomes)).get(name))
         ]
         if not groups:
             self.figure.plots.dress(axes, "", "")
@@ -157,15 +178,15 @@ class Sweep(QWidget):
         varied, spreads = next(iter(groups[0][0]), ""), [spread for _, _, spread in groups]
         up = self.measure.currentText() + (f", of {spreads[0].total:,}" if spreads[0].total else "")
         self.figure.plots.dress(axes, str(SETTINGS[varied].field.title) if varied else "", escape(up))
-        labels = [str(values.get(varied, f"{len(own)} seeds")) for values, own, _ in groups]
+        labels = [_tick_label(outcomes, varied) for _, outcomes, _ in groups]
         axes.getAxis("bottom").setTicks([list(enumerate(labels))])
         xs, means = np.arange(len(groups)), np.array([spread.mean for spread in spreads])
         lows, highs = np.array([(spread.low, spread.high) for spread in spreads]).T
         every = [
-            (x + 0.08, own[name])
-            for x, (_, runs, _) in enumerate(groups)
-            for own in map(replication.figures, runs)
-            if name in own
+            (x + 0.08, numbers[name])
+            for x, (_, outcomes, _) in enumerate(groups)
+            for numbers in map(replication.figures, replication.finished(outcomes))
+            if name in numbers
         ]
         pen = pg.mkPen(colours.accent, width=2)
         axes.addItem(pg.ScatterPlotItem(pos=np.array(every), pen=None, brush=colours.muted, size=6))
@@ -185,13 +206,24 @@ class Sweep(QWidget):
         axes.setRange(xRange=(-0.5, len(groups) - 0.5), yRange=(min(0, float(lows.min())), top or 1), padding=0.05)
         axes.getAxis("left").setWidth(self.fontMetrics().height() * 5.5)
         self.figure.set_key(key)
-        ranges = (f"{x}: {spread.text(len(own))}" for x, (_, own, spread) in zip(labels, groups, strict=True))
+        ranges = [
+            f"{tick}: {spread.text(len(replication.finished(outcomes)))}"
+            for tick, (_, outcomes, spread) in zip(labels, groups, strict=True)
+        ]
         self.status.setText(";   ".join(ranges))
 
     def _export(self) -> None:
         path = dialogs.file_to_save(self, "Export", f"{self.scenario.name} sweep", figures.FORMATS)
         with dialogs.reporting(self):
             if path and path.suffix.lower() == ".csv":
-                write_csv(path, replication.table(self.runs))
+                write_csv(path, replication.table(self.outcomes))
             elif path:
                 write_atomically(path, figures.encoded(self, path.suffix.lower()))
+
+
+def _tick_label(outcomes: list[Report], varied: str) -> str:
+    """Says so if runs are missing, because an exported plot has no other note."""
+    if not varied:
+        return replication.runs_text(outcomes)
+    value = outcomes[0]["varied"][varied]
+    return f"{value} ({replication.runs_text(outcomes)})" if replication.unfinished(outcomes) else str(value)

@@ -30,6 +30,11 @@ def built_in(name: str) -> dict[str, Any]:
     return content | ({"lesson": lesson.read_text(encoding="utf-8")} if lesson.exists() else {})
 
 
+def files_read(source: str) -> list[Path]:
+    """The user's file that a command's SCENARIO names: none, if it is a built-in name."""
+    return [] if source in names() else [Path(source)]
+
+
 def shared_part(kind: str, name: str) -> Any:
     """A corpus or a lexicon that several scenarios use. A name is never taken as a path."""
     known = {path.stem: path for path in sorted((SCENARIOS / kind).glob("*.json"))}

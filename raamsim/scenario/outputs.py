@@ -1,17 +1,127 @@
-"""What an output may replace."""
+"""What an output may replace: only an earlier output of its kind, and nothing that a user wrote."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import codecs
+import itertools
+import json
+import zipfile
+import zlib
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Literal
 
+from raamsim.data.files import naming, require_writable, spreadsheet_text
 from raamsim.errors import UserError
+from raamsim.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
+from raamsim.scenario import catalogue
 
 OutputKind = Literal["run", "scenario", "table", "figure"]
+
+_KIND_OF_SUFFIX = {
+    ".raam": "run",
+    ".json": "scenario",
+    ".csv": "table",
+    ".tsv": "table",
+    ".png": "figure",
+    ".svg": "figure",
+    ".pdf": "figure",
+    ".xlsx": "workbook",
+    ".html": "web page",
+}
+_USUAL_SUFFIX = {"run": ".raam", "scenario": ".json", "table": ".csv", "figure": ".png"}
 
 
 def check_output(path: Path, kind: OutputKind, inputs: Collection[Path] = (), continues: Path | None = None) -> None:
     """Refuse a path that would cost the user a file. `continues` is the saved run that is being carried on."""
-    if any(path.resolve() == source.resolve() for source in inputs):
-        raise UserError(f"{path}: --out would overwrite the file that is imported.")
+    catalogue.refuse_built_in(path)
+    require_writable(path)
+    with naming(path):
+        is_continued = continues is not None and _is_same_file(path, continues) and _kind_of_content(path) == "run"
+        if is_continued and kind == "run":
+            return
+        if any(_is_same_file(path, source) for source in inputs):
+            raise UserError("that would overwrite a file that this command reads. Choose another name.")
+        named_kind = _KIND_OF_SUFFIX.get(path.suffix.lower(), kind)
+        if named_kind != kind:
+            raise UserError(f"that is a name for a {named_kind}, not a {kind}. End it in {_USUAL_SUFFIX[kind]}.")
+        if not _holds_anything(path):
+            return
+        if _kind_of_content(path) != kind:
+            raise UserError(f"this file is not a {kind} that raamsim wrote. Choose another name, or delete it first.")
+        if kind == "run":
+            # A run that is carried on takes its answers along, so a copy of those may be replaced.
+            kept_answers = _answers(continues) if continues else set()
+            if not _answers(path) <= kept_answers:
+                raise UserError("this run holds a student's answers. Choose another name.")
+
+
+def check_table(path: Path, first_headings: Sequence[object], inputs: Collection[Path] = ()) -> None:
+    """As `check_output`. A user's data is a table too, so an existing one must also start as the new one will."""
+    check_output(path, "table", inputs)
+    start = spreadsheet_text([first_headings]).rstrip("\r\n").encode("utf-8-sig")
+    with naming(path):
+        if _holds_anything(path) and not _content(path).startswith(start):
+            raise UserError("this file holds a table with other columns. Choose another name, or delete it first.")
+
+
+def spare_path(path: Path) -> Path:
+    """Where unfinished work goes, so that it replaces nothing: `path` itself, or a free name beside it."""
+    spare, numbers = path, itertools.count(1)
+    while spare.exists():
+        spare = path.with_name(f"{path.stem}-kept-{next(numbers)}{path.suffix}")
+    return spare
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    """Through links, and in any spelling."""
+    return first.exists() and second.exists() and first.samefile(second)
+
+
+def _holds_anything(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
+def _content(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(min(path.stat().st_size, MAX_FILE_BYTES))
+
+
+def _kind_of_content(path: Path) -> OutputKind | None:
+    if _run_record(path):
+        return "run"
+    content = _content(path)
+    if {"format", "network", "corpus"} <= _json_object(content).keys():
+        return "scenario"
+    if content.startswith(codecs.BOM_UTF8):
+        return "table"
+    is_png = content.startswith(b"\x89PNG")
+    is_svg = content.startswith(b"<") and b"<svg" in content[:1000]
+    # Any other PDF is more likely to be a paper than a figure.
+    is_pdf_from_qt = content.startswith(b"%PDF") and "Qt ".encode("utf-16-be") in content
+    return "figure" if is_png or is_svg or is_pdf_from_qt else None
+
+
+def _run_record(path: Path) -> dict:
+    """A saved run's run.json, read without building its network. Empty for any other file."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("run.json") as entry:
+            return _json_object(entry.read(MAX_UNPACKED_BYTES))
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError, OSError):
+        return {}
+
+
+def _answers(path: Path) -> set[tuple[str, str]]:
+    """Each (question, answer) that isn't blank."""
+    match _run_record(path):
+        case {"notebook": {"answers": dict(answers)}}:
+            return {(question, str(answer)) for question, answer in answers.items() if str(answer).strip()}
+    return set()
+
+
+def _json_object(content: bytes) -> dict:
+    try:
+        value = json.loads(content)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

@@ -1,23 +1,29 @@
-"""Many runs of one scenario, over seeds and over the values of a setting."""
+"""Many runs of one scenario, over seeds and over the values of settings."""
 
 from __future__ import annotations
 
+import itertools
+import math
 import os
 import threading
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from raamsim.errors import UserError
+from raamsim.data.text import counted
+from raamsim.errors import Diverged, UserError
 from raamsim.scenario.moment import Moment
 from raamsim.scenario.reports import Report, report
 from raamsim.scenario.run import Run
 from raamsim.scenario.schema import Scenario
 
 MAX_RUNS = 1_000
+# What tells one run from another. A table of runs starts with these.
+RUN_COLUMNS = "scenario", "recipe", "seed", "split_seed"
 
 
 class Job(NamedTuple):
@@ -47,51 +53,141 @@ def plan(
     vary: tuple[str, Sequence[object]] | None = None,
     fixed: Mapping[str, object] | None = None,
 ) -> list[Job]:
-    """A run's number is both its seeds, except for one that is `fixed` or varied."""
-    if vary and not 1 <= len(vary[1]) <= MAX_RUNS // len(seeds):
-        raise UserError(f"Give {vary[0]} one value or more, parted by commas, for {MAX_RUNS:,} runs at most.")
-    jobs = []
-    for varied in [{vary[0]: value} for value in dict.fromkeys(vary[1])] if vary else [{}]:
-        base = scenario.with_settings(varied)
-        base = base if "hidden" in varied else base.with_room()
+    """The jobs for the values of one setting, or for the seeds alone."""
+    return plan_grid(scenario, seeds, dict([vary] if vary else []), fixed or {})
+
+
+def plan_grid(
+    scenario: Scenario, seeds: Sequence[int], grid: Mapping[str, Sequence[object]], fixed: Mapping[str, object]
+) -> list[Job]:
+    """A job for each seed and each combination of values.
+
+    A run's number is both its seeds, except for one that is `fixed` or varied.
+    """
+    if not 1 <= len(seeds) * math.prod(map(len, grid.values())) <= MAX_RUNS:
+        names = " and ".join(grid) or "the seeds"
+        raise UserError(f"Give {names} one value or more, parted by commas, for {MAX_RUNS:,} runs at most.")
+    seed_names = [name for name in ("seed", "split_seed") if name not in grid and name not in fixed]
+    jobs: list[Job] = []
+    for combination in itertools.product(*grid.values()):
+        base = scenario.with_settings(dict(zip(grid, combination, strict=True)))
+        varied = {name: base.value(name) for name in grid}
+        if any(job.varied == varied for job in jobs):
+            continue  # Such as 0.5 after .5.
+        if "hidden" not in grid:
+            base = base.with_room()
         base.build()  # So that a value that can't work is refused before any run starts.
-        values = {name: base.value(name) for name in varied}
         for seed in seeds:
-            numbers = {"seed": seed, "split_seed": seed}
-            own = {k: v for k, v in numbers.items() if k not in varied and k not in (fixed or {})}
-            jobs.append(Job(base.with_settings(own), values))
+            jobs.append(Job(base.with_settings(dict.fromkeys(seed_names, seed)), varied))
     return jobs
 
 
-def replicate(
-    jobs: Sequence[Job],
-    progress: Callable[[float], object] = lambda share: None,
-    stop: threading.Event | None = None,
-) -> list[Report]:
-    """Train on all cores. Reports come in the jobs' order; there are none if it is stopped.
+class Replication:
+    """Trains jobs on all cores. Any thread may read what has finished so far.
 
     Threads are enough, because the kernel runs without Python's lock.
     """
-    halt, done = stop or threading.Event(), [0.0] * len(jobs)
 
-    def work(number: int) -> Report:
-        if halt.is_set():
-            return {}
-        run = Run(Moment.untrained(jobs[number].scenario), has_curves=False)
+    def __init__(self) -> None:
+        # For each job, in order: its report, or why it has none. `status` tells which.
+        self.outcomes: list[Report] = []
+        self.share_done = 0.0
+
+    def train(
+        self, jobs: Sequence[Job], stop: threading.Event, progress: Callable[[float], object] = lambda share: None
+    ) -> None:
+        """A run that fails costs no other run. Setting `stop` cancels those that haven't finished."""
+        self.outcomes = [_without_result(job, "cancelled") for job in jobs]
+        shares = [0.0] * len(jobs)
+
+        def work(number: int) -> None:
+            def show(share: float) -> None:
+                shares[number] = share
+                self.share_done = sum(shares) / len(shares)
+                progress(self.share_done)
+
+            if not stop.is_set():
+                self.outcomes[number] = _outcome(jobs[number], stop, show)
+            if not stop.is_set():
+                show(1)
+
+        with ThreadPoolExecutor(os.cpu_count(), "raamsim-replicate") as pool:
+            try:
+                futures = [pool.submit(work, number) for number in range(len(jobs))]
+                for future in futures:
+                    # In short waits, because on Windows an endless one is deaf to Ctrl-C.
+                    while not future.done():
+                        wait([future], timeout=0.2)
+                    future.result()
+            except BaseException:
+                stop.set()
+                raise
+
+
+def _outcome(job: Job, stop: threading.Event, progress: Callable[[float], object]) -> Report:
+    try:
+        run = Run(Moment.untrained(job.scenario), has_curves=False)
         epochs = run.moment.epochs_left
-        while not (run.moment.is_finished or halt.is_set()):
+        while not run.moment.is_finished:
+            if stop.is_set():
+                return _without_result(job, "cancelled")
             run.advance_for(0.05)
-            done[number] = 1 - run.moment.epochs_left / epochs
-            progress(sum(done) / len(done))
-        return {} if halt.is_set() else report(run.moment) | {"varied": jobs[number].varied}
+            progress(1 - run.moment.epochs_left / epochs)
+        return report(run.moment) | {"varied": job.varied, "status": "finished"}
+    except UserError as error:
+        return _without_result(job, "diverged" if isinstance(error, Diverged) else "failed", str(error))
 
-    with ThreadPoolExecutor(os.cpu_count(), "raamsim-replicate") as pool:
-        try:
-            reports = list(pool.map(work, range(len(jobs))))
-        except BaseException:
-            halt.set()
-            raise
-    return [] if halt.is_set() else reports
+
+def _without_result(job: Job, status: str, reason: str = "") -> Report:
+    scenario = job.scenario
+    identity = scenario.name, scenario.recipe, scenario.settings.seed, scenario.settings.split_seed
+    return dict(zip(RUN_COLUMNS, identity, strict=True)) | {"varied": job.varied, "status": status, "reason": reason}
+
+
+def replicate(jobs: Sequence[Job], progress: Callable[[float], object] = lambda share: None) -> list[Report]:
+    """Every job's report, in order, or else an error: for figures that must not leave a run out."""
+    replication = Replication()
+    replication.train(jobs, threading.Event(), progress)
+    if problems := shortfalls(replication.outcomes):
+        raise UserError("\n".join(problems))
+    return replication.outcomes
+
+
+def finished(outcomes: Sequence[Report]) -> list[Report]:
+    return [outcome for outcome in outcomes if outcome["status"] == "finished"]
+
+
+def unfinished(outcomes: Sequence[Report]) -> list[Report]:
+    return [outcome for outcome in outcomes if outcome["status"] != "finished"]
+
+
+def shortfalls(outcomes: Sequence[Report]) -> list[str]:
+    """Sentences on the runs that have no result."""
+    sentences = []
+    diverged = [outcome for outcome in outcomes if outcome["status"] == "diverged"]
+    for varied, runs in by_value(diverged):
+        seeds = ", ".join(str(run["seed"]) for run in runs)
+        which = f"seed {seeds}" if len(runs) == 1 else f"seeds {seeds}"
+        where = f" at {values_text(varied)}" if varied else ""
+        sentences.append(f"{counted(len(runs), 'run')} diverged{where} ({which}).")
+    if diverged:
+        sentences.append("Lower the rate or the momentum.")
+    reasons = Counter(outcome["reason"] for outcome in outcomes if outcome["status"] == "failed")
+    for reason, count in reasons.items():
+        sentences.append(f"{counted(count, 'run')} failed: {reason}")
+    if cancelled := sum(outcome["status"] == "cancelled" for outcome in outcomes):
+        sentences.append(f"Cancelled {cancelled:,} of {counted(len(outcomes), 'run')}.")
+    return sentences
+
+
+def values_text(varied: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in varied.items())
+
+
+def runs_text(outcomes: Sequence[Report]) -> str:
+    """How many runs a mean is of."""
+    planned = counted(len(outcomes), "run")
+    return f"{len(finished(outcomes)):,} of {planned}" if unfinished(outcomes) else planned
 
 
 def figures(run: Report) -> dict[str, float]:
@@ -111,22 +207,24 @@ def summarise(runs: Sequence[Report]) -> dict[str, Spread]:
 
 
 def by_value(runs: Sequence[Report]) -> list[tuple[dict[str, object], list[Report]]]:
-    """The runs of each value of the varied setting."""
+    """The runs of each value of the varied settings."""
     groups: dict[str, list[Report]] = {}
     for run in runs:
         groups.setdefault(repr(run["varied"]), []).append(run)
     return [(own[0]["varied"], own) for own in groups.values()]
 
 
-def table(runs: Sequence[Report]) -> list[list[object]]:
-    """A heading, then a row for each run."""
+def table(outcomes: Sequence[Report]) -> list[list[object]]:
+    """A heading, then a row for each run. One that didn't finish has no figures."""
     rows = []
-    for run in runs:
-        totals = {f"{name}.total": score[1] for name, score in run["scores"].items()}
-        who = {key: run[key] for key in ("scenario", "recipe", "seed", "split_seed")}
-        rows.append(who | run["varied"] | figures(run) | totals)
+    for run in outcomes:
+        row = {key: run[key] for key in RUN_COLUMNS} | run["varied"]
+        if run["status"] == "finished":
+            row |= figures(run) | {f"{name}.total": score[1] for name, score in run["scores"].items()}
+        rows.append(row)
     names = list(dict.fromkeys(name for row in rows for name in row))
-    return [list(names), *([row.get(name) for name in names] for row in rows)]
+    cells = [[*map(row.get, names), run["status"]] for row, run in zip(rows, outcomes, strict=True)]
+    return [[*names, "status"], *cells]
 
 
 def number_text(value: float) -> str:

@@ -33,6 +33,28 @@ def test_a_sweep_sizes_the_hidden_layer_and_refuses_what_cant_work():
         replication.plan(scenario, [1], ("hidden", ["60", "5"]))
 
 
-def test_a_stopped_replication_gives_nothing():
-    stop = threading.Event()
-    assert replication.replicate(replication.plan(built_in("kinship"), [1, 2, 3]), lambda _: stop.set(), stop) == []
+def test_a_grid_has_each_combination_once():
+    jobs = replication.plan_grid(built_in("categories"), [1], {"mu": ["0", ".5", "0.5"], "epochs": ["1", "2"]}, {})
+    expected = [(0, 1), (0, 2), (0.5, 1), (0.5, 2)]
+    assert [(job.varied["mu"], job.varied["epochs"]) for job in jobs] == expected
+    assert [(job.scenario.value("mu"), job.scenario.value("epochs")) for job in jobs] == expected
+    with pytest.raises(UserError, match="1,000 runs at most"):
+        replication.plan_grid(built_in("categories"), range(10), {"mu": range(11), "epochs": range(10)}, {})
+
+
+def test_a_stopped_replication_keeps_the_finished_runs():
+    stop, sweep = threading.Event(), replication.Replication()
+
+    def stop_after_the_first(_share):
+        if replication.finished(sweep.outcomes):
+            stop.set()
+
+    sweep.train(replication.plan(built_in("stack"), [1], ("epochs", [1, 999_999, 999_998])), stop, stop_after_the_first)
+    assert [outcome["status"] for outcome in sweep.outcomes] == ["finished", "cancelled", "cancelled"]
+    assert replication.shortfalls(sweep.outcomes) == ["Cancelled 2 of 3 runs."]
+
+
+def test_replicate_never_leaves_a_run_out_silently():
+    scenario = built_in("stack").changed(recipe="quick").with_settings({"decay": 1})
+    with pytest.raises(UserError, match=r"1 run diverged at rate = 100.0 \(seed 1\)"):
+        replication.replicate(replication.plan(scenario, [1], ("rate", [100, 0.01])))

@@ -1,0 +1,72 @@
+"""The `ask` and `figure` commands, which use a run as it is."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from raamsim.cli.options import FILE
+from raamsim.errors import UserError
+
+if TYPE_CHECKING:
+    from raamsim.scenario.runfile import Saved
+
+
+@click.command()
+@click.argument("run_file", metavar="RUN.raam")
+@click.argument("text", required=False)
+@click.option("--route", help="Such as english-spanish.  [default: the first that fits]")
+def ask(run_file: str, text: str | None, route: str | None) -> None:
+    """Answer TEXT, or each line of standard input.
+
+    As in the window's console, TEXT may also be "similar ..." or an analogy, "a - b + c".
+    """
+    from raamsim.analysis.requests import reply
+
+    moment = _open(run_file).moment
+    if route:
+        moment.network.route(route)
+    if not moment.is_trained:
+        click.echo("This network is untrained. Use `raamsim train --out RUN.raam` first.", err=True)
+    if text is not None:
+        click.echo(reply(moment.network, text, route).text)
+        return
+    for number, line in enumerate(sys.stdin, 1):
+        try:
+            click.echo(reply(moment.network, line, route).text)
+        except UserError as error:
+            click.echo(f"raamsim: line {number}: {error}", err=True)
+            click.echo()
+
+
+@click.command()
+@click.argument("run_file", metavar="RUN.raam")
+@click.argument("view")
+@click.option("--out", required=True, type=FILE, help="A .png, .svg or .pdf, or .csv for the data.")
+@click.option("--item", help="The sentence, tree or question to show.")
+@click.option("--size", type=(click.IntRange(300, 4000), click.IntRange(200, 4000)), default=(1100, 620))
+@click.option("--dark", is_flag=True, help="Use the dark theme.")
+def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[int, int], dark: bool) -> None:
+    """Draw a view, such as network, step, curves, map or weights."""
+    from raamsim.gui.launch import start_offscreen
+    from raamsim.scenario.catalogue import files_read
+    from raamsim.scenario.outputs import check_output
+
+    saved = _open(run_file)
+    check_output(out, "table" if out.suffix.lower() == ".csv" else "figure", files_read(run_file))
+    start_offscreen()
+    from raamsim.gui.figures import draw_figure
+
+    draw_figure(saved, view, out, item, size, dark)
+
+
+def _open(run_file: str) -> Saved:
+    from raamsim.scenario.opening import open_any
+
+    saved = open_any(run_file)
+    if saved.moment.needs_retraining:
+        click.echo(saved.moment.outdated_notice, err=True)
+    return saved

@@ -1,0 +1,91 @@
+"""The `train` command."""
+
+from __future__ import annotations
+
+import json
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from raamsim.cli.options import FILE, json_option, parse_settings, recipe_option, set_option
+from raamsim.cli.stopping import StopRequest, keep
+
+if TYPE_CHECKING:
+    from raamsim.scenario.moment import Moment
+    from raamsim.scenario.run import Run
+
+
+class _Stopped(Exception):
+    """Leaves `Run.train` between two slices."""
+
+
+@click.command()
+@click.argument("scenario")
+@recipe_option
+@click.option("--seed", type=int, help="Draws the weights and the order.  [default: 1]")
+@set_option
+@click.option("--out", type=FILE, help="Save the run here, as RUN.raam.")
+@json_option
+def train(
+    scenario: str,
+    recipe: str | None,
+    seed: int | None,
+    assignments: tuple[str, ...],
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Train a scenario, and print its scores."""
+    from raamsim import terminal
+    from raamsim.engine.learner import Learner
+    from raamsim.scenario.catalogue import files_read
+    from raamsim.scenario.opening import open_run
+    from raamsim.scenario.outputs import check_output
+    from raamsim.scenario.reports import report
+
+    if seed is not None:
+        assignments += (f"seed={seed}",)
+    run = open_run(scenario, recipe, parse_settings(assignments))
+    if out:
+        check_output(out, "run", files_read(scenario), continues=run.path)
+    if run.moment.needs_retraining:
+        click.echo(f"{run.moment.outdated_notice}\nTraining starts afresh, from new weights.", err=True)
+    Learner.warm_up()  # While it compiles there is nothing to keep, so Ctrl-C should act at once.
+    with StopRequest() as stop, terminal.progress_bar("Training") as show:
+        is_complete = False
+        try:
+            is_complete = _train_until(stop, run, show)
+        finally:
+            # Before the bar is drawn again, which fails if the terminal has been closed.
+            if out:
+                keep(run.save, out, is_complete, "the run so far")
+    if not is_complete:
+        click.echo(f"Stopped in epoch {run.moment.position.epoch + 1:,}.", err=True)
+        sys.exit(stop.exit_code)
+    if as_json:
+        click.echo(json.dumps(report(run.moment)))
+    else:
+        terminal.print_report(run.moment, report(run.moment))
+
+
+def _train_until(stop: threading.Event, run: Run, show: Callable[[float], None]) -> bool:
+    """Whether it reached the schedule's end."""
+    from raamsim.scenario.schedule import stage_lengths
+
+    # The whole schedule, because an outdated run starts it again.
+    epochs = sum(stage_lengths(run.network.recipe))
+
+    def progress(moment: Moment) -> None:
+        if stop.is_set() and not moment.is_finished:
+            raise _Stopped
+        show(1 - moment.epochs_left / epochs)
+
+    try:
+        run.train(progress=progress)
+    except _Stopped:
+        return False
+    show(1)
+    return True
