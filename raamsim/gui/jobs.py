@@ -82,14 +82,23 @@ def _run(work: Callable[[threading.Event], object], stop: threading.Event, resul
         result.set_exception(error)
 
 
-def _load(_stop: threading.Event) -> None:
-    Learner.warm_up()
-    importlib.import_module("scipy.cluster.hierarchy")
+class EngineLoading(Job):
+    """Is done even if it fails, so that nothing waits for it for ever."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.failure: Exception | None = None
+        self.start(self._load)
+
+    def _load(self, _stop: threading.Event) -> None:
+        try:
+            Learner.warm_up()
+            importlib.import_module("scipy.cluster.hierarchy")
+        except Exception as error:
+            self.failure = error
 
 
 @cache
-def engine_loading() -> Job:
+def engine_loading() -> EngineLoading:
     """Loads the kernel, or compiles it on the first launch. Nothing is computed until it is done."""
-    job = Job()
-    job.start(_load)
-    return job
+    return EngineLoading()

@@ -7,8 +7,10 @@ import gc
 import importlib.util
 import os
 import re
+import signal
 import sys
 import threading
+import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +18,8 @@ from raamsim.errors import UserError
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
+
+    from raamsim.gui.window import MainWindow
 
 SYSTEM_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-dejavu-core libxkbcommon0 "
@@ -28,23 +32,56 @@ _WITHOUT_WINDOW = "The command line needs no window: try `raamsim train stack`, 
 def launch(source: str | None) -> int:
     _require_display()
     app = start()
+    from raamsim.gui import dialogs
+
+    try:
+        window = _open_window(source)
+    except UserError:
+        raise
+    except Exception as error:
+        # Started from an icon there is no terminal, and started from a script nobody reads the box.
+        traceback.print_exception(error)
+        dialogs.fault_box(f"raamsim couldn't start.\n\n{error}", error).exec()
+        return 1
+    sys.excepthook = lambda _kind, error, _trace: dialogs.show_unexpected(error)
+    _keep_work_on_signals(window)
+    return app.exec()
+
+
+def _open_window(source: str | None) -> MainWindow:
     from PySide6.QtCore import QTimer
 
-    from raamsim.gui import dialogs
+    from raamsim.gui.runs import read_source
     from raamsim.gui.window import MainWindow
 
-    saved = None
-    if source:
-        from raamsim.scenario.opening import open_any
-
-        saved = open_any(source)
-    sys.excepthook = lambda _kind, error, _trace: dialogs.show_unexpected(error)
+    opened = read_source(source) if source else None
     window = MainWindow()
     window.show()
-    if source and saved:
-        window.runs.add_opened(saved, source)
+    if opened:
+        window.runs.add_opened(*opened)
     QTimer.singleShot(50, window, window.settle_in)
-    return app.exec()
+    return window
+
+
+def _keep_work_on_signals(window: MainWindow) -> None:
+    """Python sees a signal only when it next runs, which the collector's timer makes it do twice a second."""
+    from PySide6.QtCore import QSettings, QTimer
+
+    def end(number: int) -> None:
+        window.runs.leave_copies()
+        if failure := window.runs.recovery.failure:
+            print(f"raamsim: unsaved work couldn't be copied. {failure}", file=sys.stderr, flush=True)
+        QSettings().sync()
+        # Ending by the signal itself waits for no open question and no busy thread.
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    def end_soon(number: int, _frame: object) -> None:
+        # A handler may interrupt anything, even a save.
+        QTimer.singleShot(0, window, lambda: end(number))
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, end_soon)
 
 
 def start_offscreen() -> QApplication:

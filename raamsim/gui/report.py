@@ -17,6 +17,7 @@ from raamsim.data.files import write_atomically
 from raamsim.data.text import counted
 from raamsim.gui import dialogs, figures
 from raamsim.gui.document import Document
+from raamsim.gui.replacing import REPORT_TITLE
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import check, column, describe, label, row
 from raamsim.scenario.lessons import lesson_steps, with_figures
@@ -26,6 +27,7 @@ _STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; max-width: 56em; margin: 2em auto; padding: 0 1em; }
 table { border-collapse: collapse; } td, th { padding: 2px 16px 2px 0; text-align: left; }
 th { border-bottom: 1px solid #999; } img { max-width: 100%; } figure { margin: 1em 0; }
+.notice { padding: .5em 1em; background: #fff3c4; }
 blockquote { white-space: pre-wrap; margin: 0 0 1em; padding: .5em 1em; background: #f1f3f7; }
 """
 
@@ -58,7 +60,7 @@ def export_report(parent: QWidget, documents: dict[str, Document], current: Docu
 
 
 def report_html(student: str, documents: dict[str, Document], figure_keys: Sequence[str]) -> str:
-    title = escape(f"raamsim report: {student or 'no name given'}")
+    title = escape(f"{REPORT_TITLE}{student or 'no name given'}")
     head = f'<head><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style></head>'
     made = f"<p>{datetime.date.today():%d %B %Y}, raamsim {version('raamsim')}</p>"
     sections = (part for name, own in documents.items() for part in _section(name, own, figure_keys))
@@ -81,9 +83,11 @@ def _section(name: str, document: Document, figure_keys: Sequence[str]) -> Itera
         (score_title(n), f"{s[0]} of {s[1]}", "{} of {}".format(*p) if (p := scenario.paper_scores.get(n)) else "")
         for n, s in scores(moment.network).items()
     ]
+    yield from _notice(moment.outdated_notice)
     yield _table("Scores", ("Score", "This run", "The paper"), found)
     values = ((str(s.field.title), scenario.value(s.name)) for s in scenario.applicable_settings())
     settings = [("Recipe", scenario.recipe), *((title, "as scheduled" if v is None else v) for title, v in values)]
+    yield from _notice(moment.other_settings_notice)
     yield _table("Settings", ("Setting", "Value"), settings)
     yield _table("Lesions and edits by hand", (), [(edit,) for edit in moment.edits] or [("None.",)])
     yield _table("Console", (), [(line,) for line in document.notebook.transcript] or [("Nothing was asked.",)])
@@ -93,6 +97,11 @@ def _section(name: str, document: Document, figure_keys: Sequence[str]) -> Itera
         yield f"<figure><figcaption><b>{escape(view.title)}</b></figcaption>"
         yield f'<img alt="{escape(view.tip)}" src="data:image/png;base64,{data}"></figure>'
         view.deleteLater()
+
+
+def _notice(text: str) -> Iterable[str]:
+    if text:
+        yield f'<p class="notice">{escape(text)}</p>'
 
 
 def _table(title: str, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

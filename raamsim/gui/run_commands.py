@@ -66,8 +66,8 @@ def run_commands(window: MainWindow, workspace: Workspace) -> dict[str, Callable
         lesson.focus_text()
 
     return {
-        "save": partial(runs.save, document),
-        "save-as": partial(runs.save, document, asks_where=True),
+        "save": partial(runs.saving.save, document),
+        "save-as": partial(runs.saving.save, document, asks_where=True),
         "duplicate": partial(runs.duplicate, document),
         "export": lambda: export_view(workspace, view().key),
         "report": partial(export_report, window, dict(zip(runs.titles(), runs.documents, strict=True)), document),

@@ -1,17 +1,20 @@
-"""The open runs, a tab each beside the gallery: opening, saving and closing them."""
+"""The open runs, a tab each beside the gallery: opening, recovering and closing them."""
 
 from __future__ import annotations
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from raamsim.gui import dialogs
+from raamsim.errors import UserError
+from raamsim.gui import dialogs, preferences
 from raamsim.gui.gallery import Gallery
-from raamsim.gui.recovery import Recovery, discard
+from raamsim.gui.recovery import NO_FILE, Origin, Recovery, discard, origin_of
+from raamsim.gui.saving import SET_ASIDE, Saving, fingerprint
 from raamsim.gui.widgets import IconButton, no_mnemonic, tip_text
 from raamsim.scenario import catalogue
 
@@ -20,9 +23,22 @@ if TYPE_CHECKING:
     from raamsim.gui.workspace import Workspace
     from raamsim.scenario.runfile import Saved
 
-_KINDS = {".raam": "Run, with its weights", ".json": "Scenario alone"}
-_MOST_RECENT = 8
 _RECOVERY_MILLISECONDS = 10_000
+
+
+def read_source(source: str) -> tuple[Saved, Origin]:
+    """A built-in scenario or a file."""
+    from raamsim.scenario.opening import open_any
+
+    path = _path_of(source)
+    # Taken first, so that a change made during the reading counts as a change.
+    origin = Origin(path, fingerprint(path)) if path else NO_FILE
+    return open_any(source), origin
+
+
+def _path_of(source: str) -> Path | None:
+    # Path.resolve raises on a loop of links; the reading reports that properly.
+    return None if source in catalogue.names() else Path(os.path.realpath(source))
 
 
 class Runs(QStackedWidget):
@@ -42,7 +58,9 @@ class Runs(QStackedWidget):
         self.bar.currentChanged.connect(self.setCurrentIndex)
         self.currentChanged.connect(self.changed)
         self.gallery.chosen.connect(self.open)
-        self.gallery.show_recent(self.recent())
+        self.gallery.show_recent(preferences.recent_files())
+        self.saving = Saving(self)
+        self.saving.saved.connect(self._remember)
         self.recovery = Recovery(self)
         timer = QTimer(self, interval=_RECOVERY_MILLISECONDS)
         timer.timeout.connect(self.keep_copies)
@@ -66,26 +84,26 @@ class Runs(QStackedWidget):
         return [f"{n} {full[:at].count(n) + 1}" if n in full[:at] else n for at, n in enumerate(full)]
 
     def open(self, source: str) -> None:
-        from raamsim.scenario.opening import open_any
-
-        paths = [document.path for document in self.documents]
-        if source not in catalogue.names() and Path(source).resolve() in paths:
-            self.bar.setCurrentIndex(1 + paths.index(Path(source).resolve()))
+        path, open_paths = _path_of(source), [document.path for document in self.documents]
+        if path and path in open_paths:
+            self.bar.setCurrentIndex(1 + open_paths.index(path))
             return
-        with dialogs.reporting(self):
-            self.add_opened(open_any(source), source)
+        try:
+            self.add_opened(*read_source(source))
+        except UserError as error:
+            self._report_unopened(source, str(error))
 
-    def add_opened(self, saved: Saved, source: str) -> None:
-        path = None if source in catalogue.names() else Path(source).resolve()
-        self.add(saved, path)
-        if path:
-            self._remember(path)
+    def add_opened(self, saved: Saved, origin: Origin) -> None:
+        self.add(saved, origin)
+        if origin.path:
+            self._remember(origin.path)
 
-    def add(self, saved: Saved, path: Path | None = None, is_new: bool = False) -> Workspace:
+    def add(self, saved: Saved, origin: Origin = NO_FILE, is_new: bool = False) -> Workspace:
         from raamsim.gui.document import Document
         from raamsim.gui.workspace import Workspace
 
-        workspace = Workspace(Document(saved, path, is_new))
+        workspace = Workspace(Document(saved, origin.path, is_new))
+        self.saving.fingerprints[workspace.document] = origin.fingerprint
         self.workspaces.append(workspace)
         self.addWidget(workspace)
         at = self.bar.addTab("")
@@ -110,28 +128,11 @@ class Runs(QStackedWidget):
         if path := dialogs.file_to_open(self, "Open", "Runs and scenarios (*.raam *.json);;All files (*)"):
             self.open(str(path))
 
-    def save(self, document: Document, asks_where: bool = False) -> bool:
-        """A trained run is never saved over its scenario file without asking: the weights would be lost."""
-        path = document.path
-        has_more = document.moment.is_trained or bool(document.notebook.answers)
-        if asks_where or not path or catalogue.is_built_in(path) or (path.suffix.lower() == ".json" and has_more):
-            path = dialogs.file_to_save(self, "Save", document.name, _KINDS)
-        with dialogs.reporting(self):
-            if path:
-                document.save(path.resolve())
-                self._remember(path.resolve())
-                return True
-        return False
-
     def may_close(self, workspace: Workspace) -> bool:
-        document = workspace.document
-        document.pause()
-        while document.is_modified:
+        workspace.document.pause()
+        if workspace.document.unsaved:
             self.bar.setCurrentIndex(self.indexOf(workspace))
-            choice = dialogs.choose(self, f'"{document.name}" has unsaved work.', ["Save", "Don't save", "Cancel"])
-            if choice != "Save" or not self.save(document):
-                return choice == "Don't save"
-        return True
+        return self.saving.may_close(workspace.document)
 
     def close_run(self, workspace: Workspace) -> None:
         if self.may_close(workspace):
@@ -145,16 +146,27 @@ class Runs(QStackedWidget):
         self.bar.removeTab(at)
         self.setCurrentIndex(self.bar.currentIndex())
         self.recovery.forget(workspace.document)
+        del self.saving.fingerprints[workspace.document]
         workspace.deleteLater()
         workspace.document.close()
         self._retitle()
 
     def keep_copies(self) -> None:
-        if self.workspaces:
-            self.recovery.keep(self.documents)
+        if self.workspaces or self.recovery.failure:
+            self.recovery.keep(self.saving.fingerprints)
+
+    def leave_copies(self) -> None:
+        """Bring every copy up to date, for the next launch to offer."""
+        self.recovery.wait()
+        self.keep_copies()
+        self.recovery.release()
 
     def offer_recovery(self) -> None:
-        left = self.recovery.left_behind()
+        try:
+            left = self.recovery.left_behind()
+        except UserError as error:
+            dialogs.tell(self, f"raamsim can't offer back any unsaved work from an earlier session.\n\n{error}")
+            return
         text = f"raamsim didn't close properly, and {len(left)} of your runs had unsaved work."
         choice = dialogs.choose(self, text, ["Restore", "Delete", "Ask me next time"]) if left else ""
         for path in left if choice in ("Restore", "Delete") else ():
@@ -164,22 +176,29 @@ class Runs(QStackedWidget):
                 else:
                     discard(path)
 
-    def recent(self) -> list[str]:
-        paths = QSettings().value("recent", [], list)
-        return [path for path in map(str, paths) if Path(path).exists()]  # type: ignore[call-overload]
-
-    def _restore(self, path: Path) -> None:
+    def _restore(self, copy: Path) -> None:
         from raamsim.scenario.opening import open_any
 
-        self.recovery.adopt(path, self.add(open_any(path), is_new=True).document)
+        workspace = self.add(open_any(copy), origin_of(copy), is_new=True)
+        self.recovery.adopt(copy, workspace.document)
+
+    def _report_unopened(self, source: str, reason: str) -> None:
+        if source not in preferences.recent_files():
+            dialogs.tell(self, reason)
+        elif dialogs.confirm(self, reason, "Remove from recent files"):
+            preferences.remove_recent(source)
+            self.gallery.show_recent(preferences.recent_files())
 
     def _remember(self, path: Path) -> None:
-        paths = list(dict.fromkeys([str(path), *self.recent()]))[:_MOST_RECENT]
-        QSettings().setValue("recent", paths)
-        self.gallery.show_recent(paths)
+        preferences.add_recent(path)
+        self.gallery.show_recent(preferences.recent_files())
 
     def _retitle(self) -> None:
         for at, (title, document) in enumerate(zip(self.titles(), self.documents, strict=True), 1):
-            self.bar.setTabText(at, no_mnemonic(title) + " •" * document.is_modified)
-            self.bar.setTabToolTip(at, tip_text(str(document.path or document.scenario.title)))
+            text, tip = no_mnemonic(title), str(document.path or document.scenario.title)
+            if document.unsaved:
+                text += " •"
+                tip += "\nHas unsaved work." if document.is_modified else f"\nHas {SET_ASIDE}."
+            self.bar.setTabText(at, text)
+            self.bar.setTabToolTip(at, tip_text(tip))
         self.changed.emit()

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from raamsim.gui.pending import finish_typing
 from raamsim.gui.theme import icon, look
 
 Handler = Callable[[], object]
@@ -66,7 +67,7 @@ def button(text: str, tip: str, on_click: Handler, style: str = "") -> QPushButt
     if style:
         made.setProperty(style, True)
         made.setCursor(Qt.CursorShape.PointingHandCursor)
-    made.clicked.connect(lambda: on_click())
+    made.clicked.connect(lambda: _after_typing(on_click))
     return made
 
 
@@ -75,7 +76,7 @@ class IconButton(QToolButton):
         super().__init__()
         describe(self, tip)
         self.show_picture(picture)
-        self.clicked.connect(lambda: on_click())
+        self.clicked.connect(lambda: _after_typing(on_click))
         look().changed.connect(self.show_picture)
 
     def show_picture(self, picture: str = "") -> None:
@@ -173,6 +174,12 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
         elif inner := item.layout():
             clear(inner)
+
+
+def _after_typing(on_click: Handler) -> None:
+    """Not every button takes the focus, which is what would otherwise end the typing."""
+    if finish_typing():
+        on_click()
 
 
 def _filled(layout: QBoxLayout, members: Sequence[Member], margin: int) -> QBoxLayout:

@@ -15,11 +15,12 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKe
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QWidget
 
 from raamsim.errors import UserError
-from raamsim.gui import dialogs
+from raamsim.gui import dialogs, preferences
 from raamsim.gui.commands import COMMANDS, MENUS, TOOLBAR, Command, keys_table
+from raamsim.gui.pending import finish_typing
 from raamsim.gui.runs import Runs
 from raamsim.gui.theme import icon, look
-from raamsim.gui.widgets import no_mnemonic, tip_text
+from raamsim.gui.widgets import label, no_mnemonic, tip_text
 from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 _USUAL_SIZE = QSize(1440, 860)
 _ZOOM_STEP = 0.1
+_NEW_EXPERIMENT = "new experiment"
 # In lines of text: the widths under which the right panel, and then the left, fold by themselves.
 _ROOM_FOR = {"progress": 66, "side": 52}
 
@@ -35,6 +37,7 @@ _ROOM_FOR = {"progress": 66, "side": 52}
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
+        self._settings_damage = preferences.reset_damaged()
         settings = QSettings()
         look().choose("dark" if settings.value("theme") == "dark" else "light", float(str(settings.value("zoom", 1))))
         self.runs = Runs()
@@ -44,6 +47,10 @@ class MainWindow(QMainWindow):
         self._build_menus()
         self._build_toolbar()
         self.setCentralWidget(self.runs)
+        self.recovery_notice = label(tone="notice", wrap=True)
+        self.statusBar().addWidget(self.recovery_notice, 1)
+        self.statusBar().hide()
+        self.runs.recovery.failure_changed.connect(self._show_recovery_failure)
         self.setAcceptDrops(True)
         self.setWindowIcon(icon("app"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -65,12 +72,15 @@ class MainWindow(QMainWindow):
 
     def settle_in(self) -> None:
         """Once the gallery is on the screen: load the rest, and offer back work lost in a crash."""
-        import_module("raamsim.gui.workspace")
-        import_module("raamsim.gui.jobs").engine_loading().done.connect(lambda _: gc.freeze())
+        self._load_engine()
+        if self._settings_damage:
+            dialogs.tell(self, self._settings_damage)
         self.runs.offer_recovery()
 
     def perform(self, name: str) -> None:
         """Carry out a command, as its menu entry does."""
+        if not finish_typing():
+            return
         workspace = self.runs.workspace
         with dialogs.reporting(self):
             if not COMMANDS[name].needs:
@@ -104,18 +114,19 @@ class MainWindow(QMainWindow):
         from raamsim.gui.editors.importer import ImportDialog
 
         dialog = ImportDialog(path)
+        dialog.setObjectName(_NEW_EXPERIMENT)
         dialog.created.connect(lambda saved: self.runs.add(saved, is_new=True))
         self.show_satellite(dialog, [], (860, 620))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not all(self.runs.may_close(workspace) for workspace in self.runs.workspaces):
+        if not self._may_quit():
             event.ignore()
             return
         QSettings().setValue("layout/window", self.saveGeometry())
         self.shut_down()
 
     def shut_down(self) -> None:
-        """End every thread, and ask nothing."""
+        """End every thread, and ask nothing about the runs."""
         for satellite in list(self.satellites):
             satellite.close()
         for workspace in list(self.runs.workspaces):
@@ -135,6 +146,41 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(
                 0, self, partial(self.runs.open, str(path)) if is_ours else partial(self.start_experiment, path)
             )
+
+    def _may_quit(self) -> bool:
+        if not finish_typing():
+            return False
+        if not all(self.runs.may_close(workspace) for workspace in self.runs.workspaces):
+            return False
+        # New Experiment holds typed work, and may refuse. It goes first, so that a refusal costs no other window.
+        satellites = sorted(self.satellites, key=lambda satellite: satellite.objectName() != _NEW_EXPERIMENT)
+        return all(satellite.close() for satellite in satellites)
+
+    def _load_engine(self) -> None:
+        try:
+            import_module("raamsim.gui.workspace")
+            from raamsim.gui.jobs import engine_loading
+        except Exception as error:
+            self._report_engine(error)
+            return
+        engine = engine_loading()
+        if engine.is_running:
+            engine.done.connect(lambda _: self._engine_loaded(engine.failure))
+        else:
+            self._engine_loaded(engine.failure)
+
+    def _engine_loaded(self, failure: Exception | None) -> None:
+        gc.freeze()
+        if failure:
+            self._report_engine(failure)
+
+    def _report_engine(self, failure: Exception) -> None:
+        text = f"raamsim's engine couldn't be loaded, so no network can be trained or run.\n\n{failure}"
+        dialogs.fault_box(f"{text}\n\nReinstalling raamsim may mend it.", failure).exec()
+
+    def _show_recovery_failure(self, reason: str) -> None:
+        self.recovery_notice.setText(f"Save your work: its recovery copy can't be written. {reason}")
+        self.statusBar().setVisible(bool(reason))
 
     def _general_commands(self) -> dict[str, Callable[[], object]]:
         bar, style = self.runs.bar, look()
@@ -187,7 +233,7 @@ class MainWindow(QMainWindow):
         menu, workspace = self._submenus[title], self.runs.workspace
         menu.clear()
         if "Recent" in title:
-            for path in self.runs.recent():
+            for path in preferences.recent_files():
                 menu.addAction(no_mnemonic(Path(path).name), partial(self.runs.open, path)).setToolTip(tip_text(path))
         elif workspace:
             from raamsim.gui.run_commands import export_view

@@ -30,6 +30,8 @@ def window(app, qtbot, tmp_path, monkeypatch):
     made.activateWindow()
     app.processEvents()
     yield made
+    # A further window may ask before it closes, and nobody is there to answer.
+    monkeypatch.setattr(dialogs, "choose", User().choose)
     made.shut_down()
     made.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -45,6 +47,7 @@ class User:
 
     def choose(self, parent, text, choices):
         self.asked.append(text)
+        assert len(self.asked) < 200, f"asked without end: {text}"
         return self.replies.pop(0) if self.replies else choices[0]
 
 

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QLineEdit, QMenu, QPushButton, QTableView
 
-from raamsim.data.files import from_spreadsheet, spreadsheet_text
 from raamsim.errors import UserError
 from raamsim.gui.changing import Edit, try_edit
 from raamsim.gui.document import Document
+from raamsim.gui.editors.clipboard import copy_cells, pasted_cells
+from raamsim.gui.pending import TakesTyping, apply_entered
 from raamsim.gui.view import Panel
 from raamsim.gui.widgets import Handler, button, label, set_tone
 from raamsim.scenario.schema import Scenario
@@ -37,6 +36,9 @@ class GridModel(QAbstractTableModel):
 
     def text(self, row: int, column: int) -> str:
         raise NotImplementedError
+
+    def has_text_in(self, row: int) -> bool:
+        return row < self.count and any(self.text(row, column) for column in range(len(self.headings)))
 
     def reshape(self, count: int, headings: list[str]) -> None:
         """A reset closes the cell being typed in and loses the selection, so only other columns cause one."""
@@ -131,17 +133,22 @@ class Grid(QTableView):
 
     def copy(self) -> None:
         rows, columns = self.chosen()
-        QApplication.clipboard().setText(
-            spreadsheet_text(([self.cells.text(r, c) for c in columns] for r in rows), "\t")
-        )
+        copy_cells([[self.cells.text(row, column) for column in columns] for row in rows])
 
     def paste(self) -> None:
-        (top, *_), (left, *_) = self.chosen()
-        lines = csv.reader(io.StringIO(QApplication.clipboard().text(), newline=None), delimiter="\t")
-        pasted = enumerate((cells for cells in lines if any(cells)), top)
-        cells = {(r, c): from_spreadsheet(text) for r, own in pasted for c, text in enumerate(own, left)}
+        (row, *_), (left, *_) = self.chosen()
+        cells: Cells = {}
+        for line in pasted_cells():
+            # A blank line keeps the lines below it in their rows, but adds no row of its own.
+            if any(line) or self.cells.has_text_in(row):
+                cells |= {(row, column): text for column, text in enumerate(line, left)}
+                row += 1
         if cells and self.cells.is_editable:
             self.cells.report(cells)
+
+    def enter(self, field: QLineEdit) -> None:
+        self.commitData(field)
+        self.closeEditor(field, QAbstractItemDelegate.EndEditHint.NoHint)
 
     def event(self, event: QEvent) -> bool:
         # Here these keys turn pages; elsewhere they drive the stepper.
@@ -175,7 +182,7 @@ class Grid(QTableView):
         self.horizontalScrollBar().setValue(self._place[3])
 
 
-class Editor(Panel):
+class Editor(Panel, TakesTyping):
     key: ClassVar[str]
     title: ClassVar[str]
     tip: ClassVar[str]
@@ -183,6 +190,7 @@ class Editor(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.message = label(wrap=True)
+        self._is_taken = True
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
@@ -191,14 +199,25 @@ class Editor(Panel):
     def say(self, text: str, tone: str = "muted") -> None:
         set_tone(self.message, text, tone)
 
+    def enter(self, field: QLineEdit) -> bool:
+        self._is_taken = True
+        grids = [grid for grid in self.findChildren(Grid) if grid.isAncestorOf(field)]
+        if grids:
+            grids[0].enter(field)
+        elif field.isModified():
+            field.returnPressed.emit()
+        apply_entered()
+        return self._is_taken
+
     def change(self, title: str, edit: Edit) -> bool:
         """Make an edit, and say what became of it and of the network."""
         was_trained = self.document.moment.is_trained
         try:
-            if not try_edit(self, self.document, title, edit):
-                return False
+            self._is_taken = try_edit(self, self.document, title, edit)
         except UserError as error:
+            self._is_taken = False
             self.say(str(error), "bad")
+        if not self._is_taken:
             return False
         fate = " The trained network is kept." if self.document.moment.is_trained else " The network starts afresh."
         self.say(f"{title}: done.{fate * was_trained}")

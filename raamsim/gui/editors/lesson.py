@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from raamsim.data.files import decode_text, naming, read_bytes
 from raamsim.gui import dialogs
@@ -20,17 +20,46 @@ Press [Train](do:train), and look at the [map](show:map). It is now at epoch {{e
 """
 
 
+class LessonDialog(QDialog):
+    """Stays open until the lesson has been taken, or the user has agreed to lose it."""
+
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Lesson")
+        self._document = document
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text.setPlainText(document.scenario.lesson or _STARTER)
+        self.text.setAccessibleName("The lesson, in Markdown")
+        self.text.setMinimumSize(min(720, parent.width() - 40), min(420, parent.height() - 120))
+        self._untouched = self.text.toPlainText()
+        hint = label('Markdown. Each "## " heading starts a step. The lesson is saved with the scenario.', "muted")
+        load = button("Load…", "Read a Markdown file", self.load)
+        self.setLayout(column(self.text, row(hint, None, load), dialogs.ok_and_cancel(self), margin=12))
+
+    def accept(self) -> None:
+        lesson = self.text.toPlainText()
+        if apply_edit(self, self._document, "Edit the lesson", lambda scenario: scenario.changed(lesson=lesson)):
+            super().accept()
+
+    def reject(self) -> None:
+        """Cancel, Escape and the window's close button all come here."""
+        if self._may_discard():
+            super().reject()
+
+    def load(self) -> None:
+        if path := dialogs.file_to_open(self, "Load a lesson", "Markdown (*.md *.txt);;All files (*)"):
+            with dialogs.reporting(self), naming(path):
+                lesson = decode_text(read_bytes(path))
+                if self._may_discard():
+                    self.text.setPlainText(lesson)
+
+    def _may_discard(self) -> bool:
+        if self.text.toPlainText() == self._untouched:
+            return True
+        return dialogs.choose(self, "Discard your changes to the lesson?", ["Discard", "Keep editing"]) == "Discard"
+
+
 def edit_lesson(parent: QWidget, document: Document) -> None:
-    text = QPlainTextEdit(document.scenario.lesson or _STARTER, tabChangesFocus=True)
-    text.setAccessibleName("The lesson, in Markdown")
-    text.setMinimumSize(min(720, parent.width() - 40), min(420, parent.height() - 120))
-
-    def load() -> None:
-        if path := dialogs.file_to_open(text, "Load a lesson", "Markdown (*.md *.txt);;All files (*)"):
-            with dialogs.reporting(text), naming(path):
-                text.setPlainText(decode_text(read_bytes(path)))
-
-    hint = label('Markdown. Each "## " heading starts a step. The lesson is saved with the scenario.', "muted")
-    if dialogs.fill_in(parent, "Lesson", column(text, row(hint, None, button("Load…", "Read a Markdown file", load)))):
-        lesson = text.toPlainText()
-        apply_edit(parent, document, "Edit the lesson", lambda scenario: scenario.changed(lesson=lesson))
+    dialog = LessonDialog(parent, document)
+    dialog.exec()
+    dialog.deleteLater()

@@ -1,0 +1,64 @@
+"""A table's cells on the clipboard, as a spreadsheet writes and reads them."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QApplication
+
+from raamsim.data.files import from_spreadsheet, spreadsheet_text
+
+# Tab-separated text can't tell every cell from every other, so our own copies also go in an exact form.
+_EXACT = "application/x-raamsim-cells+json"
+# A whole cell in quotes, with any quotes inside it doubled.
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"(?=[\t\n]|\Z)')
+_PLAIN = re.compile(r"[^\t\n]*")
+
+
+def copy_cells(rows: list[list[str]]) -> None:
+    content = QMimeData()
+    content.setText(spreadsheet_text(rows, "\t"))
+    content.setData(_EXACT, json.dumps(rows).encode())
+    QApplication.clipboard().setMimeData(content)
+
+
+def pasted_cells() -> list[list[str]]:
+    content = QApplication.clipboard().mimeData()
+    if content and content.hasFormat(_EXACT):
+        return json.loads(bytes(content.data(_EXACT).data()))
+    return cells_in(QApplication.clipboard().text())
+
+
+def cells_in(text: str) -> list[list[str]]:
+    """Unlike the csv module, takes a quote as part of the text unless it was needed around the cell."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    if not text:
+        return []
+    rows: list[list[str]] = [[]]
+    position = 0
+    while position <= len(text):
+        cell, end = _cell_at(text, position)
+        rows[-1].append(from_spreadsheet(cell))
+        if text.startswith("\n", end):
+            rows.append([])
+        position = end + 1
+    return rows
+
+
+def _cell_at(text: str, position: int) -> tuple[str, int]:
+    """The cell's text, and where the cell ends."""
+    quoted = _QUOTED.match(text, position)
+    if quoted and _needs_quotes(quoted[1]):
+        return quoted[1].replace('""', '"'), quoted.end()
+    plain = _PLAIN.match(text, position)
+    assert plain
+    return plain[0], plain.end()
+
+
+def _needs_quotes(inside: str) -> bool:
+    # With both tabs and line breaks between them, these are the stray quotes of two different rows.
+    if "\t" in inside and "\n" in inside:
+        return False
+    return any(mark in inside for mark in '"\t\n')

@@ -1,0 +1,78 @@
+"""What the window remembers between launches. Anything may have happened to it meanwhile."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings
+
+_MOST_RECENT = 8
+
+
+def reset_damaged() -> str:
+    """Remove each stored value that can't be used. Returns what to tell the user, if anything."""
+    settings = QSettings()
+    damaged = [key for key in _IS_USABLE if settings.contains(key) and not _is_usable(settings, key)]
+    for key in damaged:
+        settings.remove(key)
+    if settings.status() != QSettings.Status.NoError:
+        return f"The window's stored settings can't all be read or written: {settings.fileName()}"
+    if damaged:
+        return f"These stored settings of the window were damaged, and have been reset: {', '.join(damaged)}."
+    return ""
+
+
+def recent_files() -> list[str]:
+    """Never looks for the files: one on a dead network share would hang the launch."""
+    stored = QSettings().value("recent") or []
+    # An INI file gives a list of one back as plain text.
+    return [stored] if isinstance(stored, str) else list(stored)
+
+
+def add_recent(path: Path) -> None:
+    others = [other for other in recent_files() if other != str(path)]
+    QSettings().setValue("recent", [str(path), *others][:_MOST_RECENT])
+
+
+def remove_recent(path: str) -> None:
+    QSettings().setValue("recent", [other for other in recent_files() if other != path])
+
+
+def _is_usable(settings: QSettings, key: str) -> bool:
+    try:
+        return _IS_USABLE[key](settings.value(key))
+    except (ValueError, RuntimeError, EOFError):  # PySide raises the last two for a value that it can't convert.
+        return False
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str) and "\0" not in value
+
+
+def _is_list_of_paths(value: object) -> bool:
+    if isinstance(value, list):
+        return all(_is_path(path) for path in value)
+    return value is None or _is_path(value)
+
+
+def _is_flag(value: object) -> bool:
+    return str(value).lower() in ("true", "false")
+
+
+def _is_layout(value: object) -> bool:
+    return isinstance(value, QByteArray)
+
+
+_IS_USABLE: dict[str, Callable[[object], bool]] = {
+    "theme": lambda value: value in ("light", "dark"),
+    "zoom": lambda value: math.isfinite(float(str(value))),
+    "recent": _is_list_of_paths,
+    "folder": _is_path,
+    "layout/window": _is_layout,
+    "layout/across": _is_layout,
+    "layout/down": _is_layout,
+    "layout/side": _is_flag,
+    "layout/progress": _is_flag,
+}

@@ -1,0 +1,146 @@
+"""The window starts, or says why not; and a signal leaves the unsaved work behind."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMessageBox
+
+from raamsim.engine.learner import Learner
+from raamsim.gui import jobs, launch, preferences
+from raamsim.gui import window as window_module
+from raamsim.gui.window import MainWindow
+from raamsim.scenario.opening import open_any
+
+# The real launch, with work that is newer than its recovery copy, and a question left open.
+WORKING = """
+import sys
+from pathlib import Path
+from PySide6.QtCore import QTimer
+from raamsim.gui import dialogs, launch, recovery
+from raamsim.gui.window import MainWindow
+
+def work(window):
+    document = window.runs.workspace.document
+    document.write_down(answers={"q": "old"})
+    window.runs.keep_copies()
+    window.runs.recovery.wait()
+    document.write_down(answers={"q": "new"})
+    document.train(10**6)
+    QTimer.singleShot(0, lambda: print("ready", flush=True))
+    dialogs.tell(window, "Nobody answers this.")
+
+recovery.recovery_folder = lambda: Path(sys.argv[1])
+MainWindow.settle_in = work
+sys.exit(launch.launch("stack"))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows can't send these signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_an_up_to_date_copy(window, tmp_path, number):
+    command = [sys.executable, "-c", WORKING, str(window.runs.recovery.folder)]
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout.readline() == "ready\n"
+            assert window.runs.recovery.left_behind() == []
+            process.send_signal(number)
+            assert process.wait(timeout=60) == -number
+        finally:
+            process.kill()
+    [copy] = window.runs.recovery.left_behind()
+    assert open_any(copy).notebook.answers == {"q": "new"}
+
+
+@pytest.fixture
+def start_again(window, user):
+    started = []
+
+    def start():
+        started.append(MainWindow())
+        started[-1].show()
+        started[-1].settle_in()
+        return started[-1]
+
+    yield start
+    for again in started:
+        again.shut_down()
+        again.deleteLater()
+
+
+@pytest.fixture
+def faults(monkeypatch):
+    shown = []
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: shown.append(box.text()))
+    return shown
+
+
+def test_an_unreachable_recent_file_is_reported_only_when_it_is_chosen(start_again, user, tmp_path):
+    unreachable = str(tmp_path / ("long" * 100) / "a.raam")
+    QSettings().setValue("recent", [unreachable])
+    again = start_again()
+    assert not user.asked and preferences.recent_files() == [unreachable]
+    again.runs.gallery.chosen.emit(unreachable)
+    assert "a.raam" in user.asked[0] and preferences.recent_files() == []
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("zoom", "big"),
+        ("zoom", "nan"),
+        ("zoom", ["1", "5"]),
+        ("theme", ["dark", "light"]),
+        ("recent", 7),
+        ("recent", ["a\0b", "c"]),
+        ("folder", ["a", "b"]),
+        ("layout/window", "wide"),
+        ("layout/side", ["a", "b"]),
+    ],
+)
+def test_a_damaged_stored_setting_is_reset_and_reported(start_again, user, key, value):
+    QSettings().setValue(key, value)
+    start_again().runs.open("stack")
+    assert key in user.asked[0] and not QSettings().contains(key)
+
+
+def test_the_windows_own_stored_settings_are_not_called_damaged(opened, window, tmp_path):
+    opened("stack").across.splitterMoved.emit(0, 0)
+    for command in ("side", "progress", "dark", "dark"):
+        window.perform(command)
+    preferences.add_recent(tmp_path / "a.raam")
+    window.close()
+    assert len(QSettings().allKeys()) == 8 and preferences.reset_damaged() == ""
+
+
+def test_an_unreadable_recovery_folder_is_reported(start_again, window, user):
+    window.runs.recovery.folder.write_text("in the way")
+    start_again()
+    assert str(window.runs.recovery.folder) in user.asked[0]
+
+
+@pytest.mark.parametrize("has_ended", [False, True])
+def test_an_engine_that_fails_to_load_is_reported(start_again, faults, monkeypatch, has_ended):
+    def fail():
+        raise OSError("no compiler")
+
+    monkeypatch.setattr(Learner, "warm_up", fail)
+    engine = jobs.EngineLoading()
+    monkeypatch.setattr(jobs, "engine_loading", lambda: engine)
+    if has_ended:
+        engine.wait()
+    start_again()
+    engine.wait()
+    [text] = faults
+    assert "engine couldn't be loaded" in text and "no compiler" in text
+
+
+def test_a_window_that_cant_be_made_is_reported(app, faults, monkeypatch, capsys):
+    monkeypatch.setattr(window_module, "MainWindow", lambda: {}["missing"])
+    monkeypatch.setattr(launch, "start", lambda: app)
+    assert launch.launch(None) == 1
+    assert "couldn't start" in faults[0] and "KeyError" in capsys.readouterr().err
