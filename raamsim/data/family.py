@@ -53,6 +53,12 @@ class Fact(NamedTuple):
     relation: str
     other: str
 
+    def statement(self, relation_first: bool) -> Phrase:
+        """Either "husbandof fA2 mA2" or "mA2 husbandof fA2"."""
+        if relation_first:
+            return self.relation, self.other, self.subject
+        return self.subject, self.relation, self.other
+
 
 class FamilyTree(Spec):
     """People, from whom the questions are generated."""
@@ -63,6 +69,11 @@ class FamilyTree(Spec):
     )
     synonyms: dict[Name, Name] = Field(
         {}, max_length=4, description="A second word for a word. Its questions are asked both ways."
+    )
+    unseen: Literal["false", "balanced"] = Field(
+        "false",
+        description='The statements whose form is "unseen": false ones only, '
+        "or as many true as false, in pairs that differ in one person.",
     )
 
     @model_validator(mode="after")
@@ -128,7 +139,7 @@ class FamilyTree(Spec):
         }
 
     def corpus(self, expanded: bool) -> Corpus:
-        """The base questions, then those with one person described, then unseen false ones."""
+        """The base questions, then those with one person described. Some statements are tagged "unseen"."""
         return _generated(self.model_dump_json(), expanded)
 
     def _corpus(self, expanded: bool) -> Corpus:
@@ -136,19 +147,25 @@ class FamilyTree(Spec):
         if not facts:
             raise UserError("Nobody in the family tree has a spouse or a parent: nothing to ask.")
         questions = _Questions(self, facts)
-        rows = {tuple(words): [answer, kind, "base"] for words, answer, kind in questions.base()}
+        rows = {words: [answer, kind, "base"] for words, answer, kind in questions.base()}
+        _check_size(len(rows))
         if expanded:
             phrases = self.descriptions()
             for words, (answer, kind, _) in list(rows.items()):
                 for variation in variations(words, phrases):
                     rows.setdefault(variation, [answer, kind, "expanded"])
-        for statement in questions.false_statements(len(facts)):
-            rows[tuple(statement)] = ["false", "false", "unseen"]
+                _check_size(len(rows))
+        if self.unseen == "false":
+            for statement in questions.false_statements(len(facts)):
+                rows[statement] = ["false", "false", "unseen"]
         for word, synonym in self.synonyms.items():
             again = {key: rest for key, rest in rows.items() if word in key}
             rows |= {tuple(synonym if w == word else w for w in k): v for k, v in again.items()}
-        if len(rows) > MAX_ITEMS:
-            raise UserError(f"This tree gives {len(rows):,} questions; the limit is {MAX_ITEMS:,}.")
+        if self.unseen == "balanced":
+            for true, false in questions.twin_statements(len(facts) // 2):
+                rows[true] = ["true", "true", "unseen"]
+                rows[false] = ["false", "false", "unseen"]
+        _check_size(len(rows))
         table = [[" ".join(words), *rest] for words, rest in rows.items()]
         return Corpus(columns=["question", "answer"], tags=["type", "form"], rows=table)
 
@@ -173,6 +190,11 @@ def _generated(tree: str, expanded: bool) -> Corpus:
     return FamilyTree.model_validate_json(tree)._corpus(expanded)
 
 
+def _check_size(questions: int) -> None:
+    if questions > MAX_ITEMS:
+        raise UserError(f"This tree gives more than {MAX_ITEMS:,} questions, which is the limit.")
+
+
 def variations(words: Phrase, descriptions: dict[str, list[Phrase]]) -> Iterator[Phrase]:
     """Each way of replacing one person by a description."""
     for at, word in enumerate(words):
@@ -191,33 +213,68 @@ class _Questions:
         parents = [fact for fact in facts if fact.relation in _RELATIONS["parent"]]
         self._ages = [Fact(f.subject, AGES[0], f.other) for f in parents]
         self._ages += [Fact(f.other, AGES[1], f.subject) for f in parents]
-        self._reversed = [Fact(*f[::-1]) for f in facts if Fact(*f[::-1]) not in facts]
-        self._used = {*facts, *self._reversed}
+        self._used = set(facts)
+        self._reversed = [Fact(*f[::-1]) for f in facts if f[::-1] not in self._used]
+        self._used.update(self._reversed)
 
-    def base(self) -> Iterator[tuple[list[str], str, str]]:
+    def base(self) -> Iterator[tuple[Phrase, str, str]]:
         for subject, relation, other in self._facts:
             if (relation, other) in self._descriptions[subject]:
-                yield ["whois", relation, other], subject, "whois"
+                yield ("whois", relation, other), subject, "whois"
         for kind, facts in (("kinrel", self._facts), ("agerel", self._ages)):
-            yield from (([kind, fact.subject, fact.other], fact.relation, kind) for fact in facts)
+            yield from (((kind, fact.subject, fact.other), fact.relation, kind) for fact in facts)
         for word, member in self._members.items():
-            yield ["gender", word], member.person.gender, "gender"
-        true = [[f.relation, f.other, f.subject] for f in self._facts]
-        true += [list(fact) for fact in self._facts + self._ages]
+            yield ("gender", word), member.person.gender, "gender"
+        true = [fact.statement(relation_first=True) for fact in self._facts]
+        true += self._facts + self._ages
         false = self.false_statements(2 * len(self._facts))
-        false += [list(fact) for fact in self._false(self._ages, len(self._ages)) + self._reversed]
+        false += self._false(self._ages, len(self._ages)) + self._reversed
         yield from ((words, "true", "true") for words in true)
         yield from ((words, "false", "false") for words in false)
 
-    def false_statements(self, count: int) -> list[list[str]]:
+    def false_statements(self, count: int) -> list[Phrase]:
         """In both word orders by turns."""
-        drawn = enumerate(self._false(self._facts, count))
-        return [list(f) if turn % 2 else [f.relation, f.other, f.subject] for turn, f in drawn]
+        drawn = self._false(self._facts, count)
+        return [fact.statement(relation_first=turn % 2 == 0) for turn, fact in enumerate(drawn)]
+
+    def twin_statements(self, count: int) -> list[tuple[Phrase, Phrase]]:
+        """Up to `count` true statements, each with a false twin in the same word order.
+
+        A fact is taken in one order only, so that the other can still teach it.
+        """
+        pairs: list[tuple[Phrase, Phrase]] = []
+        for at in self._random.permutation(len(self._facts)):
+            fact = self._facts[at]
+            twins = self._false_twins(fact)
+            if twins:
+                twin = twins[self._random.integers(len(twins))]
+                self._used.add(twin)
+                relation_first = len(pairs) % 2 == 0
+                pairs.append((fact.statement(relation_first), twin.statement(relation_first)))
+            if len(pairs) == count:
+                break
+        return pairs
+
+    def _false_twins(self, fact: Fact) -> list[Fact]:
+        """The fact with one person changed for a lookalike, so that the names give nothing away."""
+        twins = [fact._replace(subject=word) for word in self._lookalikes(fact.subject)]
+        twins += [fact._replace(other=word) for word in self._lookalikes(fact.other)]
+        return [twin for twin in twins if twin not in self._used and twin.subject != twin.other]
+
+    def _lookalikes(self, word: str) -> list[str]:
+        """The people of the same family and gender."""
+        model = self._members[word]
+        relatives = [member for member in self._members.values() if member.family == model.family]
+        return [member.word for member in relatives if member.person.gender == model.person.gender]
 
     def _false(self, models: list[Fact], count: int) -> list[Fact]:
         """True facts with one person changed, so that they are false."""
+        # Many facts leave the same gap, such as "... brotherof fA3". Each gap is filled once.
+        gaps = dict.fromkeys(gap for f in models for gap in (f._replace(subject=""), f._replace(other="")))
         candidates = dict.fromkeys(
-            fact._replace(**{side: word}) for fact in models for side in ("subject", "other") for word in self._members
+            Fact(subject or word, relation, other or word)
+            for subject, relation, other in gaps
+            for word in self._members
         )
         false = [fact for fact in candidates if fact not in self._used and not self._is_aged(fact)]
         chosen = [false[at] for at in self._random.permutation(len(false))[:count]]
