@@ -165,7 +165,7 @@ class Runs(QStackedWidget):
         try:
             left = self.recovery.left_behind()
         except UserError as error:
-            dialogs.tell(self, f"raamsim can't offer back any unsaved work from an earlier session.\n\n{error}")
+            dialogs.tell(self, f"raamsim can't offer back any unsaved work from an earlier launch.\n\n{error}")
             return
         text = f"raamsim didn't close properly, and {len(left)} of your runs had unsaved work."
         choice = dialogs.choose(self, text, ["Restore", "Delete", "Ask me next time"]) if left else ""

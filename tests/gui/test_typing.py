@@ -98,13 +98,19 @@ def test_a_typed_lesson_goes_only_when_the_user_says_so(lesson, user, tmp_path):
     type_over(lesson.text, "## Mine")
     user.path = tmp_path / "other.md"
     user.path.write_text("## Other")
-    user.replies = ["Keep editing"] * 3 + ["Discard"]
+    user.replies = ["Keep editing", "Keep editing", "Cancel", "Discard"]
     QTest.keyClick(lesson, Qt.Key.Key_Escape)
     lesson.close()
     lesson.load()
     assert lesson.isVisible() and lesson.text.toPlainText() == "## Mine"
     lesson.close()
     assert not lesson.isVisible()
+
+
+def test_the_usual_answer_to_escape_keeps_the_lesson(lesson, window):
+    type_over(lesson.text, "## Mine")
+    QTest.keyClick(lesson, Qt.Key.Key_Escape)
+    assert not lesson.isVisible() and window.runs.workspace.document.scenario.lesson == "## Mine"
 
 
 def test_a_refused_lesson_stays_to_be_corrected(lesson, window, user, monkeypatch):

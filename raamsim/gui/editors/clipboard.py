@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-import json
 import re
 
-from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
 from raamsim.data.files import from_spreadsheet, spreadsheet_text
 
-# Tab-separated text can't tell every cell from every other, so our own copies also go in an exact form.
-_EXACT = "application/x-raamsim-cells+json"
+# Tab-separated text can't tell every cell from every other, so the last copy is kept, by its text.
+# A clipboard format of our own would do too, but PySide can crash at exit while it holds one.
+_last_copy: dict[str, list[list[str]]] = {}
 # A whole cell in quotes, with any quotes inside it doubled.
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"(?=[\t\n]|\Z)')
 _PLAIN = re.compile(r"[^\t\n]*")
 
 
 def copy_cells(rows: list[list[str]]) -> None:
-    content = QMimeData()
-    content.setText(spreadsheet_text(rows, "\t"))
-    content.setData(_EXACT, json.dumps(rows).encode())
-    QApplication.clipboard().setMimeData(content)
+    clipboard = QApplication.clipboard()
+    clipboard.setText(spreadsheet_text(rows, "\t"))
+    _last_copy.clear()
+    _last_copy[clipboard.text()] = rows
 
 
 def pasted_cells() -> list[list[str]]:
-    content = QApplication.clipboard().mimeData()
-    if content and content.hasFormat(_EXACT):
-        return json.loads(bytes(content.data(_EXACT).data()))
-    return cells_in(QApplication.clipboard().text())
+    text = QApplication.clipboard().text()
+    return _last_copy.get(text) or cells_in(text)
 
 
 def cells_in(text: str) -> list[list[str]]:

@@ -43,20 +43,23 @@ class LessonDialog(QDialog):
 
     def reject(self) -> None:
         """Cancel, Escape and the window's close button all come here."""
-        if self._may_discard():
+        choice = "Discard"
+        if self._is_changed():
+            choice = dialogs.choose(self, "You have changed the lesson.", ["Apply", "Discard", "Keep editing"])
+        if choice == "Apply":
+            self.accept()
+        elif choice == "Discard":
             super().reject()
 
     def load(self) -> None:
         if path := dialogs.file_to_open(self, "Load a lesson", "Markdown (*.md *.txt);;All files (*)"):
             with dialogs.reporting(self), naming(path):
                 lesson = decode_text(read_bytes(path))
-                if self._may_discard():
+                if not self._is_changed() or dialogs.confirm(self, "This replaces what you have written.", "Load"):
                     self.text.setPlainText(lesson)
 
-    def _may_discard(self) -> bool:
-        if self.text.toPlainText() == self._untouched:
-            return True
-        return dialogs.choose(self, "Discard your changes to the lesson?", ["Discard", "Keep editing"]) == "Discard"
+    def _is_changed(self) -> bool:
+        return self.text.toPlainText() != self._untouched
 
 
 def edit_lesson(parent: QWidget, document: Document) -> None:
