@@ -38,7 +38,7 @@ def print_report(moment: Moment, report: Report) -> None:
     )
     baseline = report.get("baseline", {})
     scores = [
-        (name, _score(score), _score(baseline.get(name)), _score(scenario.paper_scores.get(name)))
+        (name, _score(score), _score(baseline.get(name)), _score(scenario.comparable_paper_scores.get(name)))
         for name, score in report["scores"].items()
     ]
     _print(title, ("Score", "This run", "Baseline", "Paper"), scores)
@@ -62,7 +62,7 @@ def print_summary(scenario: Scenario, outcomes: Sequence[Report]) -> None:
                 spread.text(len(runs)),
                 f"{spread.total:,}" if spread.total else "",
                 _mean_baseline(runs, name),
-                _score(scenario.paper_scores.get(name)),
+                _score(scenario.comparable_paper_scores.get(name)),
             )
             for name, spread in summarise(runs).items()
         ]

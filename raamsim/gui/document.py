@@ -85,9 +85,11 @@ class Document(QObject):
     @property
     def unsaved(self) -> Saved | None:
         """What closing would lose: the run as it is, or else training that Reset, Undo or the timeline set aside."""
-        if self.is_modified:
-            return Saved(self.moment, self.notebook)
-        return Saved(self._last_trained, self.notebook) if self._last_trained else None
+        now, last = self.moment, self._last_trained
+        is_further = last and last.scenario == now.scenario and last.position.presentations > now.position.presentations
+        if self.is_modified and not is_further:
+            return Saved(now, self.notebook)
+        return Saved(last, self.notebook) if last else None
 
     def bring_back(self) -> None:
         """Return to the unsaved training that was set aside."""

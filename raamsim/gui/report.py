@@ -80,7 +80,11 @@ def _section(name: str, document: Document, figure_keys: Sequence[str]) -> Itera
         yield f"<p><b>{number}.</b> {escape(plain)}</p>"
         yield f"<blockquote>{escape(answers.get(question) or '(no answer)')}</blockquote>"
     found = [
-        (score_title(n), f"{s[0]} of {s[1]}", "{} of {}".format(*p) if (p := scenario.paper_scores.get(n)) else "")
+        (
+            score_title(n),
+            f"{s[0]} of {s[1]}",
+            "{} of {}".format(*p) if (p := scenario.comparable_paper_scores.get(n)) else "",
+        )
         for n, s in scores(moment.network).items()
     ]
     yield from _notice(moment.outdated_notice)

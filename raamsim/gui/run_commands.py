@@ -112,7 +112,7 @@ def export_view(workspace: Workspace, key: str) -> None:
 
 
 def open_sweep(window: MainWindow, document: Document) -> Sweep:
-    sweep = Sweep(document.scenario)
+    sweep = Sweep(document)
     window.show_satellite(sweep, [])
     return sweep
 

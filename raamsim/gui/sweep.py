@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 from raamsim.analysis.scores import describe as score_title
 from raamsim.data.files import write_atomically, write_csv
 from raamsim.gui import dialogs, figures
+from raamsim.gui.document import Document
 from raamsim.gui.jobs import Job
 from raamsim.gui.theme import look, theme
 from raamsim.gui.views.plotted import LINE_STYLES, Entry, KeyedPlots
@@ -30,10 +31,12 @@ _USUAL_FIGURES = {"mu": "train.answer", "jitter": "presentations_to_low_error"}
 class Sweep(QWidget):
     title: ClassVar[str] = "Sweep"
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
-        self.setWindowTitle(f"Replicate or sweep – {scenario.name}, {scenario.recipe} recipe")
-        self.scenario = scenario
+        self._document = document
+        # That of the latest sweep.
+        self.scenario = scenario = document.scenario
+        self._show_title()
         # Those of the latest sweep in which any run finished.
         self.outcomes: list[Report] = []
         self._replication = replication.Replication()
@@ -71,6 +74,7 @@ class Sweep(QWidget):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         look().changed.connect(self._plot)
+        document.rebuilt.connect(self._follow_edit)
         if scenario.chosen_recipe.stages[-1].until:
             self._vary("objects")
         self._plot()
@@ -93,6 +97,8 @@ class Sweep(QWidget):
             return
         values = [value.strip() for value in self.values.text().split(",") if value.strip()]
         vary = (self.varied, values) if self.varied else None
+        self.scenario = self._document.scenario
+        self._show_title()
         scenario, seeds = self.scenario, range(1, self.seeds.value() + 1)
         self._replication = current = replication.Replication()
 
@@ -110,6 +116,16 @@ class Sweep(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.job.close()
+
+    def _show_title(self) -> None:
+        self.setWindowTitle(f"Replicate or sweep – {self.scenario.name}, {self.scenario.recipe} recipe")
+
+    def _follow_edit(self) -> None:
+        if self.outcomes and not self.job.is_running:
+            is_same = self._document.scenario == self.scenario
+            self._notify(
+                "" if is_same else "The experiment has been changed since these runs. Run tries it as it is now."
+            )
 
     def _vary(self, name: str) -> None:
         if name in SETTINGS:
@@ -196,7 +212,7 @@ class Sweep(QWidget):
         )
         key = [Entry("●", colours.accent, "mean, with its range"), Entry("•", colours.muted, "one seed")]
         top = float(highs.max())
-        if (published := self.scenario.paper_scores.get(name)) and spreads[0].total:
+        if (published := self.scenario.comparable_paper_scores.get(name)) and spreads[0].total:
             level = published[0] / max(published[1], 1) * spreads[0].total
             axes.addItem(
                 pg.InfiniteLine(level, angle=0, pen=pg.mkPen(colours.colour(1), width=2, style=LINE_STYLES["dashes"]))

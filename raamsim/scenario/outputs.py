@@ -32,12 +32,23 @@ _KIND_OF_SUFFIX = {
 _USUAL_SUFFIX = {"run": ".raam", "scenario": ".json", "table": ".csv", "figure": ".png"}
 
 
-def check_output(path: Path, kind: OutputKind, inputs: Collection[Path] = (), continues: Path | None = None) -> None:
-    """Refuse a path that would cost the user a file. `continues` is the saved run that is being carried on."""
+def check_output(
+    path: Path,
+    kind: OutputKind,
+    inputs: Collection[Path] = (),
+    continues: Path | None = None,
+    answers: Collection[tuple[str, str]] = (),
+) -> None:
+    """Refuse a path that would cost the user a file.
+
+    `continues` is the saved run that is being carried on, and `answers` are those that the new file will hold.
+    """
     catalogue.refuse_built_in(path)
     require_writable(path)
     with naming(path):
         is_continued = continues is not None and _is_same_file(path, continues) and _kind_of_content(path) == "run"
+        if kind == "run" and not _answers(path) <= set(answers):
+            raise UserError("this run holds a student's answers. Choose another name.")
         if is_continued and kind == "run":
             return
         if any(_is_same_file(path, source) for source in inputs):
@@ -49,11 +60,6 @@ def check_output(path: Path, kind: OutputKind, inputs: Collection[Path] = (), co
             return
         if _kind_of_content(path) != kind:
             raise UserError(f"this file is not a {kind} that raamsim wrote. Choose another name, or delete it first.")
-        if kind == "run":
-            # A run that is carried on takes its answers along, so a copy of those may be replaced.
-            kept_answers = _answers(continues) if continues else set()
-            if not _answers(path) <= kept_answers:
-                raise UserError("this run holds a student's answers. Choose another name.")
 
 
 def check_table(path: Path, first_headings: Sequence[object], inputs: Collection[Path] = ()) -> None:

@@ -93,7 +93,7 @@ class Run:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .raam file. It may replace this run's own file, or a run that holds no student's answers."""
-        check_output(Path(path), "run", continues=self.path)
+        check_output(Path(path), "run", continues=self.path, answers=self.notebook.answers.items())
         write_run(self.moment, Path(path), self.notebook)
         self.path = Path(path).resolve()
 

@@ -136,3 +136,25 @@ def test_a_tree_steps_caption_and_its_bars_give_one_distance():
 def test_an_answer_is_weak_only_if_its_own_bar_is_short():
     answers = OneUnitEach(["yes", "no"])
     assert not answers.read(np.array([0.95, 0.3]), 0).weak and answers.read(np.array([0.6, 0.1]), 0).weak
+
+
+def test_a_sweep_runs_the_experiment_as_it_is_now(opened, window):
+    workspace = opened("stack", "quick")
+    window.perform("sweep")
+    [sweep] = window.satellites
+    sweep.seeds.setValue(1)
+    for epochs in (3, 5):
+        workspace.follow("set", f"epochs={epochs}")
+        assert ("has been changed" in sweep.notice.text()) == (epochs == 5)
+        sweep.run_button.click()
+        sweep.job.wait()
+        assert sweep.runs[0]["epochs"] == epochs
+
+
+def test_the_recovery_copy_has_both_the_answers_and_the_training_set_aside(opened, settle):
+    document = opened("stack").document
+    document.train(7)
+    settle(document)
+    document.write_down(answers={"Why?": "Because."})
+    document.reset()
+    assert document.unsaved.moment.position.epoch == 7 and document.unsaved.notebook.answers

@@ -147,11 +147,12 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
-    (tmp_path / "a.raam").write_bytes(b"old")
+    trained("stack").save(tmp_path / "a.raam")
+    old = (tmp_path / "a.raam").read_bytes()
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(UserError, match="No space left"):
         raamsim.load("stack").save(tmp_path / "a.raam")
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [old]
 
 
 def test_built_in_scenarios_are_never_overwritten():
@@ -164,3 +165,12 @@ def test_a_saved_run_refuses_a_change_that_would_discard_it(tmp_path):
     with pytest.raises(UserError, match="already trained"):
         raamsim.load(tmp_path / "a.raam", hidden=5)
     assert same_weights(raamsim.load(tmp_path / "a.raam", rate=0.001), trained("stack"))
+
+
+def test_answers_written_since_a_run_was_opened_are_not_overwritten(tmp_path):
+    path = tmp_path / "a.raam"
+    trained("stack").save(path)
+    run = raamsim.load(path)
+    write_run(run.moment, path, Notebook(answers={"Why?": "Because."}))
+    with pytest.raises(UserError, match="student's answers"):
+        run.save(path)
