@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.retrieval import Neighbour, analogy, neighbours, representation
+from raamsim.data.words import is_operator
 from raamsim.errors import UserError
 from raamsim.models.network import Network, Query
 
@@ -35,21 +37,47 @@ class Analogy(NamedTuple):
 
 
 def reply(network: Network, text: str, route: str | None = None) -> Answer | Similar | Analogy:
-    """Where "similar", "+" or "-" is a word that the network knows, it is read as that word."""
+    """Text in the network's own words is an input, even if "similar", "+" or "-" is among them."""
     if len(text) > _MOST_CHARACTERS:
         raise UserError(f"That is too long: the limit is {_MOST_CHARACTERS:,} characters.")
-    known = [network.language(column).vocabulary.number for column in network.encoded_columns]
+    vocabularies = [network.language(column).vocabulary for column in network.encoded_columns]
     first, _, rest = text.strip().partition(" ")
-    if first.lower() == "similar" and not any("similar" in words for words in known):
+    if first.lower() == "similar" and not any(vocabulary.knows(first) for vocabulary in vocabularies):
         query = network.query(rest, route)
         vector = representation(network, query)
         return Similar(query, neighbours(network, query.route.source, vector, 5, query))
-    pieces = _SIGN.split(text)
-    if "+" in pieces[1::2] and not any(sign in words for sign in pieces[1::2] for words in known):
+    pieces = _split_at_signs(text)
+    has_operators = any(is_operator(word) for vocabulary in vocabularies for word in vocabulary.words)
+    if "+" in pieces[1::2] and (not has_operators or _is_sum_of_items(network, text, route)):
         signs = [1, *(1 if sign == "+" else -1 for sign in pieces[1::2])]
         queries = [network.query(term, route) for term in pieces[::2]]
         return _analogy(network, list(zip(signs, queries, strict=True)))
     return answer(network, network.query(text, route))
+
+
+def _split_at_signs(text: str) -> list[str]:
+    """Terms and signs in turn. A sign inside brackets belongs to its term."""
+    first, *rest = _SIGN.split(text)
+    pieces = [first]
+    for sign, term in zip(rest[::2], rest[1::2], strict=True):
+        last = pieces[-1]
+        if last.count("(") + last.count("[") > last.count(")") + last.count("]"):
+            pieces[-1] = f"{last} {sign} {term}"
+        else:
+            pieces += [sign, term]
+    return pieces
+
+
+def _is_sum_of_items(network: Network, text: str, route: str | None) -> bool:
+    """Among formulas, an analogy is what can't be read as one formula, and whose terms are all in the corpus."""
+    with suppress(UserError):
+        network.query(text, route)
+        return False
+    try:
+        queries = [network.query(term, route) for term in _split_at_signs(text)[::2]]
+    except UserError:
+        return False
+    return all(network.dataset.rows_of(query.route.source, query.structure) for query in queries)
 
 
 def _analogy(network: Network, terms: list[tuple[int, Query]]) -> Analogy:

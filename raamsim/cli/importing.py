@@ -18,7 +18,13 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--test-share", type=click.FloatRange(0, 0.95), default=0.0, help="Hold out this share.")
 @click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
 @click.option("--keep-repeats", is_flag=True, help="Keep rows that repeat an earlier sentence.")
-@click.option("--codes", type=_FILE, multiple=True, help="A table of word codes, for each port in turn.")
+@click.option("--one-way/--both-ways", default=None, help="Whether only the first column is mapped to the others.")
+@click.option("--exact", is_flag=True, help="Read exactly as typed: keep capitals and all punctuation.")
+@click.option("--labels/--no-labels", default=None, help="Whether a tree's brackets open with labels, to be dropped.")
+@click.option(
+    "--answer-column", type=click.IntRange(1), help="The column of answers. Those before it are the question."
+)
+@click.option("--codes", type=_FILE, multiple=True, help="Word codes or word vectors, for each port in turn.")
 def import_file(
     file: Path,
     kind: Any,
@@ -27,15 +33,20 @@ def import_file(
     test_share: float,
     header: bool | None,
     keep_repeats: bool,
+    one_way: bool | None,
+    exact: bool,
+    labels: bool | None,
+    answer_column: int | None,
     codes: tuple[Path, ...],
 ) -> None:
     """Make a scenario from a TSV, CSV, .xlsx or tree file."""
-    from raamsim.data.importing import Options
+    from raamsim.data.reading import Options
     from raamsim.scenario.jsonfile import write_scenario
     from raamsim.scenario.new import imported
     from raamsim.scenario.outputs import check_output
 
     check_output(out, "scenario", inputs=[file, *codes])
-    scenario, notices = imported(file, Options(kind, limit, header, keep_repeats), test_share, codes)
+    options = Options(kind, limit, header, keep_repeats, one_way, exact, labels, answer_column)
+    scenario, notices = imported(file, options, test_share, codes)
     write_scenario(scenario, out)
     click.echo("\n".join([*notices, f"Wrote {out}."]), err=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,8 +52,11 @@ def by_class(classes: dict[str, str]) -> Lexicon:
     return Lexicon.of(classes, matrix, fields).replace(classes=classes)
 
 
-def classes_from_use(sentences: Iterable[Sequence[str]]) -> dict[str, str]:
-    """Words that can stand in for each other in some sentence share a class, named for its first."""
+def classes_from_use(sentences: Iterable[Sequence[str]], given: Mapping[str, str]) -> dict[str, str]:
+    """Words that can stand in for each other in some sentence share a class.
+
+    That is the class most often `given` to one of them, or else a new one, named for the first.
+    """
     leader: dict[str, str] = {}
     first_in: dict[tuple[object, ...], str] = {}
 
@@ -67,7 +70,11 @@ def classes_from_use(sentences: Iterable[Sequence[str]]) -> dict[str, str]:
         for at, word in enumerate(words):
             twin = find(first_in.setdefault((*words[:at], None, *words[at + 1 :]), word))
             leader[find(word)] = twin
-    return {word: f"like {find(word)}" for word in list(leader)}
+    votes: dict[str, Counter[str]] = {}
+    for word, name in given.items():
+        votes.setdefault(find(word), Counter())[name] += 1
+    names = {first: counts.most_common(1)[0][0] for first, counts in votes.items()}
+    return {word: given.get(word) or names.get(find(word), f"like {find(word)}") for word in list(leader)}
 
 
 GENERATORS: dict[str, Callable[[Sequence[str]], Lexicon]] = {
@@ -114,10 +121,12 @@ def most_alike(matrix: NDArray, row: int, count: int = 4) -> list[tuple[int, flo
 
 def read_codes(rows: Iterable[Row]) -> tuple[Lexicon, list[str]]:
     """A word in the first column, then any class, then its code: in one cell, or in many."""
+    rows = list(rows)
+    is_vectors = any(_is_beyond_range(text) for row in rows for text in row.cells[1:])
     entries: dict[str, tuple[int, list[list[float]]]] = {}
     heading, classes, notices = list[str](), dict[str, str](), list[str]()
     for number, cells in rows:
-        word, parts = tidy(cells[0]), [_numbers(text) for text in cells[1:]]
+        word, parts = tidy(cells[0]), [_any_numbers(text) if is_vectors else _numbers(text) for text in cells[1:]]
         has_class = len(parts) > 1 and parts[0] is None
         groups = [part for part in parts[has_class:] if part]
         is_heading = not entries and (not groups or word.casefold() in ("word", "words", ""))
@@ -125,7 +134,7 @@ def read_codes(rows: Iterable[Row]) -> tuple[Lexicon, list[str]]:
             heading = cells[1:]
             continue
         if len(groups) < len(parts) - has_class or not groups:
-            raise UserError(f"line {number}: the code of {excerpt(word)} should be numbers from 0 to 1.")
+            raise UserError(f"line {number}: the code of {excerpt(word)} should be bits, or numbers.")
         if word in entries:
             notices.append(f'"{word}" is listed on lines {entries[word][0]} and {number}; the first code is kept.')
             continue
@@ -147,6 +156,11 @@ def read_codes(rows: Iterable[Row]) -> tuple[Lexicon, list[str]]:
         is_named = len(names) == len(widths) and all(names) and max(widths) > 1
         fields = [BitField(name=n, width=w) for n, w in zip(names, widths, strict=True)] if is_named else []
         matrix = np.array([[value for group in groups for value in group] for _, groups in entries.values()])
+        if is_vectors:
+            # One scale for all units, so that near words stay near.
+            low, high = matrix.min(), matrix.max()
+            matrix = (matrix - low) / (high - low or 1)
+            notices.append(f"The codes ran from {low:g} to {high:g}, and are scaled into 0 to 1.")
         return Lexicon.of(entries, matrix, fields).replace(classes=classes), notices
 
 
@@ -162,6 +176,23 @@ def _numbers(text: str) -> list[float] | None:
     except ValueError:
         return None
     return values if all(0 <= value <= 1 for value in values) else None
+
+
+def _any_numbers(text: str) -> list[float] | None:
+    """The values in a cell of word vectors: "-0.4", "-0,4" or "-0.4 1.2"."""
+    if re.fullmatch(r"[-−]?\d+,\d+", text):
+        text = text.replace(",", ".")
+    try:
+        values = [float(piece) for piece in re.split(r"[,;\s]+", text.replace("−", "-").strip("'[] "))]
+    except ValueError:
+        return None
+    return values if all(abs(value) < 1e30 for value in values) else None
+
+
+def _is_beyond_range(text: str) -> bool:
+    """A whole number above 1 is more likely bits, or a class. So is 1.01E+10, which was bits once."""
+    is_real = re.search(r"[-−]\d|\d[.,]\d", text) and "E+" not in text
+    return bool(is_real and _numbers(text) is None and _any_numbers(text))
 
 
 def _require_width(width: int) -> None:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from raamsim.data.lexicon import Vocabulary
-from raamsim.data.text import excerpt, tidy
+from raamsim.data.notation import Notation
+from raamsim.data.text import excerpt, tidy, without_punctuation
+from raamsim.data.treebank import binarised, is_labelled, labels_of, unlabelled
 from raamsim.data.trees import Structure, bracketed, leaves, map_words, nodes, parse_tree
+from raamsim.data.words import with_plain_symbols, without_initial_capital
 from raamsim.errors import UserError
 from raamsim.limits import MAX_SENTENCE_WORDS, MAX_TREE_WORDS
 
@@ -17,22 +20,68 @@ class Language:
 
     vocabulary: Vocabulary
     valence: int = 0
+    notation: Notation = field(default_factory=Notation)
 
     def parse(self, text: str) -> Structure:
         return self._parse_tree(text) if self.valence else self._parse_sentence(text)
 
     def show(self, structure: Structure) -> str:
         if self.valence:
-            return bracketed(structure)
-        # A one-letter word that ends in an apostrophe is elided, as in the French j'ai.
+            return bracketed(structure, self.notation.brackets)
         words = map(bracketed, structure)
+        if self.notation.punctuation != "dropped":
+            return " ".join(words)
+        # A one-letter word that ends in an apostrophe is elided, as in the French j'ai.
         return "".join(w if len(w) == 2 and w[1] == "'" else f"{w} " for w in words).rstrip()
 
+    def spelled(self, text: str) -> list[str]:
+        """The words of an item: those that are known as the vocabulary spells them, and any new ones."""
+        words = []
+        for token in leaves(self.written_tree(text)) if self.valence else self._tokens(text):
+            is_whole = self.vocabulary.knows(token) or self.notation.punctuation != "dropped"
+            for word in [token] if is_whole else without_punctuation(token):
+                words += self.vocabulary.require(word) if self.vocabulary.knows(word) else [self._new_spelling(word)]
+        return words
+
+    def written_tree(self, text: str) -> Structure:
+        """The tree in the shape that the network takes, with its words not yet looked up."""
+        if self.notation.punctuation == "symbols":
+            text = with_plain_symbols(text)
+        brackets = "()" if text.lstrip().startswith("(") else self.notation.brackets
+        tree = parse_tree(text, brackets)
+        if self._has_labels(tree):
+            tree = unlabelled(tree)
+        if len(leaves(tree)) > MAX_TREE_WORDS:
+            raise UserError(f"A tree may have {MAX_TREE_WORDS} words at most.")
+        if self.notation.nodes == "binarised" and not isinstance(binary := binarised(tree), str):
+            return binary
+        return tree
+
+    def _has_labels(self, tree: Structure) -> bool:
+        """Answers are shown without labels, so a tree may be typed with them or without."""
+        if not self.notation.labels or self.vocabulary.number.keys() >= set(leaves(tree)):
+            return False
+        labels = map(tidy, labels_of(tree))
+        return is_labelled(tree) and all(label in self.notation.labels or label == label.upper() for label in labels)
+
+    def _tokens(self, sentence: str) -> list[str]:
+        tokens = sentence.split()
+        if len(tokens) > 2 * MAX_SENTENCE_WORDS or self.vocabulary.number.keys() >= set(tokens):
+            return tokens
+        return self.notation.words(sentence)
+
+    def _look_up(self, token: str) -> list[str]:
+        if self.notation.punctuation == "dropped":
+            return self.vocabulary.look_up(token)
+        return self.vocabulary.require(token)
+
+    def _new_spelling(self, word: str) -> str:
+        return without_initial_capital(word) if self.notation.punctuation == "symbols" else word
+
     def _parse_sentence(self, text: str) -> Structure:
-        words = text.split()
-        known = self.vocabulary.number
-        if len(words) <= 2 * MAX_SENTENCE_WORDS and not known.keys() >= set(words):
-            words = [w for token in tidy(text).split() for w in self.vocabulary.look_up(token)]
+        words = self._tokens(text)
+        if len(words) <= 2 * MAX_SENTENCE_WORDS and not self.vocabulary.number.keys() >= set(words):
+            words = [word for token in words for word in self._look_up(token)]
         if not words:
             raise UserError("There are no words here.")
         if len(words) > MAX_SENTENCE_WORDS:
@@ -40,19 +89,18 @@ class Language:
         return tuple(words)
 
     def _parse_tree(self, text: str) -> Structure:
-        tree = parse_tree(text)
-        if len(leaves(tree)) > MAX_TREE_WORDS:
-            raise UserError(f"A tree may have {MAX_TREE_WORDS} words at most.")
+        tree, is_ragged = self.written_tree(text), self.notation.nodes == "ragged"
         for _, node in nodes(tree):
-            if len(node) != self.valence:
+            if len(node) > self.valence or (len(node) < self.valence and not is_ragged):
+                wanted = f"{self.valence} at most" if is_ragged else self.valence
                 raise UserError(
-                    f"{excerpt(bracketed(node))} has {len(node)} in its brackets, "
-                    f"but this network's trees have {self.valence} in each pair."
+                    f"{excerpt(self.show(node))} has {len(node)} in its brackets, "
+                    f"but this network's trees have {wanted} in each pair."
                 )
         return map_words(tree, self._one_word)
 
     def _one_word(self, token: str) -> str:
-        words = self.vocabulary.look_up(token if token in self.vocabulary.number else tidy(token))
+        words = self._look_up(token if token in self.vocabulary.number else tidy(token))
         if len(words) != 1:
             raise UserError(f"{excerpt(token)} should be one word that this network knows.")
         return words[0]

@@ -14,6 +14,7 @@ from pydantic import Field, model_validator
 
 from raamsim.data.spec import Name, Spec
 from raamsim.data.text import excerpt, tidy, without_accents, without_punctuation
+from raamsim.data.words import lower_case
 from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH, MAX_WORDS
 
@@ -77,8 +78,8 @@ class Lexicon(Spec):
 
 
 def spelling_problem(word: str) -> str:
-    if word != tidy(word) or any(mark in word for mark in " ()"):
-        return f"{excerpt(word)} should be one word, with no spaces, brackets or curly apostrophes"
+    if word != tidy(word) or " " in word:
+        return f"{excerpt(word)} should be one word, with no spaces or curly apostrophes"
     return ""
 
 
@@ -122,17 +123,18 @@ class Vocabulary:
         """The words that a token stands for: none if it is only punctuation."""
         if token in self.number:
             return [token]
-        return self._match(token) or [word for piece in without_punctuation(token) for word in self._require(piece)]
+        return self._match(token) or [word for piece in without_punctuation(token) for word in self.require(piece)]
 
     def knows(self, token: str) -> bool:
         return bool(self._find(token))
 
     def nearest(self, token: str) -> list[str]:
         plain = self._spellings[1]
-        close = difflib.get_close_matches(without_accents(token.casefold()), plain, 3, 0.4)
+        close = difflib.get_close_matches(_loosely(token), plain, 3, 0.4)
         return [reading for key in close for reading in plain[key]]
 
-    def _require(self, token: str) -> list[str]:
+    def require(self, token: str) -> list[str]:
+        """As `look_up`, but every character counts."""
         if found := self._find(token):
             return found
         raise UnknownWord(token, self)
@@ -148,7 +150,9 @@ class Vocabulary:
     def _match(self, token: str) -> list[str]:
         folded, plain = self._spellings
         key = token.casefold()
-        readings = folded.get(key) or plain.get(without_accents(key)) or []
+        readings = folded.get(key) or plain.get(_loosely(key)) or []
+        if lower_case(token) in readings:
+            return [lower_case(token)]
         if len(readings) > 1:
             choices = " or ".join(f'"{reading}"' for reading in readings)
             raise UserError(f'"{token}" could be {choices}. Type it as it is spelled.')
@@ -161,7 +165,12 @@ class Vocabulary:
         aliases = {tidy(a): m for a, m in self._aliases.items() if tidy(a) not in self.number}
         for spelling, reading in ({word: word for word in self.words} | aliases).items():
             key = spelling.casefold()
-            for readings in (folded[key], plain[without_accents(key)]):
+            for readings in (folded[key], plain[_loosely(key)]):
                 if reading not in readings:
                     readings.append(reading)
         return dict(folded), dict(plain)
+
+
+def _loosely(word: str) -> str:
+    """Without case or accents. Turkish has an i with no dot, whose capital is I."""
+    return without_accents(word.casefold()).replace("ı", "i")

@@ -1,24 +1,24 @@
-"""Tables as people save them: TSV, CSV and .xlsx."""
+"""Tables as people save them: TSV, CSV, .xlsx, Anki's flashcards, and SCAN's "IN: ... OUT: ..." lines."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from raamsim.data.files import decode_text, open_zip, read_bytes
+from raamsim.data import anki
+from raamsim.data.file_kinds import FileKind, require_kind
+from raamsim.data.files import decode_text, read_bytes
 from raamsim.errors import UserError
 
 _DELIMITERS = "\t;,|"
 _LINES_SAMPLED = 200
-_MOST_COLUMNS = 4_200
-_MOST_SHEET_CELLS = 5_000_000
+_IN_AND_OUT = re.compile(r"\s*IN:(.*?)\sOUT:(.*)", re.DOTALL)
 
 
 class Row(NamedTuple):
@@ -31,19 +31,41 @@ class Row(NamedTuple):
 def read_table(path: Path, is_prose: bool = False) -> Iterator[Row]:
     """With `is_prose`, commas in a file that isn't a .csv are taken for punctuation."""
     content = read_bytes(path)
+    require_kind(content, FileKind.TEXT, FileKind.WORKBOOK)
     if content.startswith(b"PK\x03\x04"):
-        return _sheet_rows(content)
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise UserError("this is an old Excel file, or has a password. Save it as plain .xlsx.")
+        from raamsim.data.workbooks import read_sheet  # Late: openpyxl is slow to import.
+
+        return _filled(enumerate(read_sheet(content), 1))
     return text_rows(decode_text(content), is_prose and path.suffix.lower() != ".csv")
 
 
 def text_rows(text: str, tabs_only: bool = False) -> Iterator[Row]:
     lines = io.StringIO(text, newline=None).readlines()
-    if lines and (declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)):
-        lines[0], delimiter = "", declared.group(1)
-    else:
-        delimiter = "\t" if tabs_only else _delimiter(lines)
+    if declared := anki.directives(lines):
+        return _flashcard_rows(lines, declared)
+    if any(map(_IN_AND_OUT.fullmatch, lines[:_LINES_SAMPLED])):
+        return _filled((number, _in_and_out(line)) for number, line in enumerate(lines, 1))
+    if lines and (separator := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)):
+        return _cut(["", *lines[1:]], separator[1])
+    return _cut(lines, "\t" if tabs_only else _delimiter(lines))
+
+
+def _in_and_out(line: str) -> list[str]:
+    match = _IN_AND_OUT.fullmatch(line)
+    return list(match.groups()) if match else [line]
+
+
+def _flashcard_rows(lines: list[str], declared: dict[str, str]) -> Iterator[Row]:
+    lines = [""] * len(declared) + lines[len(declared) :]
+    delimiter = anki.separator(declared) or _delimiter(lines)
+    yield from _filled([(len(declared), anki.heading(declared, delimiter))])
+    rows = _cut(lines, delimiter)
+    if declared.get("html", "").strip() == "true":
+        rows = _filled((number, [anki.without_html(cell) for cell in cells]) for number, cells in rows)
+    yield from rows
+
+
+def _cut(lines: list[str], delimiter: str) -> Iterator[Row]:
     if delimiter == "\t" and not _is_quoted_tsv(lines):
         return _filled((number, line.split("\t")) for number, line in enumerate(lines, 1))
     return _filled(_csv_rows(lines, delimiter))
@@ -88,37 +110,3 @@ def _filled(rows: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:
             cells.pop()
         if cells:
             yield Row(number, cells)
-
-
-def _sheet_rows(content: bytes) -> Iterator[Row]:
-    """The first visible sheet that holds a table."""
-    from openpyxl import load_workbook  # Late: slow to import.
-
-    try:
-        open_zip(content).close()
-        with warnings.catch_warnings(action="ignore"):
-            book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            tables = {
-                sheet.title: list(_filled(_sheet_cells(sheet)))
-                for sheet in book.worksheets
-                if sheet.sheet_state == "visible"
-            }
-    except UserError:
-        raise
-    except Exception as error:  # openpyxl lets every kind of error through from a damaged file.
-        raise UserError(f"this is not an .xlsx workbook, or it is damaged ({error}).") from None
-    longest = max(map(len, tables.values()), default=0)
-    full = [name for name, rows in tables.items() if rows and (len(rows) > 3 or len(rows) == longest)]
-    if len(full) > 1:
-        raise UserError(f"the sheets {', '.join(full)} all hold data. Save the one to import on its own.")
-    return iter(tables[full[0]] if full else [])
-
-
-def _sheet_cells(sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    sheet.reset_dimensions()
-    count = 0
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        count += len(values) + 1
-        if count > _MOST_SHEET_CELLS:
-            raise UserError(f"a sheet may have {_MOST_SHEET_CELLS:,} cells at most.")
-        yield number, ["" if value is None else str(value) for value in values[:_MOST_COLUMNS]]

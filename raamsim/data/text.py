@@ -8,12 +8,25 @@ from itertools import groupby
 
 _APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ´`", "'") | dict.fromkeys("\u200b\ufeff\u00ad"))
 # Chinese and Japanese have no spaces, so each character counts as a word.
-_UNSPACED = re.compile(r"([\u3040-\u30ff\u3400-\u9fff])")
+UNSPACED = re.compile(r"([\u3040-\u30ff\u3400-\u9fff])")
+_ILLEGIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def legible(text: str) -> str:
+    """With a stand-in for each character that UTF-8 or XML can't hold. A control character gets its picture."""
+    return text if text.isprintable() else _ILLEGIBLE.sub(_stand_in, text)
+
+
+def _stand_in(match: re.Match[str]) -> str:
+    character = match[0]
+    if character.isspace():
+        return " "
+    return chr(ord("␀") + ord(character)) if character < " " else "\ufffd"
 
 
 def tidy(text: str) -> str:
-    """One Unicode form, one kind of apostrophe, and single spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).translate(_APOSTROPHES).split())
+    """Legible, with one Unicode form, one kind of apostrophe, and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", legible(text)).translate(_APOSTROPHES).split())
 
 
 def without_accents(word: str) -> str:
@@ -25,11 +38,11 @@ def without_punctuation(token: str) -> list[str]:
     if token.isascii() and token.isalnum():
         return [token]
     runs = ("".join(run) for is_mark, run in groupby(token, _is_punctuation) if not is_mark)
-    return [word for run in runs for piece in _UNSPACED.split(run) if (word := piece.strip("'-_"))]
+    return [word for run in runs for piece in UNSPACED.split(run) if (word := piece.strip("'-_"))]
 
 
 def plain_words(text: str) -> list[str]:
-    """The words of an imported sentence: in lower case, and without punctuation."""
+    """The words of a heading: in lower case, and without punctuation."""
     return [word for token in tidy(text).lower().split() for word in without_punctuation(token)]
 
 
@@ -43,4 +56,5 @@ def counted(number: int, noun: str) -> str:
 
 def excerpt(text: str, length: int = 60) -> str:
     """A user's text in quotes, short enough for a message."""
+    text = legible(text)
     return f'"{text}"' if len(text) <= length else f'"{text[:length]}…"'

@@ -1,37 +1,46 @@
-"""Files of bracketed trees, plain or in the Penn Treebank's style."""
+"""Trees in the Penn Treebank's style, where a label opens each pair of brackets."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from collections.abc import Sequence
 
-from raamsim.data.text import tidy
-from raamsim.data.trees import BracketError, Structure, leaves, map_words, nodes, parse_forest
+from raamsim.data.trees import Structure, leaves, nodes
 from raamsim.errors import UserError
-from raamsim.limits import MAX_VALENCE
+
+_PHRASE_LABEL = re.compile(r"(ROOT|TOP|S|SBAR|[NVPDTCI]P)([-=].*)?")
+_CONNECTIVES = frozenset(["not", "and", "or", "xor", "nand", "nor", "if", "iff", "implies"])
 
 
-def read_trees(text: str) -> tuple[list[tuple[int, str | Structure]], int, list[str]]:
-    """Each tree with its line, the number of children that every node now has, and notices."""
-    lines = [tidy(line) for line in text.splitlines()]
-    first = next((at for at, line in enumerate(lines) if line.startswith("(")), 0)
-    notices = [f"Line {at + 1} is taken for a title." for at in range(first) if lines[at]]
-    text = "\n".join("" if at < first or line.startswith("#") else line for at, line in enumerate(lines))
-    starts = [0, *(match.end() for match in re.finditer("\n", text))]
-    try:
-        forest = [(bisect_right(starts, at), tree) for at, tree in parse_forest(text)]
-    except BracketError as error:
-        raise UserError(f"line {bisect_right(starts, error.position)}: {error.problem}.") from None
-    is_penn = _is_penn([tree for _, tree in forest])
-    if is_penn:
-        notices.append("These are Penn-style trees: their labels are dropped, and their words kept.")
-        forest = [(line, _unlabelled(tree)) for line, tree in forest]
-    sizes = {len(node) for _, tree in forest for _, node in nodes(tree)}
-    valence = min(sizes) if len(sizes) == 1 and 2 <= min(sizes) <= MAX_VALENCE and not is_penn else 0
-    if not valence and forest:
-        notices.append("The trees are made binary, branching to the right.")
-    lowered = ((line, map_words(tree, str.lower)) for line, tree in forest)
-    return [(line, tree if valence else binarised(tree)) for line, tree in lowered], valence or 2, notices
+def have_labels(trees: Sequence[Structure]) -> bool | None:
+    """Whether the first word in each pair of brackets is a label. None if it could as well be an operator."""
+    labelled = [tree for tree in trees if is_labelled(tree)]
+    with_phrases = [tree for tree in labelled if any(map(_PHRASE_LABEL.fullmatch, labels_of(tree)))]
+    if 2 * len(with_phrases) > len(trees):
+        return True
+    if not labelled or not all(_tags_each_word(tree) for tree in trees):
+        return False
+    labels = {label.lower() for tree in trees for label in labels_of(tree)}
+    are_operators = all(label in _CONNECTIVES or not label.isalnum() for label in labels)
+    return False if are_operators else None
+
+
+def is_labelled(tree: Structure) -> bool:
+    """Whether it can be read so. The outermost brackets need no label."""
+    if len(tree) > 1 and not isinstance(tree[0], str) and any(isinstance(child, str) for child in tree):
+        return False
+    inner = [node for path, node in nodes(tree) if path and node]
+    return all(isinstance(node[0], str) for node in inner) and len(leaves(unlabelled(tree))) > 1
+
+
+def unlabelled(tree: Structure) -> Structure:
+    """Traces, which stand for no word, go too. -LRB- and -RRB- stay, as a bracket can't be a word of a tree."""
+    has_label = len(tree) > 1 and isinstance(tree[0], str)
+    if has_label and str(tree[0]).upper() == "-NONE-":
+        return ()
+    children = tree[1:] if has_label else tree
+    kept = (re.sub(r"\\([/*])", r"\1", child) if isinstance(child, str) else unlabelled(child) for child in children)
+    return tuple(child for child in kept if child)
 
 
 def binarised(tree: str | Structure) -> str | Structure:
@@ -46,32 +55,16 @@ def binarised(tree: str | Structure) -> str | Structure:
     return joined
 
 
-def _is_penn(trees: list[Structure]) -> bool:
-    """Every node is a label and then one word, or a label and then nodes.
+def labels_of(tree: Structure) -> list[str]:
+    return [node[0] for _, node in nodes(tree) if node and isinstance(node[0], str)]
 
-    A plain tree that only branches to the right looks like that too, so more is needed:
-    a node that forks, or labels in capitals over words that are not.
-    """
-    every = [node for tree in trees for _, node in nodes(_unwrapped(tree))]
-    has_word = [len(node) == 2 and isinstance(node[1], str) for node in every]
-    for node, is_word in zip(every, has_word, strict=True):
-        if not isinstance(node[0], str) or not (
-            is_word or (len(node) > 1 and not any(isinstance(c, str) for c in node[1:]))
-        ):
+
+def _tags_each_word(tree: Structure) -> bool:
+    """Whether every node is a label and then one word, or a label and then nodes."""
+    if len(tree) == 1 and not isinstance(tree[0], str):
+        tree = tree[0]
+    for _, node in nodes(tree):
+        has_word = any(isinstance(child, str) for child in node[1:])
+        if len(node) < 2 or not isinstance(node[0], str) or (has_word and len(node) > 2):
             return False
-    labels = "".join(str(node[0]) for node in every)
-    words = "".join(str(node[1]) for node, is_word in zip(every, has_word, strict=True) if is_word)
-    return any(len(node) > 2 for node in every) or (labels.isupper() and not words.isupper())
-
-
-def _unwrapped(tree: Structure) -> Structure:
-    return tree[0] if len(tree) == 1 and not isinstance(tree[0], str) else tree
-
-
-def _unlabelled(tree: Structure) -> Structure:
-    """Traces, which stand for no word, go too."""
-    label, *children = _unwrapped(tree)
-    if str(label).upper() == "-NONE-":
-        return ()
-    kept = (child if isinstance(child, str) else _unlabelled(child) for child in children)
-    return tuple(child for child in kept if leaves(child))
+    return True

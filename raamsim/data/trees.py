@@ -12,7 +12,7 @@ from raamsim.limits import MAX_TREE_DEPTH
 Structure: TypeAlias = "tuple[str | Structure, ...]"
 Path: TypeAlias = tuple[int, ...]
 
-_TOKEN = re.compile(r"[()]|[^\s()]+")
+_TOKENS = {"()": re.compile(r"[()]|[^\s()]+"), "[]": re.compile(r"[][]|[^][\s]+")}
 
 
 class BracketError(UserError):
@@ -24,43 +24,46 @@ class BracketError(UserError):
         self.position = position
 
 
-def parse_forest(text: str) -> Iterator[tuple[int, Structure]]:
+def parse_forest(text: str, brackets: str = "()", allows_empty: bool = False) -> Iterator[tuple[int, Structure]]:
     """Each bracketed tree in the text, with the index at which it starts."""
     open_nodes: list[tuple[int, list[str | Structure]]] = []
-    for match in _TOKEN.finditer(text):
+    opening, closing = brackets[0], brackets[1]
+    for match in _TOKENS[brackets].finditer(text):
         token, at = match.group(), match.start()
-        if token == "(":
+        if token == opening:
             open_nodes.append((at, []))
             if len(open_nodes) > MAX_TREE_DEPTH:
                 raise BracketError(f"Brackets may nest {MAX_TREE_DEPTH} deep at most", at)
         elif not open_nodes:
-            problem = "closes nothing" if token == ")" else "stands outside the brackets"
+            problem = "closes nothing" if token == closing else "stands outside the brackets"
             raise BracketError(f'"{token}" {problem}', at)
-        elif token != ")":
+        elif token != closing:
             open_nodes[-1][1].append(token)
         else:
             start, children = open_nodes.pop()
-            if not children:
+            if not children and not allows_empty:
                 raise BracketError("These brackets are empty", start)
             if open_nodes:
                 open_nodes[-1][1].append(tuple(children))
             else:
                 yield start, tuple(children)
     if open_nodes:
-        raise BracketError('This "(" is never closed', open_nodes[-1][0])
+        raise BracketError(f'This "{opening}" is never closed', open_nodes[-1][0])
 
 
-def parse_tree(text: str) -> Structure:
-    trees = list(parse_forest(text))
+def parse_tree(text: str, brackets: str = "()") -> Structure:
+    trees = list(parse_forest(text, brackets))
     if not trees:
-        raise BracketError("A tree is written in brackets, such as (a (b c))", 0)
+        raise BracketError(f"A tree is written in brackets, such as {bracketed(('a', ('b', 'c')), brackets)}", 0)
     if len(trees) > 1:
         raise BracketError("A second tree starts here; put brackets round the whole", trees[1][0])
     return trees[0][1]
 
 
-def bracketed(tree: str | Structure) -> str:
-    return tree if isinstance(tree, str) else f"({' '.join(map(bracketed, tree))})"
+def bracketed(tree: str | Structure, brackets: str = "()") -> str:
+    if isinstance(tree, str):
+        return tree
+    return brackets[0] + " ".join(bracketed(child, brackets) for child in tree) + brackets[1]
 
 
 def leaves(tree: str | Structure) -> list[str]:

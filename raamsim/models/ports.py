@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from raamsim.data.language import Language
 from raamsim.data.lexicon import Lexicon, Vocabulary
+from raamsim.data.text import excerpt
 from raamsim.data.trees import Structure, nodes
 from raamsim.engine.layers import Floats, Ints
 from raamsim.errors import UserError
@@ -52,7 +53,7 @@ class Port(ABC):
         self.space = space
         self.colour = colour
         self.codebook = codebook
-        self.language = Language(Vocabulary(lexicon.codes, lexicon.aliases), spec.valence)
+        self.language = language_of(spec, lexicon)
         self.widths = [width for _, width in parts]
         self.codes = network.constants.add(codebook.codes)
         self.nil = network.constants.add(np.full(space.size, NIL_VALUE))
@@ -124,10 +125,19 @@ class SequencePort(Port):
 
 
 class TreePort(Port):
-    """Words are as wide as representations. The last unit is 0 in every word's code."""
+    """Words are as wide as representations. The last unit is 0 in every word's code.
+
+    In ragged trees, stop markers fill the places of the children that a node lacks.
+    """
 
     def __init__(self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int) -> None:
-        codes = lexicon.matrix()
+        words, codes = list(lexicon.codes), lexicon.matrix()
+        for word in words:
+            if any(bracket in word for bracket in spec.notation.brackets):
+                raise UserError(f"{excerpt(word)} can't be a word of a tree, as it holds brackets.")
+        self.has_marker = spec.notation.nodes == "ragged"
+        if self.has_marker:
+            words, codes = [*words, STOP], np.vstack([codes, np.ones_like(codes[0])])
         needed = units_needed(lexicon)
         if space.size < needed:
             raise UserError(
@@ -135,10 +145,11 @@ class TreePort(Port):
                 "word's code must fit in them and leave the last unit at 0."
             )
         codes = np.pad(codes, ((0, 0), (0, space.size - lexicon.width)))
+        codes[:, -1] = 0
         sides = {2: ("left", "right"), 3: ("left", "middle", "right")}
         names = sides.get(spec.valence) or [f"child {n + 1}" for n in range(spec.valence)]
         parts = [(name, space.size) for name in names]
-        codebook = Codebook(list(lexicon.codes), codes)
+        codebook = Codebook(words, codes)
         super().__init__(network, spec, lexicon, space, colour, parts, codebook)
 
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
@@ -146,8 +157,9 @@ class TreePort(Port):
         shape, slots, place = [], [], {}
         for at, (path, node) in enumerate(nodes(structure)):
             place[path] = at
-            shape.append(tuple(place.get((*path, child), WORD) for child in range(len(node))))
+            shape.append(tuple(place.get((*path, child), WORD) for child in range(len(self.widths))))
             slots += [number[child] for child in node if isinstance(child, str)]
+            slots += [len(number)] * (len(self.widths) - len(node))
         return tuple(shape), slots
 
     def read(self, outputs: Floats, test: EndTest) -> Reading:
@@ -169,7 +181,13 @@ class TreePort(Port):
                 tuple(next(below) if on else spellings[w] for w, on in zip(*node, strict=True))
                 for node in zip(level.words.tolist(), level.deeper.tolist(), strict=True)
             ]
+            if self.has_marker:
+                built = [tuple(child for child in node if child != STOP) or (UNFINISHED,) for node in built]
         return built
+
+
+def language_of(spec: PortSpec, lexicon: Lexicon) -> Language:
+    return Language(Vocabulary(lexicon.codes, lexicon.aliases), spec.valence, spec.notation)
 
 
 def units_needed(lexicon: Lexicon) -> int:

@@ -31,6 +31,11 @@ def input_words(spec: RecurrentSpec, corpus: Corpus) -> list[str]:
     return list(dict.fromkeys(words_of(corpus, spec.question) + spec.spare_inputs))
 
 
+def languages_of(spec: RecurrentSpec, corpus: Corpus) -> dict[str, Language]:
+    words = {spec.question: input_words(spec, corpus), spec.answer: words_of(corpus, spec.answer)}
+    return {column: Language(Vocabulary(words[column]), notation=spec.notation) for column in words}
+
+
 class Recurrent(Network):
     def __init__(
         self,
@@ -45,9 +50,9 @@ class Recurrent(Network):
         self.question, self.answer = spec.question, spec.answer
         words, answers = input_words(spec, corpus), words_of(corpus, spec.answer)
         _check(len(words), len(answers), corpus.cells(spec.answer), settings.hidden)
-        self.words = Vocabulary(words)
         self.codebook = OneUnitEach(answers)
-        languages = {spec.question: Language(self.words), spec.answer: Language(Vocabulary(answers))}
+        languages = languages_of(spec, corpus)
+        self.words = languages[spec.question].vocabulary
         self.dataset = Dataset(corpus, languages, held_out)
         name = f"{spec.question}-{spec.answer}"
         self.routes = [Route(name=name, source=spec.question, target=spec.answer)]

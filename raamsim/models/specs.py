@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from raamsim.data.notation import Notation
 from raamsim.data.spec import Name, Spec
 from raamsim.limits import MAX_HIDDEN, MAX_PORTS, MAX_VALENCE
 
@@ -18,6 +19,7 @@ class PortSpec(Spec):
     columns: list[Name] = Field([], description="The corpus columns it reads; else its own name.")
     valence: int = Field(0, ge=0, le=MAX_VALENCE, description="Children a node; 0 for sentences.")
     hidden: int | None = Field(None, ge=1, le=MAX_HIDDEN, description="Else the setting `hidden`.")
+    notation: Notation = Notation()
 
     @property
     def reads(self) -> list[str]:
@@ -61,6 +63,7 @@ class RecurrentSpec(Spec):
     question: Name = "question"
     answer: Name = "answer"
     spare_inputs: list[Name] = Field([], max_length=100, description="Words that no question uses.")
+    notation: Notation = Notation()
 
     @property
     def columns(self) -> list[str]:

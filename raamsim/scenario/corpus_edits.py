@@ -8,11 +8,13 @@ import numpy as np
 
 from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.data.dataset import Mask
-from raamsim.data.lexicon import UnknownWord, Vocabulary
+from raamsim.data.language import Language
 from raamsim.data.spec import explain
-from raamsim.data.text import tidy, without_punctuation
+from raamsim.data.text import tidy
+from raamsim.data.words import as_one_word
 from raamsim.errors import UserError
-from raamsim.models.recurrent import words_of
+from raamsim.models.ports import language_of
+from raamsim.models.recurrent import languages_of
 from raamsim.models.specs import RaamSpec
 from raamsim.scenario.schema import Scenario
 
@@ -36,13 +38,15 @@ def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
     rows, width = list(corpus.rows), len(corpus.headings)
     rows += [[""] * width] * (max(row for row, _ in cells) + 1 - len(rows))
     # A recurrent network's words are those of its corpus, so "Robin?" must not become a new one.
-    own_words = [] if isinstance(scenario.network, RaamSpec) else corpus.columns
-    known = [Vocabulary(words_of(corpus, column)) for column in own_words]
+    network = scenario.network
+    languages = {} if isinstance(network, RaamSpec) else languages_of(network, corpus)
     for (row, at), text in cells.items():
         if at >= width:
             raise UserError(f"That is {at + 1} columns wide, but the table has only {width}.")
-        own = _in_known_spelling(text, known[at]) if at < len(known) else tidy(text)
-        rows[row] = [*rows[row][:at], own, *rows[row][at + 1 :]]
+        heading, written = corpus.headings[at], tidy(text)
+        if heading in languages:
+            written = _in_known_spelling(written, languages[heading], is_answer=heading == network.columns[-1])
+        rows[row] = [*rows[row][:at], written, *rows[row][at + 1 :]]
     if len(rows) > len(corpus.rows):
         scenario = with_split_fixed(scenario)
     return _with_split_following(scenario, _with_table(scenario, rows=rows)).with_room()
@@ -52,16 +56,14 @@ def new_words(scenario: Scenario, cells: Cells) -> dict[str, list[str]]:
     """For each lexicon, the words of these cells that it has no code for."""
     if not isinstance(scenario.network, RaamSpec):
         return {}
-    headings, found = table_of(scenario).headings, dict[str, dict[str, str]]()
+    headings, unknown = table_of(scenario).headings, dict[str, dict[str, str]]()
     for port in scenario.network.ports:
-        lexicon = scenario.lexicons[port.lexicon]
-        vocabulary = Vocabulary(lexicon.codes, lexicon.aliases)
-        texts = (text for (_, at), text in cells.items() if at < len(headings) and headings[at] in port.reads)
-        for token in tidy(" ".join(texts).replace("(", " ").replace(")", " ")).split():
-            for word in [token] if vocabulary.knows(token) else without_punctuation(token):
-                if not vocabulary.knows(word):
-                    found.setdefault(port.lexicon, {}).setdefault(word.casefold(), word)
-    return {name: list(words.values()) for name, words in found.items()}
+        language = language_of(port, scenario.lexicons[port.lexicon])
+        texts = (tidy(text) for (_, at), text in cells.items() if at < len(headings) and headings[at] in port.reads)
+        for word in (word for text in texts if text for word in language.spelled(text)):
+            if word not in language.vocabulary.number:
+                unknown.setdefault(port.lexicon, {}).setdefault(word.casefold(), word)
+    return {name: list(words.values()) for name, words in unknown.items()}
 
 
 def without_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
@@ -138,11 +140,8 @@ def _with_table(scenario: Scenario, **changes: object) -> Scenario:
     return scenario.changed(corpus=corpus)
 
 
-def _in_known_spelling(text: str, vocabulary: Vocabulary) -> str:
-    words = []
-    for token in tidy(text).split():
-        try:
-            words += vocabulary.look_up(token)
-        except UnknownWord:
-            words += without_punctuation(token)
-    return " ".join(words)
+def _in_known_spelling(text: str, language: Language, is_answer: bool) -> str:
+    if is_answer:
+        text = as_one_word(language.spelled(text))
+        return language.vocabulary.require(text)[0] if language.vocabulary.knows(text) else text
+    return " ".join(language.spelled(text))

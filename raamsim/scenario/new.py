@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice, permutations
+from itertools import dropwhile, islice, permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from raamsim.data import codes
-from raamsim.data.corpus import Corpus
 from raamsim.data.files import naming
-from raamsim.data.importing import Imported, Kind, Options, import_file
+from raamsim.data.importing import Imported, import_file
 from raamsim.data.lexicon import Lexicon
+from raamsim.data.reading import Kind, Options
 from raamsim.data.spec import explain
 from raamsim.data.tables import read_table
 from raamsim.data.text import counted
+from raamsim.data.tree_files import starts_tree
+from raamsim.data.trees import leaves, parse_tree
+from raamsim.data.vectors import read_code_file
 from raamsim.errors import UserError
 from raamsim.limits import MAX_HIDDEN, MAX_WORDS
 from raamsim.scenario.schema import FORMAT, Scenario
@@ -47,11 +50,16 @@ def likely_architecture(path: Path) -> Architecture:
     with suppress(OSError, UserError):
         rows = [row.cells for row in islice(read_table(path, is_prose=True), 50)]
         paired = [cells for cells in rows if len(cells) > 1]
-        if sum(any(cell.startswith("(") for cell in cells) for cells in rows) * 2 > len(rows):
+        # Below any title, each line of a file of trees has a bracket.
+        body = list(dropwhile(lambda cells: not any(map(starts_tree, cells)), rows))
+        has_brackets = [any(bracket in "".join(cells) for bracket in "()[]#") for cells in body]
+        if len(body) * 2 > len(rows) and all(has_brackets):
             return ARCHITECTURES[3]
         if len(paired) * 2 <= len(rows):
             return ARCHITECTURES[2]
-        if all(len(cells[1].split()) == 1 for cells in paired) and len(paired[-1][0].split()) > 1:
+        has_short_answers = all(len(cells[1].split()) == 1 for cells in paired)
+        is_triples = len(paired[0]) > 2 and 2 * len({cells[0] for cells in paired}) <= len(paired) + 1
+        if has_short_answers and (is_triples or len(paired[-1][0].split()) > 1):
             return ARCHITECTURES[4]
     return ARCHITECTURES[0]
 
@@ -64,14 +72,16 @@ def imported(
     by_transformation: bool = False,
 ) -> tuple[Scenario, list[str]]:
     """The scenario, and what the user should know about how the files were read."""
-    lexicons, notices = [], []
-    for code_file in code_files:
-        with naming(code_file):
-            lexicon, own = codes.read_codes(read_table(code_file))
-        lexicons.append(lexicon)
-        notices += own
     with naming(path):
         data = import_file(path, options)
+        _check_code_tables(len(code_files), options.kind, data)
+    lexicons, notices = [], []
+    for code_file, column in zip(code_files, data.corpus.columns, strict=False):
+        with naming(code_file):
+            lexicon, remarks = read_code_file(code_file, _distinct(_items_words(data, column)))
+        lexicons.append(lexicon)
+        notices += remarks
+    with naming(path):
         scenario = new_scenario(path.stem, options.kind, data, test_share, lexicons, by_transformation)
     return scenario, [*data.notices, *notices, summary(scenario)]
 
@@ -85,9 +95,8 @@ def new_scenario(
     by_transformation: bool = False,
 ) -> Scenario:
     corpus = data.corpus
-    if len(lexicons) > (0 if kind == "questions" else len(corpus.columns)):
-        raise UserError("there are more tables of codes than there are ports to use them.")
-    parts = _recurrent(corpus) if kind == "questions" else _raam(data, lexicons, by_transformation)
+    _check_code_tables(len(lexicons), kind, data)
+    parts = _recurrent(data) if kind == "questions" else _raam(data, lexicons, by_transformation)
     parts["settings"]["test_share"] = test_share
     name = name[:100] or "experiment"
     with explain():
@@ -113,15 +122,27 @@ def summary(scenario: Scenario) -> str:
     return "; ".join([*words, f"{scenario.settings.hidden} hidden units", f"{epochs:,} epochs."])
 
 
-def cell_words(cell: str) -> list[str]:
-    return cell.replace("(", " ").replace(")", " ").split()
+def _check_code_tables(count: int, kind: Kind, data: Imported) -> None:
+    if count > (0 if kind == "questions" else len(data.corpus.columns)):
+        raise UserError("there are more tables of codes than there are ports to use them.")
+
+
+def _items_words(data: Imported, column: str) -> list[list[str]]:
+    cells = data.corpus.cells(column)
+    if data.valence:
+        return [leaves(parse_tree(cell, data.notation.brackets)) for cell in cells]
+    return [cell.split() for cell in cells]
+
+
+def _distinct(sentences: list[list[str]]) -> list[str]:
+    return list(dict.fromkeys(word for sentence in sentences for word in sentence))
 
 
 def _raam(data: Imported, given: Sequence[Lexicon], by_transformation: bool) -> dict[str, Any]:
     corpus, lexicons, lengths = data.corpus, {}, list[int]()
     for at, column in enumerate(corpus.columns):
-        sentences = [cell_words(cell) for cell in corpus.cells(column)]
-        words = list(dict.fromkeys(word for sentence in sentences for word in sentence))
+        sentences = _items_words(data, column)
+        words = _distinct(sentences)
         if len(words) > MAX_WORDS:
             raise UserError(f"{column} has {len(words):,} different words; the limit is {MAX_WORDS:,}.")
         is_small = len(words) <= _MOST_ONE_HOT_WORDS
@@ -140,12 +161,16 @@ def _raam(data: Imported, given: Sequence[Lexicon], by_transformation: bool) -> 
     routes = [
         {"name": f"{a}-{b}", "source": a, "target": b} | ({"via": "net", "hidden": hidden} if by_transformation else {})
         for a, b in permutations(corpus.columns, 2)
+        if a == corpus.columns[0] or not data.is_one_way
     ]
     tasks = ["autoassociate", "transform"] if by_transformation else ["confluence" if routes else "autoassociate"]
     names = {"autoassociate": "RAAM", "transform": "Transformation", "confluence": "Confluence"}
     stages = [{"name": names[task], "task": task} for task in tasks]
     paper = {"epochs": 3 * epochs, "rate": 0.1, "momentum": 0.3, "changes": [{"epoch": 100, "momentum": 0.9}]}
-    ports = [{"name": column, "lexicon": column, "valence": data.valence} for column in corpus.columns]
+    ports = [
+        {"name": column, "lexicon": column, "valence": data.valence, "notation": data.notation}
+        for column in corpus.columns
+    ]
     return {
         "network": {"kind": "raam", "ports": ports, "routes": routes},
         "settings": {"hidden": hidden},
@@ -167,7 +192,8 @@ def _updates(items: int) -> float:
     return 12_000 + 6 * items
 
 
-def _recurrent(corpus: Corpus) -> dict[str, Any]:
+def _recurrent(data: Imported) -> dict[str, Any]:
+    corpus = data.corpus
     items = len(corpus.rows)
     words = len({word for cell in corpus.cells("question") for word in cell.split()})
     if words > MAX_HIDDEN:
@@ -179,7 +205,7 @@ def _recurrent(corpus: Corpus) -> dict[str, Any]:
     quick = {"epochs": int(np.clip(8_000 * batch // items, 60, 2_000)), "rate": round(min(0.02, 1.6 / hidden), 4)}
     paper = {"epochs": int(np.clip(1_500_000 // items, 100, 10_000)), "rate": 0.01}
     return {
-        "network": {"kind": "recurrent"},
+        "network": {"kind": "recurrent", "notation": data.notation},
         "settings": {"hidden": hidden},
         "recipes": {
             "paper": {"weight_range": 0.2, "hidden_bias": -3, "stages": [{"task": "answer", **paper}]},

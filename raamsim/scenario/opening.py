@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
+from raamsim.data.file_kinds import FileKind, require_kind
 from raamsim.data.files import naming, read_bytes
 from raamsim.errors import UserError
 from raamsim.scenario import catalogue
@@ -32,10 +33,14 @@ def open_any(source: str | PathLike[str]) -> Saved:
             hint = f'Did you mean "{close[0]}"?' if close else "`raamsim list` shows those."
             raise UserError(f"there is no such file, and no such built-in scenario. {hint}")
         content = read_bytes(path)
-        if content.startswith(b"PK"):
-            return read_run(content)
-        if path.suffix.lower() == ".raam" and not content.lstrip().startswith(b"{"):
+        is_archive, suffix = content.startswith(b"PK"), path.suffix.lower()
+        if suffix == ".raam" and not is_archive and not content.lstrip().startswith(b"{"):
             raise UserError("this is not a saved run, or it is cut short.")
+        # For a .json file that is not one, the JSON reader can point to the line.
+        if is_archive or suffix != ".json":
+            require_kind(content, FileKind.RUN, FileKind.SCENARIO)
+        if is_archive:
+            return read_run(content)
         return Saved(Moment.untrained(scenario_from(parse_json(content))), Notebook())
 
 

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from raamsim.data import codes
 from raamsim.data.corpus import Corpus
 from raamsim.data.language import Language
-from raamsim.data.lexicon import BitField, Lexicon, Vocabulary, code_values, written_code
+from raamsim.data.lexicon import BitField, Lexicon, code_values, written_code
 from raamsim.data.spec import explain
 from raamsim.data.text import excerpt, tidy
 from raamsim.data.trees import Structure, leaves, map_words
 from raamsim.errors import UserError
+from raamsim.models.ports import language_of
 from raamsim.models.specs import RaamSpec
 from raamsim.scenario.corpus_edits import Cells, table_of, without_rows
 from raamsim.scenario.schema import Scenario
@@ -172,8 +173,9 @@ def with_generated_codes(scenario: Scenario, name: str, method: str) -> Scenario
     if method in codes.GENERATORS:
         made = codes.GENERATORS[method](list(lexicon.codes))
         return with_lexicon(scenario, name, fields=made.fields, codes=made.codes)
-    by_use = codes.classes_from_use(leaves(structure) for *_, structure in _uses(scenario, name))
-    made = codes.by_class({w: lexicon.classes.get(w) or by_use.get(w, "unused") for w in lexicon.codes})
+    given = {word: title for word, title in lexicon.classes.items() if title}
+    by_use = codes.classes_from_use((leaves(structure) for *_, structure in _uses(scenario, name)), given)
+    made = codes.by_class({word: by_use.get(word, "unused") for word in lexicon.codes})
     return with_lexicon(scenario, name, fields=made.fields, codes=made.codes, classes=made.classes)
 
 
@@ -201,7 +203,7 @@ def _uses(scenario: Scenario, name: str) -> list[tuple[int, int, Language, Struc
     corpus: Corpus = table_of(scenario)
     lexicon, found = scenario.lexicons[name], []
     for port in (port for port in scenario.network.ports if port.lexicon == name):
-        language = Language(Vocabulary(lexicon.codes, lexicon.aliases), port.valence)
+        language = language_of(port, lexicon)
         for at in map(corpus.columns.index, port.reads):
             found += [
                 (n, at, language, language.parse(row[at])) for n, row in enumerate(corpus.rows) if row[at].strip()

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from raamsim.data.codes import read_codes
-from raamsim.data.importing import Options, import_file, import_text
+from raamsim.data.importing import import_file, import_text
+from raamsim.data.reading import Options
 from raamsim.data.tables import text_rows
 from raamsim.errors import UserError
 from raamsim.scenario.new import imported, new_scenario
@@ -108,7 +109,8 @@ def test_sentences_keep_their_commas_and_questions_their_repeated_answers():
         ("( (S (NP (DT The) (JJ old)\n (NN cat)) (VP (VBD sat) (-NONE- *)) (. .)))", ["((the (old cat)) (sat .))"]),
         ("My trees\r\n(a (b c))\r\n(d (e (f g)))", ["(a (b c))", "(d (e (f g)))"]),
         ("(a b c)\n(a (b c d) e)", ["(a b c)", "(a (b c d) e)"]),
-        ("(a b c)\n((d) e)", ["(a (b c))", "(d e)"]),
+        ("(a b c)\n((d) e)", ["(a b c)", "((d) e)"]),
+        ("(a b c d e f g h i)\n((d) e)", ["(a (b (c (d (e (f (g (h i))))))))", "(d e)"]),
     ],
 )
 def test_trees(text, trees):
@@ -139,10 +141,14 @@ def test_codes_that_lost_their_zeros_are_refused():
         read_codes(text_rows("man,100\ncat,11\n"))
 
 
-@given(st.text() | st.text('ab ()\t\n,;"'), st.sampled_from(["pairs", "sentences", "trees", "questions"]))
-def test_any_text_imports_or_is_refused(text, kind):
+@given(
+    st.text() | st.text("abA1 ()[]\t\n,;\".!-\x01'"),
+    st.sampled_from(["pairs", "sentences", "trees", "questions"]),
+    st.booleans(),
+)
+def test_any_text_imports_or_is_refused(text, kind, is_exact):
     try:
-        scenario = new_scenario("any", kind, import_text(text, Options(kind)))
+        scenario = new_scenario("any", kind, import_text(text, Options(kind, is_exact=is_exact)))
     except UserError as error:
         assert str(error)
     else:

@@ -5,9 +5,11 @@ from hypothesis import strategies as st
 from raamsim.data.files import from_spreadsheet, spreadsheet_cell
 from raamsim.data.language import Language
 from raamsim.data.lexicon import Vocabulary
+from raamsim.data.notation import Notation
 from raamsim.data.text import plain_words
 from raamsim.data.treebank import binarised
 from raamsim.data.trees import BracketError, bracketed, leaves, nodes, parse_tree
+from raamsim.data.words import written_words
 from raamsim.errors import UserError
 
 WORDS = ["I", "am", "do", "not", "está", "sí", "si", "año", "él", "èl", "=1+1", "j'", "ai", "猫", "是"]
@@ -63,8 +65,36 @@ def test_any_text_parses_or_is_refused(text, valence):
         assert str(error)
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("5 − 2 = ?", "5 - 2 = ?"),
+        ("What is -3 * .5, or 1,000 / 0.5?", "What is -3 * .5 or 1,000 / 0.5"),
+        ("what is 5 - 2 ?", "what is 5 - 2"),
+        ("5!", "5 !"),
+        ("a ? b : c", "a ? b : c"),
+        ("max(x,y) != x'", "max ( x , y ) != x'"),
+        ("true & !false", "true & !false"),
+        ("if ( yes , no ) then", "if ( yes , no ) then"),
+        ("« Oui ; ça va ? » — Bien…", "Oui ça va Bien"),
+        ('"Well,then...go!" he said.', "Well then go he said"),
+        ("是猫。", "是 猫"),
+    ],
+)
+def test_only_a_sentence_s_own_punctuation_goes(text, words):
+    assert written_words(text) == words.split()
+
+
+@given(st.text() | st.text("ab1 ().,!?-'"))
+def test_written_words_are_read_back_from_the_text_and_from_the_corpus(text):
+    if 0 < len(words := written_words(text)) <= 64:
+        language = Language(Vocabulary(dict.fromkeys(words)), notation=Notation(punctuation="symbols"))
+        assert language.parse(language.show(tuple(words))) == tuple(words)
+        assert set(language.parse(text)) == set(words)
+
+
 @given(st.text())
-def test_an_imported_sentence_can_be_typed_as_it_was_written(text):
+def test_a_sentence_can_be_typed_with_punctuation_that_the_words_lack(text):
     if 0 < len(words := plain_words(text)) <= 64:
         assert Language(Vocabulary(dict.fromkeys(words))).parse(text) == tuple(words)
 

@@ -51,9 +51,11 @@ def test_a_new_word_is_offered_a_code_and_a_bracket_error_is_shown_in_place(open
 
 def test_holding_out_a_trained_item_needs_a_new_network(opened, user):
     workspace = opened("stack", "quick")
-    workspace.show_view("corpus").hold_out([3], True)
+    # A shorter sentence would still be learned, as the start of a longer one.
+    last = len(workspace.document.network.dataset) - 1
+    workspace.show_view("corpus").hold_out([last], True)
     assert "would count as unseen" in user.asked[0]
-    assert workspace.document.network.dataset.held_out.nonzero()[0].tolist() == [3]
+    assert workspace.document.network.dataset.held_out.nonzero()[0].tolist() == [last]
 
 
 def test_deleting_a_word_in_mid_training(opened, qtbot):
@@ -63,7 +65,8 @@ def test_deleting_a_word_in_mid_training(opened, qtbot):
     qtbot.waitUntil(lambda: document.moment.is_trained)
     editor.grid.go_to(editor.grid.cells.words.index("hungry"), 0)
     editor.delete_words()
-    assert len(document.network.dataset) == 204 and "hungry" not in document.current_text and document.is_training
+    assert len(document.network.dataset) == 204 and "hungry" not in document.current_text
+    assert document.moment.needs_retraining and not document.is_training
 
 
 def test_the_taxonomy_is_editable(opened):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit
 from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.data.dataset import Dataset
 from raamsim.data.text import counted
-from raamsim.data.trees import BracketError, parse_tree
+from raamsim.data.trees import BracketError
 from raamsim.errors import UserError
 from raamsim.gui import dialogs
 from raamsim.gui.document import Document
@@ -171,7 +171,7 @@ class CorpusEditor(Editor):
         language = self.model.dataset.languages.get(self.model.headings[min(at, len(self.model.headings) - 1)])
         try:
             if language and language.valence and text.strip():
-                parse_tree(text)
+                language.written_tree(text)
         except BracketError as fault:
             return fault
         return None

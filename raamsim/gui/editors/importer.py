@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,17 +11,23 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QWidget
 
-from raamsim.data.importing import Options, import_text
+from raamsim.data.files import naming
+from raamsim.data.importing import import_file, import_text
+from raamsim.data.reading import Options, TwoReadings
 from raamsim.gui import dialogs
 from raamsim.gui.editors.grid import Grid, TextModel
 from raamsim.gui.jobs import Job
-from raamsim.gui.widgets import Choice, button, check, column, describe, label, row, set_tone, spin
+from raamsim.gui.widgets import Choice, boxed, button, check, column, describe, label, row, set_tone, spin
 from raamsim.limits import MAX_ITEMS
 from raamsim.scenario.moment import Moment
-from raamsim.scenario.new import ARCHITECTURES, imported, likely_architecture, new_scenario, summary
+from raamsim.scenario.new import ARCHITECTURES, likely_architecture, new_scenario, summary
 from raamsim.scenario.runfile import Notebook, Saved
 
 _HEADERS = {"judge by its look": None, "is a header": True, "is an item": False}
+_DIRECTIONS = {"as the data allows": None, "one way": True, "both ways": False}
+_LABELS = {"judge by its look": None, "is a label: drop it": True, "is a word: keep it": False}
+_MOST_COLUMNS = 99
+_MOST_NOTICES = 12
 
 
 class ImportDialog(QWidget):
@@ -46,11 +53,28 @@ class ImportDialog(QWidget):
         self.text.textChanged.connect(self._changed)
         self._source = label("Type or paste the data below, or drop a file here.", wrap=True)
         self.header = Choice("First row", self._changed, _HEADERS)
+        self.direction = Choice("Map", self._changed, _DIRECTIONS, "One way maps only the first column to the others")
+        self.labels = Choice("First word", self._changed, _LABELS, "The first word in each pair of brackets")
+        self.answer = spin("The column that holds the answer", 0, _MOST_COLUMNS, 0, self._changed)
+        self.answer.setSpecialValueText("judge by its look")
+        self.answer.setPrefix("is in column ")
+        self.exact = check("Exactly as typed", "Keep capitals and all punctuation", self._changed)
         self.limit = spin("Keep at most this many items", 0, MAX_ITEMS, 0, self._changed)
         self.limit.setSpecialValueText("all")
         self.share = spin("Percent held out", 0, 95, 0, self._changed)
         self.share.setSuffix(" %")
         self.repeats = check("Keep repeats", "Keep rows that repeat an earlier sentence", self._changed)
+        self.more = button("More choices", "Say how the data is to be read", self._show_more, "link")
+        # By the field of `Options` that each one sets: its control, and the kinds of data that it applies to.
+        self._choices = {
+            "has_header": (boxed(row("First row", self.header)), ["pairs", "sentences", "questions"]),
+            "is_one_way": (boxed(row("Map", self.direction)), ["pairs", "trees"]),
+            "has_labels": (boxed(row("First word", self.labels)), ["trees"]),
+            "answer_column": (boxed(row("Answer", self.answer)), ["questions"]),
+            "keeps_repeats": (self.repeats, ["pairs", "sentences", "trees", "questions"]),
+        }
+        self._offered: set[str] = set()
+        self._is_created = False
         self.preview = TextModel()
         self.preview.is_editable = False
         self._grid = Grid("Preview", self.preview)
@@ -63,7 +87,8 @@ class ImportDialog(QWidget):
                 row("Network", self.architecture, "Name", self.name),
                 source,
                 self.text,
-                row("First row", self.header, "Keep", self.limit, "Hold out", self.share, self.repeats, None),
+                row("Keep", self.limit, "Hold out", self.share, self.exact, None, self.more),
+                row(*(control for control, _ in self._choices.values()), None),
                 self._grid,
                 self.notices,
                 row(None, button("Cancel", "Close this", self.close), self.create_button),
@@ -76,7 +101,10 @@ class ImportDialog(QWidget):
         self._changed()
 
     def use_file(self, path: Path) -> None:
+        if not self._may_discard_typing():
+            return
         self.path = path
+        self.text.clear()
         self.text.hide()
         self.name.setText(path.stem)
         self._source.setText(f"From the file {path.name}")
@@ -87,25 +115,35 @@ class ImportDialog(QWidget):
         self._pause.stop()
         chosen, path, text = ARCHITECTURES[self.architecture.currentIndex()], self.path, self.text.toPlainText()
         options = Options(
-            chosen.kind, self.limit.value() or None, _HEADERS[self.header.currentText()], self.repeats.isChecked()
+            chosen.kind,
+            limit=self.limit.value() or None,
+            has_header=_HEADERS[self.header.currentText()],
+            keeps_repeats=self.repeats.isChecked(),
+            is_one_way=_DIRECTIONS[self.direction.currentText()],
+            is_exact=self.exact.isChecked(),
+            has_labels=_LABELS[self.labels.currentText()],
+            answer_column=(self.answer.value() or None) if chosen.kind == "questions" else None,
         )
         share = self.share.value() / 100
         if not path and not text.strip():
             self._refuse("")
             return
 
-        def work(_stop: threading.Event) -> tuple[Moment, list[str]]:
-            if path:
-                scenario, notices = imported(path, options, share, (), chosen.by_transformation)
-            else:
-                data = import_text(text, options)
+        def work(_stop: threading.Event) -> tuple[Moment, list[str]] | TwoReadings:
+            with naming(path) if path else nullcontext():
+                try:
+                    data = import_file(path, options) if path else import_text(text, options)
+                except TwoReadings as question:
+                    return question
                 scenario = new_scenario("", chosen.kind, data, share, (), chosen.by_transformation)
-                notices = [*data.notices, summary(scenario)]
-            return Moment.untrained(scenario), notices
+            return Moment.untrained(scenario), [*data.notices, summary(scenario)]
 
         self.job.start(work)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not (self._is_created or self._may_discard_typing()):
+            event.ignore()
+            return
         self._pause.stop()
         self.job.close()
 
@@ -116,25 +154,47 @@ class ImportDialog(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         self.use_file(Path(event.mimeData().urls()[0].toLocalFile()))
 
+    def _may_discard_typing(self) -> bool:
+        if not self.text.toPlainText().strip():
+            return True
+        return dialogs.confirm(self, "The data that you typed for the new experiment will be lost.", "Discard it")
+
+    def _show_more(self) -> None:
+        self.more.hide()
+        self._offer(*self._choices)
+
+    def _offer(self, *options: str) -> None:
+        """Show these rarer choices from now on, wherever they apply."""
+        self._offered.update(options)
+        kind = ARCHITECTURES[self.architecture.currentIndex()].kind
+        for option, (control, kinds) in self._choices.items():
+            control.setVisible(option in self._offered and kind in kinds)
+
     def _changed(self) -> None:
+        self._offer()
         self.job.cancel()
         self.create_button.setEnabled(False)
         example = ARCHITECTURES[self.architecture.currentIndex()].example.replace("\t", "; ")
         self.text.setPlaceholderText(f"Such as:\n{example}")
         self._pause.start()
 
-    def _show(self, result: tuple[Moment, list[str]]) -> None:
+    def _show(self, result: tuple[Moment, list[str]] | TwoReadings) -> None:
+        if isinstance(result, TwoReadings):
+            self._offer(result.option)
+            self.preview.show([], [])
+            set_tone(self.notices, f"{_capitalised(result.doubt)} Say which, above.", "bad")
+            return
         self._moment, notices = result
         corpus = self._moment.network.dataset.corpus
         self.preview.show(corpus.headings, corpus.rows)
         self._grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._grid.viewport().update()
-        set_tone(self.notices, "\n".join(notices[-7:]), "muted")
+        set_tone(self.notices, "\n".join(notices[-_MOST_NOTICES:]), "muted")
         self.create_button.setEnabled(True)
 
     def _refuse(self, reason: str) -> None:
         self.preview.show([], [])
-        set_tone(self.notices, reason[:1].upper() + reason[1:] if not self.path else reason, "bad")
+        set_tone(self.notices, reason if self.path else _capitalised(reason), "bad")
 
     def _choose_file(self) -> None:
         if path := dialogs.file_to_open(self, "Import", dialogs.DATA_FILES):
@@ -145,4 +205,9 @@ class ImportDialog(QWidget):
         name = self.name.text().strip() or "my experiment"
         moment = replace(self._moment, scenario=self._moment.scenario.changed(name=name, title=name))
         self.created.emit(Saved(moment, Notebook()))
+        self._is_created = True
         self.close()
+
+
+def _capitalised(message: str) -> str:
+    return message[:1].upper() + message[1:]

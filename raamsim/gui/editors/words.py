@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from raamsim.data import codes
 from raamsim.data.files import naming
 from raamsim.data.lexicon import Lexicon
-from raamsim.data.tables import read_table
 from raamsim.data.text import counted
+from raamsim.data.vectors import read_code_file
 from raamsim.errors import UserError
 from raamsim.gui import dialogs
 from raamsim.gui.document import Document
@@ -22,6 +22,7 @@ from raamsim.gui.editors.grid import Cells, Editor, Grid, GridModel, Index, Role
 from raamsim.gui.sketch import CENTRE, Sketch
 from raamsim.gui.theme import colour_scale, theme
 from raamsim.gui.widgets import Choice, button, column, label, row, set_tone
+from raamsim.models.specs import RaamSpec
 from raamsim.scenario import word_edits as edits
 from raamsim.scenario.schema import Scenario
 
@@ -191,9 +192,10 @@ class WordsEditor(Editor):
     def rebuild(self) -> None:
         scenario, em = self.document.scenario, self.fontMetrics().height()
         self.lexicon.offer(scenario.lexicons)
-        self.grid.cells.show(
-            scenario.lexicons[self.name], scenario.settings.stop_marker and "sequences" in scenario.traits
-        )
+        ports = scenario.network.ports if isinstance(scenario.network, RaamSpec) else []
+        has_ragged_trees = any(port.notation.nodes == "ragged" for port in ports)
+        has_marker = has_ragged_trees or (scenario.settings.stop_marker and "sequences" in scenario.traits)
+        self.grid.cells.show(scenario.lexicons[self.name], has_marker)
         self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.3))
         self.grid.horizontalHeader().setDefaultSectionSize(round(em * 1.3))
         for at in range(_FIRST_BIT):
@@ -250,12 +252,12 @@ class WordsEditor(Editor):
         self._edit("Delete a field", edits.without_bits, range(ends[self._field()], ends[self._field() + 1]))
 
     def _import(self) -> None:
-        path = dialogs.file_to_open(self, "Import codes", "Tables (*.tsv *.csv *.txt *.xlsx);;All files (*)")
+        path = dialogs.file_to_open(self, "Import codes", "Tables (*.tsv *.csv *.txt *.xlsx *.vec);;All files (*)")
         if not path:
             return
         try:
             with naming(path):
-                table, notices = codes.read_codes(read_table(path))
+                table, notices = read_code_file(path, self.grid.cells.words)
             changed, missing = edits.with_imported_codes(self.document.scenario, self.name, table)
         except UserError as error:
             self.say(str(error), "bad")

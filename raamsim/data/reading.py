@@ -1,0 +1,58 @@
+"""What an import is told, and what its readers of sentences and of trees give back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from raamsim.data.notation import Notation
+from raamsim.errors import UserError
+
+Kind = Literal["pairs", "sentences", "trees", "questions"]
+_LONGEST_WORD = 100
+
+
+class Options(NamedTuple):
+    """What is None is judged from the file. `answer_column` counts from 1."""
+
+    kind: Kind
+    limit: int | None = None
+    has_header: bool | None = None
+    keeps_repeats: bool = False
+    is_one_way: bool | None = None
+    is_exact: bool = False
+    has_labels: bool | None = None
+    answer_column: int | None = None
+
+
+class TwoReadings(UserError):
+    """The file could be read in two ways. A field of `Options`, or the command's `flags`, can settle it."""
+
+    def __init__(self, doubt: str, option: str, flags: str) -> None:
+        super().__init__(f"{doubt} Say which, with {flags}.")
+        self.doubt = doubt
+        self.option = option
+
+
+class Candidate(NamedTuple):
+    """A row as it was read. One with a `fault`, such as "have an empty cell", is set aside."""
+
+    line: int
+    texts: list[str]
+    tags: list[str]
+    fault: str
+
+
+class Reading(NamedTuple):
+    columns: list[str]
+    tags: list[str]
+    candidates: Iterator[Candidate]
+    notation: Notation
+    valence: int
+    notices: list[str]
+
+
+def word_fault(words: Iterable[str]) -> str:
+    if any(len(word) > _LONGEST_WORD for word in words):
+        return f"have a word of more than {_LONGEST_WORD} letters"
+    return ""

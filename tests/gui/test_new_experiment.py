@@ -1,0 +1,89 @@
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from raamsim.gui.figures import draw_figure
+from raamsim.scenario.jsonfile import write_scenario
+from raamsim.scenario.opening import open_any
+
+INPUTS = Path(__file__).parents[1] / "data" / "inputs"
+
+
+@pytest.fixture
+def preview(window, user, qtbot):
+    def open_(name=None):
+        window.start_experiment(name and INPUTS / name)
+        [dialog] = window.satellites
+        dialog.read()
+        dialog.job.wait()
+        return dialog
+
+    return open_
+
+
+def rows_now(dialog):
+    dialog.read()
+    dialog.job.wait()
+    return dialog.preview.rows
+
+
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [
+        ("arithmetic.tsv", ["5 - 2", "3"]),
+        ("brackets.txt", ["( a ( b ) )"]),
+        ("flashcards.txt", ["the dog", "el perro"]),
+        ("glossary.csv", ["犬", "dog"]),
+        ("many-to-one.tsv", ["hop twice", "H H"]),
+        ("logic.txt", ["(NOT (AND (NOT p) (NOT q)))"]),
+        ("tree-pairs.tsv", ["(ann (sees bo))", "(bo (seen ann))"]),
+        ("odd-penn.mrg", ["((the dog) ran)"]),
+        ("square-brackets.txt", ["[[the dog] [saw [a cat]]]"]),
+    ],
+)
+def test_a_dropped_file_is_previewed_and_can_be_asked(name, first, preview, window):
+    dialog = preview(name)
+    assert dialog.preview.rows[0] == first and not dialog.direction.isVisible()
+    dialog.create_button.click()
+    workspace = window.runs.workspace
+    workspace.console.ask(first[0])
+    assert workspace.document.current_text == first[0] and len(workspace.document.notebook.transcript) == 1
+
+
+def test_a_choice_appears_when_its_question_arises(preview):
+    dialog = preview("triples.csv")
+    assert dialog.answer.isVisible() and not dialog.header.isVisible() and not dialog.create_button.isEnabled()
+    dialog.answer.setValue(3)
+    assert rows_now(dialog)[0] == ["robin can", "fly"]
+
+
+def test_exactly_as_typed_and_one_way(preview):
+    dialog = preview()
+    dialog.text.setPlainText("Go, Tom!\tVe.\nRun.\tCorre.")
+    dialog.exact.click()
+    dialog.more.click()
+    dialog.direction.pick("one way")
+    assert dialog.direction.isVisible() and rows_now(dialog)[0] == ["Go, Tom!", "Ve."]
+    assert "one way only" in dialog.notices.text()
+
+
+def test_typed_data_goes_only_when_the_user_says_so(preview, user):
+    dialog = preview()
+    dialog.text.setPlainText("a b\tc d")
+    user.replies = ["Cancel", "Cancel"]
+    assert not dialog.close()
+    dialog.use_file(INPUTS / "logic.txt")
+    assert dialog.isVisible() and rows_now(dialog) == [["a b", "c d"]]
+    assert dialog.close() and len(user.asked) == 3
+
+
+def test_a_pasted_control_character_can_be_exported(preview, window, user, tmp_path):
+    dialog = preview()
+    dialog.text.setPlainText("a\x01b c\tx\nc c\ty")
+    rows_now(dialog)
+    dialog.create_button.click()
+    assert not user.asked
+    write_scenario(window.runs.workspace.document.scenario, tmp_path / "a.json")
+    draw_figure(open_any(tmp_path / "a.json"), "results", tmp_path / "a.svg", None, (900, 500), False)
+    assert "a␁b c" in "".join(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
