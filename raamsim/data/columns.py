@@ -180,7 +180,8 @@ def _question_and_answer(body: list[Row], names: dict[int, str], answer_column: 
         is_phrased = any(" " in question for question in questions)
         if len(places) > 2 and not (is_decided and is_phrased):
             raise TwoReadings(
-                f"column {places[1] + 1} or column {places[-1] + 1} could be the answer, with the question before it.",
+                f"in {excerpt(', '.join(body[0].cells))}, column {places[1] + 1} or column {places[-1] + 1} "
+                "could be the answer, with the question before it.",
                 "answer_column",
                 "--answer-column N",
             )

@@ -30,7 +30,7 @@ _BY_START = {
     rb"\{\\rtf": FileKind.RICH_TEXT,
     rb"%PDF-": FileKind.PDF,
     rb"\xd0\xcf\x11\xe0": FileKind.OLD_OFFICE,
-    rb'(?s)(?=.*"format"\s*:)\s*\{\s*"': FileKind.SCENARIO,
+    rb'(?s)\s*\{(?=\s*").*"format"\s*:': FileKind.SCENARIO,
 }
 _BY_ZIP_ENTRY = {
     "run.json": FileKind.RUN,
