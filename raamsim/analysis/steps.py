@@ -111,8 +111,13 @@ def encoding_steps(network: Network, query: Query) -> list[Step]:
 
 def cycles(network: Network, column: str, structure: Structure) -> list[Node]:
     """In the order in which the network's tapes take them."""
-    if network.language(column).valence:
-        return [Node([*map(bracketed, node)], bracketed(node), path) for path, node in nodes(structure)]
+    language = network.language(column)
+    if language.valence:
+        found = []
+        for path, node in nodes(structure):
+            parts = [bracketed(child, language.notation.brackets) for child in node]
+            found.append(Node(parts + [STOP] * (language.valence - len(node)), language.show(node), path))
+        return found
     words = [str(word) for word in structure]
     if isinstance(network, Recurrent):
         heard = [Node([word], word, (at,)) for at, word in enumerate(words)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
 from pydantic_core import ErrorDetails
 
 from raamsim.data.text import excerpt, legible
@@ -16,31 +16,25 @@ from raamsim.errors import UserError
 _DEEPEST_TEXT = 8
 
 
-def _legible_throughout(value: object, depth: int = 0) -> object:
+def legible_throughout(value: object, depth: int = 0) -> object:
     if isinstance(value, str):
         return legible(value)
     if depth == _DEEPEST_TEXT:
         return value
     if isinstance(value, dict):
-        return {_legible_throughout(key): _legible_throughout(member, depth + 1) for key, member in value.items()}
+        return {legible_throughout(key): legible_throughout(member, depth + 1) for key, member in value.items()}
     if isinstance(value, list) and value and not isinstance(value[0], float):
-        return [_legible_throughout(member, depth + 1) for member in value]
+        return [legible_throughout(member, depth + 1) for member in value]
     return value
 
 
-Name = Annotated[str, StringConstraints(min_length=1, max_length=100), BeforeValidator(_legible_throughout)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=100), BeforeValidator(legible_throughout)]
 
 
 class Spec(BaseModel):
     """Never changed in place, so a spec can be shared between threads and kept for undo."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _make_legible(cls, fields: object) -> object:
-        """All that a scenario holds can be saved and drawn. The spec with the corpus sees to it, for the whole."""
-        return _legible_throughout(fields) if "corpus" in cls.model_fields else fields
 
     def replace(self, **changes: object) -> Self:
         """A checked copy with some fields changed."""

@@ -13,7 +13,7 @@ from raamsim.analysis.scores import Scores
 from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.data.family import FamilyTree
 from raamsim.data.lexicon import Lexicon
-from raamsim.data.spec import Name, Spec, explain
+from raamsim.data.spec import Name, Spec, explain, legible_throughout
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.errors import UserError
 from raamsim.models.network import Network
@@ -86,6 +86,12 @@ class Scenario(Spec):
     held_out: HeldOut = HeldOut()
     lexicons: dict[Name, Lexicon] = Field({}, max_length=8)
     corpus: Source
+
+    @model_validator(mode="before")
+    @classmethod
+    def _make_legible(cls, fields: object) -> object:
+        """So that all that a scenario holds can be saved and drawn."""
+        return legible_throughout(fields)
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

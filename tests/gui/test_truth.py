@@ -158,3 +158,17 @@ def test_the_recovery_copy_has_both_the_answers_and_the_training_set_aside(opene
     document.write_down(answers={"Why?": "Because."})
     document.reset()
     assert document.unsaved.moment.position.epoch == 7 and document.unsaved.notebook.answers
+
+
+def test_a_held_out_prefix_is_marked_in_the_corpus_and_the_console(opened):
+    workspace = opened("stack", "quick")
+    editor, items = workspace.show_view("corpus"), workspace.document.scenario.corpus.items()
+    rows = [items.index((text,)) for text in ("1 0", "0 1 1")]
+    editor.hold_out(rows[:1], True)
+    workspace.console.ask("1 0")
+    editor.hold_out(rows[1:], True)
+    last = len(editor.model.headings) - 1
+    assert [editor.model.index(row, last).data() for row in rows] == ["learned anyway", ""]
+    assert "trained on" in workspace.console.log.toPlainText()
+    workspace.console.ask("1 0")
+    assert workspace.console.exchanges[-1].reply.status == "part of a trained item"

@@ -9,7 +9,6 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit
 
 from raamsim.data.corpus import Corpus, HeldOut
-from raamsim.data.dataset import Dataset
 from raamsim.data.text import counted
 from raamsim.data.trees import BracketError
 from raamsim.errors import UserError
@@ -18,6 +17,7 @@ from raamsim.gui.document import Document
 from raamsim.gui.editors.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
 from raamsim.gui.theme import theme
 from raamsim.gui.widgets import Choice, boxed, button, column, describe, label, row
+from raamsim.models.network import Network
 from raamsim.scenario import corpus_edits as edits
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_words
@@ -31,8 +31,10 @@ class CorpusModel(GridModel):
 
     held_out_toggled = Signal(int)
 
-    def show(self, corpus: Corpus, dataset: Dataset, is_editable: bool) -> None:
-        self.corpus, self.dataset, self.is_editable = corpus, dataset, is_editable
+    def show(self, corpus: Corpus, network: Network, is_editable: bool) -> None:
+        self.corpus, self.dataset, self.is_editable = corpus, network.dataset, is_editable
+        route = network.routes[0]
+        self.learned_anyway = network.dataset.held_out & network.usable(route) & ~network.unseen(route)
         self.reshape(len(corpus.rows) + is_editable, [*corpus.headings, "held out"])
 
     def is_split(self, index: Index) -> bool:
@@ -50,6 +52,11 @@ class CorpusModel(GridModel):
         is_new = index.row() == len(self.corpus.rows)
         if role == Role.CheckStateRole and self.is_split(index) and not is_new:
             return Qt.CheckState.Checked if self.dataset.held_out[index.row()] else Qt.CheckState.Unchecked
+        if self.is_split(index) and not is_new and self.learned_anyway[index.row()]:
+            if role == Role.DisplayRole:
+                return "learned anyway"
+            if role == Role.ToolTipRole:
+                return "A training item has this input too, or contains it. So it counts as trained."
         if role == Role.ForegroundRole and (is_new or index.column() >= len(self.corpus.columns)):
             return QColor(theme().muted)
         if role == Role.DisplayRole and is_new and not index.column():
@@ -114,7 +121,7 @@ class CorpusEditor(Editor):
     def rebuild(self) -> None:
         scenario, dataset = self.document.scenario, self.document.network.dataset
         is_table, is_reshaped = isinstance(scenario.corpus, Corpus), self.model.headings[:-1] != dataset.corpus.headings
-        self.model.show(scenario.table(), dataset, is_table)
+        self.model.show(scenario.table(), self.document.network, is_table)
         for control in (self._rows, self._tags):
             control.setVisible(is_table)
         self._write_out.setVisible(not is_table)
@@ -130,6 +137,7 @@ class CorpusEditor(Editor):
                 header.moveSection(header.visualIndex(at), at)
                 header.resizeSection(at, header.sectionSize(at) + em)
         header.moveSection(header.visualIndex(header.count() - 1), 0)
+        header.resizeSection(header.count() - 1, em * (9 if self.model.learned_anyway.any() else 5))
         self.grid.viewport().update()
 
     def set_cells(self, cells: Cells) -> None:
