@@ -193,17 +193,19 @@ class Recipe(Spec):
         ge=-30,
         le=30,
     )
+    # A scenario file that gives no tau means 0.2, so the built-in ones state theirs.
     tau: float = setting(
         0.2,
-        "Word tolerance τ",
-        "A word unit this close to its target passes no error back.",
+        "Word dead zone τ",
+        "A word unit this close to its target passes no error back, so words stay weak. "
+        "Chrisman's experiments set it to 0: we read his tolerance of 0.2 as the test for a weak word.",
         "raam paper",
         ge=0,
         le=0.5,
     )
     nu: float = setting(
         0.05,
-        "Remainder tolerance ν",
+        "Remainder dead zone ν",
         "Any other unit this close to its target passes no error back.",
         "raam paper",
         ge=0,

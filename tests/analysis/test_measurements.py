@@ -13,7 +13,7 @@ from raamsim.analysis.projection import principal_plane
 from raamsim.analysis.requests import reply
 from raamsim.analysis.scores import confluence, scores, scores_by_tag
 from raamsim.analysis.similarity import correlations, distances, nearest_other
-from raamsim.models.decoding import is_weak
+from raamsim.models.decoding import Codebook
 
 RANDOM = np.random.default_rng(0)
 
@@ -41,7 +41,8 @@ def test_scores_are_what_the_console_answers():
 
 
 def test_weak_words_are_counted_as_they_are_shown():
-    assert is_weak(np.array([[0.2, 0.8], [0.1, 0.79]])).tolist() == [False, True]
+    codebook = Codebook(["word"], np.ones((1, 2), np.float32))
+    assert codebook.is_weak(np.array([[0.2, 0.8], [0.1, 0.79]])).tolist() == [False, True]
     network = trained("translation-generalise", "paper", 40).network
     decoding = network.decode(network.routes[0], network.representations("english", np.arange(60)))
     shown = [sum(word.weak for word in decoding.words(at)) for at in range(60)]

@@ -22,8 +22,8 @@ def order(run, epoch):
     return rows[shuffled(program, moment.method, moment.stage_seed, epoch)]
 
 
-@pytest.mark.parametrize("name", ["translation-generalise", "three-languages"])
-def test_the_paper_recipe_is_section_four(name):
+@pytest.mark.parametrize(("name", "tau"), [("translation-generalise", 0), ("three-languages", 0.2)])
+def test_the_paper_recipe_is_section_four(name, tau):
     run = raamsim.load(name, autoassociate_all=False, momentum=0.6)
     network = run.network
     layers = [reference.Dense(table) for table in tables(network.weights)]
@@ -33,7 +33,7 @@ def test_the_paper_recipe_is_section_four(name):
         for column, lexicon in run.scenario.lexicons.items():
             codes = dict(zip(lexicon.codes, lexicon.matrix(), strict=True))
             sentences.append([np.ones(lexicon.width), *(codes[w] for w in network.dataset.structures[column][row])])
-        reference.chrisman_pair(ports, sentences, 0.1, 0.6, tau=0.2, nu=0.05)
+        reference.chrisman_pair(ports, sentences, 0.1, 0.6, tau=tau, nu=0.05)
     run.train(2)
     for ours, theirs, first in zip(tables(run.network.weights), layers, tables(network.weights), strict=True):
         assert np.abs(ours - first).max() > 0.5
