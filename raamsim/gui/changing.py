@@ -54,15 +54,17 @@ def apply_setting_soon(panel: Panel, name: str, value: object) -> None:
 
 
 def undo(parent: QWidget, document: Document) -> None:
-    if _may_set_aside(parent, document.training_at_stake(is_undo=True), "Undo", "Redo"):
+    if _may_set_aside(parent, document.training_at_stake(is_undo=True), document.undo_stack.undoText(), "Undo", "Redo"):
         document.undo_stack.undo()
 
 
 def redo(parent: QWidget, document: Document) -> None:
-    if _may_set_aside(parent, document.training_at_stake(is_undo=False), "Redo", "Undo"):
+    if _may_set_aside(
+        parent, document.training_at_stake(is_undo=False), document.undo_stack.redoText(), "Redo", "Undo"
+    ):
         document.undo_stack.redo()
 
 
-def _may_set_aside(parent: QWidget, is_training_at_stake: bool, verb: str, opposite: str) -> bool:
-    text = f"The network has been trained since then, and that training goes too.\n\n{opposite} will bring it back."
+def _may_set_aside(parent: QWidget, is_training_at_stake: bool, step: str, verb: str, opposite: str) -> bool:
+    text = f"{verb} “{step}”? The network has been trained since, and that training goes too.\n\n{opposite} will bring it back."
     return not is_training_at_stake or dialogs.confirm(parent, text, verb)

@@ -12,6 +12,10 @@ from raamsim.gui.slots import Slot, titles_for
 from raamsim.gui.views.map import MapView
 from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.widgets import Choice, button, column, label, row
+from raamsim.scenario.moment import Moment
+from raamsim.scenario.schema import SETTINGS
+
+_MOST_SETTINGS_LISTED = 5
 
 
 class Comparison(QWidget):
@@ -57,16 +61,8 @@ class Comparison(QWidget):
             slot.hold(document, self.view.currentText())
             scores.hold(document, ScoresView.title)
             scores.setVisible(self.view.currentText() != ScoresView.title)
-        left, right = (document.scenario for document in self.pair)
-        shared = [s for s in left.applicable_settings() if s in right.applicable_settings()]
-        values = {"recipe": (left.recipe, right.recipe)}
-        values |= {str(s.field.title).lower(): (left.value(s.name), right.value(s.name)) for s in shared}
-        differences = [f"{name}: {a} | {b}" for name, (a, b) in values.items() if a != b][:5]
-        parts = {"network": "network", "lexicons": "word codes", "corpus": "corpus", "held_out": "held-out items"}
-        differences += [title for name, title in parts.items() if getattr(left, name) != getattr(right, name)]
-        self._differences.setText(
-            f"They differ in:  {',  '.join(differences)}" if differences else "Their settings are the same."
-        )
+        differences = ",  ".join(differences_between(*(document.moment for document in self.pair)))
+        self._differences.setText(f"They differ in:  {differences}" if differences else "Their settings are the same.")
         self._say_what_is_unfair()
 
     def _say_what_is_unfair(self) -> None:
@@ -88,3 +84,33 @@ class Comparison(QWidget):
             for other in (own for own in self.pair if own.current_text != source.current_text):
                 with suppress(UserError):
                     other.point_at(other.network.query(source.current_text))
+
+
+def differences_between(left: Moment, right: Moment) -> list[str]:
+    """Items and their split are compared by content, however the two scenarios write them down."""
+    one, other = left.scenario, right.scenario
+    items = [_items(moment) for moment in (left, right)]
+    held_out = [{item for item, is_held_out in own if is_held_out} for own in items]
+    names = [setting.name for setting in one.applicable_settings() if setting in other.applicable_settings()]
+    if held_out[0] == held_out[1]:
+        names = [name for name in names if name not in ("test_share", "split_seed")]
+    differences = [f"recipe: {one.recipe} | {other.recipe}"] if one.recipe != other.recipe else []
+    for name in names:
+        if one.value(name) != other.value(name):
+            differences.append(f"{str(SETTINGS[name].field.title).lower()}: {one.value(name)} | {other.value(name)}")
+    differences = differences[:_MOST_SETTINGS_LISTED]
+    if one.network != other.network:
+        differences.append("network")
+    for name in one.lexicons | other.lexicons:
+        if one.lexicons.get(name) != other.lexicons.get(name):
+            differences.append(f"word codes of {name}")
+    if {item for item, _ in items[0]} != {item for item, _ in items[1]}:
+        differences.append("corpus")
+    if held_out[0] != held_out[1]:
+        differences.append("held-out items")
+    return differences
+
+
+def _items(moment: Moment) -> list[tuple[tuple[str, ...], bool]]:
+    dataset = moment.network.dataset
+    return list(zip(dataset.corpus.items(), dataset.held_out.tolist(), strict=True))

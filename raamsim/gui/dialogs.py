@@ -29,11 +29,11 @@ DATA_FILES = "Data (*.txt *.tsv *.csv *.xlsx *.ptb *.mrg);;All files (*)"
 RENAME, REPLACE = "Choose another name", "Replace"
 
 
-def choose(parent: QWidget | None, text: str, choices: Sequence[str]) -> str:
-    """The last choice is the safe one, which Escape gives."""
+def choose(parent: QWidget | None, text: str, choices: Sequence[str], default: str = "") -> str:
+    """The last choice is the safe one, which Escape gives. Return gives `default`, or else the first."""
     box = _box(parent, QMessageBox.Icon.Question, text)
     buttons = [box.addButton(choice, QMessageBox.ButtonRole.ActionRole) for choice in choices]
-    box.setDefaultButton(buttons[0])
+    box.setDefaultButton(buttons[choices.index(default) if default else 0])
     box.setEscapeButton(buttons[-1])
     box.exec()
     box.deleteLater()

@@ -33,7 +33,7 @@ def written_out(scenario: Scenario) -> Scenario:
 
 
 def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
-    """Cells are (row, place). Rows past the last are added."""
+    """Cells are (row, place). Rows past the last are added, and rows whose item is erased are deleted."""
     corpus = table_of(scenario)
     rows, width = list(corpus.rows), len(corpus.headings)
     rows += [[""] * width] * (max(row for row, _ in cells) + 1 - len(rows))
@@ -49,7 +49,10 @@ def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
         rows[row] = [*rows[row][:at], written, *rows[row][at + 1 :]]
     if len(rows) > len(corpus.rows):
         scenario = with_split_fixed(scenario)
-    return _with_split_following(scenario, _with_table(scenario, rows=rows)).with_room()
+    edited = _with_split_following(scenario, _with_table(scenario, rows=rows))
+    columns = len(corpus.columns)
+    emptied = {row for row, at in cells if at < columns and not any(rows[row][:columns])}
+    return without_rows(edited, emptied).with_room()
 
 
 def new_words(scenario: Scenario, cells: Cells) -> dict[str, list[str]]:

@@ -45,7 +45,7 @@ class User:
     def __init__(self):
         self.asked, self.replies, self.path = [], [], None
 
-    def choose(self, parent, text, choices):
+    def choose(self, parent, text, choices, default=""):
         self.asked.append(text)
         assert len(self.asked) < 200, f"asked without end: {text}"
         return self.replies.pop(0) if self.replies else choices[0]

@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 from helpers import same_weights, trained
+from PySide6.QtWidgets import QApplication
 
 from raamsim.analysis.steps import steps
 from raamsim.gui import figures
 from raamsim.gui.changing import apply_edit
-from raamsim.gui.compare import Comparison
+from raamsim.gui.compare import Comparison, differences_between
 from raamsim.models.decoding import OneUnitEach
 from raamsim.scenario import corpus_edits, word_edits
 from raamsim.scenario.changes import with_noise
@@ -172,3 +173,18 @@ def test_a_held_out_prefix_is_marked_in_the_corpus_and_the_console(opened):
     assert "trained on" in workspace.console.log.toPlainText()
     workspace.console.ask("1 0")
     assert workspace.console.exchanges[-1].reply.status == "part of a trained item"
+
+
+def test_the_whole_corpus_copied_sorted_and_pasted_back_changes_nothing(opened, window, qtbot):
+    original = opened("translation-generalise", "quick").document
+    window.perform("duplicate")
+    copy, grid = window.runs.workspace.document, window.runs.workspace.show_view("corpus").grid
+    grid.selectAll()
+    grid.copy()
+    lines = QApplication.clipboard().text().splitlines()
+    assert len(lines) == 216
+    QApplication.clipboard().setText("\n".join(["\t\t", *sorted(lines)]))
+    grid.paste()
+    qtbot.waitUntil(lambda: copy.scenario.corpus != original.scenario.corpus)
+    assert len(copy.network.dataset) == 216 and not copy.moment.needs_retraining
+    assert differences_between(original.moment, copy.moment) == []

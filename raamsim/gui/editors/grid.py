@@ -133,6 +133,8 @@ class Grid(QTableView):
 
     def copy(self) -> None:
         rows, columns = self.chosen()
+        if len(rows) > 1 and not self.cells.has_text_in(rows[-1]):
+            rows.pop()  # The row for a new item.
         copy_cells([[self.cells.text(row, column) for column in columns] for row in rows])
 
     def paste(self) -> None:

@@ -47,17 +47,18 @@ class ImportDialog(QWidget):
         self.architecture = Choice("Architecture", self._changed, [own.title for own in ARCHITECTURES])
         self.name = QLineEdit("my experiment", maxLength=100)
         describe(self.name, "Name")
-        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text = QPlainTextEdit()
         self.text.setAcceptDrops(False)
-        describe(self.text, "Data", "An item on each line. Part columns with tabs, commas or semicolons.")
+        describe(
+            self.text, "Data", "An item on each line. Part columns with tabs, commas or semicolons. Ctrl+Tab leaves."
+        )
         self.text.textChanged.connect(self._changed)
         self._source = label("Type or paste the data below, or drop a file here.", wrap=True)
         self.header = Choice("First row", self._changed, _HEADERS)
         self.direction = Choice("Map", self._changed, _DIRECTIONS, "One way maps only the first column to the others")
         self.labels = Choice("First word", self._changed, _LABELS, "The first word in each pair of brackets")
         self.answer = spin("The column that holds the answer", 0, _MOST_COLUMNS, 0, self._changed)
-        self.answer.setSpecialValueText("judge by its look")
-        self.answer.setPrefix("is in column ")
+        self.answer.setSpecialValueText("not chosen")
         self.exact = check("Exactly as typed", "Keep capitals and all punctuation", self._changed)
         self.limit = spin("Keep at most this many items", 0, MAX_ITEMS, 0, self._changed)
         self.limit.setSpecialValueText("all")
@@ -70,7 +71,7 @@ class ImportDialog(QWidget):
             "has_header": (boxed(row("First row", self.header)), ["pairs", "sentences", "questions"]),
             "is_one_way": (boxed(row("Map", self.direction)), ["pairs", "trees"]),
             "has_labels": (boxed(row("First word", self.labels)), ["trees"]),
-            "answer_column": (boxed(row("Answer", self.answer)), ["questions"]),
+            "answer_column": (boxed(row("Answer column", self.answer)), ["questions"]),
             "keeps_repeats": (self.repeats, ["pairs", "sentences", "trees", "questions"]),
         }
         self._offered: set[str] = set()
@@ -157,7 +158,8 @@ class ImportDialog(QWidget):
     def _may_discard_typing(self) -> bool:
         if not self.text.toPlainText().strip():
             return True
-        return dialogs.confirm(self, "The data that you typed for the new experiment will be lost.", "Discard it")
+        text = "The data that you typed for the new experiment will be lost."
+        return dialogs.choose(self, text, ["Discard it", "Keep typing"], default="Keep typing") == "Discard it"
 
     def _show_more(self) -> None:
         self.more.hide()

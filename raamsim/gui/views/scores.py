@@ -63,7 +63,8 @@ class ScoresView(DrawnView):
         if not score or (share(score) < _LEAST_BASELINE and network.kind(route) != "answer"):
             return []
         usual = excerpt(network.language(route.target).show(commonest_answer(network, route)), 12)
-        return [(f"always {usual}", score, None, True)]
+        has_one_route = sum(not other.is_autoassociation for other in network.routes) == 1
+        return [(f"always {usual}" if has_one_route else "always one answer", score, None, True)]
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
         papers = [_published(score, published) for _, score, published, _ in self.lines if published]
