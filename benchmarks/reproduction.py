@@ -58,8 +58,9 @@ def near_misses(claim, name, kind, published):
 
 
 def weak(claim, name, published):
-    found = values(name, "weak_words.translate")
-    return claim, published, spread(found), verdict(published, found, found.mean() < 10 * published)
+    """The claim is that few words stay weak, so fewer than the paper's count bears it out."""
+    counts = values(name, "weak_words.translate")
+    return claim, published, spread(counts), most(counts <= published)[1]
 
 
 def chrisman():
@@ -89,6 +90,8 @@ def chrisman():
     yield score("3: every sentence is reproduced", three, "train.autoassociate")
     yield score("3: unseen pairs translated", three, "test.translate")
     yield near_misses("3: of those errors, near misses", three, "translate", 60)
+    yield score("4: both RAAMs learn every sentence", four, "train.autoassociate")
+    yield weak("4: words left weak, by both nets together", four, 16)
     confluent = 108 - values(three, "test.translate.english-spanish")
     for route, shape in (("english-spanish", "40 hidden units"), ("one-layer", "no hidden layer")):
         yield score(f"4: unseen sentences translated, by a net with {shape}", four, f"test.translate.{route}")
@@ -159,8 +162,9 @@ def categories():
     yield against_control(
         "Table 1: an object's weights resemble its category's", "two units shown", own, other, "other categories"
     )
-    for likeness, corpus in ((False, "the core"), (True, "all 272 statements")):
-        unseen = values("categories-abstraction", "test.answer", likeness=likeness)
+    # 1,270 epochs of the larger corpus are the paper's 325K presentations.
+    for corpus, settings in (("the core", {}), ("all 272 statements", {"likeness": True, "epochs": 1270})):
+        unseen = values("categories-abstraction", "test.answer", **settings)
         yield (
             f"No abstraction, on {corpus}: the 16 withheld statements are not all right",
             "no transfer",
@@ -183,13 +187,20 @@ def categories():
         f"thousands of presentations, by jitter. {times}",
         UNTESTABLE,
     )
-    needed = [values("categories-scaling", "presentations_to_learn", objects=n) / 1000 for n in range(2, 7)]
-    ours, means = "; ".join(f"{n}: {spread(own)}" for n, own in enumerate(needed, 2)), [own.mean() for own in needed]
-    # The means leave out the runs that never learned, which flatters the larger worlds.
+    yield from scaling("every statement right", "presentations_to_learn")
+    yield from scaling("an error of 0.05", "presentations_to_low_error")
+
+
+def scaling(goal, figure):
+    """The paper times "convergence" without defining it, so each reading has its rows."""
+    needed = [values("categories-scaling", figure, objects=n) / 1000 for n in range(2, 7)]
+    ours = "; ".join(f"{objects}: {spread(times)}" for objects, times in enumerate(needed, 2))
+    means = [times.mean() for times in needed]
+    # The means leave out the runs that never got there, which flatters the larger worlds.
     is_complete = min(map(len, needed)) >= 8
     judged = (YES if is_complete else DIRECTION) if means[0] < means[-1] < 3 * means[0] else NO
     yield (
-        "Figure 2: three times the objects take less than three times as long",
+        f"Figure 2, to {goal}: three times the objects take less than three times as long",
         "sublinear",
         f"thousands of presentations, by objects. {ours}",
         judged,
@@ -197,7 +208,7 @@ def categories():
     rises = np.diff(means)
     is_s = 0 <= rises[0] < rises[1] and rises[2] > rises[3] >= 0
     yield (
-        "Figure 2: the curve is an S, steepest in its middle",
+        f"Figure 2, to {goal}: the curve is an S, steepest in its middle",
         "S-shaped",
         "rises of " + ", ".join(map(number_text, rises)),
         YES if is_s else NO,
@@ -215,6 +226,13 @@ def kinship():
         "37; 79 others",
         ours,
         verdict(37, own, own.mean() / 80 > others.mean() / 6320),
+    )
+    shares = 100 * own / (own + others)
+    yield (
+        "Latching: their share of all the weights above 2.5 (by chance, 1.25%)",
+        "37 of 116, or 32%",
+        f"{spread(shares)}%",
+        verdict(32, shares, shares.mean() > 1.25),
     )
     tables = {
         "mA2 husbandof fA2": (192, 460),
@@ -287,11 +305,13 @@ def reconstructions():
     users = {}
     for name in catalogue.names():
         for line in built_in(name).ours:
-            users.setdefault(line, []).append(f"`{name}`")
-    return [
-        ("Ours", "In"),
-        *((line, ", ".join(own) if len(own) < 6 else "every translation scenario") for line, own in users.items()),
-    ]
+            users.setdefault(line, []).append(name)
+    translations = [name for name in catalogue.names() if "spanish" in built_in(name).lexicons]
+    rows = [("Ours", "In")]
+    for line, names in users.items():
+        listed = ", ".join(f"`{name}`" for name in names)
+        rows.append((line, "every translation scenario" if names == translations else listed))
+    return rows
 
 
 if __name__ == "__main__":
