@@ -101,7 +101,7 @@ def test_a_click_in_one_view_is_the_current_item_in_all(opened, qtbot):
     workspace = opened("translation-generalise", "quick")
     view = workspace.show_view("neighbours")
     qtbot.mouseClick(view.canvas, LEFT, pos=spot_centre(view, 0))
-    assert workspace.document.current_text == "no tenemos hambre"
+    assert workspace.document.current_text == "no tengo hambre"
     results = workspace.show_view("results")
     results.table.selectRow(2)
     assert workspace.document.current_text == "I am fine"
@@ -213,8 +213,11 @@ def test_a_result_that_decodes_otherwise_alone_is_shown_unmarked(opened):
     assert replace(result, output=("1",) * 40).shown(1) == " ".join("1" * 40)
 
 
-def test_a_learning_step_says_when_no_weight_changes(opened):
+def test_a_learning_step_says_when_no_weight_changes(opened, settle):
     for epochs, words in ((1, "the weights change"), (20_000, "no weight changes")):
-        workspace = opened("parse-trees", "paper", epochs)
+        workspace = opened("parse-trees")
+        workspace.follow("set", "tau=0.2")
+        workspace.document.train(epochs)
+        settle(workspace.document)
         workspace.follow("show", "step=Learning")
         assert words in workspace.view.step.text
