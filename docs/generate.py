@@ -7,11 +7,15 @@ import os
 import tempfile
 from pathlib import Path
 
-from raamsim.gui.commands import keys_table
+from raamsim.gui.keys import keys_table
 from raamsim.scenario.jsonfile import json_schema, pretty
 from raamsim.scenario.schema import SETTINGS
 
 DOCS = Path(__file__).parent
+KEYS_NOTE = (
+    "A command's keys work wherever the focus is, and while presenting. In a text field, Undo first takes back "
+    "typing, and in a table, PgDown and PgUp turn its pages. In any other window, Close closes that window."
+)
 NEEDS = {
     "raam": "RAAMs", "sequences": "sequential RAAMs", "mapping": "RAAMs with a mapping", "recurrent": "Allen's network",
     "taxonomy": "a taxonomy", "family": "a family tree", "paper": "paper recipe", "quick": "quick recipe",
@@ -41,7 +45,7 @@ def settings_page():
 def generated_text():
     return {
         "settings.md": settings_page(),
-        "keys.md": f"# Keys\n\n{keys_table()}\n",
+        "keys.md": f"# Keys\n\n{KEYS_NOTE}\n\n{keys_table({'Windows, Linux': False, 'Mac': True})}\n",
         "scenario.schema.json": pretty(json_schema()) + "\n",
     }
 
@@ -82,7 +86,7 @@ def take_screenshots(folder):
         return workspace
 
     shoot("gallery")
-    workspace = train("translation-generalise", "Usted es de California", "We are not hungry.")
+    workspace = train("translation-generalise", "Usted es de Pittsburgh", "I am not hungry.")
     shoot("translation")
     workspace.document.show_step(6)
     for key in ("step", "map", "words"):

@@ -2,31 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from html import escape
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, QRectF, QStringListModel, Qt, QUrl, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QRectF, Qt, QUrl, Signal
 from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QAbstractSpinBox,
-    QComboBox,
-    QCompleter,
-    QLineEdit,
-    QListView,
     QTextBrowser,
 )
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.requests import Analogy, Similar, reply
 from raamsim.data.corpus import Corpus
-from raamsim.data.text import without_accents
 from raamsim.engine.layers import Weights
 from raamsim.errors import UserError
 from raamsim.gui.document import Document
 from raamsim.gui.jobs import engine_loading
 from raamsim.gui.pictures import draw_tree, draw_world
+from raamsim.gui.prompt import Prompt
 from raamsim.gui.sketch import Canvas, Sketch, band, cut
 from raamsim.gui.theme import theme
 from raamsim.gui.view import Panel
@@ -35,7 +27,6 @@ from raamsim.gui.widgets import Choice, boxed, button, column, describe, row
 Reply = Answer | Similar | Analogy | str
 _ANY_ROUTE = "any route"
 _MOST_SHOWN = 30
-_TYPED_INTO = QLineEdit, QAbstractItemView, QAbstractSpinBox, QComboBox
 _STATUS = {
     "part of a trained item": "learned as part of a longer training item",
     "not trained on yet": "added since training: not trained on yet",
@@ -53,80 +44,6 @@ class Exchange(NamedTuple):
     epoch: int
     is_trained: bool
     weights: Weights
-
-
-class Prompt(QLineEdit):
-    """Up and Down recall earlier lines. Tab takes a completion; Return always asks."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.words: list[str] = []
-        self.history: list[str] = []
-        self._recalled = 0
-        self._offers = QStringListModel(self)
-        self._completer = QCompleter(self._offers, self)
-        self._completer.setWidget(self)
-        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        self._completer.activated.connect(self._complete)
-        self.popup = QListView()
-        self._completer.setPopup(self.popup)
-        self.popup.installEventFilter(self)
-        self.textEdited.connect(self._offer)
-
-    def remember(self, text: str) -> None:
-        self.history = [*(line for line in self.history if line != text), text]
-        self._recalled = len(self.history)
-
-    def take_stray(self, event: QKeyEvent) -> None:
-        """A letter that no other control wanted starts a line here, as after a click on Train."""
-        is_command = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
-        is_wanted = isinstance(self.window().focusWidget(), _TYPED_INTO)
-        if event.text().strip() and event.text().isprintable() and not (is_command or is_wanted):
-            self.setFocus()
-            self.insert(event.text())
-        else:
-            event.ignore()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        turn = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))
-        if turn and not self.popup.isVisible():
-            self._recalled = min(max(self._recalled + turn, 0), len(self.history))
-            self.setText([*self.history, ""][self._recalled])
-        else:
-            super().keyPressEvent(event)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
-            return False
-        chosen = self.popup.currentIndex().row()
-        is_return = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if not is_return and event.key() != Qt.Key.Key_Tab:
-            return False
-        self.popup.hide()
-        if chosen >= 0 or not is_return:
-            self._complete(self._offers.stringList()[max(chosen, 0)])
-        else:
-            self.returnPressed.emit()
-        return True
-
-    def _last_word(self) -> str:
-        return re.split(r"[\s()¿¡]", self.text()[: self.cursorPosition()])[-1]
-
-    def _offer(self) -> None:
-        typed = without_accents(self._last_word().casefold())
-        keyed = ((without_accents(word.casefold()), word) for word in self.words) if typed else ()
-        offers = [word for key, word in keyed if key.startswith(typed) and word != self._last_word()][:8]
-        self._offers.setStringList(offers)
-        if not offers:
-            self.popup.hide()
-            return
-        where = self.cursorRect()
-        where.setWidth(max(map(self.fontMetrics().horizontalAdvance, offers)) + 40)
-        self._completer.complete(where)
-
-    def _complete(self, word: str) -> None:
-        self.cursorBackward(True, len(self._last_word()))
-        self.insert(f"{word} ")
 
 
 class Console(Panel):
@@ -168,7 +85,7 @@ class Console(Panel):
         found: Reply
         try:
             found = reply(document.network, text, self.route.currentText() if self.route.currentIndex() else None)
-            self.prompt.clear()
+            self.prompt.setText("")  # Unlike `clear`, this leaves no typing for Undo to take back.
         except UserError as error:
             found = str(error)
         colour_of = {own: document.network.colour(own) for own in document.network.dataset.languages}

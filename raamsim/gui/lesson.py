@@ -10,6 +10,7 @@ from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser
 
 from raamsim.gui.document import Document
+from raamsim.gui.keys import keys_of, with_keys
 from raamsim.gui.theme import look
 from raamsim.gui.view import Panel
 from raamsim.gui.widgets import boxed, button, clear, column, label, row, scrolling
@@ -64,6 +65,7 @@ class Prose(QTextBrowser):
 
 class LessonPanel(Panel):
     followed = Signal(str, str)
+    turned = Signal()
     period = 0.3
 
     def __init__(self, document: Document) -> None:
@@ -79,8 +81,8 @@ class LessonPanel(Panel):
         sheet.setBackgroundRole(self.palette().ColorRole.Base)
         sheet.setAutoFillBackground(True)
         self._area = scrolling(sheet)
-        self.back = button("Back", "The step before (Alt+Left)", lambda: self.go_to(self.number - 1))
-        self.next = button("Next", "The next step (Alt+Right)", lambda: self.go_to(self.number + 1))
+        self.back = button("Back", f"The step before ({keys_of('lesson-back')})", lambda: self.go_to(self.number - 1))
+        self.next = button("Next", f"The next step ({keys_of('lesson-next')})", lambda: self.go_to(self.number + 1))
         for turner in (self.back, self.next):
             turner.setAutoDefault(True)
         self._turning = boxed(row(self.back, None, self._count, None, self.next, margin=6))
@@ -104,6 +106,7 @@ class LessonPanel(Panel):
         self._lay_out()
         self._area.verticalScrollBar().setValue(0)
         self.invalidate()
+        self.turned.emit()
 
     def refresh(self) -> None:
         for prose, text in self._texts:
@@ -128,6 +131,7 @@ class LessonPanel(Panel):
         self._page.addStretch(1)
 
     def _add_text(self, text: str) -> None:
+        text = with_keys(text)
         prose = Prose("Lesson", fits_text=True)
         prose.followed.connect(self.followed, Qt.ConnectionType.QueuedConnection)
         self._page.addWidget(prose)

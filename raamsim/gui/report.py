@@ -17,6 +17,7 @@ from raamsim.data.files import write_atomically
 from raamsim.data.text import counted
 from raamsim.gui import dialogs, figures
 from raamsim.gui.document import Document
+from raamsim.gui.keys import with_keys
 from raamsim.gui.replacing import REPORT_TITLE
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import check, column, describe, label, row
@@ -76,7 +77,9 @@ def _section(name: str, document: Document, figure_keys: Sequence[str]) -> Itera
     yield f"<p>{escape(scenario.title)}. Trained for {counted(moment.position.epoch, 'epoch')}.</p>"
     questions = [question for step in lesson_steps(scenario) for question in step.exercises]
     for number, question in enumerate(dict.fromkeys([*questions, *answers]), 1):
-        plain = re.sub(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)", r"\1", with_figures(question, moment)).replace("**", "")
+        plain = re.sub(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)", r"\1", with_figures(with_keys(question), moment)).replace(
+            "**", ""
+        )
         yield f"<p><b>{number}.</b> {escape(plain)}</p>"
         yield f"<blockquote>{escape(answers.get(question) or '(no answer)')}</blockquote>"
     found = [

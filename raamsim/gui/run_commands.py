@@ -15,7 +15,6 @@ from raamsim.gui.compare import Comparison
 from raamsim.gui.document import Document
 from raamsim.gui.editors.lesson import edit_lesson
 from raamsim.gui.jobs import engine_loading
-from raamsim.gui.presenter import Presenter
 from raamsim.gui.report import export_report
 from raamsim.gui.sweep import Sweep
 from raamsim.gui.view import View
@@ -27,18 +26,6 @@ if TYPE_CHECKING:
     from raamsim.gui.window import MainWindow
 
 _EXPORT_SIZE = 1000, 600
-_WINDOW_KEYS = (
-    "train",
-    "epoch",
-    "reset",
-    "slower",
-    "faster",
-    "next-item",
-    "previous-item",
-    "dark",
-    "zoom-in",
-    "zoom-out",
-)
 
 
 def run_commands(window: MainWindow, workspace: Workspace) -> dict[str, Callable[[], object]]:
@@ -95,7 +82,7 @@ def run_commands(window: MainWindow, workspace: Workspace) -> dict[str, Callable
         "lesson-next": partial(turn_lesson, 1),
         "lesson-back": partial(turn_lesson, -1),
         "window": lambda: _detach(window, view()),
-        "present": partial(_present, window, workspace),
+        "present": window.presenting.toggle,
         "background": partial(window.show_page, "About this experiment", about),
     }
 
@@ -132,16 +119,7 @@ def _detach(window: MainWindow, view: View) -> None:
     own = type(view)(view.document)
     own.setWindowTitle(f"{view.title} – {view.document.name}")
     view.document.rebuilt.connect(own.close_if_unsuited)
-    own.addActions([window.commands[name] for name in _WINDOW_KEYS])
     window.show_satellite(own, [view.document])
     for box, model in zip(own.findChildren(Choice), view.findChildren(Choice), strict=True):
         if box.currentText() != model.currentText():
             box.pick(model.currentText())
-
-
-def _present(window: MainWindow, workspace: Workspace) -> None:
-    presenter = Presenter(workspace.document, workspace.view.key if workspace.view else "network")
-    presenter.addActions([window.commands[name] for name in _WINDOW_KEYS])
-    window.show_satellite(presenter, [workspace.document])
-    presenter.showFullScreen()
-    presenter.activateWindow()

@@ -10,6 +10,7 @@ from raamsim.gui import dialogs
 from raamsim.gui.changing import apply_setting_soon
 from raamsim.gui.document import Document
 from raamsim.gui.jobs import engine_loading
+from raamsim.gui.keys import keys_of
 from raamsim.gui.theme import icon, theme
 from raamsim.gui.trainer import PACES
 from raamsim.gui.view import Panel
@@ -27,10 +28,12 @@ class Transport(Panel):
         super().__init__(document)
         self._started = time.perf_counter(), 0
         self._epochs = 100
-        self.train_button = button("Train", "Start or pause training (F5)", self.toggle, "primary")
-        self.epoch_button = IconButton("epoch", "Train for one epoch (F6)", lambda: document.train(1))
-        self.epochs_button = IconButton("epochs", "Train for so many epochs… (F7)", self.train_some)
-        self.reset_button = IconButton("reset", "Go back to the untrained network (F8)", document.reset)
+        self.train_button = button("Train", f"Start or pause training ({keys_of('train')})", self.toggle, "primary")
+        self.epoch_button = IconButton("epoch", f"Train for one epoch ({keys_of('epoch')})", lambda: document.train(1))
+        self.epochs_button = IconButton("epochs", f"Train for so many epochs… ({keys_of('epochs')})", self.train_some)
+        self.reset_button = IconButton(
+            "reset", f"Go back to the untrained network ({keys_of('reset')})", document.reset
+        )
         self.recipe = Choice(
             "Recipe", lambda: self._change("recipe", self.recipe.currentText()), ["paper", "quick"], _RECIPES
         )
@@ -50,6 +53,7 @@ class Transport(Panel):
         buttons = self.train_button, self.epoch_button, self.epochs_button, self.reset_button
         layout = row(*buttons, self.choices, "Speed", self.speed, self._pace, margin=4)
         layout.addWidget(self.progress, 1)
+        self.controls = layout
         self.notice = label(tone="notice", wrap=True)
         self.notice.hide()
         self.setLayout(column(layout, self.notice))

@@ -11,13 +11,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QWidget
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+    QShortcut,
+)
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui import dialogs, preferences
-from raamsim.gui.commands import COMMANDS, MENUS, TOOLBAR, Command, keys_table
+from raamsim.gui.commands import COMMANDS, MENUS, TOOLBAR, Command
+from raamsim.gui.keys import CommandsFirst, keys_of, keys_table, sequences
 from raamsim.gui.pending import finish_typing
+from raamsim.gui.presenter import Presenting
 from raamsim.gui.runs import Runs
 from raamsim.gui.theme import icon, look
 from raamsim.gui.widgets import label, no_mnemonic, tip_text
@@ -29,6 +40,8 @@ if TYPE_CHECKING:
 
 _USUAL_SIZE = QSize(1440, 860)
 _ZOOM_STEP = 0.1
+# The commands that a view in a window of its own has, for its own run.
+_FOR_DETACHED_VIEWS = "train", "epoch", "reset", "slower", "faster", "next-item", "previous-item"
 _NEW_EXPERIMENT = "new experiment"
 # In lines of text: the widths under which the right panel, and then the left, fold by themselves.
 _ROOM_FOR = {"progress": 66, "side": 52}
@@ -44,6 +57,14 @@ class MainWindow(QMainWindow):
         self.commands = {name: self._action(command) for name, command in COMMANDS.items()}
         self.satellites: dict[QWidget, list[Document]] = {}
         self._submenus: dict[str, QMenu] = {}
+        self.presenting = Presenting(self)
+        self.presenting.changed.connect(self._show_presenting)
+        # The window holds them too, as their keys must work while the menus are hidden.
+        self.addActions(list(self.commands.values()))
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(CommandsFirst(self).watch)
+        app.focusWindowChanged.connect(self._update_commands)
         self._build_menus()
         self._build_toolbar()
         self.setCentralWidget(self.runs)
@@ -77,23 +98,26 @@ class MainWindow(QMainWindow):
             dialogs.tell(self, self._settings_damage)
         self.runs.offer_recovery()
 
-    def perform(self, name: str) -> None:
-        """Carry out a command, as its menu entry does."""
-        if not finish_typing():
+    def perform(self, name: str, workspace: Workspace | None = None) -> None:
+        """Carry out a command, as its menu entry does: by default, on the run whose tab is showing."""
+        workspace = workspace or self.runs.workspace
+        if not (finish_typing() and _is_possible(COMMANDS[name], workspace)):
             return
-        workspace = self.runs.workspace
+        if COMMANDS[name].ends_presenting:
+            self.presenting.stop()
         with dialogs.reporting(self):
-            if not COMMANDS[name].needs:
-                self._general_commands()[name]()
-            elif workspace and self.commands[name].isEnabled():
+            if workspace and COMMANDS[name].needs:
                 from raamsim.gui.run_commands import run_commands
 
                 run_commands(self, workspace)[name]()
+            else:
+                self._general_commands()[name]()
 
     def show_satellite(self, window: QWidget, documents: list[Document], size: tuple[int, int] = (980, 620)) -> None:
         """A further window, which closes with any of the documents that it shows."""
         self.satellites[window] = documents
         window.setParent(self, Qt.WindowType.Window)
+        window.addActions(list(self.commands.values()))
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         window.destroyed.connect(partial(self.satellites.pop, window, None))
         room = self.screen().availableSize()
@@ -122,16 +146,25 @@ class MainWindow(QMainWindow):
         if not self._may_quit():
             event.ignore()
             return
-        QSettings().setValue("layout/window", self.saveGeometry())
+        if not self.presenting.is_on:
+            QSettings().setValue("layout/window", self.saveGeometry())
         self.shut_down()
 
     def shut_down(self) -> None:
         """End every thread, and ask nothing about the runs."""
+        self.presenting.stop()
         for satellite in list(self.satellites):
             satellite.close()
         for workspace in list(self.runs.workspaces):
             self.runs.remove(workspace)
         self.runs.recovery.close()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # No shortcut, so that a control which has a use for Escape gets it first.
+        if event.key() == Qt.Key.Key_Escape:
+            self.presenting.stop()
+        else:
+            event.ignore()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fold_panels()
@@ -195,7 +228,7 @@ class MainWindow(QMainWindow):
             "open": self.runs.choose_and_open,
             "import": self._choose_import,
             "quit": self.close,
-            "next-run": lambda: bar.setCurrentIndex((bar.currentIndex() + 1) % bar.count()),
+            "next-run": self._show_next_run,
             "side": partial(self._toggle_panel, "side"),
             "progress": partial(self._toggle_panel, "progress"),
             "dark": lambda: self._choose_look("light" if style.name == "dark" else "dark", style.zoom),
@@ -209,11 +242,46 @@ class MainWindow(QMainWindow):
 
     def _action(self, command: Command) -> QAction:
         action = QAction(command.text, self, checkable=command.is_toggle)
-        action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
-        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip(tip_text(command.tip + f" ({keys})" * bool(keys)))
-        action.triggered.connect(lambda: self.perform(command.name))
+        action.setShortcuts(sequences(command))
+        # Left to guess, macOS moves any entry that starts with "About" or "Settings" to the application's menu.
+        action.setMenuRole(QAction.MenuRole[command.role])
+        action.setToolTip(tip_text(f"{command.tip} ({keys_of(command.name)})" if command.keys else command.tip))
+        action.triggered.connect(lambda: self._perform_in_front(command.name))
         return action
+
+    def _front_satellite(self) -> QWidget | None:
+        front = QApplication.activeWindow()
+        return front if front in self.satellites else None
+
+    def _workspace_in_front(self, name: str) -> Workspace | None:
+        """The run that a command acts on. On a Mac the menus serve every window, which must not reach a hidden run."""
+        satellite = self._front_satellite()
+        if satellite is None:
+            return self.runs.workspace
+        document = getattr(satellite, "document", None) if name in _FOR_DETACHED_VIEWS else None
+        return next((workspace for workspace in self.runs.workspaces if workspace.document is document), None)
+
+    def _perform_in_front(self, name: str) -> None:
+        satellite, workspace = self._front_satellite(), self._workspace_in_front(name)
+        if satellite and name == "close":
+            satellite.close()
+        elif workspace or not COMMANDS[name].needs:
+            self.perform(name, workspace)
+
+    def _show_next_run(self) -> None:
+        """The gallery is passed over while presenting."""
+        bar = self.runs.bar
+        following = bar.currentIndex() + 1
+        bar.setCurrentIndex(following if following < bar.count() else int(self.presenting.is_on))
+        if workspace := self.runs.workspace:
+            workspace.console.prompt.setFocus()
+
+    def _show_presenting(self) -> None:
+        self._fold_panels()
+        for workspace in self.runs.workspaces:
+            workspace.present(self.presenting.is_on)
+        if workspace_shown := self.runs.workspace:
+            workspace_shown.console.prompt.setFocus()
 
     def _build_menus(self) -> None:
         for title, entries in MENUS.items():
@@ -254,7 +322,9 @@ class MainWindow(QMainWindow):
         toolbar.addActions([self.commands[name] for name in TOOLBAR])
 
     def _adopt(self, workspace: Workspace) -> None:
+        self.presenting.stop()
         workspace.requested.connect(self._follow)
+        workspace.stop_requested.connect(self.presenting.stop)
         workspace.view_changed.connect(self._update_commands)
         workspace.document.undo_stack.indexChanged.connect(self._update_commands)
         self._fold_panels()
@@ -276,14 +346,16 @@ class MainWindow(QMainWindow):
 
     def _update_commands(self) -> None:
         workspace = self.runs.workspace
-        has = {"": True, "run": bool(workspace), "view": bool(workspace and workspace.view)}
         for name, action in self.commands.items():
-            action.setEnabled(has[COMMANDS[name].needs])
+            action.setEnabled(_is_possible(COMMANDS[name], self._workspace_in_front(name)))
+        self.commands["close"].setText("&Close Window" if self._front_satellite() else COMMANDS["close"].text)
+        if self._front_satellite():
+            self.commands["close"].setEnabled(True)
         if workspace:
             stack = workspace.document.undo_stack
-            for name, text in (("undo", stack.undoText()), ("redo", stack.redoText())):
-                self.commands[name].setEnabled(bool(text))
-                self.commands[name].setText(COMMANDS[name].text + f": {no_mnemonic(text)}" * bool(text))
+            for name, step in (("undo", stack.undoText()), ("redo", stack.redoText())):
+                text = COMMANDS[name].text
+                self.commands[name].setText(f"{text}: {no_mnemonic(step)}" if step else text)
         title = (workspace.document.scenario.title or workspace.document.name) if workspace else ""
         self.setWindowTitle(f"{title} – raamsim" if title else "raamsim")
 
@@ -298,7 +370,7 @@ class MainWindow(QMainWindow):
     def _choose_look(self, name: str, zoom: float) -> None:
         look().choose(name, zoom)
         QSettings().setValue("theme", name)
-        QSettings().setValue("zoom", look().zoom)
+        QSettings().setValue("zoom", self.presenting.usual_zoom)
 
     def _toggle_panel(self, name: str) -> None:
         QSettings().setValue(f"layout/{name}", not self._shows_panel(name))
@@ -310,7 +382,7 @@ class MainWindow(QMainWindow):
 
     def _fold_panels(self) -> None:
         for name in _ROOM_FOR:
-            is_shown = self._shows_panel(name)
+            is_shown = self._shows_panel(name) and not self.presenting.is_on
             self.commands[name].setChecked(is_shown)
             for workspace in self.runs.workspaces:
                 getattr(workspace, name).setVisible(is_shown)
@@ -337,3 +409,13 @@ class MainWindow(QMainWindow):
         for satellite, documents in list(self.satellites.items()):
             if document in documents:
                 satellite.close()
+
+
+def _is_possible(command: Command, workspace: Workspace | None) -> bool:
+    if workspace is None:
+        return not command.needs
+    if command.name == "undo":
+        return workspace.document.undo_stack.canUndo()
+    if command.name == "redo":
+        return workspace.document.undo_stack.canRedo()
+    return command.needs != "view" or workspace.view is not None

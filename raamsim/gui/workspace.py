@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QPoint, QRect, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QSplitter, QWidget
+from PySide6.QtWidgets import QFrame, QSplitter, QTabBar, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui import dialogs
@@ -20,6 +21,7 @@ from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
 from raamsim.gui.lesson import LessonPanel
 from raamsim.gui.settings_form import SettingsForm
+from raamsim.gui.slots import Slot, titles_for
 from raamsim.gui.tabs import Page, Tabs
 from raamsim.gui.trainer import PACES
 from raamsim.gui.transport import Timeline, Transport
@@ -28,17 +30,20 @@ from raamsim.gui.views.curves import CurvesView
 from raamsim.gui.views.registry import TABS, VIEWS
 from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.views.stepper import StepView
-from raamsim.gui.widgets import Choice, boxed, column
+from raamsim.gui.widgets import Choice, IconButton, boxed, column, row
+from raamsim.scenario.runfile import Bookmark
 from raamsim.scenario.schema import SETTINGS
 
 _EDITORS = {editor.key: editor for editor in (CorpusEditor, WordsEditor, WorldEditor)}
 _SPOTLIGHT_MILLISECONDS = 2500
+_NO_VIEW = "one view"
 
 
 class Workspace(QWidget):
     # A lesson's link that only the window can follow: its verb, and the rest.
     requested = Signal(str, str)
     view_changed = Signal()
+    stop_requested = Signal()  # To stop presenting.
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -56,9 +61,21 @@ class Workspace(QWidget):
         progress.setSpacing(0)
         progress.setStretch(0, 1)
         self.progress = boxed(progress)
+        self.is_presenting = False
+        self.second = Slot()
+        self.second.hide()
+        self.first_choice = Choice("View", lambda: self.show_view(_key_of(self.first_choice.currentText())))
+        self.second_choice = Choice("Second view", self._show_second)
+        leave = IconButton("close", "Stop presenting (Esc)", self.stop_requested.emit)
+        self._presenting_controls = boxed(row(self.first_choice, self.second_choice, leave))
+        self._presenting_controls.hide()
+        self.transport.controls.addWidget(self._presenting_controls)
+        views = row()
+        views.addWidget(self.tabs, 1)
+        views.addWidget(self.second, 1)
         self.across, self.down = QSplitter(Qt.Orientation.Horizontal), QSplitter(Qt.Orientation.Vertical)
         for splitter, members, main in (
-            (self.across, (self.side, self.tabs, self.progress), 1),
+            (self.across, (self.side, boxed(views), self.progress), 1),
             (self.down, (self.across, self.console), 0),
         ):
             for member in members:
@@ -81,6 +98,10 @@ class Workspace(QWidget):
         document.rebuilt.connect(self._offer_tabs)
         document.stopped_because.connect(lambda reason: dialogs.tell(self, reason))
         self._offer_tabs()
+        self._open_bookmark(document.notebook.bookmark)
+        self.view_changed.connect(self._name_first_view)
+        for change in (self.view_changed, document.pointed, self.lesson.turned, self.transport.speed.valueChanged):
+            change.connect(self._move_bookmark)
 
     @property
     def view(self) -> View | None:
@@ -98,8 +119,26 @@ class Workspace(QWidget):
         if was_shown and isinstance(stepper, StepView):
             stepper.move_step(by)
 
+    def present(self, is_presenting: bool) -> None:
+        """Lists of views take the place of the tabs, and the rarer controls go."""
+        self.is_presenting = is_presenting
+        for bar in self.tabs.findChildren(QTabBar):
+            bar.setVisible(not is_presenting)
+        self.transport.choices.setVisible(not is_presenting)
+        self._presenting_controls.setVisible(is_presenting)
+        if is_presenting and not self.view:
+            self.show_view(next(iter(VIEWS)))
+        self._show_second()
+        self.lay_out()
+        self.console.prompt.setFocus()
+
     def lay_out(self) -> None:
         """As the user last left the panels, or else in proportion to the window."""
+        if self.is_presenting:
+            height = self.screen().size().height()
+            console = round(height * (0.17 if self.console.picture.isHidden() else 0.2))
+            self.down.setSizes([height - console, console])
+            return
         em, settings = self.fontMetrics().height(), QSettings()
         side = round(min(max(self.width() * 0.2, em * 13), em * 22))
         console = round(em * (6.2 if self.console.picture.isHidden() else 8.2))
@@ -212,7 +251,52 @@ class Workspace(QWidget):
 
     def _offer_tabs(self) -> None:
         self.tabs.show_only(lambda key: (VIEWS | _EDITORS)[key].suits(self.document.scenario))
+        titles = titles_for(self.document)
+        self.first_choice.offer(title for title in titles if title not in (CurvesView.title, ScoresView.title))
+        self.second_choice.offer([_NO_VIEW, *titles])
+        self._name_first_view()
+        if self.is_presenting:
+            self._show_second()
+
+    def _name_first_view(self) -> None:
+        if self.view:
+            self.first_choice.setCurrentText(self.view.title)
+
+    def _show_second(self) -> None:
+        title = self.second_choice.currentText()
+        is_shown = self.is_presenting and title != _NO_VIEW
+        if is_shown:
+            self.second.hold(self.document, title)
+        self.second.setVisible(is_shown)
+
+    def _open_bookmark(self, bookmark: Bookmark) -> None:
+        """Whatever no longer fits is passed over."""
+        document = self.document
+        with suppress(UserError):
+            document.point_at(document.network.query(bookmark.item, bookmark.route))
+            document.show_step(bookmark.step)
+        self.tabs.open(bookmark.view)
+        document.trainer.set_pace(next((pace for pace in PACES if pace.name == bookmark.speed), PACES[-1]))
+        self.lesson.number = bookmark.lesson_page
+
+    def _move_bookmark(self) -> None:
+        document = self.document
+        bookmark = Bookmark(
+            item=document.current_text,
+            route=document.current.route.name,
+            step=document.step,
+            view=getattr(self.tabs.shown(), "key", ""),
+            speed=document.trainer.pace.name,
+            lesson_page=self.lesson.number,
+        )
+        document.notebook = document.notebook.replace(bookmark=bookmark)
 
     def _remember_layout(self) -> None:
+        if self.is_presenting:
+            return
         for name, splitter in (("across", self.across), ("down", self.down)):
             QSettings().setValue(f"layout/{name}", splitter.saveState())
+
+
+def _key_of(title: str) -> str:
+    return next(key for key, view in VIEWS.items() if view.title == title)

@@ -29,12 +29,24 @@ from raamsim.scenario.schema import FORMAT, SETTINGS
 _PARTS = "weights", "velocity", "variance"
 
 
+class Bookmark(Spec):
+    """Where the window was, so that a run reopens there."""
+
+    item: str = ""
+    route: str = ""
+    step: Count = 0
+    view: str = ""
+    speed: str = ""
+    lesson_page: Count = 0
+
+
 class Notebook(Spec):
-    """What a student has written and asked."""
+    """What a student has written and asked, and where they were."""
 
     student: str = ""
     answers: dict[str, str] = Field({})
     transcript: list[str] = Field([])
+    bookmark: Bookmark = Bookmark()
 
 
 class Saved(NamedTuple):

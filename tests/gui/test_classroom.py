@@ -66,20 +66,6 @@ def test_every_command_is_carried_out_and_no_two_share_a_key(opened, window):
     assert len(keys) == len(set(keys)) > 30
 
 
-def test_presenting_with_a_clicker(opened, window, qtbot, monkeypatch):
-    monkeypatch.setattr("raamsim.gui.presenter._LINES", (33, 33))  # Qt's offscreen screen is square.
-    document = opened("stack").document
-    window.perform("present")
-    [presenter] = window.satellites
-    qtbot.waitUntil(presenter.isActiveWindow)
-    assert presenter.isFullScreen() and look().zoom > 1
-    for key in (Qt.Key.Key_PageDown, Qt.Key.Key_PageDown, Qt.Key.Key_PageDown, Qt.Key.Key_PageUp):
-        qtbot.keyClick(presenter.console.prompt, key)
-    assert (presenter.slots[0].view.key, document.step) == ("step", 1)
-    qtbot.keyClick(presenter.console.prompt, Qt.Key.Key_Escape)
-    assert look().zoom == 1
-
-
 def test_a_view_in_its_own_window_follows_and_closes_with_its_run(opened, window, qtbot):
     workspace = opened("stack")
     window.perform("window")

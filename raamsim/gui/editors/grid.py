@@ -168,7 +168,7 @@ class Grid(QTableView):
             self.copy()
         elif event.matches(QKeySequence.StandardKey.Paste):
             self.paste()
-        elif event.key() == Qt.Key.Key_Delete and self.cells.is_editable:
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self.cells.is_editable:
             rows, columns = self.chosen()
             self.cells.report({(row, column): "" for row in rows for column in columns})
         else:

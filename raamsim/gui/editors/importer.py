@@ -49,9 +49,7 @@ class ImportDialog(QWidget):
         describe(self.name, "Name")
         self.text = QPlainTextEdit()
         self.text.setAcceptDrops(False)
-        describe(
-            self.text, "Data", "An item on each line. Part columns with tabs, commas or semicolons. Ctrl+Tab leaves."
-        )
+        describe(self.text, "Data", "An item on each line. Part columns with tabs, commas or semicolons.")
         self.text.textChanged.connect(self._changed)
         self._source = label("Type or paste the data below, or drop a file here.", wrap=True)
         self.header = Choice("First row", self._changed, _HEADERS)

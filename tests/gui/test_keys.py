@@ -1,0 +1,109 @@
+"""What can be checked of the keys without an X server. The journeys press each of them for real."""
+
+import pytest
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+
+from raamsim.gui import keys
+from raamsim.gui.commands import COMMANDS
+from raamsim.gui.theme import look
+
+# In Qt's names: what text fields and the system keep on a Mac.
+TAKEN_ON_A_MAC = {
+    *(f"{modifier}+{arrow}" for modifier in ("Ctrl", "Alt") for arrow in ("Up", "Down", "Left", "Right")),
+    *("F11", "Ctrl+H", "Ctrl+M", "Ctrl+Tab", "Ctrl+Space", "Ctrl+Alt+D", "Ctrl+Shift+Q"),
+}
+
+
+@pytest.mark.parametrize("on_mac", [False, True])
+def test_no_two_commands_share_a_key(on_mac, app, monkeypatch):
+    monkeypatch.setattr(keys, "is_mac", lambda: on_mac)
+    every = [sequence.toString() for command in COMMANDS.values() for sequence in keys.sequences(command)]
+    assert len(every) == len(set(every)) > 30 and "" not in every
+    assert not (on_mac and TAKEN_ON_A_MAC & set(every))
+
+
+def test_a_mac_is_shown_its_own_keys(app, monkeypatch):
+    assert keys.with_keys("Press {{key.present}}.") == "Press F11."
+    monkeypatch.setattr(keys, "is_mac", lambda: True)
+    assert keys.with_keys("{{key.present}}") == keys.native("Ctrl+P")
+    assert "| Cmd+Option+Down |" in keys.keys_table() and "Ctrl" not in keys.keys_table()
+
+
+def test_a_mac_moves_only_about_and_quit_to_the_applications_menu(window):
+    moved = {name for name, action in window.commands.items() if action.menuRole() != QAction.MenuRole.NoRole}
+    assert moved == {"about", "quit"}
+    assert set(QKeySequence.keyBindings(QKeySequence.StandardKey.Redo)) <= set(window.commands["redo"].shortcuts())
+
+
+def test_the_menus_dont_reach_the_run_from_behind_the_glossary(opened, window, qtbot):
+    document = opened("stack").document
+    window.perform("glossary")
+    [glossary] = window.satellites
+    glossary.activateWindow()
+    qtbot.waitUntil(glossary.isActiveWindow)
+    assert not window.commands["train"].isEnabled()
+    window.commands["close"].trigger()
+    assert not glossary.isVisible() and window.runs.documents == [document]
+
+
+def test_keys_in_a_detached_view_act_on_its_own_run(opened, window, qtbot, settle):
+    first = opened("stack").document
+    window.perform("window")
+    [detached] = window.satellites
+    second = opened("parse-trees").document
+    detached.activateWindow()
+    qtbot.waitUntil(detached.isActiveWindow)
+    window.commands["epoch"].trigger()
+    settle(first)
+    assert first.moment.is_trained and not second.moment.is_trained
+
+
+def test_the_console_leaves_arrows_with_modifiers_alone(opened, qtbot):
+    console = opened("stack").console
+    console.ask("1 0")
+    qtbot.keyClick(console.prompt, Qt.Key.Key_Up, Qt.KeyboardModifier.AltModifier)
+    assert console.prompt.text() == ""
+    qtbot.keyClick(console.prompt, Qt.Key.Key_Up)
+    assert console.prompt.text() == "1 0"
+
+
+def test_return_asks_what_was_typed_unless_a_suggestion_is_chosen(opened, qtbot):
+    console = opened("translation-generalise").console
+    qtbot.keyClicks(console.prompt, "he is a student")
+    qtbot.waitUntil(console.prompt.suggestions.isVisible)
+    qtbot.keyClick(console.prompt, Qt.Key.Key_Return)
+    assert console.document.current_text == "he is a student"
+    qtbot.keyClicks(console.prompt, "we are student")
+    qtbot.waitUntil(console.prompt.suggestions.isVisible)
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):
+        qtbot.keyClick(console.prompt, key)
+    assert console.prompt.text() == "we are students "
+
+
+def test_presenting_is_sized_for_the_screen_that_the_window_is_on(opened, window, monkeypatch):
+    class Projector:
+        def size(self):
+            return QSize(1600, 900)
+
+    opened("stack")
+    monkeypatch.setattr(window, "screen", Projector)
+    window.perform("present")
+    assert window.isFullScreen() and window.fontMetrics().height() == pytest.approx(900 / 33, abs=2)
+    window.perform("present")
+    assert not window.isFullScreen() and look().zoom == 1
+
+
+def test_a_reopened_run_is_where_it_was(opened, window, user, tmp_path):
+    workspace = opened("translation-generalise")
+    workspace.console.ask("tengo sed")
+    workspace.show_view("clusters")
+    workspace.follow("speed", "1 epoch a second")
+    workspace.lesson.go_to(2)
+    user.path = tmp_path / "a.raam"
+    window.perform("save")
+    window.perform("close")
+    window.runs.open(str(user.path))
+    again = window.runs.workspace
+    assert (again.document.current_text, again.view.key, again.lesson.number) == ("tengo sed", "clusters", 2)
+    assert again.document.trainer.pace.name == "1 epoch a second" and not again.document.is_modified
