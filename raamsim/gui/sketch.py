@@ -40,6 +40,13 @@ class Spot(NamedTuple):
     click: Callable[[QPointF], object] | None
 
 
+class Quote(NamedTuple):
+    """A user's text that had to be shortened."""
+
+    rect: QRectF
+    text: str
+
+
 def cut(rect: QRectF, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> QRectF:
     """The rectangle less these margins."""
     width, height = rect.width() - left - right, rect.height() - top - bottom
@@ -77,6 +84,7 @@ class Sketch:
     def __init__(self, painter: QPainter, font: QFont) -> None:
         self.painter, self.theme = painter, theme()
         self.spots: list[Spot] = []
+        self.quotes: list[Quote] = []
         self._font = font
         self._fonts: dict[tuple[float, bool], tuple[QFont, QFontMetricsF]] = {}
         self.em = self._styled(1, False)[1].height()
@@ -100,6 +108,20 @@ class Sketch:
         self.painter.setPen(QColor(colour or self.theme.ink))
         shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, rect.width() + 1)
         self.painter.drawText(rect, int(align) | Qt.TextFlag.TextDontClip.value, shown)
+
+    def quote(
+        self,
+        rect: QRectF,
+        text: str,
+        align: Align = LEFT,
+        colour: str = "",
+        size: float = 1,
+        bold: bool = False,
+    ) -> None:
+        """A user's text, which may be of any length. If it is shortened, a tooltip gives the whole."""
+        self.text(rect, text, align, colour, size, bold)
+        if self.width(text, size, bold) > rect.width():
+            self.quotes.append(Quote(self.painter.transform().mapRect(rect), text))
 
     def note(self, rect: QRectF, text: str, align: Align = LEFT) -> None:
         self.text(rect, text, align, self.theme.muted, SMALL)
@@ -229,6 +251,7 @@ class Canvas(QWidget):
     def __init__(self, name: str, draw: Callable[[Sketch, QRectF], None], is_clear: bool = False) -> None:
         super().__init__()
         self.spots: list[Spot] = []
+        self.quotes: list[Quote] = []
         self.needs = 1, 1
         self._draw, self._is_clear = draw, is_clear
         self.setAccessibleName(name)
@@ -239,7 +262,7 @@ class Canvas(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(16, 4) * self.fontMetrics().height()
 
-    def draw_on(self, painter: QPainter) -> list[Spot]:
+    def draw_on(self, painter: QPainter) -> Sketch:
         font, em = self.font(), self.fontMetrics().height()
         share = min(1, self.width() / em / self.needs[0], self.height() / em / self.needs[1])
         font.setPointSizeF(font.pointSizeF() * max(share, 0.5))
@@ -248,21 +271,27 @@ class Canvas(QWidget):
             painter.fillRect(self.rect(), QColor(sketch.theme.canvas))
         margin = 0 if self._is_clear else sketch.em * 0.5
         self._draw(sketch, cut(QRectF(self.rect()), margin, margin, margin, margin))
-        return sketch.spots
+        return sketch
 
     def spot_at(self, point: QPointF) -> Spot | None:
         return next((spot for spot in reversed(self.spots) if spot.rect.contains(point)), None)
 
+    def tip_at(self, point: QPointF) -> str:
+        spot = self.spot_at(point)
+        tip = spot.tip(point) if spot and spot.tip else ""
+        wholes = [quote.text for quote in self.quotes if quote.rect.contains(point) and quote.text not in tip]
+        return "\n".join([*wholes, tip]).strip()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self.spots = self.draw_on(painter)
+            sketch = self.draw_on(painter)
+        self.spots, self.quotes = sketch.spots, sketch.quotes
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         spot = self.spot_at(event.position())
         is_clickable = spot and spot.click
         self.setCursor(Qt.CursorShape.PointingHandCursor if is_clickable else Qt.CursorShape.ArrowCursor)
-        text = spot.tip(event.position()) if spot and spot.tip else ""
-        QToolTip.showText(event.globalPosition().toPoint(), tip_text(text), self)
+        QToolTip.showText(event.globalPosition().toPoint(), tip_text(self.tip_at(event.position())), self)
         event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -15,16 +15,19 @@ class Page(QWidget):
         super().__init__()
         self._make = make
         self._content: QWidget | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
 
     @property
     def content(self) -> QWidget:
         if self._content is None:
             self._content = self._make()
-            self.setLayout(column(self._content))
+            self._layout.addWidget(self._content)
         return self._content
 
     def showEvent(self, event: QShowEvent) -> None:
         self.content.show()
+        self._layout.activate()
 
 
 class Tabs(QTabWidget):
