@@ -94,7 +94,7 @@ def question_step(library, carry, inputs):
 
 
 def sequence_case():
-    base = built_in("translation-generalise").with_settings({"test_share": 0})
+    base = built_in("translation-generalise").with_settings({"test_share": 0, "tau": 0.2})
     moment = Moment.untrained(base.changed(network=base.network.replace(ports=base.network.ports[:1], routes=[])))
     port, tolerance = moment.network.ports["english"], np.repeat([0.2, 0.05], [22, 40])
 
