@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import sys
 from typing import Any
@@ -13,6 +12,7 @@ from raamsim.cli.importing import import_file
 from raamsim.cli.options import refuse_repeats
 from raamsim.cli.replicating import replicate
 from raamsim.cli.showing import ask, figure
+from raamsim.cli.streams import prepare_output
 from raamsim.cli.training import train
 from raamsim.errors import UserError
 
@@ -75,7 +75,6 @@ commands.add_command(figure)
 def main() -> None:
     # These products are too small to gain from threads, and idle ones spin on the trainer's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    commands(prog_name="raamsim")
+    prepare_output()
+    # On Windows, click would take the [ ], *, ~ and % of a sentence for file patterns and variables.
+    commands(prog_name="raamsim", windows_expand_args=False)

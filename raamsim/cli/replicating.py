@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     help="Repeat the runs for each value of a setting. Give several for every combination.",
 )
 @json_option
-@click.option("--csv", "csv_file", type=FILE, help="Write a row for each run.")
+@click.option("--csv", "csv_file", type=FILE, help="Write a row for each run, to a .csv or an .xlsx.")
 def replicate(
     scenario: str,
     seeds: int,
@@ -84,11 +84,11 @@ def _refuse_clashes(fixed: dict[str, object], grid: dict[str, list[object]]) -> 
 
 
 def _keep_table(outcomes: list[Report], csv_file: Path) -> None:
-    from raamsim.data.files import write_csv
+    from raamsim.data.exporting import write_table
     from raamsim.scenario.replication import table
 
     is_complete = all(outcome["status"] != "cancelled" for outcome in outcomes)
-    keep(lambda path: write_csv(path, table(outcomes)), csv_file, is_complete, "the finished runs")
+    keep(lambda path: write_table(path, table(outcomes)), csv_file, is_complete, "the finished runs")
 
 
 def _as_json(outcomes: list[Report]) -> dict[str, Any]:

@@ -25,6 +25,7 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
     As in the window's console, TEXT may also be "similar ..." or an analogy, "a - b + c".
     """
     from raamsim.analysis.requests import reply
+    from raamsim.data.files import decode_text
 
     moment = _open(run_file).moment
     if route:
@@ -34,7 +35,13 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
     if text is not None:
         click.echo(reply(moment.network, text, route).text)
         return
-    for number, line in enumerate(sys.stdin, 1):
+    for number, content in enumerate(sys.stdin.buffer, 1):
+        try:
+            line = decode_text(content, lines_before=number - 1)
+        except UserError as error:
+            click.echo(f"raamsim: {error}", err=True)
+            click.echo()
+            continue
         try:
             click.echo(reply(moment.network, line, route).text)
         except UserError as error:
@@ -45,18 +52,19 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
 @click.command()
 @click.argument("run_file", metavar="RUN.raam")
 @click.argument("view")
-@click.option("--out", required=True, type=FILE, help="A .png, .svg or .pdf, or .csv for the data.")
+@click.option("--out", required=True, type=FILE, help="A .png, .svg or .pdf, or a .csv or .xlsx for the data.")
 @click.option("--item", help="The sentence, tree or question to show.")
 @click.option("--size", type=(click.IntRange(300, 4000), click.IntRange(200, 4000)), default=(1100, 620))
 @click.option("--dark", is_flag=True, help="Use the dark theme.")
 def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[int, int], dark: bool) -> None:
     """Draw a view, such as network, step, curves, map or weights."""
+    from raamsim.data.exporting import names_table
     from raamsim.gui.launch import start_offscreen
     from raamsim.scenario.catalogue import files_read
     from raamsim.scenario.outputs import check_output
 
     saved = _open(run_file)
-    check_output(out, "table" if out.suffix.lower() == ".csv" else "figure", files_read(run_file))
+    check_output(out, "table" if names_table(out) else "figure", files_read(run_file))
     start_offscreen()
     from raamsim.gui.figures import draw_figure
 

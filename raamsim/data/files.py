@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import errno
 import io
 import os
 import re
@@ -18,6 +19,10 @@ from raamsim.errors import UserError
 from raamsim.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
+# A spreadsheet may also start a cell after a semicolon, a tab or a line break, even within quotes.
+_CELL_START = r"(?:^|(?<=[;\t\r\n]))"
+# Text that has an apostrophe already gets another, so that taking one away is always right.
+_BEFORE_FORMULA = r"""(?=['"\s]*[=+\-@])"""
 
 
 @contextmanager
@@ -38,16 +43,16 @@ def read_bytes(path: Path) -> bytes:
         return file.read(size or MAX_FILE_BYTES)  # A pipe has no size.
 
 
-def decode_text(content: bytes) -> str:
+def decode_text(content: bytes, lines_before: int = 0) -> str:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        where = len(content[: error.start + 1].splitlines())
+        where = len(error.object[: error.start + 1].splitlines())
     else:
         if "\0" not in text:
             return text
         where = len(text[: text.index("\0") + 1].splitlines())
-    raise UserError(f'line {where} is not UTF-8 text. Save the file as UTF-8 ("CSV UTF-8") or .xlsx.')
+    raise UserError(f'line {lines_before + where} is not UTF-8 text. Save the file as UTF-8 ("CSV UTF-8") or .xlsx.')
 
 
 def open_zip(content: bytes) -> zipfile.ZipFile:
@@ -76,13 +81,29 @@ def require_writable(path: Path) -> None:
         pass
 
 
+def is_read_only_folder(folder: Path) -> bool:
+    """Found by trying, because on Windows `os.access` calls every folder writable. A full one isn't read-only."""
+    draft = _draft_in(folder)
+    try:
+        draft.touch(exist_ok=False)
+    except OSError as error:
+        return isinstance(error, PermissionError) or error.errno == errno.EROFS
+    draft.unlink()
+    return False
+
+
+def _draft_in(folder: Path) -> Path:
+    """Not from `tempfile`, which on Windows tries names without end in a folder that refuses them."""
+    return folder / f".{uuid.uuid4().hex}.tmp"
+
+
 @contextmanager
 def _drafting(path: Path) -> Iterator[tuple[Path, Path]]:
     """Yields an empty draft, and the file that it may replace. No draft is left behind."""
     with naming(path):
         _require_replaceable(path)
         target = path.resolve()
-        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+        draft = _draft_in(target.parent)
         try:
             draft.touch(exist_ok=False)
         except OSError as error:
@@ -119,11 +140,6 @@ def _explaining_locks() -> Iterator[None]:
         ) from None
 
 
-def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """With a byte-order mark, by which spreadsheets know UTF-8."""
-    write_atomically(path, spreadsheet_text(rows).encode("utf-8-sig"))
-
-
 def spreadsheet_text(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(map(spreadsheet_cell, row) for row in rows)
@@ -131,13 +147,15 @@ def spreadsheet_text(rows: Iterable[Sequence[object]], delimiter: str = ",") -> 
 
 
 def from_spreadsheet(cell: str) -> str:
-    """Without the apostrophe that `spreadsheet_cell` adds."""
-    return cell[1:] if cell.startswith("'") and spreadsheet_cell(cell[1:]) == cell else cell
+    """Without the apostrophes that `spreadsheet_cell` adds."""
+    text = re.sub(_CELL_START + "'" + _BEFORE_FORMULA, "", cell)
+    return text if spreadsheet_cell(text) == cell else cell
 
 
 def spreadsheet_cell(value: object) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     if not isinstance(value, str):
         return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
-    is_formula = value.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(value)
-    return f"'{value}" if is_formula else value
+    if _NUMBER.fullmatch(value):
+        return value
+    return re.sub(_CELL_START + _BEFORE_FORMULA, "'", value)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import pickle
+import uuid
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
@@ -20,8 +22,25 @@ def with_disk_cache(compiled: Any) -> Any:
     return compiled
 
 
+class _TriedOnce:
+    """Replaces numba's test of a folder. That uses `tempfile`, which on Windows never gives up on a read-only one."""
+
+    def ensure_cache_path(self: Any) -> None:
+        folder = Path(self.get_cache_path())
+        folder.mkdir(parents=True, exist_ok=True)
+        probe = folder / f"{uuid.uuid4().hex}.tmp"
+        probe.touch(exist_ok=False)
+        probe.unlink()
+
+
+def _tried_once(locator: type) -> type:
+    return type(locator.__name__, (_TriedOnce, locator), {})
+
+
 class _CheckedCode(CompileResultCacheImpl):
     """Stores a checksum with the machine code: running damaged code would crash the process."""
+
+    _locator_classes: ClassVar = [_tried_once(locator) for locator in CompileResultCacheImpl._locator_classes]
 
     def __init__(self, function: Any) -> None:
         super().__init__(function)

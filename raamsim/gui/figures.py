@@ -10,7 +10,8 @@ from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
 
-from raamsim.data.files import write_atomically, write_csv
+from raamsim.data.exporting import names_table, write_table
+from raamsim.data.files import write_atomically
 from raamsim.errors import UserError
 from raamsim.gui.document import Document
 from raamsim.gui.jobs import engine_loading
@@ -21,7 +22,13 @@ from raamsim.gui.views.registry import views_for
 from raamsim.scenario.outputs import check_table
 from raamsim.scenario.runfile import Saved
 
-FORMATS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF drawing", ".csv": "The data, as CSV"}
+FORMATS = {
+    ".png": "PNG picture",
+    ".svg": "SVG drawing",
+    ".pdf": "PDF drawing",
+    ".csv": "The data, as CSV",
+    ".xlsx": "The data, as an Excel workbook",
+}
 
 
 class Drawable(Protocol):
@@ -75,8 +82,8 @@ def export(view: View, path: Path) -> None:
     if suffix not in FORMATS:
         raise UserError(f"{path}: the name should end in one of {', '.join(FORMATS)}.")
     view.complete()
-    if suffix == ".csv":
-        write_csv(path, view.data())
+    if names_table(path):
+        write_table(path, view.data())
     else:
         write_atomically(path, encoded(view, suffix))
 
@@ -107,7 +114,7 @@ def draw_figure(saved: Saved, key: str, path: Path, item: str | None, size: tupl
         if item:
             document.point_at(document.network.query(item))
         view = unseen_view(document, key, size)
-        if path.suffix.lower() == ".csv":
+        if names_table(path):
             # Later headings name units and items, which differ from run to run.
             check_table(path, list(next(iter(view.data())))[:2])
         export(view, path)

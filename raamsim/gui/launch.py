@@ -100,7 +100,8 @@ def prepare(app: QApplication) -> None:
     app.setOrganizationName("raamsim")
     app.setApplicationName("raamsim")
     # The trainer needs Python's lock only briefly, and must not wait 5 ms for it each time.
-    sys.setswitchinterval(0.0001)
+    # Windows waits in whole milliseconds, so there a shorter wait would be none, and the thread would spin.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
     # A collection on a worker thread could destroy Qt objects there, so only this thread collects.
     gc.disable()
     timer = QTimer(app, interval=500)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, Signal
 
-from raamsim.data.files import naming, write_atomically
+from raamsim.data.files import is_read_only_folder, naming, write_atomically
 from raamsim.errors import UserError
 
 if TYPE_CHECKING:
@@ -77,7 +76,7 @@ class Recovery(QObject):
             if not self.folder.exists():
                 return []
             copies = sorted(path for path in self.folder.iterdir() if path.suffix == ".raam")
-            if copies and not os.access(self.folder, os.W_OK):
+            if copies and is_read_only_folder(self.folder):
                 raise UserError("this folder holds copies, but is read-only. File › Open will open them.")
         return [path for path in copies if self._is_abandoned(path)]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from raamsim.data.exporting import is_exported_workbook, names_table
 from raamsim.data.files import naming, read_bytes
 from raamsim.errors import UserError
 from raamsim.scenario.opening import open_any
@@ -24,10 +25,10 @@ def _description(path: Path) -> str:
     try:
         moment, notebook = open_any(path)
     except UserError:
-        if path.suffix.lower() == ".csv":
-            # Nothing tells an exported table from the user's own.
-            return "may hold your own data"
-        return "is an earlier export" if _is_export(path) else "is a file of another kind, or from another program"
+        if _is_export(path):
+            return "is an earlier export"
+        # Nothing tells an exported CSV file from the user's own.
+        return "may hold your own data" if names_table(path) else "is a file of another kind, or from another program"
     if any(notebook.answers.values()):
         return f"is a saved run that holds the answers of {notebook.student or 'a student'}"
     if moment.is_trained:
@@ -37,6 +38,9 @@ def _description(path: Path) -> str:
 
 def _is_export(path: Path) -> bool:
     try:
+        if names_table(path):
+            with naming(path):
+                return is_exported_workbook(read_bytes(path))
         if path.suffix.lower() == ".html":
             with naming(path):
                 return f"<title>{REPORT_TITLE}".encode() in read_bytes(path)

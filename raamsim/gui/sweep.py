@@ -12,7 +12,8 @@ from PySide6.QtGui import QCloseEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from raamsim.analysis.scores import describe as score_title
-from raamsim.data.files import write_atomically, write_csv
+from raamsim.data.exporting import names_table, write_table
+from raamsim.data.files import write_atomically
 from raamsim.gui import dialogs, figures
 from raamsim.gui.document import Document
 from raamsim.gui.jobs import Job
@@ -21,7 +22,7 @@ from raamsim.gui.views.plotted import LINE_STYLES, Entry, KeyedPlots
 from raamsim.gui.widgets import Choice, button, column, describe, label, row, spin
 from raamsim.scenario import replication
 from raamsim.scenario.reports import Report
-from raamsim.scenario.schema import SETTINGS, Scenario
+from raamsim.scenario.schema import SETTINGS
 
 _NOTHING = "nothing: seeds only"
 _USUAL_VALUES = {"objects": "2, 3, 4, 5, 6", "mu": "0, 0.25, 0.5, 0.75", "jitter": "0, 1e-7, 1e-5, 1e-3, 1e-2"}
@@ -56,7 +57,7 @@ class Sweep(QWidget):
         self.run_button = button("Run", "Train every run, on all cores", self._toggle, "primary")
         self._progress.setAccessibleName("Progress")
         self.measure = Choice("Figure to plot", self._plot)
-        self._export_button = button("Export…", "Save the plot, or a row for each run as CSV", self._export)
+        self._export_button = button("Export…", "Save the plot, or a row for each run as CSV or .xlsx", self._export)
         self.status = label("Choose what to vary, then press Run.", "muted", wrap=True)
         self.notice = label("", wrap=True)
         self.notice.hide()
@@ -231,8 +232,8 @@ class Sweep(QWidget):
     def _export(self) -> None:
         path = dialogs.file_to_save(self, "Export", f"{self.scenario.name} sweep", figures.FORMATS)
         with dialogs.reporting(self):
-            if path and path.suffix.lower() == ".csv":
-                write_csv(path, replication.table(self.outcomes))
+            if path and names_table(path):
+                write_table(path, replication.table(self.outcomes))
             elif path:
                 write_atomically(path, figures.encoded(self, path.suffix.lower()))
 

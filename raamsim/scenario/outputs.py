@@ -11,7 +11,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Literal
 
-from raamsim.data.files import naming, require_writable, spreadsheet_text
+from raamsim.data.exporting import has_first_headings, is_exported_workbook
+from raamsim.data.files import naming, require_writable
 from raamsim.errors import UserError
 from raamsim.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 from raamsim.scenario import catalogue
@@ -23,10 +24,10 @@ _KIND_OF_SUFFIX = {
     ".json": "scenario",
     ".csv": "table",
     ".tsv": "table",
+    ".xlsx": "table",
     ".png": "figure",
     ".svg": "figure",
     ".pdf": "figure",
-    ".xlsx": "workbook",
     ".html": "web page",
 }
 _USUAL_SUFFIX = {"run": ".raam", "scenario": ".json", "table": ".csv", "figure": ".png"}
@@ -65,9 +66,8 @@ def check_output(
 def check_table(path: Path, first_headings: Sequence[object], inputs: Collection[Path] = ()) -> None:
     """As `check_output`. A user's data is a table too, so an existing one must also start as the new one will."""
     check_output(path, "table", inputs)
-    start = spreadsheet_text([first_headings]).rstrip("\r\n").encode("utf-8-sig")
     with naming(path):
-        if _holds_anything(path) and not _content(path).startswith(start):
+        if _holds_anything(path) and not has_first_headings(_content(path), first_headings):
             raise UserError("this file holds a table with other columns. Choose another name, or delete it first.")
 
 
@@ -99,7 +99,7 @@ def _kind_of_content(path: Path) -> OutputKind | None:
     content = _content(path)
     if {"format", "network", "corpus"} <= _json_object(content).keys():
         return "scenario"
-    if content.startswith(codecs.BOM_UTF8):
+    if content.startswith(codecs.BOM_UTF8) or is_exported_workbook(content):
         return "table"
     is_png = content.startswith(b"\x89PNG")
     is_svg = content.startswith(b"<") and b"<svg" in content[:1000]

@@ -1,5 +1,7 @@
 import errno
 import os
+import tempfile
+from pathlib import Path
 
 import numba
 import pytest
@@ -68,7 +70,30 @@ def test_a_damaged_file_that_cant_be_replaced_costs_only_time(folder):
 
 def test_with_no_folder_to_write_to_it_compiles(monkeypatch):
     monkeypatch.setattr(os, "makedirs", lambda *_, **__: full_disk())
+    monkeypatch.setattr(Path, "mkdir", lambda *_, **__: full_disk())
     assert [start(), start()] == [(14, False), (14, False)]
+
+
+def test_a_read_only_folder_on_windows_is_tried_once(folder, monkeypatch):
+    tried, open_file = [], os.open
+
+    def refuse_folder(path, *arguments, **options):
+        if Path(path).is_relative_to(folder):
+            tried.append(path)
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return open_file(path, *arguments, **options)
+
+    class WindowsOs:
+        name = "nt"
+
+        def __getattr__(self, name):
+            return getattr(os, name)
+
+    monkeypatch.setattr(os, "open", refuse_folder)
+    monkeypatch.setattr(tempfile, "_os", WindowsOs())
+    monkeypatch.setattr(tempfile, "TMP_MAX", 50)  # Over two billion on Windows.
+    cache = with_disk_cache(numba.njit(double))._cache
+    assert len(tried) == 1 and not Path(cache.cache_path).is_relative_to(folder)
 
 
 def test_an_older_versions_code_is_never_run(folder, monkeypatch):

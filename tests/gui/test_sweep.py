@@ -1,4 +1,5 @@
 import pytest
+from openpyxl import load_workbook
 
 from raamsim.scenario import replication
 
@@ -23,6 +24,9 @@ def test_a_diverging_run_costs_no_other_run(sweep, user, tmp_path):
     sweep._export()
     rows = user.path.read_text("utf-8-sig").splitlines()
     assert [row.rpartition(",")[2] for row in rows] == ["status", "diverged", "finished"]
+    user.path = tmp_path / "sweep.xlsx"
+    sweep._export()
+    assert [row[-1] for row in load_workbook(user.path).active.values] == ["status", "diverged", "finished"]
 
 
 def test_cancel_keeps_the_finished_runs(sweep, qtbot):

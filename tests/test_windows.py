@@ -1,0 +1,90 @@
+"""What Windows does differently, imitated on any system."""
+
+import errno
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import click
+import pytest
+from helpers import trained
+from test_cli import cli
+
+import raamsim.cli
+from raamsim.data.files import decode_text
+from raamsim.errors import UserError
+from raamsim.gui import launch, recovery
+
+WITH_WINDOWS_PIPE = """
+import errno, io, sys
+from raamsim.cli import main
+
+class Pipe(io.FileIO):
+    def write(self, content):
+        try:
+            return super().write(content)
+        except BrokenPipeError:
+            raise OSError(errno.EINVAL, "Invalid argument") from None
+
+sys.stdout = sys.__stdout__ = io.TextIOWrapper(io.BufferedWriter(Pipe(1, "w", closefd=False)))
+main()
+"""
+
+
+@pytest.mark.parametrize("arguments", ["list", "--help", "train stack --set epochs=1"])
+def test_a_closed_pipe_ends_a_command_quietly(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-c", WITH_WINDOWS_PIPE, *arguments.split()]
+    result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, encoding="utf-8")
+    os.close(writer)
+    assert result.returncode == 1 and "Error" not in result.stderr
+
+
+def test_arguments_are_not_expanded(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a").touch()
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(raamsim.cli, "prepare_output", lambda: None)
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    monkeypatch.setattr(sys, "argv", ["raamsim", "train", "[ab]"])
+    with pytest.raises(SystemExit):
+        raamsim.cli.main()
+    assert "[ab]" in capsys.readouterr().err
+
+
+def test_piped_input_is_read_as_a_file_is(tmp_path):
+    trained("translation-memorise").save(tmp_path / "a.raam")
+    piped = "we are old\r\n".encode("utf-8-sig") + "tengo sueño\r\n".encode("cp1252") + b"we are old\r\n"
+    result = cli("ask", tmp_path / "a.raam", stdin=piped)
+    first, second, third = result.stdout.splitlines()
+    assert first == third != "" and second == ""
+    with pytest.raises(UserError, match="line 2 is not UTF-8") as for_a_file:
+        decode_text(piped)
+    assert result.stderr == f"raamsim: {for_a_file.value}\n"
+
+
+def test_a_byte_order_mark_doesnt_shift_the_line_reported():
+    with pytest.raises(UserError, match="line 2 "):
+        decode_text(b"\xef\xbb\xbfabc\n\xf1")
+
+
+def test_the_switch_interval_is_a_whole_millisecond(qapp, monkeypatch):
+    intervals = []
+    monkeypatch.setattr(launch, "sys", SimpleNamespace(platform="win32", setswitchinterval=intervals.append))
+    monkeypatch.setattr(launch, "gc", SimpleNamespace(disable=lambda: None))
+    monkeypatch.setattr(launch, "_collect", lambda: None)
+    launch.prepare(qapp)
+    assert intervals == [0.001]
+
+
+def test_a_read_only_recovery_folder_is_noticed(qapp, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    (tmp_path / "owner-copy.raam").touch()
+    monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(UserError, match="read-only"):
+        patch.setattr(os, "open", refuse)
+        recovery.Recovery(qapp).left_behind()
