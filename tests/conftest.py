@@ -14,3 +14,10 @@ def pytest_configure(config):
     from raamsim.engine.learner import Learner
 
     Learner.warm_up()
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = [report for report in terminalreporter.stats.get("skipped", []) if "journeys/" in report.nodeid]
+    if skipped:
+        reason = skipped[0].longrepr[2].removeprefix("Skipped: ")
+        terminalreporter.write_line(f"Skipped {len(skipped)} tests in tests/journeys: {reason}.", yellow=True)

@@ -1,0 +1,111 @@
+"""What people often do in raamsim, in a few clicks and keys."""
+
+import re
+
+
+def open_experiment(person, title):
+    person.click(title, "label")
+    person.find("field", "Console", has_focus=True)
+    person.until(lambda: epoch(person) == 0, "an untrained network")
+
+
+def epoch(person):
+    for bar in person.things("progress", "Progress"):
+        if match := re.match(r"epoch ([\d,]+)", bar.text):
+            return int(match[1].replace(",", ""))
+    return None
+
+
+def reaches_epoch(person, number):
+    person.until(lambda: epoch(person) == number and not person.things("button", text="Pause"), f"epoch {number}")
+
+
+def finishes_training(person):
+    person.find("button", text="Train on")
+
+
+def train(person):
+    person.press("F5")
+    finishes_training(person)
+
+
+def answers(person):
+    return person.find("page", "Answers").text
+
+
+def is_answered(person, text):
+    """The line with the answer to just this text."""
+    pattern = rf"› {re.escape(text)} +→.*"
+    return person.until(lambda: re.search(pattern, answers(person)), f"an answer to {text!r}")[0]
+
+
+def ask(person, text):
+    person.click("Console", "field")
+    person.type(f"{text}\n")
+    return is_answered(person, text)
+
+
+def show(person, *tabs):
+    for tab in tabs:
+        person.click(kind="tab", text=tab)
+        person.find("tab", text=tab, is_chosen=True)
+
+
+def runs(person):
+    return person.things("tab", name="Open runs")[1:]
+
+
+def has_runs(person, count):
+    person.until(lambda: len(runs(person)) == count, f"{count} open runs")
+
+
+def name_file(person, dialog, path):
+    person.until(lambda: person.window()["is_modal"] and person.window()["title"] == dialog, f"the dialog {dialog}")
+    person.find("field", has_focus=True)
+    person.press("Ctrl+A")
+    person.type(f"{path}\n")
+    person.until(lambda: dialog not in person.titles(), "the file dialog to close")
+
+
+def is_written(person, path):
+    person.until(path.exists, f"the file {path.name}")
+    return path.read_bytes()
+
+
+def is_presenting(person):
+    window = person.window()
+    return window["is_full_screen"] and window["size"] == [person.app.desktop.width, person.app.desktop.height]
+
+
+def starts_presenting(person):
+    person.until(lambda: is_presenting(person), "a full screen")
+
+
+def stops_presenting(person):
+    person.until(lambda: not person.window()["is_full_screen"] and len(person.titles()) == 1, "only the main window")
+
+
+def present(person):
+    person.press("F11")
+    starts_presenting(person)
+
+
+def close_run(person):
+    """Without saving."""
+    left = len(runs(person)) - 1
+    person.press("Ctrl+W")
+    person.until(lambda: person.window()["is_modal"] or len(runs(person)) == left, "the run to close")
+    if person.window()["is_modal"]:
+        person.click("Don't save")
+    person.until(lambda: not person.window()["is_modal"] and len(runs(person)) == left, "the run to close")
+
+
+def tidy_up(person):
+    """Back to the gallery, as at the first launch."""
+    while len(person.titles()) > 1:
+        person.close_window()
+    while runs(person):
+        if not runs(person)[-1].is_chosen:
+            person.click_first(lambda: runs(person)[-1:], "the last run")
+            person.until(lambda: runs(person)[-1].is_chosen, "the last run")
+        close_run(person)
