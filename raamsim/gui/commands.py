@@ -78,7 +78,7 @@ MENUS: dict[str, list[Command | str | None]] = {
         Command(
             "export",
             "&Export View…",
-            "Save this view as PNG, SVG or PDF, or its data as CSV",
+            "Save this view as PNG, SVG or PDF, or its data as CSV or .xlsx",
             "Ctrl+E",
             "view",
             "export",
