@@ -63,6 +63,20 @@ def test_the_answer_key_has_an_answer_for_each_exercise():
 
 
 def test_the_stated_limits_are_the_real_ones():
-    stated = text("docs/own-data.md").partition("## Limits")[2].replace("20 million", "20,000,000")
-    for name in (name for name in dir(limits) if name.startswith("MAX_")):
-        assert f"{getattr(limits, name) // (2**20 if name.endswith('BYTES') else 1):,}" in stated
+    names_by_row = {
+        "Items": ["ITEMS"],
+        "Words in a lexicon, and units in a code": ["WORDS", "CODE_WIDTH"],
+        "Words in a sentence": ["SENTENCE_WORDS"],
+        "A tree's words, depth and valence": ["TREE_WORDS", "TREE_DEPTH", "VALENCE"],
+        "Hidden units, and so the words of Allen's network": ["HIDDEN"],
+        "Ports, and weights": ["PORTS", "WEIGHTS"],
+        "A file, and what it unpacks to": ["FILE_BYTES", "UNPACKED_BYTES"],
+    }
+    multiples = {"": 1, " million": 10**6, " MB": 2**20}
+    table = text("docs/own-data.md").partition("## Limits")[2]
+    stated = {}
+    for what, cell in re.findall(r"^\| (.+) \| (\d.*) \|$", table, re.MULTILINE):
+        figures = re.findall(r"(\d+(?:,\d{3})*)( million| MB)?", cell)
+        for name, (digits, unit) in zip(names_by_row[what], figures, strict=True):
+            stated[f"MAX_{name}"] = int(digits.replace(",", "")) * multiples[unit]
+    assert stated == {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}

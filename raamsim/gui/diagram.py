@@ -204,7 +204,8 @@ class Diagram:
                 span = min(sketch.width(text, size, is_name) + 8, wide.width()) * bool(text)
                 plate = QRectF(rect.center().x() - span / 2, rect.top() + top, span, em)
                 sketch.box(plate, sketch.theme.canvas, radius=3)
-                sketch.text(plate, text, CENTRE, colour, size, is_name)
+                write = sketch.text if is_name else sketch.quote
+                write(plate, text, CENTRE, colour, size, is_name)
             return
         near, far = (
             (-em - 4, -2.1 * em - 4) if group.role == "output" else (rect.height() + 4, rect.height() + 1.1 * em + 4)
@@ -218,7 +219,7 @@ class Diagram:
             span = min(sketch.width(content or name) + 2, right - left)
             start = min(max(block.rect.center().x() - span / 2, left), right - span)
             ink = sketch.theme.ink if content else sketch.theme.muted
-            sketch.text(QRectF(start, rect.top() + near, span, em), content or name, LEFT, ink)
+            sketch.quote(QRectF(start, rect.top() + near, span, em), content or name, LEFT, ink)
 
     def _lines(self, link: Link, is_active: bool) -> None:
         matrix, theme = self.matrices[link], self.sketch.theme

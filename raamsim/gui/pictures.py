@@ -28,7 +28,7 @@ def draw_sentence(sketch: Sketch, rect: QRectF, words: Structure, marked: Path |
         if box.bottom() <= rect.bottom() + 1:
             is_marked = marked == (at,)
             sketch.box(box, sketch.theme.glow if is_marked else "", colour if is_marked else sketch.theme.rule, 1.4, 4)
-            sketch.text(box, str(word), CENTRE, "", size, is_marked)
+            sketch.quote(box, str(word), CENTRE, "", size, is_marked)
 
 
 def draw_tree(sketch: Sketch, rect: QRectF, tree: Structure, marked: Path | None, colour: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QValidator
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QSpinBox, QWidget
 
 from raamsim.gui.changing import apply_edit, apply_setting_soon
 from raamsim.gui.document import Document
@@ -47,6 +47,8 @@ class SettingsForm(Panel):
         self._forms = {tier: QFormLayout() for tier in ("live", "basic", "advanced")}
         for name, editor in self.editors.items():
             title = label(str(SETTINGS[name].field.title), wrap=True)
+            # Otherwise a form gives a label less than two lines' height.
+            title.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
             title.setToolTip(editor.toolTip())
             self._forms[SETTINGS[name].tier].addRow(title, editor)
         self._advanced = boxed(self._forms["advanced"])

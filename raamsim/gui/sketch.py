@@ -126,18 +126,24 @@ class Sketch:
     def note(self, rect: QRectF, text: str, align: Align = LEFT) -> None:
         self.text(rect, text, align, self.theme.muted, SMALL)
 
-    def paragraph(self, rect: QRectF, text: str, align: Align = TOP, colour: str = "", size: float = 1) -> float:
+    def paragraph(
+        self, rect: QRectF, text: str, align: Align = TOP, colour: str = "", size: float = 1, bold: bool = False
+    ) -> float:
         """Wrapped text. Returns its height."""
-        self.painter.setFont(self._styled(size, False)[0])
+        self.painter.setFont(self._styled(size, bold)[0])
         self.painter.setPen(QColor(colour or self.theme.ink))
         flags = int(align) | Qt.TextFlag.TextWordWrap.value
         self.painter.drawText(rect, flags, text)
         return self.painter.boundingRect(rect, flags, text).height()
 
-    def heading(self, rect: QRectF, title: str, explanation: str = "") -> QRectF:
-        """Returns the room left beneath."""
-        self.text(band(rect, 0, self.em), title, bold=True)
-        below = cut(rect, top=self.em * 1.1)
+    def heading(self, rect: QRectF, title: str, explanation: str = "", is_quoted: bool = False) -> QRectF:
+        """Returns the room left beneath. The title wraps, unless it quotes the user."""
+        if is_quoted:
+            self.quote(band(rect, 0, self.em), title, bold=True)
+            height = self.em
+        else:
+            height = self.paragraph(rect, title, bold=True)
+        below = cut(rect, top=height + self.em * 0.1)
         used = self.paragraph(below, explanation, TOP, self.theme.muted, SMALL) if explanation else 0
         return cut(below, top=used + self.em * 0.4)
 
@@ -219,7 +225,7 @@ class Sketch:
         for at, (name, value) in enumerate(entries[: max(1, int(rect.height() / pitch))]):
             line = band(rect, at * pitch, self.em)
             track = cut(line, names, self.em * 0.2, self.width(" 0.000"), self.em * 0.2)
-            self.text(cut(line, right=line.width() - names + 4), name, bold=not at)
+            self.quote(cut(line, right=line.width() - names + 4), name, bold=not at)
             self.box(track, self.theme.window, radius=2)
             self.box(
                 cut(track, right=track.width() * (1 - min(max(value / full, 0), 1))),

@@ -6,6 +6,7 @@ import html
 from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -28,6 +29,7 @@ from raamsim.gui.theme import icon, look
 
 Handler = Callable[[], object]
 Member = QWidget | QLayout | str | None
+_ANGLE_PER_NOTCH = 120
 
 
 def tip_text(text: str) -> str:
@@ -134,6 +136,20 @@ def slider(name: str, high: int, on_change: Handler, tip: str = "") -> QSlider:
     made.setPageStep(max(1, high // 10))
     made.valueChanged.connect(lambda _: on_change())
     return made
+
+
+class Wheel:
+    """Counts scrolling in whole steps. The remainder is kept, as a trackpad sends many tiny movements."""
+
+    def __init__(self, steps_per_notch: int) -> None:
+        self._angle_per_step = _ANGLE_PER_NOTCH / steps_per_notch
+        self._angle = 0.0
+
+    def steps(self, event: QWheelEvent) -> int:
+        self._angle += event.angleDelta().y()
+        steps = int(self._angle / self._angle_per_step)
+        self._angle -= steps * self._angle_per_step
+        return steps
 
 
 def set_quietly(control: QSlider | QSpinBox, value: int, high: int | None = None) -> None:

@@ -42,6 +42,8 @@ def test_every_view_draws_and_exports(name, opened, tmp_path):
         assert picture.size() == view.figure.size() * 2 and colours(picture) > 20
         assert ET.parse(tmp_path / f"{key}.svg").find(".//{*}text") is not None
         assert ET.parse(tmp_path / f"{key}.svg").find(".//{*}path[@vector-effect='non-scaling-stroke']") is None
+        fonts = {text.get("font-family") for text in ET.parse(tmp_path / f"{key}.svg").iterfind(".//{*}text")}
+        assert fonts == {f"'{view.font().family()}', Helvetica, Arial, sans-serif"}
         assert (tmp_path / f"{key}.pdf").read_bytes().startswith(b"%PDF")
         assert len((tmp_path / f"{key}.csv").read_text("utf-8-sig").splitlines()) > 1
 
@@ -158,7 +160,7 @@ def test_the_console(opened, qtbot):
     )
     assert f"should be: {dataset.text('spanish', wrong)}" in said(dataset.text("english", wrong))
     qtbot.keyClicks(console.prompt, "tengo suen")
-    qtbot.keyClick(console.prompt.popup, Qt.Key.Key_Tab)
+    qtbot.keyClick(console.prompt, Qt.Key.Key_Tab)
     assert console.prompt.text() == "tengo sueño "
     for _ in range(2):
         qtbot.keyClick(console.prompt, Qt.Key.Key_Up)

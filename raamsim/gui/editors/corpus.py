@@ -15,6 +15,7 @@ from raamsim.errors import UserError
 from raamsim.gui import dialogs
 from raamsim.gui.document import Document
 from raamsim.gui.editors.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
+from raamsim.gui.keys import native
 from raamsim.gui.theme import theme
 from raamsim.gui.widgets import Choice, boxed, button, column, describe, label, row
 from raamsim.models.network import Network
@@ -116,7 +117,9 @@ class CorpusEditor(Editor):
             None,
         )
         self.setLayout(column(controls, self.grid, self._correcting, self.message, margin=4))
-        self.say("Double-click a cell to change it. Ctrl+C and Ctrl+V work with a spreadsheet.")
+        self.say(
+            f"Double-click a cell to change it. {native('Ctrl+C')} and {native('Ctrl+V')} work with a spreadsheet."
+        )
 
     def rebuild(self) -> None:
         scenario, dataset = self.document.scenario, self.document.network.dataset

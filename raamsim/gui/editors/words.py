@@ -19,6 +19,7 @@ from raamsim.errors import UserError
 from raamsim.gui import dialogs
 from raamsim.gui.document import Document
 from raamsim.gui.editors.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
+from raamsim.gui.keys import native
 from raamsim.gui.sketch import CENTRE, Sketch
 from raamsim.gui.theme import colour_scale, theme
 from raamsim.gui.widgets import Choice, button, column, label, row, set_tone
@@ -179,7 +180,8 @@ class WordsEditor(Editor):
             None,
         )
         self.setLayout(column(controls, self.grid, self.verdict, self.message, margin=4))
-        self.say("Click or drag to paint, or type a value from 0 to 1. Ctrl+C and Ctrl+V work with a spreadsheet.")
+        keys = f"{native('Ctrl+C')} and {native('Ctrl+V')}"
+        self.say(f"Click or drag to paint, or type a value from 0 to 1. {keys} work with a spreadsheet.")
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:

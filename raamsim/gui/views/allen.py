@@ -62,7 +62,7 @@ def draw_rows(
     margin = min(max(sketch.width(name, SMALL, True) for name in names) + 10, rect.width() / 3)
     grid = cut(band(rect, 0, pitch * len(names)), margin)
     for at, name in enumerate(names):
-        sketch.text(
+        sketch.quote(
             QRectF(rect.left(), grid.top() + at * pitch, margin - 5, pitch), name, RIGHT, "", size, name in bold
         )
     sketch.cells(grid, matrix, limit)

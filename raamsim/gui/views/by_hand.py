@@ -86,7 +86,10 @@ class ByHandView(DrawnView):
             self.blend.value()
         )
         room = sketch.heading(
-            rect, title, self._problem or "Drag a bar to set that hidden unit. The ticks are its own values."
+            rect,
+            title,
+            self._problem or "Drag a bar to set that hidden unit. The ticks are its own values.",
+            is_quoted=True,
         )
         names = [name for name in self._scores if name.count(".") == 1]
         lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * em
@@ -150,7 +153,7 @@ class ByHandView(DrawnView):
             sketch.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}" + f", {weak} weak" * bool(weak))
             colour = sketch.theme.colour(self.document.network.colour(route.target))
             size = 1.15 if sketch.width(text, 1.15, True) < rect.width() else SMALL
-            sketch.text(
+            sketch.quote(
                 band(rect, at * em * 2.3 + em, em * 1.1), text or "(nothing)", colour=colour, size=size, bold=True
             )
 

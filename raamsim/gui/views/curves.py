@@ -10,6 +10,7 @@ import pyqtgraph as pg
 
 from raamsim.analysis.scores import describe, share
 from raamsim.gui.document import Document
+from raamsim.gui.plots import anchor_inside
 from raamsim.gui.sketch import round_limit
 from raamsim.gui.theme import theme
 from raamsim.gui.view import Table
@@ -30,6 +31,8 @@ class CurvesView(PlottedView):
         self._right_plot.getAxis("bottom").tickStrings = lambda values, *_: [_short(value) for value in values]
         self._curves: dict[str, Any] = {}
         self._stage_marks: list[Any] = []
+        self._stage_names: list[Any] = []
+        self._error_plot.vb.sigResized.connect(self._keep_stage_names_inside)
         self._shown: object = None
         self.arrange(self.keyed)
 
@@ -37,7 +40,7 @@ class CurvesView(PlottedView):
         network, colours = self.document.network, theme()
         self._error_plot.clear()
         self._right_plot.clear()
-        self._stage_marks, self._shown = [], None
+        self._stage_marks, self._stage_names, self._shown = [], [], None
         self.plots.dress(self._error_plot, "", "error")
         self.plots.dress(self._right_plot, "epoch", "% right")
         self._error_plot.getAxis("bottom").setStyle(showValues=False)
@@ -85,6 +88,7 @@ class CurvesView(PlottedView):
         for plot in (self._error_plot, self._right_plot):
             plot.setXRange(0, end, padding=0.03)
         self._mark_stages()
+        self._keep_stage_names_inside()
 
     def data(self) -> Table:
         history, stages = self.document.moment.history, self.document.network.recipe.stages
@@ -101,15 +105,23 @@ class CurvesView(PlottedView):
             return
         for plot, mark in self._stage_marks:
             plot.removeItem(mark)
-        self._stage_marks = []
+        self._stage_marks, self._stage_names = [], []
         for epoch, name in starts:
             for plot in (self._error_plot, self._right_plot):
                 mark = pg.InfiniteLine(epoch, pen=pg.mkPen(theme().muted, style=LINE_STYLES["dashes"]))
                 if plot is self._error_plot:
                     text = name.replace("{", "{{").replace("}", "}}")
-                    pg.InfLineLabel(mark, text, position=0.88, color=theme().muted).setFont(self.plots.small_font())
+                    label = pg.InfLineLabel(mark, text, position=0.88, color=theme().muted)
+                    label.setFont(self.plots.small_font())
+                    self._stage_names.append(label)
                 plot.addItem(mark)
                 self._stage_marks.append((plot, mark))
+
+    def _keep_stage_names_inside(self) -> None:
+        for name in self._stage_names:
+            anchor = anchor_inside(name, self._error_plot.vb, name.line.value(), wanted=0), 0.5
+            name.anchors = [anchor, anchor]
+            name.setAnchor(anchor)
 
 
 def _below(points: np.ndarray, top: float) -> np.ndarray:

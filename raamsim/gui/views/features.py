@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtWidgets import QFormLayout
 
 from raamsim.analysis import features
 from raamsim.analysis.probes import UnitFit
@@ -28,7 +29,10 @@ class FeaturesView(DrawnView):
         self.subset = Choice("Among", self.invalidate, tip="Search in a part of the corpus only")
         self._column = ""
         self._found: features.FeatureSearch | None = None
-        self.arrange(self.canvas, "Feature", self.feature, "among", self.subset, None)
+        choices = QFormLayout()
+        choices.addRow("Feature", self.feature)
+        choices.addRow("Among", self.subset)
+        self.arrange(self.canvas, choices, None)
 
     def rebuild(self) -> None:
         self._column = ""
@@ -116,7 +120,8 @@ class FeaturesView(DrawnView):
             xs = np.unique((lane.left() + found.vectors[members, best] * lane.width()).round()).tolist()
             sketch.box(lane, sketch.theme.window)
             sketch.lines([QLineF(x, lane.top(), x, lane.bottom()) for x in xs], sketch.theme.colour(1 - at), 0)
-            sketch.note(QRectF(rect.left(), lane.top(), chart.left() - rect.left() - 5, lane.height()), name, RIGHT)
+            margin = QRectF(rect.left(), lane.top(), chart.left() - rect.left() - 5, lane.height())
+            sketch.quote(margin, name, RIGHT, sketch.theme.muted, SMALL)
         x = chart.left() + float(found.trained.threshold[best]) * chart.width()
         sketch.lines([QLineF(QPointF(x, chart.top() - 2), QPointF(x, chart.bottom() + 2))], sketch.theme.ink, 2)
         scale = QRectF(chart.left(), chart.bottom(), chart.width(), em)

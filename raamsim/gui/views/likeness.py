@@ -76,8 +76,8 @@ class ClustersView(DrawnView):
             if row == self.document.current_row:
                 sketch.box(line, sketch.theme.glow, radius=3)
             if tags is not None:
-                sketch.note(cut(line, right=line.width() - tag_width), tags[row])
-            sketch.text(cut(line, tag_width), texts[leaf], RIGHT, sketch.theme.colour(network.colour(column)), SMALL)
+                sketch.quote(cut(line, right=line.width() - tag_width + 4), tags[row], LEFT, sketch.theme.muted, SMALL)
+            sketch.quote(cut(line, tag_width), texts[leaf], RIGHT, sketch.theme.colour(network.colour(column)), SMALL)
             sketch.spot(line, None, lambda _, c=column, r=row: self.document.point_at_row(c, r))  # type: ignore[misc]
         tree = cut(room, names, 0, em)
         farthest = round_limit(np.array([join.height * 0.999 for join in self._joins]))
@@ -152,7 +152,7 @@ class SimilarityView(DrawnView):
                 free_from = middle + em * 0.42
                 text = value if is_roomy or len(network.encoded_columns) == 1 else f"{column} {value}"
                 line = QRectF(margin.left(), square.top() + middle - em / 2, margin.width(), em)
-                sketch.text(line, text, RIGHT, sketch.theme.colour(network.colour(column)), SMALL)
+                sketch.quote(line, text, RIGHT, sketch.theme.colour(network.colour(column)), SMALL)
             y = square.top() + start * pitch
             sketch.lines([QLineF(square.left() - 5, y, square.left(), y)], sketch.theme.muted)
         current = self.document.current.route.source, self.document.current_row
@@ -192,7 +192,7 @@ class NeighboursView(DrawnView):
         document, em = self.document, sketch.em
         is_sample = self._most and len(sample_rows(document.network, self._most)) < len(document.network.dataset)
         hint = "By distance between representations" + (", in a sample while it trains." if is_sample else ".")
-        room = sketch.heading(rect, f"Nearest to: {document.current_text}", hint)
+        room = sketch.heading(rect, f"Nearest to: {document.current_text}", hint, is_quoted=True)
         shown = self._found[: int(room.height() / (em * 1.35))]
         names = min(max((sketch.width(n.text) for n in shown), default=0) + em, room.width() * 0.55)
         farthest = max((n.distance for n in shown), default=0) or 1
@@ -203,7 +203,7 @@ class NeighboursView(DrawnView):
             )
             track = cut(line, names, 2, sketch.width(" 0.000   r = −0.00", SMALL) + 8, 2)
             bar = cut(track, right=track.width() * (1 - neighbour.distance / farthest))
-            sketch.text(cut(line, right=line.width() - names + 8), neighbour.text, RIGHT, colour)
+            sketch.quote(cut(line, right=line.width() - names + 8), neighbour.text, RIGHT, colour)
             sketch.box(bar, colour, radius=2)
             numbers = f" {neighbour.distance:.3f}   r = {neighbour.correlation:.2f}"
             sketch.note(cut(line, bar.right() - line.left()), numbers, LEFT)

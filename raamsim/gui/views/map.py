@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QToolTip
 
@@ -16,16 +16,18 @@ from raamsim.analysis.projection import Plane, cube_plane, principal_plane, unit
 from raamsim.analysis.scores import sample_rows
 from raamsim.analysis.steps import encoding_steps
 from raamsim.gui.document import Document
+from raamsim.gui.plots import anchor_inside
 from raamsim.gui.theme import theme
 from raamsim.gui.view import Table
 from raamsim.gui.views.plotted import Entry, PlottedView
-from raamsim.gui.widgets import Choice, check, set_quietly, slider, spin, tip_text
+from raamsim.gui.widgets import Choice, boxed, check, row, set_quietly, slider, spin, tip_text
 
 CONFLUENCE_CAVEAT = (
     "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."
 )
 _MOST_ROWS = 300
 _MOST_LABELLED = 20
+_DEGREES_PER_PIXEL = 0.5
 _BY_COLUMN, _BY_SPLIT = "port", "split"
 _COMPONENTS, _UNITS, _CUBE = "principal components", "two units", "cube"
 _SYMBOLS = {"o": "●", "t1": "▲", "s": "■", "d": "◆"}
@@ -35,7 +37,7 @@ _EDGES = np.array([(a, b) for a in _CORNERS for b in _CORNERS if (b - a).sum() =
 
 class MapView(PlottedView):
     key, title = "map", "Map"
-    tip = "Each representation is a point; alike ones lie close. Click one. The wheel zooms."
+    tip = "Alike representations lie close. Click one. The wheel zooms, and a drag turns a cube."
     caveat = CONFLUENCE_CAVEAT
     period = 0.025  # It is the dearest view to paint, and would take the trainer's share of two cores.
 
@@ -50,14 +52,25 @@ class MapView(PlottedView):
         self.colour_by = Choice("Colour by", self._restyle)
         self.axes = Choice("Axes", self._restyle)
         self._units = [spin(f"Unit {way}", 1, 2, n, self._restyle) for n, way in ((1, "across"), (2, "up"))]
-        self._turn = slider("Turn the cube", 90, self.invalidate)
+        self._turn = slider("Turn the cube", 359, self.invalidate)
         set_quietly(self._turn, 28)
+        self._part_of_degree = 0.0
         self._path_box = check("Path", "Draw the current item's way, word by word", self.invalidate, True)
         self._plane: Plane | None = None
         self._is_framed, self._is_following = False, True
         self._styled_for: object = None
+        self._plot.vb.sigResized.connect(self._frame_again, Qt.ConnectionType.QueuedConnection)
+        self._unit_row = boxed(row("Across: unit", self._units[0], "Up: unit", self._units[1], None, margin=4))
         self.arrange(
-            self.keyed, "Colour", self.colour_by, "Axes", self.axes, *self._units, self._turn, self._path_box, None
+            self.keyed,
+            "Colour",
+            self.colour_by,
+            "Axes",
+            self.axes,
+            self._turn,
+            self._path_box,
+            None,
+            below=self._unit_row,
         )
 
     def has_caveat(self) -> bool:
@@ -92,8 +105,8 @@ class MapView(PlottedView):
     def data(self) -> Table:
         dataset, items = self.document.network.dataset, self._items
         yield ["port", "item", "x", "y", *dataset.tags]
-        for column, row, place in zip(items.columns, items.rows.tolist(), self._places.tolist(), strict=True):
-            yield [column, dataset.text(column, row), *place, *(str(v[row]) for v in dataset.tags.values())]
+        for column, at, place in zip(items.columns, items.rows.tolist(), self._places.tolist(), strict=True):
+            yield [column, dataset.text(column, at), *place, *(str(v[at]) for v in dataset.tags.values())]
 
     def _restyle(self) -> None:
         self._styled_for = None
@@ -104,12 +117,14 @@ class MapView(PlottedView):
         self.axes.offer([_CUBE] * (size == 3) + [_COMPONENTS, _UNITS])
         for unit in self._units:
             set_quietly(unit, unit.value(), size)
-            unit.setVisible(self.axes.currentText() == _UNITS)
-        self._turn.setVisible(self.axes.currentText() == _CUBE)
+        self._unit_row.setVisible(self.axes.currentText() == _UNITS)
+        is_cube = self.axes.currentText() == _CUBE
+        self._turn.setVisible(is_cube)
+        self._plot.vb.on_drag = self._turn_by if is_cube else None
         titles = {_COMPONENTS: ("principal axis 1", "principal axis 2"), _CUBE: ("units 1 and 2", "unit 3")}
         self.plots.dress(self._plot, *titles.get(self.axes.currentText(), [f"unit {u.value()}" for u in self._units]))
         for side in ("left", "bottom"):
-            self._plot.getAxis(side).setStyle(showValues=self.axes.currentText() != _CUBE)
+            self._plot.getAxis(side).setStyle(showValues=not is_cube)
         self._plot.clear()
         self._is_framed, self._is_following = False, True
         self._partners = np.array(sorted(pair for pair in items.partners if pair[0] < pair[1]), int)
@@ -132,7 +147,7 @@ class MapView(PlottedView):
             self._scatters.append((members, self._add(scatter)))
             key.append(Entry(_SYMBOLS[symbol], colour, "others" if is_rest else value or "(none)"))
         labelled = zip(items.columns, items.rows, strict=True) if len(items) <= _MOST_LABELLED else ()
-        self._names = [self._text(network.dataset.text(c, row), colours.muted, (0.5, -0.15)) for c, row in labelled]
+        self._names = [self._text(network.dataset.text(c, at), colours.muted, (0.5, -0.15)) for c, at in labelled]
         self._path = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.ink, width=2), antialias=True))
         self._stops = self._add(pg.ScatterPlotItem(pen=pg.mkPen(colours.ink, width=2), brush=colours.glow))
         self._path_names: list[Any] = []
@@ -167,18 +182,22 @@ class MapView(PlottedView):
         self._place_names(named[::-1], path[::-1], (1.2, -0.2))
 
     def _place_names(self, names: list[Any], places: np.ndarray, anchors: tuple[float, float]) -> None:
-        """Each goes on one side of its point or the other, and is left out if it would cover an earlier one."""
+        """Each goes on one side of its point or the other, and is left out if it would be cut or cover another."""
         taken = list[QRectF]()
+        (left, bottom), (right, top) = np.array(self._plot.viewRange()).T / self._plot.vb.viewPixelSize()
+        frame = QRectF(left, -top, right - left, top - bottom)
         for name, place, (x, y) in zip(names, places.tolist(), places / self._plot.vb.viewPixelSize(), strict=False):
             size = name.textItem.boundingRect().size()
-            boxes = {a: QRectF(QPointF(x - size.width() / 2, -y - a * size.height()), size) for a in anchors}
-            clear = [a for a, box in boxes.items() if not any(map(box.adjusted(4, 4, -4, -4).intersects, taken))]
+            across = anchor_inside(name, self._plot.vb, place[0], wanted=0.5)
+            boxes = {a: QRectF(QPointF(x - size.width() * across, -y - a * size.height()), size) for a in anchors}
+            inks = {a: box.adjusted(4, 4, -4, -4) for a, box in boxes.items()}
+            clear = [a for a, ink in inks.items() if frame.contains(ink) and not any(map(ink.intersects, taken))]
             name.setVisible(bool(clear))
             if clear:
                 taken.append(boxes[clear[0]].adjusted(3, 3, -3, -3))
                 name.setPos(*place)
-                if name.anchor.y() != clear[0]:
-                    name.setAnchor((0.5, clear[0]))
+                if name.anchor != QPointF(across, clear[0]):
+                    name.setAnchor((across, clear[0]))
 
     def _frame(self, places: np.ndarray) -> None:
         """The frame changes only when the points outgrow it or shrink far within it."""
@@ -193,12 +212,18 @@ class MapView(PlottedView):
         self._is_framed = True
         self._plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.08)
 
-    def resizeEvent(self, event: Any) -> None:
+    def _frame_again(self) -> None:
         self._is_framed = False
         self.invalidate()
 
     def _stop_following(self) -> None:
         self._is_following = False
+        self.invalidate()
+
+    def _turn_by(self, pixels: float) -> None:
+        """The near side follows the pointer."""
+        degrees, self._part_of_degree = divmod(self._part_of_degree + pixels * _DEGREES_PER_PIXEL, 1)
+        self._turn.setValue((self._turn.value() + int(degrees)) % 360)
 
     def _nearest(self, position: QPointF) -> int | None:
         if not self.is_ready:

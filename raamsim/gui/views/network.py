@@ -89,7 +89,7 @@ class NetworkView(DiagramView):
             self._heading += "   (untrained: press Train)"
 
     def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        room = self.explain_unit(sketch, sketch.heading(rect, self._heading))
+        room = self.explain_unit(sketch, sketch.heading(rect, self._heading, is_quoted=True))
         self.diagram(sketch, room, self.document.network.links).draw(self.style_choice.currentIndex() == 1)
 
     def data(self) -> Table:

@@ -10,6 +10,7 @@ from raamsim.analysis.steps import Step, steps
 from raamsim.engine.program import Item
 from raamsim.gui import dialogs
 from raamsim.gui.document import Document
+from raamsim.gui.keys import keys_of
 from raamsim.gui.pictures import draw_sentence, draw_tree
 from raamsim.gui.sketch import RIGHT, SMALL, Sketch, band, cell_at, cut, usual_limit
 from raamsim.gui.view import Table
@@ -121,7 +122,8 @@ class StepView(DiagramView):
         if row is None or self._lesson is None:
             step = steps(document.network, document.current)[0]
             step.title = "Nothing to learn"
-            step.text = "This item is not trained on in this stage. Choose one that is: Ctrl+Down goes to the next."
+            keys = keys_of("next-item")
+            step.text = f"This item is not trained on in this stage. Choose one that is: {keys} goes to the next."
             return [step]
         return learning_steps(document.network, row, self._lesson[0], document.moment.preview(self._lesson))
 
@@ -168,7 +170,7 @@ class StepView(DiagramView):
         for at, (text, pattern) in enumerate(film[-room:]):
             line = band(rect, em + at * pitch, pitch)
             is_last = at == len(film[-room:]) - 1
-            sketch.text(
+            sketch.quote(
                 band(line, 0, em * 0.9), text, colour="" if is_last else sketch.theme.muted, size=SMALL, bold=is_last
             )
             strip = band(line, em * 0.95, (pitch - em) * 0.9)
@@ -208,7 +210,8 @@ class StepView(DiagramView):
             )
             _, source, target = self.document.network.link(layer)
             colour = sketch.theme.colour((source if source.role == "input" else target).colour)
-            sketch.text(band(box, 0, em).translated(0, -em), name, colour=colour, size=SMALL)
+            size = min(SMALL, 0.95 * box.width() / sketch.width(name))
+            sketch.text(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)
             sketch.cells(box, delta, limit)
             sketch.box(box, outline=sketch.theme.rule)
             sketch.spot(box, lambda p, r=box, d=delta, n=layer.name: f"{n}: {d[cell_at(r, d.shape, p)]:+.2g}")  # type: ignore[misc]

@@ -12,7 +12,7 @@ from raamsim.gui.document import Document
 from raamsim.gui.sketch import RIGHT, Sketch, band, cell_at, cut
 from raamsim.gui.view import DrawnView, Table
 from raamsim.gui.views.map import CONFLUENCE_CAVEAT
-from raamsim.gui.widgets import boxed, row
+from raamsim.gui.widgets import Wheel, boxed, row
 
 _MOST_ROWS = 48
 
@@ -29,6 +29,7 @@ class StripsView(DrawnView):
         self._bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._bar.valueChanged.connect(self.invalidate)
         self._followed: object = None
+        self._wheel = Wheel(steps_per_notch=2)
         layout = row(self.canvas, self._bar)
         layout.setSpacing(0)
         self.arrange(boxed(layout))
@@ -76,7 +77,7 @@ class StripsView(DrawnView):
                 line = band(room, top, em * 1.02)
                 strip = cut(line, names, 0, max(0, line.width() - names - len(vector) * em * 3))
                 colour = sketch.theme.colour(document.network.colour(column))
-                sketch.text(cut(line, right=line.width() - names + 8), text, RIGHT, colour)
+                sketch.quote(cut(line, right=line.width() - names + 8), text, RIGHT, colour)
                 sketch.cells(strip, vector)
                 self._make_clickable(sketch, line, strip, column, at, text, vector)
                 top += em * 1.1
@@ -97,7 +98,7 @@ class StripsView(DrawnView):
         self.invalidate()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._bar.setValue(self._bar.value() - round(event.angleDelta().y() / 60))
+        self._bar.setValue(self._bar.value() - self._wheel.steps(event))
 
     def _make_clickable(
         self, sketch: Sketch, line: QRectF, strip: QRectF, column: str, at: int, text: str, vector: np.ndarray

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDoubleSpinBox
 from raamsim.gui.document import Document
 from raamsim.gui.sketch import CENTRE, RIGHT, SMALL, Sketch, band, cell_at, cut, round_limit
 from raamsim.gui.view import DrawnView, Table
-from raamsim.gui.widgets import Choice, button, describe, slider
+from raamsim.gui.widgets import Choice, Wheel, button, describe, slider
 from raamsim.models.network import Link
 from raamsim.scenario.changes import with_weight
 
@@ -33,6 +33,7 @@ class WeightsView(DrawnView):
         self._centre = np.zeros(2)
         self._dragged_from: QPointF | None = None
         self._cell = 1.0
+        self._wheel = Wheel(steps_per_notch=12)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.arrange(self.canvas, self.layer, "Zoom", self.zoom, self.value, self.set_button)
 
@@ -97,7 +98,7 @@ class WeightsView(DrawnView):
         yield from ([target.unit_name(unit), *own] for unit, own in enumerate(self._table.tolist()))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom.setValue(self.zoom.value() + round(event.angleDelta().y() / 10))
+        self.zoom.setValue(self.zoom.value() + self._wheel.steps(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         here = self.canvas.mapFrom(self, event.position())
@@ -153,7 +154,7 @@ class WeightsView(DrawnView):
         every = int(em * 0.95 // cell) + 1
         for row in range(0, shape[0], every):
             line = QRectF(rect.left(), grid.top() + (row + 0.5) * cell - em / 2, grid.left() - rect.left() - 4, em)
-            sketch.note(line, self.link.target.unit_name(top + row), RIGHT)
+            sketch.quote(line, self.link.target.unit_name(top + row), RIGHT, sketch.theme.muted, SMALL)
         for column in range(shape[1] - 1, -1, -every):
             line = QRectF(grid.left() + (column + 0.5) * cell - em / 2, grid.top() - em * 4.5, em, em * 4.3)
             sketch.upright(line, self._source_name(left + column), Qt.AlignmentFlag.AlignVCenter)

@@ -1,0 +1,269 @@
+"""The pixels of each view, against the network's numbers. Places are read from tooltips and axes, as a user would."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from looking import drawn_texts
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QWheelEvent
+from PySide6.QtWidgets import QApplication, QScrollBar
+
+from raamsim.analysis.scores import share
+from raamsim.gui.theme import theme
+from raamsim.scenario.changes import with_weight
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def shown(opened):
+    def show(name, key, *training):
+        view = opened(name, *training).show_view(key)
+        for _ in range(3):
+            view.grab()
+            QApplication.processEvents()
+        return view
+
+    return show
+
+
+def pixels_of(widget):
+    """Red, green and blue, by row and column."""
+    image = widget.grab().toImage().scaled(widget.size()).convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[:, :, :3].astype(int)
+
+
+def rgb(colour):
+    return np.array(QColor(colour).getRgb()[:3])
+
+
+def shade(stops, share):
+    """The colour this far along a scale."""
+    channels = np.array([rgb(stop) for stop in stops]).T
+    return np.array([np.interp(share, np.linspace(0, 1, len(stops)), channel) for channel in channels])
+
+
+def has_colour(pixels, colour, tolerance=4):
+    return np.abs(pixels - colour).max(axis=-1) <= tolerance
+
+
+def around(pixels, x, y, reach=2):
+    return pixels[round(y) - reach : round(y) + reach + 1, round(x) - reach : round(x) + reach + 1]
+
+
+def within(pixels, rect):
+    box = rect.toAlignedRect()
+    return pixels[box.top() : box.bottom() + 1, box.left() : box.right() + 1]
+
+
+def areas_by_tip(spot):
+    """The points, as rows of x and y, at which each of a spot's tooltips shows."""
+    areas, box = defaultdict(list), spot.rect.toRect()
+    for x in range(box.left() + 1, box.right(), 2):
+        for y in range(box.top() + 1, box.bottom(), 2):
+            areas[spot.tip(QPointF(x, y))].append((x, y))
+    return {tip: np.array(points) for tip, points in areas.items()}
+
+
+def main_colour(pixels, points):
+    found, counts = np.unique(pixels[points[:, 1], points[:, 0]], axis=0, return_counts=True)
+    return found[counts.argmax()]
+
+
+def scale_of(texts, coordinate):
+    """From a value to a pixel's x or y, by an axis's numbers."""
+    assert len(texts) >= 2
+    places = [getattr(text.rect.center(), coordinate)() for text in texts]
+    return np.poly1d(np.polyfit([float(text.text) for text in texts], places, 1))
+
+
+def axes_of(plots):
+    """The scales of the lowest plot."""
+    numbers = [text for text in drawn_texts(plots) if text.text.lstrip("-").replace(".", "").isdigit()]
+    numbers.sort(key=lambda text: -text.rect.center().y())
+    across = [text for text in numbers if abs(text.rect.center().y() - numbers[0].rect.center().y()) < 2]
+    up = [text for text in numbers if text not in across]
+    return scale_of(across, "x"), scale_of(up[:2], "y")
+
+
+def test_a_pattern_has_the_colours_of_its_activations(shown):
+    view = shown("parse-trees", "representations", "quick")
+    network, pixels = view.document.network, pixels_of(view.canvas)
+    vectors = network.representations(network.encoded_columns[0], np.arange(len(network.dataset)))
+    for spot, vector in zip(view.canvas.spots, vectors, strict=True):
+        cells = list(areas_by_tip(spot).values())
+        # The first unit's tooltip also covers the item's name, and the last's the margin.
+        for points, activation in zip(cells[1:-1], vector[1:-1], strict=True):
+            assert has_colour(main_colour(pixels, points), shade(theme().activation, activation))
+
+
+@pytest.mark.parametrize("key", ["network", "step"])
+def test_a_diagrams_unit_has_the_colour_of_its_activation(key, shown):
+    view = shown("parse-trees", key, "quick")
+    pixels, areas = pixels_of(view.canvas), {}
+    for spot in view.canvas.spots:
+        areas |= areas_by_tip(spot)
+    assert len(view.step.units) >= 2
+    for group, activations in view.step.units.items():
+        for unit, activation in enumerate(activations):
+            points = areas[f"{group.label}, {group.unit_name(unit)}: {activation:.3f}"]
+            assert has_colour(main_colour(pixels, points), shade(theme().activation, activation))
+
+
+@pytest.mark.parametrize(("weight", "end_of_scale"), [(50, -1), (-50, 0)])
+def test_a_strong_weight_is_a_line_between_its_units(weight, end_of_scale, shown):
+    view = shown("stack", "network")
+    link = view.document.network.links[0]
+    view.document.alter("Set", lambda moment: with_weight(moment, link.layer, 2, 0, weight))
+    pixels, centres = pixels_of(view.canvas), {}
+    for spot in view.canvas.spots:
+        centres |= {tip.rpartition(":")[0]: points.mean(axis=0) for tip, points in areas_by_tip(spot).items()}
+    start = centres[f"{link.source.label}, {link.source.unit_name(0)}"]
+    end = centres[f"{link.target.label}, {link.target.unit_name(2)}"]
+    for x, y in np.linspace(start, end, 11)[4:7]:
+        assert has_colour(around(pixels, x, y), rgb(theme().weight[end_of_scale]), 30).any()
+
+
+def test_a_weights_square_has_its_sign_and_its_size(shown):
+    view = shown("parse-trees", "weights", "quick")
+    weights, layer = view.document.network.weights, view.link.layer
+    table = np.column_stack([weights.matrix(layer), weights.bias(layer)])
+    pixels, grid = pixels_of(view.canvas), view.canvas.spots[0].rect
+    note = next(text.text for text in drawn_texts(view) if text.text.startswith("A full square is"))
+    full, side = float(note.split()[4].rstrip(".")), grid.height() / len(table)
+    for (row, column), weight in list(np.ndenumerate(table))[2 * table.shape[1] :]:  # Clear of the chosen one's frame.
+        y, left = int(grid.top() + (row + 0.5) * side), grid.left() + column * side
+        line = pixels[y, round(left) : round(left + side)]
+        width = has_colour(line, rgb(theme().weight[-1 if weight > 0 else 0]), 70).sum()
+        assert width == pytest.approx(side * np.sqrt(abs(weight) / full), abs=2.5)
+
+
+def test_the_similarity_matrix_has_the_colours_of_the_correlations(shown):
+    view = shown("parse-trees", "similarity", "quick")
+    network, pixels = view.document.network, pixels_of(view.canvas)
+    column, rows = network.encoded_columns[0], np.arange(len(network.dataset))
+    vectors, texts = network.representations(column, rows), [network.dataset.text(column, row) for row in rows]
+    expected, areas = np.corrcoef(vectors - vectors.mean(axis=0)), areas_by_tip(view.canvas.spots[0])
+    assert len(areas) == expected.size
+    for tip, points in areas.items():
+        one, other = map(texts.index, tip.splitlines()[:2])
+        assert has_colour(main_colour(pixels, points), shade(theme().weight, (expected[one, other] + 1) / 2))
+
+
+def test_a_neighbours_bar_is_as_long_as_its_distance(shown):
+    view = shown("parse-trees", "neighbours", "quick")
+    network, pixels = view.document.network, pixels_of(view.canvas)
+    column = network.encoded_columns[0]
+    vectors = network.representations(column, np.arange(len(network.dataset)))
+    distances = np.sort(np.linalg.norm(vectors - vectors[view.document.current_row], axis=1))[1:]
+    colour = rgb(theme().colour(network.colour(column)))
+    bars = [has_colour(within(pixels, spot.rect)[4:-4], colour).all(axis=0).sum() for spot in view.canvas.spots]
+    assert bars[-1] > 100 and bars == pytest.approx(distances / distances[-1] * bars[-1], abs=3)
+
+
+def test_a_bar_by_hand_is_as_tall_as_its_activation(shown):
+    view = shown("parse-trees", "by-hand", "quick")
+    network, chart = view.document.network, within(pixels_of(view.canvas), view.canvas.spots[0].rect)
+    [vector] = network.representations(network.encoded_columns[0], np.array([view.document.current_row]))
+    middles = ((np.arange(len(vector)) + 0.5) * chart.shape[1] / len(vector)).astype(int)
+    heights = has_colour(chart[:, middles], rgb(theme().accent)).sum(axis=0)
+    assert heights == pytest.approx(vector * len(chart), abs=6)
+
+
+def test_a_labelled_bar_fills_its_share_of_the_track(shown):
+    view = shown("kinship-synonyms", "synonyms", "quick")
+    pixels, texts = pixels_of(view.canvas), drawn_texts(view)
+    case, *correlations = view.data()[1]
+    names = [text for text in texts if text.text == case.replace("_", " ")]
+    for name, correlation in zip(names, correlations, strict=True):
+        line = pixels[round(name.rect.center().y())]
+        bar, rest = has_colour(line, rgb(theme().accent)).sum(), has_colour(line, rgb(theme().window), 0).sum()
+        assert bar / (bar + rest) == pytest.approx(correlation, abs=0.02)
+
+
+def test_branches_join_at_their_distance(shown):
+    view = shown("parse-trees", "clusters", "quick")
+    pixels, rows = pixels_of(view.canvas), [spot.rect.center().y() for spot in view.canvas.spots]
+    to_x = scale_of([text for text in drawn_texts(view) if text.text[0].isdigit()], "x")
+    joins = [line[3:] for line in view.data() if line[2] == "(join)"]
+    assert len(joins) == len(rows) - 1
+    for distance, first, second in joins:
+        y = np.interp((first + second) / 2 - 1, range(len(rows)), rows)
+        assert has_colour(around(pixels, to_x(distance), y + 4), rgb(theme().ink), 110).any()
+
+
+def test_a_point_of_the_map_lies_at_its_two_activations(shown):
+    view = shown("parse-trees", "map", "quick")
+    view.colour_by.pick("split")
+    view.axes.pick("two units")
+    QApplication.processEvents()
+    network, (to_x, to_y), pixels = view.document.network, axes_of(view.plots), pixels_of(view.plots)
+    vectors = network.representations(network.encoded_columns[0], np.arange(len(network.dataset)))
+    for row, (across, up) in enumerate(vectors[:, :2]):
+        colours = [theme().glow] if row == view.document.current_row else [theme().colour(0), theme().glow]
+        patch = around(pixels, to_x(across), to_y(up), 3)
+        assert any(has_colour(patch, rgb(colour)).any() for colour in colours)
+
+
+def test_the_curve_passes_through_the_scores(shown):
+    view = shown("translation-generalise", "curves", "paper", 60)
+    (to_x, to_y), pixels = axes_of(view.plots), pixels_of(view.plots)
+    scores = {point.epoch: 100 * share(point.scores["train.translate"]) for point in view.document.moment.history}
+    assert max(scores.values()) > 20
+    for epoch, percent in scores.items():
+        assert has_colour(around(pixels, to_x(epoch), to_y(percent), 3), rgb(theme().accent), 60).any()
+
+
+def test_each_score_is_written_beside_its_name(shown):
+    view = shown("translation-generalise", "scores", "paper", 60)
+    texts, scores = drawn_texts(view), view.document.trainer.run.scores()
+    for title, name in (("Translated, unseen", "test.translate"), ("Translated, trained", "train.translate")):
+        y = next(text for text in texts if text.text == title).rect.center().y()
+        beside = [text.text for text in texts if abs(text.rect.center().y() - y) < 4]
+        assert beside[1] == "{}/{}".format(*scores[name])
+
+
+def drag_right(qtbot, plots):
+    middle = plots.rect().center()
+    qtbot.mousePress(plots.viewport(), LEFT, pos=middle)
+    for across in range(10, 70, 10):
+        qtbot.wait(15)  # pyqtgraph drops movements that come faster.
+        qtbot.mouseMove(plots.viewport(), middle + QPoint(across, 0))
+    qtbot.mouseRelease(plots.viewport(), LEFT, pos=middle + QPoint(60, 0))
+
+
+def test_a_drag_turns_the_cube_but_pans_a_plane(shown, qtbot):
+    view = shown("stack", "map", "quick")
+    frame = view.plots.getItem(0, 0).vb
+
+    def state():
+        return np.array([line[2:4] for line in list(view.data())[1:]]), np.mean(frame.viewRange()[0])
+
+    places, centre = state()
+    drag_right(qtbot, view.plots)
+    assert np.abs(state()[0] - places).max() > 0.05 and state()[1] == pytest.approx(centre)
+    view.axes.pick("two units")
+    QApplication.processEvents()
+    places, centre = state()
+    drag_right(qtbot, view.plots)
+    assert np.array_equal(state()[0], places) and state()[1] < centre - 0.05
+
+
+def scroll(view, angle):
+    point, keys = QPointF(50, 50), Qt.KeyboardModifier.NoModifier
+    phase = Qt.ScrollPhase.ScrollUpdate
+    event = QWheelEvent(point, point, QPoint(), QPoint(0, angle), Qt.MouseButton.NoButton, keys, phase, False)
+    QApplication.sendEvent(view, event)
+
+
+@pytest.mark.parametrize(("key", "way", "steps"), [("representations", -1, 2), ("weights", 1, 12)])
+def test_many_small_scrolls_go_as_far_as_a_notch_of_the_wheel(key, way, steps, shown):
+    view = shown("translation-generalise", key)
+    control = view.zoom if key == "weights" else view.findChild(QScrollBar)
+    start = control.value()
+    scroll(view, 120 * way)
+    assert control.value() == start + steps
+    for _ in range(60):
+        scroll(view, 2 * way)
+    assert control.value() == start + 2 * steps
