@@ -7,6 +7,7 @@ from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
 from raamsim.gui.sketch import Canvas
+from raamsim.gui.tabs import Page, Tabs
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.views.stepper import StepView
 from raamsim.gui.widgets import Choice, boxed, column, label
@@ -29,6 +30,15 @@ def fit_to(window, screen):
     let_it_settle()
 
 
+def choose_tab(workspace, key):
+    """As a click does. Unlike `show_view`, this shows a page before its content is made."""
+    page = workspace.findChild(Page, key)
+    for tabs in workspace.findChildren(Tabs) if page else []:
+        for at in range(tabs.count()):
+            if tabs.widget(at).isAncestorOf(page):
+                tabs.setCurrentIndex(at)
+
+
 @pytest.mark.parametrize("name", EXPERIMENTS)
 @pytest.mark.parametrize("first", range(len(SCREENS)), ids=lambda at: str(SCREENS[at][0]))
 def test_every_view_fits_on_its_first_visit_and_after_a_resize(name, first, window, opened):
@@ -40,8 +50,9 @@ def test_every_view_fits_on_its_first_visit_and_after_a_resize(name, first, wind
     for width, height in (SCREENS[first], SCREENS[first - 1]):
         fit_to(window, (width, height))
         for key in [*views_for(scenario), *editors, "settings"]:
-            view = workspace.show_view(key)
+            choose_tab(workspace, key)
             let_it_settle()
+            view = workspace.show_view(key)
             panel = next(panel for panel in panels if panel.isAncestorOf(view))
             faults = layout_problems(panel)
             if (window.width(), window.height()) != (width, height - TITLE_BAR):
