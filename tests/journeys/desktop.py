@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+__tracebackhide__ = True
 HERE = Path(__file__).parent
 # Only a failing journey waits this long.
 PATIENCE_SECONDS = float(os.environ.get("RAAMSIM_PATIENCE", 90))

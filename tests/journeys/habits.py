@@ -46,6 +46,9 @@ def ask(person, text):
 
 
 def show(person, *tabs):
+    if person.window()["is_full_screen"]:
+        person.choose("View", tabs[-1])
+        return
     for tab in tabs:
         person.click(kind="tab", text=tab)
         person.find("tab", text=tab, is_chosen=True)
@@ -90,6 +93,12 @@ def present(person):
     starts_presenting(person)
 
 
+def stop_presenting(person):
+    if person.window()["is_full_screen"]:
+        person.press("F11")
+        stops_presenting(person)
+
+
 def close_run(person):
     """Without saving."""
     left = len(runs(person)) - 1
@@ -104,6 +113,7 @@ def tidy_up(person):
     """Back to the gallery, as at the first launch."""
     while len(person.titles()) > 1:
         person.close_window()
+    stop_presenting(person)
     while runs(person):
         if not runs(person)[-1].is_chosen:
             person.click_first(lambda: runs(person)[-1:], "the last run")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from journeys.desktop import wait_for
 
+__tracebackhide__ = True
 _X_NAMES = {
     "PgDown": "Next",
     "PgUp": "Prior",
@@ -31,6 +32,7 @@ class Thing:
     at: list[int]
     is_enabled: bool
     has_focus: bool
+    is_in_sight: bool
     wheel: list[int] | None
     is_chosen: bool = False
     value: object = None
@@ -83,6 +85,13 @@ class Person:
     def painted(self):
         """The text in pictures."""
         return self.app.ask("painted")
+
+    def layout_problems(self):
+        """Once the window has stopped changing."""
+        problems = self.app.ask("problems")
+        while problems and problems != (later := self.app.ask("problems")):
+            problems = later
+        return problems
 
     def clipboard(self):
         return self.app.ask("clipboard")
@@ -138,6 +147,7 @@ class Person:
                 x, y, button = things[0].wheel
                 self._xdotool("mousemove", x, y, "click", "--delay", 0, button)
                 things = []
+            things = [thing for thing in things[:1] if thing.is_in_sight]
             before, last_place = last_place, things[0].at if things else None
             return last_place if last_place == before else None
 
@@ -174,7 +184,7 @@ class Person:
     def _summary(self):
         lines = []
         for thing in self.things():
-            if thing.kind != "cell" or thing.is_chosen:
+            if thing.kind not in ("cell", "area", "tab", "menu") or thing.is_chosen:
                 marks = [mark for mark in ("has_focus", "is_chosen") if getattr(thing, mark)]
                 lines.append(f"{thing.kind} {thing.name!r}: {thing.text[-200:]!r} {thing.value} {' '.join(marks)}")
         return "\n".join(lines)

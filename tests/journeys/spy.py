@@ -37,6 +37,7 @@ def thing(widget, kind, text, rect=None, surface=None, **more):
         "at": on_screen(surface, centre),
         "is_enabled": widget.isEnabled(),
         "has_focus": widget.hasFocus(),
+        "is_in_sight": surface.visibleRegion().contains(centre),
         "wheel": way_to_scroll(surface, centre),
         **more,
     }
@@ -92,7 +93,7 @@ def cells(view):
 
 def things_of(widget):
     if isinstance(widget, widgets.QLabel):
-        yield thing(widget, "label", widget.text())
+        yield thing(widget, "label", without_mnemonic(widget.text()) if widget.buddy() else widget.text())
     elif isinstance(widget, widgets.QAbstractButton):
         yield thing(widget, "button", without_mnemonic(widget.text()), is_chosen=widget.isChecked())
     elif isinstance(widget, widgets.QTabBar):

@@ -1,0 +1,78 @@
+"""Saving, reopening and exporting."""
+
+import csv
+
+import pytest
+from journeys import habits
+from journeys.desktop import wait_for
+
+
+def test_a_saved_run_reopens_after_a_quit_as_it_was_left(launch, tmp_path):
+    person = launch()
+    habits.open_experiment(person, "A stack")
+    habits.train(person)
+    answer = habits.ask(person, "1 1 0").partition("→")[2].split("✓")[0].strip()
+    habits.show(person, "Results")
+    person.press("Ctrl+[")
+    person.click("Next", "button")
+    person.sees("2 of ")
+    person.press("Ctrl+S")
+    habits.name_file(person, "Save", tmp_path / "lecture")
+    habits.is_written(person, tmp_path / "lecture.raam")
+    person.press("Ctrl+Q")
+    wait_for(lambda: person.app.process.poll() is not None, lambda: "raamsim didn't quit.")
+    assert person.app.process.returncode == 0, person.app.output()
+
+    person = launch()
+    person.click("lecture.raam", "button")
+    habits.finishes_training(person)
+    person.find("tab", text="Results", is_chosen=True)
+    person.find("cell", text="1 1 0", is_chosen=True)
+    person.find("label", text="400 epochs a second")
+    person.sees("2 of ")
+    assert answer in habits.ask(person, "1 1 0").partition("→")[2]
+
+
+def test_closing_the_window_asks_about_unsaved_training(person):
+    habits.open_experiment(person, "A stack")
+    habits.train(person)
+    person.press("Alt+F4")
+    person.sees("has unsaved work")
+    person.press("Esc")
+    habits.finishes_training(person)
+
+
+def export(person, path):
+    person.click("File", "menu")
+    person.click("Export View", "menu")
+    habits.name_file(person, "Export", path)
+    return habits.is_written(person, path)
+
+
+@pytest.mark.parametrize(("suffix", "mark"), [("png", b"\x89PNG"), ("svg", b"<svg"), ("pdf", b"%PDF"), ("xlsx", b"PK")])
+def test_a_view_is_exported(person, tmp_path, suffix, mark):
+    habits.open_experiment(person, "A stack")
+    assert mark in export(person, tmp_path / f"network.{suffix}")[:300]
+
+
+def test_exported_results_are_those_on_the_screen(person, tmp_path):
+    habits.open_experiment(person, "A stack")
+    habits.show(person, "Results")
+    person.find("cell", name="Results")
+    shown = [cell.text for cell in person.things("cell", name="Results") if cell.value[1] == 0]
+    rows = csv.DictReader(export(person, tmp_path / "results.csv").decode("utf-8-sig").splitlines())
+    assert [row["Input"] for row in rows] == shown
+
+
+def test_a_report_has_the_students_name_and_questions(person, tmp_path):
+    habits.open_experiment(person, "A stack")
+    habits.ask(person, "0 1 1 0 0")
+    person.click("File", "menu")
+    person.click("Export Report", "menu")
+    person.click("Your name", "field")
+    person.type("A Student\n")
+    person.sees("File name")
+    habits.name_file(person, "Export report", tmp_path / "report")
+    report = habits.is_written(person, tmp_path / "report.html").decode()
+    assert "A Student" in report
+    assert "0 1 1 0 0" in report

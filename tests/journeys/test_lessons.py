@@ -1,0 +1,116 @@
+"""Every lesson of the gallery, from its first page to its last, following each link."""
+
+import re
+
+import pytest
+from journeys import habits
+
+from raamsim.scenario.catalogue import topics
+
+TITLES = [topic["title"] for topic in topics()]
+
+
+def page_count(person):
+    match = person.until(lambda: re.search(r"^1 of (\d+)$", person.text(), re.MULTILINE), "the first page")
+    return int(match[1])
+
+
+def links(person):
+    return person.things("link", name="Lesson")
+
+
+def shows_view(person, rest):
+    key, _, choices = rest.partition("=")
+    person.find("area", value=key)
+    for choice in filter(None, choices.split(",")):
+        person.find("choice", text=choice)
+
+
+def does(person, deed):
+    if deed == "train":
+        person.until(lambda: person.things("button", text="Pause") or habits.epoch(person), "training")
+    elif deed == "finish":
+        habits.finishes_training(person)
+    elif deed == "reset":
+        habits.reaches_epoch(person, 0)
+    elif deed == "forward":
+        person.until(lambda: person.find("slider", "Step").value > 0, "a later step")
+    else:
+        pytest.fail(f"No check for the link do:{deed}.")
+
+
+def opens_run(person, _name):
+    habits.has_runs(person, 2)
+    person.until(lambda: habits.runs(person)[1].is_chosen, "the new run in front")
+    habits.close_run(person)
+
+
+def starts_sweep(person, _rest):
+    person.sees_window("Replicate or sweep")
+    person.find("button", text="Cancel")
+    person.close_window()
+
+
+def changes_setting(person, rest):
+    person.until(lambda: person.window()["is_modal"] or habits.epoch(person) == 0, "a new network, or a question")
+    if person.window()["is_modal"]:
+        person.click("Start a new network")
+    habits.reaches_epoch(person, 0)
+    person.click("Edit", "menu")
+    person.sees(f"Undo: Change {rest.partition('=')[0]}")
+    person.press("Esc", "Esc")
+    person.until(lambda: not person.look()["has_popup"], "the menu to close")
+
+
+def points(person, _name):
+    person.find("area", value="spotlight")
+    habits.show(person, "Lesson")
+
+
+EFFECTS = {
+    "ask": habits.is_answered,
+    "show": shows_view,
+    "do": does,
+    "speed": lambda person, pace: person.find("label", text=pace),
+    "open": opens_run,
+    "sweep": starts_sweep,
+    "set": changes_setting,
+    "point": points,
+}
+
+
+def follow(person, number):
+    verb, _, rest = links(person)[number].value.partition(":")
+    person.click_first(lambda: links(person)[number : number + 1], f"the link {verb}:{rest}")
+    EFFECTS[verb](person, rest)
+    assert not person.window()["is_modal"], person.text()
+
+
+def test_the_gallery_offers_just_these_lessons(person):
+    person.find("label", TITLES[0])
+    assert re.findall(r"^\d+  (.+)$", person.text(), re.MULTILINE) == TITLES
+
+
+@pytest.mark.parametrize("title", TITLES)
+def test_a_lesson_from_start_to_end(person, title):
+    habits.open_experiment(person, title)
+    person.choose("Recipe", "quick")
+    last = page_count(person)
+    followed = 0
+    for number in range(1, last + 1):
+        if number > 1:
+            person.click("Next", "button")
+        person.find("label", text=f"{number} of {last}")
+        for link in range(len(links(person))):
+            follow(person, link)
+            followed += 1
+        assert "{{" not in person.text()
+    assert followed > 0
+    person.find("button", "Next", is_enabled=False)
+
+    person.click("Answer 1", "field")
+    person.type("Because <b>it</b> is so.")
+    person.click("Back", "button")
+    person.find("label", text=f"{last - 1} of {last}")
+    person.click("Next", "button")
+    person.find("field", "Answer 1", text="Because <b>it</b> is so.")
