@@ -162,11 +162,21 @@ class Person:
         self.press(*["Down" if distance > 0 else "Up"] * abs(distance), "Return")
         self.find("choice", name, text=option)
 
-    def drag(self, start, across, down):
-        (x, y), steps = start, []
-        for part in (0.25, 0.5, 0.75, 1):
-            steps += ["mousemove", round(x + across * part), round(y + down * part)]
-        self._xdotool("mousemove", x, y, "mousedown", 1, *steps, "mouseup", 1)
+    def drag_right(self, start, is_far_enough, expectation):
+        """A little at a time, watching: plots ignore a move that comes too soon after another."""
+        x, y = start
+        self._xdotool("mousemove", x, y, "mousedown", 1)
+
+        def move_on():
+            nonlocal x
+            x = min(x + 8, start[0] + 200)
+            self._xdotool("mousemove", x, y)
+            return is_far_enough()
+
+        try:
+            self.until(move_on, expectation)
+        finally:
+            self._xdotool("mouseup", 1)
 
     def close_window(self):
         """Through the window manager."""

@@ -45,5 +45,8 @@ def test_dragging_the_cube_turns_it(person):
     show(person, "Representations", "Map")
     person.find("choice", text="cube")
     before = person.find("slider", "Turn the cube").value
-    person.drag(person.find("area", value="map").at, 60, 0)
-    person.until(lambda: person.find("slider", "Turn the cube").value != before, "the cube to turn")
+    person.drag_right(
+        person.find("area", value="map").at,
+        lambda: person.find("slider", "Turn the cube").value > before + 10,
+        "the cube to turn",
+    )

@@ -376,8 +376,10 @@ def stepper(person):
     person.until(lambda: person.find("slider", "Step").value > 2, "a late step")
     last = person.find("slider", "Step").value + 1
     person.sees_painted(f"{last} / {last}")
-    person.press("Home", "Space")
-    person.until(lambda: 1 < person.find("slider", "Step").value < last - 1, "the steps to play")
+    person.press("Home")
+    person.find("slider", "Step", value=0)
+    person.press("Space")
+    person.until(lambda: person.find("slider", "Step").value > 1, "the steps to play")
 
 
 @control("U, Shift+U, Esc")
