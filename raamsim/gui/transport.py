@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
 from raamsim.gui import dialogs
@@ -83,6 +85,9 @@ class Transport(Panel):
 
     def refresh(self) -> None:
         self._show_status()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        QTimer.singleShot(0, self, self._show_status)  # Once the progress bar has its new width.
 
     def _show_status(self) -> None:
         document, moment = self.document, self.document.moment

@@ -269,10 +269,9 @@ class MainWindow(QMainWindow):
             self.perform(name, workspace)
 
     def _show_next_run(self) -> None:
-        """The gallery is passed over while presenting."""
         bar = self.runs.bar
         following = bar.currentIndex() + 1
-        bar.setCurrentIndex(following if following < bar.count() else int(self.presenting.is_on))
+        bar.setCurrentIndex(following if following < bar.count() else 1)  # Tab 0 is the gallery.
         if workspace := self.runs.workspace:
             workspace.console.prompt.setFocus()
 

@@ -99,7 +99,18 @@ class TextModel(GridModel):
         return self.rows[row][column]
 
 
-class Grid(QTableView):
+class PagedTable(QTableView):
+    """Page Down and Page Up turn its pages. While presenting they are a clicker's, and drive the stepper."""
+
+    def event(self, event: QEvent) -> bool:
+        is_page_key = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+        if is_page_key and event.type() == QEvent.Type.ShortcutOverride and not self.window().isFullScreen():
+            event.accept()
+            return True
+        return super().event(event)
+
+
+class Grid(PagedTable):
     def __init__(self, name: str, model: GridModel) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -151,17 +162,6 @@ class Grid(QTableView):
     def enter(self, field: QLineEdit) -> None:
         self.commitData(field)
         self.closeEditor(field, QAbstractItemDelegate.EndEditHint.NoHint)
-
-    def event(self, event: QEvent) -> bool:
-        # Here these keys turn pages; elsewhere they drive the stepper.
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-        ):
-            event.accept()
-            return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

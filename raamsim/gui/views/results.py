@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from raamsim.analysis.answers import is_near_miss, status_of, table_mark
 from raamsim.analysis.scores import outcome, sample_rows
 from raamsim.data.trees import map_words
 from raamsim.gui.document import Document
-from raamsim.gui.editors.grid import GridModel, Index
+from raamsim.gui.editors.grid import GridModel, Index, PagedTable
 from raamsim.gui.sketch import Sketch, band, cut
 from raamsim.gui.theme import theme
 from raamsim.gui.view import Table, View
@@ -32,6 +32,7 @@ _SHORT_STATUS = {
     "not trained on yet": "added since",
     "held out": "held out",
 }
+_USUAL_SENTENCE_EMS = 12
 _ALL_ROUTES = "all routes"
 _MARKS = "   * The output is a training item.   + It is a held-out one."
 
@@ -126,13 +127,12 @@ class ResultsView(View):
         self.verdict = Choice("Verdict", self.invalidate, _VERDICTS, "Near misses count as wrong too")
         self._count = label(tone="muted")
         self._count.setMinimumWidth(1)
-        self.model, self.table = _Model(), QTableView()
+        self.model, self.table = _Model(), PagedTable()
         describe(self.table, self.title, self.tip)
         self.table.setModel(self.model)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.setTabKeyNavigation(False)
-        self.table.setWordWrap(False)
         self.table.setShowGrid(False)
         self.table.setAlternatingRowColors(True)
         self.table.verticalHeader().hide()
@@ -140,6 +140,7 @@ class ResultsView(View):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.sortIndicatorChanged.connect(self.invalidate)
+        header.sectionResized.connect(self._fit_rows)
         self.table.selectionModel().selectionChanged.connect(self._choose)
         self._is_refreshing = False
         self._listed_for: object = None
@@ -159,12 +160,12 @@ class ResultsView(View):
         self.route.offer([*(route.name for route in network.routes), *[_ALL_ROUTES] * (len(network.routes) > 1)])
         is_answer = network.kind(network.routes[0]) == "answer"
         self.table.setColumnHidden(2, is_answer)
-        self.table.verticalHeader().setDefaultSectionSize(round(em * 1.4))
         for at, width in enumerate((0, 0, 3.2, 0, 6, 5.8)):
             mode = QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
             self.table.horizontalHeader().setSectionResizeMode(at, mode)
             if width and not self.table.isColumnHidden(at):
                 self.table.setColumnWidth(at, round(em * width))
+        self._fit_rows()
 
     def refresh(self) -> None:
         document, header = self.document, self.table.horizontalHeader()
@@ -209,6 +210,12 @@ class ResultsView(View):
 
     def data(self) -> Table:
         return [["Route", *HEADINGS], *([r.route.name, *map(r.cell, range(len(HEADINGS)))] for r in self.model.results)]
+
+    def _fit_rows(self) -> None:
+        """In narrow columns, a sentence takes two lines."""
+        em = self.fontMetrics().height()
+        is_narrow = self.table.columnWidth(0) < em * _USUAL_SENTENCE_EMS
+        self.table.verticalHeader().setDefaultSectionSize(round(em * (2.4 if is_narrow else 1.4)))
 
     def _caption(self, first: int, shown: int) -> str:
         listed = len(self.model.results)
