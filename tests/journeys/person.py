@@ -36,7 +36,6 @@ class Thing:
     wheel: list[int] | None
     is_chosen: bool = False
     value: object = None
-    size: list[int] | None = None
 
     def is_called(self, words):
         """A number before the words, or a key or a mark after them, doesn't count."""
@@ -60,22 +59,25 @@ class Person:
 
     # Eyes
 
-    def look(self):
+    def _observe(self, question):
         def with_a_window_in_front():
-            screen = self.app.ask("look")
+            screen = self.app.ask(question)
             assert not screen["faults"], f"raamsim reports a fault:\n{screen['faults'][0]}"
             return screen if screen["front"] else None
 
         return wait_for(with_a_window_in_front, lambda: "No window has the keyboard.")
 
+    def glance(self):
+        return self._observe("glance")
+
     def window(self):
-        return self.look()["front"]
+        return self.glance()["front"]
 
     def titles(self):
-        return self.look()["titles"]
+        return self.glance()["titles"]
 
     def things(self, kind=None, called=None, **wanted):
-        things = [Thing(**thing) for thing in self.look()["things"] if kind in (None, thing["kind"])]
+        things = [Thing(**thing) for thing in self._observe("look")["things"] if kind in (None, thing["kind"])]
         things = [thing for thing in things if called is None or thing.is_called(called)]
         return [thing for thing in things if all(getattr(thing, key) == value for key, value in wanted.items())]
 
@@ -117,11 +119,11 @@ class Person:
     # Hands
 
     def press(self, *keys):
-        self.look()
+        self.glance()
         self._xdotool("key", "--delay", 0, *map(x_name, keys))
 
     def type(self, text):
-        self.look()
+        self.glance()
         for line in text.splitlines(keepends=True):
             self._xdotool("type", "--delay", 2, "--", line.removesuffix("\n"))
             if line.endswith("\n"):

@@ -30,6 +30,7 @@ def thing(widget, kind, text, rect=None, surface=None, **more):
     """`rect` is its place on `surface`, which is the widget itself unless that scrolls."""
     surface = surface or widget
     centre = (rect or surface.rect()).center()
+    is_in_sight = surface.visibleRegion().contains(centre)
     return {
         "kind": kind,
         "text": text.replace("\u200b", "").replace("\xa0", " "),
@@ -37,16 +38,14 @@ def thing(widget, kind, text, rect=None, surface=None, **more):
         "at": on_screen(surface, centre),
         "is_enabled": widget.isEnabled(),
         "has_focus": widget.hasFocus(),
-        "is_in_sight": surface.visibleRegion().contains(centre),
-        "wheel": way_to_scroll(surface, centre),
+        "is_in_sight": is_in_sight,
+        "wheel": None if is_in_sight else way_to_scroll(surface, centre),
         **more,
     }
 
 
 def way_to_scroll(widget, point):
     """If the point is scrolled out of sight: where to turn the wheel, and which button that is."""
-    if widget.visibleRegion().contains(point):
-        return None
     area = widget.parentWidget()
     while area and not isinstance(area, widgets.QScrollArea):
         area = area.parentWidget()
@@ -119,21 +118,25 @@ def things_of(widget):
     elif isinstance(widget, widgets.QTableView | widgets.QListView):
         yield thing(widget, "table", "")
         yield from cells(widget)
-    elif widget.accessibleName() or widget.objectName():
+    elif widget.accessibleName() or (widget.objectName() and not widget.objectName().startswith("qt_")):
         # A view's key is what a lesson's link calls it.
         key = getattr(widget, "key", widget.objectName())
-        yield thing(widget, "area", "", value=str(key), size=widget.size().toTuple())
+        yield thing(widget, "area", "", value=str(key))
 
 
 def look():
-    front, popup = front_window(), QApplication.activePopupWidget()
-    windows = [window for window in QApplication.topLevelWidgets() if window.isVisible()]
     things = []
-    for window in filter(None, (popup, front)):
+    for window in filter(None, (QApplication.activePopupWidget(), front_window())):
         for widget in visible_in(window):
             things += things_of(widget)
+    return glance() | {"things": things}
+
+
+def glance():
+    """The windows, without what is in them."""
+    front, popup = front_window(), QApplication.activePopupWidget()
+    windows = [window for window in QApplication.topLevelWidgets() if window.isVisible()]
     return {
-        "things": things,
         "titles": [w.windowTitle() for w in windows if w.windowType() in (Qt.WindowType.Window, Qt.WindowType.Dialog)],
         "faults": [w.detailedText() for w in windows if isinstance(w, widgets.QMessageBox) and w.detailedText()],
         "front": describe_window(front) if front and front.isActiveWindow() and front.isVisible() else None,
@@ -174,7 +177,7 @@ def problems():
 
 
 def answer(line):
-    questions = {question.__name__: question for question in (look, clipboard, painted, problems)}
+    questions = {question.__name__: question for question in (look, glance, clipboard, painted, problems)}
     name = line.recv(100).decode()
     if not name:
         # The tests were killed, and nobody else will end this process.

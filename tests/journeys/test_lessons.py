@@ -59,7 +59,7 @@ def changes_setting(person, rest):
     person.click("Edit", "menu")
     person.sees(f"Undo: Change {rest.partition('=')[0]}")
     person.press("Esc", "Esc")
-    person.until(lambda: not person.look()["has_popup"], "the menu to close")
+    person.until(lambda: not person.glance()["has_popup"], "the menu to close")
 
 
 def points(person, _name):
