@@ -85,7 +85,8 @@ class LessonPanel(Panel):
         self.next = button("Next", f"The next step ({keys_of('lesson-next')})", lambda: self.go_to(self.number + 1))
         for turner in (self.back, self.next):
             turner.setAutoDefault(True)
-        self._turning = boxed(row(self.back, None, self._count, None, self.next, margin=6))
+        self._count.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._turning = boxed(row(self.back, self._count, self.next, margin=4))
         layout = column(boxed(column(self._title, margin=8)), self._area, self._turning)
         layout.setSpacing(0)
         self.setLayout(layout)

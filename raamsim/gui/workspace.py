@@ -140,7 +140,7 @@ class Workspace(QWidget):
             self.down.setSizes([height - console, console])
             return
         em, settings = self.fontMetrics().height(), QSettings()
-        side = round(min(max(self.width() * 0.2, em * 13), em * 22))
+        side = round(min(max(self.width() * 0.2, em * 14.5), em * 22))
         console = round(em * (6.2 if self.console.picture.isHidden() else 8.2))
         progress = max(side, em * 15)
         self.across.setSizes([side, self.width() - side - progress, progress])

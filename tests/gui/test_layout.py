@@ -88,14 +88,13 @@ def states_of(view):
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
-def test_the_diagrams_fit_under_a_notice(name, window, opened):
+def test_the_diagrams_fit_under_a_notice(name, window, opened, monkeypatch):
+    monkeypatch.setattr("raamsim.scenario.moment.Moment.outdated", ["word codes", "data"])
     fit_to(window, (1280, 720))
     workspace = opened(name, "quick")
     for key in ("step", "network"):
         view = workspace.show_view(key)
-        workspace.transport.notice.setText("A notice that is long enough to need a second line. " * 4)
-        workspace.transport.notice.show()
-        let_it_settle()
+                let_it_settle()
         assert workspace.transport.notice.isVisible() and layout_problems(view) == []
 
 
