@@ -15,9 +15,9 @@ from workloads import pairs_scenario
 
 from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.engine.learner import Schedule, shuffled
-from raamsim.models.ports import WORD
-from raamsim.scenario.moment import Moment
-from raamsim.scenario.opening import built_in
+from raamsim.models.raam.ports import WORD
+from raamsim.runs.opening import built_in
+from raamsim.runs.snapshot import Snapshot
 
 RATE, MOMENTUM, ADAM_RATE = 0.1, 0.9, 0.001
 CONVERT = {"JAX": jnp.asarray, "PyTorch": torch.from_numpy, "numpy": np.asarray}
@@ -43,16 +43,16 @@ def parameters(weights):
     return [array for x in layers for array in (weights.matrix(x).T.copy(), weights.bias(x).copy())]
 
 
-def ours(moment, rate, epochs):
+def ours(snapshot, rate, epochs):
     """Seconds for a step, the first layer's weights after one epoch, and that epoch's rows."""
-    program, rows = moment.network.training(0)
+    program, rows = snapshot.network.training(0)
 
     def train(count):
-        learner, schedule = moment.learner.copy(), Schedule(0, np.full(count, rate), np.full(count, MOMENTUM))
-        return learner, learner.train(program, moment.method, schedule, 0, 0, count * len(rows)).steps
+        learner, schedule = snapshot.learner.copy(), Schedule(0, np.full(count, rate), np.full(count, MOMENTUM))
+        return learner, learner.train(program, snapshot.method, schedule, 0, 0, count * len(rows)).steps
 
     seconds, (_, steps) = best_time(partial(train, epochs))
-    order = rows[shuffled(program, moment.method, 0, 0)]
+    order = rows[shuffled(program, snapshot.method, 0, 0)]
     return seconds / steps, steps // epochs, parameters(train(1)[0].weights)[0], order
 
 
@@ -95,31 +95,31 @@ def question_step(library, carry, inputs):
 
 def sequence_case():
     base = built_in("translation-generalise").with_settings({"test_share": 0, "tau": 0.2})
-    moment = Moment.untrained(base.changed(network=base.network.replace(ports=base.network.ports[:1], routes=[])))
-    port, tolerance = moment.network.ports["english"], np.repeat([0.2, 0.05], [22, 40])
+    snapshot = Snapshot.untrained(base.changed(network=base.network.replace(ports=base.network.ports[:1], routes=[])))
+    port, tolerance = snapshot.network.ports["english"], np.repeat([0.2, 0.05], [22, 40])
 
     def inputs(row):
-        words = port.shape(moment.network.dataset.structures["english"][row])[1]
+        words = port.shape(snapshot.network.dataset.structures["english"][row])[1]
         return [(port.codebook.codes[word], at > 0, tolerance) for at, word in enumerate(words)]
 
-    return "Online: sequence, 62-40-62", moment, sequence_step, inputs, np.zeros(40, np.float32)
+    return "Online: sequence, 62-40-62", snapshot, sequence_step, inputs, np.zeros(40, np.float32)
 
 
 def tree_case():
     base = built_in("passive-transform").with_settings({"test_share": 0})
     network = base.network.replace(ports=[base.network.ports[0].replace(columns=["passive"])], routes=[])
-    moment = Moment.untrained(base.changed(network=network))
-    port = moment.network.ports["passive"]
+    snapshot = Snapshot.untrained(base.changed(network=network))
+    port = snapshot.network.ports["passive"]
 
     def inputs(row):
-        shape, slots = port.shape(moment.network.dataset.structures["passive"][row])
+        shape, slots = port.shape(snapshot.network.dataset.structures["passive"][row])
         words = iter(slots)
         for at, node in enumerate(shape):
             codes = np.concatenate([port.codebook.codes[next(words)] if c == WORD else np.zeros(13) for c in node])
             recent = [np.repeat([c != WORD and c == at - back for c in node], 13) for back in (1, 2)]
             yield codes, *recent, np.repeat([0.2 if c == WORD else 0.05 for c in node], 13)
 
-    return "Online: tree, 39-13-39", moment, tree_step, inputs, (np.zeros(13, np.float32),) * 2
+    return "Online: tree, 39-13-39", snapshot, tree_step, inputs, (np.zeros(13, np.float32),) * 2
 
 
 def question_case():
@@ -127,20 +127,20 @@ def question_case():
     table = base.table()
     rows = [row for row in table.rows if row[3] == "base" and len(row[0].split()) == 3]
     corpus = Corpus(columns=table.columns, tags=table.tags, rows=rows)
-    moment = Moment.untrained(base.changed(corpus=corpus, held_out=HeldOut()))
-    network = moment.network
+    snapshot = Snapshot.untrained(base.changed(corpus=corpus, held_out=HeldOut()))
+    network = snapshot.network
 
     def inputs(row):
-        *words, answer = network.lesson(moment.stage, row)[1]
+        *words, answer = network.training_item(snapshot.stage, row)[1]
         return [(network.fixed_inputs[[*words, -1]], np.eye(network.output.size)[answer])]
 
-    return f"Online: recurrent, 80 hidden, {network.output.size} answers", moment, question_step, inputs, ()
+    return f"Online: recurrent, 80 hidden, {network.output.size} answers", snapshot, question_step, inputs, ()
 
 
-def online(title, moment, step, inputs, memory):
-    seconds, steps, expected, order = ours(moment, RATE, 50)
+def online(title, snapshot, step, inputs, memory):
+    seconds, steps, expected, order = ours(snapshot, RATE, 50)
     columns = [np.array(own, np.float32) for own in zip(*(s for row in order for s in inputs(row)), strict=True)]
-    first, times = parameters(moment.network.weights), {}
+    first, times = parameters(snapshot.network.weights), {}
     for name, library in LIBRARIES.items():
         start = jax.tree.map(CONVERT[name], ([*first, *map(np.zeros_like, first)], memory))
         data = [CONVERT[name](column) for column in columns]
@@ -223,9 +223,9 @@ def torch_epoch(recipe, first, batches):
 
 def quick(title, words, hidden, batch, one_hot=False):
     """Sentences of one length, so that the peers waste nothing on padding."""
-    moment = Moment.untrained(pairs_scenario(512, words, hidden, one_hot, (5, 6), batch=batch))
-    seconds, steps, expected, order = ours(moment, ADAM_RATE, 2)
-    network, coded = moment.network, []
+    snapshot = Snapshot.untrained(pairs_scenario(512, words, hidden, one_hot, (5, 6), batch=batch))
+    seconds, steps, expected, order = ours(snapshot, ADAM_RATE, 2)
+    network, coded = snapshot.network, []
     for column, port in network.ports.items():
         coded.append(port.codebook.codes[[port.shape(network.dataset.structures[column][row])[1] for row in order]])
     batches = np.array(coded).reshape(2, -1, batch, *coded[0].shape[1:]).transpose(1, 0, 3, 2, 4).copy()

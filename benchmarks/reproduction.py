@@ -8,9 +8,10 @@ from functools import cache
 import numpy as np
 from pages import fill_in, hardware, markdown_table
 
-from raamsim.scenario import catalogue, replication
-from raamsim.scenario.opening import built_in
-from raamsim.scenario.replication import number_text
+from raamsim.runs import replication
+from raamsim.runs.opening import built_in
+from raamsim.runs.replication import number_text
+from raamsim.scenario import catalogue
 
 SEEDS = range(1, 11)
 YES, DIRECTION, NO, UNTESTABLE = "reproduced", "in direction only", "not reproduced", "untestable"

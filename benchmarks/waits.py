@@ -12,12 +12,12 @@ from pathlib import Path
 from workloads import pairs_scenario, random_pairs
 
 import raamsim
-from raamsim.data.importing import Options
 from raamsim.engine.learner import Learner
+from raamsim.importing.corpora import Options
+from raamsim.runs.opening import built_in
+from raamsim.runs.run import Run
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.new import imported
-from raamsim.scenario.opening import built_in
-from raamsim.scenario.run import Run
 
 
 def timed(work):
@@ -66,9 +66,9 @@ def inputs():
 
 def step_time(scenario, recipe):
     run = Run.of(scenario.changed(recipe=recipe))
-    while run.moment.position.seconds < 0.6:
+    while run.snapshot.position.seconds < 0.6:
         run.advance_for(0.1)
-    return run.moment.position.seconds / run.moment.position.steps * 1e6
+    return run.snapshot.position.seconds / run.snapshot.position.steps * 1e6
 
 
 def python():

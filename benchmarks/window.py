@@ -66,10 +66,10 @@ def pause(seconds):
 
 
 def open_window():
-    from raamsim.gui.launch import start
+    from raamsim.gui.shell.launch import start
 
     app = start()
-    from raamsim.gui.window import MainWindow
+    from raamsim.gui.shell.window import MainWindow
 
     window = MainWindow()
     window.showNormal()
@@ -81,7 +81,7 @@ def open_window():
 
 
 def settle(window):
-    from raamsim.gui.jobs import engine_loading
+    from raamsim.gui.documents.jobs import engine_loading
 
     window.settle_in()
     engine_loading().wait()
@@ -90,12 +90,12 @@ def settle(window):
 def open_case(window, name):
     from workloads import pairs_scenario
 
-    from raamsim.scenario.moment import Moment
-    from raamsim.scenario.opening import built_in
-    from raamsim.scenario.runfile import Notebook, Saved
+    from raamsim.runs.opening import built_in
+    from raamsim.runs.runfile import Notebook, Saved
+    from raamsim.runs.snapshot import Snapshot
 
     scenario = pairs_scenario(20_000, 1_000, 128) if name == "large" else built_in(name)
-    return window.runs.add(Saved(Moment.untrained(scenario), Notebook()))
+    return window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
 
 
 def measure_launch(window, started):
@@ -112,7 +112,7 @@ def measure_frames(window, name, _started):
     """A frame is a turn of the window's own timer, and a stall the longest gap between two."""
     from PySide6.QtCore import Qt, QTimer
 
-    from raamsim.gui.document import FRAME_MILLISECONDS
+    from raamsim.gui.documents.document import FRAME_MILLISECONDS
     from raamsim.gui.views.registry import views_for
 
     settle(window)
@@ -122,7 +122,7 @@ def measure_frames(window, name, _started):
     document.train(2 if name == "large" else None)
     while document.is_training:
         pause(0.05)
-    start = document.moment
+    start = document.snapshot
     timer = QTimer(interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     timer.start()
@@ -130,15 +130,15 @@ def measure_frames(window, name, _started):
     def trial(view):
         """The view's numbers, over the same steps that training alone has just been timed on."""
         steps, alone = train_alone(start)
-        document.trainer.run.moment = start
-        document.pause()  # Shows that moment, before the clock starts.
+        document.trainer.run.snapshot = start
+        document.pause()  # Shows that snapshot, before the clock starts.
         pause(0.05)
         redraws, view.refresh = [], lambda refresh=view.refresh: (redraws.append(None), refresh())
         ticks[:] = [time.perf_counter()]
         document.train(10**6)
-        while document.trainer.run.moment.position.steps < steps:
+        while document.trainer.run.snapshot.position.steps < steps:
             pause(0.03)
-        taken, done = time.perf_counter() - ticks[0], document.trainer.run.moment.position.steps
+        taken, done = time.perf_counter() - ticks[0], document.trainer.run.snapshot.position.steps
         speed = (done - start.position.steps) / taken / alone
         result = (len(ticks) - 1) / taken, len(redraws) / taken, max(b - a for a, b in pairwise(ticks)) * 1e3, speed
         del view.refresh
@@ -164,12 +164,12 @@ def measure_frames(window, name, _started):
 
 def train_alone(start):
     """As the command line trains. Returns the step reached, and the steps a second."""
-    from raamsim.scenario.run import Run
+    from raamsim.runs.run import Run
 
     run, began = Run(start), time.perf_counter()
     while time.perf_counter() - began < SECONDS_A_TRIAL:
         run.advance_for(0.1)
-    steps = run.moment.position.steps
+    steps = run.snapshot.position.steps
     return steps, (steps - start.position.steps) / (time.perf_counter() - began)
 
 

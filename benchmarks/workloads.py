@@ -4,7 +4,7 @@ import numpy as np
 
 from raamsim.data import codes
 from raamsim.data.corpus import Corpus
-from raamsim.data.importing import Imported
+from raamsim.importing.corpora import Imported
 from raamsim.scenario.new import new_scenario
 
 

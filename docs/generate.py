@@ -7,7 +7,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from raamsim.gui.keys import keys_table
+from raamsim.gui.widgets.keys import keys_table
 from raamsim.scenario.jsonfile import json_schema, pretty
 from raamsim.scenario.schema import SETTINGS
 
@@ -53,11 +53,11 @@ def generated_text():
 def take_screenshots(folder):
     from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
-    from raamsim.gui.launch import start_offscreen
+    from raamsim.gui.shell.launch import start_offscreen
 
     start_offscreen()
-    from raamsim.gui.jobs import engine_loading
-    from raamsim.gui.window import MainWindow
+    from raamsim.gui.documents.jobs import engine_loading
+    from raamsim.gui.shell.window import MainWindow
 
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)

@@ -9,7 +9,7 @@ from raamsim.errors import UserError
 if TYPE_CHECKING:
     from os import PathLike
 
-    from raamsim.scenario.run import Run
+    from raamsim.runs.run import Run
 
 __all__ = ["UserError", "load"]
 
@@ -20,6 +20,6 @@ def load(source: str | PathLike[str], recipe: str | None = None, **settings: obj
     `settings` are named as on the settings page, such as `seed=3` or `hidden=20`.
     """
     # Imported late, so that `raamsim --help` doesn't wait for numpy.
-    from raamsim.scenario.opening import open_run
+    from raamsim.runs.opening import open_run
 
     return open_run(source, recipe, settings)

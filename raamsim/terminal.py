@@ -12,9 +12,9 @@ from rich.table import Table
 
 from raamsim.analysis.measurements import wrong_outputs
 from raamsim.data.text import counted
-from raamsim.scenario.moment import Moment
-from raamsim.scenario.replication import by_value, finished, number_text, runs_text, summarise, values_text
-from raamsim.scenario.reports import Report
+from raamsim.runs.replication import by_value, finished, number_text, runs_text, summarise, values_text
+from raamsim.runs.reports import Report
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
 
 _MOST_ERRORS_LISTED = 60
@@ -30,8 +30,8 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(task, completed=share)
 
 
-def print_report(moment: Moment, report: Report) -> None:
-    scenario = moment.scenario
+def print_report(snapshot: Snapshot, report: Report) -> None:
+    scenario = snapshot.scenario
     title = (
         f"{scenario.name}, {scenario.recipe} recipe, seed {report['seed']}: "
         f"{counted(report['epochs'], 'epoch')} in {report['seconds']:.1f} s"
@@ -46,7 +46,7 @@ def print_report(moment: Moment, report: Report) -> None:
     _print("By type of question", ("Type", "Trained", "Unseen"), types)
     measured = [(name, number_text(value)) for name, value in report["measurements"].items()]
     _print("Measured in this run", ("Measurement", "Value"), measured)
-    errors = wrong_outputs(moment.network)
+    errors = wrong_outputs(snapshot.network)
     title = "Unseen items missed (* a training item, + a held-out one)"
     if len(errors) > _MOST_ERRORS_LISTED:
         title += f": {_MOST_ERRORS_LISTED} of {len(errors):,}"

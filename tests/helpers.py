@@ -3,14 +3,14 @@ from functools import cache
 import numpy as np
 
 import raamsim
-from raamsim.scenario.run import Run
+from raamsim.runs.run import Run
 
 
 @cache
 def _trained(name, recipe, epochs):
     run = raamsim.load(name, recipe)
     run.train(epochs)
-    return run.moment
+    return run.snapshot
 
 
 def trained(name, recipe="quick", epochs=None):

@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from raamsim.gui.sketch import Canvas, Sketch
-from raamsim.gui.slots import Slot
-from raamsim.gui.tabs import Page
+from raamsim.gui.drawing.painter import Canvas, FigurePainter
+from raamsim.gui.views.host import ViewHost
+from raamsim.gui.widgets.tabs import Page
 
 SLACK = 1  # In pixels, for rounding.
 CONTROLS = QLabel, QAbstractButton, QComboBox, QAbstractSlider, QAbstractSpinBox, QLineEdit
@@ -85,13 +85,13 @@ def _ink(line, metrics, text):
 
 def _canvas_texts(canvas):
     image = QImage(canvas.size(), QImage.Format.Format_RGB32)
-    painter, wholes, write = _RecordingPainter(image), {}, Sketch.text
+    painter, wholes, write = _RecordingPainter(image), {}, FigurePainter.text
 
-    def write_and_remember(sketch, rect, text, *style, **named):
+    def write_and_remember(painter, rect, text, *style, **named):
         wholes[len(painter.written)] = text
-        write(sketch, rect, text, *style, **named)
+        write(painter, rect, text, *style, **named)
 
-    with painter, patch.object(Sketch, "text", write_and_remember):
+    with painter, patch.object(FigurePainter, "text", write_and_remember):
         canvas.draw_on(painter)
     texts = []
     for at, (shown, rect, is_clipped) in enumerate(painter.written):
@@ -145,7 +145,7 @@ def _space_problems(widget):
     parent = widget.parentWidget()
     if widget.isWindow():
         return []
-    if isinstance(parent, Page | Slot) and widget.geometry() != parent.rect():
+    if isinstance(parent, Page | ViewHost) and widget.geometry() != parent.rect():
         return [f"{_name(widget)} is {_size(widget)} in a space of {_size(parent)}"]
     is_scrolled = isinstance(parent.parentWidget(), QAbstractScrollArea)
     if not is_scrolled and parent.layout() and not _holds(parent.rect(), widget.geometry()):

@@ -11,10 +11,10 @@ from helpers import same_weights, trained
 
 import raamsim
 from raamsim.cli import commands
+from raamsim.runs.changes import carried_over
+from raamsim.runs.run import Run
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
-from raamsim.scenario.changes import carried_over
-from raamsim.scenario.moment import Moment
-from raamsim.scenario.run import Run
 
 
 def cli(*arguments, stdin=None):
@@ -148,11 +148,11 @@ def test_the_tables_show_the_baseline():
 
 
 def test_an_outdated_run_says_so_and_is_trained_afresh(tmp_path):
-    old, path = trained("translation-memorise").moment, tmp_path / "a.raam"
+    old, path = trained("translation-memorise").snapshot, tmp_path / "a.raam"
     corpus = old.scenario.corpus
     rows = [[corpus.rows[0][0], *corpus.rows[1][1:]], *corpus.rows[1:]]
     scenario = old.scenario.changed(corpus=corpus.replace(rows=rows))
-    outdated = carried_over(old, Moment.untrained(scenario))
+    outdated = carried_over(old, Snapshot.untrained(scenario))
     Run(outdated).save(path)
     notice = outdated.outdated_notice
     assert notice and notice in cli("ask", path, "I am sleepy").stderr
@@ -172,7 +172,8 @@ DIVERGING = "stack", "--recipe", "quick", "--set", "decay=1"
 ANNOUNCING = """
 import sys
 from raamsim.cli import main
-from raamsim.scenario import replication, run
+from raamsim.runs import replication
+from raamsim.runs import run
 
 owner, name = (run.Run, "advance_for") if sys.argv[1] == "train" else (replication, "report")
 original = getattr(owner, name)
@@ -213,14 +214,14 @@ def test_a_signal_keeps_the_old_file_and_the_training(saved, name):
     old, kept = saved.read_bytes(), saved.with_stem(f"{saved.stem}-kept-1")
     code, _, notices = signalled([name], "train", "stack", "--set", "epochs=999999", "--out", saved)
     assert code == 128 + signal.Signals[name] and str(kept) in notices
-    assert saved.read_bytes() == old and raamsim.load(kept).moment.position.presentations > 0
+    assert saved.read_bytes() == old and raamsim.load(kept).snapshot.position.presentations > 0
 
 
 @needs_signals
 def test_a_hangup_that_nohup_ignores_stops_nothing(tmp_path):
     arguments = "train", "stack", "--set", "epochs=999999", "--out", tmp_path / "a.raam"
     code, _, _ = signalled(["SIGHUP", "SIGTERM"], *arguments, ignoring="SIGHUP")
-    assert code == 128 + signal.SIGTERM and raamsim.load(tmp_path / "a.raam").moment.is_trained
+    assert code == 128 + signal.SIGTERM and raamsim.load(tmp_path / "a.raam").snapshot.is_trained
 
 
 def test_divergence_keeps_the_old_file_and_the_training(saved):
@@ -229,7 +230,7 @@ def test_divergence_keeps_the_old_file_and_the_training(saved):
         result = cli("train", *DIVERGING, "--set", "rate=100", "--out", saved)
         kept = saved.with_stem(f"{saved.stem}-kept-{number}")
         assert result.exit_code == 2 and str(kept) in result.stderr and "Lower the rate" in result.stderr
-        assert saved.read_bytes() == old and raamsim.load(kept).moment.is_trained
+        assert saved.read_bytes() == old and raamsim.load(kept).snapshot.is_trained
 
 
 def test_a_file_that_is_locked_during_training_costs_no_training(saved, monkeypatch):
@@ -242,7 +243,7 @@ def test_a_file_that_is_locked_during_training_costs_no_training(saved, monkeypa
     monkeypatch.setattr(Run, "train", train_and_lock)
     result = cli("train", "stack", "--set", "epochs=2", "--out", saved)
     assert result.exit_code == 2 and "read-only" in result.stderr
-    assert raamsim.load(saved.with_stem(f"{saved.stem}-kept-1")).moment.is_finished
+    assert raamsim.load(saved.with_stem(f"{saved.stem}-kept-1")).snapshot.is_finished
 
 
 def test_a_diverging_run_costs_no_other_run(tmp_path):

@@ -10,9 +10,9 @@ import pytest
 
 import raamsim
 from raamsim import limits
+from raamsim.runs.lessons import lesson_steps, with_figures
+from raamsim.runs.opening import built_in
 from raamsim.scenario import catalogue
-from raamsim.scenario.lessons import lesson_steps, with_figures
-from raamsim.scenario.opening import built_in
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -38,7 +38,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             assert run.ask("Good night!") == json.loads(code)["corpus"]["rows"][1][1]
         elif kind == "markdown":
             first, last = lesson_steps(built_in("stack").changed(lesson=code))
-            assert "of 14" in with_figures(first.text, raamsim.load("stack").moment) and last.exercises
+            assert "of 14" in with_figures(first.text, raamsim.load("stack").snapshot) and last.exercises
         else:
             for line in code.splitlines():
                 subprocess.run([sys.executable, "-m", *shlex.split(line)], check=True, capture_output=True)

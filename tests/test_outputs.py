@@ -10,11 +10,11 @@ from test_cli import cli, process
 import raamsim
 from raamsim.data.files import write_atomically
 from raamsim.errors import UserError
-from raamsim.scenario import replication
+from raamsim.runs import replication
+from raamsim.runs.outputs import check_output
+from raamsim.runs.run import Run
+from raamsim.runs.runfile import Notebook, write_run
 from raamsim.scenario.jsonfile import write_scenario
-from raamsim.scenario.outputs import check_output
-from raamsim.scenario.run import Run
-from raamsim.scenario.runfile import Notebook, write_run
 
 NOTEBOOK = Notebook(student="Zoë", answers={"Why?": "Because"}, transcript=["1 1"])
 
@@ -26,10 +26,10 @@ def files(tmp_path, monkeypatch):
     run = raamsim.load("stack", epochs=3)
     run.train(1)
     write_scenario(run.scenario, Path("mine.json"))
-    write_run(run.moment, Path("student.raam"), NOTEBOOK)
-    write_run(run.moment, Path("classmate.raam"), Notebook(answers={"Why?": "Why not"}))
+    write_run(run.snapshot, Path("student.raam"), NOTEBOOK)
+    write_run(run.snapshot, Path("classmate.raam"), Notebook(answers={"Why?": "Why not"}))
     for name in ("plain.raam", "locked.raam", "run.png"):
-        write_run(run.moment, Path(name))
+        write_run(run.snapshot, Path(name))
     Path("locked.raam").chmod(0o444)
     shutil.copy("mine.json", "scenario.raam")
     os.link("mine.json", "linked.csv")
@@ -108,11 +108,11 @@ for name in 2 * ["a.png", "a.svg", "a.pdf", "a.csv"] + ["pairs.csv"]:
 def test_a_run_continued_in_place_keeps_its_notebook():
     assert cli("train", "student.raam", "--out", "sub/../student.raam").exit_code == 0
     run = raamsim.load("student.raam")
-    assert run.moment.is_finished and run.notebook == NOTEBOOK
+    assert run.snapshot.is_finished and run.notebook == NOTEBOOK
     run.train(1)
     for name in ("student.raam", "copy.raam", "student.raam"):
         run.save(name)
-        assert raamsim.load(name).notebook == NOTEBOOK and raamsim.load(name).moment.position.epoch == 4
+        assert raamsim.load(name).notebook == NOTEBOOK and raamsim.load(name).snapshot.position.epoch == 4
     with pytest.raises(UserError, match="student's answers"):
         run.save("classmate.raam")
 
@@ -123,7 +123,7 @@ def test_links_are_followed_and_a_pipe_is_not_replaced():
     with pytest.raises(UserError, match="student's answers"):
         check_output(Path("link.raam"), "run")
     assert cli("train", "student.raam", "--out", "link.raam").exit_code == 0
-    assert Path("link.raam").is_symlink() and raamsim.load("student.raam").moment.is_finished
+    assert Path("link.raam").is_symlink() and raamsim.load("student.raam").snapshot.is_finished
     os.mkfifo("pipe.csv")
     with pytest.raises(UserError, match="not an ordinary file"):
         check_output(Path("pipe.csv"), "table")

@@ -14,7 +14,8 @@ from test_cli import cli
 import raamsim.cli
 from raamsim.data.files import decode_text
 from raamsim.errors import UserError
-from raamsim.gui import launch, recovery
+from raamsim.gui.documents import recovery
+from raamsim.gui.shell import launch
 
 WITH_WINDOWS_PIPE = """
 import errno, io, sys

@@ -7,9 +7,9 @@ from typing import Literal
 
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure, leaves, map_words
-from raamsim.models.decoding import Word
-from raamsim.models.network import Network, Query
-from raamsim.models.specs import Route
+from raamsim.models.common.decoding import Word
+from raamsim.models.common.network import Network, Query
+from raamsim.models.common.specs import Route
 
 Status = Literal["trained on", "part of a trained item", "not trained on yet", "held out", "new"]
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from raamsim.analysis.people import described_people
 from raamsim.analysis.probes import UnitFit, fit_units
 from raamsim.analysis.scores import SAMPLE, sample_rows
 from raamsim.data.family import FamilyTree
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
-from raamsim.models.network import Network
+from raamsim.models.allen.people import described_people
+from raamsim.models.common.network import Network
 
 
 class Labelled(NamedTuple):
@@ -47,7 +47,7 @@ def scrambled(network: Network) -> Network:
             weights.set_bias(layer, random.permutation(weights.bias(layer)))
         return network.with_weights(weights)
 
-    return network.momentary("scrambled", shuffle)
+    return network.cached_for_weights("scrambled", shuffle)
 
 
 def labelled_items(network: Network, column: str) -> Labelled:

@@ -9,8 +9,8 @@ import numpy as np
 from raamsim.analysis.steps import Step, cycles, hear
 from raamsim.engine.learner import Change
 from raamsim.engine.tape import Applied, Compared, Event, Learned, Note, Tape
-from raamsim.models.network import Network
-from raamsim.models.recurrent import Recurrent
+from raamsim.models.allen.network import Recurrent
+from raamsim.models.common.network import Network
 
 _PAPER_STEPS = {
     2: "Auto-association: the decoder should give back just what went into the encoder.",

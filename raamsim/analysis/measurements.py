@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from raamsim.analysis import features, people, state_weights
+from raamsim.analysis import features
 from raamsim.analysis.answers import is_near_miss, table_mark
 from raamsim.analysis.scores import outcome
 from raamsim.data.corpus import Corpus
 from raamsim.data.family import FamilyTree
 from raamsim.data.taxonomy import Taxonomy
-from raamsim.models.network import Network
-from raamsim.models.recurrent import Recurrent
+from raamsim.models.allen import people, state_weights
+from raamsim.models.allen.network import Recurrent
+from raamsim.models.common.network import Network
 
 Measurements = dict[str, float]
 _ROWS_AT_ONCE = 2_000

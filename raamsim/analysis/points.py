@@ -10,7 +10,7 @@ import numpy as np
 
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints
-from raamsim.models.network import Network
+from raamsim.models.common.network import Network
 
 
 class Points(NamedTuple):
@@ -34,7 +34,7 @@ def comparable_columns(network: Network, column: str) -> list[str]:
 def points(network: Network, columns: Sequence[str], rows: Ints) -> Points:
     """The columns must be represented on equally many units."""
     key = "points", tuple(columns), rows.tobytes()
-    firsts, partners = network.lasting(key, lambda: _distinct(network, columns, rows))
+    firsts, partners = network.cached(key, lambda: _distinct(network, columns, rows))
     vectors = [network.representations(column, own) for column, own in firsts.items()]
     names = [column for column, own in firsts.items() for _ in range(len(own))]
     return Points(np.vstack(vectors), names, np.concatenate(list(firsts.values())), partners)

@@ -10,7 +10,7 @@ from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.retrieval import Neighbour, analogy, neighbours, representation
 from raamsim.data.words import is_operator
 from raamsim.errors import UserError
-from raamsim.models.network import Network, Query
+from raamsim.models.common.network import Network, Query
 
 _SIGN = re.compile(r"\s([-−+])\s")
 _MOST_CHARACTERS = 10_000

@@ -12,7 +12,7 @@ from raamsim.analysis.scores import sample_rows
 from raamsim.analysis.similarity import correlations, distances
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
-from raamsim.models.network import Network, Query
+from raamsim.models.common.network import Network, Query
 
 
 class Neighbour(NamedTuple):

@@ -13,8 +13,8 @@ from raamsim.analysis.points import Points, points
 from raamsim.analysis.similarity import nearest_other
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Ints
-from raamsim.models.network import Network
-from raamsim.models.specs import Route
+from raamsim.models.common.network import Network
+from raamsim.models.common.specs import Route
 
 _NAME = r"^(confluence|(train|test)\.(autoassociate|translate|answer)(\..+)?)$"
 Count = Annotated[int, Field(ge=0, lt=2**62)]
@@ -42,7 +42,7 @@ def sample_rows(network: Network, most: int | None) -> Ints:
         parts = order[held_out[order]][:most], order[~held_out[order]][:most]
         return np.sort(np.concatenate(parts))
 
-    return network.lasting(("sample", most), draw)
+    return network.cached(("sample", most), draw)
 
 
 def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
@@ -56,12 +56,12 @@ def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
         right = [output == wanted[row] for output, row in zip(outputs, rows.tolist(), strict=True)]
         return Outcome(rows, outputs, np.array(right, bool))
 
-    return network.momentary(("outcome", route.name, len(rows)), follow)
+    return network.cached_for_weights(("outcome", route.name, len(rows)), follow)
 
 
 def scores(network: Network, most: int | None = None) -> Scores:
     """Each kind's sum and each route's own score, in training and held out."""
-    return dict(network.momentary(("scores", len(sample_rows(network, most))), lambda: _scores(network, most)))
+    return dict(network.cached_for_weights(("scores", len(sample_rows(network, most))), lambda: _scores(network, most)))
 
 
 def baseline(network: Network, most: int | None = None) -> Scores:
@@ -76,7 +76,7 @@ def baseline(network: Network, most: int | None = None) -> Scores:
                 verdicts[route.name] = rows, np.array([answers[row] == usual for row in rows.tolist()], bool)
         return _tally(network, verdicts)
 
-    return dict(network.lasting(("baseline", most), count))
+    return dict(network.cached(("baseline", most), count))
 
 
 def commonest_answer(network: Network, route: Route) -> Structure:
@@ -87,7 +87,7 @@ def commonest_answer(network: Network, route: Route) -> Structure:
         counts = Counter(answers[row] for row in np.flatnonzero(network.usable(route) & ~network.dataset.held_out))
         return counts.most_common(1)[0][0] if counts else ()
 
-    return network.lasting(("commonest", route.name), count)
+    return network.cached(("commonest", route.name), count)
 
 
 def _usable_rows(network: Network, route: Route, most: int | None) -> Ints:

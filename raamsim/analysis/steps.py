@@ -14,10 +14,10 @@ from raamsim.engine.layers import Floats, Layer, Weights
 from raamsim.engine.learner import Change
 from raamsim.engine.program import trace
 from raamsim.engine.tape import Applied
-from raamsim.models.decoding import STOP, UNFINISHED, Decoding, Pop, Word
-from raamsim.models.network import Group, Network, Query
-from raamsim.models.raam import Raam
-from raamsim.models.recurrent import Recurrent
+from raamsim.models.allen.network import Recurrent
+from raamsim.models.common.decoding import STOP, UNFINISHED, Decoding, Pop, Word
+from raamsim.models.common.network import Group, Network, Query
+from raamsim.models.raam.network import Raam
 
 PENDING = "?"
 

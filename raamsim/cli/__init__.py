@@ -51,7 +51,7 @@ def commands(context: click.Context) -> None:
 @click.argument("scenario", required=False)
 def open_window(scenario: str | None = None) -> None:
     """Open the window."""
-    from raamsim.gui.launch import launch
+    from raamsim.gui.shell.launch import launch
 
     sys.exit(launch(scenario))
 

@@ -40,10 +40,10 @@ def import_file(
     codes: tuple[Path, ...],
 ) -> None:
     """Make a scenario from a TSV, CSV, .xlsx or tree file."""
-    from raamsim.data.reading import Options
+    from raamsim.importing.reading import Options
+    from raamsim.runs.outputs import check_output
     from raamsim.scenario.jsonfile import write_scenario
     from raamsim.scenario.new import imported
-    from raamsim.scenario.outputs import check_output
 
     check_output(out, "scenario", inputs=[file, *codes])
     options = Options(kind, limit, header, keep_repeats, one_way, exact, labels, answer_column)

@@ -14,7 +14,7 @@ from raamsim.cli.stopping import StopRequest, keep
 from raamsim.errors import UserError
 
 if TYPE_CHECKING:
-    from raamsim.scenario.reports import Report
+    from raamsim.runs.reports import Report
 
 
 @click.command()
@@ -44,14 +44,14 @@ def replicate(
     """Train over many seeds, on all cores."""
     from raamsim import terminal
     from raamsim.engine.learner import Learner
-    from raamsim.scenario import replication
+    from raamsim.runs import replication
+    from raamsim.runs.opening import configured, open_any
+    from raamsim.runs.outputs import check_table
     from raamsim.scenario.catalogue import files_read
-    from raamsim.scenario.opening import configured, open_any
-    from raamsim.scenario.outputs import check_table
 
     fixed, grid = parse_settings(assignments), parse_grid(vary)
     _refuse_clashes(fixed, grid)
-    base = configured(open_any(scenario).moment.scenario, recipe, fixed)
+    base = configured(open_any(scenario).snapshot.scenario, recipe, fixed)
     if csv_file:
         check_table(csv_file, replication.RUN_COLUMNS, files_read(scenario))
     jobs = replication.plan_grid(base, range(first_seed, first_seed + seeds), grid, fixed)
@@ -85,14 +85,14 @@ def _refuse_clashes(fixed: dict[str, object], grid: dict[str, list[object]]) -> 
 
 def _keep_table(outcomes: list[Report], csv_file: Path) -> None:
     from raamsim.data.exporting import write_table
-    from raamsim.scenario.replication import table
+    from raamsim.runs.replication import table
 
     is_complete = all(outcome["status"] != "cancelled" for outcome in outcomes)
     keep(lambda path: write_table(path, table(outcomes)), csv_file, is_complete, "the finished runs")
 
 
 def _as_json(outcomes: list[Report]) -> dict[str, Any]:
-    from raamsim.scenario.replication import by_value, finished, summarise, unfinished
+    from raamsim.runs.replication import by_value, finished, summarise, unfinished
 
     summary = []
     for varied, runs in by_value(finished(outcomes)):

@@ -12,7 +12,7 @@ from raamsim.cli.options import FILE
 from raamsim.errors import UserError
 
 if TYPE_CHECKING:
-    from raamsim.scenario.runfile import Saved
+    from raamsim.runs.runfile import Saved
 
 
 @click.command()
@@ -27,13 +27,13 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
     from raamsim.analysis.requests import reply
     from raamsim.data.files import decode_text
 
-    moment = _open(run_file).moment
+    snapshot = _open(run_file).snapshot
     if route:
-        moment.network.route(route)
-    if not moment.is_trained:
+        snapshot.network.route(route)
+    if not snapshot.is_trained:
         click.echo("This network is untrained. Use `raamsim train --out RUN.raam` first.", err=True)
     if text is not None:
-        click.echo(reply(moment.network, text, route).text)
+        click.echo(reply(snapshot.network, text, route).text)
         return
     for number, content in enumerate(sys.stdin.buffer, 1):
         try:
@@ -43,7 +43,7 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
             click.echo()
             continue
         try:
-            click.echo(reply(moment.network, line, route).text)
+            click.echo(reply(snapshot.network, line, route).text)
         except UserError as error:
             click.echo(f"raamsim: line {number}: {error}", err=True)
             click.echo()
@@ -59,22 +59,22 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
 def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[int, int], dark: bool) -> None:
     """Draw a view, such as network, step, curves, map or weights."""
     from raamsim.data.exporting import names_table
-    from raamsim.gui.launch import start_offscreen
+    from raamsim.gui.shell.launch import start_offscreen
+    from raamsim.runs.outputs import check_output
     from raamsim.scenario.catalogue import files_read
-    from raamsim.scenario.outputs import check_output
 
     saved = _open(run_file)
     check_output(out, "table" if names_table(out) else "figure", files_read(run_file))
     start_offscreen()
-    from raamsim.gui.figures import draw_figure
+    from raamsim.gui.export.figures import draw_figure
 
     draw_figure(saved, view, out, item, size, dark)
 
 
 def _open(run_file: str) -> Saved:
-    from raamsim.scenario.opening import open_any
+    from raamsim.runs.opening import open_any
 
     saved = open_any(run_file)
-    if saved.moment.needs_retraining:
-        click.echo(saved.moment.outdated_notice, err=True)
+    if saved.snapshot.needs_retraining:
+        click.echo(saved.snapshot.outdated_notice, err=True)
     return saved

@@ -38,7 +38,7 @@ class StopRequest(threading.Event):
 
 def keep(write: Callable[[Path], None], path: Path, is_complete: bool, what: str) -> None:
     """Write to `path`. Incomplete work never replaces a file, and goes beside it, as does work that can't."""
-    from raamsim.scenario.outputs import spare_path
+    from raamsim.runs.outputs import spare_path
 
     refusal = None
     if is_complete:

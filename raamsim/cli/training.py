@@ -15,8 +15,8 @@ from raamsim.cli.options import FILE, json_option, parse_settings, recipe_option
 from raamsim.cli.stopping import StopRequest, keep
 
 if TYPE_CHECKING:
-    from raamsim.scenario.moment import Moment
-    from raamsim.scenario.run import Run
+    from raamsim.runs.run import Run
+    from raamsim.runs.snapshot import Snapshot
 
 
 class _Stopped(Exception):
@@ -41,18 +41,18 @@ def train(
     """Train a scenario, and print its scores."""
     from raamsim import terminal
     from raamsim.engine.learner import Learner
+    from raamsim.runs.opening import open_run
+    from raamsim.runs.outputs import check_output
+    from raamsim.runs.reports import report
     from raamsim.scenario.catalogue import files_read
-    from raamsim.scenario.opening import open_run
-    from raamsim.scenario.outputs import check_output
-    from raamsim.scenario.reports import report
 
     if seed is not None:
         assignments += (f"seed={seed}",)
     run = open_run(scenario, recipe, parse_settings(assignments))
     if out:
         check_output(out, "run", files_read(scenario), run.path, run.notebook.answers.items())
-    if run.moment.needs_retraining:
-        click.echo(f"{run.moment.outdated_notice}\nTraining starts afresh, from new weights.", err=True)
+    if run.snapshot.needs_retraining:
+        click.echo(f"{run.snapshot.outdated_notice}\nTraining starts afresh, from new weights.", err=True)
     Learner.warm_up()  # While it compiles there is nothing to keep, so Ctrl-C should act at once.
     with StopRequest() as stop, terminal.progress_bar("Training") as show:
         is_complete = False
@@ -63,25 +63,25 @@ def train(
             if out:
                 keep(run.save, out, is_complete, "the run so far")
     if not is_complete:
-        click.echo(f"Stopped in epoch {run.moment.position.epoch + 1:,}.", err=True)
+        click.echo(f"Stopped in epoch {run.snapshot.position.epoch + 1:,}.", err=True)
         sys.exit(stop.exit_code)
     if as_json:
-        click.echo(json.dumps(report(run.moment)))
+        click.echo(json.dumps(report(run.snapshot)))
     else:
-        terminal.print_report(run.moment, report(run.moment))
+        terminal.print_report(run.snapshot, report(run.snapshot))
 
 
 def _train_until(stop: threading.Event, run: Run, show: Callable[[float], None]) -> bool:
     """Whether it reached the schedule's end."""
-    from raamsim.scenario.schedule import stage_lengths
+    from raamsim.runs.schedule import stage_lengths
 
     # The whole schedule, because an outdated run starts it again.
     epochs = sum(stage_lengths(run.network.recipe))
 
-    def progress(moment: Moment) -> None:
-        if stop.is_set() and not moment.is_finished:
+    def progress(snapshot: Snapshot) -> None:
+        if stop.is_set() and not snapshot.is_finished:
             raise _Stopped
-        show(1 - moment.epochs_left / epochs)
+        show(1 - snapshot.epochs_left / epochs)
 
     try:
         run.train(progress=progress)

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from raamsim.data.lexicon import BitField, Lexicon
 from raamsim.data.spec import explain
-from raamsim.data.tables import Row
 from raamsim.data.text import excerpt, tidy
 from raamsim.errors import UserError
+from raamsim.importing.tables import Row
 from raamsim.limits import MAX_CODE_WIDTH, MAX_WORDS
 
 

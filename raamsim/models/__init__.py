@@ -1,1 +1,1 @@
-"""The networks, each written as the tapes that it records."""
+"""A folder for each kind of network, and a registry of them."""

@@ -1,1 +1,1 @@
-"""Scenario files, and the runs that train them."""
+"""Describing an experiment: the schema, the catalogue, and edits."""

@@ -13,9 +13,9 @@ from raamsim.data.spec import explain
 from raamsim.data.text import tidy
 from raamsim.data.words import as_one_word
 from raamsim.errors import UserError
-from raamsim.models.ports import language_of
-from raamsim.models.recurrent import languages_of
-from raamsim.models.specs import RaamSpec
+from raamsim.models.allen.network import languages_of
+from raamsim.models.common.specs import RaamSpec
+from raamsim.models.raam.ports import language_of
 from raamsim.scenario.schema import Scenario
 
 Cells = Mapping[tuple[int, int], str]
@@ -52,7 +52,7 @@ def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
     edited = _with_split_following(scenario, _with_table(scenario, rows=rows))
     columns = len(corpus.columns)
     emptied = {row for row, at in cells if at < columns and not any(rows[row][:columns])}
-    return without_rows(edited, emptied).with_room()
+    return without_rows(edited, emptied).with_enough_hidden_units()
 
 
 def new_words(scenario: Scenario, cells: Cells) -> dict[str, list[str]]:

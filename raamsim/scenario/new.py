@@ -12,16 +12,16 @@ import numpy as np
 
 from raamsim.data import codes
 from raamsim.data.files import naming
-from raamsim.data.importing import Imported, import_file
 from raamsim.data.lexicon import Lexicon
-from raamsim.data.reading import Kind, Options
 from raamsim.data.spec import explain
-from raamsim.data.tables import read_table
 from raamsim.data.text import counted
-from raamsim.data.tree_files import starts_tree
 from raamsim.data.trees import leaves, parse_tree
-from raamsim.data.vectors import read_code_file
 from raamsim.errors import UserError
+from raamsim.importing.corpora import Imported, import_file
+from raamsim.importing.reading import Kind, Options
+from raamsim.importing.tables import read_table
+from raamsim.importing.tree_files import starts_tree
+from raamsim.importing.vectors import read_code_file
 from raamsim.limits import MAX_HIDDEN, MAX_WORDS
 from raamsim.scenario.schema import FORMAT, Scenario
 
@@ -108,7 +108,7 @@ def new_scenario(
             corpus=corpus,
             examples=corpus.cells(corpus.columns[0])[:2],
             **parts,
-        ).with_room()
+        ).with_enough_hidden_units()
     scenario.build()
     return scenario
 

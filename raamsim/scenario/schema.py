@@ -16,12 +16,12 @@ from raamsim.data.lexicon import Lexicon
 from raamsim.data.spec import Name, Spec, explain, legible_throughout
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.errors import UserError
-from raamsim.models.network import Network
-from raamsim.models.ports import units_needed
-from raamsim.models.raam import Raam
-from raamsim.models.recurrent import Recurrent, input_words
-from raamsim.models.settings import Recipe, RecipeName, Settings
-from raamsim.models.specs import RaamSpec, RecurrentSpec
+from raamsim.models.allen.network import Recurrent, input_words
+from raamsim.models.common.network import Network
+from raamsim.models.common.settings import Recipe, RecipeName, Settings
+from raamsim.models.common.specs import RaamSpec, RecurrentSpec
+from raamsim.models.raam.network import Raam
+from raamsim.models.raam.ports import units_needed
 
 FORMAT = 2
 
@@ -168,7 +168,7 @@ class Scenario(Spec):
             return changed.changed(held_out=self.held_out.following(self.table(), changed.table()))
         return changed
 
-    def with_room(self) -> Scenario:
+    def with_enough_hidden_units(self) -> Scenario:
         """With enough hidden units for a recurrent network's words, or for a tree's codes."""
         if isinstance(self.network, RecurrentSpec):
             needed = len(input_words(self.network, self.table()))

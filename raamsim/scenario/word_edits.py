@@ -17,8 +17,8 @@ from raamsim.data.spec import explain
 from raamsim.data.text import excerpt, tidy
 from raamsim.data.trees import Structure, leaves, map_words
 from raamsim.errors import UserError
-from raamsim.models.ports import language_of
-from raamsim.models.specs import RaamSpec
+from raamsim.models.common.specs import RaamSpec
+from raamsim.models.raam.ports import language_of
 from raamsim.scenario.corpus_edits import Cells, table_of, without_rows
 from raamsim.scenario.schema import Scenario
 
@@ -26,7 +26,7 @@ from raamsim.scenario.schema import Scenario
 def with_lexicon(scenario: Scenario, name: str, **changes: object) -> Scenario:
     with explain():
         lexicon = scenario.lexicons[name].replace(**changes)
-    return scenario.changed(lexicons=scenario.lexicons | {name: lexicon}).with_room()
+    return scenario.changed(lexicons=scenario.lexicons | {name: lexicon}).with_enough_hidden_units()
 
 
 def with_codes(scenario: Scenario, name: str, rows: dict[str, NDArray]) -> Scenario:

@@ -79,7 +79,7 @@ def _with_rows(scenario: Scenario, rows: Rows) -> Scenario:
             world = scenario.corpus.replace(
                 categories=[{"name": n, "feature": f, "objects": o.split()} for n, f, o in rows]
             )
-    return _regenerated(with_split_fixed(scenario), world).with_room()
+    return _regenerated(with_split_fixed(scenario), world).with_enough_hidden_units()
 
 
 def _regenerated(scenario: Scenario, world: Spec) -> Scenario:

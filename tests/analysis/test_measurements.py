@@ -3,7 +3,7 @@ import pytest
 from helpers import trained
 
 import raamsim
-from raamsim.analysis import features, people, state_weights
+from raamsim.analysis import features
 from raamsim.analysis.answers import is_near_miss, table_mark
 from raamsim.analysis.clusters import cluster_tree
 from raamsim.analysis.measurements import measure, wrong_outputs
@@ -13,7 +13,8 @@ from raamsim.analysis.projection import principal_plane
 from raamsim.analysis.requests import reply
 from raamsim.analysis.scores import confluence, scores, scores_by_tag
 from raamsim.analysis.similarity import correlations, distances, nearest_other
-from raamsim.models.decoding import Codebook
+from raamsim.models.allen import people, state_weights
+from raamsim.models.common.decoding import Codebook
 
 RANDOM = np.random.default_rng(0)
 

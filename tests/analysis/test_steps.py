@@ -7,8 +7,8 @@ from helpers import tables, trained
 from raamsim.analysis.learning_steps import learning_steps
 from raamsim.analysis.steps import formula, overview, steps
 from raamsim.engine.learner import shuffled
+from raamsim.runs.changes import with_lesson
 from raamsim.scenario import catalogue
-from raamsim.scenario.changes import with_lesson
 
 
 @pytest.mark.parametrize("name", catalogue.names())
@@ -31,22 +31,22 @@ def test_the_steps_hold_the_consoles_numbers(name):
 @pytest.mark.parametrize("name", ["translation-generalise", "parse-trees", "categories"])
 def test_a_learning_step_is_the_trainers_and_looking_changes_nothing(name):
     run = trained(name, "paper", 2)
-    moment, before = run.moment, tables(run.network.weights)
-    program, rows = moment.network.training(0)
-    at = shuffled(program, moment.method, moment.stage_seed, 2)[0]
-    found = learning_steps(moment.network, rows[at], program.items[at][0], moment.preview(program.items[at]))
-    assert all(map(np.array_equal, before, tables(moment.learner.weights)))
+    snapshot, before = run.snapshot, tables(run.network.weights)
+    program, rows = snapshot.network.training(0)
+    at = shuffled(program, snapshot.method, snapshot.stage_seed, 2)[0]
+    found = learning_steps(snapshot.network, rows[at], program.items[at][0], snapshot.preview(program.items[at]))
+    assert all(map(np.array_equal, before, tables(snapshot.learner.weights)))
     run.advance(1)
-    for shown in (found[-1].change.after, with_lesson(moment, program.items[at], "").network.weights):
+    for shown in (found[-1].change.after, with_lesson(snapshot, program.items[at], "").network.weights):
         assert all(map(np.array_equal, tables(shown), tables(run.network.weights)))
     assert all(step.targets for step in found)
 
 
 def test_learning_steps_are_numbered_as_in_section_four():
-    moment = trained("translation-memorise", "paper", 1).moment
-    item = moment.network.lesson(moment.stage, 0)
-    found = learning_steps(moment.network, 0, item[0], moment.preview(item))
-    assert moment.scenario.corpus.rows[0][:2] == ["I am happy", "estoy contento"]
+    snapshot = trained("translation-memorise", "paper", 1).snapshot
+    item = snapshot.network.training_item(snapshot.stage, 0)
+    found = learning_steps(snapshot.network, 0, item[0], snapshot.preview(item))
+    assert snapshot.scenario.corpus.rows[0][:2] == ["I am happy", "estoy contento"]
     assert [step.title for step in found] == [
         "Section 4, step 2",
         "Section 4, step 2",

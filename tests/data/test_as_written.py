@@ -10,13 +10,13 @@ import raamsim
 from raamsim.analysis.requests import Analogy, Similar, reply
 from raamsim.analysis.steps import steps
 from raamsim.cli import commands
-from raamsim.data.importing import import_file, import_text
-from raamsim.data.reading import Options, TwoReadings
 from raamsim.errors import UserError
+from raamsim.importing.corpora import import_file, import_text
+from raamsim.importing.reading import Options, TwoReadings
+from raamsim.runs.run import Run
 from raamsim.scenario import corpus_edits, word_edits
 from raamsim.scenario.jsonfile import scenario_from, scenario_text
 from raamsim.scenario.new import imported, new_scenario
-from raamsim.scenario.run import Run
 
 INPUTS = Path(__file__).parent / "inputs"
 

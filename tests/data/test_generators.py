@@ -10,7 +10,7 @@ import raamsim
 from raamsim.data import family
 from raamsim.data.family import RELATIONS, FamilyTree, Person
 from raamsim.errors import UserError
-from raamsim.scenario.opening import built_in
+from raamsim.runs.opening import built_in
 
 
 def test_the_categories():

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from raamsim.data.codes import read_codes
-from raamsim.data.importing import import_file, import_text
-from raamsim.data.reading import Options
-from raamsim.data.tables import text_rows
 from raamsim.errors import UserError
+from raamsim.importing.corpora import import_file, import_text
+from raamsim.importing.reading import Options
+from raamsim.importing.tables import text_rows
+from raamsim.runs.run import Run
 from raamsim.scenario.new import imported, new_scenario
-from raamsim.scenario.run import Run
 
 PAIRS = [("I'm cold.", "Tengo frío."), ("Well, who?", "Bueno, ¿quién?"), ("Run!", "¡Corre!"), ("A dream", "Un sueño")]
 CLEAN = [["i'm cold", "tengo frío"], ["well who", "bueno quién"], ["run", "corre"], ["a dream", "un sueño"]]

@@ -11,10 +11,10 @@ import openpyxl
 import pytest
 
 import raamsim
-from raamsim.data.importing import import_file, import_text
-from raamsim.data.reading import Options
-from raamsim.data.vectors import read_code_file
 from raamsim.errors import UserError
+from raamsim.importing.corpora import import_file, import_text
+from raamsim.importing.reading import Options
+from raamsim.importing.vectors import read_code_file
 from raamsim.scenario.jsonfile import scenario_text
 from raamsim.scenario.new import imported, new_scenario
 

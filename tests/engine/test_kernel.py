@@ -8,8 +8,8 @@ from raamsim.engine.layers import Layout, Weights
 from raamsim.engine.learner import Learner, Method, Schedule, shuffled
 from raamsim.engine.program import Program, trace
 from raamsim.engine.tape import LEARN, Constants, Tape
+from raamsim.runs.changes import with_lesions
 from raamsim.scenario import catalogue
-from raamsim.scenario.changes import with_lesions
 
 
 def steady(rate, momentum=0.0, epochs=1):
@@ -17,9 +17,9 @@ def steady(rate, momentum=0.0, epochs=1):
 
 
 def order(run, epoch):
-    moment = run.moment
-    program, rows = moment.network.training(0)
-    return rows[shuffled(program, moment.method, moment.stage_seed, epoch)]
+    snapshot = run.snapshot
+    program, rows = snapshot.network.training(0)
+    return rows[shuffled(program, snapshot.method, snapshot.stage_seed, epoch)]
 
 
 @pytest.mark.parametrize(("name", "tau"), [("translation-generalise", 0), ("three-languages", 0.2)])
@@ -152,9 +152,9 @@ def test_each_epoch_presents_every_item_once_in_a_new_order(batch):
 
 
 def test_jitter_is_in_proportion_to_the_net_input():
-    moment = raamsim.load("categories", jitter=0.01).moment
-    tape, _ = item = moment.network.training(0).program.items[0]
-    frame = moment.preview(item)[0].frame
+    snapshot = raamsim.load("categories", jitter=0.01).snapshot
+    tape, _ = item = snapshot.network.training(0).program.items[0]
+    frame = snapshot.preview(item)[0].frame
     *_, last, answering = (event for event in tape.events if hasattr(event, "net"))
     shares = (answering.source.of(frame) - last.output.of(frame)) / last.net.of(frame)
     assert 0.007 < np.abs(shares).max() <= 0.0101
@@ -162,6 +162,6 @@ def test_jitter_is_in_proportion_to_the_net_input():
 
 def test_a_lesioned_unit_stays_silent_through_training():
     run = raamsim.load("stack")
-    run.moment = with_lesions(run.moment, run.network.space("bits"), [1])
+    run.snapshot = with_lesions(run.snapshot, run.network.space("bits"), [1])
     run.train(20)
     assert (run.encode("1 0") == 0).tolist() == [False, True, False]

@@ -4,10 +4,11 @@ import threading
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 
-from raamsim.gui import dialogs, recovery
-from raamsim.gui.jobs import engine_loading
-from raamsim.gui.launch import prepare
-from raamsim.gui.window import MainWindow
+from raamsim.gui.documents import recovery
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.shell.launch import prepare
+from raamsim.gui.shell.window import MainWindow
+from raamsim.gui.widgets import dialogs
 
 
 @pytest.fixture(scope="session")
@@ -66,11 +67,11 @@ def opened(window, user):
     """Opens a built-in scenario: untrained, or as `helpers.trained` leaves it."""
     from helpers import trained
 
-    from raamsim.scenario.runfile import Notebook, Saved
+    from raamsim.runs.runfile import Notebook, Saved
 
     def open_(name, *training):
         if training:
-            return window.runs.add(Saved(trained(name, *training).moment, Notebook()))
+            return window.runs.add(Saved(trained(name, *training).snapshot, Notebook()))
         window.runs.open(name)
         return window.runs.workspace
 

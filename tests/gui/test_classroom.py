@@ -4,14 +4,14 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from raamsim.gui.commands import COMMANDS
-from raamsim.gui.lesson import Prose
-from raamsim.gui.run_commands import run_commands
-from raamsim.gui.theme import look
+from raamsim.gui.drawing.theme import look
+from raamsim.gui.shell.run_commands import run_commands
+from raamsim.gui.teaching.lesson import Prose
+from raamsim.gui.widgets.commands import COMMANDS
+from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import Notebook, Saved
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
-from raamsim.scenario.moment import Moment
-from raamsim.scenario.opening import built_in
-from raamsim.scenario.runfile import Notebook, Saved
 
 LINK = re.compile(r"\]\((?:<([^>]+)>|([^)]+))\)")
 
@@ -51,7 +51,7 @@ def test_a_lesson_plays_through(name, opened, window, user, qtbot, settle):
 def test_a_students_lesson_reads_no_files_and_shows_no_html(window, user, tmp_path):
     (tmp_path / "secret.json").write_text("{}")
     scenario = built_in("stack").changed(lesson=f"## <b>A\n\n<b>bold</b> ![x]({tmp_path}/secret.png) <img src='x'>")
-    workspace = window.runs.add(Saved(Moment.untrained(scenario), Notebook()))
+    workspace = window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
     prose = workspace.lesson.findChildren(Prose)[-1]
     assert "<b>bold</b>" in prose.toPlainText() and "<img" not in prose.toHtml()
     for link in (("open", str(tmp_path / "secret.json")), ("do", "save"), ("file", "///etc/passwd")):

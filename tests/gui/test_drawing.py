@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar
 
 from raamsim.analysis.scores import share
-from raamsim.gui.theme import theme
-from raamsim.scenario.changes import with_weight
+from raamsim.gui.drawing.theme import theme
+from raamsim.runs.changes import with_weight
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -115,7 +115,7 @@ def test_a_diagrams_unit_has_the_colour_of_its_activation(key, shown):
 def test_a_strong_weight_is_a_line_between_its_units(weight, end_of_scale, shown):
     view = shown("stack", "network")
     link = view.document.network.links[0]
-    view.document.alter("Set", lambda moment: with_weight(moment, link.layer, 2, 0, weight))
+    view.document.alter("Set", lambda snapshot: with_weight(snapshot, link.layer, 2, 0, weight))
     pixels, centres = pixels_of(view.canvas), {}
     for spot in view.canvas.spots:
         centres |= {tip.rpartition(":")[0]: points.mean(axis=0) for tip, points in areas_by_tip(spot).items()}
@@ -209,7 +209,7 @@ def test_a_point_of_the_map_lies_at_its_two_activations(shown):
 def test_the_curve_passes_through_the_scores(shown):
     view = shown("translation-generalise", "curves", "paper", 60)
     (to_x, to_y), pixels = axes_of(view.plots), pixels_of(view.plots)
-    scores = {point.epoch: 100 * share(point.scores["train.translate"]) for point in view.document.moment.history}
+    scores = {point.epoch: 100 * share(point.scores["train.translate"]) for point in view.document.snapshot.history}
     assert max(scores.values()) > 20
     for epoch, percent in scores.items():
         assert has_colour(around(pixels, to_x(epoch), to_y(percent), 3), rgb(theme().accent), 60).any()

@@ -62,11 +62,11 @@ def test_deleting_a_word_in_mid_training(opened, qtbot):
     workspace = opened("translation-memorise")
     document, editor = workspace.document, workspace.show_view("words")
     document.train()
-    qtbot.waitUntil(lambda: document.moment.is_trained)
+    qtbot.waitUntil(lambda: document.snapshot.is_trained)
     editor.grid.go_to(editor.grid.cells.words.index("hungry"), 0)
     editor.delete_words()
     assert len(document.network.dataset) == 204 and "hungry" not in document.current_text
-    assert document.moment.needs_retraining and not document.is_training
+    assert document.snapshot.needs_retraining and not document.is_training
 
 
 def test_the_taxonomy_is_editable(opened):
@@ -105,7 +105,7 @@ def test_editing_an_untrained_run_never_asks_about_a_trained_network(opened, use
     editor = workspace.show_view("corpus")
     editor.set_cells({(5, 0): "we are old"})
     editor.hold_out([7], True)
-    assert not user.asked and not workspace.document.moment.edits
+    assert not user.asked and not workspace.document.snapshot.edits
     assert workspace.document.network.dataset.held_out.sum() == 1
 
 

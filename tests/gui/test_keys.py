@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 
-from raamsim.gui import keys
-from raamsim.gui.commands import COMMANDS
-from raamsim.gui.theme import look
+from raamsim.gui.drawing.theme import look
+from raamsim.gui.widgets import keys
+from raamsim.gui.widgets.commands import COMMANDS
 
 # In Qt's names: what text fields and the system keep on a Mac.
 TAKEN_ON_A_MAC = {
@@ -56,7 +56,7 @@ def test_keys_in_a_detached_view_act_on_its_own_run(opened, window, qtbot, settl
     qtbot.waitUntil(detached.isActiveWindow)
     window.commands["epoch"].trigger()
     settle(first)
-    assert first.moment.is_trained and not second.moment.is_trained
+    assert first.snapshot.is_trained and not second.snapshot.is_trained
 
 
 def test_the_console_leaves_arrows_with_modifiers_alone(opened, qtbot):

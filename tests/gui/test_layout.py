@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QApplication
 from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
-from raamsim.gui.sketch import Canvas
-from raamsim.gui.tabs import Page, Tabs
+from raamsim.gui.drawing.painter import Canvas
+from raamsim.gui.widgets.tabs import Page, Tabs
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.views.stepper import StepView
-from raamsim.gui.widgets import Choice, boxed, column, label
+from raamsim.gui.widgets.controls import Choice, boxed, column, label
 from raamsim.scenario import catalogue
 
 TITLE_BAR = 30
@@ -89,24 +89,24 @@ def states_of(view):
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_the_diagrams_fit_under_a_notice(name, window, opened, monkeypatch):
-    monkeypatch.setattr("raamsim.scenario.moment.Moment.outdated", ["word codes", "data"])
+    monkeypatch.setattr("raamsim.runs.snapshot.Snapshot.outdated", ["word codes", "data"])
     fit_to(window, (1280, 720))
     workspace = opened(name, "quick")
     for key in ("step", "network"):
         view = workspace.show_view(key)
-                let_it_settle()
+        let_it_settle()
         assert workspace.transport.notice.isVisible() and layout_problems(view) == []
 
 
 def test_each_kind_of_fault_is_noticed(app, qtbot):
     sentence = "a sentence of the user's that is far too long"
 
-    def draw(sketch, rect):
-        sketch.quote(QRectF(0, 0, 60, 20), sentence)
-        sketch.text(QRectF(0, 20, 60, 20), "our own long label")
-        sketch.text(QRectF(0, 40, 90, 20), "over")
-        sketch.text(QRectF(5, 42, 90, 20), "under")
-        sketch.text(QRectF(0, rect.bottom(), 90, 20), "low")
+    def draw(painter, rect):
+        painter.quote(QRectF(0, 0, 60, 20), sentence)
+        painter.text(QRectF(0, 20, 60, 20), "our own long label")
+        painter.text(QRectF(0, 40, 90, 20), "over")
+        painter.text(QRectF(5, 42, 90, 20), "under")
+        painter.text(QRectF(0, rect.bottom(), 90, 20), "low")
 
     narrow = label("a narrow label")
     narrow.setFixedWidth(20)

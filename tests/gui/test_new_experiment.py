@@ -3,9 +3,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from raamsim.gui.figures import draw_figure
+from raamsim.gui.export.figures import draw_figure
+from raamsim.runs.opening import open_any
 from raamsim.scenario.jsonfile import write_scenario
-from raamsim.scenario.opening import open_any
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
 

@@ -25,11 +25,11 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from raamsim.gui import dialogs
-from raamsim.gui.commands import COMMANDS
+from raamsim.gui.drawing.painter import Canvas
 from raamsim.gui.editors.grid import Grid
-from raamsim.gui.sketch import Canvas
 from raamsim.gui.views.registry import views_for
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.commands import COMMANDS
 from raamsim.scenario import catalogue
 
 KEYS = [

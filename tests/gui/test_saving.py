@@ -5,11 +5,11 @@ from helpers import same_weights, trained
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import raamsim
-from raamsim.gui import dialogs, preferences
-from raamsim.gui.dialogs import file_to_save
-from raamsim.gui.report import report_html
-from raamsim.scenario.opening import open_any
-from raamsim.scenario.runfile import Notebook, write_run
+from raamsim.gui.export.report import report_html
+from raamsim.gui.widgets import dialogs, preferences
+from raamsim.gui.widgets.dialogs import file_to_save
+from raamsim.runs.opening import open_any
+from raamsim.runs.runfile import Notebook, write_run
 
 
 def test_save_close_and_open_from_recent(opened, window, user, settle, tmp_path):
@@ -81,7 +81,7 @@ def test_an_unexpected_error_can_be_copied(window):
 
 
 def write_answers(path, answer):
-    write_run(trained("stack").moment, path, Notebook(student="Ana", answers={"q": answer}))
+    write_run(trained("stack").snapshot, path, Notebook(student="Ana", answers={"q": answer}))
     return path
 
 
@@ -112,10 +112,10 @@ def test_training_that_was_set_aside_is_still_unsaved_work(opened, window, user,
     document.reset() if way == "reset" else document.rewind(0)
     assert window.runs.bar.tabText(1).endswith("•")
     [copy] = copies(window)
-    assert same_weights(open_any(copy).moment, trained("stack", "paper", 7))
+    assert same_weights(open_any(copy).snapshot, trained("stack", "paper", 7))
     user.replies = ["Cancel", "Bring it back", "Don't save"]
     window.perform("close")
-    assert "set aside" in user.asked[0] and not document.moment.is_trained
+    assert "set aside" in user.asked[0] and not document.snapshot.is_trained
     window.perform("close")
     assert window.runs.workspaces and same_weights(document, trained("stack", "paper", 7))
     window.perform("close")
@@ -229,6 +229,6 @@ def test_a_report_says_when_the_weights_come_from_other_data_or_settings(opened)
     assert 'class="notice"' not in report_html("Ana", {"run": document}, [])
     workspace.show_view("words").set_cells({(0, 2): "0.2"})
     workspace.follow("set", "rate=0.123")
-    report, moment = report_html("Ana", {"run": document}, []), document.moment
-    parts = moment.outdated_notice, "<h3>Scores", moment.other_settings_notice, "<h3>Settings"
+    report, snapshot = report_html("Ana", {"run": document}, []), document.snapshot
+    parts = snapshot.outdated_notice, "<h3>Scores", snapshot.other_settings_notice, "<h3>Settings"
     assert all(parts) and sorted(parts, key=report.index) == list(parts)

@@ -10,18 +10,22 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMessageBox
 
 from raamsim.engine.learner import Learner
-from raamsim.gui import jobs, launch, preferences
-from raamsim.gui import window as window_module
-from raamsim.gui.window import MainWindow
-from raamsim.scenario.opening import open_any
+from raamsim.gui.documents import jobs
+from raamsim.gui.shell import launch
+from raamsim.gui.shell import window as window_module
+from raamsim.gui.shell.window import MainWindow
+from raamsim.gui.widgets import preferences
+from raamsim.runs.opening import open_any
 
 # The real launch, with work that is newer than its recovery copy, and a question left open.
 WORKING = """
 import sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
-from raamsim.gui import dialogs, launch, recovery
-from raamsim.gui.window import MainWindow
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.shell import launch
+from raamsim.gui.documents import recovery
+from raamsim.gui.shell.window import MainWindow
 
 def work(window):
     document = window.runs.workspace.document

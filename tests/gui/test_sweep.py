@@ -1,7 +1,7 @@
 import pytest
 from openpyxl import load_workbook
 
-from raamsim.scenario import replication
+from raamsim.runs import replication
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 
 import raamsim
-from raamsim.gui.trainer import PACES
+from raamsim.gui.documents.trainer import PACES
 from raamsim.scenario import catalogue
 
 LEFT = Qt.MouseButton.LeftButton
@@ -29,7 +29,7 @@ def test_pausing_and_every_pace_give_the_same_weights(opened, qtbot, settle):
         qtbot.wait(80)
         assert (document.trainer.focus is not None) == (pace < 2)
         document.pause()
-    assert 0 < document.moment.position.epoch < 3000
+    assert 0 < document.snapshot.position.epoch < 3000
     workspace.transport.speed.setValue(len(PACES) - 1)
     document.train()
     settle(document)
@@ -40,9 +40,9 @@ def test_the_rate_changes_in_mid_training_but_a_new_size_asks(opened, user, qtbo
     workspace = opened("kinship")
     document, form = workspace.document, workspace.show_view("settings")
     document.train()
-    qtbot.waitUntil(lambda: document.moment.is_trained)
+    qtbot.waitUntil(lambda: document.snapshot.is_trained)
     form.editors["rate"].setValue(0.02)
-    qtbot.waitUntil(lambda: document.moment.schedule().rates[0] == 0.02)
+    qtbot.waitUntil(lambda: document.snapshot.schedule().rates[0] == 0.02)
     assert document.is_training and not user.asked
     user.replies = ["Cancel"]
     form.editors["hidden"].setValue(50)
@@ -50,15 +50,15 @@ def test_the_rate_changes_in_mid_training_but_a_new_size_asks(opened, user, qtbo
     assert document.is_training and form.editors["hidden"].value() == 80
     form.editors["hidden"].setValue(50)
     qtbot.waitUntil(lambda: document.network.hidden.size == 50)
-    assert not document.moment.is_trained and not document.is_training
+    assert not document.snapshot.is_trained and not document.is_training
     document.undo_stack.undo()
-    assert document.moment.is_trained and form.editors["hidden"].value() == 80
+    assert document.snapshot.is_trained and form.editors["hidden"].value() == 80
 
 
 def test_reset_can_be_undone(opened, window):
     document = opened("stack", "quick").document
     window.perform("reset")
-    assert not document.moment.is_trained
+    assert not document.snapshot.is_trained
     window.perform("undo")
     assert same_weights(document, trained("stack"))
 
@@ -69,19 +69,19 @@ def test_training_goes_on_from_the_timeline(opened, settle):
     document.train()
     settle(document)
     workspace.timeline.slider.setValue(20)
-    assert 0 < document.moment.position.epoch == document.moment.history[-1].epoch < 3000
+    assert 0 < document.snapshot.position.epoch == document.snapshot.history[-1].epoch < 3000
     document.train()
     settle(document)
     assert same_weights(document, trained("stack", "paper"))
 
 
 def test_the_timeline_is_bounded(opened, settle, monkeypatch):
-    monkeypatch.setattr("raamsim.gui.trainer._TIMELINE_MOMENTS", 60)
+    monkeypatch.setattr("raamsim.gui.documents.trainer._TIMELINE_SNAPSHOTS", 60)
     document = opened("stack").document
     for _ in range(4):
         document.train(9000)
         settle(document)
-    assert len(document.moment.history) > len(document.trainer.timeline) == 60
+    assert len(document.snapshot.history) > len(document.trainer.timeline) == 60
     assert document.trainer.timeline[0].position.epoch == 0
 
 
@@ -97,7 +97,7 @@ def test_divergence_stops_training_and_says_why(opened, user, settle):
 def test_closing_in_mid_training_asks_and_is_clean(opened, window, user, qtbot):
     document = opened("kinship").document
     document.train()
-    qtbot.waitUntil(lambda: document.moment.is_trained)
+    qtbot.waitUntil(lambda: document.snapshot.is_trained)
     user.replies = ["Cancel", "Don't save"]
     assert not window.close()
     assert window.close() and not document.trainer.is_running
@@ -168,9 +168,9 @@ def test_scores_show_when_no_item_has_a_partner(opened):
 
 def test_the_curves_keep_moving_at_a_slow_pace_and_the_weights_are_the_same(opened, settle):
     workspace = opened("parse-trees", "paper", 130)
-    document, before = workspace.document, len(workspace.document.moment.history)
+    document, before = workspace.document, len(workspace.document.snapshot.history)
     workspace.follow("speed", "50 epochs a second")
     document.train(50)
     settle(document)
-    assert len(document.moment.history) > before + 1
+    assert len(document.snapshot.history) > before + 1
     assert same_weights(document, trained("parse-trees", "paper", 180))

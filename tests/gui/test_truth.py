@@ -7,13 +7,13 @@ from helpers import same_weights, trained
 from PySide6.QtWidgets import QApplication
 
 from raamsim.analysis.steps import steps
-from raamsim.gui import figures
-from raamsim.gui.changing import apply_edit
-from raamsim.gui.compare import Comparison, differences_between
-from raamsim.models.decoding import OneUnitEach
+from raamsim.gui.export import figures
+from raamsim.gui.panels.changing import apply_edit
+from raamsim.gui.shell.compare import Comparison, differences_between
+from raamsim.models.common.decoding import OneUnitEach
+from raamsim.runs.changes import with_noise
+from raamsim.runs.run import Run
 from raamsim.scenario import corpus_edits, word_edits
-from raamsim.scenario.changes import with_noise
-from raamsim.scenario.run import Run
 
 
 def other_codes(workspace):
@@ -65,16 +65,16 @@ def test_undo_takes_the_notice_back_and_the_timeline_keeps_it(opened, window, se
     settle(document)
     other_codes(workspace)
     document.rewind(3)
-    assert document.moment.position.epoch < 300 and document.moment.outdated == ["word codes"]
+    assert document.snapshot.position.epoch < 300 and document.snapshot.outdated == ["word codes"]
     window.perform("undo")
-    assert not document.moment.outdated and not document.moment.edits and not workspace.transport.notice.isVisible()
+    assert not document.snapshot.outdated and not document.snapshot.edits and not workspace.transport.notice.isVisible()
 
 
 def test_an_edit_of_the_codes_pauses_training(opened, qtbot):
     workspace = opened("parse-trees")
     workspace.follow("speed", "50 epochs a second")
     workspace.document.train()
-    qtbot.waitUntil(lambda: workspace.document.moment.is_trained)
+    qtbot.waitUntil(lambda: workspace.document.snapshot.is_trained)
     other_codes(workspace)
     assert not workspace.document.is_training and workspace.transport.notice.isVisible()
 
@@ -87,17 +87,17 @@ def test_the_timeline_cannot_lead_back_to_weights_that_saw_a_held_out_item(opene
     document.rewind(0)
     apply_edit(workspace, document, "Split", lambda scenario: corpus_edits.with_held_out(scenario, np.arange(7) == 0))
     assert "would count as unseen" in user.asked[-1]
-    assert not any(moment.is_trained for moment in document.trainer.timeline)
+    assert not any(snapshot.is_trained for snapshot in document.trainer.timeline)
 
 
 def test_undo_asks_before_it_takes_training_back(opened, window, user, settle):
     document = opened("stack", "quick").document
-    document.alter("Add noise", lambda moment: with_noise(moment, 0.1))
+    document.alter("Add noise", lambda snapshot: with_noise(snapshot, 0.1))
     document.train(5)
     settle(document)
-    after, user.replies = document.moment, ["Cancel"]
+    after, user.replies = document.snapshot, ["Cancel"]
     window.perform("undo")
-    assert "that training goes too" in user.asked[-1] and document.moment is after
+    assert "that training goes too" in user.asked[-1] and document.snapshot is after
     window.perform("undo")
     assert same_weights(document, trained("stack"))
     window.perform("redo")
@@ -158,7 +158,7 @@ def test_the_recovery_copy_has_both_the_answers_and_the_training_set_aside(opene
     settle(document)
     document.write_down(answers={"Why?": "Because."})
     document.reset()
-    assert document.unsaved.moment.position.epoch == 7 and document.unsaved.notebook.answers
+    assert document.unsaved.snapshot.position.epoch == 7 and document.unsaved.notebook.answers
 
 
 def test_a_held_out_prefix_is_marked_in_the_corpus_and_the_console(opened):
@@ -186,5 +186,5 @@ def test_the_whole_corpus_copied_sorted_and_pasted_back_changes_nothing(opened, 
     QApplication.clipboard().setText("\n".join(["\t\t", *sorted(lines)]))
     grid.paste()
     qtbot.waitUntil(lambda: copy.scenario.corpus != original.scenario.corpus)
-    assert len(copy.network.dataset) == 216 and not copy.moment.needs_retraining
-    assert differences_between(original.moment, copy.moment) == []
+    assert len(copy.network.dataset) == 216 and not copy.snapshot.needs_retraining
+    assert differences_between(original.snapshot, copy.snapshot) == []

@@ -70,7 +70,7 @@ def test_a_seed_being_typed_is_taken_before_a_button(opened, settle):
     type_over(workspace.transport.seed, "42")
     workspace.transport.epoch_button.click()
     settle(workspace.document)
-    assert workspace.document.scenario.settings.seed == 42 and workspace.document.moment.position.epoch == 1
+    assert workspace.document.scenario.settings.seed == 42 and workspace.document.snapshot.position.epoch == 1
 
 
 @pytest.mark.parametrize(("name", "text"), [("hidden", "17"), ("momentum", "50")])

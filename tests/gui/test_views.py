@@ -8,14 +8,15 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QApplication, QComboBox, QWidget
 
-from raamsim.data.importing import Options, import_text
-from raamsim.gui import figures, scoring
-from raamsim.gui.svg import with_plain_strokes
+from raamsim.gui.documents import scoring
+from raamsim.gui.export import figures
+from raamsim.gui.export.svg import with_plain_strokes
 from raamsim.gui.views.registry import views_for
-from raamsim.gui.widgets import Choice
-from raamsim.scenario.moment import Moment
+from raamsim.gui.widgets.controls import Choice
+from raamsim.importing.corpora import Options, import_text
+from raamsim.runs.runfile import Notebook, Saved
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import new_scenario
-from raamsim.scenario.runfile import Notebook, Saved
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -85,7 +86,7 @@ def test_the_stepper_follows_the_keys_and_applies_a_lesson(opened, window, qtbot
     assert stepper.step.title == "Encode 3 of 3"
     stepper.route.pick("Learning")
     expected = stepper.steps[-1].change.after.flat.copy()
-    assert not document.moment.is_trained
+    assert not document.snapshot.is_trained
     stepper.apply_button.click()
     assert np.array_equal(document.network.weights.flat, expected)
 
@@ -169,7 +170,7 @@ def test_the_console(opened, qtbot):
 
 def test_users_words_stay_text(window, tmp_path):
     scenario = new_scenario("<i>a&b", "sentences", import_text("<b> =1+1 &amp sueño\n=1+1 x", Options("sentences")))
-    workspace = window.runs.add(Saved(Moment.untrained(scenario), Notebook()))
+    workspace = window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
     workspace.console.ask("<b> &amp")
     assert "› <b> &amp" in workspace.console.log.toPlainText()
     assert window.runs.bar.tabText(1) == "<i>a&&b"

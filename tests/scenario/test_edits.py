@@ -5,11 +5,11 @@ from helpers import trained
 from raamsim.data import codes
 from raamsim.data.corpus import HeldOut
 from raamsim.errors import UserError
+from raamsim.runs.changes import carried_over, why_new_network
+from raamsim.runs.opening import built_in
+from raamsim.runs.run import Run
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import corpus_edits, word_edits, world_edits
-from raamsim.scenario.changes import carried_over, why_new_network
-from raamsim.scenario.moment import Moment
-from raamsim.scenario.opening import built_in
-from raamsim.scenario.run import Run
 
 
 @pytest.fixture
@@ -23,8 +23,8 @@ def held_out_texts(scenario):
 
 
 def test_a_rename_reaches_the_corpus_and_keeps_the_network():
-    old = trained("translation-generalise").moment
-    new = Moment.untrained(word_edits.with_word_renamed(old.scenario, "english", "not", "never"))
+    old = trained("translation-generalise").snapshot
+    new = Snapshot.untrained(word_edits.with_word_renamed(old.scenario, "english", "not", "never"))
     assert new.scenario.lexicons["english"].aliases["don't"] == "do never"
     assert why_new_network(old, new) == ""
     run = Run(carried_over(old, new))
@@ -32,12 +32,12 @@ def test_a_rename_reaches_the_corpus_and_keeps_the_network():
 
 
 def test_a_new_word_can_be_tried_on_the_trained_network():
-    old = trained("translation-generalise").moment
+    old = trained("translation-generalise").snapshot
     scenario = word_edits.with_words(old.scenario, "english", ["starving"])
     lexicon = scenario.lexicons["english"]
     assert not codes.clashes(list(lexicon.codes), lexicon.matrix(), True)
     like_hungry = lexicon.matrix()[list(lexicon.codes).index("hungry")] * 0.95
-    new = Moment.untrained(word_edits.with_codes(scenario, "english", {"starving": like_hungry}))
+    new = Snapshot.untrained(word_edits.with_codes(scenario, "english", {"starving": like_hungry}))
     assert Run(carried_over(old, new)).ask("we are not starving") == "no tenemos hambre"
 
 
@@ -110,8 +110,8 @@ def test_an_edit_may_empty_the_stage_in_mid_epoch():
     run = Run.of(built_in("passive-transform").with_settings({"epochs": 6}))
     run.train(4)
     run.advance(3)
-    assert (run.moment.position.stage, run.moment.position.cursor) == (1, 3)
+    assert (run.snapshot.position.stage, run.snapshot.position.cursor) == (1, 3)
     unpaired = corpus_edits.with_cells(run.scenario, {(row, 1): "" for row in range(125)})
-    edited = Run(carried_over(run.moment, Moment.untrained(unpaired)))
+    edited = Run(carried_over(run.snapshot, Snapshot.untrained(unpaired)))
     with pytest.raises(UserError, match="nothing to train on"):
         edited.train()

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 import raamsim
 from raamsim.data import files
 from raamsim.errors import UserError
+from raamsim.runs.opening import built_in, open_any
+from raamsim.runs.runfile import Notebook, read_run, write_run
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text, write_scenario
-from raamsim.scenario.opening import built_in, open_any
-from raamsim.scenario.runfile import Notebook, read_run, write_run
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -51,8 +51,8 @@ def test_a_scenario_survives_writing_and_its_examples_fit(name):
 
 def test_format_1_files_open():
     """These files never change: every later version must open them."""
-    moment, notebook = open_any(FORMATS / "run-1.raam")
-    assert (moment.position.epoch, moment.scenario.recipe, len(moment.edits)) == (600, "quick", 1)
+    snapshot, notebook = open_any(FORMATS / "run-1.raam")
+    assert (snapshot.position.epoch, snapshot.scenario.recipe, len(snapshot.edits)) == (600, "quick", 1)
     assert notebook == Notebook(student="José", answers={"Why?": "Because."}, transcript=["a line"])
     run = raamsim.load(FORMATS / "run-1.raam")
     assert run.scores()["train.autoassociate"] == (14, 14) and run.ask("1 0 0") == "1 0 0"
@@ -126,10 +126,10 @@ def test_size_limits_are_checked_before_reading(saved, tmp_path, monkeypatch):
 def test_a_damaged_run_is_refused_or_whole(saved, data):
     at, byte = data.draw(st.integers(0, len(saved) - 1)), data.draw(st.binary(max_size=1))
     try:
-        moment = read_run(saved[:at] + (byte + saved[at + 1 :] if byte else b"")).moment
+        snapshot = read_run(saved[:at] + (byte + saved[at + 1 :] if byte else b"")).snapshot
     except UserError:
         return
-    assert same_weights(moment, read_run(saved).moment)
+    assert same_weights(snapshot, read_run(saved).snapshot)
 
 
 @settings(max_examples=15)
@@ -137,10 +137,14 @@ def test_a_damaged_run_is_refused_or_whole(saved, data):
 def test_whatever_is_saved_opens_the_same(tmp_path_factory, name, seed, items, text):
     run, path = raamsim.load(name, "quick", seed=seed), tmp_path_factory.mktemp("é") / "a b.raam"
     run.advance(items)
-    write_run(run.moment, path, Notebook(answers={"q": text}))
-    moment, notebook = open_any(path)
-    assert (moment.position, moment.history, moment.scenario) == (run.moment.position, run.moment.history, run.scenario)
-    assert same_weights(moment, run) and notebook.answers == {"q": text}
+    write_run(run.snapshot, path, Notebook(answers={"q": text}))
+    snapshot, notebook = open_any(path)
+    assert (snapshot.position, snapshot.history, snapshot.scenario) == (
+        run.snapshot.position,
+        run.snapshot.history,
+        run.scenario,
+    )
+    assert same_weights(snapshot, run) and notebook.answers == {"q": text}
 
 
 def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
@@ -171,6 +175,6 @@ def test_answers_written_since_a_run_was_opened_are_not_overwritten(tmp_path):
     path = tmp_path / "a.raam"
     trained("stack").save(path)
     run = raamsim.load(path)
-    write_run(run.moment, path, Notebook(answers={"Why?": "Because."}))
+    write_run(run.snapshot, path, Notebook(answers={"Why?": "Because."}))
     with pytest.raises(UserError, match="student's answers"):
         run.save(path)

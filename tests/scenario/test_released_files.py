@@ -16,7 +16,7 @@ SCORES = json.loads((FOLDER / "scores.json").read_text(encoding="utf-8"))
 def test_a_run_opens_with_its_scores_and_goes_on(name, tmp_path):
     run = raamsim.load(FOLDER / name)
     assert {score: list(counts) for score, counts in run.scores().items()} == SCORES[name]
-    assert not run.moment.needs_retraining
+    assert not run.snapshot.needs_retraining
     run.save(tmp_path / "again.raam")
     again = raamsim.load(tmp_path / "again.raam")
     run.train(1)

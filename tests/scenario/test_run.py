@@ -5,10 +5,10 @@ from helpers import same_weights, trained
 import raamsim
 from raamsim.analysis.answers import answer
 from raamsim.errors import Diverged, UserError
+from raamsim.runs.changes import carried_over, healed, why_new_network, with_noise, with_weight
+from raamsim.runs.schedule import schedule, stage_lengths
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
-from raamsim.scenario.changes import carried_over, healed, why_new_network, with_noise, with_weight
-from raamsim.scenario.moment import Moment
-from raamsim.scenario.schedule import schedule, stage_lengths
 
 MEASURED_ONLY = "translation-predictive", "translation-shuffled"
 
@@ -43,15 +43,15 @@ def test_slices_and_saving_change_nothing(name, recipe, settings, tmp_path):
     whole.train()
     random = np.random.default_rng(0)
     for turn in range(10_000):
-        if sliced.moment.is_finished:
+        if sliced.snapshot.is_finished:
             break
         sliced.advance(int(random.integers(1, 150)))
         if turn in (0, 2, 5):
             sliced.save(tmp_path / "half.raam")
             sliced = raamsim.load(tmp_path / "half.raam")
     assert same_weights(whole, sliced)
-    assert whole.moment.position.steps == sliced.moment.position.steps
-    assert [p.scores for p in whole.moment.history] == [p.scores for p in sliced.moment.history]
+    assert whole.snapshot.position.steps == sliced.snapshot.position.steps
+    assert [p.scores for p in whole.snapshot.history] == [p.scores for p in sliced.snapshot.history]
 
 
 def test_the_two_seeds_are_apart():
@@ -78,7 +78,7 @@ def test_training_past_the_end_still_learns():
     run.train()
     before = run.scores()["train.translate"][0]
     run.train(150)
-    assert run.moment.position.epoch == 160
+    assert run.snapshot.position.epoch == 160
     assert run.scores()["train.translate"][0] > before + 50
 
 
@@ -87,7 +87,7 @@ def test_a_transformation_stage_leaves_the_raam_alone():
     run.train(6)
     before = run.encode("(john love helen)")
     run.train()
-    assert run.moment.position.stage == 1
+    assert run.snapshot.position.stage == 1
     assert np.array_equal(before, run.encode("(john love helen)"))
 
 
@@ -138,8 +138,8 @@ def test_french_elides():
     ],
 )
 def test_which_changes_keep_the_network(settings, keeps):
-    old = trained("translation-generalise", "paper", 3).moment
-    new = Moment.untrained(old.scenario.with_settings(settings))
+    old = trained("translation-generalise", "paper", 3).snapshot
+    new = Snapshot.untrained(old.scenario.with_settings(settings))
     assert (why_new_network(old, new) == "") == keeps
     if keeps:
         assert carried_over(old, new).network.weights is old.network.weights
@@ -147,13 +147,13 @@ def test_which_changes_keep_the_network(settings, keeps):
 
 def test_damage_is_logged_and_heals():
     run = trained("stack")
-    whole = run.moment
-    run.moment = with_weight(with_noise(whole, 5), whole.network.layout.layers[0], 0, 4, 9.0)
+    whole = run.snapshot
+    run.snapshot = with_weight(with_noise(whole, 5), whole.network.layout.layers[0], 0, 4, 9.0)
     assert run.network.weights.bias(run.network.layout.layers[0])[0] == 9
     assert run.scores()["train.autoassociate"][0] < 14
-    run.moment = healed(run.moment, whole)
+    run.snapshot = healed(run.snapshot, whole)
     assert run.scores()["train.autoassociate"] == (14, 14)
-    assert len(run.moment.edits) == 3
+    assert len(run.snapshot.edits) == 3
 
 
 def test_mistakes_in_python_are_named():

@@ -7,31 +7,31 @@ from helpers import same_weights, trained
 import raamsim
 from raamsim.analysis.answers import answer
 from raamsim.data.corpus import HeldOut
+from raamsim.runs.changes import carried_over, fresh_after_edit, why_new_network
+from raamsim.runs.opening import built_in
+from raamsim.runs.reports import report
+from raamsim.runs.run import Run
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import corpus_edits, word_edits, world_edits
-from raamsim.scenario.changes import carried_over, fresh_after_edit, why_new_network
-from raamsim.scenario.moment import Moment
-from raamsim.scenario.opening import built_in
-from raamsim.scenario.reports import report
-from raamsim.scenario.run import Run
 
 
 @pytest.fixture
-def moment():
-    return trained("translation-generalise").moment
+def snapshot():
+    return trained("translation-generalise").snapshot
 
 
-def edited(moment, scenario):
-    fresh = fresh_after_edit(moment, scenario)
-    assert why_new_network(moment, fresh) == ""
-    return carried_over(moment, fresh)
+def edited(snapshot, scenario):
+    fresh = fresh_after_edit(snapshot, scenario)
+    assert why_new_network(snapshot, fresh) == ""
+    return carried_over(snapshot, fresh)
 
 
-def status(moment, text, route=None):
-    return answer(moment.network, moment.network.query(text, route)).status
+def status(snapshot, text, route=None):
+    return answer(snapshot.network, snapshot.network.query(text, route)).status
 
 
-def first_row(moment, is_held_out):
-    return int(np.flatnonzero(moment.network.dataset.held_out == is_held_out)[0])
+def first_row(snapshot, is_held_out):
+    return int(np.flatnonzero(snapshot.network.dataset.held_out == is_held_out)[0])
 
 
 def held_out_items(scenario):
@@ -43,62 +43,62 @@ def sorted_cells(scenario):
     return {(row, at): text for row, cells in enumerate(sorted(scenario.corpus.rows)) for at, text in enumerate(cells)}
 
 
-def test_a_corpus_that_is_sorted_and_pasted_back_keeps_its_split(moment):
-    now = edited(moment, corpus_edits.with_cells(moment.scenario, sorted_cells(moment.scenario)))
-    assert now.scenario.corpus != moment.scenario.corpus
-    assert held_out_items(now.scenario) == held_out_items(moment.scenario)
-    assert Run(now).scores() == Run(moment).scores()
+def test_a_corpus_that_is_sorted_and_pasted_back_keeps_its_split(snapshot):
+    now = edited(snapshot, corpus_edits.with_cells(snapshot.scenario, sorted_cells(snapshot.scenario)))
+    assert now.scenario.corpus != snapshot.scenario.corpus
+    assert held_out_items(now.scenario) == held_out_items(snapshot.scenario)
+    assert Run(now).scores() == Run(snapshot).scores()
     assert not now.needs_retraining and now.scenario.comparable_paper_scores
 
 
-def test_trained_items_moved_into_held_out_rows_need_a_new_network(moment):
-    corpus = moment.scenario.corpus
-    resorted = Moment.untrained(moment.scenario.changed(corpus=corpus.replace(rows=sorted(corpus.rows))))
-    assert "would count as unseen" in why_new_network(moment, resorted)
+def test_trained_items_moved_into_held_out_rows_need_a_new_network(snapshot):
+    corpus = snapshot.scenario.corpus
+    resorted = Snapshot.untrained(snapshot.scenario.changed(corpus=corpus.replace(rows=sorted(corpus.rows))))
+    assert "would count as unseen" in why_new_network(snapshot, resorted)
 
 
-def test_a_held_out_copy_of_a_training_row_counts_as_trained(moment):
-    scenario, corpus = moment.scenario, moment.scenario.corpus
-    same_english = [corpus.rows[first_row(moment, False)][0], "queremos California", *corpus.rows[0][2:]]
-    rows = [*corpus.rows, corpus.rows[first_row(moment, False)], same_english]
+def test_a_held_out_copy_of_a_training_row_counts_as_trained(snapshot):
+    scenario, corpus = snapshot.scenario, snapshot.scenario.corpus
+    same_english = [corpus.rows[first_row(snapshot, False)][0], "queremos California", *corpus.rows[0][2:]]
+    rows = [*corpus.rows, corpus.rows[first_row(snapshot, False)], same_english]
     scenario = corpus_edits.with_split(scenario.changed(corpus=corpus.replace(rows=rows)), 0)
-    held = [*np.flatnonzero(moment.network.dataset.held_out).tolist(), 216, 217]
-    scores = Run(edited(moment, scenario.changed(held_out=HeldOut(rows=held)))).scores()
+    held = [*np.flatnonzero(snapshot.network.dataset.held_out).tolist(), 216, 217]
+    scores = Run(edited(snapshot, scenario.changed(held_out=HeldOut(rows=held)))).scores()
     assert scores["test.translate.english-spanish"][1] == scores["test.autoassociate.english-english"][1] == 108
     assert scores["test.translate.spanish-english"][1] == 109
 
 
-def test_a_copy_of_a_held_out_row_is_held_out_too(moment):
-    cells = {(216, at): text for at, text in enumerate(moment.scenario.corpus.rows[first_row(moment, True)])}
-    assert corpus_edits.held_out_mask(corpus_edits.with_cells(moment.scenario, cells))[216]
+def test_a_copy_of_a_held_out_row_is_held_out_too(snapshot):
+    cells = {(216, at): text for at, text in enumerate(snapshot.scenario.corpus.rows[first_row(snapshot, True)])}
+    assert corpus_edits.held_out_mask(corpus_edits.with_cells(snapshot.scenario, cells))[216]
 
 
-def test_a_deleted_training_row_is_remembered_in_the_file_too(moment, tmp_path):
-    row = first_row(moment, False)
-    cells = moment.scenario.corpus.rows[row]
-    Run(edited(moment, corpus_edits.without_rows(moment.scenario, {row}))).save(tmp_path / "a.raam")
-    now = raamsim.load(tmp_path / "a.raam").moment
+def test_a_deleted_training_row_is_remembered_in_the_file_too(snapshot, tmp_path):
+    row = first_row(snapshot, False)
+    cells = snapshot.scenario.corpus.rows[row]
+    Run(edited(snapshot, corpus_edits.without_rows(snapshot.scenario, {row}))).save(tmp_path / "a.raam")
+    now = raamsim.load(tmp_path / "a.raam").snapshot
     assert status(now, cells[0]) == "trained on" and now.outdated == ["data"]
     again = corpus_edits.with_cells(now.scenario, {(215, at): text for at, text in enumerate(cells)})
     mask = corpus_edits.held_out_mask(again)
     mask[215] = True
-    assert "would count as unseen" in why_new_network(now, Moment.untrained(corpus_edits.with_held_out(again, mask)))
+    assert "would count as unseen" in why_new_network(now, Snapshot.untrained(corpus_edits.with_held_out(again, mask)))
 
 
-def test_a_row_added_since_training_is_not_called_trained(moment):
-    scenario = corpus_edits.with_cells(moment.scenario, {(216, 0): "we want California", (216, 1): "queremos"})
-    now = edited(moment, scenario)
+def test_a_row_added_since_training_is_not_called_trained(snapshot):
+    scenario = corpus_edits.with_cells(snapshot.scenario, {(216, 0): "we want California", (216, 1): "queremos"})
+    now = edited(snapshot, scenario)
     assert status(now, "we want California") == "not trained on yet"
     assert not now.scenario.comparable_paper_scores
 
 
-def test_prefixes_and_subtrees_were_learned_too(moment):
-    words = moment.scenario.corpus.rows[first_row(moment, False)][0].split()
+def test_prefixes_and_subtrees_were_learned_too(snapshot):
+    words = snapshot.scenario.corpus.rows[first_row(snapshot, False)][0].split()
     prefix, ending = " ".join(words[:-1]), " ".join(words[1:])
-    assert status(moment, prefix, "english-english") == "part of a trained item"
-    assert status(moment, ending, "english-english") == "new"
-    assert answer(moment.network, moment.network.query(prefix)).is_trained_part
-    trees = trained("parse-trees").moment
+    assert status(snapshot, prefix, "english-english") == "part of a trained item"
+    assert status(snapshot, ending, "english-english") == "new"
+    assert answer(snapshot.network, snapshot.network.query(prefix)).is_trained_part
+    trees = trained("parse-trees").snapshot
     assert [status(trees, text) for text in ("(D N)", "(N D)")] == ["part of a trained item", "new"]
 
 
@@ -109,53 +109,53 @@ def test_a_held_out_prefix_is_not_scored_as_unseen():
 
 
 def test_the_baseline_always_gives_the_commonest_training_answer():
-    baseline = report(raamsim.load("categories").moment)["baseline"]
+    baseline = report(raamsim.load("categories").snapshot)["baseline"]
     assert (baseline["test.answer"], baseline["train.answer"]) == ((3, 4), (201, 268))
 
 
 def test_weights_trained_on_other_codes_say_so_and_are_retrained(tmp_path):
-    moment = trained("parse-trees").moment
-    [name] = moment.scenario.lexicons
-    scenario = word_edits.with_generated_codes(moment.scenario, name, "binary")
-    Run(edited(moment, scenario)).save(tmp_path / "a.raam")
+    snapshot = trained("parse-trees").snapshot
+    [name] = snapshot.scenario.lexicons
+    scenario = word_edits.with_generated_codes(snapshot.scenario, name, "binary")
+    Run(edited(snapshot, scenario)).save(tmp_path / "a.raam")
     run = raamsim.load(tmp_path / "a.raam")
-    assert report(run.moment)["outdated"] == ["word codes"] and "other word codes" in run.moment.outdated_notice
-    assert not edited(run.moment, moment.scenario).needs_retraining
+    assert report(run.snapshot)["outdated"] == ["word codes"] and "other word codes" in run.snapshot.outdated_notice
+    assert not edited(run.snapshot, snapshot.scenario).needs_retraining
     run.train(1)
-    assert run.moment.needs_retraining and edited(run.moment, moment.scenario).needs_retraining
+    assert run.snapshot.needs_retraining and edited(run.snapshot, snapshot.scenario).needs_retraining
     run.train()
     fresh = Run.of(scenario)
     fresh.train()
-    assert same_weights(run, fresh) and not run.moment.needs_retraining
+    assert same_weights(run, fresh) and not run.snapshot.needs_retraining
 
 
-def test_a_new_word_a_new_name_or_a_held_out_row_outdates_nothing(moment):
+def test_a_new_word_a_new_name_or_a_held_out_row_outdates_nothing(snapshot):
     for scenario in (
-        word_edits.with_words(moment.scenario, "english", ["starving"]),
-        word_edits.with_word_renamed(moment.scenario, "english", "not", "never"),
-        corpus_edits.without_rows(moment.scenario, {first_row(moment, True)}),
+        word_edits.with_words(snapshot.scenario, "english", ["starving"]),
+        word_edits.with_word_renamed(snapshot.scenario, "english", "not", "never"),
+        corpus_edits.without_rows(snapshot.scenario, {first_row(snapshot, True)}),
     ):
-        assert not edited(moment, scenario).needs_retraining
+        assert not edited(snapshot, scenario).needs_retraining
 
 
-def test_other_settings_are_named_but_training_goes_on(moment, tmp_path):
-    Run(edited(moment, moment.scenario.with_settings({"rate": 0.5, "epochs": 900}))).save(tmp_path / "a.raam")
-    now = raamsim.load(tmp_path / "a.raam").moment
+def test_other_settings_are_named_but_training_goes_on(snapshot, tmp_path):
+    Run(edited(snapshot, snapshot.scenario.with_settings({"rate": 0.5, "epochs": 900}))).save(tmp_path / "a.raam")
+    now = raamsim.load(tmp_path / "a.raam").snapshot
     assert now.other_settings == ["rate"] and not now.needs_retraining
-    assert edited(now, moment.scenario).other_settings == []
+    assert edited(now, snapshot.scenario).other_settings == []
 
 
 def test_a_name_changed_in_the_tree_reaches_the_examples_and_the_split():
-    moment = trained("categories").moment
-    objects = world_edits.world_table(moment.scenario)[1][0][2]
-    now = edited(moment, world_edits.with_world_cells(moment.scenario, {(0, 2): objects.replace("robin", "wren")}))
+    snapshot = trained("categories").snapshot
+    objects = world_edits.world_table(snapshot.scenario)[1][0][2]
+    now = edited(snapshot, world_edits.with_world_cells(snapshot.scenario, {(0, 2): objects.replace("robin", "wren")}))
     assert now.scenario.examples[0] == "wren has wings" and status(now, "wren has wings") == "held out"
-    assert Run(now).scores() == Run(moment).scores() and now.scenario.comparable_paper_scores
+    assert Run(now).scores() == Run(snapshot).scores() and now.scenario.comparable_paper_scores
 
 
 def test_a_deleted_category_takes_its_examples_and_the_papers_figures():
-    moment = raamsim.load("categories").moment
-    scenario = fresh_after_edit(moment, world_edits.without_world_rows(moment.scenario, {0})).scenario
+    snapshot = raamsim.load("categories").snapshot
+    scenario = fresh_after_edit(snapshot, world_edits.without_world_rows(snapshot.scenario, {0})).scenario
     assert scenario.examples == ["trout isa fish"] and not scenario.comparable_paper_scores
     assert scenario.held_out == HeldOut()
 

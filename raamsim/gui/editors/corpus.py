@@ -12,13 +12,13 @@ from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.data.text import counted
 from raamsim.data.trees import BracketError
 from raamsim.errors import UserError
-from raamsim.gui import dialogs
-from raamsim.gui.document import Document
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.theme import theme
 from raamsim.gui.editors.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
-from raamsim.gui.keys import native
-from raamsim.gui.theme import theme
-from raamsim.gui.widgets import Choice, boxed, button, column, describe, label, row
-from raamsim.models.network import Network
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import Choice, boxed, button, column, describe, label, row
+from raamsim.gui.widgets.keys import native
+from raamsim.models.common.network import Network
 from raamsim.scenario import corpus_edits as edits
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_words

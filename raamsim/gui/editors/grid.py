@@ -10,12 +10,12 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QLineEdit, QMenu, QPushButton, QTableView
 
 from raamsim.errors import UserError
-from raamsim.gui.changing import Edit, try_edit
-from raamsim.gui.document import Document
+from raamsim.gui.documents.document import Document
 from raamsim.gui.editors.clipboard import copy_cells, pasted_cells
-from raamsim.gui.pending import TakesTyping, apply_entered
-from raamsim.gui.view import Panel
-from raamsim.gui.widgets import Handler, button, label, set_tone
+from raamsim.gui.panels.changing import Edit, try_edit
+from raamsim.gui.panels.panel import Panel
+from raamsim.gui.widgets.controls import Handler, button, label, set_tone
+from raamsim.gui.widgets.pending import TakesTyping, apply_entered
 from raamsim.scenario.schema import Scenario
 
 Index = QModelIndex | QPersistentModelIndex
@@ -213,7 +213,7 @@ class Editor(Panel, TakesTyping):
 
     def change(self, title: str, edit: Edit) -> bool:
         """Make an edit, and say what became of it and of the network."""
-        was_trained = self.document.moment.is_trained
+        was_trained = self.document.snapshot.is_trained
         try:
             self._is_taken = try_edit(self, self.document, title, edit)
         except UserError as error:
@@ -221,7 +221,7 @@ class Editor(Panel, TakesTyping):
             self.say(str(error), "bad")
         if not self._is_taken:
             return False
-        fate = " The trained network is kept." if self.document.moment.is_trained else " The network starts afresh."
+        fate = " The trained network is kept." if self.document.snapshot.is_trained else " The network starts afresh."
         self.say(f"{title}: done.{fate * was_trained}")
         return True
 

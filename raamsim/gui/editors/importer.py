@@ -12,16 +12,16 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QWidget
 
 from raamsim.data.files import naming
-from raamsim.data.importing import import_file, import_text
-from raamsim.data.reading import Options, TwoReadings
-from raamsim.gui import dialogs
+from raamsim.gui.documents.jobs import Job
 from raamsim.gui.editors.grid import Grid, TextModel
-from raamsim.gui.jobs import Job
-from raamsim.gui.widgets import Choice, boxed, button, check, column, describe, label, row, set_tone, spin
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import Choice, boxed, button, check, column, describe, label, row, set_tone, spin
+from raamsim.importing.corpora import import_file, import_text
+from raamsim.importing.reading import Options, TwoReadings
 from raamsim.limits import MAX_ITEMS
-from raamsim.scenario.moment import Moment
+from raamsim.runs.runfile import Notebook, Saved
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import ARCHITECTURES, likely_architecture, new_scenario, summary
-from raamsim.scenario.runfile import Notebook, Saved
 
 _HEADERS = {"judge by its look": None, "is a header": True, "is an item": False}
 _DIRECTIONS = {"as the data allows": None, "one way": True, "both ways": False}
@@ -38,7 +38,7 @@ class ImportDialog(QWidget):
         self.setWindowTitle("New experiment")
         self.setAcceptDrops(True)
         self.path: Path | None = None
-        self._moment: Moment | None = None
+        self._snapshot: Snapshot | None = None
         self.job = Job(self)
         self.job.done.connect(self._show)
         self.job.refused.connect(self._refuse)
@@ -128,14 +128,14 @@ class ImportDialog(QWidget):
             self._refuse("")
             return
 
-        def work(_stop: threading.Event) -> tuple[Moment, list[str]] | TwoReadings:
+        def work(_stop: threading.Event) -> tuple[Snapshot, list[str]] | TwoReadings:
             with naming(path) if path else nullcontext():
                 try:
                     data = import_file(path, options) if path else import_text(text, options)
                 except TwoReadings as question:
                     return question
                 scenario = new_scenario("", chosen.kind, data, share, (), chosen.by_transformation)
-            return Moment.untrained(scenario), [*data.notices, summary(scenario)]
+            return Snapshot.untrained(scenario), [*data.notices, summary(scenario)]
 
         self.job.start(work)
 
@@ -178,14 +178,14 @@ class ImportDialog(QWidget):
         self.text.setPlaceholderText(f"Such as:\n{example}")
         self._pause.start()
 
-    def _show(self, result: tuple[Moment, list[str]] | TwoReadings) -> None:
+    def _show(self, result: tuple[Snapshot, list[str]] | TwoReadings) -> None:
         if isinstance(result, TwoReadings):
             self._offer(result.option)
             self.preview.show([], [])
             set_tone(self.notices, f"{_capitalised(result.doubt)} Say which, above.", "bad")
             return
-        self._moment, notices = result
-        corpus = self._moment.network.dataset.corpus
+        self._snapshot, notices = result
+        corpus = self._snapshot.network.dataset.corpus
         self.preview.show(corpus.headings, corpus.rows)
         self._grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._grid.viewport().update()
@@ -201,10 +201,10 @@ class ImportDialog(QWidget):
             self.use_file(path)
 
     def _create(self) -> None:
-        assert self._moment
+        assert self._snapshot
         name = self.name.text().strip() or "my experiment"
-        moment = replace(self._moment, scenario=self._moment.scenario.changed(name=name, title=name))
-        self.created.emit(Saved(moment, Notebook()))
+        snapshot = replace(self._snapshot, scenario=self._snapshot.scenario.changed(name=name, title=name))
+        self.created.emit(Saved(snapshot, Notebook()))
         self._is_created = True
         self.close()
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from raamsim.data.files import decode_text, naming, read_bytes
-from raamsim.gui import dialogs
-from raamsim.gui.changing import apply_edit
-from raamsim.gui.document import Document
-from raamsim.gui.widgets import button, column, label, row
+from raamsim.gui.documents.document import Document
+from raamsim.gui.panels.changing import apply_edit
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import button, column, label, row
 
 _STARTER = """## First step
 

@@ -14,16 +14,16 @@ from raamsim.data import codes
 from raamsim.data.files import naming
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.text import counted
-from raamsim.data.vectors import read_code_file
 from raamsim.errors import UserError
-from raamsim.gui import dialogs
-from raamsim.gui.document import Document
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import CENTRE, FigurePainter
+from raamsim.gui.drawing.theme import colour_scale, theme
 from raamsim.gui.editors.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
-from raamsim.gui.keys import native
-from raamsim.gui.sketch import CENTRE, Sketch
-from raamsim.gui.theme import colour_scale, theme
-from raamsim.gui.widgets import Choice, button, column, label, row, set_tone
-from raamsim.models.specs import RaamSpec
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import Choice, button, column, label, row, set_tone
+from raamsim.gui.widgets.keys import native
+from raamsim.importing.vectors import read_code_file
+from raamsim.models.common.specs import RaamSpec
 from raamsim.scenario import word_edits as edits
 from raamsim.scenario.schema import Scenario
 
@@ -80,18 +80,18 @@ class _FieldHeader(QHeaderView):
         return QSize(100, round(self.fontMetrics().height() * 1.6))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
-            painter.fillRect(QRect(0, 0, self.width(), self.height()), QColor(theme().window))
-            sketch, first = Sketch(painter, self.font()), 0
+        with QPainter(self.viewport()) as qt:
+            qt.fillRect(QRect(0, 0, self.width(), self.height()), QColor(theme().window))
+            painter, first = FigurePainter(qt, self.font()), 0
             fields = [(field.name, field.width) for field in self._model.lexicon.fields]
             for number, (name, width) in enumerate([("word", 1), ("class", 1), *fields], -_FIRST_BIT):
                 left, first = self.sectionViewportPosition(first), first + width
                 right = self.sectionViewportPosition(first - 1) + self.sectionSize(first - 1)
                 span = QRectF(max(left, 0), 0, min(right, self.width()) - max(left, 0), self.height())
                 if span.width() > 0:
-                    colour = sketch.theme.colour(number) if number >= 0 else sketch.theme.rule
-                    sketch.box(QRectF(span.left() + 1, span.bottom() - 3, span.width() - 2, 3), colour)
-                    sketch.text(span, name, CENTRE, size=0.9)
+                    colour = painter.theme.colour(number) if number >= 0 else painter.theme.rule
+                    painter.box(QRectF(span.left() + 1, span.bottom() - 3, span.width() - 2, 3), colour)
+                    painter.text(span, name, CENTRE, size=0.9)
 
 
 class CodesGrid(Grid):

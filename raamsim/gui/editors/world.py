@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QHeaderView
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.text import counted
-from raamsim.gui.document import Document
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import Canvas, FigurePainter
+from raamsim.gui.drawing.pictures import draw_world
 from raamsim.gui.editors.grid import Cells, Editor, Grid, TextModel
-from raamsim.gui.pictures import draw_world
-from raamsim.gui.sketch import Canvas, Sketch
-from raamsim.gui.widgets import button, column, label, row
+from raamsim.gui.widgets.controls import button, column, label, row
 from raamsim.scenario import world_edits as edits
 from raamsim.scenario.schema import Scenario
 
@@ -62,7 +62,7 @@ class WorldEditor(Editor):
     def _delete_rows(self) -> None:
         self.change("Delete rows", lambda scenario: edits.without_world_rows(scenario, self.grid.chosen()[0]))
 
-    def _draw(self, sketch: Sketch, rect: QRectF) -> None:
+    def _draw(self, painter: FigurePainter, rect: QRectF) -> None:
         scenario = self.document.scenario
         if not isinstance(scenario.corpus, Corpus):
-            draw_world(sketch, rect, scenario.corpus, objects=scenario.settings.objects)
+            draw_world(painter, rect, scenario.corpus, objects=scenario.settings.objects)

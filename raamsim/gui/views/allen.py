@@ -7,15 +7,27 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from raamsim.analysis import features, people, state_weights
+from raamsim.analysis import features
 from raamsim.analysis.measurements import synonym_readings
 from raamsim.data.family import FamilyTree
 from raamsim.data.taxonomy import Taxonomy
-from raamsim.gui.document import Document
-from raamsim.gui.sketch import CENTRE, LEFT, RIGHT, SMALL, Sketch, band, cell_at, cut, round_limit, usual_limit
-from raamsim.gui.view import DrawnView, Table
-from raamsim.gui.widgets import Choice
-from raamsim.models.recurrent import Recurrent
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    SMALL,
+    FigurePainter,
+    band,
+    cell_at,
+    cut,
+    round_limit,
+    usual_limit,
+)
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.widgets.controls import Choice
+from raamsim.models.allen import people, state_weights
+from raamsim.models.allen.network import Recurrent
 from raamsim.scenario.schema import Scenario
 
 _PAPER_RANKS = "192 / 460", "161 / 539", "732 / 1,066", "592 / 358"
@@ -48,7 +60,7 @@ class AllenView(DrawnView):
 
 
 def draw_rows(
-    sketch: Sketch,
+    painter: FigurePainter,
     rect: QRectF,
     names: Sequence[str],
     matrix: np.ndarray,
@@ -57,31 +69,31 @@ def draw_rows(
     bold: Sequence[str] = (),
 ) -> QRectF:
     """A heat map with a name for each row. Returns where the cells lie."""
-    pitch = min(rect.height() / len(names), sketch.em * 1.5)
-    size = round(min(SMALL, pitch / sketch.em * 1.15), 2)
-    margin = min(max(sketch.width(name, SMALL, True) for name in names) + 10, rect.width() / 3)
+    pitch = min(rect.height() / len(names), painter.em * 1.5)
+    size = round(min(SMALL, pitch / painter.em * 1.15), 2)
+    margin = min(max(painter.width(name, SMALL, True) for name in names) + 10, rect.width() / 3)
     grid = cut(band(rect, 0, pitch * len(names)), margin)
     for at, name in enumerate(names):
-        sketch.quote(
+        painter.quote(
             QRectF(rect.left(), grid.top() + at * pitch, margin - 5, pitch), name, RIGHT, "", size, name in bold
         )
-    sketch.cells(grid, matrix, limit)
-    sketch.spot(grid, lambda p: f"{names[(c := cell_at(grid, matrix.shape, p))[0]]}, {columns[c[1]]}: {matrix[c]:.2f}")
+    painter.cells(grid, matrix, limit)
+    painter.spot(grid, lambda p: f"{names[(c := cell_at(grid, matrix.shape, p))[0]]}, {columns[c[1]]}: {matrix[c]:.2f}")
     return grid
 
 
-def draw_table(sketch: Sketch, rect: QRectF, rows: Sequence[Sequence[str]]) -> QRectF:
+def draw_table(painter: FigurePainter, rect: QRectF, rows: Sequence[Sequence[str]]) -> QRectF:
     """The first row is the heading. Returns the room left beneath."""
-    widths = [max(sketch.width(row[at], 1, True) for row in rows) + sketch.em for at in range(len(rows[0]))]
+    widths = [max(painter.width(row[at], 1, True) for row in rows) + painter.em for at in range(len(rows[0]))]
     size = round(min(1.1, rect.width() / sum(widths)), 2)
-    pitch = sketch.em * 1.1 * size
+    pitch = painter.em * 1.1 * size
     for number, row in enumerate(rows[: int(rect.height() / pitch)]):
         left = rect.left()
         for at, (text, width) in enumerate(zip(row, widths, strict=True)):
             cell = QRectF(left, rect.top() + number * pitch, width * size, pitch)
-            sketch.text(cell, text, RIGHT if at else LEFT, "" if number else sketch.theme.muted, size, not number)
+            painter.text(cell, text, RIGHT if at else LEFT, "" if number else painter.theme.muted, size, not number)
             left += width * size
-    return cut(rect, top=len(rows) * pitch + sketch.em * 0.6)
+    return cut(rect, top=len(rows) * pitch + painter.em * 0.6)
 
 
 class CategoryWeightsView(AllenView):
@@ -94,17 +106,17 @@ class CategoryWeightsView(AllenView):
         self._categories = [category.name for category in taxonomy.categories]
         self._table = state_weights.category_weights(self.network, taxonomy)
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         table, limit = self._table, usual_limit(self._table.weights)
         own, other = table.with_own_category, table.with_other_categories
         title = f"An object and its category: r = {own:.2f}; other categories: {other:.2f}"
         units = f"hidden units {table.units[0] + 1} to {table.units[-1] + 1}"
         hint = f"The weights from each word's state unit to {units}. Allen's Table 1 shows two such columns."
-        room = cut(sketch.heading(rect, title, hint), bottom=sketch.em * 1.3)
+        room = cut(painter.heading(rect, title, hint), bottom=painter.em * 1.3)
         draw_rows(
-            sketch, room, table.words, table.weights, limit, [f"unit {u + 1}" for u in table.units], self._categories
+            painter, room, table.words, table.weights, limit, [f"unit {u + 1}" for u in table.units], self._categories
         )
-        sketch.legend(rect.left(), rect.bottom() - sketch.em, "weight", limit)
+        painter.legend(rect.left(), rect.bottom() - painter.em, "weight", limit)
 
     def data(self) -> Table:
         yield ["word", *(f"unit {unit + 1}" for unit in self._table.units)]
@@ -118,30 +130,30 @@ class LatchingView(AllenView):
     def refresh(self) -> None:
         self._found = state_weights.latching(self.network)
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        (diagonal, own, others), em, level = self._found, sketch.em, state_weights.LATCHING_WEIGHT
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        (diagonal, own, others), em, level = self._found, painter.em, state_weights.LATCHING_WEIGHT
         title = (
             f"Above {level}: {own[0]} of {own[1]} self-connections, and {others[0]:,} of {others[1]:,} other weights"
         )
-        room = sketch.heading(rect, title, "The paper, for kinship: 37 self-connections, and 79 of 6,320 others.")
+        room = painter.heading(rect, title, "The paper, for kinship: 37 self-connections, and 79 of 6,320 others.")
         matrix = self.network.weights.matrix(self.network.state_layer)
         limit, side = 2 * level, min(room.height() - em * 2.4, room.width() * 0.5)
         square = QRectF(room.left() + em, room.top(), side, side)
-        sketch.cells(square, matrix, limit)
-        sketch.box(square, outline=sketch.theme.rule)
-        sketch.upright(QRectF(room.left(), square.top(), em, side), "to hidden unit")
-        sketch.note(band(square, side, em), "from state unit", CENTRE)
-        sketch.legend(rect.left(), rect.bottom() - em, "weight", limit)
+        painter.cells(square, matrix, limit)
+        painter.box(square, outline=painter.theme.rule)
+        painter.upright(QRectF(room.left(), square.top(), em, side), "to hidden unit")
+        painter.note(band(square, side, em), "from state unit", CENTRE)
+        painter.legend(rect.left(), rect.bottom() - em, "weight", limit)
         chart = QRectF(square.right() + em, square.top(), room.right() - square.right() - em * 2, side)
         pitch, scale = side / len(diagonal), chart.width() / 2 / max(round_limit(diagonal), limit)
         for unit, weight in enumerate(diagonal.tolist()):
             bar = QRectF(chart.center().x(), chart.top() + unit * pitch, weight * scale, pitch * 0.85).normalized()
-            sketch.box(bar, sketch.theme.weight[2] if weight > level else sketch.theme.muted)
+            painter.box(bar, painter.theme.weight[2] if weight > level else painter.theme.muted)
         x = chart.center().x() + level * scale
-        sketch.lines([QLineF(x, chart.top(), x, chart.bottom())], sketch.theme.ink)
-        sketch.note(QRectF(x - em * 2, chart.bottom(), em * 4, em), str(level), CENTRE)
-        sketch.note(band(chart, side + em, em), "the diagonal: each unit to itself", CENTRE)
-        sketch.spot(chart, lambda p: f"unit {(u := cell_at(chart, (len(diagonal), 1), p)[0]) + 1}: {diagonal[u]:.2f}")
+        painter.lines([QLineF(x, chart.top(), x, chart.bottom())], painter.theme.ink)
+        painter.note(QRectF(x - em * 2, chart.bottom(), em * 4, em), str(level), CENTRE)
+        painter.note(band(chart, side + em, em), "the diagonal: each unit to itself", CENTRE)
+        painter.spot(chart, lambda p: f"unit {(u := cell_at(chart, (len(diagonal), 1), p)[0]) + 1}: {diagonal[u]:.2f}")
 
     def data(self) -> Table:
         return [["unit", "self-connection"], *enumerate(self._found.diagonal.tolist(), 1)]
@@ -157,12 +169,12 @@ class RanksView(AllenView):
             people.ranking(n, self.family) for n in (self.network, features.scrambled(self.network))
         )
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         hint = "All true statements are ranked by their correlation with it. Rank 1 is the most alike."
-        room = sketch.heading(rect, f"Target: {' '.join(self._trained.target)}", hint)
-        room = draw_table(sketch, room, [[str(cell) for cell in row] for row in self._ranks()])
+        room = painter.heading(rect, f"Target: {' '.join(self._trained.target)}", hint)
+        room = draw_table(painter, room, [[str(cell) for cell in row] for row in self._ranks()])
         nearest = [[" ".join(words), f"{r:.4f}", "yes" * same] for words, r, same in self._trained.ranked]
-        draw_table(sketch, room, [["Most alike", "r", "same meaning"], *nearest])
+        draw_table(painter, room, [["Most alike", "r", "same meaning"], *nearest])
 
     def data(self) -> Table:
         return [
@@ -203,18 +215,18 @@ class PeopleView(AllenView):
         self._columns = [f"unit {unit + 1}" for unit in range(self._matrix.shape[1])]
         self._title = f"Hidden units {self.by.currentText()}, with the relations beneath"
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        em = sketch.em
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        em = painter.em
         if self.by.currentIndex() == 2:
             room = cut(
-                sketch.heading(rect, self._title, "Eldest first. Columns are in the order of the rows."),
+                painter.heading(rect, self._title, "Eldest first. Columns are in the order of the rows."),
                 bottom=em * 1.3,
             )
             # All are positive, so the scale spans just what occurs.
             low = np.floor(self._matrix.min() * 10) / 10
             shares = (self._matrix - low) / max(1 - low, 0.1)
             grid = draw_rows(
-                sketch,
+                painter,
                 cut(room, right=max(0, room.width() - room.height() - em * 3)),
                 self._names,
                 shares,
@@ -226,19 +238,19 @@ class PeopleView(AllenView):
                 row, column = cell_at(grid, shares.shape, point)
                 return f"{self._names[row]}, {self._names[column]}: r = {self._matrix[row, column]:.2f}"
 
-            sketch.spot(grid, tip)
-            sketch.legend(rect.left(), rect.bottom() - em, "correlation", span=(low, 1))
+            painter.spot(grid, tip)
+            painter.legend(rect.left(), rect.bottom() - em, "correlation", span=(low, 1))
             return
         room = cut(
-            sketch.heading(rect, self._title, "The mark is the unit that differs most between the bold rows."),
+            painter.heading(rect, self._title, "The mark is the unit that differs most between the bold rows."),
             top=em * 0.7,
             bottom=em * 1.3,
         )
-        grid = draw_rows(sketch, room, self._names, self._matrix, None, self._columns, self._means)
+        grid = draw_rows(painter, room, self._names, self._matrix, None, self._columns, self._means)
         unit = int(self._matrix[: len(self._means)].std(axis=0).argmax())
         x = grid.left() + (unit + 0.5) * grid.width() / len(self._columns)
-        sketch.text(QRectF(x - em, grid.top() - em, 2 * em, em), "▼", CENTRE, sketch.theme.colour(1))
-        sketch.legend(rect.left(), rect.bottom() - em, "activation")
+        painter.text(QRectF(x - em, grid.top() - em, 2 * em, em), "▼", CENTRE, painter.theme.colour(1))
+        painter.legend(rect.left(), rect.bottom() - em, "activation")
 
     def data(self) -> Table:
         return [
@@ -254,15 +266,15 @@ class SynonymsView(AllenView):
     def refresh(self) -> None:
         self._readings = synonym_readings(self.network, self.family)
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         pair = " and ".join(f'"{word}"' for word in next(iter(self.family.synonyms.items())))
         hint = 'The paper gives r = 0.56 trained and 0.15 untrained, for "the hidden units". Two readings of that:'
-        room = sketch.heading(rect, f"Correlation between {pair}", hint)
+        room = painter.heading(rect, f"Correlation between {pair}", hint)
         for at, name in enumerate(("The words' outgoing weights", "The hidden vector of each word, heard alone")):
             if self._readings:
                 entries = [(case.replace("_", " "), reading[at]) for case, reading in self._readings.items()]
-                sketch.bars(sketch.heading(room, name), entries, 1, sketch.theme.accent)
-                room = cut(room, top=sketch.em * 6)
+                painter.bars(painter.heading(room, name), entries, 1, painter.theme.accent)
+                room = cut(room, top=painter.em * 6)
 
     def data(self) -> Table:
         return [["case", "outgoing weights", "hidden vectors"], *([case, *own] for case, own in self._readings.items())]

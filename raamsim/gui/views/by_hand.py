@@ -11,12 +11,12 @@ from raamsim.analysis.retrieval import representation
 from raamsim.analysis.scores import SAMPLE, scores, share
 from raamsim.analysis.scores import describe as score_title
 from raamsim.errors import UserError
-from raamsim.gui.document import Document
-from raamsim.gui.sketch import CENTRE, RIGHT, SMALL, Sketch, band, cell_at, cut
-from raamsim.gui.view import DrawnView, Table
-from raamsim.gui.widgets import boxed, button, describe, row, set_quietly, slider
-from raamsim.models.network import Group
-from raamsim.scenario.changes import healed, lesioned_units, with_lesions, with_noise
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.widgets.controls import boxed, button, describe, row, set_quietly, slider
+from raamsim.models.common.network import Group
+from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_noise
 
 
 class ByHandView(DrawnView):
@@ -74,18 +74,18 @@ class ByHandView(DrawnView):
             (route, network.language(route.target).show(found.structures[0]), int(found.weak_counts()[0]))
             for route, found in decodings.items()
         ]
-        whole, history = document.undamaged, document.moment.history
+        whole, history = document.undamaged, document.snapshot.history
         self._scores = history[-1].scores if document.is_training and history else scores(network, SAMPLE)
         self._before = scores(whole.network, SAMPLE) if whole else {}
         self.heal_button.setEnabled(bool(whole or self._dead))
         self.lesion_button.setText(f"{'Revive' if self.unit in self._dead else 'Lesion'} unit {self.unit + 1}")
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        em, theme, count = sketch.em, sketch.theme, len(self._vector)
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        em, theme, count = painter.em, painter.theme, len(self._vector)
         title = self.document.current_text + f", {self.blend.value()}% of the way to the other" * bool(
             self.blend.value()
         )
-        room = sketch.heading(
+        room = painter.heading(
             rect,
             title,
             self._problem or "Drag a bar to set that hidden unit. The ticks are its own values.",
@@ -94,28 +94,28 @@ class ByHandView(DrawnView):
         names = [name for name in self._scores if name.count(".") == 1]
         lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * em
         chart = self._chart = cut(room, em, 0, 0, min(lower, room.height() * 0.6) + em * 1.5)
-        sketch.box(chart, theme.window)
-        sketch.note(QRectF(room.left(), chart.top(), em, em), "1")
-        sketch.note(QRectF(room.left(), chart.bottom() - em, em, em), "0")
+        painter.box(chart, theme.window)
+        painter.note(QRectF(room.left(), chart.top(), em, em), "1")
+        painter.note(QRectF(room.left(), chart.bottom() - em, em, em), "0")
         pitch = chart.width() / count
         for unit, (value, own) in enumerate(zip(self._vector.tolist(), self._own.tolist(), strict=True)):
             lane = QRectF(chart.left() + (unit + 0.1) * pitch, chart.top(), pitch * 0.8, chart.height())
             if unit in self._dead:
-                sketch.box(lane, theme.glow)
-                sketch.text(lane.adjusted(-em, 0, em, 0), "×", CENTRE, theme.bad, bold=True)
+                painter.box(lane, theme.glow)
+                painter.text(lane.adjusted(-em, 0, em, 0), "×", CENTRE, theme.bad, bold=True)
                 continue
-            sketch.box(
+            painter.box(
                 cut(lane, top=lane.height() * (1 - value)), theme.colour(1) if unit in self._held else theme.accent
             )
-            sketch.box(band(lane, (lane.height() - 2) * (1 - own), 2), theme.ink)
+            painter.box(band(lane, (lane.height() - 2) * (1 - own), 2), theme.ink)
         x = chart.left() + self.unit * pitch
-        sketch.box(QRectF(x, chart.top(), pitch, chart.height()), outline=theme.ink)
+        painter.box(QRectF(x, chart.top(), pitch, chart.height()), outline=theme.ink)
         tag = QRectF(min(max(x + pitch / 2 - em * 4, chart.left()), chart.right() - em * 8), chart.bottom(), em * 8, em)
-        sketch.note(tag, f"unit {self.unit + 1}: {self._vector[self.unit]:.2f}", CENTRE)
-        sketch.spot(chart, None, self._grab)
+        painter.note(tag, f"unit {self.unit + 1}: {self._vector[self.unit]:.2f}", CENTRE)
+        painter.spot(chart, None, self._grab)
         below = cut(room, top=chart.height() + em * 1.5)
-        self._draw_readings(sketch, cut(below, right=below.width() * 0.48))
-        self._draw_scores(sketch, cut(below, left=below.width() * 0.54), names)
+        self._draw_readings(painter, cut(below, right=below.width() * 0.48))
+        self._draw_scores(painter, cut(below, left=below.width() * 0.54), names)
 
     def data(self) -> Table:
         yield ["unit", "own value", "value now"]
@@ -129,7 +129,7 @@ class ByHandView(DrawnView):
     def toggle_lesion(self) -> None:
         space = self.space
         units = list(set(lesioned_units(self.document.network, space)) ^ {self.unit})
-        self.document.alter("Lesion", lambda moment: with_lesions(moment, space, units))
+        self.document.alter("Lesion", lambda snapshot: with_lesions(snapshot, space, units))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._is_dragging &= bool(event.buttons())
@@ -147,25 +147,25 @@ class ByHandView(DrawnView):
         else:
             super().keyPressEvent(event)
 
-    def _draw_readings(self, sketch: Sketch, rect: QRectF) -> None:
-        em = sketch.em
+    def _draw_readings(self, painter: FigurePainter, rect: QRectF) -> None:
+        em = painter.em
         for at, (route, text, weak) in enumerate(self._readings[: max(1, int(rect.height() / (em * 2.2)))]):
-            sketch.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}" + f", {weak} weak" * bool(weak))
-            colour = sketch.theme.colour(self.document.network.colour(route.target))
-            size = 1.15 if sketch.width(text, 1.15, True) < rect.width() else SMALL
-            sketch.quote(
+            painter.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}" + f", {weak} weak" * bool(weak))
+            colour = painter.theme.colour(self.document.network.colour(route.target))
+            size = 1.15 if painter.width(text, 1.15, True) < rect.width() else SMALL
+            painter.quote(
                 band(rect, at * em * 2.3 + em, em * 1.1), text or "(nothing)", colour=colour, size=size, bold=True
             )
 
-    def _draw_scores(self, sketch: Sketch, rect: QRectF, names: list[str]) -> None:
-        em = sketch.em
-        sketch.note(band(rect, 0, em), "Scores before → after the damage" if self._before else "Scores")
+    def _draw_scores(self, painter: FigurePainter, rect: QRectF, names: list[str]) -> None:
+        em = painter.em
+        painter.note(band(rect, 0, em), "Scores before → after the damage" if self._before else "Scores")
         for at, name in enumerate(names[: int(rect.height() / (em * 1.15)) - 1], 1):
             now, line = share(self._scores[name]), band(rect, at * em * 1.15, em)
             before = share(self._before[name]) if name in self._before else None
             text = f"{now:.0%}" if before is None else f"{before:.0%} → {now:.0%}"
-            sketch.text(cut(line, right=sketch.width(text, bold=True) + 4), score_title(name), size=SMALL)
-            sketch.text(line, text, RIGHT, sketch.theme.bad if before and now < before else "", bold=True)
+            painter.text(cut(line, right=painter.width(text, bold=True) + 4), score_title(name), size=SMALL)
+            painter.text(line, text, RIGHT, painter.theme.bad if before and now < before else "", bold=True)
 
     def _suggest_other(self) -> None:
         dataset, column = self.document.network.dataset, self.document.current.route.source
@@ -183,8 +183,8 @@ class ByHandView(DrawnView):
         self.invalidate()
 
     def _add_noise(self) -> None:
-        self.document.alter("Add noise", lambda moment: with_noise(moment, self.noise.value()))
+        self.document.alter("Add noise", lambda snapshot: with_noise(snapshot, self.noise.value()))
 
     def _heal(self) -> None:
         whole = self.document.undamaged
-        self.document.alter("Heal", lambda moment: healed(moment, whole or moment), is_damage=False)
+        self.document.alter("Heal", lambda snapshot: healed(snapshot, whole or snapshot), is_damage=False)

@@ -9,13 +9,13 @@ import numpy as np
 import pyqtgraph as pg
 
 from raamsim.analysis.scores import describe, share
-from raamsim.gui.document import Document
-from raamsim.gui.plots import anchor_inside
-from raamsim.gui.sketch import round_limit
-from raamsim.gui.theme import theme
-from raamsim.gui.view import Table
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import round_limit
+from raamsim.gui.drawing.plots import anchor_inside
+from raamsim.gui.drawing.theme import theme
+from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.plotted import LINE_STYLES, Entry, PlottedView
-from raamsim.scenario.schedule import stage_lengths
+from raamsim.runs.schedule import stage_lengths
 
 
 class CurvesView(PlottedView):
@@ -66,10 +66,10 @@ class CurvesView(PlottedView):
         self.keyed.set_key(key)
 
     def refresh(self) -> None:
-        moment = self.document.moment
-        if moment.history is self._shown:
+        snapshot = self.document.snapshot
+        if snapshot.history is self._shown:
             return
-        history = self._shown = moment.history
+        history = self._shown = snapshot.history
         epochs = np.array([point.epoch for point in history], float)
         for name, curve in self._curves.items():
             curve.setData(epochs, np.array([100 * share(p.scores.get(name, (0, 0))) for p in history]))
@@ -79,9 +79,9 @@ class CurvesView(PlottedView):
         top = round_limit(np.append(later, errors[:, 1] / 4))
         self._error_plot.setYRange(0, top, padding=0.05)
         self._error.setData(*_below(errors, top * 1.05), connect="finite")
-        planned = sum(stage_lengths(moment.network.recipe))
+        planned = sum(stage_lengths(snapshot.network.recipe))
         end = (
-            min(round_limit(epochs), planned if moment.position.epoch <= planned else np.inf)
+            min(round_limit(epochs), planned if snapshot.position.epoch <= planned else np.inf)
             if len(history) > 1
             else planned
         )
@@ -91,7 +91,7 @@ class CurvesView(PlottedView):
         self._keep_stage_names_inside()
 
     def data(self) -> Table:
-        history, stages = self.document.moment.history, self.document.network.recipe.stages
+        history, stages = self.document.snapshot.history, self.document.network.recipe.stages
         names = list(dict.fromkeys(name for point in history for name in point.scores))
         yield ["epoch", "stage", "presentations", "error per item", *map(describe, names)]
         for p in history:
@@ -99,7 +99,7 @@ class CurvesView(PlottedView):
             yield [p.epoch, stages[p.stage].name, p.presentations, p.error, *shares]
 
     def _mark_stages(self) -> None:
-        history, stages = self.document.moment.history, self.document.network.recipe.stages
+        history, stages = self.document.snapshot.history, self.document.network.recipe.stages
         starts = [(a.epoch, stages[b.stage].name) for a, b in pairwise(history) if a.stage != b.stage]
         if 2 * len(starts) == len(self._stage_marks):
             return

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFormLayout
 from raamsim.analysis import features
 from raamsim.analysis.probes import UnitFit
 from raamsim.data.family import FamilyTree
-from raamsim.gui.document import Document
-from raamsim.gui.sketch import CENTRE, RIGHT, SMALL, Sketch, band, cell_at, cut
-from raamsim.gui.view import DrawnView, Table
-from raamsim.gui.widgets import Choice
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.widgets.controls import Choice
 
 _EVERYTHING = "all items"
 _MOST_VALUES = 24
@@ -47,7 +47,7 @@ class FeaturesView(DrawnView):
         wanted = self._choices.get(self.feature.currentText())
         self._found = features.search(document.network, items, *wanted) if wanted else None
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         found = self._found
         if not found:
             text = (
@@ -55,7 +55,7 @@ class FeaturesView(DrawnView):
                 if self._choices
                 else "This corpus has no tags. Add some under Data."
             )
-            sketch.paragraph(rect, text, CENTRE, sketch.theme.muted)
+            painter.paragraph(rect, text, CENTRE, painter.theme.muted)
             return
         best = found.trained.best
         title = f"Unit {best + 1} is best at {self.feature.currentText()}: {found.trained.accuracy[best]:.0%} right"
@@ -63,11 +63,11 @@ class FeaturesView(DrawnView):
             f"Each bar is one unit with its best threshold, on {len(found.vectors)} inputs. "
             "Chance is 50%, but the best of many units beats that by luck: so compare."
         )
-        room = sketch.heading(rect, title, hint)
+        room = painter.heading(rect, title, hint)
         third = room.height() / 3
-        self._draw_fit(sketch, band(room, 0, third), "This network", found.trained, sketch.theme.accent)
-        self._draw_fit(sketch, band(room, third, third), "Its weights scrambled", found.scrambled, sketch.theme.muted)
-        self._draw_values(sketch, band(room, 2 * third, third), found)
+        self._draw_fit(painter, band(room, 0, third), "This network", found.trained, painter.theme.accent)
+        self._draw_fit(painter, band(room, third, third), "Its weights scrambled", found.scrambled, painter.theme.muted)
+        self._draw_values(painter, band(room, 2 * third, third), found)
 
     def data(self) -> Table:
         yield ["unit", "accuracy", "threshold", "accuracy when scrambled"]
@@ -90,41 +90,41 @@ class FeaturesView(DrawnView):
         self.feature.offer(self._choices, "polarity: negative")
         self.subset.offer([_EVERYTHING, *self._choices])
 
-    def _draw_fit(self, sketch: Sketch, rect: QRectF, name: str, fit: UnitFit, colour: str) -> None:
-        em, count = sketch.em, len(fit.accuracy)
+    def _draw_fit(self, painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, colour: str) -> None:
+        em, count = painter.em, len(fit.accuracy)
         title = f"{name}: best is unit {fit.best + 1}, {fit.accuracy[fit.best]:.0%}"
-        sketch.text(band(rect, 0, em), title, colour=colour, size=SMALL, bold=True)
-        chart = cut(rect, sketch.width("100% ", SMALL) + 2, em * 1.3, 0, em * 1.1)
+        painter.text(band(rect, 0, em), title, colour=colour, size=SMALL, bold=True)
+        chart = cut(rect, painter.width("100% ", SMALL) + 2, em * 1.3, 0, em * 1.1)
         for y, text in ((chart.top(), "100%"), (chart.bottom(), "50%")):
-            sketch.lines([QLineF(chart.left(), y, chart.right(), y)], sketch.theme.rule)
-            sketch.note(QRectF(rect.left(), y - em / 2, chart.left() - rect.left() - 3, em), text, RIGHT)
+            painter.lines([QLineF(chart.left(), y, chart.right(), y)], painter.theme.rule)
+            painter.note(QRectF(rect.left(), y - em / 2, chart.left() - rect.left() - 3, em), text, RIGHT)
         pitch = chart.width() / count
         xs = chart.left() + (np.arange(count) + 0.5) * pitch
         tops = chart.bottom() - (fit.accuracy - 0.5) * 2 * chart.height()
         for unit, (x, top) in enumerate(zip(xs.tolist(), tops.tolist(), strict=True)):
             bar = QRectF(x - pitch * 0.4, top, pitch * 0.8, chart.bottom() - top)
-            sketch.box(bar, sketch.theme.colour(1) if unit == fit.best else colour)
+            painter.box(bar, painter.theme.colour(1) if unit == fit.best else colour)
         for text, align in (("unit 1", None), (f"unit {count}", RIGHT)):
-            sketch.note(QRectF(chart.left(), chart.bottom(), chart.width(), em), text, *([align] if align else []))
-        sketch.spot(chart, lambda p: f"unit {(u := cell_at(chart, (1, count), p)[1]) + 1}: {fit.accuracy[u]:.0%}")
+            painter.note(QRectF(chart.left(), chart.bottom(), chart.width(), em), text, *([align] if align else []))
+        painter.spot(chart, lambda p: f"unit {(u := cell_at(chart, (1, count), p)[1]) + 1}: {fit.accuracy[u]:.0%}")
 
-    def _draw_values(self, sketch: Sketch, rect: QRectF, found: features.FeatureSearch) -> None:
-        em, best = sketch.em, found.trained.best
-        sketch.text(band(rect, 0, em), f"Unit {best + 1}'s activation for each input", size=SMALL, bold=True)
+    def _draw_values(self, painter: FigurePainter, rect: QRectF, found: features.FeatureSearch) -> None:
+        em, best = painter.em, found.trained.best
+        painter.text(band(rect, 0, em), f"Unit {best + 1}'s activation for each input", size=SMALL, bold=True)
         names = self._choices[self.feature.currentText()][1], "the others"
         chart = cut(
-            rect, min(max(sketch.width(n, SMALL) for n in names) + em, rect.width() / 3), em * 1.2, em * 0.5, em
+            rect, min(max(painter.width(n, SMALL) for n in names) + em, rect.width() / 3), em * 1.2, em * 0.5, em
         )
         for at, (name, members) in enumerate(zip(names, (found.has_feature, ~found.has_feature), strict=True)):
             lane = cut(band(chart, at * chart.height() / 2, chart.height() / 2), top=2, bottom=2)
             xs = np.unique((lane.left() + found.vectors[members, best] * lane.width()).round()).tolist()
-            sketch.box(lane, sketch.theme.window)
-            sketch.lines([QLineF(x, lane.top(), x, lane.bottom()) for x in xs], sketch.theme.colour(1 - at), 0)
+            painter.box(lane, painter.theme.window)
+            painter.lines([QLineF(x, lane.top(), x, lane.bottom()) for x in xs], painter.theme.colour(1 - at), 0)
             margin = QRectF(rect.left(), lane.top(), chart.left() - rect.left() - 5, lane.height())
-            sketch.quote(margin, name, RIGHT, sketch.theme.muted, SMALL)
+            painter.quote(margin, name, RIGHT, painter.theme.muted, SMALL)
         x = chart.left() + float(found.trained.threshold[best]) * chart.width()
-        sketch.lines([QLineF(QPointF(x, chart.top() - 2), QPointF(x, chart.bottom() + 2))], sketch.theme.ink, 2)
+        painter.lines([QLineF(QPointF(x, chart.top() - 2), QPointF(x, chart.bottom() + 2))], painter.theme.ink, 2)
         scale = QRectF(chart.left(), chart.bottom(), chart.width(), em)
-        sketch.note(scale, "0")
-        sketch.note(scale, "1", RIGHT)
-        sketch.note(scale, f"the line is the threshold, {found.trained.threshold[best]:.2f}", CENTRE)
+        painter.note(scale, "0")
+        painter.note(scale, "1", RIGHT)
+        painter.note(scale, f"the line is the threshold, {found.trained.threshold[best]:.2f}", CENTRE)

@@ -10,10 +10,10 @@ from raamsim.analysis.points import Points, comparable_columns, points
 from raamsim.analysis.retrieval import neighbours, representation
 from raamsim.analysis.scores import SAMPLE, sample_rows
 from raamsim.analysis.similarity import correlations
-from raamsim.gui.document import Document
-from raamsim.gui.sketch import CENTRE, LEFT, RIGHT, SMALL, Sketch, band, cell_at, cut, round_limit
-from raamsim.gui.view import DrawnView, Table
-from raamsim.gui.widgets import Choice, button
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.widgets.controls import Choice, button
 
 _NO_TAG = "corpus order"
 
@@ -52,21 +52,21 @@ class ClustersView(DrawnView):
         self._order, self._joins = cluster_tree(np.vstack(vectors))
         self._count = len(rows)
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        network, em = self.document.network, sketch.em
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        network, em = self.document.network, painter.em
         dataset = network.dataset
         sample = f"{self._count} of the {len(dataset):,} items. " * (self._count < len(dataset))
         room = cut(
-            sketch.heading(rect, "Cluster tree", f"{sample}Branches that meet sooner are more alike."), bottom=em * 2.1
+            painter.heading(rect, "Cluster tree", f"{sample}Branches that meet sooner are more alike."), bottom=em * 2.1
         )
         texts = [dataset.text(*leaf) for leaf in self._leaves]
         tags = dataset.tags.get(self._tag.currentText())
         tag_width = (
             0
             if tags is None
-            else min(max((sketch.width(tags[r], SMALL) for _, r in self._leaves), default=0) + em, room.width() * 0.25)
+            else min(max((painter.width(tags[r], SMALL) for _, r in self._leaves), default=0) + em, room.width() * 0.25)
         )
-        names = min(max((sketch.width(text, SMALL) for text in texts), default=0) + em, room.width() * 0.4) + tag_width
+        names = min(max((painter.width(text, SMALL) for text in texts), default=0) + em, room.width() * 0.4) + tag_width
         pitch = min(room.height() / max(len(texts), 1), em * 1.8)
         for place, leaf in enumerate(self._order):
             (column, row), line = (
@@ -74,11 +74,13 @@ class ClustersView(DrawnView):
                 cut(band(room, place * pitch, pitch), right=room.width() - names + 5),
             )
             if row == self.document.current_row:
-                sketch.box(line, sketch.theme.glow, radius=3)
+                painter.box(line, painter.theme.glow, radius=3)
             if tags is not None:
-                sketch.quote(cut(line, right=line.width() - tag_width + 4), tags[row], LEFT, sketch.theme.muted, SMALL)
-            sketch.quote(cut(line, tag_width), texts[leaf], RIGHT, sketch.theme.colour(network.colour(column)), SMALL)
-            sketch.spot(line, None, lambda _, c=column, r=row: self.document.point_at_row(c, r))  # type: ignore[misc]
+                painter.quote(
+                    cut(line, right=line.width() - tag_width + 4), tags[row], LEFT, painter.theme.muted, SMALL
+                )
+            painter.quote(cut(line, tag_width), texts[leaf], RIGHT, painter.theme.colour(network.colour(column)), SMALL)
+            painter.spot(line, None, lambda _, c=column, r=row: self.document.point_at_row(c, r))  # type: ignore[misc]
         tree = cut(room, names, 0, em)
         farthest = round_limit(np.array([join.height * 0.999 for join in self._joins]))
 
@@ -89,12 +91,12 @@ class ClustersView(DrawnView):
         for height, first, second in self._joins:
             corners = at(*first), at(first[0], height), at(second[0], height), at(*second)
             lines += [QLineF(corners[n], corners[n + 1]) for n in range(3)]
-        sketch.lines(lines, sketch.theme.ink, 1.3)
-        sketch.lines([QLineF(tree.bottomLeft(), tree.bottomRight()).translated(0, 3)], sketch.theme.rule)
+        painter.lines(lines, painter.theme.ink, 1.3)
+        painter.lines([QLineF(tree.bottomLeft(), tree.bottomRight()).translated(0, 3)], painter.theme.rule)
         for share in (0, 0.5, 1):
             tick = QRectF(tree.left() + share * tree.width() - em * 2, tree.bottom() + 3, em * 4, em)
-            sketch.note(tick, f"{farthest * share:g}", CENTRE)
-        sketch.note(QRectF(tree.left(), tree.bottom() + em * 1.1, tree.width(), em), "mean distance", CENTRE)
+            painter.note(tick, f"{farthest * share:g}", CENTRE)
+        painter.note(QRectF(tree.left(), tree.bottom() + em * 1.1, tree.width(), em), "mean distance", CENTRE)
 
     def data(self) -> Table:
         yield ["leaf", "port", "item", "height", "first branch at leaf", "second branch at leaf"]
@@ -133,14 +135,14 @@ class SimilarityView(DrawnView):
         centred = items.vectors[order] - items.vectors.mean(axis=0)
         self._matrix = correlations(centred, centred)
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        network, em, count = self.document.network, sketch.em, len(self._leaves)
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        network, em, count = self.document.network, painter.em, len(self._leaves)
         hint = f"Correlation of {count} representations, less their mean. Columns are in the order of the rows."
-        room = cut(sketch.heading(rect, "Similarity", hint), bottom=em * 1.4)
+        room = cut(painter.heading(rect, "Similarity", hint), bottom=em * 1.4)
         side = min(room.height(), room.width() * 0.66)
         square = QRectF(room.left() + max(room.width() * 0.32, (room.width() - side) / 2), room.top(), side, side)
-        sketch.cells(square, self._matrix, 1)
-        sketch.box(square, outline=sketch.theme.rule)
+        painter.cells(square, self._matrix, 1)
+        painter.box(square, outline=painter.theme.rule)
         pitch, margin = side / count, cut(room, right=room.right() - square.left() + 8)
         is_roomy = pitch >= em * 0.85
         labels = [(c, network.dataset.text(c, r)) for c, r in self._leaves] if is_roomy else self._groups
@@ -152,14 +154,14 @@ class SimilarityView(DrawnView):
                 free_from = middle + em * 0.42
                 text = value if is_roomy or len(network.encoded_columns) == 1 else f"{column} {value}"
                 line = QRectF(margin.left(), square.top() + middle - em / 2, margin.width(), em)
-                sketch.quote(line, text, RIGHT, sketch.theme.colour(network.colour(column)), SMALL)
+                painter.quote(line, text, RIGHT, painter.theme.colour(network.colour(column)), SMALL)
             y = square.top() + start * pitch
-            sketch.lines([QLineF(square.left() - 5, y, square.left(), y)], sketch.theme.muted)
+            painter.lines([QLineF(square.left() - 5, y, square.left(), y)], painter.theme.muted)
         current = self.document.current.route.source, self.document.current_row
         if current in self._leaves:
             top = self._leaves.index(current) * pitch
-            sketch.box(band(square, top, pitch).adjusted(-2, -1, 2, 1), outline=sketch.theme.ink, width=1.2)
-        sketch.legend(square.left(), rect.bottom() - em, "correlation", 1)
+            painter.box(band(square, top, pitch).adjusted(-2, -1, 2, 1), outline=painter.theme.ink, width=1.2)
+        painter.legend(square.left(), rect.bottom() - em, "correlation", 1)
 
         def tip(point: QPointF) -> str:
             cell = cell_at(square, self._matrix.shape, point)
@@ -167,7 +169,9 @@ class SimilarityView(DrawnView):
                 [*(network.dataset.text(*self._leaves[at]) for at in cell), f"r = {self._matrix[cell]:.2f}"]
             )
 
-        sketch.spot(square, tip, lambda p: self.document.point_at_row(*self._leaves[cell_at(square, (count, 1), p)[0]]))
+        painter.spot(
+            square, tip, lambda p: self.document.point_at_row(*self._leaves[cell_at(square, (count, 1), p)[0]])
+        )
 
     def data(self) -> Table:
         texts = [self.document.network.dataset.text(*leaf) for leaf in self._leaves]
@@ -188,26 +192,26 @@ class NeighboursView(DrawnView):
         vector = representation(document.network, query)
         self._found = neighbours(document.network, query.route.source, vector, 20, query, self._most)
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        document, em = self.document, sketch.em
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        document, em = self.document, painter.em
         is_sample = self._most and len(sample_rows(document.network, self._most)) < len(document.network.dataset)
         hint = "By distance between representations" + (", in a sample while it trains." if is_sample else ".")
-        room = sketch.heading(rect, f"Nearest to: {document.current_text}", hint, is_quoted=True)
+        room = painter.heading(rect, f"Nearest to: {document.current_text}", hint, is_quoted=True)
         shown = self._found[: int(room.height() / (em * 1.35))]
-        names = min(max((sketch.width(n.text) for n in shown), default=0) + em, room.width() * 0.55)
+        names = min(max((painter.width(n.text) for n in shown), default=0) + em, room.width() * 0.55)
         farthest = max((n.distance for n in shown), default=0) or 1
         for at, neighbour in enumerate(shown):
             line, colour = (
                 band(room, at * em * 1.35, em),
-                sketch.theme.colour(document.network.colour(neighbour.column)),
+                painter.theme.colour(document.network.colour(neighbour.column)),
             )
-            track = cut(line, names, 2, sketch.width(" 0.000   r = −0.00", SMALL) + 8, 2)
+            track = cut(line, names, 2, painter.width(" 0.000   r = −0.00", SMALL) + 8, 2)
             bar = cut(track, right=track.width() * (1 - neighbour.distance / farthest))
-            sketch.quote(cut(line, right=line.width() - names + 8), neighbour.text, RIGHT, colour)
-            sketch.box(bar, colour, radius=2)
+            painter.quote(cut(line, right=line.width() - names + 8), neighbour.text, RIGHT, colour)
+            painter.box(bar, colour, radius=2)
             numbers = f" {neighbour.distance:.3f}   r = {neighbour.correlation:.2f}"
-            sketch.note(cut(line, bar.right() - line.left()), numbers, LEFT)
-            sketch.spot(line, None, lambda _, n=neighbour: document.point_at_row(n.column, n.row))  # type: ignore[misc]
+            painter.note(cut(line, bar.right() - line.left()), numbers, LEFT)
+            painter.spot(line, None, lambda _, n=neighbour: document.point_at_row(n.column, n.row))  # type: ignore[misc]
 
     def data(self) -> Table:
         return [["port", "item", "distance", "correlation"], *([n.column, *n[2:]] for n in self._found)]

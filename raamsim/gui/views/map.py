@@ -15,12 +15,12 @@ from raamsim.analysis.points import Points, comparable_columns, points
 from raamsim.analysis.projection import Plane, cube_plane, principal_plane, unit_plane
 from raamsim.analysis.scores import sample_rows
 from raamsim.analysis.steps import encoding_steps
-from raamsim.gui.document import Document
-from raamsim.gui.plots import anchor_inside
-from raamsim.gui.theme import theme
-from raamsim.gui.view import Table
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.plots import anchor_inside
+from raamsim.gui.drawing.theme import theme
+from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.plotted import Entry, PlottedView
-from raamsim.gui.widgets import Choice, boxed, check, row, set_quietly, slider, spin, tip_text
+from raamsim.gui.widgets.controls import Choice, boxed, check, row, set_quietly, slider, spin, tip_text
 
 CONFLUENCE_CAVEAT = (
     "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."

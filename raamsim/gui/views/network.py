@@ -8,12 +8,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from raamsim.analysis.steps import Step, formula, overview
-from raamsim.gui.diagram import Diagram, Unit
-from raamsim.gui.document import Document
-from raamsim.gui.sketch import SMALL, TOP, Sketch, band, cut
-from raamsim.gui.view import DrawnView, Table
-from raamsim.gui.widgets import Choice, label
-from raamsim.models.network import Group, Link
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.diagram import Diagram, Unit
+from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.widgets.controls import Choice, label
+from raamsim.models.common.network import Group, Link
 
 
 class DiagramView(DrawnView):
@@ -30,10 +30,10 @@ class DiagramView(DrawnView):
         self.selected = None if unit == self.selected else unit
         self.canvas.update()
 
-    def diagram(self, sketch: Sketch, rect: QRectF, links: Sequence[Link]) -> Diagram:
-        return Diagram(sketch, self.document.network, self.step, links, rect, self.selected, self.select)
+    def diagram(self, painter: FigurePainter, rect: QRectF, links: Sequence[Link]) -> Diagram:
+        return Diagram(painter, self.document.network, self.step, links, rect, self.selected, self.select)
 
-    def explain_unit(self, sketch: Sketch, rect: QRectF) -> QRectF:
+    def explain_unit(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Write out the chosen unit's sum. Returns the room left above it."""
         if not self.selected or self.selected[0] not in self.step.units:
             return rect
@@ -41,10 +41,10 @@ class DiagramView(DrawnView):
         text = f"{group.label}, {group.unit_name(unit)}: {self.step.units[group][unit]:.2f}, copied in, not summed"
         if group in self.step.sums:
             text = formula(self.document.network, group, unit, self.step.sums[group])
-        height = sketch.em * (1 + (sketch.width(text, SMALL) + 16) // rect.width())
+        height = painter.em * (1 + (painter.width(text, SMALL) + 16) // rect.width())
         box = band(rect, -height - 4, height + 4)
-        sketch.box(box, sketch.theme.window, radius=4)
-        sketch.paragraph(cut(box, 5, 3, 5), text, TOP, size=SMALL)
+        painter.box(box, painter.theme.window, radius=4)
+        painter.paragraph(cut(box, 5, 3, 5), text, TOP, size=SMALL)
         return cut(rect, bottom=height + 8)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -85,12 +85,12 @@ class NetworkView(DiagramView):
         self.step = overview(document.network, query, cycle)
         text = document.network.language(query.route.source).show(query.structure)
         self._heading = f"Now learning: {text}" if focus else text
-        if not document.moment.is_trained and not document.is_training:
+        if not document.snapshot.is_trained and not document.is_training:
             self._heading += "   (untrained: press Train)"
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        room = self.explain_unit(sketch, sketch.heading(rect, self._heading, is_quoted=True))
-        self.diagram(sketch, room, self.document.network.links).draw(self.style_choice.currentIndex() == 1)
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        room = self.explain_unit(painter, painter.heading(rect, self._heading, is_quoted=True))
+        self.diagram(painter, room, self.document.network.links).draw(self.style_choice.currentIndex() == 1)
 
     def data(self) -> Table:
         return [["group", "unit", "activation"], *unit_rows(self.step)]

@@ -8,11 +8,11 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
-from raamsim.gui.document import Document
-from raamsim.gui.plots import Plots
-from raamsim.gui.sketch import SMALL, Canvas, Sketch
-from raamsim.gui.view import View
-from raamsim.gui.widgets import column
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import SMALL, Canvas, FigurePainter
+from raamsim.gui.drawing.plots import Plots
+from raamsim.gui.panels.panel import View
+from raamsim.gui.widgets.controls import column
 
 
 class Entry(NamedTuple):
@@ -49,19 +49,19 @@ class KeyedPlots(QWidget):
         painter.translate(self.plots.pos())
         self.plots.draw_on(painter)
 
-    def _draw_key(self, sketch: Sketch, rect: QRectF) -> None:
-        x, y, em = rect.left(), rect.top() * 0.5, sketch.em
+    def _draw_key(self, painter: FigurePainter, rect: QRectF) -> None:
+        x, y, em = rect.left(), rect.top() * 0.5, painter.em
         for mark, colour, text in self._entries:
             lead = em * (1.5 if mark in LINE_STYLES else 0.95 if mark else 0)
-            width = min(lead + sketch.width(text, SMALL) + 2, rect.width())
+            width = min(lead + painter.width(text, SMALL) + 2, rect.width())
             if x + width > rect.right() + 1:
                 x, y = rect.left(), y + em
             if mark in LINE_STYLES:
-                sketch.painter.setPen(QPen(QColor(colour), 2, LINE_STYLES[mark]))
-                sketch.painter.drawLine(QLineF(x, y + em / 2, x + em * 1.2, y + em / 2))
+                painter.qt.setPen(QPen(QColor(colour), 2, LINE_STYLES[mark]))
+                painter.qt.drawLine(QLineF(x, y + em / 2, x + em * 1.2, y + em / 2))
             elif mark:
-                sketch.text(QRectF(x, y, em * 2, em), mark, colour=colour)
-            sketch.text(QRectF(x + lead, y, width - lead, em), text, colour="" if mark else colour, size=SMALL)
+                painter.text(QRectF(x, y, em * 2, em), mark, colour=colour)
+            painter.text(QRectF(x + lead, y, width - lead, em), text, colour="" if mark else colour, size=SMALL)
             x += width + em * 0.6
         self._key.setFixedHeight(round(y + em * 1.15))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from raamsim.gui.view import View
+from raamsim.gui.panels.panel import View
 from raamsim.gui.views import allen, likeness
 from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.views.curves import CurvesView

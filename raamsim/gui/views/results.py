@@ -14,15 +14,15 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 from raamsim.analysis.answers import is_near_miss, status_of, table_mark
 from raamsim.analysis.scores import outcome, sample_rows
 from raamsim.data.trees import map_words
-from raamsim.gui.document import Document
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import FigurePainter, band, cut
+from raamsim.gui.drawing.theme import theme
 from raamsim.gui.editors.grid import GridModel, Index, PagedTable
-from raamsim.gui.sketch import Sketch, band, cut
-from raamsim.gui.theme import theme
-from raamsim.gui.view import Table, View
-from raamsim.gui.widgets import Choice, boxed, column, describe, label, tip_text
-from raamsim.models.decoding import UNFINISHED, Word
-from raamsim.models.network import Network
-from raamsim.models.specs import Route
+from raamsim.gui.panels.panel import Table, View
+from raamsim.gui.widgets.controls import Choice, boxed, column, describe, label, tip_text
+from raamsim.models.common.decoding import UNFINISHED, Word
+from raamsim.models.common.network import Network
+from raamsim.models.common.specs import Route
 
 HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
 _SPLITS, _VERDICTS = ["all items", "trained on", "held out"], ["any verdict", "right", "wrong", "near miss"]
@@ -192,11 +192,11 @@ class ResultsView(View):
         self._is_refreshing = False
         self.table.viewport().update()
 
-    def draw_on(self, painter: QPainter) -> None:
+    def draw_on(self, qt: QPainter) -> None:
         """The rows in sight."""
-        sketch, rect = Sketch(painter, self.font()), QRectF(self.table.rect())
-        sketch.box(rect, sketch.theme.canvas)
-        pitch, first = sketch.em * 1.4, max(0, self.table.rowAt(0))
+        painter, rect = FigurePainter(qt, self.font()), QRectF(self.table.rect())
+        painter.box(rect, painter.theme.canvas)
+        pitch, first = painter.em * 1.4, max(0, self.table.rowAt(0))
         results = self.model.results[first : first + int(rect.height() / pitch) - 2]
         lines = [HEADINGS, *([result.shown(at) for at in range(len(HEADINGS))] for result in results)]
         for number, cells in enumerate(lines):
@@ -205,8 +205,8 @@ class ResultsView(View):
                     self.table.columnViewportPosition(at) + 5, number * pitch, self.table.columnWidth(at) - 8, pitch
                 )
                 if not self.table.isColumnHidden(at):
-                    sketch.text(cell, text, bold=not number)
-        sketch.note(cut(band(rect, -pitch, pitch), 5), f"{self._caption(first, len(results))}  {self._key.text()}")
+                    painter.text(cell, text, bold=not number)
+        painter.note(cut(band(rect, -pitch, pitch), 5), f"{self._caption(first, len(results))}  {self._key.text()}")
 
     def data(self) -> Table:
         return [["Route", *HEADINGS], *([r.route.name, *map(r.cell, range(len(HEADINGS)))] for r in self.model.results)]

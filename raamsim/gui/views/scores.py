@@ -15,9 +15,9 @@ from raamsim.analysis.scores import (
     share,
 )
 from raamsim.data.text import excerpt
-from raamsim.gui.document import Document
-from raamsim.gui.sketch import RIGHT, SMALL, Sketch, band, cut
-from raamsim.gui.view import DrawnView, Table
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
+from raamsim.gui.panels.panel import DrawnView, Table
 
 Line = tuple[str, Score, Score | None, bool]
 _MOST_ROUTES = 6
@@ -38,7 +38,7 @@ class ScoresView(DrawnView):
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        most, history = document.sample_size(), document.moment.history
+        most, history = document.sample_size(), document.snapshot.history
         # While training, the trainer's own scores cost nothing more.
         found = history[-1].scores if document.is_training and history else scores(network, most)
         self._is_sample = bool(most) and len(sample_rows(network, most)) < len(network.dataset)
@@ -66,33 +66,33 @@ class ScoresView(DrawnView):
         has_one_route = sum(not other.is_autoassociation for other in network.routes) == 1
         return [(f"always {usual}" if has_one_route else "always one answer", score, None, True)]
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         papers = [_published(score, published) for _, score, published, _ in self.lines if published]
-        longest = max([*papers, "paper"], key=sketch.width) if papers else ""
+        longest = max([*papers, "paper"], key=painter.width) if papers else ""
         texts = (f"{name}    {_fraction(score)}    {longest}" for name, score, *_ in self.lines)
-        widest = max(map(sketch.width, texts), default=1)
-        size = min(max(rect.width() / widest, 0.7), SMALL if rect.width() < sketch.em * 26 else 1.1)
-        rect = cut(rect, right=max(0, rect.width() - sketch.em * 30))
-        pitch = min(rect.height() / (len(self.lines) + 1), sketch.em * 1.6)
-        paper = sketch.width(longest, size) + sketch.em * 0.5 if papers else 0
+        widest = max(map(painter.width, texts), default=1)
+        size = min(max(rect.width() / widest, 0.7), SMALL if rect.width() < painter.em * 26 else 1.1)
+        rect = cut(rect, right=max(0, rect.width() - painter.em * 30))
+        pitch = min(rect.height() / (len(self.lines) + 1), painter.em * 1.6)
+        paper = painter.width(longest, size) + painter.em * 0.5 if papers else 0
         heading = cut(band(rect, 0, pitch), right=paper)
-        if self.document.moment.needs_retraining:
-            sketch.text(heading, "⚠ needs retraining", RIGHT, sketch.theme.weak, size, bold=True)
+        if self.document.snapshot.needs_retraining:
+            painter.text(heading, "⚠ needs retraining", RIGHT, painter.theme.weak, size, bold=True)
         else:
-            sketch.note(heading, "a sample" if self._is_sample else "this run", RIGHT)
-        sketch.note(band(rect, 0, pitch), "paper" * bool(papers), RIGHT)
+            painter.note(heading, "a sample" if self._is_sample else "this run", RIGHT)
+        painter.note(band(rect, 0, pitch), "paper" * bool(papers), RIGHT)
         for at, (name, score, published, is_detail) in enumerate(self.lines, 1):
             line, text = band(rect, at * pitch, pitch), _fraction(score)
-            ours, ink = cut(line, right=paper), sketch.theme.muted if is_detail else ""
-            sketch.text(
-                cut(ours, sketch.em * 0.5 * is_detail, 0, sketch.width(text, size, True) + 3),
+            ours, ink = cut(line, right=paper), painter.theme.muted if is_detail else ""
+            painter.text(
+                cut(ours, painter.em * 0.5 * is_detail, 0, painter.width(text, size, True) + 3),
                 name,
                 colour=ink,
                 size=size,
             )
-            sketch.text(ours, text, RIGHT, ink, size, not is_detail)
-            sketch.text(line, _published(score, published), RIGHT, sketch.theme.muted, size)
-            sketch.spot(line, lambda _, n=name, s=score: f"{n}: {share(s):.1%}")  # type: ignore[misc]
+            painter.text(ours, text, RIGHT, ink, size, not is_detail)
+            painter.text(line, _published(score, published), RIGHT, painter.theme.muted, size)
+            painter.spot(line, lambda _, n=name, s=score: f"{n}: {share(s):.1%}")  # type: ignore[misc]
 
     def data(self) -> Table:
         yield ["score", "right", "total", "paper: right", "paper: total"]

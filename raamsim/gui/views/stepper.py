@@ -8,17 +8,17 @@ from PySide6.QtGui import QHideEvent, QKeyEvent
 from raamsim.analysis.learning_steps import learning_steps
 from raamsim.analysis.steps import Step, steps
 from raamsim.engine.program import Item
-from raamsim.gui import dialogs
-from raamsim.gui.document import Document
-from raamsim.gui.keys import keys_of
-from raamsim.gui.pictures import draw_sentence, draw_tree
-from raamsim.gui.sketch import RIGHT, SMALL, Sketch, band, cell_at, cut, usual_limit
-from raamsim.gui.view import Table
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
+from raamsim.gui.drawing.pictures import draw_sentence, draw_tree
+from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.network import DiagramView, unit_rows
-from raamsim.gui.widgets import Choice, IconButton, button, set_quietly, slider
-from raamsim.models.network import Link, Query
-from raamsim.models.recurrent import Recurrent
-from raamsim.scenario.changes import with_lesson
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import Choice, IconButton, button, set_quietly, slider
+from raamsim.gui.widgets.keys import keys_of
+from raamsim.models.allen.network import Recurrent
+from raamsim.models.common.network import Link, Query
+from raamsim.runs.changes import with_lesson
 
 _ANIMATION_MILLISECONDS = 900
 _PLAY_MILLISECONDS = 2000
@@ -84,20 +84,20 @@ class StepView(DiagramView):
                 self._animation.start()
         self._shown_at = at
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        step, em = self.step, sketch.em
-        sketch.text(band(rect, 0, em), step.title, bold=True, colour=sketch.theme.accent)
-        sketch.note(band(rect, 0, em), f"{self._shown_at + 1} / {len(self.steps)}", RIGHT)
-        used = sketch.paragraph(cut(rect, top=em * 1.1), step.text)
-        room = self.explain_unit(sketch, cut(rect, top=max(used, 2 * em) + em * 1.4))
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        step, em = self.step, painter.em
+        painter.text(band(rect, 0, em), step.title, bold=True, colour=painter.theme.accent)
+        painter.note(band(rect, 0, em), f"{self._shown_at + 1} / {len(self.steps)}", RIGHT)
+        used = painter.paragraph(cut(rect, top=em * 1.1), step.text)
+        room = self.explain_unit(painter, cut(rect, top=max(used, 2 * em) + em * 1.4))
         is_moving = self._animation.state() == QAbstractAnimation.State.Running
-        diagram = self.diagram(sketch, cut(room, right=room.width() * 0.38 + em), self._links())
+        diagram = self.diagram(painter, cut(room, right=room.width() * 0.38 + em), self._links())
         diagram.draw(progress=self._animation.currentValue() if is_moving else 1)
-        side = self._draw_structure(sketch, cut(room, left=room.width() * 0.62))
+        side = self._draw_structure(painter, cut(room, left=room.width() * 0.62))
         if step.phase == "learn":
-            self._draw_changes(sketch, self._draw_errors(sketch, side))
+            self._draw_changes(painter, self._draw_errors(painter, side))
         else:
-            self._draw_film(sketch, self._draw_words(sketch, side))
+            self._draw_film(painter, self._draw_words(painter, side))
 
     def data(self) -> Table:
         rows = [[at, step.title, *own] for at, step in enumerate(self.steps, 1) for own in unit_rows(step)]
@@ -118,14 +118,14 @@ class StepView(DiagramView):
 
     def _learning(self) -> list[Step]:
         document, row = self.document, self.document.current_row
-        self._lesson = None if row is None else document.network.lesson(document.moment.stage, row)
+        self._lesson = None if row is None else document.network.training_item(document.snapshot.stage, row)
         if row is None or self._lesson is None:
             step = steps(document.network, document.current)[0]
             step.title = "Nothing to learn"
             keys = keys_of("next-item")
             step.text = f"This item is not trained on in this stage. Choose one that is: {keys} goes to the next."
             return [step]
-        return learning_steps(document.network, row, self._lesson[0], document.moment.preview(self._lesson))
+        return learning_steps(document.network, row, self._lesson[0], document.snapshot.preview(self._lesson))
 
     def _links(self) -> list[Link]:
         """The layers that this item's steps use, so that the picture holds still."""
@@ -134,68 +134,68 @@ class StepView(DiagramView):
         used = {found.layer for step in own for found in step.sums.values()}
         return [link for link in network.links if link.layer in used or isinstance(network, Recurrent)]
 
-    def _draw_structure(self, sketch: Sketch, rect: QRectF) -> QRectF:
+    def _draw_structure(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         step, network = self.step, self.document.network
-        colour = sketch.theme.colour(network.colour(step.column))
+        colour = painter.theme.colour(network.colour(step.column))
         is_tree = bool(network.language(step.column).valence)
-        height = rect.height() * 0.42 if is_tree else min(sketch.em * 3.1, rect.height() * 0.3)
-        (draw_tree if is_tree else draw_sentence)(sketch, band(rect, 0, height), step.structure, step.marked, colour)
-        return cut(rect, top=height + sketch.em * 0.3)
+        height = rect.height() * 0.42 if is_tree else min(painter.em * 3.1, rect.height() * 0.3)
+        (draw_tree if is_tree else draw_sentence)(painter, band(rect, 0, height), step.structure, step.marked, colour)
+        return cut(rect, top=height + painter.em * 0.3)
 
-    def _draw_words(self, sketch: Sketch, rect: QRectF) -> QRectF:
+    def _draw_words(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         if not self.step.words:
             return rect
-        em, words = sketch.em, self.step.words
+        em, words = painter.em, self.step.words
         is_answer = isinstance(self.document.network, Recurrent)
         title = "Answer so far, by activation" if is_answer else "Nearest words, by distance"
-        sketch.note(band(rect, 0, em), title)
+        painter.note(band(rect, 0, em), title)
         height = em * 1.12 * min(len(words[0].candidates), 3 if len(words) == 1 else 2)
         top = em
         for word in words:
             if top + height <= rect.height() * 0.8 or word is words[0]:
                 full = 1 if is_answer else max(2.0, word.candidates[-1][1])
-                colour = sketch.theme.weak if word.weak else sketch.theme.good
-                sketch.bars(band(rect, top, height + 1), word.candidates, full, colour)
+                colour = painter.theme.weak if word.weak else painter.theme.good
+                painter.bars(band(rect, top, height + 1), word.candidates, full, colour)
                 top += height + em * 0.3
         return cut(rect, top=top)
 
-    def _draw_film(self, sketch: Sketch, rect: QRectF) -> None:
-        em, film = sketch.em, self.step.film
+    def _draw_film(self, painter: FigurePainter, rect: QRectF) -> None:
+        em, film = painter.em, self.step.film
         most = max(len(step.film) for step in self.steps if step.phase == self.step.phase)
         pitch = min(max((rect.height() - em) / most, em * 1.62), em * 2.4)
         room = int((rect.height() - em) / pitch + 0.01)
         if room < 1:
             return
-        sketch.note(band(rect, 0, em), "Each cycle's pattern")
+        painter.note(band(rect, 0, em), "Each cycle's pattern")
         for at, (text, pattern) in enumerate(film[-room:]):
             line = band(rect, em + at * pitch, pitch)
             is_last = at == len(film[-room:]) - 1
-            sketch.quote(
-                band(line, 0, em * 0.9), text, colour="" if is_last else sketch.theme.muted, size=SMALL, bold=is_last
+            painter.quote(
+                band(line, 0, em * 0.9), text, colour="" if is_last else painter.theme.muted, size=SMALL, bold=is_last
             )
             strip = band(line, em * 0.95, (pitch - em) * 0.9)
-            sketch.cells(cut(strip, right=max(0, strip.width() - len(pattern) * em * 2)), pattern)
+            painter.cells(cut(strip, right=max(0, strip.width() - len(pattern) * em * 2)), pattern)
 
-    def _draw_errors(self, sketch: Sketch, rect: QRectF) -> QRectF:
-        em, top = sketch.em, 0.0
+    def _draw_errors(self, painter: FigurePainter, rect: QRectF) -> QRectF:
+        em, top = painter.em, 0.0
         pitch = min(em * 0.9, rect.height() * 0.6 / max(4.2 * len(self.step.targets), 1))
-        names = sketch.width("output ", SMALL)
+        names = painter.width("output ", SMALL)
         for group, (target, error) in self.step.targets.items():
-            sketch.text(
-                band(rect, top, pitch), group.label, colour=sketch.theme.colour(group.colour), size=SMALL, bold=True
+            painter.text(
+                band(rect, top, pitch), group.label, colour=painter.theme.colour(group.colour), size=SMALL, bold=True
             )
             rows = ("target", target, None), ("output", self.step.units[group], None), ("error", error, 1.0)
             for number, (name, values, limit) in enumerate(rows, 1):
                 line = band(rect, top + number * pitch + 1, pitch - 2)
                 strip = cut(line, left=names)
-                sketch.text(line, name, colour=sketch.theme.muted, size=round(min(SMALL, pitch / em), 2))
-                sketch.cells(strip, values, limit)
-                sketch.spot(strip, lambda p, r=strip, v=values, n=name: f"{n}: {v[cell_at(r, (1, len(v)), p)[1]]:.3f}")  # type: ignore[misc]
+                painter.text(line, name, colour=painter.theme.muted, size=round(min(SMALL, pitch / em), 2))
+                painter.cells(strip, values, limit)
+                painter.spot(strip, lambda p, r=strip, v=values, n=name: f"{n}: {v[cell_at(r, (1, len(v)), p)[1]]:.3f}")  # type: ignore[misc]
             top += pitch * 4.2
         return cut(rect, top=top)
 
-    def _draw_changes(self, sketch: Sketch, rect: QRectF) -> None:
-        change, em = self.step.change, sketch.em
+    def _draw_changes(self, painter: FigurePainter, rect: QRectF) -> None:
+        change, em = self.step.change, painter.em
         if not change:
             return
         changed = change.differences()
@@ -209,13 +209,13 @@ class StepView(DiagramView):
                 else layer.name.split()[-1]
             )
             _, source, target = self.document.network.link(layer)
-            colour = sketch.theme.colour((source if source.role == "input" else target).colour)
-            size = min(SMALL, 0.95 * box.width() / sketch.width(name))
-            sketch.text(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)
-            sketch.cells(box, delta, limit)
-            sketch.box(box, outline=sketch.theme.rule)
-            sketch.spot(box, lambda p, r=box, d=delta, n=layer.name: f"{n}: {d[cell_at(r, d.shape, p)]:+.2g}")  # type: ignore[misc]
-        sketch.legend(rect.left(), rect.bottom() - em, "change", limit)
+            colour = painter.theme.colour((source if source.role == "input" else target).colour)
+            size = min(SMALL, 0.95 * box.width() / painter.width(name))
+            painter.text(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)
+            painter.cells(box, delta, limit)
+            painter.box(box, outline=painter.theme.rule)
+            painter.spot(box, lambda p, r=box, d=delta, n=layer.name: f"{n}: {d[cell_at(r, d.shape, p)]:+.2g}")  # type: ignore[misc]
+        painter.legend(rect.left(), rect.bottom() - em, "change", limit)
 
     def _choose_route(self) -> None:
         document, name = self.document, self.route.currentText()
@@ -228,7 +228,9 @@ class StepView(DiagramView):
         if lesson := self._lesson:
             text = self.document.current_text
             with dialogs.reporting(self):
-                self.document.alter("Learn one item", lambda moment: with_lesson(moment, lesson, text), is_damage=False)
+                self.document.alter(
+                    "Learn one item", lambda snapshot: with_lesson(snapshot, lesson, text), is_damage=False
+                )
 
     def _play_on(self) -> None:
         self.move_step(1)

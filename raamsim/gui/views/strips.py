@@ -8,11 +8,11 @@ from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
 from raamsim.analysis.retrieval import representation
-from raamsim.gui.document import Document
-from raamsim.gui.sketch import RIGHT, Sketch, band, cell_at, cut
-from raamsim.gui.view import DrawnView, Table
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cell_at, cut
+from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.map import CONFLUENCE_CAVEAT
-from raamsim.gui.widgets import Wheel, boxed, row
+from raamsim.gui.widgets.controls import Wheel, boxed, row
 
 _MOST_ROWS = 48
 
@@ -60,29 +60,29 @@ class StripsView(DrawnView):
             typed = document.current.route.source, document.current_text, representation(network, document.current)
             self._blocks = {-1: [typed], **self._blocks}
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        document, em = self.document, sketch.em
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        document, em = self.document, painter.em
         is_paired = len(document.network.encoded_columns) > 1
         hint = "Each square is a hidden unit." + " Where there is confluence, partners' rows look alike." * is_paired
-        room = cut(sketch.heading(rect, "Representations", hint), bottom=em * 1.3)
+        room = cut(painter.heading(rect, "Representations", hint), bottom=em * 1.3)
         texts = [text for block in self._blocks.values() for _, text, _ in block]
-        names = min(max(map(sketch.width, texts), default=0) + em, room.width() * 0.42)
+        names = min(max(map(painter.width, texts), default=0) + em, room.width() * 0.42)
         top = 0.0
         for at, block in self._blocks.items():
             if top + len(block) * em * 1.1 > room.height():
                 break
             if at == (-1 if document.current_row is None else document.current_row):
-                sketch.box(band(room, top, len(block) * em * 1.1).adjusted(-3, -2, 3, 1), sketch.theme.glow, radius=3)
+                painter.box(band(room, top, len(block) * em * 1.1).adjusted(-3, -2, 3, 1), painter.theme.glow, radius=3)
             for column, text, vector in block:
                 line = band(room, top, em * 1.02)
                 strip = cut(line, names, 0, max(0, line.width() - names - len(vector) * em * 3))
-                colour = sketch.theme.colour(document.network.colour(column))
-                sketch.quote(cut(line, right=line.width() - names + 8), text, RIGHT, colour)
-                sketch.cells(strip, vector)
-                self._make_clickable(sketch, line, strip, column, at, text, vector)
+                colour = painter.theme.colour(document.network.colour(column))
+                painter.quote(cut(line, right=line.width() - names + 8), text, RIGHT, colour)
+                painter.cells(strip, vector)
+                self._make_clickable(painter, line, strip, column, at, text, vector)
                 top += em * 1.1
             top += em * (0.5 if is_paired else 0.15)
-        sketch.legend(rect.left(), rect.bottom() - em, "activation")
+        painter.legend(rect.left(), rect.bottom() - em, "activation")
 
     def data(self) -> Table:
         network = self.document.network
@@ -101,9 +101,9 @@ class StripsView(DrawnView):
         self._bar.setValue(self._bar.value() - self._wheel.steps(event))
 
     def _make_clickable(
-        self, sketch: Sketch, line: QRectF, strip: QRectF, column: str, at: int, text: str, vector: np.ndarray
+        self, painter: FigurePainter, line: QRectF, strip: QRectF, column: str, at: int, text: str, vector: np.ndarray
     ) -> None:
-        sketch.spot(
+        painter.spot(
             line,
             lambda p: f"{text}, unit {(unit := cell_at(strip, (1, len(vector)), p)[1]) + 1}: {vector[unit]:.3f}",
             (lambda _: self.document.point_at_row(column, at)) if at >= 0 else None,

@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox
 
-from raamsim.gui.document import Document
-from raamsim.gui.sketch import CENTRE, RIGHT, SMALL, Sketch, band, cell_at, cut, round_limit
-from raamsim.gui.view import DrawnView, Table
-from raamsim.gui.widgets import Choice, Wheel, button, describe, slider
-from raamsim.models.network import Link
-from raamsim.scenario.changes import with_weight
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.widgets.controls import Choice, Wheel, button, describe, slider
+from raamsim.models.common.network import Link
+from raamsim.runs.changes import with_weight
 
 _MOST_SQUARES = 9_000
 _ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
@@ -51,12 +51,12 @@ class WeightsView(DrawnView):
         if not self.value.hasFocus():
             self.value.setValue(float(self._table[self.chosen]))
 
-    def draw(self, sketch: Sketch, rect: QRectF) -> None:
-        em, link, table = sketch.em, self.link, self._table
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        em, link, table = painter.em, self.link, self._table
         limit, shape = round_limit(table), np.array(table.shape)
         hint = f"A row for each unit of {link.target.label}; a column for each of {link.source.label}, then the bias."
         room = cut(
-            sketch.heading(rect, f"{link.layer.name}: {self._name(*self.chosen)}", hint),
+            painter.heading(rect, f"{link.layer.name}: {self._name(*self.chosen)}", hint),
             em * 4.6,
             em * 4.2,
             0,
@@ -74,23 +74,23 @@ class WeightsView(DrawnView):
         shown = table[top : top + counts[0], left : left + counts[1]]
         grid = QRectF(room.left(), room.top(), shown.shape[1] * cell, len(shown) * cell)
         if shown.size > _MOST_SQUARES or cell < 3:
-            sketch.cells(grid, shown, limit)
+            painter.cells(grid, shown, limit)
         else:
-            self._draw_squares(sketch, grid, shown, limit)
-        self._draw_names(sketch, rect, grid, top, left, shown.shape)
+            self._draw_squares(painter, grid, shown, limit)
+        self._draw_names(painter, rect, grid, top, left, shown.shape)
         chosen = QRectF(
             grid.left() + (self.chosen[1] - left) * cell, grid.top() + (self.chosen[0] - top) * cell, cell, cell
         )
         if grid.contains(chosen.center()):
-            sketch.box(chosen, outline=sketch.theme.ink, width=1.5)
-        end = sketch.legend(rect.left(), rect.bottom() - em, "weight", limit)
-        sketch.note(cut(band(rect, -em, em), end - rect.left()), f"A full square is {limit:g}. Zoom in for numbers.")
+            painter.box(chosen, outline=painter.theme.ink, width=1.5)
+        end = painter.legend(rect.left(), rect.bottom() - em, "weight", limit)
+        painter.note(cut(band(rect, -em, em), end - rect.left()), f"A full square is {limit:g}. Zoom in for numbers.")
 
         def under(point: QPointF) -> tuple[int, int]:
             row, column = cell_at(grid, shown.shape, point)
             return top + row, left + column
 
-        sketch.spot(grid, lambda p: self._name(*under(p)), lambda p: self._choose(under(p), p))
+        painter.spot(grid, lambda p: self._name(*under(p)), lambda p: self._choose(under(p), p))
 
     def data(self) -> Table:
         source, target = self.link.source, self.link.target
@@ -119,13 +119,13 @@ class WeightsView(DrawnView):
         self._centre = moved + 0.5
         self._choose((int(moved[0]), int(moved[1])), None)
 
-    def _draw_squares(self, sketch: Sketch, grid: QRectF, shown: np.ndarray, limit: float) -> None:
-        cell, painter = self._cell, sketch.painter
-        has_numbers = cell >= sketch.width("−00.0", SMALL) + 2
-        sketch.box(grid, sketch.theme.window)
-        painter.setRenderHint(painter.RenderHint.Antialiasing, cell > 14)
+    def _draw_squares(self, painter: FigurePainter, grid: QRectF, shown: np.ndarray, limit: float) -> None:
+        cell, qt = self._cell, painter.qt
+        has_numbers = cell >= painter.width("−00.0", SMALL) + 2
+        painter.box(grid, painter.theme.window)
+        qt.setRenderHint(qt.RenderHint.Antialiasing, cell > 14)
         for colour, (rows, columns) in zip(
-            sketch.theme.weight[::2], (np.nonzero(shown < 0), np.nonzero(shown > 0)), strict=True
+            painter.theme.weight[::2], (np.nonzero(shown < 0), np.nonzero(shown > 0)), strict=True
         ):
             sides = np.sqrt(np.abs(shown[rows, columns]) / limit) * cell
             corners = (
@@ -134,30 +134,30 @@ class WeightsView(DrawnView):
             )
             ink = QColor(colour)
             ink.setAlphaF(0.45 if has_numbers else 1)
-            painter.setBrush(ink)
+            qt.setBrush(ink)
             if len(sides):
-                painter.drawRects(
+                qt.drawRects(
                     [QRectF(*own) for own in np.column_stack([corners, sides, sides])[sides > 0.6].tolist()]
                     or [QRectF()]
                 )
-        painter.setRenderHint(painter.RenderHint.Antialiasing)
+        qt.setRenderHint(qt.RenderHint.Antialiasing)
         for (row, column), weight in np.ndenumerate(shown) if has_numbers else ():
             text = f"{weight:.{2 if abs(weight) < 10 else 1}f}".replace("-", "−")
-            sketch.text(
+            painter.text(
                 QRectF(grid.left() + column * cell, grid.top() + row * cell, cell, cell), text, CENTRE, size=SMALL
             )
 
     def _draw_names(
-        self, sketch: Sketch, rect: QRectF, grid: QRectF, top: int, left: int, shape: tuple[int, ...]
+        self, painter: FigurePainter, rect: QRectF, grid: QRectF, top: int, left: int, shape: tuple[int, ...]
     ) -> None:
-        cell, em = self._cell, sketch.em
+        cell, em = self._cell, painter.em
         every = int(em * 0.95 // cell) + 1
         for row in range(0, shape[0], every):
             line = QRectF(rect.left(), grid.top() + (row + 0.5) * cell - em / 2, grid.left() - rect.left() - 4, em)
-            sketch.quote(line, self.link.target.unit_name(top + row), RIGHT, sketch.theme.muted, SMALL)
+            painter.quote(line, self.link.target.unit_name(top + row), RIGHT, painter.theme.muted, SMALL)
         for column in range(shape[1] - 1, -1, -every):
             line = QRectF(grid.left() + (column + 0.5) * cell - em / 2, grid.top() - em * 4.5, em, em * 4.3)
-            sketch.upright(line, self._source_name(left + column), Qt.AlignmentFlag.AlignVCenter)
+            painter.upright(line, self._source_name(left + column), Qt.AlignmentFlag.AlignVCenter)
 
     def _source_name(self, column: int) -> str:
         return "bias" if column == self.link.source.size else self.link.source.unit_name(column)
@@ -175,4 +175,4 @@ class WeightsView(DrawnView):
 
     def _set_weight(self) -> None:
         layer, (unit, source), value = self.link.layer, self.chosen, self.value.value()
-        self.document.alter("Set a weight", lambda moment: with_weight(moment, layer, unit, source, value))
+        self.document.alter("Set a weight", lambda snapshot: with_weight(snapshot, layer, unit, source, value))

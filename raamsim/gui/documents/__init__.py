@@ -1,0 +1,1 @@
+"""An open run: its trainer, background jobs, saving and recovery."""

@@ -1,0 +1,341 @@
+"""One open run, with its current item, its undo history and its file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from raamsim.analysis.scores import SAMPLE
+from raamsim.errors import UserError
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.documents.scoring import Scoring
+from raamsim.gui.documents.trainer import Trainer
+from raamsim.models.common.network import Network, Query
+from raamsim.models.common.specs import Route
+from raamsim.runs.changes import carried_over, fresh_after_edit, why_new_network
+from raamsim.runs.run import Run
+from raamsim.runs.runfile import Saved, write_run
+from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.jsonfile import write_scenario
+from raamsim.scenario.schema import Scenario
+
+FRAME_MILLISECONDS = 16
+_FOREVER = 2**62
+
+
+class Document(QObject):
+    """Views read `snapshot`, which changes only between their frames."""
+
+    rebuilt = Signal()  # The scenario changed: words, items, settings or layers.
+    weights_changed = Signal()  # The weights changed.
+    selection_changed = Signal()  # The current item, or the step within it, changed.
+    status_changed = Signal()  # Training began or ended, or there is something new to save.
+    stopped_because = Signal(str)
+
+    def __init__(self, saved: Saved, path: Path | None = None, is_new: bool = False) -> None:
+        super().__init__()
+        self.snapshot, self.notebook = saved
+        self.path = path
+        self.trainer = Trainer(Run(self.snapshot))
+        self.undo_stack = QUndoStack(self)
+        self.undo_stack.setUndoLimit(100)
+        self.current = self._first_item()
+        self.step, self.is_showing_learning = 0, False
+        self.undamaged: Snapshot | None = None
+        self.is_training = False
+        self._saved = None if is_new else saved
+        self._last_trained: Snapshot | None = None  # Since the last save.
+        self._focus = self.trainer.focus
+        self._timer = QTimer(self, interval=FRAME_MILLISECONDS)
+        self._timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._poll)
+        self.scoring = Scoring(self)
+        self.scoring.done.connect(self.weights_changed)
+        engine_loading().done.connect(self._engine_loaded)
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.snapshot.scenario
+
+    @property
+    def network(self) -> Network:
+        return self.snapshot.network
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else self.scenario.name
+
+    @property
+    def is_modified(self) -> bool:
+        """The console's transcript alone is not work to ask about."""
+        if self._saved is None:
+            return True
+        then, notebook = self._saved
+        is_same_run = self.snapshot.learner is then.learner or not (self.snapshot.is_trained or then.is_trained)
+        is_same_scenario = self.scenario is then.scenario or self.scenario == then.scenario
+        is_same_writing = (self.notebook.student, self.notebook.answers) == (notebook.student, notebook.answers)
+        return not (is_same_run and is_same_scenario and is_same_writing)
+
+    @property
+    def unsaved(self) -> Saved | None:
+        """What closing would lose: the run as it is, or else training that Reset, Undo or the timeline set aside."""
+        now, last = self.snapshot, self._last_trained
+        is_further = last and last.scenario == now.scenario and last.position.presentations > now.position.presentations
+        if self.is_modified and not is_further:
+            return Saved(now, self.notebook)
+        return Saved(last, self.notebook) if last else None
+
+    def bring_back(self) -> None:
+        """Return to the unsaved training that was set aside."""
+        if self._last_trained and self._last_trained is not self.snapshot:
+            self.undo_stack.push(_Swap(self, "Bring back", self._last_trained, keeps_weights=False))
+
+    def sample_size(self) -> int | None:
+        """How many rows of each split a view can score without a wait, or None for all."""
+        return SAMPLE if self.is_training or not self.scoring.is_ready(self.network) else None
+
+    # The current item.
+
+    @property
+    def current_text(self) -> str:
+        return self.network.language(self.current.route.source).show(self.current.structure)
+
+    @property
+    def current_row(self) -> int | None:
+        rows = self.network.dataset.rows_of(self.current.route.source, self.current.structure)
+        return rows[0] if rows else None
+
+    def point_at(self, query: Query) -> None:
+        if query != self.current:
+            self.current, self.step = query, 0
+            self.selection_changed.emit()
+
+    def point_at_row(self, column: str, row: int, route: Route | None = None) -> None:
+        """By the current route, if that starts from this column."""
+        routes = [route or self.current.route, *self.network.routes]
+        chosen = next((own for own in routes if own.source == column), None)
+        if chosen and self.network.dataset.filled[column][row]:
+            self.point_at(self.network.query_of(chosen, row))
+
+    def move_item(self, by: int) -> None:
+        column, now = self.current.route.source, self.current_row
+        rows = np.flatnonzero(self.network.dataset.filled[column]).tolist()
+        if rows:
+            self.point_at_row(column, rows[0 if now is None else (rows.index(now) + by) % len(rows)])
+
+    def show_step(self, step: int, is_learning: bool | None = None) -> None:
+        self.step = max(0, step)
+        self.is_showing_learning = self.is_showing_learning if is_learning is None else is_learning
+        self.selection_changed.emit()
+
+    # Training.
+
+    def train(self, epochs: int | None = None) -> None:
+        """To the schedule's end; or, once there, until paused.
+
+        Unless `epochs` are given, weights that were trained on other word codes or data start afresh.
+        """
+        self.pause()
+        if epochs is None and self.snapshot.needs_retraining:
+            self.reset("Retrain")
+        last = None if epochs is None else self.snapshot.position.epoch + epochs
+        self._start(_FOREVER if last is None and self.snapshot.is_finished else last)
+
+    def finish(self) -> None:
+        """Train until the weights are those of the whole schedule, on the present codes and data."""
+        if self.snapshot.needs_retraining or not self.snapshot.is_finished:
+            self.train()
+
+    def pause(self) -> None:
+        self.trainer.stop()
+        self._poll()
+
+    @property
+    def epochs_to_go(self) -> int | None:
+        """None if training goes on until it is paused."""
+        last = self.trainer.last_epoch if self.is_training else None
+        if last is None:
+            return self.snapshot.epochs_left
+        return None if last == _FOREVER else last - self.snapshot.position.epoch
+
+    def rewind(self, number: int) -> None:
+        """To a snapshot of the timeline. The later ones stay until training goes on from here."""
+        self.pause()
+        then = self.trainer.timeline[min(number, len(self.trainer.timeline) - 1)]
+        if then.scenario is not self.scenario:
+            then = carried_over(then, self.snapshot)
+        self.undamaged = None
+        self._show(replace(then, network=then.network.with_weights(then.learner.weights)))
+
+    # Changes that can be undone.
+
+    def edit(self, scenario: Scenario, title: str, may_discard: Callable[[str], bool]) -> bool:
+        """Take on a changed scenario. `may_discard` is asked, with the reason, before a network goes."""
+        if scenario == self.scenario:
+            return True
+        fresh = fresh_after_edit(self.snapshot, scenario)
+        reason = self._why_new_network(fresh)
+        has_training = self.snapshot.is_trained or self.is_training or self.trainer.timeline[-1].is_trained
+        if reason and has_training and not may_discard(reason):
+            return False
+        self.undo_stack.push(_Swap(self, title, fresh, keeps_weights=not reason))
+        return True
+
+    def training_at_stake(self, is_undo: bool) -> bool:
+        """Whether the next undo, or redo, would also take back training that was done after its step."""
+        step = self.undo_stack.command(self.undo_stack.index() - is_undo)
+        return isinstance(step, _Swap) and step.drops_training()
+
+    def reset(self, title: str = "Reset") -> None:
+        self.undo_stack.push(_Swap(self, title, Snapshot.untrained(self.scenario), keeps_weights=False))
+
+    def alter(self, title: str, change: Callable[[Snapshot], Snapshot], is_damage: bool = True) -> None:
+        """Change the weights by hand."""
+        self.pause()
+        before, changed = self.snapshot, change(self.snapshot)
+        self.undo_stack.push(_Swap(self, title, changed, keeps_weights=False, is_by_hand=True))
+        whole = self.undamaged
+        is_stale = whole is None or whole.position.presentations != before.position.presentations
+        self.undamaged = None if not is_damage else before if is_stale else whole
+        self.weights_changed.emit()
+
+    def write_down(self, **entries: object) -> None:
+        """Change the notebook."""
+        self.notebook = self.notebook.replace(**entries)
+        self.status_changed.emit()
+
+    # Files.
+
+    def save(self, path: Path) -> None:
+        """As a run or, to a .json file, as a scenario."""
+        self._poll()
+        if path.suffix.lower() == ".json":
+            write_scenario(self.scenario, path)
+            if self.snapshot.is_trained or self.notebook.answers:
+                return
+        else:
+            write_run(self.snapshot, path, self.notebook)
+        self.path, self._saved = path, Saved(self.snapshot, self.notebook)
+        if self.snapshot.is_trained:
+            self._last_trained = None
+        self.status_changed.emit()
+
+    def close(self) -> None:
+        self.trainer.stop()
+        self._timer.stop()
+        self.scoring.close()
+        self.undo_stack.clear()
+        self.deleteLater()
+
+    def _why_new_network(self, fresh: Snapshot) -> str:
+        """The timeline's later weights count too, as the slider leads back to them."""
+        latest = self.trainer.timeline[-1]
+        reason = why_new_network(self.snapshot, fresh)
+        if not reason and latest.position.presentations > self.snapshot.position.presentations:
+            return why_new_network(latest, fresh)
+        return reason
+
+    def _start(self, last_epoch: int | None) -> None:
+        self.scoring.cancel()
+        self.trainer.start(last_epoch)
+        self.is_training = True
+        self._timer.start()
+        self.status_changed.emit()
+
+    def _poll(self) -> None:
+        trainer, is_running = self.trainer, self.trainer.is_running
+        if trainer.run.snapshot is not self.snapshot or trainer.focus != self._focus:
+            if trainer.run.snapshot.learner is not self.snapshot.learner:
+                self._last_trained = trainer.run.snapshot
+            self.snapshot, self._focus = trainer.run.snapshot, trainer.focus
+            self.weights_changed.emit()
+        if self.is_training and not is_running:
+            self.is_training = False
+            self._timer.stop()
+            self.weights_changed.emit()
+            self.status_changed.emit()
+            failure, trainer.failure = trainer.failure, None
+            if isinstance(failure, UserError):
+                self.stopped_because.emit(str(failure))
+            elif failure:
+                raise failure
+
+    def _engine_loaded(self) -> None:
+        self.weights_changed.emit()
+        self.status_changed.emit()
+
+    @contextmanager
+    def _held(self, resumes: bool) -> Iterator[None]:
+        was_training = self.trainer.is_running
+        self.pause()
+        yield
+        if was_training and resumes and not self.snapshot.needs_retraining:
+            self._start(self.trainer.last_epoch)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        is_rebuilt, text = snapshot.network.dataset is not self.network.dataset, self.current_text
+        self.snapshot = self.trainer.run.snapshot = snapshot
+        if is_rebuilt:
+            try:
+                self.current = self.network.query(text, self.current.route.name)
+            except UserError:
+                self.current, self.step = self._first_item(), 0
+            self.rebuilt.emit()
+        self.weights_changed.emit()
+        self.status_changed.emit()
+
+    def _first_item(self) -> Query:
+        for text in self.scenario.examples[:1]:
+            try:
+                return self.network.query(text)
+            except UserError:
+                break
+        dataset = self.network.dataset
+        route = next(route for route in self.network.routes if dataset.filled[route.source].any())
+        return self.network.query_of(route, int(dataset.filled[route.source].argmax()))
+
+
+class _Swap(QUndoCommand):
+    """Undo and redo are one act: trade the document's snapshot for the other one.
+
+    So undoing a change that discarded a network brings that network back.
+    """
+
+    def __init__(
+        self, document: Document, title: str, other: Snapshot, keeps_weights: bool, is_by_hand: bool = False
+    ) -> None:
+        super().__init__(title)
+        self._document, self._keeps_weights, self._is_by_hand = document, keeps_weights, is_by_hand
+        self._left_at = 0  # Presentations, when this step was last done or undone.
+        self._other, self._timeline = other, document.trainer.timeline if is_by_hand else [other]
+
+    def drops_training(self) -> bool:
+        now = self._document.snapshot
+        is_carried_over = self._keeps_weights and not self._document._why_new_network(self._other)
+        return not is_carried_over and now.position.presentations > self._left_at
+
+    def redo(self) -> None:
+        document, trainer = self._document, self._document.trainer
+        with document._held(resumes=self._keeps_weights):
+            now, then = document.snapshot, self._other
+            if self._keeps_weights and not document._why_new_network(then):
+                then = carried_over(now, then)
+                document.undamaged = document.undamaged and carried_over(document.undamaged, then)
+            else:
+                trainer.timeline, self._timeline = self._timeline, trainer.timeline
+                document.undamaged = document.undamaged if self._is_by_hand else None
+                if not self._is_by_hand and (transcript := document.notebook.transcript):
+                    document.write_down(transcript=[*transcript, f"({self.text()}: another network from here on.)"])
+                if self._is_by_hand:
+                    at = then.position.presentations
+                    trainer.timeline = [*(m for m in trainer.timeline if m.position.presentations < at), then]
+            self._other, self._left_at = now, then.position.presentations
+            document._show(then)
+
+    undo = redo

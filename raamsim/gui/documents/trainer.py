@@ -1,0 +1,164 @@
+"""Trains a run on a worker thread, at a chosen pace. Knows nothing of Qt."""
+
+from __future__ import annotations
+
+import threading
+import time
+from dataclasses import replace
+from typing import NamedTuple
+
+from raamsim.analysis.steps import cycles
+from raamsim.engine.learner import Learner, shuffled
+from raamsim.models.common.network import Query
+from raamsim.runs.run import Run, with_point
+from raamsim.runs.snapshot import Snapshot
+
+_SLICE_SECONDS = 0.018
+_WORD_SECONDS = 0.6
+_POINT_SECONDS = 0.25
+_TIMELINE_BYTES = 48 * 2**20
+_TIMELINE_SNAPSHOTS = 240
+
+
+class Pace(NamedTuple):
+    """At most one of these is set. With none, training goes flat out."""
+
+    name: str
+    words: bool = False
+    items_per_second: float = 0
+    epochs_per_second: float = 0
+
+
+PACES = [
+    Pace("a word at a time", words=True),
+    Pace("3 items a second", items_per_second=3),
+    Pace("1 epoch a second", epochs_per_second=1),
+    Pace("10 epochs a second", epochs_per_second=10),
+    Pace("50 epochs a second", epochs_per_second=50),
+    Pace("400 epochs a second", epochs_per_second=400),
+    Pace("flat out"),
+]
+
+
+class Focus(NamedTuple):
+    """What is being learned, at a pace slow enough to show it."""
+
+    query: Query
+    cycle: int | None
+
+
+class Trainer:
+    """The window reads `run.snapshot`, `focus` and `timeline`, and changes the run only when stopped."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.pace = PACES[-1]
+        self.focus: Focus | None = None
+        self.failure: Exception | None = None
+        self.timeline: list[Snapshot] = [run.snapshot]
+        self.last_epoch: int | None = None
+        self._interrupt = threading.Event()
+        self._is_stopping = False
+        self._pointed_at = 0.0
+        self._thread: threading.Thread | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self._thread and self._thread.is_alive())
+
+    def start(self, last_epoch: int | None) -> None:
+        """Train up to an epoch or, with None, to the schedule's end."""
+        self.stop()
+        now = self.run.snapshot.position.presentations
+        self.timeline = [m for m in self.timeline if m.position.presentations < now]
+        self._keep()
+        self.last_epoch, self._is_stopping = last_epoch, False
+        self._thread = threading.Thread(target=self._work, name="raamsim-trainer")
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        self._interrupt.set()
+        if self._thread:
+            self._thread.join()
+        self._thread = None
+
+    def set_pace(self, pace: Pace) -> None:
+        self.pace = pace
+        self._interrupt.set()
+
+    def _work(self) -> None:
+        try:
+            Learner.warm_up()
+            while not self.run.has_reached(self.last_epoch):
+                self._interrupt.clear()
+                if self._is_stopping:
+                    break
+                self._advance(self.pace)
+                if self.pace != PACES[-1]:
+                    self._add_point_if_due()
+                if self.run.snapshot.history is not self.timeline[-1].history:
+                    self._pointed_at = time.perf_counter()
+                    self._keep()
+        except Exception as error:
+            self.failure = error
+        self._keep()
+        self.focus = None
+
+    def _advance(self, pace: Pace) -> None:
+        run, started = self.run, time.perf_counter()
+        if pace.words or pace.items_per_second:
+            if self._show_next(pace):
+                run.advance(1, self.last_epoch)
+            return
+        self.focus = None
+        if not pace.epochs_per_second:
+            run.advance_for(_SLICE_SECONDS, self.last_epoch)
+            return
+        before = run.snapshot.position
+        speed = pace.epochs_per_second * len(run.network.training(before.stage).rows)
+        run.advance_for(_SLICE_SECONDS, self.last_epoch, most_items=int(speed / 40) + 1)
+        due = started + (run.snapshot.position.presentations - before.presentations) / speed
+        self._interrupt.wait(max(0, due - time.perf_counter()))
+
+    def _add_point_if_due(self) -> None:
+        """At a slow pace, the run's own points would leave the curves standing still for minutes."""
+        snapshot = self.run.snapshot
+        is_further = snapshot.history and snapshot.position.epoch > snapshot.history[-1].epoch * 1.01
+        if is_further and time.perf_counter() - self._pointed_at > _POINT_SECONDS:
+            self.run.snapshot = with_point(snapshot)
+
+    def _show_next(self, pace: Pace) -> bool:
+        """Dwell on the item that is learned next. False if that was cut short."""
+        snapshot = self.run.snapshot
+        network, position = snapshot.network, snapshot.position
+        program, rows = network.training(position.stage)
+        row = int(rows[shuffled(program, snapshot.method, snapshot.stage_seed, position.stage_epoch)[position.cursor]])
+        routes = {r.source: r for r in reversed(network.routes) if network.dataset.filled[r.source][row]}
+        queries = [network.query_of(routes[column], row) for column in network.encoded_columns if column in routes]
+        if pace.words:
+            shown = [Focus(q, at) for q in queries for at in range(len(cycles(network, q.route.source, q.structure)))]
+        else:
+            shown = [Focus(queries[0], None)]
+        for self.focus in shown:
+            if self._interrupt.wait(_WORD_SECONDS if pace.words else 1 / pace.items_per_second):
+                return False
+        return True
+
+    def _keep(self) -> None:
+        """Add to the timeline. When it is full, another snapshot goes."""
+        snapshot, timeline = self.run.snapshot, self.timeline
+        if timeline and timeline[-1].position.presentations == snapshot.position.presentations:
+            timeline = timeline[:-1]
+        room = min(_TIMELINE_SNAPSHOTS, _TIMELINE_BYTES // (3 * snapshot.learner.weights.flat.nbytes))
+        if len(timeline) >= max(room, 2):
+            timeline = _thinned(timeline)
+        # A fresh network, so that what the views computed from this one is not kept too.
+        self.timeline = [*timeline, replace(snapshot, network=snapshot.network.with_weights(snapshot.learner.weights))]
+
+
+def _thinned(timeline: list[Snapshot]) -> list[Snapshot]:
+    """Without the snapshot that is closest to its neighbours, for how late it is."""
+    at = [snapshot.position.presentations**0.5 for snapshot in timeline]
+    dropped = min(range(1, len(at) - 1), key=lambda n: at[n + 1] - at[n - 1], default=1)
+    return timeline[:dropped] + timeline[dropped + 1 :]

@@ -1,0 +1,1 @@
+"""The painter, plots and themes, for the screen and for files alike."""

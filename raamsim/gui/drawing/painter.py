@@ -1,0 +1,311 @@
+"""Drawing by hand, once, for the screen and for PNG, SVG and PDF alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QImage,
+    QMouseEvent,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+)
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from raamsim.gui.drawing.theme import colour_scale, theme
+from raamsim.gui.widgets.controls import tip_text
+
+Align = Qt.AlignmentFlag
+LEFT, CENTRE = Align.AlignLeft | Align.AlignVCenter, Align.AlignCenter
+RIGHT, TOP = Align.AlignRight | Align.AlignVCenter, Align.AlignLeft | Align.AlignTop
+SMALL = 0.88
+_MOST_VECTOR_CELLS = 30_000
+
+
+class Spot(NamedTuple):
+    """A place that answers the mouse. Both functions are given the point."""
+
+    rect: QRectF
+    tip: Callable[[QPointF], str] | None
+    click: Callable[[QPointF], object] | None
+
+
+class Quote(NamedTuple):
+    """A user's text that had to be shortened."""
+
+    rect: QRectF
+    text: str
+
+
+def cut(rect: QRectF, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> QRectF:
+    """The rectangle less these margins."""
+    width, height = rect.width() - left - right, rect.height() - top - bottom
+    return QRectF(rect.left() + left, rect.top() + top, max(width, 1), max(height, 1))
+
+
+def band(rect: QRectF, top: float, height: float) -> QRectF:
+    """A stripe across it, from the top or, if `top` is negative, from the bottom."""
+    return QRectF(rect.left(), (rect.top() if top >= 0 else rect.bottom()) + top, rect.width(), height)
+
+
+def cell_at(rect: QRectF, shape: Sequence[int], point: QPointF) -> tuple[int, int]:
+    row = int((point.y() - rect.top()) / rect.height() * shape[0])
+    column = int((point.x() - rect.left()) / rect.width() * shape[1])
+    return min(max(row, 0), shape[0] - 1), min(max(column, 0), shape[1] - 1)
+
+
+def usual_limit(matrix: NDArray) -> float:
+    """As `round_limit`, but a few outliers may pass it, so that they don't bleach the rest."""
+    sizes = np.abs(matrix.ravel()[:: matrix.size // 4000 + 1])
+    sizes = np.sort(sizes[sizes > 1e-12])
+    return round_limit(sizes[: len(sizes) - len(sizes) // 30])
+
+
+def round_limit(values: NDArray) -> float:
+    """A round number at or above the largest size, so that a scale seldom changes."""
+    largest = float(np.abs(values).max(initial=0)) or 1.0
+    power = 10.0 ** np.floor(np.log10(largest))
+    return float(next(step * power for step in (1, 2, 5, 10, 20) if step * power >= largest))
+
+
+class FigurePainter:
+    """A painter that knows the theme. `em` is the height of a line of text."""
+
+    def __init__(self, qt: QPainter, font: QFont) -> None:
+        self.qt, self.theme = qt, theme()
+        self.spots: list[Spot] = []
+        self.quotes: list[Quote] = []
+        self._font = font
+        self._fonts: dict[tuple[float, bool], tuple[QFont, QFontMetricsF]] = {}
+        self.em = self._styled(1, False)[1].height()
+        qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def width(self, text: str, size: float = 1, bold: bool = False) -> float:
+        return self._styled(size, bold)[1].horizontalAdvance(text)
+
+    def text(
+        self,
+        rect: QRectF,
+        text: str,
+        align: Align = LEFT,
+        colour: str = "",
+        size: float = 1,
+        bold: bool = False,
+    ) -> None:
+        """One line, shortened if it must be."""
+        font, metrics = self._styled(size, bold)
+        self.qt.setFont(font)
+        self.qt.setPen(QColor(colour or self.theme.ink))
+        shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, rect.width() + 1)
+        self.qt.drawText(rect, int(align) | Qt.TextFlag.TextDontClip.value, shown)
+
+    def quote(
+        self,
+        rect: QRectF,
+        text: str,
+        align: Align = LEFT,
+        colour: str = "",
+        size: float = 1,
+        bold: bool = False,
+    ) -> None:
+        """A user's text, which may be of any length. If it is shortened, a tooltip gives the whole."""
+        self.text(rect, text, align, colour, size, bold)
+        if self.width(text, size, bold) > rect.width():
+            self.quotes.append(Quote(self.qt.transform().mapRect(rect), text))
+
+    def note(self, rect: QRectF, text: str, align: Align = LEFT) -> None:
+        self.text(rect, text, align, self.theme.muted, SMALL)
+
+    def paragraph(
+        self, rect: QRectF, text: str, align: Align = TOP, colour: str = "", size: float = 1, bold: bool = False
+    ) -> float:
+        """Wrapped text. Returns its height."""
+        self.qt.setFont(self._styled(size, bold)[0])
+        self.qt.setPen(QColor(colour or self.theme.ink))
+        flags = int(align) | Qt.TextFlag.TextWordWrap.value
+        self.qt.drawText(rect, flags, text)
+        return self.qt.boundingRect(rect, flags, text).height()
+
+    def heading(self, rect: QRectF, title: str, explanation: str = "", is_quoted: bool = False) -> QRectF:
+        """Returns the room left beneath. The title wraps, unless it quotes the user."""
+        if is_quoted:
+            self.quote(band(rect, 0, self.em), title, bold=True)
+            height = self.em
+        else:
+            height = self.paragraph(rect, title, bold=True)
+        below = cut(rect, top=height + self.em * 0.1)
+        used = self.paragraph(below, explanation, TOP, self.theme.muted, SMALL) if explanation else 0
+        return cut(below, top=used + self.em * 0.4)
+
+    def upright(self, rect: QRectF, text: str, align: Align = CENTRE, colour: str = "") -> None:
+        """Text that reads upward."""
+        self.qt.save()
+        self.qt.translate(rect.bottomLeft())
+        self.qt.rotate(-90)
+        self.text(QRectF(0, 0, rect.height(), rect.width()), text, align, colour or self.theme.muted, SMALL)
+        self.qt.restore()
+
+    def box(self, rect: QRectF, fill: str = "", outline: str = "", width: float = 1, radius: float = 0) -> None:
+        self.qt.setPen(QPen(QColor(outline), width) if outline else Qt.PenStyle.NoPen)
+        self.qt.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
+        self.qt.drawRoundedRect(rect, radius, radius)
+
+    def lines(self, lines: Sequence[QLineF], colour: str, width: float = 1, opacity: float = 1) -> None:
+        """A width of 0 is one device pixel, which is far quicker."""
+        ink = QColor(colour)
+        ink.setAlphaF(opacity)
+        if lines:
+            self.qt.setPen(QPen(ink, width))
+            self.qt.drawLines(lines)
+
+    def arrow(self, start: QPointF, bend: QPointF, end: QPointF, colour: str) -> None:
+        """A dashed curve, for a pattern that is copied."""
+        path = QPainterPath(start)
+        path.quadTo(bend, end)
+        self.qt.strokePath(path, QPen(QColor(colour), 1.6, Qt.PenStyle.DashLine))
+        back = QLineF(end, bend).angle()
+        barbs = [QLineF.fromPolar(self.em * 0.55, back + turn).translated(end) for turn in (-28, 28)]
+        self.lines(barbs, colour, 1.8)
+
+    def pixels(self, values: NDArray, limit: float | None = None) -> NDArray[np.uint32]:
+        """Activations from 0 to 1 or, given a limit, signed values from -limit to limit."""
+        scale = colour_scale(*(self.theme.activation if limit is None else self.theme.weight))
+        shares = values if limit is None else values / (2 * limit) + 0.5
+        return scale[(np.clip(shares, 0, 1) * 255 + 0.5).astype(np.intp)]
+
+    def cells(self, rect: QRectF, values: NDArray, limit: float | None = None) -> None:
+        """A vector as a strip, or a matrix as a heat map."""
+        values = np.atleast_2d(values)
+        # More cells than pixels would cost time and show nothing more.
+        values = values[:: len(values) // 600 + 1, :: values.shape[1] // 1200 + 1]
+        pixels = np.ascontiguousarray(self.pixels(values, limit))
+        (rows, columns), qt = pixels.shape, self.qt
+        width, height = rect.width() / columns, rect.height() / rows
+        qt.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        if qt.paintEngine().type() == QPaintEngine.Type.Raster or pixels.size > _MOST_VECTOR_CELLS:
+            qt.drawImage(rect, QImage(pixels.data, columns, rows, QImage.Format.Format_RGB32))
+        else:
+            for (row, column), pixel in np.ndenumerate(pixels):
+                cell = QRectF(rect.left() + column * width, rect.top() + row * height, width + 0.2, height + 0.2)
+                qt.fillRect(cell, QColor(int(pixel)))
+        if min(width, height) >= 7:
+            xs = (rect.left() + width * column for column in range(1, columns))
+            ys = (rect.top() + height * row for row in range(1, rows))
+            gaps = [QLineF(x, rect.top(), x, rect.bottom()) for x in xs]
+            self.lines(gaps + [QLineF(rect.left(), y, rect.right(), y) for y in ys], self.theme.canvas)
+        qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def legend(
+        self, left: float, top: float, title: str, limit: float | None = None, span: tuple[float, float] = (0, 1)
+    ) -> float:
+        """A colour scale, one line high. Returns where it ends."""
+        low, high = span if limit is None else (-limit, limit)
+        before, after = f"{title}  {low:g} ".replace("-", "−"), f" {high:g}"
+        bar = QRectF(left + self.width(before, SMALL) + 2, top + self.em * 0.2, self.em * 3.2, self.em * 0.6)
+        self.note(QRectF(left, top, bar.left() - left, self.em), before)
+        self.cells(bar, np.linspace(low, high, 33) if limit else np.linspace(0, 1, 33), limit)
+        self.box(bar, outline=self.theme.rule)
+        self.note(QRectF(bar.right(), top, self.width(after, SMALL) + 2, self.em), after)
+        return bar.right() + self.width(after, SMALL) + self.em
+
+    def bars(self, rect: QRectF, entries: Sequence[tuple[str, float]], full: float, colour: str) -> None:
+        """A labelled bar for each entry that fits. The first is bold."""
+        pitch = self.em * 1.12
+        names = min(max(self.width(name, bold=True) for name, _ in entries) + 8, rect.width() * 0.58)
+        for at, (name, value) in enumerate(entries[: max(1, int(rect.height() / pitch))]):
+            line = band(rect, at * pitch, self.em)
+            track = cut(line, names, self.em * 0.2, self.width(" 0.000"), self.em * 0.2)
+            self.quote(cut(line, right=line.width() - names + 4), name, bold=not at)
+            self.box(track, self.theme.window, radius=2)
+            self.box(
+                cut(track, right=track.width() * (1 - min(max(value / full, 0), 1))),
+                self.theme.muted if at else colour,
+                radius=2,
+            )
+            self.note(line, f"{value:.2f}", RIGHT)
+
+    def spot(
+        self,
+        rect: QRectF,
+        tip: Callable[[QPointF], str] | None = None,
+        click: Callable[[QPointF], object] | None = None,
+    ) -> None:
+        self.spots.append(Spot(rect, tip, click))
+
+    def _styled(self, size: float, bold: bool) -> tuple[QFont, QFontMetricsF]:
+        if (size, bold) not in self._fonts:
+            font = QFont(self._font)
+            font.setPointSizeF(max(font.pointSizeF() * size, 1))
+            font.setBold(bold)
+            self._fonts[size, bold] = font, QFontMetricsF(font, self.qt.device())
+        return self._fonts[size, bold]
+
+
+class Canvas(QWidget):
+    """A widget that a function draws. With less room than `needs`, in lines across and down, its text shrinks."""
+
+    def __init__(self, name: str, draw: Callable[[FigurePainter, QRectF], None], is_clear: bool = False) -> None:
+        super().__init__()
+        self.spots: list[Spot] = []
+        self.quotes: list[Quote] = []
+        self.needs = 1, 1
+        self._draw, self._is_clear = draw, is_clear
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, not is_clear)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def sizeHint(self) -> QSize:
+        return QSize(16, 4) * self.fontMetrics().height()
+
+    def draw_on(self, qt: QPainter) -> FigurePainter:
+        font, em = self.font(), self.fontMetrics().height()
+        share = min(1, self.width() / em / self.needs[0], self.height() / em / self.needs[1])
+        font.setPointSizeF(font.pointSizeF() * max(share, 0.5))
+        painter = FigurePainter(qt, font)
+        if not self._is_clear:
+            qt.fillRect(self.rect(), QColor(painter.theme.canvas))
+        margin = 0 if self._is_clear else painter.em * 0.5
+        self._draw(painter, cut(QRectF(self.rect()), margin, margin, margin, margin))
+        return painter
+
+    def spot_at(self, point: QPointF) -> Spot | None:
+        return next((spot for spot in reversed(self.spots) if spot.rect.contains(point)), None)
+
+    def tip_at(self, point: QPointF) -> str:
+        spot = self.spot_at(point)
+        tip = spot.tip(point) if spot and spot.tip else ""
+        wholes = [quote.text for quote in self.quotes if quote.rect.contains(point) and quote.text not in tip]
+        return "\n".join([*wholes, tip]).strip()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as qt:
+            painter = self.draw_on(qt)
+        self.spots, self.quotes = painter.spots, painter.quotes
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        spot = self.spot_at(event.position())
+        is_clickable = spot and spot.click
+        self.setCursor(Qt.CursorShape.PointingHandCursor if is_clickable else Qt.CursorShape.ArrowCursor)
+        QToolTip.showText(event.globalPosition().toPoint(), tip_text(self.tip_at(event.position())), self)
+        event.ignore()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        spot = self.spot_at(event.position())
+        if spot and spot.click and event.button() == Qt.MouseButton.LeftButton:
+            spot.click(event.position())
+        else:
+            event.ignore()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        QToolTip.hideText()

@@ -1,0 +1,85 @@
+"""Plots, by pyqtgraph, in the application's theme."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QColor, QFont, QPainter
+
+from raamsim.gui.drawing.theme import theme
+
+
+class Frame(pg.ViewBox):
+    """The inside of a plot. If it has an `on_drag`, a drag calls that with the pixels moved across, and doesn't pan."""
+
+    on_drag: Callable[[float], object] | None = None
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        if self.on_drag is None:
+            super().mouseDragEvent(event, axis)
+            return
+        event.accept()
+        self.on_drag(event.pos().x() - event.lastPos().x())
+
+
+def anchor_inside(text: Any, frame: Frame, x: float, wanted: float) -> float:
+    """The share of a text to put left of `x`: as near to `wanted` as keeps the text within the frame."""
+    low, high = frame.viewRange()[0]
+    width = text.textItem.boundingRect().width() * (high - low) / max(frame.width(), 1)
+    anchor = min(max(wanted, 1 - (high - x) / width), (x - low) / width)
+    return float(min(max(anchor, 0), 1))
+
+
+class Plots(pg.GraphicsLayoutWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setAntialiasing(True)
+        self.setMinimumSize(80, 80)
+        self.ci.setContentsMargins(2, 6, 10, 2)
+        self.ci.setSpacing(2)
+
+    def sizeHint(self) -> QSize:
+        return QSize(16, 10) * self.fontMetrics().height()
+
+    def add(self, row: int) -> Any:
+        """pyqtgraph's own menu is off, as its SVG exporter fails."""
+        plot = self.addPlot(row=row, col=0, viewBox=Frame(enableMenu=False), enableMenu=False)
+        plot.hideButtons()
+        plot.setMouseEnabled(False, False)
+        plot.disableAutoRange()
+        # Only now: once an axis has a label, this call itself scales its numbers by 1,000.
+        for side in ("bottom", "left"):
+            plot.getAxis(side).enableAutoSIPrefix(False)
+        return plot
+
+    def dress(self, plot: Any, across: str, up: str) -> None:
+        colours, font = theme(), self.small_font()
+        self.setBackground(colours.canvas)
+        for side, title in (("bottom", across), ("left", up)):
+            axis = plot.getAxis(side)
+            axis.setPen(colours.rule)
+            axis.setTextPen(colours.muted)
+            axis.setStyle(tickFont=font, maxTickLevel=1, maxTextLevel=0)
+            axis.setLabel(title or None, **{"color": colours.muted, "font-size": f"{font.pointSizeF():.1f}pt"})
+        plot.getAxis("left").setWidth(self.fontMetrics().height() * (3.1 if up else 2.2))
+
+    def small_font(self) -> QFont:
+        font = QFont(self.font())
+        font.setPointSizeF(font.pointSizeF() * 0.88)
+        return font
+
+    def draw_on(self, painter: QPainter) -> None:
+        """In export mode, items draw shapes rather than cached pixels."""
+        items = [item for item in self.scene().items() if hasattr(item, "setExportMode")]
+        painter.fillRect(self.rect(), QColor(theme().canvas))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for item in items:
+            item.setExportMode(True, {"antialias": True, "painter": painter, "resolutionScale": 1.0})
+        self.scene().prepareForPaint()
+        self.scene().render(painter, QRectF(self.rect()), self.sceneRect())
+        for item in items:
+            item.setExportMode(False)

@@ -1,0 +1,122 @@
+"""A view as a picture, as a file, or on the clipboard."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import ClassVar, Protocol
+
+from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QRect, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication, QWidget
+
+from raamsim.data.exporting import names_table, write_table
+from raamsim.data.files import write_atomically
+from raamsim.errors import UserError
+from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.drawing.theme import look
+from raamsim.gui.export.svg import with_plain_strokes
+from raamsim.gui.panels.panel import View
+from raamsim.gui.views.registry import views_for
+from raamsim.runs.outputs import check_table
+from raamsim.runs.runfile import Saved
+
+FORMATS = {
+    ".png": "PNG picture",
+    ".svg": "SVG drawing",
+    ".pdf": "PDF drawing",
+    ".csv": "The data, as CSV",
+    ".xlsx": "The data, as an Excel workbook",
+}
+
+
+class Drawable(Protocol):
+    title: ClassVar[str]
+
+    @property
+    def figure(self) -> QWidget: ...
+
+    def draw_on(self, painter: QPainter) -> None: ...
+
+
+def picture(view: Drawable, scale: int = 2) -> QImage:
+    image = QImage(view.figure.size() * scale, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(scale)
+    dots_per_metre = round(view.figure.logicalDpiX() / 0.0254)
+    image.setDotsPerMeterX(dots_per_metre)
+    image.setDotsPerMeterY(dots_per_metre)
+    with QPainter(image) as painter:
+        view.draw_on(painter)
+    return image
+
+
+def encoded(view: Drawable, suffix: str) -> bytes:
+    buffer, size, dpi = QBuffer(), view.figure.size(), view.figure.logicalDpiX()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if suffix == ".png":
+        picture(view).save(buffer, "PNG")  # type: ignore[call-overload]
+        return bytes(buffer.data().data())
+    device: QSvgGenerator | QPdfWriter
+    if suffix == ".svg":
+        device = QSvgGenerator()
+        device.setOutputDevice(buffer)
+        device.setSize(size)
+        device.setViewBox(QRect(0, 0, size.width(), size.height()))
+    else:
+        device = QPdfWriter(buffer)
+        device.setPageSize(
+            QPageSize(QSizeF(size) / dpi, QPageSize.Unit.Inch, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch)
+        )
+        device.setPageMargins(QMarginsF())
+    device.setResolution(dpi)
+    device.setTitle(view.title)
+    with QPainter(device) as painter:
+        view.draw_on(painter)
+    content = bytes(buffer.data().data())
+    return with_plain_strokes(content) if suffix == ".svg" else content
+
+
+def export(view: View, path: Path) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise UserError(f"{path}: the name should end in one of {', '.join(FORMATS)}.")
+    view.complete()
+    if names_table(path):
+        write_table(path, view.data())
+    else:
+        write_atomically(path, encoded(view, suffix))
+
+
+def unseen_view(document: Document, key: str, size: tuple[int, int]) -> View:
+    """Laid out and up to date, but not on the screen. The caller deletes it."""
+    views = views_for(document.scenario)
+    if key not in views:
+        raise UserError(f'This network has no view "{key}". Its views are: {", ".join(views)}.')
+    view = views[key](document)
+    view.complete()
+    view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    view.resize(*size)
+    view.show()
+    # Plots place their axes only as they are painted.
+    for _ in range(2):
+        view.grab()
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        view.resize(size[0], view.height() + size[1] - view.figure.height())
+        view.invalidate()
+    return view
+
+
+def draw_figure(saved: Saved, key: str, path: Path, item: str | None, size: tuple[int, int], is_dark: bool) -> None:
+    document = Document(saved)
+    look().choose("dark" if is_dark else "light")
+    try:
+        if item:
+            document.point_at(document.network.query(item))
+        view = unseen_view(document, key, size)
+        if names_table(path):
+            # Later headings name units and items, which differ from run to run.
+            check_table(path, list(next(iter(view.data())))[:2])
+        export(view, path)
+    finally:
+        engine_loading().join()

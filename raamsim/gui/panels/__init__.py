@@ -1,0 +1,1 @@
+"""What a panel is, and those that stand round the views."""

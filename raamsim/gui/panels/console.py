@@ -1,0 +1,224 @@
+"""The console: type a sentence, a tree or a question, and read the network's answer."""
+
+from __future__ import annotations
+
+from html import escape
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, Qt, QUrl, Signal
+from PySide6.QtWidgets import (
+    QTextBrowser,
+)
+
+from raamsim.analysis.answers import Answer, answer
+from raamsim.analysis.requests import Analogy, Similar, reply
+from raamsim.data.corpus import Corpus
+from raamsim.engine.layers import Weights
+from raamsim.errors import UserError
+from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
+from raamsim.gui.drawing.pictures import draw_tree, draw_world
+from raamsim.gui.drawing.theme import theme
+from raamsim.gui.panels.panel import Panel
+from raamsim.gui.widgets.controls import Choice, boxed, button, column, describe, row
+from raamsim.gui.widgets.prompt import Prompt
+
+Reply = Answer | Similar | Analogy | str
+_ANY_ROUTE = "any route"
+_MOST_SHOWN = 30
+_STATUS = {
+    "part of a trained item": "learned as part of a longer training item",
+    "not trained on yet": "added since training: not trained on yet",
+    "held out": "held out: never seen in training",
+    "new": "new: not in the corpus",
+}
+
+
+class Exchange(NamedTuple):
+    """`weights` are those that answered, and `colour_of` has the number of each column's colour."""
+
+    text: str
+    reply: Reply
+    colour_of: dict[str, int]
+    epoch: int
+    is_trained: bool
+    weights: Weights
+
+
+class Console(Panel):
+    step_requested = Signal()
+    period = 0.1
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.exchanges: list[Exchange] = []
+        self._is_latest_current = True
+        self._live: Answer | None = None
+        self.prompt = Prompt()
+        describe(
+            self.prompt,
+            "Console",
+            'Type an input, or "similar …", or an analogy: a - b + c. Tab completes; Up recalls.',
+        )
+        self.prompt.returnPressed.connect(lambda: self.ask(self.prompt.text()))
+        self.route = Choice("Route", lambda: None, tip="Which encoder and decoder to use")
+        self.log = QTextBrowser(openLinks=False)
+        self.log.setAccessibleName("Answers")
+        self.log.setMinimumHeight(30)
+        self.log.anchorClicked.connect(self._follow_link)
+        self.log.verticalScrollBar().rangeChanged.connect(self._show_latest, Qt.ConnectionType.QueuedConnection)
+        self.picture = Canvas("Picture of the answer", self._draw_picture)
+        go = button("Ask", "Send this through the network (Return)", lambda: self.ask(self.prompt.text()))
+        self.step_button = button("Step through", "Follow the current item cycle by cycle", self.step_requested.emit)
+        layout = row()
+        layout.addWidget(boxed(column(self.log, row(self.prompt, go, self.route, self.step_button))), 4)
+        layout.addWidget(self.picture, 5)
+        self.setLayout(layout)
+
+    def ask(self, text: str) -> None:
+        document, text = self.document, text.strip()
+        if not text:
+            return
+        engine_loading().wait()
+        self.prompt.remember(text)
+        found: Reply
+        try:
+            found = reply(document.network, text, self.route.currentText() if self.route.currentIndex() else None)
+            self.prompt.setText("")  # Unlike `clear`, this leaves no typing for Undo to take back.
+        except UserError as error:
+            found = str(error)
+        colour_of = {own: document.network.colour(own) for own in document.network.dataset.languages}
+        snapshot = document.snapshot
+        exchange = Exchange(
+            text, found, colour_of, snapshot.position.epoch, snapshot.is_trained, snapshot.network.weights
+        )
+        self.exchanges = [*self.exchanges[1 - _MOST_SHOWN :], exchange]
+        if not isinstance(found, str):
+            status = f" ({found.status})" if isinstance(found, Answer) else ""
+            line = f"Epoch {exchange.epoch:,}: {text} → {found.text}{status}"
+            document.write_down(transcript=[*document.notebook.transcript, line])
+        if isinstance(found, Answer | Similar):
+            document.point_at(found.query)
+        self._show_log()
+
+    def rebuild(self) -> None:
+        network, scenario = self.document.network, self.document.scenario
+        self.route.offer([_ANY_ROUTE, *(route.name for route in network.routes)])
+        self.prompt.setMinimumWidth(self.fontMetrics().height() * 13)
+        self.route.setVisible(len(network.routes) > 1)
+        vocabularies = (network.language(column).vocabulary for column in network.encoded_columns)
+        self.prompt.words = list(dict.fromkeys(word for own in vocabularies for word in own.words))
+        self.prompt.setPlaceholderText(f"Type here, such as:  {(scenario.examples or [self.document.current_text])[0]}")
+        has_trees = any(language.valence for language in network.dataset.languages.values())
+        self.picture.setVisible(has_trees or "recurrent" in scenario.traits)
+        self._show_log()
+
+    def refresh(self) -> None:
+        if self.exchanges and self._is_latest_current != self._is_current(self.exchanges[-1]):
+            self._show_log()
+        if not self.picture.isHidden():
+            self._live = answer(self.document.network, self.document.current)
+            self.picture.update()
+
+    def _show_log(self) -> None:
+        colours = theme()
+        examples = [f'<a href="{at}">{escape(text)}</a>' for at, text in enumerate(self.document.scenario.examples)]
+        lines = [f'<span style="color:{colours.muted}">Try: {" &nbsp;·&nbsp; ".join(examples)}</span>'] * bool(examples)
+        for number, exchange in enumerate(self.exchanges, 1):
+            mark = _tinted(f'<a name="answer{number}">›</a>', colours.muted)
+            written = _written(exchange.reply, exchange.colour_of, exchange.is_trained)
+            lines.append(f"{mark} {escape(exchange.text[:300])} &nbsp;→&nbsp; {written} &nbsp; {self._when(exchange)}")
+            self._is_latest_current = self._is_current(exchange)
+        self.log.setHtml("".join(f'<p style="margin:2px 0">{line}</p>' for line in lines))
+        self._show_latest()
+
+    def _is_current(self, exchange: Exchange) -> bool:
+        return exchange.weights is self.document.network.weights
+
+    def _when(self, exchange: Exchange) -> str:
+        """An answer stays in the log, so it says if the network has moved on."""
+        if isinstance(exchange.reply, str):
+            return ""
+        if not self._is_current(exchange):
+            return _tinted(f"(an earlier answer, at epoch {exchange.epoch:,})", theme().muted)
+        return "" if exchange.is_trained else _tinted("The network is untrained: press Train.", theme().weak)
+
+    def _show_latest(self) -> None:
+        self.log.scrollToAnchor(f"answer{len(self.exchanges)}")
+
+    def _follow_link(self, link: QUrl) -> None:
+        self.ask(self.document.scenario.examples[int(link.toString())])
+
+    def _draw_picture(self, painter: FigurePainter, rect: QRectF) -> None:
+        live, network, world = self._live, self.document.network, self.document.scenario.corpus
+        if not (live and self.is_ready):
+            return
+        em, route = painter.em, live.query.route
+        if network.kind(route) != "answer":
+            halves = (route.source, live.query.structure, "in"), (route.target, live.structure, "out")
+            for at, (own, structure, name) in enumerate(halves):
+                half = cut(rect, at * rect.width() / 2, 0, (1 - at) * rect.width() / 2 + 6)
+                painter.note(band(half, 0, em), name)
+                if structure:
+                    draw_tree(painter, half, structure, None, painter.theme.colour(network.colour(own)))
+            return
+        width = rect.width() if isinstance(world, Corpus) else min(rect.width() * 0.27, em * 11)
+        bars = cut(rect, right=rect.width() - width)
+        painter.note(band(bars, 0, em), "Answers, by strength")
+        painter.bars(cut(bars, top=em * 1.1), live.words[0].candidates, 1, painter.theme.colour(1))
+        if not isinstance(world, Corpus):
+            named = [str(word) for word in live.query.structure]
+            draw_world(painter, cut(rect, width + 6), world, named, [live.text], network.settings.objects)
+
+
+def _tinted(html: str, colour: str) -> str:
+    return f'<span style="color:{colour}">{html}</span>'
+
+
+def _written(found: Reply, colour_of: dict[str, int], is_trained: bool) -> str:
+    colours = theme()
+    if isinstance(found, str):
+        return _tinted(escape(found), colours.bad)
+    if isinstance(found, Answer):
+        return _written_answer(found, colours.colour(colour_of[found.query.route.target]), is_trained)
+    near = ", ".join(
+        _tinted(escape(n.text), colours.colour(colour_of[n.column]))
+        + _tinted(f" (r = {n.correlation:.2f})", colours.muted)
+        for n in found.neighbours
+    )
+    if isinstance(found, Similar):
+        return near
+    readings = " / ".join(f"<b>{escape(text)}</b>" for text in dict.fromkeys(found.readings.values()))
+    return f"<big>{readings}</big> &nbsp; {_tinted('nearest:', colours.muted)} {near}"
+
+
+def _written_answer(found: Answer, colour: str, is_trained: bool) -> str:
+    colours, text, done = theme(), found.text, 0
+    pieces, doubts = list[str](), dict[str, str]()
+    for word in found.words:
+        start = text.index(word.text, done)
+        own = escape(word.text)
+        pieces += [escape(text[done:start]), _tinted(f"<i><u>{own}</u></i>", colours.weak) if word.weak else own]
+        done = start + len(word.text)
+        if word.weak and len(word.candidates) > 1 and len(doubts) < 3:
+            others = ", ".join(escape(name) for name, _ in word.candidates[1:3])
+            doubts[own] = f"<i>{own}</i> is weak (next: {others})"
+    output = "".join([*pieces, escape(text[done:])]) or "(nothing)"
+    verdict = {
+        True: _tinted("✓ right", colours.good),
+        False: _tinted(f"✗ should be: <b>{escape(' or '.join(found.expected[:3]))}</b>", colours.bad),
+        None: "",
+    }[found.is_right]
+    notes = [*_circumstances(found), *doubts.values()] if is_trained else []
+    parts = f"<big><b>{_tinted(output, colour)}</b></big>", verdict, _tinted(" · ".join(notes), colours.muted)
+    return " &nbsp; ".join(filter(None, parts))
+
+
+def _circumstances(found: Answer) -> list[str]:
+    notes = [_STATUS.get(found.status, found.status)]
+    if found.is_trained_part:
+        notes = [f"{found.status}, but it was learned as part of a longer training item"]
+    if found.ran_away:
+        notes.append("it ran away, and was cut off")
+    return notes

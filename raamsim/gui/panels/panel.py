@@ -1,0 +1,174 @@
+"""The base of every panel that shows a document."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtGui import QPainter, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
+from raamsim.gui.drawing.theme import look
+from raamsim.gui.widgets.controls import Member, boxed, column, label, row
+from raamsim.scenario.schema import Scenario
+
+Table = Iterable[Sequence[object]]
+# While training, a panel rests for this many times as long as it took to refresh.
+_REST = 2.0
+_CHEAP_SECONDS = 0.012
+
+
+class Panel(QWidget):
+    """Follows a document while it is visible, and does no work while it is hidden."""
+
+    # The shortest time between two refreshes while training.
+    period: ClassVar[float] = 0.0
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self._refreshed_for: object = None
+        self._needs_rebuild = self._needs_refresh = True
+        self._rested_at = 0.0
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._catch_up_if_shown)
+        document.rebuilt.connect(self._invalidate_all)
+        document.weights_changed.connect(self._follow)
+        document.selection_changed.connect(self.invalidate)
+        look().changed.connect(self._invalidate_all)
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether what `refresh` computed fits the network. Qt may paint before a change has reached this panel."""
+        return self._refreshed_for is self.document.network.dataset
+
+    def rebuild(self) -> None:
+        """Adapt to a new scenario or theme. `refresh` follows."""
+
+    def refresh(self) -> None:
+        """Adapt to new weights or a new current item."""
+
+    def invalidate(self) -> None:
+        self._needs_refresh = True
+        self._catch_up_if_shown()
+
+    def catch_up(self) -> None:
+        if self._needs_rebuild:
+            self._needs_rebuild, self._needs_refresh, self._refreshed_for = False, True, None
+            self.rebuild()
+        if self._needs_refresh and not engine_loading().is_running:
+            self._needs_refresh, started = False, time.perf_counter()
+            self.refresh()
+            self._refreshed_for, now = self.document.network.dataset, time.perf_counter()
+            rest = _REST * (now - started) if now - started > _CHEAP_SECONDS else 0
+            self._rested_at = max(started + self.period, now + rest)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.catch_up()
+
+    def _catch_up_if_shown(self) -> None:
+        if self.isVisible():
+            self.catch_up()
+
+    def _invalidate_all(self) -> None:
+        self._needs_rebuild = True
+        self._catch_up_if_shown()
+
+    def _follow(self) -> None:
+        self._needs_refresh = True
+        wait = self._rested_at - time.perf_counter() if self.document.is_training else 0
+        if wait <= 0:
+            self._catch_up_if_shown()
+        elif not self._timer.isActive():
+            self._timer.start(round(wait * 1000))
+
+
+class View(Panel):
+    """A panel with a picture that can be exported, presented, compared or given its own window."""
+
+    key: ClassVar[str]
+    title: ClassVar[str]
+    tip: ClassVar[str]
+    # What to say under the quick recipe, if that changes what this view shows.
+    caveat: ClassVar[str] = ""
+    scores_all: ClassVar[bool] = False
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.setAccessibleName(self.title)
+        self.figure: QWidget = self
+        self._caveat = label(self.caveat, "notice", wrap=True)
+
+    @classmethod
+    def suits(cls, scenario: Scenario) -> bool:
+        return True
+
+    def arrange(self, figure: QWidget, *controls: Member, below: Member = "") -> None:
+        """The controls stand in a row above the figure."""
+        self.figure = figure
+        layout = column(*([boxed(row(*controls, margin=4))] if controls else []), self._caveat)
+        layout.setSpacing(0)
+        layout.addWidget(figure, 1)
+        if isinstance(below, QWidget):
+            layout.addWidget(below)
+        self.setLayout(layout)
+
+    def catch_up(self) -> None:
+        if self.suits(self.document.scenario):
+            super().catch_up()
+            self._caveat.setVisible(self.has_caveat())
+
+    def complete(self) -> None:
+        """Catch up for an export, waiting for whatever is done in the background."""
+        engine_loading().wait()
+        if self.scores_all and not self.document.is_training:
+            self.document.scoring.wait_for(self.document.network)
+        self.catch_up()
+
+    def close_if_unsuited(self) -> None:
+        if not self.suits(self.document.scenario):
+            self.close()
+
+    def has_caveat(self) -> bool:
+        return bool(self.caveat) and self.document.scenario.recipe == "quick"
+
+    def draw_on(self, painter: QPainter) -> None:
+        """Draw the figure, at its present size, on any device."""
+        raise NotImplementedError
+
+    def data(self) -> Table:
+        """The numbers behind the figure, under a heading."""
+        raise NotImplementedError
+
+
+class DrawnView(View):
+    """A view whose figure is drawn by `draw`, from what `refresh` computed."""
+
+    needs: ClassVar[tuple[int, int]] = 1, 1
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.canvas = Canvas(self.title, self._draw_when_ready)
+        self.canvas.needs = self.needs
+        self.canvas.setAccessibleDescription(self.tip)
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        raise NotImplementedError
+
+    def catch_up(self) -> None:
+        super().catch_up()
+        self.canvas.update()
+
+    def draw_on(self, painter: QPainter) -> None:
+        self.canvas.draw_on(painter)
+
+    def _draw_when_ready(self, painter: FigurePainter, rect: QRectF) -> None:
+        if self.is_ready:
+            self.draw(painter, rect)
+        elif engine_loading().is_running:
+            painter.paragraph(rect, "Starting the engine…", CENTRE, painter.theme.muted)

@@ -1,0 +1,166 @@
+"""The settings, in a form that is generated from their declarations."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QValidator
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QSpinBox, QWidget
+
+from raamsim.gui.documents.document import Document
+from raamsim.gui.panels.changing import apply_edit, apply_setting_soon
+from raamsim.gui.panels.panel import Panel
+from raamsim.gui.widgets.controls import boxed, check, column, describe, label, scrolling, tip_text
+from raamsim.runs.schedule import stage_lengths
+from raamsim.scenario.schema import SETTINGS, Setting
+
+_HINT = "Choose a setting to read about it here."
+
+
+class Number(QDoubleSpinBox):
+    """Shows no more digits than it has, and takes 1e-7."""
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value:g}"
+
+    def valueFromText(self, text: str) -> float:
+        return float(text.replace(",", "."))
+
+    def validate(self, text: str, position: int) -> Any:
+        try:
+            is_valid = self.minimum() <= self.valueFromText(text) <= self.maximum()
+        except ValueError:
+            is_valid = False
+        return QValidator.State.Acceptable if is_valid else QValidator.State.Intermediate, text, position
+
+    def fixup(self, text: str) -> Any:
+        return text
+
+
+class SettingsForm(Panel):
+    period = 0.25
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.editors = {name: self._editor(setting) for name, setting in SETTINGS.items()}
+        self._forms = {tier: QFormLayout() for tier in ("live", "basic", "advanced")}
+        for name, editor in self.editors.items():
+            title = label(str(SETTINGS[name].field.title), wrap=True)
+            # Otherwise a form gives a label less than two lines' height.
+            title.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+            title.setToolTip(editor.toolTip())
+            self._forms[SETTINGS[name].tier].addRow(title, editor)
+        self._advanced = boxed(self._forms["advanced"])
+        self._advanced.hide()
+        for form in self._forms.values():
+            form.setContentsMargins(0, 0, 0, 0)
+            form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.shows_advanced = check("Advanced", "Show the rarer settings", self._toggle_advanced)
+        self._follows = check(
+            "Follow the schedule", "Use the recipe's own epochs, rate and momentum", self._follow_schedule
+        )
+        self._stages = label(tone="muted", wrap=True)
+        self._help = label(_HINT, "muted", wrap=True)
+        content = column(
+            label("Training", "heading"),
+            self._forms["live"],
+            self._follows,
+            self._stages,
+            label("Network and data", "heading"),
+            self._forms["basic"],
+            self.shows_advanced,
+            self._advanced,
+            None,
+            margin=8,
+        )
+        self.area = scrolling(boxed(content))
+        self.setLayout(column(self.area, boxed(column(self._help, margin=8))))
+
+    def rebuild(self) -> None:
+        scenario, recipe = self.document.scenario, self.document.scenario.chosen_recipe
+        shown = {setting.name for setting in scenario.applicable_settings()}
+        for name, editor in self.editors.items():
+            self._forms[SETTINGS[name].tier].setRowVisible(editor, name in shown)
+            editor.setMaximumWidth(self.fontMetrics().height() * 6)
+            if scenario.value(name) is not None:
+                _show(editor, scenario.value(name))
+        is_following = recipe.epochs is recipe.rate is recipe.momentum is None
+        self._follows.setChecked(is_following)
+        self._follows.setEnabled(not is_following)
+        lengths = stage_lengths(recipe)
+        stages = (
+            f"{s.name}: {'up to ' * bool(s.until)}{n:,} epochs" for s, n in zip(recipe.stages, lengths, strict=True)
+        )
+        self._stages.setText("\n".join(stages))
+        self._stages.setVisible(len(lengths) > 1 or bool(recipe.stages[0].until))
+
+    def refresh(self) -> None:
+        """A setting that follows the schedule shows the schedule's present value."""
+        snapshot = self.document.snapshot
+        now = snapshot.schedule()
+        scheduled = {
+            "epochs": sum(stage_lengths(snapshot.network.recipe)),
+            "rate": now.rates[0],
+            "momentum": now.momenta[0],
+        }
+        for name, value in scheduled.items():
+            if snapshot.scenario.value(name) is None and not self.editors[name].hasFocus():
+                _show(self.editors[name], value if name == "epochs" else float(f"{value:.3g}"))
+
+    def reveal(self, name: str) -> QWidget:
+        if SETTINGS[name].tier == "advanced":
+            self.shows_advanced.setChecked(True)
+            self._toggle_advanced()
+        self.editors[name].setFocus(Qt.FocusReason.TabFocusReason)
+        self._keep_in_sight(self.editors[name])
+        return self.editors[name]
+
+    def _keep_in_sight(self, editor: QWidget) -> None:
+        # The help text's height, and the rows just shown, take a few rounds to be laid out.
+        for _ in range(3):
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self.area.ensureWidgetVisible(editor)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.Enter):
+            setting = SETTINGS[watched.objectName()]
+            self._help.setText(f"{setting.field.title}: {setting.field.description}")
+        # Scrolling the form must not change what it passes over.
+        if event.type() == QEvent.Type.Wheel and isinstance(watched, QWidget) and not watched.hasFocus():
+            event.ignore()
+            return True
+        return False
+
+    def _editor(self, setting: Setting) -> QWidget:
+        kind, bounds = str(setting.field.annotation), setting.bounds
+        editor: QCheckBox | QSpinBox | QDoubleSpinBox
+        if "bool" in kind:
+            editor = QCheckBox()
+            editor.clicked.connect(lambda is_on: apply_setting_soon(self, setting.name, is_on))
+        else:
+            editor = QSpinBox() if "int" in kind else Number(decimals=12)
+            if isinstance(editor, Number):
+                editor.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+            editor.setRange(bounds.get("ge", 1e-9), bounds["le"])  # type: ignore[arg-type]
+            editor.setKeyboardTracking(False)
+            editor.setMinimumWidth(self.fontMetrics().height() * 4)
+            editor.valueChanged.connect(lambda value: apply_setting_soon(self, setting.name, value))
+        describe(editor, str(setting.field.title))
+        editor.setToolTip(tip_text(f"{setting.field.description}\nFor --set, this is: {setting.name}"))
+        editor.setObjectName(setting.name)
+        editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        editor.installEventFilter(self)
+        return editor
+
+    def _follow_schedule(self) -> None:
+        values = dict.fromkeys(("epochs", "rate", "momentum"))
+        apply_edit(self, self.document, "Follow the schedule", lambda s: s.with_settings(values))
+
+    def _toggle_advanced(self) -> None:
+        self._advanced.setVisible(self.shows_advanced.isChecked())
+
+
+def _show(editor: Any, value: Any) -> None:
+    with QSignalBlocker(editor):
+        (editor.setChecked if isinstance(editor, QCheckBox) else editor.setValue)(value)

@@ -1,0 +1,171 @@
+"""Train, pause and reset; the recipe, the seed and the speed; and how far training has come."""
+
+from __future__ import annotations
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QProgressBar, QSizePolicy
+
+from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.documents.trainer import PACES
+from raamsim.gui.drawing.theme import icon, theme
+from raamsim.gui.panels.changing import apply_setting_soon
+from raamsim.gui.panels.panel import Panel
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import (
+    Choice,
+    IconButton,
+    boxed,
+    button,
+    column,
+    label,
+    row,
+    set_quietly,
+    slider,
+    spin,
+)
+from raamsim.gui.widgets.keys import keys_of
+from raamsim.models.common.settings import MAX_EPOCHS, MAX_SEED
+from raamsim.runs.schedule import stage_lengths
+
+_RECIPES = "paper: the published procedure, step for step.\nquick: today's methods, on the same network."
+
+
+class Transport(Panel):
+    period = 0.05
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._started = time.perf_counter(), 0
+        self._epochs = 100
+        self.train_button = button("Train", f"Start or pause training ({keys_of('train')})", self.toggle, "primary")
+        self.epoch_button = IconButton("epoch", f"Train for one epoch ({keys_of('epoch')})", lambda: document.train(1))
+        self.epochs_button = IconButton("epochs", f"Train for so many epochs… ({keys_of('epochs')})", self.train_some)
+        self.reset_button = IconButton(
+            "reset", f"Go back to the untrained network ({keys_of('reset')})", document.reset
+        )
+        self.recipe = Choice(
+            "Recipe", lambda: self._change("recipe", self.recipe.currentText()), ["paper", "quick"], _RECIPES
+        )
+        self.seed = spin(
+            "Seed: draws the first weights and the order",
+            0,
+            MAX_SEED,
+            1,
+            lambda: self._change("seed", self.seed.value()),
+        )
+        self.speed = slider("Speed", len(PACES) - 1, self._set_speed, "From a word at a time to flat out")
+        self._pace = label(tone="muted")
+        self.progress = QProgressBar(maximum=1000)
+        self.progress.setAccessibleName("Progress")
+        self.progress.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.choices = boxed(row("Recipe", self.recipe, "Seed", self.seed))
+        buttons = self.train_button, self.epoch_button, self.epochs_button, self.reset_button
+        layout = row(*buttons, self.choices, "Speed", self.speed, self._pace, margin=4)
+        layout.addWidget(self.progress, 1)
+        self.controls = layout
+        self.notice = label(tone="notice", wrap=True)
+        self.notice.hide()
+        self.setLayout(column(layout, self.notice))
+        document.status_changed.connect(self._restart_clock)
+
+    def toggle(self) -> None:
+        if self.document.is_training:
+            self.document.pause()
+        else:
+            self.document.train()
+
+    def train_some(self) -> None:
+        count = spin("Epochs", 1, MAX_EPOCHS, self._epochs)
+        count.selectAll()
+        if dialogs.fill_in(self, "Train", row("Train for", count, "epochs")):
+            self._epochs = count.value()
+            self.document.train(self._epochs)
+
+    def rebuild(self) -> None:
+        em = self.fontMetrics().height()
+        self.recipe.setCurrentText(self.document.scenario.recipe)
+        set_quietly(self.seed, self.document.scenario.settings.seed)
+        self.seed.setFixedWidth(round(em * 3.6))
+        self.speed.setFixedWidth(em * 5)
+        self.train_button.setMinimumWidth(round(em * 6.2))
+        self._show_status()
+
+    def refresh(self) -> None:
+        self._show_status()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        QTimer.singleShot(0, self, self._show_status)  # Once the progress bar has its new width.
+
+    def _show_status(self) -> None:
+        document, snapshot = self.document, self.document.snapshot
+        self.train_button.setText(self._next_deed())
+        self.notice.setVisible(snapshot.needs_retraining)
+        self.notice.setText(f"⚠ {snapshot.outdated_notice} Retrain starts afresh, on what is there now.")
+        self.train_button.setIcon(icon("pause" if document.is_training else "train", theme().on_accent))
+        set_quietly(self.speed, PACES.index(document.trainer.pace))
+        self._pace.setText(document.trainer.pace.name)
+        epoch, to_go = snapshot.position.epoch, document.epochs_to_go
+        parts = [f"epoch {epoch:,}" + (f" of {epoch + to_go:,}" if to_go else "")]
+        if len(stage_lengths(snapshot.network.recipe)) > 1 and not snapshot.is_finished:
+            parts.append(snapshot.stage.name.replace("%", "%\u200b"))
+        elapsed, done = time.perf_counter() - self._started[0], epoch - self._started[1]
+        if document.is_training and to_go and done > 0 and elapsed > 0.3:
+            parts.insert(1, f"{_duration(elapsed / done * to_go)} left")
+        elif snapshot.needs_retraining:
+            parts.append("needs retraining")
+        elif snapshot.is_finished and not document.is_training:
+            parts.append("finished")
+        if engine_loading().is_running:
+            parts = ["Starting the engine. The first time, it compiles: about 10 s."]
+        while len(parts) > 1 and self.fontMetrics().horizontalAdvance(" · ".join(parts)) > self.progress.width() - 8:
+            parts.pop()
+        self.progress.setFormat(" · ".join(parts))
+        self.progress.setValue(round(1000 * epoch / (epoch + to_go)) if to_go else 1000)
+
+    def _next_deed(self) -> str:
+        if self.document.is_training:
+            return "Pause"
+        if self.document.snapshot.needs_retraining:
+            return "Retrain"
+        return "Train on" if self.document.snapshot.is_finished else "Train"
+
+    def _restart_clock(self) -> None:
+        self._started = time.perf_counter(), self.document.snapshot.position.epoch
+        self._show_status()
+
+    def _set_speed(self) -> None:
+        self.document.trainer.set_pace(PACES[self.speed.value()])
+        self.document.status_changed.emit()
+
+    def _change(self, name: str, value: object) -> None:
+        apply_setting_soon(self, name, value)
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{round(seconds / 3600)} h"
+
+
+class Timeline(Panel):
+    """Returns to an earlier point of training."""
+
+    period = 0.1
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        tip = "Go back to an earlier point of training. Train goes on from there."
+        self.slider = slider("Timeline", 0, lambda: document.rewind(self.slider.value()), tip)
+        self.setLayout(row("Timeline", self.slider, margin=6))
+
+    def refresh(self) -> None:
+        timeline, now = self.document.trainer.timeline, self.document.snapshot.position.presentations
+        reached = sum(snapshot.position.presentations <= now for snapshot in timeline)
+        # A run that has just been opened has one snapshot, which is its latest.
+        is_opened = len(timeline) == 1 and now > 0
+        set_quietly(self.slider, reached - 1 + is_opened, len(timeline) - 1 + is_opened)
+        self.slider.setEnabled(len(timeline) > 1)

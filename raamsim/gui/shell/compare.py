@@ -1,0 +1,116 @@
+"""Two runs, side by side."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from PySide6.QtWidgets import QWidget
+
+from raamsim.errors import UserError
+from raamsim.gui.documents.document import Document
+from raamsim.gui.views.host import ViewHost, titles_for
+from raamsim.gui.views.map import MapView
+from raamsim.gui.views.scores import ScoresView
+from raamsim.gui.widgets.controls import Choice, button, column, label, row
+from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.schema import SETTINGS
+
+_MOST_SETTINGS_LISTED = 5
+
+
+class Comparison(QWidget):
+    """An item chosen on one side is shown on the other too, if that network knows its words."""
+
+    def __init__(self, documents: dict[str, Document], current: Document) -> None:
+        super().__init__()
+        self.setWindowTitle("Compare runs")
+        self._documents = documents
+        names, at = list(documents), list(documents.values()).index(current)
+        self.runs = [Choice(f"{side} run", self._fill, names) for side in ("Left", "Right")]
+        for choice, number in zip(self.runs, sorted((at, at - 1 if at else 1)), strict=True):
+            choice.setCurrentIndex(number)
+        self.view = Choice("View", self._fill, titles_for(*documents.values()))
+        self.view.setCurrentText(MapView.title)
+        self.slots, self._scores = [ViewHost(), ViewHost()], [ViewHost(), ViewHost()]
+        self._differences = label(tone="muted", wrap=True)
+        self.train_button = button(
+            "Train both", "Finish both, each from the start with its present settings", self._train
+        )
+        self.notices = [label(tone="notice", wrap=True), label(tone="notice", wrap=True)]
+        sides = [column(*members) for members in zip(self.runs, self.slots, self._scores, self.notices, strict=True)]
+        for side in sides:
+            side.setStretch(1, 7)
+            side.setStretch(2, 3)
+        controls = row("Show", self.view, self.train_button, self._differences)
+        controls.setStretch(3, 1)
+        layout = column(controls, row(*sides), margin=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        for document in documents.values():
+            document.rebuilt.connect(self._fill)
+            document.status_changed.connect(self._say_what_is_unfair)
+            document.selection_changed.connect(self._share_item)
+        self._fill()
+
+    @property
+    def pair(self) -> list[Document]:
+        return [self._documents[choice.currentText()] for choice in self.runs]
+
+    def _fill(self) -> None:
+        for document, slot, scores in zip(self.pair, self.slots, self._scores, strict=True):
+            slot.hold(document, self.view.currentText())
+            scores.hold(document, ScoresView.title)
+            scores.setVisible(self.view.currentText() != ScoresView.title)
+        differences = ",  ".join(differences_between(*(document.snapshot for document in self.pair)))
+        self._differences.setText(f"They differ in:  {differences}" if differences else "Their settings are the same.")
+        self._say_what_is_unfair()
+
+    def _say_what_is_unfair(self) -> None:
+        """A difference can only have had an effect on weights that were trained with it."""
+        for document, notice in zip(self.pair, self.notices, strict=True):
+            text = document.snapshot.outdated_notice or document.snapshot.other_settings_notice
+            notice.setText(f"⚠ {text} Press Train both for a fair comparison.")
+            notice.setVisible(bool(text))
+
+    def _train(self) -> None:
+        for document in self.pair:
+            if document.snapshot.other_settings:
+                document.reset("Retrain")
+            document.finish()
+
+    def _share_item(self) -> None:
+        source = self.sender()
+        if isinstance(source, Document) and source in self.pair and self.isActiveWindow():
+            for other in (own for own in self.pair if own.current_text != source.current_text):
+                with suppress(UserError):
+                    other.point_at(other.network.query(source.current_text))
+
+
+def differences_between(left: Snapshot, right: Snapshot) -> list[str]:
+    """Items and their split are compared by content, however the two scenarios write them down."""
+    one, other = left.scenario, right.scenario
+    items = [_items(snapshot) for snapshot in (left, right)]
+    held_out = [{item for item, is_held_out in own if is_held_out} for own in items]
+    names = [setting.name for setting in one.applicable_settings() if setting in other.applicable_settings()]
+    if held_out[0] == held_out[1]:
+        names = [name for name in names if name not in ("test_share", "split_seed")]
+    differences = [f"recipe: {one.recipe} | {other.recipe}"] if one.recipe != other.recipe else []
+    for name in names:
+        if one.value(name) != other.value(name):
+            differences.append(f"{str(SETTINGS[name].field.title).lower()}: {one.value(name)} | {other.value(name)}")
+    differences = differences[:_MOST_SETTINGS_LISTED]
+    if one.network != other.network:
+        differences.append("network")
+    for name in one.lexicons | other.lexicons:
+        if one.lexicons.get(name) != other.lexicons.get(name):
+            differences.append(f"word codes of {name}")
+    if {item for item, _ in items[0]} != {item for item, _ in items[1]}:
+        differences.append("corpus")
+    if held_out[0] != held_out[1]:
+        differences.append("held-out items")
+    return differences
+
+
+def _items(snapshot: Snapshot) -> list[tuple[tuple[str, ...], bool]]:
+    dataset = snapshot.network.dataset
+    return list(zip(dataset.corpus.items(), dataset.held_out.tolist(), strict=True))

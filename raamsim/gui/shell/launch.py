@@ -1,0 +1,158 @@
+"""Starting Qt, or saying plainly why it can't start. Imports nothing of Qt until it has checked."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import importlib.util
+import os
+import re
+import signal
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from raamsim.errors import UserError
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from raamsim.gui.shell.window import MainWindow
+
+SYSTEM_PACKAGES = (
+    "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-dejavu-core libxkbcommon0 "
+    "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 "
+    "libxcb-render-util0 libxcb-shape0 libxcb-xkb1"
+)
+_WITHOUT_WINDOW = "The command line needs no window: try `raamsim train stack`, or `raamsim --help`."
+
+
+def launch(source: str | None) -> int:
+    _require_display()
+    app = start()
+    from raamsim.gui.widgets import dialogs
+
+    try:
+        window = _open_window(source)
+    except UserError:
+        raise
+    except Exception as error:
+        # Started from an icon there is no terminal, and started from a script nobody reads the box.
+        traceback.print_exception(error)
+        dialogs.fault_box(f"raamsim couldn't start.\n\n{error}", error).exec()
+        return 1
+    sys.excepthook = lambda _kind, error, _trace: dialogs.show_unexpected(error)
+    _keep_work_on_signals(window)
+    return app.exec()
+
+
+def _open_window(source: str | None) -> MainWindow:
+    from PySide6.QtCore import QTimer
+
+    from raamsim.gui.shell.open_runs import read_source
+    from raamsim.gui.shell.window import MainWindow
+
+    opened = read_source(source) if source else None
+    window = MainWindow()
+    window.show()
+    if opened:
+        window.runs.add_opened(*opened)
+    QTimer.singleShot(50, window, window.settle_in)
+    return window
+
+
+def _keep_work_on_signals(window: MainWindow) -> None:
+    """Python sees a signal only when it next runs, which the collector's timer makes it do twice a second."""
+    from PySide6.QtCore import QSettings, QTimer
+
+    def end(number: int) -> None:
+        window.runs.leave_copies()
+        if failure := window.runs.recovery.failure:
+            print(f"raamsim: unsaved work couldn't be copied. {failure}", file=sys.stderr, flush=True)
+        QSettings().sync()
+        # Ending by the signal itself waits for no open question and no busy thread.
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    def end_soon(number: int, _frame: object) -> None:
+        # A handler may interrupt anything, even a save.
+        QTimer.singleShot(0, window, lambda: end(number))
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, end_soon)
+
+
+def start_offscreen() -> QApplication:
+    """For drawing to files. Windows and macOS need their own platform to find their fonts."""
+    if sys.platform.startswith("linux"):
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        # That platform warns of each window that it can't size.
+        os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
+    return start()
+
+
+def prepare(app: QApplication) -> None:
+    """Set up the process for a window beside a worker thread."""
+    from PySide6.QtCore import QTimer
+
+    app.setOrganizationName("raamsim")
+    app.setApplicationName("raamsim")
+    # The trainer needs Python's lock only briefly, and must not wait 5 ms for it each time.
+    # Windows waits in whole milliseconds, so there a shorter wait would be none, and the thread would spin.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
+    # A collection on a worker thread could destroy Qt objects there, so only this thread collects.
+    gc.disable()
+    timer = QTimer(app, interval=500)
+    timer.timeout.connect(_collect)
+    timer.start()
+
+
+def _collect() -> None:
+    _, younger, older = gc.get_count()
+    # A full collection is a visible stall, so beside a worker it is put off for up to 20 minutes.
+    gc.collect(2 if older >= (240 if threading.active_count() > 1 else 12) else 1 if younger >= 10 else 0)
+
+
+def start() -> QApplication:
+    try:
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise UserError(_missing_library(str(error))) from None
+    app = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(app, QApplication)
+    prepare(app)
+    return app
+
+
+def _require_display() -> None:
+    """Qt aborts the whole process when its platform fails, so on Linux that is tried first."""
+    platform = os.environ.get("QT_QPA_PLATFORM", "xcb")
+    if not sys.platform.startswith("linux") or platform != "xcb" or os.environ.get("WAYLAND_DISPLAY"):
+        return
+    if not os.environ.get("DISPLAY"):
+        raise UserError(f"there is no display to open the window on. Use a desktop, or `ssh -X`.\n{_WITHOUT_WINDOW}")
+    spec = importlib.util.find_spec("PySide6")
+    plugin = Path(spec.origin).parent / "Qt/plugins/platforms/libqxcb.so" if spec and spec.origin else None
+    try:
+        if plugin and plugin.exists():
+            ctypes.CDLL(str(plugin))
+        xcb = ctypes.CDLL("libxcb.so.1")
+    except OSError as error:
+        raise UserError(_missing_library(str(error))) from None
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    # Left open: an X server may reset itself when its only client leaves.
+    if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
+        raise UserError(f"the display {os.environ['DISPLAY']} doesn't answer. Check DISPLAY.\n{_WITHOUT_WINDOW}")
+
+
+def _missing_library(error: str) -> str:
+    named = re.search(r"lib[\w.+-]+\.so[.\d]*", error)
+    if not named:
+        remedy = "Reinstall it with `pip install --force-reinstall PySide6-Essentials`."
+        return f"Qt can't be loaded: {error}\n{remedy}\n{_WITHOUT_WINDOW}"
+    return (
+        f"Qt needs the system library {named.group()}, which is missing. On Debian or Ubuntu, run:\n"
+        f"  sudo apt install {SYSTEM_PACKAGES}\n{_WITHOUT_WINDOW}"
+    )

@@ -1,0 +1,204 @@
+"""The open runs, a tab each beside the gallery: opening, recovering and closing them."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from raamsim.errors import UserError
+from raamsim.gui.documents.recovery import NO_FILE, Origin, Recovery, discard, origin_of
+from raamsim.gui.documents.saving import SET_ASIDE, Saving, fingerprint
+from raamsim.gui.teaching.gallery import Gallery
+from raamsim.gui.widgets import dialogs, preferences
+from raamsim.gui.widgets.controls import IconButton, no_mnemonic, tip_text
+from raamsim.scenario import catalogue
+
+if TYPE_CHECKING:
+    from raamsim.gui.documents.document import Document
+    from raamsim.gui.shell.workspace import Workspace
+    from raamsim.runs.runfile import Saved
+
+_RECOVERY_MILLISECONDS = 10_000
+
+
+def read_source(source: str) -> tuple[Saved, Origin]:
+    """A built-in scenario or a file."""
+    from raamsim.runs.opening import open_any
+
+    path = _path_of(source)
+    # Taken first, so that a change made during the reading counts as a change.
+    origin = Origin(path, fingerprint(path)) if path else NO_FILE
+    return open_any(source), origin
+
+
+def _path_of(source: str) -> Path | None:
+    # Path.resolve raises on a loop of links; the reading reports that properly.
+    return None if source in catalogue.names() else Path(os.path.realpath(source))
+
+
+class OpenRuns(QStackedWidget):
+    """The heavy modules are imported on the first opening, so that the gallery appears at once."""
+
+    changed = Signal()
+    added = Signal(QWidget)
+    closing = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspaces: list[Workspace] = []
+        self.gallery, self.bar = Gallery(), QTabBar(expanding=False, drawBase=False)
+        self.bar.setAccessibleName("Open runs")
+        self.bar.addTab("Gallery")
+        self.addWidget(self.gallery)
+        self.bar.currentChanged.connect(self.setCurrentIndex)
+        self.currentChanged.connect(self.changed)
+        self.gallery.chosen.connect(self.open)
+        self.gallery.show_recent(preferences.recent_files())
+        self.saving = Saving(self)
+        self.saving.saved.connect(self._remember)
+        self.recovery = Recovery(self)
+        timer = QTimer(self, interval=_RECOVERY_MILLISECONDS)
+        timer.timeout.connect(self.keep_copies)
+        timer.start()
+
+    @property
+    def workspace(self) -> Workspace | None:
+        return next((own for own in self.workspaces if own is self.currentWidget()), None)
+
+    @property
+    def documents(self) -> list[Document]:
+        return [workspace.document for workspace in self.workspaces]
+
+    def titles(self) -> list[str]:
+        """Runs of one name are told apart by recipe, then by number."""
+        names = [document.name[:40] for document in self.documents]
+        full = [
+            f"{n} ({d.scenario.recipe})" if names.count(n) > 1 else n
+            for n, d in zip(names, self.documents, strict=True)
+        ]
+        return [f"{n} {full[:at].count(n) + 1}" if n in full[:at] else n for at, n in enumerate(full)]
+
+    def open(self, source: str) -> None:
+        path, open_paths = _path_of(source), [document.path for document in self.documents]
+        if path and path in open_paths:
+            self.bar.setCurrentIndex(1 + open_paths.index(path))
+            return
+        try:
+            self.add_opened(*read_source(source))
+        except UserError as error:
+            self._report_unopened(source, str(error))
+
+    def add_opened(self, saved: Saved, origin: Origin) -> None:
+        self.add(saved, origin)
+        if origin.path:
+            self._remember(origin.path)
+
+    def add(self, saved: Saved, origin: Origin = NO_FILE, is_new: bool = False) -> Workspace:
+        from raamsim.gui.documents.document import Document
+        from raamsim.gui.shell.workspace import Workspace
+
+        workspace = Workspace(Document(saved, origin.path, is_new))
+        self.saving.fingerprints[workspace.document] = origin.fingerprint
+        self.workspaces.append(workspace)
+        self.addWidget(workspace)
+        at = self.bar.addTab("")
+        closer = IconButton("close", "Close this run", partial(self.close_run, workspace))
+        closer.setStyleSheet("padding: 0")
+        self.bar.setTabButton(at, QTabBar.ButtonPosition.RightSide, closer)
+        workspace.document.status_changed.connect(self._retitle)
+        self.added.emit(workspace)
+        self.bar.setCurrentIndex(at)
+        workspace.resize(self.size())
+        workspace.lay_out()
+        workspace.console.prompt.setFocus()
+        self._retitle()
+        return workspace
+
+    def duplicate(self, document: Document) -> None:
+        from raamsim.runs.runfile import Notebook, Saved
+
+        self.add(Saved(document.snapshot, Notebook()), is_new=document.is_modified)
+
+    def choose_and_open(self) -> None:
+        if path := dialogs.file_to_open(self, "Open", "Runs and scenarios (*.raam *.json);;All files (*)"):
+            self.open(str(path))
+
+    def may_close(self, workspace: Workspace) -> bool:
+        workspace.document.pause()
+        if workspace.document.unsaved:
+            self.bar.setCurrentIndex(self.indexOf(workspace))
+        return self.saving.may_close(workspace.document)
+
+    def close_run(self, workspace: Workspace) -> None:
+        if self.may_close(workspace):
+            self.remove(workspace)
+
+    def remove(self, workspace: Workspace) -> None:
+        at = self.indexOf(workspace)
+        self.closing.emit(workspace.document)
+        self.workspaces.remove(workspace)
+        self.removeWidget(workspace)
+        self.bar.removeTab(at)
+        self.setCurrentIndex(self.bar.currentIndex())
+        self.recovery.forget(workspace.document)
+        del self.saving.fingerprints[workspace.document]
+        workspace.deleteLater()
+        workspace.document.close()
+        self._retitle()
+
+    def keep_copies(self) -> None:
+        if self.workspaces or self.recovery.failure:
+            self.recovery.keep(self.saving.fingerprints)
+
+    def leave_copies(self) -> None:
+        """Bring every copy up to date, for the next launch to offer."""
+        self.recovery.wait()
+        self.keep_copies()
+        self.recovery.release()
+
+    def offer_recovery(self) -> None:
+        try:
+            left = self.recovery.left_behind()
+        except UserError as error:
+            dialogs.tell(self, f"raamsim can't offer back any unsaved work from an earlier launch.\n\n{error}")
+            return
+        text = f"raamsim didn't close properly, and {len(left)} of your runs had unsaved work."
+        choice = dialogs.choose(self, text, ["Restore", "Delete", "Ask me next time"]) if left else ""
+        for path in left if choice in ("Restore", "Delete") else ():
+            with dialogs.reporting(self):
+                if choice == "Restore":
+                    self._restore(path)
+                else:
+                    discard(path)
+
+    def _restore(self, copy: Path) -> None:
+        from raamsim.runs.opening import open_any
+
+        workspace = self.add(open_any(copy), origin_of(copy), is_new=True)
+        self.recovery.adopt(copy, workspace.document)
+
+    def _report_unopened(self, source: str, reason: str) -> None:
+        if source not in preferences.recent_files():
+            dialogs.tell(self, reason)
+        elif dialogs.confirm(self, reason, "Remove from recent files"):
+            preferences.remove_recent(source)
+            self.gallery.show_recent(preferences.recent_files())
+
+    def _remember(self, path: Path) -> None:
+        preferences.add_recent(path)
+        self.gallery.show_recent(preferences.recent_files())
+
+    def _retitle(self) -> None:
+        for at, (title, document) in enumerate(zip(self.titles(), self.documents, strict=True), 1):
+            text, tip = no_mnemonic(title), str(document.path or document.scenario.title)
+            if document.unsaved:
+                text += " •"
+                tip += "\nHas unsaved work." if document.is_modified else f"\nHas {SET_ASIDE}."
+            self.bar.setTabText(at, text)
+            self.bar.setTabToolTip(at, tip_text(tip))
+        self.changed.emit()

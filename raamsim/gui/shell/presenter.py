@@ -1,0 +1,58 @@
+"""Presenting: the window itself goes full screen, in large type. So its views and its console stay as they were."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QMainWindow, QToolBar
+
+from raamsim.gui.drawing.theme import look
+
+# The screen holds about this many lines of text, across and down, whatever its size.
+_LINES = 56, 33
+
+
+class Presenting(QObject):
+    changed = Signal()
+
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__(window)
+        self.is_on = False
+        self._window = window
+        self._zoom_before = look().zoom
+        self._state_before = Qt.WindowState.WindowNoState
+
+    @property
+    def usual_zoom(self) -> float:
+        """The zoom to remember: that of a projector is not the user's choice."""
+        return self._zoom_before if self.is_on else look().zoom
+
+    def toggle(self) -> None:
+        if self.is_on:
+            self.stop()
+        else:
+            self.start()
+
+    def start(self) -> None:
+        if self.is_on:
+            return
+        window = self._window
+        self._zoom_before, self._state_before = look().zoom, window.windowState()
+        room = window.screen().size()
+        line_height = min(room.width() / _LINES[0], room.height() / _LINES[1])
+        self._set(True)
+        look().choose(zoom=look().zoom * max(1, line_height / window.fontMetrics().height()))
+        window.showFullScreen()
+        self.changed.emit()
+
+    def stop(self) -> None:
+        if not self.is_on:
+            return
+        self._set(False)
+        look().choose(zoom=self._zoom_before)
+        self._window.setWindowState(self._state_before)
+        self.changed.emit()
+
+    def _set(self, is_on: bool) -> None:
+        self.is_on = is_on
+        for bar in (self._window.menuBar(), *self._window.findChildren(QToolBar)):
+            bar.setVisible(not is_on)

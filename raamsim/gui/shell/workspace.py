@@ -1,0 +1,307 @@
+"""Everything that the window shows of one document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QPoint, QRect, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QSplitter, QTabBar, QWidget
+
+from raamsim.errors import UserError
+from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.trainer import PACES
+from raamsim.gui.editors.corpus import CorpusEditor
+from raamsim.gui.editors.grid import Editor
+from raamsim.gui.editors.words import WordsEditor
+from raamsim.gui.editors.world import WorldEditor
+from raamsim.gui.panels.changing import apply_setting
+from raamsim.gui.panels.console import Console
+from raamsim.gui.panels.panel import View
+from raamsim.gui.panels.settings_form import SettingsForm
+from raamsim.gui.panels.transport import Timeline, Transport
+from raamsim.gui.teaching.lesson import LessonPanel
+from raamsim.gui.views.curves import CurvesView
+from raamsim.gui.views.host import ViewHost, titles_for
+from raamsim.gui.views.registry import TABS, VIEWS
+from raamsim.gui.views.scores import ScoresView
+from raamsim.gui.views.stepper import StepView
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import Choice, IconButton, boxed, column, row
+from raamsim.gui.widgets.tabs import Page, Tabs
+from raamsim.runs.runfile import Bookmark
+from raamsim.scenario.schema import SETTINGS
+
+_EDITORS = {editor.key: editor for editor in (CorpusEditor, WordsEditor, WorldEditor)}
+_SPOTLIGHT_MILLISECONDS = 2500
+_NO_VIEW = "one view"
+
+
+class Workspace(QWidget):
+    # A lesson's link that only the window can follow: its verb, and the rest.
+    requested = Signal(str, str)
+    view_changed = Signal()
+    stop_requested = Signal()  # To stop presenting.
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.transport, self.console = Transport(document), Console(document)
+        self.lesson, self.timeline = LessonPanel(document), Timeline(document)
+        self.curves, self.scores = CurvesView(document), ScoresView(document)
+        self.side = Tabs("Lesson and settings")
+        self.side.add("lesson", "Lesson", "What to do, and what to look for", self.lesson)
+        self.side.add(
+            "settings", "Settings", "The network, its data and its training", Page(partial(SettingsForm, document))
+        )
+        self.tabs = self._make_tabs()
+        progress = column(self.curves, self.timeline, self.scores)
+        progress.setSpacing(0)
+        progress.setStretch(0, 1)
+        self.progress = boxed(progress)
+        self.is_presenting = False
+        self.second = ViewHost()
+        self.second.hide()
+        self.first_choice = Choice("View", lambda: self.show_view(_key_of(self.first_choice.currentText())))
+        self.second_choice = Choice("Second view", self._show_second)
+        leave = IconButton("close", "Stop presenting (Esc)", self.stop_requested.emit)
+        self._presenting_controls = boxed(row(self.first_choice, self.second_choice, leave))
+        self._presenting_controls.hide()
+        self.transport.controls.addWidget(self._presenting_controls)
+        views = row()
+        views.addWidget(self.tabs, 1)
+        views.addWidget(self.second, 1)
+        self.across, self.down = QSplitter(Qt.Orientation.Horizontal), QSplitter(Qt.Orientation.Vertical)
+        for splitter, members, main in (
+            (self.across, (self.side, boxed(views), self.progress), 1),
+            (self.down, (self.across, self.console), 0),
+        ):
+            for member in members:
+                splitter.addWidget(member)
+            splitter.setChildrenCollapsible(False)
+            splitter.setStretchFactor(main, 1)
+            splitter.splitterMoved.connect(self._remember_layout)
+        layout = column(self.transport, self.down, margin=4)
+        layout.setSpacing(0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._spotlight = QFrame(self)
+        self._spotlight.setObjectName("spotlight")
+        self._spotlight.hide()
+        self._spotlight.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._dimmer = QTimer(self, singleShot=True, interval=_SPOTLIGHT_MILLISECONDS)
+        self._dimmer.timeout.connect(self._spotlight.hide)
+        self.console.step_requested.connect(lambda: self.follow("show", "step"))
+        self.lesson.followed.connect(self.follow)
+        document.rebuilt.connect(self._offer_tabs)
+        document.stopped_because.connect(lambda reason: dialogs.tell(self, reason))
+        self._offer_tabs()
+        self._open_bookmark(document.notebook.bookmark)
+        self.view_changed.connect(self._name_first_view)
+        for change in (
+            self.view_changed,
+            document.selection_changed,
+            self.lesson.turned,
+            self.transport.speed.valueChanged,
+        ):
+            change.connect(self._move_bookmark)
+
+    @property
+    def view(self) -> View | None:
+        shown = self.tabs.shown()
+        return shown if isinstance(shown, View) else None
+
+    def show_view(self, key: str) -> QWidget | None:
+        if key in (self.curves.key, self.scores.key):
+            return self.curves if key == self.curves.key else self.scores
+        return self.tabs.open(key) or self.side.open(key)
+
+    def move_step(self, by: int) -> None:
+        was_shown = isinstance(self.view, StepView)
+        stepper = self.show_view(StepView.key)
+        if was_shown and isinstance(stepper, StepView):
+            stepper.move_step(by)
+
+    def present(self, is_presenting: bool) -> None:
+        """Lists of views take the place of the tabs, and the rarer controls go."""
+        self.is_presenting = is_presenting
+        for bar in self.tabs.findChildren(QTabBar):
+            bar.setVisible(not is_presenting)
+        self.transport.choices.setVisible(not is_presenting)
+        self._presenting_controls.setVisible(is_presenting)
+        if is_presenting and not self.view:
+            self.show_view(next(iter(VIEWS)))
+        self._show_second()
+        self.lay_out()
+        self.console.prompt.setFocus()
+
+    def lay_out(self) -> None:
+        """As the user last left the panels, or else in proportion to the window."""
+        if self.is_presenting:
+            height = self.screen().size().height()
+            console = round(height * (0.17 if self.console.picture.isHidden() else 0.2))
+            self.down.setSizes([height - console, console])
+            return
+        em, settings = self.fontMetrics().height(), QSettings()
+        side = round(min(max(self.width() * 0.2, em * 14.5), em * 22))
+        console = round(em * (6.2 if self.console.picture.isHidden() else 8.2))
+        progress = max(side, em * 15)
+        self.across.setSizes([side, self.width() - side - progress, progress])
+        self.down.setSizes([self.height() - console, console])
+        for name, splitter in (("across", self.across), ("down", self.down)):
+            if isinstance(state := settings.value(f"layout/{name}"), QByteArray):
+                splitter.restoreState(state)
+
+    def follow(self, verb: str, rest: str) -> None:
+        """Do what a lesson's link says, through the controls that a user would."""
+        name, _, value = rest.partition("=")
+        with dialogs.reporting(self):
+            if verb == "ask":
+                self.console.ask(rest)
+            elif verb == "show":
+                self._show(name, value)
+            elif verb == "set":
+                apply_setting(self, self.document, name, value)
+            elif verb == "speed" and rest in (paces := [pace.name for pace in PACES]):
+                self.transport.speed.setValue(paces.index(rest))
+                self._light_up(self.transport.speed)
+            elif verb == "point":
+                self._light_up(self._control(rest))
+            elif verb == "do" and rest in (deeds := self._deeds()):
+                deeds[rest]()
+            else:
+                self.requested.emit(verb, rest)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.console.prompt.take_stray(event)
+
+    def _deeds(self) -> dict[str, Callable[[], object]]:
+        document, transport = self.document, self.transport
+        return {
+            "train": lambda: None if document.is_training else transport.train_button.click(),
+            "finish": self._finish,
+            "pause": document.pause,
+            "epoch": transport.epoch_button.click,
+            "reset": transport.reset_button.click,
+            "forward": partial(self._step_and_focus, 1),
+            "back": partial(self._step_and_focus, -1),
+        }
+
+    def _step_and_focus(self, by: int) -> None:
+        """So that the arrow keys go on from there."""
+        self.move_step(by)
+        if self.view:
+            self.view.figure.setFocus()
+
+    def _finish(self) -> None:
+        self.transport.speed.setValue(len(PACES) - 1)
+        self.document.finish()
+
+    def _show(self, key: str, choices: str) -> None:
+        """`choices` are parted by commas. Each is picked in the first list, not yet used, that offers it."""
+        view = self.show_view(key)
+        if view is None:
+            raise UserError(f'This network has no view "{key}".')
+        unused = list(view.findChildren(Choice))
+        for choice in filter(None, choices.split(",")):
+            box = next((box for box in unused if box.findText(choice) >= 0), None)
+            if box is None:
+                raise UserError(f'The view "{key}" has no choice "{choice}".')
+            unused.remove(box)
+            box.pick(choice)
+        if isinstance(view, StepView):
+            self.document.show_step(0, choices == "Learning")
+            view.canvas.setFocus()
+
+    def _control(self, name: str) -> QWidget:
+        transport = self.transport
+        controls = {
+            "train": transport.train_button,
+            "speed": transport.speed,
+            "recipe": transport.recipe,
+            "seed": transport.seed,
+            "console": self.console.prompt,
+            "timeline": self.timeline,
+            "curves": self.curves,
+            "scores": self.scores,
+        }
+        if name in controls:
+            return controls[name]
+        if name in SETTINGS and isinstance(form := self.side.open("settings"), SettingsForm):
+            return form.reveal(name)
+        raise UserError(f'There is no control "{name}" to point at.')
+
+    def _light_up(self, control: QWidget) -> None:
+        if not control.isVisible() and self.progress.isAncestorOf(control):
+            self.requested.emit("do", "progress")
+        self._spotlight.setGeometry(QRect(control.mapTo(self, QPoint(0, 0)), control.size()).adjusted(-3, -3, 3, 3))
+        self._spotlight.show()
+        self._spotlight.raise_()
+        self._dimmer.start()
+
+    def _make_tabs(self) -> Tabs:
+        tabs = Tabs("Views")
+        tabs.currentChanged.connect(self.view_changed)
+        groups: dict[str, Sequence[type[View | Editor]]] = {**TABS, "Data": list(_EDITORS.values())}
+        for title, kinds in groups.items():
+            inner = Tabs(title, is_inner=True) if len(kinds) > 1 else tabs
+            for kind in kinds:
+                inner.add(kind.key, kind.title, kind.tip, Page(partial(kind, self.document)))
+            if inner is not tabs:
+                inner.currentChanged.connect(self.view_changed)
+                tabs.add(title, title, ", ".join(kind.title for kind in kinds), inner)
+        return tabs
+
+    def _offer_tabs(self) -> None:
+        self.tabs.show_only(lambda key: (VIEWS | _EDITORS)[key].suits(self.document.scenario))
+        titles = titles_for(self.document)
+        self.first_choice.offer(title for title in titles if title not in (CurvesView.title, ScoresView.title))
+        self.second_choice.offer([_NO_VIEW, *titles])
+        self._name_first_view()
+        if self.is_presenting:
+            self._show_second()
+
+    def _name_first_view(self) -> None:
+        if self.view:
+            self.first_choice.setCurrentText(self.view.title)
+
+    def _show_second(self) -> None:
+        title = self.second_choice.currentText()
+        is_shown = self.is_presenting and title != _NO_VIEW
+        if is_shown:
+            self.second.hold(self.document, title)
+        self.second.setVisible(is_shown)
+
+    def _open_bookmark(self, bookmark: Bookmark) -> None:
+        """Whatever no longer fits is passed over."""
+        document = self.document
+        with suppress(UserError):
+            document.point_at(document.network.query(bookmark.item, bookmark.route))
+            document.show_step(bookmark.step)
+        self.tabs.open(bookmark.view)
+        document.trainer.set_pace(next((pace for pace in PACES if pace.name == bookmark.speed), PACES[-1]))
+        self.lesson.number = bookmark.lesson_page
+
+    def _move_bookmark(self) -> None:
+        document = self.document
+        bookmark = Bookmark(
+            item=document.current_text,
+            route=document.current.route.name,
+            step=document.step,
+            view=getattr(self.tabs.shown(), "key", ""),
+            speed=document.trainer.pace.name,
+            lesson_page=self.lesson.number,
+        )
+        document.notebook = document.notebook.replace(bookmark=bookmark)
+
+    def _remember_layout(self) -> None:
+        if self.is_presenting:
+            return
+        for name, splitter in (("across", self.across), ("down", self.down)):
+            QSettings().setValue(f"layout/{name}", splitter.saveState())
+
+
+def _key_of(title: str) -> str:
+    return next(key for key, view in VIEWS.items() if view.title == title)

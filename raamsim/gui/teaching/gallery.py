@@ -1,0 +1,129 @@
+"""The first screen: six experiments in a teaching order, and the user's own files."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QSizePolicy, QWidget
+
+from raamsim.gui.drawing.theme import drawing, look, theme
+from raamsim.gui.widgets.controls import boxed, button, clear, column, describe, label, row, scrolling, tip_text
+from raamsim.scenario import catalogue
+
+
+class _Picture(QWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._name = name
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, self.fontMetrics().height() * 4)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            drawing(f"pictures/{self._name}", theme().ink).render(painter, QRectF(self.rect()))
+
+
+class Card(QFrame):
+    chosen = Signal(str)
+
+    def __init__(self, number: int, topic: dict[str, Any]) -> None:
+        super().__init__()
+        self.name, *related = topic["scenarios"]
+        scenario = catalogue.built_in(self.name)
+        self.setProperty("card", True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        describe(self, topic["title"], scenario["about"])
+        footer = row(label(f"Trains in {topic['takes']}", "muted"), None)
+        if related:
+            more, menu = button(f"More ({len(related)}) ▾", "Related experiments", lambda: None, "link"), QMenu(self)
+            menu.setToolTipsVisible(True)
+            for name in related:
+                variant = catalogue.built_in(name)
+                action = menu.addAction(variant["title"], partial(self.chosen.emit, name))
+                action.setToolTip(tip_text(variant["question"]))
+            more.setMenu(menu)
+            footer.addWidget(more)
+        texts = label(scenario["question"], wrap=True), label(topic["source"], "muted", wrap=True)
+        layout = column(
+            label(f"{number}  {topic['title']}", "title", wrap=True), _Picture(self.name), *texts, footer, margin=12
+        )
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):
+            self.chosen.emit(self.name)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.chosen.emit(self.name)
+        else:
+            super().keyPressEvent(event)
+
+
+class Gallery(QWidget):
+    chosen = Signal(str)
+    # The name of one of the window's commands.
+    commanded = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cards = [Card(number, topic) for number, topic in enumerate(catalogue.topics(), 1)]
+        self._grid, self._columns = QGridLayout(), 0
+        self._grid.setSpacing(look().pixels(10))
+        for card in self.cards:
+            card.chosen.connect(self.chosen)
+        self._recent = column()
+        own = [
+            button(text, tip, partial(self.commanded.emit, name))
+            for name, text, tip in (
+                ("new", "New experiment…", "Choose a network, then paste your own data"),
+                ("import", "Import data…", "From a spreadsheet, a text file or a file of trees"),
+                ("open", "Open…", "A saved run or a scenario file"),
+            )
+        ]
+        about = label(
+            "Recursive and recurrent networks, from two papers of 1991. Choose an experiment.", "muted", wrap=True
+        )
+        self._side = boxed(
+            column(
+                label("raamsim", "title"), about, " ", *own, " ", label("Recent files", "heading"), self._recent, None
+            )
+        )
+        layout = row(self._grid, self._side, margin=14)
+        layout.setSpacing(look().pixels(16))
+        layout.setStretch(0, 1)
+        self.setLayout(column(scrolling(boxed(layout))))
+
+    def show_recent(self, paths: list[str]) -> None:
+        clear(self._recent)
+        for path in paths:
+            name = self.fontMetrics().elidedText(
+                Path(path).name, Qt.TextElideMode.ElideMiddle, self.fontMetrics().height() * 10
+            )
+            self._recent.addWidget(button(name, path, partial(self.chosen.emit, path), "link"))
+        if not paths:
+            self._recent.addWidget(label("None yet.", "muted"))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        em = self.fontMetrics().height()
+        self._side.setFixedWidth(em * 11)
+        widest = max(card.minimumSizeHint().width() for card in self.cards)
+        columns = min(3, max(1, (self.width() - em * 14) // (widest + em)))
+        if columns != self._columns:
+            self._columns = columns
+            for at, card in enumerate(self.cards):
+                self._grid.addWidget(card, *divmod(at, columns))
+            for at in range(len(self.cards)):
+                self._grid.setColumnStretch(at, at < columns)
+                self._grid.setRowStretch(at, at < len(self.cards) / columns)

@@ -1,0 +1,154 @@
+"""The lesson panel: a step at a time, with links that work the window."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt, QUrl, Signal
+from PySide6.QtGui import QTextCursor, QTextDocument
+from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser
+
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.theme import look
+from raamsim.gui.panels.panel import Panel
+from raamsim.gui.widgets.controls import boxed, button, clear, column, label, row, scrolling
+from raamsim.gui.widgets.keys import keys_of, with_keys
+from raamsim.runs.lessons import LessonStep, lesson_steps, with_figures, without_figures
+
+_SAFE_MARKDOWN = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
+_MOST_SHIFT = 30
+
+
+class _Sealed(QTextDocument):
+    """Never loads a picture, so that a lesson can't read files."""
+
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        return b""
+
+
+class Prose(QTextBrowser):
+    """Markdown with no HTML and no pictures. A link is only reported, as its verb and the rest."""
+
+    followed = Signal(str, str)
+
+    def __init__(self, name: str, fits_text: bool = False) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName(name)
+        self.setDocument(_Sealed(self))
+        self._markdown = ""
+        self.anchorClicked.connect(self._report)
+        if fits_text:
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            self.document().documentLayout().documentSizeChanged.connect(self._fit)
+
+    def show_markdown(self, markdown: str) -> None:
+        if markdown == self._markdown:
+            return
+        self._markdown, place = markdown, self.verticalScrollBar().value()
+        link, near = self.textCursor().selectedText(), self.textCursor().selectionStart()
+        self.document().setDefaultFont(self.font())
+        self.document().setIndentWidth(self.fontMetrics().height())
+        self.document().setMarkdown(markdown.replace("![", "!\u200b["), _SAFE_MARKDOWN)
+        # The link that Tab had reached stays chosen, though the figures before it have changed.
+        found = self.document().find(link, max(0, near - _MOST_SHIFT))
+        self.setTextCursor(QTextCursor(self.document()) if found.isNull() else found)
+        self.verticalScrollBar().setValue(place)
+
+    def _fit(self, size: QSize) -> None:
+        self.setFixedHeight(round(size.height()) + 2)
+
+    def _report(self, link: QUrl) -> None:
+        verb, _, rest = QUrl.fromPercentEncoding(link.toEncoded()).partition(":")
+        self.followed.emit(verb, rest)
+
+
+class LessonPanel(Panel):
+    followed = Signal(str, str)
+    turned = Signal()
+    period = 0.3
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.steps: list[LessonStep] = []
+        self.number = 0
+        self.boxes: list[QPlainTextEdit] = []
+        self._laid_out_for: object = None
+        self._texts: list[tuple[Prose, str]] = []
+        self._title, self._count = label(tone="heading", wrap=True), label(tone="muted")
+        self._page = column(margin=4)
+        sheet = boxed(self._page)
+        sheet.setBackgroundRole(self.palette().ColorRole.Base)
+        sheet.setAutoFillBackground(True)
+        self._area = scrolling(sheet)
+        self.back = button("Back", f"The step before ({keys_of('lesson-back')})", lambda: self.go_to(self.number - 1))
+        self.next = button("Next", f"The next step ({keys_of('lesson-next')})", lambda: self.go_to(self.number + 1))
+        for turner in (self.back, self.next):
+            turner.setAutoDefault(True)
+        self._count.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._turning = boxed(row(self.back, self._count, self.next, margin=4))
+        layout = column(boxed(column(self._title, margin=8)), self._area, self._turning)
+        layout.setSpacing(0)
+        self.setLayout(layout)
+
+    def rebuild(self) -> None:
+        self.steps = lesson_steps(self.document.scenario)
+        self._turning.setVisible(len(self.steps) > 1)
+        if self._laid_out_for != (wanted := (self.steps, look().name, look().zoom)):
+            self._laid_out_for = wanted
+            self._lay_out()
+
+    def focus_text(self) -> None:
+        """So that Tab goes to the step's first link."""
+        self._texts[0][0].setFocus()
+
+    def go_to(self, number: int) -> None:
+        self.number = number
+        self._lay_out()
+        self._area.verticalScrollBar().setValue(0)
+        self.invalidate()
+        self.turned.emit()
+
+    def refresh(self) -> None:
+        for prose, text in self._texts:
+            prose.show_markdown(with_figures(text, self.document.snapshot, self.document.is_training))
+
+    def _lay_out(self) -> None:
+        self.number = min(max(self.number, 0), len(self.steps) - 1)
+        step = self.steps[self.number]
+        self._title.setText(step.title)
+        self._count.setText(f"{self.number + 1} of {len(self.steps)}")
+        self.back.setEnabled(self.number > 0)
+        self.next.setEnabled(self.number < len(self.steps) - 1)
+        clear(self._page)
+        self._texts, self.boxes = [], []
+        self._add_text(step.text)
+        for number, question in enumerate(step.exercises, 1):
+            self._add_text(f"**{number}.** {question}")
+            self._add_box(number, question)
+        shown = [item.widget() for at in range(self._page.count()) if (item := self._page.itemAt(at))]
+        for before, after in pairwise([self.back, *filter(None, shown), self.next]):
+            self.setTabOrder(before, after)
+        self._page.addStretch(1)
+
+    def _add_text(self, text: str) -> None:
+        text = with_keys(text)
+        prose = Prose("Lesson", fits_text=True)
+        prose.followed.connect(self.followed, Qt.ConnectionType.QueuedConnection)
+        self._page.addWidget(prose)
+        prose.show()
+        prose.show_markdown(without_figures(text))
+        self._texts.append((prose, text))
+
+    def _add_box(self, number: int, question: str) -> None:
+        document = self.document
+        box = QPlainTextEdit(
+            document.notebook.answers.get(question, ""), placeholderText="Your answer", tabChangesFocus=True
+        )
+        box.setAccessibleName(f"Answer {number}")
+        box.setFixedHeight(self.fontMetrics().height() * 4)
+        box.textChanged.connect(
+            lambda: document.write_down(answers=document.notebook.answers | {question: box.toPlainText()})
+        )
+        self._page.addWidget(box)
+        self.boxes.append(box)

@@ -1,0 +1,1 @@
+"""Controls, dialogs and keys that know nothing of networks."""

@@ -1,0 +1,211 @@
+"""Small widgets, each made with its tooltip and its accessible name. Text always stays text."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable, Iterable, Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSlider,
+    QSpinBox,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from raamsim.gui.drawing.theme import icon, look
+from raamsim.gui.widgets.pending import finish_typing
+
+Handler = Callable[[], object]
+Member = QWidget | QLayout | str | None
+_ANGLE_PER_NOTCH = 120
+
+
+def tip_text(text: str) -> str:
+    """Tooltips take anything that looks like HTML for HTML."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def no_mnemonic(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def describe(widget: QWidget, name: str, tip: str = "") -> None:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip_text(tip or name))
+
+
+def label(text: str = "", tone: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setProperty("tone", tone)
+    made.setWordWrap(wrap)
+    return made
+
+
+def set_tone(widget: QLabel, text: str, tone: str) -> None:
+    widget.setText(text)
+    widget.setProperty("tone", tone)
+    widget.style().polish(widget)
+
+
+def button(text: str, tip: str, on_click: Handler, style: str = "") -> QPushButton:
+    """`style` may be "primary" or "link"."""
+    made = QPushButton(no_mnemonic(text))
+    describe(made, text, tip)
+    made.setAutoDefault(False)
+    if style:
+        made.setProperty(style, True)
+        made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.clicked.connect(lambda: _after_typing(on_click))
+    return made
+
+
+class IconButton(QToolButton):
+    def __init__(self, picture: str, tip: str, on_click: Handler) -> None:
+        super().__init__()
+        describe(self, tip)
+        self.show_picture(picture)
+        self.clicked.connect(lambda: _after_typing(on_click))
+        look().changed.connect(self.show_picture)
+
+    def show_picture(self, picture: str = "") -> None:
+        self._picture: str = picture or self._picture
+        self.setIcon(icon(self._picture))
+
+
+class Choice(QComboBox):
+    """`on_choice` is called when the user chooses, never when the program does."""
+
+    def __init__(self, name: str, on_choice: Handler, options: Iterable[str] = (), tip: str = "") -> None:
+        super().__init__()
+        describe(self, name, tip)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.offer(options)
+        self.activated.connect(lambda _: on_choice())
+
+    def offer(self, options: Iterable[str], preferred: str = "") -> None:
+        """The present choice stays, if it is still on offer."""
+        kept = self.currentText()
+        self.clear()
+        self.addItems(list(options))
+        self.setCurrentIndex(max(0, self.findText(kept) if self.findText(kept) >= 0 else self.findText(preferred)))
+        self.setMinimumWidth(min(self.sizeHint().width(), self.fontMetrics().height() * 3 + 28))
+
+    def pick(self, text: str) -> None:
+        """Choose as the user would."""
+        if (at := self.findText(text)) >= 0:
+            self.setCurrentIndex(at)
+            self.activated.emit(at)
+
+
+def check(text: str, tip: str, on_change: Handler, is_on: bool = False) -> QCheckBox:
+    made = QCheckBox(no_mnemonic(text))
+    describe(made, text, tip)
+    made.setChecked(is_on)
+    made.clicked.connect(lambda: on_change())
+    return made
+
+
+def spin(name: str, low: int, high: int, value: int, on_change: Handler = lambda: None) -> QSpinBox:
+    made = QSpinBox()
+    describe(made, name)
+    made.setRange(low, high)
+    made.setValue(value)
+    made.setKeyboardTracking(False)
+    made.valueChanged.connect(lambda _: on_change())
+    return made
+
+
+def slider(name: str, high: int, on_change: Handler, tip: str = "") -> QSlider:
+    made = QSlider(Qt.Orientation.Horizontal)
+    describe(made, name, tip)
+    made.setRange(0, high)
+    made.setPageStep(max(1, high // 10))
+    made.valueChanged.connect(lambda _: on_change())
+    return made
+
+
+class Wheel:
+    """Counts scrolling in whole steps. The remainder is kept, as a trackpad sends many tiny movements."""
+
+    def __init__(self, steps_per_notch: int) -> None:
+        self._angle_per_step = _ANGLE_PER_NOTCH / steps_per_notch
+        self._angle = 0.0
+
+    def steps(self, event: QWheelEvent) -> int:
+        self._angle += event.angleDelta().y()
+        steps = int(self._angle / self._angle_per_step)
+        self._angle -= steps * self._angle_per_step
+        return steps
+
+
+def set_quietly(control: QSlider | QSpinBox, value: int, high: int | None = None) -> None:
+    with QSignalBlocker(control):
+        if high is not None:
+            control.setMaximum(high)
+        control.setValue(value)
+
+
+def row(*members: Member, margin: int = 0) -> QBoxLayout:
+    """A string is a label, and None a stretch."""
+    return _filled(QHBoxLayout(), members, margin)
+
+
+def column(*members: Member, margin: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), members, margin)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    box = QWidget()
+    box.setLayout(layout)
+    return box
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            clear(inner)
+
+
+def _after_typing(on_click: Handler) -> None:
+    """Not every button takes the focus, which is what would otherwise end the typing."""
+    if finish_typing():
+        on_click()
+
+
+def _filled(layout: QBoxLayout, members: Sequence[Member], margin: int) -> QBoxLayout:
+    layout.setContentsMargins(*[look().pixels(margin)] * 4)
+    layout.setSpacing(look().pixels(6))
+    for member in members:
+        if member is None:
+            layout.addStretch(1)
+        elif isinstance(member, QLayout):
+            layout.addLayout(member)
+        else:
+            layout.addWidget(label(member) if isinstance(member, str) else member)
+    return layout

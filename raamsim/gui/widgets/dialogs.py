@@ -1,0 +1,157 @@
+"""Short questions and messages."""
+
+from __future__ import annotations
+
+import os
+import platform
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QInputDialog,
+    QLayout,
+    QMessageBox,
+    QWidget,
+)
+
+from raamsim.errors import UserError
+from raamsim.gui.widgets.controls import column
+
+DATA_FILES = "Data (*.txt *.tsv *.csv *.xlsx *.ptb *.mrg);;All files (*)"
+RENAME, REPLACE = "Choose another name", "Replace"
+
+
+def choose(parent: QWidget | None, text: str, choices: Sequence[str], default: str = "") -> str:
+    """The last choice is the safe one, which Escape gives. Return gives `default`, or else the first."""
+    box = _box(parent, QMessageBox.Icon.Question, text)
+    buttons = [box.addButton(choice, QMessageBox.ButtonRole.ActionRole) for choice in choices]
+    box.setDefaultButton(buttons[choices.index(default) if default else 0])
+    box.setEscapeButton(buttons[-1])
+    box.exec()
+    box.deleteLater()
+    return next((c for c, own in zip(choices, buttons, strict=True) if own is box.clickedButton()), choices[-1])
+
+
+def confirm(parent: QWidget | None, text: str, verb: str) -> bool:
+    return choose(parent, text, [verb, "Cancel"]) == verb
+
+
+def ask_to_replace(parent: QWidget | None, text: str) -> str:
+    """Return gives RENAME, so that pressing it once too often costs no file."""
+    return choose(parent, text, [RENAME, REPLACE, "Cancel"])
+
+
+def tell(parent: QWidget | None, text: str) -> None:
+    choose(parent, text, ["OK"])
+
+
+@contextmanager
+def reporting(parent: QWidget | None) -> Iterator[None]:
+    """A user's mistake inside is shown as a message."""
+    try:
+        yield
+    except UserError as error:
+        tell(parent, str(error))
+
+
+def ask_text(parent: QWidget, title: str, prompt: str, text: str = "") -> str:
+    """Empty if cancelled."""
+    answer, is_given = QInputDialog.getText(parent, title, prompt, text=text)
+    return answer.strip() if is_given else ""
+
+
+def ok_and_cancel(dialog: QDialog) -> QDialogButtonBox:
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
+
+
+def fill_in(parent: QWidget, title: str, form: QLayout) -> bool:
+    """Show a form. Its widgets can be read until control returns to the event loop."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLayout(column(form, ok_and_cancel(dialog), margin=12))
+    is_accepted = dialog.exec() == QDialog.DialogCode.Accepted
+    dialog.deleteLater()
+    return is_accepted
+
+
+def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
+    return _remembered(QFileDialog.getOpenFileName(parent, title, str(_folder()), kinds)[0])
+
+
+def file_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
+    """`kinds` names each allowed suffix. A file that exists is given only if the user, told what it holds, agrees."""
+    from raamsim.gui.widgets.replacing import what_is_replaced
+
+    while path := _ask_for_name(parent, title, name, kinds):
+        if not os.path.lexists(path):
+            return path
+        choice = ask_to_replace(parent, what_is_replaced(path))
+        if choice != RENAME:
+            return path if choice == REPLACE else None
+    return None
+
+
+def show_unexpected(error: BaseException) -> None:
+    """Never modal: a fault in painting would otherwise pile dialogs up."""
+    if any(w.objectName() == "unexpected" and w.isVisible() for w in QApplication.topLevelWidgets()):
+        return
+    box = fault_box("Something went wrong inside raamsim. Your work is still here: save it, to be safe.", error)
+    box.setModal(False)
+    box.finished.connect(lambda _: box.deleteLater())
+    box.show()
+
+
+def fault_box(text: str, error: BaseException) -> QMessageBox:
+    """With the details that a report of the fault needs."""
+    box = _box(QApplication.activeWindow(), QMessageBox.Icon.Warning, text)
+    system = f"raamsim {version('raamsim')}, Python {platform.python_version()}, {platform.platform()}"
+    details = "".join([system, "\n\n", *traceback.format_exception(error)])
+    box.setObjectName("unexpected")
+    box.setDetailedText(details)
+    copy = box.addButton("Copy details", QMessageBox.ButtonRole.ActionRole)
+    copy.clicked.connect(lambda: QApplication.clipboard().setText(details))
+    box.addButton(QMessageBox.StandardButton.Close)
+    return box
+
+
+def _ask_for_name(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
+    """The chosen kind's suffix is added if none was typed."""
+    filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    stem = "".join(c if c.isalnum() or c in " -_" else "-" for c in name)
+    chosen, kind = QFileDialog.getSaveFileName(
+        parent, title, str(_folder() / stem), ";;".join(filters), options=QFileDialog.Option.DontConfirmOverwrite
+    )
+    path = _remembered(chosen)
+    if path and path.suffix.lower() not in kinds:
+        return path.with_name(path.name + filters.get(kind, next(iter(kinds))))
+    return path
+
+
+def _box(parent: QWidget | None, kind: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setWindowTitle("raamsim")
+    box.setIcon(kind)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    return box
+
+
+def _folder() -> Path:
+    return Path(str(QSettings().value("folder", Path.home())))
+
+
+def _remembered(chosen: str) -> Path | None:
+    if chosen:
+        QSettings().setValue("folder", str(Path(chosen).parent))
+    return Path(chosen) if chosen else None

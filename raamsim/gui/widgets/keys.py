@@ -1,0 +1,109 @@
+"""Each platform's keys for the commands, how they are written, and who gets a key that two parties want."""
+
+from __future__ import annotations
+
+import re
+import sys
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QKeyEvent, QKeySequence, QTextDocument
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit, QWidget
+
+from raamsim.gui.widgets.commands import COMMANDS, Command
+
+# The keys that belong to a control rather than to a command.
+_LOCAL_KEYS = {
+    "Ctrl+1 to Ctrl+8": "The tabs of views, in order",
+    "Left, Right, Home, End, Space": "In the stepper: move, and play",
+    "U, Shift+U, Esc": "In a diagram: choose the next or the last unit, or none",
+    "Arrows": "In Weights and By hand: choose a weight or a unit, and move the unit",
+    "Tab, Up, Down": "In the console: complete a word, and recall a line",
+    "Space, Delete, Backspace, Ctrl+C, Ctrl+V": "In an editor: flip bits, clear, copy and paste",
+    "Tab, Return": "In a lesson: go to a link, and follow it",
+    "Esc": "Stop presenting",
+}
+_MAC_NAMES = {"Ctrl+": "Cmd+", "Alt+": "Option+", "PgDown": "Fn+Down", "PgUp": "Fn+Up"}
+_KEY_IN_LESSON = re.compile(r"\{\{\s*key\.([\w-]+)\s*\}\}")
+
+
+def is_mac() -> bool:
+    return sys.platform == "darwin"
+
+
+def declared_keys(command: Command, on_mac: bool) -> list[str]:
+    keys = command.mac_keys if on_mac and command.mac_keys else command.keys
+    return keys.split("; ") if keys else []
+
+
+def sequences(command: Command) -> list[QKeySequence]:
+    """Those that the keys page lists, and then any others that this desktop has for such a command."""
+    listed = [QKeySequence(keys) for keys in declared_keys(command, is_mac())]
+    standard = QKeySequence.keyBindings(QKeySequence.StandardKey[command.standard]) if command.standard else []
+    return listed + [keys for keys in standard if keys not in listed]
+
+
+def native(keys: str) -> str:
+    """Keys such as "Ctrl+C", as this platform writes them."""
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def keys_of(name: str) -> str:
+    """A command's first keys, as this platform writes them."""
+    keys = declared_keys(COMMANDS[name], is_mac())
+    return native(keys[0]) if keys else ""
+
+
+def with_keys(lesson: str) -> str:
+    """With each {{key.COMMAND}} filled in."""
+    return _KEY_IN_LESSON.sub(lambda match: keys_of(match[1]) if match[1] in COMMANDS else match[0], lesson)
+
+
+def keys_table(platforms: dict[str, bool] | None = None) -> str:
+    """In Markdown. `platforms` has a column's heading, and whether it is for a Mac. By default, this machine alone."""
+    platforms = platforms or {"Keys": is_mac()}
+    rows = [[*platforms, "What they do"], ["---"] * (len(platforms) + 1)]
+    for command in COMMANDS.values():
+        if command.keys:
+            cells = [_spelled(" or ".join(declared_keys(command, on_mac)), on_mac) for on_mac in platforms.values()]
+            rows.append([*cells, command.tip])
+    for keys, tip in _LOCAL_KEYS.items():
+        rows.append([*(_spelled(keys, on_mac) for on_mac in platforms.values()), tip])
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+
+
+def _spelled(keys: str, on_mac: bool) -> str:
+    if on_mac:
+        for name, mac_name in _MAC_NAMES.items():
+            keys = keys.replace(name, mac_name)
+    return keys
+
+
+class CommandsFirst(QObject):
+    """Text fields claim keys such as Ctrl+E and Ctrl+Z for themselves. This leaves those to the commands.
+
+    Undo and Redo stay with a field for as long as it has typing to take back, or to redo.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._commands = {keys.toString(): name for name, command in COMMANDS.items() for keys in sequences(command)}
+
+    def watch(self, _old: QWidget | None, focused: QWidget | None) -> None:
+        if isinstance(focused, QLineEdit | QPlainTextEdit | QAbstractSpinBox):
+            focused.installEventFilter(self)
+
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+            return False
+        name = self._commands.get(QKeySequence(event.keyCombination()).toString())
+        if name in ("undo", "redo"):
+            return not _has_typing(field, to_undo=name == "undo")
+        return name is not None
+
+
+def _has_typing(field: QObject, to_undo: bool) -> bool:
+    if isinstance(field, QAbstractSpinBox):
+        return field.lineEdit().isModified()
+    history = field.document() if isinstance(field, QPlainTextEdit) else field
+    assert isinstance(history, QLineEdit | QTextDocument)
+    return history.isUndoAvailable() if to_undo else history.isRedoAvailable()

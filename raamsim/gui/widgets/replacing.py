@@ -1,0 +1,50 @@
+"""Saying what a file holds, before the user agrees to replace it."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from raamsim.data.exporting import is_exported_workbook, names_table
+from raamsim.data.files import naming, read_bytes
+from raamsim.errors import UserError
+from raamsim.runs.opening import open_any
+from raamsim.runs.outputs import check_output
+
+REPORT_TITLE = "raamsim report: "
+
+
+def what_is_replaced(path: Path) -> str:
+    return f"{path.name} already exists, and {_description(path)}."
+
+
+def _description(path: Path) -> str:
+    """Judged by the file's content, since its name may mislead."""
+    if not os.access(path, os.W_OK):
+        return "is read-only"
+    try:
+        snapshot, notebook = open_any(path)
+    except UserError:
+        if _is_export(path):
+            return "is an earlier export"
+        # Nothing tells an exported CSV file from the user's own.
+        return "may hold your own data" if names_table(path) else "is a file of another kind, or from another program"
+    if any(notebook.answers.values()):
+        return f"is a saved run that holds the answers of {notebook.student or 'a student'}"
+    if snapshot.is_trained:
+        return "is a saved run with trained weights"
+    return f'holds the scenario "{snapshot.scenario.name}"'
+
+
+def _is_export(path: Path) -> bool:
+    try:
+        if names_table(path):
+            with naming(path):
+                return is_exported_workbook(read_bytes(path))
+        if path.suffix.lower() == ".html":
+            with naming(path):
+                return f"<title>{REPORT_TITLE}".encode() in read_bytes(path)
+        check_output(path, "figure")
+    except UserError:
+        return False
+    return True

@@ -1,0 +1,212 @@
+"""Finding a table's title, its header, and what each column is for."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from raamsim.data.text import excerpt, plain_words, without_accents
+from raamsim.errors import UserError
+from raamsim.importing.reading import Options, TwoReadings
+from raamsim.importing.tables import Row
+from raamsim.limits import MAX_PORTS
+
+_HEADING_WORDS = frozenset(
+    """source target src tgt input output original translation sentence sentences text phrase
+    question questions answer answers statement tree trees active passive front back id no number
+    expression meaning definition guid
+    language lang column l1 l2 pregunta respuesta frase oracion traduccion frage antwort satz
+    english spanish french german italian portuguese dutch russian ukrainian polish czech greek
+    turkish arabic hebrew hindi chinese mandarin japanese korean swedish danish norwegian finnish
+    latin catalan welsh irish esperanto ingles espanol castellano frances aleman anglais espagnol
+    francais allemand englisch spanisch deutsch italiano portugues eng spa fra deu""".split()  # noqa: SIM905
+)
+_LANGUAGE_CODES = frozenset(["en", "es", "fr", "de", "it", "pt", "nl", "ru", "zh", "ja", "q", "a"])
+_CREDIT = re.compile(r"CC[- ]?BY|CC0|Attribution:", re.IGNORECASE)
+_UNNAMED = ["source", "target", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+_ROWS_ABOVE_HEADER = 6
+_WANTED = {"sentences": ["sentence"], "questions": ["question", "answer"]}
+_TAG_HEADINGS = frozenset(["tag", "tags", "deck", "notetype"])
+_IDENTIFIER = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[!-~]{5,}")
+
+
+class Columns(NamedTuple):
+    """`texts` and `tags` give each column's place by its name. A question may be spread over several."""
+
+    rows: list[Row]
+    texts: dict[str, list[int]]
+    tags: dict[str, int]
+    notices: list[str]
+
+
+def find_columns(rows: list[Row], options: Options) -> Columns:
+    """Pairs have two columns of text or more, named by the header."""
+    wanted = _WANTED.get(options.kind, [])
+    least = len(wanted) or 2
+    width = Counter(len(row.cells) for row in rows if len(row.cells) >= least).most_common(1)
+    if not width or sum(len(row.cells) >= least for row in rows) * 2 < len(rows) - _ROWS_ABOVE_HEADER:
+        raise UserError(f"it should have {least} columns, parted by tabs, commas or semicolons.")
+    start, header = _find_start(rows, least, options.has_header)
+    notices = [f"Line {row.number} is taken for a title." for row in rows[:start]]
+    if header:
+        notices.append(f"Line {rows[start].number} is taken for the header.")
+    heading = rows[start].cells if header else []
+    body = [row for row in rows[start + header :] if row.cells != heading]
+    span = max(width[0][0], len(heading))
+    for row in body:
+        if len(row.cells) > span and not _CREDIT.match(row.cells[-1]) and least > 1:
+            raise UserError(
+                f"line {row.number} has {len(row.cells)} cells where the others have {span}. "
+                "If a sentence holds a comma or a semicolon, put it in quotation marks."
+            )
+    used = _used_columns(body, heading, span, least, options.answer_column, notices)
+    names = {at: _name(heading, at) for at in used}
+    if options.kind == "questions":
+        groups = _question_and_answer(body, names, options.answer_column)
+    else:
+        groups = [[at] for at in _text_columns(body, names, wanted)]
+    if len(groups) > MAX_PORTS:
+        raise UserError(f"it has {len(groups)} columns of sentences; a network may have {MAX_PORTS} ports.")
+    others = [at for at in used if not any(at in group for group in groups)]
+    texts, tags = column_names(heading, [group[0] for group in groups], others, wanted)
+    if tags:
+        notices.append(f"Taken for tags: {', '.join(tags)}.")
+    return Columns(body, dict(zip(texts, groups, strict=True)), dict(zip(tags, others, strict=True)), notices)
+
+
+def column_names(
+    heading: list[str], texts: list[int], tags: list[int], wanted: list[str]
+) -> tuple[list[str], list[str]]:
+    """Distinct names for the columns of text, which `wanted` may give, and for the tags."""
+    taken: set[str] = set()
+    given = wanted or [_name(heading, at) or unnamed for at, unnamed in zip(texts, _UNNAMED, strict=False)]
+    return [_unique(name, taken) for name in given], [_unique(_name(heading, at) or "tag", taken) for at in tags]
+
+
+def _name(heading: list[str], at: int) -> str:
+    return " ".join(plain_words(heading[at]))[:40] if at < len(heading) else ""
+
+
+def cell(row: Row, at: int) -> str:
+    return row.cells[at] if at < len(row.cells) else ""
+
+
+def _find_start(rows: list[Row], least: int, has_header: bool | None) -> tuple[int, bool]:
+    """The first row that is not a title, and whether it is a header."""
+    if least == 1 and len(rows) > 3 and rows[1].number - rows[0].number > 1 and has_header is not False:
+        # In one column, only the gap beneath it shows a title.
+        is_gapless = all(b.number - a.number == 1 for a, b in pairwise(rows[1:]))
+        if is_gapless and not _is_heading(rows[0].cells, least, True):
+            start, header = _find_start(rows[1:], least, has_header)
+            return start + 1, header
+    top = rows[: min(_ROWS_ABOVE_HEADER, max(len(rows) - 1, 1))]
+    start = next((at for at, row in enumerate(top) if sum(map(bool, row.cells)) >= least), 0)
+    named = (at for at, row in enumerate(top) if at >= start and _is_heading(row.cells, least, at == start))
+    if has_header is not False and (found := next(named, None)) is not None:
+        return found, True
+    if has_header is None and _may_be_heading(rows[start], rows[start + 1 :], least):
+        raise TwoReadings(
+            f"line {rows[start].number}, {excerpt(', '.join(rows[start].cells))}, could be a header or an item.",
+            "has_header",
+            "--header or --no-header",
+        )
+    return start, bool(has_header)
+
+
+def _is_heading(cells: list[str], least: int, is_first: bool) -> bool:
+    """A lone word such as "no" or "back" may well be an item, so one column alone proves little."""
+    filled = [without_accents(text.casefold()) for text in cells if text]
+    words = [re.findall(r"[^\W\d_]+|l\d", text) for text in filled]
+    if len(filled) < least or any(text[-1] in ".?!" for text in filled[:least] if text != "no."):
+        return False
+    known = [bool(own) and set(own) <= _HEADING_WORDS - {"no"} for own in words]
+    is_coded = len(set(filled)) > 1 and set(filled[:2]) <= _LANGUAGE_CODES
+    is_short = all(len(own) <= 3 for own in words)
+    return is_coded or (is_short and sum(known) >= min(least, 1 if is_first else 2))
+
+
+def _may_be_heading(first: Row, rest: list[Row], least: int) -> bool:
+    """Lone words that never come again, above a table of sentences."""
+    labels = [text.casefold() for text in first.cells[:least]]
+    if len(rest) < 5 or not all(re.fullmatch(r"\w+", text) for text in labels):
+        return False
+    sentences = [plain_words(" ".join(row.cells[:least])) for row in rest[:500]]
+    is_prose = all(len(words) > least for words in sentences)
+    return is_prose and not {word for words in sentences for word in words} & set(labels)
+
+
+def _used_columns(
+    body: list[Row], heading: list[str], span: int, least: int, answer_column: int | None, notices: list[str]
+) -> list[int]:
+    values = {at: [text for row in body if (text := cell(row, at))] for at in range(span)}
+    used = [at for at in values if values[at]]
+    has_enough_words = sum(not all(map(str.isdigit, values[at])) for at in used) >= least
+    for at in list(used):
+        name = _name(heading, at)
+        is_spare = (len(used) > least or name == "guid") and at + 1 != answer_column
+        if is_spare and (content := _bookkeeping(name, values[at], has_enough_words)):
+            used.remove(at)
+            notices.append(f"Column {at + 1} holds {content}, and is left out.")
+    if len(used) < least:
+        raise UserError(f"it should have items in {least} columns." if body else "it holds no items.")
+    return used
+
+
+def _bookkeeping(name: str, values: list[str], has_enough_words: bool) -> str:
+    """What a column holds, if that is no part of the items. In a table of numbers, only a count is left out."""
+    if all(map(_CREDIT.match, values)):
+        return "credits"
+    distinct = len(set(values))
+    if all(text.isdecimal() and len(text) < 20 for text in values) and 2 * distinct > len(values):
+        counts_rows = all(int(a) + 1 == int(b) for a, b in pairwise(values))
+        if counts_rows or has_enough_words:
+            return "numbers"
+    if name == "id":  # It is also the code for Indonesian.
+        return "" if any(" " in text for text in values) else "IDs"
+    is_identifiers = not name and distinct == len(values) and all(map(_IDENTIFIER.fullmatch, values))
+    return "IDs" if name == "guid" or is_identifiers else ""
+
+
+def _question_and_answer(body: list[Row], names: dict[int, str], answer_column: int | None) -> list[list[int]]:
+    """The question is in the columns before the answer, unless the header names one."""
+    places = list(names)
+    named = {name.removesuffix("s"): at for at, name in names.items()}
+    answer = named.get("answer") if answer_column is None else answer_column - 1
+    if answer is None:
+        questions = {cell(row, places[0]) for row in body}
+        is_decided = len({(cell(row, places[0]), cell(row, places[1])) for row in body}) == len(questions)
+        is_phrased = any(" " in question for question in questions)
+        if len(places) > 2 and not (is_decided and is_phrased):
+            raise TwoReadings(
+                f"in {excerpt(', '.join(body[0].cells))}, column {places[1] + 1} or column {places[-1] + 1} "
+                "could be the answer, with the question before it.",
+                "answer_column",
+                "--answer-column N",
+            )
+        answer = places[1]
+    if answer not in places:
+        raise UserError(f"there is nothing in column {answer + 1} to be the answer.")
+    if named.get("question", answer) != answer:
+        return [[named["question"]], [answer]]
+    return [[at for at in places if at < answer] or places[1:], [answer]]
+
+
+def _text_columns(body: list[Row], names: dict[int, str], wanted: list[str]) -> list[int]:
+    """Those that the header names; else the first; else all but the tags, whose values repeat a lot."""
+    if wanted:
+        named = [at for wish in wanted for at, name in names.items() if name.removesuffix("s") == wish]
+        return named if len(named) == len(wanted) else list(names)[: len(wanted)]
+    places = [at for at, name in names.items() if name not in _TAG_HEADINGS]
+    if len(places) < 2:
+        places = list(names)
+    distinct = {at: len({cell(row, at) for row in body}) for at in places}
+    varied = [at for at in places if distinct[at] * 2 > max(distinct.values())]
+    return varied if len(varied) > 1 else places[:2]
+
+
+def _unique(name: str, taken: set[str]) -> str:
+    free = next(own for own in (name, *(f"{name} {n}" for n in range(2, len(taken) + 3))) if own not in taken)
+    taken.add(free)
+    return free

@@ -1,0 +1,94 @@
+"""From a file or pasted text to a corpus, with an account of what was set aside."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from raamsim.data.corpus import Corpus
+from raamsim.data.notation import Notation
+from raamsim.data.text import counted
+from raamsim.errors import UserError
+from raamsim.importing.file_kinds import read_text
+from raamsim.importing.reading import Candidate, Options, Reading
+from raamsim.importing.sentence_tables import read_sentences
+from raamsim.importing.tables import read_table, text_rows
+from raamsim.importing.tree_files import is_tree_table, read_tree_table, read_tree_text
+from raamsim.limits import MAX_ITEMS
+
+
+class Imported(NamedTuple):
+    """If it `is_one_way`, the first column is mapped to the others, and they are not mapped back."""
+
+    corpus: Corpus
+    valence: int
+    notices: list[str]
+    notation: Notation = Notation()
+    is_one_way: bool = False
+
+
+def import_file(path: Path, options: Options) -> Imported:
+    if options.kind != "trees":
+        return _imported(read_sentences(read_table(path, options.kind == "sentences"), options), options)
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        return _imported(read_tree_table(list(read_table(path)), options), options)
+    return import_text(read_text(path), options)
+
+
+def import_text(text: str, options: Options) -> Imported:
+    if options.kind != "trees":
+        return _imported(read_sentences(text_rows(text, options.kind == "sentences"), options), options)
+    table = []
+    # A treebank's commas and quotation marks are words, and need not make a table.
+    with suppress(UserError):
+        table = list(text_rows(text)) if is_tree_table(text_rows(text)) else []
+    return _imported(read_tree_table(table, options) if table else read_tree_text(text, options), options)
+
+
+def _imported(reading: Reading, options: Options) -> Imported:
+    notices, columns = list(reading.notices), reading.columns
+    top = list(islice(reading.candidates, MAX_ITEMS))
+    is_one_way = options.kind != "questions" and len(columns) > 1 and _is_one_way(top, options)
+    if is_one_way:
+        notices.append(f"Mapped one way only, from {columns[0]} to {' and '.join(columns[1:])}.")
+    inputs = 1 if is_one_way or options.kind == "questions" else len(columns)
+    rows = _sift(chain(top, reading.candidates), inputs, options, notices)
+    corpus = Corpus(columns=columns, tags=reading.tags, rows=rows)
+    return Imported(corpus, reading.valence, notices, reading.notation, is_one_way)
+
+
+def _is_one_way(candidates: list[Candidate], options: Options) -> bool:
+    """Unless the user has said: whether the first column decides the others, and not the reverse."""
+    if options.is_one_way is not None or options.keeps_repeats:
+        return bool(options.is_one_way)
+    items = {tuple(candidate.texts) for candidate in candidates if not candidate.fault}
+    decides = [len(set(column)) == len(items) for column in zip(*items, strict=True)]
+    return bool(decides) and decides[0] and not all(decides)
+
+
+def _sift(candidates: Iterable[Candidate], inputs: int, options: Options, notices: list[str]) -> list[list[str]]:
+    """The rows to keep. None of the first `inputs` columns may repeat a kept row's."""
+    kept, seen = list[list[str]](), [set[str]() for _ in range(inputs)]
+    aside: dict[str, list[int]] = {}
+    for line, texts, tags, fault in candidates:
+        is_repeat = any(text in earlier for text, earlier in zip(texts, seen, strict=False))
+        if fault or (is_repeat and not options.keeps_repeats):
+            aside.setdefault(fault or "repeat an earlier kept sentence", []).append(line)
+            continue
+        if len(kept) == MAX_ITEMS:
+            raise UserError(f"line {line}: a corpus may have {MAX_ITEMS:,} items. Set a limit to keep the first.")
+        kept.append(texts + tags)
+        for text, earlier in zip(texts, seen, strict=False):
+            earlier.add(text)
+        if len(kept) == options.limit:
+            break
+    for reason, lines in aside.items():
+        listed = ", ".join(map(str, lines[:5])) + (", …" if len(lines) > 5 else "")
+        notices.append(f"Set aside {len(lines):,} of the rows: they {reason} (line {listed}).")
+    if not kept:
+        raise UserError(" ".join(["it holds no usable items.", *notices]))
+    notices.append(f"Kept {counted(len(kept), 'item')}.")
+    return kept

@@ -1,0 +1,112 @@
+"""Tables as people save them: TSV, CSV, .xlsx, Anki's flashcards, and SCAN's "IN: ... OUT: ..." lines."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from raamsim.data.files import decode_text, read_bytes
+from raamsim.errors import UserError
+from raamsim.importing import anki
+from raamsim.importing.file_kinds import FileKind, require_kind
+
+_DELIMITERS = "\t;,|"
+_LINES_SAMPLED = 200
+_IN_AND_OUT = re.compile(r"\s*IN:(.*?)\sOUT:(.*)", re.DOTALL)
+
+
+class Row(NamedTuple):
+    """`number` is the line in the file, or the row in the sheet. Rows are never empty."""
+
+    number: int
+    cells: list[str]
+
+
+def read_table(path: Path, is_prose: bool = False) -> Iterator[Row]:
+    """With `is_prose`, commas in a file that isn't a .csv are taken for punctuation."""
+    content = read_bytes(path)
+    require_kind(content, FileKind.TEXT, FileKind.WORKBOOK)
+    if content.startswith(b"PK\x03\x04"):
+        from raamsim.data.workbooks import read_sheet  # Late: openpyxl is slow to import.
+
+        return _filled(enumerate(read_sheet(content), 1))
+    return text_rows(decode_text(content), is_prose and path.suffix.lower() != ".csv")
+
+
+def text_rows(text: str, tabs_only: bool = False) -> Iterator[Row]:
+    lines = io.StringIO(text, newline=None).readlines()
+    if declared := anki.directives(lines):
+        return _flashcard_rows(lines, declared)
+    if any(map(_IN_AND_OUT.fullmatch, lines[:_LINES_SAMPLED])):
+        return _filled((number, _in_and_out(line)) for number, line in enumerate(lines, 1))
+    if lines and (separator := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)):
+        return _cut(["", *lines[1:]], separator[1])
+    return _cut(lines, "\t" if tabs_only else _delimiter(lines))
+
+
+def _in_and_out(line: str) -> list[str]:
+    match = _IN_AND_OUT.fullmatch(line)
+    return list(match.groups()) if match else [line]
+
+
+def _flashcard_rows(lines: list[str], declared: dict[str, str]) -> Iterator[Row]:
+    lines = [""] * len(declared) + lines[len(declared) :]
+    delimiter = anki.separator(declared) or _delimiter(lines)
+    yield from _filled([(len(declared), anki.heading(declared, delimiter))])
+    rows = _cut(lines, delimiter)
+    if declared.get("html", "").strip() == "true":
+        rows = _filled((number, [anki.without_html(cell) for cell in cells]) for number, cells in rows)
+    yield from rows
+
+
+def _cut(lines: list[str], delimiter: str) -> Iterator[Row]:
+    if delimiter == "\t" and not _is_quoted_tsv(lines):
+        return _filled((number, line.split("\t")) for number, line in enumerate(lines, 1))
+    return _filled(_csv_rows(lines, delimiter))
+
+
+def _delimiter(lines: list[str]) -> str:
+    """The mark that cuts the most lines into equally many cells. Prose is seldom full of tabs."""
+    sample = list(islice((line for line in lines if line.strip()), _LINES_SAMPLED))
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in sample]
+
+    def evenness(mark: str) -> float:
+        counts = Counter(line.count(mark) for line in unquoted if mark in line)
+        return max(counts.values(), default=0) * {"\t": 2, ";": 1.5}.get(mark, 1)
+
+    return "\t" if sum("\t" in line for line in sample) > len(sample) / 2 else max(_DELIMITERS, key=evenness)
+
+
+def _is_quoted_tsv(lines: list[str]) -> bool:
+    """Spreadsheets quote some cells; in other tab files a quotation mark is only punctuation."""
+    if not any('"' in line for line in lines):
+        return False
+    try:
+        return not any("\t" in cell for _, cells in _csv_rows(lines, "\t") for cell in cells)
+    except UserError:
+        return False
+
+
+def _csv_rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise UserError(f"line {start}: a cell is too long, or its quotation marks don't pair up ({error}).") from None
+
+
+def _filled(rows: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:
+    for number, cells in rows:
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Row(number, cells)

@@ -1,0 +1,168 @@
+"""Reading bracketed trees: one after another in a text, or in the columns of a table."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from raamsim.data.notation import Notation
+from raamsim.data.text import excerpt, tidy
+from raamsim.data.treebank import binarised, have_labels, labels_of, unlabelled
+from raamsim.data.trees import BracketError, Structure, bracketed, leaves, map_words, nodes, parse_forest
+from raamsim.data.words import Capitals, with_plain_symbols, without_initial_capital
+from raamsim.errors import UserError
+from raamsim.importing.columns import cell, column_names
+from raamsim.importing.reading import Candidate, Options, Reading, TwoReadings, word_fault
+from raamsim.importing.tables import Row
+from raamsim.limits import MAX_PORTS, MAX_TREE_DEPTH, MAX_TREE_WORDS, MAX_VALENCE
+
+Brackets = Literal["()", "[]"]
+_ROWS_STUDIED = 50
+
+
+class _TreeRow(NamedTuple):
+    line: int
+    trees: list[Structure]
+    tags: list[str]
+
+
+def starts_tree(text: str) -> bool:
+    return with_plain_symbols(text[:1]) in ("(", "[")
+
+
+def is_tree_table(rows: Iterable[Row]) -> bool:
+    """Whether most rows have several cells, and the cuts between those fall outside all brackets."""
+    with_trees = [row.cells for row in islice(rows, _ROWS_STUDIED) if any(map(starts_tree, row.cells))]
+    whole = [cells for cells in with_trees if sum(map(bool, cells)) > 1 and all(map(_is_balanced, cells))]
+    return 2 * len(whole) > len(with_trees)
+
+
+def read_tree_text(text: str, options: Options) -> Reading:
+    lines = [tidy(line) for line in text.splitlines()]
+    first = next((at for at, line in enumerate(lines) if starts_tree(line)), None)
+    if first is None:
+        raise UserError("it holds no trees. A tree is written in brackets, such as (a (b c)) or [a [b c]].")
+    notices = [f"Line {at + 1} is taken for a title." for at in range(first) if lines[at]]
+    brackets = _brackets(lines[first])
+    body = "\n".join("" if line.startswith("#") else line for line in lines[first:])
+    rows = [_TreeRow(line, [tree], []) for line, tree in _forest(body, first + 1, brackets)]
+    return _reading(rows, ["tree"], [], brackets, options, notices)
+
+
+def read_tree_table(rows: list[Row], options: Options) -> Reading:
+    """Each column of trees gets a port, and the other columns become tags."""
+    if not is_tree_table(rows):
+        lines: list[str] = []
+        for row in rows:
+            lines += [""] * (row.number - 1 - len(lines))
+            lines.append(tidy(" ".join(row.cells)))
+        return read_tree_text("\n".join(lines), options)
+    first = next(at for at, row in enumerate(rows) if any(map(starts_tree, row.cells)))
+    above, body = rows[:first], rows[first:]
+    heading = above[-1] if above and len(above[-1].cells) > 1 else Row(0, [])
+    notices = [f"Line {row.number} is taken for {'the header' if row is heading else 'a title'}." for row in above]
+    body = [row for row in body if row.cells != heading.cells]
+    used = [at for at in range(max(len(row.cells) for row in body)) if any(cell(row, at) for row in body)]
+    places = [at for at in used if 2 * sum(starts_tree(cell(row, at)) for row in body) >= len(body)]
+    if not 1 <= len(places) <= MAX_PORTS:
+        raise UserError(f"it should have 1 to {MAX_PORTS} columns of trees, not {len(places)}.")
+    others = [at for at in used if at not in places]
+    columns, tags = column_names(heading.cells, places, others, ["tree"] if len(places) == 1 else [])
+    if tags:
+        notices.append(f"Taken for tags: {', '.join(tags)}.")
+    brackets = _brackets(next(text for text in body[0].cells if starts_tree(text)))
+    tree_rows = []
+    for row in body:
+        trees = [_one_tree(cell(row, at), row.number, brackets) for at in places]
+        tree_rows.append(_TreeRow(row.number, trees, [tidy(cell(row, at)).lower() for at in others]))
+    return _reading(tree_rows, columns, tags, brackets, options, notices)
+
+
+def _is_balanced(text: str) -> bool:
+    return text.count("(") + text.count("[") == text.count(")") + text.count("]")
+
+
+def _brackets(tree: str) -> Brackets:
+    return "[]" if with_plain_symbols(tree).startswith("[") else "()"
+
+
+def _forest(text: str, first_line: int, brackets: Brackets) -> list[tuple[int, Structure]]:
+    """Each tree with the line on which it starts."""
+    breaks = [match.end() for match in re.finditer("\n", text)]
+    try:
+        forest = parse_forest(with_plain_symbols(text), brackets, allows_empty=True)
+        return [(first_line + bisect_right(breaks, at), tree) for at, tree in forest]
+    except BracketError as error:
+        raise UserError(f"line {first_line + bisect_right(breaks, error.position)}: {error.problem}.") from None
+
+
+def _one_tree(text: str, line: int, brackets: Brackets) -> Structure:
+    forest = _forest(tidy(text), line, brackets) if starts_tree(text) else []
+    if len(forest) > 1:
+        raise UserError(f"line {line}: a cell should hold one tree. Put brackets round the whole.")
+    return forest[0][1] if forest else ()
+
+
+def _reading(
+    rows: list[_TreeRow], columns: list[str], tags: list[str], brackets: Brackets, options: Options, notices: list[str]
+) -> Reading:
+    has_labels, labels = _has_labels(rows, options), set[str]()
+    if has_labels:
+        labels = {label for row in rows for tree in row.trees for label in labels_of(tree) if not word_fault([label])}
+        notices.append("These are Penn-style trees: their labels are dropped, and their words kept.")
+        rows = [row._replace(trees=[unlabelled(tree) for tree in row.trees]) for row in rows]
+    usable = [tree for row in rows for tree in row.trees if not _fault(tree)]
+    sizes = {len(node) for tree in usable for _, node in nodes(tree)}
+    valence = max(sizes, default=2)
+    notation = Notation(
+        punctuation="exact" if options.is_exact else "symbols", brackets=brackets, labels=sorted(labels)
+    )
+    if has_labels or valence > MAX_VALENCE:
+        notices.append("The trees are made binary, branching to the right.")
+        notation, valence = notation.replace(nodes="binarised"), 2
+    elif len(sizes) > 1:
+        notation = notation.replace(nodes="ragged")
+    words = [word for tree in usable for word in leaves(tree)]
+    capitals = Capitals(words, any(word != word.upper() for word in words))
+    spelling = capitals.spelling if has_labels else without_initial_capital
+
+    def candidate(row: _TreeRow) -> Candidate:
+        trees = row.trees if options.is_exact else [map_words(tree, spelling) for tree in row.trees]
+        shaped = [binarised(tree) if notation.nodes == "binarised" else tree for tree in trees]
+        fault = next(filter(None, map(_fault, shaped)), "")
+        return Candidate(row.line, [bracketed(tree, brackets) for tree in shaped], row.tags, fault)
+
+    return Reading(columns, tags, map(candidate, rows), notation, valence, notices)
+
+
+def _has_labels(rows: list[_TreeRow], options: Options) -> bool:
+    if options.has_labels is not None:
+        return options.has_labels
+    trees = [tree for row in rows for tree in row.trees if leaves(tree)]
+    verdict = have_labels(trees)
+    if verdict is None:
+        raise TwoReadings(
+            f"in {excerpt(bracketed(trees[0]))}, the first word in each pair of brackets could be a label to drop, "
+            "or a word to keep.",
+            "has_labels",
+            "--labels or --no-labels",
+        )
+    return verdict
+
+
+def _fault(tree: str | Structure) -> str:
+    words = leaves(tree)
+    if not words:
+        return "hold no tree, or an empty one"
+    if isinstance(tree, str) or len(words) < 2:
+        return "have fewer than two words"
+    if len(words) > MAX_TREE_WORDS:
+        return f"have more than {MAX_TREE_WORDS} words"
+    if not all(node for _, node in nodes(tree)):
+        return "have empty brackets"
+    if max(len(path) for path, _ in nodes(tree)) >= MAX_TREE_DEPTH:
+        return f"are more than {MAX_TREE_DEPTH} deep"
+    return word_fault(words)

@@ -1,0 +1,1 @@
+"""Allen's recurrent network."""

@@ -1,0 +1,82 @@
+"""What Allen read from the state-to-hidden weights. Each word has a state unit of its own."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from raamsim.analysis.similarity import Array, correlation, correlations
+from raamsim.data.taxonomy import Taxonomy
+from raamsim.models.allen.network import Recurrent
+from raamsim.models.allen.people import hear
+
+LATCHING_WEIGHT = 2.5
+
+
+class Latching(NamedTuple):
+    """Counts of weights above LATCHING_WEIGHT, each out of how many."""
+
+    diagonal: Array
+    own: tuple[int, int]
+    others: tuple[int, int]
+
+
+class CategoryWeights(NamedTuple):
+    """Table 1. `weights` has a row for each word, and a column for each of `units`."""
+
+    words: list[str]
+    units: list[int]
+    weights: Array
+    with_own_category: float
+    with_other_categories: float
+
+
+class Synonymy(NamedTuple):
+    """Correlations for one pair of words."""
+
+    weights: float
+    hidden: float
+
+
+def latching(network: Recurrent) -> Latching:
+    matrix = network.weights.matrix(network.state_layer)
+    diagonal, size = matrix.diagonal(), len(matrix)
+    own = int((diagonal > LATCHING_WEIGHT).sum())
+    others = int((matrix > LATCHING_WEIGHT).sum()) - own
+    return Latching(diagonal, (own, size), (others, size * (size - 1)))
+
+
+def outgoing(network: Recurrent, words: list[str]) -> Array:
+    """The weights from each word's state unit, shaped (words, hidden units)."""
+    matrix = network.weights.matrix(network.state_layer)
+    return matrix[:, [network.words.number[word] for word in words]].T
+
+
+def category_weights(network: Recurrent, taxonomy: Taxonomy) -> CategoryWeights:
+    """Each category and then its objects, over the hidden units that no word drives."""
+    known = network.words.number
+    groups = [[c.name, *(o for o in c.objects if o in known)] for c in taxonomy.categories]
+    words = [word for group in groups for word in group]
+    first_free = len(known) if network.hidden.size - len(known) >= 2 else 0
+    weights = outgoing(network, words)[:, first_free:]
+    group_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    is_category = np.array([at == 0 for group in groups for at in range(len(group))])
+    alike = correlations(weights[~is_category], weights[is_category])
+    is_own = group_of[~is_category, None] == np.arange(len(groups))
+    units = list(range(first_free, network.hidden.size))
+    return CategoryWeights(words, units, weights, float(alike[is_own].mean()), float(alike[~is_own].mean()))
+
+
+def synonymy(network: Recurrent, first: str, second: str) -> Synonymy:
+    """By the words' outgoing weights, and by the hidden vector of each heard alone."""
+    hidden = hear(network, [(first,), (second,)])
+    return Synonymy(correlation(*outgoing(network, [first, second])), correlation(*hidden))
+
+
+def control_synonymy(network: Recurrent) -> Synonymy:
+    """The mean over the pairs of question words, which differ in meaning."""
+    words = [w for w in ("whois", "kinrel", "agerel", "gender") if w in network.words.number]
+    found = [synonymy(network, first, second) for first, second in combinations(words, 2)]
+    return Synonymy(*np.mean(found, axis=0).tolist())

@@ -1,0 +1,330 @@
+"""What every kind of network can do."""
+
+from __future__ import annotations
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from raamsim.data.dataset import Dataset, Mask
+from raamsim.data.language import Language
+from raamsim.data.lexicon import UnknownWord
+from raamsim.data.training_data import TrainingData, TrainingRow
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Floats, Ints, Layer, Layout, Weights
+from raamsim.engine.program import Item, Program
+from raamsim.engine.tape import Constants, Tape
+from raamsim.errors import UserError
+from raamsim.limits import MAX_WEIGHTS
+from raamsim.models.common.decoding import Decoding
+from raamsim.models.common.settings import Recipe, RecipeName, Settings, Stage
+from raamsim.models.common.specs import Route
+
+T = TypeVar("T")
+
+
+class Query(NamedTuple):
+    """An input, and the route that it is to take."""
+
+    route: Route
+    structure: Structure
+
+
+@dataclass(frozen=True)
+class Group:
+    """Units that the diagram draws together. `parts` are their labelled stretches."""
+
+    label: str
+    role: str
+    colour: int | None
+    parts: tuple[tuple[str, int], ...]
+    unit_names: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def size(self) -> int:
+        return sum(width for _, width in self.parts)
+
+    def unit_name(self, unit: int) -> str:
+        if self.unit_names:
+            return self.unit_names[unit]
+        for name, width in self.parts:
+            if unit < width:
+                return f"{name or 'unit'} {unit + 1}"
+            unit -= width
+        raise IndexError(unit)
+
+
+class Link(NamedTuple):
+    """A layer, and the groups that it joins."""
+
+    layer: Layer
+    source: Group
+    target: Group
+
+
+class Training(NamedTuple):
+    """A stage's items, and the corpus row of each."""
+
+    program: Program
+    rows: Ints
+
+
+class Network(ABC):
+    """A network with its data, at one snapshot. Its weights are never changed in place.
+
+    `with_weights` makes another snapshot, and shares all that doesn't depend on the weights.
+    """
+
+    dataset: Dataset
+    routes: list[Route]
+    weights: Weights
+
+    def __init__(self, settings: Settings, recipe_name: RecipeName, recipe: Recipe) -> None:
+        self.settings = settings
+        self.recipe_name = recipe_name
+        self.recipe = recipe
+        self.layout = Layout()
+        self.constants = Constants()
+        self.links: list[Link] = []
+        self.nets: dict[str, list[Layer]] = {}
+        # All the data that these weights have learned from. After an edit, it may not be the network's own.
+        self.learned_from: tuple[TrainingData, ...] = ()
+        self._cache: dict[Hashable, Any] = {}
+        self._weights_cache: dict[Hashable, Any] = {}
+
+    # What each kind of network supplies.
+
+    @property
+    @abstractmethod
+    def encoded_columns(self) -> list[str]:
+        """The columns that have representations."""
+
+    @abstractmethod
+    def space(self, column: str) -> Group:
+        """The hidden units on which a column is represented, or from which it is read."""
+
+    @abstractmethod
+    def colour(self, column: str) -> int:
+        """The number of the colour that stands for a column everywhere."""
+
+    @abstractmethod
+    def kind(self, route: Route) -> str:
+        """The score that a route counts towards: autoassociate, translate or answer."""
+
+    @abstractmethod
+    def encoding(self, column: str, structure: Structure) -> Item:
+        """The tape whose result is the structure's representation."""
+
+    @abstractmethod
+    def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
+        """Send representations along the rest of a route, never told what should come out."""
+
+    @abstractmethod
+    def training_item(self, stage: Stage, row: int) -> Item | None:
+        """The tape on which a stage learns a row, if it does."""
+
+    # What follows from that.
+
+    def with_weights(self, weights: Weights) -> Self:
+        twin = copy.copy(self)
+        twin.weights = weights
+        twin._weights_cache = {}
+        return twin
+
+    def trained_to(self, weights: Weights) -> Self:
+        """As `with_weights`, for weights that have just learned from this network's data."""
+        twin = self.with_weights(weights)
+        if not any(data is self.training_data for data in self.learned_from):
+            twin.learned_from = (*self.learned_from, self.training_data)
+        return twin
+
+    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Make something once for this network, whatever its weights."""
+        if key not in self._cache:
+            self._cache[key] = make()
+        return self._cache[key]
+
+    def cached_for_weights(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Make something once for these weights."""
+        if key not in self._weights_cache:
+            self._weights_cache[key] = make()
+        return self._weights_cache[key]
+
+    def language(self, column: str) -> Language:
+        return self.dataset.languages[column]
+
+    def route(self, name: str) -> Route:
+        for route in self.routes:
+            if route.name == name:
+                return route
+        names = ", ".join(route.name for route in self.routes)
+        raise UserError(f'There is no route "{name}". The routes are: {names}.')
+
+    def reading_route(self, port: str | None) -> Route:
+        """The route that only decodes: through a port, by its name or a column's."""
+        direct = [route for route in self.routes if not route.via]
+        for route in sorted(direct, key=lambda route: route.source != route.target) if port else direct:
+            if port in (None, route.target, self.port_name(route.target)):
+                return route
+        names = ", ".join(dict.fromkeys(self.port_name(route.target) for route in direct))
+        raise UserError(f'There is no port "{port}". The ports are: {names}.')
+
+    def port_name(self, column: str) -> str:
+        return column
+
+    def word_units(self) -> dict[tuple[str, str], int]:
+        """For each group's word that has a unit of its own, that unit."""
+        return {}
+
+    def code_fingerprints(self, column: str) -> dict[str, str]:
+        """For each word, a text that changes just if its code does. By default, a word has a unit of its own."""
+        return {word: str(unit) for word, unit in self.language(column).vocabulary.number.items()}
+
+    def reproduced_with(self, column: str) -> list[str]:
+        """The columns that are auto-associated by this column's encoder and decoder, if it has those."""
+        return []
+
+    def link(self, layer: Layer) -> Link:
+        return self.links[layer.index]
+
+    def query(self, text: str, route: str | None = None) -> Query:
+        """Read text for the first route that it fits, preferring a column that holds it."""
+        fitting, errors = [], []
+        for candidate in [self.route(route)] if route else self.routes:
+            try:
+                fitting.append(Query(candidate, self.language(candidate.source).parse(text)))
+            except UserError as error:
+                errors.append((self._known_words(candidate.source, text), error))
+        if not fitting:
+            raise max(errors, key=lambda pair: pair[0])[1]
+        known = (q for q in fitting if self.dataset.rows_of(q.route.source, q.structure))
+        return next(known, fitting[0])
+
+    def query_of(self, route: Route, row: int) -> Query:
+        return Query(route, self.dataset.structures[route.source][row])
+
+    def usable(self, route: Route) -> Mask:
+        """The rows that have both an input and an answer for a route."""
+        return self.dataset.filled[route.source] & self.dataset.filled[route.target]
+
+    @property
+    def training_data(self) -> TrainingData:
+        """What training would learn from now."""
+        return self.cached("training data", self._collect_training_data)
+
+    def unseen(self, route: Route) -> Mask:
+        """The held-out rows whose input this route is never trained on, in any row or as part of one."""
+
+        def decide() -> Mask:
+            unseen, inputs = self.dataset.held_out.copy(), self.dataset.structures[route.source]
+            for row in np.flatnonzero(unseen).tolist():
+                unseen[row] = not self.is_learned(Query(route, inputs[row]), self.training_data)
+            return unseen
+
+        return self.cached(("unseen", route.name), decide)
+
+    def is_learned(self, query: Query, data: TrainingData) -> bool:
+        """Whether training on `data` teaches the route an answer to this input."""
+        return self.is_trained_item(query, data) or (query.route.is_autoassociation and self.is_part(query, data))
+
+    def is_trained_item(self, query: Query, data: TrainingData) -> bool:
+        route, structure = query
+        if route.is_autoassociation:
+            return any(data.has_item(column, structure) for column in self.reproduced_with(route.source))
+        return data.has_input(route.source, route.target, structure)
+
+    def is_part(self, query: Query, data: TrainingData) -> bool:
+        """A RAAM auto-associates every prefix of a sentence, and every subtree of a tree, on its way."""
+        column = query.route.source
+        has_part = data.has_subtree if self.language(column).valence else data.has_prefix
+        return any(has_part(other, query.structure) for other in self.reproduced_with(column))
+
+    def encode(self, column: str, structures: Sequence[Structure]) -> Floats:
+        """Representations, shaped (structures, hidden units)."""
+        return self._encoder(column, structures).evaluate(self.weights, self.space(column).size)
+
+    def representations(self, column: str, rows: Ints) -> Floats:
+        """As `encode`, for corpus rows that are asked for again and again."""
+        structures, key = self.dataset.structures[column], (column, rows.tobytes())
+        program = self.cached(key, lambda: self._encoder(column, [structures[r] for r in rows]))
+        return self.cached_for_weights(key, lambda: program.evaluate(self.weights, self.space(column).size))
+
+    def follow(self, query: Query) -> Decoding:
+        return self.decode(query.route, self.encode(query.route.source, [query.structure]))
+
+    def chain(self, layers: Sequence[Layer]) -> Program:
+        """The tape that sends a given vector through some layers."""
+
+        def record() -> Program:
+            tape = Tape()
+            tape.result = tape.given(layers[0].inputs)
+            for layer in layers:
+                tape.result = tape.apply(layer, tape.result, softmax=self.is_softmax(layer))
+            return Program(self.constants, [(tape, [])])
+
+        return self.cached(("chain", *(layer.index for layer in layers)), record)
+
+    def through(self, layers: Sequence[Layer], vectors: Floats) -> Floats:
+        return self.chain(layers).evaluate(self.weights, layers[-1].outputs, vectors)
+
+    def is_softmax(self, layer: Layer) -> bool:
+        return False
+
+    def training(self, number: int) -> Training:
+        """The items of the recipe's stage of this number."""
+        return self.cached(("stage", number), lambda: self._training(self.recipe.stages[number]))
+
+    def first_weights(self) -> Weights:
+        random, span = np.random.default_rng(self.settings.seed), self.recipe.weight_range
+        weights = Weights(self.layout)
+        for layer in self.layout.layers:
+            weights.set_matrix(layer, random.uniform(-span, span, (layer.outputs, layer.inputs)))
+            offset = self.recipe.hidden_bias if self.link(layer).target.role == "hidden" else 0
+            weights.set_bias(layer, random.uniform(-span, span, layer.outputs) + offset)
+            weights.set_alive(layer, np.ones(layer.outputs))
+        return weights
+
+    def add_layer(self, name: str, source: Group, target: Group, centred_from: int = 0) -> Layer:
+        layer = self.layout.add(name, source.size, target.size, centred_from)
+        if self.layout.size > MAX_WEIGHTS:
+            raise UserError(f"A network may have {MAX_WEIGHTS:,} weights at most.")
+        self.links.append(Link(layer, source, target))
+        return layer
+
+    def _collect_training_data(self) -> TrainingData:
+        dataset, rows = self.dataset, []
+        every_row = zip(*dataset.structures.values(), strict=True)
+        for structures, is_held_out in zip(every_row, dataset.held_out.tolist(), strict=True):
+            if self.settings.autoassociate_all or not is_held_out:
+                rows.append(TrainingRow(structures, not is_held_out))
+        codes = {column: self.code_fingerprints(column) for column in dataset.structures}
+        return TrainingData(codes, frozenset(rows))
+
+    def _training_rows(self, stage: Stage) -> list[int]:
+        return np.flatnonzero(self.dataset.corpus.matching(stage.only)).tolist()
+
+    def _training(self, stage: Stage) -> Training:
+        lessons = [(row, self.training_item(stage, row)) for row in self._training_rows(stage)]
+        items = [item for _, item in lessons if item]
+        if not items:
+            raise UserError(f'The stage "{stage.name}" has nothing to train on: hold less out.')
+        rows = np.array([row for row, item in lessons if item], np.int64)
+        return Training(Program(self.constants, items), rows)
+
+    def _encoder(self, column: str, structures: Sequence[Structure]) -> Program:
+        return Program(self.constants, [self.encoding(column, s) for s in structures])
+
+    def _known_words(self, column: str, text: str) -> int:
+        count = 0
+        for token in text.split()[:20]:
+            try:
+                count += len(self.language(column).vocabulary.look_up(token))
+            except UnknownWord:
+                continue
+            except UserError:
+                count += 1
+        return count

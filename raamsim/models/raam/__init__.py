@@ -1,0 +1,1 @@
+"""Pollack's and Chrisman's recursive auto-associative memories."""

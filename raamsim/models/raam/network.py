@@ -1,0 +1,244 @@
+"""RAAMs with any number of ports, and the transformation nets between them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from hashlib import blake2b
+
+import numpy as np
+
+from raamsim.data.corpus import Corpus
+from raamsim.data.dataset import Dataset, Mask
+from raamsim.data.lexicon import Lexicon
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Floats, Layer
+from raamsim.engine.program import Item
+from raamsim.engine.tape import Tape
+from raamsim.errors import UserError
+from raamsim.models.common.decoding import Decoding, Level
+from raamsim.models.common.network import Group, Network
+from raamsim.models.common.settings import Recipe, RecipeName, Settings, Stage
+from raamsim.models.common.specs import RaamSpec, Route
+from raamsim.models.raam.ports import NIL_VALUE, EndTest, Port, SequencePort, Shape, TreePort
+from raamsim.models.raam.tapes import Crossing, Encoding, PaperRecipe, QuickRecipe, Side
+
+_CALIBRATION_ITEMS = 500
+
+
+class Raam(Network):
+    def __init__(
+        self,
+        spec: RaamSpec,
+        lexicons: dict[str, Lexicon],
+        corpus: Corpus,
+        held_out: Mask,
+        settings: Settings,
+        recipe_name: RecipeName,
+        recipe: Recipe,
+    ) -> None:
+        super().__init__(settings, recipe_name, recipe)
+        self.ports: dict[str, Port] = {}
+        spaces = _spaces(spec, settings.hidden)
+        for colour, port in enumerate(spec.ports):
+            kind = TreePort if port.valence else SequencePort
+            built = kind(self, port, lexicons[port.lexicon], spaces[port.name], colour)
+            self.ports |= dict.fromkeys(port.reads, built)
+        own = [Route(name=f"{c}-{c}", source=c, target=c) for c in self.ports]
+        self.routes = spec.routes + own
+        self.nets = {r.name: self._add_net(r) for r in spec.routes if r.via == "net"}
+        self.decoders = {r.name: self._add_decoder(r) for r in spec.routes if r.via == "decoder"}
+        self._one = self.constants.add([1.0])
+        languages = {column: port.language for column, port in self.ports.items()}
+        self.dataset = Dataset(corpus, languages, held_out)
+        if not any(filled.any() for filled in self.dataset.filled.values()):
+            raise UserError("corpus: every cell is empty.")
+        self.weights = self.first_weights()
+
+    @property
+    def encoded_columns(self) -> list[str]:
+        return list(self.ports)
+
+    def space(self, column: str) -> Group:
+        return self.ports[column].space
+
+    def colour(self, column: str) -> int:
+        return list(self.ports).index(column)
+
+    def port_name(self, column: str) -> str:
+        return self.ports[column].name
+
+    def code_fingerprints(self, column: str) -> dict[str, str]:
+        port = self.ports[column]
+        coded = zip(port.language.vocabulary.words, port.codebook.codes, strict=False)  # The stop marker is last.
+        return {word: blake2b(code.astype("<f4").tobytes(), digest_size=8).hexdigest() for word, code in coded}
+
+    def reproduced_with(self, column: str) -> list[str]:
+        return [other for other, port in self.ports.items() if port is self.ports[column]]
+
+    def kind(self, route: Route) -> str:
+        return "autoassociate" if route.is_autoassociation else "translate"
+
+    def encoding(self, column: str, structure: Structure) -> Item:
+        port = self.ports[column]
+        shape, slots = port.shape(structure)
+
+        def record() -> Tape:
+            tape = Tape()
+            tape.result = Encoding(tape, Side(column, port, shape)).encode_all().representations[-1]
+            return tape
+
+        return self.cached(("encoding", column, shape), record), slots
+
+    def training_item(self, stage: Stage, row: int) -> Item | None:
+        is_held_out = bool(self.dataset.held_out[row])
+        if is_held_out and (stage.task == "transform" or not self.settings.autoassociate_all):
+            return None
+        shapes, slots = list[tuple[str, Shape, int]](), list[int]()
+        for column, port in self.ports.items():
+            if structure := self.dataset.structures[column][row]:
+                shape, words = port.shape(structure)
+                shapes.append((column, shape, len(slots)))
+                slots += words
+        key = "lesson", stage.task, is_held_out, *shapes
+        tape = self.cached(key, lambda: self._record(stage.task, shapes, is_held_out))
+        return (tape, slots) if tape.ops else None
+
+    def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
+        port = self.ports[route.target]
+        net = self.nets.get(route.name)
+        vectors = self.through(net, representations) if net else representations
+        test, most = self.end_test(route.target), most_cycles or self._most_nodes(route.target)
+        owners, levels = np.arange(len(vectors)), list[Level]()
+        decoded, ran_away = np.ones(len(vectors), np.int64), np.zeros(len(vectors), bool)
+        layer = self.decoders.get(route.name, port.decoder)
+        while len(owners):
+            outputs = self.through([layer], vectors)
+            words, deeper, tests = port.read(outputs, test)
+            np.add.at(decoded, owners, deeper.sum(axis=1))
+            ran_away |= decoded > most
+            levels.append(Level(layer, owners, vectors, outputs, words, deeper, tests))
+            goes_on = deeper & ~ran_away[owners, None]
+            if isinstance(port, TreePort):
+                deeper[:] = goes_on
+                vectors = outputs.reshape(*deeper.shape, -1)[goes_on]
+            else:
+                vectors = outputs[goes_on[:, 1], port.widths[0] :]
+            owners, layer = owners[np.nonzero(goes_on)[0]], port.decoder
+        structures = port.assemble(levels, ran_away)
+        is_tree = isinstance(port, TreePort)
+        return Decoding(structures, ran_away, levels, port.codebook, port.widths, is_tree)
+
+    def end_test(self, column: str) -> EndTest:
+        port = self.ports[column]
+        if not isinstance(port, SequencePort):
+            return EndTest("flag" if self.recipe_name == "quick" else "distance", 0.5)
+        if port.has_marker:
+            return EndTest("marker")
+        return self.cached_for_weights(("end", column), lambda: EndTest("nil", self._nil_radius(column, port)))
+
+    def _lengths(self, column: str) -> np.ndarray:
+        """The number of nodes in each row."""
+        cycles, structures = self.ports[column].cycles, self.dataset.structures[column]
+        return self.cached(("lengths", column), lambda: np.array([cycles(s) if s else 0 for s in structures]))
+
+    def _most_nodes(self, column: str) -> int:
+        """Past this many cycles, a decoding has run away."""
+        return 2 * int(self._lengths(column).max()) + 2
+
+    def _nil_radius(self, column: str, port: SequencePort) -> float:
+        """The distance that best tells the training sentences' last remainders from the others."""
+        arriving, lengths = [], []
+        for route in (route for route in self.routes if route.target == column and not route.via):
+            rows = np.flatnonzero(self.usable(route) & ~self.unseen(route))
+            rows = rows[:: len(rows) // _CALIBRATION_ITEMS + 1]
+            arriving.append(self.representations(route.source, rows))
+            lengths.append(self._lengths(column)[rows])
+        vectors, left = np.vstack(arriving), np.concatenate(lengths)
+        distances, is_end = [np.zeros(1, np.float32)], [np.ones(1, bool)]
+        while len(left):
+            outputs = self.through([port.decoder], vectors)
+            distances.append(port.distance_to_nil(outputs))
+            is_end.append(left == 1)
+            vectors, left = outputs[left > 1, port.widths[0] :], left[left > 1] - 1
+        every = np.concatenate([*distances, [NIL_VALUE]])
+        order = np.argsort(every, kind="stable")
+        gain = np.where(np.concatenate([*is_end, [False]])[order], 1, -1).cumsum()
+        best = int(gain[:-1].argmax())
+        return float(every[order[best : best + 2]].mean())
+
+    def _record(self, task: str, shapes: list[tuple[str, Shape, int]], is_held_out: bool) -> Tape:
+        sides = {c: Side(c, self.ports[c], shape, slot) for c, shape, slot in shapes}
+        crossings = [] if is_held_out else self._crossings(task, sides)
+        added = [layer for net in self.nets.values() for layer in net] + [*self.decoders.values()]
+        tape = Tape(added if task == "transform" else self.layout.layers)
+        recipe = (
+            QuickRecipe(tape, self.recipe, self._one) if self.recipe_name == "quick" else PaperRecipe(tape, self.recipe)
+        )
+        if task != "transform" and sides:
+            recipe.associate(list(sides.values()), crossings, early=task == "predictive")
+        elif crossings:
+            used = dict.fromkeys(side for c in crossings for side in (c.source, c.target))
+            recipe.transform(list(used), crossings)
+        return tape
+
+    def _crossings(self, task: str, sides: dict[str, Side]) -> list[Crossing]:
+        """The mappings that a task learns, of those that this item has both ends of."""
+        crossings = []
+        for route in self.routes:
+            if route.is_autoassociation or not {route.source, route.target} <= sides.keys():
+                continue
+            ends = sides[route.source], sides[route.target]
+            if route.via and task in ("coupled", "transform"):
+                net, decoder = self.nets.get(route.name, ()), self.decoders.get(route.name)
+                crossings.append(Crossing(*ends, net, decoder))
+            elif task in ("confluence", "predictive", "coupled") and (
+                not route.via or ends[0].port.space != ends[1].port.space
+            ):
+                _require_one_size(route, ends[0].port.space.size, ends[1].port.space.size)
+                if Crossing(*ends) not in crossings:
+                    crossings.append(Crossing(*ends))
+        return crossings
+
+    def _add_net(self, route: Route) -> list[Layer]:
+        source, target = self.space(route.source), self.space(route.target)
+        result = Group(f"{route.name} output", "result", None, target.parts)
+        if not route.hidden:
+            return [self.add_layer(f"{route.name} net", source, result)]
+        parts = (("", route.hidden),)
+        middle = Group(f"{route.name} hidden", "middle", None, parts)
+        return [
+            self.add_layer(f"{route.name} net 1", source, middle),
+            self.add_layer(f"{route.name} net 2", middle, result),
+        ]
+
+    def _add_decoder(self, route: Route) -> Layer:
+        port = self.ports[route.target]
+        output = replace(port.output, label=f"{route.name} out", colour=self.colour(route.target))
+        return self.add_layer(f"{route.name} decoder", self.space(route.source), output)
+
+
+def _require_one_size(route: Route, source: int, target: int) -> None:
+    if source != target:
+        raise UserError(
+            f'hidden: the ports of "{route.name}" are joined directly, so they need the same '
+            f"number of hidden units, not {source} and {target}."
+        )
+
+
+def _spaces(spec: RaamSpec, hidden: int) -> dict[str, Group]:
+    """Each port's hidden units. Ports that a route joins directly share one group."""
+    port_of = {column: port for port in spec.ports for column in port.reads}
+    sharers = {port.name: [port] for port in spec.ports}
+    for route in spec.routes:
+        source, target = port_of[route.source], port_of[route.target]
+        if not route.via and target not in sharers[source.name]:
+            _require_one_size(route, source.hidden or hidden, target.hidden or hidden)
+            merged = sharers[source.name] + sharers[target.name]
+            sharers |= {port.name: merged for port in merged}
+    spaces = {}
+    for name, (first, *others) in sharers.items():
+        is_only = len(others) + 1 == len(spec.ports)
+        label = "representation" if is_only else f"{first.name} representation"
+        colour = None if others or is_only else spec.ports.index(first)
+        spaces[name] = Group(label, "hidden", colour, (("", first.hidden or hidden),))
+    return spaces

@@ -1,0 +1,200 @@
+"""A port is an encoder and a decoder, for sentences or for trees.
+
+Both are recorded in one form. A *shape* lists a structure's nodes, children before parents;
+each child of a node is a WORD, NIL or the number of an earlier node. A sentence is the tree
+whose every node is a word and the sentence so far.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raamsim.data.language import Language
+from raamsim.data.lexicon import Lexicon, Vocabulary
+from raamsim.data.text import excerpt
+from raamsim.data.trees import Structure, nodes
+from raamsim.engine.layers import Floats, Ints
+from raamsim.errors import UserError
+from raamsim.models.common.decoding import STOP, UNFINISHED, Codebook, Level
+from raamsim.models.common.network import Group, Network
+from raamsim.models.common.specs import PortSpec
+
+WORD, NIL = -1, -2
+NIL_VALUE = 0.5
+Shape = tuple[tuple[int, ...], ...]
+Reading = tuple[Ints, NDArray[np.bool_], Floats]
+
+
+class EndTest(NamedTuple):
+    """How decoding knows where to stop: "marker", "nil", "distance" or "flag"."""
+
+    kind: str
+    threshold: float = 0.0
+
+
+class Port(ABC):
+    def __init__(
+        self,
+        network: Network,
+        spec: PortSpec,
+        lexicon: Lexicon,
+        space: Group,
+        colour: int,
+        parts: Sequence[tuple[str, int]],
+        codebook: Codebook,
+    ) -> None:
+        self.name = spec.name
+        self.space = space
+        self.colour = colour
+        self.codebook = codebook
+        self.language = language_of(spec, lexicon)
+        self.widths = [width for _, width in parts]
+        self.codes = network.constants.add(codebook.codes)
+        self.nil = network.constants.add(np.full(space.size, NIL_VALUE))
+        bits = [f"{field.name} {n + 1}" for field in lexicon.fields for n in range(field.width)]
+        names = () if spec.valence else (*bits, *(f"stack {n + 1}" for n in range(space.size)))
+        self.input = Group(f"{self.name} in", "input", colour, tuple(parts), names)
+        self.output = Group(f"{self.name} out", "output", colour, tuple(parts), names)
+        centred_from = 0 if spec.valence else self.widths[0]
+        self.encoder = network.add_layer(f"{self.name} encoder", self.input, space, centred_from)
+        self.decoder = network.add_layer(f"{self.name} decoder", space, self.output)
+
+    @abstractmethod
+    def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
+        """The shape, and the number of each word in the order in which the shape meets them."""
+
+    def cycles(self, structure: Structure) -> int:
+        return len(self.shape(structure)[0])
+
+    @abstractmethod
+    def read(self, outputs: Floats, test: EndTest) -> Reading:
+        """The `words`, `deeper` and `tests` of a level."""
+
+    @abstractmethod
+    def assemble(self, levels: list[Level], ran_away: NDArray[np.bool_]) -> list[Structure]: ...
+
+
+class SequencePort(Port):
+    def __init__(self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int) -> None:
+        words, codes = list(lexicon.codes), lexicon.matrix()
+        self.has_marker = network.settings.stop_marker
+        if self.has_marker:
+            words, codes = [*words, STOP], np.vstack([codes, np.ones_like(codes[0])])
+        parts = ("word", lexicon.width), ("stack", space.size)
+        super().__init__(network, spec, lexicon, space, colour, parts, Codebook(words, codes))
+        self._stop = [len(lexicon.codes)] if self.has_marker else []
+
+    def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
+        number = self.language.vocabulary.number
+        slots = self._stop + [number[word] for word in structure]  # type: ignore[index]
+        return _chain(len(slots)), slots
+
+    def cycles(self, structure: Structure) -> int:
+        return len(self._stop) + len(structure)
+
+    def distance_to_nil(self, outputs: Floats) -> Floats:
+        """The root-mean-square distance of each remainder."""
+        return np.sqrt(((outputs[:, self.widths[0] :] - NIL_VALUE) ** 2).mean(axis=1))
+
+    def read(self, outputs: Floats, test: EndTest) -> Reading:
+        words = np.full((len(outputs), 2), -1)
+        deeper, tests = np.zeros(words.shape, bool), np.zeros(words.shape, np.float32)
+        words[:, 0] = self.codebook.nearest(outputs[:, : self.widths[0]])
+        if test.kind == "marker":
+            deeper[:, 1] = words[:, 0] != self._stop[0]
+        else:
+            tests[:, 1] = self.distance_to_nil(outputs)
+            deeper[:, 1] = tests[:, 1] > test.threshold
+        return words, deeper, tests
+
+    def assemble(self, levels: list[Level], ran_away: NDArray[np.bool_]) -> list[Structure]:
+        popped = np.full((len(ran_away), len(levels) + 1), UNFINISHED, object)
+        lengths = ran_away.astype(np.int64)
+        spellings = np.array(self.codebook.words, object)
+        for depth, level in enumerate(levels):
+            popped[level.owners, -1 - depth] = spellings[level.words[:, 0]]
+            lengths[level.owners] += level.deeper[:, 1] if self.has_marker else 1
+        starts = (len(levels) + 1 - lengths).tolist()
+        return [tuple(row[start:]) for row, start in zip(popped.tolist(), starts, strict=True)]
+
+
+class TreePort(Port):
+    """Words are as wide as representations. The last unit is 0 in every word's code.
+
+    In ragged trees, stop markers fill the places of the children that a node lacks.
+    """
+
+    def __init__(self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int) -> None:
+        words, codes = list(lexicon.codes), lexicon.matrix()
+        for word in words:
+            if any(bracket in word for bracket in spec.notation.brackets):
+                raise UserError(f"{excerpt(word)} can't be a word of a tree, as it holds brackets.")
+        self.has_marker = spec.notation.nodes == "ragged"
+        if self.has_marker:
+            words, codes = [*words, STOP], np.vstack([codes, np.ones_like(codes[0])])
+        needed = units_needed(lexicon)
+        if space.size < needed:
+            raise UserError(
+                f"hidden: the trees of {spec.name} need {needed} hidden units or more, as a "
+                "word's code must fit in them and leave the last unit at 0."
+            )
+        codes = np.pad(codes, ((0, 0), (0, space.size - lexicon.width)))
+        codes[:, -1] = 0
+        sides = {2: ("left", "right"), 3: ("left", "middle", "right")}
+        names = sides.get(spec.valence) or [f"child {n + 1}" for n in range(spec.valence)]
+        parts = [(name, space.size) for name in names]
+        codebook = Codebook(words, codes)
+        super().__init__(network, spec, lexicon, space, colour, parts, codebook)
+
+    def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
+        number = self.language.vocabulary.number
+        shape, slots, place = [], [], {}
+        for at, (path, node) in enumerate(nodes(structure)):
+            place[path] = at
+            shape.append(tuple(place.get((*path, child), WORD) for child in range(len(self.widths))))
+            slots += [number[child] for child in node if isinstance(child, str)]
+            slots += [len(number)] * (len(self.widths) - len(node))
+        return tuple(shape), slots
+
+    def read(self, outputs: Floats, test: EndTest) -> Reading:
+        children = outputs.reshape(-1, self.space.size)
+        words = self.codebook.nearest(children)
+        squared_distances = ((children - self.codebook.codes[words]) ** 2).sum(axis=1)
+        tests = children[:, -1] if test.kind == "flag" else squared_distances
+        deeper = tests >= test.threshold
+        words[deeper] = -1
+        shape = len(outputs), len(self.widths)
+        return words.reshape(shape), deeper.reshape(shape), tests.reshape(shape)
+
+    def assemble(self, levels: list[Level], ran_away: NDArray[np.bool_]) -> list[Structure]:
+        spellings = [*self.codebook.words, UNFINISHED]
+        built: list[Structure] = []
+        for level in reversed(levels):
+            below = iter(built)
+            built = [
+                tuple(next(below) if on else spellings[w] for w, on in zip(*node, strict=True))
+                for node in zip(level.words.tolist(), level.deeper.tolist(), strict=True)
+            ]
+            if self.has_marker:
+                built = [tuple(child for child in node if child != STOP) or (UNFINISHED,) for node in built]
+        return built
+
+
+def language_of(spec: PortSpec, lexicon: Lexicon) -> Language:
+    return Language(Vocabulary(lexicon.codes, lexicon.aliases), spec.valence, spec.notation)
+
+
+def units_needed(lexicon: Lexicon) -> int:
+    """The fewest hidden units that a tree of these words can have."""
+    return lexicon.width + int(lexicon.matrix()[:, -1].any())
+
+
+@cache
+def _chain(length: int) -> Shape:
+    return tuple((WORD, at - 1 if at else NIL) for at in range(length))

@@ -1,0 +1,203 @@
+"""How a RAAM encodes and learns, written as the tapes that it records."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from raamsim.engine.layers import Layer
+from raamsim.engine.tape import Table, Tape, Vector
+from raamsim.models.common.settings import Recipe
+from raamsim.models.raam.ports import NIL, WORD, Port, Shape, TreePort
+
+# The quick recipe's weight on the unit that tells a tree's inner nodes from its words.
+_FLAG_WEIGHT = 10.0
+
+
+class Side(NamedTuple):
+    """One column of an item: its port, its shape and the slot of its first word."""
+
+    column: str
+    port: Port
+    shape: Shape
+    first_slot: int = 0
+
+
+class Crossing(NamedTuple):
+    """A mapping to learn. `net` transforms the representation; `decoder` makes the first pop."""
+
+    source: Side
+    target: Side
+    net: Sequence[Layer] = ()
+    decoder: Layer | None = None
+
+
+class Encoding:
+    """A structure on its way through its encoder, a node at a time."""
+
+    def __init__(self, tape: Tape, side: Side) -> None:
+        self.tape, self.side = tape, side
+        self.children: list[list[Vector]] = []
+        self.representations: list[Vector] = []
+        self._slot = side.first_slot
+
+    @property
+    def root(self) -> int:
+        return len(self.side.shape) - 1
+
+    def gather(self, node: int) -> list[Vector]:
+        """The codes and representations that make up a node."""
+        if node == len(self.children):
+            self.children.append([self._child(child) for child in self.side.shape[node]])
+        return self.children[node]
+
+    def encode(self, node: int) -> Vector:
+        self.tape.note("encode", self.side.column, node)
+        hidden = self.tape.apply(self.side.port.encoder, self.tape.join(*self.gather(node)))
+        self.representations.append(hidden)
+        self.tape.steps += 1
+        return hidden
+
+    def encode_all(self) -> Encoding:
+        for node in range(self.root + 1):
+            self.encode(node)
+        return self
+
+    def _child(self, child: int) -> Vector:
+        if child == WORD:
+            self._slot += 1
+            return self.tape.fetch(self.side.port.codes, self._slot - 1)
+        return self.tape.fetch(self.side.port.nil) if child == NIL else self.representations[child]
+
+
+def transform(tape: Tape, net: Sequence[Layer], representation: Vector) -> Vector:
+    for layer in net:
+        representation = tape.apply(layer, representation)
+    return representation
+
+
+class PaperRecipe:
+    """Chrisman's section 4. The weights change after every word, so the target moves."""
+
+    def __init__(self, tape: Tape, recipe: Recipe) -> None:
+        self.tape, self.recipe = tape, recipe
+
+    def associate(self, sides: Sequence[Side], crossings: Sequence[Crossing], early: bool) -> None:
+        """Steps 1 to 5. If `early`, each word already learns the crossings: the predictive form."""
+        tape = self.tape
+        encodings = {side: Encoding(tape, side) for side in sides}
+        goals = {c.target: self._foresee(c.target) for c in crossings} if early else {}
+        for number, encoding in enumerate(encodings.values()):
+            for node in range(encoding.root):
+                tape.note("step", 2 if number == 0 else 3)
+                self._learn(encoding, node, crossings if early else (), goals)
+        for number, encoding in enumerate(encodings.values()):
+            is_mapped = any(crossing.source == encoding.side for crossing in crossings)
+            tape.note("step", min(number, 1) + (4 if is_mapped else 2))
+            self._learn(encoding, encoding.root, crossings, encodings)
+
+    def transform(self, sides: Sequence[Side], crossings: Sequence[Crossing]) -> None:
+        """Learn only the mappings, between representations that stay as they are."""
+        tape = self.tape
+        encodings = {side: Encoding(tape, side).encode_all() for side in sides}
+        for source, target, net, decoder in crossings:
+            hidden = encodings[source].representations[-1]
+            if decoder:
+                self._pop(decoder, hidden, encodings[target], encodings[target].root)
+            else:
+                tape.note("transform", target.column)
+                goal = encodings[target].representations[-1]
+                tape.compare(transform(tape, net, hidden), goal)
+        tape.learn()
+
+    def _foresee(self, side: Side) -> Encoding:
+        encoding = Encoding(self.tape, side)
+        for node in range(encoding.root):
+            encoding.encode(node)
+            encoding.representations[-1] = self.tape.detach(encoding.representations[-1])
+        self.tape.steps -= encoding.root
+        return encoding
+
+    def _learn(self, own: Encoding, node: int, crossings: Sequence[Crossing], goals: dict[Side, Encoding]) -> None:
+        hidden = own.encode(node)
+        self._pop(own.side.port.decoder, hidden, own, node)
+        for source, target, net, decoder in crossings:
+            if source == own.side:
+                goal, arrived = goals[target], transform(self.tape, net, hidden)
+                self._pop(decoder or target.port.decoder, arrived, goal, goal.root)
+        self.tape.learn()
+
+    def _pop(self, decoder: Layer, hidden: Vector, goal: Encoding, node: int) -> None:
+        tape, side = self.tape, goal.side
+        targets = goal.gather(node)
+        tape.note("decode", side.column, node)
+        outputs = tape.split(tape.apply(decoder, hidden), side.port.widths)
+        for child, output, target in zip(side.shape[node], outputs, targets, strict=True):
+            tolerance = self.recipe.tau if child == WORD else self.recipe.nu
+            tape.compare(output, target, tolerance=tolerance)
+
+
+class QuickRecipe:
+    """Encode the whole, decode the whole, and back-propagate through all of it."""
+
+    def __init__(self, tape: Tape, recipe: Recipe, one: Table) -> None:
+        self.tape, self.recipe, self._one = tape, recipe, one
+
+    def associate(self, sides: Sequence[Side], crossings: Sequence[Crossing], early: bool) -> None:
+        encodings = {side: Encoding(self.tape, side).encode_all() for side in sides}
+        for encoding in encodings.values():
+            self._unsaturate(encoding)
+            self._unroll(encoding.representations[-1], encoding)
+        for crossing in crossings:
+            # A direct pair is pulled together twice, once in each direction.
+            pull = 1 if crossing.net else 0.5
+            self._cross(crossing, encodings, pull * self.recipe.confluence_weight)
+            if early:
+                self._predict(crossing, encodings)
+        self.tape.learn()
+
+    def transform(self, sides: Sequence[Side], crossings: Sequence[Crossing]) -> None:
+        encodings = {side: Encoding(self.tape, side).encode_all() for side in sides}
+        for crossing in crossings:
+            self._cross(crossing, encodings, self.recipe.confluence_weight * bool(crossing.net))
+        self.tape.learn()
+
+    def _unsaturate(self, encoding: Encoding) -> None:
+        for hidden in encoding.representations if self.recipe.saturation_weight else ():
+            self.tape.penalise(self.tape.net_input(hidden), self.recipe.saturation_weight)
+
+    def _cross(self, crossing: Crossing, encodings: dict[Side, Encoding], pull: float) -> None:
+        goal = encodings[crossing.target]
+        self.tape.note("transform", crossing.target.column)
+        hidden = transform(self.tape, crossing.net, encodings[crossing.source].representations[-1])
+        if pull:
+            self.tape.compare(hidden, goal.representations[-1], pull)
+        self._unroll(hidden, goal, crossing.decoder)
+
+    def _predict(self, crossing: Crossing, encodings: dict[Side, Encoding]) -> None:
+        """Each unfinished input guesses the first pop. Many answers fit it, so it counts little."""
+        goal = encodings[crossing.target]
+        for hidden in encodings[crossing.source].representations[:-1]:
+            self._pop(goal.side.port.decoder, hidden, goal, goal.root, 0.1)
+
+    def _unroll(self, hidden: Vector, goal: Encoding, first: Layer | None = None) -> None:
+        decoded = {goal.root: hidden}
+        for node in range(goal.root, -1, -1):
+            decoder = first if first and node == goal.root else goal.side.port.decoder
+            decoded |= self._pop(decoder, decoded[node], goal, node)
+
+    def _pop(self, decoder: Layer, hidden: Vector, goal: Encoding, node: int, weight: float = 1) -> dict[int, Vector]:
+        tape, port = self.tape, goal.side.port
+        tape.note("decode", goal.side.column, node)
+        outputs = tape.split(tape.apply(decoder, hidden), port.widths)
+        children = goal.side.shape[node]
+        for child, output, target in zip(children, outputs, goal.children[node], strict=True):
+            if child == WORD:
+                tape.compare_cross_entropy(output, target, weight)
+            else:
+                tape.compare(output, target, weight * self.recipe.remainder_weight)
+            if isinstance(port, TreePort):
+                flag, own = (tape.split(v, [v.width - 1, 1])[1] for v in (output, target))
+                wanted = own if child == WORD else tape.fetch(self._one)
+                tape.compare_cross_entropy(flag, wanted, weight * _FLAG_WEIGHT)
+        return dict(zip(children, outputs, strict=True))

@@ -1,0 +1,1 @@
+"""Training, snapshots, saving and replication."""

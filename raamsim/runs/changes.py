@@ -1,0 +1,187 @@
+"""Changing a run by hand: its scenario, or its weights."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from raamsim.data.training_data import TrainingData, new_names, renamed
+from raamsim.engine.layers import Layer, Weights
+from raamsim.engine.program import Item, Program
+from raamsim.errors import Diverged, UserError
+from raamsim.models.common.network import Group, Network
+from raamsim.models.common.settings import Settings
+from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.schema import SETTINGS, Scenario
+
+_SPLIT = "test_share", "split_seed"
+_AT_BIRTH = [*(n for n in Settings.model_fields if n not in _SPLIT), "weight_range", "hidden_bias"]
+
+
+def why_new_network(old: Snapshot, new: Snapshot) -> str:
+    """Why the old weights can't serve the new scenario, or "" if they can."""
+    if old.scenario.recipe != new.scenario.recipe:
+        return "another recipe needs a new network"
+    for name in _AT_BIRTH:
+        if old.scenario.value(name) != new.scenario.value(name):
+            return f'a change of "{SETTINGS[name].field.title}" needs a new network'
+    before, after = old.network, new.network
+    if before.layout.layers != after.layout.layers or before.routes != after.routes:
+        return "the layers change in size, which needs a new network"
+    if len(before.recipe.stages) != len(after.recipe.stages):
+        return "other stages need a new network"
+    if any(before.word_units().get(word, unit) != unit for word, unit in after.word_units().items()):
+        return "words move to other units, which needs a new network"
+    for data in _learned_from(before, after):
+        # Whatever is still trained on is not unseen anyway.
+        dropped = TrainingData(data.codes, data.rows - after.training_data.rows)
+        if dropped.rows and _holds_unseen_item(dropped, after):
+            return "items that it has been trained on would count as unseen"
+    return ""
+
+
+def fresh_after_edit(old: Snapshot, scenario: Scenario) -> Snapshot:
+    """The edited scenario, untrained, and rid of the examples and the paper's figures that the edit outdates."""
+    fresh = Snapshot.untrained(scenario)
+    before, after = old.network, fresh.network
+    examples = [text for text in scenario.examples if _can_read(after, text) or not _can_read(before, text)]
+    is_edited = scenario.corpus_edited or (scenario.corpus != old.scenario.corpus and _has_other_items(before, after))
+    if (examples, is_edited) == (scenario.examples, scenario.corpus_edited):
+        return fresh
+    return replace(fresh, scenario=scenario.model_copy(update={"examples": examples, "corpus_edited": is_edited}))
+
+
+def carried_over(old: Snapshot, new: Snapshot) -> Snapshot:
+    """The new scenario with the old weights and history."""
+    position = old.position
+    if position.cursor and _item_count(old, position.stage) != _item_count(new, position.stage):
+        position = position._replace(cursor=0)
+    network = new.network.with_weights(old.learner.weights)
+    network.learned_from = _learned_from(old.network, new.network)
+    return replace(old, scenario=new.scenario, network=network, position=position)
+
+
+def lesioned_units(network: Network, group: Group) -> list[int]:
+    layers = _layers_into(network, group)
+    return np.flatnonzero(network.weights.alive(layers[0]) == 0).tolist() if layers else []
+
+
+def with_lesions(snapshot: Snapshot, group: Group, units: list[int]) -> Snapshot:
+    """With exactly these units of a group held at 0."""
+
+    def silence(weights: Weights) -> None:
+        for layer in _layers_into(snapshot.network, group):
+            weights.set_alive(layer, (~np.isin(np.arange(group.size), units)).astype(np.float32))
+
+    listed = ", ".join(str(unit + 1) for unit in sorted(units)) or "none"
+    return _edited(snapshot, silence, f"lesioned units of the {group.label}: {listed}")
+
+
+def with_noise(snapshot: Snapshot, size: float) -> Snapshot:
+    """With normal noise of this standard deviation added to every weight."""
+    random = np.random.default_rng([snapshot.scenario.settings.seed, len(snapshot.edits)])
+
+    def shake(weights: Weights) -> None:
+        for layer in weights.layout.layers:
+            matrix = weights.matrix(layer)
+            weights.set_matrix(layer, matrix + random.normal(0, size, matrix.shape))
+
+    return _edited(snapshot, shake, f"added noise of {size:g} to every weight")
+
+
+def with_weight(snapshot: Snapshot, layer: Layer, unit: int, source: int, value: float) -> Snapshot:
+    """`source` is an input's number, or one past the last for the bias."""
+
+    def assign(weights: Weights) -> None:
+        table = np.column_stack([weights.matrix(layer), weights.bias(layer)])
+        table[unit, source] = value
+        weights.set_matrix(layer, table[:, :-1])
+        weights.set_bias(layer, table[:, -1])
+
+    origin = "the bias" if source == layer.inputs else f"input {source + 1}"
+    return _edited(snapshot, assign, f"set {layer.name}, {origin} of unit {unit + 1}, to {value:g}")
+
+
+def healed(snapshot: Snapshot, whole: Snapshot) -> Snapshot:
+    """With every unit alive, and the weights of `whole` unless it has been trained since."""
+    source = whole if whole.position.presentations == snapshot.position.presentations else snapshot
+
+    def mend(weights: Weights) -> None:
+        weights.flat[:] = source.network.weights.flat
+        for layer in weights.layout.layers:
+            weights.set_alive(layer, np.ones(layer.outputs))
+
+    return _edited(snapshot, mend, "healed the network")
+
+
+def with_lesson(snapshot: Snapshot, item: Item, text: str) -> Snapshot:
+    """Having learned one item out of turn."""
+    learner, program = snapshot.learner.copy(), Program(snapshot.network.constants, [item])
+    learner.train(program, snapshot.method, snapshot.schedule(), snapshot.stage_seed, 0, 1)
+    if not learner.is_finite():
+        raise Diverged("That step would make the weights infinite, so it was not applied.")
+    edits = (*snapshot.edits, _dated(snapshot, f'learned "{text}" by hand'))
+    return replace(snapshot.having_learned(learner), edits=edits)
+
+
+def _item_count(snapshot: Snapshot, stage: int) -> int:
+    """An edit may leave a stage empty. Training says so, if it is tried."""
+    try:
+        return len(snapshot.network.training(stage).rows)
+    except UserError:
+        return 0
+
+
+def _edited(snapshot: Snapshot, change: Callable[[Weights], None], what: str) -> Snapshot:
+    learner = snapshot.learner.copy()
+    change(learner.weights)
+    network = snapshot.network.with_weights(learner.weights)
+    return replace(snapshot, network=network, learner=learner, edits=(*snapshot.edits, _dated(snapshot, what)))
+
+
+def _dated(snapshot: Snapshot, what: str) -> str:
+    return f"Epoch {snapshot.position.epoch:,}: {what}"
+
+
+def _layers_into(network: Network, group: Group) -> list[Layer]:
+    return [link.layer for link in network.links if link.target == group]
+
+
+def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:
+    """What the old weights learned from, in the new network's spelling. Data that is in effect its own, is."""
+    if not before.learned_from:
+        return ()
+    current = after.training_data
+    names = new_names(before.training_data.codes, current.codes)
+    respelled = [data.renamed(names) for data in before.learned_from]
+    earlier = [data for data in respelled if data.differences(current)]
+    return tuple(earlier) if len(earlier) == len(respelled) else (*earlier, current)
+
+
+def _holds_unseen_item(data: TrainingData, network: Network) -> bool:
+    for route in network.routes:
+        for row in np.flatnonzero(network.unseen(route) & network.usable(route)).tolist():
+            if network.is_learned(network.query_of(route, row), data):
+                return True
+    return False
+
+
+def _has_other_items(before: Network, after: Network) -> bool:
+    """Other than in their order, or the spelling of their words."""
+    if len(before.dataset) != len(after.dataset):
+        return True
+    names = new_names(before.training_data.codes, after.training_data.codes)
+    columns = []
+    for column, structures in before.dataset.structures.items():
+        columns.append([renamed(structure, names[column]) for structure in structures] if names[column] else structures)
+    return set(zip(*columns, strict=True)) != set(zip(*after.dataset.structures.values(), strict=True))
+
+
+def _can_read(network: Network, text: str) -> bool:
+    try:
+        network.query(text)
+    except UserError:
+        return False
+    return True

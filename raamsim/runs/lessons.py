@@ -1,0 +1,82 @@
+"""Lessons: Markdown, cut into steps at its "##" headings, with live figures filled in."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from raamsim.analysis.measurements import measure
+from raamsim.analysis.scores import SAMPLE, scores
+from raamsim.runs.replication import number_text
+from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.schema import SETTINGS, Scenario
+
+_FIGURE = re.compile(r"\{\{\s*([^{}]+?)\s*\}\}")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&#!{}~|]")
+
+
+class LessonStep(NamedTuple):
+    """`exercises` are the numbered questions of a step titled "Exercises"."""
+
+    title: str
+    text: str
+    exercises: list[str]
+
+
+def lesson_steps(scenario: Scenario) -> list[LessonStep]:
+    """A scenario with no lesson gets one step: its paragraph."""
+    preamble, *pieces = re.split(r"^## +(.+?)\s*$", scenario.lesson, flags=re.MULTILINE)
+    steps = [_step(title, text) for title, text in zip(pieces[::2], pieces[1::2], strict=True)]
+    preamble = re.sub(r"^# .*$", "", preamble, flags=re.MULTILINE).strip()
+    if not steps and not preamble:
+        about = [f"**{as_text(scenario.question)}**"] * bool(scenario.question) + [as_text(scenario.about)]
+        preamble = "\n\n".join([*about, "Press [Train](do:train), then type in the console.", background(scenario)])
+    return [LessonStep(scenario.title or scenario.name, preamble, [])] * bool(preamble) + steps
+
+
+def background(scenario: Scenario) -> str:
+    """The source, and what is ours rather than the paper's."""
+    source = [f"*{as_text(scenario.source)}*"] * bool(scenario.source)
+    ours = "\n".join(f"- {as_text(line)}" for line in scenario.ours)
+    return "\n\n".join(source + ["**Our reconstruction, not the paper's:**", ours] * bool(ours))
+
+
+def as_text(text: str) -> str:
+    """Markdown that shows just this text."""
+    return _MARKUP.sub(lambda mark: f"\\{mark.group()}", text)
+
+
+def with_figures(text: str, snapshot: Snapshot, is_training: bool = False) -> str:
+    """Fill in each {{name}}: a score, a measurement, a setting, `epoch`, or `paper.` and a score."""
+
+    def figure(name: str) -> str:
+        network, position = snapshot.network, snapshot.position
+        counts = {"epoch": position.epoch, "presentations": position.presentations}
+        if name in counts or name in SETTINGS:
+            value = counts[name] if name in counts else snapshot.scenario.value(name)
+            return f"{value:,}" if name in counts else str(value)
+        if name.startswith("paper."):
+            found = snapshot.scenario.paper_scores.get(name.removeprefix("paper."))
+        elif is_training and snapshot.history:
+            found = snapshot.history[-1].scores.get(name)
+        else:
+            found = scores(network, SAMPLE if is_training else None).get(name)
+        if found:
+            return f"{found[0]:,} of {found[1]:,}"
+        if is_training:
+            return "…"
+        measured = network.cached_for_weights("measurements", lambda: measure(network, snapshot.scenario.corpus))
+        return number_text(measured[name]) if name in measured else "(none in this run)"
+
+    return _FIGURE.sub(lambda match: f"**{figure(match.group(1))}**", text)
+
+
+def without_figures(text: str) -> str:
+    return _FIGURE.sub("…", text)
+
+
+def _step(title: str, text: str) -> LessonStep:
+    if title.casefold() != "exercises":
+        return LessonStep(title, text.strip(), [])
+    introduction, *questions = re.split(r"^\d+[.)] +", text, flags=re.MULTILINE)
+    return LessonStep(title, introduction.strip(), [" ".join(question.split()) for question in questions])

@@ -1,0 +1,69 @@
+"""One way to open anything: a built-in name, a scenario file or a saved run."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+from raamsim.data.files import naming, read_bytes
+from raamsim.errors import UserError
+from raamsim.importing.file_kinds import FileKind, require_kind
+from raamsim.runs.changes import carried_over, why_new_network
+from raamsim.runs.run import Run
+from raamsim.runs.runfile import Notebook, Saved, read_run
+from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario import catalogue
+from raamsim.scenario.jsonfile import parse_json, scenario_from
+from raamsim.scenario.schema import Scenario
+
+
+def built_in(name: str) -> Scenario:
+    return scenario_from(catalogue.built_in(name))
+
+
+def open_any(source: str | PathLike[str]) -> Saved:
+    if source in catalogue.names():
+        return Saved(Snapshot.untrained(built_in(str(source))), Notebook())
+    path = Path(source)
+    with naming(path):
+        if not path.exists():
+            close = difflib.get_close_matches(str(source), catalogue.names(), 1)
+            hint = f'Did you mean "{close[0]}"?' if close else "`raamsim list` shows those."
+            raise UserError(f"there is no such file, and no such built-in scenario. {hint}")
+        content = read_bytes(path)
+        is_archive, suffix = content.startswith(b"PK"), path.suffix.lower()
+        if suffix == ".raam" and not is_archive and not content.lstrip().startswith(b"{"):
+            raise UserError("this is not a saved run, or it is cut short.")
+        # For a .json file that is not one, the JSON reader can point to the line.
+        if is_archive or suffix != ".json":
+            require_kind(content, FileKind.RUN, FileKind.SCENARIO)
+        if is_archive:
+            return read_run(content)
+        return Saved(Snapshot.untrained(scenario_from(parse_json(content))), Notebook())
+
+
+def configured(scenario: Scenario, recipe: str | None, settings: Mapping[str, object]) -> Scenario:
+    return scenario.changed(recipe=recipe or scenario.recipe).with_settings(settings)
+
+
+def open_run(source: str | PathLike[str], recipe: str | None, settings: Mapping[str, object]) -> Run:
+    """A saved run keeps its weights, so a change that needs a new network is refused."""
+    saved = open_any(source)
+    scenario = configured(saved.snapshot.scenario, recipe, settings)
+    run = Run(_under(scenario, saved.snapshot, str(source)))
+    run.notebook = saved.notebook
+    run.path = None if source in catalogue.names() else Path(source).resolve()
+    return run
+
+
+def _under(scenario: Scenario, snapshot: Snapshot, source: str) -> Snapshot:
+    if scenario == snapshot.scenario:
+        return snapshot
+    fresh = Snapshot.untrained(scenario)
+    if not snapshot.is_trained:
+        return fresh
+    if reason := why_new_network(snapshot, fresh):
+        raise UserError(f"{source} is already trained, and {reason}. Start from its scenario instead.")
+    return carried_over(snapshot, fresh)

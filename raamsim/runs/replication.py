@@ -1,0 +1,234 @@
+"""Many runs of one scenario, over seeds and over the values of settings."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from raamsim.data.text import counted
+from raamsim.errors import Diverged, UserError
+from raamsim.runs.reports import Report, report
+from raamsim.runs.run import Run
+from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.schema import Scenario
+
+MAX_RUNS = 1_000
+# What tells one run from another. A table of runs starts with these.
+RUN_COLUMNS = "scenario", "recipe", "seed", "split_seed"
+
+
+class Job(NamedTuple):
+    scenario: Scenario
+    varied: dict[str, object]
+
+
+@dataclass(frozen=True)
+class Spread:
+    """One figure over the runs that have it."""
+
+    mean: float
+    low: float
+    high: float
+    runs: int
+    total: int | None
+
+    def text(self, of_runs: int = 0) -> str:
+        """Says so if some of the runs lack the figure, such as those that never learned."""
+        some = f"; in {self.runs} of {of_runs} runs" * (self.runs < of_runs)
+        return f"{number_text(self.mean)} ({number_text(self.low)} to {number_text(self.high)}{some})"
+
+
+def plan(
+    scenario: Scenario,
+    seeds: Sequence[int],
+    vary: tuple[str, Sequence[object]] | None = None,
+    fixed: Mapping[str, object] | None = None,
+) -> list[Job]:
+    """The jobs for the values of one setting, or for the seeds alone."""
+    return plan_grid(scenario, seeds, dict([vary] if vary else []), fixed or {})
+
+
+def plan_grid(
+    scenario: Scenario, seeds: Sequence[int], grid: Mapping[str, Sequence[object]], fixed: Mapping[str, object]
+) -> list[Job]:
+    """A job for each seed and each combination of values.
+
+    A run's number is both its seeds, except for one that is `fixed` or varied.
+    """
+    if not 1 <= len(seeds) * math.prod(map(len, grid.values())) <= MAX_RUNS:
+        names = " and ".join(grid) or "the seeds"
+        raise UserError(f"Give {names} one value or more, parted by commas, for {MAX_RUNS:,} runs at most.")
+    seed_names = [name for name in ("seed", "split_seed") if name not in grid and name not in fixed]
+    jobs: list[Job] = []
+    for combination in itertools.product(*grid.values()):
+        base = scenario.with_settings(dict(zip(grid, combination, strict=True)))
+        varied = {name: base.value(name) for name in grid}
+        if any(job.varied == varied for job in jobs):
+            continue  # Such as 0.5 after .5.
+        if "hidden" not in grid:
+            base = base.with_enough_hidden_units()
+        base.build()  # So that a value that can't work is refused before any run starts.
+        for seed in seeds:
+            jobs.append(Job(base.with_settings(dict.fromkeys(seed_names, seed)), varied))
+    return jobs
+
+
+class Replication:
+    """Trains jobs on all cores. Any thread may read what has finished so far.
+
+    Threads are enough, because the kernel runs without Python's lock.
+    """
+
+    def __init__(self) -> None:
+        # For each job, in order: its report, or why it has none. `status` tells which.
+        self.outcomes: list[Report] = []
+        self.share_done = 0.0
+
+    def train(
+        self, jobs: Sequence[Job], stop: threading.Event, progress: Callable[[float], object] = lambda share: None
+    ) -> None:
+        """A run that fails costs no other run. Setting `stop` cancels those that haven't finished."""
+        self.outcomes = [_without_result(job, "cancelled") for job in jobs]
+        shares = [0.0] * len(jobs)
+
+        def work(number: int) -> None:
+            def show(share: float) -> None:
+                shares[number] = share
+                self.share_done = sum(shares) / len(shares)
+                progress(self.share_done)
+
+            if not stop.is_set():
+                self.outcomes[number] = _outcome(jobs[number], stop, show)
+            if not stop.is_set():
+                show(1)
+
+        with ThreadPoolExecutor(os.cpu_count(), "raamsim-replicate") as pool:
+            try:
+                futures = [pool.submit(work, number) for number in range(len(jobs))]
+                for future in futures:
+                    # In short waits, because on Windows an endless one is deaf to Ctrl-C.
+                    while not future.done():
+                        wait([future], timeout=0.2)
+                    future.result()
+            except BaseException:
+                stop.set()
+                raise
+
+
+def _outcome(job: Job, stop: threading.Event, progress: Callable[[float], object]) -> Report:
+    try:
+        run = Run(Snapshot.untrained(job.scenario), has_curves=False)
+        epochs = run.snapshot.epochs_left
+        while not run.snapshot.is_finished:
+            if stop.is_set():
+                return _without_result(job, "cancelled")
+            run.advance_for(0.05)
+            progress(1 - run.snapshot.epochs_left / epochs)
+        return report(run.snapshot) | {"varied": job.varied, "status": "finished"}
+    except UserError as error:
+        return _without_result(job, "diverged" if isinstance(error, Diverged) else "failed", str(error))
+
+
+def _without_result(job: Job, status: str, reason: str = "") -> Report:
+    scenario = job.scenario
+    identity = scenario.name, scenario.recipe, scenario.settings.seed, scenario.settings.split_seed
+    return dict(zip(RUN_COLUMNS, identity, strict=True)) | {"varied": job.varied, "status": status, "reason": reason}
+
+
+def replicate(jobs: Sequence[Job], progress: Callable[[float], object] = lambda share: None) -> list[Report]:
+    """Every job's report, in order, or else an error: for figures that must not leave a run out."""
+    replication = Replication()
+    replication.train(jobs, threading.Event(), progress)
+    if problems := shortfalls(replication.outcomes):
+        raise UserError("\n".join(problems))
+    return replication.outcomes
+
+
+def finished(outcomes: Sequence[Report]) -> list[Report]:
+    return [outcome for outcome in outcomes if outcome["status"] == "finished"]
+
+
+def unfinished(outcomes: Sequence[Report]) -> list[Report]:
+    return [outcome for outcome in outcomes if outcome["status"] != "finished"]
+
+
+def shortfalls(outcomes: Sequence[Report]) -> list[str]:
+    """Sentences on the runs that have no result."""
+    sentences = []
+    diverged = [outcome for outcome in outcomes if outcome["status"] == "diverged"]
+    for varied, runs in by_value(diverged):
+        seeds = ", ".join(str(run["seed"]) for run in runs)
+        which = f"seed {seeds}" if len(runs) == 1 else f"seeds {seeds}"
+        where = f" at {values_text(varied)}" if varied else ""
+        sentences.append(f"{counted(len(runs), 'run')} diverged{where} ({which}).")
+    if diverged:
+        sentences.append("Lower the rate or the momentum.")
+    reasons = Counter(outcome["reason"] for outcome in outcomes if outcome["status"] == "failed")
+    for reason, count in reasons.items():
+        sentences.append(f"{counted(count, 'run')} failed: {reason}")
+    if cancelled := sum(outcome["status"] == "cancelled" for outcome in outcomes):
+        sentences.append(f"Cancelled {cancelled:,} of {counted(len(outcomes), 'run')}.")
+    return sentences
+
+
+def values_text(varied: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in varied.items())
+
+
+def runs_text(outcomes: Sequence[Report]) -> str:
+    """How many runs a mean is of."""
+    planned = counted(len(outcomes), "run")
+    return f"{len(finished(outcomes)):,} of {planned}" if unfinished(outcomes) else planned
+
+
+def figures(run: Report) -> dict[str, float]:
+    """A report's numbers, flat."""
+    found = {name: score[0] for name, score in run["scores"].items()}
+    return found | run["measurements"] | {k: run[k] for k in ("presentations", "seconds")}
+
+
+def summarise(runs: Sequence[Report]) -> dict[str, Spread]:
+    every = [figures(run) for run in runs]
+    totals = {name: score[1] for run in runs for name, score in run["scores"].items()}
+    spreads = {}
+    for name in dict.fromkeys(name for own in every for name in own):
+        values = [own[name] for own in every if name in own]
+        spreads[name] = Spread(float(np.mean(values)), min(values), max(values), len(values), totals.get(name))
+    return spreads
+
+
+def by_value(runs: Sequence[Report]) -> list[tuple[dict[str, object], list[Report]]]:
+    """The runs of each value of the varied settings."""
+    groups: dict[str, list[Report]] = {}
+    for run in runs:
+        groups.setdefault(repr(run["varied"]), []).append(run)
+    return [(own[0]["varied"], own) for own in groups.values()]
+
+
+def table(outcomes: Sequence[Report]) -> list[list[object]]:
+    """A heading, then a row for each run. One that didn't finish has no figures."""
+    rows = []
+    for run in outcomes:
+        row = {key: run[key] for key in RUN_COLUMNS} | run["varied"]
+        if run["status"] == "finished":
+            row |= figures(run) | {f"{name}.total": score[1] for name, score in run["scores"].items()}
+        rows.append(row)
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    cells = [[*map(row.get, names), run["status"]] for row, run in zip(rows, outcomes, strict=True)]
+    return [[*names, "status"], *cells]
+
+
+def number_text(value: float) -> str:
+    """Enough digits for a table, and no more."""
+    if float(value).is_integer() or abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:.1f}" if abs(value) >= 10 else f"{value:.2f}" if abs(value) >= 0.005 else f"{value:.1g}"

@@ -1,0 +1,191 @@
+"""A run trains a scenario. The window, the command line and Python all drive this."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raamsim.analysis.answers import answer
+from raamsim.analysis.scores import SAMPLE, Scores, sample_rows, scores, share
+from raamsim.engine.layers import Floats
+from raamsim.engine.learner import Learner
+from raamsim.errors import Diverged, UserError
+from raamsim.models.common.network import Network
+from raamsim.runs.outputs import check_output
+from raamsim.runs.runfile import Notebook, write_run
+from raamsim.runs.snapshot import Point, Snapshot
+from raamsim.scenario.schema import Scenario
+
+_POINTS_PER_STAGE = 50
+# Past the stage's end, so many points for each doubling of the epochs.
+_POINTS_PER_DOUBLING = 10
+# Between two points of the curves, at least this many items are trained for each one scored.
+_TRAINED_PER_SCORED = 10
+
+
+class Run:
+    """`snapshot` is replaced as training goes on, and never changed in place.
+
+    Without `has_curves`, the history holds errors but no scores, which saves a fifth of the time.
+    """
+
+    def __init__(self, snapshot: Snapshot, has_curves: bool = True) -> None:
+        self.snapshot = snapshot
+        # A run that was opened from a file keeps what the student wrote in it.
+        self.notebook = Notebook()
+        self.path: Path | None = None
+        self._has_curves = has_curves
+        self._items_per_second = 1000.0
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> Run:
+        return cls(Snapshot.untrained(scenario))
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.snapshot.scenario
+
+    @property
+    def network(self) -> Network:
+        return self.snapshot.network
+
+    def train(self, epochs: int | None = None, progress: Callable[[Snapshot], object] | None = None) -> None:
+        """Train to the schedule's end or, if given, for `epochs` more, past the end too.
+
+        Without `epochs`, weights that were trained on other word codes or data start afresh.
+        `progress` is called about ten times a second.
+        """
+        if epochs is None and self.snapshot.needs_retraining:
+            self.snapshot = Snapshot.untrained(self.scenario)
+        last = None if epochs is None else self.snapshot.position.epoch + epochs
+        while not self.has_reached(last):
+            self.advance_for(0.1, last)
+            if progress:
+                progress(self.snapshot)
+
+    def ask(self, text: str, route: str | None = None) -> str:
+        """The network's answer, by the first route that the text fits unless one is named."""
+        return answer(self.network, self.network.query(text, route)).text
+
+    def encode(self, text: str, route: str | None = None) -> Floats:
+        """The text's representation."""
+        query = self.network.query(text, route)
+        return self.network.encode(query.route.source, [query.structure])[0]
+
+    def decode(self, vector: ArrayLike, port: str | None = None) -> str:
+        """What a port's decoder makes of a representation. By default, the first route's."""
+        route = self.network.reading_route(port)
+        size, values = self.network.space(route.source).size, np.asarray(vector, np.float32)
+        if values.shape != (size,) or not np.isfinite(values).all():
+            raise UserError(f"A representation here is a vector of {size} finite numbers.")
+        structure = self.network.decode(route, values[None]).structures[0]
+        return self.network.language(route.target).show(structure)
+
+    def scores(self) -> Scores:
+        """(right, total) by name, over the whole corpus."""
+        return scores(self.network)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a .raam file. It may replace this run's own file, or a run that holds no student's answers."""
+        check_output(Path(path), "run", continues=self.path, answers=self.notebook.answers.items())
+        write_run(self.snapshot, Path(path), self.notebook)
+        self.path = Path(path).resolve()
+
+    def has_reached(self, last_epoch: int | None) -> bool:
+        snapshot = self.snapshot
+        return snapshot.is_finished if last_epoch is None else snapshot.position.epoch >= last_epoch
+
+    def advance_for(self, seconds: float, last_epoch: int | None = None, most_items: int = 2**40) -> None:
+        """Train for about so long, or to the next point of the curves."""
+        before = self.snapshot.position
+        self.advance(min(int(self._items_per_second * seconds) + 1, most_items), last_epoch)
+        after = self.snapshot.position
+        if after.seconds > before.seconds:
+            speed = (after.presentations - before.presentations) / (after.seconds - before.seconds)
+            self._items_per_second = min(speed, 8 * self._items_per_second)
+
+    def advance(self, items: int, last_epoch: int | None = None) -> None:
+        """Train on `items` more, in whole batches, but not past the next point of the curves."""
+        self._enter_stage()
+        snapshot = self.snapshot
+        position, program = snapshot.position, snapshot.network.training(snapshot.position.stage).program
+        next_point = self._next_point(len(program))
+        epochs = min(next_point - position.stage_epoch, (position.cursor + items) // len(program) + 1)
+        if last_epoch is not None:
+            epochs = min(epochs, last_epoch - position.epoch)
+        Learner.warm_up()
+        started, learner = time.perf_counter(), snapshot.learner.copy()
+        played = learner.train(
+            program, snapshot.method, snapshot.schedule(epochs), snapshot.stage_seed, position.cursor, items
+        )
+        if not (learner.is_finite() and np.isfinite(played.errors).all()):
+            raise Diverged(
+                f"The weights stopped being finite in epoch {position.epoch + 1:,}, so training "
+                "stopped and the last good ones are kept. Lower the rate or the momentum."
+            )
+        whole, cursor = divmod(position.cursor + played.items, len(program))
+        position = position._replace(
+            stage_epoch=position.stage_epoch + whole,
+            cursor=cursor,
+            epoch=position.epoch + whole,
+            presentations=position.presentations + played.items,
+            steps=position.steps + played.steps,
+            seconds=position.seconds + time.perf_counter() - started,
+            error_sum=position.error_sum + float(played.errors.sum()),
+            error_items=position.error_items + played.items,
+        )
+        snapshot = replace(snapshot.having_learned(learner), position=position)
+        if position.stage_epoch == next_point:
+            snapshot = _judged(with_point(snapshot, self._has_curves))
+        elif position.epoch == last_epoch:
+            snapshot = with_point(snapshot, self._has_curves)
+        self.snapshot = snapshot
+        self._enter_stage()
+
+    def _enter_stage(self) -> None:
+        """Start the curves, and move on from a stage that is over."""
+        snapshot = self.snapshot if self.snapshot.history else with_point(self.snapshot, self._has_curves)
+        position = snapshot.position
+        is_over = position.met_goal or position.stage_epoch >= snapshot.stage_length
+        if is_over and not snapshot.is_finished:
+            position = position._replace(stage=position.stage + 1, stage_epoch=0, cursor=0, met_goal=False)
+            snapshot = replace(snapshot, position=position)
+        self.snapshot = snapshot
+
+    def _next_point(self, items: int) -> int:
+        """The stage's next epoch to be scored: often at first, then at even intervals."""
+        snapshot = self.snapshot
+        now, length = snapshot.position.stage_epoch, snapshot.stage_length
+        affordable = max(1, _TRAINED_PER_SCORED * len(sample_rows(snapshot.network, SAMPLE)) // items)
+        has_goal = snapshot.stage.until and not snapshot.is_finished
+        if now >= length:
+            interval = max(affordable, 2 ** (now.bit_length() - 1) // _POINTS_PER_DOUBLING)
+        else:
+            interval = affordable if has_goal else max(affordable, length // _POINTS_PER_STAGE)
+        following = min(1 << now.bit_length() if now < interval else 2 * now, (now // interval + 1) * interval)
+        return min(following, length) if now < length else following
+
+
+def with_point(snapshot: Snapshot, is_scored: bool = True) -> Snapshot:
+    """With its scores added to the curves."""
+    position = snapshot.position
+    error = position.error_sum / position.error_items if position.error_items else None
+    found = scores(snapshot.network, SAMPLE) if is_scored or snapshot.stage.until else {}
+    point = Point(position.epoch, position.stage, position.presentations, error, found)
+    position = position._replace(error_sum=0.0, error_items=0)
+    return replace(snapshot, position=position, history=(*snapshot.history, point))
+
+
+def _judged(snapshot: Snapshot) -> Snapshot:
+    """Marked, if its stage has met its goal: in the sample first, and then in full."""
+    name = f"train.{snapshot.stage.until}"
+    is_met = share(snapshot.history[-1].scores.get(name, (0, 0))) == 1
+    if is_met and share(scores(snapshot.network)[name]) == 1:
+        return replace(snapshot, position=snapshot.position._replace(met_goal=True))
+    return snapshot

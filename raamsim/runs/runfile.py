@@ -1,0 +1,192 @@
+"""A .raam file: a zip of the whole scenario, the weights, the optimiser and the history."""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field, JsonValue
+
+from raamsim.analysis.scores import Count
+from raamsim.data.files import open_zip, write_atomically
+from raamsim.data.spec import Spec, explain
+from raamsim.data.training_data import TrainingData, TrainingRow
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Floats, Layer, Weights
+from raamsim.engine.learner import Learner
+from raamsim.errors import UserError
+from raamsim.runs.snapshot import Point, Position, SettingValue, Snapshot
+from raamsim.scenario import catalogue
+from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
+from raamsim.scenario.schema import FORMAT, SETTINGS
+
+_PARTS = "weights", "velocity", "variance"
+
+
+class Bookmark(Spec):
+    """Where the window was, so that a run reopens there."""
+
+    item: str = ""
+    route: str = ""
+    step: Count = 0
+    view: str = ""
+    speed: str = ""
+    lesson_page: Count = 0
+
+
+class Notebook(Spec):
+    """What a student has written and asked, and where they were."""
+
+    student: str = ""
+    answers: dict[str, str] = Field({})
+    transcript: list[str] = Field([])
+    bookmark: Bookmark = Bookmark()
+
+
+class Saved(NamedTuple):
+    snapshot: Snapshot
+    notebook: Notebook
+
+
+class _EarlierData(Spec):
+    """Training data that an edit has replaced. A row is a structure for each column, as nested lists."""
+
+    codes: dict[str, dict[str, str]]
+    rows: list[tuple[list[list[JsonValue]], bool]]
+
+
+class _Past(Spec):
+    """What the weights were trained on, and with."""
+
+    on_this_data: bool
+    earlier_data: list[_EarlierData]
+    settings: list[SettingValue]
+
+
+class _Record(Spec):
+    format: Literal[1, 2]
+    position: Position
+    updates: list[Count]
+    history: list[Point]
+    edits: list[str]
+    notebook: Notebook
+    trained: _Past | None = None  # Format 1 has none.
+
+
+def write_run(snapshot: Snapshot, path: Path, notebook: Notebook | None = None) -> None:
+    catalogue.refuse_built_in(path)
+    record = {
+        "format": FORMAT,
+        "position": snapshot.position._asdict(),
+        "updates": snapshot.learner.updates.tolist(),
+        "history": [point._asdict() for point in snapshot.history],
+        "edits": snapshot.edits,
+        "notebook": (notebook or Notebook()).model_dump(),
+        "trained": _past_of(snapshot),
+    }
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("run.json", json.dumps(record))
+        archive.writestr("scenario.json", scenario_text(snapshot.scenario))
+        for part in _PARTS:
+            weights: Weights = getattr(snapshot.learner, part)
+            for layer in weights.layout.layers:
+                columns = weights.matrix(layer), weights.bias(layer), weights.alive(layer)
+                array = io.BytesIO()
+                np.save(array, np.ascontiguousarray(np.column_stack(columns), "<f4"))
+                archive.writestr(f"{part}/{layer.index}.npy", array.getvalue(), zipfile.ZIP_STORED)
+    write_atomically(path, content.getvalue())
+
+
+def read_run(content: bytes) -> Saved:
+    try:
+        with open_zip(content) as archive:
+            return _read(archive)
+    except UserError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+        raise UserError(f"this file is cut short or damaged ({error}).") from None
+
+
+def _read(archive: zipfile.ZipFile) -> Saved:
+    with explain():
+        record = _Record.model_validate(parse_json(_entry(archive, "run.json")))
+    blank = Snapshot.untrained(scenario_from(parse_json(_entry(archive, "scenario.json"))))
+    network, position = blank.network, record.position
+    parts = [Weights(network.layout) for _ in _PARTS]
+    for part, weights in zip(_PARTS, parts, strict=True):
+        for layer in network.layout.layers:
+            array = _array(archive, f"{part}/{layer.index}.npy", layer)
+            weights.set_matrix(layer, array[:, :-2])
+            weights.set_bias(layer, array[:, -2])
+            weights.set_alive(layer, (array[:, -1] != 0).astype(np.float32))
+    stages = [position.stage, *(point.stage for point in record.history)]
+    if (
+        len(record.updates) != len(network.layout.layers)
+        or max(stages) >= len(network.recipe.stages)
+        or (position.cursor and position.cursor >= len(network.training(position.stage).rows))
+    ):
+        raise UserError("run.json: the state of training doesn't fit the scenario.")
+    learner = Learner(parts[0], parts[1], parts[2], np.array(record.updates, np.int64))
+    past = tuple(record.history), tuple(record.edits)
+    snapshot = Snapshot(blank.scenario, network.with_weights(parts[0]), learner, position, *past)
+    if record.trained:
+        snapshot = _with_past(snapshot, record.trained)
+    elif position.presentations:
+        snapshot = snapshot.having_learned(learner)
+    return Saved(snapshot, record.notebook)
+
+
+def _past_of(snapshot: Snapshot) -> dict[str, object]:
+    network = snapshot.network
+    earlier = [data for data in network.learned_from if data is not network.training_data]
+    return {
+        "on_this_data": len(earlier) < len(network.learned_from),
+        "earlier_data": [{"codes": data.codes, "rows": sorted(data.rows, key=repr)} for data in earlier],
+        "settings": sorted(snapshot.settings_used, key=repr),
+    }
+
+
+def _with_past(snapshot: Snapshot, past: _Past) -> Snapshot:
+    network, learned_from = snapshot.network, []
+    columns = list(network.dataset.structures)
+    for data in past.earlier_data:
+        if list(data.codes) != columns or any(len(cells) != len(columns) for cells, _ in data.rows):
+            raise UserError("run.json: the earlier training data doesn't fit the scenario.")
+        rows = (TrainingRow(tuple(map(_structure, cells)), is_mapped) for cells, is_mapped in data.rows)
+        learned_from.append(TrainingData(data.codes, frozenset(rows)))
+    if past.on_this_data:
+        learned_from.append(network.training_data)
+    network.learned_from = tuple(learned_from)
+    used = frozenset((name, value) for name, value in past.settings if name in SETTINGS)
+    return replace(snapshot, settings_used=used)
+
+
+def _structure(children: list[JsonValue]) -> Structure:
+    return tuple(_structure(child) if isinstance(child, list) else str(child) for child in children)
+
+
+def _entry(archive: zipfile.ZipFile, name: str) -> bytes:
+    if name not in archive.namelist():
+        raise UserError(f"this is not a saved run: it holds no {name}.")
+    return archive.read(name)
+
+
+def _array(archive: zipfile.ZipFile, name: str, layer: Layer) -> Floats:
+    """The header is checked before anything is allocated for it."""
+    file = io.BytesIO(_entry(archive, name))
+    np.lib.format.read_magic(file)
+    shape, is_fortran, kind = np.lib.format.read_array_header_1_0(file)
+    wanted = layer.outputs, layer.inputs + 2
+    if shape != wanted or is_fortran or kind != "<f4":
+        raise UserError(f'{name}: "{layer.name}" needs {wanted} float32 values, not {shape} {kind}.')
+    array = np.frombuffer(file.read(), "<f4").reshape(wanted)
+    if not np.isfinite(array).all():
+        raise UserError(f"{name}: some values are not finite.")
+    return array

@@ -1,0 +1,139 @@
+"""A run at one snapshot: all that is needed to show it, to save it, or to go on from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from pydantic import NonNegativeFloat
+
+from raamsim.analysis.scores import Count, Scores
+from raamsim.engine.learner import Change, Learner, Method, Schedule
+from raamsim.engine.program import Item
+from raamsim.models.common.network import Network
+from raamsim.models.common.settings import Recipe, Stage
+from raamsim.runs.schedule import schedule, stage_lengths
+from raamsim.scenario.schema import SETTINGS, Scenario
+
+# The settings that shape each weight change. How long training lasts is not one of them.
+_TRAINING_SETTINGS = [name for name in Recipe.model_fields if name in SETTINGS and name != "epochs"]
+SettingValue = tuple[str, float | None]
+
+
+class Position(NamedTuple):
+    """How far training has come. Order and noise follow from this and the seed."""
+
+    stage: Count = 0
+    stage_epoch: Count = 0
+    cursor: Count = 0
+    epoch: Count = 0
+    presentations: Count = 0
+    steps: Count = 0
+    seconds: NonNegativeFloat = 0.0
+    met_goal: bool = False
+    # Since the last point of the history.
+    error_sum: NonNegativeFloat = 0.0
+    error_items: Count = 0
+
+
+class Point(NamedTuple):
+    """A point of the curves. `error` is the squared error per item since the point before."""
+
+    epoch: Count
+    stage: Count
+    presentations: Count
+    error: NonNegativeFloat | None
+    scores: Scores
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Nothing in it is ever changed, so any thread may read it."""
+
+    scenario: Scenario
+    network: Network
+    learner: Learner
+    position: Position = Position()  # noqa: RUF009
+    history: tuple[Point, ...] = ()
+    edits: tuple[str, ...] = ()
+    settings_used: frozenset[SettingValue] = frozenset()
+
+    @classmethod
+    def untrained(cls, scenario: Scenario) -> Snapshot:
+        network = scenario.build()
+        return cls(scenario, network, Learner.starting_from(network.weights))
+
+    @property
+    def stage(self) -> Stage:
+        return self.network.recipe.stages[self.position.stage]
+
+    @property
+    def stage_length(self) -> int:
+        return stage_lengths(self.network.recipe)[self.position.stage]
+
+    @property
+    def epochs_left(self) -> int:
+        """Until the schedule's end. A stage that meets its goal ends sooner."""
+        position = self.position
+        later = sum(stage_lengths(self.network.recipe)[position.stage + 1 :])
+        return later + (0 if position.met_goal else max(0, self.stage_length - position.stage_epoch))
+
+    @property
+    def is_finished(self) -> bool:
+        return not self.epochs_left
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether there is anything to lose."""
+        return bool(self.position.presentations or self.edits)
+
+    @cached_property
+    def outdated(self) -> list[str]:
+        """What the weights were trained on that has been changed since: "word codes", "data", both or neither."""
+        network = self.network
+        earlier = [data for data in network.learned_from if data is not network.training_data]
+        return list(dict.fromkeys(what for data in earlier for what in data.differences(network.training_data)))
+
+    @property
+    def needs_retraining(self) -> bool:
+        return bool(self.outdated)
+
+    @property
+    def outdated_notice(self) -> str:
+        return f"These weights were trained on other {' and '.join(self.outdated)}." if self.outdated else ""
+
+    @property
+    def training_settings(self) -> frozenset[SettingValue]:
+        return frozenset((name, self.scenario.value(name)) for name in _TRAINING_SETTINGS)
+
+    @property
+    def other_settings(self) -> list[str]:
+        """The settings that had another value during any of the training."""
+        return sorted({name for name, _ in self.settings_used - self.training_settings})
+
+    @property
+    def other_settings_notice(self) -> str:
+        titles = ", ".join(str(SETTINGS[name].field.title) for name in self.other_settings)
+        return f"These weights were trained with other values of: {titles}." if titles else ""
+
+    def having_learned(self, learner: Learner) -> Snapshot:
+        """With a learner that has gone on from this snapshot's, on its data and with its settings."""
+        network, used = self.network.trained_to(learner.weights), self.settings_used | self.training_settings
+        return replace(self, network=network, learner=learner, settings_used=used)
+
+    @property
+    def method(self) -> Method:
+        recipe = self.network.recipe
+        return Method(True, recipe.batch, recipe.decay) if self.scenario.recipe == "quick" else Method()
+
+    @property
+    def stage_seed(self) -> int:
+        return self.scenario.settings.seed * 64 + 2 * self.position.stage
+
+    def schedule(self, epochs: int = 1) -> Schedule:
+        return schedule(self.network.recipe, self.position.stage, self.position.stage_epoch, epochs)
+
+    def preview(self, item: Item) -> list[Change]:
+        """What learning one item now would do."""
+        return self.learner.preview(self.network.constants, item, self.method, self.schedule(), self.stage_seed)
