@@ -106,7 +106,7 @@ class Tape:
 
     def __init__(self, trainable: Collection[Layer] = ()) -> None:
         self.ops: list[Op] = []
-        self.events: list[Event] = []
+        self.events: list[object] = []
         self.size = 0
         self.steps = 0
         self.result = Vector(0, 0)
@@ -210,6 +210,10 @@ class Tape:
         self.ops.append(Op(LEARN))
         self.events.append(Learned(len(self.ops)))
         self._learning_step += 1
+
+    def record(self, event: object) -> None:
+        """Add a model's own event, such as the start of a step in its paper, to `events`."""
+        self.events.append(event)
 
     def note(self, topic: str, *about: object) -> None:
         self.events.append(Note(topic, about))
