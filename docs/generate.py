@@ -7,7 +7,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from raamsim.gui.widgets.keys import keys_table
+from raamsim.gui.shell.commands import keys_page
 from raamsim.scenario.jsonfile import json_schema, pretty
 from raamsim.scenario.schema import SETTINGS
 
@@ -45,7 +45,7 @@ def settings_page():
 def generated_text():
     return {
         "settings.md": settings_page(),
-        "keys.md": f"# Keys\n\n{KEYS_NOTE}\n\n{keys_table({'Windows, Linux': False, 'Mac': True})}\n",
+        "keys.md": f"# Keys\n\n{KEYS_NOTE}\n\n{keys_page({'Windows, Linux': False, 'Mac': True})}\n",
         "scenario.schema.json": pretty(json_schema()) + "\n",
     }
 

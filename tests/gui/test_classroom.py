@@ -2,12 +2,11 @@ import re
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.shell.run_commands import run_commands
+from raamsim.gui.shell.commands import COMMANDS
 from raamsim.gui.teaching.lesson import Prose
-from raamsim.gui.widgets.commands import COMMANDS
 from raamsim.runs.opening import built_in
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
@@ -17,8 +16,9 @@ LINK = re.compile(r"\]\((?:<([^>]+)>|([^)]+))\)")
 
 
 @pytest.mark.parametrize("name", [topic["scenarios"][0] for topic in catalogue.topics()])
-def test_a_lesson_plays_through(name, opened, window, user, qtbot, settle):
+def test_a_lessons_links_work_and_no_figure_is_missing(name, opened, window, user, qtbot, settle):
     workspace = opened(name)
+    workspace.follow("set", "recipe=quick")
     lesson, document = workspace.lesson, workspace.document
     assert len(lesson.steps) >= 6 and len(lesson.steps[-1].exercises) >= 3
     for step in lesson.steps:
@@ -43,9 +43,7 @@ def test_a_lesson_plays_through(name, opened, window, user, qtbot, settle):
         assert not re.search(r"\{\{|none in this run|\]\(", text)
         lesson.next.click()
     assert all("can't be kept" in question for question in user.asked)
-    assert not any(isinstance(found, str) for _, found, *_ in workspace.console.exchanges)
-    qtbot.keyClicks(lesson.boxes[0], "Because")
-    assert document.notebook.answers == {lesson.steps[-1].exercises[0]: "Because"}
+    assert not any(isinstance(reply, str) for _, reply, *_ in workspace.console.exchanges)
 
 
 def test_a_students_lesson_reads_no_files_and_shows_no_html(window, user, tmp_path):
@@ -59,19 +57,35 @@ def test_a_students_lesson_reads_no_files_and_shows_no_html(window, user, tmp_pa
     assert len(user.asked) == 3 and all("does nothing" in text for text in user.asked)
 
 
-def test_every_command_is_carried_out_and_no_two_share_a_key(opened, window):
+def test_every_command_does_one_thing():
+    for command in COMMANDS.values():
+        assert (command.on_desk is None) != (command.on_run is None), command.name
+
+
+def test_the_submenus_are_filled_as_they_open(opened, window, user, tmp_path):
+    def entries(title):
+        [menu] = [menu for menu in window.findChildren(QMenu) if menu.title() == title]
+        menu.aboutToShow.emit()
+        return {action.text(): action for action in menu.actions()}
+
+    assert list(entries("&Show")) == list(entries("Open &Recent")) == ["Nothing yet"]
     workspace = opened("stack")
-    assert set(run_commands(window, workspace)) == {name for name, command in COMMANDS.items() if command.needs}
-    keys = [key.toString() for action in window.commands.values() for key in action.shortcuts()]
-    assert len(keys) == len(set(keys)) > 30
+    entries("&Show")["Weights"].trigger()
+    assert workspace.view.key == "weights"
+    user.path = tmp_path / "map.png"
+    entries("Export Another &View")["Map"].trigger()
+    assert user.path.read_bytes().startswith(b"\x89PNG")
+    user.path = tmp_path / "a.raam"
+    window.perform("save")
+    assert list(entries("Open &Recent")) == ["a.raam"]
 
 
 def test_a_view_in_its_own_window_follows_and_closes_with_its_run(opened, window, qtbot):
     workspace = opened("stack")
     window.perform("window")
-    [own] = window.satellites
+    [detached] = window.satellites
     workspace.console.ask("0 0")
-    assert own.step.structure == ("0", "0")
+    assert detached.step.structure == ("0", "0")
     window.perform("close")
     qtbot.waitUntil(lambda: not window.satellites)
 

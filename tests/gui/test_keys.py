@@ -5,8 +5,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 
 from raamsim.gui.drawing.theme import look
+from raamsim.gui.shell.commands import COMMANDS, keys_page
 from raamsim.gui.widgets import keys
-from raamsim.gui.widgets.commands import COMMANDS
 
 # In Qt's names: what text fields and the system keep on a Mac.
 TAKEN_ON_A_MAC = {
@@ -18,7 +18,7 @@ TAKEN_ON_A_MAC = {
 @pytest.mark.parametrize("on_mac", [False, True])
 def test_no_two_commands_share_a_key(on_mac, app, monkeypatch):
     monkeypatch.setattr(keys, "is_mac", lambda: on_mac)
-    every = [sequence.toString() for command in COMMANDS.values() for sequence in keys.sequences(command)]
+    every = [sequence.toString() for command in COMMANDS.values() for sequence in command.shortcut.sequences()]
     assert len(every) == len(set(every)) > 30 and "" not in every
     assert not (on_mac and TAKEN_ON_A_MAC & set(every))
 
@@ -27,7 +27,7 @@ def test_a_mac_is_shown_its_own_keys(app, monkeypatch):
     assert keys.with_keys("Press {{key.present}}.") == "Press F11."
     monkeypatch.setattr(keys, "is_mac", lambda: True)
     assert keys.with_keys("{{key.present}}") == keys.native("Ctrl+P")
-    assert "| Cmd+Option+Down |" in keys.keys_table() and "Ctrl" not in keys.keys_table()
+    assert "| Cmd+Option+Down |" in keys_page() and "Ctrl" not in keys_page()
 
 
 def test_a_mac_moves_only_about_and_quit_to_the_applications_menu(window):

@@ -27,9 +27,9 @@ from shiboken6 import isValid
 
 from raamsim.gui.drawing.painter import Canvas
 from raamsim.gui.editors.grid import Grid
+from raamsim.gui.shell.commands import COMMANDS
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.commands import COMMANDS
 from raamsim.scenario import catalogue
 
 KEYS = [

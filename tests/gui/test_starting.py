@@ -42,6 +42,24 @@ MainWindow.settle_in = work
 sys.exit(launch.launch("stack"))
 """
 
+AT_THE_GALLERY = """
+import sys
+from raamsim.gui.shell.launch import start_offscreen
+
+app = start_offscreen()
+from raamsim.gui.shell.window import MainWindow
+
+window = MainWindow()
+window.show()
+app.processEvents()
+print(sorted({"numpy", "pyqtgraph", "numba", "jinja2", "raamsim.engine"} & set(sys.modules)))
+"""
+
+
+def test_the_gallery_appears_before_the_heavy_imports(tmp_path):
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", AT_THE_GALLERY], env=environment, text=True) == "[]\n"
+
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows can't send these signals")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from raamsim.gui.drawing.theme import colour_scale, theme
-from raamsim.gui.widgets.controls import tip_text
+from raamsim.gui.drawing.tooltips import tip_text
 
 Align = Qt.AlignmentFlag
 LEFT, CENTRE = Align.AlignLeft | Align.AlignVCenter, Align.AlignCenter

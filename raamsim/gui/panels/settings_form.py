@@ -9,9 +9,10 @@ from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QSpinBox, QWidget
 
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.panels.changing import apply_edit, apply_setting_soon
 from raamsim.gui.panels.panel import Panel
-from raamsim.gui.widgets.controls import boxed, check, column, describe, label, scrolling, tip_text
+from raamsim.gui.widgets.controls import boxed, check, column, describe, label, scrolling
 from raamsim.runs.schedule import stage_lengths
 from raamsim.scenario.schema import SETTINGS, Setting
 

@@ -94,9 +94,13 @@ def start_offscreen() -> QApplication:
 
 
 def prepare(app: QApplication) -> None:
-    """Set up the process for a window beside a worker thread."""
+    """Make the commands' keys known, and set up the process for a window beside a worker thread."""
     from PySide6.QtCore import QTimer
 
+    from raamsim.gui.shell.commands import COMMANDS
+    from raamsim.gui.widgets.keys import SHORTCUTS
+
+    SHORTCUTS.update({name: command.shortcut for name, command in COMMANDS.items()})
     app.setOrganizationName("raamsim")
     app.setApplicationName("raamsim")
     # The trainer needs Python's lock only briefly, and must not wait 5 ms for it each time.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +14,10 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from raamsim.errors import UserError
 from raamsim.gui.documents.recovery import NO_FILE, Origin, Recovery, discard, origin_of
 from raamsim.gui.documents.saving import SET_ASIDE, Saving, fingerprint
+from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.teaching.gallery import Gallery
 from raamsim.gui.widgets import dialogs, preferences
-from raamsim.gui.widgets.controls import IconButton, no_mnemonic, tip_text
+from raamsim.gui.widgets.controls import IconButton, no_mnemonic
 from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
     from raamsim.runs.runfile import Saved
 
 _RECOVERY_MILLISECONDS = 10_000
+_LONGEST_NAME = 40
+_GALLERY_TAB = 0
+_FIRST_RUN_TAB = 1
 
 
 def read_source(source: str) -> tuple[Saved, Origin]:
@@ -51,7 +56,8 @@ class OpenRuns(QStackedWidget):
     def __init__(self) -> None:
         super().__init__()
         self.workspaces: list[Workspace] = []
-        self.gallery, self.bar = Gallery(), QTabBar(expanding=False, drawBase=False)
+        self.gallery = Gallery()
+        self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setAccessibleName("Open runs")
         self.bar.addTab("Gallery")
         self.addWidget(self.gallery)
@@ -68,7 +74,8 @@ class OpenRuns(QStackedWidget):
 
     @property
     def workspace(self) -> Workspace | None:
-        return next((own for own in self.workspaces if own is self.currentWidget()), None)
+        """The one that is showing, or None at the gallery."""
+        return next((workspace for workspace in self.workspaces if workspace is self.currentWidget()), None)
 
     @property
     def documents(self) -> list[Document]:
@@ -76,17 +83,36 @@ class OpenRuns(QStackedWidget):
 
     def titles(self) -> list[str]:
         """Runs of one name are told apart by recipe, then by number."""
-        names = [document.name[:40] for document in self.documents]
-        full = [
-            f"{n} ({d.scenario.recipe})" if names.count(n) > 1 else n
-            for n, d in zip(names, self.documents, strict=True)
-        ]
-        return [f"{n} {full[:at].count(n) + 1}" if n in full[:at] else n for at, n in enumerate(full)]
+        names = [document.name[:_LONGEST_NAME] for document in self.documents]
+        titles = []
+        seen: Counter[str] = Counter()
+        for name, document in zip(names, self.documents, strict=True):
+            title = f"{name} ({document.scenario.recipe})" if names.count(name) > 1 else name
+            seen[title] += 1
+            titles.append(f"{title} {seen[title]}" if seen[title] > 1 else title)
+        return titles
+
+    def by_title(self) -> dict[str, Document]:
+        return dict(zip(self.titles(), self.documents, strict=True))
+
+    def show_gallery(self) -> None:
+        self.bar.setCurrentIndex(_GALLERY_TAB)
+
+    def show_next(self) -> None:
+        following = self.bar.currentIndex() + 1
+        self.bar.setCurrentIndex(following if following < self.bar.count() else _FIRST_RUN_TAB)
+        self.focus_console()
+
+    def focus_console(self) -> None:
+        if self.workspace:
+            self.workspace.console.prompt.setFocus()
 
     def open(self, source: str) -> None:
-        path, open_paths = _path_of(source), [document.path for document in self.documents]
+        """A built-in scenario or a file. A file that is already open is only brought to the front."""
+        path = _path_of(source)
+        open_paths = [document.path for document in self.documents]
         if path and path in open_paths:
-            self.bar.setCurrentIndex(1 + open_paths.index(path))
+            self.bar.setCurrentIndex(_FIRST_RUN_TAB + open_paths.index(path))
             return
         try:
             self.add_opened(*read_source(source))
@@ -167,13 +193,15 @@ class OpenRuns(QStackedWidget):
         except UserError as error:
             dialogs.tell(self, f"raamsim can't offer back any unsaved work from an earlier launch.\n\n{error}")
             return
+        if not left:
+            return
         text = f"raamsim didn't close properly, and {len(left)} of your runs had unsaved work."
-        choice = dialogs.choose(self, text, ["Restore", "Delete", "Ask me next time"]) if left else ""
-        for path in left if choice in ("Restore", "Delete") else ():
+        choice = dialogs.choose(self, text, ["Restore", "Delete", "Ask me next time"])
+        for path in left:
             with dialogs.reporting(self):
                 if choice == "Restore":
                     self._restore(path)
-                else:
+                elif choice == "Delete":
                     discard(path)
 
     def _restore(self, copy: Path) -> None:
@@ -194,8 +222,9 @@ class OpenRuns(QStackedWidget):
         self.gallery.show_recent(preferences.recent_files())
 
     def _retitle(self) -> None:
-        for at, (title, document) in enumerate(zip(self.titles(), self.documents, strict=True), 1):
-            text, tip = no_mnemonic(title), str(document.path or document.scenario.title)
+        for at, (title, document) in enumerate(zip(self.titles(), self.documents, strict=True), _FIRST_RUN_TAB):
+            text = no_mnemonic(title)
+            tip = str(document.path or document.scenario.title)
             if document.unsaved:
                 text += " •"
                 tip += "\nHas unsaved work." if document.is_modified else f"\nHas {SET_ASIDE}."

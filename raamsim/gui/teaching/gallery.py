@@ -11,7 +11,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResize
 from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QSizePolicy, QWidget
 
 from raamsim.gui.drawing.theme import drawing, look, theme
-from raamsim.gui.widgets.controls import boxed, button, clear, column, describe, label, row, scrolling, tip_text
+from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.widgets.controls import boxed, button, clear, column, describe, label, row, scrolling
 from raamsim.scenario import catalogue
 
 

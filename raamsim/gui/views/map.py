@@ -18,9 +18,10 @@ from raamsim.analysis.steps import encoding_steps
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.plots import anchor_inside
 from raamsim.gui.drawing.theme import theme
+from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.plotted import Entry, PlottedView
-from raamsim.gui.widgets.controls import Choice, boxed, check, row, set_quietly, slider, spin, tip_text
+from raamsim.gui.widgets.controls import Choice, boxed, check, row, set_quietly, slider, spin
 
 CONFLUENCE_CAVEAT = (
     "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."

@@ -17,9 +17,10 @@ from raamsim.data.trees import map_words
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
+from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.editors.grid import GridModel, Index, PagedTable
 from raamsim.gui.panels.panel import Table, View
-from raamsim.gui.widgets.controls import Choice, boxed, column, describe, label, tip_text
+from raamsim.gui.widgets.controls import Choice, boxed, column, describe, label
 from raamsim.models.common.decoding import UNFINISHED, Word
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route

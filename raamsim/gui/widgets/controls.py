@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -25,16 +24,12 @@ from PySide6.QtWidgets import (
 )
 
 from raamsim.gui.drawing.theme import icon, look
+from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.widgets.pending import finish_typing
 
 Handler = Callable[[], object]
 Member = QWidget | QLayout | str | None
 _ANGLE_PER_NOTCH = 120
-
-
-def tip_text(text: str) -> str:
-    """Tooltips take anything that looks like HTML for HTML."""
-    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
 def no_mnemonic(text: str) -> str:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 import sys
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextDocument
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit, QWidget
-
-from raamsim.gui.widgets.commands import COMMANDS, Command
 
 # The keys that belong to a control rather than to a command.
 _LOCAL_KEYS = {
@@ -26,20 +25,35 @@ _MAC_NAMES = {"Ctrl+": "Cmd+", "Alt+": "Option+", "PgDown": "Fn+Down", "PgUp": "
 _KEY_IN_LESSON = re.compile(r"\{\{\s*key\.([\w-]+)\s*\}\}")
 
 
+class Shortcut(NamedTuple):
+    """A command's keys, with "; " between alternatives.
+
+    `mac_keys` replace `keys` on a Mac, where Qt reads Ctrl as Command, Alt as Option and Meta as Control.
+    The keys that the desktop has for `standard` work too.
+    """
+
+    keys: str
+    mac_keys: str
+    standard: QKeySequence.StandardKey | None
+
+    def listed(self, on_mac: bool) -> list[str]:
+        keys = self.mac_keys if on_mac and self.mac_keys else self.keys
+        return keys.split("; ") if keys else []
+
+    def sequences(self) -> list[QKeySequence]:
+        """Those that the keys page lists, and then the desktop's."""
+        sequences = [QKeySequence(keys) for keys in self.listed(is_mac())]
+        if self.standard is not None:
+            sequences += [keys for keys in QKeySequence.keyBindings(self.standard) if keys not in sequences]
+        return sequences
+
+
+# By the command's name. The shell fills this as Qt starts, so that panels can name keys without importing it.
+SHORTCUTS: dict[str, Shortcut] = {}
+
+
 def is_mac() -> bool:
     return sys.platform == "darwin"
-
-
-def declared_keys(command: Command, on_mac: bool) -> list[str]:
-    keys = command.mac_keys if on_mac and command.mac_keys else command.keys
-    return keys.split("; ") if keys else []
-
-
-def sequences(command: Command) -> list[QKeySequence]:
-    """Those that the keys page lists, and then any others that this desktop has for such a command."""
-    listed = [QKeySequence(keys) for keys in declared_keys(command, is_mac())]
-    standard = QKeySequence.keyBindings(QKeySequence.StandardKey[command.standard]) if command.standard else []
-    return listed + [keys for keys in standard if keys not in listed]
 
 
 def native(keys: str) -> str:
@@ -49,25 +63,25 @@ def native(keys: str) -> str:
 
 def keys_of(name: str) -> str:
     """A command's first keys, as this platform writes them."""
-    keys = declared_keys(COMMANDS[name], is_mac())
+    keys = SHORTCUTS[name].listed(is_mac())
     return native(keys[0]) if keys else ""
 
 
 def with_keys(lesson: str) -> str:
     """With each {{key.COMMAND}} filled in."""
-    return _KEY_IN_LESSON.sub(lambda match: keys_of(match[1]) if match[1] in COMMANDS else match[0], lesson)
+    return _KEY_IN_LESSON.sub(lambda match: keys_of(match[1]) if match[1] in SHORTCUTS else match[0], lesson)
 
 
-def keys_table(platforms: dict[str, bool] | None = None) -> str:
+def keys_table(shortcuts_by_tip: dict[str, Shortcut], platforms: dict[str, bool] | None = None) -> str:
     """In Markdown. `platforms` has a column's heading, and whether it is for a Mac. By default, this machine alone."""
     platforms = platforms or {"Keys": is_mac()}
     rows = [[*platforms, "What they do"], ["---"] * (len(platforms) + 1)]
-    for command in COMMANDS.values():
-        if command.keys:
-            cells = [_spelled(" or ".join(declared_keys(command, on_mac)), on_mac) for on_mac in platforms.values()]
-            rows.append([*cells, command.tip])
+    for tip, shortcut in shortcuts_by_tip.items():
+        cells = [_spelled(" or ".join(shortcut.listed(on_mac)), on_mac) for on_mac in platforms.values()]
+        rows.append([*cells, tip])
     for keys, tip in _LOCAL_KEYS.items():
-        rows.append([*(_spelled(keys, on_mac) for on_mac in platforms.values()), tip])
+        cells = [_spelled(keys, on_mac) for on_mac in platforms.values()]
+        rows.append([*cells, tip])
     return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
 
 
@@ -86,7 +100,10 @@ class CommandsFirst(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._commands = {keys.toString(): name for name, command in COMMANDS.items() for keys in sequences(command)}
+        self._commands: dict[str, str] = {}  # Their names, by their keys.
+        for name, shortcut in SHORTCUTS.items():
+            for keys in shortcut.sequences():
+                self._commands[keys.toString()] = name
 
     def watch(self, _old: QWidget | None, focused: QWidget | None) -> None:
         if isinstance(focused, QLineEdit | QPlainTextEdit | QAbstractSpinBox):

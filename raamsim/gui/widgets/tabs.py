@@ -7,10 +7,13 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from raamsim.gui.widgets.controls import column, tip_text
+from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.widgets.controls import column
 
 
 class Page(QWidget):
+    """Makes its content when that is first wanted."""
+
     def __init__(self, make: Callable[[], QWidget]) -> None:
         super().__init__()
         self._make = make
@@ -45,27 +48,35 @@ class Tabs(QTabWidget):
         page.setObjectName(key)
         self.setTabToolTip(self.addTab(page, title), tip_text(tip))
 
+    def visible_indexes(self) -> list[int]:
+        return [index for index in range(self.count()) if self.isTabVisible(index)]
+
     def show_only(self, is_wanted: Callable[[str], bool]) -> bool:
         """Returns whether any tab is left."""
-        for at in range(self.count()):
-            page = self.widget(at)
+        for index in range(self.count()):
+            page = self.widget(index)
             assert page
             is_shown = page.show_only(is_wanted) if isinstance(page, Tabs) else is_wanted(page.objectName())
-            if is_shown != self.isTabVisible(at):
-                self.setTabVisible(at, is_shown)
-        shown = [at for at in range(self.count()) if self.isTabVisible(at)]
-        if shown and self.currentIndex() not in shown:
-            self.setCurrentIndex(shown[0])
-        return bool(shown)
+            if is_shown != self.isTabVisible(index):
+                self.setTabVisible(index, is_shown)
+        visible = self.visible_indexes()
+        if visible and self.currentIndex() not in visible:
+            self.setCurrentIndex(visible[0])
+        return bool(visible)
 
     def open(self, key: str) -> QWidget | None:
-        for at in filter(self.isTabVisible, range(self.count())):
-            page = self.widget(at)
+        """Show a page, and return what it holds. None if there is no such page."""
+        for index in self.visible_indexes():
+            page = self.widget(index)
             assert page
-            found = page.open(key) if isinstance(page, Tabs) else _content(page) if page.objectName() == key else None
-            if found:
-                self.setCurrentIndex(at)
-                return found
+            content = None
+            if isinstance(page, Tabs):
+                content = page.open(key)
+            elif page.objectName() == key:
+                content = _content(page)
+            if content:
+                self.setCurrentIndex(index)
+                return content
         return None
 
     def shown(self) -> QWidget:

@@ -1,0 +1,126 @@
+"""The run that a command acts on. This imports every view, so it is itself imported only once a run is open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QApplication, QMenu
+
+from raamsim.data.files import spreadsheet_text
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.editors.lesson import edit_lesson
+from raamsim.gui.export import figures
+from raamsim.gui.export.report import export_report
+from raamsim.gui.panels.changing import redo, undo
+from raamsim.gui.panels.panel import View
+from raamsim.gui.shell.compare import Comparison
+from raamsim.gui.shell.desk import Desk
+from raamsim.gui.shell.sweep import Sweep
+from raamsim.gui.shell.workspace import Workspace
+from raamsim.gui.views.registry import views_for
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import Choice
+from raamsim.runs.lessons import as_text, background
+
+_EXPORT_SIZE = 1000, 600
+_COMPARISON_SIZE = 1280, 760
+
+
+class ActiveRun:
+    """A workspace on its desk, with the deeds that are too long for a command's declaration."""
+
+    def __init__(self, desk: Desk, workspace: Workspace) -> None:
+        self.desk = desk
+        self.workspace = workspace
+        self.document = workspace.document
+
+    def view(self) -> View:
+        """The view that is showing, once the engine can compute for it."""
+        engine_loading().wait()
+        assert self.workspace.view
+        return self.workspace.view
+
+    def offer_views(self, menu: QMenu, on_choice: Callable[[str], object]) -> None:
+        for key, view in views_for(self.document.scenario).items():
+            menu.addAction(view.title, partial(on_choice, key)).setToolTip(tip_text(view.tip))
+
+    def export_view(self, key: str) -> None:
+        """The view that is showing is exported just as it is."""
+        shown = self.workspace.view
+        path = dialogs.file_to_save(self.workspace, "Export", f"{self.document.name} {key}", figures.FORMATS)
+        if path is None:
+            return
+        view = shown if shown and shown.key == key else figures.unseen_view(self.document, key, _EXPORT_SIZE)
+        with dialogs.reporting(self.workspace):
+            figures.export(view, path)
+        if view is not shown:
+            view.deleteLater()
+
+    def export_report(self) -> None:
+        export_report(self.desk, self.desk.runs.by_title(), self.document)
+
+    def copy_picture(self) -> None:
+        view = self.view()
+        view.complete()
+        QApplication.clipboard().setImage(figures.picture(view))
+
+    def copy_data(self) -> None:
+        view = self.view()
+        view.complete()
+        QApplication.clipboard().setText(spreadsheet_text(view.data(), "\t"))
+
+    def undo(self) -> None:
+        undo(self.desk, self.document)
+
+    def redo(self) -> None:
+        redo(self.desk, self.document)
+
+    def edit_lesson(self) -> None:
+        edit_lesson(self.workspace, self.document)
+
+    def show_side(self, key: str) -> None:
+        if self.workspace.side.isHidden():
+            self.desk.toggle_panel("side")
+        self.workspace.side.open(key)
+
+    def turn_lesson(self, by: int) -> None:
+        self.show_side("lesson")
+        lesson = self.workspace.lesson
+        lesson.go_to(lesson.number + by)
+        lesson.focus_text()
+
+    def change_speed(self, by: int) -> None:
+        speed = self.workspace.transport.speed
+        speed.setValue(speed.value() + by)
+
+    def open_sweep(self) -> Sweep:
+        sweep = Sweep(self.document)
+        self.desk.show_satellite(sweep, [])
+        return sweep
+
+    def compare(self) -> None:
+        runs = self.desk.runs
+        if len(runs.documents) < 2:
+            text = "Comparing needs a second open run. A copy of this one can be changed and trained afresh."
+            if not dialogs.confirm(self.desk, text, "Duplicate this run"):
+                return
+            runs.duplicate(self.document)
+        self.desk.show_satellite(Comparison(runs.by_title(), self.document), runs.documents, _COMPARISON_SIZE)
+
+    def detach_view(self) -> None:
+        """Open a copy of the view, with the same choices, in a window of its own."""
+        view = self.view()
+        detached = type(view)(self.document)
+        detached.setWindowTitle(f"{view.title} – {self.document.name}")
+        self.document.rebuilt.connect(detached.close_if_unsuited)
+        self.desk.show_satellite(detached, [self.document])
+        for box, original in zip(detached.findChildren(Choice), view.findChildren(Choice), strict=True):
+            if box.currentText() != original.currentText():
+                box.pick(original.currentText())
+
+    def show_background(self) -> None:
+        scenario = self.document.scenario
+        page = f"## {as_text(scenario.title)}\n\n{as_text(scenario.about)}\n\n{background(scenario)}"
+        self.desk.show_page("About this experiment", page)

@@ -1,0 +1,60 @@
+"""What a command's declaration holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from raamsim.gui.shell.desk import Desk
+from raamsim.gui.widgets.keys import Shortcut
+
+if TYPE_CHECKING:
+    from raamsim.gui.shell.active_run import ActiveRun
+    from raamsim.gui.shell.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Command:
+    """It does either `on_desk`, or `on_run`, which needs an open run. `Shortcut` says how to write keys."""
+
+    name: str
+    text: str
+    tip: str
+    keys: str = ""
+    _: KW_ONLY
+    on_desk: Callable[[Desk], object] | None = None
+    on_run: Callable[[ActiveRun], object] | None = None
+    needs: Callable[[Workspace], bool] | None = None  # What else must be true of the run.
+    detail: Callable[[Workspace], str] | None = None  # Follows the text, as in "Undo: Reset".
+    is_checked: Callable[[Desk], bool] | None = None
+    mac_keys: str = ""
+    standard: QKeySequence.StandardKey | None = None
+    # Left to guess, macOS moves any entry that starts with "About" or "Settings" to the application's menu.
+    role: QAction.MenuRole = QAction.MenuRole.NoRole
+    icon: str = ""
+    toolbar_place: int = 0  # From 1, at the left.
+    ends_presenting: bool = False
+    in_detached_views: bool = False  # A view in its own window has it too, for that view's run.
+    in_lessons: bool = False  # A lesson's link may run it, so it must touch no file unasked.
+
+    @property
+    def shortcut(self) -> Shortcut:
+        return Shortcut(self.keys, self.mac_keys, self.standard)
+
+    def is_possible(self, workspace: Workspace | None) -> bool:
+        if workspace is None:
+            return self.on_run is None
+        return self.needs is None or self.needs(workspace)
+
+
+@dataclass(frozen=True)
+class Submenu:
+    """Is filled each time that it opens."""
+
+    title: str
+    on_desk: Callable[[Desk, QMenu], object] | None = None
+    on_run: Callable[[ActiveRun, QMenu], object] | None = None
