@@ -25,16 +25,16 @@ def window(app, qtbot, tmp_path, monkeypatch):
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path / "recovery")
-    made = MainWindow()
-    made.showNormal()
-    made.resize(1280, 720)
-    made.activateWindow()
+    main_window = MainWindow()
+    main_window.showNormal()
+    main_window.resize(1280, 720)
+    main_window.activateWindow()
     app.processEvents()
-    yield made
+    yield main_window
     # A further window may ask before it closes, and nobody is there to answer.
     monkeypatch.setattr(dialogs, "choose", User().choose)
-    made.shut_down()
-    made.deleteLater()
+    main_window.shut_down()
+    main_window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("raamsim")]
@@ -54,12 +54,12 @@ class User:
 
 @pytest.fixture
 def user(monkeypatch):
-    made = User()
-    monkeypatch.setattr(dialogs, "choose", made.choose)
-    monkeypatch.setattr(dialogs, "file_to_save", lambda *_: made.path)
-    monkeypatch.setattr(dialogs, "file_to_open", lambda *_: made.path)
+    person = User()
+    monkeypatch.setattr(dialogs, "choose", person.choose)
+    monkeypatch.setattr(dialogs, "file_to_save", lambda *_: person.path)
+    monkeypatch.setattr(dialogs, "file_to_open", lambda *_: person.path)
     monkeypatch.setattr(dialogs, "fill_in", lambda *_: True)
-    return made
+    return person
 
 
 @pytest.fixture

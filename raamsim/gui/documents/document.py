@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,14 +26,15 @@ from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.schema import Scenario
 
 FRAME_MILLISECONDS = 16
-_FOREVER = 2**62
+_FOREVER = 2**62  # An epoch that is never reached.
+_UNDO_LIMIT = 100
 
 
 class Document(QObject):
     """Views read `snapshot`, which changes only between their frames."""
 
     rebuilt = Signal()  # The scenario changed: words, items, settings or layers.
-    weights_changed = Signal()  # The weights changed.
+    weights_changed = Signal()
     selection_changed = Signal()  # The current item, or the step within it, changed.
     status_changed = Signal()  # Training began or ended, or there is something new to save.
     stopped_because = Signal(str)
@@ -44,10 +45,11 @@ class Document(QObject):
         self.path = path
         self.trainer = Trainer(Run(self.snapshot))
         self.undo_stack = QUndoStack(self)
-        self.undo_stack.setUndoLimit(100)
+        self.undo_stack.setUndoLimit(_UNDO_LIMIT)
         self.current = self._first_item()
-        self.step, self.is_showing_learning = 0, False
-        self.undamaged: Snapshot | None = None
+        self.step = 0
+        self.is_showing_learning = False
+        self.undamaged: Snapshot | None = None  # As it was before the lesions.
         self.is_training = False
         self._saved = None if is_new else saved
         self._last_trained: Snapshot | None = None  # Since the last save.
@@ -119,19 +121,22 @@ class Document(QObject):
     def point_at_row(self, column: str, row: int, route: Route | None = None) -> None:
         """By the current route, if that starts from this column."""
         routes = [route or self.current.route, *self.network.routes]
-        chosen = next((own for own in routes if own.source == column), None)
+        chosen = next((candidate for candidate in routes if candidate.source == column), None)
         if chosen and self.network.dataset.filled[column][row]:
             self.point_at(self.network.query_of(chosen, row))
 
     def move_item(self, by: int) -> None:
-        column, now = self.current.route.source, self.current_row
+        column = self.current.route.source
+        now = self.current_row
         rows = np.flatnonzero(self.network.dataset.filled[column]).tolist()
         if rows:
-            self.point_at_row(column, rows[0 if now is None else (rows.index(now) + by) % len(rows)])
+            at = 0 if now is None else rows.index(now) + by
+            self.point_at_row(column, rows[at % len(rows)])
 
     def show_step(self, step: int, is_learning: bool | None = None) -> None:
         self.step = max(0, step)
-        self.is_showing_learning = self.is_showing_learning if is_learning is None else is_learning
+        if is_learning is not None:
+            self.is_showing_learning = is_learning
         self.selection_changed.emit()
 
     # Training.
@@ -144,8 +149,10 @@ class Document(QObject):
         self.pause()
         if epochs is None and self.snapshot.needs_retraining:
             self.reset("Retrain")
-        last = None if epochs is None else self.snapshot.position.epoch + epochs
-        self._start(_FOREVER if last is None and self.snapshot.is_finished else last)
+        if epochs is None:
+            self._start(_FOREVER if self.snapshot.is_finished else None)
+        else:
+            self._start(self.snapshot.position.epoch + epochs)
 
     def finish(self) -> None:
         """Train until the weights are those of the whole schedule, on the present codes and data."""
@@ -189,7 +196,8 @@ class Document(QObject):
 
     def training_at_stake(self, is_undo: bool) -> bool:
         """Whether the next undo, or redo, would also take back training that was done after its step."""
-        step = self.undo_stack.command(self.undo_stack.index() - is_undo)
+        next_redo = self.undo_stack.index()
+        step = self.undo_stack.command(next_redo - 1 if is_undo else next_redo)
         return isinstance(step, _Swap) and step.drops_training()
 
     def reset(self, title: str = "Reset") -> None:
@@ -198,11 +206,12 @@ class Document(QObject):
     def alter(self, title: str, change: Callable[[Snapshot], Snapshot], is_damage: bool = True) -> None:
         """Change the weights by hand."""
         self.pause()
-        before, changed = self.snapshot, change(self.snapshot)
-        self.undo_stack.push(_Swap(self, title, changed, keeps_weights=False, is_by_hand=True))
-        whole = self.undamaged
-        is_stale = whole is None or whole.position.presentations != before.position.presentations
-        self.undamaged = None if not is_damage else before if is_stale else whole
+        before = self.snapshot
+        self.undo_stack.push(_Swap(self, title, change(before), keeps_weights=False, is_by_hand=True))
+        if not is_damage:
+            self.undamaged = None
+        elif self.undamaged is None or self.undamaged.position.presentations != before.position.presentations:
+            self.undamaged = before
         self.weights_changed.emit()
 
     def write_down(self, **entries: object) -> None:
@@ -221,7 +230,8 @@ class Document(QObject):
                 return
         else:
             write_run(self.snapshot, path, self.notebook)
-        self.path, self._saved = path, Saved(self.snapshot, self.notebook)
+        self.path = path
+        self._saved = Saved(self.snapshot, self.notebook)
         if self.snapshot.is_trained:
             self._last_trained = None
         self.status_changed.emit()
@@ -249,11 +259,13 @@ class Document(QObject):
         self.status_changed.emit()
 
     def _poll(self) -> None:
-        trainer, is_running = self.trainer, self.trainer.is_running
+        trainer = self.trainer
+        is_running = trainer.is_running  # Read first, so that the last snapshot is never missed.
         if trainer.run.snapshot is not self.snapshot or trainer.focus != self._focus:
             if trainer.run.snapshot.learner is not self.snapshot.learner:
                 self._last_trained = trainer.run.snapshot
-            self.snapshot, self._focus = trainer.run.snapshot, trainer.focus
+            self.snapshot = trainer.run.snapshot
+            self._focus = trainer.focus
             self.weights_changed.emit()
         if self.is_training and not is_running:
             self.is_training = False
@@ -279,7 +291,8 @@ class Document(QObject):
             self._start(self.trainer.last_epoch)
 
     def _show(self, snapshot: Snapshot) -> None:
-        is_rebuilt, text = snapshot.network.dataset is not self.network.dataset, self.current_text
+        is_rebuilt = snapshot.network.dataset is not self.network.dataset
+        text = self.current_text
         self.snapshot = self.trainer.run.snapshot = snapshot
         if is_rebuilt:
             try:
@@ -291,11 +304,9 @@ class Document(QObject):
         self.status_changed.emit()
 
     def _first_item(self) -> Query:
-        for text in self.scenario.examples[:1]:
-            try:
-                return self.network.query(text)
-            except UserError:
-                break
+        if self.scenario.examples:
+            with suppress(UserError):
+                return self.network.query(self.scenario.examples[0])
         dataset = self.network.dataset
         route = next(route for route in self.network.routes if dataset.filled[route.source].any())
         return self.network.query_of(route, int(dataset.filled[route.source].argmax()))
@@ -311,31 +322,44 @@ class _Swap(QUndoCommand):
         self, document: Document, title: str, other: Snapshot, keeps_weights: bool, is_by_hand: bool = False
     ) -> None:
         super().__init__(title)
-        self._document, self._keeps_weights, self._is_by_hand = document, keeps_weights, is_by_hand
+        self._document = document
+        self._keeps_weights = keeps_weights
+        self._is_by_hand = is_by_hand
         self._left_at = 0  # Presentations, when this step was last done or undone.
-        self._other, self._timeline = other, document.trainer.timeline if is_by_hand else [other]
+        self._other = other
+        self._timeline = document.trainer.timeline if is_by_hand else [other]
 
     def drops_training(self) -> bool:
-        now = self._document.snapshot
-        is_carried_over = self._keeps_weights and not self._document._why_new_network(self._other)
-        return not is_carried_over and now.position.presentations > self._left_at
+        return not self._carries_weights_over() and self._document.snapshot.position.presentations > self._left_at
 
     def redo(self) -> None:
-        document, trainer = self._document, self._document.trainer
+        document = self._document
         with document._held(resumes=self._keeps_weights):
             now, then = document.snapshot, self._other
-            if self._keeps_weights and not document._why_new_network(then):
+            if self._carries_weights_over():
                 then = carried_over(now, then)
-                document.undamaged = document.undamaged and carried_over(document.undamaged, then)
+                if document.undamaged:
+                    document.undamaged = carried_over(document.undamaged, then)
             else:
-                trainer.timeline, self._timeline = self._timeline, trainer.timeline
-                document.undamaged = document.undamaged if self._is_by_hand else None
-                if not self._is_by_hand and (transcript := document.notebook.transcript):
-                    document.write_down(transcript=[*transcript, f"({self.text()}: another network from here on.)"])
-                if self._is_by_hand:
-                    at = then.position.presentations
-                    trainer.timeline = [*(m for m in trainer.timeline if m.position.presentations < at), then]
-            self._other, self._left_at = now, then.position.presentations
+                self._trade_timelines()
+            self._other = now
+            self._left_at = then.position.presentations
             document._show(then)
 
     undo = redo
+
+    def _carries_weights_over(self) -> bool:
+        return self._keeps_weights and not self._document._why_new_network(self._other)
+
+    def _trade_timelines(self) -> None:
+        document = self._document
+        trainer = document.trainer
+        trainer.timeline, self._timeline = self._timeline, trainer.timeline
+        if self._is_by_hand:
+            now = self._other.position.presentations
+            earlier = [snapshot for snapshot in trainer.timeline if snapshot.position.presentations < now]
+            trainer.timeline = [*earlier, self._other]
+            return
+        document.undamaged = None
+        if transcript := document.notebook.transcript:
+            document.write_down(transcript=[*transcript, f"({self.text()}: another network from here on.)"])

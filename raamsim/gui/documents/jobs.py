@@ -37,7 +37,8 @@ class Job(QObject):
     def start(self, work: Callable[[threading.Event], object]) -> None:
         """`work` is given an event that is set when it should stop."""
         self.cancel()
-        self._stop, self._result = threading.Event(), Future()
+        self._stop = threading.Event()
+        self._result = Future()
         thread = threading.Thread(target=_run, args=(work, self._stop, self._result), name="raamsim-job")
         self._threads = [*(other for other in self._threads if other.is_alive()), thread]
         thread.start()

@@ -65,7 +65,8 @@ class Recovery(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.folder, self._owner = recovery_folder(), uuid.uuid4().hex
+        self.folder = recovery_folder()
+        self._owner = uuid.uuid4().hex
         self.failure = ""  # Why the last copies couldn't be written.
         self._lock = self._lock_of(self._owner)
         self._copies: dict[Document, _Copy] = {}

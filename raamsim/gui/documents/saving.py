@@ -31,6 +31,8 @@ def fingerprint(path: Path) -> str:
 
 
 class Saving(QObject):
+    """Saves the open documents, and asks first whenever that could lose work."""
+
     saved = Signal(object)  # The path.
 
     def __init__(self, parent: QWidget) -> None:
@@ -40,6 +42,7 @@ class Saving(QObject):
         self.fingerprints: dict[Document, str] = {}
 
     def save(self, document: Document, asks_where: bool = False) -> bool:
+        """False if the user gave up, or the writing failed."""
         path = None if asks_where else _usual_path(document)
         with dialogs.reporting(self._widget):
             while path := path or self._ask_where(document):

@@ -16,6 +16,9 @@ from raamsim.runs.snapshot import Snapshot
 _SLICE_SECONDS = 0.018
 _WORD_SECONDS = 0.6
 _POINT_SECONDS = 0.25
+_SLICES_PER_SECOND = 40  # At a pace in epochs.
+_POINT_GROWTH = 1.01  # The least ratio between the epochs of two points.
+_ARRAYS_PER_SNAPSHOT = 3  # Each of the size of the weights.
 _TIMELINE_BYTES = 48 * 2**20
 _TIMELINE_SNAPSHOTS = 240
 
@@ -70,9 +73,10 @@ class Trainer:
         """Train up to an epoch or, with None, to the schedule's end."""
         self.stop()
         now = self.run.snapshot.position.presentations
-        self.timeline = [m for m in self.timeline if m.position.presentations < now]
+        self.timeline = [earlier for earlier in self.timeline if earlier.position.presentations < now]
         self._keep()
-        self.last_epoch, self._is_stopping = last_epoch, False
+        self.last_epoch = last_epoch
+        self._is_stopping = False
         self._thread = threading.Thread(target=self._work, name="raamsim-trainer")
         self._thread.start()
 
@@ -106,7 +110,8 @@ class Trainer:
         self.focus = None
 
     def _advance(self, pace: Pace) -> None:
-        run, started = self.run, time.perf_counter()
+        run = self.run
+        started = time.perf_counter()
         if pace.words or pace.items_per_second:
             if self._show_next(pace):
                 run.advance(1, self.last_epoch)
@@ -117,14 +122,14 @@ class Trainer:
             return
         before = run.snapshot.position
         speed = pace.epochs_per_second * len(run.network.training(before.stage).rows)
-        run.advance_for(_SLICE_SECONDS, self.last_epoch, most_items=int(speed / 40) + 1)
+        run.advance_for(_SLICE_SECONDS, self.last_epoch, most_items=int(speed / _SLICES_PER_SECOND) + 1)
         due = started + (run.snapshot.position.presentations - before.presentations) / speed
         self._interrupt.wait(max(0, due - time.perf_counter()))
 
     def _add_point_if_due(self) -> None:
         """At a slow pace, the run's own points would leave the curves standing still for minutes."""
         snapshot = self.run.snapshot
-        is_further = snapshot.history and snapshot.position.epoch > snapshot.history[-1].epoch * 1.01
+        is_further = snapshot.history and snapshot.position.epoch > snapshot.history[-1].epoch * _POINT_GROWTH
         if is_further and time.perf_counter() - self._pointed_at > _POINT_SECONDS:
             self.run.snapshot = with_point(snapshot)
 
@@ -133,24 +138,34 @@ class Trainer:
         snapshot = self.run.snapshot
         network, position = snapshot.network, snapshot.position
         program, rows = network.training(position.stage)
-        row = int(rows[shuffled(program, snapshot.method, snapshot.stage_seed, position.stage_epoch)[position.cursor]])
-        routes = {r.source: r for r in reversed(network.routes) if network.dataset.filled[r.source][row]}
-        queries = [network.query_of(routes[column], row) for column in network.encoded_columns if column in routes]
+        order = shuffled(program, snapshot.method, snapshot.stage_seed, position.stage_epoch)
+        row = int(rows[order[position.cursor]])
+        queries = []
+        for column in network.encoded_columns:
+            routes = [route for route in network.routes if route.source == column]
+            if routes and network.dataset.filled[column][row]:
+                queries.append(network.query_of(routes[0], row))
         if pace.words:
-            shown = [Focus(q, at) for q in queries for at in range(len(cycles(network, q.route.source, q.structure)))]
+            shown = []
+            for query in queries:
+                count = len(cycles(network, query.route.source, query.structure))
+                shown += [Focus(query, cycle) for cycle in range(count)]
         else:
             shown = [Focus(queries[0], None)]
-        for self.focus in shown:
+        for focus in shown:
+            self.focus = focus
             if self._interrupt.wait(_WORD_SECONDS if pace.words else 1 / pace.items_per_second):
                 return False
         return True
 
     def _keep(self) -> None:
         """Add to the timeline. When it is full, another snapshot goes."""
-        snapshot, timeline = self.run.snapshot, self.timeline
+        snapshot = self.run.snapshot
+        timeline = self.timeline
         if timeline and timeline[-1].position.presentations == snapshot.position.presentations:
             timeline = timeline[:-1]
-        room = min(_TIMELINE_SNAPSHOTS, _TIMELINE_BYTES // (3 * snapshot.learner.weights.flat.nbytes))
+        snapshot_bytes = _ARRAYS_PER_SNAPSHOT * snapshot.learner.weights.flat.nbytes
+        room = min(_TIMELINE_SNAPSHOTS, _TIMELINE_BYTES // snapshot_bytes)
         if len(timeline) >= max(room, 2):
             timeline = _thinned(timeline)
         # A fresh network, so that what the views computed from this one is not kept too.
@@ -159,6 +174,6 @@ class Trainer:
 
 def _thinned(timeline: list[Snapshot]) -> list[Snapshot]:
     """Without the snapshot that is closest to its neighbours, for how late it is."""
-    at = [snapshot.position.presentations**0.5 for snapshot in timeline]
-    dropped = min(range(1, len(at) - 1), key=lambda n: at[n + 1] - at[n - 1], default=1)
+    places = [snapshot.position.presentations**0.5 for snapshot in timeline]
+    dropped = min(range(1, len(places) - 1), key=lambda at: places[at + 1] - places[at - 1], default=1)
     return timeline[:dropped] + timeline[dropped + 1 :]

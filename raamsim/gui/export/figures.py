@@ -29,9 +29,12 @@ FORMATS = {
     ".csv": "The data, as CSV",
     ".xlsx": "The data, as an Excel workbook",
 }
+_METRES_PER_INCH = 0.0254
 
 
 class Drawable(Protocol):
+    """A view, or anything else that can be exported as a picture."""
+
     title: ClassVar[str]
 
     @property
@@ -43,7 +46,7 @@ class Drawable(Protocol):
 def picture(view: Drawable, scale: int = 2) -> QImage:
     image = QImage(view.figure.size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
-    dots_per_metre = round(view.figure.logicalDpiX() / 0.0254)
+    dots_per_metre = round(view.figure.logicalDpiX() / _METRES_PER_INCH)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)
     with QPainter(image) as painter:
@@ -52,7 +55,10 @@ def picture(view: Drawable, scale: int = 2) -> QImage:
 
 
 def encoded(view: Drawable, suffix: str) -> bytes:
-    buffer, size, dpi = QBuffer(), view.figure.size(), view.figure.logicalDpiX()
+    """The content of a .png, .svg or .pdf file."""
+    buffer = QBuffer()
+    size = view.figure.size()
+    dpi = view.figure.logicalDpiX()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     if suffix == ".png":
         picture(view).save(buffer, "PNG")  # type: ignore[call-overload]
@@ -108,6 +114,7 @@ def unseen_view(document: Document, key: str, size: tuple[int, int]) -> View:
 
 
 def draw_figure(saved: Saved, key: str, path: Path, item: str | None, size: tuple[int, int], is_dark: bool) -> None:
+    """Export a view with no window, for the command line."""
     document = Document(saved)
     look().choose("dark" if is_dark else "light")
     try:

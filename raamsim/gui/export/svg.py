@@ -31,7 +31,7 @@ def with_plain_strokes(source: bytes) -> bytes:
                 line.set("transform", f"matrix{back.m11(), back.m12(), back.m21(), back.m22(), back.dx(), back.dy()}")
                 del line.attrib["vector-effect"]
     _add_fallback_fonts(root)
-    return ElementTree.tostring(root, "utf-8", xml_declaration=True)
+    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
 
 
 def _add_fallback_fonts(root: ElementTree.Element) -> None:

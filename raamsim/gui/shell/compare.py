@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import compress
 
 from PySide6.QtWidgets import QWidget
 
@@ -25,13 +26,16 @@ class Comparison(QWidget):
         super().__init__()
         self.setWindowTitle("Compare runs")
         self._documents = documents
-        names, at = list(documents), list(documents.values()).index(current)
+        names = list(documents)
+        at = list(documents.values()).index(current)
         self.runs = [Choice(f"{side} run", self._fill, names) for side in ("Left", "Right")]
-        for choice, number in zip(self.runs, sorted((at, at - 1 if at else 1)), strict=True):
-            choice.setCurrentIndex(number)
+        left = max(at - 1, 0)
+        self.runs[0].setCurrentIndex(left)
+        self.runs[1].setCurrentIndex(left + 1)
         self.view = Choice("View", self._fill, titles_for(*documents.values()))
         self.view.setCurrentText(MapView.title)
-        self.slots, self._scores = [ViewHost(), ViewHost()], [ViewHost(), ViewHost()]
+        self.slots = [ViewHost(), ViewHost()]
+        self._scores = [ViewHost(), ViewHost()]
         self._differences = label(tone="muted", wrap=True)
         self.train_button = button(
             "Train both", "Finish both, each from the start with its present settings", self._train
@@ -81,18 +85,18 @@ class Comparison(QWidget):
     def _share_item(self) -> None:
         source = self.sender()
         if isinstance(source, Document) and source in self.pair and self.isActiveWindow():
-            for other in (own for own in self.pair if own.current_text != source.current_text):
-                with suppress(UserError):
-                    other.point_at(other.network.query(source.current_text))
+            for other in self.pair:
+                if other.current_text != source.current_text:
+                    with suppress(UserError):
+                        other.point_at(other.network.query(source.current_text))
 
 
 def differences_between(left: Snapshot, right: Snapshot) -> list[str]:
     """Items and their split are compared by content, however the two scenarios write them down."""
     one, other = left.scenario, right.scenario
-    items = [_items(snapshot) for snapshot in (left, right)]
-    held_out = [{item for item, is_held_out in own if is_held_out} for own in items]
+    is_split_alike = _held_out(left) == _held_out(right)
     names = [setting.name for setting in one.applicable_settings() if setting in other.applicable_settings()]
-    if held_out[0] == held_out[1]:
+    if is_split_alike:
         names = [name for name in names if name not in ("test_share", "split_seed")]
     differences = [f"recipe: {one.recipe} | {other.recipe}"] if one.recipe != other.recipe else []
     for name in names:
@@ -104,13 +108,13 @@ def differences_between(left: Snapshot, right: Snapshot) -> list[str]:
     for name in one.lexicons | other.lexicons:
         if one.lexicons.get(name) != other.lexicons.get(name):
             differences.append(f"word codes of {name}")
-    if {item for item, _ in items[0]} != {item for item, _ in items[1]}:
+    if set(left.network.dataset.corpus.items()) != set(right.network.dataset.corpus.items()):
         differences.append("corpus")
-    if held_out[0] != held_out[1]:
+    if not is_split_alike:
         differences.append("held-out items")
     return differences
 
 
-def _items(snapshot: Snapshot) -> list[tuple[tuple[str, ...], bool]]:
+def _held_out(snapshot: Snapshot) -> set[tuple[str, ...]]:
     dataset = snapshot.network.dataset
-    return list(zip(dataset.corpus.items(), dataset.held_out.tolist(), strict=True))
+    return set(compress(dataset.corpus.items(), dataset.held_out))

@@ -26,10 +26,15 @@ SYSTEM_PACKAGES = (
     "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 "
     "libxcb-render-util0 libxcb-shape0 libxcb-xkb1"
 )
+# In ticks of the collector's timer, and then in collections of the middle generation.
+_TICKS_PER_MIDDLE = 10
+_MIDDLES_PER_FULL = 12
+_MIDDLES_PER_FULL_BESIDE_WORKER = 240
 _WITHOUT_WINDOW = "The command line needs no window: try `raamsim train stack`, or `raamsim --help`."
 
 
 def launch(source: str | None) -> int:
+    """Run the window until it closes, and return the exit code."""
     _require_display()
     app = start()
     from raamsim.gui.widgets import dialogs
@@ -114,9 +119,15 @@ def prepare(app: QApplication) -> None:
 
 
 def _collect() -> None:
-    _, younger, older = gc.get_count()
+    _, ticks, middles = gc.get_count()
     # A full collection is a visible stall, so beside a worker it is put off for up to 20 minutes.
-    gc.collect(2 if older >= (240 if threading.active_count() > 1 else 12) else 1 if younger >= 10 else 0)
+    middles_per_full = _MIDDLES_PER_FULL_BESIDE_WORKER if threading.active_count() > 1 else _MIDDLES_PER_FULL
+    if middles >= middles_per_full:
+        gc.collect(generation=2)
+    elif ticks >= _TICKS_PER_MIDDLE:
+        gc.collect(generation=1)
+    else:
+        gc.collect(generation=0)
 
 
 def start() -> QApplication:

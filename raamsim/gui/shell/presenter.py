@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QMainWindow, QToolBar
 from raamsim.gui.drawing.theme import look
 
 # The screen holds about this many lines of text, across and down, whatever its size.
-_LINES = 56, 33
+_LINES_ACROSS = 56
+_LINES_DOWN = 33
 
 
 class Presenting(QObject):
@@ -36,9 +37,10 @@ class Presenting(QObject):
         if self.is_on:
             return
         window = self._window
-        self._zoom_before, self._state_before = look().zoom, window.windowState()
+        self._zoom_before = look().zoom
+        self._state_before = window.windowState()
         room = window.screen().size()
-        line_height = min(room.width() / _LINES[0], room.height() / _LINES[1])
+        line_height = min(room.width() / _LINES_ACROSS, room.height() / _LINES_DOWN)
         self._set(True)
         look().choose(zoom=look().zoom * max(1, line_height / window.fontMetrics().height()))
         window.showFullScreen()

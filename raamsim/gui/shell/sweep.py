@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from html import escape
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -28,6 +28,14 @@ from raamsim.scenario.schema import SETTINGS
 _NOTHING = "nothing: seeds only"
 _USUAL_VALUES = {"objects": "2, 3, 4, 5, 6", "mu": "0, 0.25, 0.5, 0.75", "jitter": "0, 1e-7, 1e-5, 1e-3, 1e-2"}
 _USUAL_FIGURES = {"mu": "train.answer", "jitter": "presentations_to_low_error"}
+_DOT_OFFSET = 0.08  # The seeds' dots stand beside their mean.
+
+
+class _Column(NamedTuple):
+    """The runs of one value of the setting, and the spread of the plotted figure over them."""
+
+    outcomes: list[Report]
+    spread: replication.Spread
 
 
 class Sweep(QWidget):
@@ -47,7 +55,8 @@ class Sweep(QWidget):
         self.job.ticked.connect(lambda: self._progress.setValue(round(100 * self._replication.share_done)))
         self.job.done.connect(lambda _: self._finish())
         self.job.refused.connect(self._finish)
-        self._names = {str(s.field.title): s.name for s in scenario.applicable_settings() if s.name != "seed"}
+        settings = [setting for setting in scenario.applicable_settings() if setting.name != "seed"]
+        self._names = {str(setting.field.title): setting.name for setting in settings}
         self._figures: dict[str, str] = {}
         self.setting = Choice("Setting to vary", self._suggest_values, [_NOTHING, *self._names])
         self.values = QLineEdit()
@@ -101,7 +110,8 @@ class Sweep(QWidget):
         vary = (self.varied, values) if self.varied else None
         self.scenario = self._document.scenario
         self._show_title()
-        scenario, seeds = self.scenario, range(1, self.seeds.value() + 1)
+        scenario = self.scenario
+        seeds = range(1, self.seeds.value() + 1)
         self._replication = current = replication.Replication()
 
         def work(stop: threading.Event) -> None:
@@ -160,7 +170,9 @@ class Sweep(QWidget):
         self.outcomes = outcomes
         runs = self.runs
         spreads = replication.summarise(runs)
-        titles = {n: score_title(n) if s.total else n.replace("_", " ").capitalize() for n, s in spreads.items()}
+        titles = {}
+        for name, spread in spreads.items():
+            titles[name] = score_title(name) if spread.total else name.replace("_", " ").capitalize()
         self._figures = {title: name for name, title in titles.items()}
         usual = [_USUAL_FIGURES.get(name, "") for name in runs[0]["varied"]]
         telling = [*usual, "presentations_to_learn", *(name for name in titles if name.startswith("test."))]
@@ -168,67 +180,81 @@ class Sweep(QWidget):
         self._plot()
 
     def _suggest_values(self) -> None:
-        name = self.varied
-        self.values.setEnabled(name in SETTINGS)
-        value: Any = self.scenario.value(name) if name in SETTINGS else ""
-        if name in _USUAL_VALUES or name not in SETTINGS or isinstance(value, bool):
-            self.values.setText("false, true" if isinstance(value, bool) else _USUAL_VALUES.get(name, ""))
-            return
-        stages = self.scenario.chosen_recipe.stages
-        value = value if value is not None else getattr(stages[0], name)
-        tried = (min(factor * (value or 0.1), SETTINGS[name].bounds["le"]) for factor in (0.5, 1, 2))
-        self.values.setText(
-            ", ".join(dict.fromkeys(f"{max(1, round(v))}" if isinstance(value, int) else f"{v:g}" for v in tried))
-        )
+        self.values.setEnabled(bool(self.varied))
+        self.values.setText(self._usual_values(self.varied) if self.varied else "")
+
+    def _usual_values(self, name: str) -> str:
+        """For most settings: half of the present value, the value, and twice it."""
+        value: Any = self.scenario.value(name)
+        if isinstance(value, bool):
+            return "false, true"
+        if name in _USUAL_VALUES:
+            return _USUAL_VALUES[name]
+        if value is None:
+            value = getattr(self.scenario.chosen_recipe.stages[0], name)
+        texts = []
+        for factor in (0.5, 1, 2):
+            tried = min(factor * (value or 0.1), SETTINGS[name].bounds["le"])
+            texts.append(str(max(1, round(tried))) if isinstance(value, int) else f"{tried:g}")
+        return ", ".join(dict.fromkeys(texts))
 
     def _plot(self) -> None:
-        colours, axes, name = theme(), self._axes, self._figures.get(self.measure.currentText(), "")
-        axes.clear()
+        name = self._figures.get(self.measure.currentText(), "")
+        self._axes.clear()
         self._export_button.setEnabled(bool(self.runs))
-        groups = [
-            (values, outcomes, spread)
-            for values, outcomes in replication.by_value(self.outcomes)
-            if (spread := replication.summarise(replication.finished(outcomes)).get(name))
-        ]
-        if not groups:
-            self.figure.plots.dress(axes, "", "")
-            return
-        varied, spreads = next(iter(groups[0][0]), ""), [spread for _, _, spread in groups]
-        up = self.measure.currentText() + (f", of {spreads[0].total:,}" if spreads[0].total else "")
-        self.figure.plots.dress(axes, str(SETTINGS[varied].field.title) if varied else "", escape(up))
-        labels = [_tick_label(outcomes, varied) for _, outcomes, _ in groups]
-        axes.getAxis("bottom").setTicks([list(enumerate(labels))])
-        xs, means = np.arange(len(groups)), np.array([spread.mean for spread in spreads])
-        lows, highs = np.array([(spread.low, spread.high) for spread in spreads]).T
-        every = [
-            (x + 0.08, numbers[name])
-            for x, (_, outcomes, _) in enumerate(groups)
-            for numbers in map(replication.figures, replication.finished(outcomes))
-            if name in numbers
-        ]
+        columns = []
+        for _, outcomes in replication.by_value(self.outcomes):
+            if spread := replication.summarise(replication.finished(outcomes)).get(name):
+                columns.append(_Column(outcomes, spread))
+        if columns:
+            self._label(columns)
+            self._draw(columns, name)
+        else:
+            self.figure.plots.dress(self._axes, "", "")
+
+    def _label(self, columns: list[_Column]) -> None:
+        varied = next(iter(columns[0].outcomes[0]["varied"]), "")
+        total = columns[0].spread.total
+        across = str(SETTINGS[varied].field.title) if varied else ""
+        up = self.measure.currentText() + (f", of {total:,}" if total else "")
+        self.figure.plots.dress(self._axes, across, escape(up))
+        ticks = [_tick_label(outcomes, varied) for outcomes, _ in columns]
+        self._axes.getAxis("bottom").setTicks([list(enumerate(ticks))])
+        self._axes.getAxis("left").setWidth(self.fontMetrics().height() * 5.5)
+        ranges = []
+        for tick, (outcomes, spread) in zip(ticks, columns, strict=True):
+            ranges.append(f"{tick}: {spread.text(len(replication.finished(outcomes)))}")
+        self.status.setText(";   ".join(ranges))
+
+    def _draw(self, columns: list[_Column], name: str) -> None:
+        colours = theme()
+        axes = self._axes
+        xs = np.arange(len(columns))
+        means, lows, highs = np.array([(spread.mean, spread.low, spread.high) for _, spread in columns]).T
+        dots = []
+        for x, (outcomes, _) in enumerate(columns):
+            for run in replication.finished(outcomes):
+                numbers = replication.figures(run)
+                if name in numbers:
+                    dots.append((x + _DOT_OFFSET, numbers[name]))
         pen = pg.mkPen(colours.accent, width=2)
-        axes.addItem(pg.ScatterPlotItem(pos=np.array(every), pen=None, brush=colours.muted, size=6))
+        axes.addItem(pg.ScatterPlotItem(pos=np.array(dots), pen=None, brush=colours.muted, size=6))
         axes.addItem(pg.ErrorBarItem(x=xs, y=means, top=highs - means, bottom=means - lows, beam=0.06, pen=pen))
         axes.plot(
             xs, means, pen=pen, symbol="o", symbolBrush=colours.accent, symbolPen=None, symbolSize=12, antialias=True
         )
         key = [Entry("●", colours.accent, "mean, with its range"), Entry("•", colours.muted, "one seed")]
         top = float(highs.max())
-        if (published := self.scenario.comparable_paper_scores.get(name)) and spreads[0].total:
-            level = published[0] / max(published[1], 1) * spreads[0].total
-            axes.addItem(
-                pg.InfiniteLine(level, angle=0, pen=pg.mkPen(colours.colour(1), width=2, style=LINE_STYLES["dashes"]))
-            )
-            key.append(Entry("dashes", colours.colour(1), f"the paper: {published[0]} of {published[1]}"))
+        paper = self.scenario.comparable_paper_scores.get(name)
+        if paper and columns[0].spread.total:
+            right, total = paper
+            level = right / max(total, 1) * columns[0].spread.total
+            dashes = pg.mkPen(colours.colour(1), width=2, style=LINE_STYLES["dashes"])
+            axes.addItem(pg.InfiniteLine(level, angle=0, pen=dashes))
+            key.append(Entry("dashes", colours.colour(1), f"the paper: {right} of {total}"))
             top = max(top, level)
-        axes.setRange(xRange=(-0.5, len(groups) - 0.5), yRange=(min(0, float(lows.min())), top or 1), padding=0.05)
-        axes.getAxis("left").setWidth(self.fontMetrics().height() * 5.5)
+        axes.setRange(xRange=(-0.5, len(columns) - 0.5), yRange=(min(0, float(lows.min())), top or 1), padding=0.05)
         self.figure.set_key(key)
-        ranges = [
-            f"{tick}: {spread.text(len(replication.finished(outcomes)))}"
-            for tick, (_, outcomes, spread) in zip(labels, groups, strict=True)
-        ]
-        self.status.setText(";   ".join(ranges))
 
     def _export(self) -> None:
         path = dialogs.file_to_save(self, "Export", f"{self.scenario.name} sweep", figures.FORMATS)

@@ -37,9 +37,16 @@ from raamsim.scenario.schema import SETTINGS
 _EDITORS = {editor.key: editor for editor in (CorpusEditor, WordsEditor, WorldEditor)}
 _SPOTLIGHT_MILLISECONDS = 2500
 _NO_VIEW = "one view"
+# The panels' widths: a share of the window's, within limits in lines of text.
+_SIDE_SHARE = 0.2
+_FEWEST_SIDE_LINES = 14.5
+_MOST_SIDE_LINES = 22
+_FEWEST_PROGRESS_LINES = 15
 
 
 class Workspace(QWidget):
+    """The transport on top and the console below. Between them: the lesson, the views, and the progress."""
+
     # A lesson's link that only the window can follow: its verb, and the rest.
     requested = Signal(str, str)
     view_changed = Signal()
@@ -48,14 +55,16 @@ class Workspace(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self.transport, self.console = Transport(document), Console(document)
-        self.lesson, self.timeline = LessonPanel(document), Timeline(document)
-        self.curves, self.scores = CurvesView(document), ScoresView(document)
+        self.transport = Transport(document)
+        self.console = Console(document)
+        self.lesson = LessonPanel(document)
+        self.timeline = Timeline(document)
+        self.curves = CurvesView(document)
+        self.scores = ScoresView(document)
         self.side = Tabs("Lesson and settings")
         self.side.add("lesson", "Lesson", "What to do, and what to look for", self.lesson)
-        self.side.add(
-            "settings", "Settings", "The network, its data and its training", Page(partial(SettingsForm, document))
-        )
+        form = Page(partial(SettingsForm, document))
+        self.side.add("settings", "Settings", "The network, its data and its training", form)
         self.tabs = self._make_tabs()
         progress = column(self.curves, self.timeline, self.scores)
         progress.setSpacing(0)
@@ -73,16 +82,8 @@ class Workspace(QWidget):
         views = row()
         views.addWidget(self.tabs, 1)
         views.addWidget(self.second, 1)
-        self.across, self.down = QSplitter(Qt.Orientation.Horizontal), QSplitter(Qt.Orientation.Vertical)
-        for splitter, members, main in (
-            (self.across, (self.side, boxed(views), self.progress), 1),
-            (self.down, (self.across, self.console), 0),
-        ):
-            for member in members:
-                splitter.addWidget(member)
-            splitter.setChildrenCollapsible(False)
-            splitter.setStretchFactor(main, 1)
-            splitter.splitterMoved.connect(self._remember_layout)
+        self.across = self._splitter(Qt.Orientation.Horizontal, [self.side, boxed(views), self.progress], growing=1)
+        self.down = self._splitter(Qt.Orientation.Vertical, [self.across, self.console], growing=0)
         layout = column(self.transport, self.down, margin=4)
         layout.setSpacing(0)
         layout.setStretch(1, 1)
@@ -100,13 +101,10 @@ class Workspace(QWidget):
         self._offer_tabs()
         self._open_bookmark(document.notebook.bookmark)
         self.view_changed.connect(self._name_first_view)
-        for change in (
-            self.view_changed,
-            document.selection_changed,
-            self.lesson.turned,
-            self.transport.speed.valueChanged,
-        ):
-            change.connect(self._move_bookmark)
+        self.view_changed.connect(self._move_bookmark)
+        document.selection_changed.connect(self._move_bookmark)
+        self.lesson.turned.connect(self._move_bookmark)
+        self.transport.speed.valueChanged.connect(self._move_bookmark)
 
     @property
     def view(self) -> View | None:
@@ -139,24 +137,30 @@ class Workspace(QWidget):
 
     def lay_out(self) -> None:
         """As the user last left the panels, or else in proportion to the window."""
+        has_picture = not self.console.picture.isHidden()
         if self.is_presenting:
             height = self.screen().size().height()
-            console = round(height * (0.17 if self.console.picture.isHidden() else 0.2))
+            console_share = 0.2 if has_picture else 0.17
+            console = round(height * console_share)
             self.down.setSizes([height - console, console])
             return
-        em, settings = self.fontMetrics().height(), QSettings()
-        side = round(min(max(self.width() * 0.2, em * 14.5), em * 22))
-        console = round(em * (6.2 if self.console.picture.isHidden() else 8.2))
-        progress = max(side, em * 15)
+        line = self.fontMetrics().height()
+        side = round(min(max(self.width() * _SIDE_SHARE, line * _FEWEST_SIDE_LINES), line * _MOST_SIDE_LINES))
+        progress = max(side, line * _FEWEST_PROGRESS_LINES)
+        console_lines = 8.2 if has_picture else 6.2
+        console = round(line * console_lines)
         self.across.setSizes([side, self.width() - side - progress, progress])
         self.down.setSizes([self.height() - console, console])
         for name, splitter in (("across", self.across), ("down", self.down)):
-            if isinstance(state := settings.value(f"layout/{name}"), QByteArray):
+            state = QSettings().value(f"layout/{name}")
+            if isinstance(state, QByteArray):
                 splitter.restoreState(state)
 
     def follow(self, verb: str, rest: str) -> None:
         """Do what a lesson's link says, through the controls that a user would."""
         name, _, value = rest.partition("=")
+        paces = [pace.name for pace in PACES]
+        deeds = self._deeds()
         with dialogs.reporting(self):
             if verb == "ask":
                 self.console.ask(rest)
@@ -164,12 +168,12 @@ class Workspace(QWidget):
                 self._show(name, value)
             elif verb == "set":
                 apply_setting(self, self.document, name, value)
-            elif verb == "speed" and rest in (paces := [pace.name for pace in PACES]):
+            elif verb == "speed" and rest in paces:
                 self.transport.speed.setValue(paces.index(rest))
                 self._light_up(self.transport.speed)
             elif verb == "point":
                 self._light_up(self._control(rest))
-            elif verb == "do" and rest in (deeds := self._deeds()):
+            elif verb == "do" and rest in deeds:
                 deeds[rest]()
             else:
                 self.requested.emit(verb, rest)
@@ -178,7 +182,8 @@ class Workspace(QWidget):
         self.console.prompt.take_stray(event)
 
     def _deeds(self) -> dict[str, Callable[[], object]]:
-        document, transport = self.document, self.transport
+        document = self.document
+        transport = self.transport
         return {
             "train": lambda: None if document.is_training else transport.train_button.click(),
             "finish": self._finish,
@@ -229,7 +234,8 @@ class Workspace(QWidget):
         }
         if name in controls:
             return controls[name]
-        if name in SETTINGS and isinstance(form := self.side.open("settings"), SettingsForm):
+        form = self.side.open("settings") if name in SETTINGS else None
+        if isinstance(form, SettingsForm):
             return form.reveal(name)
         raise UserError(f'There is no control "{name}" to point at.')
 
@@ -240,6 +246,15 @@ class Workspace(QWidget):
         self._spotlight.show()
         self._spotlight.raise_()
         self._dimmer.start()
+
+    def _splitter(self, orientation: Qt.Orientation, members: list[QWidget], growing: int) -> QSplitter:
+        splitter = QSplitter(orientation)
+        for member in members:
+            splitter.addWidget(member)
+        splitter.setChildrenCollapsible(False)
+        splitter.setStretchFactor(growing, 1)
+        splitter.splitterMoved.connect(self._remember_layout)
+        return splitter
 
     def _make_tabs(self) -> Tabs:
         tabs = Tabs("Views")

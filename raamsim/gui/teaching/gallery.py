@@ -15,6 +15,12 @@ from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.widgets.controls import boxed, button, clear, column, describe, label, row, scrolling
 from raamsim.scenario import catalogue
 
+_MOST_COLUMNS = 3
+# Widths, in lines of text.
+_SIDE_LINES = 11
+_NAME_LINES = 10
+_MARGIN_LINES = 3
+
 
 class _Picture(QWidget):
     def __init__(self, name: str) -> None:
@@ -31,6 +37,8 @@ class _Picture(QWidget):
 
 
 class Card(QFrame):
+    """A topic: its first scenario, and a menu of the others."""
+
     chosen = Signal(str)
 
     def __init__(self, number: int, topic: dict[str, Any]) -> None:
@@ -43,7 +51,8 @@ class Card(QFrame):
         describe(self, topic["title"], scenario["about"])
         footer = row(label(f"Trains in {topic['takes']}", "muted"), None)
         if related:
-            more, menu = button(f"More ({len(related)}) ▾", "Related experiments", lambda: None, "link"), QMenu(self)
+            more = button(f"More ({len(related)}) ▾", "Related experiments", lambda: None, "link")
+            menu = QMenu(self)
             menu.setToolTipsVisible(True)
             for name in related:
                 variant = catalogue.built_in(name)
@@ -51,10 +60,10 @@ class Card(QFrame):
                 action.setToolTip(tip_text(variant["question"]))
             more.setMenu(menu)
             footer.addWidget(more)
-        texts = label(scenario["question"], wrap=True), label(topic["source"], "muted", wrap=True)
-        layout = column(
-            label(f"{number}  {topic['title']}", "title", wrap=True), _Picture(self.name), *texts, footer, margin=12
-        )
+        title = label(f"{number}  {topic['title']}", "title", wrap=True)
+        question = label(scenario["question"], wrap=True)
+        source = label(topic["source"], "muted", wrap=True)
+        layout = column(title, _Picture(self.name), question, source, footer, margin=12)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -80,12 +89,13 @@ class Gallery(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.cards = [Card(number, topic) for number, topic in enumerate(catalogue.topics(), 1)]
-        self._grid, self._columns = QGridLayout(), 0
+        self._grid = QGridLayout()
+        self._columns = 0
         self._grid.setSpacing(look().pixels(10))
         for card in self.cards:
             card.chosen.connect(self.chosen)
         self._recent = column()
-        own = [
+        buttons = [
             button(text, tip, partial(self.commanded.emit, name))
             for name, text, tip in (
                 ("new", "New experiment…", "Choose a network, then paste your own data"),
@@ -96,11 +106,8 @@ class Gallery(QWidget):
         about = label(
             "Recursive and recurrent networks, from two papers of 1991. Choose an experiment.", "muted", wrap=True
         )
-        self._side = boxed(
-            column(
-                label("raamsim", "title"), about, " ", *own, " ", label("Recent files", "heading"), self._recent, None
-            )
-        )
+        heading = label("Recent files", "heading")
+        self._side = boxed(column(label("raamsim", "title"), about, " ", *buttons, " ", heading, self._recent, None))
         layout = row(self._grid, self._side, margin=14)
         layout.setSpacing(look().pixels(16))
         layout.setStretch(0, 1)
@@ -108,23 +115,23 @@ class Gallery(QWidget):
 
     def show_recent(self, paths: list[str]) -> None:
         clear(self._recent)
+        metrics = self.fontMetrics()
         for path in paths:
-            name = self.fontMetrics().elidedText(
-                Path(path).name, Qt.TextElideMode.ElideMiddle, self.fontMetrics().height() * 10
-            )
+            name = metrics.elidedText(Path(path).name, Qt.TextElideMode.ElideMiddle, metrics.height() * _NAME_LINES)
             self._recent.addWidget(button(name, path, partial(self.chosen.emit, path), "link"))
         if not paths:
             self._recent.addWidget(label("None yet.", "muted"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        em = self.fontMetrics().height()
-        self._side.setFixedWidth(em * 11)
+        line = self.fontMetrics().height()
+        self._side.setFixedWidth(line * _SIDE_LINES)
         widest = max(card.minimumSizeHint().width() for card in self.cards)
-        columns = min(3, max(1, (self.width() - em * 14) // (widest + em)))
+        room = self.width() - line * (_SIDE_LINES + _MARGIN_LINES)
+        columns = min(_MOST_COLUMNS, max(1, room // (widest + line)))
         if columns != self._columns:
             self._columns = columns
             for at, card in enumerate(self.cards):
                 self._grid.addWidget(card, *divmod(at, columns))
             for at in range(len(self.cards)):
-                self._grid.setColumnStretch(at, at < columns)
-                self._grid.setRowStretch(at, at < len(self.cards) / columns)
+                self._grid.setColumnStretch(at, 1 if at < columns else 0)
+                self._grid.setRowStretch(at, 1 if at < len(self.cards) / columns else 0)

@@ -17,7 +17,7 @@ from raamsim.gui.widgets.keys import keys_of, with_keys
 from raamsim.runs.lessons import LessonStep, lesson_steps, with_figures, without_figures
 
 _SAFE_MARKDOWN = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
-_MOST_SHIFT = 30
+_MOST_SHIFT = 30  # In characters: how far changed figures may move a link.
 
 
 class _Sealed(QTextDocument):
@@ -45,14 +45,16 @@ class Prose(QTextBrowser):
     def show_markdown(self, markdown: str) -> None:
         if markdown == self._markdown:
             return
-        self._markdown, place = markdown, self.verticalScrollBar().value()
-        link, near = self.textCursor().selectedText(), self.textCursor().selectionStart()
+        self._markdown = markdown
+        place = self.verticalScrollBar().value()
+        link = self.textCursor().selectedText()
+        near = self.textCursor().selectionStart()
         self.document().setDefaultFont(self.font())
         self.document().setIndentWidth(self.fontMetrics().height())
         self.document().setMarkdown(markdown.replace("![", "!\u200b["), _SAFE_MARKDOWN)
         # The link that Tab had reached stays chosen, though the figures before it have changed.
-        found = self.document().find(link, max(0, near - _MOST_SHIFT))
-        self.setTextCursor(QTextCursor(self.document()) if found.isNull() else found)
+        cursor = self.document().find(link, max(0, near - _MOST_SHIFT))
+        self.setTextCursor(QTextCursor(self.document()) if cursor.isNull() else cursor)
         self.verticalScrollBar().setValue(place)
 
     def _fit(self, size: QSize) -> None:
@@ -75,7 +77,8 @@ class LessonPanel(Panel):
         self.boxes: list[QPlainTextEdit] = []
         self._laid_out_for: object = None
         self._texts: list[tuple[Prose, str]] = []
-        self._title, self._count = label(tone="heading", wrap=True), label(tone="muted")
+        self._title = label(tone="heading", wrap=True)
+        self._count = label(tone="muted")
         self._page = column(margin=4)
         sheet = boxed(self._page)
         sheet.setBackgroundRole(self.palette().ColorRole.Base)
@@ -94,7 +97,8 @@ class LessonPanel(Panel):
     def rebuild(self) -> None:
         self.steps = lesson_steps(self.document.scenario)
         self._turning.setVisible(len(self.steps) > 1)
-        if self._laid_out_for != (wanted := (self.steps, look().name, look().zoom)):
+        wanted = (self.steps, look().name, look().zoom)
+        if self._laid_out_for != wanted:
             self._laid_out_for = wanted
             self._lay_out()
 
@@ -121,13 +125,15 @@ class LessonPanel(Panel):
         self.back.setEnabled(self.number > 0)
         self.next.setEnabled(self.number < len(self.steps) - 1)
         clear(self._page)
-        self._texts, self.boxes = [], []
+        self._texts = []
+        self.boxes = []
         self._add_text(step.text)
         for number, question in enumerate(step.exercises, 1):
             self._add_text(f"**{number}.** {question}")
             self._add_box(number, question)
-        shown = [item.widget() for at in range(self._page.count()) if (item := self._page.itemAt(at))]
-        for before, after in pairwise([self.back, *filter(None, shown), self.next]):
+        items = [self._page.itemAt(at) for at in range(self._page.count())]
+        widgets = [item.widget() for item in items if item]
+        for before, after in pairwise([self.back, *filter(None, widgets), self.next]):
             self.setTabOrder(before, after)
         self._page.addStretch(1)
 

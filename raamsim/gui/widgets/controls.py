@@ -42,12 +42,12 @@ def describe(widget: QWidget, name: str, tip: str = "") -> None:
 
 
 def label(text: str = "", tone: str = "", wrap: bool = False) -> QLabel:
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(text)
-    made.setProperty("tone", tone)
-    made.setWordWrap(wrap)
-    return made
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setProperty("tone", tone)
+    widget.setWordWrap(wrap)
+    return widget
 
 
 def set_tone(widget: QLabel, text: str, tone: str) -> None:
@@ -58,17 +58,19 @@ def set_tone(widget: QLabel, text: str, tone: str) -> None:
 
 def button(text: str, tip: str, on_click: Handler, style: str = "") -> QPushButton:
     """`style` may be "primary" or "link"."""
-    made = QPushButton(no_mnemonic(text))
-    describe(made, text, tip)
-    made.setAutoDefault(False)
+    widget = QPushButton(no_mnemonic(text))
+    describe(widget, text, tip)
+    widget.setAutoDefault(False)
     if style:
-        made.setProperty(style, True)
-        made.setCursor(Qt.CursorShape.PointingHandCursor)
-    made.clicked.connect(lambda: _after_typing(on_click))
-    return made
+        widget.setProperty(style, True)
+        widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    widget.clicked.connect(lambda: _after_typing(on_click))
+    return widget
 
 
 class IconButton(QToolButton):
+    """Its picture follows the theme."""
+
     def __init__(self, picture: str, tip: str, on_click: Handler) -> None:
         super().__init__()
         describe(self, tip)
@@ -96,41 +98,43 @@ class Choice(QComboBox):
         kept = self.currentText()
         self.clear()
         self.addItems(list(options))
-        self.setCurrentIndex(max(0, self.findText(kept) if self.findText(kept) >= 0 else self.findText(preferred)))
+        wanted = kept if self.findText(kept) >= 0 else preferred
+        self.setCurrentIndex(max(0, self.findText(wanted)))
         self.setMinimumWidth(min(self.sizeHint().width(), self.fontMetrics().height() * 3 + 28))
 
     def pick(self, text: str) -> None:
         """Choose as the user would."""
-        if (at := self.findText(text)) >= 0:
+        at = self.findText(text)
+        if at >= 0:
             self.setCurrentIndex(at)
             self.activated.emit(at)
 
 
 def check(text: str, tip: str, on_change: Handler, is_on: bool = False) -> QCheckBox:
-    made = QCheckBox(no_mnemonic(text))
-    describe(made, text, tip)
-    made.setChecked(is_on)
-    made.clicked.connect(lambda: on_change())
-    return made
+    box = QCheckBox(no_mnemonic(text))
+    describe(box, text, tip)
+    box.setChecked(is_on)
+    box.clicked.connect(lambda: on_change())
+    return box
 
 
 def spin(name: str, low: int, high: int, value: int, on_change: Handler = lambda: None) -> QSpinBox:
-    made = QSpinBox()
-    describe(made, name)
-    made.setRange(low, high)
-    made.setValue(value)
-    made.setKeyboardTracking(False)
-    made.valueChanged.connect(lambda _: on_change())
-    return made
+    box = QSpinBox()
+    describe(box, name)
+    box.setRange(low, high)
+    box.setValue(value)
+    box.setKeyboardTracking(False)
+    box.valueChanged.connect(lambda _: on_change())
+    return box
 
 
 def slider(name: str, high: int, on_change: Handler, tip: str = "") -> QSlider:
-    made = QSlider(Qt.Orientation.Horizontal)
-    describe(made, name, tip)
-    made.setRange(0, high)
-    made.setPageStep(max(1, high // 10))
-    made.valueChanged.connect(lambda _: on_change())
-    return made
+    widget = QSlider(Qt.Orientation.Horizontal)
+    describe(widget, name, tip)
+    widget.setRange(0, high)
+    widget.setPageStep(max(1, high // 10))
+    widget.valueChanged.connect(lambda _: on_change())
+    return widget
 
 
 class Wheel:
@@ -148,6 +152,7 @@ class Wheel:
 
 
 def set_quietly(control: QSlider | QSpinBox, value: int, high: int | None = None) -> None:
+    """Without calling the control's handler."""
     with QSignalBlocker(control):
         if high is not None:
             control.setMaximum(high)
@@ -194,7 +199,8 @@ def _after_typing(on_click: Handler) -> None:
 
 
 def _filled(layout: QBoxLayout, members: Sequence[Member], margin: int) -> QBoxLayout:
-    layout.setContentsMargins(*[look().pixels(margin)] * 4)
+    pixels = look().pixels(margin)
+    layout.setContentsMargins(pixels, pixels, pixels, pixels)
     layout.setSpacing(look().pixels(6))
     for member in members:
         if member is None:

@@ -37,7 +37,8 @@ def choose(parent: QWidget | None, text: str, choices: Sequence[str], default: s
     box.setEscapeButton(buttons[-1])
     box.exec()
     box.deleteLater()
-    return next((c for c, own in zip(choices, buttons, strict=True) if own is box.clickedButton()), choices[-1])
+    clicked = box.clickedButton()
+    return choices[buttons.index(clicked)] if clicked in buttons else choices[-1]
 
 
 def confirm(parent: QWidget | None, text: str, verb: str) -> bool:
@@ -104,7 +105,7 @@ def file_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) 
 
 def show_unexpected(error: BaseException) -> None:
     """Never modal: a fault in painting would otherwise pile dialogs up."""
-    if any(w.objectName() == "unexpected" and w.isVisible() for w in QApplication.topLevelWidgets()):
+    if any(window.objectName() == "unexpected" and window.isVisible() for window in QApplication.topLevelWidgets()):
         return
     box = fault_box("Something went wrong inside raamsim. Your work is still here: save it, to be safe.", error)
     box.setModal(False)
@@ -128,7 +129,7 @@ def fault_box(text: str, error: BaseException) -> QMessageBox:
 def _ask_for_name(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
     """The chosen kind's suffix is added if none was typed."""
     filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
-    stem = "".join(c if c.isalnum() or c in " -_" else "-" for c in name)
+    stem = "".join(letter if letter.isalnum() or letter in " -_" else "-" for letter in name)
     chosen, kind = QFileDialog.getSaveFileName(
         parent, title, str(_folder() / stem), ";;".join(filters), options=QFileDialog.Option.DontConfirmOverwrite
     )
@@ -152,6 +153,7 @@ def _folder() -> Path:
 
 
 def _remembered(chosen: str) -> Path | None:
-    if chosen:
-        QSettings().setValue("folder", str(Path(chosen).parent))
-    return Path(chosen) if chosen else None
+    if not chosen:
+        return None
+    QSettings().setValue("folder", str(Path(chosen).parent))
+    return Path(chosen)

@@ -54,13 +54,14 @@ class Prompt(QLineEdit):
     def event(self, event: QEvent) -> bool:
         # Tab moves the focus before `keyPressEvent` could see it.
         is_tab = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Tab
-        if is_tab and event.type() == QEvent.Type.KeyPress and (offers := self._offers()):
-            self._complete(self._chosen() or offers[0])
+        if is_tab and event.type() == QEvent.Type.KeyPress and self._offers():
+            self._complete(self._chosen() or self._offers()[0])
             return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, is_suggesting = event.key(), self.suggestions.isVisible()
+        key = event.key()
+        is_suggesting = self.suggestions.isVisible()
         is_plain = not event.modifiers() & (_COMMAND_MODIFIERS | Qt.KeyboardModifier.ShiftModifier)
         if key in (Qt.Key.Key_Up, Qt.Key.Key_Down) and is_plain:
             turn = -1 if key == Qt.Key.Key_Up else 1
@@ -86,7 +87,8 @@ class Prompt(QLineEdit):
             self.setText([*self.history, ""][self._recalled])
 
     def _choose_next(self, turn: int) -> None:
-        count, now = self.suggestions.count(), self.suggestions.currentRow()
+        count = self.suggestions.count()
+        now = self.suggestions.currentRow()
         first = 0 if turn > 0 else count - 1
         self.suggestions.setCurrentRow(first if now < 0 else (now + turn) % count)
 
@@ -108,16 +110,17 @@ class Prompt(QLineEdit):
         return offers[:_MOST_SUGGESTIONS]
 
     def _suggest(self) -> None:
-        offers, box = self._offers(), self.suggestions
+        offers = self._offers()
+        box = self.suggestions
         if offers in ([], [self._last_word()]) or not self.hasFocus():
             return
         box.clear()
         box.addItems(offers)
         box.setParent(self.window())
         frame = 2 * box.frameWidth()
-        box.resize(
-            box.sizeHintForColumn(0) + frame + self.fontMetrics().height(), box.sizeHintForRow(0) * len(offers) + frame
-        )
+        width = box.sizeHintForColumn(0) + self.fontMetrics().height()
+        height = box.sizeHintForRow(0) * len(offers)
+        box.resize(width + frame, height + frame)
         box.move(self.mapTo(self.window(), QPoint(self.cursorRect().left(), -box.height())))
         box.show()
         box.raise_()
