@@ -16,7 +16,7 @@ class Join(NamedTuple):
 
 
 def cluster_tree(vectors: Array) -> tuple[list[int], list[Join]]:
-    """The rows in the order of the leaves, and the joins from the lowest up."""
+    """For vectors shaped (items, units): the rows in the order of the leaves, and the joins from the lowest up."""
     from scipy.cluster.hierarchy import leaves_list, linkage  # Late: slow to import.
 
     if len(vectors) < 2:
@@ -26,6 +26,7 @@ def cluster_tree(vectors: Array) -> tuple[list[int], list[Join]]:
     branches = {leaf: (float(place), 0.0) for place, leaf in enumerate(order)}
     joins = []
     for first, second, height, _ in merges.tolist():
-        joins.append(Join(height, branches[int(first)], branches[int(second)]))
-        branches[len(branches)] = (joins[-1].first[0] + joins[-1].second[0]) / 2, height
+        join = Join(height, branches[int(first)], branches[int(second)])
+        joins.append(join)
+        branches[len(branches)] = (join.first[0] + join.second[0]) / 2, height
     return order, joins

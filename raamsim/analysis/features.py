@@ -25,13 +25,13 @@ class Labelled(NamedTuple):
 
     def where(self, tag: str, values: list[str]) -> Labelled:
         chosen = np.isin(self.tags[tag], values)
-        structures = [s for s, is_chosen in zip(self.structures, chosen, strict=True) if is_chosen]
-        return Labelled(self.column, structures, {t: v[chosen] for t, v in self.tags.items()})
+        structures = [structure for structure, is_chosen in zip(self.structures, chosen, strict=True) if is_chosen]
+        return Labelled(self.column, structures, {name: cells[chosen] for name, cells in self.tags.items()})
 
 
 class FeatureSearch(NamedTuple):
-    vectors: Floats
-    has_feature: NDArray[np.bool_]
+    vectors: Floats  # (items, units)
+    has_feature: NDArray[np.bool_]  # (items,)
     trained: UnitFit
     scrambled: UnitFit
 
@@ -40,7 +40,8 @@ def scrambled(network: Network) -> Network:
     """Allen's control: the same weights, shuffled within each layer."""
 
     def shuffle() -> Network:
-        random, weights = np.random.default_rng(network.settings.seed), network.weights.copy()
+        random = np.random.default_rng(network.settings.seed)
+        weights = network.weights.copy()
         for layer in network.layout.layers:
             matrix = weights.matrix(layer)
             weights.set_matrix(layer, random.permutation(matrix.ravel()).reshape(matrix.shape))
@@ -51,7 +52,8 @@ def scrambled(network: Network) -> Network:
 
 
 def labelled_items(network: Network, column: str) -> Labelled:
-    dataset, rows = network.dataset, sample_rows(network, SAMPLE)
+    dataset = network.dataset
+    rows = sample_rows(network, SAMPLE)
     rows = rows[dataset.filled[column][rows]]
     structures = [dataset.structures[column][row] for row in rows]
     return Labelled(column, structures, {tag: values[rows] for tag, values in dataset.tags.items()})
@@ -66,7 +68,7 @@ def labelled_people(network: Network, tree: FamilyTree) -> Labelled:
         "family": [member.family for member, _ in people],
     }
     phrases: list[Structure] = [phrase for _, phrase in people]
-    return Labelled(network.routes[0].source, phrases, {t: np.array(v) for t, v in tags.items()})
+    return Labelled(network.routes[0].source, phrases, {tag: np.array(values) for tag, values in tags.items()})
 
 
 def search(network: Network, items: Labelled, tag: str, value: str) -> FeatureSearch | None:
@@ -74,5 +76,6 @@ def search(network: Network, items: Labelled, tag: str, value: str) -> FeatureSe
     has_feature = items.tags[tag] == value
     if has_feature.all() or not has_feature.any():
         return None
-    vectors, control = (n.encode(items.column, items.structures) for n in (network, scrambled(network)))
+    vectors = network.encode(items.column, items.structures)
+    control = scrambled(network).encode(items.column, items.structures)
     return FeatureSearch(vectors, has_feature, fit_units(vectors, has_feature), fit_units(control, has_feature))

@@ -16,9 +16,9 @@ from raamsim.models.common.network import Network
 class Points(NamedTuple):
     """A point for each distinct structure. `partners` are the pairs that share a corpus row."""
 
-    vectors: Floats
+    vectors: Floats  # (points, units)
     columns: list[str]
-    rows: Ints
+    rows: Ints  # (points,): the first corpus row that holds each
     partners: frozenset[tuple[int, int]]
 
     def __len__(self) -> int:
@@ -35,8 +35,8 @@ def points(network: Network, columns: Sequence[str], rows: Ints) -> Points:
     """The columns must be represented on equally many units."""
     key = "points", tuple(columns), rows.tobytes()
     firsts, partners = network.cached(key, lambda: _distinct(network, columns, rows))
-    vectors = [network.representations(column, own) for column, own in firsts.items()]
-    names = [column for column, own in firsts.items() for _ in range(len(own))]
+    vectors = [network.representations(column, first_rows) for column, first_rows in firsts.items()]
+    names = [column for column, first_rows in firsts.items() for _ in first_rows]
     return Points(np.vstack(vectors), names, np.concatenate(list(firsts.values())), partners)
 
 
@@ -53,5 +53,5 @@ def _distinct(
                 numbers[key] = len(numbers)
                 firsts[column].append(row)
             in_row.setdefault(row, []).append(numbers[key])
-    partners = frozenset(pair for own in in_row.values() for pair in permutations(own, 2))
-    return {column: np.array(own, np.int64) for column, own in firsts.items()}, partners
+    partners = frozenset(pair for together in in_row.values() for pair in permutations(together, 2))
+    return {column: np.array(first_rows, np.int64) for column, first_rows in firsts.items()}, partners

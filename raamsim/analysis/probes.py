@@ -16,8 +16,8 @@ class UnitFit(NamedTuple):
     `accuracy` is the mean of the two classes' shares right, so 0.5 is chance whatever their sizes.
     """
 
-    accuracy: Array
-    threshold: Array
+    accuracy: Array  # (units,)
+    threshold: Array  # (units,)
 
     @property
     def best(self) -> int:
@@ -27,9 +27,11 @@ class UnitFit(NamedTuple):
 def fit_units(vectors: Array, has_feature: NDArray[np.bool_]) -> UnitFit:
     """`vectors` is (items, units). Both classes must have members."""
     order = np.argsort(vectors, axis=0)
-    values, members = np.take_along_axis(vectors, order, axis=0), has_feature[order]
+    values = np.take_along_axis(vectors, order, axis=0)
+    members = has_feature[order]
     below = members.cumsum(axis=0) / has_feature.sum() - (~members).cumsum(axis=0) / (~has_feature).sum()
     # No threshold can fall between equal values.
-    gaps = np.abs(below[:-1]) * (values[1:] > values[:-1])
-    cut, units = gaps.argmax(axis=0), np.arange(vectors.shape[1])
+    gaps = np.where(values[1:] > values[:-1], np.abs(below[:-1]), 0)
+    cut = gaps.argmax(axis=0)
+    units = np.arange(vectors.shape[1])
     return UnitFit(0.5 + gaps[cut, units] / 2, (values[cut, units] + values[cut + 1, units]) / 2)

@@ -8,7 +8,11 @@ import numpy as np
 
 from raamsim.analysis.similarity import Array
 
-_ITERATIONS = 24
+# A plane is followed by power iteration: so many rounds of so many products.
+_ROUNDS, _PRODUCTS_PER_ROUND = 6, 4
+# A little of the old axes is kept, so that they survive where the points have no spread.
+_SHARE_KEPT = 0.01
+_CUBE_TILT = 0.4
 
 
 class Plane(NamedTuple):
@@ -23,7 +27,7 @@ class Plane(NamedTuple):
 
 
 def principal_plane(vectors: Array, before: Plane | None = None) -> Plane:
-    """The plane of the first two principal components.
+    """The plane of the first two principal components of vectors shaped (items, units).
 
     Given the plane `before`, it is found from there, and turned to lie as that did: so a live
     map neither flips nor jumps when two components trade places.
@@ -35,25 +39,26 @@ def principal_plane(vectors: Array, before: Plane | None = None) -> Plane:
     covariance = centred.T @ centred
     total = float(covariance.trace())
     if before is None:
-        axes = np.linalg.eigh(covariance)[1][:, :-3:-1]
-        axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
+        axes = np.linalg.eigh(covariance).eigenvectors[:, :-3:-1]  # The last two, largest first.
+        axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])  # Each one's biggest part is positive.
     else:
         axes = before.axes
-        for _ in range(_ITERATIONS // 4):
-            for _ in range(4):
-                axes = covariance @ axes / (total or 1) + 1e-2 * axes
-            axes = np.linalg.qr(axes)[0]
+        for _ in range(_ROUNDS):
+            for _ in range(_PRODUCTS_PER_ROUND):
+                axes = covariance @ axes / (total or 1) + _SHARE_KEPT * axes
+            axes = np.linalg.qr(axes).Q
         left, _, right = np.linalg.svd(axes.T @ before.axes)
         axes = axes @ left @ right
     return Plane(centre, axes, float((axes.T @ covariance @ axes).trace()) / (total or 1))
 
 
 def unit_plane(size: int, across: int, up: int) -> Plane:
+    """The plane of two units, out of `size`."""
     return Plane(np.zeros(size), np.eye(size)[:, [across, up]])
 
 
 def cube_plane(turn: float) -> Plane:
     """Three units seen from a little above, turned by an angle in radians."""
-    tilt, sine, cosine = 0.4, np.sin(turn), np.cos(turn)
-    axes = [[cosine, sine * np.sin(tilt)], [-sine, cosine * np.sin(tilt)], [0, np.cos(tilt)]]
+    sine, cosine = np.sin(turn), np.cos(turn)
+    axes = [[cosine, sine * np.sin(_CUBE_TILT)], [-sine, cosine * np.sin(_CUBE_TILT)], [0, np.cos(_CUBE_TILT)]]
     return Plane(np.full(3, 0.5), np.array(axes))

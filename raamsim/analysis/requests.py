@@ -45,27 +45,28 @@ def reply(network: Network, text: str, route: str | None = None) -> Answer | Sim
     if first.lower() == "similar" and not any(vocabulary.knows(first) for vocabulary in vocabularies):
         query = network.query(rest, route)
         vector = representation(network, query)
-        return Similar(query, neighbours(network, query.route.source, vector, 5, query))
-    pieces = _split_at_signs(text)
+        return Similar(query, neighbours(network, query.route.source, vector, count=5, without=query))
+    terms, signs = _split_at_signs(text)
     has_operators = any(is_operator(word) for vocabulary in vocabularies for word in vocabulary.words)
-    if "+" in pieces[1::2] and (not has_operators or _is_sum_of_items(network, text, route)):
-        signs = [1, *(1 if sign == "+" else -1 for sign in pieces[1::2])]
-        queries = [network.query(term, route) for term in pieces[::2]]
-        return _analogy(network, list(zip(signs, queries, strict=True)))
+    if "+" in signs and (not has_operators or _is_sum_of_items(network, text, route)):
+        factors = [1] + [1 if sign == "+" else -1 for sign in signs]
+        queries = [network.query(term, route) for term in terms]
+        return _analogy(network, list(zip(factors, queries, strict=True)))
     return answer(network, network.query(text, route))
 
 
-def _split_at_signs(text: str) -> list[str]:
-    """Terms and signs in turn. A sign inside brackets belongs to its term."""
+def _split_at_signs(text: str) -> tuple[list[str], list[str]]:
+    """The terms, and the signs between them. A sign inside brackets belongs to its term."""
     first, *rest = _SIGN.split(text)
-    pieces = [first]
+    terms, signs = [first], []
     for sign, term in zip(rest[::2], rest[1::2], strict=True):
-        last = pieces[-1]
+        last = terms[-1]
         if last.count("(") + last.count("[") > last.count(")") + last.count("]"):
-            pieces[-1] = f"{last} {sign} {term}"
+            terms[-1] = f"{last} {sign} {term}"
         else:
-            pieces += [sign, term]
-    return pieces
+            signs.append(sign)
+            terms.append(term)
+    return terms, signs
 
 
 def _is_sum_of_items(network: Network, text: str, route: str | None) -> bool:
@@ -73,18 +74,21 @@ def _is_sum_of_items(network: Network, text: str, route: str | None) -> bool:
     with suppress(UserError):
         network.query(text, route)
         return False
+    terms, _ = _split_at_signs(text)
     try:
-        queries = [network.query(term, route) for term in _split_at_signs(text)[::2]]
+        queries = [network.query(term, route) for term in terms]
     except UserError:
         return False
     return all(network.dataset.rows_of(query.route.source, query.structure) for query in queries)
 
 
 def _analogy(network: Network, terms: list[tuple[int, Query]]) -> Analogy:
-    vector, column = analogy(network, terms), terms[0][1].route.source
-    routes = sorted((r for r in network.routes if r.source == column), key=lambda r: not r.is_autoassociation)
-    readings = {
-        route.name: network.language(route.target).show(network.decode(route, vector[None]).structures[0])
-        for route in routes
-    }
-    return Analogy(readings, neighbours(network, column, vector, 3))
+    vector = analogy(network, terms)
+    _, first_query = terms[0]
+    column = first_query.route.source
+    routes = [route for route in network.routes if route.source == column]
+    readings = {}
+    for route in sorted(routes, key=lambda route: not route.is_autoassociation):
+        structure = network.decode(route, vector[None]).structures[0]
+        readings[route.name] = network.language(route.target).show(structure)
+    return Analogy(readings, neighbours(network, column, vector, count=3))

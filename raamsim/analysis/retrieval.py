@@ -9,7 +9,7 @@ import numpy as np
 
 from raamsim.analysis.points import comparable_columns, points
 from raamsim.analysis.scores import sample_rows
-from raamsim.analysis.similarity import correlations, distances
+from raamsim.analysis.similarity import correlation, distances
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query
@@ -32,19 +32,24 @@ def neighbours(
     most: int | None = None,
 ) -> list[Neighbour]:
     """The items nearest to a vector, among the columns that share its hidden units."""
-    columns = [c for c in comparable_columns(network, column) if network.space(c) == network.space(column)]
-    items, dataset = points(network, columns, sample_rows(network, most)), network.dataset
-    away, found = distances(vector[None], items.vectors)[0], []
+    space = network.space(column)
+    columns = [other for other in comparable_columns(network, column) if network.space(other) == space]
+    items = points(network, columns, sample_rows(network, most))
+    away = distances(vector[None], items.vectors)[0]
+    nearest = []
     for at in np.argsort(away, kind="stable")[: count + 1].tolist():
-        own, row = items.columns[at], int(items.rows[at])
-        if not without or (own, dataset.structures[own][row]) != (without.route.source, without.structure):
-            alike = float(correlations(vector[None], items.vectors[at : at + 1])[0, 0])
-            found.append(Neighbour(own, row, dataset.text(own, row), float(away[at]), alike))
-    return found[:count]
+        source, row = items.columns[at], int(items.rows[at])
+        structure = network.dataset.structures[source][row]
+        if without and source == without.route.source and structure == without.structure:
+            continue
+        text = network.dataset.text(source, row)
+        nearest.append(Neighbour(source, row, text, float(away[at]), correlation(vector, items.vectors[at])))
+    return nearest[:count]
 
 
 def representation(network: Network, query: Query) -> Floats:
-    return network.encode(query.route.source, [query.structure])[0]
+    """Shaped (hidden units,)."""
+    return np.asarray(network.encode(query.route.source, [query.structure])[0])
 
 
 def analogy(network: Network, terms: Sequence[tuple[int, Query]]) -> Floats:
@@ -52,4 +57,4 @@ def analogy(network: Network, terms: Sequence[tuple[int, Query]]) -> Floats:
     if len({network.space(query.route.source) for _, query in terms}) > 1:
         raise UserError("These lie on different hidden units, so they can't be added up.")
     total = np.sum([sign * representation(network, query) for sign, query in terms], axis=0)
-    return np.clip(total, 0, 1).astype(np.float32)
+    return np.asarray(np.clip(total, 0, 1), np.float32)

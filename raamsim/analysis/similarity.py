@@ -14,7 +14,7 @@ def distances(first: Array, second: Array) -> Array:
     # Centring keeps the squares small, and so keeps near neighbours apart in float32.
     centre = second.mean(axis=0)
     first, second = first - centre, second - centre
-    squares = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
+    squares: Array = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
     return np.sqrt(np.maximum(squares, 0))
 
 
@@ -42,4 +42,5 @@ def correlation(first: Array, second: Array) -> float:
 
 def _unit_rows(rows: Array) -> Array:
     centred = rows - rows.mean(axis=1, keepdims=True)
-    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
+    lengths = np.linalg.norm(centred, axis=1, keepdims=True)
+    return np.asarray(centred / np.maximum(lengths, 1e-12))

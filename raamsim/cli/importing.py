@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
+from raamsim.cli.options import FILE
 
 
 @click.command("import")
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 @click.option("--kind", required=True, type=click.Choice(["pairs", "sentences", "trees", "questions"]))
-@click.option("--out", required=True, type=_FILE, help="The scenario file to write.")
+@click.option("--out", required=True, type=FILE, help="The scenario file to write.")
 @click.option("--limit", type=click.IntRange(1), help="Keep the first N rows that remain.")
 @click.option("--test-share", type=click.FloatRange(0, 0.95), default=0.0, help="Hold out this share.")
 @click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
@@ -24,7 +24,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--answer-column", type=click.IntRange(1), help="The column of answers. Those before it are the question."
 )
-@click.option("--codes", type=_FILE, multiple=True, help="Word codes or word vectors, for each port in turn.")
+@click.option("--codes", type=FILE, multiple=True, help="Word codes or word vectors, for each port in turn.")
 def import_file(
     file: Path,
     kind: Any,

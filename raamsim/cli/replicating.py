@@ -42,7 +42,7 @@ def replicate(
     csv_file: Path | None,
 ) -> None:
     """Train over many seeds, on all cores."""
-    from raamsim import terminal
+    from raamsim.cli import terminal
     from raamsim.engine.learner import Learner
     from raamsim.runs import replication
     from raamsim.runs.opening import configured, open_any

@@ -29,23 +29,20 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
 
     snapshot = _open(run_file).snapshot
     if route:
-        snapshot.network.route(route)
+        snapshot.network.route(route)  # Refuses an unknown one before any input is read.
     if not snapshot.is_trained:
         click.echo("This network is untrained. Use `raamsim train --out RUN.raam` first.", err=True)
     if text is not None:
         click.echo(reply(snapshot.network, text, route).text)
         return
     for number, content in enumerate(sys.stdin.buffer, 1):
+        place = ""  # An error in decoding names the line itself.
         try:
             line = decode_text(content, lines_before=number - 1)
-        except UserError as error:
-            click.echo(f"raamsim: {error}", err=True)
-            click.echo()
-            continue
-        try:
+            place = f"line {number}: "
             click.echo(reply(snapshot.network, line, route).text)
         except UserError as error:
-            click.echo(f"raamsim: line {number}: {error}", err=True)
+            click.echo(f"raamsim: {place}{error}", err=True)
             click.echo()
 
 

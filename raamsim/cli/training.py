@@ -39,7 +39,7 @@ def train(
     as_json: bool,
 ) -> None:
     """Train a scenario, and print its scores."""
-    from raamsim import terminal
+    from raamsim.cli import terminal
     from raamsim.engine.learner import Learner
     from raamsim.runs.opening import open_run
     from raamsim.runs.outputs import check_output

@@ -53,10 +53,10 @@ class Corpus(Spec):
 
     def matching(self, wanted: dict[str, str]) -> NDArray[np.bool_]:
         """The rows that have all these tags."""
-        found = np.ones(len(self.rows), bool)
+        matches = np.ones(len(self.rows), bool)
         for tag, value in wanted.items():
-            found &= [cell == value for cell in self.cells(tag)]
-        return found
+            matches &= [cell == value for cell in self.cells(tag)]
+        return matches
 
 
 class HeldOut(Spec):
@@ -72,9 +72,11 @@ class HeldOut(Spec):
         return self.replace(rows=[row for row, item in enumerate(after.items()) if item in held])
 
     def mask(self, corpus: Corpus, share: float, seed: int) -> NDArray[np.bool_]:
+        """Whether each row is held out, by choice or by chance. Shaped (rows,)."""
         count = len(corpus.rows)
         held = np.zeros(count, bool)
-        held[np.random.default_rng(seed).permutation(count)[: round(share * count)]] = True
+        shuffled = np.random.default_rng(seed).permutation(count)
+        held[shuffled[: round(share * count)]] = True
         held[[row for row in self.rows if row < count]] = True
         for wanted in self.tags:
             held |= corpus.matching(wanted)

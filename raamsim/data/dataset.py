@@ -16,7 +16,7 @@ Mask = NDArray[np.bool_]
 
 
 class Dataset:
-    """`structures` has an entry for each row of each column. An empty cell gives ()."""
+    """`structures` has an entry for each row of each column. An empty cell gives (). Masks are shaped (rows,)."""
 
     def __init__(self, corpus: Corpus, languages: dict[str, Language], held_out: Mask) -> None:
         self.corpus = corpus
@@ -46,17 +46,19 @@ class Dataset:
         return self._rows[column].get(structure, [])
 
     def _index(self, column: str) -> dict[Structure, list[int]]:
-        structures, rows = self.structures[column], dict[Structure, list[int]]()
+        structures = self.structures[column]
+        rows: dict[Structure, list[int]] = {}
         for row in np.argsort(self.held_out, kind="stable").tolist():
             if structures[row]:
                 rows.setdefault(structures[row], []).append(row)
         return rows
 
     def _parse(self, column: str) -> list[Structure]:
-        parse, structures = self.languages[column].parse, list[Structure]()
+        language = self.languages[column]
+        structures = []
         for number, cell in enumerate(self.corpus.cells(column), 1):
             try:
-                structures.append(parse(cell) if cell.strip() else ())
+                structures.append(language.parse(cell) if cell.strip() else ())
             except UserError as error:
                 raise UserError(f"corpus, row {number}, {column}: {error}") from None
         return structures

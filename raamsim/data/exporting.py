@@ -18,7 +18,9 @@ TABLE_SUFFIXES = (".csv", ".xlsx")
 
 # The zip file's comment. Unlike an author's name, it is gone once a spreadsheet has saved the user's changes.
 _EXPORT_MARK = b"A table written by raamsim"
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_576, 16_384, 32_767
+_MOST_ROWS = 1_048_576
+_MOST_COLUMNS = 16_384
+_LONGEST_TEXT = 32_767
 # What XML can't hold is written as _x0001_, and so is an underscore that would be read as such a code.
 _NEEDS_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 

@@ -26,7 +26,8 @@ _RELATIONS = {
     "sibling": ("brotherof", "sisterof"),
 }
 RELATIONS = [word for words in _RELATIONS.values() for word in words]
-AGES = ["olderthan", "youngerthan"]
+_OLDER, _YOUNGER = "olderthan", "youngerthan"
+AGES = [_OLDER, _YOUNGER]
 _RESERVED = {*RELATIONS, *AGES, "whois", "kinrel", "agerel", "gender", "male", "female"}
 
 
@@ -52,6 +53,11 @@ class Fact(NamedTuple):
     subject: str
     relation: str
     other: str
+
+    @property
+    def description(self) -> Phrase:
+        """Of the subject, such as "husbandof fA2"."""
+        return self.relation, self.other
 
     def statement(self, relation_first: bool) -> Phrase:
         """Either "husbandof fA2 mA2" or "mA2 husbandof fA2"."""
@@ -95,7 +101,7 @@ class FamilyTree(Spec):
         return self
 
     def couples(self) -> list[tuple[str, str]]:
-        pairs = (sorted((p.name, p.spouse)) for p in self.people if p.spouse)
+        pairs = (sorted((person.name, person.spouse)) for person in self.people if person.spouse)
         return list(dict.fromkeys((first, second) for first, second in pairs))
 
     def word(self, name: str, family: str) -> str:
@@ -113,7 +119,7 @@ class FamilyTree(Spec):
 
     def facts(self) -> list[Fact]:
         couples = self.couples()
-        found = []
+        related = []
         for one, other in permutations(self.people, 2):
             ties = {
                 "spouse": tuple(sorted((one.name, other.name))) in couples,
@@ -121,22 +127,26 @@ class FamilyTree(Spec):
                 "child": other.name in one.parents,
                 "sibling": bool(set(one.parents) & set(other.parents)),
             }
-            if tie := next((tie for tie, holds in ties.items() if holds), None):
-                found.append((one.name, _RELATIONS[tie][one.gender == "female"], other.name))
+            for tie, holds in ties.items():
+                if holds:
+                    male, female = _RELATIONS[tie]
+                    related.append((one.name, male if one.gender == "male" else female, other.name))
+                    break
         return [
             Fact(self.word(one, family), relation, self.word(other, family))
             for family in self.families
-            for one, relation, other in found
+            for one, relation, other in related
         ]
 
     def descriptions(self) -> dict[str, list[Phrase]]:
         """For each person, the phrases such as "fatherof fA3" that name nobody else."""
         facts = self.facts()
-        meanings = Counter(fact[1:] for fact in facts)
-        return {
-            member.word: [f[1:] for f in facts if f.subject == member.word and meanings[f[1:]] == 1]
-            for member in self.members()
-        }
+        meanings = Counter(fact.description for fact in facts)
+        phrases: dict[str, list[Phrase]] = {member.word: [] for member in self.members()}
+        for fact in facts:
+            if meanings[fact.description] == 1:
+                phrases[fact.subject].append(fact.description)
+        return phrases
 
     def corpus(self, expanded: bool) -> Corpus:
         """The base questions, then those with one person described. Some statements are tagged "unseen"."""
@@ -159,8 +169,10 @@ class FamilyTree(Spec):
             for statement in questions.false_statements(len(facts)):
                 rows[statement] = ["false", "false", "unseen"]
         for word, synonym in self.synonyms.items():
-            again = {key: rest for key, rest in rows.items() if word in key}
-            rows |= {tuple(synonym if w == word else w for w in k): v for k, v in again.items()}
+            for words, cells in list(rows.items()):
+                if word in words:
+                    reworded = tuple(synonym if other == word else other for other in words)
+                    rows[reworded] = cells
         if self.unseen == "balanced":
             for true, false in questions.twin_statements(len(facts) // 2):
                 rows[true] = ["true", "true", "unseen"]
@@ -211,13 +223,15 @@ class _Questions:
         self._members = {member.word: member for member in tree.members()}
         self._random = np.random.default_rng(1991)
         parents = [fact for fact in facts if fact.relation in _RELATIONS["parent"]]
-        self._ages = [Fact(f.subject, AGES[0], f.other) for f in parents]
-        self._ages += [Fact(f.other, AGES[1], f.subject) for f in parents]
+        self._ages = [Fact(parent, _OLDER, child) for parent, _, child in parents]
+        self._ages += [Fact(child, _YOUNGER, parent) for parent, _, child in parents]
         self._used = set(facts)
-        self._reversed = [Fact(*f[::-1]) for f in facts if f[::-1] not in self._used]
+        swapped = [Fact(other, relation, subject) for subject, relation, other in facts]
+        self._reversed = [fact for fact in swapped if fact not in self._used]
         self._used.update(self._reversed)
 
     def base(self) -> Iterator[tuple[Phrase, str, str]]:
+        """Each question with its answer and its type."""
         for subject, relation, other in self._facts:
             if (relation, other) in self._descriptions[subject]:
                 yield ("whois", relation, other), subject, "whois"
@@ -270,10 +284,12 @@ class _Questions:
     def _false(self, models: list[Fact], count: int) -> list[Fact]:
         """True facts with one person changed, so that they are false."""
         # Many facts leave the same gap, such as "... brotherof fA3". Each gap is filled once.
-        gaps = dict.fromkeys(gap for f in models for gap in (f._replace(subject=""), f._replace(other="")))
+        gaps = []
+        for fact in models:
+            gaps += [fact._replace(subject=""), fact._replace(other="")]
         candidates = dict.fromkeys(
             Fact(subject or word, relation, other or word)
-            for subject, relation, other in gaps
+            for subject, relation, other in dict.fromkeys(gaps)
             for word in self._members
         )
         false = [fact for fact in candidates if fact not in self._used and not self._is_aged(fact)]
@@ -284,4 +300,4 @@ class _Questions:
     def _is_aged(self, fact: Fact) -> bool:
         """Whether it is a true statement about age."""
         gap = self._members[fact.other].generation - self._members[fact.subject].generation
-        return (fact.relation == AGES[0] and gap > 0) or (fact.relation == AGES[1] and gap < 0)
+        return (fact.relation == _OLDER and gap > 0) or (fact.relation == _YOUNGER and gap < 0)

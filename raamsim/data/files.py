@@ -37,7 +37,8 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def read_bytes(path: Path) -> bytes:
-    if (size := path.stat().st_size) > MAX_FILE_BYTES:
+    size = path.stat().st_size
+    if size > MAX_FILE_BYTES:
         raise UserError(f"files may be {MAX_FILE_BYTES // 2**20} MB at most.")
     with path.open("rb") as file:
         return file.read(size or MAX_FILE_BYTES)  # A pipe has no size.
@@ -47,12 +48,12 @@ def decode_text(content: bytes, lines_before: int = 0) -> str:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        where = len(error.object[: error.start + 1].splitlines())
+        line = len(error.object[: error.start + 1].splitlines())
     else:
         if "\0" not in text:
             return text
-        where = len(text[: text.index("\0") + 1].splitlines())
-    raise UserError(f'line {lines_before + where} is not UTF-8 text. Save the file as UTF-8 ("CSV UTF-8") or .xlsx.')
+        line = len(text[: text.index("\0") + 1].splitlines())
+    raise UserError(f'line {lines_before + line} is not UTF-8 text. Save the file as UTF-8 ("CSV UTF-8") or .xlsx.')
 
 
 def open_zip(content: bytes) -> zipfile.ZipFile:
@@ -154,8 +155,10 @@ def from_spreadsheet(cell: str) -> str:
 
 def spreadsheet_cell(value: object) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    if isinstance(value, float):
+        return f"{value:.6g}"
     if not isinstance(value, str):
-        return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+        return "" if value is None else str(value)
     if _NUMBER.fullmatch(value):
         return value
     return re.sub(_CELL_START + _BEFORE_FORMULA, "'", value)

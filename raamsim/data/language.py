@@ -13,6 +13,9 @@ from raamsim.data.words import with_plain_symbols, without_initial_capital
 from raamsim.errors import UserError
 from raamsim.limits import MAX_SENTENCE_WORDS, MAX_TREE_WORDS
 
+# Some tokens are only punctuation. Beyond this many, a sentence is too long to be worth reading.
+_MOST_TOKENS = 2 * MAX_SENTENCE_WORDS
+
 
 @dataclass(frozen=True)
 class Language:
@@ -32,14 +35,16 @@ class Language:
         if self.notation.punctuation != "dropped":
             return " ".join(words)
         # A one-letter word that ends in an apostrophe is elided, as in the French j'ai.
-        return "".join(w if len(w) == 2 and w[1] == "'" else f"{w} " for w in words).rstrip()
+        return "".join(word if word[1:] == "'" else f"{word} " for word in words).rstrip()
 
     def spelled(self, text: str) -> list[str]:
         """The words of an item: those that are known as the vocabulary spells them, and any new ones."""
         words = []
-        for token in leaves(self.written_tree(text)) if self.valence else self._tokens(text):
+        tokens = leaves(self.written_tree(text)) if self.valence else self._tokens(text)
+        for token in tokens:
             is_whole = self.vocabulary.knows(token) or self.notation.punctuation != "dropped"
-            for word in [token] if is_whole else without_punctuation(token):
+            pieces = [token] if is_whole else without_punctuation(token)
+            for word in pieces:
                 words += self.vocabulary.require(word) if self.vocabulary.knows(word) else [self._new_spelling(word)]
         return words
 
@@ -53,20 +58,19 @@ class Language:
             tree = unlabelled(tree)
         if len(leaves(tree)) > MAX_TREE_WORDS:
             raise UserError(f"A tree may have {MAX_TREE_WORDS} words at most.")
-        if self.notation.nodes == "binarised" and not isinstance(binary := binarised(tree), str):
-            return binary
-        return tree
+        shaped = binarised(tree) if self.notation.nodes == "binarised" else tree
+        return tree if isinstance(shaped, str) else shaped  # A lone word keeps its brackets.
 
     def _has_labels(self, tree: Structure) -> bool:
         """Answers are shown without labels, so a tree may be typed with them or without."""
-        if not self.notation.labels or self.vocabulary.number.keys() >= set(leaves(tree)):
+        if not self.notation.labels or self.vocabulary.spells_all(leaves(tree)):
             return False
         labels = map(tidy, labels_of(tree))
         return is_labelled(tree) and all(label in self.notation.labels or label == label.upper() for label in labels)
 
     def _tokens(self, sentence: str) -> list[str]:
         tokens = sentence.split()
-        if len(tokens) > 2 * MAX_SENTENCE_WORDS or self.vocabulary.number.keys() >= set(tokens):
+        if len(tokens) > _MOST_TOKENS or self.vocabulary.spells_all(tokens):
             return tokens
         return self.notation.words(sentence)
 
@@ -80,7 +84,7 @@ class Language:
 
     def _parse_sentence(self, text: str) -> Structure:
         words = self._tokens(text)
-        if len(words) <= 2 * MAX_SENTENCE_WORDS and not self.vocabulary.number.keys() >= set(words):
+        if len(words) <= _MOST_TOKENS and not self.vocabulary.spells_all(words):
             words = [word for token in words for word in self._look_up(token)]
         if not words:
             raise UserError("There are no words here.")
@@ -89,7 +93,8 @@ class Language:
         return tuple(words)
 
     def _parse_tree(self, text: str) -> Structure:
-        tree, is_ragged = self.written_tree(text), self.notation.nodes == "ragged"
+        tree = self.written_tree(text)
+        is_ragged = self.notation.nodes == "ragged"
         for _, node in nodes(tree):
             if len(node) > self.valence or (len(node) < self.valence and not is_ragged):
                 wanted = f"{self.valence} at most" if is_ragged else self.valence

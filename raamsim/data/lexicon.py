@@ -6,7 +6,7 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,8 @@ from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH, MAX_WORDS
 
 Code = str | list[float]
+# One code, shaped (width,), or several, shaped (words, width).
+Codes = NDArray[np.float32]
 
 
 class BitField(Spec):
@@ -56,7 +58,8 @@ class Lexicon(Spec):
                 units = code.count("0") + code.count("1")
                 is_valid = units + code.count(" ") == len(code)
             else:
-                units, is_valid = len(code), all(0 <= value <= 1 for value in code)
+                units = len(code)
+                is_valid = all(0 <= value <= 1 for value in code)
             if not is_valid:
                 raise ValueError(f'the code of "{word}" should hold bits, or numbers from 0 to 1')
             if units != width:
@@ -66,34 +69,36 @@ class Lexicon(Spec):
                 raise ValueError(f'the alias "{alias}" should stand for words of this lexicon')
         return self
 
-    def matrix(self) -> NDArray[np.float32]:
+    def matrix(self) -> Codes:
         """The codes, shaped (words, width)."""
         return np.array([code_values(code) for code in self.codes.values()], np.float32)
 
     @classmethod
-    def of(cls, words: Iterable[str], matrix: NDArray, fields: Sequence[BitField] = ()) -> Lexicon:
+    def of(cls, words: Iterable[str], matrix: NDArray[Any], fields: Sequence[BitField] = ()) -> Lexicon:
+        """From a matrix shaped (words, width)."""
         fields = list(fields) or [BitField(name="code", width=matrix.shape[1])]
         codes = {word: written_code(row, fields) for word, row in zip(words, matrix, strict=True)}
         return cls(fields=fields, codes=codes)
 
 
 def spelling_problem(word: str) -> str:
+    """Why this can't be a word, or "" if it can."""
     if word != tidy(word) or " " in word:
         return f"{excerpt(word)} should be one word, with no spaces or curly apostrophes"
     return ""
 
 
-def code_values(code: Code) -> NDArray[np.float32]:
+def code_values(code: Code) -> Codes:
     if isinstance(code, str):
-        return (np.frombuffer(code.replace(" ", "").encode(), np.uint8) - 48).astype(np.float32)
+        return (np.frombuffer(code.replace(" ", "").encode(), np.uint8) - ord("0")).astype(np.float32)
     return np.array(code, np.float32)
 
 
-def written_code(values: NDArray, fields: Sequence[BitField]) -> Code:
+def written_code(values: NDArray[Any], fields: Sequence[BitField]) -> Code:
     """A code as a file holds it: bits in groups if it can be, else numbers."""
     if not ((values == 0) | (values == 1)).all():
         return [round(float(value), 6) for value in values]
-    bits = (values.astype(np.uint8) + 48).tobytes().decode()
+    bits = (values.astype(np.uint8) + ord("0")).tobytes().decode()
     ends = np.cumsum([field.width for field in fields])
     return " ".join(bits[end - field.width : end] for field, end in zip(fields, ends, strict=True))
 
@@ -103,7 +108,8 @@ class UnknownWord(UserError):
 
     def __init__(self, word: str, vocabulary: Vocabulary) -> None:
         super().__init__()
-        self.word, self._vocabulary = word, vocabulary
+        self.word = word
+        self._vocabulary = vocabulary
 
     def __str__(self) -> str:
         nearest = self._vocabulary.nearest(self.word)
@@ -128,24 +134,31 @@ class Vocabulary:
     def knows(self, token: str) -> bool:
         return bool(self._find(token))
 
+    def spells_all(self, tokens: Iterable[str]) -> bool:
+        """Whether each is a word exactly as it stands."""
+        return self.number.keys() >= set(tokens)
+
     def nearest(self, token: str) -> list[str]:
-        plain = self._spellings[1]
-        close = difflib.get_close_matches(_loosely(token), plain, 3, 0.4)
+        _, plain = self._spellings
+        close = difflib.get_close_matches(_loosely(token), plain, n=3, cutoff=0.4)
         return [reading for key in close for reading in plain[key]]
 
     def require(self, token: str) -> list[str]:
         """As `look_up`, but every character counts."""
-        if found := self._find(token):
-            return found
+        if words := self._find(token):
+            return words
         raise UnknownWord(token, self)
 
     def _find(self, token: str) -> list[str]:
-        if found := [token] if token in self.number else self._match(token):
-            return found
+        if token in self.number:
+            return [token]
+        if words := self._match(token):
+            return words
+        # An elided word, such as the French j', is joined to the next.
         head, apostrophe, tail = token.partition("'")
-        if tail and (elided := self._match(head + apostrophe)) and (rest := self._find(tail)):
-            return elided + rest
-        return []
+        elided = self._match(head + apostrophe) if tail else []
+        rest = self._find(tail) if elided else []
+        return elided + rest if rest else []
 
     def _match(self, token: str) -> list[str]:
         folded, plain = self._spellings
@@ -161,8 +174,9 @@ class Vocabulary:
     @cached_property
     def _spellings(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
         """Readings by spelling in lower case, and by spelling without accents too."""
-        folded, plain = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-        aliases = {tidy(a): m for a, m in self._aliases.items() if tidy(a) not in self.number}
+        folded: dict[str, list[str]] = defaultdict(list)
+        plain: dict[str, list[str]] = defaultdict(list)
+        aliases = {tidy(alias): meaning for alias, meaning in self._aliases.items() if tidy(alias) not in self.number}
         for spelling, reading in ({word: word for word in self.words} | aliases).items():
             key = spelling.casefold()
             for readings in (folded[key], plain[_loosely(key)]):

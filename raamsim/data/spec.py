@@ -17,6 +17,7 @@ _DEEPEST_TEXT = 8
 
 
 def legible_throughout(value: object, depth: int = 0) -> object:
+    """A JSON value with all its text made legible. Lists of numbers are skipped, for speed."""
     if isinstance(value, str):
         return legible(value)
     if depth == _DEEPEST_TEXT:

@@ -26,7 +26,7 @@ class Taxonomy(Spec):
     @model_validator(mode="after")
     def _check_words(self) -> Self:
         seen = {"isa", "has", "like"}
-        for word in (w for c in self.categories for w in (c.name, c.feature, *c.objects)):
+        for word in self.words():
             if problem := spelling_problem(word):
                 raise ValueError(problem)
             if word in seen:
@@ -34,11 +34,14 @@ class Taxonomy(Spec):
             seen.add(word)
         return self
 
+    def words(self) -> list[str]:
+        return [word for kind in self.categories for word in (kind.name, kind.feature, *kind.objects)]
+
     def corpus(self, objects_each: int, with_likeness: bool) -> Corpus:
         """Statements about the first `objects_each` objects of each category."""
-        objects = [(name, c) for c in self.categories for name in c.objects[:objects_each]]
-        kinds = [(c.name, c) for c in self.categories]
-        features = [(c.feature, c) for c in self.categories]
+        objects = [(name, kind) for kind in self.categories for name in kind.objects[:objects_each]]
+        kinds = [(kind.name, kind) for kind in self.categories]
+        features = [(kind.feature, kind) for kind in self.categories]
         forms = [
             ("object isa category", objects, kinds),
             ("object has feature", objects, features),
@@ -50,7 +53,7 @@ class Taxonomy(Spec):
         rows = []
         for form, subjects, complements in forms:
             verb = form.split()[1]
-            for (subject, own), (complement, other) in product(subjects, complements):
-                truth = "true" if own is other else "false"
-                rows.append([f"{subject} {verb} {complement}", truth, form, subject, own.name])
+            for (subject, category), (complement, other) in product(subjects, complements):
+                truth = "true" if category is other else "false"
+                rows.append([f"{subject} {verb} {complement}", truth, form, subject, category.name])
         return Corpus(columns=["question", "answer"], tags=["type", "subject", "category"], rows=rows)

@@ -26,7 +26,8 @@ def _stand_in(match: re.Match[str]) -> str:
 
 def tidy(text: str) -> str:
     """Legible, with one Unicode form, one kind of apostrophe, and single spaces."""
-    return " ".join(unicodedata.normalize("NFC", legible(text)).translate(_APOSTROPHES).split())
+    text = unicodedata.normalize("NFC", legible(text))
+    return " ".join(text.translate(_APOSTROPHES).split())
 
 
 def without_accents(word: str) -> str:
@@ -38,7 +39,8 @@ def without_punctuation(token: str) -> list[str]:
     if token.isascii() and token.isalnum():
         return [token]
     runs = ("".join(run) for is_mark, run in groupby(token, _is_punctuation) if not is_mark)
-    return [word for run in runs for piece in UNSPACED.split(run) if (word := piece.strip("'-_"))]
+    words = [piece.strip("'-_") for run in runs for piece in UNSPACED.split(run)]
+    return [word for word in words if word]
 
 
 def plain_words(text: str) -> list[str]:
@@ -51,7 +53,7 @@ def _is_punctuation(character: str) -> bool:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def excerpt(text: str, length: int = 60) -> str:

@@ -40,7 +40,8 @@ class TrainingData:
 
     def has_prefix(self, column: str, words: Structure) -> bool:
         """Whether a sentence starts with these words."""
-        sentences, start = self._sorted_sentences.get(column, []), _spaced(words)
+        sentences = self._sorted_sentences.get(column, [])
+        start = _spaced(words)
         at = bisect_left(sentences, start)
         return at < len(sentences) and sentences[at].startswith(start)
 
@@ -85,7 +86,10 @@ class TrainingData:
 
     @cached_property
     def _subtrees(self) -> dict[str, set[Structure]]:
-        return {column: {node for tree in trees for _, node in nodes(tree)} for column, trees in self._items.items()}
+        subtrees = {}
+        for column, trees in self._items.items():
+            subtrees[column] = {node for tree in trees for _, node in nodes(tree)}
+        return subtrees
 
     @cached_property
     def _sorted_sentences(self) -> dict[str, list[str]]:

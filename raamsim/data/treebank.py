@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from raamsim.data.trees import Structure, leaves, nodes
 from raamsim.errors import UserError
 
+_MOST_CHILDREN = 256
 _PHRASE_LABEL = re.compile(r"(ROOT|TOP|S|SBAR|[NVPDTCI]P)([-=].*)?")
 _CONNECTIVES = frozenset(["not", "and", "or", "xor", "nand", "nor", "if", "iff", "implies"])
 
@@ -47,8 +48,8 @@ def binarised(tree: str | Structure) -> str | Structure:
     """A node with one child gives way to it. One with more than two branches to the right."""
     if isinstance(tree, str) or not tree:
         return tree
-    if len(tree) > 256:
-        raise UserError("a node has more than 256 children.")
+    if len(tree) > _MOST_CHILDREN:
+        raise UserError(f"a node has more than {_MOST_CHILDREN} children.")
     *others, joined = map(binarised, tree)
     for child in reversed(others):
         joined = child, joined

@@ -79,4 +79,4 @@ def nodes(tree: Structure, path: Path = ()) -> Iterator[tuple[Path, Structure]]:
 
 
 def map_words(tree: Structure, change: Callable[[str], str]) -> Structure:
-    return tuple(change(c) if isinstance(c, str) else map_words(c, change) for c in tree)
+    return tuple(change(child) if isinstance(child, str) else map_words(child, change) for child in tree)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 
 from raamsim.data.text import UNSPACED, tidy
 
 # Punctuation outside ASCII belongs to the sentence, but for these.
 _FORMULA_MARKS = "·•′″‰§†‖⟨⟩⟦⟧⌊⌋⌈⌉"
 _TYPESET = str.maketrans("−–‐－＊／（）［］｛｝", "----*/()[]{}")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _PIECE = re.compile(
     r"""
       [()\[\]{}]
@@ -46,13 +48,13 @@ def written_words(text: str) -> list[str]:
     """Operators, signs and decimal points stay where they are, and each bracket is a word."""
     text = tidy(text)
     if not text.isascii():
-        text = "".join('"' if _is_sentence_mark(c) else c for c in with_plain_symbols(text))
+        text = _NOT_ASCII.sub(_plain_character, text)
     is_prose = not is_formula(text)
-    words = []
+    words: list[str] = []
     for piece in _PIECE.finditer(text):
         if not piece["marks"]:
             word = piece[0].strip("'") if is_prose else piece[0]
-            words += [part for part in UNSPACED.split(word) if part]
+            words += filter(None, UNSPACED.split(word))
         elif _belongs_to_formula(piece, is_prose):
             words.append(piece[0])
     return words
@@ -82,12 +84,14 @@ class Capitals:
         self._in_lower_case = {lower_case(word) for word in words if not word.isupper()}
         self._file_has_lower_case = file_has_lower_case
         self._in_capitals = {lower_case(word): word for word in sorted(words) if word.isupper() and len(word) > 1}
+        self.spelling = cache(self._spelling)  # A corpus has few words, many times over.
 
-    def spelling(self, word: str) -> str:
+    def _spelling(self, word: str) -> str:
         """Lower case, but for formulas, and for a word that is only ever written in capitals."""
         if self._is_formulas and is_formula(word):
             return word
-        lowered, turkish = lower_case(word), lower_case(word.replace("I", "ı"))
+        lowered = lower_case(word)
+        turkish = lower_case(word.replace("I", "ı"))
         if turkish in self._in_lower_case:
             return turkish
         if lowered in self._in_lower_case or not self._file_has_lower_case:
@@ -95,13 +99,17 @@ class Capitals:
         return self._in_capitals.get(lowered, lowered)
 
 
-def _is_sentence_mark(character: str) -> bool:
-    return not character.isascii() and character not in _FORMULA_MARKS and unicodedata.category(character)[0] == "P"
+def _plain_character(match: re.Match[str]) -> str:
+    """A sentence's punctuation becomes a quotation mark, which parts words and is then dropped."""
+    character = with_plain_symbols(match[0])
+    is_punctuation = unicodedata.category(character).startswith("P")
+    return '"' if is_punctuation and not character.isascii() and character not in _FORMULA_MARKS else character
 
 
 def _belongs_to_formula(marks: re.Match[str], is_prose: bool) -> bool:
     text, start, end = marks.string, marks.start(), marks.end()
-    is_last, follows_space = end == len(text), text[start - 1 : start] == " "
+    is_last = end == len(text)
+    follows_space = text[start - 1 : start] == " "
     if not is_prose:
         ends_sentence = is_last and marks[0] in (".", "?") and not follows_space
         return not ends_sentence

@@ -17,6 +17,7 @@ from raamsim.errors import UserError
 
 Sheet = list[list[str]]
 _MOST_COLUMNS = 4_200
+_MOST_ROWS_OF_NOTES = 3
 _MOST_CELLS = 5_000_000
 
 
@@ -42,7 +43,8 @@ def read_sheet(content: bytes) -> Sheet:
 def _fullest(sheets: dict[Any, Sheet]) -> Any:
     lengths = {sheet: sum(map(any, rows)) for sheet, rows in sheets.items()}
     longest = max(lengths.values())
-    full = [sheet.title for sheet, length in lengths.items() if length and (length > 3 or length == longest)]
+    enough = min(longest, _MOST_ROWS_OF_NOTES + 1)
+    full = [sheet.title for sheet, length in lengths.items() if length and length >= enough]
     if len(full) > 1:
         raise UserError(f"the sheets {', '.join(full)} all hold data. Save the one to import on its own.")
     return max(lengths, key=lambda sheet: lengths[sheet])
@@ -66,7 +68,8 @@ def _shown(value: object) -> str:
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, float):
         return f"{value:.15g}"
-    return unescape(str(value)).strip()
+    text: str = unescape(str(value))
+    return text.strip()
 
 
 def _complete(rows: Sheet, source: IO[bytes]) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import html
 import re
-from itertools import takewhile
 
 _DIRECTIVE = re.compile(r"#(separator|html|columns|tags|deck|notetype|(?:guid|notetype|deck|tags) column):(.*)\n?")
 _SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "space": " ", "pipe": "|", "colon": ":"}
@@ -12,7 +11,13 @@ _SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "space": " ", "pipe"
 
 def directives(lines: list[str]) -> dict[str, str]:
     """The lines at the top such as "#html:true". Empty for any other kind of file."""
-    return {match[1]: match[2] for match in takewhile(bool, map(_DIRECTIVE.fullmatch, lines)) if match}
+    declared = {}
+    for line in lines:
+        match = _DIRECTIVE.fullmatch(line)
+        if not match:
+            break
+        declared[match[1]] = match[2]
+    return declared
 
 
 def separator(declared: dict[str, str]) -> str:

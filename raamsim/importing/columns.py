@@ -26,7 +26,9 @@ _HEADING_WORDS = frozenset(
 _LANGUAGE_CODES = frozenset(["en", "es", "fr", "de", "it", "pt", "nl", "ru", "zh", "ja", "q", "a"])
 _CREDIT = re.compile(r"CC[- ]?BY|CC0|Attribution:", re.IGNORECASE)
 _UNNAMED = ["source", "target", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
-_ROWS_ABOVE_HEADER = 6
+ROWS_ABOVE_HEADER = 6
+_ROWS_SAMPLED = 500
+_LONGEST_NAME = 40
 _WANTED = {"sentences": ["sentence"], "questions": ["question", "answer"]}
 _TAG_HEADINGS = frozenset(["tag", "tags", "deck", "notetype"])
 _IDENTIFIER = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[!-~]{5,}")
@@ -45,16 +47,18 @@ def find_columns(rows: list[Row], options: Options) -> Columns:
     """Pairs have two columns of text or more, named by the header."""
     wanted = _WANTED.get(options.kind, [])
     least = len(wanted) or 2
-    width = Counter(len(row.cells) for row in rows if len(row.cells) >= least).most_common(1)
-    if not width or sum(len(row.cells) >= least for row in rows) * 2 < len(rows) - _ROWS_ABOVE_HEADER:
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) >= least)
+    if not widths or 2 * widths.total() < len(rows) - ROWS_ABOVE_HEADER:
         raise UserError(f"it should have {least} columns, parted by tabs, commas or semicolons.")
-    start, header = _find_start(rows, least, options.has_header)
+    start, has_header = _find_start(rows, least, options.has_header)
     notices = [f"Line {row.number} is taken for a title." for row in rows[:start]]
-    if header:
+    heading = []
+    if has_header:
         notices.append(f"Line {rows[start].number} is taken for the header.")
-    heading = rows[start].cells if header else []
-    body = [row for row in rows[start + header :] if row.cells != heading]
-    span = max(width[0][0], len(heading))
+        heading = rows[start].cells
+    body = [row for row in rows[start:] if row.cells != heading]
+    usual_width, _ = widths.most_common(1)[0]
+    span = max(usual_width, len(heading))
     for row in body:
         if len(row.cells) > span and not _CREDIT.match(row.cells[-1]) and least > 1:
             raise UserError(
@@ -86,7 +90,7 @@ def column_names(
 
 
 def _name(heading: list[str], at: int) -> str:
-    return " ".join(plain_words(heading[at]))[:40] if at < len(heading) else ""
+    return " ".join(plain_words(heading[at]))[:_LONGEST_NAME] if at < len(heading) else ""
 
 
 def cell(row: Row, at: int) -> str:
@@ -98,14 +102,15 @@ def _find_start(rows: list[Row], least: int, has_header: bool | None) -> tuple[i
     if least == 1 and len(rows) > 3 and rows[1].number - rows[0].number > 1 and has_header is not False:
         # In one column, only the gap beneath it shows a title.
         is_gapless = all(b.number - a.number == 1 for a, b in pairwise(rows[1:]))
-        if is_gapless and not _is_heading(rows[0].cells, least, True):
+        if is_gapless and not _is_heading(rows[0].cells, least, is_first=True):
             start, header = _find_start(rows[1:], least, has_header)
             return start + 1, header
-    top = rows[: min(_ROWS_ABOVE_HEADER, max(len(rows) - 1, 1))]
+    top = rows[: min(ROWS_ABOVE_HEADER, max(len(rows) - 1, 1))]
     start = next((at for at, row in enumerate(top) if sum(map(bool, row.cells)) >= least), 0)
-    named = (at for at, row in enumerate(top) if at >= start and _is_heading(row.cells, least, at == start))
-    if has_header is not False and (found := next(named, None)) is not None:
-        return found, True
+    if has_header is not False:
+        for at in range(start, len(top)):
+            if _is_heading(top[at].cells, least, is_first=at == start):
+                return at, True
     if has_header is None and _may_be_heading(rows[start], rows[start + 1 :], least):
         raise TwoReadings(
             f"line {rows[start].number}, {excerpt(', '.join(rows[start].cells))}, could be a header or an item.",
@@ -118,12 +123,12 @@ def _find_start(rows: list[Row], least: int, has_header: bool | None) -> tuple[i
 def _is_heading(cells: list[str], least: int, is_first: bool) -> bool:
     """A lone word such as "no" or "back" may well be an item, so one column alone proves little."""
     filled = [without_accents(text.casefold()) for text in cells if text]
-    words = [re.findall(r"[^\W\d_]+|l\d", text) for text in filled]
+    labels = [re.findall(r"[^\W\d_]+|l\d", text) for text in filled]
     if len(filled) < least or any(text[-1] in ".?!" for text in filled[:least] if text != "no."):
         return False
-    known = [bool(own) and set(own) <= _HEADING_WORDS - {"no"} for own in words]
+    known = [bool(words) and set(words) <= _HEADING_WORDS - {"no"} for words in labels]
     is_coded = len(set(filled)) > 1 and set(filled[:2]) <= _LANGUAGE_CODES
-    is_short = all(len(own) <= 3 for own in words)
+    is_short = all(len(words) <= 3 for words in labels)
     return is_coded or (is_short and sum(known) >= min(least, 1 if is_first else 2))
 
 
@@ -132,7 +137,7 @@ def _may_be_heading(first: Row, rest: list[Row], least: int) -> bool:
     labels = [text.casefold() for text in first.cells[:least]]
     if len(rest) < 5 or not all(re.fullmatch(r"\w+", text) for text in labels):
         return False
-    sentences = [plain_words(" ".join(row.cells[:least])) for row in rest[:500]]
+    sentences = [plain_words(" ".join(row.cells[:least])) for row in rest[:_ROWS_SAMPLED]]
     is_prose = all(len(words) > least for words in sentences)
     return is_prose and not {word for words in sentences for word in words} & set(labels)
 
@@ -140,7 +145,7 @@ def _may_be_heading(first: Row, rest: list[Row], least: int) -> bool:
 def _used_columns(
     body: list[Row], heading: list[str], span: int, least: int, answer_column: int | None, notices: list[str]
 ) -> list[int]:
-    values = {at: [text for row in body if (text := cell(row, at))] for at in range(span)}
+    values = {at: _filled_cells(body, at) for at in range(span)}
     used = [at for at in values if values[at]]
     has_enough_words = sum(not all(map(str.isdigit, values[at])) for at in used) >= least
     for at in list(used):
@@ -152,6 +157,10 @@ def _used_columns(
     if len(used) < least:
         raise UserError(f"it should have items in {least} columns." if body else "it holds no items.")
     return used
+
+
+def _filled_cells(rows: list[Row], at: int) -> list[str]:
+    return [cell(row, at) for row in rows if cell(row, at)]
 
 
 def _bookkeeping(name: str, values: list[str], has_enough_words: bool) -> str:
@@ -207,6 +216,9 @@ def _text_columns(body: list[Row], names: dict[int, str], wanted: list[str]) -> 
 
 
 def _unique(name: str, taken: set[str]) -> str:
-    free = next(own for own in (name, *(f"{name} {n}" for n in range(2, len(taken) + 3))) if own not in taken)
+    free, number = name, 1
+    while free in taken:
+        number += 1
+        free = f"{name} {number}"
     taken.add(free)
     return free

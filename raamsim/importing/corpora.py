@@ -19,6 +19,8 @@ from raamsim.importing.tables import read_table, text_rows
 from raamsim.importing.tree_files import is_tree_table, read_tree_table, read_tree_text
 from raamsim.limits import MAX_ITEMS
 
+_LINES_LISTED = 5
+
 
 class Imported(NamedTuple):
     """If it `is_one_way`, the first column is mapped to the others, and they are not mapped back."""
@@ -32,7 +34,7 @@ class Imported(NamedTuple):
 
 def import_file(path: Path, options: Options) -> Imported:
     if options.kind != "trees":
-        return _imported(read_sentences(read_table(path, options.kind == "sentences"), options), options)
+        return _imported(read_sentences(read_table(path, is_prose=options.kind == "sentences"), options), options)
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
         return _imported(read_tree_table(list(read_table(path)), options), options)
     return import_text(read_text(path), options)
@@ -40,7 +42,7 @@ def import_file(path: Path, options: Options) -> Imported:
 
 def import_text(text: str, options: Options) -> Imported:
     if options.kind != "trees":
-        return _imported(read_sentences(text_rows(text, options.kind == "sentences"), options), options)
+        return _imported(read_sentences(text_rows(text, tabs_only=options.kind == "sentences"), options), options)
     table = []
     # A treebank's commas and quotation marks are words, and need not make a table.
     with suppress(UserError):
@@ -49,7 +51,8 @@ def import_text(text: str, options: Options) -> Imported:
 
 
 def _imported(reading: Reading, options: Options) -> Imported:
-    notices, columns = list(reading.notices), reading.columns
+    notices = list(reading.notices)
+    columns = reading.columns
     top = list(islice(reading.candidates, MAX_ITEMS))
     is_one_way = options.kind != "questions" and len(columns) > 1 and _is_one_way(top, options)
     if is_one_way:
@@ -71,7 +74,8 @@ def _is_one_way(candidates: list[Candidate], options: Options) -> bool:
 
 def _sift(candidates: Iterable[Candidate], inputs: int, options: Options, notices: list[str]) -> list[list[str]]:
     """The rows to keep. None of the first `inputs` columns may repeat a kept row's."""
-    kept, seen = list[list[str]](), [set[str]() for _ in range(inputs)]
+    kept: list[list[str]] = []
+    seen: list[set[str]] = [set() for _ in range(inputs)]
     aside: dict[str, list[int]] = {}
     for line, texts, tags, fault in candidates:
         is_repeat = any(text in earlier for text, earlier in zip(texts, seen, strict=False))
@@ -86,7 +90,9 @@ def _sift(candidates: Iterable[Candidate], inputs: int, options: Options, notice
         if len(kept) == options.limit:
             break
     for reason, lines in aside.items():
-        listed = ", ".join(map(str, lines[:5])) + (", …" if len(lines) > 5 else "")
+        listed = ", ".join(map(str, lines[:_LINES_LISTED]))
+        if len(lines) > _LINES_LISTED:
+            listed += ", …"
         notices.append(f"Set aside {len(lines):,} of the rows: they {reason} (line {listed}).")
     if not kept:
         raise UserError(" ".join(["it holds no usable items.", *notices]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 import zipfile
 from contextlib import suppress
@@ -26,6 +27,7 @@ class FileKind(Enum):
     TEXT = "a table or plain text, not a scenario or a saved run. Use File › Import, or `raamsim import`"
 
 
+ZIP_START = b"PK\x03\x04"
 _BY_START = {
     rb"\{\\rtf": FileKind.RICH_TEXT,
     rb"%PDF-": FileKind.PDF,
@@ -42,11 +44,11 @@ _BY_ZIP_ENTRY = {
 
 def kind_of(content: bytes) -> FileKind | None:
     """None for what may be a damaged file of some kind, which its own reader can say more about."""
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(ZIP_START):
         with suppress(zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError), open_zip(content) as archive:
             return next((kind for entry, kind in _BY_ZIP_ENTRY.items() if entry in archive.namelist()), None)
         return None
-    content = content.removeprefix(b"\xef\xbb\xbf")
+    content = content.removeprefix(codecs.BOM_UTF8)
     for start, kind in _BY_START.items():
         if re.match(start, content):
             return kind

@@ -44,6 +44,8 @@ class Candidate(NamedTuple):
 
 
 class Reading(NamedTuple):
+    """A file's rows, not yet sifted. `valence` is 0 for sentences."""
+
     columns: list[str]
     tags: list[str]
     candidates: Iterator[Candidate]

@@ -10,7 +10,7 @@ from raamsim.data.notation import Notation
 from raamsim.data.text import tidy
 from raamsim.data.words import Capitals, as_one_word
 from raamsim.errors import UserError
-from raamsim.importing.columns import cell, find_columns
+from raamsim.importing.columns import ROWS_ABOVE_HEADER, cell, find_columns
 from raamsim.importing.reading import Candidate, Options, Reading, word_fault
 from raamsim.importing.tables import Row
 from raamsim.limits import MAX_SENTENCE_WORDS
@@ -25,9 +25,11 @@ def read_sentences(rows: Iterator[Row], options: Options) -> Reading:
     top = list(islice(rows, _ROWS_STUDIED))
     if not top:
         raise UserError("it holds no items.")
-    if options.kind == "sentences" and len({len(row.cells) for row in top[-max(1, len(top) - 6) :]}) > 1:
+    widths = {len(row.cells) for row in top[ROWS_ABOVE_HEADER:]}
+    if options.kind == "sentences" and len(widths) > 1:
         # One column, whose commas were not quoted.
-        top, rows = [_joined(row) for row in top], map(_joined, rows)
+        top = [_joined(row) for row in top]
+        rows = map(_joined, rows)
     body, texts, tags, notices = find_columns(top, options)
     notation = Notation(punctuation="exact" if options.is_exact else "symbols")
 
@@ -36,19 +38,20 @@ def read_sentences(rows: Iterator[Row], options: Options) -> Reading:
 
     sample = [cells(row) for row in body]
     has_lower_case = any(text != text.upper() for row in sample for text in row)
-    capitals = [
-        Capitals((word for text in column for word in notation.words(text)), has_lower_case)
-        for column in zip(*sample, strict=True)
-    ]
+    capitals = []
+    for column in zip(*sample, strict=True):
+        words = chain.from_iterable(map(notation.words, column))
+        capitals.append(Capitals(words, has_lower_case))
 
     def candidate(row: Row) -> Candidate:
-        sentences = [notation.words(text) for text in cells(row)]
+        written = cells(row)
+        sentences = [notation.words(text) for text in written]
         if not options.is_exact:
-            sentences = [[*map(rule.spelling, words)] for rule, words in zip(capitals, sentences, strict=True)]
+            sentences = [list(map(rule.spelling, words)) for rule, words in zip(capitals, sentences, strict=True)]
         if options.kind == "questions" and sentences[1]:
             sentences[1] = [as_one_word(sentences[1])]
         labels = [tidy(cell(row, at)).lower() for at in tags.values()]
-        return Candidate(row.number, [" ".join(words) for words in sentences], labels, _fault(cells(row), sentences))
+        return Candidate(row.number, [" ".join(words) for words in sentences], labels, _fault(written, sentences))
 
     if dated := [row.number for row in body if any(map(_DATE.fullmatch, cells(row)))]:
         notices.append(

@@ -14,9 +14,10 @@ from typing import NamedTuple
 from raamsim.data.files import decode_text, read_bytes
 from raamsim.errors import UserError
 from raamsim.importing import anki
-from raamsim.importing.file_kinds import FileKind, require_kind
+from raamsim.importing.file_kinds import ZIP_START, FileKind, require_kind
 
-_DELIMITERS = "\t;,|"
+# Each with its weight as evidence: a comma may well be punctuation.
+_DELIMITERS = {"\t": 2, ";": 1.5, ",": 1, "|": 1}
 _LINES_SAMPLED = 200
 _IN_AND_OUT = re.compile(r"\s*IN:(.*?)\sOUT:(.*)", re.DOTALL)
 
@@ -32,7 +33,7 @@ def read_table(path: Path, is_prose: bool = False) -> Iterator[Row]:
     """With `is_prose`, commas in a file that isn't a .csv are taken for punctuation."""
     content = read_bytes(path)
     require_kind(content, FileKind.TEXT, FileKind.WORKBOOK)
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(ZIP_START):
         from raamsim.data.workbooks import read_sheet  # Late: openpyxl is slow to import.
 
         return _filled(enumerate(read_sheet(content), 1))
@@ -78,7 +79,7 @@ def _delimiter(lines: list[str]) -> str:
 
     def evenness(mark: str) -> float:
         counts = Counter(line.count(mark) for line in unquoted if mark in line)
-        return max(counts.values(), default=0) * {"\t": 2, ";": 1.5}.get(mark, 1)
+        return max(counts.values(), default=0) * _DELIMITERS[mark]
 
     return "\t" if sum("\t" in line for line in sample) > len(sample) / 2 else max(_DELIMITERS, key=evenness)
 
@@ -94,7 +95,8 @@ def _is_quoted_tsv(lines: list[str]) -> bool:
 
 
 def _csv_rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    start = 1
     try:
         for cells in reader:
             yield start, cells

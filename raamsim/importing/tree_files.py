@@ -109,9 +109,12 @@ def _one_tree(text: str, line: int, brackets: Brackets) -> Structure:
 def _reading(
     rows: list[_TreeRow], columns: list[str], tags: list[str], brackets: Brackets, options: Options, notices: list[str]
 ) -> Reading:
-    has_labels, labels = _has_labels(rows, options), set[str]()
+    has_labels = _has_labels(rows, options)
+    labels: set[str] = set()
     if has_labels:
-        labels = {label for row in rows for tree in row.trees for label in labels_of(tree) if not word_fault([label])}
+        for row in rows:
+            for tree in row.trees:
+                labels.update(label for label in labels_of(tree) if not word_fault([label]))
         notices.append("These are Penn-style trees: their labels are dropped, and their words kept.")
         rows = [row._replace(trees=[unlabelled(tree) for tree in row.trees]) for row in rows]
     usable = [tree for row in rows for tree in row.trees if not _fault(tree)]
@@ -122,12 +125,15 @@ def _reading(
     )
     if has_labels or valence > MAX_VALENCE:
         notices.append("The trees are made binary, branching to the right.")
-        notation, valence = notation.replace(nodes="binarised"), 2
+        notation = notation.replace(nodes="binarised")
+        valence = 2
     elif len(sizes) > 1:
         notation = notation.replace(nodes="ragged")
     words = [word for tree in usable for word in leaves(tree)]
     capitals = Capitals(words, any(word != word.upper() for word in words))
-    spelling = capitals.spelling if has_labels else without_initial_capital
+
+    def spelling(word: str) -> str:
+        return capitals.spelling(word) if has_labels else without_initial_capital(word)
 
     def candidate(row: _TreeRow) -> Candidate:
         trees = row.trees if options.is_exact else [map_words(tree, spelling) for tree in row.trees]

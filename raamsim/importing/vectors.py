@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from raamsim.data.codes import read_codes
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.text import counted, tidy
 from raamsim.errors import UserError
+from raamsim.importing.code_tables import read_codes
 from raamsim.importing.file_kinds import read_text
 from raamsim.importing.tables import Row, read_table
 
@@ -30,7 +30,8 @@ def read_code_file(path: Path, words: Sequence[str]) -> tuple[Lexicon, list[str]
     lexicon, notices = read_codes(rows)
     if missing := [word for word in words if word not in lexicon.codes]:
         # These codes are spread about as the others are.
-        matrix, random = lexicon.matrix(), np.random.default_rng(0)
+        matrix = lexicon.matrix()
+        random = np.random.default_rng(0)
         drawn = random.normal(matrix.mean(axis=0), matrix.std(), (len(missing), lexicon.width)).clip(0, 1)
         lexicon = Lexicon.of([*lexicon.codes, *missing], np.vstack([matrix, drawn]))
         notices.append(f"There is no vector for {counted(len(missing), 'word')}, so each has a random code.")

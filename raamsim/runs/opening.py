@@ -24,16 +24,18 @@ def built_in(name: str) -> Scenario:
 
 
 def open_any(source: str | PathLike[str]) -> Saved:
+    """A scenario opens as an untrained run with an empty notebook."""
     if source in catalogue.names():
         return Saved(Snapshot.untrained(built_in(str(source))), Notebook())
     path = Path(source)
     with naming(path):
         if not path.exists():
-            close = difflib.get_close_matches(str(source), catalogue.names(), 1)
+            close = difflib.get_close_matches(str(source), catalogue.names(), n=1)
             hint = f'Did you mean "{close[0]}"?' if close else "`raamsim list` shows those."
             raise UserError(f"there is no such file, and no such built-in scenario. {hint}")
         content = read_bytes(path)
-        is_archive, suffix = content.startswith(b"PK"), path.suffix.lower()
+        is_archive = content.startswith(b"PK")
+        suffix = path.suffix.lower()
         if suffix == ".raam" and not is_archive and not content.lstrip().startswith(b"{"):
             raise UserError("this is not a saved run, or it is cut short.")
         # For a .json file that is not one, the JSON reader can point to the line.
@@ -52,13 +54,13 @@ def open_run(source: str | PathLike[str], recipe: str | None, settings: Mapping[
     """A saved run keeps its weights, so a change that needs a new network is refused."""
     saved = open_any(source)
     scenario = configured(saved.snapshot.scenario, recipe, settings)
-    run = Run(_under(scenario, saved.snapshot, str(source)))
+    run = Run(_moved_to(scenario, saved.snapshot, str(source)))
     run.notebook = saved.notebook
     run.path = None if source in catalogue.names() else Path(source).resolve()
     return run
 
 
-def _under(scenario: Scenario, snapshot: Snapshot, source: str) -> Snapshot:
+def _moved_to(scenario: Scenario, snapshot: Snapshot, source: str) -> Snapshot:
     if scenario == snapshot.scenario:
         return snapshot
     fresh = Snapshot.untrained(scenario)

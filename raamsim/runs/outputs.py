@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import itertools
 import json
 import zipfile
 import zlib
@@ -73,9 +72,10 @@ def check_table(path: Path, first_headings: Sequence[object], inputs: Collection
 
 def spare_path(path: Path) -> Path:
     """Where unfinished work goes, so that it replaces nothing: `path` itself, or a free name beside it."""
-    spare, numbers = path, itertools.count(1)
+    spare, number = path, 0
     while spare.exists():
-        spare = path.with_name(f"{path.stem}-kept-{next(numbers)}{path.suffix}")
+        number += 1
+        spare = path.with_name(f"{path.stem}-kept-{number}{path.suffix}")
     return spare
 
 
@@ -108,7 +108,7 @@ def _kind_of_content(path: Path) -> OutputKind | None:
     return "figure" if is_png or is_svg or is_pdf_from_qt else None
 
 
-def _run_record(path: Path) -> dict:
+def _run_record(path: Path) -> dict[str, object]:
     """A saved run's run.json, read without building its network. Empty for any other file."""
     try:
         with zipfile.ZipFile(path) as archive, archive.open("run.json") as entry:
@@ -125,7 +125,7 @@ def _answers(path: Path) -> set[tuple[str, str]]:
     return set()
 
 
-def _json_object(content: bytes) -> dict:
+def _json_object(content: bytes) -> dict[str, object]:
     try:
         value = json.loads(content)
     except (ValueError, RecursionError):

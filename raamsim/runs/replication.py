@@ -27,6 +27,8 @@ RUN_COLUMNS = "scenario", "recipe", "seed", "split_seed"
 
 
 class Job(NamedTuple):
+    """One run to train. `varied` holds its values of the settings that the runs differ in."""
+
     scenario: Scenario
     varied: dict[str, object]
 
@@ -43,7 +45,7 @@ class Spread:
 
     def text(self, of_runs: int = 0) -> str:
         """Says so if some of the runs lack the figure, such as those that never learned."""
-        some = f"; in {self.runs} of {of_runs} runs" * (self.runs < of_runs)
+        some = f"; in {self.runs} of {of_runs} runs" if self.runs < of_runs else ""
         return f"{number_text(self.mean)} ({number_text(self.low)} to {number_text(self.high)}{some})"
 
 
@@ -54,7 +56,8 @@ def plan(
     fixed: Mapping[str, object] | None = None,
 ) -> list[Job]:
     """The jobs for the values of one setting, or for the seeds alone."""
-    return plan_grid(scenario, seeds, dict([vary] if vary else []), fixed or {})
+    grid = dict([vary]) if vary else {}
+    return plan_grid(scenario, seeds, grid, fixed or {})
 
 
 def plan_grid(
@@ -131,7 +134,7 @@ def _outcome(job: Job, stop: threading.Event, progress: Callable[[float], object
         while not run.snapshot.is_finished:
             if stop.is_set():
                 return _without_result(job, "cancelled")
-            run.advance_for(0.05)
+            run.advance_for(seconds=0.05)
             progress(1 - run.snapshot.epochs_left / epochs)
         return report(run.snapshot) | {"varied": job.varied, "status": "finished"}
     except UserError as error:
@@ -192,18 +195,22 @@ def runs_text(outcomes: Sequence[Report]) -> str:
 
 def figures(run: Report) -> dict[str, float]:
     """A report's numbers, flat."""
-    found = {name: score[0] for name, score in run["scores"].items()}
-    return found | run["measurements"] | {k: run[k] for k in ("presentations", "seconds")}
+    numbers: dict[str, float] = {name: right for name, (right, _) in run["scores"].items()}
+    numbers.update(run["measurements"], presentations=run["presentations"], seconds=run["seconds"])
+    return numbers
 
 
 def summarise(runs: Sequence[Report]) -> dict[str, Spread]:
-    every = [figures(run) for run in runs]
-    totals = {name: score[1] for run in runs for name, score in run["scores"].items()}
-    spreads = {}
-    for name in dict.fromkeys(name for own in every for name in own):
-        values = [own[name] for own in every if name in own]
-        spreads[name] = Spread(float(np.mean(values)), min(values), max(values), len(values), totals.get(name))
-    return spreads
+    """Each figure's spread over finished runs."""
+    values_by_name: dict[str, list[float]] = {}
+    for run in runs:
+        for name, value in figures(run).items():
+            values_by_name.setdefault(name, []).append(value)
+    totals = {name: total for run in runs for name, (_, total) in run["scores"].items()}
+    return {
+        name: Spread(float(np.mean(values)), min(values), max(values), len(values), totals.get(name))
+        for name, values in values_by_name.items()
+    }
 
 
 def by_value(runs: Sequence[Report]) -> list[tuple[dict[str, object], list[Report]]]:
@@ -211,7 +218,7 @@ def by_value(runs: Sequence[Report]) -> list[tuple[dict[str, object], list[Repor
     groups: dict[str, list[Report]] = {}
     for run in runs:
         groups.setdefault(repr(run["varied"]), []).append(run)
-    return [(own[0]["varied"], own) for own in groups.values()]
+    return [(group[0]["varied"], group) for group in groups.values()]
 
 
 def table(outcomes: Sequence[Report]) -> list[list[object]]:
@@ -220,7 +227,7 @@ def table(outcomes: Sequence[Report]) -> list[list[object]]:
     for run in outcomes:
         row = {key: run[key] for key in RUN_COLUMNS} | run["varied"]
         if run["status"] == "finished":
-            row |= figures(run) | {f"{name}.total": score[1] for name, score in run["scores"].items()}
+            row |= figures(run) | {f"{name}.total": total for name, (_, total) in run["scores"].items()}
         rows.append(row)
     names = list(dict.fromkeys(name for row in rows for name in row))
     cells = [[*map(row.get, names), run["status"]] for row, run in zip(rows, outcomes, strict=True)]
@@ -231,4 +238,6 @@ def number_text(value: float) -> str:
     """Enough digits for a table, and no more."""
     if float(value).is_integer() or abs(value) >= 1000:
         return f"{value:,.0f}"
-    return f"{value:.1f}" if abs(value) >= 10 else f"{value:.2f}" if abs(value) >= 0.005 else f"{value:.1g}"
+    if abs(value) >= 10:
+        return f"{value:.1f}"
+    return f"{value:.2f}" if abs(value) >= 0.005 else f"{value:.1g}"

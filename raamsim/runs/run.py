@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raamsim.analysis.answers import answer
+from raamsim.analysis.retrieval import representation
 from raamsim.analysis.scores import SAMPLE, Scores, sample_rows, scores, share
 from raamsim.engine.layers import Floats
 from raamsim.engine.learner import Learner
@@ -27,6 +28,8 @@ _POINTS_PER_STAGE = 50
 _POINTS_PER_DOUBLING = 10
 # Between two points of the curves, at least this many items are trained for each one scored.
 _TRAINED_PER_SCORED = 10
+# One quick slice of training may not make the next more than so many times as long.
+_MOST_SPEEDUP = 8
 
 
 class Run:
@@ -74,14 +77,14 @@ class Run:
         return answer(self.network, self.network.query(text, route)).text
 
     def encode(self, text: str, route: str | None = None) -> Floats:
-        """The text's representation."""
-        query = self.network.query(text, route)
-        return self.network.encode(query.route.source, [query.structure])[0]
+        """The text's representation, shaped (hidden units,)."""
+        return representation(self.network, self.network.query(text, route))
 
     def decode(self, vector: ArrayLike, port: str | None = None) -> str:
         """What a port's decoder makes of a representation. By default, the first route's."""
         route = self.network.reading_route(port)
-        size, values = self.network.space(route.source).size, np.asarray(vector, np.float32)
+        size = self.network.space(route.source).size
+        values = np.asarray(vector, np.float32)
         if values.shape != (size,) or not np.isfinite(values).all():
             raise UserError(f"A representation here is a vector of {size} finite numbers.")
         structure = self.network.decode(route, values[None]).structures[0]
@@ -98,6 +101,7 @@ class Run:
         self.path = Path(path).resolve()
 
     def has_reached(self, last_epoch: int | None) -> bool:
+        """None stands for the schedule's end."""
         snapshot = self.snapshot
         return snapshot.is_finished if last_epoch is None else snapshot.position.epoch >= last_epoch
 
@@ -108,19 +112,21 @@ class Run:
         after = self.snapshot.position
         if after.seconds > before.seconds:
             speed = (after.presentations - before.presentations) / (after.seconds - before.seconds)
-            self._items_per_second = min(speed, 8 * self._items_per_second)
+            self._items_per_second = min(speed, _MOST_SPEEDUP * self._items_per_second)
 
     def advance(self, items: int, last_epoch: int | None = None) -> None:
         """Train on `items` more, in whole batches, but not past the next point of the curves."""
         self._enter_stage()
         snapshot = self.snapshot
-        position, program = snapshot.position, snapshot.network.training(snapshot.position.stage).program
+        position = snapshot.position
+        program = snapshot.network.training(position.stage).program
         next_point = self._next_point(len(program))
         epochs = min(next_point - position.stage_epoch, (position.cursor + items) // len(program) + 1)
         if last_epoch is not None:
             epochs = min(epochs, last_epoch - position.epoch)
         Learner.warm_up()
-        started, learner = time.perf_counter(), snapshot.learner.copy()
+        started = time.perf_counter()
+        learner = snapshot.learner.copy()
         played = learner.train(
             program, snapshot.method, snapshot.schedule(epochs), snapshot.stage_seed, position.cursor, items
         )
@@ -129,11 +135,11 @@ class Run:
                 f"The weights stopped being finite in epoch {position.epoch + 1:,}, so training "
                 "stopped and the last good ones are kept. Lower the rate or the momentum."
             )
-        whole, cursor = divmod(position.cursor + played.items, len(program))
+        whole_epochs, cursor = divmod(position.cursor + played.items, len(program))
         position = position._replace(
-            stage_epoch=position.stage_epoch + whole,
+            stage_epoch=position.stage_epoch + whole_epochs,
             cursor=cursor,
-            epoch=position.epoch + whole,
+            epoch=position.epoch + whole_epochs,
             presentations=position.presentations + played.items,
             steps=position.steps + played.steps,
             seconds=position.seconds + time.perf_counter() - started,
@@ -168,7 +174,9 @@ class Run:
             interval = max(affordable, 2 ** (now.bit_length() - 1) // _POINTS_PER_DOUBLING)
         else:
             interval = affordable if has_goal else max(affordable, length // _POINTS_PER_STAGE)
-        following = min(1 << now.bit_length() if now < interval else 2 * now, (now // interval + 1) * interval)
+        doubled = 2 ** now.bit_length() if now < interval else 2 * now
+        next_multiple = (now // interval + 1) * interval
+        following = min(doubled, next_multiple)
         return min(following, length) if now < length else following
 
 
@@ -176,8 +184,8 @@ def with_point(snapshot: Snapshot, is_scored: bool = True) -> Snapshot:
     """With its scores added to the curves."""
     position = snapshot.position
     error = position.error_sum / position.error_items if position.error_items else None
-    found = scores(snapshot.network, SAMPLE) if is_scored or snapshot.stage.until else {}
-    point = Point(position.epoch, position.stage, position.presentations, error, found)
+    sampled = scores(snapshot.network, SAMPLE) if is_scored or snapshot.stage.until else {}
+    point = Point(position.epoch, position.stage, position.presentations, error, sampled)
     position = position._replace(error_sum=0.0, error_items=0)
     return replace(snapshot, position=position, history=(*snapshot.history, point))
 

@@ -18,7 +18,7 @@ from raamsim.data.files import open_zip, write_atomically
 from raamsim.data.spec import Spec, explain
 from raamsim.data.training_data import TrainingData, TrainingRow
 from raamsim.data.trees import Structure
-from raamsim.engine.layers import Floats, Layer, Weights
+from raamsim.engine.layers import Floats, Layer, Layout, Weights
 from raamsim.engine.learner import Learner
 from raamsim.errors import UserError
 from raamsim.runs.snapshot import Point, Position, SettingValue, Snapshot
@@ -26,6 +26,7 @@ from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
 from raamsim.scenario.schema import FORMAT, SETTINGS
 
+# Each is saved as an array for each layer, shaped (outputs, inputs + 2): the matrix, the bias, and who is alive.
 _PARTS = "weights", "velocity", "variance"
 
 
@@ -50,6 +51,8 @@ class Notebook(Spec):
 
 
 class Saved(NamedTuple):
+    """All that a .raam file holds."""
+
     snapshot: Snapshot
     notebook: Notebook
 
@@ -119,13 +122,7 @@ def _read(archive: zipfile.ZipFile) -> Saved:
         record = _Record.model_validate(parse_json(_entry(archive, "run.json")))
     blank = Snapshot.untrained(scenario_from(parse_json(_entry(archive, "scenario.json"))))
     network, position = blank.network, record.position
-    parts = [Weights(network.layout) for _ in _PARTS]
-    for part, weights in zip(_PARTS, parts, strict=True):
-        for layer in network.layout.layers:
-            array = _array(archive, f"{part}/{layer.index}.npy", layer)
-            weights.set_matrix(layer, array[:, :-2])
-            weights.set_bias(layer, array[:, -2])
-            weights.set_alive(layer, (array[:, -1] != 0).astype(np.float32))
+    weights, velocity, variance = (_read_weights(archive, part, network.layout) for part in _PARTS)
     stages = [position.stage, *(point.stage for point in record.history)]
     if (
         len(record.updates) != len(network.layout.layers)
@@ -133,14 +130,24 @@ def _read(archive: zipfile.ZipFile) -> Saved:
         or (position.cursor and position.cursor >= len(network.training(position.stage).rows))
     ):
         raise UserError("run.json: the state of training doesn't fit the scenario.")
-    learner = Learner(parts[0], parts[1], parts[2], np.array(record.updates, np.int64))
-    past = tuple(record.history), tuple(record.edits)
-    snapshot = Snapshot(blank.scenario, network.with_weights(parts[0]), learner, position, *past)
+    learner = Learner(weights, velocity, variance, np.array(record.updates, np.int64))
+    history, edits = tuple(record.history), tuple(record.edits)
+    snapshot = Snapshot(blank.scenario, network.with_weights(weights), learner, position, history, edits)
     if record.trained:
         snapshot = _with_past(snapshot, record.trained)
     elif position.presentations:
         snapshot = snapshot.having_learned(learner)
     return Saved(snapshot, record.notebook)
+
+
+def _read_weights(archive: zipfile.ZipFile, part: str, layout: Layout) -> Weights:
+    weights = Weights(layout)
+    for layer in layout.layers:
+        array = _array(archive, f"{part}/{layer.index}.npy", layer)
+        weights.set_matrix(layer, array[:, :-2])
+        weights.set_bias(layer, array[:, -2])
+        weights.set_alive(layer, (array[:, -1] != 0).astype(np.float32))
+    return weights
 
 
 def _past_of(snapshot: Snapshot) -> dict[str, object]:
@@ -154,7 +161,8 @@ def _past_of(snapshot: Snapshot) -> dict[str, object]:
 
 
 def _with_past(snapshot: Snapshot, past: _Past) -> Snapshot:
-    network, learned_from = snapshot.network, []
+    network = snapshot.network
+    learned_from = []
     columns = list(network.dataset.structures)
     for data in past.earlier_data:
         if list(data.codes) != columns or any(len(cells) != len(columns) for cells, _ in data.rows):

@@ -21,10 +21,12 @@ def stage_lengths(recipe: Recipe) -> list[int]:
 
 
 def schedule(recipe: Recipe, number: int, first: int, count: int) -> Schedule:
-    """For `count` epochs of one stage, from its epoch `first`."""
-    stage, length = recipe.stages[number], stage_lengths(recipe)[number]
+    """For `count` epochs of one stage, from its epoch `first`. Rates and momenta are shaped (count,)."""
+    stage = recipe.stages[number]
+    length = stage_lengths(recipe)[number]
     epochs = np.arange(first, first + count)
-    rates, momenta = np.full(count, stage.rate), np.full(count, stage.momentum)
+    rates = np.full(count, stage.rate)
+    momenta = np.full(count, stage.momentum)
     for change in stage.changes:
         from_end = length + round(change.epoch * length / stage.epochs)
         after = epochs >= (change.epoch if change.epoch >= 0 else from_end)

@@ -17,7 +17,7 @@ RESOURCES = Path(str(files("raamsim_resources")))
 @cache
 def topics() -> list[dict[str, Any]]:
     """In teaching order: each topic's `title`, and its `scenarios` with the main one first."""
-    return _read(RESOURCES / "topics.json")
+    return list(_read(RESOURCES / "topics.json"))
 
 
 def names() -> list[str]:
@@ -26,8 +26,11 @@ def names() -> list[str]:
 
 def built_in(name: str) -> dict[str, Any]:
     """A built-in scenario's JSON, with its lesson."""
-    content, lesson = _read(SCENARIOS / f"{name}.json"), RESOURCES / "lessons" / f"{name}.md"
-    return content | ({"lesson": lesson.read_text(encoding="utf-8")} if lesson.exists() else {})
+    content: dict[str, Any] = _read(SCENARIOS / f"{name}.json")
+    lesson = RESOURCES / "lessons" / f"{name}.md"
+    if lesson.exists():
+        content["lesson"] = lesson.read_text(encoding="utf-8")
+    return content
 
 
 def files_read(source: str) -> list[Path]:

@@ -14,15 +14,19 @@ from raamsim.scenario.corpus_edits import with_split_fixed
 from raamsim.scenario.schema import Scenario
 
 Rows = list[list[str]]
+# Columns of a family's table.
+_NAME, _SPOUSE, _PARENTS = 0, 2, 3
 
 
 def world_table(scenario: Scenario) -> tuple[list[str], Rows]:
+    """The headings, and a row for each category or person."""
     world = scenario.corpus
     if isinstance(world, Taxonomy):
-        return ["category", "feature", "objects"], [[c.name, c.feature, " ".join(c.objects)] for c in world.categories]
+        rows = [[kind.name, kind.feature, " ".join(kind.objects)] for kind in world.categories]
+        return ["category", "feature", "objects"], rows
     assert isinstance(world, FamilyTree)
-    spouse = {one: other for couple in world.couples() for one, other in (couple, couple[::-1])}
-    rows = [[p.name, p.gender, spouse.get(p.name, ""), " ".join(p.parents)] for p in world.people]
+    spouse = dict(world.couples()) | {second: first for first, second in world.couples()}
+    rows = [[one.name, one.gender, spouse.get(one.name, ""), " ".join(one.parents)] for one in world.people]
     return ["name", "gender", "spouse", "parents"], rows
 
 
@@ -30,41 +34,45 @@ def with_world_cells(scenario: Scenario, cells: Mapping[tuple[int, int], str]) -
     """A new name reaches the relatives, and a new spouse ends the old marriages."""
     headings, rows = world_table(scenario)
     is_family = isinstance(scenario.corpus, FamilyTree)
-    for (row, at), text in cells.items():
-        if at >= len(headings):
+    for (row, column), typed in cells.items():
+        if column >= len(headings):
             raise UserError(f"The table has only {len(headings)} columns.")
-        rows += [[""] * len(headings) for _ in range(row + 1 - len(rows))]
-        old, text = rows[row][at], tidy(text.replace(",", " "))
-        if is_family and at == 0:
-            _replace_relative(rows, old, text)
-        for other in rows if is_family and at == 2 else ():
-            if other[2] in (rows[row][0], text) or other[0] == text:
-                other[2] = ""
-        rows[row][at] = text
+        while len(rows) <= row:
+            rows.append([""] * len(headings))
+        text = tidy(typed.replace(",", " "))
+        if is_family and column == _NAME:
+            _replace_relative(rows, rows[row][_NAME], text)
+        if is_family and column == _SPOUSE:
+            for other in rows:
+                if other[_SPOUSE] in (rows[row][_NAME], text) or other[_NAME] == text:
+                    other[_SPOUSE] = ""
+        rows[row][column] = text
     return _with_rows(scenario, rows)
 
 
 def with_world_row(scenario: Scenario) -> Scenario:
-    rows = world_table(scenario)[1]
+    """With one more person or category, under a name that is free."""
+    _, rows = world_table(scenario)
     taken = " ".join(" ".join(row) for row in rows)
-    n = next(n for n in count(1) if f"new{n}" not in taken)
-    is_family = isinstance(scenario.corpus, FamilyTree)
-    return _with_rows(
-        scenario,
-        [*rows, [f"new{n}", "female", "", ""] if is_family else [f"new{n}", f"new{n}feature", f"new{n}object"]],
-    )
+    name = next(f"new{number}" for number in count(1) if f"new{number}" not in taken)
+    if isinstance(scenario.corpus, FamilyTree):
+        return _with_rows(scenario, [*rows, [name, "female", "", ""]])
+    return _with_rows(scenario, [*rows, [name, f"{name}feature", f"{name}object"]])
 
 
 def without_world_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
-    rows = world_table(scenario)[1]
-    for at in gone if isinstance(scenario.corpus, FamilyTree) else ():
-        _replace_relative(rows, rows[at][0], "")
+    _, rows = world_table(scenario)
+    if isinstance(scenario.corpus, FamilyTree):
+        for at in gone:
+            _replace_relative(rows, rows[at][_NAME], "")
     return _with_rows(scenario, [row for at, row in enumerate(rows) if at not in gone])
 
 
 def _replace_relative(rows: Rows, old: str, new: str) -> None:
     for row in rows:
-        row[2:] = [" ".join(new if name == old else name for name in cell.split()).strip() for cell in row[2:]]
+        for column in (_SPOUSE, _PARENTS):
+            names = [new if name == old else name for name in row[column].split()]
+            row[column] = " ".join(names).strip()
 
 
 def _with_rows(scenario: Scenario, rows: Rows) -> Scenario:
@@ -72,13 +80,13 @@ def _with_rows(scenario: Scenario, rows: Rows) -> Scenario:
     with explain():
         if isinstance(scenario.corpus, FamilyTree):
             people = [
-                {"name": n, "gender": g.lower(), "spouse": s or None, "parents": p.split()} for n, g, s, p in rows
+                {"name": name, "gender": gender.lower(), "spouse": spouse or None, "parents": parents.split()}
+                for name, gender, spouse, parents in rows
             ]
             world = scenario.corpus.replace(people=people)
         else:
-            world = scenario.corpus.replace(
-                categories=[{"name": n, "feature": f, "objects": o.split()} for n, f, o in rows]
-            )
+            kinds = [{"name": name, "feature": feature, "objects": objects.split()} for name, feature, objects in rows]
+            world = scenario.corpus.replace(categories=kinds)
     return _regenerated(with_split_fixed(scenario), world).with_enough_hidden_units()
 
 
@@ -103,7 +111,7 @@ def _regenerated(scenario: Scenario, world: Spec) -> Scenario:
 def _words(scenario: Scenario) -> list[str]:
     world = scenario.corpus
     if isinstance(world, Taxonomy):
-        return [word for kind in world.categories for word in (kind.name, kind.feature, *kind.objects)]
+        return world.words()
     assert isinstance(world, FamilyTree)
     return [member.word for member in world.members()]
 

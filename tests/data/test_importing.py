@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from raamsim.data.codes import read_codes
 from raamsim.errors import UserError
+from raamsim.importing.code_tables import read_codes
 from raamsim.importing.corpora import import_file, import_text
 from raamsim.importing.reading import Options
 from raamsim.importing.tables import text_rows

@@ -42,7 +42,8 @@ def print_report(snapshot: Snapshot, report: Report) -> None:
         for name, score in report["scores"].items()
     ]
     _print(title, ("Score", "This run", "Baseline", "Paper"), scores)
-    types = [(t, _score(s.get("train")), _score(s.get("test"))) for t, s in report.get("by_type", {}).items()]
+    by_type = report.get("by_type", {})
+    types = [(name, _score(parts.get("train")), _score(parts.get("test"))) for name, parts in by_type.items()]
     _print("By type of question", ("Type", "Trained", "Unseen"), types)
     measured = [(name, number_text(value)) for name, value in report["measurements"].items()]
     _print("Measured in this run", ("Measurement", "Value"), measured)
@@ -84,9 +85,9 @@ def _score(score: tuple[int, int] | None) -> str:
 def _print(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     if not rows:
         return
-    console, table = Console(markup=False, emoji=False, highlight=False), Table(box=None)
+    table = Table(box=None)
     for heading in headings:
         table.add_column(heading, overflow="fold")
     for row in rows:
         table.add_row(*row)
-    console.print(title, table, "", sep="\n")
+    Console(markup=False, emoji=False, highlight=False).print(title, table, "", sep="\n")
