@@ -9,9 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
+import llvmlite
 import numba
+import numpy as np
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.serialize import dumps
+
+from raamsim.engine.layers import LANES
 
 
 def with_disk_cache(compiled: Any) -> Any:
@@ -22,10 +26,23 @@ def with_disk_cache(compiled: Any) -> Any:
     return compiled
 
 
-class _TriedOnce:
-    """Replaces numba's test of a folder. That uses `tempfile`, which on Windows never gives up on a read-only one."""
+def _fingerprint() -> str:
+    """A digest of all that may be compiled in: the engine's source, the vector width and the libraries."""
+    digest = hashlib.sha256(repr((LANES, numba.__version__, llvmlite.__version__, np.__version__)).encode())
+    for source in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()
+
+
+class _EngineLocator:
+    """Our changes to numba's locators, which say where a function is cached and when that is out of date."""
+
+    def get_source_stamp(self: Any) -> tuple[object, str]:
+        """numba's own stamp covers only the file that defines the function."""
+        return super().get_source_stamp(), _fingerprint()  # type: ignore[misc]
 
     def ensure_cache_path(self: Any) -> None:
+        """numba's own test uses `tempfile`, which on Windows never gives up on a read-only folder."""
         folder = Path(self.get_cache_path())
         folder.mkdir(parents=True, exist_ok=True)
         probe = folder / f"{uuid.uuid4().hex}.tmp"
@@ -33,19 +50,19 @@ class _TriedOnce:
         probe.unlink()
 
 
-def _tried_once(locator: type) -> type:
-    return type(locator.__name__, (_TriedOnce, locator), {})
+def _for_engine(locator: type) -> type:
+    return type(locator.__name__, (_EngineLocator, locator), {})
 
 
-class _CheckedCode(CompileResultCacheImpl):
+class _CheckedCode(CompileResultCacheImpl):  # type: ignore[misc]
     """Stores a checksum with the machine code: running damaged code would crash the process."""
 
-    _locator_classes: ClassVar = [_tried_once(locator) for locator in CompileResultCacheImpl._locator_classes]
+    _locator_classes: ClassVar = [_for_engine(locator) for locator in CompileResultCacheImpl._locator_classes]
 
     def __init__(self, function: Any) -> None:
         super().__init__(function)
         # After a failed write, a new index can point to the code of an older version.
-        self._version = repr((numba.__version__, self.locator.get_source_stamp())).encode()
+        self._version = repr(self.locator.get_source_stamp()).encode()
 
     def reduce(self, result: Any) -> tuple[bytes, bytes]:
         code = dumps(super().reduce(result))
@@ -61,7 +78,7 @@ class _CheckedCode(CompileResultCacheImpl):
         return hashlib.sha256(self._version + code).digest()
 
 
-class _HealingCache(FunctionCache):
+class _HealingCache(FunctionCache):  # type: ignore[misc]
     _impl_class = _CheckedCode
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:

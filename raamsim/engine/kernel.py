@@ -1,8 +1,7 @@
 """The compiled kernel: plays tapes forward and backward, and changes the weights.
 
-All compiled code stays in this one file, because numba's cache doesn't notice a change in
-another. An address here counts floats from the start of memory. The gradient of the value
-at address `a` lies at `a + shadow`.
+It reads from the top down: training, then a tape, then a layer, then the optimisers. It checks nothing:
+`Tape`, `Program` and `Learner` have done so. Vectors are passed as addresses (see `lanes.py`).
 
 There is no gradient matrix. Playing a layer backward logs where its input and its error
 lie, and `_learn_many` sums their products in registers as it changes each weight.
@@ -10,314 +9,363 @@ lie, and `_learn_many` sums their products in registers as it changes each weigh
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import njit, types
-from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba import njit
 
+from raamsim.engine import lanes, tape
+from raamsim.engine.arguments import Method, Optimiser, Packed, Schedule
 from raamsim.engine.caching import with_disk_cache
-from raamsim.engine.layers import LANES, ROW_TILE, Floats, Ints
-from raamsim.engine.tape import (
-    APPLY,
-    COMPARE,
-    COPY,
-    FETCH,
-    LEARN,
-    LOGISTIC,
-    MIX,
-    NOISE,
-    PENALISE,
-    SOFTMAX,
-    TO_A,
-    TO_B,
-    TO_WEIGHTS,
-)
+from raamsim.engine.lanes import Lanes, add_to, address, fma, fma4, helper, keep_first, load, load4, splat, store
+from raamsim.engine.layers import LANES, ROW_TILE, Floats, Ints, Records
 
-# --- Lanes: LANES floats in one register -----------------------------------------------------
-# The compiler's own vectoriser gives up on rows as short as these networks have.
-
-Lanes = Any
-_F32, _I32 = ir.FloatType(), ir.IntType(32)
-_FLOATS, _INTS = ir.VectorType(_F32, LANES), ir.VectorType(_I32, LANES)
-
-
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
-
-
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _FLOATS)
-
-
-_LANES, _INT, _FLOAT = _LanesType(), types.int64, types.float32
-
-
-def _primitive(returns: Any, *takes: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Make a function that emits LLVM instructions callable from compiled code."""
-
-    def wrap(emit: Callable[..., Any]) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            return emit(builder, *args) or context.get_dummy_value()
-
-        typed = returns(*takes), generate
-        typers = (lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed)
-        return intrinsic(typers[len(takes) - 1])
-
-    return wrap
-
-
-def _define_operator(symbol: Any, instruction: str) -> None:
-    type_callable(symbol)(lambda _: lambda a, b: _LANES if a == b == _LANES else None)
-    lower_builtin(symbol, _LANES, _LANES)(lambda _c, b, _s, args: getattr(b, instruction)(*args))
-
-
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
-_define_operator(operator.truediv, "fdiv")
-
-
-def _pointer(b: Any, at: Any, kind: Any) -> Any:
-    return b.inttoptr(b.shl(at, at.type(2)), kind.as_pointer())
-
-
-def _pick(b: Any, first: Any, second: Any, lanes: Any) -> Any:
-    return b.shuffle_vector(first, second, ir.VectorType(_I32, len(lanes))(list(lanes)))
-
-
-def _spread(b: Any, scalar: Any) -> Any:
-    one = b.insert_element(ir.VectorType(scalar.type, LANES)(None), scalar, _I32(0))
-    return _pick(b, one, one, [0] * LANES)
-
-
-def _llvm(b: Any, name: str, *args: Any) -> Any:
-    kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(args))
-    return b.call(get_or_insert_function(b.module, kind, f"llvm.{name}.v{LANES}f32"), args)
-
-
-def _fold(b: Any, first: Any, second: Any) -> Any:
-    """Add neighbouring lanes: those of `first`, then those of `second`."""
-    even, odd = range(0, 2 * LANES, 2), range(1, 2 * LANES, 2)
-    return b.fadd(_pick(b, first, second, even), _pick(b, first, second, odd))
-
-
-@_primitive(_LANES, _FLOAT)
-def _all(b: Any, scalar: Any) -> Any:
-    return _spread(b, scalar)
-
-
-@_primitive(_LANES, _INT)
-def _all_at(b: Any, at: Any) -> Any:
-    return _spread(b, b.load(_pointer(b, at, _F32)))
-
-
-@_primitive(_LANES, _INT)
-def _load(b: Any, at: Any) -> Any:
-    return b.load(_pointer(b, at, _FLOATS), align=4)
-
-
-@_primitive(types.none, _INT, _LANES)
-def _store(b: Any, at: Any, value: Any) -> None:
-    b.store(value, _pointer(b, at, _FLOATS), align=4)
-
-
-@_primitive(_LANES, _LANES, _LANES, _LANES)
-def _fma(b: Any, x: Any, y: Any, z: Any) -> Any:
-    return _llvm(b, "fmuladd", x, y, z)
-
-
-@_primitive(_LANES, _LANES)
-def _sqrt(b: Any, x: Any) -> Any:
-    return _llvm(b, "sqrt", x)
-
-
-@_primitive(_LANES, _LANES, _INT)
-def _first(b: Any, x: Any, count: Any) -> Any:
-    """Zero all but the first `count` lanes."""
-    kept = b.icmp_signed("<", _INTS(list(range(LANES))), _spread(b, b.trunc(count, _I32)))
-    return b.select(kept, x, _FLOATS(None))
-
-
-@_primitive(_LANES, _LANES, _LANES)
-def _beyond(b: Any, x: Any, tolerance: Any) -> Any:
-    """Zero the lanes that are smaller than the tolerance."""
-    return b.select(b.fcmp_ordered("<", _llvm(b, "fabs", x), tolerance), _FLOATS(None), x)
-
-
-@_primitive(_LANES, _LANES, _LANES)
-def _greater(b: Any, x: Any, y: Any) -> Any:
-    return b.select(b.fcmp_ordered("<", x, y), y, x)
-
-
-@_primitive(_LANES, _LANES)
-def _exp(b: Any, x: Any) -> Any:
-    """e^x as 2^n times a Taylor series. Clamping x to ±30 keeps denormals away."""
-    for test, bound in (("<", -30.0), (">", 30.0)):
-        x = b.select(b.fcmp_ordered(test, x, _FLOATS(bound)), _FLOATS(bound), x)
-    biased = b.fptosi(_llvm(b, "fmuladd", x, _FLOATS(1 / np.log(2)), _FLOATS(127.5)), _INTS)
-    whole = b.sitofp(b.sub(biased, _INTS(127)), _FLOATS)
-    rest = _llvm(b, "fmuladd", whole, _FLOATS(-np.log(2)), x)
-    series = _FLOATS(1 / 720)
-    for factorial in (120, 24, 6, 2, 1, 1):
-        series = _llvm(b, "fmuladd", series, rest, _FLOATS(1 / factorial))
-    return b.fmul(series, b.bitcast(b.shl(biased, _INTS(23)), _FLOATS))
-
-
-@_primitive(_FLOAT, _LANES)
-def _total(b: Any, x: Any) -> Any:
-    for _ in range(LANES.bit_length() - 1):
-        x = _fold(b, x, x)
-    return b.extract_element(x, _I32(0))
-
-
-@_primitive(types.none, _INT, types.UniTuple(_LANES, 4))
-def _add_totals(b: Any, at: Any, four: Any) -> None:
-    """Add each of four vectors' totals to one of four neighbouring floats."""
-    p, q, r, s = (b.extract_value(four, i) for i in range(4))
-    x = _fold(b, _fold(b, p, q), _fold(b, r, s))
-    for _ in range(LANES.bit_length() - 3):
-        x = _fold(b, x, x)
-    pointer = _pointer(b, at, ir.VectorType(_F32, 4))
-    b.store(b.fadd(b.load(pointer, align=4), _pick(b, x, x, range(4))), pointer, align=4)
-
-
-# --- Helpers ---------------------------------------------------------------------------------
-
-# Helpers skip reference counting, which would cost more than their arithmetic.
-_helper = njit(_nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-
-
-def _entry(function: Callable[..., Any]) -> Any:
-    return with_disk_cache(njit(nogil=True, error_model="numpy")(function))
-
-
+# So few items go forward at once that they are still in the cache when they go backward.
+ITEMS_AT_ONCE = 8
+_SMALLEST_GROUPED_BATCH = 12
 # Added to each gradient, so that a momentum that decays never turns denormal, and slow.
 _TINY = 1e-18
-_NEXT_ROWS = LANES, 2 * LANES, 3 * LANES
-# So few items go forward at once that they are still in the cache when they go backward.
-_ITEMS_IN_CACHE = 8
 _ADAM_BETA2, _ADAM_EPSILON = 0.99, 1e-8
+# A panel ends with its row of biases, and then its row of living units.
+_BIAS_FROM_END, _ALIVE_FROM_END = 2 * LANES, LANES
+# Steps for `load4` and its like.
+_SAME, _NEXT_FLOATS, _NEXT_ROWS = (0, 0, 0), (1, 2, 3), (LANES, 2 * LANES, 3 * LANES)
 # Noise is a window, placed at random, on these numbers.
 _NOISE_PLACES = 8192
 _NOISE = np.random.default_rng(0).uniform(-1, 1, _NOISE_PLACES + LANES).astype(np.float32)
 
 
-@_helper
-def _address(array: Floats) -> int:
-    return np.int64(array.ctypes.data) >> 2  # type: ignore[return-value]
+class _Frames(NamedTuple):
+    """The frames of the items that are played together."""
+
+    start: int
+    rows: int
+    stride: int
+    shadow: int  # The gradient of the value at address `a` lies at `a + shadow`.
 
 
-@_helper
-def _hash(key: int, count: int) -> int:
+class _Panels(NamedTuple):
+    """A layer's weights, laid out as `Layer` describes."""
+
+    start: int
+    inputs: int
+    panels: int
+    pitch: int  # Floats in a panel.
+
+
+class _Rule(NamedTuple):
+    """One update's numbers. A weight's moments lie `to_velocity` and `to_variance` floats on from it."""
+
+    to_velocity: int
+    to_variance: int
+    rate: Lanes  # Negative, as is the decay: a step goes against the gradient.
+    momentum: Lanes
+    decay: Lanes
+    epsilon: Lanes
+
+
+def _entry(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls, and that runs without Python's lock."""
+    return with_disk_cache(njit(nogil=True, error_model="numpy")(function))
+
+
+# --- Training and evaluating -----------------------------------------------------------------
+
+
+@_entry
+def train(
+    program: Packed, optimiser: Optimiser, method: Method, schedule: Schedule,
+    seed: int, cursor: int, wanted: int, memory: Floats, errors: Any,
+) -> tuple[int, int]:  # fmt: skip
+    """See `Learner.train`. `memory` holds a batch's frames, then their gradients. Returns (items, steps) played."""
+    count = len(program.items)
+    done = steps = 0
+    for epoch in range(len(schedule.rates)):
+        order = shuffle(program.items, method.batch, seed, schedule.first_epoch + epoch)
+        noise_key = _hash(seed + 1, schedule.first_epoch + epoch)
+        while cursor < count:
+            if done >= wanted:
+                return done, steps
+            batch_end = min(cursor + method.batch, count)
+            start = address(memory)
+            while cursor < batch_end:
+                end = _end_of_alike(program.items, order, cursor, batch_end)
+                shared = program.tapes[program.items[order[cursor]].tape]
+                frames = _Frames(start, end - cursor, shared.frame_size, len(memory) // 2)
+                for j in range(0, frames.rows * frames.stride, LANES):
+                    store(start + frames.shadow + j, splat(0.0))
+                at = shared.first_op
+                while at < shared.end_op:
+                    learn_at, error = _forward(program, at, shared.end_op, order[cursor:end], frames, noise_key)
+                    errors[epoch] += error
+                    _backward(program, at, learn_at, frames, optimiser)
+                    if end == batch_end:
+                        _learn_all(program, optimiser, method, schedule.rates[epoch], schedule.momenta[epoch])
+                    at = learn_at + 1
+                start += frames.rows * frames.stride
+                done += frames.rows
+                steps += frames.rows * shared.steps
+                cursor = end
+        cursor = 0
+    return done, steps
+
+
+@_entry
+def evaluate(program: Packed, order: Ints, given: Floats, results: Floats, memory: Floats) -> None:
+    """Play the items in `order` forward, each on its row of `given`, into its row of `results`."""
+    first: Any = np.int64(0)  # With a plain 0, numba would compile each helper a second time.
+    while first < len(order):
+        end = _end_of_alike(program.items, order, first, len(order))
+        shared = program.tapes[program.items[order[first]].tape]
+        frames = _Frames(address(memory), end - first, shared.frame_size, 0)
+        result = shared.result
+        for row in range(frames.rows):
+            for j in range(given.shape[1]):
+                memory[row * frames.stride + j] = given[first + row, j]
+        _forward(program, shared.first_op, shared.end_op, order[first:end], frames, np.int64(0))
+        for row in range(frames.rows):
+            for j in range(results.shape[1]):
+                results[first + row, j] = memory[row * frames.stride + result + j]
+        first = end
+
+
+@_entry
+def shuffle(items: Records, batch: int, seed: int, epoch: int) -> Ints:
+    """An epoch's order. In large batches, items of one tape come in groups of four, which run faster."""
+    count = len(items)
+    key = _hash(seed, epoch)
+    order = np.zeros(count, np.int64)
+    _permute(order, key)
+    if batch < _SMALLEST_GROUPED_BATCH:
+        return order
+    members = np.zeros(4 * count, np.int64)  # Four places for each group.
+    sizes = np.zeros(count, np.int64)
+    latest_group = np.full(count, -1, np.int64)  # Of each tape.
+    groups = 0
+    for item in order:
+        group = latest_group[items[item].tape]
+        if group < 0 or sizes[group] == 4:
+            group = groups
+            latest_group[items[item].tape] = group
+            groups += 1
+        members[4 * group + sizes[group]] = item
+        sizes[group] += 1
+    turns = np.zeros(groups, np.int64)
+    _permute(turns, key + 1)
+    at = 0
+    for group in turns:
+        for k in range(sizes[group]):
+            order[at] = members[4 * group + k]
+            at += 1
+    return order
+
+
+@helper
+def _permute(order: Ints, key: int) -> None:
+    """Fill `order` with 0, 1, 2... in a random order."""
+    for i in range(len(order)):
+        j = _hash(key, i) % (i + 1)
+        order[i] = order[j]
+        order[j] = i
+
+
+@helper
+def _hash(key: int, count: int) -> Any:
     """SplitMix64: a random non-negative number that depends on nothing but its arguments."""
     z = np.uint64(key) + np.uint64(count + 1) * np.uint64(0x9E3779B97F4A7C15)
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
+    return np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(1))
 
 
-@_helper
-def _add_to(at: int, value: Lanes, count: int) -> None:
-    _store(at, _load(at) + _first(value, count))
+@helper
+def _end_of_alike(items: Records, order: Ints, first: int, last: int) -> int:
+    """The end of the run of items, from `first`, that share a tape and are played together."""
+    last = min(last, first + ITEMS_AT_ONCE)
+    end = first + 1
+    while end < last and items[order[end]].tape == items[order[first]].tape:
+        end += 1
+    return end
 
 
-@_helper
-def _fma_each(xs: Any, ys: Any, sums: Any) -> Any:
-    return (
-        _fma(xs[0], ys[0], sums[0]),
-        _fma(xs[1], ys[1], sums[1]),
-        _fma(xs[2], ys[2], sums[2]),
-        _fma(xs[3], ys[3], sums[3]),
-    )
+# --- A tape, forward and backward ------------------------------------------------------------
+# In an item's frame, an operation reads at the addresses x and y, and writes at z.
 
 
-@_helper
-def _fma4(scale: Lanes, four: Any, sums: Any) -> Any:
-    return _fma_each((scale, scale, scale, scale), four, sums)
+@helper
+def _forward(program: Packed, first: int, last: int, items: Ints, frames: _Frames, noise_key: int) -> Any:
+    """Play up to the next LEARN, or to `last`. Returns where it stopped, and the squared error."""
+    squares = splat(0.0)
+    for at in range(first, last):
+        op = program.ops[at]
+        code, width = op.code, np.int64(op.width)
+        if code == tape.LEARN:
+            return at, lanes.total(squares)
+        if code == tape.APPLY:
+            layer = _panels(program.layers[op.layer], program.weights, width)
+            if frames.rows == 1:
+                _apply_one(layer, frames.start + op.a, frames.start + op.out)
+            else:
+                _apply_many(layer, frames.start + op.a, frames.start + op.out, frames.rows, frames.stride)
+            continue
+        a, b, out = op.a, op.b, op.out
+        s, t = splat(op.s), splat(op.t)
+        for row in range(frames.rows):
+            frame = frames.start + row * frames.stride
+            x, y, z = frame + a, frame + b, frame + out
+            if code == tape.FETCH:
+                x = address(program.constants) + a
+                if b != tape.NO_SLOT:
+                    x += program.slots[program.items[items[row]].first_slot + b] * width
+            if code in (tape.FETCH, tape.COPY):
+                for j in range(0, width, LANES):
+                    store(z + j, keep_first(load(x + j), width - j))
+            elif code == tape.LOGISTIC:
+                layer = _panels(program.layers[op.layer], program.weights, width)
+                alive = layer.start + layer.pitch - _ALIVE_FROM_END
+                for j in range(0, width, LANES):
+                    store(z + j, load(alive) / (splat(1.0) + lanes.exp(splat(0.0) - load(x + j))))
+                    alive += layer.pitch
+            elif code == tape.COMPARE:
+                for j in range(0, width, LANES):
+                    error = keep_first(load(x + j) - load(y + j), width - j)
+                    squares = fma(error, error, squares)
+            elif code == tape.MIX:
+                for j in range(0, width, LANES):
+                    store(z + j, keep_first(fma(s, load(x + j), t * load(y + j)), width - j))
+            elif code == tape.NOISE:
+                for j in range(0, width, LANES):
+                    window = _hash(_hash(noise_key, items[row]), out + j) % _NOISE_PLACES
+                    noisy = fma(s * load(y + j), load(address(_NOISE) + window), load(x + j))
+                    store(z + j, keep_first(noisy, width - j))
+            elif code == tape.SOFTMAX:
+                _softmax(x, z, width)
+    return last, lanes.total(squares)
 
 
-@_helper
-def _load4(at: int, steps: Any) -> Any:
-    return _load(at), _load(at + steps[0]), _load(at + steps[1]), _load(at + steps[2])
+@helper
+def _backward(program: Packed, first: int, last: int, frames: _Frames, optimiser: Optimiser) -> None:
+    """Back-propagate from `last` to `first`. A softmax is only ever blamed at its net input."""
+    shadow = frames.shadow
+    for at in range(last - 1, first - 1, -1):
+        op = program.ops[at]
+        code, width, flows = op.code, op.width, op.flows
+        if not flows or code == tape.SOFTMAX:
+            continue
+        if code == tape.APPLY and flows & tape.TO_A:
+            placed = program.layers[op.layer]
+            layer = _panels(placed, program.weights, placed.inputs)
+            gradients = frames.start + shadow
+            _apply_backward(layer, op.b, gradients + op.a, gradients + op.out, frames.rows, frames.stride)
+        a, b, out = op.a, op.b, op.out
+        s, t = splat(op.s), splat(op.t)
+        for row in range(frames.rows):
+            frame = frames.start + row * frames.stride
+            x, y, z = frame + a, frame + b, frame + out
+            if code == tape.APPLY:
+                if flows & tape.TO_WEIGHTS:
+                    use = optimiser.uses[op.layer, optimiser.use_counts[op.layer]]
+                    use.source = x
+                    use.delta = z + shadow
+                    optimiser.use_counts[op.layer] += 1
+            elif code == tape.LOGISTIC:
+                for j in range(0, width, LANES):
+                    slope = load(z + j) * (splat(1.0) - load(z + j))
+                    add_to(x + j + shadow, load(z + j + shadow) * slope, width - j)
+            elif code == tape.PENALISE:
+                for j in range(0, width, LANES):
+                    add_to(x + j + shadow, s * load(x + j), width - j)
+            elif code == tape.COMPARE:
+                for j in range(0, width, LANES):
+                    error = s * lanes.beyond(load(x + j) - load(y + j), t)
+                    if flows & tape.TO_A:
+                        add_to(z + j + shadow, error, width - j)
+                    if flows & tape.TO_B:
+                        add_to(y + j + shadow, splat(0.0) - error, width - j)
+            else:  # COPY, NOISE and MIX pass the blame on.
+                for j in range(0, width, LANES):
+                    blame = load(z + j + shadow)
+                    if flows & tape.TO_A:
+                        add_to(x + j + shadow, s * blame if code == tape.MIX else blame, width - j)
+                    if flows & tape.TO_B:
+                        add_to(y + j + shadow, t * blame, width - j)
 
 
-@_helper
-def _all_at4(at: int, steps: Any) -> Any:
-    return _all_at(at), _all_at(at + steps[0]), _all_at(at + steps[1]), _all_at(at + steps[2])
-
-
-@_helper
-def _store4(at: int, steps: Any, four: Any) -> None:
-    _store(at, four[0])
-    _store(at + steps[0], four[1])
-    _store(at + steps[1], four[2])
-    _store(at + steps[2], four[3])
-
-
-@_helper
-def _steps(left: int, step: int) -> Any:
-    """Offsets of the next three things. Where fewer are left, the last is done again."""
-    return min(1, left - 1) * step, min(2, left - 1) * step, min(3, left - 1) * step
+@helper
+def _softmax(x: int, out: int, width: int) -> None:
+    largest, sums = lanes.splat_at(x), splat(0.0)
+    for j in range(1, width):
+        largest = lanes.greater(largest, lanes.splat_at(x + j))
+    for j in range(0, width, LANES):
+        power = keep_first(lanes.exp(load(x + j) - largest), width - j)
+        store(out + j, power)
+        sums = sums + power
+    divisor = splat(lanes.total(sums))
+    for j in range(0, width, LANES):
+        store(out + j, load(out + j) / divisor)
 
 
 # --- A layer, forward and backward -----------------------------------------------------------
 
 
-@_helper
-def _apply_one(layer: Any, x: int, out: int) -> None:
+@helper
+def _panels(layer: Any, weights: Floats, inputs: int) -> _Panels:
+    """`layer` is a row of `Layout.table`. Only its first `inputs` inputs will be read."""
+    return _Panels(address(weights) + layer.start, inputs, layer.panels, layer.panel_rows * LANES)
+
+
+@helper
+def _apply_one(layer: _Panels, x: int, out: int) -> None:
     """out = W x + bias. Several sums run at once, so that none waits for its last addition."""
     weights, inputs, panels, pitch = layer
-    bias, zero = pitch - 2 * LANES, _all(0.0)
+    bias = pitch - _BIAS_FROM_END
+    zero = splat(0.0)
     for panel in range(0, panels, 4):
-        w, across = weights + panel * pitch, _steps(panels - panel, pitch)
-        even, odd = _load4(w + bias, across), (zero, zero, zero, zero)
-        if panel == panels - 1:
+        w = weights + panel * pitch
+        across = lanes.next_three(panels - panel, pitch)
+        even, odd = load4(w + bias, across), (zero, zero, zero, zero)
+        if panel == panels - 1:  # A lone panel takes four inputs at once instead.
             for i in range(0, inputs, 4):
-                odd = _fma_each(_all_at4(x + i, (1, 2, 3)), _load4(w + i * LANES, _NEXT_ROWS), odd)
-            _store(out + panel * LANES, even[0] + (odd[0] + odd[1]) + (odd[2] + odd[3]))
+                odd = lanes.fma_each(lanes.splat_at4(x + i, _NEXT_FLOATS), load4(w + i * LANES, _NEXT_ROWS), odd)
+            store(out + panel * LANES, even[0] + (odd[0] + odd[1]) + (odd[2] + odd[3]))
             return
         for i in range(0, inputs, 2):
-            even = _fma4(_all_at(x + i), _load4(w + i * LANES, across), even)
-            odd = _fma4(_all_at(x + i + 1), _load4(w + (i + 1) * LANES, across), odd)
-        _store4(out + panel * LANES, _steps(panels - panel, LANES), _fma4(_all(1.0), even, odd))
+            even = fma4(lanes.splat_at(x + i), load4(w + i * LANES, across), even)
+            odd = fma4(lanes.splat_at(x + i + 1), load4(w + (i + 1) * LANES, across), odd)
+        lanes.store4(out + panel * LANES, lanes.next_three(panels - panel, LANES), fma4(splat(1.0), even, odd))
 
 
-@_helper
-def _apply_many(layer: Any, x: int, out: int, rows: int, stride: int) -> None:
+@helper
+def _apply_many(layer: _Panels, x: int, out: int, rows: int, stride: int) -> None:
     """As `_apply_one`, in `rows` frames that lie `stride` apart: four frames by three panels at once."""
     weights, inputs, panels, pitch = layer
-    bias = pitch - 2 * LANES
+    bias = pitch - _BIAS_FROM_END
     for panel in range(0, panels, 3):
-        second, third, _ = _steps(panels - panel, 1)
+        second, third, _ = lanes.next_three(panels - panel, 1)
         u = weights + panel * pitch
         v, w = u + second * pitch, u + third * pitch
         for row in range(0, rows, 4):
-            at, down = x + row * stride, _steps(rows - row, stride)
-            p, q, r = _load4(u + bias, (0, 0, 0)), _load4(v + bias, (0, 0, 0)), _load4(w + bias, (0, 0, 0))
+            at = x + row * stride
+            down = lanes.next_three(rows - row, stride)
+            p, q, r = load4(u + bias, _SAME), load4(v + bias, _SAME), load4(w + bias, _SAME)
             for i in range(inputs):
-                xs = _all_at4(at + i, down)
-                p = _fma4(_load(u + i * LANES), xs, p)
+                xs = lanes.splat_at4(at + i, down)
+                p = fma4(load(u + i * LANES), xs, p)
                 if second:
-                    q, r = _fma4(_load(v + i * LANES), xs, q), _fma4(_load(w + i * LANES), xs, r)
+                    q = fma4(load(v + i * LANES), xs, q)
+                    r = fma4(load(w + i * LANES), xs, r)
             at = out + row * stride + panel * LANES
-            _store4(at + third * LANES, down, r)
-            _store4(at + second * LANES, down, q)
-            _store4(at, down, p)
+            lanes.store4(at + third * LANES, down, r)
+            lanes.store4(at + second * LANES, down, q)
+            lanes.store4(at, down, p)
 
 
-@_helper
-def _apply_backward(layer: Any, first: int, blame: int, delta: int, rows: int, stride: int) -> None:
-    """blame += Wᵀ delta, for the inputs from `first` on."""
+@helper
+def _apply_backward(layer: _Panels, first: int, blame: int, delta: int, rows: int, stride: int) -> None:
+    """blame += Wᵀ delta, for the inputs from `first` on: four frames at once, then those that are left."""
     weights, inputs, panels, pitch = layer
-    zero = _all(0.0)
+    zero = splat(0.0)
     nothing = zero, zero, zero, zero
     grouped = rows - rows % 4
     for i in range(first - first % 4, inputs, 4):
@@ -325,340 +373,126 @@ def _apply_backward(layer: Any, first: int, blame: int, delta: int, rows: int, s
         for frame in range(0, grouped * stride, 4 * stride):
             p = q = r = s = nothing
             for panel in range(panels):
-                ws, d = _load4(w + panel * pitch, _NEXT_ROWS), delta + frame + panel * LANES
-                p, q = _fma4(_load(d), ws, p), _fma4(_load(d + stride), ws, q)
-                r, s = _fma4(_load(d + 2 * stride), ws, r), _fma4(_load(d + 3 * stride), ws, s)
-            _add_totals(blame + frame + i, p)
-            _add_totals(blame + frame + stride + i, q)
-            _add_totals(blame + frame + 2 * stride + i, r)
-            _add_totals(blame + frame + 3 * stride + i, s)
+                ws = load4(w + panel * pitch, _NEXT_ROWS)
+                d = delta + frame + panel * LANES
+                p, q = fma4(load(d), ws, p), fma4(load(d + stride), ws, q)
+                r, s = fma4(load(d + 2 * stride), ws, r), fma4(load(d + 3 * stride), ws, s)
+            lanes.add_totals(blame + frame + i, p)
+            lanes.add_totals(blame + frame + stride + i, q)
+            lanes.add_totals(blame + frame + 2 * stride + i, r)
+            lanes.add_totals(blame + frame + 3 * stride + i, s)
         for row in range(grouped, rows):
             p = nothing
             for panel in range(panels):
-                ws = _load4(w + panel * pitch, _NEXT_ROWS)
-                p = _fma4(_load(delta + row * stride + panel * LANES), ws, p)
-            _add_totals(blame + row * stride + i, p)
-
-
-@_helper
-def _layer(layers: Ints, weights: int, index: int) -> Any:
-    """(address, inputs, panels, floats in a panel)"""
-    panels = (layers[index, 2] + LANES - 1) // LANES
-    return weights + layers[index, 0], layers[index, 1], panels, layers[index, 3] * LANES
-
-
-# --- A tape, forward and backward ------------------------------------------------------------
-
-
-@_helper
-def _forward(program: Any, first: int, last: int, items: Ints, place: Any, key: int) -> Any:
-    """Play up to the next LEARN, or to `last`. Returns where it stopped, and the error."""
-    ops, factors, _, item_table, slots, layers, constants, weights = program
-    base, stride = place
-    rows, one, squares = len(items), _all(1.0), _all(0.0)
-    at = first
-    while at < last and ops[at, 0] != LEARN:
-        code, out, a, b, width = ops[at, 0], ops[at, 1], ops[at, 2], ops[at, 3], ops[at, 4]
-        start, _, panels, pitch = _layer(layers, _address(weights), ops[at, 5])
-        layer, s = (start, np.int64(width), panels, pitch), _all(factors[at, 0])
-        if code == APPLY and rows == 1:
-            _apply_one(layer, base + a, base + out)
-        elif code == APPLY:
-            _apply_many(layer, base + a, base + out, rows, stride)
-        for row in range(0 if code == APPLY else rows):
-            frame = base + row * stride
-            x, y, z = frame + a, frame + b, frame + out
-            if code == FETCH:
-                x = _address(constants) + a
-                if b >= 0:
-                    x += slots[item_table[items[row], 1] + b] * width
-            if code in (FETCH, COPY):
-                for j in range(0, width, LANES):
-                    value = _first(_load(x + j), width - j)
-                    _store(z + j, value)
-            elif code == LOGISTIC:
-                alive = start + pitch - LANES
-                for j in range(0, width, LANES):
-                    _store(z + j, _load(alive) / (one + _exp(_all(0.0) - _load(x + j))))
-                    alive += pitch
-            elif code == COMPARE:
-                for j in range(0, width, LANES):
-                    error = _first(_load(x + j) - _load(y + j), width - j)
-                    squares = _fma(error, error, squares)
-            elif code == MIX:
-                for j in range(0, width, LANES):
-                    value = _fma(s, _load(x + j), _all(factors[at, 1]) * _load(y + j))
-                    _store(z + j, _first(value, width - j))
-            elif code == NOISE:
-                for j in range(0, width, LANES):
-                    window = _hash(_hash(key, items[row]), out + j) % _NOISE_PLACES
-                    value = _fma(s * _load(y + j), _load(_address(_NOISE) + window), _load(x + j))
-                    _store(z + j, _first(value, width - j))
-            elif code == SOFTMAX:
-                _softmax(x, z, width)
-        at += 1
-    return at, _total(squares)
-
-
-@_helper
-def _softmax(x: int, out: int, width: int) -> None:
-    largest, sums = _all_at(x), _all(0.0)
-    for j in range(1, width):
-        largest = _greater(largest, _all_at(x + j))
-    for j in range(0, width, LANES):
-        power = _first(_exp(_load(x + j) - largest), width - j)
-        _store(out + j, power)
-        sums = sums + power
-    total = _all(_total(sums))
-    for j in range(0, width, LANES):
-        _store(out + j, _load(out + j) / total)
-
-
-@_helper
-def _backward(program: Any, first: int, last: int, rows: int, place: Any, log: Any) -> None:
-    """Back-propagate from `last` to `first`. A softmax is only ever blamed at its net input."""
-    ops, factors, _, _, _, layers, _, weights = program
-    base, stride = place
-    shadow, uses, use_counts = log
-    for at in range(last - 1, first - 1, -1):
-        code, out, a, b, width = ops[at, 0], ops[at, 1], ops[at, 2], ops[at, 3], ops[at, 4]
-        index, flows = ops[at, 5], ops[at, 6]
-        if not flows or code == SOFTMAX:
-            continue
-        if code == APPLY and flows & TO_A:
-            layer = _layer(layers, _address(weights), index)
-            _apply_backward(layer, b, base + a + shadow, base + out + shadow, rows, stride)
-        s, t = _all(factors[at, 0]), _all(factors[at, 1])
-        for row in range(rows):
-            frame = base + row * stride
-            x, y, z = frame + a, frame + b, frame + out
-            if code == APPLY:
-                if flows & TO_WEIGHTS:
-                    uses[index, use_counts[index], 0] = x
-                    uses[index, use_counts[index], 1] = z + shadow
-                    use_counts[index] += 1
-            elif code == LOGISTIC:
-                for j in range(0, width, LANES):
-                    slope = _load(z + j) * (_all(1.0) - _load(z + j))
-                    _add_to(x + j + shadow, _load(z + j + shadow) * slope, width - j)
-            elif code == PENALISE:
-                for j in range(0, width, LANES):
-                    _add_to(x + j + shadow, s * _load(x + j), width - j)
-            elif code == COMPARE:
-                for j in range(0, width, LANES):
-                    error = s * _beyond(_load(x + j) - _load(y + j), t)
-                    if flows & TO_A:
-                        _add_to(z + j + shadow, error, width - j)
-                    if flows & TO_B:
-                        _add_to(y + j + shadow, _all(0.0) - error, width - j)
-            else:
-                for j in range(0, width, LANES):
-                    blame = _load(z + j + shadow)
-                    if flows & TO_A:
-                        _add_to(x + j + shadow, s * blame if code == MIX else blame, width - j)
-                    if flows & TO_B:
-                        _add_to(y + j + shadow, t * blame, width - j)
+                ws = load4(w + panel * pitch, _NEXT_ROWS)
+                p = fma4(load(delta + row * stride + panel * LANES), ws, p)
+            lanes.add_totals(blame + row * stride + i, p)
 
 
 # --- The optimisers --------------------------------------------------------------------------
 
 
-@_helper
-def _momentum_step(at: int, gradient: Lanes, rule: Any) -> None:
-    velocity, _, rate, momentum, _, _ = rule
-    change = _fma(momentum, _load(at + velocity), gradient * rate)
-    _store(at + velocity, change)
-    _store(at, _load(at) + change)
+@helper
+def _learn_all(program: Packed, optimiser: Optimiser, method: Method, rate: float, momentum: float) -> None:
+    """Update each layer that was used since its last update."""
+    for index in range(len(program.layers)):
+        uses = optimiser.uses[index, : optimiser.use_counts[index]]
+        if len(uses) == 0:
+            continue
+        optimiser.use_counts[index] = 0
+        optimiser.updates[index] += 1
+        step_size = rate
+        correction = 1.0
+        if method.adam:  # Make up for moments that started at zero.
+            updates = float(optimiser.updates[index])
+            correction = np.sqrt(1 - _ADAM_BETA2**updates)
+            step_size = rate * correction / (1 - momentum**updates)
+        rule = _Rule(
+            to_velocity=address(optimiser.velocity) - address(program.weights),
+            to_variance=address(optimiser.variance) - address(program.weights),
+            rate=splat(-step_size),
+            momentum=splat(momentum),
+            decay=splat(-rate * method.decay),
+            epsilon=splat(_ADAM_EPSILON * correction),
+        )
+        placed = program.layers[index]
+        layer = _panels(placed, program.weights, placed.inputs)
+        if len(uses) == 1 and not method.adam:
+            _learn_one(layer, uses[0].source, uses[0].delta, rule)
+        else:
+            _learn_many(layer, placed.centred_from, uses, address(optimiser.scratch), method.adam, rule)
 
 
-@_helper
-def _adam_change(at: int, gradient: Lanes, rule: Any) -> Lanes:
-    velocity, variance, rate, momentum, _, epsilon = rule
-    mean = _fma(momentum, _load(at + velocity) - gradient, gradient)
-    square = _fma(gradient, gradient, _all(_TINY))
-    spread = _fma(_all(_ADAM_BETA2), _load(at + variance) - square, square)
-    _store(at + velocity, mean)
-    _store(at + variance, spread)
-    return rate * mean / (_sqrt(spread) + epsilon)
-
-
-@_helper
-def _learn_one(layer: Any, x: int, delta: int, rule: Any) -> None:
+@helper
+def _learn_one(layer: _Panels, x: int, delta: int, rule: _Rule) -> None:
     """Online learning: one use of the layer, and a momentum step."""
     weights, inputs, panels, pitch = layer
     for panel in range(panels):
-        w, error = weights + panel * pitch, _load(delta + panel * LANES)
+        w = weights + panel * pitch
+        error = load(delta + panel * LANES)
         for i in range(inputs):
-            _momentum_step(w + i * LANES, _fma(_all_at(x + i), error, _all(_TINY)), rule)
-        _momentum_step(w + pitch - 2 * LANES, error + _all(_TINY), rule)
+            _momentum_step(w + i * LANES, fma(lanes.splat_at(x + i), error, splat(_TINY)), rule)
+        _momentum_step(w + pitch - _BIAS_FROM_END, error + splat(_TINY), rule)
 
 
-@_helper
-def _learn_many(layer: Any, centred_from: int, uses: Ints, packed: int, adam: bool, rule: Any) -> None:
+@helper
+def _learn_many(layer: _Panels, centred_from: int, uses: Records, packed: int, adam: bool, rule: _Rule) -> None:
     """Step by the sum over all uses. They lie far apart, so they are first packed in reading order."""
     weights, inputs, panels, pitch = layer
-    count, tiny, zero = len(uses), _all(_TINY), _all(0.0)
+    count = len(uses)
+    tiny = splat(_TINY)
     deltas, xs = packed, packed + panels * count * LANES
     for use in range(count):
         for panel in range(panels):
-            _store(deltas + (panel * count + use) * LANES, _load(uses[use, 1] + panel * LANES))
+            store(deltas + (panel * count + use) * LANES, load(uses[use].delta + panel * LANES))
         for i in range(0, inputs, LANES):
-            _store(xs + i * count + use * LANES, _load(uses[use, 0] + i))
+            store(xs + i * count + use * LANES, load(uses[use].source + i))
     for panel in range(panels):
-        w, errors = weights + panel * pitch, deltas + panel * count * LANES
-        bias, bias_gradient, shift = w + pitch - 2 * LANES, tiny, zero
+        w = weights + panel * pitch
+        errors = deltas + panel * count * LANES
+        bias = w + pitch - _BIAS_FROM_END
+        bias_gradient = tiny
+        shift = splat(0.0)
         for use in range(count):
-            bias_gradient = bias_gradient + _load(errors + use * LANES)
+            bias_gradient = bias_gradient + load(errors + use * LANES)
         for top in range(0, inputs, ROW_TILE):
             x = xs + (top - top % LANES) * count + top % LANES
             upper = lower = (tiny, tiny, tiny, tiny)
             for at in range(0, count * LANES, LANES):
-                error = _load(errors + at)
-                upper = _fma4(error, _all_at4(x + at, (1, 2, 3)), upper)
-                lower = _fma4(error, _all_at4(x + at + 4, (1, 2, 3)), lower)
-            gradients = upper + lower
+                error = load(errors + at)
+                upper = fma4(error, lanes.splat_at4(x + at, _NEXT_FLOATS), upper)
+                lower = fma4(error, lanes.splat_at4(x + at + 4, _NEXT_FLOATS), lower)
+            gradients = upper + lower  # Joins the two tuples: a gradient for each row of the tile.
             for k in range(min(ROW_TILE, inputs - top)):
                 at = w + (top + k) * LANES
                 if not adam:
                     _momentum_step(at, gradients[k], rule)
                     continue
                 # Step as if the input were centred, and move the bias to make up for it.
-                centre = _all(0.5) if top + k >= centred_from else zero
+                centre = splat(0.5) if top + k >= centred_from else splat(0.0)
                 change = _adam_change(at, gradients[k] - centre * bias_gradient, rule)
-                change = _fma(rule[4], _load(at), change)
-                _store(at, _load(at) + change)
-                shift = _fma(centre, change, shift)
+                change = fma(rule.decay, load(at), change)
+                store(at, load(at) + change)
+                shift = fma(centre, change, shift)
         if adam:
-            _store(bias, _load(bias) + _adam_change(bias, bias_gradient, rule) - shift)
+            store(bias, load(bias) + _adam_change(bias, bias_gradient, rule) - shift)
         else:
             _momentum_step(bias, bias_gradient, rule)
 
 
-@_helper
-def _learn_all(program: Any, state: Any, use_counts: Ints, method: Any, pace: Any) -> None:
-    """Update each layer that was used since its last update."""
-    layers, weights = program[5], _address(program[7])
-    velocity, variance, updates, uses, scratch = state
-    adam, _, decay = method
-    rate, momentum = pace
-    for index in range(len(layers)):
-        if not use_counts[index]:
-            continue
-        updates[index] += 1
-        size, settled = rate, 1.0
-        if adam:
-            settled = np.sqrt(1 - _ADAM_BETA2 ** float(updates[index]))
-            size = rate * settled / (1 - momentum ** float(updates[index]))
-        moments = _address(velocity) - weights, _address(variance) - weights
-        factors = _all(-size), _all(momentum), _all(-rate * decay), _all(_ADAM_EPSILON * settled)
-        layer, logged = _layer(layers, weights, index), uses[index, : use_counts[index]]
-        if len(logged) == 1 and not adam:
-            _learn_one(layer, logged[0, 0], logged[0, 1], moments + factors)
-        else:
-            _learn_many(layer, layers[index, 4], logged, _address(scratch), adam, moments + factors)
-        use_counts[index] = 0
+@helper
+def _momentum_step(at: int, gradient: Lanes, rule: _Rule) -> None:
+    change = fma(rule.momentum, load(at + rule.to_velocity), gradient * rule.rate)
+    store(at + rule.to_velocity, change)
+    store(at, load(at) + change)
 
 
-# --- Entry points ----------------------------------------------------------------------------
-
-
-@_helper
-def _permute(order: Ints, key: int) -> None:
-    for i in range(len(order)):
-        j = _hash(key, i) % (i + 1)
-        order[i] = order[j]
-        order[j] = i
-
-
-@_helper
-def _alike(item_table: Ints, order: Ints, first: int, last: int) -> int:
-    """The end of the run of items, from `first`, that share a tape."""
-    end = first + 1
-    while end < last and item_table[order[end], 0] == item_table[order[first], 0]:
-        end += 1
-    return end
-
-
-@_entry
-def shuffle(item_table: Ints, batch: int, seed: int, epoch: int) -> Ints:
-    """An epoch's order. In large batches, items of one tape come in fours, which run faster."""
-    count, key = len(item_table), _hash(seed, epoch)
-    order = np.zeros(count, np.int64)
-    _permute(order, key)
-    if batch < 12:
-        return order
-    fours = np.full((count, 5), 0, np.int64)
-    filling, made = np.full(count, -1, np.int64), 0
-    for item in order:
-        tape = item_table[item, 0]
-        if filling[tape] < 0 or fours[filling[tape], 4] == 4:
-            filling[tape] = made
-            made += 1
-        four = filling[tape]
-        fours[four, fours[four, 4]] = item
-        fours[four, 4] += 1
-    turns, at = np.zeros(made, np.int64), 0
-    _permute(turns, key + 1)
-    for four in turns:
-        for k in range(fours[four, 4]):
-            order[at] = fours[four, k]
-            at += 1
-    return order
-
-
-@_entry
-def evaluate(program: Any, order: Ints, given: Floats, results: Floats, frames: Floats, at_once: int) -> None:
-    """Play the items in `order` forward, each on its row of `given`, into its row of `results`."""
-    tape_table, item_table = program[2], program[3]
-    first = np.int64(0)
-    while first < len(order):
-        end = _alike(item_table, order, first, min(first + at_once, len(order)))
-        start, stop, stride, result, _ = tape_table[item_table[order[first], 0]]
-        for row in range(end - first):
-            for j in range(given.shape[1]):
-                frames[row * stride + j] = given[first + row, j]
-        _forward(program, start, stop, order[first:end], (_address(frames), stride), np.int64(0))
-        for row in range(end - first):
-            for j in range(results.shape[1]):
-                results[first + row, j] = frames[row * stride + result + j]
-        first = end
-
-
-@_entry
-def train(
-    program: Any, state: Any, method: Any, schedule: Any, span: Any, frames: Floats, errors: Any
-) -> tuple[int, int]:
-    """See `Learner.train`. Returns the items and the steps that were played."""
-    tape_table, item_table = program[2], program[3]
-    first_epoch, rates, momenta = schedule
-    seed, cursor, wanted = span
-    count, batch, shadow = len(item_table), method[1], len(frames) // 2
-    use_counts = np.zeros(len(program[5]), np.int64)
-    log = shadow, state[3], use_counts
-    done = steps = 0
-    for epoch in range(len(rates)):
-        order = shuffle(item_table, batch, seed, first_epoch + epoch)
-        key, pace = _hash(seed + 1, first_epoch + epoch), (rates[epoch], momenta[epoch])
-        while cursor < count:
-            if done >= wanted:
-                return done, steps
-            batch_end, base = min(cursor + batch, count), _address(frames)
-            while cursor < batch_end:
-                end = _alike(item_table, order, cursor, min(cursor + _ITEMS_IN_CACHE, batch_end))
-                tape, rows = item_table[order[cursor], 0], end - cursor
-                at, stop, stride = tape_table[tape, 0], tape_table[tape, 1], tape_table[tape, 2]
-                for j in range(0, rows * stride, LANES):
-                    _store(base + shadow + j, _all(0.0))
-                while at < stop:
-                    to, error = _forward(program, at, stop, order[cursor:end], (base, stride), key)
-                    errors[epoch] += error
-                    _backward(program, at, to, rows, (base, stride), log)
-                    if end == batch_end:
-                        _learn_all(program, state, use_counts, method, pace)
-                    at = to + 1
-                base += rows * stride
-                done += rows
-                steps += rows * tape_table[tape, 4]
-                cursor = end
-        cursor = 0
-    return done, steps
+@helper
+def _adam_change(at: int, gradient: Lanes, rule: _Rule) -> Lanes:
+    """Update the moments of the weights at an address, and return the change for those weights."""
+    mean = fma(rule.momentum, load(at + rule.to_velocity) - gradient, gradient)
+    square = fma(gradient, gradient, splat(_TINY))
+    variance = fma(splat(_ADAM_BETA2), load(at + rule.to_variance) - square, square)
+    store(at + rule.to_velocity, mean)
+    store(at + rule.to_variance, variance)
+    return rule.rate * mean / (lanes.sqrt(variance) + rule.epsilon)

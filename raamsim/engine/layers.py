@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from llvmlite.binding import get_host_cpu_features
@@ -10,20 +12,34 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
+Records = NDArray[Any]  # A table with named columns.
 
-# Floats that the kernel handles at once. With 16, a tile would not fit in narrower registers.
-LANES = 16 if get_host_cpu_features().get("avx512f") else 8
-ROW_TILE = 8
+
+def _choose_lanes() -> int:
+    """Without AVX-512, a tile of 16 lanes would not fit in the registers."""
+    fastest = "16" if get_host_cpu_features().get("avx512f") else "8"
+    lanes = os.environ.get("RAAMSIM_LANES") or fastest
+    if lanes not in ("8", "16"):
+        raise ValueError(f"RAAMSIM_LANES must be 8 or 16, not {lanes!r}.")
+    return int(lanes)
+
+
+LANES = _choose_lanes()  # Floats that the kernel handles at once.
+ROW_TILE = 8  # Rows of weights that it updates at once.
+_CACHE_LINE = 16  # In floats.
+_BIAS_ROW, _ALIVE_ROW = slice(-2, -1), slice(-1, None)
+_LAYER_COLUMNS = np.dtype([(name, np.int64) for name in ("start", "inputs", "panels", "panel_rows", "centred_from")])
 
 
 def round_up(count: int, multiple: int = LANES) -> int:
-    return -(-count // multiple) * multiple
+    return (count + multiple - 1) // multiple * multiple
 
 
 def aligned_zeros(size: int) -> Floats:
     """Zeros that start on a cache line, with room for a last partial vector to overrun."""
-    raw = np.zeros(size + 2 * 16, np.float32)
-    skip = -raw.ctypes.data // 4 % 16
+    raw = np.zeros(size + 2 * _CACHE_LINE, np.float32)
+    address = raw.ctypes.data // raw.itemsize
+    skip = round_up(address, _CACHE_LINE) - address
     return raw[skip : skip + size]
 
 
@@ -57,28 +73,34 @@ class Layout:
     def __init__(self) -> None:
         self.layers: list[Layer] = []
         self.size = 0
+        self.table: Records = np.zeros(0, _LAYER_COLUMNS)  # The layers as the kernel reads them.
 
     def add(self, name: str, inputs: int, outputs: int, centred_from: int = 0) -> Layer:
+        if inputs < 1 or outputs < 1:
+            raise ValueError(f"The layer {name!r} needs at least one input and one output.")
         layer = Layer(name, inputs, outputs, centred_from, len(self.layers), self.size)
         self.layers.append(layer)
         self.size += layer.size
+        row = (layer.start, inputs, round_up(outputs) // LANES, layer.panel_rows, centred_from)
+        self.table = np.append(self.table, np.array([row], _LAYER_COLUMNS))
         return layer
-
-    def table(self) -> Ints:
-        """The layers as the kernel reads them."""
-        rows = [(x.start, x.inputs, x.outputs, x.panel_rows, x.centred_from) for x in self.layers]
-        return np.array(rows, np.int64)
 
 
 class Weights:
-    """A number for each weight and bias of a layout. Also holds an optimiser's moments."""
+    """A number for each weight and bias of a layout. They start at 0, with every unit alive.
 
-    def __init__(self, layout: Layout) -> None:
+    An optimiser's moments have the same shape, but no living units: for them, `alive` is False.
+    """
+
+    def __init__(self, layout: Layout, alive: bool = True) -> None:
         self.layout = layout
         self.flat = aligned_zeros(layout.size)
+        if alive:
+            for layer in layout.layers:
+                self.set_alive(layer, np.ones(layer.outputs))
 
     def copy(self) -> Weights:
-        twin = Weights(self.layout)
+        twin = Weights(self.layout, alive=False)
         twin.flat[:] = self.flat
         return twin
 
@@ -87,27 +109,38 @@ class Weights:
         return self._read(layer, slice(layer.inputs))
 
     def bias(self, layer: Layer) -> Floats:
-        return self._read(layer, slice(-2, -1))[:, 0]
+        return self._read(layer, _BIAS_ROW)[:, 0]
 
     def alive(self, layer: Layer) -> Floats:
         """1 for each output unit that works, 0 for each that is lesioned."""
-        return self._read(layer, slice(-1, None))[:, 0]
+        return self._read(layer, _ALIVE_ROW)[:, 0]
 
     def set_matrix(self, layer: Layer, matrix: NDArray[np.floating]) -> None:
+        _check_shape(layer, matrix, (layer.outputs, layer.inputs))
         self._write(layer, slice(layer.inputs), matrix)
 
     def set_bias(self, layer: Layer, bias: NDArray[np.floating]) -> None:
-        self._write(layer, slice(-2, -1), bias[:, None])
+        _check_shape(layer, bias, (layer.outputs,))
+        self._write(layer, _BIAS_ROW, bias[:, None])
 
     def set_alive(self, layer: Layer, alive: NDArray[np.floating]) -> None:
-        self._write(layer, slice(-1, None), alive[:, None])
+        _check_shape(layer, alive, (layer.outputs,))
+        self._write(layer, _ALIVE_ROW, alive[:, None])
 
     def is_finite(self) -> bool:
         return bool(np.isfinite(self.flat).all())
 
+    def check_layer(self, layer: Layer) -> None:
+        layers = self.layout.layers
+        if layer.index >= len(layers) or layers[layer.index] != layer:
+            raise ValueError(f"The layer {layer.name!r} belongs to another layout than these weights.")
+        if len(self.flat) != self.layout.size:
+            raise ValueError("A layer was added after the weights were made. Add every layer first.")
+
     def _panels(self, layer: Layer) -> Floats:
-        own = self.flat[layer.start : layer.start + layer.size]
-        return own.reshape(-1, layer.panel_rows, LANES)
+        """A view shaped (panels, rows, LANES)."""
+        self.check_layer(layer)
+        return self.flat[layer.start : layer.start + layer.size].reshape(-1, layer.panel_rows, LANES)
 
     def _read(self, layer: Layer, rows: slice) -> Floats:
         by_unit = self._panels(layer)[:, rows].transpose(0, 2, 1).copy()
@@ -117,3 +150,8 @@ class Weights:
         padded = np.zeros((round_up(layer.outputs), values.shape[1]), np.float32)
         padded[: layer.outputs] = values
         self._panels(layer)[:, rows] = padded.reshape(-1, LANES, values.shape[1]).transpose(0, 2, 1)
+
+
+def _check_shape(layer: Layer, values: NDArray[np.floating], shape: tuple[int, ...]) -> None:
+    if values.shape != shape:
+        raise ValueError(f"The layer {layer.name!r} needs an array shaped {shape}, not {values.shape}.")

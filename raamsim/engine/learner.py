@@ -10,25 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from raamsim.engine.arguments import USE_COLUMNS, Method, Optimiser, Schedule
 from raamsim.engine.layers import LANES, Floats, Ints, Layer, Layout, Weights, aligned_zeros, round_up
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import Constants, Learned, Tape
 
+__all__ = ["Change", "Learner", "Method", "Played", "Schedule", "shuffled"]
 
-class Method(NamedTuple):
-    """Momentum, or AdamW whose first beta is the momentum."""
-
-    adam: bool = False
-    batch: int = 1
-    decay: float = 0.0
-
-
-class Schedule(NamedTuple):
-    """The rate and the momentum of each epoch from `first_epoch` on."""
-
-    first_epoch: int
-    rates: NDArray[np.float64]
-    momenta: NDArray[np.float64]
+_NEGLIGIBLE_CHANGE = 1e-12
 
 
 class Played(NamedTuple):
@@ -49,7 +38,7 @@ class Change(NamedTuple):
     def differences(self) -> dict[Layer, Floats]:
         """For each layer that moved by more than the last dregs of momentum."""
         every = {layer: self.after.matrix(layer) - self.before.matrix(layer) for layer in self.after.layout.layers}
-        return {layer: delta for layer, delta in every.items() if np.abs(delta).max() > 1e-12}
+        return {layer: delta for layer, delta in every.items() if np.abs(delta).max() > _NEGLIGIBLE_CHANGE}
 
 
 @dataclass
@@ -64,7 +53,8 @@ class Learner:
     @classmethod
     def starting_from(cls, weights: Weights) -> Learner:
         layout = weights.layout
-        return cls(weights, Weights(layout), Weights(layout), np.zeros(len(layout.layers), np.int64))
+        velocity, variance = Weights(layout, alive=False), Weights(layout, alive=False)
+        return cls(weights, velocity, variance, np.zeros(len(layout.layers), np.int64))
 
     @staticmethod
     @cache
@@ -73,7 +63,8 @@ class Learner:
         layout, tape, constants = Layout(), Tape(), Constants()
         layout.add("any", 1, 1)
         tape.result = tape.fetch(constants.add([0.0]))
-        program, learner = Program(constants, [(tape, [])]), Learner.starting_from(Weights(layout))
+        program = Program(constants, [(tape, [])])
+        learner = Learner.starting_from(Weights(layout))
         learner.train(program, Method(), Schedule(0, np.ones(1), np.ones(1)), 0, 0, 1)
         program.evaluate(learner.weights, 1)
 
@@ -81,8 +72,7 @@ class Learner:
         return all(part.is_finite() for part in (self.weights, self.velocity, self.variance))
 
     def copy(self) -> Learner:
-        moments = self.velocity.copy(), self.variance.copy()
-        return Learner(self.weights.copy(), *moments, self.updates.copy())
+        return Learner(self.weights.copy(), self.velocity.copy(), self.variance.copy(), self.updates.copy())
 
     def train(self, program: Program, method: Method, schedule: Schedule, seed: int, cursor: int, items: int) -> Played:
         """Train from item number `cursor` of the schedule's first epoch.
@@ -95,14 +85,15 @@ class Learner:
     def preview(self, constants: Constants, item: Item, method: Method, schedule: Schedule, seed: int) -> list[Change]:
         """What each learning step of one item would do. This learner is left as it is."""
         program = Program(constants, [item])
+        tape, _ = item
         changes: list[Change] = []
-        for event in item[0].events:
+        for event in tape.events:
             if isinstance(event, Learned):
-                program.tape_table[0, 1] = event.ops
+                program.tape_table["end_op"] = event.ops
                 twin = self.copy()
-                frame = twin._train(program, method, schedule, seed, 0, 1)[1]
+                _, frame = twin._train(program, method, schedule, seed, cursor=0, items=1)
                 before = changes[-1].after if changes else self.weights.copy()
-                changes.append(Change(frame[: item[0].size].copy(), before, twin.weights))
+                changes.append(Change(frame[: tape.size].copy(), before, twin.weights))
         return changes
 
     def _train(
@@ -110,21 +101,33 @@ class Learner:
     ) -> tuple[Played, Floats]:
         from raamsim.engine import kernel  # Late: loading numba takes a while.
 
-        batch = min(method.batch, len(program))
-        widest = max(round_up(x.inputs) + round_up(x.outputs) for x in self.weights.layout.layers)
-        frames, scratch = _workspace(2 * batch * program.frame_size, batch * program.most_applies * widest)
-        uses = np.empty((len(self.updates), batch * program.most_applies, 2), np.int64)
+        packed = program.packed(self.weights)
+        self._check(program, method, schedule, cursor)
+        layers = self.weights.layout.layers
+        # Always the same types, or numba would compile the kernel again.
+        method = Method(bool(method.adam), int(min(method.batch, len(program))), float(method.decay))
+        most_uses = method.batch * program.most_applies
+        widest = max(round_up(layer.inputs) + round_up(layer.outputs) for layer in layers)
+        frames, scratch = _workspace(2 * method.batch * program.frame_size, most_uses * widest)
+        uses = np.empty((len(layers), most_uses), USE_COLUMNS)
+        use_counts = np.zeros(len(layers), np.int64)
+        optimiser = Optimiser(self.velocity.flat, self.variance.flat, self.updates, uses, use_counts, scratch)
         errors = np.zeros(len(schedule.rates))
-        done, steps = kernel.train(
-            program.arrays(self.weights),
-            (self.velocity.flat, self.variance.flat, self.updates, uses, scratch),
-            (bool(method.adam), int(batch), float(method.decay)),
-            tuple(schedule),
-            (seed, cursor, items),
-            frames,
-            errors,
-        )
+        done, steps = kernel.train(packed, optimiser, method, schedule, seed, cursor, items, frames, errors)
         return Played(done, steps, errors), frames
+
+    def _check(self, program: Program, method: Method, schedule: Schedule, cursor: int) -> None:
+        if not 0 <= cursor <= len(program):
+            raise ValueError(f"The cursor is at {cursor}, outside the program's {len(program)} items.")
+        if method.batch < 1:
+            raise ValueError(f"A batch needs at least one item, not {method.batch}.")
+        if len(schedule.rates) != len(schedule.momenta):
+            raise ValueError("A schedule needs as many momenta as rates: one of each for every epoch.")
+        if program.takes_given:
+            raise ValueError("A tape with a given vector can't be trained. Fetch its input from a table.")
+        sizes_match = len(self.velocity.flat) == len(self.variance.flat) == len(self.weights.flat)
+        if not sizes_match or len(self.updates) != len(self.weights.layout.layers):
+            raise ValueError("The optimiser's state belongs to another layout than the weights.")
 
 
 _local = threading.local()
@@ -142,4 +145,5 @@ def shuffled(program: Program, method: Method, seed: int, epoch: int) -> Ints:
     """The order in which an epoch presents the items."""
     from raamsim.engine import kernel
 
-    return kernel.shuffle(program.item_table, min(method.batch, len(program)), seed, epoch)
+    order: Ints = kernel.shuffle(program.item_table, min(method.batch, len(program)), seed, epoch)
+    return order

@@ -7,73 +7,108 @@ from itertools import chain
 
 import numpy as np
 
+from raamsim.engine.arguments import ITEM_COLUMNS, OP_COLUMNS, TAPE_COLUMNS, Packed
 from raamsim.engine.layers import Floats, Ints, Weights, aligned_zeros
 from raamsim.engine.tape import Constants, Tape
 
 Item = tuple[Tape, Sequence[int]]
-_ITEMS_AT_ONCE = 8
 
 
 class Program:
-    """A list of items, each a tape and the slots that it fetches."""
+    """A list of items, each a tape and the slots that it fetches. They are checked here, once."""
 
     def __init__(self, constants: Constants, items: Sequence[Item]) -> None:
         self.constants = constants
         self.items = items
-        numbers: dict[Tape, int] = {}
-        tape_of = [numbers.setdefault(tape, len(numbers)) for tape, _ in items]
-        self.tapes = list(numbers)
-        lengths = np.array([len(slots) for _, slots in items], np.int64)
-        self.item_table: Ints = np.column_stack([np.array(tape_of, np.int64), _starts(lengths)])
-        self.slots: Ints = np.fromiter(chain.from_iterable(s for _, s in items), np.int64)
+        tape_numbers: dict[Tape, int] = {}
+        slot_counts = np.array([len(slots) for _, slots in items], np.int64)
+        self.item_table = np.zeros(len(items), ITEM_COLUMNS)
+        self.item_table["tape"] = [tape_numbers.setdefault(tape, len(tape_numbers)) for tape, _ in items]
+        self.item_table["first_slot"] = slot_counts.cumsum() - slot_counts
+        self.slots: Ints = np.fromiter(chain.from_iterable(slots for _, slots in items), np.int64)
+        self.tapes = list(tape_numbers)
 
-        every_op = chain.from_iterable(op for tape in self.tapes for op in tape.ops)
-        ops = np.fromiter(every_op, np.float64).reshape(-1, 9)
-        self.ops = ops[:, :7].astype(np.int32)
-        self.factors = ops[:, 7:].astype(np.float32)
-        counts = np.array([len(tape.ops) for tape in self.tapes], np.int64)
-        rest = [(tape.size, tape.result.start, tape.steps) for tape in self.tapes]
-        self.tape_table: Ints = np.column_stack(
-            [_starts(counts), counts.cumsum(), np.array(rest, np.int64).reshape(-1, 3)]
-        )
+        self.ops = np.fromiter(chain.from_iterable(tape.ops for tape in self.tapes), OP_COLUMNS)
+        self.tape_table = np.zeros(len(self.tapes), TAPE_COLUMNS)
+        first_op = 0
+        for number, tape in enumerate(self.tapes):
+            tape.check(constants)
+            self.tape_table[number] = (first_op, first_op + len(tape.ops), tape.size, tape.result.start, tape.steps)
+            first_op += len(tape.ops)
         self.frame_size = max((tape.size for tape in self.tapes), default=0)
         self.most_applies = max((tape.most_applies for tape in self.tapes), default=0)
+        self.takes_given = any(tape.given_width for tape in self.tapes)
+        self._layers = set(chain.from_iterable(tape.layers.values() for tape in self.tapes))
+        self._result_widths = {tape.result.width for tape in self.tapes}
+        self._learns_before_result = any(tape.learns_before_result for tape in self.tapes)
+        self._check_slots(slot_counts)
 
     def __len__(self) -> int:
-        return len(self.items)
+        return len(self.item_table)
 
-    def arrays(self, weights: Weights) -> tuple[np.ndarray, ...]:
+    def packed(self, weights: Weights) -> Packed:
         """The kernel's first argument."""
-        tables = self.tape_table, self.item_table, self.slots, weights.layout.table()
-        return self.ops, self.factors, *tables, self.constants.flat, weights.flat
+        for layer in self._layers:
+            weights.check_layer(layer)
+        layers = weights.layout.table
+        return Packed(self.ops, self.tape_table, self.item_table, self.slots, layers, self.constants.flat, weights.flat)
 
     def evaluate(self, weights: Weights, width: int, given: Floats | None = None) -> Floats:
-        """Play forward, on tapes that don't learn. Returns each result, shaped (items, width).
+        """Play forward, and return each tape's `result`, shaped (items, width).
 
-        With `given`, shaped (n, any), the first item is played once for each of its rows.
+        With `given`, shaped (n, the tape's given width), the only item is played once for each row.
         """
+        if self._result_widths - {width}:
+            raise ValueError(f"Each tape's `result` must be set to a vector of {width} units.")
+        if self._learns_before_result:
+            raise ValueError("Evaluating stops at a tape's first `learn`, so its result must come before that.")
+        return self._play(weights, width, given)
+
+    def _play(self, weights: Weights, width: int, given: Floats | None) -> Floats:
         from raamsim.engine import kernel  # Late: loading numba takes a while.
 
         if given is None:
-            order = np.argsort(self.item_table[:, 0], kind="stable")
+            if self.takes_given:
+                raise ValueError("This tape starts from a given vector, but none was given.")
+            order = np.argsort(self.item_table["tape"], kind="stable")
             inputs = np.zeros((len(order), 0), np.float32)
         else:
-            order = np.zeros(len(given), np.int64)
             inputs = np.require(given, np.float32, ["C", "W"])
+            if len(self) != 1:
+                raise ValueError(f"Vectors can be given only to a program of one item, not of {len(self)}.")
+            if inputs.shape[1:] != (self.tapes[0].given_width,):
+                raise ValueError(f"`given` must be shaped (n, {self.tapes[0].given_width}), not {inputs.shape}.")
+            order = np.zeros(len(inputs), np.int64)
         results = np.empty((len(order), width), np.float32)
-        frames = aligned_zeros(_ITEMS_AT_ONCE * self.frame_size)
-        kernel.evaluate(self.arrays(weights), order, inputs, results, frames, _ITEMS_AT_ONCE)
+        frames = aligned_zeros(kernel.ITEMS_AT_ONCE * self.frame_size)
+        kernel.evaluate(self.packed(weights), order, inputs, results, frames)
         if given is None:
             results[order] = results.copy()
         return results
 
+    def _check_slots(self, slot_counts: Ints) -> None:
+        """Every item at once, since a loop over them would be slow."""
+        tape_of_item = self.item_table["tape"]
+        needed = np.array([max(tape.slot_rows, default=-1) + 1 for tape in self.tapes], np.int64)[tape_of_item]
+        if (slot_counts < needed).any():
+            item = np.argmax(slot_counts < needed)
+            raise ValueError(f"Item {item} has {slot_counts[item]} slots, but its tape fetches {needed[item]}.")
+        # For each tape and slot, the rows of the table that is fetched from, or 0 if there is none.
+        rows = np.zeros((len(self.tapes), slot_counts.max(initial=0)), np.int64)
+        for number, tape in enumerate(self.tapes):
+            rows[number, list(tape.slot_rows)] = list(tape.slot_rows.values())
+        offsets = tape_of_item * rows.shape[1] - self.item_table["first_slot"]
+        limits = rows.ravel()[np.repeat(offsets, slot_counts) + np.arange(len(self.slots))]
+        is_outside = (limits > 0) & ((self.slots < 0) | (self.slots >= limits))
+        if is_outside.any():
+            at = np.argmax(is_outside)
+            item = np.argmax(slot_counts.cumsum() > at)
+            raise ValueError(f"Item {item} asks for row {self.slots[at]} of a table with rows 0 to {limits[at] - 1}.")
+
 
 def trace(constants: Constants, item: Item, weights: Weights, given: Floats | None = None) -> Floats:
-    """Play one item forward, and return its whole frame."""
+    """Play one item forward, as far as its first `learn`, and return its whole frame."""
     program = Program(constants, [item])
-    program.tape_table[0, 3] = 0
-    return program.evaluate(weights, item[0].size, None if given is None else given[None])[0]
-
-
-def _starts(lengths: Ints) -> Ints:
-    return lengths.cumsum() - lengths
+    program.tape_table["result"] = 0
+    frames = program._play(weights, program.frame_size, None if given is None else given[None])
+    return frames.ravel()

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, takewhile
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +20,16 @@ from raamsim.engine.layers import LANES, Floats, Layer, round_up
 FETCH, COPY, MIX, APPLY, LOGISTIC, SOFTMAX, NOISE, COMPARE, PENALISE, LEARN = range(10)
 # What an operation's gradient goes on to.
 TO_A, TO_B, TO_WEIGHTS = 1, 2, 4
+NO_SLOT = -1
+_tape_numbers = count()
 
 
 class Op(NamedTuple):
-    """One operation. `out`, `a` and `b` are places in the frame, except in FETCH and for APPLY's `b`."""
+    """One operation. `out`, `a` and `b` are places in the frame, and `s` and `t` are factors.
+
+    In FETCH, `a` is a table's start and `b` a slot. In APPLY, the first `b` inputs need no gradient.
+    In COMPARE, `out` is where the blame goes, `s` is the weight and `t` the tolerance.
+    """
 
     code: int
     out: int = 0
@@ -41,7 +47,9 @@ class Vector(NamedTuple):
 
     start: int
     width: int
-    live: int = 0
+    live: int
+    tape_number: int
+    is_softmax: bool = False
 
     def of(self, frame: Floats) -> Floats:
         return frame[..., self.start : self.start + self.width]
@@ -52,6 +60,7 @@ class Table(NamedTuple):
 
     start: int
     width: int
+    rows: int
 
 
 class Constants:
@@ -59,10 +68,14 @@ class Constants:
 
     def __init__(self) -> None:
         self.flat: Floats = np.zeros(LANES, np.float32)
+        self.tables: set[Table] = set()
 
     def add(self, rows: ArrayLike) -> Table:
         matrix = np.atleast_2d(np.asarray(rows, np.float32))
-        table = Table(len(self.flat) - LANES, matrix.shape[1])
+        if matrix.ndim != 2:
+            raise ValueError(f"A table must be shaped (rows, width), not {matrix.shape}.")
+        table = Table(len(self.flat) - LANES, matrix.shape[1], len(matrix))
+        self.tables.add(table)
         # The zeros stay last, for the kernel's reading of whole vectors.
         self.flat = np.concatenate([self.flat[:-LANES], matrix.ravel(), self.flat[-LANES:]])
         return table
@@ -78,6 +91,8 @@ class Applied(NamedTuple):
 
 
 class Compared(NamedTuple):
+    """An output was compared with its target."""
+
     output: Vector
     target: Vector
     weight: float
@@ -109,55 +124,94 @@ class Tape:
         self.events: list[object] = []
         self.size = 0
         self.steps = 0
-        self.result = Vector(0, 0)
+        self._number = next(_tape_numbers)
+        self.result = Vector(0, 0, 0, self._number)
+        self.given_width = 0
+        self.layers: dict[int, Layer] = {}  # Those that are applied, by their `id`.
+        self.slot_rows: dict[int, int] = {}  # For each slot, the rows of the shortest table that it fetches from.
+        self._tables: set[Table] = set()
         self._trainable = {layer.index for layer in trainable}
-        self._nets: dict[int, int] = {}
-        # For a joined vector, how many of its first units need no gradient.
-        self._constant: dict[int, int] = {}
+        self._applied: list[Applied] = []
+        # By a joined vector's start, how many of its first units need no gradient.
+        self._constant_units: dict[int, int] = {}
         self._zeros: set[int] = set()
         self._learning_step = 1
+        self._sizes_at_learning: list[int] = []
 
     @property
     def most_applies(self) -> int:
         """How often the most used layer is applied."""
-        return max(Counter(op.layer for op in self.ops if op.code == APPLY).values(), default=0)
+        return max(Counter(applied.layer.index for applied in self._applied).values(), default=0)
+
+    @property
+    def learns_before_result(self) -> bool:
+        return any(size <= self.result.start for size in self._sizes_at_learning)
+
+    def check(self, constants: Constants) -> None:
+        """Refuse what couldn't be known while recording."""
+        self._check_recorded_here(self.result)
+        if not self._tables <= constants.tables:
+            raise ValueError("A tape fetches from a table that isn't among the program's constants.")
 
     def given(self, width: int) -> Vector:
-        """A vector that the caller supplies for each item. It must be recorded first."""
-        assert not self.size
+        """A vector that the caller supplies for each item."""
+        if self.size:
+            raise ValueError("A given vector must be the first thing on its tape.")
+        self.given_width = width
         return self._reserve(width, 0)
 
     def fetch(self, table: Table, slot: int | None = None) -> Vector:
         """The row that an item holds in `slot`, or else the table's only row."""
+        if slot is None:
+            if table.rows != 1:
+                raise ValueError(f"This table has {table.rows} rows, so a slot must say which to fetch.")
+            slot = NO_SLOT
+        elif slot < 0 or table.rows == 0:
+            raise ValueError(f"Slot {slot} can't fetch from a table of {table.rows} rows.")
+        else:
+            self.slot_rows[slot] = min(table.rows, self.slot_rows.get(slot, table.rows))
+        self._tables.add(table)
         out = self._reserve(table.width, 0)
-        self.ops.append(Op(FETCH, out.start, table.start, -1 if slot is None else slot, out.width))
+        self.ops.append(Op(FETCH, out.start, table.start, slot, out.width))
         return out
 
     def fetch_zeros(self, table: Table) -> Vector:
         """As `fetch`, for a table of zeros: a layer needn't multiply them."""
-        self._zeros.add(self.size)
-        return self.fetch(table)
+        zeros = self.fetch(table)
+        self._zeros.add(zeros.start)
+        return zeros
 
     def join(self, *parts: Vector) -> Vector:
-        out = self._reserve(sum(part.width for part in parts), any(map(self._flows, parts)))
-        for part, place in zip(parts, self.split(out, [p.width for p in parts]), strict=True):
-            flows = self._flows(part)
-            self.ops.append(Op(COPY, place.start, part.start, width=part.width, flows=flows))
-        self._constant[out.start] = sum(p.width for p in takewhile(lambda p: not self._flows(p), parts))
+        """The parts, end to end."""
+        flows_of_parts = [self._flows(part) for part in parts]
+        out = self._reserve(sum(part.width for part in parts), any(flows_of_parts))
+        offset = 0
+        for part, flows in zip(parts, flows_of_parts, strict=True):
+            self.ops.append(Op(COPY, out.start + offset, part.start, width=part.width, flows=flows))
+            if flows:
+                self._constant_units.setdefault(out.start, offset)
+            offset += part.width
+        self._constant_units.setdefault(out.start, out.width)
         self.size += LANES  # The last part starts anywhere, so its last lanes may overrun.
         return out
 
     def split(self, whole: Vector, widths: Sequence[int]) -> list[Vector]:
-        starts = accumulate(widths, initial=whole.start)
-        return [Vector(at, width, whole.live) for at, width in zip(starts, widths, strict=False)]
+        if sum(widths) != whole.width or min(widths) < 0:
+            raise ValueError(f"A vector of {whole.width} units can't be split into {list(widths)}.")
+        parts = []
+        start = whole.start
+        for width in widths:
+            parts.append(Vector(start, width, whole.live, whole.tape_number, whole.is_softmax))
+            start += width
+        return parts
 
     def detach(self, vector: Vector) -> Vector:
         """The same values, with no gradient into whatever made them."""
-        return Vector(vector.start, vector.width)
+        return Vector(vector.start, vector.width, 0, vector.tape_number)
 
     def mix(self, s: float, a: Vector, t: float, b: Vector) -> Vector:
         """s a + t b"""
-        flows = self._flows(a, b)
+        flows = self._flows_of_pair(a, b)
         out = self._reserve(a.width, flows)
         self.ops.append(Op(MIX, out.start, a.start, b.start, a.width, 0, flows, s, t))
         return out
@@ -166,31 +220,41 @@ class Tape:
         """Add noise drawn evenly from ±size, times `scale` unit by unit."""
         if not size:
             return a
-        flows = self._flows(a)
+        flows = self._flows_of_pair(a, self.detach(scale))
         out = self._reserve(a.width, flows)
         self.ops.append(Op(NOISE, out.start, a.start, scale.start, a.width, 0, flows, size))
         return out
 
     def apply(self, layer: Layer, source: Vector, extra: Vector | None = None, softmax: bool = False) -> Vector:
-        """logistic(W source + bias + extra), with 0 for each lesioned unit."""
-        assert source.width == layer.inputs
-        flows = self._flows(source) | TO_WEIGHTS * (layer.index in self._trainable)
+        """logistic(W source + bias + extra), with 0 for each lesioned unit; or else the softmax of that sum."""
+        if source.width != layer.inputs:
+            raise ValueError(f"The layer {layer.name!r} takes {layer.inputs} inputs, not {source.width}.")
+        self.layers[id(layer)] = layer
+        flows = self._flows(source)
+        if layer.index in self._trainable:
+            flows |= TO_WEIGHTS
         net = self._reserve(layer.outputs, flows)
-        constant, used = self._constant.get(source.start, 0), 0 if source.start in self._zeros else source.width
-        self.ops.append(Op(APPLY, net.start, source.start, constant, used, layer.index, flows))
-        if extra:
+        constant_units = self._constant_units.get(source.start, 0)
+        inputs_to_read = 0 if source.start in self._zeros else source.width
+        self.ops.append(Op(APPLY, net.start, source.start, constant_units, inputs_to_read, layer.index, flows))
+        if extra is not None:
             net = self.mix(1, net, 1, extra)
-        out = self._reserve(net.width, self._flows(net))
-        code = SOFTMAX if softmax else LOGISTIC
-        self.ops.append(Op(code, out.start, net.start, 0, net.width, layer.index, self._flows(net)))
-        self._nets[out.start] = net.start
-        self.events.append(Applied(layer, source, net, out))
+        flows = self._flows(net)
+        out = self._reserve(net.width, flows, softmax)
+        self.ops.append(Op(SOFTMAX if softmax else LOGISTIC, out.start, net.start, 0, net.width, layer.index, flows))
+        applied = Applied(layer, source, net, out)
+        self._applied.append(applied)
+        self.events.append(applied)
         return out
 
     def net_input(self, output: Vector) -> Vector:
         """The summed input behind a layer's output, or behind a part of it."""
-        start = next(at for at in reversed(self._nets) if at <= output.start)
-        return output._replace(start=self._nets[start] + output.start - start)
+        self._check_recorded_here(output)
+        for applied in reversed(self._applied):
+            offset = output.start - applied.output.start
+            if 0 <= offset < applied.output.width:
+                return Vector(applied.net.start + offset, output.width, output.live, self._number)
+        raise ValueError("Only a layer's output has a net input, or can be compared by cross-entropy.")
 
     def compare(self, output: Vector, target: Vector, weight: float = 1.0, tolerance: float = 0.0) -> None:
         """Squared error. A unit within `tolerance` of its target passes nothing back."""
@@ -202,13 +266,13 @@ class Tape:
 
     def penalise(self, vector: Vector, weight: float) -> None:
         """Pull a vector toward zero. This doesn't count as error."""
-        flows = self._flows(vector)
-        self.ops.append(Op(PENALISE, 0, vector.start, 0, vector.width, 0, flows, weight))
+        self.ops.append(Op(PENALISE, 0, vector.start, 0, vector.width, 0, self._flows(vector), weight))
 
     def learn(self) -> None:
         """Back-propagate every comparison since the last call, and change the weights."""
         self.ops.append(Op(LEARN))
         self.events.append(Learned(len(self.ops)))
+        self._sizes_at_learning.append(self.size)
         self._learning_step += 1
 
     def record(self, event: object) -> None:
@@ -219,17 +283,34 @@ class Tape:
         self.events.append(Note(topic, about))
 
     def _compare(self, blamed: Vector, output: Vector, target: Vector, weight: float, tolerance: float) -> None:
-        assert output.width == target.width
-        places = blamed.start, output.start, target.start
-        flows = self._flows(output, target)
-        self.ops.append(Op(COMPARE, *places, output.width, 0, flows, weight, tolerance))
+        flows = self._flows_of_pair(blamed, target)
+        self.ops.append(
+            Op(COMPARE, blamed.start, output.start, target.start, output.width, 0, flows, weight, tolerance)
+        )
         self.events.append(Compared(output, target, weight, tolerance))
 
-    def _flows(self, a: Vector, b: Vector | None = None) -> int:
-        now = self._learning_step
-        return TO_A * (a.live == now) | TO_B * (b is not None and b.live == now)
+    def _flows(self, vector: Vector) -> int:
+        """TO_A if a gradient goes on into the vector, else 0. Every operand passes through here."""
+        self._check_recorded_here(vector)
+        if vector.live != self._learning_step:
+            return 0
+        if vector.is_softmax:
+            raise ValueError("A softmax learns only through `compare_cross_entropy`. Use that, or `detach` it.")
+        return TO_A
 
-    def _reserve(self, width: int, live: int) -> Vector:
-        vector = Vector(self.size, width, self._learning_step if live else 0)
+    def _flows_of_pair(self, a: Vector, b: Vector) -> int:
+        if a.width != b.width:
+            raise ValueError(f"These vectors must be of one size, but have {a.width} and {b.width} units.")
+        flows = self._flows(a)
+        if self._flows(b):
+            flows |= TO_B
+        return flows
+
+    def _check_recorded_here(self, vector: Vector) -> None:
+        if vector.tape_number != self._number:
+            raise ValueError("This vector was recorded on another tape.")
+
+    def _reserve(self, width: int, flows: int, is_softmax: bool = False) -> Vector:
+        vector = Vector(self.size, width, self._learning_step if flows else 0, self._number, is_softmax)
         self.size += round_up(width)
         return vector

@@ -1,12 +1,13 @@
 import errno
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
 import numba
 import pytest
 
-from raamsim.engine import kernel
+from raamsim.engine import caching, kernel
 from raamsim.engine.caching import with_disk_cache
 
 
@@ -104,6 +105,22 @@ def test_an_older_versions_code_is_never_run(folder, monkeypatch):
     start()
     [newer] = folder.rglob("*double*.nbc")
     newer.write_bytes(older.read_bytes())
+    assert start() == (14, False)
+
+
+@pytest.mark.parametrize("name", ["tape.py", "layers.py", "lanes.py", "arguments.py"])
+def test_a_change_anywhere_in_the_engine_compiles_afresh(folder, monkeypatch, name):
+    engine = shutil.copytree(Path(caching.__file__).parent, folder / "engine", ignore=shutil.ignore_patterns("__*"))
+    monkeypatch.setattr(caching, "__file__", str(engine / "caching.py"))
+    assert [start(), start()] == [(14, False), (14, True)]
+    with (engine / name).open("a") as source:
+        source.write("CHANGED = True\n")
+    assert [start(), start()] == [(14, False), (14, True)]
+
+
+def test_code_for_another_vector_width_is_never_run(monkeypatch):
+    start()
+    monkeypatch.setattr(caching, "LANES", 2 * caching.LANES)
     assert start() == (14, False)
 
 

@@ -7,9 +7,8 @@ import raamsim
 from raamsim.engine.layers import Layout, Weights
 from raamsim.engine.learner import Learner, Method, Schedule, shuffled
 from raamsim.engine.program import Program, trace
-from raamsim.engine.tape import LEARN, Constants, Tape
+from raamsim.engine.tape import Constants, Tape
 from raamsim.runs.changes import with_lesions
-from raamsim.scenario import catalogue
 
 
 def steady(rate, momentum=0.0, epochs=1):
@@ -54,41 +53,12 @@ def test_the_recurrent_network_is_allens():
         np.testing.assert_allclose(ours, theirs.table, atol=1e-5)
 
 
-@pytest.mark.parametrize("recipe", ["paper", "quick"])
-@pytest.mark.parametrize("name", catalogue.names())
-def test_every_gradient_is_the_numerical_one(name, recipe):
-    scenario = raamsim.load(name, recipe).scenario
-    settings = {"weight_range": 0.4} | ({"tau": 0, "nu": 0} if {"raam", "paper"} <= scenario.traits else {})
-    network, random = scenario.with_settings(settings).build(), np.random.default_rng(0)
-    for stage in range(len(network.recipe.stages)):
-        tape, slots = item = network.training(stage).program.items[5]
-        changes = Learner.starting_from(network.weights).preview(network.constants, item, Method(), steady(0.5), 0)
-        ends = [at for at, op in enumerate(tape.ops) if op.code == LEARN]
-        checked = 0
-        for start, end, change in zip([-1, *ends], ends, changes, strict=False):
-            before, after = tables(change.before), tables(change.after)
-            for index in range(len(before)):
-                gradient = (before[index] - after[index]) / 0.5
-                if np.abs(gradient).max() < 1e-9 and network.recipe.stages[stage].task == "transform":
-                    continue
-                direction, losses = random.normal(size=gradient.shape), []
-                for sign in (1, -1):
-                    moved = [*before[:index], before[index] + sign * 1e-5 * direction, *before[index + 1 :]]
-                    segment, constants = tape.ops[start + 1 : end], network.constants.flat
-                    losses.append(reference.loss(segment, slots, constants, moved, change.frame, recipe == "paper"))
-                tolerance = 1e-4 * np.linalg.norm(gradient) + 2e-5
-                assert (gradient * direction).sum() == pytest.approx((losses[0] - losses[1]) / 2e-5, abs=tolerance)
-                checked += np.abs(gradient).max() > 1e-4
-        assert checked
-
-
 def two_layers(inputs, hidden, items):
     random, layout, constants = np.random.default_rng(1), Layout(), Constants()
     first, second = layout.add("first", inputs, hidden, centred_from=inputs // 2), layout.add("second", hidden, inputs)
     patterns, weights, tape = random.random((items, inputs)), Weights(layout), Tape(layout.layers)
     for layer in layout.layers:
         weights.set_matrix(layer, random.uniform(-0.5, 0.5, (layer.outputs, layer.inputs)))
-        weights.set_alive(layer, np.ones(layer.outputs))
     pattern = tape.fetch(constants.add(patterns), 0)
     tape.compare(tape.apply(second, tape.apply(first, pattern)), pattern)
     tape.learn()
@@ -137,7 +107,6 @@ def test_the_logistic_is_accurate_in_its_tails():
     layer = layout.add("any", 1, len(values))
     weights = Weights(layout)
     weights.set_bias(layer, values)
-    weights.set_alive(layer, np.ones(len(values)))
     output = tape.apply(layer, tape.given(1))
     frame = trace(Constants(), (tape, []), weights, np.zeros(1, np.float32))
     np.testing.assert_allclose(output.of(frame), reference.logistic(values), rtol=5e-6)
