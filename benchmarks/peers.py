@@ -102,7 +102,7 @@ def sequence_case():
         words = port.shape(snapshot.network.dataset.structures["english"][row])[1]
         return [(port.codebook.codes[word], at > 0, tolerance) for at, word in enumerate(words)]
 
-    return "Online: sequence, 62-40-62", snapshot, sequence_step, inputs, np.zeros(40, np.float32)
+    return "Paper recipe: sentences, 40 hidden units", snapshot, sequence_step, inputs, np.zeros(40, np.float32)
 
 
 def tree_case():
@@ -119,7 +119,7 @@ def tree_case():
             recent = [np.repeat([c != WORD and c == at - back for c in node], 13) for back in (1, 2)]
             yield codes, *recent, np.repeat([0.2 if c == WORD else 0.05 for c in node], 13)
 
-    return "Online: tree, 39-13-39", snapshot, tree_step, inputs, (np.zeros(13, np.float32),) * 2
+    return "Paper recipe: trees, 13 hidden units", snapshot, tree_step, inputs, (np.zeros(13, np.float32),) * 2
 
 
 def question_case():
@@ -134,12 +134,18 @@ def question_case():
         *words, answer = network.training_item(snapshot.stage, row)[1]
         return [(network.fixed_inputs[[*words, -1]], np.eye(network.output.size)[answer])]
 
-    return f"Online: recurrent, 80 hidden, {network.output.size} answers", snapshot, question_step, inputs, ()
+    return (
+        f"Paper recipe: Allen's network, 80 hidden units, {network.output.size} answers",
+        snapshot,
+        question_step,
+        inputs,
+        (),
+    )
 
 
 def online(title, snapshot, step, inputs, memory):
     seconds, steps, expected, order = ours(snapshot, RATE, 50)
-    columns = [np.array(own, np.float32) for own in zip(*(s for row in order for s in inputs(row)), strict=True)]
+    columns = [np.array(column, np.float32) for column in zip(*(s for row in order for s in inputs(row)), strict=True)]
     first, times = parameters(snapshot.network.weights), {}
     for name, library in LIBRARIES.items():
         start = jax.tree.map(CONVERT[name], ([*first, *map(np.zeros_like, first)], memory))
@@ -167,12 +173,13 @@ def quick_loss(library, softplus, recipe, weights, batch):
     (sigmoid, join), loss, states = library, 0, []
     for port, words in enumerate(batch):
         matrix, bias, width = weights[4 * port], weights[4 * port + 1], words.shape[-1]
-        entering, own = words @ matrix[:width] + bias, [0.5]
+        entering = words @ matrix[:width] + bias
+        stack = [0.5]
         for cycle in range(len(words)):
-            net = entering[cycle] + (own[-1] - 0.5) @ matrix[width:] if cycle else entering[0]
+            net = entering[cycle] + (stack[-1] - 0.5) @ matrix[width:] if cycle else entering[0]
             loss += recipe.saturation_weight * (net**2).sum() / 2
-            own.append(sigmoid(net))
-        states.append(own)
+            stack.append(sigmoid(net))
+        states.append(stack)
     for port, words in enumerate(batch):
         hidden, width = join([states[0][-1], states[1][-1]]), words.shape[-1]
         for cycle in reversed(range(len(words))):
@@ -216,7 +223,7 @@ def torch_epoch(recipe, first, batches):
             optimiser.zero_grad()
             quick_loss(LIBRARIES["PyTorch"], torch.nn.functional.softplus, recipe, weights, batch).backward()
             optimiser.step()
-        return [own.detach() for own in weights]
+        return [array.detach() for array in weights]
 
     return epoch
 
@@ -239,23 +246,23 @@ def quick(title, words, hidden, batch, one_hot=False):
     return title, seconds, times
 
 
-def require_same(name, found, expected, first):
-    error = np.abs(np.asarray(found) - expected).mean() / np.abs(expected - first).mean()
+def require_same(name, weights, expected, first):
+    error = np.abs(np.asarray(weights) - expected).mean() / np.abs(expected - first).mean()
     assert error < 0.02, f"{name} computed something else: it is off by {error:.1%} of the change"
 
 
 def table():
     results = [online(*case()) for case in (sequence_case, tree_case, question_case)]
     results += [
-        quick("Quick: 40 hidden, batches of 4", 40, 40, 4),
-        quick("Quick: 256 hidden, batches of 32", 500, 256, 32),
-        quick("Quick: 512 hidden, batches of 32", 500, 512, 32),
-        quick("Quick: 128 hidden, 2,000 one-hot words", 2000, 128, 32, one_hot=True),
+        quick("Quick recipe: 40 hidden units, batches of 4", 40, 40, 4),
+        quick("Quick recipe: 256 hidden units, batches of 32", 500, 256, 32),
+        quick("Quick recipe: 512 hidden units, batches of 32", 500, 512, 32),
+        quick("Quick recipe: 128 hidden units, 2,000 one-hot words", 2000, 128, 32, one_hot=True),
     ]
-    rows = [["µs a step", "raamsim", *LIBRARIES, "Times as fast as the best"]]
-    for title, own, times in results:
+    rows = [["Microseconds a step", "raamsim", *LIBRARIES, "Fastest other's time ÷ raamsim's"]]
+    for title, seconds, times in results:
         peers = [f"{times[name] * 1e6:.3g}" if name in times else "" for name in LIBRARIES]
-        rows.append([title, f"{own * 1e6:.3g}", *peers, f"{min(times.values()) / own:.1f}"])
+        rows.append([title, f"{seconds * 1e6:.3g}", *peers, f"{min(times.values()) / seconds:.1f}"])
     return rows
 
 

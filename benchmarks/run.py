@@ -25,4 +25,6 @@ if __name__ == "__main__":
     fill_in("speed.md", "hardware", f"Measured on {hardware()}.")
     for name in sys.argv[1:] or TABLES:
         module, function = TABLES[name].split(".")
-        fill_in("speed.md", name, markdown_table(getattr(import_module(module), function)()))
+        measure = getattr(import_module(module), function)
+        # `frames` lays out several tables itself. The others give the rows of one.
+        fill_in("speed.md", name, measure() if name == "frames" else markdown_table(measure()))

@@ -76,12 +76,12 @@ def python():
     rows = [
         (
             "Input",
-            "Open, ms",
-            "Paper step, µs",
-            "Quick step, µs",
-            "Score all, ms",
-            "Ask, ms",
-            "Save, ms",
+            "Open the scenario, ms",
+            "A step of the paper recipe, µs",
+            "A step of the quick recipe, µs",
+            "Score every item, ms",
+            "Ask one item, ms",
+            "Save the run, ms",
             "Open the run, ms",
         )
     ]
@@ -116,8 +116,7 @@ def growth():
             times = import_and_train()
             tracemalloc.start()
             import_and_train()
-            rows.append(
-                (f"{items:,}", *(f"{own:.2f}" for own in times), f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f}")
-            )
+            _, peak = tracemalloc.get_traced_memory()
+            rows.append((f"{items:,}", *(f"{seconds:.2f}" for seconds in times), f"{peak / 1e6:.0f}"))
             tracemalloc.stop()
     return rows

@@ -10,7 +10,16 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
+from pages import markdown_table
+
 SECONDS_A_TRIAL, TRIALS = 0.7, 5
+FRAME_MEASURES = {
+    "The window's frames a second (62 is full speed)": "{:.0f}",
+    "The view's redraws a second (more is smoother)": "{:.0f}",
+    "The longest freeze, in milliseconds": "{:.0f}",
+    "The wait for the view to appear, in milliseconds": "{:.0f}",
+    "Training speed, as a share of its speed without the window": "{:.0%}",
+}
 
 
 def in_own_process(*arguments):
@@ -21,7 +30,7 @@ def in_own_process(*arguments):
 
 
 def launch():
-    best = [min(own) for own in zip(*(in_own_process("launch") for _ in range(5)), strict=True)]
+    best = [min(times) for times in zip(*(in_own_process("launch") for _ in range(5)), strict=True)]
     names = "Launch to the gallery", "Launch to a ready engine", "Opening the first scenario, to its first frame"
     return [("Wait", "Seconds"), *((name, f"{seconds:.2f}") for name, seconds in zip(names, best, strict=True))]
 
@@ -33,13 +42,20 @@ def frames():
         "Kinship": "kinship",
         "20,000 pairs": "large",
     }
-    found = {title: in_own_process("frames", name) for title, name in cases.items()}
-    views = dict.fromkeys(view for own in found.values() for view in own)
-    cell = "{:.0f} / {:.0f} / {:.0f} / {:.0f} / {:.0%}".format
-    return [
-        ("View", *cases),
-        *((view, *(cell(*own[view]) if view in own else "" for own in found.values())) for view in views),
-    ]
+    return frame_tables({title: in_own_process("frames", name) for title, name in cases.items()})
+
+
+def frame_tables(results):
+    """A table for each measure. `results[case][view]` holds a number for each of FRAME_MEASURES."""
+    views = dict.fromkeys(view for by_view in results.values() for view in by_view)
+    sections = []
+    for number, (heading, style) in enumerate(FRAME_MEASURES.items()):
+        rows = [("View", *results)]
+        for view in views:
+            cells = [style.format(case[view][number]) if view in case else "" for case in results.values()]
+            rows.append((view, *cells))
+        sections.append(f"#### {heading}\n\n{markdown_table(rows)}")
+    return "\n\n".join(sections)
 
 
 def editors():
@@ -117,7 +133,8 @@ def measure_frames(window, name, _started):
 
     settle(window)
     workspace = open_case(window, name)
-    document, ticks, found = workspace.document, [], {}
+    document = workspace.document
+    ticks, results = [], {}
     # Past the schedule's end, so that the work is the same for every view.
     document.train(2 if name == "large" else None)
     while document.is_training:
@@ -133,7 +150,13 @@ def measure_frames(window, name, _started):
         document.trainer.run.snapshot = start
         document.pause()  # Shows that snapshot, before the clock starts.
         pause(0.05)
-        redraws, view.refresh = [], lambda refresh=view.refresh: (redraws.append(None), refresh())
+        redraws = []
+
+        def counted_refresh(refresh=view.refresh):
+            redraws.append(None)
+            refresh()
+
+        view.refresh = counted_refresh
         ticks[:] = [time.perf_counter()]
         document.train(10**6)
         while document.trainer.run.snapshot.position.steps < steps:
@@ -158,8 +181,8 @@ def measure_frames(window, name, _started):
             document.pause()
             document.scoring.cancel()
             rate, redraws, stalls, speed = zip(*(trial(view) for _ in range(TRIALS)), strict=True)
-            found[kind.title] = median(rate), median(redraws), max(stalls), first * 1e3, median(speed)
-    return found
+            results[kind.title] = median(rate), median(redraws), max(stalls), first * 1e3, median(speed)
+    return results
 
 
 def train_alone(start):
@@ -175,7 +198,8 @@ def train_alone(start):
 
 def measure_editors(window, _started):
     settle(window)
-    workspace, found = open_case(window, "large"), {}
+    workspace = open_case(window, "large")
+    results = {}
     acts = {
         "Open the corpus": lambda: workspace.show_view("corpus"),
         "Change a cell": lambda: workspace.show_view("corpus").set_cells({(5, 0): "a1 a2 a3"}),
@@ -190,8 +214,8 @@ def measure_editors(window, _started):
         began = time.perf_counter()
         act()
         window.repaint()
-        found[name] = time.perf_counter() - began
-    return found
+        results[name] = time.perf_counter() - began
+    return results
 
 
 def measure_memory(window, minutes, _started):
