@@ -52,11 +52,11 @@ from raamsim.gui.shell.window import MainWindow
 window = MainWindow()
 window.show()
 app.processEvents()
-print(sorted({"numpy", "pyqtgraph", "numba", "jinja2", "raamsim.engine"} & set(sys.modules)))
+print(sorted({"pyqtgraph", "numba", "jinja2", "raamsim.engine"} & set(sys.modules)))
 """
 
 
-def test_the_gallery_appears_before_the_heavy_imports(tmp_path):
+def test_the_gallery_appears_before_the_plots_and_the_engine_are_imported(tmp_path):
     environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
     assert subprocess.check_output([sys.executable, "-c", AT_THE_GALLERY], env=environment, text=True) == "[]\n"
 

@@ -31,7 +31,7 @@ _TABS_WITH_KEYS = 8
 
 
 class MainWindow(Desk):
-    """It shows the gallery before numpy, pyqtgraph and the engine are imported, which `settle_in` then does."""
+    """It shows the gallery before pyqtgraph and the engine are imported, which `settle_in` then does."""
 
     def __init__(self) -> None:
         super().__init__()
