@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from raamsim.gui.shell.commands import keys_page
+from raamsim.models.registry import SETTINGS
 from raamsim.scenario.jsonfile import json_schema, pretty
-from raamsim.scenario.schema import SETTINGS
 
 DOCS = Path(__file__).parent
 KEYS_NOTE = (

@@ -87,9 +87,9 @@ def _canvas_texts(canvas):
     image = QImage(canvas.size(), QImage.Format.Format_RGB32)
     painter, wholes, write = _RecordingPainter(image), {}, FigurePainter.text
 
-    def write_and_remember(painter, rect, text, *style, **named):
+    def write_and_remember(figure_painter, rect, text, *style, **named):
         wholes[len(painter.written)] = text
-        write(painter, rect, text, *style, **named)
+        write(figure_painter, rect, text, *style, **named)
 
     with painter, patch.object(FigurePainter, "text", write_and_remember):
         canvas.draw_on(painter)

@@ -23,7 +23,12 @@ def text(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(text(page))], ids=lambda page: page.name)
+# test_kinds.py runs the page on adding a model.
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if BLOCK.search(text(page)) and page.stem != "add-a-model"],
+    ids=lambda page: page.name,
+)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for kind, code in BLOCK.findall(text(page)):

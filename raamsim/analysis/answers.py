@@ -81,7 +81,7 @@ def is_near_miss(network: Network, route: Route, row: int, output: Structure) ->
     """
     dataset = network.dataset
     wanted = dataset.structures[route.target][row]
-    if output == wanted or network.kind(route) == "answer":
+    if output == wanted or network.answers_in_one_word:
         return False
     is_same_shape = map_words(output, lambda _: "") == map_words(wanted, lambda _: "")
     if is_same_shape and sum(a != b for a, b in zip(leaves(output), leaves(wanted), strict=True)) == 1:
@@ -95,6 +95,6 @@ def is_near_miss(network: Network, route: Route, row: int, output: Structure) ->
 def table_mark(network: Network, route: Route, output: Structure) -> str:
     """Chrisman's marks for a wrong output: * if it is in the training set, + if in the rest."""
     rows = network.dataset.rows_of(route.target, output)
-    if not rows or network.kind(route) == "answer":
+    if not rows or network.answers_in_one_word:
         return ""
     return "+" if network.dataset.held_out[rows[0]] else "*"

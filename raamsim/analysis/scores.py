@@ -104,7 +104,7 @@ def _tally(network: Network, verdicts: dict[str, tuple[Ints, NDArray[np.bool_]]]
             right = is_right[network.unseen(route)[rows] == (split == "test")]
             if not len(right):
                 continue
-            kind = f"{split}.{network.kind(route)}"
+            kind = f"{split}.{network.score_name(route)}"
             for name in (kind, f"{kind}.{route_name}"):
                 before = tally.get(name, (0, 0))
                 tally[name] = before[0] + int(right.sum()), before[1] + len(right)
@@ -137,7 +137,7 @@ def scores_by_tag(network: Network, tag: str, most: int | None = None) -> dict[s
 
 def confluent_columns(network: Network) -> list[str]:
     """The columns that are mapped onto each other with nothing between encoder and decoder."""
-    direct = [r for r in network.routes if network.kind(r) == "translate" and not r.via]
+    direct = [r for r in network.routes if network.is_translation(r) and not r.via]
     ends = dict.fromkeys(column for route in direct for column in (route.source, route.target))
     return [c for c in ends if network.space(c) == network.space(direct[0].source)]
 

@@ -16,6 +16,8 @@ from raamsim.cli.streams import prepare_output
 from raamsim.cli.training import train
 from raamsim.errors import UserError
 
+_COMMANDS = [train, ask, replicate, import_file, figure]
+
 
 class _Commands(click.Group):
     """Anything that is not a command is a scenario to open."""
@@ -35,7 +37,7 @@ class _Commands(click.Group):
             ctx.exit(2)
 
 
-@click.group(cls=_Commands, invoke_without_command=True, subcommand_metavar="[SCENARIO | COMMAND]")
+@click.group(cls=_Commands, commands=_COMMANDS, invoke_without_command=True, subcommand_metavar="[SCENARIO | COMMAND]")
 @click.version_option(package_name="raamsim")
 @click.pass_context
 def commands(context: click.Context) -> None:
@@ -63,13 +65,6 @@ def list_scenarios() -> None:
 
     for name in catalogue.names():
         click.echo(f"{name:<24}{catalogue.built_in(name)['question']}")
-
-
-commands.add_command(train)
-commands.add_command(ask)
-commands.add_command(replicate)
-commands.add_command(import_file)
-commands.add_command(figure)
 
 
 def main() -> None:

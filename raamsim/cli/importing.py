@@ -16,29 +16,23 @@ from raamsim.cli.options import FILE
 @click.option("--out", required=True, type=FILE, help="The scenario file to write.")
 @click.option("--limit", type=click.IntRange(1), help="Keep the first N rows that remain.")
 @click.option("--test-share", type=click.FloatRange(0, 0.95), default=0.0, help="Hold out this share.")
-@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
-@click.option("--keep-repeats", is_flag=True, help="Keep rows that repeat an earlier sentence.")
-@click.option("--one-way/--both-ways", default=None, help="Whether only the first column is mapped to the others.")
-@click.option("--exact", is_flag=True, help="Read exactly as typed: keep capitals and all punctuation.")
-@click.option("--labels/--no-labels", default=None, help="Whether a tree's brackets open with labels, to be dropped.")
+@click.option("--header/--no-header", "has_header", default=None, help="Whether the first row names the columns.")
+@click.option("--keep-repeats", "keeps_repeats", is_flag=True, help="Keep rows that repeat an earlier sentence.")
+@click.option(
+    "--one-way/--both-ways", "is_one_way", default=None, help="Whether only the first column is mapped to the others."
+)
+@click.option("--exact", "is_exact", is_flag=True, help="Read exactly as typed: keep capitals and all punctuation.")
+@click.option(
+    "--labels/--no-labels",
+    "has_labels",
+    default=None,
+    help="Whether a tree's brackets open with labels, to be dropped.",
+)
 @click.option(
     "--answer-column", type=click.IntRange(1), help="The column of answers. Those before it are the question."
 )
 @click.option("--codes", type=FILE, multiple=True, help="Word codes or word vectors, for each port in turn.")
-def import_file(
-    file: Path,
-    kind: Any,
-    out: Path,
-    limit: int | None,
-    test_share: float,
-    header: bool | None,
-    keep_repeats: bool,
-    one_way: bool | None,
-    exact: bool,
-    labels: bool | None,
-    answer_column: int | None,
-    codes: tuple[Path, ...],
-) -> None:
+def import_file(file: Path, out: Path, test_share: float, codes: tuple[Path, ...], **options: Any) -> None:
     """Make a scenario from a TSV, CSV, .xlsx or tree file."""
     from raamsim.importing.reading import Options
     from raamsim.runs.outputs import check_output
@@ -46,7 +40,6 @@ def import_file(
     from raamsim.scenario.new import imported
 
     check_output(out, "scenario", inputs=[file, *codes])
-    options = Options(kind, limit, header, keep_repeats, one_way, exact, labels, answer_column)
-    scenario, notices = imported(file, options, test_share, codes)
+    scenario, notices = imported(file, Options(**options), test_share, codes)
     write_scenario(scenario, out)
     click.echo("\n".join([*notices, f"Wrote {out}."]), err=True)

@@ -43,6 +43,7 @@ def replicate(
 ) -> None:
     """Train over many seeds, on all cores."""
     from raamsim.cli import terminal
+    from raamsim.data.exporting import write_table
     from raamsim.engine.learner import Learner
     from raamsim.runs import replication
     from raamsim.runs.opening import configured, open_any
@@ -65,7 +66,9 @@ def replicate(
         sweep.train(jobs, stop, show)
         # Before the bar is drawn again, which fails if the terminal has been closed.
         if csv_file and replication.finished(sweep.outcomes):
-            _keep_table(sweep.outcomes, csv_file)
+            rows = replication.table(sweep.outcomes)
+            is_complete = all(outcome["status"] != "cancelled" for outcome in sweep.outcomes)
+            keep(lambda path: write_table(path, rows), csv_file, is_complete, "the finished runs")
     if as_json:
         click.echo(json.dumps(_as_json(sweep.outcomes)))
     else:
@@ -81,14 +84,6 @@ def _refuse_clashes(fixed: dict[str, object], grid: dict[str, list[object]]) -> 
     for name in grid:
         if name in fixed:
             raise UserError(f"{name} is given to both --set and --vary; keep one of the two.")
-
-
-def _keep_table(outcomes: list[Report], csv_file: Path) -> None:
-    from raamsim.data.exporting import write_table
-    from raamsim.runs.replication import table
-
-    is_complete = all(outcome["status"] != "cancelled" for outcome in outcomes)
-    keep(lambda path: write_table(path, table(outcomes)), csv_file, is_complete, "the finished runs")
 
 
 def _as_json(outcomes: list[Report]) -> dict[str, Any]:

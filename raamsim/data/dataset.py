@@ -42,16 +42,13 @@ class Dataset:
     def rows_of(self, column: str, structure: Structure) -> list[int]:
         """The rows that hold this structure, those trained on first."""
         if column not in self._rows:
-            self._rows[column] = self._index(column)
+            structures = self.structures[column]
+            rows: dict[Structure, list[int]] = {}
+            for row in np.argsort(self.held_out, kind="stable").tolist():
+                if structures[row]:
+                    rows.setdefault(structures[row], []).append(row)
+            self._rows[column] = rows
         return self._rows[column].get(structure, [])
-
-    def _index(self, column: str) -> dict[Structure, list[int]]:
-        structures = self.structures[column]
-        rows: dict[Structure, list[int]] = {}
-        for row in np.argsort(self.held_out, kind="stable").tolist():
-            if structures[row]:
-                rows.setdefault(structures[row], []).append(row)
-        return rows
 
     def _parse(self, column: str) -> list[Structure]:
         language = self.languages[column]

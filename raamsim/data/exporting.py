@@ -14,8 +14,6 @@ from typing import Any
 from raamsim.data.files import naming, spreadsheet_text, write_atomically
 from raamsim.errors import UserError
 
-TABLE_SUFFIXES = (".csv", ".xlsx")
-
 # The zip file's comment. Unlike an author's name, it is gone once a spreadsheet has saved the user's changes.
 _EXPORT_MARK = b"A table written by raamsim"
 _MOST_ROWS = 1_048_576
@@ -26,7 +24,7 @@ _NEEDS_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})
 
 
 def names_table(path: Path) -> bool:
-    return path.suffix.lower() in TABLE_SUFFIXES
+    return path.suffix.lower() in (".csv", ".xlsx")
 
 
 def write_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
@@ -77,13 +75,9 @@ def _cell(sheet: Any, value: object) -> object:
         return None
     if isinstance(value, Real) and math.isfinite(value):
         return value
-    return _text_cell(sheet, str(value))
-
-
-def _text_cell(sheet: Any, text: str) -> object:
     from openpyxl.cell import Cell
 
-    coded = _NEEDS_CODE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+    coded = _NEEDS_CODE.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
     if len(coded) > _LONGEST_TEXT:
         raise UserError(f"a workbook's cell holds {_LONGEST_TEXT:,} characters at most. Use .csv.")
     cell = Cell(sheet, value=coded)

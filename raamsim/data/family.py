@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from raamsim.data.corpus import Corpus
-from raamsim.data.lexicon import spelling_problem
+from raamsim.data.lexicon import require_distinct_words
 from raamsim.data.spec import Name, Spec
 from raamsim.errors import UserError
 from raamsim.limits import MAX_ITEMS
@@ -27,8 +27,7 @@ _RELATIONS = {
 }
 RELATIONS = [word for words in _RELATIONS.values() for word in words]
 _OLDER, _YOUNGER = "olderthan", "youngerthan"
-AGES = [_OLDER, _YOUNGER]
-_RESERVED = {*RELATIONS, *AGES, "whois", "kinrel", "agerel", "gender", "male", "female"}
+_RESERVED = {*RELATIONS, _OLDER, _YOUNGER, "whois", "kinrel", "agerel", "gender", "male", "female", "true", "false"}
 
 
 class Person(Spec):
@@ -93,11 +92,7 @@ class FamilyTree(Spec):
         if twice := [name for name in married if married.count(name) > 1]:
             raise ValueError(f"{twice[0]} should have one spouse at most")
         words = [member.word for member in self.members()] + list(self.synonyms.values())
-        for word in words:
-            if problem := spelling_problem(word):
-                raise ValueError(problem)
-            if words.count(word) > 1 or word in _RESERVED | {"true", "false"}:
-                raise ValueError(f'"{word}" is used twice; each word should mean one thing')
+        require_distinct_words(words, _RESERVED)
         return self
 
     def couples(self) -> list[tuple[str, str]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -86,6 +86,15 @@ def spelling_problem(word: str) -> str:
     if word != tidy(word) or " " in word:
         return f"{excerpt(word)} should be one word, with no spaces or curly apostrophes"
     return ""
+
+
+def require_distinct_words(words: Sequence[str], reserved: Collection[str]) -> None:
+    """For the words of a spec from which a corpus is generated."""
+    for word in words:
+        if problem := spelling_problem(word):
+            raise ValueError(problem)
+        if words.count(word) > 1 or word in reserved:
+            raise ValueError(f'"{word}" is used twice; each word should mean one thing')
 
 
 def code_values(code: Code) -> Codes:

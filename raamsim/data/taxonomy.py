@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from raamsim.data.corpus import Corpus
-from raamsim.data.lexicon import spelling_problem
+from raamsim.data.lexicon import require_distinct_words
 from raamsim.data.spec import Name, Spec
 
 
@@ -25,13 +25,7 @@ class Taxonomy(Spec):
 
     @model_validator(mode="after")
     def _check_words(self) -> Self:
-        seen = {"isa", "has", "like"}
-        for word in self.words():
-            if problem := spelling_problem(word):
-                raise ValueError(problem)
-            if word in seen:
-                raise ValueError(f'"{word}" is used twice; each word should mean one thing')
-            seen.add(word)
+        require_distinct_words(self.words(), reserved=("isa", "has", "like"))
         return self
 
     def words(self) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,10 +27,16 @@ class TrainingData:
 
     codes: ByWord
     rows: frozenset[TrainingRow]
+    _inputs_by_ends: dict[tuple[str, str], set[Structure]] = field(default_factory=dict, init=False, compare=False)
 
     def has_input(self, source: str, target: str, structure: Structure) -> bool:
         """Whether this input was given any answer in the column `target`."""
-        return structure in self._inputs(source, target)
+        if (source, target) not in self._inputs_by_ends:
+            columns = list(self.codes)
+            start, end = columns.index(source), columns.index(target)
+            mapped = (row.structures for row in self.rows if row.is_mapped)
+            self._inputs_by_ends[source, target] = {cells[start] for cells in mapped if cells[end]}
+        return structure in self._inputs_by_ends[source, target]
 
     def has_item(self, column: str, structure: Structure) -> bool:
         return structure in self._items.get(column, ())
@@ -67,18 +73,6 @@ class TrainingData:
     def _has_other_codes(self, column: str, others: Mapping[str, str]) -> bool:
         changed = {word for word, code in self.codes[column].items() if others.get(word, code) != code}
         return bool(changed) and any(changed.intersection(leaves(item)) for item in self._items[column])
-
-    def _inputs(self, source: str, target: str) -> set[Structure]:
-        if (source, target) not in self._inputs_by_ends:
-            columns = list(self.codes)
-            start, end = columns.index(source), columns.index(target)
-            mapped = (row.structures for row in self.rows if row.is_mapped)
-            self._inputs_by_ends[source, target] = {cells[start] for cells in mapped if cells[end]}
-        return self._inputs_by_ends[source, target]
-
-    @cached_property
-    def _inputs_by_ends(self) -> dict[tuple[str, str], set[Structure]]:
-        return {}
 
     @cached_property
     def _items(self) -> dict[str, set[Structure]]:

@@ -53,11 +53,10 @@ def written_words(text: str) -> list[str]:
     words: list[str] = []
     for piece in _PIECE.finditer(text):
         if not piece["marks"]:
-            word = piece[0].strip("'") if is_prose else piece[0]
-            words += filter(None, UNSPACED.split(word))
+            words.append(piece[0].strip("'") if is_prose else piece[0])
         elif _belongs_to_formula(piece, is_prose):
             words.append(piece[0])
-    return words
+    return UNSPACED.sub(r" \1 ", " ".join(words)).split()
 
 
 def as_one_word(words: list[str]) -> str:

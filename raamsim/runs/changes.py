@@ -11,20 +11,20 @@ from raamsim.data.training_data import TrainingData, new_names, renamed
 from raamsim.engine.layers import Layer, Weights
 from raamsim.engine.program import Item, Program
 from raamsim.errors import Diverged, UserError
-from raamsim.models.common.network import Group, Network
-from raamsim.models.common.settings import Settings
+from raamsim.models.common.groups import Group
+from raamsim.models.common.network import Network
+from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.schema import SETTINGS, Scenario
+from raamsim.scenario.schema import Scenario
 
 _SPLIT = "test_share", "split_seed"
-_AT_BIRTH = [*(n for n in Settings.model_fields if n not in _SPLIT), "weight_range", "hidden_bias"]
 
 
 def why_new_network(old: Snapshot, new: Snapshot) -> str:
     """Why the old weights can't serve the new scenario, or "" if they can."""
     if old.scenario.recipe != new.scenario.recipe:
         return "another recipe needs a new network"
-    for name in _AT_BIRTH:
+    for name in _fixed_by_first_weights(new.scenario):
         if old.scenario.value(name) != new.scenario.value(name):
             return f'a change of "{SETTINGS[name].field.title}" needs a new network'
     before, after = old.network, new.network
@@ -124,6 +124,13 @@ def with_lesson(snapshot: Snapshot, item: Item, text: str) -> Snapshot:
         raise Diverged("That step would make the weights infinite, so it was not applied.")
     edits = (*snapshot.edits, _dated(snapshot, f'learned "{text}" by hand'))
     return replace(snapshot.having_learned(learner), edits=edits)
+
+
+def _fixed_by_first_weights(scenario: Scenario) -> list[str]:
+    """The settings that can't change once there are weights."""
+    kind = scenario.kind
+    of_network = [name for name in kind.settings.model_fields if name not in _SPLIT]
+    return of_network + [name for name, setting in kind.declared.items() if setting.tier == "first weights"]
 
 
 def _item_count(snapshot: Snapshot, stage: int) -> int:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from raamsim.analysis.measurements import measure
 from raamsim.analysis.scores import SAMPLE, scores
+from raamsim.models.registry import measure
 from raamsim.runs.replication import number_text
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.schema import SETTINGS, Scenario
+from raamsim.scenario.schema import Scenario
 
 _FIGURE = re.compile(r"\{\{\s*([^{}]+?)\s*\}\}")
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#!{}~|]")
@@ -52,7 +52,7 @@ def with_figures(text: str, snapshot: Snapshot, is_training: bool = False) -> st
     def figure(name: str) -> str:
         network, position = snapshot.network, snapshot.position
         counts = {"epoch": position.epoch, "presentations": position.presentations}
-        if name in counts or name in SETTINGS:
+        if name in counts or name in snapshot.scenario.kind.declared:
             value = counts[name] if name in counts else snapshot.scenario.value(name)
             return f"{value:,}" if name in counts else str(value)
         if name.startswith("paper."):

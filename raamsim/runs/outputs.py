@@ -46,19 +46,16 @@ def check_output(
     catalogue.refuse_built_in(path)
     require_writable(path)
     with naming(path):
-        is_continued = continues is not None and _is_same_file(path, continues) and _kind_of_content(path) == "run"
         if kind == "run" and not _answers(path) <= set(answers):
             raise UserError("this run holds a student's answers. Choose another name.")
-        if is_continued and kind == "run":
+        if kind == "run" and continues and _is_same_file(path, continues) and _run_record(path):
             return
         if any(_is_same_file(path, source) for source in inputs):
             raise UserError("that would overwrite a file that this command reads. Choose another name.")
         named_kind = _KIND_OF_SUFFIX.get(path.suffix.lower(), kind)
         if named_kind != kind:
             raise UserError(f"that is a name for a {named_kind}, not a {kind}. End it in {_USUAL_SUFFIX[kind]}.")
-        if not _holds_anything(path):
-            return
-        if _kind_of_content(path) != kind:
+        if _holds_anything(path) and _kind_of_content(path) != kind:
             raise UserError(f"this file is not a {kind} that raamsim wrote. Choose another name, or delete it first.")
 
 

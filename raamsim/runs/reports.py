@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from raamsim.analysis.measurements import measure
 from raamsim.analysis.scores import baseline, scores, scores_by_tag
+from raamsim.models.registry import measure
 from raamsim.runs.snapshot import Snapshot
 
 Report = dict[str, Any]
-# Allen's "low error", as the squared error of one presentation.
-_LOW_ERROR = 0.05
 
 
 def report(snapshot: Snapshot) -> Report:
     """What `train --json` prints."""
     scenario, position, network = snapshot.scenario, snapshot.position, snapshot.network
-    found: Report = {
+    results: Report = {
         "scenario": scenario.name,
         "recipe": scenario.recipe,
         "seed": scenario.settings.seed,
@@ -31,10 +29,12 @@ def report(snapshot: Snapshot) -> Report:
         "measurements": measure(network, scenario.corpus),
     }
     if "type" in network.dataset.tags:
-        found["by_type"] = scores_by_tag(network, "type")
-    low = (p for p in snapshot.history if p.error is not None and p.error <= _LOW_ERROR)
-    if "recurrent" in scenario.traits and (first := next(low, None)):
-        found["measurements"]["presentations_to_low_error"] = first.presentations
+        results["by_type"] = scores_by_tag(network, "type")
+    if scenario.kind.low_error is not None:
+        for point in snapshot.history:
+            if point.error is not None and point.error <= scenario.kind.low_error:
+                results["measurements"]["presentations_to_low_error"] = point.presentations
+                break
     if position.met_goal:
-        found["measurements"]["presentations_to_learn"] = position.presentations
-    return found
+        results["measurements"]["presentations_to_learn"] = position.presentations
+    return results

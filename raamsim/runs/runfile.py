@@ -21,10 +21,11 @@ from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Layer, Layout, Weights
 from raamsim.engine.learner import Learner
 from raamsim.errors import UserError
+from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Point, Position, SettingValue, Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
-from raamsim.scenario.schema import FORMAT, SETTINGS
+from raamsim.scenario.schema import FORMAT
 
 # Each is saved as an array for each layer, shaped (outputs, inputs + 2): the matrix, the bias, and who is alive.
 _PARTS = "weights", "velocity", "variance"

@@ -12,12 +12,11 @@ from raamsim.analysis.scores import Count, Scores
 from raamsim.engine.learner import Change, Learner, Method, Schedule
 from raamsim.engine.program import Item
 from raamsim.models.common.network import Network
-from raamsim.models.common.settings import Recipe, Stage
+from raamsim.models.common.settings import Stage
+from raamsim.models.registry import SETTINGS
 from raamsim.runs.schedule import schedule, stage_lengths
-from raamsim.scenario.schema import SETTINGS, Scenario
+from raamsim.scenario.schema import Scenario
 
-# The settings that shape each weight change. How long training lasts is not one of them.
-_TRAINING_SETTINGS = [name for name in Recipe.model_fields if name in SETTINGS and name != "epochs"]
 SettingValue = tuple[str, float | None]
 
 
@@ -105,7 +104,9 @@ class Snapshot:
 
     @property
     def training_settings(self) -> frozenset[SettingValue]:
-        return frozenset((name, self.scenario.value(name)) for name in _TRAINING_SETTINGS)
+        """The settings that shape each weight change. How long training lasts is not one of them."""
+        names = self.scenario.kind.recipe.model_fields.keys() - {"epochs", "stages"}
+        return frozenset((name, self.scenario.value(name)) for name in names)
 
     @property
     def other_settings(self) -> list[str]:
@@ -125,10 +126,11 @@ class Snapshot:
     @property
     def method(self) -> Method:
         recipe = self.network.recipe
-        return Method(True, recipe.batch, recipe.decay) if self.scenario.recipe == "quick" else Method()
+        return Method(True, recipe.batch, recipe.decay) if self.scenario.method.uses_adam else Method()
 
     @property
     def stage_seed(self) -> int:
+        """Each stage takes two seeds, for its order and its noise, and there are 32 stages at most."""
         return self.scenario.settings.seed * 64 + 2 * self.position.stage
 
     def schedule(self, epochs: int = 1) -> Schedule:

@@ -13,9 +13,6 @@ from raamsim.data.spec import explain
 from raamsim.data.text import tidy
 from raamsim.data.words import as_one_word
 from raamsim.errors import UserError
-from raamsim.models.allen.network import languages_of
-from raamsim.models.common.specs import RaamSpec
-from raamsim.models.raam.ports import language_of
 from raamsim.scenario.schema import Scenario
 
 Cells = Mapping[tuple[int, int], str]
@@ -37,15 +34,16 @@ def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
     corpus = table_of(scenario)
     rows, width = list(corpus.rows), len(corpus.headings)
     rows += [[""] * width] * (max(row for row, _ in cells) + 1 - len(rows))
-    # A recurrent network's words are those of its corpus, so "Robin?" must not become a new one.
+    # A column with no lexicon has the words that it holds, so "Robin?" must not become a new one.
     network = scenario.network
-    languages = {} if isinstance(network, RaamSpec) else languages_of(network, corpus)
+    uncoded = set(network.columns) - network.lexicon_names.keys()
+    languages = network.languages(corpus, scenario.lexicons) if uncoded else {}
     for (row, at), text in cells.items():
         if at >= width:
             raise UserError(f"That is {at + 1} columns wide, but the table has only {width}.")
         heading, written = corpus.headings[at], tidy(text)
-        if heading in languages:
-            written = _in_known_spelling(written, languages[heading], is_answer=heading == network.columns[-1])
+        if heading in uncoded:
+            written = _in_known_spelling(written, languages[heading], heading in network.one_word_columns)
         rows[row] = [*rows[row][:at], written, *rows[row][at + 1 :]]
     if len(rows) > len(corpus.rows):
         scenario = with_split_fixed(scenario)
@@ -57,15 +55,17 @@ def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
 
 def new_words(scenario: Scenario, cells: Cells) -> dict[str, list[str]]:
     """For each lexicon, the words of these cells that it has no code for."""
-    if not isinstance(scenario.network, RaamSpec):
-        return {}
-    headings, unknown = table_of(scenario).headings, dict[str, dict[str, str]]()
-    for port in scenario.network.ports:
-        language = language_of(port, scenario.lexicons[port.lexicon])
-        texts = (tidy(text) for (_, at), text in cells.items() if at < len(headings) and headings[at] in port.reads)
-        for word in (word for text in texts if text for word in language.spelled(text)):
-            if word not in language.vocabulary.number:
-                unknown.setdefault(port.lexicon, {}).setdefault(word.casefold(), word)
+    corpus, lexicon_names = table_of(scenario), scenario.network.lexicon_names
+    heading_at = dict(enumerate(corpus.headings))
+    languages = scenario.network.languages(corpus, scenario.lexicons)
+    unknown: dict[str, dict[str, str]] = {}
+    for (_, at), text in cells.items():
+        column = heading_at.get(at, "")
+        if column not in lexicon_names or not tidy(text):
+            continue
+        for word in languages[column].spelled(tidy(text)):
+            if word not in languages[column].vocabulary.number:
+                unknown.setdefault(lexicon_names[column], {}).setdefault(word.casefold(), word)
     return {name: list(words.values()) for name, words in unknown.items()}
 
 
@@ -143,8 +143,8 @@ def _with_table(scenario: Scenario, **changes: object) -> Scenario:
     return scenario.changed(corpus=corpus)
 
 
-def _in_known_spelling(text: str, language: Language, is_answer: bool) -> str:
-    if is_answer:
+def _in_known_spelling(text: str, language: Language, is_one_word: bool) -> str:
+    if is_one_word:
         text = as_one_word(language.spelled(text))
         return language.vocabulary.require(text)[0] if language.vocabulary.knows(text) else text
     return " ".join(language.spelled(text))

@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import json
+import operator
+from functools import reduce
 from pathlib import Path
 from typing import Any
+
+from pydantic import Field, create_model
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.files import decode_text, write_atomically
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
+from raamsim.models.registry import KINDS
 from raamsim.scenario import catalogue
+from raamsim.scenario.migrations import upgraded
 from raamsim.scenario.schema import FORMAT, Scenario
 
+_LONGEST_LINE, _INDENT_OF_TABLES = 90, 4
 
-def parse_json(content: bytes) -> dict[str, Any]:
+
+def parse_json(text: bytes) -> dict[str, Any]:
     """The top-level object of a scenario or a run, in a format that this version reads."""
     try:
-        found = json.loads(decode_text(content), object_pairs_hook=_without_repeats)
+        content = json.loads(decode_text(text), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise UserError(f"{where}: this is not valid JSON ({error.msg}).") from None
@@ -25,16 +33,16 @@ def parse_json(content: bytes) -> dict[str, Any]:
         raise
     except (RecursionError, ValueError):
         raise UserError("this JSON is nested too deeply, or holds too long a number.") from None
-    if not isinstance(found, dict) or "format" not in found:
+    if not isinstance(content, dict) or "format" not in content:
         raise UserError('this is not a raamsim file: it has no "format" field.')
-    if isinstance(found["format"], int) and found["format"] > FORMAT:
-        raise UserError(f"format: {found['format']} is from a newer raamsim. Upgrade to open it.")
-    return found
+    if isinstance(content["format"], int) and content["format"] > FORMAT:
+        raise UserError(f"format: {content['format']} is from a newer raamsim. Upgrade to open it.")
+    return content
 
 
 def scenario_from(content: dict[str, Any]) -> Scenario:
     """Where a name stands for a corpus or a lexicon, the built-in one is put in."""
-    content = {key: value for key, value in content.items() if key != "$schema"}
+    content = {key: value for key, value in upgraded(content).items() if key != "$schema"}
     is_shared = isinstance(content.get("corpus"), str)
     if is_shared:
         content["corpus"] = _shared("corpus", "corpora", content["corpus"])
@@ -61,7 +69,21 @@ def write_scenario(scenario: Scenario, path: Path) -> None:
 
 
 def json_schema() -> dict[str, Any]:
-    schema = Scenario.model_json_schema()
+    """For editors. It allows the network and the settings of any kind."""
+
+    def of_any_kind(part: str) -> Any:
+        return reduce(operator.or_, (getattr(kind, part) for kind in KINDS.values()))
+
+    recipes = create_model("Recipes", paper=of_any_kind("recipe"), quick=of_any_kind("recipe"))
+    described = create_model(
+        "Scenario",
+        __base__=Scenario,
+        __doc__=Scenario.__doc__,
+        network=(of_any_kind("spec"), Field(discriminator="kind")),
+        settings=(of_any_kind("settings"), {}),
+        recipes=recipes,
+    )
+    schema = described.model_json_schema()
     fields, by_name = schema["properties"], {"type": "string", "description": "A built-in one."}
     fields["$schema"] = {"type": "string"}
     fields["corpus"] = {"anyOf": [*fields["corpus"]["oneOf"], by_name]}
@@ -72,19 +94,24 @@ def json_schema() -> dict[str, Any]:
 
 def pretty(value: Any, indent: str = "") -> str:
     """JSON with each short thing, and each row of a table, on one line."""
-    members = list(value.values()) if isinstance(value, dict) else value
-    if not isinstance(members, list) or not members:
+    if not (isinstance(value, dict | list) and value) or _fits_one_line(value, indent):
         return json.dumps(value, ensure_ascii=False)
-    if not any(isinstance(member, dict | list) and len(member) > 3 for member in members):
-        line = json.dumps(value, ensure_ascii=False)
-        if len(line) <= 90 or (isinstance(value, list) and len(indent) > 4):
-            return line
     inner = indent + "  "
-    lines = [pretty(member, inner) for member in members]
     if isinstance(value, dict):
-        lines = [f"{pretty(key)}: {line}" for key, line in zip(value, lines, strict=True)]
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
+        opening, closing = "{", "}"
+        lines = [f"{pretty(key)}: {pretty(member, inner)}" for key, member in value.items()]
+    else:
+        opening, closing = "[", "]"
+        lines = [pretty(member, inner) for member in value]
     return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"
+
+
+def _fits_one_line(value: dict[str, Any] | list[Any], indent: str) -> bool:
+    members = value.values() if isinstance(value, dict) else value
+    if any(isinstance(member, dict | list) and len(member) > 3 for member in members):
+        return False
+    is_row = isinstance(value, list) and len(indent) > _INDENT_OF_TABLES
+    return is_row or len(json.dumps(value, ensure_ascii=False)) <= _LONGEST_LINE
 
 
 def _shared(field: str, kind: str, name: str) -> Any:
@@ -95,9 +122,9 @@ def _shared(field: str, kind: str, name: str) -> Any:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+    content: dict[str, Any] = {}
     for key, value in pairs:
-        if key in found:
+        if key in content:
             raise UserError(f'"{key[:60]}" is given twice; keep one of the two.')
-        found[key] = value
-    return found
+        content[key] = value
+    return content

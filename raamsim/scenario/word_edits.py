@@ -10,15 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raamsim.data import codes
-from raamsim.data.corpus import Corpus
 from raamsim.data.language import Language
 from raamsim.data.lexicon import BitField, Lexicon, code_values, written_code
 from raamsim.data.spec import explain
 from raamsim.data.text import excerpt, tidy
 from raamsim.data.trees import Structure, leaves, map_words
 from raamsim.errors import UserError
-from raamsim.models.common.specs import RaamSpec
-from raamsim.models.raam.ports import language_of
 from raamsim.scenario.corpus_edits import Cells, table_of, without_rows
 from raamsim.scenario.schema import Scenario
 
@@ -199,13 +196,11 @@ def _reshaped(scenario: Scenario, name: str, matrix: NDArray, fields: list[BitFi
 
 def _uses(scenario: Scenario, name: str) -> list[tuple[int, int, Language, Structure]]:
     """The row, place, language and content of each cell that is written in a lexicon."""
-    assert isinstance(scenario.network, RaamSpec)
-    corpus: Corpus = table_of(scenario)
-    lexicon, found = scenario.lexicons[name], []
-    for port in (port for port in scenario.network.ports if port.lexicon == name):
-        language = language_of(port, lexicon)
-        for at in map(corpus.columns.index, port.reads):
-            found += [
-                (n, at, language, language.parse(row[at])) for n, row in enumerate(corpus.rows) if row[at].strip()
-            ]
-    return found
+    corpus, uses = table_of(scenario), []
+    for column, language in scenario.network.languages(corpus, scenario.lexicons).items():
+        if scenario.network.lexicon_names.get(column) == name:
+            at = corpus.columns.index(column)
+            for row, cell in enumerate(corpus.cells(column)):
+                if cell.strip():
+                    uses.append((row, at, language, language.parse(cell)))
+    return uses

@@ -6,7 +6,7 @@ import raamsim
 from raamsim.analysis import features
 from raamsim.analysis.answers import is_near_miss, table_mark
 from raamsim.analysis.clusters import cluster_tree
-from raamsim.analysis.measurements import measure, wrong_outputs
+from raamsim.analysis.measurements import wrong_outputs
 from raamsim.analysis.points import Points
 from raamsim.analysis.probes import fit_units
 from raamsim.analysis.projection import principal_plane
@@ -15,6 +15,7 @@ from raamsim.analysis.scores import confluence, scores, scores_by_tag
 from raamsim.analysis.similarity import correlations, distances, nearest_other
 from raamsim.models.allen import people, state_weights
 from raamsim.models.common.decoding import Codebook
+from raamsim.models.registry import measure
 
 RANDOM = np.random.default_rng(0)
 

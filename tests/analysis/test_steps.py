@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from helpers import tables, trained
 
-from raamsim.analysis.learning_steps import learning_steps
-from raamsim.analysis.steps import formula, overview, steps
 from raamsim.engine.learner import shuffled
+from raamsim.models.common.rehearsal import learning_steps
+from raamsim.models.common.step import formula
+from raamsim.models.registry import narrator_of
 from raamsim.runs.changes import with_lesson
 from raamsim.scenario import catalogue
 
@@ -17,14 +18,14 @@ def test_the_steps_hold_the_consoles_numbers(name):
     network = run.network
     for route in network.routes:
         query = network.query_of(route, int(network.usable(route).argmax()))
-        text, found = network.language(route.source).show(query.structure), steps(network, query)
+        text, found = network.language(route.source).show(query.structure), narrator_of(network).steps(query)
         encoded = [step for step in found if step.phase == "encode"][-1].units[network.space(route.source)]
         assert np.array_equal(encoded, run.encode(text, route.name))
-        assert np.array_equal(encoded, overview(network, query).units[network.space(route.source)])
+        assert np.array_equal(encoded, narrator_of(network).overview(query).units[network.space(route.source)])
         decoded = [step for step in found if step.phase == "decode"]
         for step, pop in zip(decoded, network.follow(query).pops(), strict=True):
             np.testing.assert_allclose(step.units[network.link(pop.layer).target], pop.output, atol=1e-6)
-        last = (found[-1].words[0].text,) if network.kind(route) == "answer" else found[-1].structure
+        last = (found[-1].words[0].text,) if network.score_name(route) == "answer" else found[-1].structure
         assert network.language(route.target).show(last) == run.ask(text, route.name)
 
 
@@ -34,7 +35,9 @@ def test_a_learning_step_is_the_trainers_and_looking_changes_nothing(name):
     snapshot, before = run.snapshot, tables(run.network.weights)
     program, rows = snapshot.network.training(0)
     at = shuffled(program, snapshot.method, snapshot.stage_seed, 2)[0]
-    found = learning_steps(snapshot.network, rows[at], program.items[at][0], snapshot.preview(program.items[at]))
+    found = learning_steps(
+        narrator_of(snapshot.network), rows[at], program.items[at][0], snapshot.preview(program.items[at])
+    )
     assert all(map(np.array_equal, before, tables(snapshot.learner.weights)))
     run.advance(1)
     for shown in (found[-1].change.after, with_lesson(snapshot, program.items[at], "").network.weights):
@@ -45,7 +48,7 @@ def test_a_learning_step_is_the_trainers_and_looking_changes_nothing(name):
 def test_learning_steps_are_numbered_as_in_section_four():
     snapshot = trained("translation-memorise", "paper", 1).snapshot
     item = snapshot.network.training_item(snapshot.stage, 0)
-    found = learning_steps(snapshot.network, 0, item[0], snapshot.preview(item))
+    found = learning_steps(narrator_of(snapshot.network), 0, item[0], snapshot.preview(item))
     assert snapshot.scenario.corpus.rows[0][:2] == ["I am happy", "estoy contento"]
     assert [step.title for step in found] == [
         "Section 4, step 2",
@@ -59,7 +62,7 @@ def test_learning_steps_are_numbered_as_in_section_four():
 @pytest.mark.parametrize(("name", "text"), [("stack", "1 0"), ("categories", "robin isa bird")])
 def test_a_units_formula_adds_up(name, text):
     network = trained(name).network
-    group, step = network.space(network.routes[0].source), steps(network, network.query(text))[1]
+    group, step = network.space(network.routes[0].source), narrator_of(network).steps(network.query(text))[1]
     line = formula(network, group, 1, step.sums[group]).replace("−", "-")
     terms, net, output = re.search(r"\( (.*) \) = logistic\((.*)\) = (.*)", line).groups()
     assert eval(re.sub(r"\(.*?\)", "", terms).replace("×", "*")) == pytest.approx(float(net), abs=0.15)

@@ -8,11 +8,11 @@ from click.testing import CliRunner
 
 import raamsim
 from raamsim.analysis.requests import Analogy, Similar, reply
-from raamsim.analysis.steps import steps
 from raamsim.cli import commands
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_file, import_text
 from raamsim.importing.reading import Options, TwoReadings
+from raamsim.models.registry import narrator_of
 from raamsim.runs.run import Run
 from raamsim.scenario import corpus_edits, word_edits
 from raamsim.scenario.jsonfile import scenario_from, scenario_text
@@ -83,7 +83,7 @@ def test_what_is_typed_is_read_like_the_file(name, kind, text, shown):
     network = scenario_of(name, kind).build()
     query = network.query(text)
     assert network.language(query.route.source).show(query.structure) == shown
-    assert steps(network, query)
+    assert narrator_of(network).steps(query)
 
 
 def test_an_unknown_symbol_is_neither_dropped_nor_taken_for_an_analogy():

@@ -3,14 +3,14 @@ from looking import layout_problems
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QApplication
 
+from raamsim.gui.drawing.painter import Canvas
 from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
-from raamsim.gui.drawing.painter import Canvas
-from raamsim.gui.widgets.tabs import Page, Tabs
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.views.stepper import StepView
 from raamsim.gui.widgets.controls import Choice, boxed, column, label
+from raamsim.gui.widgets.tabs import Page, Tabs
 from raamsim.scenario import catalogue
 
 TITLE_BAR = 30

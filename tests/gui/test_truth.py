@@ -6,11 +6,11 @@ import numpy as np
 from helpers import same_weights, trained
 from PySide6.QtWidgets import QApplication
 
-from raamsim.analysis.steps import steps
 from raamsim.gui.export import figures
 from raamsim.gui.panels.changing import apply_edit
 from raamsim.gui.shell.compare import Comparison, differences_between
 from raamsim.models.common.decoding import OneUnitEach
+from raamsim.models.registry import narrator_of
 from raamsim.runs.changes import with_noise
 from raamsim.runs.run import Run
 from raamsim.scenario import corpus_edits, word_edits
@@ -127,7 +127,7 @@ def test_an_exported_table_says_which_rows_it_shows(opened):
 
 def test_a_tree_steps_caption_and_its_bars_give_one_distance():
     network = trained("parse-trees", "paper").network
-    with_words = [step for step in steps(network, network.query("(V (D N))")) if step.words]
+    with_words = [step for step in narrator_of(network).steps(network.query("(V (D N))")) if step.words]
     assert with_words
     for step in with_words:
         captioned = [float(number) for number in re.findall(r'" \(([\d.]+)\)', step.text)]

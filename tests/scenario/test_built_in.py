@@ -8,7 +8,7 @@ import pytest
 from helpers import trained
 
 from raamsim.analysis.answers import answer
-from raamsim.analysis.measurements import measure
+from raamsim.models.registry import measure
 from raamsim.runs.opening import built_in
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import scenario_from

@@ -67,7 +67,7 @@ def test_format_1_files_open():
         ("settings.hidden", "many", r'settings.hidden: should be a valid integer.*not "many"'),
         ("settings.hidden", 10**9, "settings.hidden: should be less than or equal to 1024"),
         ("settings.hiden", 3, "settings.hiden: is not a field"),
-        ("recipes.paper.stages.0.task", "dance", "recipes.paper.stages.0.task: should be 'autoassociate'"),
+        ("recipes.paper.stages.0.task", "dance", "recipes.paper.stages.0.task: .* task of this network .autoassociate"),
         ("network.ports.0.lexicon", "nope", r'network.ports: "nope" should be a lexicon \(bits\)'),
         ("lexicons.bits.codes.1", "10", 'lexicons.bits: the code of "1" should have 1 units, not 2'),
         ("corpus.rows", [], "corpus.rows: should have 1 or more entries"),

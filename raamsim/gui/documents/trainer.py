@@ -7,7 +7,6 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from raamsim.analysis.steps import cycles
 from raamsim.engine.learner import Learner, shuffled
 from raamsim.models.common.network import Query
 from raamsim.runs.run import Run, with_point
@@ -148,7 +147,7 @@ class Trainer:
         if pace.words:
             shown = []
             for query in queries:
-                count = len(cycles(network, query.route.source, query.structure))
+                count = len(network.cycles(query.route.source, query.structure))
                 shown += [Focus(query, cycle) for cycle in range(count)]
         else:
             shown = [Focus(queries[0], None)]

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor
 
-from raamsim.analysis.steps import Move, Step
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
-from raamsim.models.allen.network import Recurrent
-from raamsim.models.common.network import Group, Link, Network
+from raamsim.models.common.groups import Group, Link, Place
+from raamsim.models.common.network import Network
+from raamsim.models.common.step import Move, Step
 
 Unit = tuple[Group, int]
 _LINES_PER_LAYER = 70
+_MOST_FIXED_LINES = 200
 _FEW_WEIGHTS = 60
 # In a step's animation, patterns travel for this share of the time; then units light up.
 _TRAVEL = 0.6
@@ -74,8 +75,7 @@ def place(group: Group, room: QRectF, em: float) -> Placed:
 def arrange(network: Network, links: Sequence[Link], rect: QRectF, em: float) -> dict[Group, Placed]:
     """A row for each role. Transformation nets stand in a column of their own, after the first RAAM."""
     groups = list(dict.fromkeys(group for link in links for group in (link.source, link.target)))
-    if isinstance(network, Recurrent):
-        groups.insert(0, network.input)
+    groups = [wire.origin for wire in network.wires if not wire.is_copy] + groups
     nets = [group for group in groups if group.role in ("middle", "result")]
     if not nets:
         rooms = _tiers(groups, rect, em)
@@ -153,7 +153,7 @@ class Diagram:
             if values is not None and group in step.sums and step.phase != "learn":
                 values = values * lit
             for part, block in enumerate(placed.blocks):
-                self._block(group, block, None if (group, part) in arriving else values)
+                self._block(group, block, None if Place(group, part) in arriving else values)
             self._captions(group, placed)
         for move in step.moves:
             self._move(move, progress / _TRAVEL)
@@ -196,7 +196,7 @@ class Diagram:
         reach = em * (0.5 if group.role in ("input", "output", "state") else 0.9)
         wide = QRectF(placed.room.left() - reach, rect.top(), placed.room.width() + 2 * reach, rect.height())
         if group.role in ("hidden", "middle", "result"):
-            content = self.step.labels.get((group, 0), "")
+            content = self.step.labels.get(Place(group, 0), "")
             is_long = painter.width(group.label, SMALL, True) > wide.width()
             title = ("net " * (group.role != "hidden") + group.label.split()[-1]) if is_long else group.label
             for top, text, is_name in ((-em - 4, title, True), (rect.height() + 4, content, False)):
@@ -215,7 +215,7 @@ class Diagram:
         for part, (block, (name, _)) in enumerate(zip(blocks, group.parts, strict=True)):
             left = block.rect.left() - em * 0.25 if part else wide.left()
             right = block.rect.right() + em * 0.25 if block is not blocks[-1] else wide.right()
-            content = self.step.labels.get((group, part), "")
+            content = self.step.labels.get(Place(group, part), "")
             span = min(painter.width(content or name) + 2, right - left)
             start = min(max(block.rect.center().x() - span / 2, left), right - span)
             ink = painter.theme.ink if content else painter.theme.muted
@@ -270,20 +270,22 @@ class Diagram:
     def _fixed_paths(self) -> None:
         """What is wired rather than learned."""
         painter, network, places = self.painter, self.network, self.places
-        if isinstance(network, Recurrent):
-            words, hidden = places[network.input].centres, places[network.hidden].centres
-            lines = [QLineF(*a, *b) for a, b in zip(words.tolist(), hidden.tolist(), strict=False)]
-            painter.lines(lines[:200], painter.theme.muted, 0, 0.3)
-            heard = np.flatnonzero(self.step.units.get(network.input, ()))
-            painter.lines([lines[at] for at in heard], painter.theme.colour(0), 3)
-            copies = [(network.hidden, network.state)]
-        else:
-            routes = [route for route in network.routes if route.name in network.nets]
-            copies = [(network.link(network.nets[r.name][-1]).target, network.space(r.target)) for r in routes]
-        moving = {move.origin[0] for move in self.step.moves}
-        for origin, destination in copies:
-            if origin in places and destination in places and origin not in moving:
+        moving = {move.origin.group for move in self.step.moves}
+        for origin, destination, is_copy in network.wires:
+            if origin not in places or destination not in places:
+                continue
+            if not is_copy:
+                self._one_to_one(origin, destination)
+            elif origin not in moving:
                 self._arrow(places[origin].rect, places[destination].rect, painter.theme.muted)
+
+    def _one_to_one(self, origin: Group, destination: Group) -> None:
+        painter = self.painter
+        ends = zip(self.places[origin].centres.tolist(), self.places[destination].centres.tolist(), strict=False)
+        lines = [QLineF(*start, *end) for start, end in ends]
+        painter.lines(lines[:_MOST_FIXED_LINES], painter.theme.muted, 0, 0.3)
+        active = np.flatnonzero(self.step.units.get(origin, ()))
+        painter.lines([lines[unit] for unit in active], painter.theme.colour(origin.colour), 3)
 
     def _arrow(self, origin: QRectF, destination: QRectF, colour: str) -> None:
         if destination.left() > origin.right() or destination.right() < origin.left():

@@ -21,7 +21,7 @@ from raamsim.importing.reading import Options, TwoReadings
 from raamsim.limits import MAX_ITEMS
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.new import ARCHITECTURES, likely_architecture, new_scenario, summary
+from raamsim.scenario.new import architectures, likely_data_kind, new_scenario, summary, usual_architecture
 
 _HEADERS = {"judge by its look": None, "is a header": True, "is an item": False}
 _DIRECTIONS = {"as the data allows": None, "one way": True, "both ways": False}
@@ -44,7 +44,7 @@ class ImportDialog(QWidget):
         self.job.refused.connect(self._refuse)
         self._pause = QTimer(self, singleShot=True, interval=250)
         self._pause.timeout.connect(self.read)
-        self.architecture = Choice("Architecture", self._changed, [own.title for own in ARCHITECTURES])
+        self.architecture = Choice("Architecture", self._changed, [offer.title for offer in architectures()])
         self.name = QLineEdit("my experiment", maxLength=100)
         describe(self.name, "Name")
         self.text = QPlainTextEdit()
@@ -107,21 +107,21 @@ class ImportDialog(QWidget):
         self.text.hide()
         self.name.setText(path.stem)
         self._source.setText(f"From the file {path.name}")
-        self.architecture.setCurrentIndex(ARCHITECTURES.index(likely_architecture(path)))
+        self.architecture.setCurrentText(usual_architecture(likely_data_kind(path)).title)
         self._changed()
 
     def read(self) -> None:
         self._pause.stop()
-        chosen, path, text = ARCHITECTURES[self.architecture.currentIndex()], self.path, self.text.toPlainText()
+        chosen, path, text = architectures()[self.architecture.currentIndex()], self.path, self.text.toPlainText()
         options = Options(
-            chosen.kind,
+            chosen.data_kind,
             limit=self.limit.value() or None,
             has_header=_HEADERS[self.header.currentText()],
             keeps_repeats=self.repeats.isChecked(),
             is_one_way=_DIRECTIONS[self.direction.currentText()],
             is_exact=self.exact.isChecked(),
             has_labels=_LABELS[self.labels.currentText()],
-            answer_column=(self.answer.value() or None) if chosen.kind == "questions" else None,
+            answer_column=(self.answer.value() or None) if chosen.data_kind == "questions" else None,
         )
         share = self.share.value() / 100
         if not path and not text.strip():
@@ -134,7 +134,7 @@ class ImportDialog(QWidget):
                     data = import_file(path, options) if path else import_text(text, options)
                 except TwoReadings as question:
                     return question
-                scenario = new_scenario("", chosen.kind, data, share, (), chosen.by_transformation)
+                scenario = new_scenario("", chosen.data_kind, data, share, (), chosen)
             return Snapshot.untrained(scenario), [*data.notices, summary(scenario)]
 
         self.job.start(work)
@@ -166,7 +166,7 @@ class ImportDialog(QWidget):
     def _offer(self, *options: str) -> None:
         """Show these rarer choices from now on, wherever they apply."""
         self._offered.update(options)
-        kind = ARCHITECTURES[self.architecture.currentIndex()].kind
+        kind = architectures()[self.architecture.currentIndex()].data_kind
         for option, (control, kinds) in self._choices.items():
             control.setVisible(option in self._offered and kind in kinds)
 
@@ -174,7 +174,7 @@ class ImportDialog(QWidget):
         self._offer()
         self.job.cancel()
         self.create_button.setEnabled(False)
-        example = ARCHITECTURES[self.architecture.currentIndex()].example.replace("\t", "; ")
+        example = architectures()[self.architecture.currentIndex()].example.replace("\t", "; ")
         self.text.setPlaceholderText(f"Such as:\n{example}")
         self._pause.start()
 

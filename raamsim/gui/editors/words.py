@@ -23,7 +23,6 @@ from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, button, column, label, row, set_tone
 from raamsim.gui.widgets.keys import native
 from raamsim.importing.vectors import read_code_file
-from raamsim.models.common.specs import RaamSpec
 from raamsim.scenario import word_edits as edits
 from raamsim.scenario.schema import Scenario
 
@@ -185,7 +184,7 @@ class WordsEditor(Editor):
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
-        return "raam" in scenario.traits
+        return bool(scenario.network.lexicon_names)
 
     @property
     def name(self) -> str:
@@ -194,10 +193,7 @@ class WordsEditor(Editor):
     def rebuild(self) -> None:
         scenario, em = self.document.scenario, self.fontMetrics().height()
         self.lexicon.offer(scenario.lexicons)
-        ports = scenario.network.ports if isinstance(scenario.network, RaamSpec) else []
-        has_ragged_trees = any(port.notation.nodes == "ragged" for port in ports)
-        has_marker = has_ragged_trees or (scenario.settings.stop_marker and "sequences" in scenario.traits)
-        self.grid.cells.show(scenario.lexicons[self.name], has_marker)
+        self.grid.cells.show(scenario.lexicons[self.name], self.document.network.has_stop_marker)
         self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.3))
         self.grid.horizontalHeader().setDefaultSectionSize(round(em * 1.3))
         for at in range(_FIRST_BIT):

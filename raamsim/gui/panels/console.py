@@ -111,7 +111,7 @@ class Console(Panel):
         self.prompt.words = list(dict.fromkeys(word for own in vocabularies for word in own.words))
         self.prompt.setPlaceholderText(f"Type here, such as:  {(scenario.examples or [self.document.current_text])[0]}")
         has_trees = any(language.valence for language in network.dataset.languages.values())
-        self.picture.setVisible(has_trees or "recurrent" in scenario.traits)
+        self.picture.setVisible(has_trees or network.answers_in_one_word)
         self._show_log()
 
     def refresh(self) -> None:
@@ -155,7 +155,7 @@ class Console(Panel):
         if not (live and self.is_ready):
             return
         em, route = painter.em, live.query.route
-        if network.kind(route) != "answer":
+        if not network.answers_in_one_word:
             halves = (route.source, live.query.structure, "in"), (route.target, live.structure, "out")
             for at, (own, structure, name) in enumerate(halves):
                 half = cut(rect, at * rect.width() / 2, 0, (1 - at) * rect.width() / 2 + 6)

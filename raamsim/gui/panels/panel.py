@@ -135,7 +135,7 @@ class View(Panel):
             self.close()
 
     def has_caveat(self) -> bool:
-        return bool(self.caveat) and self.document.scenario.recipe == "quick"
+        return bool(self.caveat) and not self.document.scenario.method.is_published
 
     def draw_on(self, painter: QPainter) -> None:
         """Draw the figure, at its present size, on any device."""

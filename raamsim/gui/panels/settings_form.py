@@ -13,8 +13,9 @@ from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.panels.changing import apply_edit, apply_setting_soon
 from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.controls import boxed, check, column, describe, label, scrolling
+from raamsim.models.common.settings import Setting
+from raamsim.models.registry import SETTINGS
 from raamsim.runs.schedule import stage_lengths
-from raamsim.scenario.schema import SETTINGS, Setting
 
 _HINT = "Choose a setting to read about it here."
 
@@ -44,14 +45,14 @@ class SettingsForm(Panel):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.editors = {name: self._editor(setting) for name, setting in SETTINGS.items()}
+        self.editors = {name: self._editor(setting) for name, setting in document.scenario.kind.declared.items()}
         self._forms = {tier: QFormLayout() for tier in ("live", "basic", "advanced")}
         for name, editor in self.editors.items():
             title = label(str(SETTINGS[name].field.title), wrap=True)
             # Otherwise a form gives a label less than two lines' height.
             title.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
             title.setToolTip(editor.toolTip())
-            self._forms[SETTINGS[name].tier].addRow(title, editor)
+            self._form_of(name).addRow(title, editor)
         self._advanced = boxed(self._forms["advanced"])
         self._advanced.hide()
         for form in self._forms.values():
@@ -82,7 +83,7 @@ class SettingsForm(Panel):
         scenario, recipe = self.document.scenario, self.document.scenario.chosen_recipe
         shown = {setting.name for setting in scenario.applicable_settings()}
         for name, editor in self.editors.items():
-            self._forms[SETTINGS[name].tier].setRowVisible(editor, name in shown)
+            self._form_of(name).setRowVisible(editor, name in shown)
             editor.setMaximumWidth(self.fontMetrics().height() * 6)
             if scenario.value(name) is not None:
                 _show(editor, scenario.value(name))
@@ -110,12 +111,15 @@ class SettingsForm(Panel):
                 _show(self.editors[name], value if name == "epochs" else float(f"{value:.3g}"))
 
     def reveal(self, name: str) -> QWidget:
-        if SETTINGS[name].tier == "advanced":
+        if self._form_of(name) is self._forms["advanced"]:
             self.shows_advanced.setChecked(True)
             self._toggle_advanced()
         self.editors[name].setFocus(Qt.FocusReason.TabFocusReason)
         self._keep_in_sight(self.editors[name])
         return self.editors[name]
+
+    def _form_of(self, name: str) -> QFormLayout:
+        return self._forms.get(SETTINGS[name].tier, self._forms["advanced"])
 
     def _keep_in_sight(self, editor: QWidget) -> None:
         # The help text's height, and the rows just shown, take a few rounds to be laid out.

@@ -28,10 +28,11 @@ from raamsim.gui.widgets.controls import (
     spin,
 )
 from raamsim.gui.widgets.keys import keys_of
+from raamsim.models.common.methods import METHODS
 from raamsim.models.common.settings import MAX_EPOCHS, MAX_SEED
 from raamsim.runs.schedule import stage_lengths
 
-_RECIPES = "paper: the published procedure, step for step.\nquick: today's methods, on the same network."
+_RECIPES = "\n".join(f"{method.name}: {method.summary}" for method in METHODS.values())
 
 
 class Transport(Panel):
@@ -47,9 +48,7 @@ class Transport(Panel):
         self.reset_button = IconButton(
             "reset", f"Go back to the untrained network ({keys_of('reset')})", document.reset
         )
-        self.recipe = Choice(
-            "Recipe", lambda: self._change("recipe", self.recipe.currentText()), ["paper", "quick"], _RECIPES
-        )
+        self.recipe = Choice("Recipe", lambda: self._change("recipe", self.recipe.currentText()), METHODS, _RECIPES)
         self.seed = spin(
             "Seed: draws the first weights and the order",
             0,

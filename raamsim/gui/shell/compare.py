@@ -13,8 +13,8 @@ from raamsim.gui.views.host import ViewHost, titles_for
 from raamsim.gui.views.map import MapView
 from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.widgets.controls import Choice, button, column, label, row
+from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.schema import SETTINGS
 
 _MOST_SETTINGS_LISTED = 5
 

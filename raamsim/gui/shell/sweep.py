@@ -21,9 +21,9 @@ from raamsim.gui.export import figures
 from raamsim.gui.views.plotted import LINE_STYLES, Entry, KeyedPlots
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, button, column, describe, label, row, spin
+from raamsim.models.registry import SETTINGS
 from raamsim.runs import replication
 from raamsim.runs.reports import Report
-from raamsim.scenario.schema import SETTINGS
 
 _NOTHING = "nothing: seeds only"
 _USUAL_VALUES = {"objects": "2, 3, 4, 5, 6", "mu": "0, 0.25, 0.5, 0.75", "jitter": "0, 1e-7, 1e-5, 1e-3, 1e-2"}

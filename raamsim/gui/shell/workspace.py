@@ -31,8 +31,8 @@ from raamsim.gui.views.stepper import StepView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, IconButton, boxed, column, row
 from raamsim.gui.widgets.tabs import Page, Tabs
+from raamsim.models.registry import SETTINGS
 from raamsim.runs.runfile import Bookmark
-from raamsim.scenario.schema import SETTINGS
 
 _EDITORS = {editor.key: editor for editor in (CorpusEditor, WordsEditor, WorldEditor)}
 _SPOTLIGHT_MILLISECONDS = 2500

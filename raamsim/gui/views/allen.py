@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.analysis import features
-from raamsim.analysis.measurements import synonym_readings
 from raamsim.data.family import FamilyTree
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.gui.documents.document import Document
@@ -27,6 +27,7 @@ from raamsim.gui.drawing.painter import (
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.widgets.controls import Choice
 from raamsim.models.allen import people, state_weights
+from raamsim.models.allen.measurements import synonym_readings
 from raamsim.models.allen.network import Recurrent
 from raamsim.scenario.schema import Scenario
 
@@ -34,7 +35,8 @@ _PAPER_RANKS = "192 / 460", "161 / 539", "732 / 1,066", "592 / 358"
 
 
 class AllenView(DrawnView):
-    trait = "recurrent"
+    # What its corpus must have, if anything.
+    trait = ""
     caveat = "Allen's findings were made with the paper recipe. The quick recipe changes some of them."
 
     def __init__(self, document: Document) -> None:
@@ -43,15 +45,14 @@ class AllenView(DrawnView):
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
-        return {cls.trait, "recurrent"} <= scenario.traits
+        return cls.key in scenario.kind.own_views and (not cls.trait or cls.trait in scenario.traits)
 
     def controls(self) -> list[Choice | None]:
         return []
 
     @property
     def network(self) -> Recurrent:
-        assert isinstance(self.document.network, Recurrent)
-        return self.document.network
+        return cast(Recurrent, self.document.network)
 
     @property
     def family(self) -> FamilyTree:

@@ -15,7 +15,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.widgets.controls import boxed, button, describe, row, set_quietly, slider
-from raamsim.models.common.network import Group
+from raamsim.models.common.groups import Group
 from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_noise
 
 

@@ -46,11 +46,11 @@ class CurvesView(PlottedView):
         self._error_plot.getAxis("bottom").setStyle(showValues=False)
         self._right_plot.getAxis("left").setTicks([[(at, str(at)) for at in (0, 50, 100)]])
         self._right_plot.setYRange(0, 100, padding=0.05)
-        kind = network.kind(network.routes[0])
+        kind = network.score_name(network.routes[0])
         entries = {f"train.{kind}": Entry("line", colours.accent, "trained")}
         if network.unseen(network.routes[0]).any():
             entries[f"test.{kind}"] = Entry("line", colours.colour(1), "unseen")
-        if kind == "translate":
+        if network.is_translation(network.routes[0]):
             entries["train.autoassociate"] = Entry("dashes", colours.muted, "reproduced")
         pens = {name: pg.mkPen(e.colour, width=2, style=LINE_STYLES[e.mark]) for name, e in entries.items()}
         self._curves = {name: pg.PlotCurveItem(pen=pen, antialias=True) for name, pen in pens.items()}

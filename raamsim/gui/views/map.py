@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QToolTip
 from raamsim.analysis.points import Points, comparable_columns, points
 from raamsim.analysis.projection import Plane, cube_plane, principal_plane, unit_plane
 from raamsim.analysis.scores import sample_rows
-from raamsim.analysis.steps import encoding_steps
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.plots import anchor_inside
 from raamsim.gui.drawing.theme import theme
@@ -22,6 +21,7 @@ from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.plotted import Entry, PlottedView
 from raamsim.gui.widgets.controls import Choice, boxed, check, row, set_quietly, slider, spin
+from raamsim.models.registry import narrator_of
 
 CONFLUENCE_CAVEAT = (
     "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."
@@ -97,7 +97,9 @@ class MapView(PlottedView):
             _move(scatter, places[members])
         self._pairs.setData(*places[self._partners].reshape(-1, 2).T)
         self._cube.setData(*(plane.project(_EDGES).reshape(-1, 2).T if self.axes.currentText() == _CUBE else ([], [])))
-        film = encoding_steps(network, document.current)[-1].film[-24 if self._path_box.isChecked() else -1 :]
+        film = (
+            narrator_of(network).encoding_steps(document.current)[-1].film[-24 if self._path_box.isChecked() else -1 :]
+        )
         path = plane.project(np.array([pattern for _, pattern in film]))
         self._frame(np.vstack([places, path]))
         self._draw_path(path, [text for text, _ in film])

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from raamsim.analysis.steps import Step, formula, overview
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.diagram import Diagram, Unit
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.widgets.controls import Choice, label
-from raamsim.models.common.network import Group, Link
+from raamsim.models.common.groups import Group, Link
+from raamsim.models.common.step import Step, formula
+from raamsim.models.registry import narrator_of
 
 
 class DiagramView(DrawnView):
@@ -82,7 +83,7 @@ class NetworkView(DiagramView):
         document = self.document
         focus = document.trainer.focus if document.is_training else None
         query, cycle = focus or (document.current, None)
-        self.step = overview(document.network, query, cycle)
+        self.step = narrator_of(document.network).overview(query, cycle)
         text = document.network.language(query.route.source).show(query.structure)
         self._heading = f"Now learning: {text}" if focus else text
         if not document.snapshot.is_trained and not document.is_training:

@@ -159,7 +159,7 @@ class ResultsView(View):
     def rebuild(self) -> None:
         network, em = self.document.network, self.fontMetrics().height()
         self.route.offer([*(route.name for route in network.routes), *[_ALL_ROUTES] * (len(network.routes) > 1)])
-        is_answer = network.kind(network.routes[0]) == "answer"
+        is_answer = network.answers_in_one_word
         self.table.setColumnHidden(2, is_answer)
         for at, width in enumerate((0, 0, 3.2, 0, 6, 5.8)):
             mode = QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch

@@ -42,7 +42,7 @@ class ScoresView(DrawnView):
         # While training, the trainer's own scores cost nothing more.
         found = history[-1].scores if document.is_training and history else scores(network, most)
         self._is_sample = bool(most) and len(sample_rows(network, most)) < len(network.dataset)
-        published, main = document.scenario.comparable_paper_scores, network.kind(network.routes[0])
+        published, main = document.scenario.comparable_paper_scores, network.score_name(network.routes[0])
         names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in ("test", "train")]
         self.lines = []
         for name in (name for name in [*names, "confluence"] if name in found):
@@ -60,7 +60,7 @@ class ScoresView(DrawnView):
     def _baseline_lines(self, name: str, most: int | None) -> list[Line]:
         network = self.document.network
         route, score = network.routes[0], baseline(network, most).get(name)
-        if not score or (share(score) < _LEAST_BASELINE and network.kind(route) != "answer"):
+        if not score or (share(score) < _LEAST_BASELINE and not network.answers_in_one_word):
             return []
         usual = excerpt(network.language(route.target).show(commonest_answer(network, route)), 12)
         has_one_route = sum(not other.is_autoassociation for other in network.routes) == 1

@@ -5,8 +5,6 @@ from __future__ import annotations
 from PySide6.QtCore import QAbstractAnimation, QRectF, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QHideEvent, QKeyEvent
 
-from raamsim.analysis.learning_steps import learning_steps
-from raamsim.analysis.steps import Step, steps
 from raamsim.engine.program import Item
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
@@ -16,8 +14,11 @@ from raamsim.gui.views.network import DiagramView, unit_rows
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, IconButton, button, set_quietly, slider
 from raamsim.gui.widgets.keys import keys_of
-from raamsim.models.allen.network import Recurrent
-from raamsim.models.common.network import Link, Query
+from raamsim.models.common.groups import Link
+from raamsim.models.common.network import Query
+from raamsim.models.common.rehearsal import learning_steps
+from raamsim.models.common.step import Step
+from raamsim.models.registry import narrator_of
 from raamsim.runs.changes import with_lesson
 
 _ANIMATION_MILLISECONDS = 900
@@ -69,7 +70,11 @@ class StepView(DiagramView):
         wanted = document.network, document.current, document.is_showing_learning
         if wanted != self._computed_for:
             self._computed_for, self._lesson = wanted, None
-            self.steps = self._learning() if document.is_showing_learning else steps(*wanted[:2])
+            self.steps = (
+                self._learning()
+                if document.is_showing_learning
+                else narrator_of(document.network).steps(document.current)
+            )
         routes = [r.name for r in document.network.routes if r.source == document.current.route.source]
         if [self.route.itemText(at) for at in range(self.route.count())] != [*routes, _LEARNING]:
             self.route.offer([*routes, _LEARNING])
@@ -120,19 +125,21 @@ class StepView(DiagramView):
         document, row = self.document, self.document.current_row
         self._lesson = None if row is None else document.network.training_item(document.snapshot.stage, row)
         if row is None or self._lesson is None:
-            step = steps(document.network, document.current)[0]
+            step = narrator_of(document.network).steps(document.current)[0]
             step.title = "Nothing to learn"
             keys = keys_of("next-item")
             step.text = f"This item is not trained on in this stage. Choose one that is: {keys} goes to the next."
             return [step]
-        return learning_steps(document.network, row, self._lesson[0], document.snapshot.preview(self._lesson))
+        return learning_steps(
+            narrator_of(document.network), row, self._lesson[0], document.snapshot.preview(self._lesson)
+        )
 
     def _links(self) -> list[Link]:
         """The layers that this item's steps use, so that the picture holds still."""
         network = self.document.network
         own = [self.step] if self.step.phase == "learn" else self.steps
         used = {found.layer for step in own for found in step.sums.values()}
-        return [link for link in network.links if link.layer in used or isinstance(network, Recurrent)]
+        return [link for link in network.links if link.layer in used]
 
     def _draw_structure(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         step, network = self.step, self.document.network
@@ -146,7 +153,7 @@ class StepView(DiagramView):
         if not self.step.words:
             return rect
         em, words = painter.em, self.step.words
-        is_answer = isinstance(self.document.network, Recurrent)
+        is_answer = self.document.network.answers_in_one_word
         title = "Answer so far, by activation" if is_answer else "Nearest words, by distance"
         painter.note(band(rect, 0, em), title)
         height = em * 1.12 * min(len(words[0].candidates), 3 if len(words) == 1 else 2)
@@ -203,11 +210,7 @@ class StepView(DiagramView):
         width = rect.width() / max(len(changed), 1)
         for at, (layer, delta) in enumerate(changed.items()):
             box = QRectF(rect.left() + at * width, rect.top() + em, width - 5, max(rect.height() - em * 2.2, 2))
-            name = (
-                layer.name
-                if len(changed) > 3 or isinstance(self.document.network, Recurrent)
-                else layer.name.split()[-1]
-            )
+            name = layer.name if len(changed) > 3 or not layer.name.endswith("coder") else layer.name.split()[-1]
             _, source, target = self.document.network.link(layer)
             colour = painter.theme.colour((source if source.role == "input" else target).colour)
             size = min(SMALL, 0.95 * box.width() / painter.width(name))

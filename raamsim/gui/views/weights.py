@@ -11,7 +11,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.widgets.controls import Choice, Wheel, button, describe, slider
-from raamsim.models.common.network import Link
+from raamsim.models.common.groups import Link
 from raamsim.runs.changes import with_weight
 
 _MOST_SQUARES = 9_000

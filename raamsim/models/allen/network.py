@@ -6,56 +6,39 @@ from collections import Counter
 
 import numpy as np
 
-from raamsim.data.corpus import Corpus
-from raamsim.data.dataset import Dataset, Mask
-from raamsim.data.language import Language
-from raamsim.data.lexicon import Vocabulary
-from raamsim.data.text import excerpt, tidy
+from raamsim.data.text import excerpt
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Layer
 from raamsim.engine.program import Item
 from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH
-from raamsim.models.common.decoding import Decoding, Level, OneUnitEach
-from raamsim.models.common.network import Group, Network
-from raamsim.models.common.settings import Recipe, RecipeName, Settings, Stage
-from raamsim.models.common.specs import RecurrentSpec, Route
+from raamsim.models.allen.spec import RecurrentRecipe, RecurrentSettings, RecurrentSpec
+from raamsim.models.common.decoding import Decoding, OneUnitEach
+from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Heard
+from raamsim.models.common.groups import Group, Place, Wire
+from raamsim.models.common.network import Blueprint, Network
+from raamsim.models.common.settings import Stage
+from raamsim.models.common.specs import Route
 
-
-def words_of(corpus: Corpus, column: str) -> list[str]:
-    return list(dict.fromkeys(word for word in tidy(" ".join(corpus.cells(column))).split()))
-
-
-def input_words(spec: RecurrentSpec, corpus: Corpus) -> list[str]:
-    return list(dict.fromkeys(words_of(corpus, spec.question) + spec.spare_inputs))
-
-
-def languages_of(spec: RecurrentSpec, corpus: Corpus) -> dict[str, Language]:
-    words = {spec.question: input_words(spec, corpus), spec.answer: words_of(corpus, spec.answer)}
-    return {column: Language(Vocabulary(words[column]), notation=spec.notation) for column in words}
+# To balance the answers, a question is repeated at most this often in an epoch.
+_MOST_REPEATS = 20
 
 
 class Recurrent(Network):
-    def __init__(
-        self,
-        spec: RecurrentSpec,
-        corpus: Corpus,
-        held_out: Mask,
-        settings: Settings,
-        recipe_name: RecipeName,
-        recipe: Recipe,
-    ) -> None:
-        super().__init__(settings, recipe_name, recipe)
-        self.question, self.answer = spec.question, spec.answer
-        words, answers = input_words(spec, corpus), words_of(corpus, spec.answer)
-        _check(len(words), len(answers), corpus.cells(spec.answer), settings.hidden)
+    spec: RecurrentSpec
+    settings: RecurrentSettings
+    recipe: RecurrentRecipe
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__(blueprint)
+        settings = self.settings
+        self.question, self.answer = self.spec.question, self.spec.answer
+        self.words = self.language(self.question).vocabulary
+        words, answers = self.words.words, self.language(self.answer).vocabulary.words
+        _check(len(words), len(answers), blueprint.corpus.cells(self.answer), settings.hidden)
         self.codebook = OneUnitEach(answers)
-        languages = languages_of(spec, corpus)
-        self.words = languages[spec.question].vocabulary
-        self.dataset = Dataset(corpus, languages, held_out)
-        name = f"{spec.question}-{spec.answer}"
-        self.routes = [Route(name=name, source=spec.question, target=spec.answer)]
+        self.routes = [Route(name=f"{self.question}-{self.answer}", source=self.question, target=self.answer)]
 
         size = (("", settings.hidden),)
         self.input = Group("word", "input", 0, (("", len(words)),), tuple(words))
@@ -64,6 +47,7 @@ class Recurrent(Network):
         self.output = Group("answer", "output", 1, (("", len(answers)),), tuple(answers))
         self.state_layer = self.add_layer("state to hidden", self.state, self.hidden, settings.hidden)
         self.answer_layer = self.add_layer("hidden to answer", self.hidden, self.output, settings.hidden)
+        self.wires = [Wire(self.input, self.hidden, is_copy=False), Wire(self.hidden, self.state)]
 
         # A row for each word, and a last one for the empty cycle.
         self.fixed_inputs = np.zeros((len(words) + 1, settings.hidden), np.float32)
@@ -82,15 +66,14 @@ class Recurrent(Network):
     def space(self, column: str) -> Group:
         return self.hidden
 
-    def colour(self, column: str) -> int:
-        return int(column == self.answer)
-
     def word_units(self) -> dict[tuple[str, str], int]:
-        groups = self.input, self.output
-        return {(g.role, word): unit for g in groups for unit, word in enumerate(g.unit_names)}
+        units: dict[tuple[str, str], int] = {}
+        for group in (self.input, self.output):
+            units |= {(group.role, word): unit for unit, word in enumerate(group.unit_names)}
+        return units
 
-    def kind(self, route: Route) -> str:
-        return "answer"
+    def first_bias(self, layer: Layer) -> float:
+        return self.recipe.hidden_bias if layer == self.state_layer else 0.0
 
     def encoding(self, column: str, structure: Structure) -> Item:
         def record() -> Tape:
@@ -101,33 +84,28 @@ class Recurrent(Network):
         return self.cached(("encoding", len(structure)), record), self._slots(structure)
 
     def training_item(self, stage: Stage, row: int) -> Item | None:
-        question, answer = (self.dataset.structures[c][row] for c in (self.question, self.answer))
+        question = self.dataset.structures[self.question][row]
+        answer = self.dataset.structures[self.answer][row]
         if self.dataset.held_out[row] or not (question and answer):
             return None
-        tape = self.cached(("lesson", len(question)), lambda: self._record_lesson(len(question)))
+        tape = self.cached(("training", len(question)), lambda: self._record_training(len(question)))
         answers = self.language(self.answer).vocabulary.number
         return tape, [*self._slots(question), answers[str(answer[0])]]
 
     def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
-        count = len(representations)
-        outputs = self.through([self.answer_layer], representations)
-        words = self.codebook.nearest(outputs)[:, None]
-        ends = np.zeros((count, 1), bool), np.zeros((count, 1), np.float32)
-        level = Level(self.answer_layer, np.arange(count), representations, outputs, words, *ends)
-        structures: list[Structure] = [(self.codebook.words[at],) for at in words[:, 0].tolist()]
-        return Decoding(structures, ends[0][:, 0], [level], self.codebook, [self.output.size])
+        return self.read_out(self.answer_layer, self.codebook, representations)
 
     def is_softmax(self, layer: Layer) -> bool:
-        return layer == self.answer_layer and self.recipe_name == "quick"
+        return layer == self.answer_layer and self.method.is_end_to_end
 
     def _listen(self, tape: Tape, length: int, jitter: float) -> Vector:
         """Returns the hidden activity of the empty cycle."""
         state = hidden = tape.fetch_zeros(self._no_state)
         for cycle in range(length + 1):
-            tape.note("encode", self.question, cycle)
+            tape.record(self._cycle(cycle, length))
             if cycle:
                 state = tape.mix(self.settings.beta, hidden, self.settings.mu, state)
-            if self.recipe_name == "paper":
+            if not self.method.is_end_to_end:
                 state = tape.detach(state)
             word = tape.fetch(self._inputs, cycle) if cycle < length else tape.fetch(self._silence)
             hidden = tape.apply(self.state_layer, state, extra=word)
@@ -135,28 +113,39 @@ class Recurrent(Network):
             tape.steps += 1
         return hidden
 
-    def _record_lesson(self, length: int) -> Tape:
+    def _cycle(self, number: int, length: int) -> Cycle:
+        word = Heard(Place(self.input), (number,)) if number < length else Blank(Place(self.input), "")
+        state = Copied(Place(self.state), number - 1, (number - 1,)) if number else Blank(Place(self.state), "0")
+        return Cycle(self.question, number, (number,), (word, state))
+
+    def _record_training(self, length: int) -> Tape:
         tape = Tape(self.layout.layers)
         hidden = self._listen(tape, length, self.recipe.jitter)
-        tape.note("decode", self.answer, 0)
+        tape.record(Decoded(self.answer))
         is_softmax = self.is_softmax(self.answer_layer)
         output = tape.apply(self.answer_layer, hidden, softmax=is_softmax)
-        compare = tape.compare_cross_entropy if is_softmax else tape.compare
-        compare(output, tape.fetch(self._answers, length))
+        target = tape.fetch(self._answers, length)
+        if is_softmax:
+            tape.compare_cross_entropy(output, target)
+        else:
+            tape.compare(output, target)
         tape.learn()
         return tape
 
     def _slots(self, question: Structure) -> list[int]:
         return [self.words.number[str(word)] for word in question]
 
-    def _training_rows(self, stage: Stage) -> list[int]:
-        rows = super()._training_rows(stage)
+    def training_rows(self, stage: Stage) -> list[int]:
+        rows = super().training_rows(stage)
         if not self.settings.balance_answers:
             return rows
         answers = self.dataset.structures[self.answer]
         counts = Counter(answers[row] for row in rows)
         most = max(counts.values(), default=0)
-        return [row for row in rows for _ in range(min(round(most / counts[answers[row]]), 20))]
+        repeated = []
+        for row in rows:
+            repeated += [row] * min(round(most / counts[answers[row]]), _MOST_REPEATS)
+        return repeated
 
 
 def _check(words: int, answers: int, cells: list[str], hidden: int) -> None:

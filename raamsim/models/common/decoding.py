@@ -39,7 +39,8 @@ class Codebook:
         self._half_squares = (codes**2).sum(axis=1) / 2
 
     def nearest(self, patterns: Floats) -> Ints:
-        return (patterns @ self.codes.T - self._half_squares).argmax(axis=1)
+        """The number of the nearest word to each of some patterns, shaped (patterns, units)."""
+        return np.asarray((patterns @ self.codes.T - self._half_squares).argmax(axis=1))
 
     def is_weak(self, patterns: Floats) -> NDArray[np.bool_]:
         """Chrisman's test, along the last axis: some unit is neither on nor off."""
@@ -65,7 +66,7 @@ class OneUnitEach(Codebook):
         self.words = list(words)
 
     def nearest(self, patterns: Floats) -> Ints:
-        return patterns.argmax(axis=1)
+        return np.asarray(patterns.argmax(axis=1))
 
     def is_weak(self, patterns: Floats) -> NDArray[np.bool_]:
         """The answer's own unit is not clearly on."""

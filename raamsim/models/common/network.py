@@ -5,11 +5,11 @@ from __future__ import annotations
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
+from raamsim.data.corpus import Corpus
 from raamsim.data.dataset import Dataset, Mask
 from raamsim.data.language import Language
 from raamsim.data.lexicon import UnknownWord
@@ -20,11 +20,15 @@ from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import Constants, Tape
 from raamsim.errors import UserError
 from raamsim.limits import MAX_WEIGHTS
-from raamsim.models.common.decoding import Decoding
-from raamsim.models.common.settings import Recipe, RecipeName, Settings, Stage
-from raamsim.models.common.specs import Route
+from raamsim.models.common.decoding import Codebook, Decoding, Level
+from raamsim.models.common.events import Cycle
+from raamsim.models.common.groups import Group, Link, Wire
+from raamsim.models.common.methods import TrainingMethod
+from raamsim.models.common.settings import Recipe, Settings, Stage
+from raamsim.models.common.specs import Lexicons, NetworkSpec, Route
 
 T = TypeVar("T")
+_WORDS_SAMPLED = 20
 
 
 class Query(NamedTuple):
@@ -34,36 +38,16 @@ class Query(NamedTuple):
     structure: Structure
 
 
-@dataclass(frozen=True)
-class Group:
-    """Units that the diagram draws together. `parts` are their labelled stretches."""
+class Blueprint(NamedTuple):
+    """All that a network is built from. The spec, the settings and the recipe are its kind's own classes."""
 
-    label: str
-    role: str
-    colour: int | None
-    parts: tuple[tuple[str, int], ...]
-    unit_names: tuple[str, ...] = field(default=(), compare=False)
-
-    @property
-    def size(self) -> int:
-        return sum(width for _, width in self.parts)
-
-    def unit_name(self, unit: int) -> str:
-        if self.unit_names:
-            return self.unit_names[unit]
-        for name, width in self.parts:
-            if unit < width:
-                return f"{name or 'unit'} {unit + 1}"
-            unit -= width
-        raise IndexError(unit)
-
-
-class Link(NamedTuple):
-    """A layer, and the groups that it joins."""
-
-    layer: Layer
-    source: Group
-    target: Group
+    spec: NetworkSpec
+    lexicons: Lexicons
+    corpus: Corpus
+    held_out: Mask
+    settings: Settings
+    recipe: Recipe
+    method: TrainingMethod
 
 
 class Training(NamedTuple):
@@ -74,22 +58,27 @@ class Training(NamedTuple):
 
 
 class Network(ABC):
-    """A network with its data, at one snapshot. Its weights are never changed in place.
+    """A network with its data. Its weights are never changed in place.
 
-    `with_weights` makes another snapshot, and shares all that doesn't depend on the weights.
+    A subclass adds its layers and routes, and then draws `first_weights`. `with_weights` makes
+    a twin, which shares all that doesn't depend on the weights.
     """
 
-    dataset: Dataset
     routes: list[Route]
     weights: Weights
 
-    def __init__(self, settings: Settings, recipe_name: RecipeName, recipe: Recipe) -> None:
-        self.settings = settings
-        self.recipe_name = recipe_name
-        self.recipe = recipe
+    def __init__(self, blueprint: Blueprint) -> None:
+        self.spec = blueprint.spec
+        self.settings = blueprint.settings
+        self.recipe = blueprint.recipe
+        self.method = blueprint.method
+        languages = self.spec.languages(blueprint.corpus, blueprint.lexicons)
+        self.dataset = Dataset(blueprint.corpus, languages, blueprint.held_out)
         self.layout = Layout()
         self.constants = Constants()
         self.links: list[Link] = []
+        self.wires: list[Wire] = []
+        # The layers of each route's transformation net, by the route's name.
         self.nets: dict[str, list[Layer]] = {}
         # All the data that these weights have learned from. After an edit, it may not be the network's own.
         self.learned_from: tuple[TrainingData, ...] = ()
@@ -108,26 +97,76 @@ class Network(ABC):
         """The hidden units on which a column is represented, or from which it is read."""
 
     @abstractmethod
-    def colour(self, column: str) -> int:
-        """The number of the colour that stands for a column everywhere."""
-
-    @abstractmethod
-    def kind(self, route: Route) -> str:
-        """The score that a route counts towards: autoassociate, translate or answer."""
-
-    @abstractmethod
     def encoding(self, column: str, structure: Structure) -> Item:
-        """The tape whose result is the structure's representation."""
+        """The tape whose result is the structure's representation. It records each `Cycle`."""
 
     @abstractmethod
     def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
-        """Send representations along the rest of a route, never told what should come out."""
+        """Send representations, shaped (items, units), along the rest of a route, never told what should come out."""
 
     @abstractmethod
     def training_item(self, stage: Stage, row: int) -> Item | None:
         """The tape on which a stage learns a row, if it does."""
 
+    # What a kind may change.
+
+    def port_name(self, column: str) -> str:
+        return column
+
+    def word_units(self) -> dict[tuple[str, str], int]:
+        """For each group's word that has a unit of its own, that unit."""
+        return {}
+
+    def code_fingerprints(self, column: str) -> dict[str, str]:
+        """For each word, a text that changes just if its code does. By default, a word has a unit of its own."""
+        return {word: str(unit) for word, unit in self.language(column).vocabulary.number.items()}
+
+    def reproduced_with(self, column: str) -> list[str]:
+        """The columns that are auto-associated by this column's encoder and decoder, if it has those."""
+        return []
+
+    def is_softmax(self, layer: Layer) -> bool:
+        return False
+
+    def first_bias(self, layer: Layer) -> float:
+        """Added to each of a layer's first biases."""
+        return 0.0
+
+    def training_rows(self, stage: Stage) -> list[int]:
+        """The rows that a stage presents in an epoch. One may come more than once."""
+        return [int(row) for row in np.flatnonzero(self.dataset.corpus.matching(stage.only))]
+
+    @property
+    def has_stop_marker(self) -> bool:
+        return False
+
+    @property
+    def learns_held_out_items(self) -> bool:
+        """Whether it auto-associates them, leaving only the mapping between them unseen."""
+        return False
+
     # What follows from that.
+
+    @property
+    def answers_in_one_word(self) -> bool:
+        return bool(self.spec.one_word_columns)
+
+    def colour(self, column: str) -> int:
+        """The number of the colour that stands for a column everywhere."""
+        return self.spec.columns.index(column)
+
+    def score_name(self, route: Route) -> str:
+        """The score that a route counts towards."""
+        if route.is_autoassociation:
+            return "autoassociate"
+        return "translate" if self.is_translation(route) else "answer"
+
+    def is_translation(self, route: Route) -> bool:
+        return not (route.is_autoassociation or self.answers_in_one_word)
+
+    def cycles(self, column: str, structure: Structure) -> list[Cycle]:
+        tape, _ = self.encoding(column, structure)
+        return [event for event in tape.events if isinstance(event, Cycle)]
 
     def with_weights(self, weights: Weights) -> Self:
         twin = copy.copy(self)
@@ -146,13 +185,13 @@ class Network(ABC):
         """Make something once for this network, whatever its weights."""
         if key not in self._cache:
             self._cache[key] = make()
-        return self._cache[key]
+        return cast(T, self._cache[key])
 
     def cached_for_weights(self, key: Hashable, make: Callable[[], T]) -> T:
         """Make something once for these weights."""
         if key not in self._weights_cache:
             self._weights_cache[key] = make()
-        return self._weights_cache[key]
+        return cast(T, self._weights_cache[key])
 
     def language(self, column: str) -> Language:
         return self.dataset.languages[column]
@@ -167,26 +206,13 @@ class Network(ABC):
     def reading_route(self, port: str | None) -> Route:
         """The route that only decodes: through a port, by its name or a column's."""
         direct = [route for route in self.routes if not route.via]
-        for route in sorted(direct, key=lambda route: route.source != route.target) if port else direct:
-            if port in (None, route.target, self.port_name(route.target)):
+        if port is None:
+            return direct[0]
+        for route in sorted(direct, key=lambda route: not route.is_autoassociation):
+            if port in (route.target, self.port_name(route.target)):
                 return route
         names = ", ".join(dict.fromkeys(self.port_name(route.target) for route in direct))
         raise UserError(f'There is no port "{port}". The ports are: {names}.')
-
-    def port_name(self, column: str) -> str:
-        return column
-
-    def word_units(self) -> dict[tuple[str, str], int]:
-        """For each group's word that has a unit of its own, that unit."""
-        return {}
-
-    def code_fingerprints(self, column: str) -> dict[str, str]:
-        """For each word, a text that changes just if its code does. By default, a word has a unit of its own."""
-        return {word: str(unit) for word, unit in self.language(column).vocabulary.number.items()}
-
-    def reproduced_with(self, column: str) -> list[str]:
-        """The columns that are auto-associated by this column's encoder and decoder, if it has those."""
-        return []
 
     def link(self, layer: Layer) -> Link:
         return self.links[layer.index]
@@ -200,9 +226,13 @@ class Network(ABC):
             except UserError as error:
                 errors.append((self._known_words(candidate.source, text), error))
         if not fitting:
-            raise max(errors, key=lambda pair: pair[0])[1]
-        known = (q for q in fitting if self.dataset.rows_of(q.route.source, q.structure))
-        return next(known, fitting[0])
+            # The column that knows most of the words is the one that was meant.
+            _, likeliest = max(errors, key=lambda counted_error: counted_error[0])
+            raise likeliest
+        for query in fitting:
+            if self.dataset.rows_of(query.route.source, query.structure):
+                return query
+        return fitting[0]
 
     def query_of(self, route: Route, row: int) -> Query:
         return Query(route, self.dataset.structures[route.source][row])
@@ -271,8 +301,15 @@ class Network(ABC):
     def through(self, layers: Sequence[Layer], vectors: Floats) -> Floats:
         return self.chain(layers).evaluate(self.weights, layers[-1].outputs, vectors)
 
-    def is_softmax(self, layer: Layer) -> bool:
-        return False
+    def read_out(self, layer: Layer, codebook: Codebook, representations: Floats) -> Decoding:
+        """Decoding for a network that answers in one word, through one layer."""
+        count = len(representations)
+        outputs = self.through([layer], representations)
+        words = codebook.nearest(outputs)
+        nowhere = np.zeros((count, 1), bool)
+        level = Level(layer, np.arange(count), representations, outputs, words[:, None], nowhere, nowhere.astype("f4"))
+        structures: list[Structure] = [(codebook.words[word],) for word in words.tolist()]
+        return Decoding(structures, nowhere[:, 0], [level], codebook, [layer.outputs])
 
     def training(self, number: int) -> Training:
         """The items of the recipe's stage of this number."""
@@ -283,8 +320,7 @@ class Network(ABC):
         weights = Weights(self.layout)
         for layer in self.layout.layers:
             weights.set_matrix(layer, random.uniform(-span, span, (layer.outputs, layer.inputs)))
-            offset = self.recipe.hidden_bias if self.link(layer).target.role == "hidden" else 0
-            weights.set_bias(layer, random.uniform(-span, span, layer.outputs) + offset)
+            weights.set_bias(layer, random.uniform(-span, span, layer.outputs) + self.first_bias(layer))
             weights.set_alive(layer, np.ones(layer.outputs))
         return weights
 
@@ -299,28 +335,27 @@ class Network(ABC):
         dataset, rows = self.dataset, []
         every_row = zip(*dataset.structures.values(), strict=True)
         for structures, is_held_out in zip(every_row, dataset.held_out.tolist(), strict=True):
-            if self.settings.autoassociate_all or not is_held_out:
+            if self.learns_held_out_items or not is_held_out:
                 rows.append(TrainingRow(structures, not is_held_out))
         codes = {column: self.code_fingerprints(column) for column in dataset.structures}
         return TrainingData(codes, frozenset(rows))
 
-    def _training_rows(self, stage: Stage) -> list[int]:
-        return np.flatnonzero(self.dataset.corpus.matching(stage.only)).tolist()
-
     def _training(self, stage: Stage) -> Training:
-        lessons = [(row, self.training_item(stage, row)) for row in self._training_rows(stage)]
-        items = [item for _, item in lessons if item]
+        rows, items = [], []
+        for row in self.training_rows(stage):
+            if item := self.training_item(stage, row):
+                rows.append(row)
+                items.append(item)
         if not items:
             raise UserError(f'The stage "{stage.name}" has nothing to train on: hold less out.')
-        rows = np.array([row for row, item in lessons if item], np.int64)
-        return Training(Program(self.constants, items), rows)
+        return Training(Program(self.constants, items), np.array(rows, np.int64))
 
     def _encoder(self, column: str, structures: Sequence[Structure]) -> Program:
         return Program(self.constants, [self.encoding(column, s) for s in structures])
 
     def _known_words(self, column: str, text: str) -> int:
         count = 0
-        for token in text.split()[:20]:
+        for token in text.split()[:_WORDS_SAMPLED]:
             try:
                 count += len(self.language(column).vocabulary.look_up(token))
             except UnknownWord:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
+from pydantic.fields import FieldInfo
 
 from raamsim.data.spec import Name, Spec
 from raamsim.limits import MAX_HIDDEN
 
-RecipeName = Literal["paper", "quick"]
-Task = Literal["autoassociate", "confluence", "predictive", "coupled", "transform", "answer"]
 MAX_EPOCHS = 1_000_000
 MAX_SEED = 2**31 - 1
 
@@ -18,14 +17,43 @@ MAX_SEED = 2**31 - 1
 def setting(default: object, title: str, help: str, needs: str = "", tier: str = "advanced", **bounds: Any) -> Any:
     """`needs` names the traits that a scenario must have for the setting to mean anything.
 
-    `tier` is "live" if it can change in mid-training, "basic" if it is shown at first.
+    `tier` is "live" if it can change in mid-training, "basic" if it is shown at first, and "first weights"
+    if it is used only to draw those.
     """
     extra: dict[str, Any] = {"needs": needs, "tier": tier}
     return Field(default, title=title, description=help, json_schema_extra=extra, **bounds)
 
 
+class Setting(NamedTuple):
+    """A setting's declaration."""
+
+    name: str
+    field: FieldInfo
+    needs: frozenset[str]
+    tier: str
+
+    @property
+    def bounds(self) -> dict[str, float]:
+        """Any of ge, gt and le."""
+        bounds = {}
+        for constraint in self.field.metadata:
+            for key in ("ge", "gt", "le"):
+                if hasattr(constraint, key):
+                    bounds[key] = getattr(constraint, key)
+        return bounds
+
+
+def declared_in(spec: type[Spec]) -> dict[str, Setting]:
+    """The fields that `setting` made."""
+    declared = {}
+    for name, field in spec.model_fields.items():
+        if isinstance(extra := field.json_schema_extra, dict):
+            declared[name] = Setting(name, field, frozenset(str(extra["needs"]).split()), str(extra["tier"]))
+    return declared
+
+
 class Settings(Spec):
-    """The network and its data, under either recipe."""
+    """The network and its data, under either recipe. A kind of network adds its own in a subclass."""
 
     hidden: int = setting(40, "Hidden units", "The size of a representation.", tier="basic", ge=1, le=MAX_HIDDEN)
     seed: int = setting(
@@ -50,64 +78,6 @@ class Settings(Spec):
         "Draws the held-out items. It is apart from the seed, so that an unseen sentence stays unseen.",
         ge=0,
         le=MAX_SEED,
-    )
-    stop_marker: bool = setting(
-        True,
-        "Stop marker",
-        "Put a word of all ones first, so that decoding knows where to end. "
-        "Without it, decoding ends at a remainder close to nil.",
-        "sequences",
-    )
-    autoassociate_all: bool = setting(
-        False,
-        "Auto-associate held-out items",
-        "Each port learns to reproduce the held-out items too. Only the mapping between them stays unseen.",
-        "mapping",
-    )
-    shuffle_pairs: bool = setting(
-        False,
-        "Match pairs at random",
-        "A control: the split seed gives each item the wrong partner, so that a pair shares no meaning.",
-        "mapping",
-    )
-    mu: float = setting(
-        0.5,
-        "State memory μ",
-        "How much of the state carries over to the next cycle.",
-        "recurrent",
-        "basic",
-        ge=0,
-        le=1,
-    )
-    beta: float = setting(
-        1.0,
-        "Hidden-state copy β",
-        "How strongly the hidden units are copied into the state.",
-        "recurrent",
-        ge=0,
-        le=10,
-    )
-    input_on: float = setting(
-        6.0,
-        "Input on",
-        "The fixed input to the hidden unit of the word that is on.",
-        "recurrent",
-        ge=-30,
-        le=30,
-    )
-    input_off: float = setting(
-        -1.0,
-        "Input off",
-        "The fixed input to the hidden unit of each word that is off.",
-        "recurrent",
-        ge=-30,
-        le=30,
-    )
-    balance_answers: bool = setting(
-        False,
-        "Balance the answers",
-        "Repeat the questions that have a rarer answer, so that each answer is met about equally often.",
-        "recurrent",
     )
     objects: int = setting(
         10,
@@ -144,7 +114,7 @@ class Stage(Spec):
     """A part of training, with its own task and schedule."""
 
     name: Name = "Training"
-    task: Task
+    task: Name = Field(description="What learns. Each kind of network has its own tasks.")
     epochs: int = Field(ge=1, le=MAX_EPOCHS)
     rate: float = Field(gt=0, le=100)
     momentum: float = Field(0.9, ge=0, le=0.999)
@@ -158,7 +128,7 @@ class Stage(Spec):
 
 
 class Recipe(Spec):
-    """A way of training."""
+    """A way of training. A kind of network adds its own settings in a subclass."""
 
     epochs: int | None = setting(
         None,
@@ -184,40 +154,8 @@ class Recipe(Spec):
         ge=0,
         le=0.999,
     )
-    weight_range: float = setting(0.1, "First weights ±", "Weights start at random within this range.", ge=0, le=10)
-    hidden_bias: float = setting(
-        0.0,
-        "First hidden bias",
-        "Added to each hidden unit's first bias.",
-        "recurrent",
-        ge=-30,
-        le=30,
-    )
-    # A scenario file that gives no tau means 0.2, so the built-in ones state theirs.
-    tau: float = setting(
-        0.2,
-        "Word dead zone τ",
-        "A word unit this close to its target passes no error back, so words stay weak. "
-        "Chrisman's experiments set it to 0: we read his tolerance of 0.2 as the test for a weak word.",
-        "raam paper",
-        ge=0,
-        le=0.5,
-    )
-    nu: float = setting(
-        0.05,
-        "Remainder dead zone ν",
-        "Any other unit this close to its target passes no error back.",
-        "raam paper",
-        ge=0,
-        le=0.5,
-    )
-    jitter: float = setting(
-        0.0,
-        "Jitter",
-        "In training, noise of up to this much times its net input is added to each hidden unit.",
-        "recurrent",
-        ge=0,
-        le=1,
+    weight_range: float = setting(
+        0.1, "First weights ±", "Weights start at random within this range.", tier="first weights", ge=0, le=10
     )
     batch: int = setting(
         6,
@@ -234,30 +172,5 @@ class Recipe(Spec):
         "quick",
         ge=0,
         le=1,
-    )
-    remainder_weight: float = setting(
-        0.5,
-        "Remainder weight",
-        "How hard a decoded remainder and the encoder's own pattern for it are pulled together.",
-        "raam quick",
-        ge=0,
-        le=100,
-    )
-    confluence_weight: float = setting(
-        1.0,
-        "Confluence weight",
-        "How hard the representations of a pair are pulled together.",
-        "mapping quick",
-        ge=0,
-        le=100,
-    )
-    saturation_weight: float = setting(
-        0.0,
-        "Saturation weight",
-        "How hard each hidden unit's net input is pulled toward 0. A "
-        "unit that is always fully on or off passes on nothing of earlier words.",
-        "raam quick",
-        ge=0,
-        le=100,
     )
     stages: list[Stage] = Field(min_length=1, max_length=10)

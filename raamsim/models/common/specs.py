@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 from pydantic import Field
 
-from raamsim.data.notation import Notation
+from raamsim.data.corpus import Corpus
+from raamsim.data.language import Language
+from raamsim.data.lexicon import Lexicon
 from raamsim.data.spec import Name, Spec
-from raamsim.limits import MAX_HIDDEN, MAX_PORTS, MAX_VALENCE
+from raamsim.data.text import tidy
+from raamsim.limits import MAX_HIDDEN
 
-
-class PortSpec(Spec):
-    """An encoder and a decoder."""
-
-    name: Name
-    lexicon: Name
-    columns: list[Name] = Field([], description="The corpus columns it reads; else its own name.")
-    valence: int = Field(0, ge=0, le=MAX_VALENCE, description="Children a node; 0 for sentences.")
-    hidden: int | None = Field(None, ge=1, le=MAX_HIDDEN, description="Else the setting `hidden`.")
-    notation: Notation = Notation()
-
-    @property
-    def reads(self) -> list[str]:
-        return self.columns or [self.name]
+Lexicons = Mapping[str, Lexicon]
 
 
 class Route(Spec):
@@ -44,27 +36,48 @@ class Route(Spec):
         return self.source == self.target and not self.via
 
 
-class RaamSpec(Spec):
-    """One or more RAAMs. Ports that a route joins directly share their hidden units."""
+class NetworkSpec(Spec):
+    """A scenario's `network`. Each kind has a subclass, which answers what needs no network to be built."""
 
-    kind: Literal["raam"]
-    ports: list[PortSpec] = Field(min_length=1, max_length=MAX_PORTS)
-    routes: list[Route] = Field([], max_length=64, description="The mappings. Each column's route to itself is added.")
+    kind: str
 
     @property
+    @abstractmethod
     def columns(self) -> list[str]:
-        return [column for port in self.ports for column in port.reads]
+        """The columns of the corpus that it reads."""
 
-
-class RecurrentSpec(Spec):
-    """Allen's recurrent network. It has an input for each word of the questions."""
-
-    kind: Literal["recurrent"]
-    question: Name = "question"
-    answer: Name = "answer"
-    spare_inputs: list[Name] = Field([], max_length=100, description="Words that no question uses.")
-    notation: Notation = Notation()
+    @abstractmethod
+    def languages(self, corpus: Corpus, lexicons: Lexicons) -> dict[str, Language]:
+        """How each of those columns is read."""
 
     @property
-    def columns(self) -> list[str]:
-        return [self.question, self.answer]
+    def lexicon_names(self) -> dict[str, str]:
+        """For each column whose words have codes, its lexicon. Any other column's words are those that it holds."""
+        return {}
+
+    @property
+    def one_word_columns(self) -> list[str]:
+        return []
+
+    @property
+    def traits(self) -> set[str]:
+        """What a setting's `needs` may ask for, besides the kind's name."""
+        return set()
+
+    def check(self, lexicons: Lexicons) -> None:
+        """Raise ValueError if its names don't fit together."""
+
+    def hidden_units_needed(self, corpus: Corpus, lexicons: Lexicons) -> int:
+        return 0
+
+
+def words_of(corpus: Corpus, column: str) -> list[str]:
+    """A column's words, in the order of their first use."""
+    return list(dict.fromkeys(tidy(" ".join(corpus.cells(column))).split()))
+
+
+def require_known(where: str, what: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            choices = ", ".join(known) or "there is none"
+            raise ValueError(f'{where}: "{name}" should be a {what} ({choices})')

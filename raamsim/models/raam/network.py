@@ -8,51 +8,62 @@ from hashlib import blake2b
 import numpy as np
 
 from raamsim.data.corpus import Corpus
-from raamsim.data.dataset import Dataset, Mask
-from raamsim.data.lexicon import Lexicon
 from raamsim.data.trees import Structure
-from raamsim.engine.layers import Floats, Layer
+from raamsim.engine.layers import Floats, Ints, Layer
 from raamsim.engine.program import Item
 from raamsim.engine.tape import Tape
 from raamsim.errors import UserError
 from raamsim.models.common.decoding import Decoding, Level
-from raamsim.models.common.network import Group, Network
-from raamsim.models.common.settings import Recipe, RecipeName, Settings, Stage
-from raamsim.models.common.specs import RaamSpec, Route
+from raamsim.models.common.groups import Group, Wire
+from raamsim.models.common.network import Blueprint, Network
+from raamsim.models.common.settings import Stage
+from raamsim.models.common.specs import Route
 from raamsim.models.raam.ports import NIL_VALUE, EndTest, Port, SequencePort, Shape, TreePort
+from raamsim.models.raam.spec import RaamRecipe, RaamSettings, RaamSpec
 from raamsim.models.raam.tapes import Crossing, Encoding, PaperRecipe, QuickRecipe, Side
 
 _CALIBRATION_ITEMS = 500
+# A tree's child is a word if its flag, or its squared distance to a code, is under this.
+_WORD_THRESHOLD = 0.5
 
 
 class Raam(Network):
-    def __init__(
-        self,
-        spec: RaamSpec,
-        lexicons: dict[str, Lexicon],
-        corpus: Corpus,
-        held_out: Mask,
-        settings: Settings,
-        recipe_name: RecipeName,
-        recipe: Recipe,
-    ) -> None:
-        super().__init__(settings, recipe_name, recipe)
-        self.ports: dict[str, Port] = {}
-        spaces = _spaces(spec, settings.hidden)
-        for colour, port in enumerate(spec.ports):
-            kind = TreePort if port.valence else SequencePort
-            built = kind(self, port, lexicons[port.lexicon], spaces[port.name], colour)
-            self.ports |= dict.fromkeys(port.reads, built)
-        own = [Route(name=f"{c}-{c}", source=c, target=c) for c in self.ports]
-        self.routes = spec.routes + own
-        self.nets = {r.name: self._add_net(r) for r in spec.routes if r.via == "net"}
-        self.decoders = {r.name: self._add_decoder(r) for r in spec.routes if r.via == "decoder"}
-        self._one = self.constants.add([1.0])
-        languages = {column: port.language for column, port in self.ports.items()}
-        self.dataset = Dataset(corpus, languages, held_out)
+    """`ports` has the port of each column, and `decoders` the new decoder of each route that has one."""
+
+    spec: RaamSpec
+    settings: RaamSettings
+    recipe: RaamRecipe
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        settings = blueprint.settings
+        assert isinstance(settings, RaamSettings)
+        if settings.shuffle_pairs:
+            blueprint = blueprint._replace(corpus=_mismatched(blueprint.corpus, settings.split_seed))
+        super().__init__(blueprint)
         if not any(filled.any() for filled in self.dataset.filled.values()):
             raise UserError("corpus: every cell is empty.")
+        self.ports: dict[str, Port] = {}
+        spaces = _spaces(self.spec, settings.hidden)
+        for colour, spec in enumerate(self.spec.ports):
+            lexicon, space = blueprint.lexicons[spec.lexicon], spaces[spec.name]
+            if spec.valence:
+                port: Port = TreePort(self, spec, lexicon, space, colour)
+            else:
+                port = SequencePort(self, spec, lexicon, space, colour, settings.stop_marker)
+            self.ports |= dict.fromkeys(spec.reads, port)
+        self.routes = self.spec.every_route
+        self.nets = {route.name: self._add_net(route) for route in self.routes if route.via == "net"}
+        self.decoders = {route.name: self._add_decoder(route) for route in self.routes if route.via == "decoder"}
+        self._one = self.constants.add([1.0])
         self.weights = self.first_weights()
+
+    @property
+    def has_stop_marker(self) -> bool:
+        return any(port.has_marker for port in self.ports.values())
+
+    @property
+    def learns_held_out_items(self) -> bool:
+        return self.settings.autoassociate_all
 
     @property
     def encoded_columns(self) -> list[str]:
@@ -60,9 +71,6 @@ class Raam(Network):
 
     def space(self, column: str) -> Group:
         return self.ports[column].space
-
-    def colour(self, column: str) -> int:
-        return list(self.ports).index(column)
 
     def port_name(self, column: str) -> str:
         return self.ports[column].name
@@ -74,9 +82,6 @@ class Raam(Network):
 
     def reproduced_with(self, column: str) -> list[str]:
         return [other for other, port in self.ports.items() if port is self.ports[column]]
-
-    def kind(self, route: Route) -> str:
-        return "autoassociate" if route.is_autoassociation else "translate"
 
     def encoding(self, column: str, structure: Structure) -> Item:
         port = self.ports[column]
@@ -99,7 +104,7 @@ class Raam(Network):
                 shape, words = port.shape(structure)
                 shapes.append((column, shape, len(slots)))
                 slots += words
-        key = "lesson", stage.task, is_held_out, *shapes
+        key = "training", stage.task, is_held_out, *shapes
         tape = self.cached(key, lambda: self._record(stage.task, shapes, is_held_out))
         return (tape, slots) if tape.ops else None
 
@@ -108,6 +113,7 @@ class Raam(Network):
         net = self.nets.get(route.name)
         vectors = self.through(net, representations) if net else representations
         test, most = self.end_test(route.target), most_cycles or self._most_nodes(route.target)
+        # Each turn decodes one level of every item at once. `owners` says whose each vector is.
         owners, levels = np.arange(len(vectors)), list[Level]()
         decoded, ran_away = np.ones(len(vectors), np.int64), np.zeros(len(vectors), bool)
         layer = self.decoders.get(route.name, port.decoder)
@@ -131,15 +137,19 @@ class Raam(Network):
     def end_test(self, column: str) -> EndTest:
         port = self.ports[column]
         if not isinstance(port, SequencePort):
-            return EndTest("flag" if self.recipe_name == "quick" else "distance", 0.5)
+            return EndTest("flag" if self.method.is_end_to_end else "distance", _WORD_THRESHOLD)
         if port.has_marker:
             return EndTest("marker")
         return self.cached_for_weights(("end", column), lambda: EndTest("nil", self._nil_radius(column, port)))
 
-    def _lengths(self, column: str) -> np.ndarray:
+    def _lengths(self, column: str) -> Ints:
         """The number of nodes in each row."""
-        cycles, structures = self.ports[column].cycles, self.dataset.structures[column]
-        return self.cached(("lengths", column), lambda: np.array([cycles(s) if s else 0 for s in structures]))
+
+        def count() -> Ints:
+            port, items = self.ports[column], self.dataset.structures[column]
+            return np.array([port.cycle_count(item) if item else 0 for item in items])
+
+        return self.cached(("lengths", column), count)
 
     def _most_nodes(self, column: str) -> int:
         """Past this many cycles, a decoding has run away."""
@@ -148,7 +158,9 @@ class Raam(Network):
     def _nil_radius(self, column: str, port: SequencePort) -> float:
         """The distance that best tells the training sentences' last remainders from the others."""
         arriving, lengths = [], []
-        for route in (route for route in self.routes if route.target == column and not route.via):
+        for route in self.routes:
+            if route.target != column or route.via:
+                continue
             rows = np.flatnonzero(self.usable(route) & ~self.unseen(route))
             rows = rows[:: len(rows) // _CALIBRATION_ITEMS + 1]
             arriving.append(self.representations(route.source, rows))
@@ -160,6 +172,7 @@ class Raam(Network):
             distances.append(port.distance_to_nil(outputs))
             is_end.append(left == 1)
             vectors, left = outputs[left > 1, port.widths[0] :], left[left > 1] - 1
+        # Going up through the distances, each last remainder gains a point and each other loses one.
         every = np.concatenate([*distances, [NIL_VALUE]])
         order = np.argsort(every, kind="stable")
         gain = np.where(np.concatenate([*is_end, [False]])[order], 1, -1).cumsum()
@@ -167,17 +180,17 @@ class Raam(Network):
         return float(every[order[best : best + 2]].mean())
 
     def _record(self, task: str, shapes: list[tuple[str, Shape, int]], is_held_out: bool) -> Tape:
-        sides = {c: Side(c, self.ports[c], shape, slot) for c, shape, slot in shapes}
+        sides = {column: Side(column, self.ports[column], shape, slot) for column, shape, slot in shapes}
         crossings = [] if is_held_out else self._crossings(task, sides)
-        added = [layer for net in self.nets.values() for layer in net] + [*self.decoders.values()]
+        added = [layer for net in self.nets.values() for layer in net] + list(self.decoders.values())
         tape = Tape(added if task == "transform" else self.layout.layers)
-        recipe = (
-            QuickRecipe(tape, self.recipe, self._one) if self.recipe_name == "quick" else PaperRecipe(tape, self.recipe)
-        )
+        recipe: QuickRecipe | PaperRecipe = PaperRecipe(tape, self.recipe)
+        if self.method.is_end_to_end:
+            recipe = QuickRecipe(tape, self.recipe, self._one)
         if task != "transform" and sides:
             recipe.associate(list(sides.values()), crossings, early=task == "predictive")
         elif crossings:
-            used = dict.fromkeys(side for c in crossings for side in (c.source, c.target))
+            used = dict.fromkeys(side for crossing in crossings for side in (crossing.source, crossing.target))
             recipe.transform(list(used), crossings)
         return tape
 
@@ -187,21 +200,22 @@ class Raam(Network):
         for route in self.routes:
             if route.is_autoassociation or not {route.source, route.target} <= sides.keys():
                 continue
-            ends = sides[route.source], sides[route.target]
+            source, target = sides[route.source], sides[route.target]
+            # Under confluence a net is left aside, unless all that it would join is one space to itself.
+            can_meet = not route.via or source.port.space != target.port.space
             if route.via and task in ("coupled", "transform"):
                 net, decoder = self.nets.get(route.name, ()), self.decoders.get(route.name)
-                crossings.append(Crossing(*ends, net, decoder))
-            elif task in ("confluence", "predictive", "coupled") and (
-                not route.via or ends[0].port.space != ends[1].port.space
-            ):
-                _require_one_size(route, ends[0].port.space.size, ends[1].port.space.size)
-                if Crossing(*ends) not in crossings:
-                    crossings.append(Crossing(*ends))
+                crossings.append(Crossing(source, target, net, decoder))
+            elif task in ("confluence", "predictive", "coupled") and can_meet:
+                _require_one_size(route, source.port.space.size, target.port.space.size)
+                if Crossing(source, target) not in crossings:
+                    crossings.append(Crossing(source, target))
         return crossings
 
     def _add_net(self, route: Route) -> list[Layer]:
         source, target = self.space(route.source), self.space(route.target)
         result = Group(f"{route.name} output", "result", None, target.parts)
+        self.wires.append(Wire(result, target))
         if not route.hidden:
             return [self.add_layer(f"{route.name} net", source, result)]
         parts = (("", route.hidden),)
@@ -242,3 +256,12 @@ def _spaces(spec: RaamSpec, hidden: int) -> dict[str, Group]:
         colour = None if others or is_only else spec.ports.index(first)
         spaces[name] = Group(label, "hidden", colour, (("", first.hidden or hidden),))
     return spaces
+
+
+def _mismatched(corpus: Corpus, seed: int) -> Corpus:
+    """Each column but the first in an order of its own."""
+    random = np.random.default_rng([seed, 1])
+    columns = list(zip(*corpus.rows, strict=True))
+    for at in range(1, len(corpus.columns)):
+        columns[at] = tuple(columns[at][row] for row in random.permutation(len(corpus.rows)))
+    return corpus.replace(rows=[list(row) for row in zip(*columns, strict=True)])

@@ -10,20 +10,21 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from raamsim.data.language import Language
-from raamsim.data.lexicon import Lexicon, Vocabulary
+from raamsim.data.lexicon import Lexicon
 from raamsim.data.text import excerpt
-from raamsim.data.trees import Structure, nodes
+from raamsim.data.trees import Path, Structure, nodes
 from raamsim.engine.layers import Floats, Ints
 from raamsim.errors import UserError
 from raamsim.models.common.decoding import STOP, UNFINISHED, Codebook, Level
-from raamsim.models.common.network import Group, Network
-from raamsim.models.common.specs import PortSpec
+from raamsim.models.common.events import Blank, Copied, Cycle, Heard
+from raamsim.models.common.groups import Group, Place
+from raamsim.models.common.network import Network
+from raamsim.models.raam.spec import PortSpec, units_needed
 
 WORD, NIL = -1, -2
 NIL_VALUE = 0.5
@@ -32,13 +33,17 @@ Reading = tuple[Ints, NDArray[np.bool_], Floats]
 
 
 class EndTest(NamedTuple):
-    """How decoding knows where to stop: "marker", "nil", "distance" or "flag"."""
+    """How decoding knows where to stop: a sentence by its marker or by nil, a tree by a distance or by a flag."""
 
-    kind: str
+    by: Literal["marker", "nil", "distance", "flag"]
     threshold: float = 0.0
 
 
 class Port(ABC):
+    """Its `input` and `output` have the same parts: a word and the stack, or a node's children."""
+
+    has_marker: bool
+
     def __init__(
         self,
         network: Network,
@@ -53,7 +58,7 @@ class Port(ABC):
         self.space = space
         self.colour = colour
         self.codebook = codebook
-        self.language = language_of(spec, lexicon)
+        self.language = network.language(spec.reads[0])
         self.widths = [width for _, width in parts]
         self.codes = network.constants.add(codebook.codes)
         self.nil = network.constants.add(np.full(space.size, NIL_VALUE))
@@ -61,6 +66,7 @@ class Port(ABC):
         names = () if spec.valence else (*bits, *(f"stack {n + 1}" for n in range(space.size)))
         self.input = Group(f"{self.name} in", "input", colour, tuple(parts), names)
         self.output = Group(f"{self.name} out", "output", colour, tuple(parts), names)
+        self._places = [Place(self.input, part) for part in range(len(parts))]
         centred_from = 0 if spec.valence else self.widths[0]
         self.encoder = network.add_layer(f"{self.name} encoder", self.input, space, centred_from)
         self.decoder = network.add_layer(f"{self.name} decoder", space, self.output)
@@ -69,21 +75,42 @@ class Port(ABC):
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
         """The shape, and the number of each word in the order in which the shape meets them."""
 
-    def cycles(self, structure: Structure) -> int:
+    @abstractmethod
+    def paths(self, shape: Shape) -> list[tuple[Path, list[Path]]]:
+        """Where each node lies in the structure, and where each of its children does."""
+
+    def cycles(self, column: str, shape: Shape) -> list[Cycle]:
+        cycles = []
+        for node, (path, child_paths) in enumerate(self.paths(shape)):
+            inputs: list[Heard | Blank | Copied] = []
+            for place, child, child_path in zip(self._places, shape[node], child_paths, strict=True):
+                if child == WORD:
+                    inputs.append(Heard(place, child_path))
+                elif child == NIL:
+                    inputs.append(Blank(place, "nil"))
+                else:
+                    inputs.append(Copied(place, child, child_path))
+            cycles.append(Cycle(column, node, path, tuple(inputs)))
+        return cycles
+
+    def cycle_count(self, structure: Structure) -> int:
         return len(self.shape(structure)[0])
 
     @abstractmethod
     def read(self, outputs: Floats, test: EndTest) -> Reading:
-        """The `words`, `deeper` and `tests` of a level."""
+        """The `words`, `deeper` and `tests` of a level, from outputs shaped (patterns, units)."""
 
     @abstractmethod
-    def assemble(self, levels: list[Level], ran_away: NDArray[np.bool_]) -> list[Structure]: ...
+    def assemble(self, levels: list[Level], ran_away: NDArray[np.bool_]) -> list[Structure]:
+        """Each item's output, from all the levels of its decoding."""
 
 
 class SequencePort(Port):
-    def __init__(self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int) -> None:
+    def __init__(
+        self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int, has_marker: bool
+    ) -> None:
         words, codes = list(lexicon.codes), lexicon.matrix()
-        self.has_marker = network.settings.stop_marker
+        self.has_marker = has_marker
         if self.has_marker:
             words, codes = [*words, STOP], np.vstack([codes, np.ones_like(codes[0])])
         parts = ("word", lexicon.width), ("stack", space.size)
@@ -95,18 +122,24 @@ class SequencePort(Port):
         slots = self._stop + [number[word] for word in structure]  # type: ignore[index]
         return _chain(len(slots)), slots
 
-    def cycles(self, structure: Structure) -> int:
+    def paths(self, shape: Shape) -> list[tuple[Path, list[Path]]]:
+        # The stop marker comes before word 0.
+        places = range(-len(self._stop), len(shape) - len(self._stop))
+        return [((place,), [(place,), (place - 1,)]) for place in places]
+
+    def cycle_count(self, structure: Structure) -> int:
         return len(self._stop) + len(structure)
 
     def distance_to_nil(self, outputs: Floats) -> Floats:
         """The root-mean-square distance of each remainder."""
-        return np.sqrt(((outputs[:, self.widths[0] :] - NIL_VALUE) ** 2).mean(axis=1))
+        squares = (outputs[:, self.widths[0] :] - NIL_VALUE) ** 2
+        return np.asarray(np.sqrt(squares.mean(axis=1)))
 
     def read(self, outputs: Floats, test: EndTest) -> Reading:
         words = np.full((len(outputs), 2), -1)
         deeper, tests = np.zeros(words.shape, bool), np.zeros(words.shape, np.float32)
         words[:, 0] = self.codebook.nearest(outputs[:, : self.widths[0]])
-        if test.kind == "marker":
+        if test.by == "marker":
             deeper[:, 1] = words[:, 0] != self._stop[0]
         else:
             tests[:, 1] = self.distance_to_nil(outputs)
@@ -119,6 +152,7 @@ class SequencePort(Port):
         spellings = np.array(self.codebook.words, object)
         for depth, level in enumerate(levels):
             popped[level.owners, -1 - depth] = spellings[level.words[:, 0]]
+            # The marker, which is the last to be popped, is no part of the sentence.
             lengths[level.owners] += level.deeper[:, 1] if self.has_marker else 1
         starts = (len(levels) + 1 - lengths).tolist()
         return [tuple(row[start:]) for row, start in zip(popped.tolist(), starts, strict=True)]
@@ -162,11 +196,20 @@ class TreePort(Port):
             slots += [len(number)] * (len(self.widths) - len(node))
         return tuple(shape), slots
 
+    def paths(self, shape: Shape) -> list[tuple[Path, list[Path]]]:
+        path_of: dict[int, Path] = {len(shape) - 1: ()}
+        paths = []
+        for node in reversed(range(len(shape))):
+            child_paths = [(*path_of[node], number) for number in range(len(shape[node]))]
+            path_of.update(zip(shape[node], child_paths, strict=True))
+            paths.append((path_of[node], child_paths))
+        return paths[::-1]
+
     def read(self, outputs: Floats, test: EndTest) -> Reading:
         children = outputs.reshape(-1, self.space.size)
         words = self.codebook.nearest(children)
         squared_distances = ((children - self.codebook.codes[words]) ** 2).sum(axis=1)
-        tests = children[:, -1] if test.kind == "flag" else squared_distances
+        tests = children[:, -1] if test.by == "flag" else squared_distances
         deeper = tests >= test.threshold
         words[deeper] = -1
         shape = len(outputs), len(self.widths)
@@ -177,22 +220,15 @@ class TreePort(Port):
         built: list[Structure] = []
         for level in reversed(levels):
             below = iter(built)
-            built = [
-                tuple(next(below) if on else spellings[w] for w, on in zip(*node, strict=True))
-                for node in zip(level.words.tolist(), level.deeper.tolist(), strict=True)
-            ]
-            if self.has_marker:
-                built = [tuple(child for child in node if child != STOP) or (UNFINISHED,) for node in built]
+            built = []
+            for words, deeper in zip(level.words.tolist(), level.deeper.tolist(), strict=True):
+                node = [
+                    next(below) if goes_on else spellings[word] for word, goes_on in zip(words, deeper, strict=True)
+                ]
+                if self.has_marker:
+                    node = [child for child in node if child != STOP] or [UNFINISHED]
+                built.append(tuple(node))
         return built
-
-
-def language_of(spec: PortSpec, lexicon: Lexicon) -> Language:
-    return Language(Vocabulary(lexicon.codes, lexicon.aliases), spec.valence, spec.notation)
-
-
-def units_needed(lexicon: Lexicon) -> int:
-    """The fewest hidden units that a tree of these words can have."""
-    return lexicon.width + int(lexicon.matrix()[:, -1].any())
 
 
 @cache

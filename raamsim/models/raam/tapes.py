@@ -3,15 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from enum import Enum
 from typing import NamedTuple
 
 from raamsim.engine.layers import Layer
 from raamsim.engine.tape import Table, Tape, Vector
-from raamsim.models.common.settings import Recipe
+from raamsim.models.common.events import Cycle, Decoded, Transformed
 from raamsim.models.raam.ports import NIL, WORD, Port, Shape, TreePort
+from raamsim.models.raam.spec import RaamRecipe
 
 # The quick recipe's weight on the unit that tells a tree's inner nodes from its words.
 _FLAG_WEIGHT = 10.0
+# Many answers fit an unfinished input, so its guess counts little.
+_GUESS_WEIGHT = 0.1
+
+
+class PaperStep(Enum):
+    """The numbered steps of the paper's section 4."""
+
+    FIRST_PORT = 2
+    OTHER_PORT = 3
+    CROSS_TARGET = 4
+    CROSS_TARGET_BACK = 5
 
 
 class Side(NamedTuple):
@@ -37,6 +50,7 @@ class Encoding:
 
     def __init__(self, tape: Tape, side: Side) -> None:
         self.tape, self.side = tape, side
+        self.cycles: list[Cycle] = side.port.cycles(side.column, side.shape)
         self.children: list[list[Vector]] = []
         self.representations: list[Vector] = []
         self._slot = side.first_slot
@@ -52,7 +66,7 @@ class Encoding:
         return self.children[node]
 
     def encode(self, node: int) -> Vector:
-        self.tape.note("encode", self.side.column, node)
+        self.tape.record(self.cycles[node])
         hidden = self.tape.apply(self.side.port.encoder, self.tape.join(*self.gather(node)))
         self.representations.append(hidden)
         self.tape.steps += 1
@@ -79,21 +93,24 @@ def transform(tape: Tape, net: Sequence[Layer], representation: Vector) -> Vecto
 class PaperRecipe:
     """Chrisman's section 4. The weights change after every word, so the target moves."""
 
-    def __init__(self, tape: Tape, recipe: Recipe) -> None:
+    def __init__(self, tape: Tape, recipe: RaamRecipe) -> None:
         self.tape, self.recipe = tape, recipe
 
     def associate(self, sides: Sequence[Side], crossings: Sequence[Crossing], early: bool) -> None:
         """Steps 1 to 5. If `early`, each word already learns the crossings: the predictive form."""
         tape = self.tape
         encodings = {side: Encoding(tape, side) for side in sides}
-        goals = {c.target: self._foresee(c.target) for c in crossings} if early else {}
+        early_crossings = crossings if early else []
+        goals = {crossing.target: self._foresee(crossing.target) for crossing in early_crossings}
         for number, encoding in enumerate(encodings.values()):
             for node in range(encoding.root):
-                tape.note("step", 2 if number == 0 else 3)
-                self._learn(encoding, node, crossings if early else (), goals)
+                tape.record(PaperStep.OTHER_PORT if number else PaperStep.FIRST_PORT)
+                self._learn(encoding, node, early_crossings, goals)
         for number, encoding in enumerate(encodings.values()):
-            is_mapped = any(crossing.source == encoding.side for crossing in crossings)
-            tape.note("step", min(number, 1) + (4 if is_mapped else 2))
+            if any(crossing.source == encoding.side for crossing in crossings):
+                tape.record(PaperStep.CROSS_TARGET_BACK if number else PaperStep.CROSS_TARGET)
+            else:
+                tape.record(PaperStep.OTHER_PORT if number else PaperStep.FIRST_PORT)
             self._learn(encoding, encoding.root, crossings, encodings)
 
     def transform(self, sides: Sequence[Side], crossings: Sequence[Crossing]) -> None:
@@ -105,12 +122,13 @@ class PaperRecipe:
             if decoder:
                 self._pop(decoder, hidden, encodings[target], encodings[target].root)
             else:
-                tape.note("transform", target.column)
+                tape.record(Transformed(target.column))
                 goal = encodings[target].representations[-1]
                 tape.compare(transform(tape, net, hidden), goal)
         tape.learn()
 
     def _foresee(self, side: Side) -> Encoding:
+        """Encode all but the root ahead of time, only to have the last pop's target."""
         encoding = Encoding(self.tape, side)
         for node in range(encoding.root):
             encoding.encode(node)
@@ -118,11 +136,12 @@ class PaperRecipe:
         self.tape.steps -= encoding.root
         return encoding
 
-    def _learn(self, own: Encoding, node: int, crossings: Sequence[Crossing], goals: dict[Side, Encoding]) -> None:
-        hidden = own.encode(node)
-        self._pop(own.side.port.decoder, hidden, own, node)
+    def _learn(self, encoding: Encoding, node: int, crossings: Sequence[Crossing], goals: dict[Side, Encoding]) -> None:
+        hidden = encoding.encode(node)
+        self._pop(encoding.side.port.decoder, hidden, encoding, node)
         for source, target, net, decoder in crossings:
-            if source == own.side:
+            if source == encoding.side:
+                self.tape.record(Transformed(target.column))
                 goal, arrived = goals[target], transform(self.tape, net, hidden)
                 self._pop(decoder or target.port.decoder, arrived, goal, goal.root)
         self.tape.learn()
@@ -130,7 +149,7 @@ class PaperRecipe:
     def _pop(self, decoder: Layer, hidden: Vector, goal: Encoding, node: int) -> None:
         tape, side = self.tape, goal.side
         targets = goal.gather(node)
-        tape.note("decode", side.column, node)
+        tape.record(Decoded(side.column, goal.cycles[node]))
         outputs = tape.split(tape.apply(decoder, hidden), side.port.widths)
         for child, output, target in zip(side.shape[node], outputs, targets, strict=True):
             tolerance = self.recipe.tau if child == WORD else self.recipe.nu
@@ -140,7 +159,7 @@ class PaperRecipe:
 class QuickRecipe:
     """Encode the whole, decode the whole, and back-propagate through all of it."""
 
-    def __init__(self, tape: Tape, recipe: Recipe, one: Table) -> None:
+    def __init__(self, tape: Tape, recipe: RaamRecipe, one: Table) -> None:
         self.tape, self.recipe, self._one = tape, recipe, one
 
     def associate(self, sides: Sequence[Side], crossings: Sequence[Crossing], early: bool) -> None:
@@ -159,26 +178,27 @@ class QuickRecipe:
     def transform(self, sides: Sequence[Side], crossings: Sequence[Crossing]) -> None:
         encodings = {side: Encoding(self.tape, side).encode_all() for side in sides}
         for crossing in crossings:
-            self._cross(crossing, encodings, self.recipe.confluence_weight * bool(crossing.net))
+            self._cross(crossing, encodings, self.recipe.confluence_weight if crossing.net else 0)
         self.tape.learn()
 
     def _unsaturate(self, encoding: Encoding) -> None:
-        for hidden in encoding.representations if self.recipe.saturation_weight else ():
-            self.tape.penalise(self.tape.net_input(hidden), self.recipe.saturation_weight)
+        if self.recipe.saturation_weight:
+            for hidden in encoding.representations:
+                self.tape.penalise(self.tape.net_input(hidden), self.recipe.saturation_weight)
 
     def _cross(self, crossing: Crossing, encodings: dict[Side, Encoding], pull: float) -> None:
         goal = encodings[crossing.target]
-        self.tape.note("transform", crossing.target.column)
+        self.tape.record(Transformed(crossing.target.column))
         hidden = transform(self.tape, crossing.net, encodings[crossing.source].representations[-1])
         if pull:
             self.tape.compare(hidden, goal.representations[-1], pull)
         self._unroll(hidden, goal, crossing.decoder)
 
     def _predict(self, crossing: Crossing, encodings: dict[Side, Encoding]) -> None:
-        """Each unfinished input guesses the first pop. Many answers fit it, so it counts little."""
+        """Each unfinished input guesses the first pop."""
         goal = encodings[crossing.target]
         for hidden in encodings[crossing.source].representations[:-1]:
-            self._pop(goal.side.port.decoder, hidden, goal, goal.root, 0.1)
+            self._pop(goal.side.port.decoder, hidden, goal, goal.root, _GUESS_WEIGHT)
 
     def _unroll(self, hidden: Vector, goal: Encoding, first: Layer | None = None) -> None:
         decoded = {goal.root: hidden}
@@ -188,7 +208,7 @@ class QuickRecipe:
 
     def _pop(self, decoder: Layer, hidden: Vector, goal: Encoding, node: int, weight: float = 1) -> dict[int, Vector]:
         tape, port = self.tape, goal.side.port
-        tape.note("decode", goal.side.column, node)
+        tape.record(Decoded(goal.side.column, goal.cycles[node]))
         outputs = tape.split(tape.apply(decoder, hidden), port.widths)
         children = goal.side.shape[node]
         for child, output, target in zip(children, outputs, goal.children[node], strict=True):
@@ -197,7 +217,8 @@ class QuickRecipe:
             else:
                 tape.compare(output, target, weight * self.recipe.remainder_weight)
             if isinstance(port, TreePort):
-                flag, own = (tape.split(v, [v.width - 1, 1])[1] for v in (output, target))
-                wanted = own if child == WORD else tape.fetch(self._one)
+                _, flag = tape.split(output, [output.width - 1, 1])
+                _, flag_of_word = tape.split(target, [target.width - 1, 1])
+                wanted = flag_of_word if child == WORD else tape.fetch(self._one)
                 tape.compare_cross_entropy(flag, wanted, weight * _FLAG_WEIGHT)
         return dict(zip(children, outputs, strict=True))

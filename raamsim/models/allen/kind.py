@@ -1,0 +1,65 @@
+"""Allen's network as the registry lists it, and its design for imported questions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from raamsim.data.lexicon import Lexicon
+from raamsim.errors import UserError
+from raamsim.importing.corpora import Imported
+from raamsim.limits import MAX_HIDDEN
+from raamsim.models.allen.measurements import measure
+from raamsim.models.allen.narrator import RecurrentNarrator
+from raamsim.models.allen.network import Recurrent
+from raamsim.models.allen.spec import RecurrentRecipe, RecurrentSettings, RecurrentSpec
+from raamsim.models.common.kind import Architecture, NetworkKind
+from raamsim.models.common.specs import words_of
+
+_FEWEST_HIDDEN, _MOST_SPARE_HIDDEN = 40, 96
+_QUICK_UPDATES, _PAPER_PRESENTATIONS = 8_000, 1_500_000
+
+
+def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
+    items, words = len(data.corpus.rows), len(words_of(data.corpus, "question"))
+    if words > MAX_HIDDEN:
+        raise UserError(
+            f"the questions have {words:,} different words. Each needs a hidden unit of its own, "
+            f"and the limit is {MAX_HIDDEN:,}."
+        )
+    hidden = min(max(2 * words, _FEWEST_HIDDEN), words + _MOST_SPARE_HIDDEN, MAX_HIDDEN)
+    batch = 16 if items < 500 else 64
+    paper = {"task": "answer", "epochs": int(np.clip(_PAPER_PRESENTATIONS // items, 100, 10_000)), "rate": 0.01}
+    quick = {
+        "task": "answer",
+        "epochs": int(np.clip(_QUICK_UPDATES * batch // items, 60, 2_000)),
+        "rate": round(min(0.02, 1.6 / hidden), 4),
+        "fade": 0.5,
+        "fade_to": 0.05,
+    }
+    return {
+        "network": {"kind": "recurrent", "notation": data.notation},
+        "settings": {"hidden": hidden},
+        "recipes": {
+            "paper": {"weight_range": 0.2, "hidden_bias": -3, "stages": [paper]},
+            "quick": {"weight_range": 0.5, "hidden_bias": -3, "batch": batch, "stages": [quick]},
+        },
+    }
+
+
+_EXAMPLE = "is a robin a bird\tyes\nis a cod a bird\tno"
+RECURRENT = NetworkKind(
+    name="recurrent",
+    spec=RecurrentSpec,
+    network=Recurrent,
+    tasks=("answer",),
+    settings=RecurrentSettings,
+    recipe=RecurrentRecipe,
+    narrator=RecurrentNarrator,
+    measure=measure,
+    low_error=0.05,
+    own_views=("category-weights", "synonyms", "people", "ranks", "latching"),
+    architectures=(Architecture("Questions: Allen's recurrent network", "questions", _EXAMPLE, design, False),),
+)

@@ -1,0 +1,42 @@
+"""What the stepper says about Allen's network."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from raamsim.data.trees import Structure
+from raamsim.models.allen.network import Recurrent
+from raamsim.models.common.events import Cycle
+from raamsim.models.common.narrator import Narrator
+from raamsim.models.common.network import Query
+from raamsim.models.common.step import Step
+
+
+class RecurrentNarrator(Narrator):
+    network: Recurrent
+
+    def label_inputs(self, step: Step, cycle: Cycle, structure: Structure) -> None:
+        """The word's unit is lit too. No layer reads it, so no frame holds it."""
+        word, _ = self.input_names(cycle, structure)
+        words = self.network.input
+        step.units[words] = np.array([name == word for name in words.unit_names], np.float32)
+        step.label(words, [word or "(none)"])
+
+    def explain(self, step: Step, cycle: Cycle, query: Query) -> None:
+        network, settings = self.network, self.network.settings
+        hidden = step.units[network.hidden]
+        step.words = network.decode(query.route, hidden[None]).words()
+        step.play(network, network.answer_layer, hidden)
+        step.label(network.output, [f"{step.words[0].text}?"])
+        state = "The state starts at 0."
+        if cycle.number:
+            state = f"The state is {settings.beta:g} × the last hidden pattern + {settings.mu:g} × itself."
+        word, _ = self.input_names(cycle, query.structure)
+        if word:
+            step.text = f'"{word}" drives its own hidden unit with a fixed {settings.input_on:+g}. {state}'
+        else:
+            step.text = f"The empty cycle: no word is on, so only the state drives the hidden units. {state}"
+
+    def explain_learning(self, step: Step, events: list[object], wanted: list[str]) -> None:
+        reach = "through every cycle" if self.network.method.is_end_to_end else "through the last cycle only"
+        step.text = f'After the empty cycle, "{wanted[0]}" should be on. The correction goes {reach}.'

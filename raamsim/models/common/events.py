@@ -1,0 +1,55 @@
+"""What a model records on its tapes as it goes, so that the stepper never has to work out what it does.
+
+Items of one shape share a tape, so an event names no word. It has a path into the item instead.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from raamsim.data.trees import Path
+from raamsim.models.common.groups import Place
+
+
+class Heard(NamedTuple):
+    """The word at `path` enters. Where the item has no word there, it is the stop marker."""
+
+    place: Place
+    path: Path
+
+
+class Blank(NamedTuple):
+    """A fixed pattern enters, such as nil."""
+
+    place: Place
+    name: str
+
+
+class Copied(NamedTuple):
+    """The result of an earlier cycle enters. That cycle has this `number` and `path`."""
+
+    place: Place
+    number: int
+    path: Path
+
+
+class Cycle(NamedTuple):
+    """A cycle of encoding starts. `path` leads to its word, or to its subtree."""
+
+    column: str
+    number: int
+    path: Path
+    inputs: tuple[Heard | Blank | Copied, ...]
+
+
+class Transformed(NamedTuple):
+    """A representation is sent on toward this column's, through any transformation net."""
+
+    column: str
+
+
+class Decoded(NamedTuple):
+    """A decoder is applied. It should give back the inputs of `cycle` or, with none, the column's one word."""
+
+    column: str
+    cycle: Cycle | None = None

@@ -1,0 +1,58 @@
+"""A network's units in groups, and what joins those."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from raamsim.engine.layers import Layer
+
+# Where a group sits in a diagram. "middle" and "result" are the layers of a transformation net.
+Role = Literal["input", "state", "hidden", "output", "middle", "result"]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Units that the diagram draws together. `parts` are their labelled stretches."""
+
+    label: str
+    role: Role
+    colour: int | None
+    parts: tuple[tuple[str, int], ...]
+    unit_names: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def size(self) -> int:
+        return sum(width for _, width in self.parts)
+
+    def unit_name(self, unit: int) -> str:
+        if self.unit_names:
+            return self.unit_names[unit]
+        for name, width in self.parts:
+            if unit < width:
+                return f"{name or 'unit'} {unit + 1}"
+            unit -= width
+        raise IndexError(unit)
+
+
+class Link(NamedTuple):
+    """A layer, and the groups that it joins."""
+
+    layer: Layer
+    source: Group
+    target: Group
+
+
+class Wire(NamedTuple):
+    """A connection that never learns: a copy of the whole pattern, or a fixed weight from each unit to its own."""
+
+    origin: Group
+    destination: Group
+    is_copy: bool = True
+
+
+class Place(NamedTuple):
+    """One of a group's parts."""
+
+    group: Group
+    part: int = 0

@@ -1,0 +1,59 @@
+"""A kind of network: everything that is particular to it, in one record."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from raamsim.data.corpus import Corpus
+from raamsim.data.family import FamilyTree
+from raamsim.data.lexicon import Lexicon
+from raamsim.data.taxonomy import Taxonomy
+from raamsim.importing.corpora import Imported
+from raamsim.importing.reading import Kind
+from raamsim.models.common.narrator import Narrator
+from raamsim.models.common.network import Network
+from raamsim.models.common.settings import Recipe, Setting, Settings, declared_in
+from raamsim.models.common.specs import NetworkSpec
+
+# A corpus, or what one is generated from.
+Source = Corpus | Taxonomy | FamilyTree
+Measurements = dict[str, float]
+
+
+class Architecture(NamedTuple):
+    """A network that New Experiment offers for one kind of data.
+
+    From the data and any codes given, `design` makes a scenario's network, settings, lexicons and recipes.
+    """
+
+    title: str
+    data_kind: Kind
+    example: str
+    design: Callable[[Imported, Sequence[Lexicon]], dict[str, Any]]
+    takes_codes: bool = True
+
+
+@dataclass(frozen=True)
+class NetworkKind:
+    name: str
+    spec: type[NetworkSpec]
+    network: type[Network]
+    tasks: tuple[str, ...]
+    settings: type[Settings] = Settings
+    recipe: type[Recipe] = Recipe
+    narrator: type[Narrator] = Narrator
+    # Given one of its own networks and that network's source.
+    measure: Callable[[Any, Source], Measurements] | None = None
+    # If its paper times learning, the squared error per item at which that stops the clock.
+    low_error: float | None = None
+    # The keys of the views that only it has.
+    own_views: tuple[str, ...] = ()
+    architectures: tuple[Architecture, ...] = ()
+
+    @cached_property
+    def declared(self) -> dict[str, Setting]:
+        """All its settings, by name."""
+        return declared_in(self.settings) | declared_in(self.recipe)

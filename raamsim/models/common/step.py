@@ -1,0 +1,100 @@
+"""What the picture shows at one step of the stepper."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from raamsim.data.trees import Path, Structure
+from raamsim.engine.layers import Floats, Layer, Weights
+from raamsim.engine.learner import Change
+from raamsim.engine.program import trace
+from raamsim.engine.tape import Applied
+from raamsim.models.common.decoding import Word
+from raamsim.models.common.groups import Group, Place
+from raamsim.models.common.network import Network
+
+_TERMS_SHOWN = 4
+
+
+class Sum(NamedTuple):
+    """How a group's units got their values."""
+
+    layer: Layer
+    weights: Weights
+    source: Floats
+    net: Floats
+    output: Floats
+
+
+class Move(NamedTuple):
+    """A pattern is copied from one stretch of units to another."""
+
+    pattern: Floats
+    origin: Place
+    destination: Place
+
+
+@dataclass
+class Step:
+    """`marked` is a path in the tree, or a word's place. `film` has each cycle's name and pattern so far."""
+
+    phase: Literal["encode", "transform", "decode", "learn"]
+    title: str
+    text: str
+    column: str
+    structure: Structure
+    marked: Path | None = None
+    units: dict[Group, Floats] = field(default_factory=dict)
+    sums: dict[Group, Sum] = field(default_factory=dict)
+    labels: dict[Place, str] = field(default_factory=dict)
+    moves: list[Move] = field(default_factory=list)
+    film: list[tuple[str, Floats]] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list)
+    # For a learning step: each compared group's target, and its error after the tolerances.
+    targets: dict[Group, tuple[Floats, Floats]] = field(default_factory=dict)
+    change: Change | None = None
+
+    def show(self, network: Network, event: Applied, frame: Floats, weights: Weights | None = None) -> Sum:
+        """Take a layer's numbers from the frame in which the engine played it."""
+        link = network.link(event.layer)
+        source, net, output = event.source.of(frame), event.net.of(frame), event.output.of(frame)
+        self.units[link.source] = source
+        self.units[link.target] = output
+        self.sums[link.target] = Sum(event.layer, weights or network.weights, source, net, output)
+        return self.sums[link.target]
+
+    def play(self, network: Network, layer: Layer, vector: Floats) -> Sum:
+        """Send a vector through one layer, and show that."""
+        item = network.chain([layer]).items[0]
+        [event] = [event for event in item[0].events if isinstance(event, Applied)]
+        return self.show(network, event, trace(network.constants, item, network.weights, vector))
+
+    def label(self, group: Group, parts: list[str]) -> None:
+        for number, part in enumerate(parts):
+            self.labels[Place(group, number)] = part
+
+
+def formula(network: Network, group: Group, unit: int, summed: Sum) -> str:
+    """A unit's sum with the real numbers in it, largest terms first."""
+    weights = summed.weights.matrix(summed.layer)[unit]
+    bias = float(summed.weights.bias(summed.layer)[unit])
+    products = weights * summed.source
+    order = np.argsort(-np.abs(products))
+    terms = [f"{weights[at]:+.2f}×{summed.source[at]:.2f}" for at in order[:_TERMS_SHOWN]]
+    rest = order[_TERMS_SHOWN:]
+    if len(rest):
+        terms.append(f"{products[rest].sum():+.2f} ({len(rest)} more)")
+    terms.append(f"{bias:+.2f} (bias)")
+    for wire in network.wires:
+        if wire.destination == group and not wire.is_copy:
+            # Adding 0 turns -0.00 into +0.00.
+            fixed = round(float(summed.net[unit] - products.sum() - bias), 2) + 0
+            terms.append(f"{fixed:+.2f} ({wire.origin.label})")
+    total = " ".join(f"{term[0]} {term[1:]}" for term in terms).removeprefix("+ ")
+    squash = "softmax" if network.is_softmax(summed.layer) else "logistic"
+    result = f"{summed.output[unit]:.2f}" if summed.weights.alive(summed.layer)[unit] else "0, as it is lesioned"
+    line = f"{squash}( {total} ) = {squash}({summed.net[unit]:.2f}) = {result}".replace("-", "−")
+    return f"{group.label}, {group.unit_name(unit)}:  {line}"

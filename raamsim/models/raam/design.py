@@ -1,0 +1,95 @@
+"""RAAMs for imported data: the codes, the size and the recipes follow from the data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from raamsim.data import codes
+from raamsim.data.lexicon import Lexicon
+from raamsim.errors import UserError
+from raamsim.importing.corpora import Imported
+from raamsim.importing.item_words import distinct_words, words_of_items
+from raamsim.limits import MAX_WORDS
+
+_MOST_ONE_HOT_WORDS = 64
+_FEWEST_HIDDEN, _MOST_HIDDEN, _HIDDEN_STEP = 32, 320, 16
+# A tree's representations need some units besides those of a word's code.
+_SPARE_TREE_UNITS = 8
+_LEAST_UPDATES, _UPDATES_PER_ITEM = 12_000, 6
+_STAGE_NAMES = {"autoassociate": "RAAM", "transform": "Transformation", "confluence": "Confluence"}
+
+
+def design(data: Imported, given: Sequence[Lexicon], by_transformation: bool = False) -> dict[str, Any]:
+    """A port for each column. The first ones take the `given` codes."""
+    columns = data.corpus.columns
+    lexicons = dict(zip(columns, given, strict=False))
+    lengths: list[int] = []
+    for column in columns:
+        items = words_of_items(data, column)
+        lengths += map(len, items)
+        words = distinct_words(items)
+        if len(words) > MAX_WORDS:
+            raise UserError(f"{column} has {len(words):,} different words; the limit is {MAX_WORDS:,}.")
+        if column not in lexicons:
+            is_small = len(words) <= _MOST_ONE_HOT_WORDS
+            lexicons[column] = codes.one_hot(words) if is_small else codes.random_sparse(words)
+    vocabulary = max(len(lexicon.codes) for lexicon in lexicons.values())
+    needed = _hidden_units(len(data.corpus.rows), lengths, vocabulary)
+    if data.valence:
+        needed = max(needed, max(lexicon.width for lexicon in lexicons.values()) + _SPARE_TREE_UNITS)
+    hidden = min(math.ceil(needed / _HIDDEN_STEP) * _HIDDEN_STEP, _MOST_HIDDEN)
+
+    net = {"via": "net", "hidden": hidden} if by_transformation else {}
+    routes = []
+    for source, target in permutations(columns, 2):
+        if source == columns[0] or not data.is_one_way:
+            routes.append({"name": f"{source}-{target}", "source": source, "target": target, **net})
+    tasks = ["confluence" if routes else "autoassociate"]
+    if by_transformation:
+        tasks = ["autoassociate", "transform"]
+    ports = [{"name": name, "lexicon": name, "valence": data.valence, "notation": data.notation} for name in columns]
+    return {
+        "network": {"kind": "raam", "ports": ports, "routes": routes},
+        "settings": {"hidden": hidden},
+        "lexicons": lexicons,
+        "recipes": _recipes(tasks, len(data.corpus.rows), hidden, vocabulary),
+    }
+
+
+def _hidden_units(items: int, lengths: list[int], vocabulary: int) -> float:
+    """A representation must hold its longest sentences, and tell many items apart. The factors were found by trial."""
+    bits = float(np.percentile(lengths, 98) * np.log2(vocabulary + 1))
+    for_length = 1.5 * min(bits, 12 * math.sqrt(items) + 40)
+    for_variety = 7 * math.sqrt(min(items, 2 * vocabulary))
+    return max(_FEWEST_HIDDEN, for_length, for_variety)
+
+
+def _recipes(tasks: list[str], items: int, hidden: int, vocabulary: int) -> dict[str, Any]:
+    batch = _batch_size(items)
+    updates = _LEAST_UPDATES + _UPDATES_PER_ITEM * items
+    epochs = int(np.clip(round(updates * batch / items, -1), 40, 4_000))
+    stages: list[dict[str, Any]] = [{"name": _STAGE_NAMES[task], "task": task} for task in tasks]
+    paper = {"epochs": 3 * epochs, "rate": 0.1, "momentum": 0.3, "changes": [{"epoch": 100, "momentum": 0.9}]}
+    quick = {"epochs": epochs, "rate": round(min(0.01, 0.9 / hidden), 4), "fade": 0.5}
+    return {
+        "paper": {"stages": [stage | paper for stage in stages]},
+        "quick": {
+            "batch": batch,
+            "weight_range": 0.03,
+            "saturation_weight": 0.001,
+            "decay": 0.003 if vocabulary <= _MOST_ONE_HOT_WORDS else 0.001,
+            "stages": [stage | quick for stage in stages],
+        },
+    }
+
+
+def _batch_size(items: int) -> int:
+    for fewer_than, batch in ((100, 4), (400, 8), (4_000, 16)):
+        if items < fewer_than:
+            return batch
+    return 32

@@ -1,0 +1,47 @@
+"""The scenarios that the checks of every kind run on: the built-in ones, and that of the manual's own kind."""
+
+import json
+import re
+import sys
+import types
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+from raamsim.models import registry
+from raamsim.runs.opening import built_in
+from raamsim.scenario import catalogue
+from raamsim.scenario.jsonfile import scenario_from
+
+PAGE = (Path(__file__).parent.parent / "docs/add-a-model.md").read_text(encoding="utf-8")
+FOLDER, REGISTRY_LINE = re.findall(r"^```python\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
+EXAMPLE = json.loads(re.search(r"^```json\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)[1])
+NAMES = [*catalogue.names(), EXAMPLE["name"]]
+
+
+@cache
+def _example_module():
+    module = sys.modules["bag"] = types.ModuleType("bag")
+    exec(FOLDER, vars(module))
+    return module
+
+
+@contextmanager
+def example_registered():
+    with patch.dict(registry.KINDS), patch.dict(registry.SETTINGS):
+        exec(REGISTRY_LINE, vars(_example_module()))
+        yield
+
+
+def scenario_named(name):
+    return scenario_from(EXAMPLE) if name == EXAMPLE["name"] else built_in(name)
+
+
+def one_of_each_kind():
+    """The name of each kind's first scenario."""
+    firsts = {}
+    for name in NAMES:
+        content = EXAMPLE if name == EXAMPLE["name"] else catalogue.built_in(name)
+        firsts.setdefault(content["network"]["kind"], name)
+    return firsts
