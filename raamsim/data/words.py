@@ -56,7 +56,8 @@ def written_words(text: str) -> list[str]:
             words.append(piece[0].strip("'") if is_prose else piece[0])
         elif _belongs_to_formula(piece, is_prose):
             words.append(piece[0])
-    return UNSPACED.sub(r" \1 ", " ".join(words)).split()
+    unspaced_parts = UNSPACED.split(" ".join(words))
+    return " ".join(unspaced_parts).split()
 
 
 def as_one_word(words: list[str]) -> str:
