@@ -45,22 +45,24 @@ def answer(network: Network, query: Query) -> Answer:
     if route.is_autoassociation:
         expected = [network.language(route.source).show(query.structure)]
     status = status_of(network, query)
-    is_part = status in ("held out", "new") and any(_is_only_part(network, query, data) for data in _known(network))
+    is_part = status in ("held out", "new") and any(
+        _is_only_part(network, query, data) for data in _data_learned(network)
+    )
     return Answer(query, structure, text, decoding.words(), bool(decoding.ran_away[0]), status, expected, is_part)
 
 
 def status_of(network: Network, query: Query) -> Status:
     """What these weights have met of an input."""
-    if any(network.is_trained_item(query, data) for data in _known(network)):
+    if any(network.is_trained_item(query, data) for data in _data_learned(network)):
         return "trained on"
-    if any(network.is_learned(query, data) for data in _known(network)):
+    if any(network.is_learned(query, data) for data in _data_learned(network)):
         return "part of a trained item"
     if network.is_trained_item(query, network.training_data):
         return "not trained on yet"
     return "held out" if _rows_with_answer(network, query) else "new"
 
 
-def _known(network: Network) -> tuple[TrainingData, ...]:
+def _data_learned(network: Network) -> tuple[TrainingData, ...]:
     """An untrained network is judged by what it will learn from."""
     return network.learned_from or (network.training_data,)
 
@@ -84,12 +86,17 @@ def is_near_miss(network: Network, route: Route, row: int, output: Structure) ->
     if output == wanted or network.answers_in_one_word:
         return False
     is_same_shape = map_words(output, lambda _: "") == map_words(wanted, lambda _: "")
-    if is_same_shape and sum(a != b for a, b in zip(leaves(output), leaves(wanted), strict=True)) == 1:
-        return True
-    others = [values for tag, values in dataset.tags.items() if tag != "subject"]
-    return "subject" in dataset.tags and any(
-        all(values[twin] == values[row] for values in others) for twin in dataset.rows_of(route.target, output)
-    )
+    if is_same_shape:
+        wrong_words = sum(said != meant for said, meant in zip(leaves(output), leaves(wanted), strict=True))
+        if wrong_words == 1:
+            return True
+    if "subject" not in dataset.tags:
+        return False
+    other_tags = [values for tag, values in dataset.tags.items() if tag != "subject"]
+    for twin in dataset.rows_of(route.target, output):
+        if all(values[twin] == values[row] for values in other_tags):
+            return True
+    return False
 
 
 def table_mark(network: Network, route: Route, output: Structure) -> str:

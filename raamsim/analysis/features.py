@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 
 from raamsim.analysis.probes import UnitFit, fit_units
 from raamsim.analysis.scores import SAMPLE, sample_rows
-from raamsim.data.family import FamilyTree
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
-from raamsim.models.allen.people import described_people
 from raamsim.models.common.network import Network
 
 
@@ -30,6 +28,8 @@ class Labelled(NamedTuple):
 
 
 class FeatureSearch(NamedTuple):
+    """How well each unit codes a feature, in a network and in its scrambled control."""
+
     vectors: Floats  # (items, units)
     has_feature: NDArray[np.bool_]  # (items,)
     trained: UnitFit
@@ -52,23 +52,12 @@ def scrambled(network: Network) -> Network:
 
 
 def labelled_items(network: Network, column: str) -> Labelled:
+    """A sample of a column's items, with the corpus's tags."""
     dataset = network.dataset
     rows = sample_rows(network, SAMPLE)
     rows = rows[dataset.filled[column][rows]]
     structures = [dataset.structures[column][row] for row in rows]
     return Labelled(column, structures, {tag: values[rows] for tag, values in dataset.tags.items()})
-
-
-def labelled_people(network: Network, tree: FamilyTree) -> Labelled:
-    """Each name and description of a person, heard on its own."""
-    people = described_people(network, tree)
-    tags = {
-        "gender": [member.person.gender for member, _ in people],
-        "generation": [str(member.generation + 1) for member, _ in people],
-        "family": [member.family for member, _ in people],
-    }
-    phrases: list[Structure] = [phrase for _, phrase in people]
-    return Labelled(network.routes[0].source, phrases, {tag: np.array(values) for tag, values in tags.items()})
 
 
 def search(network: Network, items: Labelled, tag: str, value: str) -> FeatureSearch | None:

@@ -18,7 +18,7 @@ from raamsim.models.common.specs import Route
 
 _NAME = r"^(confluence|(train|test)\.(autoassociate|translate|answer)(\..+)?)$"
 Count = Annotated[int, Field(ge=0, lt=2**62)]
-Score = tuple[Count, Count]
+Score = tuple[Count, Count]  # How many are right, and out of how many.
 Scores = dict[Annotated[str, Field(pattern=_NAME)], Score]
 # While training, this many training rows and as many held-out ones stand for a larger corpus.
 SAMPLE = 500
@@ -39,8 +39,9 @@ def sample_rows(network: Network, most: int | None) -> Ints:
     def draw() -> Ints:
         held_out = network.dataset.held_out
         order = np.random.default_rng(0).permutation(len(held_out))
-        parts = order[held_out[order]][:most], order[~held_out[order]][:most]
-        return np.sort(np.concatenate(parts))
+        test_rows = order[held_out[order]]
+        training_rows = order[~held_out[order]]
+        return np.sort(np.concatenate([test_rows[:most], training_rows[:most]]))
 
     return network.cached(("sample", most), draw)
 
@@ -49,7 +50,8 @@ def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
     rows = _usable_rows(network, route, most)
 
     def follow() -> Outcome:
-        vectors, outputs = network.representations(route.source, rows), list[Structure]()
+        vectors = network.representations(route.source, rows)
+        outputs: list[Structure] = []
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             outputs += network.decode(route, vectors[start : start + _ROWS_AT_ONCE]).structures
         wanted = network.dataset.structures[route.target]
@@ -61,7 +63,8 @@ def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
 
 def scores(network: Network, most: int | None = None) -> Scores:
     """Each kind's sum and each route's own score, in training and held out."""
-    return dict(network.cached_for_weights(("scores", len(sample_rows(network, most))), lambda: _scores(network, most)))
+    key = "scores", len(sample_rows(network, most))
+    return dict(network.cached_for_weights(key, lambda: _scores(network, most)))
 
 
 def baseline(network: Network, most: int | None = None) -> Scores:
@@ -71,7 +74,8 @@ def baseline(network: Network, most: int | None = None) -> Scores:
         verdicts = {}
         for route in network.routes:
             if not route.is_autoassociation:
-                rows, answers = _usable_rows(network, route, most), network.dataset.structures[route.target]
+                rows = _usable_rows(network, route, most)
+                answers = network.dataset.structures[route.target]
                 usual = commonest_answer(network, route)
                 verdicts[route.name] = rows, np.array([answers[row] == usual for row in rows.tolist()], bool)
         return _tally(network, verdicts)
@@ -113,33 +117,34 @@ def _tally(network: Network, verdicts: dict[str, tuple[Ints, NDArray[np.bool_]]]
 
 def _scores(network: Network, most: int | None) -> Scores:
     outcomes = {route.name: outcome(network, route, most) for route in network.routes}
-    found = _tally(network, {name: (rows, right) for name, (rows, _, right) in outcomes.items()})
-    if columns := confluent_columns(network):
-        found["confluence"] = confluence(points(network, columns, sample_rows(network, most)))
-    return found
+    tally = _tally(network, {name: (rows, right) for name, (rows, _, right) in outcomes.items()})
+    columns = confluent_columns(network)
+    if columns:
+        tally["confluence"] = confluence(points(network, columns, sample_rows(network, most)))
+    return tally
 
 
 def scores_by_tag(network: Network, tag: str, most: int | None = None) -> dict[str, Scores]:
     """The first route's scores for each value of a tag, such as each type of question."""
     route = network.routes[0]
     rows, _, right = outcome(network, route, most)
-    values, unseen = network.dataset.tags[tag][rows], network.unseen(route)[rows]
-    return {
-        value: {
-            split: (int(right[chosen].sum()), int(chosen.sum()))
-            for split, chosen in (("train", own & ~unseen), ("test", own & unseen))
-            if chosen.any()
-        }
-        for value in dict.fromkeys(values.tolist())
-        for own in [values == value]
-    }
+    values = network.dataset.tags[tag][rows]
+    unseen = network.unseen(route)[rows]
+    by_value: dict[str, Scores] = {}
+    for value in dict.fromkeys(values.tolist()):
+        by_value[value] = {}
+        for split, is_in_split in (("train", ~unseen), ("test", unseen)):
+            chosen = (values == value) & is_in_split
+            if chosen.any():
+                by_value[value][split] = int(right[chosen].sum()), int(chosen.sum())
+    return by_value
 
 
 def confluent_columns(network: Network) -> list[str]:
     """The columns that are mapped onto each other with nothing between encoder and decoder."""
-    direct = [r for r in network.routes if network.is_translation(r) and not r.via]
+    direct = [route for route in network.routes if network.is_translation(route) and not route.via]
     ends = dict.fromkeys(column for route in direct for column in (route.source, route.target))
-    return [c for c in ends if network.space(c) == network.space(direct[0].source)]
+    return [column for column in ends if network.space(column) == network.space(direct[0].source)]
 
 
 def confluence(items: Points) -> Score:
@@ -159,4 +164,5 @@ def describe(name: str) -> str:
         return "Confluence"
     split, kind, *route = name.split(".", 2)
     verbs = {"autoassociate": "Reproduced", "translate": "Translated", "answer": "Answered"}
-    return f"{route[0] if route else verbs[kind]}, {'trained' if split == 'train' else 'unseen'}"
+    subject = route[0] if route else verbs[kind]
+    return f"{subject}, trained" if split == "train" else f"{subject}, unseen"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Self
@@ -54,7 +53,7 @@ def explain() -> Iterator[None]:
 
 def _problem(error: ErrorDetails) -> str:
     # Pydantic also lists the branch of a union that it took, which is not in the file.
-    steps = [str(step) for step in error["loc"] if not re.match(r"<|raam$|recurrent$", str(step))]
+    steps = [str(step) for step in error["loc"] if not str(step).startswith("<")]
     message = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
     if error["type"] == "missing":
         message = "is missing"

@@ -32,7 +32,8 @@ def why_new_network(old: Snapshot, new: Snapshot) -> str:
         return "the layers change in size, which needs a new network"
     if len(before.recipe.stages) != len(after.recipe.stages):
         return "other stages need a new network"
-    if any(before.word_units().get(word, unit) != unit for word, unit in after.word_units().items()):
+    old_units = before.word_units()
+    if any(old_units.get(word, unit) != unit for word, unit in after.word_units().items()):
         return "words move to other units, which needs a new network"
     for data in _learned_from(before, after):
         # Whatever is still trained on is not unseen anyway.
@@ -72,8 +73,9 @@ def with_lesions(snapshot: Snapshot, group: Group, units: list[int]) -> Snapshot
     """With exactly these units of a group held at 0."""
 
     def silence(weights: Weights) -> None:
+        is_alive = ~np.isin(np.arange(group.size), units)
         for layer in _layers_into(snapshot.network, group):
-            weights.set_alive(layer, (~np.isin(np.arange(group.size), units)).astype(np.float32))
+            weights.set_alive(layer, is_alive.astype(np.float32))
 
     listed = ", ".join(str(unit + 1) for unit in sorted(units)) or "none"
     return _edited(snapshot, silence, f"lesioned units of the {group.label}: {listed}")
@@ -116,9 +118,10 @@ def healed(snapshot: Snapshot, whole: Snapshot) -> Snapshot:
     return _edited(snapshot, mend, "healed the network")
 
 
-def with_lesson(snapshot: Snapshot, item: Item, text: str) -> Snapshot:
+def with_item_learned(snapshot: Snapshot, item: Item, text: str) -> Snapshot:
     """Having learned one item out of turn."""
-    learner, program = snapshot.learner.copy(), Program(snapshot.network.constants, [item])
+    learner = snapshot.learner.copy()
+    program = Program(snapshot.network.constants, [item])
     learner.train(program, snapshot.method, snapshot.schedule(), snapshot.stage_seed, 0, 1)
     if not learner.is_finite():
         raise Diverged("That step would make the weights infinite, so it was not applied.")
@@ -157,7 +160,7 @@ def _layers_into(network: Network, group: Group) -> list[Layer]:
 
 
 def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:
-    """What the old weights learned from, in the new network's spelling. Data that is in effect its own, is."""
+    """What the old weights learned from, in the new network's spelling. Its data stands for any that is the same."""
     if not before.learned_from:
         return ()
     current = after.training_data

@@ -14,6 +14,7 @@ Report = dict[str, Any]
 def report(snapshot: Snapshot) -> Report:
     """What `train --json` prints."""
     scenario, position, network = snapshot.scenario, snapshot.position, snapshot.network
+    measurements = measure(network, scenario.corpus)
     results: Report = {
         "scenario": scenario.name,
         "recipe": scenario.recipe,
@@ -26,15 +27,15 @@ def report(snapshot: Snapshot) -> Report:
         "scores": scores(network),
         "baseline": baseline(network),
         "outdated": snapshot.outdated,
-        "measurements": measure(network, scenario.corpus),
+        "measurements": measurements,
     }
     if "type" in network.dataset.tags:
         results["by_type"] = scores_by_tag(network, "type")
     if scenario.kind.low_error is not None:
         for point in snapshot.history:
             if point.error is not None and point.error <= scenario.kind.low_error:
-                results["measurements"]["presentations_to_low_error"] = point.presentations
+                measurements["presentations_to_low_error"] = point.presentations
                 break
     if position.met_goal:
-        results["measurements"]["presentations_to_learn"] = position.presentations
+        measurements["presentations_to_learn"] = position.presentations
     return results

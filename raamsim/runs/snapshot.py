@@ -1,4 +1,4 @@
-"""A run at one snapshot: all that is needed to show it, to save it, or to go on from it."""
+"""A run at one moment: all that is needed to show it, to save it, or to go on from it."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from raamsim.runs.schedule import schedule, stage_lengths
 from raamsim.scenario.schema import Scenario
 
 SettingValue = tuple[str, float | None]
+_SEEDS_PER_STAGE = 2  # For its order and its noise.
+_SEEDS_PER_RUN = 64  # Enough for 32 stages, the most that a recipe may have.
 
 
 class Position(NamedTuple):
@@ -76,7 +78,9 @@ class Snapshot:
         """Until the schedule's end. A stage that meets its goal ends sooner."""
         position = self.position
         later = sum(stage_lengths(self.network.recipe)[position.stage + 1 :])
-        return later + (0 if position.met_goal else max(0, self.stage_length - position.stage_epoch))
+        if position.met_goal:
+            return later
+        return later + max(0, self.stage_length - position.stage_epoch)
 
     @property
     def is_finished(self) -> bool:
@@ -92,7 +96,10 @@ class Snapshot:
         """What the weights were trained on that has been changed since: "word codes", "data", both or neither."""
         network = self.network
         earlier = [data for data in network.learned_from if data is not network.training_data]
-        return list(dict.fromkeys(what for data in earlier for what in data.differences(network.training_data)))
+        changed: list[str] = []
+        for data in earlier:
+            changed += data.differences(network.training_data)
+        return list(dict.fromkeys(changed))
 
     @property
     def needs_retraining(self) -> bool:
@@ -120,7 +127,8 @@ class Snapshot:
 
     def having_learned(self, learner: Learner) -> Snapshot:
         """With a learner that has gone on from this snapshot's, on its data and with its settings."""
-        network, used = self.network.trained_to(learner.weights), self.settings_used | self.training_settings
+        network = self.network.trained_to(learner.weights)
+        used = self.settings_used | self.training_settings
         return replace(self, network=network, learner=learner, settings_used=used)
 
     @property
@@ -130,8 +138,7 @@ class Snapshot:
 
     @property
     def stage_seed(self) -> int:
-        """Each stage takes two seeds, for its order and its noise, and there are 32 stages at most."""
-        return self.scenario.settings.seed * 64 + 2 * self.position.stage
+        return self.scenario.settings.seed * _SEEDS_PER_RUN + _SEEDS_PER_STAGE * self.position.stage
 
     def schedule(self, epochs: int = 1) -> Schedule:
         return schedule(self.network.recipe, self.position.stage, self.position.stage_epoch, epochs)

@@ -33,7 +33,8 @@ def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
     """Cells are (row, place). Rows past the last are added, and rows whose item is erased are deleted."""
     corpus = table_of(scenario)
     rows, width = list(corpus.rows), len(corpus.headings)
-    rows += [[""] * width] * (max(row for row, _ in cells) + 1 - len(rows))
+    last_row = max(row for row, _ in cells)
+    rows += [[""] * width for _ in range(len(rows), last_row + 1)]
     # A column with no lexicon has the words that it holds, so "Robin?" must not become a new one.
     network = scenario.network
     uncoded = set(network.columns) - network.lexicon_names.keys()
@@ -65,7 +66,8 @@ def new_words(scenario: Scenario, cells: Cells) -> dict[str, list[str]]:
             continue
         for word in languages[column].spelled(tidy(text)):
             if word not in languages[column].vocabulary.number:
-                unknown.setdefault(lexicon_names[column], {}).setdefault(word.casefold(), word)
+                spellings = unknown.setdefault(lexicon_names[column], {})
+                spellings.setdefault(word.casefold(), word)
     return {name: list(words.values()) for name, words in unknown.items()}
 
 
@@ -77,9 +79,10 @@ def without_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
     if len(gone) == len(rows):
         raise UserError("That would leave the corpus empty.")
     scenario = with_split_fixed(scenario)
-    place = {row: at for at, row in enumerate(row for row in range(len(rows)) if row not in gone)}
+    kept = [row for row in range(len(rows)) if row not in gone]
+    place = {row: at for at, row in enumerate(kept)}
     held_out = scenario.held_out.replace(rows=[place[row] for row in scenario.held_out.rows if row in place])
-    return _with_table(scenario, rows=[rows[row] for row in place]).changed(held_out=held_out)
+    return _with_table(scenario, rows=[rows[row] for row in kept]).changed(held_out=held_out)
 
 
 def with_tag(scenario: Scenario, name: str) -> Scenario:

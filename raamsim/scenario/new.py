@@ -24,6 +24,7 @@ from raamsim.scenario.schema import FORMAT, Scenario
 
 _ROWS_SAMPLED = 50
 _LONGEST_NAME = 100
+_TREE_MARKS = frozenset("()[]#")
 
 
 def architectures() -> list[Architecture]:
@@ -41,14 +42,16 @@ def likely_data_kind(path: Path) -> Kind:
         paired = [cells for cells in rows if len(cells) > 1]
         # Below any title, each line of a file of trees has a bracket.
         body = list(dropwhile(lambda cells: not any(map(starts_tree, cells)), rows))
-        has_brackets = [any(bracket in "".join(cells) for bracket in "()[]#") for cells in body]
+        has_brackets = [not _TREE_MARKS.isdisjoint("".join(cells)) for cells in body]
         if len(body) * 2 > len(rows) and all(has_brackets):
             return "trees"
         if len(paired) * 2 <= len(rows):
             return "sentences"
         has_short_answers = all(len(cells[1].split()) == 1 for cells in paired)
-        is_triples = len(paired[0]) > 2 and 2 * len({cells[0] for cells in paired}) <= len(paired) + 1
-        if has_short_answers and (is_triples or len(paired[-1][0].split()) > 1):
+        subjects = {cells[0] for cells in paired}
+        is_triples = len(paired[0]) > 2 and 2 * len(subjects) <= len(paired) + 1
+        ends_in_long_question = len(paired[-1][0].split()) > 1
+        if has_short_answers and (is_triples or ends_in_long_question):
             return "questions"
     return "pairs"
 
@@ -82,7 +85,8 @@ def new_scenario(
     lexicons: Sequence[Lexicon] = (),
     architecture: Architecture | None = None,
 ) -> Scenario:
-    corpus, architecture = data.corpus, architecture or usual_architecture(data_kind)
+    corpus = data.corpus
+    architecture = architecture or usual_architecture(data_kind)
     _check_code_tables(len(lexicons), architecture, data)
     parts = architecture.design(data, lexicons)
     parts["settings"]["test_share"] = test_share

@@ -37,6 +37,7 @@ FORMAT = 2
 
 
 def _source_tag(source: Any) -> str:
+    """Which kind of corpus this is, told by its fields."""
     names = source if isinstance(source, dict) else getattr(source, "model_fields_set", ())
     if "categories" in names:
         return "<taxonomy>"
@@ -144,7 +145,9 @@ class Scenario(Spec):
         if isinstance(self.corpus, Taxonomy):
             traits.add("taxonomy")
         if isinstance(self.corpus, FamilyTree):
-            traits |= {"family", "synonyms"} if self.corpus.synonyms else {"family"}
+            traits.add("family")
+            if self.corpus.synonyms:
+                traits.add("synonyms")
         return traits
 
     def applicable_settings(self) -> list[Setting]:
@@ -153,7 +156,8 @@ class Scenario(Spec):
 
     def value(self, name: str) -> Any:
         """A setting's value, from the chosen recipe if it is a recipe's."""
-        return getattr(self.settings if name in self.kind.settings.model_fields else self.chosen_recipe, name)
+        holder = self.settings if name in self.kind.settings.model_fields else self.chosen_recipe
+        return getattr(holder, name)
 
     def changed(self, **fields: object) -> Scenario:
         """As `replace`, but a wrong value is the user's mistake."""
@@ -163,7 +167,8 @@ class Scenario(Spec):
     def with_settings(self, values: Mapping[str, object]) -> Scenario:
         """A recipe's settings are changed in the chosen recipe."""
         known = [setting.name for setting in self.applicable_settings()]
-        if unknown := [name for name in values if name not in known]:
+        unknown = [name for name in values if name not in known]
+        if unknown:
             raise UserError(
                 f'"{unknown[0]}" is not a setting of this scenario under the {self.recipe} recipe. '
                 f"Its settings are: {', '.join(known)}."

@@ -7,17 +7,19 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from raamsim.data import codes
 from raamsim.data.language import Language
-from raamsim.data.lexicon import BitField, Lexicon, code_values, written_code
+from raamsim.data.lexicon import BitField, Codes, Lexicon, code_values, written_code
 from raamsim.data.spec import explain
 from raamsim.data.text import excerpt, tidy
 from raamsim.data.trees import Structure, leaves, map_words
 from raamsim.errors import UserError
 from raamsim.scenario.corpus_edits import Cells, table_of, without_rows
 from raamsim.scenario.schema import Scenario
+
+# The columns of a lexicon's table.
+_WORD_COLUMN, _CLASS_COLUMN, _FIRST_BIT_COLUMN = 0, 1, 2
 
 
 def with_lexicon(scenario: Scenario, name: str, **changes: object) -> Scenario:
@@ -26,7 +28,7 @@ def with_lexicon(scenario: Scenario, name: str, **changes: object) -> Scenario:
     return scenario.changed(lexicons=scenario.lexicons | {name: lexicon}).with_enough_hidden_units()
 
 
-def with_codes(scenario: Scenario, name: str, rows: dict[str, NDArray]) -> Scenario:
+def with_codes(scenario: Scenario, name: str, rows: dict[str, Codes]) -> Scenario:
     lexicon = scenario.lexicons[name]
     written = {word: written_code(values, lexicon.fields) for word, values in rows.items()}
     return with_lexicon(scenario, name, codes=lexicon.codes | written)
@@ -34,7 +36,8 @@ def with_codes(scenario: Scenario, name: str, rows: dict[str, NDArray]) -> Scena
 
 def with_words(scenario: Scenario, name: str, words: Sequence[str]) -> Scenario:
     """Each new word gets a code unlike the others'. The codes widen only if they are full."""
-    matrix, added = scenario.lexicons[name].matrix(), dict[str, NDArray]()
+    matrix = scenario.lexicons[name].matrix()
+    added: dict[str, Codes] = {}
     for number, word in enumerate(map(tidy, words)):
         if word in scenario.lexicons[name].codes or word in added:
             raise UserError(f'There is already a word "{word}".')
@@ -42,7 +45,8 @@ def with_words(scenario: Scenario, name: str, words: Sequence[str]) -> Scenario:
         if code is None:
             wider = with_bit(with_codes(scenario, name, added), name, matrix.shape[1] - 1)
             return with_words(wider, name, words[number:])
-        matrix, added[word] = np.vstack([matrix, code]), code
+        added[word] = code
+        matrix = np.vstack([matrix, code])
     return with_codes(scenario, name, added)
 
 
@@ -59,7 +63,7 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
         scenario,
         name,
         codes={rename(word): code for word, code in lexicon.codes.items()},
-        classes={rename(word): own for word, own in lexicon.classes.items()},
+        classes={rename(word): title for word, title in lexicon.classes.items()},
         aliases={alias: " ".join(map(rename, meaning.split())) for alias, meaning in lexicon.aliases.items()},
     )
     corpus = table_of(scenario)
@@ -79,37 +83,42 @@ def with_table_cells(scenario: Scenario, name: str, cells: Cells) -> Scenario:
     so that a table sorted in a spreadsheet can be pasted back.
     """
     words = list(scenario.lexicons[name].codes)
-    named = {row: tidy(text) for (row, at), text in cells.items() if at == 0}
+    named = {row: tidy(text) for (row, at), text in cells.items() if at == _WORD_COLUMN}
     if any(row >= len(words) and row not in named for row, _ in cells):
         raise UserError("That has more rows than there are words. To add words, start in the first column.")
     is_block = len(cells) > len(named)
     word_of = dict(enumerate(words)) | named
-    for row, word in named.items():
-        if not is_block and row < len(words):
-            scenario = with_word_renamed(scenario, name, words[row], word)
-        elif not is_block:
-            scenario = with_words(scenario, name, [word])
-    blank = np.zeros(scenario.lexicons[name].width)
-    scenario = with_codes(scenario, name, {w: blank for w in named.values() if w not in scenario.lexicons[name].codes})
+    if not is_block:
+        for row, word in named.items():
+            if row < len(words):
+                scenario = with_word_renamed(scenario, name, words[row], word)
+            else:
+                scenario = with_words(scenario, name, [word])
     lexicon = scenario.lexicons[name]
-    classes, rows, width = dict(lexicon.classes), dict[str, NDArray](), lexicon.width
+    blank = np.zeros(lexicon.width, np.float32)
+    scenario = with_codes(scenario, name, {word: blank for word in named.values() if word not in lexicon.codes})
+    lexicon = scenario.lexicons[name]
+    classes, width = dict(lexicon.classes), lexicon.width
+    rows: dict[str, Codes] = {}
     for (row, at), text in cells.items():
-        word = word_of[row]
-        if at - 2 >= width:
+        word, bit = word_of[row], at - _FIRST_BIT_COLUMN
+        if bit >= width:
             raise UserError(f"That is wider than the {width} bits of these codes. Add bits first.")
-        if at == 1:
+        if at == _CLASS_COLUMN:
             classes[word] = tidy(text)
-        elif at:
+        elif at != _WORD_COLUMN:
             if word not in rows:
                 rows[word] = code_values(lexicon.codes[word])
-            rows[word][at - 2] = _unit_value(text)
-    return with_codes(with_lexicon(scenario, name, classes={w: c for w, c in classes.items() if c}), name, rows)
+            rows[word][bit] = _unit_value(text)
+    classes = {word: title for word, title in classes.items() if title}
+    return with_codes(with_lexicon(scenario, name, classes=classes), name, rows)
 
 
 def _unit_value(text: str) -> float:
     with suppress(ValueError):
-        if 0 <= (value := float(text.replace(",", ".").strip() or 0)) <= 1:
-            return abs(value)
+        value = float(text.replace(",", ".").strip() or 0)
+        if 0 <= value <= 1:
+            return abs(value)  # Never -0.
     raise UserError(f"A unit's value should be a number from 0 to 1, not {excerpt(text)}.")
 
 
@@ -124,12 +133,13 @@ def without_words(scenario: Scenario, name: str, words: Collection[str]) -> Scen
         without_rows(scenario, rows_using(scenario, name, words)),
         name,
         codes={word: code for word, code in lexicon.codes.items() if word not in words},
-        classes={word: own for word, own in lexicon.classes.items() if word not in words},
-        aliases={a: m for a, m in lexicon.aliases.items() if not set(m.split()) & set(words)},
+        classes={word: title for word, title in lexicon.classes.items() if word not in words},
+        aliases={alias: text for alias, text in lexicon.aliases.items() if set(words).isdisjoint(text.split())},
     )
 
 
 def field_of(lexicon: Lexicon, bit: int) -> int:
+    """The number of the field that holds a bit."""
     return int(np.searchsorted(np.cumsum([field.width for field in lexicon.fields]), bit, "right"))
 
 
@@ -137,12 +147,11 @@ def with_bit(scenario: Scenario, name: str, after: int, new_field: str = "") -> 
     """A bit of zeros in the field of the bit `after`, or in a new field that follows it."""
     lexicon = scenario.lexicons[name]
     fields, at = list(lexicon.fields), field_of(lexicon, after)
-    if new_field:
-        with explain():
+    with explain():
+        if new_field:
             fields.insert(at + 1, BitField(name=new_field, width=1))
-        after = sum(field.width for field in fields[: at + 1]) - 1
-    else:
-        with explain():
+            after = sum(field.width for field in fields[: at + 1]) - 1
+        else:
             fields[at] = fields[at].replace(width=fields[at].width + 1)
     return _reshaped(scenario, name, np.insert(lexicon.matrix(), after + 1, 0, axis=1), fields)
 
@@ -151,16 +160,18 @@ def without_bits(scenario: Scenario, name: str, bits: Collection[int]) -> Scenar
     """A field that loses all its bits goes too."""
     lexicon = scenario.lexicons[name]
     lost = np.bincount([field_of(lexicon, bit) for bit in bits], minlength=len(lexicon.fields)).tolist()
-    fields = [f.replace(width=f.width - n) for f, n in zip(lexicon.fields, lost, strict=True) if f.width > n]
+    fields = []
+    for field, count in zip(lexicon.fields, lost, strict=True):
+        if field.width > count:
+            fields.append(field.replace(width=field.width - count))
     if not fields:
         raise UserError("A code needs one bit at least.")
     return _reshaped(scenario, name, np.delete(lexicon.matrix(), list(bits), axis=1), fields)
 
 
 def with_field_renamed(scenario: Scenario, name: str, number: int, title: str) -> Scenario:
-    fields = [
-        {"name": title, "width": f.width} if at == number else f for at, f in enumerate(scenario.lexicons[name].fields)
-    ]
+    fields = [field.model_dump() for field in scenario.lexicons[name].fields]
+    fields[number]["name"] = title
     return with_lexicon(scenario, name, fields=fields)
 
 
@@ -168,30 +179,33 @@ def with_generated_codes(scenario: Scenario, name: str, method: str) -> Scenario
     """By class, a word that has been given none is classed by where it can stand."""
     lexicon = scenario.lexicons[name]
     if method in codes.GENERATORS:
-        made = codes.GENERATORS[method](list(lexicon.codes))
-        return with_lexicon(scenario, name, fields=made.fields, codes=made.codes)
+        recoded = codes.GENERATORS[method](list(lexicon.codes))
+        return with_lexicon(scenario, name, fields=recoded.fields, codes=recoded.codes)
     given = {word: title for word, title in lexicon.classes.items() if title}
     by_use = codes.classes_from_use((leaves(structure) for *_, structure in _uses(scenario, name)), given)
-    made = codes.by_class({word: by_use.get(word, "unused") for word in lexicon.codes})
-    return with_lexicon(scenario, name, fields=made.fields, codes=made.codes, classes=made.classes)
+    recoded = codes.by_class({word: by_use.get(word, "unused") for word in lexicon.codes})
+    return with_lexicon(scenario, name, fields=recoded.fields, codes=recoded.codes, classes=recoded.classes)
 
 
 def with_imported_codes(scenario: Scenario, name: str, table: Lexicon) -> tuple[Scenario, list[str]]:
     """The table's codes and words. Also returns the words that it lacks, which get new codes."""
     lexicon = scenario.lexicons[name]
     spelling = {word.casefold(): word for word in lexicon.codes}
-    own = {w: w if w in lexicon.codes else spelling.get(w.casefold(), w) for w in table.codes}
-    written = {own[word]: code for word, code in table.codes.items()}
-    classes = lexicon.classes | {own[word]: kind for word, kind in table.classes.items()}
+
+    def respell(word: str) -> str:
+        return word if word in lexicon.codes else spelling.get(word.casefold(), word)
+
+    written = {respell(word): code for word, code in table.codes.items()}
+    classes = lexicon.classes | {respell(word): title for word, title in table.classes.items()}
     missing = [word for word in lexicon.codes if word not in written]
     replaced = with_lexicon(scenario, name, fields=table.fields, codes=written, classes=classes, aliases={})
     return with_lexicon(with_words(replaced, name, missing), name, aliases=lexicon.aliases), missing
 
 
-def _reshaped(scenario: Scenario, name: str, matrix: NDArray, fields: list[BitField]) -> Scenario:
+def _reshaped(scenario: Scenario, name: str, matrix: Codes, fields: list[BitField]) -> Scenario:
     with explain():
-        made = Lexicon.of(scenario.lexicons[name].codes, matrix, fields)
-    return with_lexicon(scenario, name, fields=made.fields, codes=made.codes)
+        recoded = Lexicon.of(scenario.lexicons[name].codes, matrix, fields)
+    return with_lexicon(scenario, name, fields=recoded.fields, codes=recoded.codes)
 
 
 def _uses(scenario: Scenario, name: str) -> list[tuple[int, int, Language, Structure]]:

@@ -8,7 +8,7 @@ from raamsim.engine.learner import shuffled
 from raamsim.models.common.rehearsal import learning_steps
 from raamsim.models.common.step import formula
 from raamsim.models.registry import narrator_of
-from raamsim.runs.changes import with_lesson
+from raamsim.runs.changes import with_item_learned
 from raamsim.scenario import catalogue
 
 
@@ -40,7 +40,7 @@ def test_a_learning_step_is_the_trainers_and_looking_changes_nothing(name):
     )
     assert all(map(np.array_equal, before, tables(snapshot.learner.weights)))
     run.advance(1)
-    for shown in (found[-1].change.after, with_lesson(snapshot, program.items[at], "").network.weights):
+    for shown in (found[-1].change.after, with_item_learned(snapshot, program.items[at], "").network.weights):
         assert all(map(np.array_equal, tables(shown), tables(run.network.weights)))
     assert all(step.targets for step in found)
 

@@ -13,6 +13,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.widgets.controls import Choice
+from raamsim.models.allen.people import labelled_people
 
 _EVERYTHING = "all items"
 _MOST_VALUES = 24
@@ -79,7 +80,7 @@ class FeaturesView(DrawnView):
         network, world = self.document.network, self.document.scenario.corpus
         self._column = self.document.current.route.source
         if isinstance(world, FamilyTree):
-            self._items = features.labelled_people(network, world)
+            self._items = labelled_people(network, world)
         else:
             self._items = features.labelled_items(network, self._column)
         self._choices = {

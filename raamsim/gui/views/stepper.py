@@ -19,7 +19,7 @@ from raamsim.models.common.network import Query
 from raamsim.models.common.rehearsal import learning_steps
 from raamsim.models.common.step import Step
 from raamsim.models.registry import narrator_of
-from raamsim.runs.changes import with_lesson
+from raamsim.runs.changes import with_item_learned
 
 _ANIMATION_MILLISECONDS = 900
 _PLAY_MILLISECONDS = 2000
@@ -232,7 +232,7 @@ class StepView(DiagramView):
             text = self.document.current_text
             with dialogs.reporting(self):
                 self.document.alter(
-                    "Learn one item", lambda snapshot: with_lesson(snapshot, lesson, text), is_damage=False
+                    "Learn one item", lambda snapshot: with_item_learned(snapshot, lesson, text), is_damage=False
                 )
 
     def _play_on(self) -> None:

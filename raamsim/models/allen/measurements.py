@@ -15,7 +15,7 @@ from raamsim.models.common.kind import Measurements, Source
 
 def measure(network: Recurrent, source: Source) -> Measurements:
     latching = state_weights.latching(network)
-    numbers: Measurements = {"latching.self": latching.own[0], "latching.others": latching.others[0]}
+    numbers: Measurements = {"latching.self": latching.selves[0], "latching.others": latching.others[0]}
     if isinstance(source, Taxonomy):
         table = state_weights.category_weights(network, source)
         numbers["category_weights.own"] = table.with_own_category
@@ -29,7 +29,7 @@ def measure(network: Recurrent, source: Source) -> Measurements:
 
 
 def _kinship(network: Recurrent, tree: FamilyTree) -> Measurements:
-    named = features.labelled_people(network, tree)
+    named = people.labelled_people(network, tree)
     numbers = best_unit("gender_unit", network, named, "gender", "female")
     numbers |= best_unit("generation_unit", network, named, "generation", "1")
     contrast = people.generation_contrast(*people.people_correlations(network, tree))

@@ -6,14 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from raamsim.analysis.features import Labelled
 from raamsim.analysis.similarity import Array, correlations
 from raamsim.data.family import RELATIONS, Fact, FamilyTree, Member, Phrase, variations
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Ints
 from raamsim.models.common.network import Network
+
+_STATEMENTS_LISTED = 10
 
 
 class Ranking(NamedTuple):
     """The true statements, by their correlation with a target (Tables 3 and 4).
 
+    `ranked` has a statement, its correlation, and whether it means what the target does.
     `mean_ranks` is that of each template's variations. 1 is the most like the target.
     """
 
@@ -27,13 +33,28 @@ def described_people(network: Network, tree: FamilyTree) -> list[tuple[Member, P
 
     def describe() -> list[tuple[Member, Phrase]]:
         phrases = tree.descriptions()
-        return [(m, phrase) for m in tree.members() for phrase in [(m.word,), *phrases[m.word]]]
+        people = []
+        for member in tree.members():
+            people += [(member, phrase) for phrase in [(member.word,), *phrases[member.word]]]
+        return people
 
     return network.cached("people", describe)
 
 
+def labelled_people(network: Network, tree: FamilyTree) -> Labelled:
+    """Each name and description of a person, heard on its own."""
+    people = described_people(network, tree)
+    tags = {
+        "gender": [member.person.gender for member, _ in people],
+        "generation": [str(member.generation + 1) for member, _ in people],
+        "family": [member.family for member, _ in people],
+    }
+    phrases: list[Structure] = [phrase for _, phrase in people]
+    return Labelled(network.routes[0].source, phrases, {tag: np.array(values) for tag, values in tags.items()})
+
+
 def hear(network: Network, phrases: list[Phrase]) -> Array:
-    """The hidden vector at the moment of answering."""
+    """The hidden vector at the moment of answering, shaped (phrases, hidden units)."""
     return network.encode(network.routes[0].source, phrases)
 
 
@@ -42,8 +63,10 @@ def mean_vectors(network: Network, tree: FamilyTree, by: str) -> dict[str, Array
     people = described_people(network, tree)
     labels = np.array([_label(member, by) for member, _ in people])
     vectors = hear(network, [phrase for _, phrase in people])
-    names = dict.fromkeys(labels.tolist())
-    return {name: vectors[labels == name].mean(axis=0) for name in (names if by == "person" else sorted(names))}
+    names = list(dict.fromkeys(labels.tolist()))
+    if by != "person":
+        names.sort()
+    return {name: vectors[labels == name].mean(axis=0) for name in names}
 
 
 def operator_vectors(network: Network) -> dict[str, Array]:
@@ -54,7 +77,7 @@ def operator_vectors(network: Network) -> dict[str, Array]:
 
 
 def people_correlations(network: Network, tree: FamilyTree) -> tuple[list[Member], Array]:
-    """Between people's mean vectors, in order of generation."""
+    """Between people's mean vectors, in order of generation: shaped (people, people)."""
     members = sorted(tree.members(), key=lambda m: (m.generation, m.family, m.person.gender))
     means = mean_vectors(network, tree, "person")
     vectors = np.array([means[member.word] for member in members])
@@ -65,7 +88,8 @@ def generation_contrast(members: list[Member], matrix: Array) -> tuple[float, fl
     """The mean correlation within a generation, and between generations."""
     generations = np.array([member.generation for member in members])
     is_same = generations[:, None] == generations
-    within, between = matrix[is_same & ~np.eye(len(members), dtype=bool)], matrix[~is_same]
+    within = matrix[is_same & ~np.eye(len(members), dtype=bool)]
+    between = matrix[~is_same]
     return float(within.sum() / max(within.size, 1)), float(between.sum() / max(between.size, 1))
 
 
@@ -77,29 +101,40 @@ def central_fact(tree: FamilyTree) -> tuple[Fact, Fact]:
 
 
 def ranking(network: Network, tree: FamilyTree) -> Ranking:
-    route, dataset = network.routes[0], network.dataset
-
-    def prepare() -> tuple[np.ndarray, list[Phrase], dict[Phrase, list[int]]]:
-        answers, questions = dataset.structures[route.target], dataset.structures[route.source]
-        rows = np.flatnonzero([answer == ("true",) for answer in answers])
-        statements = [tuple(map(str, questions[row])) for row in rows]
-        place, phrases = {words: at for at, words in enumerate(statements)}, tree.descriptions()
-        templates = [w for f in central_fact(tree) for w in (tuple(f), (f.relation, f.other, f.subject))]
-        own = {t: [place[v] for v in (t, *variations(t, phrases)) if v in place] for t in templates}
-        return rows, statements, own
-
-    rows, statements, own = network.cached("ranking", prepare)
-    target = next(iter(own))
-    vectors = network.representations(route.source, rows)
-    alike = correlations(vectors[own[target][:1]], vectors)[0]
+    rows, statements, places_of = network.cached("ranking", lambda: _true_statements(network, tree))
+    target = next(iter(places_of))
+    target_place = places_of[target][0]
+    vectors = network.representations(network.routes[0].source, rows)
+    alike = correlations(vectors[[target_place]], vectors)[0]
     order = np.argsort(-alike, kind="stable")
-    order = order[order != own[target][0]]
+    order = order[order != target_place]
     ranks = np.zeros(len(rows))
     ranks[order] = np.arange(1, len(order) + 1)
-    same_meaning = {at for places in own.values() for at in places}
-    ranked = [(statements[at], float(alike[at]), at in same_meaning) for at in order[:10].tolist()]
-    others = {t: [at for at in places if ranks[at]] for t, places in own.items()}
-    return Ranking(target, ranked, {t: float(ranks[at].mean()) for t, at in others.items() if at})
+    same_meaning: set[int] = set()
+    mean_ranks = {}
+    for template, places in places_of.items():
+        same_meaning.update(places)
+        others = [place for place in places if place != target_place]
+        if others:
+            mean_ranks[template] = float(ranks[others].mean())
+    nearest = order[:_STATEMENTS_LISTED].tolist()
+    ranked = [(statements[place], float(alike[place]), place in same_meaning) for place in nearest]
+    return Ranking(target, ranked, mean_ranks)
+
+
+def _true_statements(network: Network, tree: FamilyTree) -> tuple[Ints, list[Phrase], dict[Phrase, list[int]]]:
+    """Their rows, their words, and where among them the variations of each central template are."""
+    route, structures = network.routes[0], network.dataset.structures
+    rows = np.flatnonzero([answer == ("true",) for answer in structures[route.target]])
+    statements = [tuple(map(str, structures[route.source][row])) for row in rows]
+    place_of = {words: place for place, words in enumerate(statements)}
+    phrases = tree.descriptions()
+    places_of = {}
+    for fact in central_fact(tree):
+        for template in (tuple(fact), (fact.relation, fact.other, fact.subject)):
+            wordings = [template, *variations(template, phrases)]
+            places_of[template] = [place_of[words] for words in wordings if words in place_of]
+    return rows, statements, places_of
 
 
 def _label(member: Member, by: str) -> str:

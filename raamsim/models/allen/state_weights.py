@@ -16,10 +16,10 @@ LATCHING_WEIGHT = 2.5
 
 
 class Latching(NamedTuple):
-    """Counts of weights above LATCHING_WEIGHT, each out of how many."""
+    """How many self-connections, and how many other weights, are above LATCHING_WEIGHT, each out of how many."""
 
     diagonal: Array
-    own: tuple[int, int]
+    selves: tuple[int, int]
     others: tuple[int, int]
 
 
@@ -43,9 +43,9 @@ class Synonymy(NamedTuple):
 def latching(network: Recurrent) -> Latching:
     matrix = network.weights.matrix(network.state_layer)
     diagonal, size = matrix.diagonal(), len(matrix)
-    own = int((diagonal > LATCHING_WEIGHT).sum())
-    others = int((matrix > LATCHING_WEIGHT).sum()) - own
-    return Latching(diagonal, (own, size), (others, size * (size - 1)))
+    selves = int((diagonal > LATCHING_WEIGHT).sum())
+    others = int((matrix > LATCHING_WEIGHT).sum()) - selves
+    return Latching(diagonal, (selves, size), (others, size * (size - 1)))
 
 
 def outgoing(network: Recurrent, words: list[str]) -> Array:
@@ -57,16 +57,20 @@ def outgoing(network: Recurrent, words: list[str]) -> Array:
 def category_weights(network: Recurrent, taxonomy: Taxonomy) -> CategoryWeights:
     """Each category and then its objects, over the hidden units that no word drives."""
     known = network.words.number
-    groups = [[c.name, *(o for o in c.objects if o in known)] for c in taxonomy.categories]
+    groups: list[list[str]] = []
+    for category in taxonomy.categories:
+        objects = [word for word in category.objects if word in known]
+        groups.append([category.name, *objects])
     words = [word for group in groups for word in group]
+    # A correlation needs two units. With fewer free ones, all the units are used.
     first_free = len(known) if network.hidden.size - len(known) >= 2 else 0
     weights = outgoing(network, words)[:, first_free:]
     group_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     is_category = np.array([at == 0 for group in groups for at in range(len(group))])
     alike = correlations(weights[~is_category], weights[is_category])
-    is_own = group_of[~is_category, None] == np.arange(len(groups))
+    is_member = group_of[~is_category, None] == np.arange(len(groups))
     units = list(range(first_free, network.hidden.size))
-    return CategoryWeights(words, units, weights, float(alike[is_own].mean()), float(alike[~is_own].mean()))
+    return CategoryWeights(words, units, weights, float(alike[is_member].mean()), float(alike[~is_member].mean()))
 
 
 def synonymy(network: Recurrent, first: str, second: str) -> Synonymy:
@@ -77,6 +81,6 @@ def synonymy(network: Recurrent, first: str, second: str) -> Synonymy:
 
 def control_synonymy(network: Recurrent) -> Synonymy:
     """The mean over the pairs of question words, which differ in meaning."""
-    words = [w for w in ("whois", "kinrel", "agerel", "gender") if w in network.words.number]
-    found = [synonymy(network, first, second) for first, second in combinations(words, 2)]
-    return Synonymy(*np.mean(found, axis=0).tolist())
+    words = [word for word in ("whois", "kinrel", "agerel", "gender") if word in network.words.number]
+    readings = [synonymy(network, first, second) for first, second in combinations(words, 2)]
+    return Synonymy(*np.mean(readings, axis=0).tolist())

@@ -15,6 +15,9 @@ from raamsim.engine.layers import Floats, Ints, Layer
 STOP = "■"
 UNFINISHED = "…"
 WEAK_BETWEEN = 0.2, 0.8
+# In place of a word's number, where a part of the output is not a word.
+NO_WORD = -1
+_CANDIDATES = 5
 
 
 class Word(NamedTuple):
@@ -35,16 +38,18 @@ class Codebook:
 
     def __init__(self, words: Sequence[str], codes: Floats) -> None:
         self.words = list(words)
-        self.codes = codes
+        self.codes = codes  # (words, units)
         self._half_squares = (codes**2).sum(axis=1) / 2
 
     def nearest(self, patterns: Floats) -> Ints:
         """The number of the nearest word to each of some patterns, shaped (patterns, units)."""
+        # The squared distance, multiplied out, less the term that is the same for every word.
         return np.asarray((patterns @ self.codes.T - self._half_squares).argmax(axis=1))
 
     def is_weak(self, patterns: Floats) -> NDArray[np.bool_]:
         """Chrisman's test, along the last axis: some unit is neither on nor off."""
-        return np.asarray(((patterns > WEAK_BETWEEN[0]) & (patterns < WEAK_BETWEEN[1])).any(axis=-1))
+        off, on = WEAK_BETWEEN
+        return np.asarray(((patterns > off) & (patterns < on)).any(axis=-1))
 
     def read(self, pattern: Floats, number: int) -> Word:
         """`number` is what `nearest` gave, so that a tie is broken in one way only."""
@@ -52,7 +57,8 @@ class Codebook:
         return self._word(pattern, number, np.argsort(distances), distances)
 
     def _word(self, pattern: Floats, number: int, order: Ints, values: Floats) -> Word:
-        ranked = [number, *(other for other in order[:5] if other != number)][:5]
+        rivals = [other for other in order[:_CANDIDATES] if other != number]
+        ranked = [number, *rivals][:_CANDIDATES]
         candidates = [(self.words[at], float(values[at])) for at in ranked]
         return Word(self.words[number], bool(self.is_weak(pattern)), candidates)
 
@@ -80,13 +86,13 @@ class Level(NamedTuple):
     """One cycle of a decoder over all unfinished items, a row for each pattern decoded.
 
     `words`, `deeper` and `tests` have a column for each part of the output: the number of the
-    word read there (or -1), whether it is decoded further, and the value that decided that.
+    word read there (or NO_WORD), whether it is decoded further, and the value that decided that.
     """
 
     layer: Layer
-    owners: Ints
-    inputs: Floats
-    outputs: Floats
+    owners: Ints  # (patterns,): the item that each belongs to
+    inputs: Floats  # (patterns, hidden units)
+    outputs: Floats  # (patterns, output units)
     words: Ints
     deeper: NDArray[np.bool_]
     tests: Floats
@@ -117,38 +123,38 @@ class Decoding:
 
     def pops(self, item: int = 0) -> list[Pop]:
         """The cycles of one item, level by level."""
-        pops, paths = [], list[Path]([()])
+        pops = []
+        paths: list[Path] = [()]
         ends = np.cumsum(self.widths)
         for level in self.levels:
             below = []
             for row, path in zip(np.flatnonzero(level.owners == item), paths, strict=False):
                 parts = np.split(level.outputs[row], ends[:-1])
                 words = [
-                    self.codebook.read(part, number) if number >= 0 else None
+                    self.codebook.read(part, number) if number != NO_WORD else None
                     for part, number in zip(parts, level.words[row], strict=True)
                 ]
                 deeper, tests = level.deeper[row].tolist(), level.tests[row].tolist()
-                vectors = level.inputs[row], level.outputs[row]
-                pops.append(Pop(level.layer, path, *vectors, words, deeper, tests))
+                pops.append(Pop(level.layer, path, level.inputs[row], level.outputs[row], words, deeper, tests))
                 below += [(*path, child) for child, goes_on in enumerate(deeper) if goes_on]
             paths = below
         return pops
 
     def words(self, item: int = 0) -> list[Word]:
         """One item's words, in the order in which they are written."""
-        placed = [
-            ((*pop.path, child), word)
-            for pop in self.pops(item)
-            for child, word in enumerate(pop.words)
-            if word and word.text != STOP
-        ]
+        placed = []
+        for pop in self.pops(item):
+            for child, word in enumerate(pop.words):
+                if word and word.text != STOP:
+                    placed.append(((*pop.path, child), word))
+        # A sentence is popped from its last word to its first.
         placed.sort(key=lambda pair: pair[0], reverse=not self.is_tree)
         return [word for _, word in placed]
 
     def weak_counts(self) -> Ints:
         """The number of weak words in each item."""
         counts = np.zeros(len(self.structures), np.int64)
-        is_word = np.array([word != STOP for word in self.codebook.words] + [False])
+        is_word = np.array([word != STOP for word in self.codebook.words] + [False])  # NO_WORD picks the last.
         for level in self.levels:
             parts = np.split(level.outputs, np.cumsum(self.widths)[:-1], axis=1)
             for child, part in enumerate(parts):

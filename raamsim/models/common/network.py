@@ -219,8 +219,9 @@ class Network(ABC):
 
     def query(self, text: str, route: str | None = None) -> Query:
         """Read text for the first route that it fits, preferring a column that holds it."""
+        candidates = [self.route(route)] if route else self.routes
         fitting, errors = [], []
-        for candidate in [self.route(route)] if route else self.routes:
+        for candidate in candidates:
             try:
                 fitting.append(Query(candidate, self.language(candidate.source).parse(text)))
             except UserError as error:
@@ -250,9 +251,9 @@ class Network(ABC):
         """The held-out rows whose input this route is never trained on, in any row or as part of one."""
 
         def decide() -> Mask:
-            unseen, inputs = self.dataset.held_out.copy(), self.dataset.structures[route.source]
+            unseen = self.dataset.held_out.copy()
             for row in np.flatnonzero(unseen).tolist():
-                unseen[row] = not self.is_learned(Query(route, inputs[row]), self.training_data)
+                unseen[row] = not self.is_learned(self.query_of(route, row), self.training_data)
             return unseen
 
         return self.cached(("unseen", route.name), decide)
@@ -270,8 +271,9 @@ class Network(ABC):
     def is_part(self, query: Query, data: TrainingData) -> bool:
         """A RAAM auto-associates every prefix of a sentence, and every subtree of a tree, on its way."""
         column = query.route.source
-        has_part = data.has_subtree if self.language(column).valence else data.has_prefix
-        return any(has_part(other, query.structure) for other in self.reproduced_with(column))
+        if self.language(column).valence:
+            return any(data.has_subtree(other, query.structure) for other in self.reproduced_with(column))
+        return any(data.has_prefix(other, query.structure) for other in self.reproduced_with(column))
 
     def encode(self, column: str, structures: Sequence[Structure]) -> Floats:
         """Representations, shaped (structures, hidden units)."""
@@ -279,8 +281,9 @@ class Network(ABC):
 
     def representations(self, column: str, rows: Ints) -> Floats:
         """As `encode`, for corpus rows that are asked for again and again."""
-        structures, key = self.dataset.structures[column], (column, rows.tobytes())
-        program = self.cached(key, lambda: self._encoder(column, [structures[r] for r in rows]))
+        structures = self.dataset.structures[column]
+        key = column, rows.tobytes()
+        program = self.cached(key, lambda: self._encoder(column, [structures[row] for row in rows]))
         return self.cached_for_weights(key, lambda: program.evaluate(self.weights, self.space(column).size))
 
     def follow(self, query: Query) -> Decoding:
@@ -299,6 +302,7 @@ class Network(ABC):
         return self.cached(("chain", *(layer.index for layer in layers)), record)
 
     def through(self, layers: Sequence[Layer], vectors: Floats) -> Floats:
+        """From vectors shaped (items, inputs), the last layer's, shaped (items, outputs)."""
         return self.chain(layers).evaluate(self.weights, layers[-1].outputs, vectors)
 
     def read_out(self, layer: Layer, codebook: Codebook, representations: Floats) -> Decoding:
@@ -316,7 +320,8 @@ class Network(ABC):
         return self.cached(("stage", number), lambda: self._training(self.recipe.stages[number]))
 
     def first_weights(self) -> Weights:
-        random, span = np.random.default_rng(self.settings.seed), self.recipe.weight_range
+        random = np.random.default_rng(self.settings.seed)
+        span = self.recipe.weight_range
         weights = Weights(self.layout)
         for layer in self.layout.layers:
             weights.set_matrix(layer, random.uniform(-span, span, (layer.outputs, layer.inputs)))
@@ -332,18 +337,19 @@ class Network(ABC):
         return layer
 
     def _collect_training_data(self) -> TrainingData:
-        dataset, rows = self.dataset, []
-        every_row = zip(*dataset.structures.values(), strict=True)
-        for structures, is_held_out in zip(every_row, dataset.held_out.tolist(), strict=True):
+        rows = []
+        every_row = zip(*self.dataset.structures.values(), strict=True)
+        for structures, is_held_out in zip(every_row, self.dataset.held_out.tolist(), strict=True):
             if self.learns_held_out_items or not is_held_out:
                 rows.append(TrainingRow(structures, not is_held_out))
-        codes = {column: self.code_fingerprints(column) for column in dataset.structures}
+        codes = {column: self.code_fingerprints(column) for column in self.dataset.structures}
         return TrainingData(codes, frozenset(rows))
 
     def _training(self, stage: Stage) -> Training:
         rows, items = [], []
         for row in self.training_rows(stage):
-            if item := self.training_item(stage, row):
+            item = self.training_item(stage, row)
+            if item:
                 rows.append(row)
                 items.append(item)
         if not items:
@@ -351,7 +357,7 @@ class Network(ABC):
         return Training(Program(self.constants, items), np.array(rows, np.int64))
 
     def _encoder(self, column: str, structures: Sequence[Structure]) -> Program:
-        return Program(self.constants, [self.encoding(column, s) for s in structures])
+        return Program(self.constants, [self.encoding(column, structure) for structure in structures])
 
     def _known_words(self, column: str, text: str) -> int:
         count = 0

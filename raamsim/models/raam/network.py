@@ -18,7 +18,7 @@ from raamsim.models.common.groups import Group, Wire
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.settings import Stage
 from raamsim.models.common.specs import Route
-from raamsim.models.raam.ports import NIL_VALUE, EndTest, Port, SequencePort, Shape, TreePort
+from raamsim.models.raam.ports import NIL_VALUE, STACK_PART, EndTest, Port, SequencePort, Shape, TreePort
 from raamsim.models.raam.spec import RaamRecipe, RaamSettings, RaamSpec
 from raamsim.models.raam.tapes import Crossing, Encoding, PaperRecipe, QuickRecipe, Side
 
@@ -98,9 +98,11 @@ class Raam(Network):
         is_held_out = bool(self.dataset.held_out[row])
         if is_held_out and (stage.task == "transform" or not self.settings.autoassociate_all):
             return None
-        shapes, slots = list[tuple[str, Shape, int]](), list[int]()
+        shapes: list[tuple[str, Shape, int]] = []
+        slots: list[int] = []
         for column, port in self.ports.items():
-            if structure := self.dataset.structures[column][row]:
+            structure = self.dataset.structures[column][row]
+            if structure:
                 shape, words = port.shape(structure)
                 shapes.append((column, shape, len(slots)))
                 slots += words
@@ -112,27 +114,30 @@ class Raam(Network):
         port = self.ports[route.target]
         net = self.nets.get(route.name)
         vectors = self.through(net, representations) if net else representations
-        test, most = self.end_test(route.target), most_cycles or self._most_nodes(route.target)
+        test = self.end_test(route.target)
+        most = most_cycles or self._most_nodes(route.target)
         # Each turn decodes one level of every item at once. `owners` says whose each vector is.
-        owners, levels = np.arange(len(vectors)), list[Level]()
-        decoded, ran_away = np.ones(len(vectors), np.int64), np.zeros(len(vectors), bool)
+        owners = np.arange(len(vectors))
+        node_counts = np.ones(len(vectors), np.int64)
+        ran_away = np.zeros(len(vectors), bool)
+        levels: list[Level] = []
         layer = self.decoders.get(route.name, port.decoder)
         while len(owners):
             outputs = self.through([layer], vectors)
             words, deeper, tests = port.read(outputs, test)
-            np.add.at(decoded, owners, deeper.sum(axis=1))
-            ran_away |= decoded > most
+            np.add.at(node_counts, owners, deeper.sum(axis=1))
+            ran_away |= node_counts > most
             levels.append(Level(layer, owners, vectors, outputs, words, deeper, tests))
             goes_on = deeper & ~ran_away[owners, None]
             if isinstance(port, TreePort):
                 deeper[:] = goes_on
                 vectors = outputs.reshape(*deeper.shape, -1)[goes_on]
             else:
-                vectors = outputs[goes_on[:, 1], port.widths[0] :]
-            owners, layer = owners[np.nonzero(goes_on)[0]], port.decoder
+                vectors = outputs[goes_on[:, STACK_PART], port.widths[0] :]
+            owners = owners[np.nonzero(goes_on)[0]]
+            layer = port.decoder
         structures = port.assemble(levels, ran_away)
-        is_tree = isinstance(port, TreePort)
-        return Decoding(structures, ran_away, levels, port.codebook, port.widths, is_tree)
+        return Decoding(structures, ran_away, levels, port.codebook, port.widths, is_tree=isinstance(port, TreePort))
 
     def end_test(self, column: str) -> EndTest:
         port = self.ports[column]
@@ -165,19 +170,22 @@ class Raam(Network):
             rows = rows[:: len(rows) // _CALIBRATION_ITEMS + 1]
             arriving.append(self.representations(route.source, rows))
             lengths.append(self._lengths(column)[rows])
-        vectors, left = np.vstack(arriving), np.concatenate(lengths)
+        vectors, words_left = np.vstack(arriving), np.concatenate(lengths)
+        # An end at distance 0, and a remainder at the greatest distance, keep the radius between those.
         distances, is_end = [np.zeros(1, np.float32)], [np.ones(1, bool)]
-        while len(left):
+        while len(words_left):
             outputs = self.through([port.decoder], vectors)
             distances.append(port.distance_to_nil(outputs))
-            is_end.append(left == 1)
-            vectors, left = outputs[left > 1, port.widths[0] :], left[left > 1] - 1
+            is_end.append(words_left == 1)
+            goes_on = words_left > 1
+            vectors = outputs[goes_on, port.widths[0] :]
+            words_left = words_left[goes_on] - 1
         # Going up through the distances, each last remainder gains a point and each other loses one.
-        every = np.concatenate([*distances, [NIL_VALUE]])
-        order = np.argsort(every, kind="stable")
+        all_distances = np.concatenate([*distances, [NIL_VALUE]])
+        order = np.argsort(all_distances, kind="stable")
         gain = np.where(np.concatenate([*is_end, [False]])[order], 1, -1).cumsum()
         best = int(gain[:-1].argmax())
-        return float(every[order[best : best + 2]].mean())
+        return float(all_distances[order[best : best + 2]].mean())
 
     def _record(self, task: str, shapes: list[tuple[str, Shape, int]], is_held_out: bool) -> Tape:
         sides = {column: Side(column, self.ports[column], shape, slot) for column, shape, slot in shapes}
@@ -250,10 +258,11 @@ def _spaces(spec: RaamSpec, hidden: int) -> dict[str, Group]:
             merged = sharers[source.name] + sharers[target.name]
             sharers |= {port.name: merged for port in merged}
     spaces = {}
-    for name, (first, *others) in sharers.items():
-        is_only = len(others) + 1 == len(spec.ports)
+    for name, ports in sharers.items():
+        first = ports[0]
+        is_only = len(ports) == len(spec.ports)
         label = "representation" if is_only else f"{first.name} representation"
-        colour = None if others or is_only else spec.ports.index(first)
+        colour = None if len(ports) > 1 or is_only else spec.ports.index(first)
         spaces[name] = Group(label, "hidden", colour, (("", first.hidden or hidden),))
     return spaces
 

@@ -20,7 +20,7 @@ from raamsim.data.text import excerpt
 from raamsim.data.trees import Path, Structure, nodes
 from raamsim.engine.layers import Floats, Ints
 from raamsim.errors import UserError
-from raamsim.models.common.decoding import STOP, UNFINISHED, Codebook, Level
+from raamsim.models.common.decoding import NO_WORD, STOP, UNFINISHED, Codebook, Level
 from raamsim.models.common.events import Blank, Copied, Cycle, Heard
 from raamsim.models.common.groups import Group, Place
 from raamsim.models.common.network import Network
@@ -28,6 +28,8 @@ from raamsim.models.raam.spec import PortSpec, units_needed
 
 WORD, NIL = -1, -2
 NIL_VALUE = 0.5
+# The two parts of a sentence port's input and output.
+WORD_PART, STACK_PART = 0, 1
 Shape = tuple[tuple[int, ...], ...]
 Reading = tuple[Ints, NDArray[np.bool_], Floats]
 
@@ -62,10 +64,13 @@ class Port(ABC):
         self.widths = [width for _, width in parts]
         self.codes = network.constants.add(codebook.codes)
         self.nil = network.constants.add(np.full(space.size, NIL_VALUE))
-        bits = [f"{field.name} {n + 1}" for field in lexicon.fields for n in range(field.width)]
-        names = () if spec.valence else (*bits, *(f"stack {n + 1}" for n in range(space.size)))
-        self.input = Group(f"{self.name} in", "input", colour, tuple(parts), names)
-        self.output = Group(f"{self.name} out", "output", colour, tuple(parts), names)
+        names: list[str] = []
+        if not spec.valence:
+            for field in lexicon.fields:
+                names += [f"{field.name} {bit + 1}" for bit in range(field.width)]
+            names += [f"stack {unit + 1}" for unit in range(space.size)]
+        self.input = Group(f"{self.name} in", "input", colour, tuple(parts), tuple(names))
+        self.output = Group(f"{self.name} out", "output", colour, tuple(parts), tuple(names))
         self._places = [Place(self.input, part) for part in range(len(parts))]
         centred_from = 0 if spec.valence else self.widths[0]
         self.encoder = network.add_layer(f"{self.name} encoder", self.input, space, centred_from)
@@ -106,13 +111,13 @@ class Port(ABC):
 
 
 class SequencePort(Port):
+    """Pushes a sentence onto a stack a word at a time, and pops it from the last word back."""
+
     def __init__(
         self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int, has_marker: bool
     ) -> None:
-        words, codes = list(lexicon.codes), lexicon.matrix()
         self.has_marker = has_marker
-        if self.has_marker:
-            words, codes = [*words, STOP], np.vstack([codes, np.ones_like(codes[0])])
+        words, codes = _coded_words(lexicon, has_marker)
         parts = ("word", lexicon.width), ("stack", space.size)
         super().__init__(network, spec, lexicon, space, colour, parts, Codebook(words, codes))
         self._stop = [len(lexicon.codes)] if self.has_marker else []
@@ -136,24 +141,25 @@ class SequencePort(Port):
         return np.asarray(np.sqrt(squares.mean(axis=1)))
 
     def read(self, outputs: Floats, test: EndTest) -> Reading:
-        words = np.full((len(outputs), 2), -1)
+        words = np.full((len(outputs), 2), NO_WORD)
         deeper, tests = np.zeros(words.shape, bool), np.zeros(words.shape, np.float32)
-        words[:, 0] = self.codebook.nearest(outputs[:, : self.widths[0]])
+        words[:, WORD_PART] = self.codebook.nearest(outputs[:, : self.widths[0]])
         if test.by == "marker":
-            deeper[:, 1] = words[:, 0] != self._stop[0]
+            deeper[:, STACK_PART] = words[:, WORD_PART] != self._stop[0]
         else:
-            tests[:, 1] = self.distance_to_nil(outputs)
-            deeper[:, 1] = tests[:, 1] > test.threshold
+            tests[:, STACK_PART] = self.distance_to_nil(outputs)
+            deeper[:, STACK_PART] = tests[:, STACK_PART] > test.threshold
         return words, deeper, tests
 
     def assemble(self, levels: list[Level], ran_away: NDArray[np.bool_]) -> list[Structure]:
+        # A row for each item, filled from the right. One that ran away keeps an UNFINISHED in front.
         popped = np.full((len(ran_away), len(levels) + 1), UNFINISHED, object)
         lengths = ran_away.astype(np.int64)
         spellings = np.array(self.codebook.words, object)
         for depth, level in enumerate(levels):
-            popped[level.owners, -1 - depth] = spellings[level.words[:, 0]]
+            popped[level.owners, -1 - depth] = spellings[level.words[:, WORD_PART]]
             # The marker, which is the last to be popped, is no part of the sentence.
-            lengths[level.owners] += level.deeper[:, 1] if self.has_marker else 1
+            lengths[level.owners] += level.deeper[:, STACK_PART] if self.has_marker else 1
         starts = (len(levels) + 1 - lengths).tolist()
         return [tuple(row[start:]) for row, start in zip(popped.tolist(), starts, strict=True)]
 
@@ -165,13 +171,11 @@ class TreePort(Port):
     """
 
     def __init__(self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int) -> None:
-        words, codes = list(lexicon.codes), lexicon.matrix()
-        for word in words:
+        for word in lexicon.codes:
             if any(bracket in word for bracket in spec.notation.brackets):
                 raise UserError(f"{excerpt(word)} can't be a word of a tree, as it holds brackets.")
         self.has_marker = spec.notation.nodes == "ragged"
-        if self.has_marker:
-            words, codes = [*words, STOP], np.vstack([codes, np.ones_like(codes[0])])
+        words, codes = _coded_words(lexicon, self.has_marker)
         needed = units_needed(lexicon)
         if space.size < needed:
             raise UserError(
@@ -183,17 +187,19 @@ class TreePort(Port):
         sides = {2: ("left", "right"), 3: ("left", "middle", "right")}
         names = sides.get(spec.valence) or [f"child {n + 1}" for n in range(spec.valence)]
         parts = [(name, space.size) for name in names]
-        codebook = Codebook(words, codes)
-        super().__init__(network, spec, lexicon, space, colour, parts, codebook)
+        super().__init__(network, spec, lexicon, space, colour, parts, Codebook(words, codes))
 
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
         number = self.language.vocabulary.number
-        shape, slots, place = [], [], {}
-        for at, (path, node) in enumerate(nodes(structure)):
-            place[path] = at
-            shape.append(tuple(place.get((*path, child), WORD) for child in range(len(self.widths))))
+        stop, valence = len(number), len(self.widths)
+        shape: list[tuple[int, ...]] = []
+        slots = []
+        node_at: dict[Path, int] = {}
+        for path, node in nodes(structure):
+            node_at[path] = len(shape)
+            shape.append(tuple(node_at.get((*path, child), WORD) for child in range(valence)))
             slots += [number[child] for child in node if isinstance(child, str)]
-            slots += [len(number)] * (len(self.widths) - len(node))
+            slots += [stop] * (valence - len(node))
         return tuple(shape), slots
 
     def paths(self, shape: Shape) -> list[tuple[Path, list[Path]]]:
@@ -211,7 +217,7 @@ class TreePort(Port):
         squared_distances = ((children - self.codebook.codes[words]) ** 2).sum(axis=1)
         tests = children[:, -1] if test.by == "flag" else squared_distances
         deeper = tests >= test.threshold
-        words[deeper] = -1
+        words[deeper] = NO_WORD
         shape = len(outputs), len(self.widths)
         return words.reshape(shape), deeper.reshape(shape), tests.reshape(shape)
 
@@ -222,15 +228,24 @@ class TreePort(Port):
             below = iter(built)
             built = []
             for words, deeper in zip(level.words.tolist(), level.deeper.tolist(), strict=True):
-                node = [
-                    next(below) if goes_on else spellings[word] for word, goes_on in zip(words, deeper, strict=True)
-                ]
+                node = []
+                for word, goes_on in zip(words, deeper, strict=True):
+                    node.append(next(below) if goes_on else spellings[word])
                 if self.has_marker:
                     node = [child for child in node if child != STOP] or [UNFINISHED]
                 built.append(tuple(node))
         return built
 
 
+def _coded_words(lexicon: Lexicon, has_marker: bool) -> tuple[list[str], Floats]:
+    """The words, and their codes shaped (words, bits). The stop marker is last, with every bit on."""
+    words, codes = list(lexicon.codes), lexicon.matrix()
+    if has_marker:
+        return [*words, STOP], np.vstack([codes, np.ones_like(codes[0])])
+    return words, codes
+
+
 @cache
 def _chain(length: int) -> Shape:
+    """The shape of a sentence."""
     return tuple((WORD, at - 1 if at else NIL) for at in range(length))

@@ -59,6 +59,11 @@ class Encoding:
     def root(self) -> int:
         return len(self.side.shape) - 1
 
+    @property
+    def latest(self) -> Vector:
+        """The representation of the node encoded last: once all are, that of the whole."""
+        return self.representations[-1]
+
     def gather(self, node: int) -> list[Vector]:
         """The codes and representations that make up a node."""
         if node == len(self.children):
@@ -81,7 +86,9 @@ class Encoding:
         if child == WORD:
             self._slot += 1
             return self.tape.fetch(self.side.port.codes, self._slot - 1)
-        return self.tape.fetch(self.side.port.nil) if child == NIL else self.representations[child]
+        if child == NIL:
+            return self.tape.fetch(self.side.port.nil)
+        return self.representations[child]
 
 
 def transform(tape: Tape, net: Sequence[Layer], representation: Vector) -> Vector:
@@ -118,12 +125,12 @@ class PaperRecipe:
         tape = self.tape
         encodings = {side: Encoding(tape, side).encode_all() for side in sides}
         for source, target, net, decoder in crossings:
-            hidden = encodings[source].representations[-1]
+            hidden = encodings[source].latest
             if decoder:
                 self._pop(decoder, hidden, encodings[target], encodings[target].root)
             else:
                 tape.record(Transformed(target.column))
-                goal = encodings[target].representations[-1]
+                goal = encodings[target].latest
                 tape.compare(transform(tape, net, hidden), goal)
         tape.learn()
 
@@ -132,7 +139,7 @@ class PaperRecipe:
         encoding = Encoding(self.tape, side)
         for node in range(encoding.root):
             encoding.encode(node)
-            encoding.representations[-1] = self.tape.detach(encoding.representations[-1])
+            encoding.representations[-1] = self.tape.detach(encoding.latest)
         self.tape.steps -= encoding.root
         return encoding
 
@@ -142,7 +149,8 @@ class PaperRecipe:
         for source, target, net, decoder in crossings:
             if source == encoding.side:
                 self.tape.record(Transformed(target.column))
-                goal, arrived = goals[target], transform(self.tape, net, hidden)
+                goal = goals[target]
+                arrived = transform(self.tape, net, hidden)
                 self._pop(decoder or target.port.decoder, arrived, goal, goal.root)
         self.tape.learn()
 
@@ -166,7 +174,7 @@ class QuickRecipe:
         encodings = {side: Encoding(self.tape, side).encode_all() for side in sides}
         for encoding in encodings.values():
             self._unsaturate(encoding)
-            self._unroll(encoding.representations[-1], encoding)
+            self._unroll(encoding.latest, encoding)
         for crossing in crossings:
             # A direct pair is pulled together twice, once in each direction.
             pull = 1 if crossing.net else 0.5
@@ -189,9 +197,9 @@ class QuickRecipe:
     def _cross(self, crossing: Crossing, encodings: dict[Side, Encoding], pull: float) -> None:
         goal = encodings[crossing.target]
         self.tape.record(Transformed(crossing.target.column))
-        hidden = transform(self.tape, crossing.net, encodings[crossing.source].representations[-1])
+        hidden = transform(self.tape, crossing.net, encodings[crossing.source].latest)
         if pull:
-            self.tape.compare(hidden, goal.representations[-1], pull)
+            self.tape.compare(hidden, goal.latest, pull)
         self._unroll(hidden, goal, crossing.decoder)
 
     def _predict(self, crossing: Crossing, encodings: dict[Side, Encoding]) -> None:
@@ -201,12 +209,14 @@ class QuickRecipe:
             self._pop(goal.side.port.decoder, hidden, goal, goal.root, _GUESS_WEIGHT)
 
     def _unroll(self, hidden: Vector, goal: Encoding, first: Layer | None = None) -> None:
+        """Decode the goal from its root down, each node from what its parent's pop gave."""
         decoded = {goal.root: hidden}
-        for node in range(goal.root, -1, -1):
+        for node in reversed(range(goal.root + 1)):
             decoder = first if first and node == goal.root else goal.side.port.decoder
             decoded |= self._pop(decoder, decoded[node], goal, node)
 
     def _pop(self, decoder: Layer, hidden: Vector, goal: Encoding, node: int, weight: float = 1) -> dict[int, Vector]:
+        """Decode one node and compare it with the goal's. Returns the output for each child."""
         tape, port = self.tape, goal.side.port
         tape.record(Decoded(goal.side.column, goal.cycles[node]))
         outputs = tape.split(tape.apply(decoder, hidden), port.widths)
