@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
@@ -103,17 +102,6 @@ class Learned(NamedTuple):
     """The weights change here. Playing the first `ops` operations includes the change."""
 
     ops: int
-
-
-@dataclass(frozen=True)
-class Note:
-    """What the events that follow are for, such as a step's number in the paper."""
-
-    topic: str
-    about: tuple[object, ...]
-
-
-Event = Applied | Compared | Learned | Note
 
 
 class Tape:
@@ -278,9 +266,6 @@ class Tape:
     def record(self, event: object) -> None:
         """Add a model's own event, such as the start of a step in its paper, to `events`."""
         self.events.append(event)
-
-    def note(self, topic: str, *about: object) -> None:
-        self.events.append(Note(topic, about))
 
     def _compare(self, blamed: Vector, output: Vector, target: Vector, weight: float, tolerance: float) -> None:
         flows = self._flows_of_pair(blamed, target)
