@@ -15,7 +15,7 @@ from raamsim.runs.opening import built_in
 from raamsim.scenario import catalogue
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python|json|csv|markdown)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -85,3 +85,7 @@ def test_the_stated_limits_are_the_real_ones():
         for name, (digits, unit) in zip(names_by_row[what], figures, strict=True):
             stated[f"MAX_{name}"] = int(digits.replace(",", "")) * multiples[unit]
     assert stated == {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}
+
+
+def test_the_released_manuals_engine_example_still_runs():
+    runpy.run_path(str(ROOT / "tests/released_engine_example.txt"))
