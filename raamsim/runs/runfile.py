@@ -25,6 +25,7 @@ from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Point, Position, SettingValue, Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
+from raamsim.scenario.migrations import speed_key, upgraded_answers
 from raamsim.scenario.schema import FORMAT
 
 # Each is saved as an array for each layer, shaped (outputs, inputs + 2): the matrix, the bias, and who is alive.
@@ -121,7 +122,8 @@ def read_run(content: bytes) -> Saved:
 def _read(archive: zipfile.ZipFile) -> Saved:
     with explain():
         record = _Record.model_validate(parse_json(_entry(archive, "run.json")))
-    blank = Snapshot.untrained(scenario_from(parse_json(_entry(archive, "scenario.json"))))
+    scenario_content = parse_json(_entry(archive, "scenario.json"))
+    blank = Snapshot.untrained(scenario_from(scenario_content))
     network, position = blank.network, record.position
     weights, velocity, variance = (_read_weights(archive, part, network.layout) for part in _PARTS)
     stages = [position.stage, *(point.stage for point in record.history)]
@@ -138,7 +140,10 @@ def _read(archive: zipfile.ZipFile) -> Saved:
         snapshot = _with_past(snapshot, record.trained)
     elif position.presentations:
         snapshot = snapshot.having_learned(learner)
-    return Saved(snapshot, record.notebook)
+    notebook = record.notebook
+    answers = upgraded_answers(notebook.answers, scenario_content)
+    bookmark = notebook.bookmark.replace(speed=speed_key(notebook.bookmark.speed))
+    return Saved(snapshot, notebook.replace(answers=answers, bookmark=bookmark))
 
 
 def _read_weights(archive: zipfile.ZipFile, part: str, layout: Layout) -> Weights:

@@ -2,16 +2,101 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Container
 from typing import Any
+from urllib.parse import unquote
 
 from raamsim.models.registry import KINDS, SETTINGS
+
+# Format 1 named speeds and options by their labels. These are those labels, whatever the window says today.
+_SPEED_KEYS = {
+    "a word at a time": "word-by-word",
+    "3 items a second": "3-items",
+    "1 epoch a second": "1-epoch",
+    "10 epochs a second": "10-epochs",
+    "50 epochs a second": "50-epochs",
+    "400 epochs a second": "400-epochs",
+    "flat out": "flat-out",
+}
+_OPTION_KEYS = {
+    "network": {"strongest lines": "lines", "heat maps": "heat-maps"},
+    "step": {"Learning": "learning-step"},
+    "map": {"principal components": "principal-components", "two units": "two-units"},
+    "similarity": {"corpus order": "corpus-order"},
+    "features": {"all items": "all-items"},
+    "people": {"by gender": "gender", "by generation": "generation", "correlations between people": "correlations"},
+    "results": {
+        "all items": "all-items",
+        "trained on": "trained-on",
+        "held out": "held-out",
+        "all routes": "all-routes",
+        "any verdict": "any-verdict",
+        "near miss": "near-miss",
+    },
+}
+_VIEWS_THAT_LIST_TAGS = "map", "similarity"
+# A link in < > may run over lines, but not into the next question or step.
+_BRACKETED_LINK = re.compile(r"(<)(show|speed):((?:\\>|[^<>\n]|\n(?!\d+[.)] |## ))*+)(?=>)")
+_BARE_LINK = re.compile(r"(\][(:]\s*)(show|speed):([^\s)]*)")
 
 
 def upgraded(content: dict[str, Any]) -> dict[str, Any]:
     """Whatever is malformed is left as it is, for the schema to name."""
+    # In any format, since a lesson's text may have been pasted in from an older one.
+    if isinstance(content.get("lesson"), str):
+        content = content | {"lesson": with_stable_names(content["lesson"], _tags(content))}
     if content.get("format") != 1:
         return content
     return _without_other_kinds_settings(content)
+
+
+def upgraded_answers(answers: dict[str, str], scenario_content: dict[str, Any]) -> dict[str, str]:
+    """An answer is kept under its question's text, so that text must change just as the lesson does."""
+    renamed: dict[str, str] = {}
+    for old_question, answer in answers.items():
+        question = with_stable_names(old_question, _tags(scenario_content))
+        if question in renamed:  # The two differed only in how a link was spelt.
+            renamed[question] += f"\n\n{answer}"
+        else:
+            renamed[question] = answer
+    return renamed
+
+
+def speed_key(speed: str) -> str:
+    return _SPEED_KEYS.get(_as_label(speed), speed)
+
+
+def with_stable_names(lesson: str, tags: Container[str]) -> str:
+    """Markdown whose links hold keys in place of format 1's labels. `tags` are the corpus's, and keep their names."""
+
+    def option_key(view: str, option: str) -> str:
+        label = _as_label(option)
+        if view in _VIEWS_THAT_LIST_TAGS and label in tags:
+            return option
+        return _OPTION_KEYS.get(view, {}).get(label, option)
+
+    def renamed(link: re.Match[str]) -> str:
+        opening, verb, rest = link.groups()
+        if verb == "speed":
+            return f"{opening}speed:{speed_key(rest)}"
+        view, equals, options = rest.partition("=")
+        keys = [option_key(view, option) for option in options.split(",")]
+        return f"{opening}show:{view}{equals}{','.join(keys)}"
+
+    return _BARE_LINK.sub(renamed, _BRACKETED_LINK.sub(renamed, lesson))
+
+
+def _as_label(written: str) -> str:
+    """In a link, a space may be written as %20, or be a line's end."""
+    return " ".join(unquote(written).split())
+
+
+def _tags(content: dict[str, Any]) -> Container[str]:
+    match content:
+        case {"corpus": {"tags": list(tags)}}:
+            return tags
+    return []
 
 
 def _without_other_kinds_settings(content: dict[str, Any]) -> dict[str, Any]:

@@ -150,10 +150,10 @@ def test_the_layout_and_the_theme_are_remembered_and_reset(opened, window):
 
 def test_a_links_choices_go_to_their_own_lists(opened):
     workspace = opened("translation-generalise")
-    for among in ("all items", "verb: querer", "all items"):
+    for among in ("all-items", "verb: querer", "all-items"):
         workspace.follow("show", f"features=polarity: negative,{among}")
         view = workspace.view
-        assert (view.feature.currentText(), view.subset.currentText()) == ("polarity: negative", among)
+        assert (view.feature.currentText(), view.subset.chosen.key) == ("polarity: negative", among)
 
 
 def test_pointing_at_a_setting_focuses_it_in_full_sight(opened, qtbot):
@@ -174,4 +174,4 @@ def test_a_lesson_keeps_the_keyboards_place(opened, window, qtbot):
         for key in (Qt.Key.Key_Tab, Qt.Key.Key_Return):
             qtbot.keyClick(workspace.focusWidget(), key)
         qtbot.wait(20)
-    assert followed == [("do", "reset"), ("show", "step=Learning")]
+    assert followed == [("do", "reset"), ("show", "step=learning-step")]

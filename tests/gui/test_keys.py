@@ -98,7 +98,7 @@ def test_a_reopened_run_is_where_it_was(opened, window, user, tmp_path):
     workspace = opened("translation-generalise")
     workspace.console.ask("tengo sed")
     workspace.show_view("clusters")
-    workspace.follow("speed", "1 epoch a second")
+    workspace.follow("speed", "1-epoch")
     workspace.lesson.go_to(2)
     user.path = tmp_path / "a.raam"
     window.perform("save")

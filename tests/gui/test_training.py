@@ -169,7 +169,7 @@ def test_scores_show_when_no_item_has_a_partner(opened):
 def test_the_curves_keep_moving_at_a_slow_pace_and_the_weights_are_the_same(opened, settle):
     workspace = opened("parse-trees", "paper", 130)
     document, before = workspace.document, len(workspace.document.snapshot.history)
-    workspace.follow("speed", "50 epochs a second")
+    workspace.follow("speed", "50-epochs")
     document.train(50)
     settle(document)
     assert len(document.snapshot.history) > before + 1

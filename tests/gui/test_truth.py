@@ -72,7 +72,7 @@ def test_undo_takes_the_notice_back_and_the_timeline_keeps_it(opened, window, se
 
 def test_an_edit_of_the_codes_pauses_training(opened, qtbot):
     workspace = opened("parse-trees")
-    workspace.follow("speed", "50 epochs a second")
+    workspace.follow("speed", "50-epochs")
     workspace.document.train()
     qtbot.waitUntil(lambda: workspace.document.snapshot.is_trained)
     other_codes(workspace)

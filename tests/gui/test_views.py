@@ -113,7 +113,7 @@ def test_a_click_in_one_view_is_the_current_item_in_all(opened, qtbot):
 
 def test_results_are_filtered_and_sorted(opened):
     workspace = opened("translation-generalise", "paper", 40)
-    workspace.follow("show", "results=held out,wrong,all routes")
+    workspace.follow("show", "results=held-out,wrong,all-routes")
     view, found = workspace.view, workspace.document.trainer.run.scores()
     view.table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
     rows = view.data()[1:]
@@ -222,5 +222,5 @@ def test_a_learning_step_says_when_no_weight_changes(opened, settle):
         workspace.follow("set", "tau=0.2")
         workspace.document.train(epochs)
         settle(workspace.document)
-        workspace.follow("show", "step=Learning")
+        workspace.follow("show", "step=learning-step")
         assert words in workspace.view.step.text

@@ -8,6 +8,17 @@ from journeys import habits
 from raamsim.scenario.catalogue import topics
 
 TITLES = [topic["title"] for topic in topics()]
+LABELS = {
+    "word-by-word": "a word at a time",
+    "50-epochs": "50 epochs a second",
+    "400-epochs": "400 epochs a second",
+    "learning-step": "Learning",
+    "held-out": "held out",
+    "all-routes": "all routes",
+    "all-items": "all items",
+    "gender": "by gender",
+    "generation": "by generation",
+}
 
 
 def page_count(person):
@@ -23,7 +34,7 @@ def shows_view(person, rest):
     key, _, choices = rest.partition("=")
     person.find("area", value=key)
     for choice in filter(None, choices.split(",")):
-        person.find("choice", text=choice)
+        person.find("choice", text=LABELS.get(choice, choice))
 
 
 def does(person, deed):
@@ -71,7 +82,7 @@ EFFECTS = {
     "ask": habits.is_answered,
     "show": shows_view,
     "do": does,
-    "speed": lambda person, pace: person.find("label", text=pace),
+    "speed": lambda person, pace: person.find("label", text=LABELS[pace]),
     "open": opens_run,
     "sweep": starts_sweep,
     "set": changes_setting,

@@ -23,22 +23,23 @@ _TIMELINE_SNAPSHOTS = 240
 
 
 class Pace(NamedTuple):
-    """At most one of these is set. With none, training goes flat out."""
+    """A speed of training. At most one of the last three is set; with none, training goes flat out."""
 
-    name: str
+    key: str  # Lessons and saved runs hold this, so it must never change.
+    name: str  # What the window shows.
     words: bool = False
     items_per_second: float = 0
     epochs_per_second: float = 0
 
 
 PACES = [
-    Pace("a word at a time", words=True),
-    Pace("3 items a second", items_per_second=3),
-    Pace("1 epoch a second", epochs_per_second=1),
-    Pace("10 epochs a second", epochs_per_second=10),
-    Pace("50 epochs a second", epochs_per_second=50),
-    Pace("400 epochs a second", epochs_per_second=400),
-    Pace("flat out"),
+    Pace("word-by-word", "a word at a time", words=True),
+    Pace("3-items", "3 items a second", items_per_second=3),
+    Pace("1-epoch", "1 epoch a second", epochs_per_second=1),
+    Pace("10-epochs", "10 epochs a second", epochs_per_second=10),
+    Pace("50-epochs", "50 epochs a second", epochs_per_second=50),
+    Pace("400-epochs", "400 epochs a second", epochs_per_second=400),
+    Pace("flat-out", "flat out"),
 ]
 
 

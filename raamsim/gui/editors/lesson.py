@@ -9,6 +9,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.panels.changing import apply_edit
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import button, column, label, row
+from raamsim.scenario.migrations import with_stable_names
 
 _STARTER = """## First step
 
@@ -37,7 +38,7 @@ class LessonDialog(QDialog):
         self.setLayout(column(self.text, row(hint, None, load), dialogs.ok_and_cancel(self), margin=12))
 
     def accept(self) -> None:
-        lesson = self.text.toPlainText()
+        lesson = with_stable_names(self.text.toPlainText(), self._document.network.dataset.tags)
         if apply_edit(self, self._document, "Edit the lesson", lambda scenario: scenario.changed(lesson=lesson)):
             super().accept()
 

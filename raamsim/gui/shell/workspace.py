@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -17,11 +17,11 @@ from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.grid import Editor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
-from raamsim.gui.panels.changing import apply_setting
 from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.panel import View
 from raamsim.gui.panels.settings_form import SettingsForm
 from raamsim.gui.panels.transport import Timeline, Transport
+from raamsim.gui.shell.links import follow_link
 from raamsim.gui.teaching.lesson import LessonPanel
 from raamsim.gui.views.curves import CurvesView
 from raamsim.gui.views.host import ViewHost, titles_for
@@ -31,7 +31,6 @@ from raamsim.gui.views.stepper import StepView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, IconButton, boxed, column, row
 from raamsim.gui.widgets.tabs import Page, Tabs
-from raamsim.models.registry import SETTINGS
 from raamsim.runs.runfile import Bookmark
 
 _EDITORS = {editor.key: editor for editor in (CorpusEditor, WordsEditor, WorldEditor)}
@@ -158,88 +157,14 @@ class Workspace(QWidget):
 
     def follow(self, verb: str, rest: str) -> None:
         """Do what a lesson's link says, through the controls that a user would."""
-        name, _, value = rest.partition("=")
-        paces = [pace.name for pace in PACES]
-        deeds = self._deeds()
         with dialogs.reporting(self):
-            if verb == "ask":
-                self.console.ask(rest)
-            elif verb == "show":
-                self._show(name, value)
-            elif verb == "set":
-                apply_setting(self, self.document, name, value)
-            elif verb == "speed" and rest in paces:
-                self.transport.speed.setValue(paces.index(rest))
-                self._light_up(self.transport.speed)
-            elif verb == "point":
-                self._light_up(self._control(rest))
-            elif verb == "do" and rest in deeds:
-                deeds[rest]()
-            else:
-                self.requested.emit(verb, rest)
+            follow_link(self, verb, rest)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.console.prompt.take_stray(event)
 
-    def _deeds(self) -> dict[str, Callable[[], object]]:
-        document = self.document
-        transport = self.transport
-        return {
-            "train": lambda: None if document.is_training else transport.train_button.click(),
-            "finish": self._finish,
-            "pause": document.pause,
-            "epoch": transport.epoch_button.click,
-            "reset": transport.reset_button.click,
-            "forward": partial(self._step_and_focus, 1),
-            "back": partial(self._step_and_focus, -1),
-        }
-
-    def _step_and_focus(self, by: int) -> None:
-        """So that the arrow keys go on from there."""
-        self.move_step(by)
-        if self.view:
-            self.view.figure.setFocus()
-
-    def _finish(self) -> None:
-        self.transport.speed.setValue(len(PACES) - 1)
-        self.document.finish()
-
-    def _show(self, key: str, choices: str) -> None:
-        """`choices` are parted by commas. Each is picked in the first list, not yet used, that offers it."""
-        view = self.show_view(key)
-        if view is None:
-            raise UserError(f'This network has no view "{key}".')
-        unused = list(view.findChildren(Choice))
-        for choice in filter(None, choices.split(",")):
-            box = next((box for box in unused if box.findText(choice) >= 0), None)
-            if box is None:
-                raise UserError(f'The view "{key}" has no choice "{choice}".')
-            unused.remove(box)
-            box.pick(choice)
-        if isinstance(view, StepView):
-            self.document.show_step(0, choices == "Learning")
-            view.canvas.setFocus()
-
-    def _control(self, name: str) -> QWidget:
-        transport = self.transport
-        controls = {
-            "train": transport.train_button,
-            "speed": transport.speed,
-            "recipe": transport.recipe,
-            "seed": transport.seed,
-            "console": self.console.prompt,
-            "timeline": self.timeline,
-            "curves": self.curves,
-            "scores": self.scores,
-        }
-        if name in controls:
-            return controls[name]
-        form = self.side.open("settings") if name in SETTINGS else None
-        if isinstance(form, SettingsForm):
-            return form.reveal(name)
-        raise UserError(f'There is no control "{name}" to point at.')
-
-    def _light_up(self, control: QWidget) -> None:
+    def light_up(self, control: QWidget) -> None:
+        """Ring a control for a moment."""
         if not control.isVisible() and self.progress.isAncestorOf(control):
             self.requested.emit("do", "progress")
         self._spotlight.setGeometry(QRect(control.mapTo(self, QPoint(0, 0)), control.size()).adjusted(-3, -3, 3, 3))
@@ -296,7 +221,7 @@ class Workspace(QWidget):
             document.point_at(document.network.query(bookmark.item, bookmark.route))
             document.show_step(bookmark.step)
         self.tabs.open(bookmark.view)
-        document.trainer.set_pace(next((pace for pace in PACES if pace.name == bookmark.speed), PACES[-1]))
+        document.trainer.set_pace(next((pace for pace in PACES if pace.key == bookmark.speed), PACES[-1]))
         self.lesson.number = bookmark.lesson_page
 
     def _move_bookmark(self) -> None:
@@ -306,7 +231,7 @@ class Workspace(QWidget):
             route=document.current.route.name,
             step=document.step,
             view=getattr(self.tabs.shown(), "key", ""),
-            speed=document.trainer.pace.name,
+            speed=document.trainer.pace.key,
             lesson_page=self.lesson.number,
         )
         document.notebook = document.notebook.replace(bookmark=bookmark)

@@ -25,13 +25,16 @@ from raamsim.gui.drawing.painter import (
     usual_limit,
 )
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.widgets.controls import Choice
+from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen import people, state_weights
 from raamsim.models.allen.measurements import synonym_readings
 from raamsim.models.allen.network import Recurrent
 from raamsim.scenario.schema import Scenario
 
 _PAPER_RANKS = "192 / 460", "161 / 539", "732 / 1,066", "592 / 358"
+_BY_GENDER = Option("gender", "by gender")
+_BY_GENERATION = Option("generation", "by generation")
+_CORRELATIONS = Option("correlations", "correlations between people")
 
 
 class AllenView(DrawnView):
@@ -200,17 +203,17 @@ class PeopleView(AllenView):
     tip = "Mean hidden activity for kinds of people, and for each relation heard alone."
 
     def controls(self) -> list[Choice | None]:
-        self.by = Choice("Show", self.invalidate, ["by gender", "by generation", "correlations between people"])
+        self.by = Choice("Show", self.invalidate, [_BY_GENDER, _BY_GENERATION, _CORRELATIONS])
         return [self.by, None]
 
     def refresh(self) -> None:
-        if self.by.currentIndex() == 2:
+        if self.by.chosen == _CORRELATIONS:
             members, self._matrix = people.people_correlations(self.network, self.family)
             self._columns = self._names = [member.word for member in members]
             within, between = people.generation_contrast(members, self._matrix)
             self._title = f"Within a generation r = {within:.2f}; between generations {between:.2f}"
             return
-        means = people.mean_vectors(self.network, self.family, self.by.currentText().split()[1])
+        means = people.mean_vectors(self.network, self.family, self.by.chosen.key)
         self._means, rows = list(means), means | people.operator_vectors(self.network)
         self._names, self._matrix = list(rows), np.array(list(rows.values()))
         self._columns = [f"unit {unit + 1}" for unit in range(self._matrix.shape[1])]
@@ -218,7 +221,7 @@ class PeopleView(AllenView):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
-        if self.by.currentIndex() == 2:
+        if self.by.chosen == _CORRELATIONS:
             room = cut(
                 painter.heading(rect, self._title, "Eldest first. Columns are in the order of the rows."),
                 bottom=em * 1.3,

@@ -12,10 +12,10 @@ from raamsim.data.family import FamilyTree
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.widgets.controls import Choice
+from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen.people import labelled_people
 
-_EVERYTHING = "all items"
+_EVERYTHING = Option("all-items", "all items")
 _MOST_VALUES = 24
 
 

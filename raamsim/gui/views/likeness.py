@@ -13,9 +13,10 @@ from raamsim.analysis.similarity import correlations
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.widgets.controls import Choice, button
+from raamsim.gui.widgets.controls import Choice, Option, button
 
-_NO_TAG = "corpus order"
+_NO_TAG = Option("none", "none")
+_CORPUS_ORDER = Option("corpus-order", "corpus order")
 
 
 class ClustersView(DrawnView):
@@ -31,7 +32,7 @@ class ClustersView(DrawnView):
         self.arrange(self.canvas, "Tag", self._tag, other, None)
 
     def rebuild(self) -> None:
-        self._tag.offer([*self.document.network.dataset.tags, "none"])
+        self._tag.offer([*self.document.network.dataset.tags, _NO_TAG])
 
     def resizeEvent(self, event: object) -> None:
         self.invalidate()
@@ -60,7 +61,7 @@ class ClustersView(DrawnView):
             painter.heading(rect, "Cluster tree", f"{sample}Branches that meet sooner are more alike."), bottom=em * 2.1
         )
         texts = [dataset.text(*leaf) for leaf in self._leaves]
-        tags = dataset.tags.get(self._tag.currentText())
+        tags = dataset.tags.get(self._tag.chosen.key)
         tag_width = (
             0
             if tags is None
@@ -120,13 +121,13 @@ class SimilarityView(DrawnView):
         self.arrange(self.canvas, "Sort by", self.sort_by, None)
 
     def rebuild(self) -> None:
-        self.sort_by.offer([*self.document.network.dataset.tags, _NO_TAG])
+        self.sort_by.offer([*self.document.network.dataset.tags, _CORPUS_ORDER])
 
     def refresh(self) -> None:
         network = self.document.network
         columns = comparable_columns(network, self.document.current.route.source)
         items: Points = points(network, columns, sample_rows(network, 216 // len(columns)))
-        tags = network.dataset.tags.get(self.sort_by.currentText())
+        tags = network.dataset.tags.get(self.sort_by.chosen.key)
         values = [""] * len(items) if tags is None else tags[items.rows].tolist()
         order = sorted(range(len(items)), key=lambda at: (columns.index(items.columns[at]), values[at]))
         self._leaves = [(items.columns[at], int(items.rows[at])) for at in order]

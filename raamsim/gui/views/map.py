@@ -20,7 +20,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.plotted import Entry, PlottedView
-from raamsim.gui.widgets.controls import Choice, boxed, check, row, set_quietly, slider, spin
+from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
 from raamsim.models.registry import narrator_of
 
 CONFLUENCE_CAVEAT = (
@@ -29,8 +29,11 @@ CONFLUENCE_CAVEAT = (
 _MOST_ROWS = 300
 _MOST_LABELLED = 20
 _DEGREES_PER_PIXEL = 0.5
-_BY_COLUMN, _BY_SPLIT = "port", "split"
-_COMPONENTS, _UNITS, _CUBE = "principal components", "two units", "cube"
+_BY_COLUMN = Option("port", "port")
+_BY_SPLIT = Option("split", "split")
+_COMPONENTS = Option("principal-components", "principal components")
+_UNITS = Option("two-units", "two units")
+_CUBE = Option("cube", "cube")
 _SYMBOLS = {"o": "●", "t1": "▲", "s": "■", "d": "◆"}
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 _EDGES = np.array([(a, b) for a in _CORNERS for b in _CORNERS if (b - a).sum() == abs(b - a).sum() == 1])
@@ -80,7 +83,7 @@ class MapView(PlottedView):
     def rebuild(self) -> None:
         network = self.document.network
         tags = list(network.dataset.tags)
-        first = [_BY_COLUMN] * (len(network.encoded_columns) > 1)
+        first = [_BY_COLUMN] if len(network.encoded_columns) > 1 else []
         self.colour_by.offer([*first, *tags, _BY_SPLIT])
         self._styled_for = None
 
@@ -96,7 +99,7 @@ class MapView(PlottedView):
         for members, scatter in self._scatters:
             _move(scatter, places[members])
         self._pairs.setData(*places[self._partners].reshape(-1, 2).T)
-        self._cube.setData(*(plane.project(_EDGES).reshape(-1, 2).T if self.axes.currentText() == _CUBE else ([], [])))
+        self._cube.setData(*(plane.project(_EDGES).reshape(-1, 2).T if self.axes.chosen == _CUBE else ([], [])))
         film = (
             narrator_of(network).encoding_steps(document.current)[-1].film[-24 if self._path_box.isChecked() else -1 :]
         )
@@ -117,15 +120,15 @@ class MapView(PlottedView):
 
     def _style(self, items: Points) -> None:
         network, colours, size = self.document.network, theme(), items.vectors.shape[1]
-        self.axes.offer([_CUBE] * (size == 3) + [_COMPONENTS, _UNITS])
+        self.axes.offer([_CUBE, _COMPONENTS, _UNITS] if size == 3 else [_COMPONENTS, _UNITS])
         for unit in self._units:
             set_quietly(unit, unit.value(), size)
-        self._unit_row.setVisible(self.axes.currentText() == _UNITS)
-        is_cube = self.axes.currentText() == _CUBE
+        self._unit_row.setVisible(self.axes.chosen == _UNITS)
+        is_cube = self.axes.chosen == _CUBE
         self._turn.setVisible(is_cube)
         self._plot.vb.on_drag = self._turn_by if is_cube else None
         titles = {_COMPONENTS: ("principal axis 1", "principal axis 2"), _CUBE: ("units 1 and 2", "unit 3")}
-        self.plots.dress(self._plot, *titles.get(self.axes.currentText(), [f"unit {u.value()}" for u in self._units]))
+        self.plots.dress(self._plot, *titles.get(self.axes.chosen, [f"unit {u.value()}" for u in self._units]))
         for side in ("left", "bottom"):
             self._plot.getAxis(side).setStyle(showValues=not is_cube)
         self._plot.clear()
@@ -134,9 +137,11 @@ class MapView(PlottedView):
         self._pairs = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.muted + "90"), connect="pairs", antialias=True))
         self._pairs.setSegmentedLineMode("on")
         self._cube = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.muted), connect="pairs", antialias=True))
-        by, self._scatters, key = self.colour_by.currentText(), [], []
+        by = self.colour_by.chosen
+        self._scatters = []
+        key = []
         splits = np.where(network.unseen(network.routes[0]), "held out", "trained on")
-        values = np.array(items.columns) if by == _BY_COLUMN else network.dataset.tags.get(by, splits)[items.rows]
+        values = np.array(items.columns) if by == _BY_COLUMN else network.dataset.tags.get(by.key, splits)[items.rows]
         distinct = list(dict.fromkeys(values.tolist()))
         for number, value in enumerate(distinct[:24]):
             is_rest = number == 23 and len(distinct) > 24
@@ -154,7 +159,8 @@ class MapView(PlottedView):
         self._path = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.ink, width=2), antialias=True))
         self._stops = self._add(pg.ScatterPlotItem(pen=pg.mkPen(colours.ink, width=2), brush=colours.glow))
         self._path_names: list[Any] = []
-        key += [Entry("line", colours.muted, "a pair")] * bool(len(self._partners))
+        if len(self._partners):
+            key.append(Entry("line", colours.muted, "a pair"))
         key += [Entry("line", colours.ink, "current item")]
         if len(sample_rows(network, _MOST_ROWS)) < len(network.dataset):
             key.append(Entry("", colours.muted, f"a sample of {len(network.dataset):,} items"))
@@ -162,9 +168,9 @@ class MapView(PlottedView):
 
     def _choose_plane(self, items: Points) -> Plane:
         size = items.vectors.shape[1]
-        if self.axes.currentText() == _CUBE:
+        if self.axes.chosen == _CUBE:
             return cube_plane(np.radians(self._turn.value()))
-        if self.axes.currentText() == _UNITS:
+        if self.axes.chosen == _UNITS:
             return unit_plane(size, *(unit.value() - 1 for unit in self._units))
         before = self._plane if self._plane and len(self._plane.axes) == size else None
         self._plane = principal_plane(items.vectors, before)
@@ -206,7 +212,7 @@ class MapView(PlottedView):
         """The frame changes only when the points outgrow it or shrink far within it."""
         if not self._is_following:
             return
-        fixed = {_UNITS: [(0, 0), (1, 1)], _CUBE: [(-0.72, -0.72), (0.72, 0.72)]}.get(self.axes.currentText())
+        fixed = {_UNITS: [(0, 0), (1, 1)], _CUBE: [(-0.72, -0.72), (0.72, 0.72)]}.get(self.axes.chosen)
         low, high = np.array(fixed) if fixed else (places.min(axis=0) - 1e-3, places.max(axis=0) + 1e-3)
         shown_low, shown_high = np.array(self._plot.viewRange()).T
         fill = ((high - low) / (shown_high - shown_low)).max()

@@ -11,10 +11,13 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.diagram import Diagram, Unit
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.widgets.controls import Choice, label
+from raamsim.gui.widgets.controls import Choice, Option, label
 from raamsim.models.common.groups import Group, Link
 from raamsim.models.common.step import Step, formula
 from raamsim.models.registry import narrator_of
+
+_LINES = Option("lines", "strongest lines")
+_HEAT_MAPS = Option("heat-maps", "heat maps")
 
 
 class DiagramView(DrawnView):
@@ -73,7 +76,7 @@ class NetworkView(DiagramView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.style_choice = Choice("Weights as", self.canvas.update, ["strongest lines", "heat maps"])
+        self.style_choice = Choice("Weights as", self.canvas.update, [_LINES, _HEAT_MAPS])
         self._heading = ""
         hint = label("Click a unit for its weights and its sum.", "muted")
         hint.setMinimumWidth(1)
@@ -91,7 +94,7 @@ class NetworkView(DiagramView):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         room = self.explain_unit(painter, painter.heading(rect, self._heading, is_quoted=True))
-        self.diagram(painter, room, self.document.network.links).draw(self.style_choice.currentIndex() == 1)
+        self.diagram(painter, room, self.document.network.links).draw(self.style_choice.chosen == _HEAT_MAPS)
 
     def data(self) -> Table:
         return [["group", "unit", "activation"], *unit_rows(self.step)]

@@ -20,13 +20,20 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.editors.grid import GridModel, Index, PagedTable
 from raamsim.gui.panels.panel import Table, View
-from raamsim.gui.widgets.controls import Choice, boxed, column, describe, label
+from raamsim.gui.widgets.controls import Choice, Option, boxed, column, describe, label
 from raamsim.models.common.decoding import UNFINISHED, Word
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
 
 HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
-_SPLITS, _VERDICTS = ["all items", "trained on", "held out"], ["any verdict", "right", "wrong", "near miss"]
+_ALL_ITEMS = Option("all-items", "all items")
+_TRAINED_ON = Option("trained-on", "trained on")
+_HELD_OUT = Option("held-out", "held out")
+_ALL_ROUTES = Option("all-routes", "all routes")
+_ANY_VERDICT = Option("any-verdict", "any verdict")
+_RIGHT = Option("right", "right")
+_WRONG = Option("wrong", "wrong")
+_NEAR_MISS = Option("near-miss", "near miss")
 _SHORT_STATUS = {
     "trained on": "trained on",
     "part of a trained item": "trained part",
@@ -34,7 +41,6 @@ _SHORT_STATUS = {
     "held out": "held out",
 }
 _USUAL_SENTENCE_EMS = 12
-_ALL_ROUTES = "all routes"
 _MARKS = "   * The output is a training item.   + It is a held-out one."
 
 
@@ -123,9 +129,10 @@ class ResultsView(View):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.split = Choice("Split", self.invalidate, _SPLITS)
+        self.split = Choice("Split", self.invalidate, [_ALL_ITEMS, _TRAINED_ON, _HELD_OUT])
         self.route = Choice("Route", self.invalidate)
-        self.verdict = Choice("Verdict", self.invalidate, _VERDICTS, "Near misses count as wrong too")
+        verdicts = [_ANY_VERDICT, _RIGHT, _WRONG, _NEAR_MISS]
+        self.verdict = Choice("Verdict", self.invalidate, verdicts, "Near misses count as wrong too")
         self._count = label(tone="muted")
         self._count.setMinimumWidth(1)
         self.model, self.table = _Model(), PagedTable()
@@ -158,7 +165,8 @@ class ResultsView(View):
 
     def rebuild(self) -> None:
         network, em = self.document.network, self.fontMetrics().height()
-        self.route.offer([*(route.name for route in network.routes), *[_ALL_ROUTES] * (len(network.routes) > 1)])
+        routes = [route.name for route in network.routes]
+        self.route.offer([*routes, _ALL_ROUTES] if len(routes) > 1 else routes)
         is_answer = network.answers_in_one_word
         self.table.setColumnHidden(2, is_answer)
         for at, width in enumerate((0, 0, 3.2, 0, 6, 5.8)):
@@ -227,20 +235,21 @@ class ResultsView(View):
     def _list(self) -> None:
         network, header = self.document.network, self.table.horizontalHeader()
         most, results, total = self.document.sample_size(), list[Result](), 0
-        for route in network.routes[self.route.currentIndex() :][:1] or network.routes:
+        routes = network.routes if self.route.chosen == _ALL_ROUTES else [network.routes[self.route.currentIndex()]]
+        for route in routes:
             rows, outputs, right = outcome(network, route, most)
             is_kept = np.ones(len(rows), bool)
-            if self.split.currentIndex():
-                is_kept &= network.unseen(route)[rows] == (self.split.currentIndex() == 2)
-            if self.verdict.currentIndex():
-                is_kept &= right == (self.verdict.currentIndex() == 1)
+            if self.split.chosen != _ALL_ITEMS:
+                is_kept &= network.unseen(route)[rows] == (self.split.chosen == _HELD_OUT)
+            if self.verdict.chosen != _ANY_VERDICT:
+                is_kept &= right == (self.verdict.chosen == _RIGHT)
             numbers, verdicts = rows.tolist(), right.tolist()
             results += [
                 Result(network, route, numbers[at], outputs[at], verdicts[at], not self.document.is_training)
                 for at in np.flatnonzero(is_kept).tolist()
             ]
             total += int(network.usable(route).sum())
-        if self.verdict.currentIndex() == 3:
+        if self.verdict.chosen == _NEAR_MISS:
             results = [result for result in results if result.verdict == "near miss"]
         if 0 <= (by := header.sortIndicatorSection()) < len(HEADINGS):
             results.sort(

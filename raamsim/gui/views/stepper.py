@@ -12,7 +12,7 @@ from raamsim.gui.drawing.pictures import draw_sentence, draw_tree
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.network import DiagramView, unit_rows
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, IconButton, button, set_quietly, slider
+from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, set_quietly, slider
 from raamsim.gui.widgets.keys import keys_of
 from raamsim.models.common.groups import Link
 from raamsim.models.common.network import Query
@@ -23,7 +23,7 @@ from raamsim.runs.changes import with_item_learned
 
 _ANIMATION_MILLISECONDS = 900
 _PLAY_MILLISECONDS = 2000
-_LEARNING = "Learning"
+LEARNING = Option("learning-step", "Learning")
 
 
 class StepView(DiagramView):
@@ -76,9 +76,9 @@ class StepView(DiagramView):
                 else narrator_of(document.network).steps(document.current)
             )
         routes = [r.name for r in document.network.routes if r.source == document.current.route.source]
-        if [self.route.itemText(at) for at in range(self.route.count())] != [*routes, _LEARNING]:
-            self.route.offer([*routes, _LEARNING])
-        self.route.setCurrentText(_LEARNING if document.is_showing_learning else document.current.route.name)
+        if self.route.offered != [*routes, LEARNING.key]:
+            self.route.offer([*routes, LEARNING])
+        self.route.setCurrentText(LEARNING.label if document.is_showing_learning else document.current.route.name)
         at = min(document.step, len(self.steps) - 1)
         self.step = self.steps[at]
         set_quietly(self.scrubber, at, len(self.steps) - 1)
@@ -105,7 +105,7 @@ class StepView(DiagramView):
             self._draw_film(painter, self._draw_words(painter, side))
 
     def data(self) -> Table:
-        rows = [[at, step.title, *own] for at, step in enumerate(self.steps, 1) for own in unit_rows(step)]
+        rows = [[at, step.title, *unit] for at, step in enumerate(self.steps, 1) for unit in unit_rows(step)]
         return [["step", "title", "group", "unit", "activation"], *rows]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -137,8 +137,8 @@ class StepView(DiagramView):
     def _links(self) -> list[Link]:
         """The layers that this item's steps use, so that the picture holds still."""
         network = self.document.network
-        own = [self.step] if self.step.phase == "learn" else self.steps
-        used = {found.layer for step in own for found in step.sums.values()}
+        steps = [self.step] if self.step.phase == "learn" else self.steps
+        used = {unit_sum.layer for step in steps for unit_sum in step.sums.values()}
         return [link for link in network.links if link.layer in used]
 
     def _draw_structure(self, painter: FigurePainter, rect: QRectF) -> QRectF:
@@ -222,7 +222,7 @@ class StepView(DiagramView):
 
     def _choose_route(self) -> None:
         document, name = self.document, self.route.currentText()
-        is_learning = self.route.currentIndex() == self.route.count() - 1
+        is_learning = self.route.chosen == LEARNING
         if not is_learning:
             document.point_at(Query(document.network.route(name), document.current.structure))
         document.show_step(0, is_learning)

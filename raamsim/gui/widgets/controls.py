@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
@@ -83,28 +84,53 @@ class IconButton(QToolButton):
         self.setIcon(icon(self._picture))
 
 
-class Choice(QComboBox):
-    """`on_choice` is called when the user chooses, never when the program does."""
+class Option(NamedTuple):
+    """An entry of a list. Lessons name it by its key, which must never change. Its label may be reworded."""
 
-    def __init__(self, name: str, on_choice: Handler, options: Iterable[str] = (), tip: str = "") -> None:
+    key: str
+    label: str
+
+
+class Choice(QComboBox):
+    """`on_choice` is called when the user chooses, never when the program does. A plain string is its own key."""
+
+    def __init__(self, name: str, on_choice: Handler, options: Iterable[Option | str] = (), tip: str = "") -> None:
         super().__init__()
         describe(self, name, tip)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.offer(options)
         self.activated.connect(lambda _: on_choice())
 
-    def offer(self, options: Iterable[str], preferred: str = "") -> None:
+    @property
+    def chosen(self) -> Option:
+        return Option(self.currentData() or "", self.currentText())
+
+    @property
+    def offered(self) -> list[str]:
+        """The options' keys."""
+        return [self.itemData(at) for at in range(self.count())]
+
+    def offer(self, options: Iterable[Option | str], preferred: str = "") -> None:
         """The present choice stays, if it is still on offer."""
         kept = self.currentText()
         self.clear()
-        self.addItems(list(options))
+        for option in options:
+            if isinstance(option, Option):
+                self.addItem(option.label, option.key)
+            else:
+                self.addItem(option, str(option))
         wanted = kept if self.findText(kept) >= 0 else preferred
         self.setCurrentIndex(max(0, self.findText(wanted)))
         self.setMinimumWidth(min(self.sizeHint().width(), self.fontMetrics().height() * 3 + 28))
 
     def pick(self, text: str) -> None:
-        """Choose as the user would."""
-        at = self.findText(text)
+        """Choose by label, as the user would."""
+        self._pick_at(self.findText(text))
+
+    def pick_key(self, key: str) -> None:
+        self._pick_at(self.findData(key))
+
+    def _pick_at(self, at: int) -> None:
         if at >= 0:
             self.setCurrentIndex(at)
             self.activated.emit(at)
