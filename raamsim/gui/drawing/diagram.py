@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,16 +34,21 @@ class Block(NamedTuple):
     columns: int
     cell: float
 
-    def centres(self) -> NDArray:
+    def centres(self) -> NDArray[np.float64]:
+        """The x and y of each unit, with the shape (size, 2)."""
         rows, columns = np.divmod(np.arange(self.size), self.columns)
-        return (np.column_stack([columns, rows]) + 0.5) * self.cell + (self.rect.left(), self.rect.top())
+        corner = self.rect.left(), self.rect.top()
+        centres: NDArray[np.float64] = (np.column_stack([columns, rows]) + 0.5) * self.cell + corner
+        return centres
 
 
 class Placed(NamedTuple):
+    """Where a group is drawn, within the room that it was given. `centres` has the shape (units, 2)."""
+
     blocks: list[Block]
     rect: QRectF
     room: QRectF
-    centres: NDArray
+    centres: NDArray[np.float64]
 
     def square(self, unit: int) -> QRectF:
         (x, y), cell = self.centres[unit], self.blocks[0].cell
@@ -54,26 +60,26 @@ def place(group: Group, room: QRectF, em: float) -> Placed:
     widths, gap = [width for _, width in group.parts], em * 0.6
 
     def cell_size(rows: int) -> float:
-        columns = sum(-(-width // rows) for width in widths)
+        columns = sum(math.ceil(width / rows) for width in widths)
         across = (room.width() - gap * (len(widths) - 1)) / columns
         return max(0.3, min(across, room.height() / rows, em * (3.2 if group.size <= 8 else 1.9)))
 
     options = range(1, min(max(widths), 48) + 1)
     best = max(map(cell_size, options))
     rows = next(rows for rows in options if cell_size(rows) >= min(best * 0.85, em))
-    cell, spans = cell_size(rows), [-(-width // rows) for width in widths]
+    cell, spans = cell_size(rows), [math.ceil(width / rows) for width in widths]
     cell = float(int(cell)) if cell >= 4 else cell
     left = round(room.center().x() - (sum(spans) * cell + gap * (len(widths) - 1)) / 2)
     top, blocks, first = round(room.center().y() - rows * cell / 2), list[Block](), 0
     for width, span in zip(widths, spans, strict=True):
-        blocks.append(Block(QRectF(left, top, span * cell, -(-width // span) * cell), first, width, span, cell))
+        blocks.append(Block(QRectF(left, top, span * cell, math.ceil(width / span) * cell), first, width, span, cell))
         left, first = round(left + span * cell + gap), first + width
     whole = QRectF(blocks[0].rect.left(), top, blocks[-1].rect.right() - blocks[0].rect.left(), rows * cell)
     return Placed(blocks, whole, room, np.vstack([block.centres() for block in blocks]))
 
 
 def arrange(network: Network, links: Sequence[Link], rect: QRectF, em: float) -> dict[Group, Placed]:
-    """A row for each role. Transformation nets stand in a column of their own, after the first RAAM."""
+    """A row for each role. Transformation nets stand in a column of their levels, after the first RAAM."""
     groups = list(dict.fromkeys(group for link in links for group in (link.source, link.target)))
     groups = [wire.origin for wire in network.wires if not wire.is_copy] + groups
     nets = [group for group in groups if group.role in ("middle", "result")]
@@ -99,7 +105,7 @@ def _tiers(groups: list[Group], rect: QRectF, em: float) -> dict[Group, QRectF]:
         tier = [group for group in groups if group.role in roles]
         for at, group in enumerate(tier):
             width = rect.width() / len(tier)
-            margin = max(em * 0.6, width * 0.12 * (roles == ["hidden"]))
+            margin = max(em * 0.6, width * 0.12) if roles == ["hidden"] else em * 0.6
             rooms[group] = cut(QRectF(rect.left() + at * width, rect.top() + top, width, tall), margin, 0, margin)
     return rooms
 
@@ -139,7 +145,7 @@ class Diagram:
 
     def draw(self, heat_maps: bool = False, progress: float = 1) -> None:
         painter, step = self.painter, self.step
-        active = {found.layer for found in step.sums.values()}
+        active = {weighted_sum.layer for weighted_sum in step.sums.values()}
         for link in self.links:
             if heat_maps and not self.selected:
                 self._heat_map(link)
@@ -162,17 +168,17 @@ class Diagram:
         top = self.rect.bottom() - painter.em
         painter.legend(painter.legend(self.rect.left(), top, "activation"), top, "weight", self.limit)
 
-    def _block(self, group: Group, block: Block, values: NDArray | None) -> None:
+    def _block(self, group: Group, block: Block, values: NDArray[Any] | None) -> None:
         painter, rect, cell = self.painter, block.rect, block.cell
-        own = np.zeros(block.size) if values is None else values[block.first : block.first + block.size]
+        levels = np.zeros(block.size) if values is None else values[block.first : block.first + block.size]
         frame = painter.theme.rule if values is None else painter.theme.colour(group.colour)
         painter.box(rect.adjusted(-2.5, -2.5, 2.5, 2.5), painter.theme.canvas, frame, 1.6, 3)
         rows, extra = divmod(block.size, block.columns)
-        painter.cells(band(rect, 0, rows * cell), own[: rows * block.columns].reshape(rows, -1))
+        painter.cells(band(rect, 0, rows * cell), levels[: rows * block.columns].reshape(rows, -1))
         if extra:
-            painter.cells(QRectF(rect.left(), rect.top() + rows * cell + 1, extra * cell, cell - 1), own[-extra:])
+            painter.cells(QRectF(rect.left(), rect.top() + rows * cell + 1, extra * cell, cell - 1), levels[-extra:])
         if values is not None and cell >= painter.width("0.00", SMALL) + 2:
-            for unit, value in enumerate(own, block.first):
+            for unit, value in enumerate(levels, block.first):
                 ink = painter.theme.canvas if value > 0.5 else painter.theme.ink
                 painter.text(self.places[group].square(unit), f"{value:.2f}", CENTRE, ink, SMALL)
         for unit in self.dead.get(group, []):
@@ -198,10 +204,11 @@ class Diagram:
         if group.role in ("hidden", "middle", "result"):
             content = self.step.labels.get(Place(group, 0), "")
             is_long = painter.width(group.label, SMALL, True) > wide.width()
-            title = ("net " * (group.role != "hidden") + group.label.split()[-1]) if is_long else group.label
+            prefix = "" if group.role == "hidden" else "net "
+            title = prefix + group.label.split()[-1] if is_long else group.label
             for top, text, is_name in ((-em - 4, title, True), (rect.height() + 4, content, False)):
                 size = 1 if painter.width(text, 1, is_name) < wide.width() else SMALL
-                span = min(painter.width(text, size, is_name) + 8, wide.width()) * bool(text)
+                span = min(painter.width(text, size, is_name) + 8, wide.width()) if text else 0
                 plate = QRectF(rect.center().x() - span / 2, rect.top() + top, span, em)
                 painter.box(plate, painter.theme.canvas, radius=3)
                 write = painter.text if is_name else painter.quote
@@ -238,10 +245,11 @@ class Diagram:
         ends = np.hstack([self.places[link.source].centres[sources], self.places[link.target].centres[targets]])
         strengths = np.ceil(np.minimum(np.abs(flat[chosen]) / self.limit, 1) * 5) * np.sign(flat[chosen])
         is_bold = matrix.size <= _FEW_WEIGHTS or self.selected
-        for strength, own in groupby(sorted(zip(strengths.tolist(), ends.tolist(), strict=True)), lambda p: p[0]):
+        for strength, lines in groupby(sorted(zip(strengths.tolist(), ends.tolist(), strict=True)), lambda p: p[0]):
             opacity = (0.3 + 0.14 * abs(strength)) * (1 if is_active else 0.25)
             width = abs(strength) * 0.9 if is_bold else 0
-            self.painter.lines([QLineF(*line) for _, line in own], theme.weight[2 * (strength > 0)], width, opacity)
+            colour = theme.weight[-1] if strength > 0 else theme.weight[0]
+            self.painter.lines([QLineF(*line) for _, line in lines], colour, width, opacity)
 
     def _heat_map(self, link: Link) -> None:
         painter, matrix = self.painter, self.matrices[link]
@@ -261,7 +269,8 @@ class Diagram:
         painter.box(rect, outline=painter.theme.rule)
 
         def tip(point: QPointF) -> str:
-            target, source = cell_at(rect, shown.shape, point)[:: -1 if is_above else 1]
+            row, column = cell_at(rect, shown.shape, point)
+            target, source = (column, row) if is_above else (row, column)
             names = f"{link.source.unit_name(source)} → {link.target.unit_name(target)}"
             return f"{link.layer.name}, {names}: {matrix[target, source]:+.3f}"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,10 +26,17 @@ from raamsim.gui.drawing.theme import colour_scale, theme
 from raamsim.gui.drawing.tooltips import tip_text
 
 Align = Qt.AlignmentFlag
-LEFT, CENTRE = Align.AlignLeft | Align.AlignVCenter, Align.AlignCenter
-RIGHT, TOP = Align.AlignRight | Align.AlignVCenter, Align.AlignLeft | Align.AlignTop
-SMALL = 0.88
+LEFT = Align.AlignLeft | Align.AlignVCenter
+RIGHT = Align.AlignRight | Align.AlignVCenter
+TOP = Align.AlignLeft | Align.AlignTop
+CENTRE = Align.AlignCenter
+SMALL = 0.88  # The size of notes, against that of ordinary text.
 _MOST_VECTOR_CELLS = 30_000
+# More cells than pixels would cost time and show nothing more.
+_MOST_ROWS, _MOST_COLUMNS = 600, 1200
+_LEAST_RULED_PIXELS = 7
+_LIMIT_SAMPLE_SIZE = 4000
+_VALUES_PER_OUTLIER = 30
 
 
 class Spot(NamedTuple):
@@ -59,19 +66,20 @@ def band(rect: QRectF, top: float, height: float) -> QRectF:
 
 
 def cell_at(rect: QRectF, shape: Sequence[int], point: QPointF) -> tuple[int, int]:
+    """The row and column under the point, when a matrix of this shape fills the rectangle."""
     row = int((point.y() - rect.top()) / rect.height() * shape[0])
     column = int((point.x() - rect.left()) / rect.width() * shape[1])
     return min(max(row, 0), shape[0] - 1), min(max(column, 0), shape[1] - 1)
 
 
-def usual_limit(matrix: NDArray) -> float:
+def usual_limit(matrix: NDArray[Any]) -> float:
     """As `round_limit`, but a few outliers may pass it, so that they don't bleach the rest."""
-    sizes = np.abs(matrix.ravel()[:: matrix.size // 4000 + 1])
+    sizes = np.abs(matrix.ravel()[:: matrix.size // _LIMIT_SAMPLE_SIZE + 1])
     sizes = np.sort(sizes[sizes > 1e-12])
-    return round_limit(sizes[: len(sizes) - len(sizes) // 30])
+    return round_limit(sizes[: len(sizes) - len(sizes) // _VALUES_PER_OUTLIER])
 
 
-def round_limit(values: NDArray) -> float:
+def round_limit(values: NDArray[Any]) -> float:
     """A round number at or above the largest size, so that a scale seldom changes."""
     largest = float(np.abs(values).max(initial=0)) or 1.0
     power = 10.0 ** np.floor(np.log10(largest))
@@ -177,19 +185,20 @@ class FigurePainter:
         barbs = [QLineF.fromPolar(self.em * 0.55, back + turn).translated(end) for turn in (-28, 28)]
         self.lines(barbs, colour, 1.8)
 
-    def pixels(self, values: NDArray, limit: float | None = None) -> NDArray[np.uint32]:
+    def pixels(self, values: NDArray[Any], limit: float | None = None) -> NDArray[np.uint32]:
         """Activations from 0 to 1 or, given a limit, signed values from -limit to limit."""
         scale = colour_scale(*(self.theme.activation if limit is None else self.theme.weight))
         shares = values if limit is None else values / (2 * limit) + 0.5
-        return scale[(np.clip(shares, 0, 1) * 255 + 0.5).astype(np.intp)]
+        levels: NDArray[np.intp] = (np.clip(shares, 0, 1) * 255 + 0.5).astype(np.intp)
+        return scale[levels]
 
-    def cells(self, rect: QRectF, values: NDArray, limit: float | None = None) -> None:
+    def cells(self, rect: QRectF, values: NDArray[Any], limit: float | None = None) -> None:
         """A vector as a strip, or a matrix as a heat map."""
         values = np.atleast_2d(values)
-        # More cells than pixels would cost time and show nothing more.
-        values = values[:: len(values) // 600 + 1, :: values.shape[1] // 1200 + 1]
+        values = values[:: len(values) // _MOST_ROWS + 1, :: values.shape[1] // _MOST_COLUMNS + 1]
         pixels = np.ascontiguousarray(self.pixels(values, limit))
-        (rows, columns), qt = pixels.shape, self.qt
+        qt = self.qt
+        rows, columns = pixels.shape
         width, height = rect.width() / columns, rect.height() / rows
         qt.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if qt.paintEngine().type() == QPaintEngine.Type.Raster or pixels.size > _MOST_VECTOR_CELLS:
@@ -198,7 +207,7 @@ class FigurePainter:
             for (row, column), pixel in np.ndenumerate(pixels):
                 cell = QRectF(rect.left() + column * width, rect.top() + row * height, width + 0.2, height + 0.2)
                 qt.fillRect(cell, QColor(int(pixel)))
-        if min(width, height) >= 7:
+        if min(width, height) >= _LEAST_RULED_PIXELS:
             xs = (rect.left() + width * column for column in range(1, columns))
             ys = (rect.top() + height * row for row in range(1, rows))
             gaps = [QLineF(x, rect.top(), x, rect.bottom()) for x in xs]
@@ -221,17 +230,15 @@ class FigurePainter:
     def bars(self, rect: QRectF, entries: Sequence[tuple[str, float]], full: float, colour: str) -> None:
         """A labelled bar for each entry that fits. The first is bold."""
         pitch = self.em * 1.12
-        names = min(max(self.width(name, bold=True) for name, _ in entries) + 8, rect.width() * 0.58)
-        for at, (name, value) in enumerate(entries[: max(1, int(rect.height() / pitch))]):
-            line = band(rect, at * pitch, self.em)
-            track = cut(line, names, self.em * 0.2, self.width(" 0.000"), self.em * 0.2)
-            self.quote(cut(line, right=line.width() - names + 4), name, bold=not at)
+        name_width = min(max(self.width(name, bold=True) for name, _ in entries) + 8, rect.width() * 0.58)
+        for rank, (name, value) in enumerate(entries[: max(1, int(rect.height() / pitch))]):
+            line = band(rect, rank * pitch, self.em)
+            track = cut(line, name_width, self.em * 0.2, self.width(" 0.000"), self.em * 0.2)
+            self.quote(cut(line, right=line.width() - name_width + 4), name, bold=rank == 0)
             self.box(track, self.theme.window, radius=2)
-            self.box(
-                cut(track, right=track.width() * (1 - min(max(value / full, 0), 1))),
-                self.theme.muted if at else colour,
-                radius=2,
-            )
+            share = min(max(value / full, 0), 1)
+            bar = cut(track, right=track.width() * (1 - share))
+            self.box(bar, colour if rank == 0 else self.theme.muted, radius=2)
             self.note(line, f"{value:.2f}", RIGHT)
 
     def spot(
@@ -285,8 +292,8 @@ class Canvas(QWidget):
     def tip_at(self, point: QPointF) -> str:
         spot = self.spot_at(point)
         tip = spot.tip(point) if spot and spot.tip else ""
-        wholes = [quote.text for quote in self.quotes if quote.rect.contains(point) and quote.text not in tip]
-        return "\n".join([*wholes, tip]).strip()
+        full_texts = [quote.text for quote in self.quotes if quote.rect.contains(point) and quote.text not in tip]
+        return "\n".join([*full_texts, tip]).strip()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as qt:

@@ -40,26 +40,30 @@ def draw_tree(painter: FigurePainter, rect: QRectF, tree: Structure, marked: Pat
     stretch = min(rect.width() / sum(widths), 2.2)
     depth = max(map(len, inner)) + 1
     pitch = min((rect.height() - painter.em * 1.5) / depth, painter.em * 2)
-    left, spans, at = rect.center().x() - sum(widths) * stretch / 2, iter(widths), dict[Path, QPointF]()
-    tips = sorted((*p, n) for p, node in inner.items() for n, child in enumerate(node) if isinstance(child, str))
-    for path in tips:
-        width = next(spans) * stretch
-        at[path] = QPointF(left + width / 2, rect.top() + 5 + len(path) * pitch)
+    left = rect.center().x() - sum(widths) * stretch / 2
+    points: dict[Path, QPointF] = {}
+    tips: list[Path] = []
+    for path, node in inner.items():
+        tips += [(*path, number) for number, child in enumerate(node) if isinstance(child, str)]
+    tips.sort()
+    for path, word_width in zip(tips, widths, strict=True):
+        width = word_width * stretch
+        points[path] = QPointF(left + width / 2, rect.top() + 5 + len(path) * pitch)
         left += width
     for path, node in inner.items():
-        children = [at[(*path, n)] for n in range(len(node))]
-        at[path] = QPointF((children[0].x() + children[-1].x()) / 2, rect.top() + 5 + len(path) * pitch)
+        children = [points[(*path, n)] for n in range(len(node))]
+        points[path] = QPointF((children[0].x() + children[-1].x()) / 2, rect.top() + 5 + len(path) * pitch)
         is_within = marked is not None and path[: len(marked)] == marked
-        edges = [QLineF(at[path], child) for child in children]
+        edges = [QLineF(points[path], child) for child in children]
         painter.lines(
             edges, colour if is_within or marked is None else painter.theme.muted, 3 if path == marked else 1.4
         )
     for path in inner:
         radius = 6 if path == marked else 3
-        dot = QRectF(at[path].x() - radius, at[path].y() - radius, 2 * radius, 2 * radius)
+        dot = QRectF(points[path].x() - radius, points[path].y() - radius, 2 * radius, 2 * radius)
         painter.box(dot, colour if path == marked else painter.theme.muted, radius=radius)
     for path, word, width in zip(tips, words, widths, strict=True):
-        box = QRectF(at[path].x() - width * size / 2, at[path].y(), width * size, painter.em * size)
+        box = QRectF(points[path].x() - width * size / 2, points[path].y(), width * size, painter.em * size)
         if path[:-1] == marked:
             painter.box(box, painter.theme.glow, radius=3)
         painter.text(box, word, CENTRE, "", round(size, 2), path[:-1] == marked)
@@ -80,7 +84,8 @@ def draw_world(
         width, height = painter.width(word, size, True) + 6, painter.em * size + 2
         box, theme = QRectF(centre.x() - width / 2, centre.y() - height / 2, width, height), painter.theme
         outline, thickness = (theme.colour(1), 2.6) if word in answers else (theme.muted, 1)
-        painter.box(box, theme.glow if word in named else theme.canvas, outline, thickness, height / 2 * is_round)
+        radius = height / 2 if is_round else 0
+        painter.box(box, theme.glow if word in named else theme.canvas, outline, thickness, radius)
         painter.text(box, word, CENTRE, "", size, word in named or word in answers)
 
     if isinstance(world, Taxonomy):
@@ -103,8 +108,8 @@ def draw_world(
     width = rect.width() / len(world.families)
     for at, family in enumerate(world.families):
         members = [member for member in world.members() if member.family == family]
-        own = QRectF(rect.left() + at * width + 4, rect.top(), width - 8, rect.height())
-        places, room = _family_places(members, own, painter.em)
+        family_rect = QRectF(rect.left() + at * width + 4, rect.top(), width - 8, rect.height())
+        places, room = _family_places(members, family_rect, painter.em)
         painter.lines(_family_lines(world, places), painter.theme.muted, 1.2)
         for member in members:
             name(places[member.person.name], member.word, room, member.person.gender == "female", 1)

@@ -9,10 +9,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QFont, QPainter
 
+from raamsim.gui.drawing.painter import SMALL
 from raamsim.gui.drawing.theme import theme
 
 
-class Frame(pg.ViewBox):
+class Frame(pg.ViewBox):  # type: ignore[misc]  # pyqtgraph has no annotations.
     """The inside of a plot. If it has an `on_drag`, a drag calls that with the pixels moved across, and doesn't pan."""
 
     on_drag: Callable[[float], object] | None = None
@@ -33,7 +34,7 @@ def anchor_inside(text: Any, frame: Frame, x: float, wanted: float) -> float:
     return float(min(max(anchor, 0), 1))
 
 
-class Plots(pg.GraphicsLayoutWidget):
+class Plots(pg.GraphicsLayoutWidget):  # type: ignore[misc]  # pyqtgraph has no annotations.
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -43,7 +44,8 @@ class Plots(pg.GraphicsLayoutWidget):
         self.ci.setSpacing(2)
 
     def sizeHint(self) -> QSize:
-        return QSize(16, 10) * self.fontMetrics().height()
+        em: int = self.fontMetrics().height()
+        return QSize(16, 10) * em
 
     def add(self, row: int) -> Any:
         """pyqtgraph's own menu is off, as its SVG exporter fails."""
@@ -57,6 +59,7 @@ class Plots(pg.GraphicsLayoutWidget):
         return plot
 
     def dress(self, plot: Any, across: str, up: str) -> None:
+        """Give a plot the theme's colours, and titles for its two axes."""
         colours, font = theme(), self.small_font()
         self.setBackground(colours.canvas)
         for side, title in (("bottom", across), ("left", up)):
@@ -69,7 +72,7 @@ class Plots(pg.GraphicsLayoutWidget):
 
     def small_font(self) -> QFont:
         font = QFont(self.font())
-        font.setPointSizeF(font.pointSizeF() * 0.88)
+        font.setPointSizeF(font.pointSizeF() * SMALL)
         return font
 
     def draw_on(self, painter: QPainter) -> None:

@@ -20,8 +20,9 @@ from raamsim.scenario.catalogue import RESOURCES
 
 ZOOMS = 0.8, 2.0
 _SMALLEST_POINTS = 10.0
-# The room that the window needs, across and down, in lines of text.
-_ROOM = 68, 43
+# The room that the window needs, in lines of text.
+_ROOM_ACROSS, _ROOM_DOWN = 68, 43
+_OPAQUE = 0xFF000000
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,9 @@ class Look(QObject):
         font, screen = QApplication.font(), QApplication.primaryScreen()
         font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_POINTS))
         room = screen.availableSize().toSizeF() / QFontMetricsF(font).height()
+        share = min(1, room.width() / _ROOM_ACROSS, room.height() / _ROOM_DOWN)
         # It only ever takes back the desktop's scaling, so the text stays legible.
-        self.fit = max(min(1, room.width() / _ROOM[0], room.height() / _ROOM[1]), 1 / screen.devicePixelRatio())
+        self.fit = max(share, 1 / screen.devicePixelRatio())
         self._points = font.pointSizeF() * self.fit
         self.theme = _theme(self.name)
         QApplication.setStyle("Fusion")
@@ -99,11 +101,12 @@ def theme() -> Theme:
 def colour_scale(low: str, middle: str, high: str) -> NDArray[np.uint32]:
     """256 colours, as the pixels of an image."""
     stops = np.array([QColor(name).getRgb()[:3] for name in (low, middle, high)])  # type: ignore[index]
-    red, green, blue = (np.interp(np.arange(256), (0, 128, 255), own).astype(np.uint32) for own in stops.T)
-    return (0xFF000000 | red << 16 | green << 8 | blue).astype(np.uint32)
+    red, green, blue = (np.interp(np.arange(256), (0, 128, 255), levels).astype(np.uint32) for levels in stops.T)
+    return (_OPAQUE | red << 16 | green << 8 | blue).astype(np.uint32)
 
 
 def drawing(path: str, ink: str) -> QSvgRenderer:
+    """An SVG file of the resources, in this colour."""
     source = (RESOURCES / f"{path}.svg").read_text(encoding="utf-8").replace("currentColor", ink)
     renderer = QSvgRenderer(source.encode())
     renderer.setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
@@ -128,19 +131,20 @@ def _theme(name: str) -> Theme:
 
 
 def _palette(colours: Theme) -> QPalette:
-    role, palette = QPalette.ColorRole, QPalette(QColor(colours.button), QColor(colours.window))
+    Role = QPalette.ColorRole
+    palette = QPalette(QColor(colours.button), QColor(colours.window))
     for colour, roles in (
-        (colours.ink, [role.WindowText, role.Text, role.ButtonText, role.ToolTipText]),
-        (colours.canvas, [role.Base, role.ToolTipBase]),
-        (colours.window, [role.AlternateBase]),
-        (colours.accent, [role.Highlight, role.Link, role.LinkVisited, role.Accent]),
-        (colours.on_accent, [role.HighlightedText]),
-        (colours.muted, [role.PlaceholderText]),
+        (colours.ink, [Role.WindowText, Role.Text, Role.ButtonText, Role.ToolTipText]),
+        (colours.canvas, [Role.Base, Role.ToolTipBase]),
+        (colours.window, [Role.AlternateBase]),
+        (colours.accent, [Role.Highlight, Role.Link, Role.LinkVisited, Role.Accent]),
+        (colours.on_accent, [Role.HighlightedText]),
+        (colours.muted, [Role.PlaceholderText]),
     ):
-        for own in roles:
-            palette.setColor(own, QColor(colour))
+        for role in roles:
+            palette.setColor(role, QColor(colour))
     faint = QColor(colours.muted)
     faint.setAlphaF(0.6)
-    for own in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, own, faint)
+    for role in (Role.WindowText, Role.Text, Role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, faint)
     return palette

@@ -25,6 +25,7 @@ from raamsim.scenario.word_edits import with_words
 
 _ANY = "(any)"
 _MOST_TAG_VALUES = 200
+_MOST_WORDS_LISTED = 12
 
 
 class CorpusModel(GridModel):
@@ -36,20 +37,23 @@ class CorpusModel(GridModel):
         self.corpus, self.dataset, self.is_editable = corpus, network.dataset, is_editable
         route = network.routes[0]
         self.learned_anyway = network.dataset.held_out & network.usable(route) & ~network.unseen(route)
-        self.reshape(len(corpus.rows) + is_editable, [*corpus.headings, "held out"])
+        count = len(corpus.rows) + 1 if is_editable else len(corpus.rows)
+        self.reshape(count, [*corpus.headings, "held out"])
 
     def is_split(self, index: Index) -> bool:
         return index.column() == len(self.headings) - 1
 
+    def is_in_corpus(self, row: int, column: int) -> bool:
+        return row < len(self.corpus.rows) and column < len(self.corpus.headings)
+
     def text(self, row: int, column: int) -> str:
-        is_cell = row < len(self.corpus.rows) and column < len(self.corpus.headings)
-        return self.corpus.rows[row][column] if is_cell else ""
+        return self.corpus.rows[row][column] if self.is_in_corpus(row, column) else ""
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         checkable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsUserCheckable | Qt.ItemFlag.ItemIsSelectable
         return checkable if self.is_split(index) else super().flags(index)
 
-    def data(self, index: Index, role: int = 0) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         is_new = index.row() == len(self.corpus.rows)
         if role == Role.CheckStateRole and self.is_split(index) and not is_new:
             return Qt.CheckState.Checked if self.dataset.held_out[index.row()] else Qt.CheckState.Unchecked
@@ -60,11 +64,11 @@ class CorpusModel(GridModel):
                 return "A training item has this input too, or contains it. So it counts as trained."
         if role == Role.ForegroundRole and (is_new or index.column() >= len(self.corpus.columns)):
             return QColor(theme().muted)
-        if role == Role.DisplayRole and is_new and not index.column():
+        if role == Role.DisplayRole and is_new and index.column() == 0:
             return "type a new item here"
         return super().data(index, role)
 
-    def setData(self, index: Index, value: Any, role: int = 2) -> bool:
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if role != Role.CheckStateRole:
             return super().setData(index, value, role)
         self.held_out_toggled.emit(index.row())
@@ -82,12 +86,12 @@ class CorpusEditor(Editor):
         self.model.edited.connect(self.set_cells)
         self.model.held_out_toggled.connect(self._toggle_held_out, Qt.ConnectionType.QueuedConnection)
         self.grid.clicked.connect(self._point)
-        self._refused = 0, 0
+        self._refused_cell = 0, 0
         self._count = label(tone="muted")
         self._count.setMinimumWidth(1)
         self.correction = QLineEdit()
         describe(self.correction, "Correct the item", "Correct it here, and press Return")
-        self.correction.returnPressed.connect(lambda: self.set_cells({self._refused: self.correction.text()}))
+        self.correction.returnPressed.connect(lambda: self.set_cells({self._refused_cell: self.correction.text()}))
         self._correcting = boxed(row("Correct it:", self.correction))
         self._correcting.hide()
         self._rows = menu_button(
@@ -108,14 +112,8 @@ class CorpusEditor(Editor):
             "Write the generated items out, to edit them one by one",
             lambda: self.change("Write the corpus out", edits.written_out),
         )
-        controls = row(
-            self._rows,
-            self._tags,
-            self._write_out,
-            menu_button("Split", "Choose what is held out", splits),
-            self._count,
-            None,
-        )
+        split = menu_button("Split", "Choose what is held out", splits)
+        controls = row(self._rows, self._tags, self._write_out, split, self._count, None)
         self.setLayout(column(controls, self.grid, self._correcting, self.message, margin=4))
         self.say(
             f"Double-click a cell to change it. {native('Ctrl+C')} and {native('Ctrl+V')} work with a spreadsheet."
@@ -123,7 +121,8 @@ class CorpusEditor(Editor):
 
     def rebuild(self) -> None:
         scenario, dataset = self.document.scenario, self.document.network.dataset
-        is_table, is_reshaped = isinstance(scenario.corpus, Corpus), self.model.headings[:-1] != dataset.corpus.headings
+        is_table = isinstance(scenario.corpus, Corpus)
+        is_reshaped = self.model.headings[:-1] != dataset.corpus.headings
         self.model.show(scenario.table(), self.document.network, is_table)
         for control in (self._rows, self._tags):
             control.setVisible(is_table)
@@ -145,17 +144,16 @@ class CorpusEditor(Editor):
 
     def set_cells(self, cells: Cells) -> None:
         """A cell that can't be taken is kept in the correction box, with the place of any fault."""
-        width, rows = len(self.model.corpus.headings), len(self.model.corpus.rows)
-        cells = {at: text for at, text in cells.items() if text or (at[0] < rows and at[1] < width)}
+        cells = {place: text for place, text in cells.items() if text or self.model.is_in_corpus(*place)}
         if not cells:
             return
         is_taken = self.change("Edit the corpus", lambda scenario: self._edited(scenario, cells))
         self._correcting.setVisible(not is_taken and len(cells) == 1)
         if not self._correcting.isHidden():
-            [(self._refused, text)] = cells.items()
+            [(self._refused_cell, text)] = cells.items()
             self.correction.setText(text)
             self.correction.setFocus()
-            if fault := self._bracket_fault(self._refused[1], text):
+            if fault := self._bracket_fault(self._refused_cell[1], text):
                 self.correction.setSelection(fault.position, 1)
 
     def delete_rows(self) -> None:
@@ -172,7 +170,9 @@ class CorpusEditor(Editor):
             if fault := self._bracket_fault(at, text):
                 raise UserError(f"Row {number + 1}: {fault}.")
         for name, words in edits.new_words(scenario, cells).items():
-            listed = ", ".join(words[:12]) + ", …" * (len(words) > 12)
+            listed = ", ".join(words[:_MOST_WORDS_LISTED])
+            if len(words) > _MOST_WORDS_LISTED:
+                listed += ", …"
             if not dialogs.confirm(self, f"These words have no code in {name} yet: {listed}", "Give them codes"):
                 raise UserError(f"Not changed: {listed} would need a code.")
             scenario = with_words(scenario, name, words)
@@ -193,8 +193,9 @@ class CorpusEditor(Editor):
     def _point(self, index: Index) -> None:
         heading = self.model.headings[index.column()]
         if index.row() < len(self.model.dataset):
-            own = heading if heading in self.document.network.encoded_columns else self.document.current.route.source
-            self.document.point_at_row(own, index.row())
+            if heading not in self.document.network.encoded_columns:
+                heading = self.document.current.route.source
+            self.document.point_at_row(heading, index.row())
 
     def _add_row(self) -> None:
         self.grid.go_to(self.model.count - 1, 0)
@@ -212,17 +213,21 @@ class CorpusEditor(Editor):
             self.say("First choose a cell of the tag to delete.", "bad")
 
     def _split_at_random(self) -> None:
-        share = QDoubleSpinBox(
-            maximum=95, value=100 * self.document.scenario.settings.test_share or 25, decimals=0, suffix=" %"
-        )
+        percent = 100 * self.document.scenario.settings.test_share or 25
+        share = QDoubleSpinBox(maximum=95, value=percent, decimals=0, suffix=" %")
         describe(share, "Share held out")
         if dialogs.fill_in(self, "Split at random", row("Hold out", share, "of the items")):
             value = share.value() / 100
             self.change("Split at random", lambda scenario: edits.with_split(scenario, value))
 
     def _split_by_tags(self) -> None:
-        corpus, form = self.model.corpus, QFormLayout()
+        corpus = self.model.corpus
+        if not corpus.tags:
+            self.say("This corpus has no tags yet. Add one under Tags.", "bad")
+            return
+        form = QFormLayout()
         count = label(tone="muted")
+        boxes: dict[str, Choice] = {}
 
         def wanted() -> dict[str, str]:
             return {tag: box.currentText() for tag, box in boxes.items() if box.currentIndex()}
@@ -230,20 +235,12 @@ class CorpusEditor(Editor):
         def recount() -> None:
             count.setText(counted(int(corpus.matching(wanted()).sum()) if wanted() else 0, "item"))
 
-        boxes = {
-            tag: Choice(tag, recount, [_ANY, *list(dict.fromkeys(corpus.cells(tag)))[:_MOST_TAG_VALUES]])
-            for tag in corpus.tags
-        }
-        for tag, box in boxes.items():
-            form.addRow(label(tag), box)
+        for tag in corpus.tags:
+            values = list(dict.fromkeys(corpus.cells(tag)))
+            boxes[tag] = Choice(tag, recount, [_ANY, *values[:_MOST_TAG_VALUES]])
+            form.addRow(label(tag), boxes[tag])
         recount()
-        if not boxes:
-            self.say("This corpus has no tags yet. Add one under Tags.", "bad")
-        elif (
-            dialogs.fill_in(
-                self, "Split by tags", column("Hold out just the items that have all of these:", form, count)
-            )
-            and wanted()
-        ):
+        content = column("Hold out just the items that have all of these:", form, count)
+        if dialogs.fill_in(self, "Split by tags", content) and wanted():
             held_out = HeldOut(tags=[wanted()])
             self.change("Split by tags", lambda scenario: edits.with_split(scenario, held_out=held_out))

@@ -20,6 +20,7 @@ from raamsim.scenario.schema import Scenario
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+# Text, by row and column.
 Cells = dict[tuple[int, int], str]
 
 
@@ -42,19 +43,20 @@ class GridModel(QAbstractTableModel):
 
     def reshape(self, count: int, headings: list[str]) -> None:
         """A reset closes the cell being typed in and loses the selection, so only other columns cause one."""
-        end = None
         if len(headings) != len(self.headings):
             self.beginResetModel()
-            end = self.endResetModel
+            self.count, self.headings = count, headings
+            self.endResetModel()
         elif count > self.count:
             self.beginInsertRows(QModelIndex(), self.count, count - 1)
-            end = self.endInsertRows
+            self.count, self.headings = count, headings
+            self.endInsertRows()
         elif count < self.count:
             self.beginRemoveRows(QModelIndex(), count, self.count - 1)
-            end = self.endRemoveRows
-        self.count, self.headings = count, headings
-        if end:
-            end()
+            self.count, self.headings = count, headings
+            self.endRemoveRows()
+        else:
+            self.headings = headings
         if count and headings:
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
 
@@ -64,7 +66,7 @@ class GridModel(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.headings)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role != Role.DisplayRole:
             return None
         return self.headings[section] if orientation == Qt.Orientation.Horizontal else section + 1
@@ -73,10 +75,10 @@ class GridModel(QAbstractTableModel):
         fixed = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         return fixed | Qt.ItemFlag.ItemIsEditable if self.is_editable else fixed
 
-    def data(self, index: Index, role: int = 0) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         return self.text(index.row(), index.column()) if role in (Role.DisplayRole, Role.EditRole) else None
 
-    def setData(self, index: Index, value: Any, role: int = 2) -> bool:
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if str(value) != self.text(index.row(), index.column()):
             self.report({(index.row(), index.column()): str(value)})
         return False
@@ -111,6 +113,8 @@ class PagedTable(QTableView):
 
 
 class Grid(PagedTable):
+    """A table that copies, pastes and clears cells, and keeps its place when its columns change."""
+
     def __init__(self, name: str, model: GridModel) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -121,7 +125,7 @@ class Grid(PagedTable):
         self.setMinimumSize(80, 40)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(60)
-        self._place = 0, 0, 0, 0
+        self._noted_cell = self._noted_scroll = 0, 0
         model.modelAboutToBeReset.connect(self._note_place)
         model.modelReset.connect(self._return_to_place)
         model.rowsRemoved.connect(self.clearSelection)
@@ -133,14 +137,16 @@ class Grid(PagedTable):
     def chosen(self) -> tuple[list[int], list[int]]:
         """The selection's rows, and its columns."""
         ranges = list(self.selectionModel().selection())  # type: ignore[call-overload]
-        rows = {row for own in ranges for row in range(own.top(), own.bottom() + 1)}
-        columns = {at for own in ranges for at in range(own.left(), own.right() + 1)}
+        rows: set[int] = set()
+        columns: set[int] = set()
+        for block in ranges:
+            rows.update(range(block.top(), block.bottom() + 1))
+            columns.update(range(block.left(), block.right() + 1))
         return sorted(rows) or [self.here[0]], sorted(columns) or [self.here[1]]
 
     def go_to(self, row: int, column: int) -> None:
-        self.setCurrentIndex(
-            self.cells.index(min(row, self.cells.count - 1), min(column, len(self.cells.headings) - 1))
-        )
+        last_row, last_column = self.cells.count - 1, len(self.cells.headings) - 1
+        self.setCurrentIndex(self.cells.index(min(row, last_row), min(column, last_column)))
 
     def copy(self) -> None:
         rows, columns = self.chosen()
@@ -149,7 +155,8 @@ class Grid(PagedTable):
         copy_cells([[self.cells.text(row, column) for column in columns] for row in rows])
 
     def paste(self) -> None:
-        (row, *_), (left, *_) = self.chosen()
+        rows, columns = self.chosen()
+        row, left = rows[0], columns[0]
         cells: Cells = {}
         for line in pasted_cells():
             # A blank line keeps the lines below it in their rows, but adds no row of its own.
@@ -175,16 +182,20 @@ class Grid(PagedTable):
             super().keyPressEvent(event)
 
     def _note_place(self) -> None:
-        self._place = *self.here, self.verticalScrollBar().value(), self.horizontalScrollBar().value()
+        self._noted_cell = self.here
+        self._noted_scroll = self.verticalScrollBar().value(), self.horizontalScrollBar().value()
 
     def _return_to_place(self) -> None:
-        self.go_to(*self._place[:2])
+        self.go_to(*self._noted_cell)
         self.updateGeometries()
-        self.verticalScrollBar().setValue(self._place[2])
-        self.horizontalScrollBar().setValue(self._place[3])
+        down, across = self._noted_scroll
+        self.verticalScrollBar().setValue(down)
+        self.horizontalScrollBar().setValue(across)
 
 
 class Editor(Panel, TakesTyping):
+    """A panel that changes the scenario, with a line that says how the last change went."""
+
     key: ClassVar[str]
     title: ClassVar[str]
     tip: ClassVar[str]
@@ -221,15 +232,15 @@ class Editor(Panel, TakesTyping):
             self.say(str(error), "bad")
         if not self._is_taken:
             return False
-        fate = " The trained network is kept." if self.document.snapshot.is_trained else " The network starts afresh."
-        self.say(f"{title}: done.{fate * was_trained}")
+        fate = "The trained network is kept." if self.document.snapshot.is_trained else "The network starts afresh."
+        self.say(f"{title}: done. {fate}" if was_trained else f"{title}: done.")
         return True
 
 
 def menu_button(text: str, tip: str, entries: Mapping[str, Handler]) -> QPushButton:
-    made = button(text, tip, lambda: None)
-    menu = QMenu(made)
+    opener = button(text, tip, lambda: None)
+    menu = QMenu(opener)
     for title, act in entries.items():
         menu.addAction(title, act)
-    made.setMenu(menu)
-    return made
+    opener.setMenu(menu)
+    return opener

@@ -31,6 +31,8 @@ _MOST_NOTICES = 12
 
 
 class ImportDialog(QWidget):
+    """Reads the data in the background after each change. `created` carries the new experiment."""
+
     created = Signal(object)
 
     def __init__(self, path: Path | None = None) -> None:
@@ -42,8 +44,8 @@ class ImportDialog(QWidget):
         self.job = Job(self)
         self.job.done.connect(self._show)
         self.job.refused.connect(self._refuse)
-        self._pause = QTimer(self, singleShot=True, interval=250)
-        self._pause.timeout.connect(self.read)
+        self._typing_timer = QTimer(self, singleShot=True, interval=250)
+        self._typing_timer.timeout.connect(self.read)
         self.architecture = Choice("Architecture", self._changed, [offer.title for offer in architectures()])
         self.name = QLineEdit("my experiment", maxLength=100)
         describe(self.name, "Name")
@@ -111,8 +113,9 @@ class ImportDialog(QWidget):
         self._changed()
 
     def read(self) -> None:
-        self._pause.stop()
-        chosen, path, text = architectures()[self.architecture.currentIndex()], self.path, self.text.toPlainText()
+        self._typing_timer.stop()
+        chosen = architectures()[self.architecture.currentIndex()]
+        path, text = self.path, self.text.toPlainText()
         options = Options(
             chosen.data_kind,
             limit=self.limit.value() or None,
@@ -143,7 +146,7 @@ class ImportDialog(QWidget):
         if not (self._is_created or self._may_discard_typing()):
             event.ignore()
             return
-        self._pause.stop()
+        self._typing_timer.stop()
         self.job.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -176,7 +179,7 @@ class ImportDialog(QWidget):
         self.create_button.setEnabled(False)
         example = architectures()[self.architecture.currentIndex()].example.replace("\t", "; ")
         self.text.setPlaceholderText(f"Such as:\n{example}")
-        self._pause.start()
+        self._typing_timer.start()
 
     def _show(self, result: tuple[Snapshot, list[str]] | TwoReadings) -> None:
         if isinstance(result, TwoReadings):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import product
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -28,9 +28,12 @@ from raamsim.scenario.schema import Scenario
 
 # The word and its class come before the bits.
 _FIRST_BIT = 2
+_MOST_NOTICES = 5
 
 
 class CodesModel(GridModel):
+    """A row for each word. `matrix` has the shape (words, bits)."""
+
     def show(self, lexicon: Lexicon, has_marker: bool) -> None:
         self.lexicon, self.words, self.matrix = lexicon, list(lexicon.codes), lexicon.matrix()
         self.clashes = codes.clashes(self.words, self.matrix, has_marker)
@@ -42,7 +45,7 @@ class CodesModel(GridModel):
             return f"{self.matrix[row, column - _FIRST_BIT]:g}"
         return self.lexicon.classes.get(self.words[row], "") if column else self.words[row]
 
-    def data(self, index: Index, role: int = 0) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.ForegroundRole and self.words[index.row()] in self.clashes:
             return QColor(theme().bad)
         return super().data(index, role)
@@ -54,13 +57,13 @@ class _BitPainter(QStyledItemDelegate):
         if index.column() < _FIRST_BIT or not isinstance(model, CodesModel):
             super().paint(painter, option, index)
             return
-        value, rect = float(model.matrix[index.row(), index.column() - _FIRST_BIT]), option.rect
+        value = float(model.matrix[index.row(), index.column() - _FIRST_BIT])
+        rect = option.rect
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, QColor(colours.colour(1)))
             rect = rect.adjusted(1, 1, -1, -1)
-        painter.fillRect(
-            rect.adjusted(1, 1, -1, -1), QColor(int(colour_scale(*colours.activation)[round(value * 255)]))
-        )
+        shade = colour_scale(*colours.activation)[round(value * 255)]
+        painter.fillRect(rect.adjusted(1, 1, -1, -1), QColor(int(shade)))
         if 0 < value < 1:
             painter.setPen(QColor(colours.canvas if value > 0.5 else colours.ink))
             painter.drawText(rect, CENTRE, f"{value:.1f}".lstrip("0"))
@@ -81,11 +84,14 @@ class _FieldHeader(QHeaderView):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as qt:
             qt.fillRect(QRect(0, 0, self.width(), self.height()), QColor(theme().window))
-            painter, first = FigurePainter(qt, self.font()), 0
+            painter = FigurePainter(qt, self.font())
+            first = 0
             fields = [(field.name, field.width) for field in self._model.lexicon.fields]
             for number, (name, width) in enumerate([("word", 1), ("class", 1), *fields], -_FIRST_BIT):
-                left, first = self.sectionViewportPosition(first), first + width
-                right = self.sectionViewportPosition(first - 1) + self.sectionSize(first - 1)
+                last = first + width - 1
+                left = self.sectionViewportPosition(first)
+                right = self.sectionViewportPosition(last) + self.sectionSize(last)
+                first += width
                 span = QRectF(max(left, 0), 0, min(right, self.width()) - max(left, 0), self.height())
                 if span.width() > 0:
                     colour = painter.theme.colour(number) if number >= 0 else painter.theme.rule
@@ -115,8 +121,10 @@ class CodesGrid(Grid):
             self._paint(at, self._flipped(at.row(), at.column()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        is_bit = self.indexAt(event.position().toPoint()).column() >= _FIRST_BIT
-        (self.mousePressEvent if is_bit else super().mouseDoubleClickEvent)(event)
+        if self.indexAt(event.position().toPoint()).column() >= _FIRST_BIT:
+            self.mousePressEvent(event)
+        else:
+            super().mouseDoubleClickEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = self.indexAt(event.position().toPoint())
@@ -133,8 +141,9 @@ class CodesGrid(Grid):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self.here[1] >= _FIRST_BIT:
-            (rows, columns), value = self.chosen(), self._flipped(*self.here)
-            self.cells.report({(r, c): value for r in rows for c in columns if c >= _FIRST_BIT})
+            rows, columns = self.chosen()
+            bit_columns = [at for at in columns if at >= _FIRST_BIT]
+            self.cells.report(dict.fromkeys(product(rows, bit_columns), self._flipped(*self.here)))
         else:
             super().keyPressEvent(event)
 
@@ -160,8 +169,8 @@ class WordsEditor(Editor):
         self.verdict = label(wrap=True)
         words = {"Add…": self._add_word, "Rename…": self._rename_word, "Delete": self.delete_words}
         bits = {
-            "Add a bit to this field": lambda: self._edit("Add a bit", edits.with_bit, self._bits()[-1]),
-            "Delete these bits": lambda: self._edit("Delete bits", edits.without_bits, self._bits()),
+            "Add a bit to this field": lambda: self._edit("Add a bit", edits.with_bit, self._chosen_bits()[-1]),
+            "Delete these bits": lambda: self._edit("Delete bits", edits.without_bits, self._chosen_bits()),
             "Add a field…": self._add_field,
             "Rename this field…": self._rename_field,
             "Delete this field": self._delete_field,
@@ -209,21 +218,20 @@ class WordsEditor(Editor):
     def delete_words(self) -> None:
         words = {self.grid.cells.words[at] for at in self.grid.chosen()[0]}
         used = len(edits.rows_using(self.document.scenario, self.name, words))
-        if not used or dialogs.confirm(
-            self, f"The corpus will lose {counted(used, 'item')} with what you are deleting.", "Delete"
-        ):
+        warning = f"The corpus will lose {counted(used, 'item')} with what you are deleting."
+        if not used or dialogs.confirm(self, warning, "Delete"):
             self._edit("Delete words", edits.without_words, words)
 
     def _edit(self, title: str, edit: Any, *arguments: object) -> bool:
         return self.change(title, lambda scenario: edit(scenario, self.name, *arguments))
 
-    def _bits(self) -> list[int]:
-        return [at - _FIRST_BIT for at in self.grid.chosen()[1] if at >= _FIRST_BIT] or [
-            self.grid.cells.matrix.shape[1] - 1
-        ]
+    def _chosen_bits(self) -> list[int]:
+        """The chosen bits, or else the last one."""
+        bits = [at - _FIRST_BIT for at in self.grid.chosen()[1] if at >= _FIRST_BIT]
+        return bits or [self.grid.cells.matrix.shape[1] - 1]
 
-    def _field(self) -> int:
-        return edits.field_of(self.grid.cells.lexicon, self._bits()[0])
+    def _chosen_field(self) -> int:
+        return edits.field_of(self.grid.cells.lexicon, self._chosen_bits()[0])
 
     def _add_word(self) -> None:
         words = dialogs.ask_text(self, "Add words", "New words, parted by spaces:").split()
@@ -237,17 +245,18 @@ class WordsEditor(Editor):
 
     def _add_field(self) -> None:
         if title := dialogs.ask_text(self, "Add a field", "The new field's name:"):
-            self._edit("Add a field", edits.with_bit, self._bits()[-1], title)
+            self._edit("Add a field", edits.with_bit, self._chosen_bits()[-1], title)
 
     def _rename_field(self) -> None:
-        if title := dialogs.ask_text(
-            self, "Rename", "The field's new name:", self.grid.cells.lexicon.fields[self._field()].name
-        ):
-            self._edit("Rename a field", edits.with_field_renamed, self._field(), title)
+        old = self.grid.cells.lexicon.fields[self._chosen_field()].name
+        if title := dialogs.ask_text(self, "Rename", "The field's new name:", old):
+            self._edit("Rename a field", edits.with_field_renamed, self._chosen_field(), title)
 
     def _delete_field(self) -> None:
-        ends = np.cumsum([0, *(field.width for field in self.grid.cells.lexicon.fields)])
-        self._edit("Delete a field", edits.without_bits, range(ends[self._field()], ends[self._field() + 1]))
+        widths = [field.width for field in self.grid.cells.lexicon.fields]
+        chosen = self._chosen_field()
+        first = sum(widths[:chosen])
+        self._edit("Delete a field", edits.without_bits, range(first, first + widths[chosen]))
 
     def _import(self) -> None:
         path = dialogs.file_to_open(self, "Import codes", "Tables (*.tsv *.csv *.txt *.xlsx *.vec);;All files (*)")
@@ -261,19 +270,19 @@ class WordsEditor(Editor):
             self.say(str(error), "bad")
             return
         if self.change("Import codes", lambda _: changed):
-            notices += [f"The table lacks {counted(len(missing), 'word')}; each has a new code."] * bool(missing)
-            self.say(" ".join([self.message.text(), *notices[:5]]))
+            if missing:
+                notices.append(f"The table lacks {counted(len(missing), 'word')}; each has a new code.")
+            self.say(" ".join([self.message.text(), *notices[:_MOST_NOTICES]]))
 
     def _describe(self) -> None:
         model = self.grid.cells
         at = min(self.grid.here[0], len(model.words) - 1)
         if model.clashes:
             word, other = next(iter(model.clashes.items()))
-            more = f" {len(model.clashes)} words clash in all." * (len(model.clashes) > 2)
+            more = f" {len(model.clashes)} words clash in all." if len(model.clashes) > 2 else ""
             text = f'⚠ "{word}" has the same code as {other}, so they can\'t be told apart.{more}'
         else:
-            alike = ", ".join(
-                f"{model.words[other]} ({distance:.2f})" for other, distance in codes.most_alike(model.matrix, at)
-            )
+            nearest = codes.most_alike(model.matrix, at)
+            alike = ", ".join(f"{model.words[other]} ({distance:.2f})" for other, distance in nearest)
             text = f'Nearest to "{model.words[at]}": {alike}'
         set_tone(self.verdict, text, "bad" if model.clashes else "")

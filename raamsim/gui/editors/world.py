@@ -47,7 +47,7 @@ class WorldEditor(Editor):
             self.grid.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.4))
             self.grid.viewport().update()
             self._picture.update()
-            family = ' A "#" in a name stands for the family\'s letter.' * ("family" in scenario.traits)
+            family = ' A "#" in a name stands for the family\'s letter.' if "family" in scenario.traits else ""
             dataset = self.document.network.dataset
             self._count.setText(f"It gives {counted(len(dataset), 'item')}, {int(dataset.held_out.sum()):,} held out.")
             self.say(f"Double-click a cell to change it. Part several names with spaces.{family}")

@@ -26,6 +26,7 @@ def try_edit(parent: QWidget, document: Document, title: str, edit: Edit) -> boo
 
 
 def apply_edit(parent: QWidget, document: Document, title: str, edit: Edit) -> bool:
+    """As `try_edit`, but a mistake is shown in a dialog."""
     with dialogs.reporting(parent):
         return try_edit(parent, document, title, edit)
     return False
@@ -33,7 +34,7 @@ def apply_edit(parent: QWidget, document: Document, title: str, edit: Edit) -> b
 
 def apply_setting(parent: QWidget, document: Document, name: str, value: object) -> bool:
     if name == "recipe":
-        return apply_edit(parent, document, "Change the recipe", lambda s: s.changed(recipe=value))
+        return apply_edit(parent, document, "Change the recipe", lambda scenario: scenario.changed(recipe=value))
 
     def change(scenario: Scenario) -> Scenario:
         changed = scenario.with_settings({name: value})
@@ -54,17 +55,17 @@ def apply_setting_soon(panel: Panel, name: str, value: object) -> None:
 
 
 def undo(parent: QWidget, document: Document) -> None:
-    if _may_set_aside(parent, document.training_at_stake(is_undo=True), document.undo_stack.undoText(), "Undo", "Redo"):
-        document.undo_stack.undo()
+    stack = document.undo_stack
+    if not document.training_at_stake(is_undo=True) or _may_set_aside(parent, stack.undoText(), "Undo", "Redo"):
+        stack.undo()
 
 
 def redo(parent: QWidget, document: Document) -> None:
-    if _may_set_aside(
-        parent, document.training_at_stake(is_undo=False), document.undo_stack.redoText(), "Redo", "Undo"
-    ):
-        document.undo_stack.redo()
+    stack = document.undo_stack
+    if not document.training_at_stake(is_undo=False) or _may_set_aside(parent, stack.redoText(), "Redo", "Undo"):
+        stack.redo()
 
 
-def _may_set_aside(parent: QWidget, is_training_at_stake: bool, step: str, verb: str, opposite: str) -> bool:
-    text = f"{verb} “{step}”? The network has been trained since, and that training goes too.\n\n{opposite} will bring it back."
-    return not is_training_at_stake or dialogs.confirm(parent, text, verb)
+def _may_set_aside(parent: QWidget, step: str, verb: str, opposite: str) -> bool:
+    question = f"{verb} “{step}”? The network has been trained since, and that training goes too."
+    return dialogs.confirm(parent, f"{question}\n\n{opposite} will bring it back.", verb)

@@ -6,9 +6,7 @@ from html import escape
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt, QUrl, Signal
-from PySide6.QtWidgets import (
-    QTextBrowser,
-)
+from PySide6.QtWidgets import QTextBrowser
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.requests import Analogy, Similar, reply
@@ -82,24 +80,24 @@ class Console(Panel):
             return
         engine_loading().wait()
         self.prompt.remember(text)
-        found: Reply
+        response: Reply
         try:
-            found = reply(document.network, text, self.route.currentText() if self.route.currentIndex() else None)
+            response = reply(document.network, text, self.route.currentText() if self.route.currentIndex() else None)
             self.prompt.setText("")  # Unlike `clear`, this leaves no typing for Undo to take back.
         except UserError as error:
-            found = str(error)
-        colour_of = {own: document.network.colour(own) for own in document.network.dataset.languages}
+            response = str(error)
+        colour_of = {name: document.network.colour(name) for name in document.network.dataset.languages}
         snapshot = document.snapshot
         exchange = Exchange(
-            text, found, colour_of, snapshot.position.epoch, snapshot.is_trained, snapshot.network.weights
+            text, response, colour_of, snapshot.position.epoch, snapshot.is_trained, snapshot.network.weights
         )
         self.exchanges = [*self.exchanges[1 - _MOST_SHOWN :], exchange]
-        if not isinstance(found, str):
-            status = f" ({found.status})" if isinstance(found, Answer) else ""
-            line = f"Epoch {exchange.epoch:,}: {text} → {found.text}{status}"
+        if not isinstance(response, str):
+            status = f" ({response.status})" if isinstance(response, Answer) else ""
+            line = f"Epoch {exchange.epoch:,}: {text} → {response.text}{status}"
             document.write_down(transcript=[*document.notebook.transcript, line])
-        if isinstance(found, Answer | Similar):
-            document.point_at(found.query)
+        if isinstance(response, Answer | Similar):
+            document.point_at(response.query)
         self._show_log()
 
     def rebuild(self) -> None:
@@ -108,7 +106,7 @@ class Console(Panel):
         self.prompt.setMinimumWidth(self.fontMetrics().height() * 13)
         self.route.setVisible(len(network.routes) > 1)
         vocabularies = (network.language(column).vocabulary for column in network.encoded_columns)
-        self.prompt.words = list(dict.fromkeys(word for own in vocabularies for word in own.words))
+        self.prompt.words = list(dict.fromkeys(word for vocabulary in vocabularies for word in vocabulary.words))
         self.prompt.setPlaceholderText(f"Type here, such as:  {(scenario.examples or [self.document.current_text])[0]}")
         has_trees = any(language.valence for language in network.dataset.languages.values())
         self.picture.setVisible(has_trees or network.answers_in_one_word)
@@ -124,7 +122,7 @@ class Console(Panel):
     def _show_log(self) -> None:
         colours = theme()
         examples = [f'<a href="{at}">{escape(text)}</a>' for at, text in enumerate(self.document.scenario.examples)]
-        lines = [f'<span style="color:{colours.muted}">Try: {" &nbsp;·&nbsp; ".join(examples)}</span>'] * bool(examples)
+        lines = [_tinted("Try: " + " &nbsp;·&nbsp; ".join(examples), colours.muted)] if examples else []
         for number, exchange in enumerate(self.exchanges, 1):
             mark = _tinted(f'<a name="answer{number}">›</a>', colours.muted)
             written = _written(exchange.reply, exchange.colour_of, exchange.is_trained)
@@ -157,11 +155,11 @@ class Console(Panel):
         em, route = painter.em, live.query.route
         if not network.answers_in_one_word:
             halves = (route.source, live.query.structure, "in"), (route.target, live.structure, "out")
-            for at, (own, structure, name) in enumerate(halves):
+            for at, (heading, structure, name) in enumerate(halves):
                 half = cut(rect, at * rect.width() / 2, 0, (1 - at) * rect.width() / 2 + 6)
                 painter.note(band(half, 0, em), name)
                 if structure:
-                    draw_tree(painter, half, structure, None, painter.theme.colour(network.colour(own)))
+                    draw_tree(painter, half, structure, None, painter.theme.colour(network.colour(heading)))
             return
         width = rect.width() if isinstance(world, Corpus) else min(rect.width() * 0.27, em * 11)
         bars = cut(rect, right=rect.width() - width)
@@ -176,49 +174,52 @@ def _tinted(html: str, colour: str) -> str:
     return f'<span style="color:{colour}">{html}</span>'
 
 
-def _written(found: Reply, colour_of: dict[str, int], is_trained: bool) -> str:
+def _written(response: Reply, colour_of: dict[str, int], is_trained: bool) -> str:
     colours = theme()
-    if isinstance(found, str):
-        return _tinted(escape(found), colours.bad)
-    if isinstance(found, Answer):
-        return _written_answer(found, colours.colour(colour_of[found.query.route.target]), is_trained)
+    if isinstance(response, str):
+        return _tinted(escape(response), colours.bad)
+    if isinstance(response, Answer):
+        return _written_answer(response, colours.colour(colour_of[response.query.route.target]), is_trained)
     near = ", ".join(
         _tinted(escape(n.text), colours.colour(colour_of[n.column]))
         + _tinted(f" (r = {n.correlation:.2f})", colours.muted)
-        for n in found.neighbours
+        for n in response.neighbours
     )
-    if isinstance(found, Similar):
+    if isinstance(response, Similar):
         return near
-    readings = " / ".join(f"<b>{escape(text)}</b>" for text in dict.fromkeys(found.readings.values()))
+    readings = " / ".join(f"<b>{escape(text)}</b>" for text in dict.fromkeys(response.readings.values()))
     return f"<big>{readings}</big> &nbsp; {_tinted('nearest:', colours.muted)} {near}"
 
 
-def _written_answer(found: Answer, colour: str, is_trained: bool) -> str:
-    colours, text, done = theme(), found.text, 0
+def _written_answer(response: Answer, colour: str, is_trained: bool) -> str:
+    colours, text, done = theme(), response.text, 0
     pieces, doubts = list[str](), dict[str, str]()
-    for word in found.words:
+    for word in response.words:
         start = text.index(word.text, done)
-        own = escape(word.text)
-        pieces += [escape(text[done:start]), _tinted(f"<i><u>{own}</u></i>", colours.weak) if word.weak else own]
+        escaped = escape(word.text)
+        pieces += [
+            escape(text[done:start]),
+            _tinted(f"<i><u>{escaped}</u></i>", colours.weak) if word.weak else escaped,
+        ]
         done = start + len(word.text)
         if word.weak and len(word.candidates) > 1 and len(doubts) < 3:
             others = ", ".join(escape(name) for name, _ in word.candidates[1:3])
-            doubts[own] = f"<i>{own}</i> is weak (next: {others})"
+            doubts[escaped] = f"<i>{escaped}</i> is weak (next: {others})"
     output = "".join([*pieces, escape(text[done:])]) or "(nothing)"
     verdict = {
         True: _tinted("✓ right", colours.good),
-        False: _tinted(f"✗ should be: <b>{escape(' or '.join(found.expected[:3]))}</b>", colours.bad),
+        False: _tinted(f"✗ should be: <b>{escape(' or '.join(response.expected[:3]))}</b>", colours.bad),
         None: "",
-    }[found.is_right]
-    notes = [*_circumstances(found), *doubts.values()] if is_trained else []
+    }[response.is_right]
+    notes = [*_circumstances(response), *doubts.values()] if is_trained else []
     parts = f"<big><b>{_tinted(output, colour)}</b></big>", verdict, _tinted(" · ".join(notes), colours.muted)
     return " &nbsp; ".join(filter(None, parts))
 
 
-def _circumstances(found: Answer) -> list[str]:
-    notes = [_STATUS.get(found.status, found.status)]
-    if found.is_trained_part:
-        notes = [f"{found.status}, but it was learned as part of a longer training item"]
-    if found.ran_away:
+def _circumstances(response: Answer) -> list[str]:
+    notes = [_STATUS.get(response.status, response.status)]
+    if response.is_trained_part:
+        notes = [f"{response.status}, but it was learned as part of a longer training item"]
+    if response.ran_away:
         notes.append("it ran away, and was cut off")
     return notes

@@ -34,7 +34,7 @@ class Panel(QWidget):
         self.document = document
         self._refreshed_for: object = None
         self._needs_rebuild = self._needs_refresh = True
-        self._rested_at = 0.0
+        self._rest_ends = 0.0
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._catch_up_if_shown)
         document.rebuilt.connect(self._invalidate_all)
@@ -58,15 +58,20 @@ class Panel(QWidget):
         self._catch_up_if_shown()
 
     def catch_up(self) -> None:
+        """Do whichever of `rebuild` and `refresh` is due."""
         if self._needs_rebuild:
-            self._needs_rebuild, self._needs_refresh, self._refreshed_for = False, True, None
+            self._needs_rebuild = False
+            self._needs_refresh = True
+            self._refreshed_for = None
             self.rebuild()
         if self._needs_refresh and not engine_loading().is_running:
-            self._needs_refresh, started = False, time.perf_counter()
+            self._needs_refresh = False
+            started = time.perf_counter()
             self.refresh()
-            self._refreshed_for, now = self.document.network.dataset, time.perf_counter()
-            rest = _REST * (now - started) if now - started > _CHEAP_SECONDS else 0
-            self._rested_at = max(started + self.period, now + rest)
+            self._refreshed_for = self.document.network.dataset
+            seconds = time.perf_counter() - started
+            rest = _REST * seconds if seconds > _CHEAP_SECONDS else 0
+            self._rest_ends = started + max(self.period, seconds + rest)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.catch_up()
@@ -81,7 +86,7 @@ class Panel(QWidget):
 
     def _follow(self) -> None:
         self._needs_refresh = True
-        wait = self._rested_at - time.perf_counter() if self.document.is_training else 0
+        wait = self._rest_ends - time.perf_counter() if self.document.is_training else 0
         if wait <= 0:
             self._catch_up_if_shown()
         elif not self._timer.isActive():
@@ -111,7 +116,9 @@ class View(Panel):
     def arrange(self, figure: QWidget, *controls: Member, below: Member = "") -> None:
         """The controls stand in a row above the figure."""
         self.figure = figure
-        layout = column(*([boxed(row(*controls, margin=4))] if controls else []), self._caveat)
+        layout = column(self._caveat)
+        if controls:
+            layout.insertWidget(0, boxed(row(*controls, margin=4)))
         layout.setSpacing(0)
         layout.addWidget(figure, 1)
         if isinstance(below, QWidget):

@@ -18,6 +18,8 @@ from raamsim.models.registry import SETTINGS
 from raamsim.runs.schedule import stage_lengths
 
 _HINT = "Choose a setting to read about it here."
+# The settings that follow the recipe's schedule until they are given a value.
+_SCHEDULED = "epochs", "rate", "momentum"
 
 
 class Number(QDoubleSpinBox):
@@ -87,14 +89,16 @@ class SettingsForm(Panel):
             editor.setMaximumWidth(self.fontMetrics().height() * 6)
             if scenario.value(name) is not None:
                 _show(editor, scenario.value(name))
-        is_following = recipe.epochs is recipe.rate is recipe.momentum is None
+        is_following = all(getattr(recipe, name) is None for name in _SCHEDULED)
         self._follows.setChecked(is_following)
         self._follows.setEnabled(not is_following)
         lengths = stage_lengths(recipe)
-        stages = (
-            f"{s.name}: {'up to ' * bool(s.until)}{n:,} epochs" for s, n in zip(recipe.stages, lengths, strict=True)
-        )
-        self._stages.setText("\n".join(stages))
+        lines = []
+        for stage, epochs in zip(recipe.stages, lengths, strict=True):
+            lines.append(
+                f"{stage.name}: up to {epochs:,} epochs" if stage.until else f"{stage.name}: {epochs:,} epochs"
+            )
+        self._stages.setText("\n".join(lines))
         self._stages.setVisible(len(lengths) > 1 or bool(recipe.stages[0].until))
 
     def refresh(self) -> None:
@@ -111,6 +115,7 @@ class SettingsForm(Panel):
                 _show(self.editors[name], value if name == "epochs" else float(f"{value:.3g}"))
 
     def reveal(self, name: str) -> QWidget:
+        """Bring a setting's editor into sight, and give it the focus."""
         if self._form_of(name) is self._forms["advanced"]:
             self.shows_advanced.setChecked(True)
             self._toggle_advanced()
@@ -138,13 +143,13 @@ class SettingsForm(Panel):
         return False
 
     def _editor(self, setting: Setting) -> QWidget:
-        kind, bounds = str(setting.field.annotation), setting.bounds
+        type_name, bounds = str(setting.field.annotation), setting.bounds
         editor: QCheckBox | QSpinBox | QDoubleSpinBox
-        if "bool" in kind:
+        if "bool" in type_name:
             editor = QCheckBox()
             editor.clicked.connect(lambda is_on: apply_setting_soon(self, setting.name, is_on))
         else:
-            editor = QSpinBox() if "int" in kind else Number(decimals=12)
+            editor = QSpinBox() if "int" in type_name else Number(decimals=12)
             if isinstance(editor, Number):
                 editor.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
             editor.setRange(bounds.get("ge", 1e-9), bounds["le"])  # type: ignore[arg-type]
@@ -159,8 +164,8 @@ class SettingsForm(Panel):
         return editor
 
     def _follow_schedule(self) -> None:
-        values = dict.fromkeys(("epochs", "rate", "momentum"))
-        apply_edit(self, self.document, "Follow the schedule", lambda s: s.with_settings(values))
+        values = dict.fromkeys(_SCHEDULED)
+        apply_edit(self, self.document, "Follow the schedule", lambda scenario: scenario.with_settings(values))
 
     def _toggle_advanced(self) -> None:
         self._advanced.setVisible(self.shows_advanced.isChecked())
@@ -168,4 +173,7 @@ class SettingsForm(Panel):
 
 def _show(editor: Any, value: Any) -> None:
     with QSignalBlocker(editor):
-        (editor.setChecked if isinstance(editor, QCheckBox) else editor.setValue)(value)
+        if isinstance(editor, QCheckBox):
+            editor.setChecked(value)
+        else:
+            editor.setValue(value)

@@ -33,6 +33,8 @@ from raamsim.models.common.settings import MAX_EPOCHS, MAX_SEED
 from raamsim.runs.schedule import stage_lengths
 
 _RECIPES = "\n".join(f"{method.name}: {method.summary}" for method in METHODS.values())
+_PROGRESS_STEPS = 1000
+_SECONDS_BEFORE_ESTIMATE = 0.3
 
 
 class Transport(Panel):
@@ -40,7 +42,7 @@ class Transport(Panel):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._started = time.perf_counter(), 0
+        self._start_time, self._start_epoch = time.perf_counter(), 0
         self._epochs = 100
         self.train_button = button("Train", f"Start or pause training ({keys_of('train')})", self.toggle, "primary")
         self.epoch_button = IconButton("epoch", f"Train for one epoch ({keys_of('epoch')})", lambda: document.train(1))
@@ -48,17 +50,11 @@ class Transport(Panel):
         self.reset_button = IconButton(
             "reset", f"Go back to the untrained network ({keys_of('reset')})", document.reset
         )
-        self.recipe = Choice("Recipe", lambda: self._change("recipe", self.recipe.currentText()), METHODS, _RECIPES)
-        self.seed = spin(
-            "Seed: draws the first weights and the order",
-            0,
-            MAX_SEED,
-            1,
-            lambda: self._change("seed", self.seed.value()),
-        )
+        self.recipe = Choice("Recipe", self._set_recipe, METHODS, _RECIPES)
+        self.seed = spin("Seed: draws the first weights and the order", 0, MAX_SEED, 1, self._set_seed)
         self.speed = slider("Speed", len(PACES) - 1, self._set_speed, "From a word at a time to flat out")
         self._pace = label(tone="muted")
-        self.progress = QProgressBar(maximum=1000)
+        self.progress = QProgressBar(maximum=_PROGRESS_STEPS)
         self.progress.setAccessibleName("Progress")
         self.progress.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.choices = boxed(row("Recipe", self.recipe, "Seed", self.seed))
@@ -101,31 +97,39 @@ class Transport(Panel):
 
     def _show_status(self) -> None:
         document, snapshot = self.document, self.document.snapshot
-        self.train_button.setText(self._next_deed())
+        self.train_button.setText(self._train_button_text())
         self.notice.setVisible(snapshot.needs_retraining)
         self.notice.setText(f"⚠ {snapshot.outdated_notice} Retrain starts afresh, on what is there now.")
         self.train_button.setIcon(icon("pause" if document.is_training else "train", theme().on_accent))
         set_quietly(self.speed, PACES.index(document.trainer.pace))
         self._pace.setText(document.trainer.pace.name)
+        parts = self._progress_parts()
+        while len(parts) > 1 and self.fontMetrics().horizontalAdvance(" · ".join(parts)) > self.progress.width() - 8:
+            parts.pop()
+        self.progress.setFormat(" · ".join(parts))
         epoch, to_go = snapshot.position.epoch, document.epochs_to_go
-        parts = [f"epoch {epoch:,}" + (f" of {epoch + to_go:,}" if to_go else "")]
+        self.progress.setValue(round(_PROGRESS_STEPS * epoch / (epoch + to_go)) if to_go else _PROGRESS_STEPS)
+
+    def _progress_parts(self) -> list[str]:
+        """What the progress bar says, the most important first."""
+        if engine_loading().is_running:
+            return ["Starting the engine. The first time, it compiles: about 10 s."]
+        document, snapshot = self.document, self.document.snapshot
+        epoch, to_go = snapshot.position.epoch, document.epochs_to_go
+        parts = [f"epoch {epoch:,} of {epoch + to_go:,}" if to_go else f"epoch {epoch:,}"]
         if len(stage_lengths(snapshot.network.recipe)) > 1 and not snapshot.is_finished:
+            # A space of no width keeps Qt from filling in "%p" or "%v".
             parts.append(snapshot.stage.name.replace("%", "%\u200b"))
-        elapsed, done = time.perf_counter() - self._started[0], epoch - self._started[1]
-        if document.is_training and to_go and done > 0 and elapsed > 0.3:
+        elapsed, done = time.perf_counter() - self._start_time, epoch - self._start_epoch
+        if document.is_training and to_go and done > 0 and elapsed > _SECONDS_BEFORE_ESTIMATE:
             parts.insert(1, f"{_duration(elapsed / done * to_go)} left")
         elif snapshot.needs_retraining:
             parts.append("needs retraining")
         elif snapshot.is_finished and not document.is_training:
             parts.append("finished")
-        if engine_loading().is_running:
-            parts = ["Starting the engine. The first time, it compiles: about 10 s."]
-        while len(parts) > 1 and self.fontMetrics().horizontalAdvance(" · ".join(parts)) > self.progress.width() - 8:
-            parts.pop()
-        self.progress.setFormat(" · ".join(parts))
-        self.progress.setValue(round(1000 * epoch / (epoch + to_go)) if to_go else 1000)
+        return parts
 
-    def _next_deed(self) -> str:
+    def _train_button_text(self) -> str:
         if self.document.is_training:
             return "Pause"
         if self.document.snapshot.needs_retraining:
@@ -133,21 +137,24 @@ class Transport(Panel):
         return "Train on" if self.document.snapshot.is_finished else "Train"
 
     def _restart_clock(self) -> None:
-        self._started = time.perf_counter(), self.document.snapshot.position.epoch
+        self._start_time, self._start_epoch = time.perf_counter(), self.document.snapshot.position.epoch
         self._show_status()
 
     def _set_speed(self) -> None:
         self.document.trainer.set_pace(PACES[self.speed.value()])
         self.document.status_changed.emit()
 
-    def _change(self, name: str, value: object) -> None:
-        apply_setting_soon(self, name, value)
+    def _set_recipe(self) -> None:
+        apply_setting_soon(self, "recipe", self.recipe.currentText())
+
+    def _set_seed(self) -> None:
+        apply_setting_soon(self, "seed", self.seed.value())
 
 
 def _duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(1, round(seconds))} s"
-    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{round(seconds / 3600)} h"
+    return f"{round(seconds / 60)} min" if seconds < 90 * 60 else f"{round(seconds / 3600)} h"
 
 
 class Timeline(Panel):
@@ -165,6 +172,8 @@ class Timeline(Panel):
         timeline, now = self.document.trainer.timeline, self.document.snapshot.position.presentations
         reached = sum(snapshot.position.presentations <= now for snapshot in timeline)
         # A run that has just been opened has one snapshot, which is its latest.
-        is_opened = len(timeline) == 1 and now > 0
-        set_quietly(self.slider, reached - 1 + is_opened, len(timeline) - 1 + is_opened)
+        if len(timeline) == 1 and now > 0:
+            set_quietly(self.slider, reached, 1)
+        else:
+            set_quietly(self.slider, reached - 1, len(timeline) - 1)
         self.slider.setEnabled(len(timeline) > 1)
