@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from raamsim.gui.drawing.painter import Canvas
-from raamsim.gui.editors.grid import Grid
+from raamsim.gui.panels.grid import Grid
 from raamsim.gui.shell.commands import COMMANDS
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import dialogs

@@ -14,7 +14,7 @@ from raamsim.data.trees import BracketError
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.editors.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
+from raamsim.gui.panels.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, boxed, button, column, describe, label, row
 from raamsim.gui.widgets.keys import native

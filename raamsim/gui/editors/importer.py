@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QWidget
 
 from raamsim.data.files import naming
 from raamsim.gui.documents.jobs import Job
-from raamsim.gui.editors.grid import Grid, TextModel
+from raamsim.gui.panels.grid import Grid, TextModel
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, boxed, button, check, column, describe, label, row, set_tone, spin
 from raamsim.importing.corpora import import_file, import_text

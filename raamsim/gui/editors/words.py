@@ -18,7 +18,7 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter
 from raamsim.gui.drawing.theme import colour_scale, theme
-from raamsim.gui.editors.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
+from raamsim.gui.panels.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, button, column, label, row, set_tone
 from raamsim.gui.widgets.keys import native

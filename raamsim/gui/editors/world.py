@@ -10,7 +10,7 @@ from raamsim.data.text import counted
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import Canvas, FigurePainter
 from raamsim.gui.drawing.pictures import draw_world
-from raamsim.gui.editors.grid import Cells, Editor, Grid, TextModel
+from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel
 from raamsim.gui.widgets.controls import button, column, label, row
 from raamsim.scenario import world_edits as edits
 from raamsim.scenario.schema import Scenario

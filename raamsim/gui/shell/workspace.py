@@ -14,10 +14,10 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.editors.corpus import CorpusEditor
-from raamsim.gui.editors.grid import Editor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
 from raamsim.gui.panels.console import Console
+from raamsim.gui.panels.grid import Editor
 from raamsim.gui.panels.panel import View
 from raamsim.gui.panels.settings_form import SettingsForm
 from raamsim.gui.panels.transport import Timeline, Transport

@@ -18,7 +18,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tooltips import tip_text
-from raamsim.gui.editors.grid import GridModel, Index, PagedTable
+from raamsim.gui.panels.grid import GridModel, Index, PagedTable
 from raamsim.gui.panels.panel import Table, View
 from raamsim.gui.widgets.controls import Choice, Option, boxed, column, describe, label
 from raamsim.models.common.decoding import UNFINISHED, Word
