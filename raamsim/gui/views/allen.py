@@ -25,6 +25,7 @@ from raamsim.gui.drawing.painter import (
     usual_limit,
 )
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.tables import named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen import people, state_weights
 from raamsim.models.allen.measurements import synonym_readings
@@ -38,6 +39,8 @@ _CORRELATIONS = Option("correlations", "correlations between people")
 
 
 class AllenView(DrawnView):
+    """A view that a kind of network offers by naming it among its `own_views`."""
+
     # What its corpus must have, if anything.
     trait = ""
     caveat = "Allen's findings were made with the paper recipe. The quick recipe changes some of them."
@@ -72,7 +75,7 @@ def draw_rows(
     columns: Sequence[str],
     bold: Sequence[str] = (),
 ) -> QRectF:
-    """A heat map with a name for each row. Returns where the cells lie."""
+    """A heat map of `matrix`, shaped (names, columns). Returns where the cells lie."""
     pitch = min(rect.height() / len(names), painter.em * 1.5)
     size = round(min(SMALL, pitch / painter.em * 1.15), 2)
     margin = min(max(painter.width(name, SMALL, True) for name in names) + 10, rect.width() / 3)
@@ -82,7 +85,12 @@ def draw_rows(
             QRectF(rect.left(), grid.top() + at * pitch, margin - 5, pitch), name, RIGHT, "", size, name in bold
         )
     painter.cells(grid, matrix, limit)
-    painter.spot(grid, lambda p: f"{names[(c := cell_at(grid, matrix.shape, p))[0]]}, {columns[c[1]]}: {matrix[c]:.2f}")
+
+    def tip(point: QPointF) -> str:
+        row, column = cell_at(grid, matrix.shape, point)
+        return f"{names[row]}, {columns[column]}: {matrix[row, column]:.2f}"
+
+    painter.spot(grid, tip)
     return grid
 
 
@@ -112,19 +120,18 @@ class CategoryWeightsView(AllenView):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         table, limit = self._table, usual_limit(self._table.weights)
-        own, other = table.with_own_category, table.with_other_categories
-        title = f"An object and its category: r = {own:.2f}; other categories: {other:.2f}"
+        alike, unlike = table.with_own_category, table.with_other_categories
+        title = f"An object and its category: r = {alike:.2f}; other categories: {unlike:.2f}"
         units = f"hidden units {table.units[0] + 1} to {table.units[-1] + 1}"
         hint = f"The weights from each word's state unit to {units}. Allen's Table 1 shows two such columns."
         room = cut(painter.heading(rect, title, hint), bottom=painter.em * 1.3)
-        draw_rows(
-            painter, room, table.words, table.weights, limit, [f"unit {u + 1}" for u in table.units], self._categories
-        )
+        columns = [f"unit {unit + 1}" for unit in table.units]
+        draw_rows(painter, room, table.words, table.weights, limit, columns, self._categories)
         painter.legend(rect.left(), rect.bottom() - painter.em, "weight", limit)
 
     def data(self) -> Table:
         yield ["word", *(f"unit {unit + 1}" for unit in self._table.units)]
-        yield from ([word, *own] for word, own in zip(self._table.words, self._table.weights.tolist(), strict=True))
+        yield from named_rows(self._table.words, self._table.weights)
 
 
 class LatchingView(AllenView):
@@ -132,13 +139,12 @@ class LatchingView(AllenView):
     tip = "A large weight from a state unit to its own hidden unit holds that unit on."
 
     def refresh(self) -> None:
-        self._found = state_weights.latching(self.network)
+        self._latching = state_weights.latching(self.network)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        (diagonal, own, others), em, level = self._found, painter.em, state_weights.LATCHING_WEIGHT
-        title = (
-            f"Above {level}: {own[0]} of {own[1]} self-connections, and {others[0]:,} of {others[1]:,} other weights"
-        )
+        diagonal, (held, units), (large, others) = self._latching
+        em, level = painter.em, state_weights.LATCHING_WEIGHT
+        title = f"Above {level}: {held} of {units} self-connections, and {large:,} of {others:,} other weights"
         room = painter.heading(rect, title, "The paper, for kinship: 37 self-connections, and 79 of 6,320 others.")
         matrix = self.network.weights.matrix(self.network.state_layer)
         limit, side = 2 * level, min(room.height() - em * 2.4, room.width() * 0.5)
@@ -157,10 +163,15 @@ class LatchingView(AllenView):
         painter.lines([QLineF(x, chart.top(), x, chart.bottom())], painter.theme.ink)
         painter.note(QRectF(x - em * 2, chart.bottom(), em * 4, em), str(level), CENTRE)
         painter.note(band(chart, side + em, em), "the diagonal: each unit to itself", CENTRE)
-        painter.spot(chart, lambda p: f"unit {(u := cell_at(chart, (len(diagonal), 1), p)[0]) + 1}: {diagonal[u]:.2f}")
+
+        def tip(point: QPointF) -> str:
+            unit, _ = cell_at(chart, (len(diagonal), 1), point)
+            return f"unit {unit + 1}: {diagonal[unit]:.2f}"
+
+        painter.spot(chart, tip)
 
     def data(self) -> Table:
-        return [["unit", "self-connection"], *enumerate(self._found.diagonal.tolist(), 1)]
+        return [["unit", "self-connection"], *enumerate(self._latching.diagonal.tolist(), 1)]
 
 
 class RanksView(AllenView):
@@ -169,24 +180,19 @@ class RanksView(AllenView):
     period = 0.25
 
     def refresh(self) -> None:
-        self._trained, self._control = (
-            people.ranking(n, self.family) for n in (self.network, features.scrambled(self.network))
-        )
+        self._trained = people.ranking(self.network, self.family)
+        self._control = people.ranking(features.scrambled(self.network), self.family)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         hint = "All true statements are ranked by their correlation with it. Rank 1 is the most alike."
         room = painter.heading(rect, f"Target: {' '.join(self._trained.target)}", hint)
         room = draw_table(painter, room, [[str(cell) for cell in row] for row in self._ranks()])
-        nearest = [[" ".join(words), f"{r:.4f}", "yes" * same] for words, r, same in self._trained.ranked]
+        nearest = [[" ".join(words), f"{r:.4f}", "yes" if same else ""] for words, r, same in self._trained.ranked]
         draw_table(painter, room, [["Most alike", "r", "same meaning"], *nearest])
 
     def data(self) -> Table:
-        return [
-            *self._ranks(),
-            [],
-            ["most alike", "r", "same meaning"],
-            *([" ".join(w), *rest] for w, *rest in self._trained.ranked),
-        ]
+        nearest = [[" ".join(words), r, same] for words, r, same in self._trained.ranked]
+        return [*self._ranks(), [], ["most alike", "r", "same meaning"], *nearest]
 
     def _ranks(self) -> list[list[object]]:
         ranks = self._trained.mean_ranks
@@ -214,42 +220,39 @@ class PeopleView(AllenView):
             self._title = f"Within a generation r = {within:.2f}; between generations {between:.2f}"
             return
         means = people.mean_vectors(self.network, self.family, self.by.chosen.key)
-        self._means, rows = list(means), means | people.operator_vectors(self.network)
+        self._means = list(means)
+        rows = means | people.operator_vectors(self.network)
         self._names, self._matrix = list(rows), np.array(list(rows.values()))
         self._columns = [f"unit {unit + 1}" for unit in range(self._matrix.shape[1])]
         self._title = f"Hidden units {self.by.currentText()}, with the relations beneath"
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em = painter.em
         if self.by.chosen == _CORRELATIONS:
-            room = cut(
-                painter.heading(rect, self._title, "Eldest first. Columns are in the order of the rows."),
-                bottom=em * 1.3,
-            )
-            # All are positive, so the scale spans just what occurs.
-            low = np.floor(self._matrix.min() * 10) / 10
-            shares = (self._matrix - low) / max(1 - low, 0.1)
-            grid = draw_rows(
-                painter,
-                cut(room, right=max(0, room.width() - room.height() - em * 3)),
-                self._names,
-                shares,
-                None,
-                self._columns,
-            )
+            self._draw_correlations(painter, rect)
+        else:
+            self._draw_means(painter, rect)
 
-            def tip(point: QPointF) -> str:
-                row, column = cell_at(grid, shares.shape, point)
-                return f"{self._names[row]}, {self._names[column]}: r = {self._matrix[row, column]:.2f}"
+    def _draw_correlations(self, painter: FigurePainter, rect: QRectF) -> None:
+        em = painter.em
+        hint = "Eldest first. Columns are in the order of the rows."
+        room = cut(painter.heading(rect, self._title, hint), bottom=em * 1.3)
+        room = cut(room, right=max(0, room.width() - room.height() - em * 3))
+        # All are positive, so the scale spans just what occurs.
+        low = np.floor(self._matrix.min() * 10) / 10
+        shares = (self._matrix - low) / max(1 - low, 0.1)
+        grid = draw_rows(painter, room, self._names, shares, None, self._columns)
 
-            painter.spot(grid, tip)
-            painter.legend(rect.left(), rect.bottom() - em, "correlation", span=(low, 1))
-            return
-        room = cut(
-            painter.heading(rect, self._title, "The mark is the unit that differs most between the bold rows."),
-            top=em * 0.7,
-            bottom=em * 1.3,
-        )
+        def tip(point: QPointF) -> str:
+            row, column = cell_at(grid, shares.shape, point)
+            return f"{self._names[row]}, {self._names[column]}: r = {self._matrix[row, column]:.2f}"
+
+        painter.spot(grid, tip)
+        painter.legend(rect.left(), rect.bottom() - em, "correlation", span=(low, 1))
+
+    def _draw_means(self, painter: FigurePainter, rect: QRectF) -> None:
+        em = painter.em
+        hint = "The mark is the unit that differs most between the bold rows."
+        room = cut(painter.heading(rect, self._title, hint), top=em * 0.7, bottom=em * 1.3)
         grid = draw_rows(painter, room, self._names, self._matrix, None, self._columns, self._means)
         unit = int(self._matrix[: len(self._means)].std(axis=0).argmax())
         x = grid.left() + (unit + 0.5) * grid.width() / len(self._columns)
@@ -257,10 +260,7 @@ class PeopleView(AllenView):
         painter.legend(rect.left(), rect.bottom() - em, "activation")
 
     def data(self) -> Table:
-        return [
-            ["", *self._columns],
-            *([name, *own] for name, own in zip(self._names, self._matrix.tolist(), strict=True)),
-        ]
+        return [["", *self._columns], *named_rows(self._names, self._matrix)]
 
 
 class SynonymsView(AllenView):
@@ -281,4 +281,5 @@ class SynonymsView(AllenView):
                 room = cut(room, top=painter.em * 6)
 
     def data(self) -> Table:
-        return [["case", "outgoing weights", "hidden vectors"], *([case, *own] for case, own in self._readings.items())]
+        rows = [[case, *readings] for case, readings in self._readings.items()]
+        return [["case", "outgoing weights", "hidden vectors"], *rows]

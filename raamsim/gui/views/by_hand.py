@@ -53,27 +53,27 @@ class ByHandView(DrawnView):
         document, network = self.document, self.document.network
         column = document.current.route.source
         if self._held_for != (document.current, self.space):
-            self._held_for, self._held = (document.current, self.space), {}
+            self._held_for = document.current, self.space
+            self._held = {}
             set_quietly(self.blend, 0)
             self._suggest_other()
         self.unit = min(self.unit, self.space.size - 1)
-        self._own = representation(network, document.current)
-        self._vector, self._problem = self._own.copy(), ""
+        self._natural = representation(network, document.current)
+        self._vector, self._problem = self._natural.copy(), ""
         try:
             other = representation(network, network.query(self.other.text(), document.current.route.name))
-            self._vector += (other - self._own) * self.blend.value() / 100
+            self._vector += (other - self._natural) * self.blend.value() / 100
         except UserError as error:
             self._problem = str(error)
         self._vector[list(self._held)] = list(self._held.values())
         self._dead = lesioned_units(network, self.space)
         self._vector[self._dead] = 0
-        decodings = {
-            route: network.decode(route, self._vector[None]) for route in network.routes if route.source == column
-        }
-        self._readings = [
-            (route, network.language(route.target).show(found.structures[0]), int(found.weak_counts()[0]))
-            for route, found in decodings.items()
-        ]
+        self._readings = []
+        for route in network.routes:
+            if route.source == column:
+                decoded = network.decode(route, self._vector[None])
+                text = network.language(route.target).show(decoded.structures[0])
+                self._readings.append((route, text, int(decoded.weak_counts()[0])))
         whole, history = document.undamaged, document.snapshot.history
         self._scores = history[-1].scores if document.is_training and history else scores(network, SAMPLE)
         self._before = scores(whole.network, SAMPLE) if whole else {}
@@ -82,15 +82,11 @@ class ByHandView(DrawnView):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, theme, count = painter.em, painter.theme, len(self._vector)
-        title = self.document.current_text + f", {self.blend.value()}% of the way to the other" * bool(
-            self.blend.value()
-        )
-        room = painter.heading(
-            rect,
-            title,
-            self._problem or "Drag a bar to set that hidden unit. The ticks are its own values.",
-            is_quoted=True,
-        )
+        title = self.document.current_text
+        if self.blend.value():
+            title += f", {self.blend.value()}% of the way to the other"
+        hint = self._problem or "Drag a bar to set that hidden unit. The ticks are its own values."
+        room = painter.heading(rect, title, hint, is_quoted=True)
         names = [name for name in self._scores if name.count(".") == 1]
         lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * em
         chart = self._chart = cut(room, em, 0, 0, min(lower, room.height() * 0.6) + em * 1.5)
@@ -98,16 +94,15 @@ class ByHandView(DrawnView):
         painter.note(QRectF(room.left(), chart.top(), em, em), "1")
         painter.note(QRectF(room.left(), chart.bottom() - em, em, em), "0")
         pitch = chart.width() / count
-        for unit, (value, own) in enumerate(zip(self._vector.tolist(), self._own.tolist(), strict=True)):
+        for unit, (value, natural) in enumerate(zip(self._vector.tolist(), self._natural.tolist(), strict=True)):
             lane = QRectF(chart.left() + (unit + 0.1) * pitch, chart.top(), pitch * 0.8, chart.height())
             if unit in self._dead:
                 painter.box(lane, theme.glow)
                 painter.text(lane.adjusted(-em, 0, em, 0), "×", CENTRE, theme.bad, bold=True)
                 continue
-            painter.box(
-                cut(lane, top=lane.height() * (1 - value)), theme.colour(1) if unit in self._held else theme.accent
-            )
-            painter.box(band(lane, (lane.height() - 2) * (1 - own), 2), theme.ink)
+            colour = theme.colour(1) if unit in self._held else theme.accent
+            painter.box(cut(lane, top=lane.height() * (1 - value)), colour)
+            painter.box(band(lane, (lane.height() - 2) * (1 - natural), 2), theme.ink)
         x = chart.left() + self.unit * pitch
         painter.box(QRectF(x, chart.top(), pitch, chart.height()), outline=theme.ink)
         tag = QRectF(min(max(x + pitch / 2 - em * 4, chart.left()), chart.right() - em * 8), chart.bottom(), em * 8, em)
@@ -119,11 +114,12 @@ class ByHandView(DrawnView):
 
     def data(self) -> Table:
         yield ["unit", "own value", "value now"]
-        yield from zip(range(1, len(self._own) + 1), self._own.tolist(), self._vector.tolist(), strict=True)
+        yield from zip(range(1, len(self._natural) + 1), self._natural.tolist(), self._vector.tolist(), strict=True)
         yield from ([route.name, text] for route, text, _ in self._readings)
 
     def hold(self, unit: int, value: float) -> None:
-        self.unit, self._held[unit] = unit, min(max(value, 0), 1)
+        self.unit = unit
+        self._held[unit] = min(max(value, 0), 1)
         self.invalidate()
 
     def toggle_lesion(self) -> None:
@@ -150,12 +146,12 @@ class ByHandView(DrawnView):
     def _draw_readings(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         for at, (route, text, weak) in enumerate(self._readings[: max(1, int(rect.height() / (em * 2.2)))]):
-            painter.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}" + f", {weak} weak" * bool(weak))
+            remark = f", {weak} weak" if weak else ""
+            painter.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}{remark}")
             colour = painter.theme.colour(self.document.network.colour(route.target))
             size = 1.15 if painter.width(text, 1.15, True) < rect.width() else SMALL
-            painter.quote(
-                band(rect, at * em * 2.3 + em, em * 1.1), text or "(nothing)", colour=colour, size=size, bold=True
-            )
+            line = band(rect, at * em * 2.3 + em, em * 1.1)
+            painter.quote(line, text or "(nothing)", colour=colour, size=size, bold=True)
 
     def _draw_scores(self, painter: FigurePainter, rect: QRectF, names: list[str]) -> None:
         em = painter.em
@@ -174,7 +170,8 @@ class ByHandView(DrawnView):
         self.other.setText(next((text for text in texts if text != self.document.current_text), ""))
 
     def _grab(self, point: QPointF) -> None:
-        self.unit, self._is_dragging = cell_at(self._chart, (1, self.space.size), point)[1], True
+        _, self.unit = cell_at(self._chart, (1, self.space.size), point)
+        self._is_dragging = True
         self.invalidate()
 
     def _let_go(self) -> None:

@@ -80,11 +80,12 @@ class CurvesView(PlottedView):
         self._error_plot.setYRange(0, top, padding=0.05)
         self._error.setData(*_below(errors, top * 1.05), connect="finite")
         planned = sum(stage_lengths(snapshot.network.recipe))
-        end = (
-            min(round_limit(epochs), planned if snapshot.position.epoch <= planned else np.inf)
-            if len(history) > 1
-            else planned
-        )
+        if len(history) <= 1:
+            end: float = planned
+        elif snapshot.position.epoch <= planned:
+            end = min(round_limit(epochs), planned)
+        else:
+            end = round_limit(epochs)
         for plot in (self._error_plot, self._right_plot):
             plot.setXRange(0, end, padding=0.03)
         self._mark_stages()
@@ -94,9 +95,9 @@ class CurvesView(PlottedView):
         history, stages = self.document.snapshot.history, self.document.network.recipe.stages
         names = list(dict.fromkeys(name for point in history for name in point.scores))
         yield ["epoch", "stage", "presentations", "error per item", *map(describe, names)]
-        for p in history:
-            shares = [share(p.scores[name]) if name in p.scores else None for name in names]
-            yield [p.epoch, stages[p.stage].name, p.presentations, p.error, *shares]
+        for point in history:
+            shares = [share(point.scores[name]) if name in point.scores else None for name in names]
+            yield [point.epoch, stages[point.stage].name, point.presentations, point.error, *shares]
 
     def _mark_stages(self) -> None:
         history, stages = self.document.snapshot.history, self.document.network.recipe.stages
@@ -125,7 +126,7 @@ class CurvesView(PlottedView):
 
 
 def _below(points: np.ndarray, top: float) -> np.ndarray:
-    """A line's x and y, with gaps where it is over `top`: an SVG doesn't clip it to the plot."""
+    """(points, 2) as a line's x and y, with gaps where it is over `top`: an SVG doesn't clip it to the plot."""
     if not len(points):
         return points.T
     xs = np.union1d(points[:, 0], np.geomspace(max(points[0, 0], 1), max(points[-1, 0], 1), 300))
@@ -134,4 +135,6 @@ def _below(points: np.ndarray, top: float) -> np.ndarray:
 
 
 def _short(epoch: float) -> str:
-    return f"{epoch / 1e6:g}M" if epoch >= 1e6 else f"{epoch / 1e3:g}k" if epoch >= 1e3 else f"{epoch:g}"
+    if epoch >= 1e6:
+        return f"{epoch / 1e6:g}M"
+    return f"{epoch / 1e3:g}k" if epoch >= 1e3 else f"{epoch:g}"

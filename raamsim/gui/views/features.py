@@ -12,6 +12,7 @@ from raamsim.data.family import FamilyTree
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.tables import named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen.people import labelled_people
 
@@ -29,7 +30,7 @@ class FeaturesView(DrawnView):
         self.feature = Choice("Feature", self.invalidate)
         self.subset = Choice("Among", self.invalidate, tip="Search in a part of the corpus only")
         self._column = ""
-        self._found: features.FeatureSearch | None = None
+        self._search: features.FeatureSearch | None = None
         choices = QFormLayout()
         choices.addRow("Feature", self.feature)
         choices.addRow("Among", self.subset)
@@ -46,35 +47,35 @@ class FeaturesView(DrawnView):
         if among := self._choices.get(self.subset.currentText()):
             items = items.where(among[0], [among[1]])
         wanted = self._choices.get(self.feature.currentText())
-        self._found = features.search(document.network, items, *wanted) if wanted else None
+        self._search = features.search(document.network, items, *wanted) if wanted else None
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        found = self._found
-        if not found:
-            text = (
-                "These items don't differ in this feature."
-                if self._choices
-                else "This corpus has no tags. Add some under Data."
-            )
+        search = self._search
+        if not search:
+            text = "These items don't differ in this feature."
+            if not self._choices:
+                text = "This corpus has no tags. Add some under Data."
             painter.paragraph(rect, text, CENTRE, painter.theme.muted)
             return
-        best = found.trained.best
-        title = f"Unit {best + 1} is best at {self.feature.currentText()}: {found.trained.accuracy[best]:.0%} right"
+        best = search.trained.best
+        title = f"Unit {best + 1} is best at {self.feature.currentText()}: {search.trained.accuracy[best]:.0%} right"
         hint = (
-            f"Each bar is one unit with its best threshold, on {len(found.vectors)} inputs. "
+            f"Each bar is one unit with its best threshold, on {len(search.vectors)} inputs. "
             "Chance is 50%, but the best of many units beats that by luck: so compare."
         )
         room = painter.heading(rect, title, hint)
         third = room.height() / 3
-        self._draw_fit(painter, band(room, 0, third), "This network", found.trained, painter.theme.accent)
-        self._draw_fit(painter, band(room, third, third), "Its weights scrambled", found.scrambled, painter.theme.muted)
-        self._draw_values(painter, band(room, 2 * third, third), found)
+        self._draw_fit(painter, band(room, 0, third), "This network", search.trained, painter.theme.accent)
+        self._draw_fit(
+            painter, band(room, third, third), "Its weights scrambled", search.scrambled, painter.theme.muted
+        )
+        self._draw_values(painter, band(room, 2 * third, third), search)
 
     def data(self) -> Table:
         yield ["unit", "accuracy", "threshold", "accuracy when scrambled"]
-        if found := self._found:
-            columns = np.column_stack([*found.trained, found.scrambled.accuracy]).tolist()
-            yield from ([unit, *own] for unit, own in enumerate(columns, 1))
+        if self._search:
+            units = np.column_stack([*self._search.trained, self._search.scrambled.accuracy])
+            yield from named_rows(range(1, len(units) + 1), units)
 
     def _list_choices(self) -> None:
         network, world = self.document.network, self.document.scenario.corpus
@@ -105,27 +106,32 @@ class FeaturesView(DrawnView):
         for unit, (x, top) in enumerate(zip(xs.tolist(), tops.tolist(), strict=True)):
             bar = QRectF(x - pitch * 0.4, top, pitch * 0.8, chart.bottom() - top)
             painter.box(bar, painter.theme.colour(1) if unit == fit.best else colour)
-        for text, align in (("unit 1", None), (f"unit {count}", RIGHT)):
-            painter.note(QRectF(chart.left(), chart.bottom(), chart.width(), em), text, *([align] if align else []))
-        painter.spot(chart, lambda p: f"unit {(u := cell_at(chart, (1, count), p)[1]) + 1}: {fit.accuracy[u]:.0%}")
+        scale = QRectF(chart.left(), chart.bottom(), chart.width(), em)
+        painter.note(scale, "unit 1")
+        painter.note(scale, f"unit {count}", RIGHT)
 
-    def _draw_values(self, painter: FigurePainter, rect: QRectF, found: features.FeatureSearch) -> None:
-        em, best = painter.em, found.trained.best
+        def tip(point: QPointF) -> str:
+            _, unit = cell_at(chart, (1, count), point)
+            return f"unit {unit + 1}: {fit.accuracy[unit]:.0%}"
+
+        painter.spot(chart, tip)
+
+    def _draw_values(self, painter: FigurePainter, rect: QRectF, search: features.FeatureSearch) -> None:
+        em, best = painter.em, search.trained.best
         painter.text(band(rect, 0, em), f"Unit {best + 1}'s activation for each input", size=SMALL, bold=True)
         names = self._choices[self.feature.currentText()][1], "the others"
-        chart = cut(
-            rect, min(max(painter.width(n, SMALL) for n in names) + em, rect.width() / 3), em * 1.2, em * 0.5, em
-        )
-        for at, (name, members) in enumerate(zip(names, (found.has_feature, ~found.has_feature), strict=True)):
+        names_width = min(max(painter.width(name, SMALL) for name in names) + em, rect.width() / 3)
+        chart = cut(rect, names_width, em * 1.2, em * 0.5, em)
+        for at, (name, members) in enumerate(zip(names, (search.has_feature, ~search.has_feature), strict=True)):
             lane = cut(band(chart, at * chart.height() / 2, chart.height() / 2), top=2, bottom=2)
-            xs = np.unique((lane.left() + found.vectors[members, best] * lane.width()).round()).tolist()
+            xs = np.unique((lane.left() + search.vectors[members, best] * lane.width()).round()).tolist()
             painter.box(lane, painter.theme.window)
             painter.lines([QLineF(x, lane.top(), x, lane.bottom()) for x in xs], painter.theme.colour(1 - at), 0)
             margin = QRectF(rect.left(), lane.top(), chart.left() - rect.left() - 5, lane.height())
             painter.quote(margin, name, RIGHT, painter.theme.muted, SMALL)
-        x = chart.left() + float(found.trained.threshold[best]) * chart.width()
+        x = chart.left() + float(search.trained.threshold[best]) * chart.width()
         painter.lines([QLineF(QPointF(x, chart.top() - 2), QPointF(x, chart.bottom() + 2))], painter.theme.ink, 2)
         scale = QRectF(chart.left(), chart.bottom(), chart.width(), em)
         painter.note(scale, "0")
         painter.note(scale, "1", RIGHT)
-        painter.note(scale, f"the line is the threshold, {found.trained.threshold[best]:.2f}", CENTRE)
+        painter.note(scale, f"the line is the threshold, {search.trained.threshold[best]:.2f}", CENTRE)

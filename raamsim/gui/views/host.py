@@ -31,4 +31,4 @@ class ViewHost(QWidget):
 
 
 def titles_for(*documents: Document) -> list[str]:
-    return list(dict.fromkeys(kind.title for own in documents for kind in views_for(own.scenario).values()))
+    return list(dict.fromkeys(kind.title for document in documents for kind in views_for(document.scenario).values()))

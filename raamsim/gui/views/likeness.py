@@ -13,10 +13,13 @@ from raamsim.analysis.similarity import correlations
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.tables import named_rows
 from raamsim.gui.widgets.controls import Choice, Option, button
 
 _NO_TAG = Option("none", "none")
 _CORPUS_ORDER = Option("corpus-order", "corpus order")
+_MOST_CORRELATED = 216
+_MOST_NEIGHBOURS = 20
 
 
 class ClustersView(DrawnView):
@@ -45,35 +48,33 @@ class ClustersView(DrawnView):
         rows = np.random.default_rng(self._draw_number).permutation(len(network.dataset))[:count].tolist()
         if document.current_row is not None and document.current_row not in rows:
             rows[-1] = document.current_row
-        self._leaves = [(c, row) for c in columns for row in rows if network.dataset.filled[c][row]]
-        vectors = [
-            network.encode(c, [network.dataset.structures[c][r] for own, r in self._leaves if own == c])
-            for c in columns
-        ]
+        self._leaves: list[tuple[str, int]] = []
+        vectors = []
+        for column in columns:
+            filled = [row for row in rows if network.dataset.filled[column][row]]
+            self._leaves += [(column, row) for row in filled]
+            vectors.append(network.encode(column, [network.dataset.structures[column][row] for row in filled]))
         self._order, self._joins = cluster_tree(np.vstack(vectors))
         self._count = len(rows)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         network, em = self.document.network, painter.em
         dataset = network.dataset
-        sample = f"{self._count} of the {len(dataset):,} items. " * (self._count < len(dataset))
-        room = cut(
-            painter.heading(rect, "Cluster tree", f"{sample}Branches that meet sooner are more alike."), bottom=em * 2.1
-        )
+        hint = "Branches that meet sooner are more alike."
+        if self._count < len(dataset):
+            hint = f"{self._count} of the {len(dataset):,} items. {hint}"
+        room = cut(painter.heading(rect, "Cluster tree", hint), bottom=em * 2.1)
         texts = [dataset.text(*leaf) for leaf in self._leaves]
         tags = dataset.tags.get(self._tag.chosen.key)
-        tag_width = (
-            0
-            if tags is None
-            else min(max((painter.width(tags[r], SMALL) for _, r in self._leaves), default=0) + em, room.width() * 0.25)
-        )
+        tag_width = 0.0
+        if tags is not None:
+            widest = max((painter.width(tags[row], SMALL) for _, row in self._leaves), default=0)
+            tag_width = min(widest + em, room.width() * 0.25)
         names = min(max((painter.width(text, SMALL) for text in texts), default=0) + em, room.width() * 0.4) + tag_width
         pitch = min(room.height() / max(len(texts), 1), em * 1.8)
         for place, leaf in enumerate(self._order):
-            (column, row), line = (
-                self._leaves[leaf],
-                cut(band(room, place * pitch, pitch), right=room.width() - names + 5),
-            )
+            column, row = self._leaves[leaf]
+            line = cut(band(room, place * pitch, pitch), right=room.width() - names + 5)
             if row == self.document.current_row:
                 painter.box(line, painter.theme.glow, radius=3)
             if tags is not None:
@@ -85,12 +86,12 @@ class ClustersView(DrawnView):
         tree = cut(room, names, 0, em)
         farthest = round_limit(np.array([join.height * 0.999 for join in self._joins]))
 
-        def at(place: float, height: float) -> QPointF:
+        def point(place: float, height: float) -> QPointF:
             return QPointF(tree.left() + tree.width() * height / farthest, tree.top() + (place + 0.5) * pitch)
 
         lines = []
         for height, first, second in self._joins:
-            corners = at(*first), at(first[0], height), at(second[0], height), at(*second)
+            corners = point(*first), point(first[0], height), point(second[0], height), point(*second)
             lines += [QLineF(corners[n], corners[n + 1]) for n in range(3)]
         painter.lines(lines, painter.theme.ink, 1.3)
         painter.lines([QLineF(tree.bottomLeft(), tree.bottomRight()).translated(0, 3)], painter.theme.rule)
@@ -126,7 +127,7 @@ class SimilarityView(DrawnView):
     def refresh(self) -> None:
         network = self.document.network
         columns = comparable_columns(network, self.document.current.route.source)
-        items: Points = points(network, columns, sample_rows(network, 216 // len(columns)))
+        items: Points = points(network, columns, sample_rows(network, _MOST_CORRELATED // len(columns)))
         tags = network.dataset.tags.get(self.sort_by.chosen.key)
         values = [""] * len(items) if tags is None else tags[items.rows].tolist()
         order = sorted(range(len(items)), key=lambda at: (columns.index(items.columns[at]), values[at]))
@@ -166,9 +167,8 @@ class SimilarityView(DrawnView):
 
         def tip(point: QPointF) -> str:
             cell = cell_at(square, self._matrix.shape, point)
-            return "\n".join(
-                [*(network.dataset.text(*self._leaves[at]) for at in cell), f"r = {self._matrix[cell]:.2f}"]
-            )
+            texts = [network.dataset.text(*self._leaves[at]) for at in cell]
+            return "\n".join([*texts, f"r = {self._matrix[cell]:.2f}"])
 
         painter.spot(
             square, tip, lambda p: self.document.point_at_row(*self._leaves[cell_at(square, (count, 1), p)[0]])
@@ -176,7 +176,7 @@ class SimilarityView(DrawnView):
 
     def data(self) -> Table:
         texts = [self.document.network.dataset.text(*leaf) for leaf in self._leaves]
-        return [["", *texts], *([text, *own] for text, own in zip(texts, self._matrix.tolist(), strict=True))]
+        return [["", *texts], *named_rows(texts, self._matrix)]
 
 
 class NeighboursView(DrawnView):
@@ -191,21 +191,19 @@ class NeighboursView(DrawnView):
         document, query = self.document, self.document.current
         self._most = SAMPLE if document.is_training else None
         vector = representation(document.network, query)
-        self._found = neighbours(document.network, query.route.source, vector, 20, query, self._most)
+        self._nearest = neighbours(document.network, query.route.source, vector, _MOST_NEIGHBOURS, query, self._most)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         document, em = self.document, painter.em
         is_sample = self._most and len(sample_rows(document.network, self._most)) < len(document.network.dataset)
         hint = "By distance between representations" + (", in a sample while it trains." if is_sample else ".")
         room = painter.heading(rect, f"Nearest to: {document.current_text}", hint, is_quoted=True)
-        shown = self._found[: int(room.height() / (em * 1.35))]
+        shown = self._nearest[: int(room.height() / (em * 1.35))]
         names = min(max((painter.width(n.text) for n in shown), default=0) + em, room.width() * 0.55)
         farthest = max((n.distance for n in shown), default=0) or 1
         for at, neighbour in enumerate(shown):
-            line, colour = (
-                band(room, at * em * 1.35, em),
-                painter.theme.colour(document.network.colour(neighbour.column)),
-            )
+            line = band(room, at * em * 1.35, em)
+            colour = painter.theme.colour(document.network.colour(neighbour.column))
             track = cut(line, names, 2, painter.width(" 0.000   r = −0.00", SMALL) + 8, 2)
             bar = cut(track, right=track.width() * (1 - neighbour.distance / farthest))
             painter.quote(cut(line, right=line.width() - names + 8), neighbour.text, RIGHT, colour)
@@ -215,4 +213,4 @@ class NeighboursView(DrawnView):
             painter.spot(line, None, lambda _, n=neighbour: document.point_at_row(n.column, n.row))  # type: ignore[misc]
 
     def data(self) -> Table:
-        return [["port", "item", "distance", "correlation"], *([n.column, *n[2:]] for n in self._found)]
+        return [["port", "item", "distance", "correlation"], *([n.column, *n[2:]] for n in self._nearest)]

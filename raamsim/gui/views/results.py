@@ -26,6 +26,7 @@ from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
 
 HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
+_INPUT, _OUTPUT, _MARK, _RIGHT_ANSWER, _VERDICT, _SPLIT = range(len(HEADINGS))
 _ALL_ITEMS = Option("all-items", "all items")
 _TRAINED_ON = Option("trained-on", "trained on")
 _HELD_OUT = Option("held-out", "held out")
@@ -41,6 +42,7 @@ _SHORT_STATUS = {
     "held out": "held out",
 }
 _USUAL_SENTENCE_EMS = 12
+_COLUMN_EMS = 0, 0, 3.2, 0, 6, 5.8  # A column of 0 stretches.
 _MARKS = "   * The output is a training item.   + It is a held-out one."
 
 
@@ -71,18 +73,20 @@ class Result:
 
     def cell(self, at: int) -> str:
         network, route = self.network, self.route
-        if at in (0, 3):
-            return network.dataset.text(route.target if at else route.source, self.row)
-        if at == 1:
+        if at in (_INPUT, _RIGHT_ANSWER):
+            return network.dataset.text(route.source if at == _INPUT else route.target, self.row)
+        if at == _OUTPUT:
             return network.language(route.target).show(self.output)
-        if at == 2:
+        if at == _MARK:
             return "" if self.is_right else table_mark(network, route, self.output)
-        return self.verdict if at == 4 else _SHORT_STATUS[status_of(network, network.query_of(route, self.row))]
+        if at == _VERDICT:
+            return self.verdict
+        return _SHORT_STATUS[status_of(network, network.query_of(route, self.row))]
 
     def shown(self, at: int) -> str:
-        if at == 4:
+        if at == _VERDICT:
             return f"{'✓' if self.is_right else '✗'} {self.verdict}"
-        if at != 1 or not any(word.weak for word in self.words):
+        if at != _OUTPUT or not any(word.weak for word in self.words):
             return self.cell(at)
         marked = (f"‹{word.text}›" if word.weak else word.text for word in self.words)
         output = map_words(self.output, lambda word: word if word == UNFINISHED else next(marked))
@@ -107,18 +111,20 @@ class _Model(GridModel):
             return result.shown(at)
         if role == _TIP:
             return tip_text(result.shown(at))
-        if role == _COLOUR and at == 4:
+        if role == _COLOUR and at == _VERDICT:
             return QColor({"right": theme().good, "wrong": theme().bad}.get(result.verdict, theme().weak))
-        if role == _FONT and at == 1 and any(word.weak for word in result.words):
+        if role == _FONT and at == _OUTPUT and any(word.weak for word in result.words):
             font = QFont()
             font.setItalic(True)
             return font
         return None
 
 
-_ROLES = _DISPLAY, _TIP, _COLOUR, _FONT = tuple(
-    getattr(Qt.ItemDataRole, f"{name}Role").value for name in ("Display", "ToolTip", "Foreground", "Font")
-)
+_DISPLAY = Qt.ItemDataRole.DisplayRole.value
+_TIP = Qt.ItemDataRole.ToolTipRole.value
+_COLOUR = Qt.ItemDataRole.ForegroundRole.value
+_FONT = Qt.ItemDataRole.FontRole.value
+_ROLES = _DISPLAY, _TIP, _COLOUR, _FONT
 
 
 class ResultsView(View):
@@ -153,23 +159,16 @@ class ResultsView(View):
         self._is_refreshing = False
         self._listed_for: object = None
         self._key = label(tone="muted", wrap=True)
-        self.arrange(
-            self.table,
-            self.split,
-            self.route,
-            self.verdict,
-            self._count,
-            None,
-            below=boxed(column(self._key, margin=4)),
-        )
+        key = boxed(column(self._key, margin=4))
+        self.arrange(self.table, self.split, self.route, self.verdict, self._count, None, below=key)
 
     def rebuild(self) -> None:
         network, em = self.document.network, self.fontMetrics().height()
         routes = [route.name for route in network.routes]
         self.route.offer([*routes, _ALL_ROUTES] if len(routes) > 1 else routes)
         is_answer = network.answers_in_one_word
-        self.table.setColumnHidden(2, is_answer)
-        for at, width in enumerate((0, 0, 3.2, 0, 6, 5.8)):
+        self.table.setColumnHidden(_MARK, is_answer)
+        for at, width in enumerate(_COLUMN_EMS):
             mode = QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
             self.table.horizontalHeader().setSectionResizeMode(at, mode)
             if width and not self.table.isColumnHidden(at):
@@ -223,7 +222,7 @@ class ResultsView(View):
     def _fit_rows(self) -> None:
         """In narrow columns, a sentence takes two lines."""
         em = self.fontMetrics().height()
-        is_narrow = self.table.columnWidth(0) < em * _USUAL_SENTENCE_EMS
+        is_narrow = self.table.columnWidth(_INPUT) < em * _USUAL_SENTENCE_EMS
         self.table.verticalHeader().setDefaultSectionSize(round(em * (2.4 if is_narrow else 1.4)))
 
     def _caption(self, first: int, shown: int) -> str:
@@ -234,7 +233,9 @@ class ResultsView(View):
 
     def _list(self) -> None:
         network, header = self.document.network, self.table.horizontalHeader()
-        most, results, total = self.document.sample_size(), list[Result](), 0
+        most = self.document.sample_size()
+        results: list[Result] = []
+        total = 0
         routes = network.routes if self.route.chosen == _ALL_ROUTES else [network.routes[self.route.currentIndex()]]
         for route in routes:
             rows, outputs, right = outcome(network, route, most)
@@ -251,15 +252,16 @@ class ResultsView(View):
             total += int(network.usable(route).sum())
         if self.verdict.chosen == _NEAR_MISS:
             results = [result for result in results if result.verdict == "near miss"]
-        if 0 <= (by := header.sortIndicatorSection()) < len(HEADINGS):
-            results.sort(
-                key=lambda r: r.cell(by).casefold(), reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-            )
+        sort_by = header.sortIndicatorSection()
+        if 0 <= sort_by < len(HEADINGS):
+            is_descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            results.sort(key=lambda result: result.cell(sort_by).casefold(), reverse=is_descending)
         self.model.show(results)
         weak = "Weak words are marked once training stops." if self.document.is_training else "‹ › A weak word."
-        self._key.setText(weak + _MARKS * (not self.table.isColumnHidden(2)))
+        self._key.setText(weak if self.table.isColumnHidden(_MARK) else weak + _MARKS)
         is_sample = most and len(network.dataset) > len(sample_rows(network, most))
-        self._count.setText(f"{len(results):,} of {total:,}" + " (a sample, for now)" * bool(is_sample))
+        remark = " (a sample, for now)" if is_sample else ""
+        self._count.setText(f"{len(results):,} of {total:,}{remark}")
 
     def _choose(self) -> None:
         chosen = self.table.selectionModel().selectedRows()

@@ -19,8 +19,10 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 
+# A name, our score, the paper's, and whether it is a detail of the line above.
 Line = tuple[str, Score, Score | None, bool]
 _MOST_ROUTES = 6
+_MOST_TYPES = 12
 # Under this share, always giving one answer is no rival worth a line.
 _LEAST_BASELINE = 0.1
 
@@ -40,21 +42,22 @@ class ScoresView(DrawnView):
         document, network = self.document, self.document.network
         most, history = document.sample_size(), document.snapshot.history
         # While training, the trainer's own scores cost nothing more.
-        found = history[-1].scores if document.is_training and history else scores(network, most)
+        ours = history[-1].scores if document.is_training and history else scores(network, most)
         self._is_sample = bool(most) and len(sample_rows(network, most)) < len(network.dataset)
         published, main = document.scenario.comparable_paper_scores, network.score_name(network.routes[0])
         names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in ("test", "train")]
         self.lines = []
-        for name in (name for name in [*names, "confluence"] if name in found):
+        for name in (name for name in [*names, "confluence"] if name in ours):
             is_first = not self.lines
-            self.lines.append((describe(name), found[name], published.get(name), False))
+            self.lines.append((describe(name), ours[name], published.get(name), False))
             self.lines += self._baseline_lines(name, most)
-            routes = [own for own in found if own.startswith(f"{name}.")]
+            routes = [key for key in ours if key.startswith(f"{name}.")]
             if is_first and 1 < len(routes) <= _MOST_ROUTES:
-                self.lines += [(own.split(".", 2)[2], found[own], published.get(own), True) for own in routes]
-        if "type" in network.dataset.tags and "train.answer" in found:
+                self.lines += [(key.split(".", 2)[2], ours[key], published.get(key), True) for key in routes]
+        if "type" in network.dataset.tags and "train.answer" in ours:
             by_type = scores_by_tag(network, "type", most).items()
-            self.lines += [(kind, own["train"], None, True) for kind, own in by_type if "train" in own][:12]
+            trained = [(kind, splits["train"], None, True) for kind, splits in by_type if "train" in splits]
+            self.lines += trained[:_MOST_TYPES]
         self.canvas.setMinimumHeight(round(self.fontMetrics().height() * (1.08 * len(self.lines) + 2.1)))
 
     def _baseline_lines(self, name: str, most: int | None) -> list[Line]:
@@ -80,16 +83,12 @@ class ScoresView(DrawnView):
             painter.text(heading, "⚠ needs retraining", RIGHT, painter.theme.weak, size, bold=True)
         else:
             painter.note(heading, "a sample" if self._is_sample else "this run", RIGHT)
-        painter.note(band(rect, 0, pitch), "paper" * bool(papers), RIGHT)
+        painter.note(band(rect, 0, pitch), "paper" if papers else "", RIGHT)
         for at, (name, score, published, is_detail) in enumerate(self.lines, 1):
             line, text = band(rect, at * pitch, pitch), _fraction(score)
             ours, ink = cut(line, right=paper), painter.theme.muted if is_detail else ""
-            painter.text(
-                cut(ours, painter.em * 0.5 * is_detail, 0, painter.width(text, size, True) + 3),
-                name,
-                colour=ink,
-                size=size,
-            )
+            indent = painter.em * 0.5 if is_detail else 0
+            painter.text(cut(ours, indent, 0, painter.width(text, size, True) + 3), name, colour=ink, size=size)
             painter.text(ours, text, RIGHT, ink, size, not is_detail)
             painter.text(line, _published(score, published), RIGHT, painter.theme.muted, size)
             painter.spot(line, lambda _, n=name, s=score: f"{n}: {share(s):.1%}")  # type: ignore[misc]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
@@ -15,6 +15,7 @@ from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.widgets.controls import Wheel, boxed, row
 
 _MOST_ROWS = 48
+_TYPED = -1  # The row of an item that is not in the corpus.
 
 
 class StripsView(DrawnView):
@@ -40,7 +41,8 @@ class StripsView(DrawnView):
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        lines, columns = self.canvas.height() / self.fontMetrics().height() - 5.5, len(network.encoded_columns)
+        lines = self.canvas.height() / self.fontMetrics().height() - 5.5
+        columns = len(network.encoded_columns)
         in_sight = min(max(1, int(lines / (columns * 1.1 + (0.5 if columns > 1 else 0.15)))), _MOST_ROWS)
         self._bar.blockSignals(True)
         self._bar.setMaximum(max(0, len(network.dataset) - in_sight + (document.current_row is None)))
@@ -52,18 +54,20 @@ class StripsView(DrawnView):
         rows = range(self._bar.value(), min(self._bar.value() + _MOST_ROWS, len(network.dataset)))
         self._blocks: dict[int, list[tuple[str, str, np.ndarray]]] = {at: [] for at in rows}
         for column in network.encoded_columns:
-            own = [at for at in rows if network.dataset.filled[column][at]]
-            vectors = network.encode(column, [network.dataset.structures[column][at] for at in own])
-            for at, vector in zip(own, vectors, strict=True):
+            filled = [at for at in rows if network.dataset.filled[column][at]]
+            vectors = network.encode(column, [network.dataset.structures[column][at] for at in filled])
+            for at, vector in zip(filled, vectors, strict=True):
                 self._blocks[at].append((column, network.dataset.text(column, at), vector))
         if document.current_row is None:
             typed = document.current.route.source, document.current_text, representation(network, document.current)
-            self._blocks = {-1: [typed], **self._blocks}
+            self._blocks = {_TYPED: [typed], **self._blocks}
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         document, em = self.document, painter.em
         is_paired = len(document.network.encoded_columns) > 1
-        hint = "Each square is a hidden unit." + " Where there is confluence, partners' rows look alike." * is_paired
+        hint = "Each square is a hidden unit."
+        if is_paired:
+            hint += " Where there is confluence, partners' rows look alike."
         room = cut(painter.heading(rect, "Representations", hint), bottom=em * 1.3)
         texts = [text for block in self._blocks.values() for _, text, _ in block]
         names = min(max(map(painter.width, texts), default=0) + em, room.width() * 0.42)
@@ -71,7 +75,7 @@ class StripsView(DrawnView):
         for at, block in self._blocks.items():
             if top + len(block) * em * 1.1 > room.height():
                 break
-            if at == (-1 if document.current_row is None else document.current_row):
+            if at == (_TYPED if document.current_row is None else document.current_row):
                 painter.box(band(room, top, len(block) * em * 1.1).adjusted(-3, -2, 3, 1), painter.theme.glow, radius=3)
             for column, text, vector in block:
                 line = band(room, top, em * 1.02)
@@ -103,8 +107,8 @@ class StripsView(DrawnView):
     def _make_clickable(
         self, painter: FigurePainter, line: QRectF, strip: QRectF, column: str, at: int, text: str, vector: np.ndarray
     ) -> None:
-        painter.spot(
-            line,
-            lambda p: f"{text}, unit {(unit := cell_at(strip, (1, len(vector)), p)[1]) + 1}: {vector[unit]:.3f}",
-            (lambda _: self.document.point_at_row(column, at)) if at >= 0 else None,
-        )
+        def tip(point: QPointF) -> str:
+            _, unit = cell_at(strip, (1, len(vector)), point)
+            return f"{text}, unit {unit + 1}: {vector[unit]:.3f}"
+
+        painter.spot(line, tip, None if at == _TYPED else lambda _: self.document.point_at_row(column, at))

@@ -10,11 +10,13 @@ from PySide6.QtWidgets import QDoubleSpinBox
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.tables import named_rows
 from raamsim.gui.widgets.controls import Choice, Wheel, button, describe, slider
 from raamsim.models.common.groups import Link
 from raamsim.runs.changes import with_weight
 
 _MOST_SQUARES = 9_000
+_SMALLEST_SIDE = 0.6  # In pixels.
 _ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
@@ -46,6 +48,7 @@ class WeightsView(DrawnView):
 
     def refresh(self) -> None:
         weights, layer = self.document.network.weights, self.link.layer
+        # Shaped (outputs, inputs + 1).
         self._table = np.column_stack([weights.matrix(layer), weights.bias(layer)])
         self.chosen = min(self.chosen[0], layer.outputs - 1), min(self.chosen[1], layer.inputs)
         if not self.value.hasFocus():
@@ -55,21 +58,18 @@ class WeightsView(DrawnView):
         em, link, table = painter.em, self.link, self._table
         limit, shape = round_limit(table), np.array(table.shape)
         hint = f"A row for each unit of {link.target.label}; a column for each of {link.source.label}, then the bias."
-        room = cut(
-            painter.heading(rect, f"{link.layer.name}: {self._name(*self.chosen)}", hint),
-            em * 4.6,
-            em * 4.2,
-            0,
-            em * 1.3,
-        )
+        title = f"{link.layer.name}: {self._name(*self.chosen)}"
+        room = cut(painter.heading(rect, title, hint), em * 4.6, em * 4.2, 0, em * 1.3)
         span = np.array([room.height(), room.width()])
         fitted = min(float((span / shape).min()), em * 4)
         cell = self._cell = fitted * (max(em * 3.2 / fitted, 1) ** (self.zoom.value() / 100))
         counts = np.clip((span / cell + 1e-6).astype(int), 1, shape)
         is_whole = (counts == shape).all()
-        self._centre = np.add(self.chosen, 0.5) if is_whole else self._centre
+        if is_whole:
+            self._centre = np.add(self.chosen, 0.5)
         centre = np.clip(self._centre, counts / 2, shape - counts / 2)
-        self._centre = centre if self._dragged_from and not is_whole else self._centre
+        if self._dragged_from and not is_whole:
+            self._centre = centre
         top, left = np.round(centre - counts / 2).astype(int).tolist()
         shown = table[top : top + counts[0], left : left + counts[1]]
         grid = QRectF(room.left(), room.top(), shown.shape[1] * cell, len(shown) * cell)
@@ -95,7 +95,7 @@ class WeightsView(DrawnView):
     def data(self) -> Table:
         source, target = self.link.source, self.link.target
         yield ["to \\ from", *map(source.unit_name, range(source.size)), "bias"]
-        yield from ([target.unit_name(unit), *own] for unit, own in enumerate(self._table.tolist()))
+        yield from named_rows(map(target.unit_name, range(len(self._table))), self._table)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom.setValue(self.zoom.value() + self._wheel.steps(event))
@@ -124,28 +124,23 @@ class WeightsView(DrawnView):
         has_numbers = cell >= painter.width("−00.0", SMALL) + 2
         painter.box(grid, painter.theme.window)
         qt.setRenderHint(qt.RenderHint.Antialiasing, cell > 14)
-        for colour, (rows, columns) in zip(
-            painter.theme.weight[::2], (np.nonzero(shown < 0), np.nonzero(shown > 0)), strict=True
-        ):
+        negative, _, positive = painter.theme.weight
+        for colour, has_sign in ((negative, shown < 0), (positive, shown > 0)):
+            rows, columns = np.nonzero(has_sign)
             sides = np.sqrt(np.abs(shown[rows, columns]) / limit) * cell
-            corners = (
-                np.column_stack([grid.left() + (columns + 0.5) * cell, grid.top() + (rows + 0.5) * cell])
-                - sides[:, None] / 2
-            )
+            centres = np.column_stack([grid.left() + (columns + 0.5) * cell, grid.top() + (rows + 0.5) * cell])
+            squares = np.column_stack([centres - sides[:, None] / 2, sides, sides])[sides > _SMALLEST_SIDE]
             ink = QColor(colour)
             ink.setAlphaF(0.45 if has_numbers else 1)
             qt.setBrush(ink)
-            if len(sides):
-                qt.drawRects(
-                    [QRectF(*own) for own in np.column_stack([corners, sides, sides])[sides > 0.6].tolist()]
-                    or [QRectF()]
-                )
+            if len(squares):
+                qt.drawRects([QRectF(*square) for square in squares.tolist()])
         qt.setRenderHint(qt.RenderHint.Antialiasing)
-        for (row, column), weight in np.ndenumerate(shown) if has_numbers else ():
-            text = f"{weight:.{2 if abs(weight) < 10 else 1}f}".replace("-", "−")
-            painter.text(
-                QRectF(grid.left() + column * cell, grid.top() + row * cell, cell, cell), text, CENTRE, size=SMALL
-            )
+        if has_numbers:
+            for (row, column), weight in np.ndenumerate(shown):
+                decimals = 2 if abs(weight) < 10 else 1
+                box = QRectF(grid.left() + column * cell, grid.top() + row * cell, cell, cell)
+                painter.text(box, f"{weight:.{decimals}f}".replace("-", "−"), CENTRE, size=SMALL)
 
     def _draw_names(
         self, painter: FigurePainter, rect: QRectF, grid: QRectF, top: int, left: int, shape: tuple[int, ...]
