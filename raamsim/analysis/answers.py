@@ -1,7 +1,5 @@
 """One answer, set beside what the corpus holds."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """A cluster tree, by average linkage. Arrays in, arrays out."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from raamsim.analysis.similarity import Array

@@ -1,7 +1,5 @@
 """Measurements that any kind of network may use."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from raamsim.analysis import features

@@ -1,7 +1,5 @@
 """The representations of a corpus, as points to compare."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The search for single units that code a feature. Arrays in, arrays out."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Flat pictures of many dimensions. Arrays in, arrays out."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

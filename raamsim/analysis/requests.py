@@ -1,7 +1,5 @@
 """What the console understands: an input, "similar ...", or an analogy such as "a - b + c"."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Retrieval and analogy, on representations."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,12 +22,7 @@ class Neighbour(NamedTuple):
 
 
 def neighbours(
-    network: Network,
-    column: str,
-    vector: Floats,
-    count: int = 8,
-    without: Query | None = None,
-    most: int | None = None,
+    network: Network, column: str, vector: Floats, count: int = 8, without: Query | None = None, most: int | None = None
 ) -> list[Neighbour]:
     """The items nearest to a vector, among the columns that share its hidden units."""
     space = network.space(column)

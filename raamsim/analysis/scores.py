@@ -1,7 +1,5 @@
 """Scores: exact matches under free decoding, and confluence."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Annotated, NamedTuple
 

@@ -1,7 +1,5 @@
 """Distances and correlations between vectors. Arrays in, arrays out."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

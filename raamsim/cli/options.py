@@ -1,7 +1,5 @@
 """Options that several commands share. None of them silently replaces another."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

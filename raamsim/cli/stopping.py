@@ -1,7 +1,5 @@
 """Keeping a command's work when it is told to stop, or when its output can't be written."""
 
-from __future__ import annotations
-
 import signal
 import threading
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Standard output and error, alike on every system."""
 
-from __future__ import annotations
-
 import errno
 import io
 import os

@@ -1,7 +1,5 @@
 """What the command line draws: progress bars and tables."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from statistics import fmean

@@ -31,12 +31,7 @@ class _Stopped(Exception):
 @click.option("--out", type=FILE, help="Save the run here, as RUN.raam.")
 @json_option
 def train(
-    scenario: str,
-    recipe: str | None,
-    seed: int | None,
-    assignments: tuple[str, ...],
-    out: Path | None,
-    as_json: bool,
+    scenario: str, recipe: str | None, seed: int | None, assignments: tuple[str, ...], out: Path | None, as_json: bool
 ) -> None:
     """Train a scenario, and print its scores."""
     from raamsim.cli import terminal

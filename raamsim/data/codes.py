@@ -1,7 +1,5 @@
 """Making word codes, and checking them. A matrix of codes is shaped (words, width)."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """A corpus, parsed and split."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

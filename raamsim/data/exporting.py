@@ -1,7 +1,5 @@
 """Writing a table for a spreadsheet: as CSV, or as a workbook, which opens alike in every locale."""
 
-from __future__ import annotations
-
 import io
 import math
 import re

@@ -1,7 +1,5 @@
 """Questions about kinship, generated from a family tree."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache

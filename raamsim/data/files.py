@@ -1,7 +1,5 @@
 """Reading and writing whole files, with messages that name the file and the cause."""
 
-from __future__ import annotations
-
 import csv
 import errno
 import io

@@ -1,7 +1,5 @@
 """Reading and writing the sentences, or the trees, of one vocabulary."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from raamsim.data.lexicon import Vocabulary

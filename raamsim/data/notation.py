@@ -1,7 +1,5 @@
 """How a port's items are written. Import, the console and the corpus editor all read by it."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import Field

@@ -1,7 +1,5 @@
 """The base of everything that a scenario file holds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Self

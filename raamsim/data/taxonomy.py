@@ -1,7 +1,5 @@
 """True-or-false statements about categories, generated from a taxonomy."""
 
-from __future__ import annotations
-
 from itertools import product
 from typing import Self
 

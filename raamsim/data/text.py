@@ -1,7 +1,5 @@
 """From text as people type it to words."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from itertools import groupby

@@ -1,7 +1,5 @@
 """Trees in the Penn Treebank's style, where a label opens each pair of brackets."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Sentences and trees. Both are tuples; a tree's members may be tuples again."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
@@ -9,7 +7,7 @@ from typing import TypeAlias
 from raamsim.errors import UserError
 from raamsim.limits import MAX_TREE_DEPTH
 
-Structure: TypeAlias = "tuple[str | Structure, ...]"
+Structure: TypeAlias = tuple["str | Structure", ...]
 Path: TypeAlias = tuple[int, ...]
 
 _TOKENS = {"()": re.compile(r"[()]|[^\s()]+"), "[]": re.compile(r"[][]|[^][\s]+")}

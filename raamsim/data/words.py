@@ -1,7 +1,5 @@
 """Cutting a sentence or a formula into words. Only a sentence's own punctuation and capitals go."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

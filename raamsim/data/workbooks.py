@@ -1,7 +1,5 @@
 """The cells of an .xlsx workbook, as a spreadsheet shows them."""
 
-from __future__ import annotations
-
 import io
 import warnings
 from datetime import datetime

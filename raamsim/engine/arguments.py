@@ -1,7 +1,5 @@
 """What the kernel is given: tables with named columns, and tuples with named fields."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

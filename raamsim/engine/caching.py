@@ -1,7 +1,5 @@
 """Keeping compiled code on disk. The cache only saves time, so nothing wrong with it may stop training."""
 
-from __future__ import annotations
-
 import hashlib
 import pickle
 import uuid

@@ -1,7 +1,5 @@
 """Items and their tapes, packed into the arrays that the kernel reads."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain
 

@@ -4,8 +4,6 @@ Items of one shape share a tape. They differ only in their *slots*: the table ro
 they fetch. Each item is played in its own *frame*, an array that holds all its vectors.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import count

@@ -1,7 +1,5 @@
 """Anki's exported flashcards, whose first lines say how to read the rest."""
 
-from __future__ import annotations
-
 import html
 import re
 

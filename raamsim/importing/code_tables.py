@@ -1,7 +1,5 @@
 """Reading word codes from the rows of a table."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from itertools import chain

@@ -1,7 +1,5 @@
 """Finding a table's title, its header, and what each column is for."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from itertools import pairwise

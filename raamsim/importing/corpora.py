@@ -1,7 +1,5 @@
 """From a file or pasted text to a corpus, with an account of what was set aside."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain, islice

@@ -1,7 +1,5 @@
 """Knowing a file by its content, so that one of the wrong kind gets a message that names it."""
 
-from __future__ import annotations
-
 import codecs
 import re
 import zipfile

@@ -1,7 +1,5 @@
 """The words of imported items."""
 
-from __future__ import annotations
-
 from itertools import chain
 
 from raamsim.data.trees import leaves, parse_tree

@@ -1,7 +1,5 @@
 """What an import is told, and what its readers of sentences and of trees give back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """Reading a table of sentences, pairs or questions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import chain, islice

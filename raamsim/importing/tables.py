@@ -1,7 +1,5 @@
 """Tables as people save them: TSV, CSV, .xlsx, Anki's flashcards, and SCAN's "IN: ... OUT: ..." lines."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

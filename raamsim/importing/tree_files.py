@@ -1,7 +1,5 @@
 """Reading bracketed trees: one after another in a text, or in the columns of a table."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterable

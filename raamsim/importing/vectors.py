@@ -1,7 +1,5 @@
 """Files of word codes: tables of bits, or word vectors such as GloVe's and word2vec's."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path

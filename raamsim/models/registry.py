@@ -1,7 +1,5 @@
 """Every kind of network. The schema, import, the form and the views look here."""
 
-from __future__ import annotations
-
 from raamsim.models.allen.kind import RECURRENT
 from raamsim.models.common.kind import Measurements, NetworkKind, Source
 from raamsim.models.common.narrator import Narrator

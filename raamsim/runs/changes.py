@@ -1,7 +1,5 @@
 """Changing a run by hand: its scenario, or its weights."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Lessons: Markdown, cut into steps at its "##" headings, with live figures filled in."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """One way to open anything: a built-in name, a scenario file or a saved run."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Mapping
 from os import PathLike

@@ -1,7 +1,5 @@
 """What an output may replace: only an earlier output of its kind, and nothing that a user wrote."""
 
-from __future__ import annotations
-
 import codecs
 import json
 import zipfile

@@ -1,7 +1,5 @@
 """Many runs of one scenario, over seeds and over the values of settings."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import os

@@ -1,7 +1,5 @@
 """A run's results, as plain data."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from raamsim.analysis.scores import baseline, scores, scores_by_tag

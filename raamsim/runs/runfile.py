@@ -1,7 +1,5 @@
 """A .raam file: a zip of the whole scenario, the weights, the optimiser and the history."""
 
-from __future__ import annotations
-
 import io
 import json
 import zipfile

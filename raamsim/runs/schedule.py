@@ -1,7 +1,5 @@
 """The length of each stage, and its rate and momentum epoch by epoch."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from raamsim.engine.learner import Schedule

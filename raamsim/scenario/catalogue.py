@@ -1,7 +1,5 @@
 """The built-in scenarios. Light to import, so that listing them is quick."""
 
-from __future__ import annotations
-
 import json
 from functools import cache
 from importlib.resources import files

@@ -1,7 +1,5 @@
 """Edits of a corpus and its split. Each takes a scenario, and returns the changed one."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 
 import numpy as np

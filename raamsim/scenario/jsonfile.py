@@ -1,7 +1,5 @@
 """Scenario files: JSON that a person can read and edit."""
 
-from __future__ import annotations
-
 import json
 import operator
 from functools import reduce

@@ -1,7 +1,5 @@
 """Bringing a scenario file of an earlier format up to date, before it is checked."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container
 from typing import Any

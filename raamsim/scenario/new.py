@@ -1,7 +1,5 @@
 """A scenario for imported data: its codes, its size and its recipes follow from the data."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import dropwhile, islice
@@ -57,10 +55,7 @@ def likely_data_kind(path: Path) -> Kind:
 
 
 def imported(
-    path: Path,
-    options: Options,
-    test_share: float = 0,
-    code_files: Sequence[Path] = (),
+    path: Path, options: Options, test_share: float = 0, code_files: Sequence[Path] = ()
 ) -> tuple[Scenario, list[str]]:
     """The scenario, and what the user should know about how the files were read."""
     with naming(path):

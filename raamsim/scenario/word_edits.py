@@ -1,7 +1,5 @@
 """Edits of a lexicon. Each takes a scenario, and returns the changed one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress

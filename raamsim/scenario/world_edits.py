@@ -1,7 +1,5 @@
 """Edits of a family tree or a taxonomy, as a table of text."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from itertools import count
 

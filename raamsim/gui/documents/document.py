@@ -1,7 +1,5 @@
 """One open run, with its current item, its undo history and its file."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace

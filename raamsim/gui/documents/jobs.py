@@ -1,7 +1,5 @@
 """Work done off the window's thread. The window polls; no Qt object is touched from there."""
 
-from __future__ import annotations
-
 import importlib
 import threading
 from collections.abc import Callable

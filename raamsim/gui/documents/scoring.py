@@ -1,7 +1,5 @@
 """Scoring a corpus that is too large to score between two frames."""
 
-from __future__ import annotations
-
 import threading
 
 from PySide6.QtCore import QObject, Signal

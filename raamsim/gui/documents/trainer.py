@@ -1,7 +1,5 @@
 """Trains a run on a worker thread, at a chosen pace. Knows nothing of Qt."""
 
-from __future__ import annotations
-
 import threading
 import time
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The network, drawn as in Chrisman's Figure 4: outputs above, inputs below."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from itertools import groupby

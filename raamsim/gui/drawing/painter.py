@@ -1,7 +1,5 @@
 """Drawing by hand, once, for the screen and for PNG, SVG and PDF alike."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -102,13 +100,7 @@ class FigurePainter:
         return self._styled(size, bold)[1].horizontalAdvance(text)
 
     def text(
-        self,
-        rect: QRectF,
-        text: str,
-        align: Align = LEFT,
-        colour: str = "",
-        size: float = 1,
-        bold: bool = False,
+        self, rect: QRectF, text: str, align: Align = LEFT, colour: str = "", size: float = 1, bold: bool = False
     ) -> None:
         """One line, shortened if it must be."""
         font, metrics = self._styled(size, bold)
@@ -118,13 +110,7 @@ class FigurePainter:
         self.qt.drawText(rect, int(align) | Qt.TextFlag.TextDontClip.value, shown)
 
     def quote(
-        self,
-        rect: QRectF,
-        text: str,
-        align: Align = LEFT,
-        colour: str = "",
-        size: float = 1,
-        bold: bool = False,
+        self, rect: QRectF, text: str, align: Align = LEFT, colour: str = "", size: float = 1, bold: bool = False
     ) -> None:
         """A user's text, which may be of any length. If it is shortened, a tooltip gives the whole."""
         self.text(rect, text, align, colour, size, bold)

@@ -1,7 +1,5 @@
 """Drawings of the data: a sentence, a tree, a family and a taxonomy."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from PySide6.QtCore import QLineF, QPointF, QRectF

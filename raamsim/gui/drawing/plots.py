@@ -1,7 +1,5 @@
 """Plots, by pyqtgraph, in the application's theme."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Colours, text size and icons. The same colour means the same thing in every view."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

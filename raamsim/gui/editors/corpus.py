@@ -1,7 +1,5 @@
 """The corpus editor: the items, their tags, and which are held out."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal

@@ -1,7 +1,5 @@
 """New experiment and Import: choose an architecture, give it data, and see how that is read."""
 
-from __future__ import annotations
-
 import threading
 from contextlib import nullcontext
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Editing the lesson that a scenario carries."""
 
-from __future__ import annotations
-
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from raamsim.data.files import decode_text, naming, read_bytes

@@ -1,7 +1,5 @@
 """The word-encoding editor: a grid of words by bits."""
 
-from __future__ import annotations
-
 from functools import partial
 from itertools import product
 from typing import Any

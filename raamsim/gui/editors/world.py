@@ -1,7 +1,5 @@
 """The editor of a family tree or a taxonomy, from which the questions are generated."""
 
-from __future__ import annotations
-
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QHeaderView
 

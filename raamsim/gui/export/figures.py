@@ -1,7 +1,5 @@
 """A view as a picture, as a file, or on the clipboard."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import ClassVar, Protocol
 

@@ -1,7 +1,5 @@
 """A report in one HTML file, for a student to hand in."""
 
-from __future__ import annotations
-
 import base64
 import datetime
 import re

@@ -1,7 +1,5 @@
 """Making Qt's SVG look the same in every program."""
 
-from __future__ import annotations
-
 import re
 from xml.etree import ElementTree
 

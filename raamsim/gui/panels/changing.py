@@ -1,7 +1,5 @@
 """Changing a document's scenario from the window: ask before discarding, and report mistakes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer

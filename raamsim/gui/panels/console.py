@@ -1,7 +1,5 @@
 """The console: type a sentence, a tree or a question, and read the network's answer."""
 
-from __future__ import annotations
-
 from html import escape
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What the editors share: a table with a spreadsheet's copy and paste, and a line for messages."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, ClassVar
 

@@ -1,7 +1,5 @@
 """The base of every panel that shows a document."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterable, Sequence
 from typing import ClassVar

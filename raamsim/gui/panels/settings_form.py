@@ -1,7 +1,5 @@
 """The settings, in a form that is generated from their declarations."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSignalBlocker, Qt

@@ -1,7 +1,5 @@
 """Train, pause and reset; the recipe, the seed and the speed; and how far training has come."""
 
-from __future__ import annotations
-
 import time
 
 from PySide6.QtCore import QTimer

@@ -1,7 +1,5 @@
 """The run that a command acts on. This imports every view, so it is itself imported only once a run is open."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Presenting: the window itself goes full screen, in large type. So its views and its console stay as they were."""
 
-from __future__ import annotations
-
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMainWindow, QToolBar
 

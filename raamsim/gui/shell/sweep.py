@@ -1,7 +1,5 @@
 """Replicating over seeds and sweeping a setting, with a plot of the means and their ranges."""
 
-from __future__ import annotations
-
 import threading
 from html import escape
 from typing import Any, ClassVar, NamedTuple

@@ -1,7 +1,5 @@
 """Everything that the window shows of one document."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial

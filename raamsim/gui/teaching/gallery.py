@@ -1,7 +1,5 @@
 """The first screen: six experiments in a teaching order, and the user's own files."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """The lesson panel: a step at a time, with links that work the window."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from typing import Any
 

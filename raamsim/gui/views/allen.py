@@ -1,7 +1,5 @@
 """Allen's tables and figures, measured on this network. The paper's own numbers are named as such."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import cast
 

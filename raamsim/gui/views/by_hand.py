@@ -1,7 +1,5 @@
 """Experiments by hand: move the hidden units, or damage the network."""
 
-from __future__ import annotations
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent

@@ -1,7 +1,5 @@
 """The error and the scores over training."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from typing import Any
 

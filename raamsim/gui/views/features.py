@@ -1,7 +1,5 @@
 """Which single unit best codes a feature, beside a scrambled network."""
 
-from __future__ import annotations
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtWidgets import QFormLayout

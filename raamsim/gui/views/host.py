@@ -1,7 +1,5 @@
 """A place that holds whichever view is chosen for it."""
 
-from __future__ import annotations
-
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from raamsim.gui.documents.document import Document

@@ -1,7 +1,5 @@
 """Three views of which representations are alike: a tree, a matrix and a list."""
 
-from __future__ import annotations
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 

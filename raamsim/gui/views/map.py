@@ -1,7 +1,5 @@
 """Every representation as a point, with each pair joined."""
 
-from __future__ import annotations
-
 from itertools import product
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The whole network, with the current item's activations."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt

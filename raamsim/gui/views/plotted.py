@@ -1,7 +1,5 @@
 """The base of the views that are a plot under a key."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QRectF, Qt

@@ -1,7 +1,5 @@
 """All the views, in the order in which the window offers them."""
 
-from __future__ import annotations
-
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views import allen, likeness
 from raamsim.gui.views.by_hand import ByHandView
@@ -27,13 +25,7 @@ TABS: dict[str, list[type[View]]] = {
         likeness.NeighboursView,
         FeaturesView,
     ],
-    "Allen": [
-        allen.CategoryWeightsView,
-        allen.SynonymsView,
-        allen.PeopleView,
-        allen.RanksView,
-        allen.LatchingView,
-    ],
+    "Allen": [allen.CategoryWeightsView, allen.SynonymsView, allen.PeopleView, allen.RanksView, allen.LatchingView],
     "Weights": [WeightsView],
     "Results": [ResultsView],
     "By hand": [ByHandView],

@@ -1,7 +1,5 @@
 """Every item with its output, marked as in Chrisman's Table I."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

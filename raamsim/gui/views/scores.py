@@ -1,7 +1,5 @@
 """The scores, beside the paper's."""
 
-from __future__ import annotations
-
 from PySide6.QtCore import QRectF
 
 from raamsim.analysis.scores import (

@@ -1,7 +1,5 @@
 """The current item, a cycle at a time: encoding and decoding, or learning."""
 
-from __future__ import annotations
-
 from PySide6.QtCore import QAbstractAnimation, QRectF, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QHideEvent, QKeyEvent
 

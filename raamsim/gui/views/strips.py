@@ -1,7 +1,5 @@
 """Chrisman's Figure 6: representations in rows, each above its partner's."""
 
-from __future__ import annotations
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent

@@ -1,7 +1,5 @@
 """Arrays as the rows of a view's exported table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A Hinton diagram of one layer: a square for each weight, as large as the weight."""
 
-from __future__ import annotations
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QWheelEvent

@@ -1,7 +1,5 @@
 """A table's cells on the clipboard, as a spreadsheet writes and reads them."""
 
-from __future__ import annotations
-
 import re
 
 from PySide6.QtWidgets import QApplication

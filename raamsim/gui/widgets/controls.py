@@ -1,7 +1,5 @@
 """Small widgets, each made with its tooltip and its accessible name. Text always stays text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Short questions and messages."""
 
-from __future__ import annotations
-
 import os
 import platform
 import traceback

@@ -1,7 +1,5 @@
 """Each platform's keys for the commands, how they are written, and who gets a key that two parties want."""
 
-from __future__ import annotations
-
 import re
 import sys
 from typing import NamedTuple

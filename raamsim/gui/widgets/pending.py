@@ -1,7 +1,5 @@
 """Text that is typed but not yet entered. Every command and button enters it first, so none acts on the old text."""
 
-from __future__ import annotations
-
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLineEdit, QSpinBox, QToolTip
 

@@ -1,7 +1,5 @@
 """What the window remembers between launches. Anything may have happened to it meanwhile."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The console's line for typing, with suggestions and a history."""
 
-from __future__ import annotations
-
 import re
 
 from PySide6.QtCore import QEvent, QPoint, Qt

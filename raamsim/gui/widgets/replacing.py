@@ -1,7 +1,5 @@
 """Saying what a file holds, before the user agrees to replace it."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

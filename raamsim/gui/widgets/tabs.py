@@ -1,7 +1,5 @@
 """Tabs whose pages are made when they are first shown."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from PySide6.QtGui import QShowEvent

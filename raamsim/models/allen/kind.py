@@ -1,7 +1,5 @@
 """Allen's network as the registry lists it, and its design for imported questions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Allen's measurements of a network, as named numbers."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from raamsim.analysis import features

@@ -1,7 +1,5 @@
 """What the stepper says about Allen's network."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from raamsim.data.trees import Structure

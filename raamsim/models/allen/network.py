@@ -1,7 +1,5 @@
 """Allen's recurrent network: a word each cycle, then an empty cycle, then an answer."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How a kinship network represents people and statements about them (Allen 1991)."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How a scenario describes Allen's network, and its settings."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import Field
@@ -47,37 +45,16 @@ class RecurrentSpec(NetworkSpec):
 
 class RecurrentSettings(Settings):
     mu: float = setting(
-        0.5,
-        "State memory μ",
-        "How much of the state carries over to the next cycle.",
-        "recurrent",
-        "basic",
-        ge=0,
-        le=1,
+        0.5, "State memory μ", "How much of the state carries over to the next cycle.", "recurrent", "basic", ge=0, le=1
     )
     beta: float = setting(
-        1.0,
-        "Hidden-state copy β",
-        "How strongly the hidden units are copied into the state.",
-        "recurrent",
-        ge=0,
-        le=10,
+        1.0, "Hidden-state copy β", "How strongly the hidden units are copied into the state.", "recurrent", ge=0, le=10
     )
     input_on: float = setting(
-        6.0,
-        "Input on",
-        "The fixed input to the hidden unit of the word that is on.",
-        "recurrent",
-        ge=-30,
-        le=30,
+        6.0, "Input on", "The fixed input to the hidden unit of the word that is on.", "recurrent", ge=-30, le=30
     )
     input_off: float = setting(
-        -1.0,
-        "Input off",
-        "The fixed input to the hidden unit of each word that is off.",
-        "recurrent",
-        ge=-30,
-        le=30,
+        -1.0, "Input off", "The fixed input to the hidden unit of each word that is off.", "recurrent", ge=-30, le=30
     )
     balance_answers: bool = setting(
         False,
@@ -89,13 +66,7 @@ class RecurrentSettings(Settings):
 
 class RecurrentRecipe(Recipe):
     hidden_bias: float = setting(
-        0.0,
-        "First hidden bias",
-        "Added to each hidden unit's first bias.",
-        "recurrent",
-        "first weights",
-        ge=-30,
-        le=30,
+        0.0, "First hidden bias", "Added to each hidden unit's first bias.", "recurrent", "first weights", ge=-30, le=30
     )
     jitter: float = setting(
         0.0,

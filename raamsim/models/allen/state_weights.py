@@ -1,7 +1,5 @@
 """What Allen read from the state-to-hidden weights. Each word has a state unit of its own."""
 
-from __future__ import annotations
-
 from itertools import combinations
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What comes out of a network, and how sure it is of each word."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 Items of one shape share a tape, so an event names no word. It has a path into the item instead.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from raamsim.data.trees import Path

@@ -1,7 +1,5 @@
 """A network's units in groups, and what joins those."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 

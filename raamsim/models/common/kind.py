@@ -1,7 +1,5 @@
 """A kind of network: everything that is particular to it, in one record."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property

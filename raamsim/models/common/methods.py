@@ -1,7 +1,5 @@
 """What each recipe does, so that no code has to test a recipe's name."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 RecipeName = Literal["paper", "quick"]

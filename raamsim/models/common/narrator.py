@@ -1,7 +1,5 @@
 """One input's way through a network, step by step, read from the events and frames of its own tapes."""
 
-from __future__ import annotations
-
 from raamsim.data.trees import Path, Structure
 from raamsim.engine.layers import Floats
 from raamsim.engine.program import trace

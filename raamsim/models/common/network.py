@@ -1,7 +1,5 @@
 """What every kind of network can do."""
 
-from __future__ import annotations
-
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence

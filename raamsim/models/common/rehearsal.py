@@ -1,7 +1,5 @@
 """One item's training, step by step, read from a rehearsal on a copy of the weights."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from raamsim.engine.learner import Change

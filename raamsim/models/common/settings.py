@@ -1,7 +1,5 @@
 """Every setting, declared once. The form, `--set` and the reference page come from here."""
 
-from __future__ import annotations
-
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
@@ -57,12 +55,7 @@ class Settings(Spec):
 
     hidden: int = setting(40, "Hidden units", "The size of a representation.", tier="basic", ge=1, le=MAX_HIDDEN)
     seed: int = setting(
-        1,
-        "Seed",
-        "Draws the first weights and the order of the items.",
-        tier="basic",
-        ge=0,
-        le=MAX_SEED,
+        1, "Seed", "Draws the first weights and the order of the items.", tier="basic", ge=0, le=MAX_SEED
     )
     test_share: float = setting(
         0.0,
@@ -139,12 +132,7 @@ class Recipe(Spec):
         le=MAX_EPOCHS,
     )
     rate: float | None = setting(
-        None,
-        "Learning rate",
-        "The size of each weight change. Replaces the scheduled rate.",
-        tier="live",
-        gt=0,
-        le=100,
+        None, "Learning rate", "The size of each weight change. Replaces the scheduled rate.", tier="live", gt=0, le=100
     )
     momentum: float | None = setting(
         None,
@@ -158,19 +146,9 @@ class Recipe(Spec):
         0.1, "First weights ±", "Weights start at random within this range.", tier="first weights", ge=0, le=10
     )
     batch: int = setting(
-        6,
-        "Batch size",
-        "Items whose gradients are added up for one weight change.",
-        "quick",
-        ge=1,
-        le=256,
+        6, "Batch size", "Items whose gradients are added up for one weight change.", "quick", ge=1, le=256
     )
     decay: float = setting(
-        0.0,
-        "Weight decay",
-        "Each change also shrinks a weight by this much times the rate.",
-        "quick",
-        ge=0,
-        le=1,
+        0.0, "Weight decay", "Each change also shrinks a weight by this much times the rate.", "quick", ge=0, le=1
     )
     stages: list[Stage] = Field(min_length=1, max_length=10)

@@ -1,7 +1,5 @@
 """How a scenario describes its network."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from typing import Literal

@@ -1,7 +1,5 @@
 """What the picture shows at one step of the stepper."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 

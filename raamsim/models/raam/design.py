@@ -1,7 +1,5 @@
 """RAAMs for imported data: the codes, the size and the recipes follow from the data."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from itertools import permutations

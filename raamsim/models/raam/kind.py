@@ -1,7 +1,5 @@
 """RAAMs as the registry lists them."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from raamsim.models.common.kind import Architecture, NetworkKind

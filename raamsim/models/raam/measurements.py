@@ -1,7 +1,5 @@
 """Chrisman's measurements of a network, as named numbers."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What the stepper says about a RAAM."""
 
-from __future__ import annotations
-
 import math
 
 from raamsim.data.text import excerpt

@@ -1,7 +1,5 @@
 """RAAMs with any number of ports, and the transformation nets between them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from hashlib import blake2b
 

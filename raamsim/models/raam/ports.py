@@ -5,8 +5,6 @@ each child of a node is a WORD, NIL or the number of an earlier node. A sentence
 whose every node is a word and the sentence so far.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """How a scenario describes its RAAMs, and their settings."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import Field
