@@ -51,7 +51,11 @@ def replicate(
     from raamsim.scenario.catalogue import files_read
 
     fixed, grid = parse_settings(assignments), parse_grid(vary)
-    _refuse_clashes(fixed, grid)
+    if "seed" in fixed:
+        raise UserError("Each run has a seed of its own. Use --first-seed instead of --set seed.")
+    for name in grid:
+        if name in fixed:
+            raise UserError(f"{name} is given to both --set and --vary; keep one of the two.")
     base = configured(open_any(scenario).snapshot.scenario, recipe, fixed)
     if csv_file:
         check_table(csv_file, replication.RUN_COLUMNS, files_read(scenario))
@@ -76,14 +80,6 @@ def replicate(
     if shortfalls := replication.shortfalls(sweep.outcomes):
         click.echo("\n".join(shortfalls), err=True)
         sys.exit(stop.exit_code or 2)
-
-
-def _refuse_clashes(fixed: dict[str, object], grid: dict[str, list[object]]) -> None:
-    if "seed" in fixed:
-        raise UserError("Each run has a seed of its own. Use --first-seed instead of --set seed.")
-    for name in grid:
-        if name in fixed:
-            raise UserError(f"{name} is given to both --set and --vary; keep one of the two.")
 
 
 def _as_json(outcomes: list[Report]) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import sys
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -66,7 +65,7 @@ def train(
         terminal.print_report(run.snapshot, report(run.snapshot))
 
 
-def _train_until(stop: threading.Event, run: Run, show: Callable[[float], None]) -> bool:
+def _train_until(stop: StopRequest, run: Run, show: Callable[[float], None]) -> bool:
     """Whether it reached the schedule's end."""
     from raamsim.runs.schedule import stage_lengths
 

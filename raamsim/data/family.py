@@ -51,11 +51,6 @@ class Fact(NamedTuple):
     relation: str
     other: str
 
-    @property
-    def description(self) -> Phrase:
-        """Of the subject, such as "husbandof fA2"."""
-        return self.relation, self.other
-
     def statement(self, relation_first: bool) -> Phrase:
         """Either "husbandof fA2 mA2" or "mA2 husbandof fA2"."""
         if relation_first:
@@ -134,11 +129,11 @@ class FamilyTree(Spec):
     def descriptions(self) -> dict[str, list[Phrase]]:
         """For each person, the phrases such as "fatherof fA3" that name nobody else."""
         facts = self.facts()
-        meanings = Counter(fact.description for fact in facts)
+        meanings = Counter((fact.relation, fact.other) for fact in facts)
         phrases: dict[str, list[Phrase]] = {member.word: [] for member in self.members()}
-        for fact in facts:
-            if meanings[fact.description] == 1:
-                phrases[fact.subject].append(fact.description)
+        for subject, relation, other in facts:
+            if meanings[relation, other] == 1:
+                phrases[subject].append((relation, other))
         return phrases
 
     def corpus(self, expanded: bool) -> Corpus:

@@ -20,7 +20,9 @@ _BYTES_STUDIED = 100_000
 
 def read_code_file(path: Path, words: Sequence[str]) -> tuple[Lexicon, list[str]]:
     """A table gives all its codes. A file of vectors gives those of `words`, as it may hold a million."""
-    if not _is_spaced(path):
+    with path.open("rb") as file:
+        is_spaced = _SPACED.match(file.read(_BYTES_STUDIED))
+    if not is_spaced:
         return read_codes(read_table(path))
     rows = list(_rows_for(words, read_text(path)))
     if not rows:
@@ -34,11 +36,6 @@ def read_code_file(path: Path, words: Sequence[str]) -> tuple[Lexicon, list[str]
         lexicon = Lexicon.of([*lexicon.codes, *missing], np.vstack([matrix, drawn]))
         notices.append(f"There is no vector for {counted(len(missing), 'word')}, so each has a random code.")
     return lexicon, notices
-
-
-def _is_spaced(path: Path) -> bool:
-    with path.open("rb") as file:
-        return bool(_SPACED.match(file.read(_BYTES_STUDIED)))
 
 
 def _rows_for(words: Sequence[str], text: str) -> Iterator[Row]:
