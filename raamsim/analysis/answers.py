@@ -43,9 +43,7 @@ def answer(network: Network, query: Query) -> Answer:
     if route.is_autoassociation:
         expected = [network.language(route.source).show(query.structure)]
     status = status_of(network, query)
-    is_part = status in ("held out", "new") and any(
-        _is_only_part(network, query, data) for data in _data_learned(network)
-    )
+    is_part = status in ("held out", "new") and _is_only_part(network, query)
     return Answer(query, structure, text, decoding.words(), bool(decoding.ran_away[0]), status, expected, is_part)
 
 
@@ -65,8 +63,9 @@ def _data_learned(network: Network) -> tuple[TrainingData, ...]:
     return network.learned_from or (network.training_data,)
 
 
-def _is_only_part(network: Network, query: Query, data: TrainingData) -> bool:
-    return network.is_part(query, data) and not data.has_item(query.route.source, query.structure)
+def _is_only_part(network: Network, query: Query) -> bool:
+    holding_it = [data for data in _data_learned(network) if network.is_part(query, data)]
+    return any(not data.has_item(query.route.source, query.structure) for data in holding_it)
 
 
 def _rows_with_answer(network: Network, query: Query) -> list[int]:

@@ -46,7 +46,7 @@ def reply(network: Network, text: str, route: str | None = None) -> Answer | Sim
         return Similar(query, neighbours(network, query.route.source, vector, count=5, without=query))
     terms, signs = _split_at_signs(text)
     has_operators = any(is_operator(word) for vocabulary in vocabularies for word in vocabulary.words)
-    if "+" in signs and (not has_operators or _is_sum_of_items(network, text, route)):
+    if "+" in signs and (not has_operators or _is_sum_of_items(network, text, terms, route)):
         factors = [1] + [1 if sign == "+" else -1 for sign in signs]
         queries = [network.query(term, route) for term in terms]
         return _analogy(network, list(zip(factors, queries, strict=True)))
@@ -67,12 +67,11 @@ def _split_at_signs(text: str) -> tuple[list[str], list[str]]:
     return terms, signs
 
 
-def _is_sum_of_items(network: Network, text: str, route: str | None) -> bool:
+def _is_sum_of_items(network: Network, text: str, terms: list[str], route: str | None) -> bool:
     """Among formulas, an analogy is what can't be read as one formula, and whose terms are all in the corpus."""
     with suppress(UserError):
         network.query(text, route)
         return False
-    terms, _ = _split_at_signs(text)
     try:
         queries = [network.query(term, route) for term in terms]
     except UserError:

@@ -148,8 +148,7 @@ def confluent_columns(network: Network) -> list[str]:
 def confluence(items: Points) -> Score:
     """For how many items the nearest other representation is that of a translation."""
     nearest = nearest_other(items.vectors).tolist()
-    partners = items.partners
-    return sum((at, other) in partners for at, other in enumerate(nearest)), len(nearest)
+    return len(items.partners.intersection(enumerate(nearest))), len(nearest)
 
 
 def share(score: Score) -> float:

@@ -1,12 +1,12 @@
 """Changing a run by hand: its scenario, or its weights."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from raamsim.data.training_data import TrainingData, new_names, renamed
-from raamsim.engine.layers import Layer, Weights
+from raamsim.engine.layers import Layer
+from raamsim.engine.learner import Learner
 from raamsim.engine.program import Item, Program
 from raamsim.errors import Diverged, UserError
 from raamsim.models.common.groups import Group
@@ -69,51 +69,43 @@ def lesioned_units(network: Network, group: Group) -> list[int]:
 
 def with_lesions(snapshot: Snapshot, group: Group, units: list[int]) -> Snapshot:
     """With exactly these units of a group held at 0."""
-
-    def silence(weights: Weights) -> None:
-        is_alive = ~np.isin(np.arange(group.size), units)
-        for layer in _layers_into(snapshot.network, group):
-            weights.set_alive(layer, is_alive.astype(np.float32))
-
+    learner = snapshot.learner.copy()
+    is_alive = ~np.isin(np.arange(group.size), units)
+    for layer in _layers_into(snapshot.network, group):
+        learner.weights.set_alive(layer, is_alive.astype(np.float32))
     listed = ", ".join(str(unit + 1) for unit in sorted(units)) or "none"
-    return _edited(snapshot, silence, f"lesioned units of the {group.label}: {listed}")
+    return _edited(snapshot, learner, f"lesioned units of the {group.label}: {listed}")
 
 
 def with_noise(snapshot: Snapshot, size: float) -> Snapshot:
     """With normal noise of this standard deviation added to every weight."""
     random = np.random.default_rng([snapshot.scenario.settings.seed, len(snapshot.edits)])
-
-    def shake(weights: Weights) -> None:
-        for layer in weights.layout.layers:
-            matrix = weights.matrix(layer)
-            weights.set_matrix(layer, matrix + random.normal(0, size, matrix.shape))
-
-    return _edited(snapshot, shake, f"added noise of {size:g} to every weight")
+    learner = snapshot.learner.copy()
+    for layer in learner.weights.layout.layers:
+        matrix = learner.weights.matrix(layer)
+        learner.weights.set_matrix(layer, matrix + random.normal(0, size, matrix.shape))
+    return _edited(snapshot, learner, f"added noise of {size:g} to every weight")
 
 
 def with_weight(snapshot: Snapshot, layer: Layer, unit: int, source: int, value: float) -> Snapshot:
     """`source` is an input's number, or one past the last for the bias."""
-
-    def assign(weights: Weights) -> None:
-        table = np.column_stack([weights.matrix(layer), weights.bias(layer)])
-        table[unit, source] = value
-        weights.set_matrix(layer, table[:, :-1])
-        weights.set_bias(layer, table[:, -1])
-
+    learner = snapshot.learner.copy()
+    table = np.column_stack([learner.weights.matrix(layer), learner.weights.bias(layer)])
+    table[unit, source] = value
+    learner.weights.set_matrix(layer, table[:, :-1])
+    learner.weights.set_bias(layer, table[:, -1])
     origin = "the bias" if source == layer.inputs else f"input {source + 1}"
-    return _edited(snapshot, assign, f"set {layer.name}, {origin} of unit {unit + 1}, to {value:g}")
+    return _edited(snapshot, learner, f"set {layer.name}, {origin} of unit {unit + 1}, to {value:g}")
 
 
 def healed(snapshot: Snapshot, whole: Snapshot) -> Snapshot:
     """With every unit alive, and the weights of `whole` unless it has been trained since."""
     source = whole if whole.position.presentations == snapshot.position.presentations else snapshot
-
-    def mend(weights: Weights) -> None:
-        weights.flat[:] = source.network.weights.flat
-        for layer in weights.layout.layers:
-            weights.set_alive(layer, np.ones(layer.outputs))
-
-    return _edited(snapshot, mend, "healed the network")
+    learner = snapshot.learner.copy()
+    learner.weights.flat[:] = source.network.weights.flat
+    for layer in learner.weights.layout.layers:
+        learner.weights.set_alive(layer, np.ones(layer.outputs))
+    return _edited(snapshot, learner, "healed the network")
 
 
 def with_item_learned(snapshot: Snapshot, item: Item, text: str) -> Snapshot:
@@ -142,9 +134,7 @@ def _item_count(snapshot: Snapshot, stage: int) -> int:
         return 0
 
 
-def _edited(snapshot: Snapshot, change: Callable[[Weights], None], what: str) -> Snapshot:
-    learner = snapshot.learner.copy()
-    change(learner.weights)
+def _edited(snapshot: Snapshot, learner: Learner, what: str) -> Snapshot:
     network = snapshot.network.with_weights(learner.weights)
     return replace(snapshot, network=network, learner=learner, edits=(*snapshot.edits, _dated(snapshot, what)))
 
