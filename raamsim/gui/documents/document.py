@@ -1,7 +1,7 @@
 """One open run, with its current item, its undo history and its file."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -57,7 +57,7 @@ class Document(QObject):
         self._timer.timeout.connect(self._poll)
         self.scoring = Scoring(self)
         self.scoring.done.connect(self.weights_changed)
-        engine_loading().done.connect(self._engine_loaded)
+        engine_loading().done.connect(self._announce_change)
 
     @property
     def scenario(self) -> Scenario:
@@ -268,25 +268,16 @@ class Document(QObject):
         if self.is_training and not is_running:
             self.is_training = False
             self._timer.stop()
-            self.weights_changed.emit()
-            self.status_changed.emit()
+            self._announce_change()
             failure, trainer.failure = trainer.failure, None
             if isinstance(failure, UserError):
                 self.stopped_because.emit(str(failure))
             elif failure:
                 raise failure
 
-    def _engine_loaded(self) -> None:
+    def _announce_change(self) -> None:
         self.weights_changed.emit()
         self.status_changed.emit()
-
-    @contextmanager
-    def _held(self, resumes: bool) -> Iterator[None]:
-        was_training = self.trainer.is_running
-        self.pause()
-        yield
-        if was_training and resumes and not self.snapshot.needs_retraining:
-            self._start(self.trainer.last_epoch)
 
     def _show(self, snapshot: Snapshot) -> None:
         is_rebuilt = snapshot.network.dataset is not self.network.dataset
@@ -298,8 +289,7 @@ class Document(QObject):
             except UserError:
                 self.current, self.step = self._first_item(), 0
             self.rebuilt.emit()
-        self.weights_changed.emit()
-        self.status_changed.emit()
+        self._announce_change()
 
     def _first_item(self) -> Query:
         if self.scenario.examples:
@@ -332,17 +322,20 @@ class _Swap(QUndoCommand):
 
     def redo(self) -> None:
         document = self._document
-        with document._held(resumes=self._keeps_weights):
-            now, then = document.snapshot, self._other
-            if self._carries_weights_over():
-                then = carried_over(now, then)
-                if document.undamaged:
-                    document.undamaged = carried_over(document.undamaged, then)
-            else:
-                self._trade_timelines()
-            self._other = now
-            self._left_at = then.position.presentations
-            document._show(then)
+        was_training = document.trainer.is_running
+        document.pause()
+        now, then = document.snapshot, self._other
+        if self._carries_weights_over():
+            then = carried_over(now, then)
+            if document.undamaged:
+                document.undamaged = carried_over(document.undamaged, then)
+        else:
+            self._trade_timelines()
+        self._other = now
+        self._left_at = then.position.presentations
+        document._show(then)
+        if was_training and self._keeps_weights and not document.snapshot.needs_retraining:
+            document._start(document.trainer.last_epoch)
 
     undo = redo
 

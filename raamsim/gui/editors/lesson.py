@@ -59,9 +59,3 @@ class LessonDialog(QDialog):
 
     def _is_changed(self) -> bool:
         return self.text.toPlainText() != self._untouched
-
-
-def edit_lesson(parent: QWidget, document: Document) -> None:
-    dialog = LessonDialog(parent, document)
-    dialog.exec()
-    dialog.deleteLater()

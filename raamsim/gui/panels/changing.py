@@ -50,20 +50,3 @@ def apply_setting_soon(panel: Panel, name: str, value: object) -> None:
             panel.invalidate()
 
     QTimer.singleShot(0, panel, apply)
-
-
-def undo(parent: QWidget, document: Document) -> None:
-    stack = document.undo_stack
-    if not document.training_at_stake(is_undo=True) or _may_set_aside(parent, stack.undoText(), "Undo", "Redo"):
-        stack.undo()
-
-
-def redo(parent: QWidget, document: Document) -> None:
-    stack = document.undo_stack
-    if not document.training_at_stake(is_undo=False) or _may_set_aside(parent, stack.redoText(), "Redo", "Undo"):
-        stack.redo()
-
-
-def _may_set_aside(parent: QWidget, step: str, verb: str, opposite: str) -> bool:
-    question = f"{verb} “{step}”? The network has been trained since, and that training goes too."
-    return dialogs.confirm(parent, f"{question}\n\n{opposite} will bring it back.", verb)

@@ -58,7 +58,8 @@ class SettingsForm(Panel):
         for form in self._forms.values():
             form.setContentsMargins(0, 0, 0, 0)
             form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self.shows_advanced = check("Advanced", "Show the rarer settings", self._toggle_advanced)
+        self.shows_advanced = check("Advanced", "Show the rarer settings", lambda: None)
+        self.shows_advanced.toggled.connect(self._advanced.setVisible)
         self._follows = check(
             "Follow the schedule", "Use the recipe's own epochs, rate and momentum", self._follow_schedule
         )
@@ -93,9 +94,8 @@ class SettingsForm(Panel):
         lengths = stage_lengths(recipe)
         lines = []
         for stage, epochs in zip(recipe.stages, lengths, strict=True):
-            lines.append(
-                f"{stage.name}: up to {epochs:,} epochs" if stage.until else f"{stage.name}: {epochs:,} epochs"
-            )
+            length = f"up to {epochs:,}" if stage.until else f"{epochs:,}"
+            lines.append(f"{stage.name}: {length} epochs")
         self._stages.setText("\n".join(lines))
         self._stages.setVisible(len(lengths) > 1 or bool(recipe.stages[0].until))
 
@@ -116,7 +116,6 @@ class SettingsForm(Panel):
         """Bring a setting's editor into sight, and give it the focus."""
         if self._form_of(name) is self._forms["advanced"]:
             self.shows_advanced.setChecked(True)
-            self._toggle_advanced()
         self.editors[name].setFocus(Qt.FocusReason.TabFocusReason)
         self._keep_in_sight(self.editors[name])
         return self.editors[name]
@@ -164,9 +163,6 @@ class SettingsForm(Panel):
     def _follow_schedule(self) -> None:
         values = dict.fromkeys(_SCHEDULED)
         apply_edit(self, self.document, "Follow the schedule", lambda scenario: scenario.with_settings(values))
-
-    def _toggle_advanced(self) -> None:
-        self._advanced.setVisible(self.shows_advanced.isChecked())
 
 
 def _show(editor: Any, value: Any) -> None:

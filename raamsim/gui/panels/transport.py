@@ -85,15 +85,12 @@ class Transport(Panel):
         self.seed.setFixedWidth(round(em * 3.6))
         self.speed.setFixedWidth(em * 5)
         self.train_button.setMinimumWidth(round(em * 6.2))
-        self._show_status()
-
-    def refresh(self) -> None:
-        self._show_status()
+        self.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        QTimer.singleShot(0, self, self._show_status)  # Once the progress bar has its new width.
+        QTimer.singleShot(0, self, self.refresh)  # Once the progress bar has its new width.
 
-    def _show_status(self) -> None:
+    def refresh(self) -> None:
         document, snapshot = self.document, self.document.snapshot
         self.train_button.setText(self._train_button_text())
         self.notice.setVisible(snapshot.needs_retraining)
@@ -136,7 +133,7 @@ class Transport(Panel):
 
     def _restart_clock(self) -> None:
         self._start_time, self._start_epoch = time.perf_counter(), self.document.snapshot.position.epoch
-        self._show_status()
+        self.refresh()
 
     def _set_speed(self) -> None:
         self.document.trainer.set_pace(PACES[self.speed.value()])

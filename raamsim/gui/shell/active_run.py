@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QApplication, QMenu
 from raamsim.data.files import spreadsheet_text
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.tooltips import tip_text
-from raamsim.gui.editors.lesson import edit_lesson
+from raamsim.gui.editors.lesson import LessonDialog
 from raamsim.gui.export import figures
 from raamsim.gui.export.report import export_report
-from raamsim.gui.panels.changing import redo, undo
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.compare import Comparison
 from raamsim.gui.shell.desk import Desk
@@ -70,13 +69,23 @@ class ActiveRun:
         QApplication.clipboard().setText(spreadsheet_text(view.data(), "\t"))
 
     def undo(self) -> None:
-        undo(self.desk, self.document)
+        stack = self.document.undo_stack
+        if not self.document.training_at_stake(is_undo=True) or self._may_set_aside(stack.undoText(), "Undo", "Redo"):
+            stack.undo()
 
     def redo(self) -> None:
-        redo(self.desk, self.document)
+        stack = self.document.undo_stack
+        if not self.document.training_at_stake(is_undo=False) or self._may_set_aside(stack.redoText(), "Redo", "Undo"):
+            stack.redo()
+
+    def _may_set_aside(self, step: str, verb: str, opposite: str) -> bool:
+        question = f"{verb} “{step}”? The network has been trained since, and that training goes too."
+        return dialogs.confirm(self.desk, f"{question}\n\n{opposite} will bring it back.", verb)
 
     def edit_lesson(self) -> None:
-        edit_lesson(self.workspace, self.document)
+        dialog = LessonDialog(self.workspace, self.document)
+        dialog.exec()
+        dialog.deleteLater()
 
     def show_side(self, key: str) -> None:
         if self.workspace.side.isHidden():

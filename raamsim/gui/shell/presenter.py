@@ -29,11 +29,9 @@ class Presenting(QObject):
         if self.is_on:
             self.stop()
         else:
-            self.start()
+            self._start()
 
-    def start(self) -> None:
-        if self.is_on:
-            return
+    def _start(self) -> None:
         window = self._window
         self._zoom_before = look().zoom
         self._state_before = window.windowState()
