@@ -27,16 +27,26 @@ def lesson_steps(scenario: Scenario) -> list[LessonStep]:
     steps = [_step(title, text) for title, text in zip(pieces[::2], pieces[1::2], strict=True)]
     preamble = re.sub(r"^# .*$", "", preamble, flags=re.MULTILINE).strip()
     if not steps and not preamble:
-        about = [f"**{as_text(scenario.question)}**"] * bool(scenario.question) + [as_text(scenario.about)]
-        preamble = "\n\n".join([*about, "Press [Train](do:train), then type in the console.", background(scenario)])
-    return [LessonStep(scenario.title or scenario.name, preamble, [])] * bool(preamble) + steps
+        paragraphs = [
+            as_text(scenario.about),
+            "Press [Train](do:train), then type in the console.",
+            background(scenario),
+        ]
+        if scenario.question:
+            paragraphs.insert(0, f"**{as_text(scenario.question)}**")
+        preamble = "\n\n".join(paragraphs)
+    if preamble:
+        steps.insert(0, LessonStep(scenario.title or scenario.name, preamble, []))
+    return steps
 
 
 def background(scenario: Scenario) -> str:
     """The source, and what is ours rather than the paper's."""
-    source = [f"*{as_text(scenario.source)}*"] * bool(scenario.source)
-    ours = "\n".join(f"- {as_text(line)}" for line in scenario.ours)
-    return "\n\n".join(source + ["**Our reconstruction, not the paper's:**", ours] * bool(ours))
+    paragraphs = [f"*{as_text(scenario.source)}*"] if scenario.source else []
+    if scenario.ours:
+        paragraphs.append("**Our reconstruction, not the paper's:**")
+        paragraphs.append("\n".join(f"- {as_text(line)}" for line in scenario.ours))
+    return "\n\n".join(paragraphs)
 
 
 def as_text(text: str) -> str:
