@@ -89,7 +89,8 @@ def states_of(view):
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_the_diagrams_fit_under_a_notice(name, window, opened, monkeypatch):
-    monkeypatch.setattr("raamsim.runs.snapshot.Snapshot.outdated", ["word codes", "data"])
+    # A property, as an earlier test may have left the true value cached on this shared snapshot.
+    monkeypatch.setattr("raamsim.runs.snapshot.Snapshot.outdated", property(lambda _: ["word codes", "data"]))
     fit_to(window, (1280, 720))
     workspace = opened(name, "quick")
     for key in ("step", "network"):
