@@ -3,21 +3,19 @@
 from html import escape
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, Qt, QUrl, Signal
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
-from raamsim.analysis.answers import Answer, answer
+from raamsim.analysis.answers import Answer
 from raamsim.analysis.requests import Analogy, Similar, reply
-from raamsim.data.corpus import Corpus
 from raamsim.engine.layers import Weights
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
-from raamsim.gui.drawing.pictures import draw_tree, draw_world
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Panel
-from raamsim.gui.widgets.controls import Choice, boxed, button, column, describe, row
+from raamsim.gui.widgets.controls import Choice, button, column, describe, row
 from raamsim.gui.widgets.prompt import Prompt
 
 Reply = Answer | Similar | Analogy | str
@@ -43,14 +41,12 @@ class Exchange(NamedTuple):
 
 
 class Console(Panel):
-    step_requested = Signal()
     period = 0.1
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.exchanges: list[Exchange] = []
         self._is_latest_current = True
-        self._live: Answer | None = None
         self.prompt = Prompt()
         describe(
             self.prompt,
@@ -61,16 +57,19 @@ class Console(Panel):
         self.route = Choice("Route", lambda: None, tip="Which encoder and decoder to use")
         self.log = QTextBrowser(openLinks=False)
         self.log.setAccessibleName("Answers")
-        self.log.setMinimumHeight(30)
+        self.log.setFrameShape(QFrame.Shape.NoFrame)
+        self.log.setStyleSheet("background: transparent; border: none; padding: 0")
+        self.log.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.log.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.log.document().setDocumentMargin(0)
         self.log.anchorClicked.connect(self._follow_link)
         self.log.verticalScrollBar().rangeChanged.connect(self._show_latest, Qt.ConnectionType.QueuedConnection)
-        self.picture = Canvas("Picture of the answer", self._draw_picture)
         go = button("Ask", "Send this through the network (Return)", lambda: self.ask(self.prompt.text()))
-        self.step_button = button("Step through", "Follow the current item cycle by cycle", self.step_requested.emit)
-        layout = row()
-        layout.addWidget(boxed(column(self.log, row(self.prompt, go, self.route, self.step_button))), 4)
-        layout.addWidget(self.picture, 5)
+        layout = column(self.log, row(self.prompt, go, self.route))
+        layout.setContentsMargins(0, 3, 0, 0)
+        layout.setSpacing(3)
         self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def ask(self, text: str) -> None:
         document, text = self.document, text.strip()
@@ -106,16 +105,14 @@ class Console(Panel):
         vocabularies = (network.language(column).vocabulary for column in network.encoded_columns)
         self.prompt.words = list(dict.fromkeys(word for vocabulary in vocabularies for word in vocabulary.words))
         self.prompt.setPlaceholderText(f"Type here, such as:  {(scenario.examples or [self.document.current_text])[0]}")
-        has_trees = any(language.valence for language in network.dataset.languages.values())
-        self.picture.setVisible(has_trees or network.answers_in_one_word)
         self._show_log()
 
     def refresh(self) -> None:
         if self.exchanges and self._is_latest_current != self._is_current(self.exchanges[-1]):
             self._show_log()
-        if not self.picture.isHidden():
-            self._live = answer(self.document.network, self.document.current)
-            self.picture.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_latest()
 
     def _show_log(self) -> None:
         colours = theme()
@@ -126,7 +123,7 @@ class Console(Panel):
             written = _written(exchange.reply, exchange.colour_of, exchange.is_trained)
             lines.append(f"{mark} {escape(exchange.text[:300])} &nbsp;→&nbsp; {written} &nbsp; {self._when(exchange)}")
             self._is_latest_current = self._is_current(exchange)
-        self.log.setHtml("".join(f'<p style="margin:2px 0">{line}</p>' for line in lines))
+        self.log.setHtml("".join(f'<p style="margin:0">{line}</p>' for line in lines))
         self._show_latest()
 
     def _is_current(self, exchange: Exchange) -> bool:
@@ -141,31 +138,15 @@ class Console(Panel):
         return "" if exchange.is_trained else _tinted("The network is untrained: press Train.", theme().weak)
 
     def _show_latest(self) -> None:
+        """The log is as tall as its last entry, up to two lines."""
+        page, line = self.log.document(), self.fontMetrics().height()
+        needed = round(page.documentLayout().blockBoundingRect(page.lastBlock()).height())
+        is_long = self.exchanges and needed > line * 1.8
+        self.log.setFixedHeight(round(line * (2.4 if is_long else 1.3)))
         self.log.scrollToAnchor(f"answer{len(self.exchanges)}")
 
     def _follow_link(self, link: QUrl) -> None:
         self.ask(self.document.scenario.examples[int(link.toString())])
-
-    def _draw_picture(self, painter: FigurePainter, rect: QRectF) -> None:
-        live, network, world = self._live, self.document.network, self.document.scenario.corpus
-        if not (live and self.is_ready):
-            return
-        em, route = painter.em, live.query.route
-        if not network.answers_in_one_word:
-            halves = (route.source, live.query.structure, "in"), (route.target, live.structure, "out")
-            for at, (heading, structure, name) in enumerate(halves):
-                half = cut(rect, at * rect.width() / 2, 0, (1 - at) * rect.width() / 2 + 6)
-                painter.note(band(half, 0, em), name)
-                if structure:
-                    draw_tree(painter, half, structure, None, painter.theme.colour(network.colour(heading)))
-            return
-        width = rect.width() if isinstance(world, Corpus) else min(rect.width() * 0.27, em * 11)
-        bars = cut(rect, right=rect.width() - width)
-        painter.note(band(bars, 0, em), "Answers, by strength")
-        painter.bars(cut(bars, top=em * 1.1), live.words[0].candidates, 1, painter.theme.colour(1))
-        if not isinstance(world, Corpus):
-            named = [str(word) for word in live.query.structure]
-            draw_world(painter, cut(rect, width + 6), world, named, [live.text], network.settings.objects)
 
 
 def _tinted(html: str, colour: str) -> str:

@@ -91,7 +91,6 @@ class Workspace(QWidget):
         self._spotlight.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._dimmer = QTimer(self, singleShot=True, interval=_SPOTLIGHT_MILLISECONDS)
         self._dimmer.timeout.connect(self._spotlight.hide)
-        self.console.step_requested.connect(lambda: self.follow("show", "step"))
         self.lesson.followed.connect(self.follow)
         document.rebuilt.connect(self._offer_tabs)
         document.stopped_because.connect(lambda reason: dialogs.tell(self, reason))
@@ -134,18 +133,15 @@ class Workspace(QWidget):
 
     def lay_out(self) -> None:
         """As the user last left the panels, or else in proportion to the window."""
-        has_picture = not self.console.picture.isHidden()
         if self.is_presenting:
             height = self.screen().size().height()
-            console_share = 0.2 if has_picture else 0.17
-            console = round(height * console_share)
+            console = self.console.sizeHint().height()
             self.down.setSizes([height - console, console])
             return
         line = self.fontMetrics().height()
         side = round(min(max(self.width() * _SIDE_SHARE, line * _FEWEST_SIDE_LINES), line * _MOST_SIDE_LINES))
         progress = max(side, line * _FEWEST_PROGRESS_LINES)
-        console_lines = 8.2 if has_picture else 6.2
-        console = round(line * console_lines)
+        console = self.console.sizeHint().height()
         self.across.setSizes([side, self.width() - side - progress, progress])
         self.down.setSizes([self.height() - console, console])
         for name, splitter in (("across", self.across), ("down", self.down)):
