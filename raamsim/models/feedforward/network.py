@@ -1,0 +1,98 @@
+"""An encoder squeezes one word into the hidden units, and a decoder reads an answer from them."""
+
+import numpy as np
+
+from raamsim.data.text import excerpt
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Floats
+from raamsim.engine.program import Item
+from raamsim.engine.tape import Tape
+from raamsim.errors import UserError
+from raamsim.limits import MAX_CODE_WIDTH
+from raamsim.models.common.decoding import Decoding, OneUnitEach
+from raamsim.models.common.events import Cycle, Decoded, Heard
+from raamsim.models.common.groups import Group, Place
+from raamsim.models.common.network import Blueprint, Network, Query
+from raamsim.models.common.settings import Stage
+from raamsim.models.common.specs import Route
+from raamsim.models.feedforward.spec import FeedForwardSpec
+
+
+class FeedForward(Network):
+    spec: FeedForwardSpec
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__(blueprint)
+        self._check_corpus()
+        word, answer = self.spec.columns
+        words, answers = self.language(word).vocabulary.words, self.language(answer).vocabulary.words
+        self.routes = [Route(name=f"{word}-{answer}", source=word, target=answer)]
+        self.input = Group("input", "input", 0, (("", len(words)),), tuple(words))
+        self.hidden = Group("hidden", "hidden", None, (("", self.settings.hidden),))
+        self.output = Group("output", "output", 1, (("", len(answers)),), tuple(answers))
+        self.encoder = self.add_layer("encoder", self.input, self.hidden)
+        self.decoder = self.add_layer("decoder", self.hidden, self.output, self.settings.hidden)
+        self.codebook = OneUnitEach(answers)
+        self._word_codes = self.constants.add(np.eye(len(words)))
+        self._answer_codes = self.constants.add(np.eye(len(answers)))
+        self.weights = self.first_weights()
+
+    @property
+    def encoded_columns(self) -> list[str]:
+        return [self.spec.word]
+
+    def space(self, column: str) -> Group:
+        return self.hidden
+
+    def word_units(self) -> dict[tuple[str, str], int]:
+        groups = self.input, self.output
+        return {(group.role, word): unit for group in groups for unit, word in enumerate(group.unit_names)}
+
+    def query(self, text: str, route: str | None = None) -> Query:
+        query = super().query(text, route)
+        if len(query.structure) > 1:
+            raise UserError("This network takes just one word: it has nowhere to keep the word before.")
+        return query
+
+    def encoding(self, column: str, structure: Structure) -> Item:
+        return self.cached("encoding", lambda: self._encode(Tape())), [self.unit_of(column, structure)]
+
+    def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
+        return self.read_out(self.decoder, self.codebook, representations)
+
+    def training_item(self, stage: Stage, row: int) -> Item | None:
+        cells = {column: self.dataset.structures[column][row] for column in self.spec.columns}
+        if self.dataset.held_out[row] or not all(cells.values()):
+            return None
+        slots = [self.unit_of(column, structure) for column, structure in cells.items()]
+        return self.cached("training", self._record_training), slots
+
+    def unit_of(self, column: str, structure: Structure) -> int:
+        """The number of the unit that stands for an item's one word."""
+        return self.language(column).vocabulary.number[str(structure[0])]
+
+    def _encode(self, tape: Tape) -> Tape:
+        tape.record(Cycle(self.spec.word, 0, (0,), (Heard(Place(self.input), (0,)),)))
+        tape.result = tape.apply(self.encoder, tape.fetch(self._word_codes, slot=0))
+        tape.steps += 1
+        return tape
+
+    def _record_training(self) -> Tape:
+        tape = self._encode(Tape(self.layout.layers))
+        tape.record(Decoded(self.spec.answer))
+        output, target = tape.apply(self.decoder, tape.result), tape.fetch(self._answer_codes, slot=1)
+        if self.method.is_end_to_end:
+            tape.compare_cross_entropy(output, target)
+        else:
+            tape.compare(output, target)
+        tape.learn()
+        return tape
+
+    def _check_corpus(self) -> None:
+        for column in self.spec.columns:
+            if not 1 <= len(self.language(column).vocabulary.words) <= MAX_CODE_WIDTH:
+                raise UserError(f'corpus: the column "{column}" needs 1 to {MAX_CODE_WIDTH:,} different words.')
+            for row, structure in enumerate(self.dataset.structures[column]):
+                if len(structure) > 1:
+                    cell = excerpt(self.dataset.text(column, row))
+                    raise UserError(f"corpus, row {row + 1}: {cell} should be one word.")
