@@ -1,5 +1,6 @@
-"""The first screen: six experiments in a teaching order, and the user's own files."""
+"""The first screen: where to start, the experiments in a teaching order, and the user's own files."""
 
+import math
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.widgets.controls import boxed, button, clear, column, describe, label, row, scrolling
 from raamsim.scenario import catalogue
 
-_MOST_COLUMNS = 3
-# Widths, in lines of text.
+_FEWEST_ROWS = 2
+# Sizes, in lines of text.
+_BANNER_PICTURE_LINES = 12, 5
 _SIDE_LINES = 11
 _NAME_LINES = 10
 _MARGIN_LINES = 3
@@ -34,36 +36,18 @@ class _Picture(QWidget):
             drawing(f"pictures/{self._name}", theme().ink).render(painter, QRectF(self.rect()))
 
 
-class Card(QFrame):
-    """A topic: its first scenario, and a menu of the others."""
+class _Entry(QFrame):
+    """A frame that is chosen as a whole, by a click or a key."""
 
     chosen = Signal(str)
 
-    def __init__(self, number: int, topic: dict[str, Any]) -> None:
+    def __init__(self, name: str, title: str, tip: str) -> None:
         super().__init__()
-        self.name, *related = topic["scenarios"]
-        scenario = catalogue.built_in(self.name)
+        self.name = name
         self.setProperty("card", True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        describe(self, topic["title"], scenario["about"])
-        footer = row(label(f"Trains in {topic['takes']}", "muted"), None)
-        if related:
-            more = button(f"More ({len(related)}) ▾", "Related experiments", lambda: None, "link")
-            menu = QMenu(self)
-            menu.setToolTipsVisible(True)
-            for name in related:
-                variant = catalogue.built_in(name)
-                action = menu.addAction(variant["title"], partial(self.chosen.emit, name))
-                action.setToolTip(tip_text(variant["question"]))
-            more.setMenu(menu)
-            footer.addWidget(more)
-        title = label(f"{number}  {topic['title']}", "title", wrap=True)
-        question = label(scenario["question"], wrap=True)
-        source = label(topic["source"], "muted", wrap=True)
-        layout = column(title, _Picture(self.name), question, source, footer, margin=12)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        describe(self, title, tip)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):
@@ -79,6 +63,52 @@ class Card(QFrame):
             super().keyPressEvent(event)
 
 
+class Banner(_Entry):
+    """A way in, set above the topics. Its picture has its name."""
+
+    def __init__(self, name: str, invitation: str, title: str, text: str, tip: str) -> None:
+        super().__init__(name, title, tip)
+        self.setProperty("banner", True)
+        self._picture = _Picture(name)
+        words = column(None, label(invitation, "invitation"), label(title, "title"), label(text, wrap=True), None)
+        words.setSpacing(look().pixels(2))
+        layout = row(self._picture, words, margin=8)
+        layout.setSpacing(look().pixels(14))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        width, height = (lines * self.fontMetrics().height() for lines in _BANNER_PICTURE_LINES)
+        self._picture.setMaximumWidth(width)
+        self._picture.setMinimumSize(min(width, self.width() // 3), height)
+
+
+class Card(_Entry):
+    """A topic: its first scenario, and a menu of the others."""
+
+    def __init__(self, number: int, topic: dict[str, Any]) -> None:
+        name, *related = topic["scenarios"]
+        scenario = catalogue.built_in(name)
+        super().__init__(name, topic["title"], scenario["about"])
+        footer = row(label(f"Trains in {topic['takes']}", "muted"), None)
+        if related:
+            more = button(f"More ({len(related)}) ▾", "Related experiments", lambda: None, "link")
+            menu = QMenu(self)
+            menu.setToolTipsVisible(True)
+            for other in related:
+                variant = catalogue.built_in(other)
+                action = menu.addAction(variant["title"], partial(self.chosen.emit, other))
+                action.setToolTip(tip_text(variant["question"]))
+            more.setMenu(menu)
+            footer.addWidget(more)
+        title = label(f"{number}  {topic['title']}", "title", wrap=True)
+        question = label(scenario["question"], wrap=True)
+        source = label(topic["source"], "muted", wrap=True)
+        layout = column(title, _Picture(name), question, source, footer, margin=12)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+
 class Gallery(QWidget):
     chosen = Signal(str)
     # The name of one of the window's commands.
@@ -86,12 +116,19 @@ class Gallery(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.cards = [Card(number, topic) for number, topic in enumerate(catalogue.topics(), 1)]
+        first, *topics = catalogue.topics()
+        self.banners = [_starting_banner(first)]
+        self.cards = [Card(number, topic) for number, topic in enumerate(topics, 1)]
         self._grid = QGridLayout()
         self._columns = 0
         self._grid.setSpacing(look().pixels(10))
-        for card in self.cards:
-            card.chosen.connect(self.chosen)
+        for entry in [*self.banners, *self.cards]:
+            entry.chosen.connect(self.chosen)
+        banners = row(*self.banners)
+        entries = column(banners, self._grid)
+        entries.setStretch(1, 1)
+        for spaced in (banners, entries):
+            spaced.setSpacing(self._grid.spacing())
         self._recent = column()
         buttons = [
             button(text, tip, partial(self.commanded.emit, name))
@@ -106,7 +143,7 @@ class Gallery(QWidget):
         )
         heading = label("Recent files", "heading")
         self._side = boxed(column(label("raamsim", "title"), about, " ", *buttons, " ", heading, self._recent, None))
-        layout = row(self._grid, self._side, margin=14)
+        layout = row(entries, self._side, margin=14)
         layout.setSpacing(look().pixels(16))
         layout.setStretch(0, 1)
         self.setLayout(column(scrolling(boxed(layout))))
@@ -125,7 +162,7 @@ class Gallery(QWidget):
         self._side.setFixedWidth(line * _SIDE_LINES)
         widest = max(card.minimumSizeHint().width() for card in self.cards)
         room = self.width() - line * (_SIDE_LINES + _MARGIN_LINES)
-        columns = min(_MOST_COLUMNS, max(1, room // (widest + line)))
+        columns = min(math.ceil(len(self.cards) / _FEWEST_ROWS), max(1, room // (widest + line)))
         if columns != self._columns:
             self._columns = columns
             for at, card in enumerate(self.cards):
@@ -133,3 +170,10 @@ class Gallery(QWidget):
             for at in range(len(self.cards)):
                 self._grid.setColumnStretch(at, 1 if at < columns else 0)
                 self._grid.setRowStretch(at, 1 if at < len(self.cards) / columns else 0)
+
+
+def _starting_banner(topic: dict[str, Any]) -> Banner:
+    name = topic["scenarios"][0]
+    scenario = catalogue.built_in(name)
+    text = f"{scenario['question']} {topic['source']}."
+    return Banner(name, "New to neural networks? Start here", topic["title"], text, scenario["about"])
