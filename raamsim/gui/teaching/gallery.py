@@ -70,7 +70,8 @@ class Banner(_Entry):
         super().__init__(name, title, tip)
         self.setProperty("banner", True)
         self._picture = _Picture(name)
-        words = column(None, label(invitation, "invitation"), label(title, "title"), label(text, wrap=True), None)
+        lines = label(invitation, "invitation", wrap=True), label(title, "title"), label(text, wrap=True)
+        words = column(None, *lines, None)
         words.setSpacing(look().pixels(2))
         layout = row(self._picture, words, margin=8)
         layout.setSpacing(look().pixels(14))
@@ -78,7 +79,7 @@ class Banner(_Entry):
         self.setLayout(layout)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        width, height = (lines * self.fontMetrics().height() for lines in _BANNER_PICTURE_LINES)
+        width, height = (count * self.fontMetrics().height() for count in _BANNER_PICTURE_LINES)
         self._picture.setMaximumWidth(width)
         self._picture.setMinimumSize(min(width, self.width() // 3), height)
 
@@ -90,7 +91,8 @@ class Card(_Entry):
         name, *related = topic["scenarios"]
         scenario = catalogue.built_in(name)
         super().__init__(name, topic["title"], scenario["about"])
-        footer = row(label(f"Trains in {topic['takes']}", "muted"), None)
+        footer = row(label(f"Trains in {topic['takes']}", "muted", wrap=True))
+        footer.setStretch(0, 1)
         if related:
             more = button(f"More ({len(related)}) ▾", "Related experiments", lambda: None, "link")
             menu = QMenu(self)
