@@ -3,14 +3,16 @@
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, QUrl, Signal
-from PySide6.QtGui import QTextCursor, QTextDocument
-from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QUrl, Signal
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser, QToolTip
 
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.theme import look
+from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.panels.panel import Panel
-from raamsim.gui.widgets.controls import boxed, button, clear, column, label, row, scrolling
+from raamsim.gui.teaching.glossary import Term, mark_terms, term_of
+from raamsim.gui.widgets.controls import IconButton, boxed, button, clear, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of, with_keys
 from raamsim.runs.lessons import LessonStep, lesson_steps, with_figures, without_figures
 
@@ -50,10 +52,14 @@ class Prose(QTextBrowser):
         self.document().setDefaultFont(self.font())
         self.document().setIndentWidth(self.fontMetrics().height())
         self.document().setMarkdown(markdown.replace("![", "!\u200b["), _SAFE_MARKDOWN)
+        self._decorate()
         # The link that Tab had reached stays chosen, though the figures before it have changed.
         cursor = self.document().find(link, max(0, near - _MOST_SHIFT))
         self.setTextCursor(QTextCursor(self.document()) if cursor.isNull() else cursor)
         self.verticalScrollBar().setValue(place)
+
+    def _decorate(self) -> None:
+        """A subclass may mark up the text that has just been set."""
 
     def _fit(self, size: QSize) -> None:
         self.setFixedHeight(round(size.height()) + 2)
@@ -61,6 +67,43 @@ class Prose(QTextBrowser):
     def _report(self, link: QUrl) -> None:
         verb, _, rest = QUrl.fromPercentEncoding(link.toEncoded()).partition(":")
         self.followed.emit(verb, rest)
+
+
+class LessonText(Prose):
+    """Prose whose terms give their definition when pointed at, and are reported when clicked."""
+
+    term_chosen = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, fits_text=True)
+        # The term that this text itself defines, if any.
+        self.subject: Term | None = None
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (term := self._term_at(event.pos())):
+            QToolTip.showText(event.globalPos(), tip_text(term.definition), self)
+            return True
+        return super().viewportEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        point = event.position().toPoint()
+        if self._term_at(point):
+            self.viewport().setCursor(Qt.CursorShape.WhatsThisCursor)
+        elif not self.anchorAt(point):
+            self.viewport().setCursor(Qt.CursorShape.ArrowCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        term = self._term_at(event.position().toPoint())
+        super().mouseReleaseEvent(event)
+        if term and event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
+            self.term_chosen.emit(term)
+
+    def _decorate(self) -> None:
+        mark_terms(self.document(), but=self.subject)
+
+    def _term_at(self, point: QPoint) -> Term | None:
+        return term_of(self.document().documentLayout().formatAt(point))
 
 
 class LessonPanel(Panel):
@@ -88,7 +131,13 @@ class LessonPanel(Panel):
             turner.setAutoDefault(True)
         self._count.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._turning = boxed(row(self.back, self._count, self.next, margin=4))
-        layout = column(boxed(column(self._title, margin=8)), self._area, self._turning)
+        self.definition = LessonText("Definition")
+        self.definition.term_chosen.connect(self.define)
+        close = IconButton("close", "Close the definition", lambda: self._glossary.hide())
+        heading = row(label(f"Glossary ({keys_of('glossary')} for all)", "muted"), None, close)
+        self._glossary = boxed(column(heading, self.definition, margin=4))
+        self._glossary.hide()
+        layout = column(boxed(column(self._title, margin=8)), self._area, self._glossary, self._turning)
         layout.setSpacing(0)
         self.setLayout(layout)
 
@@ -106,10 +155,17 @@ class LessonPanel(Panel):
 
     def go_to(self, number: int) -> None:
         self.number = number
+        self._glossary.hide()
         self._lay_out()
         self._area.verticalScrollBar().setValue(0)
         self.invalidate()
         self.turned.emit()
+
+    def define(self, term: Term) -> None:
+        """Open a term's entry under the step, where it hides nothing of the picture."""
+        self._glossary.show()
+        self.definition.subject = term
+        self.definition.show_markdown(term.markdown)
 
     def refresh(self) -> None:
         for prose, text in self._texts:
@@ -137,7 +193,8 @@ class LessonPanel(Panel):
 
     def _add_text(self, text: str) -> None:
         text = with_keys(text)
-        prose = Prose("Lesson", fits_text=True)
+        prose = LessonText("Lesson")
+        prose.term_chosen.connect(self.define)
         prose.followed.connect(self.followed, Qt.ConnectionType.QueuedConnection)
         self._page.addWidget(prose)
         prose.show()
