@@ -50,7 +50,7 @@ def test_a_students_lesson_reads_no_files_and_shows_no_html(window, user, tmp_pa
     (tmp_path / "secret.json").write_text("{}")
     scenario = built_in("stack").changed(lesson=f"## <b>A\n\n<b>bold</b> ![x]({tmp_path}/secret.png) <img src='x'>")
     workspace = window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
-    prose = workspace.lesson.findChildren(Prose)[-1]
+    prose = next(prose for prose in workspace.lesson.findChildren(Prose) if prose.isVisible())
     assert "<b>bold</b>" in prose.toPlainText() and "<img" not in prose.toHtml()
     for link in (("open", str(tmp_path / "secret.json")), ("do", "save"), ("file", "///etc/passwd")):
         workspace.follow(*link)
@@ -174,4 +174,4 @@ def test_a_lesson_keeps_the_keyboards_place(opened, window, qtbot):
         for key in (Qt.Key.Key_Tab, Qt.Key.Key_Return):
             qtbot.keyClick(workspace.focusWidget(), key)
         qtbot.wait(20)
-    assert followed == [("do", "reset"), ("show", "step=learning-step")]
+    assert followed == [("do", "finish"), ("ask", "((D N) (V (D (A N))))")]

@@ -1,7 +1,9 @@
 """Lessons name options and speeds by keys. Those that name them by format 1's labels still work."""
 
 import json
+import re
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -10,8 +12,10 @@ from raamsim.gui.editors.lesson import LessonDialog
 from raamsim.gui.widgets.controls import Choice
 from raamsim.runs.lessons import lesson_steps
 from raamsim.runs.runfile import read_run, write_run
+from raamsim.scenario import catalogue
 from raamsim.scenario.migrations import upgraded, upgraded_answers, with_stable_names
 
+RELEASED = Path(__file__).parents[1] / "scenario/formats/1"
 SPEEDS = ["a word at a time", "3 items a second", "1 epoch a second"]
 SPEEDS += ["10 epochs a second", "50 epochs a second", "400 epochs a second", "flat out"]
 # For each scenario: a view, one of its lists, and format 1's labels by their places in it. -1 is the last.
@@ -62,7 +66,7 @@ def test_a_format_1_run_keeps_its_links_its_answers_and_its_speed(name, opened, 
 
     exercises = lesson_steps(saved.snapshot.scenario)[0].exercises
     targets = [text.removeprefix("Why [this](<").removesuffix(">)?").split(":") for text in exercises]
-    for pace, target in zip(PACES, targets[: len(SPEEDS)], strict=True):
+    for pace, target in zip([pace for pace in PACES if pace.key != "watch"], targets[: len(SPEEDS)], strict=True):
         workspace.follow(*target)
         assert workspace.document.trainer.pace == pace
     for (_, box_name, at, _), target in zip(options, targets[len(SPEEDS) :], strict=True):
@@ -114,3 +118,17 @@ def test_a_link_still_works_when_a_label_is_reworded(opened):
     box.setItemText(2, "never seen")
     workspace.follow("show", "results=held-out")
     assert box.currentText() == "never seen"
+
+
+@pytest.mark.parametrize("name", ["stack-paper", "categories-paper", "translation-generalise-paper"])
+def test_a_released_run_keeps_the_lesson_that_it_was_answered_under(name, window, user):
+    saved = read_run((RELEASED / f"{name}.raam").read_bytes())
+    scenario = saved.snapshot.scenario
+    assert scenario.lesson != catalogue.built_in(scenario.name)["lesson"]
+    answers = {question: f"answer {at}" for at, question in enumerate(lesson_steps(scenario)[-1].exercises)}
+    workspace = window.runs.add(saved._replace(notebook=saved.notebook.replace(answers=answers)))
+    workspace.lesson.go_to(len(workspace.lesson.steps))
+    assert answers and [box.toPlainText() for box in workspace.lesson.boxes] == list(answers.values())
+    for verb, rest in re.findall(r"\]\(<?(show|speed|point):([^>)]+)", scenario.lesson):
+        workspace.follow(verb, rest)
+    assert not user.asked

@@ -1,0 +1,30 @@
+"""Each variant has a page: the question, what to press, what to expect, and what to compare it with."""
+
+import re
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from raamsim.runs.lessons import with_figures
+from raamsim.scenario import catalogue
+
+VARIANTS = [name for topic in catalogue.topics() for name in topic["scenarios"][1:]]
+LINK = re.compile(r"\]\(<?(\w+):([^>]*(?=>\))|[^)]*)")
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_a_variants_page_is_whole_and_its_links_work(name, opened, user):
+    workspace = opened(name)
+    [page] = workspace.lesson.steps
+    assert re.match(r"\*\*.+\?\*\*.*do:finish.*\*\*Expect\*\*.*\*\*Compare\*\*.*open:", page.text, re.DOTALL)
+    assert "none in this run" not in with_figures(page.text, workspace.document.snapshot)
+    for verb, rest in LINK.findall(page.text):
+        if verb == "open":
+            assert rest in catalogue.names() and rest != name
+        elif verb not in ("do", "sweep"):
+            workspace.follow(verb, rest)
+            QApplication.processEvents()
+        if verb == "ask":
+            _, reply, *_ = workspace.console.exchanges[-1]
+            assert reply.text
+    assert not user.asked
