@@ -35,7 +35,7 @@ class Bookmark(Spec):
 
     item: str = ""
     route: str = ""
-    step: Count = 0
+    step: Count | None = None
     view: str = ""
     speed: str = ""
     lesson_page: Count = 0

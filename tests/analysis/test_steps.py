@@ -51,11 +51,11 @@ def test_learning_steps_are_numbered_as_in_section_four():
     found = learning_steps(narrator_of(snapshot.network), 0, item[0], snapshot.preview(item))
     assert snapshot.scenario.corpus.rows[0][:2] == ["I am happy", "estoy contento"]
     assert [step.title for step in found] == [
-        "Section 4, step 2",
-        "Section 4, step 2",
-        "Section 4, step 3",
-        "Section 4, step 4",
-        "Section 4, step 5",
+        "Give it back (the paper's step 2)",
+        "Give it back (the paper's step 2)",
+        "Give it back (the paper's step 3)",
+        "Give its partner too (the paper's step 4)",
+        "Give its partner too (the paper's step 5)",
     ]
 
 

@@ -45,7 +45,7 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self)
         self.undo_stack.setUndoLimit(_UNDO_LIMIT)
         self.current = self._first_item()
-        self.step = 0
+        self.step: int | None = None  # None for the whole item, with no step chosen.
         self.is_showing_learning = False
         self.undamaged: Snapshot | None = None  # As it was before the lesions.
         self.is_training = False
@@ -113,7 +113,7 @@ class Document(QObject):
 
     def point_at(self, query: Query) -> None:
         if query != self.current:
-            self.current, self.step = query, 0
+            self.current, self.step = query, None
             self.selection_changed.emit()
 
     def point_at_row(self, column: str, row: int, route: Route | None = None) -> None:
@@ -131,8 +131,17 @@ class Document(QObject):
             at = 0 if now is None else rows.index(now) + by
             self.point_at_row(column, rows[at % len(rows)])
 
-    def show_step(self, step: int, is_learning: bool | None = None) -> None:
-        self.step = max(0, step)
+    def point_at_trained_item(self) -> None:
+        """The first that this stage learns from, starting from the current item's row."""
+        rows = self.network.training_rows(self.snapshot.stage)
+        start = self.current_row or 0
+        for row in sorted(rows, key=lambda row: row < start):
+            if self.network.training_item(self.snapshot.stage, row):
+                self.point_at_row(self.current.route.source, row)
+                return
+
+    def show_step(self, step: int | None, is_learning: bool | None = None) -> None:
+        self.step = step
         if is_learning is not None:
             self.is_showing_learning = is_learning
         self.selection_changed.emit()
@@ -287,7 +296,7 @@ class Document(QObject):
             try:
                 self.current = self.network.query(text, self.current.route.name)
             except UserError:
-                self.current, self.step = self._first_item(), 0
+                self.current, self.step = self._first_item(), None
             self.rebuilt.emit()
         self._announce_change()
 

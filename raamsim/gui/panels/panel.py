@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -94,12 +94,14 @@ class Panel(QWidget):
 class View(Panel):
     """A panel with a picture that can be exported, presented, compared or given its own window."""
 
+    view_requested = Signal(str)  # The key of another view, which the user asked for from this one.
     key: ClassVar[str]
     title: ClassVar[str]
     tip: ClassVar[str]
     # What to say under the quick recipe, if that changes what this view shows.
     caveat: ClassVar[str] = ""
     scores_all: ClassVar[bool] = False
+    follows_steps: ClassVar[bool] = False  # Though it has no stepper of its own.
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -58,7 +58,14 @@ class Transport(Panel):
         self.choices = boxed(row("Recipe", self.recipe, "Seed", self.seed))
         buttons = self.train_button, self.epoch_button, self.epochs_button, self.reset_button
         layout = row(*buttons, self.choices, "Speed", self.speed, self._pace, margin=4)
-        layout.addWidget(self.progress, 1)
+        self.timeline = Timeline(document)
+        self.scores_button = button(
+            "Scores", f"Show or fold the curves and scores ({keys_of('progress')})", lambda: None
+        )
+        self.scores_button.setCheckable(True)
+        layout.addWidget(self.progress, 3)
+        layout.addWidget(self.timeline, 2)
+        layout.addWidget(self.scores_button)
         self.controls = layout
         self.notice = label(tone="notice", wrap=True)
         self.notice.hide()
@@ -83,7 +90,7 @@ class Transport(Panel):
         self.recipe.setCurrentText(self.document.scenario.recipe)
         set_quietly(self.seed, self.document.scenario.settings.seed)
         self.seed.setFixedWidth(round(em * 3.6))
-        self.speed.setFixedWidth(em * 5)
+        self.speed.setFixedWidth(em * 4)
         self.train_button.setMinimumWidth(round(em * 6.2))
         self.refresh()
 
@@ -161,7 +168,7 @@ class Timeline(Panel):
         super().__init__(document)
         tip = "Go back to an earlier point of training. Train goes on from there."
         self.slider = slider("Timeline", 0, lambda: document.rewind(self.slider.value()), tip)
-        self.setLayout(row("Timeline", self.slider, margin=6))
+        self.setLayout(row("Timeline", self.slider))
 
     def refresh(self) -> None:
         timeline, now = self.document.trainer.timeline, self.document.snapshot.position.presentations

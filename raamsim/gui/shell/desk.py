@@ -30,7 +30,7 @@ _ZOOM_STEP = 0.1
 _MOST_DROPPED_FILES = 8
 _NEW_EXPERIMENT = "new experiment"
 # In lines of text: the widths under which the right panel, and then the left, fold by themselves.
-_ROOM_FOR = {"progress": 66, "side": 52}
+_ROOM_FOR = {"progress": 94, "side": 52}
 
 
 class Desk(QMainWindow):
@@ -128,6 +128,7 @@ class Desk(QMainWindow):
     def fold_panels(self) -> None:
         for workspace in self.runs.workspaces:
             workspace.progress.setVisible(self.shows_panel("progress"))
+            workspace.transport.scores_button.setChecked(self.shows_panel("progress"))
             workspace.side.setVisible(self.shows_panel("side"))
         self.panels_changed.emit()
 

@@ -12,7 +12,7 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.panels.changing import apply_setting
 from raamsim.gui.panels.settings_form import SettingsForm
-from raamsim.gui.views.stepper import LEARNING, StepView
+from raamsim.gui.views.stepping import LEARNING, Stepper
 from raamsim.gui.widgets.controls import Choice
 from raamsim.models.registry import SETTINGS
 
@@ -82,9 +82,9 @@ def _show(workspace: Workspace, key: str, options: str) -> None:
             raise UserError(f'The view "{key}" has no choice "{option}".')
         unused.remove(box)
         box.pick_key(option)
-    if isinstance(view, StepView):
-        workspace.document.show_step(0, options == LEARNING.key)
-        view.canvas.setFocus()
+    if view.findChild(Stepper) and workspace.view:
+        workspace.document.show_step(None, options == LEARNING.key)
+        workspace.view.figure.setFocus()
 
 
 def _control(workspace: Workspace, name: str) -> QWidget:
@@ -95,7 +95,7 @@ def _control(workspace: Workspace, name: str) -> QWidget:
         "recipe": transport.recipe,
         "seed": transport.seed,
         "console": workspace.console.prompt,
-        "timeline": workspace.timeline,
+        "timeline": transport.timeline,
         "curves": workspace.curves,
         "scores": workspace.scores,
     }

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QSplitter, QTabBar, QWidget
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.trainer import PACES
+from raamsim.gui.drawing.theme import look
 from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
@@ -18,14 +19,15 @@ from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.grid import Editor
 from raamsim.gui.panels.panel import View
 from raamsim.gui.panels.settings_form import SettingsForm
-from raamsim.gui.panels.transport import Timeline, Transport
+from raamsim.gui.panels.transport import Transport
 from raamsim.gui.shell.links import follow_link
 from raamsim.gui.teaching.lesson import LessonPanel
 from raamsim.gui.views.curves import CurvesView
 from raamsim.gui.views.host import ViewHost, titles_for
 from raamsim.gui.views.registry import TABS, VIEWS
 from raamsim.gui.views.scores import ScoresView
-from raamsim.gui.views.stepper import StepView
+from raamsim.gui.views.stepping import Stepper
+from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, IconButton, boxed, column, row
 from raamsim.gui.widgets.tabs import Page, Tabs
@@ -42,7 +44,7 @@ _FEWEST_PROGRESS_LINES = 15
 
 
 class Workspace(QWidget):
-    """The transport on top and the console below. Between them: the lesson, the views, and the progress."""
+    """The transport on top. Beneath it: the lesson, the views with the console under them, and the progress."""
 
     # A lesson's link that only the window can follow: its verb, and the rest.
     requested = Signal(str, str)
@@ -55,7 +57,6 @@ class Workspace(QWidget):
         self.transport = Transport(document)
         self.console = Console(document)
         self.lesson = LessonPanel(document)
-        self.timeline = Timeline(document)
         self.curves = CurvesView(document)
         self.scores = ScoresView(document)
         self.side = Tabs("Lesson and settings")
@@ -63,7 +64,7 @@ class Workspace(QWidget):
         form = Page(partial(SettingsForm, document))
         self.side.add("settings", "Settings", "The network, its data and its training", form)
         self.tabs = self._make_tabs()
-        progress = column(self.curves, self.timeline, self.scores)
+        progress = column(self.curves, self.scores)
         progress.setSpacing(0)
         progress.setStretch(0, 1)
         self.progress = boxed(progress)
@@ -79,9 +80,15 @@ class Workspace(QWidget):
         views = row()
         views.addWidget(self.tabs, 1)
         views.addWidget(self.second, 1)
-        self.across = self._splitter(Qt.Orientation.Horizontal, [self.side, boxed(views), self.progress], growing=1)
-        self.down = self._splitter(Qt.Orientation.Vertical, [self.across, self.console], growing=0)
-        layout = column(self.transport, self.down, margin=4)
+        middle = column(views, self.console)
+        middle.setSpacing(look().pixels(3))
+        middle.setStretch(0, 1)
+        self.across = QSplitter(childrenCollapsible=False)
+        for panel in (self.side, boxed(middle), self.progress):
+            self.across.addWidget(panel)
+        self.across.setStretchFactor(1, 1)
+        self.across.splitterMoved.connect(lambda: QSettings().setValue("layout/across", self.across.saveState()))
+        layout = column(self.transport, self.across, margin=4)
         layout.setSpacing(0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -91,6 +98,7 @@ class Workspace(QWidget):
         self._spotlight.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._dimmer = QTimer(self, singleShot=True, interval=_SPOTLIGHT_MILLISECONDS)
         self._dimmer.timeout.connect(self._spotlight.hide)
+        self.transport.scores_button.clicked.connect(lambda: self.requested.emit("do", "progress"))
         self.lesson.followed.connect(self.follow)
         document.rebuilt.connect(self._offer_tabs)
         document.stopped_because.connect(lambda reason: dialogs.tell(self, reason))
@@ -113,10 +121,14 @@ class Workspace(QWidget):
         return self.tabs.open(key) or self.side.open(key)
 
     def move_step(self, by: int) -> None:
-        was_shown = isinstance(self.view, StepView)
-        stepper = self.show_view(StepView.key)
-        if was_shown and isinstance(stepper, StepView):
+        """In the view that is showing if it has steps, and otherwise by showing the unrolled view."""
+        stepper = self.view.findChild(Stepper) if self.view else None
+        if stepper:
             stepper.move_step(by)
+        elif self.view and self.view.follows_steps:
+            self._unrolled_stepper().move_step(by)
+        else:
+            self.show_view(UnrolledView.key)
 
     def present(self, is_presenting: bool) -> None:
         """Lists of views take the place of the tabs, and the rarer controls go."""
@@ -124,30 +136,22 @@ class Workspace(QWidget):
         for bar in self.tabs.findChildren(QTabBar):
             bar.setVisible(not is_presenting)
         self.transport.choices.setVisible(not is_presenting)
+        self.transport.scores_button.setVisible(not is_presenting)
         self._presenting_controls.setVisible(is_presenting)
         if is_presenting and not self.view:
             self.show_view(next(iter(VIEWS)))
         self._show_second()
-        self.lay_out()
         self.console.prompt.setFocus()
 
     def lay_out(self) -> None:
         """As the user last left the panels, or else in proportion to the window."""
-        if self.is_presenting:
-            height = self.screen().size().height()
-            console = self.console.sizeHint().height()
-            self.down.setSizes([height - console, console])
-            return
         line = self.fontMetrics().height()
         side = round(min(max(self.width() * _SIDE_SHARE, line * _FEWEST_SIDE_LINES), line * _MOST_SIDE_LINES))
         progress = max(side, line * _FEWEST_PROGRESS_LINES)
-        console = self.console.sizeHint().height()
         self.across.setSizes([side, self.width() - side - progress, progress])
-        self.down.setSizes([self.height() - console, console])
-        for name, splitter in (("across", self.across), ("down", self.down)):
-            state = QSettings().value(f"layout/{name}")
-            if isinstance(state, QByteArray):
-                splitter.restoreState(state)
+        state = QSettings().value("layout/across")
+        if isinstance(state, QByteArray):
+            self.across.restoreState(state)
 
     def follow(self, verb: str, rest: str) -> None:
         """Do what a lesson's link says, through the controls that a user would."""
@@ -166,14 +170,20 @@ class Workspace(QWidget):
         self._spotlight.raise_()
         self._dimmer.start()
 
-    def _splitter(self, orientation: Qt.Orientation, members: list[QWidget], growing: int) -> QSplitter:
-        splitter = QSplitter(orientation)
-        for member in members:
-            splitter.addWidget(member)
-        splitter.setChildrenCollapsible(False)
-        splitter.setStretchFactor(growing, 1)
-        splitter.splitterMoved.connect(self._remember_layout)
-        return splitter
+    def _unrolled_stepper(self) -> Stepper:
+        page = self.tabs.findChild(Page, UnrolledView.key)
+        assert page and isinstance(page.content, UnrolledView)
+        return page.content.stepper
+
+    def _make_page(self, kind: type[View | Editor]) -> QWidget:
+        page = kind(self.document)
+        if isinstance(page, View):
+            page.view_requested.connect(self._show_requested)
+        return page
+
+    def _show_requested(self, key: str) -> None:
+        if self.show_view(key) and self.view:
+            self.view.figure.setFocus()
 
     def _make_tabs(self) -> Tabs:
         tabs = Tabs("Views")
@@ -182,7 +192,7 @@ class Workspace(QWidget):
         for title, kinds in groups.items():
             inner = Tabs(title, is_inner=True) if len(kinds) > 1 else tabs
             for kind in kinds:
-                inner.add(kind.key, kind.title, kind.tip, Page(partial(kind, self.document)))
+                inner.add(kind.key, kind.title, kind.tip, Page(partial(self._make_page, kind)))
             if inner is not tabs:
                 inner.currentChanged.connect(self.view_changed)
                 tabs.add(title, title, ", ".join(kind.title for kind in kinds), inner)
@@ -229,12 +239,6 @@ class Workspace(QWidget):
             lesson_page=self.lesson.number,
         )
         document.notebook = document.notebook.replace(bookmark=bookmark)
-
-    def _remember_layout(self) -> None:
-        if self.is_presenting:
-            return
-        for name, splitter in (("across", self.across), ("down", self.down)):
-            QSettings().setValue(f"layout/{name}", splitter.saveState())
 
 
 def _key_of(title: str) -> str:

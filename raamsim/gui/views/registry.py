@@ -3,20 +3,30 @@
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views import allen, likeness
 from raamsim.gui.views.by_hand import ByHandView
+from raamsim.gui.views.category_weights import CategoryWeightsView
+from raamsim.gui.views.confluence import ConfluenceView
 from raamsim.gui.views.curves import CurvesView
+from raamsim.gui.views.family import FamilyView
 from raamsim.gui.views.features import FeaturesView
+from raamsim.gui.views.inheritance import InheritanceView
 from raamsim.gui.views.map import MapView
 from raamsim.gui.views.network import NetworkView
 from raamsim.gui.views.results import ResultsView
 from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.views.stepper import StepView
 from raamsim.gui.views.strips import StripsView
+from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.views.weights import WeightsView
 from raamsim.scenario.schema import Scenario
 
 TABS: dict[str, list[type[View]]] = {
+    "Unrolled": [UnrolledView],
+    "Cycle": [StepView],
     "Network": [NetworkView],
-    "Step": [StepView],
+    "Confluence": [ConfluenceView],
+    "Inheritance": [InheritanceView],
+    "Family": [FamilyView],
+    "Results": [ResultsView],
     "Representations": [
         MapView,
         StripsView,
@@ -25,10 +35,8 @@ TABS: dict[str, list[type[View]]] = {
         likeness.NeighboursView,
         FeaturesView,
     ],
-    "Allen": [allen.CategoryWeightsView, allen.SynonymsView, allen.PeopleView, allen.RanksView, allen.LatchingView],
-    "Weights": [WeightsView],
-    "Results": [ResultsView],
-    "By hand": [ByHandView],
+    "Allen": [CategoryWeightsView, allen.SynonymsView, allen.PeopleView, allen.RanksView, allen.LatchingView],
+    "Weights": [WeightsView, ByHandView],
 }
 _ALL: list[type[View]] = [*(view for views in TABS.values() for view in views), CurvesView, ScoresView]
 VIEWS = {view.key: view for view in _ALL}

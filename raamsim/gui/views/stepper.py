@@ -1,89 +1,48 @@
-"""The current item, a cycle at a time: encoding and decoding, or learning."""
+"""One cycle of the current item, with its units and sums: of encoding or decoding, or of learning."""
 
-from PySide6.QtCore import QAbstractAnimation, QRectF, Qt, QTimer, QVariantAnimation
-from PySide6.QtGui import QHideEvent, QKeyEvent
+from PySide6.QtCore import QAbstractAnimation, QRectF, QVariantAnimation
+from PySide6.QtGui import QKeyEvent
 
-from raamsim.engine.program import Item
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
 from raamsim.gui.drawing.pictures import draw_sentence, draw_tree
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.network import DiagramView, unit_rows
-from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, set_quietly, slider
-from raamsim.gui.widgets.keys import keys_of
+from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS, Rehearsal, Stepper, rehearse, why_nothing_to_learn
 from raamsim.models.common.groups import Link
-from raamsim.models.common.network import Query
-from raamsim.models.common.rehearsal import learning_steps
 from raamsim.models.common.step import Step
 from raamsim.models.registry import narrator_of
-from raamsim.runs.changes import with_item_learned
-
-_ANIMATION_MILLISECONDS = 900
-_PLAY_MILLISECONDS = 2000
-LEARNING = Option("learning-step", "Learning")
 
 
 class StepView(DiagramView):
-    key, title = "step", "Step"
+    key, title = "step", "Cycle"
     needs = 36, 22
-    tip = "Step through each cycle of the current item. The arrow keys move, and Space plays."
+    tip = "Inside one use of the encoder or the decoder: its units and sums. The arrow keys move, and Space plays."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.steps: list[Step] = []
+        self.stepper = Stepper(self)
         self._computed_for: object = None
-        self._lesson: Item | None = None
+        self._rehearsal: Rehearsal | None = None
         self._shown_at = 0
-        self._animation = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_ANIMATION_MILLISECONDS)
+        self._animation = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=ANIMATION_MILLISECONDS)
         self._animation.valueChanged.connect(self.canvas.update)
-        self._player = QTimer(self, interval=_PLAY_MILLISECONDS)
-        self._player.timeout.connect(self._play_on)
-        self.route = Choice("Route", self._choose_route, tip="The decoder to go through, or this item's training")
-        self.play_button = IconButton("train", "Play or pause the steps (Space)", self.toggle_play)
-        self.scrubber = slider("Step", 0, lambda: document.show_step(self.scrubber.value()))
-        self.apply_button = button("Apply", "Really make these weight changes", self._apply)
-        back = IconButton("back", "Step back (Left or Page Up)", lambda: self.move_step(-1))
-        forward = IconButton("forward", "Step forward (Right or Page Down)", lambda: self.move_step(1))
-        self.arrange(self.canvas, self.route, back, self.play_button, forward, self.scrubber, self.apply_button)
-
-    def move_step(self, by: int) -> None:
-        self.catch_up()
-        last = len(self.steps) - 1
-        self.document.show_step(min(min(self.document.step, last) + by, last))
-
-    def toggle_play(self) -> None:
-        if self._player.isActive():
-            self._stop_playing()
-            return
-        self._player.start()
-        self.play_button.show_picture("pause")
-        if self.document.step >= len(self.steps) - 1:
-            self.document.show_step(0)
-        else:
-            self.move_step(1)
+        self.arrange(self.canvas, self.stepper)
 
     def refresh(self) -> None:
         document = self.document
         wanted = document.network, document.current, document.is_showing_learning
         if wanted != self._computed_for:
-            self._computed_for, self._lesson = wanted, None
-            self.steps = (
-                self._learning()
-                if document.is_showing_learning
-                else narrator_of(document.network).steps(document.current)
-            )
-        routes = [r.name for r in document.network.routes if r.source == document.current.route.source]
-        if self.route.offered != [*routes, LEARNING.key]:
-            self.route.offer([*routes, LEARNING])
-        self.route.setCurrentText(LEARNING.label if document.is_showing_learning else document.current.route.name)
-        at = min(document.step, len(self.steps) - 1)
+            self._computed_for = wanted
+            self._rehearsal = rehearse(document) if document.is_showing_learning else None
+            self.steps = self._rehearsal.steps if self._rehearsal else self._answering()
+        self.stepper.follow(len(self.steps), 0, self._rehearsal)
+        at = self.stepper.at
         self.step = self.steps[at]
-        set_quietly(self.scrubber, at, len(self.steps) - 1)
-        self.apply_button.setVisible(self._lesson is not None)
         if at != self._shown_at:
             self._animation.stop()
-            if at == self._shown_at + 1 and self.isVisible() and not self.scrubber.isSliderDown():
+            if at == self._shown_at + 1 and self.isVisible() and not self.stepper.scrubber.isSliderDown():
                 self._animation.start()
         self._shown_at = at
 
@@ -107,30 +66,15 @@ class StepView(DiagramView):
         return [["step", "title", "group", "unit", "activation"], *rows]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        far = len(self.steps)
-        moves = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Home: -far, Qt.Key.Key_End: far}
-        if event.key() in moves:
-            self.move_step(moves[Qt.Key(event.key())])
-        elif event.key() == Qt.Key.Key_Space:
-            self.toggle_play()
-        else:
+        if not self.stepper.take_key(event):
             super().keyPressEvent(event)
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._stop_playing()
-
-    def _learning(self) -> list[Step]:
-        document, row = self.document, self.document.current_row
-        self._lesson = None if row is None else document.network.training_item(document.snapshot.stage, row)
-        if row is None or self._lesson is None:
-            step = narrator_of(document.network).steps(document.current)[0]
-            step.title = "Nothing to learn"
-            keys = keys_of("next-item")
-            step.text = f"This item is not trained on in this stage. Choose one that is: {keys} goes to the next."
-            return [step]
-        return learning_steps(
-            narrator_of(document.network), row, self._lesson[0], document.snapshot.preview(self._lesson)
-        )
+    def _answering(self) -> list[Step]:
+        steps = narrator_of(self.document.network).steps(self.document.current)
+        if not self.document.is_showing_learning:
+            return steps
+        steps[0].title, steps[0].text = "Nothing to learn", why_nothing_to_learn()
+        return steps[:1]
 
     def _links(self) -> list[Link]:
         """The layers that this item's steps use, so that the picture holds still."""
@@ -217,27 +161,3 @@ class StepView(DiagramView):
             painter.box(box, outline=painter.theme.rule)
             painter.spot(box, lambda p, r=box, d=delta, n=layer.name: f"{n}: {d[cell_at(r, d.shape, p)]:+.2g}")  # type: ignore[misc]
         painter.legend(rect.left(), rect.bottom() - em, "change", limit)
-
-    def _choose_route(self) -> None:
-        document, name = self.document, self.route.currentText()
-        is_learning = self.route.chosen == LEARNING
-        if not is_learning:
-            document.point_at(Query(document.network.route(name), document.current.structure))
-        document.show_step(0, is_learning)
-
-    def _apply(self) -> None:
-        if lesson := self._lesson:
-            text = self.document.current_text
-            with dialogs.reporting(self):
-                self.document.alter(
-                    "Learn one item", lambda snapshot: with_item_learned(snapshot, lesson, text), is_damage=False
-                )
-
-    def _play_on(self) -> None:
-        self.move_step(1)
-        if self.document.step >= len(self.steps) - 1:
-            self._stop_playing()
-
-    def _stop_playing(self) -> None:
-        self._player.stop()
-        self.play_button.show_picture("train")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from raamsim.data.trees import Structure
+from raamsim.engine.layers import Layer
 from raamsim.models.allen.network import Recurrent
 from raamsim.models.common.events import Cycle
 from raamsim.models.common.narrator import Narrator
@@ -12,6 +13,9 @@ from raamsim.models.common.step import Step
 
 class RecurrentNarrator(Narrator):
     network: Recurrent
+
+    def layer_title(self, layer: Layer) -> str:
+        return "encoder" if layer == self.network.state_layer else "answer layer"
 
     def label_inputs(self, step: Step, cycle: Cycle, structure: Structure) -> None:
         """The word's unit is lit too. No layer reads it, so no frame holds it."""

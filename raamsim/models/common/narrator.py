@@ -1,7 +1,7 @@
 """One input's way through a network, step by step, read from the events and frames of its own tapes."""
 
 from raamsim.data.trees import Path, Structure
-from raamsim.engine.layers import Floats
+from raamsim.engine.layers import Floats, Layer
 from raamsim.engine.program import trace
 from raamsim.engine.tape import Applied
 from raamsim.models.common.decoding import STOP, Decoding
@@ -20,6 +20,12 @@ class Narrator:
         self.network = network
 
     # What a kind may change.
+
+    def layer_title(self, layer: Layer) -> str:
+        """What to call a layer, in plain words."""
+        return {"hidden": "encoder", "output": "decoder"}.get(
+            self.network.link(layer).target.role, "transformation net"
+        )
 
     def pattern_name(self, column: str, structure: Structure, path: Path) -> str:
         """What to call the result of the cycle that has this path."""

@@ -16,7 +16,6 @@ def learning_steps(narrator: Narrator, row: int, tape: Tape, changes: list[Chang
     is_summed = network.method.is_end_to_end and not network.answers_in_one_word
     for events, change in zip(_between_changes(tape.events), changes, strict=True):
         step = _step(narrator, row, events, change)
-        step.change = change
         if is_summed:
             steps += [_step(narrator, row, pop, change) for pop in _pops(events)]
             step.targets = {}
@@ -56,7 +55,7 @@ def _pops(events: list[object]) -> list[list[object]]:
 
 
 def _step(narrator: Narrator, row: int, events: list[object], change: Change) -> Step:
-    network, step = narrator.network, Step("learn", "Learn", "", "", ())
+    network, step = narrator.network, Step("learn", "Learn", "", "", (), change=change, events=events)
     structures = {column: items[row] for column, items in network.dataset.structures.items()}
     wanted: list[str] = []
     applied = None

@@ -51,9 +51,11 @@ class Step:
     moves: list[Move] = field(default_factory=list)
     film: list[tuple[str, Floats]] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
-    # For a learning step: each compared group's target, and its error after the tolerances.
+    # For a learning step: each compared group's target and its error after the tolerances, the weight change,
+    # and its stretch of the tape.
     targets: dict[Group, tuple[Floats, Floats]] = field(default_factory=dict)
     change: Change | None = None
+    events: list[object] = field(default_factory=list)
 
     def show(self, network: Network, event: Applied, frame: Floats, weights: Weights | None = None) -> Sum:
         """Take a layer's numbers from the frame in which the engine played it."""

@@ -4,6 +4,7 @@ import math
 
 from raamsim.data.text import excerpt
 from raamsim.data.trees import Path, Structure, bracketed
+from raamsim.engine.layers import Layer
 from raamsim.models.common.decoding import STOP, UNFINISHED, Decoding, Pop
 from raamsim.models.common.events import Cycle
 from raamsim.models.common.groups import Place
@@ -17,10 +18,10 @@ from raamsim.models.raam.tapes import PaperStep
 _PENDING = "?"
 _LONGEST_QUOTE = 24
 _PAPER_STEPS = {
-    PaperStep.FIRST_PORT: "Auto-association: the decoder should give back just what went into the encoder.",
-    PaperStep.OTHER_PORT: "Auto-association again, now in the other port.",
-    PaperStep.CROSS_TARGET: "Confluence: the decoders should give back this input and its partner, from one pattern.",
-    PaperStep.CROSS_TARGET_BACK: "Confluence the other way round, starting from the partner's encoder.",
+    PaperStep.FIRST_PORT: ("Give it back", "The decoder should give back just what went in: auto-association."),
+    PaperStep.OTHER_PORT: ("Give it back", "The same again, now with the other encoder and decoder."),
+    PaperStep.CROSS_TARGET: ("Give its partner too", "One pattern should give this input and its partner: confluence."),
+    PaperStep.CROSS_TARGET_BACK: ("Give its partner too", "The same again, starting from the partner's encoder."),
 }
 
 
@@ -28,14 +29,19 @@ class RaamNarrator(Narrator):
     network: Raam
     cycle_title = "Encode"
 
+    def layer_title(self, layer: Layer) -> str:
+        role, ports = super().layer_title(layer), set(self.network.ports.values())
+        if layer in self.network.decoders.values():
+            return "new decoder"
+        owner = next((port for port in ports if layer in (port.encoder, port.decoder)), None)
+        return f"{owner.name[0].upper()}{owner.name[1:]} {role}" if owner and len(ports) > 1 else role
+
     def pattern_name(self, column: str, structure: Structure, path: Path) -> str:
         language = self.network.language(column)
         if language.valence:
             return bracketed(part_at(structure, path), language.notation.brackets)
-        words = [str(word) for word in structure[: path[0] + 1]]
-        if self.network.settings.stop_marker:
-            words.insert(0, STOP)
-        return f"⟨{' '.join(words)}⟩"
+        words = language.show(structure[: path[0] + 1])
+        return f"“{words}”" if words else "no words yet"
 
     def explain(self, step: Step, cycle: Cycle, query: Query) -> None:
         port = self.network.ports[cycle.column]
@@ -54,8 +60,8 @@ class RaamNarrator(Narrator):
     def explain_learning(self, step: Step, events: list[object], wanted: list[str]) -> None:
         paper_steps = [event for event in events if isinstance(event, PaperStep)]
         if paper_steps:
-            step.title = f"Section 4, step {paper_steps[-1].value}"
-            step.text = _PAPER_STEPS[paper_steps[-1]]
+            title, step.text = _PAPER_STEPS[paper_steps[-1]]
+            step.title = f"{title} (the paper's step {paper_steps[-1].value})"
         elif any(group.role == "result" for group in step.targets):
             step.text = "The net's output should be the partner's representation. The RAAMs are frozen."
         else:

@@ -1,0 +1,330 @@
+"""The unrolled view: what it computes, its heading and caption, and how it answers the mouse and the keys."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QVariantAnimation
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
+
+from raamsim.analysis.answers import Answer, answer
+from raamsim.analysis.unrolling.answering import unroll
+from raamsim.analysis.unrolling.captions import glosses, learning_caption, noun_for, result_caption, turn_caption
+from raamsim.analysis.unrolling.learning import TO_COME, Correction, correction
+from raamsim.analysis.unrolling.turns import START, Label, Pattern, Turn, Unrolling
+from raamsim.data.trees import leaves
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.marks import verdict
+from raamsim.gui.drawing.painter import LEFT, RIGHT, FigurePainter, band, cut
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.headline import headline_score
+from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS, Rehearsal, Stepper, rehearse, why_nothing_to_learn
+from raamsim.gui.views.unrolled import targets
+from raamsim.gui.views.unrolled.artist import Artist
+from raamsim.gui.views.unrolled.camera import camera_for, draw_locator, fits
+from raamsim.gui.views.unrolled.rows import RowsLayout
+from raamsim.gui.views.unrolled.scene import Scene, Setting
+from raamsim.gui.views.unrolled.trees import lay_out_trees
+from raamsim.models.common.network import Query
+from raamsim.models.registry import narrator_of
+
+_TITLE_SIZE, _CAPTION_SIZE, _VERDICT_SIZE = 1.35, 1.25, 1.7
+_DRIFT_LINES = 4.6
+_STEPS_SEARCHED = 4
+_NOTCH = 120  # Of the wheel's angle.
+
+
+class UnrolledView(DrawnView):
+    key, title = "unrolled", "Unrolled"
+    needs = 36, 20
+    tip = "The same small network, used again and again. The arrow keys step, and a click on E or D opens that cycle."
+    unrolling: Unrolling
+    answer: Answer
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.stepper = Stepper(self)
+        self.caption = ""
+        self.scene: Scene | None = None
+        self.correction: Correction | None = None
+        self.camera = QTransform()
+        self._rehearsal: Rehearsal | None = None
+        self._drift: targets.Drift | None = None
+        self._score, self._opening = "", 0
+        self._computed_for: object = None
+        self._subject: object = None  # While this stays the same, a change of step is animated.
+        self._step: int | None = None
+        self._position = 0.0
+        self._room, self._laid_out_in = QRectF(), QRectF()
+        self._pan = QPointF()
+        self._mouse: QPointF | None = None
+        self._animation = QVariantAnimation(self, duration=ANIMATION_MILLISECONDS)
+        self._animation.valueChanged.connect(self._move_on)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.arrange(self.canvas, self.stepper)
+
+    def rebuild(self) -> None:
+        self._computed_for = self._subject = None
+
+    def refresh(self) -> None:
+        document = self.document
+        focus = document.trainer.focus if document.is_training else None
+        query = focus.query if focus else document.current
+        is_learning = document.is_showing_learning and not focus
+        if (document.network, query, is_learning) != self._computed_for:
+            self._computed_for = document.network, query, is_learning
+            self.answer = answer(document.network, query)
+            self._whole = unroll(document.network, self.answer)
+            self._rehearsal = rehearse(document) if is_learning else None
+            self._opening = self._first_telling_step(self._rehearsal) if self._rehearsal else 0
+        if self._rehearsal:
+            self.stepper.follow(len(self._rehearsal.steps), self._opening, self._rehearsal)
+            step: int | None = self.stepper.at
+            self._show_learning(self._rehearsal)
+        else:
+            self.stepper.follow(len(self._whole.turns), len(self._whole.turns), None)
+            step = None if self.stepper.at == self.stepper.last else self.stepper.at
+            step = focus.cycle if focus else step
+            self._show_answering(step, is_learning)
+        self._score = self._score_text(query)
+        self.scene = None
+        self._go_to(step, (query, is_learning))
+
+    def complete(self) -> None:
+        super().complete()
+        self._animation.setCurrentTime(self._animation.duration())
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        em = painter.em
+        heading, footing = (
+            band(rect, 0, em * (1.7 if self._title_size(painter, rect) else 2.3)),
+            band(rect, -em * 2.6, em * 2.6),
+        )
+        view = cut(rect, top=heading.height(), bottom=footing.height())
+        drift = band(view, -em * _DRIFT_LINES, em * _DRIFT_LINES)
+        if self._drift:
+            view = cut(view, bottom=drift.height() + em * 0.2)
+        if not self.scene or self._laid_out_in != view:
+            self.scene, self._laid_out_in = self._lay_out(painter, view), view
+        scene = self.scene
+        # While it trains, the frame only grows, so that the picture doesn't jump with each new output.
+        self._room = scene.bounds | self._room if self.document.is_training else scene.bounds
+        item = band(view, 0, em * 2.1)
+        is_cropped = not fits(self._room, view, em)
+        if is_cropped:
+            view = cut(view, top=item.height())
+        self._draw_scene(painter, view, scene)
+        for outside in (
+            QRectF(0, 0, self.canvas.width(), view.top()),
+            QRectF(0, view.bottom(), self.canvas.width(), self.canvas.height()),
+        ):
+            painter.box(outside, painter.theme.canvas)
+        if is_cropped:
+            text = self.document.network.language(self.unrolling.source).show(self.answer.query.structure)
+            locator = cut(item, left=item.width() * 0.8, bottom=em * 0.2)
+            painter.quote(cut(item, right=locator.width() + em), text, LEFT, scene.setting.source_colour)
+            draw_locator(painter, locator, scene, self.camera.inverted()[0].mapRect(view))
+        if self._drift:
+            targets.draw_drift(painter, drift, self._drift)
+        self._draw_heading(painter, heading)
+        self._draw_caption(painter, footing)
+        self._draw_hovered(painter, rect, scene)
+
+    def data(self) -> Table:
+        yield ["turn", "network", "words", "unit", "activation"]
+        narrator = narrator_of(self.document.network)
+        for number, turn in enumerate(self.unrolling.turns, 1):
+            words = " ".join(part.text for part in turn.parts if isinstance(part, Label))
+            for unit, value in enumerate(turn.whole.values.tolist(), 1):
+                yield [number, narrator.layer_title(turn.layer), words, unit, value]
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.view_requested.emit("step")
+        elif not self.stepper.take_key(event):
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._mouse = self.canvas.mapFrom(self, event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        before, self._mouse = self._mouse, self.canvas.mapFrom(self, event.position())
+        if before and event.buttons() & Qt.MouseButton.LeftButton:
+            self._pan += (before - self._mouse) / self.camera.m11()
+        self.canvas.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        angle = event.angleDelta()
+        is_tall = self._room.height() * self.camera.m11() > self.canvas.height()
+        self._pan -= (QPointF(angle) if is_tall else QPointF(angle.x() + angle.y(), 0)) * 2 / _NOTCH
+        self.canvas.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._mouse = None
+        self.canvas.update()
+
+    def _show_answering(self, step: int | None, has_nothing_to_learn: bool) -> None:
+        whole, network = self._whole, self.document.network
+        self.unrolling, self.correction, self._drift = whole, None, None
+        if self.answer.ran_away:
+            # Nonsense without end is cut to about the length that it should have, unless it is stepped through.
+            stepped = 0 if step is None else step + 1 - len(whole.encoding) - len(whole.net)
+            self.unrolling = replace(whole, decoding=whole.decoding[: max(len(whole.encoding), stepped)])
+        if has_nothing_to_learn:
+            self.caption = why_nothing_to_learn()
+        elif step is None:
+            self.caption = result_caption(self.answer, self.document.snapshot.is_trained or self.document.is_training)
+        else:
+            self.caption = turn_caption(narrator_of(network), whole, whole.turns[step])
+
+    def _correction(self, rehearsal: Rehearsal, at: int) -> Correction:
+        tape, _ = rehearsal.item
+        return correction(self.document.network, rehearsal.row, tape, rehearsal.steps[at])
+
+    def _first_telling_step(self, rehearsal: Rehearsal) -> int:
+        """The first steps of all have nothing but an empty pattern, or the start mark's, for a target."""
+        for at in range(len(rehearsal.steps))[:_STEPS_SEARCHED]:
+            target = self._correction(rehearsal, at).moving_target
+            if target and target.name != START:
+                return at
+        return 0
+
+    def _show_learning(self, rehearsal: Rehearsal) -> None:
+        network = self.document.network
+        self.correction = self._correction(rehearsal, self.stepper.at)
+        self.unrolling = self.correction.unrolling
+        self.caption = learning_caption(narrator_of(network), self.correction)
+        self._drift = None
+        target = self.correction.moving_target or self.unrolling.start
+        is_encoder_learning = any(turn in self.correction.reached for turn in self.unrolling.encoding)
+        if target.cycle and is_encoder_learning and not network.answers_in_one_word:
+            structure = network.dataset.structures[target.cycle.column][rehearsal.row]
+            self._drift = targets.drift_of(self.document, target, structure)
+
+    def _go_to(self, step: int | None, subject: object) -> None:
+        """A move of one step, either way, is animated."""
+        count = len(self._whole.turns)
+        goal = 1 if self.correction else count if step is None else step + 1
+        if (step, subject) == (self._step, self._subject):
+            if self._animation.state() != QVariantAnimation.State.Running:
+                self._position = goal
+            return
+        start = self._position if abs(self._position - goal) <= 2 else goal
+        if self.correction or (step == 0 and self._step is None):
+            start = 0
+        is_animated = subject == self._subject and self.isVisible() and not self.stepper.scrubber.isSliderDown()
+        self._step, self._subject, self._pan, self._room = step, subject, QPointF(), QRectF()
+        self._animation.stop()
+        if is_animated and start != goal:
+            self._animation.setStartValue(float(start))
+            self._animation.setEndValue(float(goal))
+            self._animation.start()
+        self._position = start if is_animated else goal
+
+    def _move_on(self, position: float) -> None:
+        self._position = position
+        self.canvas.update()
+
+    def _score_text(self, query: Query) -> str:
+        headline = headline_score(self.document)
+        if not headline:
+            return ""
+        (right, total), which = headline
+        return f"{right:,} of {total:,} {which} {noun_for(self.document.network, query.route.source)}s right"
+
+    def _lay_out(self, painter: FigurePainter, view: QRectF) -> Scene:
+        network, unrolling, theme = self.document.network, self.unrolling, painter.theme
+        narrator, expected = narrator_of(network), self.answer.expected
+        lexicon = self.document.scenario.lexicons.get(network.spec.lexicon_names.get(unrolling.source, ""))
+        setting = Setting(
+            width_of=lambda text: painter.width(text, 2, True) / 2 / painter.em,
+            source_colour=theme.colour(network.colour(unrolling.source)),
+            target_colour=theme.colour(network.colour(unrolling.target)),
+            ink=theme.ink,
+            wrong_colour=theme.bad,
+            source_noun=noun_for(network, unrolling.source),
+            target_noun=noun_for(network, unrolling.target),
+            title_of=lambda turn: narrator.layer_title(turn.layer),
+            is_learning=bool(self.correction),
+            glosses={} if self.correction else glosses(lexicon),
+            aspect=view.width() / view.height(),
+            expected_words=expected[0].split() if expected else leaves(self.answer.structure),
+        )
+        is_tree_in, is_tree_out = setting.source_noun == "tree", setting.target_noun == "tree"
+        if is_tree_in or is_tree_out or setting.source_noun == "word":
+            return lay_out_trees(unrolling, setting, is_tree_in, is_tree_out)
+        return RowsLayout(unrolling, setting).lay_out()
+
+    def _draw_scene(self, painter: FigurePainter, view: QRectF, scene: Scene) -> None:
+        focus = self._focus(scene)
+        self.camera = camera_for(self._room, view, painter.em, focus + self._pan)
+        if not self._pan.isNull():
+            # Dragging past an end must not have to be dragged back.
+            self._pan = self.camera.inverted()[0].map(view.center()) - focus
+        if not self.correction:
+            lit = [turn for turn in self.unrolling.turns if turn.step == self._step]
+            Artist(painter, scene, self.camera, view, self._position).draw(lit, self._open, [])
+            return
+        artist, flows = Artist(painter, scene, self.camera, view, TO_COME), targets.error_flows(scene, self.correction)
+        artist.draw(list(self.correction.reached), self._open, flows)
+        targets.draw_error(artist, self.correction, flows, self._position)
+
+    def _focus(self, scene: Scene) -> QPointF:
+        """Where to look, if not all of the scene can be shown."""
+        if self.correction:
+            return next(disc.centre for disc in scene.discs if self.correction.judged[0] in disc.turns)
+        if self._step is None:
+            return scene.placed[self.unrolling.start].rect.center()
+        done, share = divmod(max(self._position - 1, 0), 1)
+        return scene.centre_at(int(done)) * (1 - share) + scene.centre_at(int(done) + 1) * share
+
+    @property
+    def _title(self) -> str:
+        scenario = self.document.scenario
+        return "How it learns" if self._rehearsal else scenario.question or scenario.title or self.document.name
+
+    def _title_size(self, painter: FigurePainter, rect: QRectF) -> float:
+        """0 if it needs two lines."""
+        room = rect.width() - painter.width(self._score) - painter.em * 2
+        size = round(min(room / painter.width(self._title, 1, True), _TITLE_SIZE), 1)
+        return size if size >= 1 else 0
+
+    def _draw_heading(self, painter: FigurePainter, rect: QRectF) -> None:
+        progress, colour = self._score, painter.theme.ink
+        if self._step is not None:
+            count = len(self._rehearsal.steps if self._rehearsal else self._whole.turns)
+            progress, colour = f"step {self._step + 1} of {count}", painter.theme.muted
+        painter.text(rect, progress, RIGHT, colour)
+        room = cut(rect, right=max(painter.width(progress), painter.width(self._score)) + painter.em * 0.5)
+        if size := self._title_size(painter, rect):
+            painter.quote(room, self._title, size=size, bold=True)
+        elif painter.width(self._title, 1, True) < room.width() * 1.7:
+            painter.paragraph(room, self._title, LEFT, bold=True)
+        else:
+            painter.quote(room, self._title, bold=True)
+
+    def _draw_caption(self, painter: FigurePainter, rect: QRectF) -> None:
+        is_result = self._step is None and not self.document.is_showing_learning
+        if is_result and self.document.snapshot.is_trained and self.answer.is_right is not None:
+            sign, colour = verdict(painter.theme, self.answer.is_right)
+            text = f"{sign} {'right' if self.answer.is_right else 'wrong'}"
+            painter.text(rect, text, LEFT, colour, _VERDICT_SIZE, bold=True)
+            rect = cut(rect, left=painter.width(text, _VERDICT_SIZE, True) + painter.em)
+        size = _CAPTION_SIZE if painter.width(self.caption, _CAPTION_SIZE) < rect.width() * 1.8 else 0.8
+        painter.paragraph(rect, self.caption, LEFT, size=size)
+
+    def _draw_hovered(self, painter: FigurePainter, rect: QRectF, scene: Scene) -> None:
+        for placed in scene.placed.values():
+            part, on_screen = placed.part, self.camera.mapRect(placed.rect)
+            is_there = placed.step < (TO_COME if self.correction else self._position)
+            if (
+                self._mouse
+                and on_screen.contains(self._mouse)
+                and is_there
+                and isinstance(part, Pattern)
+                and part.target
+            ):
+                targets.draw_comparison(painter, rect, on_screen, part, placed.colour)
+
+    def _open(self, turn: Turn) -> None:
+        self.document.show_step(self.stepper.at if self.correction else turn.step)
+        self.view_requested.emit("step")
