@@ -1,122 +1,38 @@
-"""The network, drawn as in Chrisman's Figure 4: outputs above, inputs below."""
+"""The network, drawn as in Chrisman's Figures 1 and 4: encoders below, decoders above, and the loops of both."""
 
-import math
 from collections.abc import Callable, Sequence
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor
 
-from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
-from raamsim.models.common.groups import Group, Link, Place
+from raamsim.data.trees import leaves
+from raamsim.engine.layers import Floats, Layer
+from raamsim.gui.drawing.diagrams.blocks import Block, draw_block, draw_named
+from raamsim.gui.drawing.diagrams.captions import Captions
+from raamsim.gui.drawing.diagrams.layout import Layout, is_followed_by_hand
+from raamsim.gui.drawing.diagrams.loops import Loops
+from raamsim.gui.drawing.diagrams.scene import Scene
+from raamsim.gui.drawing.diagrams.weights import Unit, WeightMarks, draw_band, facing_edges, is_sideways
+from raamsim.gui.drawing.marks import around, draw_disc
+from raamsim.gui.drawing.painter import SMALL, FigurePainter, cut
+from raamsim.models.common.decoding import STOP
+from raamsim.models.common.groups import Group, Link, Place, Wire
 from raamsim.models.common.network import Network
-from raamsim.models.common.step import Move, Step
+from raamsim.models.common.step import Step
+from raamsim.models.registry import narrator_of
 
-Unit = tuple[Group, int]
-_LINES_PER_LAYER = 70
-_MOST_FIXED_LINES = 200
-_FEW_WEIGHTS = 60
+Style = Literal["bands", "lines", "heat-maps"]
 # In a step's animation, patterns travel for this share of the time; then units light up.
 _TRAVEL = 0.6
+_LETTERS = {"hidden": "E", "output": "D", "middle": "T", "result": "T"}
+# Against ordinary text, at the layout's usual scale.
+_WORD_SIZE = 1.8
+_LEAST_LINES_FOR_LEGEND = 24
 
 
-class Block(NamedTuple):
-    """One part of a group: `size` units from `first`, in rows of `columns` squares."""
-
-    rect: QRectF
-    first: int
-    size: int
-    columns: int
-    cell: float
-
-    def centres(self) -> NDArray[np.float64]:
-        """The x and y of each unit, with the shape (size, 2)."""
-        rows, columns = np.divmod(np.arange(self.size), self.columns)
-        corner = self.rect.left(), self.rect.top()
-        centres: NDArray[np.float64] = (np.column_stack([columns, rows]) + 0.5) * self.cell + corner
-        return centres
-
-
-class Placed(NamedTuple):
-    """Where a group is drawn, within the room that it was given. `centres` has the shape (units, 2)."""
-
-    blocks: list[Block]
-    rect: QRectF
-    room: QRectF
-    centres: NDArray[np.float64]
-
-    def square(self, unit: int) -> QRectF:
-        (x, y), cell = self.centres[unit], self.blocks[0].cell
-        return QRectF(x - cell / 2, y - cell / 2, cell, cell)
-
-
-def place(group: Group, room: QRectF, em: float) -> Placed:
-    """As large as fits, in as few rows as keep the units readable."""
-    widths, gap = [width for _, width in group.parts], em * 0.6
-
-    def cell_size(rows: int) -> float:
-        columns = sum(math.ceil(width / rows) for width in widths)
-        across = (room.width() - gap * (len(widths) - 1)) / columns
-        return max(0.3, min(across, room.height() / rows, em * (3.2 if group.size <= 8 else 1.9)))
-
-    options = range(1, min(max(widths), 48) + 1)
-    best = max(map(cell_size, options))
-    rows = next(rows for rows in options if cell_size(rows) >= min(best * 0.85, em))
-    cell, spans = cell_size(rows), [math.ceil(width / rows) for width in widths]
-    cell = float(int(cell)) if cell >= 4 else cell
-    left = round(room.center().x() - (sum(spans) * cell + gap * (len(widths) - 1)) / 2)
-    top, blocks, first = round(room.center().y() - rows * cell / 2), list[Block](), 0
-    for width, span in zip(widths, spans, strict=True):
-        blocks.append(Block(QRectF(left, top, span * cell, math.ceil(width / span) * cell), first, width, span, cell))
-        left, first = round(left + span * cell + gap), first + width
-    whole = QRectF(blocks[0].rect.left(), top, blocks[-1].rect.right() - blocks[0].rect.left(), rows * cell)
-    return Placed(blocks, whole, room, np.vstack([block.centres() for block in blocks]))
-
-
-def arrange(network: Network, links: Sequence[Link], rect: QRectF, em: float) -> dict[Group, Placed]:
-    """A row for each role. Transformation nets stand in a column of their levels, after the first RAAM."""
-    groups = list(dict.fromkeys(group for link in links for group in (link.source, link.target)))
-    groups = [wire.origin for wire in network.wires if not wire.is_copy] + groups
-    nets = [group for group in groups if group.role in ("middle", "result")]
-    if not nets:
-        rooms = _tiers(groups, rect, em)
-    else:
-        first = next(group for group in groups if group.role == "hidden")
-        joined = [end for link in links if first in link[1:] for end in link[1:]]
-        left = [group for group in groups if group in joined and group not in nets]
-        right = [group for group in groups if group not in left + nets]
-        width = rect.width()
-        start, end = (0.38 * width, 0.62 * width) if right else (0.72 * width, width)
-        rooms = _tiers(left, cut(rect, right=width - start), em) | _tiers(right, cut(rect, end), em)
-        rooms |= _stack(nets, cut(rect, start + em * 0.8, 0, width - end + em * 0.8), em)
-    return {group: place(group, room, em) for group, room in rooms.items()}
-
-
-def _tiers(groups: list[Group], rect: QRectF, em: float) -> dict[Group, QRectF]:
-    height, rooms = rect.height(), {}
-    tall = max(min(height * 0.17, em * 5.5), 4)
-    tops = em * 2.3, (height - tall) / 2, height - tall - em * 2.3
-    for roles, top in zip((["output"], ["hidden"], ["input", "state"]), tops, strict=True):
-        tier = [group for group in groups if group.role in roles]
-        for at, group in enumerate(tier):
-            width = rect.width() / len(tier)
-            margin = max(em * 0.6, width * 0.12) if roles == ["hidden"] else em * 0.6
-            rooms[group] = cut(QRectF(rect.left() + at * width, rect.top() + top, width, tall), margin, 0, margin)
-    return rooms
-
-
-def _stack(groups: list[Group], rect: QRectF, em: float) -> dict[Group, QRectF]:
-    """From the bottom up."""
-    inner = cut(rect, top=em, bottom=em)
-    pitch = inner.height() / len(groups)
-    tall = min(max(pitch - em * 1.8, 4), em * 3.8)
-    return {
-        g: band(inner, max(0, inner.height() - (at + 0.5) * pitch - tall / 2 + em / 2), tall)
-        for at, g in enumerate(groups)
-    }
+def usual_style(network: Network) -> Style:
+    return "lines" if is_followed_by_hand(network) else "bands"
 
 
 class Diagram:
@@ -132,190 +48,245 @@ class Diagram:
         selected: Unit | None,
         on_click: Callable[[Unit], object],
     ) -> None:
-        self.painter, self.network, self.step, self.links = painter, network, step, links
-        self.rect, self.on_click = rect, on_click
-        self.places = arrange(network, links, cut(rect, bottom=painter.em * 1.2), painter.em)
-        self.selected = selected if selected and selected[0] in self.places else None
-        weights = step.change.before if step.change else network.weights
-        self.matrices = {link: weights.matrix(link.layer) for link in links}
-        self.limit = max(1, *map(usual_limit, self.matrices.values()))
-        self.dead = {link.target: np.flatnonzero(weights.alive(link.layer) == 0).tolist() for link in links}
+        self.painter, self.network, self.rect, self.on_click = painter, network, rect, on_click
+        self.scene = Scene(network, step, links)
+        self.step = self.scene.step
+        self.has_legend = rect.height() >= painter.em * _LEAST_LINES_FOR_LEGEND
+        self.layout = Layout(painter, self.scene, cut(rect, bottom=painter.em * 1.1 * self.has_legend))
+        self.selected = selected if selected and selected[0] in self.layout.places else None
+        self.weights = step.change.before if step.change else network.weights
+        self.marks = WeightMarks(painter, self.layout, self.scene.links, self.weights)
+        self.captions = Captions(painter, rect.adjusted(-2, -2, 2, 2))
+        self.scale = self.layout.unit / painter.em
+        self._has_marks = False
 
-    def draw(self, heat_maps: bool = False, progress: float = 1) -> None:
-        painter, step = self.painter, self.step
-        active = {weighted_sum.layer for weighted_sum in step.sums.values()}
-        for link in self.links:
-            if heat_maps and not self.selected:
-                self._heat_map(link)
-            else:
-                self._lines(link, link.layer in active)
-        self._fixed_paths()
-        lit = min(1, max(0, (progress - _TRAVEL) / (1 - _TRAVEL))) if step.moves else progress
-        arriving = {move.destination for move in step.moves} if progress < _TRAVEL else set()
-        for group, placed in self.places.items():
-            values = step.units.get(group)
-            if values is not None and group in step.sums and step.phase != "learn":
-                values = values * lit
+    def draw(self, style: Style | None = None, progress: float = 1) -> None:
+        painter, places, selected = self.painter, self.layout.places, self.selected
+        style = style or usual_style(self.network)
+        self._has_marks = style != "bands" or self.selected is not None
+        styles = {link: self._style_of(link, style) for link in self.scene.links}
+        centres = {link: self._draw_weights(link, own) for link, own in styles.items()}
+        for wire in self.scene.fixed:
+            self._draw_fixed(wire)
+        loops = Loops(painter, self.scene, self.layout)
+        loops.draw_paths()
+        for group, placed in places.items():
             for part, block in enumerate(placed.blocks):
-                self._block(group, block, None if Place(group, part) in arriving else values)
-            self._captions(group, placed)
-        for move in step.moves:
-            self._move(move, progress / _TRAVEL)
+                self._draw_part(Place(group, part), block, self._values(Place(group, part), progress))
+        for group in self.layout.space_of:
+            self._name_parts(group)
+        lined = [link for link, own in styles.items() if own == "lines"]
+        for link in lined:
+            if is_followed_by_hand(self.network):
+                self.marks.write_numbers(self.captions, link, selected)
+            elif selected:
+                self.marks.draw_dots(link, selected)
+        if progress >= _TRAVEL:
+            loops.draw_copies(self.captions, 1)
+        self._name_layers(centres)
+        for space in self.scene.spaces:
+            self._name_space(space)
+        loops.name_them(self.captions)
+        if progress < _TRAVEL:
+            loops.draw_copies(self.captions, progress / _TRAVEL)
+        if selected:
+            painter.box(places[selected[0]].cell(selected[1]), "", painter.theme.accent, 3.5, 2)
+        if self.has_legend:
+            top = self.rect.bottom() - painter.em
+            end = painter.legend(self.rect.left(), top, "a unit's activity")
+            if self._has_marks:
+                painter.legend(end, top, "weight", self.marks.limit)
+
+    def _style_of(self, link: Link, style: Style) -> Style:
         if self.selected:
-            painter.box(self.places[self.selected[0]].square(self.selected[1]), "", painter.theme.bad, 3, 2)
-        top = self.rect.bottom() - painter.em
-        painter.legend(painter.legend(self.rect.left(), top, "activation"), top, "weight", self.limit)
+            return "lines" if self.selected[0] in (link.source, link.target) else "bands"
+        return style
 
-    def _block(self, group: Group, block: Block, values: NDArray[Any] | None) -> None:
-        painter, rect, cell = self.painter, block.rect, block.cell
-        levels = np.zeros(block.size) if values is None else values[block.first : block.first + block.size]
-        frame = painter.theme.rule if values is None else painter.theme.colour(group.colour)
-        painter.box(rect.adjusted(-2.5, -2.5, 2.5, 2.5), painter.theme.canvas, frame, 1.6, 3)
-        rows, extra = divmod(block.size, block.columns)
-        painter.cells(band(rect, 0, rows * cell), levels[: rows * block.columns].reshape(rows, -1))
-        if extra:
-            painter.cells(QRectF(rect.left(), rect.top() + rows * cell + 1, extra * cell, cell - 1), levels[-extra:])
-        if values is not None and cell >= painter.width("0.00", SMALL) + 2:
-            for unit, value in enumerate(levels, block.first):
-                ink = painter.theme.canvas if value > 0.5 else painter.theme.ink
-                painter.text(self.places[group].square(unit), f"{value:.2f}", CENTRE, ink, SMALL)
-        for unit in self.dead.get(group, []):
-            square = self.places[group].square(unit)
-            cross = [QLineF(square.topLeft(), square.bottomRight()), QLineF(square.topRight(), square.bottomLeft())]
-            painter.lines(cross, painter.theme.bad, 2)
+    def _colour(self, link: Link) -> str:
+        outer = link.source if link.target.role == "hidden" else link.target
+        return self.painter.theme.colour(outer.colour)
 
-        def unit_at(point: QPointF) -> int:
-            row, column = cell_at(rect, (rows + bool(extra), block.columns), point)
-            return block.first + min(row * block.columns + column, block.size - 1)
+    def _draw_weights(self, link: Link, style: Style) -> QPointF:
+        """Returns the place for the layer's disc."""
+        is_active, edges = link.target in self.step.sums, self.marks.edges(link)
+        is_active = is_active and self.step.sums[link.target].layer == link.layer
+        if style == "heat-maps":
+            return self.marks.draw_heat_map(link).center()
+        if style == "lines":
+            self.marks.draw_lines(link, is_active, self.selected)
+        else:
+            draw_band(self.painter, edges, self._colour(link), is_active)
+        # Nearer the outer group, where two bands have drawn apart.
+        share = 0.5 if is_sideways(link) else 0.58 if link.target.role == "output" else 0.42
+        centre = QLineF(edges[0].center(), edges[1].center()).pointAt(share)
+        if is_followed_by_hand(self.network):
+            centre.setX(self.rect.left() + self.layout.unit)
+            centre.setY(QLineF(edges[0].center(), edges[1].center()).pointAt(1 - share).y())
+        return centre
+
+    def _draw_fixed(self, wire: Wire) -> None:
+        """Each word drives a hidden unit of its own. The line of the word that is on is drawn."""
+        painter, origin, space = self.painter, self.layout.places[wire.origin], self.layout.places[wire.destination]
+        colour, values = painter.theme.colour(wire.origin.colour), self.step.units.get(wire.origin)
+        draw_band(painter, facing_edges(origin.rect, space.rect), colour, values is not None)
+        lit = [] if values is None else np.flatnonzero(values).tolist()
+        painter.lines([QLineF(origin.cell(unit).center(), space.cell(unit).center()) for unit in lit], colour, 3)
+
+    def _values(self, place: Place, progress: float) -> Floats | None:
+        step, values = self.step, self.step.units.get(place.group)
+        if values is None or (progress < _TRAVEL and any(move.destination == place for move in step.moves)):
+            return None
+        lit = min(1, max(0, (progress - _TRAVEL) / (1 - _TRAVEL))) if step.moves else progress
+        is_computed = place.group in step.sums and step.phase != "learn"
+        return values[place.group.stretch(place.part)] * np.float32(lit if is_computed else 1)
+
+    def _draw_part(self, place: Place, block: Block, values: Floats | None) -> None:
+        painter, group = self.painter, place.group
+        colour, first = painter.theme.colour(group.colour), group.stretch(place.part).start
+        if block.form == "named":
+            marked = self._heard() if group.role == "input" else [self.step.labels.get(place, "").removesuffix("?")]
+            draw_named(painter, block, group.unit_names, values, colour, marked)
+        else:
+            draw_block(painter, block, values, colour, group in self.scene.spaces)
+        for link in (link for link in self.scene.links if link.target == group):
+            for unit in np.flatnonzero(self.weights.alive(link.layer)[group.stretch(place.part)] == 0).tolist():
+                cell = block.cell(unit)
+                cross = [QLineF(cell.topLeft(), cell.bottomRight()), QLineF(cell.topRight(), cell.bottomLeft())]
+                painter.lines(cross, painter.theme.bad, 2)
 
         def tip(point: QPointF) -> str:
-            value = "idle" if values is None else f"{values[unit_at(point)]:.3f}"
-            return f"{group.label}, {group.unit_name(unit_at(point))}: {value}"
+            unit = block.unit_at(point)
+            value = "idle" if values is None else f"{values[unit]:.3f}"
+            return f"{group.label}, {group.unit_name(first + unit)}: {value}"
 
-        painter.spot(rect, tip, lambda point: self.on_click((group, unit_at(point))))
+        painter.spot(block.rect, tip, lambda point: self.on_click((group, first + block.unit_at(point))))
+        self.captions.reserve(*(map(block.cell, range(len(block.cells))) if block.form == "apart" else [block.rect]))
 
-    def _captions(self, group: Group, placed: Placed) -> None:
-        painter, em, rect = self.painter, self.painter.em, placed.rect
-        colour = painter.theme.colour(group.colour) if group in self.step.units else painter.theme.muted
-        reach = em * (0.5 if group.role in ("input", "output", "state") else 0.9)
-        wide = QRectF(placed.room.left() - reach, rect.top(), placed.room.width() + 2 * reach, rect.height())
-        if group.role in ("hidden", "middle", "result"):
-            content = self.step.labels.get(Place(group, 0), "")
-            is_long = painter.width(group.label, SMALL, True) > wide.width()
-            prefix = "" if group.role == "hidden" else "net "
-            title = prefix + group.label.split()[-1] if is_long else group.label
-            for top, text, is_name in ((-em - 4, title, True), (rect.height() + 4, content, False)):
-                size = 1 if painter.width(text, 1, is_name) < wide.width() else SMALL
-                span = min(painter.width(text, size, is_name) + 8, wide.width()) if text else 0
-                plate = QRectF(rect.center().x() - span / 2, rect.top() + top, span, em)
-                painter.box(plate, painter.theme.canvas, radius=3)
-                write = painter.text if is_name else painter.quote
-                write(plate, text, CENTRE, colour, size, is_name)
-            return
-        near, far = (
-            (-em - 4, -2.1 * em - 4) if group.role == "output" else (rect.height() + 4, rect.height() + 1.1 * em + 4)
+    def _heard(self) -> list[str]:
+        """The words that have gone in so far."""
+        step = self.step
+        count = step.marked[0] + 1 if step.marked and step.phase == "encode" else len(step.structure)
+        return leaves(step.structure[:count])
+
+    def _name_parts(self, group: Group) -> None:
+        """Beyond each part of an input or an output: its word, large, or else what it holds."""
+        theme, placed, write = self.painter.theme, self.layout.places[group], self.captions.write
+        outward = (0, -1 if group.role == "output" else 1)
+        edge = (placed.rect.top() if group.role == "output" else placed.rect.bottom()) + outward[1] * 5
+        colour = theme.colour(group.colour) if group in self.step.units else theme.muted
+        recurring = self.scene.recurring_parts(group)
+        for part, (block, slot) in enumerate(zip(placed.blocks, placed.slots, strict=True)):
+            content, point = self._content(Place(group, part)), QPointF(block.rect.center().x(), edge)
+            name = group.parts[part][0] or group.label
+            width = 2 * min(point.x() - slot.left(), slot.right() - point.x())
+            if block.form == "apart" and group.has_word_units:
+                self._name_units(group, block, edge, content)
+            elif group.has_word_units and content and content.removesuffix("?") not in group.unit_names:
+                note = "no word now; those so far are ringed" if block.form == "named" else "no word now"
+                write(note, point, theme.muted, self.scale, toward=outward, width=width)
+            elif recurring == [part]:
+                named = write(name, point, theme.muted, self.scale * SMALL, toward=outward, width=width)
+                beyond = point + QPointF(0, outward[1] * named.height() if named else 0)
+                write(content if content != name else "", beyond, colour, self.scale, toward=outward, width=width)
+            elif content and content != "the rest":
+                write(content, point, colour, _WORD_SIZE * self.scale, True, toward=outward, width=width)
+            else:
+                is_subtree = group.role == "output" and part in recurring and group in self.step.units
+                write("a subtree" if is_subtree else name, point, theme.muted, self.scale, toward=outward, width=width)
+
+    def _name_units(self, group: Group, block: Block, edge: float, chosen: str) -> None:
+        theme, outward = self.painter.theme, (0, -1 if group.role == "output" else 1)
+        for name, (x, _) in zip(group.unit_names, block.centres.tolist(), strict=True):
+            colour = theme.colour(group.colour) if name == chosen else theme.muted
+            size, width = _WORD_SIZE * self.scale, self.rect.width() / (group.size + 1)
+            self.captions.write(name, QPointF(x, edge), colour, size, name == chosen, toward=outward, width=width)
+
+    def _content(self, place: Place) -> str:
+        content = self.step.labels.get(place, "")
+        if content == STOP:
+            return "none" if len(self.scene.recurring_parts(place.group)) > 1 else "start"
+        return content
+
+    def _name_layers(self, centres: dict[Link, QPointF]) -> None:
+        painter, theme, radius = self.painter, self.painter.theme, self.layout.unit * 0.85
+        active = {weighted_sum.layer for weighted_sum in self.step.sums.values()}
+        colours = {link: self._colour(link) if link.layer in active else theme.muted for link in centres}
+        for link, centre in centres.items():
+            tip = f"{link.layer.name}: {link.source.size} × {link.target.size} weights. Click a unit to see its own."
+            draw_disc(painter, centre, radius, _LETTERS[link.target.role], colours[link])
+            painter.spot(around(centre, radius), lambda _, tip=tip: tip)  # type: ignore[misc]
+            self.captions.reserve(around(centre, radius))
+        for net in self.scene.nets:
+            self._name_net(net, [centres[link] for link in net], colours[net[0]])
+        # Those that stand between others have the least choice of room.
+        ports = [(link, link.source) for link in self.scene.encoders]
+        ports += [(link, link.target) for link in self.scene.decoders]
+        for link, outer in sorted(ports, key=lambda port: abs(self.layout.places[port[1]].side)):
+            self._write_beside(centres[link], self._title(link.layer), colours[link], self.layout.places[outer].side)
+        for wire in self.scene.fixed:
+            edges = facing_edges(self.layout.places[wire.origin].rect, self.layout.places[wire.destination].rect)
+            point = QLineF(edges[0].center(), edges[1].center()).pointAt(0.3)
+            self.captions.write("fixed: a hidden unit for each word", point, theme.muted, self.scale * SMALL)
+
+    def _write_beside(self, disc: QPointF, title: str, colour: str, side: int) -> None:
+        """On the side of the layer's loop if there is room, as the other side is the next layer's."""
+        is_shared = max(len(self.scene.encoders), len(self.scene.decoders)) > 1
+        sides = (side or 1, -side or -1) if is_shared else (-side or 1, side or -1)
+        for text in (title, "\n".join(title.rsplit(" ", 1)), title.split()[-1]):
+            for size in (self.scale * 1.1, SMALL):
+                for toward in sides:
+                    point = disc + QPointF(toward * self.layout.unit * 1.05, 0)
+                    if self.captions.write(
+                        text, point, colour, size, True, toward=(toward, 0), on_plate=self._has_marks
+                    ):
+                        return
+
+    def _name_net(self, net: list[Link], discs: list[QPointF], colour: str) -> None:
+        places, unit = self.layout.places, self.layout.unit
+        tiles = [places[link.target].rect for link in net if link.target not in self.scene.spaces]
+        is_lower = net is not self.scene.nets[0]
+        reach = max([unit * 0.85, *(tile.height() / 2 for tile in tiles)]) + 6
+        xs = [disc.x() for disc in discs] + [tile.center().x() for tile in tiles]
+        y = tiles[0].center().y() if tiles else discs[0].y()
+        point, toward = (
+            QPointF((min(xs) + max(xs)) / 2, y + (reach if is_lower else -reach)),
+            (0, 1 if is_lower else -1),
         )
-        painter.text(QRectF(wide.left(), rect.top() + far, wide.width(), em), group.label, CENTRE, colour, bold=True)
-        blocks = placed.blocks
-        for part, (block, (name, _)) in enumerate(zip(blocks, group.parts, strict=True)):
-            left = block.rect.left() - em * 0.25 if part else wide.left()
-            right = block.rect.right() + em * 0.25 if block is not blocks[-1] else wide.right()
-            content = self.step.labels.get(Place(group, part), "")
-            span = min(painter.width(content or name) + 2, right - left)
-            start = min(max(block.rect.center().x() - span / 2, left), right - span)
-            ink = painter.theme.ink if content else painter.theme.muted
-            painter.quote(QRectF(start, rect.top() + near, span, em), content or name, LEFT, ink)
+        title = self._title(net[0].layer)
+        texts = [title, "net"]
+        if len(self.network.nets) > 1:
+            route = next(name for name, layers in self.network.nets.items() if net[0].layer in layers)
+            texts = [f"{title}\n{route}", f"{route} net", *texts]
+        for text in texts:
+            for size in (self.scale * 1.1, SMALL):
+                if self.captions.write(text, point, colour, size, True, toward=toward):
+                    return
 
-    def _lines(self, link: Link, is_active: bool) -> None:
-        matrix, theme = self.matrices[link], self.painter.theme
-        flat, chosen = matrix.ravel(), np.arange(matrix.size)
-        if self.selected:
-            group, unit = self.selected
-            if group not in (link.source, link.target):
-                return
-            grid = chosen.reshape(matrix.shape)
-            chosen, is_active = grid[unit] if group == link.target else grid[:, unit], True
-        is_net = link.target.role in ("middle", "result")
-        most = round(_LINES_PER_LAYER * (4 if self.selected else 0.4 if is_net else 1))
-        if len(chosen) > most:
-            chosen = chosen[np.argpartition(np.abs(flat[chosen]), -most)[-most:]]
-        targets, sources = np.divmod(chosen, matrix.shape[1])
-        ends = np.hstack([self.places[link.source].centres[sources], self.places[link.target].centres[targets]])
-        strengths = np.ceil(np.minimum(np.abs(flat[chosen]) / self.limit, 1) * 5) * np.sign(flat[chosen])
-        is_bold = matrix.size <= _FEW_WEIGHTS or self.selected
-        for strength, lines in groupby(sorted(zip(strengths.tolist(), ends.tolist(), strict=True)), lambda p: p[0]):
-            opacity = (0.3 + 0.14 * abs(strength)) * (1 if is_active else 0.25)
-            width = abs(strength) * 0.9 if is_bold else 0
-            colour = theme.weight[-1] if strength > 0 else theme.weight[0]
-            self.painter.lines([QLineF(*line) for _, line in lines], colour, width, opacity)
+    def _title(self, layer: Layer) -> str:
+        return narrator_of(self.network).layer_title(layer)
 
-    def _heat_map(self, link: Link) -> None:
-        painter, matrix = self.painter, self.matrices[link]
-        lower, upper = self.places[link.source].rect, self.places[link.target].rect
-        if link.target.role in ("middle", "result"):
-            self._lines(link, True)
-            return
-        outer = lower if link.target.role == "hidden" else upper
-        is_above = link.source.role == "hidden"
-        top, bottom = (
-            upper.bottom() + (8 if is_above else painter.em + 6),
-            lower.top() - (painter.em + 6 if is_above else 8),
+    def _name_space(self, space: Group) -> None:
+        theme, rect, write = self.painter.theme, self.layout.places[space].rect, self.captions.write
+        colour = theme.colour(space.colour) if space in self.step.units else theme.muted
+        content = self.step.labels.get(Place(space), "")
+        name = "new representation" if space.role == "result" else space.label
+        is_beside = len(self.scene.spaces) == 1 and not self.scene.nets
+        is_beside = is_beside and not any(placed.side > 0 for placed in self.layout.places.values())
+        point = QPointF(
+            rect.right() + self.layout.unit * (4.5 if is_followed_by_hand(self.network) else 0.9), rect.center().y()
         )
-        rect = QRectF(outer.left(), top, outer.width(), max(bottom - top, 2))
-        shown = matrix.T if is_above else matrix
-        painter.cells(rect, shown, self.limit)
-        painter.box(rect, outline=painter.theme.rule)
-
-        def tip(point: QPointF) -> str:
-            row, column = cell_at(rect, shown.shape, point)
-            target, source = (column, row) if is_above else (row, column)
-            names = f"{link.source.unit_name(source)} → {link.target.unit_name(target)}"
-            return f"{link.layer.name}, {names}: {matrix[target, source]:+.3f}"
-
-        painter.spot(rect, tip)
-
-    def _fixed_paths(self) -> None:
-        """What is wired rather than learned."""
-        painter, network, places = self.painter, self.network, self.places
-        moving = {move.origin.group for move in self.step.moves}
-        for origin, destination, is_copy in network.wires:
-            if origin not in places or destination not in places:
-                continue
-            if not is_copy:
-                self._one_to_one(origin, destination)
-            elif origin not in moving:
-                self._arrow(places[origin].rect, places[destination].rect, painter.theme.muted)
-
-    def _one_to_one(self, origin: Group, destination: Group) -> None:
-        painter = self.painter
-        ends = zip(self.places[origin].centres.tolist(), self.places[destination].centres.tolist(), strict=False)
-        lines = [QLineF(*start, *end) for start, end in ends]
-        painter.lines(lines[:_MOST_FIXED_LINES], painter.theme.muted, 0, 0.3)
-        active = np.flatnonzero(self.step.units.get(origin, ()))
-        painter.lines([lines[unit] for unit in active], painter.theme.colour(origin.colour), 3)
-
-    def _arrow(self, origin: QRectF, destination: QRectF, colour: str) -> None:
-        if destination.left() > origin.right() or destination.right() < origin.left():
-            is_right = destination.left() > origin.right()
-            start = QPointF(origin.right() + 5 if is_right else origin.left() - 5, origin.center().y())
-            end = QPointF(destination.left() - 5 if is_right else destination.right() + 5, destination.center().y())
-            self.painter.arrow(start, QPointF((start.x() + end.x()) / 2, start.y()), end, colour)
+        width = self.rect.right() - point.x()
+        if is_beside and width >= self.painter.width(name, SMALL) + 6:
+            count = f"{name}: {space.size} numbers"
+            name = count if self.painter.width(count, SMALL) + 6 <= width else name
+            write(content, point, colour, self.scale * 1.4, True, toward=(1, -1), width=width)
+            write(name, point, theme.muted, self.scale, toward=(1, 1 if content else 0), width=width)
             return
-        start = QPointF(origin.right() + 5, origin.center().y())
-        end = QPointF(destination.right() + 5, destination.center().y())
-        far = min(max(start.x(), end.x()) + self.painter.em * 3, self.rect.right() + self.painter.em)
-        self.painter.arrow(start, QPointF(far, (start.y() + end.y()) / 2), end, colour)
-
-    def _move(self, move: Move, share: float) -> None:
-        if move.origin[0] not in self.places or move.destination[0] not in self.places:
-            return
-        origin, destination = (self.places[group].blocks[part] for group, part in (move.origin, move.destination))
-        if share >= 1:
-            self._arrow(origin.rect, destination.rect, self.painter.theme.accent)
-            return
-        eased = share * share * (3 - 2 * share)
-        centres = origin.centres() * (1 - eased) + destination.centres() * eased
-        cell = origin.cell * (1 - eased) + destination.cell * eased
-        for (x, y), pixel in zip(centres.tolist(), self.painter.pixels(move.pattern).tolist(), strict=True):
-            square = QRectF(x - cell / 2, y - cell / 2, cell, cell)
-            self.painter.box(square, QColor(pixel).name(), self.painter.theme.accent)
+        if sum(link.target == space for link in self.scene.encoders) > 1:
+            name = f"one shared {name}"
+        above, below = QPointF(rect.center().x(), rect.top() - 7), QPointF(rect.center().x(), rect.bottom() + 7)
+        for text in (name, name.split()[-1]):
+            if write(text, above, colour, self.scale * SMALL, toward=(0, -1), on_plate=True):
+                break
+        width = max(rect.width(), self.layout.unit * 11)
+        write(content, below, colour, self.scale, True, toward=(0, 1), width=width, on_plate=True)

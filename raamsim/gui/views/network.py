@@ -2,20 +2,33 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.diagram import Diagram, Unit
+from raamsim.gui.drawing.designs import End, Mapping, draw_designs, draw_small_designs
+from raamsim.gui.drawing.diagram import Diagram, Style, usual_style
+from raamsim.gui.drawing.diagrams.captions import fitted_size
+from raamsim.gui.drawing.diagrams.weights import Unit
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
+from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.widgets.controls import Choice, Option, label
 from raamsim.models.common.groups import Group, Link
-from raamsim.models.common.step import Step, formula
+from raamsim.models.common.network import Network, Query
+from raamsim.models.common.step import Move, Step, formula
 from raamsim.models.registry import narrator_of
 
-_LINES = Option("lines", "strongest lines")
-_HEAT_MAPS = Option("heat-maps", "heat maps")
+_STYLES: dict[Option, Style] = {
+    Option("bands", "weights as bands"): "bands",
+    Option("lines", "strongest weights"): "lines",
+    Option("heat-maps", "weights as heat maps"): "heat-maps",
+}
+_DESIGNS = Option("designs", "the two designs")
+# In lines of text: the small schematic's width, and the least room in which it is drawn.
+_MARGIN_WIDTH = 11.5
+_ROOM_FOR_MARGIN = 46, 22
 
 
 class DiagramView(DrawnView):
@@ -70,29 +83,122 @@ def unit_rows(step: Step) -> list[list[object]]:
 class NetworkView(DiagramView):
     key, title = "network", "Network"
     needs = 32, 20
-    tip = "Every unit's activation for the current item, and the weights between them."
+    tip = "The encoders, the decoders and their loops, with every unit's activation for the current item."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.style_choice = Choice("Weights as", self.canvas.update, [_LINES, _HEAT_MAPS])
-        self._heading = ""
+        self.style_choice = Choice("Show", self.canvas.update)
+        self._usual_style = ""
         hint = label("Click a unit for its weights and its sum.", "muted")
         hint.setMinimumWidth(1)
-        self.arrange(self.canvas, "Weights as", self.style_choice, None, hint)
+        self.arrange(self.canvas, "Show", self.style_choice, None, hint)
+
+    def rebuild(self) -> None:
+        has_mapping = "mapping" in self.document.scenario.traits
+        self.style_choice.offer([*_STYLES, _DESIGNS] if has_mapping else _STYLES)
+        if self._usual_style != usual_style(self.document.network):
+            self._usual_style = usual_style(self.document.network)
+            self.style_choice.pick_key(self._usual_style)
 
     def refresh(self) -> None:
-        document = self.document
+        document, network = self.document, self.document.network
         focus = document.trainer.focus if document.is_training else None
         query, cycle = focus or (document.current, None)
-        self.step = narrator_of(document.network).overview(query, cycle)
-        text = document.network.language(query.route.source).show(query.structure)
-        self._heading = f"Now learning: {text}" if focus else text
+        self._mapping = _mapping(network, query) if _DESIGNS.key in self.style_choice.offered else None
+        query = _through_a_net(network, query)
+        self.step = _one_turn(network, query, cycle)
+        self._links = _links_in_order(network, query)
+        self._heading = network.language(query.route.source).show(query.structure)
+        self._remark = "now learning" if focus else ""
         if not document.snapshot.is_trained and not document.is_training:
-            self._heading += "   (untrained: press Train)"
+            self._remark = "untrained: press Train"
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        room = self.explain_unit(painter, painter.heading(rect, self._heading, is_quoted=True))
-        self.diagram(painter, room, self.document.network.links).draw(self.style_choice.chosen == _HEAT_MAPS)
+        em, mapping = painter.em, self._mapping
+        if mapping and self.style_choice.chosen.key == _DESIGNS.key:
+            draw_designs(painter, rect, mapping)
+            return
+        room = self.explain_unit(painter, rect)
+        if mapping and rect.width() >= em * _ROOM_FOR_MARGIN[0] and rect.height() >= em * _ROOM_FOR_MARGIN[1]:
+            margin = cut(room, left=room.width() - em * _MARGIN_WIDTH)
+            draw_small_designs(painter, margin, mapping)
+            tip = "Chrisman's two ways of mapping one structure to another. Click to enlarge."
+            painter.spot(margin, lambda _: tip, lambda _: self.style_choice.pick_key(_DESIGNS.key))
+            room = cut(room, right=margin.width() + em * 0.8)
+        self.diagram(painter, self._draw_heading(painter, room), self._links).draw(
+            _STYLES.get(self.style_choice.chosen)
+        )
 
     def data(self) -> Table:
         return [["group", "unit", "activation"], *unit_rows(self.step)]
+
+    def _draw_heading(self, painter: FigurePainter, rect: QRectF) -> QRectF:
+        """Returns the room left beneath."""
+        remark = self._remark or ("at its last turn" if self.step.moves else "")
+        line = cut(band(rect, 0, painter.em * 1.3), right=painter.width(remark, SMALL) + painter.em)
+        size = fitted_size(painter, self._heading, line.width(), 1.3, True)
+        painter.quote(line, self._heading, size=size, bold=True)
+        left = min(painter.width(self._heading, size, True), line.width()) + painter.em * 0.6
+        painter.note(cut(band(rect, 0, line.height()), left), remark)
+        return cut(rect, top=line.height() + painter.em * 0.2)
+
+
+def _through_a_net(network: Network, query: Query) -> Query:
+    """A net's route goes first where it shares its decoder with another route, or else the net would lead nowhere."""
+    routes = [route for route in network.routes if route.source == query.route.source and route.name in network.nets]
+    return query if query.route in routes or not routes else Query(routes[0], query.structure)
+
+
+def _one_turn(network: Network, query: Query, cycle: int | None) -> Step:
+    """A cycle of encoding and each decoder's reading of it, with what was copied in and what is to be copied next."""
+    narrator = narrator_of(network)
+    step = narrator.overview(query, cycle)
+    encoding = narrator.encoding_steps(query)
+    step.moves = encoding[-1 if cycle is None else min(cycle, len(encoding) - 1)].moves
+    for wire in network.wires:
+        origin, destination = wire.ends
+        if origin.group not in step.sums or origin.group.role not in ("output", "result"):
+            continue
+        pattern = step.units[origin.group][origin.group.stretch(origin.part)]
+        if origin.group.role == "output":
+            is_copied = not step.labels.get(origin)  # A word goes no further.
+        else:
+            is_copied = np.array_equal(pattern, step.units.get(destination.group, ()))
+        if is_copied:
+            step.moves.append(Move(pattern, origin, destination))
+    return step
+
+
+def _links_in_order(network: Network, query: Query) -> list[Link]:
+    """The query's own first, since a diagram of a large network has room only for some."""
+    own_net = network.nets.get(query.route.name, [])
+    spaces = network.space(query.route.source), network.space(query.route.target)
+    links = sorted(network.links, key=lambda link: link.layer not in own_net)
+    if len({group for link in links for group in link[1:] if group.role == "hidden"}) > 2:
+        links = [link for link in links if {group for group in link[1:] if group.role == "hidden"} <= set(spaces)]
+    if not own_net and len({network.space(column) for column in network.encoded_columns}) == 1:
+        links = [link for link in links if link.target.role not in ("middle", "result")]
+    # Only the outermost ports have room for their loops.
+    if sum(link.source.role == "input" for link in links) > 2:
+        colours = [network.colour(query.route.source), network.colour(query.route.target)]
+
+        def place(link: Link) -> int:
+            colour = link.source.colour if link.source.role == "input" else link.target.colour
+            return 0 if colour == colours[0] else 2 if colour == colours[1] else 1
+
+        links.sort(key=place)
+    return links
+
+
+def _mapping(network: Network, query: Query) -> Mapping:
+    """That of the query's route, or else the nearest to it."""
+    routes = [route for route in network.routes if not route.is_autoassociation] or network.routes
+    route = min(routes, key=lambda r: (r.via == "decoder", r != query.route, r.source != query.route.source))
+    dataset, usable = network.dataset, network.usable(route)
+    own_rows = dataset.rows_of(query.route.source, query.structure)
+    row = next((row for row in (*own_rows, int(usable.argmax())) if usable[row]), None)
+    source, target = (
+        End(column, column if row is None else dataset.text(column, row), theme().colour(network.colour(column)))
+        for column in (route.source, route.target)
+    )
+    return Mapping(source, target, None if route.via == "decoder" else not route.via)

@@ -23,6 +23,15 @@ class Group:
     def size(self) -> int:
         return sum(width for _, width in self.parts)
 
+    @property
+    def has_word_units(self) -> bool:
+        """Whether each unit stands for a word."""
+        return bool(self.unit_names) and len(self.parts) == 1
+
+    def stretch(self, part: int) -> slice:
+        first = sum(width for _, width in self.parts[:part])
+        return slice(first, first + self.parts[part][1])
+
     def unit_name(self, unit: int) -> str:
         if self.unit_names:
             return self.unit_names[unit]
@@ -42,11 +51,20 @@ class Link(NamedTuple):
 
 
 class Wire(NamedTuple):
-    """A connection that never learns: a copy of the whole pattern, or a fixed weight from each unit to its own."""
+    """A connection that never learns: a copy of the whole pattern, or a fixed weight from each unit to its own.
+
+    A copy goes from one part of its origin to one part of its destination.
+    """
 
     origin: Group
     destination: Group
     is_copy: bool = True
+    origin_part: int = 0
+    destination_part: int = 0
+
+    @property
+    def ends(self) -> tuple["Place", "Place"]:
+        return Place(self.origin, self.origin_part), Place(self.destination, self.destination_part)
 
 
 class Place(NamedTuple):

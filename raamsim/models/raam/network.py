@@ -42,8 +42,8 @@ class Raam(Network):
             raise UserError("corpus: every cell is empty.")
         self.ports: dict[str, Port] = {}
         spaces = _spaces(self.spec, settings.hidden)
-        for colour, spec in enumerate(self.spec.ports):
-            lexicon, space = blueprint.lexicons[spec.lexicon], spaces[spec.name]
+        for spec in self.spec.ports:
+            lexicon, space, colour = blueprint.lexicons[spec.lexicon], spaces[spec.name], self.colour(spec.reads[0])
             if spec.valence:
                 port: Port = TreePort(self, spec, lexicon, space, colour)
             else:
@@ -234,6 +234,7 @@ class Raam(Network):
     def _add_decoder(self, route: Route) -> Layer:
         port = self.ports[route.target]
         output = replace(port.output, label=f"{route.name} out", colour=self.colour(route.target))
+        self.wires += port.wires_back(output)
         return self.add_layer(f"{route.name} decoder", self.space(route.source), output)
 
 
@@ -260,7 +261,7 @@ def _spaces(spec: RaamSpec, hidden: int) -> dict[str, Group]:
         first = ports[0]
         is_only = len(ports) == len(spec.ports)
         label = "representation" if is_only else f"{first.name} representation"
-        colour = None if len(ports) > 1 or is_only else spec.ports.index(first)
+        colour = None if len(ports) > 1 or is_only else spec.columns.index(first.reads[0])
         spaces[name] = Group(label, "hidden", colour, (("", first.hidden or hidden),))
     return spaces
 

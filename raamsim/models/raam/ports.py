@@ -6,7 +6,6 @@ whose every node is a word and the sentence so far.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -20,7 +19,7 @@ from raamsim.engine.layers import Floats, Ints
 from raamsim.errors import UserError
 from raamsim.models.common.decoding import NO_WORD, STOP, UNFINISHED, Codebook, Level
 from raamsim.models.common.events import Blank, Copied, Cycle, Heard
-from raamsim.models.common.groups import Group, Place
+from raamsim.models.common.groups import Group, Place, Role, Wire
 from raamsim.models.common.network import Network
 from raamsim.models.raam.spec import PortSpec, units_needed
 
@@ -45,34 +44,34 @@ class Port(ABC):
     has_marker: bool
 
     def __init__(
-        self,
-        network: Network,
-        spec: PortSpec,
-        lexicon: Lexicon,
-        space: Group,
-        colour: int,
-        parts: Sequence[tuple[str, int]],
-        codebook: Codebook,
+        self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int, codebook: Codebook
     ) -> None:
         self.name = spec.name
         self.space = space
         self.colour = colour
         self.codebook = codebook
         self.language = network.language(spec.reads[0])
-        self.widths = [width for _, width in parts]
         self.codes = network.constants.add(codebook.codes)
         self.nil = network.constants.add(np.full(space.size, NIL_VALUE))
-        names: list[str] = []
-        if not spec.valence:
-            for field in lexicon.fields:
-                names += [f"{field.name} {bit + 1}" for bit in range(field.width)]
-            names += [f"stack {unit + 1}" for unit in range(space.size)]
-        self.input = Group(f"{self.name} in", "input", colour, tuple(parts), tuple(names))
-        self.output = Group(f"{self.name} out", "output", colour, tuple(parts), tuple(names))
-        self._places = [Place(self.input, part) for part in range(len(parts))]
+        if spec.valence:
+            children = _children(spec.valence, space.size)
+            self.input = Group(f"{self.name} in", "input", colour, children)
+            self.output = Group(f"{self.name} out", "output", colour, children)
+        else:
+            self.input = _word_and_stack(f"{self.name} in", "input", colour, lexicon, ("so far", space.size))
+            self.output = _word_and_stack(f"{self.name} out", "output", colour, lexicon, ("the rest", space.size))
+        self.widths = [width for _, width in self.input.parts]
+        self._places = [Place(self.input, part) for part in range(len(self.widths))]
         centred_from = 0 if spec.valence else self.widths[0]
         self.encoder = network.add_layer(f"{self.name} encoder", self.input, space, centred_from)
         self.decoder = network.add_layer(f"{self.name} decoder", space, self.output)
+        self._recurring = range(spec.valence) if spec.valence else [STACK_PART]
+        network.wires += [Wire(space, self.input, destination_part=part) for part in self._recurring]
+        network.wires += self.wires_back(self.output)
+
+    def wires_back(self, output: Group) -> list[Wire]:
+        """What a decoder leaves undecoded is copied to the hidden units, for another turn."""
+        return [Wire(output, self.space, origin_part=part) for part in self._recurring]
 
     @abstractmethod
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
@@ -116,8 +115,7 @@ class SequencePort(Port):
     ) -> None:
         self.has_marker = has_marker
         words, codes = _coded_words(lexicon, has_marker)
-        parts = ("word", lexicon.width), ("stack", space.size)
-        super().__init__(network, spec, lexicon, space, colour, parts, Codebook(words, codes))
+        super().__init__(network, spec, lexicon, space, colour, Codebook(words, codes))
         self._stop = [len(lexicon.codes)] if self.has_marker else []
 
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
@@ -182,10 +180,7 @@ class TreePort(Port):
             )
         codes = np.pad(codes, ((0, 0), (0, space.size - lexicon.width)))
         codes[:, -1] = 0
-        sides = {2: ("left", "right"), 3: ("left", "middle", "right")}
-        names = sides.get(spec.valence) or [f"child {n + 1}" for n in range(spec.valence)]
-        parts = [(name, space.size) for name in names]
-        super().__init__(network, spec, lexicon, space, colour, parts, Codebook(words, codes))
+        super().__init__(network, spec, lexicon, space, colour, Codebook(words, codes))
 
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
         number = self.language.vocabulary.number
@@ -233,6 +228,19 @@ class TreePort(Port):
                     node = [child for child in node if child != STOP] or [UNFINISHED]
                 built.append(tuple(node))
         return built
+
+
+def _children(valence: int, size: int) -> tuple[tuple[str, int], ...]:
+    sides = {2: ("left", "right"), 3: ("left", "middle", "right")}
+    names = sides.get(valence) or [f"child {n + 1}" for n in range(valence)]
+    return tuple((name, size) for name in names)
+
+
+def _word_and_stack(label: str, role: Role, colour: int, lexicon: Lexicon, stack: tuple[str, int]) -> Group:
+    name, size = stack
+    names = [f"{field.name} {bit + 1}" for field in lexicon.fields for bit in range(field.width)]
+    names += [f"{name} {unit + 1}" for unit in range(size)]
+    return Group(label, role, colour, (("word", lexicon.width), stack), tuple(names))
 
 
 def _coded_words(lexicon: Lexicon, has_marker: bool) -> tuple[list[str], Floats]:

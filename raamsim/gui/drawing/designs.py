@@ -1,0 +1,143 @@
+"""Chrisman's central contrast, his Figures 2 and 3: two spaces with a net between them, or one shared space."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPen
+
+from raamsim.gui.drawing.diagrams.captions import fitted_size
+from raamsim.gui.drawing.marks import around, draw_disc, draw_flow
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
+
+
+class End(NamedTuple):
+    """One end of a mapping: its column, an item of that, and its colour."""
+
+    name: str
+    example: str
+    colour: str
+
+
+class Mapping(NamedTuple):
+    """`is_shared` says which design the run has. It is None if it has neither, but a new decoder."""
+
+    source: End
+    target: End
+    is_shared: bool | None
+
+
+class _Design(NamedTuple):
+    is_shared: bool
+    title: str
+    term: str
+    point: str
+
+
+_DESIGNS = (
+    _Design(False, "Two spaces, and a net", "transformation (Figure 2)", "A net learns to get from one to the other."),
+    _Design(True, "One shared space", "confluence (Figure 3)", "Both get the same pattern, so no net is needed."),
+)
+
+
+def draw_designs(painter: FigurePainter, rect: QRectF, mapping: Mapping) -> None:
+    """Side by side, as large as the room allows."""
+    unit = min(rect.height() / 21, rect.width() / 44)
+    width, scale, theme = (rect.width() - unit) / 2, unit / painter.em, painter.theme
+    room = width - unit * 1.6
+    title_size = min(fitted_size(painter, design.title, room, scale * 1.5, True) for design in _DESIGNS)
+    note_size = min(fitted_size(painter, design.point, room, scale) for design in _DESIGNS)
+    for at, design in enumerate(_DESIGNS):
+        card = QRectF(rect.left() + at * (width + unit), rect.top(), width, rect.height())
+        inner = cut(_draw_card(painter, card, design.is_shared == mapping.is_shared, note_size), unit / 2, 0, unit / 2)
+        painter.text(band(inner, unit * 0.5, unit * 1.6), design.title, CENTRE, size=title_size, bold=True)
+        painter.text(band(inner, unit * 2.2, unit), f"Chrisman's {design.term}", CENTRE, theme.muted, note_size)
+        painter.paragraph(band(inner, -unit * 2.4, unit * 2.4), design.point, CENTRE, size=note_size)
+        picture = cut(inner, top=unit * 3.8, bottom=unit * 2.5)
+        examples = [end.example for end in mapping[:2]]
+        size = min(fitted_size(painter, text, picture.width() / 2 - unit / 2, scale * 1.3, True) for text in examples)
+        _draw_design(painter, picture, mapping, design.is_shared, examples, size, unit)
+
+
+def draw_small_designs(painter: FigurePainter, rect: QRectF, mapping: Mapping) -> None:
+    """One above the other, in a margin."""
+    em = painter.em
+    height = min((rect.height() - em) / 2, em * 11)
+    for at, design in enumerate(_DESIGNS):
+        card = band(rect, max(rect.height() / 2 - height - em / 2, 0) + at * (height + em), height)
+        inner = cut(_draw_card(painter, card, design.is_shared == mapping.is_shared, SMALL), 4, em * 0.3, 4)
+        painter.text(band(inner, 0, em), design.title, CENTRE, size=SMALL, bold=True)
+        names = [end.name for end in mapping[:2]]
+        _draw_design(
+            painter, cut(inner, top=em * 1.3, bottom=em * 0.3), mapping, design.is_shared, names, SMALL, em * 0.66
+        )
+
+
+def _draw_card(painter: FigurePainter, rect: QRectF, is_marked: bool, size: float) -> QRectF:
+    """Returns the room inside, above the mark."""
+    theme, height = painter.theme, painter.em * size * 1.25
+    frame = cut(rect, 1, 1, 1, height / 2)
+    painter.box(frame, "", theme.accent if is_marked else theme.rule, 2.5 if is_marked else 1, height / 2)
+    if is_marked:
+        mark = QRectF(0, 0, painter.width("this run", size, True) + height, height)
+        mark.moveCenter(QPointF(frame.center().x(), frame.bottom()))
+        painter.box(mark, theme.accent, radius=height / 2)
+        painter.text(mark, "this run", CENTRE, theme.on_accent, size, True)
+    return cut(rect, bottom=height)
+
+
+def _draw_design(
+    painter: FigurePainter, rect: QRectF, mapping: Mapping, is_shared: bool, texts: list[str], size: float, unit: float
+) -> None:
+    """The source goes down through its encoder to a point in a space. The target comes up from a point."""
+    theme, ends, words = painter.theme, (mapping.source, mapping.target), band(rect, 0, painter.em * size)
+    spaces = band(rect, -rect.height() * 0.42, rect.height() * 0.42)
+    xs = [rect.left() + rect.width() * share for share in (0.25, 0.75)]
+    is_large, dot = unit >= painter.em * 0.8, unit * 0.42
+    if is_shared:
+        points = [spaces.center()] * 2
+        _draw_space(painter, cut(spaces, spaces.width() * 0.14, 0, spaces.width() * 0.14), theme.ink)
+    else:
+        points = [QPointF(rect.left() + rect.width() * share, spaces.center().y()) for share in (0.2, 0.8)]
+        for end, point in zip(ends, points, strict=True):
+            width = rect.width() * 0.36
+            _draw_space(painter, QRectF(point.x() - width / 2, spaces.top(), width, spaces.height()), end.colour)
+        _draw_use(painter, points[0], points[1], (dot * 1.6, dot * 1.6), "T", theme.ink, unit)
+    tops = [QPointF(x, words.bottom() + unit * 0.2) for x in xs]
+    _draw_use(painter, tops[0], points[0], (0, dot * 1.8), "E", mapping.source.colour, unit)
+    _draw_use(painter, points[1], tops[1], (dot * 1.8, 0), "D", mapping.target.colour, unit)
+    for end, text, x, point in zip(ends, texts, xs, points, strict=True):
+        width = rect.width() / 2 - 4
+        painter.quote(QRectF(x - width / 2, words.top(), width, words.height()), text, CENTRE, end.colour, size, True)
+        painter.box(around(point, dot), theme.ink if is_shared else end.colour, radius=dot)
+    if is_large:
+        names = ["one pattern for both"] if is_shared else [end.name for end in ends]
+        for name, point, end in zip(names, points, ends, strict=False):
+            width, colour = rect.width() * (0.6 if is_shared else 0.3), theme.ink if is_shared else end.colour
+            line = QRectF(point.x() - width / 2, point.y() + dot * 1.3, width, unit * 1.1)
+            painter.quote(line, name, CENTRE, colour, fitted_size(painter, name, width, unit / painter.em))
+
+
+def _draw_space(painter: FigurePainter, rect: QRectF, colour: str) -> None:
+    tint = QColor(colour)
+    tint.setAlphaF(0.1)
+    painter.qt.setPen(QPen(QColor(colour), 1.2, Qt.PenStyle.DashLine))
+    painter.qt.setBrush(tint)
+    painter.qt.drawEllipse(rect)
+
+
+def _draw_use(
+    painter: FigurePainter,
+    start: QPointF,
+    end: QPointF,
+    clearances: tuple[float, float],
+    letter: str,
+    colour: str,
+    unit: float,
+) -> None:
+    """An arrow through a network's disc, stopping short of its two ends."""
+    line = QLineF(start, end)
+    length = max(line.length(), 1)
+    draw_flow(
+        painter, [line.pointAt(clearances[0] / length), line.pointAt(1 - clearances[1] / length)], colour, unit * 0.18
+    )
+    draw_disc(painter, line.pointAt({"E": 0.36, "D": 0.56}.get(letter, 0.5)), unit * 0.95, letter, colour)

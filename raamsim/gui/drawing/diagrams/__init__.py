@@ -1,0 +1,1 @@
+"""The parts of the network's diagram. `drawing/diagram.py` puts them together."""
