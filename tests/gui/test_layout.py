@@ -8,7 +8,7 @@ from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
 from raamsim.gui.views.registry import views_for
-from raamsim.gui.views.stepper import StepView
+from raamsim.gui.views.stepping import Stepper
 from raamsim.gui.widgets.controls import Choice, boxed, column, label
 from raamsim.gui.widgets.tabs import Page, Tabs
 from raamsim.scenario import catalogue
@@ -79,11 +79,12 @@ def states_of(view):
     for box in view.findChildren(Choice):
         for choice in [box.itemText(at) for at in range(min(box.count(), 3))]:
             box.pick(choice)
-            if not isinstance(view, StepView):
+            if not view.findChild(Stepper):
                 yield choice
                 continue
-            for at in reversed(range(len(view.steps))):  # Backwards, since going forwards is animated.
-                view.document.show_step(at)
+            for at in reversed(range(view.stepper.last + 1)):
+                view.stepper.go_to(at)
+                view.complete()
                 yield f"{choice}, step {at + 1}"
 
 
@@ -93,7 +94,7 @@ def test_the_diagrams_fit_under_a_notice(name, window, opened, monkeypatch):
     monkeypatch.setattr("raamsim.runs.snapshot.Snapshot.outdated", property(lambda _: ["word codes", "data"]))
     fit_to(window, (1280, 720))
     workspace = opened(name, "quick")
-    for key in ("step", "network"):
+    for key in ("unrolled", "step", "network"):
         view = workspace.show_view(key)
         let_it_settle()
         assert workspace.transport.notice.isVisible() and layout_problems(view) == []

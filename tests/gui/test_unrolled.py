@@ -1,0 +1,114 @@
+import pytest
+from looking import drawn_texts, layout_problems
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
+
+from raamsim.gui.export.figures import picture
+from raamsim.importing.reading import Options
+from raamsim.runs.runfile import Notebook, Saved
+from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario import catalogue
+from raamsim.scenario.new import imported
+
+
+def texts(view):
+    return [drawn.text for drawn in drawn_texts(view)]
+
+
+def left_to_right(view, words):
+    places = {drawn.text: drawn.rect.center().x() for drawn in drawn_texts(view)}
+    return sorted(words, key=places.get)
+
+
+@pytest.mark.parametrize("name", [topic["scenarios"][0] for topic in catalogue.topics()])
+def test_an_experiment_opens_on_a_picture_of_over_half_the_screen(name, opened):
+    view = opened(name).view
+    QApplication.processEvents()
+    assert view.key == "unrolled"
+    assert view.canvas.width() * view.canvas.height() > 1280 * 720 / 2
+
+
+def test_both_sentences_read_in_order_and_the_result_is_given(opened):
+    workspace = opened("translation-memorise", "quick")
+    workspace.console.ask("we are not hungry")
+    view = workspace.view
+    assert left_to_right(view, ["hambre", "no", "tenemos"]) == ["no", "tenemos", "hambre"]
+    assert left_to_right(view, ["hungry", "not", "are"]) == ["are", "not", "hungry"]
+    assert texts(view).count("E") == 4 + 1 and "✓ right" in texts(view)  # The key has one too.
+
+
+def test_words_come_off_one_step_at_a_time_and_go_back(opened):
+    workspace = opened("translation-memorise", "quick")
+    workspace.console.ask("we are not hungry")
+    view, seen = workspace.view, []
+    for by in [1] * 6 + [-1] * 2:
+        workspace.move_step(by)
+        view.complete()
+        seen.append([word for word in ("tenemos", "hambre") if word in texts(view)])
+    assert seen == [[]] * 4 + [["hambre"], ["tenemos", "hambre"], ["hambre"], []]
+
+
+@pytest.mark.parametrize("by", [1, -1])
+def test_a_step_moves_through_pictures_that_are_neither_end(by, opened):
+    workspace = opened("stack", "quick")
+    view = workspace.view
+    workspace.document.show_step(2)
+    view.complete()
+    workspace.move_step(by)
+    frames = []
+    for milliseconds in (0, 200, 300, 600, 700, 900):
+        view._animation.setCurrentTime(milliseconds)
+        frames.append(bytes(picture(view, 1).constBits()))
+    assert len(set(frames)) == len(frames)
+
+
+def test_a_click_on_a_disc_opens_that_cycle(opened, qtbot):
+    workspace = opened("parse-trees", "quick")
+    view = workspace.view
+    view.grab()
+    second_decoder = [disc for disc in view.scene.discs if disc.turns[0] is view.unrolling.decoding[1]]
+    qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=view.camera.map(second_decoder[0].centre).toPoint())
+    assert workspace.view.key == "step" and workspace.view.step.title.startswith("Decode 2 of")
+
+
+def test_hovering_sets_a_remainder_beside_its_target(opened):
+    workspace = opened("translation-memorise", "quick")
+    workspace.console.ask("we are not hungry")
+    view = workspace.view
+    assert "what it should equal" not in texts(view)
+    point = view.camera.map(view.scene.placed[view.unrolling.decoding[0].pattern].rect.center())
+    none, plain = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(view.canvas, QMouseEvent(QEvent.Type.MouseMove, point, QPointF(), none, none, plain))
+    assert {"what it should equal", "the encoder's “no tenemos”"} <= set(texts(view))
+
+
+def test_learning_shows_the_target_where_the_error_stops_and_the_drift(opened, settle):
+    workspace = opened("translation-generalise")
+    workspace.document.train(20)
+    settle(workspace.document)
+    workspace.follow("show", "unrolled=learning-step")
+    shown = texts(workspace.view)
+    assert {"error stops here", "The target moves", "epoch 0", "epoch 20"} <= set(shown)
+    assert sum(text.startswith("target: ") for text in shown) == 2
+    assert len({pattern.tobytes() for pattern in workspace.view._drift.patterns}) >= 4
+
+
+WORDS = [f"w{number}" for number in range(30)]
+DEEP_TREE = "(a (b ((c (d ((e (f g)) h))) i)))"
+
+
+@pytest.mark.parametrize(("kind", "item"), [("sentences", " ".join(WORDS)), ("trees", DEEP_TREE)])
+def test_a_long_item_stays_readable_as_the_picture_follows_the_step(kind, item, window, user, tmp_path):
+    (tmp_path / "items.txt").write_text(item)
+    scenario, _ = imported(tmp_path / "items.txt", Options(kind), 0, ())
+    workspace = window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
+    view = workspace.view
+    for turn in view.unrolling.encoding:
+        workspace.document.show_step(turn.step)
+        view.complete()
+        if turn.label and not turn.label.is_mark:
+            view.grab()
+            assert turn.label.text in texts(view)
+            assert view.camera.m11() >= 1.1 * view.fontMetrics().height()
+            assert layout_problems(view) == []
