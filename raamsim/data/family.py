@@ -24,8 +24,8 @@ _RELATIONS = {
     "sibling": ("brotherof", "sisterof"),
 }
 RELATIONS = [word for words in _RELATIONS.values() for word in words]
-_OLDER, _YOUNGER = "olderthan", "youngerthan"
-_RESERVED = {*RELATIONS, _OLDER, _YOUNGER, "whois", "kinrel", "agerel", "gender", "male", "female", "true", "false"}
+OLDER, YOUNGER = "olderthan", "youngerthan"
+_RESERVED = {*RELATIONS, OLDER, YOUNGER, "whois", "kinrel", "agerel", "gender", "male", "female", "true", "false"}
 
 
 class Person(Spec):
@@ -211,8 +211,8 @@ class _Questions:
         self._members = {member.word: member for member in tree.members()}
         self._random = np.random.default_rng(1991)
         parents = [fact for fact in facts if fact.relation in _RELATIONS["parent"]]
-        self._ages = [Fact(parent, _OLDER, child) for parent, _, child in parents]
-        self._ages += [Fact(child, _YOUNGER, parent) for parent, _, child in parents]
+        self._ages = [Fact(parent, OLDER, child) for parent, _, child in parents]
+        self._ages += [Fact(child, YOUNGER, parent) for parent, _, child in parents]
         self._used = set(facts)
         swapped = [Fact(other, relation, subject) for subject, relation, other in facts]
         self._reversed = [fact for fact in swapped if fact not in self._used]
@@ -288,4 +288,4 @@ class _Questions:
     def _is_aged(self, fact: Fact) -> bool:
         """Whether it is a true statement about age."""
         gap = self._members[fact.other].generation - self._members[fact.subject].generation
-        return (fact.relation == _OLDER and gap > 0) or (fact.relation == _YOUNGER and gap < 0)
+        return (fact.relation == OLDER and gap > 0) or (fact.relation == YOUNGER and gap < 0)

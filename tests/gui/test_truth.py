@@ -122,7 +122,7 @@ def test_an_exported_table_says_which_rows_it_shows(opened):
     svg = figures.encoded(view, ".svg").decode()
     view.deleteLater()
     first, last = map(int, re.search(r"Rows (\d+) to (\d+) of the 216 listed", svg).groups())
-    assert last - first + 1 == svg.count("trained on") < 216
+    assert last - first + 1 == svg.count(">trained on<") < 216
 
 
 def test_a_tree_steps_caption_and_its_bars_give_one_distance():

@@ -4,10 +4,13 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QHeaderView
 
 from raamsim.data.corpus import Corpus
+from raamsim.data.family import FamilyTree
+from raamsim.data.taxonomy import Taxonomy
 from raamsim.data.text import counted
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.family import draw_families
 from raamsim.gui.drawing.painter import Canvas, FigurePainter
-from raamsim.gui.drawing.pictures import draw_world
+from raamsim.gui.drawing.taxonomy import draw_taxonomy
 from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel
 from raamsim.gui.widgets.controls import button, column, label, row
 from raamsim.scenario import world_edits as edits
@@ -62,5 +65,7 @@ class WorldEditor(Editor):
 
     def _draw(self, painter: FigurePainter, rect: QRectF) -> None:
         scenario = self.document.scenario
-        if not isinstance(scenario.corpus, Corpus):
-            draw_world(painter, rect, scenario.corpus, objects=scenario.settings.objects)
+        if isinstance(scenario.corpus, Taxonomy):
+            draw_taxonomy(painter, rect, scenario.corpus.links(scenario.settings.objects))
+        elif isinstance(scenario.corpus, FamilyTree):
+            draw_families(painter, rect, scenario.corpus.members())

@@ -1,67 +1,29 @@
 """Allen's tables and figures, measured on this network. The paper's own numbers are named as such."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.analysis import features
-from raamsim.data.family import FamilyTree
-from raamsim.data.taxonomy import Taxonomy
-from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.painter import (
-    CENTRE,
-    LEFT,
-    RIGHT,
-    SMALL,
-    FigurePainter,
-    band,
-    cell_at,
-    cut,
-    round_limit,
-    usual_limit,
-)
-from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.data.text import excerpt
+from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
+from raamsim.gui.drawing.marks import verdict
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
+from raamsim.gui.panels.panel import Table
+from raamsim.gui.views.allen_view import AllenView
 from raamsim.gui.views.tables import named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen import people, state_weights
 from raamsim.models.allen.measurements import synonym_readings
-from raamsim.models.allen.network import Recurrent
-from raamsim.scenario.schema import Scenario
 
-_PAPER_RANKS = "192 / 460", "161 / 539", "732 / 1,066", "592 / 358"
+_PAPER_TARGET = "mA2", "husbandof", "fA2"
+_PAPER_RANKS = (192, 460), (161, 539), (732, 1066), (592, 358)  # Trained, and scrambled.
+_PAPER_LATCHING = "The paper, for kinship: 37 units, and 79 of 6,320 others."
+_PAPER_SYNONYMS = 'The paper: 0.56 trained and 0.15 untrained, for "the hidden units".'
 _BY_GENDER = Option("gender", "by gender")
 _BY_GENERATION = Option("generation", "by generation")
 _CORRELATIONS = Option("correlations", "correlations between people")
-
-
-class AllenView(DrawnView):
-    """A view that a kind of network offers by naming it among its `own_views`."""
-
-    # What its corpus must have, if anything.
-    trait = ""
-    caveat = "Allen's findings were made with the paper recipe. The quick recipe changes some of them."
-
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.arrange(self.canvas, *self.controls())
-
-    @classmethod
-    def suits(cls, scenario: Scenario) -> bool:
-        return cls.key in scenario.kind.own_views and (not cls.trait or cls.trait in scenario.traits)
-
-    def controls(self) -> list[Choice | None]:
-        return []
-
-    @property
-    def network(self) -> Recurrent:
-        return cast(Recurrent, self.document.network)
-
-    @property
-    def family(self) -> FamilyTree:
-        assert isinstance(self.document.scenario.corpus, FamilyTree)
-        return self.document.scenario.corpus
 
 
 def draw_rows(
@@ -74,9 +36,9 @@ def draw_rows(
     bold: Sequence[str] = (),
 ) -> QRectF:
     """A heat map of `matrix`, shaped (names, columns). Returns where the cells lie."""
-    pitch = min(rect.height() / len(names), painter.em * 1.5)
-    size = round(min(SMALL, pitch / painter.em * 1.15), 2)
-    margin = min(max(painter.width(name, SMALL, True) for name in names) + 10, rect.width() / 3)
+    pitch = min(rect.height() / len(names), painter.em * 3)
+    size = round(min(1.3, pitch / painter.em * 1.1), 2)
+    margin = min(max(painter.width(name, size, True) for name in names) + 10, rect.width() / 3)
     grid = cut(band(rect, 0, pitch * len(names)), margin)
     for at, name in enumerate(names):
         painter.quote(
@@ -92,46 +54,6 @@ def draw_rows(
     return grid
 
 
-def draw_table(painter: FigurePainter, rect: QRectF, rows: Sequence[Sequence[str]]) -> QRectF:
-    """The first row is the heading. Returns the room left beneath."""
-    widths = [max(painter.width(row[at], 1, True) for row in rows) + painter.em for at in range(len(rows[0]))]
-    size = round(min(1.1, rect.width() / sum(widths)), 2)
-    pitch = painter.em * 1.1 * size
-    for number, row in enumerate(rows[: int(rect.height() / pitch)]):
-        left = rect.left()
-        for at, (text, width) in enumerate(zip(row, widths, strict=True)):
-            cell = QRectF(left, rect.top() + number * pitch, width * size, pitch)
-            painter.text(cell, text, RIGHT if at else LEFT, "" if number else painter.theme.muted, size, not number)
-            left += width * size
-    return cut(rect, top=len(rows) * pitch + painter.em * 0.6)
-
-
-class CategoryWeightsView(AllenView):
-    key, title, trait = "category-weights", "Table 1", "taxonomy"
-    tip = "Do an object's state weights resemble its category's?"
-
-    def refresh(self) -> None:
-        taxonomy = self.document.scenario.corpus
-        assert isinstance(taxonomy, Taxonomy)
-        self._categories = [category.name for category in taxonomy.categories]
-        self._table = state_weights.category_weights(self.network, taxonomy)
-
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        table, limit = self._table, usual_limit(self._table.weights)
-        alike, unlike = table.with_own_category, table.with_other_categories
-        title = f"An object and its category: r = {alike:.2f}; other categories: {unlike:.2f}"
-        units = f"hidden units {table.units[0] + 1} to {table.units[-1] + 1}"
-        hint = f"The weights from each word's state unit to {units}. Allen's Table 1 shows two such columns."
-        room = cut(painter.heading(rect, title, hint), bottom=painter.em * 1.3)
-        columns = [f"unit {unit + 1}" for unit in table.units]
-        draw_rows(painter, room, table.words, table.weights, limit, columns, self._categories)
-        painter.legend(rect.left(), rect.bottom() - painter.em, "weight", limit)
-
-    def data(self) -> Table:
-        yield ["word", *(f"unit {unit + 1}" for unit in self._table.units)]
-        yield from named_rows(self._table.words, self._table.weights)
-
-
 class LatchingView(AllenView):
     key, title = "latching", "Latching"
     tip = "A large weight from a state unit to its own hidden unit holds that unit on."
@@ -142,8 +64,9 @@ class LatchingView(AllenView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         diagonal, (held, units), (large, others) = self._latching
         em, level = painter.em, state_weights.LATCHING_WEIGHT
-        title = f"Above {level}: {held} of {units} self-connections, and {large:,} of {others:,} other weights"
-        room = painter.heading(rect, title, "The paper, for kinship: 37 self-connections, and 79 of 6,320 others.")
+        headline = f"{held} of {units} units feed themselves strongly, which holds them on (latching)"
+        note = f"That is a weight above {level}, as are {large:,} of the {others:,} other weights."
+        room = draw_headline(painter, rect, headline, note)
         matrix = self.network.weights.matrix(self.network.state_layer)
         limit, side = 2 * level, min(room.height() - em * 2.4, room.width() * 0.5)
         square = QRectF(room.left() + em, room.top(), side, side)
@@ -151,7 +74,10 @@ class LatchingView(AllenView):
         painter.box(square, outline=painter.theme.rule)
         painter.upright(QRectF(room.left(), square.top(), em, side), "to hidden unit")
         painter.note(band(square, side, em), "from state unit", CENTRE)
-        painter.legend(rect.left(), rect.bottom() - em, "weight", limit)
+        footer = band(rect, -em, em)
+        footer = cut(footer, painter.legend(footer.left(), footer.top(), "weight", limit) - footer.left())
+        if painter.width(_PAPER_LATCHING, SMALL) < footer.width():
+            painter.note(footer, _PAPER_LATCHING, RIGHT)
         chart = QRectF(square.right() + em, square.top(), room.right() - square.right() - em * 2, side)
         pitch, scale = side / len(diagonal), chart.width() / 2 / max(round_limit(diagonal), limit)
         for unit, weight in enumerate(diagonal.tolist()):
@@ -160,7 +86,7 @@ class LatchingView(AllenView):
         x = chart.center().x() + level * scale
         painter.lines([QLineF(x, chart.top(), x, chart.bottom())], painter.theme.ink)
         painter.note(QRectF(x - em * 2, chart.bottom(), em * 4, em), str(level), CENTRE)
-        painter.note(band(chart, side + em, em), "the diagonal: each unit to itself", CENTRE)
+        painter.note(cut(band(chart, side, em), right=chart.right() - x + em * 1.5), "each unit to itself", RIGHT)
 
         def tip(point: QPointF) -> str:
             unit, _ = cell_at(chart, (len(diagonal), 1), point)
@@ -173,8 +99,8 @@ class LatchingView(AllenView):
 
 
 class RanksView(AllenView):
-    key, title, trait = "ranks", "Tables 3, 4", "family"
-    tip = "Are statements that mean the same represented alike?"
+    key, title, trait = "ranks", "Same meaning", "family"
+    tip = "Are statements that mean the same represented alike? Allen's Tables 3 and 4."
     period = 0.25
 
     def refresh(self) -> None:
@@ -182,29 +108,64 @@ class RanksView(AllenView):
         self._control = people.ranking(features.scrambled(self.network), self.family)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        hint = "All true statements are ranked by their correlation with it. Rank 1 is the most alike."
-        room = painter.heading(rect, f"Target: {' '.join(self._trained.target)}", hint)
-        room = draw_table(painter, room, [[str(cell) for cell in row] for row in self._ranks()])
-        nearest = [[" ".join(words), f"{r:.4f}", "yes" if same else ""] for words, r, same in self._trained.ranked]
-        draw_table(painter, room, [["Most alike", "r", "same meaning"], *nearest])
+        target, ranked = excerpt(" ".join(self._trained.target)), self._trained.ranked
+        same = sum(is_same for _, _, is_same in ranked)
+        headline = f"{same} of the {len(ranked)} statements most like {target} mean the same"
+        note = "True statements are ranked by how alike their hidden patterns are. Rank 1 is the most alike."
+        room = draw_headline(painter, rect, headline, note)
+        painter = filling(painter, room, 44, max(len(ranked), 10) * 1.2 + 1.4, 1.4)
+        self._draw_nearest(painter, cut(room, right=room.width() * 0.56))
+        x = room.left() + room.width() * 0.46
+        painter.lines([QLineF(x, room.top(), x, room.bottom())], painter.theme.rule)
+        self._draw_ranks(painter, cut(room, room.width() * 0.48))
 
     def data(self) -> Table:
-        nearest = [[" ".join(words), r, same] for words, r, same in self._trained.ranked]
-        return [*self._ranks(), [], ["most alike", "r", "same meaning"], *nearest]
+        yield ["Variations of", "mean rank", "scrambled", "paper: both"]
+        for words, ours, paper in self._ranks():
+            yield [words, *ours, "{:,} / {:,}".format(*paper) if paper else ""]
+        yield from ([], ["most alike", "r", "same meaning"])
+        yield from ([" ".join(words), r, same] for words, r, same in self._trained.ranked)
 
-    def _ranks(self) -> list[list[object]]:
+    def _draw_nearest(self, painter: FigurePainter, rect: QRectF) -> None:
+        em = painter.em
+        pitch = min(rect.height() / (len(self._trained.ranked) + 1), em * 2.6)
+        painter.text(band(rect, 0, em), "Most alike first (✓ means the same)", colour=painter.theme.muted)
+        for at, (words, r, is_same) in enumerate(self._trained.ranked, 1):
+            line = band(rect, at * pitch, em)
+            sign, colour = verdict(painter.theme, is_same)
+            painter.text(line, sign, colour=colour, bold=True)
+            painter.quote(cut(line, em * 1.1), " ".join(words))
+            painter.spot(line, lambda _, r=r: f"r = {r:.4f}")  # type: ignore[misc]
+
+    def _draw_ranks(self, painter: FigurePainter, rect: QRectF) -> None:
+        em, muted = painter.em, painter.theme.muted
+        pitch = min(rect.height() / 11, em * 2.6)
+        painter.text(band(rect, 0, em), "Mean rank of each wording's variations", colour=muted)
+        ranks = self._ranks()
+        ours = [(words, numbers) for words, numbers, _ in ranks]
+        papers = [(words, paper) for words, _, paper in ranks if paper]
+        for top, title, rows, ink in ((1, "this run", ours, ""), (6, "the paper", papers, muted)):
+            lines = [(title, "trained", "scrambled"), *((words, f"{a:,}", f"{b:,}") for words, (a, b) in rows)]
+            for at, (name, trained, scrambled) in enumerate(lines if rows else []):
+                line = band(rect, (top + at) * pitch, em)
+                painter.quote(cut(line, right=em * 9.5), name, LEFT, ink, bold=not at)
+                painter.text(cut(line, right=em * 5.7), trained, RIGHT, ink, bold=not at)
+                painter.text(line, scrambled, RIGHT, ink, bold=not at)
+
+    def _ranks(self) -> list[tuple[str, tuple[int, int], tuple[int, int] | None]]:
+        """Each wording, with our two mean ranks and the paper's."""
         ranks = self._trained.mean_ranks
-        published = _PAPER_RANKS if len(ranks) == len(_PAPER_RANKS) else [""] * len(ranks)
-        rows: list[list[object]] = [
-            [" ".join(words), round(rank), round(self._control.mean_ranks[words]), paper]
+        is_comparable = self._trained.target == _PAPER_TARGET and len(ranks) == len(_PAPER_RANKS)
+        published = _PAPER_RANKS if is_comparable else [None] * len(ranks)
+        return [
+            (" ".join(words), (round(rank), round(self._control.mean_ranks[words])), paper)
             for (words, rank), paper in zip(ranks.items(), published, strict=True)
         ]
-        return [["Variations of", "mean rank", "scrambled", "paper: both"], *rows]
 
 
 class PeopleView(AllenView):
-    key, title, trait = "people", "Figure 4", "family"
-    tip = "Mean hidden activity for kinds of people, and for each relation heard alone."
+    key, title, trait = "people", "Gender and age", "family"
+    tip = "Mean hidden activity for kinds of people, and for each relation heard alone. Allen's Figure 4."
 
     def controls(self) -> list[Choice | None]:
         self.by = Choice("Show", self.invalidate, [_BY_GENDER, _BY_GENERATION, _CORRELATIONS])
@@ -215,14 +176,22 @@ class PeopleView(AllenView):
             members, self._matrix = people.people_correlations(self.network, self.family)
             self._columns = self._names = [member.word for member in members]
             within, between = people.generation_contrast(members, self._matrix)
-            self._title = f"Within a generation r = {within:.2f}; between generations {between:.2f}"
+            self._title = (
+                f"People's likeness is {within:.2f} within a generation, and {between:.2f} between generations"
+            )
             return
         means = people.mean_vectors(self.network, self.family, self.by.chosen.key)
         self._means = list(means)
         rows = means | people.operator_vectors(self.network)
         self._names, self._matrix = list(rows), np.array(list(rows.values()))
         self._columns = [f"unit {unit + 1}" for unit in range(self._matrix.shape[1])]
-        self._title = f"Hidden units {self.by.currentText()}, with the relations beneath"
+        self._unit = int(self._matrix[: len(self._means)].std(axis=0).argmax())
+        activity = self._matrix[: len(self._means), self._unit]
+        most, least = (self._means[at] for at in (activity.argmax(), activity.argmin()))
+        self._title = (
+            f"Hidden unit {self._unit + 1} varies most {self.by.currentText()}: {activity.max():.2f} for {most}, "
+        )
+        self._title += f"{activity.min():.2f} for {least}"
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         if self.by.chosen == _CORRELATIONS:
@@ -232,8 +201,8 @@ class PeopleView(AllenView):
 
     def _draw_correlations(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
-        hint = "Eldest first. Columns are in the order of the rows."
-        room = cut(painter.heading(rect, self._title, hint), bottom=em * 1.3)
+        hint = "The correlation of two people's hidden patterns. Eldest first, both down and across."
+        room = cut(draw_headline(painter, rect, self._title, hint), bottom=em * 1.3)
         room = cut(room, right=max(0, room.width() - room.height() - em * 3))
         # All are positive, so the scale spans just what occurs.
         low = np.floor(self._matrix.min() * 10) / 10
@@ -249,12 +218,16 @@ class PeopleView(AllenView):
 
     def _draw_means(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
-        hint = "The mark is the unit that differs most between the bold rows."
-        room = cut(painter.heading(rect, self._title, hint), top=em * 0.7, bottom=em * 1.3)
+        hint = "A column for each hidden unit. Bold rows are means over people; the rest are relations heard alone."
+        room = cut(draw_headline(painter, rect, self._title, hint), top=em * 0.7, bottom=em * 1.3)
         grid = draw_rows(painter, room, self._names, self._matrix, None, self._columns, self._means)
-        unit = int(self._matrix[: len(self._means)].std(axis=0).argmax())
-        x = grid.left() + (unit + 0.5) * grid.width() / len(self._columns)
-        painter.text(QRectF(x - em, grid.top() - em, 2 * em, em), "▼", CENTRE, painter.theme.colour(1))
+        width = grid.width() / len(self._columns)
+        column, colour = (
+            QRectF(grid.left() + self._unit * width, grid.top(), width, grid.height()),
+            painter.theme.colour(1),
+        )
+        painter.box(column.adjusted(-1, -1, 1, 1), outline=colour, width=2)
+        painter.text(QRectF(column.center().x() - em, grid.top() - em, 2 * em, em), "▼", CENTRE, colour)
         painter.legend(rect.left(), rect.bottom() - em, "activation")
 
     def data(self) -> Table:
@@ -269,14 +242,25 @@ class SynonymsView(AllenView):
         self._readings = synonym_readings(self.network, self.family)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        pair = " and ".join(f'"{word}"' for word in next(iter(self.family.synonyms.items())))
-        hint = 'The paper gives r = 0.56 trained and 0.15 untrained, for "the hidden units". Two readings of that:'
-        room = painter.heading(rect, f"Correlation between {pair}", hint)
-        for at, name in enumerate(("The words' outgoing weights", "The hidden vector of each word, heard alone")):
-            if self._readings:
-                entries = [(case.replace("_", " "), reading[at]) for case, reading in self._readings.items()]
-                painter.bars(painter.heading(room, name), entries, 1, painter.theme.accent)
-                room = cut(room, top=painter.em * 6)
+        pair = " and ".join(map(excerpt, next(iter(self.family.synonyms.items()))))
+        if not self._readings:
+            draw_headline(painter, rect, f"No question uses {pair}")
+            return
+        now, before = self._readings["trained"].weights, self._readings["untrained"].weights
+        headline = f"{pair} mean the same: their likeness has gone from {before:.2f} to {now:.2f}"
+        note = "Likeness is the correlation, here of their weights. Other question words are the control."
+        room = cut(draw_headline(painter, rect, headline.replace(" -", " −"), note), bottom=painter.em * 1.3)
+        painter.note(band(rect, -painter.em, painter.em), _PAPER_SYNONYMS)
+        painter = filling(painter, room, 30, 11, 1.4)
+        em, theme, pitch = painter.em, painter.theme, room.height() / 8.5
+        for at, name in enumerate(("The weights from each word", "The hidden pattern of each word, heard alone")):
+            painter.text(band(room, at * 4.5 * pitch, pitch), name, bold=True)
+            for number, (case, reading) in enumerate(self._readings.items(), 1):
+                line = band(room, (at * 4.5 + number) * pitch, pitch)
+                painter.text(line, case.replace("_", " "))
+                track = cut(line, em * 6, pitch * 0.2, em * 3, pitch * 0.2)
+                draw_bar(painter, track, reading[at], theme.accent if number == 1 else theme.muted)
+                painter.text(line, f"{reading[at]:.2f}".replace("-", "−"), RIGHT)
 
     def data(self) -> Table:
         rows = [[case, *readings] for case, readings in self._readings.items()]

@@ -1,18 +1,21 @@
 """Every item with its output, marked as in Chrisman's Table I."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView
+from PySide6.QtGui import QColor, QFont, QPainter, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QBoxLayout, QHeaderView
 
 from raamsim.analysis.answers import is_near_miss, status_of, table_mark
 from raamsim.analysis.scores import outcome, sample_rows
 from raamsim.data.trees import map_words
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.captions import draw_headline
+from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tooltips import tip_text
@@ -41,6 +44,8 @@ _SHORT_STATUS = {
 }
 _USUAL_SENTENCE_EMS = 12
 _COLUMN_EMS = 0, 0, 3.2, 0, 6, 5.8  # A column of 0 stretches.
+_NEEDS = 56, 24  # Lines of text across and down. With more room, the text is larger.
+_MOST_GROWTH = 1.6
 _MARKS = "   * The output is a training item.   + It is a held-out one."
 
 
@@ -81,9 +86,14 @@ class Result:
             return self.verdict
         return _SHORT_STATUS[status_of(network, network.query_of(route, self.row))]
 
+    def colour(self, at: int) -> str:
+        """The verdict and a wrong output have the verdict's colour. The rest have none of their own."""
+        is_coloured = at == _VERDICT or (at == _OUTPUT and not self.is_right)
+        return verdict(theme(), self.is_right)[1] if is_coloured else ""
+
     def shown(self, at: int) -> str:
         if at == _VERDICT:
-            return f"{'✓' if self.is_right else '✗'} {self.verdict}"
+            return f"{verdict(theme(), self.is_right)[0]} {self.verdict}"
         if at != _OUTPUT or not any(word.weak for word in self.words):
             return self.cell(at)
         marked = (f"‹{word.text}›" if word.weak else word.text for word in self.words)
@@ -109,8 +119,8 @@ class _Model(GridModel):
             return result.shown(at)
         if role == _TIP:
             return tip_text(result.shown(at))
-        if role == _COLOUR and at == _VERDICT:
-            return QColor({"right": theme().good, "wrong": theme().bad}.get(result.verdict, theme().weak))
+        if role == _COLOUR and result.colour(at):
+            return QColor(result.colour(at))
         if role == _FONT and at == _OUTPUT and any(word.weak for word in result.words):
             font = QFont()
             font.setItalic(True)
@@ -137,6 +147,7 @@ class ResultsView(View):
         self.route = Choice("Route", self.invalidate)
         verdicts = [_ANY_VERDICT, _RIGHT, _WRONG, _NEAR_MISS]
         self.verdict = Choice("Verdict", self.invalidate, verdicts, "Near misses count as wrong too")
+        self._headline = label(tone="title", wrap=True)
         self._count = label(tone="muted")
         self._count.setMinimumWidth(1)
         self.model, self.table = _Model(), PagedTable()
@@ -159,19 +170,19 @@ class ResultsView(View):
         self._key = label(tone="muted", wrap=True)
         key = boxed(column(self._key, margin=4))
         self.arrange(self.table, self.split, self.route, self.verdict, self._count, None, below=key)
+        layout = self.layout()
+        assert isinstance(layout, QBoxLayout)
+        layout.insertWidget(layout.indexOf(self.table), boxed(column(self._headline, margin=4)))
 
     def rebuild(self) -> None:
-        network, em = self.document.network, self.fontMetrics().height()
+        network = self.document.network
         routes = [route.name for route in network.routes]
         self.route.offer([*routes, _ALL_ROUTES] if len(routes) > 1 else routes)
-        is_answer = network.answers_in_one_word
-        self.table.setColumnHidden(_MARK, is_answer)
-        for at, width in enumerate(_COLUMN_EMS):
-            mode = QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
-            self.table.horizontalHeader().setSectionResizeMode(at, mode)
-            if width and not self.table.isColumnHidden(at):
-                self.table.setColumnWidth(at, round(em * width))
-        self._fit_rows()
+        self.table.setColumnHidden(_MARK, network.answers_in_one_word)
+        self._fit_columns()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_columns()
 
     def refresh(self) -> None:
         document, header = self.document, self.table.horizontalHeader()
@@ -202,24 +213,42 @@ class ResultsView(View):
         """The rows in sight."""
         painter, rect = FigurePainter(qt, self.font()), QRectF(self.table.rect())
         painter.box(rect, painter.theme.canvas)
+        room = cut(draw_headline(painter, cut(rect, 5, 5, 5), self._headline.text()), bottom=painter.em * 1.4)
+        footer, painter = painter, FigurePainter(qt, self.table.font())
         pitch, first = painter.em * 1.4, max(0, self.table.rowAt(0))
-        results = self.model.results[first : first + int(rect.height() / pitch) - 2]
+        results = self.model.results[first : first + max(int(room.height() / pitch) - 1, 0)]
         lines = [HEADINGS, *([result.shown(at) for at in range(len(HEADINGS))] for result in results)]
         for number, cells in enumerate(lines):
             for at, text in enumerate(cells):
-                cell = QRectF(
-                    self.table.columnViewportPosition(at) + 5, number * pitch, self.table.columnWidth(at) - 8, pitch
-                )
+                left, width = self.table.columnViewportPosition(at) + 5, self.table.columnWidth(at) - 8
                 if not self.table.isColumnHidden(at):
-                    painter.text(cell, text, bold=not number)
-        painter.note(cut(band(rect, -pitch, pitch), 5), f"{self._caption(first, len(results))}  {self._key.text()}")
+                    colour = results[number - 1].colour(at) if number else ""
+                    painter.text(
+                        QRectF(left, room.top() + number * pitch, width, pitch), text, colour=colour, bold=not number
+                    )
+        key = f"{self._caption(first, len(results))}  {self._key.text()}"
+        footer.note(cut(band(rect, -footer.em * 1.4, footer.em * 1.4), 5), key)
 
     def data(self) -> Table:
         return [["Route", *HEADINGS], *([r.route.name, *map(r.cell, range(len(HEADINGS)))] for r in self.model.results)]
 
+    def _fit_columns(self) -> None:
+        """The table's text grows with the room."""
+        font, line = self.font(), self.fontMetrics().height()
+        growth = min(self.width() / line / _NEEDS[0], self.height() / line / _NEEDS[1], _MOST_GROWTH)
+        font.setPointSizeF(font.pointSizeF() * max(growth, 1))
+        header = self.table.horizontalHeader()
+        for widget in (self.table, header):
+            widget.setFont(font)
+        for at, width in enumerate(_COLUMN_EMS):
+            header.setSectionResizeMode(at, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch)
+            if width and not self.table.isColumnHidden(at):
+                self.table.setColumnWidth(at, round(self.table.fontMetrics().height() * width))
+        self._fit_rows()
+
     def _fit_rows(self) -> None:
         """In narrow columns, a sentence takes two lines."""
-        em = self.fontMetrics().height()
+        em = self.table.fontMetrics().height()
         is_narrow = self.table.columnWidth(_INPUT) < em * _USUAL_SENTENCE_EMS
         self.table.verticalHeader().setDefaultSectionSize(round(em * (2.4 if is_narrow else 1.4)))
 
@@ -234,12 +263,16 @@ class ResultsView(View):
         most = self.document.sample_size()
         results: list[Result] = []
         total = 0
+        tally = {_TRAINED_ON: Counter[bool](), _HELD_OUT: Counter[bool]()}
         routes = network.routes if self.route.chosen == _ALL_ROUTES else [network.routes[self.route.currentIndex()]]
         for route in routes:
             rows, outputs, right = outcome(network, route, most)
             is_kept = np.ones(len(rows), bool)
+            is_unseen = network.unseen(route)[rows]
             if self.split.chosen != _ALL_ITEMS:
-                is_kept &= network.unseen(route)[rows] == (self.split.chosen == _HELD_OUT)
+                is_kept &= is_unseen == (self.split.chosen == _HELD_OUT)
+            tally[_TRAINED_ON].update(right[is_kept & ~is_unseen].tolist())
+            tally[_HELD_OUT].update(right[is_kept & is_unseen].tolist())
             if self.verdict.chosen != _ANY_VERDICT:
                 is_kept &= right == (self.verdict.chosen == _RIGHT)
             numbers, verdicts = rows.tolist(), right.tolist()
@@ -260,6 +293,8 @@ class ResultsView(View):
         is_sample = most and len(network.dataset) > len(sample_rows(network, most))
         remark = " (a sample, for now)" if is_sample else ""
         self._count.setText(f"{len(results):,} of {total:,}{remark}")
+        parts = [f"{n[True]:,} of {n.total():,} {split.label}" for split, n in tally.items() if n.total()]
+        self._headline.setText(f"Right: {', and '.join(parts)}" if parts else "No such items")
 
     def _choose(self) -> None:
         chosen = self.table.selectionModel().selectedRows()

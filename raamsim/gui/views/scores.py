@@ -14,6 +14,7 @@ from raamsim.analysis.scores import (
 )
 from raamsim.data.text import excerpt
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 
@@ -23,6 +24,7 @@ _MOST_ROUTES = 6
 _MOST_TYPES = 12
 # Under this share, always giving one answer is no rival worth a line.
 _LEAST_BASELINE = 0.1
+_LEAST_WIDTH_FOR_BARS = 32  # In lines of text.
 
 
 class ScoresView(DrawnView):
@@ -68,13 +70,22 @@ class ScoresView(DrawnView):
         return [(f"always {usual}" if has_one_route else "always one answer", score, None, True)]
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        """With room, each score has a bar, and the text grows to fill the canvas."""
+        has_bars = bool(self.lines) and rect.width() > painter.em * _LEAST_WIDTH_FOR_BARS
+        if has_bars:
+            painter = filling(painter, rect, _LEAST_WIDTH_FOR_BARS, len(self.lines) + 3.3, most=2.2)
+            name, (right, total), *_ = self.lines[0]
+            rect = draw_headline(painter, rect, f"{name}: {right:,} of {total:,} exactly right")
         papers = [_published(score, published) for _, score, published, _ in self.lines if published]
         longest = max([*papers, "paper"], key=painter.width) if papers else ""
         texts = (f"{name}    {_fraction(score)}    {longest}" for name, score, *_ in self.lines)
         widest = max(map(painter.width, texts), default=1)
-        size = min(max(rect.width() / widest, 0.7), SMALL if rect.width() < painter.em * 26 else 1.1)
-        rect = cut(rect, right=max(0, rect.width() - painter.em * 30))
-        pitch = min(rect.height() / (len(self.lines) + 1), painter.em * 1.6)
+        size = 1 if has_bars else min(max(rect.width() / widest, 0.7), SMALL)
+        pitch = min(rect.height() / (len(self.lines) + 1), painter.em * (2.4 if has_bars else 1.6))
+        names = min(
+            max((painter.width(name) for name, *_ in self.lines), default=0) + painter.em * 1.5, rect.width() / 2
+        )
+        numbers = max((painter.width(_fraction(score), 1, True) for _, score, *_ in self.lines), default=0)
         paper = painter.width(longest, size) + painter.em * 0.5 if papers else 0
         heading = cut(band(rect, 0, pitch), right=paper)
         if self.document.snapshot.needs_retraining:
@@ -86,7 +97,13 @@ class ScoresView(DrawnView):
             line, text = band(rect, at * pitch, pitch), _fraction(score)
             ours, ink = cut(line, right=paper), painter.theme.muted if is_detail else ""
             indent = painter.em * 0.5 if is_detail else 0
-            painter.text(cut(ours, indent, 0, painter.width(text, size, True) + 3), name, colour=ink, size=size)
+            end = painter.width(text, size, True) + 3
+            if has_bars:
+                margin = (pitch - painter.em * (0.5 if is_detail else 0.85)) / 2
+                track = cut(ours, names, margin, numbers + painter.em * 0.6, margin)
+                draw_bar(painter, track, share(score), ink or painter.theme.accent)
+                end = ours.width() - names
+            painter.quote(cut(ours, indent, 0, end), name, colour=ink, size=size)
             painter.text(ours, text, RIGHT, ink, size, not is_detail)
             painter.text(line, _published(score, published), RIGHT, painter.theme.muted, size)
             painter.spot(line, lambda _, n=name, s=score: f"{n}: {share(s):.1%}")  # type: ignore[misc]

@@ -58,6 +58,6 @@ RECURRENT = NetworkKind(
     narrator=RecurrentNarrator,
     measure=measure,
     low_error=0.05,
-    own_views=("category-weights", "synonyms", "people", "ranks", "latching"),
+    own_views=("inheritance", "family", "category-weights", "synonyms", "people", "ranks", "latching"),
     architectures=(Architecture("Questions: Allen's recurrent network", "questions", _EXAMPLE, design, False),),
 )

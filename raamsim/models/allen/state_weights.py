@@ -7,6 +7,7 @@ import numpy as np
 
 from raamsim.analysis.similarity import Array, correlation, correlations
 from raamsim.data.taxonomy import Taxonomy
+from raamsim.engine.layers import Ints
 from raamsim.models.allen.network import Recurrent
 from raamsim.models.allen.people import hear
 
@@ -22,13 +23,18 @@ class Latching(NamedTuple):
 
 
 class CategoryWeights(NamedTuple):
-    """Table 1. `weights` has a row for each word, and a column for each of `units`."""
+    """Table 1. `weights` has a row for each word, and a column for each of `units`.
+
+    `groups` has the number of each word's category, and `likeness` its correlation with every category.
+    """
 
     words: list[str]
     units: list[int]
     weights: Array
     with_own_category: float
     with_other_categories: float
+    groups: Ints
+    likeness: Array
 
 
 class Synonymy(NamedTuple):
@@ -65,10 +71,12 @@ def category_weights(network: Recurrent, taxonomy: Taxonomy) -> CategoryWeights:
     weights = outgoing(network, words)[:, first_free:]
     group_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     is_category = np.array([at == 0 for group in groups for at in range(len(group))])
-    alike = correlations(weights[~is_category], weights[is_category])
+    likeness = correlations(weights, weights[is_category])
+    alike = likeness[~is_category]
     is_member = group_of[~is_category, None] == np.arange(len(groups))
     units = list(range(first_free, network.hidden.size))
-    return CategoryWeights(words, units, weights, float(alike[is_member].mean()), float(alike[~is_member].mean()))
+    own, other = float(alike[is_member].mean()), float(alike[~is_member].mean())
+    return CategoryWeights(words, units, weights, own, other, group_of, likeness)
 
 
 def synonymy(network: Recurrent, first: str, second: str) -> Synonymy:

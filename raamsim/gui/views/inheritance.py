@@ -1,0 +1,185 @@
+"""Inheritance on the taxonomy itself: what the network was told, and what it makes of the rest."""
+
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF
+
+from raamsim.analysis.answers import Answer, answer
+from raamsim.data.taxonomy import HAS, IS_A, Link, in_plain_words
+from raamsim.data.text import counted, excerpt
+from raamsim.gui.drawing.captions import draw_bar, draw_headline, draw_key, filling
+from raamsim.gui.drawing.marks import verdict
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.taxonomy import TaxonomyPicture
+from raamsim.gui.panels.panel import Table
+from raamsim.gui.views.allen_view import AllenView
+from raamsim.models.allen.inheritance import FALSE, TRUE, Belief, beliefs
+from raamsim.models.common.network import Query
+
+_MOST_CARDS = 5
+_NEVER_TOLD_COLOUR = 4  # No port of Allen's network has it, and it is neither right's nor wrong's.
+
+
+class InheritanceView(AllenView):
+    key, title, trait = "inheritance", "Inheritance", "taxonomy"
+    tip = "The facts that the network was told, and what it says of the others. Click a word to ask about it."
+    caveat = ""
+
+    def refresh(self) -> None:
+        self.beliefs = beliefs(self.network, self.taxonomy)
+        self._words = tuple(map(str, self.document.current.structure))
+        self.answers = [answer(self.network, self._query(words)) for words in self._alternatives()]
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        em = painter.em
+        room = draw_headline(painter, rect, *self.headline())
+        self._draw_key(painter, band(room, -em, em))
+        room = cut(room, bottom=em * 1.4)
+        cards_height = min(max(room.height() * 0.17, em * 2.4), em * 4.5)
+        self._draw_cards(painter, band(room, -cards_height, cards_height))
+        links = [belief.link for belief in self.beliefs]
+        picture = TaxonomyPicture(painter, cut(room, bottom=cards_height + em * 0.3), links)
+        picture.draw_words(self._words)
+        for belief in sorted(self.beliefs, key=lambda belief: not belief.is_told):
+            self._draw_belief(picture, belief)
+        for word, box in picture.boxes.items():
+            statement = self._statement_about(word)
+            tip = f'Click to ask "{" ".join(statement)}".'
+            painter.spot(box, partial(_say, tip), partial(self._ask, statement))
+
+    def data(self) -> Table:
+        yield ["fact", "told", "strength of true", "says", "rivals accepted", "right"]
+        for belief in self.beliefs:
+            says, rivals = TRUE if belief.is_accepted else FALSE, " ".join(belief.rivals_accepted)
+            yield [" ".join(belief.link), belief.is_told, belief.strength, says, rivals, belief.is_right]
+
+    def headline(self) -> tuple[str, str]:
+        """The result, and a note on it."""
+        told = [belief for belief in self.beliefs if belief.is_told]
+        untold = [belief for belief in self.beliefs if not belief.is_told]
+        told_right, untold_right = (sum(belief.is_right for belief in group) for group in (told, untold))
+        is_trained = self.document.snapshot.is_trained
+        network = "the network" if is_trained else "the untrained network"
+        note = f"Of the {counted(len(told), 'fact')} that it {'was' if is_trained else 'will be'} told, "
+        note += f"it gets {told_right} right."
+        if not untold:
+            headline = f"Of {len(told)} facts to learn, {network} gets {told_right} right"
+            note = "No fact is held back, so there is nothing to inherit."
+        elif len(untold) == 1:
+            fact = excerpt(in_plain_words(untold[0].link))
+            headline = f"Never told {fact}, {network} gets it {'right' if untold_right else 'wrong'}"
+        else:
+            fact = excerpt(in_plain_words(untold[0].link))
+            headline = f"Never told {len(untold)} facts like {fact}, {network} gets {untold_right} right"
+        if not any(belief.is_accepted or belief.rivals_accepted for belief in self.beliefs):
+            note += " It says “false” to them all."
+        return headline, note
+
+    def _query(self, words: tuple[str, ...]) -> Query:
+        return Query(self.network.routes[0], words)
+
+    def _ask(self, words: tuple[str, ...], _: QPointF) -> None:
+        self.document.point_at(self._query(words))
+
+    def _alternatives(self) -> list[tuple[str, ...]]:
+        """The current statement among its rivals. If there are many, the true ones and those accepted come first."""
+        words = self._words
+        endings = list(dict.fromkeys(b.link.complement for b in self.beliefs if (b.link.verb,) == words[1:2]))
+        if len(words) != len(Link._fields) or words[2] not in endings:
+            return [words]
+        telling = [words[2]]
+        for belief in self.beliefs:
+            if belief.link[:2] == words[:2]:
+                telling += [belief.link.complement, *belief.rivals_accepted]
+        kept = list(dict.fromkeys(telling + endings))[:_MOST_CARDS]
+        return [(*words[:2], ending) for ending in endings if ending in kept]
+
+    def _statement_about(self, word: str) -> tuple[str, ...]:
+        """What a word has or, for a feature, whether the current subject has it."""
+        links = [belief.link for belief in self.beliefs if belief.link.verb == HAS]
+        own = next((link for link in links if link.subject == word), None)
+        subject = next((link.subject for link in links if link.subject in self._words), links[0].subject)
+        return tuple(own or (subject, HAS, word))
+
+    def _draw_belief(self, picture: TaxonomyPicture, belief: Belief) -> None:
+        painter, link, theme = picture.painter, belief.link, picture.painter.theme
+        if not belief.is_told:
+            picture.draw_link(link, theme.colour(_NEVER_TOLD_COLOUR), 2.2, is_dashed=True)
+            picture.draw_remark(link, "never told", theme.colour(_NEVER_TOLD_COLOUR))
+        elif self._bears_on_question(link):
+            picture.draw_link(link, theme.ink, 1.7)
+        else:
+            picture.draw_link(link, theme.muted, 0.8)
+        mark, em = picture.marks[link], painter.em
+        sign, colour = verdict(theme, belief.is_right)
+        if belief.is_told:
+            painter.text(mark.translated(0, -em * 0.1), sign, CENTRE, colour, SMALL)
+        else:
+            badge = cut(mark, em * 0.15, -em * 0.2, em * 0.15, em * 0.2)
+            painter.box(badge, colour, radius=em * 0.5)
+            painter.text(badge, sign, CENTRE, theme.canvas, SMALL, bold=True)
+        track = cut(band(mark, em * 0.9, em * 0.14), em * 0.2, 0, em * 0.2)
+        draw_bar(painter, track, belief.strength, theme.muted)
+        painter.spot(mark, partial(_say, _describe(belief)), partial(self._ask, tuple(link)))
+
+    def _bears_on_question(self, link: Link) -> bool:
+        """Whether it is on the way from the question's subject up through its categories to their features."""
+        parent_of = {b.link.subject: b.link.complement for b in self.beliefs if b.link.verb == IS_A}
+        lineage = list(self._words[:1])
+        while lineage[-1] in parent_of:
+            lineage.append(parent_of[lineage[-1]])
+        return link.subject in lineage and (link.verb == IS_A or HAS in self._words)
+
+    def _draw_cards(self, painter: FigurePainter, rect: QRectF) -> None:
+        """A card for each alternative, with the network's answer."""
+        width = rect.width() / len(self.answers)
+        questions = [f"{in_plain_words(tuple(map(str, said.query.structure)))}?" for said in self.answers]
+        reply_width = painter.width("✓ says false 0.00", 1, True) / painter.em
+        widest = max(painter.width(text, 1, True) / painter.em for text in questions)
+        # A very long question is shortened, rather than shrinking all the text.
+        across = min(max(widest, reply_width), reply_width * 1.4) + 1
+        painter = filling(painter, QRectF(0, 0, width, rect.height()), across, 2.5)
+        for at, (question, said) in enumerate(zip(questions, self.answers, strict=True)):
+            card = cut(QRectF(rect.left() + at * width, rect.top(), width, rect.height()), 3, 0, 3)
+            is_current = said.query == self.document.current
+            painter.box(card, painter.theme.glow if is_current else painter.theme.window, radius=painter.em * 0.3)
+            line = band(card, card.height() / 2 - painter.em * 1.05, painter.em)
+            painter.quote(line, question, CENTRE, bold=is_current)
+            sign, colour = ("", "") if said.is_right is None else verdict(painter.theme, said.is_right)
+            reply = f"{sign} says {said.text} {_strength(said):.2f}".strip()
+            # Saying "false" to a rival is easy, so it stays quiet.
+            is_quiet = said.is_right and said.text == FALSE and not is_current
+            ink = painter.theme.muted if is_quiet else colour
+            painter.text(line.translated(0, painter.em * 1.1), reply, CENTRE, ink, bold=not is_quiet)
+            statement = tuple(map(str, said.query.structure))
+            painter.spot(card, partial(_say, f"This statement is {said.status}."), partial(self._ask, statement))
+
+    def _draw_key(self, painter: FigurePainter, line: QRectF) -> None:
+        theme = painter.theme
+        entries = [("→", theme.ink, "told")]
+        if not all(belief.is_told for belief in self.beliefs):
+            entries.append(("- - -", theme.colour(_NEVER_TOLD_COLOUR), "never told"))
+        entries += [
+            (*verdict(theme, True), "says true to this, and false to the alternatives"),
+            (*verdict(theme, False), "does not"),
+            ("▬", theme.muted, "how strongly it says true"),
+        ]
+        draw_key(painter, line, entries)
+
+
+def _say(text: str, _: QPointF) -> str:
+    return text
+
+
+def _strength(said: Answer) -> float:
+    return said.words[0].candidates[0][1]
+
+
+def _describe(belief: Belief) -> str:
+    lines = [
+        f"{in_plain_words(belief.link)}: {'told' if belief.is_told else 'never told'}",
+        f'It says {TRUE if belief.is_accepted else FALSE}. "{TRUE}" is at {belief.strength:.2f}.',
+    ]
+    if belief.rivals_accepted:
+        lines.append(f"It wrongly accepts: {', '.join(belief.rivals_accepted)}.")
+    return "\n".join(lines)

@@ -1,0 +1,65 @@
+"""What a network makes of each fact of a taxonomy, whether it was told it or not."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from raamsim.analysis.answers import status_of
+from raamsim.data.taxonomy import Link, Taxonomy
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Ints
+from raamsim.models.allen.network import Recurrent
+
+TRUE, FALSE = "true", "false"
+
+
+class Belief(NamedTuple):
+    """`strength` is the activation of "true" for the fact. A rival, such as "robin has gills", is a false statement
+    with the same subject and verb."""
+
+    link: Link
+    is_told: bool
+    strength: float
+    is_accepted: bool
+    rivals_accepted: list[str]
+
+    @property
+    def is_right(self) -> bool:
+        """Neither always saying "true" nor always saying "false" gets a fact right."""
+        return self.is_accepted and not self.rivals_accepted
+
+
+class _Statements(NamedTuple):
+    """The corpus rows to ask. For each link, its own place among them, and its rivals' places by their last word."""
+
+    rows: Ints
+    places: dict[Link, tuple[int, dict[str, int]]]
+
+
+def beliefs(network: Recurrent, taxonomy: Taxonomy) -> list[Belief]:
+    rows, places = network.cached("links", lambda: _statements(network, taxonomy))
+    outputs = network.through([network.answer_layer], network.representations(network.question, rows))
+    true = network.output.unit_names.index(TRUE)
+    strengths, accepted = outputs[:, true].tolist(), (network.codebook.nearest(outputs) == true).tolist()
+    result = []
+    for link, (place, rivals) in places.items():
+        is_told = status_of(network, network.query_of(network.routes[0], rows[place])) == "trained on"
+        rivals_accepted = [word for word, at in rivals.items() if accepted[at]]
+        result.append(Belief(link, is_told, strengths[place], accepted[place], rivals_accepted))
+    return result
+
+
+def _statements(network: Recurrent, taxonomy: Taxonomy) -> _Statements:
+    links = taxonomy.links(network.settings.objects)
+    endings: dict[Structure, dict[str, int]] = {(link.subject, link.verb): {} for link in links}
+    rows: list[int] = []
+    for row, words in enumerate(network.dataset.structures[network.question]):
+        if words[:2] in endings:
+            endings[words[:2]][str(words[2])] = len(rows)
+            rows.append(row)
+    places, facts = {}, set(links)
+    for link in links:
+        alike = endings[link.subject, link.verb]
+        rivals = {word: place for word, place in alike.items() if link._replace(complement=word) not in facts}
+        places[link] = alike[link.complement], rivals
+    return _Statements(np.array(rows), places)
