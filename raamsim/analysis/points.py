@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
-from raamsim.data.trees import Structure
+from raamsim.data.trees import Structure, leaves
 from raamsim.engine.layers import Floats, Ints
 from raamsim.models.common.network import Network
+
+_SKETCH_FEATURES = 256
+_TAG_WEIGHT = 2
 
 
 class Points(NamedTuple):
@@ -36,6 +40,24 @@ def points(network: Network, columns: Sequence[str], rows: Ints) -> Points:
     vectors = [network.representations(column, first_rows) for column, first_rows in firsts.items()]
     names = [column for column, first_rows in firsts.items() for _ in first_rows]
     return Points(np.vstack(vectors), names, np.concatenate(list(firsts.values())), partners)
+
+
+def sketch_of(network: Network, items: Points) -> np.ndarray:
+    """A place for each point, shaped (points, 2), from its row's words and tags alone. Maps are turned to match it."""
+    dataset = network.dataset
+    counts = np.zeros((len(items), _SKETCH_FEATURES))
+    for at, row in enumerate(items.rows.tolist()):
+        features = [word for structures in dataset.structures.values() for word in leaves(structures[row])]
+        features += [f"{tag}: {values[row]}" for tag, values in dataset.tags.items()] * _TAG_WEIGHT
+        for feature in features:
+            counts[at, crc32(feature.encode()) % _SKETCH_FEATURES] += 1
+    components = np.linalg.svd(counts - counts.mean(axis=0), full_matrices=False).U[:, :2]
+    sketch = np.zeros((len(items), 2))
+    sketch[:, : components.shape[1]] = components * np.sqrt(len(items))
+    # A component has no sign of its own. And until partners meet, the columns lie side by side.
+    sketch *= np.where(np.linspace(1, 0, len(items)) ** 2 @ sketch < 0, -1, 1)
+    sketch[:, 0] += np.array(items.columns) != items.columns[0]
+    return sketch
 
 
 def _distinct(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raamsim.analysis.answers import answer
+from raamsim.analysis.partners import mean_distances
 from raamsim.analysis.retrieval import representation
 from raamsim.analysis.scores import SAMPLE, Scores, sample_rows, scores, share
 from raamsim.engine.layers import Floats
@@ -24,6 +25,8 @@ from raamsim.runs.snapshot import Point, Snapshot
 from raamsim.scenario.schema import Scenario
 
 _POINTS_PER_STAGE = 50
+# Most is learned early in a stage, so that has this many points for each doubling of the epochs, if it can.
+_EARLY_POINTS, _EARLY_POINTS_IF_SAMPLED = 8, 2
 # Past the stage's end, so many points for each doubling of the epochs.
 _POINTS_PER_DOUBLING = 10
 # Between two points of the curves, at least this many items are trained for each one scored.
@@ -120,7 +123,7 @@ class Run:
         snapshot = self.snapshot
         position = snapshot.position
         program = snapshot.network.training(position.stage).program
-        next_point = self._next_point(len(program))
+        next_check, next_point = self._next_stops(len(program))
         epochs = min(next_point - position.stage_epoch, (position.cursor + items) // len(program) + 1)
         if last_epoch is not None:
             epochs = min(epochs, last_epoch - position.epoch)
@@ -147,9 +150,9 @@ class Run:
             error_items=position.error_items + played.items,
         )
         snapshot = replace(snapshot.having_learned(learner), position=position)
-        if position.stage_epoch == next_point:
+        if position.stage_epoch == next_check:
             snapshot = _judged(with_point(snapshot, self._has_curves))
-        elif position.epoch == last_epoch:
+        elif position.stage_epoch == next_point or position.epoch == last_epoch:
             snapshot = with_point(snapshot, self._has_curves)
         self.snapshot = snapshot
         self._enter_stage()
@@ -164,20 +167,39 @@ class Run:
             snapshot = replace(snapshot, position=position)
         self.snapshot = snapshot
 
-    def _next_point(self, items: int) -> int:
-        """The stage's next epoch to be scored: often at first, then at even intervals."""
+    def _next_stops(self, items: int) -> tuple[int, int]:
+        """The stage's next epoch at which a goal is checked, and its next point of the curves, which is no later.
+
+        The checks decide where a stage ends, and so the weights. The points may come as often as suits the curves.
+        """
         snapshot = self.snapshot
         now, length = snapshot.position.stage_epoch, snapshot.stage_length
-        affordable = max(1, _TRAINED_PER_SCORED * len(sample_rows(snapshot.network, SAMPLE)) // items)
+        scored = len(sample_rows(snapshot.network, SAMPLE))
+        affordable = max(1, _TRAINED_PER_SCORED * scored // items)
         has_goal = snapshot.stage.until and not snapshot.is_finished
         if now >= length:
-            interval = max(affordable, 2 ** (now.bit_length() - 1) // _POINTS_PER_DOUBLING)
+            interval = max(affordable, _spacing(now, _POINTS_PER_DOUBLING))
         else:
             interval = affordable if has_goal else max(affordable, length // _POINTS_PER_STAGE)
         doubled = 2 ** now.bit_length() if now < interval else 2 * now
-        next_multiple = (now // interval + 1) * interval
-        following = min(doubled, next_multiple)
-        return min(following, length) if now < length else following
+        check = min(doubled, _next_multiple(now, interval))
+        if now >= length:
+            return check, check
+        check = min(check, length)
+        early = _spacing(now, _EARLY_POINTS if scored < SAMPLE else _EARLY_POINTS_IF_SAMPLED)
+        if not self._has_curves or early >= interval:
+            return check, check
+        point = min(_next_multiple(now, early), length)
+        return (check, min(check, point)) if has_goal else (point, point)
+
+
+def _spacing(epoch: int, points_per_doubling: int) -> int:
+    """The epochs between two points, which double whenever the epoch does."""
+    return max(1, (1 << epoch.bit_length()) // (2 * points_per_doubling))
+
+
+def _next_multiple(epoch: int, interval: int) -> int:
+    return (epoch // interval + 1) * interval
 
 
 def with_point(snapshot: Snapshot, is_scored: bool = True) -> Snapshot:
@@ -185,7 +207,8 @@ def with_point(snapshot: Snapshot, is_scored: bool = True) -> Snapshot:
     position = snapshot.position
     error = position.error_sum / position.error_items if position.error_items else None
     sampled = scores(snapshot.network, SAMPLE) if is_scored or snapshot.stage.until else {}
-    point = Point(position.epoch, position.stage, position.presentations, error, sampled)
+    distances = mean_distances(snapshot.network) if is_scored else None
+    point = Point(position.epoch, position.stage, position.presentations, error, sampled, distances)
     position = position._replace(error_sum=0.0, error_items=0)
     return replace(snapshot, position=position, history=(*snapshot.history, point))
 

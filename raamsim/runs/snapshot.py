@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pydantic import NonNegativeFloat
 
+from raamsim.analysis.partners import Distances
 from raamsim.analysis.scores import Count, Scores
 from raamsim.engine.learner import Change, Learner, Method, Schedule
 from raamsim.engine.program import Item
@@ -46,6 +47,7 @@ class Point(NamedTuple):
     presentations: Count
     error: NonNegativeFloat | None
     scores: Scores
+    distances: Distances | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,14 @@ class Snapshot:
     @property
     def stage_length(self) -> int:
         return stage_lengths(self.network.recipe)[self.position.stage]
+
+    @property
+    def exact_epoch(self) -> float:
+        """With the part of the next epoch that is done."""
+        position = self.position
+        if not position.cursor:
+            return position.epoch
+        return position.epoch + position.cursor / len(self.network.training(position.stage).rows)
 
     @property
     def epochs_left(self) -> int:

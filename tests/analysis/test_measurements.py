@@ -9,7 +9,7 @@ from raamsim.analysis.clusters import cluster_tree
 from raamsim.analysis.measurements import wrong_outputs
 from raamsim.analysis.points import Points
 from raamsim.analysis.probes import fit_units
-from raamsim.analysis.projection import principal_plane
+from raamsim.analysis.projection import spread_plane
 from raamsim.analysis.requests import reply
 from raamsim.analysis.scores import confluence, scores, scores_by_tag
 from raamsim.analysis.similarity import correlations, distances, nearest_other
@@ -92,11 +92,11 @@ def test_scrambling_keeps_each_layers_weights():
 
 def test_the_map_holds_still_when_components_trade_places():
     cloud = RANDOM.normal(size=(300, 6)) * [3, 2.9, 1, 1, 1, 1]
-    first = principal_plane(cloud)
-    second = principal_plane(cloud * [0.9, 1.1, 1, 1, 1, 1], first)
+    sketch = cloud[:, :2] + np.random.default_rng(1).normal(size=(300, 2))
+    first, second = spread_plane(cloud, sketch), spread_plane(cloud * [0.9, 1.1, 1, 1, 1, 1], sketch)
     assert np.abs(first.axes - second.axes).max() < 0.05
     variances = np.linalg.eigvalsh(np.cov(cloud.T))
-    assert first.share == pytest.approx(variances[-2:].sum() / variances.sum())
+    assert first.project(cloud).var(axis=0, ddof=1).sum() == pytest.approx(variances[-2:].sum(), rel=0.01)
 
 
 def test_the_cluster_tree_joins_the_nearest_first():

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QScrollBar
 
 from raamsim.analysis.scores import share
 from raamsim.gui.drawing.theme import theme
+from raamsim.gui.export.figures import unseen_view
 from raamsim.runs.changes import with_weight
 
 LEFT = Qt.MouseButton.LeftButton
@@ -76,15 +77,6 @@ def scale_of(texts, coordinate):
     assert len(texts) >= 2
     places = [getattr(text.rect.center(), coordinate)() for text in texts]
     return np.poly1d(np.polyfit([float(text.text) for text in texts], places, 1))
-
-
-def axes_of(plots):
-    """The scales of the lowest plot."""
-    numbers = [text for text in drawn_texts(plots) if text.text.lstrip("-").replace(".", "").isdigit()]
-    numbers.sort(key=lambda text: -text.rect.center().y())
-    across = [text for text in numbers if abs(text.rect.center().y() - numbers[0].rect.center().y()) < 2]
-    up = [text for text in numbers if text not in across]
-    return scale_of(across, "x"), scale_of(up[:2], "y")
 
 
 def test_a_pattern_has_the_colours_of_its_activations(shown):
@@ -198,21 +190,24 @@ def test_a_point_of_the_map_lies_at_its_two_activations(shown):
     view.colour_by.pick("split")
     view.axes.pick("two units")
     QApplication.processEvents()
-    network, (to_x, to_y), pixels = view.document.network, axes_of(view.plots), pixels_of(view.plots)
+    network, pixels = view.document.network, pixels_of(view.canvas)
+    numbers = sorted((text for text in drawn_texts(view) if text.text in ("0", "1")), key=lambda text: text.rect.x())
+    to_x, to_y = scale_of(numbers[2:], "x"), scale_of(numbers[:2], "y")
     vectors = network.representations(network.encoded_columns[0], np.arange(len(network.dataset)))
-    for row, (across, up) in enumerate(vectors[:, :2]):
-        colours = [theme().glow] if row == view.document.current_row else [theme().colour(0), theme().glow]
-        patch = around(pixels, to_x(across), to_y(up), 3)
-        assert any(has_colour(patch, rgb(colour)).any() for colour in colours)
+    for across, up in vectors[:, :2]:
+        assert has_colour(around(pixels, to_x(across), to_y(up), 3), rgb(theme().colour(0))).any()
 
 
-def test_the_curve_passes_through_the_scores(shown):
-    view = shown("translation-generalise", "curves", "paper", 60)
-    (to_x, to_y), pixels = axes_of(view.plots), pixels_of(view.plots)
-    scores = {point.epoch: 100 * share(point.scores["train.translate"]) for point in view.document.snapshot.history}
+def test_the_curve_passes_through_the_scores_on_a_log_axis(opened, qtbot):
+    view = unseen_view(opened("translation-generalise", "paper", 60).document, "curves", (900, 500))
+    qtbot.addWidget(view)
+    pixels, texts = pixels_of(view.canvas), {text.text: text.rect.center() for text in drawn_texts(view)}
+    to_x = np.poly1d(np.polyfit(np.log1p([10, 100]), [texts["10"].x(), texts["100"].x()], 1))
+    to_y = np.poly1d(np.polyfit([0, 100], [texts["0%"].y(), texts["100%"].y()], 1))
+    scores = {point.epoch: 100 * share(point.scores["test.translate"]) for point in view.document.snapshot.history}
     assert max(scores.values()) > 20
     for epoch, percent in scores.items():
-        assert has_colour(around(pixels, to_x(epoch), to_y(percent), 3), rgb(theme().accent), 60).any()
+        assert has_colour(around(pixels, to_x(np.log1p(epoch)), to_y(percent), 3), rgb(theme().colour(3)), 60).any()
 
 
 def test_each_score_is_written_beside_its_name(shown):
@@ -222,32 +217,6 @@ def test_each_score_is_written_beside_its_name(shown):
         y = next(text for text in texts if text.text == title).rect.center().y()
         beside = [text.text for text in texts if abs(text.rect.center().y() - y) < 4]
         assert beside[1] == "{}/{}".format(*scores[name])
-
-
-def drag_right(qtbot, plots):
-    middle = plots.rect().center()
-    qtbot.mousePress(plots.viewport(), LEFT, pos=middle)
-    for across in range(10, 70, 10):
-        qtbot.wait(15)  # pyqtgraph drops movements that come faster.
-        qtbot.mouseMove(plots.viewport(), middle + QPoint(across, 0))
-    qtbot.mouseRelease(plots.viewport(), LEFT, pos=middle + QPoint(60, 0))
-
-
-def test_a_drag_turns_the_cube_but_pans_a_plane(shown, qtbot):
-    view = shown("stack", "map", "quick")
-    frame = view.plots.getItem(0, 0).vb
-
-    def state():
-        return np.array([line[2:4] for line in list(view.data())[1:]]), np.mean(frame.viewRange()[0])
-
-    places, centre = state()
-    drag_right(qtbot, view.plots)
-    assert np.abs(state()[0] - places).max() > 0.05 and state()[1] == pytest.approx(centre)
-    view.axes.pick("two units")
-    QApplication.processEvents()
-    places, centre = state()
-    drag_right(qtbot, view.plots)
-    assert np.array_equal(state()[0], places) and state()[1] < centre - 0.05
 
 
 def scroll(view, angle):

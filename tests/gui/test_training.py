@@ -154,12 +154,6 @@ def test_the_latest_answer_is_in_sight(opened, qtbot):
     assert log.viewport().rect().contains(log.cursorRect(QTextCursor(log.document().lastBlock())))
 
 
-def test_the_error_axis_is_never_rescaled(opened, settle):
-    workspace = opened("stack", "quick")
-    workspace.follow("set", "epochs=900")
-    assert workspace.curves._error_plot.getAxis("left").autoSIPrefixScale == 1
-
-
 def test_scores_show_when_no_item_has_a_partner(opened):
     workspace = opened("translation-memorise")
     workspace.show_view("corpus").set_cells({(row, 1): "" for row in range(216)})

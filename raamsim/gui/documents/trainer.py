@@ -6,7 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from raamsim.engine.learner import Learner, shuffled
+from raamsim.gui.documents.watching import Watch
 from raamsim.models.common.network import Query
+from raamsim.runs.epoch_axis import EpochAxis
 from raamsim.runs.run import Run, with_point
 from raamsim.runs.snapshot import Snapshot
 
@@ -21,13 +23,14 @@ _TIMELINE_SNAPSHOTS = 240
 
 
 class Pace(NamedTuple):
-    """A speed of training. At most one of the last three is set; with none, training goes flat out."""
+    """A speed of training. At most one of the last four is set; with none, training goes flat out."""
 
     key: str  # Lessons and saved runs hold this, so it must never change.
     name: str  # What the window shows.
     words: bool = False
     items_per_second: float = 0
     epochs_per_second: float = 0
+    follows_scores: bool = False
 
 
 PACES = [
@@ -37,6 +40,7 @@ PACES = [
     Pace("10-epochs", "10 epochs a second", epochs_per_second=10),
     Pace("50-epochs", "50 epochs a second", epochs_per_second=50),
     Pace("400-epochs", "400 epochs a second", epochs_per_second=400),
+    Pace("watch", "watch it learn", follows_scores=True),
     Pace("flat-out", "flat out"),
 ]
 
@@ -61,6 +65,7 @@ class Trainer:
         self._interrupt = threading.Event()
         self._is_stopping = False
         self._pointed_at = 0.0
+        self._watch: Watch | None = None
         self._thread: threading.Thread | None = None
 
     @property
@@ -109,19 +114,38 @@ class Trainer:
 
     def _advance(self, pace: Pace) -> None:
         run = self.run
-        started = time.perf_counter()
         if pace.words or pace.items_per_second:
             if self._show_next(pace):
                 run.advance(1, self.last_epoch)
             return
         self.focus = None
-        if not pace.epochs_per_second:
+        if pace.follows_scores:
+            self._advance_watched()
+        else:
+            self._wait_until(self._slice(1 / pace.epochs_per_second if pace.epochs_per_second else 0))
+
+    def _advance_watched(self) -> None:
+        if not (self._watch and self._watch.goes_on_from(self.run.snapshot, self.last_epoch)):
+            self._watch = Watch(self.run.snapshot, self.last_epoch)
+        watch, started = self._watch, time.perf_counter()
+        due = self._slice(watch.seconds_per_epoch())
+        while watch.is_scouting and not self._interrupt.is_set() and (spare := due - time.perf_counter()) > 0:
+            watch.scout_for(min(spare, _SLICE_SECONDS))
+        self._wait_until(due)
+        watch.spend(time.perf_counter() - started, self.run.snapshot)
+
+    def _slice(self, seconds_per_epoch: float) -> float:
+        """Train for a moment, flat out if given 0. Returns the time at which the next slice is due."""
+        run, started = self.run, time.perf_counter()
+        if not seconds_per_epoch:
             run.advance_for(_SLICE_SECONDS, self.last_epoch)
-            return
+            return started
         before = run.snapshot.position
-        speed = pace.epochs_per_second * len(run.network.training(before.stage).rows)
+        speed = len(run.network.training(before.stage).rows) / seconds_per_epoch
         run.advance_for(_SLICE_SECONDS, self.last_epoch, most_items=int(speed / _SLICES_PER_SECOND) + 1)
-        due = started + (run.snapshot.position.presentations - before.presentations) / speed
+        return started + (run.snapshot.position.presentations - before.presentations) / speed
+
+    def _wait_until(self, due: float) -> None:
         self._interrupt.wait(max(0, due - time.perf_counter()))
 
     def _add_point_if_due(self) -> None:
@@ -171,7 +195,7 @@ class Trainer:
 
 
 def _thinned(timeline: list[Snapshot]) -> list[Snapshot]:
-    """Without the snapshot that is closest to its neighbours, for how late it is."""
-    places = [snapshot.position.presentations**0.5 for snapshot in timeline]
+    """Without the snapshot that is closest to its neighbours on the curves' axis."""
+    places = EpochAxis.of(timeline[-1]).shares([snapshot.position.epoch for snapshot in timeline]).tolist()
     dropped = min(range(1, len(places) - 1), key=lambda at: places[at + 1] - places[at - 1], default=1)
     return timeline[:dropped] + timeline[dropped + 1 :]

@@ -1,6 +1,5 @@
 """Plots, by pyqtgraph, in the application's theme."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
@@ -9,27 +8,6 @@ from PySide6.QtGui import QColor, QFont, QPainter
 
 from raamsim.gui.drawing.painter import SMALL
 from raamsim.gui.drawing.theme import theme
-
-
-class Frame(pg.ViewBox):  # type: ignore[misc]  # pyqtgraph has no annotations.
-    """The inside of a plot. If it has an `on_drag`, a drag calls that with the pixels moved across, and doesn't pan."""
-
-    on_drag: Callable[[float], object] | None = None
-
-    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
-        if self.on_drag is None:
-            super().mouseDragEvent(event, axis)
-            return
-        event.accept()
-        self.on_drag(event.pos().x() - event.lastPos().x())
-
-
-def anchor_inside(text: Any, frame: Frame, x: float, wanted: float) -> float:
-    """The share of a text to put left of `x`: as near to `wanted` as keeps the text within the frame."""
-    low, high = frame.viewRange()[0]
-    width = text.textItem.boundingRect().width() * (high - low) / max(frame.width(), 1)
-    anchor = min(max(wanted, 1 - (high - x) / width), (x - low) / width)
-    return float(min(max(anchor, 0), 1))
 
 
 class Plots(pg.GraphicsLayoutWidget):  # type: ignore[misc]  # pyqtgraph has no annotations.
@@ -47,7 +25,7 @@ class Plots(pg.GraphicsLayoutWidget):  # type: ignore[misc]  # pyqtgraph has no 
 
     def add(self, row: int) -> Any:
         """pyqtgraph's own menu is off, as its SVG exporter fails."""
-        plot = self.addPlot(row=row, col=0, viewBox=Frame(enableMenu=False), enableMenu=False)
+        plot = self.addPlot(row=row, col=0, enableMenu=False)
         plot.hideButtons()
         plot.setMouseEnabled(False, False)
         plot.disableAutoRange()

@@ -1,93 +1,108 @@
-"""The error and the scores over training."""
+"""The scores and the error over training."""
 
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 
-from raamsim.analysis.scores import describe, share
+from raamsim.analysis.scores import SAMPLE, Score, baseline, describe, sample_rows, share
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.painter import round_limit
-from raamsim.gui.drawing.plots import anchor_inside
+from raamsim.gui.drawing.chart import Chart, Curve, draw_headline
+from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import Table
-from raamsim.gui.views.plotted import LINE_STYLES, Entry, PlottedView
-from raamsim.runs.schedule import stage_lengths
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.plotted import Entry, draw_key
+from raamsim.runs.epoch_axis import EpochAxis
+from raamsim.runs.snapshot import Point
+
+Series = list[tuple[float, float]]
+_SCORE_COLOUR = 3  # The first that no port of a built-in network has.
+_LEAST_BASELINE = 0.1  # Under this share, always giving one answer is no rival worth a line.
+_LEAST_WIDE = 30  # In lines of text. A narrower view has a key, in place of a headline and names beside the curves.
 
 
-class CurvesView(PlottedView):
+def series_of(document: Document, value: Callable[[Point], float | None]) -> tuple[Series, Series]:
+    """Epochs and values up to now; and those that followed, if the timeline has gone back."""
+    snapshot = document.snapshot
+    now = snapshot.position.presentations
+    later = [point for point in document.trainer.timeline[-1].history if point.presentations > now]
+
+    def series(points: list[Point]) -> Series:
+        return [(point.epoch, number) for point in points if (number := value(point)) is not None]
+
+    return series(list(snapshot.history)), series([] if document.is_training else later)
+
+
+def axis_of(document: Document) -> EpochAxis:
+    """It holds still while the timeline is dragged."""
+    snapshot, latest = document.snapshot, document.trainer.timeline[-1]
+    is_rewound = latest.position.presentations > snapshot.position.presentations
+    return EpochAxis.of(latest if is_rewound else snapshot)
+
+
+class CurvesView(DrawnView):
     key, title = "curves", "Curves"
-    tip = "The squared error per item, and the share of items that come out exactly right."
-    period = 0.1
+    tip = "The share of items that come out exactly right, and the squared error per item."
+    period = 0.05
+    needs = 12, 12
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._error_plot, self._right_plot = self.plots.add(0), self.plots.add(1)
-        self.plots.ci.layout.setRowStretchFactor(0, 2)
-        self.plots.ci.layout.setRowStretchFactor(1, 3)
-        self._right_plot.getAxis("bottom").tickStrings = lambda values, *_: [_short(value) for value in values]
-        self._curves: dict[str, Any] = {}
-        self._stage_marks: list[Any] = []
-        self._stage_names: list[Any] = []
-        self._error_plot.vb.sigResized.connect(self._keep_stage_names_inside)
-        self._shown: object = None
-        self.arrange(self.keyed)
-
-    def rebuild(self) -> None:
-        network, colours = self.document.network, theme()
-        self._error_plot.clear()
-        self._right_plot.clear()
-        self._stage_marks, self._stage_names, self._shown = [], [], None
-        self.plots.dress(self._error_plot, "", "error")
-        self.plots.dress(self._right_plot, "epoch", "% right")
-        self._error_plot.getAxis("bottom").setStyle(showValues=False)
-        self._right_plot.getAxis("left").setTicks([[(at, str(at)) for at in (0, 50, 100)]])
-        self._right_plot.setYRange(0, 100, padding=0.05)
-        kind = network.score_name(network.routes[0])
-        entries = {f"train.{kind}": Entry("line", colours.accent, "trained")}
-        if network.unseen(network.routes[0]).any():
-            entries[f"test.{kind}"] = Entry("line", colours.colour(1), "unseen")
-        if network.is_translation(network.routes[0]):
-            entries["train.autoassociate"] = Entry("dashes", colours.muted, "reproduced")
-        pens = {name: pg.mkPen(e.colour, width=2, style=LINE_STYLES[e.mark]) for name, e in entries.items()}
-        self._curves = {name: pg.PlotCurveItem(pen=pen, antialias=True) for name, pen in pens.items()}
-        for curve in reversed(self._curves.values()):
-            self._right_plot.addItem(curve)
-        self._error = pg.PlotCurveItem(pen=pg.mkPen(colours.ink, width=2), antialias=True)
-        self._error_plot.addItem(self._error)
-        key = list(entries.values())
-        if published := self.document.scenario.comparable_paper_scores.get(f"test.{kind}"):
-            pen = pg.mkPen(colours.colour(1), style=LINE_STYLES["dots"])
-            self._right_plot.addItem(pg.InfiniteLine(100 * share(published), angle=0, pen=pen))
-            key.append(Entry("dots", colours.colour(1), "paper, unseen"))
-        self.keyed.set_key(key)
+        self.arrange(self.canvas)
 
     def refresh(self) -> None:
-        snapshot = self.document.snapshot
-        if snapshot.history is self._shown:
-            return
-        history = self._shown = snapshot.history
-        epochs = np.array([point.epoch for point in history], float)
-        for name, curve in self._curves.items():
-            curve.setData(epochs, np.array([100 * share(p.scores.get(name, (0, 0))) for p in history]))
-        errors = np.array([(p.epoch, p.error) for p in history if p.error is not None]).reshape(-1, 2)
-        # The first epochs' error is so large that it would flatten all the rest.
-        later = errors[errors[:, 0] >= epochs.max(initial=0) / 16, 1]
-        top = round_limit(np.append(later, errors[:, 1] / 4))
-        self._error_plot.setYRange(0, top, padding=0.05)
-        self._error.setData(*_below(errors, top * 1.05), connect="finite")
-        planned = sum(stage_lengths(snapshot.network.recipe))
-        if len(history) <= 1:
-            end: float = planned
-        elif snapshot.position.epoch <= planned:
-            end = min(round_limit(epochs), planned)
+        network, colours = self.document.network, theme()
+        route, main = network.routes[0], colours.colour(_SCORE_COLOUR)
+        kind, has_unseen = network.score_name(route), bool(network.unseen(route).any())
+        self._axis = axis_of(self.document)
+        self._curves = [self._score(f"train.{kind}", "trained", colours.ink if has_unseen else main, not has_unseen)]
+        if has_unseen:
+            self._curves.insert(0, self._score(f"test.{kind}", "unseen", main, True))
+        if network.is_translation(route):
+            self._curves.append(
+                self._score("train.autoassociate", "reproduced", colours.muted)._replace(style="dashes")
+            )
+        self._levels = []
+        if published := self.document.scenario.comparable_paper_scores.get(f"test.{kind}"):
+            self._levels.append(self._level("paper, unseen", main, published))
+        trivial = baseline(network, SAMPLE).get(f"{'test' if has_unseen else 'train'}.{kind}")
+        if trivial and share(trivial) >= _LEAST_BASELINE:
+            self._levels.append(self._level("always one answer", colours.muted, trivial))
+        self._error = Curve("error", colours.muted, *series_of(self.document, lambda point: point.error))
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        em, curves, now = painter.em, self._curves + self._levels, self.document.snapshot.exact_epoch
+        is_wide = rect.width() >= em * _LEAST_WIDE
+        size = 1.2 if rect.width() >= em * 52 else 1
+        if is_wide:
+            rect = draw_headline(painter, rect, self._headline())
+            right = max(painter.width(f"100% {curve.name}", size, curve.is_bold) for curve in curves) + em * 0.8
         else:
-            end = round_limit(epochs)
-        for plot in (self._error_plot, self._right_plot):
-            plot.setXRange(0, end, padding=0.03)
-        self._mark_stages()
-        self._keep_stage_names_inside()
+            key = [Entry(curve.style, curve.colour, curve.name) for curve in curves]
+            rect, right = cut(rect, top=draw_key(painter, rect, key)), em * 0.3
+        has_stages = len(self._axis.stretches) > 1
+        top_error = round_limit(np.array([error for _, error in (*self._error.points, *self._error.later)]))
+        left = max(painter.width(text, SMALL) for text in ("100%", f"{top_error:g}")) + em * 0.5
+        inside = cut(rect, left, em * (1.4 if has_stages else 0.7), right, em * 2.2)
+        error_height = max(inside.height() * 0.17, em * 1.5)
+        scores = Chart(painter, cut(inside, bottom=error_height + em * 1.3), self._axis, 100)
+        error = Chart(painter, band(inside, -error_height, error_height), self._axis, top_error)
+        scores.draw_levels([0, 50, 100] if scores.rect.height() > em * 3 else [0, 100], "%")
+        error.draw_levels([0, top_error])
+        error.draw_epochs(now, rect.right())
+        if has_stages:
+            scores.draw_stage_names()
+        for chart in (scores, error):
+            chart.draw_now(now)
+        for curve in reversed(curves):
+            scores.draw_curve(curve, has_dot=curve not in self._levels)
+        error.draw_curve(self._error)
+        if is_wide:
+            drawn = [curve for curve in curves if curve.points]
+            scores.draw_names([c._replace(name=f"{_percent(c.points[-1][1])} {c.name}") for c in drawn], size)
+            error.draw_names([self._error], size)
+        else:
+            painter.note(cut(band(error.rect, 0, em), left=error.rect.width() - em * 2.6), "error")
 
     def data(self) -> Table:
         history, stages = self.document.snapshot.history, self.document.network.recipe.stages
@@ -97,42 +112,26 @@ class CurvesView(PlottedView):
             shares = [share(point.scores[name]) if name in point.scores else None for name in names]
             yield [point.epoch, stages[point.stage].name, point.presentations, point.error, *shares]
 
-    def _mark_stages(self) -> None:
-        history, stages = self.document.snapshot.history, self.document.network.recipe.stages
-        starts = [(a.epoch, stages[b.stage].name) for a, b in pairwise(history) if a.stage != b.stage]
-        if 2 * len(starts) == len(self._stage_marks):
-            return
-        for plot, mark in self._stage_marks:
-            plot.removeItem(mark)
-        self._stage_marks, self._stage_names = [], []
-        for epoch, name in starts:
-            for plot in (self._error_plot, self._right_plot):
-                mark = pg.InfiniteLine(epoch, pen=pg.mkPen(theme().muted, style=LINE_STYLES["dashes"]))
-                if plot is self._error_plot:
-                    text = name.replace("{", "{{").replace("}", "}}")
-                    label = pg.InfLineLabel(mark, text, position=0.88, color=theme().muted)
-                    label.setFont(self.plots.small_font())
-                    self._stage_names.append(label)
-                plot.addItem(mark)
-                self._stage_marks.append((plot, mark))
+    def _score(self, name: str, title: str, colour: str, is_bold: bool = False) -> Curve:
+        def percent(point: Point) -> float | None:
+            return 100 * share(point.scores[name]) if name in point.scores else None
 
-    def _keep_stage_names_inside(self) -> None:
-        for name in self._stage_names:
-            anchor = anchor_inside(name, self._error_plot.vb, name.line.value(), wanted=0), 0.5
-            name.anchors = [anchor, anchor]
-            name.setAnchor(anchor)
+        return Curve(title, colour, *series_of(self.document, percent), is_bold)
+
+    def _level(self, title: str, colour: str, score: Score) -> Curve:
+        return Curve(title, colour, [(epoch, 100 * share(score)) for epoch in (0, self._axis.last_epoch)], style="dots")
+
+    def _headline(self) -> str:
+        main = self._curves[0]
+        if not main.points:
+            return "Training will draw the share of items that come out exactly right"
+        epoch, percent = main.points[-1]
+        network = self.document.network
+        items = "the unseen items" if main.name == "unseen" else "its training items"
+        sample = "a sample of " if len(sample_rows(network, SAMPLE)) < len(network.dataset) else ""
+        return f"At epoch {epoch:,}, it gets {_percent(percent)} of {sample}{items} exactly right"
 
 
-def _below(points: np.ndarray, top: float) -> np.ndarray:
-    """(points, 2) as a line's x and y, with gaps where it is over `top`: an SVG doesn't clip it to the plot."""
-    if not len(points):
-        return points.T
-    xs = np.union1d(points[:, 0], np.geomspace(max(points[0, 0], 1), max(points[-1, 0], 1), 300))
-    ys = np.interp(xs, *points.T)
-    return np.array([xs, np.where(ys > top, np.nan, ys)])
-
-
-def _short(epoch: float) -> str:
-    if epoch >= 1e6:
-        return f"{epoch / 1e6:g}M"
-    return f"{epoch / 1e3:g}k" if epoch >= 1e3 else f"{epoch:g}"
+def _percent(percent: float) -> str:
+    """Only all is 100%."""
+    return f"{100 if percent == 100 else min(round(percent), 99)}%"

@@ -1,268 +1,254 @@
 """Every representation as a point, with each pair joined."""
 
-from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 
-from raamsim.analysis.points import Points, comparable_columns, points
-from raamsim.analysis.projection import Plane, cube_plane, principal_plane, unit_plane
+from raamsim.analysis.points import comparable_columns, points, sketch_of
+from raamsim.analysis.projection import cube_plane, edge_on_plane, flat_cut, spread_plane, unit_plane
 from raamsim.analysis.scores import sample_rows
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.plots import anchor_inside
+from raamsim.gui.drawing.chart import draw_headline
+from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.drawing.tooltips import tip_text
-from raamsim.gui.panels.panel import Table
-from raamsim.gui.views.plotted import Entry, PlottedView
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.map_cloud import Cloud, groups_of
+from raamsim.gui.views.map_cube import CORNERS, CUT_COLOUR, draw_cube, draw_cut_edge_on
+from raamsim.gui.views.map_frame import MapFrame
+from raamsim.gui.views.map_path import stops_of
+from raamsim.gui.views.plotted import Entry, draw_key
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
-from raamsim.models.registry import narrator_of
 
 CONFLUENCE_CAVEAT = (
     "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."
 )
 _MOST_ROWS = 300
-_MOST_LABELLED = 20
+_LONGEST_NAMING = 40  # Of the two sides of a cut, in letters.
 _DEGREES_PER_PIXEL = 0.5
+_ZOOM_PER_ANGLE = 1.002
+_LEAST_DRAG, _REACH = 4, 12  # In pixels.
 _BY_COLUMN = Option("port", "port")
 _BY_SPLIT = Option("split", "split")
-_COMPONENTS = Option("principal-components", "principal components")
+_SPREAD = Option("principal-components", "main directions")
 _UNITS = Option("two-units", "two units")
 _CUBE = Option("cube", "cube")
-_SYMBOLS = {"o": "●", "t1": "▲", "s": "■", "d": "◆"}
-_CORNERS = np.array(list(product((0, 1), repeat=3)))
-_EDGES = np.array([(a, b) for a in _CORNERS for b in _CORNERS if (b - a).sum() == abs(b - a).sum() == 1])
 
 
-class MapView(PlottedView):
+class Drag(NamedTuple):
+    start: QPointF
+    last: QPointF
+    turn: int
+
+
+class MapView(DrawnView):
     key, title = "map", "Map"
     tip = "Alike representations lie close. Click one. The wheel zooms, and a drag turns a cube."
     caveat = CONFLUENCE_CAVEAT
     period = 0.025  # It is the dearest view to paint, and would take the trainer's share of two cores.
+    needs = 20, 12
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._plot = self.plots.add(0)
-        self._plot.setMouseEnabled(True, True)
-        self._plot.setAspectLocked(True)
-        self._plot.vb.sigRangeChangedManually.connect(self._stop_following)
-        self.plots.scene().sigMouseClicked.connect(self._click)
-        self.plots.scene().sigMouseMoved.connect(self._hover)
-        self.colour_by = Choice("Colour by", self._restyle)
-        self.axes = Choice("Axes", self._restyle)
-        self._units = [spin(f"Unit {way}", 1, 2, n, self._restyle) for n, way in ((1, "across"), (2, "up"))]
+        self.colour_by = Choice("Colour by", self.invalidate)
+        self.axes = Choice("Axes", self._fit_again)
+        self._units = [spin(f"Unit {way}", 1, 2, n, self._fit_again) for n, way in ((1, "across"), (2, "up"))]
         self._turn = slider("Turn the cube", 359, self.invalidate)
         set_quietly(self._turn, 28)
-        self._part_of_degree = 0.0
         self._path_box = check("Path", "Draw the current item's way, word by word", self.invalidate, True)
-        self._plane: Plane | None = None
-        self._is_framed, self._is_following = False, True
-        self._styled_for: object = None
-        self._plot.vb.sigResized.connect(self._frame_again, Qt.ConnectionType.QueuedConnection)
+        self._frame, self._side_frame = MapFrame(), MapFrame()
+        self._columns: list[str] = []
+        self._drag: Drag | None = None
+        self._middle = QPointF()
+        self.drawn: list[np.ndarray] = []  # The items' pixels, in each picture of them.
         self._unit_row = boxed(row("Across: unit", self._units[0], "Up: unit", self._units[1], None, margin=4))
-        self.arrange(
-            self.keyed,
-            "Colour",
-            self.colour_by,
-            "Axes",
-            self.axes,
-            self._turn,
-            self._path_box,
-            None,
-            below=self._unit_row,
-        )
+        controls = "Colour", self.colour_by, "Axes", self.axes, self._turn, self._path_box, None
+        self.arrange(self.canvas, *controls, below=self._unit_row)
 
     def has_caveat(self) -> bool:
         return super().has_caveat() and "mapping" in self.document.scenario.traits
 
     def rebuild(self) -> None:
         network = self.document.network
-        tags = list(network.dataset.tags)
         first = [_BY_COLUMN] if len(network.encoded_columns) > 1 else []
-        self.colour_by.offer([*first, *tags, _BY_SPLIT])
-        self._styled_for = None
+        self.colour_by.offer([*first, *network.dataset.tags, _BY_SPLIT])
+        self._columns = []
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        columns = comparable_columns(network, document.current.route.source)
-        self._items = items = points(network, columns, sample_rows(network, _MOST_ROWS))
-        if self._styled_for != columns:
-            self._styled_for = columns
-            self._style(items)
-        plane = self._choose_plane(items)
-        self._places = places = plane.project(items.vectors)
-        for members, scatter in self._scatters:
-            _move(scatter, places[members])
-        self._pairs.setData(*places[self._partners].reshape(-1, 2).T)
-        self._cube.setData(*(plane.project(_EDGES).reshape(-1, 2).T if self.axes.chosen == _CUBE else ([], [])))
-        film = (
-            narrator_of(network).encoding_steps(document.current)[-1].film[-24 if self._path_box.isChecked() else -1 :]
-        )
-        path = plane.project(np.array([pattern for _, pattern in film]))
-        self._frame(np.vstack([places, path]))
-        self._draw_path(path, [text for text, _ in film])
-        self._place_names(self._names, places, (-0.15, 1.15))
+        columns, rows = comparable_columns(network, document.current.route.source), sample_rows(network, _MOST_ROWS)
+        items = points(network, columns, rows)
+        size = items.vectors.shape[1]
+        if columns != self._columns:
+            self._columns = columns
+            self._offer_axes(size)
+        axes, by = self.axes.chosen, self.colour_by.chosen
+        self._unit_row.setVisible(axes == _UNITS)
+        self._turn.setVisible(axes == _CUBE)
+        groups = groups_of(network, items, None if by == _BY_COLUMN else "" if by == _BY_SPLIT else by.key)
+        stops = stops_of(document)
+        if not self._path_box.isChecked():
+            stops = [stops[-1]._replace(origins=[], name=document.current_text if document.step is None else "")]
+        self._cloud = Cloud(document, items, groups, stops)
+        everything = np.vstack([items.vectors, *(stop.pattern for stop in stops)])
+        sketch = network.cached(("sketch", *columns), lambda: sketch_of(network, items))
+        self._cut = None
+        if axes == _CUBE:
+            self._plane = cube_plane(np.radians(self._turn.value()))
+            # A ball round the cube, so that its size doesn't change as it turns.
+            self._frame.hold(np.array([(-0.71, -0.74), (0.71, 0.74)]))
+            self._cut = flat_cut(items.vectors, groups[1].members) if len(groups) == 2 else None
+        elif axes == _UNITS:
+            self._plane = unit_plane(size, *(unit.value() - 1 for unit in self._units))
+            self._frame.hold(CORNERS[:, :2])
+        else:
+            self._plane = spread_plane(items.vectors, sketch)
+            self._frame.hold(self._plane.project(everything), document.is_training)
+        if self._cut:
+            self._side_plane = edge_on_plane(items.vectors, self._cut, sketch)
+            self._side_frame.hold(self._side_plane.project(everything), document.is_training)
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        em = painter.em
+        rect = draw_headline(painter, rect, self._headline())
+        rect = cut(rect, top=draw_key(painter, rect, self._key()) + em * 0.2)
+        self.drawn = []
+        painter.spot(rect, self._tip)
+        if self._cut and rect.width() > em * 30:
+            side = cut(rect, left=rect.width() * 0.52)
+            self._draw_side_view(painter, side)
+            rect = cut(rect, right=side.width() + em)
+        self._draw_map(painter, rect)
 
     def data(self) -> Table:
-        dataset, items = self.document.network.dataset, self._items
+        dataset, items = self.document.network.dataset, self._cloud.items
+        places = self._plane.project(items.vectors).tolist()
         yield ["port", "item", "x", "y", *dataset.tags]
-        for column, at, place in zip(items.columns, items.rows.tolist(), self._places.tolist(), strict=True):
+        for column, at, place in zip(items.columns, items.rows.tolist(), places, strict=True):
             yield [column, dataset.text(column, at), *place, *(str(v[at]) for v in dataset.tags.values())]
 
-    def _restyle(self) -> None:
-        self._styled_for = None
-        self.invalidate()
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._drag = Drag(event.position(), event.position(), self._turn.value())
 
-    def _style(self, items: Points) -> None:
-        network, colours, size = self.document.network, theme(), items.vectors.shape[1]
-        self.axes.offer([_CUBE, _COMPONENTS, _UNITS] if size == 3 else [_COMPONENTS, _UNITS])
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """The near side of a cube follows the pointer, and so does all of a plane."""
+        drag, point = self._drag, event.position()
+        if not drag or (drag.last == drag.start and (point - drag.start).manhattanLength() < _LEAST_DRAG):
+            return
+        self._drag = drag._replace(last=point)
+        if self.axes.chosen == _CUBE:
+            self._turn.setValue(round(drag.turn + (point - drag.start).x() * _DEGREES_PER_PIXEL) % 360)
+        else:
+            self._frame.pan(np.array((point - drag.last).toTuple()))
+            self.canvas.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, None
+        at = self._nearest(self.canvas.mapFrom(self, event.position()))
+        if drag and drag.last == drag.start and at is not None:
+            self.document.point_at_row(self._cloud.items.columns[at], int(self._cloud.items.rows[at]))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._fit_again()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        offset = self.canvas.mapFrom(self, event.position()) - self._middle
+        self._frame.zoom(_ZOOM_PER_ANGLE ** event.angleDelta().y(), np.array(offset.toTuple()))
+        self.canvas.update()
+
+    def _offer_axes(self, size: int) -> None:
+        self.axes.offer([_CUBE, _SPREAD, _UNITS] if size == 3 else [_SPREAD, _UNITS])
         for unit in self._units:
             set_quietly(unit, unit.value(), size)
-        self._unit_row.setVisible(self.axes.chosen == _UNITS)
-        is_cube = self.axes.chosen == _CUBE
-        self._turn.setVisible(is_cube)
-        self._plot.vb.on_drag = self._turn_by if is_cube else None
-        titles = {_COMPONENTS: ("principal axis 1", "principal axis 2"), _CUBE: ("units 1 and 2", "unit 3")}
-        self.plots.dress(self._plot, *titles.get(self.axes.chosen, [f"unit {u.value()}" for u in self._units]))
-        for side in ("left", "bottom"):
-            self._plot.getAxis(side).setStyle(showValues=not is_cube)
-        self._plot.clear()
-        self._is_framed, self._is_following = False, True
-        self._partners = np.array(sorted(pair for pair in items.partners if pair[0] < pair[1]), int)
-        self._pairs = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.muted + "90"), connect="pairs", antialias=True))
-        self._pairs.setSegmentedLineMode("on")
-        self._cube = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.muted), connect="pairs", antialias=True))
+        self._frame.fit_again()
+
+    def _fit_again(self) -> None:
+        self._frame.fit_again()
+        self.invalidate()
+
+    def _headline(self) -> str:
+        if self._cut:
+            one, other = (group.name for group in self._cloud.groups)
+            by = self.colour_by.chosen
+            tag = "" if by in (_BY_COLUMN, _BY_SPLIT) else f"{by.label} = "
+            parted = f"{tag}{one} from {tag}{other}"
+            if len(parted) > _LONGEST_NAMING:
+                parted = "the two colours"
+            return f"Each item is a point in a cube, and one flat cut parts {parted}"
+        if self.axes.chosen == _CUBE:
+            return "Each item's pattern is three numbers: a point in a cube"
+        if len(self._cloud.pairs):
+            return "Each mark is one item's pattern, and a line joins it to its partner's"
+        return "Each mark is one item's pattern: alike patterns lie close together"
+
+    def _key(self) -> list[Entry]:
+        colours, cloud, network = theme(), self._cloud, self.document.network
         by = self.colour_by.chosen
-        self._scatters = []
-        key = []
-        splits = np.where(network.unseen(network.routes[0]), "held out", "trained on")
-        values = np.array(items.columns) if by == _BY_COLUMN else network.dataset.tags.get(by.key, splits)[items.rows]
-        distinct = list(dict.fromkeys(values.tolist()))
-        for number, value in enumerate(distinct[:24]):
-            is_rest = number == 23 and len(distinct) > 24
-            members = np.flatnonzero(np.isin(values, distinct[23:]) if is_rest else values == value)
-            colour = colours.colour(network.colour(value) if by == _BY_COLUMN else number)
-            symbol = list(_SYMBOLS)[(number + number // 8) % 4]
-            dot = self.fontMetrics().height() * (0.8 if len(items) <= _MOST_LABELLED else 0.5)
-            scatter = pg.ScatterPlotItem(
-                pos=np.zeros((len(members), 2)), pen=None, brush=colour, size=dot, symbol=symbol
-            )
-            self._scatters.append((members, self._add(scatter)))
-            key.append(Entry(_SYMBOLS[symbol], colour, "others" if is_rest else value or "(none)"))
-        labelled = zip(items.columns, items.rows, strict=True) if len(items) <= _MOST_LABELLED else ()
-        self._names = [self._text(network.dataset.text(c, at), colours.muted, (0.5, -0.15)) for c, at in labelled]
-        self._path = self._add(pg.PlotCurveItem(pen=pg.mkPen(colours.ink, width=2), antialias=True))
-        self._stops = self._add(pg.ScatterPlotItem(pen=pg.mkPen(colours.ink, width=2), brush=colours.glow))
-        self._path_names: list[Any] = []
-        if len(self._partners):
-            key.append(Entry("line", colours.muted, "a pair"))
-        key += [Entry("line", colours.ink, "current item")]
+        key = [] if by in (_BY_COLUMN, _BY_SPLIT) else [Entry("", colours.muted, f"{by.label}:")]
+        key += [Entry(group.symbol, group.colour, group.name) for group in cloud.groups]
+        if self._cut:
+            key.append(Entry("line", colours.colour(CUT_COLOUR), "the cut"))
+        if any(stop.origins for stop in cloud.stops):
+            key.append(Entry("line", colours.ink, f"step by step: “{self.document.current_text}”"))
         if len(sample_rows(network, _MOST_ROWS)) < len(network.dataset):
             key.append(Entry("", colours.muted, f"a sample of {len(network.dataset):,} items"))
-        self.keyed.set_key(key)
+        return key
 
-    def _choose_plane(self, items: Points) -> Plane:
-        size = items.vectors.shape[1]
-        if self.axes.chosen == _CUBE:
-            return cube_plane(np.radians(self._turn.value()))
-        if self.axes.chosen == _UNITS:
-            return unit_plane(size, *(unit.value() - 1 for unit in self._units))
-        before = self._plane if self._plane and len(self._plane.axes) == size else None
-        self._plane = principal_plane(items.vectors, before)
-        return self._plane
+    def _draw_map(self, painter: FigurePainter, rect: QRectF) -> None:
+        em, axes = painter.em, self.axes.chosen
+        inside = cut(rect, em * 3.2, em, em, em * 2.4) if axes == _UNITS else cut(rect, *[em * 0.8] * 4)
+        self._middle = inside.center()
 
-    def _draw_path(self, path: np.ndarray, texts: list[str]) -> None:
-        em = self.fontMetrics().height()
-        self._path.setData(*path.T)
-        self._stops.setData(pos=path, size=[em * 0.45] * (len(path) - 1) + [em * 0.9])
-        while len(self._path_names) < len(path):
-            self._path_names.append(self._text("", theme().ink, (0.5, 1.2), theme().canvas + "d0"))
-        words = [text.strip("⟨⟩").split()[-1] if text.startswith("⟨") else text[:24] for text in texts]
-        named = [] if self._names else self._path_names[: len(path)]
-        for name, word in zip(named, words, strict=False):
-            name.setPlainText(word if len(path) > 1 else self.document.current_text[:40])
-        for name in self._path_names[len(named) :]:
-            name.hide()
-        self._place_names(named[::-1], path[::-1], (1.2, -0.2))
+        def place(vectors: np.ndarray) -> np.ndarray:
+            return self._frame.pixels(self._plane.project(vectors), inside, is_stretched=axes != _CUBE)
 
-    def _place_names(self, names: list[Any], places: np.ndarray, anchors: tuple[float, float]) -> None:
-        """Each goes on one side of its point or the other, and is left out if it would be cut or cover another."""
-        taken = list[QRectF]()
-        (left, bottom), (right, top) = np.array(self._plot.viewRange()).T / self._plot.vb.viewPixelSize()
-        frame = QRectF(left, -top, right - left, top - bottom)
-        for name, place, (x, y) in zip(names, places.tolist(), places / self._plot.vb.viewPixelSize(), strict=False):
-            size = name.textItem.boundingRect().size()
-            across = anchor_inside(name, self._plot.vb, place[0], wanted=0.5)
-            boxes = {a: QRectF(QPointF(x - size.width() * across, -y - a * size.height()), size) for a in anchors}
-            inks = {a: box.adjusted(4, 4, -4, -4) for a, box in boxes.items()}
-            clear = [a for a, ink in inks.items() if frame.contains(ink) and not any(map(ink.intersects, taken))]
-            name.setVisible(bool(clear))
-            if clear:
-                taken.append(boxes[clear[0]].adjusted(3, 3, -3, -3))
-                name.setPos(*place)
-                if name.anchor != QPointF(across, clear[0]):
-                    name.setAnchor((across, clear[0]))
+        painter.qt.save()
+        painter.qt.setClipRect(rect)
+        notes = []
+        if axes == _CUBE:
+            notes = draw_cube(painter, place, self._cloud.items.vectors, self._cut)
+        elif axes == _UNITS:
+            _draw_square(painter, rect, self._frame.pixels(np.eye(2), inside, True), [u.value() for u in self._units])
+        self.drawn.append(self._cloud.draw(painter, rect, place, notes))
+        painter.qt.restore()
 
-    def _frame(self, places: np.ndarray) -> None:
-        """The frame changes only when the points outgrow it or shrink far within it."""
-        if not self._is_following:
-            return
-        fixed = {_UNITS: [(0, 0), (1, 1)], _CUBE: [(-0.72, -0.72), (0.72, 0.72)]}.get(self.axes.chosen)
-        low, high = np.array(fixed) if fixed else (places.min(axis=0) - 1e-3, places.max(axis=0) + 1e-3)
-        shown_low, shown_high = np.array(self._plot.viewRange()).T
-        fill = ((high - low) / (shown_high - shown_low)).max()
-        if self._is_framed and fill > 0.6 and (low >= shown_low).all() and (high <= shown_high).all():
-            return
-        self._is_framed = True
-        self._plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.08)
+    def _draw_side_view(self, painter: FigurePainter, rect: QRectF) -> None:
+        em = painter.em
+        painter.note(band(rect, -em, em), "The same points, with the cut seen edge on", CENTRE)
+        rect = cut(rect, bottom=em * 1.2)
+        inside = cut(rect, em * 5.5, em, em * 5.5, em * 1.5)
 
-    def _frame_again(self) -> None:
-        self._is_framed = False
-        self.invalidate()
+        def place(vectors: np.ndarray) -> np.ndarray:
+            return self._side_frame.pixels(self._side_plane.project(vectors), inside, is_stretched=True)
 
-    def _stop_following(self) -> None:
-        self._is_following = False
-        self.invalidate()
+        draw_cut_edge_on(painter, rect, place(self._side_plane.centre)[0])
+        self.drawn.append(self._cloud.draw(painter, rect, place))
 
-    def _turn_by(self, pixels: float) -> None:
-        """The near side follows the pointer."""
-        degrees, self._part_of_degree = divmod(self._part_of_degree + pixels * _DEGREES_PER_PIXEL, 1)
-        self._turn.setValue((self._turn.value() + int(degrees)) % 360)
-
-    def _nearest(self, position: QPointF) -> int | None:
-        if not self.is_ready:
+    def _nearest(self, point: QPointF) -> int | None:
+        if not (self.is_ready and self.drawn and len(self.drawn[0]) == len(self._cloud.items)):
             return None
-        at = self._plot.vb.mapSceneToView(position)
-        pixels = np.hypot(*((self._places - (at.x(), at.y())) / self._plot.vb.viewPixelSize()).T)
-        return int(pixels.argmin()) if pixels.min() < 12 else None
+        away = np.linalg.norm(np.array(self.drawn) - point.toTuple(), axis=2).min(axis=0)
+        return int(away.argmin()) if away.min() < _REACH else None
 
-    def _hover(self, position: QPointF) -> None:
-        at = self._nearest(position)
-        text = "" if at is None else self.document.network.dataset.text(self._items.columns[at], self._items.rows[at])
-        QToolTip.showText(QCursor.pos(), tip_text(text), self.plots)
-
-    def _click(self, event: Any) -> None:
-        if event.double():
-            self._restyle()
-        elif (at := self._nearest(event.scenePos())) is not None:
-            self.document.point_at_row(self._items.columns[at], int(self._items.rows[at]))
-
-    def _add(self, item: Any) -> Any:
-        self._plot.addItem(item, ignoreBounds=True)
-        return item
-
-    def _text(self, text: str, colour: str, anchor: tuple[float, float], fill: str | None = None) -> Any:
-        item = pg.TextItem(text, colour, anchor=anchor, fill=fill)
-        item.setFont(self.plots.small_font())
-        return self._add(item)
+    def _tip(self, point: QPointF) -> str:
+        at = self._nearest(point)
+        return "" if at is None else self._cloud.text(at)
 
 
-def _move(scatter: Any, places: np.ndarray) -> None:
-    """Far quicker than `setData`, which looks up each point's symbol again."""
-    scatter.data["x"], scatter.data["y"] = places.T
-    scatter.prepareGeometryChange()
-    scatter.bounds = [None, None]
-    scatter.invalidate()
+def _draw_square(painter: FigurePainter, rect: QRectF, corners: np.ndarray, units: list[int]) -> None:
+    """The range of two units. `corners` are the pixels of (1, 0) and (0, 1)."""
+    em, ((right, bottom), (left, top)) = painter.em, corners.tolist()
+    square = QRectF(left, top, right - left, bottom - top)
+    painter.box(square, outline=painter.theme.rule)
+    for x, y, text in (
+        (left, bottom + em * 0.9, "0"),
+        (right, bottom + em * 0.9, "1"),
+        (left - em, bottom, "0"),
+        (left - em, top, "1"),
+    ):
+        if rect.contains(QPointF(x, y)):
+            painter.note(QRectF(x - em / 2, y - em / 2, em, em), text, CENTRE)
+    painter.note(band(rect, -em, em), f"unit {units[0]}", CENTRE)
+    painter.upright(cut(rect, right=rect.width() - em), f"unit {units[1]}")

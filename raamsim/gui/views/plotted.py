@@ -1,16 +1,17 @@
-"""The base of the views that are a plot under a key."""
+"""The key to a plot's marks, and plots that stand under one."""
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
-from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.chart import LINE_STYLES
 from raamsim.gui.drawing.painter import SMALL, Canvas, FigurePainter
 from raamsim.gui.drawing.plots import Plots
-from raamsim.gui.panels.panel import View
 from raamsim.gui.widgets.controls import column
+
+__all__ = ["LINE_STYLES", "Entry", "KeyedPlots", "draw_key"]
 
 
 class Entry(NamedTuple):
@@ -21,7 +22,22 @@ class Entry(NamedTuple):
     text: str
 
 
-LINE_STYLES = {"line": Qt.PenStyle.SolidLine, "dashes": Qt.PenStyle.DashLine, "dots": Qt.PenStyle.DotLine}
+def draw_key(painter: FigurePainter, rect: QRectF, entries: list[Entry]) -> float:
+    """From the top left, on as many lines as it needs. Returns its height."""
+    x, y, em = rect.left(), rect.top(), painter.em
+    for mark, colour, text in entries:
+        lead = em * (1.5 if mark in LINE_STYLES else 0.95 if mark else 0)
+        width = min(lead + painter.width(text, SMALL) + 2, rect.width(), em * 20)
+        if x + width > rect.right() + 1:
+            x, y = rect.left(), y + em
+        if mark in LINE_STYLES:
+            painter.qt.setPen(QPen(QColor(colour), em * 0.13, LINE_STYLES[mark]))
+            painter.qt.drawLine(QLineF(x, y + em / 2, x + em * 1.2, y + em / 2))
+        elif mark:
+            painter.text(QRectF(x, y, em * 2, em), mark, colour=colour)
+        painter.quote(QRectF(x + lead, y, width - lead, em), text, colour="" if mark else colour, size=SMALL)
+        x += width + em * 0.6
+    return y + em - rect.top()
 
 
 class KeyedPlots(QWidget):
@@ -48,27 +64,5 @@ class KeyedPlots(QWidget):
         self.plots.draw_on(painter)
 
     def _draw_key(self, painter: FigurePainter, rect: QRectF) -> None:
-        x, y, em = rect.left(), rect.top() * 0.5, painter.em
-        for mark, colour, text in self._entries:
-            lead = em * (1.5 if mark in LINE_STYLES else 0.95 if mark else 0)
-            width = min(lead + painter.width(text, SMALL) + 2, rect.width())
-            if x + width > rect.right() + 1:
-                x, y = rect.left(), y + em
-            if mark in LINE_STYLES:
-                painter.qt.setPen(QPen(QColor(colour), 2, LINE_STYLES[mark]))
-                painter.qt.drawLine(QLineF(x, y + em / 2, x + em * 1.2, y + em / 2))
-            elif mark:
-                painter.text(QRectF(x, y, em * 2, em), mark, colour=colour)
-            painter.text(QRectF(x + lead, y, width - lead, em), text, colour="" if mark else colour, size=SMALL)
-            x += width + em * 0.6
-        self._key.setFixedHeight(round(y + em * 1.15))
-
-
-class PlottedView(View):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.keyed = KeyedPlots(self.title)
-        self.plots = self.keyed.plots
-
-    def draw_on(self, painter: QPainter) -> None:
-        self.keyed.draw_on(painter)
+        height = draw_key(painter, rect.translated(0, -rect.top() / 2), self._entries)
+        self._key.setFixedHeight(round(height + painter.em * 0.4))

@@ -1,0 +1,146 @@
+"""Curves over training, on the logarithmic epoch axis."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPen, QPolygonF
+
+from raamsim.gui.drawing.marks import around
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cut
+from raamsim.runs.epoch_axis import EpochAxis
+
+LINE_STYLES = {"line": Qt.PenStyle.SolidLine, "dashes": Qt.PenStyle.DashLine, "dots": Qt.PenStyle.DotLine}
+_LATER_OPACITY = 0.25
+
+
+class Curve(NamedTuple):
+    """`points` are epochs and values. `later` is what followed, if the timeline has gone back."""
+
+    name: str
+    colour: str
+    points: Sequence[tuple[float, float]]
+    later: Sequence[tuple[float, float]] = ()
+    is_bold: bool = False
+    style: str = "line"
+
+
+def fitting_size(painter: FigurePainter, text: str, width: float, most: float, least: float = 1) -> float:
+    """The largest size at which a bold line fits, in tenths, so that it doesn't tremble."""
+    size = width / max(painter.width(text, 1, True) * 1.04, 1)
+    return max(int(min(size, most) * 10) / 10, least)
+
+
+def draw_headline(painter: FigurePainter, rect: QRectF, text: str) -> QRectF:
+    """As large as there is room for. Returns the room left beneath."""
+    size = fitting_size(painter, text, rect.width(), min(rect.height() / painter.em / 18, 1.4))
+    return cut(rect, top=painter.paragraph(rect, text, size=size, bold=True) + painter.em * 0.15)
+
+
+class Chart:
+    """`rect` is the inside: its numbers stand outside it. The values run from 0 to `top`."""
+
+    def __init__(self, painter: FigurePainter, rect: QRectF, axis: EpochAxis, top: float) -> None:
+        self.painter, self.rect, self.axis, self.top = painter, rect, axis, top
+
+    def x(self, epochs: ArrayLike) -> np.ndarray:
+        return np.asarray(self.rect.left() + self.axis.shares(epochs) * self.rect.width())
+
+    def y(self, values: ArrayLike) -> np.ndarray:
+        return np.asarray(self.rect.bottom() - np.minimum(np.asarray(values) / self.top, 1) * self.rect.height())
+
+    def draw_levels(self, levels: Sequence[float], unit: str = "") -> None:
+        painter, rect, em = self.painter, self.rect, self.painter.em
+        for level, y in zip(levels, self.y(levels).tolist(), strict=True):
+            painter.lines([QLineF(rect.left(), y, rect.right(), y)], painter.theme.rule)
+            painter.note(QRectF(rect.left() - em * 5.4, y - em / 2, em * 5, em), f"{level:g}{unit}", RIGHT)
+        for x in self.x([stretch.first for stretch in self.axis.stretches[1:]]).tolist():
+            painter.qt.setPen(QPen(QColor(painter.theme.muted), 1, LINE_STYLES["dashes"]))
+            painter.qt.drawLine(QLineF(x, rect.top(), x, rect.bottom()))
+
+    def draw_stage_names(self) -> None:
+        """In a line above the chart."""
+        edges = self.x([*(stretch.first for stretch in self.axis.stretches), self.axis.last_epoch]).tolist()
+        for stretch, left, right in zip(self.axis.stretches, edges, edges[1:], strict=False):
+            room = QRectF(left + 2, self.rect.top() - self.painter.em * 1.2, right - left - 4, self.painter.em)
+            if room.width() > self.painter.em * 2:
+                self.painter.quote(room, stretch.name, CENTRE, self.painter.theme.muted, SMALL)
+
+    def draw_epochs(self, now: float, limit: float) -> None:
+        """Two lines under the chart: the ticks, and the present epoch. No text passes `limit` on the right."""
+        painter, em, bottom = self.painter, self.painter.em, self.rect.bottom()
+        taken: list[QRectF] = []
+        for epoch, text in _ticks(self.axis):
+            x, width = float(self.x(epoch)), painter.width(text, SMALL) + 2
+            box = QRectF(min(x - width / 2, limit - width), bottom + em * 0.3, width, em)
+            if not any(box.adjusted(-em * 0.4, 0, em * 0.4, 0).intersects(other) for other in taken):
+                taken.append(box)
+                painter.lines([QLineF(x, bottom, x, bottom + em * 0.25)], painter.theme.muted)
+                painter.note(box, text, CENTRE)
+        text = f"now: epoch {int(now):,}"
+        width = painter.width(text, SMALL, True) + 2
+        left = min(max(float(self.x(now)) - width / 2, self.rect.left() - em), limit - width)
+        box = QRectF(left, bottom + em * 1.25, width, em)
+        painter.text(box, text, CENTRE, size=SMALL, bold=True)
+        line = band(self.rect, self.rect.height() + em * 1.25, em)
+        for title in ("epochs of training, on a log scale", "log scale"):
+            width = painter.width(title, SMALL) + 2
+            ends = cut(line, right=line.width() - width), cut(line, left=line.width() - width)
+            free = [end for end in ends if not end.adjusted(-em, 0, em, 0).intersects(box)]
+            if free and width < line.width():
+                painter.note(free[0], title)
+                break
+
+    def draw_now(self, now: float) -> None:
+        x = float(self.x(now))
+        self.painter.lines([QLineF(x, self.rect.top(), x, self.rect.bottom())], self.painter.theme.muted, 1.5, 0.7)
+
+    def draw_curve(self, curve: Curve, has_dot: bool = True) -> None:
+        width = self.painter.em * (0.24 if curve.is_bold else 0.11)
+        colour, faint = QColor(curve.colour), QColor(curve.colour)
+        faint.setAlphaF(_LATER_OPACITY)
+        for points, ink in (([*curve.points[-1:], *curve.later], faint), (curve.points, colour)):
+            if len(points) > 1:
+                self.painter.qt.setPen(QPen(ink, width, LINE_STYLES[curve.style], j=Qt.PenJoinStyle.RoundJoin))
+                self.painter.qt.drawPolyline(self._polygon(*np.array(points).T))
+        if curve.points and has_dot:
+            epoch, value = curve.points[-1]
+            centre, radius = QPointF(float(self.x(epoch)), float(self.y(value))), width * 0.8 + self.painter.em * 0.12
+            self.painter.box(around(centre, radius), curve.colour, radius=radius)
+
+    def draw_gap(self, one: Curve, other: Curve) -> None:
+        """Tint the room between two curves, in the second one's colour."""
+        epochs, values = np.array([*one.points, *reversed(other.points)]).T
+        self.painter.qt.setPen(Qt.PenStyle.NoPen)
+        self.painter.qt.setBrush(QColor("#22" + other.colour[1:]))
+        self.painter.qt.drawPolygon(self._polygon(epochs, values))
+
+    def draw_names(self, curves: Sequence[Curve], size: float) -> None:
+        """To the right of the chart, each level with its curve's last value, or as near to that as the others allow."""
+        painter, pitch = self.painter, self.painter.em * size
+        curves = sorted((curve for curve in curves if curve.points), key=lambda curve: -curve.points[-1][1])
+        ys = self.y([curve.points[-1][1] for curve in curves]).tolist()
+        for at in range(1, len(ys)):
+            ys[at] = max(ys[at], ys[at - 1] + pitch)
+        lowest = self.rect.bottom() - pitch * 0.3
+        for curve, y in zip(reversed(curves), reversed(ys), strict=True):
+            lowest = min(y, lowest)
+            width = painter.width(curve.name, size, curve.is_bold) + 2
+            box = QRectF(self.rect.right() + painter.em * 0.7, lowest - pitch / 2, width, pitch)
+            painter.text(box, curve.name, LEFT, curve.colour, size, curve.is_bold)
+            lowest -= pitch
+
+    def _polygon(self, epochs: np.ndarray, values: np.ndarray) -> QPolygonF:
+        return QPolygonF(list(map(QPointF, self.x(epochs).tolist(), self.y(values).tolist())))
+
+
+def _ticks(axis: EpochAxis) -> list[tuple[int, str]]:
+    """The most wanted first. Within a later stage, they count from its start."""
+    ticks = [(stretch.first, f"{stretch.first:,}") for stretch in axis.stretches]
+    for stretch in axis.stretches:
+        sign = "+" if stretch.first else ""
+        powers = [10**power for power in range(len(str(stretch.length)))]
+        ticks += [(stretch.first + count, f"{sign}{count:,}") for count in (*powers[1:], 1)]
+    return [*ticks, (axis.last_epoch, f"{axis.last_epoch:,}")]

@@ -1,0 +1,233 @@
+"""An item's pattern between its partner's and a stranger's, and how far apart such patterns lie over training."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from raamsim.analysis.partners import Distances, mean_distances, paired_columns, stranger_to
+from raamsim.analysis.scores import confluent_columns
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Floats
+from raamsim.errors import UserError
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.chart import Chart, Curve, draw_headline, fitting_size
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.theme import theme
+from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.curves import axis_of, series_of
+from raamsim.models.common.network import Query
+from raamsim.scenario.schema import Scenario
+
+_PARTNERS_COLOUR = 4  # No port of a built-in network has it.
+# Two patterns are alike, a little alike, or hardly so, if strangers are so many times as far apart.
+_ALIKE, _CLOSER, _EQUAL = 2.0, 1.25, 1.01
+_MARGIN = 0.15  # Beside a tile, as a share of its column.
+
+
+class Shown(NamedTuple):
+    """An item and its representation. `row` is None if the corpus doesn't hold it."""
+
+    role: str
+    column: str
+    text: str
+    pattern: Floats
+    row: int | None
+
+
+class ConfluenceView(DrawnView):
+    key, title = "confluence", "Confluence"
+    tip = "Do an item and its partner get the same pattern? Click the partner or the stranger to put it in the middle."
+    period = 0.03
+    needs = 30, 18
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.arrange(self.canvas)
+
+    @classmethod
+    def suits(cls, scenario: Scenario) -> bool:
+        return "mapping" in scenario.traits
+
+    def refresh(self) -> None:
+        self._means = mean_distances(self.document.network)
+        self._axis = axis_of(self.document)
+        self.partner, self.item, self.stranger = self._three_items()
+        self._curves = [
+            self._curve("strangers", theme().muted),
+            self._curve("partners", theme().colour(_PARTNERS_COLOUR)),
+        ]
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        em = painter.em
+        rect = draw_headline(painter, rect, self.headline())
+        if warning := self._warning():
+            rect = cut(rect, top=painter.paragraph(rect, warning, colour=painter.theme.weak, size=SMALL))
+        rect = cut(rect, top=em * 0.4)
+        chart_height = max(rect.height() * 0.44, em * 7.5) if self._means else 0
+        used = self._draw_items(painter, cut(rect, bottom=chart_height + em * 0.8))
+        if self._means:
+            self._draw_chart(painter, cut(rect, top=used + em * 0.8))
+
+    def data(self) -> Table:
+        yield ["epoch", "mean distance between partners", "mean distance between strangers"]
+        strangers, partners = (curve.points for curve in self._curves)
+        yield from ([epoch, near, far] for (epoch, near), (_, far) in zip(partners, strangers, strict=True))
+
+    def headline(self) -> str:
+        if not self._means:
+            return "There is no distance to measure: it takes two pairs, with patterns of one size"
+        partners, strangers = self._means
+        if strangers <= _CLOSER * partners:
+            lead = "No confluence" if self.document.snapshot.is_trained else "Before training"
+            likeness = "hardly" if partners < strangers / _EQUAL else "no"
+            return f"{lead}: partners' patterns are {likeness} more alike than strangers'"
+        if strangers < _ALIKE * partners:
+            return "Partners' patterns are only a little more alike than strangers'"
+        times = f"{strangers / partners:.1f} times closer than strangers'" if partners else "indeed the very same"
+        return f"Confluence: partners get alike patterns, {times}"
+
+    def _warning(self) -> str:
+        """What would mislead, if it went unsaid."""
+        scenario, network = self.document.scenario, self.document.network
+        if getattr(scenario.settings, "shuffle_pairs", False):
+            return "A control: these partners were matched at random, so they share no meaning."
+        if any(route.via for route in network.routes) and not confluent_columns(network):
+            return "Here a further net maps an item to its partner, so their patterns need not be alike."
+        return "" if scenario.method.is_published else "The quick recipe pulls partners together by force."
+
+    def _three_items(self) -> tuple[Shown | None, Shown, Shown | None]:
+        document, network = self.document, self.document.network
+        route, structure = document.current
+        item = self._shown("", route.source, structure)
+        pairs = [pair for pair in paired_columns(network) if route.source in pair]
+        pairs.sort(key=lambda pair: set(pair) != {route.source, route.target})
+        if not pairs:
+            return None, item, None
+        other = next(column for column in pairs[0] if column != route.source)
+        rows = network.dataset.rows_of(route.source, structure)
+        partners = [network.dataset.structures[other][row] for row in rows if network.dataset.filled[other][row]]
+        role = "its partner" if partners else "the network's answer"
+        partners = partners or self._answers(other)
+        row = stranger_to(network, other, partners)
+        partner = self._shown(role, other, partners[0]) if partners else None
+        stranger = None if row is None else self._shown("a stranger", other, network.dataset.structures[other][row])
+        return partner, item, stranger
+
+    def _answers(self, column: str) -> list[Structure]:
+        """What the network makes of the current item in this column, if that is something that it can read."""
+        network, (current, structure) = self.document.network, self.document.current
+        language = network.language(column)
+        for route in network.routes:
+            if (route.source, route.target) == (current.source, column):
+                with suppress(UserError):
+                    return [language.parse(language.show(network.follow(Query(route, structure)).structures[0]))]
+        return []
+
+    def _shown(self, role: str, column: str, structure: Structure) -> Shown:
+        network = self.document.network
+        rows = network.dataset.rows_of(column, structure)
+        text, pattern = network.language(column).show(structure), network.encode(column, [structure])[0]
+        return Shown(role, column, text, pattern, rows[0] if rows else None)
+
+    def _curve(self, name: str, colour: str) -> Curve:
+        """It ends at the present weights, which may lie between two points of the history, or have been edited."""
+        at, now = Distances._fields.index(name), self.document.snapshot.exact_epoch
+        points, later = series_of(self.document, lambda point: point.distances[at] if point.distances else None)
+        points = [point for point in points if point[0] < now] + ([(now, self._means[at])] if self._means else [])
+        return Curve(name, colour, points, later, is_bold=name == "partners")
+
+    def _draw_items(self, painter: FigurePainter, rect: QRectF) -> float:
+        """Returns the height that they take."""
+        em, width = painter.em, rect.width() / 3
+        items = self.partner, self.item, self.stranger
+        most = min(rect.height() / em / 7, 1.7)
+        size = min(fitting_size(painter, shown.text, width - em, most) for shown in items if shown)
+        lines = 2 if any(painter.width(shown.text, size, True) > width - em for shown in items if shown) else 1
+        words_height, margin = em * (size * lines + 1.6), max(em * 2.7, width * _MARGIN)
+        rows, columns = tile_shape(len(self.item.pattern))
+        height = min(rect.height(), words_height + max((width - 2 * margin) * rows / columns, em * 4))
+        for at, shown in enumerate(items):
+            column = QRectF(rect.left() + at * width, rect.top(), width, height)
+            if shown:
+                self._draw_item(painter, column, cut(column, margin, words_height, margin), shown, size)
+            else:
+                painter.note(column, "It has no partner." if at == 0 else "There is no stranger.", CENTRE)
+        for shown, curve, gap in ((self.partner, self._curves[1], 1), (self.stranger, self._curves[0], 2)):
+            if shown and len(shown.pattern) == len(self.item.pattern):
+                middle = QPointF(rect.left() + gap * width, rect.top() + (words_height + height) / 2)
+                self._draw_likeness(painter, middle, shown, curve.colour)
+        return height
+
+    def _draw_likeness(self, painter: FigurePainter, middle: QPointF, shown: Shown, colour: str) -> None:
+        """Untrained patterns are all much the same, so they get a distance and no verdict."""
+        em, distance = painter.em, float(np.linalg.norm(shown.pattern - self.item.pattern))
+        box = QRectF(middle.x() - em * 2.5, middle.y() - em * 2.1, em * 5, em * 4)
+        sign, verdict = "↔", ""
+        if self._means and self.document.snapshot.is_trained:
+            sign, verdict = "≠", "unlike"
+            if distance * _ALIKE <= self._means.strangers:
+                sign, verdict = "≈", "alike"
+            elif distance * _CLOSER < self._means.strangers:
+                sign, verdict = "~", "nearer"
+        painter.text(band(box, 0, em * 2.2), sign, CENTRE, colour, 2.4, True)
+        painter.text(band(box, em * 2.1, em), verdict, CENTRE, colour, bold=True)
+        painter.text(band(box, em * (3.05 if verdict else 2.1), em), f"{distance:.2f} apart", CENTRE, colour, SMALL)
+
+    def _draw_item(self, painter: FigurePainter, rect: QRectF, room: QRectF, shown: Shown, size: float) -> None:
+        """Its words at the top of `rect`, and its tile in `room`."""
+        em, units = painter.em, len(shown.pattern)
+        colour = painter.theme.colour(self.document.network.colour(shown.column))
+        column = shown.column[0].upper() + shown.column[1:]
+        role = f"{column}: {shown.role}" if shown.role else f"{column}, as {units} numbers"
+        painter.quote(band(rect, 0, em), role, CENTRE, painter.theme.muted)
+        line = cut(band(rect, em, em * size), em / 2, 0, em / 2)
+        for text in [shown.text] if painter.width(shown.text, size, True) <= line.width() else _halves(shown.text):
+            painter.quote(line, text, CENTRE, colour, size, True)
+            line = line.translated(0, line.height())
+        tile = fitted_tile(room, units)
+        draw_tile(painter, tile, shown.pattern, colour, is_bold=True)
+
+        def tip(point: QPointF) -> str:
+            unit = unit_at(tile, units, point)
+            return f"unit {unit + 1}: {shown.pattern[unit]:.3f}"
+
+        def choose(_: QPointF) -> None:
+            if shown.row is not None:
+                self.document.point_at_row(shown.column, shown.row)
+
+        painter.spot(tile, tip, choose if shown.role else None)
+
+    def _draw_chart(self, painter: FigurePainter, rect: QRectF) -> None:
+        em, now = painter.em, self.document.snapshot.exact_epoch
+        size = 1.2 if rect.width() >= em * 52 else 1
+        largest = max(value for curve in self._curves for _, value in (*curve.points, *curve.later))
+        # Trained strangers differ by about 0.4 a unit, so the scale seldom has to grow.
+        top = np.ceil(max(largest, 0.4 * len(self.item.pattern) ** 0.5) * 2) / 2
+        title = "Mean distance between patterns"
+        if now and len(self._curves[0].points) == 1 and not self._curves[0].later:
+            title += ". This run kept no curves: reset and train to draw them."
+        elif self.document.network.dataset.held_out.any():
+            title += ", with the held-out pairs counted too"
+        used = painter.paragraph(rect, title, colour=painter.theme.muted, size=SMALL)
+        has_stages = len(self._axis.stretches) > 1
+        right = painter.width("00.00 strangers", size, True) + em * 0.8
+        inside = cut(rect, em * 2, used + em * (1.2 if has_stages else 0.6), right, em * 2.2)
+        chart = Chart(painter, inside, self._axis, float(top))
+        chart.draw_gap(*self._curves)
+        chart.draw_levels([0, top])
+        chart.draw_epochs(now, rect.right())
+        chart.draw_now(now)
+        if has_stages:
+            chart.draw_stage_names()
+        for curve in self._curves:
+            chart.draw_curve(curve)
+        chart.draw_names([c._replace(name=f"{c.points[-1][1]:.2f} {c.name}") for c in self._curves], size)
+
+
+def _halves(text: str) -> list[str]:
+    words = text.split()
+    middle = (len(words) + 1) // 2
+    return [" ".join(words[:middle]), " ".join(words[middle:])]
