@@ -213,8 +213,10 @@ class FigurePainter:
         self.note(QRectF(bar.right(), top, self.width(after, SMALL) + 2, self.em), after)
         return bar.right() + self.width(after, SMALL) + self.em
 
-    def bars(self, rect: QRectF, entries: Sequence[tuple[str, float]], full: float, colour: str) -> None:
-        """A labelled bar for each entry that fits. The first is bold."""
+    def bars(
+        self, rect: QRectF, entries: Sequence[tuple[str, float]], full: float, colour: str, is_distance: bool = False
+    ) -> None:
+        """A labelled bar for each entry that fits. The first is bold. Longer is better: a short distance is a long bar."""
         pitch = self.em * 1.12
         name_width = min(max(self.width(name, bold=True) for name, _ in entries) + 8, rect.width() * 0.58)
         for rank, (name, value) in enumerate(entries[: max(1, int(rect.height() / pitch))]):
@@ -222,7 +224,7 @@ class FigurePainter:
             track = cut(line, name_width, self.em * 0.2, self.width(" 0.000"), self.em * 0.2)
             self.quote(cut(line, right=line.width() - name_width + 4), name, bold=rank == 0)
             self.box(track, self.theme.window, radius=2)
-            share = min(max(value / full, 0), 1)
+            share = min(max(1 - value / full if is_distance else value / full, 0), 1)
             bar = cut(track, right=track.width() * (1 - share))
             self.box(bar, colour if rank == 0 else self.theme.muted, radius=2)
             self.note(line, f"{value:.2f}", RIGHT)

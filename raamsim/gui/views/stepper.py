@@ -1,17 +1,24 @@
 """One cycle of the current item, with its units and sums: of encoding or decoding, or of learning."""
 
-from PySide6.QtCore import QAbstractAnimation, QRectF, QVariantAnimation
+from functools import partial
+
+from PySide6.QtCore import QAbstractAnimation, QPointF, QRectF, QVariantAnimation
 from PySide6.QtGui import QKeyEvent
 
+from raamsim.analysis.unrolling.turns import split
+from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
 from raamsim.gui.drawing.pictures import draw_sentence, draw_tree
+from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, unit_at
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.network import DiagramView, unit_rows
 from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS, Rehearsal, Stepper, rehearse, why_nothing_to_learn
 from raamsim.models.common.groups import Link
 from raamsim.models.common.step import Step
 from raamsim.models.registry import narrator_of
+
+_SIDE_SHARE = 0.32
 
 
 class StepView(DiagramView):
@@ -53,13 +60,13 @@ class StepView(DiagramView):
         used = painter.paragraph(cut(rect, top=em * 1.1), step.text)
         room = self.explain_unit(painter, cut(rect, top=max(used, 2 * em) + em * 1.4))
         is_moving = self._animation.state() == QAbstractAnimation.State.Running
-        diagram = self.diagram(painter, cut(room, right=room.width() * 0.38 + em), self._links())
+        diagram = self.diagram(painter, cut(room, right=room.width() * _SIDE_SHARE + em), self._links())
         diagram.draw(progress=self._animation.currentValue() if is_moving else 1)
-        side = self._draw_structure(painter, cut(room, left=room.width() * 0.62))
+        side = self._draw_structure(painter, cut(room, left=room.width() * (1 - _SIDE_SHARE)))
         if step.phase == "learn":
             self._draw_changes(painter, self._draw_errors(painter, side))
         else:
-            self._draw_film(painter, self._draw_words(painter, side))
+            self._draw_words(painter, side)
 
     def data(self) -> Table:
         rows = [[at, step.title, *unit] for at, step in enumerate(self.steps, 1) for unit in unit_rows(step)]
@@ -91,57 +98,41 @@ class StepView(DiagramView):
         (draw_tree if is_tree else draw_sentence)(painter, band(rect, 0, height), step.structure, step.marked, colour)
         return cut(rect, top=height + painter.em * 0.3)
 
-    def _draw_words(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        if not self.step.words:
-            return rect
+    def _draw_words(self, painter: FigurePainter, rect: QRectF) -> None:
         em, words = painter.em, self.step.words
-        is_answer = self.document.network.answers_in_one_word
-        title = "Answer so far, by activation" if is_answer else "Nearest words, by distance"
-        painter.note(band(rect, 0, em), title)
-        height = em * 1.12 * min(len(words[0].candidates), 3 if len(words) == 1 else 2)
-        top = em
-        for word in words:
-            if top + height <= rect.height() * 0.8 or word is words[0]:
-                full = 1 if is_answer else max(2.0, word.candidates[-1][1])
-                colour = painter.theme.weak if word.weak else painter.theme.good
-                painter.bars(band(rect, top, height + 1), word.candidates, full, colour)
-                top += height + em * 0.3
-        return cut(rect, top=top)
-
-    def _draw_film(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, film = painter.em, self.step.film
-        most = max(len(step.film) for step in self.steps if step.phase == self.step.phase)
-        pitch = min(max((rect.height() - em) / most, em * 1.62), em * 2.4)
-        room = int((rect.height() - em) / pitch + 0.01)
-        if room < 1:
+        if not words:
             return
-        painter.note(band(rect, 0, em), "Each cycle's pattern")
-        for at, (text, pattern) in enumerate(film[-room:]):
-            line = band(rect, em + at * pitch, pitch)
-            is_last = at == len(film[-room:]) - 1
-            painter.quote(
-                band(line, 0, em * 0.9), text, colour="" if is_last else painter.theme.muted, size=SMALL, bold=is_last
-            )
-            strip = band(line, em * 0.95, (pitch - em) * 0.9)
-            painter.cells(cut(strip, right=max(0, strip.width() - len(pattern) * em * 2)), pattern)
+        is_answer = self.document.network.answers_in_one_word
+        painter.note(band(rect, 0, em), "Strength of each answer" if is_answer else "Nearest words, and their distance")
+        rect = cut(rect, top=em)
+        most = rect.height() / len(words)
+        for at, word in enumerate(words if most > em * 1.5 else words[:1]):
+            full = 1 if is_answer else max(2.0, word.candidates[-1][1])
+            colour = painter.theme.weak if word.weak else painter.theme.good
+            painter.bars(band(rect, at * most, most - em * 0.4), word.candidates, full, colour, not is_answer)
 
     def _draw_errors(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        em, top = painter.em, 0.0
-        pitch = min(em * 0.9, rect.height() * 0.6 / max(4.2 * len(self.step.targets), 1))
-        names = painter.width("output ", SMALL)
+        """A row for each part of each output: its target, its value, and their difference. Returns the room left."""
+        rows = []
         for group, (target, error) in self.step.targets.items():
-            painter.text(
-                band(rect, top, pitch), group.label, colour=painter.theme.colour(group.colour), size=SMALL, bold=True
-            )
-            rows = ("target", target, None), ("output", self.step.units[group], None), ("error", error, 1.0)
-            for number, (name, values, limit) in enumerate(rows, 1):
-                line = band(rect, top + number * pitch + 1, pitch - 2)
-                strip = cut(line, left=names)
-                painter.text(line, name, colour=painter.theme.muted, size=round(min(SMALL, pitch / em), 2))
-                painter.cells(strip, values, limit)
-                painter.spot(strip, lambda p, r=strip, v=values, n=name: f"{n}: {v[cell_at(r, (1, len(v)), p)[1]]:.3f}")  # type: ignore[misc]
-            top += pitch * 4.2
-        return cut(rect, top=top)
+            parts = split(group, target), split(group, self.step.units[group]), split(group, error)
+            rows += [(group, *tiles) for tiles in zip(*parts, strict=True)]
+        if not rows:
+            return rect
+        em, width = painter.em, rect.width() / 3
+        pitch = min(em * 3.2, (rect.height() * 0.62 - em) / len(rows))
+        for column, name in enumerate(("target", "output", "error")):
+            left = rect.left() + column * width
+            painter.note(QRectF(left, rect.top(), width, em), name, CENTRE)
+            for row, (group, *tiles) in enumerate(rows):
+                room = QRectF(left, rect.top() + em + row * pitch, width, pitch)
+                values = tiles[column]
+                tile = fitted_tile(cut(room, 5, 4, 5, 4), len(values))
+                draw_tile(
+                    painter, tile, values, painter.theme.colour(group.colour), limit=1 if name == "error" else None
+                )
+                painter.spot(tile, partial(_value_tip, name, tile, values))
+        return cut(rect, top=em * 1.3 + len(rows) * pitch)
 
     def _draw_changes(self, painter: FigurePainter, rect: QRectF) -> None:
         change, em = self.step.change, painter.em
@@ -160,4 +151,8 @@ class StepView(DiagramView):
             painter.cells(box, delta, limit)
             painter.box(box, outline=painter.theme.rule)
             painter.spot(box, lambda p, r=box, d=delta, n=layer.name: f"{n}: {d[cell_at(r, d.shape, p)]:+.2g}")  # type: ignore[misc]
-        painter.legend(rect.left(), rect.bottom() - em, "change", limit)
+        painter.legend(rect.left(), rect.bottom() - em, "weight change", limit)
+
+
+def _value_tip(name: str, tile: QRectF, values: Floats, point: QPointF) -> str:
+    return f"{name}: {values[unit_at(tile, len(values), point)]:.3f}"

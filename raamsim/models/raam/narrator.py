@@ -52,8 +52,8 @@ class RaamNarrator(Narrator):
             if step.moves:
                 entering += " A subtree enters as the pattern that it got earlier."
         else:
-            word = "The stop marker" if names[0] == STOP else f'The code of "{names[0]}"'
-            beside = "the last pattern, copied back from the hidden units" if step.moves else "nil, the empty stack"
+            word = "The start mark" if names[0] == STOP else f'The code of "{names[0]}"'
+            beside = "the last pattern, copied back from the hidden units" if step.moves else "the empty pattern, nil"
             entering = f"{word} enters beside {beside}."
         step.text = f"{entering} The encoder squeezes these {port.input.size} numbers into {port.space.size}."
 
@@ -66,7 +66,7 @@ class RaamNarrator(Narrator):
             step.text = "The net's output should be the partner's representation. The RAAMs are frozen."
         else:
             step.title = "Compare"
-            step.text = f"This pop should give {' beside '.join(wanted)}."
+            step.text = f"This turn of the decoder should give {' beside '.join(wanted)}."
 
     def decoding_steps(self, query: Query, decoding: Decoding, last: Step) -> list[Step]:
         network, route, pops = self.network, query.route, decoding.pops()
@@ -138,10 +138,10 @@ def _explain_sentence_pop(pop: Pop, test: EndTest) -> str:
     word = pop.words[0]
     assert word
     if word.text == STOP:
-        return "The nearest code is the stop marker, so the sentence is complete."
+        return "The nearest code is the start mark, so the sentence is complete."
     weakly = ", weakly" if word.weak else ""
-    popped = f'The decoder pops the word nearest to its output: "{word.text}"{weakly}.'
+    popped = f'The decoder takes off the word nearest to its output: "{word.text}"{weakly}.'
     if test.by == "marker":
-        return f"{popped} That is not the stop marker, so the remainder is decoded next."
+        return f"{popped} That is not the start mark, so the rest is decoded next."
     side, verdict = ("over", "so there is more") if pop.deeper[1] else ("within", "so this is the end")
-    return f"{popped} The remainder is {pop.tests[1]:.2f} from nil, {side} {test.threshold:.2f}, {verdict}."
+    return f"{popped} The rest is {pop.tests[1]:.2f} from empty, {side} {test.threshold:.2f}, {verdict}."
