@@ -16,6 +16,7 @@ TABLES = {
     "growth": "waits.growth",
     "launch": "window.launch",
     "frames": "window.frames",
+    "stepping": "window.stepping",
     "editors": "window.editors",
     "memory": "window.memory",
     "peers": "peers.table",

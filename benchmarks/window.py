@@ -58,6 +58,16 @@ def frame_tables(results):
     return "\n\n".join(sections)
 
 
+def stepping():
+    from raamsim.scenario import catalogue
+
+    rows = [("Pictures a second in the unrolled view", "Stepping", "Training", "Both at once")]
+    for topic in catalogue.topics():
+        rates = in_own_process("stepping", topic["scenarios"][0])
+        rows.append((topic["title"], *(f"{rate:.0f}" for rate in rates)))
+    return rows
+
+
 def editors():
     return [
         ("On 20,000 pairs", "Milliseconds"),
@@ -185,6 +195,36 @@ def measure_frames(window, name, _started):
     return results
 
 
+def measure_stepping(window, name, _started):
+    """Counts real paintings. Training is flat out and from the start, when the output changes most."""
+    settle(window)
+    workspace = open_case(window, name)
+    view, document, paints = workspace.view, workspace.document, []
+
+    def counted_draw(painter, rect, draw=view.draw):
+        paints.append(None)
+        draw(painter, rect)
+
+    def rate(is_stepping, is_training):
+        document.reset()
+        document.show_step(None)
+        pause(0.2)
+        if is_training:
+            document.train(10**7)
+        paints.clear()
+        began = time.perf_counter()
+        for _ in range(4):
+            if is_stepping:
+                workspace.move_step(1)
+            pause(0.85)  # Just short of a step's animation.
+        seconds = time.perf_counter() - began
+        document.pause()
+        return len(paints) / seconds
+
+    view.draw = counted_draw
+    return rate(True, False), rate(False, True), rate(True, True)
+
+
 def train_alone(start):
     """As the command line trains. Returns the step reached, and the steps a second."""
     from raamsim.runs.run import Run
@@ -239,6 +279,7 @@ if __name__ == "__main__":
     measures = {
         "launch": measure_launch,
         "frames": measure_frames,
+        "stepping": measure_stepping,
         "editors": measure_editors,
         "memory": measure_memory,
     }

@@ -12,6 +12,7 @@ from raamsim.models.registry import SETTINGS
 from raamsim.scenario.jsonfile import json_schema, pretty
 
 DOCS = Path(__file__).parent
+FRAME_MILLISECONDS = 50
 KEYS_NOTE = (
     "A command's keys work wherever the focus is, and while presenting. In a text field, Undo first takes back "
     "typing, and in a table, PgDown and PgUp turn its pages. In any other window, Close closes that window."
@@ -48,6 +49,37 @@ def generated_text():
         "keys.md": f"# Keys\n\n{KEYS_NOTE}\n\n{keys_page({'Windows, Linux': False, 'Mac': True})}\n",
         "scenario.schema.json": pretty(json_schema()) + "\n",
     }
+
+
+def film_the_steps(view):
+    """The README's animation: every step of the unrolled view, and then the result."""
+    from PIL import Image
+
+    from raamsim.gui.export.figures import picture
+    from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS
+
+    frames, durations = [], []
+
+    def add_frame(milliseconds):
+        image = picture(view, 1)
+        frames.append(Image.frombytes("RGB", image.size().toTuple(), bytes(image.constBits()), "raw", "BGRX"))
+        durations.append(milliseconds)
+
+    add_frame(2500)
+    for _ in view.unrolling.turns:
+        view.stepper.move_step(1)
+        for time in range(FRAME_MILLISECONDS, ANIMATION_MILLISECONDS + 1, FRAME_MILLISECONDS):
+            view.animation.setCurrentTime(time)
+            add_frame(FRAME_MILLISECONDS)
+        durations[-1] = 700
+    view.stepper.move_step(1)
+    # One palette for all, so that each frame need only hold what changed.
+    sample = Image.new("RGB", (frames[0].width, frames[0].height * 2))
+    sample.paste(frames[0])
+    sample.paste(frames[len(frames) // 3], (0, frames[0].height))
+    palette = sample.quantize(method=Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(DOCS / "images" / "unrolled.gif", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
 def take_screenshots(folder):
@@ -88,12 +120,16 @@ def take_screenshots(folder):
     shoot("gallery")
     workspace = train("translation-generalise", "Usted es de Pittsburgh", "I am not hungry.")
     shoot("translation")
-    workspace.document.show_step(6)
-    for key in ("step", "map", "words"):
+    film_the_steps(workspace.view)
+    workspace.follow("show", "unrolled=learning-step")
+    shoot("learning", workspace.tabs)
+    workspace.document.show_step(None, is_learning=False)
+    workspace.console.ask("I am not hungry.")
+    for key in ("network", "confluence", "map", "words"):
         workspace.show_view(key)
         shoot(key, workspace.tabs)
     window.perform("dark")
-    train("kinship", "whois motherof fatherof fA3").show_view("people")
+    train("kinship", "who is the mother of the father of fA3").show_view("family")
     shoot("kinship")
     window.perform("dark")
     window.perform("new")

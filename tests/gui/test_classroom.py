@@ -85,7 +85,7 @@ def test_a_view_in_its_own_window_follows_and_closes_with_its_run(opened, window
     window.perform("window")
     [detached] = window.satellites
     workspace.console.ask("0 0")
-    assert detached.step.structure == ("0", "0")
+    assert detached.answer.query.structure == ("0", "0")
     window.perform("close")
     qtbot.waitUntil(lambda: not window.satellites)
 

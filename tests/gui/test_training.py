@@ -68,7 +68,7 @@ def test_training_goes_on_from_the_timeline(opened, settle):
     document = workspace.document
     document.train()
     settle(document)
-    workspace.timeline.slider.setValue(20)
+    workspace.transport.timeline.slider.setValue(20)
     assert 0 < document.snapshot.position.epoch == document.snapshot.history[-1].epoch < 3000
     document.train()
     settle(document)
@@ -157,7 +157,7 @@ def test_the_latest_answer_is_in_sight(opened, qtbot):
 def test_scores_show_when_no_item_has_a_partner(opened):
     workspace = opened("translation-memorise")
     workspace.show_view("corpus").set_cells({(row, 1): "" for row in range(216)})
-    assert [line[0] for line in workspace.scores.lines][:1] == ["Reproduced, trained"]
+    assert [line[0] for line in workspace.show_view("scores").lines][:1] == ["Reproduced, trained"]
 
 
 def test_the_curves_keep_moving_at_a_slow_pace_and_the_weights_are_the_same(opened, settle):

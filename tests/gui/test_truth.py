@@ -113,7 +113,7 @@ def test_an_answer_in_the_log_says_when_the_network_has_moved_on(opened, window)
 
 
 def test_the_scores_show_what_always_saying_false_gets(opened):
-    lines = opened("categories").scores.lines
+    lines = opened("categories").show_view("scores").lines
     assert lines[1][:2] == ('always "false"', (3, 4))
 
 

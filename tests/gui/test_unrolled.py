@@ -58,7 +58,7 @@ def test_a_step_moves_through_pictures_that_are_neither_end(by, opened):
     workspace.move_step(by)
     frames = []
     for milliseconds in (0, 200, 300, 600, 700, 900):
-        view._animation.setCurrentTime(milliseconds)
+        view.animation.setCurrentTime(milliseconds)
         frames.append(bytes(picture(view, 1).constBits()))
     assert len(set(frames)) == len(frames)
 

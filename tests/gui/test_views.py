@@ -84,15 +84,15 @@ def test_the_stepper_follows_the_keys_and_applies_a_lesson(opened, window, qtbot
     assert stepper.step.title == "Encode 2 of 3"
     window.perform("forward")
     assert stepper.step.title == "Encode 3 of 3"
-    stepper.route.pick("Learning")
+    stepper.stepper.route.pick("Learning")
     expected = stepper.steps[-1].change.after.flat.copy()
     assert not document.snapshot.is_trained
-    stepper.apply_button.click()
+    stepper.stepper.apply_button.click()
     assert np.array_equal(document.network.weights.flat, expected)
 
 
 def test_a_unit_can_be_read_and_chosen(opened, qtbot):
-    view = opened("stack", "quick").view
+    view = opened("stack", "quick").show_view("network")
     point = spot_centre(view, 2)
     hidden = view.document.network.space("bits")
     assert view.canvas.spot_at(point).tip(point).endswith(f"unit 2: {view.step.units[hidden][1]:.3f}")

@@ -23,7 +23,7 @@ from raamsim.gui.widgets.replacing import REPORT_TITLE
 from raamsim.runs.lessons import lesson_steps, with_figures
 from raamsim.scenario import catalogue
 
-_USUAL_FIGURES = "curves", "map", "network"
+_USUAL_FIGURES = "unrolled", "curves", "map"
 _FIGURE_SIZE = 860, 480
 _LINK = re.compile(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)")
 _TEMPLATES = jinja2.Environment(

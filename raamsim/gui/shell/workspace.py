@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QPoint, QRect, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QEvent, QPoint, QRect, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QSplitter, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QTabBar, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
@@ -117,6 +117,7 @@ class Workspace(QWidget):
 
     def show_view(self, key: str) -> QWidget | None:
         if key in (self.curves.key, self.scores.key):
+            self._unfold_progress()
             return self.curves if key == self.curves.key else self.scores
         return self.tabs.open(key) or self.side.open(key)
 
@@ -163,12 +164,17 @@ class Workspace(QWidget):
 
     def light_up(self, control: QWidget) -> None:
         """Ring a control for a moment."""
-        if not control.isVisible() and self.progress.isAncestorOf(control):
-            self.requested.emit("do", "progress")
+        if self.progress.isAncestorOf(control):
+            self._unfold_progress()
         self._spotlight.setGeometry(QRect(control.mapTo(self, QPoint(0, 0)), control.size()).adjusted(-3, -3, 3, 3))
         self._spotlight.show()
         self._spotlight.raise_()
         self._dimmer.start()
+
+    def _unfold_progress(self) -> None:
+        if self.progress.isHidden() and not self.is_presenting:
+            self.requested.emit("do", "progress")
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # So that it has its place at once.
 
     def _unrolled_stepper(self) -> Stepper:
         page = self.tabs.findChild(Page, UnrolledView.key)

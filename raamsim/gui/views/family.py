@@ -30,6 +30,7 @@ class FamilyView(AllenView):
     key, title, trait = "family", "Family", "family"
     tip = "The question's path through the family, and the network's answer. Click a person to ask it about them."
     caveat = ""
+    follows_steps = True
 
     def rebuild(self) -> None:
         self._kinship = Kinship(self.family)

@@ -48,6 +48,7 @@ class MapView(DrawnView):
     caveat = CONFLUENCE_CAVEAT
     period = 0.025  # It is the dearest view to paint, and would take the trainer's share of two cores.
     needs = 20, 12
+    follows_steps = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -56,8 +56,8 @@ class UnrolledView(DrawnView):
         self._room, self._laid_out_in = QRectF(), QRectF()
         self._pan = QPointF()
         self._mouse: QPointF | None = None
-        self._animation = QVariantAnimation(self, duration=ANIMATION_MILLISECONDS)
-        self._animation.valueChanged.connect(self._move_on)
+        self.animation = QVariantAnimation(self, duration=ANIMATION_MILLISECONDS)
+        self.animation.valueChanged.connect(self._move_on)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.arrange(self.canvas, self.stepper)
@@ -91,7 +91,7 @@ class UnrolledView(DrawnView):
 
     def complete(self) -> None:
         super().complete()
-        self._animation.setCurrentTime(self._animation.duration())
+        self.animation.setCurrentTime(self.animation.duration())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
@@ -205,7 +205,7 @@ class UnrolledView(DrawnView):
         count = len(self._whole.turns)
         goal = 1 if self.correction else count if step is None else step + 1
         if (step, subject) == (self._step, self._subject):
-            if self._animation.state() != QVariantAnimation.State.Running:
+            if self.animation.state() != QVariantAnimation.State.Running:
                 self._position = goal
             return
         start = self._position if abs(self._position - goal) <= 2 else goal
@@ -213,11 +213,11 @@ class UnrolledView(DrawnView):
             start = 0
         is_animated = subject == self._subject and self.isVisible() and not self.stepper.scrubber.isSliderDown()
         self._step, self._subject, self._pan, self._room = step, subject, QPointF(), QRectF()
-        self._animation.stop()
+        self.animation.stop()
         if is_animated and start != goal:
-            self._animation.setStartValue(float(start))
-            self._animation.setEndValue(float(goal))
-            self._animation.start()
+            self.animation.setStartValue(float(start))
+            self.animation.setEndValue(float(goal))
+            self.animation.start()
         self._position = start if is_animated else goal
 
     def _move_on(self, position: float) -> None:
