@@ -10,6 +10,13 @@ from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
 
 Status = Literal["trained on", "part of a trained item", "not trained on yet", "held out", "new"]
+_IN_FULL = {
+    "part of a trained item": "learned as part of a longer training item",
+    "not trained on yet": "added since training: not trained on yet",
+    "held out": "held out: never seen in training",
+    "new": "new: not in the corpus",
+}
+_MOST_DOUBTS = 3
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,26 @@ def answer(network: Network, query: Query) -> Answer:
     status = status_of(network, query)
     is_part = status in ("held out", "new") and _is_only_part(network, query)
     return Answer(query, structure, text, decoding.words(), bool(decoding.ran_away[0]), status, expected, is_part)
+
+
+def circumstances(answer: Answer) -> list[str]:
+    """In plain words, whether it was trained on, and then anything else that is odd."""
+    notes = [_IN_FULL.get(answer.status, answer.status)]
+    if answer.is_trained_part:
+        notes = [f"{answer.status}, but it was learned as part of a longer training item"]
+    if answer.ran_away:
+        notes.append("it ran away, and was cut off")
+    return notes
+
+
+def doubts(answer: Answer) -> list[str]:
+    """The first few weak words, with their runners-up."""
+    notes: dict[str, str] = {}
+    for word in answer.words:
+        if word.weak and len(word.candidates) > 1:
+            others = ", ".join(name for name, _ in word.candidates[1:3])
+            notes.setdefault(word.text, f"“{word.text}” is weak (next: {others})")
+    return list(notes.values())[:_MOST_DOUBTS]
 
 
 def status_of(network: Network, query: Query) -> Status:

@@ -1,12 +1,15 @@
 """What the console understands: an input, "similar ...", or an analogy such as "a - b + c"."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.retrieval import Neighbour, analogy, neighbours, representation
-from raamsim.data.words import is_operator
+from raamsim.data.phrasings import spoken_words
+from raamsim.data.reading import Refusal
+from raamsim.data.words import is_operator, loosely
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query
 
@@ -24,33 +27,78 @@ class Similar(NamedTuple):
 
 
 class Analogy(NamedTuple):
-    """`readings` holds what each decoder makes of the sum, the terms' own first."""
+    """`readings` holds what each decoder makes of the sum, the terms' own first. `asked` is the sum as it was read."""
 
     readings: dict[str, str]
     neighbours: list[Neighbour]
+    asked: str
 
     @property
     def text(self) -> str:
         return next(iter(self.readings.values()))
 
 
-def reply(network: Network, text: str, route: str | None = None) -> Answer | Similar | Analogy:
+Reply = Answer | Similar | Analogy
+
+
+def reply(network: Network, text: str, route: str | None = None) -> Reply:
     """Text in the network's own words is an input, even if "similar", "+" or "-" is among them."""
     if len(text) > _MOST_CHARACTERS:
         raise UserError(f"That is too long: the limit is {_MOST_CHARACTERS:,} characters.")
     vocabularies = [network.language(column).vocabulary for column in network.encoded_columns]
     first, _, rest = text.strip().partition(" ")
     if first.lower() == "similar" and not any(vocabulary.knows(first) for vocabulary in vocabularies):
-        query = network.query(rest, route)
+        (query,) = _queries(network, [rest], route, lambda terms: f"similar {terms[0]}")
         vector = representation(network, query)
         return Similar(query, neighbours(network, query.route.source, vector, count=5, without=query))
     terms, signs = _split_at_signs(text)
     has_operators = any(is_operator(word) for vocabulary in vocabularies for word in vocabulary.words)
     if "+" in signs and (not has_operators or _is_sum_of_items(network, text, terms, route)):
         factors = [1] + [1 if sign == "+" else -1 for sign in signs]
-        queries = [network.query(term, route) for term in terms]
-        return _analogy(network, list(zip(factors, queries, strict=True)))
+        queries = _queries(network, terms, route, lambda terms: _joined(terms, signs))
+        asked = _joined([written(network, query) for query in queries], signs)
+        return _analogy(network, list(zip(factors, queries, strict=True)), asked)
     return answer(network, network.query(text, route))
+
+
+def written(network: Network, query: Query) -> str:
+    return network.language(query.route.source).show(query.structure)
+
+
+def as_asked(network: Network, response: Reply) -> str:
+    """The request in the network's own words."""
+    if isinstance(response, Analogy):
+        return response.asked
+    text = written(network, response.query)
+    return f"similar {text}" if isinstance(response, Similar) else text
+
+
+def is_reworded(typed: str, asked: str) -> bool:
+    """Whether they differ in more than capitals, accents and punctuation."""
+    return spoken_words(loosely(typed)) != spoken_words(loosely(asked))
+
+
+def _queries(network: Network, terms: list[str], route: str | None, join: Callable[[list[str]], str]) -> list[Query]:
+    """A refusal offers the whole request again, which `join` makes from its terms."""
+
+    def askable(term: str) -> str:
+        try:
+            return written(network, network.query(term, route))
+        except Refusal as refusal:
+            return refusal.offer
+
+    def offer() -> str:
+        mended = [askable(term) for term in terms]
+        return join(mended) if all(mended) else ""
+
+    try:
+        return [network.query(term, route) for term in terms]
+    except Refusal as refusal:
+        raise Refusal(refusal.problem, offer) from None
+
+
+def _joined(terms: list[str], signs: list[str]) -> str:
+    return terms[0] + "".join(f" {sign} {term}" for sign, term in zip(signs, terms[1:], strict=True))
 
 
 def _split_at_signs(text: str) -> tuple[list[str], list[str]]:
@@ -69,9 +117,10 @@ def _split_at_signs(text: str) -> tuple[list[str], list[str]]:
 
 def _is_sum_of_items(network: Network, text: str, terms: list[str], route: str | None) -> bool:
     """Among formulas, an analogy is what can't be read as one formula, and whose terms are all in the corpus."""
-    with suppress(UserError):
-        network.query(text, route)
-        return False
+    for candidate in [network.route(route)] if route else network.routes:
+        with suppress(UserError):
+            network.language(candidate.source).parse(text)
+            return False
     try:
         queries = [network.query(term, route) for term in terms]
     except UserError:
@@ -79,7 +128,7 @@ def _is_sum_of_items(network: Network, text: str, terms: list[str], route: str |
     return all(network.dataset.rows_of(query.route.source, query.structure) for query in queries)
 
 
-def _analogy(network: Network, terms: list[tuple[int, Query]]) -> Analogy:
+def _analogy(network: Network, terms: list[tuple[int, Query]], asked: str) -> Analogy:
     vector = analogy(network, terms)
     _, first_query = terms[0]
     column = first_query.route.source
@@ -88,4 +137,4 @@ def _analogy(network: Network, terms: list[tuple[int, Query]]) -> Analogy:
     for route in sorted(routes, key=lambda route: not route.is_autoassociation):
         structure = network.decode(route, vector[None]).structures[0]
         readings[route.name] = network.language(route.target).show(structure)
-    return Analogy(readings, neighbours(network, column, vector, count=3))
+    return Analogy(readings, neighbours(network, column, vector, count=3), asked)

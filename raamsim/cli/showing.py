@@ -12,6 +12,7 @@ from raamsim.cli.options import FILE
 from raamsim.errors import UserError
 
 if TYPE_CHECKING:
+    from raamsim.models.common.network import Network
     from raamsim.runs.runfile import Saved
 
 
@@ -23,8 +24,8 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
     """Answer TEXT, or each line of standard input.
 
     As in the window's console, TEXT may also be "similar ..." or an analogy, "a - b + c".
+    An everyday phrasing is answered too, and standard error says what was really asked.
     """
-    from raamsim.analysis.requests import reply
     from raamsim.data.files import decode_text
 
     snapshot = _open(run_file).snapshot
@@ -33,17 +34,27 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
     if not snapshot.is_trained:
         click.echo("This network is untrained. Use `raamsim train --out RUN.raam` first.", err=True)
     if text is not None:
-        click.echo(reply(snapshot.network, text, route).text)
+        _answer(snapshot.network, text, route)
         return
     for number, content in enumerate(sys.stdin.buffer, 1):
         place = ""  # An error in decoding names the line itself.
         try:
             line = decode_text(content, lines_before=number - 1)
             place = f"line {number}: "
-            click.echo(reply(snapshot.network, line, route).text)
+            _answer(snapshot.network, line, route)
         except UserError as error:
             click.echo(f"raamsim: {place}{error}", err=True)
             click.echo()
+
+
+def _answer(network: Network, text: str, route: str | None) -> None:
+    from raamsim.analysis.requests import as_asked, is_reworded, reply
+
+    response = reply(network, text, route)
+    asked = as_asked(network, response)
+    if is_reworded(text, asked):
+        click.echo(f"Asked as: {asked}", err=True)
+    click.echo(response.text)
 
 
 @click.command()

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from raamsim.data.spec import Name, Spec
-from raamsim.data.text import excerpt, tidy, without_accents, without_punctuation
-from raamsim.data.words import lower_case
+from raamsim.data.text import excerpt, tidy, without_punctuation
+from raamsim.data.words import loosely, lower_case
 from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH, MAX_WORDS
 
@@ -147,9 +147,10 @@ class Vocabulary:
         """Whether each is a word exactly as it stands."""
         return self.number.keys() >= set(tokens)
 
-    def nearest(self, token: str) -> list[str]:
+    def nearest(self, token: str, least_likeness: float = 0.4) -> list[str]:
+        """The words that are spelled most like it. Likeness runs from 0 to 1."""
         _, plain = self._spellings
-        close = difflib.get_close_matches(_loosely(token), plain, n=3, cutoff=0.4)
+        close = difflib.get_close_matches(loosely(token), plain, n=3, cutoff=least_likeness)
         return [reading for key in close for reading in plain[key]]
 
     def require(self, token: str) -> list[str]:
@@ -172,7 +173,7 @@ class Vocabulary:
     def _match(self, token: str) -> list[str]:
         folded, plain = self._spellings
         key = token.casefold()
-        readings = folded.get(key) or plain.get(_loosely(key)) or []
+        readings = folded.get(key) or plain.get(loosely(key)) or []
         if lower_case(token) in readings:
             return [lower_case(token)]
         if len(readings) > 1:
@@ -188,12 +189,7 @@ class Vocabulary:
         aliases = {tidy(alias): meaning for alias, meaning in self._aliases.items() if tidy(alias) not in self.number}
         for spelling, reading in ({word: word for word in self.words} | aliases).items():
             key = spelling.casefold()
-            for readings in (folded[key], plain[_loosely(key)]):
+            for readings in (folded[key], plain[loosely(key)]):
                 if reading not in readings:
                     readings.append(reading)
         return dict(folded), dict(plain)
-
-
-def _loosely(word: str) -> str:
-    """Without case or accents. Turkish has an i with no dot, whose capital is I."""
-    return without_accents(word.casefold()).replace("ı", "i")

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
-from raamsim.data.text import UNSPACED, tidy
+from raamsim.data.text import UNSPACED, tidy, without_accents
 
 # Punctuation outside ASCII belongs to the sentence, but for these.
 _FORMULA_MARKS = "·•′″‰§†‖⟨⟩⟦⟧⌊⌋⌈⌉"
@@ -66,6 +66,11 @@ def as_one_word(words: list[str]) -> str:
 def lower_case(word: str) -> str:
     """Python would leave the dot of a Turkish İ as a character of its own."""
     return tidy(word.replace("İ", "i").lower())
+
+
+def loosely(word: str) -> str:
+    """Without case or accents. Turkish has an i with no dot, whose capital is I."""
+    return without_accents(word.casefold()).replace("ı", "i")
 
 
 def without_initial_capital(word: str) -> str:

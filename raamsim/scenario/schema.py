@@ -22,6 +22,7 @@ from raamsim.analysis.scores import Scores
 from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.data.family import FamilyTree
 from raamsim.data.lexicon import Lexicon
+from raamsim.data.phrasings import Phrasebook, Phrasings
 from raamsim.data.spec import Name, Spec, explain, legible_throughout
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.errors import UserError
@@ -32,6 +33,7 @@ from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.settings import Recipe, Setting, Settings
 from raamsim.models.common.specs import NetworkSpec, require_known
 from raamsim.models.registry import KINDS
+from raamsim.scenario import catalogue
 
 FORMAT = 2
 
@@ -69,6 +71,11 @@ class Scenario(Spec):
     paper_scores: Scores = Field({}, description="The published [right, total] of any score.")
     corpus_edited: bool = Field(False, description="If so, the paper's scores are no longer set beside a run's.")
     examples: list[str] = Field([], description="Things to type in the console.")
+    phrasings: Phrasings = Field(
+        {},
+        description="Everyday ways of saying an input: named groups of patterns, each with what it means. "
+        'A whole text must match the group "input".',
+    )
     lesson: str = Field("", description="A guided lesson in Markdown.")
     # The network's kind decides the classes of these three.
     network: SerializeAsAny[NetworkSpec]
@@ -84,6 +91,12 @@ class Scenario(Spec):
     def _make_legible(cls, fields: object) -> object:
         """So that all that a scenario holds can be saved and drawn."""
         return legible_throughout(fields)
+
+    @field_validator("phrasings", mode="before", json_schema_input_type=Phrasings | str)
+    @classmethod
+    def _read_phrasings(cls, phrasings: object) -> object:
+        """A name stands for built-in ones."""
+        return catalogue.shared_part("phrasings", phrasings) if isinstance(phrasings, str) else phrasings
 
     @field_validator("network", mode="before")
     @classmethod
@@ -202,7 +215,8 @@ class Scenario(Spec):
         held_out = self.held_out.mask(corpus, settings.test_share, settings.split_seed)
         if held_out.all():
             raise UserError("held_out: every item is held out, so there is nothing to train on.")
-        blueprint = Blueprint(self.network, self.lexicons, corpus, held_out, settings, self.chosen_recipe, self.method)
+        recipe, phrasebook = self.chosen_recipe, Phrasebook(self.phrasings)
+        blueprint = Blueprint(self.network, self.lexicons, corpus, held_out, settings, recipe, self.method, phrasebook)
         return self.kind.network(blueprint)
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from raamsim.data.corpus import Corpus
 from raamsim.data.dataset import Dataset, Mask
 from raamsim.data.language import Language
-from raamsim.data.lexicon import UnknownWord
+from raamsim.data.phrasings import Phrasebook
+from raamsim.data.reading import Reader
 from raamsim.data.training_data import TrainingData, TrainingRow
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints, Layer, Layout, Weights
@@ -26,7 +27,6 @@ from raamsim.models.common.settings import Recipe, Settings, Stage
 from raamsim.models.common.specs import Lexicons, NetworkSpec, Route
 
 T = TypeVar("T")
-_WORDS_SAMPLED = 20
 
 
 class Query(NamedTuple):
@@ -46,6 +46,7 @@ class Blueprint(NamedTuple):
     settings: Settings
     recipe: Recipe
     method: TrainingMethod
+    phrasebook: Phrasebook
 
 
 class Training(NamedTuple):
@@ -70,6 +71,7 @@ class Network(ABC):
         self.settings = blueprint.settings
         self.recipe = blueprint.recipe
         self.method = blueprint.method
+        self.phrasebook = blueprint.phrasebook
         languages = self.spec.languages(blueprint.corpus, blueprint.lexicons)
         self.dataset = Dataset(blueprint.corpus, languages, blueprint.held_out)
         self.layout = Layout()
@@ -216,18 +218,10 @@ class Network(ABC):
         return self.links[layer.index]
 
     def query(self, text: str, route: str | None = None) -> Query:
-        """Read text for the first route that it fits, preferring a column that holds it."""
+        """Read text for the first route that it fits, preferring a column that holds it. Raises `Refusal`."""
         candidates = [self.route(route)] if route else self.routes
-        fitting, errors = [], []
-        for candidate in candidates:
-            try:
-                fitting.append(Query(candidate, self.language(candidate.source).parse(text)))
-            except UserError as error:
-                errors.append((self._known_words(candidate.source, text), error))
-        if not fitting:
-            # The column that knows most of the words is the one that was meant.
-            _, likeliest = max(errors, key=lambda counted_error: counted_error[0])
-            raise likeliest
+        readings = Reader(self.dataset, [candidate.source for candidate in candidates], self.phrasebook).read(text)
+        fitting = [Query(option, readings[option.source]) for option in candidates if option.source in readings]
         for query in fitting:
             if self.dataset.rows_of(query.route.source, query.structure):
                 return query
@@ -356,14 +350,3 @@ class Network(ABC):
 
     def _encoder(self, column: str, structures: Sequence[Structure]) -> Program:
         return Program(self.constants, [self.encoding(column, structure) for structure in structures])
-
-    def _known_words(self, column: str, text: str) -> int:
-        count = 0
-        for token in text.split()[:_WORDS_SAMPLED]:
-            try:
-                count += len(self.language(column).vocabulary.look_up(token))
-            except UnknownWord:
-                continue
-            except UserError:
-                count += 1
-        return count
