@@ -153,7 +153,7 @@ def test_the_console(opened, qtbot):
     assert "trained on" in said(dataset.text("english", dataset.held_out.argmin()))
     assert "held out" in said(dataset.text("spanish", dataset.held_out.argmax()))
     assert "new" in (line := said("hungry not we money")) and "is weak" in line
-    assert "Nearest known: hungry" in said("I'm hungy")
+    assert "Nearest: I am hungry" in said("I'm hungy")
     wrong = next(
         r
         for r in range(216)

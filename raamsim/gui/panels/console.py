@@ -1,43 +1,24 @@
 """The console: type a sentence, a tree or a question, and read the network's answer."""
 
 from html import escape
-from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
-from raamsim.analysis.answers import Answer
-from raamsim.analysis.requests import Analogy, Similar, reply
-from raamsim.engine.layers import Weights
-from raamsim.errors import UserError
+from raamsim.analysis.answers import Answer, circumstances, doubts
+from raamsim.analysis.requests import Reply, Similar
+from raamsim.gui.documents.conversation import Conversation, Exchange
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.controls import Choice, button, column, describe, row
 from raamsim.gui.widgets.prompt import Prompt
 
-Reply = Answer | Similar | Analogy | str
 _ANY_ROUTE = "any route"
-_MOST_SHOWN = 30
-_STATUS = {
-    "part of a trained item": "learned as part of a longer training item",
-    "not trained on yet": "added since training: not trained on yet",
-    "held out": "held out: never seen in training",
-    "new": "new: not in the corpus",
-}
-
-
-class Exchange(NamedTuple):
-    """`weights` are those that answered, and `colour_of` has the number of each column's colour."""
-
-    text: str
-    reply: Reply
-    colour_of: dict[str, int]
-    epoch: int
-    is_trained: bool
-    weights: Weights
+_MOST_QUOTED = 120
+# The log's height, in lines of text.
+_ONE_LINE, _TWO_LINES = 1.3, 2.4
 
 
 class Console(Panel):
@@ -45,7 +26,9 @@ class Console(Panel):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.exchanges: list[Exchange] = []
+        self.conversation = Conversation.of(document)
+        self.conversation.changed.connect(self._show_news)
+        self._latest: Exchange | None = None
         self._is_latest_current = True
         self.prompt = Prompt()
         describe(
@@ -53,7 +36,7 @@ class Console(Panel):
             "Console",
             'Type an input, or "similar …", or an analogy: a - b + c. Tab completes; Up recalls.',
         )
-        self.prompt.returnPressed.connect(lambda: self.ask(self.prompt.text()))
+        self.prompt.returnPressed.connect(self._submit)
         self.route = Choice("Route", lambda: None, tip="Which encoder and decoder to use")
         self.log = QTextBrowser(openLinks=False)
         self.log.setAccessibleName("Answers")
@@ -64,38 +47,21 @@ class Console(Panel):
         self.log.document().setDocumentMargin(0)
         self.log.anchorClicked.connect(self._follow_link)
         self.log.verticalScrollBar().rangeChanged.connect(self._show_latest, Qt.ConnectionType.QueuedConnection)
-        go = button("Ask", "Send this through the network (Return)", lambda: self.ask(self.prompt.text()))
+        go = button("Ask", "Send this through the network (Return)", self._submit)
         layout = column(self.log, row(self.prompt, go, self.route))
         layout.setContentsMargins(0, 3, 0, 0)
         layout.setSpacing(3)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
+    @property
+    def exchanges(self) -> list[Exchange]:
+        return self.conversation.exchanges
+
     def ask(self, text: str) -> None:
-        document, text = self.document, text.strip()
-        if not text:
-            return
-        engine_loading().wait()
-        self.prompt.remember(text)
-        response: Reply
-        try:
-            response = reply(document.network, text, self.route.currentText() if self.route.currentIndex() else None)
-            self.prompt.setText("")  # Unlike `clear`, this leaves no typing for Undo to take back.
-        except UserError as error:
-            response = str(error)
-        colour_of = {name: document.network.colour(name) for name in document.network.dataset.languages}
-        snapshot = document.snapshot
-        exchange = Exchange(
-            text, response, colour_of, snapshot.position.epoch, snapshot.is_trained, snapshot.network.weights
-        )
-        self.exchanges = [*self.exchanges[1 - _MOST_SHOWN :], exchange]
-        if not isinstance(response, str):
-            status = f" ({response.status})" if isinstance(response, Answer) else ""
-            line = f"Epoch {exchange.epoch:,}: {text} → {response.text}{status}"
-            document.write_down(transcript=[*document.notebook.transcript, line])
-        if isinstance(response, Answer | Similar):
-            document.point_at(response.query)
-        self._show_log()
+        if text := text.strip():
+            self.prompt.remember(text)
+            self.conversation.ask(text, self._chosen_route())
 
     def rebuild(self) -> None:
         network, scenario = self.document.network, self.document.scenario
@@ -114,20 +80,50 @@ class Console(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_latest()
 
+    def _chosen_route(self) -> str | None:
+        return self.route.currentText() if self.route.currentIndex() > 0 else None
+
+    def _submit(self) -> None:
+        """A refused line stays in the prompt, and Return again takes up the offer."""
+        text, last = self.prompt.text().strip(), self.conversation.standing
+        is_again = last and last.offer and (last.text, last.route) == (text, self._chosen_route())
+        self.ask(last.offer if last and is_again else text)
+
+    def _show_news(self) -> None:
+        latest = self.conversation.standing
+        if latest and latest is not self._latest:
+            before, self._latest = self._latest, latest
+            is_dealt_with = self.prompt.text().strip() in (latest.text, before and before.offer and before.text)
+            if is_dealt_with and not isinstance(latest.reply, str):
+                self.prompt.setText("")  # Unlike `clear`, this leaves no typing for Undo to take back.
+        if self.exchanges:
+            self._show_log()
+
     def _show_log(self) -> None:
         colours = theme()
-        examples = [f'<a href="{at}">{escape(text)}</a>' for at, text in enumerate(self.document.scenario.examples)]
+        examples = [_link(f"example:{at}", text) for at, text in enumerate(self.document.scenario.examples)]
         lines = [_tinted("Try: " + " &nbsp;·&nbsp; ".join(examples), colours.muted)] if examples else []
         for number, exchange in enumerate(self.exchanges, 1):
             mark = _tinted(f'<a name="answer{number}">›</a>', colours.muted)
             written = _written(exchange.reply, exchange.colour_of, exchange.is_trained)
-            lines.append(f"{mark} {escape(exchange.text[:300])} &nbsp;→&nbsp; {written} &nbsp; {self._when(exchange)}")
+            if exchange.asked:
+                written = f"{_tinted('asked as', colours.muted)} {escape(exchange.asked)} &nbsp;→&nbsp; {written}"
+            typed = escape(exchange.text[:_MOST_QUOTED]) + "…" * (len(exchange.text) > _MOST_QUOTED)
+            lines.append(f"{mark} {typed} &nbsp;→&nbsp; {written} &nbsp; {self._offer(number) or self._when(exchange)}")
             self._is_latest_current = self._is_current(exchange)
         self.log.setHtml("".join(f'<p style="margin:0">{line}</p>' for line in lines))
         self._show_latest()
 
     def _is_current(self, exchange: Exchange) -> bool:
         return exchange.weights is self.document.network.weights
+
+    def _offer(self, number: int) -> str:
+        exchange = self.exchanges[number - 1]
+        if not exchange.offer:
+            return ""
+        is_waiting = exchange is self.conversation.standing and exchange.text == self.prompt.text().strip()
+        how = _tinted("(click, or Return again)", theme().muted) if is_waiting else ""
+        return f"Nearest: <b>{_link(f'offer:{number}', exchange.offer)}</b> {how}"
 
     def _when(self, exchange: Exchange) -> str:
         """An answer stays in the log, so it says if the network has moved on."""
@@ -142,18 +138,28 @@ class Console(Panel):
         page, line = self.log.document(), self.fontMetrics().height()
         needed = round(page.documentLayout().blockBoundingRect(page.lastBlock()).height())
         is_long = self.exchanges and needed > line * 1.8
-        self.log.setFixedHeight(round(line * (2.4 if is_long else 1.3)))
+        self.log.setFixedHeight(round(line * (_TWO_LINES if is_long else _ONE_LINE)))
         self.log.scrollToAnchor(f"answer{len(self.exchanges)}")
 
     def _follow_link(self, link: QUrl) -> None:
-        self.ask(self.document.scenario.examples[int(link.toString())])
+        number = int(link.path())
+        if link.scheme() == "offer":
+            refused = self.exchanges[number - 1]
+            self.conversation.ask(refused.offer, self._chosen_route())
+        else:
+            self.ask(self.document.scenario.examples[number])
+        self.prompt.setFocus()
+
+
+def _link(target: str, text: str) -> str:
+    return f'<a href="{target}">{escape(text)}</a>'
 
 
 def _tinted(html: str, colour: str) -> str:
     return f'<span style="color:{colour}">{html}</span>'
 
 
-def _written(response: Reply, colour_of: dict[str, int], is_trained: bool) -> str:
+def _written(response: Reply | str, colour_of: dict[str, int], is_trained: bool) -> str:
     colours = theme()
     if isinstance(response, str):
         return _tinted(escape(response), colours.bad)
@@ -172,7 +178,7 @@ def _written(response: Reply, colour_of: dict[str, int], is_trained: bool) -> st
 
 def _written_answer(response: Answer, colour: str, is_trained: bool) -> str:
     colours, text, done = theme(), response.text, 0
-    pieces, doubts = list[str](), dict[str, str]()
+    pieces: list[str] = []
     for word in response.words:
         start = text.index(word.text, done)
         escaped = escape(word.text)
@@ -181,24 +187,12 @@ def _written_answer(response: Answer, colour: str, is_trained: bool) -> str:
             _tinted(f"<i><u>{escaped}</u></i>", colours.weak) if word.weak else escaped,
         ]
         done = start + len(word.text)
-        if word.weak and len(word.candidates) > 1 and len(doubts) < 3:
-            others = ", ".join(escape(name) for name, _ in word.candidates[1:3])
-            doubts[escaped] = f"<i>{escaped}</i> is weak (next: {others})"
     output = "".join([*pieces, escape(text[done:])]) or "(nothing)"
     verdict = {
         True: _tinted("✓ right", colours.good),
         False: _tinted(f"✗ should be: <b>{escape(' or '.join(response.expected[:3]))}</b>", colours.bad),
         None: "",
     }[response.is_right]
-    notes = [*_circumstances(response), *doubts.values()] if is_trained else []
+    notes = map(escape, circumstances(response) + doubts(response)) if is_trained else []
     parts = f"<big><b>{_tinted(output, colour)}</b></big>", verdict, _tinted(" · ".join(notes), colours.muted)
     return " &nbsp; ".join(filter(None, parts))
-
-
-def _circumstances(response: Answer) -> list[str]:
-    notes = [_STATUS.get(response.status, response.status)]
-    if response.is_trained_part:
-        notes = [f"{response.status}, but it was learned as part of a longer training item"]
-    if response.ran_away:
-        notes.append("it ran away, and was cut off")
-    return notes

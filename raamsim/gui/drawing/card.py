@@ -1,0 +1,113 @@
+"""A question and what came of it, in large type."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF
+
+from raamsim.gui.drawing.marks import draw_flow
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, FigurePainter, band, cut
+from raamsim.gui.drawing.word_table import Chip, draw_chip
+
+_LARGEST = 5
+_SIZE_STEP = 0.1
+
+
+class Piece(NamedTuple):
+    """Some of a line, in one colour."""
+
+    text: str
+    colour: str
+
+
+class Line(NamedTuple):
+    """`name` stands in the margin. With `click`, the line is a button."""
+
+    name: str
+    pieces: Sequence[Piece]
+    click: Callable[[], object] | None = None
+
+
+class Card(NamedTuple):
+    """From the top: a small line, the question, the answer, a middling line and a small one.
+
+    `obstacle` stands between the two in place of the arrow, when the question led to no answer.
+    """
+
+    question: Line
+    answer: Line
+    above: Piece = Piece("", "")
+    obstacle: Piece | None = None
+    remark: Sequence[Piece] = ()
+    note: Sequence[Piece] = ()
+
+
+def draw_card(painter: FigurePainter, rect: QRectF, card: Card) -> None:
+    em = painter.em
+    small = max(min(rect.height() / em / 10, 1.25), 1)
+    middling = max(min(rect.height() / em / 8, 1.7), 1)
+    # Each large line takes 1.15 of its height, and the arrow between them 0.45.
+    large = min((rect.height() / em - 2 * small - middling * 1.15) / 2.75, _LARGEST)
+    lines = card.question, card.answer
+    margin = min(max(painter.width(line.name, small) for line in lines) + em, rect.width() / 6)
+    room = cut(rect, margin, 0, margin)
+    size = min(_fitting_size(painter, room.width() - em * large, line.pieces, large) for line in lines)
+    height, arrow = em * large * 1.15, em * large * 0.45
+    if card.obstacle:
+        arrow += em * middling
+    top = em * small
+    _draw_pieces(painter, band(rect, 0, top), [card.above], small)
+    widest = min(max(_width(painter, line.pieces, size) for line in lines) + em * size, room.width())
+    for line, place in zip(lines, (band(room, top, height), band(room, top + height + arrow, height)), strict=True):
+        name = QRectF(room.center().x() - widest / 2 - margin, place.top(), margin - em / 3, height)
+        painter.quote(name, line.name, RIGHT, painter.theme.muted, small)
+        _draw_line(painter, place, line, size)
+    if card.obstacle:
+        _draw_pieces(painter, band(rect, top + height, arrow * 0.8), [card.obstacle], middling)
+    elif card.answer.pieces:
+        start = QPointF(rect.center().x(), rect.top() + top + height - arrow * 0.1)
+        draw_flow(painter, [start, start + QPointF(0, arrow)], painter.theme.muted, max(arrow / 8, 1.5))
+    top += 2 * height + arrow
+    if card.remark:
+        _draw_pieces(painter, band(rect, top, em * middling * 1.15), card.remark, middling)
+        top += em * middling * 1.15
+    note_size = small if card.remark or card.obstacle else middling * 0.9
+    _draw_pieces(painter, cut(rect, top=top), card.note, note_size, is_bold=False)
+
+
+def _draw_line(painter: FigurePainter, rect: QRectF, line: Line, size: float) -> None:
+    if not line.click:
+        _draw_pieces(painter, rect, line.pieces, size)
+        return
+    (piece,) = line.pieces
+    size = max(round(size * 0.8, 1), 1)
+    box = QRectF(0, 0, min(_width(painter, line.pieces, size) + painter.em * size, rect.width()), rect.height() * 0.92)
+    box.moveCenter(rect.center())
+    draw_chip(painter, box, Chip(piece.text, "lit", line.click), piece.colour, size)
+
+
+def _draw_pieces(
+    painter: FigurePainter, rect: QRectF, pieces: Sequence[Piece], size: float, is_bold: bool = True
+) -> None:
+    """Centred. What doesn't fit even in ordinary type is shortened, the longest piece first."""
+    size = _fitting_size(painter, rect.width(), pieces, size)
+    widths = [painter.width(piece.text, size, is_bold) for piece in pieces]
+    excess = sum(widths) - rect.width()
+    if excess > 0:
+        longest = widths.index(max(widths))
+        widths[longest] = max(widths[longest] - excess, painter.em)
+    left = max(rect.center().x() - sum(widths) / 2, rect.left())
+    for piece, width in zip(pieces, widths, strict=True):
+        if piece.text.strip():
+            place = QRectF(left, rect.top(), min(width + 1, rect.right() - left), rect.height())
+            painter.quote(place, piece.text, CENTRE, piece.colour, size, is_bold)
+        left += width
+
+
+def _fitting_size(painter: FigurePainter, width: float, pieces: Sequence[Piece], largest: float) -> float:
+    fitting = min(largest, width * 0.97 / max(_width(painter, pieces, 1), 1))
+    return round(max(fitting // _SIZE_STEP * _SIZE_STEP, 1), 1)
+
+
+def _width(painter: FigurePainter, pieces: Sequence[Piece], size: float) -> float:
+    return sum(painter.width(piece.text, size, bold=True) for piece in pieces)

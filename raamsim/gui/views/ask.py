@@ -1,0 +1,244 @@
+"""The console's large form: words to click, and the question and its answer for the back row to read."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtWidgets import QLineEdit
+
+from raamsim.analysis.answers import Answer, answer
+from raamsim.analysis.drafts import Click, Draft, followers
+from raamsim.analysis.picks import next_unseen, next_wrong
+from raamsim.analysis.requests import Analogy, Similar, written
+from raamsim.analysis.scores import sample_rows
+from raamsim.analysis.word_groups import WordGroup, word_groups
+from raamsim.data.words import loosely
+from raamsim.gui.documents.conversation import Conversation
+from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.drawing.card import Card, Piece, draw_card
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.theme import theme
+from raamsim.gui.drawing.word_table import Chip, Page, draw_chip, draw_table, lay_out
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.ask_cards import answer_card, draft_card, neighbours_card, refusal_card
+from raamsim.gui.widgets.controls import Choice, Option, button, describe
+from raamsim.models.common.network import Query
+from raamsim.models.common.specs import Route
+
+_CARD_SHARE = 0.5
+# A larger vocabulary can be searched, and the words that may come next are gathered at its front.
+_MANY_WORDS = 120
+_MOST_GATHERED = 24
+
+
+class AskView(DrawnView):
+    key = "ask"
+    title = "Ask"
+    tip = "Click words to build an input, and read the network's answer in large type."
+    needs = 36, 18
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.conversation = Conversation.of(document)
+        self.notice = ""
+        self._noticed_weights = document.network.weights
+        self.draft = self._empty_draft()
+        self._offered_for: Draft | None = None
+        self._answer: Answer | None = None
+        self._labels: list[WordGroup] = []
+        self._clicks: list[Click] = []
+        self._followers: set[Click] = set()
+        self._page_starts = [0]  # Of the pages turned so far, the last being the one shown.
+        self.route = Choice("Route", self._change_route, tip="Which language goes in, and which comes out")
+        self.unseen_button = button("An unseen one", "Ask an item that it was never trained on", self.ask_unseen)
+        self.wrong_button = button("One that it gets wrong", "Ask an item whose answer is wrong", self.ask_wrong)
+        self.search = QLineEdit(placeholderText="Find a word", clearButtonEnabled=True)
+        describe(self.search, "Find a word", "Show only the words that hold these letters")
+        self.search.textChanged.connect(self._offer_words)
+        self.back_button = button("Take back", "Take the last word off again", self.take_back)
+        controls = self.route, self.unseen_button, self.wrong_button, None, self.search, self.back_button
+        self.arrange(self.canvas, *controls)
+        self.conversation.changed.connect(self._start_afresh)
+
+    def rebuild(self) -> None:
+        network = self.document.network
+        self.route.offer(Option(route.name, _route_label(route, network.routes)) for route in network.routes)
+        self.route.setVisible(len(network.routes) > 1)
+        self._offered_for = None
+
+    def refresh(self) -> None:
+        self._answer = answer(self.document.network, self.document.current)
+        self.route.setCurrentIndex(self.route.findData(self.document.current.route.name))
+        if self.draft.language is not self.document.network.language(self._column):
+            self.draft = self._empty_draft()
+        if self._offered_for is not self.draft:
+            self._offer_words()
+        if self._noticed_weights is not self.document.network.weights:
+            self.notice = ""  # It spoke of other weights.
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        split = rect.height() * _CARD_SHARE
+        draw_card(painter, band(rect, 0, split), self.card())
+        self._draw_rule(painter, band(rect, split, painter.em))
+        room = cut(rect, top=split + painter.em * 1.05)
+        page = lay_out(painter, room, self._labels)
+        if page.end < len(self._clicks):
+            room = self._draw_page_turners(painter, room)
+            page = self._page(painter, room)
+        if not self._clicks:
+            painter.text(room, "No word holds these letters.", CENTRE, painter.theme.muted)
+        draw_table(painter, room, page, self._chip, painter.theme.colour(self.document.network.colour(self._column)))
+
+    def data(self) -> Table:
+        yield "input", "route", "answer", "should be", "is right", "status"
+        if shown := self._answer:
+            is_right = {True: "yes", False: "no", None: ""}[shown.is_right]
+            question = written(self.document.network, shown.query)
+            yield question, shown.query.route.name, shown.text, " or ".join(shown.expected), is_right, shown.status
+
+    # What the user does.
+
+    def add(self, click: Click) -> None:
+        self._set_draft(self.draft.adding(click))
+        self.search.clear()
+        if self.draft.is_finished:
+            self.ask_draft()
+
+    def take_back(self) -> None:
+        """With no draft, the current item becomes one, less its last word."""
+        clicks = self.draft.clicks or self.draft.clicks_for(self.document.current.structure)
+        self._set_draft(Draft(self.draft.language, clicks).shortened())
+
+    def ask_draft(self) -> None:
+        self.conversation.ask(self.draft.text, self.document.current.route.name)
+
+    def ask_unseen(self) -> None:
+        none = "There is none: every item of the corpus is used in training. Build a new one from the words."
+        self._ask_pick(next_unseen(self.document.network, self.document.current), none, "unseen one")
+
+    def ask_wrong(self) -> None:
+        engine_loading().wait()
+        network, most = self.document.network, self.document.sample_size()
+        tried = len(sample_rows(network, most))
+        none = "There is none: it gets every item of the corpus right."
+        if tried < len(network.dataset):
+            none = f"There is none in a sample of {tried:,} items."
+        self._ask_pick(next_wrong(network, self.document.current, most), none, "one found wrong")
+
+    def _ask_pick(self, query: Query | None, none: str, kind: str) -> None:
+        is_only = query == self.document.current
+        if query:
+            self.conversation.ask(written(self.document.network, query), query.route.name)
+        else:
+            self._set_draft(self._empty_draft())
+        if is_only or not query:
+            self.notice = f"This is the only {kind}." if is_only else none
+        self._noticed_weights = self.document.network.weights
+        self.canvas.update()
+
+    def _change_route(self) -> None:
+        """The same item, in the other language if need be."""
+        document = self.document
+        route, row = document.network.route(self.route.chosen.key), document.current_row
+        filled = document.network.dataset.filled[route.source]
+        if route.source == self._column:
+            document.point_at(Query(route, document.current.structure))
+        else:
+            document.point_at_row(route.source, row if row is not None and filled[row] else int(filled.argmax()), route)
+        self.invalidate()
+
+    # The words.
+
+    @property
+    def _column(self) -> str:
+        return self.document.current.route.source
+
+    def _empty_draft(self) -> Draft:
+        return Draft(self.document.network.language(self._column))
+
+    def _start_afresh(self) -> None:
+        """Hidden, it leaves the work until it is shown."""
+        self.draft, self.notice = self._empty_draft(), ""
+        self.invalidate()
+
+    def _set_draft(self, draft: Draft) -> None:
+        self.draft, self.notice = draft, ""
+        self._offer_words()
+
+    def _offer_words(self) -> None:
+        network, scenario, column = self.document.network, self.document.scenario, self._column
+        classes = word_groups(network, column, scenario.lexicons, scenario.corpus)
+        following = followers(network, column, self.draft)
+        is_large = len(self.draft.language.vocabulary.words) > _MANY_WORDS
+        self.search.setVisible(is_large)
+        sought = loosely(self.search.text().strip()) if is_large else ""
+        groups: list[tuple[str, Sequence[Click]]] = [("branch", self.draft.brackets)]
+        if is_large and not sought:
+            groups.append(("often next", [click for click in following if isinstance(click, str)][:_MOST_GATHERED]))
+        for title, words in classes:
+            groups.append((title, [word for word in words if not sought or sought in loosely(word)]))
+        self._labels = [WordGroup(title, [self.draft.label(click) for click in clicks]) for title, clicks in groups]
+        self._clicks = [click for _, clicks in groups for click in clicks]
+        self._followers, self._page_starts, self._offered_for = set(following), [0], self.draft
+        self.canvas.update()
+
+    def _chip(self, number: int) -> Chip:
+        click = self._clicks[number]
+        label, add = self.draft.label(click), partial(self.add, click)
+        if not self.draft.clicks or not self._followers:
+            return Chip(label, "plain", add)
+        return Chip(label, "lit" if click in self._followers else "dim", add)
+
+    def _draw_rule(self, painter: FigurePainter, rect: QRectF) -> None:
+        """It says what the words beneath are for."""
+        hint = "Click words to ask another"
+        if self.draft.clicks:
+            hint = "The lit words come next in the corpus; any will do" if self._followers else "Any word will do"
+        y, start = rect.center().y(), rect.left() + painter.width(hint, SMALL) + painter.em / 2
+        painter.note(rect, hint)
+        painter.lines([QLineF(min(start, rect.right()), y, rect.right(), y)], painter.theme.rule)
+
+    def _page(self, painter: FigurePainter, room: QRectF) -> Page:
+        return lay_out(painter, room, self._labels, self._page_starts[-1])
+
+    def _draw_page_turners(self, painter: FigurePainter, rect: QRectF) -> QRectF:
+        """Returns the room between them."""
+        width = painter.em * 1.6
+        room = cut(rect, width * 1.3, 0, width * 1.3)
+        starts, end = self._page_starts, self._page(painter, room).end
+        turns = [("‹", rect.left(), starts[:-1]), ("›", rect.right() - width, [*starts, end])]
+        for sign, left, new_starts in turns:
+            if new_starts and new_starts[-1] < len(self._clicks):
+                box = QRectF(left, room.center().y() - width, width, 2 * width)
+                draw_chip(painter, box, Chip(sign, "plain", partial(self._turn_to, new_starts)), "", 1.5)
+        return room
+
+    def _turn_to(self, page_starts: list[int]) -> None:
+        self._page_starts = page_starts
+        self.canvas.update()
+
+    # The card.
+
+    def card(self) -> Card:
+        """The draft if there is one, else the latest exchange if it still stands, else the current item."""
+        exchange, colours = self.conversation.standing, theme()
+        if self.draft.clicks:
+            return draft_card(self.document, self.draft, self.ask_draft)
+        if exchange and not self.notice:
+            if isinstance(exchange.reply, str):
+                return refusal_card(exchange, exchange.reply, partial(self.conversation.ask, route=exchange.route))
+            if isinstance(exchange.reply, Similar | Analogy) and exchange.weights is self.document.network.weights:
+                return neighbours_card(exchange, exchange.reply)
+        assert self._answer
+        card = answer_card(self.document, self._answer)
+        if self.notice:
+            return card._replace(above=Piece(self.notice, colours.accent))
+        if exchange and exchange.asked and isinstance(exchange.reply, Answer):
+            return card._replace(above=Piece(f"“{exchange.text}” is asked as", colours.muted))
+        return card
+
+
+def _route_label(route: Route, routes: list[Route]) -> str:
+    has_twin = sum((other.source, other.target) == (route.source, route.target) for other in routes) > 1
+    return route.name if has_twin else f"{route.source} → {route.target}"
