@@ -9,6 +9,7 @@ from raamsim.analysis.similarity import Array
 
 _NEWTON_STEPS = 12
 _RIDGE = 1e-3  # Keeps a cut's weights finite, where the two sides can be parted.
+_LEAST_GAP = 0.1  # Even an untrained huddle of points can be parted by a hair.
 _CUBE_TILT = 0.4
 
 
@@ -50,7 +51,7 @@ def spread_plane(vectors: Array, sketch: Array) -> Plane:
 
 
 def flat_cut(vectors: Array, members: NDArray[np.int64]) -> Cut | None:
-    """A cut with these rows on the normal's side and all others beyond it, if logistic regression finds one."""
+    """A cut with these rows on the normal's side and all others well beyond it, if logistic regression finds one."""
     is_member = np.isin(np.arange(len(vectors)), members)
     centred = (vectors - vectors.mean(axis=0)).astype(np.float64)
     inputs = np.column_stack([centred / (centred.std() or 1), np.ones(len(vectors))])
@@ -62,7 +63,7 @@ def flat_cut(vectors: Array, members: NDArray[np.int64]) -> Cut | None:
     normal = weights[:-1] / (np.linalg.norm(weights[:-1]) or 1)
     heights = vectors @ normal
     below, above = heights[~is_member].max(), heights[is_member].min()
-    return Cut(normal * (below + above) / 2, normal) if below < above else None
+    return Cut(normal * (below + above) / 2, normal) if above - below > _LEAST_GAP else None
 
 
 def edge_on_plane(vectors: Array, cut: Cut, sketch: Array) -> Plane:

@@ -120,6 +120,10 @@ def test_a_cut_is_claimed_only_if_it_parts_every_point():
     assert flat_cut(square, np.array([0, 1])) is None
 
 
+def test_an_untrained_huddle_gets_no_cut(mapped):
+    assert "cut" not in drawn_texts(mapped("stack"))[0].text
+
+
 def test_a_drag_turns_the_cube_but_pans_a_plane(mapped, qtbot):
     view = mapped("stack", "quick")
     places = places_of(view)

@@ -72,6 +72,11 @@ class Trainer:
     def is_running(self) -> bool:
         return bool(self._thread and self._thread.is_alive())
 
+    @property
+    def seconds_left(self) -> float | None:
+        """At a pace that plans its time. At any other, the time so far is the best guide."""
+        return self._watch.seconds_left if self._watch and self.pace.follows_scores else None
+
     def start(self, last_epoch: int | None) -> None:
         """Train up to an epoch or, with None, to the schedule's end."""
         self.stop()

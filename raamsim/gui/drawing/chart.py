@@ -118,7 +118,7 @@ class Chart:
         self.painter.qt.drawPolygon(self._polygon(epochs, values))
 
     def draw_names(self, curves: Sequence[Curve], size: float) -> None:
-        """To the right of the chart, each level with its curve's last value, or as near to that as the others allow."""
+        """Each to the right of its curve's last point, or as near to that as the others allow."""
         painter, pitch = self.painter, self.painter.em * size
         curves = sorted((curve for curve in curves if curve.points), key=lambda curve: -curve.points[-1][1])
         ys = self.y([curve.points[-1][1] for curve in curves]).tolist()
@@ -128,7 +128,8 @@ class Chart:
         for curve, y in zip(reversed(curves), reversed(ys), strict=True):
             lowest = min(y, lowest)
             width = painter.width(curve.name, size, curve.is_bold) + 2
-            box = QRectF(self.rect.right() + painter.em * 0.7, lowest - pitch / 2, width, pitch)
+            box = QRectF(float(self.x(curve.points[-1][0])) + painter.em * 0.7, lowest - pitch / 2, width, pitch)
+            painter.box(box, "#d0" + painter.theme.canvas[1:])
             painter.text(box, curve.name, LEFT, curve.colour, size, curve.is_bold)
             lowest -= pitch
 

@@ -24,6 +24,7 @@ from raamsim.scenario.schema import Scenario
 _PARTNERS_COLOUR = 4  # No port of a built-in network has it.
 # Two patterns are alike, a little alike, or hardly so, if strangers are so many times as far apart.
 _ALIKE, _CLOSER, _EQUAL = 2.0, 1.25, 1.01
+_CONFLUENT = 3.0  # The same for the means, before the headline calls it confluence.
 _MARGIN = 0.15  # Beside a tile, as a share of its column.
 
 
@@ -84,8 +85,8 @@ class ConfluenceView(DrawnView):
             lead = "No confluence" if self.document.snapshot.is_trained else "Before training"
             likeness = "hardly" if partners < strangers / _EQUAL else "no"
             return f"{lead}: partners' patterns are {likeness} more alike than strangers'"
-        if strangers < _ALIKE * partners:
-            return "Partners' patterns are only a little more alike than strangers'"
+        if strangers < _CONFLUENT * partners:
+            return f"Partners' patterns still differ, but are {strangers / partners:.1f} times closer than strangers'"
         times = f"{strangers / partners:.1f} times closer than strangers'" if partners else "indeed the very same"
         return f"Confluence: partners get alike patterns, {times}"
 
