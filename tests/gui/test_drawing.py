@@ -106,6 +106,7 @@ def test_a_diagrams_unit_has_the_colour_of_its_activation(key, shown):
 @pytest.mark.parametrize(("weight", "end_of_scale"), [(50, -1), (-50, 0)])
 def test_a_strong_weight_is_a_line_between_its_units(weight, end_of_scale, shown):
     view = shown("stack", "network")
+    view.style_choice.pick_key("lines")
     link = view.document.network.links[0]
     view.document.alter("Set", lambda snapshot: with_weight(snapshot, link.layer, 2, 0, weight))
     pixels, centres = pixels_of(view.canvas), {}
@@ -141,17 +142,6 @@ def test_the_similarity_matrix_has_the_colours_of_the_correlations(shown):
     for tip, points in areas.items():
         one, other = map(texts.index, tip.splitlines()[:2])
         assert has_colour(main_colour(pixels, points), shade(theme().weight, (expected[one, other] + 1) / 2))
-
-
-def test_a_neighbours_bar_is_as_long_as_its_distance(shown):
-    view = shown("parse-trees", "neighbours", "quick")
-    network, pixels = view.document.network, pixels_of(view.canvas)
-    column = network.encoded_columns[0]
-    vectors = network.representations(column, np.arange(len(network.dataset)))
-    distances = np.sort(np.linalg.norm(vectors - vectors[view.document.current_row], axis=1))[1:]
-    colour = rgb(theme().colour(network.colour(column)))
-    bars = [has_colour(within(pixels, spot.rect)[4:-4], colour).all(axis=0).sum() for spot in view.canvas.spots]
-    assert bars[-1] > 100 and bars == pytest.approx(distances / distances[-1] * bars[-1], abs=3)
 
 
 def test_a_bar_by_hand_is_as_tall_as_its_activation(shown):

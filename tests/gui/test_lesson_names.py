@@ -23,7 +23,7 @@ LABELS = {
     "stack": [("map", "Axes", {0: "cube", 1: "principal components", 2: "two units"})],
     "kinship": [("people", "Show", {0: "by gender", 1: "by generation", 2: "correlations between people"})],
     "translation-generalise": [
-        ("network", "Weights as", {1: "heat maps", 0: "strongest lines"}),
+        ("network", "Show", {2: "heat maps", 1: "strongest lines"}),
         ("step", "Route", {-1: "Learning"}),
         ("map", "Colour by", {-1: "split", 0: "port"}),
         ("clusters", "Tag", {-1: "none"}),

@@ -11,6 +11,7 @@ from raamsim.analysis.scores import describe as score_title
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
+from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.widgets.controls import boxed, button, describe, row, set_quietly, slider
 from raamsim.models.common.groups import Group
@@ -83,11 +84,14 @@ class ByHandView(DrawnView):
         title = self.document.current_text
         if self.blend.value():
             title += f", {self.blend.value()}% of the way to the other"
-        hint = self._problem or "Drag a bar to set that hidden unit. The ticks are its own values."
+        hint = (
+            self._problem
+            or "Each bar is a unit of the tile: drag one to change the pattern. The ticks are its own values."
+        )
         room = painter.heading(rect, title, hint, is_quoted=True)
         names = [name for name in self._scores if name.count(".") == 1]
         lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * em
-        chart = self._chart = cut(room, em, 0, 0, min(lower, room.height() * 0.6) + em * 1.5)
+        chart = self._chart = cut(room, em, 0, room.width() * 0.3, min(lower, room.height() * 0.6) + em * 1.5)
         painter.box(chart, theme.window)
         painter.note(QRectF(room.left(), chart.top(), em, em), "1")
         painter.note(QRectF(room.left(), chart.bottom() - em, em, em), "0")
@@ -106,6 +110,7 @@ class ByHandView(DrawnView):
         tag = QRectF(min(max(x + pitch / 2 - em * 4, chart.left()), chart.right() - em * 8), chart.bottom(), em * 8, em)
         painter.note(tag, f"unit {self.unit + 1}: {self._vector[self.unit]:.2f}", CENTRE)
         painter.spot(chart, None, self._grab)
+        self._draw_tile(painter, cut(band(room, 0, chart.height()), chart.width() + em * 2.2, 4, 4, 4))
         below = cut(room, top=chart.height() + em * 1.5)
         self._draw_readings(painter, cut(below, right=below.width() * 0.48))
         self._draw_scores(painter, cut(below, left=below.width() * 0.54), names)
@@ -134,12 +139,24 @@ class ByHandView(DrawnView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         if self.is_ready and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            self.unit = (self.unit + (1 if key == Qt.Key.Key_Right else -1)) % self.space.size
-            self.invalidate()
+            self._choose((self.unit + (1 if key == Qt.Key.Key_Right else -1)) % self.space.size)
         elif self.is_ready and key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             self.hold(self.unit, float(self._vector[self.unit]) + (0.1 if key == Qt.Key.Key_Up else -0.1))
         else:
             super().keyPressEvent(event)
+
+    def _draw_tile(self, painter: FigurePainter, room: QRectF) -> None:
+        size = len(self._vector)
+        tile, (rows, columns) = fitted_tile(room, size), tile_shape(size)
+        draw_tile(painter, tile, self._vector, painter.theme.colour(self.space.colour), is_bold=True)
+        (down, across), side = divmod(self.unit, columns), tile.height() / rows
+        cell = QRectF(tile.left() + across * side, tile.top() + down * side, side, side)
+        painter.box(cell, outline=painter.theme.colour(1), width=3)
+        painter.spot(tile, None, lambda point: self._choose(unit_at(tile, size, point)))
+
+    def _choose(self, unit: int) -> None:
+        self.unit = unit
+        self.invalidate()
 
     def _draw_readings(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em

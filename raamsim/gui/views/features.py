@@ -58,7 +58,7 @@ class FeaturesView(DrawnView):
         best = search.trained.best
         title = f"Unit {best + 1} is best at {self.feature.currentText()}: {search.trained.accuracy[best]:.0%} right"
         hint = (
-            f"Each bar is one unit with its best threshold, on {len(search.vectors)} inputs. "
+            f"Each bar is how often one unit alone tells the feature, in {len(search.vectors)} inputs. "
             "Chance is 50%, but the best of many units beats that by luck: so compare."
         )
         room = painter.heading(rect, title, hint)
@@ -132,4 +132,4 @@ class FeaturesView(DrawnView):
         scale = QRectF(chart.left(), chart.bottom(), chart.width(), em)
         painter.note(scale, "0")
         painter.note(scale, "1", RIGHT)
-        painter.note(scale, f"the line is the threshold, {search.trained.threshold[best]:.2f}", CENTRE)
+        painter.note(scale, f"the best dividing line (threshold): {search.trained.threshold[best]:.2f}", CENTRE)

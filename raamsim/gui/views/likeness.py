@@ -1,15 +1,16 @@
-"""Three views of which representations are alike: a tree, a matrix and a list."""
+"""Three views of which representations are alike: a tree, a matrix, and the nearest."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.analysis.clusters import cluster_tree
 from raamsim.analysis.points import Points, comparable_columns, points
-from raamsim.analysis.retrieval import neighbours, representation
+from raamsim.analysis.retrieval import Neighbour, neighbours, representation
 from raamsim.analysis.scores import SAMPLE, sample_rows
 from raamsim.analysis.similarity import correlations
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
+from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.tables import named_rows
 from raamsim.gui.widgets.controls import Choice, Option, button
@@ -61,7 +62,7 @@ class ClustersView(DrawnView):
         hint = "Branches that meet sooner are more alike."
         if self._count < len(dataset):
             hint = f"{self._count} of the {len(dataset):,} items. {hint}"
-        room = cut(painter.heading(rect, "Cluster tree", hint), bottom=em * 2.1)
+        room = cut(painter.heading(rect, "Which patterns are alike (a cluster tree)", hint), bottom=em * 2.1)
         texts = [dataset.text(*leaf) for leaf in self._leaves]
         tags = dataset.tags.get(self._tag.chosen.key)
         tag_width = 0.0
@@ -137,8 +138,8 @@ class SimilarityView(DrawnView):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         network, em, count = self.document.network, painter.em, len(self._leaves)
-        hint = f"Correlation of {count} representations, less their mean. Columns are in the order of the rows."
-        room = cut(painter.heading(rect, "Similarity", hint), bottom=em * 1.4)
+        hint = f"The correlations of {count} representations, less their mean. Columns are in the order of the rows."
+        room = cut(painter.heading(rect, "How alike every two patterns are", hint), bottom=em * 1.4)
         side = min(room.height(), room.width() * 0.66)
         square = QRectF(room.left() + max(room.width() * 0.32, (room.width() - side) / 2), room.top(), side, side)
         painter.cells(square, self._matrix, 1)
@@ -161,7 +162,7 @@ class SimilarityView(DrawnView):
         if current in self._leaves:
             top = self._leaves.index(current) * pitch
             painter.box(band(square, top, pitch).adjusted(-2, -1, 2, 1), outline=painter.theme.ink, width=1.2)
-        painter.legend(square.left(), rect.bottom() - em, "correlation", 1)
+        painter.legend(square.left(), rect.bottom() - em, "unlike to alike", 1)
 
         def tip(point: QPointF) -> str:
             cell = cell_at(square, self._matrix.shape, point)
@@ -188,27 +189,51 @@ class NeighboursView(DrawnView):
     def refresh(self) -> None:
         document, query = self.document, self.document.current
         self._most = SAMPLE if document.is_training else None
-        vector = representation(document.network, query)
+        vector = self._vector = representation(document.network, query)
         self._nearest = neighbours(document.network, query.route.source, vector, _MOST_NEIGHBOURS, query, self._most)
+        network, structures = document.network, document.network.dataset.structures
+        self._patterns: dict[tuple[str, int], np.ndarray] = {}
+        for column in {neighbour.column for neighbour in self._nearest}:
+            rows = [neighbour.row for neighbour in self._nearest if neighbour.column == column]
+            patterns = network.encode(column, [structures[column][row] for row in rows])
+            self._patterns |= {(column, row): pattern for row, pattern in zip(rows, patterns, strict=True)}
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         document, em = self.document, painter.em
         is_sample = self._most and len(sample_rows(document.network, self._most)) < len(document.network.dataset)
-        hint = "By distance between representations" + (", in a sample while it trains." if is_sample else ".")
+        hint = "The most alike come first: those at the least distance"
+        hint += ", in a sample while it trains." if is_sample else "."
         room = painter.heading(rect, f"Nearest to: {document.current_text}", hint, is_quoted=True)
-        shown = self._nearest[: int(room.height() / (em * 1.35))]
-        names = min(max((painter.width(n.text) for n in shown), default=0) + em, room.width() * 0.55)
-        farthest = max((n.distance for n in shown), default=0) or 1
-        for at, neighbour in enumerate(shown):
-            line = band(room, at * em * 1.35, em)
-            colour = painter.theme.colour(document.network.colour(neighbour.column))
-            track = cut(line, names, 2, painter.width(" 0.000   r = −0.00", SMALL) + 8, 2)
-            bar = cut(track, right=track.width() * (1 - neighbour.distance / farthest))
-            painter.quote(cut(line, right=line.width() - names + 8), neighbour.text, RIGHT, colour)
-            painter.box(bar, colour, radius=2)
-            numbers = f" {neighbour.distance:.3f}   r = {neighbour.correlation:.2f}"
-            painter.note(cut(line, bar.right() - line.left()), numbers, LEFT)
-            painter.spot(line, None, lambda _, n=neighbour: document.point_at_row(n.column, n.row))  # type: ignore[misc]
+        own = cut(room, right=room.width() * 0.76)
+        tile = fitted_tile(cut(own, em * 0.5, em * 2, em * 0.5, em * 2), len(self._vector))
+        tile.moveTop(own.top() + em * 0.3)
+        colour = painter.theme.colour(document.network.colour(document.current.route.source))
+        draw_tile(painter, tile, self._vector, colour, is_bold=True)
+        painter.quote(
+            band(own, tile.bottom() - own.top() + em / 2, em), document.current_text, CENTRE, colour, bold=True
+        )
+        others = cut(room, left=own.width() + em)
+        widest = max((painter.width(neighbour.text) for neighbour in self._nearest), default=0)
+        columns = max(1, int(others.width() / min(max(widest + em, em * 9), em * 16)))
+        tile_rows, tile_columns = tile_shape(len(self._vector))
+        wanted = em * 3 + min(em * 7 * tile_rows / tile_columns, em * 4.4)
+        rows = max(1, int(others.height() / wanted))
+        width, height = others.width() / columns, min(others.height() / rows, wanted * 1.3)
+        for at, neighbour in enumerate(self._nearest[: rows * columns]):
+            row, column = divmod(at, columns)
+            card = QRectF(others.left() + column * width, others.top() + row * height, width, height)
+            self._draw_neighbour(painter, card, at + 1, neighbour)
+
+    def _draw_neighbour(self, painter: FigurePainter, card: QRectF, rank: int, neighbour: Neighbour) -> None:
+        em, pattern = painter.em, self._patterns[neighbour.column, neighbour.row]
+        colour = painter.theme.colour(self.document.network.colour(neighbour.column))
+        tile = fitted_tile(cut(card, em, em * 0.3, em, em * 2.7), len(pattern))
+        draw_tile(painter, tile, pattern, colour)
+        line = cut(band(card, tile.bottom() - card.top() + em * 0.3, em), 3, 0, 3)
+        painter.quote(line, neighbour.text, CENTRE, colour)
+        painter.note(line.translated(0, em), f"{rank}. distance {neighbour.distance:.2f}", CENTRE)
+        tip = f"distance {neighbour.distance:.3f}, correlation {neighbour.correlation:.2f}"
+        painter.spot(card, lambda _: tip, lambda _: self.document.point_at_row(neighbour.column, neighbour.row))
 
     def data(self) -> Table:
         return [["port", "item", "distance", "correlation"], *([n.column, *n[2:]] for n in self._nearest)]

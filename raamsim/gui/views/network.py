@@ -45,8 +45,10 @@ class DiagramView(DrawnView):
         self.selected = None if unit == self.selected else unit
         self.canvas.update()
 
-    def diagram(self, painter: FigurePainter, rect: QRectF, links: Sequence[Link]) -> Diagram:
-        return Diagram(painter, self.document.network, self.step, links, rect, self.selected, self.select)
+    def diagram(
+        self, painter: FigurePainter, rect: QRectF, links: Sequence[Link], style: Style | None = None
+    ) -> Diagram:
+        return Diagram(painter, self.document.network, self.step, links, rect, self.selected, self.select, style)
 
     def explain_unit(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Write out the chosen unit's sum. Returns the room left above it."""
@@ -87,11 +89,11 @@ class NetworkView(DiagramView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.style_choice = Choice("Show", self.canvas.update)
+        self.style_choice = Choice("Show", self._choose_style)
         self._usual_style = ""
-        hint = label("Click a unit for its weights and its sum.", "muted")
-        hint.setMinimumWidth(1)
-        self.arrange(self.canvas, "Show", self.style_choice, None, hint)
+        self._hint = label("Click a unit for its weights and its sum.", "muted")
+        self._hint.setMinimumWidth(1)
+        self.arrange(self.canvas, "Show", self.style_choice, None, self._hint)
 
     def rebuild(self) -> None:
         has_mapping = "mapping" in self.document.scenario.traits
@@ -125,12 +127,15 @@ class NetworkView(DiagramView):
             tip = "Chrisman's two ways of mapping one structure to another. Click to enlarge."
             painter.spot(margin, lambda _: tip, lambda _: self.style_choice.pick_key(_DESIGNS.key))
             room = cut(room, right=margin.width() + em * 0.8)
-        self.diagram(painter, self._draw_heading(painter, room), self._links).draw(
-            _STYLES.get(self.style_choice.chosen)
-        )
+        style = _STYLES.get(self.style_choice.chosen)
+        self.diagram(painter, self._draw_heading(painter, room), self._links, style).draw()
 
     def data(self) -> Table:
         return [["group", "unit", "activation"], *unit_rows(self.step)]
+
+    def _choose_style(self) -> None:
+        self._hint.setVisible(self.style_choice.chosen.key != _DESIGNS.key)
+        self.canvas.update()
 
     def _draw_heading(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Returns the room left beneath."""

@@ -7,13 +7,15 @@ from PySide6.QtWidgets import QScrollBar
 
 from raamsim.analysis.retrieval import representation
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cell_at, cut
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
+from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.widgets.controls import Wheel, boxed, row
 
 _MOST_ROWS = 48
 _TYPED = -1  # The row of an item that is not in the corpus.
+_Pattern = tuple[str, str, np.ndarray]  # Its column, its item and its units.
 
 
 class StripsView(DrawnView):
@@ -39,7 +41,7 @@ class StripsView(DrawnView):
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        lines = self.canvas.height() / self.fontMetrics().height() - 5.5
+        lines = self.canvas.height() / self.fontMetrics().height() - 6.5
         columns = len(network.encoded_columns)
         in_sight = min(max(1, int(lines / (columns * 1.1 + (0.5 if columns > 1 else 0.15)))), _MOST_ROWS)
         self._bar.blockSignals(True)
@@ -50,30 +52,37 @@ class StripsView(DrawnView):
         self._bar.blockSignals(False)
         self._followed = document.current
         rows = range(self._bar.value(), min(self._bar.value() + _MOST_ROWS, len(network.dataset)))
-        self._blocks: dict[int, list[tuple[str, str, np.ndarray]]] = {at: [] for at in rows}
+        # The current item's tiles are drawn even when its rows are out of sight.
+        blocks: dict[int, list[_Pattern]] = {at: [] for at in (*rows, document.current_row) if at is not None}
         for column in network.encoded_columns:
-            filled = [at for at in rows if network.dataset.filled[column][at]]
+            filled = [at for at in blocks if network.dataset.filled[column][at]]
             vectors = network.encode(column, [network.dataset.structures[column][at] for at in filled])
             for at, vector in zip(filled, vectors, strict=True):
-                self._blocks[at].append((column, network.dataset.text(column, at), vector))
+                blocks[at].append((column, network.dataset.text(column, at), vector))
+        self._blocks = {at: blocks[at] for at in rows}
         if document.current_row is None:
             typed = document.current.route.source, document.current_text, representation(network, document.current)
             self._blocks = {_TYPED: [typed], **self._blocks}
+        self._current = self._blocks[_TYPED] if document.current_row is None else blocks[document.current_row]
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         document, em = self.document, painter.em
         is_paired = len(document.network.encoded_columns) > 1
-        hint = "Each square is a hidden unit."
+        hint = "Each row is a tile, laid out in a line, so that each column is one hidden unit."
         if is_paired:
-            hint += " Where there is confluence, partners' rows look alike."
-        room = cut(painter.heading(rect, "Representations", hint), bottom=em * 1.3)
+            hint += " Partners' rows may grow alike (confluence)."
+        room = cut(painter.heading(rect, "Each item's pattern (its representation)", hint), bottom=em * 1.3)
+        current = _TYPED if document.current_row is None else document.current_row
+        margin = cut(room, left=room.width() - min(em * 9, room.width() * 0.2))
+        self._draw_tiles(painter, margin, self._current)
+        room = cut(room, right=margin.width() + em)
         texts = [text for block in self._blocks.values() for _, text, _ in block]
         names = min(max(map(painter.width, texts), default=0) + em, room.width() * 0.42)
         top = 0.0
         for at, block in self._blocks.items():
             if top + len(block) * em * 1.1 > room.height():
                 break
-            if at == (_TYPED if document.current_row is None else document.current_row):
+            if at == current:
                 painter.box(band(room, top, len(block) * em * 1.1).adjusted(-3, -2, 3, 1), painter.theme.glow, radius=3)
             for column, text, vector in block:
                 line = band(room, top, em * 1.02)
@@ -101,6 +110,17 @@ class StripsView(DrawnView):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._bar.setValue(self._bar.value() - self._wheel.steps(event))
+
+    def _draw_tiles(self, painter: FigurePainter, rect: QRectF, patterns: list[_Pattern]) -> None:
+        em = painter.em
+        height = min(rect.height() / max(len(patterns), 1), em * 7.5)
+        for at, (column, text, vector) in enumerate(patterns):
+            room, colour = band(rect, at * height, height), painter.theme.colour(self.document.network.colour(column))
+            tile = fitted_tile(cut(room, em * 0.4, em * 1.5, em * 0.4, em * 0.6), len(vector))
+            tile.moveTop(room.top() + em * 1.5)
+            painter.box(band(room, 0, tile.height() + em * 2.1), painter.theme.glow)
+            painter.quote(cut(band(room, em * 0.1, em), 2, 0, 2), text, CENTRE, colour, SMALL)
+            draw_tile(painter, tile, vector, colour)
 
     def _make_clickable(
         self, painter: FigurePainter, line: QRectF, strip: QRectF, column: str, at: int, text: str, vector: np.ndarray

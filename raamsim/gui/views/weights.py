@@ -55,7 +55,7 @@ class WeightsView(DrawnView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, link, table = painter.em, self.link, self._table
         limit, shape = round_limit(table), np.array(table.shape)
-        hint = f"A row for each unit of {link.target.label}; a column for each of {link.source.label}, then the bias."
+        hint = "Each square is a weight, from its column's unit to its row's (a Hinton diagram)."
         title = f"{link.layer.name}: {self._name(*self.chosen)}"
         room = cut(painter.heading(rect, title, hint), em * 4.6, em * 4.2, 0, em * 1.3)
         span = np.array([room.height(), room.width()])

@@ -75,8 +75,8 @@ def named(painter: FigurePainter, names: Sequence[str], width: float, height: fl
         return None
     natural = np.array([painter.width(name, bold=True) + painter.em * 0.7 for name in names])
     for size in _NAME_SIZES:
-        widths, pitch = natural * size, painter.em * size * 1.35
-        allowed = height if size == SMALL else height * 0.7  # Larger names aren't worth a smaller tile.
+        widths, pitch = natural * size, painter.em * size * 1.28
+        allowed = height if size == SMALL else height * 0.58  # Larger names aren't worth a smaller tile.
         for count in range(math.ceil(widths.sum() / width), int(allowed / pitch) + 1):
             row_of = ((widths.cumsum() - widths / 2) / widths.sum() * count).astype(int)
             rows = [widths[row_of == row] for row in np.unique(row_of)]

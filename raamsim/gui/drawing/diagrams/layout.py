@@ -67,10 +67,16 @@ class _Room(NamedTuple):
 
 
 class Layout:
-    def __init__(self, painter: FigurePainter, scene: Scene, rect: QRectF) -> None:
+    """With `wide_gaps`, the spaces are small, which leaves more room for the weights."""
+
+    def __init__(self, painter: FigurePainter, scene: Scene, rect: QRectF, wide_gaps: bool = False) -> None:
         self._painter, self._scene, self.rect = painter, scene, rect
         self.unit = min(max(min(rect.height() / 24, rect.width() / 44), painter.em * 0.85), painter.em * 1.6)
         self.places: dict[Group, Placed] = {}
+        # The spaces' share of the height between inputs and outputs. Several ports' names need more of it.
+        self._space_share = 0.4 if max(len(scene.encoders), len(scene.decoders)) == 1 else 0.33
+        if wide_gaps or len(scene.nets) > 1:
+            self._space_share = 0.18 if wide_gaps else 0.26
         inputs = {link.source: link.target for link in scene.encoders}
         inputs |= {wire.origin: wire.destination for wire in scene.fixed}
         outputs = {link.target: link.source for link in scene.decoders}
@@ -85,6 +91,7 @@ class Layout:
         )
         for group, room in rooms.items():
             self.places[group] = self._place_outer(group, room, cell)
+        self._line_up(list(inputs))
         top = max((self.places[group].rect.bottom() for group in outputs), default=rect.top() + rect.height() * 0.2)
         bottom = min((self.places[group].rect.top() for group in inputs), default=rect.bottom() - rect.height() * 0.2)
         self._place_middle(QRectF(rect.left(), top, rect.width(), max(bottom - top, 1)))
@@ -93,7 +100,7 @@ class Layout:
         return self.places[place.group].blocks[place.part]
 
     def _place_apart(self, groups: list[Group]) -> None:
-        room = cut(self.rect, top=self.unit * CAPTION, bottom=self.unit * CAPTION)
+        room = cut(self.rect, 0, self.unit * CAPTION, self.unit * 3, self.unit * CAPTION)  # A bias is on the right.
         cell = min(self.unit * 3, room.height() / 6)
         levels = {"output": room.top() + cell / 2, "input": room.bottom() - cell / 2}
         for group in groups:
@@ -140,7 +147,7 @@ class Layout:
     def _place_outer(self, group: Group, room: _Room, cell: float) -> Placed:
         rect, unit = room.rect, self.unit
         if group.has_word_units:
-            words = named(self._painter, group.unit_names, rect.width(), self.rect.height() * 0.24)
+            words = named(self._painter, group.unit_names, rect.width(), self.rect.height() * 0.29)
             blocks = [words or grid("strip", group.size, self._cell(group, rect))]
         else:
             blocks = [grid(form, size, cell) for form, (_, size) in zip(self._forms(group), group.parts, strict=True)]
@@ -161,6 +168,13 @@ class Layout:
             slots[part] = cut(slot, unit * 0.3, 0, unit * 0.3).intersected(self.rect)
         return Placed(blocks, slots, room.side)
 
+    def _line_up(self, inputs: list[Group]) -> None:
+        """Their tops, so that no band passes behind a taller neighbour."""
+        top = min((self.places[group].rect.top() for group in inputs), default=0)
+        for placed in (self.places[group] for group in inputs):
+            rise = top - placed.rect.top()
+            placed.blocks = [block._replace(rect=block.rect.translated(0, rise)) for block in placed.blocks]
+
     def _place_middle(self, room: QRectF) -> None:
         scene, unit = self._scene, self.unit
         lanes = [[link.target for link in net if link.target not in scene.spaces] for net in scene.nets]
@@ -171,9 +185,8 @@ class Layout:
         across = max(row.width() - gaps * unit * _NET_GAP, row.width() / 2)
         cell = across / (sum(columns) + _NET_SCALE * sum(tile_shape(group.size)[1] for group in longest))
         tallest = max(tile_shape(space.size)[0] for space in scene.spaces)
-        # Several ports' labels need more of the height.
-        share = 0.33 if len(scene.encoders) > 1 or len(scene.decoders) > 1 else 0.4
-        cell = min(cell, room.height() * share / tallest, unit * _LARGEST_CELL * 1.2)
+        cell = min(cell, room.height() * self._space_share / tallest, unit * _LARGEST_CELL * 1.2)
+        cell = min(cell, room.width() * 0.36 / max(columns))
         tiles = [grid("tile", space.size, cell) for space in scene.spaces]
         xs = [self._middle_of(space) for space in scene.spaces]
         if gaps:

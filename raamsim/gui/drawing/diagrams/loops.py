@@ -52,6 +52,11 @@ class Loops:
                 colour, width = painter.theme.rule, unit * 0.13
             draw_flow(painter, _rounded(path.points, unit * 0.7), colour, width)
 
+    def keep_clear(self, captions: Captions) -> None:
+        for path in self.paths:
+            for start, end in pairwise(path.points):
+                captions.reserve(QRectF(start, end).normalized().adjusted(-1, -1, 1, 1))
+
     def draw_copies(self, captions: Captions, share: float) -> None:
         """`share` is how far the patterns have travelled. Once they have arrived, each loop shows what it carried."""
         if share < 1:
@@ -79,7 +84,8 @@ class Loops:
             is_output = group.role == "output"
             texts = ["the rest goes round again", "round again"]
             if not is_output:
-                texts = ["the last result, copied back", "copied back"]
+                deed = "copied back" if self._arrives_unchanged(group) else "mixed in"
+                texts = [f"the last result, {deed}", deed]
             down = -1 if is_output else 1
             edge = self._edge(layout.places[layout.space_of[group]].rect, side)
             point = QPointF(edge + side * layout.unit * 0.9, self._run(group) + down * layout.unit * 0.2)
@@ -88,6 +94,12 @@ class Loops:
             for text in (text for text in texts if painter.width(text, size) + 4 <= room):
                 if captions.write(text, point, colour, size, toward=(side, down)):
                     break
+
+    def _arrives_unchanged(self, group: Group) -> bool:
+        """A state may keep some of its old pattern."""
+        units = self._scene.step.units[group]
+        arrivals = [move for move in self._moves.values() if move.destination.group == group]
+        return all(np.allclose(move.pattern, units[group.stretch(move.destination.part)]) for move in arrivals)
 
     def _loop(self, place: Place) -> Path:
         """From the space's side, round the outside, and into the side of the part. An output's runs the other way."""

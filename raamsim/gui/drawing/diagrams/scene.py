@@ -5,12 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from raamsim.data.trees import leaves
 from raamsim.engine.layers import Layer
 from raamsim.models.common.groups import Group, Link, Place
 from raamsim.models.common.network import Network
 from raamsim.models.common.step import Move, Step
 
 _MOST_NETS = 2
+
+
+def outer_group(link: Link) -> Group:
+    """An encoder's input or a decoder's output, which has the port's colour."""
+    return link.source if link.target.role == "hidden" else link.target
 
 
 class Scene:
@@ -45,6 +51,15 @@ class Scene:
         """The parts of an input or an output that hold a representation."""
         places = [place for wire in self.network.wires if wire.is_copy for place in wire.ends]
         return [place.part for place in places if place.group == group]
+
+    def is_active(self, link: Link) -> bool:
+        return any(weighted_sum.layer == link.layer for weighted_sum in self.step.sums.values())
+
+    def heard(self) -> list[str]:
+        """The words that have gone in so far."""
+        step = self.step
+        count = step.marked[0] + 1 if step.marked and step.phase == "encode" else len(step.structure)
+        return leaves(step.structure[:count])
 
     def _nets_among(self, links: Sequence[Link]) -> list[list[Link]]:
         nets = [[self.network.link(layer) for layer in layers] for layers in self.network.nets.values()]

@@ -35,6 +35,10 @@ def facing_edges(source: QRectF, target: QRectF, sideways: bool = False) -> tupl
     return QLineF(source.topLeft(), source.topRight()), QLineF(target.bottomLeft(), target.bottomRight())
 
 
+def link_edges(layout: Layout, link: Link) -> tuple[QLineF, QLineF]:
+    return facing_edges(layout.places[link.source].rect, layout.places[link.target].rect, is_sideways(link))
+
+
 def draw_band(painter: FigurePainter, edges: tuple[QLineF, QLineF], colour: str, is_active: bool) -> None:
     """Stands for all the weights between two groups."""
     tint = QColor(colour)
@@ -48,11 +52,7 @@ class WeightMarks:
     def __init__(self, painter: FigurePainter, layout: Layout, links: list[Link], weights: Weights) -> None:
         self._painter, self._layout, self._weights = painter, layout, weights
         self._matrices = {link: weights.matrix(link.layer) for link in links}
-        self.limit = max(1, *map(usual_limit, self._matrices.values()))
-
-    def edges(self, link: Link) -> tuple[QLineF, QLineF]:
-        places = self._layout.places
-        return facing_edges(places[link.source].rect, places[link.target].rect, is_sideways(link))
+        self.limit = max([1, *map(usual_limit, self._matrices.values())])
 
     def draw_lines(self, link: Link, is_active: bool, selected: Unit | None) -> None:
         """The strongest weights: of the whole layer, or of the selected unit."""
@@ -99,36 +99,41 @@ class WeightMarks:
             captions.write("bias", point, theme.muted, toward=(1, -1))
             captions.write(_signed(bias), point, theme.weight[-1 if bias > 0 else 0], size, toward=(1, 1))
 
-    def draw_heat_map(self, link: Link) -> QRectF:
-        """Between the link's groups. Returns where."""
-        painter, matrix, em = self._painter, self._matrices[link], self._painter.em
-        source, target = self._layout.places[link.source].rect, self._layout.places[link.target].rect
-        is_decoder = link.target.role == "output"
+    def draw_heat_maps(self, link: Link) -> list[QRectF]:
+        """One for each part of the link's outer group, with a column for each of its units. Returns where."""
+        places, gap = self._layout.places, self._painter.em * 0.5
+        source, target = places[link.source].rect, places[link.target].rect
         if is_sideways(link):
-            xs = sorted(edge.x1() for edge in self.edges(link))
-            rect = QRectF(xs[0] + 8, target.top(), max(xs[1] - xs[0] - 16, 2), target.height())
-        else:
-            outer, top, bottom = source, target.bottom() + em * 1.4, source.top() - 8
-            if is_decoder:
-                outer, top, bottom = target, target.bottom() + 8, source.top() - em * 1.4
-            inset = min(self._layout.unit * 1.2, outer.width() / 8)
-            rect = QRectF(outer.left() + inset, top, outer.width() - 2 * inset, max(bottom - top, 2))
-        shown = matrix.T if is_decoder else matrix
+            left, right = sorted(edge.x1() for edge in link_edges(self._layout, link))
+            rect = QRectF(left + gap, target.top(), max(right - left - 2 * gap, 2), target.height())
+            self._draw_heat_map(link, rect, slice(0, link.source.size))
+            return [rect]
+        outer, top, bottom = link.source, target.bottom() + gap * 3.4, source.top() - gap
+        if link.target.role == "output":
+            outer, top, bottom = link.target, target.bottom() + gap, source.top() - gap * 3.4
+        rects = []
+        for part, block in enumerate(places[outer].blocks):
+            rects.append(QRectF(block.rect.left(), top, block.rect.width(), max(bottom - top, 2)))
+            self._draw_heat_map(link, rects[-1], outer.stretch(part))
+        return rects
+
+    def _draw_heat_map(self, link: Link, rect: QRectF, units: slice) -> None:
+        painter, matrix, is_decoder = self._painter, self._matrices[link], link.target.role == "output"
+        shown = (matrix.T if is_decoder else matrix)[:, units]
         painter.cells(rect, shown, self.limit)
         painter.box(rect, outline=painter.theme.rule)
 
         def tip(point: QPointF) -> str:
             row, column = cell_at(rect, shown.shape, point)
-            to, origin = (column, row) if is_decoder else (row, column)
+            to, origin = (units.start + column, row) if is_decoder else (row, units.start + column)
             names = f"{link.source.unit_name(origin)} → {link.target.unit_name(to)}"
             return f"{link.layer.name}, {names}: {matrix[to, origin]:+.3f}"
 
         painter.spot(rect, tip)
-        return rect
 
     def _chosen(self, link: Link, selected: Unit | None) -> NDArray[np.intp]:
         """Places in the flattened matrix: all of them, or those of the selected unit."""
-        outputs, inputs = self._matrices[link].shape
+        outputs, inputs = link.target.size, link.source.size
         if not selected:
             return np.arange(outputs * inputs)
         group, unit = selected

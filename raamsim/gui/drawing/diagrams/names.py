@@ -1,0 +1,178 @@
+"""What a diagram calls things: the words, the layers with their discs, and the spaces."""
+
+from PySide6.QtCore import QLineF, QPointF, QRectF
+
+from raamsim.engine.layers import Layer
+from raamsim.gui.drawing.diagrams.blocks import Block
+from raamsim.gui.drawing.diagrams.captions import Captions
+from raamsim.gui.drawing.diagrams.layout import Layout, is_followed_by_hand
+from raamsim.gui.drawing.diagrams.scene import Scene, outer_group
+from raamsim.gui.drawing.diagrams.weights import facing_edges, is_sideways, link_edges
+from raamsim.gui.drawing.marks import around, draw_disc
+from raamsim.gui.drawing.painter import SMALL, FigurePainter
+from raamsim.models.common.decoding import STOP
+from raamsim.models.common.groups import Group, Link, Place
+from raamsim.models.registry import narrator_of
+
+_LETTERS = {"hidden": "E", "output": "D", "middle": "T", "result": "T"}
+# Against ordinary text, at the layout's usual scale.
+_WORD_SIZE = 1.8
+
+
+class Names:
+    """With `on_plates`, the layers' names get a background, as lines pass behind them."""
+
+    def __init__(
+        self, painter: FigurePainter, scene: Scene, layout: Layout, captions: Captions, on_plates: bool
+    ) -> None:
+        self.painter, self.scene, self.layout, self.captions = painter, scene, layout, captions
+        self.network, self.step = scene.network, scene.step
+        self.scale = layout.unit / painter.em
+        self._on_plates = on_plates
+
+    def name_parts(self, group: Group) -> None:
+        """Beyond each part of an input or an output: its word, large, or else what it holds."""
+        theme, placed, write = self.painter.theme, self.layout.places[group], self.captions.write
+        outward = (0, -1 if group.role == "output" else 1)
+        edge = (placed.rect.top() if group.role == "output" else placed.rect.bottom()) + outward[1] * 5
+        colour = theme.colour(group.colour) if group in self.step.units else theme.muted
+        recurring = self.scene.recurring_parts(group)
+        for part, (block, slot) in enumerate(zip(placed.blocks, placed.slots, strict=True)):
+            content, point = self._content(Place(group, part)), QPointF(block.rect.center().x(), edge)
+            name = group.parts[part][0] or group.label
+            width = 2 * min(point.x() - slot.left(), slot.right() - point.x())
+            if block.form == "apart" and group.has_word_units:
+                self._name_units(group, block, edge, content)
+            elif group.has_word_units and content and content.removesuffix("?") not in group.unit_names:
+                note = (
+                    "no word now; those so far are ringed"
+                    if block.form == "named"
+                    else f"no word now, after “{' '.join(self.scene.heard())}”"
+                )
+                write(note, point, theme.muted, self.scale, toward=outward, width=width)
+            elif recurring == [part]:
+                named = write(name, point, theme.muted, self.scale * SMALL, toward=outward, width=width)
+                beyond = point + QPointF(0, outward[1] * named.height() if named else 0)
+                write(content if content != name else "", beyond, colour, self.scale, toward=outward, width=width)
+            elif content and content != "the rest":
+                write(content, point, colour, _WORD_SIZE * self.scale, True, toward=outward, width=width)
+            else:
+                is_subtree = group.role == "output" and part in recurring and group in self.step.units
+                write("a subtree" if is_subtree else name, point, theme.muted, self.scale, toward=outward, width=width)
+
+    def _name_units(self, group: Group, block: Block, edge: float, chosen: str) -> None:
+        theme, outward = self.painter.theme, (0, -1 if group.role == "output" else 1)
+        for name, (x, _) in zip(group.unit_names, block.centres.tolist(), strict=True):
+            colour = theme.colour(group.colour) if name == chosen else theme.muted
+            size, width = _WORD_SIZE * self.scale, self.layout.rect.width() / (group.size + 1)
+            self.captions.write(name, QPointF(x, edge), colour, size, name == chosen, toward=outward, width=width)
+
+    def _content(self, place: Place) -> str:
+        content = self.step.labels.get(place, "")
+        if content == STOP:
+            return "(none)" if len(self.scene.recurring_parts(place.group)) > 1 else "(start)"
+        return content
+
+    def name_heat_maps(self, link: Link, rects: list[QRectF]) -> None:
+        self.captions.reserve(*rects)
+        whole, down = rects[0].united(rects[-1]), 1 if link.target.role == "output" else -1
+        point = whole.center() + QPointF(0, down * (whole.height() / 2 + 2))
+        title = "net" if is_sideways(link) else self._title(link.layer)
+        self.captions.write(title, point, self._colour(link), bold=True, toward=(0, down))
+
+    def name_layers(self) -> None:
+        """Each layer's disc, and its name beside that."""
+        centres = {link: self._disc_place(link) for link in self.scene.links}
+        painter, theme, radius = self.painter, self.painter.theme, self.layout.unit * 0.85
+        colours = {link: self._colour(link) if self.scene.is_active(link) else theme.muted for link in centres}
+        for link, centre in centres.items():
+            tip = f"{link.layer.name}: {link.source.size} × {link.target.size} weights. Click a unit to see its own."
+            draw_disc(painter, centre, radius, _LETTERS[link.target.role], colours[link])
+            painter.spot(around(centre, radius), lambda _, tip=tip: tip)  # type: ignore[misc]
+            self.captions.reserve(around(centre, radius))
+        for net in self.scene.nets:
+            self._name_net(net, [centres[link] for link in net], colours[net[0]])
+        # Those that stand between others have the least choice of room.
+        sides = {link: self.layout.places[outer_group(link)].side for link in self.scene.encoders + self.scene.decoders}
+        for link in sorted(sides, key=lambda link: abs(sides[link])):
+            self._write_beside(centres[link], self._title(link.layer), colours[link], sides[link])
+        for wire in self.scene.fixed:
+            edges = facing_edges(self.layout.places[wire.origin].rect, self.layout.places[wire.destination].rect)
+            point = QLineF(edges[0].center(), edges[1].center()).pointAt(0.3)
+            self.captions.write("fixed: a hidden unit for each word", point, theme.muted, self.scale * SMALL)
+
+    def _write_beside(self, disc: QPointF, title: str, colour: str, side: int) -> None:
+        """On the side of the layer's loop if there is room, as the other side is the next layer's."""
+        is_shared = max(len(self.scene.encoders), len(self.scene.decoders)) > 1
+        sides = (side or 1, -side or -1) if is_shared else (-side or 1, side or -1)
+        for text in (title, "\n".join(title.rsplit(" ", 1)), title.split()[-1]):
+            for size in (self.scale * 1.1, SMALL):
+                for toward in sides:
+                    point = disc + QPointF(toward * self.layout.unit * 1.05, 0)
+                    if self.captions.write(
+                        text, point, colour, size, True, toward=(toward, 0), on_plate=self._on_plates
+                    ):
+                        return
+
+    def _name_net(self, net: list[Link], discs: list[QPointF], colour: str) -> None:
+        places, unit = self.layout.places, self.layout.unit
+        tiles = [places[link.target].rect for link in net if link.target not in self.scene.spaces]
+        is_lower = net is not self.scene.nets[0]
+        reach = max([unit * 0.85, *(tile.height() / 2 for tile in tiles)]) + 6
+        xs = [disc.x() for disc in discs] + [tile.center().x() for tile in tiles]
+        y = tiles[0].center().y() if tiles else discs[0].y()
+        point, toward = (
+            QPointF((min(xs) + max(xs)) / 2, y + (reach if is_lower else -reach)),
+            (0, 1 if is_lower else -1),
+        )
+        title = self._title(net[0].layer)
+        texts = [title, "net"]
+        if len(self.network.nets) > 1:
+            route = next(name for name, layers in self.network.nets.items() if net[0].layer in layers)
+            texts = [f"{title}\n{route}", f"{route} net", *texts]
+        for text in texts:
+            for size in (self.scale * 1.1, SMALL):
+                if self.captions.write(text, point, colour, size, True, toward=toward):
+                    return
+
+    def _title(self, layer: Layer) -> str:
+        return narrator_of(self.network).layer_title(layer)
+
+    def name_space(self, space: Group) -> None:
+        theme, rect, write = self.painter.theme, self.layout.places[space].rect, self.captions.write
+        colour = theme.colour(space.colour) if space in self.step.units else theme.muted
+        content = self.step.labels.get(Place(space), "")
+        name = "new representation" if space.role == "result" else space.label
+        is_beside = len(self.scene.spaces) == 1 and not self.scene.nets
+        is_beside = is_beside and not any(placed.side > 0 for placed in self.layout.places.values())
+        point = QPointF(
+            rect.right() + self.layout.unit * (4.5 if is_followed_by_hand(self.network) else 0.9), rect.center().y()
+        )
+        width = self.layout.rect.right() - point.x()
+        if is_beside and width >= self.painter.width(name, SMALL) + 6:
+            count = f"{name}: {space.size} numbers"
+            name = count if self.painter.width(count, SMALL) + 6 <= width else name
+            write(content, point, colour, self.scale * 1.4, True, toward=(1, -1), width=width)
+            write(name, point, theme.muted, self.scale, toward=(1, 1 if content else 0), width=width)
+            return
+        if sum(link.target == space for link in self.scene.encoders) > 1:
+            name = f"one shared {name}"
+        above, below = QPointF(rect.center().x(), rect.top() - 7), QPointF(rect.center().x(), rect.bottom() + 7)
+        for text in (name, name.split()[0 if len(self.scene.spaces) == 2 else -1]):
+            if write(text, above, colour, self.scale * SMALL, toward=(0, -1), on_plate=True):
+                break
+        width = max(rect.width(), self.layout.unit * 11)
+        write(content, below, colour, self.scale, True, toward=(0, 1), width=width, on_plate=True)
+
+    def _disc_place(self, link: Link) -> QPointF:
+        edges = link_edges(self.layout, link)
+        # Nearer the outer group, where two bands have drawn apart.
+        share = 0.5 if is_sideways(link) else 0.58 if link.target.role == "output" else 0.42
+        centre = QLineF(edges[0].center(), edges[1].center()).pointAt(share)
+        if is_followed_by_hand(self.network):
+            centre.setX(self.layout.rect.left() + self.layout.unit)
+            centre.setY(QLineF(edges[0].center(), edges[1].center()).pointAt(1 - share).y())
+        return centre
+
+    def _colour(self, link: Link) -> str:
+        return self.painter.theme.colour(outer_group(link).colour)
