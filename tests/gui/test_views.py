@@ -93,7 +93,7 @@ def test_the_stepper_follows_the_keys_and_applies_a_lesson(opened, window, qtbot
 
 def test_a_unit_can_be_read_and_chosen(opened, qtbot):
     view = opened("stack", "quick").show_view("network")
-    point = spot_centre(view, 2)
+    point = spot_centre(view, 4)  # After the two parts of the input, and the two of the output.
     hidden = view.document.network.space("bits")
     assert view.canvas.spot_at(point).tip(point).endswith(f"unit 2: {view.step.units[hidden][1]:.3f}")
     qtbot.mouseClick(view.canvas, LEFT, pos=point)
