@@ -18,6 +18,7 @@ _WORDS_SAMPLED = 20
 _SLIP_LIKENESS = 0.8
 _SHORTEST_SLIP = 5
 _STAND_INS = 100
+_LONGEST_WITH_STAND_IN = 10
 _LONGEST_OFFER = 400
 
 
@@ -135,7 +136,7 @@ class Reader:
         strange = [at for at, word in enumerate(words) if not self._phrasebook.mentions(word)]
         longer = [word for word in words if len(word) > 1]  # The article "a" may also be the symbol A.
         is_everyday = not any(self._knows(column, word) for column in self._languages for word in longer)
-        if is_everyday and len(strange) == 1 and len(words) > 1:
+        if is_everyday and len(strange) == 1 and 1 < len(words) <= _LONGEST_WITH_STAND_IN:
             for word in self._phrasebook.words[:_STAND_INS]:
                 yield " ".join([*words[: strange[0]], word, *words[strange[0] + 1 :]])
 

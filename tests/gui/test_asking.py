@@ -4,7 +4,7 @@ import re
 from itertools import product
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
 
 import raamsim
@@ -64,7 +64,7 @@ def test_a_sentence_is_built_by_clicks_and_reaches_the_console_and_the_transcrip
     view = workspace.show_view("ask")
     click(view, "we", "do")
     assert [label for label, (_, tone) in chips(view).items() if tone == "lit"] == ["Ask", "not"]
-    view.back_button.click()
+    click(view, "Take a word back")
     click(view, "are", "thirsty", "Ask")
     assert said(view.card())[1:3] == ["we are thirsty", "tenemos sed ✓"]
     assert "tenemos sed" in workspace.console.log.toPlainText()
@@ -87,7 +87,7 @@ def test_a_tree_closes_its_own_brackets_and_is_asked_when_whole(opened, click):
     assert said(view.card())[1] == "((D _) _)"
     click(view, "N", "V")
     assert workspace.document.current_text == "((D N) V)"
-    view.back_button.click()
+    click(view, "Take a word back")
     assert said(view.card())[1] == "((D N) _)"
 
 
@@ -155,7 +155,7 @@ def test_a_refusal_changes_nothing_until_its_offer_is_taken(way, opened, click, 
         cursor = console.log.document().find("sparrow")
         cursor.movePosition(QTextCursor.MoveOperation.Left)
         point = console.log.cursorRect(cursor).center()
-        qtbot.mouseClick(console.log.viewport(), LEFT, pos=point + type(point)(8, 0))
+        qtbot.mouseClick(console.log.viewport(), LEFT, pos=point + QPoint(8, 0))
     else:
         click(view, "sparrow isa bird")
     assert document.current_text == "sparrow isa bird" and console.prompt.text() == ""
@@ -172,7 +172,7 @@ def test_a_huge_vocabulary_is_paged_and_searched(window, chips, click, qtbot):
     click(view, "‹")
     assert chips(view).keys() == first
     qtbot.keyClicks(view.search, "dcb")
-    assert all("dcb" in label for label in chips(view))
+    assert all("dcb" in label for label in chips(view).keys() - {"Take a word back"})
     click(view, "dcba")
     assert view.draft.text == "dcba"
 
@@ -190,3 +190,12 @@ def test_the_gallerys_card_shows_only_words_that_can_be_asked():
     picture = (catalogue.RESOURCES / "pictures" / "categories.svg").read_text(encoding="utf-8")
     words = re.findall(r">(\w+)</text>", picture)
     assert words and raamsim.load("categories").network.language("question").vocabulary.spells_all(words)
+
+
+def test_nothing_of_an_earlier_answer_shows_above_a_refusal(opened, qtbot):
+    console = opened("stack", "quick").console
+    for text in ("1 0", "zebra"):
+        console.ask(text)
+        qtbot.wait(5)
+    log = console.log
+    assert log.cursorForPosition(QPoint(0, 1)).block() == log.document().lastBlock()

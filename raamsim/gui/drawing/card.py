@@ -51,14 +51,18 @@ def draw_card(painter: FigurePainter, rect: QRectF, card: Card) -> None:
     lines = card.question, card.answer
     margin = min(max(painter.width(line.name, small) for line in lines) + em, rect.width() / 6)
     room = cut(rect, margin, 0, margin)
-    size = min(_fitting_size(painter, room.width() - em * large, line.pieces, large) for line in lines)
+    sizes = [_fitting_size(painter, room.width() - em * large, line.pieces, large) for line in lines]
+    if not card.obstacle:
+        sizes = [min(sizes)] * 2
     height, arrow = em * large * 1.15, em * large * 0.45
     if card.obstacle:
         arrow += em * middling
     top = em * small
     _draw_pieces(painter, band(rect, 0, top), [card.above], small)
-    widest = min(max(_width(painter, line.pieces, size) for line in lines) + em * size, room.width())
-    for line, place in zip(lines, (band(room, top, height), band(room, top + height + arrow, height)), strict=True):
+    widths = [_width(painter, line.pieces, size) + em * size for line, size in zip(lines, sizes, strict=True)]
+    widest = min(widths[1] if card.obstacle else max(widths), room.width())
+    places = band(room, top, height), band(room, top + height + arrow, height)
+    for line, place, size in zip(lines, places, sizes, strict=True):
         name = QRectF(room.center().x() - widest / 2 - margin, place.top(), margin - em / 3, height)
         painter.quote(name, line.name, RIGHT, painter.theme.muted, small)
         _draw_line(painter, place, line, size)

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
@@ -17,8 +17,7 @@ from raamsim.gui.widgets.prompt import Prompt
 
 _ANY_ROUTE = "any route"
 _MOST_QUOTED = 120
-# The log's height, in lines of text.
-_ONE_LINE, _TWO_LINES = 1.3, 2.4
+_LINE_PITCH = 1.3  # In heights of the font, with room for an answer's larger type.
 
 
 class Console(Panel):
@@ -80,6 +79,10 @@ class Console(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_latest()
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._show_log()
+
     def _chosen_route(self) -> str | None:
         return self.route.currentText() if self.route.currentIndex() > 0 else None
 
@@ -104,14 +107,15 @@ class Console(Panel):
         examples = [_link(f"example:{at}", text) for at, text in enumerate(self.document.scenario.examples)]
         lines = [_tinted("Try: " + " &nbsp;·&nbsp; ".join(examples), colours.muted)] if examples else []
         for number, exchange in enumerate(self.exchanges, 1):
-            mark = _tinted(f'<a name="answer{number}">›</a>', colours.muted)
+            mark = _tinted("›", colours.muted)
             written = _written(exchange.reply, exchange.colour_of, exchange.is_trained)
             if exchange.asked:
                 written = f"{_tinted('asked as', colours.muted)} {escape(exchange.asked)} &nbsp;→&nbsp; {written}"
             typed = escape(exchange.text[:_MOST_QUOTED]) + "…" * (len(exchange.text) > _MOST_QUOTED)
             lines.append(f"{mark} {typed} &nbsp;→&nbsp; {written} &nbsp; {self._offer(number) or self._when(exchange)}")
             self._is_latest_current = self._is_current(exchange)
-        self.log.setHtml("".join(f'<p style="margin:0">{line}</p>' for line in lines))
+        style = f"margin:0; line-height:{self._pitch()}px"
+        self.log.setHtml("".join(f'<p style="{style}">{line}</p>' for line in lines))
         self._show_latest()
 
     def _is_current(self, exchange: Exchange) -> bool:
@@ -135,11 +139,15 @@ class Console(Panel):
 
     def _show_latest(self) -> None:
         """The log is as tall as its last entry, up to two lines."""
-        page, line = self.log.document(), self.fontMetrics().height()
-        needed = round(page.documentLayout().blockBoundingRect(page.lastBlock()).height())
-        is_long = self.exchanges and needed > line * 1.8
-        self.log.setFixedHeight(round(line * (_TWO_LINES if is_long else _ONE_LINE)))
-        self.log.scrollToAnchor(f"answer{len(self.exchanges)}")
+        page, pitch = self.log.document(), self._pitch()
+        is_long = self.exchanges and page.documentLayout().blockBoundingRect(page.lastBlock()).height() > pitch * 1.5
+        self.log.setFixedHeight(pitch * (2 if is_long else 1))
+        # The last entry's first line, counted from the end so that nothing of the one before it shows.
+        bar, lines = self.log.verticalScrollBar(), page.lastBlock().layout().lineCount()
+        bar.setValue(bar.maximum() - pitch * max(lines - (2 if is_long else 1), 0))
+
+    def _pitch(self) -> int:
+        return round(self.fontMetrics().height() * _LINE_PITCH)
 
     def _follow_link(self, link: QUrl) -> None:
         number = int(link.path())

@@ -22,9 +22,8 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.word_table import Chip, Page, draw_chip, draw_table, lay_out
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.ask_cards import answer_card, draft_card, neighbours_card, refusal_card
-from raamsim.gui.widgets.controls import Choice, Option, button, describe
+from raamsim.gui.widgets.controls import Choice, button, describe
 from raamsim.models.common.network import Query
-from raamsim.models.common.specs import Route
 
 _CARD_SHARE = 0.5
 # A larger vocabulary can be searched, and the words that may come next are gathered at its front.
@@ -56,20 +55,18 @@ class AskView(DrawnView):
         self.search = QLineEdit(placeholderText="Find a word", clearButtonEnabled=True)
         describe(self.search, "Find a word", "Show only the words that hold these letters")
         self.search.textChanged.connect(self._offer_words)
-        self.back_button = button("Take back", "Take the last word off again", self.take_back)
-        controls = self.route, self.unseen_button, self.wrong_button, None, self.search, self.back_button
-        self.arrange(self.canvas, *controls)
+        self.arrange(self.canvas, self.route, self.unseen_button, self.wrong_button, None, self.search)
         self.conversation.changed.connect(self._start_afresh)
 
     def rebuild(self) -> None:
         network = self.document.network
-        self.route.offer(Option(route.name, _route_label(route, network.routes)) for route in network.routes)
+        self.route.offer(route.name for route in network.routes)
         self.route.setVisible(len(network.routes) > 1)
         self._offered_for = None
 
     def refresh(self) -> None:
         self._answer = answer(self.document.network, self.document.current)
-        self.route.setCurrentIndex(self.route.findData(self.document.current.route.name))
+        self.route.setCurrentText(self.document.current.route.name)
         if self.draft.language is not self.document.network.language(self._column):
             self.draft = self._empty_draft()
         if self._offered_for is not self.draft:
@@ -191,13 +188,18 @@ class AskView(DrawnView):
         return Chip(label, "lit" if click in self._followers else "dim", add)
 
     def _draw_rule(self, painter: FigurePainter, rect: QRectF) -> None:
-        """It says what the words beneath are for."""
+        """It says what the words beneath are for, if there is room."""
         hint = "Click words to ask another"
         if self.draft.clicks:
             hint = "The lit words come next in the corpus; any will do" if self._followers else "Any word will do"
         y, start = rect.center().y(), rect.left() + painter.width(hint, SMALL) + painter.em / 2
-        painter.note(rect, hint)
-        painter.lines([QLineF(min(start, rect.right()), y, rect.right(), y)], painter.theme.rule)
+        back = Chip("Take a word back", "plain", self.take_back)
+        box = cut(rect, rect.width() - painter.width(back.label) - painter.em, -painter.em * 0.35)
+        end = box.left() - painter.em / 2
+        if start <= end:
+            painter.note(rect, hint)
+        painter.lines([QLineF(start if start <= end else rect.left(), y, end, y)], painter.theme.rule)
+        draw_chip(painter, box, back, "", 1)
 
     def _page(self, painter: FigurePainter, room: QRectF) -> Page:
         return lay_out(painter, room, self._labels, self._page_starts[-1])
@@ -237,8 +239,3 @@ class AskView(DrawnView):
         if exchange and exchange.asked and isinstance(exchange.reply, Answer):
             return card._replace(above=Piece(f"“{exchange.text}” is asked as", colours.muted))
         return card
-
-
-def _route_label(route: Route, routes: list[Route]) -> str:
-    has_twin = sum((other.source, other.target) == (route.source, route.target) for other in routes) > 1
-    return route.name if has_twin else f"{route.source} → {route.target}"
