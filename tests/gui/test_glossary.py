@@ -61,13 +61,15 @@ def test_each_word_that_a_lesson_introduces_in_bold_is_in_the_glossary():
 
 def test_pointing_gives_the_definition_and_a_click_opens_it(opened, qtbot):
     lesson = opened("first-network").lesson
+    lesson.next.click()
+    qtbot.wait(10)
     prose = next(text for text in lesson.findChildren(LessonText) if text.isVisible())
     place = place_of(prose, "hidden units")
     QApplication.sendEvent(prose.viewport(), QHelpEvent(QEvent.Type.ToolTip, place, prose.mapToGlobal(place)))
     assert terms()["hidden unit"].definition in QToolTip.text()
     QToolTip.hideText()
 
-    qtbot.mouseClick(prose.viewport(), Qt.MouseButton.LeftButton, pos=place_of(prose, "catch"))
+    qtbot.mouseClick(prose.viewport(), Qt.MouseButton.LeftButton, pos=place_of(prose, "square"))
     assert not lesson.definition.isVisible()
     qtbot.mouseClick(prose.viewport(), Qt.MouseButton.LeftButton, pos=place)
     assert lesson.definition.isVisible() and lesson.definition.toPlainText().startswith("Hidden unit. A unit between")

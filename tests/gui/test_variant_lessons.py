@@ -5,11 +5,12 @@ import re
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from raamsim.analysis.answers import Answer
 from raamsim.runs.lessons import with_figures
 from raamsim.scenario import catalogue
 
 VARIANTS = [name for topic in catalogue.topics() for name in topic["scenarios"][1:]]
-LINK = re.compile(r"\]\(<?(\w+):([^>]*(?=>\))|[^)]*)")
+LINK = re.compile(r"\]\((?:<([^>]+)>|([^)]+))\)")
 
 
 @pytest.mark.parametrize("name", VARIANTS)
@@ -18,7 +19,8 @@ def test_a_variants_page_is_whole_and_its_links_work(name, opened, user):
     [page] = workspace.lesson.steps
     assert re.match(r"\*\*.+\?\*\*.*do:finish.*\*\*Expect\*\*.*\*\*Compare\*\*.*open:", page.text, re.DOTALL)
     assert "none in this run" not in with_figures(page.text, workspace.document.snapshot)
-    for verb, rest in LINK.findall(page.text):
+    for link in LINK.findall(page.text):
+        verb, rest = "".join(link).split(":", 1)
         if verb == "open":
             assert rest in catalogue.names() and rest != name
         elif verb not in ("do", "sweep"):
@@ -26,5 +28,5 @@ def test_a_variants_page_is_whole_and_its_links_work(name, opened, user):
             QApplication.processEvents()
         if verb == "ask":
             _, reply, *_ = workspace.console.exchanges[-1]
-            assert reply.text
+            assert isinstance(reply, Answer)
     assert not user.asked

@@ -9,15 +9,15 @@ from raamsim.scenario.catalogue import topics
 
 TITLES = [topic["title"] for topic in topics()]
 LABELS = {
-    "word-by-word": "a word at a time",
-    "50-epochs": "50 epochs a second",
-    "400-epochs": "400 epochs a second",
+    "watch": "watch it learn",
+    "bands": "weights as bands",
+    "designs": "the two designs",
+    "two-units": "two units",
     "learning-step": "Learning",
     "held-out": "held out",
     "all-routes": "all routes",
     "all-items": "all items",
     "gender": "by gender",
-    "generation": "by generation",
 }
 
 
@@ -37,15 +37,15 @@ def shows_view(person, rest):
         person.find("choice", text=LABELS.get(choice, choice))
 
 
-def does(person, deed):
+def does(person, deed, step_before):
     if deed == "train":
         person.until(lambda: person.things("button", text="Pause") or habits.epoch(person), "training")
     elif deed == "finish":
         habits.finishes_training(person)
     elif deed == "reset":
         habits.reaches_epoch(person, 0)
-    elif deed == "forward":
-        person.until(lambda: person.find("slider", "Step").value > 0, "a later step")
+    elif deed in ("forward", "back"):
+        person.until(lambda: person.find("slider", "Step").value != step_before, "another step")
     else:
         pytest.fail(f"No check for the link do:{deed}.")
 
@@ -81,7 +81,6 @@ def points(person, _name):
 EFFECTS = {
     "ask": habits.is_answered,
     "show": shows_view,
-    "do": does,
     "speed": lambda person, pace: person.find("label", text=LABELS[pace]),
     "open": opens_run,
     "sweep": starts_sweep,
@@ -92,14 +91,19 @@ EFFECTS = {
 
 def follow(person, number):
     verb, _, rest = links(person)[number].value.partition(":")
+    step_before = next((slider.value for slider in person.things("slider", "Step")), None)
     person.click_first(lambda: links(person)[number : number + 1], f"the link {verb}:{rest}")
-    EFFECTS[verb](person, rest)
+    if verb == "do":
+        does(person, rest, step_before)
+    else:
+        EFFECTS[verb](person, rest)
     assert not person.window()["is_modal"], person.text()
 
 
 def test_the_gallery_offers_just_these_lessons(person):
     person.find("label", TITLES[0])
-    assert re.findall(r"^\d+  (.+)$", person.text(), re.MULTILINE) == TITLES
+    assert re.findall(r"^\d+  (.+)$", person.text(), re.MULTILINE) == TITLES[1:]
+    person.sees("Start here")
 
 
 @pytest.mark.parametrize("title", TITLES)
