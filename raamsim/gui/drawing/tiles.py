@@ -11,8 +11,8 @@ from raamsim.gui.drawing.painter import FigurePainter, band, cell_at
 
 _BEST_ASPECT = 1.6  # Columns for each row.
 _WIDEST_ASPECT = 3
-# A pattern that fills no grid, such as one of 13 units, is a single row if it is no longer than this.
-_LONGEST_ROW = 16
+# A pattern that fills no grid, such as one of 5 units, is a single row if it is no longer than this.
+_LONGEST_ROW = 7
 
 
 @cache

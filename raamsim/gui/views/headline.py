@@ -1,16 +1,21 @@
 """The one score that says how a run is doing."""
 
-from raamsim.analysis.scores import Score, scores
+from raamsim.analysis.scores import baseline, scores, share
 from raamsim.gui.documents.document import Document
 
+# Under this share, always giving one answer is no rival worth naming.
+_LEAST_BASELINE = 0.3
 
-def headline_score(document: Document) -> tuple[Score, str] | None:
-    """That of the first route, on unseen items if there are any. With it, the word for which items it counts."""
-    network, history = document.network, document.snapshot.history
+
+def headline_score(document: Document, noun: str) -> str:
+    """That of the first route, on unseen items if there are any. `noun` is what an item is called."""
+    network, history, most = document.network, document.snapshot.history, document.sample_size()
     # While training, the trainer's own scores cost nothing more.
-    ours = history[-1].scores if document.is_training and history else scores(network, document.sample_size())
+    ours = history[-1].scores if document.is_training and history else scores(network, most)
     task = network.score_name(network.routes[0])
     for split, word in (("test", "unseen"), ("train", "trained")):
-        if f"{split}.{task}" in ours:
-            return ours[f"{split}.{task}"], word
-    return None
+        if score := ours.get(f"{split}.{task}"):
+            text = f"{score[0]:,} of {score[1]:,} {word} {noun}s right"
+            trivial = baseline(network, most).get(f"{split}.{task}", (0, 0))
+            return f"{text} (guessing: {trivial[0]:,})" if share(trivial) >= _LEAST_BASELINE else text
+    return ""

@@ -1,6 +1,6 @@
 """What the unrolled picture is made of, and where each piece lies. Lengths are in lines of a word's text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -151,7 +151,7 @@ class Scene:
         width = KEY_ICON_WIDTH + max(self.note_width(title), self.note_width(remark) * 0.9)
         return Key(letter, title, remark, is_reused, QRectF(0, 0, width, 2 * NOTE_PITCH), colour)
 
-    def join(self, turn: Turn, disc: Disc, part: Part, is_inward: bool, corners: tuple[QPointF, ...] = ()) -> None:
+    def join(self, turn: Turn, disc: Disc, part: Part, is_inward: bool, corners: Sequence[QPointF] = ()) -> None:
         """A flow between a disc and a part that has been placed. The corners are listed from the part's end."""
         cargo = self.placed[part]
         points = [_edge(cargo.rect, corners[0] if corners else disc.centre), *corners]
@@ -160,11 +160,11 @@ class Scene:
         points.append(spoke.p2())
         self.flows.append(Flow(turn, cargo, points if is_inward else points[::-1], disc.colour, is_inward))
 
-    def add_net(self, unrolling: Unrolling, centre: QPointF, corners: tuple[QPointF, ...] = ()) -> None:
+    def add_net(self, unrolling: Unrolling, centre: QPointF) -> None:
         """One disc, however many layers the net has. Its input and its result have been placed."""
         disc = Disc(unrolling.net, centre, "T", self.setting.ink)
         self.discs.append(disc)
-        self.join(unrolling.net[0], disc, unrolling.start, True, corners)
+        self.join(unrolling.net[0], disc, unrolling.start, True)
         self.join(unrolling.net[-1], disc, unrolling.net[-1].parts[0], False)
 
 

@@ -20,13 +20,13 @@ from raamsim.gui.views.unrolled.scene import (
     tile_rect,
 )
 
-_TILE_SCALE, _WHOLE_SCALE = 0.8, 1.45
+_TILE_SCALE, _WHOLE_SCALE = 0.75, 1.3
 _STEM = 0.62  # Between a disc and its own pattern.
 # The drop from a disc to its children, which is greater where they are spread wide.
 _LEAST_DROP, _MOST_DROP, _DROP_PER_SPREAD = 0.7, 1.9, 0.3
 _LEAST_MARGIN, _MOST_MARGIN = 0.55, 2.0  # Between neighbours.
 _NARROWEST_WORD, _WIDEST_WORD = 1.0, 7.0
-_FLOW_LENGTH = 1.1
+_FLOW_LENGTH, _NET_WIDTH = 1.1, 5.4
 
 
 class _Half:
@@ -125,31 +125,36 @@ def _lay_out(unrolling: Unrolling, setting: Setting, is_tree_in: bool, is_tree_o
     encoder = _Half(scene, unrolling.encoding, True, is_tree_in, margin)
     decoder = _Half(scene, unrolling.decoding, False, is_tree_out, margin) if unrolling.decoding else None
     whole = encoder.root.whole
-    # Along the top, each tile takes this much, from the middle of one disc to that of the next.
-    tiles = 2 if unrolling.net else 1
-    stride = tile_rect(whole, scale=_WHOLE_SCALE).width() + 2 * (DISC_RADIUS + _FLOW_LENGTH)
-    stride = max(stride, (encoder.right + 2 * margin + (decoder.left if decoder else 0)) / tiles)
+    tile = tile_rect(whole, scale=_WHOLE_SCALE)
+    apart = encoder.right + 2 * margin + (decoder.left if decoder else 0)  # From one root to the other.
     root = encoder.lay_out(encoder.root, QPointF())
-    _place_whole(scene, whole, stride / 2, encoder.root.step, f"the whole {setting.source_noun}")
-    scene.join(encoder.root, root, whole, is_inward=False)
-    # While learning, the decoder may be given a subtree's pattern.
-    start = scene.placed[unrolling.start].rect.center()
+    title = f"the whole {setting.source_noun}"
     if unrolling.net:
+        # The two large tiles stand higher than the roots, clear of the branches.
+        y, x = -max(tile.height() / 2, 2 * DISC_RADIUS), _FLOW_LENGTH + tile.width() / 2
+        apart = max(apart, 2 * x + tile.width() + _NET_WIDTH)
         [result] = unrolling.net[-1].parts
         assert isinstance(result, Pattern)
-        _place_whole(scene, result, stride * 1.5, unrolling.net[-1].step, f"another whole {setting.target_noun}")
-        scene.add_net(unrolling, QPointF(stride, 0))
-        if not setting.is_learning:
-            title = setting.title_of(unrolling.net[0])
-            scene.add_note(title, QPointF(stride, DISC_RADIUS + NOTE_PITCH * 0.75), stride, GIVEN, setting.ink)
+        _place_whole(scene, whole, QPointF(x, y), encoder.root.step, title)
+        scene.join(encoder.root, root, whole, False, (QPointF(0, y),))
+        _place_whole(scene, result, QPointF(apart - x, y), unrolling.net[-1].step, f"a new {setting.target_noun}")
+        scene.add_net(unrolling, QPointF(apart / 2, y))
+        for line, word in enumerate(setting.title_of(unrolling.net[0]).split()):
+            scene.add_note(word, QPointF(apart / 2, y + 1 + line * NOTE_PITCH), _NET_WIDTH, GIVEN, setting.ink)
+        first, corners = QPointF(apart, 0), [QPointF(apart, y)]
+    else:
+        apart = max(apart, tile.width() + 2 * (DISC_RADIUS + _FLOW_LENGTH))
+        _place_whole(scene, whole, QPointF(apart / 2, 0), encoder.root.step, title)
+        scene.join(encoder.root, root, whole, is_inward=False)
+        # While learning, the decoder may be given a subtree's pattern.
+        first, corners = QPointF(apart, scene.placed[unrolling.start].rect.center().y()), []
     if decoder:
-        first = decoder.lay_out(decoder.root, QPointF(stride * tiles, 0 if unrolling.net else start.y()))
-        scene.join(decoder.root, first, decoder.root.whole, is_inward=True)
+        scene.join(decoder.root, decoder.lay_out(decoder.root, first), decoder.root.whole, True, corners)
     return scene
 
 
-def _place_whole(scene: Scene, pattern: Pattern, x: float, step: int, title: str) -> None:
-    rect = tile_rect(pattern, QPointF(x, 0), _WHOLE_SCALE)
+def _place_whole(scene: Scene, pattern: Pattern, middle: QPointF, step: int, title: str) -> None:
+    rect, x = tile_rect(pattern, middle, _WHOLE_SCALE), middle.x()
     scene.place(pattern, rect, scene.setting.ink, step, is_whole=True)
     if pattern.notes:
         above = QPointF(x, rect.top() - 2 * GAP - NOTE_PITCH / 2)
@@ -165,7 +170,7 @@ def _add_keys(scene: Scene, unrolling: Unrolling) -> None:
     """In the top corners, if the view is wide enough for that, and otherwise beneath the trees."""
     first = scene.make_key("E", unrolling.encoding, scene.setting.source_colour)
     second = scene.make_key("D", unrolling.decoding, scene.setting.target_colour)
-    bounds, titles = scene.bounds, [note.rect for note in scene.notes if note.rect.bottom() < 0]
+    bounds, titles = scene.bounds, [note.rect for note in scene.notes if note.rect.bottom() < 0 and note.step != GIVEN]
     left = min(bounds.left(), titles[0].left() - 1 - first.rect.width())
     right = max(bounds.right(), titles[-2].right() + 1 + second.rect.width())
     first.rect.moveBottomLeft(QPointF(left, -DISC_RADIUS - 3 * GAP))

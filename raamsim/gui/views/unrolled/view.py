@@ -23,7 +23,6 @@ from raamsim.gui.views.unrolled.camera import camera_for, draw_locator, fits
 from raamsim.gui.views.unrolled.rows import RowsLayout
 from raamsim.gui.views.unrolled.scene import Scene, Setting
 from raamsim.gui.views.unrolled.trees import lay_out_trees
-from raamsim.models.common.network import Query
 from raamsim.models.registry import narrator_of
 
 _TITLE_SIZE, _CAPTION_SIZE, _VERDICT_SIZE = 1.35, 1.25, 1.7
@@ -85,7 +84,7 @@ class UnrolledView(DrawnView):
             step = None if self.stepper.at == self.stepper.last else self.stepper.at
             step = focus.cycle if focus else step
             self._show_answering(step, is_learning)
-        self._score = self._score_text(query)
+        self._score = headline_score(document, noun_for(document.network, query.route.source))
         self.scene = None
         self._go_to(step, (query, is_learning))
 
@@ -223,13 +222,6 @@ class UnrolledView(DrawnView):
     def _move_on(self, position: float) -> None:
         self._position = position
         self.canvas.update()
-
-    def _score_text(self, query: Query) -> str:
-        headline = headline_score(self.document)
-        if not headline:
-            return ""
-        (right, total), which = headline
-        return f"{right:,} of {total:,} {which} {noun_for(self.document.network, query.route.source)}s right"
 
     def _lay_out(self, painter: FigurePainter, view: QRectF) -> Scene:
         network, unrolling, theme = self.document.network, self.unrolling, painter.theme
