@@ -174,4 +174,4 @@ def test_a_lesson_keeps_the_keyboards_place(opened, window, qtbot):
         for key in (Qt.Key.Key_Tab, Qt.Key.Key_Return):
             qtbot.keyClick(workspace.focusWidget(), key)
         qtbot.wait(20)
-    assert followed == [("do", "finish"), ("ask", "((D N) (V (D (A N))))")]
+    assert followed == [("do", "finish"), ("ask", "the dog sees a big cat")]

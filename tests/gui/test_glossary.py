@@ -73,6 +73,8 @@ def test_pointing_gives_the_definition_and_a_click_opens_it(opened, qtbot):
     assert not lesson.definition.isVisible()
     qtbot.mouseClick(prose.viewport(), Qt.MouseButton.LeftButton, pos=place)
     assert lesson.definition.isVisible() and lesson.definition.toPlainText().startswith("Hidden unit. A unit between")
+    qtbot.wait(10)
+    assert lesson.definition.parentWidget().height() < lesson.height() / 3
     assert [name for _, name in marked(lesson.definition.document())] == ["unit", "training"]
 
     qtbot.mouseClick(

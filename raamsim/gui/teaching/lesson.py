@@ -139,6 +139,7 @@ class LessonPanel(Panel):
         self._glossary.hide()
         layout = column(boxed(column(self._title, margin=8)), self._area, self._glossary, self._turning)
         layout.setSpacing(0)
+        layout.setStretchFactor(self._area, 1)
         self.setLayout(layout)
 
     def rebuild(self) -> None:
