@@ -103,7 +103,9 @@ def _draw_pieces(
     left = max(rect.center().x() - sum(widths) / 2, rect.left())
     for piece, width in zip(pieces, widths, strict=True):
         if piece.text.strip():
-            place = QRectF(left, rect.top(), min(width + 1, rect.right() - left), rect.height())
+            # A whole piece gets a pixel for rounding; a shortened one must keep clear of the next.
+            slack = 1 if width >= painter.width(piece.text, size, is_bold) else -1
+            place = QRectF(left, rect.top(), min(width + slack, rect.right() - left), rect.height())
             painter.quote(place, piece.text, CENTRE, piece.colour, size, is_bold)
         left += width
 

@@ -129,6 +129,7 @@ class LessonPanel(Panel):
         self.next = button("Next", f"The next step ({keys_of('lesson-next')})", lambda: self.go_to(self.number + 1))
         for turner in (self.back, self.next):
             turner.setAutoDefault(True)
+            turner.setStyleSheet("padding: 4px 14px")  # The usual least width leaves no room for "10 of 10".
         self._count.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._turning = boxed(row(self.back, self._count, self.next, margin=4))
         self.definition = LessonText("Definition")
