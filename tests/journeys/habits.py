@@ -45,6 +45,14 @@ def ask(person, text):
     return is_answered(person, text)
 
 
+def offer(person):
+    """The link to the nearest input, after the first refusal."""
+    links = person.until(
+        lambda: [link for link in person.things("link") if link.value.startswith("offer:")], "an offer"
+    )
+    return links[0]
+
+
 def show(person, *tabs):
     if person.window()["is_full_screen"]:
         person.choose("View", tabs[-1])

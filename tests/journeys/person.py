@@ -86,7 +86,11 @@ class Person:
 
     def painted(self):
         """The text in pictures."""
-        return self.app.ask("painted")
+        return [text for text, _ in self.app.ask("painted")]
+
+    def places_of(self, words):
+        """Where just these words are painted, from left to right."""
+        return sorted(place for text, place in self.app.ask("painted") if text == words)
 
     def layout_problems(self):
         """Once the window has stopped changing."""
@@ -155,6 +159,17 @@ class Person:
 
         self._xdotool("mousemove", *self.until(place, f"to click {description}"), "click", "--delay", 0, 1)
 
+    def point_at(self, place):
+        self._xdotool("mousemove", *place)
+
+    def click_at(self, place):
+        self._xdotool("mousemove", *place, "click", "--delay", 0, 1)
+
+    def click_painted(self, words):
+        """The lowest in the picture, as words to click lie beneath those that they make."""
+        places = self.until(lambda: self.places_of(words), f"to click {words!r} in a picture")
+        self.click_at(max(places, key=lambda place: place[1]))
+
     def choose(self, name, option):
         """From a drop-down list, with its arrow keys: the list ignores a click made just after it opens."""
         self.click(name, "choice")
@@ -199,4 +214,4 @@ class Person:
             if thing.kind not in ("cell", "area", "tab", "menu") or thing.is_chosen:
                 marks = [mark for mark in ("has_focus", "is_chosen") if getattr(thing, mark)]
                 lines.append(f"{thing.kind} {thing.name!r}: {thing.text[-200:]!r} {thing.value} {' '.join(marks)}")
-        return "\n".join(lines)
+        return "\n".join([*lines, f"painted: {self.painted()[:80]}"])

@@ -167,7 +167,8 @@ def clipboard():
 def painted():
     from looking import drawn_texts
 
-    return [drawn.text for drawn in drawn_texts(front_window())] if front_window() else []
+    texts = drawn_texts(front_window()) if front_window() else []
+    return [(drawn.text, on_screen(drawn.surface, drawn.rect.center().toPoint())) for drawn in texts]
 
 
 def problems():

@@ -28,7 +28,7 @@ def test_a_saved_run_reopens_after_a_quit_as_it_was_left(launch, tmp_path):
     habits.finishes_training(person)
     person.find("tab", text="Results", is_chosen=True)
     person.find("cell", text="1 1 0", is_chosen=True)
-    person.find("label", text="400 epochs a second")
+    person.find("label", text="watch it learn")
     person.sees("2 of ")
     assert answer in habits.ask(person, "1 1 0").partition("→")[2]
 
@@ -52,7 +52,7 @@ def export(person, path):
 @pytest.mark.parametrize(("suffix", "mark"), [("png", b"\x89PNG"), ("svg", b"<svg"), ("pdf", b"%PDF"), ("xlsx", b"PK")])
 def test_a_view_is_exported(person, tmp_path, suffix, mark):
     habits.open_experiment(person, "A stack")
-    assert mark in export(person, tmp_path / f"network.{suffix}")[:300]
+    assert mark in export(person, tmp_path / f"unrolled.{suffix}")[:300]
 
 
 def test_exported_results_are_those_on_the_screen(person, tmp_path):

@@ -8,7 +8,7 @@ from journeys.desktop import wait_for
 from journeys.habits import has_runs, reaches_epoch
 
 PAGE = Path(__file__).parents[2] / "docs" / "keys.md"
-STACK_TABS = "Network", "Step", "Representations", "Weights", "Results", "By hand"
+STACK_TABS = "Unrolled", "Cycle", "Network", "Ask", "Results", "Representations", "Weights"
 # Each command's keys, with the check of their effect.
 COMMAND_CHECKS = {}
 # Each row for a control's own keys, with the check that presses them all.
@@ -85,7 +85,7 @@ def has_current_item(person, finger, text):
     if finger.place == "table":
         person.find("cell", text=text, is_chosen=True)
     else:
-        person.until(lambda: f"{text}   (untrained: press Train)" in person.painted(), f"the item {text}")
+        person.until(lambda: text in person.painted(), f"the item {text}")
 
 
 @command("Ctrl+G")
@@ -192,7 +192,7 @@ def settings(person, finger):
 
 @command("F5", "Ctrl+T")
 def train_or_pause(person, finger):
-    person.press(*["Ctrl+["] * 4)
+    person.press(*["Ctrl+["] * 5)
     person.sees("1 epoch a second")
     finger.press()
     person.find("button", text="Pause")
@@ -225,9 +225,9 @@ def reset(person, finger):
 @command("Ctrl+[", "Ctrl+]")
 def speed(person, finger):
     person.press("Ctrl+[", "Ctrl+[")
-    person.sees("50 epochs a second")
+    person.sees("400 epochs a second")
     finger.press()
-    person.find("label", text="10 epochs a second" if finger.key == "Ctrl+[" else "400 epochs a second")
+    person.find("label", text="50 epochs a second" if finger.key == "Ctrl+[" else "watch it learn")
 
 
 @command("Ctrl+K")
@@ -249,6 +249,7 @@ def console(person, finger):
 
 @command("Ctrl+Down", "Ctrl+Up")
 def other_item(person, finger):
+    habits.show(person, "Ask")
     habits.ask(person, "0 1")
     finger.press()
     has_current_item(person, finger, "1 0" if finger.key == "Ctrl+Down" else "0 0")
@@ -262,9 +263,9 @@ def step(person, finger):
         # The table's 14 rows make one page.
         person.find("cell", name="Results", text="1 1 1" if finger.key == "PgDown" else "0", is_chosen=True)
         return
-    habits.show(person, "Step")
-    person.click("Step forward", "button")
-    person.find("slider", "Step", value=1)
+    for at in (0, 1):
+        person.click("Step forward", "button")
+        person.find("slider", "Step", value=at)
     finger.press()
     person.find("slider", "Step", value=2 if finger.key == "PgDown" else 0)
 
@@ -291,7 +292,7 @@ def next_run(person, finger):
 @command("Ctrl+Shift+W")
 def own_window(person, finger):
     finger.press()
-    person.sees_window("Results – " if finger.place == "table" else "Network – ")
+    person.sees_window("Results – " if finger.place == "table" else "Unrolled – ")
 
 
 @command("F11", "Ctrl+P")
@@ -305,13 +306,17 @@ def present(person, finger):
 
 @command("F9", "F10")
 def fold_panel(person, finger):
-    kind, name = ("tab", "Lesson") if finger.key == "F9" else ("slider", "Timeline")
-    person.find(kind, name)
+    """On this screen the left panel starts open, and the right one folded."""
+    if finger.key == "F9":
+        panel, as_it_was, toggled = ("tab", "Lesson"), person.find, person.misses
+    else:
+        panel, as_it_was, toggled = ("area", "Scores"), person.misses, person.find
+    as_it_was(*panel)
     finger.press()
     habits.stops_presenting(person)
-    person.misses(kind, name)
+    toggled(*panel)
     person.press(finger.key)
-    person.find(kind, name)
+    as_it_was(*panel)
 
 
 @command("Ctrl+Shift+D")
@@ -343,14 +348,13 @@ def reset_layout(person, finger):
     person.find("tab", "Lesson")
 
 
-@command("Ctrl+1 to Ctrl+8")
+@command("Ctrl+1 to Ctrl+9")
 def tabs(person, finger):
     habits.close_run(person)
     habits.open_experiment(person, "Categories")
     titles = [tab.text for tab in person.things("tab", name="Views")]
-    assert len(titles) == 8
     # Backwards, as the first tab is showing already.
-    for number in range(8, 0, -1):
+    for number in range(9, 0, -1):
         finger.go_to_place()
         person.press(f"Ctrl+{number}")
         shows_tab(person, titles[number - 1])
@@ -361,25 +365,41 @@ def shows_tab(person, title):
     person.until(lambda: any(title in (area.name, area.value) for area in person.things("area")), f"the page {title}")
 
 
-def focus_view(person, title):
-    person.press(f"Ctrl+{STACK_TABS.index(title) + 1}")
-    person.find("area", title, has_focus=True)
+def focus_view(person, tab, view=None):
+    person.press(f"Ctrl+{STACK_TABS.index(tab) + 1}")
+    person.find("area", view or tab, has_focus=True)
 
 
 @control("Left, Right, Home, End, Space")
 def stepper(person):
-    focus_view(person, "Step")
-    for key, step in (("Right", 1), ("Right", 2), ("Left", 1), ("Home", 0)):
-        person.press(key)
-        person.find("slider", "Step", value=step)
-    person.press("End")
-    person.until(lambda: person.find("slider", "Step").value > 2, "a late step")
-    last = person.find("slider", "Step").value + 1
-    person.sees_painted(f"{last} / {last}")
-    person.press("Home")
-    person.find("slider", "Step", value=0)
+    def moves_to_the_end():
+        for key, step in (("Home", 0), ("Right", 1), ("Right", 2), ("Left", 1), ("Home", 0)):
+            person.press(key)
+            person.find("slider", "Step", value=step)
+        person.press("End")
+        person.until(lambda: person.find("slider", "Step").value > 2, "a late step")
+        return person.find("slider", "Step").value
+
+    focus_view(person, "Cycle")
+    count = moves_to_the_end() + 1
+    person.sees_painted(f"{count} / {count}")
     person.press("Space")
-    person.until(lambda: person.find("slider", "Step").value > 1, "the steps to play")
+    person.until(lambda: person.find("slider", "Step").value < count - 1, "the steps to play from the start")
+    focus_view(person, "Unrolled")
+    assert moves_to_the_end() == count, "The whole picture comes after the last step."
+    person.press("Space")
+    person.find("slider", "Step", value=0)
+    person.until(lambda: 0 < person.find("slider", "Step").value < count, "the steps to play")
+
+
+@control("Return")
+def open_cycle(person):
+    focus_view(person, "Unrolled")
+    person.press("Right", "Right")
+    person.sees_painted("step 2 of ")
+    person.press("Return")
+    person.find("area", "Cycle", has_focus=True)
+    person.sees_painted("2 / ")
 
 
 @control("U, Shift+U, Esc")
@@ -413,20 +433,27 @@ def arrows(person):
     focus_view(person, "Weights")
     there_and_back("Right", "Left")
     there_and_back("Down", "Up")
-    focus_view(person, "By hand")
+    habits.show(person, "By hand")
+    focus_view(person, "Weights", "By hand")
     for key, unit in (("Right", 2), ("Left", 1)):
         person.press(key)
         person.sees(f"Lesion unit {unit}")
     there_and_back("Up", "Down")
 
 
-@control("Tab, Up, Down")
+@control("Tab, Up, Down, Return")
 def console_keys(person):
     habits.ask(person, "0 1")
     habits.ask(person, "1 1")
     for key, line in (("Up", "1 1"), ("Up", "0 1"), ("Down", "1 1"), ("Tab", "1 1 ")):
         person.press(key)
         person.find("field", "Console", text=line)
+    person.type("2\n")
+    habits.is_answered(person, "1 1 2")
+    offer = habits.offer(person).text
+    person.press("Return")
+    habits.is_answered(person, offer)
+    person.find("field", "Console", text="")
 
 
 @control("Space, Delete, Backspace, Ctrl+C, Ctrl+V", is_presented=False)

@@ -14,7 +14,7 @@ def test_a_clicker_steps_through_a_sentence(person):
     for key, step in (("PgDown", 0), ("PgDown", 1), ("PgDown", 2), ("PgUp", 1)):
         person.press(key)
         person.find("slider", "Step", value=step)
-        person.sees_painted(f"{step + 1} / ")
+        person.sees_painted(f"step {step + 1} of ")
     person.press("Esc")
     person.until(lambda: person.window() == usual, "the window as it was")
 

@@ -14,8 +14,11 @@ def visit_views(person, visited):
     for number, outer in enumerate(person.things("tab", name="Views"), 1):
         if outer.text in visited:
             continue
-        # A narrow window scrolls its tabs, which these keys reach all the same.
-        person.press(f"Ctrl+{number}")
+        if number <= 9:
+            # A narrow window scrolls its tabs, which these keys reach all the same.
+            person.press(f"Ctrl+{number}")
+        else:
+            person.click(kind="tab", name="Views", text=outer.text)
         person.find("tab", name="Views", text=outer.text, is_chosen=True)
         inner_tabs = person.things("tab", name=outer.text)
         if not inner_tabs:
@@ -33,6 +36,20 @@ def judge_views(person, problems):
         problems[title] = person.layout_problems()
 
 
+def judge_scores(person):
+    """The problems of the first view with the right panel beside it."""
+    person.press("Ctrl+1")
+    person.find("area", value="unrolled")
+    if person.find("button", text="Scores").is_chosen:
+        return person.layout_problems()
+    person.click("Scores", "button")
+    person.find("area", value="scores")
+    problems = person.layout_problems()
+    person.click("Scores", "button")
+    person.misses("area", value="scores")
+    return problems
+
+
 @pytest.mark.parametrize(("width", "height"), [(1024, 768), (1280, 720), (1920, 1080)])
 def test_every_view_fits(launch, width, height):
     person = launch(width, height)
@@ -44,6 +61,7 @@ def test_every_view_fits(launch, width, height):
         person.press("F6")
         habits.reaches_epoch(person, 1)
         judge_views(person, at_first)
+        at_first[f"Scores of {title}"] = judge_scores(person)
     # As large as the screen allows, but for the window's frame and a panel.
     person.resize_window(width - 8, height - 60)
     for number in range(len(EXPERIMENTS)):

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from raamsim.gui.shell.active_run import ActiveRun
     from raamsim.gui.shell.workspace import Workspace
 
-_TABS_WITH_KEYS = 8
+_TABS_WITH_KEYS = 9
 
 
 class MainWindow(Desk):

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit, QWidg
 
 # The keys that belong to a control rather than to a command.
 _LOCAL_KEYS = {
-    "Ctrl+1 to Ctrl+8": "The tabs of views, in order",
-    "Left, Right, Home, End, Space": "In the stepper: move, and play",
+    "Ctrl+1 to Ctrl+9": "The tabs of views, in order",
+    "Left, Right, Home, End, Space": "In Unrolled and Cycle: step, and play",
+    "Return": "In Unrolled: open this step in Cycle",
     "U, Shift+U, Esc": "In a diagram: choose the next or the last unit, or none",
     "Arrows": "In Weights and By hand: choose a weight or a unit, and move the unit",
-    "Tab, Up, Down": "In the console: complete a word, and recall a line",
+    "Tab, Up, Down, Return": "In the console: complete a word, recall a line, and ask or take a refusal's offer",
     "Space, Delete, Backspace, Ctrl+C, Ctrl+V": "In an editor: flip bits, clear, copy and paste",
     "Tab, Return": "In a lesson: go to a link, and follow it",
     "Esc": "Stop presenting",
