@@ -7,6 +7,8 @@ from concurrent.futures import Future
 from functools import cache
 from typing import Any
 
+# Now, and not by the window and the engine's thread at once, which can deadlock.
+import numpy.random  # noqa: F401
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from raamsim.engine.learner import Learner
