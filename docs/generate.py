@@ -139,6 +139,7 @@ def take_screenshots(folder):
     )
     dialog.resize(860, 480)
     shoot("import", dialog)
+    dialog.text.clear()  # Or closing would ask about it.
     window.shut_down()
 
 

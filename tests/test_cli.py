@@ -123,7 +123,7 @@ def test_figure(saved, tmp_path):
     result = process("-m", "raamsim", "figure", saved, "map", "--out", tmp_path / "map.pdf")
     assert result.returncode == 0 and (tmp_path / "map.pdf").read_bytes().startswith(b"%PDF")
     result = process("-m", "raamsim", "figure", saved, "ranks", "--out", tmp_path / "a.png")
-    assert result.returncode == 2 and "Its views are: network, step" in result.stderr
+    assert result.returncode == 2 and "Its views are: unrolled, step, network" in result.stderr
 
 
 def csv_rows(path):

@@ -65,6 +65,7 @@ class Scenario(Spec):
     name: Name
     title: str = ""
     question: str = Field("", description="What the experiment asks, in a sentence.")
+    hint: str = Field("", description="A line under the question, for reading the unrolled picture.")
     source: str = Field("", description="Where it was published.")
     about: str = Field("", description="A paragraph on what to look for.")
     ours: list[str] = Field([], description="What is our reconstruction rather than the paper's.")

@@ -136,7 +136,7 @@ def test_the_windows_own_stored_settings_are_not_called_damaged(opened, window, 
         window.perform(command)
     preferences.add_recent(tmp_path / "a.raam")
     window.close()
-    assert len(QSettings().allKeys()) == 8 and preferences.reset_damaged() == ""
+    assert len(QSettings().allKeys()) == 7 and preferences.reset_damaged() == ""
 
 
 def test_an_unreadable_recovery_folder_is_reported(start_again, window, user):

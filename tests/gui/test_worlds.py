@@ -139,9 +139,9 @@ def test_the_family_shows_the_path_in_order_and_a_wrong_answer_beside_the_right_
     always_say(view.document, "mB1")
     ask(view, "whois motherof fatherof fA3")
     places = {drawn.text: drawn.rect.center() for drawn in drawn_texts(view)}
-    heights = [places[text].y() for text in ("fA3", "1 father", "mA2", "2 mother", "fA0")]
+    heights = [places[text].y() for text in ("fA3", "step 1: father", "mA2", "step 2: mother", "fA0")]
     assert heights == sorted(heights, reverse=True)
-    assert "✗ The network says mB1 (1.00); the right answer is fA0" in places
+    assert "✗ The network says mB1; the right answer is fA0" in places
     assert (places["✗"] - places["mB1"]).manhattanLength() < 80 and "✓" not in places
     image = view.canvas.grab().toImage().scaled(view.canvas.size())
     boxes = {spot.tip(None).split(":")[0]: spot.rect for spot in view.canvas.spots}
@@ -162,7 +162,7 @@ def test_a_false_statement_says_where_its_path_ends(opened):
     view = opened("kinship").show_view("family")
     always_say(view.document, "false")
     ask(view, "fA2 husbandof mA2")
-    assert "✓ The network says false (1.00); mA2 has no husband" in texts_of(view)
+    assert "✓ The network says false; mA2 has no husband" in texts_of(view)
 
 
 def test_the_family_follows_the_stepper(opened):

@@ -121,7 +121,7 @@ def _words(text: str) -> str:
 
 def _target_name(part: Part) -> str:
     if isinstance(part, Label):
-        return _words(part.notes[0].removeprefix("target: "))
+        return _words(part.notes[0].removeprefix("target: ")[1:-1])
     return _name(part.target) if part.target and part.target.cycle else "an empty pattern"
 
 

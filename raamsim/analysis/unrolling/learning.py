@@ -65,16 +65,16 @@ def correction(network: Network, row: int, tape: Tape, step: Step) -> Correction
     given = {part for turn in reached for part in (turn.parts if turn in unrolling.encoding else [turn.whole])}
     stops = [turn.whole for turn in unrolling.encoding if turn not in reached and turn.whole in given]
     if stops:
-        stops[-1].notes = ["error stops here"]
+        stops[-1].notes = ["error goes no further"]
     return Correction(unrolling, judged, reached, stops)
 
 
 def _name_targets(turn: Turn, wanted_words: dict[Part, str]) -> None:
     for part in turn.parts:
         if part in wanted_words:
-            part.notes = [f"target: {wanted_words[part]}"]
+            part.notes = [f"target: “{wanted_words[part]}”"]
         elif isinstance(part, Pattern) and part.target:
-            part.notes = [f"target: {part.target.name}"]
+            part.notes = [f"target: “{part.target.name}”" if part.target.cycle else "target: empty"]
 
 
 class _TapeReader:

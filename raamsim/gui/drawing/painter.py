@@ -216,7 +216,7 @@ class FigurePainter:
     def bars(
         self, rect: QRectF, entries: Sequence[tuple[str, float]], full: float, colour: str, is_distance: bool = False
     ) -> None:
-        """A labelled bar for each entry that fits. The first is bold. Longer is better: a short distance is a long bar."""
+        """A labelled bar for each entry that fits. The first is bold. A short distance is a long bar."""
         pitch = self.em * 1.12
         name_width = min(max(self.width(name, bold=True) for name, _ in entries) + 8, rect.width() * 0.58)
         for rank, (name, value) in enumerate(entries[: max(1, int(rect.height() / pitch))]):

@@ -109,6 +109,10 @@ class Console(Panel):
         for number, exchange in enumerate(self.exchanges, 1):
             mark = _tinted("›", colours.muted)
             written = _written(exchange.reply, exchange.colour_of, exchange.is_trained)
+            if not (isinstance(exchange.reply, str) or self._is_current(exchange)):
+                # Its verdict would contradict the picture above.
+                status = f" · {exchange.reply.status}" if isinstance(exchange.reply, Answer) else ""
+                written = _tinted(escape(exchange.reply.text + status), colours.muted)
             if exchange.asked:
                 written = f"{_tinted('asked as', colours.muted)} {escape(exchange.asked)} &nbsp;→&nbsp; {written}"
             typed = escape(exchange.text[:_MOST_QUOTED]) + "…" * (len(exchange.text) > _MOST_QUOTED)

@@ -174,7 +174,9 @@ class Workspace(QWidget):
     def _unfold_progress(self) -> None:
         if self.progress.isHidden() and not self.is_presenting:
             self.requested.emit("do", "progress")
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # So that it has its place at once.
+            # So that it has its place at once: each round reaches one more level of layouts.
+            for _ in range(3):
+                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def _unrolled_stepper(self) -> Stepper:
         page = self.tabs.findChild(Page, UnrolledView.key)

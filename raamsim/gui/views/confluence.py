@@ -88,7 +88,7 @@ class ConfluenceView(DrawnView):
         if strangers < _CONFLUENT * partners:
             return f"Partners' patterns still differ, but are {strangers / partners:.1f} times closer than strangers'"
         times = f"{strangers / partners:.1f} times closer than strangers'" if partners else "indeed the very same"
-        return f"Confluence: partners get alike patterns, {times}"
+        return f"Confluence: partners get nearly the same numbers, {times}"
 
     def _warning(self) -> str:
         """What would mislead, if it went unsaid."""
@@ -207,14 +207,14 @@ class ConfluenceView(DrawnView):
         largest = max(value for curve in self._curves for _, value in (*curve.points, *curve.later))
         # Trained strangers differ by about 0.4 a unit, so the scale seldom has to grow.
         top = np.ceil(max(largest, 0.4 * len(self.item.pattern) ** 0.5) * 2) / 2
-        title = "Mean distance between patterns"
+        title = "Average distance over all items"
         if now and len(self._curves[0].points) == 1 and not self._curves[0].later:
             title += ". This run kept no curves: reset and train to draw them."
         elif self.document.network.dataset.held_out.any():
-            title += ", with the held-out pairs counted too"
+            title += ", unseen ones too"
         used = painter.paragraph(rect, title, colour=painter.theme.muted, size=SMALL)
         has_stages = len(self._axis.stretches) > 1
-        right = painter.width("00.00 strangers", size, True) + em * 0.8
+        right = painter.width("strangers: 00.00", size, True) + em * 0.8
         inside = cut(rect, em * 2, used + em * (1.2 if has_stages else 0.6), right, em * 2.2)
         chart = Chart(painter, inside, self._axis, float(top))
         chart.draw_gap(*self._curves)
@@ -225,7 +225,7 @@ class ConfluenceView(DrawnView):
             chart.draw_stage_names()
         for curve in self._curves:
             chart.draw_curve(curve)
-        chart.draw_names([c._replace(name=f"{c.points[-1][1]:.2f} {c.name}") for c in self._curves], size)
+        chart.draw_names([c._replace(name=f"{c.name}: {c.points[-1][1]:.2f}") for c in self._curves], size)
 
 
 def _halves(text: str) -> list[str]:

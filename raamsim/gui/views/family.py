@@ -88,7 +88,7 @@ class FamilyView(AllenView):
 
     def _draw_answer(self, painter: FigurePainter, line: QRectF) -> None:
         """The answer in large type and, if there is room, the words that the network hears."""
-        said = f"{plain_word(self.said)} ({self.strengths[self.said]:.2f})"
+        said = plain_word(self.said)
         text, colour = f"The network says {said}", ""
         if not self._is_answered:
             text = f"After {self._heard} of {len(self._words)} words, it leans to {said}"
@@ -122,7 +122,7 @@ class FamilyView(AllenView):
         descriptions = self.meaning.descriptions
         for description in (description for description in descriptions if description.place < self._heard):
             for hop in description.hops:
-                number = f"{hop.number} " if len(description.relations) > 1 else ""
+                number = f"step {hop.number}: " if len(description.relations) > 1 else ""
                 arrows.append((hop.start, hop.end, number + plain_word(hop.relation), colour))
         if self._heard == len(self._words) and self.meaning.asks_for_a_tie:
             label = f"{plain_word(self.meaning.form)}?" if self.meaning.is_statement else "?"

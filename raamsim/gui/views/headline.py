@@ -17,5 +17,5 @@ def headline_score(document: Document, noun: str) -> str:
         if score := ours.get(f"{split}.{task}"):
             text = f"{score[0]:,} of {score[1]:,} {word} {noun}s right"
             trivial = baseline(network, most).get(f"{split}.{task}", (0, 0))
-            return f"{text} (guessing: {trivial[0]:,})" if share(trivial) >= _LEAST_BASELINE else text
+            return f"{text} (a blind guess gets {trivial[0]:,})" if share(trivial) >= _LEAST_BASELINE else text
     return ""

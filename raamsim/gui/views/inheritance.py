@@ -112,8 +112,9 @@ class InheritanceView(AllenView):
             picture.draw_link(link, theme.muted, 0.8)
         mark, em = picture.marks[link], painter.em
         sign, colour = verdict(theme, belief.is_right)
+        is_quiet = belief.is_right and not self._bears_on_question(link)
         if belief.is_told:
-            painter.text(mark.translated(0, -em * 0.1), sign, CENTRE, colour, SMALL)
+            painter.text(mark.translated(0, -em * 0.1), sign, CENTRE, theme.muted if is_quiet else colour, SMALL)
         else:
             badge = cut(mark, em * 0.15, -em * 0.2, em * 0.15, em * 0.2)
             painter.box(badge, colour, radius=em * 0.5)
@@ -134,7 +135,7 @@ class InheritanceView(AllenView):
         """A card for each alternative, with the network's answer."""
         width = rect.width() / len(self.answers)
         questions = [f"{in_plain_words(tuple(map(str, said.query.structure)))}?" for said in self.answers]
-        reply_width = painter.width("✓ says false 0.00", 1, True) / painter.em
+        reply_width = painter.width("✗ says false, wrongly", 1, True) / painter.em
         widest = max(painter.width(text, 1, True) / painter.em for text in questions)
         # A very long question is shortened, rather than shrinking all the text.
         across = min(max(widest, reply_width), reply_width * 1.4) + 1
@@ -146,13 +147,18 @@ class InheritanceView(AllenView):
             line = band(card, card.height() / 2 - painter.em * 1.05, painter.em)
             painter.quote(line, question, CENTRE, bold=is_current)
             sign, colour = ("", "") if said.is_right is None else verdict(painter.theme, said.is_right)
-            reply = f"{sign} says {said.text} {_strength(said):.2f}".strip()
+            reply = f"{sign} says {said.text}".strip()
+            reply += {True: ", rightly", False: ", wrongly", None: ""}[said.is_right]
             # Saying "false" to a rival is easy, so it stays quiet.
             is_quiet = said.is_right and said.text == FALSE and not is_current
             ink = painter.theme.muted if is_quiet else colour
             painter.text(line.translated(0, painter.em * 1.1), reply, CENTRE, ink, bold=not is_quiet)
             statement = tuple(map(str, said.query.structure))
-            painter.spot(card, partial(_say, f"This statement is {said.status}."), partial(self._ask, statement))
+            painter.spot(
+                card,
+                partial(_say, f"Strength {_strength(said):.2f}. This statement is {said.status}."),
+                partial(self._ask, statement),
+            )
 
     def _draw_key(self, painter: FigurePainter, line: QRectF) -> None:
         theme = painter.theme

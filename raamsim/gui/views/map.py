@@ -212,12 +212,13 @@ class MapView(DrawnView):
             notes = draw_cube(painter, place, self._cloud.items.vectors, self._cut)
         elif axes == _UNITS:
             _draw_square(painter, rect, self._frame.pixels(np.eye(2), inside, True), [u.value() for u in self._units])
+            rect = cut(rect, left=em * 2.6, bottom=em * 2)  # The items' names keep clear of the axes' own.
         self.drawn.append(self._cloud.draw(painter, rect, place, notes))
         painter.qt.restore()
 
     def _draw_side_view(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
-        painter.note(band(rect, -em, em), "The same points, with the cut seen edge on", CENTRE)
+        painter.note(band(rect, -em, em), "The cut, seen edge on", CENTRE)
         rect = cut(rect, bottom=em * 1.2)
         inside = cut(rect, em * 5.5, em, em * 5.5, em * 1.5)
 

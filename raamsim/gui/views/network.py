@@ -139,7 +139,9 @@ class NetworkView(DiagramView):
 
     def _draw_heading(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Returns the room left beneath."""
-        remark = self._remark or ("at its last turn" if self.step.moves else "")
+        remark = self._remark or ("Read upward: its last turn goes in at the bottom" if self.step.moves else "")
+        if not self._remark and painter.width(self._heading, 1.3, True) + painter.width(remark) > rect.width():
+            remark = ""
         line = cut(band(rect, 0, painter.em * 1.3), right=painter.width(remark, SMALL) + painter.em)
         size = fitted_size(painter, self._heading, line.width(), 1.3, True)
         painter.quote(line, self._heading, size=size, bold=True)

@@ -18,7 +18,7 @@ from raamsim.models.common.groups import Link
 from raamsim.models.common.step import Step
 from raamsim.models.registry import narrator_of
 
-_SIDE_SHARE = 0.32
+_SIDE_SHARE = 0.35
 
 
 class StepView(DiagramView):
@@ -143,15 +143,15 @@ class StepView(DiagramView):
         width = rect.width() / max(len(changed), 1)
         for at, (layer, delta) in enumerate(changed.items()):
             box = QRectF(rect.left() + at * width, rect.top() + em, width - 5, max(rect.height() - em * 2.2, 2))
-            name = layer.name if len(changed) > 3 or not layer.name.endswith("coder") else layer.name.split()[-1]
+            name = layer.name.split()[-1] if layer.name.endswith("coder") else layer.name
             _, source, target = self.document.network.link(layer)
             colour = painter.theme.colour((source if source.role == "input" else target).colour)
             size = min(SMALL, 0.95 * box.width() / painter.width(name))
-            painter.text(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)
+            painter.quote(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)
             painter.cells(box, delta, limit)
             painter.box(box, outline=painter.theme.rule)
             painter.spot(box, lambda p, r=box, d=delta, n=layer.name: f"{n}: {d[cell_at(r, d.shape, p)]:+.2g}")  # type: ignore[misc]
-        painter.legend(rect.left(), rect.bottom() - em, "weight change", limit)
+        painter.legend(rect.left(), rect.bottom() - em, "change", limit)
 
 
 def _value_tip(name: str, tile: QRectF, values: Floats, point: QPointF) -> str:

@@ -70,7 +70,6 @@ _IS_USABLE: dict[str, Callable[[object], bool]] = {
     "folder": _is_path,
     "layout/window": _is_layout,
     "layout/across": _is_layout,
-    "layout/down": _is_layout,
     "layout/side": _is_flag,
     "layout/progress": _is_flag,
 }

@@ -14,6 +14,7 @@ from raamsim.gui.views.unrolled.scene import (
     DISC_RADIUS,
     KEY_ICON_WIDTH,
     MARK_SIZE,
+    MOST_NUMBERED_CELLS,
     NOTE_PITCH,
     NOTE_SIZE,
     WORD_SIZE,
@@ -28,7 +29,6 @@ from raamsim.gui.views.unrolled.scene import (
 
 LINE_WIDTH = 0.085
 _SMALLEST_CARGO = 0.3  # Its size inside a disc.
-_MOST_NUMBERED_CELLS = 4
 _LEAST_SHRINKING = 0.6
 
 
@@ -107,7 +107,7 @@ class Artist:
         colour = self.theme.bad if part.is_wrong else placed.colour
         if isinstance(part, Pattern):
             draw_tile(self.painter, rect, part.values, colour, placed.is_whole or part.is_wrong)
-            if len(part.values) <= _MOST_NUMBERED_CELLS and scale == 1:
+            if len(part.values) <= MOST_NUMBERED_CELLS and scale == 1:
                 self._numbers(rect, part)
         elif part.is_wrong:
             self.text(rect, f"{CROSS} {part.text}", (MARK_SIZE if part.is_mark else WORD_SIZE) * scale, colour, True)

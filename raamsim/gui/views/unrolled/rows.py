@@ -161,7 +161,7 @@ class RowsLayout:
         """Between the rows: what the large tile is, and what E and D are."""
         scene, setting, unrolling = self.scene, self.setting, self.unrolling
         middle, whole = self.bottom_y / 2, scene.placed[self.whole]
-        lines = [f"the whole {setting.source_noun}", f"in {len(self.whole.values)} numbers"]
+        lines = [f"the whole {setting.source_noun}", scene.size_note(self.whole)]
         right, step = whole.rect.left() - 0.4, whole.step
         if unrolling.net:
             lines = [setting.title_of(unrolling.net[0]), "from one whole pattern to another"]

@@ -19,6 +19,14 @@ GIVEN = -1  # The step of what is there before any turn.
 _TILE_WIDTH, _TILE_HEIGHT = 2.6, 1.65
 _ROW_WIDTH = 3.6  # A tile of one row may be wider.
 _LARGEST_CELL = 1.05
+MOST_NUMBERED_CELLS = 4
+# By the letter, and by whether the items are trees.
+_REUSE = {
+    ("E", False): "adds a word to its own last output",
+    ("D", False): "takes a word off its own last output",
+    ("E", True): "folds up words, or its own outputs",
+    ("D", True): "unfolds a pattern, then its own outputs",
+}
 
 
 class Setting(NamedTuple):
@@ -29,6 +37,7 @@ class Setting(NamedTuple):
     target_colour: str
     ink: str
     wrong_colour: str
+    strong_shade: str  # How an active unit looks in this theme.
     source_noun: str
     target_noun: str
     title_of: Callable[[Turn], str]
@@ -130,6 +139,14 @@ class Scene:
     def note_width(self, text: str) -> float:
         return self.setting.width_of(text) * NOTE_SIZE
 
+    def size_note(self, pattern: Pattern) -> str:
+        size = len(pattern.values)
+        return (
+            f"in {size} numbers"
+            if size <= MOST_NUMBERED_CELLS
+            else f"{size} numbers, {self.setting.strong_shade} = high"
+        )
+
     def place(self, part: Part, rect: QRectF, colour: str, step: int, is_whole: bool = False) -> Placed:
         self.placed[part] = Placed(part, rect, colour, step, is_whole)
         return self.placed[part]
@@ -145,9 +162,10 @@ class Scene:
 
     def make_key(self, letter: str, turns: list[Turn], colour: str) -> Key:
         """At the origin: the layout moves it into place."""
-        title = self.setting.title_of(turns[-1])
-        is_reused = len(turns) > 1
-        remark = "one network, reused on its own output" if is_reused else "a small network, used once here"
+        is_reused, name = len(turns) > 1, self.setting.title_of(turns[-1])
+        title = f"One {name}, used {len(turns)} times" if is_reused else f"The {name}"
+        noun = self.setting.source_noun if letter == "E" else self.setting.target_noun
+        remark = _REUSE[letter, noun == "tree"] if is_reused else "a small network, used once here"
         width = KEY_ICON_WIDTH + max(self.note_width(title), self.note_width(remark) * 0.9)
         return Key(letter, title, remark, is_reused, QRectF(0, 0, width, 2 * NOTE_PITCH), colour)
 

@@ -89,11 +89,9 @@ def draw_drift(painter: FigurePainter, rect: QRectF, drift: Drift) -> None:
     painter.box(rect, painter.theme.window, radius=6)
     words = cut(rect, em * 0.6, em * 0.25, rect.width() * 0.68)
     painter.text(band(words, 0, em * 1.2), "The target moves", colour=painter.theme.bad, size=1.15, bold=True)
-    painter.quote(band(words, em * 1.2, em), f"“{drift.name}”", colour=colour, bold=True)
-    is_untrained = len(drift.epochs) == 1
-    ending = "Train, and watch it drift." if is_untrained else "So it drifts as that learns."
-    painter.note(band(words, em * 2.2, em), "is the encoder's own pattern.")
-    painter.note(band(words, em * 3.1, em), ending)
+    painter.quote(band(words, em * 1.2, em), f"The target for “{drift.name}”", size=SMALL)
+    painter.text(band(words, em * 2.15, em), "is the encoder's own pattern,", size=SMALL)
+    painter.text(band(words, em * 3.1, em), "and the encoder learns too.", size=SMALL)
     strip = cut(rect, rect.width() * 0.33, em * 0.45, em * 0.3)
     width = strip.width() / _MOST_EPOCHS_SHOWN
     for at, (epoch, values) in enumerate(zip(drift.epochs, drift.patterns, strict=True)):

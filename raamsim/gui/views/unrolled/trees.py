@@ -160,7 +160,7 @@ def _place_whole(scene: Scene, pattern: Pattern, middle: QPointF, step: int, tit
         above = QPointF(x, rect.top() - 2 * GAP - NOTE_PITCH / 2)
         scene.add_note(pattern.notes[0], above, _WIDEST_WORD, step, scene.setting.wrong_colour)
         return
-    for line, text in enumerate((title, f"in {len(pattern.values)} numbers")):
+    for line, text in enumerate((title, scene.size_note(pattern))):
         centre = QPointF(x, rect.top() - 2 * GAP - (1.5 - line) * NOTE_PITCH)
         box = centred(centre, scene.note_width(text), NOTE_PITCH)
         scene.notes.append(Note(text, box, step, CENTRE, "" if line else scene.setting.ink, not line))

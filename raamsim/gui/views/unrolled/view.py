@@ -13,19 +13,22 @@ from raamsim.analysis.unrolling.turns import START, Label, Pattern, Turn, Unroll
 from raamsim.data.trees import leaves
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.marks import verdict
-from raamsim.gui.drawing.painter import LEFT, RIGHT, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import LEFT, FigurePainter, band, cut
+from raamsim.gui.drawing.theme import look
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.headline import headline_score
 from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS, Rehearsal, Stepper, rehearse, why_nothing_to_learn
 from raamsim.gui.views.unrolled import targets
 from raamsim.gui.views.unrolled.artist import Artist
 from raamsim.gui.views.unrolled.camera import camera_for, draw_locator, fits
+from raamsim.gui.views.unrolled.heading import Heading
 from raamsim.gui.views.unrolled.rows import RowsLayout
 from raamsim.gui.views.unrolled.scene import Scene, Setting
 from raamsim.gui.views.unrolled.trees import lay_out_trees
 from raamsim.models.registry import narrator_of
 
-_TITLE_SIZE, _CAPTION_SIZE, _VERDICT_SIZE = 1.35, 1.25, 1.7
+_CAPTION_SIZE, _VERDICT_SIZE = 1.25, 1.7
+_LEARNING_HINT = "The error is the gap between output and target. Red arrows carry it back; the lit networks adjust."
 _DRIFT_LINES = 4.6
 _STEPS_SEARCHED = 4
 _NOTCH = 120  # Of the wheel's angle.
@@ -94,11 +97,8 @@ class UnrolledView(DrawnView):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
-        heading, footing = (
-            band(rect, 0, em * (1.7 if self._title_size(painter, rect) else 2.3)),
-            band(rect, -em * 2.6, em * 2.6),
-        )
-        view = cut(rect, top=heading.height(), bottom=footing.height())
+        heading, footing = self._heading(), band(rect, -em * 2.6, em * 2.6)
+        view = cut(rect, top=heading.height(painter, rect), bottom=footing.height())
         drift = band(view, -em * _DRIFT_LINES, em * _DRIFT_LINES)
         if self._drift:
             view = cut(view, bottom=drift.height() + em * 0.2)
@@ -124,7 +124,7 @@ class UnrolledView(DrawnView):
             draw_locator(painter, locator, scene, self.camera.inverted()[0].mapRect(view))
         if self._drift:
             targets.draw_drift(painter, drift, self._drift)
-        self._draw_heading(painter, heading)
+        heading.draw(painter, rect)
         self._draw_caption(painter, footing)
         self._draw_hovered(painter, rect, scene)
 
@@ -233,6 +233,7 @@ class UnrolledView(DrawnView):
             target_colour=theme.colour(network.colour(unrolling.target)),
             ink=theme.ink,
             wrong_colour=theme.bad,
+            strong_shade="light" if look().name == "dark" else "dark",
             source_noun=noun_for(network, unrolling.source),
             target_noun=noun_for(network, unrolling.target),
             title_of=lambda turn: narrator.layer_title(turn.layer),
@@ -269,30 +270,14 @@ class UnrolledView(DrawnView):
         done, share = divmod(max(self._position - 1, 0), 1)
         return scene.centre_at(int(done)) * (1 - share) + scene.centre_at(int(done) + 1) * share
 
-    @property
-    def _title(self) -> str:
+    def _heading(self) -> Heading:
         scenario = self.document.scenario
-        return "How it learns" if self._rehearsal else scenario.question or scenario.title or self.document.name
-
-    def _title_size(self, painter: FigurePainter, rect: QRectF) -> float:
-        """0 if it needs two lines."""
-        room = rect.width() - painter.width(self._score) - painter.em * 2
-        size = round(min(room / painter.width(self._title, 1, True), _TITLE_SIZE), 1)
-        return size if size >= 1 else 0
-
-    def _draw_heading(self, painter: FigurePainter, rect: QRectF) -> None:
-        progress, colour = self._score, painter.theme.ink
-        if self._step is not None:
-            count = len(self._rehearsal.steps if self._rehearsal else self._whole.turns)
-            progress, colour = f"step {self._step + 1} of {count}", painter.theme.muted
-        painter.text(rect, progress, RIGHT, colour)
-        room = cut(rect, right=max(painter.width(progress), painter.width(self._score)) + painter.em * 0.5)
-        if size := self._title_size(painter, rect):
-            painter.quote(room, self._title, size=size, bold=True)
-        elif painter.width(self._title, 1, True) < room.width() * 1.7:
-            painter.paragraph(room, self._title, LEFT, bold=True)
-        else:
-            painter.quote(room, self._title, bold=True)
+        count = len(self._rehearsal.steps if self._rehearsal else self._whole.turns)
+        progress = "" if self._step is None else f"step {self._step + 1} of {count}"
+        if self._rehearsal:
+            return Heading("How it learns", _LEARNING_HINT, "", progress)
+        title = scenario.question or scenario.title or self.document.name
+        return Heading(title, "" if scenario.corpus_edited else scenario.hint, self._score, progress)
 
     def _draw_caption(self, painter: FigurePainter, rect: QRectF) -> None:
         is_result = self._step is None and not self.document.is_showing_learning
