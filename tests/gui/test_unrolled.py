@@ -90,7 +90,7 @@ def test_learning_shows_the_target_where_the_error_stops_and_the_drift(opened, s
     workspace.follow("show", "unrolled=learning-step")
     shown = texts(workspace.view)
     assert {"error goes no further", "The target moves", "epoch 0", "epoch 20"} <= set(shown)
-    assert sum(text.startswith("target: ") for text in shown) == 2
+    assert sum("target: " in text for text in shown) == 2
     assert len({pattern.tobytes() for pattern in workspace.view._drift.patterns}) >= 4
 
 

@@ -139,7 +139,7 @@ def test_the_family_shows_the_path_in_order_and_a_wrong_answer_beside_the_right_
     always_say(view.document, "mB1")
     ask(view, "whois motherof fatherof fA3")
     places = {drawn.text: drawn.rect.center() for drawn in drawn_texts(view)}
-    heights = [places[text].y() for text in ("fA3", "step 1: father", "mA2", "step 2: mother", "fA0")]
+    heights = [places[text].y() for text in ("fA3", "① father", "mA2", "② mother", "fA0")]
     assert heights == sorted(heights, reverse=True)
     assert "✗ The network says mB1; the right answer is fA0" in places
     assert (places["✗"] - places["mB1"]).manhattanLength() < 80 and "✓" not in places

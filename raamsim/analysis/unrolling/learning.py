@@ -74,7 +74,7 @@ def _name_targets(turn: Turn, wanted_words: dict[Part, str]) -> None:
         if part in wanted_words:
             part.notes = [f"target: “{wanted_words[part]}”"]
         elif isinstance(part, Pattern) and part.target:
-            part.notes = [f"target: “{part.target.name}”" if part.target.cycle else "target: empty"]
+            part.notes = [f"output (target: “{part.target.name}”)" if part.target.cycle else "output (target: empty)"]
 
 
 class _TapeReader:

@@ -12,7 +12,7 @@ from raamsim.runs.epoch_axis import EpochAxis
 from raamsim.runs.run import Run, with_point
 from raamsim.runs.snapshot import Snapshot
 
-_SLICE_SECONDS = 0.018
+_SLICE_SECONDS = 0.013  # Under a frame, so that each frame has new weights.
 _WORD_SECONDS = 0.6
 _POINT_SECONDS = 0.25
 _SLICES_PER_SECOND = 40  # At a pace in epochs.

@@ -24,6 +24,7 @@ _MOST_ARROWS = 8
 _LEAST_NAME_SIZE = 0.8
 _LONGEST_QUESTION, _LONGEST_LABEL = 140, 12
 _TINTS = 255
+_ORDER = "①②③④⑤⑥⑦⑧⑨"  # A plain "2 father" reads as a count.
 
 
 class FamilyView(AllenView):
@@ -122,7 +123,7 @@ class FamilyView(AllenView):
         descriptions = self.meaning.descriptions
         for description in (description for description in descriptions if description.place < self._heard):
             for hop in description.hops:
-                number = f"step {hop.number}: " if len(description.relations) > 1 else ""
+                number = f"{_ORDER[hop.number - 1]} " if 1 < len(description.relations) <= len(_ORDER) else ""
                 arrows.append((hop.start, hop.end, number + plain_word(hop.relation), colour))
         if self._heard == len(self._words) and self.meaning.asks_for_a_tie:
             label = f"{plain_word(self.meaning.form)}?" if self.meaning.is_statement else "?"

@@ -1,6 +1,7 @@
 """The one score that says how a run is doing."""
 
-from raamsim.analysis.scores import baseline, scores, share
+from raamsim.analysis.scores import baseline, commonest_answer, scores, share
+from raamsim.data.text import excerpt
 from raamsim.gui.documents.document import Document
 
 # Under this share, always giving one answer is no rival worth naming.
@@ -12,10 +13,14 @@ def headline_score(document: Document, noun: str) -> str:
     network, history, most = document.network, document.snapshot.history, document.sample_size()
     # While training, the trainer's own scores cost nothing more.
     ours = history[-1].scores if document.is_training and history else scores(network, most)
-    task = network.score_name(network.routes[0])
+    route = network.routes[0]
+    task = network.score_name(route)
     for split, word in (("test", "unseen"), ("train", "trained")):
         if score := ours.get(f"{split}.{task}"):
             text = f"{score[0]:,} of {score[1]:,} {word} {noun}s right"
             trivial = baseline(network, most).get(f"{split}.{task}", (0, 0))
-            return f"{text} (a blind guess gets {trivial[0]:,})" if share(trivial) >= _LEAST_BASELINE else text
+            if share(trivial) < _LEAST_BASELINE:
+                return text
+            usual = network.language(route.target).show(commonest_answer(network, route))
+            return f"{text} (always {excerpt(usual, 12)}: {trivial[0]:,})"
     return ""

@@ -28,7 +28,7 @@ from raamsim.gui.views.unrolled.trees import lay_out_trees
 from raamsim.models.registry import narrator_of
 
 _CAPTION_SIZE, _VERDICT_SIZE = 1.25, 1.7
-_LEARNING_HINT = "The error is the gap between output and target. Red arrows carry it back; the lit networks adjust."
+_LEARNING_HINT = "The error is any gap between output and target. Red arrows carry it back, and the lit E and D adjust."
 _DRIFT_LINES = 4.6
 _STEPS_SEARCHED = 4
 _NOTCH = 120  # Of the wheel's angle.
