@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from raamsim.cli.importing import import_file
+from raamsim.cli.lecturing import lecture
 from raamsim.cli.options import refuse_repeats
 from raamsim.cli.replicating import replicate
 from raamsim.cli.showing import ask, figure
@@ -14,7 +15,7 @@ from raamsim.cli.streams import prepare_output
 from raamsim.cli.training import train
 from raamsim.errors import UserError
 
-_COMMANDS = [train, ask, replicate, import_file, figure]
+_COMMANDS = [train, ask, replicate, import_file, figure, lecture]
 
 
 class _Commands(click.Group):

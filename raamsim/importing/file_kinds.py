@@ -20,6 +20,7 @@ class FileKind(Enum):
     OLD_OFFICE = "an old Excel file or Word document, or has a password. Save it as plain .xlsx or text"
     PDF = "a PDF. Copy its text into a plain text file, and import that"
     RUN = "a saved run. Use File › Open, or `raamsim FILE`"
+    LECTURE = "a lecture. Use File › Open, or `raamsim lecture FILE`"
     SCENARIO = "a scenario. Use File › Open, or `raamsim FILE`"
     WORKBOOK = "an Excel workbook. Use File › Import, or `raamsim import`"
     TEXT = "a table or plain text, not a scenario or a saved run. Use File › Import, or `raamsim import`"
@@ -34,6 +35,7 @@ _BY_START = {
 }
 _BY_ZIP_ENTRY = {
     "run.json": FileKind.RUN,
+    "lecture.json": FileKind.LECTURE,
     "word/document.xml": FileKind.WORD,
     "xl/workbook.xml": FileKind.WORKBOOK,
     "content.xml": FileKind.OPEN_DOCUMENT,

@@ -55,28 +55,29 @@ def as_text(text: str) -> str:
 
 
 def with_figures(text: str, snapshot: Snapshot, is_training: bool = False) -> str:
-    """Fill in each {{name}}: a score, a measurement, a setting, `epoch`, or `paper.` and a score."""
+    """Fill in each {{name}}, in bold."""
+    return _FIGURE.sub(lambda match: f"**{figure_text(match[1], snapshot, is_training)}**", text)
 
-    def figure(name: str) -> str:
-        network, position = snapshot.network, snapshot.position
-        counts = {"epoch": position.epoch, "presentations": position.presentations}
-        if name in counts or name in snapshot.scenario.kind.declared:
-            value = counts[name] if name in counts else snapshot.scenario.value(name)
-            return f"{value:,}" if name in counts else str(value)
-        if name.startswith("paper."):
-            found = snapshot.scenario.paper_scores.get(name.removeprefix("paper."))
-        elif is_training and snapshot.history:
-            found = snapshot.history[-1].scores.get(name)
-        else:
-            found = scores(network, SAMPLE if is_training else None).get(name)
-        if found:
-            return f"{found[0]:,} of {found[1]:,}"
-        if is_training:
-            return "…"
-        measured = network.cached_for_weights("measurements", lambda: measure(network, snapshot.scenario.corpus))
-        return number_text(measured[name]) if name in measured else "(none in this run)"
 
-    return _FIGURE.sub(lambda match: f"**{figure(match.group(1))}**", text)
+def figure_text(name: str, snapshot: Snapshot, is_training: bool = False) -> str:
+    """`name` is a score, a measurement, a setting, `epoch`, or `paper.` and a score."""
+    network, position = snapshot.network, snapshot.position
+    counts = {"epoch": position.epoch, "presentations": position.presentations}
+    if name in counts or name in snapshot.scenario.kind.declared:
+        value = counts[name] if name in counts else snapshot.scenario.value(name)
+        return f"{value:,}" if name in counts else str(value)
+    if name.startswith("paper."):
+        found = snapshot.scenario.paper_scores.get(name.removeprefix("paper."))
+    elif is_training and snapshot.history:
+        found = snapshot.history[-1].scores.get(name)
+    else:
+        found = scores(network, SAMPLE if is_training else None).get(name)
+    if found:
+        return f"{found[0]:,} of {found[1]:,}"
+    if is_training:
+        return "…"
+    measured = network.cached_for_weights("measurements", lambda: measure(network, snapshot.scenario.corpus))
+    return number_text(measured[name]) if name in measured else "(none in this run)"
 
 
 def without_figures(text: str) -> str:

@@ -26,6 +26,7 @@ _KIND_OF_SUFFIX = {
     ".svg": "figure",
     ".pdf": "figure",
     ".html": "web page",
+    ".lecture": "lecture",
 }
 _USUAL_SUFFIX = {"run": ".raam", "scenario": ".json", "table": ".csv", "figure": ".png"}
 

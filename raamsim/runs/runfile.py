@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -84,6 +86,10 @@ class _Record(Spec):
 
 def write_run(snapshot: Snapshot, path: Path, notebook: Notebook | None = None) -> None:
     catalogue.refuse_built_in(path)
+    write_atomically(path, run_bytes(snapshot, notebook))
+
+
+def run_bytes(snapshot: Snapshot, notebook: Notebook | None = None) -> bytes:
     record = {
         "format": FORMAT,
         "position": snapshot.position._asdict(),
@@ -104,13 +110,19 @@ def write_run(snapshot: Snapshot, path: Path, notebook: Notebook | None = None) 
                 array = io.BytesIO()
                 np.save(array, np.ascontiguousarray(np.column_stack(columns), "<f4"))
                 archive.writestr(f"{part}/{layer.index}.npy", array.getvalue(), zipfile.ZIP_STORED)
-    write_atomically(path, content.getvalue())
+    return content.getvalue()
 
 
 def read_run(content: bytes) -> Saved:
+    with explaining_damage(), open_zip(content) as archive:
+        return _read(archive)
+
+
+@contextmanager
+def explaining_damage() -> Iterator[None]:
+    """For reading a zip file."""
     try:
-        with open_zip(content) as archive:
-            return _read(archive)
+        yield
     except UserError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:

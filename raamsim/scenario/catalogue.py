@@ -31,6 +31,14 @@ def built_in(name: str) -> dict[str, Any]:
     return content
 
 
+def lecture_names() -> list[str]:
+    return sorted(path.stem for path in (RESOURCES / "lectures").glob("*.json"))
+
+
+def lecture_path(name: str) -> Path:
+    return RESOURCES / "lectures" / f"{name}.json"
+
+
 def files_read(source: str) -> list[Path]:
     """The user's file that a command's SCENARIO names: none, if it is a built-in name."""
     return [] if source in names() else [Path(source)]

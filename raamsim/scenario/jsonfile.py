@@ -20,8 +20,8 @@ from raamsim.scenario.schema import FORMAT, Scenario
 _LONGEST_LINE, _INDENT_OF_TABLES = 90, 4
 
 
-def parse_json(text: bytes) -> dict[str, Any]:
-    """The top-level object of a scenario or a run, in a format that this version reads."""
+def parse_json(text: bytes, newest: int = FORMAT) -> dict[str, Any]:
+    """The top-level object of a scenario, a run or a lecture, in a format that this version reads."""
     try:
         content = json.loads(decode_text(text), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
@@ -33,7 +33,7 @@ def parse_json(text: bytes) -> dict[str, Any]:
         raise UserError("this JSON is nested too deeply, or holds too long a number.") from None
     if not isinstance(content, dict) or "format" not in content:
         raise UserError('this is not a raamsim file: it has no "format" field.')
-    if isinstance(content["format"], int) and content["format"] > FORMAT:
+    if isinstance(content["format"], int) and content["format"] > newest:
         raise UserError(f"format: {content['format']} is from a newer raamsim. Upgrade to open it.")
     return content
 

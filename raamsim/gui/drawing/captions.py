@@ -21,8 +21,8 @@ def scaled(painter: FigurePainter, factor: float) -> FigurePainter:
     font.setPointSizeF(100)
     height = QFontMetricsF(font, painter.qt.device()).height()
     font.setPointSizeF(max(100 * painter.em * factor / height, 1))
-    other = FigurePainter(painter.qt, font)
-    other.spots, other.quotes = painter.spots, painter.quotes
+    other = FigurePainter(painter.qt, font, painter.least_points)
+    other.spots, other.quotes, other.messages = painter.spots, painter.quotes, painter.messages
     return other
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -85,10 +85,15 @@ def round_limit(values: NDArray[Any]) -> float:
 
 
 class FigurePainter:
-    """A painter that knows the theme. `em` is the height of a line of text."""
+    """A painter that knows the theme. `em` is the height of a line of text.
 
-    def __init__(self, qt: QPainter, font: QFont) -> None:
+    On a slide no text is under `least_points`, and a picture's headline goes into `messages`, for the slide to show.
+    """
+
+    def __init__(self, qt: QPainter, font: QFont, least_points: float = 0) -> None:
         self.qt, self.theme = qt, theme()
+        self.least_points, self.is_slide = least_points, least_points > 0
+        self.messages: list[str] = []
         self.spots: list[Spot] = []
         self.quotes: list[Quote] = []
         self._font = font
@@ -129,6 +134,10 @@ class FigurePainter:
         flags = int(align) | Qt.TextFlag.TextWordWrap.value
         self.qt.drawText(rect, flags, text)
         return self.qt.boundingRect(rect, flags, text).height()
+
+    def paragraph_height(self, rect: QRectF, text: str, size: float = 1, bold: bool = False) -> float:
+        """What `paragraph` would take."""
+        return self._styled(size, bold)[1].boundingRect(rect, Qt.TextFlag.TextWordWrap.value, text).height()
 
     def heading(self, rect: QRectF, title: str, explanation: str = "", is_quoted: bool = False) -> QRectF:
         """Returns the room left beneath. The title wraps, unless it quotes the user."""
@@ -240,7 +249,7 @@ class FigurePainter:
     def _styled(self, size: float, bold: bool) -> tuple[QFont, QFontMetricsF]:
         if (size, bold) not in self._fonts:
             font = QFont(self._font)
-            font.setPointSizeF(max(font.pointSizeF() * size, 1))
+            font.setPointSizeF(max(font.pointSizeF() * size, self.least_points, 1))
             font.setBold(bold)
             self._fonts[size, bold] = font, QFontMetricsF(font, self.qt.device())
         return self._fonts[size, bold]
@@ -249,11 +258,15 @@ class FigurePainter:
 class Canvas(QWidget):
     """A widget that a function draws. With less room than `needs`, in lines across and down, its text shrinks."""
 
+    message_changed = Signal()
+
     def __init__(self, name: str, draw: Callable[[FigurePainter, QRectF], None], is_clear: bool = False) -> None:
         super().__init__()
         self.spots: list[Spot] = []
         self.quotes: list[Quote] = []
         self.needs = 1, 1
+        self.least_points = 0.0
+        self.message = ""
         self._draw, self._is_clear = draw, is_clear
         self.setAccessibleName(name)
         self.setMouseTracking(True)
@@ -267,11 +280,14 @@ class Canvas(QWidget):
         font, em = self.font(), self.fontMetrics().height()
         share = min(1, self.width() / em / self.needs[0], self.height() / em / self.needs[1])
         font.setPointSizeF(font.pointSizeF() * max(share, 0.5))
-        painter = FigurePainter(qt, font)
+        painter = FigurePainter(qt, font, self.least_points)
         if not self._is_clear:
             qt.fillRect(self.rect(), QColor(painter.theme.canvas))
         margin = 0 if self._is_clear else painter.em * 0.5
         self._draw(painter, cut(QRectF(self.rect()), margin, margin, margin, margin))
+        if self.message != " ".join(painter.messages):
+            self.message = " ".join(painter.messages)
+            self.message_changed.emit()
         return painter
 
     def spot_at(self, point: QPointF) -> Spot | None:

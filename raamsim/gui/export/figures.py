@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import ClassVar, Protocol
 
-from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QRect, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QRect, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
@@ -41,12 +41,28 @@ class Drawable(Protocol):
     def draw_on(self, painter: QPainter) -> None: ...
 
 
-def picture(view: Drawable, scale: int = 2) -> QImage:
-    image = QImage(view.figure.size() * scale, QImage.Format.Format_RGB32)
+def blank_image(figure: QWidget, scale: int) -> QImage:
+    """On it, text is as large against the picture as it is in the widget."""
+    image = QImage(figure.size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
-    dots_per_metre = round(view.figure.logicalDpiX() / _METRES_PER_INCH)
+    dots_per_metre = round(figure.logicalDpiX() / _METRES_PER_INCH)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)
+    return image
+
+
+def pdf_writer(buffer: QBuffer, size: QSize, dpi: float) -> QPdfWriter:
+    """Its pages are of this size, in pixels."""
+    writer = QPdfWriter(buffer)
+    page = QPageSize(QSizeF(size) / round(dpi), QPageSize.Unit.Inch, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch)
+    writer.setPageSize(page)
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(round(dpi))
+    return writer
+
+
+def picture(view: Drawable, scale: int = 2) -> QImage:
+    image = blank_image(view.figure, scale)
     with QPainter(image) as painter:
         view.draw_on(painter)
     return image
@@ -67,13 +83,9 @@ def encoded(view: Drawable, suffix: str) -> bytes:
         device.setOutputDevice(buffer)
         device.setSize(size)
         device.setViewBox(QRect(0, 0, size.width(), size.height()))
+        device.setResolution(dpi)
     else:
-        device = QPdfWriter(buffer)
-        device.setPageSize(
-            QPageSize(QSizeF(size) / dpi, QPageSize.Unit.Inch, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch)
-        )
-        device.setPageMargins(QMarginsF())
-    device.setResolution(dpi)
+        device = pdf_writer(buffer, size, dpi)
     device.setTitle(view.title)
     with QPainter(device) as painter:
         view.draw_on(painter)

@@ -67,8 +67,7 @@ class Console(Panel):
         self.route.offer([_ANY_ROUTE, *(route.name for route in network.routes)])
         self.prompt.setMinimumWidth(self.fontMetrics().height() * 13)
         self.route.setVisible(len(network.routes) > 1)
-        vocabularies = (network.language(column).vocabulary for column in network.encoded_columns)
-        self.prompt.words = list(dict.fromkeys(word for vocabulary in vocabularies for word in vocabulary.words))
+        self.prompt.words = network.input_words()
         self.prompt.setPlaceholderText(f"Type here, such as:  {(scenario.examples or [self.document.current_text])[0]}")
         self._show_log()
 

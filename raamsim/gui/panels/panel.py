@@ -4,8 +4,9 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+from pydantic import JsonValue
 from PySide6.QtCore import QRectF, QTimer, Signal
-from PySide6.QtGui import QPainter, QShowEvent
+from PySide6.QtGui import QFont, QPainter, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from raamsim.gui.documents.document import Document
@@ -108,6 +109,8 @@ class View(Panel):
         self.setAccessibleName(self.title)
         self.figure: QWidget = self
         self._caveat = label(self.caveat, "notice", wrap=True)
+        self._controls: list[QWidget] = []
+        self._is_on_slide = False
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
@@ -118,17 +121,44 @@ class View(Panel):
         self.figure = figure
         layout = column(self._caveat)
         if controls:
-            layout.insertWidget(0, boxed(row(*controls, margin=4)))
+            self._controls.append(boxed(row(*controls, margin=4)))
+            layout.insertWidget(0, self._controls[0])
         layout.setSpacing(0)
         layout.addWidget(figure, 1)
         if isinstance(below, QWidget):
+            self._controls.append(below)
             layout.addWidget(below)
         self.setLayout(layout)
+
+    def fit_slide(self, font: QFont, least_points: float) -> None:
+        """Draw in a slide's large type, with no text under the least size."""
+        self._is_on_slide = True
+        self._caveat.hide()
+        for canvas in self.findChildren(Canvas):
+            canvas.setFont(font)
+            canvas.least_points = least_points
+            canvas.update()
+
+    def show_controls(self, are_shown: bool) -> None:
+        for controls in self._controls:
+            controls.setVisible(are_shown)
+
+    @property
+    def message(self) -> str:
+        """On a slide: what the picture's own headline or caption would have said, when it was last drawn."""
+        return " ".join(canvas.message for canvas in self.findChildren(Canvas)).strip()
+
+    def state(self) -> dict[str, JsonValue]:
+        """What else the user has set, such as a chosen unit or a zoom."""
+        return {}
+
+    def restore(self, state: dict[str, JsonValue]) -> None:
+        """The state may come from any file, so whatever doesn't fit is passed over."""
 
     def catch_up(self) -> None:
         if self.suits(self.document.scenario):
             super().catch_up()
-            self._caveat.setVisible(self.has_caveat())
+            self._caveat.setVisible(self.has_caveat() and not self._is_on_slide)
 
     def complete(self) -> None:
         """Catch up for an export, waiting for whatever is done in the background."""

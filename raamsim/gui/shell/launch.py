@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
     from raamsim.gui.shell.window import MainWindow
+    from raamsim.lectures.schema import Lecture
 
 SYSTEM_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-dejavu-core libxkbcommon0 "
@@ -51,6 +52,32 @@ def launch(source: str | None) -> int:
     sys.excepthook = lambda _kind, error, _trace: dialogs.show_unexpected(error)
     _keep_work_on_signals(window)
     return app.exec()
+
+
+def launch_lecture(lecture: Lecture) -> int:
+    """Give a lecture, with no other window, and return the exit code."""
+    _require_display()
+    app = start()
+    from PySide6.QtCore import QSettings
+
+    from raamsim.gui.documents.jobs import engine_loading
+    from raamsim.gui.drawing.theme import look
+    from raamsim.gui.lectures.stage import Stage
+    from raamsim.gui.widgets import dialogs, preferences
+    from raamsim.lectures.preparation import Preparation
+
+    preferences.reset_damaged()
+    look().choose(str(QSettings().value("theme", "light")))
+    preparation = Preparation(lecture)
+    stage = Stage(preparation)
+    sys.excepthook = lambda _kind, error, _trace: dialogs.show_unexpected(error)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # There is no work to keep.
+    try:
+        stage.start()
+        return app.exec()
+    finally:
+        preparation.close()
+        engine_loading().join()
 
 
 def _open_window(source: str | None) -> MainWindow:

@@ -13,7 +13,7 @@ from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.panels.changing import apply_setting
 from raamsim.gui.panels.settings_form import SettingsForm
 from raamsim.gui.views.stepping import LEARNING, Stepper
-from raamsim.gui.widgets.controls import Choice
+from raamsim.gui.widgets.controls import pick_options
 from raamsim.models.registry import SETTINGS
 
 if TYPE_CHECKING:
@@ -71,17 +71,14 @@ def _deeds(workspace: Workspace) -> dict[str, Callable[[], object]]:
 
 
 def _show(workspace: Workspace, key: str, options: str) -> None:
-    """`options` are keys, parted by commas. Each is picked in the first list, not yet used, that offers it."""
+    """`options` are keys, parted by commas."""
     view = workspace.show_view(key)
     if view is None:
         raise UserError(f'This network has no view "{key}".')
-    unused = list(view.findChildren(Choice))
-    for option in filter(None, options.split(",")):
-        box = next((box for box in unused if option in box.offered), None)
-        if box is None:
-            raise UserError(f'The view "{key}" has no choice "{option}".')
-        unused.remove(box)
-        box.pick_key(option)
+    keys = [option for option in options.split(",") if option]
+    unknown = pick_options(view, keys)
+    if unknown:
+        raise UserError(f'The view "{key}" has no choice "{unknown[0]}".')
     if view.findChild(Stepper) and workspace.view:
         workspace.document.show_step(None, options == LEARNING.key)
         workspace.view.figure.setFocus()

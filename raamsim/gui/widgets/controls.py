@@ -134,6 +134,24 @@ class Choice(QComboBox):
             self.activated.emit(at)
 
 
+def options_of(panel: QWidget) -> list[str]:
+    """The keys of what is chosen in its lists."""
+    return [box.chosen.key for box in panel.findChildren(Choice) if box.count()]
+
+
+def pick_options(panel: QWidget, keys: Iterable[str]) -> list[str]:
+    """Each key is picked in the first list, not yet used, that offers it. Returns those that none offers."""
+    unused, unknown = list(panel.findChildren(Choice)), []
+    for key in keys:
+        box = next((box for box in unused if key in box.offered), None)
+        if box is None:
+            unknown.append(key)
+        else:
+            unused.remove(box)
+            box.pick_key(key)
+    return unknown
+
+
 def check(text: str, tip: str, on_change: Handler, is_on: bool = False) -> QCheckBox:
     box = QCheckBox(no_mnemonic(text))
     describe(box, text, tip)

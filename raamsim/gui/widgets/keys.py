@@ -20,6 +20,18 @@ _LOCAL_KEYS = {
     "Tab, Return": "In a lesson: go to a link, and follow it",
     "Esc": "Stop presenting",
 }
+# While a lecture is given: each deed's keys, and what they do. Clickers send the first five.
+LECTURE_KEYS = {
+    "next": (["PgDown", "Right", "Down", "Space"], "The next step, the scene's training, or the next scene"),
+    "back": (["PgUp", "Left", "Up", "Backspace"], "Back to what was there before"),
+    "blank": (["B", "."], "Blank the screen, or show it again"),
+    "resume": (["F5", "Shift+F5"], "Return to the script"),
+    "escape": (["Esc"], "Return to the script or, from there, stop"),
+    "first": (["Home"], "The first scene"),
+    "last": (["End"], "The last scene"),
+    "ask": (["Return", "Enter"], "Type a sentence from the room"),
+    "train": (["T"], "Train on from here, or pause"),
+}
 _MAC_NAMES = {"Ctrl+": "Cmd+", "Alt+": "Option+", "PgDown": "Fn+Down", "PgUp": "Fn+Up"}
 _KEY_IN_LESSON = re.compile(r"\{\{\s*key\.([\w-]+)\s*\}\}")
 

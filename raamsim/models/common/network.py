@@ -227,6 +227,10 @@ class Network(ABC):
                 return query
         return fitting[0]
 
+    def input_words(self) -> list[str]:
+        vocabularies = (self.language(column).vocabulary for column in self.encoded_columns)
+        return list(dict.fromkeys(word for vocabulary in vocabularies for word in vocabulary.words))
+
     def query_of(self, route: Route, row: int) -> Query:
         return Query(route, self.dataset.structures[route.source][row])
 

@@ -29,7 +29,7 @@ from raamsim.gui.views.unrolled.scene import (
 
 LINE_WIDTH = 0.085
 _SMALLEST_CARGO = 0.3  # Its size inside a disc.
-_LEAST_SHRINKING = 0.6
+_LEAST_SHRINKING, _MOST_SPREAD = 0.6, 0.3
 
 
 class Artist:
@@ -80,7 +80,11 @@ class Artist:
         needed = self.painter.width(text, round(size, 2), is_bold)
         if needed > rect.width() + 2:
             size *= max(0.96 * rect.width() / needed, _LEAST_SHRINKING)
-        self.painter.quote(rect.adjusted(-2, 0, 2, 0), text, align, colour, round(size, 2), is_bold)
+        # On a slide it may not be able to shrink, so it spreads a little instead.
+        excess = self.painter.width(text, round(size, 2), is_bold) - rect.width()
+        spread = min(max(excess, 0), rect.width() * _MOST_SPREAD) + 2
+        left = {LEFT: 0, RIGHT: spread}.get(align, spread / 2)
+        self.painter.quote(rect.adjusted(-left, 0, spread - left, 0), text, align, colour, round(size, 2), is_bold)
 
     def _done(self, step: int) -> float:
         return min(max(self.position - step, 0), 1)
@@ -109,6 +113,8 @@ class Artist:
             draw_tile(self.painter, rect, part.values, colour, placed.is_whole or part.is_wrong)
             if len(part.values) <= MOST_NUMBERED_CELLS and scale == 1:
                 self._numbers(rect, part)
+        elif self.painter.is_slide and scale < _LEAST_SHRINKING:
+            return  # A travelling word can't get as small as it should.
         elif part.is_wrong:
             self.text(rect, f"{CROSS} {part.text}", (MARK_SIZE if part.is_mark else WORD_SIZE) * scale, colour, True)
         elif part.is_mark:

@@ -127,7 +127,9 @@ class RowsLayout:
         offset = placed.rect.height() / 2 + GAP + NOTE_PITCH / 2
         beside = centre + QPointF(0, -offset if centre.y() else offset)
         if pattern.notes:
-            scene.add_note(pattern.notes[0], beside, self.pitch + (2 if centre.y() else 0.6), step, self.setting.wrong_colour)
+            scene.add_note(
+                pattern.notes[0], beside, self.pitch + (2 if centre.y() else 0.6), step, self.setting.wrong_colour
+            )
         else:
             words = pattern.name.split()
             name = " ".join(["…", *words[-_NAME_WORDS + 1 :]]) if len(words) > _NAME_WORDS else pattern.name

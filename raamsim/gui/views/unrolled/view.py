@@ -13,7 +13,7 @@ from raamsim.analysis.unrolling.turns import START, Label, Pattern, Turn, Unroll
 from raamsim.data.trees import leaves
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.marks import verdict
-from raamsim.gui.drawing.painter import LEFT, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import LEFT, RIGHT, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.headline import headline_score
@@ -99,6 +99,9 @@ class UnrolledView(DrawnView):
         em = painter.em
         heading, footing = self._heading(), band(rect, -em * 2.6, em * 2.6)
         view = cut(rect, top=heading.height(painter, rect), bottom=footing.height())
+        if painter.is_slide:
+            footing = band(rect, -em * 1.4, 0 if self.correction else em * 1.4)
+            view = cut(rect, bottom=footing.height() + em * 0.1)
         drift = band(view, -em * _DRIFT_LINES, em * _DRIFT_LINES)
         if self._drift:
             view = cut(view, bottom=drift.height() + em * 0.2)
@@ -124,8 +127,11 @@ class UnrolledView(DrawnView):
             draw_locator(painter, locator, scene, self.camera.inverted()[0].mapRect(view))
         if self._drift:
             targets.draw_drift(painter, drift, self._drift)
-        heading.draw(painter, rect)
-        self._draw_caption(painter, footing)
+        if painter.is_slide:
+            self._draw_for_slide(painter, footing)
+        else:
+            heading.draw(painter, rect)
+            self._draw_caption(painter, footing)
         self._draw_hovered(painter, rect, scene)
 
     def data(self) -> Table:
@@ -279,13 +285,32 @@ class UnrolledView(DrawnView):
         title = scenario.question or scenario.title or self.document.name
         return Heading(title, "" if scenario.corpus_edited else scenario.hint, self._score, progress)
 
-    def _draw_caption(self, painter: FigurePainter, rect: QRectF) -> None:
+    def _draw_verdict(self, painter: FigurePainter, rect: QRectF) -> QRectF:
+        """If this is the picture of the result. Returns the room that is left."""
         is_result = self._step is None and not self.document.is_showing_learning
-        if is_result and self.document.snapshot.is_trained and self.answer.is_right is not None:
-            sign, colour = verdict(painter.theme, self.answer.is_right)
-            text = f"{sign} {'right' if self.answer.is_right else 'wrong'}"
-            painter.text(rect, text, LEFT, colour, _VERDICT_SIZE, bold=True)
-            rect = cut(rect, left=painter.width(text, _VERDICT_SIZE, True) + painter.em)
+        if not (is_result and self.document.snapshot.is_trained and self.answer.is_right is not None):
+            return rect
+        sign, colour = verdict(painter.theme, self.answer.is_right)
+        text, size = (
+            f"{sign} {'right' if self.answer.is_right else 'wrong'}",
+            min(rect.height() / painter.em, _VERDICT_SIZE),
+        )
+        painter.text(rect, text, LEFT, colour, size, bold=True)
+        return cut(rect, left=painter.width(text, size, True) + painter.em)
+
+    def _draw_for_slide(self, painter: FigurePainter, line: QRectF) -> None:
+        """The slide has the title and the caption. That leaves the verdict and the score."""
+        painter.messages.append(self.caption)
+        if self._step is None and not self.correction:
+            room = self._draw_verdict(painter, line)
+            if room != line:
+                painter.text(
+                    room, "never seen" if self.answer.status in ("held out", "new") else self.answer.status, LEFT
+                )
+            painter.text(room, self._score, RIGHT, painter.theme.accent, 1.15, bold=True)
+
+    def _draw_caption(self, painter: FigurePainter, rect: QRectF) -> None:
+        rect = self._draw_verdict(painter, rect)
         size = _CAPTION_SIZE if painter.width(self.caption, _CAPTION_SIZE) < rect.width() * 1.8 else 0.8
         painter.paragraph(rect, self.caption, LEFT, size=size)
 

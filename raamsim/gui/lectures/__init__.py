@@ -1,0 +1,1 @@
+"""Lectures in the window: slides, the stage that shows them, the lecturer's notes, the editor and the handout."""

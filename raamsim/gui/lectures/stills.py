@@ -1,0 +1,86 @@
+"""A scene as a still picture, as it is at its end: for thumbnails, and for the handout's pages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QEvent, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QApplication
+
+from raamsim.data.files import write_atomically
+from raamsim.errors import UserError
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.drawing.theme import look
+from raamsim.gui.export.figures import blank_image, pdf_writer
+from raamsim.gui.lectures.scenes import beats_of, document_for
+from raamsim.gui.lectures.slide import SIZE, Slide
+from raamsim.lectures.preparation import Preparation
+from raamsim.lectures.schema import Lecture, Scene
+
+
+@contextmanager
+def still(preparation: Preparation, scene: Scene, status: str = "") -> Iterator[Slide]:
+    """Laid out, but not on the screen. A scene that isn't ready yet has its words alone."""
+    point = scene.end or scene.start
+    prepared = preparation.ready(point) if point and not engine_loading().is_running else None
+    document = document_for(scene, prepared) if prepared else None
+    slide = Slide()
+    try:
+        slide.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        slide.resize(SIZE)
+        slide.fill = partial(preparation.filled_in, own=prepared.snapshot if prepared else None)
+        slide.status, slide.notice = status, "Training…"
+        if document:
+            document.show_step(beats_of(scene, document)[-1].step)
+        slide.show_scene(scene, document)
+        slide.show()
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        yield slide
+    finally:
+        slide.hide()
+        slide.deleteLater()
+        if document:
+            document.close()
+
+
+def thumbnail(preparation: Preparation, scene: Scene, width: int) -> QImage:
+    """So many pixels wide. Draw it again once `preparation.is_ready(scene)`."""
+    with still(preparation, scene) as slide:
+        image = blank_image(slide, 1)
+        with QPainter(image) as painter:
+            slide.export_on(painter)
+    return image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+
+
+def write_handout(preparation: Preparation, path: Path) -> None:
+    """A page for each scene, in vectors, without the notes. It waits for any training that is still to do."""
+    scenes = preparation.lecture.scenes
+    if not scenes:
+        raise UserError("This lecture has no scenes yet.")
+    preparation.work_from(0)
+    engine_loading().wait()
+    preparation.wait()
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = pdf_writer(buffer, SIZE, QApplication.primaryScreen().logicalDotsPerInchY())
+    writer.setTitle(scenes[0].title)
+    with QPainter(writer) as painter:
+        for number, scene in enumerate(scenes, 1):
+            if number > 1:
+                writer.newPage()
+            with still(preparation, scene, f"{number} / {len(scenes)}") as slide:
+                slide.export_on(painter)
+    write_atomically(path, bytes(buffer.data().data()))
+
+
+def print_lecture(lecture: Lecture, path: Path) -> None:
+    """With no window, for the command line."""
+    look().choose("light")
+    preparation = Preparation(lecture)
+    try:
+        write_handout(preparation, path)
+    finally:
+        preparation.close()
+        engine_loading().join()

@@ -1,0 +1,1 @@
+"""Lectures: scenes, the runs that they show, their file, and training ahead of the lecturer."""

@@ -1,0 +1,146 @@
+"""Training a lecture's runs ahead of the lecturer, on a thread of its own. Knows nothing of Qt."""
+
+import threading
+from dataclasses import dataclass
+
+from raamsim.analysis.scores import scores
+from raamsim.engine.learner import Learner
+from raamsim.errors import UserError
+from raamsim.lectures.files import first_snapshot
+from raamsim.lectures.schema import END, FIGURE, Lecture, Point, Scene
+from raamsim.runs.lessons import figure_text
+from raamsim.runs.run import Run
+from raamsim.runs.snapshot import Snapshot
+
+_SLICE_SECONDS = 0.03
+_PENDING = "…"
+# The stored run that a name stands for, which an edit can change, and the point of it. None for a built-in.
+_Key = tuple[int | None, Point]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """`timeline` ends with the point's own snapshot, and has an earlier one for each doubling of the epochs."""
+
+    timeline: list[Snapshot]
+    is_ready: bool
+    problem: str = ""  # Why training stopped short.
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.timeline[-1]
+
+
+class Preparation:
+    """The same seed gives the same weights, so a scene needs only a run's start and an epoch."""
+
+    def __init__(self, lecture: Lecture) -> None:
+        self.lecture = lecture
+        self._prepared: dict[_Key, Prepared] = {}
+        self._wanted: list[tuple[Lecture, Point]] = []
+        # Every run that was ever wanted, so that no other object can come to have the same `id`.
+        self._stored: list[Snapshot] = []
+        self._lock = threading.Lock()
+        self._thread: threading.Thread | None = None
+
+    def work_from(self, number: int, lecture: Lecture | None = None) -> None:
+        """Train for the scene of this number, then for those after it, and then for the rest."""
+        lecture = self.lecture = lecture or self.lecture
+        self._stored += [run for run in lecture.runs.values() if not any(run is kept for kept in self._stored)]
+        scenes = lecture.scenes[number:] + lecture.scenes[:number]
+        with self._lock:
+            self._wanted = [(lecture, point) for scene in scenes for point in lecture.points_of(scene)]
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._work, name="raamsim-lecture")
+                self._thread.start()
+
+    def wait(self) -> None:
+        if thread := self._thread:
+            thread.join()
+
+    def close(self) -> None:
+        with self._lock:
+            self._wanted = []
+        self.wait()
+
+    def so_far(self, point: Point) -> Prepared | None:
+        """None until its turn has come."""
+        return self._prepared.get(_key(self.lecture, point))
+
+    def ready(self, point: Point) -> Prepared | None:
+        prepared = self.so_far(point)
+        return prepared if prepared and prepared.is_ready else None
+
+    def is_ready(self, scene: Scene) -> bool:
+        return all(self.ready(point) for point in self.lecture.points_of(scene))
+
+    def filled_in(self, text: str, own: Snapshot | None = None, is_training: bool = False) -> str:
+        """With each figure as it is now. `own` is the scene's run."""
+
+        def figure(run: str | None, name: str) -> str:
+            if run is None:
+                return figure_text(name, own, is_training) if own else _PENDING
+            if not self.lecture.knows(run):
+                return f"(no run {run})"
+            prepared = self.ready(Point(run, END))
+            return figure_text(name, prepared.snapshot) if prepared else _PENDING
+
+        return FIGURE.sub(lambda match: figure(match[1], match[2]), text)
+
+    def _work(self) -> None:
+        try:
+            Learner.warm_up()
+            run = working_on = None
+            while wanted := self._next_wanted():
+                if run is None or wanted != working_on:
+                    run, working_on = self._resume(*wanted), wanted
+                self._advance(run, *wanted)
+        except BaseException:
+            self._thread = None
+            raise
+
+    def _next_wanted(self) -> tuple[Lecture, Point] | None:
+        with self._lock:
+            for lecture, point in self._wanted:
+                prepared = self._prepared.get(_key(lecture, point))
+                if not (prepared and prepared.is_ready):
+                    return lecture, point
+            self._thread = None
+            return None
+
+    def _resume(self, lecture: Lecture, point: Point) -> Run:
+        """From the furthest that this run has got without passing the point."""
+        key, timelines = _key(lecture, point), []
+        for (stored, other), prepared in self._prepared.items():
+            is_same_run = (stored, other.run) == (key[0], point.run)
+            if is_same_run and _is_on_the_way(prepared.snapshot, other, point):
+                timelines.append(prepared.timeline)
+        timeline = max(timelines, key=lambda timeline: timeline[-1].position.presentations, default=None)
+        self._prepared[key] = Prepared(timeline or [first_snapshot(lecture, point.run)], is_ready=False)
+        return Run(self._prepared[key].snapshot)
+
+    def _advance(self, run: Run, lecture: Lecture, point: Point) -> None:
+        key, last_epoch = _key(lecture, point), None if point.epoch == END else point.epoch
+        timeline = self._prepared[key].timeline
+        if run.has_reached(last_epoch):
+            scores(run.network)  # The network keeps them, so that the scene needn't wait.
+            self._prepared[key] = Prepared(timeline, is_ready=True)
+            return
+        try:
+            run.advance_for(_SLICE_SECONDS, last_epoch)
+        except UserError as error:
+            self._prepared[key] = Prepared(timeline, True, str(error))
+            return
+        is_worth_keeping = len(timeline) == 1 or timeline[-1].position.epoch > 2 * timeline[-2].position.epoch
+        kept = timeline if is_worth_keeping else timeline[:-1]
+        self._prepared[key] = Prepared([*kept, run.snapshot], is_ready=False)
+
+
+def _key(lecture: Lecture, point: Point) -> _Key:
+    return id(lecture.runs[point.run]) if point.run in lecture.runs else None, point
+
+
+def _is_on_the_way(snapshot: Snapshot, reached_for: Point, point: Point) -> bool:
+    if point.epoch == END:
+        return reached_for.epoch == END or not snapshot.is_finished
+    return snapshot.exact_epoch <= point.epoch

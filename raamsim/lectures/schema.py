@@ -1,0 +1,126 @@
+"""A lecture is a list of scenes, with the runs that they show."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, StringConstraints, model_validator
+
+from raamsim.analysis.scores import Count
+from raamsim.data.spec import Name, Spec, legible_throughout
+from raamsim.errors import UserError
+from raamsim.limits import MAX_SCENES
+from raamsim.models.common.settings import MAX_EPOCHS
+from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario import catalogue
+
+FORMAT = 1
+END: Literal["end"] = "end"
+MOST_TITLE, MOST_CAPTION, MOST_LINES, MOST_NOTES = 200, 600, 2_000, 20_000  # Characters.
+# {{test.translate}} is a figure of the scene's own run, and {{kinship: train.answer}} one of another, once trained.
+FIGURE = re.compile(r"\{\{\s*(?:([^{}:]+?)\s*:\s*)?([^{}:]+?)\s*\}\}")
+
+Epoch = Annotated[int, Field(ge=0, le=MAX_EPOCHS)] | Literal["end"]
+_Text = Annotated[str, BeforeValidator(legible_throughout)]
+
+
+class Point(NamedTuple):
+    """A run, trained on to an epoch or to the end of its schedule. At an epoch that it has passed, it is as stored."""
+
+    run: str
+    epoch: int | Literal["end"]
+
+
+class Shown(Spec):
+    """A view by its key, with its lists' choices by theirs, and whatever else it keeps."""
+
+    view: Name
+    options: list[str] = Field([], max_length=20)
+    state: dict[str, JsonValue] = Field({})
+
+
+class Scene(Spec):
+    """With a `run`, one or two views of it. Without, the title and the `lines` alone."""
+
+    title: Annotated[_Text, StringConstraints(max_length=MOST_TITLE)] = ""
+    lines: Annotated[_Text, StringConstraints(max_length=MOST_LINES)] = ""
+    caption: Annotated[_Text, StringConstraints(max_length=MOST_CAPTION)] = ""
+    notes: Annotated[_Text, StringConstraints(max_length=MOST_NOTES)] = ""
+    run: str = ""
+    epoch: Epoch = 0
+    train_to: Epoch | None = Field(None, description="Next trains to here, at a speed worth watching.")
+    views: list[Shown] = Field([], max_length=2)
+    item: str = ""
+    route: str = ""
+    is_learning: bool = False
+    step: Count | None = Field(None, description="The step on show, or the first if `walks`. None is the whole item.")
+    walks: bool = Field(False, description="Next goes through the item's steps.")
+
+    @model_validator(mode="after")
+    def _check_views(self) -> Self:
+        if bool(self.run) != bool(self.views):
+            raise ValueError("a scene has both a run and views, or neither")
+        return self
+
+    @property
+    def start(self) -> Point | None:
+        return Point(self.run, self.epoch) if self.run else None
+
+    @property
+    def end(self) -> Point | None:
+        return Point(self.run, self.train_to) if self.run and self.train_to is not None else None
+
+    @property
+    def quoted_runs(self) -> list[str]:
+        """Those that its figures name."""
+        texts = f"{self.title} {self.lines} {self.caption} {self.notes}"
+        return list(dict.fromkeys(match[1] for match in FIGURE.finditer(texts) if match[1]))
+
+
+class Script(Spec):
+    """What lecture.json holds. `runs` names the runs stored beside it, in their order."""
+
+    format: Literal[1]
+    scenes: list[Scene] = Field(max_length=MAX_SCENES)
+    runs: list[Name] = Field([], max_length=MAX_SCENES)
+
+
+@dataclass(frozen=True, eq=False)
+class Lecture:
+    """Never changed in place. A run that it doesn't hold is the built-in scenario of that name, untrained."""
+
+    scenes: tuple[Scene, ...] = ()
+    runs: Mapping[str, Snapshot] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if len(self.scenes) > MAX_SCENES:
+            raise UserError(f"A lecture may have {MAX_SCENES} scenes at most.")
+        for number, scene in enumerate(self.scenes, 1):
+            if scene.run and not self.knows(scene.run):
+                raise UserError(f'scene {number}: there is no run "{scene.run[:60]}".')
+
+    def knows(self, run: str) -> bool:
+        return run in self.runs or run in catalogue.names()
+
+    def points_of(self, scene: Scene) -> list[Point]:
+        """All that must be trained for a scene, the most urgent first."""
+        quoted = [Point(run, END) for run in scene.quoted_runs if self.knows(run)]
+        return [point for point in (scene.start, *quoted, scene.end) if point]
+
+    def with_run(self, snapshot: Snapshot) -> tuple[Lecture, str]:
+        """Also holding this run, and its name there. A run that it holds already is not added again."""
+        for name, held in self.runs.items():
+            if held.learner is snapshot.learner and held.scenario is snapshot.scenario:
+                return self, name
+        stem, number = re.sub(r"[{}:]", "", snapshot.scenario.name)[:80].strip(), 1
+        while self.knows(f"{stem}-{number}"):
+            number += 1
+        return Lecture(self.scenes, {**self.runs, f"{stem}-{number}": snapshot}), f"{stem}-{number}"
+
+    def with_scenes(self, scenes: list[Scene]) -> Lecture:
+        """The runs that these don't need are dropped."""
+        needed = {run for scene in scenes for run in (scene.run, *scene.quoted_runs)}
+        return Lecture(tuple(scenes), {name: run for name, run in self.runs.items() if name in needed})
