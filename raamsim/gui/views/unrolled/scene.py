@@ -37,7 +37,7 @@ class Setting(NamedTuple):
     target_colour: str
     ink: str
     wrong_colour: str
-    strong_shade: str  # How an active unit looks in this theme.
+    strong_shade: str  # How an active unit looks in this theme, if there is room to say.
     source_noun: str
     target_noun: str
     title_of: Callable[[Turn], str]
@@ -46,6 +46,7 @@ class Setting(NamedTuple):
     aspect: float  # The width of the view, for its height.
     # The words that should come out. Making room for these keeps the picture still while nonsense comes and goes.
     expected_words: list[str]
+    note_size: float = NOTE_SIZE
 
 
 class Placed(NamedTuple):
@@ -137,13 +138,13 @@ class Scene:
         return self.setting.width_of(text) * (MARK_SIZE if label.is_mark else WORD_SIZE)
 
     def note_width(self, text: str) -> float:
-        return self.setting.width_of(text) * NOTE_SIZE
+        return self.setting.width_of(text) * self.setting.note_size
 
     def size_note(self, pattern: Pattern) -> str:
         size = len(pattern.values)
         return (
             f"in {size} numbers"
-            if size <= MOST_NUMBERED_CELLS
+            if size <= MOST_NUMBERED_CELLS or not self.setting.strong_shade
             else f"{size} numbers, {self.setting.strong_shade} = high"
         )
 

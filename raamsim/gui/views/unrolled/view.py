@@ -248,6 +248,17 @@ class UnrolledView(DrawnView):
             aspect=view.width() / view.height(),
             expected_words=expected[0].split() if expected else leaves(self.answer.structure),
         )
+        scene = self._scene_for(setting)
+        if painter.is_slide:
+            # Its notes can't be as small as they would like, so they need more room.
+            scale = camera_for(scene.bounds, view, painter.em, QPointF()).m11()
+            least = painter.width("notes", 0.01) / painter.width("notes") * painter.em / scale
+            if least > setting.note_size:
+                return self._scene_for(setting._replace(note_size=least, strong_shade=""))
+        return scene
+
+    def _scene_for(self, setting: Setting) -> Scene:
+        unrolling = self.unrolling
         is_tree_in, is_tree_out = setting.source_noun == "tree", setting.target_noun == "tree"
         if is_tree_in or is_tree_out or setting.source_noun == "word":
             return lay_out_trees(unrolling, setting, is_tree_in, is_tree_out)
