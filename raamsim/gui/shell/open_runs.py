@@ -1,4 +1,4 @@
-"""The open runs, a tab each beside the gallery: opening, recovering and closing them."""
+"""The open runs and lectures, a tab each beside the gallery: opening, recovering and closing them."""
 
 from __future__ import annotations
 
@@ -22,8 +22,12 @@ from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:
     from raamsim.gui.documents.document import Document
+    from raamsim.gui.lectures.editor import LectureEditor
     from raamsim.gui.shell.workspace import Workspace
+    from raamsim.lectures.schema import Lecture
     from raamsim.runs.runfile import Saved
+
+    Page = Workspace | LectureEditor
 
 _RECOVERY_MILLISECONDS = 10_000
 _LONGEST_NAME = 40
@@ -31,14 +35,15 @@ _GALLERY_TAB = 0
 _FIRST_RUN_TAB = 1
 
 
-def read_source(source: str) -> tuple[Saved, Origin]:
+def read_source(source: str) -> tuple[Saved | Lecture, Origin]:
     """A built-in scenario or a file."""
+    from raamsim.lectures.files import SUFFIX, open_lecture
     from raamsim.runs.opening import open_any
 
     path = _path_of(source)
     # Taken first, so that a change made during the reading counts as a change.
     origin = Origin(path, fingerprint(path)) if path else NO_FILE
-    return open_any(source), origin
+    return open_lecture(path) if path and path.suffix.lower() == SUFFIX else open_any(source), origin
 
 
 def _path_of(source: str) -> Path | None:
@@ -50,12 +55,15 @@ class OpenRuns(QStackedWidget):
     """The heavy modules are imported on the first opening, so that the gallery appears at once."""
 
     changed = Signal()
-    added = Signal(QWidget)
+    added = Signal(QWidget)  # A run's workspace.
+    lecture_added = Signal(QWidget)
     closing = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
+        self.pages: list[Page] = []  # In the order of their tabs. Each is also in one of the next two lists.
         self.workspaces: list[Workspace] = []
+        self.editors: list[LectureEditor] = []
         self.gallery = Gallery()
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setAccessibleName("Open runs")
@@ -73,12 +81,21 @@ class OpenRuns(QStackedWidget):
         timer.start()
 
     @property
-    def workspace(self) -> Workspace | None:
+    def page(self) -> Page | None:
         """The one that is showing, or None at the gallery."""
+        return self.workspace or self.editor
+
+    @property
+    def editor(self) -> LectureEditor | None:
+        return next((editor for editor in self.editors if editor is self.currentWidget()), None)
+
+    @property
+    def workspace(self) -> Workspace | None:
         return next((workspace for workspace in self.workspaces if workspace is self.currentWidget()), None)
 
     @property
     def documents(self) -> list[Document]:
+        """The runs alone."""
         return [workspace.document for workspace in self.workspaces]
 
     def titles(self) -> list[str]:
@@ -98,6 +115,9 @@ class OpenRuns(QStackedWidget):
     def show_gallery(self) -> None:
         self.bar.setCurrentIndex(_GALLERY_TAB)
 
+    def show_page(self, page: Page) -> None:
+        self.bar.setCurrentIndex(self.indexOf(page))
+
     def show_next(self) -> None:
         following = self.bar.currentIndex() + 1
         self.bar.setCurrentIndex(following if following < self.bar.count() else _FIRST_RUN_TAB)
@@ -110,7 +130,7 @@ class OpenRuns(QStackedWidget):
     def open(self, source: str) -> None:
         """A built-in scenario or a file. A file that is already open is only brought to the front."""
         path = _path_of(source)
-        open_paths = [document.path for document in self.documents]
+        open_paths = [page.document.path for page in self.pages]
         if path and path in open_paths:
             self.bar.setCurrentIndex(_FIRST_RUN_TAB + open_paths.index(path))
             return
@@ -119,8 +139,13 @@ class OpenRuns(QStackedWidget):
         except UserError as error:
             self._report_unopened(source, str(error))
 
-    def add_opened(self, saved: Saved, origin: Origin) -> None:
-        self.add(saved, origin)
+    def add_opened(self, opened: Saved | Lecture, origin: Origin) -> None:
+        from raamsim.lectures.schema import Lecture
+
+        if isinstance(opened, Lecture):
+            self.add_lecture(opened, origin)
+        else:
+            self.add(opened, origin)
         if origin.path:
             self._remember(origin.path)
 
@@ -129,21 +154,36 @@ class OpenRuns(QStackedWidget):
         from raamsim.gui.shell.workspace import Workspace
 
         workspace = Workspace(Document(saved, origin.path, is_new))
-        self.saving.fingerprints[workspace.document] = origin.fingerprint
         self.workspaces.append(workspace)
-        self.addWidget(workspace)
-        at = self.bar.addTab("")
-        closer = IconButton("close", "Close this run", partial(self.close_run, workspace))
-        closer.setStyleSheet("padding: 0")
-        self.bar.setTabButton(at, QTabBar.ButtonPosition.RightSide, closer)
-        workspace.document.status_changed.connect(self._retitle)
+        self._add_tab(workspace, origin, "Close this run")
         self.added.emit(workspace)
-        self.bar.setCurrentIndex(at)
+        self.show_page(workspace)
         workspace.resize(self.size())
         workspace.lay_out()
         workspace.console.prompt.setFocus()
         self._retitle()
         return workspace
+
+    def add_lecture(
+        self, lecture: Lecture, origin: Origin = NO_FILE, is_new: bool = False, name: str = "", is_shown: bool = True
+    ) -> LectureEditor:
+        """`name` is its name until it has a file."""
+        from raamsim.gui.lectures.document import NEW_NAME, LectureDocument
+        from raamsim.gui.lectures.editor import LectureEditor
+
+        editor = LectureEditor(LectureDocument(lecture, origin.path, is_new, name or NEW_NAME))
+        self.editors.append(editor)
+        self._add_tab(editor, origin, "Close this lecture")
+        self.lecture_added.emit(editor)
+        if is_shown:
+            self.show_page(editor)
+        self._retitle()
+        return editor
+
+    def open_built_in_lecture(self, name: str) -> LectureEditor:
+        from raamsim.lectures.files import open_lecture
+
+        return self.add_lecture(open_lecture(name), name=name)
 
     def duplicate(self, document: Document) -> None:
         from raamsim.runs.runfile import Notebook, Saved
@@ -151,34 +191,37 @@ class OpenRuns(QStackedWidget):
         self.add(Saved(document.snapshot, Notebook()), is_new=document.is_modified)
 
     def choose_and_open(self) -> None:
-        if path := dialogs.file_to_open(self, "Open", "Runs and scenarios (*.raam *.json);;All files (*)"):
+        kinds = "Runs, scenarios and lectures (*.raam *.json *.lecture);;All files (*)"
+        if path := dialogs.file_to_open(self, "Open", kinds):
             self.open(str(path))
 
-    def may_close(self, workspace: Workspace) -> bool:
-        workspace.document.pause()
-        if workspace.document.unsaved:
-            self.bar.setCurrentIndex(self.indexOf(workspace))
-        return self.saving.may_close(workspace.document)
+    def may_close(self, page: Page) -> bool:
+        page.document.pause()
+        if page.document.unsaved:
+            self.show_page(page)
+        return self.saving.may_close(page.document)
 
-    def close_run(self, workspace: Workspace) -> None:
-        if self.may_close(workspace):
-            self.remove(workspace)
+    def close_run(self, page: Page) -> None:
+        if self.may_close(page):
+            self.remove(page)
 
-    def remove(self, workspace: Workspace) -> None:
-        at = self.indexOf(workspace)
-        self.closing.emit(workspace.document)
-        self.workspaces.remove(workspace)
-        self.removeWidget(workspace)
+    def remove(self, page: Page) -> None:
+        at = self.indexOf(page)
+        self.closing.emit(page.document)
+        self.pages.remove(page)
+        self.workspaces = [workspace for workspace in self.workspaces if workspace is not page]
+        self.editors = [editor for editor in self.editors if editor is not page]
+        self.removeWidget(page)
         self.bar.removeTab(at)
         self.setCurrentIndex(self.bar.currentIndex())
-        self.recovery.forget(workspace.document)
-        del self.saving.fingerprints[workspace.document]
-        workspace.deleteLater()
-        workspace.document.close()
+        self.recovery.forget(page.document)
+        del self.saving.fingerprints[page.document]
+        page.deleteLater()
+        page.document.close()
         self._retitle()
 
     def keep_copies(self) -> None:
-        if self.workspaces or self.recovery.failure:
+        if self.pages or self.recovery.failure:
             self.recovery.keep(self.saving.fingerprints)
 
     def leave_copies(self) -> None:
@@ -204,6 +247,15 @@ class OpenRuns(QStackedWidget):
                 elif choice == "Delete":
                     discard(path)
 
+    def _add_tab(self, page: Page, origin: Origin, closing_tip: str) -> None:
+        self.saving.fingerprints[page.document] = origin.fingerprint
+        self.pages.append(page)
+        self.addWidget(page)
+        closer = IconButton("close", closing_tip, partial(self.close_run, page))
+        closer.setStyleSheet("padding: 0")
+        self.bar.setTabButton(self.bar.addTab(""), QTabBar.ButtonPosition.RightSide, closer)
+        page.document.status_changed.connect(self._retitle)
+
     def _restore(self, copy: Path) -> None:
         from raamsim.runs.opening import open_any
 
@@ -222,12 +274,17 @@ class OpenRuns(QStackedWidget):
         self.gallery.show_recent(preferences.recent_files())
 
     def _retitle(self) -> None:
-        for at, (title, document) in enumerate(zip(self.titles(), self.documents, strict=True), _FIRST_RUN_TAB):
-            text = no_mnemonic(title)
-            tip = str(document.path or document.scenario.title)
-            if document.unsaved:
-                text += " •"
-                tip += "\nHas unsaved work." if document.is_modified else f"\nHas {SET_ASIDE}."
-            self.bar.setTabText(at, text)
-            self.bar.setTabToolTip(at, tip_text(tip))
+        for title, workspace in zip(self.titles(), self.workspaces, strict=True):
+            self._name_tab(workspace, title, workspace.document.scenario.title)
+        for editor in self.editors:
+            self._name_tab(editor, editor.document.name[:_LONGEST_NAME], "A lecture")
         self.changed.emit()
+
+    def _name_tab(self, page: Page, title: str, about: str) -> None:
+        document, text = page.document, no_mnemonic(title)
+        tip = str(document.path or about)
+        if document.unsaved:
+            text += " •"
+            tip += "\nHas unsaved work." if document.is_modified else f"\nHas {SET_ASIDE}."
+        self.bar.setTabText(self.indexOf(page), text)
+        self.bar.setTabToolTip(self.indexOf(page), tip_text(tip))
