@@ -20,9 +20,9 @@ def pytest_runtest_call(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def x_programs():
-    if sys.platform == "linux" and all(map(shutil.which, ("Xvfb", "openbox", "xdotool"))):
+    if sys.platform == "linux" and all(map(shutil.which, ("Xvfb", "openbox", "xdotool", "xrandr"))):
         return
-    reason = "the journeys need Linux with Xvfb, openbox and xdotool"
+    reason = "the journeys need Linux with Xvfb, openbox, xdotool and xrandr"
     if os.environ.get("RAAMSIM_JOURNEYS") == "required":
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
@@ -58,8 +58,8 @@ def launch(tmp_path):
     """Starts raamsim on a screen of this journey's own. Launches share their settings."""
     with ExitStack() as ending:
 
-        def start(width=1280, height=800):
-            app = App(ending.enter_context(Desktop(tmp_path, width, height)), tmp_path)
+        def start(width=1280, height=800, projector=None):
+            app = App(ending.enter_context(Desktop(tmp_path, width, height, projector)), tmp_path)
             ending.callback(app.end)
             return Person(app)
 

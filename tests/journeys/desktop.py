@@ -27,7 +27,10 @@ def wait_for(condition, complain):
 
 
 class Desktop:
-    def __init__(self, home, width, height):
+    """`projector` is the size of a second screen, to the right of the first."""
+
+    def __init__(self, home, width, height, projector=None):
+        self._projector = projector
         self.home, self.width, self.height = home, width, height
         self.environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         self.environment |= {"HOME": str(home), "LANG": "C.UTF-8"}
@@ -50,13 +53,23 @@ class Desktop:
         subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True, timeout=PATIENCE_SECONDS)
 
     def _start(self):
-        screen = f"{self.width}x{self.height}x24"
+        more_width, other_height = self._projector or (0, 0)
+        screen = f"{self.width + more_width}x{max(self.height, other_height)}x24"
         server = self._run("Xvfb", "-displayfd", "1", "-screen", "0", screen, "-dpi", "96", "-noreset")
         number = server.stdout.readline().strip()
         assert number, f"Xvfb didn't start: see {self.home / 'desktop.log'}"
         self.environment["DISPLAY"] = f":{number}"
+        if self._projector:
+            self._add_monitor("*laptop", self.width, self.height, 0, "screen")
+            self._add_monitor("projector", more_width, other_height, self.width, "none")
         manager = self._run("openbox", "--config-file", HERE / "openbox.xml", "--startup", "echo ready")
         assert "ready\n" in manager.stdout, f"openbox didn't start: see {self.home / 'desktop.log'}"
+
+    def _add_monitor(self, name, width, height, left, output):
+        place = f"{width}/{width * 254 // 960}x{height}/{height * 254 // 960}+{left}+0"  # In pixels and millimetres.
+        subprocess.run(
+            ["xrandr", "--setmonitor", name, place, output], env=self.environment, check=True, capture_output=True
+        )
 
     def _run(self, *command):
         with (self.home / "desktop.log").open("a") as log:

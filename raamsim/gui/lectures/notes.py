@@ -13,6 +13,7 @@ from raamsim.gui.widgets.controls import column, label, row
 
 _PICTURE_WIDTH = 800
 _TICK_MILLISECONDS = 250
+_SETTLING_SECONDS = 1.5  # A step is still moving for a while after it is taken.
 _LINES_DOWN = 30  # Of the notes' text, in the screen's height.
 
 
@@ -43,10 +44,14 @@ class Notes(QWidget):
     def __init__(self, giving: Giving) -> None:
         super().__init__()
         self._giving, self._player = giving, giving.player
-        self.started = time.monotonic()
+        self.started = self._changed_at = time.monotonic()
         self._next_for: object = None
         self.setWindowTitle("Lecture notes – raamsim")
-        self.heading, self.progress, self.clock = label(tone="title", wrap=True), label(wrap=True), label(tone="title")
+        self.heading, self.progress, self.clock = (
+            label(tone="title", wrap=True),
+            label(tone="heading", wrap=True),
+            label(tone="title"),
+        )
         self.text = QPlainTextEdit(readOnly=True)
         self.text.setAccessibleName("Notes")
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -75,6 +80,7 @@ class Notes(QWidget):
 
     def _follow(self) -> None:
         player, scenes = self._player, self._player.lecture.scenes
+        self._changed_at = time.monotonic()
         self.heading.setText(f"{player.number + 1} of {len(scenes)}: {player.filled_in(player.scene.title)}")
         self.progress.setText(self._what_next_does())
         notes = player.filled_in(player.scene.notes)
@@ -113,5 +119,5 @@ class Notes(QWidget):
             self.following.show_image(
                 thumbnail(player.preparation, following, _PICTURE_WIDTH) if following else QImage()
             )
-        else:
+        elif player.is_off_script or time.monotonic() - self._changed_at < _SETTLING_SECONDS:
             self.present.show_image(player.slide.grab().toImage())

@@ -5,6 +5,7 @@ from PySide6.QtGui import QCloseEvent, QCursor, QGuiApplication, QResizeEvent, Q
 from PySide6.QtWidgets import QApplication, QWidget
 
 from raamsim.errors import UserError
+from raamsim.gui.drawing.painter import Canvas
 from raamsim.gui.lectures.notes import Notes
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.remote import Remote, screen_named
@@ -113,6 +114,8 @@ class Stage(QWidget):
             self._place_remote()
         elif event.type() == QEvent.Type.MouseMove and (QCursor.pos() - self._pointer).manhattanLength() > _LEAST_MOVE:
             self._pointer = QCursor.pos()
+            for widget in (self, *self.findChildren(Canvas)):
+                widget.unsetCursor()
             self.remote.show()
             self._hider.start()
         return False
@@ -143,6 +146,8 @@ class Stage(QWidget):
     def _hide_remote(self) -> None:
         if not self.remote.is_in_use:
             self.remote.hide()
+            for widget in (self, *self.findChildren(Canvas)):
+                widget.setCursor(Qt.CursorShape.BlankCursor)
 
     def _unblank(self) -> bool:
         was_blank = self.is_blank

@@ -1,0 +1,155 @@
+import re
+
+import pytest
+from helpers import same_weights, trained
+from looking import drawn_texts, layout_problems
+from PySide6.QtCore import Qt
+
+from raamsim.gui.lectures.stage import Stage
+from raamsim.gui.lectures.stills import write_handout
+from raamsim.lectures.preparation import Preparation
+from raamsim.lectures.schema import Lecture, Scene
+
+UNROLLED = [{"view": "unrolled"}]
+SCENES = (
+    Scene(title="Welcome <b>", lines="One\nName | Score\nStack | {{stack: train.autoassociate}}"),
+    Scene(title="Steps", run="stack", epoch="end", views=UNROLLED, item="1 0", walks=True, caption="At {{epoch}}."),
+    Scene(title="Training", run="stack", epoch=5, train_to=900, views=UNROLLED, item="1 1 0", caption="At {{epoch}}."),
+    Scene(title="Two", run="categories", epoch=3, views=[{"view": "curves"}, {"view": "scores"}]),
+)
+
+
+@pytest.fixture
+def give(window):
+    stages = []
+
+    def start(scenes=SCENES, number=0, is_prepared=True):
+        preparation = Preparation(Lecture(scenes))
+        if is_prepared:
+            preparation.work_from(0)
+            preparation.wait()
+        stage = Stage(preparation)
+        stages.append((stage, preparation))
+        stage.start(number)
+        stage.showNormal()
+        stage.resize(1280, 720)
+        return stage
+
+    yield start
+    for stage, preparation in stages:
+        stage.stop()
+        preparation.close()
+
+
+def seen(stage):
+    for view in stage.slide.views:
+        view.complete()
+    stage.grab()
+    return [drawn.text for drawn in drawn_texts(stage)]
+
+
+def test_next_goes_through_steps_training_and_scenes_and_back_restores_each(give):
+    stage, forward = give(), []
+    for _ in range(9):
+        forward.append(seen(stage))
+        stage.next()
+        if stage.player.document and stage.player.document.is_training:
+            stage.next()  # Skips to the training's end.
+    assert len({tuple(texts) for texts in forward}) == 9 and seen(stage) == forward[-1]
+    assert "Welcome <b>" in forward[0] and "14 of 14" in forward[0]
+    assert any("takes off" in text for text in forward[3]) and "At 3,000." in forward[5]
+    assert "At 5." in forward[6] and "At 900." in forward[7]
+    for texts in reversed(forward[:-1]):
+        stage.back()
+        assert seen(stage) == texts
+
+
+def test_watched_training_ends_with_the_weights_that_skipping_gives(give, settle, monkeypatch):
+    monkeypatch.setattr("raamsim.gui.documents.watching.WATCH_SECONDS", 0.3)
+    stage = give(number=2)
+    stage.next()
+    assert stage.player.document.is_training
+    settle(stage.player.document)
+    assert same_weights(stage.player.document, trained("stack", "paper", 900))
+    assert not stage.player.is_off_script
+
+
+def ask(stage, qtbot, text):
+    stage.remote.start_asking()
+    qtbot.keyClicks(stage.remote.prompt, text)
+    qtbot.keyClick(stage.remote.prompt, Qt.Key.Key_Return)
+
+
+def lesion(stage, _):
+    stage.player.show_view("by-hand")
+    stage.slide.views[0].lesion_button.click()
+    assert stage.player.document.snapshot.edits
+
+
+def train_on(stage, qtbot):
+    stage.player.toggle_training()
+    qtbot.waitUntil(lambda: stage.player.document.snapshot.position.epoch > 3000)
+
+
+@pytest.mark.parametrize("aside", [lambda stage, qtbot: ask(stage, qtbot, "0 0 1"), lesion, train_on])
+def test_one_key_returns_from_an_aside_to_the_scene_as_it_was(give, qtbot, aside):
+    stage = give(number=1)
+    stage.next()
+    before = seen(stage)
+    aside(stage, qtbot)
+    assert stage.player.is_off_script and seen(stage) != before
+    stage.escape()
+    assert stage.isVisible() and seen(stage) == before
+    assert same_weights(stage.player.document, trained("stack", "paper"))
+
+
+def test_next_steps_through_the_rooms_item_once_and_then_returns(give, qtbot):
+    stage = give(number=2)
+    ask(stage, qtbot, "0")
+    presses = 0
+    while stage.player.is_off_script and presses < 50:
+        stage.next()
+        presses += 1
+    assert 3 <= presses < 50 and (stage.player.number, stage.player.document.current_text) == (2, "1 1 0")
+
+
+def test_a_refusal_is_shown_and_a_second_return_takes_its_offer(give, qtbot):
+    stage = give(number=3)
+    ask(stage, qtbot, "owl isa bird")
+    assert '"owl"' in stage.remote.refusal.text() and not stage.player.is_off_script
+    offer = re.search(r'Return asks "(.*)"', stage.remote.refusal.text())[1]
+    qtbot.keyClick(stage.remote.prompt, Qt.Key.Key_Return)
+    assert stage.player.document.current_text == offer
+
+
+def test_a_scene_that_is_not_trained_yet_comes_by_itself(give, qtbot):
+    stage = give((Scene(title="Late", run="parse-trees", epoch="end", views=UNROLLED),), is_prepared=False)
+    assert any(text.startswith("Training") for text in seen(stage))
+    qtbot.waitUntil(lambda: bool(stage.slide.views), timeout=60_000)
+    assert stage.player.document.snapshot.is_finished
+
+
+def test_a_blank_screen_comes_back_without_moving_on(give):
+    stage = give()
+    stage.toggle_blank()
+    assert stage.grab().toImage().pixelColor(5, 5).name() == "#000000"
+    stage.next()
+    assert not stage.is_blank and stage.player.number == 0
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (1280, 720), (3840, 2160)])
+def test_the_picture_has_four_fifths_of_any_screen(give, size):
+    stage = give(number=1)
+    stage.resize(*size)
+    stage.grab()
+    picture = stage.slide.views[0].canvas
+    assert picture.width() * picture.height() >= 0.8 * size[0] * size[1]
+    assert layout_problems(stage) == []
+
+
+def test_a_handout_has_a_page_of_vectors_for_each_scene(app, tmp_path):
+    preparation = Preparation(Lecture(SCENES))
+    write_handout(preparation, tmp_path / "a.pdf")
+    content = (tmp_path / "a.pdf").read_bytes()
+    assert len(re.findall(rb"/Type /Page\b", content)) == len(SCENES)
+    assert b"/Subtype /Image" not in content and b"/FontFile" in content

@@ -1,0 +1,100 @@
+import io
+import json
+import zipfile
+
+import pytest
+from helpers import same_weights, trained
+
+import raamsim
+from raamsim.errors import UserError
+from raamsim.lectures.files import open_lecture, write_lecture
+from raamsim.lectures.preparation import Preparation
+from raamsim.lectures.schema import Lecture, Point, Scene
+from raamsim.runs.changes import with_lesions
+
+
+def scene(run, **fields):
+    return Scene(run=run, views=[{"view": "unrolled"}], **fields)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    snapshot = trained("stack").snapshot
+    lesioned = with_lesions(snapshot, snapshot.network.space("bits"), [1])
+    lecture, name = Lecture().with_run(lesioned)
+    scenes = [
+        Scene(title="¿Qué?", lines="{{categories: epoch}}"),
+        scene(name, notes="<b>mine</b>"),
+        scene("parse-trees"),
+    ]
+    write_lecture(lecture.with_scenes(scenes), tmp_path / "a.lecture")
+    return lecture.with_scenes(scenes), tmp_path / "a.lecture"
+
+
+def rewritten(path, change):
+    content = io.BytesIO()
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(content, "w") as new:
+        script = json.loads(old.read("lecture.json"))
+        change(script)
+        for name in old.namelist():
+            new.writestr(name, json.dumps(script) if name == "lecture.json" else old.read(name))
+    path.write_bytes(content.getvalue())
+    return path
+
+
+def test_a_lecture_opens_whole_with_every_run_that_it_needs(saved):
+    lecture, path = saved
+    opened = open_lecture(path)
+    assert opened.scenes == lecture.scenes
+    assert set(opened.runs) == {"categories", "stack-1", "parse-trees"}
+    assert same_weights(opened.runs["stack-1"], lecture.runs["stack-1"])
+    assert opened.runs["stack-1"].edits == lecture.runs["stack-1"].edits != ()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda script: script.update(format=2), "newer raamsim"),
+        (lambda script: script["scenes"][1].update(run="../../etc"), 'scene 2: there is no run "../../etc"'),
+        (lambda script: script["scenes"][1].update(epoch=-1), "scenes.1.epoch"),
+        (lambda script: script["scenes"][1].update(views=[]), "both a run and views"),
+        (lambda script: script["runs"].append("another"), '"another" is missing'),
+        (lambda script: script.update(scenes=[{}] * 201), "200"),
+    ],
+)
+def test_a_faulty_lecture_is_refused_with_its_cause(saved, change, message):
+    with pytest.raises(UserError, match=message):
+        open_lecture(rewritten(saved[1], change))
+
+
+def test_a_file_of_another_kind_or_cut_short_is_named(saved, tmp_path):
+    trained("stack").save(tmp_path / "a.raam")
+    with pytest.raises(UserError, match="a saved run"):
+        open_lecture(tmp_path / "a.raam")
+    with pytest.raises(UserError, match="a lecture"):
+        raamsim.load(saved[1])
+    saved[1].write_bytes(saved[1].read_bytes()[:300])
+    with pytest.raises(UserError, match="cut short"):
+        open_lecture(saved[1])
+
+
+def prepared(scenes, first=0):
+    preparation = Preparation(Lecture(tuple(scenes)))
+    preparation.work_from(first)
+    preparation.wait()
+    return preparation
+
+
+@pytest.mark.parametrize("first", [0, 1, 2])
+def test_training_ahead_gives_the_weights_of_plain_training_in_any_order(first):
+    preparation = prepared([scene("stack", epoch=40), scene("stack", epoch="end"), scene("stack", epoch=7)], first)
+    for epoch in (7, 40, "end"):
+        plain = trained("stack", "paper", None if epoch == "end" else epoch)
+        assert same_weights(preparation.ready(Point("stack", epoch)).snapshot, plain)
+
+
+def test_figures_are_those_of_the_runs_and_wait_for_them():
+    words = Scene(lines="{{stack: train.autoassociate}}, {{ stack : epoch }}, {{nothing: epoch}}")
+    assert Preparation(Lecture((words,))).filled_in(words.lines) == "…, …, (no run nothing)"
+    right, total = trained("stack", "paper").scores()["train.autoassociate"]
+    assert prepared([words]).filled_in(words.lines) == f"{right} of {total}, 3,000, (no run nothing)"
