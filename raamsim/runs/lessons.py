@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from raamsim.analysis.scores import SAMPLE, scores
+from raamsim.analysis.scores import SAMPLE, baseline, scores
 from raamsim.models.registry import measure
 from raamsim.runs.replication import number_text
 from raamsim.runs.snapshot import Snapshot
@@ -60,7 +60,7 @@ def with_figures(text: str, snapshot: Snapshot, is_training: bool = False) -> st
 
 
 def figure_text(name: str, snapshot: Snapshot, is_training: bool = False) -> str:
-    """`name` is a score, a measurement, a setting, `epoch`, or `paper.` and a score."""
+    """`name` is a score, a measurement, a setting, `epoch`, or a score after `paper.` or `baseline.`."""
     network, position = snapshot.network, snapshot.position
     counts = {"epoch": position.epoch, "presentations": position.presentations}
     if name in counts or name in snapshot.scenario.kind.declared:
@@ -68,6 +68,8 @@ def figure_text(name: str, snapshot: Snapshot, is_training: bool = False) -> str
         return f"{value:,}" if name in counts else str(value)
     if name.startswith("paper."):
         found = snapshot.scenario.paper_scores.get(name.removeprefix("paper."))
+    elif name.startswith("baseline."):
+        found = baseline(network, SAMPLE if is_training else None).get(name.removeprefix("baseline."))
     elif is_training and snapshot.history:
         found = snapshot.history[-1].scores.get(name)
     else:
