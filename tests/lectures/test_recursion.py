@@ -1,0 +1,122 @@
+"""The built-in lecture: all that it names exists, it fits its slides and its hour, and it types in no result."""
+
+import re
+from pathlib import Path
+
+import pytest
+from helpers import trained
+
+from raamsim.analysis.requests import reply
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.lectures.scenes import beats_of, document_for
+from raamsim.gui.views.registry import views_for
+from raamsim.gui.widgets.controls import pick_options
+from raamsim.lectures.files import open_lecture
+from raamsim.lectures.preparation import Prepared
+from raamsim.lectures.schema import FIGURE
+from raamsim.runs.lessons import figure_text
+
+SCENES = open_lecture("recursion").scenes
+every_scene = pytest.mark.parametrize("scene", SCENES, ids=range(1, len(SCENES) + 1))
+
+# The digits that aren't results: the clock, a year, a list of bits, a person, and a network's name.
+NO_RESULT = re.compile(r"[Mm]inute \d+|(?<=\()\d{4}(?=\))|(?:about|of) (?:19|20)\d\d\b|“[01 ]+”|\b[mf][AB]\d\b|4-2-4")
+NUMBER = r"(?:two|three|four|five|six|seven|eight|nine|ten|\w+teen|twenty|\w+[rfxnh]ty|hundred)"
+RESULT = re.compile(rf"\d+|%|\bper ?cent\b|\b(?:half|thirds?|quarters?) of\b|\b(?:of|in|all|gets?) {NUMBER}[.,]")
+
+
+def snapshot_of(run):
+    return trained(run, "paper", 2).snapshot
+
+
+def texts_of(scene):
+    return scene.title, scene.lines, scene.caption, scene.notes
+
+
+def at_its_longest(text, scene):
+    """With its figures filled in, and full marks for each score."""
+    filled = FIGURE.sub(lambda match: figure_text(match[2], snapshot_of(match[1] or scene.run)), text)
+    return re.sub(r"[\d,]+ of ([\d,]*\d)", r"\1 of \1", filled)
+
+
+def typed_results(text):
+    return RESULT.findall(NO_RESULT.sub("", FIGURE.sub("…", text)))
+
+
+def minute_of(scene):
+    return int(re.match(r"Minute (\d+)\. ", scene.notes)[1])
+
+
+@pytest.mark.parametrize("scene", [scene for scene in SCENES if scene.run], ids=lambda scene: scene.title)
+def test_a_scene_shows_what_it_names(scene, qtbot):
+    engine_loading().wait()
+    document = document_for(scene, Prepared([snapshot_of(scene.run)], is_ready=True))
+    try:
+        if scene.item:
+            assert document.current == document.network.query(scene.item, scene.route or None)
+        for shown in scene.views:
+            view = views_for(document.scenario)[shown.view](document)
+            qtbot.addWidget(view)
+            view.catch_up()
+            assert pick_options(view, shown.options) == []
+        assert len(beats_of(scene, document)) <= 12
+    finally:
+        document.close()
+
+
+@every_scene
+def test_the_figures_exist_and_the_words_fit(scene):
+    title, lines, caption, notes = filled = [at_its_longest(text, scene) for text in texts_of(scene)]
+    assert not re.search(r"none in this run|[{}]", " ".join(filled))
+    assert 0 < len(title) <= 50
+    assert 0 < len(caption) <= 150
+    assert len(lines.splitlines()) <= 4 + (" | " in lines)
+    assert all(len(line) <= 60 for line in lines.splitlines())
+    assert "Say: " in notes and "Ask: " in notes
+    assert ("Point at: " in notes) == bool(scene.run)
+
+
+@every_scene
+def test_no_result_is_typed_in(scene):
+    assert typed_results("\n".join(texts_of(scene))) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["It gets 157 of 216.", "Just 3 units", "r = 0.56", "It gets all seven.", "nine in ten.", "half of them"]
+)
+def test_a_typed_result_is_noticed(text):
+    assert typed_results(text)
+
+
+def test_the_network_can_read_what_the_notes_say_to_type():
+    asides = [(scene.run, text) for scene in SCENES for text in re.findall(r"Try: .*?Return.*?“(.+?)”", scene.notes)]
+    assert len(asides) >= 10
+    for run, text in asides:
+        assert reply(snapshot_of(run).network, text, None).text
+
+
+def test_the_unseen_examples_are_held_out():
+    scenes = [scene for scene in SCENES if re.search(r"unseen|never saw|inherits|upward", scene.title)]
+    assert len(scenes) == 4
+    for scene in scenes:
+        network = snapshot_of(scene.run).network
+        assert not network.is_trained_item(network.query(scene.item), network.training_data), scene.title
+
+
+def test_the_minutes_rise_to_fifty():
+    minutes = [minute_of(scene) for scene in SCENES]
+    assert minutes == sorted(set(minutes))
+    assert (minutes[0], minutes[-1]) == (0, 49)
+    assert "minute 50" in SCENES[-1].notes
+
+
+def test_the_manuals_plan_follows_the_notes():
+    page = (Path(__file__).parents[2] / "docs/teaching.md").read_text(encoding="utf-8")
+    parts = [tuple(map(int, row)) for row in re.findall(r"^\| (\d+)–\d+ \| (\d+)–(\d+) \|", page, re.MULTILINE)]
+    assert [number for _, first, last in parts for number in range(first, last + 1)] == [*range(1, len(SCENES) + 1)]
+    assert [minute for minute, _, _ in parts] == [minute_of(SCENES[first - 1]) for _, first, _ in parts]
+
+
+def test_a_baseline_is_a_figure():
+    assert figure_text("baseline.test.answer", snapshot_of("categories")) == "3 of 4"
+    assert figure_text("baseline.test.answer", snapshot_of("stack")) == "(none in this run)"
