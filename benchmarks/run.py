@@ -17,6 +17,7 @@ TABLES = {
     "launch": "window.launch",
     "frames": "window.frames",
     "stepping": "window.stepping",
+    "lecture": "lecture.table",
     "editors": "window.editors",
     "memory": "window.memory",
     "peers": "peers.table",
