@@ -59,7 +59,7 @@ def test_a_students_lesson_reads_no_files_and_shows_no_html(window, user, tmp_pa
 
 def test_every_command_does_one_thing():
     for command in COMMANDS.values():
-        assert (command.on_desk is None) != (command.on_run is None), command.name
+        assert bool(command.on_desk) != bool(command.on_run or command.on_lecture), command.name
 
 
 def test_the_submenus_are_filled_as_they_open(opened, window, user, tmp_path):

@@ -15,11 +15,13 @@ TAKEN_ON_A_MAC = {
 }
 
 
+@pytest.mark.parametrize("tab", ["on_run", "on_lecture"])
 @pytest.mark.parametrize("on_mac", [False, True])
-def test_no_two_commands_share_a_key(on_mac, app, monkeypatch):
+def test_no_two_commands_of_a_tab_share_a_key(on_mac, tab, app, monkeypatch):
     monkeypatch.setattr(keys, "is_mac", lambda: on_mac)
-    every = [sequence.toString() for command in COMMANDS.values() for sequence in command.shortcut.sequences()]
-    assert len(every) == len(set(every)) > 30 and "" not in every
+    commands = [command for command in COMMANDS.values() if command.on_desk or getattr(command, tab)]
+    every = [sequence.toString() for command in commands for sequence in command.shortcut.sequences()]
+    assert len(every) == len(set(every)) > 25 and "" not in every
     assert not (on_mac and TAKEN_ON_A_MAC & set(every))
 
 

@@ -1,22 +1,28 @@
-"""One open lecture, with its undo history, its file and the training for its scenes."""
+"""One open lecture, with its chosen scene, its undo history, its file and the training for its scenes."""
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoStack
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from raamsim.data.spec import explain
+from raamsim.gui.documents.jobs import engine_loading
 from raamsim.lectures.files import write_lecture
 from raamsim.lectures.preparation import Preparation
-from raamsim.lectures.schema import Lecture
+from raamsim.lectures.schema import Lecture, Scene
 
 NEW_NAME = "lecture"
 _UNDO_LIMIT = 200
+_TYPING_PAUSE_MILLISECONDS = 2000
 
 
 class LectureDocument(QObject):
     """Saving and recovery treat it as they do a run's `Document`."""
 
+    changed = Signal()  # The scenes, or which of them is chosen.
     status_changed = Signal()  # There is something new to save, or it has been saved.
+    paused = Signal()  # It is about to be closed, or asked about.
+    closing = Signal()
 
     def __init__(self, lecture: Lecture, path: Path | None = None, is_new: bool = False, name: str = NEW_NAME) -> None:
         super().__init__()
@@ -27,29 +33,144 @@ class LectureDocument(QObject):
         self.undo_stack = QUndoStack(self)
         self.undo_stack.setUndoLimit(_UNDO_LIMIT)
         self._saved = None if is_new else lecture
+        self._typing_in = ""  # The field whose next letter joins the last step of the undo history.
+        self._typing_pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MILLISECONDS)
+        self._typing_pause.timeout.connect(self._end_typing)
 
     @property
     def name(self) -> str:
         return self.path.stem if self.path else self.first_name
 
     @property
+    def scene(self) -> Scene | None:
+        """The chosen one. None if there are none."""
+        return self.lecture.scenes[self.number] if self.lecture.scenes else None
+
+    @property
     def is_modified(self) -> bool:
-        return self.lecture is not self._saved
+        return self._saved is None or not _is_same(self.lecture, self._saved)
 
     @property
     def unsaved(self) -> Lecture | None:
         """What closing would lose."""
         return self.lecture if self.is_modified else None
 
+    def choose(self, number: int) -> None:
+        if number != self.number and 0 <= number < len(self.lecture.scenes):
+            self.number = number
+            self._end_typing()
+            self.changed.emit()
+
+    def prepare(self) -> None:
+        """Train in the background, for the chosen scene first."""
+        self.preparation.work_from(self.number, self.lecture)
+
+    def is_ready(self, scene: Scene) -> bool:
+        return not engine_loading().is_running and self.preparation.is_ready(scene)
+
+    # Changes that can be undone. A `lecture` that is given is this one, with a further run in it.
+
+    def insert(self, title: str, scene: Scene, lecture: Lecture | None = None) -> None:
+        """After the chosen scene, and chosen in its turn."""
+        scenes = list(self.lecture.scenes)
+        at = min(self.number + 1, len(scenes))
+        scenes.insert(at, scene)
+        self._edit(title, (lecture or self.lecture).with_scenes(scenes), at)
+
+    def replace(self, title: str, scene: Scene, lecture: Lecture | None = None) -> None:
+        self._edit(title, (lecture or self.lecture).with_scenes(self._scenes_with(scene)), self.number)
+
+    def duplicate(self) -> None:
+        if self.scene:
+            self.insert("Duplicate scene", self.scene)
+
+    def delete(self) -> None:
+        scenes = [scene for at, scene in enumerate(self.lecture.scenes) if at != self.number]
+        self._edit("Delete scene", self.lecture.with_scenes(scenes), max(min(self.number, len(scenes) - 1), 0))
+
+    def move(self, to: int) -> None:
+        scenes = list(self.lecture.scenes)
+        if 0 <= to < len(scenes):
+            scenes.insert(to, scenes.pop(self.number))
+            self._edit("Move scene", self.lecture.with_scenes(scenes), to)
+
+    def write(self, field: str, text: str) -> None:
+        """Typing is one step until it pauses. Pasting, or typing over a selection, starts another."""
+        assert self.scene
+        with explain():
+            scene = self.scene.replace(**{field: text})
+        joins_last = field == self._typing_in and abs(len(text) - len(getattr(self.scene, field))) == 1
+        # No run is dropped, as a figure's name for it may be half typed.
+        lecture = Lecture(tuple(self._scenes_with(scene)), self.lecture.runs)
+        if not _is_same(lecture, self.lecture):
+            self.undo_stack.push(_Edit(self, f"Change {field}", lecture, self.number, joins_last))
+            self._typing_in = field
+            self._typing_pause.start()
+
+    # Files.
+
     def pause(self) -> None:
-        """As a run does before it is asked about. Training ahead changes nothing that is saved, so it goes on."""
+        """Training ahead changes nothing that is saved, so that goes on."""
+        self.paused.emit()
 
     def save(self, path: Path) -> None:
         write_lecture(self.lecture, path)
         self.path, self._saved = path, self.lecture
+        self._end_typing()
         self.status_changed.emit()
 
     def close(self) -> None:
+        self.closing.emit()
+        self.pause()
         self.preparation.close()
         self.undo_stack.clear()
         self.deleteLater()
+
+    def _scenes_with(self, scene: Scene) -> list[Scene]:
+        return [scene if at == self.number else other for at, other in enumerate(self.lecture.scenes)]
+
+    def _edit(self, title: str, lecture: Lecture, number: int) -> None:
+        if not _is_same(lecture, self.lecture):
+            self.undo_stack.push(_Edit(self, title, lecture, number))
+
+    def _end_typing(self) -> None:
+        self._typing_in = ""
+
+    def _show(self, lecture: Lecture, number: int) -> None:
+        self.lecture, self.number = lecture, number
+        self._end_typing()
+        self.changed.emit()
+        self.status_changed.emit()
+
+
+class _Edit(QUndoCommand):
+    """Undoing it also chooses the scene that it changed, so that the change is seen."""
+
+    def __init__(
+        self, document: LectureDocument, title: str, lecture: Lecture, number: int, joins_last: bool = False
+    ) -> None:
+        super().__init__(title)
+        self._document, self._joins_last = document, joins_last
+        self._before, self._after = (document.lecture, document.number), (lecture, number)
+
+    def id(self) -> int:
+        """Qt offers to merge only commands that have the same number."""
+        return 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not (isinstance(other, _Edit) and other._joins_last):
+            return False
+        self._after = other._after
+        return True
+
+    def redo(self) -> None:
+        self._document._show(*self._after)
+
+    def undo(self) -> None:
+        self._document._show(*self._before)
+
+
+def _is_same(one: Lecture, other: Lecture) -> bool:
+    return one.scenes == other.scenes and all(
+        one.runs.get(run) is other.runs.get(run) for scene in one.scenes for run in (scene.run, *scene.quoted_runs)
+    )

@@ -1,11 +1,196 @@
-"""A lecture's tab."""
+"""A lecture's tab: its scenes at the left, the chosen one with its words, and its controls at the right."""
 
-from PySide6.QtWidgets import QWidget
+from functools import partial
+
+from PySide6.QtCore import QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from raamsim.gui.lectures.document import LectureDocument
+from raamsim.gui.lectures.picture_form import PictureForm
+from raamsim.gui.lectures.preview import Preview
+from raamsim.gui.lectures.remote import screen_options
+from raamsim.gui.lectures.scene_list import SceneList
+from raamsim.gui.lectures.stage import SCREEN_SETTING, Stage, audience_screen
+from raamsim.gui.lectures.words_form import WordsForm
+from raamsim.gui.widgets.controls import Choice, IconButton, boxed, button, column, label, row, scrolling
+from raamsim.gui.widgets.keys import keys_of
+
+_SIDE_LINES = 13.5  # The right column's width, in lines of text.
+_POLL_MILLISECONDS = 300
 
 
 class LectureEditor(QWidget):
+    """It does no work while its tab is hidden, or while its lecture is being given."""
+
+    commanded = Signal(str)  # The name of one of the window's commands.
+    giving_changed = Signal()
+
     def __init__(self, document: LectureDocument) -> None:
         super().__init__()
         self.document = document
+        self.stage: Stage | None = None
+        self.buttons: dict[str, QAbstractButton] = {}  # By their commands' names. The window enables them.
+        self.has_source = False
+        self._is_awake = False
+        self._ready_count = -1
+        self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._timer.timeout.connect(self._follow_training)
+        self.scenes = SceneList(document)
+        self.preview = Preview(document)
+        self.words = WordsForm(document)
+        self.picture = PictureForm(document)
+        self.screens = Choice("Audience's screen", self._choose_screen, tip="The screen that the audience sees")
+        self.progress = label(tone="muted", wrap=True)
+        self._side = scrolling(self._make_side())
+        self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._body = boxed(row(column(self.scenes, self._make_list_buttons()), self._make_middle(), self._side))
+        self.setLayout(column(self._body, margin=8))
+        self.setFocusProxy(self.scenes)
+        self.scenes.delete_requested.connect(partial(self.commanded.emit, "delete-scene"))
+        self.preview.moved.connect(self._follow_preview)
+        document.changed.connect(self._follow)
+        document.paused.connect(self.stop_giving)
+        document.closing.connect(self.hide)
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.screenAdded.connect(self._offer_screens, Qt.ConnectionType.QueuedConnection)
+        app.screenRemoved.connect(self._offer_screens, Qt.ConnectionType.QueuedConnection)
+
+    def give(self, number: int) -> None:
+        """From the scene of this number. Until it stops, nothing here can be changed."""
+        self.stop_giving()
+        self.document.prepare()
+        self.stage = Stage(self.document.preparation)
+        self.stage.stopped.connect(self._return_from_stage)
+        self._set_awake(False)
+        self._body.setEnabled(False)
+        self.giving_changed.emit()
+        self.stage.start(number)
+
+    def stop_giving(self) -> None:
+        if self.stage:
+            self.stage.stop()
+
+    def show_source(self, title: str) -> None:
+        """The run's tab that Update would take from, if there is one."""
+        self.has_source = bool(title)
+        self.source.setText(f"Update takes what the tab “{title}” shows." if title else "")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._set_awake(self.stage is None)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._set_awake(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_side()
+
+    def _button(self, name: str, text: str, tip: str, style: str = "") -> QAbstractButton:
+        self.buttons[name] = button(text, _with_keys(tip, name), partial(self.commanded.emit, name), style)
+        return self.buttons[name]
+
+    def _make_list_buttons(self) -> QWidget:
+        icons = row()
+        for name, picture, tip in (
+            ("scene-up", "up", "Move this scene earlier"),
+            ("scene-down", "down", "Move this scene later"),
+            ("duplicate", "copy", "Duplicate this scene"),
+            ("delete-scene", "delete", "Delete this scene"),
+        ):
+            self.buttons[name] = IconButton(picture, _with_keys(tip, name), partial(self.commanded.emit, name))
+            icons.addWidget(self.buttons[name])
+        return boxed(column(icons, self._button("add-words", "Add a scene of words", "A title and a few lines")))
+
+    def _make_middle(self) -> QWidget:
+        player = self.preview.player
+        self._back = IconButton("back", "Try Back", player.back)
+        self._next = IconButton("forward", "Try Next", player.next)
+        self.beats = label(tone="muted")
+        middle = column(self.preview, row(None, self._back, self.beats, self._next, None), self.words)
+        middle.setStretch(0, 1)
+        return boxed(middle)
+
+    def _make_side(self) -> QWidget:
+        give = self._button("give", "Give the lecture", "Full screen, from the first scene", "primary")
+        give.setProperty("large", True)
+        from_here = self._button("give-from-here", "From this scene", "Give the lecture from the chosen scene")
+        handout = self._button("export", "Export handout…", "A PDF with a page for each scene")
+        opener = self._button("open-scene", "Open this scene as a run", "In a new tab, to change what it shows")
+        update = self._button("update-scene", "Update", "Take what the last run's tab shows, and keep the words")
+        self.source = label(tone="muted", wrap=True)
+        self._run_controls = boxed(column(self.picture, " ", opener, update, self.source))
+        keys = keys_of("add-scene")
+        advice = f"For a live scene, set up a picture in any run's tab, and choose Add This as a Scene ({keys})."
+        self._advice = label(advice, "muted", wrap=True)
+        giving = column(give, self.screens, from_here, self.progress)
+        return boxed(column(giving, " ", self._run_controls, self._advice, None, handout))
+
+    def _fit_side(self) -> None:
+        content, bar = self._side.widget(), self._side.verticalScrollBar()
+        assert content
+        least = max(self.picture.walks.sizeHint().width(), content.minimumSizeHint().width()) + bar.sizeHint().width()
+        self._side.setFixedWidth(max(round(self.fontMetrics().height() * _SIDE_LINES), least))
+
+    def _set_awake(self, is_awake: bool) -> None:
+        if is_awake == self._is_awake:
+            return
+        self._is_awake = is_awake
+        self.preview.set_awake(is_awake)
+        self.scenes.set_awake(is_awake)
+        self._timer.stop()
+        if is_awake:
+            self._offer_screens()
+            self._follow()
+
+    def _follow(self) -> None:
+        if not self._is_awake:
+            return
+        scene = self.document.scene
+        self._run_controls.setVisible(bool(scene and scene.run))
+        self._advice.setVisible(not (scene and scene.run))
+        self._follow_preview()
+        self._timer.start()
+        self._follow_training()
+        self._fit_side()
+
+    def _follow_preview(self) -> None:
+        player, scenes = self.preview.player, self.document.lecture.scenes
+        presses = len(player.beats) - 1 if scenes else 0
+        self.beats.setText(f"Try Next: {player.beat} of {presses} in this scene" if presses else "Try Next")
+        self._back.setEnabled(bool(scenes) and (player.number > 0 or player.beat > 0))
+        self._next.setEnabled(player.number + 1 < len(scenes) or player.beat < presses)
+        self.picture.follow()
+
+    def _follow_training(self) -> None:
+        scenes = self.document.lecture.scenes
+        count = sum(map(self.document.is_ready, scenes))
+        self.progress.setText(f"Training ahead: {count} of {len(scenes)} scenes are ready. You can start now.")
+        if count != self._ready_count:
+            self._ready_count = count
+            self.preview.slide.update_words()
+        self.progress.setVisible(count < len(scenes))
+        if count == len(scenes):
+            self._timer.stop()
+
+    def _offer_screens(self) -> None:
+        self.screens.offer(screen_options())
+        self.screens.setCurrentIndex(self.screens.findData(audience_screen().name()))
+        self.screens.setVisible(self.screens.count() > 1)
+
+    def _choose_screen(self) -> None:
+        QSettings().setValue(SCREEN_SETTING, self.screens.chosen.key)
+
+    def _return_from_stage(self, number: int) -> None:
+        self.stage = None
+        self.document.choose(number)
+        self._body.setEnabled(True)
+        self._set_awake(self.isVisible())
+        self.giving_changed.emit()
+        if self.isVisible():
+            self.activateWindow()
+            self.scenes.setFocus()
+
+
+def _with_keys(tip: str, command: str) -> str:
+    return f"{tip} ({keys})" if (keys := keys_of(command)) else tip

@@ -12,6 +12,7 @@ from raamsim.gui.editors.lesson import LessonDialog
 from raamsim.gui.export import figures
 from raamsim.gui.export.report import export_report
 from raamsim.gui.panels.panel import View
+from raamsim.gui.shell.active_lecture import add_scene, shown_in
 from raamsim.gui.shell.compare import Comparison
 from raamsim.gui.shell.desk import Desk
 from raamsim.gui.shell.sweep import Sweep
@@ -67,6 +68,12 @@ class ActiveRun:
         view = self.view()
         view.complete()
         QApplication.clipboard().setText(spreadsheet_text(view.data(), "\t"))
+
+    def add_scene(self) -> None:
+        add_scene(self.desk, shown_in(self.workspace))
+
+    def add_curves(self) -> None:
+        add_scene(self.desk, [self.workspace.curves])
 
     def undo(self) -> None:
         stack = self.document.undo_stack

@@ -13,13 +13,18 @@ from raamsim.gui.shell.desk import Desk
 from raamsim.gui.widgets.keys import Shortcut
 
 if TYPE_CHECKING:
+    from raamsim.gui.lectures.editor import LectureEditor
+    from raamsim.gui.shell.active_lecture import ActiveLecture
     from raamsim.gui.shell.active_run import ActiveRun
     from raamsim.gui.shell.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Command:
-    """It does either `on_desk`, or `on_run`, which needs an open run. `Shortcut` says how to write keys."""
+    """It does `on_desk` anywhere, or else `on_run` in a run's tab and `on_lecture` in a lecture's.
+
+    `Shortcut` says how to write keys. Two commands may share keys if no tab has both.
+    """
 
     name: str
     text: str
@@ -29,7 +34,12 @@ class Command:
     on_desk: Callable[[Desk], object] | None = None
     on_run: Callable[[ActiveRun], object] | None = None
     needs: Callable[[Workspace], bool] | None = None  # What else must be true of the run.
-    detail: Callable[[Workspace], str] | None = None  # Follows the text, as in "Undo: Reset".
+    on_lecture: Callable[[ActiveLecture], object] | None = None
+    lecture_needs: Callable[[LectureEditor], bool] | None = None
+    # Its text and tip in a lecture's tab, if those differ.
+    lecture_text: str = ""
+    lecture_tip: str = ""
+    detail: Callable[[Workspace | LectureEditor], str] | None = None  # Follows the text, as in "Undo: Reset".
     is_checked: Callable[[Desk], bool] | None = None
     mac_keys: str = ""
     standard: QKeySequence.StandardKey | None = None
@@ -45,10 +55,13 @@ class Command:
     def shortcut(self) -> Shortcut:
         return Shortcut(self.keys, self.mac_keys, self.standard)
 
-    def is_possible(self, workspace: Workspace | None) -> bool:
-        if workspace is None:
-            return self.on_run is None
-        return self.needs is None or self.needs(workspace)
+    def is_possible(self, workspace: Workspace | None, editor: LectureEditor | None = None) -> bool:
+        """In this run's tab, or in this lecture's. A lecture that is being given is left alone."""
+        if self.on_run and workspace:
+            return self.needs is None or self.needs(workspace)
+        if self.on_lecture and editor and editor.stage is None:
+            return self.lecture_needs is None or self.lecture_needs(editor)
+        return self.on_desk is not None
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from PySide6.QtGui import QAction, QKeySequence
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.shell.command import Command, Submenu
 from raamsim.gui.shell.desk import Desk
-from raamsim.gui.widgets.keys import keys_table
+from raamsim.gui.widgets.keys import keys_tables
 
 if TYPE_CHECKING:
+    from raamsim.gui.lectures.editor import LectureEditor
     from raamsim.gui.shell.workspace import Workspace
 
 _Standard = QKeySequence.StandardKey
@@ -22,6 +23,28 @@ def _has_view(workspace: Workspace) -> bool:
     return workspace.view is not None
 
 
+def _has_scene(editor: LectureEditor) -> bool:
+    return editor.document.scene is not None
+
+
+def _shows_run(editor: LectureEditor) -> bool:
+    return bool(editor.document.scene and editor.document.scene.run)
+
+
+def _has_earlier(editor: LectureEditor) -> bool:
+    return editor.document.number > 0
+
+
+def _has_later(editor: LectureEditor) -> bool:
+    return editor.document.number + 1 < len(editor.document.lecture.scenes)
+
+
+def _start_lecture(desk: Desk) -> None:
+    from raamsim.gui.shell.active_lecture import start_lecture
+
+    start_lecture(desk)
+
+
 # fmt: off
 MENUS: dict[str, list[Command | Submenu | None]] = {
     "&File": [
@@ -29,7 +52,9 @@ MENUS: dict[str, list[Command | Submenu | None]] = {
                 icon="home", ends_presenting=True, on_desk=lambda desk: desk.runs.show_gallery()),
         Command("new", "&New Experiment…", "Choose a network, then paste your own data", "Ctrl+N",
                 standard=_Standard.New, icon="new", ends_presenting=True, on_desk=Desk.start_experiment),
-        Command("open", "&Open…", "Open a saved run or a scenario file", "Ctrl+O",
+        Command("new-lecture", "New &Lecture", "Start a lecture, whose slides are live networks",
+                ends_presenting=True, on_desk=_start_lecture),
+        Command("open", "&Open…", "Open a saved run, a scenario file or a lecture", "Ctrl+O",
                 standard=_Standard.Open, icon="open", toolbar_place=1, ends_presenting=True,
                 on_desk=lambda desk: desk.runs.choose_and_open()),
         Submenu("Open &Recent", on_desk=Desk.offer_recent_files),
@@ -38,21 +63,31 @@ MENUS: dict[str, list[Command | Submenu | None]] = {
         _SEPARATOR,
         Command("save", "&Save", "Save this run", "Ctrl+S",
                 standard=_Standard.Save, icon="save", toolbar_place=2,
-                on_run=lambda run: run.desk.runs.saving.save(run.document)),
+                on_run=lambda run: run.desk.runs.saving.save(run.document),
+                lecture_tip="Save this lecture",
+                on_lecture=lambda lecture: lecture.desk.runs.saving.save(lecture.document)),
         Command("save-as", "Save &As…", "Save this run, or its scenario alone, under a new name", "Ctrl+Shift+S",
-                standard=_Standard.SaveAs, on_run=lambda run: run.desk.runs.saving.save(run.document, asks_where=True)),
+                standard=_Standard.SaveAs, on_run=lambda run: run.desk.runs.saving.save(run.document, asks_where=True),
+                lecture_tip="Save this lecture under a new name",
+                on_lecture=lambda lecture: lecture.desk.runs.saving.save(lecture.document, asks_where=True)),
         Command("duplicate", "&Duplicate Run", "Open a copy of this run, to change and compare", "Ctrl+D",
-                ends_presenting=True, in_lessons=True, on_run=lambda run: run.desk.runs.duplicate(run.document)),
+                ends_presenting=True, in_lessons=True, on_run=lambda run: run.desk.runs.duplicate(run.document),
+                lecture_text="&Duplicate Scene", lecture_tip="Duplicate this scene", lecture_needs=_has_scene,
+                on_lecture=lambda lecture: lecture.document.duplicate()),
         _SEPARATOR,
         Command("export", "&Export View…", "Save this view as PNG, SVG or PDF, or its data as CSV or .xlsx", "Ctrl+E",
-                icon="export", toolbar_place=3, needs=_has_view, on_run=lambda run: run.export_view(run.view().key)),
+                icon="export", toolbar_place=3, needs=_has_view, on_run=lambda run: run.export_view(run.view().key),
+                lecture_text="&Export Handout…", lecture_tip="Export a PDF with a page for each scene",
+                lecture_needs=_has_scene, on_lecture=lambda lecture: lecture.export_handout()),
         Submenu("Export Another &View", on_run=lambda run, menu: run.offer_views(menu, run.export_view)),
         Command("report", "Export Re&port…", "One file to hand in, with answers, scores and figures", "Ctrl+Shift+E",
                 ends_presenting=True, in_lessons=True, on_run=lambda run: run.export_report()),
         _SEPARATOR,
         Command("close", "&Close Run", "Close this run", "Ctrl+W",
                 standard=_Standard.Close, ends_presenting=True,
-                on_run=lambda run: run.desk.runs.close_run(run.workspace)),
+                on_run=lambda run: run.desk.runs.close_run(run.workspace),
+                lecture_text="&Close Lecture", lecture_tip="Close this lecture",
+                on_lecture=lambda lecture: lecture.desk.runs.close_run(lecture.editor)),
         Command("quit", "&Quit", "Close raamsim", "Ctrl+Q",
                 standard=_Standard.Quit, role=QAction.MenuRole.QuitRole, on_desk=Desk.close),
     ],
@@ -60,11 +95,15 @@ MENUS: dict[str, list[Command | Submenu | None]] = {
         Command("undo", "&Undo", "Take back the last change", "Ctrl+Z",
                 standard=_Standard.Undo, in_lessons=True, on_run=lambda run: run.undo(),
                 needs=lambda workspace: workspace.document.undo_stack.canUndo(),
-                detail=lambda workspace: workspace.document.undo_stack.undoText()),
+                on_lecture=lambda lecture: lecture.document.undo_stack.undo(),
+                lecture_needs=lambda editor: editor.document.undo_stack.canUndo(),
+                detail=lambda page: page.document.undo_stack.undoText()),
         Command("redo", "&Redo", "Make that change again", "Ctrl+Shift+Z; Ctrl+Y",
                 mac_keys="Ctrl+Shift+Z", standard=_Standard.Redo, on_run=lambda run: run.redo(),
                 needs=lambda workspace: workspace.document.undo_stack.canRedo(),
-                detail=lambda workspace: workspace.document.undo_stack.redoText()),
+                on_lecture=lambda lecture: lecture.document.undo_stack.redo(),
+                lecture_needs=lambda editor: editor.document.undo_stack.canRedo(),
+                detail=lambda page: page.document.undo_stack.redoText()),
         _SEPARATOR,
         Command("copy-picture", "Copy View as &Picture", "Put this view on the clipboard", "Ctrl+Shift+C",
                 needs=_has_view, on_run=lambda run: run.copy_picture()),
@@ -109,9 +148,13 @@ MENUS: dict[str, list[Command | Submenu | None]] = {
                 mac_keys="Ctrl+Alt+Up", in_detached_views=True, on_run=lambda run: run.document.move_item(-1)),
         _SEPARATOR,
         Command("forward", "Step &Forward", "The stepper's next cycle", "PgDown",
-                icon="forward", on_run=lambda run: run.workspace.move_step(1)),
+                icon="forward", on_run=lambda run: run.workspace.move_step(1),
+                lecture_tip="Try Next in the preview", lecture_needs=_has_scene,
+                on_lecture=lambda lecture: lecture.editor.preview.player.next()),
         Command("back", "Step &Back", "The stepper's cycle before", "PgUp",
-                icon="back", on_run=lambda run: run.workspace.move_step(-1)),
+                icon="back", on_run=lambda run: run.workspace.move_step(-1),
+                lecture_tip="Try Back in the preview", lecture_needs=_has_scene,
+                on_lecture=lambda lecture: lecture.editor.preview.player.back()),
         _SEPARATOR,
         Command("lesson-next", "Lesson: Ne&xt", "The lesson's next step", "Alt+Right",
                 mac_keys="Ctrl+Alt+Right", ends_presenting=True, on_run=lambda run: run.turn_lesson(1)),
@@ -127,7 +170,7 @@ MENUS: dict[str, list[Command | Submenu | None]] = {
                 icon="window", toolbar_place=4, ends_presenting=True, needs=_has_view,
                 on_run=lambda run: run.detach_view()),
         Command("present", "&Present", "Full screen, in large type; or stop presenting", "F11; Ctrl+P",
-                mac_keys="Ctrl+P", icon="present", toolbar_place=7, in_lessons=True,
+                mac_keys="Ctrl+P", icon="present", toolbar_place=8, in_lessons=True,
                 on_run=lambda run: run.desk.presenting.toggle()),
         _SEPARATOR,
         Command("side", "&Lesson and Settings", "Show or fold the left panel", "F9",
@@ -146,6 +189,34 @@ MENUS: dict[str, list[Command | Submenu | None]] = {
         Command("reset-layout", "&Reset Layout", "The panels, theme and text size as they came", "Ctrl+0",
                 ends_presenting=True, on_desk=Desk.reset_layout),
     ],
+    "&Lecture": [
+        Command("add-scene", "&Add This as a Scene", "Add what is on the screen to a lecture, as a scene", "Ctrl+M",
+                mac_keys="Ctrl+Shift+N", icon="scene", toolbar_place=7, needs=_has_view,
+                on_run=lambda run: run.add_scene()),
+        Command("add-curves", "Add the &Curves as a Scene", "Add this run's curves to a lecture, as a scene",
+                on_run=lambda run: run.add_curves()),
+        Command("add-words", "Add a Scene of &Words", "Add a scene of a title and a few lines", "Ctrl+M",
+                mac_keys="Ctrl+Shift+N", on_lecture=lambda lecture: lecture.add_words()),
+        _SEPARATOR,
+        Command("open-scene", "&Open This Scene as a Run", "In a new tab, at the scene's epoch, item and view",
+                lecture_needs=_shows_run, on_lecture=lambda lecture: lecture.open_scene()),
+        Command("update-scene", "&Update This Scene", "Take what the last run's tab shows, and keep the words",
+                lecture_needs=lambda editor: _shows_run(editor) and editor.has_source,
+                on_lecture=lambda lecture: lecture.update_scene()),
+        Command("scene-up", "Move Scene &Earlier", "Move this scene earlier", "Ctrl+Up",
+                mac_keys="Ctrl+Alt+Up", lecture_needs=_has_earlier,
+                on_lecture=lambda lecture: lecture.document.move(lecture.document.number - 1)),
+        Command("scene-down", "Move Scene &Later", "Move this scene later", "Ctrl+Down",
+                mac_keys="Ctrl+Alt+Down", lecture_needs=_has_later,
+                on_lecture=lambda lecture: lecture.document.move(lecture.document.number + 1)),
+        Command("delete-scene", "&Delete Scene", "Delete this scene",
+                lecture_needs=_has_scene, on_lecture=lambda lecture: lecture.document.delete()),
+        _SEPARATOR,
+        Command("give", "&Give the Lecture", "Give the lecture, from its start", "F5",
+                lecture_needs=_has_scene, on_lecture=lambda lecture: lecture.give(0)),
+        Command("give-from-here", "Give It &from This Scene", "Give the lecture, from this scene", "Shift+F5",
+                lecture_needs=_has_scene, on_lecture=lambda lecture: lecture.give(lecture.document.number)),
+    ],
     "&Help": [
         Command("glossary", "&Glossary", "What the terms mean", "F1",
                 standard=_Standard.HelpContents, on_desk=lambda desk: desk.show_help("Glossary", "glossary.md")),
@@ -162,5 +233,8 @@ COMMANDS = {entry.name: entry for entries in MENUS.values() for entry in entries
 
 
 def keys_page(platforms: dict[str, bool] | None = None) -> str:
-    """Every key, as a table in Markdown. `platforms` is as for `keys_table`."""
-    return keys_table({command.tip: command.shortcut for command in COMMANDS.values() if command.keys}, platforms)
+    """Every key, as tables in Markdown. `platforms` is as for `keys_tables`."""
+    keyed = [command for command in COMMANDS.values() if command.keys]
+    for_runs = {command.tip: command.shortcut for command in keyed if command.on_desk or command.on_run}
+    for_lectures = {command.lecture_tip or command.tip: command.shortcut for command in keyed if command.on_lecture}
+    return keys_tables(for_runs, for_lectures, platforms)

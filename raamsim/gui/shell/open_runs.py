@@ -64,13 +64,16 @@ class OpenRuns(QStackedWidget):
         self.pages: list[Page] = []  # In the order of their tabs. Each is also in one of the next two lists.
         self.workspaces: list[Workspace] = []
         self.editors: list[LectureEditor] = []
+        self._shown_order: list[QWidget] = []  # The one that was shown last comes first.
         self.gallery = Gallery()
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setAccessibleName("Open runs")
         self.bar.addTab("Gallery")
         self.addWidget(self.gallery)
         self.bar.currentChanged.connect(self.setCurrentIndex)
+        self.currentChanged.connect(self._note_shown)
         self.currentChanged.connect(self.changed)
+        self.gallery.lecture_chosen.connect(self.open_built_in_lecture)
         self.gallery.chosen.connect(self.open)
         self.gallery.show_recent(preferences.recent_files())
         self.saving = Saving(self)
@@ -92,6 +95,15 @@ class OpenRuns(QStackedWidget):
     @property
     def workspace(self) -> Workspace | None:
         return next((workspace for workspace in self.workspaces if workspace is self.currentWidget()), None)
+
+    @property
+    def last_workspace(self) -> Workspace | None:
+        """The one that was shown last."""
+        return min(reversed(self.workspaces), key=self._since_shown, default=None)
+
+    @property
+    def last_editor(self) -> LectureEditor | None:
+        return min(reversed(self.editors), key=self._since_shown, default=None)
 
     @property
     def documents(self) -> list[Document]:
@@ -181,8 +193,13 @@ class OpenRuns(QStackedWidget):
         return editor
 
     def open_built_in_lecture(self, name: str) -> LectureEditor:
+        """One that is open already is only brought to the front, with the training that it has done."""
         from raamsim.lectures.files import open_lecture
 
+        for editor in self.editors:
+            if editor.document.path is None and editor.document.name == name:
+                self.show_page(editor)
+                return editor
         return self.add_lecture(open_lecture(name), name=name)
 
     def duplicate(self, document: Document) -> None:
@@ -268,6 +285,13 @@ class OpenRuns(QStackedWidget):
         elif dialogs.confirm(self, reason, "Remove from recent files"):
             preferences.remove_recent(source)
             self.gallery.show_recent(preferences.recent_files())
+
+    def _note_shown(self) -> None:
+        shown = self.currentWidget()
+        self._shown_order = [shown, *(page for page in self._shown_order if page is not shown and page in self.pages)]
+
+    def _since_shown(self, page: Page) -> int:
+        return [*self._shown_order, page].index(page)
 
     def _remember(self, path: Path) -> None:
         preferences.add_recent(path)

@@ -24,6 +24,7 @@ from raamsim.gui.widgets.pending import finish_typing
 from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:
+    from raamsim.gui.lectures.editor import LectureEditor
     from raamsim.gui.shell.active_run import ActiveRun
     from raamsim.gui.shell.workspace import Workspace
 
@@ -50,6 +51,8 @@ class MainWindow(Desk):
         self.panels_changed.connect(self._update_ticks)
         self.runs.changed.connect(self._update_commands)
         self.runs.added.connect(self._adopt)
+        self.runs.lecture_added.connect(self._adopt_editor)
+        self.runs.currentChanged.connect(self._enter_editor)
         self.runs.gallery.commanded.connect(self.perform)
         look().changed.connect(self._restyle)
         self._restyle()
@@ -62,10 +65,10 @@ class MainWindow(Desk):
         self.runs.offer_recovery()
 
     def perform(self, name: str, workspace: Workspace | None = None) -> None:
-        """Carry out a command, as its menu entry does: by default, on the run whose tab is showing."""
+        """Carry out a command, as its menu entry does: by default, on the run or lecture whose tab is showing."""
         command = COMMANDS[name]
-        workspace = workspace or self.runs.workspace
-        if not (finish_typing() and command.is_possible(workspace)):
+        workspace, editor = workspace or self.runs.workspace, self.runs.editor
+        if not (finish_typing() and command.is_possible(workspace, editor)):
             return
         if command.ends_presenting:
             self.presenting.stop()
@@ -74,6 +77,10 @@ class MainWindow(Desk):
                 command.on_desk(self)
             elif command.on_run and workspace:
                 command.on_run(self._active_run(workspace))
+            elif command.on_lecture and editor:
+                from raamsim.gui.shell.active_lecture import ActiveLecture
+
+                command.on_lecture(ActiveLecture(self, editor))
 
     def _active_run(self, workspace: Workspace) -> ActiveRun:
         from raamsim.gui.shell.active_run import ActiveRun
@@ -106,7 +113,6 @@ class MainWindow(Desk):
         action = QAction(command.text, self, checkable=command.is_checked is not None)
         action.setShortcuts(command.shortcut.sequences())
         action.setMenuRole(command.role)
-        action.setToolTip(tip_text(f"{command.tip} ({keys_of(command.name)})" if command.keys else command.tip))
         action.triggered.connect(lambda: self._perform_in_front(command))
         return action
 
@@ -125,12 +131,15 @@ class MainWindow(Desk):
                     return workspace
         return None
 
+    def _editor_in_front(self) -> LectureEditor | None:
+        return None if self._front_satellite() else self.runs.editor
+
     def _perform_in_front(self, command: Command) -> None:
         satellite = self._front_satellite()
         workspace = self._workspace_in_front(command)
         if satellite and command.name == "close":
             satellite.close()
-        elif workspace or command.on_desk:
+        elif command.is_possible(workspace, self._editor_in_front()):
             self.perform(command.name, workspace)
 
     def _build_menus(self) -> None:
@@ -174,6 +183,18 @@ class MainWindow(Desk):
         workspace.document.undo_stack.indexChanged.connect(self._update_commands)
         self.fold_panels()
 
+    def _adopt_editor(self, editor: LectureEditor) -> None:
+        editor.commanded.connect(self.perform)
+        editor.giving_changed.connect(self._update_commands)
+        editor.document.changed.connect(self._update_commands)
+        editor.document.undo_stack.indexChanged.connect(self._update_commands)
+
+    def _enter_editor(self) -> None:
+        """Presenting is for a run: it would leave a lecture's tab with no menus."""
+        if editor := self.runs.editor:
+            self.presenting.stop()
+            editor.setFocus()
+
     def _follow(self, verb: str, rest: str) -> None:
         """A lesson may open only built-in scenarios, and run only the commands that allow it."""
         workspace = self.runs.workspace
@@ -189,19 +210,31 @@ class MainWindow(Desk):
                 raise UserError(f'This lesson\'s link "{verb}:{rest}" does nothing in raamsim.')
 
     def _update_commands(self) -> None:
-        workspace = self.runs.workspace
+        workspace, editor, page = self.runs.workspace, self.runs.editor, self.runs.page
+        if editor:
+            self._update_editor(editor)
         for name, command in COMMANDS.items():
             action = self.commands[name]
-            action.setEnabled(command.is_possible(self._workspace_in_front(command)))
-            detail = command.detail(workspace) if command.detail and workspace else ""
-            action.setText(f"{command.text}: {no_mnemonic(detail)}" if detail else command.text)
+            action.setEnabled(command.is_possible(self._workspace_in_front(command), self._editor_in_front()))
+            text, tip = command.text, command.tip
+            if editor:
+                text, tip = command.lecture_text or text, command.lecture_tip or tip
+            detail = command.detail(page) if command.detail and page else ""
+            action.setText(f"{text}: {no_mnemonic(detail)}" if detail else text)
+            action.setToolTip(tip_text(f"{tip} ({keys_of(name)})" if command.keys else tip))
         if self._front_satellite():
             self.commands["close"].setText("&Close Window")
             self.commands["close"].setEnabled(True)
         if workspace:
             self.setWindowTitle(f"{workspace.document.scenario.title or workspace.document.name} – raamsim")
         else:
-            self.setWindowTitle("raamsim")
+            self.setWindowTitle(f"{editor.document.name} – raamsim" if editor else "raamsim")
+
+    def _update_editor(self, editor: LectureEditor) -> None:
+        source = self.runs.last_workspace
+        editor.show_source(self.runs.titles()[self.runs.workspaces.index(source)] if source else "")
+        for name, button in editor.buttons.items():
+            button.setEnabled(COMMANDS[name].is_possible(None, editor))
 
     def _update_ticks(self) -> None:
         for name, command in COMMANDS.items():

@@ -113,6 +113,7 @@ class Card(_Entry):
 
 class Gallery(QWidget):
     chosen = Signal(str)
+    lecture_chosen = Signal(str)
     # The name of one of the window's commands.
     commanded = Signal(str)
 
@@ -126,7 +127,11 @@ class Gallery(QWidget):
         self._grid.setSpacing(look().pixels(10))
         for entry in [*self.banners, *self.cards]:
             entry.chosen.connect(self.chosen)
+        self.banners.append(_lecture_banner())
+        self.banners[-1].chosen.connect(self.lecture_chosen)
         banners = row(*self.banners)
+        for at in range(banners.count()):
+            banners.setStretch(at, 1)
         entries = column(banners, self._grid)
         entries.setStretch(1, 1)
         for spaced in (banners, entries):
@@ -137,7 +142,8 @@ class Gallery(QWidget):
             for name, text, tip in (
                 ("new", "New experiment…", "Choose a network, then paste your own data"),
                 ("import", "Import data…", "From a spreadsheet, a text file or a file of trees"),
-                ("open", "Open…", "A saved run or a scenario file"),
+                ("new-lecture", "New lecture", "Slides that are live networks"),
+                ("open", "Open…", "A saved run, a scenario file or a lecture"),
             )
         ]
         about = label(
@@ -172,6 +178,12 @@ class Gallery(QWidget):
             for at in range(len(self.cards)):
                 self._grid.setColumnStretch(at, 1 if at < columns else 0)
                 self._grid.setRowStretch(at, 1 if at < len(self.cards) / columns else 0)
+
+
+def _lecture_banner() -> Banner:
+    text = "Every slide is a live network. Give it with a clicker, or make it your own."
+    tip = "Fifty minutes on recursive and recurrent networks, with notes and a handout"
+    return Banner("recursion", "Teaching? A whole lecture", "Recursion", text, tip)
 
 
 def _starting_banner(topic: dict[str, Any]) -> Banner:

@@ -20,6 +20,9 @@ _LOCAL_KEYS = {
     "Tab, Return": "In a lesson: go to a link, and follow it",
     "Esc": "Stop presenting",
 }
+_EDITOR_KEYS = {"Up, Down, Delete": "In the list of scenes: choose one, or delete it"}
+# A property of a text field whose typing goes straight into its document's undo history.
+SHARES_UNDO = "shares_undo"
 # While a lecture is given: each deed's keys, and what they do. Clickers send the first five.
 LECTURE_KEYS = {
     "next": (["PgDown", "Right", "Down", "Space"], "The next step, the scene's training, or the next scene"),
@@ -83,14 +86,31 @@ def with_keys(lesson: str) -> str:
     return _KEY_IN_LESSON.sub(lambda match: keys_of(match[1]) if match[1] in SHORTCUTS else match[0], lesson)
 
 
-def keys_table(shortcuts_by_tip: dict[str, Shortcut], platforms: dict[str, bool] | None = None) -> str:
-    """In Markdown. `platforms` has a column's heading, and whether it is for a Mac. By default, this machine alone."""
+def keys_tables(
+    for_runs: dict[str, Shortcut], for_lectures: dict[str, Shortcut], platforms: dict[str, bool] | None = None
+) -> str:
+    """In Markdown, from the commands' keys by their tips.
+
+    `platforms` has a column's heading, and whether it is for a Mac. By default, this machine alone.
+    """
     platforms = platforms or {"Keys": is_mac()}
+    while_giving = {" or ".join(keys): tip for keys, tip in LECTURE_KEYS.values()}
+    parts = [
+        _table(for_runs, _LOCAL_KEYS, platforms),
+        "## In a lecture's tab",
+        _table(for_lectures, _EDITOR_KEYS, platforms),
+        "## While a lecture is given",
+        _table({}, while_giving, platforms),
+    ]
+    return "\n\n".join(parts)
+
+
+def _table(shortcuts_by_tip: dict[str, Shortcut], local_keys: dict[str, str], platforms: dict[str, bool]) -> str:
     rows = [[*platforms, "What they do"], ["---"] * (len(platforms) + 1)]
     for tip, shortcut in shortcuts_by_tip.items():
         cells = [_spelled(" or ".join(shortcut.listed(on_mac)), on_mac) for on_mac in platforms.values()]
         rows.append([*cells, tip])
-    for keys, tip in _LOCAL_KEYS.items():
+    for keys, tip in local_keys.items():
         cells = [_spelled(keys, on_mac) for on_mac in platforms.values()]
         rows.append([*cells, tip])
     return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
@@ -130,6 +150,8 @@ class CommandsFirst(QObject):
 
 
 def _has_typing(field: QObject, to_undo: bool) -> bool:
+    if field.property(SHARES_UNDO):
+        return False
     if isinstance(field, QAbstractSpinBox):
         return field.lineEdit().isModified()
     history = field.document() if isinstance(field, QPlainTextEdit) else field

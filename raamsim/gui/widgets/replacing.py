@@ -1,11 +1,13 @@
 """Saying what a file holds, before the user agrees to replace it."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from raamsim.data.exporting import is_exported_workbook, names_table
 from raamsim.data.files import naming, read_bytes
 from raamsim.errors import UserError
+from raamsim.lectures.files import open_lecture
 from raamsim.runs.opening import open_any
 from raamsim.runs.outputs import check_output
 
@@ -23,6 +25,9 @@ def _description(path: Path) -> str:
     try:
         snapshot, notebook = open_any(path)
     except UserError:
+        with suppress(UserError):
+            count = len(open_lecture(path).scenes)
+            return f"is a lecture of {count} scene{'' if count == 1 else 's'}"
         if _is_export(path):
             return "is an earlier export"
         # Nothing tells an exported CSV file from the user's own.

@@ -1,0 +1,156 @@
+"""The fields for a scene's words: its title, lines, caption and notes."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
+
+from raamsim.analysis.scores import describe as describe_score
+from raamsim.analysis.scores import scores
+from raamsim.data.text import legible
+from raamsim.gui.lectures.document import LectureDocument
+from raamsim.gui.widgets.controls import button, column, describe, label, no_mnemonic, row, set_tone
+from raamsim.gui.widgets.keys import SHARES_UNDO
+from raamsim.lectures.schema import MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, Scene
+from raamsim.runs.snapshot import Snapshot
+
+_LIMITS = {"title": MOST_TITLE, "lines": MOST_LINES, "caption": MOST_CAPTION, "notes": MOST_NOTES}
+_PROMPTS = {
+    "title": "The scene's heading",
+    "lines": "A few lines under the title. Lines with “ | ” in them make a table.",
+    "caption": "Under the picture, for the audience",
+    "notes": "Private: only your own screen shows these",
+}
+_OWN_FIGURE_HINT = "{{test.translate}} in a text shows that score, live."
+_QUOTED_FIGURE_HINT = "{{stack: epoch}} shows a figure of that run, trained."
+
+
+class _Paragraphs(QPlainTextEdit):
+    """With the few methods of a QLineEdit that the form uses."""
+
+    def __init__(self, lines: int) -> None:
+        super().__init__(tabChangesFocus=True, undoRedoEnabled=False)
+        self._lines = lines
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.fontMetrics().lineSpacing() * self._lines + 12)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, self.fontMetrics().lineSpacing() + 12)
+
+    def text(self) -> str:
+        return self.toPlainText()
+
+    def setText(self, text: str) -> None:
+        self.setPlainText(text)
+
+    def insert(self, text: str) -> None:
+        self.insertPlainText(text)
+
+    def cursorPosition(self) -> int:
+        return self.textCursor().position()
+
+    def setCursorPosition(self, position: int) -> None:
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(min(max(position, 0), self.document().characterCount() - 1))
+        self.setTextCursor(cursor)
+
+
+class WordsForm(QWidget):
+    """Each letter changes the lecture at once, so nothing typed is ever left out of a save."""
+
+    def __init__(self, document: LectureDocument) -> None:
+        super().__init__()
+        self.document = document
+        self.fields: dict[str, QLineEdit | _Paragraphs] = {
+            "title": QLineEdit(),
+            "lines": _Paragraphs(4),
+            "caption": _Paragraphs(2),
+            "notes": _Paragraphs(3),
+        }
+        self._form = QFormLayout()
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._form.setLabelAlignment(Qt.AlignmentFlag.AlignRight)
+        for name, field in self.fields.items():
+            describe(field, name.capitalize(), _PROMPTS[name])
+            field.setPlaceholderText(_PROMPTS[name])
+            field.setProperty(SHARES_UNDO, True)
+            field.textChanged.connect(partial(self._write, name))
+            self._form.addRow(label(name.capitalize()), field)
+        self.hint = label(wrap=True)
+        self.figures = QMenu(self)
+        self.figures.aboutToShow.connect(self._offer_figures)
+        inserter = button("Insert a figure ▾", "A number that is measured as the scene is shown", lambda: None, "link")
+        inserter.setMenu(self.figures)
+        inserter.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The figure goes where the cursor is.
+        footer = row(self.hint, inserter)
+        footer.setStretch(0, 1)
+        self.setLayout(column(self._form, footer))
+        document.changed.connect(self._follow)
+        self._follow()
+
+    def start_title(self) -> None:
+        self.fields["title"].setFocus()
+        self.fields["title"].selectAll()
+
+    def _follow(self) -> None:
+        scene = self.document.scene or Scene()
+        self.setEnabled(self.document.scene is not None)
+        self._form.setRowVisible(self.fields["lines"], not scene.run)
+        for name, field in self.fields.items():
+            if legible(field.text()) != getattr(scene, name):
+                self._show_text(name, getattr(scene, name))
+        set_tone(self.hint, _OWN_FIGURE_HINT if scene.run else _QUOTED_FIGURE_HINT, "muted")
+
+    def _show_text(self, name: str, text: str) -> None:
+        """The cursor keeps its distance from the end, which leaves it at what was undone or refused."""
+        field = self.fields[name]
+        from_end = len(field.text()) - field.cursorPosition()
+        with QSignalBlocker(field):
+            field.setText(text)
+            field.setCursorPosition(len(text) - from_end if field.hasFocus() else 0)
+
+    def _write(self, name: str, *_: object) -> None:
+        text, scene = self.fields[name].text(), self.document.scene
+        if scene is None:
+            return
+        if len(text) <= _LIMITS[name]:
+            self.document.write(name, text)
+            return
+        self._show_text(name, getattr(scene, name))
+        refusal = f"That would be {len(text):,} characters. The {name} may have {_LIMITS[name]:,} at most."
+        set_tone(self.hint, refusal, "notice")
+
+    def _offer_figures(self) -> None:
+        """Those of the scene's own run or, for a scene of words, of each run in the lecture."""
+        self.figures.clear()
+        document, chosen = self.document, self.document.scene
+        snapshots = {}
+        for scene in [chosen] if chosen and chosen.run else document.lecture.scenes:
+            if scene.start and (prepared := document.preparation.ready(scene.start)):
+                snapshots[scene.run] = prepared.snapshot
+        for run, snapshot in snapshots.items():
+            if chosen and chosen.run:
+                self._list_figures(self.figures, snapshot, "")
+            else:
+                self._list_figures(self.figures.addMenu(no_mnemonic(run)), snapshot, f"{run}: ")
+        if not snapshots:
+            self.figures.addAction("No run is ready yet").setEnabled(False)
+
+    def _list_figures(self, menu: QMenu, snapshot: Snapshot, prefix: str) -> None:
+        names = {"epoch": "Epoch"} | {name: describe_score(name) for name in scores(snapshot.network)}
+        for name in snapshot.scenario.paper_scores:
+            names[f"paper.{name}"] = f"In the paper: {describe_score(name)}"
+        for name, meaning in names.items():
+            menu.addAction(no_mnemonic(meaning), partial(self._insert, "{{" + prefix + name + "}}"))
+
+    def _insert(self, figure: str) -> None:
+        usual = self.fields["lines" if self.fields["lines"].isVisible() else "caption"]
+        focused = self.window().focusWidget()
+        field = next((field for field in self.fields.values() if field is focused), None)
+        if field is None:
+            field = usual
+            field.setCursorPosition(len(field.text()))
+        field.setFocus()
+        field.insert(figure)
