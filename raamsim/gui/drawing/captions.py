@@ -1,14 +1,15 @@
-"""What stands round a picture: its headline, its key and its bars, at a size that suits the room."""
+"""What stands round a picture: its headline and its bars, at a size that suits the room."""
 
 import math
-from collections.abc import Sequence
+from textwrap import shorten
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF
 
-from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, cut
+from raamsim.gui.drawing.painter import RIGHT, SMALL, TOP, FigurePainter, band, cut
 
-_HEADLINE_SIZES = 1.5, 1.35, 1.2, 1.1, 1
+_LARGEST_HEADLINE = 1.5
+_LONGEST_MESSAGE = 150  # In letters: about two lines of a slide's caption.
 # With fewer lines of text than this in the picture's height, its notes give way.
 _FEWEST_LINES_FOR_NOTES = 18
 # Panels go on to a second row only if that makes their words this many times as large.
@@ -20,7 +21,19 @@ def scaled(painter: FigurePainter, factor: float) -> FigurePainter:
     font = painter.qt.font()
     font.setPointSizeF(100)
     height = QFontMetricsF(font, painter.qt.device()).height()
-    font.setPointSizeF(max(100 * painter.em * factor / height, 1))
+    return _with_points(painter, 100 * painter.em * factor / height)
+
+
+def for_words(painter: FigurePainter) -> FigurePainter:
+    """A painter whose ordinary text is as large as an item's words should be."""
+    if painter.word_size == 1:
+        return painter
+    return _with_points(painter, painter.points * painter.word_size)
+
+
+def _with_points(painter: FigurePainter, points: float) -> FigurePainter:
+    font = painter.qt.font()
+    font.setPointSizeF(max(points, 1))
     other = FigurePainter(painter.qt, font, painter.least_points)
     other.spots, other.quotes, other.messages = painter.spots, painter.quotes, painter.messages
     return other
@@ -45,27 +58,56 @@ def panels(rect: QRectF, count: int, across: float, down: float) -> list[QRectF]
     return [QRectF(rect.left() + column * width, rect.top() + row * height, width, height) for row, column in places]
 
 
-def draw_headline(painter: FigurePainter, rect: QRectF, headline: str, note: str = "") -> QRectF:
-    """The result in one large sentence, and a note beneath. Returns the room that is left."""
-    size = next((size for size in _HEADLINE_SIZES if painter.width(headline, size, True) < rect.width()), 1)
-    height = painter.paragraph(rect, headline, size=size, bold=True)
-    room = cut(rect, top=max(height, painter.em * 1.3) + painter.em * 0.15)
-    if note and rect.height() > painter.em * _FEWEST_LINES_FOR_NOTES:
+def fitting_size(painter: FigurePainter, text: str, width: float, most: float, least: float = 1) -> float:
+    """The largest size at which a bold line fits, in tenths, so that it doesn't tremble."""
+    size = width / max(painter.width(text, 1, True) * 1.04, 1)
+    return max(int(min(size, most) * 10) / 10, least)
+
+
+def draw_headline(
+    painter: FigurePainter, rect: QRectF, headline: str, note: str = "", is_quoted: bool = False, is_kept: bool = False
+) -> QRectF:
+    """The result in one large sentence, and a note beneath. Returns the room that is left.
+
+    The headline wraps, unless it quotes the user. On a slide both become the message, though a headline that
+    `is_kept`, as the picture means nothing without it, is still drawn.
+    """
+    em = painter.em
+    if painter.is_slide:
+        sentence = shorten(headline, _LONGEST_MESSAGE, placeholder=" …")
+        sentence += "" if sentence.endswith((".", "?", "…")) else "."
+        both = f"{sentence} {note}".strip()
+        if not is_kept:
+            painter.messages.append(both if len(both) <= _LONGEST_MESSAGE else sentence)
+            return rect
+        painter.messages += [note] if note else []
+    size = fitting_size(painter, headline, rect.width(), min(rect.height() / em / 14, _LARGEST_HEADLINE))
+    if is_quoted:
+        painter.quote(band(rect, 0, em * size), headline, size=size, bold=True)
+    room = cut(rect, top=em * size if is_quoted else painter.paragraph(rect, headline, size=size, bold=True))
+    if note and not painter.is_slide and rect.height() > em * _FEWEST_LINES_FOR_NOTES:
+        room = cut(room, top=em * 0.1)
         size = 1 if painter.width(note) < rect.width() else SMALL
         room = cut(room, top=painter.paragraph(room, note, TOP, painter.theme.muted, size))
-    return cut(room, top=painter.em * 0.5)
+    return cut(room, top=em * 0.35)
 
 
-def draw_key(painter: FigurePainter, line: QRectF, entries: Sequence[tuple[str, str, str]]) -> QRectF:
-    """Each entry is a sign, its colour and its meaning. Those that don't fit give way. Returns the rest of the line."""
-    for sign, colour, meaning in entries:
-        sign_width = painter.width(f"{sign} ", 1, True) if sign else 0
-        width = sign_width + painter.width(meaning, SMALL)
-        if width < line.width():
-            painter.text(line, sign, colour=colour, bold=True)
-            painter.note(cut(line, sign_width), meaning)
-            line = cut(line, width + painter.em)
-    return line
+def draw_legend(
+    painter: FigurePainter,
+    rect: QRectF,
+    title: str,
+    limit: float | None = None,
+    span: tuple[float, float] = (0, 1),
+    remark: str = "",
+) -> QRectF:
+    """A colour scale along the bottom, and a remark if that fits. Returns the room above: all of it, on a slide."""
+    if painter.is_slide:
+        return rect
+    line = band(rect, -painter.em, painter.em)
+    line.setLeft(painter.legend(line.left(), line.top(), title, limit, span))
+    if painter.width(remark, SMALL) < line.width():
+        painter.note(line, remark, RIGHT)
+    return cut(rect, bottom=painter.em * 1.3)
 
 
 def draw_bar(painter: FigurePainter, track: QRectF, share: float, colour: str) -> None:

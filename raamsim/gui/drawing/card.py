@@ -49,6 +49,8 @@ def draw_card(painter: FigurePainter, rect: QRectF, card: Card) -> None:
     # Each large line takes 1.15 of its height, and the arrow between them 0.45.
     large = min((rect.height() / em - 2 * small - middling * 1.15) / 2.75, _LARGEST)
     lines = card.question, card.answer
+    if painter.is_half_slide(rect):
+        lines = card.question._replace(name=""), card.answer._replace(name="")
     margin = min(max(painter.width(line.name, small) for line in lines) + em, rect.width() / 6)
     room = cut(rect, margin, 0, margin)
     sizes = [_fitting_size(painter, room.width() - em * large, line.pieces, large) for line in lines]

@@ -27,18 +27,6 @@ class Curve(NamedTuple):
     style: str = "line"
 
 
-def fitting_size(painter: FigurePainter, text: str, width: float, most: float, least: float = 1) -> float:
-    """The largest size at which a bold line fits, in tenths, so that it doesn't tremble."""
-    size = width / max(painter.width(text, 1, True) * 1.04, 1)
-    return max(int(min(size, most) * 10) / 10, least)
-
-
-def draw_headline(painter: FigurePainter, rect: QRectF, text: str) -> QRectF:
-    """As large as there is room for. Returns the room left beneath."""
-    size = fitting_size(painter, text, rect.width(), min(rect.height() / painter.em / 18, 1.4))
-    return cut(rect, top=painter.paragraph(rect, text, size=size, bold=True) + painter.em * 0.15)
-
-
 class Chart:
     """`rect` is the inside: its numbers stand outside it. The values run from 0 to `top`."""
 
@@ -57,7 +45,7 @@ class Chart:
             painter.lines([QLineF(rect.left(), y, rect.right(), y)], painter.theme.rule)
             painter.note(QRectF(rect.left() - em * 5.4, y - em / 2, em * 5, em), f"{level:g}{unit}", RIGHT)
         for x in self.x([stretch.first for stretch in self.axis.stretches[1:]]).tolist():
-            painter.qt.setPen(QPen(QColor(painter.theme.muted), 1, LINE_STYLES["dashes"]))
+            painter.qt.setPen(QPen(QColor(painter.theme.muted), painter.pixel, LINE_STYLES["dashes"]))
             painter.qt.drawLine(QLineF(x, rect.top(), x, rect.bottom()))
 
     def draw_stage_names(self) -> None:
@@ -98,7 +86,7 @@ class Chart:
         self.painter.lines([QLineF(x, self.rect.top(), x, self.rect.bottom())], self.painter.theme.muted, 1.5, 0.7)
 
     def draw_curve(self, curve: Curve, has_dot: bool = True) -> None:
-        width = self.painter.em * (0.24 if curve.is_bold else 0.11)
+        width = self.painter.em * (0.24 if curve.is_bold else 0.11) * self.painter.word_size
         colour, faint = QColor(curve.colour), QColor(curve.colour)
         faint.setAlphaF(_LATER_OPACITY)
         for points, ink in (([*curve.points[-1:], *curve.later], faint), (curve.points, colour)):

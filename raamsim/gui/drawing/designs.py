@@ -76,7 +76,9 @@ def _draw_card(painter: FigurePainter, rect: QRectF, is_marked: bool, size: floa
     """Returns the room inside, above the mark."""
     theme, height = painter.theme, painter.em * size * 1.25
     frame = cut(rect, 1, 1, 1, height / 2)
-    painter.box(frame, "", theme.accent if is_marked else theme.rule, 2.5 if is_marked else 1, height / 2)
+    painter.box(
+        frame, "", theme.accent if is_marked else theme.rule, 2.5 * painter.pixel if is_marked else 1, height / 2
+    )
     if is_marked:
         mark = QRectF(0, 0, painter.width("this run", size, True) + height, height)
         mark.moveCenter(QPointF(frame.center().x(), frame.bottom()))
@@ -120,7 +122,7 @@ def _draw_design(
 def _draw_space(painter: FigurePainter, rect: QRectF, colour: str) -> None:
     tint = QColor(colour)
     tint.setAlphaF(0.1)
-    painter.qt.setPen(QPen(QColor(colour), 1.2, Qt.PenStyle.DashLine))
+    painter.qt.setPen(QPen(QColor(colour), 1.2 * painter.pixel, Qt.PenStyle.DashLine))
     painter.qt.setBrush(tint)
     painter.qt.drawEllipse(rect)
 

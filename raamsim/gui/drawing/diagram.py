@@ -46,14 +46,15 @@ class Diagram:
         self.painter, self.network, self.rect, self.on_click = painter, network, rect, on_click
         self.scene = Scene(network, step, links)
         self.step = self.scene.step
-        self.has_legend = rect.height() >= painter.em * _LEAST_LINES_FOR_LEGEND
+        self.has_legend = not painter.is_slide and rect.height() >= painter.em * _LEAST_LINES_FOR_LEGEND
         self.style = style or usual_style(network)
         room = cut(rect, bottom=painter.em * 1.1 * self.has_legend)
         self.layout = Layout(painter, self.scene, room, wide_gaps=self.style == "heat-maps")
         self.selected = selected if selected and selected[0] in self.layout.places else None
         self.weights = step.change.before if step.change else network.weights
         self.marks = WeightMarks(painter, self.layout, self.scene.links, self.weights)
-        self.captions = Captions(painter, rect.adjusted(-2, -2, 2, 2))
+        slack = painter.em * 0.3 if painter.is_slide else 2
+        self.captions = Captions(painter, rect.adjusted(-slack, -slack, slack, slack))
         self._has_marks = self.style != "bands" or self.selected is not None
         self.names = Names(painter, self.scene, self.layout, self.captions, on_plates=self._has_marks)
 
@@ -71,7 +72,8 @@ class Diagram:
                 self._draw_part(Place(group, part), block, self._values(Place(group, part), progress))
         for wire in self.scene.fixed:
             for unit in self._lit_units(wire.origin):
-                painter.box(places[wire.destination].cell(unit), "", painter.theme.colour(wire.origin.colour), 3, 2)
+                colour = painter.theme.colour(wire.origin.colour)
+                painter.box(places[wire.destination].cell(unit), "", colour, 3 * painter.pixel, 2)
         for group in self.layout.space_of:
             self.names.name_parts(group)
         lined = [link for link, own in styles.items() if own == "lines"]
@@ -92,7 +94,7 @@ class Diagram:
             loops.draw_copies(self.captions, progress / _TRAVEL)
         if selected:
             for colour, width in ((painter.theme.canvas, 7), (painter.theme.accent, 3)):
-                painter.box(places[selected[0]].cell(selected[1]), "", colour, width, 2)
+                painter.box(places[selected[0]].cell(selected[1]), "", colour, width * painter.pixel, 2)
         if self.has_legend:
             top = self.rect.bottom() - painter.em
             end = painter.legend(self.rect.left(), top, "a unit's activity")
@@ -119,7 +121,8 @@ class Diagram:
         colour, values = painter.theme.colour(wire.origin.colour), self.step.units.get(wire.origin)
         draw_band(painter, facing_edges(origin.rect, space.rect), colour, values is not None)
         lit = self._lit_units(wire.origin)
-        painter.lines([QLineF(origin.cell(unit).center(), space.cell(unit).center()) for unit in lit], colour, 3)
+        lines = [QLineF(origin.cell(unit).center(), space.cell(unit).center()) for unit in lit]
+        painter.lines(lines, colour, 3 * painter.pixel)
 
     def _lit_units(self, group: Group) -> list[int]:
         return list(map(int, np.flatnonzero(self.step.units.get(group, ()))))
@@ -146,7 +149,7 @@ class Diagram:
             for unit in np.flatnonzero(self.weights.alive(link.layer)[group.stretch(place.part)] == 0).tolist():
                 cell = block.cell(unit)
                 cross = [QLineF(cell.topLeft(), cell.bottomRight()), QLineF(cell.topRight(), cell.bottomLeft())]
-                painter.lines(cross, painter.theme.bad, 2)
+                painter.lines(cross, painter.theme.bad, 2 * painter.pixel)
 
         def tip(point: QPointF) -> str:
             unit = block.unit_at(point)

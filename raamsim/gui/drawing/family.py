@@ -41,9 +41,9 @@ class FamilyPicture:
         rows = max(member.generation for member in members) + 1
         width, height = columns * (box_width + _GAP) + _GAP, rows * _LEAST_PITCH + _TITLE
         cells = panels(rect, len(seats), width, height)
-        self.painter = filling(painter, cells[0], width, height, _LARGEST)
+        self.painter = filling(painter, cells[0], width, height, painter.word_size if painter.is_slide else _LARGEST)
         em = self.painter.em
-        step = min((cells[0].width() - _GAP * em) / columns, (box_width + 3) * em)
+        step = min((cells[0].width() - _GAP * em) / columns, (box_width + (5 if painter.is_slide else 3)) * em)
         self._pitch = min((cells[0].height() - _TITLE * em) / rows, _MOST_PITCH * em)
         self.boxes: dict[str, QRectF] = {}
         self._panels: dict[str, QRectF] = {}
@@ -68,7 +68,9 @@ class FamilyPicture:
 
     def draw_person(self, member: Member, fill: str = "", ink: str = "") -> None:
         painter, box = self.painter, self.boxes[member.word]
-        painter.box(box, fill or painter.theme.canvas, painter.theme.muted, 1.2, self._radius(member, box))
+        painter.box(
+            box, fill or painter.theme.canvas, painter.theme.muted, 1.2 * painter.pixel, self._radius(member, box)
+        )
         painter.quote(box, member.word, CENTRE, ink, bold=True)
 
     def draw_ring(self, member: Member, colour: str, thickness: float) -> None:

@@ -35,6 +35,9 @@ _MOST_ROWS, _MOST_COLUMNS = 600, 1200
 _LEAST_RULED_PIXELS = 7
 _LIMIT_SAMPLE_SIZE = 4000
 _VALUES_PER_OUTLIER = 30
+# Against the least size of a slide's text: that of its words, and that of a thin line.
+_SLIDE_WORDS, _SLIDE_PIXEL = 1.4, 0.095
+_LEAST_WHOLE_SLIDE = 32  # In lines of text across.
 
 
 class Spot(NamedTuple):
@@ -88,6 +91,7 @@ class FigurePainter:
     """A painter that knows the theme. `em` is the height of a line of text.
 
     On a slide no text is under `least_points`, and a picture's headline goes into `messages`, for the slide to show.
+    An item's words should be of `word_size`. Thin lines and small gaps are counted in `pixel`s, which grow with it.
     """
 
     def __init__(self, qt: QPainter, font: QFont, least_points: float = 0) -> None:
@@ -97,9 +101,20 @@ class FigurePainter:
         self.spots: list[Spot] = []
         self.quotes: list[Quote] = []
         self._font = font
+        self.points = max(font.pointSizeF(), least_points)
+        self.word_size = max(least_points * _SLIDE_WORDS / self.points, 1)
+        self.pixel = max(least_points * _SLIDE_PIXEL * qt.device().logicalDpiY() / 96, 1)
         self._fonts: dict[tuple[float, bool], tuple[QFont, QFontMetricsF]] = {}
         self.em = self._styled(1, False)[1].height()
         qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def is_half_slide(self, rect: QRectF) -> bool:
+        """Whether the picture shares a slide with another."""
+        return self.is_slide and rect.width() < self.em * _LEAST_WHOLE_SLIDE
+
+    def legible(self, size: float) -> float:
+        """The size at which text that is asked for at this size is drawn."""
+        return max(size, self.least_points / self.points)
 
     def width(self, text: str, size: float = 1, bold: bool = False) -> float:
         return self._styled(size, bold)[1].horizontalAdvance(text)
@@ -139,17 +154,6 @@ class FigurePainter:
         """What `paragraph` would take."""
         return self._styled(size, bold)[1].boundingRect(rect, Qt.TextFlag.TextWordWrap.value, text).height()
 
-    def heading(self, rect: QRectF, title: str, explanation: str = "", is_quoted: bool = False) -> QRectF:
-        """Returns the room left beneath. The title wraps, unless it quotes the user."""
-        if is_quoted:
-            self.quote(band(rect, 0, self.em), title, bold=True)
-            height = self.em
-        else:
-            height = self.paragraph(rect, title, bold=True)
-        below = cut(rect, top=height + self.em * 0.1)
-        used = self.paragraph(below, explanation, TOP, self.theme.muted, SMALL) if explanation else 0
-        return cut(below, top=used + self.em * 0.4)
-
     def upright(self, rect: QRectF, text: str, align: Align = CENTRE, colour: str = "") -> None:
         """Text that reads upward."""
         self.qt.save()
@@ -159,26 +163,27 @@ class FigurePainter:
         self.qt.restore()
 
     def box(self, rect: QRectF, fill: str = "", outline: str = "", width: float = 1, radius: float = 0) -> None:
-        self.qt.setPen(QPen(QColor(outline), width) if outline else Qt.PenStyle.NoPen)
+        """No outline is thinner than a `pixel`."""
+        self.qt.setPen(QPen(QColor(outline), self._pen_width(width)) if outline else Qt.PenStyle.NoPen)
         self.qt.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
         self.qt.drawRoundedRect(rect, radius, radius)
 
     def lines(self, lines: Sequence[QLineF], colour: str, width: float = 1, opacity: float = 1) -> None:
-        """A width of 0 is one device pixel, which is far quicker."""
+        """A width of 0 is one device pixel, which is far quicker. On a slide, none is thinner than a `pixel`."""
         ink = QColor(colour)
         ink.setAlphaF(opacity)
         if lines:
-            self.qt.setPen(QPen(ink, width))
+            self.qt.setPen(QPen(ink, self._pen_width(width)))
             self.qt.drawLines(lines)
 
     def arrow(self, start: QPointF, bend: QPointF, end: QPointF, colour: str) -> None:
         """A dashed curve, for a pattern that is copied."""
         path = QPainterPath(start)
         path.quadTo(bend, end)
-        self.qt.strokePath(path, QPen(QColor(colour), 1.6, Qt.PenStyle.DashLine))
+        self.qt.strokePath(path, QPen(QColor(colour), 1.6 * self.pixel, Qt.PenStyle.DashLine))
         back = QLineF(end, bend).angle()
         barbs = [QLineF.fromPolar(self.em * 0.55, back + turn).translated(end) for turn in (-28, 28)]
-        self.lines(barbs, colour, 1.8)
+        self.lines(barbs, colour, 1.8 * self.pixel)
 
     def pixels(self, values: NDArray[Any], limit: float | None = None) -> NDArray[np.uint32]:
         """Activations from 0 to 1 or, given a limit, signed values from -limit to limit."""
@@ -202,7 +207,7 @@ class FigurePainter:
             for (row, column), pixel in np.ndenumerate(pixels):
                 cell = QRectF(rect.left() + column * width, rect.top() + row * height, width + 0.2, height + 0.2)
                 qt.fillRect(cell, QColor(int(pixel)))
-        if min(width, height) >= _LEAST_RULED_PIXELS:
+        if min(width, height) >= _LEAST_RULED_PIXELS * self.pixel:
             xs = (rect.left() + width * column for column in range(1, columns))
             ys = (rect.top() + height * row for row in range(1, rows))
             gaps = [QLineF(x, rect.top(), x, rect.bottom()) for x in xs]
@@ -227,7 +232,7 @@ class FigurePainter:
     ) -> None:
         """A labelled bar for each entry that fits. The first is bold. A short distance is a long bar."""
         pitch = self.em * 1.12
-        name_width = min(max(self.width(name, bold=True) for name, _ in entries) + 8, rect.width() * 0.58)
+        name_width = min(max(self.width(name, bold=True) for name, _ in entries) + 8 * self.pixel, rect.width() * 0.58)
         for rank, (name, value) in enumerate(entries[: max(1, int(rect.height() / pitch))]):
             line = band(rect, rank * pitch, self.em)
             track = cut(line, name_width, self.em * 0.2, self.width(" 0.000"), self.em * 0.2)
@@ -246,10 +251,13 @@ class FigurePainter:
     ) -> None:
         self.spots.append(Spot(rect, tip, click))
 
+    def _pen_width(self, width: float) -> float:
+        return max(width, self.pixel) if self.is_slide else width
+
     def _styled(self, size: float, bold: bool) -> tuple[QFont, QFontMetricsF]:
         if (size, bold) not in self._fonts:
             font = QFont(self._font)
-            font.setPointSizeF(max(font.pointSizeF() * size, self.least_points, 1))
+            font.setPointSizeF(max(self.points * size, self.least_points, 1))
             font.setBold(bold)
             self._fonts[size, bold] = font, QFontMetricsF(font, self.qt.device())
         return self._fonts[size, bold]

@@ -67,10 +67,11 @@ def draw_names(
     One that would cover an earlier name, or be cut, is left out.
     """
     height = painter.em * size
+    widest = frame.width() * (0.9 if painter.is_slide else 0.4)
     frame_low, frame_high = (frame.left(), frame.top()), (frame.right(), frame.bottom())
     taken = np.zeros((0, 4))  # Each one's centre, and half of its width and height.
     for place, text, colour, is_bold in names:
-        half = np.array([min(painter.width(text, size, is_bold), frame.width() * 0.4) + 6, height * 0.9]) / 2
+        half = np.array([min(painter.width(text, size, is_bold), widest) + 6 * painter.pixel, height * 0.9]) / 2
         centres = place + _WAYS * (half + radius * 1.3 + _FURTHER[:, None] * height)
         is_free = ((centres - half >= frame_low) & (centres + half <= frame_high)).all(axis=1)
         is_free &= ~(np.abs(centres[:, None] - taken[:, :2]) < half + taken[:, 2:]).all(axis=2).any(axis=1)

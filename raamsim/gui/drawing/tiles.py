@@ -47,7 +47,7 @@ def draw_tile(
 ) -> None:
     """The cells fill `rect`, and the frame stands just outside it. With a `limit`, the values are signed."""
     _, columns = tile_shape(len(pattern))
-    gap = min(max(rect.height() * 0.05, 1.5), 4)
+    gap = min(max(rect.height() * 0.05, 1.5), 4 * painter.pixel)
     frame = rect.adjusted(-gap, -gap, gap, gap)
     painter.box(frame, painter.theme.canvas, colour, gap * (0.9 if is_bold else 0.6) + 0.5, gap * 1.5)
     full_rows, extra = divmod(len(pattern), columns)

@@ -83,7 +83,7 @@ def draw_table(painter: FigurePainter, rect: QRectF, page: Page, chip: Callable[
 def draw_chip(painter: FigurePainter, box: QRectF, chip: Chip, colour: str, size: float) -> None:
     theme, radius = painter.theme, box.height() / 4
     if chip.tone == "lit":
-        painter.box(box, theme.button, colour, 2, radius)
+        painter.box(box, theme.button, colour, 2 * painter.pixel, radius)
     else:
         painter.box(box, theme.window if chip.tone == "plain" else "", theme.rule, 1, radius)
     ink = {"lit": colour, "plain": theme.ink, "dim": theme.muted}[chip.tone]

@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from string import Template
 from typing import ClassVar
 
-from pydantic import JsonValue
 from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QFont, QPainter, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
 from raamsim.gui.drawing.theme import look
+from raamsim.gui.panels.state import Control, State, set_value, value_of
 from raamsim.gui.widgets.controls import Member, boxed, column, label, row
 from raamsim.scenario.schema import Scenario
 
@@ -20,6 +21,14 @@ Table = Iterable[Sequence[object]]
 # While training, a panel rests for this many times as long as it took to refresh.
 _REST = 2.0
 _CHEAP_SECONDS = 0.012
+_POINTS_PER_INCH = 72
+_SLIDE_STYLE = Template("""
+    * { font-size: ${size}px }
+    QAbstractButton { icon-size: ${size}px }
+    QPushButton { padding: ${gap}px ${half}px }
+    QCheckBox::indicator { width: ${size}px; height: ${size}px }
+    QSlider { min-height: ${size}px }
+""")
 
 
 class Panel(QWidget):
@@ -110,7 +119,14 @@ class View(Panel):
         self.figure: QWidget = self
         self._caveat = label(self.caveat, "notice", wrap=True)
         self._controls: list[QWidget] = []
-        self._is_on_slide = False
+        # The plain controls that are part of its state. Files name them by these keys, which must never change.
+        self.kept: dict[str, Control] = {}
+        self._least_points = 0.0
+        self._shows_controls = True
+
+    @property
+    def is_on_slide(self) -> bool:
+        return self._least_points > 0
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
@@ -132,15 +148,26 @@ class View(Panel):
 
     def fit_slide(self, font: QFont, least_points: float) -> None:
         """Draw in a slide's large type, with no text under the least size."""
-        self._is_on_slide = True
+        self._least_points = least_points
         self._caveat.hide()
         for canvas in self.findChildren(Canvas):
             canvas.setFont(font)
             canvas.least_points = least_points
             canvas.update()
+        # All stand above the picture, as the lecturer's own controls come up at the bottom of the screen.
+        layout = self.layout()
+        for at, controls in enumerate(self._controls):
+            if isinstance(layout, QBoxLayout):
+                layout.removeWidget(controls)
+                layout.insertWidget(at, controls)
+        self.show_controls(self._shows_controls)
 
     def show_controls(self, are_shown: bool) -> None:
+        self._shows_controls = are_shown
+        pixels = round(self._least_points * self.logicalDpiY() / _POINTS_PER_INCH)
         for controls in self._controls:
+            if are_shown and self.is_on_slide:
+                controls.setStyleSheet(_SLIDE_STYLE.substitute(size=pixels, half=pixels // 2, gap=pixels // 5))
             controls.setVisible(are_shown)
 
     @property
@@ -148,17 +175,22 @@ class View(Panel):
         """On a slide: what the picture's own headline or caption would have said, when it was last drawn."""
         return " ".join(canvas.message for canvas in self.findChildren(Canvas)).strip()
 
-    def state(self) -> dict[str, JsonValue]:
+    def state(self) -> State:
         """What else the user has set, such as a chosen unit or a zoom."""
-        return {}
+        return {key: value_of(control) for key, control in self.kept.items()}
 
-    def restore(self, state: dict[str, JsonValue]) -> None:
+    def restore(self, state: State) -> None:
         """The state may come from any file, so whatever doesn't fit is passed over."""
+        if self.kept:
+            self.catch_up()  # This gives the controls their ranges.
+            for key, control in self.kept.items():
+                set_value(control, state.get(key))
+            self.invalidate()
 
     def catch_up(self) -> None:
         if self.suits(self.document.scenario):
             super().catch_up()
-            self._caveat.setVisible(self.has_caveat() and not self._is_on_slide)
+            self._caveat.setVisible(self.has_caveat() and not self.is_on_slide)
 
     def complete(self) -> None:
         """Catch up for an export, waiting for whatever is done in the background."""

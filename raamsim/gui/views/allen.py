@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.analysis import features
 from raamsim.data.text import excerpt
-from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
+from raamsim.gui.drawing.captions import draw_bar, draw_headline, draw_legend, filling
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
 from raamsim.gui.panels.panel import Table
@@ -38,11 +38,17 @@ def draw_rows(
     """A heat map of `matrix`, shaped (names, columns). Returns where the cells lie."""
     pitch = min(rect.height() / len(names), painter.em * 3)
     size = round(min(1.3, pitch / painter.em * 1.1), 2)
-    margin = min(max(painter.width(name, size, True) for name in names) + 10, rect.width() / 3)
+    every = int(painter.em * painter.legible(size) / 1.15 // pitch) + 1  # Where not all of the names have room.
+    margin = min(max(painter.width(name, size, True) for name in names) + 10 * painter.pixel, rect.width() / 3)
     grid = cut(band(rect, 0, pitch * len(names)), margin)
-    for at, name in enumerate(names):
+    for at, name in list(enumerate(names))[::every]:
         painter.quote(
-            QRectF(rect.left(), grid.top() + at * pitch, margin - 5, pitch), name, RIGHT, "", size, name in bold
+            QRectF(rect.left(), grid.top() + at * pitch, margin - 5 * painter.pixel, pitch),
+            name,
+            RIGHT,
+            "",
+            size,
+            name in bold,
         )
     painter.cells(grid, matrix, limit)
 
@@ -68,16 +74,14 @@ class LatchingView(AllenView):
         note = f"That is a weight above {level}, as are {large:,} of the {others:,} other weights."
         room = draw_headline(painter, rect, headline, note)
         matrix = self.network.weights.matrix(self.network.state_layer)
-        limit, side = 2 * level, min(room.height() - em * 2.4, room.width() * 0.5)
+        limit = 2 * level
+        room = draw_legend(painter, room, "weight", limit, remark=_PAPER_LATCHING)
+        side = min(room.height() - em * 1.1, room.width() * 0.5)
         square = QRectF(room.left() + em, room.top(), side, side)
         painter.cells(square, matrix, limit)
         painter.box(square, outline=painter.theme.rule)
         painter.upright(QRectF(room.left(), square.top(), em, side), "to hidden unit")
         painter.note(band(square, side, em), "from state unit", CENTRE)
-        footer = band(rect, -em, em)
-        footer = cut(footer, painter.legend(footer.left(), footer.top(), "weight", limit) - footer.left())
-        if painter.width(_PAPER_LATCHING, SMALL) < footer.width():
-            painter.note(footer, _PAPER_LATCHING, RIGHT)
         chart = QRectF(square.right() + em, square.top(), room.right() - square.right() - em * 2, side)
         pitch, scale = side / len(diagonal), chart.width() / 2 / max(round_limit(diagonal), limit)
         for unit, weight in enumerate(diagonal.tolist()):
@@ -86,7 +90,8 @@ class LatchingView(AllenView):
         x = chart.center().x() + level * scale
         painter.lines([QLineF(x, chart.top(), x, chart.bottom())], painter.theme.ink)
         painter.note(QRectF(x - em * 2, chart.bottom(), em * 4, em), str(level), CENTRE)
-        painter.note(cut(band(chart, side, em), right=chart.right() - x + em * 1.5), "each unit to itself", RIGHT)
+        line = cut(band(chart, side, em), right=chart.right() - x + em * 1.5)
+        painter.note(line, "each unit to itself" if line.width() > em * 7.5 else "to itself", RIGHT)
 
         def tip(point: QPointF) -> str:
             unit, _ = cell_at(chart, (len(diagonal), 1), point)
@@ -113,7 +118,11 @@ class RanksView(AllenView):
         headline = f"{same} of the {len(ranked)} statements most like {target} mean the same"
         note = "True statements are ranked by how alike their hidden patterns are. Rank 1 is the most alike."
         room = draw_headline(painter, rect, headline, note)
-        painter = filling(painter, room, 44, max(len(ranked), 10) * 1.2 + 1.4, 1.4)
+        down = max(len(ranked), 10) * 1.2 + 1.4
+        if painter.is_half_slide(room):
+            self._draw_nearest(filling(painter, room, 18, down, 1.4), room)
+            return
+        painter = filling(painter, room, 38.5 if painter.is_slide else 44, down, 1.4)
         self._draw_nearest(painter, cut(room, right=room.width() * 0.56))
         x = room.left() + room.width() * 0.46
         painter.lines([QLineF(x, room.top(), x, room.bottom())], painter.theme.rule)
@@ -202,10 +211,11 @@ class PeopleView(AllenView):
     def _draw_correlations(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         hint = "The correlation of two people's hidden patterns. Eldest first, both down and across."
-        room = cut(draw_headline(painter, rect, self._title, hint), bottom=em * 1.3)
-        room = cut(room, right=max(0, room.width() - room.height() - em * 3))
         # All are positive, so the scale spans just what occurs.
         low = np.floor(self._matrix.min() * 10) / 10
+        room = draw_legend(painter, draw_headline(painter, rect, self._title, hint), "correlation", span=(low, 1))
+        spare = max(0, room.width() - room.height() - em * 3)
+        room = cut(room, spare / 2, 0, spare / 2)
         shares = (self._matrix - low) / max(1 - low, 0.1)
         grid = draw_rows(painter, room, self._names, shares, None, self._columns)
 
@@ -214,21 +224,19 @@ class PeopleView(AllenView):
             return f"{self._names[row]}, {self._names[column]}: r = {self._matrix[row, column]:.2f}"
 
         painter.spot(grid, tip)
-        painter.legend(rect.left(), rect.bottom() - em, "correlation", span=(low, 1))
 
     def _draw_means(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         hint = "A column for each hidden unit. Bold rows are means over people; the rest are relations heard alone."
-        room = cut(draw_headline(painter, rect, self._title, hint), top=em * 0.7, bottom=em * 1.3)
+        room = cut(draw_legend(painter, draw_headline(painter, rect, self._title, hint), "activation"), top=em * 0.7)
         grid = draw_rows(painter, room, self._names, self._matrix, None, self._columns, self._means)
         width = grid.width() / len(self._columns)
         column, colour = (
             QRectF(grid.left() + self._unit * width, grid.top(), width, grid.height()),
             painter.theme.colour(1),
         )
-        painter.box(column.adjusted(-1, -1, 1, 1), outline=colour, width=2)
+        painter.box(column.adjusted(-1, -1, 1, 1), outline=colour, width=2 * painter.pixel)
         painter.text(QRectF(column.center().x() - em, grid.top() - em, 2 * em, em), "▼", CENTRE, colour)
-        painter.legend(rect.left(), rect.bottom() - em, "activation")
 
     def data(self) -> Table:
         return [["", *self._columns], *named_rows(self._names, self._matrix)]
@@ -250,7 +258,8 @@ class SynonymsView(AllenView):
         headline = f"{pair} mean the same: their likeness has gone from {before:.2f} to {now:.2f}"
         note = "Likeness is the correlation, here of their weights. Other question words are the control."
         room = cut(draw_headline(painter, rect, headline.replace(" -", " −"), note), bottom=painter.em * 1.3)
-        painter.note(band(rect, -painter.em, painter.em), _PAPER_SYNONYMS)
+        if painter.width(_PAPER_SYNONYMS, SMALL) < rect.width():
+            painter.note(band(rect, -painter.em, painter.em), _PAPER_SYNONYMS)
         painter = filling(painter, room, 30, 11, 1.4)
         em, theme, pitch = painter.em, painter.theme, room.height() / 8.5
         for at, name in enumerate(("The weights from each word", "The hidden pattern of each word, heard alone")):

@@ -21,6 +21,7 @@ from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.word_table import Chip, Page, draw_chip, draw_table, lay_out
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.state import State
 from raamsim.gui.views.ask_cards import answer_card, draft_card, neighbours_card, refusal_card
 from raamsim.gui.widgets.controls import Choice, button, describe
 from raamsim.models.common.network import Query
@@ -57,6 +58,11 @@ class AskView(DrawnView):
         self.search.textChanged.connect(self._offer_words)
         self.arrange(self.canvas, self.route, self.unseen_button, self.wrong_button, None, self.search)
         self.conversation.changed.connect(self._start_afresh)
+        self.kept = {"search": self.search}
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self._offer_words()
 
     def rebuild(self) -> None:
         network = self.document.network
@@ -75,6 +81,10 @@ class AskView(DrawnView):
             self.notice = ""  # It spoke of other weights.
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        if painter.is_half_slide(rect):
+            draw_card(painter, cut(rect, top=rect.height() / 5, bottom=rect.height() / 5), self.card())
+            return
+        painter.messages.append("The network can be asked anything that is made of these words.")
         split = rect.height() * _CARD_SHARE
         draw_card(painter, band(rect, 0, split), self.card())
         self._draw_rule(painter, band(rect, split, painter.em))

@@ -10,9 +10,11 @@ from raamsim.analysis.scores import SAMPLE, scores, share
 from raamsim.analysis.scores import describe as score_title
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.captions import draw_headline, fitting_size, for_words
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.state import State, index_in, number_in
 from raamsim.gui.widgets.controls import boxed, button, describe, row, set_quietly, slider
 from raamsim.models.common.groups import Group
 from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_noise
@@ -43,6 +45,19 @@ class ByHandView(DrawnView):
         damage = row("Damage:", self.lesion_button, self.noise_button, self.noise, self.heal_button, None, margin=4)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.arrange(self.canvas, "Slide to", self.other, self.blend, release, below=boxed(damage))
+        self.kept = {"other": self.other, "slide": self.blend, "noise": self.noise}
+
+    def state(self) -> State:
+        held: State = {str(unit + 1): value for unit, value in self._held.items()}
+        return {**super().state(), "unit": self.unit + 1, "held": held}
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self.unit = index_in(state.get("unit"), self.space.size) or 0
+        if isinstance(held := state.get("held"), dict):
+            values = {unit: number_in(held.get(str(unit + 1)), 0, 1) for unit in range(self.space.size)}
+            self._held = {unit: value for unit, value in values.items() if value is not None}
+        self.invalidate()
 
     @property
     def space(self) -> Group:
@@ -84,18 +99,20 @@ class ByHandView(DrawnView):
         title = self.document.current_text
         if self.blend.value():
             title += f", {self.blend.value()}% of the way to the other"
-        hint = (
-            self._problem
-            or "Each bar is a unit of the tile: drag one to change the pattern. The ticks are its own values."
-        )
-        room = painter.heading(rect, title, hint, is_quoted=True)
+        hint = "Each bar is a unit of the tile: drag one to change the pattern. The ticks are its own values."
+        room = draw_headline(painter, rect, title, "" if self._problem else hint, is_quoted=True, is_kept=True)
+        if self._problem:
+            painter.quote(band(room, 0, em), self._problem, colour=theme.muted, size=SMALL)
+            room = cut(room, top=em * 1.3)
         names = [name for name in self._scores if name.count(".") == 1]
-        lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * em
+        is_narrow = painter.is_half_slide(rect)
+        large = for_words(painter)
+        lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * large.em
         chart = self._chart = cut(room, em, 0, room.width() * 0.3, min(lower, room.height() * 0.6) + em * 1.5)
         painter.box(chart, theme.window)
         painter.note(QRectF(room.left(), chart.top(), em, em), "1")
         painter.note(QRectF(room.left(), chart.bottom() - em, em, em), "0")
-        pitch = chart.width() / count
+        pitch, tick = chart.width() / count, 2 * painter.pixel
         for unit, (value, natural) in enumerate(zip(self._vector.tolist(), self._natural.tolist(), strict=True)):
             lane = QRectF(chart.left() + (unit + 0.1) * pitch, chart.top(), pitch * 0.8, chart.height())
             if unit in self._dead:
@@ -104,16 +121,17 @@ class ByHandView(DrawnView):
                 continue
             colour = theme.colour(1) if unit in self._held else theme.accent
             painter.box(cut(lane, top=lane.height() * (1 - value)), colour)
-            painter.box(band(lane, (lane.height() - 2) * (1 - natural), 2), theme.ink)
+            painter.box(band(lane, (lane.height() - tick) * (1 - natural), tick), theme.ink)
         x = chart.left() + self.unit * pitch
         painter.box(QRectF(x, chart.top(), pitch, chart.height()), outline=theme.ink)
         tag = QRectF(min(max(x + pitch / 2 - em * 4, chart.left()), chart.right() - em * 8), chart.bottom(), em * 8, em)
         painter.note(tag, f"unit {self.unit + 1}: {self._vector[self.unit]:.2f}", CENTRE)
         painter.spot(chart, None, self._grab)
-        self._draw_tile(painter, cut(band(room, 0, chart.height()), chart.width() + em * 2.2, 4, 4, 4))
+        self._draw_tile(painter, cut(band(room, 0, chart.height()), chart.width() + em * 2.2, *[4 * painter.pixel] * 3))
         below = cut(room, top=chart.height() + em * 1.5)
-        self._draw_readings(painter, cut(below, right=below.width() * 0.48))
-        self._draw_scores(painter, cut(below, left=below.width() * 0.54), names)
+        self._draw_readings(large, below if is_narrow else cut(below, right=below.width() * 0.48))
+        if not is_narrow:
+            self._draw_scores(large, cut(below, left=below.width() * 0.54), names)
 
     def data(self) -> Table:
         yield ["unit", "own value", "value now"]
@@ -151,7 +169,7 @@ class ByHandView(DrawnView):
         draw_tile(painter, tile, self._vector, painter.theme.colour(self.space.colour), is_bold=True)
         (down, across), side = divmod(self.unit, columns), tile.height() / rows
         cell = QRectF(tile.left() + across * side, tile.top() + down * side, side, side)
-        painter.box(cell, outline=painter.theme.colour(1), width=3)
+        painter.box(cell, outline=painter.theme.colour(1), width=3 * painter.pixel)
         painter.spot(tile, None, lambda point: self._choose(unit_at(tile, size, point)))
 
     def _choose(self, unit: int) -> None:
@@ -164,14 +182,14 @@ class ByHandView(DrawnView):
             remark = f", {weak} weak" if weak else ""
             painter.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}{remark}")
             colour = painter.theme.colour(self.document.network.colour(route.target))
-            size = 1.15 if painter.width(text, 1.15, True) < rect.width() else SMALL
+            size = fitting_size(painter, text, rect.width(), 1.2, 0.7 if painter.is_slide else SMALL)
             line = band(rect, at * em * 2.3 + em, em * 1.1)
             painter.quote(line, text or "(nothing)", colour=colour, size=size, bold=True)
 
     def _draw_scores(self, painter: FigurePainter, rect: QRectF, names: list[str]) -> None:
         em = painter.em
         painter.note(band(rect, 0, em), "Scores before → after the damage" if self._before else "Scores")
-        for at, name in enumerate(names[: int(rect.height() / (em * 1.15)) - 1], 1):
+        for at, name in enumerate(names[: int(rect.height() / (em * 1.15) + 0.01) - 1], 1):
             now, line = share(self._scores[name]), band(rect, at * em * 1.15, em)
             before = share(self._before[name]) if name in self._before else None
             text = f"{now:.0%}" if before is None else f"{before:.0%} → {now:.0%}"

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.analysis.similarity import Array
-from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
+from raamsim.gui.drawing.captions import draw_bar, draw_headline, draw_legend, filling
 from raamsim.gui.drawing.marks import verdict
-from raamsim.gui.drawing.painter import LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
+from raamsim.gui.drawing.painter import LEFT, RIGHT, FigurePainter, band, cell_at, cut, usual_limit
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.allen_view import AllenView
 from raamsim.gui.views.tables import named_rows
@@ -46,15 +46,18 @@ class CategoryWeightsView(AllenView):
         headline = f"{nearest.sum()} of {len(nearest)} objects have weights most like their own category's"
         own, other = table.with_own_category, table.with_other_categories
         note = f"In this run, the mean likeness (correlation) is {own:.2f} to its own, and {other:.2f} to the others."
-        room = cut(draw_headline(painter, rect, headline, note.replace("-", "−")), bottom=em * 1.3)
-        limit, footer = usual_limit(table.weights), band(rect, -em, em)
-        footer = cut(footer, painter.legend(footer.left(), footer.top(), "weight", limit) - footer.left())
-        if painter.width(_PAPER, SMALL) < footer.width():
-            painter.note(footer, _PAPER, RIGHT)
+        limit = usual_limit(table.weights)
+        room = draw_headline(painter, rect, headline, note.replace("-", "−"))
+        room = draw_legend(painter, room, "weight", limit, remark=_PAPER)
         rows, gaps = self._rows(), _GROUP_GAP * (len(self._categories) - 1)
-        if room.height() / (len(rows) + gaps + 1.2) < em * _LEAST_PITCH:
+        if room.height() / (len(rows) + gaps + 1.2) < em * painter.legible(_LEAST_PITCH):
             rows = self._mean_rows()
-        self._draw_rows(filling(painter, room, 42, (len(rows) + gaps + 1.2) * 0.95, 1.4), room, rows, limit)
+        self._draw_rows(
+            filling(painter, room, 37 if painter.is_slide else 42, (len(rows) + gaps + 1.2) * 0.95, 1.4),
+            room,
+            rows,
+            limit,
+        )
 
     def data(self) -> Table:
         table = self._table
@@ -82,10 +85,14 @@ class CategoryWeightsView(AllenView):
     def _draw_rows(self, painter: FigurePainter, room: QRectF, rows: list[_Row], limit: float) -> None:
         em, theme = painter.em, painter.theme
         names = min(max(painter.width(row.name, 1, True) for row in rows) + em * 0.5, room.width() / 4)
-        verdicts = min(max(painter.width(f"✗ most like {name}") for name in self._categories), room.width() / 4)
+        is_narrow = painter.is_half_slide(room)
+        like = "like" if is_narrow else "most like"
+        verdicts = min(max(painter.width(f"✗ {like} {name}") for name in self._categories), room.width() / 4)
         cells = cut(room, names, right=room.width() * _BARS_SHARE + verdicts + em * 1.4)
         bars = cut(room, cells.right() - room.left() + em * 0.7, right=verdicts + em * 0.7)
-        painter.text(band(cells, 0, em), "the weights from each word", LEFT, theme.muted)
+        painter.text(
+            band(cells, 0, em), "its weights" if is_narrow else "the weights from each word", LEFT, theme.muted
+        )
         painter.text(band(cut(room, bars.left() - room.left()), 0, em), "likeness to its category", LEFT, theme.muted)
         pitch = (room.height() - em * 1.2) / (len(rows) + _GROUP_GAP * (len(self._categories) - 1))
         for number, row in enumerate(rows):
@@ -96,7 +103,7 @@ class CategoryWeightsView(AllenView):
             painter.cells(strip, row.weights, limit)
             painter.spot(strip, partial(self._weight_tip, row, strip))
             if row.likeness is None:
-                painter.box(strip, outline=theme.ink, width=1.4)
+                painter.box(strip, outline=theme.ink, width=1.4 * painter.pixel)
                 continue
             own, nearest = row.likeness[row.group], int(row.likeness.argmax())
             track = cut(band(bars, top + pitch * 0.12, pitch * 0.76), right=em * 2.9)
@@ -104,7 +111,7 @@ class CategoryWeightsView(AllenView):
             painter.text(band(bars, top, pitch), f"{own:.2f}".replace("-", "−"), RIGHT)
             sign, colour = verdict(theme, nearest == row.group)
             painter.quote(
-                cut(line, line.width() - verdicts - 1), f"{sign} most like {self._categories[nearest]}", LEFT, colour
+                cut(line, line.width() - verdicts - 1), f"{sign} {like} {self._categories[nearest]}", LEFT, colour
             )
             painter.spot(cut(line, bars.left() - line.left()), partial(self._likeness_tip, row.likeness))
 

@@ -12,7 +12,8 @@ from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.chart import Chart, Curve, draw_headline, fitting_size
+from raamsim.gui.drawing.captions import draw_headline, fitting_size
+from raamsim.gui.drawing.chart import Chart, Curve
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
@@ -66,8 +67,11 @@ class ConfluenceView(DrawnView):
         rect = draw_headline(painter, rect, self.headline())
         if warning := self._warning():
             rect = cut(rect, top=painter.paragraph(rect, warning, colour=painter.theme.weak, size=SMALL))
-        rect = cut(rect, top=em * 0.4)
-        chart_height = max(rect.height() * 0.44, em * 7.5) if self._means else 0
+        if painter.is_half_slide(rect):
+            self._draw_stacked(painter, rect)
+            return
+        rect = cut(rect, top=em * 0.2)
+        chart_height = max(rect.height() * (0.4 if painter.is_slide else 0.44), em * 7.5) if self._means else 0
         used = self._draw_items(painter, cut(rect, bottom=chart_height + em * 0.8))
         if self._means:
             self._draw_chart(painter, cut(rect, top=used + em * 0.8))
@@ -162,10 +166,28 @@ class ConfluenceView(DrawnView):
                 self._draw_likeness(painter, middle, shown, curve.colour)
         return height
 
-    def _draw_likeness(self, painter: FigurePainter, middle: QPointF, shown: Shown, colour: str) -> None:
-        """Untrained patterns are all much the same, so they get a distance and no verdict."""
-        em, distance = painter.em, float(np.linalg.norm(shown.pattern - self.item.pattern))
-        box = QRectF(middle.x() - em * 2.5, middle.y() - em * 2.1, em * 5, em * 4)
+    def _draw_stacked(self, painter: FigurePainter, rect: QRectF) -> None:
+        em, gap = painter.em, painter.em * 2
+        height, width = (rect.height() - 2 * gap) / 3, rect.width() * 0.38
+        items = self.partner, self.item, self.stranger
+        for at, shown in enumerate(items):
+            stripe = band(rect, at * (height + gap), height)
+            if shown:
+                words = cut(stripe, width + em * 0.3, max(height / 2 - em * 1.7, 0))
+                self._draw_item(
+                    painter, words, cut(stripe, em / 4, right=rect.width() - width), shown, painter.word_size
+                )
+        for at, shown, curve in ((1, self.partner, self._curves[1]), (2, self.stranger, self._curves[0])):
+            if shown and len(shown.pattern) == len(self.item.pattern):
+                sign, verdict, apart = self._likeness(shown)
+                line = cut(band(rect, at * (height + gap) - gap, gap), width / 2 - em * 0.6)
+                painter.text(line, sign, colour=curve.colour, size=2, bold=True)
+                text = f"{verdict}: {apart}" if verdict else apart
+                painter.text(cut(line, em * 2), text, colour=curve.colour, size=painter.word_size, bold=True)
+
+    def _likeness(self, shown: Shown) -> tuple[str, str, str]:
+        """A sign, a verdict and the distance. Untrained patterns are all much the same, so they get no verdict."""
+        distance = float(np.linalg.norm(shown.pattern - self.item.pattern))
         sign, verdict = "↔", ""
         if self._means and self.document.snapshot.is_trained:
             sign, verdict = "≠", "unlike"
@@ -173,9 +195,14 @@ class ConfluenceView(DrawnView):
                 sign, verdict = "≈", "alike"
             elif distance * _CLOSER < self._means.strangers:
                 sign, verdict = "~", "nearer"
+        return sign, verdict, f"{distance:.2f} apart"
+
+    def _draw_likeness(self, painter: FigurePainter, middle: QPointF, shown: Shown, colour: str) -> None:
+        em, (sign, verdict, apart) = painter.em, self._likeness(shown)
+        box = QRectF(middle.x() - em * 2.5, middle.y() - em * 2.1, em * 5, em * 4)
         painter.text(band(box, 0, em * 2.2), sign, CENTRE, colour, 2.4, True)
-        painter.text(band(box, em * 2.1, em), verdict, CENTRE, colour, bold=True)
-        painter.text(band(box, em * (3.05 if verdict else 2.1), em), f"{distance:.2f} apart", CENTRE, colour, SMALL)
+        painter.text(band(box, em * 2.1, em), verdict, CENTRE, colour, painter.word_size, True)
+        painter.text(band(box, em * (3.15 if verdict else 2.1), em), apart, CENTRE, colour, SMALL)
 
     def _draw_item(self, painter: FigurePainter, rect: QRectF, room: QRectF, shown: Shown, size: float) -> None:
         """Its words at the top of `rect`, and its tile in `room`."""
@@ -203,7 +230,7 @@ class ConfluenceView(DrawnView):
 
     def _draw_chart(self, painter: FigurePainter, rect: QRectF) -> None:
         em, now = painter.em, self.document.snapshot.exact_epoch
-        size = 1.2 if rect.width() >= em * 52 else 1
+        size = max(1.2 if rect.width() >= em * 52 else 1, painter.word_size)
         largest = max(value for curve in self._curves for _, value in (*curve.points, *curve.later))
         # Trained strangers differ by about 0.4 a unit, so the scale seldom has to grow.
         top = np.ceil(max(largest, 0.4 * len(self.item.pattern) ** 0.5) * 2) / 2

@@ -7,11 +7,12 @@ from PySide6.QtCore import QRectF
 
 from raamsim.analysis.scores import SAMPLE, Score, baseline, describe, sample_rows, share
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.chart import Chart, Curve, draw_headline
+from raamsim.gui.drawing.captions import draw_headline, for_words
+from raamsim.gui.drawing.chart import Chart, Curve
+from raamsim.gui.drawing.key import Entry, draw_key
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.views.plotted import Entry, draw_key
 from raamsim.runs.epoch_axis import EpochAxis
 from raamsim.runs.snapshot import Point
 
@@ -73,18 +74,20 @@ class CurvesView(DrawnView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, curves, now = painter.em, self._curves + self._levels, self.document.snapshot.exact_epoch
         is_wide = rect.width() >= em * _LEAST_WIDE
-        size = 1.2 if rect.width() >= em * 52 else 1
-        if is_wide:
+        size = 1.4 if painter.is_slide else 1.2 if rect.width() >= em * 52 else 1
+        named = [c._replace(name=f"{_percent(c.points[-1][1])} {c.name}") for c in curves if c.points]
+        if is_wide or painter.is_slide:
             rect = draw_headline(painter, rect, self._headline())
+        if is_wide:
             right = max(painter.width(f"100% {curve.name}", size, curve.is_bold) for curve in curves) + em * 0.8
         else:
-            key = [Entry(curve.style, curve.colour, curve.name) for curve in curves]
-            rect, right = cut(rect, top=draw_key(painter, rect, key)), em * 0.3
+            key = [Entry(curve.style, curve.colour, curve.name) for curve in (named if painter.is_slide else curves)]
+            rect, right = cut(rect, top=draw_key(for_words(painter), rect, key)), em * 0.3
         has_stages = len(self._axis.stretches) > 1
         top_error = round_limit(np.array([error for _, error in (*self._error.points, *self._error.later)]))
         left = max(painter.width(text, SMALL) for text in ("100%", f"{top_error:g}")) + em * 0.5
         inside = cut(rect, left, em * (1.4 if has_stages else 0.7), right, em * 2.2)
-        error_height = max(inside.height() * 0.17, em * 1.5)
+        error_height = max(inside.height() * (0.1 if painter.is_slide else 0.17), em * 1.5)
         scores = Chart(painter, cut(inside, bottom=error_height + em * 1.3), self._axis, 100)
         error = Chart(painter, band(inside, -error_height, error_height), self._axis, top_error)
         scores.draw_levels([0, 50, 100] if scores.rect.height() > em * 3 else [0, 100], "%")
@@ -98,8 +101,7 @@ class CurvesView(DrawnView):
             scores.draw_curve(curve, has_dot=curve not in self._levels)
         error.draw_curve(self._error)
         if is_wide:
-            drawn = [curve for curve in curves if curve.points]
-            scores.draw_names([c._replace(name=f"{_percent(c.points[-1][1])} {c.name}") for c in drawn], size)
+            scores.draw_names(named, size)
             error.draw_names([self._error], size)
         else:
             painter.note(cut(band(error.rect, 0, em), left=error.rect.width() - em * 2.6), "error")

@@ -9,9 +9,10 @@ from PySide6.QtGui import QColor
 
 from raamsim.data.family import Member, Phrase
 from raamsim.data.kinship import Kinship, plain_word
-from raamsim.gui.drawing.captions import draw_headline, draw_key
+from raamsim.gui.drawing.captions import draw_headline
 from raamsim.gui.drawing.family import FamilyPicture
-from raamsim.gui.drawing.marks import around, verdict
+from raamsim.gui.drawing.key import Entry, draw_key
+from raamsim.gui.drawing.marks import CROSS, TICK, around, verdict
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import colour_scale
 from raamsim.gui.panels.panel import Table
@@ -62,8 +63,8 @@ class FamilyView(AllenView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         question = self.meaning.wording if self.meaning else f"“{' '.join(self._words)}”"
-        room = draw_headline(painter, rect, shorten(question, _LONGEST_QUESTION, placeholder=" …"))
-        self._draw_answer(painter, band(room, 0, em * 1.4).translated(0, -em * 0.3))
+        room = draw_headline(painter, rect, shorten(question, _LONGEST_QUESTION, placeholder=" …"), is_kept=True)
+        self._draw_answer(painter, band(room, 0, em * 1.4).translated(0, -em * 0.15))
         picture = self._picture(painter, cut(room, top=em * 1.5, bottom=em * 1.3))
         picture.draw_ties()
         for member in picture.members:
@@ -83,7 +84,8 @@ class FamilyView(AllenView):
         picture = FamilyPicture(painter, rect, list(members.values()))
         named = [description.name for description in self.meaning.descriptions] if self.meaning else self._words
         touched = {members[word].family for word in (*named, self.said) if word in members}
-        if touched and picture.painter.em < painter.em * _LEAST_NAME_SIZE:
+        least = painter.word_size if painter.is_slide else _LEAST_NAME_SIZE
+        if touched and picture.painter.em < painter.em * least:
             return FamilyPicture(painter, rect, [member for member in members.values() if member.family in touched])
         return picture
 
@@ -103,6 +105,7 @@ class FamilyView(AllenView):
             text = f"{sign} {text}" + ("" if self.is_right else f"; the right answer is {right}")
         if self._is_answered and self.meaning:
             text += "".join(f"; {person.dead_end}" for person in self.meaning.descriptions if person.dead_end)
+        painter.messages.append(f"{text.lstrip(TICK + CROSS + ' ')}.")
         size = min(max(line.width() / painter.width(text, 1.05, True), SMALL), 1.3)
         painter.quote(line, text, colour=colour, size=size, bold=True)
         heard = f"it hears: {' '.join(self._words[: self._heard])}"
@@ -170,15 +173,15 @@ class FamilyView(AllenView):
 
     def _draw_key(self, painter: FigurePainter, line: QRectF, shown: int) -> None:
         theme, members = painter.theme, self._kinship.members.values()
-        entries = [("□", theme.ink, "man"), ("○", theme.ink, "woman")]
-        if shown < len(members):
-            entries.append(("", "", "(no room for the other families)"))
-        entries += [("■", theme.glow, "asked about"), ("■", theme.activation[-1], "strongly answered")]
+        entries = [Entry("□", theme.ink, "man"), Entry("○", theme.ink, "woman")]
+        if shown < len(members) and not painter.is_slide:
+            entries.append(Entry("", theme.muted, "(no room for the other families)"))
+        entries += [Entry("■", theme.glow, "asked about"), Entry("■", theme.activation[-1], "strongly answered")]
         if any(self._mark(member.word) and member.word != self.said for member in members):
-            entries.append(("□", theme.good, "right answer"))
+            entries.append(Entry("□", theme.good, "right answer"))
         if all(member.person.name.startswith(f"{member.person.gender[0]}#") for member in members):
             word, person, family, _ = next(iter(members))
-            entries.append(("", "", f"{word} is {person.gender} {person.name[2:]} of family {family}"))
+            entries.append(Entry("", theme.muted, f"{word} is {person.gender} {person.name[2:]} of family {family}"))
         draw_key(painter, line, entries)
 
     def _ask(self, question: Phrase, _: QPointF) -> None:

@@ -8,6 +8,7 @@ from raamsim.analysis import features
 from raamsim.analysis.probes import UnitFit
 from raamsim.data.family import FamilyTree
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.captions import draw_headline
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.tables import named_rows
@@ -53,6 +54,7 @@ class FeaturesView(DrawnView):
             text = "These items don't differ in this feature."
             if not self._choices:
                 text = "This corpus has no tags. Add some under Data."
+            painter.messages.append(self.tip)
             painter.paragraph(rect, text, CENTRE, painter.theme.muted)
             return
         best = search.trained.best
@@ -61,7 +63,7 @@ class FeaturesView(DrawnView):
             f"Each bar is how often one unit alone tells the feature, in {len(search.vectors)} inputs. "
             "Chance is 50%, but the best of many units beats that by luck: so compare."
         )
-        room = painter.heading(rect, title, hint)
+        room = draw_headline(painter, rect, title, hint)
         third = room.height() / 3
         self._draw_fit(painter, band(room, 0, third), "This network", search.trained, painter.theme.accent)
         self._draw_fit(
@@ -93,8 +95,8 @@ class FeaturesView(DrawnView):
     def _draw_fit(self, painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, colour: str) -> None:
         em, count = painter.em, len(fit.accuracy)
         title = f"{name}: best is unit {fit.best + 1}, {fit.accuracy[fit.best]:.0%}"
-        painter.text(band(rect, 0, em), title, colour=colour, size=SMALL, bold=True)
-        chart = cut(rect, painter.width("100% ", SMALL) + 2, em * 1.3, 0, em * 1.1)
+        painter.text(band(rect, 0, em), title, colour=colour, size=_title_size(painter, rect), bold=True)
+        chart = cut(rect, painter.width("100% ", SMALL) + 2, em * (1.6 if painter.is_slide else 1.3), 0, em * 1.1)
         for y, text in ((chart.top(), "100%"), (chart.bottom(), "50%")):
             painter.lines([QLineF(chart.left(), y, chart.right(), y)], painter.theme.rule)
             painter.note(QRectF(rect.left(), y - em / 2, chart.left() - rect.left() - 3, em), text, RIGHT)
@@ -116,7 +118,12 @@ class FeaturesView(DrawnView):
 
     def _draw_values(self, painter: FigurePainter, rect: QRectF, search: features.FeatureSearch) -> None:
         em, best = painter.em, search.trained.best
-        painter.text(band(rect, 0, em), f"Unit {best + 1}'s activation for each input", size=SMALL, bold=True)
+        painter.text(
+            band(rect, 0, em),
+            f"Unit {best + 1}'s activation for each input",
+            size=_title_size(painter, rect),
+            bold=True,
+        )
         names = self._choices[self.feature.currentText()][1], "the others"
         names_width = min(max(painter.width(name, SMALL) for name in names) + em, rect.width() / 3)
         chart = cut(rect, names_width, em * 1.2, em * 0.5, em)
@@ -128,8 +135,14 @@ class FeaturesView(DrawnView):
             margin = QRectF(rect.left(), lane.top(), chart.left() - rect.left() - 5, lane.height())
             painter.quote(margin, name, RIGHT, painter.theme.muted, SMALL)
         x = chart.left() + float(search.trained.threshold[best]) * chart.width()
-        painter.lines([QLineF(QPointF(x, chart.top() - 2), QPointF(x, chart.bottom() + 2))], painter.theme.ink, 2)
+        painter.lines(
+            [QLineF(QPointF(x, chart.top() - 2), QPointF(x, chart.bottom() + 2))], painter.theme.ink, 2 * painter.pixel
+        )
         scale = QRectF(chart.left(), chart.bottom(), chart.width(), em)
         painter.note(scale, "0")
         painter.note(scale, "1", RIGHT)
         painter.note(scale, f"the best dividing line (threshold): {search.trained.threshold[best]:.2f}", CENTRE)
+
+
+def _title_size(painter: FigurePainter, rect: QRectF) -> float:
+    return painter.word_size if painter.is_slide and not painter.is_half_slide(rect) else SMALL

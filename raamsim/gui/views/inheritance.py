@@ -7,7 +7,8 @@ from PySide6.QtCore import QPointF, QRectF
 from raamsim.analysis.answers import Answer, answer
 from raamsim.data.taxonomy import HAS, IS_A, Link, in_plain_words
 from raamsim.data.text import counted, excerpt
-from raamsim.gui.drawing.captions import draw_bar, draw_headline, draw_key, filling
+from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
+from raamsim.gui.drawing.key import Entry, draw_key
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.taxonomy import TaxonomyPicture
@@ -36,11 +37,13 @@ class InheritanceView(AllenView):
         self._draw_key(painter, band(room, -em, em))
         room = cut(room, bottom=em * 1.4)
         cards_height = min(max(room.height() * 0.17, em * 2.4), em * 4.5)
-        self._draw_cards(painter, band(room, -cards_height, cards_height))
-        links = [belief.link for belief in self.beliefs]
+        is_narrow = painter.is_half_slide(rect)
+        self._draw_cards(painter, band(room, -cards_height, cards_height), is_narrow)
+        shown = self._beliefs_near() if is_narrow else self.beliefs
+        links = [belief.link for belief in shown]
         picture = TaxonomyPicture(painter, cut(room, bottom=cards_height + em * 0.3), links)
         picture.draw_words(self._words)
-        for belief in sorted(self.beliefs, key=lambda belief: not belief.is_told):
+        for belief in sorted(shown, key=lambda belief: not belief.is_told):
             self._draw_belief(picture, belief)
         for word, box in picture.boxes.items():
             statement = self._statement_about(word)
@@ -125,22 +128,34 @@ class InheritanceView(AllenView):
 
     def _bears_on_question(self, link: Link) -> bool:
         """Whether it is on the way from the question's subject up through its categories to their features."""
+        return link.subject in self._lineage(self._words[0]) and (link.verb == IS_A or HAS in self._words)
+
+    def _lineage(self, word: str) -> list[str]:
+        """The word, and then each category above it."""
         parent_of = {b.link.subject: b.link.complement for b in self.beliefs if b.link.verb == IS_A}
-        lineage = list(self._words[:1])
+        lineage = [word]
         while lineage[-1] in parent_of:
             lineage.append(parent_of[lineage[-1]])
-        return link.subject in lineage and (link.verb == IS_A or HAS in self._words)
+        return lineage
 
-    def _draw_cards(self, painter: FigurePainter, rect: QRectF) -> None:
+    def _beliefs_near(self) -> list[Belief]:
+        """Those under the topmost category of the question's subject, or else under the first."""
+        tops = [self._lineage(belief.link.subject)[-1] for belief in self.beliefs]
+        own = self._lineage(self._words[0])[-1]
+        wanted = own if own in tops else tops[0]
+        return [belief for belief, top in zip(self.beliefs, tops, strict=True) if top == wanted]
+
+    def _draw_cards(self, painter: FigurePainter, rect: QRectF, is_narrow: bool) -> None:
         """A card for each alternative, with the network's answer."""
-        width = rect.width() / len(self.answers)
-        questions = [f"{in_plain_words(tuple(map(str, said.query.structure)))}?" for said in self.answers]
+        answers = [said for said in self.answers if not is_narrow or said.query.structure == self._words]
+        width = rect.width() / len(answers)
+        questions = [f"{in_plain_words(tuple(map(str, said.query.structure)))}?" for said in answers]
         reply_width = painter.width("✗ says false, wrongly", 1, True) / painter.em
         widest = max(painter.width(text, 1, True) / painter.em for text in questions)
         # A very long question is shortened, rather than shrinking all the text.
         across = min(max(widest, reply_width), reply_width * 1.4) + 1
         painter = filling(painter, QRectF(0, 0, width, rect.height()), across, 2.5)
-        for at, (question, said) in enumerate(zip(questions, self.answers, strict=True)):
+        for at, (question, said) in enumerate(zip(questions, answers, strict=True)):
             card = cut(QRectF(rect.left() + at * width, rect.top(), width, rect.height()), 3, 0, 3)
             is_current = said.query == self.document.current
             painter.box(card, painter.theme.glow if is_current else painter.theme.window, radius=painter.em * 0.3)
@@ -162,13 +177,16 @@ class InheritanceView(AllenView):
 
     def _draw_key(self, painter: FigurePainter, line: QRectF) -> None:
         theme = painter.theme
-        entries = [("→", theme.ink, "told")]
+        entries = [Entry("→", theme.ink, "told")]
         if not all(belief.is_told for belief in self.beliefs):
-            entries.append(("- - -", theme.colour(_NEVER_TOLD_COLOUR), "never told"))
+            entries.append(Entry("dashes", theme.colour(_NEVER_TOLD_COLOUR), "never told"))
+        right, wrong = "says true to this, and false to the alternatives", "does not"
+        if painter.is_slide:
+            right, wrong = "gets it right", "wrong"
         entries += [
-            (*verdict(theme, True), "says true to this, and false to the alternatives"),
-            (*verdict(theme, False), "does not"),
-            ("▬", theme.muted, "how strongly it says true"),
+            Entry(*verdict(theme, True), right),
+            Entry(*verdict(theme, False), wrong),
+            Entry("▬", theme.muted, "how strongly it says true"),
         ]
         draw_key(painter, line, entries)
 

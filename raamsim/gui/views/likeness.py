@@ -9,9 +9,11 @@ from raamsim.analysis.retrieval import Neighbour, neighbours, representation
 from raamsim.analysis.scores import SAMPLE, sample_rows
 from raamsim.analysis.similarity import correlations
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.captions import draw_headline, draw_legend, for_words
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.state import State, index_in
 from raamsim.gui.views.tables import named_rows
 from raamsim.gui.widgets.controls import Choice, Option, button
 
@@ -19,6 +21,7 @@ _NO_TAG = Option("none", "none")
 _CORPUS_ORDER = Option("corpus-order", "corpus order")
 _MOST_CORRELATED = 216
 _MOST_NEIGHBOURS = 20
+_MOST_DRAWS = 1_000_000
 
 
 class ClustersView(DrawnView):
@@ -36,13 +39,21 @@ class ClustersView(DrawnView):
     def rebuild(self) -> None:
         self._tag.offer([*self.document.network.dataset.tags, _NO_TAG])
 
+    def state(self) -> State:
+        return {"sample": self._draw_number + 1}
+
+    def restore(self, state: State) -> None:
+        self._draw_number = index_in(state.get("sample"), _MOST_DRAWS) or 0
+        self.invalidate()
+
     def resizeEvent(self, event: object) -> None:
         self.invalidate()
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
         columns = comparable_columns(network, document.current.route.source)
-        lines = self.canvas.height() / (self.fontMetrics().height() * 0.95) - 5.5
+        lines = self.canvas.height() / self.canvas.fontMetrics().height()
+        lines = (lines - 3.1) / 1.25 if self.is_on_slide else lines / 0.95 - 6.3
         count = max(2, int(lines) // len(columns))
         rows = np.random.default_rng(self._draw_number).permutation(len(network.dataset))[:count].tolist()
         if document.current_row is not None and document.current_row not in rows:
@@ -62,14 +73,17 @@ class ClustersView(DrawnView):
         hint = "Branches that meet sooner are more alike."
         if self._count < len(dataset):
             hint = f"{self._count} of the {len(dataset):,} items. {hint}"
-        room = cut(painter.heading(rect, "Which patterns are alike (a cluster tree)", hint), bottom=em * 2.1)
+        room = cut(draw_headline(painter, rect, "Which patterns are alike (a cluster tree)", hint), bottom=em * 2.1)
         texts = [dataset.text(*leaf) for leaf in self._leaves]
         tags = dataset.tags.get(self._tag.chosen.key)
-        tag_width = 0.0
+        is_narrow = painter.is_half_slide(rect)
+        size = painter.word_size if painter.is_slide and not is_narrow else SMALL
+        tags, tag_width = None if is_narrow else tags, 0.0
         if tags is not None:
             widest = max((painter.width(tags[row], SMALL) for _, row in self._leaves), default=0)
             tag_width = min(widest + em, room.width() * 0.25)
-        names = min(max((painter.width(text, SMALL) for text in texts), default=0) + em, room.width() * 0.4) + tag_width
+        widest = max((painter.width(text, size) for text in texts), default=0)
+        names = min(widest + em, room.width() * (0.65 if painter.is_slide else 0.4)) + tag_width
         pitch = min(room.height() / max(len(texts), 1), em * 1.8)
         for place, leaf in enumerate(self._order):
             column, row = self._leaves[leaf]
@@ -80,7 +94,7 @@ class ClustersView(DrawnView):
                 painter.quote(
                     cut(line, right=line.width() - tag_width + 4), tags[row], LEFT, painter.theme.muted, SMALL
                 )
-            painter.quote(cut(line, tag_width), texts[leaf], RIGHT, painter.theme.colour(network.colour(column)), SMALL)
+            painter.quote(cut(line, tag_width), texts[leaf], RIGHT, painter.theme.colour(network.colour(column)), size)
             painter.spot(line, None, lambda _, c=column, r=row: self.document.point_at_row(c, r))  # type: ignore[misc]
         tree = cut(room, names, 0, em)
         farthest = round_limit(np.array([join.height * 0.999 for join in self._joins]))
@@ -92,7 +106,7 @@ class ClustersView(DrawnView):
         for height, first, second in self._joins:
             corners = point(*first), point(first[0], height), point(second[0], height), point(*second)
             lines += [QLineF(corners[n], corners[n + 1]) for n in range(3)]
-        painter.lines(lines, painter.theme.ink, 1.3)
+        painter.lines(lines, painter.theme.ink, 1.3 * painter.pixel * painter.word_size)
         painter.lines([QLineF(tree.bottomLeft(), tree.bottomRight()).translated(0, 3)], painter.theme.rule)
         for share in (0, 0.5, 1):
             tick = QRectF(tree.left() + share * tree.width() - em * 2, tree.bottom() + 3, em * 4, em)
@@ -139,7 +153,8 @@ class SimilarityView(DrawnView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         network, em, count = self.document.network, painter.em, len(self._leaves)
         hint = f"The correlations of {count} representations, less their mean. Columns are in the order of the rows."
-        room = cut(painter.heading(rect, "How alike every two patterns are", hint), bottom=em * 1.4)
+        room = draw_headline(painter, rect, "How alike every two patterns are", hint)
+        room = draw_legend(painter, room, "unlike to alike", 1)
         side = min(room.height(), room.width() * 0.66)
         square = QRectF(room.left() + max(room.width() * 0.32, (room.width() - side) / 2), room.top(), side, side)
         painter.cells(square, self._matrix, 1)
@@ -162,7 +177,6 @@ class SimilarityView(DrawnView):
         if current in self._leaves:
             top = self._leaves.index(current) * pitch
             painter.box(band(square, top, pitch).adjusted(-2, -1, 2, 1), outline=painter.theme.ink, width=1.2)
-        painter.legend(square.left(), rect.bottom() - em, "unlike to alike", 1)
 
         def tip(point: QPointF) -> str:
             cell = cell_at(square, self._matrix.shape, point)
@@ -199,12 +213,14 @@ class NeighboursView(DrawnView):
             self._patterns |= {(column, row): pattern for row, pattern in zip(rows, patterns, strict=True)}
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        painter = painter if painter.is_half_slide(rect) else for_words(painter)
         document, em = self.document, painter.em
         is_sample = self._most and len(sample_rows(document.network, self._most)) < len(document.network.dataset)
         hint = "The most alike come first: those at the least distance"
         hint += ", in a sample while it trains." if is_sample else "."
-        room = painter.heading(rect, f"Nearest to: {document.current_text}", hint, is_quoted=True)
-        own = cut(room, right=room.width() * 0.76)
+        room = draw_headline(painter, rect, f"Nearest to: {document.current_text}", hint, is_quoted=True)
+        needed = painter.width(document.current_text, 1, True) + em / 2 if painter.is_slide else 0
+        own = cut(room, right=room.width() - min(max(needed, room.width() * 0.24), room.width() / 2))
         tile = fitted_tile(cut(own, em * 0.5, em * 2, em * 0.5, em * 2), len(self._vector))
         tile.moveTop(own.top() + em * 0.3)
         colour = painter.theme.colour(document.network.colour(document.current.route.source))
@@ -214,7 +230,7 @@ class NeighboursView(DrawnView):
         )
         others = cut(room, left=own.width() + em)
         widest = max((painter.width(neighbour.text) for neighbour in self._nearest), default=0)
-        columns = max(1, int(others.width() / min(max(widest + em, em * 9), em * 16)))
+        columns = max(1, int(others.width() / min(max(widest + em, em * (8 if painter.is_slide else 9)), em * 16)))
         tile_rows, tile_columns = tile_shape(len(self._vector))
         wanted = em * 3 + min(em * 7 * tile_rows / tile_columns, em * 4.4)
         rows = max(1, int(others.height() / wanted))

@@ -10,15 +10,16 @@ from raamsim.analysis.points import comparable_columns, points, sketch_of
 from raamsim.analysis.projection import cube_plane, edge_on_plane, flat_cut, spread_plane, unit_plane
 from raamsim.analysis.scores import sample_rows
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.chart import draw_headline
+from raamsim.gui.drawing.captions import draw_headline, for_words
+from raamsim.gui.drawing.key import Entry, draw_key
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.state import State
 from raamsim.gui.views.map_cloud import Cloud, groups_of
 from raamsim.gui.views.map_cube import CORNERS, CUT_COLOUR, draw_cube, draw_cut_edge_on
 from raamsim.gui.views.map_frame import MapFrame
 from raamsim.gui.views.map_path import stops_of
-from raamsim.gui.views.plotted import Entry, draw_key
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
 
 CONFLUENCE_CAVEAT = (
@@ -65,7 +66,15 @@ class MapView(DrawnView):
         self.drawn: list[np.ndarray] = []  # The items' pixels, in each picture of them.
         self._unit_row = boxed(row("Across: unit", self._units[0], "Up: unit", self._units[1], None, margin=4))
         controls = "Colour", self.colour_by, "Axes", self.axes, self._turn, self._path_box, None
-        self.arrange(self.canvas, *controls, below=self._unit_row)
+        self.arrange(self.canvas, *controls, below=boxed(row(self._unit_row)))
+        self.kept = {"across": self._units[0], "up": self._units[1], "turn": self._turn, "path": self._path_box}
+
+    def state(self) -> State:
+        return super().state() | self._frame.state()
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self._frame.restore(state)
 
     def has_caveat(self) -> bool:
         return super().has_caveat() and "mapping" in self.document.scenario.traits
@@ -113,7 +122,7 @@ class MapView(DrawnView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         rect = draw_headline(painter, rect, self._headline())
-        rect = cut(rect, top=draw_key(painter, rect, self._key()) + em * 0.2)
+        rect = cut(rect, top=draw_key(for_words(painter), rect, self._key()) + em * 0.2)
         self.drawn = []
         painter.spot(rect, self._tip)
         if self._cut and rect.width() > em * 30:
@@ -191,7 +200,7 @@ class MapView(DrawnView):
         key += [Entry(group.symbol, group.colour, group.name) for group in cloud.groups]
         if self._cut:
             key.append(Entry("line", colours.colour(CUT_COLOUR), "the cut"))
-        if any(stop.origins for stop in cloud.stops):
+        if any(stop.origins for stop in cloud.stops) and not self.is_on_slide:
             key.append(Entry("line", colours.ink, f"step by step: “{self.document.current_text}”"))
         if len(sample_rows(network, _MOST_ROWS)) < len(network.dataset):
             key.append(Entry("", colours.muted, f"a sample of {len(network.dataset):,} items"))
@@ -225,14 +234,15 @@ class MapView(DrawnView):
         def place(vectors: np.ndarray) -> np.ndarray:
             return self._side_frame.pixels(self._side_plane.project(vectors), inside, is_stretched=True)
 
-        draw_cut_edge_on(painter, rect, place(self._side_plane.centre)[0])
-        self.drawn.append(self._cloud.draw(painter, rect, place))
+        x = place(self._side_plane.centre)[0]
+        draw_cut_edge_on(painter, rect, x)
+        self.drawn.append(self._cloud.draw(painter, rect, place, cut_at=x))
 
     def _nearest(self, point: QPointF) -> int | None:
         if not (self.is_ready and self.drawn and len(self.drawn[0]) == len(self._cloud.items)):
             return None
         away = np.linalg.norm(np.array(self.drawn) - point.toTuple(), axis=2).min(axis=0)
-        return int(away.argmin()) if away.min() < _REACH else None
+        return int(away.argmin()) if away.min() < max(_REACH, self.canvas.fontMetrics().height() * 0.6) else None
 
     def _tip(self, point: QPointF) -> str:
         at = self._nearest(point)

@@ -63,11 +63,21 @@ class Cloud:
     def text(self, at: int) -> str:
         return self._network.dataset.text(self.items.columns[at], self.items.rows[at])
 
-    def draw(self, painter: FigurePainter, rect: QRectF, place: Placer, notes: Sequence[Name] = ()) -> np.ndarray:
-        """`notes` are named too, if there is room. Returns the items' pixels."""
+    def draw(
+        self,
+        painter: FigurePainter,
+        rect: QRectF,
+        place: Placer,
+        notes: Sequence[Name] = (),
+        cut_at: float | None = None,
+    ) -> np.ndarray:
+        """`notes` are named too, if there is room. Names keep clear of an upright line at `cut_at`.
+
+        Returns the items' pixels.
+        """
         em, colours, places = painter.em, painter.theme, place(self.items.vectors)
         is_named = len(places) <= _MOST_NAMED
-        size = round(min(max(rect.height() / em / 20, 1), 1.3), 1)
+        size = max(round(min(rect.height() / em / 20, 1.3), 1), painter.word_size)
         radius = em * size * (0.36 if is_named else 0.2)
         is_inside = _inside(places, rect)
         joins = places[self.pairs[is_inside[self.pairs].any(axis=1)]]
@@ -88,7 +98,8 @@ class Cloud:
             named = group.members if is_named else np.intersect1d(group.members, self._partners)
             names += [Name(places[at], self.text(at), group.colour, True) for at in named.tolist()]
         names = [name for name in (*names, *notes) if name.text and _inside(name.place, rect)]
-        draw_names(painter, rect, names, np.vstack([places, stops]), arrows, radius, size)
+        line = [] if cut_at is None else [(cut_at, y) for y in np.arange(rect.top(), rect.bottom(), em / 2)]
+        draw_names(painter, rect, names, np.vstack([places, stops, *line]), arrows, radius, size)
         return places
 
     def _draw_arrows(self, painter: FigurePainter, place: Placer, places: np.ndarray, radius: float) -> np.ndarray:

@@ -56,5 +56,5 @@ def _in_a_ring(places: np.ndarray) -> np.ndarray:
 
 def _fill(painter: FigurePainter, corners: np.ndarray, fill: str, outline: str) -> None:
     painter.qt.setBrush(QColor(fill))
-    painter.qt.setPen(QPen(QColor(outline), 1))
+    painter.qt.setPen(QPen(QColor(outline), painter.pixel))
     painter.qt.drawPolygon(QPolygonF(points_of(corners)))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.captions import draw_headline
 from raamsim.gui.drawing.designs import End, Mapping, draw_designs, draw_small_designs
 from raamsim.gui.drawing.diagram import Diagram, Style, usual_style
 from raamsim.gui.drawing.diagrams.captions import fitted_size
@@ -14,6 +15,7 @@ from raamsim.gui.drawing.diagrams.weights import Unit
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.state import State, index_in
 from raamsim.gui.widgets.controls import Choice, Option, label
 from raamsim.models.common.groups import Group, Link
 from raamsim.models.common.network import Network, Query
@@ -26,6 +28,8 @@ _STYLES: dict[Option, Style] = {
     Option("heat-maps", "weights as heat maps"): "heat-maps",
 }
 _DESIGNS = Option("designs", "the two designs")
+_DESIGNS_TIP = "Chrisman's two ways of mapping one structure to another."
+_UNTRAINED = "untrained: press Train"
 # In lines of text: the small schematic's width, and the least room in which it is drawn.
 _MARGIN_WIDTH = 11.5
 _ROOM_FOR_MARGIN = 46, 22
@@ -45,6 +49,19 @@ class DiagramView(DrawnView):
         self.selected = None if unit == self.selected else unit
         self.canvas.update()
 
+    def state(self) -> State:
+        return {"group": self.selected[0].label, "unit": self.selected[1] + 1} if self.selected else {}
+
+    def restore(self, state: State) -> None:
+        self.catch_up()
+        network = self.document.network
+        groups = [group for link in network.links for group in (link.source, link.target)]
+        for group in (*groups, *(wire.origin for wire in network.wires)):
+            if group.label == state.get("group") and (unit := index_in(state.get("unit"), group.size)) is not None:
+                self.selected = group, unit
+                self.canvas.update()
+                return
+
     def diagram(
         self, painter: FigurePainter, rect: QRectF, links: Sequence[Link], style: Style | None = None
     ) -> Diagram:
@@ -58,11 +75,12 @@ class DiagramView(DrawnView):
         text = f"{group.label}, {group.unit_name(unit)}: {self.step.units[group][unit]:.2f}, copied in, not summed"
         if group in self.step.sums:
             text = formula(self.document.network, group, unit, self.step.sums[group])
-        height = painter.em * (1 + (painter.width(text, SMALL) + 16) // rect.width())
-        box = band(rect, -height - 4, height + 4)
-        painter.box(box, painter.theme.window, radius=4)
-        painter.paragraph(cut(box, 5, 3, 5), text, TOP, size=SMALL)
-        return cut(rect, bottom=height + 8)
+        padding = 4 * painter.pixel
+        height = painter.paragraph_height(cut(rect, padding, 0, padding), text, SMALL) + 2 * padding
+        box = band(rect, -height, height)
+        painter.box(box, painter.theme.window, radius=padding)
+        painter.paragraph(cut(box, padding, padding, padding), text, TOP, size=SMALL)
+        return cut(rect, bottom=height + 2 * padding)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_U and self.is_ready:
@@ -113,18 +131,20 @@ class NetworkView(DiagramView):
         self._heading = network.language(query.route.source).show(query.structure)
         self._remark = "now learning" if focus else ""
         if not document.snapshot.is_trained and not document.is_training:
-            self._remark = "untrained: press Train"
+            self._remark = _UNTRAINED
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, mapping = painter.em, self._mapping
         if mapping and self.style_choice.chosen.key == _DESIGNS.key:
+            painter.messages.append(_DESIGNS_TIP)
             draw_designs(painter, rect, mapping)
             return
         room = self.explain_unit(painter, rect)
-        if mapping and rect.width() >= em * _ROOM_FOR_MARGIN[0] and rect.height() >= em * _ROOM_FOR_MARGIN[1]:
+        has_room = rect.width() >= em * _ROOM_FOR_MARGIN[0] and rect.height() >= em * _ROOM_FOR_MARGIN[1]
+        if mapping and has_room and not painter.is_slide:
             margin = cut(room, left=room.width() - em * _MARGIN_WIDTH)
             draw_small_designs(painter, margin, mapping)
-            tip = "Chrisman's two ways of mapping one structure to another. Click to enlarge."
+            tip = f"{_DESIGNS_TIP} Click to enlarge."
             painter.spot(margin, lambda _: tip, lambda _: self.style_choice.pick_key(_DESIGNS.key))
             room = cut(room, right=margin.width() + em * 0.8)
         style = _STYLES.get(self.style_choice.chosen)
@@ -140,6 +160,9 @@ class NetworkView(DiagramView):
     def _draw_heading(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Returns the room left beneath."""
         remark = self._remark or ("Read upward: its last turn goes in at the bottom" if self.step.moves else "")
+        if painter.is_slide:
+            remark = {_UNTRAINED: "Untrained"}.get(remark, remark.capitalize())
+            return draw_headline(painter, rect, f"The network, given “{self._heading}”", remark and f"{remark}.")
         if not self._remark and painter.width(self._heading, 1.3, True) + painter.width(remark) > rect.width():
             remark = ""
         line = cut(band(rect, 0, painter.em * 1.3), right=painter.width(remark, SMALL) + painter.em)

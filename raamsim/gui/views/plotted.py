@@ -1,43 +1,16 @@
-"""The key to a plot's marks, and plots that stand under one."""
+"""Plots that stand under a key to their marks."""
 
-from typing import NamedTuple
-
-from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from raamsim.gui.drawing.chart import LINE_STYLES
-from raamsim.gui.drawing.painter import SMALL, Canvas, FigurePainter
+from raamsim.gui.drawing.key import Entry, draw_key
+from raamsim.gui.drawing.painter import Canvas, FigurePainter
 from raamsim.gui.drawing.plots import Plots
 from raamsim.gui.widgets.controls import column
 
-__all__ = ["LINE_STYLES", "Entry", "KeyedPlots", "draw_key"]
-
-
-class Entry(NamedTuple):
-    """`mark` is a character, "line", "dashes", "dots", or "" for plain text."""
-
-    mark: str
-    colour: str
-    text: str
-
-
-def draw_key(painter: FigurePainter, rect: QRectF, entries: list[Entry]) -> float:
-    """From the top left, on as many lines as it needs. Returns its height."""
-    x, y, em = rect.left(), rect.top(), painter.em
-    for mark, colour, text in entries:
-        lead = em * (1.5 if mark in LINE_STYLES else 0.95 if mark else 0)
-        width = min(lead + painter.width(text, SMALL) + 2, rect.width(), em * 20)
-        if x + width > rect.right() + 1:
-            x, y = rect.left(), y + em
-        if mark in LINE_STYLES:
-            painter.qt.setPen(QPen(QColor(colour), em * 0.13, LINE_STYLES[mark]))
-            painter.qt.drawLine(QLineF(x, y + em / 2, x + em * 1.2, y + em / 2))
-        elif mark:
-            painter.text(QRectF(x, y, em * 2, em), mark, colour=colour)
-        painter.quote(QRectF(x + lead, y, width - lead, em), text, colour="" if mark else colour, size=SMALL)
-        x += width + em * 0.6
-    return y + em - rect.top()
+__all__ = ["LINE_STYLES", "Entry", "KeyedPlots"]
 
 
 class KeyedPlots(QWidget):
@@ -64,5 +37,6 @@ class KeyedPlots(QWidget):
         self.plots.draw_on(painter)
 
     def _draw_key(self, painter: FigurePainter, rect: QRectF) -> None:
-        height = draw_key(painter, rect.translated(0, -rect.top() / 2), self._entries)
+        room = QRectF(rect.left(), rect.top() / 2, rect.width(), painter.em * (len(self._entries) + 1))
+        height = draw_key(painter, room, self._entries)
         self._key.setFixedHeight(round(height + painter.em * 0.4))

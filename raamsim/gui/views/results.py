@@ -2,12 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QPainter, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractItemView, QBoxLayout, QHeaderView
 
 from raamsim.analysis.answers import is_near_miss, status_of, table_mark
@@ -16,18 +16,21 @@ from raamsim.data.trees import map_words
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline
 from raamsim.gui.drawing.marks import verdict
-from raamsim.gui.drawing.painter import FigurePainter, band, cut
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.panels.grid import GridModel, Index, PagedTable
 from raamsim.gui.panels.panel import Table, View
-from raamsim.gui.widgets.controls import Choice, Option, boxed, column, describe, label
+from raamsim.gui.panels.state import State, index_in
+from raamsim.gui.views.results_slide import MOST_ROWS, Row, draw_rows
+from raamsim.gui.widgets.controls import Choice, Option, Wheel, boxed, column, describe, label
 from raamsim.models.common.decoding import UNFINISHED, Word
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
 
 HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
 _INPUT, _OUTPUT, _MARK, _RIGHT_ANSWER, _VERDICT, _SPLIT = range(len(HEADINGS))
+_SORT_KEYS = "input", "output", "mark", "right-answer", "verdict", "split"  # As files name the columns.
 _ALL_ITEMS = Option("all-items", "all items")
 _TRAINED_ON = Option("trained-on", "trained on")
 _HELD_OUT = Option("held-out", "held out")
@@ -168,11 +171,52 @@ class ResultsView(View):
         self._is_refreshing = False
         self._listed_for: object = None
         self._key = label(tone="muted", wrap=True)
-        key = boxed(column(self._key, margin=4))
-        self.arrange(self.table, self.split, self.route, self.verdict, self._count, None, below=key)
+        self.arrange(self.table, self.split, self.route, self.verdict, self._count, None)
         layout = self.layout()
         assert isinstance(layout, QBoxLayout)
-        layout.insertWidget(layout.indexOf(self.table), boxed(column(self._headline, margin=4)))
+        self._notes = [boxed(column(text, margin=4)) for text in (self._headline, self._key)]
+        layout.insertWidget(layout.indexOf(self.table), self._notes[0])
+        layout.addWidget(self._notes[1])
+        self._slide: Canvas | None = None
+        self._first: int | None = None  # The top row: on a slide, or until the table is there to be scrolled.
+        self._wheel = Wheel(steps_per_notch=1)
+
+    def fit_slide(self, font: QFont, least_points: float) -> None:
+        """A picture takes the table's place."""
+        layout = self.layout()
+        if self._slide is None and isinstance(layout, QBoxLayout):
+            self.figure = self._slide = Canvas(self.title, self._draw_slide)
+            layout.addWidget(self._slide, 1)
+            for widget in (self.table, *self._notes):
+                widget.hide()
+        super().fit_slide(font, least_points)
+
+    def state(self) -> State:
+        header = self.table.horizontalHeader()
+        first = max(self.table.rowAt(0), 0) if self._first is None else self._first
+        sort_by = header.sortIndicatorSection()
+        return {
+            "first-row": first + 1,
+            "sort-by": _SORT_KEYS[sort_by] if 0 <= sort_by < len(_SORT_KEYS) else "",
+            "descending": header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
+        }
+
+    def restore(self, state: State) -> None:
+        sort_by = next((at for at, key in enumerate(_SORT_KEYS) if key == state.get("sort-by")), -1)
+        order = Qt.SortOrder.DescendingOrder if state.get("descending") is True else Qt.SortOrder.AscendingOrder
+        self.table.horizontalHeader().setSortIndicator(sort_by, order)
+        self.catch_up()
+        self._first = index_in(state.get("first-row"), len(self.model.results))
+        self._scroll_to_first()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._scroll_to_first()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._slide:
+            self._first = max(min((self._first or 0) - self._wheel.steps(event), len(self.model.results) - 1), 0)
+            self._slide.update()
 
     def rebuild(self) -> None:
         network = self.document.network
@@ -207,10 +251,13 @@ class ResultsView(View):
             self.table.setAutoScroll(not document.is_training)
             self.table.selectRow(at)
         self._is_refreshing = False
-        self.table.viewport().update()
+        (self._slide or self.table.viewport()).update()
 
     def draw_on(self, qt: QPainter) -> None:
         """The rows in sight."""
+        if self._slide:
+            self._slide.draw_on(qt)
+            return
         painter, rect = FigurePainter(qt, self.font()), QRectF(self.table.rect())
         painter.box(rect, painter.theme.canvas)
         room = cut(draw_headline(painter, cut(rect, 5, 5, 5), self._headline.text()), bottom=painter.em * 1.4)
@@ -231,6 +278,33 @@ class ResultsView(View):
 
     def data(self) -> Table:
         return [["Route", *HEADINGS], *([r.route.name, *map(r.cell, range(len(HEADINGS)))] for r in self.model.results)]
+
+    def _draw_slide(self, painter: FigurePainter, rect: QRectF) -> None:
+        if not self.is_ready:
+            return
+        em, results = painter.em, self.model.results
+        room = draw_headline(painter, rect, self._headline.text())
+        if not results:
+            painter.text(room, "There are none.", CENTRE, painter.theme.muted, _MOST_GROWTH)
+            return
+        first = min(self._first or 0, len(results) - 1)
+        rows = [self._slide_row(result) for result in results[first : first + MOST_ROWS]]
+        shown = draw_rows(painter, cut(room, bottom=em * 1.2), rows)
+        if shown < len(results):
+            painter.note(band(room, -em, em), self._caption(first, shown), RIGHT)
+
+    def _slide_row(self, result: Result) -> Row:
+        route, wanted = result.route, "" if result.is_right else result.cell(_RIGHT_ANSWER)
+        colour = theme().colour(result.network.colour(route.source))
+        choose = partial(self.document.point_at_row, route.source, result.row, route)
+        return Row(result.cell(_INPUT), result.cell(_OUTPUT) or "(nothing)", wanted, colour, choose)
+
+    def _scroll_to_first(self) -> None:
+        if self._slide:
+            self._slide.update()
+        elif self._first is not None and self.table.isVisible():
+            self.table.scrollTo(self.model.index(self._first, _INPUT), QAbstractItemView.ScrollHint.PositionAtTop)
+            self._first = None
 
     def _fit_columns(self) -> None:
         """The table's text grows with the room."""

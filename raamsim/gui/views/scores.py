@@ -14,7 +14,7 @@ from raamsim.analysis.scores import (
 )
 from raamsim.data.text import excerpt
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
+from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling, scaled
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 
@@ -22,6 +22,7 @@ from raamsim.gui.panels.panel import DrawnView, Table
 Line = tuple[str, Score, Score | None, bool]
 _MOST_ROUTES = 6
 _MOST_TYPES = 12
+_MOST_SLIDE_LINES = 12
 # Under this share, always giving one answer is no rival worth a line.
 _LEAST_BASELINE = 0.1
 _LEAST_WIDTH_FOR_BARS = 32  # In lines of text.
@@ -71,21 +72,31 @@ class ScoresView(DrawnView):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         """With room, each score has a bar, and the text grows to fill the canvas."""
-        has_bars = bool(self.lines) and rect.width() > painter.em * _LEAST_WIDTH_FOR_BARS
-        if has_bars:
-            painter = filling(painter, rect, _LEAST_WIDTH_FOR_BARS, len(self.lines) + 3.3, most=2.2)
-            name, (right, total), *_ = self.lines[0]
+        lines = self.lines
+        has_bars = bool(lines) and rect.width() > painter.em * _LEAST_WIDTH_FOR_BARS
+        if has_bars and not painter.is_slide:
+            painter = filling(painter, rect, _LEAST_WIDTH_FOR_BARS, len(lines) + 3.3, most=2.2)
+        if lines and (has_bars or painter.is_slide):
+            name, (right, total), *_ = lines[0]
             rect = draw_headline(painter, rect, f"{name}: {right:,} of {total:,} exactly right")
-        papers = [_published(score, published) for _, score, published, _ in self.lines if published]
+        if lines and painter.is_slide:
+            lines = _fewer(lines)
+            across = max(
+                painter.width(f"{name}  {_fraction(s)}  {_published(s, paper)}") for name, s, paper, _ in lines
+            )
+            room = rect.width() * (0.62 if has_bars else 0.84)
+            painter = scaled(painter, min(room / across, rect.height() / (len(lines) + 1) / 1.25 / painter.em, 1.7))
+        self._draw_lines(painter, rect, lines, has_bars)
+
+    def _draw_lines(self, painter: FigurePainter, rect: QRectF, lines: list[Line], has_bars: bool) -> None:
+        papers = [_published(score, published) for _, score, published, _ in lines if published]
         longest = max([*papers, "paper"], key=painter.width) if papers else ""
-        texts = (f"{name}    {_fraction(score)}    {longest}" for name, score, *_ in self.lines)
+        texts = (f"{name}    {_fraction(score)}    {longest}" for name, score, *_ in lines)
         widest = max(map(painter.width, texts), default=1)
-        size = 1 if has_bars else min(max(rect.width() / widest, 0.7), SMALL)
-        pitch = min(rect.height() / (len(self.lines) + 1), painter.em * (2.4 if has_bars else 1.6))
-        names = min(
-            max((painter.width(name) for name, *_ in self.lines), default=0) + painter.em * 1.5, rect.width() / 2
-        )
-        numbers = max((painter.width(_fraction(score), 1, True) for _, score, *_ in self.lines), default=0)
+        size = 1 if has_bars or painter.is_slide else min(max(rect.width() / widest, 0.7), SMALL)
+        pitch = min(rect.height() / (len(lines) + 1), painter.em * (2.4 if has_bars or painter.is_slide else 1.6))
+        names = min(max((painter.width(name) for name, *_ in lines), default=0) + painter.em * 1.5, rect.width() / 2)
+        numbers = max((painter.width(_fraction(score), 1, True) for _, score, *_ in lines), default=0)
         paper = painter.width(longest, size) + painter.em * 0.5 if papers else 0
         heading = cut(band(rect, 0, pitch), right=paper)
         if self.document.snapshot.needs_retraining:
@@ -93,7 +104,7 @@ class ScoresView(DrawnView):
         else:
             painter.note(heading, "a sample" if self._is_sample else "this run", RIGHT)
         painter.note(band(rect, 0, pitch), "paper" if papers else "", RIGHT)
-        for at, (name, score, published, is_detail) in enumerate(self.lines, 1):
+        for at, (name, score, published, is_detail) in enumerate(lines, 1):
             line, text = band(rect, at * pitch, pitch), _fraction(score)
             ours, ink = cut(line, right=paper), painter.theme.muted if is_detail else ""
             indent = painter.em * 0.5 if is_detail else 0
@@ -103,6 +114,9 @@ class ScoresView(DrawnView):
                 track = cut(ours, names, margin, numbers + painter.em * 0.6, margin)
                 draw_bar(painter, track, share(score), ink or painter.theme.accent)
                 end = ours.width() - names
+            elif painter.is_slide:
+                track = cut(band(ours, pitch / 2 + painter.em * 0.55, painter.em * 0.22), indent)
+                draw_bar(painter, track, share(score), ink or painter.theme.accent)
             painter.quote(cut(ours, indent, 0, end), name, colour=ink, size=size)
             painter.text(ours, text, RIGHT, ink, size, not is_detail)
             painter.text(line, _published(score, published), RIGHT, painter.theme.muted, size)
@@ -111,6 +125,13 @@ class ScoresView(DrawnView):
     def data(self) -> Table:
         yield ["score", "right", "total", "paper: right", "paper: total"]
         yield from ([name, *score, *(published or ())] for name, score, published, _ in self.lines)
+
+
+def _fewer(lines: list[Line]) -> list[Line]:
+    """For a slide. The last details give way first, so those of the first score stay."""
+    details = [at for at, (*_, is_detail) in enumerate(lines) if is_detail]
+    dropped = details[max(_MOST_SLIDE_LINES - len(lines) + len(details), 0) :]
+    return [line for at, line in enumerate(lines) if at not in dropped]
 
 
 def _fraction(score: Score) -> str:

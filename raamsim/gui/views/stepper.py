@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QAbstractAnimation, QPointF, QRectF, QVariantAnimation
+from PySide6.QtCore import QAbstractAnimation, QMarginsF, QPointF, QRectF, QVariantAnimation
 from PySide6.QtGui import QKeyEvent
 
 from raamsim.analysis.unrolling.turns import split
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.captions import fitting_size, for_words
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
 from raamsim.gui.drawing.pictures import draw_sentence, draw_tree
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, unit_at
@@ -54,19 +55,18 @@ class StepView(DiagramView):
         self._shown_at = at
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        step, em = self.step, painter.em
-        painter.text(band(rect, 0, em), step.title, bold=True, colour=painter.theme.accent)
-        painter.note(band(rect, 0, em), f"{self._shown_at + 1} / {len(self.steps)}", RIGHT)
-        used = painter.paragraph(cut(rect, top=em * 1.1), step.text)
-        room = self.explain_unit(painter, cut(rect, top=max(used, 2 * em) + em * 1.4))
+        em = painter.em
+        room = self.explain_unit(painter, self._draw_heading(painter, rect))
         is_moving = self._animation.state() == QAbstractAnimation.State.Running
-        diagram = self.diagram(painter, cut(room, right=room.width() * _SIDE_SHARE + em), self._links())
+        has_side = not painter.is_half_slide(rect)
+        diagram = self.diagram(painter, cut(room, right=(room.width() * _SIDE_SHARE + em) * has_side), self._links())
         diagram.draw(progress=self._animation.currentValue() if is_moving else 1)
-        side = self._draw_structure(painter, cut(room, left=room.width() * (1 - _SIDE_SHARE)))
-        if step.phase == "learn":
-            self._draw_changes(painter, self._draw_errors(painter, side))
-        else:
-            self._draw_words(painter, side)
+        if has_side:
+            self._draw_side(painter, cut(room, left=room.width() * (1 - _SIDE_SHARE)))
+
+    def complete(self) -> None:
+        super().complete()
+        self._animation.stop()
 
     def data(self) -> Table:
         rows = [[at, step.title, *unit] for at, step in enumerate(self.steps, 1) for unit in unit_rows(step)]
@@ -90,6 +90,29 @@ class StepView(DiagramView):
         used = {unit_sum.layer for step in steps for unit_sum in step.sums.values()}
         return [link for link in network.links if link.layer in used]
 
+    def _draw_heading(self, painter: FigurePainter, rect: QRectF) -> QRectF:
+        """Returns the room left beneath."""
+        step, em = self.step, painter.em
+        if painter.is_slide:
+            painter.messages.append(step.text)
+            return rect
+        painter.text(band(rect, 0, em), step.title, bold=True, colour=painter.theme.accent)
+        painter.note(band(rect, 0, em), f"{self._shown_at + 1} / {len(self.steps)}", RIGHT)
+        used = painter.paragraph(cut(rect, top=em * 1.1), step.text)
+        return cut(rect, top=max(used, 2 * em) + em * 1.4)
+
+    def _draw_side(self, painter: FigurePainter, rect: QRectF) -> None:
+        step, large = self.step, for_words(painter)
+        if painter.is_slide:
+            size = fitting_size(painter, step.title, rect.width(), 1.4)
+            used = painter.paragraph(rect, step.title, colour=painter.theme.accent, size=size, bold=True)
+            rect = cut(rect, top=used + painter.em * 0.4)
+        rect = self._draw_structure(large, rect)
+        if step.phase == "learn":
+            self._draw_changes(painter, self._draw_errors(painter, rect))
+        else:
+            self._draw_words(large, rect)
+
     def _draw_structure(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         step, network = self.step, self.document.network
         colour = painter.theme.colour(network.colour(step.column))
@@ -103,7 +126,8 @@ class StepView(DiagramView):
         if not words:
             return
         is_answer = self.document.network.answers_in_one_word
-        painter.note(band(rect, 0, em), "Strength of each answer" if is_answer else "Nearest words, and their distance")
+        title = "Strength of each answer" if is_answer else "Nearest words, and their distance"
+        painter.text(band(rect, 0, em), title, colour=painter.theme.muted, size=0.8 if painter.is_slide else SMALL)
         rect = cut(rect, top=em)
         most = rect.height() / len(words)
         for at, word in enumerate(words if most > em * 1.5 else words[:1]):
@@ -127,7 +151,7 @@ class StepView(DiagramView):
             for row, (group, *tiles) in enumerate(rows):
                 room = QRectF(left, rect.top() + em + row * pitch, width, pitch)
                 values = tiles[column]
-                tile = fitted_tile(cut(room, 5, 4, 5, 4), len(values))
+                tile = fitted_tile(room.marginsRemoved(QMarginsF(5, 4, 5, 4) * painter.pixel), len(values))
                 draw_tile(
                     painter, tile, values, painter.theme.colour(group.colour), limit=1 if name == "error" else None
                 )
@@ -136,7 +160,7 @@ class StepView(DiagramView):
 
     def _draw_changes(self, painter: FigurePainter, rect: QRectF) -> None:
         change, em = self.step.change, painter.em
-        if not change:
+        if not change or (painter.is_slide and rect.height() < em * 3):
             return
         changed = change.differences()
         limit = max(map(usual_limit, changed.values()), default=1)

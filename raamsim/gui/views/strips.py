@@ -7,9 +7,11 @@ from PySide6.QtWidgets import QScrollBar
 
 from raamsim.analysis.retrieval import representation
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.captions import draw_headline, draw_legend, for_words
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.state import State, index_in
 from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.widgets.controls import Wheel, boxed, row
 
@@ -28,25 +30,41 @@ class StripsView(DrawnView):
         self._bar = QScrollBar(Qt.Orientation.Vertical)
         self._bar.setAccessibleName("First item shown")
         self._bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._bar.valueChanged.connect(self.invalidate)
+        self._bar.valueChanged.connect(self._move_on)
+        document.selection_changed.connect(self._move_on)
         self._followed: object = None
         self._wheel = Wheel(steps_per_notch=2)
         layout = row(self.canvas, self._bar)
         layout.setSpacing(0)
         self.arrange(boxed(layout))
         self.figure = self.canvas
+        self._first_wanted: int | None = None  # Restored, and in force until the user scrolls or chooses an item.
+
+    def show_controls(self, are_shown: bool) -> None:
+        super().show_controls(are_shown)
+        self._bar.setVisible(are_shown)
+
+    def state(self) -> State:
+        return {"first-row": self._bar.value() + 1}
+
+    def restore(self, state: State) -> None:
+        self._first_wanted = index_in(state.get("first-row"), len(self.document.network.dataset))
+        self.invalidate()
 
     def has_caveat(self) -> bool:
         return super().has_caveat() and "mapping" in self.document.scenario.traits
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        lines = self.canvas.height() / self.fontMetrics().height() - 6.5
+        lines = self.canvas.height() / self.canvas.fontMetrics().height()
+        lines = (lines - 1) / 1.25 if self.is_on_slide else lines - 7.2
         columns = len(network.encoded_columns)
         in_sight = min(max(1, int(lines / (columns * 1.1 + (0.5 if columns > 1 else 0.15)))), _MOST_ROWS)
         self._bar.blockSignals(True)
         self._bar.setMaximum(max(0, len(network.dataset) - in_sight + (document.current_row is None)))
-        if document.current != self._followed and (at := document.current_row) is not None:
+        if self._first_wanted is not None:
+            self._bar.setValue(self._first_wanted)
+        elif document.current != self._followed and (at := document.current_row) is not None:
             is_in_sight = 0 <= at - self._bar.value() < in_sight
             self._bar.setValue(self._bar.value() if is_in_sight else at)
         self._bar.blockSignals(False)
@@ -66,18 +84,22 @@ class StripsView(DrawnView):
         self._current = self._blocks[_TYPED] if document.current_row is None else blocks[document.current_row]
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        is_narrow = painter.is_half_slide(rect)
+        painter = painter if is_narrow else for_words(painter)
         document, em = self.document, painter.em
         is_paired = len(document.network.encoded_columns) > 1
-        hint = "Each row is a tile, laid out in a line, so that each column is one hidden unit."
+        hint = "It is the tile, laid out in a line, so that each column is one hidden unit."
         if is_paired:
             hint += " Partners' rows may grow alike (confluence)."
-        room = cut(painter.heading(rect, "Each item's pattern (its representation)", hint), bottom=em * 1.3)
+        room = draw_headline(painter, rect, "Each row is an item's pattern (its representation)", hint)
+        room = draw_legend(painter, room, "activation")
         current = _TYPED if document.current_row is None else document.current_row
-        margin = cut(room, left=room.width() - min(em * 9, room.width() * 0.2))
-        self._draw_tiles(painter, margin, self._current)
-        room = cut(room, right=margin.width() + em)
+        if not painter.is_slide:
+            margin = cut(room, left=room.width() - min(em * 9, room.width() * 0.2))
+            self._draw_tiles(painter, margin, self._current)
+            room = cut(room, right=margin.width() + em)
         texts = [text for block in self._blocks.values() for _, text, _ in block]
-        names = min(max(map(painter.width, texts), default=0) + em, room.width() * 0.42)
+        names = min(max(map(painter.width, texts), default=0) + em, room.width() * (0.6 if painter.is_slide else 0.42))
         top = 0.0
         for at, block in self._blocks.items():
             if top + len(block) * em * 1.1 > room.height():
@@ -93,7 +115,6 @@ class StripsView(DrawnView):
                 self._make_clickable(painter, line, strip, column, at, text, vector)
                 top += em * 1.1
             top += em * (0.5 if is_paired else 0.15)
-        painter.legend(rect.left(), rect.bottom() - em, "activation")
 
     def data(self) -> Table:
         network = self.document.network
@@ -110,6 +131,11 @@ class StripsView(DrawnView):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._bar.setValue(self._bar.value() - self._wheel.steps(event))
+
+    def _move_on(self) -> None:
+        if self._first_wanted is not None:
+            self._first_wanted = self._followed = None
+        self.invalidate()
 
     def _draw_tiles(self, painter: FigurePainter, rect: QRectF, patterns: list[_Pattern]) -> None:
         em = painter.em

@@ -6,8 +6,10 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
+from raamsim.gui.drawing.captions import draw_headline, draw_legend
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, cell_at, cut, round_limit
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.state import State, index_in, number_in
 from raamsim.gui.views.tables import named_rows
 from raamsim.gui.widgets.controls import Choice, Wheel, button, describe, slider
 from raamsim.models.common.groups import Link
@@ -36,6 +38,20 @@ class WeightsView(DrawnView):
         self._wheel = Wheel(steps_per_notch=12)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.arrange(self.canvas, self.layer, "Zoom", self.zoom, self.value, self.set_button)
+        self.kept = {"zoom": self.zoom}
+
+    def state(self) -> State:
+        middle = [round(place, 2) for place in self._centre.tolist()]
+        chosen = {"row": self.chosen[0] + 1, "column": self.chosen[1] + 1}
+        return {**super().state(), **chosen, "middle-row": middle[0], "middle-column": middle[1]}
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        rows, columns = self.link.target.size, self.link.source.size + 1
+        self.chosen = index_in(state.get("row"), rows) or 0, index_in(state.get("column"), columns) or 0
+        middle = number_in(state.get("middle-row"), 0, rows), number_in(state.get("middle-column"), 0, columns)
+        self._centre = np.array([place or at + 0.5 for place, at in zip(middle, self.chosen, strict=True)], float)
+        self.invalidate()
 
     @property
     def link(self) -> Link:
@@ -57,7 +73,9 @@ class WeightsView(DrawnView):
         limit, shape = round_limit(table), np.array(table.shape)
         hint = "Each square is a weight, from its column's unit to its row's (a Hinton diagram)."
         title = f"{link.layer.name}: {self._name(*self.chosen)}"
-        room = cut(painter.heading(rect, title, hint), em * 4.6, em * 4.2, 0, em * 1.3)
+        room = draw_headline(painter, rect, title, hint)
+        room = draw_legend(painter, room, "weight", limit, remark=f"A full square is {limit:g}. Zoom in for numbers.")
+        room = cut(room, em * 4.6, em * 4.5)
         span = np.array([room.height(), room.width()])
         fitted = min(float((span / shape).min()), em * 4)
         cell = self._cell = fitted * (max(em * 3.2 / fitted, 1) ** (self.zoom.value() / 100))
@@ -71,6 +89,8 @@ class WeightsView(DrawnView):
         top, left = np.round(centre - counts / 2).astype(int).tolist()
         shown = table[top : top + counts[0], left : left + counts[1]]
         grid = QRectF(room.left(), room.top(), shown.shape[1] * cell, len(shown) * cell)
+        if painter.is_slide:
+            grid.moveLeft(max(rect.center().x() - grid.width() / 2, room.left()))
         if shown.size > _MOST_SQUARES or cell < 3:
             painter.cells(grid, shown, limit)
         else:
@@ -80,9 +100,7 @@ class WeightsView(DrawnView):
             grid.left() + (self.chosen[1] - left) * cell, grid.top() + (self.chosen[0] - top) * cell, cell, cell
         )
         if grid.contains(chosen.center()):
-            painter.box(chosen, outline=painter.theme.ink, width=1.5)
-        end = painter.legend(rect.left(), rect.bottom() - em, "weight", limit)
-        painter.note(cut(band(rect, -em, em), end - rect.left()), f"A full square is {limit:g}. Zoom in for numbers.")
+            painter.box(chosen, outline=painter.theme.ink, width=1.5 * painter.pixel)
 
         def under(point: QPointF) -> tuple[int, int]:
             row, column = cell_at(grid, shown.shape, point)

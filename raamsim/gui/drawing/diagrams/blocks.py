@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor
 
 from raamsim.engine.layers import Floats
@@ -75,7 +75,7 @@ def named(painter: FigurePainter, names: Sequence[str], width: float, height: fl
         return None
     natural = np.array([painter.width(name, bold=True) + painter.em * 0.7 for name in names])
     for size in _NAME_SIZES:
-        widths, pitch = natural * size, painter.em * size * 1.28
+        widths, pitch = natural * painter.legible(size), painter.em * painter.legible(size) * 1.28
         allowed = height if size == SMALL else height * 0.58  # Larger names aren't worth a smaller tile.
         for count in range(math.ceil(widths.sum() / width), int(allowed / pitch) + 1):
             row_of = ((widths.cumsum() - widths / 2) / widths.sum() * count).astype(int)
@@ -93,7 +93,8 @@ def _justified(widths: NDArray[np.float64], total: float, top: float, height: fl
 
 
 def shows_numbers(painter: FigurePainter, block: Block) -> bool:
-    return block.form != "named" and bool(block.cells[0, 2] >= painter.width("0.00", SMALL) + 4)
+    margin = painter.em * 0.4 if painter.is_slide else 4
+    return block.form != "named" and bool(block.cells[0, 2] >= painter.width("0.00", SMALL) + margin)
 
 
 def draw_block(painter: FigurePainter, block: Block, values: Floats | None, colour: str, is_bold: bool) -> None:
@@ -104,7 +105,8 @@ def draw_block(painter: FigurePainter, block: Block, values: Floats | None, colo
     if block.form == "tile":
         draw_tile(painter, rect, levels, frame, is_bold)
     elif block.form == "strip":
-        painter.box(rect.adjusted(-1.5, -1.5, 1.5, 1.5), theme.canvas, frame, 1.2)
+        gap = 1.5 * painter.pixel
+        painter.box(rect.adjusted(-gap, -gap, gap, gap), theme.canvas, frame, 1.2 * painter.pixel)
         cell = float(block.cells[0, 2])
         columns = round(rect.width() / cell)
         rows, extra = divmod(len(levels), columns)
@@ -113,7 +115,7 @@ def draw_block(painter: FigurePainter, block: Block, values: Floats | None, colo
             painter.cells(QRectF(rect.left(), rect.bottom() - cell, extra * cell, cell), levels[-extra:])
     else:
         for unit, pixel in enumerate(painter.pixels(levels).tolist()):
-            painter.box(block.cell(unit), QColor(pixel).name(), frame, 2, 4)
+            painter.box(block.cell(unit), QColor(pixel).name(), frame, 2 * painter.pixel, 4 * painter.pixel)
     if values is not None and shows_numbers(painter, block):
         size = round(max(SMALL, 0.75 * block.cells[0, 2] / painter.width("0.00")), 1)
         for unit, value in enumerate(levels.tolist()):
@@ -131,12 +133,13 @@ def draw_named(
     """Each word on its unit's own shade. The `marked` ones are ringed."""
     theme = painter.theme
     levels = np.zeros(len(names), np.float32) if values is None else values
-    painter.box(block.rect.adjusted(-2, -2, 2, 2), theme.canvas, theme.rule if values is None else colour, 1.2, 3)
+    frame = theme.rule if values is None else colour
+    painter.box(block.rect.marginsAdded(QMarginsF() + 2 * painter.pixel), theme.canvas, frame, 1.2 * painter.pixel, 3)
     for unit, (name, level, pixel) in enumerate(zip(names, levels.tolist(), painter.pixels(levels), strict=True)):
-        cell = block.cell(unit).adjusted(1, 1, -1, -1)
+        cell = block.cell(unit).marginsRemoved(QMarginsF() + painter.pixel)
         painter.qt.fillRect(cell, QColor(int(pixel)))
         if name in marked:
-            painter.box(cell, "", colour, 2.5, 2)
+            painter.box(cell, "", colour, 2.5 * painter.pixel, 2)
         painter.text(cell, name, CENTRE, _ink_on(painter, level), block.text_size, name in marked or level > 0.5)
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QMarginsF, QPointF, QRectF
 
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band
 
@@ -22,7 +22,7 @@ class Captions:
         self._taken += rects
 
     def is_free(self, rect: QRectF) -> bool:
-        inner = rect.adjusted(0.5, 1, -0.5, -1)
+        inner = rect.marginsRemoved(QMarginsF(0.5, 1, 0.5, 1) * self._painter.pixel)
         return self._frame.contains(inner) and not any(inner.intersects(other) for other in self._taken)
 
     def write(
@@ -44,9 +44,9 @@ class Captions:
         painter = self._painter
         lines = text.split("\n")
         longest = max(lines, key=lambda line: painter.width(line, 1, bold))
-        size = fitted_size(painter, longest, width, size, bold)
+        size = painter.legible(fitted_size(painter, longest, width, size, bold))
         height = painter.em * size
-        rect = QRectF(0, 0, min(painter.width(longest, size, bold) + 4, width), height * len(lines))
+        rect = QRectF(0, 0, min(painter.width(longest, size, bold) + 4 * painter.pixel, width), height * len(lines))
         rect.moveCenter(point + QPointF(toward[0] * rect.width() / 2, toward[1] * rect.height() / 2))
         if not text or width < painter.em or not self.is_free(rect):
             return None

@@ -71,7 +71,8 @@ class Layout:
 
     def __init__(self, painter: FigurePainter, scene: Scene, rect: QRectF, wide_gaps: bool = False) -> None:
         self._painter, self._scene, self.rect = painter, scene, rect
-        self.unit = min(max(min(rect.height() / 24, rect.width() / 44), painter.em * 0.85), painter.em * 1.6)
+        lines = 21 if painter.is_slide else 24
+        self.unit = min(max(min(rect.height() / lines, rect.width() / 44), painter.em * 0.85), painter.em * 1.6)
         self.places: dict[Group, Placed] = {}
         # The spaces' share of the height between inputs and outputs. Several ports' names need more of it.
         self._space_share = 0.4 if max(len(scene.encoders), len(scene.decoders)) == 1 else 0.33

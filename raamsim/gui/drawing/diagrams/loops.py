@@ -91,7 +91,7 @@ class Loops:
             point = QPointF(edge + side * layout.unit * 0.9, self._run(group) + down * layout.unit * 0.2)
             room = abs(self._gutter(group) - point.x()) - layout.unit * 0.3
             size = max(SMALL, round(layout.unit / painter.em * SMALL, 1))
-            for text in (text for text in texts if painter.width(text, size) + 4 <= room):
+            for text in (text for text in texts if painter.width(text, size) + 4 * painter.pixel <= room):
                 if captions.write(text, point, colour, size, toward=(side, down)):
                     break
 
@@ -136,7 +136,9 @@ class Loops:
         twins = [other for other in self._looped if layout.places[other].side == side]
         reaches = [side * self._edge(layout.places[other].rect, side) + layout.unit * 1.6 for other in twins]
         reaches.append(side * self._edge(layout.places[space].rect, side) + layout.unit * 8)
-        return side * min(max(reaches), side * self._edge(layout.rect, side) - layout.unit * 2.05 - _FRAME)
+        return side * min(
+            max(reaches), side * self._edge(layout.rect, side) - layout.unit * 2.05 - _FRAME * self._painter.pixel
+        )
 
     def _run(self, group: Group) -> float:
         """The y at which a loop meets its space."""
@@ -144,9 +146,8 @@ class Loops:
         offset = max(space.height() * 0.2, self._layout.unit * 0.4)
         return space.center().y() + (-offset if group.role == "output" else offset)
 
-    @staticmethod
-    def _edge(rect: QRectF, side: int) -> float:
-        return rect.center().x() + side * (rect.width() / 2 + _FRAME)
+    def _edge(self, rect: QRectF, side: int) -> float:
+        return rect.center().x() + side * (rect.width() / 2 + _FRAME * self._painter.pixel)
 
     def _draw_travelling(self, move: Move, share: float) -> None:
         start, end = self._layout.block(move.origin).rect, self._layout.block(move.destination).rect

@@ -34,7 +34,9 @@ class Names:
         """Beyond each part of an input or an output: its word, large, or else what it holds."""
         theme, placed, write = self.painter.theme, self.layout.places[group], self.captions.write
         outward = (0, -1 if group.role == "output" else 1)
-        edge = (placed.rect.top() if group.role == "output" else placed.rect.bottom()) + outward[1] * 5
+        edge = (placed.rect.top() if group.role == "output" else placed.rect.bottom()) + outward[
+            1
+        ] * 5 * self.painter.pixel
         colour = theme.colour(group.colour) if group in self.step.units else theme.muted
         recurring = self.scene.recurring_parts(group)
         for part, (block, slot) in enumerate(zip(placed.blocks, placed.slots, strict=True)):
@@ -53,7 +55,7 @@ class Names:
             elif recurring == [part]:
                 named = write(name, point, theme.muted, self.scale * SMALL, toward=outward, width=width)
                 beyond = point + QPointF(0, outward[1] * named.height() if named else 0)
-                write(content if content != name else "", beyond, colour, self.scale, toward=outward, width=width)
+                self._write_item(content if content != name else "", beyond, colour, False, outward, width)
             elif content and content != "the rest":
                 write(content, point, colour, _WORD_SIZE * self.scale, True, toward=outward, width=width)
             else:
@@ -118,7 +120,7 @@ class Names:
         places, unit = self.layout.places, self.layout.unit
         tiles = [places[link.target].rect for link in net if link.target not in self.scene.spaces]
         is_lower = net is not self.scene.nets[0]
-        reach = max([unit * 0.85, *(tile.height() / 2 for tile in tiles)]) + 6
+        reach = max([unit * 0.85, *(tile.height() / 2 for tile in tiles)]) + 6 * self.painter.pixel
         xs = [disc.x() for disc in discs] + [tile.center().x() for tile in tiles]
         y = tiles[0].center().y() if tiles else discs[0].y()
         point, toward = (
@@ -149,20 +151,30 @@ class Names:
             rect.right() + self.layout.unit * (4.5 if is_followed_by_hand(self.network) else 0.9), rect.center().y()
         )
         width = self.layout.rect.right() - point.x()
-        if is_beside and width >= self.painter.width(name, SMALL) + 6:
+        if is_beside and width >= self.painter.width(name, SMALL) + 6 * self.painter.pixel:
             count = f"{name}: {space.size} numbers"
-            name = count if self.painter.width(count, SMALL) + 6 <= width else name
+            name = count if self.painter.width(count, SMALL) + 6 * self.painter.pixel <= width else name
             write(content, point, colour, self.scale * 1.4, True, toward=(1, -1), width=width)
             write(name, point, theme.muted, self.scale, toward=(1, 1 if content else 0), width=width)
             return
         if sum(link.target == space for link in self.scene.encoders) > 1:
             name = f"one shared {name}"
-        above, below = QPointF(rect.center().x(), rect.top() - 7), QPointF(rect.center().x(), rect.bottom() + 7)
+        gap = 7 * self.painter.pixel
+        above, below = QPointF(rect.center().x(), rect.top() - gap), QPointF(rect.center().x(), rect.bottom() + gap)
         for text in (name, name.split()[0 if len(self.scene.spaces) == 2 else -1]):
             if write(text, above, colour, self.scale * SMALL, toward=(0, -1), on_plate=True):
                 break
         width = max(rect.width(), self.layout.unit * 11)
-        write(content, below, colour, self.scale, True, toward=(0, 1), width=width, on_plate=True)
+        self._write_item(content, below, colour, True, (0, 1), width)
+
+    def _write_item(
+        self, text: str, point: QPointF, colour: str, is_space: bool, toward: tuple[int, int], width: float
+    ) -> None:
+        """What a tile holds: on a slide as large as words should be, if there is room. A space's is bold."""
+        large = max(self.scale, self.painter.word_size) if self.painter.is_slide else self.scale
+        for size in (large, self.scale):
+            if self.captions.write(text, point, colour, size, is_space, toward=toward, width=width, on_plate=is_space):
+                return
 
     def _disc_place(self, link: Link) -> QPointF:
         edges = link_edges(self.layout, link)

@@ -66,7 +66,7 @@ class WeightMarks:
         is_bold = matrix.size <= _FEW_WEIGHTS or selected
         for strength, lines in groupby(sorted(zip(strengths.tolist(), ends, strict=True)), lambda pair: pair[0]):
             opacity = (0.3 + 0.14 * abs(strength)) * (1 if is_active or selected else 0.25)
-            width = abs(strength) * 0.9 if is_bold else 0
+            width = abs(strength) * 0.9 * self._painter.pixel if is_bold else 0
             colour = theme.weight[-1] if strength > 0 else theme.weight[0]
             self._painter.lines([QLineF(*line) for _, line in lines], colour, width, opacity)
 
@@ -95,7 +95,7 @@ class WeightMarks:
                     break
         for unit, bias in enumerate(self._weights.bias(link.layer).tolist()):
             cell = self._layout.places[link.target].cell(unit)
-            point = QPointF(cell.right() + 4, cell.center().y())
+            point = QPointF(cell.right() + 4 * self._painter.pixel, cell.center().y())
             captions.write("bias", point, theme.muted, toward=(1, -1))
             captions.write(_signed(bias), point, theme.weight[-1 if bias > 0 else 0], size, toward=(1, 1))
 
