@@ -77,7 +77,7 @@ class Remote(QFrame):
             line.addWidget(control)
         line.setStretchFactor(self.scenes, 2)
         line.setStretchFactor(self.prompt, 3)
-        self.setLayout(column(self.refusal, line, margin=6))
+        self.setLayout(column(line, self.refusal, margin=6))
         for control in (
             back,
             forward,

@@ -139,7 +139,7 @@ class Stage(QWidget):
 
     def _place_remote(self) -> None:
         height = max(self.remote.sizeHint().height(), self.remote.heightForWidth(self.width()))
-        self.remote.setGeometry(0, self.height() - height, self.width(), height)
+        self.remote.setGeometry(0, 0, self.width(), height)  # Over the title, which the room has read by now.
         self.remote.raise_()
         self._hider.start()
 

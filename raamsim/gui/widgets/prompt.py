@@ -119,7 +119,8 @@ class Prompt(QLineEdit):
         width = box.sizeHintForColumn(0) + self.fontMetrics().height()
         height = box.sizeHintForRow(0) * len(offers)
         box.resize(width + frame, height + frame)
-        box.move(self.mapTo(self.window(), QPoint(self.cursorRect().left(), -box.height())))
+        corner = self.mapTo(self.window(), QPoint(self.cursorRect().left(), 0))
+        box.move(corner + QPoint(0, -box.height() if corner.y() >= box.height() else self.height()))
         box.show()
         box.raise_()
 
