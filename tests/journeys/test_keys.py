@@ -1,11 +1,14 @@
 """Every key on the keys page has its effect: from the console, from a table, and while presenting."""
 
+import re
 from pathlib import Path
 
 import pytest
 from journeys import habits
 from journeys.desktop import wait_for
 from journeys.habits import has_runs, reaches_epoch
+
+from raamsim.gui.widgets.keys import LECTURE_KEYS
 
 PAGE = Path(__file__).parents[2] / "docs" / "keys.md"
 STACK_TABS = "Unrolled", "Cycle", "Network", "Ask", "Results", "Representations", "Weights"
@@ -132,6 +135,14 @@ def save(person, finger):
 @command("Ctrl+D")
 def duplicate(person, finger):
     finger.press()
+    has_runs(person, 2)
+
+
+@command("Ctrl+M")
+def add_scene(person, finger):
+    finger.press()
+    person.sees("Added as scene 1")
+    habits.stop_presenting(person)
     has_runs(person, 2)
 
 
@@ -488,10 +499,17 @@ def escape(person):
         habits.stops_presenting(person)
 
 
+def listed_keys(heading):
+    """Those in one section of the page."""
+    [section] = [part for part in re.split(r"(?m)^#+ ", PAGE.read_text(encoding="utf-8")) if part.startswith(heading)]
+    rows = [line.split("|")[1].strip() for line in section.splitlines() if line[:1] == "|"]
+    return [keys for row in rows[2:] for keys in row.split(" or ")]
+
+
 def test_every_listed_key_has_a_check():
-    rows = [line.split("|")[1].strip() for line in PAGE.read_text(encoding="utf-8").splitlines() if line[:1] == "|"]
-    listed = [keys for row in rows[2:] for keys in row.split(" or ")]
-    assert sorted(listed) == sorted([*COMMAND_CHECKS, *CONTROL_CHECKS])
+    """A lecture's tab has journeys of its own, and so have the LECTURE_KEYS."""
+    assert sorted(listed_keys("Keys")) == sorted([*COMMAND_CHECKS, *CONTROL_CHECKS])
+    assert listed_keys("While a lecture is given") == [key for keys, _ in LECTURE_KEYS.values() for key in keys]
 
 
 @pytest.mark.parametrize("place", ["console", "table", "presenter"])

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
+from raamsim.gui.drawing.theme import look
 from raamsim.gui.lectures.document import LectureDocument
 from raamsim.gui.lectures.picture_form import PictureForm
 from raamsim.gui.lectures.preview import Preview
@@ -44,7 +45,10 @@ class LectureEditor(QWidget):
         self.progress = label(tone="muted", wrap=True)
         self._side = scrolling(self._make_side())
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._body = boxed(row(column(self.scenes, self._make_list_buttons()), self._make_middle(), self._side))
+        columns = row(column(self.scenes, self._make_list_buttons()), self._make_middle(), self._side)
+        columns.setSpacing(look().pixels(12))
+        columns.setStretch(1, 1)
+        self._body = boxed(columns)
         self.setLayout(column(self._body, margin=8))
         self.setFocusProxy(self.scenes)
         self.scenes.delete_requested.connect(partial(self.commanded.emit, "delete-scene"))
@@ -123,8 +127,8 @@ class LectureEditor(QWidget):
         keys = keys_of("add-scene")
         advice = f"For a live scene, set up a picture in any run's tab, and choose Add This as a Scene ({keys})."
         self._advice = label(advice, "muted", wrap=True)
-        giving = column(give, self.screens, from_here, self.progress)
-        return boxed(column(giving, " ", self._run_controls, self._advice, None, handout))
+        giving = column(give, self.screens, from_here)
+        return boxed(column(giving, " ", self._run_controls, self._advice, None, self.progress, handout))
 
     def _fit_side(self) -> None:
         content, bar = self._side.widget(), self._side.verticalScrollBar()

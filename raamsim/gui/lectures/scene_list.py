@@ -14,7 +14,7 @@ from raamsim.gui.lectures.stills import thumbnail
 from raamsim.lectures.schema import FIGURE, Scene
 
 # Sizes, in lines of text.
-_PICTURE_LINES, _NUMBER_LINES, _MARGIN_LINES = 9, 1.7, 0.35
+_PICTURE_LINES, _NUMBER_LINES, _MARGIN_LINES = 10, 1.7, 0.35
 # Between two thumbnails; after a change, so that none is drawn between two letters; and while scenes are trained for.
 _NEXT_MILLISECONDS, _SETTLE_MILLISECONDS, _POLL_MILLISECONDS = 60, 500, 250
 

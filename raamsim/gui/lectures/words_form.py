@@ -34,7 +34,7 @@ class _Paragraphs(QPlainTextEdit):
         self._lines = lines
 
     def sizeHint(self) -> QSize:
-        return QSize(100, self.fontMetrics().lineSpacing() * self._lines + 12)
+        return QSize(100, (self.fontMetrics().lineSpacing() + 1) * self._lines + 14)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(60, self.fontMetrics().lineSpacing() + 12)

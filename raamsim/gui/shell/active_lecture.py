@@ -72,8 +72,8 @@ class ActiveLecture:
         """Outside presenting a tab shows one view, so the scene keeps its second if the run has that."""
         workspace, old = self.desk.runs.last_workspace, self.document.scene
         assert workspace and old
-        panels = [view for view in (workspace.curves, workspace.scores) if view.key == old.views[0].view]
-        views = [*panels] or shown_in(workspace)
+        right_panel: list[View] = [workspace.curves, workspace.scores]
+        views = [view for view in right_panel if view.key == old.views[0].view] or shown_in(workspace)
         with explain():
             lecture, scene = captured(self.document.lecture, views, old)
         run = workspace.document

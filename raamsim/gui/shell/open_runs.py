@@ -64,7 +64,7 @@ class OpenRuns(QStackedWidget):
         self.pages: list[Page] = []  # In the order of their tabs. Each is also in one of the next two lists.
         self.workspaces: list[Workspace] = []
         self.editors: list[LectureEditor] = []
-        self._shown_order: list[QWidget] = []  # The one that was shown last comes first.
+        self._shown_order: list[QWidget | None] = []  # The one that was shown last comes first.
         self.gallery = Gallery()
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setAccessibleName("Open runs")

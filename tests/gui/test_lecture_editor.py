@@ -1,0 +1,360 @@
+"""Making a lecture in the main window: its scenes, their undo history, its file, and the way to the stage."""
+
+import pytest
+from looking import layout_problems
+from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QLabel, QProgressDialog
+
+from raamsim.gui.drawing.theme import look
+from raamsim.gui.lectures import scene_list
+from raamsim.gui.views.by_hand import ByHandView
+from raamsim.gui.widgets.controls import options_of
+from raamsim.gui.widgets.replacing import what_is_replaced
+from raamsim.lectures.files import open_lecture, write_lecture
+from raamsim.lectures.schema import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, Lecture, Scene, Shown
+from raamsim.limits import MAX_SCENES
+from raamsim.models.common.settings import MAX_EPOCHS
+from raamsim.runs.changes import lesioned_units
+from raamsim.scenario import catalogue
+
+STACK = Scene(title="Stack", run="stack", epoch=5, views=[Shown(view="unrolled")], item="1 1 0")
+ENDLESS = STACK.replace(epoch=MAX_EPOCHS)
+CTRL = Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def edit(window, user, qtbot):
+    """Opens a lecture of these scenes. A string is the title of a scene of words."""
+
+    def open_(*scenes, is_awaited=True):
+        scenes = tuple(Scene(title=scene) if isinstance(scene, str) else scene for scene in scenes)
+        editor = window.runs.add_lecture(Lecture(scenes))
+        if is_awaited:
+            qtbot.waitUntil(lambda: all(map(editor.document.is_ready, scenes)), timeout=60_000)
+        return editor
+
+    return open_
+
+
+def titles(editor):
+    listed = [editor.scenes.item(at).text() for at in range(editor.scenes.count())]
+    assert listed == [scene.title for scene in editor.document.lecture.scenes]
+    return "".join(listed)
+
+
+def previewed(editor, qtbot):
+    qtbot.waitUntil(lambda: bool(editor.preview.slide.views), timeout=60_000)
+    return editor.preview.player.document
+
+
+def test_each_change_to_the_list_can_be_undone_and_redone(edit, window, qtbot):
+    editor = edit("a", "b", "c")
+    editor.scenes.setCurrentRow(1)
+    history = [("abc", 1)]
+    for name, expected in (("scene-up", ("bac", 0)), ("duplicate", ("bbac", 1)), ("scene-down", ("babc", 2))):
+        editor.buttons[name].click()
+        assert (titles(editor), editor.scenes.currentRow()) == expected
+        history.append(expected)
+    qtbot.keyClick(editor.scenes, Qt.Key.Key_Delete)
+    assert titles(editor) == "bac" and editor.document.is_modified
+    for expected in reversed(history):
+        window.perform("undo")
+        assert (titles(editor), editor.scenes.currentRow()) == expected
+    assert not editor.document.is_modified and not window.commands["undo"].isEnabled()
+    window.perform("redo")
+    assert titles(editor) == "bac" and window.commands["undo"].text() == "&Undo: Move scene"
+
+
+@pytest.mark.parametrize(("start", "before", "expected"), [(0, 3, "bca"), (0, 2, "bac"), (2, 0, "cab")])
+def test_a_dragged_scene_lands_where_it_was_dropped(edit, start, before, expected):
+    editor = edit("a", "b", "c")
+    editor.scenes.setCurrentRow(start)
+    editor.scenes.model().moveRow(QModelIndex(), start, QModelIndex(), before)
+    assert titles(editor) == expected and editor.document.scene.title == "abc"[start]
+
+
+def test_a_lecture_with_no_scenes_left_can_start_again(edit, window, qtbot):
+    editor = edit(STACK)
+    window.perform("delete-scene")
+    assert [name for name, button in editor.buttons.items() if button.isEnabled()] == ["add-words"]
+    assert not editor.preview.slide.views
+    window.perform("add-words")
+    qtbot.keyClicks(QApplication.focusWidget(), "Again")
+    assert titles(editor) == editor.preview.slide.scene.title == "Again"
+
+
+def test_typing_is_undone_a_stretch_at_a_time_even_from_inside_its_field(edit, qtbot):
+    editor = edit("")
+    title, notes = editor.words.fields["title"], editor.words.fields["notes"]
+    qtbot.keyClicks(title, "Trees")
+    qtbot.keyClicks(notes, "Ask them")
+    notes.selectAll()
+    qtbot.keyClicks(notes, "oops")
+    title.setFocus()
+    for expected in (("Trees", "Ask them"), ("Trees", ""), ("", "")):
+        qtbot.keyClick(title, Qt.Key.Key_Z, CTRL)
+        scene = editor.document.scene
+        assert (title.text(), notes.text()) == (scene.title, scene.notes) == expected
+    assert not editor.document.is_modified
+
+
+def test_typing_leaves_the_previews_views_as_they_are(edit, qtbot):
+    editor = edit(STACK)
+    previewed(editor, qtbot)
+    [view] = editor.preview.slide.views
+    height = view.height()
+    qtbot.keyClicks(editor.words.fields["caption"], "After {{epoch}}")
+    assert editor.preview.slide.caption == "After 5"
+    editor.words.fields["caption"].insert(" word" * 100)
+    assert editor.preview.slide.views == [view] and view.height() < height
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"), [("title", MOST_TITLE), ("lines", MOST_LINES), ("caption", MOST_CAPTION), ("notes", MOST_NOTES)]
+)
+def test_too_much_text_is_refused_and_what_was_there_stays(edit, name, limit):
+    editor = edit("")
+    field, full = editor.words.fields[name], "😀 " * (limit // 2)
+    field.insert(full)
+    assert getattr(editor.document.scene, name) == full
+    field.selectAll()
+    field.insert("x" * (limit + 1))
+    assert field.text() == getattr(editor.document.scene, name) == full
+    assert f"{limit:,} at most" in editor.words.hint.text()
+
+
+def test_a_figure_is_inserted_from_a_menu(edit, window, qtbot):
+    editor = edit(STACK, "")
+    previewed(editor, qtbot)
+    menu = editor.words.figures
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if action.text() == "Reproduced, trained").trigger()
+    assert editor.document.scene.caption == "{{train.autoassociate}}"
+    assert editor.preview.slide.caption.endswith(" of 14")
+    editor.scenes.setCurrentRow(1)
+    editor.scenes.setFocus()
+    menu.aboutToShow.emit()
+    menu.actions()[0].menu().actions()[0].trigger()
+    assert editor.document.scene.lines == "{{stack: epoch}}"
+
+
+def test_the_form_says_what_next_does_and_the_preview_tries_it(edit, window, qtbot, settle):
+    editor = edit(STACK, "after")
+    previewed(editor, qtbot)
+    form = editor.picture
+    form.second.pick_key("curves")
+    form.training.pick_key("epoch")
+    assert editor.document.scene.train_to == 15 and not form.warning.isVisible()
+    form.epoch.setValue(4)
+    assert form.warning.isVisible()
+    form.epoch.setValue(7)
+    assert [view.key for view in editor.preview.slide.views] == ["unrolled", "curves"]
+    window.perform("forward")
+    settle(editor.preview.player.document)
+    assert editor.preview.player.document.snapshot.position.epoch == 7
+    window.perform("forward")
+    assert editor.scenes.currentRow() == 1
+    editor.scenes.setCurrentRow(0)
+    form.walks.click()
+    assert editor.preview.player.document.step == 0
+    form.first.pick_key("weights")
+    assert not editor.document.scene.walks and not form.walks.isEnabled()
+
+
+def test_adding_a_scene_stays_in_the_run_and_takes_what_is_on_the_screen(opened, window):
+    workspace = opened("stack", "paper", 20)
+    workspace.console.ask("0 1")
+    view = workspace.show_view("map")
+    window.perform("add-scene")
+    [editor] = window.runs.editors
+    scene = editor.document.scene
+    assert window.runs.workspace is workspace and "scene 1" in window.findChild(QLabel, "toast").text()
+    assert (scene.item, scene.views[0].view, scene.views[0].options) == ("0 1", "map", options_of(view))
+    assert editor.document.lecture.runs[scene.run] is workspace.document.snapshot
+    window.perform("add-curves")
+    window.perform("present")
+    workspace.second_choice.pick("Weights")
+    window.perform("add-scene")
+    shown = [[shown.view for shown in scene.views] for scene in editor.document.lecture.scenes]
+    assert shown == [["map"], ["curves"], ["map", "weights"]] and len(editor.document.lecture.runs) == 1
+    assert window.presenting.is_on
+    window.runs.show_page(editor)
+    assert not window.presenting.is_on
+
+
+def test_a_scene_added_in_mid_training_stays_as_it_was_then(opened, window, qtbot):
+    run = opened("stack").document
+    run.train(MAX_EPOCHS)
+    qtbot.waitUntil(lambda: run.snapshot.is_trained)
+    then = run.snapshot
+    window.perform("add-scene")
+    qtbot.waitUntil(lambda: run.snapshot.position.epoch > then.position.epoch)
+    [editor] = window.runs.editors
+    window.runs.show_page(editor)
+    assert previewed(editor, qtbot).snapshot is then
+
+
+def test_a_scene_goes_after_the_chosen_one_of_the_lecture_that_was_shown_last(edit, opened, window):
+    first, second = edit("a", "b"), edit("c")
+    window.runs.show_page(first)
+    opened("stack")
+    window.perform("add-scene")
+    assert [bool(scene.run) for scene in first.document.lecture.scenes] == [False, True, False]
+    assert titles(second) == "c"
+
+
+def test_a_full_lecture_says_so(edit, window, user):
+    editor = edit(*["a"] * MAX_SCENES)
+    window.perform("duplicate")
+    assert "at most" in user.asked[0] and not editor.document.is_modified
+
+
+def test_a_scene_is_opened_as_a_run_changed_and_updated(edit, opened, window, user, settle):
+    views = [Shown(view="step"), Shown(view="curves")]
+    editor = edit(STACK.replace(views=views, step=1, caption="Mine", train_to=6))
+    assert not editor.buttons["update-scene"].isEnabled()
+    opened("parse-trees")
+    window.runs.show_page(editor)
+    editor.buttons["open-scene"].click()
+    workspace = window.runs.workspace
+    run = workspace.document
+    assert (run.snapshot.position.epoch, run.current_text, run.step, workspace.view.key) == (5, "1 1 0", 1, "step")
+    run.train(3)
+    settle(run)
+    workspace.show_view("corpus")
+    window.runs.show_page(editor)
+    editor.buttons["update-scene"].click()
+    assert "Choose a view" in user.asked[0] and not editor.document.is_modified
+    workspace.show_view("weights")
+    editor.buttons["update-scene"].click()
+    scene = editor.document.scene
+    assert (scene.title, scene.caption, scene.train_to) == ("Stack", "Mine", None)
+    assert [shown.view for shown in scene.views] == ["weights", "curves"]
+    assert editor.document.lecture.runs[scene.run] is run.snapshot
+
+
+def test_thumbnails_are_drawn_after_the_tab_opens_and_only_near_the_sight(edit, qtbot, monkeypatch):
+    drawn, draw = [], scene_list.thumbnail
+
+    def remember(preparation, scene, width):
+        drawn.append(int(scene.title))
+        return draw(preparation, scene, width)
+
+    monkeypatch.setattr(scene_list, "thumbnail", remember)
+    editor = edit(*map(str, range(60)), is_awaited=False)
+    assert drawn == []
+    qtbot.waitUntil(lambda: len(drawn) >= 3)
+    assert drawn[:3] == [0, 1, 2]
+    editor.scenes.setCurrentRow(59)
+    qtbot.waitUntil(lambda: not editor.scenes.picture(59).isNull())
+    assert 30 not in drawn and len(drawn) == len(set(drawn))
+
+
+def test_a_thumbnail_is_drawn_again_once_its_scene_is_trained(edit, qtbot):
+    editor = edit(ENDLESS, STACK.replace(epoch=END), is_awaited=False)
+    qtbot.waitUntil(lambda: not editor.scenes.picture(1).isNull())
+    waiting = editor.scenes.picture(1)
+    editor.scenes.setCurrentRow(1)
+    qtbot.waitUntil(lambda: editor.scenes.picture(1) != waiting, timeout=60_000)
+
+
+def test_f5_gives_the_lecture_and_stopping_chooses_the_scene_reached(edit, window, qtbot):
+    editor = edit("a", "b", "c")
+    editor.scenes.setCurrentRow(1)
+    qtbot.keyClick(editor.scenes, Qt.Key.Key_F5)
+    stage = editor.stage
+    assert stage.isVisible() and stage.player.number == 0
+    window.perform("give")
+    window.perform("delete-scene")
+    assert editor.stage is stage and titles(editor) == "abc"
+    stage.player.go_to(2)
+    stage.stop()
+    assert editor.stage is None and editor.scenes.currentRow() == 2
+    window.perform("give-from-here")
+    assert editor.stage.player.number == 2
+
+
+def test_there_is_one_stage_and_it_closes_with_its_lecture(edit, window):
+    first = edit(STACK)
+    window.perform("give")
+    earlier = first.stage
+    second = edit(STACK)
+    window.perform("give")
+    later = second.stage
+    assert first.stage is None and not earlier.isVisible() and later.isVisible()
+    window.runs.close_run(second)
+    assert not later.isVisible() and window.runs.editors == [first]
+
+
+def test_a_lecture_is_saved_and_reopened_with_its_runs(opened, window, user, tmp_path, qtbot):
+    workspace = opened("stack", "paper", 20)
+    workspace.show_view(ByHandView.key).lesion_button.click()
+    window.perform("add-scene")
+    window.runs.show_page(window.runs.editors[0])
+    user.path = tmp_path / "mine.lecture"
+    window.perform("save")
+    window.perform("close")
+    assert not user.asked and not window.runs.editors
+    window.perform("open")
+    editor = window.runs.editor
+    assert window.windowTitle() == "mine – raamsim" and not editor.document.is_modified
+    shown = previewed(editor, qtbot)
+    assert shown.snapshot.position.epoch == 20 and lesioned_units(shown.network, editor.preview.slide.views[0].space)
+    assert what_is_replaced(user.path).endswith("is a lecture of 1 scene.")
+
+
+def test_save_asks_before_it_replaces_a_lecture_that_changed_on_disk(window, user, tmp_path):
+    path = tmp_path / "mine.lecture"
+    write_lecture(Lecture((Scene(title="a"),)), path)
+    window.runs.open(str(path))
+    window.perform("duplicate")
+    write_lecture(Lecture((Scene(title="theirs"),)), path)
+    user.replies = ["Cancel"]
+    window.perform("save")
+    assert "has changed" in user.asked[0] and open_lecture(path).scenes[0].title == "theirs"
+
+
+def test_the_gallery_opens_the_built_in_lecture_which_save_never_changes(window, user, tmp_path, qtbot):
+    original = catalogue.lecture_path("recursion").read_bytes()
+    for _ in range(2):
+        window.perform("gallery")
+        qtbot.keyClick(window.runs.gallery.banners[1], Qt.Key.Key_Return)
+    [editor] = window.runs.editors
+    assert editor.isVisible() and editor.document.lecture.scenes == open_lecture("recursion").scenes
+    editor.words.fields["title"].setText("Mine")
+    user.path = tmp_path / "mine.lecture"
+    window.perform("save")
+    assert open_lecture(user.path).scenes[0].title == "Mine"
+    assert catalogue.lecture_path("recursion").read_bytes() == original
+
+
+def test_the_handout_waits_for_training_and_has_a_page_for_each_scene(edit, window, user, tmp_path):
+    edit("a", STACK.replace(epoch=END), is_awaited=False)
+    user.path = tmp_path / "handout.pdf"
+    look().choose("dark")
+    try:
+        window.perform("export")
+        assert look().name == "dark"
+    finally:
+        look().choose("light")
+    assert user.path.read_bytes().count(b"/Type /Page\n") == 2
+
+
+def test_waiting_for_the_handout_can_be_cancelled(edit, window, user, tmp_path):
+    edit(ENDLESS, is_awaited=False)
+    user.path = tmp_path / "handout.pdf"
+    QTimer.singleShot(0, window, lambda: window.findChild(QProgressDialog).close())
+    window.perform("export")
+    assert not user.path.exists()
+
+
+@pytest.mark.parametrize("size", [(1024, 720), (1280, 670)])
+def test_the_tab_fits_a_small_screen(edit, window, qtbot, size):
+    window.resize(*size)
+    editor = edit(STACK.replace(train_to=3), "Words")
+    previewed(editor, qtbot)
+    for number in (0, 1):
+        editor.scenes.setCurrentRow(number)
+        qtbot.wait(20)
+        assert window.size().toTuple() == size and layout_problems(window) == []
+        assert editor.preview.slide.width() > 500
