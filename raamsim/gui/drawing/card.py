@@ -10,6 +10,7 @@ from raamsim.gui.drawing.painter import CENTRE, RIGHT, FigurePainter, band, cut
 from raamsim.gui.drawing.word_table import Chip, draw_chip
 
 _LARGEST = 5
+_LEAST_NAMED = 3
 _SIZE_STEP = 0.1
 
 
@@ -49,13 +50,19 @@ def draw_card(painter: FigurePainter, rect: QRectF, card: Card) -> None:
     # Each large line takes 1.15 of its height, and the arrow between them 0.45.
     large = min((rect.height() / em - 2 * small - middling * 1.15) / 2.75, _LARGEST)
     lines = card.question, card.answer
-    if painter.is_half_slide(rect):
-        lines = card.question._replace(name=""), card.answer._replace(name="")
+    if painter.is_slide:
+        # Long lines take the room of their names, and stay close together.
+        fitting = min(_fitting_size(painter, rect.width() * 0.85, line.pieces, _LARGEST) for line in lines)
+        if fitting < _LEAST_NAMED:
+            lines = card.question._replace(name=""), card.answer._replace(name="")
+        large = min(large, max(fitting * 1.2, middling * 1.3))
+        spare = max(rect.height() - em * (large * 2.75 + 2 * small + middling * 1.15 + 1), 0)
+        rect = cut(rect, top=spare / 2, bottom=spare / 2)
     margin = min(max(painter.width(line.name, small) for line in lines) + em, rect.width() / 6)
     room = cut(rect, margin, 0, margin)
     sizes = [_fitting_size(painter, room.width() - em * large, line.pieces, large) for line in lines]
     if not card.obstacle:
-        sizes = [min(sizes)] * 2
+        sizes = [max(min(sizes), min(size, middling) if painter.is_slide else 0) for size in sizes]
     height, arrow = em * large * 1.15, em * large * 0.45
     if card.obstacle:
         arrow += em * middling

@@ -1,5 +1,6 @@
 """Drawing by hand, once, for the screen and for PNG, SVG and PDF alike."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -316,7 +317,10 @@ class Canvas(QWidget):
         spot = self.spot_at(event.position())
         is_clickable = spot and spot.click
         self.setCursor(Qt.CursorShape.PointingHandCursor if is_clickable else Qt.CursorShape.ArrowCursor)
-        QToolTip.showText(event.globalPosition().toPoint(), tip_text(self.tip_at(event.position())), self)
+        tip = tip_text(self.tip_at(event.position()))
+        if tip and self.least_points:
+            tip = f'<div style="font-size: {math.ceil(self.least_points)}pt">{tip}</div>'
+        QToolTip.showText(event.globalPosition().toPoint(), tip, self)
         event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

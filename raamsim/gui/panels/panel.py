@@ -122,7 +122,7 @@ class View(Panel):
         # The plain controls that are part of its state. Files name them by these keys, which must never change.
         self.kept: dict[str, Control] = {}
         self._least_points = 0.0
-        self._shows_controls = True
+        self.shows_controls = True
 
     @property
     def is_on_slide(self) -> bool:
@@ -154,16 +154,16 @@ class View(Panel):
             canvas.setFont(font)
             canvas.least_points = least_points
             canvas.update()
-        # All stand above the picture, as the lecturer's own controls come up at the bottom of the screen.
+        # All stand above the picture, away from the caption.
         layout = self.layout()
         for at, controls in enumerate(self._controls):
             if isinstance(layout, QBoxLayout):
                 layout.removeWidget(controls)
                 layout.insertWidget(at, controls)
-        self.show_controls(self._shows_controls)
+        self.show_controls(self.shows_controls)
 
     def show_controls(self, are_shown: bool) -> None:
-        self._shows_controls = are_shown
+        self.shows_controls = are_shown
         pixels = round(self._least_points * self.logicalDpiY() / _POINTS_PER_INCH)
         for controls in self._controls:
             if are_shown and self.is_on_slide:

@@ -81,10 +81,11 @@ class AskView(DrawnView):
             self.notice = ""  # It spoke of other weights.
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        if painter.is_half_slide(rect):
-            draw_card(painter, cut(rect, top=rect.height() / 5, bottom=rect.height() / 5), self.card())
+        painter.messages.append("The network can be asked anything that is made of the words that it knows.")
+        # On a slide, the words to click come with the controls.
+        if painter.is_half_slide(rect) or (painter.is_slide and not self.shows_controls):
+            draw_card(painter, cut(rect, top=rect.height() / 12, bottom=rect.height() / 12), self.card())
             return
-        painter.messages.append("The network can be asked anything that is made of these words.")
         split = rect.height() * _CARD_SHARE
         draw_card(painter, band(rect, 0, split), self.card())
         self._draw_rule(painter, band(rect, split, painter.em))

@@ -122,7 +122,9 @@ class MapView(DrawnView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         rect = draw_headline(painter, rect, self._headline())
-        rect = cut(rect, top=draw_key(for_words(painter), rect, self._key()) + em * 0.2)
+        key = self._key()
+        if len(key) > 1 or not painter.is_slide:
+            rect = cut(rect, top=draw_key(for_words(painter), rect, key) + em * 0.2)
         self.drawn = []
         painter.spot(rect, self._tip)
         if self._cut and rect.width() > em * 30:

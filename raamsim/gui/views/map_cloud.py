@@ -19,6 +19,7 @@ from raamsim.models.common.network import Network
 
 _MOST_GROUPS = 24
 _MOST_NAMED = 20
+_HANDFUL = 5  # So few that a slide has room for very large names.
 _MOST_STOPS_NAMED = 12
 
 
@@ -78,6 +79,8 @@ class Cloud:
         em, colours, places = painter.em, painter.theme, place(self.items.vectors)
         is_named = len(places) <= _MOST_NAMED
         size = max(round(min(rect.height() / em / 20, 1.3), 1), painter.word_size)
+        if painter.is_slide and len(places) <= _HANDFUL and not painter.is_half_slide(rect):
+            size *= 1.6
         radius = em * size * (0.36 if is_named else 0.2)
         is_inside = _inside(places, rect)
         joins = places[self.pairs[is_inside[self.pairs].any(axis=1)]]

@@ -12,11 +12,11 @@ from raamsim.gui.drawing.captions import scaled
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import FigurePainter, band, cut
 
-MOST_ROWS = 8
+MOST_ROWS = 7
 _HEADINGS = "given", "it says", "should be"
 _LARGEST = 1.7
 # Lengths, in lines of text.
-_PITCH, _GAP, _SIGN = 1.7, 0.8, 1.1
+_PITCH, _GAP, _SIGN = 1.7, 0.6, 1.1
 _WORD = re.compile(r"[()]|[^\s()]+")
 
 
@@ -43,9 +43,10 @@ def wrong_spans(said: str, wanted: str) -> list[tuple[int, int]]:
 
 def draw_rows(painter: FigurePainter, rect: QRectF, rows: Sequence[Row]) -> int:
     """In three columns or, if those are too wide, a line for each text. Returns how many rows had room."""
+    columns = [row.given for row in rows], [row.said for row in rows], [row.wanted for row in rows]
     widths = [
-        max(painter.width(text, 1, at == 1) for text in (heading, *(row[at] for row in rows))) / painter.em  # type: ignore[arg-type]
-        for at, heading in enumerate(_HEADINGS)
+        max(map(painter.width, [heading, *texts])) / painter.em
+        for heading, texts in zip(_HEADINGS, columns, strict=True)
     ]
     size = rect.width() * 0.97 / (sum(widths) + _SIGN + 3 * _GAP) / painter.em
     if size >= 1:
@@ -90,24 +91,25 @@ def _draw_row(painter: FigurePainter, stripe: QRectF, cells: list[QRectF], row: 
     painter.quote(given, row.given, colour=row.given_colour)
     sign, colour = verdict(theme, not row.wanted)
     painter.text(said.translated(-em * _SIGN, 0), sign, colour=colour, bold=True)
-    if row.wanted and painter.width(row.said, 1, True) <= said.width():
+    if row.wanted and painter.width(row.said) <= said.width():
         _draw_marked(painter, said, row.said, wrong_spans(row.said, row.wanted))
     else:
-        painter.quote(said, row.said, colour=colour if row.wanted else "", bold=True)
+        painter.quote(said, row.said, colour=colour if row.wanted else "")
     painter.quote(wanted, row.wanted)
     painter.spot(stripe, click=partial(_choose, row))
 
 
 def _draw_marked(painter: FigurePainter, line: QRectF, text: str, spans: list[tuple[int, int]]) -> None:
-    """The wrong words are red and underlined."""
+    """The wrong words stand on red."""
     em, edges = painter.em, [0, *(edge for span in spans for edge in span), len(text)]
     for number in range(len(edges) - 1):
         start, end = edges[number : number + 2]
-        place, is_wrong = cut(line, painter.width(text[:start], 1, True)), number % 2 == 1
-        painter.quote(place, text[start:end], colour=painter.theme.bad if is_wrong else "", bold=True)
+        place, is_wrong = cut(line, painter.width(text[:start])), number % 2 == 1
         if is_wrong:
-            width = painter.width(text[start:end], 1, True)
-            painter.box(QRectF(place.left(), line.center().y() + em * 0.48, width, em * 0.1), painter.theme.bad)
+            width = painter.width(text[start:end])
+            box = QRectF(place.left() - em * 0.1, line.center().y() - em * 0.55, width + em * 0.2, em * 1.1)
+            painter.box(box, painter.theme.bad, radius=em * 0.15)
+        painter.quote(place, text[start:end], colour=painter.theme.canvas if is_wrong else "")
 
 
 def _choose(row: Row, _: QPointF) -> None:

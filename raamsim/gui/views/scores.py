@@ -22,7 +22,6 @@ from raamsim.gui.panels.panel import DrawnView, Table
 Line = tuple[str, Score, Score | None, bool]
 _MOST_ROUTES = 6
 _MOST_TYPES = 12
-_MOST_SLIDE_LINES = 12
 # Under this share, always giving one answer is no rival worth a line.
 _LEAST_BASELINE = 0.1
 _LEAST_WIDTH_FOR_BARS = 32  # In lines of text.
@@ -37,6 +36,7 @@ class ScoresView(DrawnView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.lines: list[Line] = []
+        self._main_count = 0  # The lines after these are for each type of question, and give way on a slide.
         self.arrange(self.canvas)
 
     def refresh(self) -> None:
@@ -55,6 +55,7 @@ class ScoresView(DrawnView):
             routes = [key for key in ours if key.startswith(f"{name}.")]
             if is_first and 1 < len(routes) <= _MOST_ROUTES:
                 self.lines += [(key.split(".", 2)[2], ours[key], published.get(key), True) for key in routes]
+        self._main_count = len(self.lines)
         if "type" in network.dataset.tags and "train.answer" in ours:
             by_type = scores_by_tag(network, "type", most).items()
             trained = [(kind, splits["train"], None, True) for kind, splits in by_type if "train" in splits]
@@ -72,7 +73,7 @@ class ScoresView(DrawnView):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         """With room, each score has a bar, and the text grows to fill the canvas."""
-        lines = self.lines
+        lines = self.lines[: self._main_count] if painter.is_slide else self.lines
         has_bars = bool(lines) and rect.width() > painter.em * _LEAST_WIDTH_FOR_BARS
         if has_bars and not painter.is_slide:
             painter = filling(painter, rect, _LEAST_WIDTH_FOR_BARS, len(lines) + 3.3, most=2.2)
@@ -80,7 +81,6 @@ class ScoresView(DrawnView):
             name, (right, total), *_ = lines[0]
             rect = draw_headline(painter, rect, f"{name}: {right:,} of {total:,} exactly right")
         if lines and painter.is_slide:
-            lines = _fewer(lines)
             across = max(
                 painter.width(f"{name}  {_fraction(s)}  {_published(s, paper)}") for name, s, paper, _ in lines
             )
@@ -125,13 +125,6 @@ class ScoresView(DrawnView):
     def data(self) -> Table:
         yield ["score", "right", "total", "paper: right", "paper: total"]
         yield from ([name, *score, *(published or ())] for name, score, published, _ in self.lines)
-
-
-def _fewer(lines: list[Line]) -> list[Line]:
-    """For a slide. The last details give way first, so those of the first score stay."""
-    details = [at for at, (*_, is_detail) in enumerate(lines) if is_detail]
-    dropped = details[max(_MOST_SLIDE_LINES - len(lines) + len(details), 0) :]
-    return [line for at, line in enumerate(lines) if at not in dropped]
 
 
 def _fraction(score: Score) -> str:

@@ -171,6 +171,8 @@ class Names:
         self, text: str, point: QPointF, colour: str, is_space: bool, toward: tuple[int, int], width: float
     ) -> None:
         """What a tile holds: on a slide as large as words should be, if there is room. A space's is bold."""
+        if self.painter.is_slide and not is_space and self.painter.width(text, SMALL) > width:
+            return
         large = max(self.scale, self.painter.word_size) if self.painter.is_slide else self.scale
         for size in (large, self.scale):
             if self.captions.write(text, point, colour, size, is_space, toward=toward, width=width, on_plate=is_space):
