@@ -127,13 +127,16 @@ def test_a_figure_is_inserted_from_a_menu(edit, window, qtbot):
     editor = edit(STACK, "")
     previewed(editor, qtbot)
     menu = editor.words.figures
-    menu.aboutToShow.emit()
+    editor.words.inserter.click()
+    assert menu.isVisible()
+    menu.close()
     next(action for action in menu.actions() if action.text() == "Reproduced, trained").trigger()
     assert editor.document.scene.caption == "{{train.autoassociate}}"
     assert editor.preview.slide.caption.endswith(" of 14")
     editor.scenes.setCurrentRow(1)
     editor.scenes.setFocus()
-    menu.aboutToShow.emit()
+    editor.words.inserter.click()
+    menu.close()
     menu.actions()[0].menu().actions()[0].trigger()
     assert editor.document.scene.lines == "{{stack: epoch}}"
 
@@ -248,6 +251,15 @@ def test_thumbnails_are_drawn_after_the_tab_opens_and_only_near_the_sight(edit, 
     editor.scenes.setCurrentRow(59)
     qtbot.waitUntil(lambda: not editor.scenes.picture(59).isNull())
     assert 30 not in drawn and len(drawn) == len(set(drawn))
+
+
+def test_no_thumbnail_closes_an_open_menu(edit, qtbot):
+    editor = edit("a", is_awaited=False)
+    editor.words.inserter.click()
+    editor.scenes._draw_one()
+    assert editor.words.figures.isVisible()
+    editor.words.figures.close()
+    qtbot.waitUntil(lambda: not editor.scenes.picture(0).isNull())
 
 
 def test_a_thumbnail_is_drawn_again_once_its_scene_is_trained(edit, qtbot):

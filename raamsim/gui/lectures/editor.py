@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QSizePolicy, QWidget
 
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.lectures.document import LectureDocument
@@ -111,7 +111,11 @@ class LectureEditor(QWidget):
         self._back = IconButton("back", "Try Back", player.back)
         self._next = IconButton("forward", "Try Next", player.next)
         self.beats = label(tone="muted")
-        middle = column(self.preview, row(None, self._back, self.beats, self._next, None), self.words)
+        # The arrows hold still under the pointer, whatever the label says.
+        self.beats.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        trial = row(None, self._back, self._next)
+        trial.addWidget(self.beats, 1)
+        middle = column(self.preview, trial, self.words)
         middle.setStretch(0, 1)
         return boxed(middle)
 
@@ -161,7 +165,7 @@ class LectureEditor(QWidget):
     def _follow_preview(self) -> None:
         player, scenes = self.preview.player, self.document.lecture.scenes
         presses = len(player.beats) - 1 if scenes else 0
-        self.beats.setText(f"Try Next: {player.beat} of {presses} in this scene" if presses else "Try Next")
+        self.beats.setText(f"Try the clicker: {player.beat} of {presses}" if presses else "Try the clicker")
         self._back.setEnabled(bool(scenes) and (player.number > 0 or player.beat > 0))
         self._next.setEnabled(player.number + 1 < len(scenes) or player.beat < presses)
         self.picture.follow()

@@ -61,7 +61,7 @@ class PictureForm(QWidget):
         self.second.setCurrentIndex(self.second.findData(keys[1]))
         self.walks.setChecked(scene.walks)
         self.walks.setEnabled(scene.walks or has_steps(scene.views))
-        self.about.setText(f"Run “{scene.run}”" + (f", epoch {start.position.epoch:,}" if start else ""))
+        self.about.setText(f"Run “{scene.run}”\n" + (f"at epoch {start.position.epoch:,}" if start else "in training"))
         self._show_training(scene, start)
 
     def _start(self) -> Snapshot | None:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPen
-from PySide6.QtWidgets import QFrame, QListWidget, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.drawing.tooltips import tip_text
@@ -119,6 +119,10 @@ class SceneList(QListWidget):
 
     def _draw_one(self) -> None:
         if not self._is_awake:
+            return
+        # A thumbnail's slide counts as a new window, which closes any open menu. Nor should a drag stutter.
+        if QApplication.activePopupWidget() or self.state() == QListWidget.State.DraggingState:
+            self._timer.start(_POLL_MILLISECONDS)
             return
         document, wanted = self.document, self._wanted()
         for scene in wanted:

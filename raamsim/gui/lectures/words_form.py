@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QWidget
 
 from raamsim.analysis.scores import describe as describe_score
 from raamsim.analysis.scores import scores
@@ -19,11 +19,11 @@ _LIMITS = {"title": MOST_TITLE, "lines": MOST_LINES, "caption": MOST_CAPTION, "n
 _PROMPTS = {
     "title": "The scene's heading",
     "lines": "A few lines under the title. Lines with “ | ” in them make a table.",
-    "caption": "Under the picture, for the audience",
+    "caption": "For the audience. While this is empty, a view shows its own caption.",
     "notes": "Private: only your own screen shows these",
 }
-_OWN_FIGURE_HINT = "{{test.translate}} in a text shows that score, live."
-_QUOTED_FIGURE_HINT = "{{stack: epoch}} shows a figure of that run, trained."
+_OWN_FIGURE_HINT = "A name such as {{test.translate}} shows a live figure."
+_QUOTED_FIGURE_HINT = "{{stack: epoch}} shows a live figure of that run, trained."
 
 
 class _Paragraphs(QPlainTextEdit):
@@ -78,13 +78,13 @@ class WordsForm(QWidget):
             field.setProperty(SHARES_UNDO, True)
             field.textChanged.connect(partial(self._write, name))
             self._form.addRow(label(name.capitalize()), field)
+        self.fields["caption"].setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.hint = label(wrap=True)
         self.figures = QMenu(self)
-        self.figures.aboutToShow.connect(self._offer_figures)
-        inserter = button("Insert a figure ▾", "A number that is measured as the scene is shown", lambda: None, "link")
-        inserter.setMenu(self.figures)
-        inserter.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The figure goes where the cursor is.
-        footer = row(self.hint, inserter)
+        tip = "A number that is measured as the scene is shown"
+        self.inserter = button("Insert a figure ▾", tip, self._offer_figures, "link")
+        self.inserter.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the cursor where the figure goes.
+        footer = row(self.hint, self.inserter)
         footer.setStretch(0, 1)
         self.setLayout(column(self._form, footer))
         document.changed.connect(self._follow)
@@ -137,6 +137,7 @@ class WordsForm(QWidget):
                 self._list_figures(self.figures.addMenu(no_mnemonic(run)), snapshot, f"{run}: ")
         if not snapshots:
             self.figures.addAction("No run is ready yet").setEnabled(False)
+        self.figures.popup(self.inserter.mapToGlobal(QPoint(0, -self.figures.sizeHint().height())))
 
     def _list_figures(self, menu: QMenu, snapshot: Snapshot, prefix: str) -> None:
         names = {"epoch": "Epoch"} | {name: describe_score(name) for name in scores(snapshot.network)}
