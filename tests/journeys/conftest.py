@@ -58,8 +58,8 @@ def launch(tmp_path):
     """Starts raamsim on a screen of this journey's own. Launches share their settings."""
     with ExitStack() as ending:
 
-        def start(width=1280, height=800, projector=None):
-            app = App(ending.enter_context(Desktop(tmp_path, width, height, projector)), tmp_path)
+        def start(width=1280, height=800, projector=None, arguments=()):
+            app = App(ending.enter_context(Desktop(tmp_path, width, height, projector)), tmp_path, arguments)
             ending.callback(app.end)
             return Person(app)
 

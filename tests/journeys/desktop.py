@@ -81,7 +81,7 @@ class Desktop:
 class App:
     """raamsim in a process of its own. It keeps its settings under `home`."""
 
-    def __init__(self, desktop, home):
+    def __init__(self, desktop, home, arguments=()):
         self.desktop, self.home = desktop, home
         self._log = home / "raamsim.log"
         self._socket, theirs = socket.socketpair()
@@ -89,7 +89,7 @@ class App:
         self._replies = self._socket.makefile(encoding="utf-8")
         with theirs, self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-X", "faulthandler", "-m", "journeys.spy", str(theirs.fileno())],
+                [sys.executable, "-X", "faulthandler", "-m", "journeys.spy", *arguments, str(theirs.fileno())],
                 env=desktop.environment | {"HOME": str(home), "PYTHONPATH": str(HERE.parent)},
                 cwd=home,
                 pass_fds=[theirs.fileno()],

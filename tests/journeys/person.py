@@ -13,6 +13,7 @@ _X_NAMES = {
     "Space": "space",
     "Backspace": "BackSpace",
     ",": "comma",
+    ".": "period",
     "[": "bracketleft",
     "]": "bracketright",
     "+": "plus",

@@ -56,7 +56,7 @@ class Player(QObject):
     def next(self) -> None:
         if self.is_off_script:
             self._step_aside(1)
-        elif self.document and self.document.is_training:
+        elif self.document and self.document.is_training and self.document.trainer.pace == _WATCH:
             self._finish_training()
         elif self.beat + 1 < len(self.beats):
             self._move_to(self.beat + 1)
@@ -181,6 +181,7 @@ class Player(QObject):
             document.train(None if last == END else epochs)
 
     def _finish_training(self) -> None:
+        """At once, if it has been trained ahead. Otherwise flat out, and another Next doesn't wait for it."""
         assert self.document and self.scene.end
         if self.preparation.ready(self.scene.end):
             self._show(self.beat)

@@ -40,6 +40,10 @@ class Slide(Canvas):
         return min(self.width() / SIZE.width(), self.height() / SIZE.height())
 
     @property
+    def title_height(self) -> int:
+        return round(_TITLE_HEIGHT * self.unit)
+
+    @property
     def caption(self) -> str:
         own = self.fill(self.scene.caption)
         message = self.views[0].message if self.views else ""

@@ -138,7 +138,7 @@ class Stage(QWidget):
             self._place(audience_screen())
 
     def _place_remote(self) -> None:
-        height = max(self.remote.sizeHint().height(), self.remote.heightForWidth(self.width()))
+        height = max(self.remote.sizeHint().height(), self.remote.heightForWidth(self.width()), self.slide.title_height)
         self.remote.setGeometry(0, 0, self.width(), height)  # Over the title, which the room has read by now.
         self.remote.raise_()
         self._hider.start()
