@@ -1,6 +1,9 @@
 """Making a lecture in the main window: its scenes, their undo history, its file, and the way to the stage."""
 
+import os
+
 import pytest
+from gui.test_random_use import Stranger
 from looking import layout_problems
 from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLabel, QProgressDialog
@@ -370,3 +373,20 @@ def test_the_tab_fits_a_small_screen(edit, window, qtbot, size):
         qtbot.wait(20)
         assert window.size().toTuple() == size and layout_problems(window) == []
         assert editor.preview.slide.width() > 500
+
+
+def test_a_stranger_cannot_break_the_editor(edit, opened, window, tmp_path, qtbot):
+    opened("parse-trees")
+    editor = edit(STACK, "Words", STACK.replace(walks=True, train_to=8))
+    first, stranger = editor.document.lecture, Stranger(window, tmp_path, int(os.environ.get("RAAMSIM_SEED", 1)))
+    names = ["undo", "redo", "forward", "back", "duplicate", "scene-up", "delete-scene", "update-scene", "add-words"]
+    for _ in range(90):
+        window.perform(stranger.random.choice(names))
+        stranger.touch_something_in(stranger.random.choice([editor.picture, editor.scenes.parentWidget()]))
+        if editor.stage:
+            editor.stop_giving()
+        window.runs.show_page(editor)
+        qtbot.wait(1)
+        assert editor.scenes.count() == len(editor.document.lecture.scenes)
+    editor.document.undo_stack.setIndex(0)
+    assert editor.document.lecture is first
