@@ -56,6 +56,7 @@ class LectureEditor(QWidget):
         document.changed.connect(self._follow)
         document.paused.connect(self.stop_giving)
         document.closing.connect(self.hide)
+        look().changed.connect(self._fit_side, Qt.ConnectionType.QueuedConnection)  # Once the new font has come.
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.screenAdded.connect(self._offer_screens, Qt.ConnectionType.QueuedConnection)
