@@ -32,8 +32,15 @@ from raamsim.scenario.schema import FORMAT
 _PARTS = "weights", "velocity", "variance"
 
 
+class ViewSetup(Spec):
+    """A view's lists' choices, by their keys, and whatever else it keeps."""
+
+    options: list[str] = Field([])
+    state: dict[str, JsonValue] = Field({})
+
+
 class Bookmark(Spec):
-    """Where the window was, so that a run reopens there."""
+    """Where the window was, so that a run reopens there. Views go by their keys."""
 
     item: str = ""
     route: str = ""
@@ -41,6 +48,10 @@ class Bookmark(Spec):
     view: str = ""
     speed: str = ""
     lesson_page: Count = 0
+    is_learning: bool = False
+    side: str = ""
+    second_view: str = ""
+    setups: dict[str, ViewSetup] = Field({})
 
 
 class Notebook(Spec):

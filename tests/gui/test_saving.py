@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from helpers import same_weights, trained
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
@@ -8,6 +6,8 @@ import raamsim
 from raamsim.gui.export.report import report_html
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.dialogs import file_to_save
+from raamsim.lectures.files import open_lecture, write_lecture
+from raamsim.lectures.schema import Lecture, Scene
 from raamsim.runs.opening import open_any
 from raamsim.runs.runfile import Notebook, write_run
 
@@ -48,21 +48,6 @@ def test_a_bad_file_gets_a_message(window, user, tmp_path):
     assert "a.raam: this file is cut short" in user.asked[0] and not window.runs.workspaces
 
 
-def test_work_is_offered_back_after_a_crash(opened, window, user):
-    workspace, recovery = opened("stack", "quick"), window.runs.recovery
-    workspace.document.write_down(answers={"q": "mine"})
-    window.runs.keep_copies()
-    recovery.wait()
-    [copy] = recovery.folder.glob("*.raam")
-    assert recovery.left_behind() == []
-    shutil.copy(copy, recovery.folder / "gone-1.raam")
-    window.runs.remove(workspace)
-    window.runs.offer_recovery()
-    restored = window.runs.workspace.document
-    assert restored.notebook.answers == {"q": "mine"} and same_weights(restored, trained("stack"))
-    assert restored.is_modified and recovery.left_behind() == [] and len(list(recovery.folder.glob("*.raam"))) == 1
-
-
 def test_a_duplicate_of_unsaved_work_is_unsaved_too(opened, window, settle):
     document = opened("stack").document
     window.perform("duplicate")
@@ -89,21 +74,6 @@ def answer_in(path):
     return open_any(path).notebook.answers["q"]
 
 
-def copies(window):
-    window.runs.keep_copies()
-    window.runs.recovery.wait()
-    return list(window.runs.recovery.folder.glob("*.raam"))
-
-
-def crash_and_restore(window):
-    [copy] = copies(window)
-    for file in copy.parent.glob(f"{copy.stem}.*"):
-        shutil.copy(file, file.with_stem("gone-1"))
-    window.runs.remove(window.runs.workspace)
-    window.runs.offer_recovery()
-    return window.runs.workspace.document
-
-
 @pytest.mark.parametrize("way", ["reset", "timeline"])
 def test_training_that_was_set_aside_is_still_unsaved_work(opened, window, user, settle, way):
     document = opened("stack").document
@@ -111,15 +81,13 @@ def test_training_that_was_set_aside_is_still_unsaved_work(opened, window, user,
     settle(document)
     document.reset() if way == "reset" else document.rewind(0)
     assert window.runs.bar.tabText(1).endswith("•")
-    [copy] = copies(window)
-    assert same_weights(open_any(copy).snapshot, trained("stack", "paper", 7))
     user.replies = ["Cancel", "Bring it back", "Don't save"]
     window.perform("close")
     assert "set aside" in user.asked[0] and not document.snapshot.is_trained
     window.perform("close")
     assert window.runs.workspaces and same_weights(document, trained("stack", "paper", 7))
     window.perform("close")
-    assert not window.runs.workspaces and not copy.exists()
+    assert not window.runs.workspaces
 
 
 def test_a_file_that_has_changed_is_not_replaced_unasked(window, user, tmp_path):
@@ -181,46 +149,34 @@ def test_a_scenario_file_says_that_it_leaves_the_answers_out(opened, window, use
     assert "without your answers" in user.asked[0] and not user.path.exists()
 
 
-@pytest.mark.parametrize("is_changed", [False, True])
-def test_a_recovered_run_remembers_its_file(window, user, tmp_path, is_changed):
-    path = write_answers(tmp_path / "a.raam", "first")
-    window.runs.open(str(path))
-    window.runs.workspace.document.write_down(answers={"q": "mine"})
-    if is_changed:
-        write_answers(path, "theirs")
-    assert crash_and_restore(window).path == path
-    user.replies = ["Cancel"]
+def test_a_lecture_is_saved_by_the_rules_of_a_run(window, user, tmp_path, monkeypatch):
+    monkeypatch.setattr(dialogs, "file_to_save", file_to_save)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "talk"), ""))
+    document, path = window.runs.add_lecture(Lecture((Scene(title="first"),))).document, tmp_path / "talk.lecture"
     window.perform("save")
-    assert answer_in(path) == ("theirs" if is_changed else "mine")
+    assert not user.asked and open_lecture(path).scenes[0].title == "first"
+    write_lecture(Lecture((Scene(title="theirs"),)), path)
+    document.write("title", "mine")
+    user.replies = ["Save", "Cancel"]
+    window.perform("close")
+    assert "has changed" in user.asked[1] and window.runs.editors and open_lecture(path).scenes[0].title == "theirs"
+    user.replies = ["Save", "Replace"]
+    window.perform("close")
+    assert not window.runs.editors and open_lecture(path).scenes[0].title == "mine"
 
 
-def test_a_recovery_copy_that_fails_is_reported_and_tried_again(opened, window):
-    document, folder = opened("stack").document, window.runs.recovery.folder
-    folder.write_text("in the way")
-    document.write_down(answers={"q": "first"})
-    assert not copies(window) and window.recovery_notice.isVisible()
-    folder.unlink()
-    [copy] = copies(window)
-    assert not window.recovery_notice.isVisible()
-    copy.unlink()
-    copy.mkdir()
-    document.write_down(answers={"q": "second"})
-    copies(window)
-    assert window.recovery_notice.isVisible() and copy.name in window.recovery_notice.text()
-    copy.rmdir()
-    assert copies(window) == [copy] and answer_in(copy) == "second" and not window.recovery_notice.isVisible()
-
-
-def test_quitting_respects_a_window_that_refuses_to_close(opened, window, qtbot):
-    opened("stack")
-    window.perform("glossary")
-    window.perform("new")
-    glossary, experiment = window.satellites
-    experiment.closeEvent = lambda event: event.ignore()
-    assert not window.close()
-    assert window.runs.workspaces and glossary.isVisible() and experiment.isVisible()
-    del experiment.closeEvent
-    assert window.close()
+def test_a_saved_run_keeps_each_views_choices_and_state(opened, window, user, tmp_path):
+    workspace = opened("stack", "quick")
+    workspace.show_view("results").verdict.pick_key(workspace.view.verdict.offered[-1])
+    verdict = workspace.view.verdict.chosen
+    workspace.show_view("weights").layer.pick_key(workspace.view.layer.offered[-1])
+    workspace.view.chosen = 2, 1
+    layer, user.path = workspace.view.layer.chosen, tmp_path / "a.raam"
+    window.perform("save")
+    window.perform("close")
+    again = opened(str(user.path))
+    assert (again.view.layer.chosen, again.view.chosen) == (layer, (2, 1))
+    assert again.show_view("results").verdict.chosen == verdict
 
 
 def test_a_report_says_when_the_weights_come_from_other_data_or_settings(opened):

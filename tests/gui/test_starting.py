@@ -30,8 +30,7 @@ from raamsim.gui.shell.window import MainWindow
 def work(window):
     document = window.runs.workspace.document
     document.write_down(answers={"q": "old"})
-    window.runs.keep_copies()
-    window.runs.recovery.wait()
+    window.session.keep(waits=True)
     document.write_down(answers={"q": "new"})
     document.train(10**6)
     QTimer.singleShot(0, lambda: print("ready", flush=True))
@@ -64,17 +63,17 @@ def test_the_gallery_appears_before_the_plots_and_the_engine_are_imported(tmp_pa
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows can't send these signals")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_leaves_an_up_to_date_copy(window, tmp_path, number):
-    command = [sys.executable, "-c", WORKING, str(window.runs.recovery.folder)]
+    command = [sys.executable, "-c", WORKING, str(window.session.recovery.folder)]
     environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline() == "ready\n"
-            assert window.runs.recovery.left_behind() == []
+            assert window.session.recovery.left_behind() == []
             process.send_signal(number)
             assert process.wait(timeout=60) == -number
         finally:
             process.kill()
-    [copy] = window.runs.recovery.left_behind()
+    [copy] = [path for path in window.session.recovery.left_behind() if path.suffix == ".raam"]
     assert open_any(copy).notebook.answers == {"q": "new"}
 
 
@@ -84,6 +83,7 @@ def start_again(window, user):
 
     def start():
         started.append(MainWindow())
+        started[-1].session.begin()
         started[-1].show()
         started[-1].settle_in()
         return started[-1]
@@ -140,9 +140,9 @@ def test_the_windows_own_stored_settings_are_not_called_damaged(opened, window, 
 
 
 def test_an_unreadable_recovery_folder_is_reported(start_again, window, user):
-    window.runs.recovery.folder.write_text("in the way")
+    window.session.recovery.folder.write_text("in the way")
     start_again()
-    assert str(window.runs.recovery.folder) in user.asked[0]
+    assert str(window.session.recovery.folder) in user.asked[0]
 
 
 @pytest.mark.parametrize("has_ended", [False, True])

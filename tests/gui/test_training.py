@@ -98,7 +98,7 @@ def test_closing_in_mid_training_asks_and_is_clean(opened, window, user, qtbot):
     document = opened("kinship").document
     document.train()
     qtbot.waitUntil(lambda: document.snapshot.is_trained)
-    user.replies = ["Cancel", "Don't save"]
+    user.replies = ["Cancel", "Quit without saving"]
     assert not window.close()
     assert window.close() and not document.trainer.is_running
 

@@ -7,6 +7,12 @@ from journeys import habits
 from journeys.desktop import wait_for
 
 
+def quit_with(person, keys):
+    person.press(keys)
+    wait_for(lambda: person.app.process.poll() is not None, lambda: "raamsim didn't quit.")
+    assert person.app.process.returncode == 0, person.app.output()
+
+
 def test_a_saved_run_reopens_after_a_quit_as_it_was_left(launch, tmp_path):
     person = launch()
     habits.open_experiment(person, "A stack")
@@ -19,9 +25,10 @@ def test_a_saved_run_reopens_after_a_quit_as_it_was_left(launch, tmp_path):
     person.press("Ctrl+S")
     habits.name_file(person, "Save", tmp_path / "lecture")
     habits.is_written(person, tmp_path / "lecture.raam")
-    person.press("Ctrl+Q")
-    wait_for(lambda: person.app.process.poll() is not None, lambda: "raamsim didn't quit.")
-    assert person.app.process.returncode == 0, person.app.output()
+    person.click("File", "menu")
+    person.click("Close All Tabs", "menu")
+    habits.has_runs(person, 0)
+    quit_with(person, "Ctrl+Q")
 
     person = launch()
     person.click("lecture.raam", "button")
@@ -33,13 +40,27 @@ def test_a_saved_run_reopens_after_a_quit_as_it_was_left(launch, tmp_path):
     assert answer in habits.ask(person, "1 1 0").partition("→")[2]
 
 
-def test_closing_the_window_asks_about_unsaved_training(person):
+def test_quitting_asks_nothing_and_the_next_launch_is_as_it_was_left(launch):
+    person = launch()
     habits.open_experiment(person, "A stack")
     habits.train(person)
-    person.press("Alt+F4")
-    person.sees("has unsaved work")
-    person.press("Esc")
+    habits.ask(person, "1 1 0")
+    habits.show(person, "Results")
+    person.click("Next", "button")
+    person.sees("2 of ")
+    person.press("Ctrl+G")
+    habits.open_experiment(person, "Parse trees")
+    person.press("Ctrl+J")
     habits.finishes_training(person)
+    quit_with(person, "Alt+F4")
+
+    person = launch()
+    habits.finishes_training(person)
+    assert [tab.text for tab in habits.runs(person)] == ["stack •", "parse-trees"]
+    person.find("cell", text="1 1 0", is_chosen=True)
+    person.sees("2 of ")
+    person.press("Ctrl+W")
+    person.sees("has unsaved work")
 
 
 def export(person, path):

@@ -88,6 +88,8 @@ MENUS: dict[str, list[Command | Submenu | None]] = {
                 on_run=lambda run: run.desk.runs.close_run(run.workspace),
                 lecture_text="&Close Lecture", lecture_tip="Close this lecture",
                 on_lecture=lambda lecture: lecture.desk.runs.close_run(lecture.editor)),
+        Command("close-all", "Close All &Tabs", "Close every tab, so that none comes back at the next launch",
+                ends_presenting=True, on_desk=Desk.close_all),
         Command("quit", "&Quit", "Close raamsim", "Ctrl+Q",
                 standard=_Standard.Quit, role=QAction.MenuRole.QuitRole, on_desk=Desk.close),
     ],

@@ -13,8 +13,11 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from raamsim.gui.drawing.theme import icon, look
 from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.shell import quitting
 from raamsim.gui.shell.open_runs import OpenRuns
 from raamsim.gui.shell.presenter import Presenting
+from raamsim.gui.shell.session import Session
+from raamsim.gui.shell.sleeping import Sleeper
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import label, no_mnemonic
 from raamsim.gui.widgets.pending import finish_typing
@@ -22,13 +25,14 @@ from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:
     from raamsim.gui.documents.document import Document
+    from raamsim.gui.editors.importer import ImportDialog
+    from raamsim.gui.shell.workspace import Workspace
 
 _USUAL_SIZE = QSize(1440, 860)
 _FRAME_SIZE = QSize(16, 48)
 _TITLE_BAR_HEIGHT = 40
 _ZOOM_STEP = 0.1
 _MOST_DROPPED_FILES = 8
-_NEW_EXPERIMENT = "new experiment"
 # In lines of text: the widths under which the right panel, and then the left, fold by themselves.
 _ROOM_FOR = {"progress": 94, "side": 52}
 
@@ -46,6 +50,9 @@ class Desk(QMainWindow):
         self.runs = OpenRuns()
         self.satellites: dict[QWidget, list[Document]] = {}
         self.presenting = Presenting(self)
+        self.session = Session(self.runs)
+        self._sleeper = Sleeper(self.runs, self._is_in_own_window)
+        self._experiments: list[ImportDialog] = []
         self.setCentralWidget(self.runs)
         self.recovery_notice = label(tone="notice", wrap=True)
         self.statusBar().addWidget(self.recovery_notice, 1)
@@ -54,7 +61,8 @@ class Desk(QMainWindow):
         self.setWindowIcon(icon("app"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.presenting.changed.connect(self._show_presenting)
-        self.runs.recovery.failure_changed.connect(self._show_recovery_failure)
+        self.runs.added.connect(self._present_too)
+        self.session.failure_changed.connect(self._show_recovery_failure)
         self.runs.closing.connect(self._close_satellites)
 
     def restore_size(self) -> None:
@@ -96,7 +104,7 @@ class Desk(QMainWindow):
         from raamsim.gui.editors.importer import ImportDialog
 
         dialog = ImportDialog(path)
-        dialog.setObjectName(_NEW_EXPERIMENT)
+        self._experiments = [*self._open_experiments(), dialog]
         dialog.created.connect(lambda saved: self.runs.add(saved, is_new=True))
         self.show_satellite(dialog, [], (860, 620))
 
@@ -139,14 +147,18 @@ class Desk(QMainWindow):
         for workspace in self.runs.workspaces:
             workspace.lay_out()
 
+    def close_all(self) -> None:
+        quitting.close_all(self.runs, self.session)
+
     def shut_down(self) -> None:
-        """End every thread, and ask nothing about the runs."""
-        self.presenting.stop()
+        """End every thread, and ask nothing. The next launch finds the tabs as they were last kept."""
+        self.session.end()
+        for dialog in self._open_experiments():
+            dialog.text.clear()  # Or it would ask.
         for satellite in list(self.satellites):
             satellite.close()
-        for workspace in list(self.runs.workspaces):
-            self.runs.remove(workspace)
-        self.runs.recovery.close()
+        self.runs.remove_all()
+        self.presenting.stop()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_quit():
@@ -176,7 +188,7 @@ class Desk(QMainWindow):
                 QTimer.singleShot(0, self, partial(self._open_dropped, Path(url.toLocalFile())))
 
     def _open_dropped(self, path: Path) -> None:
-        if path.suffix.lower() in (".raam", ".json"):
+        if path.suffix.lower() in (".raam", ".json", ".lecture"):
             self.runs.open(str(path))
         else:
             self.start_experiment(path)
@@ -184,11 +196,19 @@ class Desk(QMainWindow):
     def _may_quit(self) -> bool:
         if not finish_typing():
             return False
-        if not all(self.runs.may_close(workspace) for workspace in self.runs.workspaces):
-            return False
-        # New Experiment holds typed work, and may refuse. It goes first, so that a refusal costs no other window.
-        satellites = sorted(self.satellites, key=lambda satellite: satellite.objectName() != _NEW_EXPERIMENT)
-        return all(satellite.close() for satellite in satellites)
+        texts = [dialog.text.toPlainText() for dialog in self._open_experiments()]
+        return quitting.may_quit(self.runs, self.session, [text for text in texts if text.strip()])
+
+    def _open_experiments(self) -> list[ImportDialog]:
+        return [dialog for dialog in self._experiments if dialog in self.satellites and not dialog.isHidden()]
+
+    def _is_in_own_window(self, document: Document) -> bool:
+        """The keys of a view's own window work through the run's workspace."""
+        return any(getattr(satellite, "document", None) is document for satellite in self.satellites)
+
+    def _present_too(self, workspace: Workspace) -> None:
+        if self.presenting.is_on:
+            workspace.present(True)
 
     def _close_satellites(self, document: Document) -> None:
         for satellite, documents in list(self.satellites.items()):

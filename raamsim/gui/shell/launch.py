@@ -88,8 +88,9 @@ def _open_window(source: str | None) -> MainWindow:
 
     opened = read_source(source) if source else None
     window = MainWindow()
+    window.session.begin()
     window.show()
-    if opened:
+    if opened and not window.session.show_if_open(opened[1]):
         window.runs.add_opened(*opened)
     QTimer.singleShot(50, window, window.settle_in)
     return window
@@ -100,8 +101,10 @@ def _keep_work_on_signals(window: MainWindow) -> None:
     from PySide6.QtCore import QSettings, QTimer
 
     def end(number: int) -> None:
-        window.runs.leave_copies()
-        if failure := window.runs.recovery.failure:
+        is_lost = window.session.unkept()
+        window.session.end()
+        if is_lost:
+            failure = window.session.recovery.failure
             print(f"raamsim: unsaved work couldn't be copied. {failure}", file=sys.stderr, flush=True)
         QSettings().sync()
         # Ending by the signal itself waits for no open question and no busy thread.

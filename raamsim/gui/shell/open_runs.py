@@ -1,20 +1,19 @@
-"""The open runs and lectures, a tab each beside the gallery: opening, recovering and closing them."""
+"""The open runs and lectures, a tab each beside the gallery: opening and closing them."""
 
 from __future__ import annotations
 
 import os
 from collections import Counter
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from raamsim.errors import UserError
-from raamsim.gui.documents.recovery import NO_FILE, Origin, Recovery, discard, origin_of
-from raamsim.gui.documents.saving import SET_ASIDE, Saving, fingerprint
+from raamsim.gui.documents.saving import NO_FILE, SET_ASIDE, Origin, Saving, fingerprint
 from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.shell.stand_ins import Sleeping, Unread
 from raamsim.gui.teaching.gallery import Gallery
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import IconButton, no_mnemonic
@@ -27,9 +26,8 @@ if TYPE_CHECKING:
     from raamsim.lectures.schema import Lecture
     from raamsim.runs.runfile import Saved
 
-    Page = Workspace | LectureEditor
+    Page = Workspace | LectureEditor | Sleeping | Unread
 
-_RECOVERY_MILLISECONDS = 10_000
 _LONGEST_NAME = 40
 _GALLERY_TAB = 0
 _FIRST_RUN_TAB = 1
@@ -42,7 +40,7 @@ def read_source(source: str) -> tuple[Saved | Lecture, Origin]:
 
     path = _path_of(source)
     # Taken first, so that a change made during the reading counts as a change.
-    origin = Origin(path, fingerprint(path)) if path else NO_FILE
+    origin = Origin(path, fingerprint(path)) if path else Origin(built_in=source)
     return open_lecture(path) if path and path.suffix.lower() == SUFFIX else open_any(source), origin
 
 
@@ -58,19 +56,23 @@ class OpenRuns(QStackedWidget):
     added = Signal(QWidget)  # A run's workspace.
     lecture_added = Signal(QWidget)
     closing = Signal(object)
+    settled = Signal()  # The heavy modules have been imported.
 
     def __init__(self) -> None:
         super().__init__()
-        self.pages: list[Page] = []  # In the order of their tabs. Each is also in one of the next two lists.
+        self.pages: list[
+            Page
+        ] = []  # In the order of their tabs. But for stand-ins, each is in one of the next two too.
         self.workspaces: list[Workspace] = []
         self.editors: list[LectureEditor] = []
         self._shown_order: list[QWidget | None] = []  # The one that was shown last comes first.
+        self.built_ins: dict[object, str] = {}  # For each document, the built-in that it began as, if any.
         self.gallery = Gallery()
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setAccessibleName("Open runs")
         self.bar.addTab("Gallery")
         self.addWidget(self.gallery)
-        self.bar.currentChanged.connect(self.setCurrentIndex)
+        self.bar.currentChanged.connect(self._show_tab)
         self.currentChanged.connect(self._note_shown)
         self.currentChanged.connect(self.changed)
         self.gallery.lecture_chosen.connect(self.open_built_in_lecture)
@@ -78,13 +80,10 @@ class OpenRuns(QStackedWidget):
         self.gallery.show_recent(preferences.recent_files())
         self.saving = Saving(self)
         self.saving.saved.connect(self._remember)
-        self.recovery = Recovery(self)
-        timer = QTimer(self, interval=_RECOVERY_MILLISECONDS)
-        timer.timeout.connect(self.keep_copies)
-        timer.start()
+        self.saving.about_to_save.connect(self.note_views)
 
     @property
-    def page(self) -> Page | None:
+    def page(self) -> Workspace | LectureEditor | None:
         """The one that is showing, or None at the gallery."""
         return self.workspace or self.editor
 
@@ -99,7 +98,11 @@ class OpenRuns(QStackedWidget):
     @property
     def last_workspace(self) -> Workspace | None:
         """The one that was shown last."""
-        return min(reversed(self.workspaces), key=self._since_shown, default=None)
+        return next(iter(self.latest_workspaces), None)
+
+    @property
+    def latest_workspaces(self) -> list[Workspace]:
+        return sorted(self.workspaces, key=self._since_shown)
 
     @property
     def last_editor(self) -> LectureEditor | None:
@@ -108,9 +111,24 @@ class OpenRuns(QStackedWidget):
     @property
     def documents(self) -> list[Document]:
         """The runs alone."""
-        return [workspace.document for workspace in self.workspaces]
+        awake = {workspace: workspace.document for workspace in self.workspaces}
+        runs = [page for page in self.pages if isinstance(page, Sleeping) or page in awake]
+        return [page.document if isinstance(page, Sleeping) else awake[page] for page in runs]
 
     def titles(self) -> list[str]:
+        """Of the `workspaces`."""
+        titles = self.tab_titles()
+        return [titles[workspace.document] for workspace in self.workspaces]
+
+    def tab_titles(self) -> dict[object, str]:
+        """By document."""
+        titles: dict[object, str] = {document: title for title, document in self.by_title().items()}
+        for page in self.pages:
+            title = page.document.tab.title if isinstance(page, Unread) else page.document.name[:_LONGEST_NAME]
+            titles.setdefault(page.document, title)
+        return titles
+
+    def by_title(self) -> dict[str, Document]:
         """Runs of one name are told apart by recipe, then by number."""
         names = [document.name[:_LONGEST_NAME] for document in self.documents]
         titles = []
@@ -119,10 +137,7 @@ class OpenRuns(QStackedWidget):
             title = f"{name} ({document.scenario.recipe})" if names.count(name) > 1 else name
             seen[title] += 1
             titles.append(f"{title} {seen[title]}" if seen[title] > 1 else title)
-        return titles
-
-    def by_title(self) -> dict[str, Document]:
-        return dict(zip(self.titles(), self.documents, strict=True))
+        return dict(zip(titles, self.documents, strict=True))
 
     def show_gallery(self) -> None:
         self.bar.setCurrentIndex(_GALLERY_TAB)
@@ -163,18 +178,20 @@ class OpenRuns(QStackedWidget):
 
     def add(self, saved: Saved, origin: Origin = NO_FILE, is_new: bool = False) -> Workspace:
         from raamsim.gui.documents.document import Document
-        from raamsim.gui.shell.workspace import Workspace
 
-        workspace = Workspace(Document(saved, origin.path, is_new))
-        self.workspaces.append(workspace)
-        self._add_tab(workspace, origin, "Close this run")
-        self.added.emit(workspace)
-        self.show_page(workspace)
-        workspace.resize(self.size())
-        workspace.lay_out()
-        workspace.console.prompt.setFocus()
+        sleeping = Sleeping(Document(saved, origin.path, is_new))
+        self._add_tab(sleeping, origin, "Close this run")
+        self.show_page(sleeping)
+        assert self.workspace
+        self.focus_console()
         self._retitle()
-        return workspace
+        return self.workspace
+
+    def add_unread(self, pages: list[Unread]) -> None:
+        for page in pages:
+            tab = page.document.tab
+            self._add_tab(page, Origin(built_in=tab.built_in), f"Close this {'lecture' if tab.is_lecture else 'run'}")
+        self._retitle()
 
     def add_lecture(
         self, lecture: Lecture, origin: Origin = NO_FILE, is_new: bool = False, name: str = "", is_shown: bool = True
@@ -200,7 +217,7 @@ class OpenRuns(QStackedWidget):
             if editor.document.path is None and editor.document.name == name:
                 self.show_page(editor)
                 return editor
-        return self.add_lecture(open_lecture(name), name=name)
+        return self.add_lecture(open_lecture(name), Origin(built_in=name), name=name)
 
     def duplicate(self, document: Document) -> None:
         from raamsim.runs.runfile import Notebook, Saved
@@ -214,15 +231,71 @@ class OpenRuns(QStackedWidget):
 
     def may_close(self, page: Page) -> bool:
         page.document.pause()
-        if page.document.unsaved:
+        if page.document.unsaved and not isinstance(page, Unread):
             self.show_page(page)
         return self.saving.may_close(page.document)
 
     def close_run(self, page: Page) -> None:
+        at = self.pages.index(page)  # Another page may take its place meanwhile.
         if self.may_close(page):
-            self.remove(page)
+            self.remove(self.pages[at])
 
     def remove(self, page: Page) -> None:
+        self._remove(page)
+        self._retitle()
+
+    def remove_all(self) -> None:
+        self.show_gallery()
+        for page in self.pages[::-1]:
+            self._remove(page)
+        self._retitle()
+
+    def replace(self, old: Page, new: Page) -> None:
+        """In the same tab."""
+        self.pages[self.pages.index(old)] = new
+        self.workspaces = [workspace for workspace in self.workspaces if workspace is not old]
+        self.insertWidget(self.indexOf(old), new)
+        if old is self.currentWidget():
+            self.setCurrentWidget(new)
+        self.removeWidget(old)
+        old.deleteLater()
+
+    def replace_unread(self, old: Unread, new: Sleeping | LectureEditor, origin: Origin) -> None:
+        self._forget(old)
+        self._enrol(new, origin)
+        if not isinstance(new, Sleeping):
+            self.editors.append(new)
+            self.lecture_added.emit(new)
+        self.replace(old, new)
+        old.document.close()
+        self._show_tab(self.bar.currentIndex())
+        self._retitle()
+
+    def note_views(self) -> None:
+        for workspace in self.workspaces:
+            workspace.note_views()
+
+    def offer_recovery(self) -> None:
+        self.settled.emit()
+
+    def _show_tab(self, at: int) -> None:
+        page = self.widget(at)
+        if not isinstance(page, Sleeping):
+            self.setCurrentIndex(at)
+            return
+        from raamsim.gui.shell.workspace import Workspace
+
+        workspace = Workspace(page.document)
+        self.workspaces.append(workspace)
+        self.replace(page, workspace)
+        self.added.emit(workspace)
+        self.setCurrentIndex(at)
+        workspace.resize(self.size())
+        workspace.lay_out()
+        if not self.bar.hasFocus():
+            self.focus_console()
+
+    def _remove(self, page: Page) -> None:
         at = self.indexOf(page)
         self.closing.emit(page.document)
         self.pages.remove(page)
@@ -231,53 +304,32 @@ class OpenRuns(QStackedWidget):
         self.removeWidget(page)
         self.bar.removeTab(at)
         self.setCurrentIndex(self.bar.currentIndex())
-        self.recovery.forget(page.document)
-        del self.saving.fingerprints[page.document]
+        self._forget(page)
         page.deleteLater()
         page.document.close()
-        self._retitle()
-
-    def keep_copies(self) -> None:
-        if self.pages or self.recovery.failure:
-            self.recovery.keep(self.saving.fingerprints)
-
-    def leave_copies(self) -> None:
-        """Bring every copy up to date, for the next launch to offer."""
-        self.recovery.wait()
-        self.keep_copies()
-        self.recovery.release()
-
-    def offer_recovery(self) -> None:
-        try:
-            left = self.recovery.left_behind()
-        except UserError as error:
-            dialogs.tell(self, f"raamsim can't offer back any unsaved work from an earlier launch.\n\n{error}")
-            return
-        if not left:
-            return
-        text = f"raamsim didn't close properly, and {len(left)} of your runs had unsaved work."
-        choice = dialogs.choose(self, text, ["Restore", "Delete", "Ask me next time"])
-        for path in left:
-            with dialogs.reporting(self):
-                if choice == "Restore":
-                    self._restore(path)
-                elif choice == "Delete":
-                    discard(path)
 
     def _add_tab(self, page: Page, origin: Origin, closing_tip: str) -> None:
-        self.saving.fingerprints[page.document] = origin.fingerprint
+        self._enrol(page, origin)
         self.pages.append(page)
         self.addWidget(page)
-        closer = IconButton("close", closing_tip, partial(self.close_run, page))
+        closer = IconButton("close", closing_tip, lambda: self._close_beside(closer))
         closer.setStyleSheet("padding: 0")
         self.bar.setTabButton(self.bar.addTab(""), QTabBar.ButtonPosition.RightSide, closer)
+
+    def _close_beside(self, closer: QWidget) -> None:
+        for at, page in enumerate(self.pages, _FIRST_RUN_TAB):
+            if self.bar.tabButton(at, QTabBar.ButtonPosition.RightSide) is closer:
+                self.close_run(page)
+                return
+
+    def _enrol(self, page: Page, origin: Origin) -> None:
+        self.saving.fingerprints[page.document] = origin.fingerprint
+        self.built_ins[page.document] = origin.built_in
         page.document.status_changed.connect(self._retitle)
 
-    def _restore(self, copy: Path) -> None:
-        from raamsim.runs.opening import open_any
-
-        workspace = self.add(open_any(copy), origin_of(copy), is_new=True)
-        self.recovery.adopt(copy, workspace.document)
+    def _forget(self, page: Page) -> None:
+        del self.saving.fingerprints[page.document]
+        del self.built_ins[page.document]
 
     def _report_unopened(self, source: str, reason: str) -> None:
         if source not in preferences.recent_files():
@@ -298,10 +350,11 @@ class OpenRuns(QStackedWidget):
         self.gallery.show_recent(preferences.recent_files())
 
     def _retitle(self) -> None:
-        for title, workspace in zip(self.titles(), self.workspaces, strict=True):
-            self._name_tab(workspace, title, workspace.document.scenario.title)
-        for editor in self.editors:
-            self._name_tab(editor, editor.document.name[:_LONGEST_NAME], "A lecture")
+        titles = self.tab_titles()
+        abouts: dict[object, str] = {document: document.scenario.title for document in self.documents}
+        abouts.update({editor.document: "A lecture" for editor in self.editors})
+        for page in self.pages:
+            self._name_tab(page, titles[page.document], abouts.get(page.document, page.document.name))
         self.changed.emit()
 
     def _name_tab(self, page: Page, title: str, about: str) -> None:
@@ -310,5 +363,6 @@ class OpenRuns(QStackedWidget):
         if document.unsaved:
             text += " •"
             tip += "\nHas unsaved work." if document.is_modified else f"\nHas {SET_ASIDE}."
-        self.bar.setTabText(self.indexOf(page), text)
+        if text != self.bar.tabText(self.indexOf(page)):  # Setting it lays every tab out again.
+            self.bar.setTabText(self.indexOf(page), text)
         self.bar.setTabToolTip(self.indexOf(page), tip_text(tip))

@@ -1,16 +1,13 @@
 """Everything that the window shows of one document."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QRect, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QTabBar, QWidget
 
-from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
@@ -20,6 +17,7 @@ from raamsim.gui.panels.grid import Editor
 from raamsim.gui.panels.panel import View
 from raamsim.gui.panels.settings_form import SettingsForm
 from raamsim.gui.panels.transport import Transport
+from raamsim.gui.shell.bookmarking import Bookmarking
 from raamsim.gui.shell.links import follow_link
 from raamsim.gui.teaching.lesson import LessonPanel
 from raamsim.gui.views.curves import CurvesView
@@ -31,7 +29,6 @@ from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, IconButton, boxed, column, row
 from raamsim.gui.widgets.tabs import Page, Tabs
-from raamsim.runs.runfile import Bookmark
 
 _EDITORS = {editor.key: editor for editor in (CorpusEditor, WordsEditor, WorldEditor)}
 _SPOTLIGHT_MILLISECONDS = 2500
@@ -101,19 +98,26 @@ class Workspace(QWidget):
         self.transport.scores_button.clicked.connect(lambda: self.requested.emit("do", "progress"))
         self.lesson.followed.connect(self.follow)
         document.rebuilt.connect(self._offer_tabs)
-        document.stopped_because.connect(lambda reason: dialogs.tell(self, reason))
+        document.stopped_because.connect(self._tell)
         self._offer_tabs()
-        self._open_bookmark(document.notebook.bookmark)
         self.view_changed.connect(self._name_first_view)
-        self.view_changed.connect(self._move_bookmark)
-        document.selection_changed.connect(self._move_bookmark)
-        self.lesson.turned.connect(self._move_bookmark)
-        self.transport.speed.valueChanged.connect(self._move_bookmark)
+        self._bookmarking = Bookmarking(self)
+        for exchange in self.console.exchanges:
+            self.console.prompt.remember(exchange.text)
 
     @property
     def view(self) -> View | None:
         shown = self.tabs.shown()
         return shown if isinstance(shown, View) else None
+
+    @property
+    def can_sleep(self) -> bool:
+        """Whether it could be made afresh from its document, with nothing missed."""
+        return not (self.isVisible() or self.document.is_training or self.console.prompt.text())
+
+    def note_views(self) -> None:
+        """Bring the document's bookmark up to date."""
+        self._bookmarking.note_views()
 
     def show_view(self, key: str) -> QWidget | None:
         if key in (self.curves.key, self.scores.key):
@@ -171,6 +175,9 @@ class Workspace(QWidget):
         self._spotlight.raise_()
         self._dimmer.start()
 
+    def _tell(self, reason: str) -> None:
+        dialogs.tell(self, reason)
+
     def _unfold_progress(self) -> None:
         if self.progress.isHidden() and not self.is_presenting:
             self.requested.emit("do", "progress")
@@ -225,28 +232,6 @@ class Workspace(QWidget):
         if is_shown:
             self.second.hold(self.document, title)
         self.second.setVisible(is_shown)
-
-    def _open_bookmark(self, bookmark: Bookmark) -> None:
-        """Whatever no longer fits is passed over."""
-        document = self.document
-        with suppress(UserError):
-            document.point_at(document.network.query(bookmark.item, bookmark.route))
-            document.show_step(bookmark.step)
-        self.tabs.open(bookmark.view)
-        document.trainer.set_pace(next((pace for pace in PACES if pace.key == bookmark.speed), PACES[-1]))
-        self.lesson.number = bookmark.lesson_page
-
-    def _move_bookmark(self) -> None:
-        document = self.document
-        bookmark = Bookmark(
-            item=document.current_text,
-            route=document.current.route.name,
-            step=document.step,
-            view=getattr(self.tabs.shown(), "key", ""),
-            speed=document.trainer.pace.key,
-            lesson_page=self.lesson.number,
-        )
-        document.notebook = document.notebook.replace(bookmark=bookmark)
 
 
 def _key_of(title: str) -> str:
