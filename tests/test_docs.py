@@ -75,6 +75,7 @@ def test_the_stated_limits_are_the_real_ones():
         "A tree's words, depth and valence": ["TREE_WORDS", "TREE_DEPTH", "VALENCE"],
         "Hidden units, and so the words of Allen's network": ["HIDDEN"],
         "Ports, and weights": ["PORTS", "WEIGHTS"],
+        "A lecture's scenes": ["SCENES"],
         "A file, and what it unpacks to": ["FILE_BYTES", "UNPACKED_BYTES"],
     }
     multiples = {"": 1, " million": 10**6, " MB": 2**20}

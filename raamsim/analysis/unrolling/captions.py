@@ -8,6 +8,7 @@ from raamsim.data.text import excerpt
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
 
+PRESS_TRAIN = "Press Train, and watch."
 _LONGEST_NAME, _LONGEST_ITEM = 32, 60
 _CIRCUMSTANCES = {
     "trained on": "It was trained on this one.",
@@ -47,7 +48,7 @@ def turn_caption(narrator: Narrator, unrolling: Unrolling, turn: Turn) -> str:
 
 def result_caption(answer: Answer, is_trained: bool) -> str:
     if not is_trained:
-        return "Its weights are still random, so what comes out is nonsense. Press Train, and watch."
+        return f"Its weights are still random, so what comes out is nonsense. {PRESS_TRAIN}"
     circumstance = _CIRCUMSTANCES[answer.status]
     if answer.is_right is None:
         return f"It gives {_quoted(answer.text, _LONGEST_ITEM)}. The data has no answer to check that against."

@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtCore import QRectF, Qt, QTime, QTimer
 from PySide6.QtGui import QCloseEvent, QImage, QResizeEvent
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
 from raamsim.gui.lectures.remote import Giving, Remote
@@ -113,7 +113,8 @@ class Notes(QWidget):
         self.clock.setText(f"{QTime.currentTime().toString('HH:mm')}    {minutes}:{seconds:02} elapsed")
         following = scenes[player.number + 1] if player.number + 1 < len(scenes) else None
         wanted = player.number, following and player.preparation.is_ready(following)
-        if wanted != self._next_for:
+        # Laying out another slide would close a list that is open.
+        if wanted != self._next_for and not QApplication.activePopupWidget():
             self._next_for = wanted
             self.next_title.setText(f"Next: {player.preparation.filled_in(following.title)}" if following else "Next")
             self.following.show_image(

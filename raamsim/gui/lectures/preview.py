@@ -63,10 +63,7 @@ class Preview(QWidget):
             player.go_to(document.number)
         else:
             document.prepare()
-            self.slide.scene = scene
-            # A longer caption takes its room from the views.
-            self.slide.resizeEvent(QResizeEvent(self.slide.size(), self.slide.size()))
-            self.slide.update()
+            self.slide.reword(scene)
 
     def _follow_player(self) -> None:
         self._shown = _picture_of(self.player.lecture, self.player.number)

@@ -53,6 +53,12 @@ class Slide(Canvas):
         self.scene, self._shows_controls = scene, False
         self.show_views(scene.views if document else [], document)
 
+    def reword(self, scene: Scene) -> None:
+        """The views stay, though a longer caption takes its room from them."""
+        self.scene = scene
+        self._place_views()
+        self.update()
+
     def show_views(self, wanted: list[Shown], document: Document | None) -> None:
         for view in self.views:
             view.setParent(None)

@@ -7,7 +7,14 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.unrolling.answering import unroll
-from raamsim.analysis.unrolling.captions import glosses, learning_caption, noun_for, result_caption, turn_caption
+from raamsim.analysis.unrolling.captions import (
+    PRESS_TRAIN,
+    glosses,
+    learning_caption,
+    noun_for,
+    result_caption,
+    turn_caption,
+)
 from raamsim.analysis.unrolling.learning import TO_COME, Correction, correction
 from raamsim.analysis.unrolling.turns import START, Label, Pattern, Turn, Unrolling
 from raamsim.data.trees import leaves
@@ -311,7 +318,7 @@ class UnrolledView(DrawnView):
 
     def _draw_for_slide(self, painter: FigurePainter, line: QRectF) -> None:
         """The slide has the title and the caption. That leaves the verdict and the score."""
-        painter.messages.append(self.caption)
+        painter.messages.append(self.caption.removesuffix(f" {PRESS_TRAIN}"))
         if self._step is None and not self.correction:
             room = self._draw_verdict(painter, line)
             if room != line:
