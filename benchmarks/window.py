@@ -6,13 +6,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import pairwise
+from itertools import cycle, pairwise
 from pathlib import Path
 from statistics import median
 
 from pages import markdown_table
 
 SECONDS_A_TRIAL, TRIALS = 0.7, 5
+TABS = 30
 FRAME_MEASURES = {
     "The window's frames a second (62 is full speed)": "{:.0f}",
     "The view's redraws a second (more is smoother)": "{:.0f}",
@@ -24,9 +25,13 @@ FRAME_MEASURES = {
 
 def in_own_process(*arguments):
     with tempfile.TemporaryDirectory() as home:
-        env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
-        line = [sys.executable, __file__, *map(str, arguments), str(time.time())]
-        return json.loads(subprocess.run(line, check=True, stdout=subprocess.PIPE, env=env).stdout)
+        return in_home(home, *arguments)
+
+
+def in_home(home, *arguments):
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+    line = [sys.executable, __file__, *map(str, arguments), str(time.time())]
+    return json.loads(subprocess.run(line, check=True, stdout=subprocess.PIPE, env=env).stdout)
 
 
 def launch():
@@ -75,6 +80,16 @@ def editors():
     ]
 
 
+def tabs():
+    """The median of three. Each relaunch reopens the tabs that the measurement before it left."""
+    trials = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as home:
+            trials.append(in_home(home, "tabs") | in_home(home, "relaunch"))
+    rows = [(name, f"{median(trial[name] for trial in trials) * 1e3:,.0f}") for name in trials[0]]
+    return [(f"With {TABS} tabs of unsaved runs", "Milliseconds"), *rows]
+
+
 def memory(minutes=10):
     sizes = in_own_process("memory", minutes)
     return [("Minute", *range(1, len(sizes) + 1)), ("Resident memory, MB", *sizes)]
@@ -91,13 +106,18 @@ def pause(seconds):
     loop.exec()
 
 
-def open_window():
+def open_window(keeps_tabs=False):
     from raamsim.gui.shell.launch import start
 
     app = start()
+    from raamsim.gui.documents import recovery
     from raamsim.gui.shell.window import MainWindow
 
+    # Not every system heeds XDG_DATA_HOME, and the user's own tabs must be left alone.
+    recovery.recovery_folder = lambda: Path(os.environ["XDG_DATA_HOME"]) / "recovery"
     window = MainWindow()
+    if keeps_tabs:
+        window.session.begin()
     window.showNormal()
     window.resize(1280, 720)
     while not window.windowHandle().isExposed():
@@ -258,6 +278,68 @@ def measure_editors(window, _started):
     return results
 
 
+def longest_freeze(act, seconds=0.5):
+    """The longest time without a turn of the event loop, from the deed until a while after it."""
+    from PySide6.QtCore import Qt, QTimer
+
+    timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    ticks = [time.perf_counter()]
+    act()
+    pause(seconds)
+    timer.stop()
+    return max(later - earlier for earlier, later in pairwise([*ticks, time.perf_counter()]))
+
+
+def measure_tabs(window, _started):
+    """The gallery's experiments in turn, each trained for an epoch."""
+    from raamsim.scenario import catalogue
+
+    settle(window)
+    runs, names = window.runs, cycle(topic["scenarios"][0] for topic in catalogue.topics())
+    for _ in range(TABS - 1):
+        runs.open(next(names))
+        runs.workspace.document.train(1)
+        pause(0.3)
+    acts = {
+        "Open one more": lambda: runs.open("translation-generalise"),
+        "Switch to a tab shown lately": lambda: runs.bar.setCurrentIndex(TABS - 1),
+        "Switch to a tab not shown for long": lambda: runs.bar.setCurrentIndex(5),
+        "Train": lambda: runs.workspace.document.train(10**6),
+        "Copy every tab, while training": lambda: copy_afresh(window),
+        "Pause": lambda: runs.workspace.document.pause(),
+        "Change the theme": lambda: window.perform("dark"),
+        "Zoom in": lambda: window.perform("zoom-in"),
+        "Zoom out": lambda: window.perform("zoom-out"),
+        "Start presenting": lambda: window.perform("present"),
+        "Stop presenting": lambda: window.perform("present"),
+    }
+    results = {name: longest_freeze(act) for name, act in acts.items()}
+    began = time.perf_counter()
+    assert window.close()
+    return results | {"Quit": time.perf_counter() - began}
+
+
+def copy_afresh(window):
+    for document in window.runs.documents:
+        document.write_down(student="changed")
+    window.session.keep()
+
+
+def measure_relaunch(window, started):
+    shown = time.time() - started
+    settle(window)
+    freeze = 0
+    while len(window.runs.documents) < TABS:
+        freeze = max(freeze, longest_freeze(lambda: None, 0.1))
+    return {
+        "Relaunch: the wait for the window and its tabs": shown,
+        "Relaunch: the wait until every tab has been read": time.time() - started,
+        "Relaunch: the longest freeze while they are read": freeze,
+    }
+
+
 def measure_memory(window, minutes, _started):
     """Training without end, with another view every few seconds. Reads Linux's own count."""
     from raamsim.gui.views.registry import views_for
@@ -281,9 +363,11 @@ if __name__ == "__main__":
         "frames": measure_frames,
         "stepping": measure_stepping,
         "editors": measure_editors,
+        "tabs": measure_tabs,
+        "relaunch": measure_relaunch,
         "memory": measure_memory,
     }
-    opened = open_window()
+    opened = open_window(keeps_tabs=what in ("tabs", "relaunch"))
     try:
         print(json.dumps(measures[what](opened, *given, float(launched))))
     finally:

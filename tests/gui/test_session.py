@@ -12,9 +12,12 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QTabBar
 from raamsim.gui.shell import launch, reopening
 from raamsim.gui.shell.sleeping import MOST_AWAKE
 from raamsim.gui.shell.window import MainWindow
+from raamsim.gui.views.registry import views_for
+from raamsim.gui.views.stepping import Stepper
+from raamsim.gui.widgets.controls import Choice, options_of
 from raamsim.lectures.schema import Lecture, Scene
 from raamsim.runs.opening import open_any
-from raamsim.runs.runfile import Notebook, Saved, write_run
+from raamsim.runs.runfile import Notebook, Saved, read_run, run_bytes, write_run
 
 
 @pytest.fixture
@@ -394,3 +397,23 @@ def test_many_tabs_need_few_widgets_and_each_wakes_as_it_was(opened, window, qtb
     assert woken is not first and woken.document is document and document.undo_stack.canUndo()
     assert (woken.view.key, woken.side.currentWidget().objectName()) == ("results", "settings")
     assert woken.console.prompt.history == ["1 1 0"] and woken.show_view("weights").chosen == (2, 1)
+
+
+@pytest.mark.parametrize("name", ["translation-generalise", "kinship"])
+def test_every_view_comes_back_with_its_choices(opened, window, name):
+    workspace = opened(name, "quick", 1)
+    document, left = workspace.document, {}
+    for key in views_for(document.scenario):
+        view = workspace.show_view(key)
+        view.catch_up()
+        for box in view.findChildren(Choice):
+            if box.count() and not (key == "ask" or view.findChild(Stepper)):
+                box.pick_key(box.offered[-1])
+        left[key] = options_of(view)
+    workspace.note_views()
+    again = window.runs.add(read_run(run_bytes(document.snapshot, document.notebook)))
+    for key, options in left.items():
+        view = again.show_view(key)
+        view.catch_up()
+        assert options_of(view) == options, key
+    assert again.document.current == document.current and not again.document.is_modified

@@ -57,6 +57,7 @@ def test_quitting_asks_nothing_and_the_next_launch_is_as_it_was_left(launch):
     person = launch()
     habits.finishes_training(person)
     assert [tab.text for tab in habits.runs(person)] == ["stack •", "parse-trees"]
+    person.find("field", "Console", has_focus=True)
     person.find("cell", text="1 1 0", is_chosen=True)
     person.sees("2 of ")
     person.press("Ctrl+W")

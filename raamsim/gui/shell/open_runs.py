@@ -268,7 +268,9 @@ class OpenRuns(QStackedWidget):
             self.lecture_added.emit(new)
         self.replace(old, new)
         old.document.close()
-        self._show_tab(self.bar.currentIndex())
+        if new is self.currentWidget():
+            self._show_tab(self.bar.currentIndex())
+            self.focus_console()
         self._retitle()
 
     def note_views(self) -> None:
