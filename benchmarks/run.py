@@ -19,6 +19,7 @@ TABLES = {
     "stepping": "window.stepping",
     "lecture": "lecture.table",
     "editors": "window.editors",
+    "tabs": "window.tabs",
     "memory": "window.memory",
     "peers": "peers.table",
 }

@@ -417,3 +417,12 @@ def test_every_view_comes_back_with_its_choices(opened, window, name):
         view.catch_up()
         assert options_of(view) == options, key
     assert again.document.current == document.current and not again.document.is_modified
+
+
+def test_presenting_goes_on_in_a_tab_that_wakes(start):
+    start("stack").close()
+    window = start("parse-trees")
+    window.perform("present")
+    window.perform("next-run")
+    assert window.runs.workspace.document.name == "stack"
+    assert window.presenting.is_on and window.runs.workspace.is_presenting

@@ -79,6 +79,7 @@ class Look(QObject):
         sheet = Template(re.sub(r"(\d+)px", lambda size: f"{self.pixels(int(size[1]))}px", source))
         app = QApplication.instance()
         assert isinstance(app, QApplication)
+        app.setStyleSheet("")  # Qt takes four times as long to replace a sheet as to set a first one.
         app.setStyleSheet(sheet.substitute(vars(self.theme), title=round(font.pointSizeF() * 1.3)))
         self.changed.emit()
 

@@ -56,7 +56,6 @@ class OpenRuns(QStackedWidget):
     added = Signal(QWidget)  # A run's workspace.
     lecture_added = Signal(QWidget)
     closing = Signal(object)
-    settled = Signal()  # The heavy modules have been imported.
 
     def __init__(self) -> None:
         super().__init__()
@@ -276,9 +275,6 @@ class OpenRuns(QStackedWidget):
     def note_views(self) -> None:
         for workspace in self.workspaces:
             workspace.note_views()
-
-    def offer_recovery(self) -> None:
-        self.settled.emit()
 
     def _show_tab(self, at: int) -> None:
         page = self.widget(at)

@@ -49,7 +49,6 @@ class Session(QObject):
         self.recovery.failure_changed.connect(self._report_failure)
         self.reopening.was_read.connect(self._name_copies)
         runs.closing.connect(self._forget)
-        runs.settled.connect(self._resume)
 
     def begin(self) -> None:
         """Put back the last launch's tabs. None is read until the window has settled in."""
@@ -68,6 +67,15 @@ class Session(QObject):
             self._runs.show_page(pages[listed.front])
         if self._left.is_damaged:
             self._problem = _DAMAGED
+
+    def resume(self) -> None:
+        """Once the heavy modules have been imported."""
+        self.reopening.start(reads_all=not self._left.was_interrupted)
+        if self.recovery.is_reopening:
+            self._settling.start()
+        problem, self._problem = self._problem, ""
+        if problem:
+            dialogs.tell(self._runs, problem)
 
     def show_if_open(self, origin: Origin) -> bool:
         """The tab of this file, or one of this built-in scenario that has no work in it."""
@@ -97,14 +105,6 @@ class Session(QObject):
         self._settling.stop()
         self.reopening.stop()
         self.recovery.release()
-
-    def _resume(self) -> None:
-        self.reopening.start(reads_all=not self._left.was_interrupted)
-        if self.recovery.is_reopening:
-            self._settling.start()
-        problem, self._problem = self._problem, ""
-        if problem:
-            dialogs.tell(self._runs, problem)
 
     def _settle(self) -> None:
         """Reopening has gone well once the tab in front has had time to be drawn."""

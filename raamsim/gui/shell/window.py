@@ -58,11 +58,11 @@ class MainWindow(Desk):
         self._restyle()
 
     def settle_in(self) -> None:
-        """Once the gallery is on the screen: load the rest, and offer back work lost in a crash."""
+        """Once the gallery is on the screen: load the rest, and read the tabs of the last launch."""
         self._load_engine()
         if self.settings_damage:
             dialogs.tell(self, self.settings_damage)
-        self.runs.offer_recovery()
+        self.session.resume()
 
     def perform(self, name: str, workspace: Workspace | None = None) -> None:
         """Carry out a command, as its menu entry does: by default, on the run or lecture whose tab is showing."""
@@ -89,7 +89,7 @@ class MainWindow(Desk):
 
     def _load_engine(self) -> None:
         try:
-            import_module("raamsim.gui.shell.workspace")
+            import_module("raamsim.gui.shell.active_run")
             from raamsim.gui.documents.jobs import engine_loading
         except Exception as error:
             self._report_engine(error)
@@ -176,7 +176,6 @@ class MainWindow(Desk):
                 toolbar.addAction(self.commands[command.name])
 
     def _adopt(self, workspace: Workspace) -> None:
-        self.presenting.stop()
         workspace.requested.connect(self._follow)
         workspace.stop_requested.connect(self.presenting.stop)
         workspace.view_changed.connect(self._update_commands)
