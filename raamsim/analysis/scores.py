@@ -1,6 +1,7 @@
 """Scores: exact matches under free decoding, and confluence."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ _NAME = r"^(confluence|(train|test)\.(autoassociate|translate|answer)(\..+)?)$"
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 Score = tuple[Count, Count]  # How many are right, and out of how many.
 Scores = dict[Annotated[str, Field(pattern=_NAME)], Score]
+# For each route's name, some rows and whether each is right.
+Verdicts = dict[str, tuple[Ints, NDArray[np.bool_]]]
 # While training, this many training rows and as many held-out ones stand for a larger corpus.
 SAMPLE = 500
 _ROWS_AT_ONCE = 2_000
@@ -67,18 +70,23 @@ def scores(network: Network, most: int | None = None) -> Scores:
 
 def baseline(network: Network, most: int | None = None) -> Scores:
     """What always giving the commonest training answer would score, for the routes that map or answer."""
+    return dict(network.cached(("baseline", most), lambda: _tally(network, baseline_verdicts(network, most))))
 
-    def count() -> Scores:
-        verdicts = {}
-        for route in network.routes:
-            if not route.is_autoassociation:
-                rows = _usable_rows(network, route, most)
-                answers = network.dataset.structures[route.target]
-                usual = commonest_answer(network, route)
-                verdicts[route.name] = rows, np.array([answers[row] == usual for row in rows.tolist()], bool)
-        return _tally(network, verdicts)
 
-    return dict(network.cached(("baseline", most), count))
+def verdicts(network: Network, most: int | None = None) -> Verdicts:
+    outcomes = {route.name: outcome(network, route, most) for route in network.routes}
+    return {name: (rows, right) for name, (rows, _, right) in outcomes.items()}
+
+
+def baseline_verdicts(network: Network, most: int | None = None) -> Verdicts:
+    judged = {}
+    for route in network.routes:
+        if not route.is_autoassociation:
+            rows = _usable_rows(network, route, most)
+            answers = network.dataset.structures[route.target]
+            usual = commonest_answer(network, route)
+            judged[route.name] = rows, np.array([answers[row] == usual for row in rows.tolist()], bool)
+    return judged
 
 
 def commonest_answer(network: Network, route: Route) -> Structure:
@@ -97,25 +105,28 @@ def _usable_rows(network: Network, route: Route, most: int | None) -> Ints:
     return rows[network.usable(route)[rows]]
 
 
-def _tally(network: Network, verdicts: dict[str, tuple[Ints, NDArray[np.bool_]]]) -> Scores:
-    """`verdicts` has, for each route's name, some rows and whether each is right."""
-    tally: Scores = {}
+def contributions(network: Network, judged: Verdicts) -> Iterator[tuple[str, Route, Ints, NDArray[np.bool_]]]:
+    """A score's name, a route that counts towards it, the rows that count, and whether each is right."""
     for split in ("train", "test"):
-        for route_name, (rows, is_right) in verdicts.items():
+        for route_name, (rows, is_right) in judged.items():
             route = network.route(route_name)
-            right = is_right[network.unseen(route)[rows] == (split == "test")]
-            if not len(right):
-                continue
-            kind = f"{split}.{network.score_name(route)}"
-            for name in (kind, f"{kind}.{route_name}"):
-                before = tally.get(name, (0, 0))
-                tally[name] = before[0] + int(right.sum()), before[1] + len(right)
+            in_split = network.unseen(route)[rows] == (split == "test")
+            if in_split.any():
+                kind = f"{split}.{network.score_name(route)}"
+                for name in (kind, f"{kind}.{route_name}"):
+                    yield name, route, rows[in_split], is_right[in_split]
+
+
+def _tally(network: Network, judged: Verdicts) -> Scores:
+    tally: Scores = {}
+    for name, _, _, right in contributions(network, judged):
+        before = tally.get(name, (0, 0))
+        tally[name] = before[0] + int(right.sum()), before[1] + len(right)
     return tally
 
 
 def _scores(network: Network, most: int | None) -> Scores:
-    outcomes = {route.name: outcome(network, route, most) for route in network.routes}
-    tally = _tally(network, {name: (rows, right) for name, (rows, _, right) in outcomes.items()})
+    tally = _tally(network, verdicts(network, most))
     columns = confluent_columns(network)
     if columns:
         tally["confluence"] = confluence(points(network, columns, sample_rows(network, most)))

@@ -68,6 +68,11 @@ def leaves(tree: str | Structure) -> list[str]:
     return [tree] if isinstance(tree, str) else [word for child in tree for word in leaves(child)]
 
 
+def depth(tree: str | Structure) -> int:
+    """A sentence, or a tree with no brackets inside it, has depth 1."""
+    return 0 if isinstance(tree, str) else 1 + max(map(depth, tree), default=0)
+
+
 def nodes(tree: Structure, path: Path = ()) -> Iterator[tuple[Path, Structure]]:
     """Each inner node after its children, with the child numbers that lead to it."""
     for number, child in enumerate(tree):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from raamsim.analysis.breakdown import breakdown
 from raamsim.analysis.scores import baseline, scores, scores_by_tag
 from raamsim.models.registry import measure
 from raamsim.runs.snapshot import Snapshot
@@ -24,6 +25,7 @@ def report(snapshot: Snapshot) -> Report:
         "steps": position.steps,
         "scores": scores(network),
         "baseline": baseline(network),
+        "breakdown": breakdown(network),
         "outdated": snapshot.outdated,
         "measurements": measurements,
     }
