@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QProgressDialog
 
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.lectures import scene_list
+from raamsim.gui.lectures.picture_form import PictureForm
 from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.widgets.controls import options_of
 from raamsim.gui.widgets.replacing import what_is_replaced
@@ -390,3 +391,23 @@ def test_a_stranger_cannot_break_the_editor(edit, opened, window, tmp_path, qtbo
         assert editor.scenes.count() == len(editor.document.lecture.scenes)
     editor.document.undo_stack.setIndex(0)
     assert editor.document.lecture is first
+
+
+def test_f5_goes_on_from_where_esc_stopped(edit, window):
+    editor = edit("a", "b", "c")
+    window.perform("give")
+    editor.stage.next()
+    editor.stage.escape()
+    window.perform("give")
+    assert editor.stage.player.number == 1
+
+
+def test_a_scene_of_a_finished_run_that_is_to_train_starts_untrained(opened, window, qtbot):
+    opened("stack", "quick")
+    window.perform("add-scene")
+    [editor] = window.runs.editors
+    window.runs.show_page(editor)
+    assert previewed(editor, qtbot).snapshot.is_finished
+    editor.findChild(PictureForm).training.pick_key(END)
+    scene = editor.document.scene
+    assert scene.train_to == END and not editor.document.lecture.runs[scene.run].is_trained

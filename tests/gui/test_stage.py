@@ -81,7 +81,7 @@ def ask(stage, qtbot, text):
 
 
 def lesion(stage, _):
-    stage.player.show_view("by-hand")
+    stage.remote.lesion_button.click()
     stage.slide.views[0].lesion_button.click()
     assert stage.player.document.snapshot.edits
 
@@ -153,3 +153,9 @@ def test_a_handout_has_a_page_of_vectors_for_each_scene(app, tmp_path):
     content = (tmp_path / "a.pdf").read_bytes()
     assert len(re.findall(rb"/Type /Page\b", content)) == len(SCENES)
     assert b"/Subtype /Image" not in content and b"/FontFile" in content
+
+
+def test_typing_without_return_starts_a_sentence(give, qtbot):
+    stage = give(number=1)
+    qtbot.keyClick(stage, "0")
+    assert stage.remote.isVisible() and stage.remote.prompt.text() == "0"

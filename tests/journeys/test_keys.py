@@ -155,18 +155,12 @@ def close(person, finger):
 
 @command("Ctrl+Q")
 def quit_(person, finger):
-    """The question shows that quitting has begun. One journey goes on to the end, as a new launch takes seconds."""
+    """It asks nothing, though there is unsaved work: that is kept for the next launch."""
     person.press("F6")
     reaches_epoch(person, 1)
     finger.press()
-    person.sees("has unsaved work")
-    if finger.place == "presenter":
-        person.click("Don't save")
-        wait_for(lambda: person.app.process.poll() is not None, lambda: "raamsim didn't quit.")
-        assert person.app.process.returncode == 0, person.app.output()
-    else:
-        person.click("Cancel")
-        person.sees_window("A stack")
+    wait_for(lambda: person.app.process.poll() is not None, lambda: "raamsim didn't quit.")
+    assert person.app.process.returncode == 0, person.app.output()
 
 
 @command("Ctrl+Z")

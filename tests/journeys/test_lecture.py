@@ -82,6 +82,8 @@ def test_a_sentence_from_the_room_and_the_notes_on_the_laptop(launch):
     person.sees_painted("0 0")
     person.press("T")
     person.sees_painted("epoch")
+    person.press("L")
+    person.find("button", "Lesion unit")
     person.press("Esc")
     person.until(lambda: person.painted() == before, "the scene as it was")
 

@@ -31,6 +31,7 @@ class LectureEditor(QWidget):
         super().__init__()
         self.document = document
         self.stage: Stage | None = None
+        self._stopped_at = 0
         self.buttons: dict[str, QAbstractButton] = {}  # By their commands' names. The window enables them.
         self.has_source = False
         self._is_awake = False
@@ -72,6 +73,12 @@ class LectureEditor(QWidget):
         self._body.setEnabled(False)
         self.giving_changed.emit()
         self.stage.start(number)
+
+    @property
+    def resuming_at(self) -> int:
+        """Where it was stopped, if that scene is still the chosen one and isn't the last. Otherwise the start."""
+        number = self.document.number
+        return number if number == self._stopped_at and number < len(self.document.lecture.scenes) - 1 else 0
 
     def stop_giving(self) -> None:
         if self.stage:
@@ -191,6 +198,7 @@ class LectureEditor(QWidget):
         QSettings().setValue(SCREEN_SETTING, self.screens.chosen.key)
 
     def _return_from_stage(self, number: int) -> None:
+        self._stopped_at = number
         self.stage = None
         self.document.choose(number)
         self._body.setEnabled(True)

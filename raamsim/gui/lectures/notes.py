@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QRectF, Qt, QTime, QTimer
-from PySide6.QtGui import QCloseEvent, QImage, QResizeEvent
+from PySide6.QtGui import QCloseEvent, QImage, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
@@ -74,6 +74,9 @@ class Notes(QWidget):
         font.setPixelSize(max(self.height() // _LINES_DOWN, 12))
         self.text.setFont(font)
         self.clock.setStyleSheet(f"font-size: {round(font.pixelSize() * 1.5)}px")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.remote.take_stray(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._giving.stop()

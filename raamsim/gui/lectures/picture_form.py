@@ -79,7 +79,7 @@ class PictureForm(QWidget):
         self.epoch.setVisible(isinstance(last, int))
         set_quietly(self.epoch, last if isinstance(last, int) else now + _FIRST_STRETCH)
         is_there = last <= now if isinstance(last, int) else bool(last and start and start.is_finished)
-        self.warning.setText("The run is that far already. To show it learning, add a scene before you train it.")
+        self.warning.setText("The run is that far already. Choose “the end” to train it from the start.")
         self.warning.setVisible(is_there)
 
     def _change(self, title: str, **changes: object) -> None:
@@ -103,4 +103,10 @@ class PictureForm(QWidget):
 
     def _choose_training(self) -> None:
         lasts = {_NOTHING.key: None, _EPOCH.key: self.epoch.value(), END: END}
-        self._change("Change training", train_to=lasts[self.training.chosen.key])
+        last, scene, start = lasts[self.training.chosen.key], self.document.scene, self._start()
+        if scene and start and last == END and start.is_finished:
+            # There is nothing left to watch, so the scene starts from the untrained network.
+            lecture, run = self.document.lecture.with_run(Snapshot.untrained(start.scenario))
+            self.document.replace("Change training", scene.replace(run=run, epoch=0, train_to=END), lecture)
+        else:
+            self._change("Change training", train_to=last)

@@ -216,6 +216,11 @@ class Player(QObject):
             status = ["Esc returns to the script"]
         if document and (scene.end or document.is_training):
             status.insert(0, f"epoch {document.snapshot.position.epoch:,}")
+        is_last_beat = self.beat == len(self.beats) - 1
+        if not (self.is_off_script or is_last_beat) and self.beats[self.beat + 1].is_trained:
+            status.insert(0, "Next trains it")
+        if is_last_beat and self.number == len(self.lecture.scenes) - 1 and not self.is_off_script:
+            status.insert(0, "the end")
         if self._problem:
             status.insert(0, "training diverged")
         slide.status = "  ·  ".join(status)

@@ -5,9 +5,10 @@ from typing import Protocol
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QScreen, QShortcut
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QWidget
 
 from raamsim.gui.lectures.player import Player
+from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, column, describe, label, row
 from raamsim.gui.widgets.keys import LECTURE_KEYS
@@ -68,27 +69,19 @@ class Remote(QFrame):
         self.views = Choice("View", lambda: self._player.show_view(self.views.chosen.key), tip="Show another view")
         self.screens = Choice("Screen", self._choose_screen, tip="The screen that the audience sees")
         self.train_button = button("Train", "Train on from here, or pause (T)", self._player.toggle_training)
-        self.return_button = button("Return", "Back to the script (Esc)", self._player.return_to_script, "primary")
+        self.return_button = button("To script", "Back to the script (Esc)", self._player.return_to_script, "primary")
+        self.lesion_button = button("Lesion", "Knock out a unit (L)", self._lesion)
         back = IconButton("back", "Back (Page Up)", giving.back)
         forward = IconButton("forward", "Next (Page Down)", giving.next)
         stop = IconButton("close", "Stop the lecture (Esc)", giving.stop)
-        line = row(back, forward, self.scenes, self.prompt, self.views, self.train_button)
+        line = row(back, forward, self.scenes, self.prompt, self.views, self.train_button, self.lesion_button)
         for control in (self.return_button, self.screens, stop):
             line.addWidget(control)
         line.setStretchFactor(self.scenes, 2)
         line.setStretchFactor(self.prompt, 3)
         self.setLayout(column(line, self.refusal, margin=6))
-        for control in (
-            back,
-            forward,
-            self.scenes,
-            self.views,
-            self.screens,
-            self.train_button,
-            self.return_button,
-            stop,
-        ):
-            control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for clicked in (*self.findChildren(QAbstractButton), *self.findChildren(Choice)):
+            clicked.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._add_keys(window)
         self._shown_for: object = None
         self._player.changed.connect(self._follow)
@@ -102,6 +95,14 @@ class Remote(QFrame):
         if self._player.document:
             self.show()
             self.prompt.setFocus()
+
+    def take_stray(self, event: QKeyEvent) -> None:
+        """A letter that is no command starts a sentence, so that the spaces after it don't move the lecture on."""
+        if event.text().isalnum() and self._player.document:
+            self.start_asking()
+            self.prompt.insert(event.text())
+        else:
+            event.ignore()
 
     def show_screens(self) -> None:
         self.screens.offer(screen_options())
@@ -129,6 +130,7 @@ class Remote(QFrame):
             "last": lambda: player.go_to(len(player.lecture.scenes) - 1),
             "blank": giving.toggle_blank,
             "ask": self.start_asking,
+            "lesion": self._lesion,
             "train": player.toggle_training,
             "resume": giving.resume,
             "escape": giving.escape,
@@ -146,7 +148,7 @@ class Remote(QFrame):
             kinds = views_for(document.scenario).values() if document else []
             self.views.offer(Option(kind.key, kind.title) for kind in kinds)
             self.prompt.words = document.network.input_words() if document else []
-            for control in (self.prompt, self.views, self.train_button):
+            for control in (self.prompt, self.views, self.train_button, self.lesion_button):
                 control.setEnabled(document is not None)
         if player.slide.views and not self.views.view().isVisible():
             self.views.setCurrentIndex(self.views.findData(player.slide.views[0].key))
@@ -165,9 +167,14 @@ class Remote(QFrame):
         if problem:
             self.refusal.setText(f'{problem} Return asks "{self._offer}".' if self._offer else problem)
             self.refusal.show()
+            self.prompt.selectAll()  # So that another try replaces it.
         else:
             self._stop_asking()
             self.asked.emit()
+
+    def _lesion(self) -> None:
+        if self._player.document:
+            self._player.show_view(ByHandView.key)
 
     def _stop_asking(self) -> None:
         self._offer = ""

@@ -1,7 +1,7 @@
 """Giving a lecture: the audience's screen and, if there is another, the lecturer's notes on that."""
 
 from PySide6.QtCore import QEvent, QObject, QSettings, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QCursor, QGuiApplication, QResizeEvent, QScreen
+from PySide6.QtGui import QCloseEvent, QCursor, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import QApplication, QWidget
 
 from raamsim.errors import UserError
@@ -94,6 +94,9 @@ class Stage(QWidget):
     def stop(self) -> None:
         if not self._is_stopped:
             self.close()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.remote.take_stray(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._is_stopped = True

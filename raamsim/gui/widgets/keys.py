@@ -33,6 +33,7 @@ LECTURE_KEYS = {
     "first": (["Home"], "The first scene"),
     "last": (["End"], "The last scene"),
     "ask": (["Return", "Enter"], "Type a sentence from the room"),
+    "lesion": (["L"], "Lesion a unit, in the view By hand"),
     "train": (["T"], "Train on from here, or pause"),
 }
 _MAC_NAMES = {"Ctrl+": "Cmd+", "Alt+": "Option+", "PgDown": "Fn+Down", "PgUp": "Fn+Up"}

@@ -305,7 +305,8 @@ class UnrolledView(DrawnView):
 
     def _draw_verdict(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """If this is the picture of the result. Returns the room that is left."""
-        is_result = self._step is None and not self.document.is_showing_learning
+        is_result = self._position == len(self._whole.turns) and self._step is None
+        is_result = is_result and not self.document.is_showing_learning
         if not (is_result and self.document.snapshot.is_trained and self.answer.is_right is not None):
             return rect
         sign, colour = verdict(painter.theme, self.answer.is_right)
