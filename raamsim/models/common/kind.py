@@ -11,6 +11,7 @@ from raamsim.data.lexicon import Lexicon
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.importing.corpora import Imported
 from raamsim.importing.reading import Kind
+from raamsim.models.common.designs import Design
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Recipe, Setting, Settings, declared_in
@@ -50,6 +51,7 @@ class NetworkKind:
     # The keys of the views that only it has.
     own_views: tuple[str, ...] = ()
     architectures: tuple[Architecture, ...] = ()
+    designs: tuple[Design, ...] = ()
 
     @cached_property
     def declared(self) -> dict[str, Setting]:

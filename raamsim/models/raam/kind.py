@@ -4,6 +4,7 @@ from functools import partial
 
 from raamsim.models.common.kind import Architecture, NetworkKind
 from raamsim.models.raam.design import design
+from raamsim.models.raam.designs import DESIGNS
 from raamsim.models.raam.measurements import measure
 from raamsim.models.raam.narrator import RaamNarrator
 from raamsim.models.raam.network import Raam
@@ -21,6 +22,7 @@ RAAM = NetworkKind(
     recipe=RaamRecipe,
     narrator=RaamNarrator,
     measure=measure,
+    designs=DESIGNS,
     architectures=(
         Architecture("Pairs: a RAAM with a port for each column", "pairs", _PAIRS, design),
         Architecture("Pairs: separate RAAMs and transformation nets", "pairs", _PAIRS, _WITH_NETS),
