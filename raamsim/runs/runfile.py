@@ -21,7 +21,9 @@ from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Layer, Layout, Weights
 from raamsim.engine.learner import Learner
 from raamsim.errors import UserError
+from raamsim.limits import MAX_PINS
 from raamsim.models.registry import SETTINGS
+from raamsim.runs.pins import Pin
 from raamsim.runs.snapshot import Point, Position, SettingValue, Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
@@ -59,8 +61,20 @@ class Notebook(Spec):
 
     student: str = ""
     answers: dict[str, str] = Field({})
+    question: str = ""
+    pins: list[Pin] = Field([], max_length=MAX_PINS)
+    conclusion: str = ""
     transcript: list[str] = Field([])
     bookmark: Bookmark = Bookmark()
+
+    @property
+    def work(self) -> tuple[object, ...]:
+        """All that would be missed if it weren't saved."""
+        return self.student, self.answers, self.question, self.pins, self.conclusion
+
+    @property
+    def has_report(self) -> bool:
+        return bool(self.question or self.pins or self.conclusion)
 
 
 class Saved(NamedTuple):

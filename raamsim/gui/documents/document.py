@@ -79,7 +79,7 @@ class Document(QObject):
         then, notebook = self._saved
         is_same_run = self.snapshot.learner is then.learner or not (self.snapshot.is_trained or then.is_trained)
         is_same_scenario = self.scenario is then.scenario or self.scenario == then.scenario
-        is_same_writing = (self.notebook.student, self.notebook.answers) == (notebook.student, notebook.answers)
+        is_same_writing = self.notebook.work == notebook.work
         return not (is_same_run and is_same_scenario and is_same_writing)
 
     @property
@@ -233,7 +233,7 @@ class Document(QObject):
         self._poll()
         if path.suffix.lower() == ".json":
             write_scenario(self.scenario, path)
-            if self.snapshot.is_trained or self.notebook.answers:
+            if self.snapshot.is_trained or self.notebook.answers or self.notebook.has_report:
                 return
         else:
             write_run(self.snapshot, path, self.notebook)

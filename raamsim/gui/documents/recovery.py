@@ -241,8 +241,7 @@ def _is_same(one: Work, other: Work) -> bool:
     """But for what the list of tabs holds."""
     if not (isinstance(one, tuple) and isinstance(other, tuple)):
         return one is other
-    first, second = one.notebook, other.notebook
-    return one.snapshot is other.snapshot and (first.student, first.answers) == (second.student, second.answers)
+    return one.snapshot is other.snapshot and one.notebook.work == other.notebook.work
 
 
 def _write_copy(work: Work, path: Path) -> None:

@@ -165,4 +165,6 @@ def _left_out(document: Savable, path: Path) -> str:
         parts.append("the trained weights")
     if document.notebook.answers:
         parts.append("your answers")
+    if document.notebook.has_report:
+        parts.append("your report")
     return " or ".join(parts)

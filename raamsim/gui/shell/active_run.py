@@ -10,6 +10,7 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.editors.lesson import LessonDialog
 from raamsim.gui.export import figures
+from raamsim.gui.export.pinning import pin
 from raamsim.gui.export.report import export_report
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.active_lecture import add_scene, shown_in
@@ -58,6 +59,20 @@ class ActiveRun:
 
     def export_report(self) -> None:
         export_report(self.desk, self.desk.runs.by_title(), self.document)
+
+    def pin_view(self, key: str) -> None:
+        """The view that is showing is pinned just as it is."""
+        shown = self.workspace.view
+        if shown and shown.key == key:
+            pin(shown, self.document)
+        else:
+            view = figures.unseen_view(self.document, key, _EXPORT_SIZE)
+            view.deleteLater()
+            pin(view, self.document, window=self.desk)
+
+    def write_report(self) -> None:
+        self.workspace.offer_report()
+        self.show_side("report")
 
     def copy_picture(self) -> None:
         view = self.view()

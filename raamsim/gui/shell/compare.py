@@ -3,14 +3,18 @@
 from contextlib import suppress
 from itertools import compress
 
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
+from raamsim.gui.export.pinning import circumstances, pin
 from raamsim.gui.views.host import ViewHost, titles_for
 from raamsim.gui.views.map import MapView
 from raamsim.gui.views.scores import ScoresView
-from raamsim.gui.widgets.controls import Choice, button, column, label, row
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import Choice, boxed, button, column, label, row
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Snapshot
 
@@ -20,10 +24,13 @@ _MOST_SETTINGS_LISTED = 5
 class Comparison(QWidget):
     """An item chosen on one side is shown on the other too, if that network knows its words."""
 
+    title = "Two runs compared"
+
     def __init__(self, documents: dict[str, Document], current: Document) -> None:
         super().__init__()
         self.setWindowTitle("Compare runs")
         self._documents = documents
+        self._current = current
         names = list(documents)
         at = list(documents.values()).index(current)
         self.runs = [Choice(f"{side} run", self._fill, names) for side in ("Left", "Right")]
@@ -43,9 +50,11 @@ class Comparison(QWidget):
         for side in sides:
             side.setStretch(1, 7)
             side.setStretch(2, 3)
-        controls = row("Show", self.view, self.train_button, self._differences)
+        self.pin_button = button("Pin to Report", f'Put both sides in the report of "{names[at]}"', self._pin)
+        self.figure = boxed(row(*sides))
+        controls = row("Show", self.view, self.train_button, self._differences, self.pin_button)
         controls.setStretch(3, 1)
-        layout = column(controls, row(*sides), margin=8)
+        layout = column(controls, self.figure, margin=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         for document in documents.values():
@@ -57,6 +66,18 @@ class Comparison(QWidget):
     @property
     def pair(self) -> list[Document]:
         return [self._documents[choice.currentText()] for choice in self.runs]
+
+    def draw_on(self, painter: QPainter) -> None:
+        painter.fillRect(self.figure.rect(), self.palette().window())
+        self.figure.render(painter, QPoint())
+
+    def _pin(self) -> None:
+        for host in (*self.slots, *self._scores):
+            if host.view:
+                host.view.complete()
+        left, right = (circumstances(document.snapshot) for document in self.pair)
+        with dialogs.reporting(self):
+            pin(self, self._current, f"{self._differences.text().rstrip('.')}.\nLeft: {left}\nRight: {right}")
 
     def _fill(self) -> None:
         for document, slot, scores in zip(self.pair, self.slots, self._scores, strict=True):

@@ -12,6 +12,7 @@ from raamsim.gui.drawing.theme import look
 from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
+from raamsim.gui.export.report_page import ReportPage
 from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.grid import Editor
 from raamsim.gui.panels.panel import View
@@ -60,6 +61,10 @@ class Workspace(QWidget):
         self.side.add("lesson", "Lesson", "What to do, and what to look for", self.lesson)
         form = Page(partial(SettingsForm, document))
         self.side.add("settings", "Settings", "The network, its data and its training", form)
+        report = Page(partial(ReportPage, document, partial(self.requested.emit, "do", "report")))
+        self.side.add("report", "Report", "Your question, your pinned pictures and your conclusion", report)
+        self.side.show_only(lambda key: key != "report" or document.notebook.has_report)
+        document.status_changed.connect(self._offer_report_if_begun)
         self.tabs = self._make_tabs()
         progress = column(self.curves, self.scores)
         progress.setSpacing(0)
@@ -174,6 +179,14 @@ class Workspace(QWidget):
         self._spotlight.show()
         self._spotlight.raise_()
         self._dimmer.start()
+
+    def offer_report(self) -> None:
+        """Its tab stays out of the way until it is wanted."""
+        self.side.show_only(lambda _: True)
+
+    def _offer_report_if_begun(self) -> None:
+        if self.document.notebook.has_report:
+            self.offer_report()
 
     def _tell(self, reason: str) -> None:
         dialogs.tell(self, reason)

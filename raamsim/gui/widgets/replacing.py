@@ -32,7 +32,7 @@ def _description(path: Path) -> str:
             return "is an earlier export"
         # Nothing tells an exported CSV file from the user's own.
         return "may hold your own data" if names_table(path) else "is a file of another kind, or from another program"
-    if any(notebook.answers.values()):
+    if any(notebook.answers.values()) or notebook.has_report:
         return f"is a saved run that holds the answers of {notebook.student or 'a student'}"
     if snapshot.is_trained:
         return "is a saved run with trained weights"
