@@ -76,6 +76,7 @@ def test_the_stated_limits_are_the_real_ones():
         "Hidden units, and so the words of Allen's network": ["HIDDEN"],
         "Ports, and weights": ["PORTS", "WEIGHTS"],
         "A lecture's scenes": ["SCENES"],
+        "A report's pictures, and the pixels of each": ["PINS", "PIN_PIXELS"],
         "A file, and what it unpacks to": ["FILE_BYTES", "UNPACKED_BYTES"],
     }
     multiples = {"": 1, " million": 10**6, " MB": 2**20}

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from raamsim.cli.collecting import collect
 from raamsim.cli.importing import import_file
 from raamsim.cli.lecturing import lecture
 from raamsim.cli.options import refuse_repeats
@@ -15,7 +16,7 @@ from raamsim.cli.streams import prepare_output
 from raamsim.cli.training import train
 from raamsim.errors import UserError
 
-_COMMANDS = [train, ask, replicate, import_file, figure, lecture]
+_COMMANDS = [train, ask, replicate, import_file, figure, lecture, collect]
 
 
 class _Commands(click.Group):

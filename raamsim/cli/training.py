@@ -44,7 +44,7 @@ def train(
         assignments += (f"seed={seed}",)
     run = open_run(scenario, recipe, parse_settings(assignments))
     if out:
-        check_output(out, "run", files_read(scenario), run.path, run.notebook.answers.items())
+        check_output(out, "run", files_read(scenario), run.path, run.notebook.writings)
     if run.snapshot.needs_retraining:
         click.echo(f"{run.snapshot.outdated_notice}\nTraining starts afresh, from new weights.", err=True)
     Learner.warm_up()  # While it compiles there is nothing to keep, so Ctrl-C should act at once.

@@ -10,6 +10,7 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
 
 _FIGURE = re.compile(r"\{\{\s*([^{}]+?)\s*\}\}")
+_LINK = re.compile(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)")
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#!{}~|]")
 
 
@@ -52,6 +53,11 @@ def background(scenario: Scenario) -> str:
 def as_text(text: str) -> str:
     """Markdown that shows just this text."""
     return _MARKUP.sub(lambda mark: f"\\{mark.group()}", text)
+
+
+def plain_text(markdown: str) -> str:
+    """Without its links' targets, or its bold type."""
+    return _LINK.sub(r"\1", markdown).replace("**", "")
 
 
 def with_figures(text: str, snapshot: Snapshot, is_training: bool = False) -> str:

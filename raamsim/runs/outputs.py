@@ -12,6 +12,7 @@ from raamsim.data.exporting import has_first_headings, is_exported_workbook
 from raamsim.data.files import naming, require_writable
 from raamsim.errors import UserError
 from raamsim.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
+from raamsim.runs.runfile import writings_in
 from raamsim.scenario import catalogue
 
 OutputKind = Literal["run", "scenario", "table", "figure"]
@@ -114,10 +115,10 @@ def _run_record(path: Path) -> dict[str, object]:
 
 
 def _answers(path: Path) -> set[tuple[str, str]]:
-    """Each (question, answer) that isn't blank."""
+    """As `Notebook.writings`, from a file that may be too damaged to open."""
     match _run_record(path):
-        case {"notebook": {"answers": dict(answers)}}:
-            return {(question, str(answer)) for question, answer in answers.items() if str(answer).strip()}
+        case {"notebook": dict(notebook)}:
+            return writings_in(notebook)
     return set()
 
 

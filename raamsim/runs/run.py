@@ -99,7 +99,7 @@ class Run:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .raam file. It may replace this run's own file, or a run that holds no student's answers."""
-        check_output(Path(path), "run", continues=self.path, answers=self.notebook.answers.items())
+        check_output(Path(path), "run", continues=self.path, answers=self.notebook.writings)
         write_run(self.snapshot, Path(path), self.notebook)
         self.path = Path(path).resolve()
 

@@ -24,6 +24,7 @@ from raamsim.errors import UserError
 from raamsim.limits import MAX_PINS
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.pins import Pin
+from raamsim.runs.saved_sweep import SavedSweep
 from raamsim.runs.snapshot import Point, Position, SettingValue, Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
@@ -64,17 +65,33 @@ class Notebook(Spec):
     question: str = ""
     pins: list[Pin] = Field([], max_length=MAX_PINS)
     conclusion: str = ""
+    sweeps: list[SavedSweep] = Field([])
     transcript: list[str] = Field([])
     bookmark: Bookmark = Bookmark()
 
     @property
     def work(self) -> tuple[object, ...]:
         """All that would be missed if it weren't saved."""
-        return self.student, self.answers, self.question, self.pins, self.conclusion
+        return self.student, self.answers, self.question, self.pins, self.conclusion, self.sweeps
 
     @property
     def has_report(self) -> bool:
         return bool(self.question or self.pins or self.conclusion)
+
+    @property
+    def writings(self) -> set[tuple[str, str]]:
+        return writings_in(self.model_dump())
+
+
+def writings_in(notebook: dict[str, object]) -> set[tuple[str, str]]:
+    """Each answer and each part of the report that isn't blank, with its place. The notebook may be unchecked."""
+    answers, pins = notebook.get("answers"), notebook.get("pins")
+    writings = [(part, notebook.get(part, "")) for part in ("question", "conclusion")]
+    if isinstance(answers, dict):
+        writings += answers.items()
+    if isinstance(pins, list):
+        writings += [("pin", pin) for pin in pins]
+    return {(place, str(text)) for place, text in writings if str(text).strip()}
 
 
 class Saved(NamedTuple):

@@ -45,6 +45,12 @@ def _start_lecture(desk: Desk) -> None:
     start_lecture(desk)
 
 
+def _collect_hand_ins(desk: Desk) -> None:
+    from raamsim.gui.export.collecting import collect_hand_ins
+
+    collect_hand_ins(desk)
+
+
 # fmt: off
 MENUS: dict[str, list[Command | Submenu | None]] = {
     "&File": [
@@ -89,6 +95,8 @@ MENUS: dict[str, list[Command | Submenu | None]] = {
                 ends_presenting=True, in_lessons=True, on_run=lambda run: run.write_report()),
         Command("report", "E&xport Report…", "One file to hand in, with answers, scores and figures", "Ctrl+Shift+E",
                 ends_presenting=True, in_lessons=True, on_run=lambda run: run.export_report()),
+        Command("collect", "Collect a &Folder of Hand-ins…", "One table of the names, answers and scores of saved runs",
+                ends_presenting=True, on_desk=_collect_hand_ins),
         _SEPARATOR,
         Command("close", "&Close Run", "Close this run", "Ctrl+W",
                 standard=_Standard.Close, ends_presenting=True,

@@ -88,6 +88,10 @@ def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     return _remembered(QFileDialog.getOpenFileName(parent, title, str(_folder()), kinds)[0])
 
 
+def folder_to_open(parent: QWidget, title: str) -> Path | None:
+    return _remembered(QFileDialog.getExistingDirectory(parent, title, str(_folder())))
+
+
 def file_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
     """`kinds` names each allowed suffix. A file that exists is given only if the user, told what it holds, agrees."""
     from raamsim.gui.widgets.replacing import what_is_replaced
