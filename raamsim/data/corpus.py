@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, model_validator
 
+from raamsim.data.language import Language
+from raamsim.data.rules import MOST_RULES, Condition, ItemFacts, Rule
 from raamsim.data.spec import Name, Spec
+from raamsim.data.trees import Structure
+from raamsim.errors import UserError
 from raamsim.limits import MAX_ITEMS
 
 
@@ -45,6 +49,19 @@ class Corpus(Spec):
         width = len(self.columns)
         return [tuple(row[:width]) for row in self.rows]
 
+    def structures(self, column: str, language: Language) -> list[Structure]:
+        """A column, parsed. An empty cell gives ()."""
+        structures = []
+        for number, cell in enumerate(self.cells(column), 1):
+            try:
+                structures.append(language.parse(cell) if cell.strip() else ())
+            except UserError as error:
+                raise UserError(f"corpus, row {number}, {column}: {error}") from None
+        return structures
+
+    def facts(self, languages: Mapping[str, Language]) -> ItemFacts:
+        return ItemFacts(languages, lambda column: self.structures(column, languages[column]), self.cells)
+
     def keeping(self, columns: Collection[str]) -> Corpus:
         """Without the other columns of text."""
         kept = [column for column in self.columns if column in columns]
@@ -64,6 +81,16 @@ class HeldOut(Spec):
 
     rows: list[NonNegativeInt] = Field([], description="Row numbers, from 0.")
     tags: list[dict[Name, str]] = Field([], description="A row is held out if it has all the tags of any one entry.")
+    rules: list[Rule] = Field([], max_length=MOST_RULES, description="A row is held out if any one of them picks it.")
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [condition for rule in self.rules for condition in rule.conditions]
+
+    def as_rules(self) -> list[Rule]:
+        """The rules, and `tags` written as rules."""
+        by_tags = [[Condition(tag=tag, value=value) for tag, value in wanted.items()] for wanted in self.tags]
+        return [Rule(when=conditions) for conditions in by_tags if conditions] + self.rules
 
     def following(self, before: Corpus, after: Corpus) -> HeldOut:
         """With the numbers that the same items have in a corpus that was generated anew."""
@@ -71,13 +98,22 @@ class HeldOut(Spec):
         held = {old_items[row] for row in self.rows if row < len(old_items)}
         return self.replace(rows=[row for row, item in enumerate(after.items()) if item in held])
 
-    def mask(self, corpus: Corpus, share: float, seed: int) -> NDArray[np.bool_]:
-        """Whether each row is held out, by choice or by chance. Shaped (rows,)."""
-        count = len(corpus.rows)
+    def mask(self, corpus: Corpus, facts: ItemFacts, share: float, seed: int) -> NDArray[np.bool_]:
+        """Whether each row is held out: by rule, by number or by chance. Shaped (rows,)."""
+        return self.by_rule(corpus, facts) | self.by_row(len(corpus.rows), share, seed)
+
+    def by_rule(self, corpus: Corpus, facts: ItemFacts) -> NDArray[np.bool_]:
+        held = np.zeros(len(corpus.rows), bool)
+        for wanted in self.tags:
+            held |= corpus.matching(wanted)
+        for rule in self.rules:
+            held |= rule.mask(facts)
+        return held
+
+    def by_row(self, count: int, share: float, seed: int) -> NDArray[np.bool_]:
+        """The rows that are listed, and those that are drawn."""
         held = np.zeros(count, bool)
         shuffled = np.random.default_rng(seed).permutation(count)
         held[shuffled[: round(share * count)]] = True
         held[[row for row in self.rows if row < count]] = True
-        for wanted in self.tags:
-            held |= corpus.matching(wanted)
         return held

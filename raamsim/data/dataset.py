@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.language import Language
+from raamsim.data.rules import ItemFacts
 from raamsim.data.trees import Structure
-from raamsim.errors import UserError
 
 Mask = NDArray[np.bool_]
 
@@ -21,7 +21,7 @@ class Dataset:
         self.languages = languages
         self.held_out = held_out
         self._rows: dict[str, dict[Structure, list[int]]] = {}
-        self.structures = {column: self._parse(column) for column in languages}
+        self.structures = {column: corpus.structures(column, language) for column, language in languages.items()}
         self.filled: dict[str, Mask] = {
             column: np.array([bool(structure) for structure in structures])
             for column, structures in self.structures.items()
@@ -33,6 +33,10 @@ class Dataset:
     @cached_property
     def tags(self) -> dict[str, NDArray[np.str_]]:
         return {tag: np.array(self.corpus.cells(tag)) for tag in self.corpus.tags}
+
+    @cached_property
+    def facts(self) -> ItemFacts:
+        return ItemFacts(self.languages, self.structures.__getitem__, self.corpus.cells)
 
     def text(self, column: str, row: int) -> str:
         return self.languages[column].show(self.structures[column][row])
@@ -47,13 +51,3 @@ class Dataset:
                     rows.setdefault(structures[row], []).append(row)
             self._rows[column] = rows
         return self._rows[column].get(structure, [])
-
-    def _parse(self, column: str) -> list[Structure]:
-        language = self.languages[column]
-        structures = []
-        for number, cell in enumerate(self.corpus.cells(column), 1):
-            try:
-                structures.append(language.parse(cell) if cell.strip() else ())
-            except UserError as error:
-                raise UserError(f"corpus, row {number}, {column}: {error}") from None
-        return structures

@@ -1,12 +1,13 @@
 """Edits of a corpus and its split. Each takes a scenario, and returns the changed one."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
 from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.data.dataset import Mask
 from raamsim.data.language import Language
+from raamsim.data.rules import Condition
 from raamsim.data.spec import explain
 from raamsim.data.text import tidy
 from raamsim.data.words import as_one_word
@@ -90,20 +91,36 @@ def with_tag(scenario: Scenario, name: str) -> Scenario:
 
 def without_tag(scenario: Scenario, name: str) -> Scenario:
     corpus = table_of(scenario)
-    if any(name in wanted for wanted in scenario.held_out.tags):
-        scenario = with_held_out(scenario, held_out_mask(scenario))
+    if any(condition.tag == name for rule in scenario.held_out.as_rules() for condition in rule.conditions):
+        scenario = with_split(scenario, held_out=HeldOut(rows=np.flatnonzero(held_out_mask(scenario)).tolist()))
     at = corpus.headings.index(name)
     rows = [[*row[:at], *row[at + 1 :]] for row in corpus.rows]
     return _with_table(scenario, tags=[tag for tag in corpus.tags if tag != name], rows=rows)
 
 
 def held_out_mask(scenario: Scenario) -> Mask:
-    return scenario.held_out.mask(scenario.table(), scenario.settings.test_share, scenario.settings.split_seed)
+    corpus, settings = scenario.table(), scenario.settings
+    return scenario.held_out.mask(corpus, scenario.facts(corpus), settings.test_share, settings.split_seed)
 
 
 def with_held_out(scenario: Scenario, mask: Mask) -> Scenario:
-    """Split by hand."""
-    return with_split(scenario, held_out=HeldOut(rows=np.flatnonzero(mask).tolist()))
+    """Split by hand. The rules stay, unless an item that they pick is to be trained on."""
+    corpus = scenario.table()
+    by_rule = scenario.held_out.by_rule(corpus, scenario.facts(corpus))
+    if (by_rule & ~mask).any():
+        return with_split(scenario, held_out=HeldOut(rows=np.flatnonzero(mask).tolist()))
+    return with_split(scenario, held_out=scenario.held_out.replace(rows=np.flatnonzero(mask & ~by_rule).tolist()))
+
+
+def rules_respelled(held_out: HeldOut, respelled: Callable[[str], str]) -> HeldOut:
+    """With the words and tag values of its rules under their new names."""
+
+    def follow(condition: Condition) -> Condition:
+        if condition.word:
+            return condition.replace(word=respelled(condition.word))
+        return condition.replace(value=respelled(condition.value)) if condition.value else condition
+
+    return held_out.replace(rules=[rule.changing(follow) for rule in held_out.rules])
 
 
 def with_split(scenario: Scenario, share: float = 0, held_out: HeldOut | None = None) -> Scenario:
@@ -114,14 +131,15 @@ def with_split_fixed(scenario: Scenario) -> Scenario:
     """A random split would be drawn afresh for another number of rows, so it is written down."""
     if not scenario.settings.test_share:
         return scenario
-    drawn = HeldOut(rows=scenario.held_out.rows).mask(
-        scenario.table(), scenario.settings.test_share, scenario.settings.split_seed
-    )
+    settings = scenario.settings
+    drawn = scenario.held_out.by_row(len(scenario.table().rows), settings.test_share, settings.split_seed)
     return with_split(scenario, held_out=scenario.held_out.replace(rows=np.flatnonzero(drawn).tolist()))
 
 
 def _with_split_following(old: Scenario, new: Scenario) -> Scenario:
     """An item that is moved or copied to another row, as by sorting, takes its side of the split along."""
+    if not (old.held_out.rows or old.held_out.tags or old.settings.test_share or _has_rule_on_tags(old)):
+        return new  # A rule about the item itself follows it anyway.
     was_held = held_out_mask(old)
     if not was_held.any():
         return new
@@ -136,6 +154,10 @@ def _with_split_following(old: Scenario, new: Scenario) -> Scenario:
         if is_moved and item in is_held_out:
             by_item[row] = is_held_out[item]
     return new if np.array_equal(by_item, by_row) else with_held_out(new, by_item)
+
+
+def _has_rule_on_tags(scenario: Scenario) -> bool:
+    return any(condition.tag for condition in scenario.held_out.conditions)
 
 
 def _with_table(scenario: Scenario, **changes: object) -> Scenario:

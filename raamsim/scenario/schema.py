@@ -23,6 +23,7 @@ from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.data.family import FamilyTree
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.phrasings import Phrasebook, Phrasings
+from raamsim.data.rules import ItemFacts
 from raamsim.data.spec import Name, Spec, explain, legible_throughout
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.errors import UserError
@@ -127,6 +128,9 @@ class Scenario(Spec):
             raise ValueError("network: each column should be read once only")
         for rule in self.held_out.tags:
             require_known("held_out.tags", "tag", rule, corpus.tags)
+        conditions = self.held_out.conditions
+        require_known("held_out.rules", "tag", [test.tag for test in conditions if test.tag], corpus.tags)
+        require_known("held_out.rules", "column", [test.column for test in conditions if test.column], columns)
         for name, recipe in self.recipes:
             for number, stage in enumerate(recipe.stages):
                 where = f"recipes.{name}.stages.{number}"
@@ -210,10 +214,14 @@ class Scenario(Spec):
             return self.corpus.corpus(self.settings.expanded)
         return self.corpus
 
+    def facts(self, corpus: Corpus) -> ItemFacts:
+        """What the hold-out rules need to know about this scenario's `table`."""
+        return corpus.facts(self.network.languages(corpus, self.lexicons) if self.held_out.rules else {})
+
     def build(self) -> Network:
         """The untrained network."""
         settings, corpus = self.settings, self.table()
-        held_out = self.held_out.mask(corpus, settings.test_share, settings.split_seed)
+        held_out = self.held_out.mask(corpus, self.facts(corpus), settings.test_share, settings.split_seed)
         if held_out.all():
             raise UserError("held_out: every item is held out, so there is nothing to train on.")
         recipe, phrasebook = self.chosen_recipe, Phrasebook(self.phrasings)

@@ -9,6 +9,7 @@ import numpy as np
 from raamsim.data import codes
 from raamsim.data.language import Language
 from raamsim.data.lexicon import BitField, Codes, Lexicon, code_values, written_code
+from raamsim.data.rules import Condition
 from raamsim.data.spec import explain
 from raamsim.data.text import excerpt, tidy
 from raamsim.data.trees import Structure, leaves, map_words
@@ -49,7 +50,7 @@ def with_words(scenario: Scenario, name: str, words: Sequence[str]) -> Scenario:
 
 
 def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scenario:
-    """The new name reaches the corpus, the aliases and the examples."""
+    """The new name reaches the corpus, the aliases, the examples and the hold-out rules."""
     lexicon, new = scenario.lexicons[name], tidy(new)
     if new != old and new in lexicon.codes:
         raise UserError(f'There is already a word "{new}".')
@@ -71,7 +72,14 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
             rows[row][at] = language.show(map_words(structure, rename))
     pattern = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)", re.IGNORECASE)
     examples = [pattern.sub(lambda _: new, text) for text in scenario.examples]
-    return renamed.changed(corpus=corpus.replace(rows=rows), examples=examples)
+    columns = [column for column, lexicon_name in scenario.network.lexicon_names.items() if lexicon_name == name]
+
+    def follow(condition: Condition) -> Condition:
+        is_about_it = condition.word == old and (condition.column or scenario.network.columns[0]) in columns
+        return condition.replace(word=new) if is_about_it else condition
+
+    held_out = scenario.held_out.replace(rules=[rule.changing(follow) for rule in scenario.held_out.rules])
+    return renamed.changed(corpus=corpus.replace(rows=rows), examples=examples, held_out=held_out)
 
 
 def with_table_cells(scenario: Scenario, name: str, cells: Cells) -> Scenario:

@@ -8,7 +8,7 @@ from raamsim.data.spec import Spec, explain
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.data.text import tidy
 from raamsim.errors import UserError
-from raamsim.scenario.corpus_edits import with_split_fixed
+from raamsim.scenario.corpus_edits import rules_respelled, with_split_fixed
 from raamsim.scenario.schema import Scenario
 
 Rows = list[list[str]]
@@ -100,8 +100,10 @@ def _regenerated(scenario: Scenario, world: Spec) -> Scenario:
     if scenario.held_out.rows:
         before = before.replace(rows=[list(map(respelled, row)) for row in before.rows])
     rules = [{tag: respelled(value) for tag, value in rule.items()} for rule in scenario.held_out.tags]
-    held_out = scenario.held_out.following(before, after).replace(
-        tags=[rule for rule in rules if after.matching(rule).any()]
+    held_out = (
+        rules_respelled(scenario.held_out, respelled)
+        .following(before, after)
+        .replace(tags=[rule for rule in rules if after.matching(rule).any()])
     )
     return changed.changed(held_out=held_out, examples=list(map(respelled, scenario.examples)))
 
