@@ -3,6 +3,7 @@
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views import allen, likeness
 from raamsim.gui.views.ask import AskView
+from raamsim.gui.views.breakdown import BreakdownView
 from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.views.category_weights import CategoryWeightsView
 from raamsim.gui.views.confluence import ConfluenceView
@@ -28,7 +29,7 @@ TABS: dict[str, list[type[View]]] = {
     "Inheritance": [InheritanceView],
     "Family": [FamilyView],
     "Ask": [AskView],
-    "Results": [ResultsView],
+    "Results": [ResultsView, BreakdownView],
     "Representations": [
         MapView,
         StripsView,
