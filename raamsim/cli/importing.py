@@ -10,10 +10,18 @@ from raamsim.cli.options import FILE
 
 @click.command("import")
 @click.argument("file", type=FILE)
+@click.argument("partner", type=FILE, required=False)
 @click.option("--kind", required=True, type=click.Choice(["pairs", "sentences", "trees", "questions"]))
 @click.option("--out", required=True, type=FILE, help="The scenario file to write.")
 @click.option("--limit", type=click.IntRange(1), help="Keep the first N rows that remain.")
 @click.option("--test-share", type=click.FloatRange(0, 0.95), default=0.0, help="Hold out this share.")
+@click.option(
+    "--test-file",
+    "test_files",
+    type=FILE,
+    multiple=True,
+    help="Hold out this file's items. Give it twice for the halves of a parallel corpus.",
+)
 @click.option("--header/--no-header", "has_header", default=None, help="Whether the first row names the columns.")
 @click.option("--keep-repeats", "keeps_repeats", is_flag=True, help="Keep rows that repeat an earlier sentence.")
 @click.option(
@@ -30,14 +38,25 @@ from raamsim.cli.options import FILE
     "--answer-column", type=click.IntRange(1), help="The column of answers. Those before it are the question."
 )
 @click.option("--codes", type=FILE, multiple=True, help="Word codes or word vectors, for each port in turn.")
-def import_file(file: Path, out: Path, test_share: float, codes: tuple[Path, ...], **options: Any) -> None:
-    """Make a scenario from a TSV, CSV, .xlsx or tree file."""
+def import_file(
+    file: Path,
+    partner: Path | None,
+    test_files: tuple[Path, ...],
+    out: Path,
+    test_share: float,
+    codes: tuple[Path, ...],
+    **options: Any,
+) -> None:
+    """Make a scenario from a TSV, CSV, .xlsx or tree file.
+
+    PARTNER is the other half of a parallel corpus, line by line.
+    """
     from raamsim.importing.reading import Options
     from raamsim.runs.outputs import check_output
     from raamsim.scenario.jsonfile import write_scenario
     from raamsim.scenario.new import imported
 
-    check_output(out, "scenario", inputs=[file, *codes])
-    scenario, notices = imported(file, Options(**options), test_share, codes)
+    check_output(out, "scenario", inputs=[path for path in (file, partner, *test_files, *codes) if path])
+    scenario, notices = imported(file, Options(**options), test_share, codes, partner, test_files)
     write_scenario(scenario, out)
     click.echo("\n".join([*notices, f"Wrote {out}."]), err=True)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from itertools import groupby
 
 _APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ´`", "'") | dict.fromkeys("\u200b\ufeff\u00ad"))
@@ -52,6 +53,10 @@ def _is_punctuation(character: str) -> bool:
 
 def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def listed(things: Sequence[object], most: int = 12) -> str:
+    return ", ".join(map(str, things[:most])) + (", …" if len(things) > most else "")
 
 
 def excerpt(text: str, length: int = 60) -> str:

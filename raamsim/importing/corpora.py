@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.notation import Notation
-from raamsim.data.text import counted
+from raamsim.data.text import counted, listed
 from raamsim.errors import UserError
 from raamsim.importing.file_kinds import read_text
+from raamsim.importing.parallel import half_names, paired_rows
 from raamsim.importing.reading import Candidate, Options, Reading
 from raamsim.importing.sentence_tables import read_sentences
 from raamsim.importing.tables import read_table, text_rows
@@ -21,16 +22,23 @@ _LINES_LISTED = 5
 
 
 class Imported(NamedTuple):
-    """If it `is_one_way`, the first column is mapped to the others, and they are not mapped back."""
+    """If it `is_one_way`, the first column is mapped to the others, and they are not mapped back.
+
+    The last `test_count` rows come from a test file, and are held out.
+    """
 
     corpus: Corpus
     valence: int
     notices: list[str]
     notation: Notation = Notation()
     is_one_way: bool = False
+    test_count: int = 0
 
 
-def import_file(path: Path, options: Options) -> Imported:
+def import_file(path: Path, options: Options, partner: Path | None = None) -> Imported:
+    """`partner` is the other half of a parallel corpus."""
+    if partner:
+        return _imported(_read_halves(path, partner, options), options)
     if options.kind != "trees":
         return _imported(read_sentences(read_table(path, is_prose=options.kind == "sentences"), options), options)
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
@@ -46,6 +54,18 @@ def import_text(text: str, options: Options) -> Imported:
     with suppress(UserError):
         table = list(text_rows(text)) if is_tree_table(text_rows(text)) else []
     return _imported(read_tree_table(table, options) if table else read_tree_text(text, options), options)
+
+
+def _read_halves(path: Path, partner: Path, options: Options) -> Reading:
+    if options.kind not in ("pairs", "trees", "questions"):
+        raise UserError("a partner file goes with pairs, trees or questions only.")
+    rows = paired_rows(path, partner)
+    reading = read_tree_table(rows, options) if options.kind == "trees" else read_sentences(iter(rows), options)
+    if len(reading.columns) != 2:
+        raise UserError(f"it and {partner.name} should each have one {'tree' if reading.valence else 'item'} a line.")
+    if reading.columns == ["source", "target"]:
+        return reading._replace(columns=half_names(path, partner) or reading.columns)
+    return reading
 
 
 def _imported(reading: Reading, options: Options) -> Imported:
@@ -88,10 +108,7 @@ def _sift(candidates: Iterable[Candidate], inputs: int, options: Options, notice
         if len(kept) == options.limit:
             break
     for reason, lines in aside.items():
-        listed = ", ".join(map(str, lines[:_LINES_LISTED]))
-        if len(lines) > _LINES_LISTED:
-            listed += ", …"
-        notices.append(f"Set aside {len(lines):,} of the rows: they {reason} (line {listed}).")
+        notices.append(f"Set aside {len(lines):,} of the rows: they {reason} (line {listed(lines, _LINES_LISTED)}).")
     if not kept:
         raise UserError(" ".join(["it holds no usable items.", *notices]))
     notices.append(f"Kept {counted(len(kept), 'item')}.")

@@ -11,6 +11,7 @@ from raamsim.data.spec import explain
 from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported, import_file
+from raamsim.importing.held_out_files import with_test_items
 from raamsim.importing.item_words import distinct_words, words_of_items
 from raamsim.importing.reading import Kind, Options
 from raamsim.importing.tables import read_table
@@ -55,12 +56,19 @@ def likely_data_kind(path: Path) -> Kind:
 
 
 def imported(
-    path: Path, options: Options, test_share: float = 0, code_files: Sequence[Path] = ()
+    path: Path,
+    options: Options,
+    test_share: float = 0,
+    code_files: Sequence[Path] = (),
+    partner: Path | None = None,
+    test_files: Sequence[Path] = (),
 ) -> tuple[Scenario, list[str]]:
     """The scenario, and what the user should know about how the files were read."""
     with naming(path):
-        data = import_file(path, options)
+        data = import_file(path, options, partner)
         _check_code_tables(len(code_files), usual_architecture(options.kind), data)
+    if test_files:
+        data = with_test_items(data, test_files, options)
     lexicons, notices = [], []
     for code_file, column in zip(code_files, data.corpus.columns, strict=False):
         with naming(code_file):
@@ -85,6 +93,8 @@ def new_scenario(
     _check_code_tables(len(lexicons), architecture, data)
     parts = architecture.design(data, lexicons)
     parts["settings"]["test_share"] = test_share
+    if data.test_count:
+        parts["held_out"] = {"rows": list(range(len(corpus.rows) - data.test_count, len(corpus.rows)))}
     name = name[:_LONGEST_NAME] or "experiment"
     with explain():
         scenario = Scenario(

@@ -11,10 +11,12 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QWidget
 
 from raamsim.data.files import naming
 from raamsim.gui.documents.jobs import Job
+from raamsim.gui.editors.file_slot import FileSlot
 from raamsim.gui.panels.grid import Grid, TextModel
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, boxed, button, check, column, describe, label, row, set_tone, spin
 from raamsim.importing.corpora import import_file, import_text
+from raamsim.importing.held_out_files import with_test_items
 from raamsim.importing.reading import Options, TwoReadings
 from raamsim.limits import MAX_ITEMS
 from raamsim.runs.runfile import Notebook, Saved
@@ -52,6 +54,12 @@ class ImportDialog(QWidget):
         describe(self.text, "Data", "An item on each line. Part columns with tabs, commas or semicolons.")
         self.text.textChanged.connect(self._changed)
         self._source = label("Type or paste the data below, or drop a file here.", wrap=True)
+        self.partner = FileSlot("Partner file", "The other half of a parallel corpus, line by line")
+        self.test_file = FileSlot("Test file", "Items to hold out, in the same form")
+        self.test_partner = FileSlot("Its partner", "The other half of the test items, line by line")
+        self.partner.changed.connect(self._suit_partner)
+        for slot in (self.partner, self.test_file, self.test_partner):
+            slot.changed.connect(self._changed)
         self.header = Choice("First row", self._changed, _HEADERS)
         self.direction = Choice("Map", self._changed, _DIRECTIONS, "One way maps only the first column to the others")
         self.labels = Choice("First word", self._changed, _LABELS, "The first word in each pair of brackets")
@@ -86,6 +94,7 @@ class ImportDialog(QWidget):
                 row("Network", self.architecture, "Name", self.name),
                 source,
                 self.text,
+                row(self.partner, self.test_file, self.test_partner, None),
                 row("Keep", self.limit, "Hold out", self.share, self.exact, None, self.more),
                 row(*(control for control, _ in self._choices.values()), None),
                 self._grid,
@@ -103,6 +112,8 @@ class ImportDialog(QWidget):
         if not self._may_discard_typing():
             return
         self.path = path
+        for slot in (self.partner, self.test_file, self.test_partner):
+            slot.use(None)
         self.text.clear()
         self.text.hide()
         self.name.setText(path.stem)
@@ -124,7 +135,8 @@ class ImportDialog(QWidget):
             has_labels=_LABELS[self.labels.currentText()],
             answer_column=(self.answer.value() or None) if chosen.data_kind == "questions" else None,
         )
-        share = self.share.value() / 100
+        share, partner = self.share.value() / 100, self.partner.path
+        test_files = [slot.path for slot in (self.test_file, self.test_partner) if slot.path and not slot.isHidden()]
         if not path and not text.strip():
             self._refuse("")
             return
@@ -132,9 +144,12 @@ class ImportDialog(QWidget):
         def work(_stop: threading.Event) -> tuple[Snapshot, list[str]] | TwoReadings:
             with naming(path) if path else nullcontext():
                 try:
-                    data = import_file(path, options) if path else import_text(text, options)
+                    data = import_file(path, options, partner) if path else import_text(text, options)
                 except TwoReadings as question:
                     return question
+            if test_files:
+                data = with_test_items(data, test_files, options)
+            with naming(path) if path else nullcontext():
                 scenario = new_scenario("", chosen.data_kind, data, share, (), chosen)
             return Snapshot.untrained(scenario), [*data.notices, summary(scenario)]
 
@@ -160,6 +175,14 @@ class ImportDialog(QWidget):
         text = "The data that you typed for the new experiment will be lost."
         return dialogs.choose(self, text, ["Discard it", "Keep typing"], default="Keep typing") == "Discard it"
 
+    def _suit_partner(self) -> None:
+        """One half by itself looked like sentences. With the other, there is a direction to choose."""
+        if not self.partner.path:
+            return
+        self._offered.add("is_one_way")
+        if architectures()[self.architecture.currentIndex()].data_kind == "sentences":
+            self.architecture.setCurrentText(usual_architecture("pairs").title)
+
     def _show_more(self) -> None:
         self.more.hide()
         self._offer(*self._choices)
@@ -173,6 +196,8 @@ class ImportDialog(QWidget):
 
     def _changed(self) -> None:
         self._offer()
+        self.partner.setVisible(bool(self.path))
+        self.test_partner.setVisible(bool(self.partner.path and self.test_file.path))
         self.job.cancel()
         self.create_button.setEnabled(False)
         example = architectures()[self.architecture.currentIndex()].example.replace("\t", "; ")

@@ -1,0 +1,91 @@
+"""A separate file of test items, read so that it fits the training items."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from raamsim.data.corpus import Corpus
+from raamsim.data.files import naming
+from raamsim.data.text import counted, listed
+from raamsim.data.trees import bracketed, map_words, parse_tree
+from raamsim.errors import UserError
+from raamsim.importing.corpora import Imported, import_file
+from raamsim.importing.item_words import distinct_words, words_of_items
+from raamsim.importing.reading import Options
+from raamsim.limits import MAX_ITEMS
+
+
+def with_test_items(data: Imported, files: Sequence[Path], options: Options) -> Imported:
+    """`files` is one file, or the two halves of a parallel corpus. Their items come last, and are held out."""
+    if len(files) > 2:
+        raise UserError("Give one test file, or two if they are the halves of a parallel corpus.")
+    is_binarised = data.notation.nodes == "binarised"
+    has_labels = bool(data.notation.labels) if options.has_labels is None else options.has_labels
+    options = options._replace(limit=None, is_one_way=data.is_one_way, has_labels=has_labels)
+    with naming(files[0]):
+        test = import_file(files[0], options, *files[1:])
+        if is_binarised != (test.notation.nodes == "binarised"):
+            raise UserError("its trees branch so differently from the training trees that one network can't read both.")
+        rows = fitted_rows(_respelled(test, data), data.corpus)
+        if len(data.corpus.rows) + len(rows) > MAX_ITEMS:
+            raise UserError(f"with its {len(rows):,} items the corpus would pass {MAX_ITEMS:,}. Set a lower limit.")
+    notation = data.notation.replace(labels=sorted({*data.notation.labels, *test.notation.labels}))
+    if test.valence != data.valence or test.notation.nodes == "ragged":
+        notation = notation.replace(nodes="ragged")
+    whole = data._replace(
+        corpus=data.corpus.replace(rows=data.corpus.rows + rows),
+        valence=max(data.valence, test.valence),
+        notation=notation,
+        test_count=len(rows),
+    )
+    notices = [f"{files[0].name}: {notice}" for notice in test.notices if not notice.startswith("Mapped one way")]
+    return whole._replace(notices=[*data.notices, *notices, *_remarks(whole)])
+
+
+def fitted_rows(test: Corpus, corpus: Corpus) -> list[list[str]]:
+    """The test rows, under the corpus's headings. Columns go by name if they have the same names, or else by place."""
+    if len(test.columns) != len(corpus.columns):
+        raise UserError(
+            f"it has {counted(len(test.columns), 'column')} of items, "
+            f"but the training items have {len(corpus.columns)}."
+        )
+    columns = corpus.columns if set(test.columns) == set(corpus.columns) else test.columns
+    by_place = len(test.tags) == len(corpus.tags) and set(test.tags).isdisjoint(corpus.tags)
+    tags = test.tags if by_place else corpus.tags
+    blank = [""] * len(test.rows)
+    cells = [*map(test.cells, columns), *(test.cells(tag) if tag in test.tags else blank for tag in tags)]
+    return [list(row) for row in zip(*cells, strict=True)]
+
+
+def _respelled(test: Imported, data: Imported) -> Corpus:
+    """Capitals and brackets are judged for each file, and so may have come out differently."""
+    known = {word for column in data.corpus.columns for word in distinct_words(words_of_items(data, column))}
+    by_lower_case = {word.casefold(): word for word in sorted(known) if len(word) > 1}
+
+    def spelling(word: str) -> str:
+        is_settled = word in known or data.notation.punctuation == "exact"
+        return word if is_settled else by_lower_case.get(word.casefold(), word)
+
+    def respelled(text: str) -> str:
+        if not test.valence:
+            return " ".join(map(spelling, text.split()))
+        return bracketed(map_words(parse_tree(text, test.notation.brackets), spelling), data.notation.brackets)
+
+    width = len(test.corpus.columns)
+    return test.corpus.replace(rows=[[*map(respelled, row[:width]), *row[width:]] for row in test.corpus.rows])
+
+
+def _remarks(whole: Imported) -> list[str]:
+    corpus, start = whole.corpus, len(whole.corpus.rows) - whole.test_count
+    remarks = [f"Held out the {counted(whole.test_count, 'test item')}."]
+    inputs = corpus.cells(corpus.columns[0])
+    trained = set(inputs[:start])
+    if repeats := sum(text in trained for text in inputs[start:]):
+        remarks.append(f"The training items include the inputs of {repeats:,} of them, which will count as trained.")
+    untrained: list[str] = []
+    for column in corpus.columns:
+        items = words_of_items(whole, column)
+        known = set(distinct_words(items[:start]))
+        untrained += [word for word in distinct_words(items[start:]) if word not in known]
+    if untrained:
+        remarks.append(f"Only the test items have these words, so they are never trained on: {listed(untrained)}.")
+    return remarks
