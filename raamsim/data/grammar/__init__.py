@@ -1,0 +1,1 @@
+"""Grammars in NLTK's notation, and the corpora that they generate."""

@@ -1,0 +1,41 @@
+"""Grammars to start from."""
+
+from raamsim.data.grammar.source import Grammar
+
+_PAIRED = """\
+# English to Japanese. What follows => is the translation.
+S -> Subject Tense Object => Subject 'ga' Object 'o' Tense
+Subject -> 'the' Noun => Noun
+Object -> 'the' Noun => Noun
+Tense -> Present | Past
+
+Noun -> 'dog' => 'inu' | 'cat' => 'neko'
+  | 'bird' => 'tori' | 'horse' => 'uma'
+  | 'child' => 'kodomo' | 'teacher' => 'sensei'
+Present -> 'sees' => 'miru' | 'chases' => 'ou'
+  | 'helps' => 'tasukeru'
+Past -> 'saw' => 'mita' | 'chased' => 'otta'
+  | 'helped' => 'tasuketa'
+"""
+_TREES = """\
+# Brackets make a tree. A Tree can hold another,
+# so the grammar is cut at the depth that you choose.
+Tree -> (Word Word) | (Word Tree) | (Tree Word)
+Word -> 'a' | 'b' | 'c' | 'd' | 'e' | 'f'
+"""
+_DE_MORGAN = """\
+# De Morgan's laws, from trees to trees.
+# /1 and /2 tell two uses of a symbol apart.
+Law -> ('not' (Term/1 'and' Term/2))
+       => (('not' Term/1) 'or' ('not' Term/2))
+     | ('not' (Term/1 'or' Term/2))
+       => (('not' Term/1) 'and' ('not' Term/2))
+Term -> Letter | ('not' Letter)
+Letter -> 'p' | 'q' | 'r' | 's' | 't'
+"""
+
+EXAMPLES = {
+    "Subject, verb and object, translated": Grammar(grammar=_PAIRED),
+    "Recursive trees": Grammar(grammar=_TREES, depth=5),
+    "De Morgan's laws": Grammar(grammar=_DE_MORGAN),
+}

@@ -1,0 +1,94 @@
+"""A grammar as a scenario keeps it, and the corpus that it stands for."""
+
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from raamsim.data.corpus import Corpus
+from raamsim.data.grammar.generating import USUAL_SAMPLE, generate
+from raamsim.data.grammar.labels import tags_of, word_classes
+from raamsim.data.grammar.reading import read_rules
+from raamsim.data.grammar.rules import Members, Rules
+from raamsim.data.notation import Notation
+from raamsim.data.spec import Spec
+from raamsim.limits import MAX_ITEMS, MAX_TREE_DEPTH
+
+USUAL_DEPTH = 4
+# Scores are already broken down by the first two.
+_RESERVED_TAGS = "length", "depth", "nesting"
+
+
+class Product(NamedTuple):
+    """What a grammar makes. `valence` is 0 for sentences, and `classes` has each column's words."""
+
+    corpus: Corpus
+    valence: int
+    notation: Notation
+    classes: dict[str, dict[str, str]]
+    is_recursive: bool
+    notices: list[str]
+
+
+class Grammar(Spec):
+    """Rules from which the items are generated."""
+
+    grammar: str = Field(description="The rules, in NLTK's notation, with any translations after =>.")
+    makes: Literal["sentences", "trees"] | None = Field(
+        None, description="If left out, trees where the rules have brackets outside quotes."
+    )
+    depth: int = Field(USUAL_DEPTH, ge=1, le=MAX_TREE_DEPTH, description="Where a recursive grammar is cut.")
+    most: int | None = Field(
+        None,
+        ge=1,
+        le=MAX_ITEMS,
+        description=f"With more items than this, it is sampled. If left out, a finite grammar gives all that a corpus "
+        f"can hold, and any other {USUAL_SAMPLE}.",
+    )
+    seed: int = Field(1, ge=0, description="Decides the sample.")
+
+    def product(self) -> Product:
+        return _product(self)
+
+    def corpus(self) -> Corpus:
+        return self.product().corpus
+
+
+@lru_cache(maxsize=8)
+def _product(source: Grammar) -> Product:
+    rules = read_rules(source.grammar, None if source.makes is None else source.makes == "trees")
+    items, is_recursive, notices = generate(rules, source.depth, source.most, source.seed)
+    phrases = [item.phrase for item in items]
+    texts = [phrase.text for phrase in phrases]
+    columns = {"tree" if rules.makes_trees else "sentence": texts}
+    sizes = _node_sizes(rules)
+    if rules.is_paired:
+        translations = [phrase.translation for phrase in phrases]
+        if rules.makes_trees and not all(text.startswith("(") for text in translations):
+            translations = [text if text.startswith("(") else f"({text})" for text in translations]
+            sizes.add(1)
+        columns = {"source": texts, "target": translations}
+    tags = tags_of(rules, phrases, [*columns, *_RESERVED_TAGS])
+    if is_recursive and not rules.makes_trees:
+        tags["nesting"] = [str(item.depth) for item in items]
+    rows = [list(row) for row in zip(*columns.values(), *tags.values(), strict=True)]
+    return Product(
+        Corpus(columns=list(columns), tags=list(tags), rows=rows),
+        max(sizes) if rules.makes_trees else 0,
+        Notation(punctuation="symbols", nodes="ragged" if rules.makes_trees and len(sizes) > 1 else "full"),
+        {column: word_classes(rules, is_translation=at > 0) for at, column in enumerate(columns)},
+        is_recursive,
+        [*notices, *rules.notices],
+    )
+
+
+def _node_sizes(rules: Rules) -> set[int]:
+    """The numbers of children that a node can have. Where a part can be empty, a node can be smaller."""
+    sides: list[Members] = []
+    for group in rules.alternatives.values():
+        for alternative in group:
+            sides += [alternative.members, alternative.translation]
+    for members in sides:
+        sides += [member for member in members if isinstance(member, tuple)]
+    sizes = {len(members) for members in sides if len(members) > 1}
+    return sizes if all(sides) else sizes | {2}
