@@ -1,76 +1,28 @@
 """The corpus editor: the items, their tags, and which are held out."""
 
-from typing import Any
+from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
 
-from raamsim.data.corpus import Corpus, HeldOut
-from raamsim.data.text import counted
+from raamsim.data.corpus import Corpus
+from raamsim.data.text import counted, listed
 from raamsim.data.trees import BracketError
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
+from raamsim.gui.editors.corpus_model import CorpusModel
+from raamsim.gui.editors.hold_out import HoldOutForm
+from raamsim.gui.panels.grid import Cells, Editor, Grid, Index, menu_button
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, boxed, button, column, describe, label, row
+from raamsim.gui.widgets.controls import boxed, button, column, describe, label, row
 from raamsim.gui.widgets.keys import native
-from raamsim.models.common.network import Network
+from raamsim.importing.reading import TwoReadings
 from raamsim.scenario import corpus_edits as edits
+from raamsim.scenario.held_out_file import read_test_rows, with_test_rows
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_words
 
-_ANY = "(any)"
-_MOST_TAG_VALUES = 200
-_MOST_WORDS_LISTED = 12
-
-
-class CorpusModel(GridModel):
-    """The last column holds the split. An editable table ends in an empty row, for a new item."""
-
-    held_out_toggled = Signal(int)
-
-    def show(self, corpus: Corpus, network: Network, is_editable: bool) -> None:
-        self.corpus, self.dataset, self.is_editable = corpus, network.dataset, is_editable
-        route = network.routes[0]
-        self.learned_anyway = network.dataset.held_out & network.usable(route) & ~network.unseen(route)
-        count = len(corpus.rows) + 1 if is_editable else len(corpus.rows)
-        self.reshape(count, [*corpus.headings, "held out"])
-
-    def is_split(self, index: Index) -> bool:
-        return index.column() == len(self.headings) - 1
-
-    def is_in_corpus(self, row: int, column: int) -> bool:
-        return row < len(self.corpus.rows) and column < len(self.corpus.headings)
-
-    def text(self, row: int, column: int) -> str:
-        return self.corpus.rows[row][column] if self.is_in_corpus(row, column) else ""
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        checkable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsUserCheckable | Qt.ItemFlag.ItemIsSelectable
-        return checkable if self.is_split(index) else super().flags(index)
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        is_new = index.row() == len(self.corpus.rows)
-        if role == Role.CheckStateRole and self.is_split(index) and not is_new:
-            return Qt.CheckState.Checked if self.dataset.held_out[index.row()] else Qt.CheckState.Unchecked
-        if self.is_split(index) and not is_new and self.learned_anyway[index.row()]:
-            if role == Role.DisplayRole:
-                return "learned anyway"
-            if role == Role.ToolTipRole:
-                return "A training item has this input too, or contains it. So it counts as trained."
-        if role == Role.ForegroundRole and (is_new or index.column() >= len(self.corpus.columns)):
-            return QColor(theme().muted)
-        if role == Role.DisplayRole and is_new and index.column() == 0:
-            return "type a new item here"
-        return super().data(index, role)
-
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if role != Role.CheckStateRole:
-            return super().setData(index, value, role)
-        self.held_out_toggled.emit(index.row())
-        return False
+_FIRST_LINES = {"It is a header": True, "It is an item": False}
 
 
 class CorpusEditor(Editor):
@@ -99,10 +51,10 @@ class CorpusEditor(Editor):
             "Tags", "Add or delete a tag", {"Add a tag…": self._add_tag, "Delete this tag": self._delete_tag}
         )
         splits = {
-            "At random…": self._split_at_random,
-            "By tags…": self._split_by_tags,
-            "Hold out the chosen items": lambda: self.hold_out(self.grid.chosen()[0], True),
-            "Train on the chosen items": lambda: self.hold_out(self.grid.chosen()[0], False),
+            "By rule, or at random…": self._choose_split,
+            "The items of a test file…": self._choose_test_file,
+            "The chosen items": lambda: self.hold_out(self._chosen_rows(), True),
+            "Train on the chosen items": lambda: self.hold_out(self._chosen_rows(), False),
             "Hold nothing out": lambda: self.change("Hold nothing out", edits.with_split),
         }
         self._write_out = button(
@@ -110,8 +62,11 @@ class CorpusEditor(Editor):
             "Write the generated items out, to edit them one by one",
             lambda: self.change("Write the corpus out", edits.written_out),
         )
-        split = menu_button("Split", "Choose what is held out", splits)
-        controls = row(self._rows, self._tags, self._write_out, split, self._count, None)
+        split = menu_button("Hold out", "Choose what is held out", splits)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        describe(self.search, "Search", "Show just the items that have this text, in any column or tag")
+        self.search.textChanged.connect(lambda _: self._search())
+        controls = row(self._rows, self._tags, self._write_out, split, self._count, None, self.search)
         self.setLayout(column(controls, self.grid, self._correcting, self.message, margin=4))
         self.say(
             f"Double-click a cell to change it. {native('Ctrl+C')} and {native('Ctrl+V')} work with a spreadsheet."
@@ -127,7 +82,7 @@ class CorpusEditor(Editor):
         self._write_out.setVisible(not is_table)
         if not is_table:
             self.say("These items are generated from the next tab's tree. Change them there.")
-        self._count.setText(f"{counted(len(dataset), 'item')}, {int(dataset.held_out.sum()):,} held out")
+        self._show_count()
         header, em = self.grid.horizontalHeader(), self.fontMetrics().height()
         self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.4))
         if is_reshaped:
@@ -155,24 +110,36 @@ class CorpusEditor(Editor):
                 self.correction.setSelection(fault.position, 1)
 
     def delete_rows(self) -> None:
-        rows = {at for at in self.grid.chosen()[0] if at < len(self.model.corpus.rows)}
+        rows = set(self._chosen_rows())
         self.change("Delete items", lambda scenario: edits.without_rows(scenario, rows))
 
     def hold_out(self, rows: list[int], is_held: bool) -> None:
         mask = self.model.dataset.held_out.copy()
         mask[[at for at in rows if at < len(mask)]] = is_held
+        had_rules = bool(self.document.scenario.held_out.as_rules())
         self.change("Change the split", lambda scenario: edits.with_held_out(scenario, mask))
+        if had_rules and not self.document.scenario.held_out.as_rules():
+            self.say("A rule picked that item, so the rules have become ticks. Undo brings them back.", "notice")
+
+    def hold_out_file(self, path: Path) -> None:
+        notices: list[str] = []
+
+        def edit(scenario: Scenario) -> Scenario:
+            rows, remarks = self._read_test_file(path)
+            changed, added = with_test_rows(scenario, rows, self._edited)
+            notices.extend([*remarks, f"The corpus had {len(rows) - added:,} of them already. All are held out."])
+            return changed
+
+        if self.change("Hold out a test file", edit):
+            self.say(" ".join([self.message.text(), *notices]))
 
     def _edited(self, scenario: Scenario, cells: Cells) -> Scenario:
         for (number, at), text in cells.items():
             if fault := self._bracket_fault(at, text):
                 raise UserError(f"Row {number + 1}: {fault}.")
         for name, words in edits.new_words(scenario, cells).items():
-            listed = ", ".join(words[:_MOST_WORDS_LISTED])
-            if len(words) > _MOST_WORDS_LISTED:
-                listed += ", …"
-            if not dialogs.confirm(self, f"These words have no code in {name} yet: {listed}", "Give them codes"):
-                raise UserError(f"Not changed: {listed} would need a code.")
+            if not dialogs.confirm(self, f"These words have no code in {name} yet: {listed(words)}", "Give them codes"):
+                raise UserError(f"Not changed: {listed(words)} would need a code.")
             scenario = with_words(scenario, name, words)
         return edits.with_cells(scenario, cells)
 
@@ -190,10 +157,10 @@ class CorpusEditor(Editor):
 
     def _point(self, index: Index) -> None:
         heading = self.model.headings[index.column()]
-        if index.row() < len(self.model.dataset):
+        if index.row() < len(self.model.shown):
             if heading not in self.document.network.encoded_columns:
                 heading = self.document.current.route.source
-            self.document.point_at_row(heading, index.row())
+            self.document.point_at_row(heading, self.model.row_at(index.row()))
 
     def _add_row(self) -> None:
         self.grid.go_to(self.model.count - 1, 0)
@@ -210,35 +177,36 @@ class CorpusEditor(Editor):
         else:
             self.say("First choose a cell of the tag to delete.", "bad")
 
-    def _split_at_random(self) -> None:
-        percent = 100 * self.document.scenario.settings.test_share or 25
-        share = QDoubleSpinBox(maximum=95, value=percent, decimals=0, suffix=" %")
-        describe(share, "Share held out")
-        if dialogs.fill_in(self, "Split at random", row("Hold out", share, "of the items")):
-            value = share.value() / 100
-            self.change("Split at random", lambda scenario: edits.with_split(scenario, value))
+    def _search(self) -> None:
+        self.search.setModified(False)  # It is no half-typed edit.
+        self.model.search(self.search.text())
+        self.grid.clearSelection()
+        self.grid.scrollToTop()
+        self._show_count()
+        self.grid.viewport().update()
 
-    def _split_by_tags(self) -> None:
-        corpus = self.model.corpus
-        if not corpus.tags:
-            self.say("This corpus has no tags yet. Add one under Tags.", "bad")
-            return
-        form = QFormLayout()
-        count = label(tone="muted")
-        boxes: dict[str, Choice] = {}
+    def _show_count(self) -> None:
+        dataset, shown = self.model.dataset, self.model.shown
+        found = f"{len(shown):,} of " if self.search.text().strip() else ""
+        self._count.setText(f"{found}{counted(len(dataset), 'item')}, {int(dataset.held_out[shown].sum()):,} held out")
 
-        def wanted() -> dict[str, str]:
-            return {tag: box.currentText() for tag, box in boxes.items() if box.currentIndex()}
+    def _chosen_rows(self) -> list[int]:
+        return self.model.rows_at(self.grid.chosen()[0])
 
-        def recount() -> None:
-            count.setText(counted(int(corpus.matching(wanted()).sum()) if wanted() else 0, "item"))
+    def _choose_split(self) -> None:
+        form = HoldOutForm(self.document.scenario, self.model.dataset)
+        if dialogs.fill_in(self, "Hold out", column(form)):
+            self.change("Change the split", form.applied_to)
 
-        for tag in corpus.tags:
-            values = list(dict.fromkeys(corpus.cells(tag)))
-            boxes[tag] = Choice(tag, recount, [_ANY, *values[:_MOST_TAG_VALUES]])
-            form.addRow(label(tag), boxes[tag])
-        recount()
-        content = column("Hold out just the items that have all of these:", form, count)
-        if dialogs.fill_in(self, "Split by tags", content) and wanted():
-            held_out = HeldOut(tags=[wanted()])
-            self.change("Split by tags", lambda scenario: edits.with_split(scenario, held_out=held_out))
+    def _choose_test_file(self) -> None:
+        if path := dialogs.file_to_open(self, "Hold out a test file", dialogs.DATA_FILES):
+            self.hold_out_file(path)
+
+    def _read_test_file(self, path: Path) -> tuple[list[list[str]], list[str]]:
+        try:
+            return read_test_rows(self.document.scenario, path)
+        except TwoReadings as question:
+            answer = dialogs.choose(self, f"In {path.name}, {question.doubt}", [*_FIRST_LINES, "Cancel"])
+            if answer not in _FIRST_LINES:
+                raise UserError("Not changed.") from None
+            return read_test_rows(self.document.scenario, path, _FIRST_LINES[answer])
