@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     "--vary",
     multiple=True,
     metavar="KEY=A,B,C",
-    help="Repeat the runs for each value of a setting. Give several for every combination.",
+    help="Repeat the runs for each value of a setting, of codes or of design. Give several for every combination.",
 )
 @json_option
 @click.option("--csv", "csv_file", type=FILE, help="Write a row for each run, to a .csv or an .xlsx.")
@@ -60,9 +60,8 @@ def replicate(
     if csv_file:
         check_table(csv_file, replication.RUN_COLUMNS, files_read(scenario))
     jobs = replication.plan_grid(base, range(first_seed, first_seed + seeds), grid, fixed)
-    most_hidden = max(job.scenario.settings.hidden for job in jobs)
-    if "hidden" in fixed and most_hidden > base.settings.hidden:
-        click.echo(f"Runs that need more than {base.settings.hidden} hidden units get up to {most_hidden}.", err=True)
+    if note := replication.growth_note(base, jobs):
+        click.echo(note, err=True)
 
     Learner.warm_up()  # While it compiles there is nothing to keep, so Ctrl-C should act at once.
     sweep = replication.Replication()
@@ -84,9 +83,10 @@ def replicate(
 
 def _as_json(outcomes: list[Report]) -> dict[str, Any]:
     from raamsim.runs.replication import by_value, finished, summarise, unfinished
+    from raamsim.runs.sweep_results import SweepResults
 
     summary = []
     for varied, runs in by_value(finished(outcomes)):
         figures = {name: vars(spread) for name, spread in summarise(runs).items()}
-        summary.append({"varied": varied, "figures": figures})
+        summary.append({"varied": varied, "figures": figures, "breakdown": SweepResults(runs).mean_breakdown()})
     return {"runs": finished(outcomes), "summary": summary, "unfinished": unfinished(outcomes)}

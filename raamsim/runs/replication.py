@@ -1,4 +1,4 @@
-"""Many runs of one scenario, over seeds and over the values of settings."""
+"""Many runs of one scenario, over seeds and over the values of settings, word codes or designs."""
 
 import itertools
 import math
@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from raamsim.analysis.breakdown import breakdown_baseline
 from raamsim.data.text import counted
 from raamsim.errors import Diverged, UserError
 from raamsim.runs.reports import Report, report
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
+from raamsim.runs.variation import with_codes_for_seed, with_values
 from raamsim.scenario.schema import Scenario
 
 MAX_RUNS = 1_000
@@ -25,7 +27,7 @@ RUN_COLUMNS = "scenario", "recipe", "seed", "split_seed"
 
 
 class Job(NamedTuple):
-    """One run to train. `varied` holds its values of the settings that the runs differ in."""
+    """One run to train. `varied` holds its values of whatever the runs differ in."""
 
     scenario: Scenario
     varied: dict[str, object]
@@ -67,20 +69,31 @@ def plan_grid(
     """
     if not 1 <= len(seeds) * math.prod(map(len, grid.values())) <= MAX_RUNS:
         names = " and ".join(grid) or "the seeds"
-        raise UserError(f"Give {names} one value or more, parted by commas, for {MAX_RUNS:,} runs at most.")
+        raise UserError(f"Give {names} one value or more, for {MAX_RUNS:,} runs at most.")
     seed_names = [name for name in ("seed", "split_seed") if name not in grid and name not in fixed]
     jobs: list[Job] = []
     for combination in itertools.product(*grid.values()):
-        base = scenario.with_settings(dict(zip(grid, combination, strict=True)))
-        varied = {name: base.value(name) for name in grid}
+        base, varied = with_values(scenario, dict(zip(grid, combination, strict=True)), fixed)
         if any(job.varied == varied for job in jobs):
             continue  # Such as 0.5 after .5.
         if "hidden" not in grid:
             base = base.with_enough_hidden_units()
-        base.build()  # So that a value that can't work is refused before any run starts.
+        try:
+            base.build()  # So that a value that can't work is refused before any run starts.
+        except UserError as error:
+            raise UserError(f"With {values_text(varied)}: {error}" if varied else str(error)) from None
         for seed in seeds:
-            jobs.append(Job(base.with_settings(dict.fromkeys(seed_names, seed)), varied))
+            seeded = base.with_settings(dict.fromkeys(seed_names, seed))
+            jobs.append(Job(with_codes_for_seed(seeded, varied, seeded.settings.seed), varied))
     return jobs
+
+
+def growth_note(scenario: Scenario, jobs: Sequence[Job]) -> str:
+    """Says so if some runs differ in size without having been asked to."""
+    hidden, most = scenario.settings.hidden, max(job.scenario.settings.hidden for job in jobs)
+    if most > hidden and "hidden" not in jobs[0].varied:
+        return f"Runs that need more than {hidden} hidden units get up to {most}."
+    return ""
 
 
 class Replication:
@@ -134,7 +147,8 @@ def _outcome(job: Job, stop: threading.Event, progress: Callable[[float], object
                 return _without_result(job, "cancelled")
             run.advance_for(seconds=0.05)
             progress(1 - run.snapshot.epochs_left / epochs)
-        return report(run.snapshot) | {"varied": job.varied, "status": "finished"}
+        results = report(run.snapshot) | {"breakdown_baseline": breakdown_baseline(run.snapshot.network)}
+        return results | {"varied": job.varied, "status": "finished"}
     except UserError as error:
         return _without_result(job, "diverged" if isinstance(error, Diverged) else "failed", str(error))
 

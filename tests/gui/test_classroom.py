@@ -111,7 +111,7 @@ def test_a_cancelled_sweep_run_again_gives_one_set_of_results(opened, window):
         sweep.job.wait()
         results.append([(run["varied"]["objects"], run["seed"], run["presentations"]) for run in sweep.runs])
     assert results[0] == results[1] and [r[:2] for r in results[0]] == [(n, s) for n in range(2, 7) for s in (1, 2)]
-    assert sweep.measure.currentText() == "Presentations to learn"
+    assert sweep.results.measure.currentText() == "Presentations to learn"
 
 
 def test_the_report(opened, window, user, tmp_path):

@@ -1,7 +1,9 @@
 import pytest
 from openpyxl import load_workbook
 
+from raamsim.gui.export import figures
 from raamsim.runs import replication
+from raamsim.runs.opening import open_any
 
 
 @pytest.fixture
@@ -21,18 +23,18 @@ def test_a_diverging_run_costs_no_other_run(sweep, user, tmp_path):
     assert [run["varied"] for run in sweep.runs] == [{"rate": 0.01}]
     assert "1 run diverged at rate = 100.0" in sweep.notice.text() and sweep.notice.isVisible()
     user.path = tmp_path / "sweep.csv"
-    sweep._export()
+    sweep.results.export_runs()
     rows = user.path.read_text("utf-8-sig").splitlines()
     assert [row.rpartition(",")[2] for row in rows] == ["status", "diverged", "finished"]
     user.path = tmp_path / "sweep.xlsx"
-    sweep._export()
+    sweep.results.export_runs()
     assert [row[-1] for row in load_workbook(user.path).active.values] == ["status", "diverged", "finished"]
 
 
 def test_cancel_keeps_the_finished_runs(sweep, qtbot):
     sweep.start_with("epochs", "2, 999999")
-    qtbot.waitUntil(lambda: bool(replication.finished(sweep._replication.outcomes)), timeout=120_000)
-    sweep.values.returnPressed.emit()  # Must not start it again.
+    qtbot.waitUntil(lambda: bool(replication.finished(sweep._attempt.training.outcomes)), timeout=120_000)
+    sweep.first.numbers.returnPressed.emit()  # Must not start it again.
     sweep.run_button.click()
     assert [run["epochs"] for run in sweep.runs] == [2] and sweep.notice.text() == "Cancelled 1 of 2 runs."
 
@@ -41,10 +43,68 @@ def test_cancel_keeps_the_finished_runs(sweep, qtbot):
 def test_a_sweep_that_finishes_nothing_leaves_the_earlier_results(sweep, name, values):
     sweep.start_with("epochs", "1, 2")
     sweep.job.wait()
-    runs, status = sweep.runs, sweep.status.text()
+    runs, plotted = sweep.runs, sweep.results.plot.data()
     sweep.start_with(name, values)
     if name == "epochs":
         sweep.run_button.click()
     sweep.job.wait()
-    assert len(runs) == 2 and (sweep.runs, sweep.status.text()) == (runs, status)
+    assert len(runs) == 2 and (sweep.runs, sweep.results.plot.data()) == (runs, plotted)
     assert "earlier results" in sweep.notice.text() and sweep.run_button.text() == "Run"
+
+
+def test_two_things_at_once_give_a_series_for_each_value_of_the_second(sweep, user, tmp_path):
+    sweep.first.choice.pick("Word codes")
+    assert "Word codes" not in map(sweep.second.choice.itemText, range(sweep.second.choice.count()))
+    sweep.first.boxes["random"].click()
+    sweep.second.fill_in("epochs", "1, 2, 3")
+    sweep.seeds.setValue(2)
+    assert sweep.status.text().startswith("2 × 3 × 2 seeds = 12 runs")
+    sweep.run_button.click()
+    sweep.job.wait()
+    chart = sweep.results.plot.chart
+    assert chart.places == ["the run's own", "one-hot"] and not chart.has_lines
+    assert [series.title for series in chart.series] == ["Epochs: 1", "Epochs: 2", "Epochs: 3"]
+    sweep.results.axis.pick("Epochs")
+    assert sweep.results.plot.chart.has_lines and len(sweep.results.plot.chart.series) == 2
+    sweep.results.axis.pick("Length of the input")
+    assert len(sweep.results.plot.chart.series) == 6
+    user.path = tmp_path / "plot.csv"
+    sweep.results.export_plot()
+    assert len(user.path.read_text("utf-8-sig").splitlines()) == 1 + len(sweep.results.plot.chart.marks)
+    assert b"Word codes: one-hot; Epochs: 3" in figures.encoded(sweep.results.plot, ".svg")
+    sweep.results.pin_button.click()
+    assert "Word codes × Epochs: 12 runs" in sweep.document.notebook.pins[0].note
+
+
+def test_sweeps_are_unsaved_work_that_comes_back_with_the_run(sweep, window, user, tmp_path):
+    document, path = sweep.document, tmp_path / "mine.raam"
+    document.save(path)
+    for values in ("1, 2", "3"):
+        sweep.start_with("epochs", values)
+        sweep.job.wait()
+    assert document.is_modified
+    document.save(path)
+    assert not document.is_modified and open_any(path).notebook.sweeps == document.notebook.sweeps
+    workspace = window.runs.add(open_any(path))
+    window.perform("sweep")
+    again = list(window.satellites)[-1]
+    assert again.results.plot.data() == sweep.results.plot.data() and not again.notice.text()
+    again.saved.setCurrentRow(1)
+    assert [run["epochs"] for run in again.runs] == [1, 2]
+    workspace.follow("set", "hidden=9")
+    assert "has been changed" in again.notice.text() and "before an edit" in again.saved.item(0).text()
+    user.replies = ["Cancel", "Delete"]
+    for left in (2, 1):
+        again.delete_button.click()
+        assert len(workspace.document.notebook.sweeps) == again.saved.count() == left
+    assert [run["epochs"] for run in again.runs] == [3]
+
+
+def test_runs_are_kept_as_they_finish(sweep, qtbot):
+    sweep.start_with("epochs", "2, 999999")
+    qtbot.waitUntil(lambda: bool(sweep.document.notebook.sweeps), timeout=120_000)
+    assert sweep.job.is_running and "1 of 2 runs finished" in sweep.results.plot.chart.note
+    document = sweep.document
+    sweep.close()
+    [kept] = document.notebook.sweeps
+    assert [run["status"] for run in kept.outcomes] == ["finished", "cancelled"]

@@ -167,4 +167,6 @@ def _left_out(document: Savable, path: Path) -> str:
         parts.append("your answers")
     if document.notebook.has_report:
         parts.append("your report")
+    if document.notebook.sweeps:
+        parts.append("your sweeps")
     return " or ".join(parts)

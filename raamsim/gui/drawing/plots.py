@@ -41,9 +41,9 @@ class Plots(pg.GraphicsLayoutWidget):  # type: ignore[misc]  # pyqtgraph has no 
         for side, title in (("bottom", across), ("left", up)):
             axis = plot.getAxis(side)
             axis.setPen(colours.rule)
-            axis.setTextPen(colours.muted)
+            axis.setTextPen(colours.ink)
             axis.setStyle(tickFont=font, maxTickLevel=1, maxTextLevel=0)
-            axis.setLabel(title or None, **{"color": colours.muted, "font-size": f"{font.pointSizeF():.1f}pt"})
+            axis.setLabel(title or None, **{"color": colours.ink, "font-size": f"{font.pointSizeF():.1f}pt"})
         plot.getAxis("left").setWidth(self.fontMetrics().height() * (3.1 if up else 2.2))
 
     def small_font(self) -> QFont:

@@ -24,6 +24,7 @@ from raamsim.gui.widgets.controls import Choice
 from raamsim.runs.lessons import as_text, background
 
 _EXPORT_SIZE = 1000, 600
+_SWEEP_SIZE = 1020, 660
 _COMPARISON_SIZE = 1280, 760
 
 
@@ -126,7 +127,7 @@ class ActiveRun:
 
     def open_sweep(self) -> Sweep:
         sweep = Sweep(self.document)
-        self.desk.show_satellite(sweep, [])
+        self.desk.show_satellite(sweep, [self.document], _SWEEP_SIZE)
         return sweep
 
     def compare(self) -> None:

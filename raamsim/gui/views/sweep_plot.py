@@ -1,0 +1,215 @@
+"""A sweep's plot: lines over numbers and bars over names, with the seeds' ranges and the baseline."""
+
+import math
+from html import escape
+from statistics import fmean
+from typing import Any, ClassVar
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontMetrics, QResizeEvent
+
+from raamsim.analysis.scores import share
+from raamsim.gui.drawing.chart import LINE_STYLES
+from raamsim.gui.drawing.key import Entry
+from raamsim.gui.drawing.theme import look, theme
+from raamsim.gui.views.plotted import KeyedPlots, wrapped
+from raamsim.runs.replication import number_text
+from raamsim.runs.sweep_chart import TRAINED, UNSEEN, Chart, Mark, Series
+
+# A shape for each line, so that a page printed in grey can be read: pyqtgraph's name, and the key's character.
+_SHAPES = ("o", "●"), ("s", "■"), ("t1", "▲"), ("d", "◆"), ("t", "▼")
+_GROUP_WIDTH = 0.76  # Of the bars at one place, where places are 1 apart.
+_LINE_STAGGER = 10  # In pixels. It keeps the lines' ranges from hiding each other.
+_MOST_LABEL_LINES = 3
+_MOST_WITH_SEEDS = 16  # With more bars than this, each seed's dot would be clutter.
+
+
+class SweepPlot(KeyedPlots):
+    title: ClassVar[str] = "Sweep"
+
+    def __init__(self) -> None:
+        super().__init__("Results")
+        self.chart = Chart()
+        self._axes = self.plots.add(0)
+        self._axes.getAxis("left").tickStrings = lambda values, *_: [f"{value:,.10g}" for value in values]
+        look().changed.connect(self._draw)
+        self._draw()
+
+    @property
+    def figure(self) -> KeyedPlots:
+        return self
+
+    def show_chart(self, chart: Chart) -> None:
+        self.chart = chart
+        self._draw()
+
+    def data(self) -> list[list[object]]:
+        return self.chart.table()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._draw()
+
+    def _draw(self) -> None:
+        chart = self.chart
+        self._axes.clear()
+        self._axes.setOpacity(1 if chart.marks else 0)  # A hidden plot would lose its place in the layout.
+        self.plots.dress(self._axes, escape(chart.across), escape(chart.up))
+        if not chart.marks:
+            self.set_key([], "No results yet", "Choose what to vary, then press Run.")
+            return
+        self._set_axes()
+        self._shade_untrained()
+        for number, series in enumerate(chart.series):
+            if chart.has_lines:
+                self._draw_line(number, series)
+            else:
+                self._draw_bars(number, series)
+        self.set_key([*self._series_key(), *self._draw_references()], chart.heading, chart.note)
+
+    def _set_axes(self) -> None:
+        chart, em = self.chart, self.fontMetrics().height()
+        values = [value for mark in chart.marks for value in mark.values]
+        top = 100 if chart.is_share else max(max(values), 0) or 1
+        bottom = min(0, *values)
+        margin = (top - bottom) * 0.03
+        heights = bottom - margin * chart.has_lines, top + 3 * margin
+        self._axes.setRange(xRange=(-0.5, len(chart.places) - 0.5), yRange=heights, padding=0)
+        left = self._axes.getAxis("left")
+        left.setWidth(em * (3.6 if chart.is_share else 5.5))
+        left.setTicks([[(level, f"{level}%") for level in range(0, 101, 25)]] if chart.is_share else None)
+        metrics = QFontMetrics(self.plots.small_font())
+        # If the places are too many to name, every second or third one is.
+        needed = max(map(metrics.horizontalAdvance, chart.places)) + em if chart.has_lines else 2 * em
+        step = math.ceil(needed / self._place_pixels())
+        room = round(self._place_pixels() * step - em / 2)
+        labels = [place if chart.has_lines else _fitted(place, room, metrics) for place in chart.places]
+        lines = 1 + max(text.count("\n") for text in labels)
+        across = self._axes.getAxis("bottom")
+        across.setTicks([list(enumerate(labels))[::step]])
+        across.setHeight(metrics.height() * lines + em * 1.7)
+
+    def _place_pixels(self) -> float:
+        return max(self.width() - self.fontMetrics().height() * 5, 100) / len(self.chart.places)
+
+    def _shade_untrained(self) -> None:
+        """The places at which no item was trained on."""
+        marks = self.chart.marks
+        places = {mark.place for mark in marks if mark.split == UNSEEN}
+        places -= {mark.place for mark in marks if mark.split == TRAINED}
+        shade = QColor(theme().muted)
+        shade.setAlphaF(0.13)
+        for first in sorted(place for place in places if place - 1 not in places):
+            end = next(place for place in range(first, len(self.chart.places) + 1) if place not in places)
+            region = pg.LinearRegionItem((first - 0.5, end - 0.5), brush=shade, pen=pg.mkPen(None), movable=False)
+            region.setZValue(-10)
+            self._axes.addItem(region)
+            self._write("never trained on", (first + end - 1) / 2, 103.5, end - first, theme().muted)
+
+    def _draw_line(self, number: int, series: Series) -> None:
+        colour, count = theme().colour(number), len(self.chart.series)
+        offset = (number - (count - 1) / 2) * min(_LINE_STAGGER / self._place_pixels(), 0.5 / count)
+        solid = [mark for mark in series.marks if mark.split != UNSEEN]
+        dashed = [mark for mark in series.marks if mark.split == UNSEEN]
+        # Where the unseen items begin beyond the trained ones, the line runs on into them.
+        bridge = solid[-1:] if solid and dashed and solid[-1].place < dashed[0].place else []
+        for marks, style in ((solid, "line"), (bridge + dashed, "dashes")):
+            pen = pg.mkPen(colour, width=2.5, style=LINE_STYLES[style])
+            self._axes.plot(
+                [mark.place + offset for mark in marks], [mark.mean for mark in marks], pen=pen, antialias=True
+            )
+        dots = pg.ScatterPlotItem(symbol=_SHAPES[number % len(_SHAPES)][0], size=self.fontMetrics().height() * 0.7)
+        dots.setZValue(5)
+        for mark in series.marks:
+            x = mark.place + offset
+            self._draw_range(x, mark, colour)
+            fill = theme().canvas if mark.split == UNSEEN else colour
+            dots.addPoints([x], [mark.mean], pen=pg.mkPen(colour, width=2), brush=fill)
+            if count == 1 and not mark.split:
+                self._draw_seeds(x, mark)
+                self._write(self._number(mark.mean), x, max(mark.values), 1)
+        self._axes.addItem(dots)
+
+    def _draw_bars(self, number: int, series: Series) -> None:
+        chart, colour = self.chart, theme().colour(number)
+        splits = sorted({mark.split for mark in chart.marks})
+        slots = len(chart.series) * len(splits)
+        width = min(_GROUP_WIDTH / slots, len(chart.places) / 5)
+        for mark in series.marks:
+            x = mark.place + (number * len(splits) + splits.index(mark.split) - (slots - 1) / 2) * width
+            fill = QColor(colour)
+            fill.setAlphaF(0.15 if mark.split == UNSEEN else 0.75)
+            outline = pg.mkPen(colour, width=2) if mark.split == UNSEEN else pg.mkPen(None)
+            self._axes.addItem(pg.BarGraphItem(x=[x], height=[mark.mean], width=width * 0.9, brush=fill, pen=outline))
+            self._draw_range(x, mark, theme().ink)
+            if len(chart.marks) <= _MOST_WITH_SEEDS:
+                self._draw_seeds(x, mark)
+            mean = self._number(mark.mean)
+            whole = f"{mean} ({self._number(min(mark.values))} to {self._number(max(mark.values))})"
+            has_room = self._fits("100% (100% to 100%)", width) and self._fits(whole, width) and len(mark.values) > 1
+            self._write(whole if has_room else mean, x, max(mark.values), width)
+
+    def _draw_range(self, x: float, mark: Mark, colour: str) -> None:
+        low, high = min(mark.values), max(mark.values)
+        if high > low:
+            beam, pen = 8 / self._place_pixels(), pg.mkPen(colour, width=1.3)
+            self._axes.addItem(pg.ErrorBarItem(x=np.array([x]), y=np.array([low]), top=high - low, beam=beam, pen=pen))
+
+    def _draw_seeds(self, x: float, mark: Mark) -> None:
+        if len(mark.values) > 1:
+            xs = x + np.linspace(8, 14, len(mark.values)) / self._place_pixels()
+            self._axes.addItem(pg.ScatterPlotItem(xs, mark.values, pen=None, brush=theme().ink, size=4))
+
+    def _draw_references(self) -> list[Entry]:
+        """The baseline and the paper's score. Returns their entries for the key."""
+        chart, colours, key = self.chart, theme(), []
+        levels: dict[int, list[float]] = {}
+        # Where both are plotted, it is the unseen items that have to beat the baseline.
+        unseen_places = {mark.place for mark in chart.marks if mark.split == UNSEEN}
+        for mark in chart.marks:
+            if mark.baselines and (mark.split == UNSEEN or mark.place not in unseen_places):
+                levels.setdefault(mark.place, []).extend(mark.baselines)
+        if levels:
+            xs = [place + side for place in levels for side in (-0.5, 0.5)]
+            ys = [fmean(baselines) for baselines in levels.values() for _ in range(2)]
+            dots = pg.mkPen(colours.ink, width=2, style=LINE_STYLES["dots"])
+            self._axes.plot(xs, ys, pen=dots, connect="pairs")
+            key.append(Entry("dots", colours.ink, "baseline: always the commonest answer"))
+        if chart.paper:
+            dashes = pg.mkPen(colours.muted, width=2, style=LINE_STYLES["dashes"])
+            self._axes.addItem(pg.InfiniteLine(100 * share(chart.paper), angle=0, pen=dashes))
+            key.append(Entry("dashes", colours.muted, f"the paper: {chart.paper[0]} of {chart.paper[1]}"))
+        return key
+
+    def _series_key(self) -> list[Entry]:
+        chart, key = self.chart, []
+        for number, series in enumerate(chart.series):
+            if series.title:
+                shape = _SHAPES[number % len(_SHAPES)][1] if chart.has_lines else "■"
+                key.append(Entry(shape, theme().colour(number), series.title))
+        if any(mark.split == UNSEEN for mark in chart.marks):
+            filled, hollow = "●○" if chart.has_lines else "■□"
+            key += [Entry(filled, theme().muted, "trained items"), Entry(hollow, theme().muted, "unseen items")]
+        return key
+
+    def _number(self, value: float) -> str:
+        """Only a perfect score reads 100%."""
+        return f"{min(value, 99) if value < 100 else value:.0f}%" if self.chart.is_share else number_text(value)
+
+    def _fits(self, text: str, width: float) -> bool:
+        return QFontMetrics(self.plots.small_font()).horizontalAdvance(text) <= width * self._place_pixels()
+
+    def _write(self, text: str, x: float, y: float, width: float, colour: str = "") -> None:
+        """Above the point, if it fits the width, which is measured in places."""
+        if self._fits(text, width):
+            item: Any = pg.TextItem(text, colour or theme().ink, anchor=(0.5, 1))
+            item.setFont(self.plots.small_font())
+            item.setPos(x, y)
+            self._axes.addItem(item)
+
+
+def _fitted(label: str, width: int, metrics: QFontMetrics) -> str:
+    lines = wrapped(label, width, metrics.horizontalAdvance)
+    lines[_MOST_LABEL_LINES - 1 :] = [" ".join(lines[_MOST_LABEL_LINES - 1 :])]
+    return "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines).strip()

@@ -1,0 +1,65 @@
+"""A sweep as a .raam file keeps it: each run's results, and all that is needed to plot them again."""
+
+import hashlib
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, ConfigDict, Field
+
+from raamsim.analysis.breakdown import Breakdown
+from raamsim.analysis.scores import Count, Scores
+from raamsim.data.spec import Spec
+from raamsim.scenario.schema import Scenario
+
+# What no run's results depend on. A sweep chooses its own seeds.
+_BESIDE_THE_POINT: dict[str, Any] = dict.fromkeys(
+    ["name", "title", "question", "hint", "source", "about", "ours", "examples", "phrasings", "lesson"], True
+) | {"settings": {"seed", "split_seed"}}
+
+
+class _Outcome(Spec):
+    """The parts of a run's report that are kept."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    scenario: str
+    recipe: str
+    seed: int
+    split_seed: int
+    varied: dict[str, bool | int | float | str | None]
+    status: Literal["finished", "diverged", "failed", "cancelled"]
+    reason: str = ""
+    epochs: Count = 0
+    presentations: Count = 0
+    seconds: float = 0
+    scores: Scores = Field({})
+    baseline: Scores = Field({})
+    breakdown: Breakdown = Field({})
+    breakdown_baseline: Breakdown = Field({})
+    measurements: dict[str, int | float] = Field({})
+
+
+def _checked(outcome: dict[str, Any]) -> dict[str, Any]:
+    return dict(_Outcome.model_validate(outcome))
+
+
+class Variable(Spec):
+    """Something that was varied. Unless its values are numbers, each has a title."""
+
+    title: str
+    values: dict[str, str] = Field({})
+
+
+class SavedSweep(Spec):
+    """`fingerprint` is that of the scenario that was swept."""
+
+    fingerprint: str
+    variables: dict[str, Variable]
+    paper_scores: Scores = Field({})
+    note: str = ""
+    outcomes: list[Annotated[dict[str, Any], AfterValidator(_checked)]] = Field([])
+
+
+def fingerprint(scenario: Scenario) -> str:
+    """Changes with whatever could change a sweep's results."""
+    content = scenario.model_dump_json(exclude=_BESIDE_THE_POINT, exclude_defaults=True)
+    return hashlib.sha256(content.encode()).hexdigest()

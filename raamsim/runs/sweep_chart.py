@@ -1,0 +1,208 @@
+"""What a sweep's plot shows, as plain numbers. Scores are in per cent, as their totals may differ from seed to seed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import NamedTuple
+
+from raamsim.analysis.breakdown import DEPTH, LENGTH
+from raamsim.analysis.scores import Score, describe, share
+from raamsim.data.text import counted
+from raamsim.runs.replication import by_value, figures, finished, summarise
+from raamsim.runs.reports import Report
+from raamsim.runs.saved_sweep import SavedSweep
+
+TRAINED, UNSEEN = "trained", "unseen"
+_SPLITS = {TRAINED: "train", UNSEEN: "test"}
+_USUAL_FIGURES = {"mu": "train.answer", "jitter": "presentations_to_low_error"}
+_ASPECT_TITLES = {DEPTH: "Depth of the input", LENGTH: "Length of the input"}
+# Starts the key of an axis that parts the items, as a tag may be named like a setting.
+_BY = "by:"
+
+
+class Mark(NamedTuple):
+    """A figure at one place along the axis: its value in each run, and the baseline's."""
+
+    place: int
+    split: str  # TRAINED, UNSEEN, or "" where the figure's own name says which.
+    values: list[float]
+    baselines: list[float]
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.values)
+
+
+class Series(NamedTuple):
+    title: str
+    marks: list[Mark]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`has_lines` if the places are numbers in order. `note` says what the means are of."""
+
+    heading: str = ""
+    note: str = ""
+    across: str = ""
+    up: str = ""
+    places: list[str] = field(default_factory=list)
+    series: list[Series] = field(default_factory=list)
+    has_lines: bool = False
+    is_share: bool = False
+    paper: Score | None = None
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [mark for series in self.series for mark in series.marks]
+
+    def table(self) -> list[list[object]]:
+        rows: list[list[object]] = [
+            ["figure", "series", self.across or "of", "items", "runs", "mean", "lowest", "highest", "baseline"]
+        ]
+        for series in self.series:
+            for mark in series.marks:
+                numbers = [round(value, 6) for value in (mark.mean, min(mark.values), max(mark.values))]
+                baseline = round(fmean(mark.baselines), 6) if mark.baselines else None
+                place = self.places[mark.place]
+                rows.append([self.up, series.title, place, mark.split, len(mark.values), *numbers, baseline])
+        return rows
+
+
+def title_of(sweep: SavedSweep) -> str:
+    varied = " × ".join(variable.title for variable in sweep.variables.values())
+    return f"{varied or 'Seeds only'}: {counted(len(finished(sweep.outcomes)), 'run')}"
+
+
+def axes(sweep: SavedSweep) -> dict[str, str]:
+    """The key and title of all that the results can be plotted against."""
+    titles = {name: variable.title for name, variable in sweep.variables.items()} or {"": "Nothing"}
+    for aspect in dict.fromkeys(aspect for run in sweep.outcomes for aspect in run["breakdown"]):
+        if len(_aspect_values(sweep, aspect)) > 1:
+            titles[_BY + aspect] = _ASPECT_TITLES.get(aspect, f"Tag: {aspect}")
+    return titles
+
+
+def usual_axis(sweep: SavedSweep) -> str:
+    """Depth or length if only the greatest were held out, as that is then the question. Or else the first variable."""
+    for aspect in (DEPTH, LENGTH):
+        trained, unseen = (_aspect_values(sweep, aspect, split) for split in ("train", "test"))
+        if trained and unseen and set(trained).isdisjoint(unseen):
+            return _BY + aspect
+    return next(iter(axes(sweep)))
+
+
+def measures(sweep: SavedSweep, axis: str) -> dict[str, str]:
+    """The key and title of each figure. Against the items' own traits, one covers both the trained and the unseen."""
+    spreads = summarise(finished(sweep.outcomes))
+    scores = [name for name, spread in spreads.items() if spread.total is not None]
+    if axis.startswith(_BY):
+        return {name.partition(".")[2]: describe(name).rpartition(",")[0] for name in scores if "." in name}
+    return {name: describe(name) if name in scores else name.replace("_", " ").capitalize() for name in spreads}
+
+
+def usual_measure(sweep: SavedSweep, axis: str) -> str:
+    offered = measures(sweep, axis)
+    telling = [_USUAL_FIGURES.get(name, "") for name in sweep.variables]
+    telling += ["presentations_to_learn", "test.translate", "test.answer", "test.autoassociate"]
+    telling += ["train.translate", "translate", "answer", *offered]
+    return next((name for name in telling if name in offered), "")
+
+
+def chart(sweep: SavedSweep, axis: str, measure: str) -> Chart:
+    runs, title = finished(sweep.outcomes), measures(sweep, axis).get(measure)
+    if title is None:
+        return Chart()
+    is_of_items = axis.startswith(_BY)
+    if is_of_items:
+        places = _aspect_values(sweep, axis.removeprefix(_BY))
+        has_lines = all(place.isdecimal() for place in places)
+        series = _by_aspect(sweep, axis.removeprefix(_BY), measure, places)
+    else:
+        has_lines = bool(axis) and not sweep.variables[axis].values
+        places, series = _by_variable(sweep, axis, measure, has_lines)
+    is_share = is_of_items or any(measure in run["scores"] for run in runs)
+    across = axes(sweep)[axis] if axis else ""
+    return Chart(
+        heading=f"{title}, by {across[0].lower()}{across[1:]}" if across else title,
+        note=_note(sweep, measure if not is_share else ""),
+        across=across,
+        up=f"{title}: % right" if is_share else title,
+        places=places,
+        series=series,
+        has_lines=has_lines and len(places) > 1,
+        is_share=is_share,
+        paper=sweep.paper_scores.get(measure),
+    )
+
+
+def _note(sweep: SavedSweep, measurement: str) -> str:
+    """Says so if runs are missing, because an exported plot has no other note."""
+    runs, planned = finished(sweep.outcomes), len(sweep.outcomes)
+    seeds = counted(len({run["seed"] for run in runs}), "seed")
+    sentences = [f"{runs[0]['scenario']}, {runs[0]['recipe']} recipe. Mean and range of {seeds}."]
+    if len(runs) < planned:
+        sentences.append(f"{len(runs):,} of {planned:,} runs finished.")
+    if lacking := sum(measurement not in figures(run) for run in runs if measurement):
+        sentences.append(f"{counted(lacking, 'run')} had no such figure.")
+    return " ".join([*sentences, sweep.note]).strip()
+
+
+def _by_variable(sweep: SavedSweep, name: str, measure: str, is_number: bool) -> tuple[list[str], list[Series]]:
+    values = list(dict.fromkeys(run["varied"].get(name) for run in sweep.outcomes))
+    if is_number and all(isinstance(value, int | float) for value in values):
+        values.sort()
+    marks: dict[str, list[Mark]] = {}
+    for varied, runs in by_value(finished(sweep.outcomes)):
+        numbers = [_figure(run, measure) for run in runs if measure in figures(run)]
+        baselines = [_percent(run["baseline"][measure]) for run in runs if measure in run["baseline"]]
+        title = _combination(sweep, {other: value for other, value in varied.items() if other != name})
+        if numbers:
+            marks.setdefault(title, []).append(Mark(values.index(varied.get(name)), "", numbers, baselines))
+    places = [_value_title(sweep, name, value) if name else "all runs" for value in values]
+    return places, [Series(title, sorted(its_marks)) for title, its_marks in marks.items()]
+
+
+def _by_aspect(sweep: SavedSweep, aspect: str, measure: str, places: Sequence[str]) -> list[Series]:
+    def percents(runs: Sequence[Report], part: str, score: str, value: str) -> list[float]:
+        tallies = [run[part].get(aspect, {}).get(score, {}) for run in runs]
+        return [_percent(tally[value]) for tally in tallies if value in tally]
+
+    series = []
+    for varied, runs in by_value(finished(sweep.outcomes)):
+        marks = []
+        for place, value in enumerate(places):
+            for split, prefix in _SPLITS.items():
+                score = f"{prefix}.{measure}"
+                if numbers := percents(runs, "breakdown", score, value):
+                    marks.append(Mark(place, split, numbers, percents(runs, "breakdown_baseline", score, value)))
+        series.append(Series(_combination(sweep, varied), marks))
+    return series
+
+
+def _aspect_values(sweep: SavedSweep, aspect: str, split: str = "") -> list[str]:
+    values: dict[str, Score] = {}
+    for run in sweep.outcomes:
+        for score, tally in run["breakdown"].get(aspect, {}).items():
+            if score.startswith(split):
+                values |= tally
+    are_numbers = all(value.isdecimal() for value in values)
+    return sorted(values, key=lambda digits: (len(digits), digits)) if are_numbers else list(values)
+
+
+def _combination(sweep: SavedSweep, varied: dict[str, object]) -> str:
+    titles = {name: variable.title for name, variable in sweep.variables.items()}
+    return "; ".join(f"{titles.get(name, name)}: {_value_title(sweep, name, value)}" for name, value in varied.items())
+
+
+def _value_title(sweep: SavedSweep, name: str, value: object) -> str:
+    titles = sweep.variables[name].values if name in sweep.variables else {}
+    return titles.get(str(value), f"{value:g}" if isinstance(value, float) else str(value))
+
+
+def _figure(run: Report, name: str) -> float:
+    return _percent(run["scores"][name]) if name in run["scores"] else figures(run)[name]
+
+
+def _percent(score: Score) -> float:
+    return 100 * share(score)

@@ -1,0 +1,93 @@
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import raamsim
+from raamsim.cli import commands
+from raamsim.data.spec import explain
+from raamsim.errors import UserError
+from raamsim.runs import replication, sweep_chart
+from raamsim.runs.opening import built_in
+from raamsim.runs.saved_sweep import SavedSweep, Variable, fingerprint
+from raamsim.scenario.designs import with_design
+
+
+def test_random_codes_are_new_for_each_seed_and_the_same_at_each_size():
+    grid = {"hidden": [10, 20], "codes": ["random", "one-hot"]}
+    jobs = replication.plan_grid(built_in("translation-generalise"), [1, 2], grid, {})
+    codes = [job.scenario.lexicons["english"].matrix() for job in jobs]
+    assert not np.array_equal(codes[0], codes[1]) and np.array_equal(codes[0], codes[4])
+    assert set(codes[1].sum(axis=1)) == {6} and len(np.unique(codes[1], axis=0)) == len(codes[1])
+    assert np.array_equal(codes[2], np.eye(len(codes[2]))) and np.array_equal(codes[2], codes[3])
+
+
+def test_a_design_is_swept_with_the_settings_that_were_set():
+    scenario = built_in("passive-transform").with_settings({"epochs": 7})
+    jobs = replication.plan_grid(scenario, [1], {"design": ["own", "confluence"]}, {"epochs": 7})
+    assert [job.scenario.network for job in jobs] == [scenario.network, with_design(scenario, "confluence").network]
+    assert [job.scenario.value("epochs") for job in jobs] == [7, 7]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("stack", {"vary": {"codes": ["morse"]}}, "own, by-class, one-hot, random, binary"),
+        ("categories", {"vary": {"codes": ["own"]}}, "no codes to vary"),
+        ("stack", {"vary": {"codes": "random"}}, "a list of values"),
+        ("stack", {"vary": {"hidden": [5]}, "hidden": 6}, "both set and varied"),
+        ("stack", {"seeds": 0}, "one value or more"),
+        ("stack", {"seed": 3}, "a seed of its own"),
+    ],
+)
+def test_a_sweep_that_cant_work_is_refused(name, arguments, message):
+    with pytest.raises(UserError, match=message):
+        raamsim.sweep(name, **arguments)
+
+
+def test_python_and_the_command_line_give_the_same_breakdown():
+    run = raamsim.load("translation-generalise", "quick", epochs=30)
+    results = raamsim.sweep(run, vary={"hidden": np.array([20]), "codes": ["random"]}, seeds=2)
+    rows = results.rows()
+    assert [(row["hidden"], row["codes"], row["seed"]) for row in rows] == [(20, "random", 1), (20, "random", 2)]
+    parts = [part for part in results.breakdown_rows() if (part["by"], part["score"]) == ("length", "train.translate")]
+    assert sum(part["right"] for part in parts) == sum(row["train.translate"] for row in rows) > 0
+    arguments = "--recipe quick --set epochs=30 --vary hidden=20 --vary codes=random --seeds 2 --json"
+    printed = CliRunner().invoke(commands, f"replicate translation-generalise {arguments}").stdout
+    [summary] = json.loads(printed)["summary"]
+    shares = [part["share"] for part in parts if part["value"] == 3]
+    assert summary["breakdown"]["length"]["train.translate"]["3"]["mean"] == pytest.approx(np.mean(shares))
+
+
+def outcome(hidden, seed, trained, unseen):
+    return {
+        "scenario": "trees", "recipe": "quick", "seed": seed, "split_seed": seed, "status": "finished",
+        "varied": {"hidden": hidden},
+        "scores": {"train.translate": trained, "test.translate": unseen},
+        "breakdown": {"depth": {"test.translate": {"10": unseen}, "train.translate": {"2": trained}}},
+        "breakdown_baseline": {"depth": {"test.translate": {"10": (1, 10)}}},
+    }  # fmt: skip
+
+
+def test_trained_and_unseen_depths_share_an_axis():
+    outcomes = [outcome(20, 1, (4, 4), (2, 10)), outcome(20, 2, (2, 4), (3, 5)), outcome(5, 1, (0, 4), (0, 10))]
+    sweep = SavedSweep(fingerprint="", variables={"hidden": Variable(title="Size")}, outcomes=outcomes)
+    axis = sweep_chart.usual_axis(sweep)
+    assert [row[1:] for row in sweep_chart.chart(sweep, axis, "translate").table()[1:3]] == [
+        ["Size: 20", "2", "trained", 2, 75, 50, 100, None],
+        ["Size: 20", "10", "unseen", 2, 40, 20, 60, 10],
+    ]
+    by_size = sweep_chart.chart(sweep, "hidden", "test.translate")
+    assert [(by_size.places[mark.place], mark.mean) for mark in by_size.marks] == [("5", 0), ("20", 40)]
+
+
+def test_a_damaged_sweep_is_refused_by_name():
+    with pytest.raises(UserError, match="breakdown"), explain():
+        SavedSweep(fingerprint="", variables={}, outcomes=[outcome(5, 1, (0, 4), (0, 4)) | {"breakdown": [1]}])
+
+
+def test_only_an_edit_that_could_change_the_results_outdates_a_sweep():
+    scenario = built_in("stack")
+    assert fingerprint(scenario.changed(lesson="New").with_settings({"seed": 9})) == fingerprint(scenario)
+    assert fingerprint(scenario.with_settings({"epochs": 9})) != fingerprint(scenario)
