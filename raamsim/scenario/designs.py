@@ -33,8 +33,7 @@ def with_design(scenario: Scenario, name: str) -> Scenario:
 
 
 def plan_of(scenario: Scenario) -> Plan:
-    recipes = {name: recipe for name, recipe in scenario.recipes if recipe}
-    return Plan(scenario.network, scenario.lexicons, scenario.settings, recipes, scenario.table())
+    return Plan(scenario.network, scenario.lexicons, scenario.settings, scenario.recipes.by_name, scenario.table())
 
 
 def with_plan(scenario: Scenario, plan: Plan) -> Scenario:

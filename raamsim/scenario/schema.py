@@ -11,10 +11,12 @@ from pydantic import (
     Discriminator,
     Field,
     SerializeAsAny,
+    SerializerFunctionWrapHandler,
     Tag,
     TypeAdapter,
     ValidationInfo,
     field_validator,
+    model_serializer,
     model_validator,
 )
 
@@ -54,12 +56,28 @@ TaggedSource = Annotated[
 
 
 class Recipes(Spec):
-    paper: SerializeAsAny[Recipe]
-    quick: SerializeAsAny[Recipe]
+    """Either of the two, or both."""
+
+    paper: SerializeAsAny[Recipe] | None = None
+    quick: SerializeAsAny[Recipe] | None = None
+
+    @property
+    def by_name(self) -> dict[str, Recipe]:
+        return {name: recipe for name, recipe in self if recipe}
+
+    @model_validator(mode="after")
+    def _check_one(self) -> Self:
+        if not self.by_name:
+            raise ValueError('should hold "paper", "quick" or both')
+        return self
+
+    @model_serializer(mode="wrap")
+    def _without_absent(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: recipe for name, recipe in write(self).items() if recipe}
 
 
 class Scenario(Spec):
-    """An experiment: a network, its data, and two ways of training it."""
+    """An experiment: a network, its data, and one or two ways of training it."""
 
     # Format 2 only adds fields, and each has the meaning of format 1 where it is left out.
     format: Annotated[Literal[1, 2], AfterValidator(lambda _: FORMAT)]
@@ -93,6 +111,14 @@ class Scenario(Spec):
     def _make_legible(cls, fields: object) -> object:
         """So that all that a scenario holds can be saved and drawn."""
         return legible_throughout(fields)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _choose_only_recipe(cls, fields: object) -> object:
+        match fields:
+            case {"recipes": dict(recipes)} if len(recipes) == 1 and recipes.keys() <= METHODS.keys():
+                return {"recipe": next(iter(recipes)), **fields}
+        return fields
 
     @field_validator("phrasings", mode="before", json_schema_input_type=Phrasings | str)
     @classmethod
@@ -131,7 +157,12 @@ class Scenario(Spec):
         conditions = self.held_out.conditions
         require_known("held_out.rules", "tag", [test.tag for test in conditions if test.tag], corpus.tags)
         require_known("held_out.rules", "column", [test.column for test in conditions if test.column], columns)
-        for name, recipe in self.recipes:
+        if self.recipe not in self.recipes.by_name:
+            raise ValueError(
+                f'This scenario has no "{self.recipe}" recipe, only "{next(iter(self.recipes.by_name))}". '
+                "To add it, see Recipes under Data > Network design."
+            )
+        for name, recipe in self.recipes.by_name.items():
             for number, stage in enumerate(recipe.stages):
                 where = f"recipes.{name}.stages.{number}"
                 require_known(f"{where}.only", "tag", stage.only, corpus.tags)
@@ -149,8 +180,7 @@ class Scenario(Spec):
 
     @property
     def chosen_recipe(self) -> Recipe:
-        recipe: Recipe = getattr(self.recipes, self.recipe)
-        return recipe
+        return self.recipes.by_name[self.recipe]
 
     @property
     def comparable_paper_scores(self) -> Scores:

@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QStandardItemModel
 from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
 from raamsim.gui.documents.document import Document
@@ -31,6 +31,7 @@ from raamsim.models.common.settings import MAX_EPOCHS, MAX_SEED
 from raamsim.runs.schedule import stage_lengths
 
 _RECIPES = "\n".join(f"{method.name}: {method.summary}" for method in METHODS.values())
+_NO_SUCH_RECIPE = "This scenario hasn't this recipe. To add it, see Recipes under Data > Network design."
 _PROGRESS_STEPS = 1000
 _SECONDS_BEFORE_ESTIMATE = 0.3
 
@@ -87,7 +88,7 @@ class Transport(Panel):
 
     def rebuild(self) -> None:
         em = self.fontMetrics().height()
-        self.recipe.setCurrentText(self.document.scenario.recipe)
+        self._offer_recipes()
         set_quietly(self.seed, self.document.scenario.settings.seed)
         self.seed.setFixedWidth(round(em * 3.6))
         self.speed.setFixedWidth(em * 4)
@@ -111,6 +112,16 @@ class Transport(Panel):
         self.progress.setFormat(" · ".join(parts))
         epoch, to_go = snapshot.position.epoch, document.epochs_to_go
         self.progress.setValue(round(_PROGRESS_STEPS * epoch / (epoch + to_go)) if to_go else _PROGRESS_STEPS)
+
+    def _offer_recipes(self) -> None:
+        """One that the scenario lacks stays in the list, greyed, to say where it can be added."""
+        scenario, model = self.document.scenario, self.recipe.model()
+        assert isinstance(model, QStandardItemModel)
+        for at, name in enumerate(METHODS):
+            is_there = name in scenario.recipes.by_name
+            model.item(at).setEnabled(is_there)
+            model.item(at).setToolTip("" if is_there else _NO_SUCH_RECIPE)
+        self.recipe.setCurrentText(scenario.recipe)
 
     def _progress_parts(self) -> list[str]:
         """What the progress bar says, the most important first."""

@@ -1,7 +1,7 @@
 """A kind of network: everything that is particular to it, in one record."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from raamsim.importing.reading import Kind
 from raamsim.models.common.designs import Design
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
+from raamsim.models.common.rules import Rules
 from raamsim.models.common.settings import Recipe, Setting, Settings, declared_in
 from raamsim.models.common.specs import NetworkSpec
 
@@ -52,6 +53,7 @@ class NetworkKind:
     own_views: tuple[str, ...] = ()
     architectures: tuple[Architecture, ...] = ()
     designs: tuple[Design, ...] = ()
+    rules: Rules = field(default_factory=Rules)
 
     @cached_property
     def declared(self) -> dict[str, Setting]:

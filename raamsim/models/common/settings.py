@@ -9,6 +9,7 @@ from raamsim.data.spec import Name, Spec
 from raamsim.limits import MAX_HIDDEN
 
 MAX_EPOCHS = 1_000_000
+MAX_STAGES = 10
 MAX_SEED = 2**31 - 1
 
 
@@ -151,4 +152,4 @@ class Recipe(Spec):
     decay: float = setting(
         0.0, "Weight decay", "Each change also shrinks a weight by this much times the rate.", "quick", ge=0, le=1
     )
-    stages: list[Stage] = Field(min_length=1, max_length=10)
+    stages: list[Stage] = Field(min_length=1, max_length=MAX_STAGES)

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
-from typing import Literal
+from typing import Any, Literal
 
 from raamsim.importing.corpora import Imported
 from raamsim.models.common.designs import Design, Plan
-from raamsim.models.common.settings import Stage
+from raamsim.models.common.settings import Recipe, Stage
 from raamsim.models.common.specs import Route
 from raamsim.models.raam.design import design
 from raamsim.models.raam.sharing import port_of, spec_of, unused_name, why_apart, with_codes_for
-from raamsim.models.raam.spec import PortSpec, RaamSpec
+from raamsim.models.raam.spec import PortSpec, RaamRecipe, RaamSpec
 
 STAGE_NAMES = {
     "autoassociate": "RAAM",
@@ -34,7 +34,7 @@ class _Outline:
     def obstacle(self, plan: Plan) -> str:
         spec = spec_of(plan)
         if self.has_routes and len(spec.columns) < 2:
-            return "This maps one column to another, and the corpus has only one."
+            return "This maps one column to another, and the network reads only one."
         if "predictive" in self.tasks and any(port.valence for port in spec.ports):
             return "This guesses from the first words of a sentence, and these items are trees."
         return why_apart(plan, spec.columns) if self.has_one_port else ""
@@ -60,13 +60,13 @@ class _Outline:
             name: recipe.replace(stages=[stage_for(plan, name, task) for task in self.tasks])
             for name, recipe in plan.recipes.items()
         }
-        return with_network(plan._replace(recipes=recipes), ports, routes)
+        return with_network(plan.replace(recipes=recipes), ports, routes)
 
 
 def with_network(plan: Plan, ports: Sequence[PortSpec], routes: Sequence[Route]) -> Plan:
     """Without routes, the settings for mappings are hidden, so they must not go on acting."""
     settings = plan.settings if routes else plan.settings.replace(autoassociate_all=False, shuffle_pairs=False)
-    return plan._replace(network=RaamSpec(kind="raam", ports=list(ports), routes=list(routes)), settings=settings)
+    return plan.replace(network=RaamSpec(kind="raam", ports=list(ports), routes=list(routes)), settings=settings)
 
 
 def stage_for(plan: Plan, recipe: str, task: str) -> Stage:
@@ -75,19 +75,25 @@ def stage_for(plan: Plan, recipe: str, task: str) -> Stage:
     alike = [stage for stage in stages if stage.task == task and not stage.only]
     if task != "transform":
         alike += [stage for stage in stages if stage.task in JOINT_TASKS and not stage.only]
-    stage = alike[0] if alike else usual_stage(plan, recipe, task)
+    stage = alike[0] if alike else usual_recipe(plan, recipe, task).stages[-1]
     return stage.replace(name=STAGE_NAMES[task], task=task, until=None)
 
 
-def usual_stage(plan: Plan, recipe: str, task: str) -> Stage:
+def usual_recipe(plan: Plan, name: str, task: str) -> Recipe:
+    """As import would choose it. Its last stage is long enough for this task."""
+    is_transform = task == "transform"
+    recipes = plan.fact(("recipes", is_transform), lambda: _imported_recipes(plan, is_transform))
+    return RaamRecipe.model_validate(recipes[name])
+
+
+def _imported_recipes(plan: Plan, is_transform: bool) -> Any:
     first = spec_of(plan).ports[0]
     columns = [column for column in plan.network.columns if not why_apart(plan, [first.reads[0], column])]
     corpus = plan.corpus.keeping(columns)
     filled = [row for row in corpus.rows if all(row[: len(columns)])]
     data = Imported(corpus.replace(rows=filled or corpus.rows), first.valence, [], first.notation)
     given = [plan.lexicons[port_of(plan, column).lexicon] for column in corpus.columns]
-    is_transform = task == "transform"
-    return Stage.model_validate(design(data, given, is_transform)["recipes"][recipe]["stages"][-1])
+    return design(data, given, is_transform)["recipes"]
 
 
 def _mappings(plan: Plan) -> list[tuple[str, str]]:

@@ -8,6 +8,7 @@ from raamsim.models.raam.designs import DESIGNS
 from raamsim.models.raam.measurements import measure
 from raamsim.models.raam.narrator import RaamNarrator
 from raamsim.models.raam.network import Raam
+from raamsim.models.raam.rules import TASKS, RaamRules
 from raamsim.models.raam.spec import RaamRecipe, RaamSettings, RaamSpec
 
 _PAIRS = "english\tspanish\nthe dog runs\tel perro corre\nthe cat sleeps\tel gato duerme"
@@ -17,12 +18,13 @@ RAAM = NetworkKind(
     name="raam",
     spec=RaamSpec,
     network=Raam,
-    tasks=("autoassociate", "confluence", "predictive", "coupled", "transform"),
+    tasks=tuple(TASKS),
     settings=RaamSettings,
     recipe=RaamRecipe,
     narrator=RaamNarrator,
     measure=measure,
     designs=DESIGNS,
+    rules=RaamRules(),
     architectures=(
         Architecture("Pairs: a RAAM with a port for each column", "pairs", _PAIRS, design),
         Architecture("Pairs: separate RAAMs and transformation nets", "pairs", _PAIRS, _WITH_NETS),

@@ -1,6 +1,7 @@
 """Which port reads which columns, and with which word codes."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
 
 from raamsim.data import codes
@@ -20,7 +21,9 @@ def spec_of(plan: Plan) -> RaamSpec:
 
 
 def port_of(plan: Plan, column: str) -> PortSpec:
-    return next(port for port in spec_of(plan).ports if column in port.reads)
+    """The port that reads a column. One that none reads is taken to be written as the first port's are."""
+    ports = spec_of(plan).ports
+    return next((port for port in ports if column in port.reads), ports[0])
 
 
 def unused_name(wanted: str, taken: Sequence[str]) -> str:
@@ -30,14 +33,18 @@ def unused_name(wanted: str, taken: Sequence[str]) -> str:
 
 def words_in(plan: Plan, columns: Sequence[str]) -> list[str]:
     """The words that some columns use, as their present codes spell them."""
-    words: dict[str, None] = {}
-    for column in columns:
-        port = port_of(plan, column)
-        lexicon = plan.lexicons[port.lexicon]
-        language = Language(Vocabulary(lexicon.codes, lexicon.aliases), port.valence, port.notation)
-        for cell in dict.fromkeys(plan.corpus.cells(column)):
-            words |= dict.fromkeys(language.spelled(cell) if cell.strip() else [])
-    return list(words)
+    words = (word for column in columns for word in plan.fact(("words", column), partial(_words, plan, column)))
+    return list(dict.fromkeys(words))
+
+
+def _words(plan: Plan, column: str) -> list[str]:
+    port = port_of(plan, column)
+    lexicon = plan.lexicons[port.lexicon]
+    if column not in port.reads:
+        lexicon = plan.lexicons.get(column, lexicon)
+    language = Language(Vocabulary(lexicon.codes, lexicon.aliases), port.valence, port.notation)
+    cells = [cell for cell in dict.fromkeys(plan.corpus.cells(column)) if cell.strip()]
+    return list(dict.fromkeys(word for cell in cells for word in language.spelled(cell)))
 
 
 def why_apart(plan: Plan, columns: Sequence[str]) -> str:
@@ -63,7 +70,7 @@ def with_codes_for(plan: Plan, columns: Sequence[str], preferred: Sequence[str])
         raise UserError("There is no room for a table of codes with the words of all these columns.")
     tables = [plan.lexicons[port_of(plan, column).lexicon] for column in columns]
     name = unused_name("shared", list(plan.lexicons))
-    return plan._replace(lexicons={**plan.lexicons, name: _merged(tables, words)}), name
+    return plan.replace(lexicons={**plan.lexicons, name: _merged(tables, words)}), name
 
 
 def _merged(tables: Sequence[Lexicon], words: list[str]) -> Lexicon:

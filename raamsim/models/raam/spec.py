@@ -13,6 +13,8 @@ from raamsim.limits import MAX_HIDDEN, MAX_PORTS, MAX_VALENCE
 from raamsim.models.common.settings import Recipe, Settings, setting
 from raamsim.models.common.specs import Lexicons, NetworkSpec, Route, require_known
 
+MAX_ROUTES = 64
+
 
 class PortSpec(Spec):
     """An encoder and a decoder."""
@@ -34,7 +36,9 @@ class RaamSpec(NetworkSpec):
 
     kind: Literal["raam"]
     ports: list[PortSpec] = Field(min_length=1, max_length=MAX_PORTS)
-    routes: list[Route] = Field([], max_length=64, description="The mappings. Each column's route to itself is added.")
+    routes: list[Route] = Field(
+        [], max_length=MAX_ROUTES, description="The mappings. Each column's route to itself is added."
+    )
 
     @property
     def columns(self) -> list[str]:
@@ -53,6 +57,17 @@ class RaamSpec(NetworkSpec):
     def traits(self) -> set[str]:
         traits = {"sequences" for port in self.ports if not port.valence}
         return traits | {"mapping"} if self.routes else traits
+
+    def sharers(self) -> dict[str, list[PortSpec]]:
+        """For each port's name, the ports that share its hidden units, itself among them."""
+        port_of = {column: port for port in self.ports for column in port.reads}
+        sharers = {port.name: [port] for port in self.ports}
+        for route in self.routes:
+            source, target = port_of[route.source], port_of[route.target]
+            if not route.via and target not in sharers[source.name]:
+                merged = sharers[source.name] + sharers[target.name]
+                sharers |= {port.name: merged for port in merged}
+        return sharers
 
     def languages(self, corpus: Corpus, lexicons: Lexicons) -> dict[str, Language]:
         languages: dict[str, Language] = {}
