@@ -8,7 +8,7 @@ from raamsim.gui.editors.importer import ImportDialog
 
 
 def form_for(document, qtbot, scenario=None):
-    form = HoldOutForm(scenario or document.scenario, document.network.dataset)
+    form = HoldOutForm(scenario or document.scenario, document.network)
     qtbot.addWidget(form)
     return form
 

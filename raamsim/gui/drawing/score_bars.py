@@ -22,6 +22,7 @@ class Series(NamedTuple):
     colour: str
     scores: dict[str, Score]
     baselines: dict[str, Score]
+    is_faint: bool = False
 
 
 def percent(score: Score) -> str:
@@ -36,7 +37,7 @@ def draw_score_bars(
 ) -> None:
     """`axis` says what the groups are, and `baseline` what the dotted marks are."""
     em, colours = painter.em, painter.theme
-    key = [Entry("■", one.colour, one.name) for one in series]
+    key = [Entry("■", _fill(one), one.name) for one in series]
     if any(one.baselines for one in series):
         key.append(Entry("dots", colours.ink, baseline))
     rect = cut(rect, top=draw_key(painter, rect, key))
@@ -74,7 +75,7 @@ def _draw_bar(painter: FigurePainter, slot: QRectF, series: Series, group: str, 
     # The tinted track tells a group with nothing right from one with no items.
     painter.box(track, "#1c" + series.colour[1:])
     height = max(track.height() * share(score), 2 * painter.pixel)
-    painter.box(band(track, -height, height), series.colour)
+    painter.box(band(track, -height, height), _fill(series))
     if group in series.baselines:
         y = track.bottom() - track.height() * share(series.baselines[group])
         line = QLineF(track.left(), y, track.right(), y)
@@ -87,6 +88,10 @@ def _draw_bar(painter: FigurePainter, slot: QRectF, series: Series, group: str, 
         painter.text(above, _count(score), CENTRE, series.colour, count_size)
     tip = f"{_shown(group)}, {series.name}: {score[0]:,} of {score[1]:,} right ({percent(score)})"
     painter.spot(slot, lambda _: tip)
+
+
+def _fill(series: Series) -> str:
+    return "#70" + series.colour[1:] if series.is_faint else series.colour
 
 
 def _name_lines(painter: FigurePainter, groups: Sequence[str], pitch: float) -> int:

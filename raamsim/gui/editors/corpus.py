@@ -194,7 +194,7 @@ class CorpusEditor(Editor):
         return self.model.rows_at(self.grid.chosen()[0])
 
     def _choose_split(self) -> None:
-        form = HoldOutForm(self.document.scenario, self.model.dataset)
+        form = HoldOutForm(self.document.scenario, self.document.network)
         if dialogs.fill_in(self, "Hold out", column(form)):
             self.change("Change the split", form.applied_to)
 

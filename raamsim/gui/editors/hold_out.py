@@ -6,24 +6,28 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox, QDoubleSpinBox, QHeaderView, QWidget
 
 from raamsim.data.corpus import HeldOut
-from raamsim.data.dataset import Dataset, Mask
+from raamsim.data.dataset import Mask
 from raamsim.data.rules import MOST_RULES, Rule, words_only_in
 from raamsim.data.text import counted, listed
 from raamsim.gui.editors.rule_form import RuleForm
 from raamsim.gui.panels.grid import Grid, TextModel
 from raamsim.gui.widgets.controls import boxed, button, check, column, describe, label, row, scrolling, set_tone
+from raamsim.models.common.network import Network
 from raamsim.scenario.corpus_edits import with_split
 from raamsim.scenario.schema import Scenario
 
-_SIZE = 52, 30  # In lines of text.
+_SIZE = 52, 32  # In lines of text.
+_MOST_OF_SCREEN = 0.85
+_MOST_SHOWN = 500
 
 
 class HoldOutForm(QWidget):
     """A draft of the split. Nothing changes until `applied_to` is called."""
 
-    def __init__(self, scenario: Scenario, dataset: Dataset) -> None:
+    def __init__(self, scenario: Scenario, network: Network) -> None:
         super().__init__()
-        self._scenario, self._dataset = scenario, dataset
+        self._scenario, self._dataset = scenario, network.dataset
+        self._learns_held_out_items = network.learns_held_out_items
         self.is_usable = True
         self.forms: list[RuleForm] = []
         self._masks: dict[str, Mask] = {}
@@ -62,6 +66,10 @@ class HoldOutForm(QWidget):
         return QSize(*_SIZE) * self.fontMetrics().height()
 
     def showEvent(self, event: QShowEvent) -> None:
+        # Left to itself, Qt keeps a dialog to two thirds of the screen.
+        self.window().resize(self.window().sizeHint().boundedTo(self.screen().availableSize() * _MOST_OF_SCREEN))
+        if self.forms:
+            self.forms[0].lines[0].text.setFocus()
         self._update()
 
     def add_rule(self, rule: Rule | None = None) -> None:
@@ -118,7 +126,10 @@ class HoldOutForm(QWidget):
         self._report(held, by_rule)
         # The rules' items come first, as they are what is being built.
         rows = [*np.flatnonzero(by_rule).tolist(), *np.flatnonzero(held & ~by_rule).tolist()]
-        self.preview.show(corpus.headings, [corpus.rows[at] for at in rows])
+        tags = {condition.tag for condition in held_out.conditions}
+        places = [at for at, name in enumerate(corpus.headings) if name in corpus.columns or name in tags]
+        cells = [[corpus.rows[at][place] for place in places] for at in rows[:_MOST_SHOWN]]
+        self.preview.show([corpus.headings[place] for place in places], cells)
         self._grid.viewport().update()
         self.is_usable = not held.all()
         if buttons := self.window().findChild(QDialogButtonBox):
@@ -133,10 +144,11 @@ class HoldOutForm(QWidget):
         if held.all():
             warnings.append("That leaves nothing to train on.")
         elif untrained := words_only_in(held, self._dataset.facts):
-            warnings.append(
-                f"Never trained on at all: {listed(untrained)}. The network can't be expected to know "
-                f"{'that word' if len(untrained) == 1 else 'those words'}. Choose a position, or add an exception."
-            )
+            fate = "Only reproduced, never mapped" if self._learns_held_out_items else "Never trained on at all"
+            warning = f"{fate}: {listed(untrained)}. Expect items with such a word to come out wrong."
+            if any(condition.word for condition in self._held_out().conditions):
+                warning += " To test a known word in a new place, choose a position or add an exception."
+            warnings.append(warning)
         if is_mixed and not held.all():
             warnings.append(f"The unseen score will mix the rules' items with {count - ruled:,} others.")
         set_tone(self.warning, "\n".join(warnings), "bad" if held.all() else "notice")

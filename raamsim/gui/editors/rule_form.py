@@ -151,6 +151,8 @@ class RuleForm(QFrame):
         at = len(self.lines) if is_exception else sum(not other.is_exception for other in self.lines)
         self.lines.insert(at, line)
         self._lines.insertWidget(at, line)
+        if self.isVisible():
+            line.text.setFocus()
         self._relabel()
 
     def _remove(self, line: ConditionLine) -> None:

@@ -57,7 +57,9 @@ class BreakdownView(DrawnView):
         bold = theme().colour(_UNSEEN_COLOUR)
         splits = (trained, "trained", theme().muted if unseen in ours else bold), (unseen, "unseen", bold)
         self.series = [
-            Series(title, colour, ours[name], trivial.get(name, {})) for name, title, colour in splits if name in ours
+            Series(title, colour, ours[name], trivial.get(name, {}), colour != bold)
+            for name, title, colour in splits
+            if name in ours
         ]
         values = aspect_values(network, aspect)
         self.groups = [value for value in values if any(value in one.scores for one in self.series)]
