@@ -13,6 +13,7 @@ from raamsim.cli.options import FILE
 @click.argument("partner", type=FILE, required=False)
 @click.option("--kind", required=True, type=click.Choice(["pairs", "sentences", "trees", "questions"]))
 @click.option("--out", required=True, type=FILE, help="The scenario file to write.")
+@click.option("--network", metavar="NAME", help="Such as raam, transform or allen. A wrong name lists those that suit.")
 @click.option("--limit", type=click.IntRange(1), help="Keep the first N rows that remain.")
 @click.option("--test-share", type=click.FloatRange(0, 0.95), default=0.0, help="Hold out this share.")
 @click.option(
@@ -44,6 +45,7 @@ def import_file(
     test_files: tuple[Path, ...],
     out: Path,
     test_share: float,
+    network: str | None,
     codes: tuple[Path, ...],
     **options: Any,
 ) -> None:
@@ -57,6 +59,6 @@ def import_file(
     from raamsim.scenario.new import imported
 
     check_output(out, "scenario", inputs=[path for path in (file, partner, *test_files, *codes) if path])
-    scenario, notices = imported(file, Options(**options), test_share, codes, partner, test_files)
+    scenario, notices = imported(file, Options(**options), test_share, codes, partner, test_files, network)
     write_scenario(scenario, out)
     click.echo("\n".join([*notices, f"Wrote {out}."]), err=True)

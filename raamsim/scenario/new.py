@@ -34,6 +34,14 @@ def usual_architecture(data_kind: Kind) -> Architecture:
     return next(architecture for architecture in architectures() if architecture.data_kind == data_kind)
 
 
+def named_architecture(name: str | None, data_kind: Kind) -> Architecture:
+    """The usual one, if no name is given."""
+    suited = {offer.name: offer for offer in architectures() if offer.data_kind == data_kind}
+    if name is not None and name not in suited:
+        raise UserError(f'--network: for {data_kind}, it should be {" or ".join(suited)}, not "{name[:60]}".')
+    return suited[name] if name else usual_architecture(data_kind)
+
+
 def likely_data_kind(path: Path) -> Kind:
     """A first guess for the preview, from the top of the file."""
     with suppress(OSError, UserError):
@@ -62,11 +70,13 @@ def imported(
     code_files: Sequence[Path] = (),
     partner: Path | None = None,
     test_files: Sequence[Path] = (),
+    network: str | None = None,
 ) -> tuple[Scenario, list[str]]:
     """The scenario, and what the user should know about how the files were read."""
+    architecture = named_architecture(network, options.kind)
     with naming(path):
         data = import_file(path, options, partner)
-        _check_code_tables(len(code_files), usual_architecture(options.kind), data)
+        _check_code_tables(len(code_files), architecture, data)
     if test_files:
         data = with_test_items(data, test_files, options)
     lexicons, notices = [], []
@@ -76,7 +86,7 @@ def imported(
         lexicons.append(lexicon)
         notices += remarks
     with naming(path):
-        scenario = new_scenario(path.stem, options.kind, data, test_share, lexicons)
+        scenario = new_scenario(path.stem, options.kind, data, test_share, lexicons, architecture)
     return scenario, [*data.notices, *notices, summary(scenario)]
 
 

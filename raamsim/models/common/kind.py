@@ -27,8 +27,10 @@ class Architecture(NamedTuple):
     """A network that New Experiment offers for one kind of data.
 
     From the data and any codes given, `design` makes a scenario's network, settings, lexicons and recipes.
+    `name` is its value of `--network`; those for different kinds of data may share one.
     """
 
+    name: str
     title: str
     data_kind: Kind
     example: str
