@@ -59,5 +59,7 @@ RECURRENT = NetworkKind(
     measure=measure,
     low_error=0.05,
     own_views=("inheritance", "family", "category-weights", "synonyms", "people", "ranks", "latching"),
-    architectures=(Architecture("allen", "Questions: Allen's recurrent network", "questions", _EXAMPLE, design, False),),
+    architectures=(
+        Architecture("allen", "Questions: Allen's recurrent network", "questions", _EXAMPLE, design, False),
+    ),
 )
