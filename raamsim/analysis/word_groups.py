@@ -3,11 +3,11 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from raamsim.data.corpus import Corpus
 from raamsim.data.family import RELATIONS, FamilyTree
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.data.trees import leaves
 from raamsim.data.words import loosely
+from raamsim.models.common.kind import Source
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Lexicons
 
@@ -24,9 +24,7 @@ class WordGroup(NamedTuple):
     words: list[str]
 
 
-def word_groups(
-    network: Network, column: str, lexicons: Lexicons, source: Corpus | Taxonomy | FamilyTree
-) -> list[WordGroup]:
+def word_groups(network: Network, column: str, lexicons: Lexicons, source: Source) -> list[WordGroup]:
     """Each word once. The classes stand in the order in which the corpus tends to use them."""
     words = network.language(column).vocabulary.words
     lexicon_name = network.spec.lexicon_names.get(column)
@@ -62,14 +60,14 @@ def _places(network: Network, column: str) -> dict[str, list[int]]:
     return places
 
 
-def _world_classes(source: Corpus | Taxonomy | FamilyTree) -> dict[str, str]:
+def _world_classes(source: Source) -> dict[str, str]:
     groups: dict[str, list[str]] = {}
     if isinstance(source, Taxonomy):
         groups = {
-            "object": [name for category in source.categories for name in category.objects],
+            "object": [thing.name for thing in source.things() if thing.is_object],
             "verb": ["isa", "has", "like"],
-            "category": [category.name for category in source.categories],
-            "feature": [category.feature for category in source.categories],
+            "category": [thing.name for thing in source.things() if not thing.is_object],
+            "feature": source.features(),
         }
     elif isinstance(source, FamilyTree):
         groups = {

@@ -3,40 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import permutations
-from typing import Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.lexicon import require_distinct_words
+from raamsim.data.relatives import TIES, Person, check_relatives, generations, particulars, relations
 from raamsim.data.spec import Name, Spec
 from raamsim.errors import UserError
 from raamsim.limits import MAX_ITEMS
 
 Phrase = tuple[str, ...]
 
-_RELATIONS = {
-    "spouse": ("husbandof", "wifeof"),
-    "parent": ("fatherof", "motherof"),
-    "child": ("sonof", "daughterof"),
-    "sibling": ("brotherof", "sisterof"),
-}
-RELATIONS = [word for words in _RELATIONS.values() for word in words]
+RELATIONS = [word for words in TIES.values() for word in words]
 OLDER, YOUNGER = "olderthan", "youngerthan"
 _RESERVED = {*RELATIONS, OLDER, YOUNGER, "whois", "kinrel", "agerel", "gender", "male", "female", "true", "false"}
 
 
-class Person(Spec):
-    name: Name = Field(description='A "#" stands for the family\'s letter; else that is added.')
-    gender: Literal["male", "female"]
-    spouse: Name | None = None
-    parents: list[Name] = Field([], max_length=2)
-
-
 class Member(NamedTuple):
-    """A person of one of the like families, under the word that names them."""
+    """A person of one of the families, under the word that names them."""
 
     word: str
     person: Person
@@ -65,6 +52,9 @@ class FamilyTree(Spec):
     families: list[Name] = Field(
         ["A", "B"], min_length=1, max_length=4, description="A letter for each copy of the tree."
     )
+    own_people: dict[Name, Annotated[list[Person], Field(min_length=2, max_length=40)]] = Field(
+        {}, description="For a family that differs, by its letter: its people, in place of `people`."
+    )
     synonyms: dict[Name, Name] = Field(
         {}, max_length=4, description="A second word for a word. Its questions are asked both ways."
     )
@@ -76,21 +66,17 @@ class FamilyTree(Spec):
 
     @model_validator(mode="after")
     def _check_people(self) -> Self:
-        names = [person.name for person in self.people]
-        for person in self.people:
-            for relative in filter(None, [person.spouse, *person.parents]):
-                if relative not in names or relative == person.name:
-                    raise ValueError(f'{person.name}\'s relative "{relative}" should be in the tree')
-        married = [name for couple in self.couples() for name in couple]
-        if twice := [name for name in married if married.count(name) > 1]:
-            raise ValueError(f"{twice[0]} should have one spouse at most")
+        for family in self.own_people:
+            if family not in self.families:
+                raise ValueError(f'own_people: "{family}" should be one of the families: {", ".join(self.families)}')
+        for people in (self.people, *self.own_people.values()):
+            check_relatives(people)
         words = [member.word for member in self.members()] + list(self.synonyms.values())
         require_distinct_words(words, _RESERVED)
         return self
 
-    def couples(self) -> list[tuple[str, str]]:
-        pairs = (sorted((person.name, person.spouse)) for person in self.people if person.spouse)
-        return list(dict.fromkeys((first, second) for first, second in pairs))
+    def people_of(self, family: str) -> list[Person]:
+        return self.own_people.get(family, self.people)
 
     def word(self, name: str, family: str) -> str:
         if "#" in name:
@@ -98,33 +84,29 @@ class FamilyTree(Spec):
         return name + family if len(self.families) > 1 else name
 
     def members(self) -> list[Member]:
-        generation = self._generations()
-        return [
-            Member(self.word(person.name, family), person, family, generation[person.name])
-            for family in self.families
-            for person in self.people
-        ]
+        members = []
+        for family in self.families:
+            people = self.people_of(family)
+            generation = generations(people)
+            members += [Member(self.word(one.name, family), one, family, generation[one.name]) for one in people]
+        return members
 
     def facts(self) -> list[Fact]:
-        couples = self.couples()
-        related = []
-        for one, other in permutations(self.people, 2):
-            ties = {
-                "spouse": tuple(sorted((one.name, other.name))) in couples,
-                "parent": one.name in other.parents,
-                "child": other.name in one.parents,
-                "sibling": bool(set(one.parents) & set(other.parents)),
-            }
-            for tie, holds in ties.items():
-                if holds:
-                    male, female = _RELATIONS[tie]
-                    related.append((one.name, male if one.gender == "male" else female, other.name))
-                    break
         return [
             Fact(self.word(one, family), relation, self.word(other, family))
             for family in self.families
-            for one, relation, other in related
+            for one, relation, other in relations(self.people_of(family))
         ]
+
+    def exceptions(self) -> set[str]:
+        """The people of a family that differs who are new, or have another gender, spouse or parents than usual."""
+        usual = particulars(self.people)
+        return {
+            self.word(name, family)
+            for family, people in self.own_people.items()
+            for name, own in particulars(people).items()
+            if usual.get(name) != own
+        }
 
     def descriptions(self) -> dict[str, list[Phrase]]:
         """For each person, the phrases such as "fatherof fA3" that name nobody else."""
@@ -169,20 +151,6 @@ class FamilyTree(Spec):
         table = [[" ".join(words), *rest] for words, rest in rows.items()]
         return Corpus(columns=["question", "answer"], tags=["type", "form"], rows=table)
 
-    def _generations(self) -> dict[str, int]:
-        """Children come one below their parents, and spouses stand level."""
-        generation = {person.name: 0 for person in self.people}
-        for _ in range(2 * len(self.people)):
-            before = dict(generation)
-            for person in self.people:
-                below = [generation[parent] + 1 for parent in person.parents]
-                generation[person.name] = max([generation[person.name], *below])
-            for one, other in self.couples():
-                generation[one] = generation[other] = max(generation[one], generation[other])
-            if generation == before:
-                return generation
-        raise ValueError("nobody should be their own ancestor, or be married to an ancestor")
-
 
 @lru_cache(maxsize=4)
 def _generated(tree: str, expanded: bool) -> Corpus:
@@ -210,7 +178,7 @@ class _Questions:
         self._descriptions = tree.descriptions()
         self._members = {member.word: member for member in tree.members()}
         self._random = np.random.default_rng(1991)
-        parents = [fact for fact in facts if fact.relation in _RELATIONS["parent"]]
+        parents = [fact for fact in facts if fact.relation in TIES["parent"]]
         self._ages = [Fact(parent, OLDER, child) for parent, _, child in parents]
         self._ages += [Fact(child, YOUNGER, parent) for parent, _, child in parents]
         self._used = set(facts)

@@ -116,6 +116,19 @@ class Kinship:
                 return changed
         return None
 
+    def family_alike(self, question: Phrase, answer: str) -> str | None:
+        """Another family, in which the same question about the same places in the tree would have this answer."""
+        named = [self.members[word] for word in question if word in self.members]
+        places = {(member.family, member.person.name): word for word, member in self.members.items()}
+        for family in dict.fromkeys(member.family for member in self.members.values()):
+            if not named or any(member.family == family for member in named):
+                continue
+            moved = {word: places.get((family, member.person.name), "") for word, member in self.members.items()}
+            meaning = self.read(tuple(moved.get(word, word) for word in question))
+            if meaning and moved.get(answer, answer) in meaning.answers:
+                return family
+        return None
+
     def _describe(self, relations: Phrase, name: str, place: int) -> Description:
         people, dead_end = [name], ""
         hops: list[Hop] = []

@@ -1,19 +1,23 @@
 """True-or-false statements about categories, generated from a taxonomy."""
 
+from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.lexicon import require_distinct_words
 from raamsim.data.spec import Name, Spec
+from raamsim.errors import UserError
+from raamsim.limits import MAX_ITEMS
 
 IS_A, HAS, LIKE = "isa", "has", "like"
+_MOST_FEATURES, _MOST_LEVELS = 40, 6
 
 
 class Link(NamedTuple):
-    """A true statement, which is an arrow in the taxonomy's picture."""
+    """A statement that the taxonomy's picture shows: a true one, or an exception."""
 
     subject: str
     verb: str
@@ -28,50 +32,148 @@ def in_plain_words(statement: tuple[str, ...]) -> str:
 
 
 class Category(Spec):
+    """One that has a parent, and nothing beneath it, is an object with features of its own."""
+
     name: Name
-    feature: Name = Field(description="What the category and all its objects have.")
-    objects: list[Name] = Field(min_length=1, max_length=10)
+    feature: Name | Annotated[list[Name], Field(max_length=_MOST_FEATURES)] = Field(
+        [], description="What it and everything beneath it has: a word, or a list of words."
+    )
+    objects: list[Name] = Field([], max_length=10)
+    parent: Name | None = Field(None, description="The category that it is a kind of.")
+    lacks: list[Name] = Field(
+        [], max_length=_MOST_FEATURES, description="Exceptions: features from above that it does not inherit."
+    )
+
+    @property
+    def features(self) -> list[str]:
+        return [self.feature] if isinstance(self.feature, str) else self.feature
+
+
+class Thing(NamedTuple):
+    """A category or an object. `above` has its categories, the nearest first. `features` includes the inherited."""
+
+    name: str
+    is_object: bool
+    above: list[str]
+    features: list[str]
+    lacks: list[str]
+
+    @property
+    def category(self) -> str:
+        return self.above[0] if self.is_object else self.name
+
+    def links(self) -> list[Link]:
+        """The true statements about it, and then the false ones that make it an exception."""
+        kinds = [Link(self.name, IS_A, category) for category in self.above]
+        return kinds + [Link(self.name, HAS, feature) for feature in self.features + self.lacks]
+
+    def is_exception(self, link: Link) -> bool:
+        return link.verb == HAS and link.complement in self.lacks
+
+    def holds(self, verb: str, complement: str, above_complement: list[str]) -> bool:
+        if verb == LIKE:
+            return complement == self.name or (bool(self.above) and self.above == above_complement)
+        return complement in (self.above if verb == IS_A else self.features)
 
 
 class Taxonomy(Spec):
     """Categories, from which the statements are generated."""
 
-    categories: list[Category] = Field(min_length=2, max_length=10)
+    categories: list[Category] = Field(min_length=2, max_length=40)
 
     @model_validator(mode="after")
-    def _check_words(self) -> Self:
+    def _check(self) -> Self:
         require_distinct_words(self.words(), reserved=(IS_A, HAS, LIKE))
+        for kind in self.categories:
+            self._check_lineage(kind)
+        things = {thing.name: thing for thing in self.things()}
+        for kind in self.categories:
+            inherited = things[kind.parent].features if kind.parent else []
+            for feature in kind.lacks:
+                if feature not in inherited or feature in kind.features:
+                    raise ValueError(
+                        f'{kind.name} can lack "{feature}" only if the category that it is in has that, '
+                        "and it is not one of its own features"
+                    )
+        if not any(thing.is_object for thing in things.values()):
+            raise ValueError("some category should have an object")
+        if not 0 < len(self.features()) <= _MOST_FEATURES:
+            raise ValueError(f"there should be from 1 to {_MOST_FEATURES} features")
         return self
 
-    def words(self) -> list[str]:
-        return [word for kind in self.categories for word in (kind.name, kind.feature, *kind.objects)]
+    @property
+    def is_flat(self) -> bool:
+        """As in the paper: one level, and each category with some objects and one feature of its own."""
+        are_plain = all(len(kind.features) == 1 and kind.objects and not kind.parent for kind in self.categories)
+        return are_plain and len(self.features()) == len(self.categories)
 
-    def links(self, objects_each: int) -> list[Link]:
-        """What each category has, and what each of its first `objects_each` objects is and has."""
-        links = []
-        for kind in self.categories:
-            links.append(Link(kind.name, HAS, kind.feature))
-            for name in kind.objects[:objects_each]:
-                links += [Link(name, IS_A, kind.name), Link(name, HAS, kind.feature)]
-        return links
+    def features(self) -> list[str]:
+        return list(dict.fromkeys(feature for kind in self.categories for feature in kind.features))
+
+    def words(self) -> list[str]:
+        return [word for kind in self.categories for word in (kind.name, *kind.objects)] + self.features()
+
+    def things(self, objects_each: int | None = None) -> list[Thing]:
+        """Each category, followed by its first `objects_each` objects and then by the categories in it."""
+
+        def beneath(parent: Thing | None) -> Iterator[Thing]:
+            for kind in self.categories:
+                if kind.parent != (parent.name if parent else None):
+                    continue
+                thing = self._thing(kind, parent)
+                yield thing
+                for name in kind.objects[:objects_each]:
+                    yield thing._replace(name=name, is_object=True, above=[kind.name, *thing.above])
+                yield from beneath(thing)
+
+        return list(beneath(None))
 
     def corpus(self, objects_each: int, with_likeness: bool) -> Corpus:
         """Statements about the first `objects_each` objects of each category."""
-        objects = [(name, kind) for kind in self.categories for name in kind.objects[:objects_each]]
-        kinds = [(kind.name, kind) for kind in self.categories]
-        features = [(kind.feature, kind) for kind in self.categories]
+        things = self.things(objects_each)
+        objects = [thing for thing in things if thing.is_object]
+        kinds = [thing for thing in things if not thing.is_object]
+        object_names, kind_names = [thing.name for thing in objects], [thing.name for thing in kinds]
         forms = [
-            ("object isa category", objects, kinds),
-            ("object has feature", objects, features),
-            ("category has feature", kinds, features),
+            ("object isa category", objects, kind_names),
+            ("object has feature", objects, self.features()),
+            ("category has feature", kinds, self.features()),
         ]
+        if any(kind.above for kind in kinds):
+            forms += [("category isa category", kinds, kind_names)]
         if with_likeness:
-            forms += [("object like object", objects, objects)]
-            forms += [("category like category", kinds, kinds)]
+            forms += [("object like object", objects, object_names), ("category like category", kinds, kind_names)]
+        if sum(len(subjects) * len(complements) for _, subjects, complements in forms) > MAX_ITEMS:
+            raise UserError(f"This taxonomy gives more than {MAX_ITEMS:,} statements, which is the limit.")
+        above = {thing.name: thing.above for thing in things}
         rows = []
         for form, subjects, complements in forms:
             verb = form.split()[1]
-            for (subject, category), (complement, other) in product(subjects, complements):
-                truth = "true" if category is other else "false"
-                rows.append([f"{subject} {verb} {complement}", truth, form, subject, category.name])
+            for subject, complement in product(subjects, complements):
+                if verb == IS_A and complement == subject.name:
+                    continue
+                truth = "true" if subject.holds(verb, complement, above.get(complement, [])) else "false"
+                rows.append([f"{subject.name} {verb} {complement}", truth, form, subject.name, subject.category])
         return Corpus(columns=["question", "answer"], tags=["type", "subject", "category"], rows=rows)
+
+    def _thing(self, kind: Category, parent: Thing | None) -> Thing:
+        if parent is None:
+            return Thing(kind.name, False, [], list(dict.fromkeys(kind.features)), [])
+        is_object = not kind.objects and not any(other.parent == kind.name for other in self.categories)
+        inherited = [feature for feature in parent.features if feature not in kind.lacks]
+        features = list(dict.fromkeys(inherited + kind.features))
+        lacks = [feature for feature in dict.fromkeys(parent.lacks + kind.lacks) if feature not in features]
+        return Thing(kind.name, is_object, [parent.name, *parent.above], features, lacks)
+
+    def _check_lineage(self, kind: Category) -> None:
+        """The way up should end, and soon."""
+        parents = {other.name: other.parent for other in self.categories}
+        lineage = [kind.name]
+        while parent := parents[lineage[-1]]:
+            if parent not in parents:
+                raise ValueError(f'{lineage[-1]} is in "{parent}", which should be a category with a row of its own')
+            if parent in lineage:
+                raise ValueError(f"nothing can be a kind of itself: {' is a '.join([*lineage, parent])}")
+            lineage.append(parent)
+        if len(lineage) > _MOST_LEVELS:
+            raise ValueError(f"there may be {_MOST_LEVELS} levels of categories at most")

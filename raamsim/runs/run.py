@@ -3,25 +3,34 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import deepcopy
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from raamsim.analysis.answers import answer
+from raamsim.analysis.breakdown import Breakdown, breakdown
 from raamsim.analysis.partners import mean_distances
+from raamsim.analysis.probes import probe
 from raamsim.analysis.retrieval import representation
 from raamsim.analysis.scores import SAMPLE, Scores, sample_rows, scores, share
 from raamsim.engine.layers import Floats
 from raamsim.engine.learner import Learner
 from raamsim.errors import Diverged, UserError
 from raamsim.models.common.network import Network
+from raamsim.runs import contents
+from raamsim.runs.arguments import as_count, as_list, as_name, as_path, as_text, as_texts, refusal
+from raamsim.runs.changes import fresh_after_edit
+from raamsim.runs.figure import Figure, FigureRequest
 from raamsim.runs.outputs import check_output
-from raamsim.runs.runfile import Notebook, write_run
+from raamsim.runs.runfile import Notebook, Saved, write_run
 from raamsim.runs.snapshot import Point, Snapshot
+from raamsim.runs.variants import variant
 from raamsim.scenario.schema import Scenario
 
 _POINTS_PER_STAGE = 50
@@ -67,6 +76,9 @@ class Run:
         Without `epochs`, weights that were trained on other word codes or data start afresh.
         `progress` is called about ten times a second.
         """
+        epochs = None if epochs is None else as_count(epochs, "epochs")
+        if not (progress is None or callable(progress)):
+            raise refusal("progress", "a function", progress)
         if epochs is None and self.snapshot.needs_retraining:
             self.snapshot = Snapshot.untrained(self.scenario)
         last = None if epochs is None else self.snapshot.position.epoch + epochs
@@ -75,19 +87,32 @@ class Run:
             if progress:
                 progress(self.snapshot)
 
-    def ask(self, text: str, route: str | None = None) -> str:
-        """The network's answer, by the first route that the text fits unless one is named."""
-        return answer(self.network, self.network.query(text, route)).text
+    @overload
+    def ask(self, text: str, route: str | None = None) -> str: ...  # type: ignore[overload-overlap]
+    @overload
+    def ask(self, text: Iterable[str], route: str | None = None) -> list[str]: ...
+    def ask(self, text: str | Iterable[str], route: str | None = None) -> str | list[str]:
+        """The network's answer, by the first route that the text fits unless one is named. A list gives a list."""
+        network, route = self.network, as_name(route, "route")
+        if isinstance(text, str):
+            return answer(network, network.query(text, route)).text
+        return [answer(network, query).text for query in contents.queries_of(network, as_texts(text), route)]
 
-    def encode(self, text: str, route: str | None = None) -> Floats:
-        """The text's representation, shaped (hidden units,)."""
-        return representation(self.network, self.network.query(text, route))
+    def encode(self, text: str | Iterable[str], route: str | None = None) -> Floats:
+        """A text's representation, shaped (hidden units,); or a list's, shaped (texts, hidden units)."""
+        route = as_name(route, "route")
+        if isinstance(text, str):
+            return representation(self.network, self.network.query(text, route))
+        return contents.representations(self.network, as_texts(text), route)
 
     def decode(self, vector: ArrayLike, port: str | None = None) -> str:
         """What a port's decoder makes of a representation. By default, the first route's."""
-        route = self.network.reading_route(port)
+        route = self.network.reading_route(as_name(port, "port"))
         size = self.network.space(route.source).size
-        values = np.asarray(vector, np.float32)
+        try:
+            values = np.asarray(vector, np.float32)
+        except (TypeError, ValueError):
+            values = np.zeros(0, np.float32)
         if values.shape != (size,) or not np.isfinite(values).all():
             raise UserError(f"A representation here is a vector of {size} finite numbers.")
         structure = self.network.decode(route, values[None]).structures[0]
@@ -97,11 +122,61 @@ class Run:
         """(right, total) by name, over the whole corpus."""
         return scores(self.network)
 
+    def probe(self, tag: str, column: str | None = None) -> dict[str, Any]:
+        """How well a linear classifier reads a tag: from this network, from it untrained, and by guessing."""
+        return probe(self.network, tag, column).as_dict()
+
+    def breakdown(self) -> Breakdown:
+        """(right, total) by "length", "depth" or a tag, then by the score's name, then by the value."""
+        return deepcopy(breakdown(self.network))
+
+    def items(self, route: str | None = None) -> list[contents.Record]:
+        """A dict for each row of the corpus, with what a route makes of it. By default, the first route."""
+        route = as_name(route, "route")
+        return contents.items(self.network, self.network.route(route) if route else self.network.routes[0])
+
+    def weights(self) -> dict[str, Floats]:
+        """Copies: each layer's matrix, shaped (outputs, inputs), by its name; and its biases as "NAME bias"."""
+        return contents.weights(self.network)
+
+    def curves(self) -> list[contents.Record]:
+        """A dict for each point of the learning curves, with the share right for each score."""
+        return contents.curves(self.snapshot)
+
+    def word_vectors(self, port: str | None = None) -> dict[str, Floats]:
+        """What each word has learned to send to the hidden units. By default, the first port's words."""
+        return contents.word_vectors(self.network, as_name(port, "port"))
+
+    def figure(
+        self,
+        view: str,
+        item: str | None = None,
+        *,
+        options: str | Iterable[str] = (),
+        size: tuple[int, int] = (1000, 560),
+        dark: bool = False,
+    ) -> Figure:
+        """A view as it is now, which a notebook shows. `options` are keys of the choices in the view's lists."""
+        sides = [as_count(side, "Each side of size") for side in as_list(size, "size")]
+        if len(sides) != 2:
+            raise UserError("size should be a width and a height, in pixels.")
+        keys = (options,) if isinstance(options, str) else tuple(as_texts(options, "options"))
+        request = FigureRequest(as_text(view, "view"), as_name(item, "item"), (sides[0], sides[1]), bool(dark), keys)
+        return Figure(Saved(self.snapshot, self.notebook), request)
+
+    def changed(self, **changes: object) -> Run:
+        """A new, untrained run. Besides any setting, it takes `recipe`, `design`, `codes` and `held_out`."""
+        return Run(fresh_after_edit(self.snapshot, variant(self.scenario, changes)))
+
+    def __repr__(self) -> str:
+        return f"<Run: {self.scenario.name}, {self.scenario.recipe} recipe, epoch {self.snapshot.position.epoch:,}>"
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .raam file. It may replace this run's own file, or a run that holds no student's answers."""
-        check_output(Path(path), "run", continues=self.path, answers=self.notebook.writings)
-        write_run(self.snapshot, Path(path), self.notebook)
-        self.path = Path(path).resolve()
+        path = as_path(path, "path")
+        check_output(path, "run", continues=self.path, answers=self.notebook.writings)
+        write_run(self.snapshot, path, self.notebook)
+        self.path = path.resolve()
 
     def has_reached(self, last_epoch: int | None) -> bool:
         """None stands for the schedule's end."""

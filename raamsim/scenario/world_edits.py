@@ -1,36 +1,46 @@
 """Edits of a family tree or a taxonomy, as a table of text."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
 from raamsim.data.family import FamilyTree
+from raamsim.data.relatives import Person, particulars, spouses
 from raamsim.data.spec import Spec, explain
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.data.text import tidy
 from raamsim.errors import UserError
 from raamsim.scenario.corpus_edits import rules_respelled, with_split_fixed
 from raamsim.scenario.schema import Scenario
+from raamsim.scenario.telling import unasked_people, with_person_asked
 
 Rows = list[list[str]]
-# Columns of a family's table.
+# Columns of a family's table, and of a taxonomy's.
 _NAME, _SPOUSE, _PARENTS = 0, 2, 3
+_HAS, _IS_A, _LACKS = 1, 3, 4
 
 
-def world_table(scenario: Scenario) -> tuple[list[str], Rows]:
-    """The headings, and a row for each category or person."""
+def world_table(scenario: Scenario, family: str = "") -> tuple[list[str], Rows]:
+    """The headings, and a row for each category or person.
+
+    Here and below, `family` is the letter of one family, or "" for all those that are alike.
+    """
     world = scenario.corpus
     if isinstance(world, Taxonomy):
-        rows = [[kind.name, kind.feature, " ".join(kind.objects)] for kind in world.categories]
-        return ["category", "feature", "objects"], rows
+        rows = [
+            [kind.name, " ".join(kind.features), " ".join(kind.objects), kind.parent or "", " ".join(kind.lacks)]
+            for kind in world.categories
+        ]
+        return ["name", "has", "objects", "is a", "lacks"], rows
     assert isinstance(world, FamilyTree)
-    spouse = dict(world.couples()) | {second: first for first, second in world.couples()}
-    rows = [[one.name, one.gender, spouse.get(one.name, ""), " ".join(one.parents)] for one in world.people]
+    people = world.people_of(family)
+    spouse = spouses(people)
+    rows = [[one.name, one.gender, spouse.get(one.name, ""), " ".join(one.parents)] for one in people]
     return ["name", "gender", "spouse", "parents"], rows
 
 
-def with_world_cells(scenario: Scenario, cells: Mapping[tuple[int, int], str]) -> Scenario:
-    """A new name reaches the relatives, and a new spouse ends the old marriages."""
-    headings, rows = world_table(scenario)
+def with_world_cells(scenario: Scenario, cells: Mapping[tuple[int, int], str], family: str = "") -> Scenario:
+    """A new name reaches the rows that use it, and a new spouse ends the old marriages."""
+    headings, rows = world_table(scenario, family)
     is_family = isinstance(scenario.corpus, FamilyTree)
     for (row, column), typed in cells.items():
         if column >= len(headings):
@@ -38,54 +48,106 @@ def with_world_cells(scenario: Scenario, cells: Mapping[tuple[int, int], str]) -
         while len(rows) <= row:
             rows.append([""] * len(headings))
         text = tidy(typed.replace(",", " "))
-        if is_family and column == _NAME:
-            _replace_relative(rows, rows[row][_NAME], text)
+        if column == _NAME:
+            _replace_word(rows, (_SPOUSE, _PARENTS) if is_family else (_IS_A,), rows[row][_NAME], text)
         if is_family and column == _SPOUSE:
             for other in rows:
                 if other[_SPOUSE] in (rows[row][_NAME], text) or other[_NAME] == text:
                     other[_SPOUSE] = ""
-        rows[row][column] = text
-    return _with_rows(scenario, rows)
+        before, rows[row][column] = rows[row][column], text
+        if not is_family and column == _HAS:
+            _follow_features(rows, before.split(), text.split())
+    return _with_rows(scenario, rows, family)
 
 
-def with_world_row(scenario: Scenario) -> Scenario:
+def with_world_row(scenario: Scenario, family: str = "") -> Scenario:
     """With one more person or category, under a name that is free."""
-    _, rows = world_table(scenario)
-    taken = " ".join(" ".join(row) for row in rows)
-    name = next(f"new{number}" for number in count(1) if f"new{number}" not in taken)
+    _, rows = world_table(scenario, family)
+    name = _free_name(scenario)
     if isinstance(scenario.corpus, FamilyTree):
-        return _with_rows(scenario, [*rows, [name, "female", "", ""]])
-    return _with_rows(scenario, [*rows, [name, f"{name}feature", f"{name}object"]])
+        return _with_rows(scenario, [*rows, [name, "female", "", ""]], family)
+    return _with_rows(scenario, [*rows, [name, f"{name}feature", f"{name}object", "", ""]])
 
 
-def without_world_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
+def with_row_beneath(scenario: Scenario, row: int) -> Scenario:
+    """With a new member of a row's category, which can be given features, exceptions and objects of its own."""
     _, rows = world_table(scenario)
-    if isinstance(scenario.corpus, FamilyTree):
-        for at in gone:
-            _replace_relative(rows, rows[at][_NAME], "")
-    return _with_rows(scenario, [row for at, row in enumerate(rows) if at not in gone])
+    return _with_rows(scenario, [*rows, [_free_name(scenario), "", "", rows[row][_NAME], ""]])
 
 
-def _replace_relative(rows: Rows, old: str, new: str) -> None:
+def with_row_above(scenario: Scenario, chosen: Sequence[int]) -> Scenario:
+    """With a new category that holds those of these rows."""
+    _, rows = world_table(scenario)
+    name, parents = _free_name(scenario), {rows[at][_IS_A] for at in chosen}
+    for at in chosen:
+        rows[at][_IS_A] = name
+    return _with_rows(scenario, [*rows, [name, "", "", parents.pop() if len(parents) == 1 else "", ""]])
+
+
+def without_world_rows(scenario: Scenario, gone: Collection[int], family: str = "") -> Scenario:
+    """What was in a deleted category moves up into its parent."""
+    _, rows = world_table(scenario, family)
+    for at in gone:
+        if isinstance(scenario.corpus, FamilyTree):
+            _replace_word(rows, (_SPOUSE, _PARENTS), rows[at][_NAME], "")
+        else:
+            _replace_word(rows, (_IS_A,), rows[at][_NAME], rows[at][_IS_A])
+            features, rows[at][_HAS] = rows[at][_HAS].split(), ""
+            _follow_features(rows, features, [])
+    return _with_rows(scenario, [row for at, row in enumerate(rows) if at not in gone], family)
+
+
+def _free_name(scenario: Scenario) -> str:
+    taken = " ".join(_words(scenario))
+    return next(f"new{number}" for number in count(1) if f"new{number}" not in taken)
+
+
+def _replace_word(rows: Rows, columns: Sequence[int], old: str, new: str) -> None:
     for row in rows:
-        for column in (_SPOUSE, _PARENTS):
+        for column in columns:
             names = [new if name == old else name for name in row[column].split()]
             row[column] = " ".join(names).strip()
 
 
-def _with_rows(scenario: Scenario, rows: Rows) -> Scenario:
+def _follow_features(rows: Rows, before: list[str], after: list[str]) -> None:
+    """An exception follows its feature's new name, or goes with it."""
+    remaining = {feature for row in rows for feature in row[_HAS].split()}
+    for feature in set(before) - remaining:
+        _replace_word(rows, (_LACKS,), feature, _new_names(before, after).get(feature, ""))
+
+
+def _with_rows(scenario: Scenario, rows: Rows, family: str = "") -> Scenario:
     world: Spec
     with explain():
         if isinstance(scenario.corpus, FamilyTree):
-            people = [
-                {"name": name, "gender": gender.lower(), "spouse": spouse or None, "parents": parents.split()}
-                for name, gender, spouse, parents in rows
-            ]
-            world = scenario.corpus.replace(people=people)
+            world = _with_people(scenario.corpus, rows, family)
         else:
-            kinds = [{"name": name, "feature": feature, "objects": objects.split()} for name, feature, objects in rows]
-            world = scenario.corpus.replace(categories=kinds)
+            world = scenario.corpus.replace(categories=[_category(*row) for row in rows])
     return _regenerated(with_split_fixed(scenario), world).with_enough_hidden_units()
+
+
+def _category(name: str, has: str, objects: str, parent: str, lacks: str) -> dict[str, object]:
+    features = has.split()
+    feature = features[0] if len(features) == 1 else features
+    return {
+        "name": name,
+        "feature": feature,
+        "objects": objects.split(),
+        "parent": parent or None,
+        "lacks": lacks.split(),
+    }
+
+
+def _with_people(tree: FamilyTree, rows: Rows, family: str) -> FamilyTree:
+    people = [
+        Person.model_validate(
+            {"name": name, "gender": gender.lower(), "spouse": spouse or None, "parents": parents.split()}
+        )
+        for name, gender, spouse, parents in rows
+    ]
+    tree = tree.replace(own_people=tree.own_people | {family: people}) if family else tree.replace(people=people)
+    usual = particulars(tree.people)
+    return tree.replace(own_people={key: own for key, own in tree.own_people.items() if particulars(own) != usual})
 
 
 def _regenerated(scenario: Scenario, world: Spec) -> Scenario:
@@ -105,7 +167,11 @@ def _regenerated(scenario: Scenario, world: Spec) -> Scenario:
         .following(before, after)
         .replace(tags=[rule for rule in rules if after.matching(rule).any()])
     )
-    return changed.changed(held_out=held_out, examples=list(map(respelled, scenario.examples)))
+    changed = changed.changed(held_out=held_out, examples=list(map(respelled, scenario.examples)))
+    if isinstance(world, FamilyTree):
+        for person in unasked_people(scenario.build().dataset):
+            changed = with_person_asked(changed, respelled(person), False)
+    return changed
 
 
 def _words(scenario: Scenario) -> list[str]:

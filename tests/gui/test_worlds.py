@@ -239,3 +239,49 @@ def test_results_count_each_split_and_mark_every_mistake_alike(opened):
     mistakes = [result for result in view.model.results if not result.is_right]
     assert {result.verdict for result in mistakes} == {"wrong", "near miss"}
     assert {(result.shown(4)[0], result.colour(4)) for result in mistakes} == {("✗", theme().bad)}
+
+
+def add_a_penguin(editor, qtbot):
+    editor.set_cells({(0, 1): "wings flight"})
+    editor.grid.go_to(0, 0)
+    editor.add_member()
+    editor.set_cells({(4, 0): "penguin", (4, 1): "fins", (4, 4): "flight"})
+    click_in_picture(editor, qtbot, "Click: Tell it only what penguin is")
+
+
+def click_in_picture(editor, qtbot, tip):
+    editor.picture.grab()
+    before = editor.document.scenario
+    spot = next(spot for spot in editor.picture.spots if spot.tip(spot.rect.center()) == tip)
+    qtbot.mouseClick(editor.picture, Qt.MouseButton.LeftButton, pos=spot.rect.center().toPoint())
+    qtbot.waitUntil(lambda: editor.document.scenario is not before)
+
+
+def test_a_penguin_is_added_by_clicks_and_marked_as_an_exception(opened, qtbot):
+    workspace = opened("categories")
+    add_a_penguin(workspace.show_view("world"), qtbot)
+    view = workspace.show_view("inheritance")
+    always_say(view.document, "true")
+    untold = {b.link.complement: b.is_right for b in view.beliefs if b.link.subject == "penguin" and not b.is_told}
+    assert untold == {"wings": True, "fins": True, "flight": False}
+    assert 'misses an exception, and says "penguin has flight"' in view.headline()[1]
+    assert "false statements" in view.headline()[1]
+    for size in (740, 520), (1000, 490):
+        shown = figures.unseen_view(workspace.document, "inheritance", size)
+        assert layout_problems(shown) == [] and {"no flight", "an exception"} <= set(texts_of(shown))
+        shown.deleteLater()
+    assert texts_of(workspace.show_view("category-weights"))[0].split()[2] == "13"
+
+
+def test_one_family_is_changed_alone_and_marked(opened, qtbot):
+    workspace = opened("kinship")
+    editor = workspace.show_view("world")
+    editor.families.pick("only family B")
+    editor.set_cells({(11, 1): "male"})
+    click_in_picture(editor, qtbot, "Click: Hold out the questions that name fB3")
+    view = workspace.show_view("family")
+    ask(view, "gender fB3")
+    always_say(view.document, "female")
+    texts = texts_of(view)
+    assert {"differs in this family", "never asked about in training"} <= set(texts)
+    assert any(text.endswith("the right answer is male. It answers as for family A") for text in texts)

@@ -1,7 +1,7 @@
 """Families as a picture: a row for each generation, squares for men and rounded boxes for women."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -10,8 +10,11 @@ from PySide6.QtGui import QPolygonF
 
 from raamsim.data.family import Member
 from raamsim.gui.drawing.captions import filling, panels
-from raamsim.gui.drawing.marks import draw_flow
+from raamsim.gui.drawing.key import Entry
+from raamsim.gui.drawing.marks import around, draw_flow
+from raamsim.gui.drawing.outline import draw_untold_ring, exception_colour, untold_colour
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter
+from raamsim.gui.drawing.theme import Theme
 
 # Lengths, in lines of text.
 _WIDEST_NAME = 6
@@ -25,6 +28,7 @@ _LABEL_SIZE = 0.85
 _BENDS = 0, 0.7, -0.7, 1.9, -1.9, 2.6, -2.6, 4, -4
 _CURVE_POINTS, _FEWEST_POINTS = 20, 8
 _HALVINGS = 9
+_STAR = "★"
 
 
 class FamilyPicture:
@@ -72,6 +76,17 @@ class FamilyPicture:
             box, fill or painter.theme.canvas, painter.theme.muted, 1.2 * painter.pixel, self._radius(member, box)
         )
         painter.quote(box, member.word, CENTRE, ink, bold=True)
+
+    def draw_notes(self, exceptions: Collection[str], unasked: Collection[str]) -> None:
+        """A star on each person who differs, and dashes round each who is never asked about."""
+        painter, reach = self.painter, self.painter.em * 0.2
+        for word, box in self.boxes.items():
+            if word in unasked:
+                draw_untold_ring(painter, box.adjusted(-reach, -reach, reach, reach))
+            if word in exceptions:
+                badge = around(box.topLeft() - QPointF(0, reach), painter.em * 0.52)
+                painter.box(badge, exception_colour(painter.theme), radius=badge.width() / 2)
+                painter.text(badge, _STAR, CENTRE, painter.theme.canvas, _LABEL_SIZE)
 
     def draw_ring(self, member: Member, colour: str, thickness: float) -> None:
         """Behind the person, who is drawn next. `thickness` is in lines of text."""
@@ -161,11 +176,12 @@ class FamilyPicture:
         return covered * _CURVE_POINTS + is_hidden * _CURVE_POINTS / 2 + crossed
 
 
-def draw_families(painter: FigurePainter, rect: QRectF, members: Sequence[Member]) -> None:
-    picture = FamilyPicture(painter, rect, members)
-    picture.draw_ties()
-    for member in members:
-        picture.draw_person(member)
+def notes_key(theme: Theme, exceptions: Collection[str], unasked: Collection[str]) -> list[Entry]:
+    """For those of `draw_notes`'s marks that are in use."""
+    entries = [Entry(_STAR, exception_colour(theme), "differs in this family")] if exceptions else []
+    if unasked:
+        entries.append(Entry("dashes", untold_colour(theme), "never asked about in training"))
+    return entries
 
 
 def _seats(people: list[Member]) -> dict[str, float]:

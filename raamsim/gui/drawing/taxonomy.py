@@ -1,4 +1,4 @@
-"""A taxonomy as a picture: a column for each topmost category, and an arrow for each fact."""
+"""A flat taxonomy as a picture: a column for each category, and an arrow for each fact."""
 
 from collections.abc import Collection, Sequence
 
@@ -142,10 +142,3 @@ def _draw_dashes(painter: FigurePainter, points: Sequence[QPointF], colour: str,
     painter.qt.setPen(pen)
     painter.qt.drawPolyline(QPolygonF([*points[:-1], last.p2()]))
     draw_flow(painter, [last.p2(), last.p1()], colour, width)
-
-
-def draw_taxonomy(painter: FigurePainter, rect: QRectF, links: Sequence[Link]) -> None:
-    picture = TaxonomyPicture(painter, rect, links)
-    for link in links:
-        picture.draw_link(link, painter.theme.muted)
-    picture.draw_words()

@@ -36,8 +36,8 @@ class CategoryWeightsView(AllenView):
     tip = "Do an object's state weights resemble its category's? Allen's Table 1."
 
     def refresh(self) -> None:
-        self._categories = [category.name for category in self.taxonomy.categories]
         self._table = state_weights.category_weights(self.network, self.taxonomy)
+        self._categories = self._table.categories
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         table, em = self._table, painter.em

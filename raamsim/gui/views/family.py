@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 from raamsim.data.family import Member, Phrase
 from raamsim.data.kinship import Kinship, plain_word
 from raamsim.gui.drawing.captions import draw_headline
-from raamsim.gui.drawing.family import FamilyPicture
+from raamsim.gui.drawing.family import FamilyPicture, notes_key
 from raamsim.gui.drawing.key import Entry, draw_key
 from raamsim.gui.drawing.marks import CROSS, TICK, around, verdict
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
@@ -19,6 +19,7 @@ from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.allen_view import AllenView
 from raamsim.models.common.network import Query
 from raamsim.models.registry import narrator_of
+from raamsim.scenario.telling import unasked_people
 
 _MOST_ARROWS = 8
 # Where names would be smaller than this, the families that the question doesn't touch are left out.
@@ -37,6 +38,7 @@ class FamilyView(AllenView):
     def rebuild(self) -> None:
         self._kinship = Kinship(self.family)
         self._words: Phrase = ()
+        self._exceptions, self._unasked = self.family.exceptions(), unasked_people(self.network.dataset)
 
     def refresh(self) -> None:
         network, query = self.network, self.document.current
@@ -69,6 +71,7 @@ class FamilyView(AllenView):
         picture.draw_ties()
         for member in picture.members:
             self._draw_person(picture, member)
+        picture.draw_notes(self._exceptions, self._unasked)
         picture.draw_arrows(self._arrows(painter)[:_MOST_ARROWS])
         for member in picture.members:
             self._draw_verdict(picture, member)
@@ -103,6 +106,9 @@ class FamilyView(AllenView):
             sign, colour = verdict(painter.theme, self.is_right)
             right = " or ".join(map(plain_word, self.meaning.answers))
             text = f"{sign} {text}" + ("" if self.is_right else f"; the right answer is {right}")
+            alike = None if self.is_right else self._kinship.family_alike(self._words, self.said)
+            if alike and self.family.own_people:
+                text += f". It answers as for family {alike}"
         if self._is_answered and self.meaning:
             text += "".join(f"; {person.dead_end}" for person in self.meaning.descriptions if person.dead_end)
         painter.messages.append(f"{text.lstrip(TICK + CROSS + ' ')}.")
@@ -174,6 +180,7 @@ class FamilyView(AllenView):
     def _draw_key(self, painter: FigurePainter, line: QRectF, shown: int) -> None:
         theme, members = painter.theme, self._kinship.members.values()
         entries = [Entry("□", theme.ink, "man"), Entry("○", theme.ink, "woman")]
+        entries += notes_key(theme, self._exceptions, self._unasked)
         if shown < len(members) and not painter.is_slide:
             entries.append(Entry("", theme.muted, "(no room for the other families)"))
         entries += [Entry("■", theme.glow, "asked about"), Entry("■", theme.activation[-1], "strongly answered")]

@@ -1,28 +1,32 @@
-"""Which single unit best codes a feature, beside a scrambled network."""
+"""Where a feature is coded: the best single unit, or a trained probe. Each stands beside its control."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtWidgets import QFormLayout
 
 from raamsim.analysis import features
-from raamsim.analysis.probes import UnitFit
+from raamsim.analysis.probes import Probe, UnitFit
 from raamsim.data.family import FamilyTree
 from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.probing import Probing
 from raamsim.gui.drawing.captions import draw_headline
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
+from raamsim.gui.drawing.probe import draw_probe
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.tables import named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen.people import labelled_people
 
 _EVERYTHING = Option("all-items", "all items")
+_ONE_UNIT, _PROBE = Option("one-unit", "the best single unit"), Option("probe", "a trained probe")
+_NO_TAGS = "This corpus has no tags. Add some under Data."
 _MOST_VALUES = 24
 
 
 class FeaturesView(DrawnView):
     key, title = "features", "Features"
     needs = 30, 19
-    tip = "Does any one hidden unit code a feature, such as negation or gender?"
+    tip = "Does any one hidden unit code a feature, such as negation or gender? Can a trained classifier read it?"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -30,10 +34,26 @@ class FeaturesView(DrawnView):
         self.subset = Choice("Among", self.invalidate, tip="Search in a part of the corpus only")
         self._column = ""
         self._search: features.FeatureSearch | None = None
-        choices = QFormLayout()
-        choices.addRow("Feature", self.feature)
-        choices.addRow("Among", self.subset)
-        self.arrange(self.canvas, choices, None)
+        self.method = Choice("Read by", self.invalidate, [_ONE_UNIT, _PROBE])
+        self.tag = Choice("Tag", self.invalidate, tip="The tag that the probe learns to read")
+        self.probing = Probing(self)
+        self.probing.done.connect(self.invalidate)
+        self._form = QFormLayout()
+        for choice in (self.method, self.feature, self.subset, self.tag):
+            self._form.addRow(choice.accessibleName(), choice)
+        self._form.setRowVisible(self.tag, False)
+        self.arrange(self.canvas, self._form, None)
+
+    @property
+    def is_probing(self) -> bool:
+        return self.method.chosen == _PROBE
+
+    def complete(self) -> None:
+        super().complete()
+        # A probe of older weights may have to end first.
+        for _ in range(2):
+            self.probing.wait()
+            self.catch_up()
 
     def rebuild(self) -> None:
         self._column = ""
@@ -42,6 +62,12 @@ class FeaturesView(DrawnView):
         document = self.document
         if self._column != document.current.route.source:
             self._list_choices()
+        for choice in (self.feature, self.subset, self.tag):
+            self._form.setRowVisible(choice, (choice is self.tag) == self.is_probing)
+        if self.is_probing:
+            if self.tag.count():
+                self.probing.want(document.network, self.tag.currentText(), self._column, document.is_training)
+            return
         items = self._items
         if among := self._choices.get(self.subset.currentText()):
             items = items.where(among[0], [among[1]])
@@ -49,14 +75,37 @@ class FeaturesView(DrawnView):
         self._search = features.search(document.network, items, *wanted) if wanted else None
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        search = self._search
-        if not search:
-            text = "These items don't differ in this feature."
-            if not self._choices:
-                text = "This corpus has no tags. Add some under Data."
+        result = self._result()
+        if isinstance(result, str):
             painter.messages.append(self.tip)
-            painter.paragraph(rect, text, CENTRE, painter.theme.muted)
-            return
+            painter.paragraph(rect, result, CENTRE, painter.theme.muted)
+        elif isinstance(result, Probe):
+            draw_probe(painter, rect, result)
+        else:
+            self._draw_search(painter, rect, result)
+
+    def data(self) -> Table:
+        result = self._result()
+        if self.is_probing:
+            yield ["fold", "this network", "untrained", "commonest value"]
+        else:
+            yield ["unit", "accuracy", "threshold", "accuracy when scrambled"]
+        if isinstance(result, Probe):
+            folds = np.column_stack([result.trained, result.untrained, result.baseline])
+            yield from named_rows(range(1, len(folds) + 1), folds)
+        elif not isinstance(result, str):
+            units = np.column_stack([*result.trained, result.scrambled.accuracy])
+            yield from named_rows(range(1, len(units) + 1), units)
+
+    def _result(self) -> Probe | features.FeatureSearch | str:
+        """A text says why there is none."""
+        if not self.tag.count():
+            return _NO_TAGS
+        if self.is_probing:
+            return self.probing.result or "Training the probe…"
+        return self._search or "These items don't differ in this feature."
+
+    def _draw_search(self, painter: FigurePainter, rect: QRectF, search: features.FeatureSearch) -> None:
         best = search.trained.best
         title = f"Unit {best + 1} is best at {self.feature.currentText()}: {search.trained.accuracy[best]:.0%} right"
         hint = (
@@ -70,12 +119,6 @@ class FeaturesView(DrawnView):
             painter, band(room, third, third), "Its weights scrambled", search.scrambled, painter.theme.muted
         )
         self._draw_values(painter, band(room, 2 * third, third), search)
-
-    def data(self) -> Table:
-        yield ["unit", "accuracy", "threshold", "accuracy when scrambled"]
-        if self._search:
-            units = np.column_stack([*self._search.trained, self._search.scrambled.accuracy])
-            yield from named_rows(range(1, len(units) + 1), units)
 
     def _list_choices(self) -> None:
         network, world = self.document.network, self.document.scenario.corpus
@@ -91,6 +134,7 @@ class FeaturesView(DrawnView):
         }
         self.feature.offer(self._choices, "polarity: negative")
         self.subset.offer([_EVERYTHING, *self._choices])
+        self.tag.offer(network.dataset.tags)
 
     def _draw_fit(self, painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, colour: str) -> None:
         em, count = painter.em, len(fit.accuracy)

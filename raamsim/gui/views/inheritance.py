@@ -10,6 +10,7 @@ from raamsim.data.text import counted, excerpt
 from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
 from raamsim.gui.drawing.key import Entry, draw_key
 from raamsim.gui.drawing.marks import verdict
+from raamsim.gui.drawing.outline import Outline, exception_colour, untold_colour
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.taxonomy import TaxonomyPicture
 from raamsim.gui.panels.panel import Table
@@ -18,13 +19,15 @@ from raamsim.models.allen.inheritance import FALSE, TRUE, Belief, beliefs
 from raamsim.models.common.network import Query
 
 _MOST_CARDS = 5
-_NEVER_TOLD_COLOUR = 4  # No port of Allen's network has it, and it is neither right's nor wrong's.
 
 
 class InheritanceView(AllenView):
     key, title, trait = "inheritance", "Inheritance", "taxonomy"
     tip = "The facts that the network was told, and what it says of the others. Click a word to ask about it."
     caveat = ""
+
+    def rebuild(self) -> None:
+        self._things = self.taxonomy.things(self.network.settings.objects)
 
     def refresh(self) -> None:
         self.beliefs = beliefs(self.network, self.taxonomy)
@@ -39,22 +42,22 @@ class InheritanceView(AllenView):
         cards_height = min(max(room.height() * 0.17, em * 2.4), em * 4.5)
         is_narrow = painter.is_half_slide(rect)
         self._draw_cards(painter, band(room, -cards_height, cards_height), is_narrow)
-        shown = self._beliefs_near() if is_narrow else self.beliefs
-        links = [belief.link for belief in shown]
-        picture = TaxonomyPicture(painter, cut(room, bottom=cards_height + em * 0.3), links)
-        picture.draw_words(self._words)
-        for belief in sorted(shown, key=lambda belief: not belief.is_told):
-            self._draw_belief(picture, belief)
-        for word, box in picture.boxes.items():
+        room = cut(room, bottom=cards_height + em * 0.3)
+        if self.taxonomy.is_flat:
+            boxes = self._draw_arrows(painter, room, is_narrow)
+        else:
+            boxes = self._draw_outline(painter, room)
+        for word, box in boxes.items():
             statement = self._statement_about(word)
             tip = f'Click to ask "{" ".join(statement)}".'
             painter.spot(box, partial(_say, tip), partial(self._ask, statement))
 
     def data(self) -> Table:
-        yield ["fact", "told", "strength of true", "says", "rivals accepted", "right"]
+        yield ["fact", "told", "strength of true", "says", "rivals accepted", "right", "exception"]
         for belief in self.beliefs:
             says, rivals = TRUE if belief.is_accepted else FALSE, " ".join(belief.rivals_accepted)
-            yield [" ".join(belief.link), belief.is_told, belief.strength, says, rivals, belief.is_right]
+            fact = " ".join(belief.link)
+            yield [fact, belief.is_told, belief.strength, says, rivals, belief.is_right, belief.is_exception]
 
     def headline(self) -> tuple[str, str]:
         """The result, and a note on it."""
@@ -69,14 +72,51 @@ class InheritanceView(AllenView):
             headline = f"Of {len(told)} facts to learn, {network} gets {told_right} right"
             note = "No fact is held back, so there is nothing to inherit."
         elif len(untold) == 1:
-            fact = excerpt(in_plain_words(untold[0].link))
+            fact = excerpt(_wording(untold[0]))
             headline = f"Never told {fact}, {network} gets it {'right' if untold_right else 'wrong'}"
         else:
-            fact = excerpt(in_plain_words(untold[0].link))
+            fact = excerpt(_wording(untold[0]))
             headline = f"Never told {len(untold)} facts like {fact}, {network} gets {untold_right} right"
         if not any(belief.is_accepted or belief.rivals_accepted for belief in self.beliefs):
             note += " It says “false” to them all."
+        elif not self.taxonomy.is_flat:
+            note += self._remarks()
         return headline, note
+
+    def _remarks(self) -> str:
+        """On the exceptions, and on the false statements that the outline has no place for."""
+        text = ""
+        exceptions = [belief for belief in self.beliefs if belief.is_exception]
+        if missed := [belief for belief in exceptions if belief.is_accepted]:
+            text += f" It misses an exception, and says {excerpt(in_plain_words(missed[0].link))}."
+        elif exceptions:
+            text += f" It gets the exception {excerpt(_wording(exceptions[0]))} right."
+        false = list(dict.fromkeys((*b.link[:2], word) for b in self.beliefs for word in b.rivals_accepted))
+        if false:
+            example = excerpt(in_plain_words(false[0]))
+            text += f" It also accepts {counted(len(false), 'false statement')}, such as {example}."
+        return text
+
+    def _draw_arrows(self, painter: FigurePainter, rect: QRectF, is_narrow: bool) -> dict[str, QRectF]:
+        """Returns each word's place."""
+        shown = self._beliefs_near() if is_narrow else self.beliefs
+        picture = TaxonomyPicture(painter, rect, [belief.link for belief in shown])
+        picture.draw_words(self._words)
+        for belief in sorted(shown, key=lambda belief: not belief.is_told):
+            self._draw_belief(picture, belief)
+        return picture.boxes
+
+    def _draw_outline(self, painter: FigurePainter, rect: QRectF) -> dict[str, QRectF]:
+        """Returns each name's place."""
+        outline = Outline(painter, rect, self._things, self._words[0], with_marks=True)
+        outline.draw_names(self._words[:1])
+        belief_in = {belief.link: belief for belief in self.beliefs}
+        for thing in outline.things:
+            for link in thing.links():
+                belief = belief_in[link]
+                outline.draw_fact(thing, link, belief.is_told, belief.is_right)
+                painter.spot(outline.chips[link], partial(_say, _describe(belief)), partial(self._ask, tuple(link)))
+        return outline.names
 
     def _query(self, words: tuple[str, ...]) -> Query:
         return Query(self.network.routes[0], words)
@@ -99,16 +139,18 @@ class InheritanceView(AllenView):
 
     def _statement_about(self, word: str) -> tuple[str, ...]:
         """What a word has or, for a feature, whether the current subject has it."""
-        links = [belief.link for belief in self.beliefs if belief.link.verb == HAS]
+        links = sorted((belief.link for belief in self.beliefs), key=lambda link: link.verb != HAS)
         own = next((link for link in links if link.subject == word), None)
+        if own is None and word not in self.taxonomy.features():
+            return word, HAS, links[0].complement
         subject = next((link.subject for link in links if link.subject in self._words), links[0].subject)
         return tuple(own or (subject, HAS, word))
 
     def _draw_belief(self, picture: TaxonomyPicture, belief: Belief) -> None:
         painter, link, theme = picture.painter, belief.link, picture.painter.theme
         if not belief.is_told:
-            picture.draw_link(link, theme.colour(_NEVER_TOLD_COLOUR), 2.2, is_dashed=True)
-            picture.draw_remark(link, "never told", theme.colour(_NEVER_TOLD_COLOUR))
+            picture.draw_link(link, untold_colour(theme), 2.2, is_dashed=True)
+            picture.draw_remark(link, "never told", untold_colour(theme))
         elif self._bears_on_question(link):
             picture.draw_link(link, theme.ink, 1.7)
         else:
@@ -176,18 +218,18 @@ class InheritanceView(AllenView):
             )
 
     def _draw_key(self, painter: FigurePainter, line: QRectF) -> None:
-        theme = painter.theme
-        entries = [Entry("→", theme.ink, "told")]
+        theme, is_flat = painter.theme, self.taxonomy.is_flat
+        entries = [Entry("→" if is_flat else "□", theme.ink, "told")]
         if not all(belief.is_told for belief in self.beliefs):
-            entries.append(Entry("dashes", theme.colour(_NEVER_TOLD_COLOUR), "never told"))
+            entries.append(Entry("dashes", untold_colour(theme), "never told"))
+        if any(belief.is_exception for belief in self.beliefs):
+            entries.append(Entry("□", exception_colour(theme), "an exception"))
         right, wrong = "says true to this, and false to the alternatives", "does not"
-        if painter.is_slide:
+        if painter.is_slide or not is_flat:
             right, wrong = "gets it right", "wrong"
-        entries += [
-            Entry(*verdict(theme, True), right),
-            Entry(*verdict(theme, False), wrong),
-            Entry("▬", theme.muted, "how strongly it says true"),
-        ]
+        entries += [Entry(*verdict(theme, True), right), Entry(*verdict(theme, False), wrong)]
+        if is_flat:
+            entries.append(Entry("▬", theme.muted, "how strongly it says true"))
         draw_key(painter, line, entries)
 
 
@@ -199,9 +241,14 @@ def _strength(said: Answer) -> float:
     return said.words[0].candidates[0][1]
 
 
+def _wording(belief: Belief) -> str:
+    link = belief.link
+    return f"{link.subject} has no {link.complement}" if belief.is_exception else in_plain_words(link)
+
+
 def _describe(belief: Belief) -> str:
     lines = [
-        f"{in_plain_words(belief.link)}: {'told' if belief.is_told else 'never told'}",
+        f"{_wording(belief)}: {'told' if belief.is_told else 'never told'}",
         f'It says {TRUE if belief.is_accepted else FALSE}. "{TRUE}" is at {belief.strength:.2f}.',
     ]
     if belief.rivals_accepted:

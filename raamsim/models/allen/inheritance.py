@@ -15,18 +15,15 @@ TRUE, FALSE = "true", "false"
 
 class Belief(NamedTuple):
     """`strength` is the activation of "true" for the fact. A rival, such as "robin has gills", is a false statement
-    with the same subject and verb."""
+    with the same subject and verb. An exception, such as "penguin has flight", is one that it should reject."""
 
     link: Link
     is_told: bool
     strength: float
     is_accepted: bool
     rivals_accepted: list[str]
-
-    @property
-    def is_right(self) -> bool:
-        """Neither always saying "true" nor always saying "false" gets a fact right."""
-        return self.is_accepted and not self.rivals_accepted
+    is_exception: bool
+    is_right: bool
 
 
 class _Statements(NamedTuple):
@@ -34,10 +31,16 @@ class _Statements(NamedTuple):
 
     rows: Ints
     places: dict[Link, tuple[int, dict[str, int]]]
+    exceptions: set[Link]
 
 
 def beliefs(network: Recurrent, taxonomy: Taxonomy) -> list[Belief]:
-    rows, places = network.cached("links", lambda: _statements(network, taxonomy))
+    """In a flat taxonomy a fact is right only if its rivals are rejected, so no constant answer gets it right.
+
+    In any other, several facts share their rivals, so each is judged alone and the rivals are counted apart.
+    """
+    is_flat = taxonomy.is_flat
+    rows, places, exceptions = network.cached("links", lambda: _statements(network, taxonomy))
     outputs = network.through([network.answer_layer], network.representations(network.question, rows))
     true = network.output.unit_names.index(TRUE)
     strengths, accepted = outputs[:, true].tolist(), (network.codebook.nearest(outputs) == true).tolist()
@@ -45,12 +48,16 @@ def beliefs(network: Recurrent, taxonomy: Taxonomy) -> list[Belief]:
     for link, (place, rivals) in places.items():
         is_told = status_of(network, network.query_of(network.routes[0], rows[place])) == "trained on"
         rivals_accepted = [word for word, at in rivals.items() if accepted[at]]
-        result.append(Belief(link, is_told, strengths[place], accepted[place], rivals_accepted))
+        is_exception = link in exceptions
+        is_right = accepted[place] != is_exception and not (is_flat and rivals_accepted)
+        result.append(Belief(link, is_told, strengths[place], accepted[place], rivals_accepted, is_exception, is_right))
     return result
 
 
 def _statements(network: Recurrent, taxonomy: Taxonomy) -> _Statements:
-    links = taxonomy.links(network.settings.objects)
+    things = taxonomy.things(network.settings.objects)
+    links = [link for thing in things for link in thing.links()]
+    exceptions = {link for thing in things for link in thing.links() if thing.is_exception(link)}
     endings: dict[Structure, dict[str, int]] = {(link.subject, link.verb): {} for link in links}
     rows: list[int] = []
     for row, words in enumerate(network.dataset.structures[network.question]):
@@ -62,4 +69,4 @@ def _statements(network: Recurrent, taxonomy: Taxonomy) -> _Statements:
         alike = endings[link.subject, link.verb]
         rivals = {word: place for word, place in alike.items() if link._replace(complement=word) not in facts}
         places[link] = alike[link.complement], rivals
-    return _Statements(np.array(rows), places)
+    return _Statements(np.array(rows), places, exceptions)

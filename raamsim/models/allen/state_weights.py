@@ -28,6 +28,7 @@ class CategoryWeights(NamedTuple):
     `groups` has the number of each word's category, and `likeness` its correlation with every category.
     """
 
+    categories: list[str]
     words: list[str]
     units: list[int]
     weights: Array
@@ -59,12 +60,13 @@ def outgoing(network: Recurrent, words: list[str]) -> Array:
 
 
 def category_weights(network: Recurrent, taxonomy: Taxonomy) -> CategoryWeights:
-    """Each category and then its objects, over the hidden units that no word drives."""
+    """Each category that has objects, and then those, over the hidden units that no word drives."""
     known = network.words.number
-    groups: list[list[str]] = []
-    for category in taxonomy.categories:
-        objects = [word for word in category.objects if word in known]
-        groups.append([category.name, *objects])
+    members: dict[str, list[str]] = {}
+    for thing in taxonomy.things(network.settings.objects):
+        if thing.is_object:
+            members.setdefault(thing.category, []).append(thing.name)
+    groups = [[category, *objects] for category, objects in members.items()]
     words = [word for group in groups for word in group]
     # A correlation needs two units. With fewer free ones, all the units are used.
     first_free = len(known) if network.hidden.size - len(known) >= 2 else 0
@@ -75,8 +77,9 @@ def category_weights(network: Recurrent, taxonomy: Taxonomy) -> CategoryWeights:
     alike = likeness[~is_category]
     is_member = group_of[~is_category, None] == np.arange(len(groups))
     units = list(range(first_free, network.hidden.size))
-    own, other = float(alike[is_member].mean()), float(alike[~is_member].mean())
-    return CategoryWeights(words, units, weights, own, other, group_of, likeness)
+    own = float(alike[is_member].mean())
+    other = float(alike[~is_member].mean()) if len(groups) > 1 else 0.0
+    return CategoryWeights(list(members), words, units, weights, own, other, group_of, likeness)
 
 
 def synonymy(network: Recurrent, first: str, second: str) -> Synonymy:
