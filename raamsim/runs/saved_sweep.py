@@ -1,6 +1,7 @@
 """A sweep as a .raam file keeps it: each run's results, and all that is needed to plot them again."""
 
 import hashlib
+import math
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
@@ -19,7 +20,7 @@ _BESIDE_THE_POINT: dict[str, Any] = dict.fromkeys(
 class _Outcome(Spec):
     """The parts of a run's report that are kept."""
 
-    model_config = ConfigDict(extra="ignore")
+    model_config = ConfigDict(extra="ignore", allow_inf_nan=True)
 
     scenario: str
     recipe: str
@@ -39,7 +40,10 @@ class _Outcome(Spec):
 
 
 def _checked(outcome: dict[str, Any]) -> dict[str, Any]:
-    return dict(_Outcome.model_validate(outcome))
+    """JSON has no place for a measurement that came out undefined."""
+    checked = _Outcome.model_validate(outcome)
+    finite = {name: value for name, value in checked.measurements.items() if math.isfinite(value)}
+    return dict(checked) | {"measurements": finite}
 
 
 class Variable(Spec):

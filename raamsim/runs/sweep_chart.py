@@ -18,6 +18,7 @@ _USUAL_FIGURES = {"mu": "train.answer", "jitter": "presentations_to_low_error"}
 _ASPECT_TITLES = {DEPTH: "Depth of the input", LENGTH: "Length of the input"}
 # Starts the key of an axis that parts the items, as a tag may be named like a setting.
 _BY = "by:"
+_LONG_TITLE = 15  # In characters. A value with a longer title needs no name before it.
 
 
 class Mark(NamedTuple):
@@ -79,7 +80,7 @@ def axes(sweep: SavedSweep) -> dict[str, str]:
     titles = {name: variable.title for name, variable in sweep.variables.items()} or {"": "Nothing"}
     for aspect in dict.fromkeys(aspect for run in sweep.outcomes for aspect in run["breakdown"]):
         if len(_aspect_values(sweep, aspect)) > 1:
-            titles[_BY + aspect] = _ASPECT_TITLES.get(aspect, f"Tag: {aspect}")
+            titles[_BY + aspect] = _ASPECT_TITLES.get(aspect, f"{aspect} (a tag)")
     return titles
 
 
@@ -122,18 +123,23 @@ def chart(sweep: SavedSweep, axis: str, measure: str) -> Chart:
         has_lines = bool(axis) and not sweep.variables[axis].values
         places, series = _by_variable(sweep, axis, measure, has_lines)
     is_share = is_of_items or any(measure in run["scores"] for run in runs)
-    across = axes(sweep)[axis] if axis else ""
+    across = axes(sweep)[axis].removesuffix(" (a tag)") if axis else ""
     return Chart(
         heading=f"{title}, by {across[0].lower()}{across[1:]}" if across else title,
         note=_note(sweep, measure if not is_share else ""),
         across=across,
-        up=f"{title}: % right" if is_share else title,
+        up=f"{title}: % right{_out_of(runs, measure)}" if is_share else title,
         places=places,
         series=series,
         has_lines=has_lines and len(places) > 1,
         is_share=is_share,
         paper=sweep.paper_scores.get(measure),
     )
+
+
+def _out_of(runs: Sequence[Report], measure: str) -> str:
+    totals = {run["scores"][measure][1] for run in runs if measure in run["scores"]}
+    return f", of {totals.pop():,}" if len(totals) == 1 else ""
 
 
 def _note(sweep: SavedSweep, measurement: str) -> str:
@@ -191,13 +197,16 @@ def _aspect_values(sweep: SavedSweep, aspect: str, split: str = "") -> list[str]
 
 
 def _combination(sweep: SavedSweep, varied: dict[str, object]) -> str:
-    titles = {name: variable.title for name, variable in sweep.variables.items()}
-    return "; ".join(f"{titles.get(name, name)}: {_value_title(sweep, name, value)}" for name, value in varied.items())
+    parts = []
+    for name, variable in sweep.variables.items():
+        if name in varied:
+            title = _value_title(sweep, name, varied[name])
+            parts.append(title if len(title) > _LONG_TITLE else f"{variable.title}: {title}")
+    return "; ".join(parts)
 
 
 def _value_title(sweep: SavedSweep, name: str, value: object) -> str:
-    titles = sweep.variables[name].values if name in sweep.variables else {}
-    return titles.get(str(value), f"{value:g}" if isinstance(value, float) else str(value))
+    return sweep.variables[name].values.get(str(value), f"{value:g}" if isinstance(value, float) else str(value))
 
 
 def _figure(run: Report, name: str) -> float:

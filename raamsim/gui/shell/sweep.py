@@ -147,11 +147,10 @@ class Sweep(QWidget):
         self._kept_part = boxed(column(kept, self.saved))
         side_parts = column(form, self._kept_part)
         side_parts.setStretch(0, 1)
-        side = boxed(side_parts)
-        side.setFixedWidth(em * _SIDE_WIDTH)
+        self._side = boxed(side_parts)
         plot = column(self.results, self.notice)
         plot.setStretch(0, 1)
-        layout = row(side, plot, margin=8)
+        layout = row(self._side, plot, margin=8)
         layout.setSpacing(em)
         self.setLayout(layout)
 
@@ -161,11 +160,15 @@ class Sweep(QWidget):
 
     def _show_plan(self) -> None:
         self._second_part.setEnabled(bool(self.first.name))
+        em = self.fontMetrics().height()
+        widths = [box.sizeHint().width() + em for form in (self.first, self.second) for box in form.boxes.values()]
+        self._side.setFixedWidth(max([em * _SIDE_WIDTH, *widths]))
         if not self.job.is_running:
             counts, seeds = [len(values) for values in self._grid().values()], self.seeds.value()
             factors = " × ".join([*map(str, counts), counted(seeds, "seed")])
             runs = counted(math.prod(counts) * seeds, "run")
-            self.status.setText(f"{factors} = {runs}, by the {self.document.scenario.recipe} recipe")
+            plan = f"{factors} = {runs}" if counts else runs
+            self.status.setText(f"{plan}, {self.document.scenario.recipe} recipe")
 
     def _show_progress(self) -> None:
         if attempt := self._attempt:
@@ -238,9 +241,9 @@ class Sweep(QWidget):
         self._kept_part.setVisible(bool(self._listed))
         with QSignalBlocker(self.saved):
             self.saved.clear()
-            for sweep in self._listed:
-                is_current = sweep.fingerprint == self._fingerprint
-                self.saved.addItem(title_of(sweep) if is_current else f"(before an edit) {title_of(sweep)}")
+            for at, sweep in enumerate(self._listed):
+                mark = "" if sweep.fingerprint == self._fingerprint else "(before an edit) "
+                self.saved.addItem(f"{len(self._listed) - at}. {mark}{title_of(sweep)}")
             shown = (at for at, sweep in enumerate(self._listed) if sweep is self.results.sweep)
             self.saved.setCurrentRow(next(shown, 0))
         self._show_chosen()

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontMetrics, QResizeEvent
 
 from raamsim.analysis.scores import share
+from raamsim.data.text import counted
 from raamsim.gui.drawing.chart import LINE_STYLES
 from raamsim.gui.drawing.key import Entry
 from raamsim.gui.drawing.theme import look, theme
@@ -128,7 +129,10 @@ class SweepPlot(KeyedPlots):
             dots.addPoints([x], [mark.mean], pen=pg.mkPen(colour, width=2), brush=fill)
             if count == 1 and not mark.split:
                 self._draw_seeds(x, mark)
-                self._write(self._number(mark.mean), x, max(mark.values), 1)
+                runs = len(mark.values)
+                is_of_fewer = runs < max(len(other.values) for other in series.marks)
+                some = f" ({counted(runs, 'run')})" if is_of_fewer else ""
+                self._write(self._number(mark.mean) + some, x, max(mark.values), 1.2)
         self._axes.addItem(dots)
 
     def _draw_bars(self, number: int, series: Series) -> None:
@@ -154,7 +158,8 @@ class SweepPlot(KeyedPlots):
         low, high = min(mark.values), max(mark.values)
         if high > low:
             beam, pen = 8 / self._place_pixels(), pg.mkPen(colour, width=1.3)
-            self._axes.addItem(pg.ErrorBarItem(x=np.array([x]), y=np.array([low]), top=high - low, beam=beam, pen=pen))
+            middle, height = np.array([(low + high) / 2]), high - low
+            self._axes.addItem(pg.ErrorBarItem(x=np.array([x]), y=middle, height=height, beam=beam, pen=pen))
 
     def _draw_seeds(self, x: float, mark: Mark) -> None:
         if len(mark.values) > 1:
@@ -203,7 +208,7 @@ class SweepPlot(KeyedPlots):
     def _write(self, text: str, x: float, y: float, width: float, colour: str = "") -> None:
         """Above the point, if it fits the width, which is measured in places."""
         if self._fits(text, width):
-            item: Any = pg.TextItem(text, colour or theme().ink, anchor=(0.5, 1))
+            item: Any = pg.TextItem(text, colour or theme().ink, anchor=(0.5, 1.1))
             item.setFont(self.plots.small_font())
             item.setPos(x, y)
             self._axes.addItem(item)
