@@ -88,5 +88,5 @@ def _grouping(by_column: dict[str, list[str]]) -> _Grouping:
     if all(value.isdecimal() for value in values):
         values.sort(key=lambda digits: (len(digits), digits))
     place = {value: at for at, value in enumerate(values)}
-    places = {column: np.array([place[value] for value in cells], np.int32) for column, cells in by_column.items()}
+    places = {column: np.array([place[value] for value in cells], np.int64) for column, cells in by_column.items()}
     return _Grouping(values, places)

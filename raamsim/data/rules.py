@@ -98,7 +98,7 @@ class Condition(Spec):
             word, places = facts.spelling(column, self.word), _places(self.position)
             return np.array([word in words[places] for words in facts.words(column)])
         sizes = np.array(facts.lengths(column) if self.length else facts.depths(column))
-        fits: Mask = _COMPARISONS[self.compare](sizes, self.length or self.depth)
+        fits: Mask = _COMPARISONS[self.compare](sizes, self.length or self.depth or 0)
         return fits & (sizes > 0)  # An empty cell holds no item.
 
 

@@ -5,13 +5,15 @@ from pathlib import Path
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.files import naming
-from raamsim.data.text import counted, listed
+from raamsim.data.text import counted, listed, plain_words
 from raamsim.data.trees import bracketed, map_words, parse_tree
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported, import_file
 from raamsim.importing.item_words import distinct_words, words_of_items
 from raamsim.importing.reading import Options
 from raamsim.limits import MAX_ITEMS
+
+_ROWS_STUDIED = 2_000
 
 
 def with_test_items(data: Imported, files: Sequence[Path], options: Options) -> Imported:
@@ -49,11 +51,24 @@ def fitted_rows(test: Corpus, corpus: Corpus) -> list[list[str]]:
             f"but the training items have {len(corpus.columns)}."
         )
     columns = corpus.columns if set(test.columns) == set(corpus.columns) else test.columns
+    if columns == test.columns and _looks_swapped(test, corpus):
+        raise UserError(f"its columns seem to be the other way round. They should be {', then '.join(corpus.columns)}.")
     by_place = len(test.tags) == len(corpus.tags) and set(test.tags).isdisjoint(corpus.tags)
     tags = test.tags if by_place else corpus.tags
     blank = [""] * len(test.rows)
     cells = [*map(test.cells, columns), *(test.cells(tag) if tag in test.tags else blank for tag in tags)]
     return [list(row) for row in zip(*cells, strict=True)]
+
+
+def _looks_swapped(test: Corpus, corpus: Corpus) -> bool:
+    """Whether the test items share far more words with the corpus when their columns are reversed."""
+    ours, theirs = (
+        [set(plain_words(" ".join(table.cells(column)[:_ROWS_STUDIED]))) for column in table.columns]
+        for table in (test, corpus)
+    )
+    straight = sum(map(len, map(set.intersection, ours, theirs)))
+    crossed = sum(map(len, map(set.intersection, reversed(ours), theirs)))
+    return crossed > 2 * straight + 1
 
 
 def _respelled(test: Imported, data: Imported) -> Corpus:

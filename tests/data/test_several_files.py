@@ -62,3 +62,10 @@ def test_test_trees_may_be_wider_and_in_other_brackets(write):
     train, test = write("a.txt", "(a (b c))\n(b a)"), write("b.txt", "[a b [c a]]")
     scenario, _ = imported(train, Options("trees", has_labels=False), test_files=[test])
     assert scenario.build().dataset.structures["tree"][2] == ("a", "b", ("c", "a"))
+
+
+def test_a_test_file_with_its_columns_swapped_is_refused(write):
+    train, partner = write("a.en", ENGLISH), write("a.la", LATIN)
+    test = write("b.tsv", "felis dormit\tthe cat sleeps")
+    with pytest.raises(UserError, match="other way round"):
+        imported(train, Options("pairs"), partner=partner, test_files=[test])

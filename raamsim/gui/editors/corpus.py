@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.text import counted, listed
@@ -66,7 +66,10 @@ class CorpusEditor(Editor):
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         describe(self.search, "Search", "Show just the items that have this text, in any column or tag")
         self.search.textChanged.connect(lambda _: self._search())
-        controls = row(self._rows, self._tags, self._write_out, split, self._count, None, self.search)
+        controls = row(self._rows, self._tags, self._write_out, split, self._count, self.search)
+        # The search box takes whatever room is left.
+        self.search.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        controls.setStretchFactor(self.search, 1)
         self.setLayout(column(controls, self.grid, self._correcting, self.message, margin=4))
         self.say(
             f"Double-click a cell to change it. {native('Ctrl+C')} and {native('Ctrl+V')} work with a spreadsheet."
@@ -81,7 +84,7 @@ class CorpusEditor(Editor):
             control.setVisible(is_table)
         self._write_out.setVisible(not is_table)
         if not is_table:
-            self.say("These items are generated from the next tab's tree. Change them there.")
+            self.say("These items are generated from the grammar or the tree. Change them under its tab.")
         self._show_count()
         header, em = self.grid.horizontalHeader(), self.fontMetrics().height()
         self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.4))
@@ -133,7 +136,7 @@ class CorpusEditor(Editor):
         if self.change("Hold out a test file", edit):
             self.say(" ".join([self.message.text(), *notices]))
 
-    def _edited(self, scenario: Scenario, cells: Cells) -> Scenario:
+    def _edited(self, scenario: Scenario, cells: edits.Cells) -> Scenario:
         for (number, at), text in cells.items():
             if fault := self._bracket_fault(at, text):
                 raise UserError(f"Row {number + 1}: {fault}.")

@@ -58,8 +58,10 @@ class HoldOutForm(QWidget):
         layout.setStretchFactor(self._grid, 1)
         self.setLayout(layout)
         hand.setVisible(bool(scenario.held_out.rows))
-        for rule in scenario.held_out.as_rules() or [None]:
+        for rule in scenario.held_out.as_rules():
             self.add_rule(rule)
+        if not self.forms:
+            self.add_rule()
         self.share.valueChanged.connect(lambda _: self._update())
 
     def sizeHint(self) -> QSize:

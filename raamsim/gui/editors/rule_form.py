@@ -15,7 +15,7 @@ _WORD, _LENGTH, _DEPTH, _TAG = "word", "length", "depth", "tag:"
 _COMPARISONS = [Option(">=", "at least"), Option("=", "exactly"), Option("<=", "at most")]
 _NAMED_POSITIONS: dict[str, Position] = {"anywhere": "anywhere", "first": 1, "last": -1, "not first": "not first"}
 _FROM_START, _FROM_END = "from the start", "from the end"
-_POSITIONS = [
+_POSITIONS: list[Option | str] = [
     "anywhere",
     Option("first", "in first place"),
     Option("last", "in last place"),
