@@ -11,10 +11,10 @@ from raamsim.cli.options import FILE
 @click.command("import")
 @click.argument("file", type=FILE)
 @click.argument("partner", type=FILE, required=False)
-@click.option("--kind", required=True, type=click.Choice(["pairs", "sentences", "trees", "questions"]))
+@click.option("--kind", required=True, type=click.Choice(["pairs", "sentences", "trees", "questions", "grammar"]))
 @click.option("--out", required=True, type=FILE, help="The scenario file to write.")
 @click.option("--network", metavar="NAME", help="Such as raam, transform or allen. A wrong name lists those that suit.")
-@click.option("--limit", type=click.IntRange(1), help="Keep the first N rows that remain.")
+@click.option("--limit", type=click.IntRange(1), help="Keep the first N rows that remain, or sample N from a grammar.")
 @click.option("--test-share", type=click.FloatRange(0, 0.95), default=0.0, help="Hold out this share.")
 @click.option(
     "--test-file",
@@ -38,6 +38,10 @@ from raamsim.cli.options import FILE
 @click.option(
     "--answer-column", type=click.IntRange(1), help="The column of answers. Those before it are the question."
 )
+@click.option("--depth", type=click.IntRange(1), help="Where a recursive grammar is cut.")
+@click.option(
+    "--make", "makes", type=click.Choice(["sentences", "trees"]), help="What a grammar makes, whatever its brackets."
+)
 @click.option("--codes", type=FILE, multiple=True, help="Word codes or word vectors, for each port in turn.")
 def import_file(
     file: Path,
@@ -49,7 +53,7 @@ def import_file(
     codes: tuple[Path, ...],
     **options: Any,
 ) -> None:
-    """Make a scenario from a TSV, CSV, .xlsx or tree file.
+    """Make a scenario from a TSV, CSV, .xlsx, tree or grammar file.
 
     PARTNER is the other half of a parallel corpus, line by line.
     """

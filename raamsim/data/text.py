@@ -51,6 +51,10 @@ def _is_punctuation(character: str) -> bool:
     return character not in "'-_&%@#" and unicodedata.category(character).startswith("P")
 
 
+def capitalised(message: str) -> str:
+    return message[:1].upper() + message[1:]
+
+
 def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 

@@ -7,14 +7,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from raamsim.data.corpus import Corpus
+from raamsim.data.grammar.source import USUAL_DEPTH, Grammar
+from raamsim.data.grammar.tokens import lines_of, looks_like_grammar
 from raamsim.data.notation import Notation
-from raamsim.data.text import counted, listed
+from raamsim.data.spec import explain
+from raamsim.data.text import counted, legible, listed
 from raamsim.errors import UserError
 from raamsim.importing.file_kinds import read_text
+from raamsim.importing.grammars import is_grammar_file, not_items
 from raamsim.importing.parallel import half_names, paired_rows
 from raamsim.importing.reading import Candidate, Options, Reading
 from raamsim.importing.sentence_tables import read_sentences
-from raamsim.importing.tables import read_table, text_rows
+from raamsim.importing.tables import Row, read_table, text_rows
 from raamsim.importing.tree_files import is_tree_table, read_tree_table, read_tree_text
 from raamsim.limits import MAX_ITEMS
 
@@ -33,10 +37,18 @@ class Imported(NamedTuple):
     notation: Notation = Notation()
     is_one_way: bool = False
     test_count: int = 0
+    grammar: Grammar | None = None
+
+    def word_classes(self, column: str) -> dict[str, str]:
+        return self.grammar.product().classes[column] if self.grammar else {}
 
 
 def import_file(path: Path, options: Options, partner: Path | None = None) -> Imported:
     """`partner` is the other half of a parallel corpus."""
+    if options.kind == "grammar" and not partner:
+        return import_text(read_text(path), options)
+    if options.kind != "grammar" and is_grammar_file(path):
+        raise not_items(options.kind)
     if partner:
         return _imported(_read_halves(path, partner, options), options)
     if options.kind != "trees":
@@ -46,7 +58,27 @@ def import_file(path: Path, options: Options, partner: Path | None = None) -> Im
     return import_text(read_text(path), options)
 
 
+def import_grammar(grammar: Grammar, is_one_way: bool | None = None) -> Imported:
+    """Unless told, pairs are mapped both ways if no two share a translation."""
+    product = grammar.product()
+    corpus, notices = product.corpus, list(product.notices)
+    if is_one_way is None:
+        is_one_way = len(set(corpus.cells(corpus.columns[-1]))) < len(corpus.rows)
+        if is_one_way:
+            notices.append("Mapped one way only, as some items share a translation.")
+    return Imported(corpus, product.valence, notices, product.notation, is_one_way, grammar=grammar)
+
+
 def import_text(text: str, options: Options) -> Imported:
+    if options.kind == "grammar":
+        rules = legible("\n".join(lines_of(text)))
+        with explain():
+            grammar = Grammar(
+                grammar=rules, makes=options.makes, depth=options.depth or USUAL_DEPTH, most=options.limit
+            )
+        return import_grammar(grammar, options.is_one_way)
+    if looks_like_grammar(text):
+        raise not_items(options.kind)
     if options.kind != "trees":
         return _imported(read_sentences(text_rows(text, tabs_only=options.kind == "sentences"), options), options)
     table = []
@@ -54,6 +86,32 @@ def import_text(text: str, options: Options) -> Imported:
     with suppress(UserError):
         table = list(text_rows(text)) if is_tree_table(text_rows(text)) else []
     return _imported(read_tree_table(table, options) if table else read_tree_text(text, options), options)
+
+
+def import_lists(
+    items: list[list[str]], test: list[list[str]], columns: list[str], tags: dict[str, list[str]], options: Options
+) -> Imported:
+    """Rows that hold nothing but texts. Each tag has a value for every item, and then for every test item.
+
+    Both lists are read as one table, so that they are spelled alike, but each is sifted by itself.
+    """
+    rows = [Row(number, cells) for number, cells in enumerate(items + test, 1)]
+    reading = read_tree_table(rows, options) if options.kind == "trees" else read_sentences(iter(rows), options)
+    if len(reading.columns) != len(items[0]):
+        raise UserError("one column repeats itself so much that it reads as a tag. Give it under `tags`.")
+    reading = reading._replace(columns=columns or reading.columns, tags=list(tags))
+    tagged = [row._replace(tags=[values[row.line - 1] for values in tags.values()]) for row in reading.candidates]
+    data = _imported(reading._replace(candidates=(row for row in tagged if row.line <= len(items))), options)
+    if not test:
+        return data
+    notices: list[str] = []
+    held_out = (row._replace(line=row.line - len(items)) for row in tagged if row.line > len(items))
+    test_rows = _sift(held_out, 1, options, notices)
+    return data._replace(
+        corpus=data.corpus.replace(rows=data.corpus.rows + test_rows),
+        notices=[*data.notices, *(f"{notice[:-1]} in the test set." for notice in notices)],
+        test_count=len(test_rows),
+    )
 
 
 def _read_halves(path: Path, partner: Path, options: Options) -> Reading:

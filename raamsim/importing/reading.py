@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from raamsim.data.notation import Notation
 from raamsim.errors import UserError
 
-Kind = Literal["pairs", "sentences", "trees", "questions"]
+Kind = Literal["pairs", "sentences", "trees", "questions", "grammar"]
 _LONGEST_WORD = 100
 
 
@@ -21,6 +21,8 @@ class Options(NamedTuple):
     is_exact: bool = False
     has_labels: bool | None = None
     answer_column: int | None = None
+    depth: int | None = None
+    makes: Literal["sentences", "trees"] | None = None
 
 
 class TwoReadings(UserError):

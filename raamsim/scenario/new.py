@@ -11,6 +11,7 @@ from raamsim.data.spec import explain
 from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported, import_file
+from raamsim.importing.grammars import is_grammar_file
 from raamsim.importing.held_out_files import with_test_items
 from raamsim.importing.item_words import distinct_words, words_of_items
 from raamsim.importing.reading import Kind, Options
@@ -38,12 +39,20 @@ def named_architecture(name: str | None, data_kind: Kind) -> Architecture:
     """The usual one, if no name is given."""
     suited = {offer.name: offer for offer in architectures() if offer.data_kind == data_kind}
     if name is not None and name not in suited:
-        raise UserError(f'--network: for {data_kind}, it should be {" or ".join(suited)}, not "{name[:60]}".')
+        raise UserError(f'For {data_kind}, the network should be {" or ".join(suited)}, not "{name[:60]}".')
     return suited[name] if name else usual_architecture(data_kind)
+
+
+def grammar_architecture(data: Imported, preferred: Architecture | None = None) -> Architecture:
+    """The `preferred` network, if it suits what the grammar makes."""
+    kind = _kind_made(data)
+    return preferred if preferred and preferred.data_kind == kind else usual_architecture(kind)
 
 
 def likely_data_kind(path: Path) -> Kind:
     """A first guess for the preview, from the top of the file."""
+    if is_grammar_file(path):
+        return "grammar"
     with suppress(OSError, UserError):
         rows = [row.cells for row in islice(read_table(path, is_prose=True), _ROWS_SAMPLED)]
         paired = [cells for cells in rows if len(cells) > 1]
@@ -73,9 +82,10 @@ def imported(
     network: str | None = None,
 ) -> tuple[Scenario, list[str]]:
     """The scenario, and what the user should know about how the files were read."""
-    architecture = named_architecture(network, options.kind)
     with naming(path):
         data = import_file(path, options, partner)
+    architecture = named_architecture(network, _kind_made(data) if data.grammar else options.kind)
+    with naming(path):
         _check_code_tables(len(code_files), architecture, data)
     if test_files:
         data = with_test_items(data, test_files, options)
@@ -99,7 +109,7 @@ def new_scenario(
     architecture: Architecture | None = None,
 ) -> Scenario:
     corpus = data.corpus
-    architecture = architecture or usual_architecture(data_kind)
+    architecture = _architecture_for(data_kind, data, architecture)
     _check_code_tables(len(lexicons), architecture, data)
     parts = architecture.design(data, lexicons)
     parts["settings"]["test_share"] = test_share
@@ -112,7 +122,7 @@ def new_scenario(
             name=name,
             title=name,
             recipe="quick",
-            corpus=corpus,
+            corpus=data.grammar if data.grammar and not data.test_count else corpus,
             examples=corpus.cells(corpus.columns[0])[:2],
             **parts,
         ).with_enough_hidden_units()
@@ -127,6 +137,18 @@ def summary(scenario: Scenario) -> str:
     ]
     epochs = sum(stage.epochs for stage in scenario.chosen_recipe.stages)
     return "; ".join([*words, f"{scenario.settings.hidden} hidden units", f"{epochs:,} epochs."])
+
+
+def _kind_made(data: Imported) -> Kind:
+    if len(data.corpus.columns) > 1:
+        return "pairs"
+    return "trees" if data.valence else "sentences"
+
+
+def _architecture_for(data_kind: Kind, data: Imported, preferred: Architecture | None = None) -> Architecture:
+    if data_kind == "grammar":
+        return grammar_architecture(data, preferred)
+    return preferred or usual_architecture(data_kind)
 
 
 def _check_code_tables(count: int, architecture: Architecture, data: Imported) -> None:

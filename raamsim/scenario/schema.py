@@ -23,6 +23,7 @@ from pydantic import (
 from raamsim.analysis.scores import Scores
 from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.data.family import FamilyTree
+from raamsim.data.grammar.source import Grammar
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.phrasings import Phrasebook, Phrasings
 from raamsim.data.rules import ItemFacts
@@ -44,13 +45,18 @@ FORMAT = 2
 def _source_tag(source: Any) -> str:
     """Which kind of corpus this is, told by its fields."""
     names = source if isinstance(source, dict) else getattr(source, "model_fields_set", ())
+    if "grammar" in names:
+        return "<grammar>"
     if "categories" in names:
         return "<taxonomy>"
     return "<family>" if "people" in names else "<table>"
 
 
 TaggedSource = Annotated[
-    Annotated[Corpus, Tag("<table>")] | Annotated[Taxonomy, Tag("<taxonomy>")] | Annotated[FamilyTree, Tag("<family>")],
+    Annotated[Corpus, Tag("<table>")]
+    | Annotated[Grammar, Tag("<grammar>")]
+    | Annotated[Taxonomy, Tag("<taxonomy>")]
+    | Annotated[FamilyTree, Tag("<family>")],
     Discriminator(_source_tag),
 ]
 
@@ -237,7 +243,9 @@ class Scenario(Spec):
         return self.with_settings({"hidden": needed}) if needed > self.settings.hidden else self
 
     def table(self) -> Corpus:
-        """The corpus, generated if it is a taxonomy or a family tree."""
+        """The corpus, generated if it is a grammar, a taxonomy or a family tree."""
+        if isinstance(self.corpus, Grammar):
+            return self.corpus.corpus()
         if isinstance(self.corpus, Taxonomy):
             return self.corpus.corpus(self.settings.objects, self.settings.likeness)
         if isinstance(self.corpus, FamilyTree):

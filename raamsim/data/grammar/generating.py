@@ -31,6 +31,7 @@ class Item(NamedTuple):
 class Generated(NamedTuple):
     items: list[Item]
     is_recursive: bool
+    is_sample: bool
     notices: list[str]
 
 
@@ -60,7 +61,7 @@ def generate(rules: Rules, depth: int, most: int | None = None, seed: int = 1) -
         notices.append(f"Any of more than {builder.most_words} words are left out.")
     if ambiguous := (whole or shelf).ambiguous:
         notices.append(f"Some, such as {excerpt(ambiguous)}, have several translations. One is kept.")
-    return Generated(list(items), levels.is_recursive, notices)
+    return Generated(list(items), levels.is_recursive, shelf is not whole, notices)
 
 
 class _Shelf:

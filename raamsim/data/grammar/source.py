@@ -27,6 +27,7 @@ class Product(NamedTuple):
     notation: Notation
     classes: dict[str, dict[str, str]]
     is_recursive: bool
+    is_sample: bool
     notices: list[str]
 
 
@@ -57,7 +58,7 @@ class Grammar(Spec):
 @lru_cache(maxsize=8)
 def _product(source: Grammar) -> Product:
     rules = read_rules(source.grammar, None if source.makes is None else source.makes == "trees")
-    items, is_recursive, notices = generate(rules, source.depth, source.most, source.seed)
+    items, is_recursive, is_sample, notices = generate(rules, source.depth, source.most, source.seed)
     phrases = [item.phrase for item in items]
     texts = [phrase.text for phrase in phrases]
     columns = {"tree" if rules.makes_trees else "sentence": texts}
@@ -78,6 +79,7 @@ def _product(source: Grammar) -> Product:
         Notation(punctuation="symbols", nodes="ragged" if rules.makes_trees and len(sizes) > 1 else "full"),
         {column: word_classes(rules, is_translation=at > 0) for at, column in enumerate(columns)},
         is_recursive,
+        is_sample,
         [*notices, *rules.notices],
     )
 

@@ -10,22 +10,39 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QWidget
 
 from raamsim.data.files import naming
+from raamsim.data.grammar.examples import EXAMPLES
+from raamsim.data.grammar.source import Grammar
+from raamsim.data.grammar.tokens import looks_like_grammar
+from raamsim.data.text import capitalised, legible
+from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import Job
 from raamsim.gui.editors.file_slot import FileSlot
+from raamsim.gui.editors.grammar_form import GrammarForm
 from raamsim.gui.panels.grid import Grid, TextModel
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, boxed, button, check, column, describe, label, row, set_tone, spin
-from raamsim.importing.corpora import import_file, import_text
+from raamsim.importing.corpora import import_file, import_grammar, import_text
+from raamsim.importing.file_kinds import read_text
 from raamsim.importing.held_out_files import with_test_items
 from raamsim.importing.reading import Options, TwoReadings
 from raamsim.limits import MAX_ITEMS
+from raamsim.models.common.kind import Architecture
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.new import architectures, likely_data_kind, new_scenario, summary, usual_architecture
+from raamsim.scenario.new import (
+    architectures,
+    grammar_architecture,
+    likely_data_kind,
+    new_scenario,
+    summary,
+    usual_architecture,
+)
 
 _HEADERS = {"judge by its look": None, "is a header": True, "is an item": False}
 _DIRECTIONS = {"as the data allows": None, "one way": True, "both ways": False}
 _LABELS = {"judge by its look": None, "is a label: drop it": True, "is a word: keep it": False}
+_WRITE, _LIST = "Write a grammar", "List the items"
+_TYPE_OR_DROP = "Type or paste the data below, or drop a file here."
 _MOST_COLUMNS = 99
 _MOST_NOTICES = 12
 
@@ -53,7 +70,7 @@ class ImportDialog(QWidget):
         self.text.setAcceptDrops(False)
         describe(self.text, "Data", "An item on each line. Part columns with tabs, commas or semicolons.")
         self.text.textChanged.connect(self._changed)
-        self._source = label("Type or paste the data below, or drop a file here.", wrap=True)
+        self._source = label(_TYPE_OR_DROP, wrap=True)
         self.partner = FileSlot("Partner file", "The other half of a parallel corpus, line by line")
         self.test_file = FileSlot("Test file", "Items to hold out, in the same form")
         self.test_partner = FileSlot("Its partner", "The other half of the test items, line by line")
@@ -87,15 +104,24 @@ class ImportDialog(QWidget):
         self._grid = Grid("Preview", self.preview)
         self.notices = label(wrap=True)
         self.create_button = button("Create", "Open this as a new experiment", self._create, "primary")
-        source = row(self._source, button("Choose a file…", "Read the data from a file", self._choose_file))
+        self.grammar = GrammarForm()
+        self.grammar.hide()
+        self.grammar.edited.connect(self._changed)
+        self.grammar.checked.connect(self.read)
+        self.grammar_button = button(_WRITE, "Generate the items from rules, or list them", self._switch_writing)
+        self._keep = boxed(row("Keep", self.limit))
+        source = row(
+            self._source, self.grammar_button, button("Choose a file…", "Read the data from a file", self._choose_file)
+        )
         source.setStretch(0, 1)
         self.setLayout(
             column(
                 row("Network", self.architecture, "Name", self.name),
                 source,
                 self.text,
+                self.grammar,
                 row(self.partner, self.test_file, self.test_partner, None),
-                row("Keep", self.limit, "Hold out", self.share, self.exact, None, self.more),
+                row(self._keep, "Hold out", self.share, self.exact, None, self.more),
                 row(*(control for control, _ in self._choices.values()), None),
                 self._grid,
                 self.notices,
@@ -108,9 +134,21 @@ class ImportDialog(QWidget):
             self.use_file(path)
         self._changed()
 
+    @property
+    def typed(self) -> str:
+        """What would be lost on closing."""
+        return self.grammar.text.toPlainText() if self.grammar.has_typing else self.text.toPlainText()
+
+    def write_grammar(self, grammar: Grammar, is_typed: bool = False) -> None:
+        self._show_grammar(True)
+        self.grammar.use(grammar, is_typed)
+        self.grammar.text.setFocus()
+
     def use_file(self, path: Path) -> None:
         if not self._may_discard_typing():
             return
+        self.grammar.text.clear()
+        self._show_grammar(False)
         self.path = path
         for slot in (self.partner, self.test_file, self.test_partner):
             slot.use(None)
@@ -118,13 +156,24 @@ class ImportDialog(QWidget):
         self.text.hide()
         self.name.setText(path.stem)
         self._source.setText(f"From the file {path.name}")
-        self.architecture.setCurrentText(usual_architecture(likely_data_kind(path)).title)
+        kind = likely_data_kind(path)
+        if kind == "grammar":
+            self._use_grammar_file(path)
+            return
+        self.architecture.setCurrentText(usual_architecture(kind).title)
         self._changed()
 
     def read(self) -> None:
         self._typing_timer.stop()
         chosen = architectures()[self.architecture.currentIndex()]
         path, text = self.path, self.text.toPlainText()
+        if not self.grammar.isHidden():
+            self._read_grammar(chosen)
+            return
+        if looks_like_grammar(text):
+            self.text.clear()
+            self.write_grammar(Grammar(grammar=legible(text)), is_typed=True)
+            return
         options = Options(
             chosen.data_kind,
             limit=self.limit.value() or None,
@@ -161,6 +210,7 @@ class ImportDialog(QWidget):
             return
         self._typing_timer.stop()
         self.job.close()
+        self.grammar.stop()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
@@ -169,8 +219,53 @@ class ImportDialog(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         self.use_file(Path(event.mimeData().urls()[0].toLocalFile()))
 
+    def _switch_writing(self) -> None:
+        if not self.grammar.isHidden():
+            self._show_grammar(False)
+        elif self.grammar.text.toPlainText().strip():
+            self._show_grammar(True)
+        else:
+            self.write_grammar(next(iter(EXAMPLES.values())))
+
+    def _show_grammar(self, is_shown: bool) -> None:
+        """The grammar's form takes the place of all that concerns reading items."""
+        self.path = None
+        for slot in (self.partner, self.test_file, self.test_partner):
+            slot.use(None)
+        self.grammar.setVisible(is_shown)
+        for control in (self.text, self._grid, self._keep, self.exact, self.more, self.test_file):
+            control.setVisible(not is_shown)
+        self._offered.clear()
+        self.grammar_button.setText(_LIST if is_shown else _WRITE)
+        self._source.setText("Change these rules, or start from another example." if is_shown else _TYPE_OR_DROP)
+        self._changed()
+
+    def _use_grammar_file(self, path: Path) -> None:
+        try:
+            with naming(path):
+                self.write_grammar(Grammar(grammar=legible(read_text(path))))
+            self._source.setText(f"The grammar from {path.name}. Changes here leave the file alone.")
+        except UserError as error:
+            self._typing_timer.stop()
+            self._refuse(str(error))
+
+    def _read_grammar(self, preferred: Architecture) -> None:
+        product = self.grammar.product
+        if product is None:
+            self._refuse("")
+            return
+        data, share = import_grammar(self.grammar.grammar), self.share.value() / 100
+        chosen = grammar_architecture(data, preferred)
+        self.architecture.setCurrentText(chosen.title)
+
+        def work(_stop: threading.Event) -> tuple[Snapshot, list[str]]:
+            scenario = new_scenario("", "grammar", data, share, (), chosen)
+            return Snapshot.untrained(scenario), [*data.notices[len(product.notices) :], summary(scenario)]
+
+        self.job.start(work)
+
     def _may_discard_typing(self) -> bool:
-        if not self.text.toPlainText().strip():
+        if not self.typed.strip():
             return True
         text = "The data that you typed for the new experiment will be lost."
         return dialogs.choose(self, text, ["Discard it", "Keep typing"], default="Keep typing") == "Discard it"
@@ -208,7 +303,7 @@ class ImportDialog(QWidget):
         if isinstance(result, TwoReadings):
             self._offer(result.option)
             self.preview.show([], [])
-            set_tone(self.notices, f"{_capitalised(result.doubt)} Say which, above.", "bad")
+            set_tone(self.notices, f"{capitalised(result.doubt)} Say which, above.", "bad")
             return
         self._snapshot, notices = result
         corpus = self._snapshot.network.dataset.corpus
@@ -220,7 +315,7 @@ class ImportDialog(QWidget):
 
     def _refuse(self, reason: str) -> None:
         self.preview.show([], [])
-        set_tone(self.notices, reason if self.path else _capitalised(reason), "bad")
+        set_tone(self.notices, reason if self.path else capitalised(reason), "bad")
 
     def _choose_file(self) -> None:
         if path := dialogs.file_to_open(self, "Import", dialogs.DATA_FILES):
@@ -233,7 +328,3 @@ class ImportDialog(QWidget):
         self.created.emit(Saved(snapshot, Notebook()))
         self._is_created = True
         self.close()
-
-
-def _capitalised(message: str) -> str:
-    return message[:1].upper() + message[1:]

@@ -112,7 +112,7 @@ class WorldEditor(Editor):
 
     def _draw(self, painter: FigurePainter, rect: QRectF) -> None:
         world, room = self.document.scenario.corpus, cut(rect, bottom=painter.em * 1.1)
-        if not self.is_ready or isinstance(world, Corpus):
+        if not self.is_ready or not isinstance(world, Taxonomy | FamilyTree):
             return
         if isinstance(world, Taxonomy):
             key = self._draw_taxonomy(painter, room, world)

@@ -196,7 +196,7 @@ class Desk(QMainWindow):
     def _may_quit(self) -> bool:
         if not finish_typing():
             return False
-        texts = [dialog.text.toPlainText() for dialog in self._open_experiments()]
+        texts = [dialog.typed for dialog in self._open_experiments()]
         return quitting.may_quit(self.runs, self.session, [text for text in texts if text.strip()])
 
     def _open_experiments(self) -> list[ImportDialog]:

@@ -11,6 +11,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.designer import Designer
+from raamsim.gui.editors.grammar import GrammarEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
 from raamsim.gui.export.report_page import ReportPage
@@ -32,7 +33,7 @@ from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, IconButton, boxed, column, row
 from raamsim.gui.widgets.tabs import Page, Tabs
 
-_EDITORS = {editor.key: editor for editor in (CorpusEditor, WordsEditor, WorldEditor, Designer)}
+_EDITORS = {editor.key: editor for editor in (CorpusEditor, GrammarEditor, WordsEditor, WorldEditor, Designer)}
 _SPOTLIGHT_MILLISECONDS = 2500
 _NO_VIEW = "one view"
 # The panels' widths: a share of the window's, within limits in lines of text.

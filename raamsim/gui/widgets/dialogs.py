@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from raamsim.errors import UserError
 from raamsim.gui.widgets.controls import column
 
-DATA_FILES = "Data (*.txt *.tsv *.csv *.xlsx *.ptb *.mrg);;All files (*)"
+DATA_FILES = "Data (*.txt *.tsv *.csv *.xlsx *.ptb *.mrg *.cfg *.pcfg);;All files (*)"
 RENAME, REPLACE = "Choose another name", "Replace"
 
 

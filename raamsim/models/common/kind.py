@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.family import FamilyTree
+from raamsim.data.grammar.source import Grammar
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.importing.corpora import Imported
@@ -19,7 +20,7 @@ from raamsim.models.common.settings import Recipe, Setting, Settings, declared_i
 from raamsim.models.common.specs import NetworkSpec
 
 # A corpus, or what one is generated from.
-Source = Corpus | Taxonomy | FamilyTree
+Source = Corpus | Grammar | Taxonomy | FamilyTree
 Measurements = dict[str, float]
 
 

@@ -1,6 +1,7 @@
 """RAAMs for imported data: the codes, the size and the recipes follow from the data."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from itertools import permutations
 from typing import Any
@@ -34,8 +35,7 @@ def design(data: Imported, given: Sequence[Lexicon], by_transformation: bool = F
         if len(words) > MAX_WORDS:
             raise UserError(f"{column} has {len(words):,} different words; the limit is {MAX_WORDS:,}.")
         if column not in lexicons:
-            is_small = len(words) <= _MOST_ONE_HOT_WORDS
-            lexicons[column] = codes.one_hot(words) if is_small else codes.random_sparse(words)
+            lexicons[column] = _lexicon(words, data.word_classes(column))
     vocabulary = max(len(lexicon.codes) for lexicon in lexicons.values())
     needed = _hidden_units(len(data.corpus.rows), lengths, vocabulary)
     if data.valence:
@@ -57,6 +57,16 @@ def design(data: Imported, given: Sequence[Lexicon], by_transformation: bool = F
         "lexicons": lexicons,
         "recipes": _recipes(tasks, len(data.corpus.rows), hidden, vocabulary),
     }
+
+
+def _lexicon(words: list[str], known_classes: dict[str, str]) -> Lexicon:
+    """By class where a grammar gives several, unless such codes would be very wide."""
+    classes = {word: known_classes[word] for word in words if word in known_classes}
+    sizes = Counter(classes.values())
+    if len(classes) == len(words) > len(sizes) > 1 and len(sizes) + max(sizes.values()) <= _MOST_ONE_HOT_WORDS:
+        return codes.by_class(classes)
+    lexicon = codes.one_hot(words) if len(words) <= _MOST_ONE_HOT_WORDS else codes.random_sparse(words)
+    return lexicon.replace(classes=classes) if classes else lexicon
 
 
 def _hidden_units(items: int, lengths: list[int], vocabulary: int) -> float:

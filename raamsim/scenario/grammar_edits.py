@@ -1,0 +1,86 @@
+"""Changing the grammar of a scenario. What still has its default follows the new items; what the user chose stays."""
+
+from raamsim.data.corpus import Corpus, HeldOut
+from raamsim.data.grammar.source import Grammar
+from raamsim.data.text import counted
+from raamsim.importing.corpora import Imported, import_grammar
+from raamsim.importing.item_words import distinct_words, words_of_items
+from raamsim.scenario.new import architectures, grammar_architecture, new_scenario
+from raamsim.scenario.schema import Scenario
+from raamsim.scenario.word_edits import with_lexicon, with_words
+
+
+def with_grammar(scenario: Scenario, grammar: Grammar) -> tuple[Scenario, list[str]]:
+    """The changed scenario, and what else had to change."""
+    assert isinstance(scenario.corpus, Grammar)
+    before, after = import_grammar(scenario.corpus), import_grammar(grammar)
+    kind = grammar_architecture(before).data_kind
+    offers = [offer for offer in architectures() if offer.data_kind == kind]
+    defaults = [new_scenario("", "grammar", before, architecture=offer) for offer in offers]
+    at = next((at for at, default in enumerate(defaults) if _wiring(default) == _wiring(scenario)), 0)
+    old, new = defaults[at], new_scenario("", "grammar", after, architecture=offers[at])
+
+    notices = []
+    is_reshaped = _shape(before) != _shape(after)
+    if is_reshaped and _wiring(old) != _wiring(scenario):
+        notices.append("The items have another shape, so the network is the usual one again.")
+    is_rewired = is_reshaped or scenario.network == old.network
+    keeps_recipes = scenario.recipes != old.recipes and _tasks_fit(scenario, new, is_rewired)
+    keeps_size = scenario.settings.hidden != old.settings.hidden
+    lexicons = scenario.lexicons
+    if is_rewired:
+        lexicons = {name: lexicons.get(name, lexicon) for name, lexicon in new.lexicons.items()}
+    followers = [name for name in lexicons if name in new.lexicons and lexicons[name] == old.lexicons.get(name)]
+    held_out = _following(scenario.held_out, before.corpus, after.corpus)
+    if lost := len(scenario.held_out.as_rules()) - len(held_out.as_rules()):
+        notices.append(f"Dropped {counted(lost, 'hold-out rule')} on a tag or a column that has gone.")
+    inputs = set(after.corpus.cells(after.corpus.columns[0]))
+    changed = scenario.changed(
+        corpus=grammar,
+        network=new.network if is_rewired else scenario.network,
+        settings=scenario.settings if keeps_size else scenario.settings.replace(hidden=new.settings.hidden),
+        recipes=scenario.recipes if keeps_recipes else new.recipes,
+        lexicons=lexicons | {name: new.lexicons[name] for name in followers},
+        held_out=held_out,
+        examples=[text for text in scenario.examples if text in inputs] or new.examples,
+    )
+    return _with_codes_for(changed, after).with_enough_hidden_units(), notices
+
+
+def _shape(data: Imported) -> tuple[object, ...]:
+    return data.corpus.columns, data.valence, data.notation
+
+
+def _tasks(scenario: Scenario) -> list[str]:
+    return [stage.task for stage in scenario.chosen_recipe.stages]
+
+
+def _wiring(scenario: Scenario) -> tuple[object, ...]:
+    return scenario.network.columns, scenario.network.traits, _tasks(scenario)
+
+
+def _tasks_fit(scenario: Scenario, new: Scenario, is_rewired: bool) -> bool:
+    return not is_rewired or _wiring(scenario) == _wiring(new)
+
+
+def _following(held_out: HeldOut, before: Corpus, after: Corpus) -> HeldOut:
+    tags, columns = {"", None, *after.tags}, {"", None, *after.columns}
+    return held_out.following(before, after).replace(
+        tags=[wanted for wanted in held_out.tags if tags >= wanted.keys()],
+        rules=[
+            rule
+            for rule in held_out.rules
+            if all(condition.tag in tags and condition.column in columns for condition in rule.conditions)
+        ],
+    )
+
+
+def _with_codes_for(scenario: Scenario, data: Imported) -> Scenario:
+    """Codes that the user chose are kept, and the new words are added to them."""
+    for column, name in scenario.network.lexicon_names.items():
+        words = distinct_words(words_of_items(data, column))
+        if missing := [word for word in words if word not in scenario.lexicons[name].codes]:
+            scenario = with_words(scenario, name, missing)
+            classes = {word: data.word_classes(column)[word] for word in missing}
+            scenario = with_lexicon(scenario, name, classes=scenario.lexicons[name].classes | classes)
+    return scenario

@@ -1,0 +1,58 @@
+"""Writing a grammar in New Experiment, and changing it under Data."""
+
+from raamsim.data.grammar.examples import EXAMPLES
+from raamsim.gui.editors.importer import ImportDialog
+
+RULES = "S -> 'the' N 'runs'\nN -> 'dog' | 'cat'"
+
+
+def created(dialog, qtbot):
+    qtbot.waitUntil(dialog.create_button.isEnabled)
+    with qtbot.waitSignal(dialog.created) as signal:
+        dialog.create_button.click()
+    return signal.args[0]
+
+
+def test_an_example_becomes_an_experiment_with_the_chosen_network(app, user, qtbot):
+    dialog = ImportDialog()
+    qtbot.addWidget(dialog)
+    dialog.grammar_button.click()
+    dialog.architecture.pick("Pairs: separate RAAMs and transformation nets")
+    dialog.grammar.example.pick("De Morgan's laws")
+    scenario = created(dialog, qtbot).snapshot.scenario
+    assert scenario.corpus == EXAMPLES["De Morgan's laws"]
+    assert {route.via for route in scenario.network.routes} == {"net"}
+
+
+def test_a_pasted_grammar_is_known_and_guarded(app, user, qtbot):
+    dialog = ImportDialog()
+    qtbot.addWidget(dialog)
+    dialog.text.setPlainText(RULES)
+    qtbot.waitUntil(lambda: not dialog.grammar.isHidden())
+    assert dialog.typed == RULES
+    assert created(dialog, qtbot).snapshot.scenario.table().items() == [("the dog runs",), ("the cat runs",)]
+
+
+def test_a_grammar_is_edited_with_its_faults_marked_and_with_undo(window, user, qtbot, tmp_path):
+    path = tmp_path / "rules.cfg"
+    path.write_text(RULES, encoding="utf-8")
+    dialog = ImportDialog(path)
+    qtbot.addWidget(dialog)
+    window.runs.add(created(dialog, qtbot), is_new=True)
+    editor = window.runs.currentWidget().show_view("grammar")
+    document, text = editor.document, editor.form.text
+    qtbot.waitUntil(lambda: editor.form.product is not None)
+    assert not editor.apply_button.isEnabled()
+
+    text.setPlainText(f"{RULES} | 'fox")
+    qtbot.waitUntil(lambda: text.fault is not None)
+    assert text.extraSelections()[-1].cursor.selectedText() == "'fox"
+    assert editor.form.account.text().startswith("Line 2:") and not editor.apply_button.isEnabled()
+
+    text.setPlainText(f"{RULES} | 'fox'")
+    qtbot.waitUntil(editor.apply_button.isEnabled)
+    editor.apply_button.click()
+    assert len(document.network.dataset) == 3 and "fox" in document.scenario.lexicons["sentence"].codes
+    document.undo_stack.undo()
+    qtbot.waitUntil(lambda: text.toPlainText() == RULES)
+    assert len(document.network.dataset) == 2
