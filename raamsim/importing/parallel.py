@@ -38,7 +38,9 @@ def paired_rows(path: Path, partner: Path) -> list[Row]:
 
 def half_names(path: Path, partner: Path) -> list[str]:
     """What tells the two files' names apart, as "en" and "es" do in train.en and train.es. Empty if nothing does."""
-    ours, theirs = (plain_words(file.name.replace("_", " ").replace("-", " ")) for file in (path, partner))
+    ours, theirs = (
+        plain_words(file.name.removesuffix(".txt").replace("_", " ").replace("-", " ")) for file in (path, partner)
+    )
     names = [
         " ".join(word for word in one if word not in other)[:_LONGEST_NAME]
         for one, other in ((ours, theirs), (theirs, ours))
