@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from raamsim.errors import UserError
 
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from raamsim.runs.run import Run
     from raamsim.runs.sweep_results import SweepResults
 
-__all__ = ["UserError", "load", "sweep"]
+__all__ = ["UserError", "collect", "from_pairs", "from_questions", "from_sentences", "from_trees", "load", "sweep"]
 
 
-def load(source: str | PathLike[str], recipe: str | None = None, **settings: object) -> Run:
-    """Open a built-in scenario by name, a scenario file or a saved run.
+def load(source: str | PathLike[str] | Mapping[str, Any], recipe: str | None = None, **settings: object) -> Run:
+    """Open a built-in scenario by name, a scenario file, a saved run, or a dict of what a scenario file holds.
 
     `settings` are named as on the settings page, such as `seed=3` or `hidden=20`.
     """
@@ -42,3 +42,71 @@ def sweep(
     from raamsim.runs.sweep_results import run_sweep
 
     return run_sweep(source, vary, seeds, recipe, settings)
+
+
+def from_pairs(
+    pairs: Iterable[Any],
+    *,
+    test: Iterable[Any] | None = None,
+    tags: Mapping[str, Iterable[object]] | None = None,
+    columns: Iterable[str] | None = None,
+    **settings: object,
+) -> Run:
+    """An untrained run that maps sentences to sentences, from a list such as [("I am", "soy"), ...].
+
+    `test` has more items, to hold out. Each of `tags` has a value for every item, and then for every test item.
+    `settings` are as for `Run.changed`, and may also have `name`, `network`, `one_way`, `exact` and `keep_repeats`.
+    """
+    from raamsim.runs.from_lists import run_from
+
+    return run_from("pairs", pairs, test, tags, columns, settings)
+
+
+def from_sentences(
+    sentences: Iterable[Any],
+    *,
+    test: Iterable[Any] | None = None,
+    tags: Mapping[str, Iterable[object]] | None = None,
+    columns: Iterable[str] | None = None,
+    **settings: object,
+) -> Run:
+    """An untrained run that stores and recalls sentences. The rest is as for `from_pairs`."""
+    from raamsim.runs.from_lists import run_from
+
+    return run_from("sentences", sentences, test, tags, columns, settings)
+
+
+def from_trees(
+    trees: Iterable[Any],
+    *,
+    test: Iterable[Any] | None = None,
+    tags: Mapping[str, Iterable[object]] | None = None,
+    columns: Iterable[str] | None = None,
+    **settings: object,
+) -> Run:
+    """An untrained run for trees such as "(a (b c))", or for pairs of them. The rest is as for `from_pairs`."""
+    from raamsim.runs.from_lists import run_from
+
+    return run_from("trees", trees, test, tags, columns, settings)
+
+
+def from_questions(
+    questions: Iterable[Any],
+    *,
+    test: Iterable[Any] | None = None,
+    tags: Mapping[str, Iterable[object]] | None = None,
+    columns: Iterable[str] | None = None,
+    **settings: object,
+) -> Run:
+    """An untrained run of Allen's network, from (question, answer) pairs. The rest is as for `from_pairs`."""
+    from raamsim.runs.from_lists import run_from
+
+    return run_from("questions", questions, test, tags, columns, settings)
+
+
+def collect(folder: str | PathLike[str]) -> list[dict[str, object]]:
+    """A dict for each file in a folder of hand-ins. One that couldn't be read has its reason under "problem"."""
+    from raamsim.runs import collecting
+    from raamsim.runs.arguments import as_path
+
+    return collecting.collect(as_path(folder, "folder")).rows

@@ -68,6 +68,7 @@ def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[in
     """Draw a view, such as network, step, curves, map or weights."""
     from raamsim.data.exporting import names_table
     from raamsim.gui.shell.launch import start_offscreen
+    from raamsim.runs.figure import FigureRequest
     from raamsim.runs.outputs import check_output
     from raamsim.scenario.catalogue import files_read
 
@@ -76,7 +77,7 @@ def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[in
     start_offscreen()
     from raamsim.gui.export.figures import draw_figure
 
-    draw_figure(saved, view, out, item, size, dark)
+    draw_figure(saved, FigureRequest(view, item, size, dark), [out])
 
 
 def _open(run_file: str) -> Saved:

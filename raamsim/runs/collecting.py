@@ -82,15 +82,16 @@ def check_destination(path: Path) -> None:
 
 def _files_in(folder: Path) -> list[Path]:
     """With any folder that can't be entered, so that it is named too."""
+    errors: list[OSError] = []
+    paths = []
     with naming(folder):
         if not folder.is_dir():
             raise UserError("this is not a folder. Unpack the hand-ins into one first.")
-        paths = []
-        for parent, folders, files in os.walk(folder, onerror=lambda error: paths.append(Path(str(error.filename)))):
+        for parent, folders, files in os.walk(folder, onerror=errors.append):
             folders[:] = [name for name in folders if not _is_litter(name)]
             links = [name for name in folders if Path(parent, name).is_symlink()]
             paths += [Path(parent, name) for name in files + links if not _is_litter(name)]
-        paths = [path for path in paths if not _is_collection(path)]
+        paths = [path for path in paths if not _is_collection(path)] + [Path(error.filename) for error in errors]
         if not paths:
             raise UserError("this folder holds no hand-ins.")
     return sorted(paths, key=lambda path: str(path).casefold())

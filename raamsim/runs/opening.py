@@ -1,20 +1,23 @@
 """One way to open anything: a built-in name, a scenario file or a saved run."""
 
 import difflib
+import json
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from raamsim.data.files import naming, read_bytes
 from raamsim.errors import UserError
 from raamsim.importing.file_kinds import FileKind, require_kind
+from raamsim.runs.arguments import as_json, as_name, refusal
 from raamsim.runs.changes import carried_over, why_new_network
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved, read_run
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from
-from raamsim.scenario.schema import Scenario
+from raamsim.scenario.schema import FORMAT, Scenario
 
 
 def built_in(name: str) -> Scenario:
@@ -48,8 +51,16 @@ def configured(scenario: Scenario, recipe: str | None, settings: Mapping[str, ob
     return scenario.changed(recipe=recipe or scenario.recipe).with_settings(settings)
 
 
-def open_run(source: str | PathLike[str], recipe: str | None, settings: Mapping[str, object]) -> Run:
+def open_run(
+    source: str | PathLike[str] | Mapping[str, Any], recipe: str | None, settings: Mapping[str, object]
+) -> Run:
     """A saved run keeps its weights, so a change that needs a new network is refused."""
+    recipe, settings = as_name(recipe, "recipe"), as_json(settings, "the settings")
+    if isinstance(source, Mapping):
+        content = {"format": FORMAT} | as_json(source, "the scenario")
+        return Run.of(configured(scenario_from(parse_json(json.dumps(content).encode())), recipe, settings))
+    if not isinstance(source, str | PathLike) or "\0" in str(source):
+        raise refusal("source", "a built-in name, a path or a dict", source)
     saved = open_any(source)
     scenario = configured(saved.snapshot.scenario, recipe, settings)
     run = Run(_moved_to(scenario, saved.snapshot, str(source)))

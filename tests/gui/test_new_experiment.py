@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from raamsim.gui.export.figures import draw_figure
+from raamsim.runs.figure import FigureRequest
 from raamsim.runs.opening import open_any
 from raamsim.scenario.jsonfile import write_scenario
 
@@ -85,5 +86,5 @@ def test_a_pasted_control_character_can_be_exported(preview, window, user, tmp_p
     dialog.create_button.click()
     assert not user.asked
     write_scenario(window.runs.workspace.document.scenario, tmp_path / "a.json")
-    draw_figure(open_any(tmp_path / "a.json"), "results", tmp_path / "a.svg", None, (900, 500), False)
+    draw_figure(open_any(tmp_path / "a.json"), FigureRequest("results", None, (900, 500), False), [tmp_path / "a.svg"])
     assert "a␁b c" in "".join(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())

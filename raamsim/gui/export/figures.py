@@ -1,5 +1,6 @@
 """A view as a picture, as a file, or on the clipboard."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, Protocol
 
@@ -17,6 +18,8 @@ from raamsim.gui.drawing.theme import look
 from raamsim.gui.export.svg import with_plain_strokes
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.registry import views_for
+from raamsim.gui.widgets.controls import Choice, pick_options
+from raamsim.runs.figure import FigureRequest
 from raamsim.runs.outputs import check_table
 from raamsim.runs.runfile import Saved
 
@@ -123,17 +126,21 @@ def unseen_view(document: Document, key: str, size: tuple[int, int]) -> View:
     return view
 
 
-def draw_figure(saved: Saved, key: str, path: Path, item: str | None, size: tuple[int, int], is_dark: bool) -> None:
-    """Export a view with no window, for the command line."""
+def draw_figure(saved: Saved, request: FigureRequest, paths: Sequence[Path]) -> None:
+    """Export a view with no window, for the command line and for Python."""
     document = Document(saved)
-    look().choose("dark" if is_dark else "light")
+    look().choose("dark" if request.is_dark else "light")
     try:
-        if item:
-            document.point_at(document.network.query(item))
-        view = unseen_view(document, key, size)
-        if names_table(path):
-            # Later headings name units and items, which differ from run to run.
-            check_table(path, list(next(iter(view.data())))[:2])
-        export(view, path)
+        if request.item:
+            document.point_at(document.network.query(request.item))
+        view = unseen_view(document, request.view, request.size)
+        if unknown := pick_options(view, request.options):
+            offered = ", ".join(key for box in view.findChildren(Choice) for key in box.offered) or "none"
+            raise UserError(f'This view has no option "{unknown[0]}". Its options are: {offered}.')
+        for path in paths:
+            if names_table(path):
+                # Later headings name units and items, which differ from run to run.
+                check_table(path, list(next(iter(view.data())))[:2])
+            export(view, path)
     finally:
         engine_loading().join()

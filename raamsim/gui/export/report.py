@@ -2,7 +2,6 @@
 
 import base64
 import datetime
-import re
 from collections.abc import Sequence
 from importlib.metadata import version
 
@@ -15,17 +14,17 @@ from raamsim.data.files import write_atomically
 from raamsim.data.text import counted
 from raamsim.gui.documents.document import Document
 from raamsim.gui.export import figures
+from raamsim.gui.export.method import method_of
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import check, column, describe, label, row
 from raamsim.gui.widgets.keys import with_keys
 from raamsim.gui.widgets.replacing import REPORT_TITLE
-from raamsim.runs.lessons import lesson_steps, with_figures
+from raamsim.runs.lessons import lesson_steps, plain_text, with_figures
 from raamsim.scenario import catalogue
 
 _USUAL_FIGURES = "unrolled", "curves", "map"
 _FIGURE_SIZE = 860, 480
-_LINK = re.compile(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)")
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(catalogue.RESOURCES),
     autoescape=True,
@@ -42,15 +41,17 @@ def export_report(parent: QWidget, documents: dict[str, Document], current: Docu
     run_boxes = {}
     views = {}
     for title, document in documents.items():
-        is_wanted = document is current or bool(document.notebook.answers)
+        is_wanted = document is current or bool(document.notebook.writings)
         run_boxes[title] = check(title, "Include this run", lambda: None, is_wanted)
         views.update(views_for(document.scenario))
     views.pop("scores", None)  # They are in a table.
-    view_boxes = {key: check(view.title, view.tip, lambda: None, key in _USUAL_FIGURES) for key, view in views.items()}
+    has_pins = any(document.notebook.pins for document in documents.values())
+    usual = () if has_pins else _USUAL_FIGURES
+    view_boxes = {key: check(view.title, view.tip, lambda: None, key in usual) for key, view in views.items()}
     boxes = list(view_boxes.values())
     lists = row(
         column(label("Runs", "heading"), *run_boxes.values(), None),
-        column(label("Figures", "heading"), *boxes[::2], None),
+        column(label("Figures besides those pinned" if has_pins else "Figures", "heading"), *boxes[::2], None),
         column(" ", *boxes[1::2], None),
     )
     if not dialogs.fill_in(parent, "Export report", column(row("Your name", name), lists)):
@@ -79,7 +80,9 @@ def _section(name: str, document: Document, figure_keys: Sequence[str]) -> dict[
         "name": name,
         "snapshot": document.snapshot,
         "epochs": counted(document.snapshot.position.epoch, "epoch"),
+        "notebook": document.notebook,
         "answers": _answers(document),
+        "method": method_of(document.snapshot),
         "scores": _scores(document),
         "settings": _settings(document),
         "transcript": document.notebook.transcript,
@@ -93,8 +96,7 @@ def _answers(document: Document) -> list[tuple[str, str]]:
     questions = [question for step in lesson_steps(document.scenario) for question in step.exercises]
     rows = []
     for question in dict.fromkeys([*questions, *answers]):
-        markdown = with_figures(with_keys(question), document.snapshot)
-        plain = _LINK.sub(r"\1", markdown).replace("**", "")
+        plain = plain_text(with_figures(with_keys(question), document.snapshot))
         rows.append((plain, answers.get(question, "")))
     return rows
 

@@ -117,6 +117,14 @@ class Network(ABC):
         """For each group's word that has a unit of its own, that unit."""
         return {}
 
+    def word_vectors(self, column: str) -> Floats:
+        """What each word of a column has learned to send to the hidden units, a row for each.
+
+        By default, a word has a unit of its own among the first layer's inputs.
+        """
+        words = self.language(column).vocabulary.words
+        return self.weights.matrix(self.layout.layers[0]).T[: len(words)].copy()
+
     def code_fingerprints(self, column: str) -> dict[str, str]:
         """For each word, a text that changes just if its code does. By default, a word has a unit of its own."""
         return {word: str(unit) for word, unit in self.language(column).vocabulary.number.items()}

@@ -73,6 +73,14 @@ class Raam(Network):
     def port_name(self, column: str) -> str:
         return self.ports[column].name
 
+    def word_vectors(self, column: str) -> Floats:
+        """Its code through the encoder's weights. In a tree, that for each child's place in turn."""
+        port = self.ports[column]
+        codes = port.codebook.codes[: len(port.language.vocabulary.words)]  # The stop marker is last.
+        matrix = self.weights.matrix(port.encoder)
+        places = range(port.language.valence or 1)
+        return np.hstack([codes @ matrix[:, port.input.stretch(place)].T for place in places])
+
     def code_fingerprints(self, column: str) -> dict[str, str]:
         port = self.ports[column]
         coded = zip(port.language.vocabulary.words, port.codebook.codes, strict=False)  # The stop marker is last.

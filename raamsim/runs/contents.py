@@ -1,0 +1,105 @@
+"""What a run holds, as plain lists, dicts and arrays."""
+
+from typing import Any
+
+import numpy as np
+
+from raamsim.analysis.scores import outcome, share
+from raamsim.data.trees import depth, leaves
+from raamsim.engine.layers import Floats
+from raamsim.errors import UserError
+from raamsim.models.common.network import Network, Query
+from raamsim.models.common.specs import Route
+from raamsim.runs.snapshot import Snapshot
+
+Record = dict[str, Any]
+
+
+def items(network: Network, route: Route) -> list[Record]:
+    """A record for each row of the corpus. A row that lacks the route's input or answer has no `output`."""
+    dataset = network.dataset
+    rows, outputs, right = outcome(network, route)
+    results = dict(zip(rows.tolist(), zip(outputs, right.tolist(), strict=True), strict=True))
+    is_unseen = network.unseen(route).tolist()
+    records = []
+    for row, cells in enumerate(dataset.corpus.rows):
+        item = dataset.structures[route.source][row]
+        output, is_right = results.get(row, (None, None))
+        own = dict(zip(dataset.corpus.headings, cells, strict=True))
+        own |= {column: dataset.text(column, row) for column in dataset.structures if dataset.filled[column][row]}
+        added = {
+            "length": len(leaves(item)),
+            "depth": depth(item) if item else 0,
+            "held_out": bool(dataset.held_out[row]),
+            "unseen": is_unseen[row],
+            "output": None if output is None else network.language(route.target).show(output),
+            "right": is_right,
+        }
+        records.append(own | {_free_name(name, own): value for name, value in added.items()})
+    return records
+
+
+def _free_name(name: str, taken: Record) -> str:
+    """The user's own columns keep their names."""
+    while name in taken:
+        name += "_"
+    return name
+
+
+def weights(network: Network) -> dict[str, Floats]:
+    arrays = {}
+    for layer in network.layout.layers:
+        arrays[layer.name] = network.weights.matrix(layer).copy()
+        arrays[f"{layer.name} bias"] = network.weights.bias(layer).copy()
+    return arrays
+
+
+def curves(snapshot: Snapshot) -> list[Record]:
+    stages = snapshot.network.recipe.stages
+    names = list(dict.fromkeys(name for point in snapshot.history for name in point.scores))
+    records = []
+    for point in snapshot.history:
+        record: Record = {
+            "epoch": point.epoch,
+            "stage": stages[point.stage].name,
+            "presentations": point.presentations,
+            "error": point.error,
+        }
+        records.append(record | {name: share(point.scores[name]) if name in point.scores else None for name in names})
+    return records
+
+
+def representations(network: Network, texts: list[str], route: str | None) -> Floats:
+    """Shaped (texts, hidden units)."""
+    queries = queries_of(network, texts, route)
+    columns = list(dict.fromkeys(query.route.source for query in queries))
+    columns = columns or [(network.route(route) if route else network.routes[0]).source]
+    if len({network.space(column) for column in columns}) > 1:
+        raise UserError("These lie on different hidden units, so they make no one matrix. Name a route.")
+    matrix = np.zeros((len(queries), network.space(columns[0]).size), np.float32)
+    for column in columns:
+        places = [at for at, query in enumerate(queries) if query.route.source == column]
+        if places:
+            matrix[places] = network.encode(column, [queries[at].structure for at in places])
+    return matrix
+
+
+def queries_of(network: Network, texts: list[str], route: str | None) -> list[Query]:
+    if route:
+        network.route(route)  # An unknown one is no item's fault.
+    queries = []
+    for number, text in enumerate(texts, 1):
+        try:
+            queries.append(network.query(text, route))
+        except UserError as error:
+            raise UserError(f"Item {number}: {error}") from None
+    return queries
+
+
+def word_vectors(network: Network, port: str | None) -> dict[str, Floats]:
+    columns = network.encoded_columns
+    column = next((column for column in columns if port in (None, column, network.port_name(column))), None)
+    if column is None:
+        ports = ", ".join(dict.fromkeys(map(network.port_name, columns)))
+        raise UserError(f'There is no port "{port}" that takes words in. Those that do are: {ports}.')
+    return dict(zip(network.language(column).vocabulary.words, network.word_vectors(column), strict=True))

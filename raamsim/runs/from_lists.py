@@ -1,0 +1,127 @@
+"""A run from Python's own lists, which are read as an imported file's rows are."""
+
+import math
+import warnings
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+from raamsim.data.spec import explain
+from raamsim.data.text import counted, excerpt, tidy
+from raamsim.errors import UserError
+from raamsim.importing.corpora import import_lists
+from raamsim.importing.reading import Kind, Options, TwoReadings
+from raamsim.importing.tree_files import starts_tree
+from raamsim.limits import MAX_ITEMS, MAX_PORTS, MAX_TREE_DEPTH
+from raamsim.runs.arguments import as_dict, as_list, as_name, as_text, refusal
+from raamsim.runs.run import Run
+from raamsim.scenario.new import named_architecture, new_scenario
+
+# The fewest and the most texts in an item.
+_WIDTHS = {"pairs": (2, MAX_PORTS), "sentences": (1, 1), "trees": (1, MAX_PORTS), "questions": (2, 2)}
+_SWITCHES = {"one_way": "is_one_way", "exact": "is_exact", "keep_repeats": "keeps_repeats", "labels": "has_labels"}
+
+
+def run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keywords: Mapping[str, object]) -> Run:
+    """`keywords` are the import's switches, the scenario's `name` and `network`, and whatever `Run.changed` takes."""
+    changes = dict(keywords)
+    name = as_text(changes.pop("name", kind), "name")
+    architecture = named_architecture(as_name(changes.pop("network", None), "network"), kind)
+    switches: dict[str, Any] = {option: changes.pop(key) for key, option in _SWITCHES.items() if key in changes}
+    options = Options(kind, has_header=False, answer_column=2 if kind == "questions" else None, **switches)
+    rows = _rows(items, kind, kind)
+    if isinstance(test, Real):
+        raise UserError("test should be a list of items. To hold out a share of them, give test_share.")
+    test_rows = [] if test is None else _rows(test, kind, "test", len(rows[0]))
+    if len(rows) + len(test_rows) > MAX_ITEMS:
+        raise UserError(f"A corpus may have {MAX_ITEMS:,} items, not {len(rows) + len(test_rows):,}.")
+    if columns is None and kind != "questions":
+        columns = [heading for heading in getattr(items, "columns", ()) if isinstance(heading, str)] or None
+    names = [] if columns is None else [as_text(column, "Each column's name") for column in as_list(columns, "columns")]
+    if columns is not None and len(names) != len(rows[0]):
+        raise UserError(f"columns should have {counted(len(rows[0]), 'name')}, not {len(names)}.")
+    values = _tags(tags, len(rows), len(test_rows))
+    try:
+        with explain():
+            data = import_lists(rows, test_rows, names, values, options)
+    except TwoReadings as question:
+        raise UserError(f"{kind}: {question.doubt} Say which, with labels=True or labels=False.") from None
+    except UserError as error:
+        raise UserError(f"{kind}: {error}") from None
+    for notice in data.notices:
+        if notice.startswith("Set aside"):
+            warnings.warn(notice, stacklevel=3)
+    return Run.of(new_scenario(name, kind, data, architecture=architecture)).changed(**changes)
+
+
+def _rows(items: Any, kind: Kind, what: str, width: int = 0) -> list[list[str]]:
+    least, most = _WIDTHS[kind]
+    if isinstance(items, Mapping) and most > 1:
+        items = items.items()
+    rows = []
+    for number, item in enumerate(as_list(items, what), 1):
+        place = f"Item {number} of {what}"
+        texts = _trees(item, place) if kind == "trees" else _sentences(item, place, most)
+        width = width or min(max(len(texts), least), most)
+        if len(texts) != width:
+            raise UserError(f"{place} should have {counted(width, 'part')}, not {len(texts)}.")
+        if not all(texts):
+            raise UserError(f"{place} has an empty text.")
+        rows.append(texts)
+    if not rows and not width:
+        raise UserError(f"{what} should hold one item at least.")
+    return rows
+
+
+def _sentences(item: Any, place: str, most: int) -> list[str]:
+    """A sentence may be given as a list of its words."""
+    if most == 1 or not _is_sequence(item):
+        item = [item]
+    parts = as_list(item, place)
+    sentences = [as_list(part, place) if _is_sequence(part) else [part] for part in parts]
+    return [" ".join(_word(word, place) for word in words) for words in sentences]
+
+
+def _trees(item: Any, place: str) -> list[str]:
+    """A tree may be given as nested lists. A list of bracketed texts is a tree and what it is mapped to."""
+    parts = as_list(item, place) if _is_sequence(item) else [item]
+    if _is_sequence(item) and not any(isinstance(part, str) and starts_tree(part.strip()) for part in parts):
+        return [_bracketed(parts, place, 0)]
+    texts = [_bracketed(part, place, 0) for part in parts]
+    for text in texts:
+        if not starts_tree(text):
+            raise UserError(f"{place} should be a tree in brackets, such as (a (b c)), not {excerpt(text)}.")
+    return texts
+
+
+def _bracketed(tree: Any, place: str, depth: int) -> str:
+    if not _is_sequence(tree):
+        return _word(tree, place)
+    if depth == MAX_TREE_DEPTH:
+        raise UserError(f"{place} is more than {MAX_TREE_DEPTH} deep.")
+    return f"({' '.join(_bracketed(child, place, depth + 1) for child in as_list(tree, place))})"
+
+
+def _is_sequence(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _word(value: Any, place: str) -> str:
+    """Numbers and truth values are words too. pandas marks a missing value as NaN."""
+    value = value.item() if hasattr(value, "item") else value
+    if isinstance(value, str) or (isinstance(value, Real) and not math.isnan(value)):
+        return tidy(str(value))
+    raise refusal(place, "made of strings", value)
+
+
+def _tags(tags: Any, count: int, test_count: int) -> dict[str, list[str]]:
+    values = {}
+    for tag, given in ({} if tags is None else as_dict(tags, "tags")).items():
+        what = f"The tag {excerpt(tag)}"
+        values[tag] = ["" if value is None else _word(value, what).lower() for value in as_list(given, what)]
+        if len(values[tag]) != count + test_count:
+            whose = "each item, and then for each test item" if test_count else "each item"
+            raise UserError(
+                f"{what} should have a value for {whose}: {count + test_count:,}, not {len(values[tag]):,}."
+            )
+    return values
