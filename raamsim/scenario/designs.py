@@ -37,7 +37,7 @@ def plan_of(scenario: Scenario) -> Plan:
 
 
 def with_plan(scenario: Scenario, plan: Plan) -> Scenario:
-    """The paper's scores are those of the paper's network, so they go with it."""
+    """The paper's scores are those of the paper's design, so they go with it."""
     if plan == plan_of(scenario):
         return scenario
     changed = scenario.changed(
@@ -46,6 +46,14 @@ def with_plan(scenario: Scenario, plan: Plan) -> Scenario:
         settings=plan.settings,
         recipes=dict(plan.recipes),
         recipe=scenario.recipe if scenario.recipe in plan.recipes else next(iter(plan.recipes)),
-        paper_scores=scenario.paper_scores if plan.network == scenario.network else {},
+        paper_scores=scenario.paper_scores if _is_same_design(plan, scenario) else {},
     )
     return changed.with_enough_hidden_units()
+
+
+def _is_same_design(plan: Plan, scenario: Scenario) -> bool:
+    for name, recipe in scenario.recipes.by_name.items():
+        stages = plan.recipes.get(name, recipe).stages
+        if [stage.task for stage in stages] != [stage.task for stage in recipe.stages]:
+            return False
+    return plan.network == scenario.network

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from raamsim.gui.widgets.pending import finish_typing
 from raamsim.runs.opening import built_in
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
@@ -239,3 +240,20 @@ def test_it_fits_a_small_screen(window, opened):
     assert window.width() == 1024
     assert window.minimumSizeHint().height() <= 700
     assert hands.details.fields.width() <= hands.details.width()
+
+
+@pytest.mark.parametrize(("title", "typed", "field"), [("Fade over", "0.25", "fade"), ("Name", "Mine", "name")])
+@pytest.mark.parametrize("leaves_by", ["tab", "command"])
+def test_what_is_typed_is_not_lost(opened, qtbot, title, typed, field, leaves_by):
+    hands = Hands(opened("stack"))
+    hands.go(STAGES)
+    hands.done()
+    hands.field(title).setFocus()
+    hands.field(title).selectAll()
+    qtbot.keyClicks(hands.field(title), typed)
+    if leaves_by == "tab":
+        hands.go(ROUTES)
+    else:
+        assert finish_typing()
+    hands.done()
+    assert str(getattr(hands.scenario.chosen_recipe.stages[0], field)) == typed

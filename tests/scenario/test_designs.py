@@ -106,6 +106,14 @@ def test_whatever_is_offered_trains_every_layer(name):
         assert_every_layer_learns(scenario)
 
 
+def test_a_coupled_new_decoder_needs_ports_of_one_size():
+    scenario = built_in("translation-coupled")
+    designing = Designing(scenario, scenario.build())
+    routes = next(section for section in designing.sections() if section.title == "Routes")
+    way = next(control for control in routes.parts[0].controls() if control.title == "Way")
+    assert "same size" in designing.obstacle(way.offers[-1].act)
+
+
 def test_one_recipe_is_enough(tmp_path):
     content = catalogue.built_in("stack")
     del content["recipes"]["paper"]

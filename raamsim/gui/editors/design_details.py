@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QListWidget, QMenu, QTabBar, QWidget
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.editors.design_fields import Fields, offer_unless
 from raamsim.gui.widgets.controls import boxed, button, column, describe, label, no_mnemonic, row, scrolling
+from raamsim.gui.widgets.pending import finish_typing
 from raamsim.models.common.forms import Act, Section
 
 _LINES_LISTED = 3.6
+_NOTHING_TO_ADD = "The network reads too few columns for that."
 
 
 class Details(QWidget):
@@ -25,7 +27,7 @@ class Details(QWidget):
         self._next_row: int | None = None
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Part of the design")
-        self.tabs.currentChanged.connect(lambda _: self._show_section(0))
+        self.tabs.currentChanged.connect(self._turn_to_section)
         self._about = label(tone="muted", wrap=True)
         self.parts = QListWidget()
         self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -39,8 +41,12 @@ class Details(QWidget):
         self.up.setAccessibleName("Move up")
         self.down.setAccessibleName("Move down")
         self.fields = Fields(perform, obstacle)
+        form = boxed(column(self.fields, None))
+        area = scrolling(form)
+        form.setAutoFillBackground(False)
+        area.viewport().setAutoFillBackground(False)
         buttons = row(self.add, self.remove, None, self.up, self.down)
-        self.setLayout(column(self.tabs, self._about, self.parts, buttons, scrolling(boxed(column(self.fields, None)))))
+        self.setLayout(column(self.tabs, self._about, self.parts, buttons, area))
 
     @property
     def section(self) -> Section:
@@ -58,6 +64,10 @@ class Details(QWidget):
         chosen, self._next_row = self._next_row, None
         self._show_section(self.parts.currentRow() if chosen is None else chosen)
 
+    def _turn_to_section(self) -> None:
+        finish_typing()
+        self._show_section(0)
+
     def _show_section(self, chosen: int) -> None:
         section = self.section
         self._about.setText(section.about)
@@ -72,7 +82,7 @@ class Details(QWidget):
             action = self.additions.addAction(no_mnemonic(offer.label), partial(self._add, offer.act))
             action.setEnabled(not obstacle)
             action.setToolTip(tip_text(obstacle or offer.tip or offer.label))
-        offer_unless(self.add, "" if "" in obstacles else next(iter(obstacles), section.about), "Add one")
+        offer_unless(self.add, "" if "" in obstacles else next(iter(obstacles), _NOTHING_TO_ADD), "Add one")
         self._show_part()
 
     def _show_part(self) -> None:

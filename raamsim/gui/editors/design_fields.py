@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout,
 
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.panels.settings_form import Number
-from raamsim.gui.widgets.controls import Choice, Option, button, check, clear, describe, label
+from raamsim.gui.widgets.controls import Choice, Option, button, check, describe, label
 from raamsim.models.common.forms import Act, Amount, Control, Pick, Press, Switch, Text
 
 _LONGEST_NAME = 100
-_LONGEST_TITLE = 22
+_LONGEST_CAPTION, _LONGEST_TICK = 14, 28
 
 
 def offer_unless(widget: QWidget, obstacle: str, tip: str) -> None:
@@ -52,9 +52,12 @@ class Fields(QWidget):
         focused = next((title for title, widget in self.widgets.items() if widget.hasFocus()), "")
         for widget in self.widgets.values():
             widget.blockSignals(True)
-        clear(self._form)
         while self._form.rowCount():
-            self._form.removeRow(0)
+            taken = self._form.takeRow(0)
+            for item in (taken.labelItem, taken.fieldItem):
+                if item and (old := item.widget()):
+                    old.hide()
+                    old.deleteLater()  # Not at once: its own edit may be what brought us here.
         self.widgets = {title: self._make(control) for title, control in self._controls.items()}
         for title, widget in self.widgets.items():
             widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -62,7 +65,7 @@ class Fields(QWidget):
             if isinstance(self._controls[title], Switch | Press):
                 self._form.addRow(widget)
             else:
-                self._form.addRow(label(_shortened(title)), widget)
+                self._form.addRow(label(_caption(title)), widget)
             widget.show()
         if focused in self.widgets:
             self.widgets[focused].setFocus()
@@ -70,7 +73,7 @@ class Fields(QWidget):
     def _make(self, control: Control) -> QWidget:
         title, changed = control.title, partial(self._changed, control.title)
         if isinstance(control, Switch):
-            return check(_shortened(title), control.tip, changed)
+            return check(_shortened(title, _LONGEST_TICK), control.tip, changed)
         if isinstance(control, Press):
             return button(title, control.tip, changed)
         if isinstance(control, Pick):
@@ -80,6 +83,7 @@ class Fields(QWidget):
         if isinstance(control, Text):
             line = QLineEdit(maxLength=_LONGEST_NAME)
             describe(line, title)
+            line.returnPressed.connect(changed)
             line.editingFinished.connect(changed)
             return line
         box = QSpinBox() if isinstance(control.bounds[1], int) else Number(decimals=12)
@@ -109,6 +113,7 @@ class Fields(QWidget):
     def _fill_list(self, choice: Choice, pick: Pick) -> None:
         choice.offer(Option(offer.key, offer.label) for offer in pick.offers)
         choice.setCurrentIndex(choice.findData(pick.value))
+        choice.view().setMinimumWidth(choice.view().sizeHintForColumn(0) + choice.fontMetrics().height() * 2)
         model = choice.model()
         assert isinstance(model, QStandardItemModel)
         for at, offer in enumerate(pick.offers):
@@ -131,6 +136,12 @@ class Fields(QWidget):
                 self._perform(edit_title, partial(amount.edit, number.value()))
 
 
-def _shortened(title: str) -> str:
-    """A long column's name must not widen the form."""
-    return title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"
+def _caption(title: str) -> str:
+    """What follows a colon stands indented under the row that it belongs to."""
+    heading, _, rest = title.partition(": ")
+    return _shortened(f"  {rest}" if rest else heading, _LONGEST_CAPTION)
+
+
+def _shortened(title: str, longest: int) -> str:
+    """A column's long name must not widen the form."""
+    return title if len(title) <= longest else title[: longest - 1] + "…"

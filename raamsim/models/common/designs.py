@@ -43,13 +43,14 @@ class Plan:
         """Whether each row is trained on, has these tags, and has something in these columns."""
         rows = np.ones(len(self.corpus.rows), bool) if self.held_out is None else ~self.held_out
         for tag, value in only.items():
-            rows = rows & (self._cells(tag) == value)
+            rows = rows & self._has(tag, value)
         for column in filled:
-            rows = rows & (self._cells(column) != "")
+            rows = rows & ~self._has(column, "")
         return rows
 
-    def _cells(self, heading: str) -> NDArray[Any]:
-        return self.fact(("cells", heading), lambda: np.array(self.corpus.cells(heading), object))
+    def _has(self, heading: str, value: str) -> NDArray[np.bool_]:
+        cells = self.fact(("cells", heading), lambda: np.array(self.corpus.cells(heading), object))
+        return self.fact(("has", heading, value), lambda: np.asarray(cells == value))
 
 
 class Design(NamedTuple):

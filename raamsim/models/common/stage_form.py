@@ -12,7 +12,7 @@ from raamsim.models.common.methods import METHODS
 from raamsim.models.common.settings import MAX_EPOCHS, MAX_STAGES, Change, Stage
 
 _GOALS = {
-    "": "none: train to the end",
+    "": "none",
     "autoassociate": "every item comes back",
     "translate": "every mapping is right",
     "answer": "every answer is right",

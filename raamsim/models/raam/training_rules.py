@@ -36,7 +36,7 @@ def check_stages(plan: Plan, recipe: str) -> None:
     for stage in stages:
         if reason := why_idle(plan, stage.task):
             raise UserError(reason)
-        for route in _meeting(plan) if stage.task in _MEETING_TASKS else []:
+        for route in _pulled_together(plan, stage.task):
             if port_of(plan, route.source).hidden != port_of(plan, route.target).hidden:
                 raise UserError(
                     f'The {recipe} recipe\'s stage "{stage.name}" gives {route.source} and {route.target} '
@@ -92,6 +92,12 @@ def _meeting(plan: Plan) -> list[Route]:
         for route in spec.routes
         if not route.via or port_of(plan, route.target) not in spaces[port_of(plan, route.source).name]
     ]
+
+
+def _pulled_together(plan: Plan, task: str) -> list[Route]:
+    if task == "coupled":
+        return [route for route in spec_of(plan).routes if route.via != "net"]
+    return _meeting(plan) if task in _MEETING_TASKS else []
 
 
 def _trains(plan: Plan, stage: Stage, route: Route) -> bool:

@@ -60,7 +60,7 @@ class PortForm:
             tip = "Untick to give it a port of its own." if is_read else "Tick to move it to this port."
             controls.append(Switch(f"Reads {column}", tip, is_read, act))
         tables = [Offer(name, name, partial(self._set_codes, at, name)) for name in plan.lexicons]
-        controls.append(Pick("Word codes", "Edit them under Data > Words.", port.lexicon, tables))
+        controls.append(Pick("Word codes", "Edit them under Data > Word codes.", port.lexicon, tables))
         own_size = partial(self._set, at, "hidden", None if port.hidden else plan.settings.hidden)
         controls.append(
             Switch("Own size", "Otherwise it has the hidden units of Settings.", bool(port.hidden), own_size)
@@ -138,7 +138,7 @@ class RouteForm:
             Offer(f"{source}-{target}", f"{source} → {target}", partial(self._add, source, target))
             for source, target in permutations(self.plan.network.columns, 2)
         ]
-        about = "A route maps one column to another, so it takes two. The stages follow what the routes need."
+        about = "A route maps one column to another. The stages follow suit."
         return Section("Routes", about, parts, additions)
 
     def _controls(self, at: int) -> list[Control]:
