@@ -122,8 +122,8 @@ class Scenario(Spec):
     @classmethod
     def _choose_only_recipe(cls, fields: object) -> object:
         match fields:
-            case {"recipes": dict(recipes)} if len(recipes) == 1 and recipes.keys() <= METHODS.keys():
-                return {"recipe": next(iter(recipes)), **fields}
+            case {"recipes": dict(recipes), **others} if len(recipes) == 1 and recipes.keys() <= METHODS.keys():
+                return {"recipe": next(iter(recipes)), "recipes": recipes, **others}
         return fields
 
     @field_validator("phrasings", mode="before", json_schema_input_type=Phrasings | str)

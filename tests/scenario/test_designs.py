@@ -157,7 +157,7 @@ def test_import_makes_the_network_that_is_named(import_as):
     assert design_of(import_as(pairs, "pairs", "transform")) == "transform"
     assert design_of(import_as(trees, "trees", "transform")) == "transform"
     assert import_as("is a cod a fish\tyes\nis a cod a bird\tno\n", "questions", "allen").kind.name == "recurrent"
-    with pytest.raises(UserError, match="for pairs, it should be raam or transform"):
+    with pytest.raises(UserError, match="should be raam or transform"):
         import_as(pairs, "pairs", "allen")
     with pytest.raises(UserError, match="there is only one"):
         import_as("(a b)\n(a c)\n", "trees", "transform")

@@ -26,7 +26,9 @@ class Designer(Editor):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._designing = Designing(document.scenario, document.network)
-        self.designs = QListWidget(wordWrap=True, spacing=4)
+        self.designs = QListWidget()
+        self.designs.setWordWrap(True)
+        self.designs.setSpacing(4)
         self.designs.setAccessibleName("Designs")
         self.designs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for design in document.scenario.kind.designs:
