@@ -28,7 +28,7 @@ def why_new_network(old: Snapshot, new: Snapshot) -> str:
     before, after = old.network, new.network
     if before.layout.layers != after.layout.layers or before.routes != after.routes:
         return "the layers change in size, which needs a new network"
-    if len(before.recipe.stages) != len(after.recipe.stages):
+    if [stage.task for stage in before.recipe.stages] != [stage.task for stage in after.recipe.stages]:
         return "other stages need a new network"
     old_units = before.word_units()
     if any(old_units.get(word, unit) != unit for word, unit in after.word_units().items()):

@@ -72,7 +72,8 @@ def json_schema() -> dict[str, Any]:
     def of_any_kind(part: str) -> Any:
         return reduce(operator.or_, (getattr(kind, part) for kind in KINDS.values()))
 
-    recipes = create_model("Recipes", paper=of_any_kind("recipe"), quick=of_any_kind("recipe"))
+    recipe = of_any_kind("recipe"), None
+    recipes = create_model("Recipes", paper=recipe, quick=recipe)
     described = create_model(
         "Scenario",
         __base__=Scenario,

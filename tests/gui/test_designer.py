@@ -257,3 +257,12 @@ def test_what_is_typed_is_not_lost(opened, qtbot, title, typed, field, leaves_by
         assert finish_typing()
     hands.done()
     assert str(getattr(hands.scenario.chosen_recipe.stages[0], field)) == typed
+
+
+def test_another_task_on_the_same_layers_starts_a_new_network(opened, user, settle):
+    hands = Hands(opened("translation-generalise"))
+    hands.document.train(1)
+    settle(hands.document)
+    hands.choose_design("Predictive")
+    assert len(user.asked) == 1
+    assert not hands.document.snapshot.is_trained

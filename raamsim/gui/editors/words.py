@@ -199,7 +199,7 @@ class WordsEditor(Editor):
 
     def rebuild(self) -> None:
         scenario, em = self.document.scenario, self.fontMetrics().height()
-        self.lexicon.offer(scenario.lexicons)
+        self.lexicon.offer(dict.fromkeys(scenario.network.lexicon_names.values()))
         self.grid.cells.show(scenario.lexicons[self.name], self.document.network.has_stop_marker)
         self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.3))
         self.grid.horizontalHeader().setDefaultSectionSize(round(em * 1.3))

@@ -34,6 +34,8 @@ def _description(path: Path) -> str:
         return "may hold your own data" if names_table(path) else "is a file of another kind, or from another program"
     if any(notebook.answers.values()) or notebook.has_report:
         return f"is a saved run that holds the answers of {notebook.student or 'a student'}"
+    if notebook.sweeps:
+        return "is a saved run with the results of sweeps"
     if snapshot.is_trained:
         return "is a saved run with trained weights"
     return f'holds the scenario "{snapshot.scenario.name}"'

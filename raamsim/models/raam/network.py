@@ -257,15 +257,11 @@ def _require_one_size(route: Route, source: int, target: int) -> None:
 def _spaces(spec: RaamSpec, hidden: int) -> dict[str, Group]:
     """Each port's hidden units. Ports that a route joins directly share one group."""
     port_of = {column: port for port in spec.ports for column in port.reads}
-    sharers = {port.name: [port] for port in spec.ports}
     for route in spec.routes:
-        source, target = port_of[route.source], port_of[route.target]
-        if not route.via and target not in sharers[source.name]:
-            _require_one_size(route, source.hidden or hidden, target.hidden or hidden)
-            merged = sharers[source.name] + sharers[target.name]
-            sharers |= {port.name: merged for port in merged}
+        if not route.via:
+            _require_one_size(route, port_of[route.source].hidden or hidden, port_of[route.target].hidden or hidden)
     spaces = {}
-    for name, ports in sharers.items():
+    for name, ports in spec.sharers().items():
         first = ports[0]
         is_only = len(ports) == len(spec.ports)
         label = "representation" if is_only else f"{first.name} representation"

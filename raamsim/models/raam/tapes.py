@@ -198,7 +198,8 @@ class QuickRecipe:
         goal = encodings[crossing.target]
         self.tape.record(Transformed(crossing.target.column))
         hidden = transform(self.tape, crossing.net, encodings[crossing.source].latest)
-        if pull:
+        # A new decoder may join spaces of different sizes, whose patterns can't be pulled together.
+        if pull and hidden.width == goal.latest.width:
             self.tape.compare(hidden, goal.latest, pull)
         self._unroll(hidden, goal, crossing.decoder)
 
