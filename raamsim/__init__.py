@@ -13,7 +13,17 @@ if TYPE_CHECKING:
     from raamsim.runs.run import Run
     from raamsim.runs.sweep_results import SweepResults
 
-__all__ = ["UserError", "collect", "from_pairs", "from_questions", "from_sentences", "from_trees", "load", "sweep"]
+__all__ = [
+    "UserError",
+    "collect",
+    "from_grammar",
+    "from_pairs",
+    "from_questions",
+    "from_sentences",
+    "from_trees",
+    "load",
+    "sweep",
+]
 
 
 def load(source: str | PathLike[str] | Mapping[str, Any], recipe: str | None = None, **settings: object) -> Run:
@@ -102,6 +112,16 @@ def from_questions(
     from raamsim.runs.from_lists import run_from
 
     return run_from("questions", questions, test, tags, columns, settings)
+
+
+def from_grammar(grammar: str, **settings: object) -> Run:
+    """An untrained run on what a grammar makes. It is written in NLTK's notation, with any translations after =>.
+
+    `settings` are as for `from_pairs`, and may also have `depth`, `limit`, and `makes` ("sentences" or "trees").
+    """
+    from raamsim.runs.from_lists import run_from_grammar
+
+    return run_from_grammar(grammar, settings)
 
 
 def collect(folder: str | PathLike[str]) -> list[dict[str, object]]:

@@ -82,6 +82,26 @@ def test_tags_follow_their_items_past_one_that_is_set_aside():
     assert run.breakdown()["verb"]["train.translate.english-latin"] == {"run": (2, 2), "sleep": (1, 1)}
 
 
+def test_a_grammar_is_kept_cut_and_given_its_network():
+    grammar = "S -> 'a' 'b' | 'a' S"
+    with pytest.warns(UserWarning, match="depth"):
+        run = raamsim.from_grammar(grammar, makes="trees", depth=3, held_out={"depth": 3})
+    assert [(item["tree"], item["held_out"]) for item in run.items()][1:] == [
+        ("(a (a b))", False),
+        ("(a (a (a b)))", True),
+    ]
+    assert run.scenario.corpus.grammar == grammar
+    assert raamsim.from_grammar("S -> 'a' => 'x' | 'b' => 'y'", network="transform").network.nets
+
+
+def test_what_the_first_manual_showed_still_works(tmp_path):
+    run = trained("translation-memorise")
+    assert run.decode(run.encode("we are not hungry"), "spanish") == "no tenemos hambre"
+    assert run.ask("tengo sed", route="spanish-english") == "I am thirsty"
+    run.save(tmp_path / "memorise.raam")
+    assert raamsim.load(tmp_path / "memorise.raam").scores() == run.scores()
+
+
 def test_a_dict_is_loaded_as_its_file_is():
     assert raamsim.load(catalogue.built_in("stack"), seed=4).scenario == raamsim.load("stack", seed=4).scenario
 
@@ -156,6 +176,9 @@ def test_a_changed_run_is_new_and_leaves_the_old_one_alone():
         ("raamsim.from_pairs(PAIRS, network='allen')", "should be raam or transform"),
         ("raamsim.from_trees(['a b'])", "tree in brackets"),
         ("raamsim.from_trees(['(a b)', '(a (b c)'])", "line 2"),
+        ("raamsim.from_grammar(None)", "grammar should be a string"),
+        ("raamsim.from_grammar('S -> A', depth=0)", "depth should be a whole number from 1"),
+        ("raamsim.from_grammar('S -> A')", "[Ll]ine 1"),
         ("raamsim.collect(None)", "should be a path"),
         ("run.train('many')", "epochs should be a whole number"),
         ("run.train(1, progress=True)", "a function"),

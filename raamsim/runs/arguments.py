@@ -26,9 +26,9 @@ def as_name(value: object, what: str) -> str | None:
     return None if value is None else as_text(value, what)
 
 
-def as_count(value: object, what: str) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or value < 0:
-        raise refusal(what, "a whole number from 0", value)
+def as_count(value: object, what: str, least: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise refusal(what, f"a whole number from {least}", value)
     return int(value)
 
 

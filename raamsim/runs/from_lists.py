@@ -9,13 +9,13 @@ from typing import Any
 from raamsim.data.spec import explain
 from raamsim.data.text import counted, excerpt, tidy
 from raamsim.errors import UserError
-from raamsim.importing.corpora import import_lists
+from raamsim.importing.corpora import Imported, import_lists, import_text
 from raamsim.importing.reading import Kind, Options, TwoReadings
 from raamsim.importing.tree_files import starts_tree
 from raamsim.limits import MAX_ITEMS, MAX_PORTS, MAX_TREE_DEPTH
-from raamsim.runs.arguments import as_dict, as_list, as_name, as_text, refusal
+from raamsim.runs.arguments import as_count, as_dict, as_list, as_name, as_text, refusal
 from raamsim.runs.run import Run
-from raamsim.scenario.new import named_architecture, new_scenario
+from raamsim.scenario.new import kind_made, named_architecture, new_scenario
 
 # The fewest and the most texts in an item.
 _WIDTHS = {"pairs": (2, MAX_PORTS), "sentences": (1, 1), "trees": (1, MAX_PORTS), "questions": (2, 2)}
@@ -24,10 +24,7 @@ _SWITCHES = {"one_way": "is_one_way", "exact": "is_exact", "keep_repeats": "keep
 
 def run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keywords: Mapping[str, object]) -> Run:
     """`keywords` are the import's switches, the scenario's `name` and `network`, and whatever `Run.changed` takes."""
-    changes = dict(keywords)
-    name = as_text(changes.pop("name", kind), "name")
-    architecture = named_architecture(as_name(changes.pop("network", None), "network"), kind)
-    switches: dict[str, Any] = {option: changes.pop(key) for key, option in _SWITCHES.items() if key in changes}
+    switches, changes = _parted(keywords)
     options = Options(kind, has_header=False, answer_column=2 if kind == "questions" else None, **switches)
     rows = _rows(items, kind, kind)
     if isinstance(test, Real):
@@ -48,10 +45,34 @@ def run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keyword
         raise UserError(f"{kind}: {question.doubt} Say which, with labels=True or labels=False.") from None
     except UserError as error:
         raise UserError(f"{kind}: {error}") from None
-    for notice in data.notices:
-        if notice.startswith("Set aside"):
-            warnings.warn(notice, stacklevel=3)
-    return Run.of(new_scenario(name, kind, data, architecture=architecture)).changed(**changes)
+    return _run_of(kind, data, [notice for notice in data.notices if notice.startswith("Set aside")], changes)
+
+
+def run_from_grammar(text: object, keywords: Mapping[str, object]) -> Run:
+    """`keywords` are as for `run_from`."""
+    switches, changes = _parted(keywords)
+    for key in ("depth", "limit"):
+        if key in changes and (count := changes.pop(key)) is not None:
+            switches[key] = as_count(count, key, least=1)
+    options = Options("grammar", makes=changes.pop("makes", None), **switches)
+    data = import_text(as_text(text, "grammar"), options)
+    notices = [notice for notice in data.notices if not notice.endswith("all that it makes.")]
+    return _run_of("grammar", data, notices, changes)
+
+
+def _parted(keywords: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The switches, under their names in `Options`, and all the rest."""
+    switches = {_SWITCHES[key]: value for key, value in keywords.items() if key in _SWITCHES}
+    return switches, {key: value for key, value in keywords.items() if key not in _SWITCHES}
+
+
+def _run_of(kind: Kind, data: Imported, notices: list[str], changes: dict[str, Any]) -> Run:
+    name, network = as_text(changes.pop("name", kind), "name"), as_name(changes.pop("network", None), "network")
+    architecture = named_architecture(network, kind_made(data) if data.grammar else kind)
+    run = Run.of(new_scenario(name, kind, data, architecture=architecture)).changed(**changes)
+    for notice in notices:
+        warnings.warn(notice, stacklevel=4)  # At the caller's own line.
+    return run
 
 
 def _rows(items: Any, kind: Kind, what: str, width: int = 0) -> list[list[str]]:

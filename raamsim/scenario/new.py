@@ -45,7 +45,7 @@ def named_architecture(name: str | None, data_kind: Kind) -> Architecture:
 
 def grammar_architecture(data: Imported, preferred: Architecture | None = None) -> Architecture:
     """The `preferred` network, if it suits what the grammar makes."""
-    kind = _kind_made(data)
+    kind = kind_made(data)
     return preferred if preferred and preferred.data_kind == kind else usual_architecture(kind)
 
 
@@ -84,7 +84,7 @@ def imported(
     """The scenario, and what the user should know about how the files were read."""
     with naming(path):
         data = import_file(path, options, partner)
-    architecture = named_architecture(network, _kind_made(data) if data.grammar else options.kind)
+    architecture = named_architecture(network, kind_made(data) if data.grammar else options.kind)
     with naming(path):
         _check_code_tables(len(code_files), architecture, data)
     if test_files:
@@ -139,7 +139,7 @@ def summary(scenario: Scenario) -> str:
     return "; ".join([*words, f"{scenario.settings.hidden} hidden units", f"{epochs:,} epochs."])
 
 
-def _kind_made(data: Imported) -> Kind:
+def kind_made(data: Imported) -> Kind:
     if len(data.corpus.columns) > 1:
         return "pairs"
     return "trees" if data.valence else "sentences"

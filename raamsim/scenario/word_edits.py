@@ -216,7 +216,7 @@ def _reshaped(scenario: Scenario, name: str, matrix: Codes, fields: list[BitFiel
 
 def _uses(scenario: Scenario, name: str) -> list[tuple[int, int, Language, Structure]]:
     """The row, place, language and content of each cell that is written in a lexicon."""
-    corpus, uses = table_of(scenario), []
+    corpus, uses = scenario.table(), []
     for column, language in scenario.network.languages(corpus, scenario.lexicons).items():
         if scenario.network.lexicon_names.get(column) == name:
             at = corpus.columns.index(column)

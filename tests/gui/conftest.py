@@ -58,6 +58,7 @@ def user(monkeypatch):
     monkeypatch.setattr(dialogs, "choose", person.choose)
     monkeypatch.setattr(dialogs, "file_to_save", lambda *_: person.path)
     monkeypatch.setattr(dialogs, "file_to_open", lambda *_: person.path)
+    monkeypatch.setattr(dialogs, "folder_to_open", lambda *_: None)
     monkeypatch.setattr(dialogs, "fill_in", lambda *_: True)
     return person
 

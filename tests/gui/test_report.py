@@ -79,12 +79,19 @@ def test_the_report_words_the_rules_and_cuts_a_large_corpus(window):
     run = raamsim.load("translation-generalise").changed(held_out=rule)
     html = report_html("", {"run": window.runs.add(Saved(run.snapshot, Notebook())).document}, [])
     assert "word &#34;hambre&#34; in last place in spanish, but not with a length of exactly 3." in html
-    assert "and 156 more" in html
+    assert "and 196 more" in html
 
 
-def test_a_comparison_is_pinned_with_both_runs(opened, window):
-    opened("stack", "quick")
-    document = opened("stack").document
+def test_the_report_has_the_grammar(window):
+    run = raamsim.from_grammar("S -> 'a' | 'b'  # <mine>")
+    html = report_html("", {"run": window.runs.add(Saved(run.snapshot, Notebook())).document}, [])
+    assert "<pre>S -&gt; &#39;a&#39; | &#39;b&#39;  # &lt;mine&gt;</pre>" in html and "It gives 2 items." in html
+
+
+def test_a_comparison_is_pinned_with_both_runs_in_the_report_that_is_begun(opened, window):
+    document = opened("stack", "quick").document
+    document.write_down(question="Which is better?")
+    opened("stack")
     window.perform("compare")
     [comparison] = window.satellites
     comparison.pin_button.click()

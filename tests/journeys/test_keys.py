@@ -146,6 +146,18 @@ def add_scene(person, finger):
     has_runs(person, 2)
 
 
+@command("Ctrl+Shift+P")
+def pin(person, finger):
+    finger.press()
+    person.sees("Pinned as figure 1")
+
+
+@command("Ctrl+Shift+R")
+def write_report(person, finger):
+    finger.press()
+    person.find("tab", text="Report", is_chosen=True)
+
+
 @command("Ctrl+W")
 def close(person, finger):
     finger.press()

@@ -9,8 +9,8 @@ from raamsim.data.rules import Condition, Rule
 from raamsim.data.text import counted
 from raamsim.runs.snapshot import Snapshot
 
-_MOST_ROWS = 60
-_MOST_SAMPLE_ROWS = 12  # Beside a grammar, which says it all.
+_MOST_ROWS = 20
+_MOST_WORDS = 60
 _LONGEST_CODE = 100
 _COMPARISONS = {"=": "exactly", ">=": "at least", "<=": "at most"}
 _POSITIONS = {"anywhere": "anywhere", "not first": "anywhere but first", 1: "in first place", -1: "in last place"}
@@ -48,9 +48,7 @@ def _data(snapshot: Snapshot) -> Part:
         return _listed("Corpus", [f"{count}."], corpus.headings, corpus.rows, _MOST_ROWS)
     cut = f", cut at depth {source.depth}" if source.product().is_recursive else ""
     sentences = [f"It gives {count}{cut}.", *source.product().notices]
-    return _listed("Grammar", sentences, corpus.headings, corpus.rows, _MOST_SAMPLE_ROWS)._replace(
-        listing=source.grammar
-    )
+    return _listed("Grammar", sentences, corpus.headings, corpus.rows, _MOST_ROWS)._replace(listing=source.grammar)
 
 
 def _held_out(snapshot: Snapshot) -> Part:
@@ -91,7 +89,7 @@ def _codes(name: str, lexicon: Lexicon) -> Part:
     sentence = f"{counted(len(lexicon.codes), 'word')} in {counted(lexicon.width, 'unit')}: {fields}."
     rows = [[word, lexicon.classes.get(word, ""), _code_text(code)] for word, code in lexicon.codes.items()]
     headings = ["Word", "Class" if lexicon.classes else "", "Code"]
-    return _listed(f"Word codes: {name}", [sentence], headings, rows, _MOST_ROWS)
+    return _listed(f"Word codes: {name}", [sentence], headings, rows, _MOST_WORDS)
 
 
 def _code_text(code: Code) -> str:

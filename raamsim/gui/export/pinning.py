@@ -7,13 +7,13 @@ from collections.abc import Callable
 from PySide6.QtCore import QBuffer
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from raamsim.data.text import excerpt
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.export import figures
 from raamsim.gui.panels.panel import View
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import button
-from raamsim.gui.widgets.keys import keys_of
 from raamsim.gui.widgets.toast import toast
 from raamsim.limits import MAX_PIN_PIXELS, MAX_PINS
 from raamsim.runs.pins import Pin
@@ -32,7 +32,7 @@ def pin(drawable: figures.Drawable, document: Document, note: str = "", window: 
         drawable.complete()
     added = Pin(title=drawable.title, note=note or circumstances(document.snapshot), png=_png(drawable))
     document.write_down(pins=[*pins, added])
-    told = f"Pinned as figure {len(pins) + 1}. Write under it in the Report tab ({keys_of('write-report')})."
+    told = f"Pinned as figure {len(pins) + 1} of {excerpt(document.name, 30)}. Write under it in its Report tab."
     toast(window or drawable.figure.window(), told)
 
 

@@ -41,6 +41,7 @@ class ReportPage(Panel):
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.export_button = button("Export…", f"One web page to hand in ({keys_of('report')})", on_export)
         self.setLayout(column(self._area, row(None, self.export_button, margin=4)))
+        self.setFocusProxy(self.question)
         document.status_changed.connect(self._follow_notebook)
         self._follow_notebook()
 

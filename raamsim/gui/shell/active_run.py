@@ -74,6 +74,7 @@ class ActiveRun:
     def write_report(self) -> None:
         self.workspace.offer_report()
         self.show_side("report")
+        self.workspace.side.shown().setFocus()
 
     def copy_picture(self) -> None:
         view = self.view()

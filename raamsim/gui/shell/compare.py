@@ -50,7 +50,7 @@ class Comparison(QWidget):
         for side in sides:
             side.setStretch(1, 7)
             side.setStretch(2, 3)
-        self.pin_button = button("Pin to Report", f'Put both sides in the report of "{names[at]}"', self._pin)
+        self.pin_button = button("Pin to Report", "Put both sides in the report, to write under", self._pin)
         self.figure = boxed(row(*sides))
         controls = row("Show", self.view, self.train_button, self._differences, self.pin_button)
         controls.setStretch(3, 1)
@@ -76,8 +76,14 @@ class Comparison(QWidget):
             if host.view:
                 host.view.complete()
         left, right = (circumstances(document.snapshot) for document in self.pair)
+        # A copy that was made for comparing shouldn't start a second report.
+        begun = (document for document in (self._current, *self.pair) if document.notebook.has_report)
         with dialogs.reporting(self):
-            pin(self, self._current, f"{self._differences.text().rstrip('.')}.\nLeft: {left}\nRight: {right}")
+            pin(
+                self,
+                next(begun, self._current),
+                f"{self._differences.text().rstrip('.')}.\nLeft: {left}\nRight: {right}",
+            )
 
     def _fill(self) -> None:
         for document, slot, scores in zip(self.pair, self.slots, self._scores, strict=True):
