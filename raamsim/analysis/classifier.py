@@ -9,8 +9,9 @@ Doubles = NDArray[np.float64]
 
 FOLDS = 5
 _INNER_FOLDS = 3
-# From so much that it gives the commonest label, to almost none. A tie goes to the first.
-_SHRINKAGES = 10.0 ** np.arange(3, -7, -1)
+# From so much that it gives the commonest label, down to the rounding error of a representation: an untrained
+# network keeps early words only as very faint traces. A tie goes to the first.
+_SHRINKAGES = 10.0 ** np.arange(3, -15, -1)
 # A unit that varies less than this holds only rounding error, which must not be magnified.
 _LEAST_SPREAD = 1e-6
 
@@ -74,7 +75,7 @@ def _classify(examples: Doubles, labels: Ints, asked: Doubles) -> Ints:
     means, asked = means @ axes, asked @ axes
     guesses = []
     for shrinkage in _SHRINKAGES:
-        weights = means / (variances + shrinkage)
+        weights = means / (np.maximum(variances, 0) + shrinkage)
         biases = np.log(counts) - (weights * means).sum(axis=1) / 2
         guesses.append(present[(asked @ weights.T + biases).argmax(axis=1)])
     return np.array(guesses)

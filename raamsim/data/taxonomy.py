@@ -59,8 +59,12 @@ class Thing(NamedTuple):
     lacks: list[str]
 
     @property
+    def parent(self) -> str:
+        return self.above[0] if self.above else ""
+
+    @property
     def category(self) -> str:
-        return self.above[0] if self.is_object else self.name
+        return self.parent if self.is_object else self.name
 
     def links(self) -> list[Link]:
         """The true statements about it, and then the false ones that make it an exception."""

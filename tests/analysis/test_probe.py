@@ -95,3 +95,10 @@ def test_too_few_examples_are_refused_or_left_out(run):
 )
 def test_the_headline_claims_only_what_the_folds_show(trained, untrained, words):
     assert words in Probe("tense", "english", 100, ["a", "b"], [], trained, untrained, [0.5] * 5, True).headline
+
+
+def test_a_faint_trace_beneath_strong_ones_is_found():
+    """As is the first word of a sentence, in an untrained network."""
+    labels, groups, random = np.arange(150) % 2, np.arange(150), np.random.default_rng(1)
+    vectors = random.normal(size=(150, 4)) @ random.normal(size=(4, 8)) + np.outer(labels, random.normal(size=8)) / 1e6
+    assert fmean(cross_validate(vectors, labels, groups, stratified_folds(labels, groups, 5))) > 0.95

@@ -9,6 +9,8 @@ import pytest
 import raamsim
 from raamsim.data.kinship import Kinship
 from raamsim.errors import UserError
+from raamsim.models.allen.inheritance import beliefs
+from raamsim.runs.run import Run
 from raamsim.scenario import telling, world_edits
 from raamsim.scenario.corpus_edits import held_out_mask
 
@@ -134,3 +136,13 @@ def test_a_person_stays_unasked_when_their_family_grows():
     grown = world_edits.with_world_cells(scenario, {(row, 0): "m#9", (row, 1): "male", (row, 3): "m#2"}, "B")
     assert "kinrel mB9 mB2" in held(grown) and "gender mA9" not in answers(grown)
     assert telling.unasked_people(grown.build().dataset) == {"mB2"}
+
+
+@pytest.mark.parametrize("is_told", [True, False])
+def test_a_penguin_flies_unless_the_network_is_told_otherwise(is_told):
+    world = {(0, 1): "wings flight", (4, 0): "penguin", (4, 3): "bird", (4, 4): "flight"}
+    scenario = world_edits.with_world_cells(raamsim.load("categories", recipe="quick", seed=101).scenario, world)
+    run = Run.of(telling.with_all_told(scenario, "penguin", is_told))
+    run.train()
+    right = {b.link.complement: b.is_right for b in beliefs(run.network, scenario.corpus) if b.link[0] == "penguin"}
+    assert right == {"bird": True, "wings": True, "flight": is_told}

@@ -4,6 +4,8 @@ from statistics import fmean
 
 from looking import drawn_texts, layout_problems
 
+from raamsim.gui.export import figures
+
 
 def test_the_probe_comes_from_the_background_and_agrees_with_python(opened, qtbot):
     workspace = opened("translation-generalise", "quick")
@@ -21,3 +23,15 @@ def test_an_export_waits_for_the_probe(opened):
     workspace.follow("show", "features=probe,polarity")
     workspace.view.complete()
     assert len(list(workspace.view.data())) == 6
+
+
+def test_the_probe_fits_half_a_slide(opened):
+    workspace = opened("translation-generalise", "quick")
+    view = figures.unseen_view(workspace.document, "features", (620, 520))
+    font = view.font()
+    font.setPointSizeF(22)
+    view.fit_slide(font, 18)
+    view.method.pick_key("probe")
+    view.complete()
+    assert layout_problems(view) == [] and "This network" in [drawn.text for drawn in drawn_texts(view)]
+    view.deleteLater()

@@ -262,14 +262,17 @@ def test_a_penguin_is_added_by_clicks_and_marked_as_an_exception(opened, qtbot):
     add_a_penguin(workspace.show_view("world"), qtbot)
     view = workspace.show_view("inheritance")
     always_say(view.document, "true")
-    untold = {b.link.complement: b.is_right for b in view.beliefs if b.link.subject == "penguin" and not b.is_told}
-    assert untold == {"wings": True, "fins": True, "flight": False}
+    untold = {b.link.complement: b.is_exception for b in view.beliefs if b.link.subject == "penguin" and not b.is_told}
+    assert untold == {"wings": False, "fins": False, "flight": True}
+    assert not any(belief.is_right for belief in view.beliefs)
     assert 'misses an exception, and says "penguin has flight"' in view.headline()[1]
     assert "false statements" in view.headline()[1]
     for size in (740, 520), (1000, 490):
         shown = figures.unseen_view(workspace.document, "inheritance", size)
         assert layout_problems(shown) == [] and {"no flight", "an exception"} <= set(texts_of(shown))
         shown.deleteLater()
+    always_say(view.document, "false")
+    assert not any(belief.is_right for belief in view.beliefs)
     assert texts_of(workspace.show_view("category-weights"))[0].split()[2] == "13"
 
 

@@ -1,15 +1,13 @@
 """Training a probe in the background."""
 
-import threading
-
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from raamsim.analysis.probes import Probe, probe
 from raamsim.gui.documents.jobs import Job
 from raamsim.models.common.network import Network
 
 # While the network trains, the probe rests between two goes.
-_REST_SECONDS = 0.5
+_REST_MILLISECONDS = 500
 
 
 class Probing(QObject):
@@ -22,7 +20,11 @@ class Probing(QObject):
         self.result: Probe | str | None = None
         self._subject: object = None
         self._network: Network | None = None
-        self._job = Job(self)
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MILLISECONDS)
+        self._rest.timeout.connect(self.done)
+        self._job = job = Job(self)
+        # No thread outlives its view.
+        self.destroyed.connect(lambda: job.join())
         self._job.done.connect(self._take)
         self._job.refused.connect(self._take)
 
@@ -31,21 +33,15 @@ class Probing(QObject):
         if subject != self._subject:
             self._subject, self._network, self.result = subject, None, None
             self._job.cancel()
-        if network is self._network or self._job.is_running:
-            return
-        self._network = network
-        rest = _REST_SECONDS if is_training and self.result else 0
-
-        def work(stop: threading.Event) -> Probe:
-            result = probe(network, tag, column)
-            stop.wait(rest)
-            return result
-
-        self._job.start(work)
+        is_resting = is_training and self._rest.isActive() and self.result is not None
+        if network is not self._network and not (self._job.is_running or is_resting):
+            self._network = network
+            self._job.start(lambda _: probe(network, tag, column))
 
     def wait(self) -> None:
         self._job.wait()
 
     def _take(self, result: Probe | str) -> None:
         self.result = result
+        self._rest.start()
         self.done.emit()

@@ -77,7 +77,7 @@ class Outline:
             painter.text(box, text, LEFT, theme.muted)
         for thing in self.things:
             box = self.names[thing.name]
-            parent = self.names.get(thing.above[0]) if thing.above else None
+            parent = self.names.get(thing.parent)
             if parent and abs(box.left() - parent.left() - _INDENT * em) < 1:
                 x, y = parent.left() + _INDENT * em / 2, box.center().y()
                 painter.lines([QLineF(x, parent.bottom(), x, y), QLineF(x, y, box.left(), y)], theme.muted)
@@ -154,9 +154,9 @@ def _label(thing: Thing, link: Link) -> str:
 
 
 def _in_columns(things: list[Thing], count: int) -> list[list[Thing]]:
-    """About so many. A column begins with a category, so that objects stay under theirs."""
-    starts = [at for at, thing in enumerate(things) if not thing.is_object] or [0]
-    cuts = {min(starts, key=lambda at: abs(at - len(things) * part / count)) for part in range(count)}
+    """About so many. A column begins with a category, and never parts one from the first thing in it."""
+    starts = [at for at, thing in enumerate(things) if not thing.is_object and things[at - 1].name != thing.parent]
+    cuts = {min([0, *starts], key=lambda at: abs(at - len(things) * part / count)) for part in range(count)}
     edges = sorted(cuts | {0, len(things)})
     return [things[start:end] for start, end in pairwise(edges)]
 

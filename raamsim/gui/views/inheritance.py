@@ -37,7 +37,7 @@ class InheritanceView(AllenView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         room = draw_headline(painter, rect, *self.headline())
-        self._draw_key(painter, band(room, -em, em))
+        key_line = band(room, -em, em)
         room = cut(room, bottom=em * 1.4)
         cards_height = min(max(room.height() * 0.17, em * 2.4), em * 4.5)
         is_narrow = painter.is_half_slide(rect)
@@ -47,6 +47,7 @@ class InheritanceView(AllenView):
             boxes = self._draw_arrows(painter, room, is_narrow)
         else:
             boxes = self._draw_outline(painter, room)
+        self._draw_key(painter, key_line, sum(thing.name not in boxes for thing in self._things))
         for word, box in boxes.items():
             statement = self._statement_about(word)
             tip = f'Click to ask "{" ".join(statement)}".'
@@ -89,6 +90,8 @@ class InheritanceView(AllenView):
         exceptions = [belief for belief in self.beliefs if belief.is_exception]
         if missed := [belief for belief in exceptions if belief.is_accepted]:
             text += f" It misses an exception, and says {excerpt(in_plain_words(missed[0].link))}."
+        elif empty := [belief.link for belief in exceptions if not belief.is_right]:
+            text += f" It rejects {excerpt(in_plain_words(empty[0]))}, but all of its real features too."
         elif exceptions:
             text += f" It gets the exception {excerpt(_wording(exceptions[0]))} right."
         false = list(dict.fromkeys((*b.link[:2], word) for b in self.beliefs for word in b.rivals_accepted))
@@ -217,7 +220,7 @@ class InheritanceView(AllenView):
                 partial(self._ask, statement),
             )
 
-    def _draw_key(self, painter: FigurePainter, line: QRectF) -> None:
+    def _draw_key(self, painter: FigurePainter, line: QRectF, left_out: int) -> None:
         theme, is_flat = painter.theme, self.taxonomy.is_flat
         entries = [Entry("→" if is_flat else "□", theme.ink, "told")]
         if not all(belief.is_told for belief in self.beliefs):
@@ -230,6 +233,8 @@ class InheritanceView(AllenView):
         entries += [Entry(*verdict(theme, True), right), Entry(*verdict(theme, False), wrong)]
         if is_flat:
             entries.append(Entry("▬", theme.muted, "how strongly it says true"))
+        if left_out and not painter.is_slide:
+            entries.append(Entry("", theme.muted, f"(no room for {left_out} more)"))
         draw_key(painter, line, entries)
 
 

@@ -35,9 +35,10 @@ class _Statements(NamedTuple):
 
 
 def beliefs(network: Recurrent, taxonomy: Taxonomy) -> list[Belief]:
-    """In a flat taxonomy a fact is right only if its rivals are rejected, so no constant answer gets it right.
+    """No constant answer gets a fact right.
 
-    In any other, several facts share their rivals, so each is judged alone and the rivals are counted apart.
+    A true fact needs its rivals rejected: all of them in a flat taxonomy, and else half, as several facts share them.
+    An exception needs some true fact about the same thing accepted, if it has any.
     """
     is_flat = taxonomy.is_flat
     rows, places, exceptions = network.cached("links", lambda: _statements(network, taxonomy))
@@ -49,7 +50,11 @@ def beliefs(network: Recurrent, taxonomy: Taxonomy) -> list[Belief]:
         is_told = status_of(network, network.query_of(network.routes[0], rows[place])) == "trained on"
         rivals_accepted = [word for word, at in rivals.items() if accepted[at]]
         is_exception = link in exceptions
-        is_right = accepted[place] != is_exception and not (is_flat and rivals_accepted)
+        if is_exception:
+            features = [at for other, (at, _) in places.items() if other[:2] == link[:2] and other not in exceptions]
+            is_right = not accepted[place] and (not features or any(accepted[at] for at in features))
+        else:
+            is_right = accepted[place] and len(rivals_accepted) <= (0 if is_flat else len(rivals) // 2)
         result.append(Belief(link, is_told, strengths[place], accepted[place], rivals_accepted, is_exception, is_right))
     return result
 
