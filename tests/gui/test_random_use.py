@@ -192,6 +192,7 @@ def test_random_use(window, tmp_path, monkeypatch, qtbot):
     stranger = Stranger(window, tmp_path, int(os.environ.get("RAAMSIM_SEED", 1)))
     monkeypatch.setattr(dialogs, "file_to_save", stranger.file_to_save)
     monkeypatch.setattr(dialogs, "file_to_open", stranger.file_to_open)
+    monkeypatch.setattr(dialogs, "folder_to_open", lambda *_: tmp_path)
     actions, while_training = int(os.environ.get("RAAMSIM_ACTIONS", 400)), 0
     try:
         for _ in range(actions):

@@ -186,5 +186,5 @@ def test_a_report_says_when_the_weights_come_from_other_data_or_settings(opened)
     workspace.show_view("words").set_cells({(0, 2): "0.2"})
     workspace.follow("set", "rate=0.123")
     report, snapshot = report_html("Ana", {"run": document}, []), document.snapshot
-    parts = snapshot.outdated_notice, "<h3>Scores", snapshot.other_settings_notice, "<h3>Settings"
+    parts = snapshot.other_settings_notice, "<h3>Settings", snapshot.outdated_notice, "<h3>Scores"
     assert all(parts) and sorted(parts, key=report.index) == list(parts)

@@ -144,7 +144,7 @@ class _Picture(QAbstractButton):
         self._scaled = QPixmap()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._scaled.isNull() and self._scaled.loadFromData(self._pin.picture, "PNG"):  # type: ignore[call-overload]
+        if self._scaled.isNull() and self._scaled.loadFromData(self._pin.picture, "PNG"):
             ratio = self.devicePixelRatioF()
             smooth = Qt.TransformationMode.SmoothTransformation
             self._scaled = self._scaled.scaled(self.size() * ratio, Qt.AspectRatioMode.KeepAspectRatio, smooth)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import compress
+from typing import ClassVar
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QPainter
@@ -24,7 +25,7 @@ _MOST_SETTINGS_LISTED = 5
 class Comparison(QWidget):
     """An item chosen on one side is shown on the other too, if that network knows its words."""
 
-    title = "Two runs compared"
+    title: ClassVar[str] = "Two runs compared"
 
     def __init__(self, documents: dict[str, Document], current: Document) -> None:
         super().__init__()
