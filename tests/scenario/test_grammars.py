@@ -56,3 +56,9 @@ def test_items_of_another_shape_get_a_network_that_fits(file, grammar, columns):
     assert edited.network.columns == columns
     assert len(edited.build().dataset) == len(grammar.corpus().rows)
     assert "Dropped 1 hold-out rule" in notices[0]
+
+
+def test_codes_can_be_made_by_class_again(file):
+    scenario, _ = imported(file, Options("grammar"))
+    recoded = with_generated_codes(with_generated_codes(scenario, "source", "one-hot"), "source", "by class")
+    assert recoded.lexicons["source"] == scenario.lexicons["source"]

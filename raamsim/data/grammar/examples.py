@@ -3,8 +3,9 @@
 from raamsim.data.grammar.source import Grammar
 
 _PAIRED = """\
-# English to Japanese. What follows => is the translation.
-S -> Subject Tense Object => Subject 'ga' Object 'o' Tense
+# English to Japanese. After => comes the translation.
+S -> Subject Tense Object
+  => Subject 'ga' Object 'o' Tense
 Subject -> 'the' Noun => Noun
 Object -> 'the' Noun => Noun
 Tense -> Present | Past

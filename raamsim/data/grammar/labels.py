@@ -96,4 +96,4 @@ def _name(rules: Rules, place: Place, places: list[Place]) -> str:
     for above in reversed(place[:-1]):
         if not any(above in rival for rival in rivals):
             return f"{label} in {above.label}"
-    return " in ".join([*(use.label for use in reversed(place)), rules.start])
+    return " in ".join(use.label for use in reversed(place))

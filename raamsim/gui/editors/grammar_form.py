@@ -32,6 +32,7 @@ class GrammarForm(QWidget):
 
     edited = Signal()
     checked = Signal()
+    example_chosen = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,10 +50,10 @@ class GrammarForm(QWidget):
         self.example.setMaximumWidth(self.fontMetrics().height() * 8)
         self.example.view().setMinimumWidth(self.example.sizeHint().width())
         self.makes = Choice("What it makes", self._changed, _MAKES, _MAKES_TIP)
-        self.depth = spin(
+        self.deepest = spin(
             "The depth at which a recursive grammar is cut", 1, MAX_TREE_DEPTH, USUAL_DEPTH, self._changed
         )
-        self._depth_row = boxed(row("Depth", self.depth))
+        self._depth_row = boxed(row("Depth", self.deepest))
         self.most = spin("With more items than this, a sample is drawn", 0, MAX_ITEMS, 0, self._changed)
         self.most.setSpecialValueText("auto")
         self.most.setSingleStep(100)
@@ -75,7 +76,7 @@ class GrammarForm(QWidget):
         return Grammar(
             grammar=legible(self.text.toPlainText()),
             makes=_MAKES[self.makes.currentText()],
-            depth=self.depth.value(),
+            depth=self.deepest.value(),
             most=self.most.value() or None,
             seed=self.seed.value(),
         )
@@ -89,7 +90,7 @@ class GrammarForm(QWidget):
             self.text.replace_text(grammar.grammar)
         self._given_text = "" if is_typed else self.text.toPlainText()
         self.makes.setCurrentIndex(list(_MAKES.values()).index(grammar.makes))
-        set_quietly(self.depth, grammar.depth)
+        set_quietly(self.deepest, grammar.depth)
         set_quietly(self.most, grammar.most or 0)
         set_quietly(self.seed, grammar.seed)
         self._changed()
@@ -114,6 +115,7 @@ class GrammarForm(QWidget):
     def _use_example(self) -> None:
         if example := EXAMPLES.get(self.example.currentText()):
             self.use(example)
+            self.example_chosen.emit(self.example.currentText())
             self.example.setCurrentIndex(0)
             self.text.setFocus()
 

@@ -19,6 +19,8 @@ _MOST_ONE_HOT_WORDS = 64
 _FEWEST_HIDDEN, _MOST_HIDDEN, _HIDDEN_STEP = 32, 320, 16
 # A tree's representations need some units besides those of a word's code.
 _SPARE_TREE_UNITS = 8
+# A tree's shape takes about this many bits for each of its words.
+_SHAPE_BITS = 2
 _LEAST_UPDATES, _UPDATES_PER_ITEM = 12_000, 6
 _STAGE_NAMES = {"autoassociate": "RAAM", "transform": "Transformation", "confluence": "Confluence"}
 
@@ -37,7 +39,7 @@ def design(data: Imported, given: Sequence[Lexicon], by_transformation: bool = F
         if column not in lexicons:
             lexicons[column] = _lexicon(words, data.word_classes(column))
     vocabulary = max(len(lexicon.codes) for lexicon in lexicons.values())
-    needed = _hidden_units(len(data.corpus.rows), lengths, vocabulary)
+    needed = _hidden_units(len(data.corpus.rows), lengths, vocabulary, is_tree=bool(data.valence))
     if data.valence:
         needed = max(needed, max(lexicon.width for lexicon in lexicons.values()) + _SPARE_TREE_UNITS)
     hidden = min(math.ceil(needed / _HIDDEN_STEP) * _HIDDEN_STEP, _MOST_HIDDEN)
@@ -69,9 +71,10 @@ def _lexicon(words: list[str], known_classes: dict[str, str]) -> Lexicon:
     return lexicon.replace(classes=classes) if classes else lexicon
 
 
-def _hidden_units(items: int, lengths: list[int], vocabulary: int) -> float:
+def _hidden_units(items: int, lengths: list[int], vocabulary: int, is_tree: bool) -> float:
     """A representation must hold its longest sentences, and tell many items apart. The factors were found by trial."""
-    bits = float(np.percentile(lengths, 98) * np.log2(vocabulary + 1))
+    bits_a_word = math.log2(vocabulary + 1) + (_SHAPE_BITS if is_tree else 0)
+    bits = float(np.percentile(lengths, 98)) * bits_a_word
     for_length = 1.5 * min(bits, 12 * math.sqrt(items) + 40)
     for_variety = 7 * math.sqrt(min(items, 2 * vocabulary))
     return max(_FEWEST_HIDDEN, for_length, for_variety)
