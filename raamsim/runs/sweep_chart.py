@@ -126,7 +126,7 @@ def chart(sweep: SavedSweep, axis: str, measure: str) -> Chart:
     across = axes(sweep)[axis].removesuffix(" (a tag)") if axis else ""
     return Chart(
         heading=f"{title}, by {across[0].lower()}{across[1:]}" if across else title,
-        note=_note(sweep, measure if not is_share else ""),
+        note=_note(sweep, measure if not is_share else "") + _routes_note(runs, measure),
         across=across,
         up=f"{title}: % right{_out_of(runs, measure)}" if is_share else title,
         places=places,
@@ -140,6 +140,12 @@ def chart(sweep: SavedSweep, axis: str, measure: str) -> Chart:
 def _out_of(runs: Sequence[Report], measure: str) -> str:
     totals = {run["scores"][measure][1] for run in runs if measure in run["scores"]}
     return f", of {totals.pop():,}" if len(totals) == 1 else ""
+
+
+def _routes_note(runs: Sequence[Report], measure: str) -> str:
+    """The Results view shows one route at a time, so its count can differ from the plot's."""
+    counts = {sum(name.startswith(f"{measure}.") for name in run["scores"]) for run in runs}
+    return f" {min(counts)} routes are counted together." if len(counts) == 1 and min(counts) > 1 else ""
 
 
 def _note(sweep: SavedSweep, measurement: str) -> str:

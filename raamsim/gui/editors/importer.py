@@ -43,6 +43,7 @@ _DIRECTIONS = {"as the data allows": None, "one way": True, "both ways": False}
 _LABELS = {"judge by its look": None, "is a label: drop it": True, "is a word: keep it": False}
 _WRITE, _LIST = "Write a grammar", "List the items"
 _TYPE_OR_DROP = "Type or paste the data below, or drop a file here."
+_UNNAMED = "my experiment"
 _MOST_COLUMNS = 99
 _MOST_NOTICES = 12
 
@@ -64,7 +65,7 @@ class ImportDialog(QWidget):
         self._typing_timer = QTimer(self, singleShot=True, interval=250)
         self._typing_timer.timeout.connect(self.read)
         self.architecture = Choice("Architecture", self._changed, [offer.title for offer in architectures()])
-        self.name = QLineEdit("my experiment", maxLength=100)
+        self.name = QLineEdit(_UNNAMED, maxLength=100)
         describe(self.name, "Name")
         self.text = QPlainTextEdit()
         self.text.setAcceptDrops(False)
@@ -108,6 +109,7 @@ class ImportDialog(QWidget):
         self.grammar.hide()
         self.grammar.edited.connect(self._changed)
         self.grammar.checked.connect(self.read)
+        self.grammar.example_chosen.connect(self._name_after)
         self.grammar_button = button(_WRITE, "Generate the items from rules, or list them", self._switch_writing)
         self._keep = boxed(row("Keep", self.limit))
         source = row(
@@ -219,6 +221,11 @@ class ImportDialog(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         self.use_file(Path(event.mimeData().urls()[0].toLocalFile()))
 
+    def _name_after(self, example: str) -> None:
+        """A name that was typed stays."""
+        if self.name.text() in (_UNNAMED, *EXAMPLES):
+            self.name.setText(example)
+
     def _switch_writing(self) -> None:
         if not self.grammar.isHidden():
             self._show_grammar(False)
@@ -323,7 +330,7 @@ class ImportDialog(QWidget):
 
     def _create(self) -> None:
         assert self._snapshot
-        name = self.name.text().strip() or "my experiment"
+        name = self.name.text().strip() or _UNNAMED
         snapshot = replace(self._snapshot, scenario=self._snapshot.scenario.changed(name=name, title=name))
         self.created.emit(Saved(snapshot, Notebook()))
         self._is_created = True
