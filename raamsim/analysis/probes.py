@@ -82,7 +82,7 @@ class Probe(NamedTuple):
         if not self.is_readable:
             return f"A probe gets {tag} {now} right: not clearly better than guessing, at {guess}"
         if fmean(self.untrained) >= _NEARLY_PERFECT:
-            return f"A probe gets {tag} {now} right, but it needs no training: {before} untrained"
+            return f"A probe gets {tag} {now} right, but {before} in an untrained network too"
         return f"No clear gain from training: a probe gets {tag} {now} right, and {before} untrained"
 
     def as_dict(self) -> dict[str, Any]:

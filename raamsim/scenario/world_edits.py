@@ -41,13 +41,16 @@ def world_table(scenario: Scenario, family: str = "") -> tuple[list[str], Rows]:
 def with_world_cells(scenario: Scenario, cells: Mapping[tuple[int, int], str], family: str = "") -> Scenario:
     """A new name reaches the rows that use it, and a new spouse ends the old marriages."""
     headings, rows = world_table(scenario, family)
-    is_family = isinstance(scenario.corpus, FamilyTree)
+    world = scenario.corpus
+    is_family = isinstance(world, FamilyTree)
     for (row, column), typed in cells.items():
         if column >= len(headings):
             raise UserError(f"The table has only {len(headings)} columns.")
         while len(rows) <= row:
             rows.append([""] * len(headings))
         text = tidy(typed.replace(",", " "))
+        if isinstance(world, FamilyTree) and column in (_SPOUSE, _PARENTS):
+            text = _as_in_table(text, world, family, [other[_NAME] for other in rows])
         if column == _NAME:
             _replace_word(rows, (_SPOUSE, _PARENTS) if is_family else (_IS_A,), rows[row][_NAME], text)
         if is_family and column == _SPOUSE:
@@ -95,6 +98,13 @@ def without_world_rows(scenario: Scenario, gone: Collection[int], family: str = 
             features, rows[at][_HAS] = rows[at][_HAS].split(), ""
             _follow_features(rows, features, [])
     return _with_rows(scenario, [row for at, row in enumerate(rows) if at not in gone], family)
+
+
+def _as_in_table(text: str, tree: FamilyTree, family: str, names: list[str]) -> str:
+    """A relative may be typed as the picture shows them: "mB5" for "m#5"."""
+    letters = [family] if family else [letter for letter in tree.families if letter not in tree.own_people]
+    name_of = {tree.word(name, letter): name for name in names for letter in letters}
+    return " ".join(word if word in names else name_of.get(word, word) for word in text.split())
 
 
 def _free_name(scenario: Scenario) -> str:

@@ -88,7 +88,7 @@ def test_too_few_examples_are_refused_or_left_out(run):
     [
         ([0.9] * 5, [0.7] * 5, "Training helped"),
         ([0.7] * 5, [0.9] * 5, "made it harder"),
-        ([1.0] * 5, [0.99] * 5, "needs no training"),
+        ([1.0] * 5, [0.99] * 5, "in an untrained network too"),
         ([0.9, 0.7, 0.9, 0.7, 0.9], [0.78] * 5, "No clear gain"),
         ([0.5] * 5, [0.4] * 5, "not clearly better than guessing"),
     ],

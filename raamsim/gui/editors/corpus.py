@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from raamsim.data.corpus import Corpus
+from raamsim.data.grammar.source import Grammar
 from raamsim.data.text import counted, listed
 from raamsim.data.trees import BracketError
 from raamsim.errors import UserError
@@ -84,7 +85,8 @@ class CorpusEditor(Editor):
             control.setVisible(is_table)
         self._write_out.setVisible(not is_table)
         if not is_table:
-            self.say("These items are generated from the grammar or the tree. Change them under its tab.")
+            tab = "Grammar" if isinstance(scenario.corpus, Grammar) else "Tree"
+            self.say(f"These items are generated. Change them in the {tab} tab, above.")
         self._show_count()
         header, em = self.grid.horizontalHeader(), self.fontMetrics().height()
         self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.4))

@@ -137,7 +137,7 @@ class WorldEditor(Editor):
             edit = partial(telling.with_all_told, name=thing.name, is_told=is_bare)
             self._offer(painter, outline.names[thing.name], title, edit)
         key = [Entry("dashes", untold_colour(theme), "never told: click a fact")]
-        key.append(Entry("", theme.muted, "Click a name to tell it only what that is."))
+        key.append(Entry("", theme.muted, 'Click a name to hold out all but its "is a".'))
         if any(thing.lacks for thing in things):
             key.append(Entry("□", exception_colour(theme), "an exception"))
         if outline.left_out:

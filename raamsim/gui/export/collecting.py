@@ -15,7 +15,8 @@ _MOST_PROBLEMS_LISTED = 8
 
 def collect_hand_ins(parent: QWidget) -> None:
     folder = dialogs.folder_to_open(parent, "The folder of hand-ins")
-    path = folder and dialogs.file_to_save(parent, "Save the table", folder.name, _KINDS)
+    # Offered the folder's own name, the dialog would open that folder, and suggest nothing.
+    path = folder and dialogs.file_to_save(parent, "Save the table", f"{folder.name} table", _KINDS)
     if not (folder and path):
         return
     waiting = Collecting(parent, folder)

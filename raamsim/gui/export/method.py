@@ -1,11 +1,14 @@
 """What a report says of how an experiment was set up: its data, what was held out, and the word codes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from raamsim.data.family import FamilyTree
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.lexicon import Code, Lexicon
+from raamsim.data.relatives import spouses
 from raamsim.data.rules import Condition, Rule
+from raamsim.data.taxonomy import Taxonomy
 from raamsim.data.text import counted
 from raamsim.runs.snapshot import Snapshot
 
@@ -45,10 +48,38 @@ def _data(snapshot: Snapshot) -> Part:
     source, corpus = snapshot.scenario.corpus, snapshot.network.dataset.corpus
     count = counted(len(corpus.rows), "item")
     if not isinstance(source, Grammar):
-        return _listed("Corpus", [f"{count}."], corpus.headings, corpus.rows, _MOST_ROWS)
+        part = _listed("Corpus", [f"{count}."], corpus.headings, corpus.rows, _MOST_ROWS)
+        if isinstance(source, Taxonomy):
+            return part._replace(listing=_taxonomy_text(source))
+        return part._replace(listing=_families_text(source)) if isinstance(source, FamilyTree) else part
     cut = f", cut at depth {source.depth}" if source.product().is_recursive else ""
     sentences = [f"It gives {count}{cut}.", *source.product().notices]
     return _listed("Grammar", sentences, corpus.headings, corpus.rows, _MOST_ROWS)._replace(listing=source.grammar)
+
+
+def _taxonomy_text(taxonomy: Taxonomy) -> str:
+    lines = []
+    for kind in taxonomy.categories:
+        parent = [kind.parent] if kind.parent else []
+        facts = {"is a": parent, "has": kind.features, "lacks": kind.lacks, "objects": kind.objects}
+        lines.append(f"{kind.name}: {'; '.join(_phrases(facts))}")
+    return "\n".join(lines)
+
+
+def _families_text(tree: FamilyTree) -> str:
+    lines = []
+    for family in tree.families:
+        people = tree.people_of(family)
+        spouse = spouses(people)
+        for person in people:
+            ties = {"spouse": [spouse[person.name]] if person.name in spouse else [], "parents": person.parents}
+            facts = {tie: [tree.word(name, family) for name in names] for tie, names in ties.items()}
+            lines.append(f"{tree.word(person.name, family)}: {'; '.join([person.gender, *_phrases(facts)])}")
+    return "\n".join(lines)
+
+
+def _phrases(facts: Mapping[str, Sequence[str]]) -> list[str]:
+    return [" ".join([title, *words]) for title, words in facts.items() if words]
 
 
 def _held_out(snapshot: Snapshot) -> Part:

@@ -1,0 +1,139 @@
+"""Exercises 4 to 6 of docs/exercises.md, through the window's own controls."""
+
+import csv
+import shutil
+
+import pytest
+from looking import drawn_texts
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
+
+import raamsim
+from raamsim.gui.widgets import dialogs
+
+NAME, HAS, PARENTS, LACKS = 0, 1, 3, 4
+
+
+@pytest.fixture
+def student(window, qtbot, settle):
+    return Student(window, qtbot, settle)
+
+
+class Student:
+    def __init__(self, window, qtbot, settle):
+        self.window, self.qtbot, self.settle = window, qtbot, settle
+
+    def type_in_cell(self, editor, row, column, text):
+        QApplication.processEvents()
+        before, index = editor.document.scenario, editor.model.index(row, column)
+        editor.grid.setCurrentIndex(index)
+        editor.grid.edit(index)
+        box = editor.grid.indexWidget(index)
+        assert isinstance(box, QLineEdit)
+        box.selectAll()
+        self.qtbot.keyClicks(box, text)
+        self.qtbot.keyClick(box, Qt.Key.Key_Return)
+        self.qtbot.waitUntil(lambda: editor.document.scenario is not before)
+
+    def click_in_picture(self, editor, tip):
+        editor.picture.grab()
+        before = editor.document.scenario
+        spot = next(spot for spot in editor.picture.spots if spot.tip(spot.rect.center()) == f"Click: {tip}")
+        self.qtbot.mouseClick(editor.picture, Qt.MouseButton.LeftButton, pos=spot.rect.center().toPoint())
+        self.qtbot.waitUntil(lambda: editor.document.scenario is not before)
+
+    def train_briefly(self, workspace):
+        workspace.transport.epoch_button.click()
+        self.settle(workspace.document)
+        assert workspace.document.snapshot.position.epoch == 1
+
+    def write_up(self, workspace, conclusion):
+        self.window.perform("pin")
+        page = workspace.side.open("report")
+        self.qtbot.keyClicks(page.student, "Ada")
+        page.conclusion.setPlainText(conclusion)
+        return page
+
+
+def test_tense_is_read_off_an_untrained_network_too(window, user, student, qtbot):
+    window.perform("new")
+    [dialog] = window.satellites
+    dialog.grammar_button.click()
+    qtbot.waitUntil(dialog.create_button.isEnabled)
+    dialog.create_button.click()
+    qtbot.waitUntil(lambda: window.runs.workspace is not None)
+    student.train_briefly(window.runs.workspace)
+    view = window.runs.workspace.show_view("features")
+    view.method.pick("a trained probe")
+    view.tag.pick("Tense")
+    qtbot.waitUntil(lambda: view.probing.result is not None and view.probing.result.tag == "Tense")
+    result = view.probing.result.as_dict()
+    assert result["untrained"] > 0.95 and result["baseline"] < 0.55 and not result["training_helped"]
+    assert "in an untrained network too" in drawn_texts(view)[0].text
+
+
+def test_a_penguin_inherits_and_the_report_shows_the_taxonomy(window, opened, user, student, settle, tmp_path):
+    workspace = opened("categories")
+    workspace.transport.recipe.pick("quick")
+    editor = workspace.show_view("world")
+    student.type_in_cell(editor, 0, HAS, "wings flight")
+    add = next(button for button in editor.findChildren(QPushButton) if button.text() == "Add")
+    add.menu().actions()[0].trigger()
+    student.type_in_cell(editor, 4, NAME, "penguin")
+    student.type_in_cell(editor, 4, LACKS, "flight")
+    student.click_in_picture(editor, "Tell it only what penguin is")
+    workspace.transport.train_button.click()
+    settle(workspace.document)
+    view = workspace.show_view("inheritance")
+    untold = [belief for belief in view.beliefs if belief.link.subject == "penguin" and not belief.is_told]
+    assert {belief.link.complement: belief.is_right for belief in untold} == {"wings": True, "flight": False}
+
+    page = student.write_up(workspace, "It inherits too much.")
+    user.path = tmp_path / "ada.html"
+    page.export_button.click()
+    html = user.path.read_text("utf-8")
+    assert "It inherits too much." in html and "penguin: is a bird; lacks flight" in html
+    user.path = tmp_path / "ada.raam"
+    window.perform("save")
+    saved = raamsim.load(user.path)
+    assert saved.notebook.student == "Ada" and [pin.title for pin in saved.notebook.pins] == ["Inheritance"]
+    assert saved.ask("penguin has flight") == "true"
+
+
+def test_one_family_is_changed_with_the_names_that_the_picture_shows(opened, user, student, tmp_path):
+    workspace = opened("kinship")
+    editor = workspace.show_view("world")
+    editor.families.pick("only family B")
+    student.type_in_cell(editor, 11, PARENTS, "mB5 fB5")
+    student.click_in_picture(editor, "Hold out the questions that name fB3")
+    items = {item["question"]: item for item in workspace.document.trainer.run.items()}
+    fathers = [items[f"whois fatherof {person}"] for person in ("fA3", "fB3")]
+    assert [(item["answer"], item["held_out"]) for item in fathers] == [("mA2", False), ("mB5", True)]
+
+    workspace.show_view("family")
+    user.path = tmp_path / "ada.html"
+    student.write_up(workspace, "Not yet.").export_button.click()
+    assert "fB3: female; parents mB5 fB5" in user.path.read_text("utf-8")
+
+
+def test_forty_hand_ins_and_a_damaged_file_make_one_table(window, opened, user, student, tmp_path, monkeypatch):
+    folder = tmp_path / "hand-ins"
+    folder.mkdir()
+    workspace = opened("categories")
+    student.train_briefly(workspace)
+    student.write_up(workspace, "Too soon to say.")
+    user.path = folder / "0.raam"
+    window.perform("save")
+    for number in range(1, 40):
+        shutil.copy(user.path, folder / f"{number}.raam")
+    (folder / "cut.raam").write_bytes(user.path.read_bytes()[:3000])
+
+    monkeypatch.setattr(dialogs, "folder_to_open", lambda *_: folder)
+    # A file dialog that is offered a folder's name opens that folder, and offers no name at all.
+    monkeypatch.setattr(dialogs, "file_to_save", lambda _, title, name, kinds: tmp_path / f"{name}.csv")
+    window.perform("collect")
+    with (tmp_path / "hand-ins table.csv").open(encoding="utf-8-sig", newline="") as file:
+        *good, damaged = csv.DictReader(file)
+    assert [(row["name"], row["conclusion"]) for row in good] == [("Ada", "Too soon to say.")] * 40
+    assert damaged["file"] == "cut.raam" and "damaged" in damaged["problem"]
+    assert user.asked[-1].startswith("Collected 40 runs. 1 file couldn't be read.")
