@@ -66,13 +66,14 @@ class Notebook(Spec):
     pins: list[Pin] = Field([], max_length=MAX_PINS)
     conclusion: str = ""
     sweeps: list[SavedSweep] = Field([])
+    grammar_draft: str = ""  # Typed, but not applied yet.
     transcript: list[str] = Field([])
     bookmark: Bookmark = Bookmark()
 
     @property
     def work(self) -> tuple[object, ...]:
         """All that would be missed if it weren't saved."""
-        return self.student, self.answers, self.question, self.pins, self.conclusion, self.sweeps
+        return self.student, self.answers, self.question, self.pins, self.conclusion, self.sweeps, self.grammar_draft
 
     @property
     def has_report(self) -> bool:

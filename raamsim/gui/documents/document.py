@@ -233,7 +233,8 @@ class Document(QObject):
         self._poll()
         if path.suffix.lower() == ".json":
             write_scenario(self.scenario, path)
-            if self.snapshot.is_trained or self.notebook.answers or self.notebook.has_report or self.notebook.sweeps:
+            _name, *other_work = self.notebook.work
+            if self.snapshot.is_trained or any(other_work):
                 return
         else:
             write_run(self.snapshot, path, self.notebook)

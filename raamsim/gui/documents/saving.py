@@ -169,4 +169,6 @@ def _left_out(document: Savable, path: Path) -> str:
         parts.append("your report")
     if document.notebook.sweeps:
         parts.append("your sweeps")
+    if document.notebook.grammar_draft:
+        parts.append("the grammar that you haven't applied")
     return " or ".join(parts)

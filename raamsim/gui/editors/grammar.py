@@ -34,8 +34,11 @@ class GrammarEditor(Editor):
 
     def rebuild(self) -> None:
         """What is being typed stays through any other change of the scenario."""
+        draft = self.document.notebook.grammar_draft if self._in_use is None else ""
         if self.document.scenario.corpus != self._in_use:
             self._revert()
+        if draft:
+            self.form.use(self.form.grammar.replace(grammar=draft))
 
     def apply(self) -> None:
         grammar = self.form.grammar
@@ -69,3 +72,13 @@ class GrammarEditor(Editor):
         elif self._was_changed:
             self.say("This grammar is in use. Change it, and press Apply.")
         self._was_changed = is_changed
+        self._keep_draft()
+
+    def _keep_draft(self) -> None:
+        """In the notebook, so that it is saved, recovered and asked about like any other work."""
+        if self._untouched is None:
+            return
+        typed = self.form.grammar.grammar
+        draft = "" if typed == self._untouched.grammar else typed
+        if draft != self.document.notebook.grammar_draft:
+            self.document.write_down(grammar_draft=draft)
