@@ -88,6 +88,10 @@ def loss(segment, slots, constants, tables, recorded, holds_detached):
             value = tables[op.layer] @ np.append(a, 1)
         elif op.code == ops.LOGISTIC:
             value = logistic(a)
+        elif op.code == ops.TANH:
+            value = np.tanh(a)
+        elif op.code == ops.PRODUCT:
+            value = a * b
         elif op.code == ops.SOFTMAX:
             value = np.exp(a) / np.exp(a).sum()
             softmaxes.add(op.out)

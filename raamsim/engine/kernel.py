@@ -227,6 +227,16 @@ def _forward(program: Packed, first: int, last: int, items: Ints, frames: _Frame
                 for j in range(0, width, LANES):
                     store(z + j, load(alive) / (splat(1.0) + lanes.exp(splat(0.0) - load(x + j))))
                     alive += layer.pitch
+            elif code == tape.TANH:
+                layer = _panels(program.layers[op.layer], program.weights, width)
+                alive = layer.start + layer.pitch - _ALIVE_FROM_END
+                for j in range(0, width, LANES):
+                    power = lanes.exp(splat(2.0) * load(x + j))
+                    store(z + j, load(alive) * (power - splat(1.0)) / (power + splat(1.0)))
+                    alive += layer.pitch
+            elif code == tape.PRODUCT:
+                for j in range(0, width, LANES):
+                    store(z + j, keep_first(load(x + j) * load(y + j), width - j))
             elif code == tape.COMPARE:
                 for j in range(0, width, LANES):
                     error = keep_first(load(x + j) - load(y + j), width - j)
@@ -273,6 +283,20 @@ def _backward(program: Packed, first: int, last: int, frames: _Frames, optimiser
                 for j in range(0, width, LANES):
                     slope = load(z + j) * (splat(1.0) - load(z + j))
                     add_to(x + j + shadow, load(z + j + shadow) * slope, width - j)
+            elif code == tape.TANH:
+                layer = _panels(program.layers[op.layer], program.weights, np.int64(width))
+                alive = layer.start + layer.pitch - _ALIVE_FROM_END
+                for j in range(0, width, LANES):
+                    slope = load(alive) - load(z + j) * load(z + j)
+                    add_to(x + j + shadow, load(z + j + shadow) * slope, width - j)
+                    alive += layer.pitch
+            elif code == tape.PRODUCT:
+                for j in range(0, width, LANES):
+                    blame = load(z + j + shadow)
+                    if flows & tape.TO_A:
+                        add_to(x + j + shadow, blame * load(y + j), width - j)
+                    if flows & tape.TO_B:
+                        add_to(y + j + shadow, blame * load(x + j), width - j)
             elif code == tape.PENALISE:
                 for j in range(0, width, LANES):
                     add_to(x + j + shadow, s * load(x + j), width - j)

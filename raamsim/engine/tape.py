@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike
 
 from raamsim.engine.layers import LANES, Floats, Layer, round_up
 
-FETCH, COPY, MIX, APPLY, LOGISTIC, SOFTMAX, NOISE, COMPARE, PENALISE, LEARN = range(10)
+FETCH, COPY, MIX, APPLY, LOGISTIC, SOFTMAX, NOISE, COMPARE, PENALISE, LEARN, TANH, PRODUCT = range(12)
+_SQUASHES = {"logistic": LOGISTIC, "tanh": TANH, "none": None}
 # What an operation's gradient goes on to.
 TO_A, TO_B, TO_WEIGHTS = 1, 2, 4
 NO_SLOT = -1
@@ -202,6 +203,13 @@ class Tape:
         self.ops.append(Op(MIX, out.start, a.start, b.start, a.width, 0, flows, s, t))
         return out
 
+    def product(self, a: Vector, b: Vector) -> Vector:
+        """a times b, unit by unit."""
+        flows = self._flows_of_pair(a, b)
+        out = self._reserve(a.width, flows)
+        self.ops.append(Op(PRODUCT, out.start, a.start, b.start, a.width, 0, flows))
+        return out
+
     def add_noise(self, a: Vector, size: float, scale: Vector) -> Vector:
         """Add noise drawn evenly from ±size, times `scale` unit by unit."""
         if not size:
@@ -211,8 +219,15 @@ class Tape:
         self.ops.append(Op(NOISE, out.start, a.start, scale.start, a.width, 0, flows, size))
         return out
 
-    def apply(self, layer: Layer, source: Vector, extra: Vector | None = None, softmax: bool = False) -> Vector:
-        """logistic(W source + bias + extra), with 0 for each lesioned unit; or else the softmax of that sum."""
+    def apply(
+        self, layer: Layer, source: Vector, extra: Vector | None = None, softmax: bool = False, squash: str = "logistic"
+    ) -> Vector:
+        """squash(W source + bias + extra), or else the softmax of that sum.
+
+        "logistic" and "tanh" give 0 for each lesioned unit. "none" gives the sum itself.
+        """
+        if squash not in _SQUASHES:
+            raise ValueError(f"`squash` must be one of {list(_SQUASHES)}, not {squash!r}.")
         if source.width != layer.inputs:
             raise ValueError(f"The layer {layer.name!r} takes {layer.inputs} inputs, not {source.width}.")
         self.layers[id(layer)] = layer
@@ -225,9 +240,12 @@ class Tape:
         self.ops.append(Op(APPLY, net.start, source.start, constant_units, inputs_to_read, layer.index, flows))
         if extra is not None:
             net = self.mix(1, net, 1, extra)
-        flows = self._flows(net)
-        out = self._reserve(net.width, flows, softmax)
-        self.ops.append(Op(SOFTMAX if softmax else LOGISTIC, out.start, net.start, 0, net.width, layer.index, flows))
+        out = net
+        code = SOFTMAX if softmax else _SQUASHES[squash]
+        if code is not None:
+            flows = self._flows(net)
+            out = self._reserve(net.width, flows, softmax)
+            self.ops.append(Op(code, out.start, net.start, 0, net.width, layer.index, flows))
         applied = Applied(layer, source, net, out)
         self._applied.append(applied)
         self.events.append(applied)
