@@ -1,6 +1,6 @@
 """Sizes past which input is refused, before anything is allocated for it."""
 
-MAX_ITEMS = 20_000
+MAX_ITEMS = 25_000
 MAX_WORDS = 10_000
 MAX_SENTENCE_WORDS = 64
 MAX_TREE_DEPTH = 64

@@ -82,7 +82,7 @@ def test_a_senseless_taxonomy_is_refused(cells, words):
 
 
 def test_a_taxonomy_past_the_limits_is_refused():
-    with pytest.raises(UserError, match="20,000 statements"):
+    with pytest.raises(UserError, match="25,000 statements"):
         taxonomy([{"name": f"c{n}", "feature": "f", "objects": [f"o{n}x{m}" for m in range(10)]} for n in range(40)])
     with pytest.raises(UserError, match="6 levels"):
         taxonomy([{"name": f"c{n}", "feature": "f", "parent": f"c{n - 1}" if n else None} for n in range(7)])

@@ -103,6 +103,6 @@ def test_too_large_a_family_is_refused_before_it_is_all_generated(monkeypatch):
     children = [Person(name=f"child{n}", gender="female", parents=["dad", "mum"]) for n in range(38)]
     varied = Mock(wraps=family.variations)
     monkeypatch.setattr(family, "variations", varied)
-    with pytest.raises(UserError, match="more than 20,000 questions"):
+    with pytest.raises(UserError, match="more than 25,000 questions"):
         FamilyTree(people=parents + children).corpus(expanded=True)
     assert varied.call_count < 2_000  # Its base questions are about ten times as many.

@@ -73,7 +73,7 @@ def test_a_workbook(tmp_path):
         (b"\n\n", "no items"),
         (b"PK\x03\x04 cut short", "not an .xlsx"),
         (b"Elvish\tOrcish\n" + b"".join(b"a %d\tb %d\n" % (n, n) for n in range(9)), "could be a header"),
-        (b"".join(b"a%d\tb%d\n" % (n, n) for n in range(20_001)).replace(b"a0", b"a 0"), "20,000 items"),
+        (b"".join(b"a%d\tb%d\n" % (n, n) for n in range(25_001)).replace(b"a0", b"a 0"), "25,000 items"),
     ],
     ids=range(9),
 )
