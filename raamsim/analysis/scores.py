@@ -153,7 +153,8 @@ def confluent_columns(network: Network) -> list[str]:
     """The columns that are mapped onto each other with nothing between encoder and decoder."""
     direct = [route for route in network.routes if network.is_translation(route) and not route.via]
     ends = dict.fromkeys(column for route in direct for column in (route.source, route.target))
-    return [column for column in ends if network.space(column) == network.space(direct[0].source)]
+    columns = [column for column in ends if network.space(column) == network.space(direct[0].source)]
+    return columns if set(columns) <= set(network.encoded_columns) else []
 
 
 def confluence(items: Points) -> Score:

@@ -6,6 +6,7 @@ from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Setting
 from raamsim.models.feedforward.kind import FEED_FORWARD
+from raamsim.models.gated.kind import GATED
 from raamsim.models.raam.kind import RAAM
 
 KINDS: dict[str, NetworkKind] = {}
@@ -21,6 +22,7 @@ def register(kind: NetworkKind) -> None:
 register(RAAM)
 register(RECURRENT)
 register(FEED_FORWARD)
+register(GATED)
 
 
 def narrator_of(network: Network) -> Narrator:

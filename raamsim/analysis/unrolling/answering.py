@@ -1,7 +1,10 @@
 """An input on its way to an answer, with each output set beside what it should have been."""
 
+import numpy as np
+
 from raamsim.analysis.answers import Answer
 from raamsim.analysis.unrolling.turns import (
+    END,
     NOTHING_LEFT,
     START,
     Label,
@@ -11,10 +14,9 @@ from raamsim.analysis.unrolling.turns import (
     Unrolling,
     encoding_turns,
     label_of,
-    split,
 )
 from raamsim.data.trees import Path
-from raamsim.models.common.decoding import Pop
+from raamsim.models.common.decoding import STOP, Decoding
 from raamsim.models.common.network import Network
 
 
@@ -28,22 +30,24 @@ def unroll(network: Network, answer: Answer) -> Unrolling:
         result = Pattern(network.through([layer], pattern.values[None])[0])
         unrolling.net.append(Turn(layer, pattern, [result]))
         pattern = result
-    pops = network.decode(route, unrolling.start.values[None]).pops()
-    unrolling.decoding = _decoding_turns(network, route.target, pattern, pops)
+    decoding = network.decode(route, unrolling.start.values[None])
+    unrolling.decoding = _decoding_turns(network, route.target, pattern, decoding)
     for step, turn in enumerate(unrolling.turns):
         turn.step = step
-    if answer.expected:
+    if answer.expected and network.decodes_forward:
+        _judge_in_order(network, unrolling, answer)
+    elif answer.expected:
         _judge(network, unrolling, answer)
     return unrolling
 
 
-def _decoding_turns(network: Network, column: str, first: Pattern, pops: list[Pop]) -> list[Turn]:
+def _decoding_turns(network: Network, column: str, first: Pattern, decoding: Decoding) -> list[Turn]:
     is_tree = bool(network.language(column).valence)
     pattern_at: dict[Path, Pattern] = {(): first}
     turns = []
-    for pop in pops:
+    for pop in decoding.pops():
         parts: list[Part] = []
-        outputs = split(network.link(pop.layer).target, pop.output)
+        outputs = np.split(pop.output, np.cumsum(decoding.widths)[:-1])
         for child, (word, values) in enumerate(zip(pop.words, outputs, strict=True)):
             if word:
                 parts.append(label_of(network, column, word.text, word))
@@ -53,6 +57,20 @@ def _decoding_turns(network: Network, column: str, first: Pattern, pops: list[Po
             parts.append(pattern_at[(*pop.path, child)])
         turns.append(Turn(pop.layer, pattern_at[pop.path], parts))
     return turns
+
+
+def _judge_in_order(network: Network, unrolling: Unrolling, answer: Answer) -> None:
+    """A decoder that goes forward has no patterns for targets: only the words, and then the end mark."""
+    column = unrolling.target
+    wanted = answer.structure if answer.is_right else network.language(column).parse(answer.expected[0])
+    is_explained = False
+    for at, turn in enumerate(unrolling.decoding):
+        label, word = turn.label, str(wanted[at]) if at < len(wanted) else STOP
+        assert label
+        if mistake := _mistake(label, label_of(network, column, word), goes_on=False):
+            label.is_wrong = True
+            label.notes = [] if is_explained else [mistake, *_runner_up(network, column, label)]
+            is_explained = True
 
 
 def _judge(network: Network, unrolling: Unrolling, answer: Answer) -> None:
@@ -95,7 +113,7 @@ def _mistake(part: Part, wanted: Part, goes_on: bool) -> str:
     if isinstance(wanted, Label):
         if isinstance(part, Label) and (part.text, part.is_mark) == (wanted.text, wanted.is_mark):
             return ""
-        return "should end here" if wanted.text == START else f"should be {wanted.text}"
+        return "should end here" if wanted.text in (START, END) else f"should be {wanted.text}"
     if isinstance(part, Label):
         return "should be a subtree"
     should_go_on = wanted.cycle is not None

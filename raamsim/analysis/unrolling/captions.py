@@ -2,7 +2,7 @@
 
 from raamsim.analysis.answers import Answer
 from raamsim.analysis.unrolling.learning import Correction
-from raamsim.analysis.unrolling.turns import NOTHING_LEFT, START, Label, Part, Pattern, Turn, Unrolling
+from raamsim.analysis.unrolling.turns import END, NOTHING_LEFT, START, Label, Part, Pattern, Turn, Unrolling
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.text import excerpt
 from raamsim.models.common.narrator import Narrator
@@ -64,7 +64,7 @@ def learning_caption(narrator: Narrator, correction: Correction) -> str:
     if len(judged) > 1:
         return "The errors of all the turns are added up, flow back to the first word, and change the weights once."
     [turn] = judged
-    targets = _listed([_target_name(part) for part in turn.parts])
+    targets = _listed([_target_name(part) for part in turn.parts if isinstance(part, Label) or part.target])
     encoder_turns = sum(earlier in reached for earlier in unrolling.encoding)
     if not encoder_turns:
         reach = "corrects it alone, as the encoder is frozen"
@@ -90,7 +90,7 @@ def _encoding(network: Network, unrolling: Unrolling, turn: Turn) -> str:
         return "runs once more on its own output, with no word, before the answer is read"
     if turn.whole is unrolling.start:
         return f"adds {_name(label)}, and the whole {noun_for(network, unrolling.source)} is in {size} numbers"
-    return f"takes its own last output, adds {_name(label)}, and squeezes both into {size} numbers again"
+    return f"takes its own last output, adds {_name(label)}, and puts both into {size} numbers again"
 
 
 def _decoding(network: Network, unrolling: Unrolling, turn: Turn) -> str:
@@ -99,6 +99,10 @@ def _decoding(network: Network, unrolling: Unrolling, turn: Turn) -> str:
         names = [_name(part) if isinstance(part, Label) else "a subtree" for part in turn.parts]
         return f"unfolds one pattern into {_listed(names)}"
     assert label
+    if label.text == END:
+        return "gives the end mark, so the sentence is complete"
+    if network.decodes_forward:
+        return f"gives {_name(label)}, and is fed that word and its own state for its next turn"
     if not rest:
         return f"reads the last pattern alone, and its strongest answer is {_name(label)}"
     if label.text == START:
@@ -117,7 +121,8 @@ def _name(part: Part) -> str:
 
 
 def _words(text: str) -> str:
-    return "the start mark" if text == START else _quoted(text, _LONGEST_NAME)
+    marks = {START: "the start mark", END: "the end mark"}
+    return marks.get(text) or _quoted(text, _LONGEST_NAME)
 
 
 def _target_name(part: Part) -> str:

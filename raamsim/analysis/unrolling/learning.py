@@ -16,7 +16,7 @@ from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.engine.tape import Applied, Compared, Learned, Tape
 from raamsim.models.common.decoding import Codebook
-from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Heard, Transformed
+from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Gated, Heard, Transformed, as_shown
 from raamsim.models.common.narrator import word_at
 from raamsim.models.common.network import Network
 from raamsim.models.common.step import Step
@@ -92,6 +92,7 @@ class _TapeReader:
         self._pattern_at: dict[int, Pattern] = {}
         self._latest: Pattern | None = None
         self._doing: Cycle | Transformed | Decoded | None = None
+        self._gated: Gated | None = None
         self._learning_step = 1
 
     def read(self, event: object) -> None:
@@ -106,7 +107,12 @@ class _TapeReader:
                 result = Pattern(event.output.of(self.frame))
                 self._pattern_at[event.output.start] = result
                 self._nets.add(self._add(event, column, [result]))
-            case Applied(), Decoded(column, goal):
+            case Gated(), Cycle() as cycle:
+                whole = self._pattern_at[event.after.start] = self.encodings[cycle.column][-1].whole
+                whole.values = as_shown(event.after.of(self.frame))
+            case Gated(), _:
+                self._gated = event
+            case Applied(layer), Decoded(column, goal) if self.network.link(layer).target.role == "output":
                 self._add(event, column, self._decoded_parts(event, column, goal))
             case Compared(output, target), _:
                 pattern = self._pattern_at.get(output.start)
@@ -159,6 +165,11 @@ class _TapeReader:
     def _add(self, event: Applied, column: str, parts: list[Part]) -> Turn:
         # A pattern with noise added has a new place in the frame.
         whole = self._pattern_at.get(event.source.start) or self._latest
+        if self._gated:
+            # The read-out ends a gated turn, which started from an earlier state and passes a new one on.
+            whole = self._pattern_at[self._gated.before.start]
+            self._pattern_at[self._gated.after.start] = Pattern(as_shown(self._gated.after.of(self.frame)))
+            parts = [*parts, self._pattern_at[self._gated.after.start]]
         assert whole
         turn = Turn(event.layer, whole, parts, TAKEN)
         self.applied[turn] = event

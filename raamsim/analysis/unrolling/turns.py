@@ -11,12 +11,12 @@ from raamsim.engine.layers import Floats, Layer
 from raamsim.engine.program import trace
 from raamsim.engine.tape import Applied
 from raamsim.models.common.decoding import STOP, Word
-from raamsim.models.common.events import Blank, Copied, Cycle, Heard
+from raamsim.models.common.events import Blank, Copied, Cycle, Gated, Heard, as_shown
 from raamsim.models.common.groups import Group
 from raamsim.models.common.narrator import part_at, word_at
 from raamsim.models.common.network import Network
 
-START = "(start)"
+START, END = "(start)", "(end)"
 NOTHING_LEFT = "nothing left"
 _FILLER = "nil"  # The usual word for a child that a node lacks.
 
@@ -84,15 +84,14 @@ class Unrolling:
 def encoding_turns(network: Network, column: str, structure: Structure) -> list[Turn]:
     item = network.encoding(column, structure)
     frame = trace(network.constants, item, network.weights)
-    applications: list[tuple[Cycle, Applied]] = []
+    turns: list[Turn] = []
     for event in item[0].events:
         if isinstance(event, Cycle):
             cycle = event
         elif isinstance(event, Applied) and network.link(event.layer).target == network.space(column):
-            applications.append((cycle, event))
-    turns: list[Turn] = []
-    for cycle, applied in applications:
-        turns.append(encoding_turn(network, structure, cycle, applied, frame, turns))
+            turns.append(encoding_turn(network, structure, cycle, event, frame, turns))
+        elif isinstance(event, Gated):
+            turns[-1].whole.values = as_shown(event.after.of(frame))
     return turns
 
 
@@ -108,6 +107,8 @@ def encoding_turn(
                 parts.append(label_of(network, cycle.column, word_at(structure, path)))
             case Copied(_, number, _):
                 parts.append(earlier[number].whole)
+            case Blank(place, name, float(level)):
+                parts.append(Pattern(np.full(place.group.size, level, np.float32), name))
             case Blank(place, _) if place.group == group:
                 parts.append(Pattern(split(group, applied.source.of(frame))[place.part], "empty"))
             case Blank():
@@ -117,6 +118,8 @@ def encoding_turn(
 
 
 def label_of(network: Network, column: str, word: str, reading: Word | None = None) -> Label:
+    if word == STOP and network.decodes_forward:
+        return Label(END, True, reading)
     if word == STOP:
         return Label("(none)" if network.language(column).valence else START, True, reading)
     return Label(word, word == _FILLER, reading)

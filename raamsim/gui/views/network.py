@@ -12,6 +12,7 @@ from raamsim.gui.drawing.designs import End, Mapping, draw_designs, draw_small_d
 from raamsim.gui.drawing.diagram import Diagram, Style, usual_style
 from raamsim.gui.drawing.diagrams.captions import fitted_size
 from raamsim.gui.drawing.diagrams.weights import Unit
+from raamsim.gui.drawing.gates import draw_gating
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
@@ -67,6 +68,16 @@ class DiagramView(DrawnView):
     ) -> Diagram:
         return Diagram(painter, self.document.network, self.step, links, rect, self.selected, self.select, style)
 
+    def draw_gates(self, painter: FigurePainter, rect: QRectF) -> None:
+        """A gated network's cells, side by side, take the place of the diagram."""
+        network, gatings = self.document.network, self.step.gatings
+        gatings = gatings[:1] if painter.is_half_slide(rect) else gatings
+        width = rect.width() / len(gatings)
+        for at, gating in enumerate(gatings):
+            room = QRectF(rect.left() + at * width, rect.top(), width, rect.height())
+            title = f"The {narrator_of(network).layer_title(gating.layer)}, with its loop"
+            draw_gating(painter, room, gating, title, painter.theme.colour(network.colour(gating.column)))
+
     def explain_unit(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Write out the chosen unit's sum. Returns the room left above it."""
         if not self.selected or self.selected[0] not in self.step.units:
@@ -83,7 +94,7 @@ class DiagramView(DrawnView):
         return cut(rect, bottom=height + 2 * padding)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_U and self.is_ready:
+        if event.key() == Qt.Key.Key_U and self.is_ready and not self.step.gatings:
             units = [(group, unit) for group in self.step.sums for unit in range(group.size)]
             turn = -1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
             self.select(units[(units.index(self.selected) + turn) % len(units) if self.selected in units else 0])
@@ -128,6 +139,8 @@ class NetworkView(DiagramView):
         query = _through_a_net(network, query)
         self.step = _one_turn(network, query, cycle)
         self._links = _links_in_order(network, query)
+        if self.step.gatings:
+            self.show_controls(False)  # They choose how a diagram's weights are drawn.
         self._heading = network.language(query.route.source).show(query.structure)
         self._remark = "now learning" if focus else ""
         if not document.snapshot.is_trained and not document.is_training:
@@ -147,11 +160,18 @@ class NetworkView(DiagramView):
             tip = f"{_DESIGNS_TIP} Click to enlarge."
             painter.spot(margin, lambda _: tip, lambda _: self.style_choice.pick_key(_DESIGNS.key))
             room = cut(room, right=margin.width() + em * 0.8)
+        if self.step.gatings:
+            self.draw_gates(painter, self._draw_heading(painter, room))
+            return
         style = _STYLES.get(self.style_choice.chosen)
         self.diagram(painter, self._draw_heading(painter, room), self._links, style).draw()
 
     def data(self) -> Table:
         return [["group", "unit", "activation"], *unit_rows(self.step)]
+
+    @property
+    def _is_upward(self) -> bool:
+        return bool(self.step.moves) and not self.step.gatings
 
     def _choose_style(self) -> None:
         self._hint.setVisible(self.style_choice.chosen.key != _DESIGNS.key)
@@ -159,7 +179,7 @@ class NetworkView(DiagramView):
 
     def _draw_heading(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Returns the room left beneath."""
-        remark = self._remark or ("Read upward: its last turn goes in at the bottom" if self.step.moves else "")
+        remark = self._remark or ("Read upward: its last turn goes in at the bottom" if self._is_upward else "")
         if painter.is_slide:
             remark = {_UNTRAINED: "Untrained"}.get(remark, remark.capitalize())
             return draw_headline(painter, rect, f"The network, given “{self._heading}”", remark and f"{remark}.")

@@ -59,8 +59,11 @@ class StepView(DiagramView):
         room = self.explain_unit(painter, self._draw_heading(painter, rect))
         is_moving = self._animation.state() == QAbstractAnimation.State.Running
         has_side = not painter.is_half_slide(rect)
-        diagram = self.diagram(painter, cut(room, right=(room.width() * _SIDE_SHARE + em) * has_side), self._links())
-        diagram.draw(progress=self._animation.currentValue() if is_moving else 1)
+        main = cut(room, right=(room.width() * _SIDE_SHARE + em) * has_side)
+        if self.step.gatings:
+            self.draw_gates(painter, main)
+        else:
+            self.diagram(painter, main, self._links()).draw(self._animation.currentValue() if is_moving else 1)
         if has_side:
             self._draw_side(painter, cut(room, left=room.width() * (1 - _SIDE_SHARE)))
 
@@ -125,7 +128,7 @@ class StepView(DiagramView):
         em, words = painter.em, self.step.words
         if not words:
             return
-        is_answer = self.document.network.answers_in_one_word
+        is_answer = self.document.network.answers_in_one_word or self.document.network.decodes_forward
         title = "Strength of each answer" if is_answer else "Nearest words, and their distance"
         painter.text(band(rect, 0, em), title, colour=painter.theme.muted, size=0.8 if painter.is_slide else SMALL)
         rect = cut(rect, top=em)

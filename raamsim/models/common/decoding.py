@@ -118,6 +118,7 @@ class Decoding:
     codebook: Codebook
     widths: Sequence[int]
     is_tree: bool = False
+    is_forward: bool = False  # A sentence comes out from its first word.
 
     def pops(self, item: int = 0) -> list[Pop]:
         """The cycles of one item, level by level."""
@@ -145,8 +146,8 @@ class Decoding:
             for child, word in enumerate(pop.words):
                 if word and word.text != STOP:
                     placed.append(((*pop.path, child), word))
-        # A sentence is popped from its last word to its first.
-        placed.sort(key=lambda pair: pair[0], reverse=not self.is_tree)
+        # A RAAM pops a sentence from its last word to its first.
+        placed.sort(key=lambda pair: pair[0], reverse=not (self.is_tree or self.is_forward))
         return [word for _, word in placed]
 
     def weak_counts(self) -> Ints:

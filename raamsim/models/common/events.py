@@ -5,7 +5,11 @@ Items of one shape share a tape, so an event names no word. It has a path into t
 
 from typing import NamedTuple
 
+import numpy as np
+
 from raamsim.data.trees import Path
+from raamsim.engine.layers import Floats, Layer
+from raamsim.engine.tape import Vector
 from raamsim.models.common.groups import Place
 
 
@@ -17,10 +21,11 @@ class Heard(NamedTuple):
 
 
 class Blank(NamedTuple):
-    """A fixed pattern enters, such as nil."""
+    """A fixed pattern enters, such as nil. It has a `level` in every unit, if no layer's input shows it."""
 
     place: Place
     name: str
+    level: float | None = None
 
 
 class Copied(NamedTuple):
@@ -51,3 +56,22 @@ class Decoded(NamedTuple):
 
     column: str
     cycle: Cycle | None = None
+
+
+class Gated(NamedTuple):
+    """A turn of a gated cell has been taken. Its result is `after`, which is no layer's own output."""
+
+    layer: Layer  # The one that made the proposal.
+    column: str
+    word: Vector
+    code: Vector
+    before: Vector
+    reset: Vector
+    update: Vector
+    proposal: Vector
+    after: Vector
+
+
+def as_shown(signed: Floats) -> Floats:
+    """A gated state runs from -1 to 1. As a representation it runs from 0 to 1, like any other."""
+    return signed * np.float32(0.5) + np.float32(0.5)

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from raamsim.engine.layers import Layer
 
-# Where a group sits in a diagram. "middle" and "result" are the layers of a transformation net.
-Role = Literal["input", "state", "hidden", "output", "middle", "result"]
+# Where a group sits in a diagram. "middle" and "result" are the layers of a transformation net,
+# and an "inner" group lies within a gated cell.
+Role = Literal["input", "state", "hidden", "output", "middle", "result", "inner"]
 
 
 @dataclass(frozen=True)

@@ -145,6 +145,11 @@ class Network(ABC):
         return [int(row) for row in np.flatnonzero(self.dataset.corpus.matching(stage.only))]
 
     @property
+    def decodes_forward(self) -> bool:
+        """Whether its decoder gives the first word first, and is fed each word that it gives."""
+        return False
+
+    @property
     def has_stop_marker(self) -> bool:
         return False
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from raamsim.engine.learner import Change
 from raamsim.engine.tape import Applied, Compared, Learned, Tape
-from raamsim.models.common.events import Cycle, Decoded, Transformed
+from raamsim.models.common.events import Cycle, Decoded, Gated, Transformed
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
 from raamsim.models.common.step import Step
@@ -47,7 +47,7 @@ def _pops(events: list[object]) -> list[list[object]]:
         if isinstance(event, Decoded):
             pops.append([])
             is_in_pop = True
-        elif not isinstance(event, Applied | Compared):
+        elif not isinstance(event, Applied | Compared | Gated):
             is_in_pop = False
         if is_in_pop:
             pops[-1].append(event)
@@ -78,6 +78,8 @@ def _step(narrator: Narrator, row: int, events: list[object], change: Change) ->
                 step.show(network, event, change.frame, change.before)
                 step.label(network.link(layer).target, wanted)
                 step.targets.pop(network.link(layer).target, None)
+            case Gated():
+                step.show_gates(network, event, change.frame)
             case Compared() if applied:
                 _record_target(network, step, applied, event, change)
     narrator.explain_learning(step, events, wanted)

@@ -10,7 +10,8 @@ from raamsim.engine.layers import Floats, Layer, Weights
 from raamsim.engine.learner import Change
 from raamsim.engine.program import trace
 from raamsim.engine.tape import Applied
-from raamsim.models.common.decoding import Word
+from raamsim.models.common.decoding import STOP, Word
+from raamsim.models.common.events import Gated, as_shown
 from raamsim.models.common.groups import Group, Place
 from raamsim.models.common.network import Network
 
@@ -35,6 +36,20 @@ class Move(NamedTuple):
     destination: Place
 
 
+class Gating(NamedTuple):
+    """The numbers of one turn of a gated cell. The states and the proposal are as shown, from 0 to 1."""
+
+    layer: Layer
+    column: str
+    word: str
+    code: Floats
+    before: Floats
+    reset: Floats
+    update: Floats
+    proposal: Floats
+    after: Floats
+
+
 @dataclass
 class Step:
     """`marked` is a path in the tree, or a word's place. `film` has each cycle's name and pattern so far."""
@@ -51,6 +66,7 @@ class Step:
     moves: list[Move] = field(default_factory=list)
     film: list[tuple[str, Floats]] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
+    gatings: list[Gating] = field(default_factory=list)
     # For a learning step: each compared group's target and its error after the tolerances, the weight change,
     # and its stretch of the tape.
     targets: dict[Group, tuple[Floats, Floats]] = field(default_factory=dict)
@@ -65,6 +81,14 @@ class Step:
         self.units[link.target] = output
         self.sums[link.target] = Sum(event.layer, weights or network.weights, source, net, output)
         return self.sums[link.target]
+
+    def show_gates(self, network: Network, event: Gated, frame: Floats) -> None:
+        words = [*network.language(event.column).vocabulary.words, STOP]
+        word = words[int(event.word.of(frame).argmax())]
+        code, reset, update = (vector.of(frame) for vector in (event.code, event.reset, event.update))
+        before, proposal, after = (as_shown(vector.of(frame)) for vector in (event.before, event.proposal, event.after))
+        self.units[network.space(event.column)] = after
+        self.gatings = [Gating(event.layer, event.column, word, code, before, reset, update, proposal, after)]
 
     def play(self, network: Network, layer: Layer, vector: Floats) -> Sum:
         """Send a vector through one layer, and show that."""

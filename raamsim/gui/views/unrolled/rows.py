@@ -1,6 +1,7 @@
 """The layout of a sentence: in along the top, round the large tile, and back out along the bottom.
 
 A decoder gives the last word first. As its row runs from right to left, the output still reads in order.
+One that gives the first word first starts again from the left.
 """
 
 from PySide6.QtCore import QPointF, QRectF
@@ -30,6 +31,7 @@ _WHOLE_SCALE, _LESSER_WHOLE_SCALE = 1.7, 1.35
 _KEYS_HEIGHT, _KEY_PITCH = 3.9, 1.65
 _ANSWERS_WIDTH, _MOST_ANSWERS = 7.5, 3
 _LEARNING_GAP = 2.8  # Between the rows, where there are no keys.
+_RETURN_GAP = 4.4  # With room for the way back to the left.
 _NAME_WORDS = 3
 
 
@@ -47,6 +49,8 @@ class RowsLayout:
         self.pitch = max(self.tile.width() + 2 * (DISC_RADIUS + flow), widest + 0.6)
         self.scale = _LESSER_WHOLE_SCALE if unrolling.net or setting.is_learning else _WHOLE_SCALE
         between = _LEARNING_GAP if setting.is_learning else _KEYS_HEIGHT + 2 * NOTE_PITCH
+        if setting.is_forward:
+            between = max(between, _RETURN_GAP)
         if unrolling.net:
             between = max(between, self.tile.height() * (self.scale - 1) + 2 * (DISC_RADIUS + _FLOW_LENGTH))
         self.bottom_y = max(self.tile.height(), 2 * DISC_RADIUS) + between
@@ -62,7 +66,10 @@ class RowsLayout:
         # The decoder's first turn lies under the encoder's turn that made its pattern.
         first_x = next(disc.centre.x() for disc in self.scene.discs if disc.turns[0].whole is unrolling.start)
         for number, turn in enumerate(unrolling.decoding):
-            self._decoder_turn(turn, QPointF(first_x - number * self.pitch, self.bottom_y))
+            x = first_x - number * self.pitch
+            if self.setting.is_forward:
+                x = self.scene.discs[0].centre.x() + number * self.pitch
+            self._decoder_turn(turn, QPointF(x, self.bottom_y))
         if not self.setting.is_learning:
             self._explain()
             self._name_rows()
@@ -102,17 +109,30 @@ class RowsLayout:
         disc = Disc([turn], centre, letter_of(turn, self.unrolling.decoding), colour)
         scene.discs.append(disc)
         given = scene.placed[turn.whole].rect.center()
-        corners = () if given.y() > centre.y() - GAP else (QPointF(given.x(), centre.y()),)
+        corners = [] if given.y() > centre.y() - GAP else [QPointF(given.x(), centre.y())]
+        onward = QPointF(self.pitch / 2 if self.setting.is_forward else -self.pitch / 2, 0)
+        if self.setting.is_forward and corners:
+            y, left = centre.y() - self.tile.height() / 2 - 0.5, centre.x() - 2 * _FLOW_LENGTH
+            corners = [QPointF(given.x(), y), QPointF(left, y), QPointF(left, centre.y())]
+        elif self.setting.is_forward:
+            self._feed_last_word(turn, disc)
         scene.join(turn, disc, turn.whole, True, corners)
         for part in turn.parts:
             if isinstance(part, Pattern):
-                self._tile(part, centre - QPointF(self.pitch / 2, 0), colour, turn.step)
+                self._tile(part, centre + onward, colour, turn.step)
             elif turn.pattern:
                 self._word(part, centre + QPointF(0, _WORD_DISTANCE), colour, turn.step)
                 scene.add_notes_under(scene.placed[part], _WIDEST_NOTE)
             else:
                 self._answers(part, centre, turn.step)
             scene.join(turn, disc, part, is_inward=False)
+
+    def _feed_last_word(self, turn: Turn, disc: Disc) -> None:
+        """While it learns, it is fed the right word instead, so nothing is drawn."""
+        last = self.scene.discs[-2].turns[0].label
+        if last and not self.setting.is_learning:
+            below = self.scene.placed[last].rect.top() - GAP
+            self.scene.join(turn, disc, last, True, [QPointF(disc.centre.x() - 1, below)])
 
     def _word(self, label: Label, centre: QPointF, colour: str, step: int) -> None:
         width = min(self.scene.label_width(label), self.pitch - 0.3)
@@ -122,7 +142,7 @@ class RowsLayout:
         """Its name stands on the side that faces the other row."""
         scene = self.scene
         placed = scene.place(pattern, tile_rect(pattern, centre), colour, step)
-        if pattern is self.unrolling.start:
+        if pattern is self.unrolling.start or (self.setting.is_forward and centre.y()):
             return
         offset = placed.rect.height() / 2 + GAP + NOTE_PITCH / 2
         beside = centre + QPointF(0, -offset if centre.y() else offset)
@@ -152,7 +172,7 @@ class RowsLayout:
         scene, setting, decoding = self.scene, self.setting, self.unrolling.decoding
         firsts = [("in:", self.unrolling.encoding[0], setting.source_colour)]
         if decoding and decoding[-1].pattern:
-            firsts.append(("out:", decoding[-1], setting.target_colour))
+            firsts.append(("out:", decoding[0 if setting.is_forward else -1], setting.target_colour))
         for text, turn, colour in firsts:
             assert turn.label
             word = scene.placed[turn.label].rect

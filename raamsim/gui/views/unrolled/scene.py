@@ -42,6 +42,7 @@ class Setting(NamedTuple):
     target_noun: str
     title_of: Callable[[Turn], str]
     is_learning: bool
+    is_forward: bool  # The decoder gives the first word first, and is fed its last one.
     glosses: dict[str, str]
     aspect: float  # The width of the view, for its height.
     # The words that should come out. Making room for these keeps the picture still while nonsense comes and goes.
@@ -167,6 +168,8 @@ class Scene:
         title = f"One {name}, used {len(turns)} times" if is_reused else f"The {name}"
         noun = self.setting.source_noun if letter == "E" else self.setting.target_noun
         remark = _REUSE[letter, noun == "tree"] if is_reused else "a small network, used once here"
+        if is_reused and letter == "D" and self.setting.is_forward:
+            remark = "is fed its last word, and gives the next"
         width = KEY_ICON_WIDTH + max(self.note_width(title), self.note_width(remark) * 0.9)
         return Key(letter, title, remark, is_reused, QRectF(0, 0, width, 2 * NOTE_PITCH), colour)
 

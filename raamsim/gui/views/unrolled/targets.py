@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.analysis.unrolling.learning import Correction
-from raamsim.analysis.unrolling.turns import Pattern, encoding_turns
+from raamsim.analysis.unrolling.turns import Label, Part, Pattern, encoding_turns
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
@@ -39,12 +39,18 @@ def error_flows(scene: Scene, correction: Correction) -> list[Flow]:
         if flow.turn not in reached:
             continue
         if flow.is_inward:
-            is_on_the_way = made_by.get(part) in reached
+            is_on_the_way = isinstance(part, Pattern) and made_by.get(part) in reached
         else:
-            is_on_the_way = flow.turn in correction.judged or part in taken_by
+            is_on_the_way = (part in taken_by and isinstance(part, Pattern)) or (
+                flow.turn in correction.judged and _has_target(part)
+            )
         if is_on_the_way:
             flows.append(flow)
     return flows
+
+
+def _has_target(part: Part) -> bool:
+    return isinstance(part, Label) or part.target is not None
 
 
 def draw_error(artist: Artist, correction: Correction, flows: list[Flow], progress: float) -> None:

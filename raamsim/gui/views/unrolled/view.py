@@ -208,7 +208,7 @@ class UnrolledView(DrawnView):
         self._drift = None
         target = self.correction.moving_target or self.unrolling.start
         is_encoder_learning = any(turn in self.correction.reached for turn in self.unrolling.encoding)
-        if target.cycle and is_encoder_learning and not network.answers_in_one_word:
+        if target.cycle and is_encoder_learning and network.reproduced_with(target.cycle.column):
             structure = network.dataset.structures[target.cycle.column][rehearsal.row]
             self._drift = targets.drift_of(self.document, target, structure)
 
@@ -251,6 +251,7 @@ class UnrolledView(DrawnView):
             target_noun=noun_for(network, unrolling.target),
             title_of=lambda turn: narrator.layer_title(turn.layer),
             is_learning=bool(self.correction),
+            is_forward=network.decodes_forward,
             glosses={} if self.correction else glosses(lexicon),
             aspect=view.width() / view.height(),
             expected_words=expected[0].split() if expected else leaves(self.answer.structure),
