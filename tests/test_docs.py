@@ -77,6 +77,7 @@ def test_the_stated_limits_are_the_real_ones():
         "Ports, and weights": ["PORTS", "WEIGHTS"],
         "A lecture's scenes": ["SCENES"],
         "A report's pictures, and the pixels of each": ["PINS", "PIN_PIXELS"],
+        "A grammar's characters": ["GRAMMAR_LETTERS"],
         "A file, and what it unpacks to": ["FILE_BYTES", "UNPACKED_BYTES"],
     }
     multiples = {"": 1, " million": 10**6, " MB": 2**20}

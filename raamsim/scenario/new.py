@@ -5,6 +5,9 @@ from contextlib import suppress
 from itertools import dropwhile, islice
 from pathlib import Path
 
+import numpy as np
+
+from raamsim.data.corpus import HeldOut
 from raamsim.data.files import naming
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.spec import explain
@@ -19,6 +22,7 @@ from raamsim.importing.tables import read_table
 from raamsim.importing.tree_files import starts_tree
 from raamsim.importing.vectors import read_code_file
 from raamsim.models.common.kind import Architecture
+from raamsim.models.common.network import Network
 from raamsim.models.registry import KINDS
 from raamsim.scenario.schema import FORMAT, Scenario
 
@@ -128,6 +132,15 @@ def new_scenario(
         ).with_enough_hidden_units()
     scenario.build()
     return scenario
+
+
+def as_usual_network(scenario: Scenario, network: Network) -> Scenario:
+    """The same pairs and the same split, with the network that pairs are usually given."""
+    corpus = scenario.table().keeping(scenario.network.columns)
+    source = network.routes[0].source
+    data = Imported(corpus, 0, [], network.language(source).notation, is_one_way=len(network.routes) == 1)
+    held_out = HeldOut(rows=np.flatnonzero(network.dataset.held_out).tolist())
+    return new_scenario(scenario.name, "pairs", data).changed(held_out=held_out)
 
 
 def summary(scenario: Scenario) -> str:

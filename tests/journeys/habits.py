@@ -126,4 +126,7 @@ def tidy_up(person):
         if not runs(person)[-1].is_chosen:
             person.click_first(lambda: runs(person)[-1:], "the last run")
             person.until(lambda: runs(person)[-1].is_chosen, "the last run")
+        if person.things("button", text="Scores", is_chosen=True):  # A lesson's link may have unfolded them.
+            person.click("Scores", "button")
+            person.find("button", text="Scores", is_chosen=False)
         close_run(person)

@@ -157,6 +157,12 @@ def describe_window(window):
     }
 
 
+def caught_up():
+    """Once all that the X server has been sent so far has been handled."""
+    QApplication.sync()
+    return True
+
+
 def clipboard():
     board = QApplication.clipboard()
     image = board.image()
@@ -178,7 +184,7 @@ def problems():
 
 
 def answer(line):
-    questions = {question.__name__: question for question in (look, glance, clipboard, painted, problems)}
+    questions = {question.__name__: question for question in (look, glance, caught_up, clipboard, painted, problems)}
     name = line.recv(100).decode()
     if not name:
         # The tests were killed, and nobody else will end this process.

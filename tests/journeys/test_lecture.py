@@ -34,7 +34,7 @@ def clicks_on(person, key, to):
     """Returns the number of presses."""
     for presses in range(1, 40):
         person.press(key)
-        person.glance()
+        person.app.ask("caught_up")
         if scene_number(person) == to:
             return presses
     raise AssertionError(f"{key} never reached scene {to}.")

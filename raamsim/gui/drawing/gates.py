@@ -14,6 +14,7 @@ from raamsim.models.common.decoding import STOP
 from raamsim.models.common.step import Gating
 
 _LINES_ACROSS, _LINES_DOWN = 27, 17
+_TALLEST = 0.72  # For its width.
 
 
 class _Box(NamedTuple):
@@ -25,10 +26,12 @@ class _Box(NamedTuple):
 
 def draw_gating(painter: FigurePainter, rect: QRectF, gating: Gating, title: str, colour: str) -> None:
     """Along the top, the state passes through the update gate. Beneath, a proposal is made for it."""
+    spare = max(rect.height() - rect.width() * _TALLEST, 0)
+    rect = cut(rect, top=spare / 2, bottom=spare / 2)
     painter = filling(painter, rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
     em, word = painter.em, "(start)" if gating.word == STOP else gating.word
     painter.quote(band(rect, 0, em), title, CENTRE, colour, bold=True)
-    grid = cut(rect, top=em * 2.3)
+    grid = cut(rect, em * 0.7, em * 2.3, em * 0.3)
     rows = [
         [
             _Box("old state", "", gating.before),
@@ -53,7 +56,7 @@ def draw_gating(painter: FigurePainter, rect: QRectF, gating: Gating, title: str
         draw_flow(painter, _between(start, end, em * 0.3), colour, thickness)
     draw_flow(painter, _between(proposal, update, em * 0.3), colour, thickness)
     # The loop, over the top and down the sides.
-    top, left, right = grid.top() - em * 0.6, before.left() - em * 0.95, after.right() + em * 0.8
+    top, left, right = grid.top() - em * 0.6, before.left() - em * 1.3, after.right() + em * 0.8
     y = before.center().y()
     corners = [(after.right() + 4, y), (right, y), (right, top), (left, top), (left, y), (before.left() - 4, y)]
     draw_flow(painter, [QPointF(*corner) for corner in corners], colour, thickness)

@@ -51,8 +51,8 @@ class WorldEditor(Editor):
         halves.addWidget(self.grid)
         halves.addWidget(self.picture)
         halves.setSizes([4000, 6000])
-        controls = row(self.families, self._add_person, self._add_thing, delete, self._count, None)
-        layout = column(controls, halves, self.message, margin=4)
+        controls = row(self.families, self._add_person, self._add_thing, delete, None)
+        layout = column(controls, halves, self._count, self.message, margin=4)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 

@@ -8,6 +8,9 @@ from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.views.category_weights import CategoryWeightsView
 from raamsim.gui.views.confluence import ConfluenceView
 from raamsim.gui.views.curves import CurvesView
+from raamsim.gui.views.elman.new_word import NewWordView
+from raamsim.gui.views.elman.next_word import NextWordView
+from raamsim.gui.views.elman.word_tree import WordTreeView
 from raamsim.gui.views.family import FamilyView
 from raamsim.gui.views.features import FeaturesView
 from raamsim.gui.views.inheritance import InheritanceView
@@ -17,17 +20,20 @@ from raamsim.gui.views.results import ResultsView
 from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.views.stepper import StepView
 from raamsim.gui.views.strips import StripsView
+from raamsim.gui.views.unrolled.beside import BesideView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.views.weights import WeightsView
 from raamsim.scenario.schema import Scenario
 
 TABS: dict[str, list[type[View]]] = {
     "Unrolled": [UnrolledView],
+    "Beside a RAAM": [BesideView],
     "Cycle": [StepView],
     "Network": [NetworkView],
     "Confluence": [ConfluenceView],
     "Inheritance": [InheritanceView],
     "Family": [FamilyView],
+    "Words": [NextWordView, WordTreeView, NewWordView],
     "Ask": [AskView],
     "Results": [ResultsView, BreakdownView],
     "Representations": [

@@ -166,11 +166,15 @@ class StepView(DiagramView):
         if not change or (painter.is_slide and rect.height() < em * 3):
             return
         changed = change.differences()
+        if self.step.gatings:
+            # Of its many layers, the last turn's are enough.
+            last = self.step.gatings[0].layer.index
+            changed = {layer: delta for layer, delta in changed.items() if last - 2 <= layer.index <= last}
         limit = max(map(usual_limit, changed.values()), default=1)
         width = rect.width() / max(len(changed), 1)
         for at, (layer, delta) in enumerate(changed.items()):
             box = QRectF(rect.left() + at * width, rect.top() + em, width - 5, max(rect.height() - em * 2.2, 2))
-            name = layer.name.split()[-1] if layer.name.endswith("coder") else layer.name
+            name = layer.name.split()[-1] if layer.name.endswith("coder") or self.step.gatings else layer.name
             _, source, target = self.document.network.link(layer)
             colour = painter.theme.colour((source if source.role == "input" else target).colour)
             size = min(SMALL, 0.95 * box.width() / painter.width(name))

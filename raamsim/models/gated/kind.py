@@ -32,5 +32,6 @@ GATED = NetworkKind(
     architectures=(
         Architecture("gated", "Pairs: a gated encoder-decoder, as of 2014", "pairs", _PAIRS, design, False),
     ),
+    own_views=("beside",),
     rules=GatedRules(),
 )

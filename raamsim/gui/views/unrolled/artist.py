@@ -40,7 +40,7 @@ class Artist:
         self.theme = painter.theme
         self.unit = camera.m11()  # Pixels for each length of the scene.
 
-    def draw(self, lit: list[Turn], on_click: Callable[[Turn], object], hidden: list[Flow]) -> None:
+    def draw(self, lit: list[Turn], on_click: Callable[[Turn], object] | None, hidden: list[Flow]) -> None:
         """The discs of the `lit` turns glow. The `hidden` flows are left for the caller to draw."""
         for disc in self.scene.discs:
             if any(turn in lit for turn in disc.turns):
@@ -143,13 +143,14 @@ class Artist:
         size = flow.cargo.rect.size() * scale
         self._part(flow.cargo, self.camera.mapRect(centred(_along(way, out), size.width(), size.height())), scale)
 
-    def _disc(self, disc: Disc, on_click: Callable[[Turn], object]) -> None:
+    def _disc(self, disc: Disc, on_click: Callable[[Turn], object] | None) -> None:
         centre, radius, turn = self.camera.map(disc.centre), DISC_RADIUS * self.unit, disc.turns[0]
         if self.view.contains(around(centre, radius)):
             colour = disc.colour if self._done(turn.step) > 0 else self.theme.rule
             draw_disc(self.painter, centre, radius, disc.letter, colour)
             tip = f"The {self.scene.setting.title_of(turn)}. Click to open this cycle, with its units and sums."
-            self.painter.spot(around(centre, radius * 1.2), lambda _: tip, lambda _: on_click(turn))
+            if on_click:
+                self.painter.spot(around(centre, radius * 1.2), lambda _: tip, lambda _: on_click(turn))
 
     def _key(self, key: Key) -> None:
         """The disc rolled up: with a loop from its output back to its input."""

@@ -30,7 +30,7 @@ _WIDEST_WORD, _WIDEST_NOTE = 7.0, 10.0
 _WHOLE_SCALE, _LESSER_WHOLE_SCALE = 1.7, 1.35
 _KEYS_HEIGHT, _KEY_PITCH = 3.9, 1.65
 _ANSWERS_WIDTH, _MOST_ANSWERS = 7.5, 3
-_LEARNING_GAP = 2.8  # Between the rows, where there are no keys.
+_COMPACT_GAP = 2.8  # Between the rows, where there are no keys.
 _RETURN_GAP = 4.4  # With room for the way back to the left.
 _NAME_WORDS = 3
 
@@ -47,8 +47,8 @@ class RowsLayout:
         widest = min(max(map(setting.width_of, words)) * WORD_SIZE, _WIDEST_WORD)
         flow = _ERROR_FLOW_LENGTH if setting.is_learning else _FLOW_LENGTH
         self.pitch = max(self.tile.width() + 2 * (DISC_RADIUS + flow), widest + 0.6)
-        self.scale = _LESSER_WHOLE_SCALE if unrolling.net or setting.is_learning else _WHOLE_SCALE
-        between = _LEARNING_GAP if setting.is_learning else _KEYS_HEIGHT + 2 * NOTE_PITCH
+        self.scale = _LESSER_WHOLE_SCALE if unrolling.net or setting.is_compact else _WHOLE_SCALE
+        between = _COMPACT_GAP if setting.is_compact else _KEYS_HEIGHT + 2 * NOTE_PITCH
         if setting.is_forward:
             between = max(between, _RETURN_GAP)
         if unrolling.net:
@@ -70,7 +70,7 @@ class RowsLayout:
             if self.setting.is_forward:
                 x = self.scene.discs[0].centre.x() + number * self.pitch
             self._decoder_turn(turn, QPointF(x, self.bottom_y))
-        if not self.setting.is_learning:
+        if not self.setting.is_compact:
             self._explain()
             self._name_rows()
         return self.scene

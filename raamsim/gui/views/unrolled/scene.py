@@ -42,6 +42,7 @@ class Setting(NamedTuple):
     target_noun: str
     title_of: Callable[[Turn], str]
     is_learning: bool
+    is_compact: bool  # It has no keys.
     is_forward: bool  # The decoder gives the first word first, and is fed its last one.
     glosses: dict[str, str]
     aspect: float  # The width of the view, for its height.

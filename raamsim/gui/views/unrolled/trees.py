@@ -114,7 +114,7 @@ def lay_out_trees(unrolling: Unrolling, setting: Setting, is_tree_in: bool, is_t
     if spare > 0:
         margin = min(_LEAST_MARGIN + spare / (words + 2), _MOST_MARGIN)
         scene = _lay_out(unrolling, setting, is_tree_in, is_tree_out, margin)
-    if not setting.is_learning:
+    if not setting.is_compact:
         _add_keys(scene, unrolling)
     return scene
 

@@ -7,21 +7,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.unrolling.answering import unroll
-from raamsim.analysis.unrolling.captions import (
-    PRESS_TRAIN,
-    glosses,
-    learning_caption,
-    noun_for,
-    result_caption,
-    turn_caption,
-)
+from raamsim.analysis.unrolling.captions import PRESS_TRAIN, learning_caption, noun_for, result_caption, turn_caption
 from raamsim.analysis.unrolling.learning import TO_COME, Correction, correction
 from raamsim.analysis.unrolling.turns import START, Label, Pattern, Turn, Unrolling
-from raamsim.data.trees import leaves
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import LEFT, RIGHT, FigurePainter, band, cut
-from raamsim.gui.drawing.theme import look
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.headline import headline_score
 from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS, Rehearsal, Stepper, rehearse, why_nothing_to_learn
@@ -29,9 +20,8 @@ from raamsim.gui.views.unrolled import targets
 from raamsim.gui.views.unrolled.artist import Artist
 from raamsim.gui.views.unrolled.camera import camera_for, draw_locator, fits
 from raamsim.gui.views.unrolled.heading import Heading
-from raamsim.gui.views.unrolled.rows import RowsLayout
-from raamsim.gui.views.unrolled.scene import Scene, Setting
-from raamsim.gui.views.unrolled.trees import lay_out_trees
+from raamsim.gui.views.unrolled.layout import lay_out
+from raamsim.gui.views.unrolled.scene import Scene
 from raamsim.models.registry import narrator_of
 
 _CAPTION_SIZE, _VERDICT_SIZE = 1.25, 1.7
@@ -103,7 +93,7 @@ class UnrolledView(DrawnView):
         self.animation.setCurrentTime(self.animation.duration())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em = painter.em
+        em, document = painter.em, self.document
         heading, footing = self._heading(), band(rect, -em * 2.6, em * 2.6)
         view = cut(rect, top=heading.height(painter, rect), bottom=footing.height())
         if painter.is_slide:
@@ -113,7 +103,8 @@ class UnrolledView(DrawnView):
         if self._drift:
             view = cut(view, bottom=drift.height() + em * 0.2)
         if not self.scene or self._laid_out_in != view:
-            self.scene, self._laid_out_in = self._lay_out(painter, view), view
+            self.scene = lay_out(painter, view, document, self.unrolling, self.answer, bool(self.correction))
+            self._laid_out_in = view
         scene = self.scene
         # While it trains, the frame only grows, so that the picture doesn't jump with each new output.
         self._room = scene.bounds | self._room if self.document.is_training else scene.bounds
@@ -235,42 +226,6 @@ class UnrolledView(DrawnView):
     def _move_on(self, position: float) -> None:
         self._position = position
         self.canvas.update()
-
-    def _lay_out(self, painter: FigurePainter, view: QRectF) -> Scene:
-        network, unrolling, theme = self.document.network, self.unrolling, painter.theme
-        narrator, expected = narrator_of(network), self.answer.expected
-        lexicon = self.document.scenario.lexicons.get(network.spec.lexicon_names.get(unrolling.source, ""))
-        setting = Setting(
-            width_of=lambda text: painter.width(text, 2, True) / 2 / painter.em,
-            source_colour=theme.colour(network.colour(unrolling.source)),
-            target_colour=theme.colour(network.colour(unrolling.target)),
-            ink=theme.ink,
-            wrong_colour=theme.bad,
-            strong_shade="light" if look().name == "dark" else "dark",
-            source_noun=noun_for(network, unrolling.source),
-            target_noun=noun_for(network, unrolling.target),
-            title_of=lambda turn: narrator.layer_title(turn.layer),
-            is_learning=bool(self.correction),
-            is_forward=network.decodes_forward,
-            glosses={} if self.correction else glosses(lexicon),
-            aspect=view.width() / view.height(),
-            expected_words=expected[0].split() if expected else leaves(self.answer.structure),
-        )
-        scene = self._scene_for(setting)
-        if painter.is_slide:
-            # Its notes can't be as small as they would like, so they need more room.
-            scale = camera_for(scene.bounds, view, painter.em, QPointF()).m11()
-            least = painter.width("notes", 0.01) / painter.width("notes") * painter.em / scale
-            if least > setting.note_size:
-                return self._scene_for(setting._replace(note_size=least, strong_shade=""))
-        return scene
-
-    def _scene_for(self, setting: Setting) -> Scene:
-        unrolling = self.unrolling
-        is_tree_in, is_tree_out = setting.source_noun == "tree", setting.target_noun == "tree"
-        if is_tree_in or is_tree_out or setting.source_noun == "word":
-            return lay_out_trees(unrolling, setting, is_tree_in, is_tree_out)
-        return RowsLayout(unrolling, setting).lay_out()
 
     def _draw_scene(self, painter: FigurePainter, view: QRectF, scene: Scene) -> None:
         focus = self._focus(scene)

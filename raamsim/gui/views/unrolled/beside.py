@@ -1,0 +1,121 @@
+"""A later network unrolled beneath a RAAM with the same data, so that one sees what stayed and what changed."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QHideEvent
+
+from raamsim.analysis.answers import answer
+from raamsim.analysis.unrolling.answering import unroll
+from raamsim.errors import UserError
+from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.captions import draw_headline
+from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut
+from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.headline import headline_score
+from raamsim.gui.views.unrolled.artist import Artist
+from raamsim.gui.views.unrolled.camera import camera_for
+from raamsim.gui.views.unrolled.layout import lay_out
+from raamsim.gui.widgets.controls import button
+from raamsim.runs.runfile import Notebook, Saved
+from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.new import as_usual_network
+from raamsim.scenario.schema import Scenario
+
+_STAYED = "What stayed: one encoder, reused, packs a sentence into one pattern"
+_DESCRIPTIONS = (
+    ("A RAAM, 1991", "Fixed word codes. It takes the last word off first, and learns to give its input back too."),
+    ("A gated network, 2014", "Learned codes, and gates. It gives the first word first, and is fed each word back."),
+)
+_SIDE_LINES = 13
+# Two pictures share the room, so they may be smaller than one would be before it is cropped.
+_SHRINKING = 0.72
+
+
+class BesideView(DrawnView):
+    key, title = "beside", "Beside a RAAM"
+    needs = 44, 20
+    tip = "The same item through a RAAM with the same data and split: what stayed, and what changed."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.raam: Document | None = None
+        self._made_for: object = None
+        self._problem = ""
+        self.train_button = button("Train the RAAM", "With the defaults for imported data", self._toggle_training)
+        self.arrange(self.canvas, self.train_button, None)
+
+    @classmethod
+    def suits(cls, scenario: Scenario) -> bool:
+        return cls.key in scenario.kind.own_views
+
+    def rebuild(self) -> None:
+        if self._made_for is self.document.network.dataset:
+            return
+        self._made_for = self.document.network.dataset
+        if self.raam:
+            self.raam.close()
+        self.raam, self._problem = None, ""
+        try:
+            scenario = as_usual_network(self.document.scenario, self.document.network)
+            self.raam = Document(Saved(Snapshot.untrained(scenario), Notebook()))
+        except UserError as error:
+            self._problem = f"No RAAM can be made for this data: {error}"
+            return
+        self.raam.setParent(self)
+        self.raam.weights_changed.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        self._halves = []
+        self.train_button.setEnabled(self.raam is not None)
+        if self.raam is None:
+            return
+        self.train_button.setText("Pause the RAAM" if self.raam.is_training else "Train the RAAM")
+        route, structure = self.document.current
+        for document in (self.raam, self.document):
+            network = document.network
+            own_route = next(own for own in network.routes if (own.source, own.target) == (route.source, route.target))
+            given = answer(network, self.document.current._replace(route=own_route))
+            unrolling = unroll(network, given)
+            if given.ran_away:
+                unrolling = replace(unrolling, decoding=unrolling.decoding[: len(structure) + 1])
+            is_trained = document.snapshot.is_trained
+            self._halves.append(
+                (document, given, unrolling, headline_score(document, "item") if is_trained else "untrained")
+            )
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        if self._problem:
+            painter.paragraph(rect, self._problem)
+            return
+        em, room = painter.em, draw_headline(painter, rect, _STAYED)
+        for at, (document, given, unrolling, score) in enumerate(self._halves):
+            half = band(room, at * room.height() / 2, room.height() / 2 - em * 0.3)
+            side = cut(half, right=half.width() - em * _SIDE_LINES)
+            view = cut(half, left=side.width() + em * 0.5)
+            scene = lay_out(painter, view, document, unrolling, given, is_compact=True)
+            camera = camera_for(scene.bounds, view, em * _SHRINKING, scene.placed[unrolling.start].rect.center())
+            Artist(painter, scene, camera, view, len(unrolling.turns)).draw([], None, [])
+            painter.box(cut(half, left=-em, right=view.width()), painter.theme.canvas)
+            title, description = _DESCRIPTIONS[at]
+            used = painter.paragraph(side, title, bold=True) + em * 0.2
+            used += painter.paragraph(cut(side, top=used), description, size=SMALL) + em * 0.3
+            painter.paragraph(cut(side, top=used), score, colour=painter.theme.accent, bold=True)
+
+    def data(self) -> Table:
+        yield ["network", "output", "score"]
+        yield from (
+            [title, given.text, score]
+            for (title, _), (_, given, _, score) in zip(_DESCRIPTIONS, self._halves, strict=False)
+        )
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.raam:
+            self.raam.pause()
+            self.raam.scoring.close()
+
+    def _toggle_training(self) -> None:
+        if self.raam and self.raam.is_training:
+            self.raam.pause()
+        elif self.raam:
+            self.raam.train()
