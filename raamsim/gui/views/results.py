@@ -1,35 +1,25 @@
 """Every item with its output, marked as in Chrisman's Table I."""
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import QFont, QPainter, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractItemView, QBoxLayout, QHeaderView
 
-from raamsim.analysis.answers import is_near_miss, status_of, table_mark
 from raamsim.analysis.scores import outcome, sample_rows
-from raamsim.data.trees import map_words
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline
-from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.drawing.tooltips import tip_text
-from raamsim.gui.panels.grid import GridModel, Index, PagedTable
+from raamsim.gui.panels.grid import PagedTable
 from raamsim.gui.panels.panel import Table, View
 from raamsim.gui.panels.state import State, index_in
 from raamsim.gui.views.results_slide import MOST_ROWS, Row, draw_rows
+from raamsim.gui.views.results_table import HEADINGS, INPUT, MARK, OUTPUT, RIGHT_ANSWER, Result, ResultsModel
 from raamsim.gui.widgets.controls import Choice, Option, Wheel, boxed, column, describe, label
-from raamsim.models.common.decoding import UNFINISHED, Word
-from raamsim.models.common.network import Network
-from raamsim.models.common.specs import Route
 
-HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
-_INPUT, _OUTPUT, _MARK, _RIGHT_ANSWER, _VERDICT, _SPLIT = range(len(HEADINGS))
 _SORT_KEYS = "input", "output", "mark", "right-answer", "verdict", "split"  # As files name the columns.
 _ALL_ITEMS = Option("all-items", "all items")
 _TRAINED_ON = Option("trained-on", "trained on")
@@ -39,103 +29,11 @@ _ANY_VERDICT = Option("any-verdict", "any verdict")
 _RIGHT = Option("right", "right")
 _WRONG = Option("wrong", "wrong")
 _NEAR_MISS = Option("near-miss", "near miss")
-_SHORT_STATUS = {
-    "trained on": "trained on",
-    "part of a trained item": "trained part",
-    "not trained on yet": "added since",
-    "held out": "held out",
-}
 _USUAL_SENTENCE_EMS = 12
 _COLUMN_EMS = 0, 0, 3.2, 0, 6, 5.8  # A column of 0 stretches.
 _NEEDS = 56, 24  # Lines of text across and down. With more room, the text is larger.
 _MOST_GROWTH = 1.6
 _MARKS = "   * The output is a training item.   + It is a held-out one."
-
-
-@dataclass
-class Result:
-    """One row of the table. What is slow is worked out only if it is looked at."""
-
-    network: Network
-    route: Route
-    row: int
-    output: Any
-    is_right: bool
-    marks_weak: bool
-
-    @cached_property
-    def verdict(self) -> str:
-        if self.is_right:
-            return "right"
-        return "near miss" if is_near_miss(self.network, self.route, self.row, self.output) else "wrong"
-
-    @cached_property
-    def words(self) -> list[Word]:
-        if not self.marks_weak:
-            return []
-        alone = self.network.follow(self.network.query_of(self.route, self.row))
-        # Where two words are all but tied, rounding can choose otherwise than it did in the batch.
-        return alone.words() if alone.structures[0] == self.output else []
-
-    def cell(self, at: int) -> str:
-        network, route = self.network, self.route
-        if at in (_INPUT, _RIGHT_ANSWER):
-            return network.dataset.text(route.source if at == _INPUT else route.target, self.row)
-        if at == _OUTPUT:
-            return network.language(route.target).show(self.output)
-        if at == _MARK:
-            return "" if self.is_right else table_mark(network, route, self.output)
-        if at == _VERDICT:
-            return self.verdict
-        return _SHORT_STATUS[status_of(network, network.query_of(route, self.row))]
-
-    def colour(self, at: int) -> str:
-        """The verdict and a wrong output have the verdict's colour. The rest have none of their own."""
-        is_coloured = at == _VERDICT or (at == _OUTPUT and not self.is_right)
-        return verdict(theme(), self.is_right)[1] if is_coloured else ""
-
-    def shown(self, at: int) -> str:
-        if at == _VERDICT:
-            return f"{verdict(theme(), self.is_right)[0]} {self.verdict}"
-        if at != _OUTPUT or not any(word.weak for word in self.words):
-            return self.cell(at)
-        marked = (f"‹{word.text}›" if word.weak else word.text for word in self.words)
-        output = map_words(self.output, lambda word: word if word == UNFINISHED else next(marked))
-        return self.network.language(self.route.target).show(output).replace("› ‹", " ")
-
-
-class _Model(GridModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.results: list[Result] = []
-        self.headings, self.is_editable = HEADINGS, False
-
-    def show(self, results: list[Result]) -> None:
-        self.results = results
-        self.reshape(len(results), HEADINGS)
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        if role not in _ROLES or index.row() >= len(self.results):
-            return None
-        result, at = self.results[index.row()], index.column()
-        if role == _DISPLAY:
-            return result.shown(at)
-        if role == _TIP:
-            return tip_text(result.shown(at))
-        if role == _COLOUR and result.colour(at):
-            return QColor(result.colour(at))
-        if role == _FONT and at == _OUTPUT and any(word.weak for word in result.words):
-            font = QFont()
-            font.setItalic(True)
-            return font
-        return None
-
-
-_DISPLAY = Qt.ItemDataRole.DisplayRole.value
-_TIP = Qt.ItemDataRole.ToolTipRole.value
-_COLOUR = Qt.ItemDataRole.ForegroundRole.value
-_FONT = Qt.ItemDataRole.FontRole.value
-_ROLES = _DISPLAY, _TIP, _COLOUR, _FONT
 
 
 class ResultsView(View):
@@ -153,7 +51,7 @@ class ResultsView(View):
         self._headline = label(tone="title", wrap=True)
         self._count = label(tone="muted")
         self._count.setMinimumWidth(1)
-        self.model, self.table = _Model(), PagedTable()
+        self.model, self.table = ResultsModel(), PagedTable()
         describe(self.table, self.title, self.tip)
         self.table.setModel(self.model)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -222,7 +120,7 @@ class ResultsView(View):
         network = self.document.network
         routes = [route.name for route in network.routes]
         self.route.offer([*routes, _ALL_ROUTES] if len(routes) > 1 else routes)
-        self.table.setColumnHidden(_MARK, network.answers_in_one_word)
+        self.table.setColumnHidden(MARK, network.answers_in_one_word)
         self._fit_columns()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -294,16 +192,16 @@ class ResultsView(View):
             painter.note(band(room, -em, em), self._caption(first, shown), RIGHT)
 
     def _slide_row(self, result: Result) -> Row:
-        route, wanted = result.route, "" if result.is_right else result.cell(_RIGHT_ANSWER)
+        route, wanted = result.route, "" if result.is_right else result.cell(RIGHT_ANSWER)
         colour = theme().colour(result.network.colour(route.source))
         choose = partial(self.document.point_at_row, route.source, result.row, route)
-        return Row(result.cell(_INPUT), result.cell(_OUTPUT) or "(nothing)", wanted, colour, choose)
+        return Row(result.cell(INPUT), result.cell(OUTPUT) or "(nothing)", wanted, colour, choose)
 
     def _scroll_to_first(self) -> None:
         if self._slide:
             self._slide.update()
         elif self._first is not None and self.table.isVisible():
-            self.table.scrollTo(self.model.index(self._first, _INPUT), QAbstractItemView.ScrollHint.PositionAtTop)
+            self.table.scrollTo(self.model.index(self._first, INPUT), QAbstractItemView.ScrollHint.PositionAtTop)
             self._first = None
 
     def _fit_columns(self) -> None:
@@ -323,7 +221,7 @@ class ResultsView(View):
     def _fit_rows(self) -> None:
         """In narrow columns, a sentence takes two lines."""
         em = self.table.fontMetrics().height()
-        is_narrow = self.table.columnWidth(_INPUT) < em * _USUAL_SENTENCE_EMS
+        is_narrow = self.table.columnWidth(INPUT) < em * _USUAL_SENTENCE_EMS
         self.table.verticalHeader().setDefaultSectionSize(round(em * (2.4 if is_narrow else 1.4)))
 
     def _caption(self, first: int, shown: int) -> str:
@@ -363,7 +261,7 @@ class ResultsView(View):
             results.sort(key=lambda result: result.cell(sort_by).casefold(), reverse=is_descending)
         self.model.show(results)
         weak = "Weak words are marked once training stops." if self.document.is_training else "‹ › A weak word."
-        self._key.setText(weak if self.table.isColumnHidden(_MARK) else weak + _MARKS)
+        self._key.setText(weak if self.table.isColumnHidden(MARK) else weak + _MARKS)
         is_sample = most and len(network.dataset) > len(sample_rows(network, most))
         remark = " (a sample, for now)" if is_sample else ""
         self._count.setText(f"{len(results):,} of {total:,}{remark}")
