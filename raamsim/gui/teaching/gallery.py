@@ -1,13 +1,14 @@
 """The first screen: where to start, the experiments in a teaching order, and the user's own files."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QMenu, QSizePolicy, QWidget
 
 from raamsim.gui.drawing.theme import drawing, look, theme
 from raamsim.gui.drawing.tooltips import tip_text
@@ -16,7 +17,7 @@ from raamsim.scenario import catalogue
 
 _FEWEST_ROWS = 2
 # Sizes, in lines of text.
-_BANNER_PICTURE_LINES = 12, 5
+_BANNER_PICTURE_LINES = 10, 4
 _SIDE_LINES = 11
 _NAME_LINES = 10
 _MARGIN_LINES = 3
@@ -29,7 +30,7 @@ class _Picture(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(60, self.fontMetrics().height() * 4)
+        return QSize(60, self.fontMetrics().height() * 3)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -81,17 +82,17 @@ class Banner(_Entry):
     def resizeEvent(self, event: QResizeEvent) -> None:
         width, height = (count * self.fontMetrics().height() for count in _BANNER_PICTURE_LINES)
         self._picture.setMaximumWidth(width)
-        self._picture.setMinimumSize(min(width, self.width() // 3), height)
+        self._picture.setMinimumSize(min(width, self.width() // 4), height)
 
 
 class Card(_Entry):
-    """A topic: its first scenario, and a menu of the others."""
+    """A topic: its first scenario, and a menu of the others. A low one has its picture beside its words."""
 
-    def __init__(self, number: int, topic: dict[str, Any]) -> None:
+    def __init__(self, number: int, topic: dict[str, Any], is_low: bool = False) -> None:
         name, *related = topic["scenarios"]
         scenario = catalogue.built_in(name)
         super().__init__(name, topic["title"], scenario["about"])
-        footer = row(label(f"Trains in {topic['takes']}", "muted", wrap=True))
+        footer = row(label(f"{topic['source']}\nTrains in {topic['takes']}", "muted", wrap=True))
         footer.setStretch(0, 1)
         if related:
             more = button(f"More ({len(related)}) ▾", "Related experiments", lambda: None, "link")
@@ -102,12 +103,19 @@ class Card(_Entry):
                 action = menu.addAction(variant["title"], partial(self.chosen.emit, other))
                 action.setToolTip(tip_text(variant["question"]))
             more.setMenu(menu)
-            footer.addWidget(more)
+            footer.addWidget(more, alignment=Qt.AlignmentFlag.AlignBottom)
         title = label(f"{number}  {topic['title']}", "title", wrap=True)
         question = label(scenario["question"], wrap=True)
-        source = label(topic["source"], "muted", wrap=True)
-        layout = column(title, _Picture(name), question, source, footer, margin=12)
-        layout.setStretch(1, 1)
+        picture = _Picture(name)
+        if is_low:
+            words = column(title, question, None, footer)
+            words.setSpacing(look().pixels(2))
+            layout: QBoxLayout = row(picture, words, margin=8)
+            layout.setStretch(0, 1)
+        else:
+            layout = column(title, picture, question, footer, margin=8)
+            layout.setSpacing(look().pixels(3))
+        layout.setStretch(1, 3)
         self.setLayout(layout)
 
 
@@ -121,21 +129,23 @@ class Gallery(QWidget):
         super().__init__()
         first, *topics = catalogue.topics()
         self.banners = [_starting_banner(first)]
-        self.cards = [Card(number, topic) for number, topic in enumerate(topics, 1)]
+        self.cards: list[Card] = []
+        self.later_cards: list[Card] = []
+        for number, topic in enumerate(topics, 1):
+            is_later = topic.get("row") == "next"
+            (self.later_cards if is_later else self.cards).append(Card(number, topic, is_low=is_later))
         self._grid = QGridLayout()
         self._columns = 0
         self._grid.setSpacing(look().pixels(10))
-        for entry in [*self.banners, *self.cards]:
+        for entry in [*self.banners, *self.cards, *self.later_cards]:
             entry.chosen.connect(self.chosen)
         self.banners.append(_lecture_banner())
         self.banners[-1].chosen.connect(self.lecture_chosen)
-        banners = row(*self.banners)
-        for at in range(banners.count()):
-            banners.setStretch(at, 1)
-        entries = column(banners, self._grid)
+        later = column(label("What came next", "heading"), self._even_row(self.later_cards))
+        later.setSpacing(look().pixels(3))
+        entries = column(self._even_row(self.banners), self._grid, later)
         entries.setStretch(1, 1)
-        for spaced in (banners, entries):
-            spaced.setSpacing(self._grid.spacing())
+        entries.setSpacing(self._grid.spacing())
         self._recent = column()
         buttons = [
             button(text, tip, partial(self.commanded.emit, name))
@@ -151,7 +161,7 @@ class Gallery(QWidget):
         )
         heading = label("Recent files", "heading")
         self._side = boxed(column(label("raamsim", "title"), about, " ", *buttons, " ", heading, self._recent, None))
-        layout = row(entries, self._side, margin=14)
+        layout = row(entries, self._side, margin=10)
         layout.setSpacing(look().pixels(16))
         layout.setStretch(0, 1)
         self.setLayout(column(scrolling(boxed(layout))))
@@ -178,6 +188,13 @@ class Gallery(QWidget):
             for at in range(len(self.cards)):
                 self._grid.setColumnStretch(at, 1 if at < columns else 0)
                 self._grid.setRowStretch(at, 1 if at < len(self.cards) / columns else 0)
+
+    def _even_row(self, entries: Sequence[QWidget]) -> QBoxLayout:
+        layout = row(*entries)
+        layout.setSpacing(self._grid.spacing())
+        for at in range(layout.count()):
+            layout.setStretch(at, 1)
+        return layout
 
 
 def _lecture_banner() -> Banner:

@@ -1,5 +1,8 @@
 """The gated encoder-decoder: one state stands for the sentence, and the decoder is fed its own last word."""
 
+from collections import Counter
+from itertools import cycle, islice
+
 import numpy as np
 
 from raamsim.data.trees import Structure
@@ -77,6 +80,17 @@ class GatedNetwork(Network):
             return tape
 
         return self.cached(("encoding", column, len(structure)), record), self._slots(column, structure)
+
+    def training_rows(self, stage: Stage) -> list[int]:
+        rows, share = super().training_rows(stage), self.settings.rare_share
+        if not share:
+            return rows
+        sentences = self.dataset.structures[self.spec.source]
+        words = {row: set(sentences[row]) for row in rows if not self.dataset.held_out[row]}
+        items_with = Counter(word for own in words.values() for word in own)
+        rare = [row for row, own in words.items() if any(items_with[word] == 1 for word in own)]
+        wanted = round((len(words) - len(rare)) * share / (1 - share))
+        return rows + list(islice(cycle(rare), max(0, wanted - len(rare))))
 
     def training_item(self, stage: Stage, row: int) -> Item | None:
         items = {column: self.dataset.structures[column][row] for column in self.spec.columns}

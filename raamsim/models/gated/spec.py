@@ -41,3 +41,11 @@ class GatedSettings(Settings):
     code_units: int = setting(
         32, "Units in a word's code", "The size of the codes that it learns.", "gated", "basic", ge=1, le=MAX_HIDDEN
     )
+    rare_share: float = setting(
+        0.0,
+        "Share for rare words",
+        "Training items with a word that no other has are repeated, until they make up this share of an epoch.",
+        "gated",
+        ge=0,
+        le=0.5,
+    )
