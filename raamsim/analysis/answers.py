@@ -47,6 +47,8 @@ def answer(network: Network, query: Query) -> Answer:
     rows = _rows_with_answer(network, query)
     text = network.language(route.target).show(structure)
     expected = list(dict.fromkeys(dataset.text(route.target, row) for row in rows))
+    if fair := network.fair_answers(query):
+        expected = [network.language(route.target).show(one) for one in fair]
     if route.is_autoassociation:
         expected = [network.language(route.source).show(query.structure)]
     status = status_of(network, query)

@@ -1,4 +1,4 @@
-"""A cluster tree, by average linkage. Arrays in, arrays out."""
+"""A cluster tree, by average linkage unless another is named. Arrays in, arrays out."""
 
 from typing import NamedTuple
 
@@ -13,13 +13,13 @@ class Join(NamedTuple):
     second: tuple[float, float]
 
 
-def cluster_tree(vectors: Array) -> tuple[list[int], list[Join]]:
+def cluster_tree(vectors: Array, method: str = "average") -> tuple[list[int], list[Join]]:
     """For vectors shaped (items, units): the rows in the order of the leaves, and the joins from the lowest up."""
     from scipy.cluster.hierarchy import leaves_list, linkage  # Late: slow to import.
 
     if len(vectors) < 2:
         return list(range(len(vectors))), []
-    merges = linkage(vectors, "average")
+    merges = linkage(vectors, method)
     order = leaves_list(merges).tolist()
     branches = {leaf: (float(place), 0.0) for place, leaf in enumerate(order)}
     joins = []

@@ -55,8 +55,7 @@ def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
         outputs: list[Structure] = []
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             outputs += network.decode(route, vectors[start : start + _ROWS_AT_ONCE]).structures
-        wanted = network.dataset.structures[route.target]
-        right = [output == wanted[row] for output, row in zip(outputs, rows.tolist(), strict=True)]
+        right = [network.accepts(route, row, output) for output, row in zip(outputs, rows.tolist(), strict=True)]
         return Outcome(rows, outputs, np.array(right, bool))
 
     return network.cached_for_weights(("outcome", route.name, len(rows)), follow)
@@ -83,9 +82,8 @@ def baseline_verdicts(network: Network, most: int | None = None) -> Verdicts:
     for route in network.routes:
         if not route.is_autoassociation:
             rows = _usable_rows(network, route, most)
-            answers = network.dataset.structures[route.target]
             usual = commonest_answer(network, route)
-            judged[route.name] = rows, np.array([answers[row] == usual for row in rows.tolist()], bool)
+            judged[route.name] = rows, np.array([network.accepts(route, row, usual) for row in rows.tolist()], bool)
     return judged
 
 

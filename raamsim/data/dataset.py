@@ -38,6 +38,11 @@ class Dataset:
     def facts(self) -> ItemFacts:
         return ItemFacts(self.languages, self.structures.__getitem__, self.corpus.cells)
 
+    def add_column(self, column: str, language: Language, structures: list[Structure]) -> None:
+        """One that a network works out from the corpus's own."""
+        self.languages[column], self.structures[column] = language, structures
+        self.filled[column] = np.array([bool(structure) for structure in structures])
+
     def text(self, column: str, row: int) -> str:
         return self.languages[column].show(self.structures[column][row])
 

@@ -5,6 +5,7 @@ from raamsim.models.common.kind import Measurements, NetworkKind, Source
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Setting
+from raamsim.models.elman.kind import ELMAN
 from raamsim.models.feedforward.kind import FEED_FORWARD
 from raamsim.models.gated.kind import GATED
 from raamsim.models.raam.kind import RAAM
@@ -22,6 +23,7 @@ def register(kind: NetworkKind) -> None:
 register(RAAM)
 register(RECURRENT)
 register(FEED_FORWARD)
+register(ELMAN)
 register(GATED)
 
 

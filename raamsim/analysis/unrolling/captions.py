@@ -21,6 +21,8 @@ _CIRCUMSTANCES = {
 
 def noun_for(network: Network, column: str) -> str:
     """What a column's items are."""
+    if network.item_noun:
+        return network.item_noun
     if network.language(column).valence:
         return "tree"
     if network.answers_in_one_word:

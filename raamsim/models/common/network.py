@@ -136,6 +136,15 @@ class Network(ABC):
     def is_softmax(self, layer: Layer) -> bool:
         return False
 
+    def fair_answers(self, query: Query) -> list[Structure]:
+        """Where an input has no one right answer: all that would do, the likeliest first."""
+        return []
+
+    @property
+    def item_noun(self) -> str:
+        """What to call an item, if "question" or "sentence" would mislead."""
+        return ""
+
     def first_bias(self, layer: Layer) -> float:
         """Added to each of a layer's first biases."""
         return 0.0
@@ -176,6 +185,11 @@ class Network(ABC):
 
     def is_translation(self, route: Route) -> bool:
         return not (route.is_autoassociation or self.answers_in_one_word)
+
+    def accepts(self, route: Route, row: int, output: Structure) -> bool:
+        """Whether an output counts as right for a row."""
+        is_wanted = output == self.dataset.structures[route.target][row]
+        return is_wanted or output in self.fair_answers(self.query_of(route, row))
 
     def cycles(self, column: str, structure: Structure) -> list[Cycle]:
         tape, _ = self.encoding(column, structure)

@@ -1,0 +1,37 @@
+"""What the views of Elman's network share."""
+
+from typing import cast
+
+from raamsim.gui.drawing.theme import theme
+from raamsim.gui.panels.panel import DrawnView
+from raamsim.models.elman.network import Elman
+from raamsim.models.elman.words import classes_in
+from raamsim.scenario.schema import Scenario
+
+
+class ElmanView(DrawnView):
+    """A view that a kind of network offers by naming it among its `own_views`."""
+
+    @classmethod
+    def suits(cls, scenario: Scenario) -> bool:
+        return cls.key in scenario.kind.own_views
+
+    @property
+    def network(self) -> Elman:
+        return cast(Elman, self.document.network)
+
+    def rebuild(self) -> None:
+        self.classes = classes_in(self.document.scenario.corpus)
+        names = dict.fromkeys(name for names in self.classes.values() for name in names)
+        self._class_numbers = {name: number for number, name in enumerate(names)}
+
+    def class_text(self, word: str) -> str:
+        return ", ".join(self.classes.get(word, ()))
+
+    def class_colour(self, word: str) -> str:
+        """That of its first class. Colours repeat, so a picture names the class too."""
+        return theme().colour(self._class_numbers[self.classes[word][0]] if word in self.classes else None)
+
+    def untrained(self, headline: str) -> str:
+        """The headline, which says so if the weights are still random."""
+        return headline if self.document.snapshot.is_trained else f"Untrained: {headline[0].lower()}{headline[1:]}"

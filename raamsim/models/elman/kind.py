@@ -1,0 +1,52 @@
+"""Elman's network as the registry lists it, and its design for imported sentences."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from raamsim.data.lexicon import Lexicon
+from raamsim.importing.corpora import Imported
+from raamsim.models.common.kind import Architecture, NetworkKind
+from raamsim.models.common.specs import words_of
+from raamsim.models.elman.measurements import measure
+from raamsim.models.elman.narrator import ElmanNarrator
+from raamsim.models.elman.network import Elman
+from raamsim.models.elman.spec import ElmanSettings, ElmanSpec
+
+_STREAM_WORDS, _WORDS_LEARNED = 10_000, 200_000
+_SPARE_WORDS = "zog", "wug", "blick"
+
+
+def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
+    column, rows = data.corpus.columns[0], len(data.corpus.rows)
+    words = sum(len(cell.split()) for cell in data.corpus.cells(column))
+    repeats = max(1, _STREAM_WORDS // words)
+    epochs = int(np.clip(_WORDS_LEARNED // (repeats * words), 6, 20))
+    known = words_of(data.corpus, column)
+    spare = [word for word in _SPARE_WORDS if word not in known][:1]
+    paper = {"task": "predict", "epochs": epochs, "rate": 0.1, "momentum": 0}
+    quick = {"task": "predict", "epochs": epochs, "rate": 0.01, "fade": 0.5}
+    return {
+        "network": {"kind": "elman", "sentence": column, "spare_words": spare, "notation": data.notation},
+        "settings": {"hidden": 150, "stream": repeats * rows},
+        "recipes": {"paper": {"weight_range": 0.5, "stages": [paper]}, "quick": {"batch": 32, "stages": [quick]}},
+    }
+
+
+_EXAMPLE = "the dog chased a cat\nthe cat slept"
+ELMAN = NetworkKind(
+    name="elman",
+    spec=ElmanSpec,
+    network=Elman,
+    tasks=("predict",),
+    settings=ElmanSettings,
+    narrator=ElmanNarrator,
+    measure=measure,
+    own_views=("next-word", "word-tree", "new-word"),
+    architectures=(
+        Architecture(
+            "elman", "Sentences: Elman's network predicts the next word", "sentences", _EXAMPLE, design, False
+        ),
+    ),
+)

@@ -1,0 +1,65 @@
+"""Elman's three claims, as named numbers."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raamsim.engine.layers import Floats
+from raamsim.models.common.kind import Measurements, Source
+from raamsim.models.elman import words
+from raamsim.models.elman.network import Elman
+
+_MOST_STARTS = 1_000
+
+
+def measure(network: Elman, source: Source) -> Measurements:
+    numbers = _prediction(network)
+    patterns, classes = words.word_patterns(network), words.classes_in(source)
+    if judged := words.beside_classmate(patterns, classes):
+        numbers |= {"words.beside_classmate": sum(judged.values()), "words.with_classmate": len(judged)}
+    if len(network.spec.broad_classes) == 2 and classes and len(patterns.words) > 1:
+        numbers["words.first_split"] = _first_split(network, patterns, classes)
+    if new := words.new_word(network):
+        # The first word is the one that the view starts with; then every word in turn.
+        landed = [_landing(network, patterns, new, old) for old in patterns.words]
+        numbers["new_word.rank"] = landed[0].index(patterns.words[0]) + 1
+        pairs = list(zip(patterns.words, landed, strict=True))
+        at_home = [near[0] == old or words.are_classmates(classes, old, near[0]) for old, near in pairs]
+        numbers |= {"new_word.in_class": int(at_home[0]), "new_word.in_class_of_all": sum(at_home)}
+    return numbers
+
+
+def overlap(outputs: Floats, truth: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The share of probability that two forecasts have in common, along the last axis. Outputs are scaled to sum to 1."""
+    shares = outputs / np.maximum(outputs.sum(axis=-1, keepdims=True), 1e-30)
+    return np.asarray(np.minimum(shares, truth).sum(axis=-1))
+
+
+def _prediction(network: Elman) -> Measurements:
+    """Over the starts of sentences, each weighted by how often it comes."""
+    chances = network.continuations.starts()
+    starts = list(chances)[:: len(chances) // _MOST_STARTS + 1]
+    weights = np.array([chances[start] for start in starts])
+    truth = np.zeros((len(starts), len(network.words.words)))
+    for row, start in zip(truth, starts, strict=True):
+        for word, chance in network.continuations.after(start).items():
+            row[network.words.number[word]] = chance
+    frequencies = np.average(truth, axis=0, weights=weights).astype(np.float32)
+    return {
+        "prediction.overlap": float(np.average(overlap(network.predictions(starts), truth), weights=weights)),
+        "prediction.overlap_by_frequency": float(np.average(overlap(frequencies, truth), weights=weights)),
+    }
+
+
+def _first_split(network: Elman, patterns: words.WordPatterns, classes: words.Classes) -> int:
+    """How many words the tree's first split puts on the side of their broad class."""
+    from scipy.cluster.hierarchy import linkage, to_tree  # Late: slow to import.
+
+    side = set(to_tree(linkage(patterns.means, words.LINKAGE)).left.pre_order())
+    broad = set(next(iter(network.spec.broad_classes.values())))
+    agreeing = sum((at in side) == broad.isdisjoint(classes.get(word, ())) for at, word in enumerate(patterns.words))
+    return max(agreeing, len(patterns.words) - agreeing)
+
+
+def _landing(network: Elman, patterns: words.WordPatterns, new: str, old: str) -> list[str]:
+    distances = patterns.distances(words.stand_in_pattern(network, new, old))
+    return [patterns.words[at] for at in distances.argsort()]

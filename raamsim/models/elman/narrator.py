@@ -1,0 +1,40 @@
+"""What the stepper says about Elman's network."""
+
+from raamsim.engine.layers import Layer
+from raamsim.models.common.decoding import Decoding
+from raamsim.models.common.events import Cycle
+from raamsim.models.common.narrator import Narrator
+from raamsim.models.common.network import Query
+from raamsim.models.common.step import Step
+from raamsim.models.elman.network import Elman
+
+
+class ElmanNarrator(Narrator):
+    network: Elman
+
+    def layer_title(self, layer: Layer) -> str:
+        return "encoder" if layer == self.network.hidden_layer else "predictor"
+
+    def explain(self, step: Step, cycle: Cycle, query: Query) -> None:
+        network = self.network
+        hidden = step.units[network.hidden]
+        step.words = network.decode(query.route, hidden[None]).words()
+        step.play(network, network.output_layer, hidden)
+        step.label(network.output, [f"{step.words[0].text}?"])
+        context = "a copy of the last hidden pattern"
+        if not cycle.number:
+            context = f'left by the end of an earlier sentence, "{" ".join(map(str, network.run_up))}"'
+        step.text = f'"{query.structure[cycle.number]}" enters beside the context, which is {context}.'
+
+    def explain_learning(self, step: Step, events: list[object], wanted: list[str]) -> None:
+        reach = "through the whole sentence" if self.network.method.is_end_to_end else "through this cycle only"
+        step.text = f'This time "{wanted[0]}" came next, so its unit should be on. The correction goes {reach}.'
+
+    def decoding_steps(self, query: Query, decoding: Decoding, last: Step) -> list[Step]:
+        [step] = super().decoding_steps(query, decoding, last)
+        word, activity = step.words[0].candidates[0]
+        step.title = "Prediction"
+        step.text = (
+            f'Each output says how likely its word is to come next. The likeliest is "{word}", at {activity:.2f}.'
+        )
+        return [step]

@@ -1,0 +1,67 @@
+"""How a scenario describes Elman's network, and its settings."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from raamsim.data.corpus import Corpus
+from raamsim.data.language import Language
+from raamsim.data.lexicon import Vocabulary
+from raamsim.data.notation import Notation
+from raamsim.data.spec import Name
+from raamsim.models.common.settings import Settings, setting
+from raamsim.models.common.specs import Lexicons, NetworkSpec, words_of
+
+# The network's own two columns: a sentence without its last word, and that word.
+SO_FAR, NEXT = "words so far", "next word"
+MOST_SENTENCES = 50_000
+
+
+class ElmanSpec(NetworkSpec):
+    """Elman's network. Each word of the sentences has an input unit and an output unit."""
+
+    kind: Literal["elman"]
+    sentence: Name = "sentence"
+    spare_words: list[Name] = Field([], max_length=100, description="Words with units, that no sentence uses.")
+    evenly_by: Name | None = Field(
+        None, description="A tag whose values are to be equally likely. Without it, every row is."
+    )
+    broad_classes: dict[Name, list[Name]] = Field(
+        {}, description="Such as nouns and verbs: for each, the grammar's word classes that belong to it."
+    )
+    notation: Notation = Notation()
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.sentence]
+
+    @property
+    def one_word_columns(self) -> list[str]:
+        return [NEXT]
+
+    def check(self, lexicons: Lexicons) -> None:
+        if self.sentence in (SO_FAR, NEXT):
+            raise ValueError(f'network: the column of sentences needs another name than "{self.sentence}"')
+
+    def languages(self, corpus: Corpus, lexicons: Lexicons) -> dict[str, Language]:
+        words = list(dict.fromkeys(words_of(corpus, self.sentence) + self.spare_words))
+        return {self.sentence: Language(Vocabulary(words), notation=self.notation)}
+
+
+class ElmanSettings(Settings):
+    stream: int = setting(
+        10_000,
+        "Sentences in the stream",
+        "So many sentences are drawn from the corpus and run together. An epoch is one pass over their words.",
+        "elman",
+        ge=10,
+        le=MOST_SENTENCES,
+    )
+    run_up: int = setting(
+        2,
+        "Run-up",
+        "Before a sentence, the network hears this many of the words that came before it in the stream.",
+        "elman",
+        ge=1,
+        le=20,
+    )

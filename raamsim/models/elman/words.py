@@ -1,0 +1,109 @@
+"""What the network has made of each word: its mean hidden pattern, and which others are near."""
+
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from raamsim.data.grammar.reading import read_rules
+from raamsim.data.grammar.source import Grammar
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Floats
+from raamsim.engine.program import Program
+from raamsim.models.common.kind import Source
+from raamsim.models.elman.network import Elman
+
+MOST_WORDS = 40
+LINKAGE = "ward"
+_SENTENCES_HEARD, _USES_AVERAGED = 3_000, 60
+# For each word, its classes. "break" has two.
+Classes = dict[str, list[str]]
+
+
+class WordPatterns(NamedTuple):
+    words: list[str]
+    means: Floats  # (words, hidden units)
+
+    def distances(self, pattern: Floats) -> Floats:
+        return np.asarray(np.linalg.norm(self.means - pattern, axis=1))
+
+    def nearest(self) -> dict[str, str]:
+        """For each word, the nearest other."""
+        apart = np.linalg.norm(self.means[:, None] - self.means, axis=2)
+        np.fill_diagonal(apart, np.inf)
+        return {word: self.words[at] for word, at in zip(self.words, apart.argmin(axis=1), strict=True)}
+
+
+def classes_in(source: Source) -> Classes:
+    """A grammar's symbols that have a word for a whole alternative. Any other source has none."""
+    return _classes(source.grammar) if isinstance(source, Grammar) else {}
+
+
+@lru_cache(maxsize=8)
+def _classes(grammar: str) -> Classes:
+    classes = defaultdict(list)
+    for symbol, alternatives in read_rules(grammar, False).alternatives.items():
+        for alternative in alternatives:
+            match alternative.members:
+                case (str(word),):
+                    classes[word].append(symbol)
+    return dict(classes)
+
+
+def are_classmates(classes: Classes, word: str, other: str) -> bool:
+    return word != other and not set(classes.get(word, ())).isdisjoint(classes.get(other, ()))
+
+
+def beside_classmate(patterns: WordPatterns, classes: Classes) -> dict[str, bool]:
+    """For each word that has a classmate, whether its nearest word is one."""
+    return {
+        word: are_classmates(classes, word, nearest)
+        for word, nearest in patterns.nearest().items()
+        if any(are_classmates(classes, word, other) for other in patterns.words)
+    }
+
+
+def uses(network: Elman) -> dict[str, list[Structure]]:
+    """For the commonest words, in the vocabulary's order: what had been heard at some of their uses in a stream."""
+
+    def collect() -> dict[str, list[Structure]]:
+        found = defaultdict(list)
+        for moment in network.stream(network.dataset.filled[network.spec.sentence], _SENTENCES_HEARD):
+            found[str(moment.heard[-1])].append(moment.heard)
+        commonest = sorted(found, key=lambda word: -len(found[word]))[:MOST_WORDS]
+        return {word: found[word][:_USES_AVERAGED] for word in network.words.words if word in commonest}
+
+    return network.cached("uses", collect)
+
+
+def word_patterns(network: Elman) -> WordPatterns:
+    every = uses(network)
+
+    def average() -> WordPatterns:
+        patterns = _patterns(network, "", [heard for some in every.values() for heard in some])
+        ends = np.cumsum([len(some) for some in every.values()])
+        return WordPatterns(list(every), np.array([some.mean(axis=0) for some in np.split(patterns, ends[:-1])]))
+
+    return network.cached_for_weights("word patterns", average)
+
+
+def new_word(network: Elman) -> str | None:
+    """A spare word that no sentence has come to use."""
+
+    def find() -> str | None:
+        used = {word for sentence in network.sentences for word in sentence}
+        return next((word for word in network.spec.spare_words if word not in used), None)
+
+    return network.cached("new word", find)
+
+
+def stand_in_pattern(network: Elman, new: str, old: str) -> Floats:
+    """The new word's mean pattern, when it is put wherever the old one stood."""
+    replaced = [tuple(new if word == old else word for word in heard) for heard in uses(network)[old]]
+    return np.asarray(_patterns(network, f"{new} {old}", replaced).mean(axis=0))
+
+
+def _patterns(network: Elman, name: str, heard: list[Structure]) -> Floats:
+    program = network.cached(("uses", name), lambda: Program(network.constants, list(map(network.hearing, heard))))
+    return program.evaluate(network.weights, network.hidden.size)
