@@ -17,7 +17,10 @@ from raamsim.scenario.jsonfile import scenario_from
 PAGE = (Path(__file__).parent.parent / "docs/add-a-model.md").read_text(encoding="utf-8")
 FOLDER, REGISTRY_LINE = re.findall(r"^```python\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
 EXAMPLE = json.loads(re.search(r"^```json\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)[1])
-NAMES = [*catalogue.names(), EXAMPLE["name"]]
+# These are `commands` again, with ten times the training items. tests/scenario/test_commands.py trains them.
+LARGE = "commands-length", "commands-jump"
+BUILT_IN = [name for name in catalogue.names() if name not in LARGE]
+NAMES = [*BUILT_IN, EXAMPLE["name"]]
 
 
 @cache
@@ -38,10 +41,18 @@ def scenario_named(name):
     return scenario_from(EXAMPLE) if name == EXAMPLE["name"] else built_in(name)
 
 
+def _content(name):
+    return EXAMPLE if name == EXAMPLE["name"] else catalogue.built_in(name)
+
+
+def with_each_recipe(names):
+    return [(name, recipe) for name in names for recipe in _content(name)["recipes"]]
+
+
 def one_of_each_kind():
-    """The name of each kind's first scenario."""
+    """The name of each kind's first scenario, other than SCAN, which is slow to score."""
     firsts = {}
     for name in NAMES:
-        content = EXAMPLE if name == EXAMPLE["name"] else catalogue.built_in(name)
-        firsts.setdefault(content["network"]["kind"], name)
+        if name != "commands":
+            firsts.setdefault(_content(name)["network"]["kind"], name)
     return firsts

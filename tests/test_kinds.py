@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import reference
-from every_kind import EXAMPLE, NAMES, example_registered, one_of_each_kind, scenario_named
+from every_kind import EXAMPLE, NAMES, example_registered, one_of_each_kind, scenario_named, with_each_recipe
 from helpers import same_weights, tables
 
 import raamsim
@@ -17,8 +17,7 @@ from raamsim.models.common.rehearsal import learning_steps
 from raamsim.runs.reports import report
 from raamsim.runs.run import Run
 
-EACH_KIND = pytest.mark.parametrize("name", one_of_each_kind().values())
-EACH_RECIPE = pytest.mark.parametrize("recipe", ["paper", "quick"])
+EACH_KIND_AND_RECIPE = pytest.mark.parametrize(("name", "recipe"), with_each_recipe(one_of_each_kind().values()))
 RATE, NUDGE = 0.5, 1e-5
 
 
@@ -32,8 +31,7 @@ def test_every_registered_kind_is_checked():
     assert one_of_each_kind().keys() == registry.KINDS.keys()
 
 
-@EACH_RECIPE
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(("name", "recipe"), with_each_recipe(NAMES))
 def test_every_gradient_is_the_numerical_one(name, recipe):
     scenario = scenario_named(name).changed(recipe=recipe)
     dead_zones = {setting.name: 0 for setting in scenario.applicable_settings() if setting.name in ("tau", "nu")}
@@ -62,8 +60,7 @@ def test_every_gradient_is_the_numerical_one(name, recipe):
         assert checked
 
 
-@EACH_RECIPE
-@EACH_KIND
+@EACH_KIND_AND_RECIPE
 def test_a_run_saved_in_mid_epoch_opens_and_ends_as_one_that_never_stopped(name, recipe, tmp_path):
     scenario = scenario_named(name).changed(recipe=recipe).with_settings({"epochs": 6})
     straight, stopped = Run.of(scenario), Run.of(scenario)
@@ -78,8 +75,7 @@ def test_a_run_saved_in_mid_epoch_opens_and_ends_as_one_that_never_stopped(name,
     assert report(resumed.snapshot)["measurements"] == report(straight.snapshot)["measurements"]
 
 
-@EACH_RECIPE
-@EACH_KIND
+@EACH_KIND_AND_RECIPE
 def test_the_stepper_follows_the_tapes(name, recipe):
     snapshot = Run.of(scenario_named(name).changed(recipe=recipe)).snapshot
     network, narrator = snapshot.network, registry.narrator_of(snapshot.network)

@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from every_kind import BUILT_IN
 from helpers import tables, trained
 
 from raamsim.engine.learner import shuffled
@@ -9,10 +10,9 @@ from raamsim.models.common.rehearsal import learning_steps
 from raamsim.models.common.step import formula
 from raamsim.models.registry import narrator_of
 from raamsim.runs.changes import with_item_learned
-from raamsim.scenario import catalogue
 
 
-@pytest.mark.parametrize("name", catalogue.names())
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_the_steps_hold_the_consoles_numbers(name):
     run = trained(name)
     network = run.network
@@ -24,7 +24,9 @@ def test_the_steps_hold_the_consoles_numbers(name):
         assert np.array_equal(encoded, narrator_of(network).overview(query).units[network.space(route.source)])
         decoded = [step for step in found if step.phase == "decode"]
         for step, pop in zip(decoded, network.follow(query).pops(), strict=True):
-            np.testing.assert_allclose(step.units[network.link(pop.layer).target], pop.output, atol=1e-6)
+            # A gated decoder passes its state on, beside its output.
+            shown = [step.units[network.link(pop.layer).target], *(gating.after for gating in step.gatings)]
+            np.testing.assert_allclose(np.concatenate(shown), pop.output, atol=1e-6)
         last = (found[-1].words[0].text,) if network.score_name(route) == "answer" else found[-1].structure
         assert network.language(route.target).show(last) == run.ask(text, route.name)
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from every_kind import BUILT_IN, with_each_recipe
 from helpers import trained
 
 from raamsim.analysis.answers import answer
@@ -9,7 +10,6 @@ from raamsim.analysis.unrolling.learning import correction
 from raamsim.analysis.unrolling.turns import Label, Pattern
 from raamsim.models.common.rehearsal import learning_steps
 from raamsim.models.registry import narrator_of
-from raamsim.scenario import catalogue
 
 
 def corrections(snapshot, row=None):
@@ -20,7 +20,7 @@ def corrections(snapshot, row=None):
     return [(step, correction(network, row, item[0], step)) for step in steps]
 
 
-@pytest.mark.parametrize("name", catalogue.names())
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_each_turn_is_the_cycle_that_a_click_on_it_opens(name):
     network = trained(name).network
     narrator = narrator_of(network)
@@ -30,6 +30,8 @@ def test_each_turn_is_the_cycle_that_a_click_on_it_opens(name):
         for turn, step in zip(unrolling.turns, narrator.steps(query), strict=True):
             summed = step.sums[network.link(turn.layer).target]
             shown = summed.output if turn in unrolling.encoding else summed.source
+            for gating in step.gatings:
+                shown = gating.after if turn in unrolling.encoding else gating.before
             np.testing.assert_allclose(turn.whole.values, shown, atol=1e-6)
             caption = turn_caption(narrator, unrolling, turn)
             assert caption.endswith(".") and ". " not in caption
@@ -59,8 +61,7 @@ def test_a_wrong_word_has_its_runner_up_and_a_remainder_its_target():
     np.testing.assert_allclose(first.pattern.target.values, network.encode("spanish", [("no", "tenemos")])[0])
 
 
-@pytest.mark.parametrize("name", catalogue.names())
-@pytest.mark.parametrize("recipe", ["paper", "quick"])
+@pytest.mark.parametrize(("name", "recipe"), with_each_recipe(BUILT_IN))
 def test_every_learning_step_has_a_picture_whose_targets_are_the_engines(name, recipe):
     snapshot = trained(name, recipe, 2).snapshot
     network = snapshot.network
@@ -68,7 +69,9 @@ def test_every_learning_step_has_a_picture_whose_targets_are_the_engines(name, r
         assert learning_caption(narrator_of(network), shown).endswith(".")
         for turn in shown.judged if step.targets else []:
             target, _ = step.targets[network.link(turn.layer).target]
-            if isinstance(turn.parts[-1], Pattern):
+            if step.gatings:  # Only the word has a target.
+                assert turn.parts[-1].target is None and sorted(target)[-2:] == [0, 1]
+            elif isinstance(turn.parts[-1], Pattern):
                 values = turn.parts[-1].target.values[:-1]  # A tree's last unit has a second target, as a flag.
                 np.testing.assert_allclose(target[-len(values) - 1 : -1], values)
 

@@ -1,6 +1,7 @@
 """The network designer, through its own controls."""
 
 import pytest
+from every_kind import BUILT_IN
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
@@ -13,7 +14,7 @@ from raamsim.scenario.designs import design_of, with_design
 
 PORTS, ROUTES, STAGES, RECIPES = "Ports", "Routes", "Stages", "Recipes"
 RAAMS = [name for name in catalogue.names() if catalogue.built_in(name)["network"]["kind"] == "raam"]
-OTHERS = [name for name in catalogue.names() if name not in RAAMS]
+OTHERS = [name for name in BUILT_IN if name not in RAAMS]
 
 
 class Hands:
@@ -154,7 +155,7 @@ def test_every_built_in_raam_can_be_built_from_plain_autoassociation(hands_on, n
 @pytest.mark.parametrize("name", OTHERS)
 def test_the_other_networks_stages_can_be_built(hands_on, name):
     wanted = built_in(name)
-    hands = hands_on(with_bare_stages(wanted, "answer"))
+    hands = hands_on(with_bare_stages(wanted, wanted.kind.tasks[0]))
     hands.build_stages(wanted.recipes)
     assert hands.scenario.recipes == wanted.recipes
 

@@ -70,7 +70,8 @@ def test_every_network_fits_with_its_encoder_and_decoder(name, view_of):
         for size in SIZES:
             view = view_of(snapshot, size=size)
             texts = texts_of(view)
-            assert {"E", "D"} <= texts.keys() and any("encoder" in text for text in texts)
+            assert {"E", "D"} <= texts.keys() or {"reset gate", "update gate"} <= texts.keys()
+            assert any("encoder" in text for text in texts)
             for key in view.style_choice.offered:
                 view.style_choice.pick_key(key)
                 assert layout_problems(view) == [], (size, key)

@@ -1,11 +1,11 @@
 import pytest
+from every_kind import BUILT_IN
 from helpers import same_weights, trained
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 
 import raamsim
 from raamsim.gui.documents.trainer import PACES
-from raamsim.scenario import catalogue
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -121,7 +121,7 @@ def test_the_item_and_the_step_stay_put(opened, window, qtbot):
     assert (document.current_text, stepper.step.title) == ("Lonnie is old", "Encode 3 of 4")
 
 
-@pytest.mark.parametrize("name", catalogue.names())
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_every_scenario_is_trained_and_shown(name, opened, settle):
     workspace = opened(name)
     workspace.document.train(1)

@@ -40,7 +40,8 @@ def test_a_share_for_rare_words_changes_nothing_where_no_word_is_rare():
     ("name", "least", "most"), [("commands", 0.97, 1), ("commands-length", 0, 0.35), ("commands-jump", 0, 0.05)]
 )
 def test_it_generalises_only_on_a_random_split(name, least, most):
-    assert least <= share(scores(trained(name).network, SAMPLE)["test.translate"]) <= most
+    found = scores(trained(name).network, SAMPLE)
+    assert share(found["train.translate"]) >= 0.97 and least <= share(found["test.translate"]) <= most
 
 
 def test_the_gated_network_has_the_raams_split():

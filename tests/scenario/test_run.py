@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from every_kind import BUILT_IN
 from helpers import same_weights, trained
 
 import raamsim
@@ -8,7 +9,6 @@ from raamsim.errors import Diverged, UserError
 from raamsim.runs.changes import carried_over, healed, why_new_network, with_noise, with_weight
 from raamsim.runs.schedule import schedule, stage_lengths
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario import catalogue
 
 MEASURED_ONLY = "translation-predictive", "translation-shuffled"
 
@@ -21,7 +21,7 @@ def test_the_paper_recipe_translates():
     assert run.decode(run.encode("we are not hungry"), "english") == "we are not hungry"
 
 
-@pytest.mark.parametrize("name", [name for name in catalogue.names() if name not in MEASURED_ONLY])
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in MEASURED_ONLY])
 def test_the_quick_recipe_learns_every_scenario(name):
     found = {k: v for k, v in trained(name).scores().items() if k.startswith("train.") and "one-layer" not in k}
     assert found

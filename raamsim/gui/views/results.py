@@ -263,8 +263,7 @@ class ResultsView(View):
         weak = "Weak words are marked once training stops." if self.document.is_training else "‹ › A weak word."
         self._key.setText(weak if self.table.isColumnHidden(MARK) else weak + _MARKS)
         is_sample = most and len(network.dataset) > len(sample_rows(network, most))
-        remark = " (a sample, for now)" if is_sample else ""
-        self._count.setText(f"{len(results):,} of {total:,}{remark}")
+        self._count.setText(f"{len(results):,} in a sample" if is_sample else f"{len(results):,} of {total:,}")
         parts = [f"{n[True]:,} of {n.total():,} {split.label}" for split, n in tally.items() if n.total()]
         self._headline.setText(f"Right: {', and '.join(parts)}" if parts else "No such items")
 
