@@ -15,6 +15,7 @@ from workloads import pairs_scenario
 
 from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.engine.learner import Schedule, shuffled
+from raamsim.engine.program import Program
 from raamsim.models.raam.ports import WORD
 from raamsim.runs.opening import built_in
 from raamsim.runs.snapshot import Snapshot
@@ -147,18 +148,64 @@ def online(title, snapshot, step, inputs, memory):
     seconds, steps, expected, order = ours(snapshot, RATE, 50)
     columns = [np.array(column, np.float32) for column in zip(*(s for row in order for s in inputs(row)), strict=True)]
     first, times = parameters(snapshot.network.weights), {}
-    for name, library in LIBRARIES.items():
-        start = jax.tree.map(CONVERT[name], ([*first, *map(np.zeros_like, first)], memory))
-        data = [CONVERT[name](column) for column in columns]
-        if name == "JAX":
-            scan = jax.jit(lambda c, xs: jax.lax.scan(lambda c, x: (step(LIBRARIES["JAX"], c, x), None), c, xs)[0])
-            work = partial(lambda *given: jax.block_until_ready(scan(*given)), start, data)  # noqa: B023
-        else:
-            work = partial(looped, partial(step, library), start, list(zip(*data, strict=True)))
-        taken, (state, _) = best_time(work)
+    start = [*first, *map(np.zeros_like, first)], memory
+    for name in LIBRARIES:
+        taken, (state, _) = best_time(peer_work(name, step, start, columns))
         require_same(name, state[0], expected, first[0])
         times[name] = taken / steps
     return title, seconds, times
+
+
+def elman_step(library, carry, inputs):
+    """Elman used no momentum. With one code, the context is the last step's; with more, it is rebuilt from 0.5."""
+    (sigmoid, join), (state, h), (codes, target) = library, carry, inputs
+    if len(codes) > 1:
+        h = 0 * h + 0.5
+    for code in codes:
+        x = join([code, h])
+        h = sigmoid(x @ state[0] + state[1])
+    y = sigmoid(h @ state[2] + state[3])
+    delta = RATE * (y - target) * y * (1 - y)
+    inner = state[2] @ delta * h * (1 - h)
+    changes = x[:, None] * inner, inner, h[:, None] * delta, delta
+    return [weights - change for weights, change in zip(state, changes, strict=True)], h
+
+
+def elman(cycles=4):
+    """Items of one length, near the mean, so that the peers waste nothing on padding.
+
+    In the second row the peers keep the context, as Elman did. That is less work, and ends at other weights.
+    """
+    snapshot = Snapshot.untrained(built_in("elman-words").with_settings({"stream": 2000}))
+    network = snapshot.network
+    items = [item for item in network.training(0).program.items if len(item[1]) == cycles + 1]
+    program, schedule = Program(network.constants, items), Schedule(0, np.full(1, RATE), np.zeros(1))
+
+    def train():
+        learner = snapshot.learner.copy()
+        learner.train(program, snapshot.method, schedule, 0, 0, len(items))
+        return parameters(learner.weights)[0]
+
+    seconds, expected = best_time(train)
+    slots = np.array([items[at][1] for at in shuffled(program, snapshot.method, 0, 0)])
+    codes, first = np.eye(network.output.size, dtype=np.float32)[slots], parameters(network.weights)
+    for how, heard in (("rebuilding the context", codes[:, :-1]), ("the others keeping it", codes[:, -2:-1])):
+        start, times = (first, np.full(network.hidden.size, 0.5, np.float32)), {}
+        for name in LIBRARIES:
+            taken, (state, _) = best_time(peer_work(name, elman_step, start, [heard.copy(), codes[:, -1].copy()]))
+            if heard.shape[1] == cycles:
+                require_same(name, state[0], expected, first[0])
+            times[name] = taken / len(items)
+        yield f"Paper recipe: Elman's network, 150 hidden units, {how}", seconds / len(items), times
+
+
+def peer_work(name, step, start, columns):
+    """A function that takes one library through all the steps."""
+    start, data = jax.tree.map(CONVERT[name], start), [CONVERT[name](column) for column in columns]
+    if name == "JAX":
+        scan = jax.jit(lambda c, xs: jax.lax.scan(lambda c, x: (step(LIBRARIES["JAX"], c, x), None), c, xs)[0])
+        return lambda: jax.block_until_ready(scan(start, data))
+    return partial(looped, partial(step, LIBRARIES[name]), start, list(zip(*data, strict=True)))
 
 
 def looped(step, carry, rows):
@@ -253,6 +300,7 @@ def require_same(name, weights, expected, first):
 
 def table():
     results = [online(*case()) for case in (sequence_case, tree_case, question_case)]
+    results += elman()
     results += [
         quick("Quick recipe: 40 hidden units, batches of 4", 40, 40, 4),
         quick("Quick recipe: 256 hidden units, batches of 32", 500, 256, 32),

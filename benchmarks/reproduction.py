@@ -285,6 +285,47 @@ def kinship():
         )
 
 
+def elman():
+    """His figures are not at hand, so each claim is judged by how many runs bear it out."""
+
+    def found(figure, **settings):
+        return values("elman-words", figure, **settings)
+
+    yield against_control(
+        "Outputs approach the next word's true probabilities (their overlap, of 1)",
+        "claimed",
+        found("prediction.overlap"),
+        found("prediction.overlap_by_frequency"),
+        "word frequencies alone",
+    )
+    split, near = found("words.first_split"), found("words.beside_classmate")
+    count, judged = most(split == 29)
+    yield (
+        "The tree's first split parts all nouns from all verbs",
+        "claimed",
+        f"in {count}; {spread(split)} of 29",
+        judged,
+    )
+    yield (
+        "Finer classes: the nearest word is a classmate, for 22 or more of 28",
+        "claimed",
+        f"{spread(near)} of 28",
+        most(near >= 22)[1],
+    )
+    yield 'A new word in place of "man" lands nearest to a human', "claimed", *most(found("new_word.in_class") == 1)
+    count, judged = most(found("new_word.rank") == 1)
+    quick = most(found("new_word.rank", recipe="quick") == 1)[0]
+    ours = f'in {count}; "man" ranks {spread(found("new_word.rank"))} of 29. Quick recipe: in {quick}'
+    yield 'It lands nearest to "man" itself', "claimed", ours, judged
+    everywhere = found("new_word.in_class_of_all")
+    yield (
+        "Our control: in place of each word in turn, it lands in that word's class, for most words",
+        "not tried",
+        f"{spread(everywhere)} of 29",
+        most(everywhere > 29 / 2)[1],
+    )
+
+
 def every_scenario():
     yield "Scenario", "Recipe", "Seconds", "Lowest training score, seed 1", "Trained", "Unseen", "Confluence"
     for name in catalogue.names():
@@ -317,7 +358,7 @@ def reconstructions():
 
 if __name__ == "__main__":
     heading = "Claim", "Paper", "Ours: mean (range)", "Verdict"
-    for claims in (chrisman, categories, kinship):
+    for claims in (chrisman, categories, kinship, elman):
         fill_in("reproduction.md", claims.__name__, markdown_table([heading, *claims()]))
     fill_in(
         "reproduction.md",

@@ -65,6 +65,19 @@ def allen_question(state_layer, answer_layer, inputs, words, answer, rate, momen
     state_layer.change(state, blame * hidden * (1 - hidden), rate, momentum)
 
 
+def elman_word(hidden_layer, output_layer, heard, following, rate, momentum):
+    """From a context of 0.5, hear some words. Then one change, through the last cycle only."""
+    codes, hidden = np.eye(len(output_layer.table)), np.full(len(hidden_layer.table), 0.5)
+    for word in heard:
+        x = np.concatenate([codes[word], hidden])
+        hidden = logistic(hidden_layer.net(x))
+    y = logistic(output_layer.net(hidden))
+    delta = (y - codes[following]) * y * (1 - y)
+    blame = output_layer.blame(delta)
+    output_layer.change(hidden, delta, rate, momentum)
+    hidden_layer.change(x, blame * hidden * (1 - hidden), rate, momentum)
+
+
 def loss(segment, slots, constants, tables, recorded, holds_detached):
     """The loss of some operations as a function of the weights, starting from a recorded frame.
 

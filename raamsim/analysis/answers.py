@@ -16,7 +16,7 @@ _IN_FULL = {
     "held out": "held out: never seen in training",
     "new": "new: not in the corpus",
 }
-_MOST_DOUBTS = 3
+_MOST_DOUBTS = _MOST_EXPECTED = 3
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,12 @@ class Answer:
     @property
     def is_right(self) -> bool | None:
         return self.text in self.expected if self.expected else None
+
+    @property
+    def should_be(self) -> str:
+        """The first few right answers."""
+        more = ["…"] if len(self.expected) > _MOST_EXPECTED else []
+        return " or ".join(self.expected[:_MOST_EXPECTED] + more)
 
 
 def answer(network: Network, query: Query) -> Answer:

@@ -55,7 +55,8 @@ def result_caption(answer: Answer, is_trained: bool) -> str:
     if answer.is_right is None:
         return f"It gives {_quoted(answer.text, _LONGEST_ITEM)}. The data has no answer to check that against."
     if not answer.is_right:
-        return f"It should give {_quoted(answer.expected[0], _LONGEST_ITEM)}. {circumstance}"
+        example = ", for one" if len(answer.expected) > 1 else ""
+        return f"It should give {_quoted(answer.expected[0], _LONGEST_ITEM)}{example}. {circumstance}"
     if answer.query.route.is_autoassociation:
         return f"What went in came back out of one pattern. {circumstance}"
     return f"It gives {_quoted(answer.text, _LONGEST_ITEM)}. {circumstance}"
@@ -87,7 +88,8 @@ def _encoding(network: Network, unrolling: Unrolling, turn: Turn) -> str:
     if not earlier:
         return f"turns {_name(label)} into a pattern of {size} numbers"
     if not earlier.cycle:
-        return f"joins {_name(label)} to an empty pattern, and gives {size} new numbers"
+        start = "an empty pattern" if earlier.name == "empty" else f"the pattern left by {earlier.name}"
+        return f"joins {_name(label)} to {start}, and gives {size} new numbers"
     if label.is_mark and network.answers_in_one_word:
         return "runs once more on its own output, with no word, before the answer is read"
     if turn.whole is unrolling.start:

@@ -82,6 +82,7 @@ class _TapeReader:
 
     def __init__(self, network: Network, row: int, frame: Floats) -> None:
         self.network, self.frame = network, frame
+        self._fair_answers = network.fair_answers(network.query_of(network.routes[0], row))
         self.structures: dict[str, Structure] = {name: items[row] for name, items in network.dataset.structures.items()}
         self.encodings: dict[str, list[Turn]] = {}
         self.applied: dict[Turn, Applied] = {}
@@ -191,7 +192,7 @@ class _TapeReader:
                 word = codebook.read(values, int(codebook.nearest(values[None])[0]))
                 wanted_word = word_at(structure, entering.path if entering else (0,))
                 label = label_of(network, column, word.text, word)
-                label.is_wrong = word.text != wanted_word
+                label.is_wrong = word.text != wanted_word and (word.text,) not in self._fair_answers
                 self.wanted_words[label] = label_of(network, column, wanted_word).text
                 parts.append(label)
             start += len(values)

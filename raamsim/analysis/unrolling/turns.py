@@ -109,8 +109,9 @@ def encoding_turn(
                 parts.append(earlier[number].whole)
             case Blank(place, name, float(level)):
                 parts.append(Pattern(np.full(place.group.size, level, np.float32), name))
-            case Blank(place, _) if place.group == group:
-                parts.append(Pattern(split(group, applied.source.of(frame))[place.part], "empty"))
+            case Blank(place, name) if place.group == group:
+                values = split(group, applied.source.of(frame))[place.part]
+                parts.append(Pattern(values, "empty" if name == "nil" else name))
             case Blank():
                 parts.append(Label("(pause)", is_mark=True))
     whole = Pattern(applied.output.of(frame), content_of(network, structure, cycle), cycle)

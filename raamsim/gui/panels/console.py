@@ -201,7 +201,7 @@ def _written_answer(response: Answer, colour: str, is_trained: bool) -> str:
     output = "".join([*pieces, escape(text[done:])]) or "(nothing)"
     verdict = {
         True: _tinted("✓ right", colours.good),
-        False: _tinted(f"✗ should be: <b>{escape(' or '.join(response.expected[:3]))}</b>", colours.bad),
+        False: _tinted(f"✗ should be: <b>{escape(response.should_be)}</b>", colours.bad),
         None: "",
     }[response.is_right]
     notes = map(escape, circumstances(response) + doubts(response)) if is_trained else []

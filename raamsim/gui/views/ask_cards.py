@@ -33,7 +33,7 @@ def answer_card(document: Document, answer: Answer) -> Card:
         sign, colour = verdict(colours, answer.is_right)
         said.append(Piece(f" {sign}", colour))
     if answer.is_right is False:
-        remark = [Piece(f"should be: {' or '.join(answer.expected[:3])}", colours.bad)]
+        remark = [Piece(f"should be: {answer.should_be}", colours.bad)]
     status, *others = circumstances(answer) + doubts(answer)[:1]
     note = [Piece(status, colours.ink), Piece("".join(f" · {other}" for other in others), colours.muted)]
     if not document.snapshot.is_trained:

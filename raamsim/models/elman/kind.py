@@ -25,8 +25,8 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     epochs = int(np.clip(_WORDS_LEARNED // (repeats * words), 6, 20))
     known = words_of(data.corpus, column)
     spare = [word for word in _SPARE_WORDS if word not in known][:1]
-    paper = {"task": "predict", "epochs": epochs, "rate": 0.1, "momentum": 0}
-    quick = {"task": "predict", "epochs": epochs, "rate": 0.01, "fade": 0.5}
+    paper = {"task": "answer", "epochs": epochs, "rate": 0.1, "momentum": 0}
+    quick = {"task": "answer", "epochs": epochs, "rate": 0.005, "fade": 0.5}
     return {
         "network": {"kind": "elman", "sentence": column, "spare_words": spare, "notation": data.notation},
         "settings": {"hidden": 150, "stream": repeats * rows},
@@ -39,7 +39,7 @@ ELMAN = NetworkKind(
     name="elman",
     spec=ElmanSpec,
     network=Elman,
-    tasks=("predict",),
+    tasks=("answer",),
     settings=ElmanSettings,
     narrator=ElmanNarrator,
     measure=measure,

@@ -29,7 +29,7 @@ def measure(network: Elman, source: Source) -> Measurements:
 
 
 def overlap(outputs: Floats, truth: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The share of probability that two forecasts have in common, along the last axis. Outputs are scaled to sum to 1."""
+    """The probability that both have in common, along the last axis, once the outputs are scaled to sum to 1."""
     shares = outputs / np.maximum(outputs.sum(axis=-1, keepdims=True), 1e-30)
     return np.asarray(np.minimum(shares, truth).sum(axis=-1))
 

@@ -21,13 +21,13 @@ class ElmanNarrator(Narrator):
         step.words = network.decode(query.route, hidden[None]).words()
         step.play(network, network.output_layer, hidden)
         step.label(network.output, [f"{step.words[0].text}?"])
-        context = "a copy of the last hidden pattern"
+        context = "which is a copy of the last hidden pattern"
         if not cycle.number:
             context = f'left by the end of an earlier sentence, "{" ".join(map(str, network.run_up))}"'
-        step.text = f'"{query.structure[cycle.number]}" enters beside the context, which is {context}.'
+        step.text = f'"{query.structure[cycle.number]}" enters beside the context, {context}.'
 
     def explain_learning(self, step: Step, events: list[object], wanted: list[str]) -> None:
-        reach = "through the whole sentence" if self.network.method.is_end_to_end else "through this cycle only"
+        reach = "through every cycle" if self.network.method.is_end_to_end else "through this cycle only"
         step.text = f'This time "{wanted[0]}" came next, so its unit should be on. The correction goes {reach}.'
 
     def decoding_steps(self, query: Query, decoding: Decoding, last: Step) -> list[Step]:

@@ -23,7 +23,7 @@ from raamsim.models.elman.spec import NEXT, SO_FAR, ElmanSettings, ElmanSpec
 from raamsim.models.elman.stream import Continuations, Moment, draw_stream, row_chances
 
 FIRST_CONTEXT = 0.5
-RUN_UP = "what came before"
+RUN_UP = "earlier words"
 
 
 class Guesses(OneUnitEach):
@@ -53,7 +53,7 @@ class Elman(Network):
         self.codebook = Guesses(words)
         self.routes = [Route(name="next-word", source=SO_FAR, target=NEXT)]
 
-        names = (*words, *(f"context {unit + 1}" for unit in range(size)))
+        names = (*words, *(f"#{unit + 1}" for unit in range(size)))
         self.input = Group("word and context", "input", 0, (("word", len(words)), ("context", size)), names)
         self.hidden = Group("hidden", "hidden", None, (("", size),))
         self.output = Group(NEXT, "output", 1, (("", len(words)),), tuple(words))
@@ -70,7 +70,7 @@ class Elman(Network):
 
     @property
     def item_noun(self) -> str:
-        return "prediction"
+        return "phrase"
 
     @property
     def continuations(self) -> Continuations:
@@ -160,7 +160,7 @@ class Elman(Network):
                 tape.events.clear()  # The run-up only sets the context, so no view steps through it.
             if slot >= run_up:
                 tape.record(self._cycle(slot - run_up))
-            if slot <= run_up or not self.method.is_end_to_end:
+            if not self.method.is_end_to_end:
                 hidden = tape.detach(hidden)
             hidden = tape.apply(self.hidden_layer, tape.join(tape.fetch(self._codes, slot), hidden))
         return hidden

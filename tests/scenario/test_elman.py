@@ -1,0 +1,107 @@
+"""Elman's network: its stream, its true probabilities, its score, and what it makes of words."""
+
+import numpy as np
+import pytest
+import reference
+from helpers import tables
+
+import raamsim
+from raamsim.analysis.answers import answer
+from raamsim.engine.learner import shuffled
+from raamsim.errors import UserError
+from raamsim.importing.reading import Options
+from raamsim.models.elman import words
+from raamsim.models.elman.stream import draw_stream
+from raamsim.models.registry import measure
+from raamsim.runs.run import Run
+from raamsim.scenario.new import imported
+
+
+@pytest.fixture(scope="module")
+def trained():
+    run = raamsim.load("elman-words", seed=101)
+    run.train()
+    return run
+
+
+def from_text(tmp_path, text, name="own.txt", kind="sentences"):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    return Run.of(imported(tmp_path / name, Options(kind=kind), network="elman")[0])
+
+
+def test_the_paper_recipe_is_elmans_step():
+    run = raamsim.load("elman-words", stream=300, hidden=20)
+    network, snapshot = run.network, run.snapshot
+    layers = [reference.Dense(table) for table in tables(network.weights)]
+    moments = network.stream(~network.dataset.held_out, 300)
+    for at in shuffled(network.training(0).program, snapshot.method, snapshot.stage_seed, 0):
+        heard = [network.words.number[word] for word in moments[at].heard]
+        reference.elman_word(*layers, heard, network.words.number[moments[at].following], 0.1, 0)
+    run.train(1)
+    for ours, theirs, first in zip(tables(run.network.weights), layers, tables(network.weights), strict=True):
+        assert np.abs(ours - first).max() > 0.02
+        np.testing.assert_allclose(ours, theirs.table, atol=1e-5)
+
+
+def test_the_stream_runs_on_across_sentences():
+    moments = draw_stream([("a", "b"), ("c",), ("d", "e", "f")], np.array([1.0, 2.0, 1.0]), 40, 2)
+    stream = [moment.heard[-1] for moment in moments]
+    assert (stream.count("a"), stream.count("c"), stream.count("f")) == (10, 20, 10)
+    for at, moment in enumerate(moments):
+        assert moment.following == stream[(at + 1) % len(stream)]
+        assert moment.heard == tuple(stream[back] for back in range(at + 1 - len(moment.heard), at + 1))
+
+
+def test_the_true_probabilities_are_the_grammars():
+    after = raamsim.load("elman-words").network.continuations.after
+    assert after(("dragon",)) == pytest.approx({"eat": 3 / 4, "break": 1 / 8, "smash": 1 / 8})
+    # The sentence is over, and 7 of the 16 frames start with one of four humans.
+    assert after(("man", "sleep"))["girl"] == pytest.approx(7 / 16 / 4)
+    assert sum(after(("man", "break")).values()) == pytest.approx(1) and after(("eat",)) == {}
+
+
+def test_any_word_that_may_follow_is_right(trained):
+    network = trained.network
+    route, row = network.routes[0], network.sentences.index(("man", "eat", "cookie"))
+    assert network.accepts(route, row, ("bread",)) and not network.accepts(route, row, ("rock",))
+    assert answer(network, network.query("man sleep")).is_right
+    assert answer(network, network.query("eat eat")).is_right is None
+
+
+def test_held_out_sentences_are_not_in_the_stream():
+    network = raamsim.load("elman-words", test_share=0.5, stream=500).network
+    assert not network.dataset.held_out[network.training(0).rows].any()
+
+
+def test_training_groups_the_words_by_class(trained):
+    before = measure(raamsim.load("elman-words", seed=101).network, trained.scenario.corpus)
+    after = measure(trained.network, trained.scenario.corpus)
+    assert before["words.beside_classmate"] < 15 and after["words.beside_classmate"] >= 22
+    assert after["words.with_classmate"] == 28
+    assert before["prediction.overlap"] < after["prediction.overlap_by_frequency"] < 0.7 < after["prediction.overlap"]
+
+
+def test_the_new_word_takes_its_pattern_from_its_place(trained):
+    network = trained.network
+    patterns = words.word_patterns(network)
+    as_man, as_cookie = (patterns.distances(words.stand_in_pattern(network, "zog", old)) for old in ("man", "cookie"))
+    man, cookie = map(patterns.words.index, ("man", "cookie"))
+    assert "zog" not in patterns.words and as_man[man] < as_man[cookie] and as_cookie[cookie] < as_cookie[man]
+
+
+def test_imported_sentences_are_learned(tmp_path):
+    run = from_text(tmp_path, "the dog chased a cat\na cat saw the zog\nthe cat slept\nhello\n")
+    run.train()
+    assert run.ask("the dog") == "chased" and run.scores()["train.answer"] == (3, 3)
+    assert words.new_word(run.network) == "wug"
+
+
+def test_a_grammar_gives_the_classes(tmp_path):
+    run = from_text(tmp_path, "S -> N V\nN -> 'a' | 'b'\nV -> 'x' | 'y'\n", "own.cfg", "grammar")
+    run.train()
+    assert measure(run.network, run.scenario.corpus)["words.beside_classmate"] == 4
+
+
+def test_lone_words_are_refused(tmp_path):
+    with pytest.raises(UserError, match="two words or more"):
+        from_text(tmp_path, "one\ntwo\n")
