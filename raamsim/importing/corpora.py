@@ -28,7 +28,7 @@ _LINES_LISTED = 5
 class Imported(NamedTuple):
     """If it `is_one_way`, the first column is mapped to the others, and they are not mapped back.
 
-    The last `test_count` rows come from a test file, and are held out.
+    The last `test_count` rows come from a test file, and are held out. So is a random `test_share`.
     """
 
     corpus: Corpus
@@ -38,6 +38,11 @@ class Imported(NamedTuple):
     is_one_way: bool = False
     test_count: int = 0
     grammar: Grammar | None = None
+    test_share: float = 0
+
+    @property
+    def training_count(self) -> int:
+        return max(1, round((len(self.corpus.rows) - self.test_count) * (1 - self.test_share)))
 
     def word_classes(self, column: str) -> dict[str, str]:
         return self.grammar.product().classes[column] if self.grammar else {}

@@ -21,7 +21,7 @@ from raamsim.importing.reading import Kind, Options
 from raamsim.importing.tables import read_table
 from raamsim.importing.tree_files import starts_tree
 from raamsim.importing.vectors import read_code_file
-from raamsim.models.common.kind import Architecture
+from raamsim.models.common.kind import Advice, Architecture
 from raamsim.models.common.network import Network
 from raamsim.models.registry import KINDS
 from raamsim.scenario.schema import FORMAT, Scenario
@@ -101,7 +101,14 @@ def imported(
         notices += remarks
     with naming(path):
         scenario = new_scenario(path.stem, options.kind, data, test_share, lexicons, architecture)
-    return scenario, [*data.notices, *notices, summary(scenario)]
+    notices = [*data.notices, *notices, summary(scenario)]
+    if advice := advice_on(architecture, data, test_share):
+        notices.append(f"{advice.reason} To use one, give --network {advice.instead}.")
+    return scenario, notices
+
+
+def advice_on(architecture: Architecture, data: Imported, test_share: float) -> Advice | None:
+    return architecture.advice(data._replace(test_share=test_share))
 
 
 def new_scenario(
@@ -115,7 +122,7 @@ def new_scenario(
     corpus = data.corpus
     architecture = _architecture_for(data_kind, data, architecture)
     _check_code_tables(len(lexicons), architecture, data)
-    parts = architecture.design(data, lexicons)
+    parts = architecture.design(data._replace(test_share=test_share), lexicons)
     parts["settings"]["test_share"] = test_share
     if data.test_count:
         parts["held_out"] = {"rows": list(range(len(corpus.rows) - data.test_count, len(corpus.rows)))}

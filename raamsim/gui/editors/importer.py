@@ -4,6 +4,7 @@ import threading
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
@@ -26,13 +27,15 @@ from raamsim.importing.file_kinds import read_text
 from raamsim.importing.held_out_files import with_test_items
 from raamsim.importing.reading import Options, TwoReadings
 from raamsim.limits import MAX_ITEMS
-from raamsim.models.common.kind import Architecture
+from raamsim.models.common.kind import Advice, Architecture
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import (
+    advice_on,
     architectures,
     grammar_architecture,
     likely_data_kind,
+    named_architecture,
     new_scenario,
     summary,
     usual_architecture,
@@ -46,6 +49,12 @@ _TYPE_OR_DROP = "Type or paste the data below, or drop a file here."
 _UNNAMED = "my experiment"
 _MOST_COLUMNS = 99
 _MOST_NOTICES = 12
+
+
+class _Reading(NamedTuple):
+    snapshot: Snapshot
+    notices: list[str]
+    advice: Advice | None
 
 
 class ImportDialog(QWidget):
@@ -104,6 +113,12 @@ class ImportDialog(QWidget):
         self.preview.is_editable = False
         self._grid = Grid("Preview", self.preview)
         self.notices = label(wrap=True)
+        self.advice = label(wrap=True)
+        self.advice_button = button("Use that network", "Read the data again for it", self._take_advice)
+        self._advised = ""
+        advice_row = row(self.advice, self.advice_button)
+        advice_row.setStretch(0, 1)
+        self._advice_box = boxed(advice_row)
         self.create_button = button("Create", "Open this as a new experiment", self._create, "primary")
         self.grammar = GrammarForm()
         self.grammar.hide()
@@ -127,6 +142,7 @@ class ImportDialog(QWidget):
                 row(*(control for control, _ in self._choices.values()), None),
                 self._grid,
                 self.notices,
+                self._advice_box,
                 row(None, button("Cancel", "Close this", self.close), self.create_button),
                 margin=10,
             )
@@ -192,7 +208,7 @@ class ImportDialog(QWidget):
             self._refuse("")
             return
 
-        def work(_stop: threading.Event) -> tuple[Snapshot, list[str]] | TwoReadings:
+        def work(_stop: threading.Event) -> _Reading | TwoReadings:
             with naming(path) if path else nullcontext():
                 try:
                     data = import_file(path, options, partner) if path else import_text(text, options)
@@ -202,7 +218,8 @@ class ImportDialog(QWidget):
                 data = with_test_items(data, test_files, options)
             with naming(path) if path else nullcontext():
                 scenario = new_scenario("", chosen.data_kind, data, share, (), chosen)
-            return Snapshot.untrained(scenario), [*data.notices, summary(scenario)]
+            notices = [*data.notices, summary(scenario)]
+            return _Reading(Snapshot.untrained(scenario), notices, advice_on(chosen, data, share))
 
         self.job.start(work)
 
@@ -265,9 +282,10 @@ class ImportDialog(QWidget):
         chosen = grammar_architecture(data, preferred)
         self.architecture.setCurrentText(chosen.title)
 
-        def work(_stop: threading.Event) -> tuple[Snapshot, list[str]]:
+        def work(_stop: threading.Event) -> _Reading:
             scenario = new_scenario("", "grammar", data, share, (), chosen)
-            return Snapshot.untrained(scenario), [*data.notices[len(product.notices) :], summary(scenario)]
+            notices = [*data.notices[len(product.notices) :], summary(scenario)]
+            return _Reading(Snapshot.untrained(scenario), notices, advice_on(chosen, data, share))
 
         self.job.start(work)
 
@@ -301,24 +319,34 @@ class ImportDialog(QWidget):
         self.partner.setVisible(bool(self.path))
         self.test_partner.setVisible(bool(self.partner.path and self.test_file.path))
         self.job.cancel()
+        self._advice_box.hide()
         self.create_button.setEnabled(False)
         example = architectures()[self.architecture.currentIndex()].example.replace("\t", "; ")
         self.text.setPlaceholderText(f"Such as:\n{example}")
         self._typing_timer.start()
 
-    def _show(self, result: tuple[Snapshot, list[str]] | TwoReadings) -> None:
+    def _show(self, result: _Reading | TwoReadings) -> None:
         if isinstance(result, TwoReadings):
             self._offer(result.option)
             self.preview.show([], [])
             set_tone(self.notices, f"{capitalised(result.doubt)} Say which, above.", "bad")
             return
-        self._snapshot, notices = result
+        self._snapshot, notices, advice = result
+        if advice:
+            self._advised = advice.instead
+            set_tone(self.advice, advice.reason, "bad")
+            self._advice_box.show()
         corpus = self._snapshot.network.dataset.corpus
         self.preview.show(corpus.headings, corpus.rows)
         self._grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._grid.viewport().update()
         set_tone(self.notices, "\n".join(notices[-_MOST_NOTICES:]), "muted")
         self.create_button.setEnabled(True)
+
+    def _take_advice(self) -> None:
+        data_kind = architectures()[self.architecture.currentIndex()].data_kind
+        self.architecture.setCurrentText(named_architecture(self._advised, data_kind).title)
+        self._changed()
 
     def _refuse(self, reason: str) -> None:
         self.preview.show([], [])

@@ -24,6 +24,13 @@ Source = Corpus | Grammar | Taxonomy | FamilyTree
 Measurements = dict[str, float]
 
 
+class Advice(NamedTuple):
+    """Why a network is unlikely to learn some data, and the name of one that is likelier to."""
+
+    reason: str
+    instead: str
+
+
 class Architecture(NamedTuple):
     """A network that New Experiment offers for one kind of data.
 
@@ -37,6 +44,7 @@ class Architecture(NamedTuple):
     example: str
     design: Callable[[Imported, Sequence[Lexicon]], dict[str, Any]]
     takes_codes: bool = True
+    advice: Callable[[Imported], Advice | None] = lambda _data: None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.importing.item_words import distinct_words, words_of_items
-from raamsim.limits import MAX_WORDS
+from raamsim.limits import MAX_CODE_WIDTH, MAX_WORDS
+from raamsim.models.common.kind import Advice
 
 _MOST_ONE_HOT_WORDS = 64
 _FEWEST_HIDDEN, _MOST_HIDDEN, _HIDDEN_STEP = 32, 320, 16
@@ -22,6 +23,8 @@ _SPARE_TREE_UNITS = 8
 # A tree's shape takes about this many bits for each of its words.
 _SHAPE_BITS = 2
 _LEAST_UPDATES, _UPDATES_PER_ITEM = 12_000, 6
+# Where a RAAM starts to get much of its training wrong. docs/commands.md has the measurements.
+_HARD_BITS, _LONG_SENTENCE, _MANY_LONG_PAIRS, _MANY_PAIRS = 50, 12, 100, 1_000
 _STAGE_NAMES = {"autoassociate": "RAAM", "transform": "Transformation", "confluence": "Confluence"}
 
 
@@ -59,6 +62,23 @@ def design(data: Imported, given: Sequence[Lexicon], by_transformation: bool = F
         "lexicons": lexicons,
         "recipes": _recipes(tasks, len(data.corpus.rows), hidden, vocabulary),
     }
+
+
+def advice(data: Imported) -> Advice | None:
+    """For two columns of sentences, if they hold too much for a RAAM to learn so many."""
+    if data.valence or len(data.corpus.columns) != 2:
+        return None
+    columns = [words_of_items(data, column) for column in data.corpus.columns]
+    vocabularies = [len(distinct_words(items)) for items in columns]
+    if max(vocabularies) >= MAX_CODE_WIDTH:  # Too many for a gated network.
+        return None
+    for items, vocabulary in zip(columns, vocabularies, strict=True):
+        length = float(np.percentile([len(item) for item in items], 90))
+        too_many = _MANY_LONG_PAIRS if length > _LONG_SENTENCE else _MANY_PAIRS
+        if length * math.log2(vocabulary + 1) > _HARD_BITS and data.training_count >= too_many:
+            size = f"{data.training_count:,} pairs of up to {max(map(len, items))} words"
+            return Advice(f"A RAAM may not learn {size}. A gated network usually does better, and sooner.", "gated")
+    return None
 
 
 def _lexicon(words: list[str], known_classes: dict[str, str]) -> Lexicon:

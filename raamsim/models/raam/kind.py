@@ -7,7 +7,7 @@ from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.models.common.kind import Architecture, NetworkKind
-from raamsim.models.raam.design import design
+from raamsim.models.raam.design import advice, design
 from raamsim.models.raam.designs import DESIGNS
 from raamsim.models.raam.measurements import measure
 from raamsim.models.raam.narrator import RaamNarrator
@@ -37,8 +37,10 @@ RAAM = NetworkKind(
     designs=DESIGNS,
     rules=RaamRules(),
     architectures=(
-        Architecture("raam", "Pairs: a RAAM with a port for each column", "pairs", _PAIRS, design),
-        Architecture("transform", "Pairs: separate RAAMs and transformation nets", "pairs", _PAIRS, _with_nets),
+        Architecture("raam", "Pairs: a RAAM with a port for each column", "pairs", _PAIRS, design, advice=advice),
+        Architecture(
+            "transform", "Pairs: separate RAAMs and transformation nets", "pairs", _PAIRS, _with_nets, advice=advice
+        ),
         Architecture("raam", "Sentences: a sequential RAAM", "sentences", "the dog runs\nthe old cat sleeps", design),
         Architecture("raam", "Trees: a tree RAAM", "trees", "((the dog) runs)\n((the (old cat)) sleeps)", design),
         Architecture("transform", "Pairs of trees: RAAMs and transformation nets", "trees", _TREE_PAIRS, _with_nets),
