@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from every_kind import LARGE
 from helpers import trained
 
 from raamsim.analysis.requests import reply
@@ -15,6 +16,7 @@ from raamsim.lectures.files import open_lecture
 from raamsim.lectures.preparation import Prepared
 from raamsim.lectures.schema import FIGURE
 from raamsim.runs.lessons import figure_text
+from raamsim.runs.opening import built_in
 
 SCENES = open_lecture("recursion").scenes
 every_scene = pytest.mark.parametrize("scene", SCENES, ids=range(1, len(SCENES) + 1))
@@ -26,7 +28,7 @@ RESULT = re.compile(rf"\d+|%|\bper ?cent\b|\b(?:half|thirds?|quarters?) of\b|\b(
 
 
 def snapshot_of(run):
-    return trained(run, "paper", 2).snapshot
+    return trained(run, built_in(run).recipe, 1 if run in LARGE else 2).snapshot
 
 
 def texts_of(scene):
@@ -96,8 +98,8 @@ def test_the_network_can_read_what_the_notes_say_to_type():
 
 
 def test_the_unseen_examples_are_held_out():
-    scenes = [scene for scene in SCENES if re.search(r"unseen|never saw|inherits|upward", scene.title)]
-    assert len(scenes) == 4
+    scenes = [scene for scene in SCENES if re.search(r"unseen|never saw|inherits|upward|new verb", scene.title)]
+    assert len(scenes) == 5
     for scene in scenes:
         network = snapshot_of(scene.run).network
         assert not network.is_trained_item(network.query(scene.item), network.training_data), scene.title
