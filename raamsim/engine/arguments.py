@@ -42,11 +42,15 @@ class Optimiser(NamedTuple):
 
 
 class Method(NamedTuple):
-    """Momentum, or AdamW whose first beta is the momentum."""
+    """Momentum, or AdamW whose first beta is the momentum.
+
+    With `clip`, Adam scales down a layer's gradient if it is more than so many times its recent size.
+    """
 
     adam: bool = False
     batch: int = 1
     decay: float = 0.0
+    clip: float = 0.0
 
 
 class Schedule(NamedTuple):

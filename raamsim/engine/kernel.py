@@ -63,6 +63,7 @@ class _Rule(NamedTuple):
     momentum: Lanes
     decay: Lanes
     epsilon: Lanes
+    clip: float  # The largest gradient, as a multiple of the root of the stored variance. 0 is no limit.
 
 
 def _entry(function: Callable[..., Any]) -> Any:
@@ -426,11 +427,13 @@ def _learn_all(program: Packed, optimiser: Optimiser, method: Method, rate: floa
         optimiser.use_counts[index] = 0
         optimiser.updates[index] += 1
         step_size = rate
-        correction = 1.0
+        correction, clip = 1.0, 0.0
         if method.adam:  # Make up for moments that started at zero.
             updates = float(optimiser.updates[index])
             correction = np.sqrt(1 - _ADAM_BETA2**updates)
             step_size = rate * correction / (1 - momentum**updates)
+            if updates > 1:
+                clip = method.clip / np.sqrt(1 - _ADAM_BETA2 ** (updates - 1))
         rule = _Rule(
             to_velocity=address(optimiser.velocity) - address(program.weights),
             to_variance=address(optimiser.variance) - address(program.weights),
@@ -438,6 +441,7 @@ def _learn_all(program: Packed, optimiser: Optimiser, method: Method, rate: floa
             momentum=splat(momentum),
             decay=splat(-rate * method.decay),
             epsilon=splat(_ADAM_EPSILON * correction),
+            clip=clip,
         )
         placed = program.layers[index]
         layer = _panels(placed, program.weights, placed.inputs)
@@ -471,6 +475,8 @@ def _learn_many(layer: _Panels, centred_from: int, uses: Records, packed: int, a
             store(deltas + (panel * count + use) * LANES, load(uses[use].delta + panel * LANES))
         for i in range(0, inputs, LANES):
             store(xs + i * count + use * LANES, load(uses[use].source + i))
+    if rule.clip:
+        _clip(layer, deltas, count, rule)
     for panel in range(panels):
         w = weights + panel * pitch
         errors = deltas + panel * count * LANES
@@ -502,6 +508,22 @@ def _learn_many(layer: _Panels, centred_from: int, uses: Records, packed: int, a
             store(bias, load(bias) + _adam_change(bias, bias_gradient, rule) - shift)
         else:
             _momentum_step(bias, bias_gradient, rule)
+
+
+@helper
+def _clip(layer: _Panels, deltas: int, count: int, rule: _Rule) -> None:
+    """Scale down the packed errors. The biases' gradient stands for the layer's, which is never held whole."""
+    squares = recent = splat(0.0)
+    for panel in range(layer.panels):
+        gradient = splat(0.0)
+        for use in range(count):
+            gradient = gradient + load(deltas + (panel * count + use) * LANES)
+        squares = fma(gradient, gradient, squares)
+        recent = recent + load(layer.start + (panel + 1) * layer.pitch - _BIAS_FROM_END + rule.to_variance)
+    size, largest = np.sqrt(lanes.total(squares)), rule.clip * np.sqrt(lanes.total(recent))
+    if size > largest:
+        for at in range(deltas, deltas + layer.panels * count * LANES, LANES):
+            store(at, load(at) * splat(largest / size))
 
 
 @helper

@@ -105,7 +105,9 @@ class Learner:
         self._check(program, method, schedule, cursor)
         layers = self.weights.layout.layers
         # Always the same types, or numba would compile the kernel again.
-        method = Method(bool(method.adam), int(min(method.batch, len(program))), float(method.decay))
+        method = Method(
+            bool(method.adam), int(min(method.batch, len(program))), float(method.decay), float(method.clip)
+        )
         most_uses = method.batch * program.most_applies
         widest = max(round_up(layer.inputs) + round_up(layer.outputs) for layer in layers)
         frames, scratch = _workspace(2 * method.batch * program.frame_size, most_uses * widest)

@@ -144,7 +144,7 @@ class Snapshot:
     @property
     def method(self) -> Method:
         recipe = self.network.recipe
-        return Method(True, recipe.batch, recipe.decay) if self.scenario.method.uses_adam else Method()
+        return Method(True, recipe.batch, recipe.decay, recipe.clip) if self.scenario.method.uses_adam else Method()
 
     @property
     def stage_seed(self) -> int:

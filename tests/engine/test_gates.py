@@ -65,3 +65,19 @@ def test_tanh_is_accurate_and_a_lesioned_unit_neither_speaks_nor_learns():
     np.testing.assert_allclose(output.of(trace(constants, (tape, []), weights)), np.tanh(values) * alive, atol=1e-6)
     Learner.starting_from(weights).train(Program(constants, [(tape, [])]), Method(), ONE_PLAIN_STEP, 0, 0, 1)
     assert (np.abs(weights.matrix(layer)[202:205, 0]) > 0.1).tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize(("clip", "growth"), [(0, 100), (200, 100), (2, 2)])
+def test_a_sudden_gradient_is_cut_to_a_multiple_of_the_recent_ones(clip, growth):
+    layout, constants = Layout(), Constants()
+    layer = layout.add("any", 1, 19, centred_from=1)
+    tape, targets = Tape([layer]), constants.add(np.outer([1, 100], np.arange(1, 20)))
+    tape.compare(tape.apply(layer, tape.fetch(constants.add([3.0])), squash="none"), tape.fetch(targets, 0))
+    tape.learn()
+    learner, gradients = Learner.starting_from(Weights(layout)), []
+    # With no rate the weights stay, and with no momentum the velocity is the last gradient.
+    for row in (0, 0, 1):
+        program = Program(constants, [(tape, [row])])
+        learner.train(program, Method(adam=True, clip=clip), Schedule(0, np.zeros(1), np.zeros(1)), 0, 0, 1)
+        gradients.append(learner.velocity.matrix(layer)[:, 0])
+    np.testing.assert_allclose(gradients, np.outer([1, 1, growth], -3 * np.arange(1, 20)), rtol=1e-4)

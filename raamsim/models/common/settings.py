@@ -152,4 +152,12 @@ class Recipe(Spec):
     decay: float = setting(
         0.0, "Weight decay", "Each change also shrinks a weight by this much times the rate.", "quick", ge=0, le=1
     )
+    clip: float = setting(
+        0.0,
+        "Gradient limit",
+        "A layer's gradient is cut down to this many times its recent size. Keep it above 1, or 0 for no limit.",
+        "gated",
+        ge=0,
+        le=100,
+    )
     stages: list[Stage] = Field(min_length=1, max_length=MAX_STAGES)
