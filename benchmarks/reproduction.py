@@ -291,6 +291,9 @@ def elman():
     def found(figure, **settings):
         return values("elman-words", figure, **settings)
 
+    def untrained(figure):
+        return spread(found(f"{figure}.untrained"))
+
     yield against_control(
         "Outputs approach the next word's true probabilities (their overlap, of 1)",
         "claimed",
@@ -303,19 +306,20 @@ def elman():
     yield (
         "The tree's first split parts all nouns from all verbs",
         "claimed",
-        f"in {count}; {spread(split)} of 29",
+        f"in {count}; {spread(split)} of 29; untrained {untrained('words.first_split')}",
         judged,
     )
     yield (
         "Finer classes: the nearest word is a classmate, for 22 or more of 28",
         "claimed",
-        f"{spread(near)} of 28",
+        f"{spread(near)} of 28; untrained {untrained('words.beside_classmate')}",
         most(near >= 22)[1],
     )
     yield 'A new word in place of "man" lands nearest to a human', "claimed", *most(found("new_word.in_class") == 1)
     count, judged = most(found("new_word.rank") == 1)
     quick = most(found("new_word.rank", recipe="quick") == 1)[0]
-    ours = f'in {count}; "man" ranks {spread(found("new_word.rank"))} of 29. Quick recipe: in {quick}'
+    ranks = f"{spread(found('new_word.rank'))} of 29; untrained {untrained('new_word.rank')}"
+    ours = f'in {count}; "man" ranks {ranks}. Quick recipe: in {quick}'
     yield 'It lands nearest to "man" itself', "claimed", ours, judged
     everywhere = found("new_word.in_class_of_all")
     yield (
@@ -329,7 +333,7 @@ def elman():
 def every_scenario():
     yield "Scenario", "Recipe", "Seconds", "Lowest training score, seed 1", "Trained", "Unseen", "Confluence"
     for name in catalogue.names():
-        for recipe in ("paper", "quick"):
+        for recipe in built_in(name).recipes.by_name:
             own = runs(name) if recipe == "paper" else runs(name, recipe)
             first = own[0]["scores"]
             kind = next(k for k in ("translate", "answer", "autoassociate") if f"train.{k}" in first)

@@ -9,6 +9,8 @@ from raamsim.scenario.new import architectures, grammar_architecture, new_scenar
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_lexicon, with_words
 
+_USUAL_AGAIN = "The items have another shape, so the network is the usual one again."
+
 
 def with_grammar(scenario: Scenario, grammar: Grammar) -> tuple[Scenario, list[str]]:
     """The changed scenario, and what else had to change."""
@@ -23,7 +25,13 @@ def with_grammar(scenario: Scenario, grammar: Grammar) -> tuple[Scenario, list[s
     notices = []
     is_reshaped = _shape(before) != _shape(after)
     if is_reshaped and _wiring(old) != _wiring(scenario):
-        notices.append("The items have another shape, so the network is the usual one again.")
+        notices.append(_USUAL_AGAIN)
+    if is_reshaped and new.kind is not scenario.kind:
+        # Another kind has other settings and recipes.
+        common = {name: getattr(scenario.settings, name) for name in ("seed", "test_share", "split_seed")}
+        new = new.with_settings(common)
+        parts = "corpus", "network", "settings", "recipe", "recipes", "lexicons", "held_out", "examples"
+        return scenario.changed(**{name: getattr(new, name) for name in parts}), [_USUAL_AGAIN]
     is_rewired = is_reshaped or scenario.network == old.network
     keeps_recipes = scenario.recipes != old.recipes and _tasks_fit(scenario, new, is_rewired)
     keeps_size = scenario.settings.hidden != old.settings.hidden

@@ -98,7 +98,7 @@ def faults_by_view(document, size=(1280, 720)):
     return {key: problems for key, problems in found.items() if problems}
 
 
-@pytest.mark.parametrize("name", [*EXPERIMENTS, "first-network"])
+@pytest.mark.parametrize("name", [*EXPERIMENTS, "elman-words", "first-network"])
 def test_every_view_reads_from_the_back_row(document_of, name):
     assert faults_by_view(document_of(name)) == {}
 
@@ -118,6 +118,8 @@ def test_other_screens(document_of, name, size):
         ("stack", ("step", "map")),
         ("categories", ("inheritance", "scores")),
         ("kinship", ("family", "curves")),
+        ("elman-words", ("next-word", "word-tree")),
+        ("elman-words", ("new-word", "curves")),
     ],
 )
 def test_two_views_share_a_slide(document_of, name, keys):

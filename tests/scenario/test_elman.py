@@ -7,13 +7,16 @@ from helpers import tables
 
 import raamsim
 from raamsim.analysis.answers import answer
+from raamsim.data.grammar.source import Grammar
 from raamsim.engine.learner import shuffled
 from raamsim.errors import UserError
 from raamsim.importing.reading import Options
 from raamsim.models.elman import words
 from raamsim.models.elman.stream import draw_stream
 from raamsim.models.registry import measure
+from raamsim.runs.changes import why_new_network
 from raamsim.runs.run import Run
+from raamsim.scenario.grammar_edits import with_grammar
 from raamsim.scenario.new import imported
 
 
@@ -105,3 +108,16 @@ def test_a_grammar_gives_the_classes(tmp_path):
 def test_lone_words_are_refused(tmp_path):
     with pytest.raises(UserError, match="two words or more"):
         from_text(tmp_path, "one\ntwo\n")
+
+
+def test_a_grammar_of_pairs_gets_a_network_that_suits_it():
+    scenario = raamsim.load("elman-words", seed=7).scenario
+    changed, notices = with_grammar(scenario, Grammar(grammar="S -> 'a' 'b' => 'c' 'd'"))
+    assert changed.network.kind == "raam" and changed.settings.seed == 7 and "another shape" in notices[0]
+    changed.build()
+
+
+def test_words_that_move_to_other_units_need_a_new_network(trained):
+    table = trained.scenario.table()
+    reordered = trained.scenario.changed(corpus=table.replace(rows=table.rows[::-1]))
+    assert "other units" in why_new_network(trained.snapshot, Run.of(reordered).snapshot)

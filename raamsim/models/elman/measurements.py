@@ -9,14 +9,23 @@ from raamsim.models.elman import words
 from raamsim.models.elman.network import Elman
 
 _MOST_STARTS = 1_000
+_CONTROLLED = "words.beside_classmate", "words.first_split", "new_word.rank"
 
 
 def measure(network: Elman, source: Source) -> Measurements:
-    numbers = _prediction(network)
+    """A word's pattern holds a trace of the words before it even with random weights, so those are the control."""
+    untrained = _of_words(network.with_weights(network.first_weights()), source)
+    controls = {f"{name}.untrained": untrained[name] for name in _CONTROLLED if name in untrained}
+    return _prediction(network) | _of_words(network, source) | controls
+
+
+def _of_words(network: Elman, source: Source) -> Measurements:
+    numbers: Measurements = {}
     patterns, classes = words.word_patterns(network), words.classes_in(source)
     if judged := words.beside_classmate(patterns, classes):
         numbers |= {"words.beside_classmate": sum(judged.values()), "words.with_classmate": len(judged)}
-    if len(network.spec.broad_classes) == 2 and classes and len(patterns.words) > 1:
+    broad, present = network.spec.broad_classes.values(), {name for names in classes.values() for name in names}
+    if len(broad) == 2 and all(map(present.intersection, broad)) and len(patterns.words) > 1:
         numbers["words.first_split"] = _first_split(network, patterns, classes)
     if new := words.new_word(network):
         # The first word is the one that the view starts with; then every word in turn.
@@ -24,7 +33,8 @@ def measure(network: Elman, source: Source) -> Measurements:
         numbers["new_word.rank"] = landed[0].index(patterns.words[0]) + 1
         pairs = list(zip(patterns.words, landed, strict=True))
         at_home = [near[0] == old or words.are_classmates(classes, old, near[0]) for old, near in pairs]
-        numbers |= {"new_word.in_class": int(at_home[0]), "new_word.in_class_of_all": sum(at_home)}
+        if classes:
+            numbers |= {"new_word.in_class": int(at_home[0]), "new_word.in_class_of_all": sum(at_home)}
     return numbers
 
 

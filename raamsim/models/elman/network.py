@@ -82,6 +82,9 @@ class Elman(Network):
     def colour(self, column: str) -> int:
         return int(column == NEXT)
 
+    def word_units(self) -> dict[tuple[str, str], int]:
+        return {("input", word): unit for word, unit in self.words.number.items()}
+
     def is_softmax(self, layer: Layer) -> bool:
         return layer == self.output_layer and self.method.is_end_to_end
 

@@ -52,7 +52,7 @@ class ElmanSettings(Settings):
     stream: int = setting(
         10_000,
         "Sentences in the stream",
-        "So many sentences are drawn from the corpus and run together. An epoch is one pass over their words.",
+        "So many sentences, or the whole corpus if that is more, are run together. An epoch is one pass over them.",
         "elman",
         ge=10,
         le=MOST_SENTENCES,

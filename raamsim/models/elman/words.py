@@ -43,8 +43,10 @@ def classes_in(source: Source) -> Classes:
 @lru_cache(maxsize=8)
 def _classes(grammar: str) -> Classes:
     classes = defaultdict(list)
-    for symbol, alternatives in read_rules(grammar, False).alternatives.items():
-        for alternative in alternatives:
+    alternatives = read_rules(grammar, False).alternatives
+    # In the order in which they are written, where like classes tend to stand together.
+    for symbol in sorted(alternatives, key=lambda symbol: grammar.find(f"\n{symbol} ")):
+        for alternative in alternatives[symbol]:
             match alternative.members:
                 case (str(word),):
                     classes[word].append(symbol)
