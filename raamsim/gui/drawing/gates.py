@@ -9,6 +9,7 @@ from raamsim.engine.layers import Floats
 from raamsim.gui.drawing.captions import filling
 from raamsim.gui.drawing.marks import draw_flow
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut, round_limit
+from raamsim.gui.drawing.theme import look
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, unit_at
 from raamsim.models.common.decoding import STOP
 from raamsim.models.common.step import Gating
@@ -32,14 +33,15 @@ def draw_gating(painter: FigurePainter, rect: QRectF, gating: Gating, title: str
     em, word = painter.em, "(start)" if gating.word == STOP else gating.word
     painter.quote(band(rect, 0, em), title, CENTRE, colour, bold=True)
     grid = cut(rect, em * 0.7, em * 2.3, em * 0.3)
+    shade = "light" if look().name == "dark" else "dark"
     rows = [
         [
             _Box("old state", "", gating.before),
-            _Box("update gate", "how much to replace", gating.update),
+            _Box("update gate", f"{shade}: replace it", gating.update),
             _Box("new state", "", gating.after),
         ],
         [
-            _Box("reset gate", "how much to consult", gating.reset),
+            _Box("reset gate", f"{shade}: consult it", gating.reset),
             _Box("proposal", "what to put instead", gating.proposal),
             _Box(word, "its learned code", gating.code, is_signed=True),
         ],

@@ -22,5 +22,5 @@ def headline_score(document: Document, noun: str) -> str:
             if share(trivial) < _LEAST_BASELINE:
                 return text
             usual = network.language(route.target).show(commonest_answer(network, route))
-            return f"{text} (always {excerpt(usual, 12)}: {trivial[0]:,})"
+            return f"{text} (always saying {excerpt(usual, 12)} gets {trivial[0]:,})"
     return ""

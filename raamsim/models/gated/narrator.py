@@ -13,7 +13,7 @@ from raamsim.models.common.network import Query
 from raamsim.models.common.step import Step
 from raamsim.models.gated.network import GatedNetwork
 
-_GATES = "Two gates decide, unit by unit, how much of the old state is consulted, and how much is replaced."
+_GATES = "Two gates read it and the old state, and decide how much of each unit is consulted, and replaced."
 
 
 class GatedNarrator(Narrator):

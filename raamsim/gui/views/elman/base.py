@@ -2,7 +2,9 @@
 
 from typing import cast
 
-from raamsim.gui.drawing.theme import theme
+from PySide6.QtGui import QColor
+
+from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.panels.panel import DrawnView
 from raamsim.models.elman.network import Elman
 from raamsim.models.elman.words import classes_in
@@ -30,7 +32,13 @@ class ElmanView(DrawnView):
 
     def class_colour(self, word: str) -> str:
         """That of its first class. Colours repeat, so a picture names the class too."""
-        return theme().colour(self._class_numbers[self.classes[word][0]] if word in self.classes else None)
+        number = self._class_numbers[self.classes[word][0]] if word in self.classes else None
+        count = len(self._class_numbers)
+        if number is None or count <= len(theme().series):
+            return theme().colour(number)
+        # The theme's colours would come round again, so the classes share out the colour wheel instead.
+        lightness = (0.72, 0.55) if look().name == "dark" else (0.4, 0.24)
+        return QColor.fromHslF(number / count, 0.85, lightness[number % 2]).name()
 
     def untrained(self, headline: str) -> str:
         """The headline, which says so if the weights are still random."""

@@ -62,7 +62,10 @@ class NewWordView(ElmanView):
         if nearest != self._old and self._old in self.classes:
             is_classmate = words.are_classmates(self.classes, self._old, nearest)
             headline += ", of the same class" if is_classmate else ", of another class"
-        return self.untrained(headline), "It was never trained on that word: only the words before it tell it anything."
+        note = "It was never trained on that word: only the words before it tell it anything."
+        if nearest != self._old:
+            note = f"A miss: it should land nearest to “{self._old}”. {note}"
+        return self.untrained(headline), note
 
     def _draw_tiles(self, painter: FigurePainter, room: QRectF, new: str) -> None:
         em, half = painter.em, room.height() / 2
