@@ -19,9 +19,11 @@ TABLES = {
     "stepping": "window.stepping",
     "lecture": "lecture.table",
     "editors": "window.editors",
+    "limit": "window.limit",
     "tabs": "window.tabs",
     "memory": "window.memory",
     "peers": "peers.table",
+    "gated": "gated_peers.table",
 }
 
 if __name__ == "__main__":

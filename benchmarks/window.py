@@ -80,6 +80,14 @@ def editors():
     ]
 
 
+def limit():
+    rows = [("At the limit on items", "Open, s", "Train an epoch, s", "Pause, ms", "Resident memory, MB")]
+    for title, name in (("25,000 random pairs, a RAAM of 128 units", "largest"), ("`commands-jump`", "commands-jump")):
+        opening, epoch, pausing, size = in_own_process("limit", name)
+        rows.append((title, f"{opening:.1f}", f"{epoch:.1f}", f"{pausing * 1e3:.0f}", size))
+    return rows
+
+
 def tabs():
     """The median of three. Each relaunch reopens the tabs that the measurement before it left."""
     trials = []
@@ -152,6 +160,37 @@ def measure_launch(window, started):
     pause(0)
     window.repaint()
     return shown, ready - started, time.time() - ready
+
+
+def measure_limit(window, name, _started):
+    from workloads import pairs_scenario
+
+    from raamsim.limits import MAX_ITEMS
+    from raamsim.scenario.jsonfile import write_scenario
+
+    settle(window)
+    if name == "largest":
+        name = str(Path(os.environ["XDG_DATA_HOME"]) / "largest.json")
+        write_scenario(pairs_scenario(MAX_ITEMS, 1_000, 128), Path(name))
+    began = time.perf_counter()
+    window.runs.open(name)
+    pause(0)
+    window.repaint()
+    document, opened = window.runs.workspace.document, time.perf_counter()
+    document.train(1)
+    while document.is_training:
+        pause(0.01)
+    trained = time.perf_counter()
+    document.train(10**6)
+    pause(1)
+    running = time.perf_counter()
+    document.pause()
+    window.repaint()
+    return opened - began, trained - opened, time.perf_counter() - running, resident_megabytes()
+
+
+def resident_megabytes():
+    return round(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6)
 
 
 def measure_frames(window, name, _started):
@@ -352,7 +391,7 @@ def measure_memory(window, minutes, _started):
         for key in keys:
             workspace.show_view(key)
             pause(60 / len(keys))
-        sizes.append(round(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6))
+        sizes.append(resident_megabytes())
     return sizes
 
 
@@ -363,6 +402,7 @@ if __name__ == "__main__":
         "frames": measure_frames,
         "stepping": measure_stepping,
         "editors": measure_editors,
+        "limit": measure_limit,
         "tabs": measure_tabs,
         "relaunch": measure_relaunch,
         "memory": measure_memory,

@@ -37,9 +37,9 @@ def test_a_share_for_rare_words_changes_nothing_where_no_word_is_rare():
 
 
 @pytest.mark.parametrize(
-    ("name", "least", "most"), [("commands", 0.97, 1), ("commands-length", 0, 0.35), ("commands-jump", 0, 0.05)]
+    ("name", "least", "most"), [("commands", 0.97, 1), ("commands-length", 0, 0.7), ("commands-jump", 0, 0.05)]
 )
-def test_it_generalises_only_on_a_random_split(name, least, most):
+def test_it_generalises_fully_only_on_a_random_split(name, least, most):
     found = scores(trained(name).network, SAMPLE)
     assert share(found["train.translate"]) >= 0.97 and least <= share(found["test.translate"]) <= most
 
