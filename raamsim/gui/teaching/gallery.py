@@ -137,6 +137,7 @@ class Gallery(QWidget):
         self._grid = QGridLayout()
         self._columns = 0
         self._grid.setSpacing(look().pixels(10))
+        self._arrange_cards(1)  # Now, so that Tab reaches these before the later ones.
         for entry in [*self.banners, *self.cards, *self.later_cards]:
             entry.chosen.connect(self.chosen)
         self.banners.append(_lecture_banner())
@@ -181,6 +182,9 @@ class Gallery(QWidget):
         widest = max(card.minimumSizeHint().width() for card in self.cards)
         room = self.width() - line * (_SIDE_LINES + _MARGIN_LINES)
         columns = min(math.ceil(len(self.cards) / _FEWEST_ROWS), max(1, room // (widest + line)))
+        self._arrange_cards(columns)
+
+    def _arrange_cards(self, columns: int) -> None:
         if columns != self._columns:
             self._columns = columns
             for at, card in enumerate(self.cards):

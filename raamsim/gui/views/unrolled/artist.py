@@ -82,7 +82,7 @@ class Artist:
             size *= max(0.96 * rect.width() / needed, _LEAST_SHRINKING)
         # On a slide it may not be able to shrink, so it spreads a little instead.
         excess = self.painter.width(text, round(size, 2), is_bold) - rect.width()
-        spread = min(max(excess, 0), rect.width() * _MOST_SPREAD) + 2
+        spread = min(max(excess, 0), rect.width() * _MOST_SPREAD * self.painter.is_slide) + 2
         left = {LEFT: 0, RIGHT: spread}.get(align, spread / 2)
         self.painter.quote(rect.adjusted(-left, 0, spread - left, 0), text, align, colour, round(size, 2), is_bold)
 
