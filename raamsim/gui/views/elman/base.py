@@ -37,7 +37,7 @@ class ElmanView(DrawnView):
         if number is None or count <= len(theme().series):
             return theme().colour(number)
         # The theme's colours would come round again, so the classes share out the colour wheel instead.
-        lightness = (0.72, 0.55) if look().name == "dark" else (0.4, 0.24)
+        lightness = (0.72, 0.55) if look().name == "dark" else (0.34, 0.22)
         return QColor.fromHslF(number / count, 0.85, lightness[number % 2]).name()
 
     def untrained(self, headline: str) -> str:
