@@ -19,6 +19,7 @@ from raamsim.analysis.scores import scores, share
 from raamsim.importing.corpora import Imported
 from raamsim.runs.opening import built_in
 from raamsim.runs.run import Run
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import named_architecture, new_scenario
 
 GOAL, SEEDS = 0.985, (1, 2, 3)
@@ -244,11 +245,11 @@ class Jax(Peer):
 
 
 class Ours:
-    """As a user trains it, so its time includes recording the tapes and scoring the curves' points."""
+    """Its time includes recording the tapes. It has no curves, as scoring is not timed for the others either."""
 
     def __init__(self, scenario, seed):
         Run.of(scenario).advance(1)  # Loads the kernel.
-        self.run = Run.of(scenario.with_settings({"seed": seed}))
+        self.run = Run(Snapshot.untrained(scenario.with_settings({"seed": seed})), has_curves=False)
 
     def train_epoch(self):
         self.run.train(1)
