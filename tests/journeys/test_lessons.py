@@ -5,7 +5,7 @@ import re
 import pytest
 from journeys import habits
 
-from raamsim.scenario.catalogue import topics
+from raamsim.scenario.catalogue import built_in, topics
 
 TITLES = [topic["title"] for topic in topics()]
 LABELS = {
@@ -109,7 +109,8 @@ def test_the_gallery_offers_just_these_lessons(person):
 @pytest.mark.parametrize("title", TITLES)
 def test_a_lesson_from_start_to_end(person, title):
     habits.open_experiment(person, title)
-    person.choose("Recipe", "quick")
+    if "set:recipe=quick" not in built_in(topics()[TITLES.index(title)]["scenarios"][0])["lesson"]:
+        person.choose("Recipe", "quick")
     last = page_count(person)
     followed = 0
     for number in range(1, last + 1):

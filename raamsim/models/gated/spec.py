@@ -9,7 +9,7 @@ from raamsim.data.language import Language
 from raamsim.data.lexicon import Vocabulary
 from raamsim.data.notation import Notation
 from raamsim.data.spec import Name
-from raamsim.limits import MAX_HIDDEN
+from raamsim.limits import MAX_HIDDEN, MAX_WORDS
 from raamsim.models.common.settings import Settings, setting
 from raamsim.models.common.specs import Lexicons, NetworkSpec, words_of
 
@@ -22,6 +22,7 @@ class GatedSpec(NetworkSpec):
     target: Name
     both_ways: bool = Field(False, description="A second encoder and decoder map the target back to the source.")
     notation: Notation = Notation()
+    aliases: dict[Name, str] = Field({}, max_length=MAX_WORDS, description="Other spellings, and the words they mean.")
 
     @property
     def columns(self) -> list[str]:
@@ -33,8 +34,12 @@ class GatedSpec(NetworkSpec):
         return [forward, forward[::-1]] if self.both_ways else [forward]
 
     def languages(self, corpus: Corpus, lexicons: Lexicons) -> dict[str, Language]:
-        vocabularies = {column: Vocabulary(words_of(corpus, column)) for column in self.columns}
-        return {column: Language(words, notation=self.notation) for column, words in vocabularies.items()}
+        languages = {}
+        for column in self.columns:
+            words = words_of(corpus, column)
+            aliases = {alias: meaning for alias, meaning in self.aliases.items() if set(meaning.split()) <= set(words)}
+            languages[column] = Language(Vocabulary(words, aliases), notation=self.notation)
+        return languages
 
 
 class GatedSettings(Settings):
