@@ -68,7 +68,8 @@ def changes_setting(person, rest):
         person.click("Start a new network")
     habits.reaches_epoch(person, 0)
     person.click("Edit", "menu")
-    person.sees(f"Undo: Change {rest.partition('=')[0]}")
+    name = rest.partition("=")[0]
+    person.sees(f"Undo: Change {'the recipe' if name == 'recipe' else name}")
     person.press("Esc", "Esc")
     person.until(lambda: not person.glance()["has_popup"], "the menu to close")
 
