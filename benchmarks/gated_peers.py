@@ -4,6 +4,7 @@ Each trains on the same commands, with the size and recipe that an import of the
 trains, and stops after the first epoch that leaves 98.5% of all the unseen commands exactly right.
 """
 
+import gc
 import os
 import statistics
 import time
@@ -259,6 +260,9 @@ class Ours:
 
 
 def race(contender, epochs):
+    # Or Python's collector would search all three libraries' objects, on the clock of whichever it interrupted.
+    gc.collect()
+    gc.freeze()
     seconds = processor_seconds = 0
     for epoch in range(1, epochs + 1):
         started, processor_started = time.perf_counter(), time.process_time()
