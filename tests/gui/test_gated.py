@@ -79,7 +79,7 @@ def test_a_raam_with_the_same_split_trains_beside_it(run, workspace, settle):
     view = workspace.show_view("beside")
     QApplication.processEvents()
     assert np.array_equal(view.raam.network.dataset.held_out, run.network.dataset.held_out)
-    assert "untrained" in [text.text for text in drawn_texts(view)]
+    assert "not trained yet" in [text.text for text in drawn_texts(view)]
     view.train_button.click()
     settle(view.raam)
     view.catch_up()

@@ -89,7 +89,7 @@ def test_exported_results_are_those_on_the_screen(person, tmp_path):
 def test_a_report_has_the_students_name_and_questions(person, tmp_path):
     habits.open_experiment(person, "A stack")
     habits.ask(person, "0 1 1 0 0")
-    person.click("File", "menu")
+    person.click("Report", "menu")
     person.click("Export Report", "menu")
     person.click("Your name", "field")
     person.type("A Student\n")

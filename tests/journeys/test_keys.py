@@ -69,6 +69,7 @@ def result_cells(person):
 
 
 def change_seed(person):
+    habits.show(person, "Settings")
     person.click_first(lambda: seed_fields(person), "the seed")
     person.press("Up")
     has_seed(person, "2")
@@ -79,7 +80,7 @@ def seed_fields(person):
 
 
 def has_seed(person, seed):
-    """Presenting may hide the seed."""
+    """Presenting hides the seed."""
     habits.stop_presenting(person)
     person.until(lambda: [field.text for field in seed_fields(person)] == [seed], f"the seed {seed}")
 

@@ -58,10 +58,12 @@ def panels(rect: QRectF, count: int, across: float, down: float) -> list[QRectF]
     return [QRectF(rect.left() + column * width, rect.top() + row * height, width, height) for row, column in places]
 
 
-def fitting_size(painter: FigurePainter, text: str, width: float, most: float, least: float = 1) -> float:
-    """The largest size at which a bold line fits, in tenths, so that it doesn't tremble."""
-    size = width / max(painter.width(text, 1, True) * 1.04, 1)
-    return max(int(min(size, most) * 10) / 10, least)
+def fitting_size(
+    painter: FigurePainter, text: str, width: float, most: float, least: float = 1, bold: bool = True
+) -> float:
+    """The largest size at which a line fits, in twentieths, so that it doesn't tremble."""
+    size = width / max(painter.width(text, 1, bold) * 1.04, 1)
+    return max(int(min(size, most) * 20) / 20, least)
 
 
 def draw_headline(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
-from raamsim.gui.drawing.diagrams.captions import fitted_size
+from raamsim.gui.drawing.captions import fitting_size
 from raamsim.gui.drawing.marks import around, draw_disc, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 
@@ -44,8 +44,8 @@ def draw_designs(painter: FigurePainter, rect: QRectF, mapping: Mapping) -> None
     unit = min(rect.height() / 21, rect.width() / 44)
     width, scale, theme = (rect.width() - unit) / 2, unit / painter.em, painter.theme
     room = width - unit * 1.6
-    title_size = min(fitted_size(painter, design.title, room, scale * 1.5, True) for design in _DESIGNS)
-    note_size = min(fitted_size(painter, design.point, room, scale) for design in _DESIGNS)
+    title_size = min(fitting_size(painter, design.title, room, scale * 1.5, SMALL) for design in _DESIGNS)
+    note_size = min(fitting_size(painter, design.point, room, scale, SMALL, bold=False) for design in _DESIGNS)
     for at, design in enumerate(_DESIGNS):
         card = QRectF(rect.left() + at * (width + unit), rect.top(), width, rect.height())
         inner = cut(_draw_card(painter, card, design.is_shared == mapping.is_shared, note_size), unit / 2, 0, unit / 2)
@@ -54,7 +54,7 @@ def draw_designs(painter: FigurePainter, rect: QRectF, mapping: Mapping) -> None
         painter.paragraph(band(inner, -unit * 2.4, unit * 2.4), design.point, CENTRE, size=note_size)
         picture = cut(inner, top=unit * 3.8, bottom=unit * 2.5)
         examples = [end.example for end in mapping[:2]]
-        size = min(fitted_size(painter, text, picture.width() / 2 - unit / 2, scale * 1.3, True) for text in examples)
+        size = min(fitting_size(painter, text, picture.width() / 2 - unit / 2, scale * 1.3, SMALL) for text in examples)
         _draw_design(painter, picture, mapping, design.is_shared, examples, size, unit)
 
 
@@ -116,7 +116,8 @@ def _draw_design(
         for name, point, end in zip(names, points, ends, strict=False):
             width, colour = rect.width() * (0.6 if is_shared else 0.3), theme.ink if is_shared else end.colour
             line = QRectF(point.x() - width / 2, point.y() + dot * 1.3, width, unit * 1.1)
-            painter.quote(line, name, CENTRE, colour, fitted_size(painter, name, width, unit / painter.em))
+            size = fitting_size(painter, name, width, unit / painter.em, SMALL, bold=False)
+            painter.quote(line, name, CENTRE, colour, size)
 
 
 def _draw_space(painter: FigurePainter, rect: QRectF, colour: str) -> None:

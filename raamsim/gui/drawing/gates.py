@@ -33,7 +33,7 @@ def draw_gating(painter: FigurePainter, rect: QRectF, gating: Gating, title: str
     em, word = painter.em, "(start)" if gating.word == STOP else gating.word
     painter.quote(band(rect, 0, em), title, CENTRE, colour, bold=True)
     grid = cut(rect, em * 0.7, em * 2.3, em * 0.3)
-    shade = "light" if look().name == "dark" else "dark"
+    shade = look().opposite
     rows = [
         [
             _Box("old state", "", gating.before),

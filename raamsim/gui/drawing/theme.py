@@ -67,6 +67,11 @@ class Look(QObject):
         self.theme = _theme(self.name)
         QApplication.setStyle("Fusion")
 
+    @property
+    def opposite(self) -> str:
+        """The other theme's name, which is also the shade of an active unit in this one."""
+        return "light" if self.name == "dark" else "dark"
+
     def choose(self, name: str | None = None, zoom: float | None = None) -> None:
         self.name = name or self.name
         self.zoom = min(max(zoom or self.zoom, ZOOMS[0]), ZOOMS[1])

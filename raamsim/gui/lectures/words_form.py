@@ -22,8 +22,6 @@ _PROMPTS = {
     "caption": "For the audience. While this is empty, a view shows its own caption.",
     "notes": "Private: only your own screen shows these",
 }
-_OWN_FIGURE_HINT = "A name such as {{test.translate}} shows a live figure."
-_QUOTED_FIGURE_HINT = "{{stack: epoch}} shows a live figure of that run, trained."
 
 
 class _Paragraphs(QPlainTextEdit):
@@ -81,7 +79,7 @@ class WordsForm(QWidget):
         self.fields["caption"].setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.hint = label(wrap=True)
         self.figures = QMenu(self)
-        tip = "A number that is measured as the scene is shown"
+        tip = "A name such as {{stack: epoch}}, which shows a number that is measured live"
         self.inserter = button("Insert a figure ▾", tip, self._offer_figures, "link")
         self.inserter.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the cursor where the figure goes.
         footer = row(self.hint, self.inserter)
@@ -101,7 +99,7 @@ class WordsForm(QWidget):
         for name, field in self.fields.items():
             if legible(field.text()) != getattr(scene, name):
                 self._show_text(name, getattr(scene, name))
-        set_tone(self.hint, _OWN_FIGURE_HINT if scene.run else _QUOTED_FIGURE_HINT, "muted")
+        set_tone(self.hint, "", "")
 
     def _show_text(self, name: str, text: str) -> None:
         """The cursor keeps its distance from the end, which leaves it at what was undone or refused."""

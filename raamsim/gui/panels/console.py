@@ -63,12 +63,11 @@ class Console(Panel):
             self.conversation.ask(text, self._chosen_route())
 
     def rebuild(self) -> None:
-        network, scenario = self.document.network, self.document.scenario
+        network = self.document.network
         self.route.offer([_ANY_ROUTE, *(route.name for route in network.routes)])
         self.prompt.setMinimumWidth(self.fontMetrics().height() * 13)
         self.route.setVisible(len(network.routes) > 1)
         self.prompt.words = network.input_words()
-        self.prompt.setPlaceholderText(f"Type here, such as:  {(scenario.examples or [self.document.current_text])[0]}")
         self._show_log()
 
     def refresh(self) -> None:
@@ -105,6 +104,7 @@ class Console(Panel):
         colours = theme()
         examples = [_link(f"example:{at}", text) for at, text in enumerate(self.document.scenario.examples)]
         lines = [_tinted("Try: " + " &nbsp;·&nbsp; ".join(examples), colours.muted)] if examples else []
+        self._invite_typing()
         for number, exchange in enumerate(self.exchanges, 1):
             mark = _tinted("›", colours.muted)
             written = _written(exchange.reply, exchange.colour_of, exchange.is_trained)
@@ -120,6 +120,14 @@ class Console(Panel):
         style = f"margin:0; line-height:{self._pitch()}px"
         self.log.setHtml("".join(f'<p style="{style}">{line}</p>' for line in lines))
         self._show_latest()
+
+    def _invite_typing(self) -> None:
+        """With an example, unless the line above is showing some."""
+        examples = self.document.scenario.examples
+        if examples and not self.exchanges:
+            self.prompt.setPlaceholderText("Or type your own")
+        else:
+            self.prompt.setPlaceholderText(f"Type here, such as:  {(examples or [self.document.current_text])[0]}")
 
     def _is_current(self, exchange: Exchange) -> bool:
         return exchange.weights is self.document.network.weights

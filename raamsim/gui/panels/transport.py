@@ -1,4 +1,4 @@
-"""Train, pause and reset; the recipe, the seed and the speed; and how far training has come."""
+"""Train, pause and reset; the recipe and the speed; and how far training has come."""
 
 import time
 
@@ -27,7 +27,7 @@ from raamsim.gui.widgets.controls import (
 )
 from raamsim.gui.widgets.keys import keys_of
 from raamsim.models.common.methods import METHODS
-from raamsim.models.common.settings import MAX_EPOCHS, MAX_SEED
+from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.schedule import stage_lengths
 
 _RECIPES = "\n".join(f"{method.name}: {method.summary}" for method in METHODS.values())
@@ -50,13 +50,12 @@ class Transport(Panel):
             "reset", f"Go back to the untrained network ({keys_of('reset')})", document.reset
         )
         self.recipe = Choice("Recipe", self._set_recipe, METHODS, _RECIPES)
-        self.seed = spin("Seed: draws the first weights and the order", 0, MAX_SEED, 1, self._set_seed)
         self.speed = slider("Speed", len(PACES) - 1, self._set_speed, "From a word at a time to flat out")
         self._pace = label(tone="muted")
         self.progress = QProgressBar(maximum=_PROGRESS_STEPS)
         self.progress.setAccessibleName("Progress")
         self.progress.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.choices = boxed(row("Recipe", self.recipe, "Seed", self.seed))
+        self.choices = boxed(row("Recipe", self.recipe))
         buttons = self.train_button, self.epoch_button, self.epochs_button, self.reset_button
         layout = row(*buttons, self.choices, "Speed", self.speed, self._pace, margin=4)
         self.timeline = Timeline(document)
@@ -89,10 +88,8 @@ class Transport(Panel):
     def rebuild(self) -> None:
         em = self.fontMetrics().height()
         self._offer_recipes()
-        set_quietly(self.seed, self.document.scenario.settings.seed)
-        self.seed.setFixedWidth(round(em * 3.6))
         self.speed.setFixedWidth(em * 4)
-        self.train_button.setMinimumWidth(round(em * 6.2))
+        self.train_button.setMinimumWidth(em * 7)  # Enough for each of its texts, so that the bar holds still.
         self.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -106,6 +103,8 @@ class Transport(Panel):
         self.train_button.setIcon(icon("pause" if document.is_training else "train", theme().on_accent))
         set_quietly(self.speed, PACES.index(document.trainer.pace))
         self._pace.setText(document.trainer.pace.name)
+        self.timeline.setVisible(len(document.trainer.timeline) > 1)
+        self.controls.activate()  # The progress bar's width follows from that.
         parts = self._progress_parts()
         while len(parts) > 1 and self.fontMetrics().horizontalAdvance(" · ".join(parts)) > self.progress.width() - 8:
             parts.pop()
@@ -162,9 +161,6 @@ class Transport(Panel):
     def _set_recipe(self) -> None:
         apply_setting_soon(self, "recipe", self.recipe.currentText())
 
-    def _set_seed(self) -> None:
-        apply_setting_soon(self, "seed", self.seed.value())
-
 
 def _duration(seconds: float) -> str:
     if seconds < 90:
@@ -173,7 +169,7 @@ def _duration(seconds: float) -> str:
 
 
 class Timeline(Panel):
-    """Returns to an earlier point of training."""
+    """Returns to an earlier point of training. It is shown only once there is one."""
 
     period = 0.1
 
@@ -186,9 +182,4 @@ class Timeline(Panel):
     def refresh(self) -> None:
         timeline, now = self.document.trainer.timeline, self.document.snapshot.position.presentations
         reached = sum(snapshot.position.presentations <= now for snapshot in timeline)
-        # A run that has just been opened has one snapshot, which is its latest.
-        if len(timeline) == 1 and now > 0:
-            set_quietly(self.slider, reached, 1)
-        else:
-            set_quietly(self.slider, reached - 1, len(timeline) - 1)
-        self.slider.setEnabled(len(timeline) > 1)
+        set_quietly(self.slider, reached - 1, len(timeline) - 1)

@@ -46,7 +46,7 @@ class Command:
     # Left to guess, macOS moves any entry that starts with "About" or "Settings" to the application's menu.
     role: QAction.MenuRole = QAction.MenuRole.NoRole
     icon: str = ""
-    toolbar_place: int = 0  # From 1, at the left.
+    toolbar_text: str = ""  # Only the few that are used all the time have a button.
     ends_presenting: bool = False
     in_detached_views: bool = False  # A view in its own window has it too, for that view's run.
     in_lessons: bool = False  # A lesson's link may run it, so it must touch no file unasked.
@@ -54,6 +54,10 @@ class Command:
     @property
     def shortcut(self) -> Shortcut:
         return Shortcut(self.keys, self.mac_keys, self.standard)
+
+    def belongs_in(self, workspace: Workspace | None, editor: LectureEditor | None) -> bool:
+        """Whether it is for this kind of tab at all, though it may not be possible just now."""
+        return bool(self.on_desk or (self.on_run and workspace) or (self.on_lecture and editor))
 
     def is_possible(self, workspace: Workspace | None, editor: LectureEditor | None = None) -> bool:
         """In this run's tab, or in this lecture's. A lecture that is being given is left alone."""

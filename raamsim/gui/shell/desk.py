@@ -118,7 +118,7 @@ class Desk(QMainWindow):
             action.setToolTip(tip_text(path))
 
     def toggle_theme(self) -> None:
-        self._choose_look("light" if look().name == "dark" else "dark", look().zoom)
+        self._choose_look(look().opposite, look().zoom)
 
     def zoom(self, steps: int) -> None:
         self._choose_look(look().name, look().zoom + steps * _ZOOM_STEP)

@@ -90,9 +90,8 @@ def _control(workspace: Workspace, name: str) -> QWidget:
         "train": transport.train_button,
         "speed": transport.speed,
         "recipe": transport.recipe,
-        "seed": transport.seed,
         "console": workspace.console.prompt,
-        "timeline": transport.timeline,
+        "timeline": transport.progress if transport.timeline.isHidden() else transport.timeline,
         "curves": workspace.curves,
         "scores": workspace.scores,
     }

@@ -159,7 +159,7 @@ class Sweep(QWidget):
         return {form.name: form.values for form in forms if form.name}
 
     def _show_plan(self) -> None:
-        self._second_part.setEnabled(bool(self.first.name))
+        self._second_part.setVisible(bool(self.first.name))
         em = self.fontMetrics().height()
         widths = [box.sizeHint().width() + em for form in (self.first, self.second) for box in form.boxes.values()]
         self._side.setFixedWidth(max([em * _SIDE_WIDTH, *widths]))

@@ -36,14 +36,14 @@ class SweepResultsPanel(QWidget):
         export = menu_button("Export", "Save the plot as a picture, or the results as a table", exports)
         self.pin_button = pin_button(self.plot, document, self._pin_note)
         self._controls = boxed(row("Plot", self.measure, "against", self.axis, None, export, self.pin_button))
-        self._controls.setEnabled(False)
+        self._controls.hide()
         layout = column(self._controls, self.plot)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
     def show_sweep(self, sweep: SavedSweep | None, keeps_choices: bool = False) -> None:
         self.sweep = sweep
-        self._controls.setEnabled(sweep is not None)
+        self._controls.setVisible(sweep is not None)
         if not keeps_choices:
             self.axis.clear()
             self.measure.clear()

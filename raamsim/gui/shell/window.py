@@ -7,9 +7,9 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolButton, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.drawing.theme import icon, look
@@ -45,6 +45,7 @@ class MainWindow(Desk):
         assert isinstance(app, QApplication)
         app.focusChanged.connect(CommandsFirst(self).watch)
         app.focusWindowChanged.connect(self._update_commands)
+        self._toolbar_places: dict[str, QAction] = {}  # Hiding one hides its button, and leaves the menu's entry.
         self._build_menus()
         self._build_toolbar()
         self.restore_size()
@@ -168,12 +169,17 @@ class MainWindow(Desk):
     def _build_toolbar(self) -> None:
         toolbar = self.addToolBar("Runs")
         toolbar.setMovable(False)
-        toolbar.setIconSize(QSize(20, 20) * look().fit)
+        toolbar.setIconSize(QSize(18, 18) * look().fit)
         self.runs.bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         toolbar.addWidget(self.runs.bar)
-        for command in sorted(COMMANDS.values(), key=lambda command: command.toolbar_place):
-            if command.toolbar_place:
-                toolbar.addAction(self.commands[command.name])
+        for name, command in COMMANDS.items():
+            if command.toolbar_text:
+                self.commands[name].setIconText(command.toolbar_text)
+                button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon, autoRaise=True)
+                button.setDefaultAction(self.commands[name])
+                button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+                button.setIconSize(toolbar.iconSize())
+                self._toolbar_places[name] = toolbar.addWidget(button)
 
     def _adopt(self, workspace: Workspace) -> None:
         workspace.requested.connect(self._follow)
@@ -215,6 +221,9 @@ class MainWindow(Desk):
         for name, command in COMMANDS.items():
             action = self.commands[name]
             action.setEnabled(command.is_possible(self._workspace_in_front(command), self._editor_in_front()))
+            action.setVisible(bool(command.on_desk or command.on_run or editor))  # The rest are for a lecture alone.
+            if name in self._toolbar_places:
+                self._toolbar_places[name].setVisible(command.belongs_in(workspace, editor))
             text, tip = command.text, command.tip
             if editor:
                 text, tip = command.lecture_text or text, command.lecture_tip or tip

@@ -160,8 +160,7 @@ class Gallery(QWidget):
         about = label(
             "Recursive and recurrent networks, from two papers of 1991. Choose an experiment.", "muted", wrap=True
         )
-        heading = label("Recent files", "heading")
-        self._side = boxed(column(label("raamsim", "title"), about, " ", *buttons, " ", heading, self._recent, None))
+        self._side = boxed(column(label("raamsim", "title"), about, " ", *buttons, " ", self._recent, None))
         layout = row(entries, self._side, margin=10)
         layout.setSpacing(look().pixels(16))
         layout.setStretch(0, 1)
@@ -169,12 +168,12 @@ class Gallery(QWidget):
 
     def show_recent(self, paths: list[str]) -> None:
         clear(self._recent)
+        if paths:
+            self._recent.addWidget(label("Recent files", "heading"))
         metrics = self.fontMetrics()
         for path in paths:
             name = metrics.elidedText(Path(path).name, Qt.TextElideMode.ElideMiddle, metrics.height() * _NAME_LINES)
             self._recent.addWidget(button(name, path, partial(self.chosen.emit, path), "link"))
-        if not paths:
-            self._recent.addWidget(label("None yet.", "muted"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         line = self.fontMetrics().height()

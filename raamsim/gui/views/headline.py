@@ -1,6 +1,8 @@
 """The one score that says how a run is doing."""
 
-from raamsim.analysis.scores import baseline, commonest_answer, scores, share
+from collections.abc import Mapping
+
+from raamsim.analysis.scores import Score, baseline, commonest_answer, scores, share
 from raamsim.data.text import excerpt
 from raamsim.gui.documents.document import Document
 
@@ -8,11 +10,17 @@ from raamsim.gui.documents.document import Document
 _LEAST_BASELINE = 0.3
 
 
+def present_scores(document: Document) -> Mapping[str, Score]:
+    """While training, the trainer's own, which cost nothing more."""
+    history = document.snapshot.history
+    return history[-1].scores if document.is_training and history else scores(document.network, document.sample_size())
+
+
 def headline_score(document: Document, noun: str) -> str:
     """That of the first route, on unseen items if there are any. `noun` is what an item is called."""
-    network, history, most = document.network, document.snapshot.history, document.sample_size()
-    # While training, the trainer's own scores cost nothing more.
-    ours = history[-1].scores if document.is_training and history else scores(network, most)
+    if not (document.snapshot.is_trained or document.is_training):
+        return "not trained yet"
+    network, most, ours = document.network, document.sample_size(), present_scores(document)
     route = network.routes[0]
     task = network.score_name(route)
     for split, word in (("test", "unseen"), ("train", "trained")):

@@ -7,10 +7,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline
+from raamsim.gui.drawing.captions import draw_headline, fitting_size
 from raamsim.gui.drawing.designs import End, Mapping, draw_designs, draw_small_designs
 from raamsim.gui.drawing.diagram import Diagram, Style, usual_style
-from raamsim.gui.drawing.diagrams.captions import fitted_size
 from raamsim.gui.drawing.diagrams.weights import Unit
 from raamsim.gui.drawing.gates import draw_gating
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
@@ -186,7 +185,7 @@ class NetworkView(DiagramView):
         if not self._remark and painter.width(self._heading, 1.3, True) + painter.width(remark) > rect.width():
             remark = ""
         line = cut(band(rect, 0, painter.em * 1.3), right=painter.width(remark, SMALL) + painter.em)
-        size = fitted_size(painter, self._heading, line.width(), 1.3, True)
+        size = fitting_size(painter, self._heading, line.width(), 1.3, SMALL)
         painter.quote(line, self._heading, size=size, bold=True)
         left = min(painter.width(self._heading, size, True), line.width()) + painter.em * 0.6
         painter.note(cut(band(rect, 0, line.height()), left), remark)

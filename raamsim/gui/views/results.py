@@ -120,6 +120,7 @@ class ResultsView(View):
         network = self.document.network
         routes = [route.name for route in network.routes]
         self.route.offer([*routes, _ALL_ROUTES] if len(routes) > 1 else routes)
+        self.route.setVisible(len(routes) > 1)
         self.table.setColumnHidden(MARK, network.answers_in_one_word)
         self._fit_columns()
 
@@ -264,6 +265,7 @@ class ResultsView(View):
         self._key.setText(weak if self.table.isColumnHidden(MARK) else weak + _MARKS)
         is_sample = most and len(network.dataset) > len(sample_rows(network, most))
         self._count.setText(f"{len(results):,} in a sample" if is_sample else f"{len(results):,} of {total:,}")
+        self._count.setVisible(len(results) < total)  # "216 of 216" would be taken for a score.
         parts = [f"{n[True]:,} of {n.total():,} {split.label}" for split, n in tally.items() if n.total()]
         self._headline.setText(f"Right: {', and '.join(parts)}" if parts else "No such items")
 

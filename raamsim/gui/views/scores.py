@@ -2,21 +2,13 @@
 
 from PySide6.QtCore import QRectF
 
-from raamsim.analysis.scores import (
-    Score,
-    baseline,
-    commonest_answer,
-    describe,
-    sample_rows,
-    scores,
-    scores_by_tag,
-    share,
-)
+from raamsim.analysis.scores import Score, baseline, commonest_answer, describe, sample_rows, scores_by_tag, share
 from raamsim.data.text import excerpt
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling, scaled
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.headline import present_scores
 
 # A name, our score, the paper's, and whether it is a detail of the line above.
 Line = tuple[str, Score, Score | None, bool]
@@ -41,9 +33,7 @@ class ScoresView(DrawnView):
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        most, history = document.sample_size(), document.snapshot.history
-        # While training, the trainer's own scores cost nothing more.
-        ours = history[-1].scores if document.is_training and history else scores(network, most)
+        most, ours = document.sample_size(), present_scores(document)
         self._is_sample = bool(most) and len(sample_rows(network, most)) < len(network.dataset)
         published, main = document.scenario.comparable_paper_scores, network.score_name(network.routes[0])
         names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in ("test", "train")]

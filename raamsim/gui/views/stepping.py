@@ -54,6 +54,7 @@ class Stepper(QWidget):
         self.at = self.last = 0
         self._has_overview = False
         self._item: Item | None = None
+        self._options: list[Option] = []
         self._player = QTimer(self, interval=_PLAY_MILLISECONDS)
         self._player.timeout.connect(self._play_on)
         self.route = Choice("Route", self._choose_route, tip="The decoder to go through, or this item's training")
@@ -72,9 +73,14 @@ class Stepper(QWidget):
         self.last = max(opening, count - 1)
         self.at = opening if document.step is None else min(document.step, count - 1)
         routes = [route.name for route in document.network.routes if route.source == document.current.route.source]
-        if self.route.offered != [*routes, LEARNING.key]:
-            self.route.offer([*routes, LEARNING])
-        self.route.setCurrentText(LEARNING.label if document.is_showing_learning else document.current.route.name)
+        # A route's name, such as "bits-bits", says nothing where there is no other.
+        is_alone = len(document.network.routes) == 1
+        options = [*(Option(name, "Answering" if is_alone else name) for name in routes), LEARNING]
+        if options != self._options:
+            self._options = options
+            self.route.offer(options)
+        chosen = LEARNING.key if document.is_showing_learning else document.current.route.name
+        self.route.setCurrentIndex(self.route.findData(chosen))
         set_quietly(self.scrubber, self.at, self.last)
         self.apply_button.setVisible(rehearsal is not None)
 
@@ -119,7 +125,7 @@ class Stepper(QWidget):
     def _choose_route(self) -> None:
         document, is_learning = self._document, self.route.chosen == LEARNING
         if not is_learning:
-            document.point_at(Query(document.network.route(self.route.currentText()), document.current.structure))
+            document.point_at(Query(document.network.route(self.route.chosen.key), document.current.structure))
         elif not rehearse(document):
             document.point_at_trained_item()
         document.show_step(None, is_learning)

@@ -4,13 +4,8 @@ import math
 
 from PySide6.QtCore import QMarginsF, QPointF, QRectF
 
+from raamsim.gui.drawing.captions import fitting_size
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band
-
-
-def fitted_size(painter: FigurePainter, text: str, width: float, size: float, bold: bool = False) -> float:
-    """`size`, or as much less as makes the text fit, but never under that of a note."""
-    fitting = 0.97 * width / max(painter.width(text, 1, bold), 1)
-    return max(SMALL, math.floor(min(size, fitting) * 20) / 20)
 
 
 class Captions:
@@ -44,7 +39,7 @@ class Captions:
         painter = self._painter
         lines = text.split("\n")
         longest = max(lines, key=lambda line: painter.width(line, 1, bold))
-        size = painter.legible(fitted_size(painter, longest, width, size, bold))
+        size = painter.legible(fitting_size(painter, longest, width, size, SMALL, bold))
         height = painter.em * size
         rect = QRectF(0, 0, min(painter.width(longest, size, bold) + 4 * painter.pixel, width), height * len(lines))
         rect.moveCenter(point + QPointF(toward[0] * rect.width() / 2, toward[1] * rect.height() / 2))

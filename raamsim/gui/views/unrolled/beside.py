@@ -1,7 +1,5 @@
 """A later network unrolled beneath a RAAM with the same data, so that one sees what stayed and what changed."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QHideEvent
 
@@ -15,7 +13,7 @@ from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.headline import headline_score
 from raamsim.gui.views.unrolled.artist import Artist
 from raamsim.gui.views.unrolled.camera import camera_for
-from raamsim.gui.views.unrolled.layout import lay_out
+from raamsim.gui.views.unrolled.layout import lay_out, without_runaway
 from raamsim.gui.widgets.controls import button
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
@@ -71,18 +69,13 @@ class BesideView(DrawnView):
         if self.raam is None:
             return
         self.train_button.setText("Pause the RAAM" if self.raam.is_training else "Train the RAAM")
-        route, structure = self.document.current
+        route = self.document.current.route
         for document in (self.raam, self.document):
             network = document.network
             own_route = next(own for own in network.routes if (own.source, own.target) == (route.source, route.target))
             given = answer(network, self.document.current._replace(route=own_route))
-            unrolling = unroll(network, given)
-            if given.ran_away:
-                unrolling = replace(unrolling, decoding=unrolling.decoding[: len(structure) + 1])
-            is_trained = document.snapshot.is_trained
-            self._halves.append(
-                (document, given, unrolling, headline_score(document, "item") if is_trained else "untrained")
-            )
+            unrolling = without_runaway(unroll(network, given), given)
+            self._halves.append((document, given, unrolling, headline_score(document, "item")))
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         if self._problem:

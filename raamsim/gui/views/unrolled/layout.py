@@ -1,5 +1,7 @@
 """From an unrolling to a scene: the colours and names that it has in this run, and the layout that suits it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.analysis.answers import Answer
@@ -14,6 +16,14 @@ from raamsim.gui.views.unrolled.rows import RowsLayout
 from raamsim.gui.views.unrolled.scene import Scene, Setting
 from raamsim.gui.views.unrolled.trees import lay_out_trees
 from raamsim.models.registry import narrator_of
+
+
+def without_runaway(whole: Unrolling, answer: Answer, step: int | None = None) -> Unrolling:
+    """Nonsense without end is cut to about the length that it should have, unless `step` lies further on."""
+    if not answer.ran_away:
+        return whole
+    stepped = 0 if step is None else step + 1 - len(whole.encoding) - len(whole.net)
+    return replace(whole, decoding=whole.decoding[: max(len(whole.encoding), stepped)])
 
 
 def lay_out(
@@ -34,7 +44,7 @@ def lay_out(
         target_colour=theme.colour(network.colour(unrolling.target)),
         ink=theme.ink,
         wrong_colour=theme.bad,
-        strong_shade="light" if look().name == "dark" else "dark",
+        strong_shade=look().opposite,
         source_noun=noun_for(network, unrolling.source),
         target_noun=noun_for(network, unrolling.target),
         title_of=lambda turn: narrator.layer_title(turn.layer),

@@ -27,6 +27,7 @@ _REUSE = {
     ("E", True): "folds up words, or its own outputs",
     ("D", True): "unfolds a pattern, then its own outputs",
 }
+_SINGLE_USE = {"E": "packs what goes in", "D": "reads the pattern out"}
 
 
 class Setting(NamedTuple):
@@ -168,7 +169,7 @@ class Scene:
         is_reused, name = len(turns) > 1, self.setting.title_of(turns[-1])
         title = f"One {name}, used {len(turns)} times" if is_reused else f"The {name}"
         noun = self.setting.source_noun if letter == "E" else self.setting.target_noun
-        remark = _REUSE[letter, noun == "tree"] if is_reused else "a small network, used once here"
+        remark = _REUSE[letter, noun == "tree"] if is_reused else _SINGLE_USE[letter]
         if is_reused and letter == "D" and self.setting.is_forward:
             remark = "is fed its last word, and gives the next"
         width = KEY_ICON_WIDTH + max(self.note_width(title), self.note_width(remark) * 0.9)

@@ -177,6 +177,8 @@ def _add_keys(scene: Scene, unrolling: Unrolling) -> None:
     second.rect.moveBottomRight(QPointF(right, -DISC_RADIUS - 3 * GAP))
     height_if_beneath = bounds.height() + first.rect.height()
     if (first.rect | second.rect | bounds).width() > max(bounds.width(), height_if_beneath * scene.setting.aspect):
-        first.rect.moveTo(bounds.left(), bounds.bottom() + 2 * GAP)
-        second.rect.moveTo(max(bounds.right() - second.rect.width(), first.rect.right() + 1), first.rect.top())
+        # If they are wider than the trees, they overhang equally at each side.
+        overhang = max(first.rect.width() + 1 + second.rect.width() - bounds.width(), 0) / 2
+        first.rect.moveTo(bounds.left() - overhang, bounds.bottom() + 2 * GAP)
+        second.rect.moveTopRight(QPointF(bounds.right() + overhang, first.rect.top()))
     scene.keys += [first, second]

@@ -1,7 +1,5 @@
 """The unrolled view: what it computes, its heading and caption, and how it answers the mouse and the keys."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 
@@ -20,7 +18,7 @@ from raamsim.gui.views.unrolled import targets
 from raamsim.gui.views.unrolled.artist import Artist
 from raamsim.gui.views.unrolled.camera import camera_for, draw_locator, fits
 from raamsim.gui.views.unrolled.heading import Heading
-from raamsim.gui.views.unrolled.layout import lay_out
+from raamsim.gui.views.unrolled.layout import lay_out, without_runaway
 from raamsim.gui.views.unrolled.scene import Scene
 from raamsim.models.registry import narrator_of
 
@@ -167,11 +165,7 @@ class UnrolledView(DrawnView):
 
     def _show_answering(self, step: int | None, has_nothing_to_learn: bool) -> None:
         whole, network = self._whole, self.document.network
-        self.unrolling, self.correction, self._drift = whole, None, None
-        if self.answer.ran_away:
-            # Nonsense without end is cut to about the length that it should have, unless it is stepped through.
-            stepped = 0 if step is None else step + 1 - len(whole.encoding) - len(whole.net)
-            self.unrolling = replace(whole, decoding=whole.decoding[: max(len(whole.encoding), stepped)])
+        self.unrolling, self.correction, self._drift = without_runaway(whole, self.answer, step), None, None
         if has_nothing_to_learn:
             self.caption = why_nothing_to_learn()
         elif step is None:
