@@ -1,0 +1,349 @@
+"""What a stranger sets out to do. An errand finds its way to one part of the window, and plays about there.
+
+Each is a generator, and each `yield` ends one action.
+"""
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
+from strangers.stranger import is_open
+
+from raamsim.data.grammar.source import Grammar
+from raamsim.gui.shell.commands import COMMANDS
+from raamsim.gui.shell.sleeping import MOST_AWAKE
+from raamsim.gui.shell.stand_ins import Sleeping, Unread
+from raamsim.gui.views.registry import views_for
+from raamsim.gui.widgets.controls import pick_options
+from raamsim.gui.widgets.keys import LECTURE_KEYS
+from raamsim.scenario import catalogue
+
+ERRANDS = []
+EDITORS = "corpus", "grammar", "words", "world", "design", "settings", "lesson", "report"
+# The commands that would end an errand early. They come up as one wanders.
+LEAVING = "quit", "close-all", "close", "gallery", "next-run", "new-lecture"
+SMALL = "first-network", "stack", "parse-trees", "categories"
+MOST_TABS, MOST_WINDOWS = 8, 2
+
+
+def errand(function):
+    ERRANDS.append(function)
+    return function
+
+
+def actions(stranger):
+    """Without end. Each round has every errand once, in a new order."""
+    while True:
+        for chosen in stranger.chance.sample(ERRANDS, len(ERRANDS)):
+            yield from tidy_up(stranger)
+            yield from chosen(stranger)
+        stranger.reached["round"] += 1
+
+
+def tidy_up(stranger):
+    runs = stranger.runs
+    while len(runs.pages) > MOST_TABS:
+        runs.remove(stranger.chance.choice(runs.pages))
+        yield
+    for window in list(stranger.window.satellites)[:-MOST_WINDOWS]:
+        if is_open(window):
+            window.close()
+            yield
+    for document in [document for document in runs.documents if document.is_training][:-1]:
+        document.pause()
+    for editor in runs.editors:
+        editor.stop_giving()
+    stranger.window.presenting.stop()
+
+
+def open_run(stranger, *names):
+    """Mostly training, as that is when the most can go wrong."""
+    stranger.runs.open(stranger.chance.choice(names or catalogue.names()))
+    if stranger.chance.random() < 0.8:
+        stranger.runs.workspace.document.train()
+    return stranger.runs.workspace
+
+
+def some_run(stranger):
+    """One that has been played with, if there is any."""
+    runs = stranger.runs
+    pages = [page for page in runs.pages if page.document in runs.documents]
+    if not pages or stranger.chance.random() < 0.3:
+        return open_run(stranger)
+    runs.show_page(stranger.chance.choice(pages))
+    return runs.workspace
+
+
+def perform_any(stranger, but=LEAVING):
+    window, runs = stranger.window, stranger.runs
+    possible = [name for name, command in COMMANDS.items() if command.is_possible(runs.workspace, runs.editor)]
+    window.perform(stranger.chance.choice([name for name in possible if name not in but] + ["undo", "redo"] * 3))
+
+
+def play(stranger, area, count=10):
+    """For as long as it stays in sight. Its first action is always in it."""
+    for number in range(count):
+        if not is_open(area):
+            return
+        roll, workspace = stranger.chance.random() if number else 1, stranger.runs.workspace
+        if roll < 0.1:
+            perform_any(stranger)
+        elif roll < 0.2 and workspace:
+            stranger.touch_something_in(stranger.chance.choice([workspace.transport, workspace.console]))
+        elif roll < 0.25:
+            stranger.wait(0.3)  # Typing is read only after a pause.
+        else:
+            stranger.touch_something_in(area)
+        yield
+
+
+def play_in_views(stranger, workspace, *keys, count=10):
+    for key in keys:
+        view = workspace.show_view(key) if is_open(workspace) else None
+        yield
+        if view:
+            yield from play(stranger, view, count)
+
+
+@errand
+def wander(stranger):
+    chance, window = stranger.chance, stranger.window
+    some_run(stranger)
+    for _ in range(70):
+        roll, workspace = chance.random(), stranger.runs.workspace
+        if roll < 0.15:
+            perform_any(stranger, but=["quit"])
+        elif roll < 0.17:
+            window.resize(chance.randint(500, 1500), chance.randint(350, 900))
+        elif roll < 0.19:
+            stranger.hands.choose_from(chance.choice(submenus(window)))
+        elif roll < 0.35 and workspace:
+            workspace.show_view(chance.choice([*views_for(workspace.document.scenario), *EDITORS]))
+        elif roll < 0.4 and workspace and not workspace.document.is_training:
+            workspace.document.train()
+        else:
+            areas = [window, *filter(is_open, window.satellites)]
+            stranger.touch_something_in(chance.choice([*areas, workspace.tabs, workspace.tabs] if workspace else areas))
+        yield
+        for editor in stranger.runs.editors:
+            editor.stop_giving()
+    window.resize(1280, 720)
+
+
+def submenus(window):
+    return [menu for menu in window.menuBar().findChildren(QMenu) if isinstance(menu.parent(), QMenu)]
+
+
+@errand
+def step_through(stranger):
+    yield from play_in_views(stranger, open_run(stranger), "unrolled", "step", "ask")
+
+
+@errand
+def look_round(stranger):
+    workspace = some_run(stranger)
+    keys = stranger.chance.sample(list(views_for(workspace.document.scenario)), 5)
+    yield from play_in_views(stranger, workspace, *keys, count=5)
+
+
+@errand
+def edit_the_data(stranger):
+    yield from play_in_views(stranger, some_run(stranger), "corpus", "words", "settings")
+
+
+@errand
+def design(stranger):
+    workspace = open_run(stranger, "stack", "parse-trees", "passive-transform", "many-to-one", "translation-gated")
+    designer = workspace.show_view("design")
+    yield
+    stranger.hands.touch(designer.designs)
+    yield
+    designer.more.click()
+    yield
+    yield from play(stranger, designer.details, 15)
+    yield from play_in_views(stranger, workspace, "design", "unrolled", count=4)
+
+
+@errand
+def hold_out(stranger):
+    """Its dialog is worked like any other."""
+    corpus = open_run(stranger, *SMALL, "passive-transform", "translation-generalise").show_view("corpus")
+    for _ in range(2):
+        yield
+        corpus._choose_split()
+    yield
+
+
+@errand
+def change_a_world(stranger):
+    workspace = open_run(stranger, "categories", "categories-abstraction", "kinship")
+    yield from play_in_views(stranger, workspace, "world", "inheritance", "family")
+
+
+@errand
+def probe(stranger):
+    view = open_run(stranger, "passive-confluent", "translation-generalise", "stack").show_view("features")
+    pick_options(view, ["probe"])
+    stranger.wait(20, lambda: view.probing.result)
+    stranger.reached["probe"] += view.probing.result is not None
+    yield
+    yield from play(stranger, view)
+
+
+@errand
+def predict_words(stranger):
+    workspace = open_run(stranger, "elman-words")
+    workspace.document.train()
+    yield from play_in_views(stranger, workspace, "next-word", "new-word", "word-tree", "unrolled", count=5)
+
+
+@errand
+def use_gates(stranger):
+    workspace = open_run(stranger, "translation-gated", "translation-gated", "commands")
+    workspace.document.train()
+    yield from play_in_views(stranger, workspace, "beside", "step", "unrolled", "network", count=5)
+
+
+@errand
+def write_a_grammar(stranger):
+    stranger.window.perform("new")
+    dialog = list(stranger.window.satellites)[-1]
+    dialog.write_grammar(Grammar(grammar=(stranger.folder / "rules.cfg").read_text(encoding="utf-8")))
+    stranger.wait(20, dialog.create_button.isEnabled)
+    yield
+    dialog.create_button.click()
+    workspace = stranger.runs.workspace
+    workspace.document.train()
+    editor = workspace.show_view("grammar")
+    for _ in range(3):
+        yield
+        yield from play(stranger, editor, 4)
+        if is_open(editor):
+            stranger.hands.touch(editor.form.text)
+            stranger.wait(0.5, editor.apply_button.isEnabled)
+            editor.apply_button.click()
+    yield
+
+
+@errand
+def import_data(stranger):
+    stranger.window.start_experiment(stranger.file_to_open())
+    dialog = list(stranger.window.satellites)[-1]
+    yield
+    yield from play(stranger, dialog)
+    stranger.wait(1, lambda: not is_open(dialog) or dialog.create_button.isEnabled())
+    if is_open(dialog):
+        dialog.create_button.click()
+    yield
+    if workspace := stranger.runs.workspace:
+        yield from play_in_views(stranger, workspace, "unrolled", "design", count=5)
+
+
+@errand
+def sweep(stranger):
+    open_run(stranger, *SMALL)
+    stranger.window.perform("sweep")
+    window = list(stranger.window.satellites)[-1]
+    window.seeds.setValue(2)
+    window.start_with(*stranger.chance.choice([("", ""), ("hidden", "4, 6"), ("epochs", "5, 20")]))
+    stranger.wait(60, lambda: not window.job.is_running)
+    yield
+    yield from play(stranger, window.results, 5)
+    yield from play(stranger, window, 15)
+    if is_open(window):
+        window.close()  # Or a hundred runs might train behind all that follows.
+
+
+@errand
+def compare(stranger):
+    some_run(stranger)
+    stranger.window.perform("duplicate")
+    stranger.window.perform("compare")
+    yield
+    yield from play(stranger, list(stranger.window.satellites)[-1])
+
+
+@errand
+def report_and_collect(stranger):
+    workspace, window = open_run(stranger, *SMALL), stranger.window
+    for command in ("pin", "pin", "write-report"):
+        window.perform(command)
+        yield
+    yield from play(stranger, workspace.side.shown())
+    for command in ("report", "save-as", "collect"):
+        window.perform(command)
+        yield
+
+
+@errand
+def make_a_lecture(stranger):
+    window, runs = stranger.window, stranger.runs
+    window.perform("new-lecture")
+    editor = runs.editor
+    for _ in range(2):
+        workspace = some_run(stranger)
+        workspace.show_view(stranger.chance.choice(list(views_for(workspace.document.scenario))))
+        yield
+        window.perform("add-scene")
+        yield
+    runs.show_page(editor)
+    yield from edit_and_give(stranger, editor)
+
+
+@errand
+def adapt_the_lecture(stranger):
+    editor = stranger.runs.open_built_in_lecture("recursion")
+    editor.document.choose(stranger.chance.randrange(29))
+    yield from edit_and_give(stranger, editor)
+    stranger.runs.remove(editor)  # It would go on training ahead for a minute.
+
+
+def edit_and_give(stranger, editor):
+    yield
+    yield from play(stranger, editor, 20)
+    stranger.runs.show_page(editor)
+    stranger.window.perform("give-from-here")
+    stage = editor.stage
+    keys = [key for deed in LECTURE_KEYS if deed != "escape" for key in LECTURE_KEYS[deed][0]] + ["PgDown"] * 8
+    for number in range(25):
+        yield
+        if not (stage and is_open(stage)):
+            return
+        stage.activateWindow()
+        stranger.wait(0.5, lambda: stage.player.document or not stage.player.scene.run)
+        if number % 3:
+            place = stage.player.number, stage.player.beat
+            QTest.keySequence(stage, QKeySequence(stranger.chance.choice(keys)))
+            stranger.reached["clicker"] += place != (stage.player.number, stage.player.beat)
+        else:
+            stage.remote.show()
+            stranger.touch_something_in(stage)
+    editor.stop_giving()
+    yield
+
+
+@errand
+def open_many_tabs(stranger):
+    runs = stranger.runs
+    for _ in range(MOST_AWAKE + 1):
+        open_run(stranger, *SMALL).document.pause()
+        yield
+    stranger.wait(5, lambda: any(isinstance(page, Sleeping) for page in runs.pages))
+    for _ in range(4):
+        yield
+        runs.show_page(stranger.chance.choice(runs.pages))
+    yield
+    yield from play(stranger, runs.currentWidget())
+
+
+@errand
+def quit_and_come_back(stranger):
+    some_run(stranger)
+    window = stranger.window
+    while not window.close():  # Its question may be answered with Cancel.
+        yield
+    window.deleteLater()
+    stranger.launch()
+    runs = stranger.runs
+    stranger.wait(stranger.chance.choice([1, 5]), lambda: not any(isinstance(page, Unread) for page in runs.pages))
+    yield
+    yield from play(stranger, stranger.window)
