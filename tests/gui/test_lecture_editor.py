@@ -1,12 +1,14 @@
 """Making a lecture in the main window: its scenes, their undo history, its file, and the way to the stage."""
 
 import os
+import random
 
 import pytest
-from gui.test_random_use import Stranger
 from looking import layout_problems
 from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLabel, QProgressDialog
+from strangers.hands import Hands, within_reach
+from strangers.stranger import ODD_TEXTS
 
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.lectures import scene_list
@@ -376,14 +378,16 @@ def test_the_tab_fits_a_small_screen(edit, window, qtbot, size):
         assert editor.preview.slide.width() > 500
 
 
-def test_a_stranger_cannot_break_the_editor(edit, opened, window, tmp_path, qtbot):
+def test_a_stranger_cannot_break_the_editor(edit, opened, window, qtbot):
     opened("parse-trees")
     editor = edit(STACK, "Words", STACK.replace(walks=True, train_to=8))
-    first, stranger = editor.document.lecture, Stranger(window, tmp_path, int(os.environ.get("RAAMSIM_SEED", 1)))
+    first, chance = editor.document.lecture, random.Random(int(os.environ.get("RAAMSIM_SEED", 1)))
+    hands = Hands(chance, lambda: chance.choice(ODD_TEXTS))
     names = ["undo", "redo", "forward", "back", "duplicate", "scene-up", "delete-scene", "update-scene", "add-words"]
     for _ in range(90):
-        window.perform(stranger.random.choice(names))
-        stranger.touch_something_in(stranger.random.choice([editor.picture, editor.scenes.parentWidget()]))
+        window.perform(chance.choice(names))
+        if widgets := within_reach(chance.choice([editor.picture, editor.scenes.parentWidget()])):
+            hands.touch(chance.choice(widgets))
         if editor.stage:
             editor.stop_giving()
         window.runs.show_page(editor)

@@ -66,6 +66,18 @@ def fitting_size(
     return max(int(min(size, most) * 20) / 20, least)
 
 
+def in_two_lines(text: str) -> list[str]:
+    words = text.split()
+    middle = (len(words) + 1) // 2
+    return [" ".join(words[:middle]), " ".join(words[middle:])]
+
+
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    rounded = round(100 * share)
+    return f"{rounded if share in (0, 1) else min(max(rounded, 1), 99)}%"
+
+
 def draw_headline(
     painter: FigurePainter, rect: QRectF, headline: str, note: str = "", is_quoted: bool = False, is_kept: bool = False
 ) -> QRectF:

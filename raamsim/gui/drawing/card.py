@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
 
+from raamsim.gui.drawing.captions import fitting_size
 from raamsim.gui.drawing.marks import draw_flow
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, FigurePainter, band, cut
 from raamsim.gui.drawing.word_table import Chip, draw_chip
 
 _LARGEST = 5
 _LEAST_NAMED = 3
-_SIZE_STEP = 0.1
 
 
 class Piece(NamedTuple):
@@ -120,8 +120,7 @@ def _draw_pieces(
 
 
 def _fitting_size(painter: FigurePainter, width: float, pieces: Sequence[Piece], largest: float) -> float:
-    fitting = min(largest, width * 0.97 / max(_width(painter, pieces, 1), 1))
-    return round(max(fitting // _SIZE_STEP * _SIZE_STEP, 1), 1)
+    return fitting_size(painter, "".join(piece.text for piece in pieces), width, largest)
 
 
 def _width(painter: FigurePainter, pieces: Sequence[Piece], size: float) -> float:

@@ -1,6 +1,7 @@
 """Marks that mean the same in every picture: an encoder or a decoder, a flow, and right or wrong."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
@@ -29,18 +30,29 @@ def draw_disc(painter: FigurePainter, centre: QPointF, radius: float, letter: st
     painter.text(disc, letter, CENTRE, painter.theme.canvas, round(radius * 1.4 / painter.em, 2), bold=True)
 
 
-def draw_flow(
-    painter: FigurePainter, points: Sequence[QPointF], colour: str, width: float, has_head: bool = True
-) -> None:
-    """A solid line through the points, along which a pattern goes."""
-    qt, points = painter.qt, list(points)
-    if has_head:
-        tip, backward = points[-1], QLineF(points[-1], points[-2]).angle()
-        length = width * _HEAD_LENGTH
-        barbs = [tip + QLineF.fromPolar(length, backward + turn).p2() for turn in (-_HEAD_ANGLE, _HEAD_ANGLE)]
-        points[-1] = (barbs[0] + barbs[1]) / 2
-        qt.setPen(Qt.PenStyle.NoPen)
-        qt.setBrush(QColor(colour))
-        qt.drawPolygon(QPolygonF([tip, *barbs]))
+def draw_flow(painter: FigurePainter, points: Sequence[QPointF], colour: str, width: float) -> None:
+    """A solid arrow through the points, along which a pattern goes."""
+    qt, tip = painter.qt, points[-1]
+    length, backward = width * _HEAD_LENGTH, QLineF(tip, points[-2]).angle()
+    barbs = [tip + QLineF.fromPolar(length, backward + turn).p2() for turn in (-_HEAD_ANGLE, _HEAD_ANGLE)]
+    qt.setPen(Qt.PenStyle.NoPen)
+    qt.setBrush(QColor(colour))
+    qt.drawPolygon(QPolygonF([tip, *barbs]))
     qt.setPen(QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin))
-    qt.drawPolyline(QPolygonF(points))
+    qt.drawPolyline(QPolygonF([*points[:-1], (barbs[0] + barbs[1]) / 2]))
+
+
+def eased(share: float) -> float:
+    """How far a pattern has travelled after this share of the time: it starts and stops gently."""
+    return share * share * (3 - 2 * share)
+
+
+def along(points: list[QPointF], share: float) -> QPointF:
+    """The point that is this share of the way along a line with corners."""
+    legs = [QLineF(start, end) for start, end in pairwise(points)]
+    to_go = share * sum(leg.length() for leg in legs)
+    for leg in legs:
+        if to_go < leg.length():
+            return leg.pointAt(to_go / leg.length())
+        to_go -= leg.length()
+    return points[-1]

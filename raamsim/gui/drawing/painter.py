@@ -1,24 +1,14 @@
 """Drawing by hand, once, for the screen and for PNG, SVG and PDF alike."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontMetricsF,
-    QImage,
-    QMouseEvent,
-    QPaintEngine,
-    QPainter,
-    QPainterPath,
-    QPaintEvent,
-    QPen,
-)
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QMouseEvent, QPaintEngine, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from raamsim.gui.drawing.theme import colour_scale, theme
@@ -155,13 +145,19 @@ class FigurePainter:
         """What `paragraph` would take."""
         return self._styled(size, bold)[1].boundingRect(rect, Qt.TextFlag.TextWordWrap.value, text).height()
 
-    def upright(self, rect: QRectF, text: str, align: Align = CENTRE, colour: str = "") -> None:
-        """Text that reads upward."""
+    @contextmanager
+    def turned(self, rect: QRectF) -> Iterator[QRectF]:
+        """Text that is drawn in the rectangle given back reads upward in `rect`."""
         self.qt.save()
         self.qt.translate(rect.bottomLeft())
         self.qt.rotate(-90)
-        self.text(QRectF(0, 0, rect.height(), rect.width()), text, align, colour or self.theme.muted, SMALL)
+        yield QRectF(0, 0, rect.height(), rect.width())
         self.qt.restore()
+
+    def upright(self, rect: QRectF, text: str, align: Align = CENTRE) -> None:
+        """A note that reads upward."""
+        with self.turned(rect) as line:
+            self.note(line, text, align)
 
     def box(self, rect: QRectF, fill: str = "", outline: str = "", width: float = 1, radius: float = 0) -> None:
         """No outline is thinner than a `pixel`."""
@@ -176,15 +172,6 @@ class FigurePainter:
         if lines:
             self.qt.setPen(QPen(ink, self._pen_width(width)))
             self.qt.drawLines(lines)
-
-    def arrow(self, start: QPointF, bend: QPointF, end: QPointF, colour: str) -> None:
-        """A dashed curve, for a pattern that is copied."""
-        path = QPainterPath(start)
-        path.quadTo(bend, end)
-        self.qt.strokePath(path, QPen(QColor(colour), 1.6 * self.pixel, Qt.PenStyle.DashLine))
-        back = QLineF(end, bend).angle()
-        barbs = [QLineF.fromPolar(self.em * 0.55, back + turn).translated(end) for turn in (-28, 28)]
-        self.lines(barbs, colour, 1.8 * self.pixel)
 
     def pixels(self, values: NDArray[Any], limit: float | None = None) -> NDArray[np.uint32]:
         """Activations from 0 to 1 or, given a limit, signed values from -limit to limit."""

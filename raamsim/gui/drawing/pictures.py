@@ -1,7 +1,11 @@
-"""Drawings of the data: a sentence and a tree."""
+"""Drawings of the data: a sentence, a tree, and a tree of clusters."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
+from raamsim.analysis.clusters import Join
 from raamsim.data.trees import Path, Structure, leaves, nodes
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter
 
@@ -29,6 +33,17 @@ def draw_sentence(painter: FigurePainter, rect: QRectF, words: Structure, marked
                 4 * painter.pixel,
             )
             painter.quote(box, str(word), CENTRE, "", size, is_marked)
+
+
+def draw_clusters(
+    painter: FigurePainter, joins: Sequence[Join], point: Callable[[float, float], QPointF], width: float
+) -> None:
+    """`point` says where a place among the leaves lies, at a height."""
+    lines = []
+    for height, first, second in joins:
+        corners = point(*first), point(first[0], height), point(second[0], height), point(*second)
+        lines += [QLineF(start, end) for start, end in pairwise(corners)]
+    painter.lines(lines, painter.theme.ink, width * painter.pixel)
 
 
 def draw_tree(painter: FigurePainter, rect: QRectF, tree: Structure, marked: Path | None, colour: str) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
 from raamsim.analysis.scores import Score, share
+from raamsim.gui.drawing.captions import in_two_lines, percent
 from raamsim.gui.drawing.key import Entry, draw_key
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
 
@@ -23,13 +24,6 @@ class Series(NamedTuple):
     scores: dict[str, Score]
     baselines: dict[str, Score]
     is_faint: bool = False
-
-
-def percent(score: Score) -> str:
-    """Only all is 100%, and only none is 0%."""
-    right, total = score
-    rounded = round(100 * share(score))
-    return f"{rounded if right in (0, total) else min(max(rounded, 1), 99)}%"
 
 
 def draw_score_bars(
@@ -86,7 +80,7 @@ def _draw_bar(painter: FigurePainter, slot: QRectF, series: Series, group: str, 
         width = painter.width(_count(score), count_size) + 2
         above = QRectF(slot.center().x() - width / 2, slot.top() - em * 1.1, width, em)
         painter.text(above, _count(score), CENTRE, series.colour, count_size)
-    tip = f"{_shown(group)}, {series.name}: {score[0]:,} of {score[1]:,} right ({percent(score)})"
+    tip = f"{_shown(group)}, {series.name}: {score[0]:,} of {score[1]:,} right ({percent(share(score))})"
     painter.spot(slot, lambda _: tip)
 
 
@@ -100,10 +94,9 @@ def _name_lines(painter: FigurePainter, groups: Sequence[str], pitch: float) -> 
 
 def _draw_name(painter: FigurePainter, rect: QRectF, group: str) -> None:
     """On two lines, if it needs them and has them."""
-    lines, words = [_shown(group)], group.split()
-    if rect.height() > painter.em * 1.5 and len(words) > 1 and painter.width(group) > rect.width() * 0.95:
-        half = (len(words) + 1) // 2
-        lines = [" ".join(words[:half]), " ".join(words[half:])]
+    lines = [_shown(group)]
+    if rect.height() > painter.em * 1.5 and painter.width(group) > rect.width() * 0.95:
+        lines = in_two_lines(group)
     for at, line in enumerate(lines):
         painter.quote(band(rect, at * painter.em, painter.em), line, CENTRE)
 

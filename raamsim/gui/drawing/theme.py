@@ -44,6 +44,10 @@ class Theme:
     activation: list[str]
     weight: list[str]
 
+    def ink_on(self, activation: float) -> str:
+        """The colour for text on a unit."""
+        return self.canvas if activation > 0.55 else self.ink
+
     def colour(self, number: int | None) -> str:
         """A port's colour, or that of any other series."""
         return self.ink if number is None else self.series[number % len(self.series)]

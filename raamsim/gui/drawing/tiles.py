@@ -46,10 +46,14 @@ def draw_tile(
     limit: float | None = None,
 ) -> None:
     """The cells fill `rect`, and the frame stands just outside it. With a `limit`, the values are signed."""
-    _, columns = tile_shape(len(pattern))
     gap = min(max(rect.height() * 0.05, 1.5), 4 * painter.pixel)
     frame = rect.adjusted(-gap, -gap, gap, gap)
     painter.box(frame, painter.theme.canvas, colour, gap * (0.9 if is_bold else 0.6) + 0.5, gap * 1.5)
+    draw_cells(painter, rect, pattern, tile_shape(len(pattern))[1], limit)
+
+
+def draw_cells(painter: FigurePainter, rect: QRectF, pattern: Floats, columns: int, limit: float | None = None) -> None:
+    """In rows of so many, of which the last may be short."""
     full_rows, extra = divmod(len(pattern), columns)
     height = rect.height() / (full_rows + bool(extra))
     painter.cells(band(rect, 0, full_rows * height), np.reshape(pattern[: full_rows * columns], (-1, columns)), limit)

@@ -110,6 +110,7 @@ class View(Panel):
     tip: ClassVar[str]
     # What to say under the quick recipe, if that changes what this view shows.
     caveat: ClassVar[str] = ""
+    is_special: ClassVar[bool] = False  # Only a kind of network that names it among its `own_views` has it.
     scores_all: ClassVar[bool] = False
     follows_steps: ClassVar[bool] = False  # Though it has no stepper of its own.
 
@@ -130,7 +131,7 @@ class View(Panel):
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
-        return True
+        return not cls.is_special or cls.key in scenario.kind.own_views
 
     def arrange(self, figure: QWidget, *controls: Member, below: Member = "") -> None:
         """The controls stand in a row above the figure."""

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from raamsim.errors import UserError
-from raamsim.gui.documents.saving import NO_FILE, SET_ASIDE, Origin, Saving, fingerprint
-from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.documents.saving import NO_FILE, Origin, Saving, fingerprint
+from raamsim.gui.shell.run_bar import FIRST_RUN_TAB, GALLERY_TAB, LONGEST_NAME, RunBar, run_titles
 from raamsim.gui.shell.stand_ins import Sleeping, Unread
 from raamsim.gui.teaching.gallery import Gallery
 from raamsim.gui.widgets import dialogs, preferences
-from raamsim.gui.widgets.controls import IconButton, no_mnemonic
 from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:
@@ -27,10 +25,6 @@ if TYPE_CHECKING:
     from raamsim.runs.runfile import Saved
 
     Page = Workspace | LectureEditor | Sleeping | Unread
-
-_LONGEST_NAME = 40
-_GALLERY_TAB = 0
-_FIRST_RUN_TAB = 1
 
 
 def read_source(source: str) -> tuple[Saved | Lecture, Origin]:
@@ -59,18 +53,16 @@ class OpenRuns(QStackedWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.pages: list[
-            Page
-        ] = []  # In the order of their tabs. But for stand-ins, each is in one of the next two too.
+        # In the order of their tabs. But for stand-ins, each is in one of the next two lists too.
+        self.pages: list[Page] = []
         self.workspaces: list[Workspace] = []
         self.editors: list[LectureEditor] = []
         self._shown_order: list[QWidget | None] = []  # The one that was shown last comes first.
         self.built_ins: dict[object, str] = {}  # For each document, the built-in that it began as, if any.
         self.gallery = Gallery()
-        self.bar = QTabBar(expanding=False, drawBase=False)
-        self.bar.setAccessibleName("Open runs")
-        self.bar.addTab("Gallery")
+        self.bar = RunBar()
         self.addWidget(self.gallery)
+        self.bar.tabCloseRequested.connect(lambda at: self.close_run(self.pages[at - FIRST_RUN_TAB]))
         self.bar.currentChanged.connect(self._show_tab)
         self.currentChanged.connect(self._note_shown)
         self.currentChanged.connect(self.changed)
@@ -123,30 +115,22 @@ class OpenRuns(QStackedWidget):
         """By document."""
         titles: dict[object, str] = {document: title for title, document in self.by_title().items()}
         for page in self.pages:
-            title = page.document.tab.title if isinstance(page, Unread) else page.document.name[:_LONGEST_NAME]
+            title = page.document.tab.title if isinstance(page, Unread) else page.document.name[:LONGEST_NAME]
             titles.setdefault(page.document, title)
         return titles
 
     def by_title(self) -> dict[str, Document]:
-        """Runs of one name are told apart by recipe, then by number."""
-        names = [document.name[:_LONGEST_NAME] for document in self.documents]
-        titles = []
-        seen: Counter[str] = Counter()
-        for name, document in zip(names, self.documents, strict=True):
-            title = f"{name} ({document.scenario.recipe})" if names.count(name) > 1 else name
-            seen[title] += 1
-            titles.append(f"{title} {seen[title]}" if seen[title] > 1 else title)
-        return dict(zip(titles, self.documents, strict=True))
+        return dict(zip(run_titles(self.documents), self.documents, strict=True))
 
     def show_gallery(self) -> None:
-        self.bar.setCurrentIndex(_GALLERY_TAB)
+        self.bar.setCurrentIndex(GALLERY_TAB)
 
     def show_page(self, page: Page) -> None:
         self.bar.setCurrentIndex(self.indexOf(page))
 
     def show_next(self) -> None:
         following = self.bar.currentIndex() + 1
-        self.bar.setCurrentIndex(following if following < self.bar.count() else _FIRST_RUN_TAB)
+        self.bar.setCurrentIndex(following if following < self.bar.count() else FIRST_RUN_TAB)
         self.focus_console()
 
     def focus_console(self) -> None:
@@ -158,7 +142,7 @@ class OpenRuns(QStackedWidget):
         path = _path_of(source)
         open_paths = [page.document.path for page in self.pages]
         if path and path in open_paths:
-            self.bar.setCurrentIndex(_FIRST_RUN_TAB + open_paths.index(path))
+            self.bar.setCurrentIndex(FIRST_RUN_TAB + open_paths.index(path))
             return
         try:
             self.add_opened(*read_source(source))
@@ -310,15 +294,7 @@ class OpenRuns(QStackedWidget):
         self._enrol(page, origin)
         self.pages.append(page)
         self.addWidget(page)
-        closer = IconButton("close", closing_tip, lambda: self._close_beside(closer))
-        closer.setStyleSheet("padding: 0")
-        self.bar.setTabButton(self.bar.addTab(""), QTabBar.ButtonPosition.RightSide, closer)
-
-    def _close_beside(self, closer: QWidget) -> None:
-        for at, page in enumerate(self.pages, _FIRST_RUN_TAB):
-            if self.bar.tabButton(at, QTabBar.ButtonPosition.RightSide) is closer:
-                self.close_run(page)
-                return
+        self.bar.add(closing_tip)
 
     def _enrol(self, page: Page, origin: Origin) -> None:
         self.saving.fingerprints[page.document] = origin.fingerprint
@@ -351,16 +327,6 @@ class OpenRuns(QStackedWidget):
         titles = self.tab_titles()
         abouts: dict[object, str] = {document: document.scenario.title for document in self.documents}
         abouts.update({editor.document: "A lecture" for editor in self.editors})
-        for page in self.pages:
-            self._name_tab(page, titles[page.document], abouts.get(page.document, page.document.name))
+        for at, page in enumerate(self.pages, FIRST_RUN_TAB):
+            self.bar.name(at, page, titles[page.document], abouts.get(page.document, page.document.name))
         self.changed.emit()
-
-    def _name_tab(self, page: Page, title: str, about: str) -> None:
-        document, text = page.document, no_mnemonic(title)
-        tip = str(document.path or about)
-        if document.unsaved:
-            text += " •"
-            tip += "\nHas unsaved work." if document.is_modified else f"\nHas {SET_ASIDE}."
-        if text != self.bar.tabText(self.indexOf(page)):  # Setting it lays every tab out again.
-            self.bar.setTabText(self.indexOf(page), text)
-        self.bar.setTabToolTip(self.indexOf(page), tip_text(tip))

@@ -12,8 +12,7 @@ from raamsim.scenario.schema import Scenario
 
 
 class AllenView(DrawnView):
-    """A view that a kind of network offers by naming it among its `own_views`."""
-
+    is_special = True
     # What its corpus must have, if anything.
     trait = ""
     caveat = "Allen's findings were made with the paper recipe. The quick recipe changes some of them."
@@ -24,7 +23,7 @@ class AllenView(DrawnView):
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
-        return cls.key in scenario.kind.own_views and (not cls.trait or cls.trait in scenario.traits)
+        return super().suits(scenario) and (not cls.trait or cls.trait in scenario.traits)
 
     def controls(self) -> list[Choice | None]:
         return []

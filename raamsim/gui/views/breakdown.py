@@ -3,14 +3,15 @@
 from PySide6.QtCore import QRectF
 
 from raamsim.analysis.breakdown import DEPTH, LENGTH, aspect_values, aspects, breakdown, breakdown_baseline, tag_aspects
-from raamsim.analysis.scores import Score, describe, sample_rows, share
+from raamsim.analysis.scores import Score, describe, share
 from raamsim.data.text import excerpt
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, filling
+from raamsim.gui.drawing.captions import draw_headline, filling, percent
 from raamsim.gui.drawing.painter import FigurePainter
-from raamsim.gui.drawing.score_bars import Series, draw_score_bars, percent
+from raamsim.gui.drawing.score_bars import Series, draw_score_bars
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.headline import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option
 
 _UNSEEN_COLOUR = 3  # As in the curves.
@@ -52,7 +53,7 @@ class BreakdownView(DrawnView):
     def refresh(self) -> None:
         network, most, aspect = self.document.network, self.document.sample_size(), self.aspect.chosen.key
         ours, trivial = breakdown(network, most)[aspect], breakdown_baseline(network, most)[aspect]
-        self._is_sample = bool(most) and len(sample_rows(network, most)) < len(network.dataset)
+        self._is_sample = is_sampled(network, most)
         trained, unseen = (f"{split}.{self.score.chosen.key}" for split in ("train", "test"))
         bold = theme().colour(_UNSEEN_COLOUR)
         splits = (trained, "trained", theme().muted if unseen in ours else bold), (unseen, "unseen", bold)
@@ -83,15 +84,13 @@ class BreakdownView(DrawnView):
         items, groups = f"{main.name.capitalize()} items", list(main.scores)
         best = max(groups, key=lambda group: (share(main.scores[group]), main.scores[group][1]))
         worst = min(groups, key=lambda group: (share(main.scores[group]), -main.scores[group][1]))
+        right = {group: percent(share(score)) for group, score in main.scores.items()}
         if len(groups) == 1:
-            return f"{items}: {percent(main.scores[best])} right, all {self._where(best)}"
-        if percent(main.scores[best]) == percent(main.scores[worst]):
-            return f"{items}: {percent(main.scores[best])} right, whatever the {aspect}"
+            return f"{items}: {right[best]} right, all {self._where(best)}"
+        if right[best] == right[worst]:
+            return f"{items}: {right[best]} right, whatever the {aspect}"
         one, other = sorted((best, worst), key=groups.index)
-        return (
-            f"{items}: {percent(main.scores[one])} right {self._where(one)}, "
-            f"{percent(main.scores[other])} {self._where(other)}"
-        )
+        return f"{items}: {right[one]} right {self._where(one)}, {right[other]} {self._where(other)}"
 
     def data(self) -> Table:
         yield [self.aspect.chosen.key, "split", "right", "total", "right by the commonest answer"]

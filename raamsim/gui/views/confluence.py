@@ -12,7 +12,7 @@ from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, fitting_size
+from raamsim.gui.drawing.captions import draw_headline, fitting_size, in_two_lines
 from raamsim.gui.drawing.chart import Chart, Curve
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
@@ -212,7 +212,8 @@ class ConfluenceView(DrawnView):
         role = f"{column}: {shown.role}" if shown.role else f"{column}, as {units} numbers"
         painter.quote(band(rect, 0, em), role, CENTRE, painter.theme.muted)
         line = cut(band(rect, em, em * size), em / 2, 0, em / 2)
-        for text in [shown.text] if painter.width(shown.text, size, True) <= line.width() else _halves(shown.text):
+        is_short = painter.width(shown.text, size, True) <= line.width()
+        for text in [shown.text] if is_short else in_two_lines(shown.text):
             painter.quote(line, text, CENTRE, colour, size, True)
             line = line.translated(0, line.height())
         tile = fitted_tile(room, units)
@@ -253,9 +254,3 @@ class ConfluenceView(DrawnView):
         for curve in self._curves:
             chart.draw_curve(curve)
         chart.draw_names([c._replace(name=f"{c.name}: {c.points[-1][1]:.2f}") for c in self._curves], size)
-
-
-def _halves(text: str) -> list[str]:
-    words = text.split()
-    middle = (len(words) + 1) // 2
-    return [" ".join(words[:middle]), " ".join(words[middle:])]

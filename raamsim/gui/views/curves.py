@@ -5,20 +5,20 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from raamsim.analysis.scores import SAMPLE, Score, baseline, describe, sample_rows, share
+from raamsim.analysis.scores import SAMPLE, Score, baseline, describe, share
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, for_words
+from raamsim.gui.drawing.captions import draw_headline, for_words, percent
 from raamsim.gui.drawing.chart import Chart, Curve
 from raamsim.gui.drawing.key import Entry, draw_key
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.views.headline import LEAST_BASELINE, is_sampled
 from raamsim.runs.epoch_axis import EpochAxis
 from raamsim.runs.snapshot import Point
 
 Series = list[tuple[float, float]]
 _SCORE_COLOUR = 3  # The first that no port of a built-in network has.
-_LEAST_BASELINE = 0.1  # Under this share, always giving one answer is no rival worth a line.
 _LEAST_WIDE = 30  # In lines of text. A narrower view has a key, in place of a headline and names beside the curves.
 
 
@@ -67,7 +67,7 @@ class CurvesView(DrawnView):
         if published := self.document.scenario.comparable_paper_scores.get(f"test.{kind}"):
             self._levels.append(self._level("paper, unseen", main, published))
         trivial = baseline(network, SAMPLE).get(f"{'test' if has_unseen else 'train'}.{kind}")
-        if trivial and share(trivial) >= _LEAST_BASELINE:
+        if trivial and share(trivial) >= LEAST_BASELINE:
             self._levels.append(self._level("always one answer", colours.muted, trivial))
         self._error = Curve("error", colours.muted, *series_of(self.document, lambda point: point.error))
 
@@ -75,7 +75,7 @@ class CurvesView(DrawnView):
         em, curves, now = painter.em, self._curves + self._levels, self.document.snapshot.exact_epoch
         is_wide = rect.width() >= em * _LEAST_WIDE
         size = 1.4 if painter.is_slide else 1.2 if rect.width() >= em * 52 else 1
-        named = [c._replace(name=f"{_percent(c.points[-1][1])} {c.name}") for c in curves if c.points]
+        named = [c._replace(name=f"{percent(c.points[-1][1] / 100)} {c.name}") for c in curves if c.points]
         if is_wide or painter.is_slide:
             rect = draw_headline(painter, rect, self._headline())
         if is_wide:
@@ -115,10 +115,10 @@ class CurvesView(DrawnView):
             yield [point.epoch, stages[point.stage].name, point.presentations, point.error, *shares]
 
     def _score(self, name: str, title: str, colour: str, is_bold: bool = False) -> Curve:
-        def percent(point: Point) -> float | None:
+        def value(point: Point) -> float | None:
             return 100 * share(point.scores[name]) if name in point.scores else None
 
-        return Curve(title, colour, *series_of(self.document, percent), is_bold)
+        return Curve(title, colour, *series_of(self.document, value), is_bold)
 
     def _level(self, title: str, colour: str, score: Score) -> Curve:
         return Curve(title, colour, [(epoch, 100 * share(score)) for epoch in (0, self._axis.last_epoch)], style="dots")
@@ -127,13 +127,8 @@ class CurvesView(DrawnView):
         main = self._curves[0]
         if not main.points:
             return "Training will draw the share of items that come out exactly right"
-        epoch, percent = main.points[-1]
+        epoch, value = main.points[-1]
         network = self.document.network
         items = "the unseen items" if main.name == "unseen" else "its training items"
-        sample = "a sample of " if len(sample_rows(network, SAMPLE)) < len(network.dataset) else ""
-        return f"At epoch {epoch:,}, it gets {_percent(percent)} of {sample}{items} exactly right"
-
-
-def _percent(percent: float) -> str:
-    """Only all is 100%."""
-    return f"{100 if percent == 100 else min(round(percent), 99)}%"
+        sample = "a sample of " if is_sampled(network, SAMPLE) else ""
+        return f"At epoch {epoch:,}, it gets {percent(value / 100)} of {sample}{items} exactly right"

@@ -153,7 +153,7 @@ class FamilyView(AllenView):
         strength = self.strengths.get(word, 0)
         tint = colour_scale(theme.canvas, *theme.activation[1:])[round(strength * _TINTS)]
         fill = theme.glow if word in self._named() and strength < 0.1 else QColor(int(tint)).name()
-        picture.draw_person(member, fill, theme.canvas if strength > 0.55 else "")
+        picture.draw_person(member, fill, theme.ink_on(strength))
         question = self._about[word]
         tip = f"{word}: answered at {strength:.2f}"
         if question:

@@ -1,13 +1,20 @@
-"""The one score that says how a run is doing."""
+"""What the views share in giving scores, and the one score that says how a run is doing."""
 
 from collections.abc import Mapping
 
-from raamsim.analysis.scores import Score, baseline, commonest_answer, scores, share
+from raamsim.analysis.scores import Score, baseline, commonest_answer, sample_rows, scores, share
 from raamsim.data.text import excerpt
 from raamsim.gui.documents.document import Document
+from raamsim.models.common.network import Network
 
-# Under this share, always giving one answer is no rival worth naming.
-_LEAST_BASELINE = 0.3
+# Under this share, always giving one answer is no rival worth a line.
+LEAST_BASELINE = 0.1
+_LEAST_HEADLINED_BASELINE = 0.3  # A heading has less room to spare.
+
+
+def is_sampled(network: Network, most: int | None) -> bool:
+    """Whether taking at most so many items leaves any out."""
+    return len(sample_rows(network, most)) < len(network.dataset)
 
 
 def present_scores(document: Document) -> Mapping[str, Score]:
@@ -27,7 +34,7 @@ def headline_score(document: Document, noun: str) -> str:
         if score := ours.get(f"{split}.{task}"):
             text = f"{score[0]:,} of {score[1]:,} {word} {noun}s right"
             trivial = baseline(network, most).get(f"{split}.{task}", (0, 0))
-            if share(trivial) < _LEAST_BASELINE:
+            if share(trivial) < _LEAST_HEADLINED_BASELINE:
                 return text
             usual = network.language(route.target).show(commonest_answer(network, route))
             return f"{text} (always saying {excerpt(usual, 12)} gets {trivial[0]:,})"

@@ -11,9 +11,11 @@ from raamsim.analysis.similarity import correlations
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, draw_legend, for_words
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
+from raamsim.gui.drawing.pictures import draw_clusters
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.panels.state import State, index_in
+from raamsim.gui.views.headline import is_sampled
 from raamsim.gui.views.tables import named_rows
 from raamsim.gui.widgets.controls import Choice, Option, button
 
@@ -102,11 +104,7 @@ class ClustersView(DrawnView):
         def point(place: float, height: float) -> QPointF:
             return QPointF(tree.left() + tree.width() * height / farthest, tree.top() + (place + 0.5) * pitch)
 
-        lines = []
-        for height, first, second in self._joins:
-            corners = point(*first), point(first[0], height), point(second[0], height), point(*second)
-            lines += [QLineF(corners[n], corners[n + 1]) for n in range(3)]
-        painter.lines(lines, painter.theme.ink, 1.3 * painter.pixel * painter.word_size)
+        draw_clusters(painter, self._joins, point, 1.3 * painter.word_size)
         painter.lines([QLineF(tree.bottomLeft(), tree.bottomRight()).translated(0, 3)], painter.theme.rule)
         for share in (0, 0.5, 1):
             tick = QRectF(tree.left() + share * tree.width() - em * 2, tree.bottom() + 3, em * 4, em)
@@ -215,9 +213,8 @@ class NeighboursView(DrawnView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         painter = painter if painter.is_half_slide(rect) else for_words(painter)
         document, em = self.document, painter.em
-        is_sample = self._most and len(sample_rows(document.network, self._most)) < len(document.network.dataset)
         hint = "The most alike come first: those at the least distance"
-        hint += ", in a sample while it trains." if is_sample else "."
+        hint += ", in a sample while it trains." if is_sampled(document.network, self._most) else "."
         room = draw_headline(painter, rect, f"Nearest to: {document.current_text}", hint, is_quoted=True)
         needed = painter.width(document.current_text, 1, True) + em / 2 if painter.is_slide else 0
         own = cut(room, right=room.width() - min(max(needed, room.width() * 0.24), room.width() / 2))

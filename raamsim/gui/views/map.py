@@ -16,6 +16,7 @@ from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.panels.state import State
+from raamsim.gui.views.headline import is_sampled
 from raamsim.gui.views.map_cloud import Cloud, groups_of
 from raamsim.gui.views.map_cube import CORNERS, CUT_COLOUR, draw_cube, draw_cut_edge_on
 from raamsim.gui.views.map_frame import MapFrame
@@ -204,7 +205,7 @@ class MapView(DrawnView):
             key.append(Entry("line", colours.colour(CUT_COLOUR), "the cut"))
         if any(stop.origins for stop in cloud.stops) and not self.is_on_slide:
             key.append(Entry("line", colours.ink, f"step by step: “{self.document.current_text}”"))
-        if len(sample_rows(network, _MOST_ROWS)) < len(network.dataset):
+        if is_sampled(network, _MOST_ROWS):
             key.append(Entry("", colours.muted, f"a sample of {len(network.dataset):,} items"))
         return key
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractItemView, QBoxLayout, QHeaderView
 
-from raamsim.analysis.scores import outcome, sample_rows
+from raamsim.analysis.scores import outcome
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, Canvas, FigurePainter, band, cut
@@ -16,6 +16,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import PagedTable
 from raamsim.gui.panels.panel import Table, View
 from raamsim.gui.panels.state import State, index_in
+from raamsim.gui.views.headline import is_sampled
 from raamsim.gui.views.results_slide import MOST_ROWS, Row, draw_rows
 from raamsim.gui.views.results_table import HEADINGS, INPUT, MARK, OUTPUT, RIGHT_ANSWER, Result, ResultsModel
 from raamsim.gui.widgets.controls import Choice, Option, Wheel, boxed, column, describe, label
@@ -263,7 +264,7 @@ class ResultsView(View):
         self.model.show(results)
         weak = "Weak words are marked once training stops." if self.document.is_training else "‹ › A weak word."
         self._key.setText(weak if self.table.isColumnHidden(MARK) else weak + _MARKS)
-        is_sample = most and len(network.dataset) > len(sample_rows(network, most))
+        is_sample = is_sampled(network, most)
         self._count.setText(f"{len(results):,} in a sample" if is_sample else f"{len(results):,} of {total:,}")
         self._count.setVisible(len(results) < total)  # "216 of 216" would be taken for a score.
         parts = [f"{n[True]:,} of {n.total():,} {split.label}" for split, n in tally.items() if n.total()]

@@ -2,20 +2,18 @@
 
 from PySide6.QtCore import QRectF
 
-from raamsim.analysis.scores import Score, baseline, commonest_answer, describe, sample_rows, scores_by_tag, share
+from raamsim.analysis.scores import Score, baseline, commonest_answer, describe, scores_by_tag, share
 from raamsim.data.text import excerpt
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling, scaled
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.views.headline import present_scores
+from raamsim.gui.views.headline import LEAST_BASELINE, is_sampled, present_scores
 
 # A name, our score, the paper's, and whether it is a detail of the line above.
 Line = tuple[str, Score, Score | None, bool]
 _MOST_ROUTES = 6
 _MOST_TYPES = 12
-# Under this share, always giving one answer is no rival worth a line.
-_LEAST_BASELINE = 0.1
 _LEAST_WIDTH_FOR_BARS = 32  # In lines of text.
 
 
@@ -34,7 +32,7 @@ class ScoresView(DrawnView):
     def refresh(self) -> None:
         document, network = self.document, self.document.network
         most, ours = document.sample_size(), present_scores(document)
-        self._is_sample = bool(most) and len(sample_rows(network, most)) < len(network.dataset)
+        self._is_sample = is_sampled(network, most)
         published, main = document.scenario.comparable_paper_scores, network.score_name(network.routes[0])
         names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in ("test", "train")]
         self.lines = []
@@ -55,7 +53,7 @@ class ScoresView(DrawnView):
     def _baseline_lines(self, name: str, most: int | None) -> list[Line]:
         network = self.document.network
         route, score = network.routes[0], baseline(network, most).get(name)
-        if not score or (share(score) < _LEAST_BASELINE and not network.answers_in_one_word):
+        if not score or (share(score) < LEAST_BASELINE and not network.answers_in_one_word):
             return []
         usual = excerpt(network.language(route.target).show(commonest_answer(network, route)), 12)
         has_one_route = sum(not other.is_autoassociation for other in network.routes) == 1

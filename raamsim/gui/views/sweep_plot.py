@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QResizeEvent
 
 from raamsim.analysis.scores import share
 from raamsim.data.text import counted
+from raamsim.gui.drawing.captions import percent
 from raamsim.gui.drawing.chart import LINE_STYLES
 from raamsim.gui.drawing.key import Entry
 from raamsim.gui.drawing.theme import look, theme
@@ -199,8 +200,7 @@ class SweepPlot(KeyedPlots):
         return key
 
     def _number(self, value: float) -> str:
-        """Only a perfect score reads 100%."""
-        return f"{min(value, 99) if value < 100 else value:.0f}%" if self.chart.is_share else number_text(value)
+        return percent(value / 100) if self.chart.is_share else number_text(value)
 
     def _fits(self, text: str, width: float) -> bool:
         return QFontMetrics(self.plots.small_font()).horizontalAdvance(text) <= width * self._place_pixels()

@@ -10,8 +10,8 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor
 
 from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band
-from raamsim.gui.drawing.tiles import draw_tile, tile_shape
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter
+from raamsim.gui.drawing.tiles import draw_cells, draw_tile, tile_shape
 
 # A representation is a tile, and a word's code a strip. Units that stand for words are "named", if there is room
 # for that. The few units of a network that is followed by hand stand "apart".
@@ -107,19 +107,14 @@ def draw_block(painter: FigurePainter, block: Block, values: Floats | None, colo
     elif block.form == "strip":
         gap = 1.5 * painter.pixel
         painter.box(rect.adjusted(-gap, -gap, gap, gap), theme.canvas, frame, 1.2 * painter.pixel)
-        cell = float(block.cells[0, 2])
-        columns = round(rect.width() / cell)
-        rows, extra = divmod(len(levels), columns)
-        painter.cells(band(rect, 0, rows * cell), levels[: rows * columns].reshape(rows, columns))
-        if extra:
-            painter.cells(QRectF(rect.left(), rect.bottom() - cell, extra * cell, cell), levels[-extra:])
+        draw_cells(painter, rect, levels, round(rect.width() / float(block.cells[0, 2])))
     else:
         for unit, pixel in enumerate(painter.pixels(levels).tolist()):
             painter.box(block.cell(unit), QColor(pixel).name(), frame, 2 * painter.pixel, 4 * painter.pixel)
     if values is not None and shows_numbers(painter, block):
         size = round(max(SMALL, 0.75 * block.cells[0, 2] / painter.width("0.00")), 1)
         for unit, value in enumerate(levels.tolist()):
-            painter.text(block.cell(unit), f"{value:.2f}", CENTRE, _ink_on(painter, value), size)
+            painter.text(block.cell(unit), f"{value:.2f}", CENTRE, theme.ink_on(value), size)
 
 
 def draw_named(
@@ -140,8 +135,4 @@ def draw_named(
         painter.qt.fillRect(cell, QColor(int(pixel)))
         if name in marked:
             painter.box(cell, "", colour, 2.5 * painter.pixel, 2)
-        painter.text(cell, name, CENTRE, _ink_on(painter, level), block.text_size, name in marked or level > 0.5)
-
-
-def _ink_on(painter: FigurePainter, level: float) -> str:
-    return painter.theme.canvas if level > 0.55 else painter.theme.ink
+        painter.text(cell, name, CENTRE, theme.ink_on(level), block.text_size, name in marked or level > 0.5)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from raamsim.gui.drawing.diagrams.captions import Captions
 from raamsim.gui.drawing.diagrams.layout import CAPTION, Layout
 from raamsim.gui.drawing.diagrams.scene import Scene
-from raamsim.gui.drawing.marks import draw_flow
+from raamsim.gui.drawing.marks import along, draw_flow, eased
 from raamsim.gui.drawing.painter import SMALL, FigurePainter
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.models.common.groups import Group, Place
@@ -61,7 +61,7 @@ class Loops:
         """`share` is how far the patterns have travelled. Once they have arrived, each loop shows what it carried."""
         if share < 1:
             for move in self._moves.values():
-                self._draw_travelling(move, share * share * (3 - 2 * share))
+                self._draw_travelling(move, eased(share))
             return
         painter, unit = self._painter, self._layout.unit
         for group in self._looped:
@@ -152,12 +152,8 @@ class Loops:
     def _draw_travelling(self, move: Move, share: float) -> None:
         start, end = self._layout.block(move.origin).rect, self._layout.block(move.destination).rect
         between = next((path.points[1:-1] for path in self.paths if path[:2] == move[1:]), [])
-        points = [start.center(), *between, end.center()]
-        lengths = np.cumsum([0, *(QLineF(*stretch).length() for stretch in pairwise(points))])
-        x = np.interp(share * lengths[-1], lengths, [point.x() for point in points])
-        y = np.interp(share * lengths[-1], lengths, [point.y() for point in points])
         tile = QRectF(QPointF(), start.size() * (1 - share) + end.size() * share)
-        tile.moveCenter(QPointF(x, y))
+        tile.moveCenter(along([start.center(), *between, end.center()], share))
         frame = self._layout.rect
         tile.moveLeft(min(max(tile.left(), frame.left()), frame.right() - tile.width()))
         draw_tile(self._painter, tile, move.pattern, self._painter.theme.accent, is_bold=True)

@@ -8,15 +8,10 @@ from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.panels.panel import DrawnView
 from raamsim.models.elman.network import Elman
 from raamsim.models.elman.words import classes_in
-from raamsim.scenario.schema import Scenario
 
 
 class ElmanView(DrawnView):
-    """A view that a kind of network offers by naming it among its `own_views`."""
-
-    @classmethod
-    def suits(cls, scenario: Scenario) -> bool:
-        return cls.key in scenario.kind.own_views
+    is_special = True
 
     @property
     def network(self) -> Elman:

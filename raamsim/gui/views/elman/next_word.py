@@ -114,12 +114,9 @@ class NextWordView(ElmanView):
             painter.box(cut(output, pitch * 0.22, right=pitch * 0.22), colour)
             if self._truth[at]:
                 painter.box(cut(chance, pitch * 0.1, right=pitch * 0.1), outline=theme.ink, width=1.6 * painter.pixel)
-            painter.qt.save()
-            painter.qt.translate(slot.left(), room.bottom())
-            painter.qt.rotate(-90)
             ink, is_possible = theme.ink if self._truth[at] else theme.muted, bool(self._truth[at])
-            painter.quote(QRectF(0, 0, names - em * 0.3, pitch), word, RIGHT, ink, bold=is_possible)
-            painter.qt.restore()
+            with painter.turned(QRectF(slot.left(), slot.bottom() + em * 0.3, pitch, names - em * 0.3)) as line:
+                painter.quote(line, word, RIGHT, ink, bold=is_possible)
             painter.spot(slot.adjusted(0, 0, 0, names), partial(self._tip, at), partial(self._click, word))
 
     def _likeliest(self, room: int) -> list[int]:

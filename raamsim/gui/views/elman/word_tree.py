@@ -3,12 +3,13 @@
 from functools import partial
 from itertools import groupby
 
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.analysis.clusters import cluster_tree
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, scaled
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, cut
+from raamsim.gui.drawing.pictures import draw_clusters
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.elman.base import ElmanView
 from raamsim.models.elman import words
@@ -47,13 +48,8 @@ class WordTreeView(ElmanView):
             slot = QRectF(room.left() + place * pitch, room.bottom() - names, pitch, names)
             painter.spot(slot, partial(self._tip, word))
             if place % stride == 0:
-                large.qt.save()
-                large.qt.translate(slot.bottomLeft())
-                large.qt.rotate(-90)
-                large.quote(
-                    QRectF(0, 0, names - large.em * 0.25, pitch), word, RIGHT, self.class_colour(word), bold=True
-                )
-                large.qt.restore()
+                with large.turned(cut(slot, top=large.em * 0.25)) as line:
+                    large.quote(line, word, RIGHT, self.class_colour(word), bold=True)
         self._draw_branches(painter, cut(room, top=painter.em * 0.2, bottom=names), pitch)
 
     def data(self) -> Table:
@@ -78,11 +74,7 @@ class WordTreeView(ElmanView):
         def point(place: float, height: float) -> QPointF:
             return QPointF(tree.left() + (place + 0.5) * pitch, tree.bottom() - tree.height() * height / tallest)
 
-        lines = []
-        for height, first, second in self._joins:
-            corners = point(*first), point(first[0], height), point(second[0], height), point(*second)
-            lines += [QLineF(corners[n], corners[n + 1]) for n in range(3)]
-        painter.lines(lines, painter.theme.ink, 1.6 * painter.pixel)
+        draw_clusters(painter, self._joins, point, 1.6)
 
     def _draw_classes(self, painter: FigurePainter, room: QRectF, leaves: list[str]) -> None:
         """A bar under each run of classmates, named where there is room. The names take two lines in turn."""

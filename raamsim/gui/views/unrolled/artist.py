@@ -1,13 +1,13 @@
 """Paints a scene as it is at some moment. A turn's inputs travel into its disc, and then its outputs travel out."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QTransform
 
 from raamsim.analysis.unrolling.turns import Label, Pattern, Turn
-from raamsim.gui.drawing.marks import CROSS, around, draw_disc, draw_flow
+from raamsim.gui.drawing.captions import draw_bar
+from raamsim.gui.drawing.marks import CROSS, along, around, draw_disc, draw_flow, eased
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, cut
 from raamsim.gui.drawing.tiles import draw_tile, unit_at
 from raamsim.gui.views.unrolled.scene import (
@@ -127,8 +127,7 @@ class Artist:
         width = rect.width() / len(pattern.values)
         for unit, value in enumerate(pattern.values.tolist()):
             cell = QRectF(rect.left() + unit * width, rect.top(), width, rect.height())
-            ink = self.theme.canvas if value > 0.55 else self.theme.ink
-            self.text(cell, f"{value:.1f}", NOTE_SIZE * width / self.unit * 0.95, ink, False)
+            self.text(cell, f"{value:.1f}", NOTE_SIZE * width / self.unit * 0.95, self.theme.ink_on(value), False)
 
     def _cargo(self, flow: Flow) -> None:
         """A copy on its way: in during the first half of the step, or out during the second."""
@@ -136,12 +135,12 @@ class Artist:
         share = 2 * done if flow.is_inward else 2 * done - 1
         if not 0 < share < 1:
             return
-        out = _eased(1 - share if flow.is_inward else share)  # How far it is from the disc.
+        out = eased(1 - share if flow.is_inward else share)  # How far it is from the disc.
         points = flow.points[::-1] if flow.is_inward else flow.points
         way = [self.scene.centre_at(flow.turn.step), *points[1:-1], flow.cargo.rect.center()]
         scale = round(_SMALLEST_CARGO + (1 - _SMALLEST_CARGO) * out, 2)
         size = flow.cargo.rect.size() * scale
-        self._part(flow.cargo, self.camera.mapRect(centred(_along(way, out), size.width(), size.height())), scale)
+        self._part(flow.cargo, self.camera.mapRect(centred(along(way, out), size.width(), size.height())), scale)
 
     def _disc(self, disc: Disc, on_click: Callable[[Turn], object] | None) -> None:
         centre, radius, turn = self.camera.map(disc.centre), DISC_RADIUS * self.unit, disc.turns[0]
@@ -177,8 +176,7 @@ class Artist:
             line.translate(0, pitch)
             track = cut(line, rect.width() * 0.33, pitch * 0.22, rect.width() * 0.21, pitch * 0.22)
             self.text(cut(line, right=rect.width() * 0.7), word, NOTE_SIZE, self.theme.ink, not rank, LEFT)
-            self.painter.box(track, self.theme.window, radius=2)
-            self.painter.box(cut(track, right=track.width() * (1 - strength)), self.theme.muted if rank else colour)
+            draw_bar(self.painter, track, strength, self.theme.muted if rank else colour)
             self.text(cut(line, left=rect.width() * 0.8), f"{strength:.2f}", NOTE_SIZE, self.theme.muted, False, RIGHT)
 
 
@@ -191,18 +189,3 @@ def _tip(placed: Placed, rect: QRectF, point: QPointF) -> str:
         return ""  # The view sets it beside its target instead.
     unit = unit_at(rect, len(part.values), point)
     return f"{part.name}\nunit {unit + 1}: {part.values[unit]:.3f}".strip()
-
-
-def _eased(share: float) -> float:
-    return share * share * (3 - 2 * share)
-
-
-def _along(points: list[QPointF], share: float) -> QPointF:
-    """The point that is this share of the way along a line with corners."""
-    legs = [QLineF(start, end) for start, end in pairwise(points)]
-    to_go = share * sum(leg.length() for leg in legs)
-    for leg in legs:
-        if to_go < leg.length():
-            return leg.pointAt(to_go / leg.length())
-        to_go -= leg.length()
-    return points[-1]

@@ -18,7 +18,6 @@ from raamsim.gui.widgets.controls import button
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import as_usual_network
-from raamsim.scenario.schema import Scenario
 
 _STAYED = "What stayed: one encoder, reused, packs a sentence into one pattern"
 _DESCRIPTIONS = (
@@ -32,6 +31,7 @@ _SHRINKING = 0.72
 
 class BesideView(DrawnView):
     key, title = "beside", "Beside a RAAM"
+    is_special = True
     needs = 44, 20
     tip = "The same item through a RAAM with the same data and split: what stayed, and what changed."
 
@@ -42,10 +42,6 @@ class BesideView(DrawnView):
         self._problem = ""
         self.train_button = button("Train the RAAM", "With the defaults for imported data", self._toggle_training)
         self.arrange(self.canvas, self.train_button, None)
-
-    @classmethod
-    def suits(cls, scenario: Scenario) -> bool:
-        return cls.key in scenario.kind.own_views
 
     def rebuild(self) -> None:
         if self._made_for is self.document.network.dataset:
