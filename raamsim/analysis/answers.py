@@ -100,7 +100,7 @@ def _data_learned(network: Network) -> tuple[TrainingData, ...]:
 
 def _is_only_part(network: Network, query: Query) -> bool:
     holding_it = [data for data in _data_learned(network) if network.is_part(query, data)]
-    return any(not data.has_item(query.route.source, query.structure) for data in holding_it)
+    return any(query.structure not in data.items(query.route.source) for data in holding_it)
 
 
 def _rows_with_answer(network: Network, query: Query) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from pydantic import Field
 
 from raamsim.analysis.points import Points, points
 from raamsim.analysis.similarity import nearest_other
-from raamsim.data.trees import Structure
+from raamsim.data.trees import Structure, leaves
 from raamsim.engine.layers import Ints
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
@@ -23,7 +24,9 @@ Scores = dict[Annotated[str, Field(pattern=_NAME)], Score]
 Verdicts = dict[str, tuple[Ints, NDArray[np.bool_]]]
 # While training, this many training rows and as many held-out ones stand for a larger corpus.
 SAMPLE = 500
-_ROWS_AT_ONCE = 2_000
+_ROWS_MEASURED = 20
+# A decoding keeps every cycle's output, so it takes only so many rows as have this many units between them.
+_UNITS_AT_ONCE = 100_000
 
 
 class Outcome(NamedTuple):
@@ -47,14 +50,28 @@ def sample_rows(network: Network, most: int | None) -> Ints:
     return network.cached(("sample", most), draw)
 
 
+def work_per_row(network: Network) -> float:
+    """Roughly how many multiplications it takes to score a row."""
+
+    def estimate() -> float:
+        rows = sample_rows(network, _ROWS_MEASURED).tolist()
+        words = sum(len(leaves(items[row])) for items in network.dataset.structures.values() for row in rows)
+        return words / len(rows) * len(network.routes) * network.layout.size
+
+    return network.cached("work per row", estimate)
+
+
 def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
     rows = _usable_rows(network, route, most)
 
     def follow() -> Outcome:
+        if not len(rows):
+            return Outcome(rows, [], np.zeros(0, bool))
         vectors = network.representations(route.source, rows)
         outputs: list[Structure] = []
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            outputs += network.decode(route, vectors[start : start + _ROWS_AT_ONCE]).structures
+        step = _UNITS_AT_ONCE // max(layer.outputs for layer in network.layout.layers)
+        for start in range(0, len(rows), step):
+            outputs += network.decode(route, vectors[start : start + step]).structures
         right = [network.accepts(route, row, output) for output, row in zip(outputs, rows.tolist(), strict=True)]
         return Outcome(rows, outputs, np.array(right, bool))
 
@@ -82,7 +99,7 @@ def baseline_verdicts(network: Network, most: int | None = None) -> Verdicts:
     for route in network.routes:
         if not route.is_autoassociation:
             rows = _usable_rows(network, route, most)
-            usual = commonest_answer(network, route)
+            usual = commonest_answer(network, route) if len(rows) else ()
             judged[route.name] = rows, np.array([network.accepts(route, row, usual) for row in rows.tolist()], bool)
     return judged
 
@@ -92,7 +109,7 @@ def commonest_answer(network: Network, route: Route) -> Structure:
 
     def count() -> Structure:
         answers = network.dataset.structures[route.target]
-        counts = Counter(answers[row] for row in np.flatnonzero(network.usable(route) & ~network.dataset.held_out))
+        counts = Counter(compress(answers, (network.usable(route) & ~network.dataset.held_out).tolist()))
         return counts.most_common(1)[0][0] if counts else ()
 
     return network.cached(("commonest", route.name), count)
@@ -107,6 +124,8 @@ def contributions(network: Network, judged: Verdicts) -> Iterator[tuple[str, Rou
     """A score's name, a route that counts towards it, the rows that count, and whether each is right."""
     for split in ("train", "test"):
         for route_name, (rows, is_right) in judged.items():
+            if not len(rows):
+                continue
             route = network.route(route_name)
             in_split = network.unseen(route)[rows] == (split == "test")
             if in_split.any():
@@ -126,7 +145,7 @@ def _tally(network: Network, judged: Verdicts) -> Scores:
 def _scores(network: Network, most: int | None) -> Scores:
     tally = _tally(network, verdicts(network, most))
     columns = confluent_columns(network)
-    if columns:
+    if columns and most != 0:
         tally["confluence"] = confluence(points(network, columns, sample_rows(network, most)))
     return tally
 

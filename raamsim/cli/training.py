@@ -18,10 +18,6 @@ if TYPE_CHECKING:
     from raamsim.runs.snapshot import Snapshot
 
 
-class _Stopped(Exception):
-    """Leaves `Run.train` between two slices."""
-
-
 @click.command()
 @click.argument("scenario")
 @recipe_option
@@ -67,19 +63,19 @@ def train(
 
 def _train_until(stop: StopRequest, run: Run, show: Callable[[float], None]) -> bool:
     """Whether it reached the schedule's end."""
+    from raamsim.interruption import check_interrupted, interrupted_by
     from raamsim.runs.schedule import stage_lengths
 
     # The whole schedule, because an outdated run starts it again.
     epochs = sum(stage_lengths(run.network.recipe))
 
     def progress(snapshot: Snapshot) -> None:
-        if stop.is_set() and not snapshot.is_finished:
-            raise _Stopped
+        if not snapshot.is_finished:
+            check_interrupted()
         show(1 - snapshot.epochs_left / epochs)
 
-    try:
+    with interrupted_by(stop):
         run.train(progress=progress)
-    except _Stopped:
-        return False
-    show(1)
-    return True
+        show(1)
+        return True
+    return False

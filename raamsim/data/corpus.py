@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt
 
 from raamsim.data.language import Language
 from raamsim.data.rules import MOST_RULES, Condition, ItemFacts, Rule
 from raamsim.data.spec import Name, Spec
 from raamsim.data.trees import Structure
 from raamsim.errors import UserError
+from raamsim.interruption import check_interrupted
 from raamsim.limits import MAX_ITEMS
 
 
@@ -30,15 +30,14 @@ class Corpus(Spec):
     def headings(self) -> list[str]:
         return self.columns + self.tags
 
-    @model_validator(mode="after")
-    def _check_rows(self) -> Self:
+    def model_post_init(self, _context: object) -> None:
+        """Not a validator, which would run again whenever the corpus is put into a scenario."""
         width = len(self.headings)
         if len(set(self.headings)) < width:
             raise ValueError("each column and tag should have a name of its own")
         for number, row in enumerate(self.rows, 1):
             if len(row) != width:
                 raise ValueError(f"row {number} should have {width} cells, not {len(row)}")
-        return self
 
     def cells(self, heading: str) -> list[str]:
         at = self.headings.index(heading)
@@ -51,13 +50,15 @@ class Corpus(Spec):
 
     def structures(self, column: str, language: Language) -> list[Structure]:
         """A column, parsed. An empty cell gives ()."""
-        structures = []
-        for number, cell in enumerate(self.cells(column), 1):
-            try:
-                structures.append(language.parse(cell) if cell.strip() else ())
-            except UserError as error:
-                raise UserError(f"corpus, row {number}, {column}: {error}") from None
-        return structures
+        cells, parsed = self.cells(column), language.parsed
+        for number, cell in enumerate(cells, 1):
+            if cell not in parsed:
+                check_interrupted()
+                try:
+                    parsed[cell] = language.parse(cell) if cell.strip() else ()
+                except UserError as error:
+                    raise UserError(f"corpus, row {number}, {column}: {error}") from None
+        return [parsed[cell] for cell in cells]
 
     def facts(self, languages: Mapping[str, Language]) -> ItemFacts:
         return ItemFacts(languages, lambda column: self.structures(column, languages[column]), self.cells)

@@ -20,12 +20,10 @@ class Dataset:
         self.corpus = corpus
         self.languages = languages
         self.held_out = held_out
-        self._rows: dict[str, dict[Structure, list[int]]] = {}
+        self._rows: dict[tuple[str, Structure], list[int]] = {}
+        self._hashes: dict[str, NDArray[np.int64]] = {}
         self.structures = {column: corpus.structures(column, language) for column, language in languages.items()}
-        self.filled: dict[str, Mask] = {
-            column: np.array([bool(structure) for structure in structures])
-            for column, structures in self.structures.items()
-        }
+        self.filled = {column: _filled(structures) for column, structures in self.structures.items()}
 
     def __len__(self) -> int:
         return len(self.held_out)
@@ -41,18 +39,23 @@ class Dataset:
     def add_column(self, column: str, language: Language, structures: list[Structure]) -> None:
         """One that a network works out from the corpus's own."""
         self.languages[column], self.structures[column] = language, structures
-        self.filled[column] = np.array([bool(structure) for structure in structures])
+        self.filled[column] = _filled(structures)
 
     def text(self, column: str, row: int) -> str:
         return self.languages[column].show(self.structures[column][row])
 
     def rows_of(self, column: str, structure: Structure) -> list[int]:
         """The rows that hold this structure, those trained on first."""
-        if column not in self._rows:
-            structures = self.structures[column]
-            rows: dict[Structure, list[int]] = {}
-            for row in np.argsort(self.held_out, kind="stable").tolist():
-                if structures[row]:
-                    rows.setdefault(structures[row], []).append(row)
-            self._rows[column] = rows
-        return self._rows[column].get(structure, [])
+        if (column, structure) not in self._rows:
+            items = self.structures[column]
+            # Comparing hashes is quicker than indexing a large corpus anew after each edit.
+            if column not in self._hashes:
+                self._hashes[column] = np.fromiter(map(hash, items), np.int64, len(items))
+            alike = np.flatnonzero(self._hashes[column] == hash(structure)).tolist() if structure else []
+            rows = [row for row in alike if items[row] == structure]
+            self._rows[column, structure] = sorted(rows, key=lambda row: self.held_out[row])
+        return self._rows[column, structure]
+
+
+def _filled(structures: list[Structure]) -> Mask:
+    return np.fromiter(map(bool, structures), bool, len(structures))

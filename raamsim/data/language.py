@@ -1,6 +1,8 @@
 """Reading and writing the sentences, or the trees, of one vocabulary."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from weakref import WeakValueDictionary
 
 from raamsim.data.lexicon import Vocabulary
 from raamsim.data.notation import Notation
@@ -15,6 +17,14 @@ from raamsim.limits import MAX_SENTENCE_WORDS, MAX_TREE_WORDS
 _MOST_TOKENS = 2 * MAX_SENTENCE_WORDS
 
 
+class Parsed(dict[str, Structure]):
+    """The structure of each cell that has been read."""
+
+
+# An edit builds a new network. While the old one lives, only the changed cells need reading.
+_parsed_by_language: WeakValueDictionary[object, Parsed] = WeakValueDictionary()
+
+
 @dataclass(frozen=True)
 class Language:
     """`valence` is the number of children of each node of a tree, or 0 for sentences."""
@@ -22,6 +32,12 @@ class Language:
     vocabulary: Vocabulary
     valence: int = 0
     notation: Notation = field(default_factory=Notation)
+
+    @cached_property
+    def parsed(self) -> Parsed:
+        """Shared by all the languages that read alike."""
+        key = self.vocabulary.content, self.valence, self.notation.model_dump_json()
+        return _parsed_by_language.setdefault(key, Parsed())
 
     def parse(self, text: str) -> Structure:
         return self._parse_tree(text) if self.valence else self._parse_sentence(text)
@@ -81,14 +97,17 @@ class Language:
         return without_initial_capital(word) if self.notation.punctuation == "symbols" else word
 
     def _parse_sentence(self, text: str) -> Structure:
-        words = self._tokens(text)
-        if len(words) <= _MOST_TOKENS and not self.vocabulary.spells_all(words):
-            words = [word for token in words for word in self._look_up(token)]
+        try:
+            words = tuple(map(self.vocabulary.own_copy, text.split()))
+        except KeyError:
+            words = tuple(self._tokens(text))
+            if len(words) <= _MOST_TOKENS:
+                words = tuple(word for token in words for word in self._look_up(token))
         if not words:
             raise UserError("There are no words here.")
         if len(words) > MAX_SENTENCE_WORDS:
             raise UserError(f"A sentence may have {MAX_SENTENCE_WORDS} words at most.")
-        return tuple(words)
+        return words
 
     def _parse_tree(self, text: str) -> Structure:
         tree = self.written_tree(text)
@@ -106,4 +125,4 @@ class Language:
         words = self._look_up(token if token in self.vocabulary.number else tidy(token))
         if len(words) != 1:
             raise UserError(f"{excerpt(token)} should be one word that this network knows.")
-        return words[0]
+        return self.vocabulary.own_copy(words[0])

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import difflib
+import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from raamsim.data.spec import Name, Spec
 from raamsim.data.text import excerpt, tidy, without_punctuation
@@ -46,8 +47,8 @@ class Lexicon(Spec):
     def width(self) -> int:
         return sum(field.width for field in self.fields)
 
-    @model_validator(mode="after")
-    def _check_codes(self) -> Self:
+    def model_post_init(self, _context: object) -> None:
+        """Not a validator, which would run again whenever the lexicon is put into a scenario."""
         width = self.width
         if width > MAX_CODE_WIDTH:
             raise ValueError(f"codes may be {MAX_CODE_WIDTH:,} units wide at most, not {width:,}")
@@ -67,11 +68,17 @@ class Lexicon(Spec):
         for alias, meaning in self.aliases.items():
             if not meaning.split() or any(word not in self.codes for word in meaning.split()):
                 raise ValueError(f'the alias "{alias}" should stand for words of this lexicon')
-        return self
 
     def matrix(self) -> Codes:
         """The codes, shaped (words, width)."""
-        return np.array([code_values(code) for code in self.codes.values()], np.float32)
+        codes, blank = list(self.codes.values()), "0" * self.width
+        # Codes of bits are read all at once, which is many times quicker.
+        bits = "".join([code if isinstance(code, str) else blank for code in codes])
+        matrix = code_values(bits).reshape(len(codes), -1)
+        for row, code in enumerate(codes):
+            if not isinstance(code, str):
+                matrix[row] = code
+        return matrix
 
     @classmethod
     def of(cls, words: Iterable[str], matrix: NDArray[Any], fields: Sequence[BitField] = ()) -> Lexicon:
@@ -81,6 +88,7 @@ class Lexicon(Spec):
         return cls(fields=fields, codes=codes)
 
 
+@lru_cache(maxsize=2 * MAX_WORDS)  # Each edit of a lexicon checks all its words.
 def spelling_problem(word: str) -> str:
     """Why this can't be a word, or "" if it can."""
     if word != tidy(word) or " " in word:
@@ -130,9 +138,16 @@ class Vocabulary:
     """Finds a lexicon's words in text, whatever its letter case, punctuation and accents."""
 
     def __init__(self, words: Iterable[str], aliases: dict[str, str] | None = None) -> None:
-        self.words = list(words)
+        # With one copy of each word, a large corpus is a tenth of the size, and quick to compare with another.
+        self.words = list(map(sys.intern, words))
+        self.own_copy = dict(zip(self.words, self.words, strict=True)).__getitem__
         self.number = {word: number for number, word in enumerate(self.words)}
         self._aliases = aliases or {}
+
+    @property
+    def content(self) -> Hashable:
+        """Equal for vocabularies that find the same words in any text."""
+        return frozenset(self.words), frozenset(self._aliases.items())
 
     def look_up(self, token: str) -> list[str]:
         """The words that a token stands for: none if it is only punctuation."""

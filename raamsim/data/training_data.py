@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, cast
 
+from raamsim.data.caches import kept
 from raamsim.data.trees import Structure, leaves, map_words, nodes
+from raamsim.interruption import interruptibly
 
 # For each column, something for each of its words.
 ByWord = Mapping[str, Mapping[str, str]]
+# A structure for each column, and whether they are mapped to each other. If not, each is only auto-associated.
+TrainingRow = tuple[tuple[Structure, ...], bool]
 
 
-class TrainingRow(NamedTuple):
-    """A structure for each column. Unless it `is_mapped`, each of them is only auto-associated."""
+class Prefixes:
+    """Holds every start of some sentences, without listing them."""
 
-    structures: tuple[Structure, ...]
-    is_mapped: bool
+    def __init__(self, sentences: Iterable[Structure]) -> None:
+        self._sorted = sorted(map(_spaced, sentences))
+
+    def __contains__(self, words: object) -> bool:
+        assert isinstance(words, tuple)
+        start = _spaced(words)
+        at = bisect_left(self._sorted, start)
+        return at < len(self._sorted) and self._sorted[at].startswith(start)
 
 
 @dataclass(frozen=True)
@@ -27,29 +37,29 @@ class TrainingData:
 
     codes: ByWord
     rows: frozenset[TrainingRow]
-    _inputs_by_ends: dict[tuple[str, str], set[Structure]] = field(default_factory=dict, init=False, compare=False)
+    # Those that are known to hold sentences, which are quicker to go through than trees.
+    flat_columns: Container[str] = field(default=(), compare=False)
+    _indexes: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False)
 
-    def has_input(self, source: str, target: str, structure: Structure) -> bool:
-        """Whether this input was given any answer in the column `target`."""
-        if (source, target) not in self._inputs_by_ends:
-            columns = list(self.codes)
-            start, end = columns.index(source), columns.index(target)
-            mapped = (row.structures for row in self.rows if row.is_mapped)
-            self._inputs_by_ends[source, target] = {cells[start] for cells in mapped if cells[end]}
-        return structure in self._inputs_by_ends[source, target]
+    def inputs(self, source: str, target: str) -> Container[Structure]:
+        """Those that were given any answer in the column `target`."""
+        start, end = self._place(source), self._place(target)
+        mapped = (cells[start] for cells, is_mapped in self.rows if is_mapped and cells[end])
+        return kept(self._indexes, ("inputs", source, target), lambda: set(mapped))
 
-    def has_item(self, column: str, structure: Structure) -> bool:
-        return structure in self._items.get(column, ())
+    def items(self, column: str) -> set[Structure]:
+        return kept(self._indexes, ("items", column), lambda: set(self._column(column)))
 
-    def has_subtree(self, column: str, tree: Structure) -> bool:
-        return tree in self._subtrees.get(column, ())
+    def subtrees(self, column: str) -> Container[Structure]:
+        every = (node for tree in interruptibly(self.items(column)) for _, node in nodes(tree))
+        return kept(self._indexes, ("subtrees", column), lambda: set(every))
 
-    def has_prefix(self, column: str, words: Structure) -> bool:
-        """Whether a sentence starts with these words."""
-        sentences = self._sorted_sentences.get(column, [])
-        start = _spaced(words)
-        at = bisect_left(sentences, start)
-        return at < len(sentences) and sentences[at].startswith(start)
+    def prefixes(self, column: str) -> Container[Structure]:
+        return kept(self._indexes, ("prefixes", column), lambda: Prefixes(interruptibly(self.items(column))))
+
+    def release(self) -> None:
+        """Free the indexes, until they are next wanted."""
+        self._indexes.clear()
 
     def differences(self, other: TrainingData) -> list[str]:
         """Any of "word codes" and "data". The code of a word that these rows don't use makes no difference."""
@@ -60,34 +70,36 @@ class TrainingData:
             differences.append("data")
         return differences
 
-    def renamed(self, new_names: ByWord) -> TrainingData:
-        if not any(new_names.values()):
-            return self
-        names = [new_names.get(column, {}) for column in self.codes]
+    def renamed(self, new_names: ByWord, rows: frozenset[TrainingRow] | None = None) -> TrainingData:
+        """`rows` are the renamed rows, if the caller has them already."""
         codes = {}
-        for column, new_name in zip(self.codes, names, strict=True):
-            codes[column] = {new_name.get(word, word): code for word, code in self.codes[column].items()}
-        rows = (TrainingRow(tuple(map(renamed, row.structures, names)), row.is_mapped) for row in self.rows)
-        return TrainingData(codes, frozenset(rows))
+        for column, old_codes in self.codes.items():
+            new_name = new_names.get(column, {})
+            codes[column] = {new_name.get(word, word): code for word, code in old_codes.items()}
+        if rows is None:
+            columns = [
+                renamed(self._column(column), new_names.get(column, {}), column in self.flat_columns)
+                for column in self.codes
+            ]
+            are_mapped = [is_mapped for _, is_mapped in self.rows]
+            rows = frozenset(zip(zip(*columns, strict=True), are_mapped, strict=True))
+        return TrainingData(codes, rows, self.flat_columns)
 
     def _has_other_codes(self, column: str, others: Mapping[str, str]) -> bool:
         changed = {word for word, code in self.codes[column].items() if others.get(word, code) != code}
-        return bool(changed) and any(changed.intersection(leaves(item)) for item in self._items[column])
+        if not changed:
+            return False
+        items = self._column(column)
+        return not changed.isdisjoint(chain.from_iterable(items if column in self.flat_columns else map(leaves, items)))
 
-    @cached_property
-    def _items(self) -> dict[str, set[Structure]]:
-        return {column: {row.structures[at] for row in self.rows} for at, column in enumerate(self.codes)}
+    def _place(self, column: str) -> int:
+        return list(self.codes).index(column)
 
-    @cached_property
-    def _subtrees(self) -> dict[str, set[Structure]]:
-        subtrees = {}
-        for column, trees in self._items.items():
-            subtrees[column] = {node for tree in trees for _, node in nodes(tree)}
-        return subtrees
-
-    @cached_property
-    def _sorted_sentences(self) -> dict[str, list[str]]:
-        return {column: sorted(map(_spaced, sentences)) for column, sentences in self._items.items()}
+    def _column(self, column: str) -> list[Structure]:
+        if column not in self.codes:
+            return []
+        at = self._place(column)
+        return [cells[at] for cells, _ in self.rows]
 
 
 def new_names(before: ByWord, after: ByWord) -> ByWord:
@@ -101,8 +113,13 @@ def new_names(before: ByWord, after: ByWord) -> ByWord:
     return names
 
 
-def renamed(structure: Structure, new_name: Mapping[str, str]) -> Structure:
-    return map_words(structure, lambda word: new_name.get(word, word))
+def renamed(structures: Sequence[Structure], new_name: Mapping[str, str], are_flat: bool) -> Sequence[Structure]:
+    if not new_name:
+        return structures
+    if not are_flat:
+        return [map_words(tree, lambda word: new_name.get(word, word)) for tree in structures]
+    old_words, respell = set(new_name), cast(Mapping[object, str], new_name).get
+    return [words if old_words.isdisjoint(words) else tuple(map(respell, words, words)) for words in structures]
 
 
 def _spaced(words: Structure) -> str:

@@ -1,6 +1,6 @@
 """Items and their tapes, packed into the arrays that the kernel reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -8,8 +8,11 @@ import numpy as np
 from raamsim.engine.arguments import ITEM_COLUMNS, OP_COLUMNS, TAPE_COLUMNS, Packed
 from raamsim.engine.layers import Floats, Ints, Weights, aligned_zeros
 from raamsim.engine.tape import Constants, Tape
+from raamsim.interruption import check_interrupted
 
 Item = tuple[Tape, Sequence[int]]
+# Evaluating can be interrupted after about so many multiplications: some hundredths of a second.
+_WORK_AT_ONCE = 500_000_000
 
 
 class Program:
@@ -26,13 +29,16 @@ class Program:
         self.slots: Ints = np.fromiter(chain.from_iterable(slots for _, slots in items), np.int64)
         self.tapes = list(tape_numbers)
 
-        self.ops = np.fromiter(chain.from_iterable(tape.ops for tape in self.tapes), OP_COLUMNS)
+        self.ops = np.empty(sum(tape.op_count for tape in self.tapes), OP_COLUMNS)
         self.tape_table = np.zeros(len(self.tapes), TAPE_COLUMNS)
         first_op = 0
         for number, tape in enumerate(self.tapes):
+            check_interrupted()
             tape.check(constants)
-            self.tape_table[number] = (first_op, first_op + len(tape.ops), tape.size, tape.result.start, tape.steps)
-            first_op += len(tape.ops)
+            end_op = first_op + tape.op_count
+            self.ops[first_op:end_op] = tape.op_table
+            self.tape_table[number] = (first_op, end_op, tape.size, tape.result.start, tape.steps)
+            first_op = end_op
         self.frame_size = max((tape.size for tape in self.tapes), default=0)
         self.most_applies = max((tape.most_applies for tape in self.tapes), default=0)
         self.takes_given = any(tape.given_width for tape in self.tapes)
@@ -79,10 +85,20 @@ class Program:
             order = np.zeros(len(inputs), np.int64)
         results = np.empty((len(order), width), np.float32)
         frames = aligned_zeros(kernel.ITEMS_AT_ONCE * self.frame_size)
-        kernel.evaluate(self.packed(weights), order, inputs, results, frames)
+        packed = self.packed(weights)
+        for part in self._parts(len(order)):
+            kernel.evaluate(packed, order[part], inputs[part], results[part], frames)
         if given is None:
             results[order] = results.copy()
         return results
+
+    def _parts(self, count: int) -> Iterator[slice]:
+        """So many items, a few at a time."""
+        work_an_item = self.most_applies * sum(layer.size for layer in self._layers)
+        step = max(1, _WORK_AT_ONCE // max(1, work_an_item))
+        for first in range(0, count, step):
+            check_interrupted()
+            yield slice(first, first + step)
 
     def _check_slots(self, slot_counts: Ints) -> None:
         """Every item at once, since a loop over them would be slow."""
@@ -94,6 +110,7 @@ class Program:
         # For each tape and slot, the rows of the table that is fetched from, or 0 if there is none.
         rows = np.zeros((len(self.tapes), slot_counts.max(initial=0)), np.int64)
         for number, tape in enumerate(self.tapes):
+            check_interrupted()
             rows[number, list(tape.slot_rows)] = list(tape.slot_rows.values())
         offsets = tape_of_item * rows.shape[1] - self.item_table["first_slot"]
         limits = rows.ravel()[np.repeat(offsets, slot_counts) + np.arange(len(self.slots))]

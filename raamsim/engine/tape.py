@@ -4,6 +4,8 @@ Items of one shape share a tape. They differ only in their *slots*: the table ro
 they fetch. Each item is played in its own *frame*, an array that holds all its vectors.
 """
 
+import zlib
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import count
@@ -12,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from raamsim.engine.layers import LANES, Floats, Layer, round_up
+from raamsim.engine.arguments import OP_COLUMNS
+from raamsim.engine.layers import LANES, Floats, Layer, Records, round_up
 
 FETCH, COPY, MIX, APPLY, LOGISTIC, SOFTMAX, NOISE, COMPARE, PENALISE, LEARN, TANH, PRODUCT = range(12)
 _SQUASHES = {"logistic": LOGISTIC, "tanh": TANH, "none": None}
@@ -62,20 +65,45 @@ class Table(NamedTuple):
 
 
 class Constants:
-    """All the tables of one network, in one array."""
+    """All the tables of one network."""
 
     def __init__(self) -> None:
-        self.flat: Floats = np.zeros(LANES, np.float32)
-        self.tables: set[Table] = set()
+        self.tables: dict[Table, Floats | None] = {}  # None for a one-hot table, which is too large to keep twice.
+        self._size = 0
+        self._flat: Floats | None = None
+
+    @property
+    def flat(self) -> Floats:
+        """The tables in one array. Zeros come last, for the kernel's reading of whole vectors."""
+        flat = self._flat
+        if flat is None:
+            flat = np.zeros(self._size + LANES, np.float32)
+            for (start, width, rows), matrix in self.tables.items():
+                if matrix is None:
+                    flat[start : start + rows * width : width + 1] = 1
+                else:
+                    flat[start : start + rows * width] = matrix.ravel()
+            self._flat = flat
+        return flat
 
     def add(self, rows: ArrayLike) -> Table:
-        matrix = np.atleast_2d(np.asarray(rows, np.float32))
+        matrix = np.atleast_2d(np.array(rows, np.float32))
         if matrix.ndim != 2:
             raise ValueError(f"A table must be shaped (rows, width), not {matrix.shape}.")
-        table = Table(len(self.flat) - LANES, matrix.shape[1], len(matrix))
-        self.tables.add(table)
-        # The zeros stay last, for the kernel's reading of whole vectors.
-        self.flat = np.concatenate([self.flat[:-LANES], matrix.ravel(), self.flat[-LANES:]])
+        return self._place(Table(self._size, matrix.shape[1], len(matrix)), matrix)
+
+    def add_one_hot(self, count: int) -> Table:
+        """Row n has only unit n on."""
+        return self._place(Table(self._size, count, count), None)
+
+    def release(self) -> None:
+        """Free `flat`, until it is next wanted."""
+        self._flat = None
+
+    def _place(self, table: Table, matrix: Floats | None) -> Table:
+        self.tables[table] = matrix
+        self._size += table.rows * table.width
+        self.release()
         return table
 
 
@@ -103,6 +131,12 @@ class Learned(NamedTuple):
     ops: int
 
 
+class _Stripped(NamedTuple):
+    ops: bytes  # Compressed.
+    op_count: int
+    most_applies: int
+
+
 class Tape:
     """Only the `trainable` layers learn. `events` tell the story for those who show it."""
 
@@ -124,20 +158,40 @@ class Tape:
         self._zeros: set[int] = set()
         self._learning_step = 1
         self._sizes_at_learning: list[int] = []
+        self._stripped: _Stripped | None = None
+
+    @property
+    def op_count(self) -> int:
+        return self._stripped.op_count if self._stripped else len(self.ops)
+
+    @property
+    def op_table(self) -> Records:
+        """The operations as the kernel reads them."""
+        if self._stripped:
+            return np.frombuffer(zlib.decompress(self._stripped.ops), OP_COLUMNS)
+        return np.fromiter(self.ops, OP_COLUMNS, len(self.ops))
 
     @property
     def most_applies(self) -> int:
         """How often the most used layer is applied."""
+        if self._stripped:
+            return self._stripped.most_applies
         return max(Counter(applied.layer.index for applied in self._applied).values(), default=0)
 
     @property
     def learns_before_result(self) -> bool:
         return any(size <= self.result.start for size in self._sizes_at_learning)
 
+    def strip(self) -> None:
+        """Keep only what playing needs, in about a fiftieth of the memory. `ops` and `events` are left empty."""
+        self._stripped = _Stripped(zlib.compress(self.op_table.tobytes(), 1), self.op_count, self.most_applies)
+        for part in (self.ops, self.events, self._applied, self._constant_units):
+            part.clear()
+
     def check(self, constants: Constants) -> None:
         """Refuse what couldn't be known while recording."""
         self._check_recorded_here(self.result)
-        if not self._tables <= constants.tables:
+        if not self._tables <= constants.tables.keys():
             raise ValueError("A tape fetches from a table that isn't among the program's constants.")
 
     def given(self, width: int) -> Vector:
@@ -254,9 +308,12 @@ class Tape:
     def net_input(self, output: Vector) -> Vector:
         """The summed input behind a layer's output, or behind a part of it."""
         self._check_recorded_here(output)
-        for applied in reversed(self._applied):
+        # The outputs lie in the frame in the order in which they were recorded.
+        earlier = bisect_right(self._applied, output.start, key=lambda applied: applied.output.start)
+        if earlier:
+            applied = self._applied[earlier - 1]
             offset = output.start - applied.output.start
-            if 0 <= offset < applied.output.width:
+            if offset < applied.output.width:
                 return Vector(applied.net.start + offset, output.width, output.live, self._number)
         raise ValueError("Only a layer's output has a net input, or can be compared by cross-entropy.")
 

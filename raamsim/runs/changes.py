@@ -1,10 +1,13 @@
 """Changing a run by hand: its scenario, or its weights."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from raamsim.data.training_data import TrainingData, new_names, renamed
+from raamsim.data.training_data import ByWord, TrainingData, new_names, renamed
+from raamsim.data.trees import Structure
 from raamsim.engine.layers import Layer
 from raamsim.engine.learner import Learner
 from raamsim.engine.program import Item, Program
@@ -16,6 +19,13 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
 
 _SPLIT = "test_share", "split_seed"
+
+
+class _Respelling(NamedTuple):
+    """The words that an edit renamed, and the old items in the new spelling: a list for each column."""
+
+    names: ByWord
+    columns: list[Sequence[Structure]]
 
 
 def why_new_network(old: Snapshot, new: Snapshot) -> str:
@@ -55,7 +65,7 @@ def fresh_after_edit(old: Snapshot, scenario: Scenario) -> Snapshot:
 def carried_over(old: Snapshot, new: Snapshot) -> Snapshot:
     """The new scenario with the old weights and history."""
     position = old.position
-    if position.cursor and _item_count(old, position.stage) != _item_count(new, position.stage):
+    if position.cursor and len(old.network.epoch_rows(position.stage)) != len(new.network.epoch_rows(position.stage)):
         position = position._replace(cursor=0)
     network = new.network.with_weights(old.learner.weights)
     network.learned_from = _learned_from(old.network, new.network)
@@ -126,14 +136,6 @@ def _fixed_by_first_weights(scenario: Scenario) -> list[str]:
     return of_network + [name for name, setting in kind.declared.items() if setting.tier == "first weights"]
 
 
-def _item_count(snapshot: Snapshot, stage: int) -> int:
-    """An edit may leave a stage empty. Training says so, if it is tried."""
-    try:
-        return len(snapshot.network.training(stage).rows)
-    except UserError:
-        return 0
-
-
 def _edited(snapshot: Snapshot, learner: Learner, what: str) -> Snapshot:
     network = snapshot.network.with_weights(learner.weights)
     return replace(snapshot, network=network, learner=learner, edits=(*snapshot.edits, _dated(snapshot, what)))
@@ -151,18 +153,38 @@ def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:
     """What the old weights learned from, in the new network's spelling. Its data stands for any that is the same."""
     if not before.learned_from:
         return ()
-    current = after.training_data
-    names = new_names(before.training_data.codes, current.codes)
-    respelled = [data.renamed(names) for data in before.learned_from]
+    current, respelled = after.training_data, list(before.learned_from)
+    names, columns = _respelling(before, after)
+    if any(names.values()):
+        is_same_split = np.array_equal(before.dataset.held_out, after.dataset.held_out)
+        is_same = is_same_split and columns == list(after.dataset.structures.values())
+        is_same = is_same and before.learns_held_out_items == after.learns_held_out_items
+        respelled = [
+            data.renamed(names, current.rows if is_same and data is before.training_data else None)
+            for data in respelled
+        ]
     earlier = [data for data in respelled if data.differences(current)]
     return tuple(earlier) if len(earlier) == len(respelled) else (*earlier, current)
 
 
+def _respelling(before: Network, after: Network) -> _Respelling:
+    def respell() -> _Respelling:
+        names = new_names(before.training_data.codes, after.training_data.codes)
+        columns = [
+            renamed(structures, names[column], are_flat=not before.language(column).valence)
+            for column, structures in before.dataset.structures.items()
+        ]
+        return _Respelling(names, columns)
+
+    # One edit asks several times.
+    return after.cached_for_weights(("respelling", before.dataset), respell)
+
+
 def _holds_unseen_item(data: TrainingData, network: Network) -> bool:
     for route in network.routes:
-        for row in np.flatnonzero(network.unseen(route) & network.usable(route)).tolist():
-            if network.is_learned(network.query_of(route, row), data):
-                return True
+        learned = network.learned_among(route, np.flatnonzero(network.dataset.held_out & network.usable(route)), data)
+        if len(learned) and network.unseen(route)[learned].any():
+            return True
     return False
 
 
@@ -170,11 +192,8 @@ def _has_other_items(before: Network, after: Network) -> bool:
     """Other than in their order, or the spelling of their words."""
     if len(before.dataset) != len(after.dataset):
         return True
-    names = new_names(before.training_data.codes, after.training_data.codes)
-    columns = []
-    for column, structures in before.dataset.structures.items():
-        columns.append([renamed(structure, names[column]) for structure in structures] if names[column] else structures)
-    return set(zip(*columns, strict=True)) != set(zip(*after.dataset.structures.values(), strict=True))
+    old, new = _respelling(before, after).columns, list(after.dataset.structures.values())
+    return old != new and set(zip(*old, strict=True)) != set(zip(*new, strict=True))
 
 
 def _can_read(network: Network, text: str) -> bool:

@@ -42,6 +42,8 @@ _POINTS_PER_DOUBLING = 10
 _TRAINED_PER_SCORED = 10
 # One quick slice of training may not make the next more than so many times as long.
 _MOST_SPEEDUP = 8
+# Until a slice has been timed. It is low, as a large network is slow, and a slice can't be cut short.
+_FIRST_ITEMS_PER_SECOND = 50.0
 
 
 class Run:
@@ -56,7 +58,8 @@ class Run:
         self.notebook = Notebook()
         self.path: Path | None = None
         self._has_curves = has_curves
-        self._items_per_second = 1000.0
+        self._items_per_second = 0.0
+        self._timed_for: object = None
 
     @classmethod
     def of(cls, scenario: Scenario) -> Run:
@@ -186,6 +189,8 @@ class Run:
     def advance_for(self, seconds: float, last_epoch: int | None = None, most_items: int = 2**40) -> None:
         """Train for about so long, or to the next point of the curves."""
         before = self.snapshot.position
+        if self._timed_for != (self.network.layout, before.stage):
+            self._timed_for, self._items_per_second = (self.network.layout, before.stage), _FIRST_ITEMS_PER_SECOND
         self.advance(min(int(self._items_per_second * seconds) + 1, most_items), last_epoch)
         after = self.snapshot.position
         if after.seconds > before.seconds:

@@ -16,7 +16,7 @@ from pydantic import Field, JsonValue
 from raamsim.analysis.scores import Count
 from raamsim.data.files import open_zip, write_atomically
 from raamsim.data.spec import Spec, explain
-from raamsim.data.training_data import TrainingData, TrainingRow
+from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Layer, Layout, Weights
 from raamsim.engine.learner import Learner
@@ -183,7 +183,7 @@ def _read(archive: zipfile.ZipFile) -> Saved:
     if (
         len(record.updates) != len(network.layout.layers)
         or max(stages) >= len(network.recipe.stages)
-        or (position.cursor and position.cursor >= len(network.training(position.stage).rows))
+        or (position.cursor and position.cursor >= len(network.epoch_rows(position.stage)))
     ):
         raise UserError("run.json: the state of training doesn't fit the scenario.")
     learner = Learner(weights, velocity, variance, np.array(record.updates, np.int64))
@@ -226,7 +226,7 @@ def _with_past(snapshot: Snapshot, past: _Past) -> Snapshot:
     for data in past.earlier_data:
         if list(data.codes) != columns or any(len(cells) != len(columns) for cells, _ in data.rows):
             raise UserError("run.json: the earlier training data doesn't fit the scenario.")
-        rows = (TrainingRow(tuple(map(_structure, cells)), is_mapped) for cells, is_mapped in data.rows)
+        rows = ((tuple(map(_structure, cells)), is_mapped) for cells, is_mapped in data.rows)
         learned_from.append(TrainingData(data.codes, frozenset(rows)))
     if past.on_this_data:
         learned_from.append(network.training_data)

@@ -81,7 +81,7 @@ class Snapshot:
         position = self.position
         if not position.cursor:
             return position.epoch
-        return position.epoch + position.cursor / len(self.network.training(position.stage).rows)
+        return position.epoch + position.cursor / len(self.network.epoch_rows(position.stage))
 
     @property
     def epochs_left(self) -> int:
@@ -134,6 +134,10 @@ class Snapshot:
     def other_settings_notice(self) -> str:
         titles = ", ".join(str(SETTINGS[name].field.title) for name in self.other_settings)
         return f"These weights were trained with other values of: {titles}." if titles else ""
+
+    def without_results(self) -> Snapshot:
+        """For keeping: without what has been computed from its weights."""
+        return replace(self, network=self.network.with_weights(self.learner.weights))
 
     def having_learned(self, learner: Learner) -> Snapshot:
         """With a learner that has gone on from this snapshot's, on its data and with its settings."""

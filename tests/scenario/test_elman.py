@@ -12,7 +12,7 @@ from raamsim.engine.learner import shuffled
 from raamsim.errors import UserError
 from raamsim.importing.reading import Options
 from raamsim.models.elman import words
-from raamsim.models.elman.stream import draw_stream
+from raamsim.models.elman.stream import draw_rows, moments_of
 from raamsim.models.registry import measure
 from raamsim.runs.changes import why_new_network
 from raamsim.runs.run import Run
@@ -47,7 +47,8 @@ def test_the_paper_recipe_is_elmans_step():
 
 
 def test_the_stream_runs_on_across_sentences():
-    moments = draw_stream([("a", "b"), ("c",), ("d", "e", "f")], np.array([1.0, 2.0, 1.0]), 40, 2)
+    rows = draw_rows(np.array([1.0, 2.0, 1.0]), 40).tolist()
+    moments = list(moments_of([("a", "b"), ("c",), ("d", "e", "f")], rows, 2))
     stream = [moment.heard[-1] for moment in moments]
     assert (stream.count("a"), stream.count("c"), stream.count("f")) == (10, 20, 10)
     for at, moment in enumerate(moments):

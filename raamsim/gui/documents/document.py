@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from raamsim.analysis.scores import SAMPLE
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.documents.scoring import Scoring
+from raamsim.gui.documents.scoring import Scoring, size_while_training
 from raamsim.gui.documents.trainer import Trainer
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
@@ -97,8 +95,8 @@ class Document(QObject):
             self.undo_stack.push(_Swap(self, "Bring back", self._last_trained, keeps_weights=False))
 
     def sample_size(self) -> int | None:
-        """How many rows of each split a view can score without a wait, or None for all."""
-        return SAMPLE if self.is_training or not self.scoring.is_ready(self.network) else None
+        """How many rows of each split a view can score without a wait, or None for all. It may be 0."""
+        return size_while_training(self.network) if self.is_training else self.scoring.size_ready(self.network)
 
     # The current item.
 
@@ -185,7 +183,7 @@ class Document(QObject):
         if then.scenario is not self.scenario:
             then = carried_over(then, self.snapshot)
         self.undamaged = None
-        self._show(replace(then, network=then.network.with_weights(then.learner.weights)))
+        self._show(then.without_results())
 
     # Changes that can be undone.
 
@@ -294,6 +292,7 @@ class Document(QObject):
         text = self.current_text
         self.snapshot = self.trainer.run.snapshot = snapshot
         if is_rebuilt:
+            self.scoring.cancel()
             try:
                 self.current = self.network.query(text, self.current.route.name)
             except UserError:
@@ -341,9 +340,11 @@ class _Swap(QUndoCommand):
                 document.undamaged = carried_over(document.undamaged, then)
         else:
             self._trade_timelines()
-        self._other = now
+        self._other = now.without_results()
         self._left_at = then.position.presentations
         document._show(then)
+        if now.network.dataset is not then.network.dataset:
+            now.network.release()  # A hundred steps of undo may be kept.
         if was_training and self._keeps_weights and not document.snapshot.needs_retraining:
             document._start(document.trainer.last_epoch)
 

@@ -2,11 +2,11 @@
 
 import threading
 import time
-from dataclasses import replace
 from typing import NamedTuple
 
 from raamsim.engine.learner import Learner, shuffled
 from raamsim.gui.documents.watching import Watch
+from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Query
 from raamsim.runs.epoch_axis import EpochAxis
 from raamsim.runs.run import Run, with_point
@@ -63,7 +63,7 @@ class Trainer:
         self.timeline: list[Snapshot] = [run.snapshot]
         self.last_epoch: int | None = None
         self._interrupt = threading.Event()
-        self._is_stopping = False
+        self._stop = threading.Event()
         self._pointed_at = 0.0
         self._watch: Watch | None = None
         self._thread: threading.Thread | None = None
@@ -84,12 +84,12 @@ class Trainer:
         self.timeline = [earlier for earlier in self.timeline if earlier.position.presentations < now]
         self._keep()
         self.last_epoch = last_epoch
-        self._is_stopping = False
+        self._stop.clear()
         self._thread = threading.Thread(target=self._work, name="raamsim-trainer")
         self._thread.start()
 
     def stop(self) -> None:
-        self._is_stopping = True
+        self._stop.set()
         self._interrupt.set()
         if self._thread:
             self._thread.join()
@@ -102,20 +102,24 @@ class Trainer:
     def _work(self) -> None:
         try:
             Learner.warm_up()
-            while not self.run.has_reached(self.last_epoch):
-                self._interrupt.clear()
-                if self._is_stopping:
-                    break
-                self._advance(self.pace)
-                if self.pace != PACES[-1]:
-                    self._add_point_if_due()
-                if self.run.snapshot.history is not self.timeline[-1].history:
-                    self._pointed_at = time.perf_counter()
-                    self._keep()
+            with interrupted_by(self._stop):
+                self._train()
         except Exception as error:
             self.failure = error
         self._keep()
         self.focus = None
+
+    def _train(self) -> None:
+        while not self.run.has_reached(self.last_epoch):
+            self._interrupt.clear()
+            if self._stop.is_set():
+                return
+            self._advance(self.pace)
+            if self.pace != PACES[-1]:
+                self._add_point_if_due()
+            if self.run.snapshot.history is not self.timeline[-1].history:
+                self._pointed_at = time.perf_counter()
+                self._keep()
 
     def _advance(self, pace: Pace) -> None:
         run = self.run
@@ -195,8 +199,7 @@ class Trainer:
         room = min(_TIMELINE_SNAPSHOTS, _TIMELINE_BYTES // snapshot_bytes)
         if len(timeline) >= max(room, 2):
             timeline = _thinned(timeline)
-        # A fresh network, so that what the views computed from this one is not kept too.
-        self.timeline = [*timeline, replace(snapshot, network=snapshot.network.with_weights(snapshot.learner.weights))]
+        self.timeline = [*timeline, snapshot.without_results()]
 
 
 def _thinned(timeline: list[Snapshot]) -> list[Snapshot]:

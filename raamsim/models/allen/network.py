@@ -54,7 +54,7 @@ class Recurrent(Network):
         self._inputs = self.constants.add(self.fixed_inputs)
         self._silence = self.constants.add(self.fixed_inputs[-1])
         self._no_state = self.constants.add(np.zeros(settings.hidden))
-        self._answers = self.constants.add(np.eye(len(answers)))
+        self._answers = self.constants.add_one_hot(len(answers))
         self.weights = self.first_weights()
 
     @property
@@ -79,14 +79,14 @@ class Recurrent(Network):
             tape.result = self._listen(tape, len(structure), jitter=0)
             return tape
 
-        return self.cached(("encoding", len(structure)), record), self._slots(structure)
+        return self.tape(("encoding", len(structure)), record), self._slots(structure)
 
     def training_item(self, stage: Stage, row: int) -> Item | None:
         question = self.dataset.structures[self.question][row]
         answer = self.dataset.structures[self.answer][row]
         if self.dataset.held_out[row] or not (question and answer):
             return None
-        tape = self.cached(("training", len(question)), lambda: self._record_training(len(question)))
+        tape = self.tape(("training", len(question)), lambda: self._record_training(len(question)))
         answers = self.language(self.answer).vocabulary.number
         return tape, [*self._slots(question), answers[str(answer[0])]]
 
@@ -120,14 +120,7 @@ class Recurrent(Network):
         tape = Tape(self.layout.layers)
         hidden = self._listen(tape, length, self.recipe.jitter)
         tape.record(Decoded(self.answer))
-        is_softmax = self.is_softmax(self.answer_layer)
-        output = tape.apply(self.answer_layer, hidden, softmax=is_softmax)
-        target = tape.fetch(self._answers, length)
-        if is_softmax:
-            tape.compare_cross_entropy(output, target)
-        else:
-            tape.compare(output, target)
-        tape.learn()
+        self.learn_answer(tape, self.answer_layer, hidden, self._answers, length)
         return tape
 
     def _slots(self, question: Structure) -> list[int]:

@@ -2,22 +2,25 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from itertools import compress
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from raamsim.data.caches import kept
 from raamsim.data.corpus import Corpus
 from raamsim.data.dataset import Dataset, Mask
 from raamsim.data.language import Language
 from raamsim.data.phrasings import Phrasebook
 from raamsim.data.reading import Reader
-from raamsim.data.training_data import TrainingData, TrainingRow
+from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints, Layer, Layout, Weights
 from raamsim.engine.program import Item, Program
-from raamsim.engine.tape import Constants, Tape
+from raamsim.engine.tape import Constants, Table, Tape, Vector
 from raamsim.errors import UserError
+from raamsim.interruption import interruptibly
 from raamsim.limits import MAX_WEIGHTS
 from raamsim.models.common.decoding import Codebook, Decoding, Level
 from raamsim.models.common.events import Cycle
@@ -27,6 +30,8 @@ from raamsim.models.common.settings import Recipe, Settings, Stage
 from raamsim.models.common.specs import Lexicons, NetworkSpec, Route
 
 T = TypeVar("T")
+# A corpus may have thousands of shapes. Past this many, a tape that is only to be played is stripped.
+_MOST_WHOLE_TAPES = 64
 
 
 class Query(NamedTuple):
@@ -84,6 +89,10 @@ class Network(ABC):
         self.learned_from: tuple[TrainingData, ...] = ()
         self._cache: dict[Hashable, Any] = {}
         self._weights_cache: dict[Hashable, Any] = {}
+        self._tapes: dict[Hashable, Tape] = {}
+        self._stripped_tapes: dict[Hashable, Tape] = {}
+        self._lasting_cache: dict[Hashable, Any] = {}
+        self._needs_events = True
 
     # What each kind of network supplies.
 
@@ -150,8 +159,23 @@ class Network(ABC):
         return 0.0
 
     def training_rows(self, stage: Stage) -> list[int]:
-        """The rows that a stage presents in an epoch. One may come more than once."""
-        return [int(row) for row in np.flatnonzero(self.dataset.corpus.matching(stage.only))]
+        """The rows that a stage goes through in an epoch, if it `learns` them. One may come more than once."""
+        rows: list[int] = np.flatnonzero(self.dataset.corpus.matching(stage.only)).tolist()
+        return rows
+
+    def learns(self, stage: Stage) -> Mask:
+        """The rows that have a `training_item`. By default, those that are filled in and not held out."""
+        learned: Mask = np.logical_and.reduce([~self.dataset.held_out, *self.dataset.filled.values()])
+        return learned
+
+    def presented(self, stage: Stage) -> Ints:
+        """The row of each item of an epoch."""
+        rows = np.array(self.training_rows(stage), np.int64)
+        return rows[self.learns(stage)[rows]]
+
+    def training_items(self, stage: Stage) -> Iterable[Item | None]:
+        """One for each row that is `presented`."""
+        return (self.training_item(stage, row) for row in self.presented(stage).tolist())
 
     @property
     def decodes_forward(self) -> bool:
@@ -210,15 +234,25 @@ class Network(ABC):
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         """Make something once for this network, whatever its weights."""
-        if key not in self._cache:
-            self._cache[key] = make()
-        return cast(T, self._cache[key])
+        return kept(self._cache, key, make)
 
     def cached_for_weights(self, key: Hashable, make: Callable[[], T]) -> T:
         """Make something once for these weights."""
-        if key not in self._weights_cache:
-            self._weights_cache[key] = make()
-        return cast(T, self._weights_cache[key])
+        return kept(self._weights_cache, key, make)
+
+    def tape(self, key: Hashable, record: Callable[[], Tape]) -> Tape:
+        """Record a tape once for all the items of one shape, which `key` stands for."""
+        if self._needs_events or key in self._tapes or len(self._tapes) < _MOST_WHOLE_TAPES:
+            return kept(self._tapes, key, record)
+        return kept(self._stripped_tapes, key, lambda: _stripped(record()))
+
+    def release(self) -> None:
+        """Free the bulk of what is cached, for a network that is put aside. It is made again if it is wanted."""
+        for cache in (self._tapes, self._stripped_tapes, self._cache):
+            cache.clear()
+        for data in self._lasting_cache.values():
+            data.release()
+        self.constants.release()
 
     def language(self, column: str) -> Language:
         return self.dataset.languages[column]
@@ -267,36 +301,42 @@ class Network(ABC):
 
     @property
     def training_data(self) -> TrainingData:
-        """What training would learn from now."""
-        return self.cached("training data", self._collect_training_data)
+        """What training would learn from now. It is told by its identity, so it is never released."""
+        return kept(self._lasting_cache, "training data", self._collect_training_data)
 
     def unseen(self, route: Route) -> Mask:
         """The held-out rows whose input this route is never trained on, in any row or as part of one."""
 
         def decide() -> Mask:
             unseen = self.dataset.held_out.copy()
-            for row in np.flatnonzero(unseen).tolist():
-                unseen[row] = not self.is_learned(self.query_of(route, row), self.training_data)
+            if unseen.any():
+                unseen[self.learned_among(route, np.flatnonzero(unseen), self.training_data)] = False
             return unseen
 
         return self.cached(("unseen", route.name), decide)
 
+    def learned_among(self, route: Route, rows: Ints, data: TrainingData) -> Ints:
+        """The rows to whose input `data` teaches the route an answer."""
+        structures = self.dataset.structures[route.source]
+        inputs, is_learned = [structures[row] for row in rows.tolist()], np.zeros(len(rows), bool)
+        for learned in self._learned_inputs(route, data):
+            is_learned |= np.array([structure in learned for structure in inputs], bool)
+        return rows[is_learned]
+
     def is_learned(self, query: Query, data: TrainingData) -> bool:
         """Whether training on `data` teaches the route an answer to this input."""
-        return self.is_trained_item(query, data) or (query.route.is_autoassociation and self.is_part(query, data))
+        return any(query.structure in inputs for inputs in self._learned_inputs(query.route, data))
 
     def is_trained_item(self, query: Query, data: TrainingData) -> bool:
-        route, structure = query
-        if route.is_autoassociation:
-            return any(data.has_item(column, structure) for column in self.reproduced_with(route.source))
-        return data.has_input(route.source, route.target, structure)
+        return any(query.structure in inputs for inputs in self.trained_inputs(query.route, data))
 
     def is_part(self, query: Query, data: TrainingData) -> bool:
-        """A RAAM auto-associates every prefix of a sentence, and every subtree of a tree, on its way."""
-        column = query.route.source
-        if self.language(column).valence:
-            return any(data.has_subtree(other, query.structure) for other in self.reproduced_with(column))
-        return any(data.has_prefix(other, query.structure) for other in self.reproduced_with(column))
+        return any(query.structure in parts for parts in self._parts(query.route.source, data))
+
+    def trained_inputs(self, route: Route, data: TrainingData) -> list[Container[Structure]]:
+        if route.is_autoassociation:
+            return [data.items(column) for column in self.reproduced_with(route.source)]
+        return [data.inputs(route.source, route.target)]
 
     def encode(self, column: str, structures: Sequence[Structure]) -> Floats:
         """Representations, shaped (structures, hidden units)."""
@@ -338,9 +378,27 @@ class Network(ABC):
         structures: list[Structure] = [(codebook.words[word],) for word in words.tolist()]
         return Decoding(structures, nowhere[:, 0], [level], codebook, [layer.outputs])
 
+    def learn_answer(self, tape: Tape, layer: Layer, hidden: Vector, answers: Table, slot: int) -> None:
+        """Record how a network that answers in one word learns it."""
+        output = tape.apply(layer, hidden, softmax=self.is_softmax(layer))
+        target = tape.fetch(answers, slot)
+        if self.method.is_end_to_end:
+            tape.compare_cross_entropy(output, target)
+        else:
+            tape.compare(output, target)
+        tape.learn()
+
+    def epoch_rows(self, number: int) -> Ints:
+        """What the recipe's stage of this number presents. It records no tape, so it is quick."""
+        return self.cached(("presented", number), lambda: self.presented(self.recipe.stages[number]))
+
     def training(self, number: int) -> Training:
         """The items of the recipe's stage of this number."""
-        return self.cached(("stage", number), lambda: self._training(self.recipe.stages[number]))
+        stage, rows = self.recipe.stages[number], self.epoch_rows(number)
+        if not len(rows):
+            raise UserError(f'The stage "{stage.name}" has nothing to train on: hold less out.')
+        program = self.cached(("stage", number), lambda: self._program(self._for_playing().training_items(stage)))
+        return Training(program, rows)
 
     def first_weights(self) -> Weights:
         random = np.random.default_rng(self.settings.seed)
@@ -359,25 +417,40 @@ class Network(ABC):
         self.links.append(Link(layer, source, target))
         return layer
 
-    def _collect_training_data(self) -> TrainingData:
-        rows = []
-        every_row = zip(*self.dataset.structures.values(), strict=True)
-        for structures, is_held_out in zip(every_row, self.dataset.held_out.tolist(), strict=True):
-            if self.learns_held_out_items or not is_held_out:
-                rows.append(TrainingRow(structures, not is_held_out))
-        codes = {column: self.code_fingerprints(column) for column in self.dataset.structures}
-        return TrainingData(codes, frozenset(rows))
+    def _learned_inputs(self, route: Route, data: TrainingData) -> list[Container[Structure]]:
+        parts = self._parts(route.source, data) if route.is_autoassociation else []
+        return self.trained_inputs(route, data) + parts
 
-    def _training(self, stage: Stage) -> Training:
-        rows, items = [], []
-        for row in self.training_rows(stage):
-            item = self.training_item(stage, row)
-            if item:
-                rows.append(row)
-                items.append(item)
-        if not items:
-            raise UserError(f'The stage "{stage.name}" has nothing to train on: hold less out.')
-        return Training(Program(self.constants, items), np.array(rows, np.int64))
+    def _parts(self, column: str, data: TrainingData) -> list[Container[Structure]]:
+        """A RAAM auto-associates every prefix of a sentence, and every subtree of a tree, on its way."""
+        parts_of = data.subtrees if self.language(column).valence else data.prefixes
+        return [parts_of(other) for other in self.reproduced_with(column)]
+
+    def _collect_training_data(self) -> TrainingData:
+        structures, are_mapped = self.dataset.structures, (~self.dataset.held_out).tolist()
+        rows = zip(zip(*structures.values(), strict=True), are_mapped, strict=True)
+        learned = frozenset(rows if self.learns_held_out_items else compress(rows, are_mapped))
+        codes = {column: self.code_fingerprints(column) for column in structures}
+        return TrainingData(codes, learned, [column for column in structures if not self.language(column).valence])
 
     def _encoder(self, column: str, structures: Sequence[Structure]) -> Program:
-        return Program(self.constants, [self.encoding(column, structure) for structure in structures])
+        twin = self._for_playing()
+        return self._program(twin.encoding(column, structure) for structure in structures)
+
+    def _for_playing(self) -> Self:
+        """A twin whose tapes may be stripped."""
+        twin = copy.copy(self)
+        twin._needs_events = False
+        return twin
+
+    def _program(self, items: Iterable[Item | None]) -> Program:
+        listed = []
+        for item in interruptibly(items):
+            assert item, "`learns` has a row for which `training_item` gives nothing."
+            listed.append(item)
+        return Program(self.constants, listed)
+
+
+def _stripped(tape: Tape) -> Tape:
+    tape.strip()
+    return tape

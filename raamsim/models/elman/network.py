@@ -1,6 +1,6 @@
 """Elman's network: a word and the context give the hidden pattern, which predicts the next word."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,19 +8,19 @@ from numpy.typing import NDArray
 from raamsim.data.dataset import Mask
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure
-from raamsim.engine.layers import Floats, Layer
-from raamsim.engine.program import Item, Program
+from raamsim.engine.layers import Floats, Ints, Layer
+from raamsim.engine.program import Item
 from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH
 from raamsim.models.common.decoding import Decoding, OneUnitEach
 from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Heard
 from raamsim.models.common.groups import Group, Place, Wire
-from raamsim.models.common.network import Blueprint, Network, Query, Training
+from raamsim.models.common.network import Blueprint, Network, Query
 from raamsim.models.common.settings import Stage
 from raamsim.models.common.specs import Route
 from raamsim.models.elman.spec import NEXT, SO_FAR, ElmanSettings, ElmanSpec
-from raamsim.models.elman.stream import Continuations, Moment, draw_stream, row_chances
+from raamsim.models.elman.stream import Continuations, Moment, draw_rows, moments_of, row_chances
 
 FIRST_CONTEXT = 0.5
 RUN_UP = "earlier words"
@@ -60,7 +60,7 @@ class Elman(Network):
         self.hidden_layer = self.add_layer("input to hidden", self.input, self.hidden, self.input.size)
         self.output_layer = self.add_layer("hidden to next word", self.hidden, self.output, size)
         self.wires = [Wire(self.hidden, self.input, destination_part=1)]
-        self._codes = self.constants.add(np.eye(len(words), dtype=np.float32))
+        self._codes = self.constants.add_one_hot(len(words))
         self._first_context = self.constants.add(np.full(size, FIRST_CONTEXT))
         self.weights = self.first_weights()
 
@@ -94,8 +94,8 @@ class Elman(Network):
 
         return self.cached(("fair", query.structure), listed)
 
-    def is_trained_item(self, query: Query, data: TrainingData) -> bool:
-        return data.has_prefix(self.spec.sentence, query.structure)
+    def trained_inputs(self, route: Route, data: TrainingData) -> list[Container[Structure]]:
+        return [data.prefixes(self.spec.sentence)]
 
     def encoding(self, column: str, structure: Structure) -> Item:
         return self.hearing(self.run_up + structure, len(self.run_up))
@@ -108,7 +108,7 @@ class Elman(Network):
             tape.result = self._listen(tape, len(heard), run_up)
             return tape
 
-        return self.cached(("hearing", len(heard), run_up), record), self._slots(heard)
+        return self.tape(("hearing", len(heard), run_up), record), self._slots(heard)
 
     def training_item(self, stage: Stage, row: int) -> Item | None:
         """The moment at which the row's last word is to be predicted. Its other words have items like this one."""
@@ -125,34 +125,34 @@ class Elman(Network):
         return self.through([self.output_layer], self.encode(SO_FAR, starts))
 
     def stream(self, rows: Mask, sentences: int) -> list[Moment]:
-        return draw_stream(self.sentences, self.chances * rows, sentences, self.settings.run_up)
+        drawn = draw_rows(self.chances * rows, sentences).tolist()
+        return list(moments_of(self.sentences, drawn, self.settings.run_up))
 
-    def _training(self, stage: Stage) -> Training:
+    def presented(self, stage: Stage) -> Ints:
         """An item for each word of the stream."""
+        rows = self._stream_rows(stage)
+        return np.repeat(rows, [len(self.sentences[row]) for row in rows.tolist()])
+
+    def training_items(self, stage: Stage) -> Iterable[Item]:
+        run_up = self.settings.run_up
+        moments = moments_of(self.sentences, self._stream_rows(stage).tolist(), run_up)
+        return (self._learning(moment, run_up) for moment in moments)
+
+    def _stream_rows(self, stage: Stage) -> Ints:
         rows = self.dataset.corpus.matching(stage.only) & ~self.dataset.held_out & self.dataset.filled[NEXT]
-        if not rows.any():
-            return super()._training(stage)  # Which refuses.
-        moments = self.stream(rows, max(self.settings.stream, int(rows.sum())))
-        items = [self._learning(moment, self.settings.run_up) for moment in moments]
-        return Training(Program(self.constants, items), np.array([moment.row for moment in moments], np.int64))
+        count = max(self.settings.stream, int(rows.sum())) if rows.any() else 0
+        return draw_rows(self.chances * rows, count)
 
     def _learning(self, moment: Moment, run_up: int) -> Item:
         length = len(moment.heard)
-        tape = self.cached(("learning", length, run_up), lambda: self._record_learning(length, run_up))
+        tape = self.tape(("learning", length, run_up), lambda: self._record_learning(length, run_up))
         return tape, self._slots((*moment.heard, moment.following))
 
     def _record_learning(self, length: int, run_up: int) -> Tape:
         tape = Tape(self.layout.layers)
         hidden = self._listen(tape, length, run_up)
         tape.record(Decoded(NEXT))
-        is_softmax = self.is_softmax(self.output_layer)
-        output = tape.apply(self.output_layer, hidden, softmax=is_softmax)
-        target = tape.fetch(self._codes, length)
-        if is_softmax:
-            tape.compare_cross_entropy(output, target)
-        else:
-            tape.compare(output, target)
-        tape.learn()
+        self.learn_answer(tape, self.output_layer, hidden, self._codes, length)
         tape.steps = 1
         return tape
 

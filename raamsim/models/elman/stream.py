@@ -1,7 +1,7 @@
 """Sentences run together with no mark between them, and what is likely to come next."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.trees import Structure
+from raamsim.engine.layers import Ints
 
 Chances = NDArray[np.float64]
 
@@ -30,17 +31,20 @@ def row_chances(corpus: Corpus, tag: str | None) -> Chances:
     return np.array([1 / counts[value] for value in values])
 
 
-def draw_stream(sentences: Sequence[Structure], chances: Chances, count: int, run_up: int) -> list[Moment]:
-    """Each row comes as often as its chance says, to the nearest whole number. The end joins the start."""
+def draw_rows(chances: Chances, count: int) -> Ints:
+    """Each row comes as often as its chance says, to the nearest whole number."""
     marks = (np.arange(count) + 0.5) / count * chances.sum()
-    rows = np.random.default_rng(0).permutation(np.searchsorted(chances.cumsum(), marks)).tolist()
-    moments = []
+    return np.random.default_rng(0).permutation(np.searchsorted(chances.cumsum(), marks))
+
+
+def moments_of(sentences: Sequence[Structure], rows: list[int], run_up: int) -> Iterator[Moment]:
+    """One for each word of these rows. The end joins the start."""
     before = tuple(word for row in rows[-run_up:] for word in sentences[row])[-run_up:]
     for row, next_row in zip(rows, [*rows[1:], rows[0]], strict=True):
         words = before + sentences[row] + sentences[next_row][:1]
-        moments += [Moment(row, words[:end], str(words[end])) for end in range(len(before) + 1, len(words))]
+        for end in range(len(before) + 1, len(words)):
+            yield Moment(row, words[:end], str(words[end]))
         before = words[:-1][-run_up:]
-    return moments
 
 
 class Continuations:

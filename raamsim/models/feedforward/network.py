@@ -1,7 +1,5 @@
 """An encoder squeezes one word into the hidden units, and a decoder reads an answer from them."""
 
-import numpy as np
-
 from raamsim.data.text import excerpt
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
@@ -33,8 +31,8 @@ class FeedForward(Network):
         self.encoder = self.add_layer("encoder", self.input, self.hidden)
         self.decoder = self.add_layer("decoder", self.hidden, self.output, self.settings.hidden)
         self.codebook = OneUnitEach(answers)
-        self._word_codes = self.constants.add(np.eye(len(words)))
-        self._answer_codes = self.constants.add(np.eye(len(answers)))
+        self._word_codes = self.constants.add_one_hot(len(words))
+        self._answer_codes = self.constants.add_one_hot(len(answers))
         self.weights = self.first_weights()
 
     @property
@@ -55,7 +53,7 @@ class FeedForward(Network):
         return query
 
     def encoding(self, column: str, structure: Structure) -> Item:
-        return self.cached("encoding", lambda: self._encode(Tape())), [self.unit_of(column, structure)]
+        return self.tape("encoding", lambda: self._encode(Tape())), [self.unit_of(column, structure)]
 
     def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
         return self.read_out(self.decoder, self.codebook, representations)
@@ -65,7 +63,7 @@ class FeedForward(Network):
         if self.dataset.held_out[row] or not all(cells.values()):
             return None
         slots = [self.unit_of(column, structure) for column, structure in cells.items()]
-        return self.cached("training", self._record_training), slots
+        return self.tape("training", self._record_training), slots
 
     def unit_of(self, column: str, structure: Structure) -> int:
         """The number of the unit that stands for an item's one word."""
@@ -80,12 +78,7 @@ class FeedForward(Network):
     def _record_training(self) -> Tape:
         tape = self._encode(Tape(self.layout.layers))
         tape.record(Decoded(self.spec.answer))
-        output, target = tape.apply(self.decoder, tape.result), tape.fetch(self._answer_codes, slot=1)
-        if self.method.is_end_to_end:
-            tape.compare_cross_entropy(output, target)
-        else:
-            tape.compare(output, target)
-        tape.learn()
+        self.learn_answer(tape, self.decoder, tape.result, self._answer_codes, slot=1)
         return tape
 
     def _check_corpus(self) -> None:

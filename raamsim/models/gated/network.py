@@ -35,6 +35,7 @@ class GatedNetwork(Network):
         self.state = Group("state", "hidden", None, (("", self.settings.hidden),))
         self._zeros = self.constants.add(np.zeros(self.state.size))
         self._ones = self.constants.add(np.ones(self.state.size))
+        self._words = {column: self.constants.add_one_hot(len(self.words_of(column))) for column in self.spec.columns}
         self.routes, self.directions = [], {}
         for source, target in self.spec.directions:
             self.routes.append(Route(name=f"{source}-{target}", source=source, target=target))
@@ -79,7 +80,7 @@ class GatedNetwork(Network):
             tape.result = tape.mix(0.5, state, 0.5, tape.fetch(self._ones))
             return tape
 
-        return self.cached(("encoding", column, len(structure)), record), self._slots(column, structure)
+        return self.tape(("encoding", column, len(structure)), record), self._slots(column, structure)
 
     def training_rows(self, stage: Stage) -> list[int]:
         rows, share = super().training_rows(stage), self.settings.rare_share
@@ -101,7 +102,7 @@ class GatedNetwork(Network):
             end = len(self.language(target).vocabulary.words)
             slots += [*self._slots(source, items[source]), end, *self._slots(target, items[target]), end]
         lengths = {column: len(item) for column, item in items.items()}
-        return self.cached(("training", *lengths.values()), lambda: self._record_training(lengths)), slots
+        return self.tape(("training", *lengths.values()), lambda: self._record_training(lengths)), slots
 
     def turn_of(self, route: Route) -> Program:
         """One turn of a route's decoder."""
@@ -170,7 +171,7 @@ class GatedNetwork(Network):
         let_in = Group(f"{name} code and reset state", "inner", colour, (code, ("state", size)))
         return Cell(
             column,
-            self.constants.add(np.eye(word_units.size)),
+            self._words[column],
             word_units,
             self.state,
             codes=self._add(f"{name} codes", word_units, codes),

@@ -6,6 +6,7 @@ from hashlib import blake2b
 import numpy as np
 
 from raamsim.data.corpus import Corpus
+from raamsim.data.dataset import Mask
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints, Layer
 from raamsim.engine.program import Item
@@ -83,8 +84,8 @@ class Raam(Network):
 
     def code_fingerprints(self, column: str) -> dict[str, str]:
         port = self.ports[column]
-        coded = zip(port.language.vocabulary.words, port.codebook.codes, strict=False)  # The stop marker is last.
-        return {word: blake2b(code.astype("<f4").tobytes(), digest_size=8).hexdigest() for word, code in coded}
+        coded = zip(port.language.vocabulary.words, port.codebook.codes.astype("<f4"), strict=False)  # No stop marker.
+        return {word: blake2b(code.tobytes(), digest_size=8).hexdigest() for word, code in coded}
 
     def reproduced_with(self, column: str) -> list[str]:
         return [other for other, port in self.ports.items() if port is self.ports[column]]
@@ -98,12 +99,26 @@ class Raam(Network):
             tape.result = Encoding(tape, Side(column, port, shape)).encode_all().representations[-1]
             return tape
 
-        return self.cached(("encoding", column, shape), record), slots
+        return self.tape(("encoding", column, shape), record), slots
+
+    def learns(self, stage: Stage) -> Mask:
+        def decide() -> Mask:
+            if stage.task == "transform":
+                wanted = [self.usable(route) for route in self.routes if route.via]
+            else:
+                wanted = list(self.dataset.filled.values())
+            learned = np.zeros(len(self.dataset), bool)
+            for rows in wanted:
+                learned |= rows
+            takes_all = self.settings.autoassociate_all and stage.task != "transform"
+            return learned if takes_all else learned & ~self.dataset.held_out
+
+        return self.cached(("learns", stage.task), decide)
 
     def training_item(self, stage: Stage, row: int) -> Item | None:
-        is_held_out = bool(self.dataset.held_out[row])
-        if is_held_out and (stage.task == "transform" or not self.settings.autoassociate_all):
+        if not self.learns(stage)[row]:
             return None
+        is_held_out = bool(self.dataset.held_out[row])
         shapes: list[tuple[str, Shape, int]] = []
         slots: list[int] = []
         for column, port in self.ports.items():
@@ -113,8 +128,7 @@ class Raam(Network):
                 shapes.append((column, shape, len(slots)))
                 slots += words
         key = "training", stage.task, is_held_out, *shapes
-        tape = self.cached(key, lambda: self._record(stage.task, shapes, is_held_out))
-        return (tape, slots) if tape.ops else None
+        return self.tape(key, lambda: self._record(stage.task, shapes, is_held_out)), slots
 
     def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
         port = self.ports[route.target]
@@ -201,9 +215,9 @@ class Raam(Network):
         recipe: QuickRecipe | PaperRecipe = PaperRecipe(tape, self.recipe)
         if self.method.is_end_to_end:
             recipe = QuickRecipe(tape, self.recipe, self._one)
-        if task != "transform" and sides:
+        if task != "transform":
             recipe.associate(list(sides.values()), crossings, early=task == "predictive")
-        elif crossings:
+        else:
             used = dict.fromkeys(side for crossing in crossings for side in (crossing.source, crossing.target))
             recipe.transform(list(used), crossings)
         return tape
