@@ -40,9 +40,8 @@ def verdict(paper, found, direction):
 
 def most(holds):
     """For a claim that something happens."""
-    return f"{int(np.sum(holds))} of {len(holds)} runs", YES if np.mean(holds) >= 0.8 else DIRECTION if np.mean(
-        holds
-    ) > 0.5 else NO
+    share = np.mean(holds)
+    return f"{int(np.sum(holds))} of {len(holds)} runs", YES if share >= 0.8 else DIRECTION if share > 0.5 else NO
 
 
 def score(claim, name, figure):
@@ -333,6 +332,8 @@ def elman():
 def every_scenario():
     yield "Scenario", "Recipe", "Seconds", "Lowest training score, seed 1", "Trained", "Unseen", "Confluence"
     for name in catalogue.names():
+        if "paper" not in built_in(name).recipes.by_name:
+            continue  # The gated network's results are in gated.py.
         for recipe in built_in(name).recipes.by_name:
             own = runs(name) if recipe == "paper" else runs(name, recipe)
             first = own[0]["scores"]

@@ -34,10 +34,9 @@ def test_it_reads_a_real_tag_and_says_the_same_each_time(run):
 
 
 def test_the_control_is_the_network_before_training(run):
-    before = raamsim.load("translation-generalise", recipe="quick", seed=101).probe("verb")
-    assert (
-        before["folds"]["trained"] == run.probe("verb")["folds"]["untrained"] != run.probe("verb")["folds"]["trained"]
-    )
+    before = raamsim.load("translation-generalise", recipe="quick", seed=101).probe("subject")
+    after = run.probe("subject")
+    assert before["folds"]["trained"] == after["folds"]["untrained"] != after["folds"]["trained"]
     assert before["headline"].startswith("Before any training")
 
 
