@@ -59,7 +59,7 @@ def editors():
 
 
 def opened(window, source):
-    window.runs.open(source)
+    window.runs.open_soon(source)
     while not window.runs.workspace:
         pause(0.005)
     window.repaint()

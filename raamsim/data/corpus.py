@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from operator import itemgetter
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,25 +42,25 @@ class Corpus(Spec):
                 raise ValueError(f"row {number} should have {width} cells, not {len(row)}")
 
     def cells(self, heading: str) -> list[str]:
-        at = self.headings.index(heading)
-        return [row[at] for row in self.rows]
+        return list(map(itemgetter(self.headings.index(heading)), self.rows))
 
     def items(self) -> list[tuple[str, ...]]:
         """Each row without its tags."""
-        width = len(self.columns)
-        return [tuple(row[:width]) for row in self.rows]
+        return list(zip(*map(self.cells, self.columns), strict=True))
 
     def structures(self, column: str, language: Language) -> list[Structure]:
         """A column, parsed. An empty cell gives ()."""
         cells, parsed = self.cells(column), language.parsed
-        for number, cell in enumerate(cells, 1):
-            if cell not in parsed:
-                check_interrupted()
-                try:
-                    parsed[cell] = language.parse(cell) if cell.strip() else ()
-                except UserError as error:
-                    raise UserError(f"corpus, row {number}, {column}: {error}") from None
-        return [parsed[cell] for cell in cells]
+        # After most edits, few cells are new. They are found in one quick pass.
+        structures = list(map(parsed.get, cells))
+        for row in [row for row, structure in enumerate(structures) if structure is None]:
+            check_interrupted()
+            cell = cells[row]
+            try:
+                structures[row] = parsed[cell] = language.parse(cell) if cell.strip() else ()
+            except UserError as error:
+                raise UserError(f"corpus, row {row + 1}, {column}: {error}") from None
+        return cast(list[Structure], structures)
 
     def facts(self, languages: Mapping[str, Language]) -> ItemFacts:
         return ItemFacts(languages, lambda column: self.structures(column, languages[column]), self.cells)

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from weakref import WeakValueDictionary
+from typing import cast
 
 from raamsim.data.lexicon import Vocabulary
 from raamsim.data.notation import Notation
+from raamsim.data.parsed import Parsed, parsed_for
 from raamsim.data.text import excerpt, tidy, without_punctuation
 from raamsim.data.treebank import binarised, is_labelled, labels_of, unlabelled
 from raamsim.data.trees import Structure, bracketed, leaves, map_words, nodes, parse_tree
@@ -15,14 +16,6 @@ from raamsim.limits import MAX_SENTENCE_WORDS, MAX_TREE_WORDS
 
 # Some tokens are only punctuation. Beyond this many, a sentence is too long to be worth reading.
 _MOST_TOKENS = 2 * MAX_SENTENCE_WORDS
-
-
-class Parsed(dict[str, Structure]):
-    """The structure of each cell that has been read."""
-
-
-# An edit builds a new network. While the old one lives, only the changed cells need reading.
-_parsed_by_language: WeakValueDictionary[object, Parsed] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -35,9 +28,7 @@ class Language:
 
     @cached_property
     def parsed(self) -> Parsed:
-        """Shared by all the languages that read alike."""
-        key = self.vocabulary.content, self.valence, self.notation.model_dump_json()
-        return _parsed_by_language.setdefault(key, Parsed())
+        return parsed_for(self.vocabulary, self.valence, self.notation)
 
     def parse(self, text: str) -> Structure:
         return self._parse_tree(text) if self.valence else self._parse_sentence(text)
@@ -45,9 +36,10 @@ class Language:
     def show(self, structure: Structure) -> str:
         if self.valence:
             return bracketed(structure, self.notation.brackets)
-        words = map(bracketed, structure)
-        if self.notation.punctuation != "dropped":
-            return " ".join(words)
+        words = cast(tuple[str, ...], structure)
+        text = " ".join(words)
+        if self.notation.punctuation != "dropped" or "'" not in text:
+            return text
         # A one-letter word that ends in an apostrophe is elided, as in the French j'ai.
         return "".join(word if word[1:] == "'" else f"{word} " for word in words).rstrip()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -17,11 +17,12 @@ from raamsim.data.spec import Name, Spec
 from raamsim.data.text import excerpt, tidy, without_punctuation
 from raamsim.data.words import loosely, lower_case
 from raamsim.errors import UserError
-from raamsim.limits import MAX_CODE_WIDTH, MAX_WORDS
+from raamsim.limits import MAX_CODE_WIDTH, MAX_PORTS, MAX_WORDS
 
 Code = str | list[float]
 # One code, shaped (width,), or several, shaped (words, width).
 Codes = NDArray[np.float32]
+_Spellings = tuple[dict[str, list[str]], dict[str, list[str]]]
 
 
 class BitField(Spec):
@@ -142,12 +143,7 @@ class Vocabulary:
         self.words = list(map(sys.intern, words))
         self.own_copy = dict(zip(self.words, self.words, strict=True)).__getitem__
         self.number = {word: number for number, word in enumerate(self.words)}
-        self._aliases = aliases or {}
-
-    @property
-    def content(self) -> Hashable:
-        """Equal for vocabularies that find the same words in any text."""
-        return frozenset(self.words), frozenset(self._aliases.items())
+        self.aliases = aliases or {}
 
     def look_up(self, token: str) -> list[str]:
         """The words that a token stands for: none if it is only punctuation."""
@@ -197,14 +193,20 @@ class Vocabulary:
         return readings[0].split() if readings else []
 
     @cached_property
-    def _spellings(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        """Readings by spelling in lower case, and by spelling without accents too."""
-        folded: dict[str, list[str]] = defaultdict(list)
-        plain: dict[str, list[str]] = defaultdict(list)
-        aliases = {tidy(alias): meaning for alias, meaning in self._aliases.items() if tidy(alias) not in self.number}
-        for spelling, reading in ({word: word for word in self.words} | aliases).items():
-            key = spelling.casefold()
-            for readings in (folded[key], plain[loosely(key)]):
-                if reading not in readings:
-                    readings.append(reading)
-        return dict(folded), dict(plain)
+    def _spellings(self) -> _Spellings:
+        return _spellings_of(tuple(self.words), tuple(self.aliases.items()))
+
+
+@lru_cache(maxsize=MAX_PORTS)  # Each edit makes its vocabularies anew.
+def _spellings_of(words: tuple[str, ...], aliases: tuple[tuple[str, str], ...]) -> _Spellings:
+    """Readings by spelling in lower case, and by spelling without accents too."""
+    folded: dict[str, list[str]] = defaultdict(list)
+    plain: dict[str, list[str]] = defaultdict(list)
+    meanings = {word: word for word in words}
+    meanings |= {tidy(alias): meaning for alias, meaning in aliases if tidy(alias) not in meanings}
+    for spelling, reading in meanings.items():
+        key = spelling.casefold()
+        for readings in (folded[key], plain[loosely(key)]):
+            if reading not in readings:
+                readings.append(reading)
+    return dict(folded), dict(plain)

@@ -22,24 +22,23 @@ class Prefixes:
     """Holds every start of some sentences, without listing them."""
 
     def __init__(self, sentences: Iterable[Structure]) -> None:
-        self._sorted = sorted(map(_spaced, sentences))
+        self._sorted = sorted(sentences)
 
     def __contains__(self, words: object) -> bool:
         assert isinstance(words, tuple)
-        start = _spaced(words)
-        at = bisect_left(self._sorted, start)
-        return at < len(self._sorted) and self._sorted[at].startswith(start)
+        at = bisect_left(self._sorted, words)
+        return at < len(self._sorted) and self._sorted[at][: len(words)] == words
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TrainingData:
     """`codes` holds a fingerprint of each word's code, by column. Its keys are the columns, in order."""
 
     codes: ByWord
     rows: frozenset[TrainingRow]
     # Those that are known to hold sentences, which are quicker to go through than trees.
-    flat_columns: Container[str] = field(default=(), compare=False)
-    _indexes: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False)
+    flat_columns: Container[str] = ()
+    _indexes: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def inputs(self, source: str, target: str) -> Container[Structure]:
         """Those that were given any answer in the column `target`."""
@@ -55,7 +54,7 @@ class TrainingData:
         return kept(self._indexes, ("subtrees", column), lambda: set(every))
 
     def prefixes(self, column: str) -> Container[Structure]:
-        return kept(self._indexes, ("prefixes", column), lambda: Prefixes(interruptibly(self.items(column))))
+        return kept(self._indexes, ("prefixes", column), lambda: Prefixes(self.items(column)))
 
     def release(self) -> None:
         """Free the indexes, until they are next wanted."""
@@ -70,15 +69,20 @@ class TrainingData:
             differences.append("data")
         return differences
 
+    def rows_not_in(self, other: TrainingData) -> frozenset[TrainingRow]:
+        return frozenset() if self.rows is other.rows else self.rows - other.rows
+
     def renamed(self, new_names: ByWord, rows: frozenset[TrainingRow] | None = None) -> TrainingData:
         """`rows` are the renamed rows, if the caller has them already."""
+        if rows is None and not any(new_names.values()):
+            return self
         codes = {}
         for column, old_codes in self.codes.items():
             new_name = new_names.get(column, {})
             codes[column] = {new_name.get(word, word): code for word, code in old_codes.items()}
         if rows is None:
             columns = [
-                renamed(self._column(column), new_names.get(column, {}), column in self.flat_columns)
+                renamed([*self._column(column)], new_names.get(column, {}), column in self.flat_columns)
                 for column in self.codes
             ]
             are_mapped = [is_mapped for _, is_mapped in self.rows]
@@ -95,11 +99,11 @@ class TrainingData:
     def _place(self, column: str) -> int:
         return list(self.codes).index(column)
 
-    def _column(self, column: str) -> list[Structure]:
+    def _column(self, column: str) -> Iterable[Structure]:
         if column not in self.codes:
             return []
         at = self._place(column)
-        return [cells[at] for cells, _ in self.rows]
+        return (cells[at] for cells, _ in self.rows)
 
 
 def new_names(before: ByWord, after: ByWord) -> ByWord:
@@ -120,7 +124,3 @@ def renamed(structures: Sequence[Structure], new_name: Mapping[str, str], are_fl
         return [map_words(tree, lambda word: new_name.get(word, word)) for tree in structures]
     old_words, respell = set(new_name), cast(Mapping[object, str], new_name).get
     return [words if old_words.isdisjoint(words) else tuple(map(respell, words, words)) for words in structures]
-
-
-def _spaced(words: Structure) -> str:
-    return " ".join(map(str, words)) + " "

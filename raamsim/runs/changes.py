@@ -28,6 +28,16 @@ class _Respelling(NamedTuple):
     columns: list[Sequence[Structure]]
 
 
+class _History(NamedTuple):
+    """What old weights learned from, in a new network's spelling. That network's data stands for any that is the same.
+
+    It `would_leak` if some of it would count as unseen there.
+    """
+
+    learned_from: tuple[TrainingData, ...]
+    would_leak: bool
+
+
 def why_new_network(old: Snapshot, new: Snapshot) -> str:
     """Why the old weights can't serve the new scenario, or "" if they can."""
     if old.scenario.recipe != new.scenario.recipe:
@@ -43,11 +53,8 @@ def why_new_network(old: Snapshot, new: Snapshot) -> str:
     old_units = before.word_units()
     if any(old_units.get(word, unit) != unit for word, unit in after.word_units().items()):
         return "words move to other units, which needs a new network"
-    for data in _learned_from(before, after):
-        # Whatever is still trained on is not unseen anyway.
-        dropped = TrainingData(data.codes, data.rows - after.training_data.rows)
-        if dropped.rows and _holds_unseen_item(dropped, after):
-            return "items that it has been trained on would count as unseen"
+    if _history(before, after).would_leak:
+        return "items that it has been trained on would count as unseen"
     return ""
 
 
@@ -68,7 +75,7 @@ def carried_over(old: Snapshot, new: Snapshot) -> Snapshot:
     if position.cursor and len(old.network.epoch_rows(position.stage)) != len(new.network.epoch_rows(position.stage)):
         position = position._replace(cursor=0)
     network = new.network.with_weights(old.learner.weights)
-    network.learned_from = _learned_from(old.network, new.network)
+    network.learned_from = _history(old.network, new.network).learned_from
     return replace(old, scenario=new.scenario, network=network, position=position)
 
 
@@ -149,20 +156,31 @@ def _layers_into(network: Network, group: Group) -> list[Layer]:
     return [link.layer for link in network.links if link.target == group]
 
 
-def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:
-    """What the old weights learned from, in the new network's spelling. Its data stands for any that is the same."""
+def _history(before: Network, after: Network) -> _History:
+    def trace() -> _History:
+        learned_from = _learned_from(before, after)
+        # Whatever is still trained on is not unseen anyway.
+        earlier = [data for data in learned_from if data is not after.training_data]
+        dropped = [TrainingData(data.codes, data.rows_not_in(after.training_data)) for data in earlier]
+        return _History(learned_from, any(_holds_unseen_item(data, after) for data in dropped if data.rows))
+
     if not before.learned_from:
-        return ()
-    current, respelled = after.training_data, list(before.learned_from)
+        return _History((), would_leak=False)
+    # One edit asks several times.
+    return after.cached_for_weights(("history", before.dataset, before.learned_from), trace)
+
+
+def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:
+    current = after.training_data
     names, columns = _respelling(before, after)
-    if any(names.values()):
-        is_same_split = np.array_equal(before.dataset.held_out, after.dataset.held_out)
-        is_same = is_same_split and columns == list(after.dataset.structures.values())
-        is_same = is_same and before.learns_held_out_items == after.learns_held_out_items
-        respelled = [
-            data.renamed(names, current.rows if is_same and data is before.training_data else None)
-            for data in respelled
-        ]
+    is_same = (
+        columns == list(after.dataset.structures.values())
+        and np.array_equal(before.dataset.held_out, after.dataset.held_out)
+        and before.learns_held_out_items == after.learns_held_out_items
+    )
+    # Then the rows that were trained on need neither renaming nor comparing.
+    known = {before.training_data: current.rows} if is_same else {}
+    respelled = [data.renamed(names, known.get(data)) for data in before.learned_from]
     earlier = [data for data in respelled if data.differences(current)]
     return tuple(earlier) if len(earlier) == len(respelled) else (*earlier, current)
 
@@ -176,7 +194,6 @@ def _respelling(before: Network, after: Network) -> _Respelling:
         ]
         return _Respelling(names, columns)
 
-    # One edit asks several times.
     return after.cached_for_weights(("respelling", before.dataset), respell)
 
 
@@ -192,8 +209,13 @@ def _has_other_items(before: Network, after: Network) -> bool:
     """Other than in their order, or the spelling of their words."""
     if len(before.dataset) != len(after.dataset):
         return True
-    old, new = _respelling(before, after).columns, list(after.dataset.structures.values())
-    return old != new and set(zip(*old, strict=True)) != set(zip(*new, strict=True))
+    old_columns, new_columns = _respelling(before, after).columns, list(after.dataset.structures.values())
+    if old_columns == new_columns:
+        return False
+    old, new = list(zip(*old_columns, strict=True)), list(zip(*new_columns, strict=True))
+    first_changed = next(item for was, item in zip(old, new, strict=True) if was != item)
+    # The first test is the quicker, and settles most edits.
+    return first_changed not in old or set(old) != set(new)
 
 
 def _can_read(network: Network, text: str) -> bool:

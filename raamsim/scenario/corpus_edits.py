@@ -1,6 +1,7 @@
 """Edits of a corpus and its split. Each takes a scenario, and returns the changed one."""
 
 from collections.abc import Callable, Collection, Mapping
+from itertools import zip_longest
 
 import numpy as np
 
@@ -144,15 +145,16 @@ def _with_split_following(old: Scenario, new: Scenario) -> Scenario:
     if not was_held.any():
         return new
     before, after = table_of(old).items(), table_of(new).items()
-    is_held_out: dict[tuple[str, ...], bool] = {}
-    for item, is_held in zip(before, was_held.tolist(), strict=True):
-        is_held_out[item] = is_held and is_held_out.get(item, True)
     by_row = held_out_mask(new)
     by_item = by_row.copy()
-    for row, item in enumerate(after):
-        is_moved = row >= len(before) or item != before[row]
-        if is_moved and item in is_held_out:
-            by_item[row] = is_held_out[item]
+    moved = [row for row, (was, item) in enumerate(zip_longest(before, after)) if item != was]
+    arrivals = {after[row] for row in moved}
+    is_held_out: dict[tuple[str, ...], bool] = {}
+    for row, item in enumerate(before):
+        if item in arrivals:
+            is_held_out[item] = was_held[row] and is_held_out.get(item, True)
+    for row in moved:
+        by_item[row] = is_held_out.get(after[row], by_row[row])
     return new if np.array_equal(by_item, by_row) else with_held_out(new, by_item)
 
 

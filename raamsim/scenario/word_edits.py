@@ -12,7 +12,8 @@ from raamsim.data.lexicon import BitField, Codes, Lexicon, code_values, written_
 from raamsim.data.rules import Condition
 from raamsim.data.spec import explain
 from raamsim.data.text import excerpt, tidy
-from raamsim.data.trees import Structure, leaves, map_words
+from raamsim.data.training_data import renamed
+from raamsim.data.trees import Structure, leaves
 from raamsim.errors import UserError
 from raamsim.scenario.corpus_edits import Cells, table_of, without_rows
 from raamsim.scenario.schema import Scenario
@@ -28,6 +29,8 @@ def with_lexicon(scenario: Scenario, name: str, **changes: object) -> Scenario:
 
 
 def with_codes(scenario: Scenario, name: str, rows: dict[str, Codes]) -> Scenario:
+    if not rows:
+        return scenario
     lexicon = scenario.lexicons[name]
     written = {word: written_code(values, lexicon.fields) for word, values in rows.items()}
     return with_lexicon(scenario, name, codes=lexicon.codes | written)
@@ -58,7 +61,7 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
     def rename(word: str) -> str:
         return new if word == old else word
 
-    renamed = with_lexicon(
+    recoded = with_lexicon(
         scenario,
         name,
         codes={rename(word): code for word, code in lexicon.codes.items()},
@@ -66,10 +69,12 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
         aliases={alias: " ".join(map(rename, meaning.split())) for alias, meaning in lexicon.aliases.items()},
     )
     corpus = table_of(scenario)
-    rows = [list(row) for row in corpus.rows]
-    for row, at, language, structure in _uses(scenario, name):
-        if old in leaves(structure):
-            rows[row][at] = language.show(map_words(structure, rename))
+    rows = list(corpus.rows)
+    for at, language, structures in _columns_in(scenario, name):
+        respelled = renamed(structures, {old: new}, are_flat=not language.valence)
+        for row, (before, after) in enumerate(zip(structures, respelled, strict=True)):
+            if before != after:
+                rows[row] = [*rows[row][:at], language.show(after), *rows[row][at + 1 :]]
     pattern = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)", re.IGNORECASE)
     examples = [pattern.sub(lambda _: new, text) for text in scenario.examples]
     columns = [column for column, lexicon_name in scenario.network.lexicon_names.items() if lexicon_name == name]
@@ -79,7 +84,7 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
         return condition.replace(word=new) if is_about_it else condition
 
     held_out = scenario.held_out.replace(rules=[rule.changing(follow) for rule in scenario.held_out.rules])
-    return renamed.changed(corpus=corpus.replace(rows=rows), examples=examples, held_out=held_out)
+    return recoded.changed(corpus=corpus.replace(rows=rows), examples=examples, held_out=held_out)
 
 
 def with_table_cells(scenario: Scenario, name: str, cells: Cells) -> Scenario:
@@ -117,7 +122,9 @@ def with_table_cells(scenario: Scenario, name: str, cells: Cells) -> Scenario:
                 rows[word] = code_values(lexicon.codes[word])
             rows[word][bit] = _unit_value(text)
     classes = {word: title for word, title in classes.items() if title}
-    return with_codes(with_lexicon(scenario, name, classes=classes), name, rows)
+    if classes != lexicon.classes:
+        scenario = with_lexicon(scenario, name, classes=classes)
+    return with_codes(scenario, name, rows)
 
 
 def _unit_value(text: str) -> float:
@@ -129,7 +136,8 @@ def _unit_value(text: str) -> float:
 
 
 def rows_using(scenario: Scenario, name: str, words: Collection[str]) -> set[int]:
-    return {row for row, _, _, structure in _uses(scenario, name) if any(w in words for w in leaves(structure))}
+    wanted, columns = set(words), _columns_in(scenario, name)
+    return {row for *_, items in columns for row, item in enumerate(items) if not wanted.isdisjoint(leaves(item))}
 
 
 def without_words(scenario: Scenario, name: str, words: Collection[str]) -> Scenario:
@@ -188,7 +196,8 @@ def with_generated_codes(scenario: Scenario, name: str, method: str) -> Scenario
         recoded = codes.GENERATORS[method](list(lexicon.codes))
         return with_lexicon(scenario, name, fields=recoded.fields, codes=recoded.codes)
     given = {word: title for word, title in lexicon.classes.items() if title}
-    by_use = codes.classes_from_use((leaves(structure) for *_, structure in _uses(scenario, name)), given)
+    sentences = (leaves(item) for *_, items in _columns_in(scenario, name) for item in items)
+    by_use = codes.classes_from_use(sentences, given)
     recoded = codes.by_class({word: by_use.get(word, "unused") for word in lexicon.codes})
     return with_lexicon(scenario, name, fields=recoded.fields, codes=recoded.codes, classes=recoded.classes)
 
@@ -214,13 +223,11 @@ def _reshaped(scenario: Scenario, name: str, matrix: Codes, fields: list[BitFiel
     return with_lexicon(scenario, name, fields=recoded.fields, codes=recoded.codes)
 
 
-def _uses(scenario: Scenario, name: str) -> list[tuple[int, int, Language, Structure]]:
-    """The row, place, language and content of each cell that is written in a lexicon."""
-    corpus, uses = scenario.table(), []
-    for column, language in scenario.network.languages(corpus, scenario.lexicons).items():
-        if scenario.network.lexicon_names.get(column) == name:
-            at = corpus.columns.index(column)
-            for row, cell in enumerate(corpus.cells(column)):
-                if cell.strip():
-                    uses.append((row, at, language, language.parse(cell)))
-    return uses
+def _columns_in(scenario: Scenario, name: str) -> list[tuple[int, Language, list[Structure]]]:
+    """The place, the language and the items of each column that is written in a lexicon."""
+    corpus = scenario.table()
+    return [
+        (corpus.columns.index(column), language, corpus.structures(column, language))
+        for column, language in scenario.network.languages(corpus, scenario.lexicons).items()
+        if scenario.network.lexicon_names.get(column) == name
+    ]

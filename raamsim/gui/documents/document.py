@@ -49,7 +49,7 @@ class Document(QObject):
         self.is_training = False
         self._saved = None if is_new else saved
         self._last_trained: Snapshot | None = None  # Since the last save.
-        self._focus = self.trainer.focus
+        self._activity = self.trainer.focus, self.trainer.is_preparing
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
@@ -267,11 +267,12 @@ class Document(QObject):
     def _poll(self) -> None:
         trainer = self.trainer
         is_running = trainer.is_running  # Read first, so that the last snapshot is never missed.
-        if trainer.run.snapshot is not self.snapshot or trainer.focus != self._focus:
+        activity = trainer.focus, trainer.is_preparing
+        if trainer.run.snapshot is not self.snapshot or activity != self._activity:
             if trainer.run.snapshot.learner is not self.snapshot.learner:
                 self._last_trained = trainer.run.snapshot
             self.snapshot = trainer.run.snapshot
-            self._focus = trainer.focus
+            self._activity = activity
             self.weights_changed.emit()
         if self.is_training and not is_running:
             self.is_training = False

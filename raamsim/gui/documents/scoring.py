@@ -12,10 +12,10 @@ from raamsim.models.common.network import Network
 # What can be scored between two frames, in items times routes and in multiplications. The kinship questions fit.
 _MOST_AT_ONCE, _MOST_WORK = 7_500, 1_000_000_000
 # Rows of each split, in the order in which they are scored. None is all of them.
-_FEW = 10
-_SIZES = _FEW, SAMPLE, None
+FEW = 10
+_SIZES = FEW, SAMPLE, None
 # Before the first size and the last, so that a run of edits is scored once.
-_QUIET_SECONDS = {_FEW: 0.1, None: 1.0}
+_QUIET_SECONDS = {FEW: 0.1, None: 1.0}
 
 
 class Scoring(QObject):
@@ -34,6 +34,7 @@ class Scoring(QObject):
     def size_ready(self, network: Network) -> int | None:
         """The most rows of each split that need no wait: 0 at first. Scoring starts, and `done` follows each size."""
         if _is_quick(network, None):
+            self.cancel()
             return None
         if network is not self._network:
             self._network = network
@@ -65,7 +66,7 @@ class Scoring(QObject):
 
 def size_while_training(network: Network) -> int:
     """The weights change too often for scoring in the background."""
-    return SAMPLE if _is_quick(network, SAMPLE) else _FEW
+    return SAMPLE if _is_quick(network, SAMPLE) else FEW
 
 
 def _is_quick(network: Network, most: int | None) -> bool:

@@ -15,6 +15,7 @@ from raamsim.runs.snapshot import Snapshot
 _SLICE_SECONDS = 0.013  # Under a frame, so that each frame has new weights.
 _WORD_SECONDS = 0.6
 _POINT_SECONDS = 0.25
+_PREPARING_SECONDS = 0.3
 _SLICES_PER_SECOND = 40  # At a pace in epochs.
 _POINT_GROWTH = 1.01  # The least ratio between the epochs of two points.
 _ARRAYS_PER_SNAPSHOT = 3  # Each of the size of the weights.
@@ -65,12 +66,20 @@ class Trainer:
         self._interrupt = threading.Event()
         self._stop = threading.Event()
         self._pointed_at = 0.0
+        self._started = 0.0, 0
         self._watch: Watch | None = None
         self._thread: threading.Thread | None = None
 
     @property
     def is_running(self) -> bool:
         return bool(self._thread and self._thread.is_alive())
+
+    @property
+    def is_preparing(self) -> bool:
+        """Whether it has been a while since the start, and nothing has been learned yet: tapes are being recorded."""
+        started_at, presentations = self._started
+        is_still = self.is_running and not self.focus and self.run.snapshot.position.presentations == presentations
+        return is_still and time.perf_counter() - started_at > _PREPARING_SECONDS
 
     @property
     def seconds_left(self) -> float | None:
@@ -84,6 +93,7 @@ class Trainer:
         self.timeline = [earlier for earlier in self.timeline if earlier.position.presentations < now]
         self._keep()
         self.last_epoch = last_epoch
+        self._started = time.perf_counter(), now
         self._stop.clear()
         self._thread = threading.Thread(target=self._work, name="raamsim-trainer")
         self._thread.start()

@@ -133,7 +133,9 @@ class Transport(Panel):
             # A space of no width keeps Qt from filling in "%p" or "%v".
             parts.append(snapshot.stage.name.replace("%", "%\u200b"))
         elapsed, done = time.perf_counter() - self._start_time, epoch - self._start_epoch
-        if document.is_training and document.trainer.seconds_left is not None:
+        if document.trainer.is_preparing:
+            parts.insert(0, "getting ready")
+        elif document.is_training and document.trainer.seconds_left is not None:
             parts.insert(1, f"{_duration(document.trainer.seconds_left)} left")
         elif document.is_training and to_go and done > 0 and elapsed > _SECONDS_BEFORE_ESTIMATE:
             parts.insert(1, f"{_duration(elapsed / done * to_go)} left")

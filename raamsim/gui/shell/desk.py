@@ -189,7 +189,7 @@ class Desk(QMainWindow):
 
     def _open_dropped(self, path: Path) -> None:
         if path.suffix.lower() in (".raam", ".json", ".lecture"):
-            self.runs.open(str(path))
+            self.runs.open_soon(str(path))
         else:
             self.start_experiment(path)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,12 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.saving import NO_FILE, Origin, Saving, fingerprint
+from raamsim.gui.shell.background_reading import BackgroundReading, is_large
 from raamsim.gui.shell.run_bar import FIRST_RUN_TAB, GALLERY_TAB, LONGEST_NAME, RunBar, run_titles
 from raamsim.gui.shell.stand_ins import Sleeping, Unread
 from raamsim.gui.teaching.gallery import Gallery
 from raamsim.gui.widgets import dialogs, preferences
+from raamsim.gui.widgets.toast import toast
 from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:
@@ -67,7 +70,10 @@ class OpenRuns(QStackedWidget):
         self.currentChanged.connect(self._note_shown)
         self.currentChanged.connect(self.changed)
         self.gallery.lecture_chosen.connect(self.open_built_in_lecture)
-        self.gallery.chosen.connect(self.open)
+        self.gallery.chosen.connect(self.open_soon)
+        self._reading = BackgroundReading(self, read_source)
+        self._reading.was_read.connect(self._add_read)
+        self._reading.refused.connect(self._report_unopened)
         self.gallery.show_recent(preferences.recent_files())
         self.saving = Saving(self)
         self.saving.saved.connect(self._remember)
@@ -139,15 +145,23 @@ class OpenRuns(QStackedWidget):
 
     def open(self, source: str) -> None:
         """A built-in scenario or a file. A file that is already open is only brought to the front."""
-        path = _path_of(source)
-        open_paths = [page.document.path for page in self.pages]
-        if path and path in open_paths:
-            self.bar.setCurrentIndex(FIRST_RUN_TAB + open_paths.index(path))
+        if self._show_if_open(source):
             return
         try:
             self.add_opened(*read_source(source))
         except UserError as error:
             self._report_unopened(source, str(error))
+
+    def open_soon(self, source: str) -> None:
+        """As `open`, but what is large is read in the background."""
+        if not is_large(source):
+            self.open(source)
+        elif not self._show_if_open(source):
+            # Now, as two threads that import the same modules at once can deadlock.
+            import_module("raamsim.lectures.files")
+            import_module("raamsim.runs.opening")
+            toast(self.window(), f"Opening {Path(source).name}…")
+            self._reading.start(source)
 
     def add_opened(self, opened: Saved | Lecture, origin: Origin) -> None:
         from raamsim.lectures.schema import Lecture
@@ -210,7 +224,7 @@ class OpenRuns(QStackedWidget):
     def choose_and_open(self) -> None:
         kinds = "Runs, scenarios and lectures (*.raam *.json *.lecture);;All files (*)"
         if path := dialogs.file_to_open(self, "Open", kinds):
-            self.open(str(path))
+            self.open_soon(str(path))
 
     def may_close(self, page: Page) -> bool:
         page.document.pause()
@@ -228,6 +242,7 @@ class OpenRuns(QStackedWidget):
         self._retitle()
 
     def remove_all(self) -> None:
+        self._reading.close()
         self.show_gallery()
         for page in self.pages[::-1]:
             self._remove(page)
@@ -259,6 +274,17 @@ class OpenRuns(QStackedWidget):
     def note_views(self) -> None:
         for workspace in self.workspaces:
             workspace.note_views()
+
+    def _show_if_open(self, source: str) -> bool:
+        path, open_paths = _path_of(source), [page.document.path for page in self.pages]
+        if path and path in open_paths:
+            self.bar.setCurrentIndex(FIRST_RUN_TAB + open_paths.index(path))
+            return True
+        return False
+
+    def _add_read(self, source: str, read: tuple[Saved | Lecture, Origin]) -> None:
+        if not self._show_if_open(source):
+            self.add_opened(*read)
 
     def _show_tab(self, at: int) -> None:
         page = self.widget(at)

@@ -16,6 +16,7 @@ from raamsim.data.words import loosely
 from raamsim.gui.documents.conversation import Conversation
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.documents.scoring import FEW
 from raamsim.gui.drawing.card import Card, Piece, draw_card
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
@@ -128,6 +129,8 @@ class AskView(DrawnView):
     def ask_wrong(self) -> None:
         engine_loading().wait()
         network, most = self.document.network, self.document.sample_size()
+        if most == 0:  # Scoring has only just begun.
+            most = FEW
         tried = len(sample_rows(network, most))
         none = "There is none: it gets every item of the corpus right."
         if tried < len(network.dataset):

@@ -54,6 +54,7 @@ class BreakdownView(DrawnView):
         network, most, aspect = self.document.network, self.document.sample_size(), self.aspect.chosen.key
         ours, trivial = breakdown(network, most)[aspect], breakdown_baseline(network, most)[aspect]
         self._is_sample = is_sampled(network, most)
+        self._if_empty = "Scoring…" if most == 0 else "No item counts towards this score"
         trained, unseen = (f"{split}.{self.score.chosen.key}" for split in ("train", "test"))
         bold = theme().colour(_UNSEEN_COLOUR)
         splits = (trained, "trained", theme().muted if unseen in ours else bold), (unseen, "unseen", bold)
@@ -67,7 +68,7 @@ class BreakdownView(DrawnView):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         if not self.series:
-            draw_headline(painter, rect, "No item counts towards this score")
+            draw_headline(painter, rect, self._if_empty)
             return
         aspect, groups = self.aspect.chosen.key, self._groups_shown()
         rect = draw_headline(painter, rect, self.headline(), self._note())

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from raamsim.analysis.scores import Score, baseline, commonest_answer, sample_rows, scores, share
+from raamsim.analysis.scores import SAMPLE, Score, baseline, commonest_answer, sample_rows, scores, share
 from raamsim.data.text import excerpt
 from raamsim.gui.documents.document import Document
 from raamsim.models.common.network import Network
@@ -23,11 +23,16 @@ def present_scores(document: Document) -> Mapping[str, Score]:
     return history[-1].scores if document.is_training and history else scores(document.network, document.sample_size())
 
 
+def present_sample_size(document: Document) -> int | None:
+    """That of `present_scores`."""
+    return SAMPLE if document.is_training and document.snapshot.history else document.sample_size()
+
+
 def headline_score(document: Document, noun: str) -> str:
     """That of the first route, on unseen items if there are any. `noun` is what an item is called."""
     if not (document.snapshot.is_trained or document.is_training):
         return "not trained yet"
-    network, most, ours = document.network, document.sample_size(), present_scores(document)
+    network, most, ours = document.network, present_sample_size(document), present_scores(document)
     route = network.routes[0]
     task = network.score_name(route)
     for split, word in (("test", "unseen"), ("train", "trained")):

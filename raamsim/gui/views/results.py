@@ -268,7 +268,9 @@ class ResultsView(View):
         self._count.setText(f"{len(results):,} in a sample" if is_sample else f"{len(results):,} of {total:,}")
         self._count.setVisible(len(results) < total)  # "216 of 216" would be taken for a score.
         parts = [f"{n[True]:,} of {n.total():,} {split.label}" for split, n in tally.items() if n.total()]
-        self._headline.setText(f"Right: {', and '.join(parts)}" if parts else "No such items")
+        self._headline.setText(
+            f"Right: {', and '.join(parts)}" if parts else "Scoring…" if most == 0 else "No such items"
+        )
 
     def _choose(self) -> None:
         chosen = self.table.selectionModel().selectedRows()

@@ -8,7 +8,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling, scaled
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.views.headline import LEAST_BASELINE, is_sampled, present_scores
+from raamsim.gui.views.headline import LEAST_BASELINE, is_sampled, present_sample_size, present_scores
 
 # A name, our score, the paper's, and whether it is a detail of the line above.
 Line = tuple[str, Score, Score | None, bool]
@@ -31,8 +31,8 @@ class ScoresView(DrawnView):
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        most, ours = document.sample_size(), present_scores(document)
-        self._is_sample = is_sampled(network, most)
+        most, ours = present_sample_size(document), present_scores(document)
+        self._scope = "scoring…" if most == 0 else "a sample" if is_sampled(network, most) else "this run"
         published, main = document.scenario.comparable_paper_scores, network.score_name(network.routes[0])
         names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in ("test", "train")]
         self.lines = []
@@ -45,7 +45,7 @@ class ScoresView(DrawnView):
                 self.lines += [(key.split(".", 2)[2], ours[key], published.get(key), True) for key in routes]
         self._main_count = len(self.lines)
         if "type" in network.dataset.tags and "train.answer" in ours:
-            by_type = scores_by_tag(network, "type", most).items()
+            by_type = scores_by_tag(network, "type", document.sample_size()).items()
             trained = [(kind, splits["train"], None, True) for kind, splits in by_type if "train" in splits]
             self.lines += trained[:_MOST_TYPES]
         self.canvas.setMinimumHeight(round(self.fontMetrics().height() * (1.08 * len(self.lines) + 2.1)))
@@ -90,7 +90,7 @@ class ScoresView(DrawnView):
         if self.document.snapshot.needs_retraining:
             painter.text(heading, "⚠ needs retraining", RIGHT, painter.theme.weak, size, bold=True)
         else:
-            painter.note(heading, "a sample" if self._is_sample else "this run", RIGHT)
+            painter.note(heading, self._scope, RIGHT)
         painter.note(band(rect, 0, pitch), "paper" if papers else "", RIGHT)
         for at, (name, score, published, is_detail) in enumerate(lines, 1):
             line, text = band(rect, at * pitch, pitch), _fraction(score)
