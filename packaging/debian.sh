@@ -2,8 +2,8 @@
 
 # Debian's `wine` command first looks for a 32-bit Wine, which isn't needed.
 WINE=/usr/lib/wine/wine64
-# Wine is quiet, doesn't offer to download Mono and Gecko, and reads file names as UTF-8.
-export WINEDEBUG=${WINEDEBUG:--all} WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8
+# Wine is quiet, does without Mono and Gecko, prefers Microsoft's C library, and reads file names as UTF-8.
+export WINEDEBUG=${WINEDEBUG:--all} WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b" LC_ALL=C.UTF-8
 
 install_packages() {
     dpkg --status "$@" >/dev/null 2>&1 && return
