@@ -1,4 +1,4 @@
-"""What the kernel is given: tables with named columns, and tuples with named fields."""
+"""What the kernel is given: a job, and the tables with named columns that it points to."""
 
 from typing import NamedTuple
 
@@ -7,15 +7,50 @@ from numpy.typing import NDArray
 
 from raamsim.engine.layers import Floats, Ints, Records
 
+
+def _columns(whole_numbers: str, fractions: str = "") -> np.dtype[np.void]:
+    columns = [(name, "int64") for name in whole_numbers.split()]
+    return np.dtype(columns + [(name, "float64") for name in fractions.split()])
+
+
+# What the kernel can be asked to do.
+TRAIN, ASSIST, EVALUATE, SHUFFLE = range(4)
+# So few items go forward at once that they are still in the cache when they go backward.
+ITEMS_AT_ONCE = 8
+# Floats between two groups' frames. A vector's last lanes may overrun, but never into another thread's frame.
+GAP = 16
+SHUFFLE_SPACE = 7  # Whole numbers for each item.
+BOARD_SPACE = 8  # Whole numbers.
+
 # The fields of `tape.Op`.
 OP_COLUMNS = np.dtype(
     [(name, np.int32) for name in ("code", "out", "a", "b", "width", "layer", "flows")]
     + [("s", np.float32), ("t", np.float32)]
 )
-TAPE_COLUMNS = np.dtype([(name, np.int64) for name in ("first_op", "end_op", "frame_size", "result", "steps")])
-ITEM_COLUMNS = np.dtype([("tape", np.int64), ("first_slot", np.int64)])
-# One use of a layer: the addresses of its input, and of the error at its net input.
-USE_COLUMNS = np.dtype([("source", np.int64), ("delta", np.int64)])
+TAPE_COLUMNS = _columns("first_op end_op frame_size result steps")
+ITEM_COLUMNS = _columns("tape first_slot")
+# Neighbours in the order that share a tape. Their frames begin at `start`, and lie `stride` apart.
+# They are playing the operations from `first_op` up to `learn_op`, and have come to `at`.
+# While it `is_fresh`, its gradients are still those of the last batch. If it `is_waiting`, `at` is an APPLY.
+GROUP_COLUMNS = _columns("first_item rows start stride first_op at learn_op end_op is_fresh is_waiting", "error")
+# One use of a layer: the addresses of its input and its net input, or of their gradients.
+USE_COLUMNS = _columns("source net")
+# A layer's next update: how often it was used, where those uses are packed, and the numbers of the step.
+UPDATE_COLUMNS = _columns("uses packed", "step_size epsilon clip")
+
+# A job holds an array as its address.
+JOB_COLUMNS = _columns(
+    """
+    ops tapes items slots layers constants weights item_count layer_count
+    order shuffle_space seed first_epoch epochs rates momenta cursor wanted
+    adam batch is_large threads board
+    velocity variance update_counts updates uses most_uses scratch
+    frames shadow groups group_count waiting noise_key
+    given given_width results result_width
+    errors items_played steps_played
+    """,
+    "decay clip rate momentum",
+)
 
 
 class Packed(NamedTuple):
@@ -28,17 +63,6 @@ class Packed(NamedTuple):
     layers: Records
     constants: Floats
     weights: Floats
-
-
-class Optimiser(NamedTuple):
-    """The optimiser's state, and the memory that it works in."""
-
-    velocity: Floats
-    variance: Floats
-    updates: Ints  # (layers,)
-    uses: Records  # (layers, most uses in a batch)
-    use_counts: Ints  # (layers,), since each layer's last update
-    scratch: Floats
 
 
 class Method(NamedTuple):

@@ -2,33 +2,23 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from llvmlite.binding import get_host_cpu_features
 from numpy.typing import NDArray
+
+from raamsim.engine.processor import LANES as LANES
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Records = NDArray[Any]  # A table with named columns.
 
 
-def _choose_lanes() -> int:
-    """Without AVX-512, a tile of 16 lanes would not fit in the registers."""
-    fastest = "16" if get_host_cpu_features().get("avx512f") else "8"
-    lanes = os.environ.get("RAAMSIM_LANES") or fastest
-    if lanes not in ("8", "16"):
-        raise ValueError(f"RAAMSIM_LANES must be 8 or 16, not {lanes!r}.")
-    return int(lanes)
-
-
-LANES = _choose_lanes()  # Floats that the kernel handles at once.
-ROW_TILE = 8  # Rows of weights that it updates at once.
+ROW_TILE = 8  # Rows of weights that the kernel updates at once.
 _CACHE_LINE = 16  # In floats.
 _BIAS_ROW, _ALIVE_ROW = slice(-2, -1), slice(-1, None)
-_LAYER_COLUMNS = np.dtype([(name, np.int64) for name in ("start", "inputs", "panels", "panel_rows", "centred_from")])
+LAYER_COLUMNS = np.dtype([(name, np.int64) for name in ("start", "inputs", "panels", "panel_rows", "centred_from")])
 
 
 def round_up(count: int, multiple: int = LANES) -> int:
@@ -73,7 +63,7 @@ class Layout:
     def __init__(self) -> None:
         self.layers: list[Layer] = []
         self.size = 0
-        self.table: Records = np.zeros(0, _LAYER_COLUMNS)  # The layers as the kernel reads them.
+        self.table: Records = np.zeros(0, LAYER_COLUMNS)  # The layers as the kernel reads them.
 
     def add(self, name: str, inputs: int, outputs: int, centred_from: int = 0) -> Layer:
         if inputs < 1 or outputs < 1:
@@ -82,7 +72,7 @@ class Layout:
         self.layers.append(layer)
         self.size += layer.size
         row = (layer.start, inputs, round_up(outputs) // LANES, layer.panel_rows, centred_from)
-        self.table = np.append(self.table, np.array([row], _LAYER_COLUMNS))
+        self.table = np.append(self.table, np.array([row], LAYER_COLUMNS))
         return layer
 
 

@@ -2,30 +2,21 @@
 
 from __future__ import annotations
 
-import threading
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from raamsim.engine.arguments import USE_COLUMNS, Method, Optimiser, Schedule
-from raamsim.engine.layers import LANES, Floats, Ints, Layer, Layout, Weights, aligned_zeros, round_up
+from raamsim.engine import calls, machine_code
+from raamsim.engine.arguments import Method, Schedule
+from raamsim.engine.calls import Moments, Played
+from raamsim.engine.layers import Floats, Ints, Layer, Weights
 from raamsim.engine.program import Item, Program
-from raamsim.engine.tape import Constants, Learned, Tape
+from raamsim.engine.tape import Constants, Learned
 
 __all__ = ["Change", "Learner", "Method", "Played", "Schedule", "shuffled"]
 
 _NEGLIGIBLE_CHANGE = 1e-12
-
-
-class Played(NamedTuple):
-    """`errors` holds the summed squared error of each epoch of the schedule."""
-
-    items: int
-    steps: int
-    errors: NDArray[np.float64]
 
 
 class Change(NamedTuple):
@@ -57,16 +48,9 @@ class Learner:
         return cls(weights, velocity, variance, np.zeros(len(layout.layers), np.int64))
 
     @staticmethod
-    @cache
     def warm_up() -> None:
         """Load the kernel or, the first time on a machine, compile it."""
-        layout, tape, constants = Layout(), Tape(), Constants()
-        layout.add("any", 1, 1)
-        tape.result = tape.fetch(constants.add([0.0]))
-        program = Program(constants, [(tape, [])])
-        learner = Learner.starting_from(Weights(layout))
-        learner.train(program, Method(), Schedule(0, np.ones(1), np.ones(1)), 0, 0, 1)
-        program.evaluate(learner.weights, 1)
+        machine_code.kernel()
 
     def is_finite(self) -> bool:
         return all(part.is_finite() for part in (self.weights, self.velocity, self.variance))
@@ -99,24 +83,13 @@ class Learner:
     def _train(
         self, program: Program, method: Method, schedule: Schedule, seed: int, cursor: int, items: int
     ) -> tuple[Played, Floats]:
-        from raamsim.engine import kernel  # Late: loading numba takes a while.
-
         packed = program.packed(self.weights)
         self._check(program, method, schedule, cursor)
-        layers = self.weights.layout.layers
-        # Always the same types, or numba would compile the kernel again.
-        method = Method(
-            bool(method.adam), int(min(method.batch, len(program))), float(method.decay), float(method.clip)
-        )
-        most_uses = method.batch * program.most_applies
-        widest = max(round_up(layer.inputs) + round_up(layer.outputs) for layer in layers)
-        frames, scratch = _workspace(2 * method.batch * program.frame_size, most_uses * widest)
-        uses = np.empty((len(layers), most_uses), USE_COLUMNS)
-        use_counts = np.zeros(len(layers), np.int64)
-        optimiser = Optimiser(self.velocity.flat, self.variance.flat, self.updates, uses, use_counts, scratch)
-        errors = np.zeros(len(schedule.rates))
-        done, steps = kernel.train(packed, optimiser, method, schedule, seed, cursor, items, frames, errors)
-        return Played(done, steps, errors), frames
+        moments = Moments(self.velocity.flat, self.variance.flat, self.updates)
+        return calls.train(
+            packed, moments, method, schedule,
+            seed=seed, cursor=cursor, wanted=items, frame_size=program.frame_size, most_applies=program.most_applies,
+        )  # fmt: skip
 
     def _check(self, program: Program, method: Method, schedule: Schedule, cursor: int) -> None:
         if not 0 <= cursor <= len(program):
@@ -128,24 +101,10 @@ class Learner:
         if program.takes_given:
             raise ValueError("A tape with a given vector can't be trained. Fetch its input from a table.")
         sizes_match = len(self.velocity.flat) == len(self.variance.flat) == len(self.weights.flat)
-        if not sizes_match or len(self.updates) != len(self.weights.layout.layers):
+        if not sizes_match or len(self.updates) != len(self.weights.layout.layers) or self.updates.dtype != np.int64:
             raise ValueError("The optimiser's state belongs to another layout than the weights.")
-
-
-_local = threading.local()
-
-
-def _workspace(frames: int, scratch: int) -> tuple[Floats, Floats]:
-    """Memory that a thread uses again for every slice: fresh pages cost more than a short slice does."""
-    if len(getattr(_local, "memory", ())) < frames + scratch + LANES:
-        _local.memory = aligned_zeros(frames + scratch + LANES)
-    _local.memory[: frames + LANES] = 0
-    return _local.memory[:frames], _local.memory[frames + LANES :]
 
 
 def shuffled(program: Program, method: Method, seed: int, epoch: int) -> Ints:
     """The order in which an epoch presents the items."""
-    from raamsim.engine import kernel
-
-    order: Ints = kernel.shuffle(program.item_table, min(method.batch, len(program)), seed, epoch)
-    return order
+    return calls.shuffle(program.item_table, min(method.batch, len(program)), seed, epoch)

@@ -5,8 +5,9 @@ from itertools import chain
 
 import numpy as np
 
+from raamsim.engine import calls
 from raamsim.engine.arguments import ITEM_COLUMNS, OP_COLUMNS, TAPE_COLUMNS, Packed
-from raamsim.engine.layers import Floats, Ints, Weights, aligned_zeros
+from raamsim.engine.layers import Floats, Ints, Weights
 from raamsim.engine.tape import Constants, Tape
 from raamsim.interruption import check_interrupted
 
@@ -69,8 +70,6 @@ class Program:
         return self._play(weights, width, given)
 
     def _play(self, weights: Weights, width: int, given: Floats | None) -> Floats:
-        from raamsim.engine import kernel  # Late: loading numba takes a while.
-
         if given is None:
             if self.takes_given:
                 raise ValueError("This tape starts from a given vector, but none was given.")
@@ -83,11 +82,9 @@ class Program:
             if inputs.shape[1:] != (self.tapes[0].given_width,):
                 raise ValueError(f"`given` must be shaped (n, {self.tapes[0].given_width}), not {inputs.shape}.")
             order = np.zeros(len(inputs), np.int64)
-        results = np.empty((len(order), width), np.float32)
-        frames = aligned_zeros(kernel.ITEMS_AT_ONCE * self.frame_size)
-        packed = self.packed(weights)
+        results, packed = np.empty((len(order), width), np.float32), self.packed(weights)
         for part in self._parts(len(order)):
-            kernel.evaluate(packed, order[part], inputs[part], results[part], frames)
+            calls.evaluate(packed, order[part], inputs[part], results[part], self.frame_size)
         if given is None:
             results[order] = results.copy()
         return results

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +13,7 @@ import numpy as np
 
 from raamsim.analysis.breakdown import breakdown_baseline
 from raamsim.data.text import counted
+from raamsim.engine import cores
 from raamsim.errors import Diverged, UserError
 from raamsim.runs.reports import Report, report
 from raamsim.runs.run import Run
@@ -121,11 +121,12 @@ class Replication:
                 progress(self.share_done)
 
             if not stop.is_set():
-                self.outcomes[number] = _outcome(jobs[number], stop, show)
+                with cores.claim():  # Throughout, so that no other run takes it while this one is scored.
+                    self.outcomes[number] = _outcome(jobs[number], stop, show)
             if not stop.is_set():
                 show(1)
 
-        with ThreadPoolExecutor(os.cpu_count(), "raamsim-replicate") as pool:
+        with ThreadPoolExecutor(cores.count(), "raamsim-replicate") as pool:
             try:
                 futures = [pool.submit(work, number) for number in range(len(jobs))]
                 for future in futures:

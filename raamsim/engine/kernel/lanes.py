@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
-from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba import types
+from numba.core.cgutils import alloca_once, get_or_insert_function
+from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
 
 from raamsim.engine.layers import LANES, Floats
 
@@ -36,9 +36,10 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 _LANES, _INT, _FLOAT = _LanesType(), types.int64, types.float32
+_FOUR = types.UniTuple(_LANES, 4)
 
 
-def _primitive(returns: Any, *takes: Any) -> Callable[[Callable[..., Any]], Any]:
+def primitive(returns: Any, *takes: Any) -> Callable[[Callable[..., Any]], Any]:
     """Make a function that emits LLVM instructions callable from compiled code."""
 
     def wrap(emit: Callable[..., Any]) -> Any:
@@ -70,7 +71,7 @@ _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
 
 
-def _pointer(builder: Any, at: Any, kind: Any) -> Any:
+def pointer(builder: Any, at: Any, kind: Any) -> Any:
     return builder.inttoptr(builder.shl(at, at.type(2)), kind.as_pointer())
 
 
@@ -94,58 +95,64 @@ def _fold(builder: Any, first: Any, second: Any) -> Any:
     return builder.fadd(_pick(builder, first, second, even), _pick(builder, first, second, odd))
 
 
-@_primitive(_LANES, _FLOAT)
+@primitive(_LANES, _FLOAT)
 def splat(builder: Any, scalar: Any) -> Any:
     """One number in every lane."""
     return _spread(builder, scalar)
 
 
-@_primitive(_LANES, _INT)
+@primitive(_LANES, _INT)
 def splat_at(builder: Any, at: Any) -> Any:
     """The float at an address, in every lane."""
-    return _spread(builder, builder.load(_pointer(builder, at, _F32)))
+    return _spread(builder, builder.load(pointer(builder, at, _F32)))
 
 
-@_primitive(_LANES, _INT)
+@primitive(_LANES, _INT)
 def load(builder: Any, at: Any) -> Any:
-    return builder.load(_pointer(builder, at, _FLOATS), align=4)
+    return builder.load(pointer(builder, at, _FLOATS), align=4)
 
 
-@_primitive(types.none, _INT, _LANES)
+@primitive(types.none, _INT, _LANES)
 def store(builder: Any, at: Any, value: Any) -> None:
-    builder.store(value, _pointer(builder, at, _FLOATS), align=4)
+    builder.store(value, pointer(builder, at, _FLOATS), align=4)
 
 
-@_primitive(_LANES, _LANES, _LANES, _LANES)
+@primitive(_LANES, _LANES, _LANES, _LANES)
 def fma(builder: Any, x: Any, y: Any, z: Any) -> Any:
     """x * y + z"""
     return _llvm(builder, "fmuladd", x, y, z)
 
 
-@_primitive(_LANES, _LANES)
+@primitive(_LANES, _LANES)
 def sqrt(builder: Any, x: Any) -> Any:
     return _llvm(builder, "sqrt", x)
 
 
-@_primitive(_LANES, _LANES, _INT)
+@primitive(types.float64, types.float64)
+def root(builder: Any, x: Any) -> Any:
+    """The square root of one number. numba's own would call the system's library."""
+    return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [x.type]), [x])
+
+
+@primitive(_LANES, _LANES, _INT)
 def keep_first(builder: Any, x: Any, count: Any) -> Any:
     """Zero all but the first `count` lanes."""
     kept = builder.icmp_signed("<", _INTS(list(range(LANES))), _spread(builder, builder.trunc(count, _I32)))
     return builder.select(kept, x, _FLOATS(None))
 
 
-@_primitive(_LANES, _LANES, _LANES)
+@primitive(_LANES, _LANES, _LANES)
 def beyond(builder: Any, x: Any, tolerance: Any) -> Any:
     """Zero the lanes that are smaller than the tolerance."""
     return builder.select(builder.fcmp_ordered("<", _llvm(builder, "fabs", x), tolerance), _FLOATS(None), x)
 
 
-@_primitive(_LANES, _LANES, _LANES)
+@primitive(_LANES, _LANES, _LANES)
 def greater(builder: Any, x: Any, y: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", x, y), y, x)
 
 
-@_primitive(_LANES, _LANES)
+@primitive(_LANES, _LANES)
 def exp(builder: Any, x: Any) -> Any:
     """e^x as 2^n times a Taylor series. Clamping x to ±30 keeps denormals away."""
     for test, bound in (("<", -30.0), (">", 30.0)):
@@ -160,28 +167,38 @@ def exp(builder: Any, x: Any) -> Any:
     return builder.fmul(series, builder.bitcast(builder.shl(biased, _INTS(_MANTISSA_BITS)), _FLOATS))
 
 
-@_primitive(_FLOAT, _LANES)
+@primitive(_FLOAT, _LANES)
 def total(builder: Any, x: Any) -> Any:
     for _ in range(LANES.bit_length() - 1):
         x = _fold(builder, x, x)
     return builder.extract_element(x, _I32(0))
 
 
-@_primitive(types.none, _INT, types.UniTuple(_LANES, 4))
+@primitive(types.none, _INT, _FOUR)
 def add_totals(builder: Any, at: Any, four: Any) -> None:
     """Add each of four vectors' totals to one of four neighbouring floats."""
     p, q, r, s = (builder.extract_value(four, i) for i in range(4))
     x = _fold(builder, _fold(builder, p, q), _fold(builder, r, s))
     for _ in range(LANES.bit_length() - 3):
         x = _fold(builder, x, x)
-    pointer = _pointer(builder, at, ir.VectorType(_F32, 4))
+    four_floats = pointer(builder, at, ir.VectorType(_F32, 4))
     totals = _pick(builder, x, x, range(4))
-    builder.store(builder.fadd(builder.load(pointer, align=4), totals), pointer, align=4)
+    builder.store(builder.fadd(builder.load(four_floats, align=4), totals), four_floats, align=4)
+
+
+@primitive(_INT, _FOUR, _FOUR)
+def set_down(builder: Any, first: Any, second: Any) -> Any:
+    """Put eight vectors one after another on the stack, and give their address."""
+    eight = alloca_once(builder, ir.ArrayType(first.type, 2))
+    for place, four in enumerate((first, second)):
+        builder.store(four, builder.gep(eight, [_I32(0), _I32(place)]))
+    at = builder.ptrtoint(eight, ir.IntType(64))
+    return builder.lshr(at, at.type(2))
 
 
 def helper(function: Callable[..., Any]) -> Any:
     """Compile without reference counting, which would cost more than the arithmetic."""
-    return njit(_nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    return register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
 
 
 @helper
@@ -196,6 +213,7 @@ def add_to(at: int, value: Lanes, count: int) -> None:
 
 
 # These work on four vectors at once, which lie at `at` and at three `steps` from it.
+SAME, NEXT_FLOATS, NEXT_ROWS = (0, 0, 0), (1, 2, 3), (LANES, 2 * LANES, 3 * LANES)
 
 
 @helper

@@ -1,0 +1,50 @@
+"""Reading the tables whose addresses a job holds. Nothing checks an index."""
+
+from typing import Any
+
+import numpy as np
+from numba import from_dtype, types
+from numba.extending import intrinsic
+
+from raamsim.engine import arguments
+from raamsim.engine.kernel.lanes import pointer
+from raamsim.engine.layers import LAYER_COLUMNS
+
+# Each is one row of its table.
+Job = Any
+Group = Any
+Op = Any
+
+
+def _row_reader(columns: np.dtype[np.void]) -> Any:
+    """Makes a function from a table's address and an index to that row, whose fields can be read and set."""
+    record = from_dtype(columns)
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        table, index = args
+        return builder.gep(pointer(builder, table, context.get_data_type(record)), [index])
+
+    return intrinsic(lambda _, table, index: (record(types.int64, types.int64), generate))
+
+
+def _number_reader(kind: Any) -> Any:
+    """Makes a function from an address to the numbers there, which can be indexed."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return pointer(builder, args[0], context.get_data_type(kind))
+
+    return intrinsic(lambda _, at: (types.CPointer(kind)(types.int64), generate))
+
+
+job_at = _row_reader(arguments.JOB_COLUMNS)
+op_at = _row_reader(arguments.OP_COLUMNS)
+tape_at = _row_reader(arguments.TAPE_COLUMNS)
+item_at = _row_reader(arguments.ITEM_COLUMNS)
+group_at = _row_reader(arguments.GROUP_COLUMNS)
+use_at = _row_reader(arguments.USE_COLUMNS)
+update_at = _row_reader(arguments.UPDATE_COLUMNS)
+layer_at = _row_reader(LAYER_COLUMNS)
+ints, floats, doubles = map(_number_reader, (types.int64, types.float32, types.float64))
+
+# How far apart two entries of a table lie. Addresses count floats.
+INT_SIZE, USE_SIZE = 2, arguments.USE_COLUMNS.itemsize // 4

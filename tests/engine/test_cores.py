@@ -1,0 +1,94 @@
+"""A large network's batch is played together and shared among threads. None of that may change what it learns."""
+
+import threading
+
+import numpy as np
+import pytest
+
+import raamsim
+from raamsim.engine import calls, cores
+from raamsim.errors import UserError
+from raamsim.runs import replication
+
+# Sentences of many lengths, trees, a net between two spaces, gates with a limit on the gradient, and noise.
+SCENARIOS = [
+    ("three-languages", {}),
+    ("parse-trees", {}),
+    ("translation-coupled", {}),
+    ("translation-gated", {}),
+    ("categories", {"jitter": 0.01}),
+]
+
+
+def learned(monkeypatch, name, settings, batch, threads, large_from, items=400):
+    monkeypatch.setenv("RAAMSIM_CORES", str(threads))
+    monkeypatch.setattr(calls, "LARGE_WEIGHTS", large_from)
+    snapshot = raamsim.load(name, recipe="quick", batch=batch, **settings).snapshot
+    learner, program = snapshot.learner.copy(), snapshot.network.training(0).program
+    played = learner.train(program, snapshot.method, snapshot.schedule(3), 5, 0, items)
+    return learner.weights.flat - snapshot.learner.weights.flat, played
+
+
+@pytest.mark.parametrize("batch", [13, 70])
+@pytest.mark.parametrize(("name", "settings"), SCENARIOS)
+def test_the_weights_do_not_depend_on_the_number_of_cores(monkeypatch, name, settings, batch):
+    alone, played_alone = learned(monkeypatch, name, settings, batch, 1, large_from=0)
+    assert alone.any()
+    for threads in (2, 3, 7):
+        shared, played = learned(monkeypatch, name, settings, batch, threads, large_from=0)
+        assert shared.tobytes() == alone.tobytes()
+        assert played.errors.tolist() == played_alone.errors.tolist()
+
+
+@pytest.mark.parametrize(("name", "settings"), SCENARIOS)
+def test_items_learn_together_what_they_learn_one_by_one(monkeypatch, name, settings):
+    together, played = learned(monkeypatch, name, settings, 13, 2, large_from=0, items=39)
+    one_by_one, expected = learned(monkeypatch, name, settings, 13, 1, large_from=2**40, items=39)
+    assert np.abs(together - one_by_one).mean() < 1e-3 * np.abs(one_by_one).mean()
+    assert played[:2] == expected[:2]
+    np.testing.assert_allclose(played.errors, expected.errors, rtol=1e-4)
+
+
+@pytest.fixture
+def teams(monkeypatch):
+    """The number of threads in each slice of training, on a machine of three cores."""
+    sizes, train = [], calls._train_with_assistants
+    monkeypatch.setenv("RAAMSIM_CORES", "3")
+    monkeypatch.setattr(calls, "_train_with_assistants", lambda job, size: sizes.append(size) or train(job, size))
+    return sizes
+
+
+@pytest.mark.parametrize(("hidden", "batch", "threads"), [(40, 32, 1), (200, 32, 3), (200, 8, 2), (200, 2, 1)])
+def test_only_a_large_network_takes_more_cores(teams, hidden, batch, threads):
+    before = threading.active_count()
+    raamsim.load("translation-generalise", recipe="quick", hidden=hidden, batch=batch).train(1)
+    assert set(teams) == {threads}
+    assert threading.active_count() <= before
+
+
+def test_a_sweep_takes_no_more_cores_than_there_are(teams, monkeypatch):
+    all_started, all_trained = threading.Barrier(3, timeout=60), threading.Barrier(3, timeout=60)
+
+    def train_between_barriers(job, stop, progress):
+        all_started.wait()
+        raamsim.load("translation-generalise", recipe="quick", hidden=200, batch=32).train(1)
+        all_trained.wait()
+
+    monkeypatch.setattr(replication, "_outcome", train_between_barriers)
+    job = replication.Job(raamsim.load("stack").scenario, {})
+    replication.Replication().train([job] * 3, threading.Event())
+    assert set(teams) == {1}
+
+
+def test_cores_are_given_back(monkeypatch):
+    monkeypatch.setenv("RAAMSIM_CORES", "4")
+    with cores.claim(), cores.claim(9) as inner:
+        assert inner == 4
+    assert not cores._claims
+
+
+@pytest.mark.parametrize("value", ["0", "all", "-1", "1.5"])
+def test_a_wrong_number_of_cores_is_refused(monkeypatch, value):
+    monkeypatch.setenv("RAAMSIM_CORES", value)
+    with pytest.raises(UserError, match="RAAMSIM_CORES"):
+        raamsim.load("stack").train(1)
