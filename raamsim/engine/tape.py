@@ -274,11 +274,13 @@ class Tape:
         return out
 
     def apply(
-        self, layer: Layer, source: Vector, extra: Vector | None = None, softmax: bool = False, squash: str = "logistic"
-    ) -> Vector:
+        self, layer: Layer, source: Vector, extra: Vector | None = None,
+        softmax: bool = False, squash: str = "logistic", learns: bool = True,
+    ) -> Vector:  # fmt: skip
         """squash(W source + bias + extra), or else the softmax of that sum.
 
         "logistic" and "tanh" give 0 for each lesioned unit. "none" gives the sum itself.
+        Where no error will come back, `learns=False` spares the kernel a gradient of zeros.
         """
         if squash not in _SQUASHES:
             raise ValueError(f"`squash` must be one of {list(_SQUASHES)}, not {squash!r}.")
@@ -286,7 +288,7 @@ class Tape:
             raise ValueError(f"The layer {layer.name!r} takes {layer.inputs} inputs, not {source.width}.")
         self.layers[id(layer)] = layer
         flows = self._flows(source)
-        if layer.index in self._trainable:
+        if learns and layer.index in self._trainable:
             flows |= TO_WEIGHTS
         net = self._reserve(layer.outputs, flows)
         constant_units = self._constant_units.get(source.start, 0)

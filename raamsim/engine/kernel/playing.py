@@ -169,7 +169,7 @@ def _forward_item(job: Job, group: Group, first: int, row: int) -> int:
     while at < group.end_op:
         op = op_at(job.ops, at)
         code, width, a, b, out = op.code, np.int64(op.width), op.a, op.b, op.out
-        if code == tape.APPLY or code == tape.LEARN:  # noqa: SIM109
+        if code == tape.APPLY or code == tape.LEARN:
             break
         x, y, z = frame + a, frame + b, frame + out
         s, t = splat(op.s), splat(op.t)
@@ -224,7 +224,7 @@ def _backward_item(job: Job, group: Group, first: int, row: int) -> Any:
         code, width, flows = op.code, np.int64(op.width), op.flows
         if code == tape.APPLY and flows & tape.TO_A:
             return at
-        if not flows or code == tape.APPLY or code == tape.SOFTMAX:  # noqa: SIM109
+        if not flows or code == tape.APPLY or code == tape.SOFTMAX:
             continue
         x, y, z = frame + op.a, frame + op.b, frame + op.out
         s, t = splat(op.s), splat(op.t)

@@ -106,7 +106,8 @@ class Recurrent(Network):
             if not self.method.is_end_to_end:
                 state = tape.detach(state)
             word = tape.fetch(self._inputs, cycle) if cycle < length else tape.fetch(self._silence)
-            hidden = tape.apply(self.state_layer, state, extra=word)
+            learns = self.method.is_end_to_end or cycle == length
+            hidden = tape.apply(self.state_layer, state, extra=word, learns=learns)
             hidden = tape.add_noise(hidden, jitter, scale=tape.net_input(hidden))
             tape.steps += 1
         return hidden

@@ -165,7 +165,8 @@ class Elman(Network):
                 tape.record(self._cycle(slot - run_up))
             if not self.method.is_end_to_end:
                 hidden = tape.detach(hidden)
-            hidden = tape.apply(self.hidden_layer, tape.join(tape.fetch(self._codes, slot), hidden))
+            learns = self.method.is_end_to_end or slot == length - 1
+            hidden = tape.apply(self.hidden_layer, tape.join(tape.fetch(self._codes, slot), hidden), learns=learns)
         return hidden
 
     def _cycle(self, number: int) -> Cycle:
