@@ -4,40 +4,30 @@ import time
 from itertools import pairwise
 from statistics import median
 
-from pages import markdown_table
 from window import in_own_process, megabytes, open_case, pause, settle
 
-SECONDS_A_TRIAL, TRIALS = 0.7, 5
-FRAME_MEASURES = {
-    "The window's frames a second (62 is full speed)": "{:.0f}",
-    "The view's redraws a second (more is smoother)": "{:.0f}",
-    "The longest freeze, in milliseconds": "{:.0f}",
-    "The wait for the view to appear, in milliseconds": "{:.0f}",
-    "Training speed, as a share of its speed without the window": "{:.0%}",
+SECONDS_A_TRIAL, TRIALS = 0.7, 3
+FRAME_CASES = {
+    "216 pairs": "translation-generalise",
+    "250 trees": "passive-transform",
+    "Kinship": "kinship",
+    "Elman's network": "elman-words",
+    "A gated network": "commands",
+    "20,000 pairs, 128 units": "large",
+    "2,000 pairs, 512 units": "wide",
 }
 
 
 def frames():
-    cases = {
-        "216 pairs": "translation-generalise",
-        "Trees": "passive-transform",
-        "Kinship": "kinship",
-        "20,000 pairs": "large",
-    }
-    return frame_tables({title: in_own_process(measure_frames, name) for title, name in cases.items()})
-
-
-def frame_tables(results):
-    """A table for each measure. `results[case][view]` holds a number for each of FRAME_MEASURES."""
-    views = dict.fromkeys(view for by_view in results.values() for view in by_view)
-    sections = []
-    for number, (heading, style) in enumerate(FRAME_MEASURES.items()):
-        rows = [("View", *results)]
-        for view in views:
-            cells = [style.format(case[view][number]) if view in case else "" for case in results.values()]
-            rows.append((view, *cells))
-        sections.append(f"#### {heading}\n\n{markdown_table(rows)}")
-    return "\n\n".join(sections)
+    """Each cell has the median of the views, and then the worst."""
+    headings = "Frames a second", "Redraws a second", "Longest freeze, ms", "Wait for the view, ms", "Training speed, %"
+    rows = [("While training", "Views", *headings)]
+    for title, name in FRAME_CASES.items():
+        by_view = in_own_process(measure_frames, name)
+        print(title, {view: [round(number) for number in numbers] for view, numbers in by_view.items()})
+        columns = zip(zip(*by_view.values(), strict=True), (min, min, max, max, min), strict=True)
+        rows.append((title, len(by_view), *(f"{median(views):.0f}; {worst(views):.0f}" for views, worst in columns)))
+    return rows
 
 
 def stepping():
@@ -67,7 +57,7 @@ def measure_frames(window, name):
     document = workspace.document
     ticks, results = [], {}
     # Past the schedule's end, so that the work is the same for every view.
-    document.train(2 if name == "large" else None)
+    document.train(2 if name in ("large", "wide") else None)
     while document.is_training:
         pause(0.05)
     start = document.snapshot
@@ -93,7 +83,7 @@ def measure_frames(window, name):
         while document.trainer.run.snapshot.position.steps < steps:
             pause(0.03)
         taken, done = time.perf_counter() - ticks[0], document.trainer.run.snapshot.position.steps
-        speed = (done - start.position.steps) / taken / alone
+        speed = 100 * (done - start.position.steps) / taken / alone
         result = (len(ticks) - 1) / taken, len(redraws) / taken, max(b - a for a, b in pairwise(ticks)) * 1e3, speed
         del view.refresh
         document.pause()

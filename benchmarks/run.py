@@ -14,6 +14,7 @@ TABLES = {
     "commands": "waits.commands",
     "python": "waits.python",
     "growth": "waits.growth",
+    "features": "features.table",
     "launch": "launch.launch",
     "frames": "frames.frames",
     "stepping": "frames.stepping",
@@ -23,6 +24,7 @@ TABLES = {
     "tabs": "tabs.tabs",
     "memory": "frames.memory",
     "peers": "peers.table",
+    "cores": "cores.table",
     "gated": "gated_peers.table",
 }
 
@@ -31,5 +33,4 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or TABLES:
         module, function = TABLES[name].split(".")
         measure = getattr(import_module(module), function)
-        # `frames` lays out several tables itself. The others give the rows of one.
-        fill_in("speed.md", name, measure() if name == "frames" else markdown_table(measure()))
+        fill_in("speed.md", name, markdown_table(measure()))

@@ -72,7 +72,8 @@ def open_case(window, name):
     from raamsim.runs.runfile import Notebook, Saved
     from raamsim.runs.snapshot import Snapshot
 
-    scenario = pairs_scenario(20_000, 1_000, 128) if name == "large" else built_in(name)
+    sizes = {"large": (20_000, 1_000, 128), "wide": (2_000, 1_000, 512)}
+    scenario = pairs_scenario(*sizes[name]) if name in sizes else built_in(name)
     return window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
 
 
