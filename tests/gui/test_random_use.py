@@ -13,7 +13,7 @@ MUST_REACH = [
     *("UnrolledView", "StepView", "AskView", "BesideView", "NextWordView", "NewWordView", "FeaturesView", "probe"),
     *("CorpusEditor", "GrammarEditor", "Details", "HoldOutForm", "WorldEditor", "ImportDialog"),
     *("SweepResultsPanel", "Comparison", "ReportPage", "Collecting", "LectureEditor", "Stage", "clicker"),
-    *("training raam", "training elman", "training gated", "sleeping tab", "reopened tab"),
+    *("training raam", "training elman", "training gated", "sleeping tab", "reopened tab", "lesson's link"),
 ]
 MOST_ROUNDS_NEEDED = 4
 

@@ -3,6 +3,9 @@
 Each is a generator, and each `yield` ends one action.
 """
 
+import re
+from urllib.parse import unquote
+
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
@@ -126,7 +129,8 @@ def wander(stranger):
         yield
         for editor in stranger.runs.editors:
             editor.stop_giving()
-    window.resize(1280, 720)
+    if chance.random() < 0.7:
+        window.resize(1280, 720)
 
 
 def submenus(window):
@@ -136,6 +140,27 @@ def submenus(window):
 @errand
 def step_through(stranger):
     yield from play_in_views(stranger, open_run(stranger), "unrolled", "step", "ask")
+
+
+@errand
+def follow_a_lesson(stranger):
+    workspace = open_run(stranger)
+    lesson = workspace.lesson
+    stranger.window.perform("lesson-next")  # This unfolds its panel.
+    for _ in range(12):
+        yield
+        if not is_open(workspace):
+            return
+        lesson.go_to(stranger.chance.randrange(len(lesson.steps)))
+        if links := re.findall(r"\]\(<?(\w+):([^)>]*)", lesson.steps[lesson.number].text):
+            verb, rest = stranger.chance.choice(links)
+            lesson.followed.emit(verb, unquote(rest))
+            stranger.reached["lesson's link"] += 1
+        yield
+        if is_open(lesson):
+            stranger.touch_something_in(lesson)
+    for window in list(stranger.window.satellites):
+        window.close()  # A link may have begun a long sweep.
 
 
 @errand
@@ -175,8 +200,11 @@ def hold_out(stranger):
 
 @errand
 def change_a_world(stranger):
-    workspace = open_run(stranger, "categories", "categories-abstraction", "kinship")
+    workspace = open_run(stranger, "categories", "categories-abstraction", "kinship", "kinship-synonyms")
     yield from play_in_views(stranger, workspace, "world", "inheritance", "family")
+    yield from play_in_views(
+        stranger, workspace, "category-weights", "ranks", "people", "synonyms", "latching", count=1
+    )
 
 
 @errand
@@ -281,9 +309,14 @@ def make_a_lecture(stranger):
     editor = runs.editor
     for _ in range(2):
         workspace = some_run(stranger)
-        workspace.show_view(stranger.chance.choice(list(views_for(workspace.document.scenario))))
+        views = views_for(workspace.document.scenario)
+        workspace.show_view(stranger.chance.choice(list(views)))
+        if stranger.chance.random() < 0.5:
+            window.perform("present")
+            workspace.second_choice.pick(stranger.chance.choice(list(views.values())).title)
         yield
         window.perform("add-scene")
+        window.presenting.stop()
         yield
     runs.show_page(editor)
     yield from edit_and_give(stranger, editor)
@@ -303,6 +336,8 @@ def edit_and_give(stranger, editor):
     stranger.runs.show_page(editor)
     stranger.window.perform("give-from-here")
     stage = editor.stage
+    if stage and stranger.chance.random() < 0.5:
+        stage.notes.show()  # As it would be with a second screen.
     keys = [key for deed in LECTURE_KEYS if deed != "escape" for key in LECTURE_KEYS[deed][0]] + ["PgDown"] * 8
     for number in range(25):
         yield

@@ -1,7 +1,7 @@
 """Working any widget at random, knowing only what sort of control it is."""
 
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -19,11 +19,12 @@ from PySide6.QtWidgets import (
     QTabBar,
     QWidget,
 )
+from shiboken6 import isValid
 
 from raamsim.gui.drawing.painter import Canvas
 from raamsim.gui.panels.grid import Grid
 
-KEYS = "Left", "Right", "Up", "Down", "Space", "Home", "End", "U", "Delete", "Return"
+KEYS = "Left", "Right", "Up", "Down", "Space", "Home", "End", "U", "Delete", "Return", "Tab"
 CONTROLS = QAbstractButton, QComboBox, QAbstractSlider, QSpinBox, QDoubleSpinBox, QLineEdit, QPlainTextEdit, QTabBar
 SURFACES = Canvas, QGraphicsView, QAbstractItemView
 PLAIN, LEFT = Qt.KeyboardModifier.NoModifier, Qt.MouseButton.LeftButton
@@ -61,7 +62,11 @@ class Hands:
 
     def touch(self, widget):
         chance = self.chance
-        if isinstance(widget, QAbstractButton):
+        if widget.focusPolicy() & Qt.FocusPolicy.ClickFocus:
+            widget.setFocus()
+        if isinstance(widget, QLineEdit | QAbstractSpinBox | Grid) and chance.random() < 0.25:
+            self.half_type(widget)
+        elif isinstance(widget, QAbstractButton):
             menu = widget.menu() if hasattr(widget, "menu") else None
             self.choose_from(menu) if menu else widget.click()
         elif isinstance(widget, QComboBox):
@@ -83,6 +88,19 @@ class Hands:
             self.paste(widget)
         else:
             self.use_mouse_or_keys(widget)
+
+    def half_type(self, widget):
+        """Key by key, and with no Return: whatever comes next has to deal with it."""
+        letters = self.text().encode("ascii", "ignore").decode().replace("\n", " ")
+        for letter in letters[: self.chance.randint(1, 6)]:
+            QTest.keyClicks(widget.focusWidget() or widget, letter)
+        if isinstance(widget, QLineEdit):
+            QApplication.processEvents()
+            self.press_a_key(widget)
+
+    def press_a_key(self, widget):
+        if isValid(widget):
+            QTest.keyClick(widget, getattr(Qt.Key, f"Key_{self.chance.choice(KEYS)}"))
 
     def choose_from(self, menu):
         menu.aboutToShow.emit()
@@ -121,18 +139,23 @@ class Hands:
         start, end = self.point_in(surface), self.point_in(surface)
         roll = chance.random()
         if roll < 0.25:
-            QTest.keyClick(widget, getattr(Qt.Key, f"Key_{chance.choice(KEYS)}"))
+            self.press_a_key(widget)
         elif roll < 0.35:
             place, turn = QPointF(start), QPoint(0, chance.choice([-600, 120, 600]))
             how = Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
             QApplication.sendEvent(surface, QWheelEvent(place, place, QPoint(), turn, *how))
+        elif roll < 0.45:
+            hover = QEvent.Type.MouseMove, QPointF(start), QPointF(surface.mapToGlobal(start))
+            QApplication.sendEvent(
+                surface, QMouseEvent(*hover, Qt.MouseButton.NoButton, Qt.MouseButton.NoButton, PLAIN)
+            )
         else:
             for spot in getattr(widget, "spots", []):
                 assert not spot.tip or isinstance(spot.tip(QPointF(end)), str)
             QTest.mousePress(surface, LEFT, PLAIN, start)
-            if roll < 0.6:
+            if roll < 0.65:
                 QTest.mouseMove(surface, end)
-            QTest.mouseRelease(surface, LEFT, PLAIN, end if roll < 0.6 else start)
+            QTest.mouseRelease(surface, LEFT, PLAIN, end if roll < 0.65 else start)
 
     def point_in(self, surface):
         """Often on something that answers to a click, as most of a picture doesn't."""
