@@ -1,4 +1,5 @@
 # What PyInstaller puts in the portable folder. build.py runs this, and gives it a working folder.
+import re
 import sys
 from importlib.metadata import distribution
 from pathlib import Path
@@ -15,8 +16,13 @@ UNUSED_MODULES = [
     # Libraries would use these if they were there, and raamsim never asks them to.
     "PIL", "PySide6.QtNetwork", "hypothesis", "mypy", "pytest", "readline", "setuptools", "ssl", "tkinter", "yaml",
 ]
-# Parts of Qt, which would bring large libraries with them.
-UNUSED_FILES = ["libqgtk3", "opengl32sw", "qpdf", "eglfs", "libqvnc", "libqlinuxfb", "qtuiotouch", "translations"]
+# Parts of Qt that raamsim doesn't use, and what only an install needs.
+UNUSED_FILES = "gtk3|opengl32sw|qpdf|eglfs|vnc|linuxfb|tuiotouch|Qt6Network|translations|__pycache__|egg-info"
+# A Linux desktop has all of Qt's system libraries but these, and its own suit it better than ours would.
+RARE_LIBRARIES = [
+    "libxcb-cursor*", "libxcb-icccm*", "libxcb-image*", "libxcb-keysyms*", "libxcb-render-util*", "libxcb-util*",
+    "libxcb-xkb*", "libxkbcommon*", "libbz2*", "libcrypto*", "libffi*", "liblzma*",
+]
 
 metadata = WORK / "raamsim.dist-info"  # For the version number.
 metadata.mkdir()
@@ -33,12 +39,14 @@ found = Analysis(
     ],
     excludes=UNUSED_MODULES,
 )
+found.exclude_system_libraries(list_of_exceptions=RARE_LIBRARIES)
+# A zip would hold each link as a second copy, and the libraries find each other without them.
 files = [
     (name, source, kind)
     for name, source, kind in found.binaries + found.datas
-    if not any(part in name for part in UNUSED_FILES) and "__pycache__" not in name
+    if kind != "SYMLINK" and not re.search(UNUSED_FILES, name, re.IGNORECASE)
 ]
-gather_licences([source for _, source, kind in found.pure + files if kind != "SYMLINK"], WORK / "licences")
+gather_licences([source for _, source, _ in found.pure + files], WORK / "licences")
 
 code = PYZ(found.pure)
 programs = [EXE(code, found.scripts, name="raamsim", exclude_binaries=True, icon="NONE")]
