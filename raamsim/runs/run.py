@@ -42,6 +42,8 @@ _POINTS_PER_DOUBLING = 10
 _TRAINED_PER_SCORED = 10
 # One quick slice of training may not make the next more than so many times as long.
 _MOST_SPEEDUP = 8
+# Each slice copies the weights and their moments. A large network's slices are stretched, so that this costs little.
+_SECONDS_PER_WEIGHT, _LONGEST_STRETCHED_SLICE = 3e-8, 0.04
 # Until a slice has been timed. It is low, as a large network is slow, and a slice can't be cut short.
 _FIRST_ITEMS_PER_SECOND = 50.0
 
@@ -191,6 +193,7 @@ class Run:
         before = self.snapshot.position
         if self._timed_for != (self.network.layout, before.stage):
             self._timed_for, self._items_per_second = (self.network.layout, before.stage), _FIRST_ITEMS_PER_SECOND
+        seconds = max(seconds, min(_SECONDS_PER_WEIGHT * self.network.layout.size, _LONGEST_STRETCHED_SLICE))
         self.advance(min(int(self._items_per_second * seconds) + 1, most_items), last_epoch)
         after = self.snapshot.position
         if after.seconds > before.seconds:
