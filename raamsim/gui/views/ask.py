@@ -28,6 +28,7 @@ from raamsim.gui.widgets.controls import Choice, button, describe
 from raamsim.models.common.network import Query
 
 _CARD_SHARE = 0.5
+_CHIP_RISE = 0.35  # How far "Take a word back" stands above the rule's own line, in lines of text.
 # A larger vocabulary can be searched, and the words that may come next are gathered at its front.
 _MANY_WORDS = 120
 _MOST_GATHERED = 24
@@ -88,7 +89,7 @@ class AskView(DrawnView):
             draw_card(painter, cut(rect, top=rect.height() / 12, bottom=rect.height() / 12), self.card())
             return
         split = rect.height() * _CARD_SHARE
-        draw_card(painter, band(rect, 0, split), self.card())
+        draw_card(painter, band(rect, 0, split - painter.em * _CHIP_RISE), self.card())
         self._draw_rule(painter, band(rect, split, painter.em))
         room = cut(rect, top=split + painter.em * 1.05)
         page = lay_out(painter, room, self._labels)
@@ -208,7 +209,7 @@ class AskView(DrawnView):
             hint = "The lit words come next in the corpus; any will do" if self._followers else "Any word will do"
         y, start = rect.center().y(), rect.left() + painter.width(hint, SMALL) + painter.em / 2
         back = Chip("Take a word back", "plain", self.take_back)
-        box = cut(rect, rect.width() - painter.width(back.label) - painter.em, -painter.em * 0.35)
+        box = cut(rect, rect.width() - painter.width(back.label) - painter.em, -painter.em * _CHIP_RISE)
         end = box.left() - painter.em / 2
         if start <= end:
             painter.note(rect, hint)
