@@ -27,6 +27,7 @@ EDITOR_CASES = {
 }
 # Uneven, so that Pause meets every kind of work.
 SECONDS_BETWEEN_PAUSES = 0.13, 0.41, 0.87, 1.7, 3.1
+MOST_TRAINING_SECONDS = 30
 EDIT_TRIALS = 3
 
 
@@ -67,7 +68,7 @@ def opened(window, source):
 
 
 def measure_limit(window, source):
-    """Opens it, trains an epoch with many pauses, and waits until every item has been scored."""
+    """Opens it, trains an epoch (or for half a minute) with many pauses, and waits until every item has been scored."""
     settle(window)
     with Freezes() as opening:
         began = time.perf_counter()
@@ -76,7 +77,7 @@ def measure_limit(window, source):
         pause(3)
     pauses, intervals = [], cycle(SECONDS_BETWEEN_PAUSES)
     with Freezes() as training:
-        while not document.snapshot.position.epoch:
+        while not document.snapshot.position.epoch and document.snapshot.position.seconds < MOST_TRAINING_SECONDS:
             document.train(10**6)
             pause(next(intervals))
             began = time.perf_counter()

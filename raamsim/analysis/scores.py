@@ -26,7 +26,7 @@ Verdicts = dict[str, tuple[Ints, NDArray[np.bool_]]]
 SAMPLE = 500
 _ROWS_MEASURED = 20
 # A decoding keeps every cycle's output, so it takes only so many rows as have this many units between them.
-_UNITS_AT_ONCE = 100_000
+_UNITS_AT_ONCE = 50_000
 
 
 class Outcome(NamedTuple):
@@ -55,8 +55,9 @@ def work_per_row(network: Network) -> float:
 
     def estimate() -> float:
         rows = sample_rows(network, _ROWS_MEASURED).tolist()
-        words = sum(len(leaves(items[row])) for items in network.dataset.structures.values() for row in rows)
-        return words / len(rows) * len(network.routes) * network.layout.size
+        words = np.mean([len(leaves(items[row])) for items in network.dataset.structures.values() for row in rows])
+        weights_a_route = network.layout.size / len(network.encoded_columns)
+        return float(words * weights_a_route * len(network.routes))
 
     return network.cached("work per row", estimate)
 

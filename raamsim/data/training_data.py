@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, cast
 
 from raamsim.data.caches import kept
-from raamsim.data.trees import Structure, leaves, map_words, nodes
+from raamsim.data.trees import Structure, leaves, map_words, subtrees
 from raamsim.interruption import interruptibly
 
 # For each column, something for each of its words.
@@ -50,7 +50,7 @@ class TrainingData:
         return kept(self._indexes, ("items", column), lambda: set(self._column(column)))
 
     def subtrees(self, column: str) -> Container[Structure]:
-        every = (node for tree in interruptibly(self.items(column)) for _, node in nodes(tree))
+        every = (node for tree in interruptibly(self.items(column)) for node in subtrees([tree]))
         return kept(self._indexes, ("subtrees", column), lambda: set(every))
 
     def prefixes(self, column: str) -> Container[Structure]:

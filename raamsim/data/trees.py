@@ -1,7 +1,7 @@
 """Sentences and trees. Both are tuples; a tree's members may be tuples again."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 from raamsim.errors import UserError
@@ -79,6 +79,15 @@ def nodes(tree: Structure, path: Path = ()) -> Iterator[tuple[Path, Structure]]:
         if not isinstance(child, str):
             yield from nodes(child, (*path, number))
     yield path, tree
+
+
+def subtrees(trees: Iterable[Structure]) -> list[Structure]:
+    """The trees and all their inner nodes. Quicker than `nodes`, as it keeps no paths."""
+    level, found = list(trees), []
+    while level:
+        found += level
+        level = [child for node in level for child in node if not isinstance(child, str)]
+    return found
 
 
 def map_words(tree: Structure, change: Callable[[str], str]) -> Structure:

@@ -25,6 +25,7 @@ from raamsim.errors import Diverged, UserError
 from raamsim.models.common.network import Network
 from raamsim.runs import contents
 from raamsim.runs.arguments import as_count, as_list, as_name, as_path, as_text, as_texts, refusal
+from raamsim.runs.blas import one_blas_thread
 from raamsim.runs.changes import fresh_after_edit
 from raamsim.runs.figure import Figure, FigureRequest
 from raamsim.runs.outputs import check_output
@@ -87,10 +88,11 @@ class Run:
         if epochs is None and self.snapshot.needs_retraining:
             self.snapshot = Snapshot.untrained(self.scenario)
         last = None if epochs is None else self.snapshot.position.epoch + epochs
-        while not self.has_reached(last):
-            self.advance_for(0.1, last)
-            if progress:
-                progress(self.snapshot)
+        with one_blas_thread():
+            while not self.has_reached(last):
+                self.advance_for(0.1, last)
+                if progress:
+                    progress(self.snapshot)
 
     @overload
     def ask(self, text: str, route: str | None = None) -> str: ...  # type: ignore[overload-overlap]

@@ -136,7 +136,7 @@ def test_a_tree_steps_caption_and_its_bars_give_one_distance():
 
 def test_an_answer_is_weak_only_if_its_own_bar_is_short():
     answers = OneUnitEach(["yes", "no"])
-    assert not answers.read(np.array([0.95, 0.3]), 0).weak and answers.read(np.array([0.6, 0.1]), 0).weak
+    assert [word.weak for word in answers.read(np.array([[0.95, 0.3], [0.6, 0.1]]), [0, 0])] == [False, True]
 
 
 def test_a_sweep_runs_the_experiment_as_it_is_now(opened, window):

@@ -189,7 +189,7 @@ class _TapeReader:
                 parts.append(self._pattern_at[start])
             else:
                 codebook = _codebook(network, column)
-                word = codebook.read(values, int(codebook.nearest(values[None])[0]))
+                [word] = codebook.read(values[None], codebook.nearest(values[None]).tolist())
                 wanted_word = word_at(structure, entering.path if entering else (0,))
                 label = label_of(network, column, word.text, word)
                 label.is_wrong = word.text != wanted_word and (word.text,) not in self._fair_answers

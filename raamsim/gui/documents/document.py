@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from raamsim.analysis.scores import SAMPLE
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.scoring import Scoring, size_while_training
@@ -97,6 +98,13 @@ class Document(QObject):
     def sample_size(self) -> int | None:
         """How many rows of each split a view can score without a wait, or None for all. It may be 0."""
         return size_while_training(self.network) if self.is_training else self.scoring.size_ready(self.network)
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether they can be had without a wait: those of the curves' sample while training, and else of all."""
+        if self.is_training:
+            return bool(self.snapshot.history) or self.sample_size() == SAMPLE
+        return self.sample_size() is None
 
     # The current item.
 

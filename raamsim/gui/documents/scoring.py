@@ -10,7 +10,7 @@ from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Network
 
 # What can be scored between two frames, in items times routes and in multiplications. The kinship questions fit.
-_MOST_AT_ONCE, _MOST_WORK = 7_500, 1_000_000_000
+_MOST_AT_ONCE, _MOST_WORK = 7_500, 300_000_000
 # Rows of each split, in the order in which they are scored. None is all of them.
 FEW = 10
 _SIZES = FEW, SAMPLE, None

@@ -16,7 +16,7 @@ from raamsim.scenario import catalogue
 if TYPE_CHECKING:
     from raamsim.gui.documents.jobs import Job
 
-_LARGE_BYTES = 500_000
+_LARGE_BYTES = 300_000
 
 
 def is_large(source: str) -> bool:

@@ -41,6 +41,13 @@ def read_source(source: str) -> tuple[Saved | Lecture, Origin]:
     return open_lecture(path) if path and path.suffix.lower() == SUFFIX else open_any(source), origin
 
 
+def _read_and_prepare(source: str) -> tuple[Saved | Lecture, Origin]:
+    opened, origin = read_source(source)
+    if isinstance(opened, tuple):
+        opened.snapshot.network.prepare()
+    return opened, origin
+
+
 def _path_of(source: str) -> Path | None:
     # Path.resolve raises on a loop of links; the reading reports that properly.
     return None if source in catalogue.names() else Path(os.path.realpath(source))
@@ -71,7 +78,7 @@ class OpenRuns(QStackedWidget):
         self.currentChanged.connect(self.changed)
         self.gallery.lecture_chosen.connect(self.open_built_in_lecture)
         self.gallery.chosen.connect(self.open_soon)
-        self._reading = BackgroundReading(self, read_source)
+        self._reading = BackgroundReading(self, _read_and_prepare)
         self._reading.was_read.connect(self._add_read)
         self._reading.refused.connect(self._report_unopened)
         self.gallery.show_recent(preferences.recent_files())

@@ -170,8 +170,12 @@ class LessonPanel(Panel):
         self.definition.show_markdown(term.markdown)
 
     def refresh(self) -> None:
+        document = self.document
         for prose, text in self._texts:
-            prose.show_markdown(with_figures(text, self.document.snapshot, self.document.is_training))
+            if document.has_scores:
+                prose.show_markdown(with_figures(text, document.snapshot, document.is_training))
+            else:
+                prose.show_markdown(without_figures(text))
 
     def _lay_out(self) -> None:
         self.number = min(max(self.number, 0), len(self.steps) - 1)

@@ -41,24 +41,37 @@ class Codebook:
 
     def nearest(self, patterns: Floats) -> Ints:
         """The number of the nearest word to each of some patterns, shaped (patterns, units)."""
-        # The squared distance, multiplied out, less the term that is the same for every word.
-        return np.asarray((patterns @ self.codes.T - self._half_squares).argmax(axis=1))
+        return np.asarray(self._fits(patterns).argmax(axis=1))
 
     def is_weak(self, patterns: Floats) -> NDArray[np.bool_]:
         """Chrisman's test, along the last axis: some unit is neither on nor off."""
         off, on = WEAK_BETWEEN
         return np.asarray(((patterns > off) & (patterns < on)).any(axis=-1))
 
-    def read(self, pattern: Floats, number: int) -> Word:
-        """`number` is what `nearest` gave, so that a tie is broken in one way only."""
-        distances = np.linalg.norm(self.codes - pattern, axis=1)
-        return self._word(pattern, number, np.argsort(distances), distances)
+    def read(self, patterns: Floats, numbers: Sequence[int]) -> list[Word]:
+        """`numbers` are what `nearest` gave, so that a tie is broken in one way only."""
+        shortlists = np.argsort(-self._fits(patterns), axis=1)[:, :_CANDIDATES].tolist()
+        words = []
+        for pattern, number, shortlist, is_weak in zip(
+            patterns, numbers, shortlists, self.is_weak(patterns), strict=True
+        ):
+            ranked = [number, *(other for other in shortlist if other != number)][:_CANDIDATES]
+            candidates = list(
+                zip([self.words[at] for at in ranked], self._values(pattern, ranked).tolist(), strict=True)
+            )
+            words.append(Word(self.words[number], bool(is_weak), candidates))
+        return words
 
-    def _word(self, pattern: Floats, number: int, order: Ints, values: Floats) -> Word:
-        rivals = [other for other in order[:_CANDIDATES] if other != number]
-        ranked = [number, *rivals][:_CANDIDATES]
-        candidates = [(self.words[at], float(values[at])) for at in ranked]
-        return Word(self.words[number], bool(self.is_weak(pattern)), candidates)
+    def _fits(self, patterns: Floats) -> Floats:
+        """Shaped (patterns, words). The highest is the nearest."""
+        # The squared distance, multiplied out, less the term that is the same for every word.
+        fits: Floats = patterns @ self.codes.T
+        fits -= self._half_squares
+        return fits
+
+    def _values(self, pattern: Floats, numbers: list[int]) -> Floats:
+        """The `measure` of each of these words."""
+        return np.asarray(np.linalg.norm(self.codes[numbers] - pattern, axis=1))
 
 
 class OneUnitEach(Codebook):
@@ -69,15 +82,15 @@ class OneUnitEach(Codebook):
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)
 
-    def nearest(self, patterns: Floats) -> Ints:
-        return np.asarray(patterns.argmax(axis=1))
-
     def is_weak(self, patterns: Floats) -> NDArray[np.bool_]:
         """The answer's own unit is not clearly on."""
         return np.asarray(patterns.max(axis=-1) < WEAK_BETWEEN[1])
 
-    def read(self, pattern: Floats, number: int) -> Word:
-        return self._word(pattern, number, np.argsort(-pattern), pattern)
+    def _fits(self, patterns: Floats) -> Floats:
+        return patterns
+
+    def _values(self, pattern: Floats, numbers: list[int]) -> Floats:
+        return pattern[numbers]
 
 
 class Level(NamedTuple):
@@ -124,15 +137,12 @@ class Decoding:
         """The cycles of one item, level by level."""
         pops = []
         paths: list[Path] = [()]
-        ends = np.cumsum(self.widths)
-        for level in self.levels:
+        rows_by_level = [np.flatnonzero(level.owners == item) for level in self.levels]
+        read = iter(self._read_words(rows_by_level))
+        for level, rows in zip(self.levels, rows_by_level, strict=True):
             below = []
-            for row, path in zip(np.flatnonzero(level.owners == item), paths, strict=False):
-                parts = np.split(level.outputs[row], ends[:-1])
-                words = [
-                    self.codebook.read(part, number) if number != NO_WORD else None
-                    for part, number in zip(parts, level.words[row], strict=True)
-                ]
+            for row, path in zip(rows, paths, strict=False):
+                words = [None if number == NO_WORD else next(read) for number in level.words[row]]
                 deeper, tests = level.deeper[row].tolist(), level.tests[row].tolist()
                 pops.append(Pop(level.layer, path, level.inputs[row], level.outputs[row], words, deeper, tests))
                 below += [(*path, child) for child, goes_on in enumerate(deeper) if goes_on]
@@ -159,3 +169,15 @@ class Decoding:
             for child, part in enumerate(parts):
                 np.add.at(counts, level.owners, self.codebook.is_weak(part) & is_word[level.words[:, child]])
         return counts
+
+    def _read_words(self, rows_by_level: list[Ints]) -> list[Word]:
+        """Those of some rows, in order. With thousands of words to choose from, it pays to read them together."""
+        patterns, numbers = [], []
+        ends = np.cumsum(self.widths).tolist()
+        for level, rows in zip(self.levels, rows_by_level, strict=True):
+            for row in rows:
+                for width, end, number in zip(self.widths, ends, level.words[row].tolist(), strict=True):
+                    if number != NO_WORD:
+                        patterns.append(level.outputs[row, end - width : end])
+                        numbers.append(number)
+        return self.codebook.read(np.array(patterns), numbers) if numbers else []

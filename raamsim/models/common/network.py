@@ -246,6 +246,12 @@ class Network(ABC):
             return kept(self._tapes, key, record)
         return kept(self._stripped_tapes, key, lambda: _stripped(record()))
 
+    def prepare(self) -> None:
+        """Fill the caches that go through the whole corpus, so that another thread needn't wait for them."""
+        for route in self.routes:
+            self.unseen(route)
+            self.trained_inputs(route, self.training_data)
+
     def release(self) -> None:
         """Free the bulk of what is cached, for a network that is put aside. It is made again if it is wanted."""
         for cache in (self._tapes, self._stripped_tapes, self._cache):

@@ -12,6 +12,7 @@ from raamsim.engine.layers import Floats, Ints, Layer
 from raamsim.engine.program import Item
 from raamsim.engine.tape import Tape
 from raamsim.errors import UserError
+from raamsim.interruption import interruptibly
 from raamsim.models.common.decoding import Decoding, Level
 from raamsim.models.common.groups import Group, Wire
 from raamsim.models.common.network import Blueprint, Network
@@ -159,6 +160,11 @@ class Raam(Network):
         structures = port.assemble(levels, ran_away)
         return Decoding(structures, ran_away, levels, port.codebook, port.widths, is_tree=isinstance(port, TreePort))
 
+    def prepare(self) -> None:
+        super().prepare()
+        for column in self.ports:
+            self._lengths(column)
+
     def end_test(self, column: str) -> EndTest:
         port = self.ports[column]
         if not isinstance(port, SequencePort):
@@ -172,7 +178,7 @@ class Raam(Network):
 
         def count() -> Ints:
             port, items = self.ports[column], self.dataset.structures[column]
-            return np.array([port.cycle_count(item) if item else 0 for item in items])
+            return np.array([port.cycle_count(item) if item else 0 for item in interruptibly(items)])
 
         return self.cached(("lengths", column), count)
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.text import excerpt
-from raamsim.data.trees import Path, Structure, nodes
+from raamsim.data.trees import Path, Structure, nodes, subtrees
 from raamsim.engine.layers import Floats, Ints
 from raamsim.errors import UserError
 from raamsim.models.common.decoding import NO_WORD, STOP, UNFINISHED, Codebook, Level
@@ -95,8 +95,9 @@ class Port(ABC):
             cycles.append(Cycle(column, node, path, tuple(inputs)))
         return cycles
 
+    @abstractmethod
     def cycle_count(self, structure: Structure) -> int:
-        return len(self.shape(structure)[0])
+        """The length of its shape."""
 
     @abstractmethod
     def read(self, outputs: Floats, test: EndTest) -> Reading:
@@ -203,6 +204,9 @@ class TreePort(Port):
             path_of.update(zip(shape[node], child_paths, strict=True))
             paths.append((path_of[node], child_paths))
         return paths[::-1]
+
+    def cycle_count(self, structure: Structure) -> int:
+        return len(subtrees([structure]))
 
     def read(self, outputs: Floats, test: EndTest) -> Reading:
         children = outputs.reshape(-1, self.space.size)

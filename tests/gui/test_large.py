@@ -1,0 +1,74 @@
+"""The window with a corpus that is too large to read, record or score between two frames."""
+
+import threading
+
+import pytest
+
+from raamsim.analysis import scores as scoring
+from raamsim.gui.documents.scoring import FEW
+from raamsim.gui.shell import background_reading
+from raamsim.models.raam.network import Raam
+from raamsim.runs.opening import built_in
+from raamsim.scenario.jsonfile import write_scenario
+
+
+@pytest.fixture
+def all_is_large(monkeypatch):
+    monkeypatch.setattr("raamsim.gui.documents.scoring._MOST_WORK", 0)
+    monkeypatch.setattr(background_reading, "_LARGE_BYTES", 0)
+
+
+def test_a_large_file_is_read_once_in_the_background(window, user, qtbot, tmp_path, all_is_large):
+    path = tmp_path / "large.json"
+    write_scenario(built_in("stack"), path)
+    for _ in range(2):
+        window.runs.open_soon(str(path))
+    assert not window.runs.pages
+    qtbot.waitUntil(lambda: window.runs.workspace is not None)
+    window.runs.open_soon(str(path))
+    qtbot.wait(100)
+    assert [document.path for document in window.runs.documents] == [path.resolve()]
+
+
+def test_a_large_file_that_is_damaged_is_refused(window, user, qtbot, tmp_path, all_is_large):
+    path = tmp_path / "large.json"
+    path.write_text("{")
+    window.runs.open_soon(str(path))
+    qtbot.waitUntil(lambda: bool(user.asked))
+    assert "not valid JSON" in user.asked[0] and not window.runs.pages
+
+
+@pytest.mark.parametrize("view", ["scores", "results", "breakdown", "ask"])
+def test_the_windows_thread_scores_nothing(opened, qtbot, monkeypatch, all_is_large, view):
+    threads, sizes, tally = set(), [], scoring._scores
+
+    def watched(network, most):
+        if most != 0:
+            threads.add(threading.current_thread())
+            sizes.append(most)
+        return tally(network, most)
+
+    monkeypatch.setattr(scoring, "_scores", watched)
+    workspace = opened("translation-generalise")
+    workspace.show_view(view).repaint()
+    assert workspace.document.sample_size() == 0
+    qtbot.waitUntil(lambda: workspace.document.sample_size() is None, timeout=20_000)
+    assert sizes[0] == FEW and threading.main_thread() not in threads
+    assert (0, 216) in [score for _, score, *_ in workspace.show_view("scores").lines]
+
+
+def test_pause_does_not_wait_for_every_tape(opened, qtbot, monkeypatch):
+    workspace = opened("translation-generalise")
+    document, recorded, record = workspace.document, [], Raam._record
+
+    def until_paused(*arguments):
+        recorded.append(None)
+        document.trainer._stop.wait(20)
+        return record(*arguments)
+
+    monkeypatch.setattr(Raam, "_record", until_paused)
+    document.train()
+    qtbot.waitUntil(lambda: bool(recorded) and "getting ready" in workspace.transport.progress.format())
+    document.pause()
+    assert len(recorded) == 1 and not document.snapshot.is_trained
+    assert "getting ready" not in workspace.transport.progress.format()
