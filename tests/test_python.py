@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import same_weights, trained
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import raamsim
 from raamsim import UserError
 from raamsim.importing.reading import Options
+from raamsim.runs import replication
 from raamsim.scenario import catalogue
 from raamsim.scenario.new import imported
 
@@ -229,3 +231,18 @@ def test_a_figure_needs_no_display_and_leaves_this_process_alone(tmp_path, monke
 def test_importing_it_loads_nothing_heavy():
     code = "import raamsim, sys; sys.exit(bool({'numpy', 'pydantic', 'PySide6'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_training_keeps_numpy_to_one_thread_and_then_gives_the_others_back(monkeypatch):
+    def threads():
+        return [pool["num_threads"] for pool in threadpool_info() if "numpy" in Path(pool["filepath"]).parent.name]
+
+    during, report = [], replication.report
+    monkeypatch.setattr(replication, "report", lambda snapshot: during.append(threads()) or report(snapshot))
+    with threadpool_limits(2):
+        if threads() != [2]:
+            pytest.skip("This numpy has no pool of threads of its own.")
+        raamsim.load("stack").train(1, lambda _: during.append(threads()))
+        assert during.pop() == [1]
+        raamsim.sweep("stack", seeds=1, epochs=1)
+        assert during.pop() == [1] and threads() == [2]

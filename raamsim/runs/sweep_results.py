@@ -10,6 +10,7 @@ from typing import Any
 
 from raamsim.errors import UserError
 from raamsim.runs import replication
+from raamsim.runs.blas import one_blas_thread
 from raamsim.runs.opening import configured, open_run
 from raamsim.runs.reports import Report
 from raamsim.runs.run import Run
@@ -72,7 +73,8 @@ def run_sweep(
     numbers = range(1, seeds + 1) if isinstance(seeds, int) else list(seeds)
     jobs = replication.plan_grid(configured(scenario, recipe, settings), numbers, grid, settings)
     training = replication.Replication()
-    training.train(jobs, threading.Event())
+    with one_blas_thread():
+        training.train(jobs, threading.Event())
     problems = " ".join(replication.shortfalls(training.outcomes))
     if not replication.finished(training.outcomes):
         raise UserError(problems)
