@@ -1,11 +1,12 @@
 """One answer, set beside what the corpus holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure, leaves, map_words
-from raamsim.models.common.decoding import Word
+from raamsim.models.common.decoding import Decoding, Word
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
 
@@ -29,11 +30,18 @@ class Answer:
     query: Query
     structure: Structure
     text: str
-    words: list[Word]
-    ran_away: bool
+    decoding: Decoding = field(compare=False, repr=False)
     status: Status
     expected: list[str]
     is_trained_part: bool
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return self.decoding.words()
+
+    @property
+    def ran_away(self) -> bool:
+        return bool(self.decoding.ran_away[0])
 
     @property
     def is_right(self) -> bool | None:
@@ -59,7 +67,7 @@ def answer(network: Network, query: Query) -> Answer:
         expected = [network.language(route.source).show(query.structure)]
     status = status_of(network, query)
     is_part = status in ("held out", "new") and _is_only_part(network, query)
-    return Answer(query, structure, text, decoding.words(), bool(decoding.ran_away[0]), status, expected, is_part)
+    return Answer(query, structure, text, decoding, status, expected, is_part)
 
 
 def circumstances(answer: Answer) -> list[str]:

@@ -52,8 +52,8 @@ def reply(network: Network, text: str, route: str | None = None) -> Reply:
         vector = representation(network, query)
         return Similar(query, neighbours(network, query.route.source, vector, count=5, without=query))
     terms, signs = _split_at_signs(text)
-    has_operators = any(is_operator(word) for vocabulary in vocabularies for word in vocabulary.words)
-    if "+" in signs and (not has_operators or _is_sum_of_items(network, text, terms, route)):
+    words = (word for vocabulary in vocabularies for word in vocabulary.words)
+    if "+" in signs and (not any(map(is_operator, words)) or _is_sum_of_items(network, text, terms, route)):
         factors = [1] + [1 if sign == "+" else -1 for sign in signs]
         queries = _queries(network, terms, route, lambda terms: _joined(terms, signs))
         asked = _joined([written(network, query) for query in queries], signs)

@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from raamsim.interruption import interruptibly
+
 Array = NDArray[np.floating]
-_ROWS_AT_ONCE = 1_024
+_ROWS_AT_ONCE = 64  # So few that their products stay in the processor's cache.
 
 
 def distances(first: Array, second: Array) -> Array:
@@ -19,11 +21,12 @@ def distances(first: Array, second: Array) -> Array:
 def nearest_other(vectors: Array) -> NDArray[np.int64]:
     """For each row, the number of the nearest row but itself."""
     centred = vectors - vectors.mean(axis=0)
-    half_squares = (centred**2).sum(axis=1) / 2
+    # The row nearest to a is the b with the greatest a·b - b·b/2. With a last column, one product gives all of that.
+    askers = np.column_stack([centred, np.ones_like(centred[:, 0])])
+    candidates = np.column_stack([centred, -(centred**2).sum(axis=1) / 2]).T.copy()
     nearest = np.empty(len(vectors), np.int64)
-    for start in range(0, len(vectors), _ROWS_AT_ONCE):
-        closeness = centred[start : start + _ROWS_AT_ONCE] @ centred.T
-        closeness -= half_squares
+    for start in interruptibly(range(0, len(vectors), _ROWS_AT_ONCE)):
+        closeness = askers[start : start + _ROWS_AT_ONCE] @ candidates
         np.fill_diagonal(closeness[:, start:], -np.inf)
         nearest[start : start + _ROWS_AT_ONCE] = closeness.argmax(axis=1)
     return nearest
