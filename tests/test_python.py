@@ -246,3 +246,15 @@ def test_training_keeps_numpy_to_one_thread_and_then_gives_the_others_back(monke
         assert during.pop() == [1]
         raamsim.sweep("stack", seeds=1, epochs=1)
         assert during.pop() == [1] and threads() == [2]
+
+
+@pytest.mark.parametrize(
+    "name", ["translation-generalise", "passive-transform", "kinship", "elman-words", "translation-gated"]
+)
+def test_a_list_is_answered_as_its_texts_are_one_by_one(name):
+    run = trained(name, "quick", 20)
+    dataset = run.network.dataset
+    sources = dict.fromkeys(route.source for route in run.network.routes)
+    texts = [dataset.text(column, row) for row in range(0, 100, 5) for column in sources]
+    answers = run.ask(texts)
+    assert answers == [run.ask(text) for text in texts] and len(set(answers)) > 1

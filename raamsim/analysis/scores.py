@@ -12,7 +12,8 @@ from pydantic import Field
 from raamsim.analysis.points import Points, points
 from raamsim.analysis.similarity import nearest_other
 from raamsim.data.trees import Structure, leaves
-from raamsim.engine.layers import Ints
+from raamsim.engine.layers import Floats, Ints
+from raamsim.models.common.decoding import Decoding
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
 
@@ -62,6 +63,13 @@ def work_per_row(network: Network) -> float:
     return network.cached("work per row", estimate)
 
 
+def decodings(network: Network, route: Route, vectors: Floats) -> Iterator[Decoding]:
+    """Decode any number of representations, some at a time."""
+    step = _UNITS_AT_ONCE // max(layer.outputs for layer in network.layout.layers)
+    for start in range(0, len(vectors), step):
+        yield network.decode(route, vectors[start : start + step])
+
+
 def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
     rows = _usable_rows(network, route, most)
 
@@ -69,10 +77,7 @@ def outcome(network: Network, route: Route, most: int | None = None) -> Outcome:
         if not len(rows):
             return Outcome(rows, [], np.zeros(0, bool))
         vectors = network.representations(route.source, rows)
-        outputs: list[Structure] = []
-        step = _UNITS_AT_ONCE // max(layer.outputs for layer in network.layout.layers)
-        for start in range(0, len(rows), step):
-            outputs += network.decode(route, vectors[start : start + step]).structures
+        outputs = [output for decoding in decodings(network, route, vectors) for output in decoding.structures]
         right = [network.accepts(route, row, output) for output, row in zip(outputs, rows.tolist(), strict=True)]
         return Outcome(rows, outputs, np.array(right, bool))
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from raamsim.analysis.scores import outcome, share
+from raamsim.analysis.scores import decodings, outcome, share
 from raamsim.data.trees import depth, leaves
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
@@ -69,9 +69,23 @@ def curves(snapshot: Snapshot) -> list[Record]:
     return records
 
 
+def answers(network: Network, texts: list[str], route: str | None) -> list[str]:
+    """The texts that take one route go through it together, which is far quicker than one by one."""
+    queries = _queries(network, texts, route)
+    answered = [""] * len(queries)
+    for taken in network.routes:
+        places = [at for at, query in enumerate(queries) if query.route.name == taken.name]
+        if places:
+            vectors = network.encode(taken.source, [queries[at].structure for at in places])
+            outputs = (output for decoding in decodings(network, taken, vectors) for output in decoding.structures)
+            for at, output in zip(places, outputs, strict=True):
+                answered[at] = network.language(taken.target).show(output)
+    return answered
+
+
 def representations(network: Network, texts: list[str], route: str | None) -> Floats:
     """Shaped (texts, hidden units)."""
-    queries = queries_of(network, texts, route)
+    queries = _queries(network, texts, route)
     columns = list(dict.fromkeys(query.route.source for query in queries))
     columns = columns or [(network.route(route) if route else network.routes[0]).source]
     if len({network.space(column) for column in columns}) > 1:
@@ -84,7 +98,7 @@ def representations(network: Network, texts: list[str], route: str | None) -> Fl
     return matrix
 
 
-def queries_of(network: Network, texts: list[str], route: str | None) -> list[Query]:
+def _queries(network: Network, texts: list[str], route: str | None) -> list[Query]:
     if route:
         network.route(route)  # An unknown one is no item's fault.
     queries = []

@@ -100,10 +100,10 @@ class Run:
     def ask(self, text: Iterable[str], route: str | None = None) -> list[str]: ...
     def ask(self, text: str | Iterable[str], route: str | None = None) -> str | list[str]:
         """The network's answer, by the first route that the text fits unless one is named. A list gives a list."""
-        network, route = self.network, as_name(route, "route")
+        route = as_name(route, "route")
         if isinstance(text, str):
-            return answer(network, network.query(text, route)).text
-        return [answer(network, query).text for query in contents.queries_of(network, as_texts(text), route)]
+            return answer(self.network, self.network.query(text, route)).text
+        return contents.answers(self.network, as_texts(text), route)
 
     def encode(self, text: str | Iterable[str], route: str | None = None) -> Floats:
         """A text's representation, shaped (hidden units,); or a list's, shaped (texts, hidden units)."""

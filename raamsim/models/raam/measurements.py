@@ -7,11 +7,9 @@ import numpy as np
 from raamsim.analysis import features
 from raamsim.analysis.answers import is_near_miss
 from raamsim.analysis.measurements import best_unit
-from raamsim.analysis.scores import outcome
+from raamsim.analysis.scores import decodings, outcome
 from raamsim.models.common.kind import Measurements, Source
 from raamsim.models.raam.network import Raam
-
-_ROWS_AT_ONCE = 2_000
 
 
 def measure(network: Raam, source: Source) -> Measurements:
@@ -26,8 +24,9 @@ def _errors(network: Raam) -> Measurements:
         rows, outputs, is_right = outcome(network, route)
         is_unseen = network.unseen(route)[rows]
         trained = network.representations(route.source, rows)[~is_unseen]
-        for vectors in np.array_split(trained, len(rows) // _ROWS_AT_ONCE + 1):
-            counts[f"weak_words.{score}"] += int(network.decode(route, vectors).weak_counts().sum())
+        counts[f"weak_words.{score}"] += sum(
+            int(some.weak_counts().sum()) for some in decodings(network, route, trained)
+        )
         if is_unseen.any():
             wrong = np.flatnonzero(is_unseen & ~is_right)
             counts[f"errors.{score}"] += len(wrong)
