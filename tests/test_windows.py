@@ -9,13 +9,17 @@ from types import SimpleNamespace
 import click
 import pytest
 from helpers import trained
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QApplication, QMenu, QMenuBar, QMessageBox, QStatusBar, QTableView, QWidget
 from test_cli import cli
 
 import raamsim.cli
 from raamsim.data.files import decode_text
 from raamsim.errors import UserError
 from raamsim.gui.documents import recovery
+from raamsim.gui.drawing.theme import look
 from raamsim.gui.shell import launch
+from raamsim.gui.widgets import dialogs
 
 WITH_WINDOWS_PIPE = """
 import errno, io, sys
@@ -89,3 +93,40 @@ def test_a_read_only_recovery_folder_is_noticed(qapp, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(UserError, match="read-only"):
         patch.setattr(os, "open", refuse)
         recovery.Recovery(qapp).left_behind()
+
+
+def test_tables_and_menus_follow_the_text_size(qapp, qtbot, monkeypatch):
+    set_sheet = qapp.setStyleSheet
+
+    def set_sheet_and_system_fonts(sheet):
+        for kind in ("QAbstractItemView", "QMenu", "QMenuBar", "QMessageBox", "QStatusBar"):
+            QApplication.setFont(QFont(qapp.font().family(), 5), kind)
+        set_sheet(sheet)
+
+    def shown(kinds):
+        widgets = [kind(parent) for kind in kinds]
+        for widget in widgets:
+            widget.ensurePolished()
+        return widgets
+
+    parent = QWidget()
+    qtbot.addWidget(parent)
+    kinds = QTableView, QMenu, QMenuBar, QMessageBox, QStatusBar
+    look().choose(zoom=1)
+    older = shown(kinds)
+    monkeypatch.setattr(qapp, "setStyleSheet", set_sheet_and_system_fonts)
+    look().choose(zoom=1.5)
+    sizes, wanted = {widget.font().pointSizeF() for widget in older + shown(kinds)}, qapp.font().pointSizeF()
+    monkeypatch.undo()
+    look().choose(zoom=1)
+    assert sizes == {wanted}
+
+
+def test_with_no_console_a_file_that_cant_be_opened_is_explained_in_a_box(qapp, monkeypatch):
+    told = []
+    monkeypatch.setattr(launch, "sys", SimpleNamespace(platform="win32", stderr=None))
+    monkeypatch.setattr(launch, "start", lambda: qapp)
+    monkeypatch.setattr(dialogs, "tell", lambda _parent, text: told.append(text))
+    with pytest.raises(UserError) as refusal:
+        launch.launch("missing.raam")
+    assert told == [str(refusal.value)]

@@ -90,6 +90,11 @@ class Look(QObject):
         assert isinstance(app, QApplication)
         app.setStyleSheet("")  # Qt takes four times as long to replace a sheet as to set a first one.
         app.setStyleSheet(sheet.substitute(vars(self.theme), title=round(font.pointSizeF() * 1.3)))
+        # On Windows and macOS, a new sheet gives tables, menus and messages the system's own sizes again.
+        QApplication.setFont(font)
+        # Those that exist already are told only if they are named. PySide's stubs wrongly ask for bytes.
+        for kind in ("QAbstractItemView", "QMenu", "QMenuBar", "QMessageBox", "QStatusBar"):
+            QApplication.setFont(font, kind)  # type: ignore[arg-type]
         self.changed.emit()
 
     def pixels(self, count: int) -> int:

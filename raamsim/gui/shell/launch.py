@@ -42,7 +42,9 @@ def launch(source: str | None) -> int:
 
     try:
         window = _open_window(source)
-    except UserError:
+    except UserError as error:
+        if sys.stderr is None:  # A Windows program with no console has nowhere else to say it.
+            dialogs.tell(None, str(error))
         raise
     except Exception as error:
         # Started from an icon there is no terminal, and started from a script nobody reads the box.
