@@ -109,10 +109,11 @@ def test_tables_and_menus_follow_the_text_size(qapp, qtbot, monkeypatch):
             widget.ensurePolished()
         return widgets
 
+    look().choose(zoom=1)
     parent = QWidget()
     qtbot.addWidget(parent)
+    parent.show()
     kinds = QTableView, QMenu, QMenuBar, QMessageBox, QStatusBar
-    look().choose(zoom=1)
     older = shown(kinds)
     monkeypatch.setattr(qapp, "setStyleSheet", set_sheet_and_system_fonts)
     look().choose(zoom=1.5)
