@@ -99,9 +99,9 @@ def test_tables_and_menus_follow_the_text_size(qapp, qtbot, monkeypatch):
     set_sheet = qapp.setStyleSheet
 
     def set_sheet_and_system_fonts(sheet):
+        set_sheet(sheet)
         for kind in ("QAbstractItemView", "QMenu", "QMenuBar", "QMessageBox", "QStatusBar"):
             QApplication.setFont(QFont(qapp.font().family(), 5), kind)
-        set_sheet(sheet)
 
     def shown(kinds):
         widgets = [kind(parent) for kind in kinds]
