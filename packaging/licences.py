@@ -17,7 +17,7 @@ Licences = Iterator[tuple[str, Path]]
 
 def gather_licences(sources: list[str], folder: Path) -> None:
     """`sources` are the files that go into the build. Each package that they come from gets a folder."""
-    bundled = {Path(source).resolve() for source in sources}
+    bundled = {Path(source) for source in sources}
     shutil.copytree(HERE / "qt-licence", folder / "Qt")
     for package, path in (*_of_python(), *_of_wheels(bundled), *_of_conda(bundled), *_of_debian(bundled)):
         (folder / package).mkdir(exist_ok=True)
@@ -34,7 +34,7 @@ def _of_python() -> Licences:
 
 def _of_wheels(bundled: set[Path]) -> Licences:
     for wheel in distributions():
-        paths = [Path(file.locate()).resolve() for file in wheel.files or []]
+        paths = [Path(file.locate()) for file in wheel.files or []]
         if wheel.name == "raamsim" or bundled.isdisjoint(paths):
             continue
         texts = [path for path in paths if path.name.upper().startswith(("LICEN", "COPYING", "NOTICE"))]
@@ -48,18 +48,19 @@ def _of_conda(bundled: set[Path]) -> Licences:
     """The libraries that come with a Python from conda."""
     for record in PYTHON.glob("conda-meta/*.json"):
         package = json.loads(record.read_text(encoding="utf-8"))
-        if any((PYTHON / name).resolve() in bundled for name in package["files"]):
-            for path in Path(package["extracted_package_dir"], "info/licenses").rglob("*"):
+        if any(PYTHON / name in bundled for name in package["files"]):
+            unpacked = Path(package["extracted_package_dir"]).resolve(strict=True)
+            for path in unpacked.glob("info/licenses/**/*"):
                 if path.is_file():
                     yield package["name"], path
 
 
 def _of_debian(bundled: set[Path]) -> Licences:
     """The system's libraries."""
-    if not shutil.which("dpkg"):
-        return
     # By the end of the path, as dpkg may know /usr/lib as /lib.
-    patterns = [f"*/{path.parent.name}/{path.name}" for path in bundled if path.parent.parent == Path("/usr/lib")]
+    patterns = [f"*/{path.parent.name}/{path.name}" for path in bundled if path.parent.match("lib/*-linux-gnu")]
+    if not patterns or not shutil.which("dpkg"):
+        return
     owners = subprocess.run(["dpkg", "--search", *patterns], capture_output=True, text=True, check=True).stdout
     for package in {line.split(":")[0] for line in owners.splitlines()}:
         yield package, Path("/usr/share/doc", package, "copyright")

@@ -13,8 +13,12 @@ WORK = Path(sys.argv[1])
 UNUSED_MODULES = [
     # The engine comes compiled.
     "numba", "raamsim.engine.compiler", "raamsim.engine.kernel",
+    # Only scipy's clustering is used.
+    "scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.ndimage", "scipy.optimize", "scipy.signal",
+    "scipy.stats",
     # Libraries would use these if they were there, and raamsim never asks them to.
-    "PIL", "PySide6.QtNetwork", "hypothesis", "mypy", "pytest", "readline", "setuptools", "ssl", "tkinter", "yaml",
+    "PIL", "PySide6.QtNetwork", "hypothesis", "markdown_it", "mypy", "pygments", "pytest", "readline", "setuptools",
+    "ssl", "tkinter", "yaml",
 ]
 # Parts of Qt that raamsim doesn't use, and what only an install needs.
 UNUSED_FILES = "gtk3|opengl32sw|qpdf|eglfs|vnc|linuxfb|tuiotouch|Qt6Network|translations|__pycache__|egg-info"
