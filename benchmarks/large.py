@@ -6,7 +6,7 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 
-from window import Freezes, in_own_process, longest_freeze, megabytes, pause, settle
+from window import Freezes, in_home, longest_freeze, megabytes, pause, settle
 
 # The arguments of `write_imported`, or a built-in scenario.
 LIMIT_CASES = {
@@ -32,14 +32,15 @@ EDIT_TRIALS = 3
 
 
 def measured_on(case, measure, *arguments):
+    """With the window keeping copies of unsaved work, as it does for a user."""
     from workloads import write_imported
 
-    if isinstance(case, str):
-        return in_own_process(measure, case, *arguments)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "large.json"
-        write_imported(path, *case)
-        return in_own_process(measure, path, *arguments)
+    with tempfile.TemporaryDirectory() as home:
+        source = case
+        if not isinstance(case, str):
+            source = Path(home) / "large.json"
+            write_imported(source, *case)
+        return in_home(home, measure, source, *arguments)
 
 
 def limit():

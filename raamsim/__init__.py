@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 from raamsim.errors import UserError
@@ -34,7 +35,10 @@ def load(source: str | PathLike[str] | Mapping[str, Any], recipe: str | None = N
     # Imported late, so that `raamsim --help` doesn't wait for numpy.
     from raamsim.runs.opening import open_run
 
-    return open_run(source, recipe, settings)
+    run = open_run(source, recipe, settings)
+    if notice := run.scenario.idle_rule_notice():
+        warnings.warn(notice, stacklevel=2)
+    return run
 
 
 def sweep(

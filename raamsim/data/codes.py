@@ -10,6 +10,7 @@ from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH
 
 _TRIES = 64
+MOST_ONE_HOT_WORDS = 64
 
 
 def one_hot(words: Sequence[str]) -> Lexicon:
@@ -27,6 +28,11 @@ def random_sparse(words: Sequence[str], width: int | None = None) -> Lexicon:
         drawn = random.random((len(words), width)).argsort(axis=1) < width // 4
         codes |= {code.tobytes(): code for code in drawn}
     return Lexicon.of(words, np.array(list(codes.values())[: len(words)], np.uint8))
+
+
+def usual(words: Sequence[str]) -> Lexicon:
+    """One-hot, unless that would be very wide."""
+    return one_hot(words) if len(words) <= MOST_ONE_HOT_WORDS else random_sparse(words)
 
 
 def _sparse_width(words: int) -> int:

@@ -38,8 +38,8 @@ def _held_out(scenario: Scenario, wanted: Any) -> HeldOut:
         rules = [entry if "when" in entry else {"when": [entry]} for entry in entries]
         with explain():
             held_out = HeldOut.model_validate({"rules": rules})
-        if rules and not with_split(scenario, held_out=held_out).build().dataset.held_out.any():
-            raise UserError("held_out: no item fits that, so nothing would be held out.")
+        if notice := with_split(scenario, held_out=held_out).idle_rule_notice():
+            raise UserError(notice)
         return held_out
     if all(isinstance(entry, bool) for entry in entries) and len(entries) == count:
         return HeldOut(rows=np.flatnonzero(entries).tolist())

@@ -256,6 +256,16 @@ class Scenario(Spec):
         """What the hold-out rules need to know about this scenario's `table`."""
         return corpus.facts(self.network.languages(corpus, self.lexicons) if self.held_out.rules else {})
 
+    def idle_rule_notice(self) -> str:
+        """Names the first hold-out rule that picks no item, if there is one."""
+        rules, corpus = self.held_out.rules, self.table()
+        facts = self.facts(corpus)
+        for number, rule in enumerate(rules, 1):
+            if not rule.mask(facts).any():
+                which = f"rule {number}" if len(rules) > 1 else "the rule"
+                return f"held_out: no item fits {which}, so it holds nothing out."
+        return ""
+
     def build(self) -> Network:
         """The untrained network."""
         settings, corpus = self.settings, self.table()

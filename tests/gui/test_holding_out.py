@@ -83,8 +83,8 @@ def test_importing_two_halves_one_way_with_a_test_file(window, qtbot, tmp_path):
     qtbot.addWidget(dialog)
     dialog.partner.use(tmp_path / "a.la")
     dialog.test_file.use(tmp_path / "t")
-    assert dialog.direction.isVisibleTo(dialog)
-    dialog.direction.pick("one way")
+    assert dialog.choices.direction.isVisibleTo(dialog)
+    dialog.choices.direction.pick("one way")
     qtbot.waitUntil(dialog.create_button.isEnabled)
     with qtbot.waitSignal(dialog.created) as created:
         dialog.create_button.click()

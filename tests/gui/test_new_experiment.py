@@ -45,7 +45,7 @@ def rows_now(dialog):
 )
 def test_a_dropped_file_is_previewed_and_can_be_asked(name, first, preview, window):
     dialog = preview(name)
-    assert dialog.preview.rows[0] == first and not dialog.direction.isVisible()
+    assert dialog.preview.rows[0] == first and not dialog.choices.direction.isVisible()
     dialog.create_button.click()
     workspace = window.runs.workspace
     workspace.console.ask(first[0])
@@ -54,18 +54,22 @@ def test_a_dropped_file_is_previewed_and_can_be_asked(name, first, preview, wind
 
 def test_a_choice_appears_when_its_question_arises(preview):
     dialog = preview("triples.csv")
-    assert dialog.answer.isVisible() and not dialog.header.isVisible() and not dialog.create_button.isEnabled()
-    dialog.answer.setValue(3)
+    assert (
+        dialog.choices.answer.isVisible()
+        and not dialog.choices.header.isVisible()
+        and not dialog.create_button.isEnabled()
+    )
+    dialog.choices.answer.setValue(3)
     assert rows_now(dialog)[0] == ["robin can", "fly"]
 
 
 def test_exactly_as_typed_and_one_way(preview):
     dialog = preview()
     dialog.text.setPlainText("Go, Tom!\tVe.\nRun.\tCorre.")
-    dialog.exact.click()
-    dialog.more.click()
-    dialog.direction.pick("one way")
-    assert dialog.direction.isVisible() and rows_now(dialog)[0] == ["Go, Tom!", "Ve."]
+    dialog.choices.exact.click()
+    dialog.choices.more.click()
+    dialog.choices.direction.pick("one way")
+    assert dialog.choices.direction.isVisible() and rows_now(dialog)[0] == ["Go, Tom!", "Ve."]
     assert "one way only" in dialog.notices.text()
 
 

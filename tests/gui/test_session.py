@@ -426,3 +426,20 @@ def test_presenting_goes_on_in_a_tab_that_wakes(start):
     window.perform("next-run")
     assert window.runs.workspace.document.name == "stack"
     assert window.presenting.is_on and window.runs.workspace.is_presenting
+
+
+def test_large_tabs_are_read_off_the_windows_thread(start, tmp_path, monkeypatch):
+    first = start(write_answer(tmp_path / "saved.raam", "yes"))
+    first.runs.open("stack")
+    first.runs.workspace.document.write_down(student="Ada")
+    first.session.keep(waits=True)
+    first.shut_down()
+    threads = []
+    monkeypatch.setattr("raamsim.gui.shell.background_reading._LARGE_BYTES", 0)
+    monkeypatch.setattr(
+        "raamsim.gui.documents.reopened.open_any",
+        lambda path: threads.append(threading.current_thread()) or open_any(path),
+    )
+    saved, copied = start().runs.documents
+    assert saved.notebook.answers == {"q": "yes"} and copied.notebook.student == "Ada"
+    assert len(threads) == 2 and threading.main_thread() not in threads

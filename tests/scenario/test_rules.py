@@ -5,6 +5,7 @@ from itertools import compress
 import pytest
 from helpers import trained
 
+import raamsim
 from raamsim.analysis.breakdown import breakdown, breakdown_baseline
 from raamsim.analysis.scores import baseline, scores
 from raamsim.data.rules import words_only_in
@@ -123,3 +124,13 @@ def test_the_parts_add_up_to_the_scores(parts_of, whole_of):
     whole = {name: score for name, score in whole_of(network).items() if name != "confluence"}
     for by_name in parts_of(network).values():
         assert {name: tuple(map(sum, zip(*parts.values(), strict=True))) for name, parts in by_name.items()} == whole
+
+
+def test_python_is_told_of_a_rule_that_picks_nothing():
+    run = raamsim.load("translation-generalise")
+    with pytest.raises(UserError, match="no item fits rule 2"):
+        run.changed(held_out=[{"word": "hungry"}, {"word": "hungyr"}])
+    content = run.scenario.model_dump(mode="json")
+    content["held_out"]["rules"] = [{"when": [{"word": "hungry"}]}, {"when": [{"length": 40}]}]
+    with pytest.warns(UserWarning, match="no item fits rule 2"):
+        raamsim.load(content)

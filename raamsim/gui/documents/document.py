@@ -1,17 +1,17 @@
 """One open run, with its current item, its undo history and its file."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 
 from raamsim.analysis.scores import SAMPLE
 from raamsim.errors import UserError
+from raamsim.gui.documents.items import first_item, row_after, trained_row
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.scoring import Scoring, size_while_training
+from raamsim.gui.documents.swap import Swap
 from raamsim.gui.documents.trainer import Trainer
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
@@ -43,7 +43,7 @@ class Document(QObject):
         self.trainer = Trainer(Run(self.snapshot))
         self.undo_stack = QUndoStack(self)
         self.undo_stack.setUndoLimit(_UNDO_LIMIT)
-        self.current = self._first_item()
+        self.current = first_item(self.snapshot)
         self.step: int | None = None  # None for the whole item, with no step chosen.
         self.is_showing_learning = False
         self.undamaged: Snapshot | None = None  # As it was before the lesions.
@@ -93,7 +93,7 @@ class Document(QObject):
     def bring_back(self) -> None:
         """Return to the unsaved training that was set aside."""
         if self._last_trained and self._last_trained is not self.snapshot:
-            self.undo_stack.push(_Swap(self, "Bring back", self._last_trained, keeps_weights=False))
+            self.undo_stack.push(Swap(self, "Bring back", self._last_trained, keeps_weights=False))
 
     def sample_size(self) -> int | None:
         """How many rows of each split a view can score without a wait, or None for all. It may be 0."""
@@ -131,20 +131,12 @@ class Document(QObject):
 
     def move_item(self, by: int) -> None:
         column = self.current.route.source
-        now = self.current_row
-        rows = np.flatnonzero(self.network.dataset.filled[column]).tolist()
-        if rows:
-            at = 0 if now is None else rows.index(now) + by
-            self.point_at_row(column, rows[at % len(rows)])
+        if (row := row_after(self.snapshot, column, self.current_row, by)) is not None:
+            self.point_at_row(column, row)
 
     def point_at_trained_item(self) -> None:
-        """The first that this stage learns from, starting from the current item's row."""
-        rows = self.network.training_rows(self.snapshot.stage)
-        start = self.current_row or 0
-        for row in sorted(rows, key=lambda row: row < start):
-            if self.network.training_item(self.snapshot.stage, row):
-                self.point_at_row(self.current.route.source, row)
-                return
+        if (row := trained_row(self.snapshot, self.current_row or 0)) is not None:
+            self.point_at_row(self.current.route.source, row)
 
     def show_step(self, step: int | None, is_learning: bool | None = None) -> None:
         self.step = step
@@ -163,9 +155,9 @@ class Document(QObject):
         if epochs is None and self.snapshot.needs_retraining:
             self.reset("Retrain")
         if epochs is None:
-            self._start(_FOREVER if self.snapshot.is_finished else None)
+            self.train_to(_FOREVER if self.snapshot.is_finished else None)
         else:
-            self._start(self.snapshot.position.epoch + epochs)
+            self.train_to(self.snapshot.position.epoch + epochs)
 
     def finish(self) -> None:
         """Train until the weights are those of the whole schedule, on the present codes and data."""
@@ -191,7 +183,7 @@ class Document(QObject):
         if then.scenario is not self.scenario:
             then = carried_over(then, self.snapshot)
         self.undamaged = None
-        self._show(then.without_results())
+        self.take_on(then.without_results())
 
     # Changes that can be undone.
 
@@ -200,27 +192,27 @@ class Document(QObject):
         if scenario == self.scenario:
             return True
         fresh = fresh_after_edit(self.snapshot, scenario)
-        reason = self._why_new_network(fresh)
+        reason = self.why_new_network(fresh)
         has_training = self.snapshot.is_trained or self.is_training or self.trainer.timeline[-1].is_trained
         if reason and has_training and not may_discard(reason):
             return False
-        self.undo_stack.push(_Swap(self, title, fresh, keeps_weights=not reason))
+        self.undo_stack.push(Swap(self, title, fresh, keeps_weights=not reason))
         return True
 
     def training_at_stake(self, is_undo: bool) -> bool:
         """Whether the next undo, or redo, would also take back training that was done after its step."""
         next_redo = self.undo_stack.index()
         step = self.undo_stack.command(next_redo - 1 if is_undo else next_redo)
-        return isinstance(step, _Swap) and step.drops_training()
+        return isinstance(step, Swap) and step.drops_training()
 
     def reset(self, title: str = "Reset") -> None:
-        self.undo_stack.push(_Swap(self, title, Snapshot.untrained(self.scenario), keeps_weights=False))
+        self.undo_stack.push(Swap(self, title, Snapshot.untrained(self.scenario), keeps_weights=False))
 
     def alter(self, title: str, change: Callable[[Snapshot], Snapshot], is_damage: bool = True) -> None:
         """Change the weights by hand."""
         self.pause()
         before = self.snapshot
-        self.undo_stack.push(_Swap(self, title, change(before), keeps_weights=False, is_by_hand=True))
+        self.undo_stack.push(Swap(self, title, change(before), keeps_weights=False, is_by_hand=True))
         if not is_damage:
             self.undamaged = None
         elif self.undamaged is None or self.undamaged.position.presentations != before.position.presentations:
@@ -231,6 +223,36 @@ class Document(QObject):
         """Change the notebook."""
         self.notebook = self.notebook.replace(**entries)
         self.status_changed.emit()
+
+    # For the steps of undo.
+
+    def why_new_network(self, fresh: Snapshot) -> str:
+        """The timeline's later weights count too, as the slider leads back to them."""
+        latest = self.trainer.timeline[-1]
+        reason = why_new_network(self.snapshot, fresh)
+        if not reason and latest.position.presentations > self.snapshot.position.presentations:
+            return why_new_network(latest, fresh)
+        return reason
+
+    def train_to(self, last_epoch: int | None) -> None:
+        self.scoring.cancel()
+        self.trainer.start(last_epoch)
+        self.is_training = True
+        self._timer.start()
+        self.status_changed.emit()
+
+    def take_on(self, snapshot: Snapshot) -> None:
+        is_rebuilt = snapshot.network.dataset is not self.network.dataset
+        text = self.current_text
+        self.snapshot = self.trainer.run.snapshot = snapshot
+        if is_rebuilt:
+            self.scoring.cancel()
+            try:
+                self.current = self.network.query(text, self.current.route.name)
+            except UserError:
+                self.current, self.step = first_item(snapshot), None
+            self.rebuilt.emit()
+        self._announce_change()
 
     # Files.
 
@@ -257,21 +279,6 @@ class Document(QObject):
         self.undo_stack.clear()
         self.deleteLater()
 
-    def _why_new_network(self, fresh: Snapshot) -> str:
-        """The timeline's later weights count too, as the slider leads back to them."""
-        latest = self.trainer.timeline[-1]
-        reason = why_new_network(self.snapshot, fresh)
-        if not reason and latest.position.presentations > self.snapshot.position.presentations:
-            return why_new_network(latest, fresh)
-        return reason
-
-    def _start(self, last_epoch: int | None) -> None:
-        self.scoring.cancel()
-        self.trainer.start(last_epoch)
-        self.is_training = True
-        self._timer.start()
-        self.status_changed.emit()
-
     def _poll(self) -> None:
         trainer = self.trainer
         is_running = trainer.is_running  # Read first, so that the last snapshot is never missed.
@@ -295,82 +302,3 @@ class Document(QObject):
     def _announce_change(self) -> None:
         self.weights_changed.emit()
         self.status_changed.emit()
-
-    def _show(self, snapshot: Snapshot) -> None:
-        is_rebuilt = snapshot.network.dataset is not self.network.dataset
-        text = self.current_text
-        self.snapshot = self.trainer.run.snapshot = snapshot
-        if is_rebuilt:
-            self.scoring.cancel()
-            try:
-                self.current = self.network.query(text, self.current.route.name)
-            except UserError:
-                self.current, self.step = self._first_item(), None
-            self.rebuilt.emit()
-        self._announce_change()
-
-    def _first_item(self) -> Query:
-        if self.scenario.examples:
-            with suppress(UserError):
-                return self.network.query(self.scenario.examples[0])
-        dataset = self.network.dataset
-        route = next(route for route in self.network.routes if dataset.filled[route.source].any())
-        return self.network.query_of(route, int(dataset.filled[route.source].argmax()))
-
-
-class _Swap(QUndoCommand):
-    """Undo and redo are one act: trade the document's snapshot for the other one.
-
-    So undoing a change that discarded a network brings that network back.
-    """
-
-    def __init__(
-        self, document: Document, title: str, other: Snapshot, keeps_weights: bool, is_by_hand: bool = False
-    ) -> None:
-        super().__init__(title)
-        self._document = document
-        self._keeps_weights = keeps_weights
-        self._is_by_hand = is_by_hand
-        self._left_at = 0  # Presentations, when this step was last done or undone.
-        self._other = other
-        self._timeline = document.trainer.timeline if is_by_hand else [other]
-
-    def drops_training(self) -> bool:
-        return not self._carries_weights_over() and self._document.snapshot.position.presentations > self._left_at
-
-    def redo(self) -> None:
-        document = self._document
-        was_training = document.trainer.is_running
-        document.pause()
-        now, then = document.snapshot, self._other
-        if self._carries_weights_over():
-            then = carried_over(now, then)
-            if document.undamaged:
-                document.undamaged = carried_over(document.undamaged, then)
-        else:
-            self._trade_timelines()
-        self._other = now.without_results()
-        self._left_at = then.position.presentations
-        document._show(then)
-        if now.network.dataset is not then.network.dataset:
-            now.network.release()  # A hundred steps of undo may be kept.
-        if was_training and self._keeps_weights and not document.snapshot.needs_retraining:
-            document._start(document.trainer.last_epoch)
-
-    undo = redo
-
-    def _carries_weights_over(self) -> bool:
-        return self._keeps_weights and not self._document._why_new_network(self._other)
-
-    def _trade_timelines(self) -> None:
-        document = self._document
-        trainer = document.trainer
-        trainer.timeline, self._timeline = self._timeline, trainer.timeline
-        if self._is_by_hand:
-            now = self._other.position.presentations
-            earlier = [snapshot for snapshot in trainer.timeline if snapshot.position.presentations < now]
-            trainer.timeline = [*earlier, self._other]
-            return
-        document.undamaged = None
-        if transcript := document.notebook.transcript:
-            document.write_down(transcript=[*transcript, f"({self.text()}: another network from here on.)"])

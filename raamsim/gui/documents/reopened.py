@@ -31,8 +31,17 @@ def read_lecture(tab: Tab, recovery: Recovery) -> Lecture:
     return lecture
 
 
-def read_document(tab: Tab, recovery: Recovery) -> Document:
-    snapshot, notebook = _read_copy(tab.copy, recovery) if tab.copy else open_any(tab.source)
+def read_ahead(tab: Tab, recovery: Recovery) -> Saved | None:
+    """The slow part of `read_document`, for another thread. If it fails, reading it again will say why."""
+    with suppress(Exception):
+        saved = open_any(recovery.path_of(tab.copy) if tab.copy else tab.source)
+        saved.snapshot.network.prepare()
+        return saved
+    return None
+
+
+def read_document(tab: Tab, recovery: Recovery, ahead: Saved | None = None) -> Document:
+    snapshot, notebook = _read_copy(tab.copy, recovery, ahead) if tab.copy else ahead or open_any(tab.source)
     set_aside = _read_copy(tab.set_aside, recovery).snapshot if tab.set_aside else None
     with suppress(UserError), explain():
         place = Notebook.model_validate(tab.place)
@@ -40,7 +49,7 @@ def read_document(tab: Tab, recovery: Recovery) -> Document:
     return ReopenedDocument(Saved(snapshot, notebook), tab, set_aside)
 
 
-def _read_copy(name: str, recovery: Recovery) -> Saved:
-    saved = open_any(recovery.path_of(name))
+def _read_copy(name: str, recovery: Recovery, ahead: Saved | None = None) -> Saved:
+    saved = ahead or open_any(recovery.path_of(name))
     recovery.note_copy(name, saved)
     return saved

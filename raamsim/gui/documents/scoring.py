@@ -43,7 +43,10 @@ class Scoring(QObject):
         return self._ready
 
     def wait_for(self, network: Network) -> None:
-        while self.size_ready(network) is not None and self._job.is_running:
+        """Until all of it is scored."""
+        if self.size_ready(network) is not None:
+            self._due = [None]
+            self._job.start(lambda stop: _score(network, None, stop, quiet_seconds=0))
             self._job.wait()
 
     def cancel(self) -> None:
@@ -55,7 +58,7 @@ class Scoring(QObject):
 
     def _start(self, network: Network) -> None:
         most = self._due[0]
-        self._job.start(lambda stop: _score(network, most, stop))
+        self._job.start(lambda stop: _score(network, most, stop, _QUIET_SECONDS.get(most, 0)))
 
     def _go_on(self) -> None:
         self._ready = self._due.pop(0)
@@ -75,8 +78,8 @@ def _is_quick(network: Network, most: int | None) -> bool:
     return is_few and rows * work_per_row(network) <= _MOST_WORK
 
 
-def _score(network: Network, most: int | None, stop: threading.Event) -> None:
-    stop.wait(_QUIET_SECONDS.get(most, 0))
+def _score(network: Network, most: int | None, stop: threading.Event, quiet_seconds: float) -> None:
+    stop.wait(quiet_seconds)
     with interrupted_by(stop):
         scores(network, most)
         baseline(network, most)

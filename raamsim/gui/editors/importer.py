@@ -1,10 +1,7 @@
 """New experiment and Import: choose an architecture, give it data, and see how that is read."""
 
-import threading
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
@@ -19,42 +16,29 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import Job
 from raamsim.gui.editors.file_slot import FileSlot
 from raamsim.gui.editors.grammar_form import GrammarForm
+from raamsim.gui.editors.import_choices import ImportChoices
+from raamsim.gui.editors.import_preview import Preview, Source, preview_of, read_items
 from raamsim.gui.panels.grid import Grid, TextModel
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, boxed, button, check, column, describe, label, row, set_tone, spin
-from raamsim.importing.corpora import import_file, import_grammar, import_text
+from raamsim.gui.widgets.controls import Choice, boxed, button, column, describe, label, row, set_tone, spin
+from raamsim.importing.corpora import import_grammar
 from raamsim.importing.file_kinds import read_text
-from raamsim.importing.held_out_files import with_test_items
-from raamsim.importing.reading import Options, TwoReadings
-from raamsim.limits import MAX_ITEMS
-from raamsim.models.common.kind import Advice, Architecture
+from raamsim.importing.reading import TwoReadings
+from raamsim.models.common.kind import Architecture
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import (
-    advice_on,
     architectures,
     grammar_architecture,
     likely_data_kind,
     named_architecture,
-    new_scenario,
-    summary,
     usual_architecture,
 )
 
-_HEADERS = {"judge by its look": None, "is a header": True, "is an item": False}
-_DIRECTIONS = {"as the data allows": None, "one way": True, "both ways": False}
-_LABELS = {"judge by its look": None, "is a label: drop it": True, "is a word: keep it": False}
 _WRITE, _LIST = "Write a grammar", "List the items"
 _TYPE_OR_DROP = "Type or paste the data below, or drop a file here."
 _UNNAMED = "my experiment"
-_MOST_COLUMNS = 99
 _MOST_NOTICES = 12
-
-
-class _Reading(NamedTuple):
-    snapshot: Snapshot
-    notices: list[str]
-    advice: Advice | None
 
 
 class ImportDialog(QWidget):
@@ -87,27 +71,9 @@ class ImportDialog(QWidget):
         self.partner.changed.connect(self._suit_partner)
         for slot in (self.partner, self.test_file, self.test_partner):
             slot.changed.connect(self._changed)
-        self.header = Choice("First row", self._changed, _HEADERS)
-        self.direction = Choice("Map", self._changed, _DIRECTIONS, "One way maps only the first column to the others")
-        self.labels = Choice("First word", self._changed, _LABELS, "The first word in each pair of brackets")
-        self.answer = spin("The column that holds the answer", 0, _MOST_COLUMNS, 0, self._changed)
-        self.answer.setSpecialValueText("not chosen")
-        self.exact = check("Exactly as typed", "Keep capitals and all punctuation", self._changed)
-        self.limit = spin("Keep at most this many items", 0, MAX_ITEMS, 0, self._changed)
-        self.limit.setSpecialValueText("all")
+        self.choices = ImportChoices(self._changed)
         self.share = spin("Percent held out", 0, 95, 0, self._changed)
         self.share.setSuffix(" %")
-        self.repeats = check("Keep repeats", "Keep rows that repeat an earlier sentence", self._changed)
-        self.more = button("More choices", "Say how the data is to be read", self._show_more, "link")
-        # By the field of `Options` that each one sets: its control, and the kinds of data that it applies to.
-        self._choices = {
-            "has_header": (boxed(row("First row", self.header)), ["pairs", "sentences", "questions"]),
-            "is_one_way": (boxed(row("Map", self.direction)), ["pairs", "trees"]),
-            "has_labels": (boxed(row("First word", self.labels)), ["trees"]),
-            "answer_column": (boxed(row("Answer column", self.answer)), ["questions"]),
-            "keeps_repeats": (self.repeats, ["pairs", "sentences", "trees", "questions"]),
-        }
-        self._offered: set[str] = set()
         self._is_created = False
         self.preview = TextModel()
         self.preview.is_editable = False
@@ -126,7 +92,6 @@ class ImportDialog(QWidget):
         self.grammar.checked.connect(self.read)
         self.grammar.example_chosen.connect(self._name_after)
         self.grammar_button = button(_WRITE, "Generate the items from rules, or list them", self._switch_writing)
-        self._keep = boxed(row("Keep", self.limit))
         source = row(
             self._source, self.grammar_button, button("Choose a file…", "Read the data from a file", self._choose_file)
         )
@@ -138,8 +103,8 @@ class ImportDialog(QWidget):
                 self.text,
                 self.grammar,
                 row(self.partner, self.test_file, self.test_partner, None),
-                row(self._keep, "Hold out", self.share, self.exact, None, self.more),
-                row(*(control for control, _ in self._choices.values()), None),
+                row(self.choices.keep, "Hold out", self.share, self.choices.exact, None, self.choices.more),
+                row(*self.choices.rarer, None),
                 self._grid,
                 self.notices,
                 self._advice_box,
@@ -151,6 +116,10 @@ class ImportDialog(QWidget):
         if path:
             self.use_file(path)
         self._changed()
+
+    @property
+    def _chosen(self) -> Architecture:
+        return architectures()[self.architecture.currentIndex()]
 
     @property
     def typed(self) -> str:
@@ -183,7 +152,7 @@ class ImportDialog(QWidget):
 
     def read(self) -> None:
         self._typing_timer.stop()
-        chosen = architectures()[self.architecture.currentIndex()]
+        chosen = self._chosen
         path, text = self.path, self.text.toPlainText()
         if not self.grammar.isHidden():
             self._read_grammar(chosen)
@@ -192,36 +161,14 @@ class ImportDialog(QWidget):
             self.text.clear()
             self.write_grammar(Grammar(grammar=legible(text)), is_typed=True)
             return
-        options = Options(
-            chosen.data_kind,
-            limit=self.limit.value() or None,
-            has_header=_HEADERS[self.header.currentText()],
-            keeps_repeats=self.repeats.isChecked(),
-            is_one_way=_DIRECTIONS[self.direction.currentText()],
-            is_exact=self.exact.isChecked(),
-            has_labels=_LABELS[self.labels.currentText()],
-            answer_column=(self.answer.value() or None) if chosen.data_kind == "questions" else None,
-        )
+        options = self.choices.options(chosen.data_kind)
         share, partner = self.share.value() / 100, self.partner.path
         test_files = [slot.path for slot in (self.test_file, self.test_partner) if slot.path and not slot.isHidden()]
         if not path and not text.strip():
             self._refuse("")
             return
-
-        def work(_stop: threading.Event) -> _Reading | TwoReadings:
-            with naming(path) if path else nullcontext():
-                try:
-                    data = import_file(path, options, partner) if path else import_text(text, options)
-                except TwoReadings as question:
-                    return question
-            if test_files:
-                data = with_test_items(data, test_files, options)
-            with naming(path) if path else nullcontext():
-                scenario = new_scenario("", chosen.data_kind, data, share, (), chosen)
-            notices = [*data.notices, summary(scenario)]
-            return _Reading(Snapshot.untrained(scenario), notices, advice_on(chosen, data, share))
-
-        self.job.start(work)
+        source = Source(path or text, partner, test_files)
+        self.job.start(lambda _stop: read_items(source, options, chosen, share))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not (self._is_created or self._may_discard_typing()):
@@ -257,9 +204,9 @@ class ImportDialog(QWidget):
         for slot in (self.partner, self.test_file, self.test_partner):
             slot.use(None)
         self.grammar.setVisible(is_shown)
-        for control in (self.text, self._grid, self._keep, self.exact, self.more, self.test_file):
+        for control in (self.text, self._grid, self.test_file):
             control.setVisible(not is_shown)
-        self._offered.clear()
+        self.choices.start_over(is_shown=not is_shown)
         self.grammar_button.setText(_LIST if is_shown else _WRITE)
         self._source.setText("Change these rules, or start from another example." if is_shown else _TYPE_OR_DROP)
         self._changed()
@@ -281,13 +228,9 @@ class ImportDialog(QWidget):
         data, share = import_grammar(self.grammar.grammar), self.share.value() / 100
         chosen = grammar_architecture(data, preferred)
         self.architecture.setCurrentText(chosen.title)
-
-        def work(_stop: threading.Event) -> _Reading:
-            scenario = new_scenario("", "grammar", data, share, (), chosen)
-            notices = [*data.notices[len(product.notices) :], summary(scenario)]
-            return _Reading(Snapshot.untrained(scenario), notices, advice_on(chosen, data, share))
-
-        self.job.start(work)
+        # The grammar's own form shows its notices.
+        data = data._replace(notices=data.notices[len(product.notices) :])
+        self.job.start(lambda _stop: preview_of(data, "grammar", chosen, share))
 
     def _may_discard_typing(self) -> bool:
         if not self.typed.strip():
@@ -299,35 +242,24 @@ class ImportDialog(QWidget):
         """One half by itself looked like sentences. With the other, there is a direction to choose."""
         if not self.partner.path:
             return
-        self._offered.add("is_one_way")
-        if architectures()[self.architecture.currentIndex()].data_kind == "sentences":
+        self.choices.offer("is_one_way")
+        if self._chosen.data_kind == "sentences":
             self.architecture.setCurrentText(usual_architecture("pairs").title)
 
-    def _show_more(self) -> None:
-        self.more.hide()
-        self._offer(*self._choices)
-
-    def _offer(self, *options: str) -> None:
-        """Show these rarer choices from now on, wherever they apply."""
-        self._offered.update(options)
-        kind = architectures()[self.architecture.currentIndex()].data_kind
-        for option, (control, kinds) in self._choices.items():
-            control.setVisible(option in self._offered and kind in kinds)
-
     def _changed(self) -> None:
-        self._offer()
+        self.choices.suit(self._chosen.data_kind)
         self.partner.setVisible(bool(self.path))
         self.test_partner.setVisible(bool(self.partner.path and self.test_file.path))
         self.job.cancel()
         self._advice_box.hide()
         self.create_button.setEnabled(False)
-        example = architectures()[self.architecture.currentIndex()].example.replace("\t", "; ")
+        example = self._chosen.example.replace("\t", "; ")
         self.text.setPlaceholderText(f"Such as:\n{example}")
         self._typing_timer.start()
 
-    def _show(self, result: _Reading | TwoReadings) -> None:
+    def _show(self, result: Preview | TwoReadings) -> None:
         if isinstance(result, TwoReadings):
-            self._offer(result.option)
+            self.choices.offer(result.option)
             self.preview.show([], [])
             set_tone(self.notices, f"{capitalised(result.doubt)} Say which, above.", "bad")
             return
@@ -344,7 +276,7 @@ class ImportDialog(QWidget):
         self.create_button.setEnabled(True)
 
     def _take_advice(self) -> None:
-        data_kind = architectures()[self.architecture.currentIndex()].data_kind
+        data_kind = self._chosen.data_kind
         self.architecture.setCurrentText(named_architecture(self._advised, data_kind).title)
         self._changed()
 

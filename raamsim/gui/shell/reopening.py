@@ -1,9 +1,12 @@
 """The tabs of the last launch are read one at a time, between the window's frames."""
 
+from __future__ import annotations
+
 import threading
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -12,9 +15,13 @@ from raamsim.gui.documents.recovery import Recovery
 from raamsim.gui.documents.saving import Origin, fingerprint
 from raamsim.gui.documents.tab_list import Tab, TabList
 from raamsim.gui.documents.unread import UnreadDocument
+from raamsim.gui.shell.background_reading import is_large
 from raamsim.gui.shell.open_runs import OpenRuns
 from raamsim.gui.shell.stand_ins import Sleeping, Unread
 from raamsim.gui.widgets.toast import toast
+
+if TYPE_CHECKING:
+    from raamsim.runs.runfile import Saved
 
 _PAUSE_MILLISECONDS = 20
 _MISSING = "it has been moved or deleted, or its drive isn't there."
@@ -29,6 +36,7 @@ class Reopening(QObject):
         super().__init__(runs)
         self._runs, self._recovery = runs, recovery
         self._waiting: dict[Unread, Future[str]] = {}  # Each with its file's fingerprint, once that is known.
+        self._ahead: dict[Unread, Future[Saved | None]] = {}
         self._notes: dict[object, str] = {}  # What to say when a document is first shown.
         self._is_started = False
         self._timer = QTimer(self, interval=_PAUSE_MILLISECONDS)
@@ -86,12 +94,27 @@ class Reopening(QObject):
 
     def _read_next(self) -> None:
         self._waiting = {page: probe for page, probe in self._waiting.items() if page in self._runs.pages}
+        self._ahead = {page: reading for page, reading in self._ahead.items() if page in self._waiting}
         ready = [page for page, probe in self._waiting.items() if probe.done()]
+        ready = [page for page in ready if page not in self._ahead or self._ahead[page].done()]
         if ready:
             page = max(ready, key=Unread.isVisible)
-            self._read(page, self._waiting.pop(page).result())
+            if not self._starts_reading_ahead(page):
+                self._read(page, self._waiting.pop(page).result())
         elif not self._waiting:
             self._timer.stop()
+
+    def _starts_reading_ahead(self, page: Unread) -> bool:
+        """A large run is read by a thread of its own."""
+        from raamsim.gui.documents.reopened import read_ahead
+
+        tab = self._as_kept(page.document.tab)
+        source = str(self._recovery.path_of(tab.copy)) if tab.copy else tab.source
+        if page in self._ahead or tab.is_lecture or not is_large(source):
+            return False
+        reading = self._ahead[page] = Future()
+        threading.Thread(target=lambda: reading.set_result(read_ahead(tab, self._recovery)), daemon=True).start()
+        return True
 
     def _read(self, page: Unread, file_print: str) -> None:
         listed = page.document.tab
@@ -132,7 +155,9 @@ class Reopening(QObject):
                 document.choose(scene)
             successor = LectureEditor(document)
         else:
-            successor = Sleeping(read_document(tab, self._recovery))
+            reading = self._ahead.pop(page, None)
+            ahead = reading.result() if reading else None
+            successor = Sleeping(read_document(tab, self._recovery, ahead))
         if note:
             self._notes[successor.document] = note
         self.was_read.emit(successor.document, tab)

@@ -25,11 +25,8 @@ class RecurrentNarrator(Narrator):
         step.label(words, [word or "(none)"])
 
     def explain(self, step: Step, cycle: Cycle, query: Query) -> None:
-        network, settings = self.network, self.network.settings
-        hidden = step.units[network.hidden]
-        step.words = network.decode(query.route, hidden[None]).words()
-        step.play(network, network.answer_layer, hidden)
-        step.label(network.output, [f"{step.words[0].text}?"])
+        settings = self.network.settings
+        self.show_guess(step, query, self.network.answer_layer)
         state = "The state starts at 0."
         if cycle.number:
             state = f"The state is {settings.beta:g} × the last hidden pattern + {settings.mu:g} × itself."

@@ -14,7 +14,7 @@ from raamsim.limits import MAX_CODE_WIDTH
 from raamsim.models.allen.spec import RecurrentRecipe, RecurrentSettings, RecurrentSpec
 from raamsim.models.common.decoding import Decoding, OneUnitEach
 from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Heard
-from raamsim.models.common.groups import Group, Place, Wire
+from raamsim.models.common.groups import Group, Place, Wire, units_by_word
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.settings import Stage
 from raamsim.models.common.specs import Route
@@ -65,10 +65,7 @@ class Recurrent(Network):
         return self.hidden
 
     def word_units(self) -> dict[tuple[str, str], int]:
-        units: dict[tuple[str, str], int] = {}
-        for group in (self.input, self.output):
-            units |= {(group.role, word): unit for unit, word in enumerate(group.unit_names)}
-        return units
+        return units_by_word(self.input, self.output)
 
     def first_bias(self, layer: Layer) -> float:
         return self.recipe.hidden_bias if layer == self.state_layer else 0.0

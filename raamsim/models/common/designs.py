@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from raamsim.data.caches import kept
 from raamsim.data.corpus import Corpus
 from raamsim.models.common.settings import Recipe, Settings
 from raamsim.models.common.specs import Lexicons, NetworkSpec
@@ -34,10 +35,7 @@ class Plan:
 
     def fact(self, key: Hashable, find: Callable[[], Fact]) -> Fact:
         """Something about the corpus, found once for all the plans that come from this one."""
-        if key not in self._facts:
-            self._facts[key] = find()
-        fact: Fact = self._facts[key]
-        return fact
+        return kept(self._facts, key, find)
 
     def training_rows(self, only: dict[str, str], *filled: str) -> NDArray[np.bool_]:
         """Whether each row is trained on, has these tags, and has something in these columns."""

@@ -43,6 +43,11 @@ class Group:
         raise IndexError(unit)
 
 
+def units_by_word(*groups: Group) -> dict[tuple[str, str], int]:
+    """For groups with a unit for each word: that unit, by the group's role and the word."""
+    return {(group.role, word): unit for group in groups for unit, word in enumerate(group.unit_names)}
+
+
 class Link(NamedTuple):
     """A layer, and the groups that it joins."""
 

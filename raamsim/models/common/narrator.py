@@ -43,6 +43,14 @@ class Narrator:
         """Write the text of a step of learning. `wanted` is what the last decoder should have given."""
         step.text = f"The output should be {' beside '.join(wanted)}."
 
+    def show_guess(self, step: Step, query: Query, layer: Layer) -> None:
+        """Add to a step of encoding what the output layer would answer if the input ended there."""
+        network = self.network
+        hidden = step.units[network.space(query.route.source)]
+        step.words = network.decode(query.route, hidden[None]).words()
+        step.play(network, layer, hidden)
+        step.label(network.link(layer).target, [f"{step.words[0].text}?"])
+
     def decoding_steps(self, query: Query, decoding: Decoding, last: Step) -> list[Step]:
         """`last` is the last step of encoding."""
         [word], [pop] = decoding.words(), decoding.pops()

@@ -17,10 +17,7 @@ class ElmanNarrator(Narrator):
 
     def explain(self, step: Step, cycle: Cycle, query: Query) -> None:
         network = self.network
-        hidden = step.units[network.hidden]
-        step.words = network.decode(query.route, hidden[None]).words()
-        step.play(network, network.output_layer, hidden)
-        step.label(network.output, [f"{step.words[0].text}?"])
+        self.show_guess(step, query, network.output_layer)
         context = "which is a copy of the last hidden pattern"
         if not cycle.number:
             context = f'left by the end of an earlier sentence, "{" ".join(map(str, network.run_up))}"'

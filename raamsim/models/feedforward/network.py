@@ -9,7 +9,7 @@ from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH
 from raamsim.models.common.decoding import Decoding, OneUnitEach
 from raamsim.models.common.events import Cycle, Decoded, Heard
-from raamsim.models.common.groups import Group, Place
+from raamsim.models.common.groups import Group, Place, units_by_word
 from raamsim.models.common.network import Blueprint, Network, Query
 from raamsim.models.common.settings import Stage
 from raamsim.models.common.specs import Route
@@ -43,8 +43,7 @@ class FeedForward(Network):
         return self.hidden
 
     def word_units(self) -> dict[tuple[str, str], int]:
-        groups = self.input, self.output
-        return {(group.role, word): unit for group in groups for unit, word in enumerate(group.unit_names)}
+        return units_by_word(self.input, self.output)
 
     def query(self, text: str, route: str | None = None) -> Query:
         query = super().query(text, route)

@@ -16,7 +16,6 @@ from raamsim.importing.item_words import distinct_words, words_of_items
 from raamsim.limits import MAX_CODE_WIDTH, MAX_WORDS
 from raamsim.models.common.kind import Advice
 
-_MOST_ONE_HOT_WORDS = 64
 _FEWEST_HIDDEN, _MOST_HIDDEN, _HIDDEN_STEP = 32, 320, 16
 # A tree's representations need some units besides those of a word's code.
 _SPARE_TREE_UNITS = 8
@@ -25,7 +24,13 @@ _SHAPE_BITS = 2
 _LEAST_UPDATES, _UPDATES_PER_ITEM = 12_000, 6
 # Where a RAAM starts to get much of its training wrong. docs/commands.md has the measurements.
 _HARD_BITS, _LONG_SENTENCE, _MANY_LONG_PAIRS, _MANY_PAIRS = 50, 12, 100, 1_000
-_STAGE_NAMES = {"autoassociate": "RAAM", "transform": "Transformation", "confluence": "Confluence"}
+STAGE_NAMES = {
+    "autoassociate": "RAAM",
+    "confluence": "Confluence",
+    "predictive": "Prediction",
+    "coupled": "Coupled",
+    "transform": "Transformation",
+}
 
 
 def design(data: Imported, given: Sequence[Lexicon], by_transformation: bool = False) -> dict[str, Any]:
@@ -85,9 +90,9 @@ def _lexicon(words: list[str], known_classes: dict[str, str]) -> Lexicon:
     """By class where a grammar gives several, unless such codes would be very wide."""
     classes = {word: known_classes[word] for word in words if word in known_classes}
     sizes = Counter(classes.values())
-    if len(classes) == len(words) > len(sizes) > 1 and len(sizes) + max(sizes.values()) <= _MOST_ONE_HOT_WORDS:
+    if len(classes) == len(words) > len(sizes) > 1 and len(sizes) + max(sizes.values()) <= codes.MOST_ONE_HOT_WORDS:
         return codes.by_class(classes)
-    lexicon = codes.one_hot(words) if len(words) <= _MOST_ONE_HOT_WORDS else codes.random_sparse(words)
+    lexicon = codes.usual(words)
     return lexicon.replace(classes=classes) if classes else lexicon
 
 
@@ -104,7 +109,7 @@ def _recipes(tasks: list[str], items: int, hidden: int, vocabulary: int) -> dict
     batch = _batch_size(items)
     updates = _LEAST_UPDATES + _UPDATES_PER_ITEM * items
     epochs = int(np.clip(round(updates * batch / items, -1), 40, 4_000))
-    stages: list[dict[str, Any]] = [{"name": _STAGE_NAMES[task], "task": task} for task in tasks]
+    stages: list[dict[str, Any]] = [{"name": STAGE_NAMES[task], "task": task} for task in tasks]
     paper = {"epochs": 3 * epochs, "rate": 0.1, "momentum": 0.3, "changes": [{"epoch": 100, "momentum": 0.9}]}
     quick = {"epochs": epochs, "rate": round(min(0.01, 0.9 / hidden), 4), "fade": 0.5}
     return {
@@ -113,7 +118,7 @@ def _recipes(tasks: list[str], items: int, hidden: int, vocabulary: int) -> dict
             "batch": batch,
             "weight_range": 0.03,
             "saturation_weight": 0.001,
-            "decay": 0.003 if vocabulary <= _MOST_ONE_HOT_WORDS else 0.001,
+            "decay": 0.003 if vocabulary <= codes.MOST_ONE_HOT_WORDS else 0.001,
             "stages": [stage | quick for stage in stages],
         },
     }

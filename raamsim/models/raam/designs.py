@@ -9,17 +9,10 @@ from raamsim.importing.corpora import Imported
 from raamsim.models.common.designs import Design, Plan
 from raamsim.models.common.settings import Recipe, Stage
 from raamsim.models.common.specs import Route
-from raamsim.models.raam.design import design
+from raamsim.models.raam.design import STAGE_NAMES, design
 from raamsim.models.raam.sharing import port_of, spec_of, unused_name, why_apart, with_codes_for
 from raamsim.models.raam.spec import PortSpec, RaamRecipe, RaamSpec
 
-STAGE_NAMES = {
-    "autoassociate": "RAAM",
-    "confluence": "Confluence",
-    "predictive": "Prediction",
-    "coupled": "Coupled",
-    "transform": "Transformation",
-}
 # These train the ports and the mappings between them at once.
 JOINT_TASKS = ("confluence", "predictive", "coupled")
 

@@ -5,14 +5,11 @@ from functools import partial
 from itertools import count
 
 from raamsim.data import codes
-from raamsim.data.language import Language
-from raamsim.data.lexicon import Lexicon, Vocabulary
+from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
 from raamsim.limits import MAX_PORTS, MAX_WORDS
 from raamsim.models.common.designs import Plan
 from raamsim.models.raam.spec import PortSpec, RaamSpec
-
-_MOST_ONE_HOT_WORDS = 64
 
 
 def spec_of(plan: Plan) -> RaamSpec:
@@ -42,7 +39,7 @@ def _words(plan: Plan, column: str) -> list[str]:
     lexicon = plan.lexicons[port.lexicon]
     if column not in port.reads:
         lexicon = plan.lexicons.get(column, lexicon)
-    language = Language(Vocabulary(lexicon.codes, lexicon.aliases), port.valence, port.notation)
+    language = port.language(lexicon)
     cells = [cell for cell in dict.fromkeys(plan.corpus.cells(column)) if cell.strip()]
     return list(dict.fromkeys(word for cell in cells for word in language.spelled(cell)))
 
@@ -74,7 +71,7 @@ def with_codes_for(plan: Plan, columns: Sequence[str], preferred: Sequence[str])
 
 
 def _merged(tables: Sequence[Lexicon], words: list[str]) -> Lexicon:
-    lexicon = codes.one_hot(words) if len(words) <= _MOST_ONE_HOT_WORDS else codes.random_sparse(words)
+    lexicon = codes.usual(words)
     known = set(words)
     classes = {word: name for table in tables for word, name in table.classes.items() if word in known}
     aliases = {

@@ -30,6 +30,9 @@ class PortSpec(Spec):
     def reads(self) -> list[str]:
         return self.columns or [self.name]
 
+    def language(self, lexicon: Lexicon) -> Language:
+        return Language(Vocabulary(lexicon.codes, lexicon.aliases), self.valence, self.notation)
+
 
 class RaamSpec(NetworkSpec):
     """One or more RAAMs. Ports that a route joins directly share their hidden units."""
@@ -72,9 +75,7 @@ class RaamSpec(NetworkSpec):
     def languages(self, corpus: Corpus, lexicons: Lexicons) -> dict[str, Language]:
         languages: dict[str, Language] = {}
         for port in self.ports:
-            lexicon = lexicons[port.lexicon]
-            language = Language(Vocabulary(lexicon.codes, lexicon.aliases), port.valence, port.notation)
-            languages |= dict.fromkeys(port.reads, language)
+            languages |= dict.fromkeys(port.reads, port.language(lexicons[port.lexicon]))
         return languages
 
     def check(self, lexicons: Lexicons) -> None:

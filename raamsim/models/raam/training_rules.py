@@ -4,7 +4,8 @@ from raamsim.errors import UserError
 from raamsim.models.common.designs import Plan
 from raamsim.models.common.settings import MAX_STAGES, Stage
 from raamsim.models.common.specs import Route
-from raamsim.models.raam.designs import JOINT_TASKS, STAGE_NAMES, stage_for
+from raamsim.models.raam.design import STAGE_NAMES
+from raamsim.models.raam.designs import JOINT_TASKS, stage_for
 from raamsim.models.raam.sharing import port_of, spec_of
 
 _NET_TASKS = "coupled", "transform"
