@@ -20,10 +20,13 @@ def distances(first: Array, second: Array) -> Array:
 
 def nearest_other(vectors: Array) -> NDArray[np.int64]:
     """For each row, the number of the nearest row but itself."""
-    centred = vectors - vectors.mean(axis=0)
     # The row nearest to a is the b with the greatest a·b - b·b/2. With a last column, one product gives all of that.
-    askers = np.column_stack([centred, np.ones_like(centred[:, 0])])
-    candidates = np.column_stack([centred, -(centred**2).sum(axis=1) / 2]).T.copy()
+    askers = np.column_stack([vectors, np.ones_like(vectors[:, 0])])
+    centred = askers[:, :-1]
+    centred -= vectors.mean(axis=0)  # In place, as a large corpus has tens of megabytes of them.
+    half_squares = (centred**2).sum(axis=1) / 2
+    candidates = askers.T.copy()
+    candidates[-1] = -half_squares
     nearest = np.empty(len(vectors), np.int64)
     for start in interruptibly(range(0, len(vectors), _ROWS_AT_ONCE)):
         closeness = askers[start : start + _ROWS_AT_ONCE] @ candidates
