@@ -1,4 +1,4 @@
-"""Training a lecture's runs ahead of the lecturer, on a thread of its own. Knows nothing of Qt."""
+"""Training a lecture's runs ahead of the lecturer, on threads of its own. Knows nothing of Qt."""
 
 import threading
 from dataclasses import dataclass
@@ -41,21 +41,28 @@ class Preparation:
         # Every run that was ever wanted, so that no other object can come to have the same `id`.
         self._stored: list[Snapshot] = []
         self._lock = threading.Lock()
-        self._thread: threading.Thread | None = None
+        # Each thread that is at work, with the name of the run that it has to itself.
+        self._workers: dict[threading.Thread, str] = {}
 
-    def work_from(self, number: int, lecture: Lecture | None = None) -> None:
-        """Train for the scene of this number, then for those after it, and then for the rest."""
+    def work_from(self, number: int, lecture: Lecture | None = None, threads: int = 1) -> None:
+        """Train for the scene of this number, then for those after it, and then for the rest.
+
+        One thread leaves room for the window. More train as many runs at once.
+        """
         lecture = self.lecture = lecture or self.lecture
         self._stored += [run for run in lecture.runs.values() if not any(run is kept for kept in self._stored)]
         scenes = lecture.scenes[number:] + lecture.scenes[:number]
         with self._lock:
             self._wanted = [(lecture, point) for scene in scenes for point in lecture.points_of(scene)]
-            if self._thread is None:
-                self._thread = threading.Thread(target=self._work, name="raamsim-lecture")
-                self._thread.start()
+            while len(self._workers) < threads:
+                thread = threading.Thread(target=self._work, name="raamsim-lecture")
+                self._workers[thread] = ""
+                thread.start()
 
     def wait(self) -> None:
-        if thread := self._thread:
+        with self._lock:
+            threads = list(self._workers)
+        for thread in threads:
             thread.join()
 
     def close(self) -> None:
@@ -96,22 +103,26 @@ class Preparation:
                     run, working_on = self._resume(*wanted), wanted
                 self._advance(run, *wanted)
         except BaseException:
-            self._thread = None
+            with self._lock:
+                self._workers.pop(threading.current_thread(), None)
             raise
 
     def _next_wanted(self) -> tuple[Lecture, Point] | None:
+        """For this thread, which is no longer a worker if there is nothing."""
+        thread = threading.current_thread()
         with self._lock:
+            del self._workers[thread]
             for lecture, point in self._wanted:
                 prepared = self._prepared.get(_key(lecture, point))
-                if not (prepared and prepared.is_ready):
+                if not (prepared and prepared.is_ready) and point.run not in self._workers.values():
+                    self._workers[thread] = point.run
                     return lecture, point
-            self._thread = None
             return None
 
     def _resume(self, lecture: Lecture, point: Point) -> Run:
         """From the furthest that this run has got without passing the point."""
         key, timelines = _key(lecture, point), []
-        for (stored, other), prepared in self._prepared.items():
+        for (stored, other), prepared in self._prepared.copy().items():
             is_same_run = (stored, other.run) == (key[0], point.run)
             if is_same_run and _is_on_the_way(prepared.snapshot, other, point):
                 timelines.append(prepared.timeline)

@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from collections import Counter
 
 import pytest
 from helpers import same_weights, trained
@@ -11,6 +12,7 @@ from raamsim.lectures.files import open_lecture, write_lecture
 from raamsim.lectures.preparation import Preparation
 from raamsim.lectures.schema import Lecture, Point, Scene
 from raamsim.runs.changes import with_lesions
+from raamsim.runs.run import Run
 
 
 def scene(run, **fields):
@@ -78,9 +80,9 @@ def test_a_file_of_another_kind_or_cut_short_is_named(saved, tmp_path):
         open_lecture(saved[1])
 
 
-def prepared(scenes, first=0):
+def prepared(scenes, first=0, threads=1):
     preparation = Preparation(Lecture(tuple(scenes)))
-    preparation.work_from(first)
+    preparation.work_from(first, threads=threads)
     preparation.wait()
     return preparation
 
@@ -91,6 +93,23 @@ def test_training_ahead_gives_the_weights_of_plain_training_in_any_order(first):
     for epoch in (7, 40, "end"):
         plain = trained("stack", "paper", None if epoch == "end" else epoch)
         assert same_weights(preparation.ready(Point("stack", epoch)).snapshot, plain)
+
+
+def test_several_threads_train_each_run_once(monkeypatch):
+    epochs, advance = Counter(), Run.advance
+
+    def counting(run, *arguments):
+        before = run.snapshot.position.epoch
+        advance(run, *arguments)
+        epochs[run.scenario.name] += run.snapshot.position.epoch - before
+
+    points = [Point(name, epoch) for name in ("stack", "parse-trees") for epoch in (100, 200, 300)]
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "advance", counting)
+        preparation = prepared([scene(name, epoch=epoch) for name, epoch in points], threads=3)
+    assert epochs == {"stack": 300, "parse-trees": 300}
+    for point in points:
+        assert same_weights(preparation.ready(point).snapshot, trained(point.run, "paper", point.epoch))
 
 
 def test_figures_are_those_of_the_runs_and_wait_for_them():

@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
 from raamsim.data.files import write_atomically
+from raamsim.engine import cores
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
@@ -59,7 +60,7 @@ def write_handout(preparation: Preparation, path: Path) -> None:
     scenes = preparation.lecture.scenes
     if not scenes:
         raise UserError("This lecture has no scenes yet.")
-    preparation.work_from(0)
+    preparation.work_from(0, threads=cores.count())
     engine_loading().wait()
     preparation.wait()
     buffer = QBuffer()
