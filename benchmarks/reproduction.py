@@ -20,7 +20,7 @@ YES, DIRECTION, NO, UNTESTABLE = "reproduced", "in direction only", "not reprodu
 @cache
 def runs(name, recipe="paper", **settings):
     scenario = built_in(name).changed(recipe=recipe).with_settings(settings)
-    return replication.replicate(replication.plan(scenario, SEEDS))
+    return replication.replicate(replication.plan_grid(scenario, SEEDS, {}, {}))
 
 
 def values(name, figure, **settings):

@@ -1,5 +1,6 @@
 """Scores by the input's length, by its depth, and by each tag."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +49,15 @@ def tag_aspects(network: Network) -> dict[str, str]:
 
 
 def aspect_values(network: Network, aspect: str) -> list[str]:
-    """Numbers in rising order, and anything else in the corpus's order."""
     return _groupings(network)[aspect].values
+
+
+def in_order(values: Iterable[str]) -> list[str]:
+    """Each once: numbers in rising order, and anything else in the order in which it first comes."""
+    distinct = list(dict.fromkeys(values))
+    if all(value.isdecimal() for value in distinct):
+        distinct.sort(key=lambda digits: (len(digits), digits))
+    return distinct
 
 
 def _break_down(network: Network, judged: Verdicts) -> Breakdown:
@@ -84,9 +92,7 @@ def _groupings(network: Network) -> dict[str, _Grouping]:
 
 
 def _grouping(by_column: dict[str, list[str]]) -> _Grouping:
-    values = list(dict.fromkeys(value for cells in by_column.values() for value in cells))
-    if all(value.isdecimal() for value in values):
-        values.sort(key=lambda digits: (len(digits), digits))
+    values = in_order(value for cells in by_column.values() for value in cells)
     place = {value: at for at, value in enumerate(values)}
     places = {column: np.array([place[value] for value in cells], np.int64) for column, cells in by_column.items()}
     return _Grouping(values, places)

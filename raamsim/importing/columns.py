@@ -26,7 +26,7 @@ _CREDIT = re.compile(r"CC[- ]?BY|CC0|Attribution:", re.IGNORECASE)
 _UNNAMED = ["source", "target", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 ROWS_ABOVE_HEADER = 6
 _ROWS_SAMPLED = 500
-_LONGEST_NAME = 40
+LONGEST_NAME = 40
 _WANTED = {"sentences": ["sentence"], "questions": ["question", "answer"]}
 _TAG_HEADINGS = frozenset(["tag", "tags", "deck", "notetype"])
 _IDENTIFIER = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[!-~]{5,}")
@@ -88,7 +88,7 @@ def column_names(
 
 
 def _name(heading: list[str], at: int) -> str:
-    return " ".join(plain_words(heading[at]))[:_LONGEST_NAME] if at < len(heading) else ""
+    return " ".join(plain_words(heading[at]))[:LONGEST_NAME] if at < len(heading) else ""
 
 
 def cell(row: Row, at: int) -> str:

@@ -18,11 +18,9 @@ from raamsim.importing.grammars import is_grammar_file, not_items
 from raamsim.importing.parallel import half_names, paired_rows
 from raamsim.importing.reading import Candidate, Options, Reading
 from raamsim.importing.sentence_tables import read_sentences
-from raamsim.importing.tables import Row, read_table, text_rows
+from raamsim.importing.tables import LINES_LISTED, Row, read_table, text_rows
 from raamsim.importing.tree_files import is_tree_table, read_tree_table, read_tree_text
 from raamsim.limits import MAX_ITEMS
-
-_LINES_LISTED = 5
 
 
 class Imported(NamedTuple):
@@ -101,7 +99,7 @@ def import_lists(
     Both lists are read as one table, so that they are spelled alike, but each is sifted by itself.
     """
     rows = [Row(number, cells) for number, cells in enumerate(items + test, 1)]
-    reading = read_tree_table(rows, options) if options.kind == "trees" else read_sentences(iter(rows), options)
+    reading = _read_rows(rows, options)
     if len(reading.columns) != len(items[0]):
         raise UserError("one column repeats itself so much that it reads as a tag. Give it under `tags`.")
     reading = reading._replace(columns=columns or reading.columns, tags=list(tags))
@@ -119,11 +117,14 @@ def import_lists(
     )
 
 
+def _read_rows(rows: list[Row], options: Options) -> Reading:
+    return read_tree_table(rows, options) if options.kind == "trees" else read_sentences(iter(rows), options)
+
+
 def _read_halves(path: Path, partner: Path, options: Options) -> Reading:
     if options.kind not in ("pairs", "trees", "questions"):
         raise UserError("a partner file goes with pairs, trees or questions only.")
-    rows = paired_rows(path, partner)
-    reading = read_tree_table(rows, options) if options.kind == "trees" else read_sentences(iter(rows), options)
+    reading = _read_rows(paired_rows(path, partner), options)
     if len(reading.columns) != 2:
         raise UserError(f"it and {partner.name} should each have one {'tree' if reading.valence else 'item'} a line.")
     if reading.columns == ["source", "target"]:
@@ -171,7 +172,7 @@ def _sift(candidates: Iterable[Candidate], inputs: int, options: Options, notice
         if len(kept) == options.limit:
             break
     for reason, lines in aside.items():
-        notices.append(f"Set aside {len(lines):,} of the rows: they {reason} (line {listed(lines, _LINES_LISTED)}).")
+        notices.append(f"Set aside {len(lines):,} of the rows: they {reason} (line {listed(lines, LINES_LISTED)}).")
     if not kept:
         raise UserError(" ".join(["it holds no usable items.", *notices]))
     notices.append(f"Kept {counted(len(kept), 'item')}.")

@@ -1,4 +1,4 @@
-"""Importing a grammar, and knowing one when something else was asked for."""
+"""Knowing a grammar when something else was asked for."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -6,11 +6,9 @@ from pathlib import Path
 from raamsim.data.files import naming
 from raamsim.data.text import counted, listed, plain_words
 from raamsim.errors import UserError
+from raamsim.importing.columns import LONGEST_NAME
 from raamsim.importing.file_kinds import read_text
-from raamsim.importing.tables import Row
-
-_LINES_LISTED = 5
-_LONGEST_NAME = 40
+from raamsim.importing.tables import LINES_LISTED, Row
 
 
 def paired_rows(path: Path, partner: Path) -> list[Row]:
@@ -32,7 +30,7 @@ def paired_rows(path: Path, partner: Path) -> list[Row]:
         ]
     for file, blanks in ((path, our_blanks), (partner, their_blanks)):
         if blanks:
-            problem += f" {file.name} is blank at line {listed(blanks, _LINES_LISTED)}."
+            problem += f" {file.name} is blank at line {listed(blanks, LINES_LISTED)}."
     raise UserError(f"{problem} Each line must match the same line of the other file.")
 
 
@@ -42,7 +40,7 @@ def half_names(path: Path, partner: Path) -> list[str]:
         plain_words(file.name.removesuffix(".txt").replace("_", " ").replace("-", " ")) for file in (path, partner)
     )
     names = [
-        " ".join(word for word in one if word not in other)[:_LONGEST_NAME]
+        " ".join(word for word in one if word not in other)[:LONGEST_NAME]
         for one, other in ((ours, theirs), (theirs, ours))
     ]
     return names if all(names) and names[0] != names[1] else []

@@ -14,6 +14,7 @@ from raamsim.errors import UserError
 from raamsim.importing import anki
 from raamsim.importing.file_kinds import ZIP_START, FileKind, require_kind
 
+LINES_LISTED = 5  # In a message.
 # Each with its weight as evidence: a comma may well be punctuation.
 _DELIMITERS = {"\t": 2, ";": 1.5, ",": 1, "|": 1}
 _LINES_SAMPLED = 200

@@ -15,7 +15,7 @@ from raamsim.data.files import naming, open_zip, read_bytes
 from raamsim.data.text import counted, excerpt, legible
 from raamsim.errors import UserError
 from raamsim.models.registry import SETTINGS
-from raamsim.runs.lessons import lesson_steps, plain_text, without_figures
+from raamsim.runs.lessons import plain_text, questions_in, without_figures
 from raamsim.runs.outputs import check_table
 from raamsim.runs.runfile import Saved, explaining_damage, read_run
 
@@ -140,8 +140,7 @@ def _row(saved: Saved) -> Row:
     snapshot, notebook = saved
     scenario, dataset = snapshot.scenario, snapshot.network.dataset
     row: Row = {"name": notebook.student, "scenario": scenario.name}
-    exercises = [question for step in lesson_steps(scenario) for question in step.exercises]
-    for question in dict.fromkeys([*exercises, *notebook.answers]):
+    for question in questions_in(scenario, notebook.answers):
         heading = _ANSWER + plain_text(without_figures(question))
         # Two questions may differ only in their figures.
         row[heading] = "\n".join(filter(None, [str(row.get(heading, "")), notebook.answers.get(question)]))

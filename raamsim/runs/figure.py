@@ -15,12 +15,11 @@ from typing import NamedTuple
 from raamsim.data.exporting import names_table
 from raamsim.data.files import write_atomically
 from raamsim.errors import UserError
+from raamsim.limits import FIGURE_HEIGHTS, FIGURE_WIDTHS
 from raamsim.runs.arguments import as_path
 from raamsim.runs.outputs import check_output
 from raamsim.runs.runfile import Saved, write_run
 
-# In pixels.
-WIDTHS, HEIGHTS = (300, 4000), (200, 4000)
 REFUSED = 2  # The drawing process's exit code for a user's mistake.
 _PICTURES = ".png", ".svg", ".pdf"
 
@@ -39,7 +38,7 @@ class Figure:
     """Shows the run as it was when the figure was made."""
 
     def __init__(self, saved: Saved, request: FigureRequest) -> None:
-        (least_width, most_width), (least_height, most_height) = WIDTHS, HEIGHTS
+        (least_width, most_width), (least_height, most_height) = FIGURE_WIDTHS, FIGURE_HEIGHTS
         width, height = request.size
         if not (least_width <= width <= most_width and least_height <= height <= most_height):
             raise UserError(f"size should be from ({least_width}, {least_height}) to ({most_width}, {most_height}).")

@@ -1,6 +1,7 @@
 """Lessons: Markdown, cut into steps at its "##" headings, with live figures filled in."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from raamsim.analysis.scores import SAMPLE, baseline, scores
@@ -39,6 +40,12 @@ def lesson_steps(scenario: Scenario) -> list[LessonStep]:
     if preamble:
         steps.insert(0, LessonStep(scenario.title or scenario.name, preamble, []))
     return steps
+
+
+def questions_in(scenario: Scenario, answers: Iterable[str]) -> list[str]:
+    """The lesson's exercises, and then any other questions that were answered."""
+    exercises = [question for step in lesson_steps(scenario) for question in step.exercises]
+    return list(dict.fromkeys([*exercises, *answers]))
 
 
 def background(scenario: Scenario) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from raamsim.analysis.breakdown import DEPTH, LENGTH
+from raamsim.analysis.breakdown import DEPTH, LENGTH, in_order
 from raamsim.analysis.scores import Score, describe, share
 from raamsim.data.text import counted
 from raamsim.runs.replication import by_value, figures, finished, summarise
@@ -193,13 +193,12 @@ def _by_aspect(sweep: SavedSweep, aspect: str, measure: str, places: Sequence[st
 
 
 def _aspect_values(sweep: SavedSweep, aspect: str, split: str = "") -> list[str]:
-    values: dict[str, Score] = {}
+    values: list[str] = []
     for run in sweep.outcomes:
         for score, tally in run["breakdown"].get(aspect, {}).items():
             if score.startswith(split):
-                values |= tally
-    are_numbers = all(value.isdecimal() for value in values)
-    return sorted(values, key=lambda digits: (len(digits), digits)) if are_numbers else list(values)
+                values += tally
+    return in_order(values)
 
 
 def _combination(sweep: SavedSweep, varied: dict[str, object]) -> str:

@@ -20,7 +20,7 @@ from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import check, column, describe, label, row
 from raamsim.gui.widgets.keys import with_keys
 from raamsim.gui.widgets.replacing import REPORT_TITLE
-from raamsim.runs.lessons import lesson_steps, plain_text, with_figures
+from raamsim.runs.lessons import plain_text, questions_in, with_figures
 from raamsim.scenario import catalogue
 
 _USUAL_FIGURES = "unrolled", "curves", "map"
@@ -91,11 +91,10 @@ def _section(name: str, document: Document, figure_keys: Sequence[str]) -> dict[
 
 
 def _answers(document: Document) -> list[tuple[str, str]]:
-    """The lesson's questions as plain text, and then any others that were answered, each with its answer."""
+    """Each question as plain text, with its answer."""
     answers = document.notebook.answers
-    questions = [question for step in lesson_steps(document.scenario) for question in step.exercises]
     rows = []
-    for question in dict.fromkeys([*questions, *answers]):
+    for question in questions_in(document.scenario, answers):
         plain = plain_text(with_figures(with_keys(question), document.snapshot))
         rows.append((plain, answers.get(question, "")))
     return rows
