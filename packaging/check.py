@@ -129,6 +129,14 @@ def saved(path: Path) -> dict:
         return json.loads(run.read("run.json"))
 
 
+def inspect_files(folder: Path) -> None:
+    """What running it here wouldn't show."""
+    assert not list(folder.rglob("numba")), "The build should have no compiler."
+    assert any(folder.glob("licences/numpy-*/*")) and any(folder.glob("licences/Python/*"))
+    borrowed = [path.name for path in folder.rglob("*.dll") if b"Wine builtin DLL" in path.read_bytes()[:200]]
+    assert not borrowed, f"These are Wine's own, and wouldn't work on Windows: {borrowed}"
+
+
 def use_window(laptop: Laptop) -> None:
     began = time.monotonic()
     app = laptop.double_click("stack")
@@ -173,7 +181,8 @@ def use_command_line(laptop: Laptop) -> None:
 
 def look_around(laptop: Laptop) -> None:
     """A module that the build left out would show here as a box in front of the window."""
-    shutil.copy(laptop.home / "año uno.raam", laptop.home / "translation.raam")
+    run = shutil.copy(laptop.home / "año uno.raam", laptop.home / "translation.raam")  # xdotool can't type ñ.
+    os.chown(run, NOBODY, NOBODY)
     app = laptop.double_click()
     laptop.sees("A stack")  # As the last launch left it.
     laptop.settle()
@@ -193,6 +202,7 @@ def check(archive: Path) -> None:
     scratch = Path("/tmp", f"check-{archive.stem}")
     shutil.rmtree(scratch, ignore_errors=True)
     subprocess.run(["unzip", "-q", archive, "-d", scratch], check=True)  # Python's own would lose the permissions.
+    inspect_files(scratch / "raamsim")
     with Desktop(scratch, 1366, 768) as desktop, ExitStack() as ending:
         laptop = Laptop(scratch, desktop, ending)
         ending.callback(laptop.photograph, "last")

@@ -53,9 +53,9 @@ files = [
 gather_licences([source for _, source, _ in found.pure + files], WORK / "licences")
 
 code = PYZ(found.pure)
-programs = [EXE(code, found.scripts, name="raamsim", exclude_binaries=True, icon="NONE")]
+icon = str(WORK / "raamsim.ico") if sys.platform == "win32" else None  # On Linux only a window has one.
+programs = [EXE(code, found.scripts, name="raamsim", exclude_binaries=True, icon=icon)]
 if sys.platform == "win32":
     # There a program either always has a console or never has one, so the window gets a program of its own.
-    icon = str(WORK / "raamsim.ico")
     programs.append(EXE(code, found.scripts, name="Start raamsim", exclude_binaries=True, icon=icon, console=False))
 COLLECT(*programs, files, name="raamsim")
