@@ -16,7 +16,7 @@ Records = NDArray[Any]  # A table with named columns.
 
 
 ROW_TILE = 8  # Rows of weights that the kernel updates at once.
-_CACHE_LINE = 16  # In floats.
+CACHE_LINE = 16  # In floats.
 _BIAS_ROW, _ALIVE_ROW = slice(-2, -1), slice(-1, None)
 LAYER_COLUMNS = np.dtype([(name, np.int64) for name in ("start", "inputs", "panels", "panel_rows", "centred_from")])
 
@@ -27,9 +27,9 @@ def round_up(count: int, multiple: int = LANES) -> int:
 
 def aligned_zeros(size: int) -> Floats:
     """Zeros that start on a cache line, with room for a last partial vector to overrun."""
-    raw = np.zeros(size + 2 * _CACHE_LINE, np.float32)
+    raw = np.zeros(size + 2 * CACHE_LINE, np.float32)
     address = raw.ctypes.data // raw.itemsize
-    skip = round_up(address, _CACHE_LINE) - address
+    skip = round_up(address, CACHE_LINE) - address
     return raw[skip : skip + size]
 
 

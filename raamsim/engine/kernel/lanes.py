@@ -112,6 +112,14 @@ def load(builder: Any, at: Any) -> Any:
     return builder.load(pointer(builder, at, _FLOATS), align=4)
 
 
+@primitive(types.none, _INT)
+def prefetch(builder: Any, at: Any) -> None:
+    """Start bringing an address into the nearest cache. Any address will do: it is only a hint."""
+    byte = pointer(builder, at, ir.IntType(8))
+    kind = ir.FunctionType(ir.VoidType(), [byte.type, _I32, _I32, _I32])
+    builder.call(get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [byte, _I32(1), _I32(3), _I32(1)])
+
+
 @primitive(types.none, _INT, _LANES)
 def store(builder: Any, at: Any, value: Any) -> None:
     builder.store(value, pointer(builder, at, _FLOATS), align=4)
@@ -247,6 +255,14 @@ def store4(at: int, steps: Any, four: Any) -> None:
     store(at + steps[0], four[1])
     store(at + steps[1], four[2])
     store(at + steps[2], four[3])
+
+
+@helper
+def prefetch4(at: int, steps: Any) -> None:
+    prefetch(at)
+    prefetch(at + steps[0])
+    prefetch(at + steps[1])
+    prefetch(at + steps[2])
 
 
 @helper

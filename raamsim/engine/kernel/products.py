@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from raamsim.engine.kernel import lanes
 from raamsim.engine.kernel.lanes import NEXT_FLOATS, NEXT_ROWS, SAME, fma4, helper, load, load4, splat, store
 from raamsim.engine.kernel.tables import Job, layer_at, use_at
-from raamsim.engine.layers import LANES
+from raamsim.engine.layers import CACHE_LINE, LANES
 
 # A panel ends with its row of biases, and then its row of living units.
 BIAS_FROM_END, ALIVE_FROM_END = 2 * LANES, LANES
@@ -64,6 +64,7 @@ def apply_many(layer: Panels, inputs: int, line: int, rows: int) -> None:
                 p = fma4(load(u + i * LANES), xs, p)
                 if second:
                     q = fma4(load(v + i * LANES), xs, q)
+                if third > second:
                     r = fma4(load(w + i * LANES), xs, r)
             lanes.store4(out + (panel + third) * LANES, to_next_nets, r)
             lanes.store4(out + (panel + second) * LANES, to_next_nets, q)
@@ -81,9 +82,12 @@ def apply_backward(layer: Panels, first: int, line: int, rows: int) -> None:
         w = weights + i * LANES
         for row in range(0, grouped, 4):
             blame, to_next_blames, delta, to_next_deltas = _four_uses(line, row, rows)
+            lanes.prefetch4(blame + i + CACHE_LINE, to_next_blames)
+            coming = w + (4 + row // 4 % 4) * LANES  # Each turn fetches one of the next four rows of weights.
             p = q = r = s = nothing
             for panel in range(panels):
                 ws, deltas = load4(w + panel * pitch, NEXT_ROWS), load4(delta + panel * LANES, to_next_deltas)
+                lanes.prefetch(coming + panel * pitch)
                 p, q = fma4(deltas[0], ws, p), fma4(deltas[1], ws, q)
                 r, s = fma4(deltas[2], ws, r), fma4(deltas[3], ws, s)
             lanes.add_totals(blame + i, p)
