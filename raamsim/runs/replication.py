@@ -49,17 +49,6 @@ class Spread:
         return f"{number_text(self.mean)} ({number_text(self.low)} to {number_text(self.high)}{some})"
 
 
-def plan(
-    scenario: Scenario,
-    seeds: Sequence[int],
-    vary: tuple[str, Sequence[object]] | None = None,
-    fixed: Mapping[str, object] | None = None,
-) -> list[Job]:
-    """The jobs for the values of one setting, or for the seeds alone."""
-    grid = dict([vary]) if vary else {}
-    return plan_grid(scenario, seeds, grid, fixed or {})
-
-
 def plan_grid(
     scenario: Scenario, seeds: Sequence[int], grid: Mapping[str, Sequence[object]], fixed: Mapping[str, object]
 ) -> list[Job]:

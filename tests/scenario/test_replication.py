@@ -10,7 +10,7 @@ from raamsim.runs.opening import built_in
 
 def test_a_replicated_run_is_the_run_of_its_seed():
     scenario = built_in("translation-generalise").with_settings({"epochs": 15})
-    runs = replication.replicate(replication.plan(scenario, [3, 4]))
+    runs = replication.replicate(replication.plan_grid(scenario, [3, 4], {}, {}))
     alone = raamsim.load("translation-generalise", epochs=15, seed=4, split_seed=4)
     alone.train()
     assert runs[1]["scores"] == alone.scores() != runs[0]["scores"]
@@ -19,18 +19,17 @@ def test_a_replicated_run_is_the_run_of_its_seed():
 
 
 def test_a_set_split_seed_stays():
-    jobs = replication.plan(built_in("stack"), [5, 6], fixed={"split_seed": 1})
+    jobs = replication.plan_grid(built_in("stack"), [5, 6], {}, {"split_seed": 1})
     assert [(job.scenario.settings.seed, job.scenario.settings.split_seed) for job in jobs] == [(5, 1), (6, 1)]
 
 
 def test_a_sweep_sizes_the_hidden_layer_and_refuses_what_cant_work():
     scenario = built_in("categories-scaling").with_settings({"hidden": 25})
-    assert [job.scenario.settings.hidden for job in replication.plan(scenario, [1], ("objects", ["2", "6"]))] == [
-        25,
-        42,
-    ]
+    assert [
+        job.scenario.settings.hidden for job in replication.plan_grid(scenario, [1], {"objects": ["2", "6"]}, {})
+    ] == [25, 42]
     with pytest.raises(UserError, match="hidden units or more"):
-        replication.plan(scenario, [1], ("hidden", ["60", "5"]))
+        replication.plan_grid(scenario, [1], {"hidden": ["60", "5"]}, {})
 
 
 def test_a_grid_has_each_combination_once():
@@ -49,7 +48,9 @@ def test_a_stopped_replication_keeps_the_finished_runs():
         if replication.finished(sweep.outcomes):
             stop.set()
 
-    sweep.train(replication.plan(built_in("stack"), [1], ("epochs", [1, 999_999, 999_998])), stop, stop_after_the_first)
+    sweep.train(
+        replication.plan_grid(built_in("stack"), [1], {"epochs": [1, 999_999, 999_998]}, {}), stop, stop_after_the_first
+    )
     assert [outcome["status"] for outcome in sweep.outcomes] == ["finished", "cancelled", "cancelled"]
     assert replication.shortfalls(sweep.outcomes) == ["Cancelled 2 of 3 runs."]
 
@@ -57,4 +58,4 @@ def test_a_stopped_replication_keeps_the_finished_runs():
 def test_replicate_never_leaves_a_run_out_silently():
     scenario = built_in("stack").changed(recipe="quick").with_settings({"decay": 1})
     with pytest.raises(UserError, match=r"1 run diverged at rate = 100.0 \(seed 1\)"):
-        replication.replicate(replication.plan(scenario, [1], ("rate", [100, 0.01])))
+        replication.replicate(replication.plan_grid(scenario, [1], {"rate": [100, 0.01]}, {}))
