@@ -3,7 +3,9 @@
 import pytest
 from every_kind import BUILT_IN
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItem
 from PySide6.QtWidgets import QApplication
+from shiboken6 import Shiboken
 
 from raamsim.gui.widgets.pending import finish_typing
 from raamsim.runs.opening import built_in
@@ -15,6 +17,11 @@ from raamsim.scenario.designs import design_of, with_design
 PORTS, ROUTES, STAGES, RECIPES = "Ports", "Routes", "Stages", "Recipes"
 RAAMS = [name for name in catalogue.names() if catalogue.built_in(name)["network"]["kind"] == "raam"]
 OTHERS = [name for name in BUILT_IN if name not in RAAMS]
+
+
+def why_greyed(choice, at):
+    entry = choice.model().index(at, 0)
+    return None if entry.flags() & Qt.ItemFlag.ItemIsEnabled else entry.data(Qt.ItemDataRole.ToolTipRole) or ""
 
 
 class Hands:
@@ -60,8 +67,8 @@ class Hands:
     def field(self, title):
         return self.details.fields.widgets[title]
 
-    def entry(self, title, key):
-        return self.field(title).model().item(self.field(title).findData(key))
+    def obstacle(self, title, key):
+        return why_greyed(self.field(title), self.field(title).findData(key))
 
     def set(self, title, value):
         widget = self.field(title)
@@ -69,7 +76,7 @@ class Hands:
             if widget.isChecked() != value:
                 self.press(widget)
         elif hasattr(widget, "pick_key"):
-            assert self.entry(title, value).isEnabled(), self.entry(title, value).toolTip()
+            assert self.obstacle(title, value) is None
             widget.pick_key(value)
         elif isinstance(value, str):
             widget.setText(value)
@@ -191,8 +198,9 @@ def test_what_cannot_work_is_greyed_and_says_why(opened):
     assert not predictive.flags() & Qt.ItemFlag.ItemIsEnabled
     assert "trees" in predictive.toolTip()
     hands.go(ROUTES)
-    assert not hands.entry("Way", "").isEnabled()
-    assert "one decoder" in hands.entry("Way", "").toolTip()
+    assert "one decoder" in hands.obstacle("Way", "")
+    # PySide 6.9 misses the deletion of these, and then takes the next thing at that address for one.
+    assert not [thing for thing in Shiboken.getAllValidWrappers() if isinstance(thing, QStandardItem)]
     hands.go(STAGES, 1)
     for button, reason in [(hands.details.remove, "would train the route"), (hands.details.up, "be first")]:
         assert not button.isEnabled()
@@ -226,10 +234,10 @@ def test_a_recipe_is_removed_and_added_again(opened, name):
     hands.go(RECIPES, 0)
     hands.press(hands.details.remove)
     assert recipes.currentText() == hands.scenario.recipe == "quick"
-    assert not recipes.model().item(0).isEnabled()
+    assert why_greyed(recipes, 0)
     assert not hands.details.remove.isEnabled()
     hands.add(RECIPES, "paper")
-    assert recipes.model().item(0).isEnabled()
+    assert why_greyed(recipes, 0) is None
     assert [(stage.task, stage.only) for stage in hands.scenario.recipes.paper.stages] == tasks
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from raamsim.gui.drawing.tooltips import tip_text
@@ -114,12 +113,9 @@ class Fields(QWidget):
         choice.offer(Option(offer.key, offer.label) for offer in pick.offers)
         choice.setCurrentIndex(choice.findData(pick.value))
         choice.view().setMinimumWidth(choice.view().sizeHintForColumn(0) + choice.fontMetrics().height() * 2)
-        model = choice.model()
-        assert isinstance(model, QStandardItemModel)
         for at, offer in enumerate(pick.offers):
             obstacle = "" if offer.key == pick.value else self._obstacle(offer.act)
-            model.item(at).setEnabled(not obstacle)
-            model.item(at).setToolTip(tip_text(obstacle or offer.tip or offer.label))
+            choice.allow(at, not obstacle, tip_text(obstacle or offer.tip or offer.label))
 
     def _changed(self, title: str) -> None:
         edit_title = f"Change {title.lower()}"

@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QResizeEvent, QStandardItemModel
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
 from raamsim.gui.documents.document import Document
@@ -114,12 +114,10 @@ class Transport(Panel):
 
     def _offer_recipes(self) -> None:
         """One that the scenario lacks stays in the list, greyed, to say where it can be added."""
-        scenario, model = self.document.scenario, self.recipe.model()
-        assert isinstance(model, QStandardItemModel)
+        scenario = self.document.scenario
         for at, name in enumerate(METHODS):
             is_there = name in scenario.recipes.by_name
-            model.item(at).setEnabled(is_there)
-            model.item(at).setToolTip("" if is_there else _NO_SUCH_RECIPE)
+            self.recipe.allow(at, is_there, "" if is_there else _NO_SUCH_RECIPE)
         self.recipe.setCurrentText(scenario.recipe)
 
     def _progress_parts(self) -> list[str]:

@@ -121,6 +121,15 @@ class Choice(QComboBox):
         self.setCurrentIndex(max(0, self.findText(wanted)))
         self.setMinimumWidth(min(self.sizeHint().width(), self.fontMetrics().height() * 3 + 28))
 
+    def allow(self, at: int, is_allowed: bool, tip: str) -> None:
+        """Grey an option, or not.
+
+        Not through `model().item()`: PySide 6.9 misses its deletion, and then takes other things for it.
+        """
+        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable if is_allowed else Qt.ItemFlag.NoItemFlags
+        self.setItemData(at, flags.value, Qt.ItemDataRole.UserRole - 1)  # Where Qt keeps an option's flags.
+        self.setItemData(at, tip, Qt.ItemDataRole.ToolTipRole)
+
     def pick(self, text: str) -> None:
         """Choose by label, as the user would."""
         self._pick_at(self.findText(text))
