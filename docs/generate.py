@@ -19,6 +19,7 @@ KEYS_NOTE = (
 )
 NEEDS = {
     "raam": "RAAMs", "sequences": "sequential RAAMs", "mapping": "RAAMs with a mapping", "recurrent": "Allen's network",
+    "elman": "Elman's network", "gated": "the gated network",
     "taxonomy": "a taxonomy", "family": "a family tree", "paper": "paper recipe", "quick": "quick recipe",
 }  # fmt: skip
 
@@ -37,7 +38,8 @@ def settings_page():
         bounds, default = setting.bounds, setting.field.default
         low = f"over {bounds['gt']}" if "gt" in bounds else bounds.get("ge")
         span = f"{low} to {bounds['le']:,}" if bounds else "true, false"
-        needs = ", ".join(text for need, text in NEEDS.items() if need in setting.needs) or "all"
+        # A need that has no wording here is an error, rather than a setting "for all".
+        needs = ", ".join(NEEDS[need] for need in sorted(setting.needs, key=list(NEEDS).index)) or "all"
         shown = "scheduled" if default is None else str(default).lower()
         lines.append(f"| `{name}` | {shown} | {span} | {needs} | {setting.field.description} |")
     return "\n".join(lines) + "\n"

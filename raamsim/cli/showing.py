@@ -63,7 +63,14 @@ def _answer(network: Network, text: str, route: str | None) -> None:
 @click.argument("view")
 @click.option("--out", required=True, type=FILE, help="A .png, .svg or .pdf, or a .csv or .xlsx for the data.")
 @click.option("--item", help="The sentence, tree or question to show.")
-@click.option("--size", type=(click.IntRange(*FIGURE_WIDTHS), click.IntRange(*FIGURE_HEIGHTS)), default=(1100, 620))
+@click.option(
+    "--size",
+    type=(click.IntRange(*FIGURE_WIDTHS), click.IntRange(*FIGURE_HEIGHTS)),
+    default=(1100, 620),
+    metavar="WIDTH HEIGHT",
+    show_default=True,
+    help="In pixels.",
+)
 @click.option("--dark", is_flag=True, help="Use the dark theme.")
 def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[int, int], dark: bool) -> None:
     """Draw a view, such as network, step, curves, map or weights."""
