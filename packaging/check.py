@@ -34,7 +34,7 @@ class Laptop:
         self.scratch, self.desktop, self.ending = scratch, desktop, ending
         self.home = scratch / "home"
         self.is_windows = (scratch / "raamsim/raamsim.exe").exists()
-        for folder in (self.home, scratch / "tmp"):
+        for folder in (self.home, self.home / ".wine", scratch / "tmp"):
             folder.mkdir()
             os.chown(folder, NOBODY, NOBODY)
         self._system = subprocess.check_output([HERE / "other-debian"], text=True).strip()
@@ -44,6 +44,8 @@ class Laptop:
             ending.callback(lambda: (self._start(WINE_SERVER, "--kill").wait(), server.wait()))
             wait_for(lambda: any((scratch / "tmp").rglob("socket")), lambda: "Wine didn't start.")
             self._start(WINE, "wineboot", "--init").wait()
+            # Windows has this C library already, and Wine's own lacks what numpy needs.
+            shutil.copy(scratch / "raamsim/_internal/ucrtbase.dll", self.home / ".wine/drive_c/windows/system32")
 
     def _start(self, *command: str) -> subprocess.Popen[str]:
         sandbox = ["bwrap", "--unshare-net", "--die-with-parent", "--ro-bind", self._system, "/"]
@@ -77,7 +79,11 @@ class Laptop:
         return self._start(f"{FOLDER}/raamsim", *words)
 
     def title(self) -> str:
-        command = ["xdotool", "getactivewindow", "getwindowname"]
+        return self._front("getwindowname")
+
+    def _front(self, *question: str) -> str:
+        """The front window's number, or else the answer to a question about it. Empty if there is none."""
+        command = ["xdotool", "getactivewindow", *question]
         return subprocess.run(command, env=self.desktop.environment, capture_output=True, text=True).stdout.strip()
 
     def sees(self, title: str) -> None:
@@ -107,13 +113,17 @@ class Laptop:
         self.screen().save(self.scratch / f"{name}.png")
 
     def name_file(self, keys: str, dialog: str, name: str) -> Path:
+        window = self._front()
         self.press(keys)
         self.sees(dialog)
         self.settle()
         self.press("ctrl+a")
         self.desktop.xdotool("type", f"Z:\\home\\{name}" if self.is_windows else f"/home/{name}")
         self.press("Return")
-        wait_for(lambda: self.title().endswith("raamsim"), lambda: f"{dialog} didn't close.")
+        wait_for(lambda: not self.title().startswith(dialog), lambda: f"{dialog} didn't close.")
+        if not self.title():  # After Wine's own dialogs, no window has the keyboard.
+            self.desktop.xdotool("windowactivate", window)
+        wait_for(lambda: self.title().endswith(" raamsim"), lambda: f"{self.title()!r} is in front.")
         wait_for((self.home / name).exists, lambda: f"There is no {name}.")
         self.settle()
         return self.home / name

@@ -4,13 +4,14 @@ import errno
 import os
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import click
 import pytest
 from helpers import trained
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QApplication, QMenu, QMenuBar, QMessageBox, QStatusBar, QTableView, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMenuBar, QMessageBox, QStatusBar, QTableView, QWidget
 from test_cli import cli
 
 import raamsim.cli
@@ -131,3 +132,10 @@ def test_with_no_console_a_file_that_cant_be_opened_is_explained_in_a_box(qapp, 
     with pytest.raises(UserError) as refusal:
         launch.launch("missing.raam")
     assert told == [str(refusal.value)]
+
+
+@pytest.mark.parametrize(("given", "meant"), [("a.svg.png", "a.svg"), ("a.png", "a.png"), ("a.2.png", "a.2.png")])
+def test_a_typed_suffix_outranks_the_one_that_the_dialog_adds(qapp, tmp_path, monkeypatch, given, meant):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / given), "Picture (*.png)"))
+    monkeypatch.setattr(dialogs, "_remembered", Path)
+    assert dialogs.file_to_save(None, "Export", "a", {".png": "Picture", ".svg": "Drawing"}) == tmp_path / meant

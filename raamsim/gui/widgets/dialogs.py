@@ -138,6 +138,8 @@ def _ask_for_name(parent: QWidget, title: str, name: str, kinds: dict[str, str])
     path = _remembered(chosen)
     if path and path.suffix.lower() not in kinds:
         return path.with_name(path.name + filters.get(kind, next(iter(kinds))))
+    if path and path.suffix == filters.get(kind) and Path(path.stem).suffix.lower() in kinds:
+        return path.with_name(path.stem)  # Windows' own dialog may add the chosen kind's suffix to a typed one.
     return path
 
 
