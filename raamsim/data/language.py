@@ -1,5 +1,6 @@
 """Reading and writing the sentences, or the trees, of one vocabulary."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import cast
@@ -42,6 +43,9 @@ class Language:
             return text
         # A one-letter word that ends in an apostrophe is elided, as in the French j'ai.
         return "".join(word if word[1:] == "'" else f"{word} " for word in words).rstrip()
+
+    def renamed(self, items: Sequence[Structure], new_name: Mapping[str, str]) -> Sequence[Structure]:
+        return self.parsed.renamed(items, new_name, are_flat=not self.valence)
 
     def spelled(self, text: str) -> list[str]:
         """The words of an item: those that are known as the vocabulary spells them, and any new ones."""

@@ -1,18 +1,36 @@
 """Cells that have been read already. An edit builds a whole new network, but need read only what it changed."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 from weakref import WeakValueDictionary
 
 from raamsim.data.lexicon import Vocabulary
 from raamsim.data.notation import Notation
-from raamsim.data.trees import Structure, bracketed
+from raamsim.data.trees import Structure, bracketed, renamed
 
 # With more words gone than this, reading afresh is as quick as finding the cells that had none of them.
 _MOST_WORDS_GONE = 40
 
 
+class _Renaming(NamedTuple):
+    before: Sequence[Structure]
+    new_name: Mapping[str, str]
+    after: Sequence[Structure]
+
+
 class Parsed(dict[str, Structure]):
     """The structure of each cell, by its text."""
+
+    last_renaming: _Renaming | None = None
+
+    def renamed(self, items: Sequence[Structure], new_name: Mapping[str, str], are_flat: bool) -> Sequence[Structure]:
+        """Renaming a common word changes most items. That is done once, though the edit needs it three times."""
+        if not new_name:
+            return items
+        last = self.last_renaming
+        if not (last and last.new_name == new_name and last.before == items):
+            last = self.last_renaming = _Renaming(items, new_name, renamed(items, new_name, are_flat))
+        return last.after
 
 
 class _Key(NamedTuple):
@@ -36,7 +54,11 @@ def parsed_for(vocabulary: Vocabulary, valence: int, notation: Notation) -> Pars
     if relatives:
         nearest, cells = min(relatives, key=lambda relative: len(relative[0].words ^ key.words))
         gone = nearest.words - key.words
-        if len(gone) <= _MOST_WORDS_GONE:
+        renaming = None if valence else cells.last_renaming
+        if renaming and {renaming.new_name.get(word, word) for word in nearest.words} == key.words:
+            sentences = cast(Sequence[tuple[str, ...]], renaming.after)
+            parsed = Parsed(zip(map(" ".join, sentences), sentences, strict=True))
+        elif len(gone) <= _MOST_WORDS_GONE:
             parsed = _still_true(cells, gone, notation.brackets if valence else "")
     return _living.setdefault(key, parsed)
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, cast
+from typing import Any
 
 from raamsim.data.caches import kept
-from raamsim.data.trees import Structure, leaves, map_words, subtrees
+from raamsim.data.trees import Structure, leaves, renamed, subtrees
 from raamsim.interruption import interruptibly
 
 # For each column, something for each of its words.
@@ -115,12 +115,3 @@ def new_names(before: ByWord, after: ByWord) -> ByWord:
         gone = {word: code for word, code in old_codes.items() if word not in new_codes}
         names[column] = {word: newcomers[code] for word, code in gone.items() if code in newcomers}
     return names
-
-
-def renamed(structures: Sequence[Structure], new_name: Mapping[str, str], are_flat: bool) -> Sequence[Structure]:
-    if not new_name:
-        return structures
-    if not are_flat:
-        return [map_words(tree, lambda word: new_name.get(word, word)) for tree in structures]
-    old_words, respell = set(new_name), cast(Mapping[object, str], new_name).get
-    return [words if old_words.isdisjoint(words) else tuple(map(respell, words, words)) for words in structures]

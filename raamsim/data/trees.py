@@ -1,8 +1,8 @@
 """Sentences and trees. Both are tuples; a tree's members may be tuples again."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias, cast
 
 from raamsim.errors import UserError
 from raamsim.limits import MAX_TREE_DEPTH
@@ -92,3 +92,12 @@ def subtrees(trees: Iterable[Structure]) -> list[Structure]:
 
 def map_words(tree: Structure, change: Callable[[str], str]) -> Structure:
     return tuple(change(child) if isinstance(child, str) else map_words(child, change) for child in tree)
+
+
+def renamed(structures: Sequence[Structure], new_name: Mapping[str, str], are_flat: bool) -> Sequence[Structure]:
+    if not new_name:
+        return structures
+    if not are_flat:
+        return [map_words(tree, lambda word: new_name.get(word, word)) for tree in structures]
+    old_words, respell = set(new_name), cast(Mapping[object, str], new_name).get
+    return [words if old_words.isdisjoint(words) else tuple(map(respell, words, words)) for words in structures]

@@ -74,16 +74,18 @@ class Constants:
 
     @property
     def flat(self) -> Floats:
-        """The tables in one array. Zeros come last, for the kernel's reading of whole vectors."""
         flat = self._flat
-        if flat is None:
-            flat = np.zeros(self._size + LANES, np.float32)
-            for (start, width, rows), matrix in self.tables.items():
-                if matrix is None:
-                    flat[start : start + rows * width : width + 1] = 1
-                else:
-                    flat[start : start + rows * width] = matrix.ravel()
-            self._flat = flat
+        return self.lay_out() if flat is None else flat
+
+    def lay_out(self) -> Floats:
+        """Put the tables in one array. Zeros come last, for the kernel's reading of whole vectors."""
+        flat = np.zeros(self._size + LANES, np.float32)
+        for (start, width, rows), matrix in self.tables.items():
+            if matrix is None:
+                flat[start : start + rows * width : width + 1] = 1
+            else:
+                flat[start : start + rows * width] = matrix.ravel()
+        self._flat = flat
         return flat
 
     def add(self, rows: ArrayLike) -> Table:
@@ -183,7 +185,7 @@ class Tape:
         return any(size <= self.result.start for size in self._sizes_at_learning)
 
     def strip(self) -> None:
-        """Keep only what playing needs, in about a fiftieth of the memory. `ops` and `events` are left empty."""
+        """Keep only what playing needs, in far less memory. `ops` and `events` are left empty."""
         self._stripped = _Stripped(zlib.compress(self.op_table.tobytes(), 1), self.op_count, self.most_applies)
         for part in (self.ops, self.events, self._applied, self._constant_units):
             part.clear()

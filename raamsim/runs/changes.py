@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from raamsim.data.training_data import ByWord, TrainingData, new_names, renamed
+from raamsim.data.training_data import ByWord, TrainingData, new_names
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Layer
 from raamsim.engine.learner import Learner
@@ -189,7 +189,7 @@ def _respelling(before: Network, after: Network) -> _Respelling:
     def respell() -> _Respelling:
         names = new_names(before.training_data.codes, after.training_data.codes)
         columns = [
-            renamed(structures, names[column], are_flat=not before.language(column).valence)
+            before.language(column).renamed(structures, names[column])
             for column, structures in before.dataset.structures.items()
         ]
         return _Respelling(names, columns)
@@ -209,13 +209,14 @@ def _has_other_items(before: Network, after: Network) -> bool:
     """Other than in their order, or the spelling of their words."""
     if len(before.dataset) != len(after.dataset):
         return True
-    old_columns, new_columns = _respelling(before, after).columns, list(after.dataset.structures.values())
-    if old_columns == new_columns:
-        return False
-    old, new = list(zip(*old_columns, strict=True)), list(zip(*new_columns, strict=True))
-    first_changed = next(item for was, item in zip(old, new, strict=True) if was != item)
-    # The first test is the quicker, and settles most edits.
-    return first_changed not in old or set(old) != set(new)
+    old, new = _respelling(before, after).columns, list(after.dataset.structures.values())
+    # Most edits bring in something new, which is quick to see.
+    for old_column, new_column in zip(old, new, strict=True):
+        if old_column != new_column:
+            first_changed = next(item for was, item in zip(old_column, new_column, strict=True) if was != item)
+            if first_changed not in old_column:
+                return True
+    return old != new and set(zip(*old, strict=True)) != set(zip(*new, strict=True))
 
 
 def _can_read(network: Network, text: str) -> bool:

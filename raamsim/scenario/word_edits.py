@@ -12,7 +12,6 @@ from raamsim.data.lexicon import BitField, Codes, Lexicon, code_values, written_
 from raamsim.data.rules import Condition
 from raamsim.data.spec import explain
 from raamsim.data.text import excerpt, tidy
-from raamsim.data.training_data import renamed
 from raamsim.data.trees import Structure, leaves
 from raamsim.errors import UserError
 from raamsim.scenario.corpus_edits import Cells, table_of, without_rows
@@ -71,10 +70,11 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
     corpus = table_of(scenario)
     rows = list(corpus.rows)
     for at, language, structures in _columns_in(scenario, name):
-        respelled = renamed(structures, {old: new}, are_flat=not language.valence)
+        respelled = language.renamed(structures, {old: new})
         for row, (before, after) in enumerate(zip(structures, respelled, strict=True)):
             if before != after:
-                rows[row] = [*rows[row][:at], language.show(after), *rows[row][at + 1 :]]
+                rows[row] = cells = rows[row].copy()
+                cells[at] = language.show(after)
     pattern = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)", re.IGNORECASE)
     examples = [pattern.sub(lambda _: new, text) for text in scenario.examples]
     columns = [column for column, lexicon_name in scenario.network.lexicon_names.items() if lexicon_name == name]

@@ -31,7 +31,7 @@ def tree(dice, depth=3):
 
 
 def new_run(kind):
-    """With more shapes than a network keeps whole tapes for."""
+    """With items of many shapes."""
     dice = random.Random(1)
     if kind == "trees":
         return raamsim.from_trees([tree(dice) for _ in range(300)], test_share=0.2, keep_repeats=True)
@@ -44,6 +44,7 @@ KINDS = ["raam", "gated", "trees"]
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_stripped_tapes_give_the_same_weights_and_can_still_be_stepped_through(kind, monkeypatch):
+    monkeypatch.setattr(networks, "_MOST_WHOLE_OPS", 500)
     stripped = new_run(kind)
     stripped.train(1)
     program, rows = stripped.network.training(0)
@@ -51,7 +52,7 @@ def test_stripped_tapes_give_the_same_weights_and_can_still_be_stepped_through(k
     whole_tape, _ = stripped.network.training_item(stripped.snapshot.stage, rows[at])
     assert whole_tape.events and np.array_equal(whole_tape.op_table, program.items[at][0].op_table)
 
-    monkeypatch.setattr(networks, "_MOST_WHOLE_TAPES", 10**6)
+    monkeypatch.setattr(networks, "_MOST_WHOLE_OPS", 10**9)
     whole = new_run(kind)
     whole.train(1)
     assert all(tape.events for tape in whole.network.training(0).program.tapes)
@@ -178,7 +179,7 @@ def test_an_edit_reads_only_the_cells_that_it_changed(kind, monkeypatch):
     monkeypatch.setattr(Language, "parse", lambda self, text: read.append(text) or parse(self, text))
     renamed = word_edits.with_word_renamed(run.scenario, name, "a7", "only-here")
     Run.of(renamed)
-    assert read and all("only-here" in text for text in read)
+    assert all("only-here" in text for text in read) and bool(read) == (kind == "trees")
 
 
 def test_a_cell_is_read_again_if_a_new_word_changes_its_meaning():

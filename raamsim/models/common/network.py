@@ -30,8 +30,8 @@ from raamsim.models.common.settings import Recipe, Settings, Stage
 from raamsim.models.common.specs import Lexicons, NetworkSpec, Route
 
 T = TypeVar("T")
-# A corpus may have thousands of shapes. Past this many, a tape that is only to be played is stripped.
-_MOST_WHOLE_TAPES = 64
+# A corpus may have thousands of shapes. Past so many operations, a tape that is only to be played is stripped.
+_MOST_WHOLE_OPS = 20_000
 
 
 class Query(NamedTuple):
@@ -242,12 +242,15 @@ class Network(ABC):
 
     def tape(self, key: Hashable, record: Callable[[], Tape]) -> Tape:
         """Record a tape once for all the items of one shape, which `key` stands for."""
-        if self._needs_events or key in self._tapes or len(self._tapes) < _MOST_WHOLE_TAPES:
+        if self._needs_events or key in self._tapes:
+            return kept(self._tapes, key, record)
+        if not self._stripped_tapes and sum(tape.op_count for tape in list(self._tapes.values())) < _MOST_WHOLE_OPS:
             return kept(self._tapes, key, record)
         return kept(self._stripped_tapes, key, lambda: _stripped(record()))
 
     def prepare(self) -> None:
         """Fill the caches that go through the whole corpus, so that another thread needn't wait for them."""
+        self.constants.lay_out()
         for route in self.routes:
             self.unseen(route)
             self.trained_inputs(route, self.training_data)
