@@ -4,6 +4,7 @@ import platform
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,13 +32,15 @@ def run_module(*arguments: str | Path) -> None:
 
 def build(destination: Path) -> Path:
     name = f"raamsim-{version('raamsim')}-{platform.system()}-{platform.machine()}".lower()
-    with TemporaryDirectory() as temporary:
+    with TemporaryDirectory() as temporary, ThreadPoolExecutor() as meanwhile:
         work = Path(temporary)
         draw_icon(work / "raamsim.ico")
-        run_module("raamsim.engine.compiler", "--all", work / "compiled")
+        compiling = meanwhile.submit(run_module, "raamsim.engine.compiler", "--all", work / "compiled")
         places = "--workpath", work, "--distpath", destination
         run_module("PyInstaller", "--noconfirm", "--log-level", "WARN", *places, HERE / "raamsim.spec", "--", work)
+        compiling.result()
         folder = destination / "raamsim"
+        shutil.copytree(work / "compiled", folder / "_internal/raamsim/engine/compiled")
         shutil.copytree(work / "licences", folder / "licences")
     shutil.copy(ROOT / "LICENSE", folder / "licences/raamsim.txt")
     return Path(shutil.make_archive(str(destination / name), "zip", destination, folder.name))

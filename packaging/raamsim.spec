@@ -38,7 +38,6 @@ found = Analysis(
     datas=[
         (ROOT / "resources", "raamsim_resources"),
         (ROOT / "scenarios", "raamsim_scenarios"),
-        (WORK / "compiled", "raamsim/engine/compiled"),
         (metadata, metadata.name),
     ],
     excludes=UNUSED_MODULES,
