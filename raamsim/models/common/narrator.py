@@ -3,12 +3,13 @@
 from raamsim.data.trees import Path, Structure
 from raamsim.engine.layers import Floats, Layer
 from raamsim.engine.program import trace
-from raamsim.engine.tape import Applied
 from raamsim.models.common.decoding import STOP, Decoding
-from raamsim.models.common.events import Blank, Copied, Cycle, Gated, Heard
+from raamsim.models.common.events import Blank, Copied, Cycle, Heard
 from raamsim.models.common.groups import Place
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.step import Move, Step
+
+RAN_AWAY = " It has run away, and is cut off here."
 
 
 class Narrator:
@@ -79,10 +80,8 @@ class Narrator:
             if isinstance(event, Cycle):
                 title = f"{self.cycle_title} {event.number + 1} of {len(cycles)}"
                 steps.append(Step("encode", title, "", column, structure, event.path))
-            elif isinstance(event, Applied):
-                steps[-1].show(network, event, frame)
-            elif isinstance(event, Gated):
-                steps[-1].show_gates(network, event, frame)
+            elif steps:
+                steps[-1].show_any(network, event, frame)
         film: list[tuple[str, Floats]] = []
         for step, cycle in zip(steps, cycles, strict=True):
             for copied in cycle.inputs:

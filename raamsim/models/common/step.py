@@ -90,6 +90,13 @@ class Step:
         self.units[network.space(event.column)] = after
         self.gatings = [Gating(event.layer, event.column, word, code, before, reset, update, proposal, after)]
 
+    def show_any(self, network: Network, event: object, frame: Floats) -> None:
+        """An event that has no numbers is passed over."""
+        if isinstance(event, Applied):
+            self.show(network, event, frame)
+        elif isinstance(event, Gated):
+            self.show_gates(network, event, frame)
+
     def play(self, network: Network, layer: Layer, vector: Floats) -> Sum:
         """Send a vector through one layer, and show that."""
         item = network.chain([layer]).items[0]

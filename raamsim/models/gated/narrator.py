@@ -5,10 +5,9 @@ import numpy as np
 from raamsim.data.trees import Path, Structure
 from raamsim.engine.layers import Layer
 from raamsim.engine.program import trace
-from raamsim.engine.tape import Applied
 from raamsim.models.common.decoding import STOP, Decoding
-from raamsim.models.common.events import Cycle, Gated
-from raamsim.models.common.narrator import Narrator
+from raamsim.models.common.events import Cycle
+from raamsim.models.common.narrator import RAN_AWAY, Narrator
 from raamsim.models.common.network import Query
 from raamsim.models.common.step import Step
 from raamsim.models.gated.network import GatedNetwork
@@ -52,15 +51,12 @@ class GatedNarrator(Narrator):
             text = f"{feeding}, the decoder changes its state, and then finds {giving} the likeliest word."
             step = Step("decode", f"Decode {number + 1} of {len(pops)}", text, column, tuple(said), (number,))
             for event in item[0].events:
-                if isinstance(event, Applied):
-                    step.show(network, event, frame)
-                elif isinstance(event, Gated):
-                    step.show_gates(network, event, frame)
+                step.show_any(network, event, frame)
             step.words = [word]
             step.film = [*(steps[-1].film if steps else []), (f"state {number}", pop.input)]
             steps.append(step)
         if decoding.ran_away[0]:
-            steps[-1].text += " It has run away, and is cut off here."
+            steps[-1].text += RAN_AWAY
         return steps
 
     def overview(self, query: Query, cycle: int | None = None) -> Step:

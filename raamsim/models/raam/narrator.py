@@ -8,7 +8,7 @@ from raamsim.engine.layers import Layer
 from raamsim.models.common.decoding import STOP, UNFINISHED, Decoding, Pop
 from raamsim.models.common.events import Cycle
 from raamsim.models.common.groups import Place
-from raamsim.models.common.narrator import Narrator, part_at
+from raamsim.models.common.narrator import RAN_AWAY, Narrator, part_at
 from raamsim.models.common.network import Query
 from raamsim.models.common.step import Move, Step
 from raamsim.models.raam.network import Raam
@@ -96,7 +96,7 @@ class RaamNarrator(Narrator):
             step.film = [*steps[-1].film, (f"remainder {number}", pop.input)] if steps else [("whole", pop.input)]
             steps.append(step)
         if decoding.ran_away[0]:
-            steps[-1].text += " It has run away, and is cut off here."
+            steps[-1].text += RAN_AWAY
         return steps
 
 
