@@ -292,6 +292,7 @@ class OpenRuns(QStackedWidget):
     def _add_read(self, source: str, read: tuple[Saved | Lecture, Origin]) -> None:
         if not self._show_if_open(source):
             self.add_opened(*read)
+            toast(self.window(), f"Opened {Path(source).name}")
 
     def _show_tab(self, at: int) -> None:
         page = self.widget(at)
