@@ -75,7 +75,7 @@ class WeightsView(DrawnView):
         title = f"{link.layer.name}: {self._name(*self.chosen)}"
         room = draw_headline(painter, rect, title, hint)
         room = draw_legend(painter, room, "weight", limit, remark=f"A full square is {limit:g}. Zoom in for numbers.")
-        room = cut(room, em * 4.6, em * 4.5)
+        room = cut(room, _name_length(painter) + em * 0.3, _name_length(painter) + em * 0.2)
         span = np.array([room.height(), room.width()])
         fitted = min(float((span / shape).min()), em * 4)
         cell = self._cell = fitted * (max(em * 3.2 / fitted, 1) ** (self.zoom.value() / 100))
@@ -166,8 +166,9 @@ class WeightsView(DrawnView):
         for row in range(0, shape[0], every):
             line = QRectF(rect.left(), grid.top() + (row + 0.5) * cell - em / 2, grid.left() - rect.left() - 4, em)
             painter.quote(line, self.link.target.unit_name(top + row), RIGHT, painter.theme.muted, SMALL)
+        length = _name_length(painter)
         for column in range(shape[1] - 1, -1, -every):
-            line = QRectF(grid.left() + (column + 0.5) * cell - em / 2, grid.top() - em * 4.5, em, em * 4.3)
+            line = QRectF(grid.left() + (column + 0.5) * cell - em / 2, grid.top() - em * 0.2 - length, em, length)
             painter.upright(line, self._source_name(left + column), Qt.AlignmentFlag.AlignVCenter)
 
     def _source_name(self, column: int) -> str:
@@ -187,3 +188,8 @@ class WeightsView(DrawnView):
     def _set_weight(self) -> None:
         layer, (unit, source), value = self.link.layer, self.chosen, self.value.value()
         self.document.alter("Set a weight", lambda snapshot: with_weight(snapshot, layer, unit, source, value))
+
+
+def _name_length(painter: FigurePainter) -> float:
+    """The room for a unit's name. Some systems' fonts are wide for their height."""
+    return max(painter.em * 4.3, painter.width("identity 00", SMALL))
