@@ -143,7 +143,8 @@ def test_a_figure_is_inserted_from_a_menu(edit, window, qtbot):
     editor.scenes.setFocus()
     editor.words.inserter.click()
     menu.close()
-    menu.actions()[0].menu().actions()[0].trigger()
+    first_run = menu.actions()[0]  # PySide 6.9 lets its menu go when Python lets it go.
+    first_run.menu().actions()[0].trigger()
     assert editor.document.scene.lines == "{{stack: epoch}}"
 
 

@@ -59,7 +59,8 @@ def test_a_step_moves_through_pictures_that_are_neither_end(by, opened):
     frames = []
     for milliseconds in (0, 200, 300, 600, 700, 900):
         view.animation.setCurrentTime(milliseconds)
-        frames.append(bytes(picture(view, 1).constBits()))
+        image = picture(view, 1)  # Its bits last only as long as it does.
+        frames.append(bytes(image.constBits()))
     assert len(set(frames)) == len(frames)
 
 
