@@ -26,10 +26,11 @@ def timed(work):
     return time.perf_counter() - started, result
 
 
-def command(*arguments, repeats=5, **environment):
+def command(*arguments, repeats=5, given=None, **environment):
+    """The shortest time that it takes. `given` is its standard input."""
     line = [sys.executable, "-m", "raamsim", *map(str, arguments)]
-    env = os.environ | environment
-    return min(timed(lambda: subprocess.run(line, check=True, capture_output=True, env=env))[0] for _ in range(repeats))
+    run = partial(subprocess.run, line, input=given, check=True, capture_output=True, env=os.environ | environment)
+    return min(timed(run)[0] for _ in range(repeats))
 
 
 def commands():
