@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from click.testing import CliRunner
@@ -55,6 +56,19 @@ def test_ask(saved):
     assert cli("ask", saved, "I'm sleepy", "--route", "english-english").stdout == "I am sleepy\n"
     result = cli("ask", saved, stdin="tengo sueno\nwhat\n\nwe are old\n")
     assert result.stdout == "I am sleepy\n\n\nsomos viejos\n" and 'line 2: "what"' in result.stderr
+
+
+def test_ask_answers_a_line_at_once_and_keeps_a_flood_of_them_in_step(saved):
+    line, pipe = [sys.executable, "-m", "raamsim", "ask", saved], subprocess.PIPE
+    with (
+        ThreadPoolExecutor() as pool,
+        subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as asking,
+    ):
+        asking.stdin.write("we are old\n")
+        asking.stdin.flush()
+        assert pool.submit(asking.stdout.readline).result(timeout=120) == "somos viejos\n"
+        answers, remarks = asking.communicate("tengo sueno\nwe are old\n" * 2_000 + "what")
+    assert answers == "I am sleepy\nsomos viejos\n" * 2_000 + "\n" and 'line 4002: "what"' in remarks
 
 
 def test_replicate(tmp_path):

@@ -1,9 +1,11 @@
 """One answer, set beside what the corpus holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from raamsim.analysis.scores import decodings
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure, leaves, map_words
 from raamsim.models.common.decoding import Decoding, Word
@@ -68,6 +70,19 @@ def answer(network: Network, query: Query) -> Answer:
     status = status_of(network, query)
     is_part = status in ("held out", "new") and _is_only_part(network, query)
     return Answer(query, structure, text, decoding, status, expected, is_part)
+
+
+def answer_texts(network: Network, queries: Sequence[Query]) -> list[str]:
+    """The queries that take one route go through it together, which is far quicker than one by one."""
+    answered = [""] * len(queries)
+    for route in network.routes:
+        places = [at for at, query in enumerate(queries) if query.route.name == route.name]
+        if places:
+            vectors = network.encode(route.source, [queries[at].structure for at in places])
+            outputs = (output for decoding in decodings(network, route, vectors) for output in decoding.structures)
+            for at, output in zip(places, outputs, strict=True):
+                answered[at] = network.language(route.target).show(output)
+    return answered
 
 
 def circumstances(answer: Answer) -> list[str]:

@@ -42,7 +42,15 @@ Reply = Answer | Similar | Analogy
 
 
 def reply(network: Network, text: str, route: str | None = None) -> Reply:
-    """Text in the network's own words is an input, even if "similar", "+" or "-" is among them."""
+    request = understood(network, text, route)
+    return answer(network, request) if isinstance(request, Query) else request
+
+
+def understood(network: Network, text: str, route: str | None = None) -> Query | Similar | Analogy:
+    """An input is left unanswered, so that many can be answered together.
+
+    Text in the network's own words is an input, even if "similar", "+" or "-" is among them.
+    """
     if len(text) > _MOST_CHARACTERS:
         raise UserError(f"That is too long: the limit is {_MOST_CHARACTERS:,} characters.")
     vocabularies = [network.language(column).vocabulary for column in network.encoded_columns]
@@ -58,18 +66,18 @@ def reply(network: Network, text: str, route: str | None = None) -> Reply:
         queries = _queries(network, terms, route, lambda terms: _joined(terms, signs))
         asked = _joined([written(network, query) for query in queries], signs)
         return _analogy(network, list(zip(factors, queries, strict=True)), asked)
-    return answer(network, network.query(text, route))
+    return network.query(text, route)
 
 
 def written(network: Network, query: Query) -> str:
     return network.language(query.route.source).show(query.structure)
 
 
-def as_asked(network: Network, response: Reply) -> str:
+def as_asked(network: Network, response: Reply | Query) -> str:
     """The request in the network's own words."""
     if isinstance(response, Analogy):
         return response.asked
-    text = written(network, response.query)
+    text = written(network, response if isinstance(response, Query) else response.query)
     return f"similar {text}" if isinstance(response, Similar) else text
 
 

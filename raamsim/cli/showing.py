@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import click
 
@@ -13,7 +15,7 @@ from raamsim.errors import UserError
 from raamsim.limits import FIGURE_HEIGHTS, FIGURE_WIDTHS
 
 if TYPE_CHECKING:
-    from raamsim.models.common.network import Network
+    from raamsim.models.common.network import Network, Query
     from raamsim.runs.runfile import Saved
 
 
@@ -27,35 +29,65 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
     As in the window's console, TEXT may also be "similar ..." or an analogy, "a - b + c".
     An everyday phrasing is answered too, and standard error says what was really asked.
     """
-    from raamsim.data.files import decode_text
-
     snapshot = _open(run_file).snapshot
     if route:
         snapshot.network.route(route)  # Refuses an unknown one before any input is read.
     if not snapshot.is_trained:
         click.echo("This network is untrained. Use `raamsim train --out RUN.raam` first.", err=True)
     if text is not None:
-        _answer(snapshot.network, text, route)
+        _print_answers(snapshot.network, [_understand(snapshot.network, text, route)])
         return
-    for number, content in enumerate(sys.stdin.buffer, 1):
-        place = ""  # An error in decoding names the line itself.
-        try:
-            line = decode_text(content, lines_before=number - 1)
-            place = f"line {number}: "
-            _answer(snapshot.network, line, route)
-        except UserError as error:
-            click.echo(f"raamsim: {place}{error}", err=True)
-            click.echo()
+    for lines in _lines_at_hand():
+        _print_answers(snapshot.network, [_understand_line(snapshot.network, *line, route) for line in lines])
 
 
-def _answer(network: Network, text: str, route: str | None) -> None:
-    from raamsim.analysis.requests import as_asked, is_reworded, reply
+class _Line(NamedTuple):
+    """An input that is still to be answered, or else the text to print. `remark` is for standard error."""
 
-    response = reply(network, text, route)
-    asked = as_asked(network, response)
-    if is_reworded(text, asked):
-        click.echo(f"Asked as: {asked}", err=True)
-    click.echo(response.text)
+    request: Query | str
+    remark: str
+
+
+def _lines_at_hand() -> Iterator[list[tuple[int, bytes]]]:
+    """Standard input's numbered lines, as many at a time as have come. A typist's is answered at once."""
+    stream, count = cast(io.BufferedReader, sys.stdin.buffer), 0
+    while content := stream.read1():
+        if not content.endswith(b"\n"):
+            content += stream.readline()
+        lines = list(enumerate(io.BytesIO(content), count + 1))
+        count += len(lines)
+        yield lines
+
+
+def _understand_line(network: Network, number: int, content: bytes, route: str | None) -> _Line:
+    from raamsim.data.files import decode_text
+
+    place = ""  # An error in decoding names the line itself.
+    try:
+        text = decode_text(content, lines_before=number - 1)
+        place = f"line {number}: "
+        return _understand(network, text, route)
+    except UserError as error:
+        return _Line("", f"raamsim: {place}{error}")
+
+
+def _understand(network: Network, text: str, route: str | None) -> _Line:
+    from raamsim.analysis.requests import Analogy, Similar, as_asked, is_reworded, understood
+
+    request = understood(network, text, route)
+    asked = as_asked(network, request)
+    remark = f"Asked as: {asked}" if is_reworded(text, asked) else ""
+    return _Line(request.text if isinstance(request, Similar | Analogy) else request, remark)
+
+
+def _print_answers(network: Network, lines: list[_Line]) -> None:
+    from raamsim.analysis.answers import answer_texts
+
+    answers = iter(answer_texts(network, [request for request, _ in lines if not isinstance(request, str)]))
+    for request, remark in lines:
+        if remark:
+            click.echo(remark, err=True)
+        click.echo(request if isinstance(request, str) else next(answers))
 
 
 @click.command()

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from raamsim.analysis.scores import decodings, outcome, share
+from raamsim.analysis.answers import answer_texts
+from raamsim.analysis.scores import outcome, share
 from raamsim.data.trees import depth, leaves
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
@@ -70,17 +71,7 @@ def curves(snapshot: Snapshot) -> list[Record]:
 
 
 def answers(network: Network, texts: list[str], route: str | None) -> list[str]:
-    """The texts that take one route go through it together, which is far quicker than one by one."""
-    queries = _queries(network, texts, route)
-    answered = [""] * len(queries)
-    for taken in network.routes:
-        places = [at for at, query in enumerate(queries) if query.route.name == taken.name]
-        if places:
-            vectors = network.encode(taken.source, [queries[at].structure for at in places])
-            outputs = (output for decoding in decodings(network, taken, vectors) for output in decoding.structures)
-            for at, output in zip(places, outputs, strict=True):
-                answered[at] = network.language(taken.target).show(output)
-    return answered
+    return answer_texts(network, _queries(network, texts, route))
 
 
 def representations(network: Network, texts: list[str], route: str | None) -> Floats:
