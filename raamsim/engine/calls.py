@@ -1,5 +1,6 @@
 """Calling the kernel: each function gives it a job, and the memory to do it in."""
 
+import ctypes
 import threading
 from typing import Any, NamedTuple
 
@@ -13,6 +14,9 @@ from raamsim.engine.layers import LANES, Floats, Ints, Records, aligned_zeros
 # From this size on, a batch's items go through each layer together, and several cores share the work.
 LARGE_WEIGHTS, _LARGE_BATCH = 2**16, 4
 _ITEMS_PER_THREAD = 4
+# ctypes fills a record, and finds where an array starts, several times as fast as numpy.
+_JobRecord: Any = np.ctypeslib.as_ctypes_type(arguments.JOB_COLUMNS)
+_Start = ctypes.c_char * 0
 
 
 class Played(NamedTuple):
@@ -35,21 +39,24 @@ class _Job:
     """One record of `JOB_COLUMNS`. It keeps its arrays alive while the kernel has their addresses."""
 
     def __init__(self) -> None:
-        self.record = np.zeros((), arguments.JOB_COLUMNS)
+        self.record = _JobRecord()
         self._arrays: list[NDArray[Any]] = []
 
     def give(self, **fields: Any) -> None:
         for name, value in fields.items():
             if isinstance(value, np.ndarray):
-                if not value.flags.c_contiguous:
-                    raise ValueError(f"The kernel needs `{name}` in one piece of memory.")
                 self._arrays.append(value)
-                value = value.ctypes.data // 4  # The kernel's addresses count floats.
-            self.record[name] = value
+                value = _address(_Start.from_buffer(value))  # Refuses an array that isn't in one piece.
+            setattr(self.record, name, value)
 
     def run(self, task: int) -> None:
         """Python's lock is free meanwhile."""
-        machine_code.kernel()(task, self.record.ctypes.data // 4)
+        machine_code.kernel()(task, _address(self.record))
+
+
+def _address(memory: Any) -> int:
+    """The kernel's addresses count floats."""
+    return ctypes.addressof(memory) // 4
 
 
 def train(
@@ -70,12 +77,12 @@ def train(
     job.give(adam=method.adam, decay=method.decay, clip=method.clip, is_large=is_large)
     job.give(rates=np.array(schedule.rates, float), momenta=np.array(schedule.momenta, float), epochs=len(errors))
     job.give(cursor=cursor, wanted=wanted, errors=errors, frames=frames, shadow=shadow, scratch=scratch)
-    job.give(groups=np.zeros(batch, GROUP_COLUMNS), waiting=np.zeros(batch, USE_COLUMNS))
+    job.give(groups=_blank(GROUP_COLUMNS, batch), waiting=_blank(USE_COLUMNS, batch))
     job.give(uses=np.empty(layer_count * most_uses, USE_COLUMNS), most_uses=most_uses)
-    job.give(updates=np.zeros(layer_count, arguments.UPDATE_COLUMNS), board=np.zeros(arguments.BOARD_SPACE, np.int64))
+    job.give(updates=_blank(arguments.UPDATE_COLUMNS, layer_count), board=np.zeros(arguments.BOARD_SPACE, np.int64))
     with cores.claim(batch // _ITEMS_PER_THREAD if is_large else 1) as threads:
         _train_with_assistants(job, threads)
-    return Played(int(job.record["items_played"]), int(job.record["steps_played"]), errors), frames
+    return Played(job.record.items_played, job.record.steps_played, errors), frames
 
 
 def evaluate(program: Packed, order: Ints, given: Floats, results: Floats, frame_size: int) -> None:
@@ -83,8 +90,8 @@ def evaluate(program: Packed, order: Ints, given: Floats, results: Floats, frame
     job = _Job()
     job.give(**program._asdict(), order=order.astype(np.int64, copy=False), item_count=len(order))
     job.give(given=given, given_width=given.shape[1], results=results, result_width=results.shape[1])
-    job.give(frames=aligned_zeros(ITEMS_AT_ONCE * frame_size), groups=np.zeros(1, GROUP_COLUMNS))
-    job.give(waiting=np.zeros(ITEMS_AT_ONCE, USE_COLUMNS))
+    job.give(frames=aligned_zeros(ITEMS_AT_ONCE * frame_size))
+    job.give(groups=_blank(GROUP_COLUMNS, 1), waiting=_blank(USE_COLUMNS, ITEMS_AT_ONCE))
     job.run(arguments.EVALUATE)
 
 
@@ -94,6 +101,11 @@ def shuffle(items: Records, batch: int, seed: int, epoch: int) -> Ints:
     job.give(order=order)
     job.run(arguments.SHUFFLE)
     return order
+
+
+def _blank(columns: np.dtype[np.void], rows: int) -> Ints:
+    """Room for a table that only the kernel reads."""
+    return np.zeros(rows * columns.itemsize // 8, np.int64)
 
 
 def _ordering(items: Records, batch: int, seed: int, epoch: int) -> _Job:
