@@ -2,7 +2,7 @@
 
 import ctypes
 import threading
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,8 @@ from raamsim.engine.layers import LANES, Floats, Ints, Records, aligned_zeros
 LARGE_WEIGHTS, _LARGE_BATCH = 2**16, 4
 _ITEMS_PER_THREAD = 4
 # ctypes fills a record, and finds where an array starts, several times as fast as numpy.
-_JobRecord: Any = np.ctypeslib.as_ctypes_type(arguments.JOB_COLUMNS)
-_Start = ctypes.c_char * 0
+_JobRecord: Any = np.ctypeslib.as_ctypes_type(cast(Any, arguments.JOB_COLUMNS))
+_Start: Any = ctypes.c_char * 0
 
 
 class Played(NamedTuple):
