@@ -1,7 +1,11 @@
 """What can't be used yet stays out of sight, and comes when it can."""
 
+import pytest
 from looking import drawn_texts
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QToolBar, QToolButton
+
+from raamsim.gui.views.headline import headline_score
 
 
 def test_an_untrained_run_has_no_score_and_no_timeline(opened, settle):
@@ -44,3 +48,21 @@ def test_a_lessons_link_to_the_seed_finds_it_in_the_settings(opened, user):
     workspace = opened("stack")
     workspace.follow("point", "seed")
     assert workspace.side.shown().editors["seed"].isVisible() and not user.asked
+
+
+def test_the_notice_of_an_edit_moves_nothing_under_the_pointer(opened, qtbot):
+    workspace = opened("translation-generalise", "quick")
+    editor = workspace.show_view("words")
+    qtbot.wait(20)
+    before = editor.grid.mapToGlobal(QPoint())
+    editor.set_cells({(1, 11): "0.5"})
+    qtbot.waitUntil(workspace.transport.notice.isVisible)
+    qtbot.wait(20)
+    assert editor.grid.mapToGlobal(QPoint()) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "ending"), [("translation-generalise", "of 216 unseen items right, both ways"), ("stack", "items right")]
+)
+def test_a_score_that_counts_each_pair_twice_says_so(opened, name, ending):
+    assert headline_score(opened(name, "quick").document, "item").endswith(ending)

@@ -20,6 +20,7 @@ from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import check, column, describe, label, row
 from raamsim.gui.widgets.keys import with_keys
 from raamsim.gui.widgets.replacing import REPORT_TITLE
+from raamsim.gui.widgets.toast import toast
 from raamsim.runs.lessons import plain_text, questions_in, with_figures
 from raamsim.scenario import catalogue
 
@@ -62,6 +63,7 @@ def export_report(parent: QWidget, documents: dict[str, Document], current: Docu
     current.write_down(student=student)
     if path := dialogs.file_to_save(parent, "Export report", f"{student} report".strip(), {".html": "Web page"}):
         write_atomically(path, report_html(student, chosen, keys).encode())
+        toast(parent.window(), "The report has been written")
 
 
 def report_html(student: str, documents: dict[str, Document], figure_keys: Sequence[str]) -> str:

@@ -145,7 +145,9 @@ class Console(Panel):
         if isinstance(exchange.reply, str):
             return ""
         if not self._is_current(exchange):
-            return _tinted(f"(an earlier answer, at epoch {exchange.epoch:,})", theme().muted)
+            is_same_epoch = exchange.epoch == self.document.snapshot.position.epoch
+            when = "from other weights" if is_same_epoch else f"at epoch {exchange.epoch:,}"
+            return _tinted(f"(an earlier answer, {when})", theme().muted)
         return "" if exchange.is_trained else _tinted("The network is untrained: press Train.", theme().weak)
 
     def _show_latest(self) -> None:

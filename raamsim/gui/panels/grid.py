@@ -230,7 +230,10 @@ class Editor(Panel, TakesTyping):
             self.say(str(error), "bad")
         if not self._is_taken:
             return False
-        fate = "The trained network is kept." if self.document.snapshot.is_trained else "The network starts afresh."
+        snapshot = self.document.snapshot
+        fate = "The trained network is kept." if snapshot.is_trained else "The network starts afresh."
+        if snapshot.needs_retraining:
+            fate = "The trained network is kept, until you retrain it."
         self.say(f"{title}: done. {fate}" if was_trained else f"{title}: done.")
         return True
 

@@ -68,8 +68,9 @@ class Transport(Panel):
         layout.addWidget(self.scores_button)
         self.controls = layout
         self.notice = label(tone="notice", wrap=True)
+        self.notice.setParent(self)  # Until the workspace puts it at its foot.
         self.notice.hide()
-        self.setLayout(column(layout, self.notice))
+        self.setLayout(column(layout))
         document.status_changed.connect(self._restart_clock)
 
     def toggle(self) -> None:

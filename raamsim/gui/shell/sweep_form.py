@@ -9,7 +9,7 @@ from raamsim.gui.widgets.controls import Choice, Option, check, clear, column, d
 from raamsim.runs import variation
 from raamsim.scenario.schema import Scenario
 
-_NOTHING = Option("", "Nothing")
+_NOTHING = Option("", "Only the seed")
 
 
 class VariableForm(QWidget):

@@ -92,7 +92,8 @@ class Workspace(QWidget):
             self.across.addWidget(panel)
         self.across.setStretchFactor(1, 1)
         self.across.splitterMoved.connect(lambda: QSettings().setValue("layout/across", self.across.saveState()))
-        layout = column(self.transport, self.across, margin=4)
+        # At the foot, the notice moves nothing under the pointer when an edit brings it up.
+        layout = column(self.transport, self.across, self.transport.notice, margin=4)
         layout.setSpacing(0)
         layout.setStretch(1, 1)
         self.setLayout(layout)

@@ -38,9 +38,17 @@ def headline_score(document: Document, noun: str) -> str:
     for split, word in (("test", "unseen"), ("train", "trained")):
         if score := ours.get(f"{split}.{task}"):
             text = f"{score[0]:,} of {score[1]:,} {word} {noun}s right"
+            if task == "translate" and _goes_both_ways(network):
+                text += ", both ways"
             trivial = baseline(network, most).get(f"{split}.{task}", (0, 0))
             if share(trivial) < _LEAST_HEADLINED_BASELINE:
                 return text
             usual = network.language(route.target).show(commonest_answer(network, route))
             return f"{text} (always saying {excerpt(usual, 12)} gets {trivial[0]:,})"
     return ""
+
+
+def _goes_both_ways(network: Network) -> bool:
+    """Then each pair counts twice."""
+    ends = [(route.source, route.target) for route in network.routes if network.is_translation(route)]
+    return len(ends) == 2 and ends[0] == ends[1][::-1]

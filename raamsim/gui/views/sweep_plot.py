@@ -59,7 +59,9 @@ class SweepPlot(KeyedPlots):
         self._axes.setOpacity(1 if chart.marks else 0)  # A hidden plot would lose its place in the layout.
         self.plots.dress(self._axes, escape(chart.across), escape(chart.up))
         if not chart.marks:
-            self.set_key([], "No results yet", "Choose what to vary, then press Run.")
+            self.set_key(
+                [], "No results yet", "Press Run to repeat it with several seeds, or first choose what to vary."
+            )
             return
         self._set_axes()
         self._shade_untrained()
