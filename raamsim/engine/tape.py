@@ -28,7 +28,8 @@ _tape_numbers = count()
 class Op(NamedTuple):
     """One operation. `out`, `a` and `b` are places in the frame, and `s` and `t` are factors.
 
-    In FETCH, `a` is a table's start and `b` a slot. In APPLY, the first `b` inputs need no gradient.
+    In FETCH, `a` is a table's start, `b` a slot, and `layer` the table's step.
+    In APPLY, the first `b` inputs need no gradient.
     In COMPARE, `out` is where the blame goes, `s` is the weight and `t` the tolerance.
     """
 
@@ -57,55 +58,39 @@ class Vector(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Constant vectors of one width, such as word codes."""
+    """Constant vectors of one width, such as word codes. Row n starts at `start + n * step`."""
 
     start: int
     width: int
     rows: int
+    step: int
 
 
 class Constants:
-    """All the tables of one network."""
+    """All the tables of one network, in one array."""
 
     def __init__(self) -> None:
-        self.tables: dict[Table, Floats | None] = {}  # None for a one-hot table, which is too large to keep twice.
-        self._size = 0
-        self._flat: Floats | None = None
-
-    @property
-    def flat(self) -> Floats:
-        flat = self._flat
-        return self.lay_out() if flat is None else flat
-
-    def lay_out(self) -> Floats:
-        """Put the tables in one array. Zeros come last, for the kernel's reading of whole vectors."""
-        flat = np.zeros(self._size + LANES, np.float32)
-        for (start, width, rows), matrix in self.tables.items():
-            if matrix is None:
-                flat[start : start + rows * width : width + 1] = 1
-            else:
-                flat[start : start + rows * width] = matrix.ravel()
-        self._flat = flat
-        return flat
+        self.flat: Floats = np.zeros(LANES, np.float32)
+        self.tables: set[Table] = set()
 
     def add(self, rows: ArrayLike) -> Table:
-        matrix = np.atleast_2d(np.array(rows, np.float32))
+        matrix = np.atleast_2d(np.asarray(rows, np.float32))
         if matrix.ndim != 2:
             raise ValueError(f"A table must be shaped (rows, width), not {matrix.shape}.")
-        return self._place(Table(self._size, matrix.shape[1], len(matrix)), matrix)
+        count, width = matrix.shape
+        return self._place(matrix.ravel(), 0, width, count, step=width)
 
     def add_one_hot(self, count: int) -> Table:
-        """Row n has only unit n on."""
-        return self._place(Table(self._size, count, count), None)
+        """Row n has only unit n on. The rows are windows on one strip of zeros, with a 1 in the middle."""
+        strip = np.zeros(2 * count + 1, np.float32)
+        strip[count] = 1
+        return self._place(strip, count, count, count, step=-1)
 
-    def release(self) -> None:
-        """Free `flat`, until it is next wanted."""
-        self._flat = None
-
-    def _place(self, table: Table, matrix: Floats | None) -> Table:
-        self.tables[table] = matrix
-        self._size += table.rows * table.width
-        self.release()
+    def _place(self, values: Floats, first_row_at: int, width: int, rows: int, step: int) -> Table:
+        table = Table(len(self.flat) - LANES + first_row_at, width, rows, step)
+        self.tables.add(table)
+        # The zeros stay last, for the kernel's reading of whole vectors.
+        self.flat = np.concatenate([self.flat[:-LANES], values, self.flat[-LANES:]])
         return table
 
 
@@ -193,7 +178,7 @@ class Tape:
     def check(self, constants: Constants) -> None:
         """Refuse what couldn't be known while recording."""
         self._check_recorded_here(self.result)
-        if not self._tables <= constants.tables.keys():
+        if not self._tables <= constants.tables:
             raise ValueError("A tape fetches from a table that isn't among the program's constants.")
 
     def given(self, width: int) -> Vector:
@@ -215,7 +200,7 @@ class Tape:
             self.slot_rows[slot] = min(table.rows, self.slot_rows.get(slot, table.rows))
         self._tables.add(table)
         out = self._reserve(table.width, 0)
-        self.ops.append(Op(FETCH, out.start, table.start, slot, out.width))
+        self.ops.append(Op(FETCH, out.start, table.start, slot, out.width, table.step))
         return out
 
     def fetch_zeros(self, table: Table) -> Vector:

@@ -134,3 +134,13 @@ def test_a_lesioned_unit_stays_silent_through_training():
     run.snapshot = with_lesions(run.snapshot, run.network.space("bits"), [1])
     run.train(20)
     assert (run.encode("1 0") == 0).tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize("count", [1, 5, 16, 41])
+def test_a_one_hot_table_gives_the_identity_without_holding_it(count):
+    constants, tape = Constants(), Tape()
+    constants.add([7, 7, 7])
+    tape.result = tape.fetch(constants.add_one_hot(count), 0)
+    constants.add([9])
+    rows = Program(constants, [(tape, [row]) for row in range(count)]).evaluate(Weights(Layout()), count)
+    assert np.array_equal(rows, np.eye(count)) and len(constants.flat) < 2 * count + 30

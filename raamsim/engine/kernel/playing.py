@@ -176,7 +176,7 @@ def _forward_item(job: Job, group: Group, first: int, row: int) -> int:
         if code == tape.FETCH:
             x = job.constants + a
             if b != tape.NO_SLOT:
-                x += ints(job.slots)[item_at(job.items, item).first_slot + b] * width
+                x += ints(job.slots)[item_at(job.items, item).first_slot + b] * op.layer
         if code == tape.FETCH or code == tape.COPY:
             for j in range(0, width, LANES):
                 store(z + j, keep_first(load(x + j), width - j))

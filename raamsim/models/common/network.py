@@ -261,7 +261,6 @@ class Network(ABC):
             cache.clear()
         for data in self._lasting_cache.values():
             data.release()
-        self.constants.release()
 
     def language(self, column: str) -> Language:
         return self.dataset.languages[column]
