@@ -250,7 +250,6 @@ class Network(ABC):
 
     def prepare(self) -> None:
         """Fill the caches that go through the whole corpus, so that another thread needn't wait for them."""
-        self.constants.lay_out()
         for route in self.routes:
             self.unseen(route)
             self.trained_inputs(route, self.training_data)
