@@ -119,7 +119,7 @@ def _ordering(items: Records, batch: int, seed: int, epoch: int) -> _Job:
 def _train_with_assistants(job: _Job, threads: int) -> None:
     machine_code.kernel()  # If it can't be loaded, say so here, and not on another thread.
     job.give(threads=threads)
-    assistants = [threading.Thread(target=job.run, args=[arguments.ASSIST], daemon=True) for _ in range(threads - 1)]
+    assistants = [cores.on_another_core(lambda: job.run(arguments.ASSIST)) for _ in range(threads - 1)]
     try:
         for assistant in assistants:
             assistant.start()

@@ -1,9 +1,11 @@
 """Sharing the machine's cores among the runs that train at once."""
 
+import ctypes
 import os
+import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from raamsim.errors import UserError
 
@@ -35,3 +37,16 @@ def claim(wanted: int = 1) -> Iterator[int]:
             del _claims[thread]
             if held_before:
                 _claims[thread] = held_before
+
+
+def on_another_core(work: Callable[[], None]) -> threading.Thread:
+    """A thread that is yet to be started. Linux may leave a new one on its parent's core for longer than a slice."""
+    others = os.sched_getaffinity(0) - {ctypes.CDLL(None).sched_getcpu()} if sys.platform == "linux" else set()
+
+    def move_and_work() -> None:
+        if others:
+            with suppress(OSError):  # Some sandboxes forbid it.
+                os.sched_setaffinity(0, others)
+        work()
+
+    return threading.Thread(target=move_and_work, daemon=True)
