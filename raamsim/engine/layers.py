@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +28,10 @@ def round_up(count: int, multiple: int = LANES) -> int:
 
 def aligned_zeros(size: int) -> Floats:
     """Zeros that start on a cache line, with room for a last partial vector to overrun."""
-    raw = np.zeros(size + 2 * CACHE_LINE, np.float32)
+    return _aligned_part(np.zeros(size + 2 * CACHE_LINE, np.float32), size)
+
+
+def _aligned_part(raw: Floats, size: int) -> Floats:
     address = raw.ctypes.data // raw.itemsize
     skip = round_up(address, CACHE_LINE) - address
     return raw[skip : skip + size]
@@ -90,7 +94,8 @@ class Weights:
                 self.set_alive(layer, np.ones(layer.outputs))
 
     def copy(self) -> Weights:
-        twin = Weights(self.layout, alive=False)
+        twin = copy.copy(self)
+        twin.flat = _aligned_part(np.empty(len(self.flat) + CACHE_LINE, np.float32), len(self.flat))
         twin.flat[:] = self.flat
         return twin
 

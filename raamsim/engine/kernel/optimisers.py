@@ -18,6 +18,7 @@ from raamsim.engine.layers import LANES, ROW_TILE
 # Added to each gradient, so that a momentum that decays never turns denormal, and slow.
 _TINY = 1e-18
 _ADAM_BETA2, _ADAM_EPSILON = 0.99, 1e-8
+PANELS_AT_ONCE = 2 if LANES == 16 else 1  # With 16 lanes there are twice as many registers, too.
 
 
 class _Rule(NamedTuple):
@@ -155,45 +156,73 @@ def pack_inputs(job: Job, layer: int) -> None:
 
 
 @helper
-def learn_panels(job: Job, layer: int, first: int, end: int) -> None:
-    """Step some of a layer's panels by the sum over all its packed uses."""
-    update = update_at(job.updates, layer)
-    count, adam, centred_from = update.uses, job.adam, layer_at(job.layers, layer).centred_from
-    if count == 0:
+def learn_panels(job: Job, number: int, first: int, end: int) -> None:
+    """Step some of a layer's panels by the sum over all its packed uses: two at once, if the registers allow."""
+    update, layer = update_at(job.updates, number), panels_of(job, number)
+    if update.uses == 0:
         return
-    weights, inputs, panels, pitch = panels_of(job, layer)
-    rule, tiny = _rule(job, layer), splat(_TINY)
-    deltas, xs = update.packed, update.packed + panels * count * LANES
-    for panel in range(first, end):
-        w = weights + panel * pitch
-        errors = deltas + panel * count * LANES
-        bias = w + pitch - BIAS_FROM_END
-        bias_gradient = tiny
-        shift = splat(0.0)
-        for use in range(count):
-            bias_gradient = bias_gradient + load(errors + use * LANES)
-        for top in range(0, inputs, ROW_TILE):
-            x = xs + (top - top % LANES) * count + top % LANES
-            upper = lower = (tiny, tiny, tiny, tiny)
-            for at in range(0, count * LANES, LANES):
+    rule, span = _rule(job, number), update.uses * LANES
+    xs = update.packed + layer.panels * span
+    nothing = splat(_TINY), splat(_TINY), splat(_TINY), splat(_TINY)
+    for panel in range(first, end, PANELS_AT_ONCE):
+        has_twin = PANELS_AT_ONCE == 2 and panel + 1 < end
+        w, errors = layer.start + panel * layer.pitch, update.packed + panel * span
+        bias_gradient = _sum(errors, span)
+        twin_bias_gradient = _sum(errors + span, span) if has_twin else bias_gradient
+        shift = twin_shift = splat(0.0)
+        for top in range(0, layer.inputs, ROW_TILE):
+            x = xs + (top - top % LANES) * update.uses + top % LANES
+            upper = lower = twin_upper = twin_lower = nothing
+            for at in range(0, span, LANES):
+                high, low = lanes.splat_at4(x + at, NEXT_FLOATS), lanes.splat_at4(x + at + 4, NEXT_FLOATS)
                 error = load(errors + at)
-                upper = fma4(error, lanes.splat_at4(x + at, NEXT_FLOATS), upper)
-                lower = fma4(error, lanes.splat_at4(x + at + 4, NEXT_FLOATS), lower)
-            tile = lanes.set_down(upper, lower)
-            for row in range(top, min(top + ROW_TILE, inputs)):
-                at, gradient = w + row * LANES, load(tile + (row - top) * LANES)
-                if adam:  # Step as if the input were centred, and move the bias to make up for it.
-                    centre = splat(0.5) if row >= centred_from else splat(0.0)
-                    change = _adam_change(at, gradient - centre * bias_gradient, rule)
-                    change = fma(rule.decay, load(at), change)
-                    store(at, load(at) + change)
-                    shift = fma(centre, change, shift)
-                else:
-                    _momentum_step(at, gradient, rule)
+                upper, lower = fma4(error, high, upper), fma4(error, low, lower)
+                if has_twin:
+                    error = load(errors + span + at)
+                    twin_upper, twin_lower = fma4(error, high, twin_upper), fma4(error, low, twin_lower)
+            shift = _step_tile(job, number, w, top, lanes.set_down(upper, lower), bias_gradient, shift, rule)
+            if has_twin:
+                tile = lanes.set_down(twin_upper, twin_lower)
+                twin_shift = _step_tile(job, number, w + layer.pitch, top, tile, twin_bias_gradient, twin_shift, rule)
+        _step_bias(job, w + layer.pitch - BIAS_FROM_END, bias_gradient, shift, rule)
+        if has_twin:
+            _step_bias(job, w + 2 * layer.pitch - BIAS_FROM_END, twin_bias_gradient, twin_shift, rule)
+
+
+@helper
+def _sum(errors: int, span: int) -> Lanes:
+    total = splat(_TINY)
+    for at in range(errors, errors + span, LANES):
+        total = total + load(at)
+    return total
+
+
+@helper
+def _step_tile(
+    job: Job, number: int, panel: int, top: int, gradients: int, bias_gradient: Lanes, shift: Lanes, rule: _Rule
+) -> Lanes:
+    """Change a panel's rows from `top` on. Adam steps as if an input were centred, and `shift` makes up for that."""
+    layer = layer_at(job.layers, number)
+    adam, centred_from = job.adam, layer.centred_from
+    for row in range(top, min(top + ROW_TILE, layer.inputs)):
+        at, gradient = panel + row * LANES, load(gradients + (row - top) * LANES)
         if adam:
-            store(bias, load(bias) + _adam_change(bias, bias_gradient, rule) - shift)
+            centre = splat(0.5) if row >= centred_from else splat(0.0)
+            change = _adam_change(at, gradient - centre * bias_gradient, rule)
+            change = fma(rule.decay, load(at), change)
+            store(at, load(at) + change)
+            shift = fma(centre, change, shift)
         else:
-            _momentum_step(bias, bias_gradient, rule)
+            _momentum_step(at, gradient, rule)
+    return shift
+
+
+@helper
+def _step_bias(job: Job, at: int, gradient: Lanes, shift: Lanes, rule: _Rule) -> None:
+    if job.adam:
+        store(at, load(at) + _adam_change(at, gradient, rule) - shift)
+    else:
+        _momentum_step(at, gradient, rule)
 
 
 @helper

@@ -9,6 +9,7 @@ from raamsim.engine import arguments
 from raamsim.engine.arguments import GAP, ITEMS_AT_ONCE
 from raamsim.engine.kernel import optimisers, playing, team
 from raamsim.engine.kernel.lanes import helper
+from raamsim.engine.kernel.optimisers import PANELS_AT_ONCE
 from raamsim.engine.kernel.shuffling import random_number, shuffle
 from raamsim.engine.kernel.tables import Group, Job, doubles, floats, group_at, ints, item_at, job_at, layer_at, tape_at
 
@@ -99,10 +100,10 @@ def _change_weights(job: Job) -> None:
     if job.is_large:
         optimisers.plan_all(job)
         _share(job, _PACK, 2 * job.layer_count)
-        panels = 0
+        pieces = 0
         for layer in range(job.layer_count):
-            panels += layer_at(job.layers, layer).panels
-        _share(job, _LEARN, panels)
+            pieces += _pieces(job, layer)
+        _share(job, _LEARN, pieces)
         optimisers.forget_uses(job)
     else:
         optimisers.learn_alone(job)
@@ -129,11 +130,18 @@ def _take_tasks(job: Job) -> None:
             optimisers.pack_inputs(job, task // 2)
         else:
             layer = 0
-            while task >= layer_at(job.layers, layer).panels:
-                task -= layer_at(job.layers, layer).panels
+            while task >= _pieces(job, layer):
+                task -= _pieces(job, layer)
                 layer += 1
-            optimisers.learn_panels(job, layer, task, task + 1)
+            first = task * PANELS_AT_ONCE
+            optimisers.learn_panels(job, layer, first, min(first + PANELS_AT_ONCE, layer_at(job.layers, layer).panels))
         team.finish_task(job.board)
+
+
+@helper
+def _pieces(job: Job, layer: int) -> Any:
+    """Into how many tasks a layer's update falls."""
+    return (layer_at(job.layers, layer).panels - 1) // PANELS_AT_ONCE + 1
 
 
 @helper
