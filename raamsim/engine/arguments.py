@@ -13,14 +13,14 @@ def _columns(whole_numbers: str, fractions: str = "") -> np.dtype[np.void]:
     return np.dtype(columns + [(name, "float64") for name in fractions.split()])
 
 
-# What the kernel can be asked to do.
-TRAIN, ASSIST, EVALUATE, SHUFFLE = range(4)
+# What the kernel can be asked to do. Assistant number n, from 1, is asked to do TRAIN + n.
+EVALUATE, SHUFFLE, TRAIN = range(3)
 # So few items go forward at once that they are still in the cache when they go backward.
 ITEMS_AT_ONCE = 8
 # Floats between two groups' frames. A vector's last lanes may overrun, but never into another thread's frame.
 GAP = 16
 SHUFFLE_SPACE = 7  # Whole numbers for each item.
-BOARD_SPACE = 8  # Whole numbers.
+BOARD_SPACE = 32  # Whole numbers for each thread: enough that no two share a cache line.
 
 # The fields of `tape.Op`.
 OP_COLUMNS = np.dtype(
@@ -43,7 +43,7 @@ JOB_COLUMNS = _columns(
     """
     ops tapes items slots layers constants weights item_count layer_count
     order shuffle_space seed first_epoch epochs rates momenta cursor wanted
-    adam batch is_large threads board
+    adam batch is_large threads boards
     velocity variance update_counts updates uses most_uses scratch
     frames shadow groups group_count waiting noise_key
     given given_width results result_width

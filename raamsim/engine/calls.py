@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -79,7 +80,7 @@ def train(
     job.give(cursor=cursor, wanted=wanted, errors=errors, frames=frames, shadow=shadow, scratch=scratch)
     job.give(groups=_blank(GROUP_COLUMNS, batch), waiting=_blank(USE_COLUMNS, batch))
     job.give(uses=np.empty(layer_count * most_uses, USE_COLUMNS), most_uses=most_uses)
-    job.give(updates=_blank(arguments.UPDATE_COLUMNS, layer_count), board=np.zeros(arguments.BOARD_SPACE, np.int64))
+    job.give(updates=_blank(arguments.UPDATE_COLUMNS, layer_count))
     with cores.claim(batch // _ITEMS_PER_THREAD if is_large else 1) as threads:
         _train_with_assistants(job, threads)
     return Played(job.record.items_played, job.record.steps_played, errors), frames
@@ -118,8 +119,8 @@ def _ordering(items: Records, batch: int, seed: int, epoch: int) -> _Job:
 
 def _train_with_assistants(job: _Job, threads: int) -> None:
     machine_code.kernel()  # If it can't be loaded, say so here, and not on another thread.
-    job.give(threads=threads)
-    assistants = [cores.on_another_core(lambda: job.run(arguments.ASSIST)) for _ in range(threads - 1)]
+    job.give(threads=threads, boards=np.zeros(threads * arguments.BOARD_SPACE, np.int64))
+    assistants = [cores.on_another_core(partial(job.run, arguments.TRAIN + number)) for number in range(1, threads)]
     try:
         for assistant in assistants:
             assistant.start()

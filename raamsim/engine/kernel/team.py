@@ -1,6 +1,7 @@
-"""Threads that share a piece of work. A leader posts numbered tasks on a board, and every thread takes them.
+"""Threads that share a piece of work. A leader posts numbered tasks, on a board for each thread.
 
-A thread that is late or asleep holds no task, so nobody waits for it.
+A thread takes from its own board first, so that it meets the same memory in every batch, and then from the others.
+One that is late or asleep holds no task, so nobody waits for it.
 """
 
 import sys
@@ -9,10 +10,11 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
+from raamsim.engine.arguments import BOARD_SPACE
 from raamsim.engine.kernel.lanes import helper, pointer, primitive
 
 # The board's whole numbers, each two floats wide. The first three only ever grow.
-_POSTED, _TAKEN, _FINISHED, _FIRST, _PHASE, _IS_OVER = range(0, 12, 2)
+_POSTED, _TAKEN, _FINISHED, _TO_NUMBER, _PHASE, _IS_OVER = range(0, 12, 2)
 NO_TASK = -1
 _INT, _I64 = types.int64, ir.IntType(64)
 
@@ -20,12 +22,17 @@ _let_others_run = types.ExternalFunction("SwitchToThread" if sys.platform == "wi
 
 
 @helper
-def post(board: int, phase: int, tasks: int) -> None:
-    """Only once every earlier task is finished."""
+def board_of(boards: int, thread: int) -> int:
+    return boards + 2 * BOARD_SPACE * thread
+
+
+@helper
+def post(board: int, phase: int, first: int, end: int) -> None:
+    """The tasks with these numbers, once every earlier one is finished."""
     posted = _read(board + _POSTED)
-    _write(board + _FIRST, posted)
+    _write(board + _TO_NUMBER, first - posted)
     _write(board + _PHASE, phase)
-    _write(board + _POSTED, posted + tasks)
+    _write(board + _POSTED, posted + end - first)
 
 
 @helper
@@ -36,7 +43,7 @@ def take(board: int) -> Any:
         if taken >= _read(board + _POSTED):
             return NO_TASK, NO_TASK
         if _replace(board + _TAKEN, taken, taken + 1):
-            return _read(board + _PHASE), taken - _read(board + _FIRST)
+            return _read(board + _PHASE), taken + _read(board + _TO_NUMBER)
 
 
 @helper
@@ -51,9 +58,14 @@ def wait_until_finished(board: int) -> None:
 
 
 @helper
+def has_tasks(board: int) -> Any:
+    return _read(board + _TAKEN) < _read(board + _POSTED)
+
+
+@helper
 def wait_for_tasks(board: int) -> bool:
     """False if no more will come."""
-    while _read(board + _TAKEN) >= _read(board + _POSTED):
+    while not has_tasks(board):
         if _read(board + _IS_OVER):
             return False
         _let_others_run()

@@ -20,16 +20,18 @@ _ITEMS_IN_SHARED_GROUP, _MOST_ITEMS_TOGETHER = 2, 16
 
 def main(task: int, address: int) -> None:
     job = job_at(address, 0)
-    if task == arguments.TRAIN:
-        _train(job)
-        team.dismiss(job.board)
-    elif task == arguments.ASSIST:
-        while team.wait_for_tasks(job.board):
-            _take_tasks(job)
-    elif task == arguments.EVALUATE:
+    if task == arguments.EVALUATE:
         _evaluate(job)
-    else:
+    elif task == arguments.SHUFFLE:
         shuffle(job, job.first_epoch)
+    elif task == arguments.TRAIN:
+        _train(job)
+        for thread in range(job.threads):
+            team.dismiss(team.board_of(job.boards, thread))
+    else:
+        thread = task - arguments.TRAIN
+        while team.wait_for_tasks(team.board_of(job.boards, thread)):
+            _take_tasks(job, thread)
 
 
 @helper
@@ -111,31 +113,44 @@ def _change_weights(job: Job) -> None:
 
 @helper
 def _share(job: Job, phase: int, tasks: int) -> None:
-    team.post(job.board, phase, tasks)
-    _take_tasks(job)
-    team.wait_until_finished(job.board)
+    """The leader is thread 0. Its tasks are posted last, so that no assistant is tempted by them."""
+    for thread in range(job.threads - 1, -1, -1):
+        first, end = tasks * thread // job.threads, tasks * (thread + 1) // job.threads
+        team.post(team.board_of(job.boards, thread), phase, first, end)
+    _take_tasks(job, 0)
+    for thread in range(job.threads):
+        team.wait_until_finished(team.board_of(job.boards, thread))
 
 
 @helper
-def _take_tasks(job: Job) -> None:
-    while True:
-        phase, task = team.take(job.board)
-        if task == team.NO_TASK:
-            return
-        if phase == _PLAY:
-            playing.play_together(job, _first_of_squad(job, task), _first_of_squad(job, task + 1))
-        elif phase == _PACK and task % 2:
-            optimisers.pack_errors(job, task // 2)
-        elif phase == _PACK:
-            optimisers.pack_inputs(job, task // 2)
-        else:
-            layer = 0
-            while task >= _pieces(job, layer):
-                task -= _pieces(job, layer)
-                layer += 1
-            first = task * PANELS_AT_ONCE
-            optimisers.learn_panels(job, layer, first, min(first + PANELS_AT_ONCE, layer_at(job.layers, layer).panels))
-        team.finish_task(job.board)
+def _take_tasks(job: Job, thread: int) -> None:
+    """Its own, and then any that are left. It stops if more of its own have come."""
+    own = team.board_of(job.boards, thread)
+    for turn in range(job.threads):
+        board = team.board_of(job.boards, (thread + turn) % job.threads)
+        while turn == 0 or not team.has_tasks(own):
+            phase, task = team.take(board)
+            if task == team.NO_TASK:
+                break
+            _do_task(job, phase, task)
+            team.finish_task(board)
+
+
+@helper
+def _do_task(job: Job, phase: int, task: int) -> None:
+    if phase == _PLAY:
+        playing.play_together(job, _first_of_squad(job, task), _first_of_squad(job, task + 1))
+    elif phase == _PACK and task % 2:
+        optimisers.pack_errors(job, task // 2)
+    elif phase == _PACK:
+        optimisers.pack_inputs(job, task // 2)
+    else:
+        layer = 0
+        while task >= _pieces(job, layer):
+            task -= _pieces(job, layer)
+            layer += 1
+        first = task * PANELS_AT_ONCE
+        optimisers.learn_panels(job, layer, first, min(first + PANELS_AT_ONCE, layer_at(job.layers, layer).panels))
 
 
 @helper
