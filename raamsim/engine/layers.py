@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +18,7 @@ Records = NDArray[Any]  # A table with named columns.
 
 
 ROW_TILE = 8  # Rows of weights that the kernel updates at once.
-CACHE_LINE = 16  # In floats.
+CACHE_LINE, _HUGE_PAGE = 16, 2**19  # In floats.
 _BIAS_ROW, _ALIVE_ROW = slice(-2, -1), slice(-1, None)
 LAYER_COLUMNS = np.dtype([(name, np.int64) for name in ("start", "inputs", "panels", "panel_rows", "centred_from")])
 
@@ -27,13 +28,15 @@ def round_up(count: int, multiple: int = LANES) -> int:
 
 
 def aligned_zeros(size: int) -> Floats:
-    """Zeros that start on a cache line, with room for a last partial vector to overrun."""
-    return _aligned_part(np.zeros(size + 2 * CACHE_LINE, np.float32), size)
+    return _aligned(np.zeros, size)
 
 
-def _aligned_part(raw: Floats, size: int) -> Floats:
+def _aligned(allocate: Callable[..., Floats], size: int) -> Floats:
+    """It starts on a cache line, or a large one on a huge page, and has room for a last vector to overrun."""
+    boundary = _HUGE_PAGE if size >= 2 * _HUGE_PAGE else CACHE_LINE
+    raw = allocate(round_up(size + CACHE_LINE, boundary) + boundary, np.float32)
     address = raw.ctypes.data // raw.itemsize
-    skip = round_up(address, CACHE_LINE) - address
+    skip = round_up(address, boundary) - address
     return raw[skip : skip + size]
 
 
@@ -95,7 +98,7 @@ class Weights:
 
     def copy(self) -> Weights:
         twin = copy.copy(self)
-        twin.flat = _aligned_part(np.empty(len(self.flat) + CACHE_LINE, np.float32), len(self.flat))
+        twin.flat = _aligned(np.empty, len(self.flat))
         twin.flat[:] = self.flat
         return twin
 

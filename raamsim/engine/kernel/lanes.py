@@ -189,9 +189,24 @@ def add_totals(builder: Any, at: Any, four: Any) -> None:
     x = _fold(builder, _fold(builder, p, q), _fold(builder, r, s))
     for _ in range(LANES.bit_length() - 3):
         x = _fold(builder, x, x)
+    _add_four(builder, at, _pick(builder, x, x, range(4)))
+
+
+@primitive(types.none, _INT, types.UniTuple(_INT, 3), types.UniTuple(_FOUR, 4))
+def add_totals4(builder: Any, at: Any, steps: Any, fours: Any) -> None:
+    """`add_totals` at four addresses. Folded together, the sixteen vectors take fewer steps."""
+    vectors = [builder.extract_value(fours, [i, j]) for i in range(4) for j in range(4)]
+    while len(vectors) * LANES > 16:
+        vectors = [_fold(builder, x, y) for x, y in zip(vectors[::2], vectors[1::2], strict=True)]
+    places = [at, *(builder.add(at, builder.extract_value(steps, i)) for i in range(3))]
+    for first, place in zip(range(0, 16, 4), places, strict=True):
+        x, lane = vectors[first // LANES], first % LANES
+        _add_four(builder, place, _pick(builder, x, x, range(lane, lane + 4)))
+
+
+def _add_four(builder: Any, at: Any, values: Any) -> None:
     four_floats = pointer(builder, at, ir.VectorType(_F32, 4))
-    totals = _pick(builder, x, x, range(4))
-    builder.store(builder.fadd(builder.load(four_floats, align=4), totals), four_floats, align=4)
+    builder.store(builder.fadd(builder.load(four_floats, align=4), values), four_floats, align=4)
 
 
 @primitive(_INT, _FOUR, _FOUR)

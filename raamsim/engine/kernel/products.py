@@ -59,13 +59,17 @@ def apply_many(layer: Panels, inputs: int, line: int, rows: int) -> None:
         for row in range(0, rows, 4):
             x, to_next_sources, out, to_next_nets = _four_uses(line, row, rows)
             p, q, r = load4(u + bias, SAME), load4(v + bias, SAME), load4(w + bias, SAME)
-            for i in range(inputs):
-                xs = lanes.splat_at4(x + i, to_next_sources)
-                p = fma4(load(u + i * LANES), xs, p)
-                if second:
-                    q = fma4(load(v + i * LANES), xs, q)
-                if third > second:
+            if third > second:
+                for i in range(inputs):
+                    xs = lanes.splat_at4(x + i, to_next_sources)
+                    p, q = fma4(load(u + i * LANES), xs, p), fma4(load(v + i * LANES), xs, q)
                     r = fma4(load(w + i * LANES), xs, r)
+            else:  # The layer's last one or two panels.
+                for i in range(inputs):
+                    xs = lanes.splat_at4(x + i, to_next_sources)
+                    p = fma4(load(u + i * LANES), xs, p)
+                    if second:
+                        q = fma4(load(v + i * LANES), xs, q)
             lanes.store4(out + (panel + third) * LANES, to_next_nets, r)
             lanes.store4(out + (panel + second) * LANES, to_next_nets, q)
             lanes.store4(out + panel * LANES, to_next_nets, p)
@@ -90,10 +94,7 @@ def apply_backward(layer: Panels, first: int, line: int, rows: int) -> None:
                 lanes.prefetch(coming + panel * pitch)
                 p, q = fma4(deltas[0], ws, p), fma4(deltas[1], ws, q)
                 r, s = fma4(deltas[2], ws, r), fma4(deltas[3], ws, s)
-            lanes.add_totals(blame + i, p)
-            lanes.add_totals(blame + i + to_next_blames[0], q)
-            lanes.add_totals(blame + i + to_next_blames[1], r)
-            lanes.add_totals(blame + i + to_next_blames[2], s)
+            lanes.add_totals4(blame + i, to_next_blames, (p, q, r, s))
         for row in range(grouped, rows):
             use, p = use_at(line, row), nothing
             for panel in range(panels):
