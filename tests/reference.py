@@ -92,7 +92,7 @@ def loss(segment, slots, constants, tables, recorded, holds_detached):
         width = tables[op.layer].shape[1] - 1 if op.code == ops.APPLY else op.width
         a, b = read(op, op.a, width, ops.TO_A), read(op, op.b, width, ops.TO_B)
         if op.code == ops.FETCH:
-            value = constants[op.a + (slots[op.b] * op.layer if op.b >= 0 else 0) :][:width]
+            value = constants[op.a + (slots[op.b] * op.step if op.b >= 0 else 0) :][:width]
         elif op.code == ops.COPY:
             value = a
         elif op.code == ops.MIX:

@@ -25,7 +25,7 @@ BOARD_SPACE = 32  # Whole numbers for each thread: enough that no two share a ca
 # The fields of `tape.Op`.
 OP_COLUMNS = np.dtype(
     [(name, np.int32) for name in ("code", "out", "a", "b", "width", "layer", "flows")]
-    + [("s", np.float32), ("t", np.float32)]
+    + [("s", np.float32), ("t", np.float32), ("step", np.int32), ("at_rest", np.int32)]
 )
 TAPE_COLUMNS = _columns("first_op end_op frame_size result steps")
 ITEM_COLUMNS = _columns("tape first_slot")
@@ -36,7 +36,8 @@ GROUP_COLUMNS = _columns("first_item rows start stride first_op at learn_op end_
 # One use of a layer: the addresses of its input and its net input, or of their gradients.
 USE_COLUMNS = _columns("source net")
 # A layer's next update: how often it was used, where those uses are packed, and the numbers of the step.
-UPDATE_COLUMNS = _columns("uses packed", "step_size epsilon clip")
+# The first `resting` of the uses were at rest.
+UPDATE_COLUMNS = _columns("uses resting packed", "step_size epsilon clip")
 
 # A job holds an array as its address.
 JOB_COLUMNS = _columns(

@@ -73,13 +73,13 @@ def train(
     errors = np.zeros(len(schedule.rates))
     is_large = len(program.weights) >= LARGE_WEIGHTS and batch >= _LARGE_BATCH
 
-    job = _ordering(program.items, batch, seed, schedule.first_epoch)
+    job, _ = _ordering(program.items, batch, seed, schedule.first_epoch)
     job.give(**program._asdict(), **moments._asdict(), layer_count=layer_count)
     job.give(adam=method.adam, decay=method.decay, clip=method.clip, is_large=is_large)
     job.give(rates=np.array(schedule.rates, float), momenta=np.array(schedule.momenta, float), epochs=len(errors))
     job.give(cursor=cursor, wanted=wanted, errors=errors, frames=frames, shadow=shadow, scratch=scratch)
     job.give(groups=_blank(GROUP_COLUMNS, batch), waiting=_blank(USE_COLUMNS, batch))
-    job.give(uses=np.empty(layer_count * most_uses, USE_COLUMNS), most_uses=most_uses)
+    job.give(uses=_blank(USE_COLUMNS, layer_count * most_uses), most_uses=most_uses)
     job.give(updates=_blank(arguments.UPDATE_COLUMNS, layer_count))
     with cores.claim(batch // _ITEMS_PER_THREAD if is_large else 1) as threads:
         _train_with_assistants(job, threads)
@@ -97,9 +97,7 @@ def evaluate(program: Packed, order: Ints, given: Floats, results: Floats, frame
 
 
 def shuffle(items: Records, batch: int, seed: int, epoch: int) -> Ints:
-    order = np.zeros(len(items), np.int64)
-    job = _ordering(items, batch, seed, epoch)
-    job.give(order=order)
+    job, order = _ordering(items, batch, seed, epoch)
     job.run(arguments.SHUFFLE)
     return order
 
@@ -109,12 +107,13 @@ def _blank(columns: np.dtype[np.void], rows: int) -> Ints:
     return np.zeros(rows * columns.itemsize // 8, np.int64)
 
 
-def _ordering(items: Records, batch: int, seed: int, epoch: int) -> _Job:
-    """A job that has all it needs to shuffle."""
+def _ordering(items: Records, batch: int, seed: int, epoch: int) -> tuple[_Job, Ints]:
+    """A job that has all it needs to shuffle, and the array in which it leaves the order."""
     job, count = _Job(), len(items)
+    order = np.zeros(count, np.int64)
     job.give(items=items, item_count=count, batch=batch, seed=seed, first_epoch=epoch)
-    job.give(order=np.zeros(count, np.int64), shuffle_space=np.empty(arguments.SHUFFLE_SPACE * count, np.int64))
-    return job
+    job.give(order=order, shuffle_space=np.empty(arguments.SHUFFLE_SPACE * count, np.int64))
+    return job, order
 
 
 def _train_with_assistants(job: _Job, threads: int) -> None:

@@ -17,6 +17,7 @@ Ints = NDArray[np.int64]
 Records = NDArray[Any]  # A table with named columns.
 
 
+CENTRE = 0.5  # Of a logistic unit's range.
 ROW_TILE = 8  # Rows of weights that the kernel updates at once.
 CACHE_LINE, _HUGE_PAGE = 16, 2**19  # In floats.
 _BIAS_ROW, _ALIVE_ROW = slice(-2, -1), slice(-1, None)
@@ -45,7 +46,7 @@ class Layer:
     """Where a layer's weights lie: in panels of LANES output units, a row per input.
 
     Each panel ends with a row of biases, and a row that is 1 for each living unit.
-    Inputs from `centred_from` on are hidden activity, which Adam treats as centred on 0.5.
+    Inputs from `centred_from` on are hidden activity, which Adam treats as lying around CENTRE.
     """
 
     name: str

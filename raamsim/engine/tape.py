@@ -28,8 +28,8 @@ _tape_numbers = count()
 class Op(NamedTuple):
     """One operation. `out`, `a` and `b` are places in the frame, and `s` and `t` are factors.
 
-    In FETCH, `a` is a table's start, `b` a slot, and `layer` the table's step.
-    In APPLY, the first `b` inputs need no gradient.
+    In FETCH, `a` is a table's start and `b` a slot. The table's rows lie `step` apart.
+    In APPLY, the first `b` inputs need no gradient. For `at_rest`, see `Tape.apply`.
     In COMPARE, `out` is where the blame goes, `s` is the weight and `t` the tolerance.
     """
 
@@ -42,6 +42,8 @@ class Op(NamedTuple):
     flows: int = 0
     s: float = 0.0
     t: float = 0.0
+    step: int = 0
+    at_rest: bool = False
 
 
 class Vector(NamedTuple):
@@ -200,7 +202,7 @@ class Tape:
             self.slot_rows[slot] = min(table.rows, self.slot_rows.get(slot, table.rows))
         self._tables.add(table)
         out = self._reserve(table.width, 0)
-        self.ops.append(Op(FETCH, out.start, table.start, slot, out.width, table.step))
+        self.ops.append(Op(FETCH, out.start, table.start, slot, out.width, step=table.step))
         return out
 
     def fetch_zeros(self, table: Table) -> Vector:
@@ -262,12 +264,13 @@ class Tape:
 
     def apply(
         self, layer: Layer, source: Vector, extra: Vector | None = None,
-        softmax: bool = False, squash: str = "logistic", learns: bool = True,
+        softmax: bool = False, squash: str = "logistic", learns: bool = True, at_rest: bool = False,
     ) -> Vector:  # fmt: skip
         """squash(W source + bias + extra), or else the softmax of that sum.
 
         "logistic" and "tanh" give 0 for each lesioned unit. "none" gives the sum itself.
         Where no error will come back, `learns=False` spares the kernel a gradient of zeros.
+        `at_rest` promises that the layer's centred inputs are all at CENTRE, which spares it their products.
         """
         if squash not in _SQUASHES:
             raise ValueError(f"`squash` must be one of {list(_SQUASHES)}, not {squash!r}.")
@@ -280,7 +283,9 @@ class Tape:
         net = self._reserve(layer.outputs, flows)
         constant_units = self._constant_units.get(source.start, 0)
         inputs_to_read = 0 if source.start in self._zeros else source.width
-        self.ops.append(Op(APPLY, net.start, source.start, constant_units, inputs_to_read, layer.index, flows))
+        self.ops.append(
+            Op(APPLY, net.start, source.start, constant_units, inputs_to_read, layer.index, flows, at_rest=at_rest)
+        )
         if extra is not None:
             net = self.mix(1, net, 1, extra)
         out = net

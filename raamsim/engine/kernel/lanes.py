@@ -89,10 +89,22 @@ def _llvm(builder: Any, name: str, *args: Any) -> Any:
     return builder.call(get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32"), args)
 
 
-def _fold(builder: Any, first: Any, second: Any) -> Any:
-    """Add neighbouring lanes: those of `first`, then those of `second`."""
-    even, odd = range(0, 2 * LANES, 2), range(1, 2 * LANES, 2)
-    return builder.fadd(_pick(builder, first, second, even), _pick(builder, first, second, odd))
+def _fold(builder: Any, first: Any, second: Any, step: int = 1) -> Any:
+    """Add neighbours: those of `first`, then those of `second`. With a step of 4, a neighbour is a block of 4 lanes."""
+    even = [lane for lane in range(2 * LANES) if lane // step % 2 == 0]
+    return _add_picks(builder, first, second, even, step)
+
+
+def _total_blocks(builder: Any, four: list[Any]) -> Any:
+    """In each block of four lanes, each vector's total over that block. Moves within a block are the cheapest."""
+    even = [block + lane for block in range(0, LANES, 4) for lane in (0, 2, LANES, LANES + 2)]
+    p, q, r, s = four
+    return _add_picks(builder, _add_picks(builder, p, q, even, 1), _add_picks(builder, r, s, even, 1), even, 1)
+
+
+def _add_picks(builder: Any, first: Any, second: Any, lanes: list[int], step: int) -> Any:
+    partners = [lane + step for lane in lanes]
+    return builder.fadd(_pick(builder, first, second, lanes), _pick(builder, first, second, partners))
 
 
 @primitive(_LANES, _FLOAT)
@@ -185,19 +197,18 @@ def total(builder: Any, x: Any) -> Any:
 @primitive(types.none, _INT, _FOUR)
 def add_totals(builder: Any, at: Any, four: Any) -> None:
     """Add each of four vectors' totals to one of four neighbouring floats."""
-    p, q, r, s = (builder.extract_value(four, i) for i in range(4))
-    x = _fold(builder, _fold(builder, p, q), _fold(builder, r, s))
+    x = _total_blocks(builder, [builder.extract_value(four, i) for i in range(4)])
     for _ in range(LANES.bit_length() - 3):
-        x = _fold(builder, x, x)
+        x = _fold(builder, x, x, step=4)
     _add_four(builder, at, _pick(builder, x, x, range(4)))
 
 
 @primitive(types.none, _INT, types.UniTuple(_INT, 3), types.UniTuple(_FOUR, 4))
 def add_totals4(builder: Any, at: Any, steps: Any, fours: Any) -> None:
     """`add_totals` at four addresses. Folded together, the sixteen vectors take fewer steps."""
-    vectors = [builder.extract_value(fours, [i, j]) for i in range(4) for j in range(4)]
+    vectors = [_total_blocks(builder, [builder.extract_value(fours, [i, j]) for j in range(4)]) for i in range(4)]
     while len(vectors) * LANES > 16:
-        vectors = [_fold(builder, x, y) for x, y in zip(vectors[::2], vectors[1::2], strict=True)]
+        vectors = [_fold(builder, x, y, step=4) for x, y in zip(vectors[::2], vectors[1::2], strict=True)]
     places = [at, *(builder.add(at, builder.extract_value(steps, i)) for i in range(3))]
     for first, place in zip(range(0, 16, 4), places, strict=True):
         x, lane = vectors[first // LANES], first % LANES
@@ -236,7 +247,7 @@ def add_to(at: int, value: Lanes, count: int) -> None:
 
 
 # These work on four vectors at once, which lie at `at` and at three `steps` from it.
-SAME, NEXT_FLOATS, NEXT_ROWS = (0, 0, 0), (1, 2, 3), (LANES, 2 * LANES, 3 * LANES)
+NEXT_FLOATS, NEXT_ROWS = (1, 2, 3), (LANES, 2 * LANES, 3 * LANES)
 
 
 @helper

@@ -4,7 +4,7 @@ There is no gradient matrix. `log_uses` notes where each input to a layer and it
 `learn_panels` sums their products in registers as it changes each weight.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from raamsim.engine.kernel import lanes
 from raamsim.engine.kernel.lanes import NEXT_FLOATS, Lanes, fma, fma4, helper, load, splat, store
 from raamsim.engine.kernel.products import BIAS_FROM_END, panels_of
 from raamsim.engine.kernel.tables import USE_SIZE, Group, Job, ints, layer_at, op_at, update_at, use_at
-from raamsim.engine.layers import LANES, ROW_TILE
+from raamsim.engine.layers import CENTRE, LANES, ROW_TILE
 
 # Added to each gradient, so that a momentum that decays never turns denormal, and slow.
 _TINY = 1e-18
@@ -38,10 +38,14 @@ def log_uses(job: Job, group: Group) -> None:
     for at in range(group.learn_op - 1, group.first_op - 1, -1):
         op = op_at(job.ops, at)
         if op.flows & tape.TO_WEIGHTS:
-            update = update_at(job.updates, op.layer)
+            update, uses = update_at(job.updates, op.layer), job.uses + op.layer * job.most_uses * USE_SIZE
             for row in range(group.rows):
                 frame = group.start + row * group.stride
-                use = use_at(job.uses, op.layer * job.most_uses + update.uses)
+                use = use_at(uses, update.uses)
+                if job.is_large and op.at_rest:  # It goes among the first, and the use that was there goes last.
+                    last, use = use, use_at(uses, update.resting)
+                    last.source, last.net = use.source, use.net
+                    update.resting += 1
                 use.source, use.net = frame + op.a, frame + op.out + job.shadow
                 update.uses += 1
 
@@ -77,7 +81,8 @@ def plan_all(job: Job) -> None:
 @helper
 def forget_uses(job: Job) -> None:
     for layer in range(job.layer_count):
-        update_at(job.updates, layer).uses = 0
+        update = update_at(job.updates, layer)
+        update.uses = update.resting = 0
 
 
 @helper
@@ -163,30 +168,41 @@ def learn_panels(job: Job, number: int, first: int, end: int) -> None:
         return
     rule, span = _rule(job, number), update.uses * LANES
     xs = update.packed + layer.panels * span
-    nothing = splat(_TINY), splat(_TINY), splat(_TINY), splat(_TINY)
+    resting_span, centred_from = update.resting * LANES, layer_at(job.layers, number).centred_from
     for panel in range(first, end, PANELS_AT_ONCE):
         has_twin = PANELS_AT_ONCE == 2 and panel + 1 < end
         w, errors = layer.start + panel * layer.pitch, update.packed + panel * span
         bias_gradient = _sum(errors, span)
         twin_bias_gradient = _sum(errors + span, span) if has_twin else bias_gradient
         shift = twin_shift = splat(0.0)
+        skipped, base, twin_base = 0, splat(_TINY), splat(_TINY)
         for top in range(0, layer.inputs, ROW_TILE):
+            if skipped < resting_span and top >= centred_from:  # The uses at rest add the same to each row from here.
+                skipped, base = resting_span, splat(CENTRE) * _sum(errors, resting_span)
+                twin_base = splat(CENTRE) * _sum(errors + span, resting_span) if has_twin else base
             x = xs + (top - top % LANES) * update.uses + top % LANES
-            upper = lower = twin_upper = twin_lower = nothing
-            for at in range(0, span, LANES):
-                high, low = lanes.splat_at4(x + at, NEXT_FLOATS), lanes.splat_at4(x + at + 4, NEXT_FLOATS)
-                error = load(errors + at)
-                upper, lower = fma4(error, high, upper), fma4(error, low, lower)
-                if has_twin:
-                    error = load(errors + span + at)
-                    twin_upper, twin_lower = fma4(error, high, twin_upper), fma4(error, low, twin_lower)
-            shift = _step_tile(job, number, w, top, lanes.set_down(upper, lower), bias_gradient, shift, rule)
-            if has_twin:
+            upper = lower = base, base, base, base
+            twin_upper = twin_lower = twin_base, twin_base, twin_base, twin_base
+            if has_twin:  # Asked inside the loop, this would slow it.
+                for at in range(skipped, span, LANES):
+                    upper, lower = _add_use(x + at, errors + at, upper, lower)
+                    twin_upper, twin_lower = _add_use(x + at, errors + span + at, twin_upper, twin_lower)
                 tile = lanes.set_down(twin_upper, twin_lower)
                 twin_shift = _step_tile(job, number, w + layer.pitch, top, tile, twin_bias_gradient, twin_shift, rule)
+            else:
+                for at in range(skipped, span, LANES):
+                    upper, lower = _add_use(x + at, errors + at, upper, lower)
+            shift = _step_tile(job, number, w, top, lanes.set_down(upper, lower), bias_gradient, shift, rule)
         _step_bias(job, w + layer.pitch - BIAS_FROM_END, bias_gradient, shift, rule)
         if has_twin:
             _step_bias(job, w + 2 * layer.pitch - BIAS_FROM_END, twin_bias_gradient, twin_shift, rule)
+
+
+@helper
+def _add_use(x: int, error: int, upper: Any, lower: Any) -> Any:
+    """Add eight inputs, each times a panel's errors, to the gradients of a tile's upper and lower rows."""
+    high, low = lanes.splat_at4(x, NEXT_FLOATS), lanes.splat_at4(x + 4, NEXT_FLOATS)
+    return fma4(load(error), high, upper), fma4(load(error), low, lower)
 
 
 @helper
@@ -207,7 +223,7 @@ def _step_tile(
     for row in range(top, min(top + ROW_TILE, layer.inputs)):
         at, gradient = panel + row * LANES, load(gradients + (row - top) * LANES)
         if adam:
-            centre = splat(0.5) if row >= centred_from else splat(0.0)
+            centre = splat(CENTRE) if row >= centred_from else splat(0.0)
             change = _adam_change(at, gradient - centre * bias_gradient, rule)
             change = fma(rule.decay, load(at), change)
             store(at, load(at) + change)

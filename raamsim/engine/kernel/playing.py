@@ -12,13 +12,13 @@ from raamsim.engine import tape
 from raamsim.engine.kernel import lanes, products
 from raamsim.engine.kernel.lanes import add_to, address, fma, helper, keep_first, load, splat, store
 from raamsim.engine.kernel.shuffling import random_number
-from raamsim.engine.kernel.tables import USE_SIZE, Group, Job, Op, group_at, ints, item_at, op_at, use_at
+from raamsim.engine.kernel.tables import USE_SIZE, Group, Job, Op, group_at, ints, item_at, layer_at, op_at, use_at
 from raamsim.engine.layers import LANES
 
 # Noise is a window, placed at random, on these numbers.
 _NOISE_PLACES = 8192
 _NOISE = np.random.default_rng(0).uniform(-1, 1, _NOISE_PLACES + LANES).astype(np.float32)
-_NO_LAYER = -1
+_NO_QUEUE = -1
 
 # --- One group by itself ---------------------------------------------------------------------
 
@@ -45,7 +45,7 @@ def forward_alone(job: Job, group: Group) -> None:
             products.apply_one(layer, np.int64(op.width), group.start + op.a, group.start + op.out)
         else:
             _line_up(group, op, job.waiting, 0)
-            products.apply_many(layer, np.int64(op.width), job.waiting, group.rows)
+            products.apply_many(layer, np.int64(op.width), 0, job.waiting, group.rows)
         group.at += 1
 
 
@@ -72,48 +72,54 @@ def play_together(job: Job, first: int, end: int) -> None:
 @helper
 def _pass_through_layers(job: Job, first: int, end: int, direction: int) -> None:
     """Until no group is waiting. The direction is 1 for forward, and -1 for backward."""
-    layer = _next_layer(job, first, end, _NO_LAYER, direction)
-    while layer != _NO_LAYER:
+    queue = _next_queue(job, first, end, _NO_QUEUE, direction)
+    while queue != _NO_QUEUE:
         earlier_items = group_at(job.groups, first).first_item - group_at(job.groups, 0).first_item
         line = job.waiting + earlier_items * USE_SIZE
-        weights = products.panels_of(job, layer)
-        rows, first_input = 0, weights.inputs
+        weights = products.panels_of(job, queue // 2)
+        rows, first_input, inputs = 0, weights.inputs, weights.inputs
         for number in range(first, end):
             group = group_at(job.groups, number)
-            if _awaited_layer(job, group) == layer:
+            if _queue_of(job, group) == queue:
                 op = op_at(job.ops, group.at)
                 _line_up(group, op, line + rows * USE_SIZE, 0 if direction > 0 else job.shadow)
                 rows, first_input = rows + group.rows, min(first_input, op.b)
+                if op.at_rest:
+                    inputs = layer_at(job.layers, op.layer).centred_from
         if direction > 0:
-            products.apply_many(weights, weights.inputs, line, rows)
+            products.apply_many(weights, inputs, weights.inputs - inputs, line, rows)
         else:
             products.apply_backward(weights, first_input, line, rows)
         for number in range(first, end):
             group = group_at(job.groups, number)
-            if _awaited_layer(job, group) == layer:
+            if _queue_of(job, group) == queue:
                 group.at += direction
                 group.is_waiting = _forward(job, group) if direction > 0 else _backward(job, group)
-        layer = _next_layer(job, first, end, layer, direction)
+        queue = _next_queue(job, first, end, queue, direction)
 
 
 @helper
-def _next_layer(job: Job, first: int, end: int, latest: int, direction: int) -> Any:
-    """The same again while anyone wants it, so that long items catch up with short ones. Else the earliest."""
-    best = _NO_LAYER
+def _next_queue(job: Job, first: int, end: int, latest: int, direction: int) -> Any:
+    """The same again while anyone is in it, so that long items catch up with short ones. Else the earliest."""
+    best = _NO_QUEUE
     for number in range(first, end):
-        layer = _awaited_layer(job, group_at(job.groups, number))
-        if layer == _NO_LAYER:
+        queue = _queue_of(job, group_at(job.groups, number))
+        if queue == _NO_QUEUE:
             continue
-        if layer == latest:
-            return layer
-        if best == _NO_LAYER or layer * direction < best * direction:
-            best = layer
+        if queue == latest:
+            return queue
+        if best == _NO_QUEUE or queue * direction < best * direction:
+            best = queue
     return best
 
 
 @helper
-def _awaited_layer(job: Job, group: Group) -> Any:
-    return op_at(job.ops, group.at).layer if group.is_waiting else _NO_LAYER
+def _queue_of(job: Job, group: Group) -> Any:
+    """A layer has two. Uses at rest keep to the first, or their rounding would depend on their company."""
+    if not group.is_waiting:
+        return _NO_QUEUE
+    op = op_at(job.ops, group.at)
+    return 2 * op.layer + (0 if op.at_rest else 1)
 
 
 # --- The operations between two layers -------------------------------------------------------
@@ -176,7 +182,7 @@ def _forward_item(job: Job, group: Group, first: int, row: int) -> int:
         if code == tape.FETCH:
             x = job.constants + a
             if b != tape.NO_SLOT:
-                x += ints(job.slots)[item_at(job.items, item).first_slot + b] * op.layer
+                x += ints(job.slots)[item_at(job.items, item).first_slot + b] * op.step
         if code == tape.FETCH or code == tape.COPY:
             for j in range(0, width, LANES):
                 store(z + j, keep_first(load(x + j), width - j))

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from raamsim.engine.kernel import lanes
-from raamsim.engine.kernel.lanes import NEXT_FLOATS, NEXT_ROWS, SAME, fma4, helper, load, load4, splat, store
+from raamsim.engine.kernel.lanes import NEXT_FLOATS, NEXT_ROWS, fma, fma4, helper, load, load4, splat, store
 from raamsim.engine.kernel.tables import Job, layer_at, use_at
-from raamsim.engine.layers import CACHE_LINE, LANES
+from raamsim.engine.layers import CACHE_LINE, CENTRE, LANES
 
 # A panel ends with its row of biases, and then its row of living units.
 BIAS_FROM_END, ALIVE_FROM_END = 2 * LANES, LANES
@@ -48,17 +48,23 @@ def apply_one(layer: Panels, inputs: int, x: int, out: int) -> None:
 
 
 @helper
-def apply_many(layer: Panels, inputs: int, line: int, rows: int) -> None:
-    """As `apply_one`, for each of the uses in a line: four of them by three panels at once."""
+def apply_many(layer: Panels, inputs: int, resting: int, line: int, rows: int) -> None:
+    """As `apply_one`, for each of the uses in a line: four of them by three panels at once.
+
+    The next `resting` inputs are at CENTRE in every use, so their part is worked out only once.
+    """
     weights, _, panels, pitch = layer
-    bias = pitch - BIAS_FROM_END
+    bias, centre = pitch - BIAS_FROM_END, splat(CENTRE)
     for panel in range(0, panels, 3):
         second, third, _ = lanes.next_three(panels - panel, 1)
         u = weights + panel * pitch
         v, w = u + second * pitch, u + third * pitch
+        a, b, c = load(u + bias), load(v + bias), load(w + bias)
+        for i in range(inputs * LANES, (inputs + resting) * LANES, LANES):
+            a, b, c = fma(centre, load(u + i), a), fma(centre, load(v + i), b), fma(centre, load(w + i), c)
         for row in range(0, rows, 4):
             x, to_next_sources, out, to_next_nets = _four_uses(line, row, rows)
-            p, q, r = load4(u + bias, SAME), load4(v + bias, SAME), load4(w + bias, SAME)
+            p, q, r = (a, a, a, a), (b, b, b, b), (c, c, c, c)
             if third > second:
                 for i in range(inputs):
                     xs = lanes.splat_at4(x + i, to_next_sources)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.text import excerpt
 from raamsim.data.trees import Path, Structure, nodes, subtrees
-from raamsim.engine.layers import Floats, Ints
+from raamsim.engine.layers import CENTRE, Floats, Ints
 from raamsim.errors import UserError
 from raamsim.models.common.decoding import NO_WORD, STOP, UNFINISHED, Codebook, Level
 from raamsim.models.common.events import Blank, Copied, Cycle, Heard
@@ -24,7 +24,7 @@ from raamsim.models.common.network import Network
 from raamsim.models.raam.spec import PortSpec, units_needed
 
 WORD, NIL = -1, -2
-NIL_VALUE = 0.5
+NIL_VALUE = CENTRE
 # The two parts of a sentence port's input and output.
 WORD_PART, STACK_PART = 0, 1
 Shape = tuple[tuple[int, ...], ...]
