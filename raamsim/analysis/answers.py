@@ -11,6 +11,7 @@ from raamsim.data.trees import Structure, leaves, map_words
 from raamsim.models.common.decoding import Decoding, Word
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
+from raamsim.models.common.teaching import Teaching
 
 Status = Literal["trained on", "part of a trained item", "not trained on yet", "held out", "new"]
 _IN_FULL = {
@@ -107,11 +108,11 @@ def doubts(answer: Answer) -> list[str]:
 
 def status_of(network: Network, query: Query) -> Status:
     """What these weights have met of an input."""
-    if any(network.is_trained_item(query, data) for data in _data_learned(network)):
+    if any(Teaching(network, data).has_item(query) for data in _data_learned(network)):
         return "trained on"
-    if any(network.is_learned(query, data) for data in _data_learned(network)):
+    if any(Teaching(network, data).covers(query) for data in _data_learned(network)):
         return "part of a trained item"
-    if network.is_trained_item(query, network.training_data):
+    if Teaching(network, network.training_data).has_item(query):
         return "not trained on yet"
     return "held out" if _rows_with_answer(network, query) else "new"
 
@@ -122,7 +123,7 @@ def _data_learned(network: Network) -> tuple[TrainingData, ...]:
 
 
 def _is_only_part(network: Network, query: Query) -> bool:
-    holding_it = [data for data in _data_learned(network) if network.is_part(query, data)]
+    holding_it = [data for data in _data_learned(network) if Teaching(network, data).has_part(query)]
     return any(query.structure not in data.items(query.route.source) for data in holding_it)
 
 

@@ -51,6 +51,9 @@ class Corpus(Spec):
     def structures(self, column: str, language: Language) -> list[Structure]:
         """A column, parsed. An empty cell gives ()."""
         cells, parsed = self.cells(column), language.parsed
+        last_cells, last_structures = parsed.last_column
+        if cells == last_cells:
+            return list(last_structures)
         # After most edits, few cells are new. They are found in one quick pass.
         structures = list(map(parsed.get, cells))
         for row in [row for row, structure in enumerate(structures) if structure is None]:
@@ -60,10 +63,20 @@ class Corpus(Spec):
                 structures[row] = parsed[cell] = language.parse(cell) if cell.strip() else ()
             except UserError as error:
                 raise UserError(f"corpus, row {row + 1}, {column}: {error}") from None
-        return cast(list[Structure], structures)
+        column_read = cast(list[Structure], structures)
+        parsed.last_column = cells, tuple(column_read)
+        return column_read
 
     def facts(self, languages: Mapping[str, Language]) -> ItemFacts:
         return ItemFacts(languages, lambda column: self.structures(column, languages[column]), self.cells)
+
+    def with_cells(self, place: int, text_by_row: Mapping[int, str]) -> Corpus:
+        """With other text in some cells of one column. No check could fail, so the other rows are shared unread."""
+        rows = self.rows.copy()
+        for row, text in text_by_row.items():
+            rows[row] = cells = rows[row].copy()
+            cells[place] = text
+        return self.model_copy(update={"rows": rows})
 
     def keeping(self, columns: Collection[str]) -> Corpus:
         """Without the other columns of text."""

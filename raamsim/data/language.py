@@ -7,7 +7,7 @@ from typing import cast
 
 from raamsim.data.lexicon import Vocabulary
 from raamsim.data.notation import Notation
-from raamsim.data.parsed import Parsed, parsed_for
+from raamsim.data.parsed import Parsed, Renaming, parsed_for
 from raamsim.data.text import excerpt, tidy, without_punctuation
 from raamsim.data.treebank import binarised, is_labelled, labels_of, unlabelled
 from raamsim.data.trees import Structure, bracketed, leaves, map_words, nodes, parse_tree
@@ -45,7 +45,16 @@ class Language:
         return "".join(word if word[1:] == "'" else f"{word} " for word in words).rstrip()
 
     def renamed(self, items: Sequence[Structure], new_name: Mapping[str, str]) -> Sequence[Structure]:
-        return self.parsed.renamed(items, new_name, are_flat=not self.valence)
+        return self._renaming(items, new_name).after if new_name else items
+
+    def renamed_cells(self, items: Sequence[Structure], new_name: Mapping[str, str]) -> dict[int, str]:
+        """By its row, the text of each item that the new names change."""
+        renaming = self._renaming(items, new_name)
+        after = renaming.after
+        if self.valence or any("'" in word for word in renaming.spelling.values()):
+            return {row: self.show(item) for row, item in enumerate(after) if item != items[row]}
+        # With no elision, these are just what `show` gives, and the new language needs them anyway.
+        return {row: text for row, text in enumerate(renaming.sentences) if after[row] is not items[row]}
 
     def spelled(self, text: str) -> list[str]:
         """The words of an item: those that are known as the vocabulary spells them, and any new ones."""
@@ -70,6 +79,10 @@ class Language:
             raise UserError(f"A tree may have {MAX_TREE_WORDS} words at most.")
         shaped = binarised(tree) if self.notation.nodes == "binarised" else tree
         return tree if isinstance(shaped, str) else shaped  # A lone word keeps its brackets.
+
+    def _renaming(self, items: Sequence[Structure], new_name: Mapping[str, str]) -> Renaming:
+        spelling = {word: new_name.get(word, word) for word in self.vocabulary.words}
+        return self.parsed.renaming(items, spelling, are_flat=not self.valence)
 
     def _has_labels(self, tree: Structure) -> bool:
         """Answers are shown without labels, so a tree may be typed with them or without."""

@@ -1,6 +1,8 @@
 """Cells that have been read already. An edit builds a whole new network, but need read only what it changed."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, cast
 from weakref import WeakValueDictionary
 
@@ -12,25 +14,31 @@ from raamsim.data.trees import Structure, bracketed, renamed
 _MOST_WORDS_GONE = 40
 
 
-class _Renaming(NamedTuple):
+@dataclass
+class Renaming:
     before: Sequence[Structure]
-    new_name: Mapping[str, str]
+    spelling: Mapping[str, str]
     after: Sequence[Structure]
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """The renamed items written out, if they are sentences."""
+        return list(map(" ".join, cast(Sequence[tuple[str, ...]], self.after)))
 
 
 class Parsed(dict[str, Structure]):
     """The structure of each cell, by its text."""
 
-    last_renaming: _Renaming | None = None
+    last_renaming: Renaming | None = None
+    # The column that was read last. Most edits leave it as it is, and comparing is far quicker than looking up.
+    last_column: tuple[Sequence[str], Sequence[Structure]] = (), ()
 
-    def renamed(self, items: Sequence[Structure], new_name: Mapping[str, str], are_flat: bool) -> Sequence[Structure]:
+    def renaming(self, items: Sequence[Structure], spelling: Mapping[str, str], are_flat: bool) -> Renaming:
         """Renaming a common word changes most items. That is done once, though the edit needs it three times."""
-        if not new_name:
-            return items
         last = self.last_renaming
-        if not (last and last.new_name == new_name and last.before == items):
-            last = self.last_renaming = _Renaming(items, new_name, renamed(items, new_name, are_flat))
-        return last.after
+        if not (last and last.spelling == spelling and last.before == items):
+            last = self.last_renaming = Renaming(items, spelling, renamed(items, spelling, are_flat))
+        return last
 
 
 class _Key(NamedTuple):
@@ -55,9 +63,8 @@ def parsed_for(vocabulary: Vocabulary, valence: int, notation: Notation) -> Pars
         nearest, cells = min(relatives, key=lambda relative: len(relative[0].words ^ key.words))
         gone = nearest.words - key.words
         renaming = None if valence else cells.last_renaming
-        if renaming and {renaming.new_name.get(word, word) for word in nearest.words} == key.words:
-            sentences = cast(Sequence[tuple[str, ...]], renaming.after)
-            parsed = Parsed(zip(map(" ".join, sentences), sentences, strict=True))
+        if renaming and set(renaming.spelling.values()) == key.words:
+            parsed = Parsed(zip(renaming.sentences, renaming.after, strict=True))
         elif len(gone) <= _MOST_WORDS_GONE:
             parsed = _still_true(cells, gone, notation.brackets if valence else "")
     return _living.setdefault(key, parsed)

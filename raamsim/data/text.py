@@ -30,6 +30,8 @@ def tidy(text: str) -> str:
 
 
 def without_accents(word: str) -> str:
+    if word.isascii():
+        return word
     return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Container, Hashable, Iterable, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 from raamsim.data.caches import kept
 from raamsim.data.trees import Structure, leaves, renamed, subtrees
@@ -32,13 +33,25 @@ class Prefixes:
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
-    """`codes` holds a fingerprint of each word's code, by column. Its keys are the columns, in order."""
+    """`codes` holds a fingerprint of each word's code, by column. Its keys are the columns, in order.
+
+    Many edits never need the `rows`, so `list_rows` is called only when they are first wanted.
+    """
 
     codes: ByWord
-    rows: frozenset[TrainingRow]
+    list_rows: Callable[[], Iterable[TrainingRow]]
     # Those that are known to hold sentences, which are quicker to go through than trees.
     flat_columns: Container[str] = ()
     _indexes: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(cls, codes: ByWord, rows: Iterable[TrainingRow], flat_columns: Container[str] = ()) -> TrainingData:
+        listed = frozenset(rows)
+        return cls(codes, lambda: listed, flat_columns)
+
+    @cached_property
+    def rows(self) -> frozenset[TrainingRow]:
+        return frozenset(self.list_rows())
 
     def inputs(self, source: str, target: str) -> Container[Structure]:
         """Those that were given any answer in the column `target`."""
@@ -65,36 +78,39 @@ class TrainingData:
         differences = []
         if any(self._has_other_codes(column, other.codes.get(column, {})) for column in self.codes):
             differences.append("word codes")
-        if self.rows is not other.rows and self.rows != other.rows:
+        if self.list_rows is not other.list_rows and self.rows != other.rows:
             differences.append("data")
         return differences
 
     def rows_not_in(self, other: TrainingData) -> frozenset[TrainingRow]:
-        return frozenset() if self.rows is other.rows else self.rows - other.rows
+        return frozenset() if self.list_rows is other.list_rows else self.rows - other.rows
 
-    def renamed(self, new_names: ByWord, rows: frozenset[TrainingRow] | None = None) -> TrainingData:
-        """`rows` are the renamed rows, if the caller has them already."""
-        if rows is None and not any(new_names.values()):
+    def renamed(self, new_names: ByWord, twin: TrainingData | None = None) -> TrainingData:
+        """`twin` has the renamed rows already, if the caller knows of one."""
+        if twin is None and not any(new_names.values()):
             return self
         codes = {}
         for column, old_codes in self.codes.items():
             new_name = new_names.get(column, {})
             codes[column] = {new_name.get(word, word): code for word, code in old_codes.items()}
-        if rows is None:
-            columns = [
-                renamed([*self._column(column)], new_names.get(column, {}), column in self.flat_columns)
-                for column in self.codes
-            ]
-            are_mapped = [is_mapped for _, is_mapped in self.rows]
-            rows = frozenset(zip(zip(*columns, strict=True), are_mapped, strict=True))
-        return TrainingData(codes, rows, self.flat_columns)
+        if twin:
+            return TrainingData(codes, twin.list_rows, self.flat_columns)
+        columns = [self._renamed_column(column, new_names.get(column, {})) for column in self.codes]
+        are_mapped = [is_mapped for _, is_mapped in self.rows]
+        return TrainingData.of(codes, zip(zip(*columns, strict=True), are_mapped, strict=True), self.flat_columns)
 
     def _has_other_codes(self, column: str, others: Mapping[str, str]) -> bool:
         changed = {word for word, code in self.codes[column].items() if others.get(word, code) != code}
-        if not changed:
-            return False
+        return bool(changed) and not changed.isdisjoint(self._words(column))
+
+    def _renamed_column(self, column: str, new_name: Mapping[str, str]) -> Sequence[Structure]:
+        spelling = {word: new_name.get(word, word) for word in set(self._words(column))} if new_name else {}
+        return renamed([*self._column(column)], spelling, column in self.flat_columns)
+
+    def _words(self, column: str) -> Iterable[str]:
         items = self._column(column)
-        return not changed.isdisjoint(chain.from_iterable(items if column in self.flat_columns else map(leaves, items)))
+        sentences = items if column in self.flat_columns else map(leaves, items)
+        return chain.from_iterable(cast(Iterable[tuple[str, ...]], sentences))
 
     def _place(self, column: str) -> int:
         return list(self.codes).index(column)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TypeAlias, cast
+from operator import itemgetter
+from typing import Any, TypeAlias
 
 from raamsim.errors import UserError
 from raamsim.limits import MAX_TREE_DEPTH
@@ -94,10 +95,16 @@ def map_words(tree: Structure, change: Callable[[str], str]) -> Structure:
     return tuple(change(child) if isinstance(child, str) else map_words(child, change) for child in tree)
 
 
-def renamed(structures: Sequence[Structure], new_name: Mapping[str, str], are_flat: bool) -> Sequence[Structure]:
-    if not new_name:
+def renamed(structures: Sequence[Structure], spelling: Mapping[str, str], are_flat: bool) -> Sequence[Structure]:
+    """`spelling` has every word, with its new name or its old one. A sentence that stays as it is isn't copied."""
+    gone = {word for word, name in spelling.items() if name != word}
+    if not gone:
         return structures
     if not are_flat:
-        return [map_words(tree, lambda word: new_name.get(word, word)) for tree in structures]
-    old_words, respell = set(new_name), cast(Mapping[object, str], new_name).get
-    return [words if old_words.isdisjoint(words) else tuple(map(respell, words, words)) for words in structures]
+        return [map_words(tree, spelling.__getitem__) for tree in structures]
+    return [words if gone.isdisjoint(words) else _respelled(words, spelling) for words in structures]
+
+
+def _respelled(sentence: Structure, spelling: Mapping[Any, str]) -> Structure:
+    # `itemgetter` is twice as quick as a loop, but gives a lone word without its tuple.
+    return itemgetter(*sentence)(spelling) if len(sentence) > 1 else (spelling[sentence[0]],)

@@ -14,6 +14,7 @@ from raamsim.engine.program import Item, Program
 from raamsim.errors import Diverged, UserError
 from raamsim.models.common.groups import Group
 from raamsim.models.common.network import Network
+from raamsim.models.common.teaching import Teaching
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
@@ -161,7 +162,7 @@ def _history(before: Network, after: Network) -> _History:
         learned_from = _learned_from(before, after)
         # Whatever is still trained on is not unseen anyway.
         earlier = [data for data in learned_from if data is not after.training_data]
-        dropped = [TrainingData(data.codes, data.rows_not_in(after.training_data)) for data in earlier]
+        dropped = [TrainingData.of(data.codes, data.rows_not_in(after.training_data)) for data in earlier]
         return _History(learned_from, any(_holds_unseen_item(data, after) for data in dropped if data.rows))
 
     if not before.learned_from:
@@ -179,7 +180,7 @@ def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:
         and before.learns_held_out_items == after.learns_held_out_items
     )
     # Then the rows that were trained on need neither renaming nor comparing.
-    known = {before.training_data: current.rows} if is_same else {}
+    known = {before.training_data: current} if is_same else {}
     respelled = [data.renamed(names, known.get(data)) for data in before.learned_from]
     earlier = [data for data in respelled if data.differences(current)]
     return tuple(earlier) if len(earlier) == len(respelled) else (*earlier, current)
@@ -199,7 +200,7 @@ def _respelling(before: Network, after: Network) -> _Respelling:
 
 def _holds_unseen_item(data: TrainingData, network: Network) -> bool:
     for route in network.routes:
-        learned = network.learned_among(route, np.flatnonzero(network.dataset.held_out & network.usable(route)), data)
+        learned = Teaching(network, data).among(route, np.flatnonzero(network.dataset.held_out & network.usable(route)))
         if len(learned) and network.unseen(route)[learned].any():
             return True
     return False

@@ -227,7 +227,7 @@ def _with_past(snapshot: Snapshot, past: _Past) -> Snapshot:
         if list(data.codes) != columns or any(len(cells) != len(columns) for cells, _ in data.rows):
             raise UserError("run.json: the earlier training data doesn't fit the scenario.")
         rows = ((tuple(map(_structure, cells)), is_mapped) for cells, is_mapped in data.rows)
-        learned_from.append(TrainingData(data.codes, frozenset(rows)))
+        learned_from.append(TrainingData.of(data.codes, rows))
     if past.on_this_data:
         learned_from.append(network.training_data)
     network.learned_from = tuple(learned_from)

@@ -32,25 +32,27 @@ def written_out(scenario: Scenario) -> Scenario:
 def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
     """Cells are (row, place). Rows past the last are added, and rows whose item is erased are deleted."""
     corpus = table_of(scenario)
-    rows, width = list(corpus.rows), len(corpus.headings)
-    last_row = max(row for row, _ in cells)
-    rows += [[""] * width for _ in range(len(rows), last_row + 1)]
+    width, last_row = len(corpus.headings), max(row for row, _ in cells)
     # A column with no lexicon has the words that it holds, so "Robin?" must not become a new one.
     network = scenario.network
     uncoded = set(network.columns) - network.lexicon_names.keys()
     languages = network.languages(corpus, scenario.lexicons) if uncoded else {}
+    by_place: dict[int, dict[int, str]] = {}
     for (row, at), text in cells.items():
         if at >= width:
             raise UserError(f"That is {at + 1} columns wide, but the table has only {width}.")
         heading, written = corpus.headings[at], tidy(text)
         if heading in uncoded:
             written = _in_known_spelling(written, languages[heading], heading in network.one_word_columns)
-        rows[row] = [*rows[row][:at], written, *rows[row][at + 1 :]]
-    if len(rows) > len(corpus.rows):
+        by_place.setdefault(at, {})[row] = written
+    if added := [[""] * width for _ in range(len(corpus.rows), last_row + 1)]:
         scenario = with_split_fixed(scenario)
-    edited = _with_split_following(scenario, _with_table(scenario, rows=rows))
+        corpus = table_of(_with_table(scenario, rows=corpus.rows + added))
+    for at, text_by_row in by_place.items():
+        corpus = corpus.with_cells(at, text_by_row)
+    edited = _with_split_following(scenario, scenario.changed(corpus=corpus))
     columns = len(corpus.columns)
-    emptied = {row for row, at in cells if at < columns and not any(rows[row][:columns])}
+    emptied = {row for row, at in cells if at < columns and not any(corpus.rows[row][:columns])}
     return without_rows(edited, emptied).with_enough_hidden_units()
 
 

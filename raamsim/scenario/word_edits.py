@@ -68,13 +68,8 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
         aliases={alias: " ".join(map(rename, meaning.split())) for alias, meaning in lexicon.aliases.items()},
     )
     corpus = table_of(scenario)
-    rows = list(corpus.rows)
     for at, language, structures in _columns_in(scenario, name):
-        respelled = language.renamed(structures, {old: new})
-        for row, (before, after) in enumerate(zip(structures, respelled, strict=True)):
-            if before != after:
-                rows[row] = cells = rows[row].copy()
-                cells[at] = language.show(after)
+        corpus = corpus.with_cells(at, language.renamed_cells(structures, {old: new}))
     pattern = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)", re.IGNORECASE)
     examples = [pattern.sub(lambda _: new, text) for text in scenario.examples]
     columns = [column for column, lexicon_name in scenario.network.lexicon_names.items() if lexicon_name == name]
@@ -84,7 +79,7 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
         return condition.replace(word=new) if is_about_it else condition
 
     held_out = scenario.held_out.replace(rules=[rule.changing(follow) for rule in scenario.held_out.rules])
-    return recoded.changed(corpus=corpus.replace(rows=rows), examples=examples, held_out=held_out)
+    return recoded.changed(corpus=corpus, examples=examples, held_out=held_out)
 
 
 def with_table_cells(scenario: Scenario, name: str, cells: Cells) -> Scenario:

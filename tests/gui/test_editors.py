@@ -27,6 +27,17 @@ def test_painting_flags_a_clash_keeps_the_network_and_is_undone(opened, qtbot):
     assert "the stop marker" in editor.verdict.text()
 
 
+def test_renaming_a_word_of_the_current_item_keeps_it_current(opened):
+    workspace = opened("translation-generalise", "quick")
+    document, editor = workspace.document, workspace.show_view("words")
+    document.point_at_row("english", 100)
+    first, *rest = document.current.structure
+    editor.set_cells({(editor.grid.cells.words.index(first), 0): "renamed"})
+    assert (document.current_row, document.current.structure) == (100, ("renamed", *rest))
+    document.undo_stack.undo()
+    assert document.current.structure == (first, *rest)
+
+
 def test_copy_and_paste_with_a_spreadsheet(opened, qtbot):
     workspace = opened("stack")
     grid = workspace.show_view("words").grid

@@ -15,7 +15,7 @@ from raamsim.data.lexicon import Vocabulary
 from raamsim.data.trees import leaves
 from raamsim.engine.tape import Tape
 from raamsim.interruption import interrupted_by
-from raamsim.models.common import network as networks
+from raamsim.models.common import tape_cache
 from raamsim.runs.changes import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.run import Run
 from raamsim.scenario import corpus_edits, word_edits
@@ -44,7 +44,7 @@ KINDS = ["raam", "gated", "trees"]
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_stripped_tapes_give_the_same_weights_and_can_still_be_stepped_through(kind, monkeypatch):
-    monkeypatch.setattr(networks, "_MOST_WHOLE_OPS", 500)
+    monkeypatch.setattr(tape_cache, "_MOST_WHOLE_OPS", 500)
     stripped = new_run(kind)
     stripped.train(1)
     program, rows = stripped.network.training(0)
@@ -52,7 +52,7 @@ def test_stripped_tapes_give_the_same_weights_and_can_still_be_stepped_through(k
     whole_tape, _ = stripped.network.training_item(stripped.snapshot.stage, rows[at])
     assert whole_tape.events and np.array_equal(whole_tape.op_table, program.items[at][0].op_table)
 
-    monkeypatch.setattr(networks, "_MOST_WHOLE_OPS", 10**9)
+    monkeypatch.setattr(tape_cache, "_MOST_WHOLE_OPS", 10**9)
     whole = new_run(kind)
     whole.train(1)
     assert all(tape.events for tape in whole.network.training(0).program.tapes)

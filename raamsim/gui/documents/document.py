@@ -8,7 +8,7 @@ from PySide6.QtGui import QUndoStack
 
 from raamsim.analysis.scores import SAMPLE
 from raamsim.errors import UserError
-from raamsim.gui.documents.items import first_item, row_after, trained_row
+from raamsim.gui.documents.items import first_item, row_after, same_item, trained_row
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.scoring import Scoring, size_while_training
 from raamsim.gui.documents.swap import Swap
@@ -243,14 +243,14 @@ class Document(QObject):
 
     def take_on(self, snapshot: Snapshot) -> None:
         is_rebuilt = snapshot.network.dataset is not self.network.dataset
-        text = self.current_text
+        before = self.network
         self.snapshot = self.trainer.run.snapshot = snapshot
         if is_rebuilt:
             self.scoring.cancel()
-            try:
-                self.current = self.network.query(text, self.current.route.name)
-            except UserError:
-                self.current, self.step = first_item(snapshot), None
+            same = same_item(before, self.current, self.network)
+            if not (same and same.structure == self.current.structure):
+                self.step = None
+            self.current = same or first_item(snapshot)
             self.rebuilt.emit()
         self._announce_change()
 

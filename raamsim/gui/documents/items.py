@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from raamsim.errors import UserError
-from raamsim.models.common.network import Query
+from raamsim.models.common.network import Network, Query
 from raamsim.runs.snapshot import Snapshot
 
 
@@ -17,6 +17,18 @@ def first_item(snapshot: Snapshot) -> Query:
     filled = network.dataset.filled
     route = next(route for route in network.routes if filled[route.source].any())
     return network.query_of(route, int(filled[route.source].argmax()))
+
+
+def same_item(before: Network, item: Query, after: Network) -> Query | None:
+    """After an edit: the item that reads the same or, if one of its words was renamed, the one in its row."""
+    route = item.route
+    with suppress(UserError):
+        return after.query(before.language(route.source).show(item.structure), route.name)
+    rows = before.dataset.rows_of(route.source, item.structure)
+    is_same_table = len(before.dataset) == len(after.dataset) and route in after.routes
+    if rows and is_same_table and after.dataset.filled[route.source][rows[0]]:
+        return after.query_of(route, rows[0])
+    return None
 
 
 def row_after(snapshot: Snapshot, column: str, row: int | None, by: int) -> int | None:

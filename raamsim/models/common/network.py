@@ -2,8 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Hashable, Iterable, Sequence
-from itertools import compress
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -28,10 +27,10 @@ from raamsim.models.common.groups import Group, Link, Wire
 from raamsim.models.common.methods import TrainingMethod
 from raamsim.models.common.settings import Recipe, Settings, Stage
 from raamsim.models.common.specs import Lexicons, NetworkSpec, Route
+from raamsim.models.common.tape_cache import TapeCache
+from raamsim.models.common.teaching import Teaching, training_data_of
 
 T = TypeVar("T")
-# A corpus may have thousands of shapes. Past so many operations, a tape that is only to be played is stripped.
-_MOST_WHOLE_OPS = 20_000
 
 
 class Query(NamedTuple):
@@ -89,8 +88,7 @@ class Network(ABC):
         self.learned_from: tuple[TrainingData, ...] = ()
         self._cache: dict[Hashable, Any] = {}
         self._weights_cache: dict[Hashable, Any] = {}
-        self._tapes: dict[Hashable, Tape] = {}
-        self._stripped_tapes: dict[Hashable, Tape] = {}
+        self._tapes = TapeCache()
         self._lasting_cache: dict[Hashable, Any] = {}
         self._needs_events = True
 
@@ -242,22 +240,18 @@ class Network(ABC):
 
     def tape(self, key: Hashable, record: Callable[[], Tape]) -> Tape:
         """Record a tape once for all the items of one shape, which `key` stands for."""
-        if self._needs_events or key in self._tapes:
-            return kept(self._tapes, key, record)
-        if not self._stripped_tapes and sum(tape.op_count for tape in list(self._tapes.values())) < _MOST_WHOLE_OPS:
-            return kept(self._tapes, key, record)
-        return kept(self._stripped_tapes, key, lambda: _stripped(record()))
+        return self._tapes.get(key, record, self._needs_events)
 
     def prepare(self) -> None:
         """Fill the caches that go through the whole corpus, so that another thread needn't wait for them."""
         for route in self.routes:
             self.unseen(route)
-            self.trained_inputs(route, self.training_data)
+            Teaching(self, self.training_data).items(route)
 
     def release(self) -> None:
         """Free the bulk of what is cached, for a network that is put aside. It is made again if it is wanted."""
-        for cache in (self._tapes, self._stripped_tapes, self._cache):
-            cache.clear()
+        self._tapes.clear()
+        self._cache.clear()
         for data in self._lasting_cache.values():
             data.release()
 
@@ -309,7 +303,7 @@ class Network(ABC):
     @property
     def training_data(self) -> TrainingData:
         """What training would learn from now. It is told by its identity, so it is never released."""
-        return kept(self._lasting_cache, "training data", self._collect_training_data)
+        return kept(self._lasting_cache, "training data", lambda: training_data_of(self))
 
     def unseen(self, route: Route) -> Mask:
         """The held-out rows whose input this route is never trained on, in any row or as part of one."""
@@ -317,33 +311,10 @@ class Network(ABC):
         def decide() -> Mask:
             unseen = self.dataset.held_out.copy()
             if unseen.any():
-                unseen[self.learned_among(route, np.flatnonzero(unseen), self.training_data)] = False
+                unseen[Teaching(self, self.training_data).among(route, np.flatnonzero(unseen))] = False
             return unseen
 
         return self.cached(("unseen", route.name), decide)
-
-    def learned_among(self, route: Route, rows: Ints, data: TrainingData) -> Ints:
-        """The rows to whose input `data` teaches the route an answer."""
-        structures = self.dataset.structures[route.source]
-        inputs, is_learned = [structures[row] for row in rows.tolist()], np.zeros(len(rows), bool)
-        for learned in self._learned_inputs(route, data):
-            is_learned |= np.array([structure in learned for structure in inputs], bool)
-        return rows[is_learned]
-
-    def is_learned(self, query: Query, data: TrainingData) -> bool:
-        """Whether training on `data` teaches the route an answer to this input."""
-        return any(query.structure in inputs for inputs in self._learned_inputs(query.route, data))
-
-    def is_trained_item(self, query: Query, data: TrainingData) -> bool:
-        return any(query.structure in inputs for inputs in self.trained_inputs(query.route, data))
-
-    def is_part(self, query: Query, data: TrainingData) -> bool:
-        return any(query.structure in parts for parts in self._parts(query.route.source, data))
-
-    def trained_inputs(self, route: Route, data: TrainingData) -> list[Container[Structure]]:
-        if route.is_autoassociation:
-            return [data.items(column) for column in self.reproduced_with(route.source)]
-        return [data.inputs(route.source, route.target)]
 
     def encode(self, column: str, structures: Sequence[Structure]) -> Floats:
         """Representations, shaped (structures, hidden units)."""
@@ -424,22 +395,6 @@ class Network(ABC):
         self.links.append(Link(layer, source, target))
         return layer
 
-    def _learned_inputs(self, route: Route, data: TrainingData) -> list[Container[Structure]]:
-        parts = self._parts(route.source, data) if route.is_autoassociation else []
-        return self.trained_inputs(route, data) + parts
-
-    def _parts(self, column: str, data: TrainingData) -> list[Container[Structure]]:
-        """A RAAM auto-associates every prefix of a sentence, and every subtree of a tree, on its way."""
-        parts_of = data.subtrees if self.language(column).valence else data.prefixes
-        return [parts_of(other) for other in self.reproduced_with(column)]
-
-    def _collect_training_data(self) -> TrainingData:
-        structures, are_mapped = self.dataset.structures, (~self.dataset.held_out).tolist()
-        rows = zip(zip(*structures.values(), strict=True), are_mapped, strict=True)
-        learned = frozenset(rows if self.learns_held_out_items else compress(rows, are_mapped))
-        codes = {column: self.code_fingerprints(column) for column in structures}
-        return TrainingData(codes, learned, [column for column in structures if not self.language(column).valence])
-
     def _encoder(self, column: str, structures: Sequence[Structure]) -> Program:
         twin = self._for_playing()
         return self._program(twin.encoding(column, structure) for structure in structures)
@@ -456,8 +411,3 @@ class Network(ABC):
             assert item, "`learns` has a row for which `training_item` gives nothing."
             listed.append(item)
         return Program(self.constants, listed)
-
-
-def _stripped(tape: Tape) -> Tape:
-    tape.strip()
-    return tape

@@ -85,8 +85,10 @@ class Raam(Network):
 
     def code_fingerprints(self, column: str) -> dict[str, str]:
         port = self.ports[column]
-        coded = zip(port.language.vocabulary.words, port.codebook.codes.astype("<f4"), strict=False)  # No stop marker.
-        return {word: blake2b(code.tobytes(), digest_size=8).hexdigest() for word, code in coded}
+        codes = port.codebook.codes.astype("<f4")
+        every, size = codes.tobytes(), codes[0].nbytes
+        starts = zip(port.language.vocabulary.words, range(0, len(every), size), strict=False)  # No stop marker.
+        return {word: blake2b(every[at : at + size], digest_size=8).hexdigest() for word, at in starts}
 
     def reproduced_with(self, column: str) -> list[str]:
         return [other for other, port in self.ports.items() if port is self.ports[column]]
