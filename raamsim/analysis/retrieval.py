@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from raamsim.analysis.points import comparable_columns, points
+from raamsim.analysis.points import Points, comparable_columns, points
 from raamsim.analysis.scores import sample_rows
 from raamsim.analysis.similarity import correlation, distances
 from raamsim.engine.layers import Floats
@@ -25,9 +25,7 @@ def neighbours(
     network: Network, column: str, vector: Floats, count: int = 8, without: Query | None = None, most: int | None = None
 ) -> list[Neighbour]:
     """The items nearest to a vector, among the columns that share its hidden units."""
-    space = network.space(column)
-    columns = [other for other in comparable_columns(network, column) if network.space(other) == space]
-    items = points(network, columns, sample_rows(network, most))
+    items = candidates(network, column, most)
     away = distances(vector[None], items.vectors)[0]
     nearest = []
     for at in np.argsort(away, kind="stable")[: count + 1].tolist():
@@ -38,6 +36,12 @@ def neighbours(
         text = network.dataset.text(source, row)
         nearest.append(Neighbour(source, row, text, float(away[at]), correlation(vector, items.vectors[at])))
     return nearest[:count]
+
+
+def candidates(network: Network, column: str, most: int | None) -> Points:
+    space = network.space(column)
+    columns = [other for other in comparable_columns(network, column) if network.space(other) == space]
+    return points(network, columns, sample_rows(network, most))
 
 
 def representation(network: Network, query: Query) -> Floats:

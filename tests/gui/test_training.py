@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from every_kind import BUILT_IN
 from helpers import same_weights, trained
@@ -5,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 
 import raamsim
+from raamsim.engine.program import Program
 from raamsim.gui.documents.trainer import PACES
 
 LEFT = Qt.MouseButton.LeftButton
@@ -34,6 +37,29 @@ def test_pausing_and_every_pace_give_the_same_weights(opened, qtbot, settle):
     document.train()
     settle(document)
     assert same_weights(document, trained("stack", "paper"))
+
+
+@pytest.mark.parametrize("key", ["map", "confluence", "neighbours"])
+def test_the_trainer_encodes_for_a_view_of_a_large_network(opened, qtbot, monkeypatch, key):
+    workspace = opened("translation-generalise")
+    document = workspace.document
+    document.edit(document.scenario.changed(recipe="quick").with_settings({"hidden": 160}), "Widen", lambda _: True)
+    view, evaluate = workspace.show_view(key), Program.evaluate
+    encoded_here, shown = [], []
+
+    def noting(program, *arguments):
+        if threading.current_thread() is threading.main_thread():
+            encoded_here.append(len(program))
+        return evaluate(program, *arguments)
+
+    monkeypatch.setattr(Program, "evaluate", noting)
+    monkeypatch.setattr(view, "refresh", lambda refresh=view.refresh: (refresh(), shown.append(document.snapshot)))
+    document.train(10**6)
+    qtbot.waitUntil(lambda: len(shown) >= 12, timeout=20_000)
+    assert max(encoded_here, default=0) < 50
+    assert shown[0].position.presentations < shown[-1].position.presentations
+    document.pause()
+    assert shown[-1] is document.snapshot is document.trainer.run.snapshot
 
 
 def test_the_rate_changes_in_mid_training_but_a_new_size_asks(opened, user, qtbot):

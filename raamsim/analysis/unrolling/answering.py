@@ -21,7 +21,7 @@ from raamsim.models.common.network import Network
 
 
 def unroll(network: Network, answer: Answer) -> Unrolling:
-    """Its turns are numbered as the narrator's steps are."""
+    """The answer must be this network's. The turns are numbered as the narrator's steps are."""
     route, structure = answer.query
     encoding = encoding_turns(network, route.source, structure)
     unrolling = Unrolling(route.source, route.target, encoding, encoding[-1].whole)
@@ -30,8 +30,7 @@ def unroll(network: Network, answer: Answer) -> Unrolling:
         result = Pattern(network.through([layer], pattern.values[None])[0])
         unrolling.net.append(Turn(layer, pattern, [result]))
         pattern = result
-    decoding = network.decode(route, unrolling.start.values[None])
-    unrolling.decoding = _decoding_turns(network, route.target, pattern, decoding)
+    unrolling.decoding = _decoding_turns(network, route.target, pattern, answer.decoding)
     for step, turn in enumerate(unrolling.turns):
         turn.step = step
     if answer.expected and network.decodes_forward:

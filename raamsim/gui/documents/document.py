@@ -50,7 +50,7 @@ class Document(QObject):
         self.is_training = False
         self._saved = None if is_new else saved
         self._last_trained: Snapshot | None = None  # Since the last save.
-        self._activity = self.trainer.focus, self.trainer.is_preparing
+        self._activity = self.trainer.focus, self.trainer.is_preparing, self.trainer.errands.served
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
@@ -282,12 +282,14 @@ class Document(QObject):
     def _poll(self) -> None:
         trainer = self.trainer
         is_running = trainer.is_running  # Read first, so that the last snapshot is never missed.
-        activity = trainer.focus, trainer.is_preparing
-        if trainer.run.snapshot is not self.snapshot or activity != self._activity:
-            if trainer.run.snapshot.learner is not self.snapshot.learner:
-                self._last_trained = trainer.run.snapshot
-            self.snapshot = trainer.run.snapshot
-            self._activity = activity
+        latest, served = trainer.run.snapshot, trainer.errands.served
+        if is_running and served and served is not self._activity[-1]:
+            latest = served  # It may be a slice behind, but a view is waiting for it.
+        activity = trainer.focus, trainer.is_preparing, served
+        if latest is not self.snapshot or activity != self._activity:
+            if latest.learner is not self.snapshot.learner:
+                self._last_trained = latest
+            self.snapshot, self._activity = latest, activity
             self.weights_changed.emit()
         if self.is_training and not is_running:
             self.is_training = False

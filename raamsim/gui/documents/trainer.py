@@ -4,7 +4,9 @@ import threading
 import time
 from typing import NamedTuple
 
+from raamsim.engine.calls import LARGE_WEIGHTS
 from raamsim.engine.learner import Learner, shuffled
+from raamsim.gui.documents.errands import Errands
 from raamsim.gui.documents.watching import Watch
 from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Query
@@ -63,6 +65,7 @@ class Trainer:
         self.failure: Exception | None = None
         self.timeline: list[Snapshot] = [run.snapshot]
         self.last_epoch: int | None = None
+        self.errands = Errands()
         self._interrupt = threading.Event()
         self._stop = threading.Event()
         self._pointed_at = 0.0
@@ -80,6 +83,11 @@ class Trainer:
         started_at, presentations = self._started
         is_still = self.is_running and not self.focus and self.run.snapshot.position.presentations == presentations
         return is_still and time.perf_counter() - started_at > _PREPARING_SECONDS
+
+    @property
+    def takes_errands(self) -> bool:
+        """For a small network they aren't worth the delay, and at a slow pace they would come too late."""
+        return self.is_running and self.pace == PACES[-1] and self.run.network.layout.size >= LARGE_WEIGHTS
 
     @property
     def seconds_left(self) -> float | None:
@@ -104,6 +112,7 @@ class Trainer:
         if self._thread:
             self._thread.join()
         self._thread = None
+        self.errands = Errands()
 
     def set_pace(self, pace: Pace) -> None:
         self.pace = pace
@@ -130,6 +139,7 @@ class Trainer:
             if self.run.snapshot.history is not self.timeline[-1].history:
                 self._pointed_at = time.perf_counter()
                 self._keep()
+            self.errands.run_if_due(self.run.snapshot)
 
     def _advance(self, pace: Pace) -> None:
         run = self.run

@@ -90,7 +90,8 @@ def draw_names(
 
 def _covered(centres: np.ndarray, half: np.ndarray, points: np.ndarray) -> np.ndarray:
     """How many points lie in the box round each centre."""
-    return np.asarray((np.abs(centres[:, None] - points) < half).all(axis=2).sum(axis=1))
+    (x, y), (point_x, point_y) = centres.T[:, :, None], points.T
+    return np.asarray(np.count_nonzero((np.abs(x - point_x) < half[0]) & (np.abs(y - point_y) < half[1]), axis=1))
 
 
 def _shape(symbol: str, radius: float) -> QPainterPath:

@@ -12,6 +12,7 @@ from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.captions import draw_headline, fitting_size, in_two_lines
 from raamsim.gui.drawing.chart import Chart, Curve
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
@@ -52,6 +53,9 @@ class ConfluenceView(DrawnView):
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
         return "mapping" in scenario.traits
+
+    def errand(self) -> Errand:
+        return mean_distances
 
     def refresh(self) -> None:
         self._means = mean_distances(self.document.network)

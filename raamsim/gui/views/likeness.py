@@ -1,14 +1,17 @@
 """Three views of which representations are alike: a tree, a matrix, and the nearest."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.analysis.clusters import cluster_tree
 from raamsim.analysis.points import Points, comparable_columns, points
-from raamsim.analysis.retrieval import Neighbour, neighbours, representation
+from raamsim.analysis.retrieval import Neighbour, candidates, neighbours, representation
 from raamsim.analysis.scores import SAMPLE, sample_rows
 from raamsim.analysis.similarity import correlations
 from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.captions import draw_headline, draw_legend, for_words
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
 from raamsim.gui.drawing.pictures import draw_clusters
@@ -197,6 +200,9 @@ class NeighboursView(DrawnView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.arrange(self.canvas)
+
+    def errand(self) -> Errand:
+        return partial(candidates, column=self.document.current.route.source, most=SAMPLE)
 
     def refresh(self) -> None:
         document, query = self.document, self.document.current

@@ -1,15 +1,17 @@
 """Every representation as a point, with each pair joined."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
-from raamsim.analysis.points import comparable_columns, points, sketch_of
+from raamsim.analysis.points import Points, comparable_columns, points, sketch_of
 from raamsim.analysis.projection import cube_plane, edge_on_plane, flat_cut, spread_plane, unit_plane
 from raamsim.analysis.scores import sample_rows
 from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.captions import draw_headline, for_words
 from raamsim.gui.drawing.key import Entry, draw_key
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
@@ -22,6 +24,7 @@ from raamsim.gui.views.map_cube import CORNERS, CUT_COLOUR, draw_cube, draw_cut_
 from raamsim.gui.views.map_frame import MapFrame
 from raamsim.gui.views.map_path import stops_of
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
+from raamsim.models.common.network import Network
 
 CONFLUENCE_CAVEAT = (
     "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."
@@ -86,10 +89,13 @@ class MapView(DrawnView):
         self.colour_by.offer([*first, *network.dataset.tags, _BY_SPLIT])
         self._columns = []
 
+    def errand(self) -> Errand:
+        return partial(_sampled_points, self.document.current.route.source)
+
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        columns, rows = comparable_columns(network, document.current.route.source), sample_rows(network, _MOST_ROWS)
-        items = points(network, columns, rows)
+        source = document.current.route.source
+        columns, items = comparable_columns(network, source), _sampled_points(source, network)
         size = items.vectors.shape[1]
         if columns != self._columns:
             self._columns = columns
@@ -250,6 +256,10 @@ class MapView(DrawnView):
     def _tip(self, point: QPointF) -> str:
         at = self._nearest(point)
         return "" if at is None else self._cloud.text(at)
+
+
+def _sampled_points(column: str, network: Network) -> Points:
+    return points(network, comparable_columns(network, column), sample_rows(network, _MOST_ROWS))
 
 
 def _draw_square(painter: FigurePainter, rect: QRectF, corners: np.ndarray, units: list[int]) -> None:

@@ -1,10 +1,13 @@
 """A later network unrolled beneath a RAAM with the same data, so that one sees what stayed and what changed."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QHideEvent
 
-from raamsim.analysis.answers import answer
+from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.unrolling.answering import unroll
+from raamsim.analysis.unrolling.turns import Unrolling
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline
@@ -15,6 +18,7 @@ from raamsim.gui.views.unrolled.artist import Artist
 from raamsim.gui.views.unrolled.camera import camera_for
 from raamsim.gui.views.unrolled.layout import lay_out, without_runaway
 from raamsim.gui.widgets.controls import button
+from raamsim.models.common.network import Network
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import as_usual_network
@@ -29,6 +33,14 @@ _SIDE_LINES = 13
 _SHRINKING = 0.72
 
 
+class _Half(NamedTuple):
+    document: Document
+    network: Network
+    given: Answer
+    unrolling: Unrolling
+    score: str
+
+
 class BesideView(DrawnView):
     key, title = "beside", "Beside a RAAM"
     is_special = True
@@ -40,6 +52,7 @@ class BesideView(DrawnView):
         self.raam: Document | None = None
         self._made_for: object = None
         self._problem = ""
+        self._halves: list[_Half] = []
         self.train_button = button("Train the RAAM", "With the defaults for imported data", self._toggle_training)
         self.arrange(self.canvas, self.train_button, None)
 
@@ -49,7 +62,7 @@ class BesideView(DrawnView):
         self._made_for = self.document.network.dataset
         if self.raam:
             self.raam.close()
-        self.raam, self._problem = None, ""
+        self.raam, self._problem, self._halves = None, "", []
         try:
             scenario = as_usual_network(self.document.scenario, self.document.network)
             self.raam = Document(Saved(Snapshot.untrained(scenario), Notebook()))
@@ -60,25 +73,29 @@ class BesideView(DrawnView):
         self.raam.weights_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        self._halves = []
         self.train_button.setEnabled(self.raam is not None)
         if self.raam is None:
             return
         self.train_button.setText("Pause the RAAM" if self.raam.is_training else "Train the RAAM")
-        route = self.document.current.route
-        for document in (self.raam, self.document):
-            network = document.network
-            own_route = next(own for own in network.routes if (own.source, own.target) == (route.source, route.target))
-            given = answer(network, self.document.current._replace(route=own_route))
-            unrolling = without_runaway(unroll(network, given), given)
-            self._halves.append((document, given, unrolling, headline_score(document, "item")))
+        self._halves = [self._half_of(document) for document in (self.raam, self.document)]
+
+    def _half_of(self, document: Document) -> _Half:
+        network, current = document.network, self.document.current
+        ends = current.route.source, current.route.target
+        query = current._replace(route=next(own for own in network.routes if (own.source, own.target) == ends))
+        score = headline_score(document, "item")
+        for half in self._halves:
+            if half.network is network and half.given.query == query:  # Mostly, only one of the two is training.
+                return half._replace(score=score)
+        given = answer(network, query)
+        return _Half(document, network, given, without_runaway(unroll(network, given), given), score)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         if self._problem:
             painter.paragraph(rect, self._problem)
             return
         em, room = painter.em, draw_headline(painter, rect, _STAYED)
-        for at, (document, given, unrolling, score) in enumerate(self._halves):
+        for at, (document, _, given, unrolling, score) in enumerate(self._halves):
             half = band(room, at * room.height() / 2, room.height() / 2 - em * 0.3)
             side = cut(half, right=half.width() - em * _SIDE_LINES)
             view = cut(half, left=side.width() + em * 0.5)
@@ -94,8 +111,7 @@ class BesideView(DrawnView):
     def data(self) -> Table:
         yield ["network", "output", "score"]
         yield from (
-            [title, given.text, score]
-            for (title, _), (_, given, _, score) in zip(_DESCRIPTIONS, self._halves, strict=False)
+            [title, half.given.text, half.score] for (title, _), half in zip(_DESCRIPTIONS, self._halves, strict=False)
         )
 
     def hideEvent(self, event: QHideEvent) -> None:
