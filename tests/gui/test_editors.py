@@ -21,6 +21,7 @@ def test_painting_flags_a_clash_keeps_the_network_and_is_undone(opened, qtbot):
     qtbot.waitUntil(lambda: document.scenario.lexicons["english"].codes["do"].startswith("111000000 "))
     assert "network is kept" in editor.message.text() and same_weights(document, trained("translation-generalise"))
     document.undo_stack.undo()
+    assert "done" not in editor.message.text()
     editor.set_cells({(1, 11): "1", (1, 12): "0", (1, 13): "1"})
     assert '"does" has the same code as "do"' in editor.verdict.text()
     editor.set_cells({(1, at): "1" for at in range(2, 24)})

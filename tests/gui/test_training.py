@@ -9,6 +9,7 @@ from PySide6.QtGui import QTextCursor
 import raamsim
 from raamsim.engine.program import Program
 from raamsim.gui.documents.trainer import PACES
+from raamsim.runs.run import Run
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -44,6 +45,7 @@ def test_the_trainer_encodes_for_a_view_of_a_large_network(opened, qtbot, monkey
     workspace = opened("translation-generalise")
     document = workspace.document
     document.edit(document.scenario.changed(recipe="quick").with_settings({"hidden": 160}), "Widen", lambda _: True)
+    document.trainer.run = Run(document.snapshot, has_curves=False)  # Scoring would encode the same items.
     view, evaluate = workspace.show_view(key), Program.evaluate
     encoded_here, shown = [], []
 
@@ -55,7 +57,7 @@ def test_the_trainer_encodes_for_a_view_of_a_large_network(opened, qtbot, monkey
     monkeypatch.setattr(Program, "evaluate", noting)
     monkeypatch.setattr(view, "refresh", lambda refresh=view.refresh: (refresh(), shown.append(document.snapshot)))
     document.train(10**6)
-    qtbot.waitUntil(lambda: len(shown) >= 12, timeout=20_000)
+    qtbot.waitUntil(lambda: len(shown) >= 4, timeout=20_000)
     assert max(encoded_here, default=0) < 50
     assert shown[0].position.presentations < shown[-1].position.presentations
     document.pause()

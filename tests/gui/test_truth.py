@@ -45,6 +45,17 @@ def test_a_copy_with_other_codes_says_so_and_train_both_retrains_it(opened, wind
     assert not any(notice.isVisible() for notice in (transport.notice, *comparison.notices))
 
 
+def test_a_run_is_first_compared_with_its_like(opened, window):
+    first = opened("stack").document
+    opened("parse-trees")
+    second = opened("stack").document
+    opened("categories")
+    window.runs.bar.setCurrentIndex(1)
+    window.perform("compare")
+    [comparison] = [own for own in window.satellites if isinstance(own, Comparison)]
+    assert comparison.pair == [first, second]
+
+
 def test_train_both_retrains_a_copy_with_another_rate(opened, window, settle):
     opened("stack", "quick")
     window.perform("duplicate")

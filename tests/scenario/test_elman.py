@@ -32,6 +32,12 @@ def from_text(tmp_path, text, name="own.txt", kind="sentences"):
     return Run.of(imported(tmp_path / name, Options(kind=kind), network="elman")[0])
 
 
+def test_every_start_of_a_sentence_has_been_trained_on(tmp_path):
+    network = from_text(tmp_path, "the old dog sees cats\nthe cat sleeps\ncats see the dog\n").network
+    statuses = [answer(network, network.query(text)).status for text in ("the", "the old", "the old dog", "old the")]
+    assert statuses == ["trained on", "trained on", "trained on", "new"]
+
+
 def test_the_paper_recipe_is_elmans_step():
     run = raamsim.load("elman-words", stream=300, hidden=20)
     network, snapshot = run.network, run.snapshot

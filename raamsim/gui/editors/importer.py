@@ -149,6 +149,7 @@ class ImportDialog(QWidget):
             return
         self.architecture.setCurrentText(usual_architecture(kind).title)
         self._changed()
+        self.read()  # Nobody is typing, so there is nothing to wait for.
 
     def read(self) -> None:
         self._typing_timer.stop()

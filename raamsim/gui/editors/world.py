@@ -105,6 +105,7 @@ class WorldEditor(Editor):
         if self.change("Add a row", edit):
             self.grid.go_to(self.model.count - 1, 0)
             self.grid.setFocus()
+            self.grid.edit(self.grid.currentIndex())  # Its name is only a placeholder.
 
     def _delete_rows(self) -> None:
         rows = self.grid.chosen()[0]

@@ -17,7 +17,7 @@ from raamsim.gui.export import figures
 from raamsim.gui.export.method import method_of
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import check, column, describe, label, row
+from raamsim.gui.widgets.controls import boxed, button, check, column, describe, label, row
 from raamsim.gui.widgets.keys import with_keys
 from raamsim.gui.widgets.replacing import REPORT_TITLE
 from raamsim.gui.widgets.toast import toast
@@ -50,12 +50,14 @@ def export_report(parent: QWidget, documents: dict[str, Document], current: Docu
     usual = () if has_pins else _USUAL_FIGURES
     view_boxes = {key: check(view.title, view.tip, lambda: None, key in usual) for key, view in views.items()}
     boxes = list(view_boxes.values())
-    lists = row(
-        column(label("Runs", "heading"), *run_boxes.values(), None),
-        column(label("Figures besides those pinned" if has_pins else "Figures", "heading"), *boxes[::2], None),
-        column(" ", *boxes[1::2], None),
-    )
-    if not dialogs.fill_in(parent, "Export report", column(row("Your name", name), lists)):
+    figure_list = boxed(row(column(*boxes[::2], None), column(*boxes[1::2], None)))
+    figure_list.hide()
+    included = "those pinned" if has_pins else ", ".join(views[key].title for key in usual if key in views)
+    opener = button("Add more…" if has_pins else "Choose…", "Pick the views to draw for each run", figure_list.show)
+    figures_row = boxed(row(f"Figures: {included}", opener, None))
+    opener.clicked.connect(figures_row.hide)
+    form = column(row("Your name", name), label("Runs", "heading"), *run_boxes.values(), figures_row, figure_list)
+    if not dialogs.fill_in(parent, "Export report", form):
         return
     student = name.text().strip()
     chosen = {title: documents[title] for title, box in run_boxes.items() if box.isChecked()}

@@ -202,6 +202,8 @@ class Editor(Panel, TakesTyping):
         super().__init__(document)
         self.message = label(wrap=True)
         self._is_taken = True
+        self._outcome = ""
+        document.undo_stack.indexChanged.connect(self._withdraw_outcome)
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
@@ -234,8 +236,14 @@ class Editor(Panel, TakesTyping):
         fate = "The trained network is kept." if snapshot.is_trained else "The network starts afresh."
         if snapshot.needs_retraining:
             fate = "The trained network is kept, until you retrain it."
-        self.say(f"{title}: done. {fate}" if was_trained else f"{title}: done.")
+        self._outcome = f"{title}: done. {fate}" if was_trained else f"{title}: done."
+        self.say(self._outcome)
         return True
+
+    def _withdraw_outcome(self) -> None:
+        """After an undo, or a retraining, it is no longer true."""
+        if self._outcome and self.message.text().startswith(self._outcome):
+            self.say("")
 
 
 def menu_button(text: str, tip: str, entries: Mapping[str, Handler]) -> QPushButton:

@@ -33,11 +33,9 @@ class Comparison(QWidget):
         self._documents = documents
         self._current = current
         names = list(documents)
-        at = list(documents.values()).index(current)
         self.runs = [Choice(f"{side} run", self._fill, names) for side in ("Left", "Right")]
-        left = max(at - 1, 0)
-        self.runs[0].setCurrentIndex(left)
-        self.runs[1].setCurrentIndex(left + 1)
+        for choice, at in zip(self.runs, _likeliest_pair(list(documents.values()), current), strict=True):
+            choice.setCurrentIndex(at)
         self.view = Choice("View", self._fill, titles_for(*documents.values()))
         self.view.setCurrentText(MapView.title)
         self.slots = [ViewHost(), ViewHost()]
@@ -115,6 +113,18 @@ class Comparison(QWidget):
                 if other.current_text != source.current_text:
                     with suppress(UserError):
                         other.point_at(other.network.query(source.current_text))
+
+
+def _likeliest_pair(documents: list[Document], current: Document) -> list[int]:
+    """The places of the current run and of the one most like it: the same experiment, else the same kind of data."""
+    here = documents.index(current)
+
+    def unlikeness(at: int) -> tuple[bool, bool, int]:
+        one, other = current.scenario, documents[at].scenario
+        return one.name != other.name, one.network.columns != other.network.columns, abs(at - here)
+
+    others = [at for at in range(len(documents)) if at != here]
+    return sorted([here, min(others, key=unlikeness)])
 
 
 def differences_between(left: Snapshot, right: Snapshot) -> list[str]:

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -140,6 +140,12 @@ class Network(ABC):
         """The columns that are auto-associated by this column's encoder and decoder, if it has those."""
         return []
 
+    def trained_inputs(self, route: Route, data: TrainingData) -> list[Container[Structure]]:
+        """The whole inputs to which training on `data` teaches the route an answer."""
+        if route.is_autoassociation:
+            return [data.items(column) for column in self.reproduced_with(route.source)]
+        return [data.inputs(route.source, route.target)]
+
     def is_softmax(self, layer: Layer) -> bool:
         return False
 
@@ -246,7 +252,7 @@ class Network(ABC):
         """Fill the caches that go through the whole corpus, so that another thread needn't wait for them."""
         for route in self.routes:
             self.unseen(route)
-            Teaching(self, self.training_data).items(route)
+            self.trained_inputs(route, self.training_data)
 
     def release(self) -> None:
         """Free the bulk of what is cached, for a network that is put aside. It is made again if it is wanted."""

@@ -48,18 +48,14 @@ class Teaching(NamedTuple):
         return any(query.structure in inputs for inputs in self._items_and_parts(query.route))
 
     def has_item(self, query: Query) -> bool:
-        return any(query.structure in inputs for inputs in self.items(query.route))
+        return any(query.structure in inputs for inputs in self.network.trained_inputs(query.route, self.data))
 
     def has_part(self, query: Query) -> bool:
         return any(query.structure in parts for parts in self._parts(query.route.source))
 
-    def items(self, route: Route) -> list[Container[Structure]]:
-        if route.is_autoassociation:
-            return [self.data.items(column) for column in self.network.reproduced_with(route.source)]
-        return [self.data.inputs(route.source, route.target)]
-
     def _items_and_parts(self, route: Route) -> list[Container[Structure]]:
-        return self.items(route) + (self._parts(route.source) if route.is_autoassociation else [])
+        parts = self._parts(route.source) if route.is_autoassociation else []
+        return self.network.trained_inputs(route, self.data) + parts
 
     def _parts(self, column: str) -> list[Container[Structure]]:
         """A RAAM auto-associates every prefix of a sentence, and every subtree of a tree, on its way."""

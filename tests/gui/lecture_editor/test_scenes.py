@@ -1,56 +1,24 @@
-"""Making a lecture in the main window: its scenes, their undo history, its file, and the way to the stage."""
+"""Making a lecture in the main window: its scenes, and their undo history."""
 
 import os
 import random
 
 import pytest
+from gui.lecture_editor.scenes import ENDLESS, STACK, previewed, titles
 from looking import layout_problems
-from PySide6.QtCore import QModelIndex, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QLabel, QProgressDialog
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QApplication, QLabel
 from strangers.hands import Hands, within_reach
 from strangers.stranger import ODD_TEXTS
 
-from raamsim.gui.drawing.theme import look
 from raamsim.gui.lectures import scene_list
 from raamsim.gui.lectures.picture_form import PictureForm
-from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.widgets.controls import options_of
-from raamsim.gui.widgets.replacing import what_is_replaced
-from raamsim.lectures.files import open_lecture, write_lecture
-from raamsim.lectures.schema import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, Lecture, Scene, Shown
+from raamsim.lectures.schema import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, Shown
 from raamsim.limits import MAX_SCENES
 from raamsim.models.common.settings import MAX_EPOCHS
-from raamsim.runs.changes import lesioned_units
-from raamsim.scenario import catalogue
 
-STACK = Scene(title="Stack", run="stack", epoch=5, views=[Shown(view="unrolled")], item="1 1 0")
-ENDLESS = STACK.replace(epoch=MAX_EPOCHS)
 CTRL = Qt.KeyboardModifier.ControlModifier
-
-
-@pytest.fixture
-def edit(window, user, qtbot):
-    """Opens a lecture of these scenes. A string is the title of a scene of words."""
-
-    def open_(*scenes, is_awaited=True):
-        scenes = tuple(Scene(title=scene) if isinstance(scene, str) else scene for scene in scenes)
-        editor = window.runs.add_lecture(Lecture(scenes))
-        if is_awaited:
-            qtbot.waitUntil(lambda: all(map(editor.document.is_ready, scenes)), timeout=60_000)
-        return editor
-
-    return open_
-
-
-def titles(editor):
-    listed = [editor.scenes.item(at).text() for at in range(editor.scenes.count())]
-    assert listed == [scene.title for scene in editor.document.lecture.scenes]
-    return "".join(listed)
-
-
-def previewed(editor, qtbot):
-    qtbot.waitUntil(lambda: bool(editor.preview.slide.views), timeout=60_000)
-    return editor.preview.player.document
 
 
 def test_each_change_to_the_list_can_be_undone_and_redone(edit, window, qtbot):
@@ -277,96 +245,6 @@ def test_a_thumbnail_is_drawn_again_once_its_scene_is_trained(edit, qtbot):
     qtbot.waitUntil(lambda: editor.scenes.picture(1) != waiting, timeout=60_000)
 
 
-def test_f5_gives_the_lecture_and_stopping_chooses_the_scene_reached(edit, window, qtbot):
-    editor = edit("a", "b", "c")
-    editor.scenes.setCurrentRow(1)
-    qtbot.keyClick(editor.scenes, Qt.Key.Key_F5)
-    stage = editor.stage
-    assert stage.isVisible() and stage.player.number == 0
-    window.perform("give")
-    window.perform("delete-scene")
-    assert editor.stage is stage and titles(editor) == "abc"
-    stage.player.go_to(2)
-    stage.stop()
-    assert editor.stage is None and editor.scenes.currentRow() == 2
-    window.perform("give-from-here")
-    assert editor.stage.player.number == 2
-
-
-def test_there_is_one_stage_and_it_closes_with_its_lecture(edit, window):
-    first = edit(STACK)
-    window.perform("give")
-    earlier = first.stage
-    second = edit(STACK)
-    window.perform("give")
-    later = second.stage
-    assert first.stage is None and not earlier.isVisible() and later.isVisible()
-    window.runs.close_run(second)
-    assert not later.isVisible() and window.runs.editors == [first]
-
-
-def test_a_lecture_is_saved_and_reopened_with_its_runs(opened, window, user, tmp_path, qtbot):
-    workspace = opened("stack", "paper", 20)
-    workspace.show_view(ByHandView.key).lesion_button.click()
-    window.perform("add-scene")
-    window.runs.show_page(window.runs.editors[0])
-    user.path = tmp_path / "mine.lecture"
-    window.perform("save")
-    window.perform("close")
-    assert not user.asked and not window.runs.editors
-    window.perform("open")
-    editor = window.runs.editor
-    assert window.windowTitle() == "mine – raamsim" and not editor.document.is_modified
-    shown = previewed(editor, qtbot)
-    assert shown.snapshot.position.epoch == 20 and lesioned_units(shown.network, editor.preview.slide.views[0].space)
-    assert what_is_replaced(user.path).endswith("is a lecture of 1 scene.")
-
-
-def test_save_asks_before_it_replaces_a_lecture_that_changed_on_disk(window, user, tmp_path):
-    path = tmp_path / "mine.lecture"
-    write_lecture(Lecture((Scene(title="a"),)), path)
-    window.runs.open(str(path))
-    window.perform("duplicate")
-    write_lecture(Lecture((Scene(title="theirs"),)), path)
-    user.replies = ["Cancel"]
-    window.perform("save")
-    assert "has changed" in user.asked[0] and open_lecture(path).scenes[0].title == "theirs"
-
-
-def test_the_gallery_opens_the_built_in_lecture_which_save_never_changes(window, user, tmp_path, qtbot):
-    original = catalogue.lecture_path("recursion").read_bytes()
-    for _ in range(2):
-        window.perform("gallery")
-        qtbot.keyClick(window.runs.gallery.banners[1], Qt.Key.Key_Return)
-    [editor] = window.runs.editors
-    assert editor.isVisible() and editor.document.lecture.scenes == open_lecture("recursion").scenes
-    editor.words.fields["title"].setText("Mine")
-    user.path = tmp_path / "mine.lecture"
-    window.perform("save")
-    assert open_lecture(user.path).scenes[0].title == "Mine"
-    assert catalogue.lecture_path("recursion").read_bytes() == original
-
-
-def test_the_handout_waits_for_training_and_has_a_page_for_each_scene(edit, window, user, tmp_path):
-    edit("a", STACK.replace(epoch=END), is_awaited=False)
-    user.path = tmp_path / "handout.pdf"
-    look().choose("dark")
-    try:
-        window.perform("export")
-        assert look().name == "dark"
-    finally:
-        look().choose("light")
-    assert user.path.read_bytes().count(b"/Type /Page\n") == 2
-
-
-def test_waiting_for_the_handout_can_be_cancelled(edit, window, user, tmp_path):
-    edit(ENDLESS, is_awaited=False)
-    user.path = tmp_path / "handout.pdf"
-    QTimer.singleShot(0, window, lambda: window.findChild(QProgressDialog).close())
-    window.perform("export")
-    assert not user.path.exists()
-
-
 @pytest.mark.parametrize("size", [(1024, 720), (1280, 670)])
 def test_the_tab_fits_a_small_screen(edit, window, qtbot, size):
     window.resize(*size)
@@ -396,15 +274,6 @@ def test_a_stranger_cannot_break_the_editor(edit, opened, window, qtbot):
         assert editor.scenes.count() == len(editor.document.lecture.scenes)
     editor.document.undo_stack.setIndex(0)
     assert editor.document.lecture is first
-
-
-def test_f5_goes_on_from_where_esc_stopped(edit, window):
-    editor = edit("a", "b", "c")
-    window.perform("give")
-    editor.stage.next()
-    editor.stage.escape()
-    window.perform("give")
-    assert editor.stage.player.number == 1
 
 
 def test_a_scene_of_a_finished_run_that_is_to_train_starts_untrained(opened, window, qtbot):

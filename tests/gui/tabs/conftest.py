@@ -1,0 +1,50 @@
+"""Launching further windows, as a user does who comes back the next day."""
+
+import errno
+import os
+
+import pytest
+
+from raamsim.gui.shell import launch
+from raamsim.gui.shell.window import MainWindow
+
+
+@pytest.fixture
+def folder(window):
+    return window.session.recovery.folder
+
+
+@pytest.fixture
+def start(window, user, qtbot, monkeypatch):
+    """Launches a further window, as `raamsim SOURCE` does, and waits until its tabs have been read."""
+    started, settle_in = [], MainWindow.settle_in
+    monkeypatch.setattr(MainWindow, "settle_in", lambda _window: None)
+
+    def start_(source=None, unread=0):
+        started.append(launch._open_window(source and str(source)))
+        runs = started[-1].runs
+        settle_in(started[-1])
+        qtbot.waitUntil(lambda: len(runs.pages) - len(runs.documents) - len(runs.editors) == unread, timeout=60_000)
+        qtbot.waitUntil(lambda: not started[-1].session.reopening.is_busy, timeout=60_000)
+        return started[-1]
+
+    yield start_
+    for each in started:
+        each.shut_down()
+        each.deleteLater()
+
+
+@pytest.fixture
+def full_disk(monkeypatch):
+    """From when it is called, nothing more can be written in this folder."""
+
+    def fill(folder):
+        def refuse_there(path, *others):
+            if str(path).startswith(str(folder)):
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return open_anywhere(path, *others)
+
+        monkeypatch.setattr(os, "open", refuse_there)
+
+    open_anywhere = os.open
+    return fill

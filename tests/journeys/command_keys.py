@@ -1,0 +1,330 @@
+"""For each command's keys, a check of their effect."""
+
+from journeys import habits
+from journeys.desktop import wait_for
+from journeys.habits import has_runs, reaches_epoch
+
+COMMAND_CHECKS = {}
+
+
+def command(*keys):
+    def register(check):
+        COMMAND_CHECKS.update(dict.fromkeys(keys, check))
+        return check
+
+    return register
+
+
+def change_seed(person):
+    habits.show(person, "Settings")
+    person.click_first(lambda: seed_fields(person), "the seed")
+    person.press("Up")
+    has_seed(person, "2")
+
+
+def seed_fields(person):
+    return [field for field in person.things("field") if field.name.startswith("Seed")]
+
+
+def has_seed(person, seed):
+    """Presenting hides the seed."""
+    habits.stop_presenting(person)
+    person.until(lambda: [field.text for field in seed_fields(person)] == [seed], f"the seed {seed}")
+
+
+def has_current_item(person, finger, text):
+    if finger.place == "table":
+        person.find("cell", text=text, is_chosen=True)
+    else:
+        person.until(lambda: text in person.painted(), f"the item {text}")
+
+
+@command("Ctrl+G")
+def gallery(person, finger):
+    finger.press()
+    person.find("tab", text="Gallery", is_chosen=True)
+    person.sees("Choose an experiment")
+
+
+_WINDOWS = {
+    "Ctrl+N": "New experiment",
+    "Ctrl+O": "Open",
+    "Ctrl+I": "Import",
+    "Ctrl+E": "Export",
+    "Ctrl+Shift+E": "Export report",
+    "Ctrl+R": "Replicate or sweep",
+    "F1": "Glossary",
+}
+
+
+@command(*_WINDOWS)
+def opens_window(person, finger):
+    finger.press()
+    person.sees_window(_WINDOWS[finger.key])
+    person.close_window()
+
+
+@command("Ctrl+S", "Ctrl+Shift+S")
+def save(person, finger):
+    path = person.app.home / f"{finger.key} {finger.place}.raam"
+    finger.press()
+    habits.name_file(person, "Save", path)
+    first = habits.is_written(person, path)
+    person.press("F6")
+    reaches_epoch(person, 1)
+    finger.press()
+    if finger.key == "Ctrl+S":
+        person.until(lambda: path.read_bytes() != first, "the file to be saved again")
+    else:
+        person.sees_window("Save")
+        person.close_window()
+
+
+@command("Ctrl+D")
+def duplicate(person, finger):
+    finger.press()
+    has_runs(person, 2)
+
+
+@command("Ctrl+M")
+def add_scene(person, finger):
+    finger.press()
+    person.sees("Added as scene 1")
+    habits.stop_presenting(person)
+    has_runs(person, 2)
+
+
+@command("Ctrl+Shift+P")
+def pin(person, finger):
+    finger.press()
+    person.sees("Pinned as figure 1")
+
+
+@command("Ctrl+Shift+R")
+def write_report(person, finger):
+    finger.press()
+    person.find("tab", text="Report", is_chosen=True)
+
+
+@command("Ctrl+W")
+def close(person, finger):
+    finger.press()
+    person.sees("Choose an experiment")
+    has_runs(person, 0)
+
+
+@command("Ctrl+Q")
+def quit_(person, finger):
+    """It asks nothing, though there is unsaved work: that is kept for the next launch."""
+    person.press("F6")
+    reaches_epoch(person, 1)
+    finger.press()
+    wait_for(lambda: person.app.process.poll() is not None, lambda: "raamsim didn't quit.")
+    assert person.app.process.returncode == 0, person.app.output()
+
+
+@command("Ctrl+Z")
+def undo(person, finger):
+    change_seed(person)
+    finger.press()
+    has_seed(person, "1")
+
+
+@command("Ctrl+Shift+Z", "Ctrl+Y")
+def redo(person, finger):
+    change_seed(person)
+    person.click("Edit", "menu")
+    person.click("Undo: Change seed", "menu")
+    has_seed(person, "1")
+    finger.press()
+    has_seed(person, "2")
+
+
+@command("Ctrl+Shift+C")
+def copy_picture(person, finger):
+    person.type("0")
+    person.press("Ctrl+A", "Ctrl+X")
+    person.until(lambda: person.clipboard() == {"text": "0", "picture": ""}, "text on the clipboard")
+    finger.press()
+    person.until(lambda: person.clipboard()["picture"], "a picture on the clipboard")
+
+
+@command("Ctrl+,")
+def settings(person, finger):
+    finger.press()
+    person.sees("Network and data")
+
+
+@command("F5", "Ctrl+T")
+def train_or_pause(person, finger):
+    person.press(*["Ctrl+["] * 5)
+    person.sees("1 epoch a second")
+    finger.press()
+    person.find("button", text="Pause")
+    person.press(finger.key)
+    person.find("button", text="Train")
+
+
+@command("F6")
+def one_epoch(person, finger):
+    finger.press()
+    reaches_epoch(person, 1)
+
+
+@command("F7")
+def some_epochs(person, finger):
+    finger.press()
+    person.sees_window("Train")
+    person.type("7\n")
+    reaches_epoch(person, 7)
+
+
+@command("F8")
+def reset(person, finger):
+    person.press("F6")
+    reaches_epoch(person, 1)
+    finger.press()
+    reaches_epoch(person, 0)
+
+
+@command("Ctrl+[", "Ctrl+]")
+def speed(person, finger):
+    person.press("Ctrl+[", "Ctrl+[")
+    person.sees("400 epochs a second")
+    finger.press()
+    person.find("label", text="50 epochs a second" if finger.key == "Ctrl+[" else "watch it learn")
+
+
+@command("Ctrl+K")
+def compare(person, finger):
+    finger.press()
+    person.click("Duplicate this run")
+    person.sees_window("Compare runs")
+
+
+@command("Ctrl+L")
+def console(person, finger):
+    finger.go_to_place()
+    if finger.place == "presenter":
+        person.press("Shift+Tab")
+        person.find("field", "Console", has_focus=False)
+    person.press(finger.key)
+    person.find("field", "Console", has_focus=True)
+
+
+@command("Ctrl+Down", "Ctrl+Up")
+def other_item(person, finger):
+    habits.show(person, "Ask")
+    habits.ask(person, "0 1")
+    finger.press()
+    has_current_item(person, finger, "1 0" if finger.key == "Ctrl+Down" else "0 0")
+
+
+@command("PgDown", "PgUp")
+def step(person, finger):
+    if finger.place == "table":
+        habits.ask(person, "1 0")
+        finger.press()
+        # The table's 14 rows make one page.
+        person.find("cell", name="Results", text="1 1 1" if finger.key == "PgDown" else "0", is_chosen=True)
+        return
+    for at in (0, 1):
+        person.click("Step forward", "button")
+        person.find("slider", "Step", value=at)
+    finger.press()
+    person.find("slider", "Step", value=2 if finger.key == "PgDown" else 0)
+
+
+@command("Alt+Right", "Alt+Left")
+def lesson_page(person, finger):
+    person.click("Next", "button")
+    person.sees("\n2 of ")
+    finger.press()
+    person.sees("\n3 of " if finger.key == "Alt+Right" else "\n1 of ")
+
+
+@command("Ctrl+J")
+def next_run(person, finger):
+    person.press("Ctrl+G")
+    habits.open_experiment(person, "Parse trees")
+    second = person.window()["title"]
+    person.click_first(lambda: habits.runs(person), "the first run")
+    person.sees_window("A stack")
+    finger.press()
+    person.sees_window(second)
+
+
+@command("Ctrl+Shift+W")
+def own_window(person, finger):
+    finger.press()
+    person.sees_window("Results – " if finger.place == "table" else "Unrolled – ")
+
+
+@command("F11", "Ctrl+P")
+def present(person, finger):
+    finger.press()
+    if finger.place == "presenter":
+        habits.stops_presenting(person)
+    else:
+        habits.starts_presenting(person)
+
+
+@command("F9", "F10")
+def fold_panel(person, finger):
+    """On this screen the left panel starts open, and the right one folded."""
+    if finger.key == "F9":
+        panel, as_it_was, toggled = ("tab", "Lesson"), person.find, person.misses
+    else:
+        panel, as_it_was, toggled = ("area", "Scores"), person.misses, person.find
+    as_it_was(*panel)
+    finger.press()
+    habits.stops_presenting(person)
+    toggled(*panel)
+    person.press(finger.key)
+    as_it_was(*panel)
+
+
+@command("Ctrl+Shift+D")
+def dark(person, finger):
+    finger.press()
+    person.until(lambda: person.window()["is_dark"], "the dark theme")
+    person.press(finger.key)
+    person.until(lambda: not person.window()["is_dark"], "the light theme")
+
+
+@command("Ctrl++", "Ctrl+=", "Ctrl+-")
+def zoom(person, finger):
+    usual = person.window()["text_size"]
+    finger.go_to_place()
+    before, sign = person.window()["text_size"], -1 if finger.key == "Ctrl+-" else 1
+    person.press(finger.key)
+    person.until(lambda: (person.window()["text_size"] - before) * sign > 0, "another size of text")
+    person.press("Ctrl+0")
+    person.until(lambda: person.window()["text_size"] == usual, "the usual size of text")
+
+
+@command("Ctrl+0")
+def reset_layout(person, finger):
+    usual = person.window()
+    person.press("Ctrl+Shift+D", "Ctrl+-", "F9")
+    person.misses("tab", "Lesson")
+    finger.press()
+    person.until(lambda: person.window() == usual, "the window as it came")
+    person.find("tab", "Lesson")
+
+
+@command("Ctrl+1 to Ctrl+9")
+def tabs(person, finger):
+    habits.close_run(person)
+    habits.open_experiment(person, "Categories")
+    titles = [tab.text for tab in person.things("tab", name="Views")]
+    # Backwards, as the first tab is showing already.
+    for number in range(9, 0, -1):
+        finger.go_to_place()
+        person.press(f"Ctrl+{number}")
+        shows_tab(person, titles[number - 1])
+
+
+def shows_tab(person, title):
+    """Judged by its page, as presenting hides the tabs."""
+    person.until(lambda: any(title in (area.name, area.value) for area in person.things("area")), f"the page {title}")

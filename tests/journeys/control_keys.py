@@ -1,0 +1,144 @@
+"""For each row of a control's own keys, a check that presses them all."""
+
+from journeys import habits
+from journeys.finger import Finger
+
+STACK_TABS = "Unrolled", "Cycle", "Network", "Ask", "Results", "Representations", "Weights"
+CONTROL_CHECKS = {}
+CONTROL_CASES = []
+
+
+def control(row, is_presented=True):
+    """Presenting shows neither the editors nor the lesson."""
+
+    def register(check):
+        CONTROL_CHECKS[row] = check
+        CONTROL_CASES.append((row, "window"))
+        if is_presented:
+            CONTROL_CASES.append((row, "presenter"))
+        return check
+
+    return register
+
+
+def focus_view(person, tab, view=None):
+    person.press(f"Ctrl+{STACK_TABS.index(tab) + 1}")
+    person.find("area", view or tab, has_focus=True)
+
+
+@control("Left, Right, Home, End, Space")
+def stepper(person):
+    def moves_to_the_end():
+        for key, step in (("Home", 0), ("Right", 1), ("Right", 2), ("Left", 1), ("Home", 0)):
+            person.press(key)
+            person.find("slider", "Step", value=step)
+        person.press("End")
+        person.until(lambda: person.find("slider", "Step").value > 2, "a late step")
+        return person.find("slider", "Step").value
+
+    focus_view(person, "Cycle")
+    count = moves_to_the_end() + 1
+    person.sees_painted(f"{count} / {count}")
+    person.press("Space")
+    person.until(lambda: person.find("slider", "Step").value < count - 1, "the steps to play from the start")
+    focus_view(person, "Unrolled")
+    assert moves_to_the_end() == count, "The whole picture comes after the last step."
+    person.press("Space")
+    person.find("slider", "Step", value=0)
+    person.until(lambda: 0 < person.find("slider", "Step").value < count, "the steps to play")
+
+
+@control("Return")
+def open_cycle(person):
+    focus_view(person, "Unrolled")
+    person.press("Right", "Right")
+    person.sees_painted("step 2 of ")
+    person.press("Return")
+    person.find("area", "Cycle", has_focus=True)
+    person.sees_painted("2 / ")
+
+
+@control("U, Shift+U, Esc")
+def diagram(person):
+    focus_view(person, "Network")
+    was_presenting = habits.is_presenting(person)
+    plain = person.painted()
+
+    def after(key, condition):
+        person.press(key)
+        person.until(lambda: condition(person.painted()), f"{key} to change the chosen unit")
+        return person.painted()
+
+    first = after("U", lambda texts: texts != plain)
+    after("U", lambda texts: texts not in (plain, first))
+    after("Shift+U", lambda texts: texts == first)
+    after("Esc", lambda texts: texts == plain)
+    assert habits.is_presenting(person) == was_presenting
+
+
+@control("Arrows")
+def arrows(person):
+    def there_and_back(there, back):
+        before = person.painted()
+        person.press(there)
+        person.until(lambda: person.painted() != before, f"{there} to change the picture")
+        moved = person.painted()
+        person.press(back)
+        person.until(lambda: person.painted() != moved, f"{back} to change the picture")
+
+    focus_view(person, "Weights")
+    there_and_back("Right", "Left")
+    there_and_back("Down", "Up")
+    habits.show(person, "By hand")
+    focus_view(person, "Weights", "By hand")
+    for key, unit in (("Right", 2), ("Left", 1)):
+        person.press(key)
+        person.sees(f"Lesion unit {unit}")
+    there_and_back("Up", "Down")
+
+
+@control("Tab, Up, Down, Return")
+def console_keys(person):
+    habits.ask(person, "0 1")
+    habits.ask(person, "1 1")
+    for key, line in (("Up", "1 1"), ("Up", "0 1"), ("Down", "1 1"), ("Tab", "1 1 ")):
+        person.press(key)
+        person.find("field", "Console", text=line)
+    person.type("2\n")
+    habits.is_answered(person, "1 1 2")
+    offer = habits.offer(person).text
+    person.press("Return")
+    habits.is_answered(person, offer)
+    person.find("field", "Console", text="")
+
+
+@control("Space, Delete, Backspace, Ctrl+C, Ctrl+V", is_presented=False)
+def editor(person):
+    habits.show(person, "Data", "Word codes")
+    person.click(kind="cell", value=[1, 1])
+    person.press("Right", "Ctrl+C")
+    person.until(lambda: person.clipboard()["text"].strip() == "1", "the bit on the clipboard")
+    for key, bit in (("Space", "0"), ("Space", "1"), ("Delete", "0"), ("Ctrl+V", "1"), ("Backspace", "0")):
+        person.press(key)
+        person.find("cell", value=[1, 2], text=bit)
+
+
+@control("Tab, Return", is_presented=False)
+def lesson_link(person):
+    person.press("Alt+Right", "Alt+Left")
+    person.find("page", "Lesson", has_focus=True)
+    for link in person.things("link", name="Lesson"):
+        person.press("Tab")
+        person.find("link", text=link.text, is_chosen=True)
+        if link.value.startswith("ask:"):
+            break
+    person.press("Return")
+    habits.is_answered(person, link.value.removeprefix("ask:"))
+
+
+@control("Esc")
+def escape(person):
+    for place in ("console", "table"):
+        Finger(person, "Esc", "presenter").go_to_place()
+        Finger(person, "Esc", place).press()
+        habits.stops_presenting(person)
