@@ -19,7 +19,7 @@ from raamsim.data.files import decode_text
 from raamsim.errors import UserError
 from raamsim.gui.documents import recovery
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.shell import launch
+from raamsim.gui.shell import garbage, launch
 from raamsim.gui.widgets import dialogs
 
 WITH_WINDOWS_PIPE = """
@@ -80,7 +80,7 @@ def test_the_switch_interval_is_a_whole_millisecond(qapp, monkeypatch):
     intervals = []
     monkeypatch.setattr(launch, "sys", SimpleNamespace(platform="win32", setswitchinterval=intervals.append))
     monkeypatch.setattr(launch, "gc", SimpleNamespace(disable=lambda: None))
-    monkeypatch.setattr(launch, "_collect", lambda: None)
+    monkeypatch.setattr(garbage, "Collector", lambda: SimpleNamespace(tick=lambda: None))
     launch.prepare(qapp)
     assert intervals == [0.001]
 

@@ -22,11 +22,14 @@ GAP = 16
 SHUFFLE_SPACE = 7  # Whole numbers for each item.
 BOARD_SPACE = 32  # Whole numbers for each thread: enough that no two share a cache line.
 
-# The fields of `tape.Op`.
+# The fields of `tape.Op`. A corpus of trees has millions, so none is wider than it need be.
 OP_COLUMNS = np.dtype(
-    [(name, np.int32) for name in ("code", "out", "a", "b", "width", "layer", "flows")]
-    + [("s", np.float32), ("t", np.float32), ("step", np.int32), ("at_rest", np.int32)]
-)
+    [
+        ("code", "int16"), ("out", "int32"), ("a", "int32"), ("b", "int32"), ("width", "int32"),
+        ("layer", "int16"), ("flows", "int16"), ("s", "float32"), ("t", "float32"),
+        ("step", "int32"), ("at_rest", "int16"),
+    ]
+)  # fmt: skip
 TAPE_COLUMNS = _columns("first_op end_op frame_size result steps")
 ITEM_COLUMNS = _columns("tape first_slot")
 # Neighbours in the order that share a tape. Their frames begin at `start`, and lie `stride` apart.

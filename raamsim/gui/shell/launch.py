@@ -9,12 +9,12 @@ import os
 import re
 import signal
 import sys
-import threading
 import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from raamsim.errors import UserError
+from raamsim.gui.shell import garbage
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -27,10 +27,6 @@ SYSTEM_PACKAGES = (
     "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 "
     "libxcb-render-util0 libxcb-shape0 libxcb-xkb1"
 )
-# In ticks of the collector's timer, and then in collections of the middle generation.
-_TICKS_PER_MIDDLE = 10
-_MIDDLES_PER_FULL = 12
-_MIDDLES_PER_FULL_BESIDE_WORKER = 240
 _WITHOUT_WINDOW = "The command line needs no window: try `raamsim train stack`, or `raamsim --help`."
 
 
@@ -143,23 +139,11 @@ def prepare(app: QApplication) -> None:
     # The trainer needs Python's lock only briefly, and must not wait 5 ms for it each time.
     # Windows waits in whole milliseconds, so there a shorter wait would be none, and the thread would spin.
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
-    # A collection on a worker thread could destroy Qt objects there, so only this thread collects.
     gc.disable()
-    timer = QTimer(app, interval=500)
-    timer.timeout.connect(_collect)
+    collector = garbage.Collector()
+    timer = QTimer(app, interval=garbage.TICK_MILLISECONDS)
+    timer.timeout.connect(lambda: collector.tick())  # The lambda keeps the collector alive.
     timer.start()
-
-
-def _collect() -> None:
-    _, ticks, middles = gc.get_count()
-    # A full collection is a visible stall, so beside a worker it is put off for up to 20 minutes.
-    middles_per_full = _MIDDLES_PER_FULL_BESIDE_WORKER if threading.active_count() > 1 else _MIDDLES_PER_FULL
-    if middles >= middles_per_full:
-        gc.collect(generation=2)
-    elif ticks >= _TICKS_PER_MIDDLE:
-        gc.collect(generation=1)
-    else:
-        gc.collect(generation=0)
 
 
 def start() -> QApplication:
