@@ -177,13 +177,13 @@ def previewing_rule(window):
 
 
 def reporting(window):
-    from raamsim.gui.export.pinning import pin
+    from raamsim.gui.export.pinning import ReportTab, circumstances, pin
     from raamsim.gui.export.report import report_html
 
     workspace = opened(window, "pairs.raam")
 
     def work():
-        pin(workspace.view, workspace.document)
+        pin(workspace.view, ReportTab(workspace.document, "pairs"), circumstances(workspace.document.snapshot))
         report_html("A student", {"pairs": workspace.document}, [])
 
     return work

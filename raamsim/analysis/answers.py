@@ -28,6 +28,7 @@ class Answer:
     """`expected` lists the corpus's answers: none if the input is not in it.
 
     `is_trained_part` says that the input was auto-associated within a longer item, though this route never met it.
+    `untaught_words` are those of the input that are in no training item.
     """
 
     query: Query
@@ -37,6 +38,7 @@ class Answer:
     status: Status
     expected: list[str]
     is_trained_part: bool
+    untaught_words: list[str]
 
     @cached_property
     def words(self) -> list[Word]:
@@ -70,7 +72,8 @@ def answer(network: Network, query: Query) -> Answer:
         expected = [network.language(route.source).show(query.structure)]
     status = status_of(network, query)
     is_part = status in ("held out", "new") and _is_only_part(network, query)
-    return Answer(query, structure, text, decoding, status, expected, is_part)
+    untaught = _untaught_words(network, query) if status in ("held out", "new") else []
+    return Answer(query, structure, text, decoding, status, expected, is_part, untaught)
 
 
 def answer_texts(network: Network, queries: Sequence[Query]) -> list[str]:
@@ -91,6 +94,8 @@ def circumstances(answer: Answer) -> list[str]:
     notes = [_IN_FULL.get(answer.status, answer.status)]
     if answer.is_trained_part:
         notes = [f"{answer.status}, but it was learned as part of a longer training item"]
+    if answer.untaught_words:
+        notes.append(f"it was never trained on the word “{answer.untaught_words[0]}”")
     if answer.ran_away:
         notes.append("it ran away, and was cut off")
     return notes
@@ -120,6 +125,11 @@ def status_of(network: Network, query: Query) -> Status:
 def _data_learned(network: Network) -> tuple[TrainingData, ...]:
     """An untrained network is judged by what it will learn from."""
     return network.learned_from or (network.training_data,)
+
+
+def _untaught_words(network: Network, query: Query) -> list[str]:
+    learned = _data_learned(network)
+    return [word for word in leaves(query.structure) if not any(data.has_word(word) for data in learned)]
 
 
 def _is_only_part(network: Network, query: Query) -> bool:

@@ -77,6 +77,14 @@ def plan_grid(
     return jobs
 
 
+def scenario_of(scenario: Scenario, outcome: Report) -> Scenario:
+    """What one run of a sweep of this scenario was, so that it can be trained again."""
+    grid = {name: [value] for name, value in outcome["varied"].items()}
+    # Whichever seed wasn't varied is the run's number.
+    number = outcome["split_seed"] if "seed" in grid else outcome["seed"]
+    return plan_grid(scenario, [number], grid, {})[0].scenario
+
+
 def growth_note(scenario: Scenario, jobs: Sequence[Job]) -> str:
     """Says so if some runs differ in size without having been asked to."""
     hidden, most = scenario.settings.hidden, max(job.scenario.settings.hidden for job in jobs)

@@ -22,12 +22,13 @@ _LONG_TITLE = 15  # In characters. A value with a longer title needs no name bef
 
 
 class Mark(NamedTuple):
-    """A figure at one place along the axis: its value in each run, and the baseline's."""
+    """A figure at one place along the axis: its value in each of the `runs`, and the baseline's."""
 
     place: int
     split: str  # TRAINED, UNSEEN, or "" where the figure's own name says which.
     values: list[float]
     baselines: list[float]
+    runs: list[Report]
 
     @property
     def mean(self) -> float:
@@ -166,11 +167,12 @@ def _by_variable(sweep: SavedSweep, name: str, measure: str, is_number: bool) ->
         values.sort()
     marks: dict[str, list[Mark]] = {}
     for varied, runs in by_value(finished(sweep.outcomes)):
-        numbers = [_figure(run, measure) for run in runs if measure in figures(run)]
+        having = [run for run in runs if measure in figures(run)]
+        numbers = [_figure(run, measure) for run in having]
         baselines = [_percent(run["baseline"][measure]) for run in runs if measure in run["baseline"]]
         title = _combination(sweep, {other: value for other, value in varied.items() if other != name})
         if numbers:
-            marks.setdefault(title, []).append(Mark(values.index(varied.get(name)), "", numbers, baselines))
+            marks.setdefault(title, []).append(Mark(values.index(varied.get(name)), "", numbers, baselines, having))
     places = [_value_title(sweep, name, value) if name else "all runs" for value in values]
     return places, [Series(title, sorted(its_marks)) for title, its_marks in marks.items()]
 
@@ -186,8 +188,10 @@ def _by_aspect(sweep: SavedSweep, aspect: str, measure: str, places: Sequence[st
         for place, value in enumerate(places):
             for split, prefix in _SPLITS.items():
                 score = f"{prefix}.{measure}"
-                if numbers := percents(runs, "breakdown", score, value):
-                    marks.append(Mark(place, split, numbers, percents(runs, "breakdown_baseline", score, value)))
+                if having := [run for run in runs if percents([run], "breakdown", score, value)]:
+                    numbers = percents(having, "breakdown", score, value)
+                    baselines = percents(having, "breakdown_baseline", score, value)
+                    marks.append(Mark(place, split, numbers, baselines, having))
         series.append(Series(_combination(sweep, varied), marks))
     return series
 

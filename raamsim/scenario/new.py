@@ -1,5 +1,6 @@
 """A scenario for imported data: its codes, its size and its recipes follow from the data."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import dropwhile, islice
@@ -29,10 +30,14 @@ from raamsim.scenario.schema import FORMAT, Scenario
 _ROWS_SAMPLED = 50
 _LONGEST_NAME = 100
 _TREE_MARKS = frozenset("()[]#")
+_SHARE_CUT_ALIKE = 0.8
 
 
 def architectures() -> list[Architecture]:
-    return [architecture for kind in KINDS.values() for architecture in kind.architectures]
+    """Those for one kind of data stand together."""
+    every = [architecture for kind in KINDS.values() for architecture in kind.architectures]
+    data_kinds = [architecture.data_kind for architecture in every]
+    return sorted(every, key=lambda architecture: data_kinds.index(architecture.data_kind))
 
 
 def usual_architecture(data_kind: Kind) -> Architecture:
@@ -58,7 +63,7 @@ def likely_data_kind(path: Path) -> Kind:
     if is_grammar_file(path):
         return "grammar"
     with suppress(OSError, UserError):
-        rows = [row.cells for row in islice(read_table(path, is_prose=True), _ROWS_SAMPLED)]
+        rows = _evenly_cut(path) or _top_rows(path, is_prose=True)
         paired = [cells for cells in rows if len(cells) > 1]
         # Below any title, each line of a file of trees has a bracket.
         body = list(dropwhile(lambda cells: not any(map(starts_tree, cells)), rows))
@@ -74,6 +79,20 @@ def likely_data_kind(path: Path) -> Kind:
         if has_short_answers and (is_triples or ends_in_long_question):
             return "questions"
     return "pairs"
+
+
+def _top_rows(path: Path, is_prose: bool) -> list[list[str]]:
+    return [row.cells for row in islice(read_table(path, is_prose), _ROWS_SAMPLED)]
+
+
+def _evenly_cut(path: Path) -> list[list[str]]:
+    """The top rows, if commas or semicolons cut nearly all of them alike, as they would never cut prose."""
+    with suppress(UserError):
+        rows = _top_rows(path, is_prose=False)
+        for width, count in Counter(map(len, rows)).most_common(1):
+            if width > 1 and count >= max(2, _SHARE_CUT_ALIKE * len(rows)):
+                return rows
+    return []
 
 
 def imported(

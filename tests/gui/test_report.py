@@ -88,6 +88,15 @@ def test_the_report_has_the_grammar(window):
     assert "<pre>S -&gt; &#39;a&#39; | &#39;b&#39;  # &lt;mine&gt;</pre>" in html and "It gives 2 items." in html
 
 
+def test_runs_of_one_experiment_share_the_report_that_is_begun(opened, window):
+    documents = []
+    for training in (("stack", "quick"), ("stack",), ("parse-trees",)):
+        documents.append(opened(*training).document)
+        window.perform("pin")
+    assert [len(document.notebook.pins) for document in documents] == [2, 0, 1]
+    assert "stack at epoch 0, paper recipe" in documents[0].notebook.pins[1].note
+
+
 def test_a_comparison_is_pinned_with_both_runs_in_the_report_that_is_begun(opened, window):
     document = opened("stack", "quick").document
     document.write_down(question="Which is better?")

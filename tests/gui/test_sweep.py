@@ -1,9 +1,11 @@
 import pytest
 from openpyxl import load_workbook
+from PySide6.QtCore import Qt
 
 from raamsim.gui.export import figures
 from raamsim.runs import replication
 from raamsim.runs.opening import open_any
+from raamsim.runs.reports import report
 
 
 @pytest.fixture
@@ -15,6 +17,32 @@ def sweep(opened, window):
     [made] = window.satellites
     made.seeds.setValue(1)
     return made
+
+
+def click_dot(qtbot, plot, at):
+    dots = plot.run_dots[-1]
+    place = plot.plots.mapFromScene(dots.mapToScene(dots.points()[at].pos()))
+    qtbot.mouseClick(plot.plots.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+
+def test_a_click_on_a_dot_opens_that_run_until_the_experiment_changes(sweep, window, user, qtbot, settle):
+    sweep.seeds.setValue(3)
+    sweep.start_with("hidden", "2, 4")
+    sweep.job.wait()
+    qtbot.wait(10)
+    click_dot(qtbot, sweep.results.plot, 1)
+    qtbot.waitUntil(lambda: len(window.runs.documents) == 2)
+    document = window.runs.workspace.document
+    settle(document)
+    settings, [swept] = document.scenario.settings, [run for run in sweep.runs[3:] if run["seed"] == 2]
+    assert (settings.hidden, settings.seed, settings.split_seed) == (4, 2, 2)
+    assert report(document.snapshot)["scores"] == swept["scores"] and document.snapshot.is_finished
+    assert window.runs.titles() == ["stack (3 units)", "stack (4 units)"]
+
+    sweep.document.edit(sweep.document.scenario.with_settings({"decay": 0.5}), "Decay", lambda _: True)
+    click_dot(qtbot, sweep.results.plot, 1)
+    qtbot.waitUntil(lambda: bool(user.asked))
+    assert "has been changed" in user.asked[0] and len(window.runs.documents) == 2
 
 
 def test_a_diverging_run_costs_no_other_run(sweep, user, tmp_path):

@@ -21,7 +21,7 @@ def reaches_epoch(person, number):
 
 
 def finishes_training(person):
-    person.find("button", text="Train on")
+    person.find("button", text="Train more")
 
 
 def train(person):

@@ -59,3 +59,19 @@ def test_replicate_never_leaves_a_run_out_silently():
     scenario = built_in("stack").changed(recipe="quick").with_settings({"decay": 1})
     with pytest.raises(UserError, match=r"1 run diverged at rate = 100.0 \(seed 1\)"):
         replication.replicate(replication.plan_grid(scenario, [1], {"rate": [100, 0.01]}, {}))
+
+
+@pytest.mark.parametrize(
+    "grid", [{}, {"codes": ["random", "binary"], "rate": ["0.1"]}, {"split_seed": [7]}, {"seed": [7]}, {"epochs": [3]}]
+)
+def test_each_run_of_a_sweep_can_be_made_again(grid):
+    scenario = built_in("translation-generalise")
+    jobs, cancelled, stop = (
+        replication.plan_grid(scenario, [2, 3], grid, {}),
+        replication.Replication(),
+        threading.Event(),
+    )
+    stop.set()
+    cancelled.train(jobs, stop)
+    again = [replication.scenario_of(scenario, outcome) for outcome in cancelled.outcomes]
+    assert again == [job.scenario for job in jobs]

@@ -5,7 +5,7 @@ import pytest
 from helpers import same_weights, trained
 
 import raamsim
-from raamsim.analysis.answers import answer
+from raamsim.analysis.answers import answer, circumstances
 from raamsim.data.corpus import HeldOut
 from raamsim.runs.changes import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.opening import built_in
@@ -165,3 +165,11 @@ def test_items_held_out_by_hand_stay_so_when_the_corpus_is_generated_anew():
     before = held_out_items(scenario)
     assert held_out_items(world_edits.with_world_row(scenario)) == before
     assert held_out_items(scenario.with_settings({"objects": 2})) == before
+
+
+@pytest.mark.parametrize(("text", "words"), [("penguin isa bird", ["penguin"]), ("robin has wings", [])])
+def test_an_answer_names_the_words_that_were_never_trained_on(text, words):
+    network = raamsim.load("categories").network
+    given = answer(network, network.query(text))
+    assert given.untaught_words == words
+    assert any("“penguin”" in note for note in circumstances(given)) == bool(words)

@@ -187,7 +187,9 @@ class WordsEditor(Editor):
         )
         self.setLayout(column(controls, self.grid, self.verdict, self.message, margin=4))
         keys = f"{native('Ctrl+C')} and {native('Ctrl+V')}"
-        self.say(f"Click or drag to paint, or type a value from 0 to 1. {keys} work with a spreadsheet.")
+        self.say(
+            f"Click or drag to paint, or type a value from 0 to 1. Type over a word to rename it. {keys} work too."
+        )
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
@@ -210,7 +212,8 @@ class WordsEditor(Editor):
         self._describe()
 
     def set_cells(self, cells: Cells) -> None:
-        if not self.change("Edit codes", lambda scenario: edits.with_table_cells(scenario, self.name, cells)):
+        title = "Rename" if all(at == 0 and row < self.grid.cells.count for row, at in cells) else "Edit codes"
+        if not self.change(title, lambda scenario: edits.with_table_cells(scenario, self.name, cells)):
             self.rebuild()
 
     def delete_words(self) -> None:

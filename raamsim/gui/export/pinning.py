@@ -2,48 +2,47 @@
 
 import base64
 import math
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from raamsim.data.text import excerpt
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.export import figures
 from raamsim.gui.panels.panel import View
-from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import button
 from raamsim.gui.widgets.toast import toast
 from raamsim.limits import MAX_PIN_PIXELS, MAX_PINS
 from raamsim.runs.pins import Pin
 from raamsim.runs.snapshot import Snapshot
 
 
-def pin(drawable: figures.Drawable, document: Document, note: str = "", window: QWidget | None = None) -> None:
-    """Unless a `note` is given, the run's present epoch and settings go under the picture.
+class ReportTab(NamedTuple):
+    """The run that holds a report, and what its tab is called."""
 
-    It is confirmed in `window`, or else in the picture's own.
-    """
-    pins = document.notebook.pins
+    document: Document
+    title: str
+
+
+def report_for(document: Document, runs: Mapping[str, Document], partners: Sequence[Document] = ()) -> ReportTab:
+    """A run joins a report that is begun, by its partners or by a run of the same experiment, rather than start one."""
+    alike = [other for other in runs.values() if other.scenario.name == document.scenario.name]
+    holder = next((other for other in (document, *partners, *alike) if other.notebook.has_report), document)
+    return ReportTab(holder, next(title for title, other in runs.items() if other is holder))
+
+
+def pin(drawable: figures.Drawable, report: ReportTab, note: str, window: QWidget | None = None) -> None:
+    """The note goes under the picture. It is confirmed in `window`, or else in the picture's own."""
+    pins = report.document.notebook.pins
     if len(pins) >= MAX_PINS:
         raise UserError(f"A report holds up to {MAX_PINS} pictures. Delete one first.")
     if isinstance(drawable, View):
         drawable.complete()
-    added = Pin(title=drawable.title, note=note or circumstances(document.snapshot), png=_png(drawable))
-    document.write_down(pins=[*pins, added])
-    told = f"Pinned as figure {len(pins) + 1} of {excerpt(document.name, 30)}. Write under it in its Report tab."
+    report.document.write_down(pins=[*pins, Pin(title=drawable.title, note=note, png=_png(drawable))])
+    told = f"Pinned as figure {len(pins) + 1}. Write under it in the Report tab of {excerpt(report.title, 50)}."
     toast(window or drawable.figure.window(), told)
-
-
-def pin_button(drawable: figures.Drawable, document: Document, note: Callable[[], str] = str) -> QPushButton:
-    """`note` is asked at each click."""
-
-    def pin_now() -> None:
-        with dialogs.reporting(drawable.figure):
-            pin(drawable, document, note())
-
-    return button("Pin to Report", "Put this picture in the run's report, to write under", pin_now)
 
 
 def circumstances(snapshot: Snapshot) -> str:

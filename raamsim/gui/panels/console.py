@@ -15,7 +15,7 @@ from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.controls import Choice, button, column, describe, row
 from raamsim.gui.widgets.prompt import Prompt
 
-_ANY_ROUTE = "any route"
+_ANY_ROUTE = "any direction"
 _MOST_QUOTED = 120
 _LINE_PITCH = 1.3  # In heights of the font, with room for an answer's larger type.
 

@@ -149,7 +149,7 @@ class Transport(Panel):
             return "Pause"
         if self.document.snapshot.needs_retraining:
             return "Retrain"
-        return "Train on" if self.document.snapshot.is_finished else "Train"
+        return "Train more" if self.document.snapshot.is_finished else "Train"
 
     def _restart_clock(self) -> None:
         self._start_time, self._start_epoch = time.perf_counter(), self.document.snapshot.position.epoch

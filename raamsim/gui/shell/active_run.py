@@ -6,11 +6,12 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QMenu
 
 from raamsim.data.files import spreadsheet_text
+from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.editors.lesson import LessonDialog
 from raamsim.gui.export import figures
-from raamsim.gui.export.pinning import pin
+from raamsim.gui.export.pinning import ReportTab, circumstances, pin, report_for
 from raamsim.gui.export.report import export_report
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.active_lecture import add_scene, shown_in
@@ -22,6 +23,9 @@ from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice
 from raamsim.runs.lessons import as_text, background
+from raamsim.runs.runfile import Notebook, Saved
+from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.schema import Scenario
 
 _EXPORT_SIZE = 1000, 600
 _SWEEP_SIZE = 1020, 660
@@ -63,13 +67,14 @@ class ActiveRun:
 
     def pin_view(self, key: str) -> None:
         """The view that is showing is pinned just as it is."""
-        shown = self.workspace.view
+        shown, report = self.workspace.view, _report_for(self.desk, self.document)
+        note = circumstances(self.document.snapshot)
         if shown and shown.key == key:
-            pin(shown, self.document)
+            pin(shown, report, note)
         else:
             view = figures.unseen_view(self.document, key, _EXPORT_SIZE)
             view.deleteLater()
-            pin(view, self.document, window=self.desk)
+            pin(view, report, note, self.desk)
 
     def write_report(self) -> None:
         self.workspace.offer_report()
@@ -127,7 +132,8 @@ class ActiveRun:
         speed.setValue(speed.value() + by)
 
     def open_sweep(self) -> Sweep:
-        sweep = Sweep(self.document)
+        sweep = Sweep(self.document, partial(_report_for, self.desk, self.document))
+        sweep.run_requested.connect(partial(_open_and_train, self.desk))
         self.desk.show_satellite(sweep, [self.document], _SWEEP_SIZE)
         return sweep
 
@@ -155,3 +161,14 @@ class ActiveRun:
         scenario = self.document.scenario
         page = f"## {as_text(scenario.title)}\n\n{as_text(scenario.about)}\n\n{background(scenario)}"
         self.desk.show_page("About this experiment", page)
+
+
+def _open_and_train(desk: Desk, scenario: Scenario) -> None:
+    workspace = desk.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
+    workspace.document.train()
+    desk.raise_()
+    desk.activateWindow()
+
+
+def _report_for(desk: Desk, document: Document) -> ReportTab:
+    return report_for(document, desk.runs.by_title())

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.export.pinning import circumstances, pin
+from raamsim.gui.export.pinning import circumstances, pin, report_for
 from raamsim.gui.views.host import ViewHost, titles_for
-from raamsim.gui.views.map import MapView
 from raamsim.gui.views.scores import ScoresView
+from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, boxed, button, column, label, row
 from raamsim.models.registry import SETTINGS
@@ -37,7 +37,7 @@ class Comparison(QWidget):
         for choice, at in zip(self.runs, _likeliest_pair(list(documents.values()), current), strict=True):
             choice.setCurrentIndex(at)
         self.view = Choice("View", self._fill, titles_for(*documents.values()))
-        self.view.setCurrentText(MapView.title)
+        self.view.setCurrentText(UnrolledView.title)
         self.slots = [ViewHost(), ViewHost()]
         self._scores = [ViewHost(), ViewHost()]
         self._differences = label(tone="muted", wrap=True)
@@ -61,6 +61,7 @@ class Comparison(QWidget):
             document.status_changed.connect(self._say_what_is_unfair)
             document.selection_changed.connect(self._share_item)
         self._fill()
+        self._show_item_of(current)
 
     @property
     def pair(self) -> list[Document]:
@@ -75,14 +76,9 @@ class Comparison(QWidget):
             if host.view:
                 host.view.complete()
         left, right = (circumstances(document.snapshot) for document in self.pair)
-        # A copy that was made for comparing shouldn't start a second report.
-        begun = (document for document in (self._current, *self.pair) if document.notebook.has_report)
+        note = f"{self._differences.text().rstrip('.')}.\nLeft: {left}\nRight: {right}"
         with dialogs.reporting(self):
-            pin(
-                self,
-                next(begun, self._current),
-                f"{self._differences.text().rstrip('.')}.\nLeft: {left}\nRight: {right}",
-            )
+            pin(self, report_for(self._current, self._documents, self.pair), note)
 
     def _fill(self) -> None:
         for document, slot, scores in zip(self.pair, self.slots, self._scores, strict=True):
@@ -109,10 +105,13 @@ class Comparison(QWidget):
     def _share_item(self) -> None:
         source = self.sender()
         if isinstance(source, Document) and source in self.pair and self.isActiveWindow():
-            for other in self.pair:
-                if other.current_text != source.current_text:
-                    with suppress(UserError):
-                        other.point_at(other.network.query(source.current_text))
+            self._show_item_of(source)
+
+    def _show_item_of(self, source: Document) -> None:
+        for other in self.pair:
+            if other.current_text != source.current_text:
+                with suppress(UserError):
+                    other.point_at(other.network.query(source.current_text))
 
 
 def _likeliest_pair(documents: list[Document], current: Document) -> list[int]:

@@ -3,15 +3,17 @@
 import math
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QListWidget, QProgressBar, QWidget
 
 from raamsim.data.text import counted
+from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import Job
+from raamsim.gui.export.pinning import ReportTab
 from raamsim.gui.shell.sweep_form import VariableForm
 from raamsim.gui.shell.sweep_results import SweepResultsPanel
 from raamsim.gui.widgets import dialogs
@@ -74,7 +76,9 @@ def time_left_text(seconds: float, share_done: float) -> str:
 class Sweep(QWidget):
     """Runs go into the notebook as they finish, so that a cancel or a quit keeps them."""
 
-    def __init__(self, document: Document) -> None:
+    run_requested = Signal(object)  # The scenario of one of its runs.
+
+    def __init__(self, document: Document, report: Callable[[], ReportTab]) -> None:
         super().__init__()
         self.document = document
         self._attempt: _Attempt | None = None
@@ -97,7 +101,9 @@ class Sweep(QWidget):
         describe(self.saved, "Sweeps kept with this run", "Choose one to look at it again")
         self.saved.currentRowChanged.connect(lambda _: self._show_chosen())
         self.delete_button = button("Delete…", "Delete the chosen sweep", self._delete)
-        self.results = SweepResultsPanel(document)
+        self.results = SweepResultsPanel(document, report)
+        # Queued, as a dialog must not open while pyqtgraph handles the click.
+        self.results.plot.run_chosen.connect(self._open_run, Qt.ConnectionType.QueuedConnection)
         self.notice = label("", "notice", wrap=True)
         self._lay_out()
         for form in (self.first, self.second):
@@ -215,6 +221,12 @@ class Sweep(QWidget):
 
     def _all_but(self, sweep: SavedSweep | None) -> list[SavedSweep]:
         return [other for other in self.document.notebook.sweeps if other is not sweep]
+
+    def _open_run(self, outcome: Report) -> None:
+        with dialogs.reporting(self):
+            if not self.results.sweep or self.results.sweep.fingerprint != self._fingerprint:
+                raise UserError("That run can't be made again, as the experiment has been changed since.")
+            self.run_requested.emit(replication.scenario_of(self.document.scenario, outcome))
 
     def _delete(self) -> None:
         sweep = self.results.sweep

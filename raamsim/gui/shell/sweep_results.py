@@ -8,11 +8,11 @@ from raamsim.data.exporting import names_table, write_table
 from raamsim.data.files import write_atomically
 from raamsim.gui.documents.document import Document
 from raamsim.gui.export import figures
-from raamsim.gui.export.pinning import pin_button
+from raamsim.gui.export.pinning import ReportTab, pin
 from raamsim.gui.panels.grid import menu_button
 from raamsim.gui.views.sweep_plot import SweepPlot
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, Option, boxed, column, row
+from raamsim.gui.widgets.controls import Choice, Option, boxed, button, column, label, row
 from raamsim.runs import replication, sweep_chart
 from raamsim.runs.saved_sweep import SavedSweep
 from raamsim.runs.sweep_results import SweepResults
@@ -21,9 +21,9 @@ _TABLE_FORMATS = {suffix: figures.FORMATS[suffix] for suffix in (".csv", ".xlsx"
 
 
 class SweepResultsPanel(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, report: Callable[[], ReportTab]) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._report = document, report
         self.sweep: SavedSweep | None = None
         self.measure = Choice("Figure to plot", self._plot)
         self.axis = Choice("Plot against", self._offer_measures)
@@ -34,10 +34,12 @@ class SweepResultsPanel(QWidget):
             "Each run by length, depth and tag…": self.export_breakdown,
         }
         export = menu_button("Export", "Save the plot as a picture, or the results as a table", exports)
-        self.pin_button = pin_button(self.plot, document, self._pin_note)
+        self.pin_button = button("Pin to Report", "Put this plot in the report, to write under", self._pin)
         self._controls = boxed(row("Plot", self.measure, "against", self.axis, None, export, self.pin_button))
         self._controls.hide()
-        layout = column(self._controls, self.plot)
+        self._hint = label("Click a small dot to open that run, and train it again.", "muted")
+        self._hint.hide()
+        layout = column(self._controls, self.plot, self._hint)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -67,8 +69,10 @@ class SweepResultsPanel(QWidget):
         if self.sweep and (rows := SweepResults(self.sweep.outcomes).breakdown_rows()):
             self._export_table("breakdown", [list(rows[0]), *(list(cells.values()) for cells in rows)])
 
-    def _pin_note(self) -> str:
-        return f"{sweep_chart.title_of(self.sweep)}. {self.plot.chart.note}" if self.sweep else ""
+    def _pin(self) -> None:
+        if self.sweep:
+            with dialogs.reporting(self):
+                pin(self.plot, self._report(), f"{sweep_chart.title_of(self.sweep)}. {self.plot.chart.note}")
 
     def _export_table(self, name: str, rows: Sequence[Sequence[object]]) -> None:
         if path := dialogs.file_to_save(self, "Export", f"{self._document.name} sweep {name}", _TABLE_FORMATS):
@@ -84,6 +88,7 @@ class SweepResultsPanel(QWidget):
     def _plot(self) -> None:
         axis, measure = self.axis.chosen.key, self.measure.chosen.key
         self.plot.show_chart(sweep_chart.chart(self.sweep, axis, measure) if self.sweep else sweep_chart.Chart())
+        self._hint.setVisible(bool(self.plot.run_dots))
 
 
 def _offer(choice: Choice, titles: dict[str, str], usual: str) -> None:

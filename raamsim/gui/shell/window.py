@@ -171,6 +171,9 @@ class MainWindow(Desk):
         toolbar.setMovable(False)
         toolbar.setIconSize(QSize(18, 18) * look().fit)
         self.runs.bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        way_back = toolbar.addAction("Gallery", self.runs.show_gallery)
+        way_back.setVisible(False)
+        self.runs.bar.gallery_hidden.connect(way_back.setVisible, Qt.ConnectionType.QueuedConnection)
         toolbar.addWidget(self.runs.bar)
         for name, command in COMMANDS.items():
             if command.toolbar_text:

@@ -34,7 +34,7 @@ _USUAL_SENTENCE_EMS = 12
 _COLUMN_EMS = 0, 0, 3.2, 0, 6, 5.8  # A column of 0 stretches.
 _NEEDS = 56, 24  # Lines of text across and down. With more room, the text is larger.
 _MOST_GROWTH = 1.6
-_MARKS = "   * The output is a training item.   + It is a held-out one."
+_MARKS = "   A wrong output that is another item's: * a trained one's, + a held-out one's."
 
 
 class ResultsView(View):
@@ -262,7 +262,7 @@ class ResultsView(View):
             is_descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
             results.sort(key=lambda result: result.cell(sort_by).casefold(), reverse=is_descending)
         self.model.show(results)
-        weak = "Weak words are marked once training stops." if self.document.is_training else "‹ › A weak word."
+        weak = "Weak words are marked once training stops." if self.document.is_training else "‹ › Weak: a close call."
         self._key.setText(weak if self.table.isColumnHidden(MARK) else weak + _MARKS)
         is_sample = is_sampled(network, most)
         self._count.setText(f"{len(results):,} in a sample" if is_sample else f"{len(results):,} of {total:,}")

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QResizeEvent
 
 from raamsim.analysis.scores import share
@@ -18,6 +18,7 @@ from raamsim.gui.drawing.key import Entry
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.views.plotted import KeyedPlots, wrapped
 from raamsim.runs.replication import number_text
+from raamsim.runs.reports import Report
 from raamsim.runs.sweep_chart import TRAINED, UNSEEN, Chart, Mark, Series
 
 # A shape for each line, so that a page printed in grey can be read: pyqtgraph's name, and the key's character.
@@ -29,11 +30,13 @@ _MOST_WITH_SEEDS = 16  # With more bars than this, each seed's dot would be clut
 
 
 class SweepPlot(KeyedPlots):
+    run_chosen = Signal(object)  # Its report. Its dot was clicked.
     title: ClassVar[str] = "Sweep"
 
     def __init__(self) -> None:
         super().__init__("Results")
         self.chart = Chart()
+        self.run_dots: list[Any] = []
         self._axes = self.plots.add(0)
         self._axes.getAxis("left").tickStrings = lambda values, *_: [f"{value:,.10g}" for value in values]
         look().changed.connect(self._draw)
@@ -56,6 +59,7 @@ class SweepPlot(KeyedPlots):
     def _draw(self) -> None:
         chart = self.chart
         self._axes.clear()
+        self.run_dots = []
         self._axes.setOpacity(1 if chart.marks else 0)  # A hidden plot would lose its place in the layout.
         self.plots.dress(self._axes, escape(chart.across), escape(chart.up))
         if not chart.marks:
@@ -166,8 +170,22 @@ class SweepPlot(KeyedPlots):
 
     def _draw_seeds(self, x: float, mark: Mark) -> None:
         if len(mark.values) > 1:
-            xs = x + np.linspace(8, 14, len(mark.values)) / self._place_pixels()
-            self._axes.addItem(pg.ScatterPlotItem(xs, mark.values, pen=None, brush=theme().ink, size=4))
+            em = self.fontMetrics().height()
+            spread = min(em * 0.4 * (len(mark.values) - 1), self._place_pixels() / 8)
+            xs = x + (em * 0.7 + np.linspace(0, spread, len(mark.values))) / self._place_pixels()
+            dots = pg.ScatterPlotItem(xs, mark.values, data=mark.runs, pen=None, brush=theme().ink, size=em * 0.38)
+            dots.opts.update(hoverable=True, hoverSize=em * 0.8, tip=self._run_tip)
+            dots.sigClicked.connect(self._choose_run)
+            dots.setZValue(6)
+            self.run_dots.append(dots)
+            self._axes.addItem(dots)
+
+    def _run_tip(self, x: float, y: float, data: Report) -> str:
+        """pyqtgraph gives these by name."""
+        return f"Seed {data['seed']}, split seed {data['split_seed']}: {self._number(y)}"
+
+    def _choose_run(self, _dots: object, points: Any) -> None:
+        self.run_chosen.emit(points[0].data())
 
     def _draw_references(self) -> list[Entry]:
         """The baseline and the paper's score. Returns their entries for the key."""
@@ -196,6 +214,8 @@ class SweepPlot(KeyedPlots):
             if series.title:
                 shape = _SHAPES[number % len(_SHAPES)][1] if chart.has_lines else "■"
                 key.append(Entry(shape, theme().colour(number), series.title))
+        if self.run_dots:
+            key.append(Entry("•", theme().ink, "one run"))
         if any(mark.split == UNSEEN for mark in chart.marks):
             filled, hollow = "●○" if chart.has_lines else "■□"
             key += [Entry(filled, theme().muted, "trained items"), Entry(hollow, theme().muted, "unseen items")]

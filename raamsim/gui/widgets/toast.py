@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from raamsim.gui.widgets.controls import label
 
-_MILLISECONDS = 3000
+_MILLISECONDS = 5000
 _NAME = "toast"
 
 

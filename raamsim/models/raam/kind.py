@@ -37,7 +37,7 @@ RAAM = NetworkKind(
     designs=DESIGNS,
     rules=RaamRules(),
     architectures=(
-        Architecture("raam", "Pairs: a RAAM with a port for each column", "pairs", _PAIRS, design, advice=advice),
+        Architecture("raam", "Pairs: RAAMs that translate through one pattern", "pairs", _PAIRS, design, advice=advice),
         Architecture(
             "transform", "Pairs: separate RAAMs and transformation nets", "pairs", _PAIRS, _with_nets, advice=advice
         ),

@@ -65,3 +65,14 @@ def test_presenting_goes_on_in_a_tab_that_wakes(start):
     window.perform("next-run")
     assert window.runs.workspace.document.name == "stack"
     assert window.presenting.is_on and window.runs.workspace.is_presenting
+
+
+def test_the_gallery_stays_in_reach_of_a_click_among_many_tabs(opened, window, qtbot):
+    [way_back] = [action for action in window.runs.bar.parent().actions() if action.text() == "Gallery"]
+    assert not way_back.isVisible()
+    for _ in range(14):
+        opened("stack")
+    qtbot.waitUntil(way_back.isVisible)
+    way_back.trigger()
+    assert window.runs.page is None
+    qtbot.waitUntil(lambda: not way_back.isVisible())
