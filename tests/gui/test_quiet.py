@@ -63,7 +63,7 @@ def test_the_notice_of_an_edit_moves_nothing_under_the_pointer(opened, qtbot):
 
 @pytest.mark.parametrize(
     ("name", "ending"),
-    [("translation-generalise", "of 216 unseen items right (108 each way)"), ("stack", "items right")],
+    [("translation-generalise", "of 216 unseen items right (108 asked each way)"), ("stack", "items right")],
 )
 def test_a_score_that_counts_each_pair_twice_says_so(opened, name, ending):
     assert headline_score(opened(name, "quick").document, "item").endswith(ending)

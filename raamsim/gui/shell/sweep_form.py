@@ -9,8 +9,6 @@ from raamsim.gui.widgets.controls import Choice, Option, check, clear, column, d
 from raamsim.runs import variation
 from raamsim.scenario.schema import Scenario
 
-_NOTHING = Option("", "Only the seed")
-
 
 class VariableForm(QWidget):
     """One thing to vary, and its values: numbers are typed, and names are ticked."""
@@ -18,9 +16,9 @@ class VariableForm(QWidget):
     changed = Signal()
     submitted = Signal()
 
-    def __init__(self, name: str, scenario: Callable[[], Scenario]) -> None:
+    def __init__(self, name: str, nothing: str, scenario: Callable[[], Scenario]) -> None:
         super().__init__()
-        self._scenario = scenario
+        self._scenario, self._nothing = scenario, Option("", nothing)
         self.choice = Choice(name, self._suggest_values)
         self.numbers = QLineEdit()
         describe(self.numbers, f"{name}: values", "The setting's values, parted by commas")
@@ -47,7 +45,8 @@ class VariableForm(QWidget):
         """All that the scenario can vary, but for what the other form has `taken`."""
         before, scenario = self.name, self._scenario()
         titles = variation.variables(scenario)
-        self.choice.offer([_NOTHING, *(Option(*pair) for pair in titles.items() if pair[0] not in ("seed", taken))])
+        offered = [Option(*pair) for pair in titles.items() if pair[0] not in ("seed", taken)]
+        self.choice.offer([self._nothing, *offered])
         if self.name != before or (self.boxes and list(self.boxes) != list(self._named_values())):
             self._suggest_values()
 

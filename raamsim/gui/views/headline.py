@@ -39,7 +39,7 @@ def headline_score(document: Document, noun: str) -> str:
         if score := ours.get(f"{split}.{task}"):
             text = f"{score[0]:,} of {score[1]:,} {word} {noun}s right"
             if task == "translate" and _goes_both_ways(network):
-                text += f" ({score[1] // 2:,} each way)" if score[1] % 2 == 0 else ", adding both ways"
+                text += f" ({score[1] // 2:,} asked each way)" if score[1] % 2 == 0 else ", adding both ways"
             trivial = baseline(network, most).get(f"{split}.{task}", (0, 0))
             if share(trivial) < _LEAST_HEADLINED_BASELINE:
                 return text
