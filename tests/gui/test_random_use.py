@@ -14,6 +14,7 @@ MUST_REACH = [
     *("CorpusEditor", "GrammarEditor", "Details", "HoldOutForm", "WorldEditor", "ImportDialog"),
     *("SweepResultsPanel", "Comparison", "ReportPage", "Collecting", "LectureEditor", "Stage", "clicker"),
     *("training raam", "training elman", "training gated", "sleeping tab", "reopened tab", "lesson's link"),
+    *("run of a sweep", "trainer's errand"),
 ]
 MOST_ROUNDS_NEEDED = 4
 

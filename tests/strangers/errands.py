@@ -6,24 +6,22 @@ Each is a generator, and each `yield` ends one action.
 import re
 from urllib.parse import unquote
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
+from strangers.playing import open_run, perform_any, play, play_in_views, some_run
 from strangers.stranger import is_open
 
 from raamsim.data.grammar.source import Grammar
-from raamsim.gui.shell.commands import COMMANDS
 from raamsim.gui.shell.sleeping import MOST_AWAKE
 from raamsim.gui.shell.stand_ins import Sleeping, Unread
 from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets.controls import pick_options
 from raamsim.gui.widgets.keys import LECTURE_KEYS
-from raamsim.scenario import catalogue
 
 ERRANDS = []
 EDITORS = "corpus", "grammar", "words", "world", "design", "settings", "lesson", "report"
-# The commands that would end an errand early. They come up as one wanders.
-LEAVING = "quit", "close-all", "close", "gallery", "next-run", "new-lecture"
 SMALL = "first-network", "stack", "parse-trees", "categories"
 MOST_TABS, MOST_WINDOWS = 8, 2
 
@@ -56,55 +54,6 @@ def tidy_up(stranger):
     for editor in runs.editors:
         editor.stop_giving()
     stranger.window.presenting.stop()
-
-
-def open_run(stranger, *names):
-    """Mostly training, as that is when the most can go wrong."""
-    stranger.runs.open(stranger.chance.choice(names or catalogue.names()))
-    if stranger.chance.random() < 0.8:
-        stranger.runs.workspace.document.train()
-    return stranger.runs.workspace
-
-
-def some_run(stranger):
-    """One that has been played with, if there is any."""
-    runs = stranger.runs
-    pages = [page for page in runs.pages if page.document in runs.documents]
-    if not pages or stranger.chance.random() < 0.3:
-        return open_run(stranger)
-    runs.show_page(stranger.chance.choice(pages))
-    return runs.workspace
-
-
-def perform_any(stranger, but=LEAVING):
-    window, runs = stranger.window, stranger.runs
-    possible = [name for name, command in COMMANDS.items() if command.is_possible(runs.workspace, runs.editor)]
-    window.perform(stranger.chance.choice([name for name in possible if name not in but] + ["undo", "redo"] * 3))
-
-
-def play(stranger, area, count=10):
-    """For as long as it stays in sight. Its first action is always in it."""
-    for number in range(count):
-        if not is_open(area):
-            return
-        roll, workspace = stranger.chance.random() if number else 1, stranger.runs.workspace
-        if roll < 0.1:
-            perform_any(stranger)
-        elif roll < 0.2 and workspace:
-            stranger.touch_something_in(stranger.chance.choice([workspace.transport, workspace.console]))
-        elif roll < 0.25:
-            stranger.wait(0.3)  # Typing is read only after a pause.
-        else:
-            stranger.touch_something_in(area)
-        yield
-
-
-def play_in_views(stranger, workspace, *keys, count=10):
-    for key in keys:
-        view = workspace.show_view(key) if is_open(workspace) else None
-        yield
-        if view:
-            yield from play(stranger, view, count)
 
 
 @errand
@@ -275,10 +224,30 @@ def sweep(stranger):
     window.start_with(*stranger.chance.choice([("", ""), ("hidden", "4, 6"), ("epochs", "5, 20")]))
     stranger.wait(60, lambda: not window.job.is_running)
     yield
+    plot = window.results.plot
+    for dots in plot.run_dots[:1]:
+        place = dots.mapToScene(stranger.chance.choice(list(dots.points())).pos())
+        QTest.mouseClick(plot.plots.viewport(), Qt.MouseButton.LeftButton, pos=plot.plots.mapFromScene(place))
+        stranger.wait(0.3)
+        stranger.reached["run of a sweep"] += stranger.runs.workspace.document is not window.document
+        yield
     yield from play(stranger, window.results, 5)
     yield from play(stranger, window, 15)
     if is_open(window):
         window.close()  # Or a hundred runs might train behind all that follows.
+
+
+@errand
+def large_network(stranger):
+    """It trains on several threads, and its views give the trainer work."""
+    workspace = open_run(stranger, "translation-generalise", "three-languages")
+    document = workspace.document
+    document.edit(document.scenario.changed(recipe="quick").with_settings({"hidden": 160}), "Widen", lambda _: True)
+    document.train()
+    workspace.show_view("map")
+    stranger.wait(10, lambda: document.trainer.errands.served)
+    stranger.reached["trainer's errand"] += bool(document.trainer.errands.served)
+    yield from play_in_views(stranger, workspace, "map", "confluence", "neighbours", count=5)
 
 
 @errand
