@@ -88,13 +88,17 @@ def test_the_report_has_the_grammar(window):
     assert "<pre>S -&gt; &#39;a&#39; | &#39;b&#39;  # &lt;mine&gt;</pre>" in html and "It gives 2 items." in html
 
 
-def test_runs_of_one_experiment_share_the_report_that_is_begun(opened, window):
-    documents = []
-    for training in (("stack", "quick"), ("stack",), ("parse-trees",)):
-        documents.append(opened(*training).document)
-        window.perform("pin")
-    assert [len(document.notebook.pins) for document in documents] == [2, 0, 1]
-    assert "stack at epoch 0, paper recipe" in documents[0].notebook.pins[1].note
+def test_a_duplicate_joins_the_report_that_is_begun_and_another_run_does_not(opened, window):
+    opened("stack", "quick")
+    window.perform("pin")
+    window.perform("duplicate")
+    window.perform("reset")
+    window.perform("pin")
+    opened("stack")
+    window.perform("pin")
+    first, copy, other = (document.notebook.pins for document in window.runs.documents)
+    assert (len(first), len(copy), len(other)) == (2, 0, 1)
+    assert "stack at epoch 0" in first[1].note and "stack at epoch 0" not in first[0].note
 
 
 def test_a_comparison_is_pinned_with_both_runs_in_the_report_that_is_begun(opened, window):

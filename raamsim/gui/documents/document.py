@@ -40,6 +40,7 @@ class Document(QObject):
         super().__init__()
         self.snapshot, self.notebook = saved
         self.path = path
+        self.family = object()  # The same for a run, its duplicates, and the runs that are opened from its sweeps.
         self.trainer = Trainer(Run(self.snapshot))
         self.undo_stack = QUndoStack(self)
         self.undo_stack.setUndoLimit(_UNDO_LIMIT)

@@ -27,9 +27,9 @@ class ReportTab(NamedTuple):
 
 
 def report_for(document: Document, runs: Mapping[str, Document], partners: Sequence[Document] = ()) -> ReportTab:
-    """A run joins a report that is begun, by its partners or by a run of the same experiment, rather than start one."""
-    alike = [other for other in runs.values() if other.scenario.name == document.scenario.name]
-    holder = next((other for other in (document, *partners, *alike) if other.notebook.has_report), document)
+    """A run joins a report that is begun, by its partners or in its family, rather than start another."""
+    family = [other for other in runs.values() if other.family is document.family]
+    holder = next((other for other in (document, *partners, *family) if other.notebook.has_report), document)
     return ReportTab(holder, next(title for title, other in runs.items() if other is holder))
 
 

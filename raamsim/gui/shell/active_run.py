@@ -133,7 +133,7 @@ class ActiveRun:
 
     def open_sweep(self) -> Sweep:
         sweep = Sweep(self.document, partial(_report_for, self.desk, self.document))
-        sweep.run_requested.connect(partial(_open_and_train, self.desk))
+        sweep.run_requested.connect(partial(_open_and_train, self.desk, self.document))
         self.desk.show_satellite(sweep, [self.document], _SWEEP_SIZE)
         return sweep
 
@@ -163,9 +163,10 @@ class ActiveRun:
         self.desk.show_page("About this experiment", page)
 
 
-def _open_and_train(desk: Desk, scenario: Scenario) -> None:
-    workspace = desk.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
-    workspace.document.train()
+def _open_and_train(desk: Desk, swept: Document, scenario: Scenario) -> None:
+    document = desk.runs.add(Saved(Snapshot.untrained(scenario), Notebook())).document
+    document.family = swept.family
+    document.train()
     desk.raise_()
     desk.activateWindow()
 

@@ -81,7 +81,7 @@ def launch_lecture(lecture: Lecture) -> int:
 def _open_window(source: str | None) -> MainWindow:
     from PySide6.QtCore import QTimer
 
-    from raamsim.gui.shell.open_runs import read_source
+    from raamsim.gui.shell.sources import read_source
     from raamsim.gui.shell.window import MainWindow
 
     opened = read_source(source) if source else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,14 +10,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from raamsim.errors import UserError
-from raamsim.gui.documents.saving import NO_FILE, Origin, Saving, fingerprint
+from raamsim.gui.documents.saving import NO_FILE, Origin, Saving
 from raamsim.gui.shell.background_reading import BackgroundReading, is_large
 from raamsim.gui.shell.run_bar import FIRST_RUN_TAB, GALLERY_TAB, LONGEST_NAME, RunBar, run_titles
+from raamsim.gui.shell.sources import path_of, read_and_prepare, read_source
 from raamsim.gui.shell.stand_ins import Sleeping, Unread
 from raamsim.gui.teaching.gallery import Gallery
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.toast import toast
-from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:
     from raamsim.gui.documents.document import Document
@@ -28,29 +27,6 @@ if TYPE_CHECKING:
     from raamsim.runs.runfile import Saved
 
     Page = Workspace | LectureEditor | Sleeping | Unread
-
-
-def read_source(source: str) -> tuple[Saved | Lecture, Origin]:
-    """A built-in scenario or a file."""
-    from raamsim.lectures.files import SUFFIX, open_lecture
-    from raamsim.runs.opening import open_any
-
-    path = _path_of(source)
-    # Taken first, so that a change made during the reading counts as a change.
-    origin = Origin(path, fingerprint(path)) if path else Origin(built_in=source)
-    return open_lecture(path) if path and path.suffix.lower() == SUFFIX else open_any(source), origin
-
-
-def _read_and_prepare(source: str) -> tuple[Saved | Lecture, Origin]:
-    opened, origin = read_source(source)
-    if isinstance(opened, tuple):
-        opened.snapshot.network.prepare()
-    return opened, origin
-
-
-def _path_of(source: str) -> Path | None:
-    # Path.resolve raises on a loop of links; the reading reports that properly.
-    return None if source in catalogue.names() else Path(os.path.realpath(source))
 
 
 class OpenRuns(QStackedWidget):
@@ -78,7 +54,7 @@ class OpenRuns(QStackedWidget):
         self.currentChanged.connect(self.changed)
         self.gallery.lecture_chosen.connect(self.open_built_in_lecture)
         self.gallery.chosen.connect(self.open_soon)
-        self._reading = BackgroundReading(self, _read_and_prepare)
+        self._reading = BackgroundReading(self, read_and_prepare)
         self._reading.was_read.connect(self._add_read)
         self._reading.refused.connect(self._report_unopened)
         self.gallery.show_recent(preferences.recent_files())
@@ -226,7 +202,8 @@ class OpenRuns(QStackedWidget):
     def duplicate(self, document: Document) -> None:
         from raamsim.runs.runfile import Notebook, Saved
 
-        self.add(Saved(document.snapshot, Notebook()), is_new=document.is_modified)
+        copy = self.add(Saved(document.snapshot, Notebook()), is_new=document.is_modified).document
+        copy.family = document.family
 
     def choose_and_open(self) -> None:
         kinds = "Runs, scenarios and lectures (*.raam *.json *.lecture);;All files (*)"
@@ -283,7 +260,7 @@ class OpenRuns(QStackedWidget):
             workspace.note_views()
 
     def _show_if_open(self, source: str) -> bool:
-        path, open_paths = _path_of(source), [page.document.path for page in self.pages]
+        path, open_paths = path_of(source), [page.document.path for page in self.pages]
         if path and path in open_paths:
             self.bar.setCurrentIndex(FIRST_RUN_TAB + open_paths.index(path))
             return True
