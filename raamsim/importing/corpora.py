@@ -18,7 +18,7 @@ from raamsim.importing.grammars import is_grammar_file, not_items
 from raamsim.importing.parallel import half_names, paired_rows
 from raamsim.importing.reading import Candidate, Options, Reading
 from raamsim.importing.sentence_tables import read_sentences
-from raamsim.importing.tables import LINES_LISTED, Row, read_table, text_rows
+from raamsim.importing.tables import LINES_LISTED, Parting, Row, read_table, text_rows
 from raamsim.importing.tree_files import is_tree_table, read_tree_table, read_tree_text
 from raamsim.limits import MAX_ITEMS
 
@@ -55,7 +55,7 @@ def import_file(path: Path, options: Options, partner: Path | None = None) -> Im
     if partner:
         return _imported(_read_halves(path, partner, options), options)
     if options.kind != "trees":
-        return _imported(read_sentences(read_table(path, is_prose=options.kind == "sentences"), options), options)
+        return _imported(read_sentences(read_table(path, _parting(options)), options), options)
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
         return _imported(read_tree_table(list(read_table(path)), options), options)
     return import_text(read_text(path), options)
@@ -83,12 +83,16 @@ def import_text(text: str, options: Options) -> Imported:
     if looks_like_grammar(text):
         raise not_items(options.kind)
     if options.kind != "trees":
-        return _imported(read_sentences(text_rows(text, tabs_only=options.kind == "sentences"), options), options)
+        return _imported(read_sentences(text_rows(text, _parting(options)), options), options)
     table = []
     # A treebank's commas and quotation marks are words, and need not make a table.
     with suppress(UserError):
         table = list(text_rows(text)) if is_tree_table(text_rows(text)) else []
     return _imported(read_tree_table(table, options) if table else read_tree_text(text, options), options)
+
+
+def _parting(options: Options) -> Parting:
+    return "prose" if options.kind == "sentences" else "pairs"
 
 
 def import_lists(

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from raamsim.data.files import decode_text, read_bytes
 from raamsim.errors import UserError
@@ -18,7 +18,13 @@ LINES_LISTED = 5  # In a message.
 # Each with its weight as evidence: a comma may well be punctuation.
 _DELIMITERS = {"\t": 2, ";": 1.5, ",": 1, "|": 1}
 _LINES_SAMPLED = 200
+# What people type between the two sides of a pair. A word processor turns some dashes and arrows into others.
+_TYPED_MARKS = [re.compile(rf"\s(?:{mark})\s") for mark in ("--?|–|—", "[-–—=]+>|→", "=", ":")]
+SHARE_CUT_ALIKE = 0.8  # Of a table's lines. The others may be titles.
 _IN_AND_OUT = re.compile(r"\s*IN:(.*?)\sOUT:(.*)", re.DOTALL)
+
+# What parts a text's cells: only tabs; any of the `_DELIMITERS`; or those and the `_TYPED_MARKS`.
+Parting = Literal["prose", "table", "pairs"]
 
 
 class Row(NamedTuple):
@@ -28,18 +34,17 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_table(path: Path, is_prose: bool = False) -> Iterator[Row]:
-    """With `is_prose`, commas in a file that isn't a .csv are taken for punctuation."""
+def read_table(path: Path, parting: Parting = "table") -> Iterator[Row]:
     content = read_bytes(path)
     require_kind(content, FileKind.TEXT, FileKind.WORKBOOK)
     if content.startswith(ZIP_START):
         from raamsim.data.workbooks import read_sheet  # Late: openpyxl is slow to import.
 
         return _filled(enumerate(read_sheet(content), 1))
-    return text_rows(decode_text(content), is_prose and path.suffix.lower() != ".csv")
+    return text_rows(decode_text(content), "table" if path.suffix.lower() == ".csv" else parting)
 
 
-def text_rows(text: str, tabs_only: bool = False) -> Iterator[Row]:
+def text_rows(text: str, parting: Parting = "table") -> Iterator[Row]:
     lines = io.StringIO(text, newline=None).readlines()
     if declared := anki.directives(lines):
         return _flashcard_rows(lines, declared)
@@ -47,7 +52,9 @@ def text_rows(text: str, tabs_only: bool = False) -> Iterator[Row]:
         return _filled((number, _in_and_out(line)) for number, line in enumerate(lines, 1))
     if lines and (separator := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)):
         return _cut(["", *lines[1:]], separator[1])
-    return _cut(lines, "\t" if tabs_only else _delimiter(lines))
+    if parting == "pairs" and (mark := _typed_mark(lines)):
+        return _filled((number, mark.split(line)) for number, line in enumerate(lines, 1))
+    return _cut(lines, "\t" if parting == "prose" else _delimiter(lines))
 
 
 def _in_and_out(line: str) -> list[str]:
@@ -73,7 +80,7 @@ def _cut(lines: list[str], delimiter: str) -> Iterator[Row]:
 
 def _delimiter(lines: list[str]) -> str:
     """The mark that cuts the most lines into equally many cells. Prose is seldom full of tabs."""
-    sample = list(islice((line for line in lines if line.strip()), _LINES_SAMPLED))
+    sample = _sample(lines)
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in sample]
 
     def evenness(mark: str) -> float:
@@ -81,6 +88,19 @@ def _delimiter(lines: list[str]) -> str:
         return max(counts.values(), default=0) * _DELIMITERS[mark]
 
     return "\t" if sum("\t" in line for line in sample) > len(sample) / 2 else max(_DELIMITERS, key=evenness)
+
+
+def _typed_mark(lines: list[str]) -> re.Pattern[str] | None:
+    """The one that cuts nearly every line in two, if those are more lines than a table's delimiter is in."""
+    sample, delimiter = _sample(lines), _delimiter(lines)
+    halved = {mark: sum(len(mark.findall(line)) == 1 for line in sample) for mark in _TYPED_MARKS}
+    best = max(_TYPED_MARKS, key=halved.__getitem__)
+    is_usual = halved[best] >= SHARE_CUT_ALIKE * len(sample)
+    return best if is_usual and halved[best] > sum(delimiter in line for line in sample) else None
+
+
+def _sample(lines: list[str]) -> list[str]:
+    return list(islice((line for line in lines if line.strip()), _LINES_SAMPLED))
 
 
 def _is_quoted_tsv(lines: list[str]) -> bool:

@@ -31,7 +31,7 @@ def lesson_steps(scenario: Scenario) -> list[LessonStep]:
     if not steps and not preamble:
         paragraphs = [
             as_text(scenario.about),
-            "Press [Train](do:train), then type in the console.",
+            "Press [Train](do:train), then type in the box at the foot of the window.",
             background(scenario),
         ]
         if scenario.question:

@@ -146,7 +146,7 @@ def _out_of(runs: Sequence[Report], measure: str) -> str:
 def _routes_note(runs: Sequence[Report], measure: str) -> str:
     """The Results view shows one route at a time, so its count can differ from the plot's."""
     counts = {sum(name.startswith(f"{measure}.") for name in run["scores"]) for run in runs}
-    return f" {min(counts)} routes are counted together." if len(counts) == 1 and min(counts) > 1 else ""
+    return f" {min(counts)} directions are counted together." if len(counts) == 1 and min(counts) > 1 else ""
 
 
 def _note(sweep: SavedSweep, measurement: str) -> str:

@@ -19,7 +19,7 @@ from raamsim.importing.grammars import is_grammar_file
 from raamsim.importing.held_out_files import with_test_items
 from raamsim.importing.item_words import distinct_words, words_of_items
 from raamsim.importing.reading import Kind, Options
-from raamsim.importing.tables import read_table
+from raamsim.importing.tables import SHARE_CUT_ALIKE, Parting, read_table
 from raamsim.importing.tree_files import starts_tree
 from raamsim.importing.vectors import read_code_file
 from raamsim.models.common.kind import Advice, Architecture
@@ -30,7 +30,6 @@ from raamsim.scenario.schema import FORMAT, Scenario
 _ROWS_SAMPLED = 50
 _LONGEST_NAME = 100
 _TREE_MARKS = frozenset("()[]#")
-_SHARE_CUT_ALIKE = 0.8
 
 
 def architectures() -> list[Architecture]:
@@ -63,7 +62,7 @@ def likely_data_kind(path: Path) -> Kind:
     if is_grammar_file(path):
         return "grammar"
     with suppress(OSError, UserError):
-        rows = _evenly_cut(path) or _top_rows(path, is_prose=True)
+        rows = _evenly_cut(path) or _top_rows(path, "prose")
         paired = [cells for cells in rows if len(cells) > 1]
         # Below any title, each line of a file of trees has a bracket.
         body = list(dropwhile(lambda cells: not any(map(starts_tree, cells)), rows))
@@ -81,16 +80,16 @@ def likely_data_kind(path: Path) -> Kind:
     return "pairs"
 
 
-def _top_rows(path: Path, is_prose: bool) -> list[list[str]]:
-    return [row.cells for row in islice(read_table(path, is_prose), _ROWS_SAMPLED)]
+def _top_rows(path: Path, parting: Parting) -> list[list[str]]:
+    return [row.cells for row in islice(read_table(path, parting), _ROWS_SAMPLED)]
 
 
 def _evenly_cut(path: Path) -> list[list[str]]:
-    """The top rows, if commas or semicolons cut nearly all of them alike, as they would never cut prose."""
+    """The top rows, if commas or other marks cut nearly all of them alike, as they would never cut prose."""
     with suppress(UserError):
-        rows = _top_rows(path, is_prose=False)
+        rows = _top_rows(path, "pairs")
         for width, count in Counter(map(len, rows)).most_common(1):
-            if width > 1 and count >= max(2, _SHARE_CUT_ALIKE * len(rows)):
+            if width > 1 and count >= max(2, SHARE_CUT_ALIKE * len(rows)):
                 return rows
     return []
 

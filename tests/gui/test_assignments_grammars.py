@@ -74,7 +74,7 @@ def test_a_known_noun_in_a_new_role(window, user, create, hold_out, settle, tmp_
     sweep.second.fill_in("hidden", "24, 48")
     chart = plotted(sweep)
     assert chart.places == ["the run's own", "one-hot"] and len(chart.marks) == 4
-    assert chart.up.endswith("of 72") and "2 routes are counted together" in chart.note
+    assert chart.up.endswith("of 72") and "2 directions are counted together" in chart.note
     sweep.results.pin_button.click()
 
     page = workspace.side.open("report")

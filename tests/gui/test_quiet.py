@@ -67,3 +67,11 @@ def test_the_notice_of_an_edit_moves_nothing_under_the_pointer(opened, qtbot):
 )
 def test_a_score_that_counts_each_pair_twice_says_so(opened, name, ending):
     assert headline_score(opened(name, "quick").document, "item").endswith(ending)
+
+
+def test_the_question_is_never_cut_to_make_room_for_the_score(opened):
+    workspace = opened("translation-generalise", "quick")
+    canvas, question = workspace.view.canvas, workspace.document.scenario.question
+    for width in range(800, 1200, 7):
+        canvas.setFixedWidth(width)
+        assert question in [text.shown for text in drawn_texts(workspace.view)], width

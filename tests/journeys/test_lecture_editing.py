@@ -111,7 +111,7 @@ def test_a_lecture_is_made_from_a_run_saved_reopened_and_given(person):
         person.press(key)
         habits.name_file(person, dialog, file)
         habits.is_written(person, file)
-    person.sees("The handout has been written")
+    person.sees("Written: ")
     person.press("Ctrl+W")
     person.click("mine.lecture", "button")
     person.click("Give the lecture", "button")

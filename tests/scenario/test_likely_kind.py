@@ -2,7 +2,8 @@
 
 import pytest
 
-from raamsim.scenario.new import likely_data_kind
+from raamsim.importing.reading import Options
+from raamsim.scenario.new import imported, likely_data_kind
 
 PAIRS = [("I see the cat", "je vois le chat"), ("You see the dog", "tu vois le chien"), ("it sleeps", "il dort")] * 2
 
@@ -22,3 +23,31 @@ def test_pairs_are_pairs_whatever_parts_them(tmp_path, name, mark, title):
 def test_the_commas_of_prose_part_nothing(tmp_path, text):
     (tmp_path / "prose.txt").write_text(text, encoding="utf-8")
     assert likely_data_kind(tmp_path / "prose.txt") == "sentences"
+
+
+def items_of(path, text, kind="pairs"):
+    path.write_text(text, encoding="utf-8")
+    return imported(path, Options(kind))[0].corpus.items()
+
+
+@pytest.mark.parametrize("mark", [" - ", " – ", " — ", " -- ", " = ", " : ", " -> ", " => ", " → "])
+def test_a_typed_mark_parts_pairs_as_a_tab_does(tmp_path, mark):
+    pairs = [*PAIRS[:3], ("yes, I am sad", "oui, je suis triste"), ("are you sad", "es-tu triste")]
+    typed = items_of(tmp_path / "typed.txt", "\n".join(map(mark.join, pairs)))
+    assert likely_data_kind(tmp_path / "typed.txt") == "pairs"
+    assert typed == items_of(tmp_path / "tabs.txt", "\n".join(map("\t".join, pairs))) and len(typed) == 5
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_minus_stays_in_its_cell_if_there_is_a_delimiter(tmp_path, delimiter):
+    text = "\n".join(f"{n} - 1{delimiter}{n - 1} + 0" for n in range(2, 8))
+    assert items_of(tmp_path / "sums.txt", text)[0] == ("2 - 1", "1 + 0")
+
+
+def test_a_dash_stays_in_what_is_read_as_sentences(tmp_path):
+    assert items_of(tmp_path / "sums.txt", "a - b\nb - c\nc - a\n", "sentences")[0] == ("a - b",)
+
+
+def test_dashes_that_a_word_processor_changed_count_as_one_mark(tmp_path):
+    text = "a b - c d\nb a – d c\na a\u00a0-\u00a0c c\nb b — d d\n"
+    assert items_of(tmp_path / "typed.txt", text) == [("a b", "c d"), ("b a", "d c"), ("a a", "c c"), ("b b", "d d")]

@@ -52,8 +52,11 @@ def result_caption(answer: Answer, is_trained: bool) -> str:
     if not is_trained:
         return f"Its weights are still random, so what comes out is nonsense. {PRESS_TRAIN}"
     circumstance = _CIRCUMSTANCES[answer.status]
+    if answer.untaught_words:
+        circumstance = f"It was never trained on the word {_quoted(answer.untaught_words[0], _LONGEST_ITEM)}."
     if answer.is_right is None:
-        return f"It gives {_quoted(answer.text, _LONGEST_ITEM)}. The data has no answer to check that against."
+        remark = circumstance if answer.untaught_words else "The data has no answer to check that against."
+        return f"It gives {_quoted(answer.text, _LONGEST_ITEM)}. {remark}"
     if not answer.is_right:
         example = ", for one" if len(answer.expected) > 1 else ""
         return f"It should give {_quoted(answer.expected[0], _LONGEST_ITEM)}{example}. {circumstance}"

@@ -12,6 +12,8 @@ from raamsim.models.common.kind import Advice, Architecture
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import advice_on, new_scenario, summary
 
+_ONE_COLUMN = "Each line is one sentence. For translations, put a pair on each line, parted by a tab, and choose Pairs."
+
 
 class Source(NamedTuple):
     """`items` is a file, or text that was typed."""
@@ -49,4 +51,5 @@ def preview_of(data: Imported, kind: Kind, architecture: Architecture, share: fl
     scenario = new_scenario("", kind, data, share, (), architecture)
     snapshot = Snapshot.untrained(scenario)
     snapshot.network.prepare()
-    return Preview(snapshot, [*data.notices, summary(scenario)], advice_on(architecture, data, share))
+    reminder = [_ONE_COLUMN] if kind == "sentences" else []
+    return Preview(snapshot, [*data.notices, *reminder, summary(scenario)], advice_on(architecture, data, share))

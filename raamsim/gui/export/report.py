@@ -56,7 +56,13 @@ def export_report(parent: QWidget, documents: dict[str, Document], current: Docu
     opener = button("Add more…" if has_pins else "Choose…", "Pick the views to draw for each run", figure_list.show)
     figures_row = boxed(row(f"Figures: {included}", opener, None))
     opener.clicked.connect(figures_row.hide)
-    form = column(row("Your name", name), label("Runs", "heading"), *run_boxes.values(), figures_row, figure_list)
+    form = column(
+        row("Your name", name),
+        label("Runs, with their data and scores", "heading"),
+        *run_boxes.values(),
+        figures_row,
+        figure_list,
+    )
     if not dialogs.fill_in(parent, "Export report", form):
         return
     student = name.text().strip()
@@ -65,7 +71,7 @@ def export_report(parent: QWidget, documents: dict[str, Document], current: Docu
     current.write_down(student=student)
     if path := dialogs.file_to_save(parent, "Export report", f"{student} report".strip(), {".html": "Web page"}):
         write_atomically(path, report_html(student, chosen, keys).encode())
-        toast(parent.window(), "The report has been written")
+        toast(parent.window(), f"Written: {path.name}")
 
 
 def report_html(student: str, documents: dict[str, Document], figure_keys: Sequence[str]) -> str:

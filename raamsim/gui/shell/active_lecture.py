@@ -98,7 +98,7 @@ class ActiveLecture:
             _use_theme(theme)
             QApplication.restoreOverrideCursor()
             document.prepare()
-        toast(self.desk, "The handout has been written")
+        toast(self.desk, f"Written: {path.name}")
 
 
 def start_lecture(desk: Desk) -> None:

@@ -174,7 +174,10 @@ class Sweep(QWidget):
             factors = " × ".join([*map(str, counts), counted(seeds, "seed")])
             runs = counted(math.prod(counts) * seeds, "run")
             plan = f"{factors} = {runs}" if counts else runs
-            self.status.setText(f"{plan}, {self.document.scenario.recipe} recipe")
+            scenario = self.document.scenario
+            is_redrawn = scenario.settings.test_share and "split_seed" not in self._grid()
+            split = ". Each seed holds out other items." if is_redrawn else ""
+            self.status.setText(f"{plan}, {scenario.recipe} recipe{split}")
 
     def _show_progress(self) -> None:
         if attempt := self._attempt:

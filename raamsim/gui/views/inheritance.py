@@ -82,6 +82,10 @@ class InheritanceView(AllenView):
             note += " It says “false” to them all."
         elif not self.taxonomy.is_flat:
             note += self._remarks()
+        elif spoiled := [belief for belief in untold if belief.is_accepted and not belief.is_right]:
+            link = spoiled[0].link
+            rival = excerpt(in_plain_words(link._replace(complement=spoiled[0].rivals_accepted[0])))
+            note += f" It accepts {excerpt(in_plain_words(link))}, but {rival} too, so that counts as wrong."
         return headline, note
 
     def _remarks(self) -> str:

@@ -18,7 +18,16 @@ from raamsim.gui.panels.panel import Table, View
 from raamsim.gui.panels.state import State, index_in
 from raamsim.gui.views.headline import is_sampled
 from raamsim.gui.views.results_slide import MOST_ROWS, Row, draw_rows
-from raamsim.gui.views.results_table import HEADINGS, INPUT, MARK, OUTPUT, RIGHT_ANSWER, Result, ResultsModel
+from raamsim.gui.views.results_table import (
+    HEADINGS,
+    INPUT,
+    MARK,
+    NEAR_MISS_MEANING,
+    OUTPUT,
+    RIGHT_ANSWER,
+    Result,
+    ResultsModel,
+)
 from raamsim.gui.widgets.controls import Choice, Option, Wheel, boxed, column, describe, label
 
 _SORT_KEYS = "input", "output", "mark", "right-answer", "verdict", "split"  # As files name the columns.
@@ -34,7 +43,7 @@ _USUAL_SENTENCE_EMS = 12
 _COLUMN_EMS = 0, 0, 3.2, 0, 6, 5.8  # A column of 0 stretches.
 _NEEDS = 56, 24  # Lines of text across and down. With more room, the text is larger.
 _MOST_GROWTH = 1.6
-_MARKS = "   A wrong output that is another item's: * a trained one's, + a held-out one's."
+_MARKS = "   It gave the answer to another item: * a trained one, + a held-out one."
 
 
 class ResultsView(View):
@@ -48,7 +57,7 @@ class ResultsView(View):
         self.split = Choice("Split", self.invalidate, [_ALL_ITEMS, _TRAINED_ON, _HELD_OUT])
         self.route = Choice("Route", self.invalidate)
         verdicts = [_ANY_VERDICT, _RIGHT, _WRONG, _NEAR_MISS]
-        self.verdict = Choice("Verdict", self.invalidate, verdicts, "Near misses count as wrong too")
+        self.verdict = Choice("Verdict", self.invalidate, verdicts, NEAR_MISS_MEANING)
         self._headline = label(tone="title", wrap=True)
         self._count = label(tone="muted")
         self._count.setMinimumWidth(1)
@@ -262,7 +271,9 @@ class ResultsView(View):
             is_descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
             results.sort(key=lambda result: result.cell(sort_by).casefold(), reverse=is_descending)
         self.model.show(results)
-        weak = "Weak words are marked once training stops." if self.document.is_training else "‹ › Weak: a close call."
+        weak = (
+            "Weak words are marked once training stops." if self.document.is_training else "‹ › The network was unsure."
+        )
         self._key.setText(weak if self.table.isColumnHidden(MARK) else weak + _MARKS)
         is_sample = is_sampled(network, most)
         self._count.setText(f"{len(results):,} in a sample" if is_sample else f"{len(results):,} of {total:,}")

@@ -19,6 +19,7 @@ from raamsim.models.common.specs import Route
 
 HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
 INPUT, OUTPUT, MARK, RIGHT_ANSWER, VERDICT, SPLIT = range(len(HEADINGS))
+NEAR_MISS_MEANING = "A near miss has one wrong word, or a wrong subject with a verb to match. It counts as wrong."
 _SHORT_STATUS = {
     "trained on": "trained on",
     "part of a trained item": "trained part",
@@ -98,7 +99,8 @@ class ResultsModel(GridModel):
         if role == _DISPLAY:
             return result.shown(at)
         if role == _TIP:
-            return tip_text(result.shown(at))
+            needs_explaining = at == VERDICT and result.verdict == "near miss"
+            return tip_text(NEAR_MISS_MEANING if needs_explaining else result.shown(at))
         if role == _COLOUR and result.colour(at):
             return QColor(result.colour(at))
         if role == _FONT and at == OUTPUT and any(word.weak for word in result.words):

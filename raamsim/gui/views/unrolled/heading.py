@@ -31,7 +31,10 @@ class Heading(NamedTuple):
         is_beside = self._is_score_beside(painter, rect)
         room = cut(line, right=self._score_width(painter) if is_beside else 0)
         size = min(max(room.width() * 0.97 / painter.width(self.title, 1, True), SMALL), _TITLE_SIZE)
-        painter.quote(room, self.title, size=round(size, 2), bold=True)
+        size = round(size, 2)
+        while size > SMALL and painter.width(self.title, size, True) > room.width():
+            size = round(size - 0.02, 2)  # Letters grow in whole pixels, so the estimate may be too wide.
+        painter.quote(room, self.title, size=size, bold=True)
         if not is_beside:
             line = band(rect, line.height(), em * _LINE)
         if self.progress:
