@@ -310,7 +310,7 @@ def table():
     rows = [["Microseconds a step", "raamsim", *LIBRARIES, "Fastest other's time ÷ raamsim's"]]
     for title, seconds, times in results:
         peers = [f"{times[name] * 1e6:.3g}" if name in times else "" for name in LIBRARIES]
-        rows.append([title, f"{seconds * 1e6:.3g}", *peers, f"{min(times.values()) / seconds:.1f}"])
+        rows.append([title, f"{seconds * 1e6:.3g}", *peers, f"{min(times.values()) / seconds:.2f}"])
     return rows
 
 

@@ -50,11 +50,11 @@ class Language:
     def renamed_cells(self, items: Sequence[Structure], new_name: Mapping[str, str]) -> dict[int, str]:
         """By its row, the text of each item that the new names change."""
         renaming = self._renaming(items, new_name)
-        after = renaming.after
+        before, after = renaming.before, renaming.after
         if self.valence or any("'" in word for word in renaming.spelling.values()):
-            return {row: self.show(item) for row, item in enumerate(after) if item != items[row]}
+            return {row: self.show(item) for row, item in enumerate(after) if item != before[row]}
         # With no elision, these are just what `show` gives, and the new language needs them anyway.
-        return {row: text for row, text in enumerate(renaming.sentences) if after[row] is not items[row]}
+        return {row: text for row, text in enumerate(renaming.sentences) if after[row] is not before[row]}
 
     def spelled(self, text: str) -> list[str]:
         """The words of an item: those that are known as the vocabulary spells them, and any new ones."""

@@ -115,3 +115,15 @@ def test_an_edit_may_empty_the_stage_in_mid_epoch():
     edited = Run(carried_over(run.snapshot, Snapshot.untrained(unpaired)))
     with pytest.raises(UserError, match="nothing to train on"):
         edited.train()
+
+
+def test_renaming_leaves_the_other_rows_as_they_were_typed():
+    scenario = built_in("translation-generalise")
+    row = next(at for at, cells in enumerate(scenario.table().rows) if "happy" not in cells[0])
+    typed = scenario.table().rows[row][0].upper() + "."
+    scenario = corpus_edits.with_cells(corpus_edits.written_out(scenario), {(row, 0): typed})
+    network = scenario.build()  # It keeps what has been read, and renamed, alive.
+    language = network.language("english")
+    language.renamed([(*words,) for words in network.dataset.structures["english"]], {"happy": "glad"})
+    renamed = word_edits.with_word_renamed(scenario, "english", "happy", "glad").corpus
+    assert renamed.rows[row][0] == typed and any("glad" in cells[0] for cells in renamed.rows)

@@ -6,6 +6,7 @@ from raamsim.analysis.scores import SAMPLE, Score, baseline, commonest_answer, s
 from raamsim.data.text import excerpt
 from raamsim.gui.documents.document import Document
 from raamsim.models.common.network import Network
+from raamsim.models.common.specs import Route
 
 # Under this share, always giving one answer is no rival worth a line.
 LEAST_BASELINE = 0.1
@@ -38,8 +39,11 @@ def headline_score(document: Document, noun: str) -> str:
     for split, word in (("test", "unseen"), ("train", "trained")):
         if score := ours.get(f"{split}.{task}"):
             text = f"{score[0]:,} of {score[1]:,} {word} {noun}s right"
-            if task == "translate" and _goes_both_ways(network):
-                text += f" ({score[1] // 2:,} asked each way)" if score[1] % 2 == 0 else ", adding both ways"
+            if task == "translate" and (ways := _both_ways(network)):
+                there, back = (ours.get(f"{split}.{task}.{way.name}", (0, 0))[1] for way in ways)
+                text += (
+                    f" ({there:,} asked each way)" if there == back else f" ({there:,} asked one way, {back:,} back)"
+                )
             trivial = baseline(network, most).get(f"{split}.{task}", (0, 0))
             if share(trivial) < _LEAST_HEADLINED_BASELINE:
                 return text
@@ -48,7 +52,8 @@ def headline_score(document: Document, noun: str) -> str:
     return ""
 
 
-def _goes_both_ways(network: Network) -> bool:
-    """Then each pair counts twice."""
-    ends = [(route.source, route.target) for route in network.routes if network.is_translation(route)]
-    return len(ends) == 2 and ends[0] == ends[1][::-1]
+def _both_ways(network: Network) -> list[Route]:
+    """The routes there and back, if it translates by just those. Then each pair counts twice."""
+    routes = [route for route in network.routes if network.is_translation(route)]
+    ends = [(route.source, route.target) for route in routes]
+    return routes if len(ends) == 2 and ends[0] == ends[1][::-1] else []
