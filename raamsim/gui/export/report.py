@@ -50,7 +50,8 @@ def export_report(parent: QWidget, documents: dict[str, Document], current: Docu
     usual = () if has_pins else _USUAL_FIGURES
     view_boxes = {key: check(view.title, view.tip, lambda: None, key in usual) for key, view in views.items()}
     boxes = list(view_boxes.values())
-    figure_list = boxed(row(column(*boxes[::2], None), column(*boxes[1::2], None)))
+    two_columns = row(column(*boxes[::2], None), column(*boxes[1::2], None))
+    figure_list = boxed(column(label("Figures to draw for each run", "heading"), two_columns))
     figure_list.hide()
     included = "those pinned" if has_pins else ", ".join(views[key].title for key in usual if key in views)
     opener = button("Add more…" if has_pins else "Choose…", "Pick the views to draw for each run", figure_list.show)
