@@ -115,7 +115,8 @@ class ImportDialog(QWidget):
         QShortcut(QKeySequence("Esc"), self, self.close)
         if path:
             self.use_file(path)
-        self._changed()
+        else:
+            self._changed()
 
     @property
     def _chosen(self) -> Architecture:
