@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from raamsim.engine import arguments, cores, machine_code
 from raamsim.engine.arguments import GAP, GROUP_COLUMNS, ITEMS_AT_ONCE, USE_COLUMNS, Method, Packed, Schedule
 from raamsim.engine.layers import LANES, Floats, Ints, Records, aligned_zeros
+from raamsim.interruption import check_interrupted
 
 # From this size on, a batch's items go through each layer together, and several cores share the work.
 LARGE_WEIGHTS, _LARGE_BATCH = 2**16, 4
 _ITEMS_PER_THREAD = 4
+_FLOATS_CLEARED_AT_ONCE = 2**21
 # ctypes fills a record, and finds where an array starts, several times as fast as numpy.
 _JobRecord: Any = np.ctypeslib.as_ctypes_type(cast(Any, arguments.JOB_COLUMNS))
 _Start: Any = ctypes.c_char * 0
@@ -69,7 +71,7 @@ def train(
     most_uses, shadow = batch * most_applies, batch * (frame_size + GAP)
     floats_per_use = int((program.layers["inputs"] + (program.layers["panels"] + 1) * LANES).sum())
     frames, scratch = _workspace(2 * shadow, most_uses * floats_per_use)
-    frames[: shadow + GAP] = 0  # The kernel multiplies what lies past a vector by zero, so it must be finite.
+    _clear(frames[: shadow + GAP])  # The kernel multiplies what lies past a vector by zero, so it must be finite.
     errors = np.zeros(len(schedule.rates))
     is_large = len(program.weights) >= LARGE_WEIGHTS and batch >= _LARGE_BATCH
 
@@ -100,6 +102,13 @@ def shuffle(items: Records, batch: int, seed: int, epoch: int) -> Ints:
     job, order = _ordering(items, batch, seed, epoch)
     job.run(arguments.SHUFFLE)
     return order
+
+
+def _clear(memory: Floats) -> None:
+    """A piece at a time, as the system may take longer to supply fresh pages than Pause should wait."""
+    for start in range(0, len(memory), _FLOATS_CLEARED_AT_ONCE):
+        check_interrupted()
+        memory[start : start + _FLOATS_CLEARED_AT_ONCE] = 0
 
 
 def _blank(columns: np.dtype[np.void], rows: int) -> Ints:
