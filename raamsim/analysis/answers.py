@@ -129,7 +129,7 @@ def _data_learned(network: Network) -> tuple[TrainingData, ...]:
 
 def _untaught_words(network: Network, query: Query) -> list[str]:
     learned = _data_learned(network)
-    return [word for word in leaves(query.structure) if not any(data.has_word(word) for data in learned)]
+    return [word for word in leaves(query.structure) if not any(word in data.words() for data in learned)]
 
 
 def _is_only_part(network: Network, query: Query) -> bool:

@@ -69,8 +69,9 @@ class TrainingData:
     def prefixes(self, column: str) -> Container[Structure]:
         return kept(self._indexes, ("prefixes", column), lambda: Prefixes(self.items(column)))
 
-    def has_word(self, word: str) -> bool:
-        return word in kept(self._indexes, "words", lambda: set(chain.from_iterable(map(self._words, self.codes))))
+    def words(self) -> Container[str]:
+        """Those of every column."""
+        return kept(self._indexes, "words", lambda: set(chain.from_iterable(map(self._words, self.codes))))
 
     def release(self) -> None:
         """Free the indexes, until they are next wanted."""

@@ -52,9 +52,10 @@ def text_rows(text: str, parting: Parting = "table") -> Iterator[Row]:
         return _filled((number, _in_and_out(line)) for number, line in enumerate(lines, 1))
     if lines and (separator := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)):
         return _cut(["", *lines[1:]], separator[1])
-    if parting == "pairs" and (mark := _typed_mark(lines)):
+    delimiter = "\t" if parting == "prose" else _delimiter(lines)
+    if parting == "pairs" and (mark := _typed_mark(lines, delimiter)):
         return _filled((number, mark.split(line)) for number, line in enumerate(lines, 1))
-    return _cut(lines, "\t" if parting == "prose" else _delimiter(lines))
+    return _cut(lines, delimiter)
 
 
 def _in_and_out(line: str) -> list[str]:
@@ -90,9 +91,9 @@ def _delimiter(lines: list[str]) -> str:
     return "\t" if sum("\t" in line for line in sample) > len(sample) / 2 else max(_DELIMITERS, key=evenness)
 
 
-def _typed_mark(lines: list[str]) -> re.Pattern[str] | None:
+def _typed_mark(lines: list[str], delimiter: str) -> re.Pattern[str] | None:
     """The one that cuts nearly every line in two, if those are more lines than a table's delimiter is in."""
-    sample, delimiter = _sample(lines), _delimiter(lines)
+    sample = _sample(lines)
     halved = {mark: sum(len(mark.findall(line)) == 1 for line in sample) for mark in _TYPED_MARKS}
     best = max(_TYPED_MARKS, key=halved.__getitem__)
     is_usual = halved[best] >= SHARE_CUT_ALIKE * len(sample)

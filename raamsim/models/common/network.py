@@ -250,6 +250,7 @@ class Network(ABC):
 
     def prepare(self) -> None:
         """Fill the caches that go through the whole corpus, so that another thread needn't wait for them."""
+        self.training_data.words()
         for route in self.routes:
             self.unseen(route)
             self.trained_inputs(route, self.training_data)
