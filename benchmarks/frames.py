@@ -50,7 +50,7 @@ def measure_frames(window, name):
     from PySide6.QtCore import Qt, QTimer
 
     from raamsim.gui.documents.document import FRAME_MILLISECONDS
-    from raamsim.gui.views.registry import views_for
+    from raamsim.gui.kinds.registry import views_for
 
     settle(window)
     workspace = open_case(window, name)
@@ -149,7 +149,7 @@ def measure_stepping(window, name):
 
 def measure_memory(window, minutes):
     """Training without end, with another view every few seconds. Reads Linux's own count."""
-    from raamsim.gui.views.registry import views_for
+    from raamsim.gui.kinds.registry import views_for
 
     settle(window)
     workspace, sizes = open_case(window, "translation-generalise"), []

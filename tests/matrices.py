@@ -2,7 +2,7 @@
 
 import pytest
 
-from raamsim.gui.views.registry import views_for
+from raamsim.gui.kinds.registry import views_for
 from raamsim.runs.opening import built_in
 
 

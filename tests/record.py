@@ -22,8 +22,8 @@ from PySide6.QtGui import QPainter
 import raamsim
 from raamsim.gui.documents.document import Document
 from raamsim.gui.export.figures import picture, unseen_view
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.shell.launch import start_offscreen
-from raamsim.gui.views.registry import views_for
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.scenario import catalogue
 

@@ -12,7 +12,8 @@ from raamsim.cli.showing import ask
 from raamsim.data.phrasings import Phrasebook
 from raamsim.data.reading import Refusal
 from raamsim.errors import UserError
-from raamsim.importing.corpora import Options, import_text
+from raamsim.importing.corpora import import_text
+from raamsim.importing.reading import Options
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import scenario_from
 from raamsim.scenario.new import new_scenario

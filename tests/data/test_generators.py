@@ -8,7 +8,8 @@ import pytest
 
 import raamsim
 from raamsim.data import family
-from raamsim.data.family import RELATIONS, FamilyTree, Person
+from raamsim.data.family import RELATIONS, FamilyTree
+from raamsim.data.relatives import Person
 from raamsim.errors import UserError
 from raamsim.runs.opening import built_in
 

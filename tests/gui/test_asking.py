@@ -15,7 +15,8 @@ from raamsim.data.lexicon import Vocabulary
 from raamsim.data.notation import Notation
 from raamsim.gui.drawing import word_table
 from raamsim.gui.drawing.card import Card
-from raamsim.importing.corpora import Options, import_text
+from raamsim.importing.corpora import import_text
+from raamsim.importing.reading import Options
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue

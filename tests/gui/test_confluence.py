@@ -13,7 +13,7 @@ import raamsim
 from raamsim.analysis.partners import mean_distances
 from raamsim.analysis.scores import share
 from raamsim.gui.documents.watching import WATCH_SECONDS, Watch
-from raamsim.gui.views.registry import views_for
+from raamsim.gui.kinds.registry import views_for
 from raamsim.runs.epoch_axis import EpochAxis
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved, read_run

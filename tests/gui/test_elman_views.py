@@ -5,7 +5,7 @@ from helpers import trained
 from looking import drawn_texts, layout_problems
 from PySide6.QtTest import QTest
 
-from raamsim.gui.views.registry import views_for
+from raamsim.gui.kinds.registry import views_for
 from raamsim.importing.reading import Options
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved

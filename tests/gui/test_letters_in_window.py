@@ -8,7 +8,7 @@ from matrices import selecting
 from PySide6.QtWidgets import QApplication
 
 import raamsim
-from raamsim.gui.views.registry import views_for
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.widgets.controls import Choice
 from raamsim.runs.runfile import Notebook, Saved
 

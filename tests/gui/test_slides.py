@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, 
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.export.figures import picture, unseen_view
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.slide import Slide
-from raamsim.gui.views.registry import views_for
 from raamsim.gui.views.results_slide import wrong_spans
 from raamsim.lectures.schema import Scene, Shown
 from raamsim.runs.runfile import Notebook, Saved

@@ -14,9 +14,10 @@ from raamsim.gui.documents import scoring
 from raamsim.gui.drawing.typeface import FAMILY
 from raamsim.gui.export import figures
 from raamsim.gui.export.svg import portable_svg
-from raamsim.gui.views.registry import views_for
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.widgets.controls import Choice
-from raamsim.importing.corpora import Options, import_text
+from raamsim.importing.corpora import import_text
+from raamsim.importing.reading import Options
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import new_scenario

@@ -9,8 +9,9 @@ from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 import raamsim
-from raamsim.data.family import FamilyTree, Person
+from raamsim.data.family import FamilyTree
 from raamsim.data.kinship import Kinship
+from raamsim.data.relatives import Person
 from raamsim.gui.drawing.family import FamilyPicture
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme

@@ -9,8 +9,8 @@ from helpers import trained
 
 from raamsim.analysis.requests import reply
 from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.scenes import beats_of, document_for
-from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets.controls import pick_options
 from raamsim.lectures.files import open_lecture
 from raamsim.lectures.preparation import Prepared

@@ -15,8 +15,8 @@ from strangers.playing import open_run, perform_any, play, play_in_views, some_r
 from strangers.stranger import is_open
 
 from raamsim.data.grammar.source import Grammar
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.shell.sweep import Sweep
-from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets.controls import pick_options
 from raamsim.gui.widgets.keys import LECTURE_KEYS
 

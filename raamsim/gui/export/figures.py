@@ -16,8 +16,8 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export.svg import portable_svg
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
-from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets.controls import Choice, pick_options
 from raamsim.runs.figure import FigureRequest
 from raamsim.runs.outputs import check_table

@@ -16,7 +16,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.typeface import web_font
 from raamsim.gui.export import figures
 from raamsim.gui.export.method import method_of
-from raamsim.gui.views.registry import views_for
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import boxed, button, check, column, describe, label, row
 from raamsim.gui.widgets.keys import with_keys

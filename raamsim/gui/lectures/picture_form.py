@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from raamsim.gui.kinds.registry import VIEWS, views_for
 from raamsim.gui.lectures.document import LectureDocument
-from raamsim.gui.views.registry import VIEWS, views_for
 from raamsim.gui.views.stepper import StepView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets.controls import Choice, Option, check, column, label, row, set_quietly, spin

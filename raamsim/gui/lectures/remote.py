@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QScreen, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QWidget
 
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.views.by_hand import ByHandView
-from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, column, describe, label, row
 from raamsim.gui.widgets.keys import LECTURE_KEYS
 from raamsim.gui.widgets.prompt import Prompt

@@ -10,10 +10,10 @@ from raamsim.gui.drawing.captions import shrunk
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.typeface import points_for, typeface
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.lines import draw_lines
 from raamsim.gui.lectures.scenes import set_up
 from raamsim.gui.panels.panel import View
-from raamsim.gui.views.registry import views_for
 from raamsim.lectures.schema import Scene, Shown
 from raamsim.runs.snapshot import Snapshot
 

@@ -11,6 +11,7 @@ from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.editor import LectureEditor
 from raamsim.gui.lectures.picture_form import has_steps
 from raamsim.gui.lectures.scenes import captured, set_up
@@ -18,7 +19,6 @@ from raamsim.gui.lectures.stills import write_handout
 from raamsim.gui.lectures.waiting import wait_until_ready
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.desk import Desk
-from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.toast import toast
 from raamsim.lectures.schema import END, Lecture, Scene

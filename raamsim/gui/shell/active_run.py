@@ -13,13 +13,13 @@ from raamsim.gui.editors.lesson import LessonDialog
 from raamsim.gui.export import figures
 from raamsim.gui.export.pinning import ReportTab, circumstances, pin, report_for
 from raamsim.gui.export.report import export_report
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.active_lecture import add_scene, shown_in
 from raamsim.gui.shell.compare import Comparison
 from raamsim.gui.shell.desk import Desk
 from raamsim.gui.shell.sweep import Sweep
 from raamsim.gui.shell.workspace import Workspace
-from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice
 from raamsim.runs.lessons import as_text, background

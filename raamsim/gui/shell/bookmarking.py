@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
+from raamsim.gui.kinds.registry import VIEWS
 from raamsim.gui.panels.panel import View
-from raamsim.gui.views.registry import VIEWS
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.runs.runfile import Bookmark, ViewSetup
 

@@ -15,6 +15,8 @@ from raamsim.gui.editors.grammar import GrammarEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.editors.world import WorldEditor
 from raamsim.gui.export.report_page import ReportPage
+from raamsim.gui.kinds.host import ViewHost, titles_for
+from raamsim.gui.kinds.registry import TABS, VIEWS
 from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.grid import Editor
 from raamsim.gui.panels.panel import View
@@ -24,8 +26,6 @@ from raamsim.gui.shell.bookmarking import Bookmarking
 from raamsim.gui.shell.links import follow_link
 from raamsim.gui.teaching.lesson import LessonPanel
 from raamsim.gui.views.curves import CurvesView
-from raamsim.gui.views.host import ViewHost, titles_for
-from raamsim.gui.views.registry import TABS, VIEWS
 from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.views.stepping import Stepper
 from raamsim.gui.views.unrolled.view import UnrolledView

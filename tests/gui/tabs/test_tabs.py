@@ -2,7 +2,7 @@
 
 import pytest
 
-from raamsim.gui.views.registry import views_for
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.views.stepping import Stepper
 from raamsim.gui.widgets.controls import Choice, options_of
 from raamsim.runs.runfile import read_run, run_bytes

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from raamsim.gui.documents.document import Document
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
-from raamsim.gui.views.registry import views_for
 from raamsim.gui.widgets.controls import clear, column, label
 
 
