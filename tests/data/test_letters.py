@@ -20,7 +20,7 @@ from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
 from raamsim.importing.reading import Options
 from raamsim.scenario import corpus_edits, word_edits
-from raamsim.scenario.held_out_file import read_test_rows
+from raamsim.scenario.corpus_edits import read_test_rows
 from raamsim.scenario.new import imported, likely_data_kind
 
 INPUTS = Path(__file__).parent / "inputs"

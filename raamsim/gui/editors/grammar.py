@@ -1,12 +1,279 @@
 """The editor of the grammar from which a scenario's items are generated."""
 
-from raamsim.data.grammar.source import Grammar
+import threading
+from typing import Literal
+
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QSyntaxHighlighter, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+
+from raamsim.data.grammar.examples import EXAMPLES
+from raamsim.data.grammar.generating import USUAL_SAMPLE
+from raamsim.data.grammar.source import USUAL_DEPTH, Grammar, Product
+from raamsim.data.grammar.tokens import GrammarError, Token, in_usual_notation, line_tokens
+from raamsim.data.text import capitalised, legible
 from raamsim.gui.documents.document import Document
-from raamsim.gui.editors.grammar_form import GrammarForm
-from raamsim.gui.panels.grid import Editor
-from raamsim.gui.widgets.controls import button, column, row
+from raamsim.gui.documents.jobs import Job
+from raamsim.gui.drawing.theme import look, theme
+from raamsim.gui.panels.grid import Editor, Grid, TextModel
+from raamsim.gui.widgets.controls import (
+    Choice,
+    boxed,
+    button,
+    column,
+    describe,
+    label,
+    row,
+    set_quietly,
+    set_tone,
+    spin,
+)
+from raamsim.limits import MAX_ITEMS, MAX_TREE_DEPTH
 from raamsim.scenario.grammar_edits import with_grammar
 from raamsim.scenario.schema import Scenario
+
+_MAKES: dict[str, Literal["sentences", "trees"] | None] = {
+    "as written": None,
+    "sentences": "sentences",
+    "trees": "trees",
+}
+_MAKES_TIP = "As written, brackets outside quotes make trees. Either becomes pairs with =>"
+_NO_EXAMPLE = "Examples…"
+_LARGEST_SEED = 99_999
+
+
+class GrammarForm(QWidget):
+    """`edited` comes at once, and `checked` when the items have been made in the background, or refused."""
+
+    edited = Signal()
+    checked = Signal()
+    example_chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        # None while it is being made, and if the grammar is at fault.
+        self.product: Product | None = None
+        self.job = Job(self)
+        self.job.done.connect(self._show)
+        self.job.refused.connect(self._refuse)
+        self._typing_timer = QTimer(self, singleShot=True, interval=300)
+        self._typing_timer.timeout.connect(self.check)
+        self.text = GrammarText()
+        self._known_text = self._given_text = ""
+        self.text.textChanged.connect(self._text_changed)
+        self.example = Choice("Examples", self._use_example, [_NO_EXAMPLE, *EXAMPLES], "Start from an example")
+        self.example.setMaximumWidth(self.fontMetrics().height() * 8)
+        self.example.view().setMinimumWidth(self.example.sizeHint().width())
+        self.makes = Choice("What it makes", self._changed, _MAKES, _MAKES_TIP)
+        self.deepest = spin(
+            "The depth at which a recursive grammar is cut", 1, MAX_TREE_DEPTH, USUAL_DEPTH, self._changed
+        )
+        self._depth_row = boxed(row("Depth", self.deepest))
+        self.most = spin("With more items than this, a sample is drawn", 0, MAX_ITEMS, 0, self._changed)
+        self.most.setSpecialValueText("auto")
+        self.most.setSingleStep(100)
+        self.seed = spin("Another number draws another sample", 0, _LARGEST_SEED, 1, self._changed)
+        self._seed_row = boxed(row("Sample", self.seed))
+        self.sample = TextModel()
+        self.sample.is_editable = False
+        self._grid = Grid("What the grammar makes", self.sample)
+        self.account = label(wrap=True)
+        controls = row(self.example, "Make", self.makes, "At most", self.most, self._depth_row, self._seed_row, None)
+        sides = row(self.text, self._grid)
+        sides.setStretch(0, 1)
+        sides.setStretch(1, 1)
+        layout = column(controls, sides, self.account)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    @property
+    def grammar(self) -> Grammar:
+        return Grammar(
+            grammar=in_usual_notation(legible(self.text.toPlainText())),
+            makes=_MAKES[self.makes.currentText()],
+            depth=self.deepest.value(),
+            most=self.most.value() or None,
+            seed=self.seed.value(),
+        )
+
+    @property
+    def has_typing(self) -> bool:
+        return self.text.toPlainText().strip() not in ("", self._given_text.strip())
+
+    def use(self, grammar: Grammar, is_typed: bool = False) -> None:
+        if grammar.grammar != self.text.toPlainText():
+            self.text.replace_text(grammar.grammar)
+        self._given_text = "" if is_typed else self.text.toPlainText()
+        self.makes.setCurrentIndex(list(_MAKES.values()).index(grammar.makes))
+        set_quietly(self.deepest, grammar.depth)
+        set_quietly(self.most, grammar.most or 0)
+        set_quietly(self.seed, grammar.seed)
+        self._changed()
+        self.check()
+
+    def check(self) -> None:
+        self._typing_timer.stop()
+        grammar = self.grammar
+
+        def work(_stop: threading.Event) -> Product | GrammarError:
+            try:
+                return grammar.product()
+            except GrammarError as fault:
+                return fault
+
+        self.job.start(work)
+
+    def stop(self) -> None:
+        self._typing_timer.stop()
+        self.job.close()
+
+    def _use_example(self) -> None:
+        if example := EXAMPLES.get(self.example.currentText()):
+            self.use(example)
+            self.example_chosen.emit(self.example.currentText())
+            self.example.setCurrentIndex(0)
+            self.text.setFocus()
+
+    def _text_changed(self) -> None:
+        """Qt also reports a change of colours."""
+        if self._known_text != self.text.toPlainText():
+            self._known_text = self.text.toPlainText()
+            self._changed()
+
+    def _changed(self) -> None:
+        self.product = None
+        self.job.cancel()
+        self._typing_timer.start()
+        self.edited.emit()
+
+    def _show(self, result: Product | GrammarError) -> None:
+        if isinstance(result, GrammarError):
+            self._refuse(str(result))
+            self.text.mark(result.token)
+            return
+        self.product = result
+        self.text.mark(None)
+        self.sample.show(result.corpus.headings, result.corpus.rows)
+        self._grid.setEnabled(True)
+        self._grid.horizontalHeader().setResizeContentsPrecision(len(result.corpus.rows[:USUAL_SAMPLE]))
+        self._grid.resizeColumnsToContents()
+        self._grid.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.4))
+        self._grid.viewport().update()
+        self._depth_row.setEnabled(result.is_recursive)
+        self._seed_row.setEnabled(result.is_sample)
+        set_tone(self.account, " ".join(result.notices), "")
+        self.checked.emit()
+
+    def _refuse(self, reason: str) -> None:
+        """The last good sample stays, greyed, so that the picture doesn't jump at each key."""
+        self.text.mark(None)
+        self._grid.setEnabled(False)
+        self._depth_row.setEnabled(True)
+        set_tone(self.account, capitalised(reason), "bad")
+        self.checked.emit()
+
+
+_GUTTER_SAMPLE = "0000"
+_TINT = 45
+
+
+class GrammarText(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__(tabChangesFocus=True)
+        describe(self, "Grammar", "A rule on each line, with words in quotes and any translation after =>")
+        self.setAcceptDrops(False)
+        self.setPlaceholderText("S -> 'the' N 'runs'\nN -> 'dog' | 'cat'")
+        self.fault: Token | None = None
+        self._colours = _Colours(self.document())
+        self._gutter = _Gutter(self)
+        self.updateRequest.connect(self._place_gutter)
+        look().changed.connect(self._restyle)
+
+    def replace_text(self, text: str) -> None:
+        """Unlike `setPlainText`, this can be undone."""
+        cursor = self.textCursor()
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.insertText(text)
+        self.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def mark(self, fault: Token | None) -> None:
+        self.fault = fault
+        block = self.document().findBlockByNumber(fault.line - 1 if fault else -1)
+        if not fault or not block.isValid():
+            self.setExtraSelections([])
+            return
+        tint = QColor(theme().bad)
+        tint.setAlpha(_TINT)
+        line, token = QTextCharFormat(), QTextCharFormat()
+        line.setBackground(tint)
+        line.setProperty(QTextCharFormat.Property.FullWidthSelection, True)
+        token.setBackground(QColor(theme().bad))
+        token.setForeground(QColor(theme().canvas))
+        cursor = QTextCursor(block)
+        cursor.setPosition(block.position() + _units(block.text()[: fault.column]))
+        whole_line = _selection(cursor, line)
+        end = block.position() + _units(block.text()[: fault.column + len(fault.text)])
+        cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        self.setExtraSelections([whole_line, _selection(cursor, token)])
+
+    def _restyle(self) -> None:
+        self._colours.rehighlight()
+        self.mark(self.fault)
+
+    def _place_gutter(self) -> None:
+        width, frame = self.fontMetrics().horizontalAdvance(_GUTTER_SAMPLE), self.contentsRect()
+        if self.viewportMargins().left() != width:
+            self.setViewportMargins(width, 0, 0, 0)
+        self._gutter.setGeometry(frame.left(), frame.top(), width, frame.height())
+        self._gutter.update()
+
+
+class _Gutter(QWidget):
+    def __init__(self, text: GrammarText) -> None:
+        super().__init__(text)
+        self._text = text
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text, block = self._text, self._text.firstVisibleBlock()
+        with QPainter(self) as painter:
+            while block.isValid():
+                top = text.blockBoundingGeometry(block).translated(text.contentOffset()).top()
+                if top > self.height():
+                    break
+                number = block.blockNumber() + 1
+                painter.setPen(QColor(theme().bad if text.fault and text.fault.line == number else theme().muted))
+                rect = QRectF(0, top, self.width() - 4, text.fontMetrics().height())
+                painter.drawText(rect, Qt.AlignmentFlag.AlignRight, str(number))
+                block = block.next()
+
+
+class _Colours(QSyntaxHighlighter):
+    """Words have the colour of the port that gets them."""
+
+    def highlightBlock(self, line: str) -> None:
+        port = 0
+        for token in line_tokens(line, 0):
+            port = {"means": 1, "bar": 0}.get(token.kind, port)
+            style = QTextCharFormat()
+            if token.kind == "quoted":
+                style.setForeground(QColor(theme().colour(port)))
+            elif token.kind == "name":
+                style.setFontWeight(QFont.Weight.Bold)
+            elif token.kind in ("comment", "weight"):
+                style.setForeground(QColor(theme().muted))
+            start = token.column if line.isascii() else _units(line[: token.column])
+            self.setFormat(start, _units(token.text), style)
+
+
+def _selection(cursor: QTextCursor, style: QTextCharFormat) -> QTextEdit.ExtraSelection:
+    selection = QTextEdit.ExtraSelection()
+    selection.cursor, selection.format = QTextCursor(cursor), style
+    return selection
+
+
+def _units(text: str) -> int:
+    """Qt counts positions in UTF-16."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class GrammarEditor(Editor):

@@ -1,11 +1,15 @@
 """New experiment and Import: choose an architecture, give it data, and see how that is read."""
 
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QPlainTextEdit, QWidget
 
 from raamsim.data.files import naming
 from raamsim.data.grammar.examples import EXAMPLES
@@ -14,28 +18,243 @@ from raamsim.data.grammar.tokens import looks_like_grammar
 from raamsim.data.text import capitalised, legible
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import Job
-from raamsim.gui.editors.file_slot import FileSlot
-from raamsim.gui.editors.grammar_form import GrammarForm
-from raamsim.gui.editors.import_choices import ImportChoices
-from raamsim.gui.editors.import_preview import Preview, Source, preview_of, read_items
+from raamsim.gui.editors.grammar import GrammarForm
 from raamsim.gui.panels.grid import Grid, TextModel
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, boxed, button, column, describe, label, row, set_tone, spin
-from raamsim.importing.corpora import import_grammar
+from raamsim.gui.widgets.controls import (
+    Choice,
+    Handler,
+    boxed,
+    button,
+    check,
+    column,
+    describe,
+    label,
+    row,
+    set_quietly,
+    set_tone,
+    spin,
+)
+from raamsim.importing.corpora import Imported, import_file, import_grammar, import_text
 from raamsim.importing.file_kinds import read_text
-from raamsim.importing.reading import TwoReadings
-from raamsim.models.common.kind import Architecture
+from raamsim.importing.held_out_files import with_test_items
+from raamsim.importing.reading import Kind, Options, TwoReadings
+from raamsim.limits import MAX_ITEMS
+from raamsim.models.common.kind import Advice, Architecture
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import (
     MAY_BE_LETTERS,
+    advice_on,
     architectures,
     kind_made,
     likely_data_kind,
     named_architecture,
+    new_scenario,
+    require_words_or_letters,
     same_network_for,
+    summary,
     usual_architecture,
 )
+
+_ONE_COLUMN = "Each line is one sentence. For translations, put a pair on each line, parted by a tab, and choose Pairs."
+
+
+class DataSource(NamedTuple):
+    """`items` is a file, or text that was typed."""
+
+    items: Path | str
+    partner: Path | None
+    test_files: list[Path]
+
+    def named_in_errors(self) -> AbstractContextManager[None]:
+        return naming(self.items) if isinstance(self.items, Path) else nullcontext()
+
+
+class ImportPreview(NamedTuple):
+    snapshot: Snapshot
+    notices: list[str]
+    advice: Advice | None
+    data: Imported
+
+
+def read_items(
+    source: DataSource, options: Options, architecture: Architecture, share: float
+) -> ImportPreview | TwoReadings:
+    """Return the preview, or the question that must be answered first."""
+    with source.named_in_errors():
+        try:
+            if isinstance(source.items, Path):
+                data = import_file(source.items, options, source.partner)
+            else:
+                data = import_text(source.items, options)
+            require_words_or_letters(data, architecture, holds_out=bool(share or source.test_files))
+        except TwoReadings as question:
+            return question
+    if source.test_files:
+        data = with_test_items(data, source.test_files, options)
+    with source.named_in_errors():
+        return preview_of(data, options.kind, architecture, share)
+
+
+def preview_of(data: Imported, kind: Kind, architecture: Architecture, share: float) -> ImportPreview:
+    scenario = new_scenario("", kind, data, share, (), architecture)
+    snapshot = Snapshot.untrained(scenario)
+    snapshot.network.prepare()
+    reminder = [_ONE_COLUMN] if kind == "sentences" else []
+    return ImportPreview(
+        snapshot, [*data.notices, *reminder, summary(scenario)], advice_on(architecture, data, share), data
+    )
+
+
+_HEADERS = {"judge by its look": None, "is a header": True, "is an item": False}
+_DIRECTIONS = {"as the data allows": None, "one way": True, "both ways": False}
+_LABELS = {"judge by its look": None, "is a label: drop it": True, "is a word: keep it": False}
+_MOST_COLUMNS = 99
+# An import's question names the command's flags that answer it. For some of those, the window has a button:
+# its text, and the field of `Options` that it sets, with the value. For the others, it shows a field's control.
+_BUTTONS = {
+    "--letters": ("Read as letters", "letters", True),
+    "--no-letters": ("Keep whole words", "letters", False),
+    "--exact": ("Read exactly as typed", "is_exact", True),
+    "--no-exact": ("Treat them as the same", "is_exact", False),
+    "--keep-repeats": ("Keep the repeats", "keeps_repeats", True),
+    "--set-aside": ("Set them aside", "sets_aside", True),
+}
+_CONTROLS = {"--header": "has_header", "--labels": "has_labels", "--answer-column N": "answer_column"}
+
+
+class ImportChoices:
+    """The dialog lays out `keep`, `letters`, `exact`, `more`, `rarer` and `answers`."""
+
+    def __init__(self, changed: Handler) -> None:
+        self._changed = changed
+        self._boxes: dict[str, QCheckBox] = {}
+        # What the user has said, with a box or a button. The import judges the rest from the data.
+        self._said: dict[str, bool] = {}
+        self.header = Choice("First row", changed, _HEADERS)
+        self.direction = Choice("Map", changed, _DIRECTIONS, "One way maps only the first column to the others")
+        self.labels = Choice("First word", changed, _LABELS, "The first word in each pair of brackets")
+        self.answer = spin("The column that holds the answer", 0, _MOST_COLUMNS, 0, changed)
+        self.answer.setSpecialValueText("not chosen")
+        self.letters = self._box("letters", "Letters", "Read each character as a word, as for spelling or sums")
+        self.exact = self._box("is_exact", "Exactly as typed", "Keep capitals and all punctuation")
+        self.limit = spin("Keep at most this many items", 0, MAX_ITEMS, 0, changed)
+        self.limit.setSpecialValueText("all")
+        self.keep = boxed(row("Keep", self.limit))
+        self.repeats = self._box("keeps_repeats", "Keep repeats", "Keep rows that repeat an earlier sentence")
+        self.aside = self._box("sets_aside", "Set aside", "Set repeats and unusable rows aside, however many")
+        self.more = button("More choices", "Say how the data is to be read", self._offer_all, "link")
+        self.answers = {
+            flag: button(text, "Read the data again in this way", partial(self._say, option, value))
+            for flag, (text, option, value) in _BUTTONS.items()
+        }
+        # By the field of `Options` that each one sets: its control, and the kinds of data that it applies to.
+        self._rarer = {
+            "has_header": (boxed(row("First row", self.header)), ["pairs", "sentences", "questions"]),
+            "is_one_way": (boxed(row("Map", self.direction)), ["pairs", "trees"]),
+            "has_labels": (boxed(row("First word", self.labels)), ["trees"]),
+            "answer_column": (boxed(row("Answer column", self.answer)), ["pairs", "questions"]),
+            "keeps_repeats": (self.repeats, ["pairs", "sentences", "trees", "questions"]),
+            "sets_aside": (self.aside, ["pairs", "sentences", "trees", "questions"]),
+        }
+        self.rarer = [control for control, _ in self._rarer.values()]
+        self._offered: set[str] = set()
+        self._kind: Kind = "pairs"
+
+    def options(self, kind: Kind) -> Options:
+        return Options(
+            kind,
+            limit=self.limit.value() or None,
+            has_header=_HEADERS[self.header.currentText()],
+            keeps_repeats=self.repeats.isChecked(),
+            is_one_way=_DIRECTIONS[self.direction.currentText()],
+            sets_aside=self.aside.isChecked(),
+            is_exact=self._said.get("is_exact"),
+            letters=None if kind == "trees" else self._said.get("letters"),
+            has_labels=_LABELS[self.labels.currentText()],
+            answer_column=(self.answer.value() or None) if kind in ("pairs", "questions") else None,
+        )
+
+    def ask(self, flags: Sequence[str]) -> None:
+        """Show the buttons, or the control, that stand for these flags. Hide every other button."""
+        for flag, answer in self.answers.items():
+            answer.setVisible(flag in flags)
+        self.offer(*(_CONTROLS[flag] for flag in flags if flag in _CONTROLS))
+
+    def offer(self, *options: str) -> None:
+        """Show these rarer choices from now on, wherever they apply."""
+        self._offered.update(options)
+        self.suit(self._kind)
+
+    def suit(self, kind: Kind) -> None:
+        self._kind = kind
+        self.letters.setEnabled(kind != "trees")
+        for option, (control, kinds) in self._rarer.items():
+            control.setVisible(option in self._offered and kind in kinds)
+
+    def start_over(self, is_shown: bool) -> None:
+        """Hide the rarer choices for new data, and forget every answer but the ticks that stay in sight."""
+        self._offered.clear()
+        self._said = {option: True for option in ("letters", "is_exact") if self._said.get(option)}
+        for option, box in self._boxes.items():
+            box.setChecked(option in self._said)
+        for choice in (self.header, self.direction, self.labels):
+            choice.setCurrentIndex(0)
+        set_quietly(self.answer, 0)
+        for control in (self.keep, self.letters, self.exact, self.more):
+            control.setVisible(is_shown)
+
+    def _box(self, option: str, text: str, tip: str) -> QCheckBox:
+        self._boxes[option] = box = check(text, tip, lambda: self._say(option, self._boxes[option].isChecked()))
+        return box
+
+    def _say(self, option: str, value: bool) -> None:
+        self._said[option] = value
+        self._boxes[option].setChecked(value)
+        self.offer(option)
+        self._changed()
+
+    def _offer_all(self) -> None:
+        self.more.hide()
+        self.offer(*self._rarer)
+
+
+_WIDEST_NAME = 10  # In lines of text.
+
+
+class FileSlot(QWidget):
+    """A link that asks for the file; then its name, and a link that takes it away."""
+
+    changed = Signal()
+
+    def __init__(self, title: str, tip: str) -> None:
+        super().__init__()
+        self.path: Path | None = None
+        self._title = title
+        self._add = button(f"{title}…", tip, self._choose, "link")
+        self._name = label()
+        self._remove = button("✗", f"{title}: do without it", lambda: self.use(None), "link")
+        self.setLayout(row(self._add, self._name, self._remove))
+        self.use(None)
+
+    def use(self, path: Path | None) -> None:
+        self.path = path
+        metrics = self.fontMetrics()
+        name = metrics.elidedText(
+            path.name if path else "", Qt.TextElideMode.ElideMiddle, metrics.height() * _WIDEST_NAME
+        )
+        self._name.setText(f"{self._title}: {name}")
+        self._add.setVisible(not path)
+        self._name.setVisible(bool(path))
+        self._remove.setVisible(bool(path))
+        self.changed.emit()
+
+    def _choose(self) -> None:
+        # Halves of a corpus have suffixes such as .en, so no kind of file is hidden.
+        if path := dialogs.file_to_open(self, self._title, "All files (*)"):
+            self.use(path)
+
 
 _WRITE, _LIST = "Write a grammar", "List the items"
 _TYPE_OR_DROP = "Type or paste the data below, or drop a file here."
@@ -175,7 +394,7 @@ class ImportDialog(QWidget):
         if not path and not text.strip():
             self._refuse("")
             return
-        source = Source(path or text, partner, test_files)
+        source = DataSource(path or text, partner, test_files)
         self.job.start(lambda _stop: read_items(source, options, chosen, share))
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -277,7 +496,7 @@ class ImportDialog(QWidget):
         self.text.setPlaceholderText(f"Such as:\n{example}")
         self._typing_timer.start()
 
-    def _show(self, result: Preview | TwoReadings) -> None:
+    def _show(self, result: ImportPreview | TwoReadings) -> None:
         if isinstance(result, TwoReadings):
             self._refuse("")
             self._ask(result, "bad")
