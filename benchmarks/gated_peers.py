@@ -18,8 +18,8 @@ import torch
 
 from raamsim.analysis.scores import scores, share
 from raamsim.importing.corpora import Imported
-from raamsim.runs.opening import built_in
 from raamsim.runs.run import Run
+from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import named_architecture, new_scenario
 

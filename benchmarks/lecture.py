@@ -25,8 +25,8 @@ def measure(launched):
 
     app = start()
     from raamsim.gui.drawing.theme import look
-    from raamsim.gui.lectures.stage import Stage
-    from raamsim.lectures.files import open_lecture
+    from raamsim.gui.lectures.presenting import Stage
+    from raamsim.lectures.lecture import open_lecture
     from raamsim.lectures.preparation import Preparation
 
     look().choose("light")

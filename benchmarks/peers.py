@@ -19,7 +19,7 @@ from workloads import pairs_scenario
 from raamsim.data.corpus import Corpus, HeldOut
 from raamsim.engine.learner import Schedule, shuffled
 from raamsim.models.raam.ports import WORD
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 
 RATE, MOMENTUM, ADAM_RATE = 0.1, 0.9, 0.001

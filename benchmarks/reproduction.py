@@ -9,8 +9,8 @@ import numpy as np
 from pages import fill_in, hardware, markdown_table
 
 from raamsim.runs import replication
-from raamsim.runs.opening import built_in
 from raamsim.runs.replication import number_text
+from raamsim.runs.runfile import built_in
 from raamsim.scenario import catalogue
 
 SEEDS = range(1, 11)

@@ -16,8 +16,8 @@ from workloads import pairs_scenario, random_pairs
 import raamsim
 from raamsim.engine.learner import Learner
 from raamsim.importing.reading import Options
-from raamsim.runs.opening import built_in
 from raamsim.runs.run import Run
+from raamsim.runs.runfile import built_in
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.new import imported
 

@@ -68,8 +68,7 @@ def settle(window):
 def open_case(window, name):
     from workloads import pairs_scenario
 
-    from raamsim.runs.opening import built_in
-    from raamsim.runs.runfile import Notebook, Saved
+    from raamsim.runs.runfile import Notebook, Saved, built_in
     from raamsim.runs.snapshot import Snapshot
 
     sizes = {"large": (20_000, 1_000, 128), "wide": (2_000, 1_000, 512)}

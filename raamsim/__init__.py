@@ -32,8 +32,7 @@ def load(source: str | PathLike[str] | Mapping[str, Any], recipe: str | None = N
     `settings` are named as on the settings page, such as `seed=3` or `hidden=20`.
     """
     # Imported late, so that `raamsim --help` doesn't wait for numpy.
-    from raamsim.runs.opening import open_run
-    from raamsim.runs.run import warning_of_split
+    from raamsim.runs.run import open_run, warning_of_split
 
     return warning_of_split(open_run(source, recipe, settings))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from raamsim.models import registry
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import scenario_from
 

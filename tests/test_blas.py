@@ -2,11 +2,11 @@ import numpy as np  # noqa: F401 (it loads the library)
 import pytest
 from threadpoolctl import ThreadpoolController
 
-from raamsim.runs import blas
+from raamsim.runs.run import _libraries, one_blas_thread
 
 
 def test_the_callers_threads_come_back_whichever_run_ends_first():
-    blas._libraries.cache_clear()
+    _libraries.cache_clear()
     libraries = ThreadpoolController().select(user_api="blas")
     if not libraries:
         pytest.skip("This numpy's library has no setting for its threads.")
@@ -15,7 +15,7 @@ def test_the_callers_threads_come_back_whichever_run_ends_first():
         return {library["num_threads"] for library in libraries.info()}
 
     with libraries.limit(limits=2):
-        first, second = blas.one_blas_thread(), blas.one_blas_thread()
+        first, second = one_blas_thread(), one_blas_thread()
         first.__enter__()
         second.__enter__()
         first.__exit__(None, None, None)

@@ -12,7 +12,7 @@ from helpers import same_weights, trained
 
 import raamsim
 from raamsim.cli import commands
-from raamsim.runs.changes import carried_over
+from raamsim.runs.edits import carried_over
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue

@@ -12,7 +12,7 @@ from matrices import case
 import raamsim
 from raamsim import limits
 from raamsim.runs.lessons import lesson_steps, with_figures
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 from raamsim.scenario import catalogue
 
 ROOT = Path(__file__).parent.parent

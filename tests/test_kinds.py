@@ -14,7 +14,7 @@ from raamsim.engine.learner import Learner, Method, Schedule
 from raamsim.engine.tape import LEARN
 from raamsim.models import registry
 from raamsim.models.common.rehearsal import learning_steps
-from raamsim.runs.reports import report
+from raamsim.runs.results import report
 from raamsim.runs.run import Run
 
 EACH_KIND_AND_RECIPE = pytest.mark.parametrize(("name", "recipe"), with_each_recipe(one_of_each_kind().values()))

@@ -7,7 +7,7 @@ from pathlib import Path
 from raamsim.errors import UserError
 from raamsim.gui.shell.launch import start_offscreen
 from raamsim.runs.figure import REFUSED, FigureRequest
-from raamsim.runs.opening import open_any
+from raamsim.runs.runfile import open_any
 
 
 def main() -> int:

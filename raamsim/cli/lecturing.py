@@ -15,7 +15,7 @@ from raamsim.errors import UserError
 def lecture(source: str, out: Path | None) -> None:
     """Give a lecture. The built-in one is `recursion`."""
     from raamsim.gui.shell.launch import launch, start_offscreen
-    from raamsim.lectures.files import open_lecture
+    from raamsim.lectures.lecture import open_lecture
     from raamsim.runs.outputs import check_output
 
     opened = open_lecture(source)
@@ -25,6 +25,6 @@ def lecture(source: str, out: Path | None) -> None:
         raise UserError(f"{out}: a handout's name should end in .pdf.")
     check_output(out, "figure", [Path(source)])
     start_offscreen()
-    from raamsim.gui.lectures.stills import print_lecture
+    from raamsim.gui.lectures.handout import print_lecture
 
     print_lecture(opened, out)

@@ -14,7 +14,7 @@ from raamsim.cli.stopping import StopRequest, keep
 from raamsim.errors import UserError
 
 if TYPE_CHECKING:
-    from raamsim.runs.reports import Report
+    from raamsim.runs.results import Report
 
 
 @click.command()
@@ -47,8 +47,9 @@ def replicate(
     from raamsim.engine.learner import Learner
     from raamsim.engine.processor import OTHER_ROUNDING
     from raamsim.runs import replication
-    from raamsim.runs.opening import configured, open_any
     from raamsim.runs.outputs import check_table
+    from raamsim.runs.runfile import open_any
+    from raamsim.runs.variants import configured
     from raamsim.scenario.catalogue import files_read
 
     fixed, grid = parse_settings(assignments), parse_grid(vary)

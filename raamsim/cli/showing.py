@@ -121,7 +121,7 @@ def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[in
 
 
 def _open(run_file: str) -> Saved:
-    from raamsim.runs.opening import open_any
+    from raamsim.runs.runfile import open_any
 
     saved = open_any(run_file)
     if saved.snapshot.needs_retraining:

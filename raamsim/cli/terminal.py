@@ -12,7 +12,7 @@ from raamsim.analysis.measurements import wrong_outputs
 from raamsim.analysis.scores import share
 from raamsim.data.text import counted
 from raamsim.runs.replication import by_value, finished, number_text, runs_text, share_text, summarise, values_text
-from raamsim.runs.reports import Report
+from raamsim.runs.results import Report
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
 

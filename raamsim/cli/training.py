@@ -32,9 +32,9 @@ def train(
     from raamsim.cli import terminal
     from raamsim.engine.learner import Learner
     from raamsim.engine.processor import OTHER_ROUNDING
-    from raamsim.runs.opening import open_run
     from raamsim.runs.outputs import check_output
-    from raamsim.runs.reports import report
+    from raamsim.runs.results import report
+    from raamsim.runs.run import open_run
     from raamsim.scenario.catalogue import files_read
 
     if seed is not None:
@@ -67,7 +67,7 @@ def train(
 def _train_until(stop: StopRequest, run: Run, show: Callable[[float], None]) -> bool:
     """Whether it reached the schedule's end."""
     from raamsim.interruption import check_interrupted, interrupted_by
-    from raamsim.runs.schedule import stage_lengths
+    from raamsim.runs.snapshot import stage_lengths
 
     # The whole schedule, because an outdated run starts it again.
     epochs = sum(stage_lengths(run.network.recipe))

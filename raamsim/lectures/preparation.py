@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from raamsim.analysis.scores import scores
 from raamsim.engine.learner import Learner
 from raamsim.errors import UserError
-from raamsim.lectures.files import first_snapshot
-from raamsim.lectures.schema import END, FIGURE, Lecture, Point, Scene
+from raamsim.lectures.lecture import END, FIGURE, Lecture, Point, Scene, first_snapshot
 from raamsim.runs.lessons import figure_text
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot

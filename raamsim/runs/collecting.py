@@ -16,10 +16,9 @@ from raamsim.data.text import counted, excerpt, legible
 from raamsim.errors import UserError
 from raamsim.interruption import interrupted_by
 from raamsim.models.registry import SETTINGS
-from raamsim.runs.archives import explaining_damage
 from raamsim.runs.lessons import plain_text, questions_in, without_figures
 from raamsim.runs.outputs import check_table
-from raamsim.runs.runfile import Saved, read_run
+from raamsim.runs.runfile import Saved, explaining_damage, read_run
 
 Row = dict[str, object]
 

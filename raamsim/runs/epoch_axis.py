@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from raamsim.runs.schedule import stage_lengths
-from raamsim.runs.snapshot import Snapshot
+from raamsim.runs.snapshot import Snapshot, stage_lengths
 
 
 class Stretch(NamedTuple):

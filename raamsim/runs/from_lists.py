@@ -16,7 +16,7 @@ from raamsim.importing.reading import Kind, Options, TwoReadings
 from raamsim.importing.tree_files import starts_tree
 from raamsim.limits import MAX_ITEMS, MAX_PORTS, MAX_TREE_DEPTH
 from raamsim.runs.arguments import as_count, as_dict, as_list, as_name, as_text, refusal
-from raamsim.runs.changes import fresh_after_edit
+from raamsim.runs.edits import fresh_after_edit
 from raamsim.runs.run import Run, warning_of_split
 from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.variants import rows_meant, variant

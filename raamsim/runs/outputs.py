@@ -10,8 +10,7 @@ from raamsim.data.exporting import has_first_headings, is_exported_workbook
 from raamsim.data.files import naming, open_zip, require_writable
 from raamsim.errors import UserError
 from raamsim.limits import MAX_FILE_BYTES
-from raamsim.runs.archives import Allowance, explaining_damage
-from raamsim.runs.runfile import writings_in
+from raamsim.runs.runfile import Allowance, explaining_damage, writings_in
 from raamsim.scenario import catalogue
 
 OutputKind = Literal["run", "scenario", "table", "figure"]

@@ -16,10 +16,10 @@ from raamsim.analysis.scores import share
 from raamsim.data.text import counted
 from raamsim.engine import cores
 from raamsim.errors import Diverged, UserError
-from raamsim.runs.reports import Report, report
+from raamsim.runs.results import Report, report
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
-from raamsim.runs.variation import with_codes_for_seed, with_values
+from raamsim.runs.variants import with_codes_for_seed, with_values
 from raamsim.scenario.schema import Scenario
 
 MAX_RUNS = 1_000

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import json
+import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
 from raamsim.analysis.answers import answer
 from raamsim.analysis.breakdown import Breakdown, breakdown
@@ -24,16 +29,17 @@ from raamsim.engine.layers import Floats
 from raamsim.engine.learner import Learner
 from raamsim.errors import Diverged, UserError
 from raamsim.models.common.network import Network
-from raamsim.runs import contents
-from raamsim.runs.arguments import as_count, as_list, as_name, as_path, as_text, as_texts, refusal
-from raamsim.runs.blas import one_blas_thread
-from raamsim.runs.changes import fresh_after_edit
+from raamsim.runs import results
+from raamsim.runs.arguments import as_count, as_json, as_list, as_name, as_path, as_text, as_texts, refusal
+from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.figure import Figure, FigureRequest
 from raamsim.runs.outputs import check_output
-from raamsim.runs.runfile import Notebook, Saved, write_run
+from raamsim.runs.runfile import Notebook, Saved, open_any, write_run
 from raamsim.runs.snapshot import Point, Snapshot
-from raamsim.runs.variants import variant
-from raamsim.scenario.schema import Scenario
+from raamsim.runs.variants import configured, variant
+from raamsim.scenario import catalogue
+from raamsim.scenario.jsonfile import parse_json, scenario_from
+from raamsim.scenario.schema import FORMAT, Scenario
 
 _POINTS_PER_STAGE = 50
 # Most is learned early in a stage, so that has this many points for each doubling of the epochs, if it can.
@@ -104,18 +110,18 @@ class Run:
         route = as_name(route, "route")
         if isinstance(text, str):
             return answer(self.network, self.network.query(text, route)).text
-        return contents.answers(self.network, as_texts(text), route)
+        return results.answers(self.network, as_texts(text), route)
 
     def predict(self, text: str) -> dict[str, float]:
         """Return each next word's probability after some first words, the likeliest first. They add up to 1."""
-        return contents.prediction(self.network, as_text(text, "text"))
+        return results.prediction(self.network, as_text(text, "text"))
 
     def encode(self, text: str | Iterable[str], route: str | None = None) -> Floats:
         """A text's representation, shaped (hidden units,); or a list's, shaped (texts, hidden units)."""
         route = as_name(route, "route")
         if isinstance(text, str):
             return representation(self.network, self.network.query(text, route))
-        return contents.representations(self.network, as_texts(text), route)
+        return results.representations(self.network, as_texts(text), route)
 
     def decode(self, vector: ArrayLike, port: str | None = None) -> str:
         """What a port's decoder makes of a representation. By default, the first route's."""
@@ -142,22 +148,22 @@ class Run:
         """(right, total) by "length", "depth" or a tag, then by the score's name, then by the value."""
         return deepcopy(breakdown(self.network))
 
-    def items(self, route: str | None = None) -> list[contents.Record]:
+    def items(self, route: str | None = None) -> list[results.Record]:
         """A dict for each row of the corpus, with what a route makes of it. By default, the first route."""
         route = as_name(route, "route")
-        return contents.items(self.network, self.network.route(route) if route else self.network.routes[0])
+        return results.items(self.network, self.network.route(route) if route else self.network.routes[0])
 
     def weights(self) -> dict[str, Floats]:
         """Copies: each layer's matrix, shaped (outputs, inputs), by its name; and its biases as "NAME bias"."""
-        return contents.weights(self.network)
+        return results.weights(self.network)
 
-    def curves(self) -> list[contents.Record]:
+    def curves(self) -> list[results.Record]:
         """A dict for each point of the learning curves, with the share right for each score."""
-        return contents.curves(self.snapshot)
+        return results.curves(self.snapshot)
 
     def word_vectors(self, port: str | None = None) -> dict[str, Floats]:
         """What each word has learned to send to the hidden units. By default, the first port's words."""
-        return contents.word_vectors(self.network, as_name(port, "port"))
+        return results.word_vectors(self.network, as_name(port, "port"))
 
     def figure(
         self,
@@ -317,3 +323,54 @@ def _judged(snapshot: Snapshot) -> Snapshot:
     if is_met and share(scores(snapshot.network)[name]) == 1:
         return replace(snapshot, position=snapshot.position._replace(met_goal=True))
     return snapshot
+
+
+# Runs on several threads may end in any order. The last to end undoes the first limit, which knows the caller's own.
+_limits: list[Any] = []
+_lock = threading.Lock()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For Python's callers, whose own setting comes back afterwards. The command line sets it once and for all."""
+    with _lock:
+        _limits.append(_libraries().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _lock:
+            _limits.pop().restore_original_limits()
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def open_run(
+    source: str | PathLike[str] | Mapping[str, Any], recipe: str | None, settings: Mapping[str, object]
+) -> Run:
+    """A saved run keeps its weights, so a change that needs a new network is refused."""
+    recipe, settings = as_name(recipe, "recipe"), as_json(settings, "the settings")
+    if isinstance(source, Mapping):
+        content = {"format": FORMAT} | as_json(source, "the scenario")
+        return Run.of(configured(scenario_from(parse_json(json.dumps(content).encode())), recipe, settings))
+    if not isinstance(source, str | PathLike) or "\0" in str(source):
+        raise refusal("source", "a built-in name, a path or a dict", source)
+    saved = open_any(source)
+    scenario = configured(saved.snapshot.scenario, recipe, settings)
+    run = Run(_moved_to(scenario, saved.snapshot, str(source)))
+    run.notebook = saved.notebook
+    run.path = None if source in catalogue.names() else Path(source).resolve()
+    return run
+
+
+def _moved_to(scenario: Scenario, snapshot: Snapshot, source: str) -> Snapshot:
+    if scenario == snapshot.scenario:
+        return snapshot
+    fresh = Snapshot.untrained(scenario)
+    if not snapshot.is_trained:
+        return fresh
+    if reason := why_new_network(snapshot, fresh):
+        raise UserError(f"{source} is already trained, and {reason}. Start from its scenario instead.")
+    return carried_over(snapshot, fresh)

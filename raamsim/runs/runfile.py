@@ -1,19 +1,26 @@
 """A .raam file: a zip of the whole scenario, the weights, the optimiser and the history."""
 
+import base64
+import difflib
 import io
 import json
+import struct
 import zipfile
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import ConfigDict, Field, JsonValue
+from pydantic import ConfigDict, Field, JsonValue, field_validator
 
 from raamsim.analysis.scores import Count
 from raamsim.data.corpus import Corpus
-from raamsim.data.files import open_zip, write_atomically
+from raamsim.data.files import naming, open_zip, read_bytes, write_atomically
 from raamsim.data.spec import Spec, explain
 from raamsim.data.text import excerpt
 from raamsim.data.training_data import TrainingData
@@ -22,17 +29,101 @@ from raamsim.engine.layers import Floats, Layer, Layout, Weights
 from raamsim.engine.learner import Learner
 from raamsim.engine.tape import MEMORY_SIZE
 from raamsim.errors import UserError
-from raamsim.limits import MAX_LOG_BYTES, MAX_PART_BYTES, MAX_PINS, MAX_SWEEPS
+from raamsim.importing.file_kinds import FileKind, require_kind
+from raamsim.limits import (
+    MAX_BASE_BYTES,
+    MAX_BASE_VALUES,
+    MAX_BYTES_PER_BYTE,
+    MAX_LOG_BYTES,
+    MAX_PART_BYTES,
+    MAX_PIN_PIXELS,
+    MAX_PINS,
+    MAX_SWEEPS,
+    MAX_UNPACKED_BYTES,
+    MAX_VALUES_PER_BYTE,
+)
 from raamsim.models.common.network import Network
 from raamsim.models.registry import SETTINGS
-from raamsim.runs.archives import Allowance, explaining_damage
-from raamsim.runs.pins import Pin
 from raamsim.runs.saved_sweep import SavedSweep
 from raamsim.runs.snapshot import Point, Position, SettingValue, Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
 from raamsim.scenario.migrations import speed_key, upgraded_answers
 from raamsim.scenario.schema import FORMAT, Scenario
+
+# The signature, and then the length and name of the chunk that holds the width and height.
+_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+_SIZE = struct.Struct(">II")
+
+
+class Pin(Spec):
+    """It may come from anybody's file, so it is only ever a PNG, which can hold no script and no link."""
+
+    model_config = ConfigDict(str_max_length=None)  # A picture is longer than any text.
+
+    title: str
+    note: str = ""  # The run's epoch and settings at the time.
+    words: str = ""  # The student's own.
+    png: str  # In base 64.
+
+    @field_validator("png")
+    @classmethod
+    def _check_picture(cls, png: str) -> str:
+        content = base64.b64decode(png, validate=True)
+        if not content.startswith(_PNG_START) or len(content) < len(_PNG_START) + _SIZE.size:
+            raise ValueError("should be a PNG picture")
+        width, height = _SIZE.unpack_from(content, len(_PNG_START))
+        if not 0 < width * height <= MAX_PIN_PIXELS:
+            raise ValueError(f"should have from 1 to {MAX_PIN_PIXELS:,} pixels")
+        return png
+
+    @property
+    def picture(self) -> bytes:
+        return base64.b64decode(self.png)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height, in pixels."""
+        return _SIZE.unpack_from(self.picture, len(_PNG_START))
+
+
+class Allowance:
+    """How much more may be unpacked from a file of some size. The runs in a lecture share their file's."""
+
+    def __init__(self, file_size: int) -> None:
+        self._most_bytes = min(MAX_BASE_BYTES + MAX_BYTES_PER_BYTE * file_size, MAX_UNPACKED_BYTES)
+        self._most_values = MAX_BASE_VALUES + MAX_VALUES_PER_BYTE * file_size
+        self._bytes = self._values = 0
+
+    def read(self, archive: zipfile.ZipFile, name: str) -> bytes:
+        """Return an entry's content, or refuse it if it would pass the allowance."""
+        entry = archive.getinfo(name)
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise UserError("this file has been packed again, in a way that raamsim doesn't read.")
+        if not name.endswith(".raam"):  # What is read out of an inner run counts instead.
+            self._bytes += entry.file_size
+        if max(self._bytes, entry.file_size) > self._most_bytes:
+            raise UserError(f"unpacked, a file of this size may be {self._most_bytes // 2**20} MB at most.")
+        with archive.open(entry) as file:
+            content = file.read(entry.file_size)  # Without a size, it would unpack all that there is.
+        if name.endswith(".json"):
+            # A value takes up to a hundred bytes once it is parsed, and each comes after one of these marks.
+            self._values += sum(map(content.count, (b",", b"[", b"{")))
+            if self._values > self._most_values:
+                raise UserError(f"unpacked, a file of this size may hold {self._most_values:,} values at most.")
+        return content
+
+
+@contextmanager
+def explaining_damage() -> Iterator[None]:
+    """Turn whatever goes wrong in reading a zip file into a message."""
+    try:
+        yield
+    except UserError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+        raise UserError(f"this file is cut short or damaged ({error}).") from None
+
 
 # Each is saved as an array for each layer, shaped (outputs, inputs + 2): the matrix, the bias, and who is alive.
 _PARTS = "weights", "velocity", "variance"
@@ -309,3 +400,31 @@ def _array(content: bytes, name: str, layer: Layer) -> Floats:
     if not np.isfinite(array).all():
         raise UserError(f"{name}: some values are not finite.")
     return array
+
+
+@cache
+def built_in(name: str) -> Scenario:
+    return scenario_from(catalogue.built_in(name))
+
+
+def open_any(source: str | PathLike[str]) -> Saved:
+    """A scenario opens as an untrained run with an empty notebook."""
+    if source in catalogue.names():
+        return Saved(Snapshot.untrained(built_in(str(source))), Notebook())
+    path = Path(source)
+    with naming(path):
+        if not path.exists():
+            close = difflib.get_close_matches(str(source), catalogue.names(), n=1)
+            hint = f'Did you mean "{close[0]}"?' if close else "`raamsim list` shows those."
+            raise UserError(f"there is no such file, and no such built-in scenario. {hint}")
+        content = read_bytes(path)
+        is_archive = content.startswith(b"PK")
+        suffix = path.suffix.lower()
+        if suffix == ".raam" and not is_archive and not content.lstrip().startswith(b"{"):
+            raise UserError("this is not a saved run, or it is cut short.")
+        # For a .json file that is not one, the JSON reader can point to the line.
+        if is_archive or suffix != ".json":
+            require_kind(content, FileKind.RUN, FileKind.SCENARIO)
+        if is_archive:
+            return read_run(content)
+        return Saved(Snapshot.untrained(scenario_from(parse_json(content))), Notebook())

@@ -9,7 +9,7 @@ from raamsim.analysis.breakdown import DEPTH, LENGTH, in_order
 from raamsim.analysis.scores import Score, describe, share
 from raamsim.data.text import counted
 from raamsim.runs.replication import by_value, figures, finished, split_notes, summarise
-from raamsim.runs.reports import Report
+from raamsim.runs.results import Report
 from raamsim.runs.saved_sweep import SavedSweep
 
 TRAINED, UNSEEN = "trained", "unseen"

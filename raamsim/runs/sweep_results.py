@@ -10,10 +10,9 @@ from typing import Any
 
 from raamsim.errors import UserError
 from raamsim.runs import replication
-from raamsim.runs.blas import one_blas_thread
-from raamsim.runs.opening import configured, open_run
-from raamsim.runs.reports import Report
-from raamsim.runs.run import Run
+from raamsim.runs.results import Report
+from raamsim.runs.run import Run, one_blas_thread, open_run
+from raamsim.runs.variants import configured
 
 Row = dict[str, Any]
 

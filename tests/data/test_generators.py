@@ -11,7 +11,7 @@ from raamsim.data import family
 from raamsim.data.family import RELATIONS, FamilyTree
 from raamsim.data.relatives import Person
 from raamsim.errors import UserError
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 
 
 def test_the_categories():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from raamsim.importing.reading import Options
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 from raamsim.scenario.new import imported
 
 

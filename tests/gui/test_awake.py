@@ -9,7 +9,7 @@ import pytest
 import wakepy
 
 from raamsim.gui.widgets.awake import KeepAwake
-from raamsim.lectures.schema import Lecture, Scene
+from raamsim.lectures.lecture import Lecture, Scene
 
 LECTURE = Lecture((Scene(title="One"), Scene(title="Two")))
 

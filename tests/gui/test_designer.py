@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QApplication
 from shiboken6 import Shiboken
 
 from raamsim.gui.widgets.pending import finish_typing
-from raamsim.runs.opening import built_in
-from raamsim.runs.runfile import Notebook, Saved
+from raamsim.runs.runfile import Notebook, Saved, built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.designs import design_of, with_design

@@ -6,12 +6,11 @@ import pytest
 from helpers import trained, unpacked
 
 import raamsim
-from raamsim.lectures.files import open_lecture
+from raamsim.lectures.lecture import open_lecture
 from raamsim.runs.changes import with_item_learned
-from raamsim.runs.opening import open_any
-from raamsim.runs.reports import report
+from raamsim.runs.results import report
 from raamsim.runs.run import Run
-from raamsim.runs.runfile import Notebook, Saved
+from raamsim.runs.runfile import Notebook, Saved, open_any
 from raamsim.runs.saved_sweep import SavedSweep
 from raamsim.scenario.corpus_edits import without_rows, written_out
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from raamsim.gui.widgets import layouts
-from raamsim.lectures.schema import Lecture, Scene
+from raamsim.lectures.lecture import Lecture, Scene
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from raamsim.analysis import scores as scoring
 from raamsim.gui.documents.scoring import FEW
 from raamsim.gui.shell import background_reading
 from raamsim.models.raam.network import Raam
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 from raamsim.scenario.jsonfile import write_scenario
 
 

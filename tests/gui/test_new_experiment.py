@@ -6,7 +6,7 @@ import pytest
 from raamsim.data.grammar.source import Grammar
 from raamsim.gui.export.figures import draw_figure
 from raamsim.runs.figure import FigureRequest
-from raamsim.runs.opening import open_any
+from raamsim.runs.runfile import open_any
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.new import architectures, named_architecture
 

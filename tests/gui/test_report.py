@@ -13,9 +13,7 @@ from raamsim.gui.documents.recovery import _is_same
 from raamsim.gui.export import figures
 from raamsim.gui.export.report import report_html
 from raamsim.gui.widgets import dialogs
-from raamsim.runs.opening import open_any
-from raamsim.runs.pins import Pin
-from raamsim.runs.runfile import Notebook, Saved, write_run
+from raamsim.runs.runfile import Notebook, Pin, Saved, open_any, write_run
 
 HUGE = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", 90_000, 90_000)
 

@@ -6,10 +6,8 @@ import raamsim
 from raamsim.gui.export.report import report_html
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.dialogs import file_to_save
-from raamsim.lectures.files import open_lecture, write_lecture
-from raamsim.lectures.schema import Lecture, Scene
-from raamsim.runs.opening import open_any
-from raamsim.runs.runfile import Notebook, write_run
+from raamsim.lectures.lecture import Lecture, Scene, open_lecture, write_lecture
+from raamsim.runs.runfile import Notebook, open_any, write_run
 
 
 def test_save_close_and_open_from_recent(opened, window, user, settle, tmp_path, slow_machine):

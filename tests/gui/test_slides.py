@@ -20,7 +20,7 @@ from raamsim.gui.export.figures import picture, unseen_view
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.slide import Slide
 from raamsim.gui.views.results_slide import wrong_spans
-from raamsim.lectures.schema import Scene, Shown
+from raamsim.lectures.lecture import Scene, Shown
 from raamsim.runs.runfile import Notebook, Saved
 
 EXPERIMENTS = "stack", "parse-trees", "passive-transform", "translation-generalise", "categories", "kinship"

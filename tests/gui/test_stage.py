@@ -6,10 +6,10 @@ from looking import drawn_texts, layout_problems
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from raamsim.gui.lectures.stage import Stage
-from raamsim.gui.lectures.stills import write_handout
+from raamsim.gui.lectures.handout import write_handout
+from raamsim.gui.lectures.presenting import Stage
+from raamsim.lectures.lecture import Lecture, Scene
 from raamsim.lectures.preparation import Preparation
-from raamsim.lectures.schema import Lecture, Scene
 
 UNROLLED = [{"view": "unrolled"}]
 SCENES = (
@@ -164,7 +164,7 @@ def test_typing_without_return_starts_a_sentence(give, qtbot):
 
 @pytest.mark.parametrize("on_mac", [False, True])
 def test_the_stage_is_full_screen_but_on_a_mac_where_it_couldnt_then_be_moved(window, monkeypatch, on_mac):
-    monkeypatch.setattr("raamsim.gui.lectures.stage.is_mac", lambda: on_mac)
+    monkeypatch.setattr("raamsim.gui.lectures.presenting.is_mac", lambda: on_mac)
     editor, screen = window.runs.add_lecture(Lecture((Scene(title="One"),))), QGuiApplication.primaryScreen()
     editor.give(0)
     editor.stage.use_screen(screen)

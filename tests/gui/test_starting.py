@@ -15,7 +15,7 @@ from raamsim.gui.shell import launch
 from raamsim.gui.shell import window as window_module
 from raamsim.gui.shell.window import MainWindow
 from raamsim.gui.widgets import preferences
-from raamsim.runs.opening import open_any
+from raamsim.runs.runfile import open_any
 
 # The real launch, with work that is newer than its recovery copy, and a question left open.
 WORKING = """

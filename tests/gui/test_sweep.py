@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 
 from raamsim.gui.export import figures
 from raamsim.runs import replication
-from raamsim.runs.opening import open_any
-from raamsim.runs.reports import report
+from raamsim.runs.results import report
+from raamsim.runs.runfile import open_any
 
 
 @pytest.fixture

@@ -15,9 +15,9 @@ from raamsim.analysis.probes import probe
 from raamsim.analysis.scores import SAMPLE, scores
 from raamsim.data.text import percent
 from raamsim.gui.drawing.painter import FigurePainter
-from raamsim.gui.export import pinning
+from raamsim.gui.export import report_page as pinning
 from raamsim.gui.export.figures import unseen_view
-from raamsim.gui.export.method import method_of
+from raamsim.gui.export.report import method_of
 from raamsim.gui.shell.compare import Comparison, differences_between
 from raamsim.gui.views import allen, headline
 from raamsim.gui.views.stepping import rehearse

@@ -20,8 +20,8 @@ from PySide6.QtWidgets import QWidget
 
 from raamsim.gui.drawing.typeface import FAMILY, LINE_HEIGHT, points_for, typeface
 from raamsim.gui.export import figures
+from raamsim.gui.export.figures import portable_svg
 from raamsim.gui.export.report import report_html
-from raamsim.gui.export.svg import portable_svg
 from raamsim.gui.teaching.lesson import Prose
 
 ROOT = Path(__file__).parents[2]

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox
 from raamsim.gui.documents import scoring
 from raamsim.gui.drawing.typeface import FAMILY
 from raamsim.gui.export import figures
-from raamsim.gui.export.svg import portable_svg
+from raamsim.gui.export.figures import portable_svg
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.widgets.controls import Choice
 from raamsim.importing.corpora import import_text

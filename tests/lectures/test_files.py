@@ -8,12 +8,11 @@ from helpers import same_weights, trained
 
 import raamsim
 from raamsim.errors import UserError
-from raamsim.lectures.files import open_lecture, write_lecture
+from raamsim.lectures.lecture import Lecture, Point, Scene, open_lecture, write_lecture
 from raamsim.lectures.preparation import Preparation
-from raamsim.lectures.schema import Lecture, Point, Scene
 from raamsim.runs.changes import with_lesions
-from raamsim.runs.opening import open_any
 from raamsim.runs.run import Run
+from raamsim.runs.runfile import open_any
 
 
 def scene(run, **fields):

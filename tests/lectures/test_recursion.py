@@ -10,13 +10,12 @@ from helpers import trained
 from raamsim.analysis.requests import reply
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.lectures.scenes import beats_of, document_for
+from raamsim.gui.lectures.slide import beats_of, document_for
 from raamsim.gui.widgets.controls import pick_options
-from raamsim.lectures.files import open_lecture
+from raamsim.lectures.lecture import FIGURE, open_lecture
 from raamsim.lectures.preparation import Prepared
-from raamsim.lectures.schema import FIGURE
 from raamsim.runs.lessons import figure_text
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 
 SCENES = open_lecture("recursion").scenes
 every_scene = pytest.mark.parametrize("scene", SCENES, ids=range(1, len(SCENES) + 1))

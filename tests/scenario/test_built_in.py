@@ -9,7 +9,7 @@ from helpers import trained
 
 from raamsim.analysis.answers import answer
 from raamsim.models.registry import measure
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import scenario_from
 

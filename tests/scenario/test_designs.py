@@ -10,8 +10,8 @@ import raamsim
 from raamsim.cli.importing import import_file
 from raamsim.errors import UserError
 from raamsim.models.common.forms import Pick, Press, Switch
-from raamsim.runs.opening import built_in
 from raamsim.runs.run import Run
+from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.designing import Designing

@@ -5,9 +5,9 @@ from helpers import trained
 from raamsim.data import codes
 from raamsim.data.corpus import HeldOut
 from raamsim.errors import UserError
-from raamsim.runs.changes import carried_over, why_new_network
-from raamsim.runs.opening import built_in
+from raamsim.runs.edits import carried_over, why_new_network
 from raamsim.runs.run import Run
+from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import corpus_edits, word_edits, world_edits
 

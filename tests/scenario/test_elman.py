@@ -15,7 +15,7 @@ from raamsim.importing.reading import Options
 from raamsim.models.elman import words
 from raamsim.models.elman.stream import draw_rows, error_weights, passages_of
 from raamsim.models.registry import measure
-from raamsim.runs.changes import why_new_network
+from raamsim.runs.edits import why_new_network
 from raamsim.runs.run import Run
 from raamsim.scenario.grammar_edits import with_grammar
 from raamsim.scenario.new import imported

@@ -10,9 +10,9 @@ import pytest
 
 import raamsim
 from raamsim.errors import UserError
-from raamsim.lectures.files import open_lecture
+from raamsim.lectures.lecture import open_lecture
 from raamsim.limits import MAX_BASE_VALUES, MAX_FIELDS, MAX_PART_BYTES, MAX_SWEEPS, MAX_TEXT_LETTERS
-from raamsim.runs.changes import carried_over, fresh_after_edit
+from raamsim.runs.edits import carried_over, fresh_after_edit
 from raamsim.runs.outputs import check_output
 from raamsim.runs.runfile import Notebook, read_run, run_bytes
 from raamsim.scenario.corpus_edits import with_cells, with_tag

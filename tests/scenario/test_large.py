@@ -16,7 +16,7 @@ from raamsim.data.trees import leaves
 from raamsim.engine.tape import Tape
 from raamsim.interruption import interrupted_by
 from raamsim.models.common import tape_cache
-from raamsim.runs.changes import carried_over, fresh_after_edit, why_new_network
+from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.run import Run
 from raamsim.scenario import corpus_edits, word_edits
 

@@ -11,7 +11,7 @@ from raamsim.analysis.answers import answer
 from raamsim.analysis.measurements import wrong_outputs
 from raamsim.analysis.picks import next_wrong
 from raamsim.models.elman import words
-from raamsim.runs.reports import report
+from raamsim.runs.results import report
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
 pytestmark = pytest.mark.filterwarnings("ignore:.* sentences. ")

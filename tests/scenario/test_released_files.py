@@ -7,7 +7,7 @@ import pytest
 from helpers import same_weights
 
 import raamsim
-from raamsim.lectures.files import open_lecture
+from raamsim.lectures.lecture import open_lecture
 
 FOLDER = Path(__file__).parent / "formats" / "1"
 SCORES = json.loads((FOLDER / "scores.json").read_text(encoding="utf-8"))

@@ -5,7 +5,7 @@ import pytest
 import raamsim
 from raamsim.errors import UserError
 from raamsim.runs import replication
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 
 
 def test_a_replicated_run_is_the_run_of_its_seed():

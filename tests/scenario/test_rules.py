@@ -11,7 +11,7 @@ from raamsim.analysis.scores import baseline, scores
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
 from raamsim.importing.reading import Options
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 from raamsim.scenario import corpus_edits
 from raamsim.scenario.new import new_scenario
 from raamsim.scenario.word_edits import with_word_renamed

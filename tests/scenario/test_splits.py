@@ -11,7 +11,7 @@ import raamsim
 from raamsim.analysis.answers import status_of
 from raamsim.cli import commands
 from raamsim.runs.lessons import figure_text, is_for_another_test
-from raamsim.runs.reports import report
+from raamsim.runs.results import report
 from raamsim.scenario import catalogue
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"

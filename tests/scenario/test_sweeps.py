@@ -9,7 +9,7 @@ from raamsim.cli import commands
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.runs import replication, sweep_chart
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 from raamsim.runs.saved_sweep import SavedSweep, Variable, fingerprint
 from raamsim.scenario.designs import with_design
 

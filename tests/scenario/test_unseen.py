@@ -7,10 +7,10 @@ from helpers import same_weights, trained
 import raamsim
 from raamsim.analysis.answers import answer, circumstances
 from raamsim.data.corpus import HeldOut
-from raamsim.runs.changes import carried_over, fresh_after_edit, why_new_network
-from raamsim.runs.opening import built_in
-from raamsim.runs.reports import report
+from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
+from raamsim.runs.results import report
 from raamsim.runs.run import Run
+from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import corpus_edits, word_edits, world_edits
 

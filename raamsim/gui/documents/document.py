@@ -16,8 +16,7 @@ from raamsim.gui.documents.trainer import Trainer
 from raamsim.gui.documents.transcript import redacted_line
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
-from raamsim.runs.changes import carried_over, fresh_after_edit, why_new_network
-from raamsim.runs.deletions import Deletions
+from raamsim.runs.edits import Deletions, carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Saved, write_run
 from raamsim.runs.snapshot import Snapshot

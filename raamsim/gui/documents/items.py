@@ -6,7 +6,7 @@ import numpy as np
 
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query
-from raamsim.runs.deletions import Deletions
+from raamsim.runs.edits import Deletions
 from raamsim.runs.snapshot import Snapshot
 
 

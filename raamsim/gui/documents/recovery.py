@@ -22,7 +22,7 @@ from raamsim.errors import UserError
 
 if TYPE_CHECKING:
     from raamsim.gui.documents.jobs import Job
-    from raamsim.lectures.schema import Lecture
+    from raamsim.lectures.lecture import Lecture
     from raamsim.runs.runfile import Saved
 
 RUN, LECTURE = ".raam", ".lecture"
@@ -164,8 +164,8 @@ class Recovery(QObject):
 
     def read(self, left: LeftWork, path: Path) -> Copy:
         """Read one copy. If the list of tabs is damaged, the copy only lacks its name."""
-        from raamsim.lectures.files import open_lecture
-        from raamsim.runs.opening import open_any
+        from raamsim.lectures.lecture import open_lecture
+        from raamsim.runs.runfile import open_any
 
         tab = self._listed_tab(left, path)
         name = str(tab.get("name", ""))
@@ -215,7 +215,7 @@ def _is_same(one: Saved | Lecture, other: Saved | Lecture) -> bool:
 
 
 def _write_work(work: Saved | Lecture, path: Path) -> None:
-    from raamsim.lectures.files import write_lecture
+    from raamsim.lectures.lecture import write_lecture
     from raamsim.runs.runfile import Saved, write_run
 
     if isinstance(work, Saved):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
     from raamsim.gui.documents.document import Document
-    from raamsim.lectures.schema import Lecture
+    from raamsim.lectures.lecture import Lecture
 
     class SavableLecture(Protocol):
         """What saving and keeping need of a lecture's document."""
@@ -105,7 +105,7 @@ class Saving(QObject):
 
     def save_without_notes(self, document: SavableLecture) -> None:
         """Write a copy of a lecture that has no private notes. The tab keeps its own file."""
-        from raamsim.lectures.files import write_lecture
+        from raamsim.lectures.lecture import write_lecture
 
         name = f"{document.name} without notes"
         path = dialogs.file_to_save(self._widget, "Save a copy without notes", name, _LECTURE_KINDS)

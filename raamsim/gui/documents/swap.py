@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QUndoCommand
 
-from raamsim.runs.changes import carried_over
+from raamsim.runs.edits import carried_over
 from raamsim.runs.snapshot import Snapshot
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import re
 
-from raamsim.runs.deletions import Deletions
+from raamsim.runs.edits import Deletions
 
 _LINE = re.compile(r"(Epoch [\d,]+): (.*?)(?: \(asked as (.*)\))? → (.*?)(?: \([a-z ]+\))?")
 

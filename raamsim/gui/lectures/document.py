@@ -7,9 +7,8 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from raamsim.data.spec import explain
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.lectures.files import write_lecture
+from raamsim.lectures.lecture import Lecture, Scene, write_lecture
 from raamsim.lectures.preparation import Preparation
-from raamsim.lectures.schema import Lecture, Scene
 
 NEW_NAME = "lecture"
 _UNDO_LIMIT = 200

@@ -1,21 +1,22 @@
 """A lecture's tab: its scenes at the left, the chosen one with its words, and its controls at the right."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QSettings, Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QSizePolicy, QWidget
+from PySide6.QtCore import QRect, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QProgressDialog, QSizePolicy, QWidget
 
-from raamsim.gui.drawing.theme import look
+from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.lectures.document import LectureDocument
-from raamsim.gui.lectures.picture_form import PictureForm
-from raamsim.gui.lectures.preview import Preview
-from raamsim.gui.lectures.remote import screen_options
+from raamsim.gui.lectures.forms import PictureForm, WordsForm
+from raamsim.gui.lectures.player import Player
+from raamsim.gui.lectures.presenting import SCREEN_SETTING, Stage, audience_screen, screen_options
 from raamsim.gui.lectures.scene_list import SceneList
-from raamsim.gui.lectures.stage import SCREEN_SETTING, Stage, audience_screen
-from raamsim.gui.lectures.words_form import WordsForm
+from raamsim.gui.lectures.slide import SIZE, Slide
 from raamsim.gui.widgets.controls import Choice, IconButton, boxed, button, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of
+from raamsim.lectures.lecture import TEXTS, Lecture, Point, Scene
 
 _SIDE_LINES = 13.5  # The right column's width, in lines of text.
 _POLL_MILLISECONDS = 300
@@ -211,3 +212,103 @@ class LectureEditor(QWidget):
 
 def _with_keys(tip: str, command: str) -> str:
     return f"{tip} ({keys})" if (keys := keys_of(command)) else tip
+
+
+_LEAST_SIZE = QSize(160, 90)
+
+
+class Preview(QWidget):
+    """It takes no clicks, as what they changed in a view would not be kept."""
+
+    moved = Signal()  # To another beat, or its run has been trained.
+
+    def __init__(self, document: LectureDocument) -> None:
+        super().__init__()
+        self.document = document
+        self.slide = Slide()
+        self.slide.setParent(self)
+        self.slide.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.player = Player(document.preparation, self.slide)
+        self._is_awake = False
+        self._shown: object = None
+        self.setMinimumSize(_LEAST_SIZE)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.player.changed.connect(self._follow_player)
+        document.changed.connect(self._follow)
+        look().changed.connect(self.update)
+
+    def set_awake(self, is_awake: bool) -> None:
+        """Asleep, it holds no run, and leaves the training ahead alone."""
+        self._is_awake, self._shown = is_awake, None
+        self._follow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setMaximumHeight(max(self.width() * SIZE.height() // SIZE.width(), _LEAST_SIZE.height()))
+        room = self.rect().adjusted(1, 1, -1, -1)
+        size = SIZE.scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        self.slide.setGeometry(QRect((self.width() - size.width()) // 2, room.top(), size.width(), size.height()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.slide.geometry().adjusted(-1, -1, 1, 1), QColor(theme().rule))
+
+    def _follow(self) -> None:
+        document, player = self.document, self.player
+        scene = document.scene
+        if not (self._is_awake and scene):
+            player.close()
+            self._shown = None
+            self.slide.status = ""
+            self.slide.show_scene(Scene(title="No scenes yet"), None)
+            return
+        player.lecture = document.lecture
+        if _picture_of(document.lecture, document.number) != self._shown:
+            player.go_to(document.number)
+        else:
+            document.prepare()
+            self.slide.reword(scene)
+
+    def _follow_player(self) -> None:
+        self._shown = _picture_of(self.player.lecture, self.player.number)
+        for widget in self.slide.findChildren(QWidget):
+            widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.document.choose(self.player.number)
+        self.moved.emit()
+
+
+def _picture_of(lecture: Lecture, number: int) -> object:
+    """All of a scene that its views must be made afresh for."""
+    scene = lecture.scenes[number]
+    return number, len(lecture.scenes), scene.model_dump(exclude=set(TEXTS)), id(lecture.runs.get(scene.run))
+
+
+_WAIT_MILLISECONDS = 100
+
+
+def wait_until_ready(parent: QWidget, document: LectureDocument, points: Sequence[Point]) -> bool:
+    """False if the user gave up. The training goes on in the background even then."""
+
+    def count_ready() -> int:
+        return sum(bool(document.preparation.ready(point)) for point in points)
+
+    document.prepare()
+    if count_ready() == len(points):
+        return True
+    dialog = QProgressDialog("Training the runs that this needs…", "Cancel", 0, len(points), parent)
+    dialog.setWindowTitle("Training")
+    dialog.setAutoReset(False)
+
+    def follow() -> None:
+        count = count_ready()
+        if count == len(points):
+            dialog.accept()
+        else:
+            dialog.setValue(count)
+
+    timer = QTimer(dialog, interval=_WAIT_MILLISECONDS)
+    timer.timeout.connect(follow)
+    timer.start()
+    is_accepted = dialog.exec() == QProgressDialog.DialogCode.Accepted
+    timer.stop()
+    dialog.deleteLater()
+    return is_accepted and count_ready() == len(points)

@@ -6,11 +6,10 @@ from raamsim.gui.documents.conversation import Conversation
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
-from raamsim.gui.lectures.scenes import Beat, beats_of, document_for
-from raamsim.gui.lectures.slide import NO_SUCH_VIEW, Slide
+from raamsim.gui.lectures.slide import NO_SUCH_VIEW, Beat, Slide, beats_of, document_for
 from raamsim.gui.views.stepping import Stepper
+from raamsim.lectures.lecture import END, Scene, Shown
 from raamsim.lectures.preparation import Preparation, Prepared
-from raamsim.lectures.schema import END, Scene, Shown
 
 _WATCH = next(pace for pace in PACES if pace.follows_scores)
 _POLL_MILLISECONDS = 100

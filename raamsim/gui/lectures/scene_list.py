@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QStyledItemDele
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.lectures.document import LectureDocument
+from raamsim.gui.lectures.handout import thumbnail
 from raamsim.gui.lectures.slide import SIZE
-from raamsim.gui.lectures.stills import thumbnail
-from raamsim.lectures.schema import FIGURE, Scene
+from raamsim.lectures.lecture import FIGURE, Scene
 
 # Sizes, in lines of text.
 _PICTURE_LINES, _NUMBER_LINES, _MARGIN_LINES = 10, 1.7, 0.35

@@ -1,21 +1,101 @@
 """One scene as the audience sees it: a title, live views or a few lines, and a caption."""
 
+import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QRegion, QResizeEvent
 
+from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import shrunk
-from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, Canvas, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, TOP, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.typeface import points_for, typeface
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.lectures.lines import draw_lines
-from raamsim.gui.lectures.scenes import set_up
 from raamsim.gui.panels.panel import View
-from raamsim.lectures.schema import Scene, Shown
+from raamsim.gui.views.stepper import StepView
+from raamsim.gui.views.stepping import Stepper, rehearse
+from raamsim.gui.views.unrolled.beside import BesideView
+from raamsim.gui.widgets.controls import options_of, pick_options
+from raamsim.lectures.lecture import MOST_TITLE, Lecture, Scene, Shown
+from raamsim.lectures.preparation import Prepared
+from raamsim.models.registry import narrator_of
+from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
+
+
+class Beat(NamedTuple):
+    """What one press of Next leads to."""
+
+    step: int | None
+    is_trained: bool = False  # The scene's training has been done.
+
+
+def document_for(scene: Scene, prepared: Prepared) -> Document:
+    """One of its own, so that nothing done to it can change the scene. An item that can't be read is passed over."""
+    document = Document(Saved(prepared.snapshot, Notebook()))
+    document.trainer.timeline = list(prepared.timeline)
+    with suppress(UserError):
+        document.point_at(document.network.query(scene.item, scene.route or None))
+    document.show_step(scene.step, scene.is_learning)
+    return document
+
+
+def beats_of(scene: Scene, document: Document | None) -> list[Beat]:
+    """Any steps, ending on the whole item where the view has a picture of that, and then any training."""
+    steps: list[int | None] = [scene.step]
+    if document and scene.walks:
+        rehearsal = rehearse(document) if scene.is_learning else None
+        count = len(rehearsal.steps if rehearsal else narrator_of(document.network).steps(document.current))
+        steps = list(range(min(scene.step or 0, count - 1), count))
+        if not (scene.is_learning or scene.views[0].view == StepView.key):
+            steps.append(None)
+    beats = [Beat(step) for step in steps]
+    return [*beats, Beat(steps[-1], is_trained=True)] if document and scene.train_to is not None else beats
+
+
+def captured(lecture: Lecture, views: list[View], words: Scene | None = None) -> tuple[Lecture, Scene]:
+    """A scene of these views as they are now, and the lecture with their run in it. It keeps the text of `words`."""
+    document = views[0].document
+    lecture, run = lecture.with_run(document.snapshot)
+    shown = []
+    for view in views:
+        lecture, one = _captured_view(lecture, view)
+        shown.append(one)
+    title = f"{document.scenario.title or document.name}: {views[0].title}"
+    words = words or Scene(title=title[:MOST_TITLE])
+    scene = words.replace(
+        run=run,
+        epoch=0,
+        lines="",
+        views=shown,
+        item=document.current_text,
+        route=document.current.route.name,
+        is_learning=document.is_showing_learning,
+        step=document.step,
+    )
+    return lecture, scene
+
+
+def set_up(view: View, shown: Shown, runs: Mapping[str, Snapshot]) -> None:
+    """Put a view into the state that a scene holds. `runs` are the lecture's."""
+    view.catch_up()
+    pick_options(view, shown.options)
+    view.restore(shown.state)
+    if isinstance(view, BesideView) and shown.second_run in runs:
+        view.show_raam(runs[shown.second_run])
+
+
+def _captured_view(lecture: Lecture, view: View) -> tuple[Lecture, Shown]:
+    state = view.state()
+    if isinstance(view, BesideView) and view.raam and view.raam.snapshot.is_trained:
+        lecture, state["run"] = lecture.with_run(view.raam.snapshot)
+    # A stepper's list is the route, which the scene holds itself.
+    return lecture, Shown(view=view.key, options=[] if view.findChild(Stepper) else options_of(view), state=state)
+
 
 # Every length is for a screen of this size, and grows or shrinks with the screen. Text sizes are in pixels.
 SIZE = QSize(1280, 720)
@@ -157,3 +237,81 @@ class Slide(Canvas):
         size = small if painter.paragraph_height(room, caption) > room.height() else 1
         with shrunk(painter, room, lambda box: painter.paragraph_height(box, caption, size) <= box.height()) as box:
             painter.paragraph(box, caption, LEFT, size=size)
+
+
+_SIZE, _TITLE_SIZE = 1.35, 1.96  # Against the size of a caption.
+_SPACING = 0.55  # Between two lines, as a share of one.
+_BAR = " | "
+_GRAMMAR_ARROW = re.compile("->|→|::=")
+
+
+def draw_lines(painter: FigurePainter, rect: QRectF, title: str, text: str) -> None:
+    """Draw the title and every line, as small as they must be to fit."""
+    lines = _lines_in_cells(text)
+    rows = [cells for cells in lines if len(cells) > 1]
+    widths, gap = _column_widths(painter, rows), painter.em * _SIZE * _SPACING
+    word_widths = [painter.width(word, _SIZE) for word in text.split()]
+    word_widths += [painter.width(word, _TITLE_SIZE, True) for word in title.split()]
+    least_width = max([sum(widths), *word_widths])
+
+    def heights_in(room: QRectF) -> list[float]:
+        """Return the height of the title and of each line, with the gap under it."""
+        heights = [painter.paragraph_height(room, title, _TITLE_SIZE, True) + 1.6 * gap]
+        for cells in lines:
+            heights.append(gap + painter.paragraph_height(room, cells[0] if len(cells) == 1 else "|", _SIZE))
+        return heights
+
+    def fits(room: QRectF) -> bool:
+        return least_width < room.width() and sum(heights_in(room)) <= room.height()
+
+    with shrunk(painter, rect, fits) as whole:
+        top, *heights = heights_in(whole)
+        room = cut(whole, top=(whole.height() - top - sum(heights)) / 2)
+        painter.paragraph(room, title, TOP, painter.theme.accent, _TITLE_SIZE, bold=True)
+        for cells, height in zip(lines, heights, strict=True):
+            place = band(room, top, height - gap + 1)
+            if len(cells) > 1:
+                _draw_row(painter, place, cells, widths, is_heading=cells is rows[0])
+            else:
+                painter.paragraph(place, cells[0], size=_SIZE)
+            top += height
+
+
+def _lines_in_cells(text: str) -> list[list[str]]:
+    """Return each line as its cells. A table needs two rows, and its heading can't be a rule of a grammar."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    split = [_cells(line) for line in lines]
+    rows = [cells for cells in split if len(cells) > 1]
+    is_table = len(rows) > 1 and not _GRAMMAR_ARROW.search(rows[0][0])
+    return split if is_table else [[line] for line in lines]
+
+
+def _cells(line: str) -> list[str]:
+    """Split a line at its bars, but not at one inside brackets, as in P(word | context)."""
+    cells: list[str] = []
+    for piece in line.split(_BAR):
+        is_in_brackets = cells and sum(map(cells[-1].count, "([{")) > sum(map(cells[-1].count, ")]}"))
+        if is_in_brackets:
+            cells[-1] += _BAR + piece
+        else:
+            cells.append(piece)
+    return [cell.strip() for cell in cells]
+
+
+def _column_widths(painter: FigurePainter, rows: list[list[str]]) -> list[float]:
+    widths = []
+    for column in range(max(map(len, rows), default=0)):
+        cells = [(row[column], row is rows[0]) for row in rows if column < len(row)]
+        widths.append(max(painter.width(text, _SIZE, is_bold) for text, is_bold in cells) + painter.em * 0.9)
+    return widths
+
+
+def _draw_row(painter: FigurePainter, rect: QRectF, cells: list[str], widths: list[float], is_heading: bool) -> None:
+    """The columns are stretched to the width."""
+    left, stretch = rect.left(), rect.width() / sum(widths)
+    for column, (text, width) in enumerate(zip(cells, widths, strict=False)):
+        cell = QRectF(left, rect.top(), width * stretch, rect.height())
+        painter.text(cell, text, RIGHT if column else LEFT, size=_SIZE, bold=is_heading)
+        left = cell.right()
+    y = rect.bottom() + rect.height() * _SPACING / 2
+    painter.lines([QLineF(rect.left(), y, rect.right(), y)], painter.theme.ink if is_heading else painter.theme.rule)

@@ -14,7 +14,7 @@ from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.controls import boxed, check, column, describe, label, scrolling
 from raamsim.models.common.settings import Setting
 from raamsim.models.registry import SETTINGS
-from raamsim.runs.schedule import stage_lengths
+from raamsim.runs.snapshot import stage_lengths
 
 _HINT = "Choose a setting to read about it here."
 # The settings that follow the recipe's schedule until they are given a value.

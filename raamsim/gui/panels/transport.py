@@ -28,7 +28,7 @@ from raamsim.gui.widgets.controls import (
 from raamsim.gui.widgets.keys import keys_of
 from raamsim.models.common.methods import METHODS
 from raamsim.models.common.settings import MAX_EPOCHS
-from raamsim.runs.schedule import stage_lengths
+from raamsim.runs.snapshot import stage_lengths
 
 _RECIPES = "\n".join(f"{method.name}: {method.summary}" for method in METHODS.values())
 _NO_SUCH_RECIPE = "This scenario hasn't this recipe. To add it, see Recipes under Data > Network design."

@@ -12,16 +12,15 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.lectures.editor import LectureEditor
-from raamsim.gui.lectures.picture_form import has_steps
-from raamsim.gui.lectures.scenes import captured, set_up
-from raamsim.gui.lectures.stills import write_handout
-from raamsim.gui.lectures.waiting import wait_until_ready
+from raamsim.gui.lectures.editor import LectureEditor, wait_until_ready
+from raamsim.gui.lectures.forms import has_steps
+from raamsim.gui.lectures.handout import write_handout
+from raamsim.gui.lectures.slide import captured, set_up
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.desk import Desk
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.toast import toast
-from raamsim.lectures.schema import END, Lecture, Scene
+from raamsim.lectures.lecture import END, Lecture, Scene
 from raamsim.runs.runfile import Bookmark, Notebook, Saved
 
 if TYPE_CHECKING:

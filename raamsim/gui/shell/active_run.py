@@ -11,8 +11,8 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.editors.lesson import LessonDialog
 from raamsim.gui.export import figures
-from raamsim.gui.export.pinning import ReportTab, circumstances, pin, report_for
 from raamsim.gui.export.report import export_report
+from raamsim.gui.export.report_page import ReportTab, circumstances, pin, report_for
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.active_lecture import add_scene, shown_in

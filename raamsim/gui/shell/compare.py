@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.export.pinning import circumstances, pin, report_for
+from raamsim.gui.export.report_page import circumstances, pin, report_for
 from raamsim.gui.kinds.host import ViewHost, titles_for
 from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.views.unrolled.view import UnrolledView

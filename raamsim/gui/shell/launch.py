@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
     from raamsim.gui.shell.window import MainWindow
-    from raamsim.lectures.schema import Lecture
+    from raamsim.lectures.lecture import Lecture
 
 SYSTEM_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 "

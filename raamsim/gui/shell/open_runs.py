@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from raamsim.gui.documents.saving import Savable
     from raamsim.gui.lectures.editor import LectureEditor
     from raamsim.gui.shell.workspace import Workspace
-    from raamsim.lectures.schema import Lecture
+    from raamsim.lectures.lecture import Lecture
     from raamsim.runs.runfile import Saved
 
     Page = Workspace | LectureEditor
@@ -132,13 +132,13 @@ class OpenRuns(QStackedWidget):
             self.open(source)
         elif not self._show_if_open(source):
             # Now, as two threads that import the same modules at once can deadlock.
-            import_module("raamsim.lectures.files")
-            import_module("raamsim.runs.opening")
+            import_module("raamsim.lectures.lecture")
+            import_module("raamsim.runs.run")
             toast(self.window(), f"Opening {Path(source).name}…")
             self._reading.start(source)
 
     def add_opened(self, opened: Saved | Lecture, origin: Origin) -> None:
-        from raamsim.lectures.schema import Lecture
+        from raamsim.lectures.lecture import Lecture
 
         if isinstance(opened, Lecture):
             self.add_lecture(opened, origin)
@@ -188,7 +188,7 @@ class OpenRuns(QStackedWidget):
 
     def open_built_in_lecture(self, name: str) -> LectureEditor:
         """One that is open already is only brought to the front, with the training that it has done."""
-        from raamsim.lectures.files import open_lecture
+        from raamsim.lectures.lecture import open_lecture
 
         for editor in self.editors:
             if editor.document.path is None and editor.document.name == name:

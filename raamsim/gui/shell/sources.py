@@ -10,13 +10,13 @@ from raamsim.gui.documents.saving import NO_FILE, Origin, fingerprint
 from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:
-    from raamsim.lectures.schema import Lecture
+    from raamsim.lectures.lecture import Lecture
     from raamsim.runs.runfile import Saved
 
 
 def read_source(source: str) -> tuple[Saved | Lecture, Origin]:
-    from raamsim.lectures.files import SUFFIX, open_lecture
-    from raamsim.runs.opening import open_any
+    from raamsim.lectures.lecture import SUFFIX, open_lecture
+    from raamsim.runs.runfile import open_any
 
     origin = origin_of(source)  # Taken first, so that a change made during the reading counts as a change.
     path = origin.path

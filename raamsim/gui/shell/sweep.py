@@ -13,13 +13,14 @@ from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import Job
-from raamsim.gui.export.pinning import ReportTab
+from raamsim.gui.export.report_page import ReportTab
 from raamsim.gui.shell.sweep_form import VariableForm
 from raamsim.gui.shell.sweep_results import SweepResultsPanel
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import boxed, button, column, describe, label, row, scrolling, spin
-from raamsim.runs import replication, variation
-from raamsim.runs.reports import Report
+from raamsim.runs import replication
+from raamsim.runs import variants as variation
+from raamsim.runs.results import Report
 from raamsim.runs.saved_sweep import SavedSweep, Variable, fingerprint
 from raamsim.runs.sweep_chart import title_of
 from raamsim.scenario.schema import Scenario

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from raamsim.gui.widgets.controls import Choice, Option, check, clear, column, describe
-from raamsim.runs import variation
+from raamsim.runs import variants as variation
 from raamsim.scenario.schema import Scenario
 
 

@@ -8,7 +8,7 @@ from raamsim.data.exporting import names_table, write_table
 from raamsim.data.files import write_atomically
 from raamsim.gui.documents.document import Document
 from raamsim.gui.export import figures
-from raamsim.gui.export.pinning import ReportTab, pin
+from raamsim.gui.export.report_page import ReportTab, pin
 from raamsim.gui.panels.grid import menu_button
 from raamsim.gui.views.sweep_plot import SweepPlot
 from raamsim.gui.widgets import dialogs

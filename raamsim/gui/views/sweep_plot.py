@@ -17,7 +17,7 @@ from raamsim.gui.drawing.key import Entry
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.views.plotted import KeyedPlots, wrapped
 from raamsim.runs.replication import number_text
-from raamsim.runs.reports import Report
+from raamsim.runs.results import Report
 from raamsim.runs.sweep_chart import TRAINED, UNSEEN, Chart, Mark, Series
 
 # A shape for each line, so that a page printed in grey can be read: pyqtgraph's name, and the key's character.

@@ -7,9 +7,9 @@ from pathlib import Path
 from raamsim.data.exporting import is_exported_workbook, names_table
 from raamsim.data.files import naming, read_bytes
 from raamsim.errors import UserError
-from raamsim.lectures.files import open_lecture
-from raamsim.runs.opening import open_any
+from raamsim.lectures.lecture import open_lecture
 from raamsim.runs.outputs import check_output
+from raamsim.runs.runfile import open_any
 
 REPORT_TITLE = "raamsim report: "
 

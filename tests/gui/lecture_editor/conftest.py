@@ -2,7 +2,7 @@
 
 import pytest
 
-from raamsim.lectures.schema import Lecture, Scene
+from raamsim.lectures.lecture import Lecture, Scene
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Scenes to edit, and what the editor shows of them."""
 
-from raamsim.lectures.schema import Scene, Shown
+from raamsim.lectures.lecture import Scene, Shown
 from raamsim.models.common.settings import MAX_EPOCHS
 
 STACK = Scene(title="Stack", run="stack", epoch=5, views=[Shown(view="unrolled")], item="1 1 0")

@@ -13,7 +13,7 @@ from strangers.stranger import ODD_TEXTS
 
 from raamsim.gui.lectures import scene_list
 from raamsim.gui.widgets.controls import options_of
-from raamsim.lectures.schema import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, Shown
+from raamsim.lectures.lecture import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, Shown
 from raamsim.limits import MAX_SCENES
 from raamsim.models.common.settings import MAX_EPOCHS
 

@@ -9,11 +9,10 @@ from PySide6.QtCore import QRectF
 import raamsim
 from raamsim.errors import UserError
 from raamsim.gui.documents.trainer import PACES
-from raamsim.gui.lectures.stills import still, write_handout
-from raamsim.lectures.files import open_lecture, write_lecture
+from raamsim.gui.lectures.handout import still, write_handout
+from raamsim.lectures.lecture import END, Lecture, Scene, Shown, open_lecture, write_lecture
 from raamsim.lectures.preparation import Preparation
-from raamsim.lectures.schema import END, Lecture, Scene, Shown
-from raamsim.runs.changes import carried_over
+from raamsim.runs.edits import carried_over
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.word_edits import with_generated_codes

@@ -11,11 +11,9 @@ from PySide6.QtWidgets import QFileDialog
 from raamsim.gui.documents.document import LONG_TRAINING_SECONDS
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.dialogs import file_to_save
-from raamsim.lectures.files import open_lecture
-from raamsim.lectures.schema import Lecture, Scene
+from raamsim.lectures.lecture import Lecture, Scene, open_lecture
 from raamsim.runs.changes import with_noise
-from raamsim.runs.opening import open_any
-from raamsim.runs.runfile import write_run
+from raamsim.runs.runfile import open_any, write_run
 
 
 def train_for(document, seconds):

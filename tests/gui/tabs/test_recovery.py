@@ -8,8 +8,8 @@ import pytest
 from gui.tabs.deeds import answer, answers, crash, offers, press, said, tabs, traces, write_answer
 from helpers import same_weights, trained
 
-from raamsim.lectures.schema import Lecture, Scene
-from raamsim.runs.opening import open_any
+from raamsim.lectures.lecture import Lecture, Scene
+from raamsim.runs.runfile import open_any
 
 # The folder as release c5072d5 left it at a quit, with five tabs: a file with an unsaved answer, a file with nothing
 # unsaved, training that Reset set aside, a built-in experiment, and a new lecture.

@@ -22,7 +22,7 @@ from raamsim.gui.views.unrolled.heading import Heading
 from raamsim.gui.views.unrolled.layout import lay_out, without_runaway
 from raamsim.gui.views.unrolled.scene import Scene
 from raamsim.models.registry import narrator_of
-from raamsim.runs.opening import built_in
+from raamsim.runs.runfile import built_in
 from raamsim.scenario import catalogue
 from raamsim.scenario.schema import Scenario
 

@@ -16,10 +16,9 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export.figures import blank_image, pdf_writer
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.lectures.scenes import beats_of, document_for
-from raamsim.gui.lectures.slide import NO_SUCH_VIEW, SIZE, Slide
+from raamsim.gui.lectures.slide import NO_SUCH_VIEW, SIZE, Slide, beats_of, document_for
+from raamsim.lectures.lecture import Lecture, Scene
 from raamsim.lectures.preparation import Preparation
-from raamsim.lectures.schema import Lecture, Scene
 
 
 @contextmanager

@@ -1,0 +1,488 @@
+"""Giving a lecture: the audience's screen and, if there is another, the lecturer's notes on that."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Protocol
+
+from PySide6.QtCore import QEvent, QObject, QRectF, QSettings, Qt, QTime, QTimer, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QCursor,
+    QGuiApplication,
+    QImage,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+    QScreen,
+    QShortcut,
+)
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QPlainTextEdit, QSizePolicy, QWidget
+
+from raamsim.errors import UserError
+from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
+from raamsim.gui.kinds.registry import views_for
+from raamsim.gui.lectures.handout import thumbnail
+from raamsim.gui.lectures.player import Player
+from raamsim.gui.lectures.slide import LEAST_TEXT, Slide
+from raamsim.gui.views.by_hand import ByHandView
+from raamsim.gui.widgets.awake import KeepAwake
+from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, column, describe, label, row
+from raamsim.gui.widgets.keys import LECTURE_KEYS, is_mac
+from raamsim.gui.widgets.prompt import Prompt
+from raamsim.lectures.preparation import Preparation
+
+SCREEN_SETTING = "lecture/screen"
+_REMOTE_MILLISECONDS = 2500
+_LEAST_MOVE = 4  # Pixels. A knock on the desk doesn't bring the controls up.
+
+
+def audience_screen() -> QScreen:
+    """The one chosen last or, failing that, one that isn't the laptop's own."""
+    chosen = screen_named(str(QSettings().value(SCREEN_SETTING, "")))
+    others = [screen for screen in QGuiApplication.screens() if screen is not QGuiApplication.primaryScreen()]
+    return chosen or next(iter(others), QGuiApplication.primaryScreen())
+
+
+class Stage(QWidget):
+    """A window of its own, so that no command's key reaches it. `stopped` gives the scene that it had got to."""
+
+    stopped = Signal(int)
+
+    def __init__(self, preparation: Preparation) -> None:
+        if not preparation.lecture.scenes:
+            raise UserError("This lecture has no scenes yet.")
+        super().__init__()
+        self.setWindowTitle("Lecture – raamsim")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.slide = Slide()
+        self.slide.setParent(self)
+        self.player = Player(preparation, self.slide)
+        self._blank = QWidget(self, autoFillBackground=True, styleSheet="background: black", accessibleName="Blank")
+        self._blank.hide()
+        self.remote = Remote(self, self)
+        self.remote.hide()
+        self.notes = Notes(self)
+        self._is_stopped = False
+        self._awake = KeepAwake()
+        self._pointer = QCursor.pos()
+        self._hider = QTimer(self, interval=_REMOTE_MILLISECONDS)
+        self._hider.timeout.connect(self._hide_remote)
+        self.remote.asked.connect(self.remote.hide)
+        self.remote.installEventFilter(self)
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.screenAdded.connect(self._follow_screens, Qt.ConnectionType.QueuedConnection)
+        app.screenRemoved.connect(self._follow_screens, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def is_blank(self) -> bool:
+        return not self._blank.isHidden()
+
+    def start(self, number: int = 0) -> None:
+        self._place(audience_screen())
+        self.windowHandle().installEventFilter(self)
+        self.player.go_to(number)
+
+    def use_screen(self, screen: QScreen) -> None:
+        QSettings().setValue(SCREEN_SETTING, screen.name())
+        self._place(screen)
+
+    # A blank screen comes back as it was, whichever of these keys is pressed.
+
+    def next(self) -> None:
+        if not self._unblank():
+            self.player.next()
+
+    def back(self) -> None:
+        if not self._unblank():
+            self.player.back()
+
+    def resume(self) -> None:
+        if not self._unblank() and self.player.is_off_script:
+            self.player.return_to_script()
+
+    def escape(self) -> None:
+        if self.is_blank or self.player.is_off_script:
+            self.resume()
+        else:
+            self.stop()
+
+    def toggle_blank(self) -> None:
+        self._blank.setVisible(not self.is_blank)
+        self._blank.raise_()
+
+    def stop(self) -> None:
+        if not self._is_stopped:
+            self.close()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.remote.take_stray(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._is_stopped = True
+        self._awake.release()
+        self.player.close()
+        self.notes.close()
+        self.notes.deleteLater()
+        self.stopped.emit(self.player.number)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.slide.setGeometry(self.rect())
+        self._blank.setGeometry(self.rect())
+        pixels = round(LEAST_TEXT * self.slide.unit)
+        self.setStyleSheet(f"#remote, #remote *, QListWidget {{ font-size: {pixels}px; icon-size: {pixels}px }}")
+        self._place_remote()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self.remote and event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
+            self._place_remote()
+        elif event.type() == QEvent.Type.MouseMove and (QCursor.pos() - self._pointer).manhattanLength() > _LEAST_MOVE:
+            self._pointer = QCursor.pos()
+            for widget in (self, *self.findChildren(Canvas)):
+                widget.unsetCursor()
+            self.remote.show()
+            self._hider.start()
+        return False
+
+    def _place(self, screen: QScreen) -> None:
+        others = [other for other in QGuiApplication.screens() if other is not screen]
+        own = QGuiApplication.primaryScreen()
+        if others:
+            _fill(self.notes, own if own in others else others[0])
+        else:
+            self.notes.hide()
+        _fill(self, screen)
+        self.activateWindow()
+        for remote in (self.remote, self.notes.remote):
+            remote.show_screens()
+
+    def _follow_screens(self) -> None:
+        """A projector has been plugged in, or pulled out."""
+        if not self._is_stopped:
+            self._place(audience_screen())
+
+    def _place_remote(self) -> None:
+        height = max(self.remote.sizeHint().height(), self.remote.heightForWidth(self.width()), self.slide.title_height)
+        self.remote.setGeometry(0, 0, self.width(), height)  # Over the title, which the room has read by now.
+        self.remote.raise_()
+        self._hider.start()
+
+    def _hide_remote(self) -> None:
+        if not self.remote.is_in_use:
+            self.remote.hide()
+            for widget in (self, *self.findChildren(Canvas)):
+                widget.setCursor(Qt.CursorShape.BlankCursor)
+
+    def _unblank(self) -> bool:
+        was_blank = self.is_blank
+        self._blank.hide()
+        return was_blank
+
+
+def _fill(window: QWidget, screen: QScreen) -> None:
+    """Show a window over the whole of a screen, whichever screen it was on."""
+    if is_mac():
+        # There a full-screen window can't be moved. An ordinary one stays clear of the menu bar and the Dock.
+        window.setWindowFlag(Qt.WindowType.FramelessWindowHint)
+        window.setGeometry(screen.availableGeometry())
+        window.show()
+        window.raise_()
+    else:
+        # Only a full-screen window covers the panels. A window manager keeps it on its screen, unless it is hidden.
+        window.hide()
+        window.setWindowState(Qt.WindowState.WindowNoState)
+        window.setScreen(screen)
+        window.setGeometry(screen.geometry())
+        window.showFullScreen()
+
+
+_LONGEST_TITLE = 40
+
+
+class Giving(Protocol):
+    """What the controls act on."""
+
+    player: Player
+
+    def next(self) -> None: ...
+    def back(self) -> None: ...
+    def resume(self) -> None: ...
+    def escape(self) -> None: ...
+    def toggle_blank(self) -> None: ...
+    def stop(self) -> None: ...
+    def use_screen(self, screen: QScreen) -> None: ...
+    def screen(self) -> QScreen: ...
+
+
+def screen_options() -> list[Option]:
+    """Each screen's key is its name."""
+    return [
+        Option(screen.name(), f"Screen {number}: {screen.size().width()}×{screen.size().height()}")
+        for number, screen in enumerate(QGuiApplication.screens(), 1)
+    ]
+
+
+def screen_named(name: str) -> QScreen | None:
+    return next((screen for screen in QGuiApplication.screens() if screen.name() == name), None)
+
+
+class Remote(QFrame):
+    """It also gives its window the clicker's keys."""
+
+    asked = Signal()
+
+    def __init__(self, giving: Giving, window: QWidget) -> None:
+        super().__init__(window)
+        self._giving, self._player = giving, giving.player
+        self._offer = self._refused = ""
+        self.setObjectName("remote")
+        self.prompt = Prompt()
+        describe(self.prompt, "Ask the network", "Take a sentence from the room (Return)")
+        self.prompt.setPlaceholderText("Return, then type a sentence from the room")
+        self.prompt.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.prompt.returnPressed.connect(self._ask)
+        self.prompt.installEventFilter(self)
+        self.refusal = label(tone="notice", wrap=True)
+        self.refusal.hide()
+        self.scenes = Choice("Scene", lambda: self._player.go_to(self.scenes.currentIndex()))
+        titles = (scene.title[:_LONGEST_TITLE] for scene in self._player.lecture.scenes)
+        self.scenes.offer(f"{number}  {title}" for number, title in enumerate(titles, 1))
+        self.scenes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.views = Choice("View", lambda: self._player.show_view(self.views.chosen.key), tip="Show another view")
+        self.screens = Choice("Screen", self._choose_screen, tip="The screen that the audience sees")
+        self.train_button = button("Train", "Train on from here, or pause (T)", self._player.toggle_training)
+        self.return_button = button("To script", "Back to the script (Esc)", self._player.return_to_script, "primary")
+        self.lesion_button = button("Lesion", "Knock out a unit (L)", self._lesion)
+        back = IconButton("back", "Back (Page Up)", giving.back)
+        forward = IconButton("forward", "Next (Page Down)", giving.next)
+        stop = IconButton("close", "Stop the lecture (Esc)", giving.stop)
+        line = row(back, forward, self.scenes, self.prompt, self.views, self.train_button, self.lesion_button)
+        for control in (self.return_button, self.screens, stop):
+            line.addWidget(control)
+        line.setStretchFactor(self.scenes, 2)
+        line.setStretchFactor(self.prompt, 3)
+        self.setLayout(column(line, self.refusal, margin=6))
+        for clicked in (*self.findChildren(QAbstractButton), *self.findChildren(Choice)):
+            clicked.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._add_keys(window)
+        self._shown_for: object = None
+        self._player.changed.connect(self._follow)
+
+    @property
+    def is_in_use(self) -> bool:
+        lists = self.scenes, self.views, self.screens
+        return self.prompt.hasFocus() or self.underMouse() or any(box.view().isVisible() for box in lists)
+
+    def start_asking(self) -> None:
+        if self._player.document:
+            self.show()
+            self.prompt.setFocus()
+
+    def take_stray(self, event: QKeyEvent) -> None:
+        """A letter that is no command starts a sentence, so that the spaces after it don't move the lecture on."""
+        if event.text().isalnum() and self._player.document:
+            self.start_asking()
+            self.prompt.insert(event.text())
+        else:
+            event.ignore()
+
+    def show_screens(self) -> None:
+        self.screens.offer(screen_options())
+        self.screens.setCurrentIndex(self.screens.findData(self._giving.screen().name()))
+        self.screens.setVisible(self.screens.count() > 1)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """While one types, Esc only ends the typing."""
+        if isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if event.type() == QEvent.Type.ShortcutOverride:
+                event.accept()
+                return True
+            if event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Escape:
+                self._stop_asking()
+                return True
+        return False
+
+    def _add_keys(self, window: QWidget) -> None:
+        """Shortcuts, so that they work wherever a click has left the focus."""
+        giving, player = self._giving, self._player
+        deeds: dict[str, Callable[[], object]] = {
+            "next": giving.next,
+            "back": giving.back,
+            "first": lambda: player.go_to(0),
+            "last": lambda: player.go_to(len(player.lecture.scenes) - 1),
+            "blank": giving.toggle_blank,
+            "ask": self.start_asking,
+            "lesion": self._lesion,
+            "train": player.toggle_training,
+            "resume": giving.resume,
+            "escape": giving.escape,
+        }
+        for name, (keys, _) in LECTURE_KEYS.items():
+            for key in keys:
+                QShortcut(QKeySequence(key), window, deeds[name])
+
+    def _follow(self) -> None:
+        player, document = self._player, self._player.document
+        if (player.number, document) != self._shown_for:
+            self._shown_for = player.number, document
+            self._stop_asking()
+            self.scenes.setCurrentIndex(player.number)
+            kinds = views_for(document.scenario).values() if document else []
+            self.views.offer(Option(kind.key, kind.title) for kind in kinds)
+            self.prompt.words = document.network.input_words() if document else []
+            for control in (self.prompt, self.views, self.train_button, self.lesion_button):
+                control.setEnabled(document is not None)
+        if player.slide.views and not self.views.view().isVisible():
+            self.views.setCurrentIndex(self.views.findData(player.slide.views[0].key))
+        self.train_button.setText("Pause" if document and document.is_training else "Train")
+        self.return_button.setVisible(player.is_off_script)
+
+    def _ask(self) -> None:
+        """A second Return takes a refusal's offer."""
+        text = self.prompt.text().strip()
+        if not text:
+            self._stop_asking()
+            return
+        self.prompt.remember(text)
+        problem, self._offer = self._player.ask(self._offer if self._offer and text == self._refused else text)
+        self._refused = text
+        if problem:
+            self.refusal.setText(f'{problem} Return asks "{self._offer}".' if self._offer else problem)
+            self.refusal.show()
+            self.prompt.selectAll()  # So that another try replaces it.
+        else:
+            self._stop_asking()
+            self.asked.emit()
+
+    def _lesion(self) -> None:
+        if self._player.document:
+            self._player.show_view(ByHandView.key)
+
+    def _stop_asking(self) -> None:
+        self._offer = ""
+        self.prompt.clear()
+        self.prompt.clearFocus()
+        self.refusal.hide()
+
+    def _choose_screen(self) -> None:
+        if screen := screen_named(self.screens.chosen.key):
+            self._giving.use_screen(screen)
+
+
+_PICTURE_WIDTH = 800
+_TICK_MILLISECONDS = 250
+_SETTLING_SECONDS = 1.5  # A step is still moving for a while after it is taken.
+_LINES_DOWN = 30  # Of the notes' text, in the screen's height.
+
+
+class _Preview(Canvas):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, self._draw_image, is_clear=True)
+        self.image = QImage()
+
+    def show_image(self, image: QImage) -> None:
+        self.image = image
+        self.update()
+
+    def _draw_image(self, painter: FigurePainter, rect: QRectF) -> None:
+        if self.image.isNull():
+            painter.text(rect, "The end", CENTRE, painter.theme.muted, 1.6)
+            return
+        place = QRectF(
+            rect.topLeft(), self.image.size().toSizeF().scaled(rect.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        )
+        painter.qt.setRenderHint(painter.qt.RenderHint.SmoothPixmapTransform)
+        painter.qt.drawImage(place, self.image)
+        painter.box(place, outline=painter.theme.rule)
+
+
+class Notes(QWidget):
+    """The pictures are drawn on the clock's tick, so that the audience's slide never waits for them."""
+
+    def __init__(self, giving: Giving) -> None:
+        super().__init__()
+        self._giving, self._player = giving, giving.player
+        self.started = self._changed_at = time.monotonic()
+        self._next_for: object = None
+        self.setWindowTitle("Lecture notes – raamsim")
+        self.heading, self.progress, self.clock = (
+            label(tone="title", wrap=True),
+            label(tone="heading", wrap=True),
+            label(tone="title"),
+        )
+        self.text = QPlainTextEdit(readOnly=True)
+        self.text.setAccessibleName("Notes")
+        self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.present, self.following = _Preview("On the screen"), _Preview("Next scene")
+        self.next_title = label(tone="heading", wrap=True)
+        self.remote = Remote(giving, self)
+        pictures = column(label("On the screen", "heading"), self.present, self.next_title, self.following)
+        words = column(self.clock, self.heading, self.progress, self.text)
+        panes = row(words, pictures, margin=12)
+        panes.setStretch(0, 5)
+        panes.setStretch(1, 4)
+        self.setLayout(column(panes, self.remote))
+        self._player.changed.connect(self._follow)
+        timer = QTimer(self, interval=_TICK_MILLISECONDS)
+        timer.timeout.connect(self._tick)
+        timer.start()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        font = self.font()
+        font.setPixelSize(max(self.height() // _LINES_DOWN, 12))
+        self.text.setFont(font)
+        self.clock.setStyleSheet(f"font-size: {round(font.pixelSize() * 1.5)}px")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.remote.take_stray(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._giving.stop()
+
+    def _follow(self) -> None:
+        player, scenes = self._player, self._player.lecture.scenes
+        self._changed_at = time.monotonic()
+        self.heading.setText(f"{player.number + 1} of {len(scenes)}: {player.filled_in(player.scene.title)}")
+        self.progress.setText(self._what_next_does())
+        notes = player.filled_in(player.scene.notes)
+        if notes != self.text.toPlainText():
+            place = self.text.verticalScrollBar().value() if self._is_training() else 0
+            self.text.setPlainText(notes)
+            self.text.verticalScrollBar().setValue(place)
+
+    def _is_training(self) -> bool:
+        return bool(self._player.document and self._player.document.is_training)
+
+    def _what_next_does(self) -> str:
+        player = self._player
+        beats_left = len(player.beats) - player.beat - 1
+        if player.is_off_script:
+            return "Off the script. Esc returns to it."
+        if self._is_training():
+            return "Training. Next skips to its end."
+        if not beats_left:
+            return "Next goes on to the next scene." if player.number + 1 < len(player.lecture.scenes) else "The end."
+        if player.beats[player.beat + 1].is_trained:
+            return "Next starts the training."
+        return f"Next takes a step: {beats_left} to go."
+
+    def _tick(self) -> None:
+        if not self.isVisible():
+            return
+        player, scenes = self._player, self._player.lecture.scenes
+        minutes, seconds = divmod(int(time.monotonic() - self.started), 60)
+        self.clock.setText(f"{QTime.currentTime().toString('HH:mm')}    {minutes}:{seconds:02} elapsed")
+        following = scenes[player.number + 1] if player.number + 1 < len(scenes) else None
+        wanted = player.number, following and player.preparation.is_ready(following)
+        # Laying out another slide would close a list that is open.
+        if wanted != self._next_for and not QApplication.activePopupWidget():
+            self._next_for = wanted
+            title = following and player.preparation.filled_in(following.title, following)
+            self.next_title.setText(f"Next: {title}" if following else "Next")
+            self.following.show_image(
+                thumbnail(player.preparation, following, _PICTURE_WIDTH) if following else QImage()
+            )
+        elif player.is_off_script or time.monotonic() - self._changed_at < _SETTLING_SECONDS:
+            self.present.show_image(player.slide.grab().toImage())
