@@ -8,7 +8,7 @@ from matrices import sparing
 
 from raamsim.engine.learner import shuffled
 from raamsim.models.common.rehearsal import learning_steps
-from raamsim.models.common.step import formula
+from raamsim.models.common.trace import formula
 from raamsim.models.registry import narrator_of
 from raamsim.runs.changes import with_item_learned
 

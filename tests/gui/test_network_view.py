@@ -11,8 +11,9 @@ from PySide6.QtGui import QColor
 
 import raamsim
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing import diagram as loops
+from raamsim.gui.drawing import diagram_layout as blocks
 from raamsim.gui.drawing import tiles
-from raamsim.gui.drawing.diagrams import blocks, loops
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.views import by_hand, likeness, strips

@@ -19,7 +19,7 @@ from raamsim.models.common.decoding import Codebook
 from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Gated, Heard, Transformed, as_shown
 from raamsim.models.common.narrator import word_at
 from raamsim.models.common.network import Network
-from raamsim.models.common.step import Step
+from raamsim.models.common.trace import Step
 
 # The `step` of a turn that has been taken, and of one that is still to come.
 TAKEN, TO_COME = 0, 1

@@ -12,7 +12,7 @@ from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut,
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, unit_at
 from raamsim.models.common.decoding import STOP
-from raamsim.models.common.step import Gating
+from raamsim.models.common.trace import Gating
 
 _LINES_ACROSS, _LINES_DOWN = 27, 17
 _TALLEST = 0.72  # For its width.

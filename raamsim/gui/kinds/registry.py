@@ -1,5 +1,6 @@
 """All the views, in the order in which the window offers them."""
 
+from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views import allen, likeness
 from raamsim.gui.views.ask import AskView
@@ -8,6 +9,7 @@ from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.views.category_weights import CategoryWeightsView
 from raamsim.gui.views.confluence import ConfluenceView
 from raamsim.gui.views.curves import CurvesView
+from raamsim.gui.views.cycle import StepView
 from raamsim.gui.views.elman.new_word import NewWordView
 from raamsim.gui.views.elman.next_word import NextWordView
 from raamsim.gui.views.elman.word_tree import WordTreeView
@@ -18,9 +20,7 @@ from raamsim.gui.views.map import MapView
 from raamsim.gui.views.network import NetworkView
 from raamsim.gui.views.results import ResultsView
 from raamsim.gui.views.scores import ScoresView
-from raamsim.gui.views.stepper import StepView
 from raamsim.gui.views.strips import StripsView
-from raamsim.gui.views.unrolled.beside import BesideView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.views.weights import WeightsView
 from raamsim.scenario.schema import Scenario

@@ -11,7 +11,7 @@ from raamsim.analysis.scores import scores
 from raamsim.data.text import legible
 from raamsim.gui.kinds.registry import VIEWS, views_for
 from raamsim.gui.lectures.document import LectureDocument
-from raamsim.gui.views.stepper import StepView
+from raamsim.gui.views.cycle import StepView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets.controls import (
     Choice,

@@ -14,11 +14,11 @@ from raamsim.gui.drawing.captions import shrunk
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, TOP, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.typeface import points_for, typeface
+from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
-from raamsim.gui.views.stepper import StepView
+from raamsim.gui.views.cycle import StepView
 from raamsim.gui.views.stepping import Stepper, rehearse
-from raamsim.gui.views.unrolled.beside import BesideView
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.lectures.lecture import MOST_TITLE, Lecture, Scene, Shown
 from raamsim.lectures.preparation import Prepared

@@ -7,7 +7,7 @@ from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.models.common.events import Copied
 from raamsim.models.common.network import Network, Query
-from raamsim.models.common.step import Step
+from raamsim.models.common.trace import Step
 from raamsim.models.registry import narrator_of
 
 _MOST_STOPS = 40

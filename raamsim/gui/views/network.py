@@ -9,8 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, fitting_size
 from raamsim.gui.drawing.designs import End, Mapping, draw_designs, draw_small_designs
-from raamsim.gui.drawing.diagram import Diagram, Style, usual_style
-from raamsim.gui.drawing.diagrams.weights import Unit
+from raamsim.gui.drawing.diagram import Diagram, Style, Unit, usual_style
 from raamsim.gui.drawing.gates import draw_gating
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
@@ -19,7 +18,7 @@ from raamsim.gui.panels.state import State, index_in
 from raamsim.gui.widgets.controls import Choice, Option, label
 from raamsim.models.common.groups import Group, Link
 from raamsim.models.common.network import Network, Query
-from raamsim.models.common.step import Move, Step, formula
+from raamsim.models.common.trace import Move, Step, formula
 from raamsim.models.registry import narrator_of
 
 _STYLES: dict[Option, Style] = {

@@ -14,7 +14,7 @@ from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, row
 from raamsim.gui.widgets.keys import keys_of
 from raamsim.models.common.network import Query
 from raamsim.models.common.rehearsal import learning_steps
-from raamsim.models.common.step import Step
+from raamsim.models.common.trace import Step
 from raamsim.models.registry import narrator_of
 from raamsim.runs.changes import with_item_learned
 

@@ -8,7 +8,7 @@ from raamsim.models.allen.network import Recurrent
 from raamsim.models.common.events import Cycle
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Query
-from raamsim.models.common.step import Step
+from raamsim.models.common.trace import Step
 
 
 class RecurrentNarrator(Narrator):

@@ -7,7 +7,7 @@ from raamsim.models.common.decoding import STOP, Decoding
 from raamsim.models.common.events import Blank, Copied, Cycle, Heard
 from raamsim.models.common.groups import Place
 from raamsim.models.common.network import Network, Query
-from raamsim.models.common.step import Move, Step
+from raamsim.models.common.trace import Move, Step
 
 RAN_AWAY = " It has run away, and is cut off here."
 

@@ -7,7 +7,7 @@ from raamsim.engine.tape import Applied, Compared, Learned, Tape
 from raamsim.models.common.events import Cycle, Decoded, Gated, Transformed
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
-from raamsim.models.common.step import Step
+from raamsim.models.common.trace import Step
 
 
 def learning_steps(narrator: Narrator, row: int, tape: Tape, changes: list[Change]) -> list[Step]:

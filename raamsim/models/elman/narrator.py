@@ -5,7 +5,7 @@ from raamsim.models.common.decoding import Decoding
 from raamsim.models.common.events import Cycle
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Query
-from raamsim.models.common.step import Step
+from raamsim.models.common.trace import Step
 from raamsim.models.elman.network import Elman
 
 

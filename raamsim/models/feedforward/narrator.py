@@ -4,7 +4,7 @@ from raamsim.data.text import counted
 from raamsim.models.common.events import Cycle
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Query
-from raamsim.models.common.step import Step
+from raamsim.models.common.trace import Step
 
 
 class FeedForwardNarrator(Narrator):

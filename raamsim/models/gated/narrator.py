@@ -9,7 +9,7 @@ from raamsim.models.common.decoding import STOP, Decoding
 from raamsim.models.common.events import Cycle
 from raamsim.models.common.narrator import RAN_AWAY, Narrator
 from raamsim.models.common.network import Query
-from raamsim.models.common.step import Step
+from raamsim.models.common.trace import Step
 from raamsim.models.gated.network import GatedNetwork
 
 _GATES = "Two gates read it and the old state, and decide how much of each unit is consulted, and replaced."

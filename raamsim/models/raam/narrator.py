@@ -10,7 +10,7 @@ from raamsim.models.common.events import Cycle
 from raamsim.models.common.groups import Place
 from raamsim.models.common.narrator import RAN_AWAY, Narrator, part_at
 from raamsim.models.common.network import Query
-from raamsim.models.common.step import Move, Step
+from raamsim.models.common.trace import Move, Step
 from raamsim.models.raam.network import Raam
 from raamsim.models.raam.ports import EndTest
 from raamsim.models.raam.tapes import PaperStep

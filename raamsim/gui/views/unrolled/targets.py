@@ -13,8 +13,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.marks import draw_flow
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
-from raamsim.gui.views.unrolled.artist import LINE_WIDTH, Artist
-from raamsim.gui.views.unrolled.scene import Flow, Scene
+from raamsim.gui.views.unrolled.picture import LINE_WIDTH, Artist, Flow, Scene
 
 _MOST_EPOCHS_SHOWN = 6
 _STOP_LENGTH = 0.45  # Each way from the flow that it bars.

@@ -16,7 +16,7 @@ from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.network import DiagramView, unit_rows
 from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS, Rehearsal, Stepper, rehearse, why_nothing_to_learn
 from raamsim.models.common.groups import Link
-from raamsim.models.common.step import Step
+from raamsim.models.common.trace import Step
 from raamsim.models.registry import narrator_of
 
 _SIDE_SHARE = 0.35

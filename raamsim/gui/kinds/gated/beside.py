@@ -15,9 +15,8 @@ from raamsim.gui.drawing.captions import draw_headline, shrunk
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.headline import headline_score
-from raamsim.gui.views.unrolled.artist import Artist
-from raamsim.gui.views.unrolled.camera import camera_for, fits
-from raamsim.gui.views.unrolled.layout import lay_out, without_runaway
+from raamsim.gui.views.unrolled.layouts import lay_out, without_runaway
+from raamsim.gui.views.unrolled.picture import Artist, camera_for, fits
 from raamsim.gui.widgets.controls import button
 from raamsim.models.common.network import Network
 from raamsim.runs.runfile import Notebook, Saved

@@ -1,0 +1,457 @@
+"""What a diagram shows of a step: which layers, which patterns, and which of those are being copied."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF
+from PySide6.QtGui import QColor
+
+from raamsim.data.trees import leaves
+from raamsim.engine.layers import Floats, Layer
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut
+from raamsim.gui.drawing.tiles import draw_cells, draw_tile, tile_shape
+from raamsim.models.common.groups import Group, Link, Place
+from raamsim.models.common.network import Network
+from raamsim.models.common.trace import Move, Step
+
+_MOST_NETS = 2
+
+
+def outer_group(link: Link) -> Group:
+    """An encoder's input or a decoder's output, which has the port's colour."""
+    return link.source if link.target.role == "hidden" else link.target
+
+
+class Scene:
+    """One or two `spaces`, each with its encoders and decoders, and the `nets` between them.
+
+    Of a network with more, it keeps those that come first among the links.
+    """
+
+    def __init__(self, network: Network, step: Step, links: Sequence[Link]) -> None:
+        self.network, self.step = network, step
+        ends = [group for link in links for group in (link.source, link.target)]
+        self.spaces = list(dict.fromkeys(group for group in ends if group.role == "hidden"))[:2]
+        self.nets = self._nets_among(links)
+        self.encoders = [link for link in links if link.target in self.spaces]
+        self.decoders = [link for link in links if link.source in self.spaces and link.target.role == "output"]
+        # Groups that drive a space through weights that never learn.
+        self.fixed = [wire for wire in network.wires if not wire.is_copy and wire.destination in self.spaces]
+        for net in self.nets:
+            if self.destination(net) == net[0].source and len(self.spaces) == 1:
+                self._decode_from_result(net)
+                break
+
+    @property
+    def links(self) -> list[Link]:
+        return [*self.encoders, *(link for net in self.nets for link in net), *self.decoders]
+
+    def destination(self, net: list[Link]) -> Group:
+        """The space to which a net's result is copied."""
+        return next(wire.destination for wire in self.network.wires if wire.origin == net[-1].target)
+
+    def recurring_parts(self, group: Group) -> list[int]:
+        """The parts of an input or an output that hold a representation."""
+        places = [place for wire in self.network.wires if wire.is_copy for place in wire.ends]
+        return [place.part for place in places if place.group == group]
+
+    def is_active(self, link: Link) -> bool:
+        return any(weighted_sum.layer == link.layer for weighted_sum in self.step.sums.values())
+
+    def heard(self) -> list[str]:
+        """The words that have gone in so far."""
+        step = self.step
+        count = step.marked[0] + 1 if step.marked and step.phase == "encode" else len(step.structure)
+        return leaves(step.structure[:count])
+
+    def _nets_among(self, links: Sequence[Link]) -> list[list[Link]]:
+        nets = [[self.network.link(layer) for layer in layers] for layers in self.network.nets.values()]
+        nets = [net for net in nets if net[0] in links and net[0].source in self.spaces]
+        nets.sort(key=lambda net: links.index(net[0]))
+        # With one space, a net's result stands in for the second. With two, a net must join them.
+        if len(self.spaces) == 2:
+            nets = [net for net in nets if {net[0].source, self.destination(net)} == set(self.spaces)]
+        return nets[:_MOST_NETS]
+
+    def _decode_from_result(self, net: list[Link]) -> None:
+        """A net that leads back to its own space is drawn unrolled, with the decoder reading its result."""
+        step, space, result = self.step, net[0].source, net[-1].target
+        layer = self._decoder_after(net)
+        decoder = next((link for link in self.decoders if link.layer == layer), None)
+        if decoder is None:
+            return
+        units = dict(step.units)
+        if reading := step.sums.get(decoder.target):
+            if not np.array_equal(units.setdefault(result, reading.source), reading.source):
+                return
+            if space not in step.sums:
+                del units[space]
+        self.nets = [net]
+        self.spaces.append(result)
+        self.decoders = [link._replace(source=result) if link == decoder else link for link in self.decoders]
+        moves = []
+        for move in step.moves:
+            if move.origin.group == decoder.target:
+                moves.append(Move(move.pattern, move.origin, Place(result)))
+            elif move.origin.group != result:
+                moves.append(move)
+        self.step = replace(step, units=units, moves=moves)
+
+    def _decoder_after(self, net: list[Link]) -> Layer:
+        network = self.network
+        route = next(route for route in network.routes if net[0].layer in network.nets.get(route.name, ()))
+        blank = np.zeros((1, net[0].source.size), np.float32)
+        return network.cached(("decoder", route.name), lambda: network.decode(route, blank, 1).levels[0].layer)
+
+
+# A representation is a tile, and a word's code a strip. Units that stand for words are "named", if there is room
+# for that. The few units of a network that is followed by hand stand "apart".
+Form = Literal["tile", "strip", "named", "apart"]
+_STRIP_ASPECT = 5
+_MOST_NAMED = 150
+_NAME_SIZES = 1.6, 1.4, 1.25, 1.1, 1, SMALL
+
+
+class Block(NamedTuple):
+    """`cells` has each unit's left, top, width and height, within `rect`. `text_size` is that of any names."""
+
+    form: Form
+    rect: QRectF
+    cells: NDArray[np.float64]
+    text_size: float = SMALL
+
+    @property
+    def centres(self) -> NDArray[np.float64]:
+        """Shaped (units, 2)."""
+        corner = self.rect.left(), self.rect.top()
+        centres: NDArray[np.float64] = self.cells[:, :2] + self.cells[:, 2:] / 2 + corner
+        return centres
+
+    def cell(self, unit: int) -> QRectF:
+        return QRectF(*self.cells[unit].tolist()).translated(self.rect.topLeft())
+
+    def unit_at(self, point: QPointF) -> int:
+        outside = np.maximum(np.abs(self.centres - (point.x(), point.y())) - self.cells[:, 2:] / 2, 0)
+        return int(outside.sum(axis=1).argmin())
+
+    def centred_at(self, x: float, y: float) -> "Block":
+        """On whole pixels, so that its cells are even."""
+        corner = QPointF(round(x - self.rect.width() / 2), round(y - self.rect.height() / 2))
+        return self._replace(rect=QRectF(corner, self.rect.size()))
+
+
+def grid_shape(form: Form, size: int) -> tuple[int, int]:
+    if form == "tile":
+        return tile_shape(size)
+    columns = math.ceil(size / max(1, round(math.sqrt(size / _STRIP_ASPECT))))
+    return math.ceil(size / columns), columns
+
+
+def grid(form: Form, size: int, cell: float) -> Block:
+    cell = float(int(cell)) if cell >= 4 else max(cell, 0.2)
+    height, width = grid_shape(form, size)
+    rows, columns = np.divmod(np.arange(size), width)
+    cells = np.column_stack([columns, rows, np.ones((size, 2))]) * cell
+    return Block(form, QRectF(0, 0, width * cell, height * cell), cells)
+
+
+def apart(size: int, cell: float, pitch: float) -> Block:
+    cells = np.array([(unit * pitch, 0, cell, cell) for unit in range(size)])
+    return Block("apart", QRectF(0, 0, (size - 1) * pitch + cell, cell), cells)
+
+
+def named(painter: FigurePainter, names: Sequence[str], width: float, height: float) -> Block | None:
+    """A box for each word, in even rows, as large as fits. None if they can't be read in this room."""
+    if len(names) > _MOST_NAMED:
+        return None
+    natural = np.array([painter.width(name, bold=True) + painter.em * 0.7 for name in names])
+    for size in _NAME_SIZES:
+        widths, pitch = natural * painter.legible(size), painter.em * painter.legible(size) * 1.28
+        allowed = height if size == SMALL else height * 0.58  # Larger names aren't worth a smaller tile.
+        for count in range(math.ceil(widths.sum() / width), int(allowed / pitch) + 1):
+            row_of = ((widths.cumsum() - widths / 2) / widths.sum() * count).astype(int)
+            rows = [widths[row_of == row] for row in np.unique(row_of)]
+            widest = max(row.sum() for row in rows)
+            if widest <= width:
+                cells = np.vstack([_justified(row, widest, at * pitch, pitch) for at, row in enumerate(rows)])
+                return Block("named", QRectF(0, 0, widest, len(rows) * pitch), cells, size)
+    return None
+
+
+def _justified(widths: NDArray[np.float64], total: float, top: float, height: float) -> NDArray[np.float64]:
+    widths = widths + (total - widths.sum()) / len(widths)
+    return np.column_stack([widths.cumsum() - widths, np.full(len(widths), top), widths, np.full(len(widths), height)])
+
+
+def shows_numbers(painter: FigurePainter, block: Block) -> bool:
+    margin = painter.em * 0.4 if painter.is_slide else 4
+    return block.form != "named" and bool(block.cells[0, 2] >= painter.width("0.00", SMALL) + margin)
+
+
+def draw_block(painter: FigurePainter, block: Block, values: Floats | None, colour: str, is_bold: bool) -> None:
+    """Any but a block of named units. Without `values`, the units are idle."""
+    theme, rect = painter.theme, block.rect
+    levels = np.zeros(len(block.cells), np.float32) if values is None else values
+    frame = theme.rule if values is None else colour
+    if block.form == "tile":
+        draw_tile(painter, rect, levels, frame, is_bold)
+    elif block.form == "strip":
+        gap = 1.5 * painter.pixel
+        painter.box(rect.adjusted(-gap, -gap, gap, gap), theme.canvas, frame, 1.2 * painter.pixel)
+        draw_cells(painter, rect, levels, round(rect.width() / float(block.cells[0, 2])))
+    else:
+        for unit, pixel in enumerate(painter.pixels(levels).tolist()):
+            painter.box(block.cell(unit), QColor(pixel).name(), frame, 2 * painter.pixel, 4 * painter.pixel)
+    if values is not None and shows_numbers(painter, block):
+        size = round(max(SMALL, 0.75 * block.cells[0, 2] / painter.width("0.00")), 1)
+        for unit, value in enumerate(levels.tolist()):
+            painter.text(block.cell(unit), f"{value:.2f}", CENTRE, theme.ink_on(value), size)
+
+
+def draw_named(
+    painter: FigurePainter,
+    block: Block,
+    names: Sequence[str],
+    values: Floats | None,
+    colour: str,
+    marked: Collection[str],
+) -> None:
+    """Each word on its unit's own shade. The `marked` ones are ringed."""
+    theme = painter.theme
+    levels = np.zeros(len(names), np.float32) if values is None else values
+    frame = theme.rule if values is None else colour
+    painter.box(block.rect.marginsAdded(QMarginsF() + 2 * painter.pixel), theme.canvas, frame, 1.2 * painter.pixel, 3)
+    for unit, (name, level, pixel) in enumerate(zip(names, levels.tolist(), painter.pixels(levels), strict=True)):
+        cell = block.cell(unit).marginsRemoved(QMarginsF() + painter.pixel)
+        painter.qt.fillRect(cell, QColor(int(pixel)))
+        if name in marked:
+            painter.box(cell, "", colour, 2.5 * painter.pixel, 2)
+        painter.text(cell, name, CENTRE, theme.ink_on(level), block.text_size, name in marked or level > 0.5)
+
+
+LEFTWARD, RIGHTWARD = -1, 1
+_MOST_WEIGHTS_BY_HAND = 20
+# Lengths in the layout's `unit`, which is about a line of text.
+CAPTION = 2.3
+_LOOP_MARGIN = 3.6
+_PART_GAP = 1.4
+_WIDEST_SLOT = 10
+_LARGEST_CELL = 2.7
+_NET_GAP = 3.4
+# A net's tiles, against those of the spaces.
+_NET_SCALE = 0.7
+
+
+def is_followed_by_hand(network: Network) -> bool:
+    """So small that every unit and every weight can carry its number."""
+    count = sum(link.source.size * link.target.size for link in network.links)
+    return count <= _MOST_WEIGHTS_BY_HAND and not network.wires
+
+
+@dataclass
+class Placed:
+    """A block for each of a group's parts, and the `slots` that their captions may span.
+
+    `side` is the side on which its loop runs, or 0 if it stands between others and has none.
+    """
+
+    blocks: list[Block]
+    slots: list[QRectF]
+    side: int = 0
+
+    @property
+    def rect(self) -> QRectF:
+        return reduce(QRectF.united, (block.rect for block in self.blocks))
+
+    @property
+    def centres(self) -> NDArray[np.float64]:
+        return np.vstack([block.centres for block in self.blocks])
+
+    def cell(self, unit: int) -> QRectF:
+        for block in self.blocks:
+            if unit < len(block.cells):
+                return block.cell(unit)
+            unit -= len(block.cells)
+        raise IndexError(unit)
+
+
+class _Room(NamedTuple):
+    rect: QRectF
+    side: int
+
+
+class Layout:
+    """With `wide_gaps`, the spaces are small, which leaves more room for the weights."""
+
+    def __init__(self, painter: FigurePainter, scene: Scene, rect: QRectF, wide_gaps: bool = False) -> None:
+        self._painter, self._scene, self.rect = painter, scene, rect
+        lines = 21 if painter.is_slide else 24
+        self.unit = min(max(min(rect.height() / lines, rect.width() / 44), painter.em * 0.85), painter.em * 1.6)
+        self.places: dict[Group, Placed] = {}
+        # The spaces' share of the height between inputs and outputs. Several ports' names need more of it.
+        self._space_share = 0.4 if max(len(scene.encoders), len(scene.decoders)) == 1 else 0.33
+        if wide_gaps or len(scene.nets) > 1:
+            self._space_share = 0.18 if wide_gaps else 0.26
+        inputs = {link.source: link.target for link in scene.encoders}
+        inputs |= {wire.origin: wire.destination for wire in scene.fixed}
+        outputs = {link.target: link.source for link in scene.decoders}
+        # The space that each input or output is joined to.
+        self.space_of = inputs | outputs
+        if is_followed_by_hand(scene.network):
+            self._place_apart([*outputs, *scene.spaces, *inputs])
+            return
+        rooms = self._rooms(inputs) | self._rooms(outputs)
+        cell = min(
+            (self._cell(group, room.rect) for group, room in rooms.items() if not group.has_word_units), default=0
+        )
+        for group, room in rooms.items():
+            self.places[group] = self._place_outer(group, room, cell)
+        self._line_up(list(inputs))
+        top = max((self.places[group].rect.bottom() for group in outputs), default=rect.top() + rect.height() * 0.2)
+        bottom = min((self.places[group].rect.top() for group in inputs), default=rect.bottom() - rect.height() * 0.2)
+        self._place_middle(QRectF(rect.left(), top, rect.width(), max(bottom - top, 1)))
+
+    def block(self, place: Place) -> Block:
+        return self.places[place.group].blocks[place.part]
+
+    def _place_apart(self, groups: list[Group]) -> None:
+        room = cut(self.rect, 0, self.unit * CAPTION, self.unit * 3, self.unit * CAPTION)  # A bias is on the right.
+        cell = min(self.unit * 3, room.height() / 6)
+        levels = {"output": room.top() + cell / 2, "input": room.bottom() - cell / 2}
+        for group in groups:
+            pitch = min(room.width() / max(group.size, 3), self.unit * 13)
+            block = apart(group.size, min(cell, pitch), pitch)
+            block = block.centred_at(room.center().x(), levels.get(group.role, room.center().y()))
+            self.places[group] = Placed([block], [room])
+
+    def _rooms(self, tier: dict[Group, Group]) -> dict[Group, _Room]:
+        """Side by side, each over or under its own space. The outermost leave room for their loops."""
+        scene, rect = self._scene, self.rect
+        groups = sorted(tier, key=lambda group: scene.spaces.index(tier[group]))
+        is_alone = len(groups) == 1
+        sides = dict.fromkeys(groups, 0)
+        if groups and tier[groups[-1]] == scene.spaces[-1] and (len(scene.spaces) == 2 or not scene.nets):
+            sides[groups[-1]] = RIGHTWARD
+        if groups and tier[groups[0]] == scene.spaces[0]:
+            sides[groups[0]] = LEFTWARD
+        sides = {group: side if scene.recurring_parts(group) else 0 for group, side in sides.items()}
+        margin = self.unit * _LOOP_MARGIN
+        room = cut(rect, margin * (LEFTWARD in sides.values()) + 3, 0, margin * (RIGHTWARD in sides.values()) + 3)
+        if is_alone and (scene.nets or len(scene.spaces) == 2):
+            spare = room.width() * (0.25 if len(scene.recurring_parts(groups[0])) > 1 else 0.42)
+            room = cut(room, left=spare) if sides[groups[0]] == RIGHTWARD else cut(room, right=spare)
+        shares = np.array([4.5 if group.has_word_units else 1.0 for group in groups])
+        gap, left, rooms = self.unit * _PART_GAP, room.left(), {}
+        for group, share in zip(groups, (shares / shares.sum()).tolist(), strict=True):
+            width = max((room.width() - gap * (len(groups) - 1)) * share, 1)
+            rooms[group] = _Room(QRectF(left, room.top(), width, room.height()), sides[group])
+            left += width + gap
+        return rooms
+
+    def _forms(self, group: Group) -> list[Form]:
+        recurring = self._scene.recurring_parts(group)
+        return ["tile" if part in recurring else "strip" for part in range(len(group.parts))]
+
+    def _cell(self, group: Group, room: QRectF) -> float:
+        """The largest cell with which all of a group's parts fit side by side."""
+        shapes = [grid_shape(form, size) for form, (_, size) in zip(self._forms(group), group.parts, strict=True)]
+        across = max(room.width() - self.unit * _PART_GAP * (len(shapes) - 1), room.width() / 2)
+        tallest, columns = max(rows for rows, _ in shapes), sum(columns for _, columns in shapes)
+        return min(across / columns, self.rect.height() * 0.15 / tallest, self.unit * _LARGEST_CELL)
+
+    def _place_outer(self, group: Group, room: _Room, cell: float) -> Placed:
+        rect, unit = room.rect, self.unit
+        if group.has_word_units:
+            words = named(self._painter, group.unit_names, rect.width(), self.rect.height() * 0.29)
+            blocks = [words or grid("strip", group.size, self._cell(group, rect))]
+        else:
+            blocks = [grid(form, size, cell) for form, (_, size) in zip(self._forms(group), group.parts, strict=True)]
+        is_tree = len(self._scene.recurring_parts(group)) > 1
+        inset = unit * (CAPTION + 0.5 * is_tree) + max(block.rect.height() for block in blocks) / 2
+        y = rect.top() + inset if group.role == "output" else rect.bottom() - inset
+        # A sentence's tile stands on the side of its loop.
+        parts = list(range(len(blocks)))
+        if room.side != RIGHTWARD and not is_tree:
+            parts.reverse()
+        widths = [block.rect.width() for block in blocks]
+        spare = (rect.width() + unit * _PART_GAP - sum(widths)) / len(blocks)
+        gap = min(spare, max(unit * _WIDEST_SLOT - min(widths), unit * _PART_GAP * 2))
+        left, slots = rect.center().x() - (sum(widths) + gap * len(blocks)) / 2, [rect] * len(blocks)
+        for part in parts:
+            slot = QRectF(left, rect.top(), widths[part] + gap, rect.height())
+            blocks[part], left = blocks[part].centred_at(slot.center().x(), y), slot.right()
+            slots[part] = cut(slot, unit * 0.3, 0, unit * 0.3).intersected(self.rect)
+        return Placed(blocks, slots, room.side)
+
+    def _line_up(self, inputs: list[Group]) -> None:
+        """Their tops, so that no band passes behind a taller neighbour."""
+        top = min((self.places[group].rect.top() for group in inputs), default=0)
+        for placed in (self.places[group] for group in inputs):
+            rise = top - placed.rect.top()
+            placed.blocks = [block._replace(rect=block.rect.translated(0, rise)) for block in placed.blocks]
+
+    def _place_middle(self, room: QRectF) -> None:
+        scene, unit = self._scene, self.unit
+        lanes = [[link.target for link in net if link.target not in scene.spaces] for net in scene.nets]
+        longest = max(lanes, key=len, default=[])
+        columns = [tile_shape(space.size)[1] for space in scene.spaces]
+        gaps = len(longest) + len(scene.spaces) - 1
+        row = cut(room, unit * _LOOP_MARGIN, 0, unit * (_LOOP_MARGIN if len(scene.spaces) == 2 else 0.5))
+        across = max(row.width() - gaps * unit * _NET_GAP, row.width() / 2)
+        cell = across / (sum(columns) + _NET_SCALE * sum(tile_shape(group.size)[1] for group in longest))
+        tallest = max(tile_shape(space.size)[0] for space in scene.spaces)
+        cell = min(cell, room.height() * self._space_share / tallest, unit * _LARGEST_CELL * 1.2)
+        cell = min(cell, room.width() * 0.36 / max(columns))
+        tiles = [grid("tile", space.size, cell) for space in scene.spaces]
+        xs = [self._middle_of(space) for space in scene.spaces]
+        if gaps:
+            # The spaces stand by their own ports, or as far out as the nets need.
+            halves = [tile.rect.width() / 2 for tile in tiles]
+            between = across - sum(columns) * cell if longest else 0
+            wanted = min(between, len(longest) * unit * 7) + gaps * unit * _NET_GAP * 1.5
+            xs[0] = max(min(xs[0], row.center().x() - wanted / 2 - halves[0]), row.left() + halves[0])
+            if len(tiles) == 2:
+                xs[1] = min(max(xs[1], row.center().x() + wanted / 2 + halves[1]), row.right() - halves[1])
+        for space, tile, x in zip(scene.spaces, tiles, xs, strict=True):
+            self.places[space] = Placed([tile.centred_at(x, room.center().y())], [room])
+        for at, (net, groups) in enumerate(zip(scene.nets, lanes, strict=True)):
+            offset = (at - (len(lanes) - 1) / 2) * room.height() * 0.28
+            self._place_net(net, groups, cell * _NET_SCALE, room, room.center().y() + offset)
+
+    def _middle_of(self, space: Group) -> float:
+        rects = [self.places[group].rect for group, own in self.space_of.items() if own == space]
+        return reduce(QRectF.united, rects).center().x() if rects else self.rect.center().x()
+
+    def _place_net(self, net: list[Link], groups: list[Group], cell: float, room: QRectF, y: float) -> None:
+        """Evenly, between the spaces or else to the right of the only one."""
+        spaces = self._scene.spaces
+        left = self.places[spaces[0]].rect.right()
+        right = self.places[spaces[1]].rect.left() if len(spaces) == 2 else room.right() - self.unit
+        tiles = {}
+        for group in groups if net[0].source == spaces[0] else reversed(groups):
+            tiles[group] = grid("tile", group.size, min(cell, room.height() * 0.2 / tile_shape(group.size)[0]))
+        gap = (right - left - sum(tile.rect.width() for tile in tiles.values())) / (len(tiles) + len(spaces) - 1)
+        for group, tile in tiles.items():
+            left += gap + tile.rect.width()
+            self.places[group] = Placed([tile.centred_at(left - tile.rect.width() / 2, y)], [room])
+
+
+def is_sideways(link: Link) -> bool:
+    return link.target.role in ("middle", "result")
+
+
+def facing_edges(source: QRectF, target: QRectF, sideways: bool = False) -> tuple[QLineF, QLineF]:
+    """The edge of each that faces the other."""
+    if sideways:
+        xs = (source.right(), target.left()) if source.left() < target.left() else (source.left(), target.right())
+        return QLineF(xs[0], source.top(), xs[0], source.bottom()), QLineF(xs[1], target.top(), xs[1], target.bottom())
+    return QLineF(source.topLeft(), source.topRight()), QLineF(target.bottomLeft(), target.bottomRight())
+
+
+def link_edges(layout: Layout, link: Link) -> tuple[QLineF, QLineF]:
+    return facing_edges(layout.places[link.source].rect, layout.places[link.target].rect, is_sideways(link))

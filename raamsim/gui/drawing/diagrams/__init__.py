@@ -1,1 +1,0 @@
-"""The parts of the network's diagram. `drawing/diagram.py` puts them together."""
