@@ -15,7 +15,7 @@ from test_cli import cli, process
 from raamsim.data.exporting import write_table
 from raamsim.data.files import from_spreadsheet, spreadsheet_cell, spreadsheet_text
 from raamsim.errors import UserError
-from raamsim.gui.widgets.replacing import what_is_replaced
+from raamsim.gui.widgets.dialogs import what_is_replaced
 from raamsim.runs.outputs import check_table
 from raamsim.runs.replication import RUN_COLUMNS
 

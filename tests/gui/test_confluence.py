@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt
 import raamsim
 from raamsim.analysis.partners import mean_distances
 from raamsim.analysis.scores import share
-from raamsim.gui.documents.watching import WATCH_SECONDS, Watch
+from raamsim.gui.documents.trainer import WATCH_SECONDS, Watch
 from raamsim.gui.kinds.registry import views_for
 from raamsim.runs.epoch_axis import EpochAxis
 from raamsim.runs.run import Run
@@ -156,7 +156,7 @@ def test_watching_a_part_of_the_way(first, last, total):
 
 
 def test_watching_stops_where_it_is_told_with_the_same_weights(opened, settle, monkeypatch):
-    monkeypatch.setattr("raamsim.gui.documents.watching.WATCH_SECONDS", 0.3)
+    monkeypatch.setattr("raamsim.gui.documents.trainer.WATCH_SECONDS", 0.3)
     workspace = opened("parse-trees")
     workspace.follow("speed", "watch")
     workspace.document.train(180)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QStandardItem
 from PySide6.QtWidgets import QApplication
 from shiboken6 import Shiboken
 
-from raamsim.gui.widgets.pending import finish_typing
+from raamsim.gui.widgets.controls import finish_typing
 from raamsim.runs.runfile import Notebook, Saved, built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue

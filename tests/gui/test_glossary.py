@@ -7,8 +7,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHelpEvent, QTextDocument
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from raamsim.gui.teaching.glossary import mark_terms, term_of, terms
-from raamsim.gui.teaching.lesson import LessonText
+from raamsim.gui.teaching.lesson import LessonText, mark_terms, term_of, terms
 from raamsim.scenario import catalogue
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-from raamsim.gui.widgets import layouts
+from raamsim.gui.widgets import keys
 from raamsim.lectures.lecture import Lecture, Scene
 
 
@@ -26,7 +26,7 @@ from raamsim.lectures.lecture import Lecture, Scene
     ],
 )
 def test_the_blanking_keys(window, qtbot, monkeypatch, system, letter, scan_code, virtual_key, blanks):
-    monkeypatch.setattr(layouts, "sys", SimpleNamespace(platform=system, maxunicode=sys.maxunicode))
+    monkeypatch.setattr(keys, "sys", SimpleNamespace(platform=system, maxunicode=sys.maxunicode))
     editor = window.runs.add_lecture(Lecture((Scene(title="One"),)))
     editor.give(0)
     qtbot.waitUntil(editor.stage.isActiveWindow)

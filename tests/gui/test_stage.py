@@ -66,7 +66,7 @@ def test_next_goes_through_steps_training_and_scenes_and_back_restores_each(give
 
 
 def test_watched_training_ends_with_the_weights_that_skipping_gives(give, settle, monkeypatch):
-    monkeypatch.setattr("raamsim.gui.documents.watching.WATCH_SECONDS", 0.3)
+    monkeypatch.setattr("raamsim.gui.documents.trainer.WATCH_SECONDS", 0.3)
     stage = give(number=2)
     stage.next()
     assert stage.player.document.is_training

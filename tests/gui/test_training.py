@@ -20,7 +20,7 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.mark.rest  # A journey does the same with real clicks.
 @pytest.mark.long
 def test_two_clicks_and_a_sentence(window, qtbot, settle, monkeypatch):
-    monkeypatch.setattr("raamsim.gui.documents.watching.WATCH_SECONDS", 0.3)
+    monkeypatch.setattr("raamsim.gui.documents.trainer.WATCH_SECONDS", 0.3)
     qtbot.mouseClick(window.runs.gallery.cards[3], LEFT)
     workspace = window.runs.workspace
     qtbot.mouseClick(workspace.transport.train_button, LEFT)

@@ -9,9 +9,8 @@ from raamsim.analysis.requests import Reply, Similar, as_asked, is_reworded, rep
 from raamsim.data.reading import Refusal
 from raamsim.engine.layers import Weights
 from raamsim.errors import UserError
-from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.document import Document, transcript_line
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.documents.transcript import transcript_line
 
 _MOST_KEPT = 30
 

@@ -1,19 +1,21 @@
 """One open run, with its current item, its undo history and its file."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QUndoStack
+from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from raamsim.analysis.scores import SAMPLE
 from raamsim.errors import UserError
-from raamsim.gui.documents.items import first_item, row_after, same_item, trained_row
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.scoring import Scoring, size_while_training
-from raamsim.gui.documents.swap import Swap
 from raamsim.gui.documents.trainer import Trainer
-from raamsim.gui.documents.transcript import redacted_line
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
 from raamsim.runs.edits import Deletions, carried_over, fresh_after_edit, why_new_network
@@ -327,3 +329,117 @@ class Document(QObject):
     def _announce_change(self) -> None:
         self.weights_changed.emit()
         self.status_changed.emit()
+
+
+class Swap(QUndoCommand):
+    """Undo and redo are one act: trade the document's snapshot for the other one.
+
+    So undoing a change that discarded a network brings that network back.
+    """
+
+    def __init__(
+        self, document: Document, title: str, other: Snapshot, keeps_weights: bool, is_by_hand: bool = False
+    ) -> None:
+        super().__init__(title)
+        self._document = document
+        self._keeps_weights = keeps_weights
+        self._is_by_hand = is_by_hand
+        self._left_at = 0  # Presentations, when this step was last done or undone.
+        self._other = other
+        self._timeline = document.trainer.timeline if is_by_hand else [other]
+
+    def drops_training(self) -> bool:
+        return not self._carries_weights_over() and self._document.snapshot.position.presentations > self._left_at
+
+    def redo(self) -> None:
+        document = self._document
+        was_training = document.trainer.is_running
+        document.pause()
+        now, then = document.snapshot, self._other
+        if self._carries_weights_over():
+            then = carried_over(now, then)
+            if document.undamaged:
+                document.undamaged = carried_over(document.undamaged, then)
+        else:
+            self._trade_timelines()
+        self._other = now.without_results()
+        self._left_at = then.position.presentations
+        document.take_on(then)
+        if now.network.dataset is not then.network.dataset:
+            now.network.release()  # A hundred steps of undo may be kept.
+        if was_training and self._keeps_weights and not document.snapshot.needs_retraining:
+            document.train_to(document.trainer.last_epoch)
+
+    undo = redo
+
+    def _carries_weights_over(self) -> bool:
+        return self._keeps_weights and not self._document.why_new_network(self._other)
+
+    def _trade_timelines(self) -> None:
+        document = self._document
+        trainer = document.trainer
+        trainer.timeline, self._timeline = self._timeline, trainer.timeline
+        if self._is_by_hand:
+            now = self._other.position.presentations
+            earlier = [snapshot for snapshot in trainer.timeline if snapshot.position.presentations < now]
+            trainer.timeline = [*earlier, self._other]
+            return
+        document.undamaged = None
+        if transcript := document.notebook.transcript:
+            document.write_down(transcript=[*transcript, f"({self.text()}: another network from here on.)"])
+
+
+def first_item(snapshot: Snapshot) -> Query:
+    network, examples = snapshot.network, snapshot.scenario.examples
+    if examples:
+        with suppress(UserError):
+            return network.query(examples[0])
+    filled = network.dataset.filled
+    route = next(route for route in network.routes if filled[route.source].any())
+    return network.query_of(route, int(filled[route.source].argmax()))
+
+
+def same_item(before: Network, item: Query, after: Network, deletions: Deletions) -> Query | None:
+    """After an edit: the item that reads the same or, if that was changed, the one in its row."""
+    route = item.route
+    text = before.language(route.source).show(item.structure)
+    if not deletions.occur_in([text]):
+        with suppress(UserError):
+            return after.query(text, route.name)
+    rows = before.dataset.rows_of(route.source, item.structure)
+    is_same_table = len(before.dataset) == len(after.dataset) and route in after.routes
+    if rows and is_same_table and after.dataset.filled[route.source][rows[0]]:
+        return after.query_of(route, rows[0])
+    return None
+
+
+def row_after(snapshot: Snapshot, column: str, row: int | None, by: int) -> int | None:
+    """So many items further on in a column, going round at its end. From no row, the first."""
+    rows: list[int] = np.flatnonzero(snapshot.network.dataset.filled[column]).tolist()
+    if not rows:
+        return None
+    return rows[0 if row is None else (rows.index(row) + by) % len(rows)]
+
+
+def trained_row(snapshot: Snapshot, start: int) -> int | None:
+    """The first that the present stage learns from, starting at this row."""
+    network, stage = snapshot.network, snapshot.stage
+    rows = sorted(network.training_rows(stage), key=lambda row: row < start)
+    is_learned = network.learns(stage)
+    return next((row for row in rows if is_learned[row]), None)
+
+
+_LINE = re.compile(r"(Epoch [\d,]+): (.*?)(?: \(asked as (.*)\))? → (.*?)(?: \([a-z ]+\))?")
+
+
+def transcript_line(epoch: int, typed: str, asked_as: str, answer: str, status: str) -> str:
+    question = f"{typed} (asked as {asked_as})" if asked_as else typed
+    return f"Epoch {epoch:,}: {question} → {answer}" + (f" ({status})" if status else "")
+
+
+def redacted_line(line: str, deletions: Deletions) -> str:
+    """Return the line or, if it quotes deleted data, a note in its place."""
+    match = _LINE.fullmatch(line)
+    if match and deletions.occur_in(filter(None, match.groups()[1:])):
+        return f"{match[1]}: (This line quoted data that has since been deleted or changed.)"
+    return line

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 from raamsim.data.files import write_atomically
 from raamsim.errors import UserError
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.toast import toast
+from raamsim.gui.widgets.dialogs import toast
 from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:

@@ -8,8 +8,17 @@ from PySide6.QtWidgets import QListWidget, QMenu, QTabBar, QWidget
 
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.editors.design_fields import Fields, offer_unless
-from raamsim.gui.widgets.controls import boxed, button, column, describe, label, no_mnemonic, row, scrolling
-from raamsim.gui.widgets.pending import finish_typing
+from raamsim.gui.widgets.controls import (
+    boxed,
+    button,
+    column,
+    describe,
+    finish_typing,
+    label,
+    no_mnemonic,
+    row,
+    scrolling,
+)
 from raamsim.models.common.forms import Act, Section
 
 _LINES_LISTED = 3.6

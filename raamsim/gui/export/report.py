@@ -28,9 +28,8 @@ from raamsim.gui.export import figures
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import boxed, button, check, column, describe, label, row
+from raamsim.gui.widgets.dialogs import REPORT_TITLE, toast
 from raamsim.gui.widgets.keys import with_keys
-from raamsim.gui.widgets.replacing import REPORT_TITLE
-from raamsim.gui.widgets.toast import toast
 from raamsim.runs.lessons import plain_text, questions_in, with_figures
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue

@@ -20,8 +20,8 @@ from raamsim.gui.export.report import data_and_split
 from raamsim.gui.panels.panel import Panel, View
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import IconButton, boxed, button, clear, column, describe, label, row, scrolling
+from raamsim.gui.widgets.dialogs import toast
 from raamsim.gui.widgets.keys import keys_of
-from raamsim.gui.widgets.toast import toast
 from raamsim.limits import MAX_PIN_PIXELS, MAX_PINS
 from raamsim.runs.runfile import Pin
 from raamsim.runs.snapshot import Snapshot

@@ -12,8 +12,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.panels.changing import Edit, try_edit
 from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.clipboard import copy_cells, pasted_cells
-from raamsim.gui.widgets.controls import Handler, button, label, set_tone
-from raamsim.gui.widgets.pending import TakesTyping, apply_entered
+from raamsim.gui.widgets.controls import Handler, TakesTyping, apply_entered, button, label, set_tone
 from raamsim.scenario.schema import Scenario
 
 Index = QModelIndex | QPersistentModelIndex

@@ -15,9 +15,9 @@ from raamsim.gui.export.report import export_report
 from raamsim.gui.export.report_page import ReportTab, circumstances, pin, report_for
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
-from raamsim.gui.shell.active_lecture import add_scene, shown_in
 from raamsim.gui.shell.compare import Comparison
 from raamsim.gui.shell.desk import Desk
+from raamsim.gui.shell.lecture_commands import add_scene, shown_in
 from raamsim.gui.shell.sweep import Sweep
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.widgets import dialogs

@@ -14,8 +14,8 @@ from raamsim.gui.widgets.keys import Shortcut
 
 if TYPE_CHECKING:
     from raamsim.gui.lectures.editor import LectureEditor
-    from raamsim.gui.shell.active_lecture import ActiveLecture
     from raamsim.gui.shell.active_run import ActiveRun
+    from raamsim.gui.shell.lecture_commands import ActiveLecture
     from raamsim.gui.shell.workspace import Workspace
 
 

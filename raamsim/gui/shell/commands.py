@@ -40,7 +40,7 @@ def _has_later(editor: LectureEditor) -> bool:
 
 
 def _start_lecture(desk: Desk) -> None:
-    from raamsim.gui.shell.active_lecture import start_lecture
+    from raamsim.gui.shell.lecture_commands import start_lecture
 
     start_lecture(desk)
 

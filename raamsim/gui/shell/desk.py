@@ -18,8 +18,7 @@ from raamsim.gui.shell.open_runs import OpenRuns
 from raamsim.gui.shell.presenter import Presenting
 from raamsim.gui.shell.session import Session
 from raamsim.gui.widgets import dialogs, preferences
-from raamsim.gui.widgets.controls import label, no_mnemonic
-from raamsim.gui.widgets.pending import finish_typing
+from raamsim.gui.widgets.controls import finish_typing, label, no_mnemonic
 from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from raamsim.gui.shell.run_bar import FIRST_RUN_TAB, GALLERY_TAB, LONGEST_NAME, 
 from raamsim.gui.shell.sources import path_of, read_and_prepare, read_source
 from raamsim.gui.teaching.gallery import Gallery
 from raamsim.gui.widgets import dialogs, preferences
-from raamsim.gui.widgets.toast import toast
+from raamsim.gui.widgets.dialogs import toast
 
 if TYPE_CHECKING:
     from raamsim.gui.documents.document import Document

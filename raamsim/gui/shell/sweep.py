@@ -7,22 +7,39 @@ from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QListWidget, QProgressBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QProgressBar, QWidget
 
+from raamsim.data.exporting import names_table, write_table
+from raamsim.data.files import write_atomically
 from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import Job
-from raamsim.gui.export.report_page import ReportTab
-from raamsim.gui.shell.sweep_form import VariableForm
-from raamsim.gui.shell.sweep_results import SweepResultsPanel
+from raamsim.gui.export import figures
+from raamsim.gui.export.report_page import ReportTab, pin
+from raamsim.gui.panels.grid import menu_button
+from raamsim.gui.views.sweep_plot import SweepPlot
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import boxed, button, column, describe, label, row, scrolling, spin
-from raamsim.runs import replication
+from raamsim.gui.widgets.controls import (
+    Choice,
+    Option,
+    boxed,
+    button,
+    check,
+    clear,
+    column,
+    describe,
+    label,
+    row,
+    scrolling,
+    spin,
+)
+from raamsim.runs import replication, sweep_chart
 from raamsim.runs import variants as variation
 from raamsim.runs.results import Report
 from raamsim.runs.saved_sweep import SavedSweep, Variable, fingerprint
 from raamsim.runs.sweep_chart import title_of
+from raamsim.runs.sweep_results import SweepResults
 from raamsim.scenario.schema import Scenario
 
 _SIDE_WIDTH = 18  # In lines of text.
@@ -284,3 +301,151 @@ class Sweep(QWidget):
     def _notify(self, message: str) -> None:
         self.notice.setText(message)
         self.notice.setVisible(bool(message))
+
+
+class VariableForm(QWidget):
+    """One thing to vary, and its values: numbers are typed, and names are ticked."""
+
+    changed = Signal()
+    submitted = Signal()
+
+    def __init__(self, name: str, nothing: str, scenario: Callable[[], Scenario]) -> None:
+        super().__init__()
+        self._scenario, self._nothing = scenario, Option("", nothing)
+        self.choice = Choice(name, self._suggest_values)
+        self.numbers = QLineEdit()
+        describe(self.numbers, f"{name}: values", "The setting's values, parted by commas")
+        self.numbers.textChanged.connect(self.changed)
+        self.numbers.returnPressed.connect(self.submitted)
+        self.boxes: dict[str, QCheckBox] = {}
+        self._box_layout = column()
+        self._box_layout.setSpacing(2)
+        self.setLayout(column(self.choice, self.numbers, self._box_layout))
+        self.offer()
+        self._suggest_values()
+
+    @property
+    def name(self) -> str:
+        return self.choice.chosen.key
+
+    @property
+    def values(self) -> list[str]:
+        if self.boxes:
+            return [value for value, box in self.boxes.items() if box.isChecked()]
+        return list(dict.fromkeys(self.numbers.text().replace(",", " ").split()))
+
+    def offer(self, taken: str = "") -> None:
+        """All that the scenario can vary, but for what the other form has `taken`."""
+        before, scenario = self.name, self._scenario()
+        titles = variation.variables(scenario)
+        offered = [Option(*pair) for pair in titles.items() if pair[0] not in ("seed", taken)]
+        self.choice.offer([self._nothing, *offered])
+        if self.name != before or (self.boxes and list(self.boxes) != list(self._named_values())):
+            self._suggest_values()
+
+    def fill_in(self, name: str, values: str) -> None:
+        """`values` are parted by commas."""
+        self.choice.pick_key(name if name in self.choice.offered else "")
+        wanted = [value.strip().lower() for value in values.split(",")]
+        for value, box in self.boxes.items():
+            box.setChecked(value.lower() in wanted)
+        self.numbers.setText(values)
+        self.changed.emit()
+
+    def _named_values(self) -> dict[str, str]:
+        return variation.named_values(self._scenario(), self.name) if self.name else {}
+
+    def _suggest_values(self) -> None:
+        clear(self._box_layout)
+        self.boxes = {}
+        usual = variation.usual_names(self._scenario(), self.name) if self.name else []
+        previous: QWidget = self.numbers
+        for value, title in self._named_values().items():
+            self.boxes[value] = box = check(title, title, self.changed.emit, is_on=value in usual)
+            self._box_layout.addWidget(box)
+            QWidget.setTabOrder(previous, box)
+            previous = box
+        takes_numbers = bool(self.name) and not self.boxes
+        self.numbers.setVisible(takes_numbers)
+        self.numbers.setText(variation.usual_numbers(self._scenario(), self.name) if takes_numbers else "")
+        self.changed.emit()
+
+
+_TABLE_FORMATS = {suffix: figures.FORMATS[suffix] for suffix in (".csv", ".xlsx")}
+
+
+class SweepResultsPanel(QWidget):
+    def __init__(self, document: Document, report: Callable[[], ReportTab]) -> None:
+        super().__init__()
+        self._document, self._report = document, report
+        self.sweep: SavedSweep | None = None
+        self.measure = Choice("Figure to plot", self._plot)
+        self.axis = Choice("Plot against", self._offer_measures)
+        self.plot = SweepPlot()
+        exports: dict[str, Callable[[], None]] = {
+            "The plot, or its numbers…": self.export_plot,
+            "A row for each run…": self.export_runs,
+            "Each run by length, depth and tag…": self.export_breakdown,
+        }
+        export = menu_button("Export", "Save the plot as a picture, or the results as a table", exports)
+        self.pin_button = button("Pin to Report", "Put this plot in the report, to write under", self._pin)
+        self._controls = boxed(row("Plot", self.measure, "against", self.axis, None, export, self.pin_button))
+        self._controls.hide()
+        self._hint = label("Click a small dot to open that run, and train it again.", "muted")
+        self._hint.hide()
+        layout = column(self._controls, self.plot, self._hint)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def show_sweep(self, sweep: SavedSweep | None, keeps_choices: bool = False) -> None:
+        self.sweep = sweep
+        self._controls.setVisible(sweep is not None)
+        if not keeps_choices:
+            self.axis.clear()
+            self.measure.clear()
+        if sweep:
+            _offer(self.axis, sweep_chart.axes(sweep), sweep_chart.usual_axis(sweep))
+        self._offer_measures()
+
+    def export_plot(self) -> None:
+        path = dialogs.file_to_save(self, "Export", f"{self._document.name} sweep", figures.FORMATS)
+        with dialogs.reporting(self):
+            if path and names_table(path):
+                write_table(path, self.plot.data())
+            elif path:
+                write_atomically(path, figures.encoded(self.plot, path.suffix.lower()))
+
+    def export_runs(self) -> None:
+        if self.sweep:
+            self._export_table("runs", replication.table(self.sweep.outcomes))
+
+    def export_breakdown(self) -> None:
+        if self.sweep and (rows := SweepResults(self.sweep.outcomes).breakdown_rows()):
+            self._export_table("breakdown", [list(rows[0]), *(list(cells.values()) for cells in rows)])
+
+    def _pin(self) -> None:
+        if self.sweep:
+            with dialogs.reporting(self):
+                pin(self.plot, self._report(), f"{sweep_chart.title_of(self.sweep)}. {self.plot.chart.note}")
+
+    def _export_table(self, name: str, rows: Sequence[Sequence[object]]) -> None:
+        if path := dialogs.file_to_save(self, "Export", f"{self._document.name} sweep {name}", _TABLE_FORMATS):
+            with dialogs.reporting(self):
+                write_table(path, rows)
+
+    def _offer_measures(self) -> None:
+        if self.sweep:
+            axis = self.axis.chosen.key
+            _offer(self.measure, sweep_chart.measures(self.sweep, axis), sweep_chart.usual_measure(self.sweep, axis))
+        self._plot()
+
+    def _plot(self) -> None:
+        axis, measure = self.axis.chosen.key, self.measure.chosen.key
+        self.plot.show_chart(sweep_chart.chart(self.sweep, axis, measure) if self.sweep else sweep_chart.Chart())
+        self._hint.setVisible(bool(self.plot.run_dots))
+
+
+def _offer(choice: Choice, titles: dict[str, str], usual: str) -> None:
+    """A list that hasn't changed is left alone, as it may be open."""
+    if choice.offered != list(titles):
+        choice.offer([Option(*pair) for pair in titles.items()], titles.get(usual, ""))

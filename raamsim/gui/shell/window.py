@@ -18,11 +18,9 @@ from raamsim.gui.shell.command import Command, Submenu
 from raamsim.gui.shell.commands import COMMANDS, MENUS
 from raamsim.gui.shell.desk import Desk
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import no_mnemonic
-from raamsim.gui.widgets.keys import CommandsFirst, keys_of
-from raamsim.gui.widgets.layouts import LatinKeys
-from raamsim.gui.widgets.pending import finish_typing
-from raamsim.gui.widgets.toast import toast
+from raamsim.gui.widgets.controls import finish_typing, no_mnemonic
+from raamsim.gui.widgets.dialogs import toast
+from raamsim.gui.widgets.keys import CommandsFirst, LatinKeys, keys_of
 from raamsim.scenario import catalogue
 
 if TYPE_CHECKING:
@@ -83,7 +81,7 @@ class MainWindow(Desk):
             elif command.on_run and workspace:
                 command.on_run(self._active_run(workspace))
             elif command.on_lecture and editor:
-                from raamsim.gui.shell.active_lecture import ActiveLecture
+                from raamsim.gui.shell.lecture_commands import ActiveLecture
 
                 command.on_lecture(ActiveLecture(self, editor))
 

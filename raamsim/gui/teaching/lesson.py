@@ -1,10 +1,12 @@
 """The lesson panel: a step at a time, with links that work the window."""
 
+import re
+from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
-from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QUrl, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor, QTextDocument
+from PySide6.QtCore import QEvent, QPoint, QRegularExpression, QSize, Qt, QUrl, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser, QToolTip
 
 from raamsim.gui.documents.document import Document
@@ -12,10 +14,74 @@ from raamsim.gui.drawing.theme import look
 from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.drawing.typeface import FAMILY
 from raamsim.gui.panels.panel import Panel
-from raamsim.gui.teaching.glossary import Term, mark_terms, term_of
 from raamsim.gui.widgets.controls import IconButton, boxed, button, clear, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of, with_keys
 from raamsim.runs.lessons import LessonStep, is_for_another_test, lesson_steps, with_figures, without_figures
+from raamsim.scenario.catalogue import RESOURCES
+
+_ENTRY = re.compile(r"^\*\*(.+?)\.\*\* (.+)$", re.MULTILINE)
+_TERM_NAME = QTextFormat.Property.UserProperty
+
+
+class Term(NamedTuple):
+    """`heading` has the term's names, parted by commas."""
+
+    heading: str
+    definition: str
+
+    @property
+    def names(self) -> list[str]:
+        return self.heading.lower().split(", ")
+
+    @property
+    def markdown(self) -> str:
+        return f"**{self.heading}.** {self.definition}"
+
+
+@cache
+def terms() -> dict[str, Term]:
+    """Each term, under each of its names."""
+    text = (RESOURCES / "glossary.md").read_text(encoding="utf-8")
+    entries = [Term(*parts) for parts in _ENTRY.findall(text)]
+    return {name: term for term in entries for name in term.names}
+
+
+def mark_terms(document: QTextDocument, but: Term | None = None) -> None:
+    """Underline each term with dots where it is first used. Links and code are left alone."""
+    marked = {but}
+    found = document.find(_any_name())
+    while not found.isNull():
+        name = _name_of(found.selectedText())
+        look = found.charFormat()
+        if name in terms() and terms()[name] not in marked and not (look.isAnchor() or look.fontFixedPitch()):
+            marked.add(terms()[name])
+            dotted = QTextCharFormat()
+            dotted.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+            dotted.setProperty(_TERM_NAME, name)
+            found.mergeCharFormat(dotted)
+        found = document.find(_any_name(), found)
+
+
+def term_of(look: QTextFormat) -> Term | None:
+    """The term that `mark_terms` gave to text of this format."""
+    return terms().get(look.stringProperty(_TERM_NAME))
+
+
+@cache
+def _any_name() -> QRegularExpression:
+    """Longer names come first, so that "hidden unit" is not taken for "unit"."""
+    names = [re.escape(name).replace(r"\ ", "[ -]") for name in sorted(terms(), key=len, reverse=True)]
+    pattern = rf"(*UCP)\b(?:{'|'.join(names)})(?:e?s)?\b"
+    # A document's `find` would otherwise set this option on a copy, and so compile the pattern again each time.
+    return QRegularExpression(pattern, QRegularExpression.PatternOption.CaseInsensitiveOption)
+
+
+def _name_of(written: str) -> str:
+    """The glossary's name for what may be a plural, or hyphenated."""
+    singulars = (written.lower().removesuffix(ending) for ending in ("", "s", "es"))
+    spellings = (spelling for singular in singulars for spelling in (singular, singular.replace("-", " ")))
+    return next((spelling for spelling in spellings if spelling in terms()), "")
+
 
 _MOST_OTHER_ANSWERS = 50
 _SAFE_MARKDOWN = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML

@@ -4,24 +4,30 @@ import os
 import platform
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QDialogButtonBox,
     QFileDialog,
     QInputDialog,
+    QLabel,
     QLayout,
     QMessageBox,
     QWidget,
 )
 
+from raamsim.data.exporting import is_exported_workbook, names_table
+from raamsim.data.files import naming, read_bytes
 from raamsim.errors import UserError
-from raamsim.gui.widgets.controls import column
+from raamsim.gui.widgets.controls import column, label
+from raamsim.lectures.lecture import open_lecture
+from raamsim.runs.outputs import check_output
+from raamsim.runs.runfile import open_any
 
 DATA_FILES = "Data (*.txt *.tsv *.csv *.xlsx *.ptb *.mrg *.cfg *.pcfg);;All files (*)"
 RENAME, REPLACE = "Choose another name", "Replace"
@@ -96,8 +102,6 @@ def folder_to_open(parent: QWidget, title: str) -> Path | None:
 
 def file_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
     """`kinds` names each allowed suffix. A file that exists is given only if the user, told what it holds, agrees."""
-    from raamsim.gui.widgets.replacing import what_is_replaced
-
     while path := _ask_for_name(parent, title, name, kinds):
         if not os.path.lexists(path):
             return path
@@ -169,3 +173,65 @@ def _remembered(chosen: str) -> Path | None:
         return None
     start_beside(Path(chosen))
     return Path(chosen)
+
+
+_MILLISECONDS = 5000
+_NAME = "toast"
+
+
+def toast(window: QWidget, text: str) -> None:
+    """Near the foot of the window. It takes the place of any earlier one."""
+    for earlier in window.findChildren(QLabel, _NAME):
+        earlier.hide()
+    note = label(text)
+    note.setObjectName(_NAME)
+    note.setParent(window)
+    note.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    note.adjustSize()
+    note.move(max(window.width() - note.width(), 0) // 2, window.height() - 2 * note.height())
+    note.show()
+    QTimer.singleShot(_MILLISECONDS, note, note.deleteLater)
+
+
+REPORT_TITLE = "raamsim report: "
+
+
+def what_is_replaced(path: Path) -> str:
+    return f"{path.name} already exists, and {_description(path)}."
+
+
+def _description(path: Path) -> str:
+    """Judged by the file's content, since its name may mislead."""
+    if not os.access(path, os.W_OK):
+        return "is read-only"
+    try:
+        snapshot, notebook = open_any(path)
+    except UserError:
+        with suppress(UserError):
+            count = len(open_lecture(path).scenes)
+            return f"is a lecture of {count} scene{'' if count == 1 else 's'}"
+        if _is_export(path):
+            return "is an earlier export"
+        # Nothing tells an exported CSV file from the user's own.
+        return "may hold your own data" if names_table(path) else "is a file of another kind, or from another program"
+    if any(notebook.answers.values()) or notebook.has_report:
+        return f"is a saved run that holds the answers of {notebook.student or 'a student'}"
+    if notebook.sweeps:
+        return "is a saved run with the results of sweeps"
+    if snapshot.is_trained:
+        return "is a saved run with trained weights"
+    return f'holds the scenario "{snapshot.scenario.name}"'
+
+
+def _is_export(path: Path) -> bool:
+    try:
+        if names_table(path):
+            with naming(path):
+                return is_exported_workbook(read_bytes(path))
+        if path.suffix.lower() == ".html":
+            with naming(path):
+                return f"<title>{REPORT_TITLE}".encode() in read_bytes(path)
+        check_output(path, "figure")
+    except UserError:
+        return False
+    return True

@@ -19,7 +19,7 @@ from raamsim.gui.lectures.slide import captured, set_up
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.desk import Desk
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.toast import toast
+from raamsim.gui.widgets.dialogs import toast
 from raamsim.lectures.lecture import END, Lecture, Scene
 from raamsim.runs.runfile import Bookmark, Notebook, Saved
 
