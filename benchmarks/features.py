@@ -18,7 +18,7 @@ from window import in_own_process, pause, settle
 from workloads import long_trees, random_pairs
 
 import raamsim
-from raamsim.data.exporting import write_table
+from raamsim.data.spreadsheets import write_table
 from raamsim.engine.learner import Learner
 from raamsim.scenario import catalogue
 
@@ -163,7 +163,7 @@ def showing(source, key, *options):
 
 
 def previewing_rule(window):
-    from raamsim.data.rules import Rule
+    from raamsim.data.hold_out import Rule
     from raamsim.gui.editors.hold_out import HoldOutForm
 
     document = opened(window, "pairs.raam").document

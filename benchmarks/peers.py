@@ -16,7 +16,8 @@ import numpy as np
 import torch
 from workloads import pairs_scenario
 
-from raamsim.data.corpus import Corpus, HeldOut
+from raamsim.data.corpus import Corpus
+from raamsim.data.hold_out import HeldOut
 from raamsim.engine.learner import Schedule, shuffled
 from raamsim.models.raam.ports import WORD
 from raamsim.runs.runfile import built_in

@@ -15,7 +15,7 @@ from workloads import pairs_scenario, random_pairs
 
 import raamsim
 from raamsim.engine.learner import Learner
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import built_in
 from raamsim.scenario.jsonfile import write_scenario

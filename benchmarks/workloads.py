@@ -5,7 +5,7 @@ import numpy as np
 from raamsim.data import codes
 from raamsim.data.corpus import Corpus
 from raamsim.importing.corpora import Imported
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.new import imported, new_scenario
 

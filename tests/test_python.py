@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import raamsim
 from raamsim import UserError
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.runs import replication
 from raamsim.scenario import catalogue
 from raamsim.scenario.new import imported

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.retrieval import Neighbour, analogy, neighbours, representation
+from raamsim.data.asking import Refusal
 from raamsim.data.phrasings import spoken_words
-from raamsim.data.reading import Refusal
-from raamsim.data.words import is_operator, loosely
+from raamsim.data.text import is_operator, loosely
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from raamsim.data.family import RELATIONS, FamilyTree
 from raamsim.data.taxonomy import Taxonomy
+from raamsim.data.text import loosely
 from raamsim.data.trees import leaves
-from raamsim.data.words import loosely
 from raamsim.models.common.kind import Source
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Lexicons

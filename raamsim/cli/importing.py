@@ -59,7 +59,7 @@ def import_file(
 
     PARTNER is the other half of a parallel corpus, line by line.
     """
-    from raamsim.importing.reading import Options
+    from raamsim.importing.options import Options
     from raamsim.runs.outputs import check_output
     from raamsim.scenario.jsonfile import write_scenario
     from raamsim.scenario.new import imported

@@ -43,7 +43,7 @@ def replicate(
 ) -> None:
     """Train over many seeds, on all cores."""
     from raamsim.cli import terminal
-    from raamsim.data.exporting import write_table
+    from raamsim.data.spreadsheets import write_table
     from raamsim.engine.learner import Learner
     from raamsim.engine.processor import OTHER_ROUNDING
     from raamsim.runs import replication

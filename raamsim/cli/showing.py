@@ -106,7 +106,7 @@ def _print_answers(network: Network, lines: list[_Line]) -> None:
 @click.option("--dark", is_flag=True, help="Use the dark theme.")
 def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[int, int], dark: bool) -> None:
     """Draw a view, such as network, step, curves, map or weights."""
-    from raamsim.data.exporting import names_table
+    from raamsim.data.spreadsheets import names_table
     from raamsim.gui.shell.launch import start_offscreen
     from raamsim.runs.figure import FigureRequest
     from raamsim.runs.outputs import check_output

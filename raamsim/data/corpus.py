@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from operator import itemgetter
-from typing import cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, NonNegativeInt
+from pydantic import Field
 
 from raamsim.data.language import Language
-from raamsim.data.rules import MOST_RULES, Condition, ItemFacts, Rule
 from raamsim.data.spec import Name, Spec
-from raamsim.data.trees import Structure, depth
+from raamsim.data.trees import Structure, depth, leaves
 from raamsim.errors import UserError
-from raamsim.interruption import check_interrupted
+from raamsim.interruption import interruptibly
 from raamsim.limits import MAX_ITEMS
 
 
@@ -51,22 +51,13 @@ class Corpus(Spec):
 
     def structures(self, column: str, language: Language) -> list[Structure]:
         """A column, parsed. An empty cell gives ()."""
-        cells, parsed = self.cells(column), language.parsed
-        last_cells, last_structures = parsed.last_column
-        if cells == last_cells:
-            return list(last_structures)
-        # After most edits, few cells are new. They are found in one quick pass.
-        structures = list(map(parsed.get, cells))
-        for row in [row for row, structure in enumerate(structures) if structure is None]:
-            check_interrupted()
-            cell = cells[row]
+        structures = []
+        for number, cell in enumerate(interruptibly(self.cells(column)), 1):
             try:
-                structures[row] = parsed[cell] = language.parse(cell) if cell.strip() else ()
+                structures.append(language.parse(cell) if cell.strip() else ())
             except UserError as error:
-                raise UserError(f"corpus, row {row + 1}, {column}: {error}") from None
-        column_read = cast(list[Structure], structures)
-        parsed.last_column = cells, tuple(column_read)
-        return column_read
+                raise UserError(f"corpus, row {number}, {column}: {error}") from None
+        return structures
 
     def facts(self, languages: Mapping[str, Language]) -> ItemFacts:
         return ItemFacts(languages, lambda column: self.structures(column, languages[column]), self.cells, self.depths)
@@ -102,44 +93,96 @@ class Corpus(Spec):
         return matches
 
 
-class HeldOut(Spec):
-    """The rows kept from training by choice, on top of the random `test_share`."""
+Mask = NDArray[np.bool_]
 
-    rows: list[NonNegativeInt] = Field([], description="Row numbers, from 0.")
-    tags: list[dict[Name, str]] = Field([], description="A row is held out if it has all the tags of any one entry.")
-    rules: list[Rule] = Field([], max_length=MOST_RULES, description="A row is held out if any one of them picks it.")
 
-    @property
-    def conditions(self) -> list[Condition]:
-        return [condition for rule in self.rules for condition in rule.conditions]
+class Dataset:
+    """`structures` has an entry for each row of each column. An empty cell gives (). Masks are shaped (rows,)."""
 
-    def as_rules(self) -> list[Rule]:
-        """The rules, and `tags` written as rules."""
-        by_tags = [[Condition(tag=tag, value=value) for tag, value in wanted.items()] for wanted in self.tags]
-        return [Rule(when=conditions) for conditions in by_tags if conditions] + self.rules
+    def __init__(self, corpus: Corpus, languages: dict[str, Language], held_out: Mask) -> None:
+        self.corpus = corpus
+        self.languages = languages
+        self.held_out = held_out
+        self._rows: dict[tuple[str, Structure], list[int]] = {}
+        self._hashes: dict[str, NDArray[np.int64]] = {}
+        self.structures = {column: corpus.structures(column, language) for column, language in languages.items()}
+        self.filled = {column: _filled(structures) for column, structures in self.structures.items()}
 
-    def following(self, before: Corpus, after: Corpus) -> HeldOut:
-        """With the numbers that the same items have in a corpus that was generated anew."""
-        old_items = before.items()
-        held = {old_items[row] for row in self.rows if row < len(old_items)}
-        return self.replace(rows=[row for row, item in enumerate(after.items()) if item in held])
+    def __len__(self) -> int:
+        return len(self.held_out)
 
-    def mask(self, corpus: Corpus, facts: ItemFacts, share: float, seed: int) -> NDArray[np.bool_]:
-        """Whether each row is held out: by rule, by number or by chance. Shaped (rows,)."""
-        return self.by_rule(corpus, facts) | self.by_row(len(corpus.rows), share, seed)
+    @cached_property
+    def tags(self) -> dict[str, NDArray[Any]]:
+        # An array of fixed-width text would give every row the room of the longest cell.
+        return {tag: np.array(self.corpus.cells(tag), object) for tag in self.corpus.tags}
 
-    def by_rule(self, corpus: Corpus, facts: ItemFacts) -> NDArray[np.bool_]:
-        held = np.zeros(len(corpus.rows), bool)
-        for wanted in self.tags:
-            held |= corpus.matching(wanted)
-        for rule in self.rules:
-            held |= rule.mask(facts)
-        return held
+    @cached_property
+    def facts(self) -> ItemFacts:
+        return ItemFacts(self.languages, self.structures.__getitem__, self.corpus.cells, self.corpus.depths)
 
-    def by_row(self, count: int, share: float, seed: int) -> NDArray[np.bool_]:
-        """The rows that are listed, and those that are drawn."""
-        held = np.zeros(count, bool)
-        shuffled = np.random.default_rng(seed).permutation(count)
-        held[shuffled[: round(share * count)]] = True
-        held[[row for row in self.rows if row < count]] = True
-        return held
+    def add_column(self, column: str, language: Language, structures: list[Structure]) -> None:
+        """One that a network works out from the corpus's own."""
+        self.languages[column], self.structures[column] = language, structures
+        self.filled[column] = _filled(structures)
+
+    def text(self, column: str, row: int) -> str:
+        return self.languages[column].show(self.structures[column][row])
+
+    def rows_of(self, column: str, structure: Structure) -> list[int]:
+        """The rows that hold this structure, those trained on first."""
+        if (column, structure) not in self._rows:
+            items = self.structures[column]
+            # Comparing hashes is quicker than indexing a large corpus anew after each edit.
+            if column not in self._hashes:
+                self._hashes[column] = np.fromiter(map(hash, items), np.int64, len(items))
+            alike = np.flatnonzero(self._hashes[column] == hash(structure)).tolist() if structure else []
+            rows = [row for row in alike if items[row] == structure]
+            self._rows[column, structure] = sorted(rows, key=lambda row: self.held_out[row])
+        return self._rows[column, structure]
+
+
+def _filled(structures: list[Structure]) -> Mask:
+    return np.fromiter(map(bool, structures), bool, len(structures))
+
+
+class ItemFacts:
+    """What rules ask about a corpus. A column is parsed only when one asks about it, and only once."""
+
+    def __init__(
+        self,
+        languages: Mapping[str, Language],
+        structures: Callable[[str], Sequence[Structure]],
+        cells: Callable[[str], list[str]],
+        depths: Callable[[Sequence[Structure]], list[int]],
+    ) -> None:
+        self.languages, self.cells = languages, cells
+        self._parse, self._measure_depths = structures, depths
+        self._structures: dict[str, Sequence[Structure]] = {}
+        self._words: dict[str, list[list[str]]] = {}
+        self._depths: dict[str, list[int]] = {}
+
+    def words(self, column: str) -> list[list[str]]:
+        if column not in self._words:
+            self._words[column] = list(map(leaves, self._structures_of(column)))
+        return self._words[column]
+
+    def depths(self, column: str) -> list[int]:
+        if column not in self._depths:
+            self._depths[column] = self._measure_depths(self._structures_of(column))
+        return self._depths[column]
+
+    def lengths(self, column: str) -> list[int]:
+        return list(map(len, self.words(column)))
+
+    def spelling(self, column: str, word: str) -> str:
+        """As the vocabulary spells it, so that "Cat" finds "cat"."""
+        try:
+            meant = self.languages[column].vocabulary.require(word)
+        except UserError:
+            return word  # An edit may have taken it out of the corpus. It then picks nothing.
+        return meant[0] if len(meant) == 1 else word
+
+    def _structures_of(self, column: str) -> Sequence[Structure]:
+        if column not in self._structures:
+            self._structures[column] = self._parse(column)
+        return self._structures[column]

@@ -1,19 +1,84 @@
 """Reading and writing the sentences, or the trees, of one vocabulary."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import cast
+from typing import Literal, cast
+
+from pydantic import Field
 
 from raamsim.data.lexicon import Vocabulary
-from raamsim.data.notation import SPACE, Notation
-from raamsim.data.parsed import Parsed, Renaming, parsed_for
-from raamsim.data.text import excerpt, tidy, without_punctuation
-from raamsim.data.treebank import binarised, is_labelled, labels_of, unlabelled
-from raamsim.data.trees import Structure, bracketed, leaves, map_words, nodes, parse_tree
-from raamsim.data.words import with_plain_symbols, without_initial_capital
+from raamsim.data.spec import Name, Spec
+from raamsim.data.text import (
+    excerpt,
+    tidy,
+    with_plain_symbols,
+    without_initial_capital,
+    without_punctuation,
+    written_words,
+)
+from raamsim.data.trees import (
+    Structure,
+    binarised,
+    bracketed,
+    is_labelled,
+    labels_of,
+    leaves,
+    map_words,
+    nodes,
+    parse_tree,
+    renamed,
+    unlabelled,
+)
 from raamsim.errors import UserError
 from raamsim.limits import MAX_SENTENCE_WORDS, MAX_TREE_WORDS
+
+# Where letters are the words, this one stands for a space.
+SPACE = "␣"
+_INNER_SPACE = re.compile(f"(?<=[^{SPACE}]){SPACE}(?=[^{SPACE}])")
+
+
+class Notation(Spec):
+    """How the items are written, in the corpus and in the console."""
+
+    punctuation: Literal["dropped", "symbols", "exact"] = Field(
+        "dropped",
+        description='In sentences. "dropped": all goes, unless it is a known word. "symbols": only a '
+        'sentence\'s own goes, and each bracket is a word. "exact": words are parted by spaces alone.',
+    )
+    letters: bool = Field(False, description="Whether each character of a sentence is a word, a space included.")
+    brackets: Literal["()", "[]"] = Field("()", description="The brackets of trees.")
+    nodes: Literal["full", "ragged", "binarised"] = Field(
+        "full",
+        description='"full": each node has `valence` children. "ragged": it may have fewer, and stop markers '
+        'fill the rest. "binarised": it may have any number, and is made to branch to the right.',
+    )
+    labels: list[Name] = Field(
+        [], description="If there are any, a tree may have Penn-style labels, which are dropped."
+    )
+
+    @property
+    def unit(self) -> str:
+        """Return what a message should call the parts of a sentence."""
+        return "letter" if self.letters else "word"
+
+    def words(self, sentence: str) -> list[str]:
+        """Return the words of a sentence as somebody typed it.
+
+        Where all punctuation is dropped, that is left to the vocabulary, which knows the exceptions.
+        """
+        if self.punctuation == "symbols" and not self.letters:
+            return written_words(sentence)
+        return self.split(tidy(sentence))
+
+    def split(self, cell: str) -> list[str]:
+        """Return the words of a sentence as the corpus holds it. This undoes `join`."""
+        return list(cell.replace(" ", SPACE)) if self.letters else cell.split()
+
+    def join(self, words: Iterable[str]) -> str:
+        """Write words as a sentence. Among letters, a space that would not be seen keeps its sign."""
+        return _INNER_SPACE.sub(" ", "".join(words)) if self.letters else " ".join(words)
+
 
 # Some tokens are only punctuation. Beyond this many, a sentence is too long to be worth reading.
 _MOST_TOKENS = 2 * MAX_SENTENCE_WORDS
@@ -26,10 +91,6 @@ class Language:
     vocabulary: Vocabulary
     valence: int = 0
     notation: Notation = field(default_factory=Notation)
-
-    @cached_property
-    def parsed(self) -> Parsed:
-        return parsed_for(self.vocabulary, self.valence, self.notation)
 
     def parse(self, text: str) -> Structure:
         return self._parse_tree(text) if self.valence else self._parse_sentence(text)
@@ -44,19 +105,12 @@ class Language:
         # A one-letter word that ends in an apostrophe is elided, as in the French j'ai.
         return "".join(word if word[1:] == "'" else f"{word} " for word in words).rstrip()
 
-    def renamed(self, items: Sequence[Structure], new_name: Mapping[str, str]) -> Sequence[Structure]:
-        return self._renaming(items, new_name).after if new_name else items
-
     def renamed_cells(self, items: Sequence[Structure], new_name: Mapping[str, str]) -> dict[int, str]:
         """By its row, the text of each item that the new names change."""
         if self.notation.letters and any(len(name) > 1 for name in new_name.values()):
             raise UserError("This network reads letters, so the new name should be one character.")
-        renaming = self._renaming(items, new_name)
-        before, after = renaming.before, renaming.after
-        if self.valence or self.notation.letters or any("'" in word for word in renaming.spelling.values()):
-            return {row: self.show(item) for row, item in enumerate(after) if item != before[row]}
-        # With no elision, these are just what `show` gives, and the new language needs them anyway.
-        return {row: text for row, text in enumerate(renaming.sentences) if after[row] is not before[row]}
+        touched = {row: item for row, item in enumerate(items) if not new_name.keys().isdisjoint(leaves(item))}
+        return {row: self.show(renamed(item, new_name)) for row, item in touched.items()}
 
     def spelled(self, text: str) -> list[str]:
         """The words of an item: those that are known as the vocabulary spells them, and any new ones."""
@@ -83,10 +137,6 @@ class Language:
             raise UserError(f"A tree may have {MAX_TREE_WORDS} words at most.")
         shaped = binarised(tree) if self.notation.nodes == "binarised" else tree
         return tree if isinstance(shaped, str) else shaped  # A lone word keeps its brackets.
-
-    def _renaming(self, items: Sequence[Structure], new_name: Mapping[str, str]) -> Renaming:
-        spelling = {word: new_name.get(word, word) for word in self.vocabulary.words}
-        return self.parsed.renaming(items, spelling, are_flat=not self.valence)
 
     def _has_labels(self, tree: Structure) -> bool:
         """Answers are shown without labels, so a tree may be typed with them or without."""

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from raamsim.data.spec import Name, Spec
-from raamsim.data.text import excerpt, tidy, without_punctuation
-from raamsim.data.words import loosely, lower_case
+from raamsim.data.text import excerpt, loosely, lower_case, tidy, without_punctuation
 from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH, MAX_PORTS, MAX_WORDS
 

@@ -12,8 +12,7 @@ from typing import Annotated, NamedTuple
 from pydantic import AfterValidator, Field, StringConstraints
 
 from raamsim.data.spec import Name
-from raamsim.data.text import excerpt, tidy, without_punctuation
-from raamsim.data.words import loosely
+from raamsim.data.text import excerpt, loosely, tidy, without_punctuation
 
 WHOLE = "input"  # The group that a whole text must match.
 BRACKETS = "(", ")", "[", "]"

@@ -162,8 +162,7 @@ class TrainingData:
         return bool(changed) and not changed.isdisjoint(self._words(column))
 
     def _renamed_column(self, column: str, new_name: Mapping[str, str]) -> Sequence[Structure]:
-        spelling = {word: new_name.get(word, word) for word in set(self._words(column))} if new_name else {}
-        return renamed([*self._column(column)], spelling, column in self.flat_columns)
+        return [renamed(item, new_name) for item in self._column(column)]
 
     def _words(self, column: str) -> Iterable[str]:
         items = self._column(column)

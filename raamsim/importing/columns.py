@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from raamsim.data.text import excerpt, plain_words, without_accents
 from raamsim.errors import UserError
-from raamsim.importing.reading import Options, TwoReadings
+from raamsim.importing.options import Options, TwoReadings
 from raamsim.importing.tables import Header, Row
 from raamsim.limits import MAX_PORTS
 

@@ -1,5 +1,6 @@
 """From a file or pasted text to a corpus, with an account of what was set aside."""
 
+import io
 from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -8,15 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from raamsim.data.corpus import Corpus
+from raamsim.data.files import naming
+from raamsim.data.grammar.reading import in_usual_notation, looks_like_grammar
 from raamsim.data.grammar.source import USUAL_DEPTH, Grammar
-from raamsim.data.grammar.tokens import in_usual_notation, looks_like_grammar
-from raamsim.data.notation import Notation
+from raamsim.data.language import Notation
 from raamsim.data.spec import explain
-from raamsim.data.text import counted, excerpt, legible, listed
+from raamsim.data.text import counted, excerpt, legible, listed, plain_words
+from raamsim.data.trees import leaves, parse_tree
 from raamsim.errors import UserError
+from raamsim.importing.columns import LONGEST_NAME
 from raamsim.importing.file_kinds import read_text
-from raamsim.importing.parallel import half_names, paired_rows
-from raamsim.importing.reading import Candidate, Options, Reading, TwoReadings
+from raamsim.importing.options import Candidate, Options, Reading, TwoReadings
 from raamsim.importing.sentence_tables import read_sentences
 from raamsim.importing.tables import LINES_LISTED, Parting, Row, read_table, text_rows
 from raamsim.importing.tree_files import is_tree_table, read_tree_table, read_tree_text
@@ -237,3 +240,58 @@ def _sift(
         raise TwoReadings(doubt, *(["--keep-repeats"] if _REPEAT in aside else []), "--set-aside")
     notices.append(f"Kept {counted(len(kept), 'item')}.")
     return kept
+
+
+def paired_rows(path: Path, partner: Path) -> list[Row]:
+    """A slip of one line would pair every later item wrongly, so whatever hints at one is refused."""
+    ours = _lines(path)
+    with naming(partner):
+        theirs = _lines(partner)
+    if ours == theirs and ours:
+        raise UserError(f"its partner, {partner.name}, has the very same lines. Choose the other half of the corpus.")
+    our_blanks, their_blanks = _blanks(ours), _blanks(theirs)
+    is_slipped = our_blanks != their_blanks and len(our_blanks) == len(their_blanks)
+    if len(ours) != len(theirs):
+        problem = f"it has {counted(len(ours), 'line')}, but its partner, {partner.name}, has {len(theirs):,}."
+    elif is_slipped:
+        problem = f"its blank lines are not where those of {partner.name} are, so the items between are out of step."
+    else:
+        return [
+            Row(number, list(cells)) for number, cells in enumerate(zip(ours, theirs, strict=True), 1) if any(cells)
+        ]
+    for file, blanks in ((path, our_blanks), (partner, their_blanks)):
+        if blanks:
+            problem += f" {file.name} is blank at line {listed(blanks, LINES_LISTED)}."
+    raise UserError(f"{problem} Each line must match the same line of the other file.")
+
+
+def half_names(path: Path, partner: Path) -> list[str]:
+    """What tells the two files' names apart, as "en" and "es" do in train.en and train.es. Empty if nothing does."""
+    ours, theirs = (
+        plain_words(file.name.removesuffix(".txt").replace("_", " ").replace("-", " ")) for file in (path, partner)
+    )
+    names = [
+        " ".join(word for word in one if word not in other)[:LONGEST_NAME]
+        for one, other in ((ours, theirs), (theirs, ours))
+    ]
+    return names if all(names) and names[0] != names[1] else []
+
+
+def _lines(path: Path) -> list[str]:
+    """Without any blank ones at the end."""
+    return [line.strip() for line in io.StringIO(read_text(path).rstrip(), newline=None)]
+
+
+def _blanks(lines: list[str]) -> list[int]:
+    return [number for number, line in enumerate(lines, 1) if not line]
+
+
+def words_of_items(data: Imported, column: str) -> list[list[str]]:
+    cells = data.corpus.cells(column)
+    if data.valence:
+        return [leaves(parse_tree(cell, data.notation.brackets)) for cell in cells]
+    return list(map(data.notation.split, cells))
+
+
+def distinct_words(items: list[list[str]]) -> list[str]:
+    return list(dict.fromkeys(chain.from_iterable(items)))

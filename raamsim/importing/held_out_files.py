@@ -5,13 +5,12 @@ from pathlib import Path
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.files import naming
-from raamsim.data.notation import Notation
+from raamsim.data.language import Notation
 from raamsim.data.text import counted, plain_words
 from raamsim.data.trees import bracketed, map_words, parse_tree
 from raamsim.errors import UserError
-from raamsim.importing.corpora import Imported, import_file
-from raamsim.importing.item_words import distinct_words, words_of_items
-from raamsim.importing.reading import Options
+from raamsim.importing.corpora import Imported, distinct_words, import_file, words_of_items
+from raamsim.importing.options import Options
 from raamsim.limits import MAX_ITEMS
 
 _ROWS_STUDIED = 2_000

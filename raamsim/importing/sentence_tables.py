@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from raamsim.data.notation import Notation
-from raamsim.data.text import excerpt, tidy
-from raamsim.data.words import Capitals, as_one_word
+from raamsim.data.language import Notation
+from raamsim.data.text import Capitals, as_one_word, excerpt, tidy
 from raamsim.errors import UserError
 from raamsim.importing.columns import ROWS_ABOVE_HEADER, cell, find_columns, is_heading
-from raamsim.importing.reading import Candidate, Options, Reading, word_fault
+from raamsim.importing.options import Candidate, Options, Reading, word_fault
 from raamsim.importing.tables import Row
 from raamsim.limits import MAX_SENTENCE_WORDS
 

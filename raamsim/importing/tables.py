@@ -1,6 +1,7 @@
 """Tables as people save them: TSV, CSV, .xlsx, JSON, CoNLL-U, Anki's flashcards and SCAN's "IN: ... OUT: ..."."""
 
 import csv
+import html
 import io
 import json
 import re
@@ -11,8 +12,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from raamsim.data.files import decode_text, read_bytes
+from raamsim.data.spreadsheets import read_sheet
 from raamsim.errors import UserError
-from raamsim.importing import anki
 from raamsim.importing.file_kinds import ZIP_START, FileKind, require_kind
 
 LINES_LISTED = 5  # In a message.
@@ -47,15 +48,13 @@ def read_table(path: Path, parting: Parting = "table") -> Iterator[Row]:
     content = read_bytes(path)
     require_kind(content, FileKind.TEXT, FileKind.WORKBOOK)
     if content.startswith(ZIP_START):
-        from raamsim.data.workbooks import read_sheet  # Late: openpyxl is slow to import.
-
         return _filled(enumerate(read_sheet(content), 1))
     return text_rows(decode_text(content), "table" if path.suffix.lower() == ".csv" else parting)
 
 
 def text_rows(text: str, parting: Parting = "table") -> Iterator[Row]:
     lines = io.StringIO(text, newline=None).readlines()
-    if declared := anki.directives(lines):
+    if declared := _anki_directives(lines):
         return _flashcard_rows(lines, declared)
     if _JSON_START.match(text):
         return _json_rows("".join(lines))
@@ -118,11 +117,11 @@ def _conll_sentences(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 def _flashcard_rows(lines: list[str], declared: dict[str, str]) -> Iterator[Row]:
     lines = [""] * len(declared) + lines[len(declared) :]
-    delimiter = anki.separator(declared) or _delimiter(lines)
-    yield from _filled([(len(declared), anki.heading(declared, delimiter))])
+    delimiter = _anki_separator(declared) or _delimiter(lines)
+    yield from _filled([(len(declared), _anki_heading(declared, delimiter))])
     rows = _cut(lines, delimiter)
     if declared.get("html", "").strip() == "true":
-        rows = _filled((number, [anki.without_html(cell) for cell in cells]) for number, cells in rows)
+        rows = _filled((number, [_without_html(cell) for cell in cells]) for number, cells in rows)
     yield from rows
 
 
@@ -185,3 +184,39 @@ def _filled(rows: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:
             cells.pop()
         if cells:
             yield Row(number, cells)
+
+
+_DIRECTIVE = re.compile(r"#(separator|html|columns|tags|deck|notetype|(?:guid|notetype|deck|tags) column):(.*)\n?")
+_SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "space": " ", "pipe": "|", "colon": ":"}
+
+
+def _anki_directives(lines: list[str]) -> dict[str, str]:
+    """The lines at the top such as "#html:true". Empty for any other kind of file."""
+    declared = {}
+    for line in lines:
+        match = _DIRECTIVE.fullmatch(line)
+        if not match:
+            break
+        declared[match[1]] = match[2]
+    return declared
+
+
+def _anki_separator(declared: dict[str, str]) -> str:
+    name = declared.get("separator", "")
+    return name if len(name) == 1 else _SEPARATORS.get(name.strip().lower(), "")
+
+
+def _anki_heading(declared: dict[str, str], delimiter: str) -> list[str]:
+    """The columns' names, if any is declared. The first two that are not Anki's own are the card's sides."""
+    if "columns" in declared:
+        return declared["columns"].split(delimiter)
+    named = {value.strip(): key.split()[0] for key, value in declared.items() if key.endswith(" column")}
+    if not named:
+        return []
+    sides = iter(["front", "back"])
+    return [named.get(str(number)) or next(sides, "") for number in range(1, 100)]
+
+
+def _without_html(cell: str) -> str:
+    spaced = re.sub(r"(?i)</?(br|div|p|li|td)\b[^<>]*>|\[sound:[^\]]*\]", " ", cell)
+    return html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", spaced))

@@ -6,14 +6,24 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from raamsim.data.notation import Notation
-from raamsim.data.text import excerpt, tidy
-from raamsim.data.treebank import binarised, have_labels, labels_of, unlabelled
-from raamsim.data.trees import BracketError, Structure, bracketed, leaves, map_words, nodes, parse_forest
-from raamsim.data.words import Capitals, with_plain_symbols, without_initial_capital
+from raamsim.data.language import Notation
+from raamsim.data.text import Capitals, excerpt, tidy, with_plain_symbols, without_initial_capital
+from raamsim.data.trees import (
+    BracketError,
+    Structure,
+    binarised,
+    bracketed,
+    have_labels,
+    labels_of,
+    leaves,
+    map_words,
+    nodes,
+    parse_forest,
+    unlabelled,
+)
 from raamsim.errors import UserError
 from raamsim.importing.columns import cell, column_names
-from raamsim.importing.reading import Candidate, Options, Reading, TwoReadings, word_fault
+from raamsim.importing.options import Candidate, Options, Reading, TwoReadings, word_fault
 from raamsim.importing.tables import Row
 from raamsim.limits import MAX_PORTS, MAX_TREE_DEPTH, MAX_TREE_WORDS, MAX_VALENCE
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from raamsim.analysis.scores import SAMPLE, scores, work_per_row
-from raamsim.data.exporting import has_first_headings, names_table, write_table
 from raamsim.data.files import naming, open_zip, read_bytes
+from raamsim.data.spreadsheets import has_first_headings, names_table, write_table
 from raamsim.data.text import counted, excerpt, legible
 from raamsim.errors import UserError
 from raamsim.interruption import interrupted_by

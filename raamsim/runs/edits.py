@@ -10,7 +10,7 @@ import numpy as np
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.training_data import ByWord, TrainingData, new_names
-from raamsim.data.trees import Structure, leaves
+from raamsim.data.trees import Structure, leaves, renamed
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network
 from raamsim.models.registry import SETTINGS
@@ -225,7 +225,7 @@ def _respelling(before: Network, after: Network) -> _Respelling:
     def respell() -> _Respelling:
         names = new_names(before.training_data.codes, after.training_data.codes)
         columns = [
-            before.language(column).renamed(structures, names[column])
+            [renamed(item, names[column]) for item in structures] if names[column] else structures
             for column, structures in before.dataset.structures.items()
         ]
         return _Respelling(names, columns)

@@ -7,12 +7,12 @@ from contextlib import suppress
 from numbers import Real
 from typing import Any
 
-from raamsim.data.dataset import Dataset
+from raamsim.data.corpus import Dataset
 from raamsim.data.spec import explain
 from raamsim.data.text import capitalised, counted, excerpt, tidy
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported, import_lists, import_text
-from raamsim.importing.reading import Kind, Options, TwoReadings
+from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.importing.tree_files import starts_tree
 from raamsim.limits import MAX_ITEMS, MAX_PORTS, MAX_TREE_DEPTH
 from raamsim.runs.arguments import as_count, as_dict, as_list, as_name, as_text, refusal

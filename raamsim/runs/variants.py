@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from raamsim.data.corpus import HeldOut
+from raamsim.data.hold_out import HeldOut
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.spec import explain
 from raamsim.errors import UserError

@@ -7,18 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from raamsim.data.corpus import Corpus, HeldOut
-from raamsim.data.dataset import Mask
+from raamsim.data.corpus import Corpus, Mask
 from raamsim.data.files import naming
+from raamsim.data.hold_out import Condition, HeldOut
 from raamsim.data.language import Language
-from raamsim.data.rules import Condition
 from raamsim.data.spec import explain
-from raamsim.data.text import tidy
-from raamsim.data.words import as_one_word
+from raamsim.data.text import as_one_word, tidy
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_file
 from raamsim.importing.held_out_files import fitted_rows
-from raamsim.importing.reading import Kind, Options, TwoReadings
+from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.scenario.schema import Scenario
 
 Cells = Mapping[tuple[int, int], str]

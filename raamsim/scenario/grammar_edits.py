@@ -1,10 +1,10 @@
 """Changing the grammar of a scenario. What still has its default follows the new items; what the user chose stays."""
 
-from raamsim.data.corpus import Corpus, HeldOut
+from raamsim.data.corpus import Corpus
 from raamsim.data.grammar.source import Grammar
+from raamsim.data.hold_out import HeldOut
 from raamsim.data.text import counted
-from raamsim.importing.corpora import Imported, import_grammar
-from raamsim.importing.item_words import distinct_words, words_of_items
+from raamsim.importing.corpora import Imported, distinct_words, import_grammar, words_of_items
 from raamsim.scenario.new import architectures, grammar_architecture, new_scenario
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_lexicon, with_words

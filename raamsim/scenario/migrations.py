@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
-from raamsim.data.grammar.levels import levels_of
+from raamsim.data.grammar.rules import levels_of
 from raamsim.data.grammar.source import Grammar
 from raamsim.models.registry import KINDS, SETTINGS
 

@@ -8,20 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
-from raamsim.data.corpus import HeldOut
 from raamsim.data.files import naming
+from raamsim.data.hold_out import HeldOut
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.spec import explain
 from raamsim.data.text import capitalised, counted
 from raamsim.errors import UserError
 from raamsim.importing.columns import are_labels, is_heading
-from raamsim.importing.corpora import Imported, import_file, is_grammar_file
+from raamsim.importing.corpora import Imported, distinct_words, import_file, is_grammar_file, words_of_items
 from raamsim.importing.held_out_files import with_test_items
-from raamsim.importing.item_words import distinct_words, words_of_items
-from raamsim.importing.reading import Kind, Options, TwoReadings
+from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.importing.tables import SHARE_CUT_ALIKE, Parting, read_table
 from raamsim.importing.tree_files import starts_tree
-from raamsim.importing.vectors import read_code_file
+from raamsim.importing.word_codes import read_code_file
 from raamsim.models.common.kind import Advice, Architecture
 from raamsim.models.common.network import Network
 from raamsim.models.registry import KINDS

@@ -23,12 +23,12 @@ from pydantic import (
 )
 
 from raamsim.analysis.scores import Scores
-from raamsim.data.corpus import Corpus, HeldOut
+from raamsim.data.corpus import Corpus, ItemFacts
 from raamsim.data.family import FamilyTree
 from raamsim.data.grammar.source import Grammar
+from raamsim.data.hold_out import HeldOut
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.phrasings import Phrasebook, Phrasings
-from raamsim.data.rules import ItemFacts
 from raamsim.data.spec import Name, Spec, explain, legible_throughout
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.errors import UserError

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from raamsim.data.corpus import Corpus
-from raamsim.data.dataset import Dataset, Mask
+from raamsim.data.corpus import Corpus, Dataset, Mask
 from raamsim.data.taxonomy import IS_A, Link, Thing
 from raamsim.scenario.corpus_edits import held_out_mask, with_held_out, with_split_fixed
 from raamsim.scenario.schema import Scenario

@@ -7,9 +7,9 @@ from contextlib import suppress
 import numpy as np
 
 from raamsim.data import codes
+from raamsim.data.hold_out import Condition
 from raamsim.data.language import Language
 from raamsim.data.lexicon import BitField, Codes, Lexicon, code_values, written_code
-from raamsim.data.rules import Condition
 from raamsim.data.spec import explain
 from raamsim.data.text import excerpt, tidy
 from raamsim.data.trees import Structure, leaves

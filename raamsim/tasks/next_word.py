@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from raamsim.data.dataset import Dataset, Mask
-from raamsim.data.grammar.continuing import END
+from raamsim.data.corpus import Dataset, Mask
+from raamsim.data.grammar.next_word import END
 from raamsim.data.text import excerpt
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure

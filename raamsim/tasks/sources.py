@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from raamsim.data.grammar.continuing import END, Parser, Prefix
 from raamsim.data.grammar.generating import depth_chances
+from raamsim.data.grammar.next_word import END, Parser, Prefix
 from raamsim.data.grammar.source import NESTING, Grammar
 from raamsim.data.trees import Structure
 from raamsim.interruption import interruptibly

@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from raamsim.data.dataset import Dataset, Mask
+from raamsim.data.corpus import Dataset, Mask
 from raamsim.data.training_data import BOTH, MAPPED, REPRODUCED, ByWord, TrainingData, TrainingRow
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from raamsim.data.dataset import Mask
+from raamsim.data.corpus import Mask
 from raamsim.data.text import counted, excerpt, listed
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure, leaves

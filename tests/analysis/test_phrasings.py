@@ -9,11 +9,11 @@ import raamsim
 from raamsim.analysis.answers import status_of
 from raamsim.analysis.requests import Analogy, as_asked, is_reworded, reply
 from raamsim.cli.showing import ask
+from raamsim.data.asking import Refusal
 from raamsim.data.phrasings import Phrasebook
-from raamsim.data.reading import Refusal
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import scenario_from
 from raamsim.scenario.new import new_scenario

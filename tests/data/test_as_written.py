@@ -11,7 +11,7 @@ from raamsim.analysis.requests import Analogy, Similar, reply
 from raamsim.cli import commands
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_file, import_text
-from raamsim.importing.reading import Options, TwoReadings
+from raamsim.importing.options import Options, TwoReadings
 from raamsim.models.registry import narrator_of
 from raamsim.runs.run import Run
 from raamsim.scenario import corpus_edits, word_edits

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from raamsim.data.grammar.continuing import END, Parser
+from raamsim.data.grammar.next_word import END, Parser
 from raamsim.data.grammar.reading import read_rules
 from raamsim.data.grammar.source import Grammar
 

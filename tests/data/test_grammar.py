@@ -7,9 +7,8 @@ import pytest
 
 from raamsim.data.grammar.examples import EXAMPLES
 from raamsim.data.grammar.generating import generate
-from raamsim.data.grammar.reading import read_rules
+from raamsim.data.grammar.reading import GrammarError, looks_like_grammar, read_rules
 from raamsim.data.grammar.source import Grammar
-from raamsim.data.grammar.tokens import GrammarError, looks_like_grammar
 from raamsim.data.trees import depth, parse_tree
 from raamsim.errors import UserError
 

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from raamsim.errors import UserError
-from raamsim.importing.code_tables import read_codes
 from raamsim.importing.corpora import import_file, import_text
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.importing.tables import text_rows
+from raamsim.importing.word_codes import read_codes
 from raamsim.runs.run import Run
 from raamsim.scenario.new import imported, new_scenario
 

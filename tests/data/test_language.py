@@ -3,13 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from raamsim.data.files import from_spreadsheet, spreadsheet_cell
-from raamsim.data.language import Language
+from raamsim.data.language import Language, Notation
 from raamsim.data.lexicon import Vocabulary
-from raamsim.data.notation import Notation
-from raamsim.data.text import plain_words
-from raamsim.data.treebank import binarised
-from raamsim.data.trees import BracketError, bracketed, leaves, nodes, parse_tree
-from raamsim.data.words import written_words
+from raamsim.data.text import plain_words, written_words
+from raamsim.data.trees import BracketError, binarised, bracketed, leaves, nodes, parse_tree
 from raamsim.errors import UserError
 
 WORDS = ["I", "am", "do", "not", "está", "sí", "si", "año", "él", "èl", "=1+1", "j'", "ai", "猫", "是"]

@@ -13,12 +13,11 @@ from hypothesis import strategies as st
 import raamsim
 from raamsim.analysis.requests import reply
 from raamsim.cli import commands
-from raamsim.data.language import Language
+from raamsim.data.language import SPACE, Language, Notation
 from raamsim.data.lexicon import Vocabulary
-from raamsim.data.notation import SPACE, Notation
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.scenario import corpus_edits, word_edits
 from raamsim.scenario.corpus_edits import read_test_rows
 from raamsim.scenario.new import imported, likely_data_kind

@@ -7,12 +7,12 @@ import pytest
 
 import raamsim
 from raamsim.data import files
+from raamsim.data.grammar.reading import looks_like_grammar
 from raamsim.data.grammar.source import Grammar
-from raamsim.data.grammar.tokens import looks_like_grammar
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_file, import_text
-from raamsim.importing.reading import Options, TwoReadings
-from raamsim.importing.vectors import read_code_file
+from raamsim.importing.options import Options, TwoReadings
+from raamsim.importing.word_codes import read_code_file
 from raamsim.scenario.new import likely_data_kind
 
 INPUTS = Path(__file__).parent / "inputs"

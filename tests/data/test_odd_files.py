@@ -13,8 +13,8 @@ import pytest
 import raamsim
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_file, import_text
-from raamsim.importing.reading import Options
-from raamsim.importing.vectors import read_code_file
+from raamsim.importing.options import Options
+from raamsim.importing.word_codes import read_code_file
 from raamsim.scenario.jsonfile import scenario_text
 from raamsim.scenario.new import imported, new_scenario
 

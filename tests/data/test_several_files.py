@@ -3,7 +3,7 @@
 import pytest
 
 from raamsim.errors import UserError
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.scenario.new import imported
 
 ENGLISH = "the dog runs\nthe cat runs\nthe dog sleeps\n"

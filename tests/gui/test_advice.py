@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.runs.runfile import built_in
 from raamsim.scenario.new import imported
 

@@ -10,13 +10,12 @@ from PySide6.QtGui import QTextCursor
 import raamsim
 from raamsim.analysis.drafts import Bracket, Draft
 from raamsim.analysis.word_groups import word_groups
-from raamsim.data.language import Language
+from raamsim.data.language import Language, Notation
 from raamsim.data.lexicon import Vocabulary
-from raamsim.data.notation import Notation
 from raamsim.gui.drawing import word_table
 from raamsim.gui.drawing.card import Card
 from raamsim.importing.corpora import import_text
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue

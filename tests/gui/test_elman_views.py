@@ -6,7 +6,7 @@ from looking import drawn_texts, layout_problems
 from PySide6.QtTest import QTest
 
 from raamsim.gui.kinds.registry import views_for
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.scenario.new import imported

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 from reference import logistic
 
 from raamsim.importing.corpora import import_file
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.scenario.new import architectures, new_scenario

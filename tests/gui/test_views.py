@@ -17,7 +17,7 @@ from raamsim.gui.export.figures import portable_svg
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.widgets.controls import Choice
 from raamsim.importing.corpora import import_text
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import new_scenario

@@ -3,7 +3,7 @@ import pytest
 from helpers import trained
 
 from raamsim.data import codes
-from raamsim.data.corpus import HeldOut
+from raamsim.data.hold_out import HeldOut
 from raamsim.errors import UserError
 from raamsim.runs.edits import carried_over, why_new_network
 from raamsim.runs.run import Run
@@ -122,8 +122,5 @@ def test_renaming_leaves_the_other_rows_as_they_were_typed():
     row = next(at for at, cells in enumerate(scenario.table().rows) if "happy" not in cells[0])
     typed = scenario.table().rows[row][0].upper() + "."
     scenario = corpus_edits.with_cells(corpus_edits.written_out(scenario), {(row, 0): typed})
-    network = scenario.build()  # It keeps what has been read, and renamed, alive.
-    language = network.language("english")
-    language.renamed([(*words,) for words in network.dataset.structures["english"]], {"happy": "glad"})
     renamed = word_edits.with_word_renamed(scenario, "english", "happy", "glad").corpus
     assert renamed.rows[row][0] == typed and any("glad" in cells[0] for cells in renamed.rows)

@@ -11,7 +11,7 @@ import raamsim
 from raamsim.analysis.answers import answer
 from raamsim.data.grammar.source import Grammar
 from raamsim.errors import UserError
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.models.elman import words
 from raamsim.models.elman.stream import draw_rows, error_weights, passages_of
 from raamsim.models.registry import measure

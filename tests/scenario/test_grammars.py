@@ -2,11 +2,10 @@
 
 import pytest
 
-from raamsim.data.corpus import HeldOut
 from raamsim.data.grammar.examples import EXAMPLES
-from raamsim.data.rules import Condition, Rule
+from raamsim.data.hold_out import Condition, HeldOut, Rule
 from raamsim.errors import UserError
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.scenario.grammar_edits import with_grammar
 from raamsim.scenario.new import imported, likely_data_kind
 from raamsim.scenario.schema import Scenario

@@ -9,15 +9,11 @@ from every_kind import BUILT_IN
 from helpers import same_weights
 
 import raamsim
-from raamsim.data import parsed
-from raamsim.data.language import Language
-from raamsim.data.lexicon import Vocabulary
 from raamsim.data.trees import leaves
 from raamsim.engine.tape import Tape
 from raamsim.interruption import interrupted_by
 from raamsim.models.common import tape_cache
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
-from raamsim.runs.run import Run
 from raamsim.scenario import corpus_edits, word_edits
 
 
@@ -169,25 +165,3 @@ def test_each_edit_gives_what_reading_everything_afresh_gives(kind):
         for row in np.flatnonzero(network.dataset.held_out):
             structure = network.dataset.structures[route.source][row]
             assert network.unseen(route)[row] != plainly_learned(network, route, structure)
-
-
-@pytest.mark.parametrize("kind", ["raam", "trees"])
-def test_an_edit_reads_only_the_cells_that_it_changed(kind, monkeypatch):
-    run, read = new_run(kind), []
-    name = next(iter(run.scenario.lexicons))
-    parse = Language.parse
-    monkeypatch.setattr(Language, "parse", lambda self, text: read.append(text) or parse(self, text))
-    renamed = word_edits.with_word_renamed(run.scenario, name, "a7", "only-here")
-    Run.of(renamed)
-    assert all("only-here" in text for text in read) and bool(read) == (kind == "trees")
-
-
-def test_a_cell_is_read_again_if_a_new_word_changes_its_meaning():
-    def cells_of(words):
-        language = Language(Vocabulary(words))
-        return parsed.parsed_for(language.vocabulary, 0, language.notation)
-
-    before = cells_of(["polish", "shoes", "boots"])
-    before.update({"Polish shoes": ("polish", "shoes"), "polish shoes": ("polish", "shoes"), "boots": ("boots",)})
-    after = cells_of(["polish", "shoes", "Polish"])
-    assert after["polish shoes"] == ("polish", "shoes") and "Polish shoes" not in after and "boots" not in after

@@ -2,7 +2,7 @@
 
 import pytest
 
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.scenario.new import imported, likely_data_kind
 
 PAIRS = [("I see the cat", "je vois le chat"), ("You see the dog", "tu vois le chien"), ("it sleeps", "il dort")] * 2

@@ -10,7 +10,7 @@ from raamsim.analysis.breakdown import breakdown, breakdown_baseline
 from raamsim.analysis.scores import baseline, scores
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
-from raamsim.importing.reading import Options
+from raamsim.importing.options import Options
 from raamsim.runs.runfile import built_in
 from raamsim.scenario import corpus_edits
 from raamsim.scenario.new import new_scenario

@@ -6,7 +6,7 @@ from helpers import same_weights, trained
 
 import raamsim
 from raamsim.analysis.answers import answer, circumstances
-from raamsim.data.corpus import HeldOut
+from raamsim.data.hold_out import HeldOut
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.results import report
 from raamsim.runs.run import Run

@@ -1,19 +1,242 @@
 """Choosing a grammar's items: all of them if they are few enough, and otherwise a sample."""
 
+from __future__ import annotations
+
+import math
 import sys
+from bisect import bisect
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import accumulate, count, product
 from random import Random
 from typing import NamedTuple
 
-from raamsim.data.grammar.levels import Levels, levels_of, levels_to
-from raamsim.data.grammar.listing import list_all
-from raamsim.data.grammar.phrases import Allowance, Builder, OutOfWork, Phrase
-from raamsim.data.grammar.rules import Rules
-from raamsim.data.grammar.sampling import Sampler
+from raamsim.data.grammar.rules import Alternative, Levels, Members, Rules, levels_of, levels_to
 from raamsim.data.text import counted, excerpt
 from raamsim.errors import UserError
-from raamsim.limits import MAX_ITEMS, MAX_TREE_DEPTH
+from raamsim.limits import MAX_ITEMS, MAX_SENTENCE_WORDS, MAX_TREE_DEPTH, MAX_TREE_WORDS
+
+
+class Phrase(NamedTuple):
+    """`depth` is that of the `text` as a tree: 0 for a word, and for any sentence."""
+
+    text: str
+    translation: str
+    depth: int
+    alternative: Alternative
+    parts: Sequence[Phrase]
+
+
+class OutOfWork(Exception):
+    pass
+
+
+class Allowance:
+    """Work is counted, not timed, so that a grammar gives the same items on every computer."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise OutOfWork
+
+
+class Builder:
+    def __init__(self, rules: Rules) -> None:
+        self._makes_trees, self._is_paired = rules.makes_trees, rules.is_paired
+        self.most_words = MAX_TREE_WORDS if rules.makes_trees else MAX_SENTENCE_WORDS
+        self.has_met_long_phrase = False
+
+    @staticmethod
+    def cost(alternative: Alternative) -> int:
+        return 4 + size_of(alternative.members) + size_of(alternative.translation) // 2
+
+    def phrase(self, alternative: Alternative, parts: Sequence[Phrase]) -> Phrase | None:
+        """None if it has more words than a network takes."""
+        depth, translation = 0, ""
+        if self._makes_trees:
+            text, depth = _tree(alternative.members, [(part.text, part.depth) for part in parts])
+            if self._is_paired:
+                translation, _ = _tree(alternative.translation, [(part.translation, 0) for part in parts])
+        else:
+            text = _sentence(alternative.members, [part.text for part in parts])
+            if self._is_paired:
+                translation = _sentence(alternative.translation, [part.translation for part in parts])
+        if text.count(" ") >= self.most_words or translation.count(" ") >= self.most_words:
+            self.has_met_long_phrase = True
+            return None
+        return Phrase(text, translation, depth, alternative, parts)
+
+
+def size_of(members: Members) -> int:
+    return sum(2 + size_of(member) if isinstance(member, tuple) else 1 for member in members)
+
+
+def _sentence(members: Members, parts: list[str]) -> str:
+    pieces = [parts[member] if isinstance(member, int) else str(member) for member in members]
+    return " ".join(filter(None, pieces))
+
+
+def _tree(members: Members, parts: list[tuple[str, int]]) -> tuple[str, int]:
+    """The text and its depth. Empty parts vanish, and a lone part needs no brackets."""
+    texts, deepest = [], 0
+    for member in members:
+        if isinstance(member, str):
+            texts.append(member)
+            continue
+        text, depth = parts[member] if isinstance(member, int) else _tree(member, parts)
+        if text:
+            texts.append(text)
+            deepest = max(deepest, depth)
+    if len(texts) > 1:
+        return f"({' '.join(texts)})", deepest + 1
+    return "".join(texts), deepest
+
+
+def list_all(rules: Rules, levels: Levels, builder: Builder, depth: int, allowance: Allowance) -> list[list[Phrase]]:
+    """The start's phrases at each level, no deeper than `depth`. Raises `OutOfWork` if there are too many."""
+    phrases: dict[str, list[Phrase]] = {symbol: [] for symbol in levels.order}
+    # For each symbol, how many of its phrases there were at the end of each level.
+    ends: dict[str, list[int]] = {symbol: [] for symbol in levels.order}
+    seen: dict[str, set[tuple[str, str]]] = {symbol: set() for symbol in levels.order}
+    costs = {alternative: builder.cost(alternative) for alternative in levels.floors}
+
+    def up_to(symbol: str, level: int) -> int:
+        return ends[symbol][level] if level >= 0 else 0
+
+    def combinations(alternative: Alternative, level: int) -> Iterator[tuple[Phrase, ...]]:
+        """Those of just this level. They are taken by the first part that is as deep as it may be."""
+        symbols = [use.symbol for use in alternative.uses]
+        deepest = [level - drop for drop in levels.drops[alternative]]
+        whole = [range(up_to(symbol, at)) for symbol, at in zip(symbols, deepest, strict=True)]
+        shallower = [range(up_to(symbol, at - 1)) for symbol, at in zip(symbols, deepest, strict=True)]
+        batches = [whole]
+        if level > levels.floors[alternative]:
+            newest = [range(len(old), len(every)) for old, every in zip(shallower, whole, strict=True)]
+            batches = [[*shallower[:at], new, *whole[at + 1 :]] for at, new in enumerate(newest) if new]
+        for spans in batches:
+            size = math.prod(map(len, spans))
+            allowance.spend(len(spans) + size * costs[alternative])
+            if size:
+                pools = [phrases[symbol][span.start : span.stop] for symbol, span in zip(symbols, spans, strict=True)]
+                yield from product(*pools)
+
+    last_fruitful, longest_step = 0, levels.longest_step
+    for level in range(levels_to(depth, rules)) if levels.is_exact else count():
+        if level > last_fruitful + longest_step:
+            break
+        for symbol in levels.order:
+            for alternative in rules.alternatives[symbol]:
+                allowance.spend(5 + len(alternative.uses))
+                if level < levels.floors[alternative]:
+                    continue
+                for parts in combinations(alternative, level):
+                    phrase = builder.phrase(alternative, parts)
+                    if phrase and phrase.depth <= depth and phrase[:2] not in seen[symbol]:
+                        seen[symbol].add(phrase[:2])
+                        phrases[symbol].append(phrase)
+                        last_fruitful = level
+            ends[symbol].append(len(phrases[symbol]))
+    bounds = ends[rules.start]
+    return [phrases[rules.start][first:last] for first, last in zip([0, *bounds], bounds, strict=False)]
+
+
+# Rules within rules. It keeps a draw well inside Python's stack.
+_MOST_NESTED = 300
+_MOST_STEPS_A_DRAW = 20_000
+
+
+class _Way(NamedTuple):
+    """One way to make a phrase of some level. Each use has its symbol, and the least and most that its level may be."""
+
+    alternative: Alternative
+    cost: int
+    uses: list[tuple[str, int, int]]
+
+
+class Sampler:
+    def __init__(
+        self, rules: Rules, levels: Levels, builder: Builder, level_count: int, seed: int, allowance: Allowance
+    ) -> None:
+        self._rules, self._levels, self._builder, self._allowance = rules, levels, builder, allowance
+        self.random = Random(seed).random
+        self._give_up_at = 0
+        # For each symbol: the chance of each level, and of that level or less.
+        self._chances: dict[str, list[float]] = {symbol: [] for symbol in levels.order}
+        self._totals: dict[str, list[float]] = {symbol: [] for symbol in levels.order}
+        self._ways: dict[str, list[tuple[list[_Way], list[float]]]] = {symbol: [] for symbol in levels.order}
+        last_fruitful, longest_step = 0, levels.longest_step
+        for level in range(level_count):
+            if level > last_fruitful + longest_step:
+                break
+            for symbol in levels.order:
+                self._add_level(symbol, level)
+                if self._chances[symbol][level]:
+                    last_fruitful = level
+
+    def level_chances(self) -> list[float]:
+        return self._chances[self._rules.start]
+
+    def possible_levels(self) -> list[int]:
+        return [level for level, chance in enumerate(self.level_chances()) if chance]
+
+    def any_level(self) -> int:
+        return self._pick(self._totals[self._rules.start])
+
+    def draw(self, level: int) -> Phrase | None:
+        """None if it grew too large."""
+        self._give_up_at = self._allowance.steps - _MOST_STEPS_A_DRAW
+        return self._draw(self._rules.start, level, 0)
+
+    def _draw(self, symbol: str, level: int, nesting: int) -> Phrase | None:
+        ways, totals = self._ways[symbol][level]
+        alternative, cost, uses = ways[self._pick(totals)]
+        self._allowance.spend(cost)
+        if nesting > _MOST_NESTED or self._allowance.steps < self._give_up_at:
+            return None
+        parts = []
+        for used, least, most in uses:
+            part = self._draw(used, most if least == most else self._pick(self._totals[used][: most + 1]), nesting + 1)
+            if part is None:
+                return None
+            parts.append(part)
+        return self._builder.phrase(alternative, parts)
+
+    def _pick(self, totals: list[float]) -> int:
+        # Rounding must not pick past the last entry that has a chance.
+        return bisect(totals, min(self.random() * totals[-1], math.nextafter(totals[-1], 0)))
+
+    def _add_level(self, symbol: str, level: int) -> None:
+        ways, chances = [], []
+        for alternative in self._rules.alternatives[symbol]:
+            for uses in self._spans(alternative, level):
+                chance = alternative.weight * math.prod(self._chance(*use) for use in uses)
+                if chance:
+                    ways.append(_Way(alternative, self._builder.cost(alternative), uses))
+                    chances.append(chance)
+        self._ways[symbol].append((ways, list(accumulate(chances))))
+        self._chances[symbol].append(math.fsum(chances))
+        self._totals[symbol].append(math.fsum(self._chances[symbol]))
+
+    def _spans(self, alternative: Alternative, level: int) -> list[list[tuple[str, int, int]]]:
+        """The levels that the uses may have, taken by the first use that is as deep as it may be."""
+        self._allowance.spend(4 + 3 * len(alternative.uses) ** 2)
+        floor = self._levels.floors[alternative]
+        drops = self._levels.drops[alternative]
+        whole = [(use.symbol, 0, level - drop) for use, drop in zip(alternative.uses, drops, strict=True)]
+        if level <= floor:
+            return [whole] if level == floor else []
+        shallower = [(symbol, 0, most - 1) for symbol, _, most in whole]
+        return [[*shallower[:at], (symbol, most, most), *whole[at + 1 :]] for at, (symbol, _, most) in enumerate(whole)]
+
+    def _chance(self, symbol: str, least: int, most: int) -> float:
+        if most < 0:
+            return 0
+        return self._chances[symbol][most] if least == most else self._totals[symbol][most]
+
 
 USUAL_SAMPLE = 500
 _STEPS_TO_LIST, _STEPS_TO_LIST_AN_ITEM, _STEPS_TO_SAMPLE = 150_000, 35, 1_000_000
@@ -93,7 +316,7 @@ class _Shelf:
         self.items[phrase.text] = Item(phrase, depth)
         return True
 
-    def top_up(self, whole: "_Shelf", wanted: int, seed: int) -> None:
+    def top_up(self, whole: _Shelf, wanted: int, seed: int) -> None:
         """Drawing seldom finds the last, unlikely items. They can be taken from a full list."""
         random = Random(seed).random
         others = sorted((text for text in whole.items if text not in self.items), key=lambda _: random())

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from raamsim.analysis.answers import Answer
 from raamsim.analysis.requests import Reply, Similar, as_asked, is_reworded, reply
-from raamsim.data.reading import Refusal
+from raamsim.data.asking import Refusal
 from raamsim.engine.layers import Weights
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document, transcript_line

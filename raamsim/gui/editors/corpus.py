@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.grammar.source import Grammar
-from raamsim.data.text import counted, listed, tidy
+from raamsim.data.text import counted, listed, loosely, tidy
 from raamsim.data.trees import BracketError
-from raamsim.data.words import loosely
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.theme import theme
@@ -21,7 +20,7 @@ from raamsim.gui.panels.grid import Cells, Editor, Grid, GridModel, Index, Role,
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import boxed, button, column, describe, label, row
 from raamsim.gui.widgets.keys import native
-from raamsim.importing.reading import TwoReadings
+from raamsim.importing.options import TwoReadings
 from raamsim.models.common.network import Network
 from raamsim.scenario import corpus_edits as edits
 from raamsim.scenario.corpus_edits import read_test_rows, with_test_rows

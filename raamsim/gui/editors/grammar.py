@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from raamsim.data.grammar.examples import EXAMPLES
 from raamsim.data.grammar.generating import USUAL_SAMPLE
+from raamsim.data.grammar.reading import GrammarError, Token, in_usual_notation, line_tokens
 from raamsim.data.grammar.source import USUAL_DEPTH, Grammar, Product
-from raamsim.data.grammar.tokens import GrammarError, Token, in_usual_notation, line_tokens
 from raamsim.data.text import capitalised, legible
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import Job

@@ -16,9 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from raamsim.data.corpus import HeldOut
-from raamsim.data.dataset import Dataset, Mask
-from raamsim.data.rules import MOST_CONDITIONS, MOST_RULES, Condition, Position, Rule
+from raamsim.data.corpus import Dataset, Mask
+from raamsim.data.hold_out import MOST_CONDITIONS, MOST_RULES, Condition, HeldOut, Position, Rule
 from raamsim.data.text import counted, listed
 from raamsim.gui.panels.grid import Grid, TextModel
 from raamsim.gui.widgets.controls import (

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QPlainTextEdit,
 
 from raamsim.data.files import naming
 from raamsim.data.grammar.examples import EXAMPLES
+from raamsim.data.grammar.reading import looks_like_grammar
 from raamsim.data.grammar.source import Grammar
-from raamsim.data.grammar.tokens import looks_like_grammar
 from raamsim.data.text import capitalised, legible
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import Job
@@ -38,7 +38,7 @@ from raamsim.gui.widgets.controls import (
 from raamsim.importing.corpora import Imported, import_file, import_grammar, import_text
 from raamsim.importing.file_kinds import read_text
 from raamsim.importing.held_out_files import with_test_items
-from raamsim.importing.reading import Kind, Options, TwoReadings
+from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.limits import MAX_ITEMS
 from raamsim.models.common.kind import Advice, Architecture
 from raamsim.runs.runfile import Notebook, Saved

@@ -20,7 +20,7 @@ from raamsim.gui.panels.grid import Cells, Editor, Grid, GridModel, Index, Role,
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, button, column, label, row, set_tone
 from raamsim.gui.widgets.keys import native
-from raamsim.importing.vectors import read_code_file
+from raamsim.importing.word_codes import read_code_file
 from raamsim.scenario import word_edits as edits
 from raamsim.scenario.schema import Scenario
 

@@ -17,9 +17,9 @@ from raamsim.analysis.scores import scores
 from raamsim.data.family import FamilyTree
 from raamsim.data.files import write_atomically
 from raamsim.data.grammar.source import Grammar
+from raamsim.data.hold_out import Condition, Rule
 from raamsim.data.lexicon import Code, Lexicon
 from raamsim.data.relatives import spouses
-from raamsim.data.rules import Condition, Rule
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.data.text import counted, excerpt
 from raamsim.gui.documents.document import Document

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
 from raamsim.analysis.answers import Answer, circumstances, doubts
 from raamsim.analysis.requests import Reply, Similar
-from raamsim.data.notation import SPACE
+from raamsim.data.language import SPACE
 from raamsim.gui.documents.conversation import Conversation, Exchange
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.theme import theme

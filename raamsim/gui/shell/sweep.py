@@ -9,8 +9,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QProgressBar, QWidget
 
-from raamsim.data.exporting import names_table, write_table
 from raamsim.data.files import write_atomically
+from raamsim.data.spreadsheets import names_table, write_table
 from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document

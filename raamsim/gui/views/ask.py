@@ -12,7 +12,7 @@ from raamsim.analysis.picks import next_unseen, next_wrong
 from raamsim.analysis.requests import Analogy, Similar, written
 from raamsim.analysis.scores import sample_rows
 from raamsim.analysis.word_groups import WordGroup, word_groups
-from raamsim.data.words import loosely
+from raamsim.data.text import loosely
 from raamsim.gui.documents.conversation import Conversation
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading

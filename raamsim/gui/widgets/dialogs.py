@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from raamsim.data.exporting import is_exported_workbook, names_table
 from raamsim.data.files import naming, read_bytes
+from raamsim.data.spreadsheets import is_exported_workbook, names_table
 from raamsim.errors import UserError
 from raamsim.gui.widgets.controls import column, label
 from raamsim.lectures.lecture import open_lecture

@@ -11,7 +11,7 @@ from raamsim.data.grammar.source import Grammar
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.importing.corpora import Imported
-from raamsim.importing.reading import Kind, Options
+from raamsim.importing.options import Kind, Options
 from raamsim.models.common.designs import Design
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network

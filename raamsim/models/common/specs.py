@@ -10,9 +10,8 @@ from typing import Literal
 from pydantic import Field
 
 from raamsim.data.corpus import Corpus
-from raamsim.data.language import Language
+from raamsim.data.language import Language, Notation
 from raamsim.data.lexicon import Lexicon
-from raamsim.data.notation import Notation
 from raamsim.data.spec import Name, Spec
 from raamsim.data.text import tidy
 from raamsim.limits import MAX_HIDDEN, MAX_ITEMS

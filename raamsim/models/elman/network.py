@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from raamsim.data.dataset import Mask
+from raamsim.data.corpus import Mask
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints, Layer
 from raamsim.engine.program import Item, Program

@@ -5,9 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from raamsim.data.corpus import Corpus
-from raamsim.data.language import Language
+from raamsim.data.language import Language, Notation
 from raamsim.data.lexicon import Vocabulary
-from raamsim.data.notation import Notation
 from raamsim.data.spec import Name
 from raamsim.models.common.settings import Recipe, Settings, setting
 from raamsim.models.common.specs import Lexicons, NetworkSpec, words_of

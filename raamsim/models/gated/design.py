@@ -8,8 +8,7 @@ import numpy as np
 
 from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
-from raamsim.importing.corpora import Imported
-from raamsim.importing.item_words import distinct_words, words_of_items
+from raamsim.importing.corpora import Imported, distinct_words, words_of_items
 
 _CODE_UNITS = 16
 _UPDATES, _LEAST_EPOCHS, _MOST_EPOCHS = 2_600, 6, 1_000

@@ -11,8 +11,7 @@ import numpy as np
 from raamsim.data import codes
 from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
-from raamsim.importing.corpora import Imported
-from raamsim.importing.item_words import distinct_words, words_of_items
+from raamsim.importing.corpora import Imported, distinct_words, words_of_items
 from raamsim.limits import MAX_CODE_WIDTH, MAX_WORDS
 from raamsim.models.common.kind import Advice
 

@@ -5,8 +5,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from raamsim.data.corpus import Corpus
-from raamsim.data.dataset import Mask
+from raamsim.data.corpus import Corpus, Mask
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints, Layer
 from raamsim.engine.program import Item

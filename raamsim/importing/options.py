@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from raamsim.data.notation import Notation
+from raamsim.data.language import Notation
 from raamsim.errors import UserError
 
 Kind = Literal["pairs", "sentences", "trees", "questions", "grammar"]

@@ -3,66 +3,20 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, PositiveInt, StrictInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, StrictInt, model_validator
 
-from raamsim.data.language import Language
+from raamsim.data.corpus import Corpus, ItemFacts, Mask
 from raamsim.data.spec import Name, Spec
-from raamsim.data.trees import Structure, leaves
-from raamsim.errors import UserError
 
-Mask = NDArray[np.bool_]
 Position = StrictInt | Literal["anywhere", "not first"]
 Comparison = Literal["=", ">=", "<="]
 MOST_RULES = MOST_CONDITIONS = 50
 _COMPARISONS = {"=": operator.eq, ">=": operator.ge, "<=": operator.le}
-
-
-class ItemFacts:
-    """What rules ask about a corpus. A column is parsed only when one asks about it, and only once."""
-
-    def __init__(
-        self,
-        languages: Mapping[str, Language],
-        structures: Callable[[str], Sequence[Structure]],
-        cells: Callable[[str], list[str]],
-        depths: Callable[[Sequence[Structure]], list[int]],
-    ) -> None:
-        self.languages, self.cells = languages, cells
-        self._parse, self._measure_depths = structures, depths
-        self._structures: dict[str, Sequence[Structure]] = {}
-        self._words: dict[str, list[list[str]]] = {}
-        self._depths: dict[str, list[int]] = {}
-
-    def words(self, column: str) -> list[list[str]]:
-        if column not in self._words:
-            self._words[column] = list(map(leaves, self._structures_of(column)))
-        return self._words[column]
-
-    def depths(self, column: str) -> list[int]:
-        if column not in self._depths:
-            self._depths[column] = self._measure_depths(self._structures_of(column))
-        return self._depths[column]
-
-    def lengths(self, column: str) -> list[int]:
-        return list(map(len, self.words(column)))
-
-    def spelling(self, column: str, word: str) -> str:
-        """As the vocabulary spells it, so that "Cat" finds "cat"."""
-        try:
-            meant = self.languages[column].vocabulary.require(word)
-        except UserError:
-            return word  # An edit may have taken it out of the corpus. It then picks nothing.
-        return meant[0] if len(meant) == 1 else word
-
-    def _structures_of(self, column: str) -> Sequence[Structure]:
-        if column not in self._structures:
-            self._structures[column] = self._parse(column)
-        return self._structures[column]
 
 
 class Condition(Spec):
@@ -131,3 +85,46 @@ def _places(position: Position) -> slice:
     if position > 0:
         return slice(position - 1, position)
     return slice(position, position + 1 or None)
+
+
+class HeldOut(Spec):
+    """The rows kept from training by choice, on top of the random `test_share`."""
+
+    rows: list[NonNegativeInt] = Field([], description="Row numbers, from 0.")
+    tags: list[dict[Name, str]] = Field([], description="A row is held out if it has all the tags of any one entry.")
+    rules: list[Rule] = Field([], max_length=MOST_RULES, description="A row is held out if any one of them picks it.")
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [condition for rule in self.rules for condition in rule.conditions]
+
+    def as_rules(self) -> list[Rule]:
+        """The rules, and `tags` written as rules."""
+        by_tags = [[Condition(tag=tag, value=value) for tag, value in wanted.items()] for wanted in self.tags]
+        return [Rule(when=conditions) for conditions in by_tags if conditions] + self.rules
+
+    def following(self, before: Corpus, after: Corpus) -> HeldOut:
+        """With the numbers that the same items have in a corpus that was generated anew."""
+        old_items = before.items()
+        held = {old_items[row] for row in self.rows if row < len(old_items)}
+        return self.replace(rows=[row for row, item in enumerate(after.items()) if item in held])
+
+    def mask(self, corpus: Corpus, facts: ItemFacts, share: float, seed: int) -> NDArray[np.bool_]:
+        """Whether each row is held out: by rule, by number or by chance. Shaped (rows,)."""
+        return self.by_rule(corpus, facts) | self.by_row(len(corpus.rows), share, seed)
+
+    def by_rule(self, corpus: Corpus, facts: ItemFacts) -> NDArray[np.bool_]:
+        held = np.zeros(len(corpus.rows), bool)
+        for wanted in self.tags:
+            held |= corpus.matching(wanted)
+        for rule in self.rules:
+            held |= rule.mask(facts)
+        return held
+
+    def by_row(self, count: int, share: float, seed: int) -> NDArray[np.bool_]:
+        """The rows that are listed, and those that are drawn."""
+        held = np.zeros(count, bool)
+        shuffled = np.random.default_rng(seed).permutation(count)
+        held[shuffled[: round(share * count)]] = True
+        held[[row for row in self.rows if row < count]] = True
+        return held
