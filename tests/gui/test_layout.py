@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from raamsim.gui.drawing.painter import Canvas
 from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
-from raamsim.gui.editors.world import WorldEditor
+from raamsim.gui.kinds.allen.editor import WorldEditor
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.views.stepping import Stepper
 from raamsim.gui.widgets.controls import Choice, boxed, column, label

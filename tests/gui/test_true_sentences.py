@@ -18,8 +18,9 @@ from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.export import report_page as pinning
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.export.report import method_of
+from raamsim.gui.kinds.allen import findings as allen
 from raamsim.gui.shell.compare import Comparison, differences_between
-from raamsim.gui.views import allen, headline
+from raamsim.gui.views import headline
 from raamsim.gui.views.stepping import rehearse
 from raamsim.models.allen.people import labelled_people
 from raamsim.runs.changes import with_lesions, with_noise

@@ -12,10 +12,10 @@ import raamsim
 from raamsim.data.family import FamilyTree
 from raamsim.data.kinship import Kinship
 from raamsim.data.relatives import Person
-from raamsim.gui.drawing.family import FamilyPicture
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export import figures
+from raamsim.gui.kinds.allen.family_picture import FamilyPicture
 from raamsim.runs.changes import with_weight
 
 
@@ -152,7 +152,9 @@ def test_the_family_shows_the_path_in_order_and_a_wrong_answer_beside_the_right_
 
 def test_a_long_arrow_reaches_the_people_at_its_ends(opened, monkeypatch):
     view, arrows = opened("kinship").show_view("family"), []
-    monkeypatch.setattr("raamsim.gui.drawing.family.draw_flow", lambda _, points, *style: arrows.append(points))
+    monkeypatch.setattr(
+        "raamsim.gui.kinds.allen.family_picture.draw_flow", lambda _, points, *style: arrows.append(points)
+    )
     ask(view, "mA4 olderthan fB3")
     view.canvas.grab()
     boxes = {spot.tip(None).split(":")[0]: spot.rect.adjusted(-7, -7, 7, 7) for spot in view.canvas.spots}

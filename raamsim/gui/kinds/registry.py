@@ -1,23 +1,23 @@
 """All the views, in the order in which the window offers them."""
 
+from raamsim.gui.kinds.allen import findings as allen
+from raamsim.gui.kinds.allen.family_view import FamilyView
+from raamsim.gui.kinds.allen.findings import CategoryWeightsView
+from raamsim.gui.kinds.allen.inheritance_view import InheritanceView
+from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
 from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.panels.panel import View
-from raamsim.gui.views import allen, likeness
+from raamsim.gui.views import likeness
 from raamsim.gui.views.ask import AskView
 from raamsim.gui.views.breakdown import BreakdownView
 from raamsim.gui.views.by_hand import ByHandView
-from raamsim.gui.views.category_weights import CategoryWeightsView
 from raamsim.gui.views.confluence import ConfluenceView
 from raamsim.gui.views.curves import CurvesView
 from raamsim.gui.views.cycle import StepView
-from raamsim.gui.views.elman.new_word import NewWordView
-from raamsim.gui.views.elman.next_word import NextWordView
-from raamsim.gui.views.elman.word_tree import WordTreeView
-from raamsim.gui.views.family import FamilyView
 from raamsim.gui.views.features import FeaturesView
-from raamsim.gui.views.inheritance import InheritanceView
 from raamsim.gui.views.map import MapView
 from raamsim.gui.views.network import NetworkView
+from raamsim.gui.views.next_word import NextWordView
 from raamsim.gui.views.results import ResultsView
 from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.views.strips import StripsView

@@ -13,8 +13,8 @@ from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.designer import Designer
 from raamsim.gui.editors.grammar import GrammarEditor
 from raamsim.gui.editors.words import WordsEditor
-from raamsim.gui.editors.world import WorldEditor
 from raamsim.gui.export.report_page import ReportPage
+from raamsim.gui.kinds.allen.editor import WorldEditor
 from raamsim.gui.kinds.host import ViewHost, titles_for
 from raamsim.gui.kinds.registry import TABS, VIEWS
 from raamsim.gui.panels.console import Console

@@ -12,9 +12,9 @@ from raamsim.data.family import Member
 from raamsim.gui.drawing.captions import filling, panels
 from raamsim.gui.drawing.key import Entry
 from raamsim.gui.drawing.marks import around, draw_flow
-from raamsim.gui.drawing.outline import draw_untold_ring, exception_colour, untold_colour
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter
 from raamsim.gui.drawing.theme import Theme
+from raamsim.gui.kinds.allen.taxonomy_picture import draw_untold_ring, exception_colour, untold_colour
 
 # Lengths, in lines of text.
 _WIDEST_NAME = 6

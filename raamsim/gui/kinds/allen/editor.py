@@ -10,10 +10,10 @@ from raamsim.data.family import FamilyTree
 from raamsim.data.taxonomy import IS_A, Taxonomy
 from raamsim.data.text import counted
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.family import FamilyPicture, notes_key
 from raamsim.gui.drawing.key import Entry, draw_key
-from raamsim.gui.drawing.outline import Outline, exception_colour, untold_colour
 from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
+from raamsim.gui.kinds.allen.family_picture import FamilyPicture, notes_key
+from raamsim.gui.kinds.allen.taxonomy_picture import Outline, exception_colour, untold_colour
 from raamsim.gui.panels.changing import Edit
 from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel, menu_button
 from raamsim.gui.widgets.controls import Choice, Option, button, column, label, row

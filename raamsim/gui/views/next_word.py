@@ -12,8 +12,8 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, fitting_size
 from raamsim.gui.drawing.painter import LEFT, RIGHT, SMALL, FigurePainter, band, cut
+from raamsim.gui.kinds.elman.views import ElmanView
 from raamsim.gui.panels.panel import Table
-from raamsim.gui.views.elman.base import ElmanView
 from raamsim.gui.widgets.controls import button, describe
 from raamsim.limits import MAX_SENTENCE_WORDS
 from raamsim.models.common.network import Query

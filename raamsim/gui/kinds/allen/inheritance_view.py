@@ -10,11 +10,11 @@ from raamsim.data.text import counted, excerpt
 from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
 from raamsim.gui.drawing.key import Entry, draw_key
 from raamsim.gui.drawing.marks import verdict
-from raamsim.gui.drawing.outline import Outline, exception_colour, untold_colour
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
-from raamsim.gui.drawing.taxonomy import TaxonomyPicture
+from raamsim.gui.kinds.allen.base import AllenView
+from raamsim.gui.kinds.allen.flat import TaxonomyPicture
+from raamsim.gui.kinds.allen.taxonomy_picture import Outline, exception_colour, untold_colour
 from raamsim.gui.panels.panel import Table
-from raamsim.gui.views.allen_view import AllenView
 from raamsim.models.allen.inheritance import FALSE, TRUE, Belief, beliefs
 from raamsim.models.common.network import Query
 

@@ -1,0 +1,1 @@
+"""The views, drawings and editor that only Allen's network and its data have."""
