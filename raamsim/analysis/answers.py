@@ -1,10 +1,13 @@
 """One answer, set beside what the corpus holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
+import numpy as np
+
+from raamsim.analysis.scores import outcome
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure, leaves, map_words
 from raamsim.models.common.decoding import Decoding, Word
@@ -166,3 +169,74 @@ def table_mark(network: Network, route: Route, output: Structure) -> str:
     if not rows or network.answers_in_one_word:
         return ""
     return "*" if network.split.mapped[rows].any() else "+"
+
+
+def next_unseen(network: Network, current: Query) -> Query | None:
+    """Each call, from the last one's result, gives another until all have had their turn."""
+
+    def unseen(route: Route) -> dict[int, Structure]:
+        inputs = network.dataset.structures[route.source]
+        return {row: inputs[row] for row in np.flatnonzero(network.unseen(route)).tolist() if inputs[row]}
+
+    return _next(network, current, unseen, lambda query: status_of(network, query) == "held out")
+
+
+def next_wrong(network: Network, current: Query, most: int | None = None) -> Query | None:
+    """As `next_unseen`. `most` limits the rows of each split that are tried."""
+
+    def missed(route: Route) -> dict[int, Structure]:
+        marked = outcome(network, route, most)
+        return {int(marked.rows[at]): marked.inputs[at] for at in np.flatnonzero(~marked.right).tolist()}
+
+    return _next(network, current, missed, lambda query: answer(network, query).is_right is False)
+
+
+def _next(
+    network: Network,
+    current: Query,
+    inputs_of: Callable[[Route], dict[int, Structure]],
+    is_wanted: Callable[[Query], bool],
+) -> Query | None:
+    """Find the next wanted input by the current route or, if that has none, by the first route that has."""
+    for route in sorted(network.routes, key=lambda route: route != current.route):
+        for structure in _in_turn(len(network.dataset), inputs_of(route), current.structure):
+            if is_wanted(Query(route, structure)):
+                return Query(route, structure)
+    return None
+
+
+def _in_turn(count: int, by_row: dict[int, Structure], current: Structure) -> list[Structure]:
+    """List the inputs in a fixed shuffled order, as neighbouring rows are alike, starting after the current one."""
+    turns = np.random.default_rng(0).permutation(count)
+    inputs = list(dict.fromkeys(by_row[row] for row in sorted(by_row, key=turns.__getitem__)))
+    start = inputs.index(current) + 1 if current in inputs else 0
+    return inputs[start:] + inputs[:start]
+
+
+class Miss(NamedTuple):
+    """A row of Chrisman's Table I."""
+
+    route: str
+    input: str
+    output: str
+    mark: str
+    right_answer: str
+
+
+def wrong_outputs(network: Network, most: int) -> tuple[list[Miss], int]:
+    """List the first few unseen items that are mapped wrongly, and count them all."""
+    misses: list[Miss] = []
+    count = 0
+    for route in network.routes:
+        task, marked = network.task(route), outcome(network, route)
+        if route.is_autoassociation or not task.has_verdicts:
+            continue
+        show = network.language(route.target).show
+        wrong = np.flatnonzero(task.unseen[marked.rows] & ~marked.right).tolist()
+        count += len(wrong)
+        for at in wrong[: most - len(misses)]:
+            given, output = marked.inputs[at], marked.outputs[at]
+            asked = network.language(route.source).show(given)
+            wanted = " or ".join(map(show, task.right_answers(given)))
+            misses.append(Miss(route.name, asked, show(output), table_mark(network, route, output), wanted))
+    return misses, count

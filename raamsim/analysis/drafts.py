@@ -1,14 +1,19 @@
 """An input that is being built one click at a time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import Self
+from typing import NamedTuple, Self
 
+from raamsim.data.family import RELATIONS, FamilyTree
 from raamsim.data.language import Language
-from raamsim.data.trees import Structure
+from raamsim.data.taxonomy import Taxonomy
+from raamsim.data.text import loosely
+from raamsim.data.trees import Structure, leaves
 from raamsim.limits import MAX_TREE_DEPTH
+from raamsim.models.common.kind import Source
 from raamsim.models.common.network import Network
+from raamsim.models.common.specs import Lexicons
 
 GAP = "_"
 
@@ -123,3 +128,84 @@ def followers(network: Network, column: str, draft: Draft) -> list[Click]:
 
 def _padded(node: _Node, least: int) -> Structure:
     return (*node, *[GAP] * (least - len(node)))
+
+
+_OTHER = "other"
+_ROWS_SAMPLED = 500
+# Past this many groups, the tiny ones are put together. Past this many words, those of no class go by initial.
+_FEW_GROUPS = 6
+_TINY = 2
+_FEW_WORDS = 60
+
+
+class WordGroup(NamedTuple):
+    title: str
+    words: list[str]
+
+
+def word_groups(network: Network, column: str, lexicons: Lexicons, source: Source) -> list[WordGroup]:
+    """Each word once. The classes stand in the order in which the corpus tends to use them."""
+    words = network.language(column).vocabulary.words
+    lexicon_name = network.spec.lexicon_names.get(column)
+    classes = lexicons[lexicon_name].classes if lexicon_name else _world_classes(source)
+    if not any(classes.values()):
+        return _alphabetical(words)
+    members = defaultdict(list)
+    for word in dict.fromkeys([*classes, *words]):
+        if word in network.language(column).vocabulary.number:
+            members[classes.get(word) or _OTHER].append(word)
+    tiny = [title for title, group in members.items() if len(group) == 1 and title != _OTHER]
+    if len(members) > _FEW_GROUPS and len(tiny) >= _TINY:
+        members[_OTHER] += [members.pop(title)[0] for title in tiny]
+    groups = [WordGroup(title, group) for title, group in members.items()]
+    if not lexicon_name:
+        return groups
+    places = _places(network, column)
+
+    def usual_place(group: WordGroup) -> float:
+        used = [place for word in group.words for place in places[word]]
+        return sum(used) / len(used) if used else float("inf")
+
+    return sorted(groups, key=usual_place)
+
+
+def _places(network: Network, column: str) -> dict[str, list[int]]:
+    """Where in an item each word comes. A second use in one item doesn't count."""
+    structures = network.dataset.structures[column]
+    places = defaultdict(list)
+    for structure in structures[:: len(structures) // _ROWS_SAMPLED + 1]:
+        for place, word in enumerate(dict.fromkeys(leaves(structure))):
+            places[word].append(place)
+    return places
+
+
+def _world_classes(source: Source) -> dict[str, str]:
+    groups: dict[str, list[str]] = {}
+    if isinstance(source, Taxonomy):
+        groups = {
+            "object": [thing.name for thing in source.things() if thing.is_object],
+            "verb": ["isa", "has", "like"],
+            "category": [thing.name for thing in source.things() if not thing.is_object],
+            "feature": source.features(),
+        }
+    elif isinstance(source, FamilyTree):
+        groups = {
+            "question": ["whois", "kinrel", "agerel", "gender"],
+            "relation": [*RELATIONS, "olderthan", "youngerthan"],
+        }
+        for member in source.members():
+            groups.setdefault(f"family {member.family}", []).append(member.word)
+        for words in groups.values():
+            words += [synonym for word, synonym in source.synonyms.items() if word in words]
+    return {word: title for title, words in groups.items() for word in words}
+
+
+def _alphabetical(words: list[str]) -> list[WordGroup]:
+    ordered = sorted(words, key=loosely)
+    if len(ordered) <= _FEW_WORDS:
+        return [WordGroup("words", ordered)]
+    by_initial = defaultdict(list)
+    for word in ordered:
+        initial = loosely(word)[:1]
+        by_initial[initial.upper() if initial.isascii() and initial.isalpha() else _OTHER].append(word)
+    return [WordGroup(initial, group) for initial, group in by_initial.items()]

@@ -1,5 +1,7 @@
 """Reading a tag off representations: by a single unit, or by a trained classifier beside its controls."""
 
+from __future__ import annotations
+
 from collections import Counter
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
@@ -7,14 +9,90 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from raamsim.analysis.classifier import FOLDS, commonest_guess, cross_validate, stratified_folds
-from raamsim.analysis.scores import SAMPLE, sample_rows
-from raamsim.analysis.similarity import Array
+from raamsim.analysis.geometry import Array
+from raamsim.analysis.representations import sample_rows
+from raamsim.analysis.scores import SAMPLE
 from raamsim.data.text import excerpt, percent
 from raamsim.data.trees import Structure
-from raamsim.engine.layers import Ints
+from raamsim.engine.layers import Floats, Ints
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network
+
+Doubles = NDArray[np.float64]
+
+FOLDS = 5
+_INNER_FOLDS = 3
+# From so much that it gives the commonest label, down to the rounding error of a representation: an untrained
+# network keeps early words only as very faint traces. A tie goes to the first.
+_SHRINKAGES = 10.0 ** np.arange(3, -15, -1)
+# A unit that varies less than this holds only rounding error, which must not be magnified.
+_LEAST_SPREAD = 1e-6
+
+
+def stratified_folds(labels: Ints, groups: Ints, count: int) -> Ints:
+    """Each item's fold. A group stays together, and each label is shared out as evenly as that allows."""
+    _, groups = np.unique(groups, return_inverse=True)
+    holdings = np.zeros((groups.max() + 1, labels.max() + 1))
+    np.add.at(holdings, (groups, labels), 1)
+    order = np.random.default_rng(0).permutation(len(holdings))
+    order = order[np.argsort(-holdings[order].sum(axis=1), kind="stable")]
+    filled = np.zeros((count, holdings.shape[1]))
+    fold_of = np.zeros(len(holdings), np.int64)
+    for group in order:
+        # The fold with the fewest of this group's labels, and of those the emptiest.
+        fold_of[group] = np.lexsort((filled.sum(axis=1), filled @ holdings[group]))[0]
+        filled[fold_of[group]] += holdings[group]
+    return fold_of[groups]
+
+
+def cross_validate(vectors: Doubles, labels: Ints, groups: Ints, folds: Ints) -> list[float]:
+    """The share right in each fold, by a classifier that saw only the others. `vectors` is (items, units)."""
+    shares = []
+    for fold in np.unique(folds):
+        known = folds != fold
+        shrinkage = _best_shrinkage(vectors[known], labels[known], groups[known])
+        guesses = _classify(vectors[known], labels[known], vectors[~known])[shrinkage]
+        shares.append(float((guesses == labels[~known]).mean()))
+    return shares
+
+
+def commonest_guess(labels: Ints, folds: Ints) -> list[float]:
+    """The share right in each fold, by always giving the commonest label of the others."""
+    return [
+        float((labels[folds == fold] == np.bincount(labels[folds != fold]).argmax()).mean())
+        for fold in np.unique(folds)
+    ]
+
+
+def _best_shrinkage(vectors: Doubles, labels: Ints, groups: Ints) -> int:
+    """Its place in _SHRINKAGES. No one amount would be fair to both a trained network and an untrained one."""
+    folds = stratified_folds(labels, groups, _INNER_FOLDS)
+    right = np.zeros(len(_SHRINKAGES))
+    for fold in np.unique(folds):
+        known = folds != fold
+        right += (_classify(vectors[known], labels[known], vectors[~known]) == labels[~known]).sum(axis=1)
+    return int(right.argmax())
+
+
+def _classify(examples: Doubles, labels: Ints, asked: Doubles) -> Ints:
+    """Linear discriminant analysis: a label for each asked vector, shaped (shrinkages, asked).
+
+    The units are standardised, so that an untrained network isn't marked down for its small differences.
+    """
+    centre, spread = examples.mean(axis=0), np.maximum(examples.std(axis=0), _LEAST_SPREAD)
+    examples, asked = (examples - centre) / spread, (asked - centre) / spread
+    present, places, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    means = np.array([examples[labels == label].mean(axis=0) for label in present])
+    within = examples - means[places]
+    variances, axes = np.linalg.eigh(within.T @ within / len(examples))
+    means, asked = means @ axes, asked @ axes
+    guesses = []
+    for shrinkage in _SHRINKAGES:
+        weights = means / (np.maximum(variances, 0) + shrinkage)
+        biases = np.log(counts) - (weights * means).sum(axis=1) / 2
+        guesses.append(present[(asked @ weights.T + biases).argmax(axis=1)])
+    return np.array(guesses)
+
 
 # A smaller gain in the share right is not called one, however steady it is.
 _LEAST_GAIN = 0.02
@@ -144,3 +222,67 @@ def _clearly_beats(one: list[float], other: list[float]) -> bool:
     gains = [first - second for first, second in zip(one, other, strict=True)]
     error: float = stdev(gains) * (1 / len(gains) + 1 / (len(gains) - 1)) ** 0.5
     return fmean(gains) > max(2 * error, _LEAST_GAIN)
+
+
+class Labelled(NamedTuple):
+    """Inputs of one column, with a value of each tag for each."""
+
+    column: str
+    structures: list[Structure]
+    tags: dict[str, NDArray[np.str_]]
+
+    def where(self, tag: str, values: list[str]) -> Labelled:
+        chosen = np.isin(self.tags[tag], values)
+        structures = [structure for structure, is_chosen in zip(self.structures, chosen, strict=True) if is_chosen]
+        return Labelled(self.column, structures, {name: cells[chosen] for name, cells in self.tags.items()})
+
+
+class FeatureSearch(NamedTuple):
+    """How well each unit codes a feature, in a network and in its scrambled control."""
+
+    vectors: Floats  # (items, units)
+    has_feature: NDArray[np.bool_]  # (items,)
+    trained: UnitFit
+    scrambled: UnitFit
+
+
+def scrambled(network: Network) -> Network:
+    """Allen's control: the same weights, shuffled within each layer."""
+
+    def shuffle() -> Network:
+        random = np.random.default_rng(network.settings.seed)
+        weights = network.weights.copy()
+        for layer in network.layout.layers:
+            matrix = weights.matrix(layer)
+            weights.set_matrix(layer, random.permutation(matrix.ravel()).reshape(matrix.shape))
+            weights.set_bias(layer, random.permutation(weights.bias(layer)))
+        return network.with_weights(weights)
+
+    return network.cached_for_weights("scrambled", shuffle)
+
+
+def labelled_items(network: Network, column: str) -> Labelled:
+    """A sample of a column's items, with the corpus's tags."""
+    dataset = network.dataset
+    rows = sample_rows(network, SAMPLE)
+    rows = rows[dataset.filled[column][rows]]
+    structures = [dataset.structures[column][row] for row in rows]
+    return Labelled(column, structures, {tag: values[rows] for tag, values in dataset.tags.items()})
+
+
+def search(network: Network, items: Labelled, tag: str, value: str) -> FeatureSearch | None:
+    """None if all the items, or none of them, have this value."""
+    has_feature = items.tags[tag] == value
+    if has_feature.all() or not has_feature.any():
+        return None
+    vectors = network.encode(items.column, items.structures)
+    control = scrambled(network).encode(items.column, items.structures)
+    return FeatureSearch(vectors, has_feature, fit_units(vectors, has_feature), fit_units(control, has_feature))
+
+
+def best_unit(name: str, network: Network, items: Labelled, tag: str, value: str) -> dict[str, float]:
+    """The share that the best single unit gets right, and the same with scrambled weights."""
+    found = search(network, items, tag, value)
+    if not found:
+        return {}
+    return {name: float(found.trained.accuracy.max()), f"{name}.scrambled": float(found.scrambled.accuracy.max())}

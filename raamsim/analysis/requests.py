@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from raamsim.analysis.answers import Answer, answer
-from raamsim.analysis.retrieval import Neighbour, analogy, neighbours, representation
+from raamsim.analysis.representations import Neighbour, analogy, neighbours, representation
 from raamsim.data.asking import Refusal
 from raamsim.data.phrasings import spoken_words
 from raamsim.data.text import is_operator, loosely

@@ -1,14 +1,14 @@
 """Scores: exact matches under free decoding, and confluence."""
 
-from collections.abc import Iterator
-from typing import Annotated
+from collections.abc import Iterable, Iterator
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from raamsim.analysis.points import Points, points
-from raamsim.analysis.similarity import nearest_other
+from raamsim.analysis.geometry import nearest_other
+from raamsim.analysis.representations import Points, confluent_columns, points, sample_rows
 from raamsim.data.trees import leaves
 from raamsim.engine.layers import Ints
 from raamsim.models.common.network import Network
@@ -25,19 +25,6 @@ Verdicts = dict[str, tuple[Ints, NDArray[np.bool_]]]
 SAMPLE = 500
 _ROWS_MEASURED = 20
 _MOST_FOR_CONFLUENCE = 2_000
-
-
-def sample_rows(network: Network, most: int | None) -> Ints:
-    """The same rows every time: up to `most` of each split, or all."""
-
-    def draw() -> Ints:
-        held_out = network.split.kept_back
-        order = np.random.default_rng(0).permutation(len(held_out))
-        test_rows = order[held_out[order]]
-        training_rows = order[~held_out[order]]
-        return np.sort(np.concatenate([test_rows[:most], training_rows[:most]]))
-
-    return network.cached(("sample", most), draw)
 
 
 def work_per_row(network: Network) -> float:
@@ -136,14 +123,6 @@ def scores_by_tag(network: Network, tag: str, most: int | None = None) -> dict[s
     return by_value
 
 
-def confluent_columns(network: Network) -> list[str]:
-    """The columns that are mapped onto each other with nothing between encoder and decoder."""
-    direct = [route for route in network.routes if network.is_translation(route) and not route.via]
-    ends = dict.fromkeys(column for route in direct for column in (route.source, route.target))
-    columns = [column for column in ends if network.space(column) == network.space(direct[0].source)]
-    return columns if set(columns) <= set(network.encoded_columns) else []
-
-
 def confluence(items: Points) -> Score:
     """Count the items whose nearest other representation, of all, is that of a translation.
 
@@ -168,3 +147,92 @@ def describe(name: str, network: Network | None = None) -> str:
         verbs |= {task.score_name: task.verb for task in map(network.task, network.routes)}
     subject = route[0] if route else verbs[kind]
     return f"{subject}, trained" if split == "train" else f"{subject}, unseen"
+
+
+LENGTH, DEPTH = "length", "depth"
+# By aspect (length, depth or a tag), then by the score's name, then by the aspect's value.
+Breakdown = dict[str, dict[str, dict[str, Score]]]
+
+
+class _Grouping(NamedTuple):
+    """An aspect's values in order, and the place among them of each row's own."""
+
+    values: list[str]
+    places: dict[str, Ints]  # For each column that is an input.
+
+
+def breakdown(network: Network, most: int | None = None) -> Breakdown:
+    """Under each aspect, a score's parts add up to the whole that `scores` gives."""
+    return network.cached_for_weights(("breakdown", most), lambda: _break_down(network, verdicts(network, most)))
+
+
+def breakdown_baseline(network: Network, most: int | None = None) -> Breakdown:
+    """Break down the baselines' scores in the same way."""
+    return network.cached(("breakdown", most), lambda: _break_down(network, baseline_verdicts(network, most)))
+
+
+def aspects(network: Network) -> list[str]:
+    return [LENGTH, DEPTH, *tag_aspects(network)]
+
+
+def tag_aspects(network: Network) -> dict[str, str]:
+    """Each tag by its name as an aspect. One that is itself called "length" becomes "length (tag)"."""
+    tags = network.dataset.corpus.tags
+    by_aspect: dict[str, str] = {}
+    for tag in tags:
+        aspect = tag
+        while aspect in (LENGTH, DEPTH) or (aspect != tag and aspect in tags):
+            aspect += " (tag)"
+        by_aspect[aspect] = tag
+    return by_aspect
+
+
+def aspect_values(network: Network, aspect: str) -> list[str]:
+    return _groupings(network)[aspect].values
+
+
+def in_order(values: Iterable[str]) -> list[str]:
+    """Each once: numbers in rising order, and anything else in the order in which it first comes."""
+    distinct = list(dict.fromkeys(values))
+    if all(value.isdecimal() for value in distinct):
+        distinct.sort(key=lambda digits: (len(digits), digits))
+    return distinct
+
+
+def _break_down(network: Network, judged: Verdicts) -> Breakdown:
+    parts = list(contributions(network, judged))
+    result: Breakdown = {}
+    for aspect, (values, places) in _groupings(network).items():
+        counts: dict[str, Ints] = {}
+        for name, route, rows, is_right in parts:
+            at = places[network.task(route).item_column][rows]
+            both = np.array([np.bincount(at[is_right], minlength=len(values)), np.bincount(at, minlength=len(values))])
+            counts[name] = counts[name] + both if name in counts else both
+        result[aspect] = {
+            name: {values[at]: (int(right[at]), int(total[at])) for at in np.flatnonzero(total).tolist()}
+            for name, (right, total) in counts.items()
+        }
+    return result
+
+
+def _groupings(network: Network) -> dict[str, _Grouping]:
+    def group() -> dict[str, _Grouping]:
+        dataset = network.dataset
+        columns = [network.task(route).item_column for route in network.routes]
+        inputs = {column: dataset.structures[column] for column in columns}
+        groupings = {
+            LENGTH: _grouping({column: [str(len(leaves(item))) for item in inputs[column]] for column in inputs}),
+            DEPTH: _grouping({column: list(map(str, dataset.facts.depths(column))) for column in inputs}),
+        }
+        for aspect, tag in tag_aspects(network).items():
+            groupings[aspect] = _grouping(dict.fromkeys(inputs, dataset.corpus.cells(tag)))
+        return groupings
+
+    return network.cached("groupings", group)
+
+
+def _grouping(by_column: dict[str, list[str]]) -> _Grouping:
+    values = in_order(value for cells in by_column.values() for value in cells)
+    place = {value: at for at, value in enumerate(values)}
+    places = {column: np.array([place[value] for value in cells], np.int64) for column, cells in by_column.items()}
+    return _Grouping(values, places)

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
-from raamsim.analysis.measurements import wrong_outputs
+from raamsim.analysis.answers import wrong_outputs
 from raamsim.analysis.scores import share
 from raamsim.data.text import counted
 from raamsim.runs.replication import by_value, finished, number_text, runs_text, share_text, summarise, values_text

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from raamsim.analysis.breakdown import breakdown_baseline
-from raamsim.analysis.scores import share
+from raamsim.analysis.scores import breakdown_baseline, share
 from raamsim.data.text import counted
 from raamsim.engine import cores
 from raamsim.errors import Diverged, UserError

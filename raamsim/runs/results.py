@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from raamsim.analysis.answers import answer_texts
-from raamsim.analysis.breakdown import breakdown
-from raamsim.analysis.scores import baseline, outcome, scores, scores_by_tag, share
+from raamsim.analysis.scores import baseline, breakdown, outcome, scores, scores_by_tag, share
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query

@@ -20,11 +20,9 @@ from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
 from raamsim.analysis.answers import answer
-from raamsim.analysis.breakdown import Breakdown, breakdown
-from raamsim.analysis.partners import mean_distances
 from raamsim.analysis.probes import probe
-from raamsim.analysis.retrieval import representation
-from raamsim.analysis.scores import SAMPLE, Scores, sample_rows, scores, share
+from raamsim.analysis.representations import mean_distances, representation, sample_rows
+from raamsim.analysis.scores import SAMPLE, Breakdown, Scores, breakdown, scores, share
 from raamsim.engine.layers import Floats
 from raamsim.engine.learner import Learner
 from raamsim.errors import Diverged, UserError

@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
 
-from raamsim.analysis.breakdown import Breakdown
-from raamsim.analysis.scores import Count, Scores
+from raamsim.analysis.scores import Breakdown, Count, Scores
 from raamsim.data.corpus import Corpus
 from raamsim.data.spec import Spec
 from raamsim.scenario.schema import Scenario

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import NonNegativeFloat
 
-from raamsim.analysis.partners import Distances
+from raamsim.analysis.representations import Distances
 from raamsim.analysis.scores import Count, Scores
 from raamsim.engine.learner import Change, Learner, Method, Schedule
 from raamsim.engine.program import Item

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from raamsim.analysis.breakdown import DEPTH, LENGTH, in_order
-from raamsim.analysis.scores import Score, describe, share
+from raamsim.analysis.scores import DEPTH, LENGTH, Score, describe, in_order, share
 from raamsim.data.text import counted
 from raamsim.runs.replication import by_value, figures, finished, split_notes, summarise
 from raamsim.runs.results import Report

@@ -34,9 +34,8 @@ from raamsim.data.taxonomy import Taxonomy
 from raamsim.errors import UserError
 from raamsim.limits import MAX_PORTS
 from raamsim.models.common.kind import NetworkKind
-from raamsim.models.common.methods import METHODS, RecipeName, TrainingMethod
 from raamsim.models.common.network import Blueprint, Network
-from raamsim.models.common.settings import Recipe, Setting, Settings
+from raamsim.models.common.settings import METHODS, Recipe, RecipeName, Setting, Settings, TrainingMethod
 from raamsim.models.common.specs import NetworkSpec, require_known
 from raamsim.models.registry import KINDS
 from raamsim.scenario import catalogue

@@ -3,16 +3,13 @@ import pytest
 from helpers import trained
 
 import raamsim
-from raamsim.analysis import features
-from raamsim.analysis.answers import is_near_miss, table_mark
-from raamsim.analysis.clusters import cluster_tree
-from raamsim.analysis.measurements import wrong_outputs
-from raamsim.analysis.points import Points
+from raamsim.analysis import probes
+from raamsim.analysis.answers import is_near_miss, table_mark, wrong_outputs
+from raamsim.analysis.geometry import cluster_tree, correlations, distances, nearest_other, spread_plane
 from raamsim.analysis.probes import fit_units
-from raamsim.analysis.projection import spread_plane
+from raamsim.analysis.representations import Points
 from raamsim.analysis.requests import reply
 from raamsim.analysis.scores import confluence, scores, scores_by_tag
-from raamsim.analysis.similarity import correlations, distances, nearest_other
 from raamsim.models.allen import people, state_weights
 from raamsim.models.common.decoding import Codebook
 from raamsim.models.registry import measure
@@ -86,7 +83,7 @@ def test_the_unit_search_finds_a_planted_unit_and_only_in_its_subset():
 
 def test_scrambling_keeps_each_layers_weights():
     network = trained("categories").network
-    before, after = (n.weights.matrix(network.state_layer) for n in (network, features.scrambled(network)))
+    before, after = (n.weights.matrix(network.state_layer) for n in (network, probes.scrambled(network)))
     assert np.array_equal(np.sort(before, axis=None), np.sort(after, axis=None)) and (before != after).any()
 
 

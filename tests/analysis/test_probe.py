@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import raamsim
-from raamsim.analysis.classifier import cross_validate, stratified_folds
-from raamsim.analysis.probes import Probe, linked_groups, probe
+from raamsim.analysis.probes import Probe, cross_validate, linked_groups, probe, stratified_folds
 from raamsim.errors import UserError
 
 

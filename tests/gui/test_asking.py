@@ -8,8 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
 
 import raamsim
-from raamsim.analysis.drafts import Bracket, Draft
-from raamsim.analysis.word_groups import word_groups
+from raamsim.analysis.drafts import Bracket, Draft, word_groups
 from raamsim.data.language import Language, Notation
 from raamsim.data.lexicon import Vocabulary
 from raamsim.gui.drawing import word_table

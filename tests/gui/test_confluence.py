@@ -10,7 +10,7 @@ from looking import drawn_texts, layout_problems
 from PySide6.QtCore import Qt
 
 import raamsim
-from raamsim.analysis.partners import mean_distances
+from raamsim.analysis.representations import mean_distances
 from raamsim.analysis.scores import share
 from raamsim.gui.documents.trainer import WATCH_SECONDS, Watch
 from raamsim.gui.kinds.registry import views_for

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from raamsim.analysis.projection import flat_cut
+from raamsim.analysis.geometry import flat_cut
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.views.map_path import stops_of
 from raamsim.models.registry import narrator_of

@@ -7,9 +7,7 @@ import numpy as np
 import pytest
 
 import raamsim
-from raamsim.analysis.answers import answer
-from raamsim.analysis.measurements import wrong_outputs
-from raamsim.analysis.picks import next_wrong
+from raamsim.analysis.answers import answer, next_wrong, wrong_outputs
 from raamsim.models.elman import words
 from raamsim.runs.results import report
 

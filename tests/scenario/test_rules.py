@@ -6,8 +6,7 @@ import pytest
 from helpers import trained
 
 import raamsim
-from raamsim.analysis.breakdown import breakdown, breakdown_baseline
-from raamsim.analysis.scores import baseline, scores
+from raamsim.analysis.scores import baseline, breakdown, breakdown_baseline, scores
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options

@@ -4,7 +4,8 @@ import threading
 
 from PySide6.QtCore import QObject, Signal
 
-from raamsim.analysis.scores import SAMPLE, baseline, sample_rows, scores, work_per_row
+from raamsim.analysis.representations import sample_rows
+from raamsim.analysis.scores import SAMPLE, baseline, scores, work_per_row
 from raamsim.gui.documents.jobs import Job
 from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Network

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from raamsim.analysis.clusters import Join
+from raamsim.analysis.geometry import Join
 from raamsim.data.trees import Path, Structure, leaves, nodes
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter
 

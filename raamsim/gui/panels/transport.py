@@ -26,8 +26,7 @@ from raamsim.gui.widgets.controls import (
     spin,
 )
 from raamsim.gui.widgets.keys import keys_of
-from raamsim.models.common.methods import METHODS
-from raamsim.models.common.settings import MAX_EPOCHS
+from raamsim.models.common.settings import MAX_EPOCHS, METHODS
 from raamsim.runs.snapshot import stage_lengths
 
 _RECIPES = "\n".join(f"{method.name}: {method.summary}" for method in METHODS.values())

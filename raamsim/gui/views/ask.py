@@ -6,12 +6,10 @@ from functools import partial
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtWidgets import QLineEdit
 
-from raamsim.analysis.answers import Answer, answer
-from raamsim.analysis.drafts import Click, Draft, followers
-from raamsim.analysis.picks import next_unseen, next_wrong
+from raamsim.analysis.answers import Answer, answer, next_unseen, next_wrong
+from raamsim.analysis.drafts import Click, Draft, WordGroup, followers, word_groups
+from raamsim.analysis.representations import sample_rows
 from raamsim.analysis.requests import Analogy, Similar, written
-from raamsim.analysis.scores import sample_rows
-from raamsim.analysis.word_groups import WordGroup, word_groups
 from raamsim.data.text import loosely
 from raamsim.gui.documents.conversation import Conversation
 from raamsim.gui.documents.document import Document

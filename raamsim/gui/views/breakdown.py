@@ -2,8 +2,18 @@
 
 from PySide6.QtCore import QRectF
 
-from raamsim.analysis.breakdown import DEPTH, LENGTH, aspect_values, aspects, breakdown, breakdown_baseline, tag_aspects
-from raamsim.analysis.scores import Score, describe, share
+from raamsim.analysis.scores import (
+    DEPTH,
+    LENGTH,
+    Score,
+    aspect_values,
+    aspects,
+    breakdown,
+    breakdown_baseline,
+    describe,
+    share,
+    tag_aspects,
+)
 from raamsim.data.text import excerpt, percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, filling

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
 
-from raamsim.analysis.retrieval import representation
+from raamsim.analysis.representations import representation
 from raamsim.analysis.scores import SAMPLE, scores, share
 from raamsim.analysis.scores import describe as score_title
 from raamsim.data.text import percent

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from raamsim.analysis.partners import (
+from raamsim.analysis.representations import (
     MOST_ROWS,
     Distances,
     are_pulled_together,
+    confluent_columns,
     mean_distances,
     paired_columns,
     stranger_to,
 )
-from raamsim.analysis.scores import confluent_columns
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError

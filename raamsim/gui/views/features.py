@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtWidgets import QFormLayout
 
-from raamsim.analysis import features
+from raamsim.analysis import probes
 from raamsim.analysis.probes import Probe, UnitFit
 from raamsim.data.family import FamilyTree
 from raamsim.data.text import counted, percent
@@ -34,7 +34,7 @@ class FeaturesView(DrawnView):
         self.feature = Choice("Feature", self.invalidate)
         self.subset = Choice("Among", self.invalidate, tip="Search in a part of the corpus only")
         self._column = ""
-        self._search: features.FeatureSearch | None = None
+        self._search: probes.FeatureSearch | None = None
         self.method = Choice("Read by", self.invalidate, [_ONE_UNIT, _PROBE])
         self.tag = Choice("Tag", self.invalidate, tip="The tag that the probe learns to read")
         self.probing = Probing(self)
@@ -73,7 +73,7 @@ class FeaturesView(DrawnView):
         if among := self._choices.get(self.subset.currentText()):
             items = items.where(among[0], [among[1]])
         wanted = self._choices.get(self.feature.currentText())
-        self._search = features.search(document.network, items, *wanted) if wanted else None
+        self._search = probes.search(document.network, items, *wanted) if wanted else None
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         result = self._result()
@@ -98,7 +98,7 @@ class FeaturesView(DrawnView):
             units = np.column_stack([*result.trained, result.scrambled.accuracy])
             yield from named_rows(range(1, len(units) + 1), units)
 
-    def _result(self) -> Probe | features.FeatureSearch | str:
+    def _result(self) -> Probe | probes.FeatureSearch | str:
         """A text says why there is none."""
         if not self.tag.count():
             return _NO_TAGS
@@ -106,7 +106,7 @@ class FeaturesView(DrawnView):
             return self.probing.result or "Training the probe…"
         return self._search or "These items don't differ in this feature."
 
-    def _draw_search(self, painter: FigurePainter, rect: QRectF, search: features.FeatureSearch) -> None:
+    def _draw_search(self, painter: FigurePainter, rect: QRectF, search: probes.FeatureSearch) -> None:
         best = search.trained.best
         title = (
             f"Unit {best + 1} is best at {self.feature.currentText()}: {percent(search.trained.accuracy[best])} right"
@@ -132,7 +132,7 @@ class FeaturesView(DrawnView):
         if isinstance(world, FamilyTree):
             self._items = labelled_people(network, world)
         else:
-            self._items = features.labelled_items(network, self._column)
+            self._items = probes.labelled_items(network, self._column)
         self._choices = {
             f"{tag}: {value}": (tag, value)
             for tag, values in self._items.tags.items()
@@ -166,7 +166,7 @@ class FeaturesView(DrawnView):
 
         painter.spot(chart, tip)
 
-    def _draw_values(self, painter: FigurePainter, rect: QRectF, search: features.FeatureSearch) -> None:
+    def _draw_values(self, painter: FigurePainter, rect: QRectF, search: probes.FeatureSearch) -> None:
         em, best = painter.em, search.trained.best
         painter.text(
             band(rect, 0, em),

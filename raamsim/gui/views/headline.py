@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from raamsim.analysis.scores import SAMPLE, Score, baseline, sample_rows, scores, share
+from raamsim.analysis.representations import sample_rows
+from raamsim.analysis.scores import SAMPLE, Score, baseline, scores, share
 from raamsim.gui.documents.document import Document
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route

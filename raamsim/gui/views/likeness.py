@@ -5,11 +5,18 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from raamsim.analysis.clusters import cluster_tree
-from raamsim.analysis.points import Points, comparable_columns, points
-from raamsim.analysis.retrieval import Neighbour, candidates, neighbours, representation
-from raamsim.analysis.scores import SAMPLE, sample_rows
-from raamsim.analysis.similarity import correlations
+from raamsim.analysis.geometry import cluster_tree, correlations
+from raamsim.analysis.representations import (
+    Neighbour,
+    Points,
+    candidates,
+    comparable_columns,
+    neighbours,
+    points,
+    representation,
+    sample_rows,
+)
+from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.captions import draw_headline, draw_legend, for_words

@@ -7,10 +7,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
-from raamsim.analysis.partners import are_pulled_together
-from raamsim.analysis.points import Points, comparable_columns, points, sketch_of
-from raamsim.analysis.projection import cube_plane, edge_on_plane, flat_cut, spread_plane, unit_plane
-from raamsim.analysis.scores import sample_rows
+from raamsim.analysis.geometry import cube_plane, edge_on_plane, flat_cut, spread_plane, unit_plane
+from raamsim.analysis.representations import (
+    Points,
+    are_pulled_together,
+    comparable_columns,
+    points,
+    sample_rows,
+    sketch_of,
+)
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.captions import draw_headline, for_words

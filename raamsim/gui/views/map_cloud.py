@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from raamsim.analysis.points import Points
+from raamsim.analysis.representations import Points
 from raamsim.engine.layers import Ints
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.marks import around, draw_flow

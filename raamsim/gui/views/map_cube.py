@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
-from raamsim.analysis.projection import Cut
+from raamsim.analysis.geometry import Cut
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.scatter import Name, lines_of, points_of
 

@@ -5,8 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
-from raamsim.analysis.partners import are_pulled_together
-from raamsim.analysis.retrieval import representation
+from raamsim.analysis.representations import are_pulled_together, representation
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, draw_legend, for_words
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut

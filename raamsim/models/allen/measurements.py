@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from raamsim.analysis import features
-from raamsim.analysis.measurements import best_unit
+from raamsim.analysis import probes
+from raamsim.analysis.probes import best_unit
 from raamsim.data.family import FamilyTree
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.models.allen import people, state_weights
@@ -32,7 +32,7 @@ def _kinship(network: Recurrent, tree: FamilyTree) -> Measurements:
     numbers |= best_unit("generation_unit", network, named, "generation", "1")
     contrast = people.generation_contrast(*people.people_correlations(network, tree))
     numbers["people.same_generation"], numbers["people.other_generation"] = contrast
-    for suffix, measured in (("", network), (".scrambled", features.scrambled(network))):
+    for suffix, measured in (("", network), (".scrambled", probes.scrambled(network))):
         for template, rank in people.ranking(measured, tree).mean_ranks.items():
             numbers[f"rank.{' '.join(template)}{suffix}"] = rank
     fact = people.central_fact(tree)[0]

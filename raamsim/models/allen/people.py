@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from raamsim.analysis.features import Labelled
-from raamsim.analysis.similarity import Array, correlations
+from raamsim.analysis.geometry import Array, correlations
+from raamsim.analysis.probes import Labelled
 from raamsim.data.family import RELATIONS, Fact, FamilyTree, Member, Phrase, variations
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Ints

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from raamsim.analysis.similarity import Array, correlation, correlations
+from raamsim.analysis.geometry import Array, correlation, correlations
 from raamsim.data.taxonomy import Taxonomy
 from raamsim.engine.layers import Ints
 from raamsim.models.allen.network import Recurrent

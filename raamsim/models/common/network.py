@@ -24,12 +24,10 @@ from raamsim.limits import MAX_WEIGHTS
 from raamsim.models.common.decoding import Codebook, Decoding, Level
 from raamsim.models.common.events import Cycle
 from raamsim.models.common.groups import Group, Link, Wire
-from raamsim.models.common.methods import TrainingMethod
-from raamsim.models.common.settings import Recipe, Settings, Stage
+from raamsim.models.common.settings import Recipe, Settings, Stage, TrainingMethod
 from raamsim.models.common.specs import Lexicons, NetworkSpec, Route
 from raamsim.models.common.tape_cache import TapeCache
-from raamsim.tasks.split import Split
-from raamsim.tasks.task import Answer, GiveBack, Task, Translate
+from raamsim.tasks.task import Answer, GiveBack, Split, Task, Translate
 
 T = TypeVar("T")
 # A decoding keeps every cycle's output, so it takes only so many rows as have this many units between them.

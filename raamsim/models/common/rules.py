@@ -5,8 +5,7 @@ from typing import NamedTuple
 from raamsim.errors import UserError
 from raamsim.models.common.designs import Plan
 from raamsim.models.common.forms import Section
-from raamsim.models.common.methods import METHODS
-from raamsim.models.common.settings import MAX_EPOCHS, Recipe, Stage
+from raamsim.models.common.settings import MAX_EPOCHS, METHODS, Recipe, Stage
 
 # Training with momentum takes about this many times the epochs of Adam.
 _SLOWER = 5

@@ -164,3 +164,23 @@ class Recipe(Spec):
         le=100,
     )
     stages: list[Stage] = Field(min_length=1, max_length=MAX_STAGES)
+
+
+RecipeName = Literal["paper", "quick"]
+
+
+class TrainingMethod(NamedTuple):
+    name: RecipeName
+    summary: str
+    # If not, it may change the papers' findings, and the views that show those say so.
+    is_published: bool
+    # AdamW in batches, rather than momentum after each change.
+    uses_adam: bool
+    # The error flows back through every cycle, and words are judged by cross-entropy.
+    is_end_to_end: bool
+
+
+METHODS = {
+    "paper": TrainingMethod("paper", "the published procedure, step for step.", True, False, False),
+    "quick": TrainingMethod("quick", "today's methods, on the same network.", False, True, True),
+}

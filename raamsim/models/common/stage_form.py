@@ -8,8 +8,7 @@ from raamsim.errors import UserError
 from raamsim.models.common.designs import Plan
 from raamsim.models.common.forms import Amount, Control, Offer, Part, Pick, Press, Section, Text, moved, replaced
 from raamsim.models.common.kind import NetworkKind
-from raamsim.models.common.methods import METHODS
-from raamsim.models.common.settings import MAX_EPOCHS, MAX_STAGES, Change, Stage
+from raamsim.models.common.settings import MAX_EPOCHS, MAX_STAGES, METHODS, Change, Stage
 
 _GOALS = {
     "": "none",

@@ -23,8 +23,16 @@ from raamsim.models.common.settings import Stage
 from raamsim.models.common.specs import Route
 from raamsim.models.elman.spec import ElmanRecipe, ElmanSettings, ElmanSpec
 from raamsim.models.elman.stream import Passage, draw_rows, error_weights, passages_of
-from raamsim.tasks.next_word import NEXT, SO_FAR, NextWord, add_columns, next_word_task
-from raamsim.tasks.sources import GrammarSource, ListSource, SentenceSource
+from raamsim.tasks.next_word import (
+    NEXT,
+    SO_FAR,
+    GrammarSource,
+    ListSource,
+    NextWord,
+    SentenceSource,
+    add_columns,
+    next_word_task,
+)
 from raamsim.tasks.task import Task
 
 FIRST_CONTEXT = 0.5

@@ -1,5 +1,11 @@
 """An encoder squeezes one word into the hidden units, and a decoder reads an answer from them."""
 
+from typing import Literal
+
+from raamsim.data.corpus import Corpus
+from raamsim.data.language import Language
+from raamsim.data.lexicon import Vocabulary
+from raamsim.data.spec import Name
 from raamsim.data.text import excerpt
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
@@ -12,8 +18,26 @@ from raamsim.models.common.events import Cycle, Decoded, Heard
 from raamsim.models.common.groups import Group, Place, units_by_word
 from raamsim.models.common.network import Blueprint, Network, Query
 from raamsim.models.common.settings import Stage
-from raamsim.models.common.specs import Route
-from raamsim.models.feedforward.spec import FeedForwardSpec
+from raamsim.models.common.specs import Lexicons, NetworkSpec, Route, words_of
+
+
+class FeedForwardSpec(NetworkSpec):
+    """One word in and one word out, with a unit for each. Nothing is kept from one word to the next."""
+
+    kind: Literal["feed-forward"]
+    word: Name = "word"
+    answer: Name = "answer"
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.word, self.answer]
+
+    @property
+    def one_word_columns(self) -> list[str]:
+        return self.columns
+
+    def languages(self, corpus: Corpus, lexicons: Lexicons) -> dict[str, Language]:
+        return {column: Language(Vocabulary(words_of(corpus, column))) for column in self.columns}
 
 
 class FeedForward(Network):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from raamsim.analysis import features
-from raamsim.analysis.similarity import Array
+from raamsim.analysis import probes
+from raamsim.analysis.geometry import Array
 from raamsim.data.family import Member
 from raamsim.data.text import excerpt
 from raamsim.gui.drawing.captions import draw_bar, draw_headline, draw_legend, filling
@@ -126,7 +126,7 @@ class RanksView(AllenView):
 
     def refresh(self) -> None:
         self._trained = people.ranking(self.network, self.family)
-        self._control = people.ranking(features.scrambled(self.network), self.family)
+        self._control = people.ranking(probes.scrambled(self.network), self.family)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         target, ranked = excerpt(" ".join(self._trained.target)), self._trained.ranked

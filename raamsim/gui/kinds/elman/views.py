@@ -7,7 +7,7 @@ from typing import cast
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
-from raamsim.analysis.clusters import cluster_tree
+from raamsim.analysis.geometry import cluster_tree
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling, scaled
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cut
