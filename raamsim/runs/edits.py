@@ -224,7 +224,7 @@ def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:
 def _respelling(before: Network, after: Network) -> _Respelling:
     def respell() -> _Respelling:
         names = new_names(before.training_data.codes, after.training_data.codes)
-        columns = [
+        columns: list[Sequence[Structure]] = [
             [renamed(item, names[column]) for item in structures] if names[column] else structures
             for column, structures in before.dataset.structures.items()
         ]
