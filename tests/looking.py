@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from raamsim.gui.drawing.painter import Canvas, FigurePainter
-from raamsim.gui.kinds.host import ViewHost
+from raamsim.gui.kinds.registry import ViewHost
 from raamsim.gui.widgets.tabs import Page
 
 SLACK = 1  # In pixels, for rounding.

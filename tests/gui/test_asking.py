@@ -11,8 +11,8 @@ import raamsim
 from raamsim.analysis.drafts import Bracket, Draft, word_groups
 from raamsim.data.language import Language, Notation
 from raamsim.data.lexicon import Vocabulary
-from raamsim.gui.drawing import word_table
-from raamsim.gui.drawing.card import Card
+from raamsim.gui.views import ask_drawing as word_table
+from raamsim.gui.views.ask_drawing import Card
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options
 from raamsim.runs.runfile import Notebook, Saved

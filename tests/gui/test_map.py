@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from raamsim.analysis.geometry import flat_cut
 from raamsim.gui.export.figures import unseen_view
-from raamsim.gui.views.map_path import stops_of
+from raamsim.gui.views.map import stops_of
 from raamsim.models.registry import narrator_of
 
 LEFT = Qt.MouseButton.LeftButton

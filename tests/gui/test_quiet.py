@@ -5,7 +5,7 @@ from looking import drawn_texts
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QToolBar, QToolButton
 
-from raamsim.gui.views.headline import headline_score
+from raamsim.gui.views.scores import headline_score
 
 
 def test_an_untrained_run_has_no_score_and_no_timeline(opened, settle):

@@ -19,7 +19,7 @@ from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.export.figures import picture, unseen_view
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.slide import Slide
-from raamsim.gui.views.results_slide import wrong_spans
+from raamsim.gui.views.results import wrong_spans
 from raamsim.lectures.lecture import Scene, Shown
 from raamsim.runs.runfile import Notebook, Saved
 

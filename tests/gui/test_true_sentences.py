@@ -20,7 +20,7 @@ from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.export.report import method_of
 from raamsim.gui.kinds.allen import findings as allen
 from raamsim.gui.shell.compare import Comparison, differences_between
-from raamsim.gui.views import headline
+from raamsim.gui.views import scores as headline
 from raamsim.gui.views.stepping import rehearse
 from raamsim.models.allen.people import labelled_people
 from raamsim.runs.changes import with_lesions, with_noise

@@ -1,5 +1,6 @@
 """Drawing by hand, once, for the screen and for PNG, SVG and PDF alike."""
 
+import html
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,6 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QMouseEvent, QPa
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from raamsim.gui.drawing.theme import colour_scale, theme
-from raamsim.gui.drawing.tooltips import tip_text
 
 Align = Qt.AlignmentFlag
 LEFT = Align.AlignLeft | Align.AlignVCenter
@@ -319,3 +319,11 @@ class Canvas(QWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         QToolTip.hideText()
+
+
+def tip_text(text: str) -> str:
+    """Tooltips take anything that looks like HTML for HTML."""
+    if not text:
+        return ""
+    escaped = html.escape(text).replace("\n", "<br>")
+    return f"<qt>{escaped}</qt>"

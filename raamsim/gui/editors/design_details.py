@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QMenu, QTabBar, QWidget
 
-from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.editors.design_fields import Fields, offer_unless
 from raamsim.gui.widgets.controls import (
     boxed,

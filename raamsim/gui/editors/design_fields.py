@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.panels.settings_form import Number
 from raamsim.gui.widgets.controls import Choice, Option, button, check, describe, label
 from raamsim.models.common.forms import Act, Amount, Control, Pick, Press, Switch, Text

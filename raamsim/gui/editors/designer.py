@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.editors.design_details import Details
 from raamsim.gui.panels.grid import Editor
 from raamsim.gui.views.network import NetworkView

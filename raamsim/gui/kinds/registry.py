@@ -1,5 +1,8 @@
 """All the views, in the order in which the window offers them."""
 
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from raamsim.gui.documents.document import Document
 from raamsim.gui.kinds.allen import findings as allen
 from raamsim.gui.kinds.allen.family_view import FamilyView
 from raamsim.gui.kinds.allen.findings import CategoryWeightsView
@@ -23,6 +26,7 @@ from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.views.strips import StripsView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.views.weights import WeightsView
+from raamsim.gui.widgets.controls import clear, column, label
 from raamsim.scenario.schema import Scenario
 
 TABS: dict[str, list[type[View]]] = {
@@ -53,3 +57,27 @@ VIEWS = {view.key: view for view in _ALL}
 
 def views_for(scenario: Scenario) -> dict[str, type[View]]:
     return {key: view for key, view in VIEWS.items() if view.suits(scenario)}
+
+
+class ViewHost(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.view: View | None = None
+        self._layout = column()
+        self._held: tuple[Document, str] | None = None
+        self.setLayout(self._layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def hold(self, document: Document, title: str) -> None:
+        """The view of this title. The one that is there stays, if it is that and still suits."""
+        kinds = {kind.title: kind for kind in views_for(document.scenario).values()}
+        if self._held == (document, title) and title in kinds:
+            return
+        clear(self._layout)
+        self._held = document, title
+        self.view = kinds[title](document) if title in kinds else None
+        self._layout.addWidget(self.view or label("This network has no such view.", "muted"))
+
+
+def titles_for(*documents: Document) -> list[str]:
+    return list(dict.fromkeys(kind.title for document in documents for kind in views_for(document.scenario).values()))

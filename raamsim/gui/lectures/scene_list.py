@@ -6,8 +6,8 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBl
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import look, theme
-from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.lectures.document import LectureDocument
 from raamsim.gui.lectures.handout import thumbnail
 from raamsim.gui.lectures.slide import SIZE

@@ -5,18 +5,63 @@ from collections.abc import Iterable, Sequence
 from string import Template
 from typing import ClassVar
 
-from PySide6.QtCore import QRectF, QTimer, Signal
+import numpy as np
+from pydantic import JsonValue
+from PySide6.QtCore import QRectF, QSignalBlocker, QTimer, Signal
 from PySide6.QtGui import QFont, QPainter, QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractSlider, QBoxLayout, QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.panels.state import Control, State, set_value, value_of
 from raamsim.gui.widgets.controls import Member, boxed, column, label, row
 from raamsim.scenario.schema import Scenario
+
+
+def named_rows(names: Iterable[object], matrix: np.ndarray) -> list[list[object]]:
+    """Each row of `matrix`, shaped (names, columns), led by its name."""
+    return [[name, *values] for name, values in zip(names, matrix.tolist(), strict=True)]
+
+
+State = dict[str, JsonValue]
+Control = QAbstractSlider | QSpinBox | QDoubleSpinBox | QCheckBox | QLineEdit
+_LONGEST_TEXT = 1000
+
+
+def number_in(value: JsonValue, low: float, high: float) -> float | None:
+    if isinstance(value, int | float) and not isinstance(value, bool) and low <= value <= high:
+        return value
+    return None
+
+
+def index_in(value: JsonValue, count: int) -> int | None:
+    """A file counts from 1, as the pictures do."""
+    return value - 1 if isinstance(value, int) and number_in(value, 1, count) else None
+
+
+def value_of(control: Control) -> JsonValue:
+    if isinstance(control, QCheckBox):
+        return control.isChecked()
+    return control.text() if isinstance(control, QLineEdit) else control.value()
+
+
+def set_value(control: Control, value: JsonValue) -> None:
+    """Without calling the control's handler."""
+    with QSignalBlocker(control):
+        if isinstance(control, QCheckBox):
+            if isinstance(value, bool):
+                control.setChecked(value)
+        elif isinstance(control, QLineEdit):
+            if isinstance(value, str) and value.isprintable() and len(value) <= _LONGEST_TEXT:
+                control.setText(value)
+        elif (number := number_in(value, control.minimum(), control.maximum())) is not None:
+            if isinstance(control, QDoubleSpinBox):
+                control.setValue(number)
+            else:
+                control.setValue(round(number))
+
 
 Table = Iterable[Sequence[object]]
 # While training, a panel rests for this many times as long as it took to refresh.

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSizePolic
 
 from raamsim.engine.processor import OTHER_ROUNDING
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.panels.changing import apply_edit, apply_setting_soon
 from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.controls import boxed, check, column, describe, label, scrolling

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from raamsim.data.files import spreadsheet_text
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.editors.lesson import LessonDialog
 from raamsim.gui.export import figures
 from raamsim.gui.export.report import export_report

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.export.report_page import circumstances, pin, report_for
-from raamsim.gui.kinds.host import ViewHost, titles_for
+from raamsim.gui.kinds.registry import ViewHost, titles_for
 from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs

@@ -12,8 +12,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, Q
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from raamsim.gui.documents.saving import QUITTING
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import icon, look
-from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.shell.open_runs import OpenRuns
 from raamsim.gui.shell.presenter import Presenting
 from raamsim.gui.shell.session import Session

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from raamsim.gui.documents.saving import unsaved_part
-from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.widgets.controls import IconButton, no_mnemonic
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolButton, QWidget
 
 from raamsim.errors import UserError
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import icon, look
-from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.shell.command import Command, Submenu
 from raamsim.gui.shell.commands import COMMANDS, MENUS
 from raamsim.gui.shell.desk import Desk

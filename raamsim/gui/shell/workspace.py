@@ -15,8 +15,7 @@ from raamsim.gui.editors.grammar import GrammarEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.export.report_page import ReportPage
 from raamsim.gui.kinds.allen.editor import WorldEditor
-from raamsim.gui.kinds.host import ViewHost, titles_for
-from raamsim.gui.kinds.registry import TABS, VIEWS
+from raamsim.gui.kinds.registry import TABS, VIEWS, ViewHost, titles_for
 from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.grid import Editor
 from raamsim.gui.panels.panel import View

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QMenu, QSizePolic
 
 from raamsim.data.text import counted
 from raamsim.gui.documents.recovery import LeftWork
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import drawing, look, theme
-from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.widgets.controls import boxed, button, clear, column, describe, label, row, scrolling
 from raamsim.scenario import catalogue
 

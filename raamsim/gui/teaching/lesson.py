@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QTextCharFormat, QTex
 from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser, QToolTip
 
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.drawing.typeface import FAMILY
 from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.controls import IconButton, boxed, button, clear, column, label, row, scrolling

@@ -1,27 +1,25 @@
 """The console's large form: words to click, and the question and its answer for the back row to read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtWidgets import QLineEdit
 
-from raamsim.analysis.answers import Answer, answer, next_unseen, next_wrong
+from raamsim.analysis.answers import Answer, answer, circumstances, doubts, next_unseen, next_wrong
 from raamsim.analysis.drafts import Click, Draft, WordGroup, followers, word_groups
 from raamsim.analysis.representations import sample_rows
 from raamsim.analysis.requests import Analogy, Similar, written
 from raamsim.data.text import loosely
-from raamsim.gui.documents.conversation import Conversation
+from raamsim.gui.documents.conversation import Conversation, Exchange
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.scoring import FEW
-from raamsim.gui.drawing.card import Card, Piece, draw_card
+from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.drawing.word_table import Chip, Page, draw_chip, draw_table, lay_out
-from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.panels.state import State
-from raamsim.gui.views.ask_cards import answer_card, draft_card, neighbours_card, refusal_card
+from raamsim.gui.panels.panel import DrawnView, State, Table
+from raamsim.gui.views.ask_drawing import Card, Chip, Line, Page, Piece, draw_card, draw_chip, draw_table, lay_out
 from raamsim.gui.widgets.controls import Choice, button, describe
 from raamsim.models.common.network import Query
 
@@ -252,3 +250,52 @@ class AskView(DrawnView):
         if exchange and exchange.asked and isinstance(exchange.reply, Answer):
             return card._replace(above=Piece(f"“{exchange.text}” is asked as", colours.muted))
         return card
+
+
+_NO_LINE = Line("", [])
+
+
+def draft_card(document: Document, draft: Draft, ask: Callable[[], object]) -> Card:
+    colours, column = theme(), document.current.route.source
+    text = draft.text if draft.language.valence else f"{draft.text} …"
+    question = Line(column, [Piece(text, colours.colour(document.network.colour(column)))])
+    send = Line("", [Piece("Ask", colours.accent)], ask) if draft.can_be_asked else _NO_LINE
+    return Card(question, send)
+
+
+def answer_card(document: Document, answer: Answer) -> Card:
+    colours, network, route = theme(), document.network, answer.query.route
+    names = ("in", "out") if route.source == route.target else (route.source, route.target)
+    question = Piece(written(network, answer.query), colours.colour(network.colour(route.source)))
+    said = [Piece(answer.text or "(nothing)", colours.colour(network.colour(route.target)))]
+    remark = []
+    if answer.is_right is not None:
+        sign, colour = verdict(colours, answer.is_right)
+        said.append(Piece(f" {sign}", colour))
+    if answer.is_right is False:
+        remark = [Piece(f"should be: {answer.should_be}", colours.bad)]
+    status, *others = circumstances(answer) + doubts(answer)[:1]
+    note = [Piece(status, colours.ink), Piece("".join(f" · {other}" for other in others), colours.muted)]
+    if not network.learned_from:
+        note = [Piece("The network is untrained: press Train.", colours.weak)]
+    return Card(Line(names[0], [question]), Line(names[1], said), remark=remark, note=note)
+
+
+def refusal_card(exchange: Exchange, problem: str, ask: Callable[[str], object]) -> Card:
+    colours = theme()
+    offer = Line("nearest", [Piece(exchange.offer, colours.accent)], partial(ask, exchange.offer))
+    return Card(
+        Line("", [Piece(exchange.text, colours.muted)]),
+        offer if exchange.offer else _NO_LINE,
+        obstacle=Piece(problem, colours.bad),
+        note=[Piece("Click it to ask that instead." if exchange.offer else "", colours.muted)],
+    )
+
+
+def neighbours_card(exchange: Exchange, response: Similar | Analogy) -> Card:
+    colours = theme()
+    near = [neighbour.text for neighbour in response.neighbours]
+    name, said = ("decodes to", response.text) if isinstance(response, Analogy) else ("nearest", "".join(near[:1]))
+    note = f"nearest: {', '.join(near)}" if isinstance(response, Analogy) else f"then: {', '.join(near[1:])}"
+    question = Line("", [Piece(exchange.asked or exchange.text, colours.ink)])
+    return Card(question, Line(name, [Piece(said, colours.accent)]), note=[Piece(note, colours.muted)])

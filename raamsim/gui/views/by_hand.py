@@ -14,9 +14,8 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, fitting_size, for_words
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
-from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.panels.state import State, index_in, number_in
-from raamsim.gui.views.headline import is_sampled
+from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, number_in
+from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import boxed, button, describe, row, set_quietly, slider
 from raamsim.models.common.groups import Group
 from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_noise

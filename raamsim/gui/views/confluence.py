@@ -27,7 +27,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.curves import axis_of, series_of
-from raamsim.gui.views.headline import is_sampled
+from raamsim.gui.views.scores import is_sampled
 from raamsim.models.common.network import Query
 from raamsim.scenario.schema import Scenario
 

@@ -10,11 +10,11 @@ from raamsim.data.text import percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, for_words
 from raamsim.gui.drawing.chart import Chart, Curve
-from raamsim.gui.drawing.key import Entry, draw_key
+from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.views.headline import LEAST_BASELINE, is_sampled
+from raamsim.gui.views.scores import LEAST_BASELINE, is_sampled
 from raamsim.runs.epoch_axis import EpochAxis
 from raamsim.runs.snapshot import Point
 

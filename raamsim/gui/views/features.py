@@ -13,8 +13,7 @@ from raamsim.gui.documents.probing import Probing
 from raamsim.gui.drawing.captions import draw_headline
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.probe import draw_probe
-from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.views.tables import named_rows
+from raamsim.gui.panels.panel import DrawnView, Table, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen.people import labelled_people
 

@@ -23,10 +23,8 @@ from raamsim.gui.drawing.captions import draw_headline, draw_legend, for_words
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
 from raamsim.gui.drawing.pictures import draw_clusters
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape
-from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.panels.state import State, index_in
-from raamsim.gui.views.headline import is_sampled
-from raamsim.gui.views.tables import named_rows
+from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, named_rows
+from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option, button
 
 _NO_TAG = Option("none", "none")

@@ -16,21 +16,22 @@ from raamsim.analysis.representations import (
     sample_rows,
     sketch_of,
 )
+from raamsim.data.trees import Path
+from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.captions import draw_headline, for_words
-from raamsim.gui.drawing.key import Entry, draw_key
+from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.panels.state import State
-from raamsim.gui.views.headline import is_sampled
-from raamsim.gui.views.map_cloud import Cloud, groups_of
-from raamsim.gui.views.map_cube import CORNERS, CUT_COLOUR, draw_cube, draw_cut_edge_on
-from raamsim.gui.views.map_frame import MapFrame
-from raamsim.gui.views.map_path import stops_of
+from raamsim.gui.panels.panel import DrawnView, State, Table, number_in
+from raamsim.gui.views.map_drawing import CORNERS, CUT_COLOUR, Cloud, draw_cube, draw_cut_edge_on, groups_of
+from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
-from raamsim.models.common.network import Network
+from raamsim.models.common.events import Copied
+from raamsim.models.common.network import Network, Query
+from raamsim.models.common.trace import Step
+from raamsim.models.registry import narrator_of
 
 CONFLUENCE_CAVEAT = (
     "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."
@@ -283,3 +284,112 @@ def _draw_square(painter: FigurePainter, rect: QRectF, corners: np.ndarray, unit
             painter.note(QRectF(x - em / 2, y - em / 2, em, em), text, CENTRE)
     painter.note(band(rect, -em, em), f"unit {units[0]}", CENTRE)
     painter.upright(cut(rect, right=rect.width() - em), f"unit {units[1]}")
+
+
+_EASING = 0.12  # The share of the way to a new frame that is gone at each refresh, while training.
+_LEAST_SPAN = 1e-4
+_MOST_ZOOM = 200
+
+
+class MapFrame:
+    """It holds the points, with x to the right and y upward, unless the user has zoomed or panned."""
+
+    def __init__(self) -> None:
+        self._low, self._high = np.zeros(2), np.ones(2)
+        self._size = np.ones(2)  # In pixels, when it was last drawn. The shift is a share of it.
+        self.fit_again()
+
+    def fit_again(self) -> None:
+        self._is_fitted = False
+        self._zoom, self._shift = 1.0, np.zeros(2)
+
+    def hold(self, places: np.ndarray, is_eased: bool = False) -> None:
+        """Eased, it makes room at once but gives it up slowly, so that one restless point doesn't shake the rest."""
+        low, high = places.min(axis=0) - _LEAST_SPAN, places.max(axis=0) + _LEAST_SPAN
+        if is_eased and self._is_fitted:
+            low = np.minimum(low, self._low + (low - self._low) * _EASING)
+            high = np.maximum(high, self._high + (high - self._high) * _EASING)
+        self._low, self._high, self._is_fitted = low, high, True
+
+    def pixels(self, places: np.ndarray, rect: QRectF, is_stretched: bool) -> np.ndarray:
+        """Stretched, each axis has a scale of its own, and the points fill the rectangle."""
+        self._size = np.array([rect.width(), rect.height()])
+        scales = self._size / (self._high - self._low)
+        if not is_stretched:
+            scales[:] = scales.min()
+        offsets = (places - (self._low + self._high) / 2) * scales * (1, -1)
+        return np.asarray(offsets * self._zoom + self._shift * self._size + (rect.center().x(), rect.center().y()))
+
+    def zoom(self, factor: float, offset: np.ndarray) -> None:
+        """What lies `offset` pixels from the middle stays where it is. Zooming right out fits the points again."""
+        zoom = min(max(self._zoom * factor, 1), _MOST_ZOOM)
+        offset = offset / self._size
+        self._shift = offset + (self._shift - offset) * zoom / self._zoom if zoom > 1 else np.zeros(2)
+        self._zoom = zoom
+
+    def pan(self, pixels: np.ndarray) -> None:
+        self._shift = self._shift + pixels / self._size
+
+    def state(self) -> State:
+        return {"zoom": float(self._zoom), "shift-x": float(self._shift[0]), "shift-y": float(self._shift[1])}
+
+    def restore(self, state: State) -> None:
+        self._zoom = number_in(state.get("zoom"), 1, _MOST_ZOOM) or 1.0
+        shift = [number_in(state.get(key), -_MOST_ZOOM, _MOST_ZOOM) or 0 for key in ("shift-x", "shift-y")]
+        self._shift = np.array(shift, float)
+
+
+_MOST_STOPS = 40
+
+
+class Stop(NamedTuple):
+    """A pattern on the way. `origins` are the stops that it was made from."""
+
+    pattern: Floats
+    name: str
+    origins: list[Floats]
+    decoded_to: str = ""  # The column that is coming out, if this is on the way back.
+
+
+def stops_of(document: Document) -> list[Stop]:
+    """With no step chosen, all of the encoding. The last stop is the present one."""
+    network, query = document.network, document.current
+    narrator, step = narrator_of(network), None if document.is_showing_learning else document.step
+    steps = narrator.encoding_steps(query) if step is None else narrator.steps(query)[: step + 1]
+    stops = _encoding(network, query, steps)
+    whole = stops[-1].pattern
+    # Only a transformation's result is a representation; its hidden units lie on no map.
+    if sum(step.phase == "transform" for step in steps) == len(network.nets.get(query.route.name, ())) > 0:
+        result = [step for step in steps if step.phase == "transform"][-1].film[-1][1]
+        stops.append(Stop(result, "transformed", [whole]))
+    stops += _decoding(network, [step for step in steps if step.phase == "decode"])
+    on_map = [stop for stop in stops if all(len(pattern) == len(whole) for pattern in (stop.pattern, *stop.origins))]
+    return on_map[-_MOST_STOPS:]
+
+
+def _encoding(network: Network, query: Query, steps: list[Step]) -> list[Stop]:
+    column, structure = query.route.source, query.structure
+    stops: list[Stop] = []
+    for cycle, step in zip(network.cycles(column, structure), steps, strict=False):
+        name, pattern = step.film[-1]
+        if not network.language(column).valence:
+            is_word = 0 <= cycle.path[0] < len(structure)
+            name = str(structure[cycle.path[0]]) if is_word else "" if stops else "start"
+        origins = [stops[copied.number].pattern for copied in cycle.inputs if isinstance(copied, Copied)]
+        stops.append(Stop(pattern, name, origins))
+    return stops
+
+
+def _decoding(network: Network, steps: list[Step]) -> list[Stop]:
+    """Each is named by the words that come off it."""
+    stops: list[Stop] = []
+    by_path: dict[Path, Floats] = {}
+    for step in steps:
+        pattern, path = step.film[-1][1], step.marked or ()
+        origins = [stop.pattern for stop in stops[-1:]]
+        if not network.answers_in_one_word and network.language(step.column).valence:
+            origins = [by_path[path[:-1]]] if path else []
+            by_path[path] = pattern
+        words = " ".join(word.text for word in step.words)
+        stops.append(Stop(pattern, f"→ {words}" if words else "", origins, step.column))
+    return stops

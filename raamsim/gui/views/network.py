@@ -13,8 +13,7 @@ from raamsim.gui.drawing.diagram import Diagram, Style, Unit, usual_style
 from raamsim.gui.drawing.gates import draw_gating
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.panels.state import State, index_in
+from raamsim.gui.panels.panel import DrawnView, State, Table, index_in
 from raamsim.gui.widgets.controls import Choice, Option, label
 from raamsim.models.common.groups import Group, Link
 from raamsim.models.common.network import Network, Query

@@ -1,35 +1,250 @@
 """Every item with its output, marked as in Chrisman's Table I."""
 
+import re
 from collections import Counter
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFont, QPainter, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractItemView, QBoxLayout, QHeaderView
 
+from raamsim.analysis.answers import is_near_miss, status_of, table_mark
 from raamsim.analysis.scores import outcome
+from raamsim.data.trees import map_words
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, Canvas, FigurePainter, band, cut
+from raamsim.gui.drawing.captions import draw_headline, scaled
+from raamsim.gui.drawing.marks import verdict
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, Canvas, FigurePainter, band, cut, tip_text
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.grid import PagedTable
-from raamsim.gui.panels.panel import Table, View
-from raamsim.gui.panels.state import State, index_in
-from raamsim.gui.views.headline import is_sampled
-from raamsim.gui.views.results_slide import MOST_ROWS, Row, draw_rows
-from raamsim.gui.views.results_table import (
-    HEADINGS,
-    INPUT,
-    MARK,
-    NEAR_MISS_MEANING,
-    OUTPUT,
-    RIGHT_ANSWER,
-    Result,
-    ResultsModel,
-)
+from raamsim.gui.panels.grid import GridModel, Index, PagedTable
+from raamsim.gui.panels.panel import State, Table, View, index_in
+from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option, Wheel, boxed, column, describe, label
-from raamsim.models.common.network import Query
+from raamsim.models.common.decoding import UNFINISHED, Word
+from raamsim.models.common.network import Network, Query
+from raamsim.models.common.specs import Route
+
+MOST_ROWS = 7
+_HEADINGS = "given", "it says", "should be"
+_LARGEST = 1.7
+# Lengths, in lines of text.
+_PITCH, _GAP, _SIGN = 1.7, 0.6, 1.1
+_WORD = re.compile(r"[()]|[^\s()]+")
+
+
+class Row(NamedTuple):
+    """`wanted` is empty unless the answer is wrong."""
+
+    given: str
+    said: str
+    wanted: str
+    is_right: bool | None
+    given_colour: str
+    choose: Callable[[], object]
+
+
+def wrong_spans(said: str, wanted: str) -> list[tuple[int, int]]:
+    """Where each run of words lies that the right answer doesn't have in that place."""
+    words = list(_WORD.finditer(said))
+    matcher = SequenceMatcher(None, [word[0] for word in words], _WORD.findall(wanted), autojunk=False)
+    return [
+        (words[first].start(), words[end - 1].end())
+        for change, first, end, _, _ in matcher.get_opcodes()
+        if change in ("replace", "delete")
+    ]
+
+
+def draw_rows(painter: FigurePainter, rect: QRectF, rows: Sequence[Row]) -> int:
+    """In three columns or, if those are too wide, a line for each text. Returns how many rows had room."""
+    columns = [row.given for row in rows], [row.said for row in rows], [row.wanted for row in rows]
+    widths = [
+        max(map(painter.width, [heading, *texts])) / painter.em
+        for heading, texts in zip(_HEADINGS, columns, strict=True)
+    ]
+    size = rect.width() * 0.97 / (sum(widths) + _SIGN + 3 * _GAP) / painter.em
+    if size >= 1:
+        return _draw_columns(scaled(painter, min(size, _LARGEST)), rect, rows, widths)
+    margin = painter.width(_HEADINGS[-1]) / painter.em + _GAP
+    size = rect.width() * 0.97 / (margin + max(widths) + _GAP) / painter.em
+    return _draw_stacked(scaled(painter, min(size, painter.word_size)), rect, rows, margin)
+
+
+def _draw_columns(painter: FigurePainter, rect: QRectF, rows: Sequence[Row], widths: list[float]) -> int:
+    em = painter.em
+    room = cut(rect, em * _GAP / 2)
+    gap = (room.width() - (sum(widths) + _SIGN) * em) / 3
+    lefts = [0, (widths[0] + _SIGN) * em + gap, (widths[0] + widths[1] + _SIGN) * em + 2 * gap]
+    for left, heading in zip(lefts, _HEADINGS if any(row.wanted for row in rows) else _HEADINGS[:2], strict=False):
+        painter.note(cut(band(room, 0, em), left), heading)
+    rows = rows[: max(int((rect.height() - em * 1.1) / (em * _PITCH)), 1)]
+    pitch = min((rect.height() - em * 1.1) / len(rows), em * _PITCH * 1.2)
+    for number, row in enumerate(rows):
+        top = em * 1.1 + number * pitch
+        _draw_row(painter, band(rect, top, pitch), [cut(band(room, top, pitch), left) for left in lefts], row, number)
+    return len(rows)
+
+
+def _draw_stacked(painter: FigurePainter, rect: QRectF, rows: Sequence[Row], margin: float) -> int:
+    em, count = painter.em, 3 if any(row.wanted for row in rows) else 2
+    height = em * (count * 1.1 + 0.5)
+    rows = rows[: max(int(rect.height() / height), 1)]
+    for number, row in enumerate(rows):
+        stripe = band(rect, number * height, height)
+        lines = [cut(band(stripe, em * (0.25 + at * 1.1), em * 1.1), em * _GAP / 2) for at in range(3)]
+        _draw_row(painter, stripe, [cut(line, margin * em) for line in lines], row, number)
+        for line, heading in zip(lines, _HEADINGS if row.wanted else _HEADINGS[:2], strict=False):
+            painter.note(line, heading)
+    return len(rows)
+
+
+def _draw_row(painter: FigurePainter, stripe: QRectF, cells: list[QRectF], row: Row, number: int) -> None:
+    em, theme, (given, said, wanted) = painter.em, painter.theme, cells
+    if number % 2 == 0:
+        painter.box(stripe, theme.window, radius=em * 0.2)
+    painter.quote(given, row.given, colour=row.given_colour)
+    sign, colour = ("", "") if row.is_right is None else verdict(theme, row.is_right)
+    painter.text(said.translated(-em * _SIGN, 0), sign, colour=colour, bold=True)
+    if row.wanted and painter.width(row.said) <= said.width():
+        _draw_marked(painter, said, row.said, wrong_spans(row.said, row.wanted))
+    else:
+        painter.quote(said, row.said, colour=colour if row.wanted else "")
+    painter.quote(wanted, row.wanted)
+    painter.spot(stripe, click=partial(_choose, row))
+
+
+def _draw_marked(painter: FigurePainter, line: QRectF, text: str, spans: list[tuple[int, int]]) -> None:
+    """The wrong words stand on red."""
+    em, edges = painter.em, [0, *(edge for span in spans for edge in span), len(text)]
+    for number in range(len(edges) - 1):
+        start, end = edges[number : number + 2]
+        place, is_wrong = cut(line, painter.width(text[:start])), number % 2 == 1
+        if is_wrong:
+            width = painter.width(text[start:end])
+            box = QRectF(place.left() - em * 0.1, line.center().y() - em * 0.55, width + em * 0.2, em * 1.1)
+            painter.box(box, painter.theme.bad, radius=em * 0.15)
+        painter.quote(place, text[start:end], colour=painter.theme.canvas if is_wrong else "")
+
+
+def _choose(row: Row, _: QPointF) -> None:
+    row.choose()
+
+
+HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
+_HEADINGS_WITHOUT_VERDICTS = ["Input", "Guess", "Mark", "Word that came", "Sentence's mean probability", "Split"]
+INPUT, OUTPUT, MARK, RIGHT_ANSWER, VERDICT, SPLIT = range(len(HEADINGS))
+NEAR_MISS_MEANING = "A near miss has one wrong word, or a wrong subject with a verb to match. It counts as wrong."
+_SHORT_STATUS = {
+    "trained on": "trained on",
+    "part of a trained item": "trained part",
+    "not trained on yet": "added since",
+    "held out": "held out",
+}
+
+
+@dataclass
+class Result:
+    """One row of the table. What is slow is worked out only if it is looked at."""
+
+    network: Network
+    row: int
+    query: Query
+    output: Any
+    is_right: bool | None
+    probability: float | None
+    marks_weak: bool
+
+    @property
+    def route(self) -> Route:
+        return self.query.route
+
+    @cached_property
+    def verdict(self) -> str:
+        if self.is_right is None:
+            return f"{self.probability:.1%}"
+        if self.is_right:
+            return "right"
+        return "near miss" if is_near_miss(self.network, self.route, self.row, self.output) else "wrong"
+
+    @cached_property
+    def words(self) -> list[Word]:
+        if not self.marks_weak:
+            return []
+        alone = self.network.follow(self.query)
+        # Where two words are all but tied, rounding can choose otherwise than it did in the batch.
+        return alone.words() if alone.structures[0] == self.output else []
+
+    def cell(self, at: int) -> str:
+        network, route, given = self.network, self.route, self.query.structure
+        task = network.task(route)
+        if at == RIGHT_ANSWER:
+            answers = task.right_answers(given) or [network.dataset.structures[route.target][self.row]]
+            return " or ".join(map(network.language(route.target).show, answers))
+        if at == INPUT:
+            # Where a sentence is marked word by word, the words after the marked guess are in brackets.
+            show, rest = network.language(route.source).show, network.dataset.structures[task.item_column][self.row]
+            return f"{show(given)} [{show(rest[len(given) :])}]" if rest != given else show(given)
+        if at == OUTPUT:
+            return network.language(route.target).show(self.output)
+        if at == MARK:
+            return "" if self.is_right else table_mark(network, route, self.output)
+        if at == VERDICT:
+            return self.verdict
+        return "held out" if task.unseen[self.row] else _SHORT_STATUS[status_of(network, self.query)]
+
+    def colour(self, at: int) -> str:
+        """The verdict and a wrong output have the verdict's colour. The rest have none of their own."""
+        is_coloured = at == VERDICT or (at == OUTPUT and not self.is_right)
+        return verdict(theme(), self.is_right)[1] if is_coloured and self.is_right is not None else ""
+
+    def shown(self, at: int) -> str:
+        if at == VERDICT and self.is_right is not None:
+            return f"{verdict(theme(), self.is_right)[0]} {self.verdict}"
+        if at != OUTPUT or not any(word.weak for word in self.words):
+            return self.cell(at)
+        marked = (f"‹{word.text}›" if word.weak else word.text for word in self.words)
+        output = map_words(self.output, lambda word: word if word == UNFINISHED else next(marked))
+        return self.network.language(self.route.target).show(output).replace("› ‹", " ").replace("›‹", "")
+
+
+class ResultsModel(GridModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.results: list[Result] = []
+        self.headings, self.is_editable = HEADINGS, False
+
+    def show(self, results: list[Result], has_verdicts: bool) -> None:
+        self.results = results
+        self.reshape(len(results), HEADINGS if has_verdicts else _HEADINGS_WITHOUT_VERDICTS)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role not in _ROLES or index.row() >= len(self.results):
+            return None
+        result, at = self.results[index.row()], index.column()
+        if role == _DISPLAY:
+            return result.shown(at)
+        if role == _TIP:
+            needs_explaining = at == VERDICT and result.verdict == "near miss"
+            return tip_text(NEAR_MISS_MEANING if needs_explaining else result.shown(at))
+        if role == _COLOUR and result.colour(at):
+            return QColor(result.colour(at))
+        if role == _FONT and at == OUTPUT and any(word.weak for word in result.words):
+            font = QFont()
+            font.setItalic(True)
+            return font
+        return None
+
+
+_DISPLAY = Qt.ItemDataRole.DisplayRole.value
+_TIP = Qt.ItemDataRole.ToolTipRole.value
+_COLOUR = Qt.ItemDataRole.ForegroundRole.value
+_FONT = Qt.ItemDataRole.FontRole.value
+_ROLES = _DISPLAY, _TIP, _COLOUR, _FONT
+
 
 _SORT_KEYS = "input", "output", "mark", "right-answer", "verdict", "split"  # As files name the columns.
 _ALL_ITEMS = Option("all-items", "all items")

@@ -10,8 +10,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, draw_legend, for_words
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
-from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.panels.state import State, index_in
+from raamsim.gui.panels.panel import DrawnView, State, Table, index_in
 from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.widgets.controls import Wheel, boxed, row
 

@@ -8,9 +8,7 @@ from PySide6.QtWidgets import QDoubleSpinBox
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, draw_legend
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, cell_at, cut, round_limit
-from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.panels.state import State, index_in, number_in
-from raamsim.gui.views.tables import named_rows
+from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, named_rows, number_in
 from raamsim.gui.widgets.controls import Choice, Wheel, button, describe, slider
 from raamsim.models.common.groups import Link
 from raamsim.runs.changes import with_weight

@@ -26,8 +26,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import icon, look
-from raamsim.gui.drawing.tooltips import tip_text
 
 Handler = Callable[[], object]
 Member = QWidget | QLayout | str | None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.widgets.controls import column
 
 

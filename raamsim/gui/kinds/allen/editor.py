@@ -10,7 +10,7 @@ from raamsim.data.family import FamilyTree
 from raamsim.data.taxonomy import IS_A, Taxonomy
 from raamsim.data.text import counted
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.key import Entry, draw_key
+from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
 from raamsim.gui.kinds.allen.family_picture import FamilyPicture, notes_key
 from raamsim.gui.kinds.allen.taxonomy_picture import Outline, exception_colour, untold_colour

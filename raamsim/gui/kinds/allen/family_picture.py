@@ -10,7 +10,7 @@ from PySide6.QtGui import QPolygonF
 
 from raamsim.data.family import Member
 from raamsim.gui.drawing.captions import filling, panels
-from raamsim.gui.drawing.key import Entry
+from raamsim.gui.drawing.frame import Entry
 from raamsim.gui.drawing.marks import around, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter
 from raamsim.gui.drawing.theme import Theme

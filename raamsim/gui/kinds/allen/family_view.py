@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 from raamsim.data.family import Member, Phrase
 from raamsim.data.kinship import Kinship, plain_word
 from raamsim.gui.drawing.captions import draw_headline
-from raamsim.gui.drawing.key import Entry, draw_key
+from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.marks import CROSS, TICK, around, verdict
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import colour_scale

@@ -26,8 +26,7 @@ from raamsim.gui.drawing.painter import (
     usual_limit,
 )
 from raamsim.gui.kinds.allen.base import AllenView
-from raamsim.gui.panels.panel import Table
-from raamsim.gui.views.tables import named_rows
+from raamsim.gui.panels.panel import Table, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen import people, state_weights
 from raamsim.models.allen.measurements import synonym_readings

@@ -8,7 +8,7 @@ from raamsim.analysis.answers import Answer, answer
 from raamsim.data.taxonomy import HAS, IS_A, Link, in_plain_words
 from raamsim.data.text import counted, excerpt
 from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
-from raamsim.gui.drawing.key import Entry, draw_key
+from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.kinds.allen.base import AllenView

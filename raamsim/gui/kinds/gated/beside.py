@@ -14,7 +14,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, shrunk
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.views.headline import headline_score
+from raamsim.gui.views.scores import headline_score
 from raamsim.gui.views.unrolled.layouts import lay_out, without_runaway
 from raamsim.gui.views.unrolled.picture import Artist, camera_for, fits
 from raamsim.gui.widgets.controls import button

@@ -15,7 +15,7 @@ from raamsim.gui.drawing.captions import shrunk
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import LEFT, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.views.headline import headline_score
+from raamsim.gui.views.scores import headline_score
 from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS, Rehearsal, Stepper, rehearse, why_nothing_to_learn
 from raamsim.gui.views.unrolled import targets
 from raamsim.gui.views.unrolled.layouts import lay_out, without_runaway
