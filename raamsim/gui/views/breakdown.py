@@ -28,7 +28,6 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option
-from raamsim.runs.sweep_chart import Series
 
 _UNSEEN_COLOUR = 3  # As in the curves.
 _MOST_TAG_VALUES = 16
@@ -47,7 +46,7 @@ class BreakdownView(DrawnView):
         super().__init__(document)
         self.aspect = Choice("Group by", self.invalidate, tip="Group the items by their length, their depth or a tag")
         self.score = Choice("Score", self.invalidate, tip="Which score to break down")
-        self.series: list[Series] = []
+        self.series: list[BarSeries] = []
         self.groups: list[str] = []
         self._is_sample = False
         self.arrange(self.canvas, "By", self.aspect, self.score, None)
@@ -75,7 +74,7 @@ class BreakdownView(DrawnView):
         bold = theme().colour(_UNSEEN_COLOUR)
         splits = (trained, "trained", theme().muted if unseen in ours else bold), (unseen, "unseen", bold)
         self.series = [
-            Series(title, colour, ours[name], trivial.get(name, {}), colour != bold)
+            BarSeries(title, colour, ours[name], trivial.get(name, {}), colour != bold)
             for name, title, colour in splits
             if name in ours
         ]
@@ -150,7 +149,7 @@ class BreakdownView(DrawnView):
         return f"{note} The network needs retraining." if self.document.snapshot.needs_retraining else note
 
 
-def _whole(series: Series) -> Score:
+def _whole(series: BarSeries) -> Score:
     scores = series.scores.values()
     return sum(right for right, _ in scores), sum(total for _, total in scores)
 
@@ -159,7 +158,7 @@ _WIDEST_BAR = 4.5  # In lines of text.
 _BARS_SHARE = 0.8  # Of a group's width.
 
 
-class Series(NamedTuple):
+class BarSeries(NamedTuple):
     """`scores` and `baselines` go by the group's name, and may lack any group."""
 
     name: str
@@ -170,7 +169,7 @@ class Series(NamedTuple):
 
 
 def draw_score_bars(
-    painter: FigurePainter, rect: QRectF, groups: Sequence[str], series: Sequence[Series], axis: str, baseline: str
+    painter: FigurePainter, rect: QRectF, groups: Sequence[str], series: Sequence[BarSeries], axis: str, baseline: str
 ) -> None:
     """`axis` says what the groups are, and `baseline` what the dotted marks are."""
     em, colours = painter.em, painter.theme
@@ -206,7 +205,7 @@ def draw_score_bars(
             _draw_name(painter, under, group)
 
 
-def _draw_bar(painter: FigurePainter, slot: QRectF, series: Series, group: str, count_size: float) -> None:
+def _draw_bar(painter: FigurePainter, slot: QRectF, series: BarSeries, group: str, count_size: float) -> None:
     score, em, gap = series.scores[group], painter.em, slot.width() * 0.04
     track = cut(slot, gap, 0, gap)
     # The tinted track tells a group with nothing right from one with no items.
@@ -227,7 +226,7 @@ def _draw_bar(painter: FigurePainter, slot: QRectF, series: Series, group: str, 
     painter.spot(slot, lambda _: tip)
 
 
-def _fill(series: Series) -> str:
+def _fill(series: BarSeries) -> str:
     return "#70" + series.colour[1:] if series.is_faint else series.colour
 
 
