@@ -149,7 +149,7 @@ class BreakdownView(DrawnView):
         return f"{note} The network needs retraining." if self.document.snapshot.needs_retraining else note
 
 
-def _whole(series: BarSeries) -> Score:
+def _whole(series: "BarSeries") -> Score:
     scores = series.scores.values()
     return sum(right for right, _ in scores), sum(total for _, total in scores)
 
