@@ -35,7 +35,7 @@ def _example_module():
 
 @contextmanager
 def example_registered():
-    with patch.dict(registry.KINDS), patch.dict(registry.SETTINGS):
+    with patch.dict(registry.KINDS), patch.dict(registry.SOURCES), patch.dict(registry.SETTINGS):
         exec(REGISTRY_LINE, vars(_example_module()))
         yield
 

@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple, Self
 
-from raamsim.data.family import RELATIONS, FamilyTree
+from raamsim.data.corpus import ItemSource
 from raamsim.data.language import Language
-from raamsim.data.taxonomy import Taxonomy
 from raamsim.data.text import loosely
 from raamsim.data.trees import Structure, leaves
 from raamsim.limits import MAX_TREE_DEPTH
-from raamsim.models.common.kind import Source
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Lexicons
 
@@ -143,11 +141,12 @@ class WordGroup(NamedTuple):
     words: list[str]
 
 
-def word_groups(network: Network, column: str, lexicons: Lexicons, source: Source) -> list[WordGroup]:
+def word_groups(network: Network, column: str, lexicons: Lexicons, source: ItemSource) -> list[WordGroup]:
     """Each word once. The classes stand in the order in which the corpus tends to use them."""
     words = network.language(column).vocabulary.words
     lexicon_name = network.spec.lexicon_names.get(column)
-    classes = lexicons[lexicon_name].classes if lexicon_name else _world_classes(source)
+    of_source = {word: title for title, group in source.word_classes().items() for word in group}
+    classes = lexicons[lexicon_name].classes if lexicon_name else of_source
     if not any(classes.values()):
         return _alphabetical(words)
     members = defaultdict(list)
@@ -177,27 +176,6 @@ def _places(network: Network, column: str) -> dict[str, list[int]]:
         for place, word in enumerate(dict.fromkeys(leaves(structure))):
             places[word].append(place)
     return places
-
-
-def _world_classes(source: Source) -> dict[str, str]:
-    groups: dict[str, list[str]] = {}
-    if isinstance(source, Taxonomy):
-        groups = {
-            "object": [thing.name for thing in source.things() if thing.is_object],
-            "verb": ["isa", "has", "like"],
-            "category": [thing.name for thing in source.things() if not thing.is_object],
-            "feature": source.features(),
-        }
-    elif isinstance(source, FamilyTree):
-        groups = {
-            "question": ["whois", "kinrel", "agerel", "gender"],
-            "relation": [*RELATIONS, "olderthan", "youngerthan"],
-        }
-        for member in source.members():
-            groups.setdefault(f"family {member.family}", []).append(member.word)
-        for words in groups.values():
-            words += [synonym for word, synonym in source.synonyms.items() if word in words]
-    return {word: title for title, words in groups.items() for word in words}
 
 
 def _alphabetical(words: list[str]) -> list[WordGroup]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from raamsim.analysis.geometry import Array
 from raamsim.analysis.representations import sample_rows
 from raamsim.analysis.scores import SAMPLE
+from raamsim.data.corpus import Corpus
 from raamsim.data.text import excerpt, percent
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints
@@ -259,6 +260,12 @@ def scrambled(network: Network) -> Network:
         return network.with_weights(weights)
 
     return network.cached_for_weights("scrambled", shuffle)
+
+
+def labelled_phrases(network: Network, column: str, phrases: Corpus) -> Labelled:
+    """Return a table of tagged phrases as inputs for one of a network's columns."""
+    structures = [network.language(column).parse(text) for text in phrases.cells(phrases.columns[0])]
+    return Labelled(column, structures, {tag: np.array(phrases.cells(tag)) for tag in phrases.tags})
 
 
 def labelled_items(network: Network, column: str) -> Labelled:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +20,52 @@ from raamsim.interruption import interruptibly
 from raamsim.limits import MAX_ITEMS
 
 
-class Corpus(Spec):
+class SourceReport(NamedTuple):
+    """What a report says about a source: a heading, some sentences, and the source itself as lines of text."""
+
+    title: str
+    sentences: list[str]
+    listing: str = ""
+
+
+class ItemSource(Spec):
+    """Where a scenario's items come from: a written corpus, a grammar, or a generator that a kind registers."""
+
+    name: ClassVar[str]
+    # A field that no other source has, by which this one is recognised in a scenario's file.
+    own_field: ClassVar[str]
+    # The title of the tab that edits it, if it has one of its own.
+    editor_title: ClassVar[str] = ""
+    # A subclass of Settings with any settings of its own. Each names this source in its `needs`.
+    settings: ClassVar[type[Spec] | None] = None
+
+    @abstractmethod
+    def table(self, settings: Any) -> Corpus:
+        """Return the items under a scenario's settings. This is called often, so a slow generator should cache it."""
+
+    @property
+    def traits(self) -> set[str]:
+        """The names that a setting's `needs` may ask for."""
+        return {self.name}
+
+    def word_classes(self) -> dict[str, list[str]]:
+        """Return the words in named classes, for a user to choose from, if the source knows any classes."""
+        return {}
+
+    def tagged_phrases(self) -> Corpus | None:
+        """Return the phrases in which to search for features, if those are not the items themselves."""
+        return None
+
+    def report(self, items: str) -> SourceReport:
+        """Describe the source for a report. `items` says how many items it gave."""
+        return SourceReport("Corpus", [f"{items}."])
+
+
+class Corpus(ItemSource):
     """The items, written out."""
+
+    name = "table"
+    own_field = "rows"
 
     columns: list[Name] = Field(min_length=1, description="The columns of sentences or trees.")
     tags: list[Name] = Field([], description="Further columns, for colouring and for splitting.")
@@ -41,6 +86,9 @@ class Corpus(Spec):
         for number, row in enumerate(self.rows, 1):
             if len(row) != width:
                 raise ValueError(f"row {number} should have {width} cells, not {len(row)}")
+
+    def table(self, settings: Any) -> Corpus:
+        return self
 
     def cells(self, heading: str) -> list[str]:
         return list(map(itemgetter(self.headings.index(heading)), self.rows))

@@ -53,8 +53,7 @@ def explain() -> Iterator[None]:
 
 
 def _problem(error: ErrorDetails) -> str:
-    # Pydantic also lists the branch of a union that it took, which is not in the file.
-    steps = [str(step) for step in error["loc"] if not str(step).startswith("<")]
+    steps = [str(step) for step in error["loc"]]
     message = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
     if error["type"] == "missing":
         message = "is missing"

@@ -1,23 +1,47 @@
 """Every kind of network. The schema, import, the form and the views look here."""
 
+from dataclasses import replace
+from typing import Any
+
+from pydantic import create_model
+
+from raamsim.data.corpus import Corpus, ItemSource
+from raamsim.data.grammar.source import Grammar
 from raamsim.models.allen.kind import RECURRENT
-from raamsim.models.common.kind import Measurements, NetworkKind, Source
+from raamsim.models.common.kind import Measurements, NetworkKind
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
-from raamsim.models.common.settings import Setting
+from raamsim.models.common.settings import Setting, Settings
 from raamsim.models.elman.kind import ELMAN
 from raamsim.models.feedforward.kind import FEED_FORWARD
 from raamsim.models.gated.kind import GATED
 from raamsim.models.raam.kind import RAAM
 
 KINDS: dict[str, NetworkKind] = {}
-# The settings of all the kinds.
+SOURCES: dict[str, type[ItemSource]] = {source.name: source for source in (Corpus, Grammar)}
+# The settings of all the kinds and sources.
 SETTINGS: dict[str, Setting] = {}
 
 
 def register(kind: NetworkKind) -> None:
+    """Add a kind of network, and the sources of items that it brings."""
     KINDS[kind.name] = kind
-    SETTINGS.update(kind.declared)
+    SOURCES.update({source.name: source for source in kind.sources})
+    SETTINGS.clear()
+    for name in KINDS:
+        KINDS[name] = _with_source_settings(KINDS[name])
+        SETTINGS.update(KINDS[name].declared)
+
+
+def _with_source_settings(kind: NetworkKind) -> NetworkKind:
+    """Give a kind the settings of every source, because any network may be trained on any source."""
+    of_sources = [source.settings for source in SOURCES.values() if source.settings]
+    missing = [settings for settings in of_sources if not issubclass(kind.settings, settings)]
+    if not missing:
+        return kind
+    # The form lists the fields of the last base first. Each source's class is a subclass of Settings already.
+    bases: Any = tuple(base for base in (kind.settings, *reversed(missing)) if base is not Settings)
+    return replace(kind, settings=create_model(kind.settings.__name__, __base__=bases, __doc__=kind.settings.__doc__))
 
 
 register(RAAM)
@@ -31,7 +55,7 @@ def narrator_of(network: Network) -> Narrator:
     return KINDS[network.spec.kind].narrator(network)
 
 
-def measure(network: Network, source: Source) -> Measurements:
+def measure(network: Network, source: ItemSource) -> Measurements:
     """Its paper's measurements of a network, as named numbers."""
     measure_kind = KINDS[network.spec.kind].measure
     return measure_kind(network, source) if measure_kind else {}

@@ -13,7 +13,7 @@ from raamsim.data.files import decode_text, write_atomically
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.limits import MAX_FIELDS
-from raamsim.models.registry import KINDS
+from raamsim.models.registry import KINDS, SOURCES
 from raamsim.scenario import catalogue
 from raamsim.scenario.migrations import upgraded
 from raamsim.scenario.schema import FORMAT, Scenario
@@ -92,11 +92,12 @@ def json_schema() -> dict[str, Any]:
         network=(of_any_kind("spec"), Field(discriminator="kind")),
         settings=(of_any_kind("settings"), {}),
         recipes=recipes,
+        corpus=reduce(operator.or_, SOURCES.values()),
     )
     schema = described.model_json_schema()
     fields, by_name = schema["properties"], {"type": "string", "description": "A built-in one."}
     fields["$schema"] = {"type": "string"}
-    fields["corpus"] = {"anyOf": [*fields["corpus"]["oneOf"], by_name]}
+    fields["corpus"] = {"anyOf": [*fields["corpus"]["anyOf"], by_name]}
     lexicons = fields["lexicons"]
     lexicons["additionalProperties"] = {"anyOf": [lexicons["additionalProperties"], by_name]}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

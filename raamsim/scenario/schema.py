@@ -10,11 +10,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    Discriminator,
     Field,
     SerializeAsAny,
     SerializerFunctionWrapHandler,
-    Tag,
     TypeAdapter,
     ValidationInfo,
     field_validator,
@@ -23,43 +21,22 @@ from pydantic import (
 )
 
 from raamsim.analysis.scores import Scores
-from raamsim.data.corpus import Corpus, ItemFacts
-from raamsim.data.family import FamilyTree
+from raamsim.data.corpus import Corpus, ItemFacts, ItemSource
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.hold_out import HeldOut
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.phrasings import Phrasebook, Phrasings
 from raamsim.data.spec import Name, Spec, explain, legible_throughout
-from raamsim.data.taxonomy import Taxonomy
 from raamsim.errors import UserError
 from raamsim.limits import MAX_PORTS
 from raamsim.models.common.kind import NetworkKind
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.settings import METHODS, Recipe, RecipeName, Setting, Settings, TrainingMethod
 from raamsim.models.common.specs import NetworkSpec, require_known
-from raamsim.models.registry import KINDS
+from raamsim.models.registry import KINDS, SOURCES
 from raamsim.scenario import catalogue
 
 FORMAT = 3
-
-
-def _source_tag(source: Any) -> str:
-    """Which kind of corpus this is, told by its fields."""
-    names = source if isinstance(source, dict) else getattr(source, "model_fields_set", ())
-    if "grammar" in names:
-        return "<grammar>"
-    if "categories" in names:
-        return "<taxonomy>"
-    return "<family>" if "people" in names else "<table>"
-
-
-TaggedSource = Annotated[
-    Annotated[Corpus, Tag("<table>")]
-    | Annotated[Grammar, Tag("<grammar>")]
-    | Annotated[Taxonomy, Tag("<taxonomy>")]
-    | Annotated[FamilyTree, Tag("<family>")],
-    Discriminator(_source_tag),
-]
 
 
 class Recipes(Spec):
@@ -112,7 +89,7 @@ class Scenario(Spec):
     recipes: Recipes
     held_out: HeldOut = HeldOut()
     lexicons: dict[Name, Lexicon] = Field({}, max_length=MAX_PORTS)
-    corpus: TaggedSource
+    corpus: SerializeAsAny[ItemSource]
 
     @model_validator(mode="before")
     @classmethod
@@ -143,6 +120,15 @@ class Scenario(Spec):
         if name not in KINDS:
             raise ValueError(f'its "kind" should be one of: {", ".join(KINDS)}')
         return KINDS[name].spec.model_validate(network)
+
+    @field_validator("corpus", mode="before")
+    @classmethod
+    def _read_source(cls, source: object) -> object:
+        """Tell which source this is by its fields. With none of a generator's, it is read as a written corpus."""
+        if isinstance(source, ItemSource):
+            return source
+        fields = source if isinstance(source, dict) else {}
+        return next((known for known in SOURCES.values() if known.own_field in fields), Corpus).model_validate(source)
 
     @field_validator("settings", "recipes", mode="before")
     @classmethod
@@ -199,14 +185,7 @@ class Scenario(Spec):
     @property
     def traits(self) -> set[str]:
         """What a setting's `needs` may ask for."""
-        traits = {self.kind.name, self.recipe} | self.network.traits
-        if isinstance(self.corpus, Taxonomy):
-            traits.add("taxonomy")
-        if isinstance(self.corpus, FamilyTree):
-            traits.add("family")
-            if self.corpus.synonyms:
-                traits.add("synonyms")
-        return traits
+        return {self.kind.name, self.recipe} | self.network.traits | self.corpus.traits
 
     def applicable_settings(self) -> list[Setting]:
         traits = self.traits
@@ -236,7 +215,7 @@ class Scenario(Spec):
         with explain():
             recipes = self.recipes.replace(**{self.recipe: self.chosen_recipe.replace(**of_recipe)})
             changed = self.replace(settings=self.settings.replace(**common), recipes=recipes)
-        if self.held_out.rows and not isinstance(self.corpus, Corpus):
+        if self.held_out.rows and self.corpus.settings:
             # A setting may generate other rows.
             return changed.changed(held_out=self.held_out.following(self.table(), changed.table()))
         return changed
@@ -247,14 +226,8 @@ class Scenario(Spec):
         return self.with_settings({"hidden": needed}) if needed > self.settings.hidden else self
 
     def table(self) -> Corpus:
-        """The corpus, generated if it is a grammar, a taxonomy or a family tree."""
-        if isinstance(self.corpus, Grammar):
-            return self.corpus.corpus()
-        if isinstance(self.corpus, Taxonomy):
-            return self.corpus.corpus(self.settings.objects, self.settings.likeness)
-        if isinstance(self.corpus, FamilyTree):
-            return self.corpus.corpus(self.settings.expanded)
-        return self.corpus
+        """Return the items, generating them if they are not written out."""
+        return self.corpus.table(self.settings)
 
     def facts(self, corpus: Corpus) -> ItemFacts:
         """What the hold-out rules need to know about this scenario's `table`."""

@@ -95,6 +95,6 @@ def test_the_probabilities_are_those_of_drawing_sentences(name):
 def test_one_clause_is_one_level_in_any_order_of_the_rules(grammar, depths):
     first, *others = grammar.strip().splitlines()
     for lines in (others, others[::-1]):
-        corpus = Grammar(grammar="\n".join([first, *lines]), depth=3, most=2_000).corpus()
+        corpus = Grammar(grammar="\n".join([first, *lines]), depth=3, most=2_000).table()
         found = dict(zip(corpus.cells("sentence"), map(int, corpus.cells(corpus.depth_tag)), strict=True))
         assert {sentence: found[sentence] for sentence in depths} == depths

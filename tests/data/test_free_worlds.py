@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 import raamsim
-from raamsim.data.kinship import Kinship
 from raamsim.errors import UserError
+from raamsim.gui.kinds.allen import edits as telling
+from raamsim.gui.kinds.allen import edits as world_edits
 from raamsim.models.allen.inheritance import beliefs
+from raamsim.models.allen.kinship import Kinship
 from raamsim.runs.run import Run
-from raamsim.scenario import telling, world_edits
 from raamsim.scenario.corpus_edits import held_out_mask
 
 # The order of the rows decides the weights, and which rows a saved file holds out.
@@ -106,9 +107,9 @@ def test_only_what_it_is_covers_later_features_and_can_be_taken_back():
 def test_a_fact_is_held_out_alone_or_with_its_rivals_if_it_is_the_only_one():
     scenario = taxonomy()
     things = {thing.name: thing for thing in scenario.corpus.things()}
-    wings = next(link for link in things["penguin"].links() if link.complement == "wings")
+    wings = next(link for link in things["penguin"].statements() if link.complement == "wings")
     assert held(telling.with_fact_told(scenario, things["penguin"], wings, False)) == {"penguin has wings"}
-    [skin] = things["animal"].links()
+    [skin] = things["animal"].statements()
     untold = telling.with_fact_told(scenario, things["animal"], skin, False)
     assert held(untold) == {f"animal has {feature}" for feature in ("skin", "wings", "flight", "fins")}
     assert held(telling.with_fact_told(untold, things["animal"], skin, True)) == set()

@@ -31,7 +31,7 @@ DIGITS = "D -> " + " | ".join(f"'{digit}'" for digit in range(10))
 
 
 def texts(rules, **choices):
-    return [row[0] for row in Grammar(grammar=rules, **choices).corpus().rows]
+    return [row[0] for row in Grammar(grammar=rules, **choices).table().rows]
 
 
 def test_a_paired_grammar_gives_every_pair_with_tags_and_classes():
@@ -116,9 +116,9 @@ def test_trees_are_cut_at_their_own_depth(rules):
 
 def test_a_sample_is_spread_over_the_depths_and_is_the_same_each_time():
     example = EXAMPLES["Recursive trees"]
-    trees = example.corpus().cells("tree")
+    trees = example.table().cells("tree")
     assert Counter(depth(parse_tree(text)) for text in trees) == {1: 36, 2: 116, 3: 116, 4: 116, 5: 116}
-    assert trees != example.replace(seed=2).corpus().cells("tree")
+    assert trees != example.replace(seed=2).table().cells("tree")
     # A saved run keeps only the grammar, so what is drawn must never change.
     assert trees[-1] == "((c (((b f) c) f)) a)"
 

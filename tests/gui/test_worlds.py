@@ -9,13 +9,12 @@ from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 import raamsim
-from raamsim.data.family import FamilyTree
-from raamsim.data.kinship import Kinship
-from raamsim.data.relatives import Person
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export import figures
 from raamsim.gui.kinds.allen.family_picture import FamilyPicture
+from raamsim.models.allen.family import FamilyTree, Person
+from raamsim.models.allen.kinship import Kinship
 from raamsim.runs.changes import with_weight
 
 
@@ -216,7 +215,7 @@ def test_in_any_family_everyone_has_a_place_of_their_own(seed, app):
 def test_any_tree_answers_as_its_corpus_does(seed):
     tree = random_family(seed).replace(families=["A"])
     kinship = Kinship(tree)
-    for question, answer, *_ in tree.corpus(expanded=True).rows:
+    for question, answer, *_ in tree.questions(expanded=True).rows:
         assert kinship.read(tuple(question.split())).answers == [answer], question
 
 

@@ -5,11 +5,12 @@ from helpers import trained
 from raamsim.data import codes
 from raamsim.data.hold_out import HeldOut
 from raamsim.errors import UserError
+from raamsim.gui.kinds.allen import edits as world_edits
 from raamsim.runs.edits import carried_over, why_new_network
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario import corpus_edits, word_edits, world_edits
+from raamsim.scenario import corpus_edits, word_edits
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ def file(tmp_path):
 def test_a_grammar_is_kept_and_its_classes_make_the_codes(file):
     scenario, _ = imported(file, Options("grammar"))
     assert scenario.corpus.grammar == PAIRED.grammar
-    assert Scenario.model_validate_json(scenario.model_dump_json()).table() == PAIRED.corpus()
+    assert Scenario.model_validate_json(scenario.model_dump_json()).table() == PAIRED.table()
     dog, cat, saw = (scenario.lexicons["source"].codes[word].split() for word in ("dog", "cat", "saw"))
     assert dog[0] == cat[0] != saw[0]
 
@@ -53,7 +53,7 @@ def test_items_of_another_shape_get_a_network_that_fits(file, grammar, columns):
     scenario, _ = imported(file, Options("grammar"))
     edited, notices = with_grammar(scenario.changed(held_out=HeldOut(tags=[{"Tense": "Past"}])), grammar)
     assert edited.network.columns == columns
-    assert len(edited.build().dataset) == len(grammar.corpus().rows)
+    assert len(edited.build().dataset) == len(grammar.table().rows)
     assert "Dropped 1 hold-out rule" in notices[0]
 
 

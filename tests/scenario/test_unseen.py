@@ -7,12 +7,13 @@ from helpers import same_weights, trained
 import raamsim
 from raamsim.analysis.answers import answer, circumstances
 from raamsim.data.hold_out import HeldOut
+from raamsim.gui.kinds.allen import edits as world_edits
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.results import report
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario import corpus_edits, word_edits, world_edits
+from raamsim.scenario import corpus_edits, word_edits
 
 
 @pytest.fixture

@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from raamsim.data.corpus import Corpus
+from raamsim.data.corpus import Corpus, ItemSource, SourceReport
 from raamsim.data.grammar.generating import USUAL_SAMPLE, Phrase, generate
 from raamsim.data.grammar.reading import read_rules
 from raamsim.data.grammar.rules import Members, Rules, Use
 from raamsim.data.language import Notation
-from raamsim.data.spec import Spec
 from raamsim.limits import MAX_ITEMS, MAX_TREE_DEPTH
 
 USUAL_DEPTH = 4
@@ -33,8 +32,11 @@ class Product(NamedTuple):
     notices: list[str]
 
 
-class Grammar(Spec):
+class Grammar(ItemSource):
     """Rules from which the items are generated."""
+
+    name = own_field = "grammar"
+    editor_title = "Grammar"
 
     grammar: str = Field(description="The rules, in NLTK's notation, with any translations after =>.")
     makes: Literal["sentences", "trees"] | None = Field(
@@ -59,8 +61,12 @@ class Grammar(Spec):
     def rules(self) -> Rules:
         return read_rules(self.grammar, None if self.makes is None else self.makes == "trees")
 
-    def corpus(self) -> Corpus:
+    def table(self, settings: Any = None) -> Corpus:
         return self.product().corpus
+
+    def report(self, items: str) -> SourceReport:
+        cut = f", cut at depth {self.depth}" if self.product().is_recursive else ""
+        return SourceReport("Grammar", [f"It gives {items}{cut}.", *self.product().notices], self.grammar)
 
 
 @lru_cache(maxsize=8)

@@ -9,7 +9,6 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from raamsim.data.corpus import Corpus
-from raamsim.data.grammar.source import Grammar
 from raamsim.data.text import counted, listed, loosely, tidy
 from raamsim.data.trees import BracketError
 from raamsim.errors import UserError
@@ -188,8 +187,8 @@ class CorpusEditor(Editor):
             control.setVisible(is_table)
         self._write_out.setVisible(not is_table)
         if not is_table:
-            tab = "Grammar" if isinstance(scenario.corpus, Grammar) else "Tree"
-            self.say(f"These items are generated. Change them in the {tab} tab, above.")
+            tab = scenario.corpus.editor_title
+            self.say("These items are generated." + (f" Change them in the {tab} tab, above." if tab else ""))
         self._show_count()
         header, em = self.grid.horizontalHeader(), self.fontMetrics().height()
         self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.4))

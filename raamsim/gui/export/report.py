@@ -3,7 +3,7 @@
 import base64
 import datetime
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from itertools import compress
 from typing import NamedTuple
@@ -14,13 +14,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from raamsim.analysis.scores import describe as score_title
 from raamsim.analysis.scores import scores
-from raamsim.data.family import FamilyTree
 from raamsim.data.files import write_atomically
-from raamsim.data.grammar.source import Grammar
 from raamsim.data.hold_out import Condition, Rule
 from raamsim.data.lexicon import Code, Lexicon
-from raamsim.data.relatives import spouses
-from raamsim.data.taxonomy import Taxonomy
 from raamsim.data.text import counted, excerpt
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.typeface import web_font
@@ -213,41 +209,9 @@ def _listed(title: str, sentences: list[str], headings: list[str], rows: list[li
 
 
 def _data(snapshot: Snapshot) -> Part:
-    source, corpus = snapshot.scenario.corpus, snapshot.network.dataset.corpus
-    count = _items_text(snapshot)
-    if not isinstance(source, Grammar):
-        part = _listed("Corpus", [f"{count}."], corpus.headings, corpus.rows, _MOST_ROWS)
-        if isinstance(source, Taxonomy):
-            return part._replace(listing=_taxonomy_text(source))
-        return part._replace(listing=_families_text(source)) if isinstance(source, FamilyTree) else part
-    cut = f", cut at depth {source.depth}" if source.product().is_recursive else ""
-    sentences = [f"It gives {count}{cut}.", *source.product().notices]
-    return _listed("Grammar", sentences, corpus.headings, corpus.rows, _MOST_ROWS)._replace(listing=source.grammar)
-
-
-def _taxonomy_text(taxonomy: Taxonomy) -> str:
-    lines = []
-    for kind in taxonomy.categories:
-        parent = [kind.parent] if kind.parent else []
-        facts = {"is a": parent, "has": kind.features, "lacks": kind.lacks, "objects": kind.objects}
-        lines.append(f"{kind.name}: {'; '.join(_phrases(facts))}")
-    return "\n".join(lines)
-
-
-def _families_text(tree: FamilyTree) -> str:
-    lines = []
-    for family in tree.families:
-        people = tree.people_of(family)
-        spouse = spouses(people)
-        for person in people:
-            ties = {"spouse": [spouse[person.name]] if person.name in spouse else [], "parents": person.parents}
-            facts = {tie: [tree.word(name, family) for name in names] for tie, names in ties.items()}
-            lines.append(f"{tree.word(person.name, family)}: {'; '.join([person.gender, *_phrases(facts)])}")
-    return "\n".join(lines)
-
-
-def _phrases(facts: Mapping[str, Sequence[str]]) -> list[str]:
-    return [" ".join([title, *words]) for title, words in facts.items() if words]
+    corpus = snapshot.network.dataset.corpus
+    title, sentences, listing = snapshot.scenario.corpus.report(_items_text(snapshot))
+    return _listed(title, sentences, corpus.headings, corpus.rows, _MOST_ROWS)._replace(listing=listing)
 
 
 def _held_out(snapshot: Snapshot) -> Part:

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QFormLayout
 
 from raamsim.analysis import probes
 from raamsim.analysis.probes import Probe, UnitFit
-from raamsim.data.family import FamilyTree
 from raamsim.data.text import counted, percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.probing import Probing
@@ -15,7 +14,6 @@ from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, ban
 from raamsim.gui.drawing.probe import draw_probe
 from raamsim.gui.panels.panel import DrawnView, Table, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
-from raamsim.models.allen.people import labelled_people
 
 _EVERYTHING = Option("all-items", "all items")
 _ONE_UNIT, _PROBE = Option("one-unit", "the best single unit"), Option("probe", "a trained probe")
@@ -126,10 +124,10 @@ class FeaturesView(DrawnView):
         self._draw_values(painter, band(room, 2 * third, third), search)
 
     def _list_choices(self) -> None:
-        network, world = self.document.network, self.document.scenario.corpus
+        network, phrases = self.document.network, self.document.scenario.corpus.tagged_phrases()
         self._column = self.document.current.route.source
-        if isinstance(world, FamilyTree):
-            self._items = labelled_people(network, world)
+        if phrases:
+            self._items = probes.labelled_phrases(network, self._column, phrases)
         else:
             self._items = probes.labelled_items(network, self._column)
         self._choices = {

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from raamsim.analysis.answers import status_of
-from raamsim.data.taxonomy import Link, Taxonomy
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Ints
 from raamsim.models.allen.network import Recurrent
+from raamsim.models.allen.taxonomy import Statement, Taxonomy
 
 TRUE, FALSE = "true", "false"
 
@@ -17,7 +17,7 @@ class Belief(NamedTuple):
     """`strength` is the activation of "true" for the fact. A rival, such as "robin has gills", is a false statement
     with the same subject and verb. An exception, such as "penguin has flight", is one that it should reject."""
 
-    link: Link
+    link: Statement
     is_told: bool
     strength: float
     is_accepted: bool
@@ -30,8 +30,8 @@ class _Statements(NamedTuple):
     """The corpus rows to ask. For each link, its own place among them, and its rivals' places by their last word."""
 
     rows: Ints
-    places: dict[Link, tuple[int, dict[str, int]]]
-    exceptions: set[Link]
+    places: dict[Statement, tuple[int, dict[str, int]]]
+    exceptions: set[Statement]
 
 
 def beliefs(network: Recurrent, taxonomy: Taxonomy) -> list[Belief]:
@@ -60,9 +60,9 @@ def beliefs(network: Recurrent, taxonomy: Taxonomy) -> list[Belief]:
 
 
 def _statements(network: Recurrent, taxonomy: Taxonomy) -> _Statements:
-    things = taxonomy.things(network.settings.objects)
-    links = [link for thing in things for link in thing.links()]
-    exceptions = {link for thing in things for link in thing.links() if thing.is_exception(link)}
+    things = taxonomy.things(network.settings)
+    links = [link for thing in things for link in thing.statements()]
+    exceptions = {link for thing in things for link in thing.statements() if thing.is_exception(link)}
     endings: dict[Structure, dict[str, int]] = {(link.subject, link.verb): {} for link in links}
     rows: list[int] = []
     for row, words in enumerate(network.dataset.structures[network.question]):

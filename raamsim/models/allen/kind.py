@@ -9,10 +9,12 @@ from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.limits import MAX_HIDDEN
+from raamsim.models.allen.family import FamilyTree
 from raamsim.models.allen.measurements import measure
 from raamsim.models.allen.narrator import RecurrentNarrator
 from raamsim.models.allen.network import Recurrent
 from raamsim.models.allen.spec import RecurrentRecipe, RecurrentSettings, RecurrentSpec
+from raamsim.models.allen.taxonomy import Taxonomy
 from raamsim.models.common.kind import Architecture, NetworkKind
 from raamsim.models.common.specs import words_of
 
@@ -59,6 +61,7 @@ RECURRENT = NetworkKind(
     measure=measure,
     low_error=0.05,
     own_views=("inheritance", "family", "category-weights", "synonyms", "people", "ranks", "latching"),
+    sources=(Taxonomy, FamilyTree),
     architectures=(
         Architecture("allen", "Questions: Allen's recurrent network", "questions", _EXAMPLE, design, False),
     ),

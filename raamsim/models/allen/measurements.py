@@ -4,14 +4,15 @@ import numpy as np
 
 from raamsim.analysis import probes
 from raamsim.analysis.probes import best_unit
-from raamsim.data.family import FamilyTree
-from raamsim.data.taxonomy import Taxonomy
+from raamsim.data.corpus import ItemSource
 from raamsim.models.allen import people, state_weights
+from raamsim.models.allen.family import FamilyTree
 from raamsim.models.allen.network import Recurrent
-from raamsim.models.common.kind import Measurements, Source
+from raamsim.models.allen.taxonomy import Taxonomy
+from raamsim.models.common.kind import Measurements
 
 
-def measure(network: Recurrent, source: Source) -> Measurements:
+def measure(network: Recurrent, source: ItemSource) -> Measurements:
     latching = state_weights.latching(network)
     numbers: Measurements = {"latching.self": latching.selves[0], "latching.others": latching.others[0]}
     if isinstance(source, Taxonomy):

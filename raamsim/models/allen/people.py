@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from raamsim.analysis.geometry import Array, correlations
-from raamsim.analysis.probes import Labelled
-from raamsim.data.family import RELATIONS, Fact, FamilyTree, Member, Phrase, variations
-from raamsim.data.trees import Structure
+from raamsim.analysis.probes import Labelled, labelled_phrases
 from raamsim.engine.layers import Ints
+from raamsim.models.allen.family import RELATIONS, Fact, FamilyTree, Member, Phrase, variations
 from raamsim.models.common.network import Network
 
 _STATEMENTS_LISTED = 10
@@ -41,14 +40,7 @@ def described_people(network: Network, tree: FamilyTree) -> list[tuple[Member, P
 
 def labelled_people(network: Network, tree: FamilyTree) -> Labelled:
     """Each name and description of a person, heard on its own."""
-    people = described_people(network, tree)
-    tags = {
-        "gender": [member.person.gender for member, _ in people],
-        "generation": [str(member.generation + 1) for member, _ in people],
-        "family": [member.family for member, _ in people],
-    }
-    phrases: list[Structure] = [phrase for _, phrase in people]
-    return Labelled(network.routes[0].source, phrases, {tag: np.array(values) for tag, values in tags.items()})
+    return labelled_phrases(network, network.routes[0].source, tree.tagged_phrases())
 
 
 def hear(network: Network, phrases: list[Phrase]) -> Array:

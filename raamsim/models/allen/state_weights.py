@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from raamsim.analysis.geometry import Array, correlation, correlations
-from raamsim.data.taxonomy import Taxonomy
 from raamsim.engine.layers import Ints
 from raamsim.models.allen.network import Recurrent
 from raamsim.models.allen.people import hear
+from raamsim.models.allen.taxonomy import Taxonomy
 
 LATCHING_WEIGHT = 2.5
 
@@ -63,7 +63,7 @@ def category_weights(network: Recurrent, taxonomy: Taxonomy) -> CategoryWeights:
     """Each category that has objects, and then those, over the hidden units that no word drives."""
     known = network.words.number
     members: dict[str, list[str]] = {}
-    for thing in taxonomy.things(network.settings.objects):
+    for thing in taxonomy.things(network.settings):
         if thing.is_object:
             members.setdefault(thing.category, []).append(thing.name)
     groups = [[category, *objects] for category, objects in members.items()]

@@ -5,11 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from raamsim.data.corpus import Corpus
-from raamsim.data.family import FamilyTree
-from raamsim.data.grammar.source import Grammar
+from raamsim.data.corpus import ItemSource
 from raamsim.data.lexicon import Lexicon
-from raamsim.data.taxonomy import Taxonomy
 from raamsim.importing.corpora import Imported
 from raamsim.importing.options import Kind, Options
 from raamsim.models.common.designs import Design
@@ -19,8 +16,6 @@ from raamsim.models.common.rules import Rules
 from raamsim.models.common.settings import Recipe, Setting, Settings, declared_in
 from raamsim.models.common.specs import NetworkSpec
 
-# A corpus, or what one is generated from.
-Source = Corpus | Grammar | Taxonomy | FamilyTree
 Measurements = dict[str, float]
 
 
@@ -63,11 +58,13 @@ class NetworkKind:
     recipe: type[Recipe] = Recipe
     narrator: type[Narrator] = Narrator
     # Given one of its own networks and that network's source.
-    measure: Callable[[Any, Source], Measurements] | None = None
+    measure: Callable[[Any, ItemSource], Measurements] | None = None
     # If its paper times learning, the squared error per item at which that stops the clock.
     low_error: float | None = None
     # The keys of the views that only it has.
     own_views: tuple[str, ...] = ()
+    # The generators of items that it brings. Any kind of network may use them.
+    sources: tuple[type[ItemSource], ...] = ()
     architectures: tuple[Architecture, ...] = ()
     designs: tuple[Design, ...] = ()
     rules: Rules = field(default_factory=Rules)

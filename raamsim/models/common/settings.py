@@ -76,27 +76,6 @@ class Settings(Spec):
         ge=0,
         le=MAX_SEED,
     )
-    objects: int = setting(
-        10,
-        "Objects per category",
-        "At most this many objects of each category are used.",
-        "taxonomy",
-        "basic",
-        ge=1,
-        le=10,
-    )
-    likeness: bool = setting(
-        True,
-        '"like" statements',
-        'Besides the core of "isa" and "has" statements, ask whether two things are of one category.',
-        "taxonomy",
-    )
-    expanded: bool = setting(
-        True,
-        "Describe people",
-        'Also ask with a description, such as "fatherof fA3", in place of one person.',
-        "family",
-    )
 
 
 class Change(Spec):

@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from raamsim.models.common.kind import Measurements, Source
+from raamsim.data.corpus import ItemSource
+from raamsim.models.common.kind import Measurements
 from raamsim.models.elman import words
 from raamsim.models.elman.network import Elman
 
 _CONTROLLED = "words.beside_classmate", "words.first_split", "new_word.rank"
 
 
-def measure(network: Elman, source: Source) -> Measurements:
+def measure(network: Elman, source: ItemSource) -> Measurements:
     """Measure the predictions and the words' patterns. The untrained network is the control for the patterns."""
     untrained = _of_words(network.with_weights(network.first_weights()), source)
     controls = {f"{name}.untrained": untrained[name] for name in _CONTROLLED if name in untrained}
     return _prediction(network) | _of_words(network, source) | controls
 
 
-def _of_words(network: Elman, source: Source) -> Measurements:
+def _of_words(network: Elman, source: ItemSource) -> Measurements:
     numbers: Measurements = {}
     patterns, classes = words.word_patterns(network), words.classes_in(source)
     if judged := words.beside_classmate(patterns, classes):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from raamsim.data.corpus import ItemSource
 from raamsim.data.grammar.reading import read_rules
 from raamsim.data.grammar.source import Grammar
 from raamsim.engine.layers import Floats
-from raamsim.models.common.kind import Source
 from raamsim.models.elman.network import Elman
 
 MOST_WORDS = 40
@@ -33,7 +33,7 @@ class WordPatterns(NamedTuple):
         return {word: self.words[at] for word, at in zip(self.words, apart.argmin(axis=1), strict=True)}
 
 
-def classes_in(source: Source) -> Classes:
+def classes_in(source: ItemSource) -> Classes:
     """A grammar's symbols that have a word for a whole alternative. Any other source has none."""
     return _classes(source.grammar) if isinstance(source, Grammar) else {}
 

@@ -1,11 +1,12 @@
 """The feed-forward network as the registry lists it."""
 
-from raamsim.models.common.kind import Measurements, NetworkKind, Source
+from raamsim.data.corpus import ItemSource
+from raamsim.models.common.kind import Measurements, NetworkKind
 from raamsim.models.feedforward.narrator import FeedForwardNarrator
 from raamsim.models.feedforward.network import FeedForward, FeedForwardSpec
 
 
-def measure(network: FeedForward, source: Source) -> Measurements:
+def measure(network: FeedForward, source: ItemSource) -> Measurements:
     """From the last training item's word, through the first hidden unit, to the output of its right answer."""
     row = int(network.training(0).rows[-1])
     word, answer = (network.dataset.structures[column][row] for column in network.spec.columns)

@@ -10,10 +10,11 @@ from raamsim.analysis import probes
 from raamsim.analysis.answers import is_near_miss
 from raamsim.analysis.probes import best_unit
 from raamsim.analysis.scores import outcome
+from raamsim.data.corpus import ItemSource
 from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
-from raamsim.models.common.kind import Architecture, Measurements, NetworkKind, Source
+from raamsim.models.common.kind import Architecture, Measurements, NetworkKind
 from raamsim.models.raam.design import advice, design
 from raamsim.models.raam.designs import DESIGNS
 from raamsim.models.raam.narrator import RaamNarrator
@@ -22,7 +23,7 @@ from raamsim.models.raam.rules import TASKS, RaamRules
 from raamsim.models.raam.spec import RaamRecipe, RaamSettings, RaamSpec
 
 
-def measure(network: Raam, source: Source) -> Measurements:
+def measure(network: Raam, source: ItemSource) -> Measurements:
     return _errors(network) | _polarity(network)
 
 

@@ -2,12 +2,12 @@
 
 from typing import cast
 
-from raamsim.data.family import FamilyTree
-from raamsim.data.taxonomy import Taxonomy
 from raamsim.gui.documents.document import Document
 from raamsim.gui.panels.panel import DrawnView
 from raamsim.gui.widgets.controls import Choice
+from raamsim.models.allen.family import FamilyTree
 from raamsim.models.allen.network import Recurrent
+from raamsim.models.allen.taxonomy import Taxonomy
 from raamsim.scenario.schema import Scenario
 
 

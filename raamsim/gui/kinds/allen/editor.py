@@ -6,19 +6,19 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QSplitter
 
-from raamsim.data.family import FamilyTree
-from raamsim.data.taxonomy import IS_A, Taxonomy
 from raamsim.data.text import counted
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
+from raamsim.gui.kinds.allen import edits
+from raamsim.gui.kinds.allen import edits as telling
 from raamsim.gui.kinds.allen.family_picture import FamilyPicture, notes_key
 from raamsim.gui.kinds.allen.taxonomy_picture import Outline, exception_colour, untold_colour
 from raamsim.gui.panels.changing import Edit
 from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel, menu_button
 from raamsim.gui.widgets.controls import Choice, Option, button, column, label, row
-from raamsim.scenario import telling
-from raamsim.scenario import world_edits as edits
+from raamsim.models.allen.family import FamilyTree
+from raamsim.models.allen.taxonomy import IS_A, Taxonomy
 from raamsim.scenario.schema import Scenario
 
 _ALIKE = "alike"
@@ -123,17 +123,17 @@ class WorldEditor(Editor):
 
     def _draw_taxonomy(self, painter: FigurePainter, rect: QRectF, taxonomy: Taxonomy) -> list[Entry]:
         """Returns the key."""
-        things, theme = taxonomy.things(self.document.scenario.settings.objects), painter.theme
+        things, theme = taxonomy.things(self.document.scenario.settings), painter.theme
         chosen = taxonomy.categories[min(self.grid.here[0], len(taxonomy.categories) - 1)]
         outline = Outline(painter, rect, things, chosen.name)
         outline.draw_names()
         for thing in outline.things:
-            for link in thing.links():
+            for link in thing.statements():
                 is_told = link not in self._untold
                 outline.draw_fact(thing, link, is_told)
                 edit: Edit = partial(telling.with_fact_told, thing=thing, link=link, is_told=not is_told)
                 self._offer(painter, outline.chips[link], "Never tell it this" if is_told else "Tell it this", edit)
-            is_bare = all(link in self._untold for link in thing.links() if link.verb != IS_A)
+            is_bare = all(link in self._untold for link in thing.statements() if link.verb != IS_A)
             title = f"Tell it everything about {thing.name}" if is_bare else f"Tell it only what {thing.name} is"
             edit = partial(telling.with_all_told, name=thing.name, is_told=is_bare)
             self._offer(painter, outline.names[thing.name], title, edit)

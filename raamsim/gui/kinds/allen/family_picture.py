@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPolygonF
 
-from raamsim.data.family import Member
 from raamsim.gui.drawing.captions import filling, panels
 from raamsim.gui.drawing.frame import Entry
 from raamsim.gui.drawing.marks import around, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter
 from raamsim.gui.drawing.theme import Theme
 from raamsim.gui.kinds.allen.taxonomy_picture import draw_untold_ring, exception_colour, untold_colour
+from raamsim.models.allen.family import Member
 
 # Lengths, in lines of text.
 _WIDEST_NAME = 6

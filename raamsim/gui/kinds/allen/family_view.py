@@ -7,19 +7,19 @@ from textwrap import shorten
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
-from raamsim.data.family import Member, Phrase
-from raamsim.data.kinship import Kinship, plain_word
 from raamsim.gui.drawing.captions import draw_headline
 from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.marks import CROSS, TICK, around, verdict
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import colour_scale
 from raamsim.gui.kinds.allen.base import AllenView
+from raamsim.gui.kinds.allen.edits import unasked_people
 from raamsim.gui.kinds.allen.family_picture import FamilyPicture, notes_key
 from raamsim.gui.panels.panel import Table
+from raamsim.models.allen.family import Member, Phrase
+from raamsim.models.allen.kinship import Kinship, plain_word
 from raamsim.models.common.network import Query
 from raamsim.models.registry import narrator_of
-from raamsim.scenario.telling import unasked_people
 
 _MOST_ARROWS = 8
 # Where names would be smaller than this, the families that the question doesn't touch are left out.

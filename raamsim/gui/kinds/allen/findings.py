@@ -9,7 +9,6 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.analysis import probes
 from raamsim.analysis.geometry import Array
-from raamsim.data.family import Member
 from raamsim.data.text import excerpt
 from raamsim.gui.drawing.captions import draw_bar, draw_headline, draw_legend, filling
 from raamsim.gui.drawing.marks import verdict
@@ -29,6 +28,7 @@ from raamsim.gui.kinds.allen.base import AllenView
 from raamsim.gui.panels.panel import Table, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen import people, state_weights
+from raamsim.models.allen.family import Member
 from raamsim.models.allen.measurements import synonym_readings
 
 _PAPER_TARGET = "mA2", "husbandof", "fA2"

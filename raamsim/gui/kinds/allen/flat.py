@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
-from raamsim.data.taxonomy import HAS, IS_A, Link
 from raamsim.gui.drawing.captions import filling, panels
 from raamsim.gui.drawing.marks import draw_flow
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, cut
+from raamsim.models.allen.taxonomy import HAS, IS_A, Statement
 
 # Lengths, in lines of text.
 _NARROWEST_NAME, _WIDEST_NAME = 1.4, 6
@@ -31,12 +31,12 @@ class TaxonomyPicture:
     `remarks` has a place for a few words, if there is room.
     """
 
-    def __init__(self, painter: FigurePainter, rect: QRectF, links: Sequence[Link]) -> None:
+    def __init__(self, painter: FigurePainter, rect: QRectF, links: Sequence[Statement]) -> None:
         self.links = links
         self.boxes: dict[str, QRectF] = {}
-        self.paths: dict[Link, list[QPointF]] = {}
-        self.remarks: dict[Link, QRectF] = {}
-        self.marks: dict[Link, QRectF] = {}
+        self.paths: dict[Statement, list[QPointF]] = {}
+        self.remarks: dict[Statement, QRectF] = {}
+        self.marks: dict[Statement, QRectF] = {}
         members = {link.subject for link in links if link.verb == IS_A}
         self._heads = [link for link in links if link.verb == HAS and link.subject not in members]
         columns = [self._descendants(head.subject) for head in self._heads]
@@ -70,14 +70,14 @@ class TaxonomyPicture:
         for head in self._heads:
             self._draw_verbs(head)
 
-    def draw_link(self, link: Link, colour: str, weight: float = 1, is_dashed: bool = False) -> None:
+    def draw_link(self, link: Statement, colour: str, weight: float = 1, is_dashed: bool = False) -> None:
         points, width = self.paths[link], self.painter.em * 0.065 * weight
         if is_dashed:
             _draw_dashes(self.painter, points, colour, width)
         else:
             draw_flow(self.painter, points, colour, width)
 
-    def draw_remark(self, link: Link, text: str, colour: str) -> None:
+    def draw_remark(self, link: Statement, text: str, colour: str) -> None:
         if link in self.remarks:
             self.painter.text(self.remarks[link], text, CENTRE, colour, _LABEL_SIZE, bold=True)
 
@@ -85,7 +85,7 @@ class TaxonomyPicture:
         children = [link.subject for link in self.links if link.verb == IS_A and link.complement == word]
         return [other for child in children for other in (child, *self._descendants(child))]
 
-    def _place_head(self, column: QRectF, head: Link) -> None:
+    def _place_head(self, column: QRectF, head: Statement) -> None:
         """The category on the left and its feature on the right, sharing the width as their names need."""
         em = self.painter.em
         needs = [_width(self.painter, word) * em for word in (head.subject, head.complement)]
@@ -118,7 +118,7 @@ class TaxonomyPicture:
             end = QPointF(x, self.boxes[link.complement].bottom())
             self.paths[link] = [QPointF(middle + side * inner, y), QPointF(x, y), end]
 
-    def _draw_verbs(self, head: Link) -> None:
+    def _draw_verbs(self, head: Statement) -> None:
         painter, em = self.painter, self.painter.em
         category, feature = self.boxes[head.subject], self.boxes[head.complement]
         above = QRectF(category.right(), category.center().y() - em * 1.1, _HEAD_ARROW * em, em)

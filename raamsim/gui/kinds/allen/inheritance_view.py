@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.analysis.answers import Answer, answer
-from raamsim.data.taxonomy import HAS, IS_A, Link, in_plain_words
 from raamsim.data.text import counted, excerpt
 from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
 from raamsim.gui.drawing.frame import Entry, draw_key
@@ -16,6 +15,7 @@ from raamsim.gui.kinds.allen.flat import TaxonomyPicture
 from raamsim.gui.kinds.allen.taxonomy_picture import Outline, exception_colour, untold_colour
 from raamsim.gui.panels.panel import Table
 from raamsim.models.allen.inheritance import FALSE, TRUE, Belief, beliefs
+from raamsim.models.allen.taxonomy import HAS, IS_A, Statement, in_plain_words
 from raamsim.models.common.network import Query
 
 _MOST_CARDS = 5
@@ -27,7 +27,7 @@ class InheritanceView(AllenView):
     caveat = ""
 
     def rebuild(self) -> None:
-        self._things = self.taxonomy.things(self.network.settings.objects)
+        self._things = self.taxonomy.things(self.network.settings)
 
     def refresh(self) -> None:
         self.beliefs = beliefs(self.network, self.taxonomy)
@@ -119,7 +119,7 @@ class InheritanceView(AllenView):
         outline.draw_names(self._words[:1])
         belief_in = {belief.link: belief for belief in self.beliefs}
         for thing in outline.things:
-            for link in thing.links():
+            for link in thing.statements():
                 belief = belief_in[link]
                 outline.draw_fact(thing, link, belief.is_told, belief.is_right)
                 painter.spot(outline.chips[link], partial(_say, _describe(belief)), partial(self._ask, tuple(link)))
@@ -135,7 +135,7 @@ class InheritanceView(AllenView):
         """The current statement among its rivals. If there are many, the true ones and those accepted come first."""
         words = self._words
         endings = list(dict.fromkeys(b.link.complement for b in self.beliefs if (b.link.verb,) == words[1:2]))
-        if len(words) != len(Link._fields) or words[2] not in endings:
+        if len(words) != len(Statement._fields) or words[2] not in endings:
             return [words]
         telling = [words[2]]
         for belief in self.beliefs:
@@ -175,7 +175,7 @@ class InheritanceView(AllenView):
         draw_bar(painter, track, belief.strength, theme.muted)
         painter.spot(mark, partial(_say, _describe(belief)), partial(self._ask, tuple(link)))
 
-    def _bears_on_question(self, link: Link) -> bool:
+    def _bears_on_question(self, link: Statement) -> bool:
         """Whether it is on the way from the question's subject up through its categories to their features."""
         return link.subject in self._lineage(self._words[0]) and (link.verb == IS_A or HAS in self._words)
 

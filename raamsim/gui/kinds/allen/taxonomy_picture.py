@@ -6,11 +6,11 @@ from itertools import pairwise
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
-from raamsim.data.taxonomy import IS_A, Link, Thing
 from raamsim.gui.drawing.captions import scaled
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, FigurePainter, cut
 from raamsim.gui.drawing.theme import Theme
+from raamsim.models.allen.taxonomy import IS_A, Statement, Thing
 
 # Lengths, in lines of text.
 _WIDEST_WORD = 6
@@ -61,7 +61,7 @@ class Outline:
         self.left_out = len(things) - len(self.things)
         self.painter = scaled(painter, min(size, max(_LARGEST, least)))
         self.names: dict[str, QRectF] = {}
-        self.chips: dict[Link, QRectF] = {}
+        self.chips: dict[Statement, QRectF] = {}
         self._headings: list[tuple[QRectF, str]] = []
         em, lines = self.painter.em, max(map(len, columns)) + 1
         pitch = min(rect.height() / lines, _MOST_PITCH * em)
@@ -85,7 +85,7 @@ class Outline:
             painter.box(box, fill, radius=em * 0.3)
             painter.quote(box, thing.name, CENTRE, bold=not thing.is_object or thing.name in lit)
 
-    def draw_fact(self, thing: Thing, link: Link, is_told: bool, is_right: bool | None = None) -> None:
+    def draw_fact(self, thing: Thing, link: Statement, is_told: bool, is_right: bool | None = None) -> None:
         painter, theme, box = self.painter, self.painter.theme, self.chips[link]
         is_exception = thing.is_exception(link)
         outline = exception_colour(theme) if is_exception else "" if link.verb == IS_A else theme.rule
@@ -109,7 +109,7 @@ class Outline:
     def _needs_of(self, thing: Thing) -> tuple[float, float, float]:
         """The widths of its name, of what it is, and of what it has."""
         kinds = features = 0.0
-        for link in thing.links():
+        for link in thing.statements():
             width = self._width(_label(thing, link)) + self._mark + _GAP
             if link.verb == IS_A:
                 kinds += width
@@ -142,14 +142,14 @@ class Outline:
             indent = len(thing.above) * _INDENT * em
             self.names[thing.name] = QRectF(left + indent, y, self._width(thing.name) * em, height)
             x = left + names
-            for link in thing.links():
+            for link in thing.statements():
                 if link.verb != IS_A:
                     x = max(x, left + names + kinds)
                 self.chips[link] = QRectF(x, y, (self._width(_label(thing, link)) + self._mark) * em, height)
                 x = self.chips[link].right() + _GAP * em
 
 
-def _label(thing: Thing, link: Link) -> str:
+def _label(thing: Thing, link: Statement) -> str:
     return f"no {link.complement}" if thing.is_exception(link) else link.complement
 
 

@@ -1,29 +1,122 @@
-"""Questions about kinship, generated from a family tree."""
+"""Family trees, and the questions about kinship that are generated from them."""
 
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import permutations
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from raamsim.data.corpus import Corpus
+from raamsim.data.corpus import Corpus, ItemSource, SourceReport
 from raamsim.data.lexicon import require_distinct_words
-from raamsim.data.relatives import TIES, Person, check_relatives, generations, particulars, relations
 from raamsim.data.spec import Name, Spec
 from raamsim.errors import UserError
 from raamsim.limits import MAX_ITEMS
+from raamsim.models.common.settings import Settings, setting
 
 Phrase = tuple[str, ...]
 
+# Each tie's word for a man, and for a woman.
+TIES = {
+    "spouse": ("husbandof", "wifeof"),
+    "parent": ("fatherof", "motherof"),
+    "child": ("sonof", "daughterof"),
+    "sibling": ("brotherof", "sisterof"),
+}
+
+
 RELATIONS = [word for words in TIES.values() for word in words]
 OLDER, YOUNGER = "olderthan", "youngerthan"
-_RESERVED = {*RELATIONS, OLDER, YOUNGER, "whois", "kinrel", "agerel", "gender", "male", "female", "true", "false"}
+QUESTION_WORDS = ["whois", "kinrel", "agerel", "gender"]
+_RESERVED = {*RELATIONS, OLDER, YOUNGER, *QUESTION_WORDS, "male", "female", "true", "false"}
+
+
+class FamilySettings(Settings):
+    expanded: bool = setting(
+        True,
+        "Describe people",
+        'Also ask with a description, such as "fatherof fA3", in place of one person.',
+        "family",
+    )
+
+
+class Person(Spec):
+    name: Name = Field(description='A "#" stands for the family\'s letter; else that is added.')
+    gender: Literal["male", "female"]
+    spouse: Name | None = None
+    parents: list[Name] = Field([], max_length=2)
+
+
+def _check_relatives(people: list[Person]) -> None:
+    """Raise ValueError unless these people form a possible family."""
+    names = [person.name for person in people]
+    for person in people:
+        if names.count(person.name) > 1:
+            raise ValueError(f'"{person.name}" is used twice; each word should mean one thing')
+        for relative in filter(None, [person.spouse, *person.parents]):
+            if relative not in names or relative == person.name:
+                raise ValueError(f'{person.name}\'s relative "{relative}" should be in the tree')
+    married = [name for couple in _couples(people) for name in couple]
+    if twice := [name for name in married if married.count(name) > 1]:
+        raise ValueError(f"{twice[0]} should have one spouse at most")
+    generations(people)
+
+
+def spouses(people: list[Person]) -> dict[str, str]:
+    """Return each married person's spouse. In the tree, only one of a couple needs to name the other."""
+    couples = _couples(people)
+    return dict(couples) | {second: first for first, second in couples}
+
+
+def particulars(people: list[Person]) -> dict[str, tuple[str, str | None, set[str]]]:
+    """Return each person's gender, spouse and parents, in a form that can be compared between families."""
+    spouse = spouses(people)
+    return {person.name: (person.gender, spouse.get(person.name), set(person.parents)) for person in people}
+
+
+def _relations(people: list[Person]) -> list[tuple[str, str, str]]:
+    """Return every relation between two of the people, such as ("m#2", "husbandof", "f#2")."""
+    spouse = spouses(people)
+    related = []
+    for one, other in permutations(people, 2):
+        ties = {
+            "spouse": spouse.get(one.name) == other.name,
+            "parent": one.name in other.parents,
+            "child": other.name in one.parents,
+            "sibling": bool(set(one.parents) & set(other.parents)),
+        }
+        for tie, holds in ties.items():
+            if holds:
+                male, female = TIES[tie]
+                related.append((one.name, male if one.gender == "male" else female, other.name))
+                break
+    return related
+
+
+def generations(people: list[Person]) -> dict[str, int]:
+    """Number each person's generation from 0. Children come one below their parents, and spouses stand level."""
+    generation = {person.name: 0 for person in people}
+    for _ in range(2 * len(people)):
+        before = dict(generation)
+        for person in people:
+            below = [generation[parent] + 1 for parent in person.parents]
+            generation[person.name] = max([generation[person.name], *below])
+        for one, other in _couples(people):
+            generation[one] = generation[other] = max(generation[one], generation[other])
+        if generation == before:
+            return generation
+    raise ValueError("nobody should be their own ancestor, or be married to an ancestor")
+
+
+def _couples(people: list[Person]) -> list[tuple[str, str]]:
+    pairs = (sorted((person.name, person.spouse)) for person in people if person.spouse)
+    return list(dict.fromkeys((first, second) for first, second in pairs))
 
 
 class Member(NamedTuple):
-    """A person of one of the families, under the word that names them."""
+    """A person in one of the families. `word` is their name in the questions."""
 
     word: str
     person: Person
@@ -32,21 +125,26 @@ class Member(NamedTuple):
 
 
 class Fact(NamedTuple):
-    """`subject` is the `relation` of `other`."""
+    """The fact that `subject` is the `relation` of `other`."""
 
     subject: str
     relation: str
     other: str
 
     def statement(self, relation_first: bool) -> Phrase:
-        """Either "husbandof fA2 mA2" or "mA2 husbandof fA2"."""
+        """Return the fact in one of its word orders: "husbandof fA2 mA2" or "mA2 husbandof fA2"."""
         if relation_first:
             return self.relation, self.other, self.subject
         return self.subject, self.relation, self.other
 
 
-class FamilyTree(Spec):
+class FamilyTree(ItemSource):
     """People, from whom the questions are generated."""
+
+    name = "family"
+    own_field = "people"
+    editor_title = "Tree"
+    settings = FamilySettings
 
     people: list[Person] = Field(min_length=2, max_length=40)
     families: list[Name] = Field(
@@ -70,15 +168,20 @@ class FamilyTree(Spec):
             if family not in self.families:
                 raise ValueError(f'own_people: "{family}" should be one of the families: {", ".join(self.families)}')
         for people in (self.people, *self.own_people.values()):
-            check_relatives(people)
+            _check_relatives(people)
         words = [member.word for member in self.members()] + list(self.synonyms.values())
         require_distinct_words(words, _RESERVED)
         return self
+
+    @property
+    def traits(self) -> set[str]:
+        return {self.name, "synonyms"} if self.synonyms else {self.name}
 
     def people_of(self, family: str) -> list[Person]:
         return self.own_people.get(family, self.people)
 
     def word(self, name: str, family: str) -> str:
+        """Return the word by which the questions name a person of one family, such as "mA2" for "m#2"."""
         if "#" in name:
             return name.replace("#", family)
         return name + family if len(self.families) > 1 else name
@@ -95,11 +198,11 @@ class FamilyTree(Spec):
         return [
             Fact(self.word(one, family), relation, self.word(other, family))
             for family in self.families
-            for one, relation, other in relations(self.people_of(family))
+            for one, relation, other in _relations(self.people_of(family))
         ]
 
     def exceptions(self) -> set[str]:
-        """The people of a family that differs who are new, or have another gender, spouse or parents than usual."""
+        """Return the people who are new in their family, or have another gender, spouse or parents than usual."""
         usual = particulars(self.people)
         return {
             self.word(name, family)
@@ -109,7 +212,7 @@ class FamilyTree(Spec):
         }
 
     def descriptions(self) -> dict[str, list[Phrase]]:
-        """For each person, the phrases such as "fatherof fA3" that name nobody else."""
+        """Return, for each person, the phrases such as "fatherof fA3" that name nobody else."""
         facts = self.facts()
         meanings = Counter((fact.relation, fact.other) for fact in facts)
         phrases: dict[str, list[Phrase]] = {member.word: [] for member in self.members()}
@@ -118,11 +221,38 @@ class FamilyTree(Spec):
                 phrases[subject].append((relation, other))
         return phrases
 
-    def corpus(self, expanded: bool) -> Corpus:
-        """The base questions, then those with one person described. Some statements are tagged "unseen"."""
-        return _generated(self.model_dump_json(), expanded)
+    def word_classes(self) -> dict[str, list[str]]:
+        classes = {"question": [*QUESTION_WORDS], "relation": [*RELATIONS, OLDER, YOUNGER]}
+        for member in self.members():
+            classes.setdefault(f"family {member.family}", []).append(member.word)
+        for words in classes.values():
+            words += [synonym for word, synonym in self.synonyms.items() if word in words]
+        return classes
 
-    def _corpus(self, expanded: bool) -> Corpus:
+    def tagged_phrases(self) -> Corpus:
+        """Return each person's name and each description of them, tagged with what is true of that person."""
+        descriptions, rows = self.descriptions(), []
+        for word, person, family, generation in self.members():
+            phrases = [word, *map(" ".join, descriptions[word])]
+            rows += [[phrase, person.gender, str(generation + 1), family] for phrase in phrases]
+        return Corpus(columns=["phrase"], tags=["gender", "generation", "family"], rows=rows)
+
+    def report(self, items: str) -> SourceReport:
+        lines = []
+        for word, person, family, _ in self.members():
+            facts: list[str] = [person.gender]
+            if spouse := spouses(self.people_of(family)).get(person.name):
+                facts.append(f"spouse {self.word(spouse, family)}")
+            if person.parents:
+                facts.append(f"parents {' '.join(self.word(name, family) for name in person.parents)}")
+            lines.append(f"{word}: {'; '.join(facts)}")
+        return super().report(items)._replace(listing="\n".join(lines))
+
+    def table(self, settings: FamilySettings) -> Corpus:
+        return _cached_questions(self.model_dump_json(), settings.expanded)
+
+    def questions(self, expanded: bool) -> Corpus:
+        """Generate the base questions, then those with one person described. Some statements are tagged "unseen"."""
         facts = self.facts()
         if not facts:
             raise UserError("Nobody in the family tree has a spouse or a parent: nothing to ask.")
@@ -153,9 +283,9 @@ class FamilyTree(Spec):
 
 
 @lru_cache(maxsize=4)
-def _generated(tree: str, expanded: bool) -> Corpus:
-    """Kept, because each change of a setting checks the scenario against its corpus."""
-    return FamilyTree.model_validate_json(tree)._corpus(expanded)
+def _cached_questions(tree: str, expanded: bool) -> Corpus:
+    """Generate a tree's questions once, because each change of a setting asks for them several times."""
+    return FamilyTree.model_validate_json(tree).questions(expanded)
 
 
 def _check_size(questions: int) -> None:
@@ -164,14 +294,14 @@ def _check_size(questions: int) -> None:
 
 
 def variations(words: Phrase, descriptions: dict[str, list[Phrase]]) -> Iterator[Phrase]:
-    """Each way of replacing one person by a description."""
+    """Yield each way of replacing one person in these words by a description."""
     for at, word in enumerate(words):
         for phrase in descriptions.get(word, ()):
             yield (*words[:at], *phrase, *words[at + 1 :])
 
 
 class _Questions:
-    """Draws the same false statements every time, and none of them twice."""
+    """Makes a tree's questions. It draws the same false statements every time, and none of them twice."""
 
     def __init__(self, tree: FamilyTree, facts: list[Fact]) -> None:
         self._facts = facts
@@ -187,7 +317,7 @@ class _Questions:
         self._used.update(self._reversed)
 
     def base(self) -> Iterator[tuple[Phrase, str, str]]:
-        """Each question with its answer and its type."""
+        """Yield each base question with its answer and its type."""
         for subject, relation, other in self._facts:
             if (relation, other) in self._descriptions[subject]:
                 yield ("whois", relation, other), subject, "whois"
@@ -203,12 +333,12 @@ class _Questions:
         yield from ((words, "false", "false") for words in false)
 
     def false_statements(self, count: int) -> list[Phrase]:
-        """In both word orders by turns."""
+        """Draw false statements about relations, taking the two word orders in turn."""
         drawn = self._false(self._facts, count)
         return [fact.statement(relation_first=turn % 2 == 0) for turn, fact in enumerate(drawn)]
 
     def twin_statements(self, count: int) -> list[tuple[Phrase, Phrase]]:
-        """Up to `count` true statements, each with a false twin in the same word order.
+        """Draw up to `count` true statements, each with a false twin in the same word order.
 
         A fact is taken in one order only, so that the other can still teach it.
         """
@@ -226,19 +356,19 @@ class _Questions:
         return pairs
 
     def _false_twins(self, fact: Fact) -> list[Fact]:
-        """The fact with one person changed for a lookalike, so that the names give nothing away."""
+        """Return the false facts that swap one person for a lookalike, so that the names give nothing away."""
         twins = [fact._replace(subject=word) for word in self._lookalikes(fact.subject)]
         twins += [fact._replace(other=word) for word in self._lookalikes(fact.other)]
         return [twin for twin in twins if twin not in self._used and twin.subject != twin.other]
 
     def _lookalikes(self, word: str) -> list[str]:
-        """The people of the same family and gender."""
+        """Return the people of the same family and gender as this one."""
         model = self._members[word]
         relatives = [member for member in self._members.values() if member.family == model.family]
         return [member.word for member in relatives if member.person.gender == model.person.gender]
 
     def _false(self, models: list[Fact], count: int) -> list[Fact]:
-        """True facts with one person changed, so that they are false."""
+        """Draw false facts, each made from a true one by changing one person."""
         # Many facts leave the same gap, such as "... brotherof fA3". Each gap is filled once.
         gaps = []
         for fact in models:
@@ -248,12 +378,12 @@ class _Questions:
             for subject, relation, other in dict.fromkeys(gaps)
             for word in self._members
         )
-        false = [fact for fact in candidates if fact not in self._used and not self._is_aged(fact)]
+        false = [fact for fact in candidates if fact not in self._used and not self._is_true_of_age(fact)]
         chosen = [false[at] for at in self._random.permutation(len(false))[:count]]
         self._used.update(chosen)
         return chosen
 
-    def _is_aged(self, fact: Fact) -> bool:
-        """Whether it is a true statement about age."""
+    def _is_true_of_age(self, fact: Fact) -> bool:
+        """Say whether this is a true statement about age."""
         gap = self._members[fact.other].generation - self._members[fact.subject].generation
         return (fact.relation == OLDER and gap > 0) or (fact.relation == YOUNGER and gap < 0)

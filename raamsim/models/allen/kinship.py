@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from raamsim.data.family import OLDER, RELATIONS, YOUNGER, FamilyTree, Phrase
+from raamsim.models.allen.family import OLDER, RELATIONS, YOUNGER, FamilyTree, Phrase
 
 # Each question word's wording. The gaps are filled by the people described.
 _QUESTIONS = {
@@ -16,7 +16,7 @@ _STATEMENTS = {_SAME: "Is {} {}?", OLDER: "Is {} older than {}?", YOUNGER: "Is {
 
 
 class Hop(NamedTuple):
-    """`end` is the `relation` of `start`. It is the `number`th relation on the way from a named person."""
+    """One step through the tree: `end` is the `relation` of `start`. Steps are numbered from the named person."""
 
     start: str
     relation: str
@@ -43,7 +43,7 @@ class Description(NamedTuple):
 
 
 class Meaning(NamedTuple):
-    """`form` is a question word, a word for age, or "same". `answers` is empty if the tree has none."""
+    """What a question asks. `form` is a question word, a word for age, or "same". `answers` may be empty."""
 
     form: str
     descriptions: list[Description]
@@ -67,7 +67,7 @@ class Meaning(NamedTuple):
 
 
 def plain_word(word: str) -> str:
-    """Such as "mother" for "motherof", and "older" for "olderthan". Any other word stays as it is."""
+    """Return "mother" for "motherof", "older" for "olderthan", and so on. Any other word stays as it is."""
     return word.removesuffix("of").removesuffix("than") if word in (*RELATIONS, OLDER, YOUNGER) else word
 
 
@@ -82,7 +82,7 @@ class Kinship:
             self._relatives.setdefault((relation, other), []).append(subject)
 
     def read(self, question: Phrase) -> Meaning | None:
-        """None if the words are in no form that the corpus uses."""
+        """Return what a question means, or None if its words are in no form that the corpus uses."""
         form = _SAME
         descriptions: list[Description] = []
         relations: list[str] = []
@@ -107,7 +107,7 @@ class Kinship:
         return Meaning(form, descriptions, self._answers(form, descriptions))
 
     def about(self, question: Phrase, person: str) -> Phrase | None:
-        """The same question with this person in place of one that it names, if the tree can answer that."""
+        """Return the same question about another person, or None if the tree can't answer that."""
         meaning = self.read(question)
         for description in reversed(meaning.descriptions if meaning else []):
             changed = (*question[: description.place], person, *question[description.place + 1 :])
@@ -117,7 +117,7 @@ class Kinship:
         return None
 
     def family_alike(self, question: Phrase, answer: str) -> str | None:
-        """Another family, in which the same question about the same places in the tree would have this answer."""
+        """Return another family in which the matching question would have the matching answer, if there is one."""
         named = [self.members[word] for word in question if word in self.members]
         places = {(member.family, member.person.name): word for word, member in self.members.items()}
         for family in dict.fromkeys(member.family for member in self.members.values()):
@@ -130,6 +130,7 @@ class Kinship:
         return None
 
     def _describe(self, relations: Phrase, name: str, place: int) -> Description:
+        """Follow some relations from a named person, the last relation first."""
         people, dead_end = [name], ""
         hops: list[Hop] = []
         for number, relation in enumerate(reversed(relations), 1):
@@ -156,7 +157,7 @@ class Kinship:
         return [word for word in (RELATIONS if form == "kinrel" else (OLDER, YOUNGER)) if word in ties]
 
     def _ties(self, one: str, other: str) -> list[str]:
-        """All that one person is to another. Age goes by generation."""
+        """Return everything that one person is to another. Age is judged by generation."""
         ties = [relation for relation in RELATIONS if one in self._relatives.get((relation, other), [])]
         if one == other:
             ties.append(_SAME)

@@ -6,18 +6,37 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from raamsim.data.corpus import Corpus
+from raamsim.data.corpus import Corpus, ItemSource, SourceReport
 from raamsim.data.lexicon import require_distinct_words
 from raamsim.data.spec import Name, Spec
 from raamsim.errors import UserError
 from raamsim.limits import MAX_ITEMS
+from raamsim.models.common.settings import Settings, setting
 
 IS_A, HAS, LIKE = "isa", "has", "like"
 _MOST_FEATURES, _MOST_LEVELS = 40, 6
 
 
-class Link(NamedTuple):
-    """A statement that the taxonomy's picture shows: a true one, or an exception."""
+class TaxonomySettings(Settings):
+    objects: int = setting(
+        10,
+        "Objects per category",
+        "At most this many objects of each category are used.",
+        "taxonomy",
+        "basic",
+        ge=1,
+        le=10,
+    )
+    likeness: bool = setting(
+        True,
+        '"like" statements',
+        'Besides the core of "isa" and "has" statements, ask whether two things are of one category.',
+        "taxonomy",
+    )
+
+
+class Statement(NamedTuple):
+    """Three words, such as "robin has wings"."""
 
     subject: str
     verb: str
@@ -25,14 +44,14 @@ class Link(NamedTuple):
 
 
 def in_plain_words(statement: tuple[str, ...]) -> str:
-    """With "is a" for "isa", and "is like" for "like"."""
+    """Return a statement as everyday English, with "is a" for "isa" and "is like" for "like"."""
     article = "an" if statement[-1][0].lower() in "aeiou" else "a"
     wordings = {IS_A: f"is {article}", LIKE: "is like"}
     return " ".join(wordings.get(word, word) for word in statement)
 
 
 class Category(Spec):
-    """One that has a parent, and nothing beneath it, is an object with features of its own."""
+    """A category. If it has a parent and nothing beneath it, it stands for an object with features of its own."""
 
     name: Name
     feature: Name | Annotated[list[Name], Field(max_length=_MOST_FEATURES)] = Field(
@@ -66,22 +85,28 @@ class Thing(NamedTuple):
     def category(self) -> str:
         return self.parent if self.is_object else self.name
 
-    def links(self) -> list[Link]:
-        """The true statements about it, and then the false ones that make it an exception."""
-        kinds = [Link(self.name, IS_A, category) for category in self.above]
-        return kinds + [Link(self.name, HAS, feature) for feature in self.features + self.lacks]
+    def statements(self) -> list[Statement]:
+        """Return the true statements about this thing, and then the false ones that make it an exception."""
+        kinds = [Statement(self.name, IS_A, category) for category in self.above]
+        return kinds + [Statement(self.name, HAS, feature) for feature in self.features + self.lacks]
 
-    def is_exception(self, link: Link) -> bool:
-        return link.verb == HAS and link.complement in self.lacks
+    def is_exception(self, statement: Statement) -> bool:
+        return statement.verb == HAS and statement.complement in self.lacks
 
     def holds(self, verb: str, complement: str, above_complement: list[str]) -> bool:
+        """Say whether a statement about this thing is true. `above_complement` has the complement's categories."""
         if verb == LIKE:
             return complement == self.name or (bool(self.above) and self.above == above_complement)
         return complement in (self.above if verb == IS_A else self.features)
 
 
-class Taxonomy(Spec):
+class Taxonomy(ItemSource):
     """Categories, from which the statements are generated."""
+
+    name = "taxonomy"
+    own_field = "categories"
+    editor_title = "Tree"
+    settings = TaxonomySettings
 
     categories: list[Category] = Field(min_length=2, max_length=40)
 
@@ -107,7 +132,7 @@ class Taxonomy(Spec):
 
     @property
     def is_flat(self) -> bool:
-        """As in the paper: one level, and each category with some objects and one feature of its own."""
+        """Whether it is like the paper's: one level, and each category has objects and one feature of its own."""
         are_plain = all(len(kind.features) == 1 and kind.objects and not kind.parent for kind in self.categories)
         return are_plain and len(self.features()) == len(self.categories)
 
@@ -117,8 +142,12 @@ class Taxonomy(Spec):
     def words(self) -> list[str]:
         return [word for kind in self.categories for word in (kind.name, *kind.objects)] + self.features()
 
-    def things(self, objects_each: int | None = None) -> list[Thing]:
-        """Each category, followed by its first `objects_each` objects and then by the categories in it."""
+    def things(self, settings: Settings | None = None) -> list[Thing]:
+        """Return each category, followed by its objects and then by the categories in it.
+
+        If settings are given, the objects that they leave out of the corpus are left out here too.
+        """
+        objects_each = settings.objects if isinstance(settings, TaxonomySettings) else None
 
         def beneath(parent: Thing | None) -> Iterator[Thing]:
             for kind in self.categories:
@@ -132,9 +161,9 @@ class Taxonomy(Spec):
 
         return list(beneath(None))
 
-    def corpus(self, objects_each: int, with_likeness: bool) -> Corpus:
-        """Statements about the first `objects_each` objects of each category."""
-        things = self.things(objects_each)
+    def table(self, settings: TaxonomySettings) -> Corpus:
+        """Return every statement of each form, with "true" or "false" as its answer."""
+        things = self.things(settings)
         objects = [thing for thing in things if thing.is_object]
         kinds = [thing for thing in things if not thing.is_object]
         object_names, kind_names = [thing.name for thing in objects], [thing.name for thing in kinds]
@@ -145,7 +174,7 @@ class Taxonomy(Spec):
         ]
         if any(kind.above for kind in kinds):
             forms += [("category isa category", kinds, kind_names)]
-        if with_likeness:
+        if settings.likeness:
             forms += [("object like object", objects, object_names), ("category like category", kinds, kind_names)]
         if sum(len(subjects) * len(complements) for _, subjects, complements in forms) > MAX_ITEMS:
             raise UserError(f"This taxonomy gives more than {MAX_ITEMS:,} statements, which is the limit.")
@@ -160,7 +189,25 @@ class Taxonomy(Spec):
                 rows.append([f"{subject.name} {verb} {complement}", truth, form, subject.name, subject.category])
         return Corpus(columns=["question", "answer"], tags=["type", "subject", "category"], rows=rows)
 
+    def word_classes(self) -> dict[str, list[str]]:
+        return {
+            "object": [thing.name for thing in self.things() if thing.is_object],
+            "verb": [IS_A, HAS, LIKE],
+            "category": [thing.name for thing in self.things() if not thing.is_object],
+            "feature": self.features(),
+        }
+
+    def report(self, items: str) -> SourceReport:
+        lines = []
+        for kind in self.categories:
+            parent = [kind.parent] if kind.parent else []
+            facts = {"is a": parent, "has": kind.features, "lacks": kind.lacks, "objects": kind.objects}
+            phrases = [" ".join([title, *words]) for title, words in facts.items() if words]
+            lines.append(f"{kind.name}: {'; '.join(phrases)}")
+        return super().report(items)._replace(listing="\n".join(lines))
+
     def _thing(self, kind: Category, parent: Thing | None) -> Thing:
+        """Work out what a category inherits from its parent."""
         if parent is None:
             return Thing(kind.name, False, [], list(dict.fromkeys(kind.features)), [])
         is_object = not kind.objects and not any(other.parent == kind.name for other in self.categories)
@@ -170,7 +217,7 @@ class Taxonomy(Spec):
         return Thing(kind.name, is_object, [parent.name, *parent.above], features, lacks)
 
     def _check_lineage(self, kind: Category) -> None:
-        """The way up should end, and soon."""
+        """Check that a category's parents exist, form no circle, and are not too many."""
         parents = {other.name: other.parent for other in self.categories}
         lineage = [kind.name]
         while parent := parents[lineage[-1]]:
