@@ -1,27 +1,39 @@
-"""Another network, or other stages, for the same data."""
+"""Edits of a scenario's design, stages and recipes. Each keeps the data, and refuses what can't work."""
+
+from collections.abc import Mapping, Sequence
 
 from raamsim.errors import UserError
 from raamsim.models.common.designs import Plan
+from raamsim.models.common.settings import MAX_STAGES, Recipe, Stage
+from raamsim.scenario.corpus_edits import held_out_mask
 from raamsim.scenario.schema import Scenario
 
 
+def plan_of(scenario: Scenario) -> Plan:
+    """Return the parts of a scenario that its kind's designs and rules read."""
+    recipes, held_out = scenario.recipes.by_name, held_out_mask(scenario)
+    return Plan(scenario.network, scenario.lexicons, scenario.settings, recipes, scenario.table(), held_out)
+
+
 def designs_for(scenario: Scenario) -> dict[str, str]:
-    """The title of each design that can work on its data, by name."""
+    """Return the title of each design that can work on the scenario's data, by name."""
     plan = plan_of(scenario)
     return {design.name: design.title for design in scenario.kind.designs if not design.obstacle(plan)}
 
 
 def design_of(scenario: Scenario) -> str:
-    """The name of the design that it has, or "" if it has one of its own."""
+    """Return the name of the scenario's design, or "" if it has a design of its own."""
     plan = plan_of(scenario)
     return next((design.name for design in scenario.kind.designs if design.is_used_by(plan)), "")
 
 
-def with_design(scenario: Scenario, name: str) -> Scenario:
-    """The same data, codes, split and size, with that design's network and stages.
+def flaws_of(scenario: Scenario) -> list[str]:
+    """Return a sentence for each thing in the scenario's wiring and stages that can't work."""
+    return list(scenario.kind.rules.flaws(plan_of(scenario)))
 
-    Columns that come to share a port get new codes if no table has all their words.
-    """
+
+def with_design(scenario: Scenario, name: str) -> Scenario:
+    """Return the scenario with that design's network and stages. Its data, codes, split and size stay."""
     design = next((design for design in scenario.kind.designs if design.name == name), None)
     if design is None:
         choices = ", ".join(designs_for(scenario)) or "there is none"
@@ -29,31 +41,48 @@ def with_design(scenario: Scenario, name: str) -> Scenario:
     plan = plan_of(scenario)
     if obstacle := design.obstacle(plan):
         raise UserError(f'The design "{name}" can\'t work here. {obstacle}')
-    return with_plan(scenario, design.apply(plan))
-
-
-def plan_of(scenario: Scenario) -> Plan:
-    return Plan(scenario.network, scenario.lexicons, scenario.settings, scenario.recipes.by_name, scenario.table())
-
-
-def with_plan(scenario: Scenario, plan: Plan) -> Scenario:
-    """The paper's scores are those of the paper's design, so they go with it."""
-    if plan == plan_of(scenario):
+    if design.is_used_by(plan):
         return scenario
+    plan = design.applied_to(plan)
     changed = scenario.changed(
         network=plan.network,
         lexicons=dict(plan.lexicons),
         settings=plan.settings,
         recipes=dict(plan.recipes),
-        recipe=scenario.recipe if scenario.recipe in plan.recipes else next(iter(plan.recipes)),
-        paper_scores=scenario.paper_scores if _is_same_design(plan, scenario) else {},
+        paper_scores={},  # They belong to the paper's design.
     )
     return changed.with_enough_hidden_units()
 
 
-def _is_same_design(plan: Plan, scenario: Scenario) -> bool:
-    for name, recipe in scenario.recipes.by_name.items():
-        stages = plan.recipes.get(name, recipe).stages
-        if [stage.task for stage in stages] != [stage.task for stage in recipe.stages]:
-            return False
-    return plan.network == scenario.network
+def with_stages(scenario: Scenario, stages: Sequence[Stage]) -> Scenario:
+    """Return the scenario with these stages in its chosen recipe."""
+    if not 1 <= len(stages) <= MAX_STAGES:
+        raise UserError(f"A recipe needs at least one stage, and may have {MAX_STAGES} at most.")
+    recipe = scenario.chosen_recipe
+    if [stage.task for stage in stages] != [stage.task for stage in recipe.stages]:
+        scenario = scenario.changed(paper_scores={})  # They belong to the paper's design.
+    return _with_recipes(scenario, scenario.recipes.by_name | {scenario.recipe: recipe.replace(stages=list(stages))})
+
+
+def with_recipe(scenario: Scenario, name: str) -> Scenario:
+    """Return the scenario with the recipe that it lacked, which gets the same stages as the other."""
+    recipe = scenario.kind.rules.new_recipe(plan_of(scenario), name)
+    return _with_recipes(scenario, scenario.recipes.by_name | {name: recipe})
+
+
+def without_recipe(scenario: Scenario, name: str) -> Scenario:
+    """Return the scenario with only its other recipe."""
+    recipes = {other: recipe for other, recipe in scenario.recipes.by_name.items() if other != name}
+    if not recipes:
+        raise UserError("A scenario needs at least one recipe.")
+    return _with_recipes(scenario, recipes)
+
+
+def _with_recipes(scenario: Scenario, recipes: Mapping[str, Recipe]) -> Scenario:
+    chosen = scenario.recipe if scenario.recipe in recipes else next(iter(recipes))
+    changed = scenario.changed(recipes=dict(recipes), recipe=chosen)
+    # A hand-written file, or a later edit of the data, may have left a flaw. That must not block every edit.
+    old_flaws = flaws_of(scenario)
+    if new_flaws := [flaw for flaw in flaws_of(changed) if flaw not in old_flaws]:
+        raise UserError(new_flaws[0])
+    return changed

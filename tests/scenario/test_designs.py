@@ -2,6 +2,7 @@
 
 import json
 import random
+from contextlib import suppress
 
 import pytest
 from click.testing import CliRunner
@@ -9,12 +10,11 @@ from click.testing import CliRunner
 import raamsim
 from raamsim.cli.importing import import_file
 from raamsim.errors import UserError
-from raamsim.models.common.forms import Pick, Press, Switch
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
-from raamsim.scenario.designing import Designing
+from raamsim.scenario.designs import flaws_of, plan_of, with_stages
 from raamsim.scenario.designs import design_of, designs_for, with_design
 from raamsim.scenario.jsonfile import scenario_from, scenario_text
 
@@ -47,7 +47,7 @@ def test_each_design_keeps_the_data_and_trains_every_layer(name):
         assert design_of(changed) == design
         assert (changed.corpus, changed.settings.hidden) == (scenario.corpus, scenario.settings.hidden)
         assert (changed.build().dataset.held_out == scenario.build().dataset.held_out).all()
-        assert not Designing(changed, changed.build()).flaw
+        assert not flaws_of(changed)
         assert_every_layer_learns(changed)
 
 
@@ -73,45 +73,91 @@ def test_plain_autoassociation_leaves_held_out_items_unseen():
 
 @pytest.mark.parametrize("name", catalogue.names())
 def test_no_built_in_scenario_breaks_the_designers_rules(name):
-    scenario = built_in(name)
-    assert Designing(scenario, scenario.build()).flaw == ""
+    assert flaws_of(built_in(name)) == []
 
 
-def every_act(designing):
-    for section in designing.sections():
-        yield [offer.act for offer in section.additions]
-        for part in section.parts:
-            acts = [part.remove] + ([lambda part=part: part.move(0)] if part.move else [])
-            for control in part.controls():
-                if isinstance(control, Pick) and not control.title.startswith("Change"):
-                    acts += [offer.act for offer in control.offers[:5] if offer.key != control.value]
-                elif isinstance(control, Switch | Press):
-                    acts.append(control.act)
-            yield acts
+def random_stages(scenario, chance):
+    """The scenario's stages after one random removal, addition or move."""
+    stages, roll = list(scenario.chosen_recipe.stages), chance.random()
+    stage = scenario.kind.rules.new_stage(plan_of(scenario), scenario.recipe, chance.choice(scenario.kind.tasks))
+    if roll < 0.6:
+        removed = stages.pop(chance.randrange(len(stages)))
+        stage = removed if roll < 0.2 else stage
+    if not 0.2 < roll < 0.4:
+        stages.insert(chance.randint(0, len(stages)), stage)
+    return stages
 
 
-def random_walk(name, seed, steps):
-    chance, scenario = random.Random(seed), built_in(name).changed(recipe="quick")
-    while steps:
-        designing = Designing(scenario, scenario.build())
-        act = chance.choice(chance.choice([acts for acts in every_act(designing) if acts]))
-        if not designing.obstacle(act):
-            scenario, steps = designing.result(act), steps - 1
-            yield scenario
+@pytest.mark.parametrize("name", ["portability", "passive-confluent", "translation-transform"])
+def test_whatever_stages_are_taken_train_every_layer(name):
+    chance, scenario, taken = random.Random(1), built_in(name).changed(recipe="quick"), 0
+    for _ in range(25):
+        with suppress(UserError):
+            scenario, taken = with_stages(scenario, random_stages(scenario, chance)), taken + 1
+            assert_every_layer_learns(scenario)
+    assert 3 <= taken < 25
 
 
-@pytest.mark.parametrize("name", ["portability", "passive-confluent"])
-def test_whatever_is_offered_trains_every_layer(name):
-    for scenario in random_walk(name, 1, 15):
-        assert_every_layer_learns(scenario)
+def wired(ports, routes, tasks):
+    """A scenario file with three columns, whose ports and routes are written by hand."""
+    codes = {"fields": [{"name": "word", "width": 3}], "codes": {"x": "100", "y": "010", "z": "001"}}
+    return {
+        "format": 3,
+        "name": "wired",
+        "network": {
+            "kind": "raam",
+            "ports": [{"lexicon": "words"} | port for port in ports],
+            "routes": [{"name": f"route {number}"} | route for number, route in enumerate(routes)],
+        },
+        "settings": {"hidden": 8},
+        "recipes": {
+            recipe: {"stages": [{"task": task, "epochs": 2, "rate": 0.1} for task in tasks]}
+            for recipe in ("paper", "quick")
+        },
+        "lexicons": {"words": codes},
+        "corpus": {"columns": ["a", "b", "c"], "rows": [["x y", "y x", "z x"], ["y z", "z y", "x x y"]]},
+    }
 
 
-def test_a_coupled_new_decoder_needs_ports_of_one_size():
-    scenario = built_in("translation-coupled")
-    designing = Designing(scenario, scenario.build())
-    routes = next(section for section in designing.sections() if section.title == "Routes")
-    way = next(control for control in routes.parts[0].controls() if control.title == "Way")
-    assert "same size" in designing.obstacle(way.offers[-1].act)
+A, B, C = ({"name": column} for column in "abc")
+AB = {"name": "shared", "columns": ["a", "b"]}
+A_TO_B, B_TO_A, B_TO_C = ({"source": source, "target": target} for source, target in ("ab", "ba", "bc"))
+NET, DECODER = {"via": "net", "hidden": 5}, {"via": "decoder"}
+WIRINGS = {
+    "a column that no port reads": ([B, A], [B_TO_A], ["confluence"]),
+    "a chain of direct routes": ([A, B, C], [A_TO_B, B_TO_C], ["predictive"]),
+    "direct one way, a net the other": ([A, B], [A_TO_B, B_TO_A | NET], ["confluence", "transform"]),
+    "a shared port beside another": ([AB, C], [A_TO_B | NET, B_TO_C], ["confluence", "transform"]),
+    "ports of their own sizes": ([A | {"hidden": 6}, B | {"hidden": 11}], [A_TO_B | {"via": "net"}], ["coupled"]),
+    "a net and a decoder side by side": ([A, B], [A_TO_B | NET, A_TO_B | DECODER], ["autoassociate", "transform"]),
+    "a coupled new decoder": ([A, B, C], [A_TO_B | DECODER, B_TO_C], ["autoassociate", "coupled"]),
+}
+
+
+@pytest.mark.parametrize("recipe", ["paper", "quick"])
+@pytest.mark.parametrize("wiring", WIRINGS)
+def test_wiring_written_in_a_file_opens_and_trains_every_layer(tmp_path, wiring, recipe):
+    path = tmp_path / "wired.json"
+    path.write_text(json.dumps(wired(*WIRINGS[wiring])), encoding="utf-8")
+    scenario = raamsim.load(path, recipe).scenario
+    assert flaws_of(scenario) == []
+    assert_every_layer_learns(scenario)
+
+
+@pytest.mark.parametrize(
+    ("wiring", "flaw"),
+    [
+        (([A | {"hidden": 6}, B], [A_TO_B | DECODER], ["coupled"]), "same size"),
+        (([AB], [A_TO_B], ["confluence"]), "one decoder can't give both"),
+        (([A, B], [A_TO_B, A_TO_B], ["confluence"]), "Two direct routes"),
+        (([A, B], [A_TO_B | NET], ["autoassociate"]), "would train the route"),
+    ],
+)
+def test_wiring_that_cannot_work_is_explained_and_does_not_block_other_edits(wiring, flaw):
+    scenario = scenario_from(wired(*wiring))
+    assert flaw in flaws_of(scenario)[0]
+    longer = [stage.replace(epochs=9) for stage in scenario.chosen_recipe.stages]
+    assert with_stages(scenario, longer).chosen_recipe.stages == longer
 
 
 def test_one_recipe_is_enough(tmp_path):

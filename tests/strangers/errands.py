@@ -134,9 +134,7 @@ def design(stranger):
     yield
     stranger.hands.touch(designer.designs)
     yield
-    designer.more.click()
-    yield
-    yield from play(stranger, designer.details, 15)
+    yield from play(stranger, designer, 15)
     yield from play_in_views(stranger, workspace, "design", "unrolled", count=4)
 
 

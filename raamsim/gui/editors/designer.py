@@ -1,48 +1,200 @@
-"""The network designer: the papers' designs and their details, beside the live diagram."""
+"""The design editor: the ready-made designs, the training stages and the recipes, beside the network's diagram."""
 
 from functools import partial
+from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from raamsim.data.spec import explain
+from raamsim.data.text import counted
+from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.editors.design_details import Details
 from raamsim.gui.panels.grid import Editor
+from raamsim.gui.drawing.tooltips import tip_text
+from raamsim.gui.panels.changing import Edit
+from raamsim.gui.panels.grid import Editor, menu_button
+from raamsim.gui.panels.settings_form import number_box
 from raamsim.gui.views.network import NetworkView
-from raamsim.gui.widgets.controls import boxed, button, column, label, row
-from raamsim.models.common.forms import Act
-from raamsim.scenario.designing import Designing
-from raamsim.scenario.designs import design_of
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import Choice, Option, boxed, button, check, column, describe, label, row
+from raamsim.gui.widgets.pending import finish_typing
+from raamsim.models.common.designs import GOALS
+from raamsim.models.common.methods import METHODS
+from raamsim.models.common.settings import Change, Stage
+from raamsim.scenario.designs import flaws_of, plan_of, with_design, with_recipe, with_stages, without_recipe
+from raamsim.scenario.schema import Scenario
 
 _FORM_WIDTH = 17.5  # In lines of text.
 _OWN_DESIGN = "This network has a design of its own. Choosing one above replaces it."
+_OVERRIDDEN = 'Settings replaces this. Tick "Follow the schedule" there to use the stages\' own.'
+_MOST_TAG_VALUES = 200
+
+
+class StageDialog(QDialog):
+    """A form for one stage of the chosen recipe. It stays open while the stage can't work, and says why.
+
+    Each number that `Stage` declares gets a box. After OK, `edited` is the scenario with the changed stage.
+    """
+
+    def __init__(self, parent: QWidget, scenario: Scenario, at: int) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Training stage")
+        self.edited, self._at = scenario, at
+        self._plan, self._rules = plan_of(scenario), scenario.kind.rules
+        stage = self._stage = scenario.chosen_recipe.stages[at]
+        self.name = QLineEdit(stage.name, maxLength=100)
+        tasks = [Option(task, self._rules.describe(task)[0]) for task in scenario.kind.tasks]
+        self.task, self._last_task = Choice("Task", self._follow_task, tasks), stage.task
+        self.task.setCurrentIndex(self.task.findData(stage.task))
+        self._about_task = label(tone="muted", wrap=True)
+        self.goal = Choice("Goal", lambda: None)
+        self.numbers = {}
+        for name, field in Stage.model_fields.items():
+            if field.annotation in (int, float):
+                self.numbers[name] = number_box(field)
+                self.numbers[name].setValue(getattr(stage, name))
+
+        form = QFormLayout()
+        for name, control in {"name": self.name, "task": self.task, **self.numbers, "until": self.goal}.items():
+            field, is_overridden = Stage.model_fields[name], getattr(scenario.chosen_recipe, name, None) is not None
+            describe(control, str(field.title), _OVERRIDDEN if is_overridden else str(field.description))
+            control.setEnabled(not is_overridden)
+            form.addRow(label(str(field.title)), control)
+        form.insertRow(2, "", self._about_task)
+        self.tags = {tag: self._tag_choice(tag) for tag in self._plan.corpus.tags}
+        for tag, choice in self.tags.items():
+            form.addRow(label(f"Only {tag}"), choice)
+
+        self.changes: list[dict[str, QLineEdit]] = []
+        self._change_rows = column()
+        for change in stage.changes:
+            self._add_change(change)
+        self.schedule = button("Schedule a change", "Change the rate or the momentum later on", self._add_next, "link")
+        self.refusal = label(tone="bad", wrap=True)
+        buttons = dialogs.ok_and_cancel(self)
+        self.setLayout(column(form, self._change_rows, row(self.schedule, None), self.refusal, buttons, margin=12))
+        self._follow_task()
+
+    def accept(self) -> None:
+        if not finish_typing():
+            return
+        stages = list(self.edited.chosen_recipe.stages)
+        try:
+            with explain():
+                stages[self._at] = self._entered_stage()
+            self.edited = with_stages(self.edited, stages)
+        except UserError as error:
+            self.refusal.setText(str(error))
+        else:
+            super().accept()
+
+    def _entered_stage(self) -> Stage:
+        numbers = {name: box.value() for name, box in self.numbers.items()}
+        changes = []
+        for boxes in self.changes:
+            typed = {name: box.text().replace(",", ".") for name, box in boxes.items() if box.text().strip()}
+            if typed.keys() - {"epoch"}:
+                changes.append(Change.model_validate(typed))
+        # A later entry overrules an earlier one, so they must be in order of time.
+        changes.sort(key=lambda change: change.epoch if change.epoch >= 0 else numbers["epochs"] + change.epoch)
+        return self._stage.replace(
+            name=self.name.text().strip() or self._stage.name,
+            task=self.task.chosen.key,
+            until=self.goal.chosen.key or None,
+            only={tag: choice.chosen.key[1:] for tag, choice in self.tags.items() if choice.currentIndex()},
+            changes=changes,
+            **numbers,
+        )
+
+    def _follow_task(self) -> None:
+        """Offer the goals that the chosen task can reach, and rename a stage that was named after its old task."""
+        task, new_stage = self.task.chosen.key, partial(self._rules.new_stage, self._plan, self.edited.recipe)
+        if task != self._last_task and self.name.text() == new_stage(self._last_task).name:
+            self.name.setText(new_stage(task).name)
+        self._last_task = task
+        self._about_task.setText(self._rules.describe(task)[1])
+        own = self._stage.until if task == self._stage.task else None
+        goals = [Option(goal, text) for goal, text in GOALS.items() if goal in (own, *self._rules.goals(self._plan, task))]
+        self.goal.offer([Option("", "none"), *goals], preferred=GOALS.get(own or "", ""))
+
+    def _tag_choice(self, tag: str) -> Choice:
+        """Return a list of the tag's values. Their keys start with "=", as a value may be blank or be "any"."""
+        own = [self._stage.only[tag]] if tag in self._stage.only else []
+        values = list(dict.fromkeys(self._plan.corpus.cells(tag)))[:_MOST_TAG_VALUES]
+        options = [Option(f"={value}", value or "(blank)") for value in dict.fromkeys(values + own)]
+        choice = Choice(f"Only {tag}", lambda: None, ["any", *options], "Train only on the items with this tag")
+        choice.setCurrentIndex(choice.findData(f"={own[0]}") if own else 0)
+        return choice
+
+    def _add_next(self) -> None:
+        """Add a change that halves the rate halfway through the stage."""
+        self._add_change(Change(epoch=self.numbers["epochs"].value() // 2, rate=self.numbers["rate"].value() / 2))
+
+    def _add_change(self, change: Change) -> None:
+        boxes: dict[str, QLineEdit] = {}
+        members: list[Any] = []
+        for name, field in Change.model_fields.items():
+            value = getattr(change, name)
+            boxes[name] = QLineEdit("" if value is None else str(value), placeholderText="unchanged")
+            describe(boxes[name], str(field.title), str(field.description))
+            members += [field.title, boxes[name]]
+
+        def remove() -> None:
+            self.changes.remove(boxes)
+            line.hide()
+
+        line = boxed(row(*members, button("✗", "Remove this change", remove, "link")))
+        self.changes.append(boxes)
+        self._change_rows.addWidget(line)
 
 
 class Designer(Editor):
     key, title = "design", "Network design"
-    tip = "Choose one of the papers' designs, or set the ports, routes and training stages yourself."
+    tip = "Choose one of the papers' designs, or set the training stages yourself."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._designing = Designing(document.scenario, document.network)
-        self.designs = QListWidget()
-        self.designs.setWordWrap(True)
-        self.designs.setSpacing(4)
-        self.designs.setAccessibleName("Designs")
-        self.designs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for design in document.scenario.kind.designs:
-            QListWidgetItem(design.title, self.designs)
-        self.designs.itemSelectionChanged.connect(self._choose_design)
-        self._about, self._stages = label(wrap=True), label(tone="muted", wrap=True)
-        self.more = button("Ports, routes and stages…", "Set every detail", partial(self._show_details, True), "link")
-        self.back = button("Back to the designs", "The papers' designs", partial(self._show_details, False), "link")
-        self._overview = boxed(
-            column(label("Design", "heading"), self.designs, self._about, self._stages, row(self.more, None))
+        kind = document.scenario.kind
+        self.designs, self.stages = QListWidget(wordWrap=True, spacing=2), QListWidget()
+        describe(self.designs, "Designs")
+        describe(self.stages, "Stages", "They are trained in this order. Double-click one to edit it.")
+        for listing in (self.designs, self.stages):
+            listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.designs.addItems([design.title for design in kind.designs])
+        # Queued, so that the click has ended before any question is asked.
+        self.designs.itemSelectionChanged.connect(self._choose_design, Qt.ConnectionType.QueuedConnection)
+        self.stages.itemActivated.connect(self._edit_stage, Qt.ConnectionType.QueuedConnection)
+        self._about, self._stages_title = label(wrap=True), label(tone="heading")
+        self.flaw = label(tone="notice", wrap=True)
+
+        additions = {kind.rules.describe(task)[0]: partial(self._add_stage, task) for task in kind.tasks}
+        self.add = menu_button("Add", "Add a stage after the chosen one", additions)
+        self.edit = button("Edit…", "Set the chosen stage's task, schedule and items", self._edit_stage)
+        self.remove = button("Remove", "Remove the chosen stage", self._remove_stage)
+        self.earlier = button("↑ Earlier", "Train the chosen stage earlier", partial(self._move_stage, -1), "link")
+        self.later = button("↓ Later", "Train the chosen stage later", partial(self._move_stage, 1), "link")
+        self.recipes = {
+            name: check(name, f"Offer the {name} recipe: {method.summary}", partial(self._switch_recipe, name))
+            for name, method in METHODS.items()
+        }
+
+        designs = boxed(column(label("Design", "heading"), self.designs, self._about))
+        form = column(
+            designs,
+            self._stages_title,
+            self.stages,
+            row(self.add, self.edit, self.remove),
+            row(self.earlier, self.later, None),
+            row("Recipes", *self.recipes.values(), None),
+            self.flaw,
         )
-        self.details = Details(self._perform, self._obstacle)
-        self._flaw = label(tone="notice", wrap=True)
-        self._form = boxed(column(self._overview, row(self.back, None), self.details, self._flaw))
+        form.setStretchFactor(designs, 3)
+        form.setStretchFactor(self.stages, 1)
+        self._form = boxed(form)
+        designs.setVisible(bool(kind.designs))
         self.diagram = NetworkView(document)
         self.diagram.show_controls(False)
         picture = column(self.diagram, self.message)
@@ -50,66 +202,74 @@ class Designer(Editor):
         layout = row(self._form, picture, margin=4)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self._show_details(not self.designs.count())
 
     def rebuild(self) -> None:
         scenario = self.document.scenario
-        self._designing = Designing(scenario, self.document.network)
         self._form.setFixedWidth(round(self.fontMetrics().height() * _FORM_WIDTH))
-        self._flaw.setText(f"⚠ {self._designing.flaw}")
-        self._flaw.setVisible(bool(self._designing.flaw))
-        self.say("")
-        if self.details.isHidden():
-            self._fill_overview()
-        else:
-            self.details.present(self._designing.sections())
+        self._show_designs(scenario)
+        self._stages_title.setText(f"Stages of the {scenario.recipe} recipe")
+        chosen = max(self.stages.currentRow(), 0)
+        self.stages.clear()
+        self.stages.addItems([f"{one.name}: {counted(one.epochs, 'epoch')}" for one in scenario.chosen_recipe.stages])
+        self.stages.setCurrentRow(min(chosen, self.stages.count() - 1))
+        for name, box in self.recipes.items():
+            box.setChecked(name in scenario.recipes.by_name)
+        flaws = flaws_of(scenario)
+        self.flaw.setText(f"⚠ {flaws[0]}" if flaws else "")
+        self.flaw.setVisible(bool(flaws))
 
-    def _fill_overview(self) -> None:
-        scenario = self.document.scenario
-        used = design_of(scenario)
+    def _show_designs(self, scenario: Scenario) -> None:
+        """Select the design that is in use, and grey those that can't work on this data."""
+        plan = plan_of(scenario)
         self._about.setText(_OWN_DESIGN)
         with QSignalBlocker(self.designs):
             self.designs.clearSelection()
             for at, design in enumerate(scenario.kind.designs):
-                item, obstacle = self.designs.item(at), design.obstacle(self._designing.plan)
+                item, obstacle = self.designs.item(at), design.obstacle(plan)
                 item.setFlags(Qt.ItemFlag.NoItemFlags if obstacle else QListWidgetItem().flags())
                 item.setToolTip(tip_text(obstacle or design.about))
-                if design.name == used:
+                if design.is_used_by(plan):
                     self.designs.setCurrentItem(item)
                     item.setSelected(True)
                     self._about.setText(design.about)
-        stages = ", then ".join(stage.name for stage in scenario.chosen_recipe.stages)
-        self._stages.setText(f"Training: {stages}.")
 
-    def _show_details(self, are_shown: bool) -> None:
-        had_focus = self.more.hasFocus() or self.back.hasFocus()
-        self._overview.setVisible(not are_shown)
-        self.details.setVisible(are_shown)
-        self.back.setVisible(are_shown and self.designs.count() > 0)
-        self.rebuild()
-        if had_focus:
-            (self.details.tabs if are_shown else self.designs).setFocus()
+    def _change_or_restore(self, title: str, edit: Edit) -> None:
+        """Make an edit. If it is not made, put back the control that the user changed to ask for it."""
+        if not self.change(title, edit):
+            self.rebuild()
 
     def _choose_design(self) -> None:
         for item in self.designs.selectedItems():
             design = self.document.scenario.kind.designs[self.designs.row(item)]
-            self._perform("Change the design", partial(design.apply, self._designing.plan))
+            self._change_or_restore("Change the design", lambda scenario: with_design(scenario, design.name))
 
-    def _obstacle(self, act: Act) -> str:
-        return self._designing.obstacle(act)
+    def _switch_recipe(self, name: str) -> None:
+        edit = with_recipe if self.recipes[name].isChecked() else without_recipe
+        self._change_or_restore("Change the recipes", lambda scenario: edit(scenario, name))
 
-    def _perform(self, title: str, act: Act) -> None:
-        """A moment later: a dialog opened within a spin box's click leaves its arrow repeating."""
-        designing = self._designing
+    def _edit_stage(self) -> None:
+        dialog = StageDialog(self, self.document.scenario, self.stages.currentRow())
+        if dialog.exec():
+            self.change("Edit a stage", lambda _: dialog.edited)
+        dialog.deleteLater()
 
-        def apply() -> None:
-            if designing.scenario is not self.document.scenario:
-                self.rebuild()  # The edit was made from a form that another has since outdated.
-            elif not self.change(title, lambda _: designing.result(act)):
-                reason = self.message.text() if self.message.property("tone") == "bad" else ""
-                self.rebuild()
-                self.say(reason, "bad")
-            elif designing.scenario is self.document.scenario:
-                self.rebuild()
+    def _add_stage(self, task: str) -> None:
+        scenario, at = self.document.scenario, self.stages.currentRow() + 1
+        stages = list(scenario.chosen_recipe.stages)
+        stages.insert(at, scenario.kind.rules.new_stage(plan_of(scenario), scenario.recipe, task))
+        self._set_stages("Add a stage", stages, at)
 
-        QTimer.singleShot(0, self, apply)
+    def _remove_stage(self) -> None:
+        stages, at = list(self.document.scenario.chosen_recipe.stages), self.stages.currentRow()
+        del stages[at]
+        self._set_stages("Remove a stage", stages, max(at - 1, 0))
+
+    def _move_stage(self, by: int) -> None:
+        stages, at = list(self.document.scenario.chosen_recipe.stages), self.stages.currentRow()
+        if 0 <= at + by < len(stages):
+            stages.insert(at + by, stages.pop(at))
+            self._set_stages("Move a stage", stages, at + by)
+
+    def _set_stages(self, title: str, stages: list[Stage], chosen: int) -> None:
+        if self.change(title, lambda scenario: with_stages(scenario, stages)):
+            self.stages.setCurrentRow(chosen)

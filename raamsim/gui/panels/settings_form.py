@@ -3,6 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSignalBlocker, Qt
+from pydantic.fields import FieldInfo
 from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QSpinBox, QWidget
 
@@ -39,6 +40,18 @@ class Number(QDoubleSpinBox):
 
     def fixup(self, text: str) -> Any:
         return text
+
+
+def number_box(field: FieldInfo) -> QSpinBox | Number:
+    """Return a box that takes the numbers that a declared field allows."""
+    box = QSpinBox() if "int" in str(field.annotation) else Number(decimals=12)
+    if isinstance(box, Number):
+        box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+    bounds = bounds_of(field)
+    box.setRange(bounds.get("ge", 1e-9), bounds["le"])  # type: ignore[arg-type]
+    box.setKeyboardTracking(False)
+    box.setMinimumWidth(box.fontMetrics().height() * 4)
+    return box
 
 
 class SettingsForm(Panel):
@@ -143,18 +156,12 @@ class SettingsForm(Panel):
         return False
 
     def _editor(self, setting: Setting) -> QWidget:
-        type_name, bounds = str(setting.field.annotation), setting.bounds
-        editor: QCheckBox | QSpinBox | QDoubleSpinBox
-        if "bool" in type_name:
+        editor: QCheckBox | QSpinBox | Number
+        if setting.field.annotation is bool:
             editor = QCheckBox()
             editor.clicked.connect(lambda is_on: apply_setting_soon(self, setting.name, is_on))
         else:
-            editor = QSpinBox() if "int" in type_name else Number(decimals=12)
-            if isinstance(editor, Number):
-                editor.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
-            editor.setRange(bounds.get("ge", 1e-9), bounds["le"])  # type: ignore[arg-type]
-            editor.setKeyboardTracking(False)
-            editor.setMinimumWidth(self.fontMetrics().height() * 4)
+            editor = number_box(setting.field)
             editor.valueChanged.connect(lambda value: apply_setting_soon(self, setting.name, value))
         describe(editor, str(setting.field.title))
         editor.setToolTip(tip_text(f"{setting.field.description}\nFor --set, this is: {setting.name}"))

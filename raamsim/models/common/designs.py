@@ -1,63 +1,98 @@
-"""What a kind of network tells the designer: its ready-made designs, and what can work."""
+"""What a kind of network tells the design editor: its ready-made designs, and which training stages can work."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from raamsim.data.caches import kept
 from raamsim.data.corpus import Corpus
-from raamsim.models.common.settings import Recipe, Settings
+from raamsim.models.common.methods import METHODS
+from raamsim.models.common.settings import MAX_EPOCHS, Recipe, Settings, Stage
 from raamsim.models.common.specs import Lexicons, NetworkSpec
 
-Fact = TypeVar("Fact")
+# The training scores that can end a stage early, each with what a full score means.
+GOALS = {
+    "autoassociate": "every item comes back",
+    "translate": "every mapping is right",
+    "answer": "every answer is right",
+}
+# Training with momentum takes about this many times the epochs of Adam.
+_SLOWER = 5
 
 
-@dataclass(frozen=True)
-class Plan:
-    """The parts of a scenario that a design reads. It may change any but the corpus and its split."""
+class Plan(NamedTuple):
+    """The parts of a scenario that a design reads. It may change the first four. `held_out` has a flag for each row."""
 
     network: NetworkSpec
     lexicons: Lexicons
     settings: Settings
     recipes: Mapping[str, Recipe]
-    corpus: Corpus = field(compare=False)
-    # Whether each row is held out. Without it, none is taken to be.
-    held_out: NDArray[np.bool_] | None = field(default=None, compare=False)
-    _facts: dict[Hashable, Any] = field(default_factory=dict, compare=False)
+    corpus: Corpus
+    held_out: NDArray[np.bool_]
 
-    def replace(self, **changes: Any) -> Plan:
-        return replace(self, **changes)
-
-    def fact(self, key: Hashable, find: Callable[[], Fact]) -> Fact:
-        """Something about the corpus, found once for all the plans that come from this one."""
-        return kept(self._facts, key, find)
-
-    def training_rows(self, only: dict[str, str], *filled: str) -> NDArray[np.bool_]:
-        """Whether each row is trained on, has these tags, and has something in these columns."""
-        rows = np.ones(len(self.corpus.rows), bool) if self.held_out is None else ~self.held_out
-        for tag, value in only.items():
-            rows = rows & self._has(tag, value)
-        for column in filled:
-            rows = rows & ~self._has(column, "")
-        return rows
-
-    def _has(self, heading: str, value: str) -> NDArray[np.bool_]:
-        cells = self.fact(("cells", heading), lambda: np.array(self.corpus.cells(heading), object))
-        return self.fact(("has", heading, value), lambda: np.asarray(cells == value))
+    def has_items_for(self, stage: Stage, *columns: str) -> bool:
+        """Say whether the stage trains on any row that has text in all these columns."""
+        rows = ~self.held_out
+        for tag, value in stage.only.items():
+            rows &= np.array(self.corpus.cells(tag), object) == value
+        for column in columns:
+            rows &= np.array(self.corpus.cells(column), object) != ""
+        return bool(rows.any())
 
 
-class Design(NamedTuple):
-    """A network and its stages, for any data that it suits."""
+@dataclass(frozen=True)
+class Design(ABC):
+    """A ready-made network with its training stages, which can be fitted to any data that it suits."""
 
     name: str
     title: str
     about: str
-    apply: Callable[[Plan], Plan]
-    # Why it can't work on a plan's data, or "" if it can.
-    obstacle: Callable[[Plan], str]
-    is_used_by: Callable[[Plan], bool]
+
+    @abstractmethod
+    def obstacle(self, plan: Plan) -> str:
+        """Return why this design can't work on the plan's data, or "" if it can."""
+
+    @abstractmethod
+    def is_used_by(self, plan: Plan) -> bool:
+        """Say whether the plan has this design already."""
+
+    @abstractmethod
+    def applied_to(self, plan: Plan) -> Plan:
+        """Return the plan with this design's network and stages."""
+
+
+class StageRules:
+    """The rules for editing a kind's stages. These suit a network that learns as a whole; other kinds override them."""
+
+    def describe(self, task: str) -> tuple[str, str]:
+        """Return the title of a stage's task, and a sentence that explains it."""
+        return task.capitalize(), "The whole network learns."
+
+    def goals(self, plan: Plan, task: str) -> list[str]:
+        """Return the `GOALS` that a stage with this task can reach."""
+        return [task] if task in GOALS else []
+
+    def new_stage(self, plan: Plan, recipe: str, task: str) -> Stage:
+        """Return a stage with this task, and with a schedule that suits the recipe."""
+        return plan.recipes[recipe].stages[-1].replace(name="Training", task=task, only={}, until=None)
+
+    def new_recipe(self, plan: Plan, name: str) -> Recipe:
+        """Return the missing recipe. It has the stages of the other one, at a pace that suits its own method."""
+        (other,) = plan.recipes.values()
+        is_quick = METHODS[name].uses_adam
+        stages = []
+        for stage in other.stages:
+            epochs = max(stage.epochs // _SLOWER, 1) if is_quick else min(stage.epochs * _SLOWER, MAX_EPOCHS)
+            rate, fade = (0.02, 0.5) if is_quick else (0.01, 0)
+            stages.append(stage.replace(epochs=epochs, rate=rate, fade=fade, changes=[]))
+        return other.replace(stages=stages, epochs=None, rate=None, momentum=None, batch=16)
+
+    def flaws(self, plan: Plan) -> Iterator[str]:
+        """Yield a sentence for each thing in the plan that can't work."""
+        for recipe in plan.recipes.values():
+            for stage in recipe.stages:
+                if not plan.has_items_for(stage):
+                    yield f'The stage "{stage.name}" would have no items to train on.'

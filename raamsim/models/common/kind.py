@@ -12,7 +12,7 @@ from raamsim.importing.options import Kind, Options
 from raamsim.models.common.designs import Design
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
-from raamsim.models.common.rules import Rules
+from raamsim.models.common.designs import StageRules
 from raamsim.models.common.settings import Recipe, Setting, Settings, declared_in
 from raamsim.models.common.specs import NetworkSpec
 
@@ -67,7 +67,7 @@ class NetworkKind:
     sources: tuple[type[ItemSource], ...] = ()
     architectures: tuple[Architecture, ...] = ()
     designs: tuple[Design, ...] = ()
-    rules: Rules = field(default_factory=Rules)
+    rules: StageRules = field(default_factory=StageRules)
 
     @cached_property
     def declared(self) -> dict[str, Setting]:

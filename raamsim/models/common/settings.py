@@ -34,12 +34,13 @@ class Setting(NamedTuple):
     @property
     def bounds(self) -> dict[str, float]:
         """Any of ge, gt and le."""
-        bounds = {}
-        for constraint in self.field.metadata:
-            for key in ("ge", "gt", "le"):
-                if hasattr(constraint, key):
-                    bounds[key] = getattr(constraint, key)
-        return bounds
+        return bounds_of(self.field)
+
+
+def bounds_of(field: FieldInfo) -> dict[str, float]:
+    """Return a number field's limits, under the keys ge, gt and le."""
+    keys = "ge", "gt", "le"
+    return {key: getattr(limit, key) for limit in field.metadata for key in keys if hasattr(limit, key)}
 
 
 def declared_in(spec: type[Spec]) -> dict[str, Setting]:
@@ -81,25 +82,27 @@ class Settings(Spec):
 class Change(Spec):
     """A step in a stage's schedule."""
 
-    epoch: int = Field(description="When it takes effect; if negative, counted from the end.")
-    rate: float | None = Field(None, gt=0, le=100)
-    momentum: float | None = Field(None, ge=0, le=0.999)
+    epoch: int = Field(title="From epoch", description="When it takes effect; if negative, counted from the end.")
+    rate: float | None = Field(None, description="The new learning rate.", title="Rate", gt=0, le=100)
+    momentum: float | None = Field(None, description="The new momentum.", title="Momentum", ge=0, le=0.999)
 
 
 class Stage(Spec):
     """A part of training, with its own task and schedule."""
 
-    name: Name = "Training"
-    task: Name = Field(description="What learns. Each kind of network has its own tasks.")
-    epochs: int = Field(ge=1, le=MAX_EPOCHS)
-    rate: float = Field(gt=0, le=100)
-    momentum: float = Field(0.9, ge=0, le=0.999)
+    name: Name = Field("Training", title="Name", description="Shown while it trains.")
+    task: Name = Field(title="Task", description="What learns. Each kind of network has its own tasks.")
+    epochs: int = Field(title="Epochs", description="Passes through its items.", ge=1, le=MAX_EPOCHS)
+    rate: float = Field(title="Rate", description="The size of each weight change, at first.", gt=0, le=100)
+    momentum: float = Field(
+        0.9, title="Momentum", description="How much of each change is repeated in the next, at first.", ge=0, le=0.999
+    )
     changes: list[Change] = Field([], description="Later changes of the rate or the momentum.")
-    fade: float = Field(0, ge=0, le=1, description="The last share, in which the rate falls.")
-    fade_to: float = Field(0, ge=0, le=1, description="The share of the rate that it falls to.")
+    fade: float = Field(0, title="Fade over", description="The last share, in which the rate falls.", ge=0, le=1)
+    fade_to: float = Field(0, title="Fade to", description="The share of the rate that it falls to.", ge=0, le=1)
     only: dict[Name, str] = Field({}, description="Train only on the rows with these tags.")
     until: Literal["autoassociate", "translate", "answer"] | None = Field(
-        None, description="End early, at the first scoring at which this training score is full."
+        None, title="Goal", description="End early, at the first scoring at which this training score is full."
     )
 
 

@@ -11,7 +11,8 @@ from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported, distinct_words, words_of_items
 from raamsim.models.common.designs import Plan
 from raamsim.models.common.kind import Architecture, NetworkKind
-from raamsim.models.common.rules import Rules
+from raamsim.models.common.designs import StageRules
+from collections.abc import Iterator
 from raamsim.models.gated.narrator import GatedNarrator
 from raamsim.models.gated.network import GatedNetwork, GatedSettings, GatedSpec
 
@@ -74,14 +75,11 @@ def _work(data: Imported, hidden: int) -> float:
 _PAIRS = "command\tactions\njump twice\tJUMP JUMP\nwalk and jump\tWALK JUMP"
 
 
-class GatedRules(Rules):
-    def goals(self, plan: Plan, task: str) -> list[str]:
-        return ["translate"]
-
-    def check(self, plan: Plan) -> None:
+class GatedStageRules(StageRules):
+    def flaws(self, plan: Plan) -> Iterator[str]:
         if "paper" in plan.recipes:
-            raise UserError("A gated network has no paper recipe: it is not in the papers of 1991.")
-        super().check(plan)
+            yield "A gated network has no paper recipe: it is not in the papers of 1991."
+        yield from super().flaws(plan)
 
 
 GATED = NetworkKind(
@@ -95,5 +93,5 @@ GATED = NetworkKind(
         Architecture("gated", "Pairs: a gated encoder-decoder, as of 2014", "pairs", _PAIRS, design, False),
     ),
     own_views=("beside",),
-    rules=GatedRules(),
+    rules=GatedStageRules(),
 )

@@ -1,47 +1,61 @@
-"""The papers' designs, fitted to any scenario's data."""
+"""The papers' designs, fitted to any scenario's data, and the rules for a RAAM's training stages."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import permutations
-from typing import Any, Literal
+from itertools import count, permutations
+from typing import Literal
 
+from raamsim.data import codes
+from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
-from raamsim.models.common.designs import Design, Plan
+from raamsim.limits import MAX_PORTS, MAX_WORDS
+from raamsim.models.common.designs import Design, Plan, StageRules
 from raamsim.models.common.settings import Recipe, Stage
 from raamsim.models.common.specs import Route
 from raamsim.models.raam.design import STAGE_NAMES, design
-from raamsim.models.raam.sharing import port_of, spec_of, unused_name, why_apart, with_codes_for
 from raamsim.models.raam.spec import PortSpec, RaamRecipe, RaamSpec
 
-# These train the ports and the mappings between them at once.
-JOINT_TASKS = ("confluence", "predictive", "coupled")
+# Each task that a stage may have, with its title and what learns in it.
+TASKS = {
+    "autoassociate": ("Auto-associate", "Each port learns to give back what it was given."),
+    "confluence": ("Confluence", "The ports learn together to give both halves of a pair one pattern."),
+    "predictive": ("Predictive", "As confluence, but every word already tries to give the answer."),
+    "coupled": ("Coupled", "The ports, and the nets and new decoders between them, all learn at once."),
+    "transform": ("Transform", "Only the nets and new decoders learn. The ports stay as they are."),
+}
+# The tasks that train the ports and the mappings between them at once.
+_JOINT_TASKS = "confluence", "predictive", "coupled"
+# The tasks that train transformation nets and new decoders.
+_NET_TASKS = "coupled", "transform"
+# The tasks that give both halves of a pair one pattern, leaving any net aside.
+_CONFLUENT_TASKS = "confluence", "predictive"
 
 
 @dataclass(frozen=True)
-class _Outline:
+class RaamDesign(Design):
+    """A design is the tasks of its stages, what its routes go through, and whether the columns share one port."""
+
     tasks: tuple[str, ...]
     via: Literal["net", "decoder"] | None = None
     has_routes: bool = True
     has_one_port: bool = False
 
     def obstacle(self, plan: Plan) -> str:
-        spec = spec_of(plan)
+        spec = _spec(plan)
         if self.has_routes and len(spec.columns) < 2:
             return "This maps one column to another, and the network reads only one."
         if "predictive" in self.tasks and any(port.valence for port in spec.ports):
             return "This guesses from the first words of a sentence, and these items are trees."
-        return why_apart(plan, spec.columns) if self.has_one_port else ""
+        return _why_not_one_port(spec.ports) if self.has_one_port else ""
 
     def is_used_by(self, plan: Plan) -> bool:
-        spec = spec_of(plan)
+        spec = _spec(plan)
         has_ports = len(spec.ports) == (1 if self.has_one_port else len(spec.columns))
         has_routes = {route.via for route in spec.routes} == ({self.via} if self.has_routes else set())
         tasks = {tuple(stage.task for stage in recipe.stages) for recipe in plan.recipes.values()}
         return has_ports and has_routes and tasks == {self.tasks}
 
-    def apply(self, plan: Plan) -> Plan:
-        if self.is_used_by(plan):
-            return plan
+    def applied_to(self, plan: Plan) -> Plan:
         plan, ports = _one_port(plan) if self.has_one_port else _port_for_each_column(plan)
         # Chrisman's coupled ports are joined by a single layer.
         hidden = plan.settings.hidden if self.via == "net" and "transform" in self.tasks else 0
@@ -50,48 +64,92 @@ class _Outline:
             for source, target in (_mappings(plan) if self.has_routes else [])
         ]
         recipes = {
-            name: recipe.replace(stages=[stage_for(plan, name, task) for task in self.tasks])
+            name: recipe.replace(stages=[RaamStageRules().new_stage(plan, name, task) for task in self.tasks])
             for name, recipe in plan.recipes.items()
         }
-        return with_network(plan.replace(recipes=recipes), ports, routes)
+        # Without routes, the settings for mappings are hidden, so they must not go on acting.
+        settings = plan.settings if routes else plan.settings.replace(autoassociate_all=False, shuffle_pairs=False)
+        network = RaamSpec(kind="raam", ports=ports, routes=routes)
+        return plan._replace(network=network, settings=settings, recipes=recipes)
 
 
-def with_network(plan: Plan, ports: Sequence[PortSpec], routes: Sequence[Route]) -> Plan:
-    """Without routes, the settings for mappings are hidden, so they must not go on acting."""
-    settings = plan.settings if routes else plan.settings.replace(autoassociate_all=False, shuffle_pairs=False)
-    return plan.replace(network=RaamSpec(kind="raam", ports=list(ports), routes=list(routes)), settings=settings)
+DESIGNS = (
+    RaamDesign(
+        "confluence",
+        "Confluence: one shared space",
+        "Each column has its own encoder and decoder. They learn together to give both halves of a pair one pattern.",
+        tasks=("confluence",),
+    ),
+    RaamDesign(
+        "transform",
+        "Separate RAAMs and a transformation net",
+        "Each column's RAAM learns alone. Then a net learns to turn one's patterns into the other's.",
+        tasks=("autoassociate", "transform"),
+        via="net",
+    ),
+    RaamDesign(
+        "one-raam",
+        "One RAAM and a net (Chalmers)",
+        "One RAAM learns every column, with one table of word codes. Then a net learns to transform its patterns.",
+        tasks=("autoassociate", "transform"),
+        via="net",
+        has_one_port=True,
+    ),
+    RaamDesign(
+        "coupled",
+        "Coupled: RAAMs and net learn together",
+        "Each RAAM keeps its own space, but the error of the net between them shapes both.",
+        tasks=("coupled",),
+        via="net",
+    ),
+    RaamDesign(
+        "predictive",
+        "Predictive: guess the answer early",
+        "As confluence, but after every word the network already tries to give its answer.",
+        tasks=("predictive",),
+    ),
+    RaamDesign(
+        "decoder",
+        "Separate RAAMs and a new decoder",
+        "Each RAAM learns alone. Then a new decoder learns the answer's first step, and the old one does the rest.",
+        tasks=("autoassociate", "transform"),
+        via="decoder",
+    ),
+    RaamDesign(
+        "autoassociate",
+        "Plain auto-association",
+        "Each column's RAAM only learns to give back what it was given.",
+        tasks=("autoassociate",),
+        has_routes=False,
+    ),
+)
 
 
-def stage_for(plan: Plan, recipe: str, task: str) -> Stage:
-    """With the schedule of a stage that is known to do as much here, or else the one that import would choose."""
-    stages = plan.recipes[recipe].stages
-    alike = [stage for stage in stages if stage.task == task and not stage.only]
-    if task != "transform":
-        alike += [stage for stage in stages if stage.task in JOINT_TASKS and not stage.only]
-    stage = alike[0] if alike else usual_recipe(plan, recipe, task).stages[-1]
-    return stage.replace(name=STAGE_NAMES[task], task=task, until=None)
+def _spec(plan: Plan) -> RaamSpec:
+    assert isinstance(plan.network, RaamSpec)
+    return plan.network
 
 
-def usual_recipe(plan: Plan, name: str, task: str) -> Recipe:
-    """As import would choose it. Its last stage is long enough for this task."""
-    is_transform = task == "transform"
-    recipes = plan.fact(("recipes", is_transform), lambda: _imported_recipes(plan, is_transform))
-    return RaamRecipe.model_validate(recipes[name])
+def _port_of(plan: Plan, column: str) -> PortSpec:
+    return next(port for port in _spec(plan).ports if column in port.reads)
 
 
-def _imported_recipes(plan: Plan, is_transform: bool) -> Any:
-    first = spec_of(plan).ports[0]
-    columns = [column for column in plan.network.columns if not why_apart(plan, [first.reads[0], column])]
-    corpus = plan.corpus.keeping(columns)
-    filled = [row for row in corpus.rows if all(row[: len(columns)])]
-    data = Imported(corpus.replace(rows=filled or corpus.rows), first.valence, [], first.notation)
-    given = [plan.lexicons[port_of(plan, column).lexicon] for column in corpus.columns]
-    return design(data, given, is_transform)["recipes"]
+def _why_not_one_port(ports: Sequence[PortSpec]) -> str:
+    """Return why one port can't read the columns of all these, or "" if it can."""
+    if len({port.valence for port in ports}) > 1:
+        return "One port reads only sentences, or only trees with one number of branches."
+    if any(port.notation != ports[0].notation for port in ports):
+        return "These columns are written in different notations, so one port can't read them all."
+    return ""
 
 
 def _mappings(plan: Plan) -> list[tuple[str, str]]:
-    """Those that it has. Failing those, from the first column, and any other that has one right answer."""
-    spec = spec_of(plan)
+    """Return the source and target column of each route that a design should have.
+
+    They are those of the present routes. Without any, the first column is mapped to the others,
+    and any other column is mapped wherever each of its items has one right answer.
+    """
+    spec = _spec(plan)
     pairs = [(route.source, route.target) for route in spec.routes if route.source != route.target]
     if not pairs:
         for source, target in permutations(spec.columns, 2):
@@ -102,71 +160,150 @@ def _mappings(plan: Plan) -> list[tuple[str, str]]:
 
 
 def _one_port(plan: Plan) -> tuple[Plan, list[PortSpec]]:
-    spec = spec_of(plan)
+    """Return the plan with any new lexicon, and one port that reads every column."""
+    spec = _spec(plan)
     if len(spec.ports) == 1:
         return plan, spec.ports
-    plan, lexicon = with_codes_for(plan, spec.columns, [port.lexicon for port in spec.ports])
+    plan, lexicon = _with_lexicon_for(plan, spec.columns, [port.lexicon for port in spec.ports])
     return plan, [spec.ports[0].replace(name="shared", lexicon=lexicon, columns=spec.columns, hidden=None)]
 
 
 def _port_for_each_column(plan: Plan) -> tuple[Plan, list[PortSpec]]:
-    ports: list[PortSpec] = []
-    for port in spec_of(plan).ports:
-        for column in port.reads:
-            lexicon = port.lexicon
-            if len(port.reads) > 1:
-                plan, lexicon = with_codes_for(plan, [column], [column, port.lexicon])
-            name = unused_name(column, [other.name for other in ports])
-            ports.append(port.replace(name=name, lexicon=lexicon, columns=[column], hidden=None))
+    """Return the plan with any new lexicons, and a port for each column."""
+    ports = []
+    for column in plan.network.columns:
+        port = _port_of(plan, column)
+        lexicon = port.lexicon
+        if len(port.reads) > 1:
+            plan, lexicon = _with_lexicon_for(plan, [column], [column, port.lexicon])
+        ports.append(port.replace(name=column, lexicon=lexicon, columns=[column], hidden=None))
     return plan, ports
 
 
-def _design(name: str, title: str, about: str, outline: _Outline) -> Design:
-    return Design(name, title, about, outline.apply, outline.obstacle, outline.is_used_by)
+def _with_lexicon_for(plan: Plan, columns: Sequence[str], preferred: Sequence[str]) -> tuple[Plan, str]:
+    """Find or add a lexicon that has all the words of these columns. Return the plan, and that lexicon's name.
+
+    No lexicon is removed, so that another design can give a port its own codes back.
+    """
+    languages = plan.network.languages(plan.corpus, plan.lexicons)
+    cells = [(column, cell) for column in columns for cell in plan.corpus.cells(column) if cell.strip()]
+    words = dict.fromkeys(word for column, cell in cells for word in languages[column].spelled(cell)).keys()
+    for name in [*preferred, *plan.lexicons]:
+        if name in plan.lexicons and plan.lexicons[name].codes.keys() >= words:
+            return plan, name
+    if len(plan.lexicons) >= MAX_PORTS or len(words) > MAX_WORDS:
+        raise UserError("There is no room for a table of codes with the words of all these columns.")
+    classes, aliases = {}, {}
+    for column in columns:
+        own = plan.lexicons[_port_of(plan, column).lexicon]
+        classes |= {word: title for word, title in own.classes.items() if word in words}
+        aliases |= {alias: meaning for alias, meaning in own.aliases.items() if words >= set(meaning.split())}
+    name = _unused_name("shared", plan.lexicons)
+    lexicon = codes.usual(list(words)).replace(classes=classes, aliases=aliases)
+    return plan._replace(lexicons={**plan.lexicons, name: lexicon}), name
 
 
-_THEN_TRANSFORM = "autoassociate", "transform"
-DESIGNS = (
-    _design(
-        "confluence",
-        "Confluence: one shared space",
-        "Each column has its own encoder and decoder. They learn together to give both halves of a pair one pattern.",
-        _Outline(("confluence",)),
-    ),
-    _design(
-        "transform",
-        "Separate RAAMs and a transformation net",
-        "Each column's RAAM learns alone. Then a net learns to turn one's patterns into the other's.",
-        _Outline(_THEN_TRANSFORM, "net"),
-    ),
-    _design(
-        "one-raam",
-        "One RAAM and a net (Chalmers)",
-        "One RAAM learns every column, with one table of word codes. Then a net learns to transform its patterns.",
-        _Outline(_THEN_TRANSFORM, "net", has_one_port=True),
-    ),
-    _design(
-        "coupled",
-        "Coupled: RAAMs and net learn together",
-        "Each RAAM keeps its own space, but the error of the net between them shapes both.",
-        _Outline(("coupled",), "net"),
-    ),
-    _design(
-        "predictive",
-        "Predictive: guess the answer early",
-        "As confluence, but after every word the network already tries to give its answer.",
-        _Outline(("predictive",)),
-    ),
-    _design(
-        "decoder",
-        "Separate RAAMs and a new decoder",
-        "Each RAAM learns alone. Then a new decoder learns the answer's first step, and the old one does the rest.",
-        _Outline(_THEN_TRANSFORM, "decoder"),
-    ),
-    _design(
-        "autoassociate",
-        "Plain auto-association",
-        "Each column's RAAM only learns to give back what it was given.",
-        _Outline(("autoassociate",), has_routes=False),
-    ),
-)
+def _unused_name(wanted: str, taken: Collection[str]) -> str:
+    names = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+class RaamStageRules(StageRules):
+    """A RAAM's stages must suit its routes: each route is trained, and no stage is left with nothing to learn."""
+
+    def describe(self, task: str) -> tuple[str, str]:
+        return TASKS[task]
+
+    def goals(self, plan: Plan, task: str) -> list[str]:
+        routes = _spec(plan).routes
+        if task == "transform":
+            return ["translate"]
+        trains_all = task == "coupled" or (task in _CONFLUENT_TASKS and not any(route.via for route in routes))
+        return ["autoassociate", "translate"] if routes and trains_all else ["autoassociate"]
+
+    def new_stage(self, plan: Plan, recipe: str, task: str) -> Stage:
+        """Take the schedule of a stage that does as much work here, or else the one that import would choose."""
+        stages = [stage for stage in plan.recipes[recipe].stages if not stage.only]
+        alike = [stage for stage in stages if stage.task == task]
+        if task != "transform":
+            alike += [stage for stage in stages if stage.task in _JOINT_TASKS]
+        stage = alike[0] if alike else _default_recipe(plan, recipe).stages[-1]
+        return stage.replace(name=STAGE_NAMES[task], task=task, until=None)
+
+    def new_recipe(self, plan: Plan, name: str) -> Recipe:
+        (other,) = plan.recipes.values()
+        recipe = _default_recipe(plan, name)
+        stages = [
+            recipe.stages[-1].replace(name=stage.name, task=stage.task, only=stage.only, until=stage.until)
+            for stage in other.stages
+        ]
+        return recipe.replace(stages=stages)
+
+    def flaws(self, plan: Plan) -> Iterator[str]:
+        yield from _direct_route_flaws(_spec(plan))
+        for name, recipe in plan.recipes.items():
+            for stage in recipe.stages:
+                yield from _stage_flaws(plan, stage)
+            if recipe.stages[0].task == "transform":
+                yield "A transformation works on patterns that an earlier stage has learned, so it can't be first."
+            for route in _spec(plan).routes:
+                able = [stage for stage in recipe.stages if stage.task in (_NET_TASKS if route.via else _JOINT_TASKS)]
+                if not any(plan.has_items_for(stage, route.source, route.target) for stage in able):
+                    yield f'No stage of the {name} recipe would train the route "{route.name}".'
+                if route.via and recipe.stages[-1].task not in _NET_TASKS:
+                    yield f'The last stage would change the patterns that the route "{route.name}" has learned.'
+
+
+def _default_recipe(plan: Plan, name: str) -> Recipe:
+    """Return the recipe that import would choose for the columns that are written like the first."""
+    ports = _spec(plan).ports
+    columns = [column for port in ports if not _why_not_one_port([ports[0], port]) for column in port.reads]
+    corpus = plan.corpus.keeping(columns)
+    filled = [row for row in corpus.rows if all(row[: len(columns)])]
+    data = Imported(corpus.replace(rows=filled or corpus.rows), ports[0].valence, [], ports[0].notation)
+    lexicons = [plan.lexicons[_port_of(plan, column).lexicon] for column in corpus.columns]
+    return RaamRecipe.model_validate(design(data, lexicons)["recipes"][name])
+
+
+def _direct_route_flaws(spec: RaamSpec) -> Iterator[str]:
+    """Yield what can't work in the direct routes, which give both their ends one pattern."""
+    ends = [(route.source, route.target) for route in spec.routes if not route.via]
+    if len(set(ends)) < len(ends):
+        yield "Two direct routes join the same columns."
+    alike = {column: {column} for column in spec.columns}
+    for source, target in ends:
+        joined = alike[source] | alike[target]
+        alike |= dict.fromkeys(joined, joined)
+    for port in spec.ports:
+        for one, other in permutations(port.reads, 2):
+            if other in alike[one]:
+                yield f"Direct routes would give {one} and {other} one pattern, and one decoder can't give both."
+
+
+def _stage_flaws(plan: Plan, stage: Stage) -> Iterator[str]:
+    """Yield what can't work in one stage, wherever it stands among the others."""
+    spec = _spec(plan)
+    through_nets = [route for route in spec.routes if route.via]
+    # The routes whose two ends this stage pulls toward one pattern.
+    pulled = [route for route in spec.routes if route.via != "net"] if stage.task == "coupled" else []
+    if stage.task in _CONFLUENT_TASKS:
+        sharers = spec.sharers()
+        for route in spec.routes:
+            if not route.via or _port_of(plan, route.target) not in sharers[_port_of(plan, route.source).name]:
+                pulled.append(route)
+        if not pulled:
+            yield "No route joins two ports, so this task has nothing to bring together."
+    if stage.task in _NET_TASKS and not through_nets:
+        yield "No route goes through a net or a new decoder, so this task has nothing to learn."
+    if stage.task == "predictive" and any(_port_of(plan, route.source).valence for route in spec.routes):
+        yield "Prediction guesses from the first words of a sentence, and these items are trees."
+    for route in pulled:
+        if _port_of(plan, route.source).hidden != _port_of(plan, route.target).hidden:
+            ends = f"{route.source} and {route.target}"
+            yield f'The stage "{stage.name}" gives {ends} the same patterns, so their ports need the same size.'
+    if stage.task == "transform":
+        has_items = any(plan.has_items_for(stage, route.source, route.target) for route in through_nets)
+    else:
+        has_items = any(plan.has_items_for(stage, column) for column in spec.columns)
+    if not has_items:
+        yield f'The stage "{stage.name}" would have no items to train on.'

@@ -19,7 +19,7 @@ from raamsim.models.raam.design import advice, design
 from raamsim.models.raam.designs import DESIGNS
 from raamsim.models.raam.narrator import RaamNarrator
 from raamsim.models.raam.network import Raam
-from raamsim.models.raam.rules import TASKS, RaamRules
+from raamsim.models.raam.designs import TASKS, RaamStageRules
 from raamsim.models.raam.spec import RaamRecipe, RaamSettings, RaamSpec
 
 
@@ -77,7 +77,7 @@ RAAM = NetworkKind(
     narrator=RaamNarrator,
     measure=measure,
     designs=DESIGNS,
-    rules=RaamRules(),
+    rules=RaamStageRules(),
     architectures=(
         Architecture("raam", "Pairs: RAAMs that translate through one pattern", "pairs", _PAIRS, design, advice=advice),
         Architecture(
