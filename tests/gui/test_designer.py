@@ -8,12 +8,10 @@ from PySide6.QtGui import QStandardItem
 from PySide6.QtWidgets import QApplication, QPushButton
 from shiboken6 import Shiboken
 
-from raamsim.gui.widgets.controls import finish_typing
+from raamsim.gui.editors.designer import StageDialog
 from raamsim.runs.runfile import Notebook, Saved, built_in
 from raamsim.runs.snapshot import Snapshot
-from raamsim.gui.editors.designer import StageDialog
-from raamsim.scenario.designs import design_of, with_design
-
+from raamsim.scenario.designs import design_of
 
 
 def why_greyed(choice, at):
@@ -65,7 +63,8 @@ class Hands:
 
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(StageDialog, "exec", use)
-            return self.press(self.editor.edit, stage) or refusals[0]
+            by_editor = self.press(self.editor.edit, stage)
+        return refusals[0] or by_editor
 
     def build_stages(self, recipes):
         for name, recipe in recipes.by_name.items():
@@ -100,7 +99,15 @@ def hands_on(window, user):
     return lambda scenario: Hands(window.runs.add(Saved(Snapshot.untrained(scenario), Notebook())))
 
 
-SAMPLE = ["stack", "passive-transform", "portability", "first-network", "categories", "elman-words", "translation-gated"]
+SAMPLE = [
+    "stack",
+    "passive-transform",
+    "portability",
+    "first-network",
+    "categories",
+    "elman-words",
+    "translation-gated",
+]
 
 
 @pytest.mark.parametrize("name", selecting(SAMPLE, BUILT_IN))
@@ -213,6 +220,7 @@ def test_what_is_typed_is_not_lost(opened, qtbot, typed, field):
         qtbot.keyClicks(box, typed)
 
     hands = Hands(opened("stack"))
+    QApplication.processEvents()  # Otherwise the main window takes the focus after the dialog has.
     assert not hands.edit(0, type_in)
     assert str(getattr(hands.scenario.chosen_recipe.stages[0], field)) == typed
 

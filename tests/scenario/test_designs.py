@@ -14,8 +14,7 @@ from raamsim.runs.run import Run
 from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
-from raamsim.scenario.designs import flaws_of, plan_of, with_stages
-from raamsim.scenario.designs import design_of, designs_for, with_design
+from raamsim.scenario.designs import design_of, designs_for, flaws_of, plan_of, with_design, with_stages
 from raamsim.scenario.jsonfile import scenario_from, scenario_text
 
 

@@ -19,11 +19,20 @@ from raamsim.gui.panels.grid import Editor, menu_button
 from raamsim.gui.panels.settings_form import number_box
 from raamsim.gui.views.network import NetworkView
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, Option, boxed, button, check, column, describe, label, row
-from raamsim.gui.widgets.pending import finish_typing
+from raamsim.gui.widgets.controls import (
+    Choice,
+    Option,
+    boxed,
+    button,
+    check,
+    column,
+    describe,
+    finish_typing,
+    label,
+    row,
+)
 from raamsim.models.common.designs import GOALS
-from raamsim.models.common.methods import METHODS
-from raamsim.models.common.settings import Change, Stage
+from raamsim.models.common.settings import METHODS, Change, Stage
 from raamsim.scenario.designs import flaws_of, plan_of, with_design, with_recipe, with_stages, without_recipe
 from raamsim.scenario.schema import Scenario
 
@@ -117,7 +126,9 @@ class StageDialog(QDialog):
         self._last_task = task
         self._about_task.setText(self._rules.describe(task)[1])
         own = self._stage.until if task == self._stage.task else None
-        goals = [Option(goal, text) for goal, text in GOALS.items() if goal in (own, *self._rules.goals(self._plan, task))]
+        goals = [
+            Option(goal, text) for goal, text in GOALS.items() if goal in (own, *self._rules.goals(self._plan, task))
+        ]
         self.goal.offer([Option("", "none"), *goals], preferred=GOALS.get(own or "", ""))
 
     def _tag_choice(self, tag: str) -> Choice:
@@ -158,7 +169,9 @@ class Designer(Editor):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         kind = document.scenario.kind
-        self.designs, self.stages = QListWidget(wordWrap=True, spacing=2), QListWidget()
+        self.designs, self.stages = QListWidget(), QListWidget()
+        self.designs.setWordWrap(True)
+        self.designs.setSpacing(2)
         describe(self.designs, "Designs")
         describe(self.stages, "Stages", "They are trained in this order. Double-click one to edit it.")
         for listing in (self.designs, self.stages):
@@ -241,7 +254,7 @@ class Designer(Editor):
     def _choose_design(self) -> None:
         for item in self.designs.selectedItems():
             design = self.document.scenario.kind.designs[self.designs.row(item)]
-            self._change_or_restore("Change the design", lambda scenario: with_design(scenario, design.name))
+            self._change_or_restore("Change the design", partial(with_design, name=design.name))
 
     def _switch_recipe(self, name: str) -> None:
         edit = with_recipe if self.recipes[name].isChecked() else without_recipe

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSignalBlocker, Qt
 from pydantic.fields import FieldInfo
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QSpinBox, QWidget
 
@@ -13,7 +13,7 @@ from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.panels.changing import apply_edit, apply_setting_soon
 from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.controls import boxed, check, column, describe, label, scrolling
-from raamsim.models.common.settings import Setting
+from raamsim.models.common.settings import Setting, bounds_of
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import stage_lengths
 

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raamsim.data.corpus import Corpus
-from raamsim.models.common.methods import METHODS
-from raamsim.models.common.settings import MAX_EPOCHS, Recipe, Settings, Stage
+from raamsim.models.common.settings import MAX_EPOCHS, METHODS, Recipe, Settings, Stage
 from raamsim.models.common.specs import Lexicons, NetworkSpec
 
 # The training scores that can end a stage early, each with what a full score means.

@@ -9,10 +9,9 @@ from raamsim.data.corpus import ItemSource
 from raamsim.data.lexicon import Lexicon
 from raamsim.importing.corpora import Imported
 from raamsim.importing.options import Kind, Options
-from raamsim.models.common.designs import Design
+from raamsim.models.common.designs import Design, StageRules
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
-from raamsim.models.common.designs import StageRules
 from raamsim.models.common.settings import Recipe, Setting, Settings, declared_in
 from raamsim.models.common.specs import NetworkSpec
 

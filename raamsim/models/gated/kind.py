@@ -1,7 +1,7 @@
 """The gated encoder-decoder as the registry lists it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,8 @@ import numpy as np
 from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported, distinct_words, words_of_items
-from raamsim.models.common.designs import Plan
+from raamsim.models.common.designs import Plan, StageRules
 from raamsim.models.common.kind import Architecture, NetworkKind
-from raamsim.models.common.designs import StageRules
-from collections.abc import Iterator
 from raamsim.models.gated.narrator import GatedNarrator
 from raamsim.models.gated.network import GatedNetwork, GatedSettings, GatedSpec
 

@@ -193,7 +193,8 @@ def _with_lexicon_for(plan: Plan, columns: Sequence[str], preferred: Sequence[st
             return plan, name
     if len(plan.lexicons) >= MAX_PORTS or len(words) > MAX_WORDS:
         raise UserError("There is no room for a table of codes with the words of all these columns.")
-    classes, aliases = {}, {}
+    classes: dict[str, str] = {}
+    aliases: dict[str, str] = {}
     for column in columns:
         own = plan.lexicons[_port_of(plan, column).lexicon]
         classes |= {word: title for word, title in own.classes.items() if word in words}
@@ -242,10 +243,10 @@ class RaamStageRules(StageRules):
     def flaws(self, plan: Plan) -> Iterator[str]:
         yield from _direct_route_flaws(_spec(plan))
         for name, recipe in plan.recipes.items():
-            for stage in recipe.stages:
-                yield from _stage_flaws(plan, stage)
             if recipe.stages[0].task == "transform":
                 yield "A transformation works on patterns that an earlier stage has learned, so it can't be first."
+            for stage in recipe.stages:
+                yield from _stage_flaws(plan, stage)
             for route in _spec(plan).routes:
                 able = [stage for stage in recipe.stages if stage.task in (_NET_TASKS if route.via else _JOINT_TASKS)]
                 if not any(plan.has_items_for(stage, route.source, route.target) for stage in able):

@@ -16,10 +16,9 @@ from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.models.common.kind import Architecture, Measurements, NetworkKind
 from raamsim.models.raam.design import advice, design
-from raamsim.models.raam.designs import DESIGNS
+from raamsim.models.raam.designs import DESIGNS, TASKS, RaamStageRules
 from raamsim.models.raam.narrator import RaamNarrator
 from raamsim.models.raam.network import Raam
-from raamsim.models.raam.designs import TASKS, RaamStageRules
 from raamsim.models.raam.spec import RaamRecipe, RaamSettings, RaamSpec
 
 
