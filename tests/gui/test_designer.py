@@ -213,14 +213,13 @@ def test_it_fits_a_small_screen(window, opened):
 def test_what_is_typed_is_not_lost(opened, qtbot, typed, field):
     def type_in(dialog):
         box = dialog.numbers.get(field, dialog.name)
-        with qtbot.waitActive(dialog):
-            dialog.activateWindow()
+        dialog.activateWindow()
         box.setFocus()
+        qtbot.waitUntil(lambda: QApplication.focusWidget() is box)
         box.selectAll()
         qtbot.keyClicks(box, typed)
 
     hands = Hands(opened("stack"))
-    QApplication.processEvents()  # Otherwise the main window takes the focus after the dialog has.
     assert not hands.edit(0, type_in)
     assert str(getattr(hands.scenario.chosen_recipe.stages[0], field)) == typed
 

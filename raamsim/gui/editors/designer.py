@@ -11,9 +11,6 @@ from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
-from raamsim.gui.editors.design_details import Details
-from raamsim.gui.panels.grid import Editor
-from raamsim.gui.drawing.tooltips import tip_text
 from raamsim.gui.panels.changing import Edit
 from raamsim.gui.panels.grid import Editor, menu_button
 from raamsim.gui.panels.settings_form import number_box
