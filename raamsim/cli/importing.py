@@ -42,7 +42,10 @@ from raamsim.cli.options import FILE
 )
 @click.option("--depth", type=click.IntRange(1), help="Where a recursive grammar is cut.")
 @click.option(
-    "--make", "makes", type=click.Choice(["sentences", "trees"]), help="What a grammar makes, whatever its brackets."
+    "--make",
+    "makes",
+    type=click.Choice(["sentences", "trees", "questions"]),
+    help="What a grammar makes.",
 )
 @click.option("--codes", type=FILE, multiple=True, help="Word codes or word vectors, for each port in turn.")
 def import_file(

@@ -11,7 +11,7 @@ from raamsim.data.language import Language
 from raamsim.data.lexicon import UnknownWord
 from raamsim.data.phrasings import BRACKETS, Phrasebook, spoken_words
 from raamsim.data.text import excerpt, loosely
-from raamsim.data.trees import BracketError, Structure, leaves
+from raamsim.data.trees import BracketError, Structure, bracketed, leaves
 from raamsim.errors import UserError
 
 _WORDS_SAMPLED = 20
@@ -70,8 +70,8 @@ class Reader:
         for language in self._languages.values():
             spaced = _spaced(language, text)
             yield spaced
-            if language.valence:
-                yield language.show((spaced,))  # The outer brackets may be left out.
+            if language.is_tree:
+                yield bracketed((spaced,), language.notation.brackets)  # The outer brackets may be left out.
         if meaning := self._phrasebook.meaning(text):
             yield meaning
 
@@ -128,7 +128,7 @@ class Reader:
             return
         for column, language in self._languages.items():
             respelled = [self._respelled(column, word) for word in words]
-            if language.valence:
+            if language.is_tree:
                 opening, closing = language.notation.brackets[0], language.notation.brackets[1]
                 yield " ".join(respelled + [closing] * (words.count(opening) - words.count(closing)))
                 yield " ".join(_bare_words(text))
@@ -196,7 +196,7 @@ def _shortlist(language: Language, structures: list[Structure], typed: list[str]
     exact = {word for word in wanted if loosely(word) in typed}
 
     def unlikeness(structure: Structure) -> tuple[int, int]:
-        words = leaves(structure) if language.valence else structure
+        words = leaves(structure) if language.is_tree else structure
         shared = len(wanted.intersection(words)) + len(exact.intersection(words))
         return -shared, abs(len(words) - len(typed))
 

@@ -12,12 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from raamsim.data.language import Language
+from raamsim.data.language import Language, Notation
+from raamsim.data.lexicon import Vocabulary
 from raamsim.data.spec import Name, Spec
-from raamsim.data.trees import Structure, depth, leaves
+from raamsim.data.text import tidy
+from raamsim.data.trees import Path, Structure, depth, leaves, parse_tree, parse_tree_or_word, split_answers
 from raamsim.errors import UserError
 from raamsim.interruption import interruptibly
 from raamsim.limits import MAX_ITEMS
+
+# A corpus of questions that are trees may have this third column. It holds the tree with an answer at every node.
+NODE_ANSWERS = "node answers"
 
 
 class SourceReport(NamedTuple):
@@ -78,6 +83,11 @@ class Corpus(ItemSource):
     def headings(self) -> list[str]:
         return self.columns + self.tags
 
+    @property
+    def item_columns(self) -> list[str]:
+        """The columns of text, without any column of node answers."""
+        return [column for column in self.columns if column != NODE_ANSWERS]
+
     def model_post_init(self, _context: object) -> None:
         """Not a validator, which would run again whenever the corpus is put into a scenario."""
         width = len(self.headings)
@@ -98,11 +108,15 @@ class Corpus(ItemSource):
         return list(zip(*map(self.cells, self.columns), strict=True))
 
     def structures(self, column: str, language: Language) -> list[Structure]:
-        """A column, parsed. An empty cell gives ()."""
+        """Parse each cell of a column. An empty cell gives ()."""
+        return self.parsed(column, language.parse)
+
+    def parsed(self, column: str, parse: Callable[[str], Structure]) -> list[Structure]:
+        """Apply `parse` to each cell of a column that is not empty. An error says which row is at fault."""
         structures = []
         for number, cell in enumerate(interruptibly(self.cells(column)), 1):
             try:
-                structures.append(language.parse(cell) if cell.strip() else ())
+                structures.append(parse(cell) if cell.strip() else ())
             except UserError as error:
                 raise UserError(f"corpus, row {number}, {column}: {error}") from None
         return structures
@@ -176,6 +190,19 @@ class Dataset:
     def text(self, column: str, row: int) -> str:
         return self.languages[column].show(self.structures[column][row])
 
+    def node_answers(self, row: int) -> dict[Path, str]:
+        """Return the answers that are known within a tree question, by the path to each node or word.
+
+        The root's, at the path (), is the row's answer. The others come from the column of node answers, if there
+        is one, and if it still holds the same tree: an edit may have changed the question alone.
+        """
+        question, answer = (self.structures[column][row] for column in self.corpus.columns[:2])
+        answers: dict[Path, str] = {}
+        if cell := dict(zip(self.corpus.columns, self.corpus.rows[row], strict=False)).get(NODE_ANSWERS):
+            tree, given = split_answers(parse_tree(cell))
+            answers = given if tree == question else {}
+        return answers | ({(): str(answer[0])} if answer else {})
+
     def rows_of(self, column: str, structure: Structure) -> list[int]:
         """The rows that hold this structure, those trained on first."""
         if (column, structure) not in self._rows:
@@ -187,6 +214,20 @@ class Dataset:
             rows = [row for row in alike if items[row] == structure]
             self._rows[column, structure] = sorted(rows, key=lambda row: self.held_out[row])
         return self._rows[column, structure]
+
+
+def tree_question_languages(corpus: Corpus, notation: Notation) -> dict[str, Language]:
+    """Return the languages of a corpus's first two columns: questions that are trees, and one-word answers."""
+    question, answer = corpus.columns[:2]
+    trees = corpus.parsed(question, lambda cell: parse_tree_or_word(tidy(cell), notation.brackets))
+    answers = [word for cell in corpus.cells(answer) for word in tidy(cell).split()]
+    if NODE_ANSWERS in corpus.columns:
+        inner = corpus.parsed(NODE_ANSWERS, lambda cell: tuple(split_answers(parse_tree(cell))[1].values()))
+        answers += leaves(tuple(inner))
+    return {
+        question: Language(Vocabulary(dict.fromkeys(leaves(tuple(trees)))), notation=notation, is_tree=True),
+        answer: Language(Vocabulary(dict.fromkeys(answers)), notation=notation),
+    }
 
 
 def _filled(structures: list[Structure]) -> Mask:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Literal, cast
 
 from pydantic import Field
@@ -20,13 +19,16 @@ from raamsim.data.text import (
 from raamsim.data.trees import (
     Structure,
     binarised,
+    bracket_tokens,
     bracketed,
+    bracketed_or_word,
     is_labelled,
     labels_of,
     leaves,
     map_words,
     nodes,
     parse_tree,
+    parse_tree_or_word,
     renamed,
     unlabelled,
 )
@@ -72,8 +74,14 @@ class Notation(Spec):
         return self.split(tidy(sentence))
 
     def split(self, cell: str) -> list[str]:
-        """Return the words of a sentence as the corpus holds it. This undoes `join`."""
-        return list(cell.replace(" ", SPACE)) if self.letters else cell.split()
+        """Return the words of a sentence as the corpus holds it. This undoes `join`.
+
+        A cell that holds a tree, such as "(not p)", gives its brackets and its words.
+        """
+        if self.letters:
+            return list(cell.replace(" ", SPACE))
+        is_tree = cell[:1] == self.brackets[0] and cell[1:2] != " " and " " in cell
+        return bracket_tokens(cell, self.brackets) if is_tree and self.punctuation == "symbols" else cell.split()
 
     def join(self, words: Iterable[str]) -> str:
         """Write words as a sentence. Among letters, a space that would not be seen keeps its sign."""
@@ -84,20 +92,28 @@ class Notation(Spec):
 _MOST_TOKENS = 2 * MAX_SENTENCE_WORDS
 
 
-@dataclass(frozen=True)
 class Language:
-    """`valence` is the number of children of each node of a tree, or 0 for sentences."""
+    """Reads and writes the items of one column, which are either sentences or trees.
 
-    vocabulary: Vocabulary
-    valence: int = 0
-    notation: Notation = field(default_factory=Notation)
+    With a `valence`, they are trees that have that many children at each node, as a RAAM needs. With `is_tree`
+    alone, a node may have any number of children, and an item may be a lone word: `true` is held as `("true",)`.
+    """
+
+    def __init__(
+        self, vocabulary: Vocabulary, valence: int = 0, notation: Notation | None = None, is_tree: bool = False
+    ) -> None:
+        self.vocabulary = vocabulary
+        self.valence = valence
+        self.notation = notation or Notation()
+        self.is_tree = is_tree or valence > 0
 
     def parse(self, text: str) -> Structure:
-        return self._parse_tree(text) if self.valence else self._parse_sentence(text)
+        return self._parse_tree(text) if self.is_tree else self._parse_sentence(text)
 
     def show(self, structure: Structure) -> str:
-        if self.valence:
-            return bracketed(structure, self.notation.brackets)
+        if self.is_tree:
+            write = bracketed if self.valence else bracketed_or_word
+            return write(structure, self.notation.brackets)
         words = cast(tuple[str, ...], structure)
         text = self.notation.join(words)
         if self.notation.punctuation != "dropped" or self.notation.letters or "'" not in text:
@@ -116,21 +132,21 @@ class Language:
         """The words of an item: those that are known as the vocabulary spells them, and any new ones."""
         if self.notation.letters:
             return self.notation.words(text)
-        words = []
-        tokens = leaves(self.written_tree(text)) if self.valence else self._tokens(text)
-        for token in tokens:
-            is_whole = self.vocabulary.knows(token) or self.notation.punctuation != "dropped"
-            pieces = [token] if is_whole else without_punctuation(token)
-            for word in pieces:
-                words += self.vocabulary.require(word) if self.vocabulary.knows(word) else [self._new_spelling(word)]
-        return words
+        tokens = leaves(self.written_tree(text)) if self.is_tree else self._tokens(text)
+        return [word for token in tokens for word in self._spelled(token)]
+
+    def respelled(self, text: str) -> str:
+        """Return a typed item as the corpus should hold it. It may have new words."""
+        if not self.is_tree:
+            return self.notation.join(self.spelled(text))
+        return text and self.show(map_words(self.written_tree(text), lambda word: " ".join(self._spelled(word))))
 
     def written_tree(self, text: str) -> Structure:
         """The tree in the shape that the network takes, with its words not yet looked up."""
         if self.notation.punctuation == "symbols":
             text = with_plain_symbols(text)
         brackets = "()" if text.lstrip().startswith("(") else self.notation.brackets
-        tree = parse_tree(text, brackets)
+        tree = parse_tree(text, brackets) if self.valence else parse_tree_or_word(text, brackets)
         if self._has_labels(tree):
             tree = unlabelled(tree)
         if len(leaves(tree)) > MAX_TREE_WORDS:
@@ -161,8 +177,15 @@ class Language:
             return self.vocabulary.require(token.strip("'"))
         return self.vocabulary.require(token)
 
-    def _new_spelling(self, word: str) -> str:
-        return without_initial_capital(word) if self.notation.punctuation == "symbols" else word
+    def _spelled(self, token: str) -> list[str]:
+        is_whole = self.vocabulary.knows(token) or self.notation.punctuation != "dropped"
+        words = []
+        for word in [token] if is_whole else without_punctuation(token):
+            if self.vocabulary.knows(word):
+                words += self.vocabulary.require(word)
+            else:
+                words.append(without_initial_capital(word) if self.notation.punctuation == "symbols" else word)
+        return words
 
     def _parse_sentence(self, text: str) -> Structure:
         try:
@@ -180,7 +203,7 @@ class Language:
     def _parse_tree(self, text: str) -> Structure:
         tree = self.written_tree(text)
         is_ragged = self.notation.nodes == "ragged"
-        for _, node in nodes(tree):
+        for _, node in nodes(tree) if self.valence else ():
             if len(node) > self.valence or (len(node) < self.valence and not is_ragged):
                 wanted = f"{self.valence} at most" if is_ragged else self.valence
                 raise UserError(

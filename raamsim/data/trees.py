@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
+from raamsim.data.text import excerpt
 from raamsim.errors import UserError
 from raamsim.limits import MAX_TREE_DEPTH
 
@@ -64,6 +65,43 @@ def bracketed(tree: str | Structure, brackets: str = "()") -> str:
     return brackets[0] + " ".join(bracketed(child, brackets) for child in tree) + brackets[1]
 
 
+def parse_tree_or_word(text: str, brackets: str = "()") -> Structure:
+    """Read a tree, or a lone word without brackets, which gives a root with that word as its only child."""
+    tokens = bracket_tokens(text, brackets)
+    return (tokens[0],) if len(tokens) == 1 and tokens[0] not in brackets else parse_tree(text, brackets)
+
+
+def bracketed_or_word(tree: Structure, brackets: str = "()") -> str:
+    """Write a tree, leaving out the brackets if it is a lone word. This undoes `parse_tree_or_word`."""
+    return tree[0] if len(tree) == 1 and isinstance(tree[0], str) else bracketed(tree, brackets)
+
+
+def bracket_tokens(text: str, brackets: str = "()") -> list[str]:
+    """Return the brackets and words of a written tree, in order. This is what a network for sequences reads."""
+    return _TOKENS[brackets].findall(text)
+
+
+def split_answers(labelled: Structure) -> tuple[Structure, dict[Path, str]]:
+    """Take apart a tree in which each pair of brackets opens with an answer, such as (3 (2 it) (4 works)).
+
+    Returns the plain tree, (it works), and each answer by the path to its node or word: (), (0,) and (1,).
+    """
+    answers: dict[Path, str] = {}
+
+    def plain(node: str | Structure, path: Path) -> str | Structure:
+        if isinstance(node, str):
+            return node
+        if len(node) < 2 or not isinstance(node[0], str):
+            raise UserError(f"{excerpt(bracketed(node))} should hold an answer, and then a word or more trees.")
+        answers[path] = node[0]
+        if len(node) == 2 and isinstance(node[1], str):
+            return node[1]
+        return tuple(plain(child, (*path, number)) for number, child in enumerate(node[1:]))
+
+    tree = plain(labelled, ())
+    return (tree,) if isinstance(tree, str) else tree, answers
+
+
 def leaves(tree: str | Structure) -> list[str]:
     return [tree] if isinstance(tree, str) else [word for child in tree for word in leaves(child)]
 
@@ -110,7 +148,7 @@ def have_labels(trees: Sequence[Structure]) -> bool | None:
     with_phrases = [tree for tree in labelled if any(map(_PHRASE_LABEL.fullmatch, labels_of(tree)))]
     if 2 * len(with_phrases) > len(trees):
         return True
-    if not labelled or not all(_tags_each_word(tree) for tree in trees):
+    if not labelled or not all(labels_each_word(tree) for tree in trees):
         return False
     labels = {label.lower() for tree in trees for label in labels_of(tree)}
     are_operators = all(label in _CONNECTIVES or not label.isalnum() for label in labels)
@@ -151,7 +189,7 @@ def labels_of(tree: Structure) -> list[str]:
     return [node[0] for _, node in nodes(tree) if node and isinstance(node[0], str)]
 
 
-def _tags_each_word(tree: Structure) -> bool:
+def labels_each_word(tree: Structure) -> bool:
     """Whether every node is a label and then one word, or a label and then nodes."""
     if len(tree) == 1 and not isinstance(tree[0], str):
         tree = tree[0]

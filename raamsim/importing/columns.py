@@ -45,6 +45,8 @@ class Columns(NamedTuple):
 
 def find_columns(rows: list[Row], options: Options) -> Columns:
     """Pairs have two columns of text or more, named by the header."""
+    if not rows:
+        raise UserError("it holds no items.")
     wanted = _WANTED.get(options.kind, [])
     least = len(wanted) or 2
     widths = Counter(len(row.cells) for row in rows if len(row.cells) >= least)

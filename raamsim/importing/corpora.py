@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -15,14 +15,21 @@ from raamsim.data.grammar.source import USUAL_DEPTH, Grammar
 from raamsim.data.language import Notation
 from raamsim.data.spec import explain
 from raamsim.data.text import counted, excerpt, legible, listed, plain_words
-from raamsim.data.trees import leaves, parse_tree
+from raamsim.data.trees import leaves, parse_tree_or_word
 from raamsim.errors import UserError
 from raamsim.importing.columns import LONGEST_NAME
 from raamsim.importing.file_kinds import read_text
 from raamsim.importing.options import Candidate, Options, Reading, TwoReadings
 from raamsim.importing.sentence_tables import read_sentences
 from raamsim.importing.tables import LINES_LISTED, Parting, Row, read_table, text_rows
-from raamsim.importing.tree_files import is_tree_table, read_tree_table, read_tree_text
+from raamsim.importing.tree_files import (
+    gives_node_answers,
+    is_tree_table,
+    read_node_answers,
+    read_tree_questions,
+    read_tree_table,
+    read_tree_text,
+)
 from raamsim.limits import MAX_ITEMS
 
 # A row that comes this often is no slip: how often it comes is part of the data.
@@ -49,6 +56,15 @@ class Imported(NamedTuple):
     grammar: Grammar | None = None
     test_share: float = 0
     may_be_letters: bool = False
+    has_tree_questions: bool = False
+
+    @property
+    def is_tree(self) -> bool:
+        """Whether the items are trees: of a fixed `valence`, or questions of any shape."""
+        return self.valence > 0 or self.has_tree_questions
+
+    def holds_trees(self, column: str) -> bool:
+        return self.valence > 0 or (self.has_tree_questions and column != self.corpus.columns[1])
 
     @property
     def training_count(self) -> int:
@@ -66,8 +82,10 @@ def import_file(path: Path, options: Options, partner: Path | None = None) -> Im
         raise UserError(_IS_GRAMMAR.format(options.kind))
     if partner:
         return _imported(_read_halves(path, partner, options), options)
+    if options.kind == "questions" and is_node_answer_file(path):
+        return import_text(read_text(path), options)
     if options.kind != "trees":
-        return _imported(read_sentences(read_table(path, _parting(options)), options), options)
+        return _imported(_read_rows(read_table(path, _parting(options)), options), options)
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
         return _imported(read_tree_table(list(read_table(path)), options), options)
     return import_text(read_text(path), options)
@@ -79,10 +97,23 @@ def is_grammar_file(path: Path) -> bool:
     return False
 
 
+def is_node_answer_file(path: Path) -> bool:
+    with suppress(OSError, UserError):
+        return gives_node_answers(_whole_lines(read_text(path)))
+    return False
+
+
+def _whole_lines(text: str) -> Iterator[Row]:
+    """Yield each line as a row of one cell. In a treebank, commas and quotation marks are words."""
+    return (Row(number, [line.strip()]) for number, line in enumerate(text.splitlines(), 1) if line.strip())
+
+
 def import_grammar(grammar: Grammar, is_one_way: bool | None = None) -> Imported:
     """Unless told, pairs are mapped both ways if no two share a translation."""
     product = grammar.product()
     corpus, notices = product.corpus, list(product.notices)
+    if grammar.makes == "questions":
+        return Imported(corpus, 0, notices, product.notation, grammar=grammar, has_tree_questions=True)
     if is_one_way is None:
         is_one_way = len(set(corpus.cells(corpus.columns[-1]))) < len(corpus.rows)
         if is_one_way:
@@ -102,8 +133,10 @@ def import_text(text: str, options: Options) -> Imported:
         return import_grammar(grammar, options.is_one_way)
     if looks_like_grammar(text):
         raise UserError(_IS_GRAMMAR.format(options.kind))
+    if options.kind == "questions" and gives_node_answers(_whole_lines(text)):
+        return _imported(read_node_answers(list(_whole_lines(text)), options), options)
     if options.kind != "trees":
-        return _imported(read_sentences(text_rows(text, _parting(options)), options), options)
+        return _imported(_read_rows(text_rows(text, _parting(options)), options), options)
     table = []
     # A treebank's commas and quotation marks are words, and need not make a table.
     with suppress(UserError):
@@ -141,8 +174,10 @@ def import_lists(
     )
 
 
-def _read_rows(rows: list[Row], options: Options) -> Reading:
-    return read_tree_table(rows, options) if options.kind == "trees" else read_sentences(iter(rows), options)
+def _read_rows(rows: Iterable[Row], options: Options) -> Reading:
+    if options.kind == "trees":
+        return read_tree_table(list(rows), options)
+    return read_tree_questions(list(rows), options) if options.tree_questions else read_sentences(iter(rows), options)
 
 
 def _read_halves(path: Path, partner: Path, options: Options) -> Reading:
@@ -157,7 +192,8 @@ def _read_halves(path: Path, partner: Path, options: Options) -> Reading:
 
 
 def _imported(reading: Reading, options: Options) -> Imported:
-    if options.letters and reading.valence:
+    is_tree = reading.valence > 0 or options.tree_questions
+    if options.letters and not reading.notation.letters:
         raise UserError(_NO_LETTERS)
     notices, columns = list(reading.notices), reading.columns
     top = list(islice(reading.candidates, MAX_ITEMS))
@@ -174,8 +210,9 @@ def _imported(reading: Reading, options: Options) -> Imported:
         notices.append(f"One row comes {max(items.values()):,} times, so rows that are repeated whole are kept.")
     rows = _sift(chain(top, reading.candidates), 1 if is_one_way else len(columns), options, notices, keeps_copies)
     corpus = Corpus(columns=columns, tags=reading.tags, rows=rows)
-    may_be_letters = options.letters is None and not reading.valence and _has_lone_words(corpus, options)
-    return Imported(corpus, reading.valence, notices, reading.notation, is_one_way, may_be_letters=may_be_letters)
+    may_be_letters = options.letters is None and not is_tree and _has_lone_words(corpus, options)
+    data = Imported(corpus, reading.valence, notices, reading.notation, is_one_way)
+    return data._replace(may_be_letters=may_be_letters, has_tree_questions=options.tree_questions)
 
 
 def _require_no_merging(candidates: list[Candidate]) -> None:
@@ -288,8 +325,8 @@ def _blanks(lines: list[str]) -> list[int]:
 
 def words_of_items(data: Imported, column: str) -> list[list[str]]:
     cells = data.corpus.cells(column)
-    if data.valence:
-        return [leaves(parse_tree(cell, data.notation.brackets)) for cell in cells]
+    if data.holds_trees(column):
+        return [leaves(parse_tree_or_word(cell, data.notation.brackets)) for cell in cells]
     return list(map(data.notation.split, cells))
 
 

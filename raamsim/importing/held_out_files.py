@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from raamsim.data.corpus import Corpus
+from raamsim.data.corpus import NODE_ANSWERS, Corpus
 from raamsim.data.files import naming
 from raamsim.data.language import Notation
 from raamsim.data.text import counted, plain_words
-from raamsim.data.trees import bracketed, map_words, parse_tree
+from raamsim.data.trees import bracketed_or_word, map_words, parse_tree_or_word
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported, distinct_words, import_file, words_of_items
 from raamsim.importing.options import Options
@@ -46,18 +46,18 @@ def with_test_items(data: Imported, files: Sequence[Path], options: Options) -> 
 
 def fitted_rows(test: Corpus, corpus: Corpus, notation: Notation) -> list[list[str]]:
     """The test rows, under the corpus's headings. Columns go by name if they have the same names, or else by place."""
-    if len(test.columns) != len(corpus.columns):
-        raise UserError(
-            f"it has {counted(len(test.columns), 'column')} of items, "
-            f"but the training items have {len(corpus.columns)}."
-        )
-    columns = corpus.columns if set(test.columns) == set(corpus.columns) else test.columns
-    if columns == test.columns and _looks_swapped(test, corpus, notation):
-        raise UserError(f"its columns seem to be the other way round. They should be {', then '.join(corpus.columns)}.")
+    ours, theirs = test.item_columns, corpus.item_columns
+    if len(ours) != len(theirs):
+        raise UserError(f"it has {counted(len(ours), 'column')} of items, but the training items have {len(theirs)}.")
+    columns = theirs if set(ours) == set(theirs) else ours
+    if columns == ours and _looks_swapped(test, corpus, notation):
+        raise UserError(f"its columns seem to be the other way round. They should be {', then '.join(theirs)}.")
     by_place = len(test.tags) == len(corpus.tags) and set(test.tags).isdisjoint(corpus.tags)
     tags = test.tags if by_place else corpus.tags
     blank = [""] * len(test.rows)
-    cells = [*map(test.cells, columns), *(test.cells(tag) if tag in test.tags else blank for tag in tags)]
+    headings = [*columns, *corpus.columns[len(columns) :], *tags]
+    present = [*columns, NODE_ANSWERS] if NODE_ANSWERS in test.columns else columns
+    cells = [test.cells(heading) if heading in present + test.tags else blank for heading in headings]
     return [list(row) for row in zip(*cells, strict=True)]
 
 
@@ -65,7 +65,7 @@ def _looks_swapped(test: Corpus, corpus: Corpus, notation: Notation) -> bool:
     """Whether the test items share far more words with the corpus when their columns are reversed."""
     words = notation.words if notation.letters else plain_words
     ours, theirs = (
-        [set(words(" ".join(table.cells(column)[:_ROWS_STUDIED]))) for column in table.columns]
+        [set(words(" ".join(table.cells(column)[:_ROWS_STUDIED]))) for column in table.item_columns]
         for table in (test, corpus)
     )
     straight = sum(map(len, map(set.intersection, ours, theirs)))
@@ -82,10 +82,12 @@ def _respelled(test: Imported, data: Imported) -> Corpus:
         is_settled = word in known or data.notation.punctuation == "exact" or data.notation.letters
         return word if is_settled else by_lower_case.get(word.casefold(), word)
 
-    def respelled(text: str) -> str:
-        if not test.valence:
+    def respelled(column: str, text: str) -> str:
+        if not test.holds_trees(column):
             return " ".join(map(spelling, text.split()))
-        return bracketed(map_words(parse_tree(text, test.notation.brackets), spelling), data.notation.brackets)
+        tree = map_words(parse_tree_or_word(text, test.notation.brackets), spelling)
+        return bracketed_or_word(tree, "()" if column == NODE_ANSWERS else data.notation.brackets)
 
-    width = len(test.corpus.columns)
-    return test.corpus.replace(rows=[[*map(respelled, row[:width]), *row[width:]] for row in test.corpus.rows])
+    columns = test.corpus.columns
+    rows = [[*map(respelled, columns, row), *row[len(columns) :]] for row in test.corpus.rows]
+    return test.corpus.replace(rows=rows)

@@ -24,7 +24,8 @@ class Options(NamedTuple):
     has_labels: bool | None = None
     answer_column: int | None = None
     depth: int | None = None
-    makes: Literal["sentences", "trees"] | None = None
+    makes: Literal["sentences", "trees", "questions"] | None = None
+    tree_questions: bool = False  # Whether questions are read as trees, or as sequences of brackets and words.
 
 
 class TwoReadings(UserError):

@@ -24,8 +24,6 @@ _TEST_HEADING = re.compile(
 def read_sentences(rows: Iterator[Row], options: Options) -> Reading:
     """Only the top of a file is studied, so that one of any length is read, or refused, quickly."""
     top = list(islice(rows, _ROWS_STUDIED))
-    if not top:
-        raise UserError("it holds no items.")
     widths = {len(row.cells) for row in top[ROWS_ABOVE_HEADER:]}
     if options.kind == "sentences" and len(widths) > 1 and not is_heading(top[0].cells, 2, is_first=False):
         # One column, whose commas were not quoted.

@@ -3,29 +3,36 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from raamsim.data.corpus import NODE_ANSWERS
 from raamsim.data.language import Notation
-from raamsim.data.text import Capitals, excerpt, tidy, with_plain_symbols, without_initial_capital
+from raamsim.data.text import Capitals, as_one_word, excerpt, tidy, with_plain_symbols, without_initial_capital
 from raamsim.data.trees import (
     BracketError,
     Structure,
     binarised,
+    bracket_tokens,
     bracketed,
+    bracketed_or_word,
     have_labels,
+    labels_each_word,
     labels_of,
     leaves,
     map_words,
     nodes,
     parse_forest,
+    parse_tree,
+    split_answers,
     unlabelled,
 )
 from raamsim.errors import UserError
-from raamsim.importing.columns import cell, column_names
+from raamsim.importing.columns import cell, column_names, find_columns
 from raamsim.importing.options import Candidate, Options, Reading, TwoReadings, word_fault
 from raamsim.importing.tables import Row
-from raamsim.limits import MAX_PORTS, MAX_TREE_DEPTH, MAX_TREE_WORDS, MAX_VALENCE
+from raamsim.limits import MAX_PORTS, MAX_SENTENCE_WORDS, MAX_TREE_DEPTH, MAX_TREE_WORDS, MAX_VALENCE
 
 Brackets = Literal["()", "[]"]
 _ROWS_STUDIED = 50
@@ -87,6 +94,73 @@ def read_tree_table(rows: list[Row], options: Options) -> Reading:
         trees = [_one_tree(cell(row, at), row.number, brackets) for at in places]
         tree_rows.append(_TreeRow(row.number, trees, [tidy(cell(row, at)).lower() for at in others]))
     return _reading(tree_rows, columns, tags, brackets, options, notices)
+
+
+def gives_node_answers(rows: Iterable[Row]) -> bool:
+    """Say whether most rows are one tree with an answer for each node, as in the Stanford Sentiment Treebank."""
+
+    def is_such_a_tree(cells: list[str]) -> bool:
+        with suppress(BracketError):
+            return len(cells) == 1 and labels_each_word(parse_tree(cells[0]))
+        return False
+
+    verdicts = [is_such_a_tree(row.cells) for row in islice(rows, _ROWS_STUDIED)]
+    return 2 * sum(verdicts) > len(verdicts)
+
+
+def read_node_answers(rows: list[Row], options: Options) -> Reading:
+    """Read trees that have an answer at every node. The question is the plain tree, and its answer is the root's."""
+    rows = [row for row in rows if not row.cells[0].startswith("#")]
+    trees = [_one_tree(" ".join(row.cells), row.number, "()") for row in rows]
+    words = leaves(tuple(trees))
+    capitals = Capitals(words, any(word != word.upper() for word in words))
+    notation = Notation(punctuation="exact" if options.is_exact else "symbols")
+
+    def candidate(row: Row, labelled: Structure) -> Candidate:
+        labelled = labelled if options.is_exact else map_words(labelled, capitals.spelling)
+        try:
+            tree, answers = split_answers(labelled)
+        except UserError:
+            return Candidate(row.number, [""], [], "are not a tree with an answer at every node")
+        fault = _fault(tree, fewest_words=1) or word_fault(answers.values())
+        if options.tree_questions:
+            return Candidate(row.number, [bracketed_or_word(tree), answers[()], bracketed(labelled)], [], fault)
+        sequence = bracket_tokens(bracketed_or_word(tree))
+        if len(sequence) > MAX_SENTENCE_WORDS:
+            fault = f"have more than {MAX_SENTENCE_WORDS} words and brackets"
+        return Candidate(row.number, [" ".join(sequence), answers[()]], [], fault)
+
+    if options.tree_questions:
+        columns, notice = ["question", "answer", NODE_ANSWERS], "Each node's label is taken for its answer."
+    else:
+        columns, notice = ["question", "answer"], "Each tree's first label is its answer. The others are dropped."
+    return Reading(columns, [], map(candidate, rows, trees), notation, 0, [notice])
+
+
+def read_tree_questions(rows: list[Row], options: Options) -> Reading:
+    """Read a table in which each question is a tree or a lone word. The trees keep their shape."""
+    body, texts, tags, notices = find_columns(rows, options)
+    written = [[tidy(" ".join(cell(row, at) for at in places)) for places in texts.values()] for row in body]
+    first_tree = next((question for question, _ in written if starts_tree(question)), None)
+    if first_tree is None:
+        raise UserError("its questions should be trees in brackets, such as (and true (not false)).")
+    notation = Notation(punctuation="exact" if options.is_exact else "symbols", brackets=_brackets(first_tree))
+    answer_words = [word for _, answer in written for word in notation.words(answer)]
+    capitals = Capitals(answer_words, any(text != text.upper() for row in written for text in row))
+
+    def candidate(row: Row, cells: list[str]) -> Candidate:
+        question, answer = cells
+        is_word = question and " " not in question and {"(", ")", *notation.brackets}.isdisjoint(question)
+        tree = (question,) if is_word else _one_tree(question, row.number, notation.brackets)
+        words = notation.words(answer)
+        if not options.is_exact:
+            tree, words = map_words(tree, without_initial_capital), list(map(capitals.spelling, words))
+        answer = as_one_word(words)
+        fault = _fault(tree, fewest_words=1) or (word_fault([answer]) if answer else "have an empty cell")
+        labels = [tidy(cell(row, at)).lower() for at in tags.values()]
+        return Candidate(row.number, [bracketed_or_word(tree, notation.brackets), answer], labels, fault)
+
+    return Reading(list(texts), list(tags), map(candidate, body, written), notation, 0, notices)
 
 
 def _is_balanced(text: str) -> bool:
@@ -167,11 +241,11 @@ def _has_labels(rows: list[_TreeRow], options: Options) -> bool:
     return verdict
 
 
-def _fault(tree: str | Structure) -> str:
+def _fault(tree: str | Structure, fewest_words: int = 2) -> str:
     words = leaves(tree)
     if not words:
         return "hold no tree, or an empty one"
-    if isinstance(tree, str) or len(words) < 2:
+    if isinstance(tree, str) or len(words) < fewest_words:
         return "have fewer than two words"
     if len(words) > MAX_TREE_WORDS:
         return f"have more than {MAX_TREE_WORDS} words"

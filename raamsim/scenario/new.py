@@ -202,6 +202,8 @@ def summary(scenario: Scenario) -> str:
 
 
 def kind_made(data: Imported) -> Kind:
+    if data.has_tree_questions:
+        return "questions"
     if len(data.corpus.columns) > 1:
         return "pairs"
     return "trees" if data.valence else "sentences"

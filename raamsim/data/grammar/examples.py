@@ -46,10 +46,20 @@ NounN -> 'dogs' | 'cats' | 'birds'
 Verb1 -> 'sees' | 'hears'
 VerbN -> 'see' | 'hear'
 """
+_LOGIC = """\
+# Expressions of logic. T makes the true ones, and F the false ones.
+# After => comes the answer.
+Question -> T => 'true' | F => 'false'
+T -> 'true' [0.5] | ('not' F)
+   | ('and' T T) | ('or' T T) | ('or' T F) | ('or' F T)
+F -> 'false' [0.5] | ('not' T)
+   | ('or' F F) | ('and' F F) | ('and' T F) | ('and' F T)
+"""
 
 EXAMPLES = {
     "Subject, verb and object, translated": Grammar(grammar=_PAIRED),
     "Recursive trees": Grammar(grammar=_TREES, depth=5),
     "De Morgan's laws": Grammar(grammar=_DE_MORGAN),
     "Sentences whose verbs agree": Grammar(grammar=_AGREEMENT, depth=3),
+    "Logic: true or false?": Grammar(grammar=_LOGIC, makes="questions", depth=3),
 }

@@ -155,6 +155,7 @@ class _Way(NamedTuple):
     alternative: Alternative
     cost: int
     uses: list[tuple[str, int, int]]
+    chance: float
 
 
 class Sampler:
@@ -186,20 +187,24 @@ class Sampler:
     def any_level(self) -> int:
         return self._pick(self._totals[self._rules.start])
 
-    def draw(self, level: int) -> Phrase | None:
-        """None if it grew too large."""
+    def draw(self, level: int, answer: str = "") -> Phrase | None:
+        """Draw an item of this level, with any `answer` given. Return None if there is none, or it grew too large."""
         self._give_up_at = self._allowance.steps - _MOST_STEPS_A_DRAW
-        return self._draw(self._rules.start, level, 0)
+        ways, totals = self._ways[self._rules.start][level]
+        if answer:
+            ways = [way for way in ways if way.alternative.translation == (answer,)]
+            totals = list(accumulate(way.chance for way in ways))
+        return self._draw(ways, totals, 0) if ways else None
 
-    def _draw(self, symbol: str, level: int, nesting: int) -> Phrase | None:
-        ways, totals = self._ways[symbol][level]
-        alternative, cost, uses = ways[self._pick(totals)]
+    def _draw(self, ways: list[_Way], totals: list[float], nesting: int) -> Phrase | None:
+        alternative, cost, uses, _ = ways[self._pick(totals)]
         self._allowance.spend(cost)
         if nesting > _MOST_NESTED or self._allowance.steps < self._give_up_at:
             return None
         parts = []
         for used, least, most in uses:
-            part = self._draw(used, most if least == most else self._pick(self._totals[used][: most + 1]), nesting + 1)
+            level = most if least == most else self._pick(self._totals[used][: most + 1])
+            part = self._draw(*self._ways[used][level], nesting + 1)
             if part is None:
                 return None
             parts.append(part)
@@ -215,7 +220,7 @@ class Sampler:
             for uses in self._spans(alternative, level):
                 chance = alternative.weight * math.prod(self._chance(*use) for use in uses)
                 if chance:
-                    ways.append(_Way(alternative, self._builder.cost(alternative), uses))
+                    ways.append(_Way(alternative, self._builder.cost(alternative), uses, chance))
                     chances.append(chance)
         self._ways[symbol].append((ways, list(accumulate(chances))))
         self._chances[symbol].append(math.fsum(chances))
@@ -260,7 +265,12 @@ class Generated(NamedTuple):
 
 
 def generate(
-    rules: Rules, depth: int, most: int | None = None, seed: int = 1, has_old_depths: bool = False
+    rules: Rules,
+    depth: int,
+    most: int | None = None,
+    seed: int = 1,
+    has_old_depths: bool = False,
+    answers: Sequence[str] = (),
 ) -> Generated:
     """Only a recursive grammar is cut at `depth`. With no `most`, a finite one gives all that a corpus can hold."""
     levels, builder = levels_of(rules, has_old_depths), Builder(rules)
@@ -276,13 +286,13 @@ def generate(
                 whole.add(phrase, level)
     shelf, wanted = whole, most or USUAL_SAMPLE
     if shelf is None or len(shelf.items) > room:
-        shelf = _sample(rules, levels, builder, _Shelf(rules, depth), wanted, seed)
+        shelf = _sample(rules, levels, builder, _Shelf(rules, depth), wanted, seed, answers)
         if whole:
             shelf.top_up(whole, wanted, seed)
     if not shelf.items:
         raise UserError(_why_none(rules, levels, builder, depth, is_listed=whole is not None))
     items = sorted(shelf.items.values(), key=lambda item: item.depth) if levels.is_recursive else shelf.items.values()
-    notices = [_account(shelf, whole, wanted, levels.is_recursive)]
+    notices = [_account(shelf, whole, wanted, levels.is_recursive, bool(answers))]
     if builder.has_met_long_phrase:
         notices.append(f"Any of more than {builder.most_words} words are left out.")
     if ambiguous := (whole or shelf).ambiguous:
@@ -323,19 +333,20 @@ class _Shelf:
         self.items |= {text: whole.items[text] for text in others[: wanted - len(self.items)]}
 
 
-def _sample(rules: Rules, levels: Levels, builder: Builder, shelf: _Shelf, wanted: int, seed: int) -> _Shelf:
+def _sample(
+    rules: Rules, levels: Levels, builder: Builder, shelf: _Shelf, wanted: int, seed: int, answers: Sequence[str]
+) -> _Shelf:
     """A recursive grammar's levels take turns, so that each depth gets its share."""
     level_count = levels_to(shelf.depth, rules) + (0 if levels.is_exact else _SPARE_LEVELS)
     with suppress(OutOfWork):
         sampler = Sampler(rules, levels, builder, level_count, seed, Allowance(_STEPS_TO_SAMPLE))
-        turns = sampler.possible_levels()
-        if not levels.is_recursive:
-            turns = turns[:1]
+        possible = sampler.possible_levels() if levels.is_recursive else sampler.possible_levels()[:1]
+        turns = list(product(possible, answers or [""]))
         while turns and len(shelf.items) < wanted:
-            turn = turns.pop(0)
+            level, answer = turn = turns.pop(0)
             for _ in range(_PATIENCE):
-                level = turn if levels.is_recursive else sampler.any_level()
-                phrase = sampler.draw(level)
+                level = level if levels.is_recursive else sampler.any_level()
+                phrase = sampler.draw(level, answer)
                 if phrase and shelf.add(phrase, level):
                     turns.append(turn)
                     break
@@ -348,9 +359,9 @@ def _noun(rules: Rules) -> str:
     return "tree" if rules.makes_trees else "sentence"
 
 
-def _account(shelf: _Shelf, whole: _Shelf | None, wanted: int, is_recursive: bool) -> str:
-    amount = counted(len(shelf.items), _noun(shelf.rules))
-    if shelf.rules.is_paired and shelf.rules.makes_trees:
+def _account(shelf: _Shelf, whole: _Shelf | None, wanted: int, is_recursive: bool, has_answers: bool) -> str:
+    amount = counted(len(shelf.items), "question" if has_answers else _noun(shelf.rules))
+    if shelf.rules.is_paired and shelf.rules.makes_trees and not has_answers:
         amount += " of trees"
     cut = f" down to depth {shelf.depth}" if is_recursive else ""
     if shelf is whole:

@@ -12,6 +12,7 @@ from raamsim.data.grammar.generating import USUAL_SAMPLE, Phrase, generate
 from raamsim.data.grammar.reading import read_rules
 from raamsim.data.grammar.rules import Members, Rules, Use
 from raamsim.data.language import Notation
+from raamsim.errors import UserError
 from raamsim.limits import MAX_ITEMS, MAX_TREE_DEPTH
 
 USUAL_DEPTH = 4
@@ -39,8 +40,10 @@ class Grammar(ItemSource):
     editor_title = "Grammar"
 
     grammar: str = Field(description="The rules, in NLTK's notation, with any translations after =>.")
-    makes: Literal["sentences", "trees"] | None = Field(
-        None, description="If left out, trees where the rules have brackets outside quotes."
+    makes: Literal["sentences", "trees", "questions"] | None = Field(
+        None,
+        description="If left out, trees where the rules have brackets outside quotes. Questions are trees too, "
+        "and each alternative of the start gives its one-word answer after =>.",
     )
     depth: int = Field(USUAL_DEPTH, ge=1, le=MAX_TREE_DEPTH, description="Where a recursive grammar is cut.")
     most: int | None = Field(
@@ -59,7 +62,7 @@ class Grammar(ItemSource):
         return _product(self)
 
     def rules(self) -> Rules:
-        return read_rules(self.grammar, None if self.makes is None else self.makes == "trees")
+        return read_rules(self.grammar, None if self.makes is None else self.makes != "sentences")
 
     def table(self, settings: Any = None) -> Corpus:
         return self.product().corpus
@@ -72,13 +75,16 @@ class Grammar(ItemSource):
 @lru_cache(maxsize=8)
 def _product(source: Grammar) -> Product:
     rules = source.rules()
-    generated = generate(rules, source.depth, source.most, source.seed, source.has_old_depths)
+    answers = _answers(rules) if source.makes == "questions" else []
+    generated = generate(rules, source.depth, source.most, source.seed, source.has_old_depths, answers)
     items, is_recursive, is_sample, notices = generated
     phrases = [item.phrase for item in items]
     texts = [phrase.text for phrase in phrases]
     columns = {"tree" if rules.makes_trees else "sentence": texts}
     sizes = _node_sizes(rules)
-    if rules.is_paired:
+    if answers:
+        columns, sizes = {"question": texts, "answer": [phrase.translation for phrase in phrases]}, {0}
+    elif rules.is_paired:
         translations = [phrase.translation for phrase in phrases]
         if rules.makes_trees and not all(text.startswith("(") for text in translations):
             translations = [text if text.startswith("(") else f"({text})" for text in translations]
@@ -98,6 +104,14 @@ def _product(source: Grammar) -> Product:
         is_sample,
         [*notices, *rules.notices],
     )
+
+
+def _answers(rules: Rules) -> list[str]:
+    """Return the answers of a grammar of questions: the word that each alternative of the start has after =>."""
+    translations = [alternative.translation for alternative in rules.alternatives[rules.start]]
+    if not rules.is_paired or any(len(members) != 1 or not isinstance(members[0], str) for members in translations):
+        raise UserError(f"for questions, each alternative of {rules.start} should end in its answer, as => 'yes' does.")
+    return list(dict.fromkeys(str(members[0]) for members in translations))
 
 
 def _node_sizes(rules: Rules) -> set[int]:

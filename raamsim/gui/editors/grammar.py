@@ -32,12 +32,13 @@ from raamsim.limits import MAX_ITEMS, MAX_TREE_DEPTH
 from raamsim.scenario.grammar_edits import with_grammar
 from raamsim.scenario.schema import Scenario
 
-_MAKES: dict[str, Literal["sentences", "trees"] | None] = {
+_MAKES: dict[str, Literal["sentences", "trees", "questions"] | None] = {
     "as written": None,
     "sentences": "sentences",
     "trees": "trees",
+    "questions": "questions",
 }
-_MAKES_TIP = "As written, brackets outside quotes make trees. Either becomes pairs with =>"
+_MAKES_TIP = "As written, brackets outside quotes make trees. With => it makes pairs, or questions and their answers"
 _NO_EXAMPLE = "Examples…"
 _LARGEST_SEED = 99_999
 

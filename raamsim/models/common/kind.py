@@ -41,9 +41,12 @@ class Architecture(NamedTuple):
     advice: Callable[[Imported], Advice | None] = lambda _data: None
     # Whether it learns each word from those before it, so that a sentence of one word teaches it nothing.
     predicts: bool = False
+    # Whether it takes each question as a tree. Any other network reads a tree as its brackets and words.
+    reads_trees: bool = False
 
     def reading(self, options: Options) -> Options:
         """Return the options with which to read its data. For prediction, how often a sentence comes is the data."""
+        options = options._replace(tree_questions=self.reads_trees)
         return options._replace(keeps_repeats=True) if self.predicts else options
 
 

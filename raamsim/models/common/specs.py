@@ -1,10 +1,7 @@
 """How a scenario describes its network."""
 
-import sys
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
-from itertools import chain
 from typing import Literal
 
 from pydantic import Field
@@ -14,10 +11,9 @@ from raamsim.data.language import Language, Notation
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.spec import Name, Spec
 from raamsim.data.text import tidy
-from raamsim.limits import MAX_HIDDEN, MAX_ITEMS
+from raamsim.limits import MAX_HIDDEN
 
 Lexicons = Mapping[str, Lexicon]
-_CELLS_A_BLOCK = 1_000
 
 
 class Route(Spec):
@@ -75,16 +71,8 @@ class NetworkSpec(Spec):
 
 def words_of(corpus: Corpus, column: str, notation: Notation | None = None) -> list[str]:
     """A column's words, in the order of their first use."""
-    cells = corpus.cells(column)
-    if notation and notation.letters:
-        return list(dict.fromkeys(chain.from_iterable(map(notation.words, cells))))
-    blocks = (tuple(cells[first : first + _CELLS_A_BLOCK]) for first in range(0, len(cells), _CELLS_A_BLOCK))
-    return list(dict.fromkeys(chain.from_iterable(map(_words_in, blocks))))
-
-
-@lru_cache(maxsize=4 * MAX_ITEMS // _CELLS_A_BLOCK)  # An edit leaves most blocks as they were.
-def _words_in(cells: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(sys.intern, dict.fromkeys(tidy(" ".join(cells)).split())))
+    split = (notation or Notation()).split
+    return list(dict.fromkeys(word for cell in dict.fromkeys(corpus.cells(column)) for word in split(tidy(cell))))
 
 
 def require_known(where: str, what: str, names: Iterable[str], known: Collection[str]) -> None:
