@@ -41,12 +41,7 @@ from raamsim.cli.options import FILE
     "--answer-column", type=click.IntRange(1), help="The column of answers. The question or input is in the others."
 )
 @click.option("--depth", type=click.IntRange(1), help="Where a recursive grammar is cut.")
-@click.option(
-    "--make",
-    "makes",
-    type=click.Choice(["sentences", "trees", "questions"]),
-    help="What a grammar makes.",
-)
+@click.option("--make", "makes", type=click.Choice(["sentences", "trees", "questions"]), help="What a grammar makes.")
 @click.option("--codes", type=FILE, multiple=True, help="Word codes or word vectors, for each port in turn.")
 def import_file(
     file: Path,
