@@ -25,7 +25,7 @@ from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table, number_in
-from raamsim.gui.views.map_drawing import CORNERS, CUT_COLOUR, Cloud, draw_cube, draw_cut_edge_on, groups_of
+from raamsim.gui.views.map_drawing import CORNERS, CUT_COLOUR, Cloud, Stop, draw_cube, draw_cut_edge_on, groups_of
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
 from raamsim.models.common.events import Copied
@@ -340,15 +340,6 @@ class MapFrame:
 
 
 _MOST_STOPS = 40
-
-
-class Stop(NamedTuple):
-    """A pattern on the way. `origins` are the stops that it was made from."""
-
-    pattern: Floats
-    name: str
-    origins: list[Floats]
-    decoded_to: str = ""  # The column that is coming out, if this is on the way back.
 
 
 def stops_of(document: Document) -> list[Stop]:

@@ -12,12 +12,11 @@ from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPainterPath, 
 
 from raamsim.analysis.geometry import Cut
 from raamsim.analysis.representations import Points
-from raamsim.engine.layers import Ints
+from raamsim.engine.layers import Floats, Ints
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.marks import around, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.views.map import Stop
 from raamsim.models.common.network import Network
 
 SYMBOLS = "●▲■◆"
@@ -30,6 +29,15 @@ _MOST_AS_SHAPES = 40
 # Where a name may stand, the best first: the way from its mark, and how many lines further out.
 _WAYS = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (0.8, -0.8), (-0.8, -0.8), (0.8, 0.8), (-0.8, 0.8)] * 4)
 _FURTHER = np.repeat([0, 0.7, 1.5, 2.5], 8)
+
+
+class Stop(NamedTuple):
+    """A pattern on the way. `origins` are the stops that it was made from."""
+
+    pattern: Floats
+    name: str
+    origins: list[Floats]
+    decoded_to: str = ""  # The column that is coming out, if this is on the way back.
 
 
 class Name(NamedTuple):
