@@ -1,17 +1,17 @@
 """A classroom simulator of recursive auto-associative memories and recurrent networks."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+import warnings
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Any
 
 from raamsim.errors import UserError
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-    from os import PathLike
-
-    from raamsim.runs.run import Run
-    from raamsim.runs.sweep_results import SweepResults
+from raamsim.runs.arguments import as_path
+from raamsim.runs.collecting import collect_folder
+from raamsim.runs.from_lists import run_from, run_from_grammar
+from raamsim.runs.run import Run, one_blas_thread, open_run, warn_about_split
+from raamsim.runs.sweep_results import SweepResults
+from raamsim.runs.sweeps import Sweep
 
 __all__ = [
     "UserError",
@@ -31,10 +31,7 @@ def load(source: str | PathLike[str] | Mapping[str, Any], recipe: str | None = N
 
     `settings` are named as on the settings page, such as `seed=3` or `hidden=20`.
     """
-    # Imported late, so that `raamsim --help` doesn't wait for numpy.
-    from raamsim.runs.run import open_run, warning_of_split
-
-    return warning_of_split(open_run(source, recipe, settings))
+    return warn_about_split(open_run(source, {"recipe": recipe, **settings}))
 
 
 def sweep(
@@ -49,9 +46,29 @@ def sweep(
     `vary` gives the values of settings, of "codes" or of "design". `seeds` is how many, from 1, or else lists them.
     A run that is given as the source is left as it is.
     """
-    from raamsim.runs.sweep_results import run_sweep
-
-    return run_sweep(source, vary, seeds, recipe, settings)
+    if isinstance(seeds, bool) or not isinstance(seeds, int | Iterable):
+        raise UserError("seeds should be a whole number, or a list of seeds.")
+    if not isinstance(vary, Mapping | None):
+        raise UserError('vary should be a dict, such as {"hidden": [10, 20]}.')
+    if "seed" in settings:
+        raise UserError("Each run has a seed of its own. List them as seeds=[...].")
+    grid = {}
+    for name, values in (vary or {}).items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise UserError(f"vary: give {name} a list of values, such as [{values!r}].")
+        if name in settings:
+            raise UserError(f"{name} is both set and varied; keep one of the two.")
+        grid[name] = list(values)
+    scenario = (source if isinstance(source, Run) else open_run(source, {})).scenario
+    numbers = range(1, seeds + 1) if isinstance(seeds, int) else list(seeds)
+    with one_blas_thread():
+        results = Sweep(scenario, numbers, grid, {"recipe": recipe, **settings}).train()
+    problems = " ".join(results.problems())
+    if not results.finished:
+        raise UserError(problems)
+    for notice in filter(None, [problems, results.split_notice()]):
+        warnings.warn(notice, stacklevel=2)
+    return results
 
 
 def from_pairs(
@@ -62,14 +79,12 @@ def from_pairs(
     columns: Iterable[str] | None = None,
     **settings: object,
 ) -> Run:
-    """An untrained run that maps sentences to sentences, from a list such as [("I am", "soy"), ...].
+    """Make an untrained run that maps sentences to sentences, from a list such as [("I am", "soy"), ...].
 
     `test` has more items, to hold out. Each of `tags` has a value for every item, and then for every test item.
     `settings` are as for `Run.changed`, and may also have `name`, `network`, and the import's switches:
     `letters`, `exact`, `one_way`, `keep_repeats` and `set_aside`.
     """
-    from raamsim.runs.from_lists import run_from
-
     return run_from("pairs", pairs, test, tags, columns, settings)
 
 
@@ -81,9 +96,7 @@ def from_sentences(
     columns: Iterable[str] | None = None,
     **settings: object,
 ) -> Run:
-    """An untrained run that stores and recalls sentences. The rest is as for `from_pairs`."""
-    from raamsim.runs.from_lists import run_from
-
+    """Make an untrained run that stores and recalls sentences. See `from_pairs`."""
     return run_from("sentences", sentences, test, tags, columns, settings)
 
 
@@ -95,9 +108,7 @@ def from_trees(
     columns: Iterable[str] | None = None,
     **settings: object,
 ) -> Run:
-    """An untrained run for trees such as "(a (b c))", or for pairs of them. The rest is as for `from_pairs`."""
-    from raamsim.runs.from_lists import run_from
-
+    """Make an untrained run for trees such as "(a (b c))", or for pairs of them. See `from_pairs`."""
     return run_from("trees", trees, test, tags, columns, settings)
 
 
@@ -109,25 +120,18 @@ def from_questions(
     columns: Iterable[str] | None = None,
     **settings: object,
 ) -> Run:
-    """An untrained run of Allen's network, from (question, answer) pairs. The rest is as for `from_pairs`."""
-    from raamsim.runs.from_lists import run_from
-
+    """Make an untrained run that answers questions, from (question, answer) pairs. See `from_pairs`."""
     return run_from("questions", questions, test, tags, columns, settings)
 
 
 def from_grammar(grammar: str, **settings: object) -> Run:
-    """An untrained run on what a grammar makes. It is written in NLTK's notation, with any translations after =>.
+    """Make an untrained run from a grammar, which is written in NLTK's notation, with any translations after =>.
 
     `settings` are as for `from_pairs`, and may also have `depth`, `limit`, and `makes` ("sentences" or "trees").
     """
-    from raamsim.runs.from_lists import run_from_grammar
-
     return run_from_grammar(grammar, settings)
 
 
 def collect(folder: str | PathLike[str]) -> list[dict[str, object]]:
-    """A dict for each file in a folder of hand-ins. One that couldn't be read has its reason under "problem"."""
-    from raamsim.runs import collecting
-    from raamsim.runs.arguments import as_path
-
-    return collecting.collect(as_path(folder, "folder")).rows
+    """Return a dict for each file in a folder of hand-ins. If one couldn't be read, "problem" says why."""
+    return collect_folder(as_path(folder, "folder")).rows

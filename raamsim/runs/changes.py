@@ -1,4 +1,4 @@
-"""Changing a run by hand: its scenario, or its weights."""
+"""Changing a run's weights by hand: lesions, noise, single weights and single items."""
 
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ def lesioned_units(network: Network, group: Group) -> list[int]:
 
 
 def with_lesions(snapshot: Snapshot, group: Group, units: list[int]) -> Snapshot:
-    """With exactly these units of a group held at 0."""
+    """Return the snapshot with exactly these units of a group held at 0."""
     learner = snapshot.learner.copy()
     is_alive = ~np.isin(np.arange(group.size), units)
     for layer in _layers_into(snapshot.network, group):
@@ -29,7 +29,7 @@ def with_lesions(snapshot: Snapshot, group: Group, units: list[int]) -> Snapshot
 
 
 def with_noise(snapshot: Snapshot, size: float) -> Snapshot:
-    """With normal noise of this standard deviation added to every weight."""
+    """Return the snapshot with normal noise of this standard deviation added to every weight."""
     random = np.random.default_rng([snapshot.scenario.settings.seed, len(snapshot.edits)])
     learner = snapshot.learner.copy()
     for layer in learner.weights.layout.layers:
@@ -39,7 +39,7 @@ def with_noise(snapshot: Snapshot, size: float) -> Snapshot:
 
 
 def with_weight(snapshot: Snapshot, layer: Layer, unit: int, source: int, value: float) -> Snapshot:
-    """`source` is an input's number, or one past the last for the bias."""
+    """Return the snapshot with one weight set. `source` is an input's number, or one past the last for the bias."""
     learner = snapshot.learner.copy()
     table = np.column_stack([learner.weights.matrix(layer), learner.weights.bias(layer)])
     table[unit, source] = value
@@ -50,7 +50,7 @@ def with_weight(snapshot: Snapshot, layer: Layer, unit: int, source: int, value:
 
 
 def healed(snapshot: Snapshot, whole: Snapshot) -> Snapshot:
-    """With every unit alive, and the weights of `whole` unless it has been trained since."""
+    """Return the snapshot with no lesions, and with the weights of `whole` unless it has been trained since."""
     source = whole if whole.position.presentations == snapshot.position.presentations else snapshot
     learner = snapshot.learner.copy()
     learner.weights.flat[:] = source.network.weights.flat
@@ -60,7 +60,7 @@ def healed(snapshot: Snapshot, whole: Snapshot) -> Snapshot:
 
 
 def with_item_learned(snapshot: Snapshot, item: Item, text: str) -> Snapshot:
-    """Having learned one item out of turn."""
+    """Return the snapshot after it has learned one item, out of the usual order."""
     learner = snapshot.learner.copy()
     program = Program(snapshot.network.constants, [item])
     learner.train(program, snapshot.method, snapshot.schedule(), snapshot.stage_seed, 0, 1)

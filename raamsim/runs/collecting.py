@@ -52,7 +52,7 @@ class Collected(NamedTuple):
         write_table(path, [list(self.rows[0]), *([_fitting(cell) for cell in row.values()] for row in self.rows)])
 
 
-def collect(
+def collect_folder(
     folder: Path, progress: Callable[[int, int], object] | None = None, stop: threading.Event | None = None
 ) -> Collected:
     """Scores are worked out afresh from the weights. `progress` is told how many files are done, and of how many."""

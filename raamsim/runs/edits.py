@@ -1,54 +1,59 @@
-"""Finding what edits have deleted from a run's data, so that no other part of the run keeps a copy of it."""
+"""What an edit of the scenario does to a run: whether its weights can stay, and what must be forgotten."""
 
-import re
-import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
-
-import numpy as np
-
 from raamsim.data.corpus import Corpus
-from raamsim.data.training_data import ByWord, TrainingData, new_names
-from raamsim.data.trees import Structure, leaves, renamed
+from raamsim.data.training_data import ByWord
+from raamsim.data.training_data import TrainingData
+from raamsim.data.training_data import new_names
+from raamsim.data.trees import Structure
+from raamsim.data.trees import leaves
+from raamsim.data.trees import renamed
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import without_codes
+from typing import Any
+from typing import NamedTuple
+from typing import Self
+import numpy as np
+import re
+import weakref
 
-# Words, brackets and symbols. Letter case and a sentence's punctuation make no difference.
+_SPLIT_SETTINGS = "test_share", "split_seed"
+_LEARNED_BY_HAND = re.compile(r'learned "(.*)" by hand')
+# Matches words, brackets and symbols. Letter case and a sentence's punctuation make no difference.
 _TOKEN = re.compile(r"""\w+|[^\w\s.,;:!?¡¿"']""")
 
 
 class Deletions:
-    """The items, words and tag values that have left a run's data, and haven't come back.
+    """The items, words and tag values that edits have removed from a run's data, and that haven't come back.
 
-    Where the items are generated, as by a grammar, only words count: nobody has deleted a row.
+    No other part of a saved run may quote them. Where the items are generated, as by a grammar, only words count.
     """
 
     def __init__(self) -> None:
-        self._deleted: set[str] = set()
+        self.texts: set[str] = set()
         self._rows: list[list[str]] = []
         self._remaining_text: str | None = None
 
-    def note(self, before: Snapshot, after: Snapshot) -> "Deletions":
-        """Take one edit into account, and return this object."""
+    def note(self, before: Snapshot, after: Snapshot, deleted: set[str] | None = None) -> Self:
+        """Take one edit into account. `deleted` is what `fresh_after_edit` returned for it, if that is at hand."""
         if (before.scenario.corpus, before.scenario.lexicons) != (after.scenario.corpus, after.scenario.lexicons):
-            if self._deleted:
-                self._deleted -= _only_in(after, before)
-            # An edit is noted twice: when it is prepared, and when it is made.
-            key = "deleted since", weakref.ref(before.network.dataset)
-            self._deleted |= after.network.cached(key, lambda: _only_in(before, after))
+            if self.texts:
+                self.texts -= _only_in(after, before)
+            self.texts |= _only_in(before, after) if deleted is None else deleted
             self._rows, self._remaining_text = after.network.dataset.corpus.rows, None
         return self
 
     def occur_in(self, texts: Iterable[str]) -> bool:
         """Say whether any of the texts is something deleted, or quotes it."""
-        for text in map(_plain, texts if self._deleted else ()):
+        for text in map(_plain, texts if self.texts else ()):
             # If "1 1" is deleted and "1 1 0" stays, then "1 1 0" gives nothing away.
-            if text in self._deleted or any(part in text and not self._remains(part) for part in self._deleted):
+            if text in self.texts or any(part in text and not self._remains(part) for part in self.texts):
                 return True
         return False
 
@@ -58,7 +63,59 @@ class Deletions:
         return text in self._remaining_text
 
 
-def without_orphaned_words(before: Snapshot, after: Snapshot) -> Scenario:
+def why_new_network(old: Snapshot, new: Snapshot) -> str:
+    """Return the reason why the old weights can't serve the new scenario, or "" if they can."""
+    if old.scenario.recipe != new.scenario.recipe:
+        return "another recipe needs a new network"
+    for name in _fixed_settings(new.scenario):
+        if old.scenario.value(name) != new.scenario.value(name):
+            return f'a change of "{SETTINGS[name].field.title}" needs a new network'
+    before, after = old.network, new.network
+    if before.layout.layers != after.layout.layers or before.routes != after.routes:
+        return "the layers change in size, which needs a new network"
+    if [stage.task for stage in before.recipe.stages] != [stage.task for stage in after.recipe.stages]:
+        return "other stages need a new network"
+    old_units = before.word_units()
+    if any(old_units.get(word, unit) != unit for word, unit in after.word_units().items()):
+        return "words move to other units, which needs a new network"
+    if _would_leak(before, after):
+        return "items that it has been trained on would count as unseen"
+    return ""
+
+
+def fresh_after_edit(old: Snapshot, scenario: Scenario) -> tuple[Snapshot, set[str]]:
+    """Return an untrained snapshot of an edited scenario, and the texts that the edit deleted.
+
+    The scenario loses the words, examples and paper's figures that the edit has made out of date.
+    """
+    fresh = Snapshot.untrained(scenario)
+    if scenario.corpus != old.scenario.corpus:
+        scenario = _without_orphaned_words(old, fresh)
+        fresh = fresh if scenario is fresh.scenario else Snapshot.untrained(scenario)
+    before, after = old.network, fresh.network
+    deletions = Deletions().note(old, fresh)
+    examples = [text for text in scenario.examples if _can_read(after, text) or not _can_read(before, text)]
+    examples = [text for text in examples if not deletions.occur_in([text])]
+    is_edited = scenario.corpus_edited or (scenario.corpus != old.scenario.corpus and _has_other_items(before, after))
+    changes = {"examples": examples, "corpus_edited": is_edited}
+    if old.scenario.comparable_paper_scores and _roles(before) == _roles(after):
+        changes["paper_test"] = scenario.test_fingerprint()  # The rows may have been sorted, with their split.
+    if any(getattr(scenario, name) != value for name, value in changes.items()):
+        fresh = replace(fresh, scenario=scenario.model_copy(update=changes))
+    return fresh, deletions.texts
+
+
+def carried_over(old: Snapshot, new: Snapshot) -> Snapshot:
+    """Return a snapshot of the new scenario that has the old weights and history."""
+    position = old.position
+    if position.cursor and len(old.network.epoch_rows(position.stage)) != len(new.network.epoch_rows(position.stage)):
+        position = position._replace(cursor=0)
+    network = new.network.with_weights(old.learner.weights)
+    network.learned_from = _learned_from(old.network, new.network)
+    return replace(old, scenario=new.scenario, network=network, position=position, edits=_edits_after(old, new))
+
+
+def _without_orphaned_words(before: Snapshot, after: Snapshot) -> Scenario:
     """Return the edited scenario without the words whose last item has gone. Words that had no item before stay."""
     scenario = after.scenario
     for name, lexicon in scenario.lexicons.items():
@@ -102,85 +159,13 @@ def _tag_values(corpus: Corpus) -> set[str]:
 
 def _plain(text: str) -> str:
     """Return a text's tokens with a space on each side, so that only whole words can match."""
-    text = text.casefold()
-    has_only_words = text.replace(" ", "").isalnum()  # Most have, and splitting those is far quicker.
-    return f" {' '.join(text.split() if has_only_words else _TOKEN.findall(text))} "
+    return f" {' '.join(_TOKEN.findall(text.casefold()))} "
 
 
-_SPLIT = "test_share", "split_seed"
-_LEARNED_BY_HAND = re.compile(r'learned "(.*)" by hand')
-
-
-class _Respelling(NamedTuple):
-    """The words that an edit renamed, and the old items in the new spelling: a list for each column."""
-
-    names: ByWord
-    columns: list[Sequence[Structure]]
-
-
-class _History(NamedTuple):
-    """What old weights learned from, in a new network's spelling. That network's data stands for any that is the same.
-
-    It `would_leak` if some of it would count as unseen there.
-    """
-
-    learned_from: tuple[TrainingData, ...]
-    would_leak: bool
-
-
-def why_new_network(old: Snapshot, new: Snapshot) -> str:
-    """Why the old weights can't serve the new scenario, or "" if they can."""
-    if old.scenario.recipe != new.scenario.recipe:
-        return "another recipe needs a new network"
-    for name in _fixed_by_first_weights(new.scenario):
-        if old.scenario.value(name) != new.scenario.value(name):
-            return f'a change of "{SETTINGS[name].field.title}" needs a new network'
-    before, after = old.network, new.network
-    if before.layout.layers != after.layout.layers or before.routes != after.routes:
-        return "the layers change in size, which needs a new network"
-    if [stage.task for stage in before.recipe.stages] != [stage.task for stage in after.recipe.stages]:
-        return "other stages need a new network"
-    old_units = before.word_units()
-    if any(old_units.get(word, unit) != unit for word, unit in after.word_units().items()):
-        return "words move to other units, which needs a new network"
-    if _history(before, after).would_leak:
-        return "items that it has been trained on would count as unseen"
-    return ""
-
-
-def fresh_after_edit(old: Snapshot, scenario: Scenario) -> Snapshot:
-    """Return the edited scenario, untrained, without the words, examples and paper's figures that it outdates."""
-    fresh = Snapshot.untrained(scenario)
-    if scenario.corpus != old.scenario.corpus:
-        scenario = without_orphaned_words(old, fresh)
-        fresh = fresh if scenario is fresh.scenario else Snapshot.untrained(scenario)
-    before, after = old.network, fresh.network
-    deletions = Deletions().note(old, fresh)
-    examples = [text for text in scenario.examples if _can_read(after, text) or not _can_read(before, text)]
-    examples = [text for text in examples if not deletions.occur_in([text])]
-    is_edited = scenario.corpus_edited or (scenario.corpus != old.scenario.corpus and _has_other_items(before, after))
-    changes = {"examples": examples, "corpus_edited": is_edited}
-    if old.scenario.comparable_paper_scores and _roles(before) == _roles(after):
-        changes["paper_test"] = scenario.test_fingerprint()  # The rows may have been sorted, with their split.
-    if all(getattr(scenario, name) == value for name, value in changes.items()):
-        return fresh
-    return replace(fresh, scenario=scenario.model_copy(update=changes))
-
-
-def carried_over(old: Snapshot, new: Snapshot) -> Snapshot:
-    """The new scenario with the old weights and history."""
-    position = old.position
-    if position.cursor and len(old.network.epoch_rows(position.stage)) != len(new.network.epoch_rows(position.stage)):
-        position = position._replace(cursor=0)
-    network = new.network.with_weights(old.learner.weights)
-    network.learned_from = _history(old.network, new.network).learned_from
-    return replace(old, scenario=new.scenario, network=network, position=position, edits=_edits_after(old, new))
-
-
-def _fixed_by_first_weights(scenario: Scenario) -> list[str]:
-    """The settings that can't change once there are weights."""
+def _fixed_settings(scenario: Scenario) -> list[str]:
+    """Return the names of the settings that can't change once there are weights."""
     kind = scenario.kind
-    of_network = [name for name in kind.settings.model_fields if name not in _SPLIT]
+    of_network = [name for name in kind.settings.model_fields if name not in _SPLIT_SETTINGS]
     return of_network + [name for name, setting in kind.declared.items() if setting.tier == "first weights"]
 
 
@@ -196,59 +181,40 @@ def _edits_after(old: Snapshot, new: Snapshot) -> tuple[str, ...]:
     return tuple(_LEARNED_BY_HAND.sub(redacted, edit) for edit in old.edits)
 
 
-def _history(before: Network, after: Network) -> _History:
-    def trace() -> _History:
-        learned_from = _learned_from(before, after)
-        # Whatever is still trained on is not unseen anyway.
-        earlier = [data for data in learned_from if data is not after.training_data]
-        dropped = [data.without_rows_of(after.training_data) for data in earlier]
-        return _History(learned_from, any(_holds_unseen_item(data, after) for data in dropped))
-
-    if not before.learned_from:
-        return _History((), would_leak=False)
-    # One edit asks several times.
-    return after.cached_for_weights(("history", before.dataset, before.learned_from), trace)
-
-
 def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:
+    """Return the data that the old weights learned from, in the new network's spelling.
+
+    Any that equals the new network's training data is replaced by that very object.
+    """
+    if not before.learned_from:
+        return ()
     current = after.training_data
-    names, columns = _respelling(before, after)
-    is_same = columns == list(after.dataset.structures.values()) and before.split.has_same_rows(after.split)
-    # Then the rows that were trained on need neither renaming nor comparing.
-    known = {before.training_data: current} if is_same else {}
-    respelled = [data.renamed(names, known.get(data)) for data in before.learned_from]
+    names = new_names(before.training_data.codes, current.codes)
+    respelled = [data.renamed(names) for data in before.learned_from]
     earlier = [data for data in respelled if data.differences(current)]
     return tuple(earlier) if len(earlier) == len(respelled) else (*earlier, current)
 
 
-def _respelling(before: Network, after: Network) -> _Respelling:
-    def respell() -> _Respelling:
-        names = new_names(before.training_data.codes, after.training_data.codes)
-        columns: list[Sequence[Structure]] = [
-            [renamed(item, names[column]) for item in structures] if names[column] else structures
-            for column, structures in before.dataset.structures.items()
-        ]
-        return _Respelling(names, columns)
-
-    return after.cached_for_weights(("respelling", before.dataset), respell)
-
-
-def _holds_unseen_item(data: TrainingData, network: Network) -> bool:
-    return any(len(task.taught(data, np.flatnonzero(task.unseen))) for task in map(network.task, network.routes))
+def _would_leak(before: Network, after: Network) -> bool:
+    """Say whether the old weights have learned any item that the new network would count as unseen."""
+    for data in _learned_from(before, after):
+        if data is not after.training_data:
+            dropped = data.without_rows_of(after.training_data)  # What is still trained on is not unseen anyway.
+            if any(len(task.taught(dropped, np.flatnonzero(task.unseen))) for task in map(after.task, after.routes)):
+                return True
+    return False
 
 
 def _has_other_items(before: Network, after: Network) -> bool:
-    """Other than in their order, or the spelling of their words."""
+    """Say whether the items differ in more than their order and the spelling of their words."""
     if len(before.dataset) != len(after.dataset):
         return True
-    old, new = _respelling(before, after).columns, list(after.dataset.structures.values())
-    # Most edits bring in something new, which is quick to see.
-    for old_column, new_column in zip(old, new, strict=True):
-        if old_column != new_column:
-            first_changed = next(item for was, item in zip(old_column, new_column, strict=True) if was != item)
-            if first_changed not in old_column:
-                return True
-    return old != new and set(zip(*old, strict=True)) != set(zip(*new, strict=True))
+    names = new_names(before.training_data.codes, after.training_data.codes)
+    old = [
+        [renamed(item, names[column]) for item in items] if names[column] else items
+        for column, items in before.dataset.structures.items()
+    ]
+    return set(zip(*old, strict=True)) != set(zip(*after.dataset.structures.values(), strict=True))
 
 
 def _roles(network: Network) -> set[tuple[object, ...]]:

@@ -1,4 +1,4 @@
-"""A run from Python's own lists, which are read as an imported file's rows are."""
+"""Making a run from Python's own lists, which are read in the same way as the rows of an imported file."""
 
 import math
 import warnings
@@ -17,9 +17,9 @@ from raamsim.importing.tree_files import starts_tree
 from raamsim.limits import MAX_ITEMS, MAX_PORTS, MAX_TREE_DEPTH
 from raamsim.runs.arguments import as_count, as_dict, as_list, as_name, as_text, refusal
 from raamsim.runs.edits import fresh_after_edit
-from raamsim.runs.run import Run, warning_of_split
+from raamsim.runs.run import Run, warn_about_split
 from raamsim.runs.snapshot import Snapshot
-from raamsim.runs.variants import rows_meant, variant
+from raamsim.runs.variants import listed_rows, variant
 from raamsim.scenario.new import MAY_BE_LETTERS, kind_made, named_architecture, new_scenario, require_words_or_letters
 
 Rows = Sequence[list[str]]
@@ -37,8 +37,11 @@ _SWITCHES = {
 
 
 def run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keywords: Mapping[str, object]) -> Run:
-    """`keywords` are the import's switches, the scenario's `name` and `network`, and whatever `Run.changed` takes."""
-    switches, changes = _parted(keywords)
+    """Make an untrained run from a list of items.
+
+    `keywords` are the import's switches, the scenario's `name` and `network`, and whatever `Run.changed` takes.
+    """
+    switches, changes = _separate_switches(keywords)
     options = Options(kind, has_header=False, answer_column=2 if kind == "questions" else None, **switches)
     options = named_architecture(as_name(changes.get("network"), "network"), kind).reading(options)
     rows = _rows(items, kind, kind)
@@ -57,7 +60,7 @@ def run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keyword
         with explain():
             data = import_lists(rows, test_rows, names, values, options)
     except TwoReadings as question:
-        raise _in_keywords(kind, question) from None
+        raise _asked_with_keywords(kind, question) from None
     except UserError as error:
         raise UserError(f"{kind}: {error}") from None
     notices = [notice for notice in data.notices if notice.startswith("Set aside")]
@@ -65,8 +68,8 @@ def run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keyword
 
 
 def run_from_grammar(text: object, keywords: Mapping[str, object]) -> Run:
-    """`keywords` are as for `run_from`."""
-    switches, changes = _parted(keywords)
+    """Make an untrained run from the text of a grammar. `keywords` are as for `run_from`."""
+    switches, changes = _separate_switches(keywords)
     for key in ("depth", "limit"):
         if key in changes and (count := changes.pop(key)) is not None:
             switches[key] = as_count(count, key, least=1)
@@ -76,8 +79,8 @@ def run_from_grammar(text: object, keywords: Mapping[str, object]) -> Run:
     return _run_of("grammar", data, notices, changes)
 
 
-def _parted(keywords: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The switches, under their names in `Options`, and all the rest."""
+def _separate_switches(keywords: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the import's switches, under their names in `Options`, and then all the other keywords."""
     switches = {_SWITCHES[key]: value for key, value in keywords.items() if key in _SWITCHES}
     return switches, {key: value for key, value in keywords.items() if key not in _SWITCHES}
 
@@ -92,7 +95,7 @@ def _run_of(
         holds_out = data.test_count or changes.get("test_share") or changes.get("held_out") is not None
         require_words_or_letters(data, architecture, bool(holds_out))
     except TwoReadings as question:
-        raise _in_keywords(kind, question) from None
+        raise _asked_with_keywords(kind, question) from None
     if data.may_be_letters:
         notices = [*notices, f"{capitalised(MAY_BE_LETTERS)} They are read whole. For letters, give letters=True."]
     # The defaults follow the number of training items. A share that is out of range is refused below.
@@ -102,14 +105,14 @@ def _run_of(
     scenario = first.scenario
     if (wanted := changes.pop("held_out", None)) is not None:
         given = [*rows, *test_rows]
-        if given and (numbers := rows_meant(wanted, [len(rows), len(given)])) is not None:
+        if given and (numbers := listed_rows(wanted, [len(rows), len(given)])) is not None:
             wanted = _rows_kept(first.network.dataset, given, numbers)
         held_out = variant(scenario, {"held_out": wanted}).held_out
         scenario = scenario.changed(held_out=held_out.replace(rows=sorted({*held_out.rows, *scenario.held_out.rows})))
-    run = Run(fresh_after_edit(first, variant(scenario, changes)))
+    fresh, _ = fresh_after_edit(first, variant(scenario, changes))
     for notice in notices:
         warnings.warn(notice, stacklevel=4)  # At the caller's own line.
-    return warning_of_split(run, calls_deep=3)
+    return warn_about_split(Run(fresh), calls_deep=3)
 
 
 def _rows_kept(dataset: Dataset, given: Rows, numbers: list[int]) -> list[bool]:
@@ -127,7 +130,7 @@ def _rows_kept(dataset: Dataset, given: Rows, numbers: list[int]) -> list[bool]:
     return [row in rows for row in range(len(dataset))]
 
 
-def _in_keywords(kind: Kind, question: TwoReadings) -> UserError:
+def _asked_with_keywords(kind: Kind, question: TwoReadings) -> UserError:
     """Return the question with Python's keywords in place of the command's flags."""
     names = [flag.removeprefix("--").replace("-", "_") for flag in question.flags]
     keywords = [f"{name.removeprefix('no_')}={not name.startswith('no_')}" for name in names]
@@ -154,7 +157,7 @@ def _rows(items: Any, kind: Kind, what: str, width: int = 0) -> list[list[str]]:
 
 
 def _sentences(item: Any, place: str, most: int) -> list[str]:
-    """A sentence may be given as a list of its words."""
+    """Return the sentences of one item. Each may be given as a string, or as a list of its words."""
     if most == 1 or not _is_sequence(item):
         item = [item]
     parts = as_list(item, place)
@@ -163,7 +166,7 @@ def _sentences(item: Any, place: str, most: int) -> list[str]:
 
 
 def _trees(item: Any, place: str) -> list[str]:
-    """A tree may be given as nested lists. A list of bracketed texts is a tree and what it is mapped to."""
+    """Return the trees of one item as text. It may be one tree as nested lists, or several as bracketed texts."""
     parts = as_list(item, place) if _is_sequence(item) else [item]
     if _is_sequence(item) and not any(isinstance(part, str) and starts_tree(part.strip()) for part in parts):
         return [_bracketed(parts, place, 0)]
@@ -187,7 +190,7 @@ def _is_sequence(value: object) -> bool:
 
 
 def _word(value: Any, place: str) -> str:
-    """Numbers and truth values are words too. pandas marks a missing value as NaN."""
+    """Return a string, a number or a truth value as a word. Refuse NaN, which is how pandas marks a missing value."""
     value = value.item() if hasattr(value, "item") else value
     if isinstance(value, str) or (isinstance(value, Real) and not math.isnan(value)):
         return tidy(str(value))

@@ -1,4 +1,4 @@
-"""A run's results, as plain data."""
+"""A run's results and contents as plain lists, dicts and arrays, for Python and for JSON."""
 
 from typing import Any
 
@@ -13,11 +13,12 @@ from raamsim.models.common.specs import Route
 from raamsim.models.registry import measure
 from raamsim.runs.snapshot import Snapshot
 
-Report = dict[str, Any]
+Report = dict[str, Any]  # The results of one run.
+Record = dict[str, Any]  # One row of a table.
 
 
 def report(snapshot: Snapshot) -> Report:
-    """What `train --json` prints."""
+    """Return a run's scores and measurements, as `train --json` prints them."""
     scenario, position, network = snapshot.scenario, snapshot.position, snapshot.network
     measurements = measure(network, scenario.corpus)
     results: Report = {
@@ -49,11 +50,8 @@ def report(snapshot: Snapshot) -> Report:
     return results
 
 
-Record = dict[str, Any]
-
-
 def items(network: Network, route: Route) -> list[Record]:
-    """A record for each row of the corpus. A row that lacks the route's input or answer has no `output`."""
+    """Return a record for each row of the corpus. A row that lacks the route's input or answer has no `output`."""
     dataset = network.dataset
     task, marked = network.task(route), outcome(network, route)
     places = {row: at for at, row in enumerate(marked.rows.tolist())}
@@ -85,7 +83,7 @@ def items(network: Network, route: Route) -> list[Record]:
 
 
 def _free_name(name: str, taken: Record) -> str:
-    """The user's own columns keep their names."""
+    """Add underscores to a name until it differs from those of the user's own columns."""
     while name in taken:
         name += "_"
     return name
@@ -127,7 +125,7 @@ def prediction(network: Network, text: str) -> dict[str, float]:
 
 
 def representations(network: Network, texts: list[str], route: str | None) -> Floats:
-    """Shaped (texts, hidden units)."""
+    """Return the representations of some texts, shaped (texts, hidden units)."""
     queries = _queries(network, texts, route)
     columns = list(dict.fromkeys(query.route.source for query in queries))
     columns = columns or [(network.route(route) if route else network.routes[0]).source]
@@ -143,7 +141,7 @@ def representations(network: Network, texts: list[str], route: str | None) -> Fl
 
 def _queries(network: Network, texts: list[str], route: str | None) -> list[Query]:
     if route:
-        network.route(route)  # An unknown one is no item's fault.
+        network.route(route)  # Refuses an unknown route here, so that the message doesn't blame an item.
     queries = []
     for number, text in enumerate(texts, 1):
         try:
@@ -160,3 +158,18 @@ def word_vectors(network: Network, port: str | None) -> dict[str, Floats]:
         ports = ", ".join(dict.fromkeys(map(network.port_name, columns)))
         raise UserError(f'There is no port "{port}" that takes words in. Those that do are: {ports}.')
     return dict(zip(network.language(column).vocabulary.words, network.word_vectors(column), strict=True))
+
+
+def number_text(value: float) -> str:
+    """Write a number with enough digits for a table, and no more."""
+    if float(value).is_integer() or abs(value) >= 1000:
+        return f"{value:,.0f}"
+    if abs(value) >= 10:
+        return f"{value:.1f}"
+    return f"{value:.2f}" if abs(value) >= 0.005 else f"{value:.1g}"
+
+
+def share_text(value: float) -> str:
+    """Write a share as a percentage, without rounding it to 100% or to 0%."""
+    percent = min(max(100 * value, 0.1), 99.9) if 0 < value < 1 else 100 * value
+    return f"{percent:.1f}".removesuffix(".0") + "%"

@@ -1,61 +1,92 @@
-"""A run trains a scenario. The window, the command line and Python all drive this."""
+"""A run trains a scenario. The window, the command line and Python all use this class."""
 
 from __future__ import annotations
-
-import json
-import threading
-import time
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable
+from collections.abc import Iterable
+from collections.abc import Iterator
+from collections.abc import Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
+from numpy.typing import ArrayLike
 from os import PathLike
 from pathlib import Path
-from typing import Any, overload
-
-import numpy as np
-from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
-
 from raamsim.analysis.answers import answer
 from raamsim.analysis.probes import probe
 from raamsim.analysis.representations import mean_distances, representation, sample_rows
 from raamsim.analysis.scores import SAMPLE, Breakdown, Scores, breakdown, scores, share
+from raamsim.analysis.breakdown import Breakdown
+from raamsim.analysis.breakdown import breakdown
+from raamsim.analysis.partners import mean_distances
+from raamsim.analysis.retrieval import representation
+from raamsim.analysis.scores import SAMPLE
+from raamsim.analysis.scores import Scores
+from raamsim.analysis.scores import sample_rows
+from raamsim.analysis.scores import scores
+from raamsim.analysis.scores import share
 from raamsim.engine.layers import Floats
 from raamsim.engine.learner import Learner
-from raamsim.errors import Diverged, UserError
+from raamsim.errors import Diverged
+from raamsim.errors import UserError
 from raamsim.models.common.network import Network
 from raamsim.runs import results
-from raamsim.runs.arguments import as_count, as_json, as_list, as_name, as_path, as_text, as_texts, refusal
-from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
-from raamsim.runs.figure import Figure, FigureRequest
+from raamsim.runs.arguments import as_count
+from raamsim.runs.arguments import as_json
+from raamsim.runs.arguments import as_list
+from raamsim.runs.arguments import as_name
+from raamsim.runs.arguments import as_path
+from raamsim.runs.arguments import as_text
+from raamsim.runs.arguments import as_texts
+from raamsim.runs.arguments import refusal
+from raamsim.runs.edits import carried_over
+from raamsim.runs.edits import fresh_after_edit
+from raamsim.runs.edits import why_new_network
+from raamsim.runs.figure import Figure
+from raamsim.runs.figure import FigureRequest
 from raamsim.runs.outputs import check_output
-from raamsim.runs.runfile import Notebook, Saved, open_any, write_run
-from raamsim.runs.snapshot import Point, Snapshot
-from raamsim.runs.variants import configured, variant
+from raamsim.runs.runfile import Notebook
+from raamsim.runs.runfile import Saved
+from raamsim.runs.runfile import open_any
+from raamsim.runs.runfile import write_run
+from raamsim.runs.snapshot import Point
+from raamsim.runs.snapshot import Snapshot
+from raamsim.runs.variants import variant
 from raamsim.scenario import catalogue
-from raamsim.scenario.jsonfile import parse_json, scenario_from
-from raamsim.scenario.schema import FORMAT, Scenario
+from raamsim.scenario.jsonfile import parse_json
+from raamsim.scenario.jsonfile import scenario_from
+from raamsim.scenario.schema import FORMAT
+from raamsim.scenario.schema import Scenario
+from threadpoolctl import ThreadpoolController
+from typing import Any
+from typing import overload
+import json
+import numpy as np
+import threading
+import time
+import warnings
 
 _POINTS_PER_STAGE = 50
-# Most is learned early in a stage, so that has this many points for each doubling of the epochs, if it can.
+# Most is learned early in a stage, so its start gets this many points for each doubling of the epochs.
 _EARLY_POINTS, _EARLY_POINTS_IF_SAMPLED = 8, 2
-# Past the stage's end, so many points for each doubling of the epochs.
+# Training past the stage's end gets this many points for each doubling of the epochs.
 _POINTS_PER_DOUBLING = 10
 # Between two points of the curves, at least this many items are trained for each one scored.
 _TRAINED_PER_SCORED = 10
-# One quick slice of training may not make the next more than so many times as long.
+# One quick slice of training may make the next slice at most this many times as long.
 _MOST_SPEEDUP = 8
 # Each slice copies the weights and their moments. A large network's slices are stretched, so that this costs little.
 _SECONDS_PER_WEIGHT, _LONGEST_STRETCHED_SLICE = 3e-8, 0.04
-# Until a slice has been timed. It is low, as a large network is slow, and a slice can't be cut short.
+# The speed that is assumed until a slice has been timed. It is low, because a slice can't be cut short.
 _FIRST_ITEMS_PER_SECOND = 50.0
+# The limits on numpy's threads that are in force, one for each run that is training. The runs may end in any order,
+# so the last to end undoes the first limit, which remembers the caller's own setting.
+_blas_limits: list[Any] = []
+_blas_lock = threading.Lock()
 
 
 class Run:
-    """`snapshot` is replaced as training goes on, and never changed in place.
+    """A network in training. Its `snapshot` is replaced as training goes on, and is never changed in place.
 
     Without `has_curves`, the history holds errors but no scores, which saves a fifth of the time.
     """
@@ -104,7 +135,10 @@ class Run:
     @overload
     def ask(self, text: Iterable[str], route: str | None = None) -> list[str]: ...
     def ask(self, text: str | Iterable[str], route: str | None = None) -> str | list[str]:
-        """The network's answer, by the first route that the text fits unless one is named. A list gives a list."""
+        """Return the network's answer to a text, or a list of answers to a list of texts.
+
+        Unless a route is named, it takes the first route that the text fits.
+        """
         route = as_name(route, "route")
         if isinstance(text, str):
             return answer(self.network, self.network.query(text, route)).text
@@ -115,14 +149,14 @@ class Run:
         return results.prediction(self.network, as_text(text, "text"))
 
     def encode(self, text: str | Iterable[str], route: str | None = None) -> Floats:
-        """A text's representation, shaped (hidden units,); or a list's, shaped (texts, hidden units)."""
+        """Return a text's representation, shaped (hidden units,), or a list's, shaped (texts, hidden units)."""
         route = as_name(route, "route")
         if isinstance(text, str):
             return representation(self.network, self.network.query(text, route))
         return results.representations(self.network, as_texts(text), route)
 
     def decode(self, vector: ArrayLike, port: str | None = None) -> str:
-        """What a port's decoder makes of a representation. By default, the first route's."""
+        """Return the text that a representation decodes to. By default, it uses the first route's decoder."""
         route = self.network.reading_route(as_name(port, "port"))
         size = self.network.space(route.source).size
         try:
@@ -135,32 +169,32 @@ class Run:
         return self.network.language(route.target).show(structure)
 
     def scores(self) -> Scores:
-        """(right, total) by name, over the whole corpus."""
+        """Return each score as (right, total), over the whole corpus."""
         return scores(self.network)
 
     def probe(self, tag: str, column: str | None = None) -> dict[str, Any]:
-        """How well a linear classifier reads a tag: from this network, from it untrained, and by guessing."""
+        """Measure how well a linear classifier reads a tag: from this network, from it untrained, and by guessing."""
         return probe(self.network, tag, column).as_dict()
 
     def breakdown(self) -> Breakdown:
-        """(right, total) by "length", "depth" or a tag, then by the score's name, then by the value."""
+        """Return (right, total) by "length", "depth" or a tag, then by the score's name, then by the value."""
         return deepcopy(breakdown(self.network))
 
     def items(self, route: str | None = None) -> list[results.Record]:
-        """A dict for each row of the corpus, with what a route makes of it. By default, the first route."""
+        """Return a dict for each row of the corpus, with the network's output. By default, it uses the first route."""
         route = as_name(route, "route")
         return results.items(self.network, self.network.route(route) if route else self.network.routes[0])
 
     def weights(self) -> dict[str, Floats]:
-        """Copies: each layer's matrix, shaped (outputs, inputs), by its name; and its biases as "NAME bias"."""
+        """Return a copy of each layer's matrix, shaped (outputs, inputs), by its name, and its biases as "NAME bias"."""
         return results.weights(self.network)
 
     def curves(self) -> list[results.Record]:
-        """A dict for each point of the learning curves, with the share right for each score."""
+        """Return a dict for each point of the learning curves, with the share that is right for each score."""
         return results.curves(self.snapshot)
 
     def word_vectors(self, port: str | None = None) -> dict[str, Floats]:
-        """What each word has learned to send to the hidden units. By default, the first port's words."""
+        """Return the vector that each word sends to the hidden units. By default, for the first port's words."""
         return results.word_vectors(self.network, as_name(port, "port"))
 
     def figure(
@@ -172,7 +206,7 @@ class Run:
         size: tuple[int, int] = (1000, 560),
         dark: bool = False,
     ) -> Figure:
-        """A view as it is now, which a notebook shows. `options` are keys of the choices in the view's lists."""
+        """Draw a view as it is now, for a notebook. `options` are the keys of choices in the view's lists."""
         sides = [as_count(side, "Each side of size") for side in as_list(size, "size")]
         if len(sides) != 2:
             raise UserError("size should be a width and a height, in pixels.")
@@ -181,8 +215,9 @@ class Run:
         return Figure(Saved(self.snapshot, self.notebook), request)
 
     def changed(self, **changes: object) -> Run:
-        """A new, untrained run. Besides any setting, it takes `recipe`, `design`, `codes` and `held_out`."""
-        return warning_of_split(Run(fresh_after_edit(self.snapshot, variant(self.scenario, changes))))
+        """Return a new, untrained run. Besides any setting, it takes `recipe`, `design`, `codes` and `held_out`."""
+        fresh, _ = fresh_after_edit(self.snapshot, variant(self.scenario, changes))
+        return warn_about_split(Run(fresh))
 
     def __repr__(self) -> str:
         return f"<Run: {self.scenario.name}, {self.scenario.recipe} recipe, epoch {self.snapshot.position.epoch:,}>"
@@ -195,12 +230,12 @@ class Run:
         self.path = path.resolve()
 
     def has_reached(self, last_epoch: int | None) -> bool:
-        """None stands for the schedule's end."""
+        """Say whether training has reached an epoch or, given None, the end of the schedule."""
         snapshot = self.snapshot
         return snapshot.is_finished if last_epoch is None else snapshot.position.epoch >= last_epoch
 
     def advance_for(self, seconds: float, last_epoch: int | None = None, most_items: int = 2**40) -> None:
-        """Train for about so long, or to the next point of the curves."""
+        """Train for about this many seconds, but not past the next point of the curves."""
         before = self.snapshot.position
         if self._timed_for != (self.network.layout, before.stage):
             self._timed_for, self._items_per_second = (self.network.layout, before.stage), _FIRST_ITEMS_PER_SECOND
@@ -212,7 +247,7 @@ class Run:
             self._items_per_second = min(speed, _MOST_SPEEDUP * self._items_per_second)
 
     def advance(self, items: int, last_epoch: int | None = None) -> None:
-        """Train on `items` more, in whole batches, but not past the next point of the curves."""
+        """Train on this many more items, in whole batches, but not past the next point of the curves."""
         self._enter_stage()
         snapshot = self.snapshot
         position = snapshot.position
@@ -245,7 +280,7 @@ class Run:
         )
         snapshot = replace(snapshot.having_learned(learner), position=position)
         if position.stage_epoch == next_check:
-            snapshot = _judged(with_point(snapshot, self._has_curves))
+            snapshot = _with_goal_checked(with_point(snapshot, self._has_curves))
         elif position.stage_epoch == next_point or position.epoch == last_epoch:
             snapshot = with_point(snapshot, self._has_curves)
         self.snapshot = snapshot
@@ -262,9 +297,9 @@ class Run:
         self.snapshot = snapshot
 
     def _next_stops(self, items: int) -> tuple[int, int]:
-        """The stage's next epoch at which a goal is checked, and its next point of the curves, which is no later.
+        """Return the stage's next epoch at which its goal is checked, and the next at which the curves get a point.
 
-        The checks decide where a stage ends, and so the weights. The points may come as often as suits the curves.
+        The checks decide where a stage ends, and so they affect the weights. The points don't, and may come sooner.
         """
         snapshot = self.snapshot
         now, length = snapshot.position.stage_epoch, snapshot.stage_length
@@ -287,7 +322,7 @@ class Run:
         return (check, min(check, point)) if has_goal else (point, point)
 
 
-def warning_of_split(run: Run, calls_deep: int = 1) -> Run:
+def warn_about_split(run: Run, calls_deep: int = 1) -> Run:
     """Warn, at the line of the program that called raamsim, if the run's test is not what it seems to be."""
     for notice in run.snapshot.split_notices:
         warnings.warn(notice, stacklevel=calls_deep + 2)
@@ -295,7 +330,7 @@ def warning_of_split(run: Run, calls_deep: int = 1) -> Run:
 
 
 def _spacing(epoch: int, points_per_doubling: int) -> int:
-    """The epochs between two points, which double whenever the epoch does."""
+    """Return the number of epochs between two points, which doubles whenever the epoch does."""
     return max(1, (1 << epoch.bit_length()) // (2 * points_per_doubling))
 
 
@@ -304,7 +339,7 @@ def _next_multiple(epoch: int, interval: int) -> int:
 
 
 def with_point(snapshot: Snapshot, is_scored: bool = True) -> Snapshot:
-    """With its scores added to the curves."""
+    """Return the snapshot with a point for its present error and scores added to the curves."""
     position = snapshot.position
     error = position.error_sum / position.error_items if position.error_items else None
     sampled = scores(snapshot.network, SAMPLE) if is_scored or snapshot.stage.until else {}
@@ -314,8 +349,8 @@ def with_point(snapshot: Snapshot, is_scored: bool = True) -> Snapshot:
     return replace(snapshot, position=position, history=(*snapshot.history, point))
 
 
-def _judged(snapshot: Snapshot) -> Snapshot:
-    """Marked, if its stage has met its goal: in the sample first, and then in full."""
+def _with_goal_checked(snapshot: Snapshot) -> Snapshot:
+    """Return the snapshot, marked if its stage has met its goal. A sample is checked first, and then every item."""
     name = f"train.{snapshot.stage.until}"
     is_met = share(snapshot.history[-1].scores.get(name, (0, 0))) == 1
     if is_met and share(scores(snapshot.network)[name]) == 1:
@@ -323,21 +358,19 @@ def _judged(snapshot: Snapshot) -> Snapshot:
     return snapshot
 
 
-# Runs on several threads may end in any order. The last to end undoes the first limit, which knows the caller's own.
-_limits: list[Any] = []
-_lock = threading.Lock()
-
-
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """For Python's callers, whose own setting comes back afterwards. The command line sets it once and for all."""
-    with _lock:
-        _limits.append(_libraries().limit(limits=1, user_api="blas"))
+    """Keep numpy's matrix products on one thread, and restore the caller's setting afterwards.
+
+    After each product, numpy's other threads would spin for a while, on the cores that training needs.
+    """
+    with _blas_lock:
+        _blas_limits.append(_libraries().limit(limits=1, user_api="blas"))
     try:
         yield
     finally:
-        with _lock:
-            _limits.pop().restore_original_limits()
+        with _blas_lock:
+            _blas_limits.pop().restore_original_limits()
 
 
 @cache
@@ -345,30 +378,24 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def open_run(
-    source: str | PathLike[str] | Mapping[str, Any], recipe: str | None, settings: Mapping[str, object]
-) -> Run:
-    """A saved run keeps its weights, so a change that needs a new network is refused."""
-    recipe, settings = as_name(recipe, "recipe"), as_json(settings, "the settings")
+def open_run(source: str | PathLike[str] | Mapping[str, Any], changes: Mapping[str, object]) -> Run:
+    """Open a built-in name, a file or a dict, with the `changes` that `variant` takes.
+
+    A saved run keeps its weights, so a change that needs a new network is refused.
+    """
     if isinstance(source, Mapping):
         content = {"format": FORMAT} | as_json(source, "the scenario")
-        return Run.of(configured(scenario_from(parse_json(json.dumps(content).encode())), recipe, settings))
+        return Run.of(variant(scenario_from(parse_json(json.dumps(content).encode())), changes))
     if not isinstance(source, str | PathLike) or "\0" in str(source):
         raise refusal("source", "a built-in name, a path or a dict", source)
-    saved = open_any(source)
-    scenario = configured(saved.snapshot.scenario, recipe, settings)
-    run = Run(_moved_to(scenario, saved.snapshot, str(source)))
-    run.notebook = saved.notebook
+    snapshot, notebook = open_any(source)
+    scenario = variant(snapshot.scenario, changes)
+    if scenario != snapshot.scenario:
+        fresh = Snapshot.untrained(scenario)
+        if snapshot.is_trained and (reason := why_new_network(snapshot, fresh)):
+            raise UserError(f"{source} is already trained, and {reason}. Start from its scenario instead.")
+        snapshot = carried_over(snapshot, fresh) if snapshot.is_trained else fresh
+    run = Run(snapshot)
+    run.notebook = notebook
     run.path = None if source in catalogue.names() else Path(source).resolve()
     return run
-
-
-def _moved_to(scenario: Scenario, snapshot: Snapshot, source: str) -> Snapshot:
-    if scenario == snapshot.scenario:
-        return snapshot
-    fresh = Snapshot.untrained(scenario)
-    if not snapshot.is_trained:
-        return fresh
-    if reason := why_new_network(snapshot, fresh):
-        raise UserError(f"{source} is already trained, and {reason}. Start from its scenario instead.")
-    return carried_over(snapshot, fresh)

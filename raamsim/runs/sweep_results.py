@@ -1,42 +1,159 @@
-"""A sweep for a program or a notebook, and its results as tables."""
+"""The results of a sweep. The window, the command line, Python and a saved run all use this one model."""
 
-import threading
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from os import PathLike
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any
+from typing import Annotated, Any, Literal, Self
 
-from raamsim.errors import UserError
-from raamsim.runs import replication
-from raamsim.runs.results import Report
-from raamsim.runs.run import Run, one_blas_thread, open_run
-from raamsim.runs.variants import configured
+import numpy as np
+from pydantic import AfterValidator, ConfigDict, Field
 
-Row = dict[str, Any]
+from raamsim.analysis.breakdown import Breakdown
+from raamsim.analysis.scores import Count, Scores, share
+from raamsim.data.corpus import Corpus
+from raamsim.data.spec import Spec
+from raamsim.data.text import counted
+from raamsim.runs.results import Record, Report, number_text, share_text
+
+# A table of runs starts with these columns, which tell one run from another.
+RUN_COLUMNS = "scenario", "recipe", "seed", "split_seed"
 
 
-@dataclass(frozen=True, repr=False)
-class SweepResults:
-    """`outcomes` has each run's report, as `replicate --json` prints it."""
+class _SavedOutcome(Spec):
+    """The parts of one run's report that a file keeps."""
 
-    outcomes: Sequence[Report]
+    model_config = ConfigDict(extra="ignore", allow_inf_nan=True)
+
+    scenario: str
+    recipe: str
+    seed: int
+    split_seed: int
+    varied: dict[str, bool | int | float | str | None]
+    status: Literal["finished", "diverged", "failed", "cancelled"]
+    reason: str = ""
+    epochs: Count = 0
+    presentations: Count = 0
+    seconds: float = 0
+    scores: Scores = Field({})
+    baseline: Scores = Field({})
+    breakdown: Breakdown = Field({})
+    breakdown_baseline: Breakdown = Field({})
+    measurements: dict[str, int | float] = Field({})
+    notices: list[str] = Field([])
+
+
+def _checked(outcome: Report) -> Report:
+    """Check one run's report, and return the parts that a file keeps. JSON can't hold an undefined measurement."""
+    checked = _SavedOutcome.model_validate(outcome)
+    finite = {name: value for name, value in checked.measurements.items() if math.isfinite(value)}
+    return dict(checked) | {"measurements": finite}
+
+
+class Variable(Spec):
+    """Something that a sweep varied. `values` has a title for each value, unless the values are numbers."""
+
+    title: str
+    values: dict[str, str] = Field({})
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The mean and range of one figure, over the runs that have it.
+
+    For a score, `share` is the mean, lowest and highest share that was right, and `total` is the number of items
+    if every run had the same number.
+    """
+
+    mean: float
+    low: float
+    high: float
+    runs: int
+    total: int | None = None
+    share: tuple[float, float, float] | None = None
+
+    def text(self, of_runs: int = 0) -> str:
+        """Write the mean and the range. Say so if some runs lack the figure, such as those that never learned."""
+        some = f"; in {self.runs} of {of_runs} runs" if self.runs < of_runs else ""
+        mean, low, high = map(number_text, (self.mean, self.low, self.high))
+        if self.share and self.total is None:
+            mean, low, high = map(share_text, self.share)
+        return f"{mean} ({low} to {high}{some})"
+
+
+class SweepResults(Spec):
+    """What each run of a sweep achieved, with all that is needed to plot it.
+
+    `outcomes` has a report for each run, as `replicate --json` prints it. Its "status" says whether the run finished.
+    `fingerprint` identifies the scenario that was swept.
+    """
+
+    fingerprint: str
+    variables: dict[str, Variable]
+    paper_scores: Scores = Field({})
+    note: str = ""
+    outcomes: list[Annotated[Report, AfterValidator(_checked)]] = Field([], fail_fast=True)
 
     def __repr__(self) -> str:
-        return f"<Sweep of {replication.runs_text(self.outcomes)}: see rows() and breakdown_rows()>"
+        return f"<Sweep of {self.size_text}: see rows() and breakdown_rows()>"
 
-    def rows(self) -> list[Row]:
-        """A row for each run. One that didn't finish has None for its figures."""
-        headings, *rows = replication.table(self.outcomes)
-        return [dict(zip(map(str, headings), row, strict=True)) for row in rows]
+    __str__ = __repr__
 
-    def breakdown_rows(self) -> list[Row]:
-        """A row for each run, each score, and each length, depth or value of a tag."""
-        return [row for run in replication.finished(self.outcomes) for row in _breakdown_rows(run)]
+    def with_outcomes(self, outcomes: list[Report]) -> Self:
+        """Return a copy that holds these reports whole. `replace` would cut them down to what a file keeps."""
+        return self.model_copy(update={"outcomes": outcomes})
+
+    @property
+    def finished(self) -> list[Report]:
+        return [outcome for outcome in self.outcomes if outcome["status"] == "finished"]
+
+    @property
+    def unfinished(self) -> list[Report]:
+        return [outcome for outcome in self.outcomes if outcome["status"] != "finished"]
+
+    def groups(self) -> list[tuple[dict[str, object], Self]]:
+        """Return each combination of the varied values, with the results of its runs."""
+        groups: dict[str, list[Report]] = {}
+        for outcome in self.outcomes:
+            groups.setdefault(repr(outcome["varied"]), []).append(outcome)
+        return [(group[0]["varied"], self.with_outcomes(group)) for group in groups.values()]
+
+    # Tables and averages.
+
+    def rows(self) -> list[Record]:
+        """Return a row for each run. A run that didn't finish has None for its figures."""
+        rows = []
+        for run in self.outcomes:
+            row = _identity(run)
+            if run["status"] == "finished":
+                row |= figures(run) | {f"{name}.total": total for name, (_, total) in run["scores"].items()}
+            rows.append(row | {"status": run["status"]})
+        names = dict.fromkeys(name for row in rows for name in row if name != "status")
+        return [{name: row.get(name) for name in [*names, "status"]} for row in rows]
+
+    def breakdown_rows(self) -> list[Record]:
+        """Return a row for each run, each score, and each length, depth or value of a tag."""
+        return [row for run in self.finished for row in _breakdown_rows(run)]
+
+    def spreads(self) -> dict[str, Spread]:
+        """Return the mean and range of each figure, over the finished runs."""
+        values_by_name: dict[str, list[float]] = {}
+        for run in self.finished:
+            for name, value in figures(run).items():
+                values_by_name.setdefault(name, []).append(value)
+        spreads = {}
+        for name, values in values_by_name.items():
+            spread = Spread(float(np.mean(values)), min(values), max(values), len(values))
+            if scores := [run["scores"][name] for run in self.finished if name in run["scores"]]:
+                shares, totals = list(map(share, scores)), {total for _, total in scores}
+                total = totals.pop() if len(totals) == 1 else None
+                spread = replace(spread, total=total, share=(float(np.mean(shares)), min(shares), max(shares)))
+            spreads[name] = spread
+        return spreads
 
     def mean_breakdown(self) -> dict[str, dict[str, dict[str, dict[str, float]]]]:
-        """Shaped like one run's breakdown. It is of the share that is right, as totals may differ from seed to seed."""
+        """Return the mean and range of the share that is right, arranged like one run's breakdown."""
         shares: dict[tuple[str, str, str], list[float]] = {}
         for row in self.breakdown_rows():
             shares.setdefault((row["by"], row["score"], str(row["value"])), []).append(row["share"])
@@ -46,52 +163,90 @@ class SweepResults:
             summary.setdefault(aspect, {}).setdefault(score, {})[value] = spread
         return summary
 
+    # Sentences.
 
-def run_sweep(
-    source: Run | str | PathLike[str],
-    vary: Mapping[str, Iterable[object]] | None,
-    seeds: int | Iterable[int],
-    recipe: str | None,
-    settings: Mapping[str, object],
-) -> SweepResults:
-    """What `raamsim.sweep` does."""
-    if isinstance(seeds, bool) or not isinstance(seeds, int | Iterable):
-        raise UserError("seeds should be a whole number, or a list of seeds.")
-    if not isinstance(vary, Mapping | None):
-        raise UserError('vary should be a dict, such as {"hidden": [10, 20]}.')
-    grid = {}
-    for name, values in (vary or {}).items():
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            raise UserError(f"vary: give {name} a list of values, such as [{values!r}].")
-        grid[name] = list(values)
-    if "seed" in settings:
-        raise UserError("Each run has a seed of its own. List them as seeds=[...].")
-    if twice := [name for name in grid if name in settings]:
-        raise UserError(f"{twice[0]} is both set and varied; keep one of the two.")
-    scenario = (source if isinstance(source, Run) else open_run(source, None, {})).snapshot.scenario
-    numbers = range(1, seeds + 1) if isinstance(seeds, int) else list(seeds)
-    jobs = replication.plan_grid(configured(scenario, recipe, settings), numbers, grid, settings)
-    training = replication.Replication()
-    with one_blas_thread():
-        training.train(jobs, threading.Event())
-    problems = " ".join(replication.shortfalls(training.outcomes))
-    if not replication.finished(training.outcomes):
-        raise UserError(problems)
-    for notice in filter(None, [problems, replication.split_notes(training.outcomes)]):
-        warnings.warn(notice, stacklevel=3)
-    return SweepResults(training.outcomes)
+    @property
+    def size_text(self) -> str:
+        """How many runs have finished, as in "10 runs" or "7 of 10 runs"."""
+        planned = counted(len(self.outcomes), "run")
+        return f"{len(self.finished):,} of {planned}" if self.unfinished else planned
+
+    def problems(self) -> list[str]:
+        """Return sentences that say which runs have no result, and why."""
+        sentences = []
+        for varied, group in self.groups():
+            if seeds := [str(run["seed"]) for run in group.outcomes if run["status"] == "diverged"]:
+                which = f"{'seed' if len(seeds) == 1 else 'seeds'} {', '.join(seeds)}"
+                where = f" at {values_text(varied)}" if varied else ""
+                sentences.append(f"{counted(len(seeds), 'run')} diverged{where} ({which}).")
+        if sentences:
+            sentences.append("Lower the rate or the momentum.")
+        reasons = Counter(run["reason"] for run in self.outcomes if run["status"] == "failed")
+        for reason, count in reasons.items():
+            sentences.append(f"{counted(count, 'run')} failed: {reason}")
+        if cancelled := sum(run["status"] == "cancelled" for run in self.outcomes):
+            sentences.append(f"Cancelled {cancelled:,} of {counted(len(self.outcomes), 'run')}.")
+        return sentences
+
+    def split_notice(self) -> str:
+        """Return the first run's notices about its split. If the runs differ in that, say how many have any."""
+        runs = self.finished
+        notices = [run["notices"] for run in runs if run["notices"]]
+        if not notices:
+            return ""
+        if notices.count(notices[0]) == len(runs):
+            return " ".join(notices[0])
+        return " ".join([f"{len(notices):,} of {counted(len(runs), 'run')} have a notice such as this.", *notices[0]])
+
+    def without_deleted_tags(self, corpus: Corpus) -> Self:
+        """Return the same results, with a number in place of each tag value that the corpus no longer has."""
+        known = {value for tag in corpus.tags for value in corpus.cells(tag)}
+        stand_ins: dict[str, str] = {}
+
+        def named(value: str) -> str:
+            if value in known or value.isdecimal():
+                return value
+            return stand_ins.setdefault(value, f"deleted value {len(stand_ins) + 1}")
+
+        def renamed(by_score: dict[str, Scores]) -> dict[str, Scores]:
+            return {name: {named(value): score for value, score in parts.items()} for name, parts in by_score.items()}
+
+        outcomes = [dict(outcome) for outcome in self.outcomes]
+        for outcome in outcomes:
+            for part in ("breakdown", "breakdown_baseline"):
+                outcome[part] = {aspect: renamed(by_score) for aspect, by_score in outcome[part].items()}
+        return self.with_outcomes(outcomes)
 
 
-def _breakdown_rows(run: Report) -> list[Row]:
+def figures(run: Report) -> dict[str, float]:
+    """Return all the numbers in a finished run's report, by name. A score gives how many items were right."""
+    numbers: dict[str, float] = {name: right for name, (right, _) in run["scores"].items()}
+    numbers.update(run["measurements"], presentations=run["presentations"], seconds=run["seconds"])
+    return numbers
+
+
+def values_text(varied: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in varied.items())
+
+
+def as_table(rows: list[Record]) -> list[list[Any]]:
+    """Turn dicts that have the same keys into a row of headings and a row of cells for each."""
+    return [list(rows[0]), *(list(row.values()) for row in rows)]
+
+
+def _identity(run: Report) -> Record:
+    return {key: run[key] for key in RUN_COLUMNS} | dict(run["varied"])
+
+
+def _breakdown_rows(run: Report) -> list[Record]:
     rows = []
-    identity = {key: run[key] for key in replication.RUN_COLUMNS} | run["varied"]
     for aspect, by_score in run["breakdown"].items():
         for score, by_value in by_score.items():
             baselines = run["breakdown_baseline"].get(aspect, {}).get(score, {})
             are_numbers = all(value.isdecimal() for value in by_value)
             for value, (right, total) in by_value.items():
                 rows.append(
-                    identity
+                    _identity(run)
                     | {"by": aspect, "value": int(value) if are_numbers else value, "score": score}
                     | {"right": right, "total": total, "share": right / max(total, 1)}
                     | {"baseline": baselines[value][0] / max(total, 1) if value in baselines else None}

@@ -1,4 +1,4 @@
-"""A scenario with other settings, codes, design or split, as Python's callers ask for them."""
+"""Making a variant of a scenario: other settings, recipe, split, word codes or design."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,8 +23,31 @@ _CODE_METHODS = {"by-class": "by class", "one-hot": "one-hot", _RANDOM: "random 
 _USUAL_VALUES = {"objects": "2, 3, 4, 5, 6", "mu": "0, 0.25, 0.5, 0.75", "jitter": "0, 1e-7, 1e-5, 1e-3, 1e-2"}
 
 
+def variant(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
+    """Return a scenario with some things changed. Sweeps, Python and the command line all make their changes here.
+
+    `changes` may have `recipe`, `held_out`, `design`, `codes` and any setting. `codes` is the name of a way to make
+    them, or a dict of codes for each lexicon. The settings come last, because a design has settings of its own.
+    """
+    values = dict(changes)
+    if recipe := as_name(values.pop("recipe", None), "recipe"):
+        scenario = scenario.changed(recipe=recipe)
+    if (held_out := values.pop("held_out", None)) is not None:
+        scenario = with_split(scenario, held_out=_held_out(scenario, held_out))
+    if hasattr(values.get(CODES), "items"):
+        for name, codes in as_dict(values.pop(CODES), CODES).items():
+            scenario = _with_own_codes(scenario, name, codes)
+    values = as_json(values, "the settings")
+    if DESIGN in values and (design := _value_key(scenario, DESIGN, values.pop(DESIGN))) != _OWN:
+        scenario = with_design(scenario, design)
+    if CODES in values and (method := _value_key(scenario, CODES, values.pop(CODES))) != _OWN:
+        for name in _lexicons_in_use(scenario):
+            scenario = with_generated_codes(scenario, name, _CODE_METHODS[method])
+    return scenario.with_settings(values)
+
+
 def variables(scenario: Scenario) -> dict[str, str]:
-    """The names and titles of all that can be varied, the commonest questions first."""
+    """Return the name and title of everything that a sweep can vary, the most often varied first."""
     titles = {setting.name: str(setting.field.title) for setting in scenario.applicable_settings()}
     first = {"hidden": titles["hidden"]}
     if scenario.network.lexicon_names:
@@ -35,17 +58,18 @@ def variables(scenario: Scenario) -> dict[str, str]:
 
 
 def named_values(scenario: Scenario, name: str) -> dict[str, str]:
-    """Each value with its title. Empty for a setting that takes numbers."""
+    """Return the key and title of each value that a variable can take, or nothing if it takes numbers."""
     if name == DESIGN:
         designs = designs_for(scenario)
         return _AS_IT_IS | designs if designs else {}
     if name == CODES:
         return _AS_IT_IS | _CODE_METHODS if scenario.network.lexicon_names else {}
-    return {"False": "off", "True": "on"} if isinstance(scenario.value(name), bool) else {}
+    is_switch = name in scenario.kind.declared and isinstance(scenario.value(name), bool)
+    return {"False": "off", "True": "on"} if is_switch else {}
 
 
 def usual_names(scenario: Scenario, name: str) -> list[str]:
-    """The values that are most often compared."""
+    """Return the named values of a variable that are most often compared."""
     names = list(named_values(scenario, name))
     if name == DESIGN and len(names) > 2:
         return names[1:3]
@@ -53,7 +77,7 @@ def usual_names(scenario: Scenario, name: str) -> list[str]:
 
 
 def usual_numbers(scenario: Scenario, name: str) -> str:
-    """For most settings: half of the present value, the value, and twice it."""
+    """Suggest numbers to try for a setting. For most, they are half its value, its value, and twice its value."""
     if name in _USUAL_VALUES:
         return _USUAL_VALUES[name]
     value: Any = scenario.value(name)
@@ -68,31 +92,26 @@ def usual_numbers(scenario: Scenario, name: str) -> str:
     return ", ".join(dict.fromkeys(texts))
 
 
-def with_values(
-    scenario: Scenario, values: Mapping[str, object], fixed: Mapping[str, object]
-) -> tuple[Scenario, dict[str, object]]:
-    """The changed scenario, and the values as it has read them. `fixed` settings outlast a change of design."""
-    named = {name: _known_value(scenario, name, values[name]) for name in (DESIGN, CODES) if name in values}
-    if named.get(DESIGN, _OWN) != _OWN:
-        scenario = with_design(scenario, named[DESIGN]).with_settings(fixed)
-    if named.get(CODES, _OWN) != _OWN:
-        for lexicon in _lexicons_in_use(scenario):
-            scenario = with_generated_codes(scenario, lexicon, _CODE_METHODS[named[CODES]])
-    scenario = scenario.with_settings({name: value for name, value in values.items() if name not in named})
-    return scenario, {name: named[name] if name in named else scenario.value(name) for name in values}
+def read_value(original: Scenario, changed: Scenario, name: str, value: object) -> object:
+    """Return a varied value in its standard form, such as 0.5 for ".5", given the scenario that it was applied to."""
+    if name in (DESIGN, CODES):
+        return _value_key(original, name, value)
+    if name not in changed.kind.declared:
+        raise UserError(f"A sweep can vary settings, {CODES} and {DESIGN}, but not {name}.")
+    return changed.value(name)
 
 
-def with_codes_for_seed(scenario: Scenario, varied: Mapping[str, object], seed: int) -> Scenario:
-    """Random codes are drawn afresh for each seed, so that no result hangs on one lucky draw."""
+def with_codes_for_seed(scenario: Scenario, varied: Mapping[str, object]) -> Scenario:
+    """Draw random codes again from the scenario's seed, so that no result of a sweep depends on one lucky draw."""
     if varied.get(CODES) == _RANDOM:
-        random = np.random.default_rng(seed)
+        random = np.random.default_rng(scenario.settings.seed)
         for name in _lexicons_in_use(scenario):
             scenario = with_lexicon(scenario, name, codes=_redrawn(scenario.lexicons[name], random).codes)
     return scenario
 
 
 def _redrawn(lexicon: Lexicon, random: np.random.Generator) -> Lexicon:
-    """Each code's bits are shuffled, until no two codes are the same."""
+    """Shuffle the bits of each code, and repeat that until no two codes are the same."""
     while True:
         matrix = random.permuted(lexicon.matrix(), axis=1)
         if len(np.unique(matrix, axis=0)) == len(matrix):
@@ -103,8 +122,8 @@ def _lexicons_in_use(scenario: Scenario) -> list[str]:
     return list(dict.fromkeys(scenario.network.lexicon_names.values()))
 
 
-def _known_value(scenario: Scenario, name: str, value: object) -> str:
-    """A value may be given by its title too."""
+def _value_key(scenario: Scenario, name: str, value: object) -> str:
+    """Return the key of a named value, which may be given by its key or by its title."""
     known = named_values(scenario, name)
     for key, title in known.items():
         if value in (key, title):
@@ -114,22 +133,9 @@ def _known_value(scenario: Scenario, name: str, value: object) -> str:
     raise UserError(f'{name}: "{value}" should be one of: {", ".join(known)}.')
 
 
-def variant(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
-    """See `Run.changed`."""
-    values = dict(changes)
-    recipe, held_out = as_name(values.pop("recipe", None), "recipe"), values.pop("held_out", None)
-    own_codes = values.pop("codes") if hasattr(values.get("codes"), "items") else {}
-    scenario = scenario.changed(recipe=recipe or scenario.recipe)
-    if held_out is not None:
-        scenario = with_split(scenario, held_out=_held_out(scenario, held_out))
-    for name, codes in as_dict(own_codes, "codes").items():
-        scenario = _with_own_codes(scenario, name, codes)
-    return with_values(scenario, as_json(values, "the settings"), {})[0]
-
-
 def _held_out(scenario: Scenario, wanted: Any) -> HeldOut:
-    """Read a condition, a rule, a list of those, row numbers, or a truth value for each row."""
-    if (rows := rows_meant(wanted, [len(scenario.table().rows)])) is not None:
+    """Read `held_out`: a condition, a rule, a list of those, row numbers, or a truth value for each row."""
+    if (rows := listed_rows(wanted, [len(scenario.table().rows)])) is not None:
         return HeldOut(rows=rows)
     rules = [entry if "when" in entry else {"when": [entry]} for entry in _entries(wanted)]
     with explain():
@@ -139,7 +145,7 @@ def _held_out(scenario: Scenario, wanted: Any) -> HeldOut:
     return held_out
 
 
-def rows_meant(wanted: Any, counts: list[int]) -> list[int] | None:
+def listed_rows(wanted: Any, counts: list[int]) -> list[int] | None:
     """Return the rows that `held_out` lists or masks, or None if it has rules. A mask's length is one of `counts`."""
     entries, count = _entries(wanted), counts[0]
     if entries and all(isinstance(entry, dict) for entry in entries):
@@ -179,5 +185,3 @@ def _with_own_codes(scenario: Scenario, name: str, codes: Any) -> Scenario:
     return with_lexicon(scenario, name, fields=recoded.fields, codes=recoded.codes)
 
 
-def configured(scenario: Scenario, recipe: str | None, settings: Mapping[str, object]) -> Scenario:
-    return scenario.changed(recipe=recipe or scenario.recipe).with_settings(settings)

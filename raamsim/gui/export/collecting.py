@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 from raamsim.gui.documents.jobs import Job
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import button, column, describe, label, row
-from raamsim.runs.collecting import Collected, collect
+from raamsim.runs.collecting import Collected, collect_folder
 
 _KINDS = {".xlsx": "Excel workbook", ".csv": "CSV"}
 _MOST_PROBLEMS_LISTED = 8
@@ -51,7 +51,7 @@ class Collecting(QDialog):
         self.job.ticked.connect(self._show_progress)
         self.job.done.connect(self._finish)
         self.job.refused.connect(self._refuse)
-        self.job.start(lambda stop: collect(folder, self._note_progress, stop))
+        self.job.start(lambda stop: collect_folder(folder, self._note_progress, stop))
 
     def _note_progress(self, done: int, total: int) -> None:
         """On the job's thread, so it touches no widget."""
