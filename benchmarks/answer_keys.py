@@ -16,9 +16,9 @@ from raamsim.data.grammar.examples import EXAMPLES
 from raamsim.models.elman.words import word_patterns
 from raamsim.runs.changes import with_lesions
 from raamsim.runs.lessons import figure_text
-from raamsim.runs.replication import plan_grid
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
+from raamsim.runs.sweeps import Sweep
 
 SEEDS = range(1, 11)
 
@@ -31,7 +31,7 @@ def trained(run: Run) -> Run:
 
 def over_seeds(run: Run, **values: object) -> list[Run]:
     """Train the runs that a sweep would make with these values."""
-    jobs = plan_grid(run.scenario, SEEDS, {name: [value] for name, value in values.items()}, {})
+    jobs = Sweep(run.scenario, SEEDS, {name: [value] for name, value in values.items()}).runs
     return [trained(Run(Snapshot.untrained(job.scenario))) for job in jobs]
 
 

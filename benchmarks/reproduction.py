@@ -8,9 +8,10 @@ from functools import cache
 import numpy as np
 from pages import fill_in, hardware, markdown_table
 
-from raamsim.runs import replication
-from raamsim.runs.replication import number_text
+from raamsim.runs.results import number_text
 from raamsim.runs.runfile import built_in
+from raamsim.runs.sweep_results import Spread, figures
+from raamsim.runs.sweeps import Sweep
 from raamsim.scenario import catalogue
 
 SEEDS = range(1, 11)
@@ -20,18 +21,21 @@ YES, DIRECTION, NO, UNTESTABLE = "reproduced", "in direction only", "not reprodu
 @cache
 def runs(name, recipe="paper", **settings):
     scenario = built_in(name).changed(recipe=recipe).with_settings(settings)
-    return replication.replicate(replication.plan_grid(scenario, SEEDS, {}, {}))
+    results = Sweep(scenario, SEEDS).train()
+    if results.unfinished:  # A published figure must not leave a run out.
+        raise SystemExit(" ".join(results.problems()))
+    return results.finished
 
 
 def values(name, figure, **settings):
-    found = map(replication.figures, runs(name, **settings))
+    found = map(figures, runs(name, **settings))
     return np.array([own[figure] for own in found if figure in own], float)
 
 
 def spread(found):
     if not len(found):
         return "in no run"
-    return replication.Spread(found.mean(), found.min(), found.max(), len(found), None).text(len(SEEDS))
+    return Spread(found.mean(), found.min(), found.max(), len(found), None).text(len(SEEDS))
 
 
 def verdict(paper, found, direction):

@@ -186,10 +186,10 @@ DIVERGING = "stack", "--recipe", "quick", "--set", "decay=1"
 ANNOUNCING = """
 import sys
 from raamsim.cli import main
-from raamsim.runs import replication
+from raamsim.runs import sweeps
 from raamsim.runs import run
 
-owner, name = (run.Run, "advance_for") if sys.argv[1] == "train" else (replication, "report")
+owner, name = (run.Run, "advance_for") if sys.argv[1] == "train" else (sweeps, "report")
 original = getattr(owner, name)
 
 def announcing(*arguments):
@@ -293,5 +293,5 @@ def test_a_signal_keeps_a_sweeps_finished_runs_and_the_old_table(tmp_path, name)
 @pytest.mark.parametrize("command", [["train", "stack"], ["replicate", "stack", "--seeds", 1]])
 @pytest.mark.parametrize("notice", ["", "It rounds differently."])
 def test_a_processor_that_rounds_differently_is_named(command, notice, monkeypatch):
-    monkeypatch.setattr("raamsim.engine.processor.OTHER_ROUNDING", notice)
+    monkeypatch.setattr("raamsim.cli.training.OTHER_ROUNDING", notice)
     assert ("rounds differently" in cli(*command, "--set", "epochs=1").stderr) == bool(notice)

@@ -118,5 +118,5 @@ def test_cancel_does_not_wait_for_the_run_that_is_being_scored(large_hand_in, mo
 
     monkeypatch.setattr(collecting, "scores", cancelled_while_scoring)
     with pytest.raises(raamsim.UserError, match="cancelled"):
-        collecting.collect(large_hand_in, stop=stop)
+        collecting.collect_folder(large_hand_in, stop=stop)
     assert not scored

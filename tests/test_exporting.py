@@ -17,7 +17,7 @@ from raamsim.data.spreadsheets import write_table
 from raamsim.errors import UserError
 from raamsim.gui.widgets.dialogs import what_is_replaced
 from raamsim.runs.outputs import check_table
-from raamsim.runs.replication import RUN_COLUMNS
+from raamsim.runs.sweep_results import RUN_COLUMNS
 
 AWKWARD_TEXT = st.text("a=+-@;,\t\r\n '\"", max_size=8)
 

@@ -12,7 +12,7 @@ from test_cli import cli, process
 import raamsim
 from raamsim.data.files import write_atomically
 from raamsim.errors import UserError
-from raamsim.runs import replication
+from raamsim.runs import sweeps
 from raamsim.runs.outputs import check_output
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, write_run
@@ -75,7 +75,7 @@ def contents():
 )
 def test_it_is_refused_before_any_training(arguments, message, monkeypatch):
     monkeypatch.delattr(Run, "train")
-    monkeypatch.delattr(replication.Replication, "train")
+    monkeypatch.delattr(sweeps.Sweep, "train")
     before, result = contents(), cli(*arguments.split())
     assert result.exit_code == 2 and message in result.stderr and contents() == before
 

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import raamsim
 from raamsim import UserError
 from raamsim.importing.options import Options
-from raamsim.runs import replication
+from raamsim.runs import sweeps
 from raamsim.scenario import catalogue
 from raamsim.scenario.new import imported
 
@@ -237,8 +237,8 @@ def test_training_keeps_numpy_to_one_thread_and_then_gives_the_others_back(monke
     def threads():
         return [pool["num_threads"] for pool in threadpool_info() if "numpy" in Path(pool["filepath"]).parent.name]
 
-    during, report = [], replication.report
-    monkeypatch.setattr(replication, "report", lambda snapshot: during.append(threads()) or report(snapshot))
+    during, report = [], sweeps.report
+    monkeypatch.setattr(sweeps, "report", lambda snapshot: during.append(threads()) or report(snapshot))
     with threadpool_limits(2):
         if threads() != [2]:
             pytest.skip("This numpy has no pool of threads of its own.")

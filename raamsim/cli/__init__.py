@@ -1,26 +1,25 @@
-"""The command line. Each command imports what it needs, so that the light ones start at once."""
+"""The command line. It imports Qt only when a window or a picture is needed."""
 
-import os
 import sys
 from typing import Any
 
 import click
+from threadpoolctl import threadpool_limits
 
-from raamsim.cli.collecting import collect
-from raamsim.cli.importing import import_file
-from raamsim.cli.lecturing import lecture
+from raamsim.cli.importing import collect, import_file
 from raamsim.cli.options import refuse_repeats
-from raamsim.cli.replicating import replicate
-from raamsim.cli.showing import ask, figure
-from raamsim.cli.streams import prepare_output
-from raamsim.cli.training import train
+from raamsim.cli.showing import ask, draw_for_python, figure, lecture
+from raamsim.cli.terminal import prepare_output
+from raamsim.cli.training import replicate, train
 from raamsim.errors import UserError
+from raamsim.gui.shell.launch import launch
+from raamsim.scenario import catalogue
 
-_COMMANDS = [train, ask, replicate, import_file, figure, lecture, collect]
+_COMMANDS = [train, ask, replicate, import_file, figure, lecture, collect, draw_for_python]
 
 
 class _Commands(click.Group):
-    """Anything that is not a command is a scenario to open."""
+    """The group of commands. It takes any other first argument for a scenario to open."""
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         is_command = args[0] in self.commands or args[0].startswith("-")
@@ -53,23 +52,19 @@ def commands(context: click.Context) -> None:
 @click.argument("scenario", required=False)
 def open_window(scenario: str | None = None) -> None:
     """Open the window."""
-    from raamsim.gui.shell.launch import launch
-
     sys.exit(launch(scenario))
 
 
 @commands.command("list")
 def list_scenarios() -> None:
     """List the built-in scenarios."""
-    from raamsim.scenario import catalogue
-
     for name in catalogue.names():
         click.echo(f"{name:<24}{catalogue.built_in(name)['question']}")
 
 
 def main() -> None:
-    # These products are too small to gain from threads, and idle ones spin on the trainer's core.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # numpy's matrix products are too small to gain from threads, and idle ones spin on the trainer's core.
+    threadpool_limits(1, "blas")
     prepare_output()
     # On Windows, click would take the [ ], *, ~ and % of a sentence for file patterns and variables.
     commands(prog_name="raamsim", windows_expand_args=False)

@@ -1,4 +1,4 @@
-"""The `import` command."""
+"""The commands that read other people's files: `import` and `collect`."""
 
 from pathlib import Path
 from typing import Any
@@ -6,6 +6,12 @@ from typing import Any
 import click
 
 from raamsim.cli.options import FILE
+from raamsim.cli.terminal import tell
+from raamsim.importing.options import Options
+from raamsim.runs.collecting import check_destination, collect_folder
+from raamsim.runs.outputs import check_output
+from raamsim.scenario.jsonfile import write_scenario
+from raamsim.scenario.new import imported
 
 
 @click.command("import")
@@ -57,12 +63,19 @@ def import_file(
 
     PARTNER is the other half of a parallel corpus, line by line.
     """
-    from raamsim.importing.options import Options
-    from raamsim.runs.outputs import check_output
-    from raamsim.scenario.jsonfile import write_scenario
-    from raamsim.scenario.new import imported
-
     check_output(out, "scenario", inputs=[path for path in (file, partner, *test_files, *codes) if path])
     scenario, notices = imported(file, Options(**options), test_share, codes, partner, test_files, network)
     write_scenario(scenario, out)
-    click.echo("\n".join([*notices, f"Wrote {out}."]), err=True)
+    tell(*notices, f"Wrote {out}.")
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--csv", "table", required=True, type=FILE, help="The table to write: a .csv, or an .xlsx workbook.")
+def collect(folder: Path, table: Path) -> None:
+    """Make one table of the saved runs in FOLDER and its subfolders."""
+    check_destination(table)
+    collected = collect_folder(folder)
+    tell(*collected.problems)
+    collected.write(table)
+    tell(f"{collected.summary} Wrote {table}.")

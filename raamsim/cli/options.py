@@ -14,7 +14,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 
 def refuse_repeats(command: click.Command, arguments: Sequence[str]) -> None:
-    """Of an option that is given twice, click would keep only the last."""
+    """Refuse an option that is given twice, because click would silently keep only the last."""
     parser = command.make_parser(click.Context(command, resilient_parsing=True))
     _, _, given = parser.parse_args(list(arguments))
     for option in given:
@@ -23,12 +23,12 @@ def refuse_repeats(command: click.Command, arguments: Sequence[str]) -> None:
 
 
 def parse_settings(assignments: Sequence[str]) -> dict[str, object]:
-    """From texts of the form KEY=VALUE."""
+    """Read texts of the form KEY=VALUE."""
     return {key: _value(text) for key, text in _by_key(assignments).items()}
 
 
 def parse_grid(assignments: Sequence[str]) -> dict[str, list[object]]:
-    """From texts of the form KEY=A,B,C."""
+    """Read texts of the form KEY=A,B,C."""
     return {key: [_value(part) for part in text.split(",")] for key, text in _by_key(assignments).items()}
 
 

@@ -1,22 +1,29 @@
-"""The `ask` and `figure` commands, which use a run as it is."""
-
-from __future__ import annotations
+"""The commands that show what is already trained: `ask`, `figure` and `lecture`."""
 
 import io
+import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import click
 
+from raamsim.analysis.answers import answer_texts
+from raamsim.analysis.requests import Analogy, Similar, as_asked, is_reworded, understood
 from raamsim.cli.options import FILE
+from raamsim.cli.terminal import tell
+from raamsim.data.files import decode_text
+from raamsim.data.spreadsheets import names_table
 from raamsim.errors import UserError
+from raamsim.gui.shell.launch import launch, start_offscreen
+from raamsim.lectures.lecture import open_lecture
 from raamsim.limits import FIGURE_HEIGHTS, FIGURE_WIDTHS
-
-if TYPE_CHECKING:
-    from raamsim.models.common.network import Network, Query
-    from raamsim.runs.runfile import Saved
+from raamsim.models.common.network import Network, Query
+from raamsim.runs.figure import DRAW_COMMAND, REFUSED, FigureRequest
+from raamsim.runs.outputs import check_output
+from raamsim.runs.runfile import Saved, open_any
+from raamsim.scenario.catalogue import files_read
 
 
 @click.command()
@@ -33,11 +40,11 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
     if route:
         snapshot.network.route(route)  # Refuses an unknown one before any input is read.
     if not snapshot.is_trained:
-        click.echo("This network is untrained. Use `raamsim train --out RUN.raam` first.", err=True)
+        tell("This network is untrained. Use `raamsim train --out RUN.raam` first.")
     if text is not None:
         _print_answers(snapshot.network, [_understand(snapshot.network, text, route)])
         return
-    for lines in _lines_at_hand():
+    for lines in _batches_of_lines():
         _print_answers(snapshot.network, [_understand_line(snapshot.network, *line, route) for line in lines])
 
 
@@ -48,8 +55,8 @@ class _Line(NamedTuple):
     remark: str
 
 
-def _lines_at_hand() -> Iterator[list[tuple[int, bytes]]]:
-    """Standard input's numbered lines, as many at a time as have come. A typist's is answered at once."""
+def _batches_of_lines() -> Iterator[list[tuple[int, bytes]]]:
+    """Yield standard input's numbered lines in batches. A batch is all that has arrived, so a typist needn't wait."""
     stream, count = cast(io.BufferedReader, sys.stdin.buffer), 0
     while content := stream.read1():
         if not content.endswith(b"\n"):
@@ -60,8 +67,6 @@ def _lines_at_hand() -> Iterator[list[tuple[int, bytes]]]:
 
 
 def _understand_line(network: Network, number: int, content: bytes, route: str | None) -> _Line:
-    from raamsim.data.files import decode_text
-
     place = ""  # An error in decoding names the line itself.
     try:
         text = decode_text(content, lines_before=number - 1)
@@ -72,8 +77,6 @@ def _understand_line(network: Network, number: int, content: bytes, route: str |
 
 
 def _understand(network: Network, text: str, route: str | None) -> _Line:
-    from raamsim.analysis.requests import Analogy, Similar, as_asked, is_reworded, understood
-
     request = understood(network, text, route)
     asked = as_asked(network, request)
     remark = f"Asked as: {asked}" if is_reworded(text, asked) else ""
@@ -81,12 +84,9 @@ def _understand(network: Network, text: str, route: str | None) -> _Line:
 
 
 def _print_answers(network: Network, lines: list[_Line]) -> None:
-    from raamsim.analysis.answers import answer_texts
-
     answers = iter(answer_texts(network, [request for request, _ in lines if not isinstance(request, str)]))
     for request, remark in lines:
-        if remark:
-            click.echo(remark, err=True)
+        tell(remark)
         click.echo(request if isinstance(request, str) else next(answers))
 
 
@@ -106,24 +106,48 @@ def _print_answers(network: Network, lines: list[_Line]) -> None:
 @click.option("--dark", is_flag=True, help="Use the dark theme.")
 def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[int, int], dark: bool) -> None:
     """Draw a view, such as network, step, curves, map or weights."""
-    from raamsim.data.spreadsheets import names_table
-    from raamsim.gui.shell.launch import start_offscreen
-    from raamsim.runs.figure import FigureRequest
-    from raamsim.runs.outputs import check_output
-    from raamsim.scenario.catalogue import files_read
-
     saved = _open(run_file)
     check_output(out, "table" if names_table(out) else "figure", files_read(run_file))
-    start_offscreen()
-    from raamsim.gui.export.figures import draw_figure
+    _draw(saved, FigureRequest(view, item, size, dark), [out])
 
-    draw_figure(saved, FigureRequest(view, item, size, dark), [out])
+
+@click.command(DRAW_COMMAND, hidden=True)
+def draw_for_python() -> None:
+    """Draw for `Run.figure`, which sends its request as JSON on standard input, and reads any refusal as output."""
+    run_path, request, paths = json.loads(sys.stdin.buffer.read())
+    try:
+        _draw(open_any(run_path), FigureRequest(*request), [Path(path) for path in paths])
+    except UserError as error:
+        sys.stdout.buffer.write(str(error).encode(errors="replace"))
+        sys.exit(REFUSED)
+
+
+@click.command()
+@click.argument("source", metavar="NAME|FILE")
+@click.option("--out", type=FILE, help="Write a .pdf, with a page for each scene, instead.")
+def lecture(source: str, out: Path | None) -> None:
+    """Give a lecture. The built-in one is `recursion`."""
+    opened = open_lecture(source)
+    if out is None:
+        sys.exit(launch(source, opened))
+    if out.suffix.lower() != ".pdf":
+        raise UserError(f"{out}: a handout's name should end in .pdf.")
+    check_output(out, "figure", [Path(source)])
+    start_offscreen()
+    from raamsim.gui.lectures.handout import print_lecture  # Only now is it known that Qt can be loaded.
+
+    print_lecture(opened, out)
+
+
+def _draw(saved: Saved, request: FigureRequest, paths: list[Path]) -> None:
+    start_offscreen()
+    from raamsim.gui.export.figures import draw_figure  # Only now is it known that Qt can be loaded.
+
+    draw_figure(saved, request, paths)
 
 
 def _open(run_file: str) -> Saved:
-    from raamsim.runs.runfile import open_any
-
     saved = open_any(run_file)
     if saved.snapshot.needs_retraining:
-        click.echo(saved.snapshot.outdated_notice, err=True)
+        tell(saved.snapshot.outdated_notice)
     return saved

@@ -1,27 +1,84 @@
-"""What the command line draws: progress bars and tables."""
+"""The terminal: its output streams, its signals to stop, progress bars and tables."""
 
+import errno
+import io
+import os
+import signal
+import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from statistics import fmean
+from pathlib import Path
+from typing import Self
 
+import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
-from raamsim.analysis.answers import wrong_outputs
-from raamsim.analysis.scores import share
-from raamsim.data.text import counted
-from raamsim.runs.replication import by_value, finished, number_text, runs_text, share_text, summarise, values_text
-from raamsim.runs.results import Report
-from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.schema import Scenario
+# Windows has no SIGHUP.
+_STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
-_MOST_ERRORS_LISTED = 60
+
+def prepare_output() -> None:
+    """Write UTF-8, and end quietly when the reader leaves, as `head` does."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout = _Output(sys.stdout)
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr = _Output(sys.stderr)
+
+
+class _Output(io.TextIOWrapper):
+    """Reports a closed pipe as BrokenPipeError, which click and rich expect. Windows says "Invalid argument"."""
+
+    def __init__(self, stream: io.TextIOWrapper) -> None:
+        super().__init__(stream.buffer, encoding="utf-8", errors="replace", line_buffering=True)
+        self._original = stream  # If it were collected, it would close the buffer.
+
+    def write(self, text: str) -> int:
+        with self._noticing_closed_pipe():
+            return super().write(text)
+
+    def flush(self) -> None:
+        with self._noticing_closed_pipe():
+            super().flush()
+
+    @contextmanager
+    def _noticing_closed_pipe(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):
+                raise
+            # Python flushes once more as it exits, which must not fail again.
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), self.fileno())
+            raise BrokenPipeError(errno.EPIPE, "Broken pipe") from None
+
+
+class StopRequest(threading.Event):
+    """An event that Ctrl-C, `kill` or a closed terminal sets. Inside `with` they do no more, so a save is safe."""
+
+    def __enter__(self) -> Self:
+        self.exit_code = 0
+        # A signal that is ignored, as under nohup, stays ignored.
+        handled = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+        self._handlers_before = {number: signal.signal(number, self._receive) for number in handled}
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._handlers_before.items():
+            signal.signal(number, handler)
+
+    def _receive(self, number: int, _frame: object) -> None:
+        if not self.exit_code:
+            self.exit_code = 128 + number  # As shells report a signal.
+            self.set()
 
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
-    """On standard error. Yields a function that takes the share done."""
+    """Show a progress bar on standard error, and yield a function that sets the share that is done."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     console = Console(stderr=True)
     with Progress(*columns, TimeRemainingColumn(), console=console, redirect_stdout=False) as bar:
@@ -29,64 +86,8 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(task, completed=share)
 
 
-def print_report(snapshot: Snapshot, report: Report) -> None:
-    scenario = snapshot.scenario
-    title = (
-        f"{scenario.name}, {scenario.recipe} recipe, seed {report['seed']}: "
-        f"{counted(report['epochs'], 'epoch')} in {report['seconds']:.1f} s"
-    )
-    baseline = report.get("baseline", {})
-    scores = [
-        (name, _score(score), _score(baseline.get(name)), _score(report["paper"].get(name)))
-        for name, score in report["scores"].items()
-    ]
-    _print(title, ("Score", "This run", "Baseline", "Paper"), scores)
-    if (task := snapshot.network.main_task).counted_noun and task.baseline:
-        counts = f"These count the {task.counted_noun}s that are {task.success}. The baseline is {task.baseline.name}."
-        Console(markup=False, highlight=False).print(counts, "", sep="\n")
-    by_type = report.get("by_type", {})
-    types = [(name, _score(parts.get("train")), _score(parts.get("test"))) for name, parts in by_type.items()]
-    _print("By type of question", ("Type", "Trained", "Unseen"), types)
-    measured = [(name, number_text(value)) for name, value in report["measurements"].items()]
-    _print("Measured in this run", ("Measurement", "Value"), measured)
-    errors, count = wrong_outputs(snapshot.network, _MOST_ERRORS_LISTED)
-    title = "Unseen items missed" + (" (* a training item, + a held-out one)" if any(e.mark for e in errors) else "")
-    if count > len(errors):
-        title += f": {len(errors)} of {count:,}"
-    _print(title, ("Input", "Output", "", "Right"), [row[1:] for row in errors])
-
-
-def print_summary(scenario: Scenario, outcomes: Sequence[Report]) -> None:
-    for varied, planned in by_value(outcomes):
-        runs = finished(planned)
-        rows = [
-            (
-                name,
-                spread.text(len(runs)),
-                f"{spread.total:,} ({share_text(spread.share[0])})" if spread.total and spread.share else "",
-                _mean_baseline(runs, name, is_share=spread.total is None),
-                _score(runs[0]["paper"].get(name)),
-            )
-            for name, spread in summarise(runs).items()
-        ]
-        title = f"{scenario.name}, {scenario.recipe} recipe"
-        if varied:
-            title += f", {values_text(varied)}"
-        _print(f"{title}: {runs_text(planned)}", ("Figure", "Mean (range)", "Of", "Baseline", "Paper"), rows)
-
-
-def _mean_baseline(runs: Sequence[Report], name: str, is_share: bool) -> str:
-    scores = [run["baseline"][name] for run in runs if name in run.get("baseline", {})]
-    if not scores:
-        return ""
-    return share_text(fmean(map(share, scores))) if is_share else number_text(fmean(right for right, _ in scores))
-
-
-def _score(score: tuple[int, int] | None) -> str:
-    return f"{score[0]:,} / {score[1]:,}" if score else ""
-
-
-def _print(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def print_table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Print a table under its title, unless it has no rows."""
     if not rows:
         return
     table = Table(box=None)
@@ -95,3 +96,9 @@ def _print(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -
     for row in rows:
         table.add_row(*row)
     Console(markup=False, emoji=False, highlight=False).print(title, table, "", sep="\n")
+
+
+def tell(*notices: str) -> None:
+    """Print each notice that isn't empty on standard error, so that standard output holds only the results."""
+    for notice in filter(None, notices):
+        click.echo(notice, err=True)

@@ -1,21 +1,36 @@
-"""The `train` command."""
-
-from __future__ import annotations
+"""The commands that train: `train` and `replicate`."""
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from statistics import fmean
+from typing import Any
 
 import click
+from rich.console import Console
 
-from raamsim.cli.options import FILE, json_option, parse_settings, recipe_option, set_option
-from raamsim.cli.stopping import StopRequest, keep
+from raamsim.analysis.answers import wrong_outputs
+from raamsim.analysis.scores import share
+from raamsim.cli.options import FILE, json_option, parse_grid, parse_settings, recipe_option, set_option
+from raamsim.cli.terminal import StopRequest, print_table, progress_bar, tell
+from raamsim.data.spreadsheets import write_table
+from raamsim.data.text import counted
+from raamsim.engine.learner import Learner
+from raamsim.engine.processor import OTHER_ROUNDING
+from raamsim.errors import UserError
+from raamsim.interruption import check_interrupted, interrupted_by
+from raamsim.runs.outputs import check_output, check_table, spare_path
+from raamsim.runs.results import Report, number_text, report, share_text
+from raamsim.runs.run import Run, open_run
+from raamsim.runs.runfile import open_any
+from raamsim.runs.snapshot import Snapshot, stage_lengths
+from raamsim.runs.sweep_results import RUN_COLUMNS, SweepResults, as_table, values_text
+from raamsim.runs.sweeps import Sweep
+from raamsim.scenario.catalogue import files_read
+from raamsim.scenario.schema import Scenario
 
-if TYPE_CHECKING:
-    from raamsim.runs.run import Run
-    from raamsim.runs.snapshot import Snapshot
+_MOST_ERRORS_LISTED = 60
 
 
 @click.command()
@@ -29,46 +44,86 @@ def train(
     scenario: str, recipe: str | None, seed: int | None, assignments: tuple[str, ...], out: Path | None, as_json: bool
 ) -> None:
     """Train a scenario, and print its scores."""
-    from raamsim.cli import terminal
-    from raamsim.engine.learner import Learner
-    from raamsim.engine.processor import OTHER_ROUNDING
-    from raamsim.runs.outputs import check_output
-    from raamsim.runs.results import report
-    from raamsim.runs.run import open_run
-    from raamsim.scenario.catalogue import files_read
-
     if seed is not None:
         assignments += (f"seed={seed}",)
-    run = open_run(scenario, recipe, parse_settings(assignments))
+    run = open_run(scenario, {"recipe": recipe, **parse_settings(assignments)})
     if out:
         check_output(out, "run", files_read(scenario), run.path, run.notebook.writings)
-    for notice in filter(None, [*run.snapshot.split_notices, OTHER_ROUNDING]):
-        click.echo(notice, err=True)
+    tell(*run.snapshot.split_notices, OTHER_ROUNDING)
     if run.snapshot.needs_retraining:
-        click.echo(f"{run.snapshot.outdated_notice}\nTraining starts afresh, from new weights.", err=True)
+        tell(f"{run.snapshot.outdated_notice}\nTraining starts afresh, from new weights.")
     Learner.warm_up()  # While it compiles there is nothing to keep, so Ctrl-C should act at once.
-    with StopRequest() as stop, terminal.progress_bar("Training") as show:
+    with StopRequest() as stop, progress_bar("Training") as show:
         is_complete = False
         try:
             is_complete = _train_until(stop, run, show)
         finally:
             # Before the bar is drawn again, which fails if the terminal has been closed.
             if out:
-                keep(run.save, out, is_complete, "the run so far")
+                _keep(run.save, out, is_complete, "the run so far")
     if not is_complete:
-        click.echo(f"Stopped in epoch {run.snapshot.position.epoch + 1:,}.", err=True)
+        tell(f"Stopped in epoch {run.snapshot.position.epoch + 1:,}.")
         sys.exit(stop.exit_code)
     if as_json:
         click.echo(json.dumps(report(run.snapshot)))
     else:
-        terminal.print_report(run.snapshot, report(run.snapshot))
+        _print_report(run.snapshot, report(run.snapshot))
+
+
+@click.command()
+@click.argument("scenario")
+@click.option("--seeds", type=click.IntRange(1, 1000), default=10, show_default=True, help="Runs.")
+@click.option("--first-seed", type=click.IntRange(0), default=1, show_default=True)
+@recipe_option
+@set_option
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="KEY=A,B,C",
+    help="Repeat the runs for each value of a setting, of codes or of design. Give several for every combination.",
+)
+@json_option
+@click.option("--csv", "csv_file", type=FILE, help="Write a row for each run, to a .csv or an .xlsx.")
+def replicate(
+    scenario: str,
+    seeds: int,
+    first_seed: int,
+    recipe: str | None,
+    assignments: tuple[str, ...],
+    vary: tuple[str, ...],
+    as_json: bool,
+    csv_file: Path | None,
+) -> None:
+    """Train over many seeds, on all cores."""
+    fixed, grid = parse_settings(assignments), parse_grid(vary)
+    if "seed" in fixed:
+        raise UserError("Each run has a seed of its own. Use --first-seed instead of --set seed.")
+    for name in grid:
+        if name in fixed:
+            raise UserError(f"{name} is given to both --set and --vary; keep one of the two.")
+    base = open_any(scenario).snapshot.scenario
+    if csv_file:
+        check_table(csv_file, RUN_COLUMNS, files_read(scenario))
+    sweep = Sweep(base, range(first_seed, first_seed + seeds), grid, {"recipe": recipe, **fixed})
+    tell(sweep.results.note, OTHER_ROUNDING)
+    Learner.warm_up()  # While it compiles there is nothing to keep, so Ctrl-C should act at once.
+    with StopRequest() as stop, progress_bar(f"{len(sweep.runs)} runs") as show:
+        results = sweep.train(stop, show)
+        # Before the bar is drawn again, which fails if the terminal has been closed.
+        if csv_file and results.finished:
+            is_complete = all(outcome["status"] != "cancelled" for outcome in results.outcomes)
+            _keep(lambda path: write_table(path, as_table(results.rows())), csv_file, is_complete, "the finished runs")
+    if as_json:
+        click.echo(json.dumps(_sweep_as_json(results)))
+    else:
+        _print_sweep(sweep.scenario, results)
+    tell(results.split_notice(), *results.problems())
+    if results.unfinished:
+        sys.exit(stop.exit_code or 2)
 
 
 def _train_until(stop: StopRequest, run: Run, show: Callable[[float], None]) -> bool:
-    """Whether it reached the schedule's end."""
-    from raamsim.interruption import check_interrupted, interrupted_by
-    from raamsim.runs.snapshot import stage_lengths
-
+    """Train until the schedule ends or `stop` is set, and say whether the schedule ended."""
     # The whole schedule, because an outdated run starts it again.
     epochs = sum(stage_lengths(run.network.recipe))
 
@@ -82,3 +137,87 @@ def _train_until(stop: StopRequest, run: Run, show: Callable[[float], None]) -> 
         show(1)
         return True
     return False
+
+
+def _keep(write: Callable[[Path], None], path: Path, is_complete: bool, what: str) -> None:
+    """Write to `path`. If the work is incomplete, or the file can't be written, save it under a spare name."""
+    refusal = None
+    if is_complete:
+        try:
+            write(path)
+            return
+        except UserError as error:
+            refusal = error
+    spare = spare_path(path)
+    write(spare)
+    notice = f"Saved {what} as {spare}."
+    if spare != path:
+        notice += f" {path} is as it was."
+    if refusal:
+        raise UserError(f"{refusal}\n{notice}")
+    tell(notice)
+
+
+def _sweep_as_json(results: SweepResults) -> dict[str, Any]:
+    summary = []
+    for varied, group in results.groups():
+        if figures := {name: vars(spread) for name, spread in group.spreads().items()}:
+            summary.append({"varied": varied, "figures": figures, "breakdown": group.mean_breakdown()})
+    return {"runs": results.finished, "summary": summary, "unfinished": results.unfinished}
+
+
+def _print_report(snapshot: Snapshot, report: Report) -> None:
+    scenario = snapshot.scenario
+    title = (
+        f"{scenario.name}, {scenario.recipe} recipe, seed {report['seed']}: "
+        f"{counted(report['epochs'], 'epoch')} in {report['seconds']:.1f} s"
+    )
+    baseline = report.get("baseline", {})
+    scores = [
+        (name, _score(score), _score(baseline.get(name)), _score(report["paper"].get(name)))
+        for name, score in report["scores"].items()
+    ]
+    print_table(title, ("Score", "This run", "Baseline", "Paper"), scores)
+    if (task := snapshot.network.main_task).counted_noun and task.baseline:
+        counts = f"These count the {task.counted_noun}s that are {task.success}. The baseline is {task.baseline.name}."
+        Console(markup=False, highlight=False).print(counts, "", sep="\n")
+    by_type = report.get("by_type", {})
+    types = [(name, _score(parts.get("train")), _score(parts.get("test"))) for name, parts in by_type.items()]
+    print_table("By type of question", ("Type", "Trained", "Unseen"), types)
+    measured = [(name, number_text(value)) for name, value in report["measurements"].items()]
+    print_table("Measured in this run", ("Measurement", "Value"), measured)
+    errors, count = wrong_outputs(snapshot.network, _MOST_ERRORS_LISTED)
+    title = "Unseen items missed" + (" (* a training item, + a held-out one)" if any(e.mark for e in errors) else "")
+    if count > len(errors):
+        title += f": {len(errors)} of {count:,}"
+    print_table(title, ("Input", "Output", "", "Right"), [row[1:] for row in errors])
+
+
+def _print_sweep(scenario: Scenario, results: SweepResults) -> None:
+    for varied, group in results.groups():
+        runs = group.finished
+        rows = [
+            (
+                name,
+                spread.text(len(runs)),
+                f"{spread.total:,} ({share_text(spread.share[0])})" if spread.total and spread.share else "",
+                _mean_baseline(runs, name, is_share=spread.total is None),
+                _score(runs[0]["paper"].get(name)),
+            )
+            for name, spread in group.spreads().items()
+        ]
+        title = f"{scenario.name}, {scenario.recipe} recipe"
+        if varied:
+            title += f", {values_text(varied)}"
+        print_table(f"{title}: {group.size_text}", ("Figure", "Mean (range)", "Of", "Baseline", "Paper"), rows)
+
+
+def _mean_baseline(runs: Sequence[Report], name: str, is_share: bool) -> str:
+    scores = [run["baseline"][name] for run in runs if name in run.get("baseline", {})]
+    if not scores:
+        return ""
+    return share_text(fmean(map(share, scores))) if is_share else number_text(fmean(right for right, _ in scores))
+
+
+def _score(score: tuple[int, int] | None) -> str:
+    return f"{score[0]:,} / {score[1]:,}" if score else ""

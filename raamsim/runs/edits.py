@@ -1,27 +1,21 @@
 """What an edit of the scenario does to a run: whether its weights can stay, and what must be forgotten."""
 
+import re
 from collections.abc import Iterable
-from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
 from raamsim.data.corpus import Corpus
-from raamsim.data.training_data import ByWord
-from raamsim.data.training_data import TrainingData
-from raamsim.data.training_data import new_names
-from raamsim.data.trees import Structure
-from raamsim.data.trees import leaves
-from raamsim.data.trees import renamed
+from raamsim.data.training_data import TrainingData, new_names
+from raamsim.data.trees import leaves, renamed
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import without_codes
-from typing import Any
-from typing import NamedTuple
-from typing import Self
-import numpy as np
-import re
-import weakref
 
 _SPLIT_SETTINGS = "test_share", "split_seed"
 _LEARNED_BY_HAND = re.compile(r'learned "(.*)" by hand')
@@ -36,24 +30,24 @@ class Deletions:
     """
 
     def __init__(self) -> None:
-        self.texts: set[str] = set()
+        self._texts: set[str] = set()
         self._rows: list[list[str]] = []
         self._remaining_text: str | None = None
 
-    def note(self, before: Snapshot, after: Snapshot, deleted: set[str] | None = None) -> Self:
-        """Take one edit into account. `deleted` is what `fresh_after_edit` returned for it, if that is at hand."""
+    def note(self, before: Snapshot, after: Snapshot) -> Self:
+        """Take one edit into account, and return this object."""
         if (before.scenario.corpus, before.scenario.lexicons) != (after.scenario.corpus, after.scenario.lexicons):
-            if self.texts:
-                self.texts -= _only_in(after, before)
-            self.texts |= _only_in(before, after) if deleted is None else deleted
+            if self._texts:
+                self._texts -= _only_in(after, before)
+            self._texts |= _only_in(before, after)
             self._rows, self._remaining_text = after.network.dataset.corpus.rows, None
         return self
 
     def occur_in(self, texts: Iterable[str]) -> bool:
         """Say whether any of the texts is something deleted, or quotes it."""
-        for text in map(_plain, texts if self.texts else ()):
+        for text in map(_plain, texts if self._texts else ()):
             # If "1 1" is deleted and "1 1 0" stays, then "1 1 0" gives nothing away.
-            if text in self.texts or any(part in text and not self._remains(part) for part in self.texts):
+            if text in self._texts or any(part in text and not self._remains(part) for part in self._texts):
                 return True
         return False
 
@@ -83,8 +77,8 @@ def why_new_network(old: Snapshot, new: Snapshot) -> str:
     return ""
 
 
-def fresh_after_edit(old: Snapshot, scenario: Scenario) -> tuple[Snapshot, set[str]]:
-    """Return an untrained snapshot of an edited scenario, and the texts that the edit deleted.
+def fresh_after_edit(old: Snapshot, scenario: Scenario) -> Snapshot:
+    """Return an untrained snapshot of an edited scenario.
 
     The scenario loses the words, examples and paper's figures that the edit has made out of date.
     """
@@ -102,7 +96,7 @@ def fresh_after_edit(old: Snapshot, scenario: Scenario) -> tuple[Snapshot, set[s
         changes["paper_test"] = scenario.test_fingerprint()  # The rows may have been sorted, with their split.
     if any(getattr(scenario, name) != value for name, value in changes.items()):
         fresh = replace(fresh, scenario=scenario.model_copy(update=changes))
-    return fresh, deletions.texts
+    return fresh
 
 
 def carried_over(old: Snapshot, new: Snapshot) -> Snapshot:

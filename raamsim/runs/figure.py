@@ -20,12 +20,13 @@ from raamsim.runs.arguments import as_path
 from raamsim.runs.outputs import check_output
 from raamsim.runs.runfile import Saved, write_run
 
+DRAW_COMMAND = "draw-for-python"
 REFUSED = 2  # The drawing process's exit code for a user's mistake.
 _PICTURES = ".png", ".svg", ".pdf"
 
 
 class FigureRequest(NamedTuple):
-    """`options` are the keys of what is to be chosen in the view's lists."""
+    """Which view to draw, and how. `options` are the keys of choices in the view's lists."""
 
     view: str
     item: str | None
@@ -35,7 +36,7 @@ class FigureRequest(NamedTuple):
 
 
 class Figure:
-    """Shows the run as it was when the figure was made."""
+    """A picture of one view. It shows the run as it was when the figure was made."""
 
     def __init__(self, saved: Saved, request: FigureRequest) -> None:
         (least_width, most_width), (least_height, most_height) = FIGURE_WIDTHS, FIGURE_HEIGHTS
@@ -49,7 +50,7 @@ class Figure:
             self._pictures = {path.suffix: path.read_bytes() for path in paths}
 
     def save(self, path: str | PathLike[str]) -> None:
-        """A .png, .svg or .pdf, or a .csv or .xlsx for the data. It may replace only an earlier one."""
+        """Write a .png, .svg or .pdf, or the data as a .csv or .xlsx. It may replace only an earlier figure."""
         path = as_path(path, "path")
         suffix = path.suffix.lower()
         if names_table(path):
@@ -77,7 +78,7 @@ class Figure:
             order = json.dumps([str(run_path), self._request, [str(path) for path in paths]])
             # It finds packages where this process does, but no stray file in the working folder.
             environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))}
-            command = [sys.executable, "-P", "-m", "raamsim.cli.drawing"]
+            command = [sys.executable, "-P", "-m", "raamsim", DRAW_COMMAND]
             done = subprocess.run(command, input=order.encode(), capture_output=True, env=environment)
         if done.returncode == REFUSED and done.stdout:
             raise UserError(done.stdout.decode(errors="replace"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from raamsim.analysis.scores import SAMPLE, baseline, scores
 from raamsim.models.registry import measure
-from raamsim.runs.replication import number_text
+from raamsim.runs.results import number_text
 from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue

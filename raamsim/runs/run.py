@@ -1,70 +1,43 @@
 """A run trains a scenario. The window, the command line and Python all use this class."""
 
 from __future__ import annotations
-from collections.abc import Callable
-from collections.abc import Iterable
-from collections.abc import Iterator
-from collections.abc import Mapping
+
+import json
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
-from numpy.typing import ArrayLike
 from os import PathLike
 from pathlib import Path
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
+
 from raamsim.analysis.answers import answer
 from raamsim.analysis.probes import probe
 from raamsim.analysis.representations import mean_distances, representation, sample_rows
 from raamsim.analysis.scores import SAMPLE, Breakdown, Scores, breakdown, scores, share
-from raamsim.analysis.breakdown import Breakdown
-from raamsim.analysis.breakdown import breakdown
-from raamsim.analysis.partners import mean_distances
-from raamsim.analysis.retrieval import representation
-from raamsim.analysis.scores import SAMPLE
-from raamsim.analysis.scores import Scores
-from raamsim.analysis.scores import sample_rows
-from raamsim.analysis.scores import scores
-from raamsim.analysis.scores import share
 from raamsim.engine.layers import Floats
 from raamsim.engine.learner import Learner
-from raamsim.errors import Diverged
-from raamsim.errors import UserError
+from raamsim.errors import Diverged, UserError
 from raamsim.models.common.network import Network
 from raamsim.runs import results
-from raamsim.runs.arguments import as_count
-from raamsim.runs.arguments import as_json
-from raamsim.runs.arguments import as_list
-from raamsim.runs.arguments import as_name
-from raamsim.runs.arguments import as_path
-from raamsim.runs.arguments import as_text
-from raamsim.runs.arguments import as_texts
-from raamsim.runs.arguments import refusal
-from raamsim.runs.edits import carried_over
-from raamsim.runs.edits import fresh_after_edit
-from raamsim.runs.edits import why_new_network
-from raamsim.runs.figure import Figure
-from raamsim.runs.figure import FigureRequest
+from raamsim.runs.arguments import as_count, as_json, as_list, as_name, as_path, as_text, as_texts, refusal
+from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
+from raamsim.runs.figure import Figure, FigureRequest
 from raamsim.runs.outputs import check_output
-from raamsim.runs.runfile import Notebook
-from raamsim.runs.runfile import Saved
-from raamsim.runs.runfile import open_any
-from raamsim.runs.runfile import write_run
-from raamsim.runs.snapshot import Point
-from raamsim.runs.snapshot import Snapshot
+from raamsim.runs.runfile import Notebook, Saved, open_any, write_run
+from raamsim.runs.snapshot import Point, Snapshot
 from raamsim.runs.variants import variant
 from raamsim.scenario import catalogue
-from raamsim.scenario.jsonfile import parse_json
-from raamsim.scenario.jsonfile import scenario_from
-from raamsim.scenario.schema import FORMAT
-from raamsim.scenario.schema import Scenario
-from threadpoolctl import ThreadpoolController
-from typing import Any
-from typing import overload
-import json
-import numpy as np
-import threading
-import time
-import warnings
+from raamsim.scenario.jsonfile import parse_json, scenario_from
+from raamsim.scenario.schema import FORMAT, Scenario
 
 _POINTS_PER_STAGE = 50
 # Most is learned early in a stage, so its start gets this many points for each doubling of the epochs.
@@ -186,7 +159,7 @@ class Run:
         return results.items(self.network, self.network.route(route) if route else self.network.routes[0])
 
     def weights(self) -> dict[str, Floats]:
-        """Return a copy of each layer's matrix, shaped (outputs, inputs), by its name, and its biases as "NAME bias"."""
+        """Return a copy of each layer's matrix, shaped (outputs, inputs), by name, and its biases as "NAME bias"."""
         return results.weights(self.network)
 
     def curves(self) -> list[results.Record]:
@@ -216,8 +189,7 @@ class Run:
 
     def changed(self, **changes: object) -> Run:
         """Return a new, untrained run. Besides any setting, it takes `recipe`, `design`, `codes` and `held_out`."""
-        fresh, _ = fresh_after_edit(self.snapshot, variant(self.scenario, changes))
-        return warn_about_split(Run(fresh))
+        return warn_about_split(Run(fresh_after_edit(self.snapshot, variant(self.scenario, changes))))
 
     def __repr__(self) -> str:
         return f"<Run: {self.scenario.name}, {self.scenario.recipe} recipe, epoch {self.snapshot.position.epoch:,}>"

@@ -1,73 +1,55 @@
 """A .raam file: a zip of the whole scenario, the weights, the optimiser and the history."""
 
-from collections.abc import Callable
-from collections.abc import Iterator
+import base64
+import difflib
+import io
+import json
+import struct
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from pydantic import ConfigDict
-from pydantic import Field
-from pydantic import JsonValue
-from pydantic import field_validator
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+from pydantic import ConfigDict, Field, JsonValue, field_validator
+
 from raamsim.analysis.scores import Count
 from raamsim.data.corpus import Corpus
-from raamsim.data.files import naming
-from raamsim.data.files import open_zip
-from raamsim.data.files import read_bytes
-from raamsim.data.files import write_atomically
-from raamsim.data.spec import Spec
-from raamsim.data.spec import explain
+from raamsim.data.files import naming, open_zip, read_bytes, write_atomically
+from raamsim.data.spec import Spec, explain
 from raamsim.data.text import excerpt
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure
-from raamsim.engine.layers import Floats
-from raamsim.engine.layers import Layer
-from raamsim.engine.layers import Layout
-from raamsim.engine.layers import Weights
+from raamsim.engine.layers import Floats, Layer, Layout, Weights
 from raamsim.engine.learner import Learner
 from raamsim.engine.tape import MEMORY_SIZE
 from raamsim.errors import UserError
-from raamsim.importing.file_kinds import FileKind
-from raamsim.importing.file_kinds import require_kind
-from raamsim.limits import MAX_BASE_BYTES
-from raamsim.limits import MAX_BASE_VALUES
-from raamsim.limits import MAX_BYTES_PER_BYTE
-from raamsim.limits import MAX_LOG_BYTES
-from raamsim.limits import MAX_PART_BYTES
-from raamsim.limits import MAX_PINS
-from raamsim.limits import MAX_PIN_PIXELS
-from raamsim.limits import MAX_SWEEPS
-from raamsim.limits import MAX_UNPACKED_BYTES
-from raamsim.limits import MAX_VALUES_PER_BYTE
+from raamsim.importing.file_kinds import FileKind, require_kind
+from raamsim.limits import (
+    MAX_BASE_BYTES,
+    MAX_BASE_VALUES,
+    MAX_BYTES_PER_BYTE,
+    MAX_LOG_BYTES,
+    MAX_PART_BYTES,
+    MAX_PIN_PIXELS,
+    MAX_PINS,
+    MAX_SWEEPS,
+    MAX_UNPACKED_BYTES,
+    MAX_VALUES_PER_BYTE,
+)
 from raamsim.models.common.network import Network
 from raamsim.models.registry import SETTINGS
-from raamsim.runs.snapshot import Point
-from raamsim.runs.snapshot import Position
-from raamsim.runs.snapshot import SettingValue
-from raamsim.runs.snapshot import Snapshot
+from raamsim.runs.snapshot import Point, Position, SettingValue, Snapshot
 from raamsim.runs.sweep_results import SweepResults
 from raamsim.scenario import catalogue
-from raamsim.scenario.jsonfile import parse_json
-from raamsim.scenario.jsonfile import scenario_from
-from raamsim.scenario.jsonfile import scenario_text
-from raamsim.scenario.migrations import speed_key
-from raamsim.scenario.migrations import upgraded_answers
-from raamsim.scenario.schema import FORMAT
-from raamsim.scenario.schema import Scenario
-from typing import Annotated
-from typing import Any
-from typing import Literal
-from typing import NamedTuple
-import base64
-import difflib
-import io
-import json
-import numpy as np
-import struct
-import zipfile
-import zlib
+from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
+from raamsim.scenario.migrations import speed_key, upgraded_answers
+from raamsim.scenario.schema import FORMAT, Scenario
 
 # The signature, and then the length and name of the chunk that holds the width and height.
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"

@@ -7,21 +7,20 @@ from typing import NamedTuple
 
 from raamsim.analysis.scores import DEPTH, LENGTH, Score, describe, in_order, share
 from raamsim.data.text import counted
-from raamsim.runs.replication import by_value, figures, finished, split_notes, summarise
 from raamsim.runs.results import Report
-from raamsim.runs.saved_sweep import SavedSweep
+from raamsim.runs.sweep_results import SweepResults, figures
 
 TRAINED, UNSEEN = "trained", "unseen"
 _SPLITS = {TRAINED: "train", UNSEEN: "test"}
 _USUAL_FIGURES = {"mu": "train.answer", "jitter": "presentations_to_low_error"}
 _ASPECT_TITLES = {DEPTH: "Depth of the input", LENGTH: "Length of the input"}
-# Starts the key of an axis that parts the items, as a tag may be named like a setting.
+# Starts the key of an axis that groups the items, because a tag may have the name of a setting.
 _BY = "by:"
 _LONG_TITLE = 15  # In characters. A value with a longer title needs no name before it.
 
 
 class Mark(NamedTuple):
-    """A figure at one place along the axis: its value in each of the `runs`, and the baseline's."""
+    """A figure at one place along the axis. It has a value for each of its `runs`, and so may the baseline."""
 
     place: int
     split: str  # TRAINED, UNSEEN, or "" where the figure's own name says which.
@@ -40,8 +39,8 @@ class Series(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chart:
-    """`has_lines` if the places are numbers in order. `note` says what the means are of."""
+class SweepChart:
+    """The contents of one plot. It `has_lines` if its places are numbers. `note` says which runs were averaged."""
 
     heading: str = ""
     note: str = ""
@@ -70,22 +69,22 @@ class Chart:
         return rows
 
 
-def title_of(sweep: SavedSweep) -> str:
+def title_of(sweep: SweepResults) -> str:
     varied = " × ".join(variable.title for variable in sweep.variables.values())
-    return f"{varied or 'Seeds only'}: {counted(len(finished(sweep.outcomes)), 'run')}"
+    return f"{varied or 'Seeds only'}: {counted(len(sweep.finished), 'run')}"
 
 
-def axes(sweep: SavedSweep) -> dict[str, str]:
-    """The key and title of all that the results can be plotted against."""
+def axes(sweep: SweepResults) -> dict[str, str]:
+    """Return the key and title of everything that the results can be plotted against."""
     titles = {name: variable.title for name, variable in sweep.variables.items()} or {"": "Nothing"}
-    for aspect in dict.fromkeys(aspect for run in sweep.outcomes for aspect in run["breakdown"]):
+    for aspect in dict.fromkeys(aspect for run in sweep.finished for aspect in run["breakdown"]):
         if len(_aspect_values(sweep, aspect)) > 1:
             titles[_BY + aspect] = _ASPECT_TITLES.get(aspect, f"{aspect} (a tag)")
     return titles
 
 
-def usual_axis(sweep: SavedSweep) -> str:
-    """Depth or length if only the greatest were held out, as that is then the question. Or else the first variable."""
+def usual_axis(sweep: SweepResults) -> str:
+    """Return the axis to show first: depth or length if the split was made by it, or else the first variable."""
     for aspect in (DEPTH, LENGTH):
         trained, unseen = (_aspect_values(sweep, aspect, split) for split in ("train", "test"))
         if trained and unseen and set(trained).isdisjoint(unseen):
@@ -93,16 +92,16 @@ def usual_axis(sweep: SavedSweep) -> str:
     return next(iter(axes(sweep)))
 
 
-def measures(sweep: SavedSweep, axis: str) -> dict[str, str]:
-    """The key and title of each figure. Against the items' own traits, one covers both the trained and the unseen."""
-    spreads = summarise(finished(sweep.outcomes))
+def measures(sweep: SweepResults, axis: str) -> dict[str, str]:
+    """Return the key and title of each figure. Against length, depth or a tag, one covers trained and unseen items."""
+    spreads = sweep.spreads()
     scores = [name for name, spread in spreads.items() if spread.share]
     if axis.startswith(_BY):
         return {name.partition(".")[2]: describe(name).rpartition(",")[0] for name in scores if "." in name}
     return {name: describe(name) if name in scores else name.replace("_", " ").capitalize() for name in spreads}
 
 
-def usual_measure(sweep: SavedSweep, axis: str) -> str:
+def usual_measure(sweep: SweepResults, axis: str) -> str:
     offered = measures(sweep, axis)
     telling = [_USUAL_FIGURES.get(name, "") for name in sweep.variables]
     telling += ["presentations_to_learn", "test.translate", "test.answer", "test.autoassociate"]
@@ -110,10 +109,10 @@ def usual_measure(sweep: SavedSweep, axis: str) -> str:
     return next((name for name in telling if name in offered), "")
 
 
-def chart(sweep: SavedSweep, axis: str, measure: str) -> Chart:
-    runs, title = finished(sweep.outcomes), measures(sweep, axis).get(measure)
+def chart(sweep: SweepResults, axis: str, measure: str) -> SweepChart:
+    runs, title = sweep.finished, measures(sweep, axis).get(measure)
     if title is None:
-        return Chart()
+        return SweepChart()
     is_of_items = axis.startswith(_BY)
     if is_of_items:
         places = _aspect_values(sweep, axis.removeprefix(_BY))
@@ -124,7 +123,7 @@ def chart(sweep: SavedSweep, axis: str, measure: str) -> Chart:
         places, series = _by_variable(sweep, axis, measure, has_lines)
     is_share = is_of_items or any(measure in run["scores"] for run in runs)
     across = axes(sweep)[axis].removesuffix(" (a tag)") if axis else ""
-    return Chart(
+    return SweepChart(
         heading=f"{title}, by {across[0].lower()}{across[1:]}" if across else title,
         note=_note(sweep, measure if not is_share else "") + _routes_note(runs, measure),
         across=across,
@@ -143,29 +142,29 @@ def _out_of(runs: Sequence[Report], measure: str) -> str:
 
 
 def _routes_note(runs: Sequence[Report], measure: str) -> str:
-    """The Results view shows one route at a time, so its count can differ from the plot's."""
+    """Return a sentence if the plot adds several routes together, because the Results view shows only one."""
     counts = {sum(name.startswith(f"{measure}.") for name in run["scores"]) for run in runs}
     return f" {min(counts)} directions are counted together." if len(counts) == 1 and min(counts) > 1 else ""
 
 
-def _note(sweep: SavedSweep, measurement: str) -> str:
-    """Says so if runs are missing, because an exported plot has no other note."""
-    runs, planned = finished(sweep.outcomes), len(sweep.outcomes)
+def _note(sweep: SweepResults, measurement: str) -> str:
+    """Describe the runs behind a plot, and any that are missing, so that an exported plot can stand alone."""
+    runs, planned = sweep.finished, len(sweep.outcomes)
     seeds = counted(len({run["seed"] for run in runs}), "seed")
     sentences = [f"{runs[0]['scenario']}, {runs[0]['recipe']} recipe. Mean and range of {seeds}."]
     if len(runs) < planned:
         sentences.append(f"{len(runs):,} of {planned:,} runs finished.")
     if lacking := sum(measurement not in figures(run) for run in runs if measurement):
         sentences.append(f"{counted(lacking, 'run')} had no such figure.")
-    return " ".join(filter(None, [*sentences, sweep.note, split_notes(runs)]))
+    return " ".join(filter(None, [*sentences, sweep.note, sweep.split_notice()]))
 
 
-def _by_variable(sweep: SavedSweep, name: str, measure: str, is_number: bool) -> tuple[list[str], list[Series]]:
+def _by_variable(sweep: SweepResults, name: str, measure: str, is_number: bool) -> tuple[list[str], list[Series]]:
     values = list(dict.fromkeys(run["varied"].get(name) for run in sweep.outcomes))
     if is_number and all(isinstance(value, int | float) for value in values):
         values.sort()
     marks: dict[str, list[Mark]] = {}
-    for varied, runs in by_value(finished(sweep.outcomes)):
+    for varied, runs in sweep.finished_groups():
         having = [run for run in runs if measure in figures(run)]
         numbers = [_figure(run, measure) for run in having]
         baselines = [_percent(run["baseline"][measure]) for run in runs if measure in run["baseline"]]
@@ -176,13 +175,13 @@ def _by_variable(sweep: SavedSweep, name: str, measure: str, is_number: bool) ->
     return places, [Series(title, sorted(its_marks)) for title, its_marks in marks.items()]
 
 
-def _by_aspect(sweep: SavedSweep, aspect: str, measure: str, places: Sequence[str]) -> list[Series]:
+def _by_aspect(sweep: SweepResults, aspect: str, measure: str, places: Sequence[str]) -> list[Series]:
     def percents(runs: Sequence[Report], part: str, score: str, value: str) -> list[float]:
         tallies = [run[part].get(aspect, {}).get(score, {}) for run in runs]
         return [_percent(tally[value]) for tally in tallies if value in tally]
 
     series = []
-    for varied, runs in by_value(finished(sweep.outcomes)):
+    for varied, runs in sweep.finished_groups():
         marks = []
         for place, value in enumerate(places):
             for split, prefix in _SPLITS.items():
@@ -195,16 +194,16 @@ def _by_aspect(sweep: SavedSweep, aspect: str, measure: str, places: Sequence[st
     return series
 
 
-def _aspect_values(sweep: SavedSweep, aspect: str, split: str = "") -> list[str]:
+def _aspect_values(sweep: SweepResults, aspect: str, split: str = "") -> list[str]:
     values: list[str] = []
-    for run in sweep.outcomes:
+    for run in sweep.finished:
         for score, tally in run["breakdown"].get(aspect, {}).items():
             if score.startswith(split):
                 values += tally
     return in_order(values)
 
 
-def _combination(sweep: SavedSweep, varied: dict[str, object]) -> str:
+def _combination(sweep: SweepResults, varied: dict[str, object]) -> str:
     parts = []
     for name, variable in sweep.variables.items():
         if name in varied:
@@ -213,7 +212,7 @@ def _combination(sweep: SavedSweep, varied: dict[str, object]) -> str:
     return "; ".join(parts)
 
 
-def _value_title(sweep: SavedSweep, name: str, value: object) -> str:
+def _value_title(sweep: SweepResults, name: str, value: object) -> str:
     return sweep.variables[name].values.get(str(value), f"{value:g}" if isinstance(value, float) else str(value))
 
 

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, ConfigDict, Field
 
-from raamsim.analysis.breakdown import Breakdown
-from raamsim.analysis.scores import Count, Scores, share
+from raamsim.analysis.scores import Breakdown, Count, Scores, share
 from raamsim.data.corpus import Corpus
 from raamsim.data.spec import Spec
 from raamsim.data.text import counted
@@ -101,8 +100,12 @@ class SweepResults(Spec):
     __str__ = __repr__
 
     def with_outcomes(self, outcomes: list[Report]) -> Self:
-        """Return a copy that holds these reports whole. `replace` would cut them down to what a file keeps."""
+        """Return a copy that holds these reports whole."""
         return self.model_copy(update={"outcomes": outcomes})
+
+    def as_saved(self) -> Self:
+        """Return a copy whose reports have only the parts that a file keeps."""
+        return self.with_outcomes(list(map(_checked, self.outcomes)))
 
     @property
     def finished(self) -> list[Report]:
@@ -118,6 +121,10 @@ class SweepResults(Spec):
         for outcome in self.outcomes:
             groups.setdefault(repr(outcome["varied"]), []).append(outcome)
         return [(group[0]["varied"], self.with_outcomes(group)) for group in groups.values()]
+
+    def finished_groups(self) -> list[tuple[dict[str, object], list[Report]]]:
+        """Return each combination of the varied values that has any finished runs, with their reports."""
+        return [(varied, group.finished) for varied, group in self.groups() if group.finished]
 
     # Tables and averages.
 

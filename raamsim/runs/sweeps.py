@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
-from raamsim.analysis.breakdown import breakdown_baseline
+from raamsim.analysis.scores import breakdown_baseline
 from raamsim.engine import cores
 from raamsim.errors import Diverged, UserError
 from raamsim.models.registry import SETTINGS

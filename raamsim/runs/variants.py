@@ -1,7 +1,7 @@
 """Making a variant of a scenario: other settings, recipe, split, word codes or design."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,10 +17,38 @@ from raamsim.scenario.word_edits import with_generated_codes, with_lexicon
 
 CODES, DESIGN = "codes", "design"
 _OWN, _RANDOM = "own", "random"
-_AS_IT_IS = {_OWN: "the run's own"}
 # Each way of making codes, with its name in the Word codes editor.
 _CODE_METHODS = {"by-class": "by class", "one-hot": "one-hot", _RANDOM: "random sparse", "binary": "binary"}
 _USUAL_VALUES = {"objects": "2, 3, 4, 5, 6", "mu": "0, 0.25, 0.5, 0.75", "jitter": "0, 1e-7, 1e-5, 1e-3, 1e-2"}
+
+
+class _NamedVariable(NamedTuple):
+    """Something other than a setting that can be varied. `values` gives the key and title of each alternative."""
+
+    title: str
+    values: Callable[[Scenario], dict[str, str]]
+    apply: Callable[[Scenario, str], Scenario]
+
+
+def _code_methods(scenario: Scenario) -> dict[str, str]:
+    return _CODE_METHODS if _lexicons_in_use(scenario) else {}
+
+
+def _code_methods(scenario: Scenario) -> dict[str, str]:
+    return _CODE_METHODS if _lexicons_in_use(scenario) else {}
+
+
+def _with_code_method(scenario: Scenario, method: str) -> Scenario:
+    for name in _lexicons_in_use(scenario):
+        scenario = with_generated_codes(scenario, name, _CODE_METHODS[method])
+    return scenario
+
+
+# They are applied in this order. A line here is all that the command line, Python and the window need.
+_NAMED = {
+    DESIGN: _NamedVariable("Design", designs_for, with_design),
+    CODES: _NamedVariable("Word codes", _code_methods, _with_code_method),
+}
 
 
 def variant(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
@@ -38,32 +66,24 @@ def variant(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
         for name, codes in as_dict(values.pop(CODES), CODES).items():
             scenario = _with_own_codes(scenario, name, codes)
     values = as_json(values, "the settings")
-    if DESIGN in values and (design := _value_key(scenario, DESIGN, values.pop(DESIGN))) != _OWN:
-        scenario = with_design(scenario, design)
-    if CODES in values and (method := _value_key(scenario, CODES, values.pop(CODES))) != _OWN:
-        for name in _lexicons_in_use(scenario):
-            scenario = with_generated_codes(scenario, name, _CODE_METHODS[method])
+    for name, variable in _NAMED.items():
+        if name in values and (key := _value_key(scenario, name, values.pop(name))) != _OWN:
+            scenario = variable.apply(scenario, key)
     return scenario.with_settings(values)
 
 
 def variables(scenario: Scenario) -> dict[str, str]:
     """Return the name and title of everything that a sweep can vary, the most often varied first."""
     titles = {setting.name: str(setting.field.title) for setting in scenario.applicable_settings()}
-    first = {"hidden": titles["hidden"]}
-    if scenario.network.lexicon_names:
-        first[CODES] = "Word codes"
-    if designs_for(scenario):
-        first[DESIGN] = "Design"
-    return first | titles
+    named = {name: variable.title for name, variable in reversed(_NAMED.items()) if variable.values(scenario)}
+    return {"hidden": titles["hidden"]} | named | titles
 
 
 def named_values(scenario: Scenario, name: str) -> dict[str, str]:
     """Return the key and title of each value that a variable can take, or nothing if it takes numbers."""
-    if name == DESIGN:
-        designs = designs_for(scenario)
-        return _AS_IT_IS | designs if designs else {}
-    if name == CODES:
-        return _AS_IT_IS | _CODE_METHODS if scenario.network.lexicon_names else {}
+    if name in _NAMED:
+        others = _NAMED[name].values(scenario)
+        return {_OWN: "the run's own"} | others if others else {}
     is_switch = name in scenario.kind.declared and isinstance(scenario.value(name), bool)
     return {"False": "off", "True": "on"} if is_switch else {}
 
@@ -94,10 +114,10 @@ def usual_numbers(scenario: Scenario, name: str) -> str:
 
 def read_value(original: Scenario, changed: Scenario, name: str, value: object) -> object:
     """Return a varied value in its standard form, such as 0.5 for ".5", given the scenario that it was applied to."""
-    if name in (DESIGN, CODES):
+    if name in _NAMED:
         return _value_key(original, name, value)
     if name not in changed.kind.declared:
-        raise UserError(f"A sweep can vary settings, {CODES} and {DESIGN}, but not {name}.")
+        raise UserError(f"A sweep can vary settings, {' and '.join(sorted(_NAMED))}, but not {name}.")
     return changed.value(name)
 
 
@@ -183,5 +203,3 @@ def _with_own_codes(scenario: Scenario, name: str, codes: Any) -> Scenario:
     with explain():
         recoded = Lexicon.of(words, matrix)
     return with_lexicon(scenario, name, fields=recoded.fields, codes=recoded.codes)
-
-

@@ -7,7 +7,7 @@ import pytest
 import raamsim
 from raamsim.engine import calls, cores
 from raamsim.errors import UserError
-from raamsim.runs import replication
+from raamsim.runs import sweeps
 
 # Sentences of many lengths, trees, a net between two spaces, gates with a limit on the gradient, and noise.
 SCENARIOS = [
@@ -64,9 +64,8 @@ def test_a_sweep_takes_no_more_cores_than_there_are(teams, monkeypatch):
         raamsim.load("translation-generalise", recipe="quick", hidden=200, batch=32).train(1)
         all_trained.wait()
 
-    monkeypatch.setattr(replication, "_outcome", train_between_barriers)
-    job = replication.Job(raamsim.load("stack").scenario, {})
-    replication.Replication().train([job] * 3, threading.Event())
+    monkeypatch.setattr(sweeps, "_outcome", train_between_barriers)
+    sweeps.Sweep(raamsim.load("stack").scenario, [1, 2, 3]).train()
     assert set(teams) == {1}
 
 

@@ -11,7 +11,7 @@ from raamsim.runs.changes import with_item_learned
 from raamsim.runs.results import report
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved, open_any
-from raamsim.runs.saved_sweep import SavedSweep
+from raamsim.runs.sweep_results import SweepResults
 from raamsim.scenario.corpus_edits import without_rows, written_out
 
 
@@ -75,7 +75,7 @@ def private(window, user):
     cells = [[*own[:2], row[2]] for own, row in zip(scenario.corpus.rows, rows, strict=True)]
     run = Run.of(scenario.changed(corpus=scenario.corpus.replace(tags=["place"], rows=cells)))
     run.train(epochs=3)
-    sweep = SavedSweep(
+    sweep = SweepResults(
         fingerprint="", variables={}, outcomes=[report(run.snapshot) | {"varied": {}, "status": "finished"}]
     )
     workspace = window.runs.add(Saved(run.snapshot, Notebook(sweeps=[sweep])))

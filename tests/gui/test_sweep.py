@@ -3,7 +3,6 @@ from openpyxl import load_workbook
 from PySide6.QtCore import Qt
 
 from raamsim.gui.export import figures
-from raamsim.runs import replication
 from raamsim.runs.results import report
 from raamsim.runs.runfile import open_any
 
@@ -61,7 +60,7 @@ def test_a_diverging_run_costs_no_other_run(sweep, user, tmp_path):
 
 def test_cancel_keeps_the_finished_runs(sweep, qtbot):
     sweep.start_with("epochs", "2, 999999")
-    qtbot.waitUntil(lambda: bool(replication.finished(sweep._attempt.training.outcomes)), timeout=120_000)
+    qtbot.waitUntil(lambda: bool(sweep._attempt.sweep and sweep._attempt.sweep.results.finished), timeout=120_000)
     sweep.first.numbers.returnPressed.emit()  # Must not start it again.
     sweep.run_button.click()
     assert [run["epochs"] for run in sweep.runs] == [2] and sweep.notice.text() == "Cancelled 1 of 2 runs."

@@ -8,15 +8,16 @@ import raamsim
 from raamsim.cli import commands
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
-from raamsim.runs import replication, sweep_chart
+from raamsim.runs import sweep_chart
 from raamsim.runs.runfile import built_in
-from raamsim.runs.saved_sweep import SavedSweep, Variable, fingerprint
+from raamsim.runs.sweep_results import SweepResults, Variable
+from raamsim.runs.sweeps import Sweep, fingerprint
 from raamsim.scenario.designs import with_design
 
 
 def test_random_codes_are_new_for_each_seed_and_the_same_at_each_size():
     grid = {"hidden": [10, 20], "codes": ["random", "one-hot"]}
-    jobs = replication.plan_grid(built_in("translation-generalise"), [1, 2], grid, {})
+    jobs = Sweep(built_in("translation-generalise"), [1, 2], grid).runs
     codes = [job.scenario.lexicons["english"].matrix() for job in jobs]
     assert not np.array_equal(codes[0], codes[1]) and np.array_equal(codes[0], codes[4])
     assert set(codes[1].sum(axis=1)) == {6} and len(np.unique(codes[1], axis=0)) == len(codes[1])
@@ -25,7 +26,7 @@ def test_random_codes_are_new_for_each_seed_and_the_same_at_each_size():
 
 def test_a_design_is_swept_with_the_settings_that_were_set():
     scenario = built_in("passive-transform").with_settings({"epochs": 7})
-    jobs = replication.plan_grid(scenario, [1], {"design": ["own", "confluence"]}, {"epochs": 7})
+    jobs = Sweep(scenario, [1], {"design": ["own", "confluence"]}, {"epochs": 7}).runs
     assert [job.scenario.network for job in jobs] == [scenario.network, with_design(scenario, "confluence").network]
     assert [job.scenario.value("epochs") for job in jobs] == [7, 7]
 
@@ -72,7 +73,7 @@ def outcome(hidden, seed, trained, unseen):
 
 def test_trained_and_unseen_depths_share_an_axis():
     outcomes = [outcome(20, 1, (4, 4), (2, 10)), outcome(20, 2, (2, 4), (3, 5)), outcome(5, 1, (0, 4), (0, 10))]
-    sweep = SavedSweep(fingerprint="", variables={"hidden": Variable(title="Size")}, outcomes=outcomes)
+    sweep = SweepResults(fingerprint="", variables={"hidden": Variable(title="Size")}, outcomes=outcomes)
     axis = sweep_chart.usual_axis(sweep)
     assert [row[1:] for row in sweep_chart.chart(sweep, axis, "translate").table()[1:3]] == [
         ["Size: 20", "2", "trained", 2, 75, 50, 100, None],
@@ -84,7 +85,7 @@ def test_trained_and_unseen_depths_share_an_axis():
 
 def test_a_damaged_sweep_is_refused_by_name():
     with pytest.raises(UserError, match="breakdown"), explain():
-        SavedSweep(fingerprint="", variables={}, outcomes=[outcome(5, 1, (0, 4), (0, 4)) | {"breakdown": [1]}])
+        SweepResults(fingerprint="", variables={}, outcomes=[outcome(5, 1, (0, 4), (0, 4)) | {"breakdown": [1]}])
 
 
 def test_only_an_edit_that_could_change_the_results_outdates_a_sweep():

@@ -16,7 +16,7 @@ from strangers.stranger import is_open
 
 from raamsim.data.grammar.source import Grammar
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.shell.sweep import Sweep
+from raamsim.gui.shell.sweep import SweepWindow
 from raamsim.gui.widgets.controls import pick_options
 from raamsim.gui.widgets.keys import LECTURE_KEYS
 
@@ -50,7 +50,7 @@ def tidy_up(stranger):
             window.close()
             yield
     for window in filter(is_open, stranger.window.satellites):
-        if isinstance(window, Sweep) and window.job.is_running:
+        if isinstance(window, SweepWindow) and window.job.is_running:
             window.run_button.click()  # To cancel it, or a hundred runs might train behind all that follows.
     for document in [document for document in runs.documents if document.is_training][:-1]:
         document.pause()

@@ -18,7 +18,7 @@ from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.compare import Comparison
 from raamsim.gui.shell.desk import Desk
 from raamsim.gui.shell.lecture_commands import add_scene, shown_in
-from raamsim.gui.shell.sweep import Sweep
+from raamsim.gui.shell.sweep import SweepWindow
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice
@@ -131,8 +131,8 @@ class ActiveRun:
         speed = self.workspace.transport.speed
         speed.setValue(speed.value() + by)
 
-    def open_sweep(self) -> Sweep:
-        sweep = Sweep(self.document, partial(_report_for, self.desk, self.document))
+    def open_sweep(self) -> SweepWindow:
+        sweep = SweepWindow(self.document, partial(_report_for, self.desk, self.document))
         sweep.run_requested.connect(partial(_open_and_train, self.desk, self.document))
         self.desk.show_satellite(sweep, [self.document], _SWEEP_SIZE)
         return sweep

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent
@@ -34,12 +35,12 @@ from raamsim.gui.widgets.controls import (
     scrolling,
     spin,
 )
-from raamsim.runs import replication, sweep_chart
+from raamsim.runs import sweep_chart
 from raamsim.runs import variants as variation
 from raamsim.runs.results import Report
-from raamsim.runs.saved_sweep import SavedSweep, Variable, fingerprint
 from raamsim.runs.sweep_chart import title_of
-from raamsim.runs.sweep_results import SweepResults
+from raamsim.runs.sweep_results import SweepResults, as_table
+from raamsim.runs.sweeps import Sweep, fingerprint, scenario_of
 from raamsim.scenario.schema import Scenario
 
 _SIDE_WIDTH = 18  # In lines of text.
@@ -48,45 +49,29 @@ _EDITED = "The experiment has been changed since these runs. Run tries it as it 
 
 
 class _Attempt:
-    """One press of Run. `train` runs off the window's thread."""
+    """One press of Run. `train` runs on another thread, and plans the sweep there, because that can be slow too."""
 
     def __init__(self, scenario: Scenario, grid: Mapping[str, Sequence[str]], seeds: int) -> None:
-        self._scenario, self._grid, self._seeds = scenario, grid, range(1, seeds + 1)
-        self.training = replication.Replication()
-        self.kept: SavedSweep | None = None  # Its entry in the notebook.
-        self.kept_at = self.began = time.monotonic()
-        titles = variation.variables(scenario)
-        self._blank = SavedSweep(
-            fingerprint=fingerprint(scenario),
-            variables={
-                name: Variable(title=titles[name], values=variation.named_values(scenario, name)) for name in grid
-            },
-        )
+        self._plan = partial(Sweep, scenario, range(1, seeds + 1), grid)
+        self.sweep: Sweep | None = None
+        self.kept: SweepResults | None = None  # Its entry in the notebook.
+        self.kept_at = self._began = time.monotonic()
 
     def train(self, stop: threading.Event) -> None:
-        jobs = replication.plan_grid(self._scenario, self._seeds, self._grid, {})
-        is_papers_test = all(job.scenario.comparable_paper_scores for job in jobs)
-        self._blank = self._blank.replace(
-            note=replication.growth_note(self._scenario, jobs),
-            paper_scores=self._scenario.paper_scores if is_papers_test else {},
-        )
-        self.began = time.monotonic()
-        self.training.train(jobs, stop)
-
-    def so_far(self) -> SavedSweep:
-        return self._blank.replace(outcomes=list(self.training.outcomes))
+        self.sweep = self._plan()
+        self._began = time.monotonic()
+        self.sweep.train(stop)
 
     def progress_text(self) -> str:
-        outcomes, share = self.training.outcomes, self.training.share_done
-        if not outcomes:
+        if not self.sweep:
             return "Preparing the runs…"
-        done = sum(outcome["status"] != "cancelled" for outcome in outcomes)
-        left = time_left_text(time.monotonic() - self.began, share)
-        return f"{done:,} of {counted(len(outcomes), 'run')} done{left}"
+        done = sum(outcome["status"] != "cancelled" for outcome in self.sweep.results.outcomes)
+        left = _time_left_text(time.monotonic() - self._began, self.sweep.share_done)
+        return f"{done:,} of {counted(len(self.sweep.runs), 'run')} done{left}"
 
 
-def time_left_text(seconds: float, share_done: float) -> str:
-    """Nothing at first, when a guess would be wild."""
+def _time_left_text(seconds: float, share_done: float) -> str:
+    """Return an estimate of the time left, or "" while it is too early to tell."""
     if seconds < 2 or not share_done:
         return ""
     left = seconds * (1 - share_done) / share_done
@@ -94,8 +79,8 @@ def time_left_text(seconds: float, share_done: float) -> str:
     return f", about {amount} left"
 
 
-class Sweep(QWidget):
-    """Runs go into the notebook as they finish, so that a cancel or a quit keeps them."""
+class SweepWindow(QWidget):
+    """Plans, trains and plots a sweep. Its runs go into the notebook as they finish, so cancelling keeps them."""
 
     run_requested = Signal(object)  # The scenario of one of its runs.
 
@@ -103,7 +88,7 @@ class Sweep(QWidget):
         super().__init__()
         self.document = document
         self._attempt: _Attempt | None = None
-        self._listed: list[SavedSweep] = []
+        self._listed: list[SweepResults] = []
         self._fingerprint = ""
         self.job = Job(self)
         self.job.ticked.connect(self._show_progress)
@@ -140,7 +125,7 @@ class Sweep(QWidget):
     @property
     def runs(self) -> list[Report]:
         """The finished runs of the sweep that is showing."""
-        return replication.finished(self.results.sweep.outcomes) if self.results.sweep else []
+        return self.results.sweep.finished if self.results.sweep else []
 
     def start_with(self, name: str, values: str) -> None:
         self.first.fill_in(name, values)
@@ -202,7 +187,7 @@ class Sweep(QWidget):
 
     def _show_progress(self) -> None:
         if attempt := self._attempt:
-            self._progress.setValue(round(100 * attempt.training.share_done))
+            self._progress.setValue(round(100 * attempt.sweep.share_done) if attempt.sweep else 0)
             self.status.setText(attempt.progress_text())
             if time.monotonic() - attempt.kept_at > _SECONDS_BETWEEN_PLOTS:
                 self._keep()
@@ -210,12 +195,12 @@ class Sweep(QWidget):
     def _toggle(self) -> None:
         if self._attempt:
             self.job.cancel()
-            self._finish("" if self._attempt.training.outcomes else "Cancelled.")
+            self._finish("" if self._attempt.sweep else "Cancelled.")
         else:
             self.start()
 
     def _finish(self, problem: str = "") -> None:
-        """If no run has finished, the earlier results stay."""
+        """End the attempt, and say what went wrong. If no run has finished, the earlier results stay."""
         assert self._attempt
         self._keep()
         attempt, self._attempt = self._attempt, None
@@ -226,16 +211,16 @@ class Sweep(QWidget):
         if attempt.kept:
             self._notify_of_chosen()
         else:
-            sentences = [problem] if problem else replication.shortfalls(attempt.training.outcomes)
+            sentences = attempt.sweep.results.problems() if attempt.sweep and not problem else [problem]
             if self.results.sweep:
                 sentences.append("No run finished, so the plot still shows the earlier results.")
             self._notify(" ".join(sentences))
 
     def _keep(self) -> None:
         """Put the runs that have ended into the notebook, in place of the fewer that were there."""
-        if attempt := self._attempt:
-            earlier, sweep = attempt.kept, attempt.so_far()
-            if sweep != earlier and replication.finished(sweep.outcomes):
+        if (attempt := self._attempt) and attempt.sweep:
+            earlier, sweep = attempt.kept, attempt.sweep.results.as_saved()
+            if sweep != earlier and sweep.finished:
                 attempt.kept = sweep
                 is_watched = earlier is not None and self.results.sweep is earlier
                 if is_watched or earlier is None:
@@ -243,14 +228,14 @@ class Sweep(QWidget):
                 self.document.write_down(sweeps=[*self._all_but(earlier), sweep])
             attempt.kept_at = time.monotonic()
 
-    def _all_but(self, sweep: SavedSweep | None) -> list[SavedSweep]:
+    def _all_but(self, sweep: SweepResults | None) -> list[SweepResults]:
         return [other for other in self.document.notebook.sweeps if other is not sweep]
 
     def _open_run(self, outcome: Report) -> None:
         with dialogs.reporting(self):
             if not self.results.sweep or self.results.sweep.fingerprint != self._fingerprint:
                 raise UserError("That run can't be made again, as the experiment has been changed since.")
-            self.run_requested.emit(replication.scenario_of(self.document.scenario, outcome))
+            self.run_requested.emit(scenario_of(self.document.scenario, outcome))
 
     def _delete(self) -> None:
         sweep = self.results.sweep
@@ -272,7 +257,7 @@ class Sweep(QWidget):
             self._list_sweeps()
 
     def _list_sweeps(self) -> None:
-        """The newest first."""
+        """List the sweeps that are kept with the run, the newest first."""
         self._listed = self.document.notebook.sweeps[::-1]
         self._kept_part.setVisible(bool(self._listed))
         with QSignalBlocker(self.saved):
@@ -293,7 +278,7 @@ class Sweep(QWidget):
     def _notify_of_chosen(self) -> None:
         sweep, sentences = self.results.sweep, []
         if sweep and not (self._attempt and self._attempt.kept is sweep):
-            sentences = replication.shortfalls(sweep.outcomes)
+            sentences = sweep.problems()
         if sweep and sweep.fingerprint != self._fingerprint:
             sentences.append(_EDITED)
         self._notify(" ".join(sentences))
@@ -314,7 +299,7 @@ class VariableForm(QWidget):
         self._scenario, self._nothing = scenario, Option("", nothing)
         self.choice = Choice(name, self._suggest_values)
         self.numbers = QLineEdit()
-        describe(self.numbers, f"{name}: values", "The setting's values, parted by commas")
+        describe(self.numbers, f"{name}: values", "The setting's values, separated by commas")
         self.numbers.textChanged.connect(self.changed)
         self.numbers.returnPressed.connect(self.submitted)
         self.boxes: dict[str, QCheckBox] = {}
@@ -335,7 +320,7 @@ class VariableForm(QWidget):
         return list(dict.fromkeys(self.numbers.text().replace(",", " ").split()))
 
     def offer(self, taken: str = "") -> None:
-        """All that the scenario can vary, but for what the other form has `taken`."""
+        """Offer everything that the scenario can vary, except what the other form has `taken`."""
         before, scenario = self.name, self._scenario()
         titles = variation.variables(scenario)
         offered = [Option(*pair) for pair in titles.items() if pair[0] not in ("seed", taken)]
@@ -344,7 +329,7 @@ class VariableForm(QWidget):
             self._suggest_values()
 
     def fill_in(self, name: str, values: str) -> None:
-        """`values` are parted by commas."""
+        """Choose a variable and its values, which are separated by commas."""
         self.choice.pick_key(name if name in self.choice.offered else "")
         wanted = [value.strip().lower() for value in values.split(",")]
         for value, box in self.boxes.items():
@@ -375,10 +360,12 @@ _TABLE_FORMATS = {suffix: figures.FORMATS[suffix] for suffix in (".csv", ".xlsx"
 
 
 class SweepResultsPanel(QWidget):
+    """The plot of one sweep, with the controls that choose its axes, export it and pin it."""
+
     def __init__(self, document: Document, report: Callable[[], ReportTab]) -> None:
         super().__init__()
         self._document, self._report = document, report
-        self.sweep: SavedSweep | None = None
+        self.sweep: SweepResults | None = None
         self.measure = Choice("Figure to plot", self._plot)
         self.axis = Choice("Plot against", self._offer_measures)
         self.plot = SweepPlot()
@@ -397,7 +384,7 @@ class SweepResultsPanel(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_sweep(self, sweep: SavedSweep | None, keeps_choices: bool = False) -> None:
+    def show_sweep(self, sweep: SweepResults | None, keeps_choices: bool = False) -> None:
         self.sweep = sweep
         self._controls.setVisible(sweep is not None)
         if not keeps_choices:
@@ -417,11 +404,11 @@ class SweepResultsPanel(QWidget):
 
     def export_runs(self) -> None:
         if self.sweep:
-            self._export_table("runs", replication.table(self.sweep.outcomes))
+            self._export_table("runs", as_table(self.sweep.rows()))
 
     def export_breakdown(self) -> None:
-        if self.sweep and (rows := SweepResults(self.sweep.outcomes).breakdown_rows()):
-            self._export_table("breakdown", [list(rows[0]), *(list(cells.values()) for cells in rows)])
+        if self.sweep and (rows := self.sweep.breakdown_rows()):
+            self._export_table("breakdown", as_table(rows))
 
     def _pin(self) -> None:
         if self.sweep:
@@ -441,11 +428,11 @@ class SweepResultsPanel(QWidget):
 
     def _plot(self) -> None:
         axis, measure = self.axis.chosen.key, self.measure.chosen.key
-        self.plot.show_chart(sweep_chart.chart(self.sweep, axis, measure) if self.sweep else sweep_chart.Chart())
+        self.plot.show_chart(sweep_chart.chart(self.sweep, axis, measure) if self.sweep else sweep_chart.SweepChart())
         self._hint.setVisible(bool(self.plot.run_dots))
 
 
 def _offer(choice: Choice, titles: dict[str, str], usual: str) -> None:
-    """A list that hasn't changed is left alone, as it may be open."""
+    """Fill a list with these options. If they haven't changed, leave it alone, because it may be open."""
     if choice.offered != list(titles):
         choice.offer([Option(*pair) for pair in titles.items()], titles.get(usual, ""))

@@ -21,9 +21,8 @@ from raamsim.gui.drawing.painter import SMALL, Canvas, FigurePainter, band
 from raamsim.gui.drawing.plots import Plots
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.widgets.controls import column
-from raamsim.runs.replication import number_text
-from raamsim.runs.results import Report
-from raamsim.runs.sweep_chart import TRAINED, UNSEEN, Chart, Mark, Series
+from raamsim.runs.results import Report, number_text
+from raamsim.runs.sweep_chart import TRAINED, UNSEEN, Mark, Series, SweepChart
 
 _MOST_KEY_LINES = 9
 
@@ -87,7 +86,7 @@ class SweepPlot(KeyedPlots):
 
     def __init__(self) -> None:
         super().__init__("Results")
-        self.chart = Chart()
+        self.chart = SweepChart()
         self.run_dots: list[Any] = []
         self._axes = self.plots.add(0)
         self._axes.getAxis("left").tickStrings = lambda values, *_: [f"{value:,.10g}" for value in values]
@@ -98,7 +97,7 @@ class SweepPlot(KeyedPlots):
     def figure(self) -> KeyedPlots:
         return self
 
-    def show_chart(self, chart: Chart) -> None:
+    def show_chart(self, chart: SweepChart) -> None:
         self.chart = chart
         self._draw()
 

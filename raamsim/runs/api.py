@@ -1,10 +1,11 @@
-"""Making a run from Python's own lists, which are read in the same way as the rows of an imported file."""
+"""The functions that `import raamsim` offers. A caller's lists are read like the rows of an imported file."""
 
 import math
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
+from os import PathLike
 from typing import Any
 
 from raamsim.data.corpus import Dataset
@@ -15,10 +16,13 @@ from raamsim.importing.corpora import Imported, import_lists, import_text
 from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.importing.tree_files import starts_tree
 from raamsim.limits import MAX_ITEMS, MAX_PORTS, MAX_TREE_DEPTH
-from raamsim.runs.arguments import as_count, as_dict, as_list, as_name, as_text, refusal
+from raamsim.runs.arguments import as_count, as_dict, as_list, as_name, as_path, as_text, refusal
+from raamsim.runs.collecting import collect_folder
 from raamsim.runs.edits import fresh_after_edit
-from raamsim.runs.run import Run, warn_about_split
+from raamsim.runs.run import Run, one_blas_thread, open_run, warn_about_split
 from raamsim.runs.snapshot import Snapshot
+from raamsim.runs.sweep_results import SweepResults
+from raamsim.runs.sweeps import Sweep
 from raamsim.runs.variants import listed_rows, variant
 from raamsim.scenario.new import MAY_BE_LETTERS, kind_made, named_architecture, new_scenario, require_words_or_letters
 
@@ -36,7 +40,125 @@ _SWITCHES = {
 }
 
 
-def run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keywords: Mapping[str, object]) -> Run:
+def load(source: str | PathLike[str] | Mapping[str, Any], recipe: str | None = None, **settings: object) -> Run:
+    """Open a built-in scenario by name, a scenario file, a saved run, or a dict of what a scenario file holds.
+
+    `settings` are named as on the settings page, such as `seed=3` or `hidden=20`.
+    """
+    return warn_about_split(open_run(source, {"recipe": recipe, **settings}))
+
+
+def sweep(
+    source: Run | str | PathLike[str],
+    vary: Mapping[str, Iterable[object]] | None = None,
+    seeds: int | Iterable[int] = 10,
+    recipe: str | None = None,
+    **settings: object,
+) -> SweepResults:
+    """Train a new network for each seed and each combination of values, on all cores.
+
+    `vary` gives the values of settings, of "codes" or of "design". `seeds` is how many, from 1, or else lists them.
+    A run that is given as the source is left as it is.
+    """
+    if isinstance(seeds, bool) or not isinstance(seeds, int | Iterable):
+        raise UserError("seeds should be a whole number, or a list of seeds.")
+    if not isinstance(vary, Mapping | None):
+        raise UserError('vary should be a dict, such as {"hidden": [10, 20]}.')
+    if "seed" in settings:
+        raise UserError("Each run has a seed of its own. List them as seeds=[...].")
+    grid = {}
+    for name, values in (vary or {}).items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise UserError(f"vary: give {name} a list of values, such as [{values!r}].")
+        if name in settings:
+            raise UserError(f"{name} is both set and varied; keep one of the two.")
+        grid[name] = list(values)
+    scenario = (source if isinstance(source, Run) else open_run(source, {})).scenario
+    numbers = range(1, seeds + 1) if isinstance(seeds, int) else list(seeds)
+    with one_blas_thread():
+        results = Sweep(scenario, numbers, grid, {"recipe": recipe, **settings}).train()
+    problems = " ".join(results.problems())
+    if not results.finished:
+        raise UserError(problems)
+    for notice in filter(None, [problems, results.split_notice()]):
+        warnings.warn(notice, stacklevel=2)
+    return results
+
+
+def from_pairs(
+    pairs: Iterable[Any],
+    *,
+    test: Iterable[Any] | None = None,
+    tags: Mapping[str, Iterable[object]] | None = None,
+    columns: Iterable[str] | None = None,
+    **settings: object,
+) -> Run:
+    """Make an untrained run that maps sentences to sentences, from a list such as [("I am", "soy"), ...].
+
+    `test` has more items, to hold out. Each of `tags` has a value for every item, and then for every test item.
+    `settings` are as for `Run.changed`, and may also have `name`, `network`, and the import's switches:
+    `letters`, `exact`, `one_way`, `keep_repeats` and `set_aside`.
+    """
+    return _run_from("pairs", pairs, test, tags, columns, settings)
+
+
+def from_sentences(
+    sentences: Iterable[Any],
+    *,
+    test: Iterable[Any] | None = None,
+    tags: Mapping[str, Iterable[object]] | None = None,
+    columns: Iterable[str] | None = None,
+    **settings: object,
+) -> Run:
+    """Make an untrained run that stores and recalls sentences. See `from_pairs`."""
+    return _run_from("sentences", sentences, test, tags, columns, settings)
+
+
+def from_trees(
+    trees: Iterable[Any],
+    *,
+    test: Iterable[Any] | None = None,
+    tags: Mapping[str, Iterable[object]] | None = None,
+    columns: Iterable[str] | None = None,
+    **settings: object,
+) -> Run:
+    """Make an untrained run for trees such as "(a (b c))", or for pairs of them. See `from_pairs`."""
+    return _run_from("trees", trees, test, tags, columns, settings)
+
+
+def from_questions(
+    questions: Iterable[Any],
+    *,
+    test: Iterable[Any] | None = None,
+    tags: Mapping[str, Iterable[object]] | None = None,
+    columns: Iterable[str] | None = None,
+    **settings: object,
+) -> Run:
+    """Make an untrained run that answers questions, from (question, answer) pairs. See `from_pairs`."""
+    return _run_from("questions", questions, test, tags, columns, settings)
+
+
+def from_grammar(grammar: str, **settings: object) -> Run:
+    """Make an untrained run from a grammar, which is written in NLTK's notation, with any translations after =>.
+
+    `settings` are as for `from_pairs`, and may also have `depth`, `limit`, and `makes` ("sentences" or "trees").
+    """
+    switches, changes = _separate_switches(settings)
+    for key in ("depth", "limit"):
+        if key in changes and (count := changes.pop(key)) is not None:
+            switches[key] = as_count(count, key, least=1)
+    options = Options("grammar", makes=changes.pop("makes", None), **switches)
+    data = import_text(as_text(grammar, "grammar"), options)
+    notices = [notice for notice in data.notices if not notice.endswith("all that it makes.")]
+    return _run_of("grammar", data, notices, changes, calls_deep=2)
+
+
+def collect(folder: str | PathLike[str]) -> list[dict[str, object]]:
+    """Return a dict for each file in a folder of hand-ins. If one couldn't be read, "problem" says why."""
+    return collect_folder(as_path(folder, "folder")).rows
+
+
+def _run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keywords: Mapping[str, object]) -> Run:
     """Make an untrained run from a list of items.
 
     `keywords` are the import's switches, the scenario's `name` and `network`, and whatever `Run.changed` takes.
@@ -67,18 +189,6 @@ def run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keyword
     return _run_of(kind, data, notices, changes, rows, test_rows)
 
 
-def run_from_grammar(text: object, keywords: Mapping[str, object]) -> Run:
-    """Make an untrained run from the text of a grammar. `keywords` are as for `run_from`."""
-    switches, changes = _separate_switches(keywords)
-    for key in ("depth", "limit"):
-        if key in changes and (count := changes.pop(key)) is not None:
-            switches[key] = as_count(count, key, least=1)
-    options = Options("grammar", makes=changes.pop("makes", None), **switches)
-    data = import_text(as_text(text, "grammar"), options)
-    notices = [notice for notice in data.notices if not notice.endswith("all that it makes.")]
-    return _run_of("grammar", data, notices, changes)
-
-
 def _separate_switches(keywords: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the import's switches, under their names in `Options`, and then all the other keywords."""
     switches = {_SWITCHES[key]: value for key, value in keywords.items() if key in _SWITCHES}
@@ -86,7 +196,13 @@ def _separate_switches(keywords: Mapping[str, object]) -> tuple[dict[str, Any], 
 
 
 def _run_of(
-    kind: Kind, data: Imported, notices: list[str], changes: dict[str, Any], rows: Rows = (), test_rows: Rows = ()
+    kind: Kind,
+    data: Imported,
+    notices: list[str],
+    changes: dict[str, Any],
+    rows: Rows = (),
+    test_rows: Rows = (),
+    calls_deep: int = 3,
 ) -> Run:
     """Make the run. `rows` and `test_rows` are the caller's own lists, to which `held_out` may refer."""
     name, network = as_text(changes.pop("name", kind), "name"), as_name(changes.pop("network", None), "network")
@@ -109,10 +225,10 @@ def _run_of(
             wanted = _rows_kept(first.network.dataset, given, numbers)
         held_out = variant(scenario, {"held_out": wanted}).held_out
         scenario = scenario.changed(held_out=held_out.replace(rows=sorted({*held_out.rows, *scenario.held_out.rows})))
-    fresh, _ = fresh_after_edit(first, variant(scenario, changes))
+    fresh = fresh_after_edit(first, variant(scenario, changes))
     for notice in notices:
-        warnings.warn(notice, stacklevel=4)  # At the caller's own line.
-    return warn_about_split(Run(fresh), calls_deep=3)
+        warnings.warn(notice, stacklevel=calls_deep + 1)  # At the caller's own line.
+    return warn_about_split(Run(fresh), calls_deep)
 
 
 def _rows_kept(dataset: Dataset, given: Rows, numbers: list[int]) -> list[bool]:
