@@ -34,10 +34,6 @@ def _code_methods(scenario: Scenario) -> dict[str, str]:
     return _CODE_METHODS if _lexicons_in_use(scenario) else {}
 
 
-def _code_methods(scenario: Scenario) -> dict[str, str]:
-    return _CODE_METHODS if _lexicons_in_use(scenario) else {}
-
-
 def _with_code_method(scenario: Scenario, method: str) -> Scenario:
     for name in _lexicons_in_use(scenario):
         scenario = with_generated_codes(scenario, name, _CODE_METHODS[method])
