@@ -25,6 +25,8 @@ from raamsim.tasks.task import Baseline, Chances, Outcome, Rows, Solver, Split, 
 
 # The probability of each next word, and of END.
 Following = dict[str, float]
+# The classes of each word. A word such as "break" may have two.
+WordClasses = dict[str, list[str]]
 
 
 class SentenceSource(ABC):
@@ -41,6 +43,11 @@ class SentenceSource(ABC):
     @abstractmethod
     def along(self, words: Structure) -> Iterator[Following]:
         """Yield what may follow no words, the first word, the first two, and so on. It is {} once nothing may."""
+
+    @cached_property
+    def classes(self) -> WordClasses:
+        """The classes of each word that has any. Only a grammar knows them."""
+        return {}
 
     def after(self, words: Structure) -> Following:
         """Return the next word's probabilities in a stream, the likeliest first."""
@@ -118,6 +125,19 @@ class GrammarSource(SentenceSource):
         for word in words:
             prefix = prefix and self._parser.after(prefix, str(word))
             yield prefix.following if prefix else {}
+
+    @cached_property
+    def classes(self) -> WordClasses:
+        """A word's classes are the symbols that have it as a whole alternative."""
+        classes: WordClasses = {}
+        alternatives, text = self._grammar.rules().alternatives, self._grammar.grammar
+        # They stay in the order in which they are written, where similar classes tend to stand together.
+        for symbol in sorted(alternatives, key=lambda symbol: text.find(f"\n{symbol} ")):
+            for alternative in alternatives[symbol]:
+                match alternative.members:
+                    case (str(word),):
+                        classes.setdefault(word, []).append(symbol)
+        return classes
 
     @cached_property
     def _parser(self) -> Parser:

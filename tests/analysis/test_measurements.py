@@ -10,7 +10,7 @@ from raamsim.analysis.probes import fit_units
 from raamsim.analysis.representations import Points
 from raamsim.analysis.requests import reply
 from raamsim.analysis.scores import confluence, scores, scores_by_tag
-from raamsim.models.allen import people, state_weights
+from raamsim.models.allen import measurements as allen
 from raamsim.models.common.decoding import Codebook
 from raamsim.models.registry import measure
 
@@ -112,14 +112,14 @@ def test_latching_and_category_weights_on_planted_weights():
     weights = network.weights.copy()
     weights.set_matrix(network.state_layer, matrix)
     planted = network.with_weights(weights)
-    assert state_weights.latching(planted)[1:] == ((2, 40), (1, 1560))
-    table = state_weights.category_weights(planted, run.scenario.corpus)
+    assert allen.latching(planted)[1:] == ((2, 40), (1, 1560))
+    table = allen.category_weights(planted, run.scenario.corpus)
     assert table.with_own_category == pytest.approx(1) and abs(table.with_other_categories) < 0.4
 
 
 def test_the_rank_of_paraphrases_is_worked_out_as_in_table_four():
     run = trained("kinship")
-    ranking = people.ranking(run.network, run.scenario.corpus)
+    ranking = allen.ranking(run.network, run.scenario.corpus)
     assert [" ".join(t) for t in ranking.mean_ranks] == [
         "mA2 husbandof fA2",
         "husbandof fA2 mA2",
@@ -139,15 +139,15 @@ def test_the_rank_of_paraphrases_is_worked_out_as_in_table_four():
 def test_figure_four_and_the_people():
     run = trained("kinship")
     tree = run.scenario.corpus
-    assert list(people.mean_vectors(run.network, tree, "gender")) == ["female A", "female B", "male A", "male B"]
-    assert len(people.mean_vectors(run.network, tree, "generation")) == 6
+    assert list(allen.mean_vectors(run.network, tree, "gender")) == ["female A", "female B", "male A", "male B"]
+    assert len(allen.mean_vectors(run.network, tree, "generation")) == 6
     heard = [run.encode(" ".join(words)) for words in [("mA3",), *tree.descriptions()["mA3"]]]
     np.testing.assert_allclose(
-        people.mean_vectors(run.network, tree, "person")["mA3"], np.mean(heard, axis=0), atol=1e-6
+        allen.mean_vectors(run.network, tree, "person")["mA3"], np.mean(heard, axis=0), atol=1e-6
     )
     members = tree.members()
     planted = np.array([[0.9 if a.generation == b.generation else 0.2 for a in members] for b in members])
-    assert people.generation_contrast(members, planted) == pytest.approx((0.9, 0.2))
+    assert allen.generation_contrast(members, planted) == pytest.approx((0.9, 0.2))
     assert (
         sum(own["train"][1] for own in scores_by_tag(run.network, "type").values()) == run.scores()["train.answer"][1]
     )

@@ -10,8 +10,8 @@ import raamsim
 from raamsim.errors import UserError
 from raamsim.gui.kinds.allen import edits as telling
 from raamsim.gui.kinds.allen import edits as world_edits
-from raamsim.models.allen.inheritance import beliefs
 from raamsim.models.allen.kinship import Kinship
+from raamsim.models.allen.measurements import beliefs
 from raamsim.runs.run import Run
 from raamsim.scenario.corpus_edits import held_out_mask
 
@@ -145,5 +145,7 @@ def test_a_penguin_flies_unless_the_network_is_told_otherwise(is_told):
     scenario = world_edits.with_world_cells(raamsim.load("categories", recipe="quick", seed=101).scenario, world)
     run = Run.of(telling.with_all_told(scenario, "penguin", is_told))
     run.train()
-    right = {b.link.complement: b.is_right for b in beliefs(run.network, scenario.corpus) if b.link[0] == "penguin"}
+    right = {
+        b.statement.complement: b.is_right for b in beliefs(run.network, scenario.corpus) if b.statement[0] == "penguin"
+    }
     assert right == {"bird": True, "wings": True, "flight": is_told}

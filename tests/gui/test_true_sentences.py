@@ -22,7 +22,7 @@ from raamsim.gui.kinds.allen import findings as allen
 from raamsim.gui.shell.compare import Comparison, differences_between
 from raamsim.gui.views import scores as headline
 from raamsim.gui.views.stepping import rehearse
-from raamsim.models.allen.people import labelled_people
+from raamsim.models.allen.measurements import labelled_people
 from raamsim.runs.changes import with_lesions, with_noise
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot

@@ -43,9 +43,9 @@ def always_say(document, word):
 def test_inheritance_tells_the_held_out_fact_from_those_told(opened):
     view = opened("categories", "paper").show_view("inheritance")
     run = view.document.trainer.run
-    assert [tuple(belief.link) for belief in view.beliefs if not belief.is_told] == [("robin", "has", "wings")]
+    assert [tuple(belief.statement) for belief in view.beliefs if not belief.is_told] == [("robin", "has", "wings")]
     assert [belief.is_accepted for belief in view.beliefs] == [
-        run.ask(" ".join(b.link)) == "true" for b in view.beliefs
+        run.ask(" ".join(b.statement)) == "true" for b in view.beliefs
     ]
     assert run.scores()["test.answer"] == (4, 4)
     assert 'Never told "robin has wings", the network gets it right' in texts_of(view)
@@ -264,7 +264,11 @@ def test_a_penguin_is_added_by_clicks_and_marked_as_an_exception(opened, qtbot):
     add_a_penguin(workspace.show_view("world"), qtbot)
     view = workspace.show_view("inheritance")
     always_say(view.document, "true")
-    untold = {b.link.complement: b.is_exception for b in view.beliefs if b.link.subject == "penguin" and not b.is_told}
+    untold = {
+        b.statement.complement: b.is_exception
+        for b in view.beliefs
+        if b.statement.subject == "penguin" and not b.is_told
+    }
     assert untold == {"wings": False, "fins": False, "flight": True}
     assert not any(belief.is_right for belief in view.beliefs)
     assert 'misses an exception, and says "penguin has flight"' in view.headline()[1]

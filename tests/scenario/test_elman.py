@@ -12,7 +12,7 @@ from raamsim.analysis.answers import answer
 from raamsim.data.grammar.source import Grammar
 from raamsim.errors import UserError
 from raamsim.importing.options import Options
-from raamsim.models.elman import words
+from raamsim.models.elman import measurements
 from raamsim.models.elman.stream import draw_rows, error_weights, passages_of
 from raamsim.models.registry import measure
 from raamsim.runs.edits import why_new_network
@@ -96,30 +96,31 @@ def test_held_out_sentences_are_not_in_the_stream():
 def test_training_groups_the_words_by_class(trained):
     before = measure(raamsim.load("elman-words", seed=101).network, trained.scenario.corpus)
     after = measure(trained.network, trained.scenario.corpus)
-    assert before["words.beside_classmate"] < 15 and after["words.beside_classmate"] >= 22
+    assert before["measurements.beside_classmate"] < 15 and after["measurements.beside_classmate"] >= 22
     assert after["words.with_classmate"] == 28
     assert before["prediction.overlap"] < after["prediction.overlap_by_frequency"] < 0.7 < after["prediction.overlap"]
 
 
 def test_the_new_word_takes_its_pattern_from_its_place(trained):
     network = trained.network
-    patterns = words.word_patterns(network)
-    as_man, as_cookie = (patterns.distances(words.stand_in_pattern(network, "zog", old)) for old in ("man", "cookie"))
-    man, cookie = map(patterns.words.index, ("man", "cookie"))
-    assert "zog" not in patterns.words and as_man[man] < as_man[cookie] and as_cookie[cookie] < as_cookie[man]
+    patterns = measurements.word_patterns(network)
+    as_man, as_cookie = (
+        dict(patterns.ranked(measurements.stand_in_pattern(network, "zog", old))) for old in ("man", "cookie")
+    )
+    assert "zog" not in patterns.words and as_man["man"] < as_man["cookie"] and as_cookie["cookie"] < as_cookie["man"]
 
 
 def test_imported_sentences_are_learned(tmp_path):
     run = from_text(tmp_path, "the dog chased a cat\na cat saw the zog\nthe cat slept\nhello\n")
     run.train()
     assert run.ask("the dog") == "chased" and run.scores()["train.answer"] == (3, 3)
-    assert words.new_word(run.network) == "wug"
+    assert measurements.new_word(run.network) == "wug"
 
 
 def test_a_grammar_gives_the_classes(tmp_path):
     run = from_text(tmp_path, "S -> N V\nN -> 'a' | 'b'\nV -> 'x' | 'y'\n", "own.cfg", "grammar")
     run.train()
-    assert measure(run.network, run.scenario.corpus)["words.beside_classmate"] == 4
+    assert measure(run.network, run.scenario.corpus)["measurements.beside_classmate"] == 4
 
 
 def test_lone_words_are_refused(tmp_path):

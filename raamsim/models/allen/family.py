@@ -229,12 +229,17 @@ class FamilyTree(ItemSource):
             words += [synonym for word, synonym in self.synonyms.items() if word in words]
         return classes
 
+    def people_phrases(self) -> list[tuple[Member, Phrase]]:
+        """Return each person with their name, and then with each description of them."""
+        descriptions = self.descriptions()
+        return [(one, phrase) for one in self.members() for phrase in [(one.word,), *descriptions[one.word]]]
+
     def tagged_phrases(self) -> Corpus:
         """Return each person's name and each description of them, tagged with what is true of that person."""
-        descriptions, rows = self.descriptions(), []
-        for word, person, family, generation in self.members():
-            phrases = [word, *map(" ".join, descriptions[word])]
-            rows += [[phrase, person.gender, str(generation + 1), family] for phrase in phrases]
+        rows = [
+            [" ".join(phrase), member.person.gender, str(member.generation + 1), member.family]
+            for member, phrase in self.people_phrases()
+        ]
         return Corpus(columns=["phrase"], tags=["gender", "generation", "family"], rows=rows)
 
     def report(self, items: str) -> SourceReport:

@@ -27,7 +27,7 @@ from raamsim.gui.drawing.painter import (
 from raamsim.gui.kinds.allen.base import AllenView
 from raamsim.gui.panels.panel import Table, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
-from raamsim.models.allen import people, state_weights
+from raamsim.models.allen import measurements
 from raamsim.models.allen.family import Member
 from raamsim.models.allen.measurements import synonym_readings
 
@@ -80,11 +80,11 @@ class LatchingView(AllenView):
     tip = "A large weight from a state unit to its own hidden unit holds that unit on."
 
     def refresh(self) -> None:
-        self._latching = state_weights.latching(self.network)
+        self._latching = measurements.latching(self.network)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         diagonal, (held, units), (large, others) = self._latching
-        em, level = painter.em, state_weights.LATCHING_WEIGHT
+        em, level = painter.em, measurements.LATCHING_WEIGHT
         headline = f"{held} of {units} units feed themselves strongly, which can hold them on (latching)"
         note = f"That is a weight above {level}, as are {large:,} of the {others:,} other weights."
         room = draw_headline(painter, rect, headline, note)
@@ -124,8 +124,8 @@ class RanksView(AllenView):
     period = 0.25
 
     def refresh(self) -> None:
-        self._trained = people.ranking(self.network, self.family)
-        self._control = people.ranking(probes.scrambled(self.network), self.family)
+        self._trained = measurements.ranking(self.network, self.family)
+        self._control = measurements.ranking(probes.scrambled(self.network), self.family)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         target, ranked = excerpt(" ".join(self._trained.target)), self._trained.ranked
@@ -197,13 +197,13 @@ class PeopleView(AllenView):
 
     def refresh(self) -> None:
         if self.by.chosen == _CORRELATIONS:
-            members, self._matrix = people.people_correlations(self.network, self.family)
+            members, self._matrix = measurements.people_correlations(self.network, self.family)
             self._columns = self._names = [member.word for member in members]
             self._title = _generations_headline(members, self._matrix)
             return
-        means = people.mean_vectors(self.network, self.family, self.by.chosen.key)
+        means = measurements.mean_vectors(self.network, self.family, self.by.chosen.key)
         self._means = list(means)
-        rows = means | people.operator_vectors(self.network)
+        rows = means | measurements.relation_vectors(self.network)
         self._names, self._matrix = list(rows), np.array(list(rows.values()))
         self._columns = [f"unit {unit + 1}" for unit in range(self._matrix.shape[1])]
         self._unit, self._title = self._most_telling_unit(self.by.chosen.key)
@@ -213,7 +213,7 @@ class PeopleView(AllenView):
 
         The picture has a row for each family too, but the families are pooled here, or one that codes family might win.
         """
-        heard = people.labelled_people(self.network, self.family)
+        heard = measurements.labelled_people(self.network, self.family)
         vectors, values = self.network.encode(heard.column, heard.structures), heard.tags[tag]
         names = sorted(set(values.tolist()))
         means = np.array([vectors[values == name].mean(axis=0) for name in names])
@@ -270,7 +270,7 @@ def _generations_headline(members: list[Member], correlations: np.ndarray) -> st
     generations = [member.generation for member in members]
     if len(set(generations)) in (1, len(generations)):  # There are no pairs between generations, or none within one.
         return "How alike every two people's patterns are"
-    within, between = people.generation_contrast(members, correlations)
+    within, between = measurements.generation_contrast(members, correlations)
     return f"People's likeness is {within:.2f} within a generation, and {between:.2f} between generations"
 
 
@@ -329,7 +329,7 @@ class CategoryWeightsView(AllenView):
     tip = "Do an object's state weights resemble its category's? Allen's Table 1."
 
     def refresh(self) -> None:
-        self._table = state_weights.category_weights(self.network, self.taxonomy)
+        self._table = measurements.category_weights(self.network, self.taxonomy)
         self._categories = self._table.categories
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:

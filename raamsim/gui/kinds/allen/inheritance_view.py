@@ -14,7 +14,7 @@ from raamsim.gui.kinds.allen.base import AllenView
 from raamsim.gui.kinds.allen.flat import TaxonomyPicture
 from raamsim.gui.kinds.allen.taxonomy_picture import Outline, exception_colour, untold_colour
 from raamsim.gui.panels.panel import Table
-from raamsim.models.allen.inheritance import FALSE, TRUE, Belief, beliefs
+from raamsim.models.allen.measurements import FALSE, TRUE, Belief, beliefs
 from raamsim.models.allen.taxonomy import HAS, IS_A, Statement, in_plain_words
 from raamsim.models.common.network import Query
 
@@ -57,7 +57,7 @@ class InheritanceView(AllenView):
         yield ["fact", "told", "strength of true", "says", "rivals accepted", "right", "exception"]
         for belief in self.beliefs:
             says, rivals = TRUE if belief.is_accepted else FALSE, " ".join(belief.rivals_accepted)
-            fact = " ".join(belief.link)
+            fact = " ".join(belief.statement)
             yield [fact, belief.is_told, belief.strength, says, rivals, belief.is_right, belief.is_exception]
 
     def headline(self) -> tuple[str, str]:
@@ -83,7 +83,7 @@ class InheritanceView(AllenView):
         elif not self.taxonomy.is_flat:
             note += self._remarks()
         elif spoiled := [belief for belief in untold if belief.is_accepted and not belief.is_right]:
-            link = spoiled[0].link
+            link = spoiled[0].statement
             rival = excerpt(in_plain_words(link._replace(complement=spoiled[0].rivals_accepted[0])))
             note += f" It accepts {excerpt(in_plain_words(link))}, but {rival} too, so that counts as wrong."
         return headline, note
@@ -93,12 +93,12 @@ class InheritanceView(AllenView):
         text = ""
         exceptions = [belief for belief in self.beliefs if belief.is_exception]
         if missed := [belief for belief in exceptions if belief.is_accepted]:
-            text += f" It misses an exception, and says {excerpt(in_plain_words(missed[0].link))}."
-        elif empty := [belief.link for belief in exceptions if not belief.is_right]:
+            text += f" It misses an exception, and says {excerpt(in_plain_words(missed[0].statement))}."
+        elif empty := [belief.statement for belief in exceptions if not belief.is_right]:
             text += f" It rejects {excerpt(in_plain_words(empty[0]))}, but all of its real features too."
         elif exceptions:
             text += f" It gets the exception {excerpt(_wording(exceptions[0]))} right."
-        false = list(dict.fromkeys((*b.link[:2], word) for b in self.beliefs for word in b.rivals_accepted))
+        false = list(dict.fromkeys((*b.statement[:2], word) for b in self.beliefs for word in b.rivals_accepted))
         if false:
             example = excerpt(in_plain_words(false[0]))
             text += f" It also accepts {counted(len(false), 'false statement')}, such as {example}."
@@ -107,7 +107,7 @@ class InheritanceView(AllenView):
     def _draw_arrows(self, painter: FigurePainter, rect: QRectF, is_narrow: bool) -> dict[str, QRectF]:
         """Returns each word's place."""
         shown = self._beliefs_near() if is_narrow else self.beliefs
-        picture = TaxonomyPicture(painter, rect, [belief.link for belief in shown])
+        picture = TaxonomyPicture(painter, rect, [belief.statement for belief in shown])
         picture.draw_words(self._words)
         for belief in sorted(shown, key=lambda belief: not belief.is_told):
             self._draw_belief(picture, belief)
@@ -117,7 +117,7 @@ class InheritanceView(AllenView):
         """Returns each name's place."""
         outline = Outline(painter, rect, self._things, self._words[0], with_marks=True)
         outline.draw_names(self._words[:1])
-        belief_in = {belief.link: belief for belief in self.beliefs}
+        belief_in = {belief.statement: belief for belief in self.beliefs}
         for thing in outline.things:
             for link in thing.statements():
                 belief = belief_in[link]
@@ -134,19 +134,19 @@ class InheritanceView(AllenView):
     def _alternatives(self) -> list[tuple[str, ...]]:
         """The current statement among its rivals. If there are many, the true ones and those accepted come first."""
         words = self._words
-        endings = list(dict.fromkeys(b.link.complement for b in self.beliefs if (b.link.verb,) == words[1:2]))
+        endings = list(dict.fromkeys(b.statement.complement for b in self.beliefs if (b.statement.verb,) == words[1:2]))
         if len(words) != len(Statement._fields) or words[2] not in endings:
             return [words]
         telling = [words[2]]
         for belief in self.beliefs:
-            if belief.link[:2] == words[:2]:
-                telling += [belief.link.complement, *belief.rivals_accepted]
+            if belief.statement[:2] == words[:2]:
+                telling += [belief.statement.complement, *belief.rivals_accepted]
         kept = list(dict.fromkeys(telling + endings))[:_MOST_CARDS]
         return [(*words[:2], ending) for ending in endings if ending in kept]
 
     def _statement_about(self, word: str) -> tuple[str, ...]:
         """What a word has or, for a feature, whether the current subject has it."""
-        links = sorted((belief.link for belief in self.beliefs), key=lambda link: link.verb != HAS)
+        links = sorted((belief.statement for belief in self.beliefs), key=lambda link: link.verb != HAS)
         own = next((link for link in links if link.subject == word), None)
         if own is None and word not in self.taxonomy.features():
             return word, HAS, links[0].complement
@@ -154,7 +154,7 @@ class InheritanceView(AllenView):
         return tuple(own or (subject, HAS, word))
 
     def _draw_belief(self, picture: TaxonomyPicture, belief: Belief) -> None:
-        painter, link, theme = picture.painter, belief.link, picture.painter.theme
+        painter, link, theme = picture.painter, belief.statement, picture.painter.theme
         if not belief.is_told:
             picture.draw_link(link, untold_colour(theme), 2.2, is_dashed=True)
             picture.draw_remark(link, "never told", untold_colour(theme))
@@ -181,7 +181,7 @@ class InheritanceView(AllenView):
 
     def _lineage(self, word: str) -> list[str]:
         """The word, and then each category above it."""
-        parent_of = {b.link.subject: b.link.complement for b in self.beliefs if b.link.verb == IS_A}
+        parent_of = {b.statement.subject: b.statement.complement for b in self.beliefs if b.statement.verb == IS_A}
         lineage = [word]
         while lineage[-1] in parent_of:
             lineage.append(parent_of[lineage[-1]])
@@ -189,7 +189,7 @@ class InheritanceView(AllenView):
 
     def _beliefs_near(self) -> list[Belief]:
         """Those under the topmost category of the question's subject, or else under the first."""
-        tops = [self._lineage(belief.link.subject)[-1] for belief in self.beliefs]
+        tops = [self._lineage(belief.statement.subject)[-1] for belief in self.beliefs]
         own = self._lineage(self._words[0])[-1]
         wanted = own if own in tops else tops[0]
         return [belief for belief, top in zip(self.beliefs, tops, strict=True) if top == wanted]
@@ -252,7 +252,7 @@ def _strength(said: Answer) -> float:
 
 
 def _wording(belief: Belief) -> str:
-    link = belief.link
+    link = belief.statement
     return f"{link.subject} has no {link.complement}" if belief.is_exception else in_plain_words(link)
 
 

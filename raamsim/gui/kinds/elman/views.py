@@ -16,9 +16,8 @@ from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.widgets.controls import Choice
-from raamsim.models.elman import words
+from raamsim.models.elman import measurements
 from raamsim.models.elman.network import Elman
-from raamsim.models.elman.words import classes_in
 
 
 class ElmanView(DrawnView):
@@ -29,7 +28,7 @@ class ElmanView(DrawnView):
         return cast(Elman, self.document.network)
 
     def rebuild(self) -> None:
-        self.classes = classes_in(self.document.scenario.corpus)
+        self.classes = self.network.next_word.truth.classes
         names = dict.fromkeys(name for names in self.classes.values() for name in names)
         self._class_numbers = {name: number for number, name in enumerate(names)}
 
@@ -65,10 +64,10 @@ class WordTreeView(ElmanView):
         self.arrange(self.canvas)
 
     def refresh(self) -> None:
-        self._patterns = words.word_patterns(self.network)
-        self._order, self._joins = cluster_tree(self._patterns.means, words.LINKAGE)
+        self._patterns = measurements.word_patterns(self.network)
+        self._order, self._joins = cluster_tree(self._patterns.means, measurements.LINKAGE)
         self._nearest = self._patterns.nearest()
-        self._judged = words.beside_classmate(self._patterns, self.classes)
+        self._judged = measurements.beside_classmate(self._patterns, self.classes)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         room = draw_headline(painter, rect, *self._result())
@@ -97,8 +96,8 @@ class WordTreeView(ElmanView):
 
     def _result(self) -> tuple[str, str]:
         note = "Branches that meet lower down are more alike."
-        if len(self._order) == words.MOST_WORDS:
-            note = f"These are the {words.MOST_WORDS} commonest. {note}"
+        if len(self._order) == measurements.MOST_WORDS:
+            note = f"These are the {measurements.MOST_WORDS} commonest. {note}"
         if not self._judged:
             return self.untrained("Which words have alike patterns"), note
         count = sum(self._judged.values())
@@ -155,18 +154,17 @@ class NewWordView(ElmanView):
 
     def rebuild(self) -> None:
         super().rebuild()
-        self.replaced.offer(words.commonest(self.network))
+        self.replaced.offer(measurements.commonest(self.network))
 
     def refresh(self) -> None:
         network = self.network
-        self._new, self._old = words.new_word(network), self.replaced.chosen.key
+        self._new, self._old = measurements.new_word(network), self.replaced.chosen.key
         self._ranked: list[tuple[str, float]] = []
         if self._new:
-            patterns = words.word_patterns(network)
-            self._pattern = words.stand_in_pattern(network, self._new, self._old)
+            patterns = measurements.word_patterns(network)
+            self._pattern = measurements.stand_in_pattern(network, self._new, self._old)
             self._old_pattern = patterns.means[patterns.words.index(self._old)]
-            distances = patterns.distances(self._pattern).tolist()
-            self._ranked = sorted(zip(patterns.words, distances, strict=True), key=lambda pair: pair[1])
+            self._ranked = patterns.ranked(self._pattern)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         if not self._new:
@@ -187,7 +185,7 @@ class NewWordView(ElmanView):
         nearest = self._ranked[0][0]
         headline = f"Used in place of “{self._old}”, “{self._new}” lands nearest to “{nearest}”"
         if nearest != self._old and self._old in self.classes:
-            is_classmate = words.are_classmates(self.classes, self._old, nearest)
+            is_classmate = measurements.are_classmates(self.classes, self._old, nearest)
             headline += ", of the same class" if is_classmate else ", of another class"
         note = "It was never trained on that word: only the words before it tell it anything."
         if nearest != self._old:
