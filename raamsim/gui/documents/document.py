@@ -18,6 +18,8 @@ from raamsim.gui.documents.scoring import Scoring, size_while_training
 from raamsim.gui.documents.trainer import Trainer
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
+from raamsim.models.common.trace import Trace
+from raamsim.models.registry import narrator_of
 from raamsim.runs.edits import Deletions, carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Saved, write_run
@@ -54,6 +56,7 @@ class Document(QObject):
         self.current = first_item(self.snapshot)
         self.step: int | None = None  # None for the whole item, with no step chosen.
         self.is_showing_learning = False
+        self._traces: dict[bool, tuple[object, Trace]] = {}  # The last one of each sort, and what it was made for.
         self.undamaged: Snapshot | None = None  # As it was before the lesions.
         self.is_training = False
         self.deletions = Deletions()
@@ -127,6 +130,20 @@ class Document(QObject):
     def current_row(self) -> int | None:
         rows = self.network.dataset.rows_of(self.current.route.source, self.current.structure)
         return rows[0] if rows else None
+
+    @property
+    def current_trace(self) -> Trace:
+        """The steps that `step` counts: those of learning the current item if they are on show, or of answering it."""
+        return self.trace_of(self.current, self.is_showing_learning)
+
+    def trace_of(self, query: Query, is_learning: bool = False) -> Trace:
+        """Trace an item. If it `is_learning`, but this stage doesn't train on it, its answering is traced instead."""
+        snapshot, network = self.snapshot, self.network
+        wanted = network, snapshot.position, query
+        if is_learning not in self._traces or self._traces[is_learning][0] != wanted:
+            trace = learning_trace(snapshot, query) if is_learning else narrator_of(network).answering(query)
+            self._traces[is_learning] = wanted, trace or self.trace_of(query)
+        return self._traces[is_learning][1]
 
     def point_at(self, query: Query) -> None:
         if query != self.current:
@@ -387,6 +404,16 @@ class Swap(QUndoCommand):
         document.undamaged = None
         if transcript := document.notebook.transcript:
             document.write_down(transcript=[*transcript, f"({self.text()}: another network from here on.)"])
+
+
+def learning_trace(snapshot: Snapshot, query: Query) -> Trace | None:
+    """Trace an item's training on a copy of the weights. Return None if this stage doesn't train on it."""
+    network = snapshot.network
+    rows = network.dataset.rows_of(query.route.source, query.structure)
+    if not rows or rows[0] not in network.epoch_rows(snapshot.position.stage):
+        return None
+    item = network.training_item(snapshot.stage, rows[0])
+    return narrator_of(network).learning(rows[0], item, snapshot.preview(item)) if item else None
 
 
 def first_item(snapshot: Snapshot) -> Query:

@@ -65,7 +65,7 @@ class Diagram:
         room = cut(rect, bottom=painter.em * 1.1 * self.has_legend)
         self.layout = Layout(painter, self.scene, room, wide_gaps=self.style == "heat-maps")
         self.selected = selected if selected and selected[0] in self.layout.places else None
-        self.weights = step.change.before if step.change else network.weights
+        self.weights = step.correction.change.before if step.correction else network.weights
         self.marks = WeightMarks(painter, self.layout, self.scene.links, self.weights)
         slack = painter.em * 0.3 if painter.is_slide else 2
         self.captions = Captions(painter, rect.adjusted(-slack, -slack, slack, slack))
@@ -153,9 +153,7 @@ class Diagram:
         painter, group = self.painter, place.group
         colour, first = painter.theme.colour(group.colour), group.stretch(place.part).start
         if block.form == "named":
-            marked = (
-                self.scene.heard() if group.role == "input" else [self.step.labels.get(place, "").removesuffix("?")]
-            )
+            marked = self.scene.heard() if group.role == "input" else [self.scene.text_at(place)]
             draw_named(painter, block, group.unit_names, values, colour, marked)
         else:
             draw_block(painter, block, values, colour, group in self.scene.spaces)

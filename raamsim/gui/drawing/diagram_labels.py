@@ -18,7 +18,7 @@ from raamsim.gui.drawing.diagram_layout import (
 )
 from raamsim.gui.drawing.marks import around, draw_disc
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band
-from raamsim.models.common.decoding import STOP
+from raamsim.models.common.trace import Label
 from raamsim.models.common.groups import Group, Link, Place
 from raamsim.models.registry import narrator_of
 
@@ -94,12 +94,13 @@ class Names:
         colour = theme.colour(group.colour) if group in self.step.units else theme.muted
         recurring = self.scene.recurring_parts(group)
         for part, (block, slot) in enumerate(zip(placed.blocks, placed.slots, strict=True)):
-            content, point = self._content(Place(group, part)), QPointF(block.rect.center().x(), edge)
+            held, point = self.scene.part_at(Place(group, part)), QPointF(block.rect.center().x(), edge)
+            content = held.text if held else ""
             name = group.parts[part][0] or group.label
             width = 2 * min(point.x() - slot.left(), slot.right() - point.x())
             if block.form == "apart" and group.has_word_units:
                 self._name_units(group, block, edge, content)
-            elif group.has_word_units and content and content.removesuffix("?") not in group.unit_names:
+            elif group.has_word_units and isinstance(held, Label) and not held.word:
                 note = (
                     "no word now; those so far are ringed"
                     if block.form == "named"
@@ -110,7 +111,7 @@ class Names:
                 named = write(name, point, theme.muted, self.scale * SMALL, toward=outward, width=width)
                 beyond = point + QPointF(0, outward[1] * named.height() if named else 0)
                 self._write_item(content if content != name else "", beyond, colour, False, outward, width)
-            elif content and content != "the rest":
+            elif isinstance(held, Label) or (held and held.is_encoded):
                 write(content, point, colour, _WORD_SIZE * self.scale, True, toward=outward, width=width)
             else:
                 is_subtree = group.role == "output" and part in recurring and group in self.step.units
@@ -122,12 +123,6 @@ class Names:
             colour = theme.colour(group.colour) if name == chosen else theme.muted
             size, width = _WORD_SIZE * self.scale, self.layout.rect.width() / (group.size + 1)
             self.captions.write(name, QPointF(x, edge), colour, size, name == chosen, toward=outward, width=width)
-
-    def _content(self, place: Place) -> str:
-        content = self.step.labels.get(place, "")
-        if content == STOP:
-            return "(none)" if len(self.scene.recurring_parts(place.group)) > 1 else "(start)"
-        return content
 
     def name_heat_maps(self, link: Link, rects: list[QRectF]) -> None:
         self.captions.reserve(*rects)
@@ -197,7 +192,7 @@ class Names:
     def name_space(self, space: Group) -> None:
         theme, rect, write = self.painter.theme, self.layout.places[space].rect, self.captions.write
         colour = theme.colour(space.colour) if space in self.step.units else theme.muted
-        content = self.step.labels.get(Place(space), "")
+        content = self.scene.text_at(Place(space))
         name = "new representation" if space.role == "result" else space.label
         is_beside = len(self.scene.spaces) == 1 and not self.scene.nets
         is_beside = is_beside and not any(placed.side > 0 for placed in self.layout.places.values())

@@ -17,7 +17,7 @@ from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut
 from raamsim.gui.drawing.tiles import draw_cells, draw_tile, tile_shape
 from raamsim.models.common.groups import Group, Link, Place
 from raamsim.models.common.network import Network
-from raamsim.models.common.trace import Move, Step
+from raamsim.models.common.trace import Move, Part, Step
 
 _MOST_NETS = 2
 
@@ -63,10 +63,19 @@ class Scene:
     def is_active(self, link: Link) -> bool:
         return any(weighted_sum.layer == link.layer for weighted_sum in self.step.sums.values())
 
+    def part_at(self, place: Place) -> Part | None:
+        """Return the word or pattern that some units hold or, if they are being corrected, should hold."""
+        part = self.step.holds.get(place)
+        return part.target or part if part and self.step.correction else part
+
+    def text_at(self, place: Place) -> str:
+        part = self.part_at(place)
+        return part.text if part else ""
+
     def heard(self) -> list[str]:
         """The words that have gone in so far."""
         step = self.step
-        count = step.marked[0] + 1 if step.marked and step.phase == "encode" else len(step.structure)
+        count = step.path[0] + 1 if step.path and step.phase == "encode" else len(step.structure)
         return leaves(step.structure[:count])
 
     def _nets_among(self, links: Sequence[Link]) -> list[list[Link]]:

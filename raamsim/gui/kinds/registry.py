@@ -9,6 +9,8 @@ from raamsim.gui.kinds.allen.findings import CategoryWeightsView
 from raamsim.gui.kinds.allen.inheritance_view import InheritanceView
 from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
 from raamsim.gui.kinds.gated.beside import BesideView
+from raamsim.gui.kinds.gated.gates import draw_cells_inside
+from raamsim.gui.views.stepping import STEP_DRAWINGS, StepDrawings
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views import likeness
 from raamsim.gui.views.ask import AskView
@@ -53,6 +55,9 @@ TABS: dict[str, list[type[View]]] = {
 }
 _ALL: list[type[View]] = [*(view for views in TABS.values() for view in views), CurvesView, ScoresView]
 VIEWS = {view.key: view for view in _ALL}
+
+# The kinds that have their own unrolled picture, or their own drawing of the inside of a step.
+STEP_DRAWINGS["gated"] = StepDrawings(draw_inside=draw_cells_inside)
 
 
 def views_for(scenario: Scenario) -> dict[str, type[View]]:

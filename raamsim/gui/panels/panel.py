@@ -17,6 +17,7 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.widgets.controls import Member, boxed, column, label, row
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
 
 
@@ -234,6 +235,14 @@ class View(Panel):
     def state(self) -> State:
         """What else the user has set, such as a chosen unit or a zoom."""
         return {key: value_of(control) for key, control in self.kept.items()}
+
+    @property
+    def second_run(self) -> Snapshot | None:
+        """A trained run that the view shows beside the document's. A lecture's scene keeps it."""
+        return None
+
+    def show_second_run(self, snapshot: Snapshot) -> None:
+        """Take back a `second_run` that was kept."""
 
     def restore(self, state: State) -> None:
         """The state may come from any file, so whatever doesn't fit is passed over."""

@@ -1,11 +1,11 @@
 """One cycle of the current item, with its units and sums: of encoding or decoding, or of learning."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QAbstractAnimation, QMarginsF, QPointF, QRectF, QVariantAnimation
 from PySide6.QtGui import QKeyEvent
 
-from raamsim.analysis.unrolling.turns import split
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import fitting_size, for_words
@@ -14,7 +14,7 @@ from raamsim.gui.drawing.pictures import draw_sentence, draw_tree
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, unit_at
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.network import DiagramView, unit_rows
-from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS, Rehearsal, Stepper, rehearse, why_nothing_to_learn
+from raamsim.gui.views.stepping import SteppingView, why_nothing_to_learn
 from raamsim.models.common.groups import Link
 from raamsim.models.common.trace import Step
 from raamsim.models.registry import narrator_of
@@ -22,7 +22,9 @@ from raamsim.models.registry import narrator_of
 _SIDE_SHARE = 0.35
 
 
-class StepView(DiagramView):
+class StepView(DiagramView, SteppingView):
+    """Draws the inside of one step, and beside it the item, the likeliest words or the errors."""
+
     key, title = "step", "Cycle"
     needs = 36, 22
     tip = "Inside one use of the encoder or the decoder: its units and sums. The arrow keys move, and Space plays."
@@ -30,61 +32,33 @@ class StepView(DiagramView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.steps: list[Step] = []
-        self.stepper = Stepper(self)
-        self._computed_for: object = None
-        self._rehearsal: Rehearsal | None = None
         self._shown_at = 0
-        self._animation = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=ANIMATION_MILLISECONDS)
-        self._animation.valueChanged.connect(self.canvas.update)
-        self.arrange(self.canvas, self.stepper)
 
     def refresh(self) -> None:
-        document = self.document
-        wanted = document.network, document.current, document.is_showing_learning
-        if wanted != self._computed_for:
-            self._computed_for = wanted
-            self._rehearsal = rehearse(document) if document.is_showing_learning else None
-            self.steps = self._rehearsal.steps if self._rehearsal else self._answering()
-        self.stepper.follow(len(self.steps), 0, self._rehearsal)
+        self.trace = self.document.current_trace
+        self.steps = self.trace.steps
+        if self.document.is_showing_learning and not self.trace.is_learning:
+            self.steps = [replace(self.steps[0], title="Nothing to learn", caption=why_nothing_to_learn(), detail="")]
+        self.stepper.follow(len(self.steps), 0)
         at = self.stepper.at
         self.step = self.steps[at]
+        self.cells = self.step.correction.judged[-1:] if self.step.correction else [self.step]
         if at != self._shown_at:
-            self._animation.stop()
-            if at == self._shown_at + 1 and self.isVisible() and not self.stepper.scrubber.isSliderDown():
-                self._animation.start()
+            self.animate(at == self._shown_at + 1)
         self._shown_at = at
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         room = self.explain_unit(painter, self._draw_heading(painter, rect))
-        is_moving = self._animation.state() == QAbstractAnimation.State.Running
         has_side = not painter.is_half_slide(rect)
         main = cut(room, right=(room.width() * _SIDE_SHARE + em) * has_side)
-        if self.step.gatings:
-            self.draw_gates(painter, main)
-        else:
-            self.diagram(painter, main, self._links()).draw(self._animation.currentValue() if is_moving else 1)
+        self.draw_inside(painter, main, self._links(), share=self.animated_share)
         if has_side:
             self._draw_side(painter, cut(room, left=room.width() * (1 - _SIDE_SHARE)))
-
-    def complete(self) -> None:
-        super().complete()
-        self._animation.stop()
 
     def data(self) -> Table:
         rows = [[at, step.title, *unit] for at, step in enumerate(self.steps, 1) for unit in unit_rows(step)]
         return [["step", "title", "group", "unit", "activation"], *rows]
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self.stepper.take_key(event):
-            super().keyPressEvent(event)
-
-    def _answering(self) -> list[Step]:
-        steps = narrator_of(self.document.network).steps(self.document.current)
-        if not self.document.is_showing_learning:
-            return steps
-        steps[0].title, steps[0].text = "Nothing to learn", why_nothing_to_learn()
-        return steps[:1]
 
     def _links(self) -> list[Link]:
         """The layers that this item's steps use, so that the picture holds still."""
@@ -121,14 +95,14 @@ class StepView(DiagramView):
         colour = painter.theme.colour(network.colour(step.column))
         is_tree = bool(network.language(step.column).valence)
         height = rect.height() * 0.42 if is_tree else min(painter.em * 3.1, rect.height() * 0.3)
-        (draw_tree if is_tree else draw_sentence)(painter, band(rect, 0, height), step.structure, step.marked, colour)
+        (draw_tree if is_tree else draw_sentence)(painter, band(rect, 0, height), step.structure, step.path, colour)
         return cut(rect, top=height + painter.em * 0.3)
 
     def _draw_words(self, painter: FigurePainter, rect: QRectF) -> None:
         em, words = painter.em, self.step.words
         if not words:
             return
-        is_answer = self.document.network.answers_in_one_word or self.document.network.decodes_forward
+        is_answer = self.trace.measure == "activation"
         title = "Strength of each answer" if is_answer else "Nearest words, and their distance"
         painter.text(band(rect, 0, em), title, colour=painter.theme.muted, size=0.8 if painter.is_slide else SMALL)
         rect = cut(rect, top=em)
@@ -142,8 +116,8 @@ class StepView(DiagramView):
         """A row for each part of each output: its target, its value, and their difference. Returns the room left."""
         rows = []
         for group, (target, error) in self.step.targets.items():
-            parts = split(group, target), split(group, self.step.units[group]), split(group, error)
-            rows += [(group, *tiles) for tiles in zip(*parts, strict=True)]
+            for units in map(group.stretch, range(len(group.parts))):
+                rows.append((group, target[units], self.step.units[group][units], error[units]))
         if not rows:
             return rect
         em, width = painter.em, rect.width() / 3
@@ -162,19 +136,19 @@ class StepView(DiagramView):
         return cut(rect, top=em * 1.3 + len(rows) * pitch)
 
     def _draw_changes(self, painter: FigurePainter, rect: QRectF) -> None:
-        change, em = self.step.change, painter.em
-        if not change or (painter.is_slide and rect.height() < em * 3):
+        correction, em = self.step.correction, painter.em
+        if not correction or (painter.is_slide and rect.height() < em * 3):
             return
-        changed = change.differences()
-        if self.step.gatings:
-            # Of its many layers, the last turn's are enough.
-            last = self.step.gatings[0].layer.index
-            changed = {layer: delta for layer, delta in changed.items() if last - 2 <= layer.index <= last}
+        changed = correction.change.differences()
+        if not self.has_diagram:
+            # Such a network has many layers. Those of the step that is drawn are enough.
+            used = {summed.layer for step in self.cells for summed in step.sums.values()}
+            changed = {layer: delta for layer, delta in changed.items() if layer in used}
         limit = max(map(usual_limit, changed.values()), default=1)
         width = rect.width() / max(len(changed), 1)
         for at, (layer, delta) in enumerate(changed.items()):
             box = QRectF(rect.left() + at * width, rect.top() + em, width - 5, max(rect.height() - em * 2.2, 2))
-            name = layer.name.split()[-1] if layer.name.endswith("coder") or self.step.gatings else layer.name
+            name = narrator_of(self.document.network).short_title(layer)
             _, source, target = self.document.network.link(layer)
             colour = painter.theme.colour((source if source.role == "input" else target).colour)
             size = min(SMALL, 0.95 * box.width() / painter.width(name))

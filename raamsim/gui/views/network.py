@@ -10,14 +10,14 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, fitting_size
 from raamsim.gui.drawing.designs import End, Mapping, draw_designs, draw_small_designs
 from raamsim.gui.drawing.diagram import Diagram, Style, Unit, usual_style
-from raamsim.gui.drawing.gates import draw_gating
+from raamsim.gui.views.stepping import step_drawings
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in
 from raamsim.gui.widgets.controls import Choice, Option, label
 from raamsim.models.common.groups import Group, Link
 from raamsim.models.common.network import Network, Query
-from raamsim.models.common.trace import Move, Step, formula
+from raamsim.models.common.trace import Label, Move, Step, Sum
 from raamsim.models.registry import narrator_of
 
 _STYLES: dict[Option, Style] = {
@@ -31,12 +31,14 @@ _UNTRAINED = "untrained: press Train"
 # In lines of text: the small schematic's width, and the least room in which it is drawn.
 _MARGIN_WIDTH = 11.5
 _ROOM_FOR_MARGIN = 46, 22
+_TERMS_SHOWN = 4
 
 
 class DiagramView(DrawnView):
-    """A view with a diagram, in which a unit can be chosen by mouse or with U."""
+    """A view of the inside of a step. In the usual diagram, a unit can be chosen with the mouse or with U."""
 
-    step: Step
+    step: Step  # It holds all the numbers of the diagram.
+    cells: list[Step]  # The steps that a kind with a drawing of its own is given.
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -60,20 +62,20 @@ class DiagramView(DrawnView):
                 self.canvas.update()
                 return
 
-    def diagram(
-        self, painter: FigurePainter, rect: QRectF, links: Sequence[Link], style: Style | None = None
-    ) -> Diagram:
-        return Diagram(painter, self.document.network, self.step, links, rect, self.selected, self.select, style)
+    @property
+    def has_diagram(self) -> bool:
+        """Whether the inside is the usual diagram, and not a kind's own drawing."""
+        return step_drawings(self.document.network).draw_inside is None
 
-    def draw_gates(self, painter: FigurePainter, rect: QRectF) -> None:
-        """A gated network's cells, side by side, take the place of the diagram."""
-        network, gatings = self.document.network, self.step.gatings
-        gatings = gatings[:1] if painter.is_half_slide(rect) else gatings
-        width = rect.width() / len(gatings)
-        for at, gating in enumerate(gatings):
-            room = QRectF(rect.left() + at * width, rect.top(), width, rect.height())
-            title = f"The {narrator_of(network).layer_title(gating.layer)}, with its loop"
-            draw_gating(painter, room, gating, title, painter.theme.colour(network.colour(gating.column)))
+    def draw_inside(
+        self, painter: FigurePainter, rect: QRectF, links: Sequence[Link], style: Style | None = None, share: float = 1
+    ) -> None:
+        """Draw the step in its kind's own way, or else as a diagram of these links, animated as far as `share`."""
+        network = self.document.network
+        if draw := step_drawings(network).draw_inside:
+            draw(painter, rect, network, self.cells)
+        else:
+            Diagram(painter, network, self.step, links, rect, self.selected, self.select, style).draw(share)
 
     def explain_unit(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Write out the chosen unit's sum. Returns the room left above it."""
@@ -91,7 +93,7 @@ class DiagramView(DrawnView):
         return cut(rect, bottom=height + 2 * padding)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_U and self.is_ready and not self.step.gatings:
+        if event.key() == Qt.Key.Key_U and self.is_ready and self.has_diagram:
             units = [(group, unit) for group in self.step.sums for unit in range(group.size)]
             turn = -1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
             self.select(units[(units.index(self.selected) + turn) % len(units) if self.selected in units else 0])
@@ -99,6 +101,29 @@ class DiagramView(DrawnView):
             self.select(None)
         else:
             super().keyPressEvent(event)
+
+
+def formula(network: Network, group: Group, unit: int, summed: Sum) -> str:
+    """Write out a unit's sum with the real numbers in it, largest terms first."""
+    weights = summed.weights.matrix(summed.layer)[unit]
+    bias = float(summed.weights.bias(summed.layer)[unit])
+    products = weights * summed.source
+    order = np.argsort(-np.abs(products))
+    terms = [f"{weights[at]:+.2f}×{summed.source[at]:.2f}" for at in order[:_TERMS_SHOWN]]
+    rest = order[_TERMS_SHOWN:]
+    if len(rest):
+        terms.append(f"{products[rest].sum():+.2f} ({len(rest)} more)")
+    terms.append(f"{bias:+.2f} (bias)")
+    for wire in network.wires:
+        if wire.destination == group and not wire.is_copy:
+            # Adding 0 turns -0.00 into +0.00.
+            fixed = round(float(summed.net[unit] - products.sum() - bias), 2) + 0
+            terms.append(f"{fixed:+.2f} ({wire.origin.label})")
+    total = " ".join(f"{term[0]} {term[1:]}" for term in terms).removeprefix("+ ")
+    squash = "softmax" if network.is_softmax(summed.layer) else "logistic"
+    result = f"{summed.output[unit]:.2f}" if summed.weights.alive(summed.layer)[unit] else "0, as it is lesioned"
+    line = f"{squash}( {total} ) = {squash}({summed.net[unit]:.2f}) = {result}".replace("-", "−")
+    return f"{group.label}, {group.unit_name(unit)}:  {line}"
 
 
 def unit_rows(step: Step) -> list[list[object]]:
@@ -134,9 +159,10 @@ class NetworkView(DiagramView):
         query, cycle = focus or (document.current, None)
         self._mapping = _mapping(network, query) if _DESIGNS.key in self.style_choice.offered else None
         query = _through_a_net(network, query)
-        self.step = _one_turn(network, query, cycle)
+        self.cells = narrator_of(network).overview(query, cycle)
+        self.step = _in_one_step(network, self.cells)
         self._links = _links_in_order(network, query)
-        if self.step.gatings:
+        if not self.has_diagram:
             self.show_controls(False)  # They choose how a diagram's weights are drawn.
         self._heading = network.language(query.route.source).show(query.structure)
         self._remark = "now learning" if focus else ""
@@ -157,18 +183,15 @@ class NetworkView(DiagramView):
             tip = f"{_DESIGNS_TIP} Click to enlarge."
             painter.spot(margin, lambda _: tip, lambda _: self.style_choice.pick_key(_DESIGNS.key))
             room = cut(room, right=margin.width() + em * 0.8)
-        if self.step.gatings:
-            self.draw_gates(painter, self._draw_heading(painter, room))
-            return
         style = _STYLES.get(self.style_choice.chosen)
-        self.diagram(painter, self._draw_heading(painter, room), self._links, style).draw()
+        self.draw_inside(painter, self._draw_heading(painter, room), self._links, style)
 
     def data(self) -> Table:
         return [["group", "unit", "activation"], *unit_rows(self.step)]
 
     @property
     def _is_upward(self) -> bool:
-        return bool(self.step.moves) and not self.step.gatings
+        return bool(self.step.moves) and self.has_diagram
 
     def _choose_style(self) -> None:
         self._hint.setVisible(self.style_choice.chosen.key != _DESIGNS.key)
@@ -196,19 +219,19 @@ def _through_a_net(network: Network, query: Query) -> Query:
     return query if query.route in routes or not routes else Query(routes[0], query.structure)
 
 
-def _one_turn(network: Network, query: Query, cycle: int | None) -> Step:
-    """A cycle of encoding and each decoder's reading of it, with what was copied in and what is to be copied next."""
-    narrator = narrator_of(network)
-    step = narrator.overview(query, cycle)
-    encoding = narrator.encoding_steps(query)
-    step.moves = encoding[-1 if cycle is None else min(cycle, len(encoding) - 1)].moves
+def _in_one_step(network: Network, steps: list[Step]) -> Step:
+    """Join a step of encoding and the steps that read its result, with what was copied in and what is copied next."""
+    first = steps[0]
+    step = Step("encode", first.column, first.structure, first.path, moves=list(first.moves))
+    step.include(steps)
+    step.units[network.space(first.column)] = first.whole.values
     for wire in network.wires:
         origin, destination = wire.ends
         if origin.group not in step.sums or origin.group.role not in ("output", "result"):
             continue
         pattern = step.units[origin.group][origin.group.stretch(origin.part)]
         if origin.group.role == "output":
-            is_copied = not step.labels.get(origin)  # A word goes no further.
+            is_copied = not isinstance(step.holds.get(origin), Label)  # A word goes no further.
         else:
             is_copied = np.array_equal(pattern, step.units.get(destination.group, ()))
         if is_copied:

@@ -1,21 +1,22 @@
-"""The controls that step through the current item. The unrolled view and the cycle view share them."""
+"""What the views that step through a trace share: their controls, and the drawings that a kind of network adds."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QRectF, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from raamsim.engine.program import Item
 from raamsim.gui.documents.document import Document
-from raamsim.gui.panels.panel import Panel
+from raamsim.gui.drawing.painter import FigurePainter
+from raamsim.gui.panels.panel import DrawnView
+from raamsim.gui.views.unrolled import layouts
+from raamsim.gui.views.unrolled.picture import Picture
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, row, set_quietly, slider
 from raamsim.gui.widgets.keys import keys_of
-from raamsim.models.common.network import Query
-from raamsim.models.common.rehearsal import learning_steps
-from raamsim.models.common.trace import Step
-from raamsim.models.registry import narrator_of
+from raamsim.models.common.network import Network, Query
+from raamsim.models.common.trace import Step, Trace
 from raamsim.runs.changes import with_item_learned
 
 ANIMATION_MILLISECONDS = 900
@@ -23,38 +24,73 @@ LEARNING = Option("learning-step", "Learning")
 _PLAY_MILLISECONDS = 2000
 
 
-class Rehearsal(NamedTuple):
-    """The training of one row, tried out on a copy of the weights."""
+class StepDrawings(NamedTuple):
+    """How the steps of one kind of network are drawn.
 
-    row: int
-    item: Item
-    steps: list[Step]
+    `lay_out` fills the unrolled picture. `draw_inside` draws the inside of one step, or of several side by side.
+    Without that, the inside is the usual diagram of units and weights.
+    """
+
+    lay_out: Callable[[Picture], None] = layouts.lay_out
+    draw_inside: Callable[[FigurePainter, QRectF, Network, list[Step]], None] | None = None
 
 
-def rehearse(document: Document) -> Rehearsal | None:
-    """None if this stage doesn't train on the current item."""
-    row = document.current_row
-    is_presented = row in document.network.epoch_rows(document.snapshot.position.stage)
-    item = document.network.training_item(document.snapshot.stage, row) if row is not None and is_presented else None
-    if row is None or item is None:
-        return None
-    changes = document.snapshot.preview(item)
-    return Rehearsal(row, item, learning_steps(narrator_of(document.network), row, item[0], changes))
+# By the name of the kind. The registry of views fills this in, as no view may import a kind.
+STEP_DRAWINGS: dict[str, StepDrawings] = {}
+
+
+def step_drawings(network: Network) -> StepDrawings:
+    return STEP_DRAWINGS.get(network.spec.kind, StepDrawings())
 
 
 def why_nothing_to_learn() -> str:
     return f"This item is not trained on in this stage. Choose one that is: {keys_of('next-item')} goes to the next."
 
 
-class Stepper(QWidget):
-    """`at` is the step on show. If there is an overview, it comes after the last step, and is the document's None."""
+class SteppingView(DrawnView):
+    """A view that shows the document's step of its current trace, with controls and keys to move it."""
 
-    def __init__(self, view: Panel) -> None:
+    trace: Trace
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.stepper = Stepper(self)
+        self.animation = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=ANIMATION_MILLISECONDS)
+        self.animation.valueChanged.connect(self.canvas.update)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.arrange(self.canvas, self.stepper)
+
+    @property
+    def animated_share(self) -> float:
+        """How far the move to this step has come, from 0 to 1."""
+        return self.animation.currentValue() if self.animation.state() == QVariantAnimation.State.Running else 1
+
+    def animate(self, is_wanted: bool) -> None:
+        """End any move, and start a new one if it is wanted and can be watched."""
+        self.animation.stop()
+        if is_wanted and self.isVisible() and not self.stepper.scrubber.isSliderDown():
+            self.animation.start()
+
+    def complete(self) -> None:
+        super().complete()
+        self.animation.stop()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.stepper.take_key(event):
+            super().keyPressEvent(event)
+
+
+class Stepper(QWidget):
+    """The controls that choose a route and a step. `at` is the number of the step on show.
+
+    If the view has an overview of the whole item, that comes after the last step, and the document's step is None.
+    """
+
+    def __init__(self, view: SteppingView) -> None:
         super().__init__()
         self._view, self._document = view, view.document
         self.at = self.last = 0
         self._has_overview = False
-        self._item: Item | None = None
         self._options: list[Option] = []
         self._player = QTimer(self, interval=_PLAY_MILLISECONDS)
         self._player.timeout.connect(self._play_on)
@@ -66,11 +102,10 @@ class Stepper(QWidget):
         forward = IconButton("forward", "Step forward (Right or Page Down)", lambda: self.move_step(1))
         self.setLayout(row(self.route, back, self.play_button, forward, self.scrubber, self.apply_button))
 
-    def follow(self, count: int, opening: int, rehearsal: Rehearsal | None) -> None:
-        """Take the document's step, of so many. With none chosen, show `opening`: if that is `count`, the overview."""
+    def follow(self, count: int, opening: int) -> None:
+        """Go to the document's step, of `count`. If none is chosen, go to `opening`: `count` means the overview."""
         document = self._document
         self._has_overview = opening == count
-        self._item = rehearsal.item if rehearsal else None
         self.last = max(opening, count - 1)
         self.at = opening if document.step is None else min(document.step, count - 1)
         routes = [route.name for route in document.network.routes if route.source == document.current.route.source]
@@ -83,14 +118,14 @@ class Stepper(QWidget):
         chosen = LEARNING.key if document.is_showing_learning else document.current.route.name
         self.route.setCurrentIndex(self.route.findData(chosen))
         set_quietly(self.scrubber, self.at, self.last)
-        self.apply_button.setVisible(rehearsal is not None)
+        self.apply_button.setVisible(self._view.trace.is_learning)
 
     def go_to(self, at: int) -> None:
         at = min(max(at, 0), self.last)
         self._document.show_step(None if self._has_overview and at == self.last else at)
 
     def move_step(self, by: int) -> None:
-        """Forward from the overview is back to the beginning."""
+        """Move by so many steps. One step forward from the overview is the first step."""
         self._view.catch_up()
         is_starting = self._has_overview and self.at == self.last and by == 1
         self.go_to(0 if is_starting else self.at + by)
@@ -104,7 +139,7 @@ class Stepper(QWidget):
         self.go_to(0 if self.at == self.last else self.at + 1)
 
     def take_key(self, event: QKeyEvent) -> bool:
-        """Whether the key was one of the stepper's."""
+        """Act on a key, and say whether it was one of the stepper's."""
         match event.key():
             case Qt.Key.Key_Left:
                 self.move_step(-1)
@@ -127,12 +162,12 @@ class Stepper(QWidget):
         document, is_learning = self._document, self.route.chosen == LEARNING
         if not is_learning:
             document.point_at(Query(document.network.route(self.route.chosen.key), document.current.structure))
-        elif not rehearse(document):
+        elif not document.trace_of(document.current, is_learning=True).is_learning:
             document.point_at_trained_item()
         document.show_step(None, is_learning)
 
     def _apply(self) -> None:
-        if item := self._item:
+        if item := self._view.trace.training_item:
             text = self._document.current_text
             with dialogs.reporting(self):
                 self._document.alter(

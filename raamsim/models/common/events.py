@@ -1,31 +1,29 @@
-"""What a model records on its tapes as it goes, so that the stepper never has to work out what it does.
+"""The events that a model records on its tapes, from which `TraceReader` builds a trace.
 
+`Cycle`, `Transformed` and `Decoded` each start a step. `Heard`, `Reused`, `Inner` and `Produced` add to that step.
 Items of one shape share a tape, so an event names no word. It has a path into the item instead.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-
 from raamsim.data.trees import Path
-from raamsim.engine.layers import Floats, Layer
 from raamsim.engine.tape import Vector
 from raamsim.models.common.groups import Place
 
 
 class Heard(NamedTuple):
-    """The word at `path` enters. Where the item has no word there, it is the stop marker."""
+    """The word at `path` enters. Where the item has no word there, a mark enters, such as the start mark."""
 
     place: Place
     path: Path
 
 
 class Blank(NamedTuple):
-    """A fixed pattern enters, such as nil. It has a `level` in every unit, if no layer's input shows it."""
+    """A fixed pattern enters. If it is no part of a layer's input, `level` gives the value of all its units."""
 
     place: Place
     name: str
-    level: float | None = None
+    level: float = 0.0
 
 
 class Copied(NamedTuple):
@@ -37,7 +35,7 @@ class Copied(NamedTuple):
 
 
 class Cycle(NamedTuple):
-    """A cycle of encoding starts. `path` leads to its word, or to its subtree."""
+    """A step of encoding starts. `path` leads to its word, or to its subtree."""
 
     column: str
     number: int
@@ -46,32 +44,36 @@ class Cycle(NamedTuple):
 
 
 class Transformed(NamedTuple):
-    """A representation is sent on toward this column's, through any transformation net."""
+    """A representation is sent on toward this column's. Each layer of a transformation net is then a step."""
 
     column: str
 
 
 class Decoded(NamedTuple):
-    """A decoder is applied. It should give back the inputs of `cycle` or, with none, the column's one word."""
+    """A step of decoding starts. It should give back the inputs of `cycle` or, with no cycle, one word."""
 
     column: str
     cycle: Cycle | None = None
 
 
-class Gated(NamedTuple):
-    """A turn of a gated cell has been taken. Its result is `after`, which is no layer's own output."""
+class Reused(NamedTuple):
+    """The step takes in an earlier step's result. A decoder needs this only if its layers get more than that result."""
 
-    layer: Layer  # The one that made the proposal.
-    column: str
-    word: Vector
-    code: Vector
-    before: Vector
-    reset: Vector
-    update: Vector
-    proposal: Vector
-    after: Vector
+    vector: Vector
 
 
-def as_shown(signed: Floats) -> Floats:
-    """A gated state runs from -1 to 1. As a representation it runs from 0 to 1, like any other."""
-    return signed * np.float32(0.5) + np.float32(0.5)
+class Inner(NamedTuple):
+    """The step has computed a vector that its kind of network wants to show, under this name."""
+
+    name: str
+    vector: Vector
+
+
+class Produced(NamedTuple):
+    """The step passes this vector on. Without this event, an encoder passes on what its layer gives the hidden units.
+
+    A vector that `is_signed` runs from -1 to 1. It is shown from 0 to 1, like every other representation.
+    """
+
+    vector: Vector
+    is_signed: bool = False

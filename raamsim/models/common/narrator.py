@@ -1,150 +1,324 @@
-"""One input's way through a network, step by step, read from the events and frames of its own tapes."""
+"""Builds the trace of an item, for answering and for learning, and writes its captions."""
 
-from raamsim.data.trees import Path, Structure
-from raamsim.engine.layers import Floats, Layer
-from raamsim.engine.program import trace
-from raamsim.models.common.decoding import STOP, Decoding
-from raamsim.models.common.events import Blank, Copied, Cycle, Heard
+from itertools import chain, repeat
+
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Layer
+from raamsim.engine.learner import Change
+from raamsim.engine.program import Item
+from raamsim.engine.tape import Learned
+from raamsim.models.common.decoding import STOP, Decoding, Pop
 from raamsim.models.common.groups import Place
 from raamsim.models.common.network import Network, Query
-from raamsim.models.common.trace import Move, Step
+from raamsim.models.common.trace import Correction, Label, Move, Part, Pattern, Step, Trace
+from raamsim.models.common.trace_reader import TraceReader
 
-RAN_AWAY = " It has run away, and is cut off here."
+_ROLE_TITLES = {"output": "decoder", "middle": "transformation net", "result": "transformation net"}
+_LETTERS = {"encode": "E", "transform": "T", "decode": "D"}
 
 
 class Narrator:
-    """As it is, it suits a network that hears a word in each cycle and answers in one. A kind may say more."""
+    """Makes traces. As it is, it suits a network that reads words or a tree, and then answers in one word.
 
-    cycle_title = "Cycle"
+    A kind of network may override any method down to `answering`. Most kinds only add a sentence of `detail`.
+    """
+
+    reader = TraceReader
+    encoding_title = "Cycle"
+    shows_guesses = False  # Whether each step of encoding shows what would be answered from its result.
 
     def __init__(self, network: Network) -> None:
         self.network = network
 
-    # What a kind may change.
-
     def layer_title(self, layer: Layer) -> str:
-        """What to call a layer, in plain words."""
-        return {"hidden": "encoder", "output": "decoder"}.get(
-            self.network.link(layer).target.role, "transformation net"
-        )
+        """Name the part of the network that a layer belongs to, in plain words."""
+        return _ROLE_TITLES.get(self.network.link(layer).target.role, "encoder")
 
-    def pattern_name(self, column: str, structure: Structure, path: Path) -> str:
-        """What to call the result of the cycle that has this path."""
-        return str(structure[path[0]]) if path[0] < len(structure) else "(no word)"
+    def short_title(self, layer: Layer) -> str:
+        """Name a layer in one word, for where there is little room."""
+        return {"hidden": "encoder", "output": "decoder"}.get(self.network.link(layer).target.role, "net")
 
-    def label_inputs(self, step: Step, cycle: Cycle, structure: Structure) -> None:
-        for entering, name in zip(cycle.inputs, self.input_names(cycle, structure), strict=True):
-            step.labels[entering.place] = name
+    def noun(self, column: str) -> str:
+        """Say what the items of a column are, such as "sentence"."""
+        network, language = self.network, self.network.language(column)
+        if network.item_noun:
+            return network.item_noun
+        if language.valence:
+            return "tree"
+        if language.notation.letters:
+            return "item"
+        if network.answers_in_one_word:
+            items = network.dataset.structures[column]
+            return network.cached(("noun", column), lambda: "question" if max(map(len, items)) > 1 else "word")
+        return "sentence" if any(map(network.is_translation, network.routes)) else "sequence"
 
-    def explain(self, step: Step, cycle: Cycle, query: Query) -> None:
-        """Write the text of a step of encoding."""
-        step.text = f"{' and '.join(self.input_names(cycle, query.structure))} enter."
+    def name_actor(self, step: Step) -> None:
+        """Set a step's `actor`, `letter` and `job`."""
+        step.actor, step.letter = self.layer_title(step.layer), _LETTERS[step.phase]
+        if step.phase == "encode":
+            is_tree = self.network.language(step.column).valence
+            step.job = "folds up words, or its own outputs" if is_tree else "adds a word to its own last output"
 
-    def explain_learning(self, step: Step, events: list[object], wanted: list[str]) -> None:
-        """Write the text of a step of learning. `wanted` is what the last decoder should have given."""
-        step.text = f"The output should be {' beside '.join(wanted)}."
+    def explain_encoding(self, step: Step, is_last: bool) -> None:
+        """Write the caption of a step of encoding, and any detail."""
+        size, label, earlier = len(step.whole.values), step.label, step.pattern
+        if self.network.language(step.column).valence or not label:
+            deed = f"folds {phrases(step.inputs)} into one pattern of {size} numbers"
+        elif not earlier:
+            deed = f"turns {label.phrase} into a pattern of {size} numbers"
+        elif not earlier.maker:
+            deed = f"joins {label.phrase} to {earlier.phrase}, and gives {size} new numbers"
+        elif not label.word:
+            deed = "runs once more on its own output, with no word, before the answer is read"
+        elif is_last:
+            deed = f"adds {label.phrase}, and the whole {self.noun(step.column)} is in {size} numbers"
+        else:
+            deed = f"takes its own last output, adds {label.phrase}, and puts both into {size} numbers again"
+        step.caption = f"The {step.actor} {deed}."
 
-    def show_guess(self, step: Step, query: Query, layer: Layer) -> None:
-        """Add to a step of encoding what the output layer would answer if the input ended there."""
-        network = self.network
-        hidden = step.units[network.space(query.route.source)]
-        step.words = network.decode(query.route, hidden[None]).words()
-        step.play(network, layer, hidden)
-        step.label(network.link(layer).target, [f"{step.words[0].text}?"])
+    def play_decoder(self, reader: TraceReader, query: Query, step: Step, pop: Pop) -> None:
+        """Compute the numbers inside a step of free decoding."""
+        reader.play(self.network.chain([pop.layer]).items[0], step, pop.input)
 
-    def decoding_steps(self, query: Query, decoding: Decoding, last: Step) -> list[Step]:
-        """`last` is the last step of encoding."""
-        [word], [pop] = decoding.words(), decoding.pops()
-        text = f'The most active output is the answer: "{word.text}", at {word.candidates[0][1]:.2f}.'
-        step = Step("decode", "Answer", text, last.column, query.structure, film=last.film, words=[word])
-        step.play(self.network, pop.layer, pop.input)
-        step.label(self.network.link(pop.layer).target, [word.text])
-        return [step]
+    def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
+        """Write the captions of the steps of decoding, and any details."""
+        [step] = steps
+        step.title = "Answer"
+        answer = phrases(step.outputs)
+        step.caption = f"The {step.actor} reads the last pattern alone, and its strongest answer is {answer}."
+        step.detail = f"That output's activation is {step.words[0].candidates[0][1]:.2f}."
 
-    # What follows from that.
+    def mark_mistakes(self, trace: Trace) -> None:
+        """Mark the outputs that differ from `trace.expected`. Here, its words should come in order, and then STOP."""
+        reader = self.reader(self.network, {})
+        for step, word in zip(trace.decoding, chain(trace.expected, repeat(STOP)), strict=False):
+            if step.label and step.label.word != word:
+                # A lone answer has bars beside it, which show the runner-up.
+                self.mark_wrong(trace, step.label, reader.label(trace.target, str(word)), step.pattern is not None)
 
-    def steps(self, query: Query) -> list[Step]:
-        """Encoding, any transformation, and then decoding."""
-        encoding = self.encoding_steps(query)
-        vector = encoding[-1].units[self.network.space(query.route.source)]
-        decoding = self.network.decode(query.route, vector[None])
-        return encoding + self.transformation_steps(query, vector) + self.decoding_steps(query, decoding, encoding[-1])
+    def explain_learning(self, step: Step, events: list[object]) -> None:
+        """Change the title of a step of learning, or give it a detail. `events` are those since the last change."""
 
-    def encoding_steps(self, query: Query) -> list[Step]:
-        network, column, structure = self.network, query.route.source, query.structure
-        item = network.encoding(column, structure)
-        frame = trace(network.constants, item, network.weights)
-        space, cycles = network.space(column), network.cycles(column, structure)
-        steps: list[Step] = []
-        for event in item[0].events:
-            if isinstance(event, Cycle):
-                title = f"{self.cycle_title} {event.number + 1} of {len(cycles)}"
-                steps.append(Step("encode", title, "", column, structure, event.path))
-            elif steps:
-                steps[-1].show_any(network, event, frame)
-        film: list[tuple[str, Floats]] = []
-        for step, cycle in zip(steps, cycles, strict=True):
-            for copied in cycle.inputs:
-                if isinstance(copied, Copied):
-                    step.moves.append(Move(steps[copied.number].units[space], Place(space), copied.place))
-            film = step.film = [*film, (self.pattern_name(column, structure, cycle.path), step.units[space])]
-            self.label_inputs(step, cycle, structure)
-            self.explain(step, cycle, query)
+    def answering(self, query: Query) -> Trace:
+        """Trace an input through the encoder, any transformation net and the decoder, and mark its mistakes."""
+        network, route = self.network, query.route
+        encoding = self.encoding(route.source, query.structure)
+        self._add_guesses(query, encoding)
+        decoding = network.decode(route, encoding[-1].whole.values[None])
+        steps = encoding + self._onward(query, encoding[-1].whole, decoding)
+        output, right = decoding.structures[0], network.task(route).right_answers(query.structure)
+        expected = right[0] if right and output not in right else output
+        trace = Trace(route.source, route.target, steps, expected=expected, measure=decoding.codebook.measure)
+        trace.ran_away = bool(decoding.ran_away[0])
+        if right:
+            self.mark_mistakes(trace)
+        if trace.ran_away:
+            steps[-1].detail += " It has run away, and is cut off here."
+        return trace
+
+    def encoding(self, column: str, structure: Structure) -> list[Step]:
+        """Return the steps that encode an item."""
+        reader = self.reader(self.network, {column: structure})
+        reader.play(self.network.encoding(column, structure))
+        for number, step in enumerate(reader.steps, 1):
+            self.name_actor(step)
+            step.title = f"{self.encoding_title} {number} of {len(reader.steps)}"
+            if len(reader.steps) == len(step.inputs) == 1:
+                step.title = "Encode"
+            self.explain_encoding(step, number == len(reader.steps))
+        return reader.steps
+
+    def overview(self, query: Query, number: int | None = None) -> list[Step]:
+        """Return one step of encoding, by default the last, and what each route does first with its result."""
+        encoding = self.encoding(query.route.source, query.structure)
+        steps = [encoding[-1 if number is None else min(number, len(encoding) - 1)]]
+        routes = [route for route in self.network.routes if route.source == query.route.source]
+        # The query's own route comes last, so that it is the one shown where two routes share a decoder.
+        for route in sorted(routes, key=lambda route: route == query.route):
+            decoding = self.network.decode(route, steps[0].whole.values[None], most_cycles=1)
+            steps += self._onward(Query(route, query.structure), steps[0].whole, decoding)
         return steps
 
-    def transformation_steps(self, query: Query, vector: Floats) -> list[Step]:
-        steps, film = [], [("encoded", vector)]
-        for layer in self.network.nets.get(query.route.name, []):
-            is_last = self.network.link(layer).target.role == "result"
-            result = "a new representation, ready to be decoded" if is_last else "its own hidden units"
-            text = f"The transformation net maps the whole pattern onto {result}. No word is taken out or put in."
-            step = Step("transform", "Transform", text, query.route.source, query.structure)
-            vector = step.play(self.network, layer, vector).output
-            film = step.film = [*film, ("transformed" if is_last else "inside the net", vector)]
+    def learning(self, row: int, item: Item, changes: list[Change]) -> Trace:
+        """Trace the training of one row, given the changes that its tape makes.
+
+        There is a step for each change of the weights. If a change adds up several errors, each has a step first.
+        """
+        network, (tape, _) = self.network, item
+        reader = self.reader(network, {column: items[row] for column, items in network.dataset.structures.items()})
+        ends = [at for at, event in enumerate(tape.events) if isinstance(event, Learned)]
+        stretches = []
+        for start, end, change in zip([0, *ends], ends, changes, strict=False):
+            count = len(reader.steps)
+            reader.read(tape.events[start:end], change.frame, change.before)
+            stretches.append((reader.steps[count:], tape.events[start:end], change))
+        for step in reader.steps:
+            self.name_actor(step)
+        self._mark_training_outputs(reader, row)
+
+        steps = []
+        for number, (own, events, change) in enumerate(stretches, 1):
+            outputs = [step for step in own if step.phase == "decode" and step.path is not None]
+            step = _learning_step(own, _correction(reader, own, number, change))
+            if network.method.is_end_to_end and outputs:
+                for output in outputs:
+                    steps.append(_learning_step([output], _correction(reader, [output], number, change)))
+                    steps[-1].title = "Compare"
+                step.targets, step.title = {}, "Change the weights"
+                step.detail = "Each layer that learns in this stage changes once."
+            else:
+                self.explain_learning(step, events)
+                result = "Then the weights change."
+                if not change.differences():
+                    result = "Every output is close enough already, so no weight changes."
+                step.detail = f"{step.detail} {result}".strip()
             steps.append(step)
-        return steps
+        return Trace(steps[0].column, steps[-1].column, steps, training_item=item)
 
-    def overview(self, query: Query, cycle: int | None = None) -> Step:
-        """One picture: a cycle of encoding, by default the last, and each decoder's reading of it."""
-        network, space = self.network, self.network.space(query.route.source)
-        encoding = self.encoding_steps(query)
-        step = encoding[-1 if cycle is None else min(cycle, len(encoding) - 1)]
-        step.moves = []
-        hidden = step.units[space]
-        routes = [route for route in network.routes if route.source == query.route.source]
-        # The query's own route comes again last, so that it wins where two share a decoder.
-        for route in [*routes, query.route]:
-            for transformation in self.transformation_steps(Query(route, query.structure), hidden):
-                step.units |= transformation.units
-                step.sums |= transformation.sums
-            pop = network.decode(route, hidden[None], most_cycles=1).pops()[0]
-            step.play(network, pop.layer, pop.input)
-            step.label(network.link(pop.layer).target, [word.text if word else "" for word in pop.words])
-        step.units[space] = hidden
+    def mark_wrong(self, trace: Trace, part: Part, wanted: Label | str, has_runner_up: bool = True) -> None:
+        """Mark a part as wrong. The first mistake gets a note: the word that was wanted, or else what is wrong."""
+        part.is_wrong = True
+        if trace.notes:
+            return
+        if isinstance(wanted, Label):
+            is_end = wanted.word == STOP and not self.network.language(trace.target).valence
+            wanted = "should end here" if is_end else f"should be {wanted.text}"
+        trace.notes[part] = [wanted]
+        if has_runner_up and isinstance(part, Label) and part.reading and len(part.reading.candidates) > 1:
+            second, _ = part.reading.candidates[1]
+            trace.notes[part].append(f"runner-up: {self.reader(self.network, {}).label(trace.target, second).text}")
+
+    def _add_guesses(self, query: Query, encoding: list[Step]) -> None:
+        for step in encoding if self.shows_guesses else ():
+            [answer] = self._onward(query, step.whole, self.network.decode(query.route, step.whole.values[None]))
+            step.include([answer])
+            step.guess = answer.label
+
+    def _onward(self, query: Query, pattern: Pattern, decoding: Decoding) -> list[Step]:
+        """Return the steps from an encoder's pattern through any transformation net, and those of its `decoding`."""
+        network, route = self.network, query.route
+        reader = self.reader(network, {route.target: ()})
+        for layer in network.nets.get(route.name, []):
+            step, group = Step("transform", route.source, query.structure, inputs=[pattern]), network.link(layer).target
+            reader.play(network.chain([layer]).items[0], step, pattern.values)
+            pattern = Pattern(step.units[group])
+            reader.give_out(pattern, Place(group))
+            self.name_actor(step)
+            deed = "takes in the whole pattern at once"
+            if group.role == "result":
+                deed = "gives a new pattern, without ever taking a word out or putting one in"
+            step.title, step.caption = "Transform", f"The {step.actor} {deed}."
+
+        pops, steps, waiting = decoding.pops(), [], {(): pattern}
+        for number, pop in enumerate(pops, 1):
+            given, (_, hidden, output) = waiting[pop.path], network.link(pop.layer)
+            step = Step("decode", route.target, inputs=[given], title=f"Decode {number} of {len(pops)}")
+            self.play_decoder(reader, query, step, pop)
+            if given.place and given.place.group != hidden and not given.is_encoded:
+                step.moves.append(Move(given.values, given.place, Place(hidden)))
+            passed_on, step.outputs = step.outputs, []
+            for child, word in enumerate(pop.words[: len(output.parts)]):
+                values = pop.output[output.stretch(child)]
+                part = reader.label(route.target, word.text, word) if word else Pattern(values)
+                reader.give_out(part, Place(output, child))
+            step.outputs += passed_on
+            waiting |= {(*pop.path, at): part for at, part in enumerate(step.outputs) if isinstance(part, Pattern)}
+            self.name_actor(step)
+            steps.append(step)
+        if not steps[0].pattern and len(steps[0].outputs) == 1:
+            steps[0].structure = query.structure  # A lone answer is shown beside its question.
+            steps[0].column = route.source
+        self.explain_decoding(steps, pops)
+        return reader.steps
+
+    def _mark_training_outputs(self, reader: TraceReader, row: int) -> None:
+        """Mark each word that differs from its target, unless the task accepts it too."""
+        route = self.network.routes[0]
+        task = self.network.task(route)
+        also_right = task.right_answers(self.network.query_of(route, row).structure)
+        for step in reader.steps:
+            is_lone_answer = step.phase == "decode" and step.path is None
+            reads_whole_item = False
+            if is_lone_answer and (maker := step.whole.maker) in reader.encoding_of:
+                maker.guess, reads_whole_item = step.label, maker is reader.encoding_of[maker][-1]
+            for label in step.outputs:
+                if isinstance(label, Label) and label.target and task.has_verdicts:
+                    is_accepted = reads_whole_item and (label.word,) in also_right
+                    label.is_wrong = label.word != label.target.word and not is_accepted
+
+
+def phrases(parts: list[Part]) -> str:
+    """List what a sentence calls some parts, with "and" before the last."""
+    *first, last = (part.phrase for part in parts)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _correction(reader: TraceReader, own: list[Step], number: int, change: Change) -> Correction:
+    """Work out where the error of some steps goes, in the tape's weight change of this number."""
+    last = next(step for step in reversed(own) if step.phase != "encode")
+    way = _way_through(reader, last)
+    # The answers that are read from an encoder's other steps are no part of the way, but their errors count too.
+    judged = [step for step in own if step.phase == "decode" and (step in way.steps or step.path is None)] or [last]
+
+    # The engine sends error into a vector only if that vector is `live` in this weight change.
+    reached, waiting = dict.fromkeys(judged, 0), list(judged)
+    for step in waiting:
+        if any(applied.source.live == number for applied in reader.applied[step]):
+            for maker in (part.maker for part in step.inputs if isinstance(part, Pattern)):
+                if maker and maker not in reached and reader.applied[maker][-1].output.live == number:
+                    reached[maker] = reached[step] + 1
+                    waiting.append(maker)
+    taken_in = {part for step in reached for part in step.inputs}
+    stops = [step.whole for step in way.encoding if step not in reached and step.whole in taken_in]
+
+    if stops:
+        way.notes[stops[-1]] = ["error goes no further"]
+    for part in judged[0].outputs if len(judged) == 1 else ():
+        if isinstance(part, Label) and part.target:
+            way.notes[part] = [f"target: “{part.target.text}”"]
+        elif isinstance(part, Pattern) and part.target:
+            way.notes[part] = [f"output (target: {f'“{part.target.text}”' if part.target.maker else part.target.text})"]
+    later = set(reader.steps[reader.steps.index(last) :])
+    return Correction(way, judged, reached, stops, [step for step in way.encoding if step in later], change)
+
+
+def _way_through(reader: TraceReader, step: Step) -> Trace:
+    """Return the encoding, any transformation, and all of the decoding that a step of a training tape belongs to."""
+    onward = [step]
+    while (maker := onward[0].whole.maker) and maker.phase != "encode":
+        onward.insert(0, maker)
+    assert maker, "A decoder must be given an earlier step's result."
+    decoding = [earlier for earlier in onward if earlier.phase == "decode"][:1]
+    for later in reader.steps:
+        if later.phase == "decode" and later.whole.maker in decoding:
+            decoding.append(later)
+    net = [earlier for earlier in onward if earlier.phase == "transform"]
+    steps = [*reader.encoding_of[maker], *net, *decoding]
+    return Trace(maker.column, step.column, steps, expected=step.structure)
+
+
+def _learning_step(own: list[Step], correction: Correction) -> Step:
+    """Join the steps that lead to one comparison, or to one change of the weights, into a step of learning."""
+    shown = next((step for step in reversed(own) if step.phase == "encode"), own[0])
+    step = Step("learn", shown.column, shown.structure, shown.path, correction=correction, title="Learn")
+    step.include(own)
+
+    encoding, reached = correction.way.encoding, correction.reached
+    count = sum(earlier in reached for earlier in encoding)
+    if len(correction.judged) > 1:
+        reach = "flow back through the encoder" if count else "flow back as far as the frozen encoder"
+        step.caption = f"The errors of all the steps are added up, {reach}, and change the weights once."
         return step
-
-    def input_names(self, cycle: Cycle, structure: Structure) -> list[str]:
-        names = []
-        for entering in cycle.inputs:
-            match entering:
-                case Heard(_, path):
-                    names.append(word_at(structure, path))
-                case Copied(_, _, path):
-                    names.append(self.pattern_name(cycle.column, structure, path))
-                case Blank(_, name):
-                    names.append(name)
-        return names
-
-
-def part_at(structure: Structure, path: Path) -> str | Structure:
-    """The word or the subtree that a path leads to. Where there is none, a stop marker stands."""
-    part: str | Structure = structure
-    for child in path:
-        if not 0 <= child < len(part):
-            return STOP
-        part = part[child]
-    return part
-
-
-def word_at(structure: Structure, path: Path) -> str:
-    return str(part_at(structure, path))
+    if not count:
+        reach = "corrects it alone" if len(reached) == 1 else "flows back no further than the net"
+        reach += ", as the encoder is frozen"
+    elif count == len(encoding):
+        reach = "flows all the way back"
+    elif count == 1:
+        reach = "flows back through one step of the encoder"
+    else:
+        reach = "flows back through every step that led here"
+    [judged] = correction.judged
+    targets = phrases([part.target for part in judged.outputs if part.target])
+    step.caption = f"The {judged.actor} should give {targets}; the error {reach}."
+    return step

@@ -1,25 +1,58 @@
-"""What the picture shows at one step of the stepper."""
+"""A trace: one item's way through a network, step by step. Every view that steps draws from this."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
-
-import numpy as np
 
 from raamsim.data.trees import Path, Structure
 from raamsim.engine.layers import Floats, Layer, Weights
 from raamsim.engine.learner import Change
-from raamsim.engine.program import trace
-from raamsim.engine.tape import Applied
-from raamsim.models.common.decoding import STOP, Word
-from raamsim.models.common.events import Gated, as_shown
+from raamsim.engine.program import Item
+from raamsim.models.common.decoding import Word
 from raamsim.models.common.groups import Group, Place
-from raamsim.models.common.network import Network
 
-_TERMS_SHOWN = 4
+
+@dataclass(eq=False)
+class Label:
+    """A word that goes in or comes out, or a mark in a word's place, such as the start mark.
+
+    `word` is what the network knows it by, `text` is what a picture shows, and `phrase` is what a sentence calls it.
+    """
+
+    word: str
+    text: str
+    phrase: str
+    is_mark: bool = False
+    reading: Word | None = None  # If it came out: how sure the network is of it.
+    target: Label | None = None
+    is_wrong: bool = False
+
+
+@dataclass(eq=False)
+class Pattern:
+    """A vector that passes from step to step. `text` says what it holds, and `phrase` is what a sentence calls it."""
+
+    values: Floats
+    text: str = ""
+    phrase: str = ""
+    maker: Step | None = None  # The step that it came from. A fixed pattern has none.
+    place: Place | None = None  # The units on which it was made.
+    target: Pattern | None = None
+    is_wrong: bool = False
+
+    @property
+    def is_encoded(self) -> bool:
+        """Whether an encoder made it."""
+        return self.maker is not None and self.maker.phase == "encode"
+
+
+Part = Label | Pattern
 
 
 class Sum(NamedTuple):
-    """How a group's units got their values."""
+    """One use of a layer: its input, each unit's weighted sum, and each unit's activation."""
 
     layer: Layer
     weights: Weights
@@ -36,96 +69,137 @@ class Move(NamedTuple):
     destination: Place
 
 
-class Gating(NamedTuple):
-    """The numbers of one turn of a gated cell. The states and the proposal are as shown, from 0 to 1."""
-
-    layer: Layer
-    column: str
-    word: str
-    code: Floats
-    before: Floats
-    reset: Floats
-    update: Floats
-    proposal: Floats
-    after: Floats
-
-
-@dataclass
+@dataclass(eq=False)
 class Step:
-    """`marked` is a path in the tree, or a word's place. `film` has each cycle's name and pattern so far."""
+    """One use of an encoder, a decoder or a layer of a transformation net, or else one step of learning."""
 
     phase: Literal["encode", "transform", "decode", "learn"]
-    title: str
-    text: str
     column: str
-    structure: Structure
-    marked: Path | None = None
+    structure: Structure = ()  # The item or, while it is being decoded, as much of it as has come out.
+    path: Path | None = None  # Where in that structure this step works.
+    inputs: list[Part] = field(default_factory=list)
+    outputs: list[Part] = field(default_factory=list)
+    guess: Label | None = None  # What the network would answer from this step's result.
+
+    # The numbers inside the step.
     units: dict[Group, Floats] = field(default_factory=dict)
     sums: dict[Group, Sum] = field(default_factory=dict)
-    labels: dict[Place, str] = field(default_factory=dict)
+    inner: dict[str, Floats] = field(default_factory=dict)
+    holds: dict[Place, Part] = field(default_factory=dict)
     moves: list[Move] = field(default_factory=list)
-    film: list[tuple[str, Floats]] = field(default_factory=list)
-    words: list[Word] = field(default_factory=list)
-    gatings: list[Gating] = field(default_factory=list)
-    # For a learning step: each compared group's target and its error after the tolerances, the weight change,
-    # and its stretch of the tape.
+
+    # For learning: each compared group's target, and its error after any tolerance.
     targets: dict[Group, tuple[Floats, Floats]] = field(default_factory=dict)
-    change: Change | None = None
-    events: list[object] = field(default_factory=list)
+    correction: Correction | None = None
 
-    def show(self, network: Network, event: Applied, frame: Floats, weights: Weights | None = None) -> Sum:
-        """Take a layer's numbers from the frame in which the engine played it."""
-        link = network.link(event.layer)
-        source, net, output = event.source.of(frame), event.net.of(frame), event.output.of(frame)
-        self.units[link.source] = source
-        self.units[link.target] = output
-        self.sums[link.target] = Sum(event.layer, weights or network.weights, source, net, output)
-        return self.sums[link.target]
+    # The words for it.
+    actor: str = ""  # What does the work, such as "encoder".
+    letter: str = ""  # What its disc says.
+    job: str = ""  # What the actor does each time, if it is used more than once.
+    title: str = ""
+    caption: str = ""
+    detail: str = ""
 
-    def show_gates(self, network: Network, event: Gated, frame: Floats) -> None:
-        words = [*network.language(event.column).vocabulary.words, STOP]
-        word = words[int(event.word.of(frame).argmax())]
-        code, reset, update = (vector.of(frame) for vector in (event.code, event.reset, event.update))
-        before, proposal, after = (as_shown(vector.of(frame)) for vector in (event.before, event.proposal, event.after))
-        self.units[network.space(event.column)] = after
-        self.gatings = [Gating(event.layer, event.column, word, code, before, reset, update, proposal, after)]
+    @property
+    def whole(self) -> Pattern:
+        """The representation that an encoder makes, or that a decoder or a net is given."""
+        patterns = self.outputs[::-1] if self.phase == "encode" else self.inputs
+        return next(part for part in patterns if isinstance(part, Pattern))
 
-    def show_any(self, network: Network, event: object, frame: Floats) -> None:
-        """An event that has no numbers is passed over."""
-        if isinstance(event, Applied):
-            self.show(network, event, frame)
-        elif isinstance(event, Gated):
-            self.show_gates(network, event, frame)
+    @property
+    def parts(self) -> list[Part]:
+        """What an encoder makes the whole from, or what a decoder or a net makes from the whole."""
+        return self.inputs if self.phase == "encode" else self.outputs
 
-    def play(self, network: Network, layer: Layer, vector: Floats) -> Sum:
-        """Send a vector through one layer, and show that."""
-        item = network.chain([layer]).items[0]
-        [event] = [event for event in item[0].events if isinstance(event, Applied)]
-        return self.show(network, event, trace(network.constants, item, network.weights, vector))
+    @property
+    def label(self) -> Label | None:
+        """The first word among the parts."""
+        return next((part for part in self.parts if isinstance(part, Label)), None)
 
-    def label(self, group: Group, parts: list[str]) -> None:
-        for number, part in enumerate(parts):
-            self.labels[Place(group, number)] = part
+    @property
+    def pattern(self) -> Pattern | None:
+        """The first pattern among the parts."""
+        return next((part for part in self.parts if isinstance(part, Pattern)), None)
+
+    @property
+    def words(self) -> list[Word]:
+        """The readings of the words that come out, or else of the guess."""
+        return [part.reading for part in (*self.outputs, self.guess) if isinstance(part, Label) and part.reading]
+
+    @property
+    def layer(self) -> Layer:
+        """The first layer that the step uses. Steps that have the same one use the same weights."""
+        return next(iter(self.sums.values())).layer
+
+    @property
+    def text(self) -> str:
+        """The caption, and then the detail."""
+        return f"{self.caption} {self.detail}".strip()
+
+    def include(self, steps: Sequence[Step]) -> None:
+        """Add the numbers of some other steps, to show them all in one diagram. A later step's replace an earlier's."""
+        for step in steps:
+            self.units |= step.units
+            self.sums |= step.sums
+            self.holds |= step.holds
+            self.targets |= step.targets
 
 
-def formula(network: Network, group: Group, unit: int, summed: Sum) -> str:
-    """A unit's sum with the real numbers in it, largest terms first."""
-    weights = summed.weights.matrix(summed.layer)[unit]
-    bias = float(summed.weights.bias(summed.layer)[unit])
-    products = weights * summed.source
-    order = np.argsort(-np.abs(products))
-    terms = [f"{weights[at]:+.2f}×{summed.source[at]:.2f}" for at in order[:_TERMS_SHOWN]]
-    rest = order[_TERMS_SHOWN:]
-    if len(rest):
-        terms.append(f"{products[rest].sum():+.2f} ({len(rest)} more)")
-    terms.append(f"{bias:+.2f} (bias)")
-    for wire in network.wires:
-        if wire.destination == group and not wire.is_copy:
-            # Adding 0 turns -0.00 into +0.00.
-            fixed = round(float(summed.net[unit] - products.sum() - bias), 2) + 0
-            terms.append(f"{fixed:+.2f} ({wire.origin.label})")
-    total = " ".join(f"{term[0]} {term[1:]}" for term in terms).removeprefix("+ ")
-    squash = "softmax" if network.is_softmax(summed.layer) else "logistic"
-    result = f"{summed.output[unit]:.2f}" if summed.weights.alive(summed.layer)[unit] else "0, as it is lesioned"
-    line = f"{squash}( {total} ) = {squash}({summed.net[unit]:.2f}) = {result}".replace("-", "−")
-    return f"{group.label}, {group.unit_name(unit)}:  {line}"
+@dataclass(eq=False)
+class Trace:
+    """The steps that lead from the `source` column to the `target` column, or the steps of learning one item."""
+
+    source: str
+    target: str
+    steps: list[Step]
+    notes: dict[Part, list[str]] = field(default_factory=dict)  # Remarks on some parts, such as on a mistake.
+    expected: Structure = ()  # What should come out or, if the data doesn't say, what did.
+    ran_away: bool = False
+    measure: str = "activation"  # What the number beside each word of a reading is: this, or "distance".
+    training_item: Item | None = None  # The tape that is learned from, if these are steps of learning.
+
+    @property
+    def is_learning(self) -> bool:
+        return self.training_item is not None
+
+    def in_phase(self, phase: str) -> list[Step]:
+        return [step for step in self.steps if step.phase == phase]
+
+    @property
+    def encoding(self) -> list[Step]:
+        return self.in_phase("encode")
+
+    @property
+    def net(self) -> list[Step]:
+        return self.in_phase("transform")
+
+    @property
+    def decoding(self) -> list[Step]:
+        return self.in_phase("decode")
+
+    @property
+    def start(self) -> Pattern:
+        """The encoder's pattern that the net, or else the decoder, is given. That is usually the encoder's last."""
+        return (self.net or self.decoding)[0].whole
+
+
+@dataclass(eq=False)
+class Correction:
+    """What happens in a step of learning: the errors of the `judged` steps flow back along `way`."""
+
+    way: Trace
+    judged: list[Step]
+    reached: dict[Step, int]  # Each step that the error reaches, with its distance from a judged step.
+    stops: list[Pattern]  # The error gets as far as these, but not into the steps that made them.
+    to_come: list[Step]  # The steps of the way that haven't been taken yet.
+    change: Change
+
+    @property
+    def moving_target(self) -> Pattern | None:
+        """The encoder's pattern that is a target in this step, if one is."""
+        targets = (part.target for part in self.judged[0].outputs if isinstance(part, Pattern))
+        return next((target for target in targets if target and target.is_encoded), None)
+
+    @property
+    def reaches_encoder(self) -> bool:
+        return any(step.phase == "encode" for step in self.reached)

@@ -3,6 +3,7 @@
 from raamsim.data.corpus import ItemSource
 from raamsim.models.common.kind import Measurements, NetworkKind
 from raamsim.models.feedforward.narrator import FeedForwardNarrator
+from raamsim.models.common.kind import Measurements, NetworkKind, Source
 from raamsim.models.feedforward.network import FeedForward, FeedForwardSpec
 
 
@@ -33,6 +34,5 @@ FEED_FORWARD = NetworkKind(
     spec=FeedForwardSpec,
     network=FeedForward,
     tasks=("answer",),
-    narrator=FeedForwardNarrator,
     measure=measure,
 )

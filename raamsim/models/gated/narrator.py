@@ -1,68 +1,54 @@
-"""What the stepper says about a gated encoder-decoder."""
+"""What a gated encoder-decoder adds to a trace: a decoder that is fed its own last word."""
 
 import numpy as np
 
-from raamsim.data.trees import Path, Structure
 from raamsim.engine.layers import Layer
-from raamsim.engine.program import trace
-from raamsim.models.common.decoding import STOP, Decoding
-from raamsim.models.common.events import Cycle
-from raamsim.models.common.narrator import RAN_AWAY, Narrator
+from raamsim.models.common.decoding import STOP, Pop
+from raamsim.models.common.narrator import Narrator, phrases
 from raamsim.models.common.network import Query
-from raamsim.models.common.trace import Step
+from raamsim.models.common.trace import Label, Step
+from raamsim.models.common.trace_reader import START, TraceReader
 from raamsim.models.gated.network import GatedNetwork
-
-_GATES = "Two gates read it and the old state, and decide how much of each unit is consulted, and replaced."
 
 
 class GatedNarrator(Narrator):
     network: GatedNetwork
-    cycle_title = "Encode"
+    encoding_title = "Encode"
 
     def layer_title(self, layer: Layer) -> str:
-        encoders = [direction.encoder for direction in self.network.directions.values()]
-        is_encoder = any(layer in (cell.codes, cell.gates, cell.proposal) for cell in encoders)
+        is_encoder = any(layer in direction.encoder for direction in self.network.directions.values())
         return "gated encoder" if is_encoder else "gated decoder"
 
-    def pattern_name(self, column: str, structure: Structure, path: Path) -> str:
-        return f"“{self.network.language(column).show(structure[: path[0] + 1])}”"
+    def short_title(self, layer: Layer) -> str:
+        titles = {}
+        for direction in self.network.directions.values():
+            for cell in (direction.encoder, direction.decoder):
+                titles |= {cell.codes: "codes", cell.gates: "gates", cell.proposal: "proposal"}
+        return titles.get(layer, "read-out")
 
-    def explain(self, step: Step, cycle: Cycle, query: Query) -> None:
-        step.text = f'The learned code of "{query.structure[cycle.number]}" enters. {_GATES}'
+    def name_actor(self, step: Step) -> None:
+        super().name_actor(step)
+        if step.phase == "decode":
+            step.job = "is fed its last word, and gives the next"
 
-    def explain_learning(self, step: Step, events: list[object], wanted: list[str]) -> None:
-        word = "the end mark" if wanted[0] == STOP else f'"{wanted[0]}"'
-        step.title, step.text = "Compare", f"Fed the right last word, the decoder should give {word}."
+    def explain_encoding(self, step: Step, is_last: bool) -> None:
+        super().explain_encoding(step, is_last)
+        step.detail = "Two gates decide how much of each unit of the old state is consulted, and how much is replaced."
 
-    def decoding_steps(self, query: Query, decoding: Decoding, last: Step) -> list[Step]:
-        network, column, pops = self.network, query.route.target, decoding.pops()
-        words, item = network.words_of(column), network.turn_of(query.route).items[0]
+    def play_decoder(self, reader: TraceReader, query: Query, step: Step, pop: Pop) -> None:
+        fed = (reader.steps and reader.steps[-1].label) or Label(STOP, *START, is_mark=True)
+        step.inputs.append(fed)
+        given = np.concatenate([np.array(self.network.words_of(step.column)) == fed.word, 2 * pop.input - 1])
+        reader.play(self.network.turn_of(query.route).items[0], step, given.astype(np.float32))
+
+    def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
         said: list[str] = []
-        steps: list[Step] = []
-        for number, pop in enumerate(pops):
-            word, fed = pop.words[0], said[-1] if said else STOP
-            assert word
-            given = np.concatenate([np.array(words) == fed, 2 * pop.input - 1]).astype(np.float32)
-            frame = trace(network.constants, item, network.weights, given)
-            if word.text != STOP:
-                said.append(word.text)
-            feeding = f'Fed "{fed}"' if number else "Fed a start mark"
-            giving = "the end mark" if word.text == STOP else f'"{word.text}"'
-            text = f"{feeding}, the decoder changes its state, and then finds {giving} the likeliest word."
-            step = Step("decode", f"Decode {number + 1} of {len(pops)}", text, column, tuple(said), (number,))
-            for event in item[0].events:
-                step.show_any(network, event, frame)
-            step.words = [word]
-            step.film = [*(steps[-1].film if steps else []), (f"state {number}", pop.input)]
-            steps.append(step)
-        if decoding.ran_away[0]:
-            steps[-1].text += RAN_AWAY
-        return steps
-
-    def overview(self, query: Query, cycle: int | None = None) -> Step:
-        """A turn of the encoder, and the decoder's first turn from there."""
-        encoding = self.encoding_steps(query)
-        step = encoding[-1 if cycle is None else min(cycle, len(encoding) - 1)]
-        decoding = self.network.decode(query.route, step.units[self.network.state][None], most_cycles=1)
-        step.gatings += self.decoding_steps(query, decoding, step)[0].gatings
-        return step
+        for number, step in enumerate(steps):
+            assert step.label
+            deed = "gives the end mark, so the sentence is complete"
+            if step.label.word != STOP:
+                said.append(step.label.word)
+                deed = f"gives {step.label.phrase}, and is fed that word and its own state for its next step"
+            step.structure, step.path = tuple(said), (number,)
+            step.caption = f"The {step.actor} {deed}."
+            step.detail = f"It was fed {phrases(step.inputs[1:])}, and it gives the likeliest word from its new state."

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from raamsim.engine.layers import Layer
+from raamsim.engine.layers import Floats, Layer
 from raamsim.engine.tape import Table, Tape, Vector
-from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Gated, Heard
+from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Heard, Inner, Produced, Reused
 from raamsim.models.common.groups import Group, Place
 
 # The state runs from -1 to 1. Every view shows it from 0 to 1, so the state that it starts from looks like this.
@@ -31,6 +31,11 @@ class Direction(NamedTuple):
     read_out: Layer
 
 
+def as_shown(signed: Floats) -> Floats:
+    """Rescale a state, which runs from -1 to 1, to run from 0 to 1 like any other representation."""
+    return signed * 0.5 + 0.5
+
+
 def take_turn(tape: Tape, cell: Cell, word: Vector, state: Vector) -> Vector:
     """The next state: unit by unit, somewhere between the old one and a proposal."""
     code = tape.apply(cell.codes, word, squash="none")
@@ -39,7 +44,9 @@ def take_turn(tape: Tape, cell: Cell, word: Vector, state: Vector) -> Vector:
     proposal = tape.apply(cell.proposal, tape.join(code, tape.product(reset, state)), squash="tanh")
     change = tape.product(update, tape.mix(1, proposal, -1, state))
     after = tape.mix(1, state, 1, change)
-    tape.record(Gated(cell.proposal, cell.column, word, code, state, reset, update, proposal, after))
+    for name, vector in {"code": code, "reset": reset, "update": update, "proposal": proposal}.items():
+        tape.record(Inner(name, vector))
+    tape.record(Produced(after, is_signed=True))
     tape.steps += 1
     return after
 
@@ -64,6 +71,8 @@ def learn_to_decode(tape: Tape, direction: Direction, state: Vector, length: int
     for number in range(length + 1):
         wanted = Cycle(cell.column, number, (number,), (Heard(Place(cell.word_units), (number,)),))
         tape.record(Decoded(cell.column, wanted))
+        tape.record(Reused(state))
+        tape.record(Heard(Place(cell.word_units), (number - 1,)))
         state = take_turn(tape, cell, word, state)
         chances = tape.apply(direction.read_out, state, softmax=True)
         word = tape.fetch(cell.words, first_slot + number + 1)

@@ -7,18 +7,18 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QHideEvent
 
 from raamsim.analysis.answers import Answer, answer
-from raamsim.analysis.unrolling.answering import unroll
-from raamsim.analysis.unrolling.turns import Unrolling
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, shrunk
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import headline_score
-from raamsim.gui.views.unrolled.layouts import lay_out, without_runaway
-from raamsim.gui.views.unrolled.picture import Artist, camera_for, fits
+from raamsim.gui.views.unrolled.view import picture_of, without_runaway
+from raamsim.gui.views.unrolled.picture import PicturePainter, camera_for, fits
 from raamsim.gui.widgets.controls import button
 from raamsim.models.common.network import Network
+from raamsim.models.common.trace import Trace
+from raamsim.models.registry import narrator_of
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import as_usual_network
@@ -36,11 +36,11 @@ _SIDE_LINES = 13
 _SHRINKING = 0.72
 
 
-class _Half(NamedTuple):
+class _Row(NamedTuple):
     document: Document
     network: Network
     given: Answer
-    unrolling: Unrolling
+    trace: Trace
     score: str
 
 
@@ -55,7 +55,7 @@ class BesideView(DrawnView):
         self.raam: Document | None = None
         self._made_for: object = None
         self._problem = ""
-        self._halves: list[_Half] = []
+        self._halves: list[_Row] = []
         self.train_button = button("Train the RAAM", "With the defaults for imported data", self._toggle_training)
         self.arrange(self.canvas, self.train_button, None)
 
@@ -75,7 +75,11 @@ class BesideView(DrawnView):
         self.raam.setParent(self)
         self.raam.weights_changed.connect(self.invalidate)
 
-    def show_raam(self, snapshot: Snapshot) -> None:
+    @property
+    def second_run(self) -> Snapshot | None:
+        return self.raam.snapshot if self.raam and self.raam.snapshot.is_trained else None
+
+    def show_second_run(self, snapshot: Snapshot) -> None:
         """Take a RAAM that was trained earlier, if it has the same items, split and routes as the one here."""
         if self.raam and _task_of(snapshot.network) == _task_of(self.raam.network):
             self.raam.take_on(snapshot)
@@ -87,7 +91,7 @@ class BesideView(DrawnView):
         self.train_button.setText("Pause the RAAM" if self.raam.is_training else "Train the RAAM")
         self._halves = [self._half_of(document) for document in (self.raam, self.document)]
 
-    def _half_of(self, document: Document) -> _Half:
+    def _half_of(self, document: Document) -> _Row:
         network, current = document.network, self.document.current
         ends = current.route.source, current.route.target
         query = current._replace(route=next(own for own in network.routes if (own.source, own.target) == ends))
@@ -96,22 +100,22 @@ class BesideView(DrawnView):
             if half.network is network and half.given.query == query:  # Mostly, only one of the two is training.
                 return half._replace(score=score)
         given = answer(network, query)
-        return _Half(document, network, given, without_runaway(unroll(network, given), given), score)
+        return _Row(document, network, given, without_runaway(document.trace_of(query)), score)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         if self._problem:
             painter.paragraph(rect, self._problem)
             return
         em, room = painter.em, draw_headline(painter, rect, _STAYED)
-        for at, (document, _, given, unrolling, score) in enumerate(self._halves):
+        for at, (document, _, _, trace, score) in enumerate(self._halves):
             half = band(room, at * room.height() / 2, room.height() / 2 - em * 0.3)
             side = cut(half, right=half.width() - em * _SIDE_LINES)
             view = cut(half, left=side.width() + em * 0.5)
-            scene = lay_out(painter, view, document, unrolling, given, is_compact=True)
+            picture = picture_of(painter, view, document, trace, is_compact=True)
             least = em * _SHRINKING
-            with shrunk(painter, view, partial(self._may_fill, scene.bounds, least)) as place:
-                camera = camera_for(scene.bounds, place, least, scene.placed[unrolling.start].rect.center())
-                Artist(painter, scene, camera, place, len(unrolling.turns)).draw([], None, [])
+            with shrunk(painter, view, partial(self._may_fill, picture.bounds, least)) as place:
+                camera = camera_for(picture.bounds, place, least, picture.middle)
+                PicturePainter(painter, picture, camera, place, {}).draw()
             painter.box(cut(half, left=-em, right=view.width()), painter.theme.canvas)
             title, description = _DESCRIPTIONS[at]
             used = painter.paragraph(side, title, bold=True) + em * 0.2

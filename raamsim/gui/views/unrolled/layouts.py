@@ -1,95 +1,69 @@
-"""From an unrolling to a scene: the colours and names that it has in this run, and the layout that suits it."""
-
-from dataclasses import replace
+"""The two usual layouts of the unrolled picture: sentences in two rows, and trees side by side."""
 
 from PySide6.QtCore import QPointF, QRectF
 
-from raamsim.analysis.answers import Answer
-from raamsim.analysis.unrolling.captions import glosses, noun_for
-from raamsim.analysis.unrolling.turns import Label, Part, Pattern, Turn, Unrolling
 from raamsim.data.trees import leaves
-from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, FigurePainter
+from raamsim.gui.drawing.painter import CENTRE, RIGHT
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.drawing.tiles import tile_shape
 from raamsim.gui.views.unrolled.picture import (
     DISC_RADIUS,
     GAP,
-    GIVEN,
+    MOST_NUMBERED_CELLS,
     NOTE_PITCH,
+    NOTE_SIZE,
     WORD_SIZE,
-    Answers,
+    Annotation,
+    AnswerBars,
     Disc,
-    Note,
-    Scene,
-    Setting,
-    camera_for,
+    Picture,
     centred,
-    letter_of,
     tile_rect,
 )
+from raamsim.models.common.trace import Label, Part, Pattern, Step
 from raamsim.models.registry import narrator_of
 
-
-def without_runaway(whole: Unrolling, answer: Answer, step: int | None = None) -> Unrolling:
-    """Nonsense without end is cut to about the length that it should have, unless `step` lies further on."""
-    if not answer.ran_away:
-        return whole
-    stepped = 0 if step is None else step + 1 - len(whole.encoding) - len(whole.net)
-    return replace(whole, decoding=whole.decoding[: max(len(whole.encoding), stepped)])
-
-
-def lay_out(
-    painter: FigurePainter,
-    view: QRectF,
-    document: Document,
-    unrolling: Unrolling,
-    answer: Answer,
-    is_learning: bool = False,
-    is_compact: bool = False,
-) -> Scene:
-    network, theme = document.network, painter.theme
-    narrator, expected = narrator_of(network), answer.expected
-    lexicon = document.scenario.lexicons.get(network.spec.lexicon_names.get(unrolling.source, ""))
-    setting = Setting(
-        width_of=lambda text: painter.width(text, 2, True) / 2 / painter.em,
-        source_colour=theme.colour(network.colour(unrolling.source)),
-        target_colour=theme.colour(network.colour(unrolling.target)),
-        ink=theme.ink,
-        wrong_colour=theme.bad,
-        strong_shade=look().opposite,
-        source_noun=noun_for(network, unrolling.source),
-        target_noun=noun_for(network, unrolling.target),
-        title_of=lambda turn: narrator.layer_title(turn.layer),
-        is_learning=is_learning,
-        is_compact=is_compact or is_learning,
-        is_forward=network.decodes_forward,
-        glosses={} if is_learning else glosses(lexicon),
-        aspect=view.width() / view.height(),
-        expected_words=network.language(unrolling.target).notation.split(expected[0])
-        if expected
-        else leaves(answer.structure),
-    )
-    scene = _scene_for(unrolling, setting)
-    if painter.is_slide:
-        # Its notes can't be as small as they would like, so they need more room.
-        scale = camera_for(scene.bounds, view, painter.em, QPointF()).m11()
-        least = painter.width("notes", 0.01) / painter.width("notes") * painter.em / scale
-        if least > setting.note_size:
-            return _scene_for(unrolling, setting._replace(note_size=least, strong_shade=""))
-    return scene
-
-
-def _scene_for(unrolling: Unrolling, setting: Setting) -> Scene:
-    is_tree_in, is_tree_out = setting.source_noun == "tree", setting.target_noun == "tree"
-    if is_tree_in or is_tree_out or setting.source_noun == "word":
-        return lay_out_trees(unrolling, setting, is_tree_in, is_tree_out)
-    return RowsLayout(unrolling, setting).lay_out()
-
-
 _FLOW_LENGTH, _ERROR_FLOW_LENGTH = 0.75, 1.1
-_WORD_DISTANCE = 1.95  # From a disc's centre to its word's.
 _WIDEST_WORD, _WIDEST_NOTE = 7.0, 10.0
+
+
+def lay_out(picture: Picture) -> None:
+    """Fill a picture with the layout that suits its trace. A network that reads only one word is drawn as a tree."""
+    trace = picture.trace
+    is_one_word = [len(step.inputs) for step in trace.encoding] == [1]
+    if is_one_word or _is_tree(picture, trace.source) or _is_tree(picture, trace.target):
+        _lay_out_trees(picture)
+    else:
+        _Rows(picture).lay_out()
+
+
+def _is_tree(picture: Picture, column: str) -> bool:
+    return bool(picture.network.language(column).valence)
+
+
+def _whole_title(picture: Picture) -> str:
+    return f"the whole {narrator_of(picture.network).noun(picture.trace.source)}"
+
+
+def _size_note(picture: Picture, pattern: Pattern) -> str:
+    """Say how many numbers a pattern has and, if there is room, how a high one looks."""
+    size = len(pattern.values)
+    is_short = size <= MOST_NUMBERED_CELLS or picture.note_size > NOTE_SIZE
+    return f"in {size} numbers" if is_short else f"{size} numbers, {look().opposite} = high"
+
+
+def _add_net(picture: Picture, centre: QPointF) -> None:
+    """Add one disc for the transformation net, however many layers it has. Its input and result are placed."""
+    first, *later = net = picture.trace.net
+    disc = picture.add_disc(first, centre, picture.theme.ink)
+    disc.steps.extend(later)
+    picture.join(first, disc, first.whole)
+    picture.join(net[-1], disc, net[-1].outputs[0])
+
+
+# Sentences.
+
+_WORD_DISTANCE = 1.95  # From a disc's centre to its word's.
 _WHOLE_SCALE, _LESSER_WHOLE_SCALE = 1.7, 1.35
 _KEYS_HEIGHT, _KEY_PITCH = 3.9, 1.65
 _ANSWERS_WIDTH, _MOST_ANSWERS = 7.5, 3
@@ -98,173 +72,160 @@ _RETURN_GAP = 4.4  # With room for the way back to the left.
 _NAME_WORDS = 3
 
 
-class RowsLayout:
-    """The last turn of the encoder is at the origin."""
+class _Rows:
+    """Puts the encoder's steps in one row, with the last at the origin, and the decoder's in a row beneath."""
 
-    def __init__(self, unrolling: Unrolling, setting: Setting) -> None:
-        self.unrolling, self.setting = unrolling, setting
-        self.scene = Scene(setting)
-        self.whole = unrolling.encoding[-1].whole
+    def __init__(self, picture: Picture) -> None:
+        self.picture, self.trace = picture, picture.trace
+        trace = picture.trace
+        self.whole = trace.encoding[-1].whole
         self.tile = tile_rect(self.whole)
-        words = [turn.label.text for turn in unrolling.encoding if turn.label] + setting.expected_words
-        widest = min(max(map(setting.width_of, words)) * WORD_SIZE, _WIDEST_WORD)
-        flow = _ERROR_FLOW_LENGTH if setting.is_learning else _FLOW_LENGTH
+        # A decoder that is fed words gives the first word first, so its row runs from left to right.
+        self.is_forward = any(isinstance(part, Label) for step in trace.decoding for part in step.inputs)
+        # Making room for the expected words keeps the picture still while wrong ones come and go.
+        words = [step.label.text for step in trace.encoding if step.label] + leaves(trace.expected)
+        widest = min(max(map(picture.text_width, words)), _WIDEST_WORD)
+        flow = _ERROR_FLOW_LENGTH if picture.correction else _FLOW_LENGTH
         self.pitch = max(self.tile.width() + 2 * (DISC_RADIUS + flow), widest + 0.6)
-        self.scale = _LESSER_WHOLE_SCALE if unrolling.net or setting.is_compact else _WHOLE_SCALE
-        between = _COMPACT_GAP if setting.is_compact else _KEYS_HEIGHT + 2 * NOTE_PITCH
-        if setting.is_forward:
+        self.scale = _LESSER_WHOLE_SCALE if trace.net or picture.is_compact else _WHOLE_SCALE
+        between = _COMPACT_GAP if picture.is_compact else _KEYS_HEIGHT + 2 * NOTE_PITCH
+        if self.is_forward:
             between = max(between, _RETURN_GAP)
-        if unrolling.net:
+        if trace.net:
             between = max(between, self.tile.height() * (self.scale - 1) + 2 * (DISC_RADIUS + _FLOW_LENGTH))
         self.bottom_y = max(self.tile.height(), 2 * DISC_RADIUS) + between
         half_width = self.tile.width() * self.scale / 2
-        self.whole_x = DISC_RADIUS + 1.5 * flow + half_width if unrolling.net else max(half_width + 0.3, 2 * flow)
+        self.whole_x = DISC_RADIUS + 1.5 * flow + half_width if trace.net else max(half_width + 0.3, 2 * flow)
 
-    def lay_out(self) -> Scene:
-        unrolling = self.unrolling
-        self._encoder()
-        start = self.scene.placed[unrolling.start].rect.center()
-        if unrolling.net:
-            self._net(start.x())
-        # The decoder's first turn lies under the encoder's turn that made its pattern.
-        first_x = next(disc.centre.x() for disc in self.scene.discs if disc.turns[0].whole is unrolling.start)
-        for number, turn in enumerate(unrolling.decoding):
-            x = first_x - number * self.pitch
-            if self.setting.is_forward:
-                x = self.scene.discs[0].centre.x() + number * self.pitch
-            self._decoder_turn(turn, QPointF(x, self.bottom_y))
-        if not self.setting.is_compact:
+    def lay_out(self) -> None:
+        picture, trace = self.picture, self.trace
+        for number, step in enumerate(trace.encoding, 1):
+            self._encoder_step(step, (number - len(trace.encoding)) * self.pitch)
+        if trace.net:
+            x, last = picture.placed[trace.start].rect.center().x(), trace.net[-1]
+            assert last.pattern
+            rect = tile_rect(last.pattern, QPointF(x, self.bottom_y), self.scale)
+            picture.place(last.pattern, rect, picture.theme.ink, last, is_whole=True)
+            picture.add_notes_under(last.pattern, _WIDEST_NOTE)
+            _add_net(picture, QPointF(x, self.bottom_y / 2))
+        # A row that runs backward starts under the step that made its pattern.
+        assert trace.start.maker
+        first_x = picture.centre_of(trace.encoding[0] if self.is_forward else trace.start.maker).x()
+        pitch = self.pitch if self.is_forward else -self.pitch
+        for number, step in enumerate(trace.decoding):
+            self._decoder_step(step, QPointF(first_x + number * pitch, self.bottom_y), pitch)
+        if not picture.is_compact:
             self._explain()
             self._name_rows()
-        return self.scene
 
-    def _encoder(self) -> None:
-        scene, turns, colour = self.scene, self.unrolling.encoding, self.setting.source_colour
-        for number, turn in enumerate(turns):
-            x = (number + 1 - len(turns)) * self.pitch
-            disc = Disc([turn], QPointF(x, 0), "E", colour)
-            scene.discs.append(disc)
-            for part in turn.parts:
-                if isinstance(part, Label):
-                    self._word(part, QPointF(x, -_WORD_DISTANCE), colour, turn.step)
-                elif part not in scene.placed:
-                    self._tile(part, QPointF(x - self.pitch / 2, 0), colour, GIVEN)
-                scene.join(turn, disc, part, is_inward=True)
-            if turn.whole is not self.whole:
-                self._tile(turn.whole, QPointF(x + self.pitch / 2, 0), colour, turn.step)
-                scene.join(turn, disc, turn.whole, is_inward=False)
-                continue
-            centre = QPointF(self.whole_x, 0 if self.unrolling.net else self.bottom_y / 2)
-            scene.place(turn.whole, tile_rect(turn.whole, centre, self.scale), self.setting.ink, turn.step, True)
-            scene.join(turn, disc, turn.whole, False, () if self.unrolling.net else (QPointF(self.whole_x, 0),))
+    def _encoder_step(self, step: Step, x: float) -> None:
+        picture, colour, has_net = self.picture, self.picture.source_colour, bool(self.trace.net)
+        disc = picture.add_disc(step, QPointF(x, 0), colour)
+        for part in step.inputs:
+            if isinstance(part, Label):
+                self._word(part, QPointF(x, -_WORD_DISTANCE), colour, step)
+            elif part not in picture.placed:
+                self._tile(part, QPointF(x - self.pitch / 2, 0), colour)
+            picture.join(step, disc, part)
+        if step.whole is self.whole:
+            rect = tile_rect(step.whole, QPointF(self.whole_x, 0 if has_net else self.bottom_y / 2), self.scale)
+            picture.place(step.whole, rect, picture.theme.ink, step, is_whole=True)
+            picture.join(step, disc, step.whole, [] if has_net else [QPointF(self.whole_x, 0)])
+        else:
+            self._tile(step.whole, QPointF(x + self.pitch / 2, 0), colour)
+            picture.join(step, disc, step.whole)
 
-    def _net(self, x: float) -> None:
-        last = self.unrolling.net[-1]
-        [result] = last.parts
-        assert isinstance(result, Pattern)
-        rect = tile_rect(result, QPointF(x, self.bottom_y), self.scale)
-        placed = self.scene.place(result, rect, self.setting.ink, last.step, is_whole=True)
-        self.scene.add_notes_under(placed, _WIDEST_NOTE)
-        self.scene.add_net(self.unrolling, QPointF(x, self.bottom_y / 2))
-
-    def _decoder_turn(self, turn: Turn, centre: QPointF) -> None:
-        scene, colour = self.scene, self.setting.target_colour
-        disc = Disc([turn], centre, letter_of(turn, self.unrolling.decoding), colour)
-        scene.discs.append(disc)
-        given = scene.placed[turn.whole].rect.center()
+    def _decoder_step(self, step: Step, centre: QPointF, pitch: float) -> None:
+        picture, colour = self.picture, self.picture.target_colour
+        disc = picture.add_disc(step, centre, colour)
+        for fed in step.inputs:
+            # While it learns, a decoder is fed the right word instead of its own. That word is not in the picture.
+            if isinstance(fed, Label) and fed in picture.placed:
+                picture.join(step, disc, fed, [QPointF(centre.x() - 1, picture.placed[fed].rect.top() - GAP)])
+        given = picture.placed[step.whole].rect.center()
         corners = [] if given.y() > centre.y() - GAP else [QPointF(given.x(), centre.y())]
-        onward = QPointF(self.pitch / 2 if self.setting.is_forward else -self.pitch / 2, 0)
-        if self.setting.is_forward and corners:
+        if self.is_forward and corners:
             y, left = centre.y() - self.tile.height() / 2 - 0.5, centre.x() - 2 * _FLOW_LENGTH
             corners = [QPointF(given.x(), y), QPointF(left, y), QPointF(left, centre.y())]
-        elif self.setting.is_forward:
-            self._feed_last_word(turn, disc)
-        scene.join(turn, disc, turn.whole, True, corners)
-        for part in turn.parts:
+        picture.join(step, disc, step.whole, corners)
+        for part in step.outputs:
             if isinstance(part, Pattern):
-                self._tile(part, centre + onward, colour, turn.step)
-            elif turn.pattern:
-                self._word(part, centre + QPointF(0, _WORD_DISTANCE), colour, turn.step)
-                scene.add_notes_under(scene.placed[part], _WIDEST_NOTE)
+                self._tile(part, centre + QPointF(pitch / 2, 0), colour)
+            elif step.pattern:
+                self._word(part, centre + QPointF(0, _WORD_DISTANCE), colour, step)
             else:
-                self._answers(part, centre, turn.step)
-            scene.join(turn, disc, part, is_inward=False)
+                self._answer(part, centre, step)
+            picture.join(step, disc, part)
 
-    def _feed_last_word(self, turn: Turn, disc: Disc) -> None:
-        """While it learns, it is fed the right word instead, so nothing is drawn."""
-        last = self.scene.discs[-2].turns[0].label
-        if last and not self.setting.is_learning:
-            below = self.scene.placed[last].rect.top() - GAP
-            self.scene.join(turn, disc, last, True, [QPointF(disc.centre.x() - 1, below)])
+    def _word(self, label: Label, centre: QPointF, colour: str, step: Step) -> None:
+        width = min(self.picture.label_width(label), self.pitch - 0.3)
+        self.picture.place(label, centred(centre, width, WORD_SIZE), colour, step)
+        self.picture.add_notes_under(label, _WIDEST_NOTE)
 
-    def _word(self, label: Label, centre: QPointF, colour: str, step: int) -> None:
-        width = min(self.scene.label_width(label), self.pitch - 0.3)
-        self.scene.place(label, centred(centre, width, WORD_SIZE), colour, step)
-
-    def _tile(self, pattern: Pattern, centre: QPointF, colour: str, step: int) -> None:
-        """Its name stands on the side that faces the other row."""
-        scene = self.scene
-        placed = scene.place(pattern, tile_rect(pattern, centre), colour, step)
-        if pattern is self.unrolling.start or (self.setting.is_forward and centre.y()):
+    def _tile(self, pattern: Pattern, centre: QPointF, colour: str) -> None:
+        """Place a tile, with its name on the side that faces the other row."""
+        picture, rect, is_lower = self.picture, tile_rect(pattern, centre), centre.y() > 0
+        picture.place(pattern, rect, colour, pattern.maker)
+        if pattern is self.trace.start or (self.is_forward and is_lower):
             return
-        offset = placed.rect.height() / 2 + GAP + NOTE_PITCH / 2
-        beside = centre + QPointF(0, -offset if centre.y() else offset)
-        if pattern.notes:
-            scene.add_note(
-                pattern.notes[0], beside, self.pitch + (2 if centre.y() else 0.6), step, self.setting.wrong_colour
-            )
+        offset = rect.height() / 2 + GAP + NOTE_PITCH / 2
+        beside = centre + QPointF(0, -offset if is_lower else offset)
+        if notes := picture.notes_on(pattern):
+            picture.add_note(notes[0], beside, self.pitch + (2 if is_lower else 0.6), pattern.maker, picture.theme.bad)
         else:
-            words = pattern.name.split()
-            name = " ".join(["…", *words[-_NAME_WORDS + 1 :]]) if len(words) > _NAME_WORDS else pattern.name
-            scene.add_note(name, beside, self.pitch - 0.2, step)
+            words = pattern.text.split()
+            name = " ".join(["…", *words[-_NAME_WORDS + 1 :]]) if len(words) > _NAME_WORDS else pattern.text
+            picture.add_note(name, beside, self.pitch - 0.2, pattern.maker)
 
-    def _answers(self, label: Label, disc: QPointF, step: int) -> None:
-        """The answer, at the end of the flow, and beside it a bar for each of the strongest."""
-        scene = self.scene
-        width = min(scene.label_width(label), _WIDEST_WORD)
-        centre = disc - QPointF(DISC_RADIUS + 2 * _FLOW_LENGTH + width / 2, 0)
-        placed = scene.place(label, centred(centre, width, WORD_SIZE), self.setting.target_colour, step)
-        scene.add_notes_under(placed, _WIDEST_NOTE)
+    def _answer(self, label: Label, disc: QPointF, step: Step) -> None:
+        """Place a lone answer to the left of its disc, and beside it a bar for each of the strongest answers."""
+        picture, right = self.picture, disc.x() - DISC_RADIUS - 2 * _FLOW_LENGTH
+        width = min(picture.label_width(label), _WIDEST_WORD)
+        picture.place(label, QRectF(right - width, disc.y() - WORD_SIZE / 2, width, WORD_SIZE), picture.target_colour, step)
+        picture.add_notes_under(label, _WIDEST_NOTE)
         assert label.reading
         height = NOTE_PITCH * (1 + min(len(label.reading.candidates), _MOST_ANSWERS)) * 1.15
-        left = disc.x() - DISC_RADIUS - 2 * _FLOW_LENGTH - max(width + 1, self.pitch) - _ANSWERS_WIDTH
-        scene.answers.append(Answers(label, QRectF(left, disc.y() - NOTE_PITCH, _ANSWERS_WIDTH, height), step))
+        left = right - max(width + 1, self.pitch) - _ANSWERS_WIDTH
+        picture.answers.append(AnswerBars(label, QRectF(left, disc.y() - NOTE_PITCH, _ANSWERS_WIDTH, height), step))
 
     def _name_rows(self) -> None:
-        """Each row's name stands before its first word."""
-        scene, setting, decoding = self.scene, self.setting, self.unrolling.decoding
-        firsts = [("in:", self.unrolling.encoding[0], setting.source_colour)]
+        """Write each row's name before its first word."""
+        picture, decoding = self.picture, self.trace.decoding
+        firsts = [("in:", self.trace.encoding[0], picture.source_colour)]
         if decoding and decoding[-1].pattern:
-            firsts.append(("out:", decoding[0 if setting.is_forward else -1], setting.target_colour))
-        for text, turn, colour in firsts:
-            assert turn.label
-            word = scene.placed[turn.label].rect
+            firsts.append(("out:", decoding[0 if self.is_forward else -1], picture.target_colour))
+        for text, step, colour in firsts:
+            assert step.label
+            word = picture.placed[step.label].rect
             x = word.center().x() - max(self.pitch * 0.6, word.width() / 2 + 1)
-            scene.add_note(text, QPointF(x, word.center().y()), self.pitch, GIVEN, colour)
+            picture.add_note(text, QPointF(x, word.center().y()), self.pitch, None, colour)
 
     def _explain(self) -> None:
-        """Between the rows: what the large tile is, and what E and D are."""
-        scene, setting, unrolling = self.scene, self.setting, self.unrolling
-        middle, whole = self.bottom_y / 2, scene.placed[self.whole]
-        lines = [f"the whole {setting.source_noun}", scene.size_note(self.whole)]
-        right, step = whole.rect.left() - 0.4, whole.step
-        if unrolling.net:
-            lines = [setting.title_of(unrolling.net[0]), "from one whole pattern to another"]
-            right, step = self.whole_x - DISC_RADIUS - 0.4, GIVEN
-        width = max(map(scene.note_width, lines))
+        """Say, between the rows, what the large tile is and what the discs are."""
+        picture, trace, middle = self.picture, self.trace, self.bottom_y / 2
+        lines = [_whole_title(picture), _size_note(picture, self.whole)]
+        right, step = picture.placed[self.whole].rect.left() - 0.4, self.whole.maker
+        if trace.net:
+            lines = [trace.net[0].actor, "from one whole pattern to another"]
+            right, step = self.whole_x - DISC_RADIUS - 0.4, None
+        width = max(map(picture.note_width, lines))
         for line, text in enumerate(lines):
             rect = QRectF(right - width, middle + (line - 1) * NOTE_PITCH, width, NOTE_PITCH)
-            scene.notes.append(Note(text, rect, step, RIGHT, "" if line else setting.ink, not line))
-        keys = [
-            scene.make_key("E", unrolling.encoding, setting.source_colour),
-            scene.make_key("D", unrolling.decoding, setting.target_colour),
-        ]
-        first_tile = (0.5 - len(unrolling.encoding)) * self.pitch - self.tile.width() / 2
-        left = min(first_tile, right - width - 1 - max(key.rect.width() for key in keys))
+            picture.notes.append(Annotation(text, rect, step, RIGHT, "" if line else picture.theme.ink, not line))
+        keys = _add_keys(picture)
+        first_tile = (0.5 - len(trace.encoding)) * self.pitch - self.tile.width() / 2
+        left = min(first_tile, right - width - 1 - max(key.width() for key in keys))
         for key, y in zip(keys, (middle - _KEY_PITCH / 2, middle + _KEY_PITCH / 2), strict=True):
-            key.rect.moveTo(left, y - key.rect.height() / 2)
-            scene.keys.append(key)
+            key.moveTo(left, y - key.height() / 2)
 
+
+def _add_keys(picture: Picture) -> tuple[QRectF, QRectF]:
+    """Add the keys of the encoder and the decoder, and return their rectangles."""
+    encoder = picture.add_key(picture.trace.encoding, picture.source_colour)
+    return encoder, picture.add_key(picture.trace.decoding, picture.target_colour)
+
+
+# Trees.
 
 _TILE_SCALE, _ROOT_SCALE = 0.75, 1.3
 _STEM = 0.62  # Between a disc and its own pattern.
@@ -275,73 +236,65 @@ _NARROWEST_WORD = 1.0
 _ROOT_FLOW_LENGTH, _NET_WIDTH = 1.1, 5.4
 
 
-class _Half:
-    """The encoder's tree, or the decoder's. A sentence is drawn as a tree that leans to the left."""
+class _Branches:
+    """Lays out the encoder's tree, or the decoder's. A sentence is drawn as a tree that leans to the left."""
 
-    def __init__(self, scene: Scene, turns: list[Turn], is_encoder: bool, is_tree: bool, margin: float) -> None:
-        self.margin = margin
-        self.scene, self.turns, self.is_encoder, self.is_tree = scene, turns, is_encoder, is_tree
-        self.colour = scene.setting.source_colour if is_encoder else scene.setting.target_colour
-        self.root = turns[-1] if is_encoder else turns[0]
-        self._turn_of: dict[Part, Turn] = {turn.whole: turn for turn in turns}
+    def __init__(self, picture: Picture, steps: list[Step], margin: float) -> None:
+        self.picture, self.margin = picture, margin
+        is_encoder = steps[0].phase == "encode"
+        self.is_tree = _is_tree(picture, picture.trace.source if is_encoder else picture.trace.target)
+        self.colour = picture.source_colour if is_encoder else picture.target_colour
+        self.root = steps[-1] if is_encoder else steps[0]
+        self._step_under: dict[Part, Step] = {step.whole: step for step in steps}
         self._offset: dict[Part, float] = {}  # From its parent's middle.
         self.left, self.right = self._measure_children(self.root)
 
-    def lay_out(self, turn: Turn, centre: QPointF) -> Disc:
-        scene = self.scene
-        disc = Disc([turn], centre, "E" if self.is_encoder else letter_of(turn, self.turns), self.colour)
-        scene.discs.append(disc)
-        spread = max(abs(self._offset[part]) for part in turn.parts)
+    def lay_out(self, step: Step, centre: QPointF) -> Disc:
+        """Place a step's disc and all that is beneath it, and return the disc."""
+        picture = self.picture
+        disc = picture.add_disc(step, centre, self.colour)
+        spread = max(abs(self._offset[part]) for part in step.parts)
         top = centre.y() + DISC_RADIUS + min(max(spread * _DROP_PER_SPREAD, _LEAST_DROP), _MOST_DROP)
-        for part in turn.parts:
-            below = self._turn_of.get(part)
-            step = turn.step
-            if self.is_encoder and isinstance(part, Pattern):
-                step = below.step if below else GIVEN
-            rect = self._rect(part)
-            rect.moveTo(centre.x() + self._offset[part] - rect.width() / 2, top)
-            placed = scene.place(part, rect, self.colour, step)
-            scene.join(turn, disc, part, is_inward=self.is_encoder)
-            if below:
-                lower = self.lay_out(below, QPointF(rect.center().x(), rect.bottom() + _STEM + DISC_RADIUS))
-                scene.join(below, lower, part, is_inward=not self.is_encoder)
-                self._note_beside(part, rect)
+        for part in step.parts:
+            rect, x = self._rect(part), centre.x() + self._offset[part]
+            rect.moveTo(x - rect.width() / 2, top)
+            maker = part.maker if isinstance(part, Pattern) else step
+            picture.place(part, rect, self.colour, maker)
+            picture.join(step, disc, part)
+            if below := self._step_under.get(part):
+                picture.join(below, self.lay_out(below, QPointF(x, rect.bottom() + _STEM + DISC_RADIUS)), part)
+                for note in picture.notes_on(part)[:1]:
+                    width = min(picture.note_width(note), _WIDEST_WORD)
+                    beside = QPointF(x + DISC_RADIUS + width / 2, rect.bottom() + GAP + NOTE_PITCH / 2)
+                    picture.add_note(note, beside, width, maker, picture.theme.bad)
             else:
-                scene.add_notes_under(placed, _WIDEST_WORD)
+                picture.add_notes_under(part, _WIDEST_WORD)
             if gloss := self._gloss(part):
-                scene.add_note(gloss, QPointF(rect.center().x(), rect.bottom() + NOTE_PITCH * 0.4), _WIDEST_WORD, GIVEN)
+                picture.add_note(gloss, QPointF(x, rect.bottom() + NOTE_PITCH * 0.4), _WIDEST_WORD, None)
         return disc
 
-    def _note_beside(self, part: Part, rect: QRectF) -> None:
-        if part.notes:
-            width = min(self.scene.note_width(part.notes[0]), _WIDEST_WORD)
-            centre = QPointF(rect.center().x() + DISC_RADIUS + width / 2, rect.bottom() + GAP + NOTE_PITCH / 2)
-            self.scene.add_note(
-                part.notes[0], centre, width, self.scene.placed[part].step, self.scene.setting.wrong_colour
-            )
-
     def _gloss(self, part: Part) -> str:
-        return self.scene.setting.glosses.get(part.text, "") if self.is_encoder and isinstance(part, Label) else ""
+        return self.picture.glosses.get(part.word, "") if isinstance(part, Label) and not part.reading else ""
 
     def _rect(self, part: Part) -> QRectF:
         if isinstance(part, Label):
-            return centred(QPointF(), min(self.scene.label_width(part), _WIDEST_WORD), WORD_SIZE)
+            return centred(QPointF(), min(self.picture.label_width(part), _WIDEST_WORD), WORD_SIZE)
         rows, _ = tile_shape(len(part.values))
         return tile_rect(part, scale=_TILE_SCALE if rows > 1 else 1)
 
     def _measure(self, part: Part) -> tuple[float, float]:
-        """How far it, and all beneath it, reach to the left and to the right of its middle."""
-        gloss = self.scene.note_width(self._gloss(part)) - self.margin
-        half = max(self._rect(part).width(), gloss, _NARROWEST_WORD) / 2
-        notes = min(max(map(self.scene.note_width, part.notes), default=0), _WIDEST_WORD)
-        if part not in self._turn_of:
+        """Return how far a part, and all that is beneath it, reach to the left and to the right of its middle."""
+        picture = self.picture
+        half = max(self._rect(part).width(), picture.note_width(self._gloss(part)) - self.margin, _NARROWEST_WORD) / 2
+        notes = min(max(map(picture.note_width, picture.notes_on(part)), default=0), _WIDEST_WORD)
+        if part not in self._step_under:
             return max(half, notes / 2), max(half, notes / 2)
-        left, right = self._measure_children(self._turn_of[part])
+        left, right = self._measure_children(self._step_under[part])
         return max(left, half), max(right, half, notes + DISC_RADIUS)
 
-    def _measure_children(self, turn: Turn) -> tuple[float, float]:
-        """Set them side by side, with their parent midway between the first and the last."""
-        parts = turn.parts if self.is_tree else turn.parts[::-1]
+    def _measure_children(self, step: Step) -> tuple[float, float]:
+        """Set a step's parts side by side, and return how far they reach to the left and right of their middle."""
+        parts = step.parts if self.is_tree else step.parts[::-1]
         middles, end = [], -self.margin
         for part in parts:
             left, right = self._measure(part)
@@ -352,79 +305,72 @@ class _Half:
         return middle, end - middle
 
 
-def lay_out_trees(unrolling: Unrolling, setting: Setting, is_tree_in: bool, is_tree_out: bool) -> Scene:
-    """Deep trees are spread out, to fill the width of the view."""
-    scene = _lay_out(unrolling, setting, is_tree_in, is_tree_out, _LEAST_MARGIN)
-    bounds, words = scene.bounds, sum(isinstance(part, Label) for part in scene.placed)
-    spare = bounds.height() * setting.aspect * 0.95 - bounds.width()
+def _lay_out_trees(picture: Picture) -> None:
+    """Lay out both trees. If they are deep, they are spread out to fill the width of the view."""
+    _place_trees(picture, _LEAST_MARGIN)
+    bounds, words = picture.bounds, sum(isinstance(part, Label) for part in picture.placed)
+    spare = bounds.height() * picture.aspect * 0.95 - bounds.width()
     if spare > 0:
-        margin = min(_LEAST_MARGIN + spare / (words + 2), _MOST_MARGIN)
-        scene = _lay_out(unrolling, setting, is_tree_in, is_tree_out, margin)
-    if not setting.is_compact:
-        _add_keys(scene, unrolling)
-    return scene
+        picture.clear()
+        _place_trees(picture, min(_LEAST_MARGIN + spare / (words + 2), _MOST_MARGIN))
+    if not picture.is_compact:
+        _place_tree_keys(picture)
 
 
-def _lay_out(unrolling: Unrolling, setting: Setting, is_tree_in: bool, is_tree_out: bool, margin: float) -> Scene:
-    """The encoder's root is at the origin. From there to the right: the large tile, any net, and the decoder's root."""
-    scene = Scene(setting)
-    encoder = _Half(scene, unrolling.encoding, True, is_tree_in, margin)
-    decoder = _Half(scene, unrolling.decoding, False, is_tree_out, margin) if unrolling.decoding else None
+def _place_trees(picture: Picture, margin: float) -> None:
+    """Put the encoder's root at the origin, and to its right the large tile, any net, and the decoder's root."""
+    trace = picture.trace
+    encoder = _Branches(picture, trace.encoding, margin)
+    decoder = _Branches(picture, trace.decoding, margin) if trace.decoding else None
     whole = encoder.root.whole
     tile = tile_rect(whole, scale=_ROOT_SCALE)
     apart = encoder.right + 2 * margin + (decoder.left if decoder else 0)  # From one root to the other.
     root = encoder.lay_out(encoder.root, QPointF())
-    title = f"the whole {setting.source_noun}"
-    if unrolling.net:
+    if trace.net:
         # The two large tiles stand higher than the roots, clear of the branches.
         y, x = -max(tile.height() / 2, 2 * DISC_RADIUS), _ROOT_FLOW_LENGTH + tile.width() / 2
-        apart = max(apart, 2 * x + tile.width() + _NET_WIDTH)
-        [result] = unrolling.net[-1].parts
-        assert isinstance(result, Pattern)
-        _place_whole(scene, whole, QPointF(x, y), encoder.root.step, title)
-        scene.join(encoder.root, root, whole, False, (QPointF(0, y),))
-        _place_whole(scene, result, QPointF(apart - x, y), unrolling.net[-1].step, f"a new {setting.target_noun}")
-        scene.add_net(unrolling, QPointF(apart / 2, y))
-        for line, word in enumerate(setting.title_of(unrolling.net[0]).split()):
-            scene.add_note(word, QPointF(apart / 2, y + 1 + line * NOTE_PITCH), _NET_WIDTH, GIVEN, setting.ink)
+        apart, result = max(apart, 2 * x + tile.width() + _NET_WIDTH), trace.net[-1].pattern
+        assert result
+        _place_whole(picture, whole, QPointF(x, y), _whole_title(picture))
+        picture.join(encoder.root, root, whole, [QPointF(0, y)])
+        _place_whole(picture, result, QPointF(apart - x, y), f"a new {narrator_of(picture.network).noun(trace.target)}")
+        _add_net(picture, QPointF(apart / 2, y))
+        for line, word in enumerate(trace.net[0].actor.split()):
+            picture.add_note(word, QPointF(apart / 2, y + 1 + line * NOTE_PITCH), _NET_WIDTH, None, picture.theme.ink)
         first, corners = QPointF(apart, 0), [QPointF(apart, y)]
     else:
         apart = max(apart, tile.width() + 2 * (DISC_RADIUS + _ROOT_FLOW_LENGTH))
-        _place_whole(scene, whole, QPointF(apart / 2, 0), encoder.root.step, title)
-        scene.join(encoder.root, root, whole, is_inward=False)
+        _place_whole(picture, whole, QPointF(apart / 2, 0), _whole_title(picture))
+        picture.join(encoder.root, root, whole)
         # While learning, the decoder may be given a subtree's pattern.
-        first, corners = QPointF(apart, scene.placed[unrolling.start].rect.center().y()), []
+        first, corners = QPointF(apart, picture.placed[trace.start].rect.center().y()), []
     if decoder:
-        scene.join(decoder.root, decoder.lay_out(decoder.root, first), decoder.root.whole, True, corners)
-    return scene
+        picture.join(decoder.root, decoder.lay_out(decoder.root, first), decoder.root.whole, corners)
 
 
-def _place_whole(scene: Scene, pattern: Pattern, middle: QPointF, step: int, title: str) -> None:
-    rect, x = tile_rect(pattern, middle, _ROOT_SCALE), middle.x()
-    scene.place(pattern, rect, scene.setting.ink, step, is_whole=True)
-    if pattern.notes:
-        above = QPointF(x, rect.top() - 2 * GAP - NOTE_PITCH / 2)
-        scene.add_note(pattern.notes[0], above, _WIDEST_WORD, step, scene.setting.wrong_colour)
+def _place_whole(picture: Picture, pattern: Pattern, middle: QPointF, title: str) -> None:
+    """Place a large tile, with its title or a note above it."""
+    rect, ink = tile_rect(pattern, middle, _ROOT_SCALE), picture.theme.ink
+    picture.place(pattern, rect, ink, pattern.maker, is_whole=True)
+    above = QPointF(middle.x(), rect.top() - 2 * GAP - NOTE_PITCH / 2)
+    if notes := picture.notes_on(pattern):
+        picture.add_note(notes[0], above, _WIDEST_WORD, pattern.maker, picture.theme.bad)
         return
-    for line, text in enumerate((title, scene.size_note(pattern))):
-        centre = QPointF(x, rect.top() - 2 * GAP - (1.5 - line) * NOTE_PITCH)
-        box = centred(centre, scene.note_width(text), NOTE_PITCH)
-        scene.notes.append(Note(text, box, step, CENTRE, "" if line else scene.setting.ink, not line))
+    for line, text in enumerate((title, _size_note(picture, pattern))):
+        box = centred(above + QPointF(0, (line - 1) * NOTE_PITCH), picture.note_width(text), NOTE_PITCH)
+        picture.notes.append(Annotation(text, box, pattern.maker, CENTRE, "" if line else ink, not line))
 
 
-def _add_keys(scene: Scene, unrolling: Unrolling) -> None:
-    """In the top corners, if the view is wide enough for that, and otherwise beneath the trees."""
-    first = scene.make_key("E", unrolling.encoding, scene.setting.source_colour)
-    second = scene.make_key("D", unrolling.decoding, scene.setting.target_colour)
-    bounds, titles = scene.bounds, [note.rect for note in scene.notes if note.rect.bottom() < 0 and note.step != GIVEN]
-    left = min(bounds.left(), min(title.left() for title in titles) - 1 - first.rect.width())
-    right = max(bounds.right(), max(title.right() for title in titles) + 1 + second.rect.width())
-    first.rect.moveBottomLeft(QPointF(left, -DISC_RADIUS - 3 * GAP))
-    second.rect.moveBottomRight(QPointF(right, -DISC_RADIUS - 3 * GAP))
-    height_if_beneath = bounds.height() + first.rect.height()
-    if (first.rect | second.rect | bounds).width() > max(bounds.width(), height_if_beneath * scene.setting.aspect):
+def _place_tree_keys(picture: Picture) -> None:
+    """Put the keys in the top corners, if the view is wide enough for that, and otherwise beneath the trees."""
+    bounds, titles = picture.bounds, [note.rect for note in picture.notes if note.rect.bottom() < 0 and note.step]
+    first, second = _add_keys(picture)
+    left = min(bounds.left(), min(title.left() for title in titles) - 1 - first.width())
+    right = max(bounds.right(), max(title.right() for title in titles) + 1 + second.width())
+    first.moveBottomLeft(QPointF(left, -DISC_RADIUS - 3 * GAP))
+    second.moveBottomRight(QPointF(right, -DISC_RADIUS - 3 * GAP))
+    if (first | second | bounds).width() > max(bounds.width(), (bounds.height() + first.height()) * picture.aspect):
         # If they are wider than the trees, they overhang equally at each side.
-        overhang = max(first.rect.width() + 1 + second.rect.width() - bounds.width(), 0) / 2
-        first.rect.moveTo(bounds.left() - overhang, bounds.bottom() + 2 * GAP)
-        second.rect.moveTopRight(QPointF(bounds.right() + overhang, first.rect.top()))
-    scene.keys += [first, second]
+        overhang = max(first.width() + 1 + second.width() - bounds.width(), 0) / 2
+        first.moveTo(bounds.left() - overhang, bounds.bottom() + 2 * GAP)
+        second.moveTopRight(QPointF(bounds.right() + overhang, first.top()))

@@ -1,25 +1,27 @@
 """The unrolled view: what it computes, its heading and caption, and how it answers the mouse and the keys."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 
 from raamsim.analysis.answers import Answer, answer
-from raamsim.analysis.unrolling.answering import unroll
-from raamsim.analysis.unrolling.captions import PRESS_TRAIN, learning_caption, noun_for, result_caption, turn_caption
-from raamsim.analysis.unrolling.learning import TO_COME, Correction, correction
-from raamsim.analysis.unrolling.turns import START, Label, Pattern, Turn, Unrolling
+from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import shrunk
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import LEFT, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import headline_score
-from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS, Rehearsal, Stepper, rehearse, why_nothing_to_learn
-from raamsim.gui.views.unrolled import targets
-from raamsim.gui.views.unrolled.layouts import lay_out, without_runaway
-from raamsim.gui.views.unrolled.picture import Artist, Scene, camera_for, draw_locator, fits
+from raamsim.gui.drawing.marks import draw_flow
+from raamsim.gui.drawing.painter import CENTRE
+from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
+from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
+from raamsim.gui.views.unrolled.picture import NOTE_SIZE, Picture, PicturePainter, camera_for, draw_locator, fits
+from raamsim.models.common.trace import Correction, Label, Pattern, Step, Trace
+from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
 from raamsim.runs.runfile import built_in
 from raamsim.scenario import catalogue
@@ -29,6 +31,16 @@ _CAPTION_SIZE, _VERDICT_SIZE = 1.25, 1.7
 _LEARNING_HINT = "The error is any gap between output and target. Red arrows carry it back through the lit discs."
 _DRIFT_LINES = 4.6
 _STEPS_SEARCHED = 4
+_MOST_EPOCHS_SHOWN = 6
+_LONGEST_ITEM = 60
+PRESS_TRAIN = "Press Train, and watch."
+_CIRCUMSTANCES = {
+    "trained on": "This one is in its training data.",
+    "part of a trained item": "This is part of a longer item in its training data.",
+    "not trained on yet": "It hasn't been trained on this one yet.",
+    "held out": "It was never trained on this one.",
+    "new": "It was never trained on this one.",
+}
 _NOTCH = 120  # Of the wheel's angle.
 
 
@@ -83,66 +95,73 @@ class Heading(NamedTuple):
         return fitting[0] if self.hint and fitting else 0
 
 
-class UnrolledView(DrawnView):
+class Drift(NamedTuple):
+    """What the encoder made of the same words, at each of some epochs."""
+
+    name: str
+    colour: int
+    epochs: list[int]
+    patterns: list[Floats]
+
+
+class UnrolledView(SteppingView):
+    """Draws the network again for each of its steps. While it learns, it draws the way that one error takes."""
+
     key, title = "unrolled", "Unrolled"
     needs = 36, 20
     tip = "The same small network, used again and again. The arrow keys step, and a click on E or D opens that cycle."
-    unrolling: Unrolling
     answer: Answer
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.stepper = Stepper(self)
-        self.caption = ""
-        self.scene: Scene | None = None
+        self.caption = self._score = ""
+        self.picture: Picture | None = None
         self.correction: Correction | None = None
         self.camera = QTransform()
-        self._rehearsal: Rehearsal | None = None
-        self._drift: targets.Drift | None = None
-        self._score, self._opening = "", 0
-        self._computed_for: object = None
+        self._drift: Drift | None = None
+        self._answered: Trace | None = None
         self._subject: object = None  # While this stays the same, a change of step is animated.
         self._step: int | None = None
-        self._position = 0.0
+        self._move = 0.0, 0.0  # The positions at which the animation starts and ends.
         self._room, self._laid_out_in = QRectF(), QRectF()
         self._pan = QPointF()
         self._mouse: QPointF | None = None
-        self.animation = QVariantAnimation(self, duration=ANIMATION_MILLISECONDS)
-        self.animation.valueChanged.connect(self._move_on)
-        self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
-        self.arrange(self.canvas, self.stepper)
+
+    @property
+    def position(self) -> float:
+        """The number of steps that are done. At 2.5, the third is half done."""
+        start, end = self._move
+        return start + (end - start) * self.animated_share
 
     def rebuild(self) -> None:
-        self._computed_for = self._subject = None
+        self._subject = None
 
     def refresh(self) -> None:
         document = self.document
         focus = document.trainer.focus if document.is_training else None
         query = focus.query if focus else document.current
-        is_learning = document.is_showing_learning and not focus
-        if (document.network, query, is_learning) != self._computed_for:
-            self._computed_for = document.network, query, is_learning
-            self.answer = answer(document.network, query)
-            self._whole = unroll(document.network, self.answer)
-            self._rehearsal = rehearse(document) if is_learning else None
-            self._opening = self._first_telling_step(self._rehearsal) if self._rehearsal else 0
-        if self._rehearsal:
-            self.stepper.follow(len(self._rehearsal.steps), self._opening, self._rehearsal)
-            step: int | None = self.stepper.at
-            self._show_learning(self._rehearsal)
+        trace = self.trace = document.trace_of(query) if focus else document.current_trace
+        if trace is not self._answered:
+            self._answered, self.answer = trace, answer(document.network, query)
+        self.stepper.follow(len(trace.steps), _first_telling_step(trace) if trace.is_learning else len(trace.steps))
+        at = focus.cycle if focus else self.stepper.at if self.stepper.at < len(trace.steps) else None
+        self.correction = None if at is None else trace.steps[at].correction
+        self._drift = _drift_of(document, self.correction) if self.correction else None
+        if document.is_showing_learning and not (focus or trace.is_learning):
+            self.caption = why_nothing_to_learn()
+        elif at is None:
+            self.caption = _result_caption(self.answer, document.snapshot.is_trained or document.is_training)
         else:
-            self.stepper.follow(len(self._whole.turns), len(self._whole.turns), None)
-            step = None if self.stepper.at == self.stepper.last else self.stepper.at
-            step = focus.cycle if focus else step
-            self._show_answering(step, is_learning)
-        self._score = headline_score(document, noun_for(document.network, query.route.source))
-        self.scene = None
-        self._go_to(step, (query, is_learning))
+            self.caption = trace.steps[at].caption
+        self._score = headline_score(document, narrator_of(document.network).noun(query.route.source))
+        self.picture = None
+        self._go_to(at, (query, trace.is_learning))
 
-    def complete(self) -> None:
-        super().complete()
-        self.animation.setCurrentTime(self.animation.duration())
+    @property
+    def shown(self) -> Trace:
+        """The steps that are in the picture."""
+        return self.correction.way if self.correction else without_runaway(self.trace, self._step)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, document = painter.em, self.document
@@ -154,50 +173,49 @@ class UnrolledView(DrawnView):
         drift = band(view, -em * _DRIFT_LINES, em * _DRIFT_LINES)
         if self._drift:
             view = cut(view, bottom=drift.height() + em * 0.2)
-        if not self.scene or self._laid_out_in != view:
-            self.scene = lay_out(painter, view, document, self.unrolling, self.answer, bool(self.correction))
+        if not self.picture or self._laid_out_in != view:
+            self.picture = picture_of(painter, view, document, self.shown, self.correction)
             self._laid_out_in = view
-        scene = self.scene
+        picture = self.picture
         # While it trains, the frame only grows, so that the picture doesn't jump with each new output.
-        self._room = scene.bounds | self._room if self.document.is_training else scene.bounds
+        self._room = picture.bounds | self._room if self.document.is_training else picture.bounds
         item = band(view, 0, em * 2.1)
         is_cropped = not (self.is_exporting or fits(self._room, view, em))
         if is_cropped:
             view = cut(view, top=item.height())
         with shrunk(painter, view, lambda room: is_cropped or fits(self._room, room, em)) as room:
-            self._draw_scene(painter, room, scene)
+            self._draw_picture(painter, room, picture)
         for outside in (
             QRectF(0, 0, self.canvas.width(), view.top()),
             QRectF(0, view.bottom(), self.canvas.width(), self.canvas.height()),
         ):
             painter.box(outside, painter.theme.canvas)
         if is_cropped:
-            text = self.document.network.language(self.unrolling.source).show(self.answer.query.structure)
+            text = self.document.network.language(self.answer.query.route.source).show(self.answer.query.structure)
             locator = cut(item, left=item.width() * 0.8, bottom=em * 0.2)
-            painter.quote(cut(item, right=locator.width() + em), text, LEFT, scene.setting.source_colour)
-            draw_locator(painter, locator, scene, self.camera.inverted()[0].mapRect(view))
+            painter.quote(cut(item, right=locator.width() + em), text, LEFT, picture.source_colour)
+            draw_locator(painter, locator, picture, self.camera.inverted()[0].mapRect(view))
         if self._drift:
-            targets.draw_drift(painter, drift, self._drift)
+            _draw_drift(painter, drift, self._drift)
         if painter.is_slide:
             self._draw_for_slide(painter, footing)
         else:
             heading.draw(painter, rect)
             self._draw_caption(painter, footing)
         if not self.is_exporting:
-            self._draw_hovered(painter, rect, scene)
+            self._draw_hovered(painter, rect, picture)
 
     def data(self) -> Table:
         yield ["turn", "network", "words", "unit", "activation"]
-        narrator = narrator_of(self.document.network)
-        for number, turn in enumerate(self.unrolling.turns, 1):
-            words = " ".join(part.text for part in turn.parts if isinstance(part, Label))
-            for unit, value in enumerate(turn.whole.values.tolist(), 1):
-                yield [number, narrator.layer_title(turn.layer), words, unit, value]
+        for number, step in enumerate(self.shown.steps, 1):
+            words = " ".join(part.text for part in step.parts if isinstance(part, Label))
+            for unit, value in enumerate(step.whole.values.tolist(), 1):
+                yield [number, step.actor, words, unit, value]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.view_requested.emit("step")
-        elif not self.stepper.take_key(event):
+            self._open(None)
+        else:
             super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -219,94 +237,56 @@ class UnrolledView(DrawnView):
         self._mouse = None
         self.canvas.update()
 
-    def _show_answering(self, step: int | None, has_nothing_to_learn: bool) -> None:
-        whole, network = self._whole, self.document.network
-        self.unrolling, self.correction, self._drift = without_runaway(whole, self.answer, step), None, None
-        if has_nothing_to_learn:
-            self.caption = why_nothing_to_learn()
-        elif step is None:
-            self.caption = result_caption(self.answer, self.document.snapshot.is_trained or self.document.is_training)
-        else:
-            self.caption = turn_caption(narrator_of(network), whole, whole.turns[step])
-
-    def _correction(self, rehearsal: Rehearsal, at: int) -> Correction:
-        tape, _ = rehearsal.item
-        return correction(self.document.network, rehearsal.row, tape, rehearsal.steps[at])
-
-    def _first_telling_step(self, rehearsal: Rehearsal) -> int:
-        """The first steps of all have nothing but an empty pattern, or the start mark's, for a target."""
-        for at in range(len(rehearsal.steps))[:_STEPS_SEARCHED]:
-            target = self._correction(rehearsal, at).moving_target
-            if target and target.name != START:
-                return at
-        return 0
-
-    def _show_learning(self, rehearsal: Rehearsal) -> None:
-        network = self.document.network
-        self.correction = self._correction(rehearsal, self.stepper.at)
-        self.unrolling = self.correction.unrolling
-        self.caption = learning_caption(narrator_of(network), self.correction)
-        self._drift = None
-        target = self.correction.moving_target or self.unrolling.start
-        is_encoder_learning = any(turn in self.correction.reached for turn in self.unrolling.encoding)
-        if target.cycle and is_encoder_learning and network.reproduced_with(target.cycle.column):
-            structure = network.dataset.structures[target.cycle.column][rehearsal.row]
-            self._drift = targets.drift_of(self.document, target, structure)
-
-    def _go_to(self, step: int | None, subject: object) -> None:
-        """A move of one step, either way, is animated."""
-        count = len(self._whole.turns)
-        goal = 1 if self.correction else count if step is None else step + 1
-        if (step, subject) == (self._step, self._subject):
-            if self.animation.state() != QVariantAnimation.State.Running:
-                self._position = goal
+    def _go_to(self, at: int | None, subject: object) -> None:
+        """Move to a step, or to the overview. A short move within one trace, either way, is animated."""
+        goal = 1 if self.correction else len(self.trace.steps) if at is None else at + 1
+        if (at, subject) == (self._step, self._subject):
+            self._move = self._move[0], goal
             return
-        start = self._position if abs(self._position - goal) <= 2 else goal
-        if self.correction or (step == 0 and self._step is None):
+        start = self.position if abs(self.position - goal) <= 2 else goal
+        if self.correction or (at == 0 and self._step is None):
             start = 0
-        is_animated = subject == self._subject and self.isVisible() and not self.stepper.scrubber.isSliderDown()
-        self._step, self._subject, self._pan, self._room = step, subject, QPointF(), QRectF()
-        self.animation.stop()
-        if is_animated and start != goal:
-            self.animation.setStartValue(float(start))
-            self.animation.setEndValue(float(goal))
-            self.animation.start()
-        self._position = start if is_animated else goal
+        self.animate(subject == self._subject and start != goal)
+        self._move, self._step, self._subject = (start, goal), at, subject
+        self._pan, self._room = QPointF(), QRectF()
 
-    def _move_on(self, position: float) -> None:
-        self._position = position
-        self.canvas.update()
+    def _progress(self) -> dict[Step, float]:
+        """Return how far each step has come, from 0 to 1."""
+        if self.correction:
+            return dict.fromkeys(self.correction.to_come, 0)
+        position = self.position
+        return {step: min(max(position - number, 0), 1) for number, step in enumerate(self.trace.steps)}
 
-    def _draw_scene(self, painter: FigurePainter, view: QRectF, scene: Scene) -> None:
-        focus = self._focus(scene)
+    def _draw_picture(self, painter: FigurePainter, view: QRectF, picture: Picture) -> None:
+        focus = self._focus(picture)
         camera = camera_for(self._room, view, painter.em, focus + self._pan)
         if not self.is_exporting:
             self.camera = camera
             if not self._pan.isNull():
                 # Dragging past an end must not have to be dragged back.
                 self._pan = camera.inverted()[0].map(view.center()) - focus
-        if not self.correction:
-            lit = [turn for turn in self.unrolling.turns if turn.step == self._step]
-            Artist(painter, scene, camera, view, self._position).draw(lit, self._open, [])
-            return
-        artist, flows = Artist(painter, scene, camera, view, TO_COME), targets.error_flows(scene, self.correction)
-        artist.draw(list(self.correction.reached), self._open, flows)
-        targets.draw_error(artist, self.correction, flows, self._position)
-
-    def _focus(self, scene: Scene) -> QPointF:
-        """Where to look, if not all of the scene can be shown."""
+        drawing = PicturePainter(painter, picture, camera, view, self._progress())
         if self.correction:
-            return next(disc.centre for disc in scene.discs if self.correction.judged[0] in disc.turns)
+            drawing.draw(self.correction.reached, self._open)
+            drawing.draw_error(self.correction, self.position)
+        else:
+            drawing.draw([] if self._step is None else [self.trace.steps[self._step]], self._open)
+
+    def _focus(self, picture: Picture) -> QPointF:
+        """Return the point to look at, if not all of the picture can be shown."""
+        if self.correction:
+            return picture.centre_of(self.correction.judged[0])
         if self._step is None:
-            return scene.placed[self.unrolling.start].rect.center()
-        done, share = divmod(max(self._position - 1, 0), 1)
-        return scene.centre_at(int(done)) * (1 - share) + scene.centre_at(int(done) + 1) * share
+            return picture.middle
+        steps, (done, share) = self.trace.steps, divmod(max(self.position - 1, 0), 1)
+        before, after = (picture.centre_of(steps[min(int(done) + by, len(steps) - 1)]) for by in (0, 1))
+        return before * (1 - share) + after * share
 
     def _heading(self) -> Heading:
         scenario = self.document.scenario
-        count = len(self._rehearsal.steps if self._rehearsal else self._whole.turns)
+        count = len(self.trace.steps)
         progress = "" if self._step is None else f"step {self._step + 1} of {count}"
-        if self._rehearsal:
+        if self.correction:
             return Heading("How it learns", _LEARNING_HINT, "", progress)
         title = scenario.title or self.document.name
         if self.document.network.cached("is as written", lambda: _is_as_written(scenario)):
@@ -315,7 +295,7 @@ class UnrolledView(DrawnView):
 
     def _draw_verdict(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """If this is the picture of the result. Returns the room that is left."""
-        is_result = self._position == len(self._whole.turns) and self._step is None
+        is_result = self.animated_share == 1 and self._step is None
         is_result = is_result and not self.document.is_showing_learning
         if not (is_result and self.document.snapshot.is_trained and self.answer.is_right is not None):
             return rect
@@ -341,22 +321,82 @@ class UnrolledView(DrawnView):
         size = _CAPTION_SIZE if painter.width(self.caption, _CAPTION_SIZE) < rect.width() * 1.8 else 0.8
         painter.paragraph(rect, self.caption, LEFT, size=size)
 
-    def _draw_hovered(self, painter: FigurePainter, rect: QRectF, scene: Scene) -> None:
-        for placed in scene.placed.values():
-            part, on_screen = placed.part, self.camera.mapRect(placed.rect)
-            is_there = placed.step < (TO_COME if self.correction else self._position)
-            if (
-                self._mouse
-                and on_screen.contains(self._mouse)
-                and is_there
-                and isinstance(part, Pattern)
-                and part.target
-            ):
-                targets.draw_comparison(painter, rect, on_screen, part, placed.colour)
+    def _draw_hovered(self, painter: FigurePainter, rect: QRectF, picture: Picture) -> None:
+        """Set the pattern under the mouse beside its target."""
+        progress = self._progress()
+        for part, box, colour, step, _ in picture.placed.values():
+            on_screen = self.camera.mapRect(box)
+            is_hovered = self._mouse and on_screen.contains(self._mouse) and step and progress.get(step, 1)
+            if is_hovered and isinstance(part, Pattern) and part.target:
+                _draw_comparison(painter, rect, on_screen, part, colour)
 
-    def _open(self, turn: Turn) -> None:
-        self.document.show_step(self.stepper.at if self.correction else turn.step)
+    def _open(self, step: Step | None) -> None:
+        """Show the inside of a step that was clicked, or else of the present one."""
+        self.document.show_step(self.trace.steps.index(step) if step and not self.correction else self._step)
         self.view_requested.emit("step")
+
+
+def without_runaway(trace: Trace, at: int | None = None) -> Trace:
+    """Cut an output that never ends to about the length of the input, unless the step `at` lies further on."""
+    if not trace.ran_away:
+        return trace
+    return replace(trace, steps=trace.steps[: max(2 * len(trace.encoding) + len(trace.net), (at or 0) + 1)])
+
+
+def picture_of(
+    painter: FigurePainter,
+    view: QRectF,
+    document: Document,
+    trace: Trace,
+    correction: Correction | None = None,
+    is_compact: bool = False,
+) -> Picture:
+    """Lay a trace out for a view of this size, in the way that its kind of network asks for."""
+    network = document.network
+    picture = Picture(painter, view.width() / view.height(), network, trace, correction, is_compact)
+    lexicon = document.scenario.lexicons.get(network.spec.lexicon_names.get(trace.source, ""))
+    if lexicon and not correction:
+        # A word that is a mere initial, such as N, is explained by its class.
+        picture.glosses = {word: name for word, name in lexicon.classes.items() if word == name[:1].upper()}
+    lay_out = step_drawings(network).lay_out
+    lay_out(picture)
+    # On a slide, text has a least size. Notes that are held to it need more room.
+    scale = camera_for(picture.bounds, view, painter.em, QPointF()).m11()
+    if (least := painter.legible(0) * painter.em / scale) > NOTE_SIZE:
+        picture.note_size = least
+        picture.clear()
+        lay_out(picture)
+    return picture
+
+
+def _first_telling_step(trace: Trace) -> int:
+    """Return the number of the first step of learning whose target is the pattern for some words, or else 0."""
+    for at, step in enumerate(trace.steps[:_STEPS_SEARCHED]):
+        target = step.correction.moving_target if step.correction else None
+        # The start mark comes before the first word, and so has a place below 0.
+        if target and target.maker and min(target.maker.path or [0]) >= 0:
+            return at
+    return 0
+
+
+def _result_caption(answer: Answer, is_trained: bool) -> str:
+    """Say what came out, and whether the network was trained on this item."""
+    if not is_trained:
+        return f"Its weights are still random, so it can only guess. {PRESS_TRAIN}"
+    circumstance = _CIRCUMSTANCES[answer.status]
+    if answer.is_reproduced:
+        circumstance = "It is taught to give this input back, but never this answer."
+    if answer.untaught_words:
+        circumstance = f"It was never trained on the word {quoted(answer.untaught_words[0], _LONGEST_ITEM)}."
+    if answer.is_right is None:
+        remark = circumstance if answer.untaught_words else "The data has no answer to check that against."
+        return f"It gives {quoted(answer.text, _LONGEST_ITEM)}. {remark}"
+    if not answer.is_right:
+        example = ", for one" if len(answer.expected) > 1 else ""
+        return f"It should give {quoted(answer.expected[0], _LONGEST_ITEM)}{example}. {circumstance}"
+    if answer.query.route.is_autoassociation:
+        return f"What went in came back out of one pattern. {circumstance}"
+    return f"It gives {quoted(answer.text, _LONGEST_ITEM)}. {circumstance}"
 
 
 def _short_status(answer: Answer) -> str:
@@ -372,3 +412,70 @@ def _is_as_written(scenario: Scenario) -> bool:
         return not scenario.corpus_edited
     settings = scenario.settings.replace(seed=written.settings.seed, split_seed=written.settings.split_seed)
     return (scenario.network, scenario.held_out, settings) == (written.network, written.held_out, written.settings)
+
+
+def _drift_of(document: Document, correction: Correction) -> Drift | None:
+    """Return a target pattern as it was at some earlier epochs, if the encoder that makes it is learning."""
+    network, now = document.network, document.snapshot.position.epoch
+    target = correction.moving_target or correction.way.start
+    maker = target.maker
+    if not (maker and correction.reaches_encoder and network.reproduced_with(maker.column)):
+        return None
+    weights_at = {0: network.cached("first weights", network.first_weights)}
+    for snapshot in document.trainer.timeline:
+        if snapshot.position.epoch < now and snapshot.network.dataset is network.dataset:
+            weights_at.setdefault(snapshot.position.epoch, snapshot.network.weights)
+    weights_at[now] = network.weights
+    kept = np.array(list(weights_at))
+    # The early epochs are the ones in which it moves most.
+    wanted = np.geomspace(1, max(now, 1), _MOST_EPOCHS_SHOWN - 1)
+    nearest = [int(kept[np.abs(np.log((kept + 0.1) / aim)).argmin()]) for aim in wanted]
+    epochs = sorted({0, *nearest, now})
+    patterns = []
+    for epoch in epochs:
+        steps = narrator_of(network.with_weights(weights_at[epoch])).encoding(maker.column, maker.structure)
+        patterns.append(next(step.whole.values for step in steps if step.path == maker.path))
+    return Drift(target.text, network.colour(maker.column), epochs, patterns)
+
+
+def _draw_drift(painter: FigurePainter, rect: QRectF, drift: Drift) -> None:
+    em, colour = painter.em, painter.theme.colour(drift.colour)
+    painter.box(rect, painter.theme.window, radius=6)
+    words = cut(rect, em * 0.6, em * 0.25, rect.width() * 0.68)
+    painter.text(band(words, 0, em * 1.2), "The target moves", colour=painter.theme.bad, size=1.15, bold=True)
+    painter.quote(band(words, em * 1.2, em), f"The target for “{drift.name}”", size=SMALL)
+    painter.text(band(words, em * 2.15, em), "is the encoder's own pattern,", size=SMALL)
+    painter.text(band(words, em * 3.1, em), "and the encoder learns too.", size=SMALL)
+    strip = cut(rect, rect.width() * 0.33, em * 0.45, em * 0.3)
+    width = strip.width() / _MOST_EPOCHS_SHOWN
+    for at, (epoch, values) in enumerate(zip(drift.epochs, drift.patterns, strict=True)):
+        place = QRectF(strip.left() + at * width, strip.top(), width, strip.height())
+        tile = fitted_tile(cut(place, em * 0.9, 0, em * 0.9, em * 1.35), len(values))
+        draw_tile(painter, tile, values, colour, is_bold=epoch == drift.epochs[-1])
+        painter.note(band(place, -em * 1.1, em), f"epoch {epoch:,}", CENTRE)
+        if at:
+            join = QPointF(place.left(), tile.center().y())
+            draw_flow(painter, [join - QPointF(em * 0.45, 0), join + QPointF(em * 0.45, 0)], painter.theme.muted, 1.5)
+
+
+def _draw_comparison(painter: FigurePainter, view: QRectF, beside: QRectF, pattern: Pattern, colour: str) -> None:
+    """Draw a card that shows a decoded pattern, the pattern that it should equal, and how far apart they are."""
+    em, target = painter.em, pattern.target
+    assert target
+    card = QRectF(0, 0, min(em * 24, view.width()), em * 8.6)
+    card.moveCenter(beside.center())
+    is_above = beside.top() - card.height() - em * 0.5 > view.top()
+    card.moveTop(beside.top() - card.height() - em * 0.5 if is_above else beside.bottom() + em * 0.5)
+    card.moveLeft(min(max(card.left(), view.left()), view.right() - card.width()))
+    painter.box(card, painter.theme.canvas, painter.theme.ink, 1.5, 8)
+    inner = cut(card, em * 0.5, em * 0.4, em * 0.5, em * 0.3)
+    what = f"the encoder's “{target.text}”" if target.is_encoded else "the empty pattern"
+    halves = [("what came out", "", pattern.values, colour), ("what it should equal", what, target.values, "")]
+    for at, (title, detail, values, frame) in enumerate(halves):
+        half = cut(inner, at * inner.width() / 2, 0, (1 - at) * inner.width() / 2)
+        painter.text(band(half, 0, em), title, CENTRE, frame, bold=True)
+        painter.quote(band(half, em, em), detail, CENTRE, painter.theme.muted, SMALL)
+        tile = fitted_tile(cut(half, em * 0.6, em * 2.3, em * 0.6, em * 1.4), len(values))
+        draw_tile(painter, tile, values, frame or painter.theme.ink)
+    difference = float(np.abs(pattern.values - target.values).mean())
+    painter.note(band(inner, -em, em), f"A unit is {difference:.2f} out, on average.", CENTRE)

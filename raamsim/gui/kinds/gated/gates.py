@@ -1,4 +1,4 @@
-"""One turn of a gated cell: the old state, the two gates, the proposal and the new state, each as a tile."""
+"""Draws the inside of a gated cell: the old state, the two gates, the proposal and the new state, each as a tile."""
 
 from functools import partial
 from typing import NamedTuple
@@ -11,8 +11,9 @@ from raamsim.gui.drawing.marks import draw_flow
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, unit_at
-from raamsim.models.common.decoding import STOP
-from raamsim.models.common.trace import Gating
+from raamsim.models.common.network import Network
+from raamsim.models.common.trace import Label, Pattern, Step
+from raamsim.models.gated.tapes import as_shown
 
 _LINES_ACROSS, _LINES_DOWN = 27, 17
 _TALLEST = 0.72  # For its width.
@@ -25,25 +26,35 @@ class _Box(NamedTuple):
     is_signed: bool = False
 
 
-def draw_gating(painter: FigurePainter, rect: QRectF, gating: Gating, title: str, colour: str) -> None:
-    """Along the top, the state passes through the update gate. Beneath, a proposal is made for it."""
+def draw_cells_inside(painter: FigurePainter, rect: QRectF, network: Network, steps: list[Step]) -> None:
+    """Draw the cell of each step, side by side."""
+    steps = steps[:1] if painter.is_half_slide(rect) else steps
+    width = rect.width() / len(steps)
+    for at, step in enumerate(steps):
+        room = QRectF(rect.left() + at * width, rect.top(), width, rect.height())
+        _draw_cell(painter, room, step, painter.theme.colour(network.colour(step.column)))
+
+
+def _draw_cell(painter: FigurePainter, rect: QRectF, step: Step, colour: str) -> None:
+    """Draw the state passing through the update gate, and beneath that the making of the proposal."""
     spare = max(rect.height() - rect.width() * _TALLEST, 0)
     rect = cut(rect, top=spare / 2, bottom=spare / 2)
     painter = filling(painter, rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
-    em, word = painter.em, "(start)" if gating.word == STOP else gating.word
-    painter.quote(band(rect, 0, em), title, CENTRE, colour, bold=True)
+    em, word = painter.em, next(part.text for part in step.inputs if isinstance(part, Label))
+    old, new = (part.values for part in (*step.inputs, *step.outputs) if isinstance(part, Pattern))
+    painter.quote(band(rect, 0, em), f"The {step.actor}, with its loop", CENTRE, colour, bold=True)
     grid = cut(rect, em * 0.7, em * 2.3, em * 0.3)
     shade = look().opposite
     rows = [
         [
-            _Box("old state", "", gating.before),
-            _Box("update gate", f"{shade}: replace it", gating.update),
-            _Box("new state", "", gating.after),
+            _Box("old state", "", old),
+            _Box("update gate", f"{shade}: replace it", step.inner["update"]),
+            _Box("new state", "", new),
         ],
         [
-            _Box("reset gate", f"{shade}: consult it", gating.reset),
-            _Box("proposal", "what to put instead", gating.proposal),
-            _Box(word, "its learned code", gating.code, is_signed=True),
+            _Box("reset gate", f"{shade}: consult it", step.inner["reset"]),
+            _Box("proposal", "what to put instead", as_shown(step.inner["proposal"])),
+            _Box(word, "its learned code", step.inner["code"], is_signed=True),
         ],
     ]
     width, height = grid.width() / 3, grid.height() / 2
@@ -65,7 +76,7 @@ def draw_gating(painter: FigurePainter, rect: QRectF, gating: Gating, title: str
 
 
 def _draw_box(painter: FigurePainter, room: QRectF, box: _Box, colour: str, is_named_above: bool) -> QRectF:
-    """Returns the place of its tile. The words stand on the side that is away from the other row."""
+    """Draw a tile, with its words on the side that is away from the other row, and return its place."""
     em = painter.em
     words = band(room, 0 if is_named_above else -em * 2, em * 2)
     margins = (em * 2.2, em * 0.9) if is_named_above else (em * 0.9, em * 2.2)
@@ -82,7 +93,7 @@ def _draw_box(painter: FigurePainter, room: QRectF, box: _Box, colour: str, is_n
 
 
 def _between(start: QRectF, end: QRectF, gap: float) -> list[QPointF]:
-    """From one tile's side to that of the next, across or up or down."""
+    """Return the ends of an arrow from one tile to the next, across or up or down."""
     x, y = start.center().x(), start.center().y()
     if end.left() > start.right():
         return [QPointF(start.right() + gap, y), QPointF(end.left() - gap, y)]
