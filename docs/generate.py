@@ -69,7 +69,7 @@ def film_the_steps(view):
         durations.append(milliseconds)
 
     add_frame(2500)
-    for _ in view.unrolling.turns:
+    for _ in view.trace.steps:
         view.stepper.move_step(1)
         for time in range(FRAME_MILLISECONDS, ANIMATION_MILLISECONDS + 1, FRAME_MILLISECONDS):
             view.animation.setCurrentTime(time)

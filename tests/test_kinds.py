@@ -13,7 +13,6 @@ import raamsim
 from raamsim.engine.learner import Learner, Method, Schedule
 from raamsim.engine.tape import LEARN
 from raamsim.models import registry
-from raamsim.models.common.rehearsal import learning_steps
 from raamsim.runs.results import report
 from raamsim.runs.run import Run
 
@@ -81,12 +80,12 @@ def test_the_stepper_follows_the_tapes(name, recipe):
     network, narrator = snapshot.network, registry.narrator_of(snapshot.network)
     row = int(network.training(0).rows[-1])
     query = network.query_of(network.routes[0], row)
-    column, steps = query.route.source, narrator.steps(query)
+    column, steps = query.route.source, narrator.answering(query).steps
     encoding = [step for step in steps if step.phase == "encode"]
     assert np.array_equal(encoding[-1].units[network.space(column)], network.encode(column, [query.structure])[0])
-    assert set(query.structure) <= {label for step in encoding for label in step.labels.values()}
+    assert set(query.structure) <= {part.text for step in encoding for part in step.inputs}
     item = network.training_item(snapshot.stage, row)
-    learning = learning_steps(narrator, row, item[0], snapshot.preview(item))
+    learning = narrator.learning(row, item, snapshot.preview(item)).steps
     assert any(step.targets for step in learning) and all(step.text for step in steps + learning)
 
 

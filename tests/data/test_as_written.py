@@ -95,7 +95,7 @@ def test_what_is_typed_is_read_like_the_file(name, kind, text, shown):
     network = scenario_of(name, kind).build()
     query = network.query(text)
     assert network.language(query.route.source).show(query.structure) == shown
-    assert narrator_of(network).steps(query)
+    assert narrator_of(network).answering(query).steps
 
 
 def test_an_unknown_symbol_is_neither_dropped_nor_taken_for_an_analogy():

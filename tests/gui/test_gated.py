@@ -69,10 +69,9 @@ def test_its_output_reads_in_order_and_a_cycle_shows_the_gates(run, workspace):
     workspace.document.show_step(4)
     cycle = workspace.show_view("step")
     assert {"update gate", "reset gate", wanted[0]} <= {text.text for text in drawn_texts(cycle)}
-    [gating] = cycle.step.gatings
-    np.testing.assert_allclose(
-        gating.after, gating.before + gating.update * (gating.proposal - gating.before), atol=1e-5
-    )
+    before, inner = cycle.step.whole.values, cycle.step.inner
+    mixed = before + inner["update"] * ((inner["proposal"] + 1) / 2 - before)
+    np.testing.assert_allclose(cycle.step.pattern.values, mixed, atol=1e-5)
 
 
 def test_a_raam_with_the_same_split_trains_beside_it(run, workspace, settle):

@@ -9,7 +9,7 @@ from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.kinds.allen.editor import WorldEditor
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.views.stepping import Stepper
+from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import Choice, boxed, column, label
 from raamsim.gui.widgets.tabs import Page, Tabs
 from raamsim.scenario import catalogue
@@ -80,7 +80,7 @@ def states_of(view):
     for box in view.findChildren(Choice):
         for choice in [box.itemText(at) for at in range(min(box.count(), 3))]:
             box.pick(choice)
-            if not view.findChild(Stepper):
+            if not isinstance(view, SteppingView):
                 yield choice
                 continue
             for at in reversed(range(view.stepper.last + 1)):

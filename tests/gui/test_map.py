@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication
 from raamsim.analysis.geometry import flat_cut
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.views.map import stops_of
-from raamsim.models.registry import narrator_of
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -84,11 +83,11 @@ def test_the_path_follows_the_stepper(mapped):
 def test_the_path_ends_at_each_steps_pattern(name, mapped):
     view = mapped(name, "quick", 9)
     document = view.document
-    for number, step in enumerate(narrator_of(document.network).steps(document.current)):
+    for number, step in enumerate(document.current_trace.steps):
         document.show_step(number)
         assert not view.grab().isNull()
         if step.phase != "transform":
-            assert np.array_equal(stops_of(document)[-1].pattern, step.film[-1][1])
+            assert np.array_equal(stops_of(document)[-1].pattern, step.whole.values)
 
 
 def test_a_trees_path_leads_from_the_children_to_their_parent(mapped):

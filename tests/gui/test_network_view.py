@@ -112,10 +112,10 @@ def test_a_trees_loop_carries_its_subtrees_but_not_its_words(view_of, tiles_of):
 def test_a_pattern_travels_from_the_middle_to_the_input(view_of, tiles_of):
     view = view_of("translation-generalise", "step")
     view.document.show_step(1)
-    view._animation.start()
+    view.animation.start()
     places = []
     for share in (0.001, 0.3, 0.599):
-        view._animation.setCurrentTime(round(share * view._animation.duration()))
+        view.animation.setCurrentTime(round(share * view.animation.duration()))
         [(rect, _)] = tiles_of(view, loops)
         places.append(view.canvas.tip_at(rect.center()).split(",")[0])
     assert places == ["representation", "", "english in"]

@@ -21,7 +21,6 @@ from raamsim.gui.export.report import method_of
 from raamsim.gui.kinds.allen import findings as allen
 from raamsim.gui.shell.compare import Comparison, differences_between
 from raamsim.gui.views import scores as headline
-from raamsim.gui.views.stepping import rehearse
 from raamsim.models.allen.measurements import labelled_people
 from raamsim.runs.changes import with_lesions, with_noise
 from raamsim.runs.runfile import Notebook, Saved
@@ -175,10 +174,10 @@ def test_no_error_is_said_to_flow_through_a_frozen_encoder(opened):
     workspace = opened("passive-transform", "quick")
     document = workspace.document
     document.point_at_trained_item()
-    steps = rehearse(document).steps
-    assert not [layer for layer in steps[-1].change.differences() if "coder" in layer.name]
+    steps = document.trace_of(document.current, is_learning=True).steps
+    assert not [layer for layer in steps[-1].correction.change.differences() if "coder" in layer.name]
     document.show_step(len(steps) - 1, is_learning=True)
-    assert "frozen" in workspace.show_view("unrolled").caption and "every cycle" not in steps[-1].text
+    assert "frozen" in workspace.show_view("unrolled").caption and "through the encoder" not in steps[-1].text
 
 
 def test_an_item_that_a_stage_leaves_out_has_no_learning_step(shown):
@@ -188,7 +187,7 @@ def test_an_item_that_a_stage_leaves_out_has_no_learning_step(shown):
     document = shown(Snapshot.untrained(scenario.changed(recipes=scenario.recipes.replace(paper=only)))).document
     for text, is_learned in (("0 1", True), ("1 0", False)):
         document.point_at(document.network.query(text))
-        assert bool(rehearse(document)) == is_learned
+        assert document.trace_of(document.current, is_learning=True).is_learning == is_learned
 
 
 @pytest.mark.parametrize(("settings", "is_asked"), [({}, True), ({"seed": 101}, True), ({"hidden": 1}, False)])

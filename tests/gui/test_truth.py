@@ -138,10 +138,10 @@ def test_an_exported_table_says_which_rows_it_shows(opened):
 
 def test_a_tree_steps_caption_and_its_bars_give_one_distance():
     network = trained("parse-trees", "paper").network
-    with_words = [step for step in narrator_of(network).steps(network.query("(V (D N))")) if step.words]
+    with_words = [step for step in narrator_of(network).answering(network.query("(V (D N))")).steps if step.words]
     assert with_words
     for step in with_words:
-        captioned = [float(number) for number in re.findall(r'" \(([\d.]+)\)', step.text)]
+        captioned = [float(number) for number in re.findall(r"” \(([\d.]+)\)", step.text)]
         assert captioned == [round(word.candidates[0][1], 2) for word in step.words]
 
 

@@ -68,7 +68,7 @@ def test_a_click_on_a_disc_opens_that_cycle(opened, qtbot):
     workspace = opened("parse-trees", "quick")
     view = workspace.view
     view.grab()
-    second_decoder = [disc for disc in view.scene.discs if disc.turns[0] is view.unrolling.decoding[1]]
+    second_decoder = [disc for disc in view.picture.discs if disc.steps[0] is view.trace.decoding[1]]
     qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=view.camera.map(second_decoder[0].centre).toPoint())
     assert workspace.view.key == "step" and workspace.view.step.title.startswith("Decode 2 of")
 
@@ -78,7 +78,7 @@ def test_hovering_sets_a_remainder_beside_its_target(opened):
     workspace.console.ask("we are not hungry")
     view = workspace.view
     assert "what it should equal" not in texts(view)
-    point = view.camera.map(view.scene.placed[view.unrolling.decoding[0].pattern].rect.center())
+    point = view.camera.map(view.picture.placed[view.trace.decoding[0].pattern].rect.center())
     none, plain = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
     QApplication.sendEvent(view.canvas, QMouseEvent(QEvent.Type.MouseMove, point, QPointF(), none, none, plain))
     assert {"what it should equal", "the encoder's “no tenemos”"} <= set(texts(view))
@@ -105,11 +105,11 @@ def test_a_long_item_stays_readable_as_the_picture_follows_the_step(kind, item, 
     scenario, _ = imported(tmp_path / "items.txt", Options(kind), 0, ())
     workspace = window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
     view = workspace.view
-    for turn in view.unrolling.encoding:
-        workspace.document.show_step(turn.step)
+    for at, step in enumerate(view.trace.encoding):
+        workspace.document.show_step(at)
         view.complete()
-        if turn.label and not turn.label.is_mark:
+        if step.label and not step.label.is_mark:
             view.grab()
-            assert turn.label.text in texts(view)
+            assert step.label.text in texts(view)
             assert view.camera.m11() >= 1.1 * view.fontMetrics().height()
             assert layout_problems(view) == []

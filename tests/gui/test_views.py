@@ -94,7 +94,7 @@ def test_the_stepper_follows_the_keys_and_applies_a_lesson(opened, window, qtbot
     window.perform("forward")
     assert stepper.step.title == "Encode 3 of 3"
     stepper.stepper.route.pick("Learning")
-    expected = stepper.steps[-1].change.after.flat.copy()
+    expected = stepper.steps[-1].correction.change.after.flat.copy()
     assert not document.snapshot.is_trained
     stepper.stepper.apply_button.click()
     assert np.array_equal(document.network.weights.flat, expected)

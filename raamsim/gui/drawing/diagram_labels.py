@@ -18,8 +18,8 @@ from raamsim.gui.drawing.diagram_layout import (
 )
 from raamsim.gui.drawing.marks import around, draw_disc
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band
-from raamsim.models.common.trace import Label
 from raamsim.models.common.groups import Group, Link, Place
+from raamsim.models.common.trace import Label
 from raamsim.models.registry import narrator_of
 
 

@@ -10,7 +10,6 @@ from raamsim.gui.kinds.allen.inheritance_view import InheritanceView
 from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
 from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.kinds.gated.gates import draw_cells_inside
-from raamsim.gui.views.stepping import STEP_DRAWINGS, StepDrawings
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views import likeness
 from raamsim.gui.views.ask import AskView
@@ -25,6 +24,7 @@ from raamsim.gui.views.network import NetworkView
 from raamsim.gui.views.next_word import NextWordView
 from raamsim.gui.views.results import ResultsView
 from raamsim.gui.views.scores import ScoresView
+from raamsim.gui.views.stepping import STEP_DRAWINGS, StepDrawings
 from raamsim.gui.views.strips import StripsView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.views.weights import WeightsView

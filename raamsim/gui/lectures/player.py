@@ -7,7 +7,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.lectures.slide import NO_SUCH_VIEW, Beat, Slide, beats_of, document_for
-from raamsim.gui.views.stepping import Stepper
+from raamsim.gui.views.stepping import SteppingView
 from raamsim.lectures.lecture import END, Scene, Shown
 from raamsim.lectures.preparation import Preparation, Prepared
 
@@ -110,7 +110,7 @@ class Player(QObject):
 
     def _step_aside(self, by: int) -> None:
         """Through the steps of the room's item, once. Past either end, or with no steps, is the script again."""
-        steppers = [stepper for view in self.slide.views if (stepper := view.findChild(Stepper))]
+        steppers = [view.stepper for view in self.slide.views if isinstance(view, SteppingView)]
         if not steppers:
             self.return_to_script()
             return

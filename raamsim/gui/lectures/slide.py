@@ -14,15 +14,13 @@ from raamsim.gui.drawing.captions import shrunk
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, TOP, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.typeface import points_for, typeface
-from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.cycle import StepView
-from raamsim.gui.views.stepping import Stepper, rehearse
+from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.lectures.lecture import MOST_TITLE, Lecture, Scene, Shown
 from raamsim.lectures.preparation import Prepared
-from raamsim.models.registry import narrator_of
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 
@@ -48,8 +46,7 @@ def beats_of(scene: Scene, document: Document | None) -> list[Beat]:
     """Any steps, ending on the whole item where the view has a picture of that, and then any training."""
     steps: list[int | None] = [scene.step]
     if document and scene.walks:
-        rehearsal = rehearse(document) if scene.is_learning else None
-        count = len(rehearsal.steps if rehearsal else narrator_of(document.network).steps(document.current))
+        count = len(document.current_trace.steps)
         steps = list(range(min(scene.step or 0, count - 1), count))
         if not (scene.is_learning or scene.views[0].view == StepView.key):
             steps.append(None)
@@ -85,16 +82,17 @@ def set_up(view: View, shown: Shown, runs: Mapping[str, Snapshot]) -> None:
     view.catch_up()
     pick_options(view, shown.options)
     view.restore(shown.state)
-    if isinstance(view, BesideView) and shown.second_run in runs:
-        view.show_raam(runs[shown.second_run])
+    if shown.second_run in runs:
+        view.show_second_run(runs[shown.second_run])
 
 
 def _captured_view(lecture: Lecture, view: View) -> tuple[Lecture, Shown]:
     state = view.state()
-    if isinstance(view, BesideView) and view.raam and view.raam.snapshot.is_trained:
-        lecture, state["run"] = lecture.with_run(view.raam.snapshot)
+    if view.second_run:
+        lecture, state["run"] = lecture.with_run(view.second_run)
     # A stepper's list is the route, which the scene holds itself.
-    return lecture, Shown(view=view.key, options=[] if view.findChild(Stepper) else options_of(view), state=state)
+    options = [] if isinstance(view, SteppingView) else options_of(view)
+    return lecture, Shown(view=view.key, options=options, state=state)
 
 
 # Every length is for a screen of this size, and grows or shrinks with the screen. Text sizes are in pixels.

@@ -12,7 +12,7 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.panels.changing import apply_setting
 from raamsim.gui.panels.settings_form import SettingsForm
-from raamsim.gui.views.stepping import LEARNING, Stepper
+from raamsim.gui.views.stepping import LEARNING, SteppingView
 from raamsim.gui.widgets.controls import pick_options
 from raamsim.models.registry import SETTINGS
 
@@ -79,7 +79,7 @@ def _show(workspace: Workspace, key: str, options: str) -> None:
     unknown = pick_options(view, keys)
     if unknown:
         raise UserError(f'The view "{key}" has no choice "{unknown[0]}".')
-    if view.findChild(Stepper) and workspace.view:
+    if isinstance(view, SteppingView) and workspace.view:
         workspace.document.show_step(None, options == LEARNING.key)
         workspace.view.figure.setFocus()
 

@@ -26,7 +26,7 @@ from raamsim.gui.shell.links import follow_link
 from raamsim.gui.teaching.lesson import LessonPanel
 from raamsim.gui.views.curves import CurvesView
 from raamsim.gui.views.scores import ScoresView
-from raamsim.gui.views.stepping import Stepper
+from raamsim.gui.views.stepping import Stepper, SteppingView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, IconButton, boxed, column, row
@@ -127,9 +127,8 @@ class Workspace(QWidget):
 
     def move_step(self, by: int) -> None:
         """In the view that is showing if it has steps, and otherwise by showing the unrolled view."""
-        stepper = self.view.findChild(Stepper) if self.view else None
-        if stepper:
-            stepper.move_step(by)
+        if isinstance(self.view, SteppingView):
+            self.view.stepper.move_step(by)
         elif self.view and self.view.follows_steps:
             self._unrolled_stepper().move_step(by)
         else:

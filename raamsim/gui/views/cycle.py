@@ -3,8 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QAbstractAnimation, QMarginsF, QPointF, QRectF, QVariantAnimation
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QMarginsF, QPointF, QRectF
 
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
@@ -93,7 +92,7 @@ class StepView(DiagramView, SteppingView):
     def _draw_structure(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         step, network = self.step, self.document.network
         colour = painter.theme.colour(network.colour(step.column))
-        is_tree = bool(network.language(step.column).valence)
+        is_tree = network.language(step.column).is_tree
         height = rect.height() * 0.42 if is_tree else min(painter.em * 3.1, rect.height() * 0.3)
         (draw_tree if is_tree else draw_sentence)(painter, band(rect, 0, height), step.structure, step.path, colour)
         return cut(rect, top=height + painter.em * 0.3)

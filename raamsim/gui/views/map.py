@@ -16,8 +16,6 @@ from raamsim.analysis.representations import (
     sample_rows,
     sketch_of,
 )
-from raamsim.data.trees import Path
-from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.captions import draw_headline, for_words
@@ -28,9 +26,8 @@ from raamsim.gui.panels.panel import DrawnView, State, Table, number_in
 from raamsim.gui.views.map_drawing import CORNERS, CUT_COLOUR, Cloud, Stop, draw_cube, draw_cut_edge_on, groups_of
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
-from raamsim.models.common.events import Copied
-from raamsim.models.common.network import Network, Query
-from raamsim.models.common.trace import Step
+from raamsim.models.common.network import Network
+from raamsim.models.common.trace import Pattern
 from raamsim.models.registry import narrator_of
 
 CONFLUENCE_CAVEAT = (
@@ -343,44 +340,25 @@ _MOST_STOPS = 40
 
 
 def stops_of(document: Document) -> list[Stop]:
-    """With no step chosen, all of the encoding. The last stop is the present one."""
-    network, query = document.network, document.current
-    narrator, step = narrator_of(network), None if document.is_showing_learning else document.step
-    steps = narrator.encoding_steps(query) if step is None else narrator.steps(query)[: step + 1]
-    stops = _encoding(network, query, steps)
-    whole = stops[-1].pattern
-    # Only a transformation's result is a representation; its hidden units lie on no map.
-    if sum(step.phase == "transform" for step in steps) == len(network.nets.get(query.route.name, ())) > 0:
-        result = [step for step in steps if step.phase == "transform"][-1].film[-1][1]
-        stops.append(Stop(result, "transformed", [whole]))
-    stops += _decoding(network, [step for step in steps if step.phase == "decode"])
-    on_map = [stop for stop in stops if all(len(pattern) == len(whole) for pattern in (stop.pattern, *stop.origins))]
-    return on_map[-_MOST_STOPS:]
-
-
-def _encoding(network: Network, query: Query, steps: list[Step]) -> list[Stop]:
-    column, structure = query.route.source, query.structure
-    stops: list[Stop] = []
-    for cycle, step in zip(network.cycles(column, structure), steps, strict=False):
-        name, pattern = step.film[-1]
-        if not network.language(column).valence:
-            is_word = 0 <= cycle.path[0] < len(structure)
-            name = str(structure[cycle.path[0]]) if is_word else "" if stops else "start"
-        origins = [stops[copied.number].pattern for copied in cycle.inputs if isinstance(copied, Copied)]
-        stops.append(Stop(pattern, name, origins))
-    return stops
-
-
-def _decoding(network: Network, steps: list[Step]) -> list[Stop]:
-    """Each is named by the words that come off it."""
-    stops: list[Stop] = []
-    by_path: dict[Path, Floats] = {}
+    """Return the patterns of the steps so far or, with no step chosen, of all the encoding."""
+    query = document.current
+    if document.step is None or document.is_showing_learning:
+        steps = narrator_of(document.network).encoding(query.route.source, query.structure)
+    else:
+        steps = document.current_trace.steps[: document.step + 1]
+    is_tree = document.network.language(query.route.source).is_tree
+    stops, size = [], len(steps[0].whole.values)
     for step in steps:
-        pattern, path = step.film[-1][1], step.marked or ()
-        origins = [stop.pattern for stop in stops[-1:]]
-        if not network.answers_in_one_word and network.language(step.column).valence:
-            origins = [by_path[path[:-1]]] if path else []
-            by_path[path] = pattern
-        words = " ".join(word.text for word in step.words)
-        stops.append(Stop(pattern, f"→ {words}" if words else "", origins, step.column))
-    return stops
+        if step.phase == "encode":
+            name = step.whole.text if is_tree else step.label.text if step.label and step.label.word else ""
+            origins = [part.values for part in step.inputs if isinstance(part, Pattern) and part.maker]
+            stops.append(Stop(step.whole.values, name, origins))
+        elif step.phase == "decode":
+            words, maker = " ".join(word.text for word in step.words), step.whole.maker
+            origins = [maker.whole.values] if maker and maker.phase == "decode" else []
+            stops.append(Stop(step.whole.values, f"→ {words}" if words else "", origins, step.column))
+        elif step.pattern and step is document.current_trace.net[-1]:
+            # Only a transformation's result is a representation; its hidden units lie on no map.
+            stops.append(Stop(step.pattern.values, "transformed", [document.current_trace.start.values]))
+    on_map = [stop for stop in stops if all(len(pattern) == size for pattern in (stop.pattern, *stop.origins))]
+    return on_map[-_MOST_STOPS:]

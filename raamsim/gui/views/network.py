@@ -10,10 +10,10 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, fitting_size
 from raamsim.gui.drawing.designs import End, Mapping, draw_designs, draw_small_designs
 from raamsim.gui.drawing.diagram import Diagram, Style, Unit, usual_style
-from raamsim.gui.views.stepping import step_drawings
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in
+from raamsim.gui.views.stepping import step_drawings
 from raamsim.gui.widgets.controls import Choice, Option, label
 from raamsim.models.common.groups import Group, Link
 from raamsim.models.common.network import Network, Query

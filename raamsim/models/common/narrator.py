@@ -2,7 +2,7 @@
 
 from itertools import chain, repeat
 
-from raamsim.data.trees import Structure
+from raamsim.data.trees import Path, Structure
 from raamsim.engine.layers import Layer
 from raamsim.engine.learner import Change
 from raamsim.engine.program import Item
@@ -43,7 +43,7 @@ class Narrator:
         network, language = self.network, self.network.language(column)
         if network.item_noun:
             return network.item_noun
-        if language.valence:
+        if language.is_tree:
             return "tree"
         if language.notation.letters:
             return "item"
@@ -56,13 +56,13 @@ class Narrator:
         """Set a step's `actor`, `letter` and `job`."""
         step.actor, step.letter = self.layer_title(step.layer), _LETTERS[step.phase]
         if step.phase == "encode":
-            is_tree = self.network.language(step.column).valence
+            is_tree = self.network.language(step.column).is_tree
             step.job = "folds up words, or its own outputs" if is_tree else "adds a word to its own last output"
 
     def explain_encoding(self, step: Step, is_last: bool) -> None:
         """Write the caption of a step of encoding, and any detail."""
         size, label, earlier = len(step.whole.values), step.label, step.pattern
-        if self.network.language(step.column).valence or not label:
+        if self.network.language(step.column).is_tree or not label:
             deed = f"folds {phrases(step.inputs)} into one pattern of {size} numbers"
         elif not earlier:
             deed = f"turns {label.phrase} into a pattern of {size} numbers"
@@ -181,7 +181,7 @@ class Narrator:
         if trace.notes:
             return
         if isinstance(wanted, Label):
-            is_end = wanted.word == STOP and not self.network.language(trace.target).valence
+            is_end = wanted.word == STOP and not self.network.language(trace.target).is_tree
             wanted = "should end here" if is_end else f"should be {wanted.text}"
         trace.notes[part] = [wanted]
         if has_runner_up and isinstance(part, Label) and part.reading and len(part.reading.candidates) > 1:
@@ -209,7 +209,8 @@ class Narrator:
                 deed = "gives a new pattern, without ever taking a word out or putting one in"
             step.title, step.caption = "Transform", f"The {step.actor} {deed}."
 
-        pops, steps, waiting = decoding.pops(), [], {(): pattern}
+        pops, steps = decoding.pops(), []
+        waiting: dict[Path, Pattern] = {(): pattern}
         for number, pop in enumerate(pops, 1):
             given, (_, hidden, output) = waiting[pop.path], network.link(pop.layer)
             step = Step("decode", route.target, inputs=[given], title=f"Decode {number} of {len(pops)}")

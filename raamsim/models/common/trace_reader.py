@@ -68,7 +68,9 @@ class TraceReader:
         if step:
             self._begin(step)
             self._opening = None
-        self.read(item[0].events, trace(self.network.constants, item, self.network.weights, given), self.network.weights)
+        self.read(
+            item[0].events, trace(self.network.constants, item, self.network.weights, given), self.network.weights
+        )
 
     def read(self, events: list[object], frame: Floats, weights: Weights) -> None:
         """Read some events, whose numbers are in `frame` and were computed with `weights`."""
@@ -185,7 +187,7 @@ class TraceReader:
         pattern = self._pattern_at[start] = Pattern(values)
         space, language = self.network.space(step.column), self.network.language(step.column)
         if step.phase == "encode" and step.path is not None:
-            if language.valence:
+            if language.is_tree:
                 words = bracketed(part_at(step.structure, step.path), language.notation.brackets)
             else:
                 words = language.show(step.structure[: step.path[0] + 1])

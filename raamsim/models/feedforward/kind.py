@@ -2,8 +2,6 @@
 
 from raamsim.data.corpus import ItemSource
 from raamsim.models.common.kind import Measurements, NetworkKind
-from raamsim.models.feedforward.narrator import FeedForwardNarrator
-from raamsim.models.common.kind import Measurements, NetworkKind, Source
 from raamsim.models.feedforward.network import FeedForward, FeedForwardSpec
 
 
@@ -30,9 +28,5 @@ def measure(network: FeedForward, source: ItemSource) -> Measurements:
 
 
 FEED_FORWARD = NetworkKind(
-    name="feed-forward",
-    spec=FeedForwardSpec,
-    network=FeedForward,
-    tasks=("answer",),
-    measure=measure,
+    name="feed-forward", spec=FeedForwardSpec, network=FeedForward, tasks=("answer",), measure=measure
 )

@@ -20,7 +20,7 @@ class GatedNarrator(Narrator):
         return "gated encoder" if is_encoder else "gated decoder"
 
     def short_title(self, layer: Layer) -> str:
-        titles = {}
+        titles: dict[Layer, str] = {}
         for direction in self.network.directions.values():
             for cell in (direction.encoder, direction.decoder):
                 titles |= {cell.codes: "codes", cell.gates: "gates", cell.proposal: "proposal"}

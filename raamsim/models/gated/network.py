@@ -18,12 +18,11 @@ from raamsim.engine.tape import Tape
 from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH, MAX_HIDDEN, MAX_WORDS
 from raamsim.models.common.decoding import NO_WORD, STOP, UNFINISHED, Decoding, Level, OneUnitEach
-from raamsim.models.common.events import as_shown
 from raamsim.models.common.groups import Group, Role
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.settings import Settings, Stage, setting
 from raamsim.models.common.specs import Lexicons, NetworkSpec, Route, words_of
-from raamsim.models.gated.tapes import Cell, Direction, decoding_turn, encode, learn_to_decode
+from raamsim.models.gated.tapes import Cell, Direction, as_shown, decoding_turn, encode, learn_to_decode
 
 
 class GatedSpec(NetworkSpec):

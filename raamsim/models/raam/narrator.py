@@ -28,7 +28,7 @@ class RaamTraceReader(TraceReader):
     def label(self, column: str, word: str, reading: Word | None = None) -> Label:
         """Make a word's label. The stop marker starts a sentence, or stands for a child that a node lacks."""
         if word == STOP:
-            return Label(word, *(_NO_CHILD if self.network.language(column).valence else START), True, reading)
+            return Label(word, *(_NO_CHILD if self.network.language(column).is_tree else START), True, reading)
         label = super().label(column, word, reading)
         label.is_mark = word == _FILLER
         return label
@@ -50,7 +50,7 @@ class RaamNarrator(Narrator):
         super().name_actor(step)
         if step.phase != "decode":
             return
-        is_tree = self.network.language(step.column).valence
+        is_tree = self.network.language(step.column).is_tree
         step.job = "unfolds a pattern, then its own outputs" if is_tree else "takes a word off its own last output"
         if step.layer in self.network.decoders.values():
             step.letter = "N"
@@ -62,7 +62,7 @@ class RaamNarrator(Narrator):
 
     def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
         column = steps[0].column
-        test, is_tree = self.network.end_test(column), self.network.language(column).valence
+        test, is_tree = self.network.end_test(column), self.network.language(column).is_tree
         for count, (step, pop) in enumerate(zip(steps, pops, strict=True), 1):
             for part, goes_on in zip(step.outputs, pop.deeper, strict=True):
                 if isinstance(part, Pattern):

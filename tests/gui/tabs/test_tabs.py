@@ -3,7 +3,7 @@
 import pytest
 
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.views.stepping import Stepper
+from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import Choice, options_of
 from raamsim.runs.runfile import read_run, run_bytes
 
@@ -16,7 +16,7 @@ def test_every_view_comes_back_with_its_choices(opened, window, name):
         view = workspace.show_view(key)
         view.catch_up()
         for box in view.findChildren(Choice):
-            if box.count() and not (key == "ask" or view.findChild(Stepper)):
+            if box.count() and not (key == "ask" or isinstance(view, SteppingView)):
                 box.pick_key(box.offered[-1])
         left[key] = options_of(view)
     workspace.note_views()

@@ -46,7 +46,7 @@ class FamilyView(AllenView):
         if words != self._words:
             self._words, self.meaning = words, self._kinship.read(words)
             self._about = {person: self._kinship.about(words, person) for person in self._kinship.members}
-        steps = narrator_of(network).encoding_steps(query)
+        steps = narrator_of(network).encoding(query.route.source, query.structure)
         at = self.document.step
         cycle = len(steps) - 1 if at is None or self.document.is_showing_learning else min(at, len(steps) - 1)
         self._heard = min(cycle + 1, len(self._words))

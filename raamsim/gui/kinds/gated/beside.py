@@ -13,12 +13,11 @@ from raamsim.gui.drawing.captions import draw_headline, shrunk
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import headline_score
-from raamsim.gui.views.unrolled.view import picture_of, without_runaway
 from raamsim.gui.views.unrolled.picture import PicturePainter, camera_for, fits
+from raamsim.gui.views.unrolled.view import picture_of, without_runaway
 from raamsim.gui.widgets.controls import button
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Trace
-from raamsim.models.registry import narrator_of
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import as_usual_network

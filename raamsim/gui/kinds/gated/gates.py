@@ -13,7 +13,6 @@ from raamsim.gui.drawing.theme import look
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, unit_at
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Label, Pattern, Step
-from raamsim.models.gated.tapes import as_shown
 
 _LINES_ACROSS, _LINES_DOWN = 27, 17
 _TALLEST = 0.72  # For its width.
@@ -53,7 +52,7 @@ def _draw_cell(painter: FigurePainter, rect: QRectF, step: Step, colour: str) ->
         ],
         [
             _Box("reset gate", f"{shade}: consult it", step.inner["reset"]),
-            _Box("proposal", "what to put instead", as_shown(step.inner["proposal"])),
+            _Box("proposal", "what to put instead", step.inner["proposal"] * 0.5 + 0.5),  # Shown like a state.
             _Box(word, "its learned code", step.inner["code"], is_signed=True),
         ],
     ]

@@ -38,7 +38,7 @@ def lay_out(picture: Picture) -> None:
 
 
 def _is_tree(picture: Picture, column: str) -> bool:
-    return bool(picture.network.language(column).valence)
+    return picture.network.language(column).is_tree
 
 
 def _whole_title(picture: Picture) -> str:
@@ -181,7 +181,9 @@ class _Rows:
         """Place a lone answer to the left of its disc, and beside it a bar for each of the strongest answers."""
         picture, right = self.picture, disc.x() - DISC_RADIUS - 2 * _FLOW_LENGTH
         width = min(picture.label_width(label), _WIDEST_WORD)
-        picture.place(label, QRectF(right - width, disc.y() - WORD_SIZE / 2, width, WORD_SIZE), picture.target_colour, step)
+        picture.place(
+            label, QRectF(right - width, disc.y() - WORD_SIZE / 2, width, WORD_SIZE), picture.target_colour, step
+        )
         picture.add_notes_under(label, _WIDEST_NOTE)
         assert label.reading
         height = NOTE_PITCH * (1 + min(len(label.reading.candidates), _MOST_ANSWERS)) * 1.15

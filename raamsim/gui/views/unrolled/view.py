@@ -4,20 +4,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QVariantAnimation
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import shrunk
-from raamsim.gui.drawing.marks import verdict
-from raamsim.gui.drawing.painter import LEFT, RIGHT, SMALL, FigurePainter, band, cut
-from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.views.scores import headline_score
-from raamsim.gui.drawing.marks import draw_flow
-from raamsim.gui.drawing.painter import CENTRE
+from raamsim.gui.drawing.marks import draw_flow, verdict
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
+from raamsim.gui.panels.panel import Table
+from raamsim.gui.views.scores import headline_score
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
 from raamsim.gui.views.unrolled.picture import NOTE_SIZE, Picture, PicturePainter, camera_for, draw_locator, fits
 from raamsim.models.common.trace import Correction, Label, Pattern, Step, Trace
