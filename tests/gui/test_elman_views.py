@@ -60,5 +60,5 @@ def test_every_view_draws_imported_sentences(window, tmp_path, text):
         view = workspace.show_view(key)
         view.grab()
         assert list(view.data())
-        if key in run.scenario.kind.own_views:
+        if views_for(run.scenario)[key].kinds:
             assert layout_problems(view) == [] and texts(view)

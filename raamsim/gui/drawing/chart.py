@@ -1,5 +1,6 @@
-"""Curves over training, on the logarithmic epoch axis."""
+"""Charts of bars, and of curves over training."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,11 +9,11 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
+from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.marks import around
-from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import CENTRE, LEFT, LINE_STYLES, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.runs.epoch_axis import EpochAxis
 
-LINE_STYLES = {"line": Qt.PenStyle.SolidLine, "dashes": Qt.PenStyle.DashLine, "dots": Qt.PenStyle.DotLine}
 _LATER_OPACITY = 0.25
 
 
@@ -28,25 +29,61 @@ class Curve(NamedTuple):
 
 
 class Chart:
-    """`rect` is the inside: its numbers stand outside it. The values run from 0 to `top`."""
+    """A scale of values from `bottom` to `top`, on which bars are drawn. Its numbers and labels stand outside `rect`."""
 
-    def __init__(self, painter: FigurePainter, rect: QRectF, axis: EpochAxis, top: float) -> None:
-        self.painter, self.rect, self.axis, self.top = painter, rect, axis, top
-
-    def x(self, epochs: ArrayLike) -> np.ndarray:
-        return np.asarray(self.rect.left() + self.axis.shares(epochs) * self.rect.width())
+    def __init__(self, painter: FigurePainter, rect: QRectF, top: float, bottom: float = 0) -> None:
+        self.painter, self.rect, self.top, self.bottom = painter, rect, top, bottom
 
     def y(self, values: ArrayLike) -> np.ndarray:
-        return np.asarray(self.rect.bottom() - np.minimum(np.asarray(values) / self.top, 1) * self.rect.height())
+        """Return the height in the picture of each value."""
+        shares = np.minimum((np.asarray(values) - self.bottom) / (self.top - self.bottom), 1)
+        return np.asarray(self.rect.bottom() - shares * self.rect.height())
+
+    def slots(self, count: int) -> list[QRectF]:
+        """Split the chart into so many columns of equal width."""
+        rect, width = self.rect, self.rect.width() / count
+        return [QRectF(rect.left() + at * width, rect.top(), width, rect.height()) for at in range(count)]
 
     def draw_levels(self, levels: Sequence[float], unit: str = "") -> None:
+        """Draw a line across the chart at each of these values, with its number at the left."""
         painter, rect, em = self.painter, self.rect, self.painter.em
         for level, y in zip(levels, self.y(levels).tolist(), strict=True):
             painter.lines([QLineF(rect.left(), y, rect.right(), y)], painter.theme.rule)
-            painter.note(QRectF(rect.left() - em * 5.4, y - em / 2, em * 5, em), f"{level:g}{unit}", RIGHT)
-        for x in self.x([stretch.first for stretch in self.axis.stretches[1:]]).tolist():
-            painter.qt.setPen(QPen(QColor(painter.theme.muted), painter.pixel, LINE_STYLES["dashes"]))
-            painter.qt.drawLine(QLineF(x, rect.top(), x, rect.bottom()))
+            painter.note(QRectF(rect.left() - em * 5.3, y - em / 2, em * 5, em), f"{level:g}{unit}", RIGHT)
+
+    def draw_bar(self, slot: QRectF, value: float, fill: str, outline: str = "") -> None:
+        """Draw a bar as wide as the slot. Even the shortest bar can be seen."""
+        height = max(self.rect.bottom() - float(self.y(value)), self.painter.pixel)
+        self.painter.box(band(slot, -height, height), fill, outline, 1.6 * self.painter.pixel)
+
+    def draw_labels(self, slots: Sequence[QRectF], texts: Sequence[str], lines: int = 1) -> None:
+        """Write a text under each slot, on at most so many lines. Of crowded numbers, only some are written."""
+        painter, em, pitch = self.painter, self.painter.em, slots[0].width()
+        is_numbered = all(map(str.isdecimal, texts))
+        step = math.ceil((max(map(painter.width, texts)) + em * 0.4) / pitch) if is_numbered else 1
+        for slot, text in zip(slots[::step], texts[::step], strict=True):
+            width = pitch * step * 0.97
+            under = QRectF(slot.center().x() - width / 2, self.rect.bottom() + em * 0.2, width, em * lines)
+            draw_fitted(painter, under, text, CENTRE)
+
+
+class EpochChart(Chart):
+    """A chart of curves over the epochs of training, which lie on a logarithmic axis."""
+
+    def __init__(self, painter: FigurePainter, rect: QRectF, axis: EpochAxis, top: float) -> None:
+        super().__init__(painter, rect, top)
+        self.axis = axis
+
+    def x(self, epochs: ArrayLike) -> np.ndarray:
+        """Return how far across the picture each epoch lies."""
+        return np.asarray(self.rect.left() + self.axis.shares(epochs) * self.rect.width())
+
+    def draw_levels(self, levels: Sequence[float], unit: str = "") -> None:
+        """Draw the levels, and a dashed line where each later stage of training begins."""
+        super().draw_levels(levels, unit)
+        starts = self.x([stretch.first for stretch in self.axis.stretches[1:]]).tolist()
+        lines = [QLineF(x, self.rect.top(), x, self.rect.bottom()) for x in starts]
+        self.painter.lines(lines, self.painter.theme.muted, style="dashes")
 
     def draw_stage_names(self) -> None:
         """In a line above the chart."""

@@ -1,42 +1,234 @@
-"""The key to a picture's marks."""
+"""The words round a picture, and the one layout that places them on the screen, on a slide and in a file."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from textwrap import shorten
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QColor, QPen
 
-from raamsim.gui.drawing.chart import LINE_STYLES
-from raamsim.gui.drawing.painter import SMALL, FigurePainter
+from raamsim.gui.drawing.fitting import draw_fitted, fitting_size, for_words
+from raamsim.gui.drawing.painter import CENTRE, LEFT, LINE_STYLES, RIGHT, SMALL, Align, FigurePainter, band, cut
 
-_WIDEST_ENTRY = 20  # In lines of text.
+_LONGEST_MESSAGE = 150  # In letters: about two lines of a slide's caption.
+# Sizes of text, against the ordinary size.
+_LARGEST_HEADLINE, _STATUS_SIZE, _CAPTION_SIZE, _LARGEST_VERDICT = 1.5, 1.15, 1.1, 1.7
+# Lengths, in lines of text.
+_LEAST_HEIGHT_FOR_NOTES = 18
+_MOST_TEXT_HEIGHT = 4
+_CAPTION_HEIGHT, _VERDICT_HEIGHT = 2.6, 1.4
+_WIDEST_ENTRY, _SCALE_WIDTH = 20, 3.2
 
 
 class Entry(NamedTuple):
-    """`mark` is a character, "line", "dashes", "dots", or "" for plain text."""
+    """One mark of a key, with its meaning. A minor entry is left out when room is short.
+
+    `mark` is a character, "line", "dashes", "dots", or "" for plain text.
+    """
 
     mark: str
     colour: str
     text: str
+    is_minor: bool = False
 
 
-def draw_key(painter: FigurePainter, rect: QRectF, entries: Sequence[Entry]) -> float:
-    """From the top left, on as many lines as it needs. An entry with no room gives way. Returns the height."""
+class ColourScale(NamedTuple):
+    """The key to a heat map. With a `limit` its values are signed, and otherwise they run over `span`."""
+
+    title: str
+    limit: float | None = None
+    span: tuple[float, float] = (0, 1)
+    is_minor: bool = True
+
+
+class Verdict(NamedTuple):
+    """A few bold words that say how an item came out."""
+
+    text: str
+    colour: str
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Everything that a view says round the body of its picture."""
+
+    headline: str = ""  # What to conclude.
+    note: str = ""  # How to read the picture.
+    hint: str = ""  # What to click or press. It is shown on the screen only.
+    warning: str = ""  # What would mislead if it went unsaid. It is always shown.
+    key: Sequence[Entry | ColourScale] = ()
+    caption: str = ""  # What the present step does.
+    verdict: Verdict | None = None
+    status: str = ""  # A score, or how far the steps have come.
+    keeps_headline: bool = False  # The picture means nothing without its headline, so a slide draws it too.
+    empty: str = ""  # Why there is no body to draw.
+    least_width: float = 0  # In lines of text. A narrower picture has no headline and no note.
+
+    @property
+    def message(self) -> str:
+        """Return what a slide says under the picture: the caption, or else the headline and the note if that fits."""
+        if self.caption or self.keeps_headline or not self.headline:
+            return self.caption or self.note or self.empty
+        sentence = shorten(self.headline, _LONGEST_MESSAGE, placeholder=" …")
+        sentence += "" if sentence.endswith((".", "?", "…")) else "."
+        both = f"{sentence} {self.note}".strip()
+        return both if len(both) <= _LONGEST_MESSAGE else sentence
+
+
+def draw_frame(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
+    """Draw a frame round the edge of `rect`, and return the room that is left for the body.
+
+    A slide has a title and a caption of its own, where it shows `frame.message`. So less is drawn there.
+    """
+    em, is_short = painter.em, painter.is_short(rect)
+    if painter.least_points:
+        room = _draw_heading(painter, rect, Frame(frame.headline)) if frame.keeps_headline else rect
+        if frame.verdict or frame.status:
+            line = band(room, -em * _VERDICT_HEIGHT, em * _VERDICT_HEIGHT)
+            _draw_status(painter, _draw_verdict(painter, line, frame.verdict), frame.status, RIGHT)
+            room = cut(room, bottom=line.height() + em * 0.1)
+    else:
+        room = _draw_heading(painter, rect, frame) if rect.width() >= em * frame.least_width else rect
+        if frame.caption or frame.verdict:
+            room = _draw_caption(painter, room, frame)
+    if frame.warning:
+        room = cut(room, top=_draw_small_text(painter, room, frame.warning, painter.theme.weak) + em * 0.2)
+    if key := [entry for entry in frame.key if not (entry.is_minor and (is_short or painter.least_points))]:
+        room = cut(room, top=draw_key(for_words(painter), room, key) + em * 0.2)
+    if frame.empty:
+        painter.paragraph(room, frame.empty, CENTRE, painter.theme.muted, painter.word_size)
+    return room
+
+
+def draw_key(painter: FigurePainter, rect: QRectF, entries: Sequence[Entry | ColourScale]) -> float:
+    """Draw a key from the top left, on as many lines as it needs, and return its height.
+
+    An entry that has no room is left out.
+    """
     x, y, em = rect.left(), rect.top(), painter.em
-    for mark, colour, text in entries:
-        lead = em * (1.5 if mark in LINE_STYLES else 0.95 if mark else 0)
-        needed = lead + painter.width(text, SMALL) + 2
-        width = min(needed, rect.width(), em * _WIDEST_ENTRY)
-        is_past_the_end = x + width > rect.right() + 1
-        if (is_past_the_end and y + 2 * em > rect.bottom()) or (painter.is_slide and width < needed):
-            continue
-        if is_past_the_end:
+    for entry in entries:
+        lead, text = _lead_and_text(painter, entry)
+        width = min(lead + painter.width(text, SMALL) + 2, rect.width(), em * _WIDEST_ENTRY)
+        if x + width > rect.right() + 1:
+            if y + 2 * em > rect.bottom():
+                continue
             x, y = rect.left(), y + em
-        if mark in LINE_STYLES:
-            painter.qt.setPen(QPen(QColor(colour), em * 0.13, LINE_STYLES[mark]))
-            painter.qt.drawLine(QLineF(x, y + em / 2, x + em * 1.2, y + em / 2))
-        elif mark:
-            painter.text(QRectF(x, y, em * 2, em), mark, colour=colour)
-        painter.quote(QRectF(x + lead, y, width - lead, em), text, colour="" if mark else colour, size=SMALL)
+        place = QRectF(x, y, width, em)
+        if isinstance(entry, ColourScale):
+            _draw_scale(painter, place, entry, lead)
+        else:
+            _draw_entry(painter, place, entry, lead)
         x += width + em * 0.6
     return y + em - rect.top()
+
+
+def _draw_heading(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
+    """Draw the headline, the status and the note, and return the room beneath them."""
+    if not (frame.headline or frame.status):
+        return rect
+    em, room = painter.em, band(rect, 0, painter.em * _MOST_TEXT_HEIGHT * 0.75)
+    # Whole lines of text, so that the headline holds still while the status's numbers change.
+    taken = (painter.width(frame.status, _STATUS_SIZE, True) // (3 * em) + 1.3) * 3 * em if frame.status else 0
+    is_beside = not taken or painter.width(frame.headline, 1.04, True) + taken < rect.width()
+    most = min(rect.height() / em / 14, _LARGEST_HEADLINE)
+    used = draw_fitted(painter, cut(room, right=taken * is_beside), frame.headline, most=most, bold=True)
+    if frame.status:
+        line = band(rect, 0, max(used, em * _STATUS_SIZE)) if is_beside else band(rect, used, em * 1.3)
+        _draw_status(painter, line, frame.status, RIGHT if is_beside else LEFT)
+        used = line.bottom() - rect.top()
+    note = f"{frame.note} {frame.hint}".strip()
+    if note and rect.height() > em * _LEAST_HEIGHT_FOR_NOTES:
+        used += em * 0.1 + _draw_small_text(painter, cut(rect, top=used + em * 0.1), note, painter.theme.muted)
+    return cut(rect, top=used + em * 0.35)
+
+
+def _draw_small_text(painter: FigurePainter, rect: QRectF, text: str, colour: str) -> float:
+    return draw_fitted(painter, band(rect, 0, painter.em * _MOST_TEXT_HEIGHT), text, colour=colour, least=SMALL)
+
+
+def _draw_status(painter: FigurePainter, line: QRectF, status: str, align: Align) -> None:
+    size = fitting_size(painter, status, line.width(), _STATUS_SIZE, SMALL)
+    painter.quote(line, status, align, painter.theme.accent, size, bold=True)
+
+
+def _draw_verdict(painter: FigurePainter, line: QRectF, verdict: Verdict | None) -> QRectF:
+    """Draw the verdict at the left of a line, and return the rest of the line."""
+    if not verdict:
+        return line
+    room = cut(line, right=line.width() * 0.45)
+    size = fitting_size(painter, verdict.text, room.width(), min(line.height() / painter.em, _LARGEST_VERDICT), SMALL)
+    painter.quote(room, verdict.text, LEFT, verdict.colour, size, bold=True)
+    return cut(line, left=min(painter.width(verdict.text, size, True), room.width()) + painter.em)
+
+
+def _draw_caption(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
+    """Draw the verdict and the caption along the bottom, and return the room above.
+
+    They take the same height at every step, so that the body holds still, unless a caption needs more.
+    """
+    height = painter.em * _CAPTION_HEIGHT
+    line = _draw_verdict(painter, band(rect, -height, height), frame.verdict)
+    sizes = (size for size in (_CAPTION_SIZE, 1) if painter.paragraph_height(line, frame.caption, size) <= height)
+    size = next(sizes, 0.8)
+    line.setTop(line.bottom() - max(height, painter.paragraph_height(line, frame.caption, size)))
+    painter.paragraph(line, frame.caption, LEFT, size=size)
+    return cut(rect, bottom=line.height())
+
+
+def _lead_and_text(painter: FigurePainter, entry: Entry | ColourScale) -> tuple[float, str]:
+    """Return the width of an entry's mark, and the text that follows the mark."""
+    if isinstance(entry, ColourScale):
+        before, after = _ends_of(entry)
+        return painter.width(before, SMALL) + 2 + painter.em * _SCALE_WIDTH, after
+    return painter.em * (1.5 if entry.mark in LINE_STYLES else 0.95 if entry.mark else 0), entry.text
+
+
+def _ends_of(scale: ColourScale) -> tuple[str, str]:
+    low, high = scale.span if scale.limit is None else (-scale.limit, scale.limit)
+    return f"{scale.title}  {low:g} ".replace(" -", " −"), f" {high:g}"
+
+
+def _draw_entry(painter: FigurePainter, place: QRectF, entry: Entry, lead: float) -> None:
+    em, (x, y) = painter.em, (place.left(), place.center().y())
+    if entry.mark in LINE_STYLES:
+        painter.lines([QLineF(x, y, x + em * 1.2, y)], entry.colour, em * 0.13, style=entry.mark)
+    elif entry.mark:
+        painter.text(QRectF(x, place.top(), em * 2, em), entry.mark, colour=entry.colour)
+    painter.quote(cut(place, lead), entry.text, colour="" if entry.mark else entry.colour, size=SMALL)
+
+
+def _draw_scale(painter: FigurePainter, place: QRectF, scale: ColourScale, lead: float) -> None:
+    em, (before, after) = painter.em, _ends_of(scale)
+    bar = QRectF(place.left() + lead - em * _SCALE_WIDTH, place.top() + em * 0.2, em * _SCALE_WIDTH, em * 0.6)
+    painter.note(place, before)
+    painter.cells(bar, np.linspace(-scale.limit, scale.limit, 33) if scale.limit else np.linspace(0, 1, 33), scale.limit)
+    painter.box(bar, outline=painter.theme.rule)
+    painter.note(cut(place, lead), after)
+
+
+def draw_headline(
+    painter: FigurePainter, rect: QRectF, headline: str, note: str = "", is_quoted: bool = False, is_kept: bool = False
+) -> QRectF:
+    """Draw a frame that has only a headline and a note."""
+    frame = Frame(headline, note, keeps_headline=is_kept)
+    painter.messages.append(frame.message)
+    return draw_frame(painter, rect, frame)
+
+
+def draw_legend(
+    painter: FigurePainter,
+    rect: QRectF,
+    title: str,
+    limit: float | None = None,
+    span: tuple[float, float] = (0, 1),
+    remark: str = "",
+) -> QRectF:
+    """A colour scale along the bottom, and a remark if that fits. Returns the room above: all of it, on a slide."""
+    if painter.is_slide:
+        return rect
+    line = band(rect, -painter.em, painter.em)
+    line.setLeft(painter.legend(line.left(), line.top(), title, limit, span))
+    if painter.width(remark, SMALL) < line.width():
+        painter.note(line, remark, RIGHT)
+    return cut(rect, bottom=painter.em * 1.3)

@@ -13,6 +13,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QMouseEvent, QPa
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from raamsim.gui.drawing.theme import colour_scale, theme
+from raamsim.gui.drawing.typeface import typeface
 
 Align = Qt.AlignmentFlag
 LEFT = Align.AlignLeft | Align.AlignVCenter
@@ -20,6 +21,7 @@ RIGHT = Align.AlignRight | Align.AlignVCenter
 TOP = Align.AlignLeft | Align.AlignTop
 CENTRE = Align.AlignCenter
 SMALL = 0.88  # The size of notes, against that of ordinary text.
+LINE_STYLES = {"line": Qt.PenStyle.SolidLine, "dashes": Qt.PenStyle.DashLine, "dots": Qt.PenStyle.DotLine}
 _MOST_VECTOR_CELLS = 30_000
 # More cells than pixels would cost time and show nothing more.
 _MOST_ROWS, _MOST_COLUMNS = 600, 1200
@@ -28,7 +30,8 @@ _LIMIT_SAMPLE_SIZE = 4000
 _VALUES_PER_OUTLIER = 30
 # Against the least size of a slide's text: that of its words, and that of a thin line.
 _SLIDE_WORDS, _SLIDE_PIXEL = 1.4, 0.095
-_LEAST_WHOLE_SLIDE = 32  # In lines of text across.
+# In lines of text. Half a slide is narrow, and a whole one is short.
+_NARROW, _SHORT = 32, 21
 
 
 class Spot(NamedTuple):
@@ -101,7 +104,21 @@ class FigurePainter:
 
     def is_half_slide(self, rect: QRectF) -> bool:
         """Whether the picture shares a slide with another."""
-        return self.is_slide and rect.width() < self.em * _LEAST_WHOLE_SLIDE
+        return self.is_slide and self.is_narrow(rect)
+
+    def is_narrow(self, rect: QRectF) -> bool:
+        """Return whether the room is too narrow for two things side by side."""
+        return rect.width() < self.em * _NARROW
+
+    def is_short(self, rect: QRectF) -> bool:
+        """Return whether the room is too low for anything but the main subject."""
+        return rect.height() < self.em * _SHORT
+
+    def with_points(self, points: float) -> "FigurePainter":
+        """Return a painter for the same picture, with ordinary text of this size."""
+        other = FigurePainter(self.qt, typeface(max(points, 1)), self.least_points)
+        other.spots, other.quotes, other.messages = self.spots, self.quotes, self.messages
+        return other
 
     def legible(self, size: float) -> float:
         """The size at which text that is asked for at this size is drawn."""
@@ -165,12 +182,12 @@ class FigurePainter:
         self.qt.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
         self.qt.drawRoundedRect(rect, radius, radius)
 
-    def lines(self, lines: Sequence[QLineF], colour: str, width: float = 1, opacity: float = 1) -> None:
+    def lines(self, lines: Sequence[QLineF], colour: str, width: float = 1, opacity: float = 1, style: str = "line") -> None:
         """A width of 0 is one device pixel, which is far quicker. On a slide, none is thinner than a `pixel`."""
         ink = QColor(colour)
         ink.setAlphaF(opacity)
         if lines:
-            self.qt.setPen(QPen(ink, self._pen_width(width)))
+            self.qt.setPen(QPen(ink, self._pen_width(width), LINE_STYLES[style]))
             self.qt.drawLines(lines)
 
     def pixels(self, values: NDArray[Any], limit: float | None = None) -> NDArray[np.uint32]:

@@ -1,4 +1,4 @@
-"""All the views, in the order in which the window offers them."""
+"""All the views: the general ones, and one line for those of each kind of network."""
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -11,11 +11,11 @@ from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
 from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.kinds.gated.gates import draw_cells_inside
 from raamsim.gui.panels.panel import View
-from raamsim.gui.views import likeness
+from raamsim.gui.views.likeness import ClustersView, NeighboursView, SimilarityView
 from raamsim.gui.views.ask import AskView
 from raamsim.gui.views.breakdown import BreakdownView
 from raamsim.gui.views.by_hand import ByHandView
-from raamsim.gui.views.confluence import ConfluenceView
+from raamsim.gui.kinds.raam.confluence import ConfluenceView
 from raamsim.gui.views.curves import CurvesView
 from raamsim.gui.views.cycle import StepView
 from raamsim.gui.views.features import FeaturesView
@@ -31,37 +31,52 @@ from raamsim.gui.views.weights import WeightsView
 from raamsim.gui.widgets.controls import clear, column, label
 from raamsim.scenario.schema import Scenario
 
-TABS: dict[str, list[type[View]]] = {
-    "Unrolled": [UnrolledView],
-    "Beside a RAAM": [BesideView],
-    "Cycle": [StepView],
-    "Network": [NetworkView],
-    "Confluence": [ConfluenceView],
-    "Inheritance": [InheritanceView],
-    "Family": [FamilyView],
-    "Words": [NextWordView, WordTreeView, NewWordView],
+TABS: dict[str, list[type[View]]] = {}  # In the window's order. A tab has one view for each key.
+VIEWS: dict[str, type[View]] = {}  # One view for each key, in the same order.
+_OWN_VIEWS: list[type[View]] = []
+_FIRST_TABS: dict[str, list[type[View]]] = {"Unrolled": [UnrolledView], "Cycle": [StepView], "Network": [NetworkView]}
+_LAST_TABS: dict[str, list[type[View]]] = {
     "Ask": [AskView],
     "Results": [ResultsView, BreakdownView],
-    "Representations": [
-        MapView,
-        StripsView,
-        likeness.ClustersView,
-        likeness.SimilarityView,
-        likeness.NeighboursView,
-        FeaturesView,
-    ],
-    "Allen": [CategoryWeightsView, allen.SynonymsView, allen.PeopleView, allen.RanksView, allen.LatchingView],
+    "Representations": [MapView, StripsView, ClustersView, SimilarityView, NeighboursView, FeaturesView],
     "Weights": [WeightsView, ByHandView],
 }
-_ALL: list[type[View]] = [*(view for views in TABS.values() for view in views), CurvesView, ScoresView]
-VIEWS = {view.key: view for view in _ALL}
+_BESIDE_THE_TABS: list[type[View]] = [CurvesView, ScoresView]
+
+
+def add_views(kind: str, *views: type[View]) -> None:
+    """Give views to the kind of network of this name.
+
+    A view that has the key of a general view takes its place. Any other stands in the tab that it names.
+    """
+    for view in views:
+        view.kinds = (*vars(view).get("kinds", ()), kind)
+    _OWN_VIEWS.extend(views)
+    first, last = ({title: list(group) for title, group in tabs.items()} for tabs in (_FIRST_TABS, _LAST_TABS))
+    keys = {view.key for group in (*first.values(), *last.values(), _BESIDE_THE_TABS) for view in group}
+    for view in _OWN_VIEWS:
+        if view.key not in keys:
+            keys.add(view.key)
+            (last if view.tab in last else first).setdefault(view.tab or view.title, []).append(view)
+    TABS.clear()
+    TABS.update(first | last)
+    VIEWS.clear()
+    VIEWS.update({view.key: view for group in (*TABS.values(), _BESIDE_THE_TABS) for view in group})
+
+
+add_views("raam", ConfluenceView)
+add_views("recurrent", InheritanceView, FamilyView, CategoryWeightsView, allen.SynonymsView, allen.PeopleView, allen.RanksView, allen.LatchingView)
+add_views("elman", NextWordView, WordTreeView, NewWordView)
+add_views("gated", BesideView)
 
 # The kinds that have their own unrolled picture, or their own drawing of the inside of a step.
 STEP_DRAWINGS["gated"] = StepDrawings(draw_inside=draw_cells_inside)
 
 
 def views_for(scenario: Scenario) -> dict[str, type[View]]:
-    return {key: view for key, view in VIEWS.items() if view.suits(scenario)}
+    """Return the views that suit a scenario, by their keys."""
+    own = {view.key: view for view in _OWN_VIEWS if view.suits(scenario)}
+    return {key: own.get(key, view) for key, view in VIEWS.items() if key in own or view.suits(scenario)}
 
 
 class ViewHost(QWidget):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from string import Template
 from typing import ClassVar
 
@@ -14,7 +15,8 @@ from PySide6.QtWidgets import QAbstractSlider, QBoxLayout, QCheckBox, QDoubleSpi
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
+from raamsim.gui.drawing.painter import Canvas, FigurePainter
+from raamsim.gui.drawing.frame import Frame, draw_frame
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.widgets.controls import Member, boxed, column, label, row
 from raamsim.runs.snapshot import Snapshot
@@ -161,12 +163,14 @@ class View(Panel):
     """A panel with a picture that can be exported, presented, compared or given its own window."""
 
     view_requested = Signal(str)  # The key of another view, which the user asked for from this one.
+    message_changed = Signal()
     key: ClassVar[str]
     title: ClassVar[str]
     tip: ClassVar[str]
     # What to say under the quick recipe, if that changes what this view shows.
     caveat: ClassVar[str] = ""
-    is_special: ClassVar[bool] = False  # Only a kind of network that names it among its `own_views` has it.
+    tab: ClassVar[str] = ""  # The tab that it shares with other views, if it has none of its own.
+    kinds: ClassVar[tuple[str, ...]] = ()  # The kinds of network that registered it. A general view has none.
     scores_all: ClassVar[bool] = False
     follows_steps: ClassVar[bool] = False  # Though it has no stepper of its own.
 
@@ -187,7 +191,7 @@ class View(Panel):
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
-        return not cls.is_special or cls.key in scenario.kind.own_views
+        return not cls.kinds or scenario.kind.name in cls.kinds
 
     def arrange(self, figure: QWidget, *controls: Member, below: Member = "") -> None:
         """The controls stand in a row above the figure."""
@@ -291,6 +295,11 @@ class DrawnView(View):
         self.canvas.needs = self.needs
         self.is_exporting = False  # Nobody can scroll an exported picture, so it must hold the whole item.
         self.canvas.setAccessibleDescription(self.tip)
+        self.canvas.message_changed.connect(self.message_changed)
+
+    def frame(self) -> Frame:
+        """Return the words that stand round the picture."""
+        return Frame()
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         raise NotImplementedError
@@ -305,7 +314,9 @@ class DrawnView(View):
         self.is_exporting = False
 
     def _draw_when_ready(self, painter: FigurePainter, rect: QRectF) -> None:
-        if self.is_ready:
-            self.draw(painter, rect)
-        elif engine_loading().is_running:
-            painter.paragraph(rect, "Starting the engine…", CENTRE, painter.theme.muted)
+        if self.is_ready or engine_loading().is_running:
+            frame = self.frame() if self.is_ready else Frame(empty="Starting the engine…")
+            body = draw_frame(painter, rect, replace(frame, hint="") if self.is_exporting else frame)
+            painter.messages += [frame.message] if frame.message else []
+            if not frame.empty:
+                self.draw(painter, body)

@@ -15,7 +15,7 @@ from raamsim.gui.editors.grammar import GrammarEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.export.report_page import ReportPage
 from raamsim.gui.kinds.allen.editor import WorldEditor
-from raamsim.gui.kinds.registry import TABS, VIEWS, ViewHost, titles_for
+from raamsim.gui.kinds.registry import TABS, VIEWS, ViewHost, titles_for, views_for
 from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.grid import Editor
 from raamsim.gui.panels.panel import View
@@ -198,7 +198,7 @@ class Workspace(QWidget):
         return page.content.stepper
 
     def _make_page(self, kind: type[View | Editor]) -> QWidget:
-        page = kind(self.document)
+        page = views_for(self.document.scenario).get(kind.key, kind)(self.document)
         if isinstance(page, View):
             page.view_requested.connect(self._show_requested)
         return page
@@ -221,7 +221,12 @@ class Workspace(QWidget):
         return tabs
 
     def _offer_tabs(self) -> None:
-        self.tabs.show_only(lambda key: (VIEWS | _EDITORS)[key].suits(self.document.scenario))
+        scenario = self.document.scenario
+        views = views_for(scenario)
+        self.tabs.show_only(lambda key: key in views or (key in _EDITORS and _EDITORS[key].suits(scenario)))
+        for page in self.tabs.findChildren(Page):
+            if page.objectName() in views:  # Another kind of network may have its own form of a view.
+                page.remake_unless(views[page.objectName()])
         titles = titles_for(self.document)
         self.first_choice.offer(title for title in titles if title not in (CurvesView.title, ScoresView.title))
         self.second_choice.offer([_NO_VIEW, *titles])

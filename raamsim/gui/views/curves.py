@@ -9,7 +9,7 @@ from raamsim.analysis.scores import SAMPLE, Score, baseline, describe, scores, s
 from raamsim.data.text import percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.captions import draw_headline, for_words
-from raamsim.gui.drawing.chart import Chart, Curve
+from raamsim.gui.drawing.chart import EpochChart, Curve
 from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
@@ -89,8 +89,8 @@ class CurvesView(DrawnView):
         left = max(painter.width(text, SMALL) for text in ("100%", f"{top_error:g}")) + em * 0.5
         inside = cut(rect, left, em * (1.4 if has_stages else 0.7), right, em * 2.2)
         error_height = max(inside.height() * (0.1 if painter.is_slide else 0.17), em * 1.5)
-        shares = Chart(painter, cut(inside, bottom=error_height + em * 1.3), self._axis, 100)
-        error = Chart(painter, band(inside, -error_height, error_height), self._axis, top_error)
+        shares = EpochChart(painter, cut(inside, bottom=error_height + em * 1.3), self._axis, 100)
+        error = EpochChart(painter, band(inside, -error_height, error_height), self._axis, top_error)
         shares.draw_levels([0, 50, 100] if shares.rect.height() > em * 3 else [0, 100], "%")
         error.draw_levels([0, top_error])
         error.draw_epochs(now, rect.right())

@@ -18,59 +18,13 @@ from raamsim.data.text import counted, percent
 from raamsim.gui.drawing.chart import LINE_STYLES
 from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.painter import SMALL, Canvas, FigurePainter, band
-from raamsim.gui.drawing.plots import Plots
+from raamsim.gui.drawing.plots import FramedPlot
+from raamsim.gui.drawing.fitting import wrapped
+from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.widgets.controls import column
 from raamsim.runs.results import Report, number_text
 from raamsim.runs.sweep_chart import TRAINED, UNSEEN, Mark, Series, SweepChart
-
-_MOST_KEY_LINES = 9
-
-
-class KeyedPlots(QWidget):
-    """Plots with their heading and key above them, where it covers no data."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.plots = Plots(name)
-        self._entries: list[Entry] = []
-        self._heading = self._note = ""
-        self._key = Canvas(f"Key to {name}", self._draw_key)
-        self._key.setFixedHeight(self.fontMetrics().height() * 2)
-        layout = column(self._key, self.plots)
-        layout.setSpacing(0)
-        self.setLayout(layout)
-
-    def set_key(self, entries: list[Entry], heading: str = "", note: str = "") -> None:
-        self._entries, self._heading, self._note = entries, heading, note
-        self._key.update()
-
-    def draw_on(self, painter: QPainter) -> None:
-        self._key.draw_on(painter)
-        painter.translate(self.plots.pos())
-        self.plots.draw_on(painter)
-
-    def _draw_key(self, painter: FigurePainter, rect: QRectF) -> None:
-        em = painter.em
-        painter.quote(band(rect, 0, em * 1.3), self._heading, size=1.25, bold=True)
-        top = rect.top() + em * 1.4
-        for line in wrapped(self._note, rect.width(), partial(painter.width, size=SMALL)):
-            painter.quote(QRectF(rect.left(), top, rect.width(), em), line, colour=painter.theme.muted, size=SMALL)
-            top += em
-        room = QRectF(rect.left(), top + em * 0.3, rect.width(), em * _MOST_KEY_LINES)
-        self._key.setFixedHeight(round(room.top() + draw_key(painter, room, self._entries)))
-
-
-def wrapped(text: str, width: float, measure: Callable[[str], float]) -> list[str]:
-    """In lines no wider than `width`, unless one word is."""
-    lines: list[str] = []
-    for word in text.split():
-        if lines and measure(f"{lines[-1]} {word}") <= width:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    return lines
-
 
 # A shape for each line, so that a page printed in grey can be read: pyqtgraph's name, and the key's character.
 _SHAPES = ("o", "●"), ("s", "■"), ("t1", "▲"), ("d", "◆"), ("t", "▼")
@@ -80,7 +34,7 @@ _MOST_LABEL_LINES = 3
 _MOST_WITH_SEEDS = 16  # With more bars than this, each seed's dot would be clutter.
 
 
-class SweepPlot(KeyedPlots):
+class SweepPlot(FramedPlot):
     run_chosen = Signal(object)  # Its report. Its dot was clicked.
     title: ClassVar[str] = "Sweep"
 
@@ -88,13 +42,12 @@ class SweepPlot(KeyedPlots):
         super().__init__("Results")
         self.chart = SweepChart()
         self.run_dots: list[Any] = []
-        self._axes = self.plots.add(0)
-        self._axes.getAxis("left").tickStrings = lambda values, *_: [f"{value:,.10g}" for value in values]
+        self.axes.getAxis("left").tickStrings = lambda values, *_: [f"{value:,.10g}" for value in values]
         look().changed.connect(self._draw)
         self._draw()
 
     @property
-    def figure(self) -> KeyedPlots:
+    def figure(self) -> FramedPlot:
         return self
 
     def show_chart(self, chart: SweepChart) -> None:
@@ -109,14 +62,12 @@ class SweepPlot(KeyedPlots):
 
     def _draw(self) -> None:
         chart = self.chart
-        self._axes.clear()
+        self.axes.clear()
         self.run_dots = []
-        self._axes.setOpacity(1 if chart.marks else 0)  # A hidden plot would lose its place in the layout.
-        self.plots.dress(self._axes, escape(chart.across), escape(chart.up))
+        self.axes.setOpacity(1 if chart.marks else 0)  # A hidden plot would lose its place in the layout.
+        self.dress(escape(chart.across), escape(chart.up))
         if not chart.marks:
-            self.set_key(
-                [], "No results yet", "Press Run to repeat it with several seeds, or first choose what to vary."
-            )
+            self.show_frame(Frame("No results yet", "Press Run to repeat it with several seeds, or first choose what to vary."))
             return
         self._set_axes()
         self._shade_untrained()
@@ -125,7 +76,7 @@ class SweepPlot(KeyedPlots):
                 self._draw_line(number, series)
             else:
                 self._draw_bars(number, series)
-        self.set_key([*self._series_key(), *self._draw_references()], chart.heading, chart.note)
+        self.show_frame(Frame(chart.heading, chart.note, key=[*self._series_key(), *self._draw_references()]))
 
     def _set_axes(self) -> None:
         chart, em = self.chart, self.fontMetrics().height()
@@ -134,18 +85,18 @@ class SweepPlot(KeyedPlots):
         bottom = min(0, *values)
         margin = (top - bottom) * 0.03
         heights = bottom - margin * chart.has_lines, top + 3 * margin
-        self._axes.setRange(xRange=(-0.5, len(chart.places) - 0.5), yRange=heights, padding=0)
-        left = self._axes.getAxis("left")
+        self.axes.setRange(xRange=(-0.5, len(chart.places) - 0.5), yRange=heights, padding=0)
+        left = self.axes.getAxis("left")
         left.setWidth(em * (3.6 if chart.is_share else 5.5))
         left.setTicks([[(level, f"{level}%") for level in range(0, 101, 25)]] if chart.is_share else None)
-        metrics = QFontMetrics(self.plots.small_font())
+        metrics = QFontMetrics(self.small_font())
         # If the places are too many to name, every second or third one is.
         needed = max(map(metrics.horizontalAdvance, chart.places)) + em if chart.has_lines else 2 * em
         step = math.ceil(needed / self._place_pixels())
         room = round(self._place_pixels() * step - em / 2)
         labels = [place if chart.has_lines else _fitted(place, room, metrics) for place in chart.places]
         lines = 1 + max(text.count("\n") for text in labels)
-        across = self._axes.getAxis("bottom")
+        across = self.axes.getAxis("bottom")
         across.setTicks([list(enumerate(labels))[::step]])
         across.setHeight(metrics.height() * lines + em * 1.7)
 
@@ -163,7 +114,7 @@ class SweepPlot(KeyedPlots):
             end = next(place for place in range(first, len(self.chart.places) + 1) if place not in places)
             region = pg.LinearRegionItem((first - 0.5, end - 0.5), brush=shade, pen=pg.mkPen(None), movable=False)
             region.setZValue(-10)
-            self._axes.addItem(region)
+            self.axes.addItem(region)
             self._write("never trained on", (first + end - 1) / 2, 103.5, end - first, theme().muted)
 
     def _draw_line(self, number: int, series: Series) -> None:
@@ -175,7 +126,7 @@ class SweepPlot(KeyedPlots):
         bridge = solid[-1:] if solid and dashed and solid[-1].place < dashed[0].place else []
         for marks, style in ((solid, "line"), (bridge + dashed, "dashes")):
             pen = pg.mkPen(colour, width=2.5, style=LINE_STYLES[style])
-            self._axes.plot(
+            self.axes.plot(
                 [mark.place + offset for mark in marks], [mark.mean for mark in marks], pen=pen, antialias=True
             )
         dots = pg.ScatterPlotItem(symbol=_SHAPES[number % len(_SHAPES)][0], size=self.fontMetrics().height() * 0.7)
@@ -191,7 +142,7 @@ class SweepPlot(KeyedPlots):
                 is_of_fewer = runs < max(len(other.values) for other in series.marks)
                 some = f" ({counted(runs, 'run')})" if is_of_fewer else ""
                 self._write(self._number(mark.mean) + some, x, max(mark.values), 1.2)
-        self._axes.addItem(dots)
+        self.axes.addItem(dots)
 
     def _draw_bars(self, number: int, series: Series) -> None:
         chart, colour = self.chart, theme().colour(number)
@@ -203,7 +154,7 @@ class SweepPlot(KeyedPlots):
             fill = QColor(colour)
             fill.setAlphaF(0.15 if mark.split == UNSEEN else 0.75)
             outline = pg.mkPen(colour, width=2) if mark.split == UNSEEN else pg.mkPen(None)
-            self._axes.addItem(pg.BarGraphItem(x=[x], height=[mark.mean], width=width * 0.9, brush=fill, pen=outline))
+            self.axes.addItem(pg.BarGraphItem(x=[x], height=[mark.mean], width=width * 0.9, brush=fill, pen=outline))
             self._draw_range(x, mark, theme().ink)
             if len(chart.marks) <= _MOST_WITH_SEEDS:
                 self._draw_seeds(x, mark)
@@ -217,7 +168,7 @@ class SweepPlot(KeyedPlots):
         if high > low:
             beam, pen = 8 / self._place_pixels(), pg.mkPen(colour, width=1.3)
             middle, height = np.array([(low + high) / 2]), high - low
-            self._axes.addItem(pg.ErrorBarItem(x=np.array([x]), y=middle, height=height, beam=beam, pen=pen))
+            self.axes.addItem(pg.ErrorBarItem(x=np.array([x]), y=middle, height=height, beam=beam, pen=pen))
 
     def _draw_seeds(self, x: float, mark: Mark) -> None:
         if len(mark.values) > 1:
@@ -229,7 +180,7 @@ class SweepPlot(KeyedPlots):
             dots.sigClicked.connect(self._choose_run)
             dots.setZValue(6)
             self.run_dots.append(dots)
-            self._axes.addItem(dots)
+            self.axes.addItem(dots)
 
     def _run_tip(self, x: float, y: float, data: Report) -> str:
         """pyqtgraph gives these by name."""
@@ -251,11 +202,11 @@ class SweepPlot(KeyedPlots):
             xs = [place + side for place in levels for side in (-0.5, 0.5)]
             ys = [fmean(baselines) for baselines in levels.values() for _ in range(2)]
             dots = pg.mkPen(colours.ink, width=2, style=LINE_STYLES["dots"])
-            self._axes.plot(xs, ys, pen=dots, connect="pairs")
+            self.axes.plot(xs, ys, pen=dots, connect="pairs")
             key.append(Entry("dots", colours.ink, "baseline: always the commonest answer"))
         if chart.paper:
             dashes = pg.mkPen(colours.muted, width=2, style=LINE_STYLES["dashes"])
-            self._axes.addItem(pg.InfiniteLine(100 * share(chart.paper), angle=0, pen=dashes))
+            self.axes.addItem(pg.InfiniteLine(100 * share(chart.paper), angle=0, pen=dashes))
             key.append(Entry("dashes", colours.muted, f"the paper: {chart.paper[0]} of {chart.paper[1]}"))
         return key
 
@@ -276,18 +227,17 @@ class SweepPlot(KeyedPlots):
         return percent(value / 100) if self.chart.is_share else number_text(value)
 
     def _fits(self, text: str, width: float) -> bool:
-        return QFontMetrics(self.plots.small_font()).horizontalAdvance(text) <= width * self._place_pixels()
+        return QFontMetrics(self.small_font()).horizontalAdvance(text) <= width * self._place_pixels()
 
     def _write(self, text: str, x: float, y: float, width: float, colour: str = "") -> None:
         """Above the point, if it fits the width, which is measured in places."""
         if self._fits(text, width):
             item: Any = pg.TextItem(text, colour or theme().ink, anchor=(0.5, 1.1))
-            item.setFont(self.plots.small_font())
+            item.setFont(self.small_font())
             item.setPos(x, y)
-            self._axes.addItem(item)
+            self.axes.addItem(item)
 
 
 def _fitted(label: str, width: int, metrics: QFontMetrics) -> str:
-    lines = wrapped(label, width, metrics.horizontalAdvance)
-    lines[_MOST_LABEL_LINES - 1 :] = [" ".join(lines[_MOST_LABEL_LINES - 1 :])]
+    lines = wrapped(label, width, metrics.horizontalAdvance, _MOST_LABEL_LINES)
     return "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines).strip()

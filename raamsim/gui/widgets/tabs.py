@@ -6,7 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from raamsim.gui.drawing.painter import tip_text
-from raamsim.gui.widgets.controls import column
+from raamsim.gui.widgets.controls import clear, column
 
 
 class Page(QWidget):
@@ -25,6 +25,14 @@ class Page(QWidget):
             self._content = self._make()
             self._layout.addWidget(self._content)
         return self._content
+
+    def remake_unless(self, kind: type[QWidget]) -> None:
+        """Throw the content away, to be made again, unless it is of exactly this class."""
+        if self._content is not None and type(self._content) is not kind:
+            clear(self._layout)
+            self._content = None
+            if self.isVisible():
+                self.content.show()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.content.show()

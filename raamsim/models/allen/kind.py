@@ -60,7 +60,6 @@ RECURRENT = NetworkKind(
     narrator=RecurrentNarrator,
     measure=measure,
     low_error=0.05,
-    own_views=("inheritance", "family", "category-weights", "synonyms", "people", "ranks", "latching"),
     sources=(Taxonomy, FamilyTree),
     architectures=(
         Architecture("allen", "Questions: Allen's recurrent network", "questions", _EXAMPLE, design, False),

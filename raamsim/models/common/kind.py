@@ -63,8 +63,6 @@ class NetworkKind:
     measure: Callable[[Any, ItemSource], Measurements] | None = None
     # If its paper times learning, the squared error per item at which that stops the clock.
     low_error: float | None = None
-    # The keys of the views that only it has.
-    own_views: tuple[str, ...] = ()
     # The generators of items that it brings. Any kind of network may use them.
     sources: tuple[type[ItemSource], ...] = ()
     architectures: tuple[Architecture, ...] = ()

@@ -50,7 +50,6 @@ ELMAN = NetworkKind(
     recipe=ElmanRecipe,
     narrator=ElmanNarrator,
     measure=measure,
-    own_views=("next-word", "word-tree", "new-word"),
     architectures=(
         Architecture(
             "elman",

@@ -90,6 +90,5 @@ GATED = NetworkKind(
     architectures=(
         Architecture("gated", "Pairs: a gated encoder-decoder, as of 2014", "pairs", _PAIRS, design, False),
     ),
-    own_views=("beside",),
     rules=GatedStageRules(),
 )

@@ -12,7 +12,6 @@ from raamsim.scenario.schema import Scenario
 
 
 class AllenView(DrawnView):
-    is_special = True
     # What its corpus must have, if anything.
     trait = ""
     caveat = "Allen's findings were made with the paper recipe. The quick recipe changes some of them."

@@ -77,6 +77,7 @@ def draw_rows(
 
 class LatchingView(AllenView):
     key, title = "latching", "Latching"
+    tab = "Allen"
     tip = "A large weight from a state unit to its own hidden unit holds that unit on."
 
     def refresh(self) -> None:

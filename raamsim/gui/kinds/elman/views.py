@@ -21,7 +21,7 @@ from raamsim.models.elman.network import Elman
 
 
 class ElmanView(DrawnView):
-    is_special = True
+    tab = "Words"
 
     @property
     def network(self) -> Elman:

@@ -45,7 +45,6 @@ class _Row(NamedTuple):
 
 class BesideView(DrawnView):
     key, title = "beside", "Beside a RAAM"
-    is_special = True
     needs = 44, 20
     tip = "The same item through a RAAM with the same data and split: what stayed, and what changed."
 

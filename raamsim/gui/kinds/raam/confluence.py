@@ -21,7 +21,7 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.captions import draw_headline, fitting_size, in_two_lines
-from raamsim.gui.drawing.chart import Chart, Curve
+from raamsim.gui.drawing.chart import EpochChart, Curve
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
@@ -61,7 +61,7 @@ class ConfluenceView(DrawnView):
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
-        return "mapping" in scenario.traits
+        return super().suits(scenario) and "mapping" in scenario.traits
 
     def errand(self) -> Errand:
         return mean_distances
@@ -255,7 +255,7 @@ class ConfluenceView(DrawnView):
         has_stages = len(self._axis.stretches) > 1
         right = painter.width("strangers: 00.00", size, True) + em * 0.8
         inside = cut(rect, em * 2, used + em * (1.2 if has_stages else 0.6), right, em * 2.2)
-        chart = Chart(painter, inside, self._axis, float(top))
+        chart = EpochChart(painter, inside, self._axis, float(top))
         chart.draw_gap(*self._curves)
         chart.draw_levels([0, top])
         chart.draw_epochs(now, rect.right())
