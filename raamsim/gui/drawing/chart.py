@@ -29,7 +29,7 @@ class Curve(NamedTuple):
 
 
 class Chart:
-    """A scale of values from `bottom` to `top`, on which bars are drawn. Its numbers and labels stand outside `rect`."""
+    """A scale from `bottom` to `top`, on which bars are drawn. Its numbers and labels stand outside `rect`."""
 
     def __init__(self, painter: FigurePainter, rect: QRectF, top: float, bottom: float = 0) -> None:
         self.painter, self.rect, self.top, self.bottom = painter, rect, top, bottom

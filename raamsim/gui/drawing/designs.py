@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
-from raamsim.gui.drawing.captions import fitting_size
+from raamsim.gui.drawing.fitting import fitting_size
 from raamsim.gui.drawing.marks import around, draw_disc, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 

@@ -5,7 +5,6 @@ import math
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF
 
 from raamsim.engine.layers import Layer
-from raamsim.gui.drawing.captions import fitting_size
 from raamsim.gui.drawing.diagram_layout import (
     Block,
     Layout,
@@ -16,6 +15,7 @@ from raamsim.gui.drawing.diagram_layout import (
     link_edges,
     outer_group,
 )
+from raamsim.gui.drawing.fitting import fitting_size
 from raamsim.gui.drawing.marks import around, draw_disc
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band
 from raamsim.models.common.groups import Group, Link, Place

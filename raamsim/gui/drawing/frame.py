@@ -202,7 +202,9 @@ def _draw_scale(painter: FigurePainter, place: QRectF, scale: ColourScale, lead:
     em, (before, after) = painter.em, _ends_of(scale)
     bar = QRectF(place.left() + lead - em * _SCALE_WIDTH, place.top() + em * 0.2, em * _SCALE_WIDTH, em * 0.6)
     painter.note(place, before)
-    painter.cells(bar, np.linspace(-scale.limit, scale.limit, 33) if scale.limit else np.linspace(0, 1, 33), scale.limit)
+    painter.cells(
+        bar, np.linspace(-scale.limit, scale.limit, 33) if scale.limit else np.linspace(0, 1, 33), scale.limit
+    )
     painter.box(bar, outline=painter.theme.rule)
     painter.note(cut(place, lead), after)
 

@@ -182,7 +182,9 @@ class FigurePainter:
         self.qt.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
         self.qt.drawRoundedRect(rect, radius, radius)
 
-    def lines(self, lines: Sequence[QLineF], colour: str, width: float = 1, opacity: float = 1, style: str = "line") -> None:
+    def lines(
+        self, lines: Sequence[QLineF], colour: str, width: float = 1, opacity: float = 1, style: str = "line"
+    ) -> None:
         """A width of 0 is one device pixel, which is far quicker. On a slide, none is thinner than a `pixel`."""
         ink = QColor(colour)
         ink.setAlphaF(opacity)

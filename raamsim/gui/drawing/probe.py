@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.analysis.probes import Probe
 from raamsim.data.text import counted, percent
-from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
-from raamsim.gui.drawing.frame import Entry, draw_key
-from raamsim.gui.drawing.marks import around
+from raamsim.gui.drawing.fitting import filling
+from raamsim.gui.drawing.frame import Entry, draw_headline, draw_key
+from raamsim.gui.drawing.marks import around, draw_bar
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut
 
 

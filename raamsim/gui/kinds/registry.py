@@ -10,15 +10,15 @@ from raamsim.gui.kinds.allen.inheritance_view import InheritanceView
 from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
 from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.kinds.gated.gates import draw_cells_inside
+from raamsim.gui.kinds.raam.confluence import ConfluenceView
 from raamsim.gui.panels.panel import View
-from raamsim.gui.views.likeness import ClustersView, NeighboursView, SimilarityView
 from raamsim.gui.views.ask import AskView
 from raamsim.gui.views.breakdown import BreakdownView
 from raamsim.gui.views.by_hand import ByHandView
-from raamsim.gui.kinds.raam.confluence import ConfluenceView
 from raamsim.gui.views.curves import CurvesView
 from raamsim.gui.views.cycle import StepView
 from raamsim.gui.views.features import FeaturesView
+from raamsim.gui.views.likeness import ClustersView, NeighboursView, SimilarityView
 from raamsim.gui.views.map import MapView
 from raamsim.gui.views.network import NetworkView
 from raamsim.gui.views.next_word import NextWordView
@@ -65,7 +65,16 @@ def add_views(kind: str, *views: type[View]) -> None:
 
 
 add_views("raam", ConfluenceView)
-add_views("recurrent", InheritanceView, FamilyView, CategoryWeightsView, allen.SynonymsView, allen.PeopleView, allen.RanksView, allen.LatchingView)
+add_views(
+    "recurrent",
+    InheritanceView,
+    FamilyView,
+    CategoryWeightsView,
+    allen.SynonymsView,
+    allen.PeopleView,
+    allen.RanksView,
+    allen.LatchingView,
+)
 add_views("elman", NextWordView, WordTreeView, NewWordView)
 add_views("gated", BesideView)
 

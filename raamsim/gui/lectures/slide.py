@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QRegion, QResi
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import shrunk
+from raamsim.gui.drawing.fitting import shrunk
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, TOP, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.typeface import points_for, typeface

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QAbstractSlider, QBoxLayout, QCheckBox, QDoubleSpi
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.drawing.painter import Canvas, FigurePainter
 from raamsim.gui.drawing.frame import Frame, draw_frame
+from raamsim.gui.drawing.painter import Canvas, FigurePainter
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.widgets.controls import Member, boxed, column, label, row
 from raamsim.runs.snapshot import Snapshot

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
 
-from raamsim.gui.drawing.captions import fitting_size
+from raamsim.gui.drawing.fitting import fitting_size
 from raamsim.gui.drawing.marks import draw_flow
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
 

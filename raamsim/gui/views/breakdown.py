@@ -21,8 +21,8 @@ from raamsim.analysis.scores import (
 )
 from raamsim.data.text import excerpt, percent
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, filling, in_two_lines
-from raamsim.gui.drawing.frame import Entry, draw_key
+from raamsim.gui.drawing.fitting import filling, in_two_lines
+from raamsim.gui.drawing.frame import Entry, draw_headline, draw_key
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table

@@ -11,7 +11,8 @@ from raamsim.analysis.scores import describe as score_title
 from raamsim.data.text import percent
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, fitting_size, for_words
+from raamsim.gui.drawing.fitting import fitting_size, for_words
+from raamsim.gui.drawing.frame import draw_headline
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, number_in

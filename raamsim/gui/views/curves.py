@@ -8,9 +8,9 @@ from PySide6.QtCore import QRectF
 from raamsim.analysis.scores import SAMPLE, Score, baseline, describe, scores, share
 from raamsim.data.text import percent
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, for_words
-from raamsim.gui.drawing.chart import EpochChart, Curve
-from raamsim.gui.drawing.frame import Entry, draw_key
+from raamsim.gui.drawing.chart import Curve, EpochChart
+from raamsim.gui.drawing.fitting import for_words
+from raamsim.gui.drawing.frame import Entry, draw_headline, draw_key
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table

@@ -7,9 +7,9 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF
 
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import fitting_size, for_words
+from raamsim.gui.drawing.fitting import fitting_size, for_words
+from raamsim.gui.drawing.marks import draw_sentence, draw_tree
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
-from raamsim.gui.drawing.pictures import draw_sentence, draw_tree
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, unit_at
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.network import DiagramView, unit_rows

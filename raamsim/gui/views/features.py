@@ -9,7 +9,7 @@ from raamsim.analysis.probes import Probe, UnitFit
 from raamsim.data.text import counted, percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.probing import Probing
-from raamsim.gui.drawing.captions import draw_headline
+from raamsim.gui.drawing.frame import draw_headline
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.probe import draw_probe
 from raamsim.gui.panels.panel import DrawnView, Table, named_rows

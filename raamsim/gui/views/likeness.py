@@ -19,9 +19,10 @@ from raamsim.analysis.representations import (
 from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
-from raamsim.gui.drawing.captions import draw_headline, draw_legend, for_words
+from raamsim.gui.drawing.fitting import for_words
+from raamsim.gui.drawing.frame import draw_headline, draw_legend
+from raamsim.gui.drawing.marks import draw_clusters
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
-from raamsim.gui.drawing.pictures import draw_clusters
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, named_rows
 from raamsim.gui.views.scores import is_sampled

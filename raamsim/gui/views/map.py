@@ -18,8 +18,8 @@ from raamsim.analysis.representations import (
 )
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
-from raamsim.gui.drawing.captions import draw_headline, for_words
-from raamsim.gui.drawing.frame import Entry, draw_key
+from raamsim.gui.drawing.fitting import for_words
+from raamsim.gui.drawing.frame import Entry, draw_headline, draw_key
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table, number_in

@@ -7,9 +7,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, fitting_size
 from raamsim.gui.drawing.designs import End, Mapping, draw_designs, draw_small_designs
 from raamsim.gui.drawing.diagram import Diagram, Style, Unit, usual_style
+from raamsim.gui.drawing.fitting import fitting_size
+from raamsim.gui.drawing.frame import draw_headline
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in

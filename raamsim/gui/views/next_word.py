@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QLineEdit
 from raamsim.data.trees import Structure
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, fitting_size
+from raamsim.gui.drawing.fitting import fitting_size
+from raamsim.gui.drawing.frame import draw_headline
 from raamsim.gui.drawing.painter import LEFT, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.kinds.elman.views import ElmanView
 from raamsim.gui.panels.panel import Table

@@ -17,7 +17,8 @@ from raamsim.analysis.answers import is_near_miss, status_of, table_mark
 from raamsim.analysis.scores import outcome
 from raamsim.data.trees import map_words
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, scaled
+from raamsim.gui.drawing.fitting import scaled
+from raamsim.gui.drawing.frame import draw_headline
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, Canvas, FigurePainter, band, cut, tip_text
 from raamsim.gui.drawing.theme import theme

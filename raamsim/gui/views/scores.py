@@ -8,7 +8,9 @@ from raamsim.analysis.representations import sample_rows
 from raamsim.analysis.scores import SAMPLE, Score, baseline, describe, scores, scores_by_tag, share
 from raamsim.data.text import percent
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling, scaled
+from raamsim.gui.drawing.fitting import filling, scaled
+from raamsim.gui.drawing.frame import draw_headline
+from raamsim.gui.drawing.marks import draw_bar
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.models.common.network import Network

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QScrollBar
 
 from raamsim.analysis.representations import are_pulled_together, representation
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, draw_legend, for_words
+from raamsim.gui.drawing.fitting import for_words
+from raamsim.gui.drawing.frame import draw_headline, draw_legend
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in

@@ -1,28 +1,22 @@
 """A sweep's plot: lines over numbers and bars over names, with the seeds' ranges and the baseline."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 from html import escape
 from statistics import fmean
 from typing import Any, ClassVar
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QResizeEvent
 
 from raamsim.analysis.scores import share
 from raamsim.data.text import counted, percent
-from raamsim.gui.drawing.chart import LINE_STYLES
-from raamsim.gui.drawing.frame import Entry, draw_key
-from raamsim.gui.drawing.painter import SMALL, Canvas, FigurePainter, band
-from raamsim.gui.drawing.plots import FramedPlot
 from raamsim.gui.drawing.fitting import wrapped
-from raamsim.gui.drawing.frame import Frame
+from raamsim.gui.drawing.frame import Entry, Frame
+from raamsim.gui.drawing.painter import LINE_STYLES
+from raamsim.gui.drawing.plots import FramedPlot
 from raamsim.gui.drawing.theme import look, theme
-from raamsim.gui.widgets.controls import column
 from raamsim.runs.results import Report, number_text
 from raamsim.runs.sweep_chart import TRAINED, UNSEEN, Mark, Series, SweepChart
 
@@ -67,7 +61,9 @@ class SweepPlot(FramedPlot):
         self.axes.setOpacity(1 if chart.marks else 0)  # A hidden plot would lose its place in the layout.
         self.dress(escape(chart.across), escape(chart.up))
         if not chart.marks:
-            self.show_frame(Frame("No results yet", "Press Run to repeat it with several seeds, or first choose what to vary."))
+            self.show_frame(
+                Frame("No results yet", "Press Run to repeat it with several seeds, or first choose what to vary.")
+            )
             return
         self._set_axes()
         self._shade_untrained()

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, draw_legend
+from raamsim.gui.drawing.frame import draw_headline, draw_legend
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, cell_at, cut, round_limit
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, named_rows, number_in
 from raamsim.gui.widgets.controls import Choice, Wheel, button, describe, slider

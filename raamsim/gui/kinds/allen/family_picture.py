@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPolygonF
 
-from raamsim.gui.drawing.captions import filling, panels
+from raamsim.gui.drawing.fitting import filling, panels
 from raamsim.gui.drawing.frame import Entry
 from raamsim.gui.drawing.marks import around, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter

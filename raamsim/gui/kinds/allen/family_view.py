@@ -7,8 +7,7 @@ from textwrap import shorten
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
-from raamsim.gui.drawing.captions import draw_headline
-from raamsim.gui.drawing.frame import Entry, draw_key
+from raamsim.gui.drawing.frame import Entry, draw_headline, draw_key
 from raamsim.gui.drawing.marks import CROSS, TICK, around, verdict
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import colour_scale

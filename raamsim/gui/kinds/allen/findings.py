@@ -10,8 +10,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from raamsim.analysis import probes
 from raamsim.analysis.geometry import Array
 from raamsim.data.text import excerpt
-from raamsim.gui.drawing.captions import draw_bar, draw_headline, draw_legend, filling
-from raamsim.gui.drawing.marks import verdict
+from raamsim.gui.drawing.fitting import filling
+from raamsim.gui.drawing.frame import draw_headline, draw_legend
+from raamsim.gui.drawing.marks import draw_bar, verdict
 from raamsim.gui.drawing.painter import (
     CENTRE,
     LEFT,

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
-from raamsim.gui.drawing.captions import filling, panels
+from raamsim.gui.drawing.fitting import filling, panels
 from raamsim.gui.drawing.marks import draw_flow
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, cut
 from raamsim.models.allen.taxonomy import HAS, IS_A, Statement

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.data.text import counted, excerpt
-from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling
-from raamsim.gui.drawing.frame import Entry, draw_key
-from raamsim.gui.drawing.marks import verdict
+from raamsim.gui.drawing.fitting import filling
+from raamsim.gui.drawing.frame import Entry, draw_headline, draw_key
+from raamsim.gui.drawing.marks import draw_bar, verdict
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.kinds.allen.base import AllenView
 from raamsim.gui.kinds.allen.flat import TaxonomyPicture

@@ -6,7 +6,7 @@ from itertools import pairwise
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
-from raamsim.gui.drawing.captions import scaled
+from raamsim.gui.drawing.fitting import scaled
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, FigurePainter, cut
 from raamsim.gui.drawing.theme import Theme

@@ -9,9 +9,10 @@ from PySide6.QtGui import QColor
 
 from raamsim.analysis.geometry import cluster_tree
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_bar, draw_headline, filling, scaled
+from raamsim.gui.drawing.fitting import filling, scaled
+from raamsim.gui.drawing.frame import draw_headline
+from raamsim.gui.drawing.marks import draw_bar, draw_clusters
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cut
-from raamsim.gui.drawing.pictures import draw_clusters
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.gui.panels.panel import DrawnView, Table

@@ -9,7 +9,8 @@ from PySide6.QtGui import QHideEvent
 from raamsim.analysis.answers import Answer, answer
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import draw_headline, shrunk
+from raamsim.gui.drawing.fitting import shrunk
+from raamsim.gui.drawing.frame import draw_headline
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import headline_score

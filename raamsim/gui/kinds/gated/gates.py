@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.captions import filling
+from raamsim.gui.drawing.fitting import filling
 from raamsim.gui.drawing.marks import draw_flow
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import look

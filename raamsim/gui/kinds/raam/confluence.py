@@ -20,8 +20,9 @@ from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
-from raamsim.gui.drawing.captions import draw_headline, fitting_size, in_two_lines
-from raamsim.gui.drawing.chart import EpochChart, Curve
+from raamsim.gui.drawing.chart import Curve, EpochChart
+from raamsim.gui.drawing.fitting import fitting_size, in_two_lines
+from raamsim.gui.drawing.frame import draw_headline
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 from raamsim.analysis.answers import Answer, answer
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.captions import shrunk
+from raamsim.gui.drawing.fitting import shrunk
 from raamsim.gui.drawing.marks import draw_flow, verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
