@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from raamsim.cli.options import FILE
-from raamsim.cli.terminal import tell
+from raamsim.cli.terminal import FILE, tell
 from raamsim.importing.options import Options
 from raamsim.runs.collecting import check_destination, collect_folder
 from raamsim.runs.outputs import check_output

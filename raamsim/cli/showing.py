@@ -11,8 +11,7 @@ import click
 
 from raamsim.analysis.answers import answer_texts
 from raamsim.analysis.requests import Analogy, Similar, as_asked, is_reworded, understood
-from raamsim.cli.options import FILE
-from raamsim.cli.terminal import tell
+from raamsim.cli.terminal import FILE, tell
 from raamsim.data.files import decode_text
 from raamsim.data.spreadsheets import names_table
 from raamsim.errors import UserError

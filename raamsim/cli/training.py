@@ -12,8 +12,7 @@ from rich.console import Console
 
 from raamsim.analysis.answers import wrong_outputs
 from raamsim.analysis.scores import share
-from raamsim.cli.options import FILE, json_option, parse_grid, parse_settings, recipe_option, set_option
-from raamsim.cli.terminal import StopRequest, print_table, progress_bar, tell
+from raamsim.cli.terminal import FILE, StopRequest, print_table, progress_bar, tell
 from raamsim.data.spreadsheets import write_table
 from raamsim.data.text import counted
 from raamsim.engine.learner import Learner
@@ -32,21 +31,25 @@ from raamsim.scenario.schema import Scenario
 
 _MOST_ERRORS_LISTED = 60
 
+_recipe_option = click.option("--recipe", type=click.Choice(["paper", "quick"]), help="How to train.")
+_set_option = click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting.")
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
 
 @click.command()
 @click.argument("scenario")
-@recipe_option
+@_recipe_option
 @click.option("--seed", type=int, help="Draws the weights and the order.  [default: 1]")
-@set_option
+@_set_option
 @click.option("--out", type=FILE, help="Save the run here, as RUN.raam.")
-@json_option
+@_json_option
 def train(
     scenario: str, recipe: str | None, seed: int | None, assignments: tuple[str, ...], out: Path | None, as_json: bool
 ) -> None:
     """Train a scenario, and print its scores."""
     if seed is not None:
         assignments += (f"seed={seed}",)
-    run = open_run(scenario, {"recipe": recipe, **parse_settings(assignments)})
+    run = open_run(scenario, {"recipe": recipe, **_parse_settings(assignments)})
     if out:
         check_output(out, "run", files_read(scenario), run.path, run.notebook.writings)
     tell(*run.snapshot.split_notices, OTHER_ROUNDING)
@@ -74,15 +77,15 @@ def train(
 @click.argument("scenario")
 @click.option("--seeds", type=click.IntRange(1, 1000), default=10, show_default=True, help="Runs.")
 @click.option("--first-seed", type=click.IntRange(0), default=1, show_default=True)
-@recipe_option
-@set_option
+@_recipe_option
+@_set_option
 @click.option(
     "--vary",
     multiple=True,
     metavar="KEY=A,B,C",
     help="Repeat the runs for each value of a setting, of codes or of design. Give several for every combination.",
 )
-@json_option
+@_json_option
 @click.option("--csv", "csv_file", type=FILE, help="Write a row for each run, to a .csv or an .xlsx.")
 def replicate(
     scenario: str,
@@ -95,7 +98,7 @@ def replicate(
     csv_file: Path | None,
 ) -> None:
     """Train over many seeds, on all cores."""
-    fixed, grid = parse_settings(assignments), parse_grid(vary)
+    fixed, grid = _parse_settings(assignments), _parse_grid(vary)
     if "seed" in fixed:
         raise UserError("Each run has a seed of its own. Use --first-seed instead of --set seed.")
     for name in grid:
@@ -120,6 +123,33 @@ def replicate(
     tell(results.split_notice(), *results.problems())
     if results.unfinished:
         sys.exit(stop.exit_code or 2)
+
+
+def _parse_settings(assignments: Sequence[str]) -> dict[str, object]:
+    """Read texts of the form KEY=VALUE."""
+    return {key: _value(text) for key, text in _by_key(assignments).items()}
+
+
+def _parse_grid(assignments: Sequence[str]) -> dict[str, list[object]]:
+    """Read texts of the form KEY=A,B,C."""
+    return {key: [_value(part) for part in text.split(",")] for key, text in _by_key(assignments).items()}
+
+
+def _by_key(assignments: Sequence[str]) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise UserError(f'"{assignment}" should have the form KEY=VALUE.')
+        if key in texts and texts[key] != text:
+            raise UserError(f"{key} is given twice; keep one of the two.")
+        texts[key] = text
+    return texts
+
+
+def _value(text: str) -> str | None:
+    text = text.strip()
+    return None if text.lower() in ("none", "null") else text
 
 
 def _train_until(stop: StopRequest, run: Run, show: Callable[[float], None]) -> bool:

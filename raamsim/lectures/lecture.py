@@ -29,7 +29,7 @@ FORMAT = 1
 END: Literal["end"] = "end"
 TEXTS = "title", "lines", "caption", "notes"
 MOST_TITLE, MOST_CAPTION, MOST_LINES, MOST_NOTES = 200, 600, 2_000, 20_000  # Characters.
-# {{test.translate}} is a figure of the scene's own run, and {{kinship: train.answer}} one of another, once trained.
+# {{test.translate}} is a figure of the scene's own run, and {{stack: epoch}} one of another, once trained.
 FIGURE = re.compile(r"\{\{\s*(?:([^{}:]+?)\s*:\s*)?([^{}:]+?)\s*\}\}")
 
 Epoch = Annotated[int, Field(ge=0, le=MAX_EPOCHS)] | Literal["end"]
@@ -37,7 +37,7 @@ _Text = Annotated[str, BeforeValidator(legible_throughout)]
 
 
 class Point(NamedTuple):
-    """A run, trained on to an epoch or to the end of its schedule. At an epoch that it has passed, it is as stored."""
+    """A run that is trained to an epoch, or to the end. If the stored run has passed that epoch, it stays as it is."""
 
     run: str
     epoch: int | Literal["end"]
@@ -45,7 +45,7 @@ class Point(NamedTuple):
 
 
 class Shown(Spec):
-    """A view by its key, with its lists' choices by theirs, and whatever else it keeps."""
+    """A view in a scene: its key, the keys of the choices in its lists, and any other state that it keeps."""
 
     view: Name
     options: list[str] = Field([], max_length=20)
@@ -59,7 +59,7 @@ class Shown(Spec):
 
 
 class Scene(Spec):
-    """With a `run`, one or two views of it. Without, the title and the `lines` alone."""
+    """One slide. It shows one or two views of its `run` or, if it has no run, only its title and its `lines`."""
 
     title: Annotated[_Text, StringConstraints(max_length=MOST_TITLE)] = ""
     lines: Annotated[_Text, StringConstraints(max_length=MOST_LINES)] = ""
@@ -102,7 +102,7 @@ class Scene(Spec):
 
 
 class Script(Spec):
-    """What lecture.json holds. `runs` names the runs stored beside it, in their order."""
+    """The contents of lecture.json. `runs` names the runs that are stored beside it, in their order."""
 
     format: Literal[1]
     scenes: list[Scene] = Field(max_length=MAX_SCENES)
@@ -111,7 +111,7 @@ class Script(Spec):
 
 @dataclass(frozen=True, eq=False)
 class Lecture:
-    """Never changed in place. A run that it doesn't hold is the built-in scenario of that name, untrained."""
+    """Scenes and their runs. It never changes. A run that it doesn't hold is the built-in scenario of that name."""
 
     scenes: tuple[Scene, ...] = ()
     runs: Mapping[str, Snapshot] = field(default_factory=dict)
@@ -127,7 +127,7 @@ class Lecture:
         return run in self.runs or run in catalogue.names()
 
     def starts_untrained(self, scene: Scene) -> bool:
-        """Whether a scene that trains to the end must start again, as its run is finished or outdated."""
+        """Say whether a scene that trains to the end must start again, as its run is finished or outdated."""
         held = self.runs.get(scene.run)
         is_spent = scene.epoch == END or bool(held and (held.is_finished or held.needs_retraining))
         return scene.train_to == END and is_spent
@@ -152,13 +152,13 @@ class Lecture:
         return Point(run, epoch, is_afresh or (epoch == END and held.needs_retraining))
 
     def points_of(self, scene: Scene) -> list[Point]:
-        """All that must be ready for a scene, the most urgent first."""
+        """Return every point that must be ready for a scene, the most urgent first."""
         seconds = [Point(shown.second_run, 0) for shown in scene.views if shown.second_run in self.runs]
         quoted = [self.point(run, END) for run in scene.quoted_runs if self.knows(run)]
         return [point for point in (self.start_of(scene), *seconds, *quoted, self.end_of(scene)) if point]
 
     def with_run(self, snapshot: Snapshot) -> tuple[Lecture, str]:
-        """Also holding this run, and its name there. A run that it holds already is not added again."""
+        """Return a lecture that holds this run, and the run's name in it. No run is added twice."""
         for name, held in self.runs.items():
             if held.learner is snapshot.learner and held.scenario is snapshot.scenario:
                 return self, name
@@ -168,7 +168,7 @@ class Lecture:
         return Lecture(self.scenes, {**self.runs, f"{stem}-{number}": snapshot}), f"{stem}-{number}"
 
     def with_scenes(self, scenes: list[Scene]) -> Lecture:
-        """The runs that these don't need are dropped."""
+        """Return a lecture of these scenes, without the runs that they don't need."""
         needed = {run for scene in scenes for run in scene.needed_runs}
         return Lecture(tuple(scenes), {name: run for name, run in self.runs.items() if name in needed})
 
@@ -178,11 +178,12 @@ _SCRIPT = "lecture.json"
 
 
 def first_snapshot(lecture: Lecture, run: str) -> Snapshot:
+    """Return a run as the lecture holds it, or else the built-in scenario of that name, untrained."""
     return lecture.runs.get(run) or Snapshot.untrained(built_in(run))
 
 
 def write_lecture(lecture: Lecture, path: Path) -> None:
-    """The built-in scenarios that it uses go in too, so that a later version shows the same."""
+    """Write a .lecture file. It includes the built-in scenarios in use, so that a later version shows the same."""
     names = list(dict.fromkeys(point.run for scene in lecture.scenes for point in lecture.points_of(scene)))
     scenes = [scene.model_dump(exclude_defaults=True) for scene in lecture.scenes]
     content = io.BytesIO()
@@ -197,7 +198,7 @@ def write_lecture(lecture: Lecture, path: Path) -> None:
 
 
 def open_lecture(source: str | Path) -> Lecture:
-    """A built-in lecture's name, or a file."""
+    """Open a built-in lecture by its name, or a file."""
     if source in catalogue.lecture_names():
         return Lecture(tuple(_script(catalogue.lecture_path(str(source)).read_bytes()).scenes))
     path = Path(source)

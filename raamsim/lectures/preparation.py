@@ -1,4 +1,4 @@
-"""Training a lecture's runs ahead of the lecturer, on threads of its own. Knows nothing of Qt."""
+"""Training a lecture's runs in the background, so that each scene is ready before the lecturer reaches it."""
 
 import threading
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _Key = tuple[int | None, Point]
 
 @dataclass(frozen=True)
 class Prepared:
-    """`timeline` ends with the point's own snapshot, and has an earlier one for each doubling of the epochs."""
+    """A run as far as it has been trained. `timeline` has a snapshot for each doubling of the epochs, and the last."""
 
     timeline: list[Snapshot]
     is_ready: bool
@@ -31,7 +31,7 @@ class Prepared:
 
 
 class Preparation:
-    """The same seed gives the same weights, so a scene needs only a run's start and an epoch."""
+    """Trains a lecture's runs. The same seed gives the same weights, so a file needn't hold the trained ones."""
 
     def __init__(self, lecture: Lecture) -> None:
         self.lecture = lecture
@@ -70,10 +70,11 @@ class Preparation:
         self.wait()
 
     def so_far(self, point: Point | None) -> Prepared | None:
-        """None until its turn has come."""
+        """Return the run as far as it has been trained towards a point, or None if that hasn't begun."""
         return self._prepared.get(_key(self.lecture, point)) if point else None
 
     def ready(self, point: Point | None) -> Prepared | None:
+        """Return the run once it has reached a point, and None until then."""
         prepared = self.so_far(point)
         return prepared if prepared and prepared.is_ready else None
 
@@ -112,7 +113,7 @@ class Preparation:
             raise
 
     def _next_wanted(self) -> tuple[Lecture, Point] | None:
-        """For this thread, which is no longer a worker if there is nothing."""
+        """Return the next point for this thread to train to. If there is none, the thread stops being a worker."""
         thread = threading.current_thread()
         with self._lock:
             del self._workers[thread]
@@ -124,7 +125,7 @@ class Preparation:
             return None
 
     def _resume(self, lecture: Lecture, point: Point) -> Run:
-        """From the furthest that this run has got without passing the point."""
+        """Return the run at the furthest snapshot that it has reached without passing the point."""
         key, timelines = _key(lecture, point), []
         for (stored, other), prepared in self._prepared.copy().items():
             is_same_run = (stored, other.run, other.is_afresh) == (key[0], point.run, point.is_afresh)

@@ -1,1 +1,1 @@
-"""Training, snapshots, saving and replication."""
+"""Runs: training, changing and saving them, sweeping over many, and the functions that Python calls."""

@@ -1,4 +1,4 @@
-"""What a caller from Python passes, made plain or refused in a sentence."""
+"""Checking the arguments that a Python program passes, and turning them into plain values."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from raamsim.errors import UserError
 
 
 def refusal(what: str, wanted: str, value: object) -> UserError:
+    """Return the error for an argument called `what`, which should have been `wanted`."""
     given = repr(value) if value is None or isinstance(value, str | int | float) else f"of type {type(value).__name__}"
     return UserError(f"{what} should be {wanted}, not {given if len(given) < 60 else given[:60] + '…'}.")
 
@@ -22,7 +23,7 @@ def as_text(value: object, what: str) -> str:
 
 
 def as_name(value: object, what: str) -> str | None:
-    """A name that may be left out."""
+    """Return a string, or None if the argument was left out."""
     return None if value is None else as_text(value, what)
 
 
@@ -39,7 +40,7 @@ def as_path(value: object, what: str) -> Path:
 
 
 def as_list(values: Any, what: str) -> list[Any]:
-    """A list, a tuple, a generator, an array or a pandas column. A data frame gives its rows."""
+    """Return a list, given a list, a tuple, a generator, an array or a pandas column. A data frame gives its rows."""
     if hasattr(values, "to_numpy"):
         values = values.to_numpy()
     if hasattr(values, "tolist"):
@@ -58,14 +59,14 @@ def as_texts(values: object, what: str = "text") -> list[str]:
 
 
 def as_dict(values: Any, what: str) -> dict[str, Any]:
-    """A pandas data frame gives its columns."""
+    """Return a dict whose keys are strings. A pandas data frame gives its columns."""
     if not hasattr(values, "items"):
         raise refusal(what, "a dict", values)
     return {as_text(key, f"Each key of {what}"): value for key, value in values.items()}
 
 
 def as_json(values: Mapping[str, Any], what: str) -> dict[str, Any]:
-    """As if it had been read from a file: tuples and arrays become lists, and numpy's numbers Python's."""
+    """Return the values as a JSON file would hold them: with lists for tuples and arrays, and plain numbers."""
 
     def plain(value: Any) -> object:
         if not hasattr(value, "tolist"):

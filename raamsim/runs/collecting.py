@@ -28,13 +28,13 @@ _ANSWER = "answer: "
 _REPORT = "question", "figures", "conclusion"
 _SCORE_PARTS = " right", " total"
 _TRAINING = "epochs trained", "items", "held out", "edits by hand", "notices", "recipe"
-_LITTER = "__macosx", "thumbs.db", "desktop.ini"
+_SYSTEM_FILES = "__macosx", "thumbs.db", "desktop.ini"
 _MOST_WORK = 20_000_000_000  # Multiplications to score one run in full: about two seconds.
 _LONGEST_CELL = 30_000  # A workbook's cell holds little more.
 
 
 class Collected(NamedTuple):
-    """Every row has the same keys. The files that couldn't be read come last, each with its `problem`."""
+    """A table of hand-ins. Every row has the same keys. Unreadable files come last, each with its `problem`."""
 
     rows: list[Row]
 
@@ -55,7 +55,7 @@ class Collected(NamedTuple):
 def collect_folder(
     folder: Path, progress: Callable[[int, int], object] | None = None, stop: threading.Event | None = None
 ) -> Collected:
-    """Scores are worked out afresh from the weights. `progress` is told how many files are done, and of how many."""
+    """Read and score every run in a folder. `progress` is told how many files are done, and how many there are."""
     paths, stop = _files_in(folder), stop or threading.Event()
     rows = []
     for done, path in enumerate(paths):
@@ -71,7 +71,7 @@ def collect_folder(
 
 
 def check_destination(path: Path) -> None:
-    """It may replace an earlier collection, but not one to which a marker has added a column."""
+    """Refuse a path for the table, unless it is free or holds an earlier table with no added column."""
     if not names_table(path):
         raise UserError(f"{path}: the name should end in .csv or .xlsx.")
     check_table(path, _FIRST)
@@ -84,24 +84,24 @@ def check_destination(path: Path) -> None:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    """With any folder that can't be entered, so that it is named too."""
+    """List a folder's files, and any folders in it that can't be entered, so that the table names those too."""
     errors: list[OSError] = []
     paths = []
     with naming(folder):
         if not folder.is_dir():
             raise UserError("this is not a folder. Unpack the hand-ins into one first.")
         for parent, folders, files in os.walk(folder, onerror=errors.append):
-            folders[:] = [name for name in folders if not _is_litter(name)]
+            folders[:] = [name for name in folders if not _is_system_file(name)]
             links = [name for name in folders if Path(parent, name).is_symlink()]
-            paths += [Path(parent, name) for name in files + links if not _is_litter(name)]
+            paths += [Path(parent, name) for name in files + links if not _is_system_file(name)]
         paths = [path for path in paths if not _is_collection(path)] + [Path(error.filename) for error in errors]
         if not paths:
             raise UserError("this folder holds no hand-ins.")
     return sorted(paths, key=lambda path: str(path).casefold())
 
 
-def _is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.casefold() in _LITTER
+def _is_system_file(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.casefold() in _SYSTEM_FILES
 
 
 def _is_collection(path: Path) -> bool:
@@ -122,7 +122,7 @@ def _read_row(path: Path) -> Row:
 
 
 def _read(path: Path) -> Saved:
-    """Judged by its content, as learning platforms rename files."""
+    """Read a saved run. It is recognised by its content, because learning platforms rename files."""
     if path.is_dir():
         raise UserError("this is a link to a folder, or a folder that can't be entered.")
     if not path.is_file():
@@ -161,7 +161,7 @@ def _row(saved: Saved) -> Row:
 
 
 def _place(heading: str) -> int:
-    """The number of a column's group, or -1 if no collection has such a column."""
+    """Return the number of a column's group, or -1 if no table of hand-ins has such a column."""
     is_score = heading.startswith(("train.", "test.", "confluence ")) and heading.endswith(_SCORE_PARTS)
     is_in_group = [
         heading in _FIRST,

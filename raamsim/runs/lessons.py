@@ -18,7 +18,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&#!{}~|]")
 
 
 class LessonStep(NamedTuple):
-    """`exercises` are the numbered questions of a step titled "Exercises"."""
+    """One page of a lesson. If its title is "Exercises", then `exercises` has its numbered questions."""
 
     title: str
     text: str
@@ -26,7 +26,7 @@ class LessonStep(NamedTuple):
 
 
 def lesson_steps(scenario: Scenario) -> list[LessonStep]:
-    """A scenario with no lesson gets one step: its paragraph."""
+    """Return the pages of a scenario's lesson. A scenario with no lesson gets one page that describes it."""
     preamble, *pieces = re.split(r"^## +(.+?)\s*$", scenario.lesson, flags=re.MULTILINE)
     steps = [_step(title, text) for title, text in zip(pieces[::2], pieces[1::2], strict=True)]
     preamble = re.sub(r"^# .*$", "", preamble, flags=re.MULTILINE).strip()
@@ -45,13 +45,13 @@ def lesson_steps(scenario: Scenario) -> list[LessonStep]:
 
 
 def questions_in(scenario: Scenario, answers: Iterable[str]) -> list[str]:
-    """The lesson's exercises, and then any other questions that were answered."""
+    """Return the lesson's exercises, and then any other questions that were answered."""
     exercises = [question for step in lesson_steps(scenario) for question in step.exercises]
     return list(dict.fromkeys([*exercises, *answers]))
 
 
 def background(scenario: Scenario) -> str:
-    """The source, and what is ours rather than the paper's."""
+    """Return Markdown that gives a scenario's source, and says which parts are ours rather than the paper's."""
     paragraphs = [f"*{as_text(scenario.source)}*"] if scenario.source else []
     if scenario.ours:
         paragraphs.append("**Our reconstruction, not the paper's:**")
@@ -60,12 +60,12 @@ def background(scenario: Scenario) -> str:
 
 
 def as_text(text: str) -> str:
-    """Markdown that shows just this text."""
+    """Escape a text, so that Markdown shows it exactly as it is."""
     return _MARKUP.sub(lambda mark: f"\\{mark.group()}", text)
 
 
 def plain_text(markdown: str) -> str:
-    """Without its links' targets, or its bold type."""
+    """Return Markdown without its bold type and the targets of its links."""
     return _LINK.sub(r"\1", markdown).replace("**", "")
 
 
@@ -81,12 +81,12 @@ def is_for_another_test(scenario: Scenario) -> bool:
 
 
 def with_figures(text: str, snapshot: Snapshot, is_training: bool = False) -> str:
-    """Fill in each {{name}}, in bold."""
+    """Replace each {{name}} in a text with its present value, in bold."""
     return _FIGURE.sub(lambda match: f"**{figure_text(match[1], snapshot, is_training)}**", text)
 
 
 def figure_text(name: str, snapshot: Snapshot, is_training: bool = False, missing: str = "(none in this run)") -> str:
-    """`name` is a score, a measurement, a setting, `epoch`, or a score after `paper.` or `baseline.`."""
+    """Write the value of a score, a measurement, a setting, `epoch`, or a score after `paper.` or `baseline.`."""
     network, position = snapshot.network, snapshot.position
     counts = {"epoch": position.epoch, "presentations": position.presentations}
     if name in counts or name in snapshot.scenario.kind.declared:

@@ -1,4 +1,4 @@
-"""What an output may replace: only an earlier output of its kind, and nothing that a user wrote."""
+"""Checking where an output goes. It may replace an earlier output of its kind, but nothing that a user wrote."""
 
 import codecs
 import json
@@ -58,7 +58,10 @@ def check_output(
 
 
 def check_table(path: Path, first_headings: Sequence[object], inputs: Collection[Path] = ()) -> None:
-    """As `check_output`. A user's data is a table too, so an existing one must also start as the new one will."""
+    """Refuse a path as `check_output` does. An existing table must also have the same first headings.
+
+    That tells an earlier output from a user's own data, which is a table too.
+    """
     check_output(path, "table", inputs)
     with naming(path):
         if _holds_anything(path) and not has_first_headings(_content(path), first_headings):
@@ -66,7 +69,7 @@ def check_table(path: Path, first_headings: Sequence[object], inputs: Collection
 
 
 def spare_path(path: Path) -> Path:
-    """Where unfinished work goes, so that it replaces nothing: `path` itself, or a free name beside it."""
+    """Return a path at which unfinished work replaces nothing: `path` itself, or a free name beside it."""
     spare, number = path, 0
     while spare.exists():
         number += 1
@@ -75,7 +78,7 @@ def spare_path(path: Path) -> Path:
 
 
 def _is_same_file(first: Path, second: Path) -> bool:
-    """Through links, and in any spelling."""
+    """Say whether two paths lead to one file, even through links."""
     return first.exists() and second.exists() and first.samefile(second)
 
 
@@ -104,7 +107,7 @@ def _kind_of_content(path: Path) -> OutputKind | None:
 
 
 def _run_record(path: Path) -> dict[str, object]:
-    """A saved run's run.json, read without building its network. Empty for any other file."""
+    """Return a saved run's run.json without building its network, or an empty dict for any other file."""
     try:
         content = _content(path)
         with explaining_damage(), open_zip(content) as archive:
@@ -114,7 +117,7 @@ def _run_record(path: Path) -> dict[str, object]:
 
 
 def _answers(path: Path) -> set[tuple[str, str]]:
-    """As `Notebook.writings`, from a file that may be too damaged to open."""
+    """Return what a student wrote in a saved run, even if the file is too damaged to open."""
     match _run_record(path):
         case {"notebook": dict(notebook)}:
             return writings_in(notebook)

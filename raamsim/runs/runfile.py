@@ -1,4 +1,4 @@
-"""A .raam file: a zip of the whole scenario, the weights, the optimiser and the history."""
+"""Reading and writing a .raam file, which is a zip of the scenario, the weights, the optimiser and the history."""
 
 import base64
 import difflib
@@ -57,7 +57,7 @@ _SIZE = struct.Struct(">II")
 
 
 class Pin(Spec):
-    """It may come from anybody's file, so it is only ever a PNG, which can hold no script and no link."""
+    """A picture in a student's report. It may come from anyone's file, so it is a PNG, which can hold no script."""
 
     model_config = ConfigDict(str_max_length=None)  # A picture is longer than any text.
 
@@ -83,12 +83,12 @@ class Pin(Spec):
 
     @property
     def size(self) -> tuple[int, int]:
-        """Width and height, in pixels."""
+        """The picture's width and height, in pixels."""
         return _SIZE.unpack_from(self.picture, len(_PNG_START))
 
 
 class Allowance:
-    """How much more may be unpacked from a file of some size. The runs in a lecture share their file's."""
+    """A limit on how much may be unpacked from a file of some size. The runs in a lecture share one limit."""
 
     def __init__(self, file_size: int) -> None:
         self._most_bytes = min(MAX_BASE_BYTES + MAX_BYTES_PER_BYTE * file_size, MAX_UNPACKED_BYTES)
@@ -133,14 +133,14 @@ _DATA = "corpus", "lexicons", "trained", "sweeps"
 
 
 class ViewSetup(Spec):
-    """A view's lists' choices, by their keys, and whatever else it keeps."""
+    """How a view is set up: the keys of the choices in its lists, and any other state that it keeps."""
 
     options: list[str] = Field([])
     state: dict[str, JsonValue] = Field({})
 
 
 class Bookmark(Spec):
-    """Where the window was, so that a run reopens there. Views go by their keys."""
+    """What the window was showing, so that a run opens at the same place. Views are named by their keys."""
 
     item: str = ""
     route: str = ""
@@ -172,7 +172,7 @@ class Notebook(Spec):
 
     @property
     def work(self) -> tuple[object, ...]:
-        """All that would be missed if it weren't saved."""
+        """Everything that would be missed if the notebook weren't saved."""
         return self.student, self.answers, self.question, self.pins, self.conclusion, self.sweeps, self.grammar_draft
 
     @property
@@ -185,7 +185,7 @@ class Notebook(Spec):
 
 
 def writings_in(notebook: dict[str, object]) -> set[tuple[str, str]]:
-    """Each answer and each part of the report that isn't blank, with its place. The notebook may be unchecked."""
+    """Return each answer and each part of the report that isn't blank, with its place. Any dict is accepted."""
     answers, pins = notebook.get("answers"), notebook.get("pins")
     writings = [(part, notebook.get(part, "")) for part in ("question", "conclusion")]
     if isinstance(answers, dict):
@@ -196,7 +196,7 @@ def writings_in(notebook: dict[str, object]) -> set[tuple[str, str]]:
 
 
 class Saved(NamedTuple):
-    """All that a .raam file holds."""
+    """The contents of a .raam file."""
 
     snapshot: Snapshot
     notebook: Notebook
@@ -211,7 +211,7 @@ class _EarlierData(Spec):
 
 
 class _Past(Spec):
-    """What the weights were trained on, and with."""
+    """The data and the settings that the weights were trained with."""
 
     on_this_data: bool
     earlier_data: list[_EarlierData] = Field(max_length=10_000, fail_fast=True)
@@ -219,6 +219,8 @@ class _Past(Spec):
 
 
 class _Record(Spec):
+    """The contents of run.json."""
+
     format: Literal[1, 2, 3]
     position: Position
     memory: list[float] = Field([], max_length=MEMORY_SIZE)  # What a stream's last item left for the next.
@@ -339,7 +341,7 @@ def _read_weights(entry: Callable[[str], bytes], part: str, layout: Layout) -> W
 
 
 def _without_leftovers(notebook: Notebook, scenario: Scenario) -> Notebook:
-    """Return the notebook without what a table has outlived: a grammar's draft, and deleted tag values in sweeps."""
+    """Return the notebook without what an edit of the table has outdated: a grammar's draft, and tag values."""
     if not isinstance(scenario.corpus, Corpus):
         return notebook
     sweeps = [sweep.without_deleted_tags(scenario.corpus) for sweep in notebook.sweeps]
@@ -389,7 +391,7 @@ def _structure(children: list[JsonValue]) -> Structure:
 
 
 def _array(content: bytes, name: str, layer: Layer) -> Floats:
-    """The header is checked before anything is allocated for it."""
+    """Read one layer's array. Its header is checked before any memory is taken for it."""
     file = io.BytesIO(content)
     np.lib.format.read_magic(file)
     shape, is_fortran, kind = np.lib.format.read_array_header_1_0(file)
@@ -408,7 +410,7 @@ def built_in(name: str) -> Scenario:
 
 
 def open_any(source: str | PathLike[str]) -> Saved:
-    """A scenario opens as an untrained run with an empty notebook."""
+    """Open a built-in scenario, a scenario file or a saved run. A scenario gives an untrained run."""
     if source in catalogue.names():
         return Saved(Snapshot.untrained(built_in(str(source))), Notebook())
     path = Path(source)

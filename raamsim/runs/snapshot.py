@@ -1,12 +1,14 @@
-"""A run at one moment: all that is needed to show it, to save it, or to go on from it."""
+"""A run at one moment, and its place in the schedule of training."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from pydantic import NonNegativeFloat
 
 from raamsim.analysis.representations import Distances
@@ -24,7 +26,7 @@ _SEEDS_PER_RUN = 64  # Enough for 32 stages, the most that a recipe may have.
 
 
 class Position(NamedTuple):
-    """How far training has come. Order and noise follow from this and the seed."""
+    """How far training has come. The order of the items and the noise follow from this and the seed."""
 
     stage: Count = 0
     stage_epoch: Count = 0
@@ -52,7 +54,7 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Nothing in it is ever changed, so any thread may read it."""
+    """All that is needed to show a run, to save it or to train on. It never changes, so any thread may read it."""
 
     scenario: Scenario
     network: Network
@@ -77,7 +79,7 @@ class Snapshot:
 
     @property
     def exact_epoch(self) -> float:
-        """With the part of the next epoch that is done."""
+        """The number of epochs trained, including the part of the next one that is done."""
         position = self.position
         if not position.cursor:
             return position.epoch
@@ -85,7 +87,7 @@ class Snapshot:
 
     @property
     def epochs_left(self) -> int:
-        """Until the schedule's end. A stage that meets its goal ends sooner."""
+        """The number of epochs until the schedule ends. A stage that meets its goal ends sooner."""
         position = self.position
         later = sum(stage_lengths(self.network.recipe)[position.stage + 1 :])
         if position.met_goal:
@@ -98,7 +100,7 @@ class Snapshot:
 
     @property
     def is_trained(self) -> bool:
-        """Whether there is anything to lose."""
+        """Whether the weights have been trained, or changed by hand."""
         return bool(self.position.presentations or self.edits)
 
     @cached_property
@@ -121,7 +123,7 @@ class Snapshot:
 
     @property
     def split_notices(self) -> list[str]:
-        """Sentences on any way in which the test is not what its split seems to ask for."""
+        """Sentences that say how the test differs from what the split seems to ask for."""
         return self.network.cached("split notices", lambda: self.scenario.split_notices(self.network))
 
     @property
@@ -141,11 +143,11 @@ class Snapshot:
         return f"These weights were trained with other values of: {titles}." if titles else ""
 
     def without_results(self) -> Snapshot:
-        """For keeping: without what has been computed from its weights."""
+        """Return a copy that takes less memory, as it drops all that has been computed from the weights."""
         return replace(self, network=self.network.with_weights(self.learner.weights))
 
     def having_learned(self, learner: Learner) -> Snapshot:
-        """With a learner that has gone on from this snapshot's, on its data and with its settings."""
+        """Return the snapshot with a learner that has trained on from it, with the same data and settings."""
         network = self.network.trained_to(learner.weights)
         used = self.settings_used | self.training_settings
         return replace(self, network=network, learner=learner, settings_used=used)
@@ -163,7 +165,7 @@ class Snapshot:
         return schedule(self.network.recipe, self.position.stage, self.position.stage_epoch, epochs)
 
     def preview(self, item: Item) -> list[Change]:
-        """What learning one item now would do."""
+        """Return the changes that learning one item now would make."""
         return self.learner.preview(self.network.constants, item, self.method, self.schedule(), self.stage_seed)
 
 
@@ -172,7 +174,7 @@ _RATE_AFTER_FADING = 0.2
 
 
 def stage_lengths(recipe: Recipe) -> list[int]:
-    """In epochs. The setting `epochs` scales them all."""
+    """Return the number of epochs in each stage. The setting `epochs` scales them all."""
     lengths = [stage.epochs for stage in recipe.stages]
     if recipe.epochs is None:
         return lengths
@@ -181,7 +183,7 @@ def stage_lengths(recipe: Recipe) -> list[int]:
 
 
 def schedule(recipe: Recipe, number: int, first: int, count: int) -> Schedule:
-    """For `count` epochs of one stage, from its epoch `first`. Rates and momenta are shaped (count,)."""
+    """Return the rate and momentum for `count` epochs of one stage, starting at its epoch `first`."""
     stage = recipe.stages[number]
     length = stage_lengths(recipe)[number]
     epochs = np.arange(first, first + count)
@@ -203,3 +205,47 @@ def schedule(recipe: Recipe, number: int, first: int, count: int) -> Schedule:
         faded = stage.fade_to + (1 - stage.fade_to) * left
         rates *= np.where(epochs < length, faded, stage.fade_to or _RATE_AFTER_FADING)
     return Schedule(first, rates, momenta)
+
+
+class Stretch(NamedTuple):
+    """The epochs of one stage."""
+
+    name: str
+    first: int
+    length: int
+
+
+class EpochAxis(NamedTuple):
+    """A logarithmic scale of epochs. It starts again for each stage, as a stage learns most at its start."""
+
+    stretches: list[Stretch]
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> EpochAxis:
+        """Make the axis for a run. A finished stage is as long as it took, and any other as long as planned."""
+        position, recipe = snapshot.position, snapshot.network.recipe
+        starts = {
+            after.stage: before.epoch for before, after in pairwise(snapshot.history) if before.stage != after.stage
+        }
+        starts |= {0: 0, position.stage: position.epoch - position.stage_epoch}
+        lengths = stage_lengths(recipe)
+        lengths[position.stage] = max(position.stage_epoch, 1 if position.met_goal else lengths[position.stage])
+        stretches, first = [], 0
+        for number, stage in enumerate(recipe.stages):
+            length = max(starts.get(number + 1, first + lengths[number]) - first, 1)
+            stretches.append(Stretch(stage.name, first, length))
+            first += length
+        return cls(stretches)
+
+    @property
+    def last_epoch(self) -> int:
+        return self.stretches[-1].first + self.stretches[-1].length
+
+    def shares(self, epochs: ArrayLike) -> NDArray[np.float64]:
+        """Return how far along the axis each epoch lies: 0 for epoch 0, 1 for the last, and more after that."""
+        epochs = np.asarray(epochs, float)
+        *earlier, last = self.stretches
+        places = np.log1p(np.maximum(epochs - last.first, 0))
+        for stretch in earlier:
+            places = places + np.log1p(np.clip(epochs - stretch.first, 0, stretch.length))
+        return np.asarray(places / np.log1p([stretch.length for stretch in self.stretches]).sum())

@@ -14,9 +14,8 @@ from raamsim.errors import Diverged
 from raamsim.gui.documents.errands import Errands
 from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Query
-from raamsim.runs.epoch_axis import EpochAxis
 from raamsim.runs.run import Run, with_point
-from raamsim.runs.snapshot import Point, Snapshot
+from raamsim.runs.snapshot import EpochAxis, Point, Snapshot
 
 _SLICE_SECONDS = 0.013  # Under a frame, so that each frame has new weights.
 _WORD_SECONDS = 0.6

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QPen, QPolygonF
 from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.marks import around
 from raamsim.gui.drawing.painter import CENTRE, LEFT, LINE_STYLES, RIGHT, SMALL, FigurePainter, band, cut
-from raamsim.runs.epoch_axis import EpochAxis
+from raamsim.runs.snapshot import EpochAxis
 
 _LATER_OPACITY = 0.25
 

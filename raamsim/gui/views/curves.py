@@ -15,8 +15,7 @@ from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_l
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import LEAST_BASELINE, is_sampled
-from raamsim.runs.epoch_axis import EpochAxis
-from raamsim.runs.snapshot import Point
+from raamsim.runs.snapshot import EpochAxis, Point
 
 Series = list[tuple[float, float]]
 _SCORE_COLOUR = 3  # The first that no port of a built-in network has.
