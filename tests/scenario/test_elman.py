@@ -96,7 +96,7 @@ def test_held_out_sentences_are_not_in_the_stream():
 def test_training_groups_the_words_by_class(trained):
     before = measure(raamsim.load("elman-words", seed=101).network, trained.scenario.corpus)
     after = measure(trained.network, trained.scenario.corpus)
-    assert before["measurements.beside_classmate"] < 15 and after["measurements.beside_classmate"] >= 22
+    assert before["words.beside_classmate"] < 15 and after["words.beside_classmate"] >= 22
     assert after["words.with_classmate"] == 28
     assert before["prediction.overlap"] < after["prediction.overlap_by_frequency"] < 0.7 < after["prediction.overlap"]
 
@@ -120,7 +120,7 @@ def test_imported_sentences_are_learned(tmp_path):
 def test_a_grammar_gives_the_classes(tmp_path):
     run = from_text(tmp_path, "S -> N V\nN -> 'a' | 'b'\nV -> 'x' | 'y'\n", "own.cfg", "grammar")
     run.train()
-    assert measure(run.network, run.scenario.corpus)["measurements.beside_classmate"] == 4
+    assert measure(run.network, run.scenario.corpus)["words.beside_classmate"] == 4
 
 
 def test_lone_words_are_refused(tmp_path):
