@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.representations import Neighbour, analogy, neighbours, representation
-from raamsim.data.asking import Refusal
-from raamsim.data.phrasings import spoken_words
+from raamsim.data.asking import Refusal, spoken_words
 from raamsim.data.text import is_operator, loosely
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query

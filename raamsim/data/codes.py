@@ -14,13 +14,14 @@ MOST_ONE_HOT_WORDS = 64
 
 
 def one_hot(words: Sequence[str]) -> Lexicon:
+    """Give each word a code with one unit of its own."""
     _require_width(len(words))
     # A code of one bit would be the stop marker.
     return Lexicon.of(words, np.eye(len(words), max(len(words), 2), dtype=np.uint8))
 
 
 def random_sparse(words: Sequence[str], width: int | None = None) -> Lexicon:
-    """A quarter of the bits on, and no two codes the same."""
+    """Give each word a different random code, with a quarter of its bits on."""
     width = width or _sparse_width(len(words))
     random = np.random.default_rng(0)
     codes: dict[bytes, Codes] = {}
@@ -31,7 +32,7 @@ def random_sparse(words: Sequence[str], width: int | None = None) -> Lexicon:
 
 
 def usual(words: Sequence[str]) -> Lexicon:
-    """One-hot, unless that would be very wide."""
+    """Give the words one-hot codes, or random sparse ones if there are many words."""
     return one_hot(words) if len(words) <= MOST_ONE_HOT_WORDS else random_sparse(words)
 
 
@@ -42,14 +43,14 @@ def _sparse_width(words: int) -> int:
 
 
 def binary(words: Sequence[str]) -> Lexicon:
-    """Each word's number from 1, in enough bits that none is all ones."""
+    """Give each word its number, from 1, in binary. There are enough bits that no code is all ones."""
     places = np.arange((len(words) + 1).bit_length())[::-1]
     numbers = np.arange(1, len(words) + 1)
     return Lexicon.of(words, (numbers[:, None] >> places) & 1)
 
 
 def by_class(classes: dict[str, str]) -> Lexicon:
-    """One bit for the word's class, and one for its place in that class."""
+    """Give each word one bit for its class, and one for its place in that class."""
     numbers = {name: at for at, name in enumerate(dict.fromkeys(classes.values()))}
     class_width = len(numbers)
     identity_width = max(2, *Counter(classes.values()).values())
@@ -64,9 +65,9 @@ def by_class(classes: dict[str, str]) -> Lexicon:
 
 
 def classes_from_use(sentences: Iterable[Sequence[str]], given: Mapping[str, str]) -> dict[str, str]:
-    """Words that can stand in for each other in some sentence share a class.
+    """Return a class for each word. Words that can replace each other in some sentence share a class.
 
-    That is the class most often `given` to one of them, or else a new one, named for the first.
+    The class is the one most often `given` to those words, or else a new one that is named after the first of them.
     """
     leader: dict[str, str] = {}
     first_in_context: dict[tuple[object, ...], str] = {}
@@ -97,7 +98,7 @@ GENERATORS: dict[str, Callable[[Sequence[str]], Lexicon]] = {
 
 
 def unused_code(matrix: Codes) -> Codes | None:
-    """A code like the others in density and as far from them as a few tries find; None if full."""
+    """Return a new code with about as many bits on as the others, and far from them. Return None if none is found."""
     width = matrix.shape[1]
     free_units = np.flatnonzero(~matrix.any(axis=0))
     is_one_hot = (matrix.sum(axis=1) == 1).all()
@@ -115,7 +116,7 @@ def unused_code(matrix: Codes) -> Codes | None:
 
 
 def clashes(words: Sequence[str], matrix: Codes, has_marker: bool) -> dict[str, str]:
-    """For each word that could never be told from another, what it clashes with."""
+    """Return, for each word whose code is not unique, the other word or the stop marker that has the same code."""
     marker = np.ones_like(matrix[0]).tobytes()
     owners: dict[bytes, str] = {}
     rivals = {}
@@ -130,7 +131,7 @@ def clashes(words: Sequence[str], matrix: Codes, has_marker: bool) -> dict[str, 
 
 
 def most_alike(matrix: Codes, row: int, count: int = 4) -> list[tuple[int, float]]:
-    """The rows nearest to one, with their distances."""
+    """Return the rows whose codes are nearest to that of `row`, with their distances."""
     distances = np.linalg.norm(matrix - matrix[row], axis=1)
     order = np.argsort(distances, kind="stable")
     return [(other, float(distances[other])) for other in order[order != row][:count].tolist()]

@@ -1,4 +1,4 @@
-"""A corpus is a table: a row for each item, with columns of text and then columns of tags."""
+"""Corpora. A corpus is a table with a row for each item: first columns of text, and then columns of tags."""
 
 from __future__ import annotations
 
@@ -89,7 +89,7 @@ class Corpus(ItemSource):
         return [column for column in self.columns if column != NODE_ANSWERS]
 
     def model_post_init(self, _context: object) -> None:
-        """Not a validator, which would run again whenever the corpus is put into a scenario."""
+        """Check the table's shape. A validator would run again each time the corpus is put into a scenario."""
         width = len(self.headings)
         if len(set(self.headings)) < width:
             raise ValueError("each column and tag should have a name of its own")
@@ -104,12 +104,8 @@ class Corpus(ItemSource):
         return list(map(itemgetter(self.headings.index(heading)), self.rows))
 
     def items(self) -> list[tuple[str, ...]]:
-        """Each row without its tags."""
+        """Return each row without its tags."""
         return list(zip(*map(self.cells, self.columns), strict=True))
-
-    def structures(self, column: str, language: Language) -> list[Structure]:
-        """Parse each cell of a column. An empty cell gives ()."""
-        return self.parsed(column, language.parse)
 
     def parsed(self, column: str, parse: Callable[[str], Structure]) -> list[Structure]:
         """Apply `parse` to each cell of a column that is not empty. An error says which row is at fault."""
@@ -121,20 +117,8 @@ class Corpus(ItemSource):
                 raise UserError(f"corpus, row {number}, {column}: {error}") from None
         return structures
 
-    def facts(self, languages: Mapping[str, Language]) -> ItemFacts:
-        return ItemFacts(languages, lambda column: self.structures(column, languages[column]), self.cells, self.depths)
-
-    def depths(self, structures: Sequence[Structure]) -> list[int]:
-        """Return the depth of each row's item: its brackets', or else what its depth tag says. An empty cell has 0."""
-        written = self.cells(self.depth_tag) if self.depth_tag in self.tags else [""] * len(self.rows)
-        depths = []
-        for item, cell in zip(structures, written, strict=True):
-            tagged = int(cell) if cell.isdecimal() and len(cell) < 4 else 1
-            depths.append(max(depth(item), tagged) if item else 0)
-        return depths
-
     def with_cells(self, place: int, text_by_row: Mapping[int, str]) -> Corpus:
-        """With other text in some cells of one column. No check could fail, so the other rows are shared unread."""
+        """Return a copy with new text in some cells of one column."""
         rows = self.rows.copy()
         for row, text in text_by_row.items():
             rows[row] = cells = rows[row].copy()
@@ -142,13 +126,13 @@ class Corpus(ItemSource):
         return self.model_copy(update={"rows": rows})
 
     def keeping(self, columns: Collection[str]) -> Corpus:
-        """Without the other columns of text."""
-        kept = [column for column in self.columns if column in columns]
+        """Return a copy that has only these columns of text, and all the tags."""
+        kept = [column for column in self.columns if column in columns or column == NODE_ANSWERS]
         places = [self.headings.index(heading) for heading in kept + self.tags]
         return self.replace(columns=kept, rows=[[row[at] for at in places] for row in self.rows])
 
     def matching(self, wanted: dict[str, str]) -> NDArray[np.bool_]:
-        """The rows that have all these tags."""
+        """Return a mask of the rows that have all these tag values."""
         matches = np.ones(len(self.rows), bool)
         for tag, value in wanted.items():
             matches &= [cell == value for cell in self.cells(tag)]
@@ -159,15 +143,17 @@ Mask = NDArray[np.bool_]
 
 
 class Dataset:
-    """`structures` has an entry for each row of each column. An empty cell gives (). Masks are shaped (rows,)."""
+    """A corpus parsed into sentences or trees, with its held-out rows.
+
+    `structures` has an entry for each row of each column, and an empty cell gives (). Masks are shaped (rows,).
+    """
 
     def __init__(self, corpus: Corpus, languages: dict[str, Language], held_out: Mask) -> None:
         self.corpus = corpus
         self.languages = languages
         self.held_out = held_out
-        self._rows: dict[tuple[str, Structure], list[int]] = {}
-        self._hashes: dict[str, NDArray[np.int64]] = {}
-        self.structures = {column: corpus.structures(column, language) for column, language in languages.items()}
+        self._rows_by_item: dict[str, dict[Structure, list[int]]] = {}
+        self.structures = {column: corpus.parsed(column, language.parse) for column, language in languages.items()}
         self.filled = {column: _filled(structures) for column, structures in self.structures.items()}
 
     def __len__(self) -> int:
@@ -180,10 +166,10 @@ class Dataset:
 
     @cached_property
     def facts(self) -> ItemFacts:
-        return ItemFacts(self.languages, self.structures.__getitem__, self.corpus.cells, self.corpus.depths)
+        return ItemFacts(self.corpus, self.languages, self.structures)
 
     def add_column(self, column: str, language: Language, structures: list[Structure]) -> None:
-        """One that a network works out from the corpus's own."""
+        """Add a column that a network works out from the corpus's own columns."""
         self.languages[column], self.structures[column] = language, structures
         self.filled[column] = _filled(structures)
 
@@ -204,16 +190,13 @@ class Dataset:
         return answers | ({(): str(answer[0])} if answer else {})
 
     def rows_of(self, column: str, structure: Structure) -> list[int]:
-        """The rows that hold this structure, those trained on first."""
-        if (column, structure) not in self._rows:
-            items = self.structures[column]
-            # Comparing hashes is quicker than indexing a large corpus anew after each edit.
-            if column not in self._hashes:
-                self._hashes[column] = np.fromiter(map(hash, items), np.int64, len(items))
-            alike = np.flatnonzero(self._hashes[column] == hash(structure)).tolist() if structure else []
-            rows = [row for row in alike if items[row] == structure]
-            self._rows[column, structure] = sorted(rows, key=lambda row: self.held_out[row])
-        return self._rows[column, structure]
+        """Return the rows that hold this sentence or tree. Training rows come before held-out ones."""
+        if column not in self._rows_by_item:
+            index: dict[Structure, list[int]] = {}
+            for row in np.argsort(self.held_out, kind="stable").tolist():
+                index.setdefault(self.structures[column][row], []).append(row)
+            self._rows_by_item[column] = index
+        return self._rows_by_item[column].get(structure, []) if structure else []
 
 
 def tree_question_languages(corpus: Corpus, notation: Notation) -> dict[str, Language]:
@@ -235,18 +218,13 @@ def _filled(structures: list[Structure]) -> Mask:
 
 
 class ItemFacts:
-    """What rules ask about a corpus. A column is parsed only when one asks about it, and only once."""
+    """The words, lengths and depths of a corpus's items. A column is parsed once, when it is first needed."""
 
     def __init__(
-        self,
-        languages: Mapping[str, Language],
-        structures: Callable[[str], Sequence[Structure]],
-        cells: Callable[[str], list[str]],
-        depths: Callable[[Sequence[Structure]], list[int]],
+        self, corpus: Corpus, languages: Mapping[str, Language], parsed: dict[str, list[Structure]] | None = None
     ) -> None:
-        self.languages, self.cells = languages, cells
-        self._parse, self._measure_depths = structures, depths
-        self._structures: dict[str, Sequence[Structure]] = {}
+        self.corpus, self.languages = corpus, languages
+        self._structures = {} if parsed is None else parsed
         self._words: dict[str, list[list[str]]] = {}
         self._depths: dict[str, list[int]] = {}
 
@@ -256,15 +234,21 @@ class ItemFacts:
         return self._words[column]
 
     def depths(self, column: str) -> list[int]:
+        """Return the depth of each row's item: its brackets', or else what its depth tag says. An empty cell has 0."""
         if column not in self._depths:
-            self._depths[column] = self._measure_depths(self._structures_of(column))
+            corpus, depths = self.corpus, []
+            written = corpus.cells(corpus.depth_tag) if corpus.depth_tag in corpus.tags else [""] * len(corpus.rows)
+            for item, cell in zip(self._structures_of(column), written, strict=True):
+                tagged = int(cell) if cell.isdecimal() and len(cell) < 4 else 1
+                depths.append(max(depth(item), tagged) if item else 0)
+            self._depths[column] = depths
         return self._depths[column]
 
     def lengths(self, column: str) -> list[int]:
         return list(map(len, self.words(column)))
 
     def spelling(self, column: str, word: str) -> str:
-        """As the vocabulary spells it, so that "Cat" finds "cat"."""
+        """Return a word as the vocabulary spells it, so that "Cat" finds "cat"."""
         try:
             meant = self.languages[column].vocabulary.require(word)
         except UserError:
@@ -273,5 +257,5 @@ class ItemFacts:
 
     def _structures_of(self, column: str) -> Sequence[Structure]:
         if column not in self._structures:
-            self._structures[column] = self._parse(column)
+            self._structures[column] = self.corpus.parsed(column, self.languages[column].parse)
         return self._structures[column]

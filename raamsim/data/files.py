@@ -1,5 +1,6 @@
-"""Reading and writing whole files, with messages that name the file and the cause."""
+"""Reading, recognising and writing whole files, with messages that name the file and the cause of any failure."""
 
+import codecs
 import csv
 import io
 import os
@@ -11,6 +12,7 @@ import uuid
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from enum import Enum
 from pathlib import Path
 
 from raamsim.errors import UserError
@@ -26,7 +28,7 @@ _BEFORE_FORMULA = r"""(?=['"\s]*[=+\-@])"""
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
-    """Whatever goes wrong inside becomes a message that starts with the file's name."""
+    """Turn any failure inside the block into a UserError whose message starts with the file's name."""
     try:
         yield
     except OSError as error:
@@ -66,7 +68,7 @@ def open_zip(content: bytes) -> zipfile.ZipFile:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """A full disk or a kill leaves the old file whole."""
+    """Write a file all at once, so that a full disk or a crash leaves the old file whole."""
     with _drafting(path) as (draft, target):
         with draft.open("wb") as file:
             file.write(content)
@@ -78,19 +80,19 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def require_writable(path: Path) -> None:
-    """Try all that `write_atomically` does short of writing, so that a long job's result isn't lost."""
+    """Check that `write_atomically` could write this file, before a long job makes its content."""
     with _drafting(path):
         pass
 
 
 def _draft_in(folder: Path) -> Path:
-    """Not from `tempfile`, which on Windows tries names without end in a folder that refuses them."""
+    """Return a name for a draft. `tempfile` is avoided, as on Windows it never gives up on a read-only folder."""
     return folder / f".{uuid.uuid4().hex}.tmp"
 
 
 @contextmanager
 def _drafting(path: Path) -> Iterator[tuple[Path, Path]]:
-    """Yields an empty draft, and the file that it may replace. No draft is left behind."""
+    """Yield an empty draft, and the file that it may replace. The draft is removed afterwards."""
     with naming(path):
         _require_replaceable(path)
         target = path.resolve()
@@ -106,7 +108,7 @@ def _drafting(path: Path) -> Iterator[tuple[Path, Path]]:
 
 
 def _require_replaceable(path: Path) -> None:
-    """Renaming a draft would get past a file's own protection, so that is checked here."""
+    """Refuse a file that is protected. Renaming a draft over it would ignore that protection."""
     try:
         mode = path.stat().st_mode
     except FileNotFoundError:
@@ -143,13 +145,13 @@ def spreadsheet_text(rows: Iterable[Sequence[object]], delimiter: str = ",") -> 
 
 
 def from_spreadsheet(cell: str) -> str:
-    """Without the apostrophes that `spreadsheet_cell` adds."""
+    """Remove the apostrophes that `spreadsheet_cell` adds."""
     text = re.sub(_CELL_START + "'" + _BEFORE_FORMULA, "", cell)
     return text if spreadsheet_cell(text) == cell else cell
 
 
 def spreadsheet_cell(value: object) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    """Return a value as a cell's text. Text that would run as a formula gets an apostrophe before it."""
     if isinstance(value, float):
         return f"{value:.6g}"
     if not isinstance(value, str):
@@ -157,3 +159,59 @@ def spreadsheet_cell(value: object) -> str:
     if _NUMBER.fullmatch(value):
         return value
     return re.sub(_CELL_START + _BEFORE_FORMULA, "'", value)
+
+
+class FileKind(Enum):
+    """A kind of file that a user may give us. Each value says what the file is, and what to do with it."""
+
+    RICH_TEXT = "rich text. Save it as plain text, and import that"
+    WORD = "a Word document. Save it as plain text, and import that"
+    OPEN_DOCUMENT = "an OpenDocument file. Save it as .xlsx or plain text, and import that"
+    OLD_OFFICE = "an old Excel file or Word document, or has a password. Save it as plain .xlsx or text"
+    PDF = "a PDF. Copy its text into a plain text file, and import that"
+    RUN = "a saved run. Use File › Open, or `raamsim FILE`"
+    LECTURE = "a lecture. Use File › Open, or `raamsim lecture FILE`"
+    SCENARIO = "a scenario. Use File › Open, or `raamsim FILE`"
+    WORKBOOK = "an Excel workbook. Use File › Import, or `raamsim import`"
+    TEXT = "a table or plain text, not a scenario or a saved run. Use File › Import, or `raamsim import`"
+
+
+ZIP_START = b"PK\x03\x04"
+_BY_START = {
+    rb"\{\\rtf": FileKind.RICH_TEXT,
+    rb"%PDF-": FileKind.PDF,
+    rb"\xd0\xcf\x11\xe0": FileKind.OLD_OFFICE,
+    rb'(?s)\s*\{(?=\s*").*"format"\s*:': FileKind.SCENARIO,
+}
+_BY_ZIP_ENTRY = {
+    "run.json": FileKind.RUN,
+    "lecture.json": FileKind.LECTURE,
+    "word/document.xml": FileKind.WORD,
+    "xl/workbook.xml": FileKind.WORKBOOK,
+    "content.xml": FileKind.OPEN_DOCUMENT,
+}
+
+
+def kind_of(content: bytes) -> FileKind | None:
+    """Recognise a file by its content. Return None if it may be damaged, so that its own reader can say more."""
+    if content.startswith(ZIP_START):
+        with suppress(zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError), open_zip(content) as archive:
+            return next((kind for entry, kind in _BY_ZIP_ENTRY.items() if entry in archive.namelist()), None)
+        return None
+    content = content.removeprefix(codecs.BOM_UTF8)
+    for start, kind in _BY_START.items():
+        if re.match(start, content):
+            return kind
+    return None if content.lstrip()[:1] in (b"{", b"") else FileKind.TEXT
+
+
+def require_kind(content: bytes, *wanted: FileKind) -> None:
+    kind = kind_of(content)
+    if kind and kind not in wanted:
+        raise UserError(f"this is {kind.value}.")
+
+
+def read_text(path: Path) -> str:
+    content = read_bytes(path)
+    require_kind(content, FileKind.TEXT)
+    return decode_text(content)

@@ -1,4 +1,4 @@
-"""Rules that pick items out by their words, their length, their depth or their tags."""
+"""Rules that choose the items to hold out, by their words, length, depth or tags."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, PositiveInt, StrictInt, model_validator
 
 from raamsim.data.corpus import Corpus, ItemFacts, Mask
@@ -47,7 +46,7 @@ class Condition(Spec):
 
     def mask(self, facts: ItemFacts) -> Mask:
         if self.tag:
-            return np.array([cell == self.value for cell in facts.cells(self.tag)])
+            return np.array([cell == self.value for cell in facts.corpus.cells(self.tag)])
         column = self.column or next(iter(facts.languages))
         if self.word:
             word, places = facts.spelling(column, self.word), _places(self.position)
@@ -99,21 +98,21 @@ class HeldOut(Spec):
         return [condition for rule in self.rules for condition in rule.conditions]
 
     def as_rules(self) -> list[Rule]:
-        """The rules, and `tags` written as rules."""
+        """Return all the rules, with the entries of `tags` written as rules too."""
         by_tags = [[Condition(tag=tag, value=value) for tag, value in wanted.items()] for wanted in self.tags]
         return [Rule(when=conditions) for conditions in by_tags if conditions] + self.rules
 
     def following(self, before: Corpus, after: Corpus) -> HeldOut:
-        """With the numbers that the same items have in a corpus that was generated anew."""
+        """Return a copy whose row numbers point at the same items in a corpus that was generated again."""
         old_items = before.items()
         held = {old_items[row] for row in self.rows if row < len(old_items)}
         return self.replace(rows=[row for row, item in enumerate(after.items()) if item in held])
 
-    def mask(self, corpus: Corpus, facts: ItemFacts, share: float, seed: int) -> NDArray[np.bool_]:
-        """Whether each row is held out: by rule, by number or by chance. Shaped (rows,)."""
+    def mask(self, corpus: Corpus, facts: ItemFacts, share: float, seed: int) -> Mask:
+        """Return a mask of the rows that are held out by rule, by number or by chance."""
         return self.by_rule(corpus, facts) | self.by_row(len(corpus.rows), share, seed)
 
-    def by_rule(self, corpus: Corpus, facts: ItemFacts) -> NDArray[np.bool_]:
+    def by_rule(self, corpus: Corpus, facts: ItemFacts) -> Mask:
         held = np.zeros(len(corpus.rows), bool)
         for wanted in self.tags:
             held |= corpus.matching(wanted)
@@ -121,8 +120,8 @@ class HeldOut(Spec):
             held |= rule.mask(facts)
         return held
 
-    def by_row(self, count: int, share: float, seed: int) -> NDArray[np.bool_]:
-        """The rows that are listed, and those that are drawn."""
+    def by_row(self, count: int, share: float, seed: int) -> Mask:
+        """Return a mask of the rows that are listed, and of a random `share` of all rows."""
         held = np.zeros(count, bool)
         shuffled = np.random.default_rng(seed).permutation(count)
         held[shuffled[: round(share * count)]] = True

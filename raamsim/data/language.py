@@ -46,7 +46,7 @@ class Notation(Spec):
     punctuation: Literal["dropped", "symbols", "exact"] = Field(
         "dropped",
         description='In sentences. "dropped": all goes, unless it is a known word. "symbols": only a '
-        'sentence\'s own goes, and each bracket is a word. "exact": words are parted by spaces alone.',
+        'sentence\'s own goes, and each bracket is a word. "exact": words are separated by spaces alone.',
     )
     letters: bool = Field(False, description="Whether each character of a sentence is a word, a space included.")
     brackets: Literal["()", "[]"] = Field("()", description="The brackets of trees.")
@@ -122,14 +122,14 @@ class Language:
         return "".join(word if word[1:] == "'" else f"{word} " for word in words).rstrip()
 
     def renamed_cells(self, items: Sequence[Structure], new_name: Mapping[str, str]) -> dict[int, str]:
-        """By its row, the text of each item that the new names change."""
+        """Return the new text of each item that holds a renamed word, by its row."""
         if self.notation.letters and any(len(name) > 1 for name in new_name.values()):
             raise UserError("This network reads letters, so the new name should be one character.")
         touched = {row: item for row, item in enumerate(items) if not new_name.keys().isdisjoint(leaves(item))}
         return {row: self.show(renamed(item, new_name)) for row, item in touched.items()}
 
     def spelled(self, text: str) -> list[str]:
-        """The words of an item: those that are known as the vocabulary spells them, and any new ones."""
+        """Return an item's words. Known words are spelled as in the vocabulary, and new ones are kept."""
         if self.notation.letters:
             return self.notation.words(text)
         tokens = leaves(self.written_tree(text)) if self.is_tree else self._tokens(text)
@@ -142,7 +142,7 @@ class Language:
         return text and self.show(map_words(self.written_tree(text), lambda word: " ".join(self._spelled(word))))
 
     def written_tree(self, text: str) -> Structure:
-        """The tree in the shape that the network takes, with its words not yet looked up."""
+        """Parse a tree into the shape that the network takes, without looking up its words."""
         if self.notation.punctuation == "symbols":
             text = with_plain_symbols(text)
         brackets = "()" if text.lstrip().startswith("(") else self.notation.brackets
@@ -155,7 +155,7 @@ class Language:
         return tree if isinstance(shaped, str) else shaped  # A lone word keeps its brackets.
 
     def _has_labels(self, tree: Structure) -> bool:
-        """Answers are shown without labels, so a tree may be typed with them or without."""
+        """Say whether a tree was typed with Penn-style labels. Both ways are allowed, as answers show none."""
         if not self.notation.labels or self.vocabulary.spells_all(leaves(tree)):
             return False
         labels = map(tidy, labels_of(tree))

@@ -1,12 +1,11 @@
-"""Words and their codes."""
+"""Lexicons, which give each word a code, and vocabularies, which find the words in text."""
 
 from __future__ import annotations
 
 import difflib
 import sys
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,11 @@ from pydantic import Field
 from raamsim.data.spec import Name, Spec
 from raamsim.data.text import excerpt, loosely, lower_case, tidy, without_punctuation
 from raamsim.errors import UserError
-from raamsim.limits import MAX_CODE_WIDTH, MAX_PORTS, MAX_WORDS
+from raamsim.limits import MAX_CODE_WIDTH, MAX_WORDS
 
 Code = str | list[float]
 # One code, shaped (width,), or several, shaped (words, width).
 Codes = NDArray[np.float32]
-_Spellings = tuple[dict[str, list[str]], dict[str, list[str]]]
 
 
 class BitField(Spec):
@@ -48,7 +46,7 @@ class Lexicon(Spec):
         return sum(field.width for field in self.fields)
 
     def model_post_init(self, _context: object) -> None:
-        """Not a validator, which would run again whenever the lexicon is put into a scenario."""
+        """Check the codes. A validator would run again each time the lexicon is put into a scenario."""
         width = self.width
         if width > MAX_CODE_WIDTH:
             raise ValueError(f"codes may be {MAX_CODE_WIDTH:,} units wide at most, not {width:,}")
@@ -70,7 +68,7 @@ class Lexicon(Spec):
                 raise ValueError(f'the alias "{alias}" should stand for words of this lexicon')
 
     def matrix(self) -> Codes:
-        """The codes, shaped (words, width)."""
+        """Return the codes, shaped (words, width)."""
         codes, blank = list(self.codes.values()), "0" * self.width
         # Codes of bits are read all at once, which is many times quicker.
         bits = "".join([code if isinstance(code, str) else blank for code in codes])
@@ -82,22 +80,21 @@ class Lexicon(Spec):
 
     @classmethod
     def of(cls, words: Iterable[str], matrix: NDArray[Any], fields: Sequence[BitField] = ()) -> Lexicon:
-        """From a matrix shaped (words, width)."""
+        """Make a lexicon from a matrix of codes shaped (words, width)."""
         fields = list(fields) or [BitField(name="code", width=matrix.shape[1])]
         codes = {word: written_code(row, fields) for word, row in zip(words, matrix, strict=True)}
         return cls(fields=fields, codes=codes)
 
 
-@lru_cache(maxsize=2 * MAX_WORDS)  # Each edit of a lexicon checks all its words.
 def spelling_problem(word: str) -> str:
-    """Why this can't be a word, or "" if it can."""
+    """Return the reason why this can't be a word, or "" if it can."""
     if word != tidy(word) or " " in word:
         return f"{excerpt(word)} should be one word, with no spaces or curly apostrophes"
     return ""
 
 
 def require_distinct_words(words: Sequence[str], reserved: Collection[str]) -> None:
-    """For the words of a spec from which a corpus is generated."""
+    """Refuse words that are misspelled, repeated or reserved, in a spec that generates a corpus."""
     for word in words:
         if problem := spelling_problem(word):
             raise ValueError(problem)
@@ -112,7 +109,7 @@ def code_values(code: Code) -> Codes:
 
 
 def written_code(values: NDArray[Any], fields: Sequence[BitField]) -> Code:
-    """A code as a file holds it: bits in groups if it can be, else numbers."""
+    """Return a code as a file holds it: as groups of bits if possible, and otherwise as numbers."""
     if not ((values == 0) | (values == 1)).all():
         return [round(float(value), 6) for value in values]
     bits = (values.astype(np.uint8) + ord("0")).tobytes().decode()
@@ -121,7 +118,7 @@ def written_code(values: NDArray[Any], fields: Sequence[BitField]) -> Code:
 
 
 class UnknownWord(UserError):
-    """The nearest words are slow to find, so that waits until the message is read."""
+    """A word that is not in the vocabulary. Similar words are looked for only when the message is read."""
 
     def __init__(self, word: str, vocabulary: Vocabulary) -> None:
         super().__init__()
@@ -145,7 +142,7 @@ class Vocabulary:
         self.aliases = aliases or {}
 
     def look_up(self, token: str) -> list[str]:
-        """The words that a token stands for: none if it is only punctuation."""
+        """Return the words that a token stands for. Punctuation alone gives none."""
         if token in self.number:
             return [token]
         return self._match(token) or [word for piece in without_punctuation(token) for word in self.require(piece)]
@@ -154,17 +151,17 @@ class Vocabulary:
         return bool(self._find(token))
 
     def spells_all(self, tokens: Iterable[str]) -> bool:
-        """Whether each is a word exactly as it stands."""
+        """Say whether every token is a known word exactly as it is written."""
         return self.number.keys() >= set(tokens)
 
     def nearest(self, token: str, least_likeness: float = 0.4) -> list[str]:
-        """The words that are spelled most like it. Likeness runs from 0 to 1."""
+        """Return the words whose spelling is most like the token's. Likeness runs from 0 to 1."""
         _, plain = self._spellings
         close = difflib.get_close_matches(loosely(token), plain, n=3, cutoff=least_likeness)
         return [reading for key in close for reading in plain[key]]
 
     def require(self, token: str) -> list[str]:
-        """As `look_up`, but every character counts."""
+        """Return the words that a token stands for, without dropping punctuation, or raise `UnknownWord`."""
         if words := self._find(token):
             return words
         raise UnknownWord(token, self)
@@ -192,20 +189,15 @@ class Vocabulary:
         return readings[0].split() if readings else []
 
     @cached_property
-    def _spellings(self) -> _Spellings:
-        return _spellings_of(tuple(self.words), tuple(self.aliases.items()))
-
-
-@lru_cache(maxsize=MAX_PORTS)  # Each edit makes its vocabularies anew.
-def _spellings_of(words: tuple[str, ...], aliases: tuple[tuple[str, str], ...]) -> _Spellings:
-    """Readings by spelling in lower case, and by spelling without accents too."""
-    folded: dict[str, list[str]] = defaultdict(list)
-    plain: dict[str, list[str]] = defaultdict(list)
-    meanings = {word: word for word in words}
-    meanings |= {tidy(alias): meaning for alias, meaning in aliases if tidy(alias) not in meanings}
-    for spelling, reading in meanings.items():
-        key = spelling.casefold()
-        for readings in (folded[key], plain[loosely(key)]):
-            if reading not in readings:
-                readings.append(reading)
-    return dict(folded), dict(plain)
+    def _spellings(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """Two indexes of what a spelling may mean: one in lower case, and one without accents too."""
+        folded: dict[str, list[str]] = {}
+        plain: dict[str, list[str]] = {}
+        meanings = {word: word for word in self.words}
+        meanings |= {tidy(alias): meaning for alias, meaning in self.aliases.items() if tidy(alias) not in meanings}
+        for spelling, reading in meanings.items():
+            key = spelling.casefold()
+            for readings in (folded.setdefault(key, []), plain.setdefault(loosely(key), [])):
+                if reading not in readings:
+                    readings.append(reading)
+        return folded, plain

@@ -1,4 +1,4 @@
-"""The base of everything that a scenario file holds."""
+"""The base class of everything that a scenario file holds, and plain messages for its failed checks."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ _DEEPEST_TEXT = 8
 
 
 def legible_throughout(value: object, depth: int = 0) -> object:
-    """A JSON value with all its text made legible. Lists of numbers are skipped, for speed."""
+    """Return a JSON value with all its text made legible. Lists of numbers are skipped, for speed."""
     if isinstance(value, str):
         return legible(value)
     if depth == _DEEPEST_TEXT:
@@ -31,14 +31,14 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=100), BeforeVal
 
 
 class Spec(BaseModel):
-    """Never changed in place, so a spec can be shared between threads and kept for undo."""
+    """A checked record that never changes, so it can be shared between threads and kept for undo."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, str_max_length=MAX_TEXT_LETTERS, defer_build=True
     )
 
     def replace(self, **changes: object) -> Self:
-        """A checked copy with some fields changed."""
+        """Return a checked copy with some fields changed."""
         return type(self)(**{name: getattr(self, name) for name in self.model_fields_set} | changes)
 
 

@@ -1,4 +1,4 @@
-"""Writing a table for a spreadsheet: as CSV, or as a workbook, which opens alike in every locale."""
+"""Writing tables for spreadsheets, as CSV or as workbooks, and reading a workbook's table."""
 
 import io
 import math
@@ -34,14 +34,14 @@ def names_table(path: Path) -> bool:
 
 
 def write_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """A workbook if the name ends in .xlsx, and otherwise CSV."""
+    """Write a workbook if the name ends in .xlsx, and otherwise a CSV file."""
     with naming(path):
         content = _workbook(list(rows)) if path.suffix.lower() == ".xlsx" else _csv(rows)
     write_atomically(path, content)
 
 
 def is_exported_workbook(content: bytes) -> bool:
-    """Whether `write_table` wrote it, and no other program has saved it since."""
+    """Say whether `write_table` wrote this workbook, and no other program has saved it since."""
     return content.startswith(b"PK") and content.endswith(_EXPORT_MARK)
 
 
@@ -53,7 +53,7 @@ def has_first_headings(content: bytes, headings: Sequence[object]) -> bool:
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> bytes:
-    """With a byte-order mark, by which spreadsheets know UTF-8."""
+    """Return a table as CSV with a byte-order mark, by which spreadsheets recognise UTF-8."""
     return spreadsheet_text(rows).encode("utf-8-sig")
 
 
@@ -93,7 +93,7 @@ _MOST_CELLS = 5_000_000
 
 
 def read_sheet(content: bytes) -> Sheet:
-    """The one visible sheet that holds a table."""
+    """Return the cells of the one visible sheet that holds a table."""
     try:
         with open_zip(content) as archive, warnings.catch_warnings(action="ignore"):
             book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
@@ -159,7 +159,7 @@ def _complete(rows: Sheet, source: IO[bytes]) -> None:
 
 
 def _has_value(cell: ElementTree.Element) -> bool:
-    """A formula's value may be the empty text."""
+    """Say whether a formula's cell has a stored value, which may be the empty text."""
     return bool(cell.findtext("{*}v")) or cell.get("t") in ("str", "inlineStr")
 
 

@@ -1,4 +1,4 @@
-"""From text as people type it to words."""
+"""Turning text as people type it into words, and small helpers for writing messages."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ _ILLEGIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def legible(text: str) -> str:
-    """With a stand-in for each character that UTF-8 or XML can't hold. A control character gets its picture."""
+    """Replace each character that UTF-8 or XML can't hold. A control character becomes its picture, such as ␁."""
     return text if text.isprintable() else _ILLEGIBLE.sub(_stand_in, text)
 
 
@@ -25,7 +25,7 @@ def _stand_in(match: re.Match[str]) -> str:
 
 
 def tidy(text: str) -> str:
-    """Legible, with one Unicode form, one kind of apostrophe, and single spaces."""
+    """Return legible text with one Unicode form, one kind of apostrophe, and single spaces."""
     text = unicodedata.normalize("NFC", legible(text))
     return " ".join(text.translate(_APOSTROPHES).split())
 
@@ -37,7 +37,7 @@ def without_accents(word: str) -> str:
 
 
 def without_punctuation(token: str) -> list[str]:
-    """The words in a token. An apostrophe or a hyphen inside a word belongs to it."""
+    """Return the words in a token. An apostrophe or a hyphen inside a word belongs to it."""
     if token.isascii() and token.isalnum():
         return [token]
     runs = ("".join(run) for is_mark, run in groupby(token, _is_punctuation) if not is_mark)
@@ -46,7 +46,7 @@ def without_punctuation(token: str) -> list[str]:
 
 
 def plain_words(text: str) -> list[str]:
-    """The words of a heading: in lower case, and without punctuation."""
+    """Return the words of a heading, in lower case and without punctuation."""
     return [word for token in tidy(text).lower().split() for word in without_punctuation(token)]
 
 
@@ -67,7 +67,7 @@ def listed(things: Sequence[object], most: int = 12) -> str:
 
 
 def excerpt(text: str, length: int = 60) -> str:
-    """A user's text in quotes, short enough for a message."""
+    """Return a user's text in quotes, short enough for a message."""
     text = legible(text)
     return f'"{text}"' if len(text) <= length else f'"{text[:length]}…"'
 
@@ -103,7 +103,7 @@ _LONG_WORD = re.compile(r"[^\W\d_]{2}(?!\w*\()|[^\W\d_]'[^\W\d_]|[\u0900-\u0dff\
 
 
 def is_formula(text: str) -> bool:
-    """Whether it holds just numbers, symbols and single letters."""
+    """Say whether a text holds only numbers, symbols and single letters."""
     return not _LONG_WORD.search(text)
 
 
@@ -112,12 +112,12 @@ def is_operator(word: str) -> bool:
 
 
 def with_plain_symbols(text: str) -> str:
-    """Typeset minus signs and full-width brackets become the keyboard's."""
+    """Replace typeset minus signs and full-width brackets with those of a keyboard."""
     return text.translate(_TYPESET)
 
 
 def written_words(text: str) -> list[str]:
-    """Operators, signs and decimal points stay where they are, and each bracket is a word."""
+    """Return a sentence's words. Operators, signs and decimal points are kept, and each bracket is a word."""
     text = tidy(text)
     if not text.isascii():
         text = _NOT_ASCII.sub(_plain_character, text)
@@ -130,22 +130,22 @@ def written_words(text: str) -> list[str]:
 
 
 def as_one_word(words: list[str]) -> str:
-    """Such as new_york, or f(x)."""
+    """Join words into one, such as new_york or f(x)."""
     return re.sub(r"_?([()\[\]{}])_?", r"\1", "_".join(words))
 
 
 def lower_case(word: str) -> str:
-    """Python would leave the dot of a Turkish İ as a character of its own."""
+    """Return a word in lower case. Python alone would leave the dot of a Turkish İ as a separate character."""
     return tidy(word.replace("İ", "i").lower())
 
 
 def loosely(word: str) -> str:
-    """Without case or accents. Turkish has an i with no dot, whose capital is I."""
+    """Return a word without capitals or accents, for matching. The dotless i of Turkish becomes i."""
     return without_accents(word.casefold()).replace("ı", "i")
 
 
 def without_initial_capital(word: str) -> str:
-    """`The` is `the`, but `P` and `NOT` are symbols."""
+    """Turn `The` into `the`, but leave symbols such as `P` and `NOT` as they are."""
     return lower_case(word) if word[1:].islower() else word
 
 
@@ -161,7 +161,7 @@ class Capitals:
         self.spelling = cache(self._spelling)  # A corpus has few words, many times over.
 
     def _spelling(self, word: str) -> str:
-        """Lower case, but for formulas, and for a word that is only ever written in capitals."""
+        """Return a word in lower case, unless it is a formula or is only ever written in capitals."""
         if self._is_formulas and is_formula(word):
             return word
         lowered = lower_case(word)
@@ -174,7 +174,7 @@ class Capitals:
 
 
 def _plain_character(match: re.Match[str]) -> str:
-    """A sentence's punctuation becomes a quotation mark, which parts words and is then dropped."""
+    """Turn a sentence's punctuation mark into a quotation mark, which separates words and is then dropped."""
     character = with_plain_symbols(match[0])
     is_punctuation = unicodedata.category(character).startswith("P")
     return '"' if is_punctuation and not character.isascii() and character not in _FORMULA_MARKS else character

@@ -1,4 +1,4 @@
-"""Sentences and trees. Both are tuples; a tree's members may be tuples again."""
+"""Sentences and trees. Both are tuples of words, but a tree's members may also be trees."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ _TOKENS = {"()": re.compile(r"[()]|[^\s()]+"), "[]": re.compile(r"[][]|[^][\s]+"
 
 
 class BracketError(UserError):
-    """`position` is the index of the character at fault."""
+    """An error in a tree's brackets. `position` is the index of the character at fault."""
 
     def __init__(self, problem: str, position: int) -> None:
         super().__init__(f"{problem} (at character {position + 1})")
@@ -24,7 +24,7 @@ class BracketError(UserError):
 
 
 def parse_forest(text: str, brackets: str = "()", allows_empty: bool = False) -> Iterator[tuple[int, Structure]]:
-    """Each bracketed tree in the text, with the index at which it starts."""
+    """Yield each bracketed tree in the text, with the index at which it starts."""
     open_nodes: list[tuple[int, list[str | Structure]]] = []
     opening, closing = brackets[0], brackets[1]
     for match in _TOKENS[brackets].finditer(text):
@@ -107,12 +107,12 @@ def leaves(tree: str | Structure) -> list[str]:
 
 
 def depth(tree: str | Structure) -> int:
-    """A sentence, or a tree with no brackets inside it, has depth 1."""
+    """Return how deeply the brackets nest. A sentence, or a tree with no brackets inside it, has depth 1."""
     return 0 if isinstance(tree, str) else 1 + max(map(depth, tree), default=0)
 
 
 def nodes(tree: Structure, path: Path = ()) -> Iterator[tuple[Path, Structure]]:
-    """Each inner node after its children, with the child numbers that lead to it."""
+    """Yield each inner node after its children, with the child numbers that lead to it."""
     for number, child in enumerate(tree):
         if not isinstance(child, str):
             yield from nodes(child, (*path, number))
@@ -120,7 +120,7 @@ def nodes(tree: Structure, path: Path = ()) -> Iterator[tuple[Path, Structure]]:
 
 
 def subtrees(trees: Iterable[Structure]) -> list[Structure]:
-    """The trees and all their inner nodes. Quicker than `nodes`, as it keeps no paths."""
+    """Return the trees and all their inner nodes. This is quicker than `nodes`, as it keeps no paths."""
     level, found = list(trees), []
     while level:
         found += level
@@ -143,7 +143,7 @@ _CONNECTIVES = frozenset(["not", "and", "or", "xor", "nand", "nor", "if", "iff",
 
 
 def have_labels(trees: Sequence[Structure]) -> bool | None:
-    """Whether the first word in each pair of brackets is a label. None if it could as well be an operator."""
+    """Say whether each pair of brackets opens with a label. Return None if it could also be an operator."""
     labelled = [tree for tree in trees if is_labelled(tree)]
     with_phrases = [tree for tree in labelled if any(map(_PHRASE_LABEL.fullmatch, labels_of(tree)))]
     if 2 * len(with_phrases) > len(trees):
@@ -156,7 +156,7 @@ def have_labels(trees: Sequence[Structure]) -> bool | None:
 
 
 def is_labelled(tree: Structure) -> bool:
-    """Whether it can be read so. The outermost brackets need no label."""
+    """Say whether a tree can be read as having labels. The outermost brackets need none."""
     if len(tree) > 1 and not isinstance(tree[0], str) and any(isinstance(child, str) for child in tree):
         return False
     inner = [node for path, node in nodes(tree) if path and node]
@@ -164,7 +164,7 @@ def is_labelled(tree: Structure) -> bool:
 
 
 def unlabelled(tree: Structure) -> Structure:
-    """Traces, which stand for no word, go too. -LRB- and -RRB- stay, as a bracket can't be a word of a tree."""
+    """Remove a Penn-style tree's labels and traces. -LRB- and -RRB- stay, as a bracket can't be a word."""
     has_label = len(tree) > 1 and isinstance(tree[0], str)
     if has_label and str(tree[0]).upper() == "-NONE-":
         return ()
@@ -174,7 +174,7 @@ def unlabelled(tree: Structure) -> Structure:
 
 
 def binarised(tree: str | Structure) -> str | Structure:
-    """A node with one child gives way to it. One with more than two branches to the right."""
+    """Return a binary tree. A node with one child is replaced by it, and a large node branches to the right."""
     if isinstance(tree, str) or not tree:
         return tree
     if len(tree) > _MOST_CHILDREN:
@@ -190,7 +190,7 @@ def labels_of(tree: Structure) -> list[str]:
 
 
 def labels_each_word(tree: Structure) -> bool:
-    """Whether every node is a label and then one word, or a label and then nodes."""
+    """Say whether every node is a label and then one word, or a label and then other nodes."""
     if len(tree) == 1 and not isinstance(tree[0], str):
         tree = tree[0]
     for _, node in nodes(tree):

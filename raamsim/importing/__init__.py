@@ -1,1 +1,1 @@
-"""Other people's files in, a corpus out."""
+"""Reading other people's files of sentences, trees and word codes."""

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ _IDENTIFIER = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[!-~]{5,}")
 
 
 class Columns(NamedTuple):
-    """`texts` and `tags` give each column's place by its name. A question may be spread over several."""
+    """A table's rows of items, and its columns' places by name. A question may be spread over several columns."""
 
     rows: list[Row]
     texts: dict[str, list[int]]
@@ -44,7 +45,7 @@ class Columns(NamedTuple):
 
 
 def find_columns(rows: list[Row], options: Options) -> Columns:
-    """Pairs have two columns of text or more, named by the header."""
+    """Find a table's header, and decide which columns hold the items and which hold tags."""
     if not rows:
         raise UserError("it holds no items.")
     wanted = _WANTED.get(options.kind, [])
@@ -52,14 +53,8 @@ def find_columns(rows: list[Row], options: Options) -> Columns:
     widths = Counter(len(row.cells) for row in rows if len(row.cells) >= least)
     is_mostly_narrow = 2 * widths.total() < len(rows) - ROWS_ABOVE_HEADER
     if not widths or (is_mostly_narrow and not is_heading(rows[0].cells, least, is_first=True)):
-        raise UserError(f"it should have {least} columns, parted by tabs, commas or semicolons.")
-    start, has_header = _find_start(rows, least, options.has_header)
-    notices = [f"Line {row.number} is taken for a title." for row in rows[:start]]
-    heading = []
-    if has_header:
-        heading = rows[start].cells
-        notices += [f"Line {rows[start].number} is taken for the header."] if rows[start].number else []
-    body = [row for row in rows[start:] if row.cells != heading]
+        raise UserError(f"it should have {least} columns, separated by tabs, commas or semicolons.")
+    heading, body, notices = split_header(rows, *_find_start(rows, least, options.has_header))
     usual_width, _ = widths.most_common(1)[0]
     span = max(usual_width, len(heading))
     for row in body:
@@ -90,10 +85,26 @@ def find_columns(rows: list[Row], options: Options) -> Columns:
     return Columns(body, dict(zip(texts, groups, strict=True)), dict(zip(tags, others, strict=True)), notices)
 
 
+def split_header(rows: list[Row], start: int, has_header: bool) -> tuple[list[str], list[Row], list[str]]:
+    """Return a table's header, its rows of items, and notices. The rows before `start` are titles."""
+    notices = [f"Line {row.number} is taken for a title." for row in rows[:start]]
+    heading = rows[start].cells if has_header else []
+    if has_header and rows[start].number:
+        notices.append(f"Line {rows[start].number} is taken for the header.")
+    return heading, [row for row in rows[start:] if row.cells != heading], notices
+
+
+def split_at_first_item(rows: list[Row], is_item: Callable[[Row], bool]) -> tuple[list[str], list[Row], list[str]]:
+    """Do as `split_header`, for items that are easy to recognise. The header is the row just above the first."""
+    first = next((at for at, row in enumerate(rows) if is_item(row)), len(rows))
+    has_header = first > 0 and len(rows[first - 1].cells) > 1
+    return split_header(rows, first - has_header, has_header)
+
+
 def column_names(
     heading: list[str], texts: list[int], tags: list[int], wanted: list[str]
 ) -> tuple[list[str], list[str]]:
-    """Distinct names for the columns of text, which `wanted` may give, and for the tags."""
+    """Return distinct names for the columns of text, which `wanted` may give, and for the tags."""
     taken: set[str] = set()
     given = wanted or [_name(heading, at) or unnamed for at, unnamed in zip(texts, _UNNAMED, strict=False)]
     return [_unique(name, taken) for name in given], [_unique(_name(heading, at) or "tag", taken) for at in tags]
@@ -108,7 +119,7 @@ def cell(row: Row, at: int) -> str:
 
 
 def _find_start(rows: list[Row], least: int, has_header: bool | None) -> tuple[int, bool]:
-    """The first row that is not a title, and whether it is a header."""
+    """Return the index of the first row that is not a title, and whether that row is a header."""
     if isinstance(rows[0], Header):
         return 0, True
     if least == 1 and len(rows) > 3 and rows[1].number - rows[0].number > 1 and has_header is not False:
@@ -130,7 +141,7 @@ def _find_start(rows: list[Row], least: int, has_header: bool | None) -> tuple[i
 
 
 def is_heading(cells: list[str], least: int, is_first: bool) -> bool:
-    """A lone word such as "no" or "back" may well be an item, so one column alone proves little."""
+    """Say whether cells look like column names. One cell proves little, as "no" or "back" may be an item."""
     filled = [without_accents(text.casefold()) for text in cells if text]
     labels = [re.findall(r"[^\W\d_]+|l\d", text) for text in filled]
     if len(filled) < least or any(text[-1] in ".?!" for text in filled[:least] if text != "no."):
@@ -142,7 +153,7 @@ def is_heading(cells: list[str], least: int, is_first: bool) -> bool:
 
 
 def _may_be_heading(first: Row, rest: list[Row], least: int) -> bool:
-    """Lone words that never come again, above a table of sentences."""
+    """Say whether a row holds only lone words that never come again, above a table of sentences."""
     labels = [text.casefold() for text in first.cells[:least]]
     if len(rest) < 5 or not all(re.fullmatch(r"\w+", text) for text in labels):
         return False
@@ -169,7 +180,10 @@ def _used_columns(
 
 
 def _bookkeeping(name: str, values: list[str], has_enough_words: bool) -> str:
-    """What a column holds, if that is no part of the items. In a table of numbers, only a count is left out."""
+    """Name what a column holds, such as "IDs", if it is no part of the items. Otherwise return "".
+
+    In a table that holds only numbers, only a column that counts the rows is left out.
+    """
     if all(map(_CREDIT.match, values)):
         return "credits"
     distinct = len(set(values))

@@ -1,24 +1,23 @@
-"""From a file or pasted text to a corpus, with an account of what was set aside."""
+"""Turning files or pasted text into a corpus, with any test items, and notices of what was set aside."""
 
 import io
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from raamsim.data.corpus import Corpus
-from raamsim.data.files import naming
+from raamsim.data.corpus import NODE_ANSWERS, Corpus
+from raamsim.data.files import naming, read_text
 from raamsim.data.grammar.reading import in_usual_notation, looks_like_grammar
 from raamsim.data.grammar.source import USUAL_DEPTH, Grammar
 from raamsim.data.language import Notation
 from raamsim.data.spec import explain
 from raamsim.data.text import counted, excerpt, legible, listed, plain_words
-from raamsim.data.trees import leaves, parse_tree_or_word
+from raamsim.data.trees import bracketed_or_word, leaves, map_words, parse_tree_or_word
 from raamsim.errors import UserError
 from raamsim.importing.columns import LONGEST_NAME
-from raamsim.importing.file_kinds import read_text
 from raamsim.importing.options import Candidate, Options, Reading, TwoReadings
 from raamsim.importing.sentence_tables import read_sentences
 from raamsim.importing.tables import LINES_LISTED, Parting, Row, read_table, text_rows
@@ -32,7 +31,7 @@ from raamsim.importing.tree_files import (
 )
 from raamsim.limits import MAX_ITEMS
 
-# A row that comes this often is no slip: how often it comes is part of the data.
+# A row that comes this often is no accident: how often it comes is part of the data.
 _COPIES_ON_PURPOSE = 5
 _FEWEST_LONE_WORDS, _SHARE_OF_LONE_WORDS = 5, 0.7
 _REPEAT = "repeat an earlier kept sentence"
@@ -41,10 +40,11 @@ _IS_GRAMMAR = "this is a grammar, not {}. Import it by itself, with --kind gramm
 
 
 class Imported(NamedTuple):
-    """If it `is_one_way`, the first column is mapped to the others, and they are not mapped back.
+    """A corpus that has been read, and what is known about it.
 
-    The last `test_count` rows come from a test file, and are held out. So is a random `test_share`.
-    It `may_be_letters` if it was read as words, which hardly repeat, and the user has not said which is meant.
+    If it `is_one_way`, the first column is mapped to the others, and they are not mapped back. The last `test_count`
+    rows come from a test file, and are held out. So is a random `test_share`. It `may_be_letters` if it was read as
+    words that hardly repeat, and the user has not said which is meant.
     """
 
     corpus: Corpus
@@ -75,19 +75,19 @@ class Imported(NamedTuple):
 
 
 def import_file(path: Path, options: Options, partner: Path | None = None) -> Imported:
-    """`partner` is the other half of a parallel corpus."""
+    """Read a file as `options` say. `partner` is the other half of a parallel corpus."""
     if options.kind == "grammar" and not partner:
         return import_text(read_text(path), options)
     if options.kind != "grammar" and is_grammar_file(path):
         raise UserError(_IS_GRAMMAR.format(options.kind))
     if partner:
-        return _imported(_read_halves(path, partner, options), options)
-    if options.kind == "questions" and is_node_answer_file(path):
+        return _as_corpus(_read_halves(path, partner, options), options)
+    if options.kind == "questions" and _is_node_answer_file(path):
         return import_text(read_text(path), options)
     if options.kind != "trees":
-        return _imported(_read_rows(read_table(path, _parting(options)), options), options)
+        return _as_corpus(_read_rows(read_table(path, _parting(options)), options), options)
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
-        return _imported(read_tree_table(list(read_table(path)), options), options)
+        return _as_corpus(read_tree_table(list(read_table(path)), options), options)
     return import_text(read_text(path), options)
 
 
@@ -97,19 +97,14 @@ def is_grammar_file(path: Path) -> bool:
     return False
 
 
-def is_node_answer_file(path: Path) -> bool:
+def _is_node_answer_file(path: Path) -> bool:
     with suppress(OSError, UserError):
-        return gives_node_answers(_whole_lines(read_text(path)))
+        return gives_node_answers(read_text(path))
     return False
 
 
-def _whole_lines(text: str) -> Iterator[Row]:
-    """Yield each line as a row of one cell. In a treebank, commas and quotation marks are words."""
-    return (Row(number, [line.strip()]) for number, line in enumerate(text.splitlines(), 1) if line.strip())
-
-
 def import_grammar(grammar: Grammar, is_one_way: bool | None = None) -> Imported:
-    """Unless told, pairs are mapped both ways if no two share a translation."""
+    """Generate a grammar's corpus. By default, pairs are mapped both ways if no two share a translation."""
     product = grammar.product()
     corpus, notices = product.corpus, list(product.notices)
     if grammar.makes == "questions":
@@ -133,15 +128,15 @@ def import_text(text: str, options: Options) -> Imported:
         return import_grammar(grammar, options.is_one_way)
     if looks_like_grammar(text):
         raise UserError(_IS_GRAMMAR.format(options.kind))
-    if options.kind == "questions" and gives_node_answers(_whole_lines(text)):
-        return _imported(read_node_answers(list(_whole_lines(text)), options), options)
+    if options.kind == "questions" and gives_node_answers(text):
+        return _as_corpus(read_node_answers(text, options), options)
     if options.kind != "trees":
-        return _imported(_read_rows(text_rows(text, _parting(options)), options), options)
+        return _as_corpus(_read_rows(text_rows(text, _parting(options)), options), options)
     table = []
     # A treebank's commas and quotation marks are words, and need not make a table.
     with suppress(UserError):
         table = list(text_rows(text)) if is_tree_table(text_rows(text)) else []
-    return _imported(read_tree_table(table, options) if table else read_tree_text(text, options), options)
+    return _as_corpus(read_tree_table(table, options) if table else read_tree_text(text, options), options)
 
 
 def _parting(options: Options) -> Parting:
@@ -151,9 +146,9 @@ def _parting(options: Options) -> Parting:
 def import_lists(
     items: list[list[str]], test: list[list[str]], columns: list[str], tags: dict[str, list[str]], options: Options
 ) -> Imported:
-    """Rows that hold nothing but texts. Each tag has a value for every item, and then for every test item.
+    """Read items that Python gives as lists. Each tag has a value for every item, and then for every test item.
 
-    Both lists are read as one table, so that they are spelled alike, but each is sifted by itself.
+    Both lists are read as one table, so that they are spelled alike, but repeats are looked for in each by itself.
     """
     rows = [Row(number, cells) for number, cells in enumerate(items + test, 1)]
     reading = _read_rows(rows, options)
@@ -161,12 +156,12 @@ def import_lists(
         raise UserError("one column repeats itself so much that it reads as a tag. Give it under `tags`.")
     reading = reading._replace(columns=columns or reading.columns, tags=list(tags))
     tagged = [row._replace(tags=[values[row.line - 1] for values in tags.values()]) for row in reading.candidates]
-    data = _imported(reading._replace(candidates=(row for row in tagged if row.line <= len(items))), options)
+    data = _as_corpus(reading._replace(candidates=(row for row in tagged if row.line <= len(items))), options)
     if not test:
         return data
     notices: list[str] = []
     held_out = (row._replace(line=row.line - len(items)) for row in tagged if row.line > len(items))
-    test_rows = _sift(held_out, 1, options, notices)
+    test_rows = _rows_to_keep(held_out, 1, options, notices)
     return data._replace(
         corpus=data.corpus.replace(rows=data.corpus.rows + test_rows),
         notices=[*data.notices, *(f"{notice[:-1]} in the test set." for notice in notices)],
@@ -183,15 +178,16 @@ def _read_rows(rows: Iterable[Row], options: Options) -> Reading:
 def _read_halves(path: Path, partner: Path, options: Options) -> Reading:
     if options.kind not in ("pairs", "trees", "questions"):
         raise UserError("a partner file goes with pairs, trees or questions only.")
-    reading = _read_rows(paired_rows(path, partner), options)
+    reading = _read_rows(_paired_rows(path, partner), options)
     if len(reading.columns) != 2:
         raise UserError(f"it and {partner.name} should each have one {'tree' if reading.valence else 'item'} a line.")
     if reading.columns == ["source", "target"]:
-        return reading._replace(columns=half_names(path, partner) or reading.columns)
+        return reading._replace(columns=_half_names(path, partner) or reading.columns)
     return reading
 
 
-def _imported(reading: Reading, options: Options) -> Imported:
+def _as_corpus(reading: Reading, options: Options) -> Imported:
+    """Choose the rows to keep and the direction of the mapping, and make the corpus."""
     is_tree = reading.valence > 0 or options.tree_questions
     if options.letters and not reading.notation.letters:
         raise UserError(_NO_LETTERS)
@@ -208,7 +204,9 @@ def _imported(reading: Reading, options: Options) -> Imported:
     keeps_copies = not options.sets_aside and max(items.values(), default=0) >= _COPIES_ON_PURPOSE
     if keeps_copies:
         notices.append(f"One row comes {max(items.values()):,} times, so rows that are repeated whole are kept.")
-    rows = _sift(chain(top, reading.candidates), 1 if is_one_way else len(columns), options, notices, keeps_copies)
+    rows = _rows_to_keep(
+        chain(top, reading.candidates), 1 if is_one_way else len(columns), options, notices, keeps_copies
+    )
     corpus = Corpus(columns=columns, tags=reading.tags, rows=rows)
     may_be_letters = options.letters is None and not is_tree and _has_lone_words(corpus, options)
     data = Imported(corpus, reading.valence, notices, reading.notation, is_one_way)
@@ -236,7 +234,7 @@ def _has_lone_words(corpus: Corpus, options: Options) -> bool:
 
 
 def _is_one_way(items: Collection[tuple[str, ...]], options: Options) -> bool:
-    """Unless the user has said: whether the first column decides the others, and not the reverse.
+    """Say whether to map one way only. By default, do so if the first column decides the others, but not the reverse.
 
     Letters go one way, as the letters of a question would not show which column it belongs to.
     """
@@ -246,7 +244,7 @@ def _is_one_way(items: Collection[tuple[str, ...]], options: Options) -> bool:
     return options.letters or (not options.keeps_repeats and decides[:1] == [True] and not all(decides))
 
 
-def _sift(
+def _rows_to_keep(
     candidates: Iterable[Candidate], inputs: int, options: Options, notices: list[str], keeps_copies: bool = False
 ) -> list[list[str]]:
     """Return the rows to keep. The first `inputs` columns may not repeat, but a question may have several answers."""
@@ -279,8 +277,8 @@ def _sift(
     return kept
 
 
-def paired_rows(path: Path, partner: Path) -> list[Row]:
-    """A slip of one line would pair every later item wrongly, so whatever hints at one is refused."""
+def _paired_rows(path: Path, partner: Path) -> list[Row]:
+    """Pair the lines of two files. Refuse any sign of a missing line, which would pair all later ones wrongly."""
     ours = _lines(path)
     with naming(partner):
         theirs = _lines(partner)
@@ -302,8 +300,8 @@ def paired_rows(path: Path, partner: Path) -> list[Row]:
     raise UserError(f"{problem} Each line must match the same line of the other file.")
 
 
-def half_names(path: Path, partner: Path) -> list[str]:
-    """What tells the two files' names apart, as "en" and "es" do in train.en and train.es. Empty if nothing does."""
+def _half_names(path: Path, partner: Path) -> list[str]:
+    """Return the parts in which two files' names differ, as "en" and "es" in train.en and train.es, or []."""
     ours, theirs = (
         plain_words(file.name.removesuffix(".txt").replace("_", " ").replace("-", " ")) for file in (path, partner)
     )
@@ -315,7 +313,7 @@ def half_names(path: Path, partner: Path) -> list[str]:
 
 
 def _lines(path: Path) -> list[str]:
-    """Without any blank ones at the end."""
+    """Return a file's lines, without any blank ones at the end."""
     return [line.strip() for line in io.StringIO(read_text(path).rstrip(), newline=None)]
 
 
@@ -332,3 +330,83 @@ def words_of_items(data: Imported, column: str) -> list[list[str]]:
 
 def distinct_words(items: list[list[str]]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(items)))
+
+
+_ROWS_STUDIED = 2_000
+
+
+def with_test_items(data: Imported, files: Sequence[Path], options: Options) -> Imported:
+    """Add the items of a test file, or of two parallel files, to the end of a corpus as held-out rows."""
+    if len(files) > 2:
+        raise UserError("Give one test file, or two if they are the halves of a parallel corpus.")
+    is_binarised = data.notation.nodes == "binarised"
+    has_labels = bool(data.notation.labels) if options.has_labels is None else options.has_labels
+    options = options._replace(limit=None, is_one_way=data.is_one_way, has_labels=has_labels)
+    options = options._replace(is_exact=data.notation.punctuation == "exact")
+    with naming(files[0]):
+        test = import_file(files[0], options, *files[1:])
+        if is_binarised != (test.notation.nodes == "binarised"):
+            raise UserError("its trees branch so differently from the training trees that one network can't read both.")
+        rows = fitted_rows(_respelled(test, data), data.corpus, data.notation)
+        if len(data.corpus.rows) + len(rows) > MAX_ITEMS:
+            raise UserError(f"with its {len(rows):,} items the corpus would pass {MAX_ITEMS:,}. Set a lower limit.")
+    notation = data.notation.replace(labels=sorted({*data.notation.labels, *test.notation.labels}))
+    if test.valence != data.valence or test.notation.nodes == "ragged":
+        notation = notation.replace(nodes="ragged")
+    whole = data._replace(
+        corpus=data.corpus.replace(rows=data.corpus.rows + rows),
+        valence=max(data.valence, test.valence),
+        notation=notation,
+        test_count=len(rows),
+    )
+    notices = [f"{files[0].name}: {notice}" for notice in test.notices if not notice.startswith("Mapped one way")]
+    return whole._replace(notices=[*data.notices, *notices, f"Held out the {counted(len(rows), 'test item')}."])
+
+
+def fitted_rows(test: Corpus, corpus: Corpus, notation: Notation) -> list[list[str]]:
+    """Return the test rows under the corpus's headings. Columns are matched by name, or else by place."""
+    ours, theirs = test.item_columns, corpus.item_columns
+    if len(ours) != len(theirs):
+        raise UserError(f"it has {counted(len(ours), 'column')} of items, but the training items have {len(theirs)}.")
+    columns = theirs if set(ours) == set(theirs) else ours
+    if columns == ours and _looks_swapped(test, corpus, notation):
+        raise UserError(f"its columns seem to be the other way round. They should be {', then '.join(theirs)}.")
+    by_place = len(test.tags) == len(corpus.tags) and set(test.tags).isdisjoint(corpus.tags)
+    tags = test.tags if by_place else corpus.tags
+    blank = [""] * len(test.rows)
+    headings = [*columns, *corpus.columns[len(columns) :], *tags]
+    present = [*columns, NODE_ANSWERS] if NODE_ANSWERS in test.columns else columns
+    cells = [test.cells(heading) if heading in present + test.tags else blank for heading in headings]
+    return [list(row) for row in zip(*cells, strict=True)]
+
+
+def _looks_swapped(test: Corpus, corpus: Corpus, notation: Notation) -> bool:
+    """Say whether the test items share far more words with the corpus when their columns are reversed."""
+    words = notation.words if notation.letters else plain_words
+    ours, theirs = (
+        [set(words(" ".join(table.cells(column)[:_ROWS_STUDIED]))) for column in table.item_columns]
+        for table in (test, corpus)
+    )
+    straight = sum(map(len, map(set.intersection, ours, theirs)))
+    crossed = sum(map(len, map(set.intersection, reversed(ours), theirs)))
+    return crossed > 2 * straight + 1
+
+
+def _respelled(test: Imported, data: Imported) -> Corpus:
+    """Rewrite the test items with the training items' capitals and brackets, which are judged for each file."""
+    known = {word for column in data.corpus.columns for word in distinct_words(words_of_items(data, column))}
+    by_lower_case = {word.casefold(): word for word in sorted(known) if len(word) > 1}
+
+    def spelling(word: str) -> str:
+        is_settled = word in known or data.notation.punctuation == "exact" or data.notation.letters
+        return word if is_settled else by_lower_case.get(word.casefold(), word)
+
+    def respelled(column: str, text: str) -> str:
+        if not test.holds_trees(column):
+            return " ".join(map(spelling, text.split()))
+        tree = map_words(parse_tree_or_word(text, test.notation.brackets), spelling)
+        return bracketed_or_word(tree, "()" if column == NODE_ANSWERS else data.notation.brackets)
+
+    columns = test.corpus.columns
+    rows = [[*map(respelled, columns, row), *row[len(columns) :]] for row in test.corpus.rows]
+    return test.corpus.replace(rows=rows)

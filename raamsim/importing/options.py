@@ -1,4 +1,4 @@
-"""What an import is told, and what its readers of sentences and of trees give back."""
+"""The options of an import, and what the readers of sentences and of trees return."""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
@@ -11,7 +11,7 @@ _LONGEST_WORD = 100
 
 
 class Options(NamedTuple):
-    """What is None is judged from the file. `answer_column` counts from 1."""
+    """How to read a file. An option that is None is judged from the file. `answer_column` counts from 1."""
 
     kind: Kind
     limit: int | None = None
@@ -50,7 +50,7 @@ class Candidate(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """A file's rows, not yet sifted. `valence` is 0 for sentences."""
+    """A file's rows as they were read, before any are set aside. `valence` is 0 unless they are trees of one width."""
 
     columns: list[str]
     tags: list[str]

@@ -22,7 +22,7 @@ _TEST_HEADING = re.compile(
 
 
 def read_sentences(rows: Iterator[Row], options: Options) -> Reading:
-    """Only the top of a file is studied, so that one of any length is read, or refused, quickly."""
+    """Read a table of sentences. Only its top is studied, so that a long file is read or refused quickly."""
     top = list(islice(rows, _ROWS_STUDIED))
     widths = {len(row.cells) for row in top[ROWS_ABOVE_HEADER:]}
     if options.kind == "sentences" and len(widths) > 1 and not is_heading(top[0].cells, 2, is_first=False):

@@ -11,10 +11,9 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from raamsim.data.files import decode_text, read_bytes
+from raamsim.data.files import ZIP_START, FileKind, decode_text, read_bytes, require_kind
 from raamsim.data.spreadsheets import read_sheet
 from raamsim.errors import UserError
-from raamsim.importing.file_kinds import ZIP_START, FileKind, require_kind
 
 LINES_LISTED = 5  # In a message.
 # Each with its weight as evidence: a comma may well be punctuation.
@@ -29,12 +28,12 @@ _JSON_VALUE = re.compile(r"[^\s,\[\]]")
 # CoNLL-U gives each word a numbered line of ten cells, of which the seventh is the number of another word.
 _CONLL_WORD = re.compile(r"\d+\t([^\t]+)(\t[^\t]+){4}\t(\d+|_)(\t[^\t]+){3}")
 
-# What parts a text's cells: only tabs; any of the `_DELIMITERS`; or those and the `_TYPED_MARKS`.
+# What separates a text's cells: only tabs; any of the `_DELIMITERS`; or those and the `_TYPED_MARKS`.
 Parting = Literal["prose", "table", "pairs"]
 
 
 class Row(NamedTuple):
-    """`number` is the line in the file, or the row in the sheet. Rows are never empty."""
+    """A row that is not empty. `number` is its line in the file, or its row in the sheet."""
 
     number: int
     cells: list[str]
@@ -132,7 +131,7 @@ def _cut(lines: list[str], delimiter: str) -> Iterator[Row]:
 
 
 def _delimiter(lines: list[str]) -> str:
-    """The mark that cuts the most lines into equally many cells. Prose is seldom full of tabs."""
+    """Return the mark that cuts the most lines into equally many cells. Tabs win if most lines have them."""
     sample = _sample(lines)
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in sample]
 
@@ -144,7 +143,7 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _typed_mark(lines: list[str], delimiter: str) -> re.Pattern[str] | None:
-    """The one that cuts nearly every line in two, if those are more lines than a table's delimiter is in."""
+    """Return the dash or arrow that cuts nearly every line in two, if it fits better than the delimiter."""
     sample = _sample(lines)
     halved = {mark: sum(len(mark.findall(line)) == 1 for line in sample) for mark in _TYPED_MARKS}
     best = max(_TYPED_MARKS, key=halved.__getitem__)
@@ -157,7 +156,7 @@ def _sample(lines: list[str]) -> list[str]:
 
 
 def _is_quoted_tsv(lines: list[str]) -> bool:
-    """Spreadsheets quote some cells; in other tab files a quotation mark is only punctuation."""
+    """Say whether a tab-separated file quotes its cells, as spreadsheets do. In others, quotes are punctuation."""
     if not any('"' in line for line in lines):
         return False
     try:
@@ -191,7 +190,7 @@ _SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "space": " ", "pipe"
 
 
 def _anki_directives(lines: list[str]) -> dict[str, str]:
-    """The lines at the top such as "#html:true". Empty for any other kind of file."""
+    """Return the lines at the top of an Anki export, such as "#html:true". Other files have none."""
     declared = {}
     for line in lines:
         match = _DIRECTIVE.fullmatch(line)
@@ -207,7 +206,7 @@ def _anki_separator(declared: dict[str, str]) -> str:
 
 
 def _anki_heading(declared: dict[str, str], delimiter: str) -> list[str]:
-    """The columns' names, if any is declared. The first two that are not Anki's own are the card's sides."""
+    """Return the columns' names, if any is declared. The first two that are not Anki's own are the card's sides."""
     if "columns" in declared:
         return declared["columns"].split(delimiter)
     named = {value.strip(): key.split()[0] for key, value in declared.items() if key.endswith(" column")}

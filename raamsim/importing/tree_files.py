@@ -1,4 +1,4 @@
-"""Reading bracketed trees: one after another in a text, or in the columns of a table."""
+"""Reading bracketed trees: one after another in a text, in the columns of a table, or as questions."""
 
 import re
 from bisect import bisect_right
@@ -29,7 +29,7 @@ from raamsim.data.trees import (
     unlabelled,
 )
 from raamsim.errors import UserError
-from raamsim.importing.columns import cell, column_names, find_columns
+from raamsim.importing.columns import cell, column_names, find_columns, split_at_first_item
 from raamsim.importing.options import Candidate, Options, Reading, TwoReadings, word_fault
 from raamsim.importing.tables import Row
 from raamsim.limits import MAX_PORTS, MAX_SENTENCE_WORDS, MAX_TREE_DEPTH, MAX_TREE_WORDS, MAX_VALENCE
@@ -49,7 +49,7 @@ def starts_tree(text: str) -> bool:
 
 
 def is_tree_table(rows: Iterable[Row]) -> bool:
-    """Whether most rows have several cells, and the cuts between those fall outside all brackets."""
+    """Say whether most rows have several cells, and no cut between cells falls inside brackets."""
     with_trees = [row.cells for row in islice(rows, _ROWS_STUDIED) if any(map(starts_tree, row.cells))]
     whole = [cells for cells in with_trees if sum(map(bool, cells)) > 1 and all(map(_is_balanced, cells))]
     return 2 * len(whole) > len(with_trees)
@@ -68,24 +68,20 @@ def read_tree_text(text: str, options: Options) -> Reading:
 
 
 def read_tree_table(rows: list[Row], options: Options) -> Reading:
-    """Each column of trees gets a port, and the other columns become tags."""
+    """Read a table in which some columns hold trees. The other columns become tags."""
     if not is_tree_table(rows):
         lines: list[str] = []
         for row in rows:
             lines += [""] * (row.number - 1 - len(lines))
             lines.append(tidy(" ".join(row.cells)))
         return read_tree_text("\n".join(lines), options)
-    first = next(at for at, row in enumerate(rows) if any(map(starts_tree, row.cells)))
-    above, body = rows[:first], rows[first:]
-    heading = above[-1] if above and len(above[-1].cells) > 1 else Row(0, [])
-    notices = [f"Line {row.number} is taken for {'the header' if row is heading else 'a title'}." for row in above]
-    body = [row for row in body if row.cells != heading.cells]
+    heading, body, notices = split_at_first_item(rows, lambda row: any(map(starts_tree, row.cells)))
     used = [at for at in range(max(len(row.cells) for row in body)) if any(cell(row, at) for row in body)]
     places = [at for at in used if 2 * sum(starts_tree(cell(row, at)) for row in body) >= len(body)]
     if not 1 <= len(places) <= MAX_PORTS:
         raise UserError(f"it should have 1 to {MAX_PORTS} columns of trees, not {len(places)}.")
     others = [at for at in used if at not in places]
-    columns, tags = column_names(heading.cells, places, others, ["tree"] if len(places) == 1 else [])
+    columns, tags = column_names(heading, places, others, ["tree"] if len(places) == 1 else [])
     if tags:
         notices.append(f"Taken for tags: {', '.join(tags)}.")
     brackets = _brackets(next(text for text in body[0].cells if starts_tree(text)))
@@ -96,22 +92,28 @@ def read_tree_table(rows: list[Row], options: Options) -> Reading:
     return _reading(tree_rows, columns, tags, brackets, options, notices)
 
 
-def gives_node_answers(rows: Iterable[Row]) -> bool:
-    """Say whether most rows are one tree with an answer for each node, as in the Stanford Sentiment Treebank."""
+def gives_node_answers(text: str) -> bool:
+    """Say whether most lines are one tree with an answer for each node, as in the Stanford Sentiment Treebank."""
 
-    def is_such_a_tree(cells: list[str]) -> bool:
+    def is_such_a_tree(line: str) -> bool:
         with suppress(BracketError):
-            return len(cells) == 1 and labels_each_word(parse_tree(cells[0]))
+            return labels_each_word(parse_tree(line))
         return False
 
-    verdicts = [is_such_a_tree(row.cells) for row in islice(rows, _ROWS_STUDIED)]
+    verdicts = [is_such_a_tree(row.cells[0]) for row in _whole_lines(text)[:_ROWS_STUDIED]]
     return 2 * sum(verdicts) > len(verdicts)
 
 
-def read_node_answers(rows: list[Row], options: Options) -> Reading:
+def _whole_lines(text: str) -> list[Row]:
+    """Return each line but the comments as a row of one cell. In a treebank, commas and quotation marks are words."""
+    lines = enumerate(map(str.strip, text.splitlines()), 1)
+    return [Row(number, [line]) for number, line in lines if line and not line.startswith("#")]
+
+
+def read_node_answers(text: str, options: Options) -> Reading:
     """Read trees that have an answer at every node. The question is the plain tree, and its answer is the root's."""
-    rows = [row for row in rows if not row.cells[0].startswith("#")]
-    trees = [_one_tree(" ".join(row.cells), row.number, "()") for row in rows]
+    rows = _whole_lines(text)
+    trees = [_one_tree(row.cells[0], row.number, "()") for row in rows]
     words = leaves(tuple(trees))
     capitals = Capitals(words, any(word != word.upper() for word in words))
     notation = Notation(punctuation="exact" if options.is_exact else "symbols")
@@ -172,7 +174,7 @@ def _brackets(tree: str) -> Brackets:
 
 
 def _forest(text: str, first_line: int, brackets: Brackets) -> list[tuple[int, Structure]]:
-    """Each tree with the line on which it starts."""
+    """Return each tree in a text, with the line on which it starts."""
     breaks = [match.end() for match in re.finditer("\n", text)]
     try:
         forest = parse_forest(with_plain_symbols(text), brackets, allows_empty=True)

@@ -1,4 +1,4 @@
-"""Files of word codes: tables of bits, or word vectors such as GloVe's and word2vec's."""
+"""Reading files of word codes: tables of bits, or word vectors such as GloVe's and word2vec's."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,16 +12,17 @@ from raamsim.data.lexicon import BitField, Lexicon
 from raamsim.data.spec import explain
 from raamsim.data.text import counted, excerpt, tidy
 from raamsim.errors import UserError
+from raamsim.importing.columns import split_at_first_item
 from raamsim.importing.tables import Row, read_table
 from raamsim.limits import MAX_WORDS
 
-# word2vec's first line holds two counts. Then each line is a word and its numbers, parted by spaces.
+# word2vec's first line holds two counts. Then each line is a word and its numbers, separated by spaces.
 _SPACED = re.compile(rb"(\xef\xbb\xbf)?\s*(\d+ \d+ *\r?\n)?\S+(?=.*\d\.\d)( -?\d[\d.e+-]*){2,} *(\r|\n|$)")
 _LONGEST_LINE = 100_000
 
 
 def read_code_file(path: Path, words: Sequence[str]) -> tuple[Lexicon, list[str]]:
-    """A table gives all its codes. A file of vectors gives those of `words`, as it may hold a million."""
+    """Return a file's codes, and notices. From a file of vectors, which may be huge, only `words` are read."""
     with path.open("rb") as file:
         is_spaced = _SPACED.match(file.read(_LONGEST_LINE))
     if not is_spaced:
@@ -73,32 +74,37 @@ class _Code(NamedTuple):
 
 
 def read_codes(rows: Iterable[Row]) -> tuple[Lexicon, list[str]]:
-    """A word in the first column, then any class, then its code: in one cell, or in many. Also gives notices."""
+    """Return a table's codes, and notices. A row has a word, any class, and the code in one cell or in many."""
     rows = list(rows)
     is_vectors = any(_is_beyond_range(text) for row in rows for text in row.cells[1:])
+
+    def numbers_in(row: Row) -> list[list[float] | None]:
+        return [_any_numbers(text) if is_vectors else _numbers(text) for text in row.cells[1:]]
+
+    def is_code(row: Row) -> bool:
+        return any(numbers_in(row)) and tidy(row.cells[0]).casefold() not in ("word", "words", "")
+
+    heading, body, _ = split_at_first_item(rows, is_code)
     codes: dict[str, _Code] = {}
     classes: dict[str, str] = {}
-    heading: list[str] = []
     notices = []
-    for line, cells in rows:
-        word = tidy(cells[0])
-        parts = [_any_numbers(text) if is_vectors else _numbers(text) for text in cells[1:]]
+    for row in body:
+        line, word, parts = row.number, tidy(row.cells[0]), numbers_in(row)
         has_class = len(parts) > 1 and parts[0] is None
         if has_class:
             del parts[0]
         code = _Code(line, [part for part in parts if part])
-        is_heading = not codes and (not code.groups or word.casefold() in ("word", "words", ""))
-        if is_heading or (word.startswith("#") and not code.groups):
-            heading = cells[1:]
-        elif not parts or not all(parts):
+        if word.startswith("#") and not code.groups:
+            continue
+        if not parts or not all(parts):
             raise UserError(f"line {line}: the code of {excerpt(word)} should be bits, or numbers.")
-        elif word in codes:
+        if word in codes:
             notices.append(f'"{word}" is listed on lines {codes[word].line} and {line}; the first code is kept.')
         else:
             _require_fit(word, code, codes)
             codes[word] = code
             if has_class:
-                classes[word] = cells[1]
+                classes[word] = row.cells[1]
     if not codes:
         raise UserError("it holds no codes. Each row should be a word and then its bits.")
     matrix = np.array([list(chain(*code.groups)) for code in codes.values()])  # (words, width)
@@ -108,7 +114,7 @@ def read_codes(rows: Iterable[Row]) -> tuple[Lexicon, list[str]]:
         matrix = (matrix - low) / (high - low or 1)
         notices.append(f"The codes ran from {low:g} to {high:g}, and are scaled into 0 to 1.")
     with explain():
-        fields = _named_fields(heading, next(iter(codes.values())).widths)
+        fields = _named_fields(heading[1:], next(iter(codes.values())).widths)
         return Lexicon.of(codes, matrix, fields).replace(classes=classes), notices
 
 
@@ -124,7 +130,7 @@ def _require_fit(word: str, code: _Code, earlier: dict[str, _Code]) -> None:
 
 
 def _named_fields(heading: list[str], widths: list[int]) -> list[BitField]:
-    """None at all, unless each column has a name and some column holds several bits."""
+    """Return a field for each column, if every column has a name and some column holds several bits."""
     names = heading[-len(widths) :]
     if len(names) < len(widths) or not all(names) or max(widths) == 1:
         return []
@@ -132,7 +138,7 @@ def _named_fields(heading: list[str], widths: list[int]) -> list[BitField]:
 
 
 def _numbers(text: str) -> list[float] | None:
-    """The values in a cell: "0110", "0 1 1 0", "0,1,1,0", "0.5" or "0,5"."""
+    """Return the values from 0 to 1 in a cell such as "0110", "0 1 1 0", "0,1,1,0", "0.5" or "0,5", or None."""
     text = text.strip().lstrip("'")
     if re.fullmatch(r"[01][01\s]*", text):
         return [float(bit) for bit in text if bit in "01"]
@@ -146,7 +152,7 @@ def _numbers(text: str) -> list[float] | None:
 
 
 def _any_numbers(text: str) -> list[float] | None:
-    """The values in a cell of word vectors: "-0.4", "-0,4" or "-0.4 1.2"."""
+    """Return the values in a cell of word vectors, such as "-0.4", "-0,4" or "-0.4 1.2", or None."""
     if re.fullmatch(r"[-−]?\d+,\d+", text):
         text = text.replace(",", ".")
     try:
@@ -157,6 +163,9 @@ def _any_numbers(text: str) -> list[float] | None:
 
 
 def _is_beyond_range(text: str) -> bool:
-    """A whole number above 1 is more likely bits, or a class. So is 1.01E+10, which was bits once."""
+    """Say whether a cell holds real numbers outside 0 to 1.
+
+    A whole number above 1 is more likely bits, or a class. So is 1.01E+10, which a spreadsheet made from bits.
+    """
     is_real = re.search(r"[-−]\d|\d[.,]\d", text) and "E+" not in text
     return bool(is_real and _numbers(text) is None and _any_numbers(text))

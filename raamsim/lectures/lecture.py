@@ -14,10 +14,9 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import BeforeValidator, Field, JsonValue, StringConstraints, model_validator
 
 from raamsim.analysis.scores import Count
-from raamsim.data.files import naming, open_zip, read_bytes, write_atomically
+from raamsim.data.files import FileKind, naming, open_zip, read_bytes, require_kind, write_atomically
 from raamsim.data.spec import Name, Spec, explain, legible_throughout
 from raamsim.errors import UserError
-from raamsim.importing.file_kinds import FileKind, require_kind
 from raamsim.limits import MAX_FILE_BYTES, MAX_SCENES
 from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.runfile import Allowance, built_in, explaining_damage, read_run, run_bytes

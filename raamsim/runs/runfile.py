@@ -20,7 +20,7 @@ from pydantic import ConfigDict, Field, JsonValue, field_validator
 
 from raamsim.analysis.scores import Count
 from raamsim.data.corpus import Corpus
-from raamsim.data.files import naming, open_zip, read_bytes, write_atomically
+from raamsim.data.files import FileKind, naming, open_zip, read_bytes, require_kind, write_atomically
 from raamsim.data.spec import Spec, explain
 from raamsim.data.text import excerpt
 from raamsim.data.training_data import TrainingData
@@ -29,7 +29,6 @@ from raamsim.engine.layers import Floats, Layer, Layout, Weights
 from raamsim.engine.learner import Learner
 from raamsim.engine.tape import MEMORY_SIZE
 from raamsim.errors import UserError
-from raamsim.importing.file_kinds import FileKind, require_kind
 from raamsim.limits import (
     MAX_BASE_BYTES,
     MAX_BASE_VALUES,

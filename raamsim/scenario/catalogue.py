@@ -1,4 +1,4 @@
-"""The built-in scenarios. Light to import, so that listing them is quick."""
+"""Finding the built-in scenarios and lectures. This module imports little, so that listing them is quick."""
 
 import json
 from functools import cache
@@ -15,7 +15,7 @@ _LARGE_CORPORA = ["commands"]
 
 @cache
 def topics() -> list[dict[str, Any]]:
-    """In teaching order: each topic's `title`, and its `scenarios` with the main one first."""
+    """Return the topics in teaching order. Each has a `title`, and `scenarios` with the main one first."""
     return list(_read(RESOURCES / "topics.json"))
 
 
@@ -24,7 +24,7 @@ def names() -> list[str]:
 
 
 def built_in(name: str) -> dict[str, Any]:
-    """A built-in scenario's JSON, with its lesson."""
+    """Return a built-in scenario's JSON, with its lesson."""
     content: dict[str, Any] = _read(SCENARIOS / f"{name}.json")
     lesson = RESOURCES / "lessons" / f"{name}.md"
     if lesson.exists():
@@ -45,12 +45,12 @@ def lecture_path(name: str) -> Path:
 
 
 def files_read(source: str) -> list[Path]:
-    """The user's file that a command's SCENARIO names: none, if it is a built-in name."""
+    """Return the user's file that a command's SCENARIO names, in a list. A built-in name gives an empty list."""
     return [] if source in names() else [Path(source)]
 
 
 def shared_part(kind: str, name: str) -> Any:
-    """A corpus or a lexicon that several scenarios use. A name is never taken as a path."""
+    """Return a built-in corpus, lexicon or set of phrasings. The name is never used as a path."""
     known = {path.stem: path for path in sorted((SCENARIOS / kind).glob("*.json"))}
     if name not in known:
         raise UserError(f'"{name[:60]}" should be written out, or be one of: {", ".join(known)}.')
@@ -58,7 +58,7 @@ def shared_part(kind: str, name: str) -> Any:
 
 
 def is_built_in(path: Path) -> bool:
-    """Whether it is one of the files that came with raamsim."""
+    """Say whether this is one of the files that came with raamsim."""
     path, folder = path.resolve(), SCENARIOS.resolve()
     is_scenario = path.parent == folder and path.stem in names()
     return path.suffix == ".json" and (is_scenario or path.parent.parent == folder)

@@ -14,8 +14,7 @@ from raamsim.data.language import Language
 from raamsim.data.spec import explain
 from raamsim.data.text import as_one_word, tidy
 from raamsim.errors import UserError
-from raamsim.importing.corpora import import_file
-from raamsim.importing.held_out_files import fitted_rows
+from raamsim.importing.corpora import fitted_rows, import_file
 from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.scenario.schema import Scenario
 

@@ -1,4 +1,4 @@
-"""Scenario files: JSON that a person can read and edit."""
+"""Reading and writing scenario files, in JSON that a person can read and edit."""
 
 import json
 import operator
@@ -22,7 +22,7 @@ _LONGEST_LINE, _INDENT_OF_TABLES = 90, 4
 
 
 def parse_json(text: bytes, newest: int = FORMAT) -> dict[str, Any]:
-    """The top-level object of a scenario, a run or a lecture, in a format that this version reads."""
+    """Return the top-level object of a scenario, a run or a lecture. Refuse a format later than `newest`."""
     try:
         content = json.loads(decode_text(text), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
@@ -40,7 +40,7 @@ def parse_json(text: bytes, newest: int = FORMAT) -> dict[str, Any]:
 
 
 def scenario_from(content: dict[str, Any]) -> Scenario:
-    """Where a name stands for a corpus or a lexicon, the built-in one is put in."""
+    """Make a scenario from its JSON. The name of a built-in corpus or lexicon is replaced with its content."""
     content = {key: value for key, value in upgraded(content).items() if key != "$schema"}
     is_shared = isinstance(content.get("corpus"), str)
     if is_shared:
@@ -60,7 +60,7 @@ def scenario_from(content: dict[str, Any]) -> Scenario:
 
 
 def _paper_test(scenario: Scenario, content: dict[str, Any]) -> str:
-    """Take the split that a file has for the paper's, unless it is a saved copy of a built-in scenario."""
+    """Return the fingerprint of the paper's split: that of the built-in original, or else the file's own."""
     original = catalogue.built_in(scenario.name) if scenario.name in catalogue.names() else {}
     if original.get("paper_scores") == content["paper_scores"]:
         scenario = scenario_from(original | {"paper_scores": {}})
@@ -68,7 +68,7 @@ def _paper_test(scenario: Scenario, content: dict[str, Any]) -> str:
 
 
 def scenario_text(scenario: Scenario) -> str:
-    """Every value is written, so that a later change of a default can't change the experiment."""
+    """Return a scenario as JSON. Every value is written, so that a new default can't change the experiment."""
     return pretty(scenario.model_dump(mode="json")) + "\n"
 
 
@@ -78,7 +78,7 @@ def write_scenario(scenario: Scenario, path: Path) -> None:
 
 
 def json_schema() -> dict[str, Any]:
-    """For editors. It allows the network and the settings of any kind."""
+    """Return the JSON Schema of a scenario file, for text editors. It allows any kind of network."""
 
     def of_any_kind(part: str) -> Any:
         return reduce(operator.or_, (getattr(kind, part) for kind in KINDS.values()))
@@ -104,7 +104,7 @@ def json_schema() -> dict[str, Any]:
 
 
 def pretty(value: Any, indent: str = "") -> str:
-    """JSON with each short thing, and each row of a table, on one line."""
+    """Return JSON in which each short value, and each row of a table, is on one line."""
     if not (isinstance(value, dict | list) and value) or _fits_one_line(value, indent):
         return json.dumps(value, ensure_ascii=False)
     inner = indent + "  "

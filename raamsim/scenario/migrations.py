@@ -43,7 +43,7 @@ _BARE_LINK = re.compile(r"(\][(:]\s*)(show|speed):([^\s)]*)")
 
 
 def upgraded(content: dict[str, Any]) -> dict[str, Any]:
-    """Whatever is malformed is left as it is, for the schema to name."""
+    """Return a scenario's JSON in the present format. Anything malformed is left for the schema to report."""
     # In any format, since a lesson's text may have been pasted in from an older one.
     if isinstance(content.get("lesson"), str):
         content = content | {"lesson": with_stable_names(content["lesson"], _tags(content))}
@@ -55,7 +55,7 @@ def upgraded(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def upgraded_answers(answers: dict[str, str], scenario_content: dict[str, Any]) -> dict[str, str]:
-    """An answer is kept under its question's text, so that text must change just as the lesson does."""
+    """Return a student's answers under their questions' new texts, which change as the lesson does."""
     renamed: dict[str, str] = {}
     for old_question, answer in answers.items():
         question = with_stable_names(old_question, _tags(scenario_content))
@@ -71,7 +71,7 @@ def speed_key(speed: str) -> str:
 
 
 def with_stable_names(lesson: str, tags: Container[str]) -> str:
-    """Markdown whose links hold keys in place of format 1's labels. `tags` are the corpus's, and keep their names."""
+    """Return a lesson whose links hold keys in place of format 1's labels. The corpus's `tags` stay."""
 
     def option_key(view: str, option: str) -> str:
         label = _as_label(option)
@@ -91,7 +91,7 @@ def with_stable_names(lesson: str, tags: Container[str]) -> str:
 
 
 def _as_label(written: str) -> str:
-    """In a link, a space may be written as %20, or be a line's end."""
+    """Return a label from a link, in which a space may be written as %20 or as the end of a line."""
     return " ".join(unquote(written).split())
 
 
@@ -103,7 +103,7 @@ def _tags(content: dict[str, Any]) -> Container[str]:
 
 
 def _without_other_kinds_settings(content: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 wrote the settings of every kind of network into each scenario."""
+    """Remove the settings of other kinds of network, which format 1 wrote into each scenario."""
     match content:
         case {"network": {"kind": str(name)}, "recipes": dict(recipes)} if name in KINDS:
             foreign = SETTINGS.keys() - KINDS[name].declared.keys()

@@ -15,8 +15,14 @@ from raamsim.data.spec import explain
 from raamsim.data.text import capitalised, counted
 from raamsim.errors import UserError
 from raamsim.importing.columns import are_labels, is_heading
-from raamsim.importing.corpora import Imported, distinct_words, import_file, is_grammar_file, words_of_items
-from raamsim.importing.held_out_files import with_test_items
+from raamsim.importing.corpora import (
+    Imported,
+    distinct_words,
+    import_file,
+    is_grammar_file,
+    with_test_items,
+    words_of_items,
+)
 from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.importing.tables import SHARE_CUT_ALIKE, Parting, read_table
 from raamsim.importing.tree_files import starts_tree

@@ -21,11 +21,11 @@ from pydantic import (
 )
 
 from raamsim.analysis.scores import Scores
+from raamsim.data.asking import Phrasebook, Phrasings
 from raamsim.data.corpus import Corpus, ItemFacts, ItemSource
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.hold_out import HeldOut
 from raamsim.data.lexicon import Lexicon
-from raamsim.data.phrasings import Phrasebook, Phrasings
 from raamsim.data.spec import Name, Spec, explain, legible_throughout
 from raamsim.errors import UserError
 from raamsim.limits import MAX_PORTS
@@ -40,7 +40,7 @@ FORMAT = 3
 
 
 class Recipes(Spec):
-    """Either of the two, or both."""
+    """A scenario's ways of training: the paper's, the quick one, or both."""
 
     paper: SerializeAsAny[Recipe] | None = None
     quick: SerializeAsAny[Recipe] | None = None
@@ -94,7 +94,7 @@ class Scenario(Spec):
     @model_validator(mode="before")
     @classmethod
     def _make_legible(cls, fields: object) -> object:
-        """So that all that a scenario holds can be saved and drawn."""
+        """Make all text legible, so that everything a scenario holds can be saved and drawn."""
         return legible_throughout(fields)
 
     @model_validator(mode="before")
@@ -108,7 +108,7 @@ class Scenario(Spec):
     @field_validator("phrasings", mode="before", json_schema_input_type=Phrasings | str)
     @classmethod
     def _read_phrasings(cls, phrasings: object) -> object:
-        """A name stands for built-in ones."""
+        """Replace a name with the built-in phrasings that it stands for."""
         return catalogue.shared_part("phrasings", phrasings) if isinstance(phrasings, str) else phrasings
 
     @field_validator("network", mode="before")
@@ -184,7 +184,7 @@ class Scenario(Spec):
 
     @property
     def traits(self) -> set[str]:
-        """What a setting's `needs` may ask for."""
+        """The names that a setting's `needs` may ask for."""
         return {self.kind.name, self.recipe} | self.network.traits | self.corpus.traits
 
     def applicable_settings(self) -> list[Setting]:
@@ -192,17 +192,17 @@ class Scenario(Spec):
         return [setting for setting in self.kind.declared.values() if setting.needs <= traits]
 
     def value(self, name: str) -> Any:
-        """A setting's value, from the chosen recipe if it is a recipe's."""
+        """Return a setting's value, from the settings or from the chosen recipe."""
         holder = self.settings if name in self.kind.settings.model_fields else self.chosen_recipe
         return getattr(holder, name)
 
     def changed(self, **fields: object) -> Scenario:
-        """As `replace`, but a wrong value is the user's mistake."""
+        """Return a checked copy with some fields changed. A wrong value raises a UserError."""
         with explain():
             return self.replace(**fields)
 
     def with_settings(self, values: Mapping[str, object]) -> Scenario:
-        """A recipe's settings are changed in the chosen recipe."""
+        """Return a copy with some settings changed. A recipe's settings are changed in the chosen recipe."""
         known = [setting.name for setting in self.applicable_settings()]
         unknown = [name for name in values if name not in known]
         if unknown:
@@ -221,17 +221,17 @@ class Scenario(Spec):
         return changed
 
     def with_enough_hidden_units(self) -> Scenario:
-        """Some networks need a hidden unit for each word, or for each unit of a code."""
+        """Return a copy with more hidden units, if the network needs more for its words or its codes."""
         needed = self.network.hidden_units_needed(self.table(), self.lexicons)
         return self.with_settings({"hidden": needed}) if needed > self.settings.hidden else self
 
     def table(self) -> Corpus:
-        """Return the items, generating them if they are not written out."""
+        """Return the corpus, generating it if need be."""
         return self.corpus.table(self.settings)
 
     def facts(self, corpus: Corpus) -> ItemFacts:
-        """What the hold-out rules need to know about this scenario's `table`."""
-        return corpus.facts(self.network.languages(corpus, self.lexicons) if self.held_out.rules else {})
+        """Return what the hold-out rules need to know about this scenario's `table`."""
+        return ItemFacts(corpus, self.network.languages(corpus, self.lexicons) if self.held_out.rules else {})
 
     def idle_rule_notice(self) -> str:
         """Name the first hold-out rule that picks no item, if there is one."""
@@ -259,7 +259,7 @@ class Scenario(Spec):
         return blake2b(json.dumps([chosen, settings, subsets]).encode(), digest_size=8).hexdigest()
 
     def build(self) -> Network:
-        """The untrained network."""
+        """Make the untrained network."""
         settings, corpus = self.settings, self.table()
         held_out = self.held_out.mask(corpus, self.facts(corpus), settings.test_share, settings.split_seed)
         if held_out.all():

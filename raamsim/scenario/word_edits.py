@@ -229,7 +229,7 @@ def _columns_in(scenario: Scenario, name: str) -> list[tuple[int, Language, list
     """The place, the language and the items of each column that is written in a lexicon."""
     corpus = scenario.table()
     return [
-        (corpus.columns.index(column), language, corpus.structures(column, language))
+        (corpus.columns.index(column), language, corpus.parsed(column, language.parse))
         for column, language in scenario.network.languages(corpus, scenario.lexicons).items()
         if scenario.network.lexicon_names.get(column) == name
     ]

@@ -9,8 +9,7 @@ import raamsim
 from raamsim.analysis.answers import status_of
 from raamsim.analysis.requests import Analogy, as_asked, is_reworded, reply
 from raamsim.cli.showing import ask
-from raamsim.data.asking import Refusal
-from raamsim.data.phrasings import Phrasebook
+from raamsim.data.asking import Phrasebook, Refusal
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options

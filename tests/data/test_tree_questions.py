@@ -12,8 +12,7 @@ from raamsim.data.language import Language
 from raamsim.data.lexicon import Vocabulary
 from raamsim.data.trees import depth, parse_tree
 from raamsim.errors import UserError
-from raamsim.importing.corpora import import_file, import_grammar, import_text
-from raamsim.importing.held_out_files import with_test_items
+from raamsim.importing.corpora import import_file, import_grammar, import_text, with_test_items
 from raamsim.importing.options import Options
 from raamsim.scenario.new import new_scenario
 
@@ -94,3 +93,4 @@ def test_a_grammar_of_questions_suits_a_network_for_sequences():
     network = new_scenario("logic", "grammar", import_grammar(EXAMPLES["Logic: true or false?"])).build()
     assert set(network.dataset.languages["question"].vocabulary.words) >= {"(", ")", "and", "true"}
     assert network.dataset.structures["question"][0][0] == "("
+    assert set(network.dataset.facts.depths("question")) == {1, 2, 3}

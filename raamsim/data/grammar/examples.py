@@ -1,4 +1,4 @@
-"""Grammars to start from."""
+"""Example grammars, which the editor offers as starting points."""
 
 from raamsim.data.grammar.source import Grammar
 

@@ -1,4 +1,4 @@
-"""Choosing a grammar's items: all of them if they are few enough, and otherwise a sample."""
+"""Generating a grammar's items: all of them if there are few enough, and otherwise a sample."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from raamsim.limits import MAX_ITEMS, MAX_SENTENCE_WORDS, MAX_TREE_DEPTH, MAX_TR
 
 
 class Phrase(NamedTuple):
-    """`depth` is that of the `text` as a tree: 0 for a word, and for any sentence."""
+    """A piece of text that one alternative made from its `parts`. Only a tree has a `depth` above 0."""
 
     text: str
     translation: str
@@ -28,12 +28,14 @@ class Phrase(NamedTuple):
     parts: Sequence[Phrase]
 
 
-class OutOfWork(Exception):
+class TooMuchWork(Exception):
+    """Raised when a `WorkLimit` is used up."""
+
     pass
 
 
-class Allowance:
-    """Work is counted, not timed, so that a grammar gives the same items on every computer."""
+class WorkLimit:
+    """A number of steps that may be spent. Counting steps, not seconds, gives the same items on every computer."""
 
     def __init__(self, steps: int) -> None:
         self.steps = steps
@@ -41,10 +43,12 @@ class Allowance:
     def spend(self, steps: int) -> None:
         self.steps -= steps
         if self.steps < 0:
-            raise OutOfWork
+            raise TooMuchWork
 
 
-class Builder:
+class PhraseBuilder:
+    """Joins the phrases of an alternative's symbols into one sentence or tree."""
+
     def __init__(self, rules: Rules) -> None:
         self._makes_trees, self._is_paired = rules.makes_trees, rules.is_paired
         self.most_words = MAX_TREE_WORDS if rules.makes_trees else MAX_SENTENCE_WORDS
@@ -55,7 +59,7 @@ class Builder:
         return 4 + size_of(alternative.members) + size_of(alternative.translation) // 2
 
     def phrase(self, alternative: Alternative, parts: Sequence[Phrase]) -> Phrase | None:
-        """None if it has more words than a network takes."""
+        """Return the phrase that an alternative makes of these parts, or None if it is too long for a network."""
         depth, translation = 0, ""
         if self._makes_trees:
             text, depth = _tree(alternative.members, [(part.text, part.depth) for part in parts])
@@ -81,7 +85,7 @@ def _sentence(members: Members, parts: list[str]) -> str:
 
 
 def _tree(members: Members, parts: list[tuple[str, int]]) -> tuple[str, int]:
-    """The text and its depth. Empty parts vanish, and a lone part needs no brackets."""
+    """Return a tree's text and its depth. Empty parts are left out, and a lone part gets no brackets."""
     texts, deepest = [], 0
     for member in members:
         if isinstance(member, str):
@@ -96,8 +100,11 @@ def _tree(members: Members, parts: list[tuple[str, int]]) -> tuple[str, int]:
     return "".join(texts), deepest
 
 
-def list_all(rules: Rules, levels: Levels, builder: Builder, depth: int, allowance: Allowance) -> list[list[Phrase]]:
-    """The start's phrases at each level, no deeper than `depth`. Raises `OutOfWork` if there are too many."""
+def list_all(rules: Rules, levels: Levels, builder: PhraseBuilder, depth: int, limit: WorkLimit) -> list[list[Phrase]]:
+    """Return all the start symbol's phrases at each level, down to `depth`.
+
+    Raise `TooMuchWork` if there are too many.
+    """
     phrases: dict[str, list[Phrase]] = {symbol: [] for symbol in levels.order}
     # For each symbol, how many of its phrases there were at the end of each level.
     ends: dict[str, list[int]] = {symbol: [] for symbol in levels.order}
@@ -108,7 +115,7 @@ def list_all(rules: Rules, levels: Levels, builder: Builder, depth: int, allowan
         return ends[symbol][level] if level >= 0 else 0
 
     def combinations(alternative: Alternative, level: int) -> Iterator[tuple[Phrase, ...]]:
-        """Those of just this level. They are taken by the first part that is as deep as it may be."""
+        """Yield the lists of parts that give exactly this level, grouped by the first part that is deepest."""
         symbols = [use.symbol for use in alternative.uses]
         deepest = [level - drop for drop in levels.drops[alternative]]
         whole = [range(up_to(symbol, at)) for symbol, at in zip(symbols, deepest, strict=True)]
@@ -119,18 +126,18 @@ def list_all(rules: Rules, levels: Levels, builder: Builder, depth: int, allowan
             batches = [[*shallower[:at], new, *whole[at + 1 :]] for at, new in enumerate(newest) if new]
         for spans in batches:
             size = math.prod(map(len, spans))
-            allowance.spend(len(spans) + size * costs[alternative])
+            limit.spend(len(spans) + size * costs[alternative])
             if size:
                 pools = [phrases[symbol][span.start : span.stop] for symbol, span in zip(symbols, spans, strict=True)]
                 yield from product(*pools)
 
-    last_fruitful, longest_step = 0, levels.longest_step
+    last_with_phrases, longest_step = 0, levels.longest_step
     for level in range(levels_to(depth, rules)) if levels.is_exact else count():
-        if level > last_fruitful + longest_step:
+        if level > last_with_phrases + longest_step:
             break
         for symbol in levels.order:
             for alternative in rules.alternatives[symbol]:
-                allowance.spend(5 + len(alternative.uses))
+                limit.spend(5 + len(alternative.uses))
                 if level < levels.floors[alternative]:
                     continue
                 for parts in combinations(alternative, level):
@@ -138,7 +145,7 @@ def list_all(rules: Rules, levels: Levels, builder: Builder, depth: int, allowan
                     if phrase and phrase.depth <= depth and phrase[:2] not in seen[symbol]:
                         seen[symbol].add(phrase[:2])
                         phrases[symbol].append(phrase)
-                        last_fruitful = level
+                        last_with_phrases = level
             ends[symbol].append(len(phrases[symbol]))
     bounds = ends[rules.start]
     return [phrases[rules.start][first:last] for first, last in zip([0, *bounds], bounds, strict=False)]
@@ -159,24 +166,26 @@ class _Way(NamedTuple):
 
 
 class Sampler:
+    """Draws random phrases of a chosen level, following the grammar's weights."""
+
     def __init__(
-        self, rules: Rules, levels: Levels, builder: Builder, level_count: int, seed: int, allowance: Allowance
+        self, rules: Rules, levels: Levels, builder: PhraseBuilder, level_count: int, seed: int, limit: WorkLimit
     ) -> None:
-        self._rules, self._levels, self._builder, self._allowance = rules, levels, builder, allowance
+        self._rules, self._levels, self._builder, self._limit = rules, levels, builder, limit
         self.random = Random(seed).random
         self._give_up_at = 0
         # For each symbol: the chance of each level, and of that level or less.
         self._chances: dict[str, list[float]] = {symbol: [] for symbol in levels.order}
         self._totals: dict[str, list[float]] = {symbol: [] for symbol in levels.order}
         self._ways: dict[str, list[tuple[list[_Way], list[float]]]] = {symbol: [] for symbol in levels.order}
-        last_fruitful, longest_step = 0, levels.longest_step
+        last_with_phrases, longest_step = 0, levels.longest_step
         for level in range(level_count):
-            if level > last_fruitful + longest_step:
+            if level > last_with_phrases + longest_step:
                 break
             for symbol in levels.order:
                 self._add_level(symbol, level)
                 if self._chances[symbol][level]:
-                    last_fruitful = level
+                    last_with_phrases = level
 
     def level_chances(self) -> list[float]:
         return self._chances[self._rules.start]
@@ -189,7 +198,7 @@ class Sampler:
 
     def draw(self, level: int, answer: str = "") -> Phrase | None:
         """Draw an item of this level, with any `answer` given. Return None if there is none, or it grew too large."""
-        self._give_up_at = self._allowance.steps - _MOST_STEPS_A_DRAW
+        self._give_up_at = self._limit.steps - _MOST_STEPS_A_DRAW
         ways, totals = self._ways[self._rules.start][level]
         if answer:
             ways = [way for way in ways if way.alternative.translation == (answer,)]
@@ -198,8 +207,8 @@ class Sampler:
 
     def _draw(self, ways: list[_Way], totals: list[float], nesting: int) -> Phrase | None:
         alternative, cost, uses, _ = ways[self._pick(totals)]
-        self._allowance.spend(cost)
-        if nesting > _MOST_NESTED or self._allowance.steps < self._give_up_at:
+        self._limit.spend(cost)
+        if nesting > _MOST_NESTED or self._limit.steps < self._give_up_at:
             return None
         parts = []
         for used, least, most in uses:
@@ -227,8 +236,8 @@ class Sampler:
         self._totals[symbol].append(math.fsum(self._chances[symbol]))
 
     def _spans(self, alternative: Alternative, level: int) -> list[list[tuple[str, int, int]]]:
-        """The levels that the uses may have, taken by the first use that is as deep as it may be."""
-        self._allowance.spend(4 + 3 * len(alternative.uses) ** 2)
+        """Return the ranges of levels that the uses may have, grouped by the first use that is deepest."""
+        self._limit.spend(4 + 3 * len(alternative.uses) ** 2)
         floor = self._levels.floors[alternative]
         drops = self._levels.drops[alternative]
         whole = [(use.symbol, 0, level - drop) for use, drop in zip(alternative.uses, drops, strict=True)]
@@ -246,19 +255,19 @@ class Sampler:
 USUAL_SAMPLE = 500
 _STEPS_TO_LIST, _STEPS_TO_LIST_AN_ITEM, _STEPS_TO_SAMPLE = 150_000, 35, 1_000_000
 # After this many draws in a row that give nothing new, a level is taken to have no more.
-_PATIENCE = 150
+_MOST_FAILED_DRAWS = 150
 _SPARE_LEVELS = 4
 
 
-class Item(NamedTuple):
-    """`depth` is a tree's own. A sentence's is 1, and 1 more for each level of embedding."""
+class GeneratedItem(NamedTuple):
+    """A phrase and its depth. A sentence has depth 1, and 1 more for each level of embedding."""
 
     phrase: Phrase
     depth: int
 
 
 class Generated(NamedTuple):
-    items: list[Item]
+    items: list[GeneratedItem]
     is_recursive: bool
     is_sample: bool
     notices: list[str]
@@ -272,47 +281,50 @@ def generate(
     has_old_depths: bool = False,
     answers: Sequence[str] = (),
 ) -> Generated:
-    """Only a recursive grammar is cut at `depth`. With no `most`, a finite one gives all that a corpus can hold."""
-    levels, builder = levels_of(rules, has_old_depths), Builder(rules)
+    """Generate a grammar's items, or a sample of `most` in which any `answers` have equal shares.
+
+    Only a recursive grammar is cut at `depth`. With no `most`, a finite one gives all that a corpus can hold.
+    """
+    levels, builder = levels_of(rules, has_old_depths), PhraseBuilder(rules)
     if not levels.is_recursive:
         depth = MAX_TREE_DEPTH
     room = most or (USUAL_SAMPLE if levels.is_recursive else MAX_ITEMS)
-    whole: _Shelf | None = None
-    with suppress(OutOfWork):
-        listed = list_all(rules, levels, builder, depth, Allowance(_STEPS_TO_LIST + _STEPS_TO_LIST_AN_ITEM * room))
-        whole = _Shelf(rules, depth)
+    whole: _ItemSet | None = None
+    with suppress(TooMuchWork):
+        listed = list_all(rules, levels, builder, depth, WorkLimit(_STEPS_TO_LIST + _STEPS_TO_LIST_AN_ITEM * room))
+        whole = _ItemSet(rules, depth)
         for level, phrases in enumerate(listed):
             for phrase in phrases:
                 whole.add(phrase, level)
-    shelf, wanted = whole, most or USUAL_SAMPLE
-    if shelf is None or len(shelf.items) > room:
-        shelf = _sample(rules, levels, builder, _Shelf(rules, depth), wanted, seed, answers)
+    chosen, wanted = whole, most or USUAL_SAMPLE
+    if chosen is None or len(chosen.items) > room:
+        chosen = _sample(rules, levels, builder, _ItemSet(rules, depth), wanted, seed, answers)
         if whole:
-            shelf.top_up(whole, wanted, seed)
-    if not shelf.items:
+            chosen.top_up(whole, wanted, seed)
+    if not chosen.items:
         raise UserError(_why_none(rules, levels, builder, depth, is_listed=whole is not None))
-    items = sorted(shelf.items.values(), key=lambda item: item.depth) if levels.is_recursive else shelf.items.values()
-    notices = [_account(shelf, whole, wanted, levels.is_recursive, bool(answers))]
+    items = sorted(chosen.items.values(), key=lambda item: item.depth) if levels.is_recursive else chosen.items.values()
+    notices = [_summary(chosen, whole, wanted, levels.is_recursive, bool(answers))]
     if builder.has_met_long_phrase:
         notices.append(f"Any of more than {builder.most_words} words are left out.")
-    if ambiguous := (whole or shelf).ambiguous:
+    if ambiguous := (whole or chosen).ambiguous:
         notices.append(f"Some, such as {excerpt(ambiguous)}, have several translations. One is kept.")
-    return Generated(list(items), levels.is_recursive, shelf is not whole, notices)
+    return Generated(list(items), levels.is_recursive, chosen is not whole, notices)
 
 
 def depth_chances(rules: Rules, depth: int, has_old_depths: bool) -> list[float]:
     """Return the probability that a grammar's sentence has depth 1, depth 2, and so on to `depth`."""
     levels = levels_of(rules, has_old_depths)
-    # The items were generated within an allowance already, so this needs none.
-    return Sampler(rules, levels, Builder(rules), depth, 0, Allowance(sys.maxsize)).level_chances()
+    # The items were generated within an limit already, so this needs none.
+    return Sampler(rules, levels, PhraseBuilder(rules), depth, 0, WorkLimit(sys.maxsize)).level_chances()
 
 
-class _Shelf:
-    """The items so far. A network can give an input only one answer, so each text is kept once."""
+class _ItemSet:
+    """The items found so far. Each text is kept once, because a network can give an input only one answer."""
 
     def __init__(self, rules: Rules, depth: int) -> None:
         self.rules, self.depth = rules, depth
-        self.items: dict[str, Item] = {}
+        self.items: dict[str, GeneratedItem] = {}
         self.ambiguous = ""
 
     def add(self, phrase: Phrase, level: int) -> bool:
@@ -323,34 +335,40 @@ class _Shelf:
             if earlier.phrase.translation != phrase.translation:
                 self.ambiguous = self.ambiguous or phrase.text
             return False
-        self.items[phrase.text] = Item(phrase, depth)
+        self.items[phrase.text] = GeneratedItem(phrase, depth)
         return True
 
-    def top_up(self, whole: _Shelf, wanted: int, seed: int) -> None:
-        """Drawing seldom finds the last, unlikely items. They can be taken from a full list."""
+    def top_up(self, whole: _ItemSet, wanted: int, seed: int) -> None:
+        """Add random items from the full list until there are enough. Drawing seldom finds the unlikely ones."""
         random = Random(seed).random
         others = sorted((text for text in whole.items if text not in self.items), key=lambda _: random())
         self.items |= {text: whole.items[text] for text in others[: wanted - len(self.items)]}
 
 
 def _sample(
-    rules: Rules, levels: Levels, builder: Builder, shelf: _Shelf, wanted: int, seed: int, answers: Sequence[str]
-) -> _Shelf:
-    """A recursive grammar's levels take turns, so that each depth gets its share."""
-    level_count = levels_to(shelf.depth, rules) + (0 if levels.is_exact else _SPARE_LEVELS)
-    with suppress(OutOfWork):
-        sampler = Sampler(rules, levels, builder, level_count, seed, Allowance(_STEPS_TO_SAMPLE))
+    rules: Rules,
+    levels: Levels,
+    builder: PhraseBuilder,
+    chosen: _ItemSet,
+    wanted: int,
+    seed: int,
+    answers: Sequence[str],
+) -> _ItemSet:
+    """Draw items until there are enough. Levels and answers take turns, so that each gets its share."""
+    level_count = levels_to(chosen.depth, rules) + (0 if levels.is_exact else _SPARE_LEVELS)
+    with suppress(TooMuchWork):
+        sampler = Sampler(rules, levels, builder, level_count, seed, WorkLimit(_STEPS_TO_SAMPLE))
         possible = sampler.possible_levels() if levels.is_recursive else sampler.possible_levels()[:1]
         turns = list(product(possible, answers or [""]))
-        while turns and len(shelf.items) < wanted:
+        while turns and len(chosen.items) < wanted:
             level, answer = turn = turns.pop(0)
-            for _ in range(_PATIENCE):
+            for _ in range(_MOST_FAILED_DRAWS):
                 level = level if levels.is_recursive else sampler.any_level()
                 phrase = sampler.draw(level, answer)
-                if phrase and shelf.add(phrase, level):
+                if phrase and chosen.add(phrase, level):
                     turns.append(turn)
                     break
-    return shelf
+    return chosen
 
 
 def _noun(rules: Rules) -> str:
@@ -359,26 +377,26 @@ def _noun(rules: Rules) -> str:
     return "tree" if rules.makes_trees else "sentence"
 
 
-def _account(shelf: _Shelf, whole: _Shelf | None, wanted: int, is_recursive: bool, has_answers: bool) -> str:
-    amount = counted(len(shelf.items), "question" if has_answers else _noun(shelf.rules))
-    if shelf.rules.is_paired and shelf.rules.makes_trees and not has_answers:
+def _summary(chosen: _ItemSet, whole: _ItemSet | None, wanted: int, is_recursive: bool, has_answers: bool) -> str:
+    amount = counted(len(chosen.items), "question" if has_answers else _noun(chosen.rules))
+    if chosen.rules.is_paired and chosen.rules.makes_trees and not has_answers:
         amount += " of trees"
-    cut = f" down to depth {shelf.depth}" if is_recursive else ""
-    if shelf is whole:
-        account = f"{amount}: all that it makes{cut}."
+    cut = f" down to depth {chosen.depth}" if is_recursive else ""
+    if chosen is whole:
+        summary = f"{amount}: all that it makes{cut}."
     elif whole:
-        account = f"{amount}: a sample of the {len(whole.items):,} that it makes{cut}."
+        summary = f"{amount}: a sample of the {len(whole.items):,} that it makes{cut}."
     else:
-        account = f"{amount}: a sample, as it makes too many to list{cut}."
-        if len(shelf.items) < wanted:
-            account += " No more could be drawn quickly."
+        summary = f"{amount}: a sample, as it makes too many to list{cut}."
+        if len(chosen.items) < wanted:
+            summary += " No more could be drawn quickly."
     if is_recursive:
-        counts = sorted(Counter(item.depth for item in shelf.items.values()).items())
-        account += f" By depth: {', '.join(f'{number:,} at {depth}' for depth, number in counts)}."
-    return account
+        counts = sorted(Counter(item.depth for item in chosen.items.values()).items())
+        summary += f" By depth: {', '.join(f'{number:,} at {depth}' for depth, number in counts)}."
+    return summary
 
 
-def _why_none(rules: Rules, levels: Levels, builder: Builder, depth: int, is_listed: bool) -> str:
+def _why_none(rules: Rules, levels: Levels, builder: PhraseBuilder, depth: int, is_listed: bool) -> str:
     if builder.has_met_long_phrase:
         return f"it makes nothing short enough. An item may have {builder.most_words} words at most."
     if not is_listed:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from raamsim.data.grammar.rules import Rules
 
-Matrix = NDArray[np.float64]
+Chances = NDArray[np.float64]
 # A member of a rule: a word, or the number of a symbol.
 Member = str | int
 # Stands for the end of the sentence, among the words that may come next.
@@ -27,14 +27,14 @@ _WHOLE = 0  # The number of an added symbol, whose only rule is the start and th
 _MOST_DOUBLINGS, _MOST_ROUNDS = 30, 1_000
 
 
-class _Rule(NamedTuple):
+class _Production(NamedTuple):
     symbol: int
     members: tuple[Member, ...]
     weight: float
 
 
-class _Place(NamedTuple):
-    """A rule with `done` of its members read, which began when the words so far were `origin`."""
+class _DottedRule(NamedTuple):
+    """A rule of which `done` members have been read. It began when the words so far were `origin`."""
 
     rule: int
     done: int
@@ -50,8 +50,8 @@ class Prefix:
     """
 
     length: int
-    waiting: dict[Member, dict[_Place, tuple[float, float]]] = field(default_factory=dict)
-    starting: Matrix = field(default_factory=lambda: np.zeros(0))
+    waiting: dict[Member, dict[_DottedRule, tuple[float, float]]] = field(default_factory=dict)
+    starting: Chances = field(default_factory=lambda: np.zeros(0))
     following: dict[str, float] = field(default_factory=dict)
     longer: dict[object, Prefix] = field(default_factory=dict)
 
@@ -61,11 +61,11 @@ class Parser:
 
     def __init__(self, rules: Rules) -> None:
         number = {symbol: at for at, symbol in enumerate(rules.alternatives, 1)}
-        self._rules = [_Rule(_WHOLE, (number[rules.start], END), 1.0)]
+        self._rules = [_Production(_WHOLE, (number[rules.start], END), 1.0)]
         for symbol, group in rules.alternatives.items():
             for one in group:
                 members = (number[one.uses[at].symbol] if isinstance(at, int) else str(at) for at in one.members)
-                self._rules.append(_Rule(number[symbol], tuple(members), one.weight))
+                self._rules.append(_Production(number[symbol], tuple(members), one.weight))
         self._empty = _chances_of_nothing(self._rules, len(number) + 1)
 
         # For each member, the rules in which it can come first, with its place there and the chance of that.
@@ -88,7 +88,7 @@ class Parser:
         self._classes = self._word_classes()
 
         self.start = Prefix(0)
-        self._add(self.start, _Place(0, 0, self.start), 1.0, 1.0)
+        self._add(self.start, _DottedRule(0, 0, self.start), 1.0, 1.0)
         self._predict(self.start)
 
     def after(self, prefix: Prefix, word: str) -> Prefix | None:
@@ -104,7 +104,7 @@ class Parser:
     def _read(self, before: Prefix, word: str, chance: float) -> Prefix:
         prefix = Prefix(before.length + 1)
         # For each earlier prefix, how likely each symbol is to reach exactly from there to here.
-        finished: dict[Prefix, Matrix] = defaultdict(lambda: np.zeros(len(self._empty)))
+        finished: dict[Prefix, Chances] = defaultdict(lambda: np.zeros(len(self._empty)))
         # Dividing by the word's chance makes every probability one that is given the words so far.
         self._pass_over(word, 1 / chance, before, prefix, finished)
         while finished:
@@ -116,20 +116,20 @@ class Parser:
         return prefix
 
     def _pass_over(
-        self, member: Member, chance: float, origin: Prefix, prefix: Prefix, finished: dict[Prefix, Matrix]
+        self, member: Member, chance: float, origin: Prefix, prefix: Prefix, finished: dict[Prefix, Chances]
     ) -> None:
         """Move on every rule that waited at `origin` for a member which has now been read."""
         places = list(origin.waiting.get(member, {}).items())
         for at, done, weight in self._corners.get(member, ()):
             if reach := float(origin.starting[self._rules[at].symbol]):
-                places.append((_Place(at, done, origin), (reach * weight, weight)))
+                places.append((_DottedRule(at, done, origin), (reach * weight, weight)))
         for place, (reach, own) in places:
             ending = self._add(prefix, place._replace(done=place.done + 1), reach * chance, own * chance)
             # A symbol that is nothing but another symbol has been counted already, by `_stands_alone`.
             if ending and (isinstance(member, str) or place.origin is not origin):
                 finished[place.origin][self._rules[place.rule].symbol] += ending
 
-    def _add(self, prefix: Prefix, place: _Place, reach: float, own: float) -> float:
+    def _add(self, prefix: Prefix, place: _DottedRule, reach: float, own: float) -> float:
         """Add a place, and those after any members that can be empty. Returns the chance that its rule ends here."""
         rule = self._rules[place.rule]
         for done, chance in self._skipping(rule, place.done):
@@ -155,7 +155,7 @@ class Parser:
         total = sum(following.values())
         prefix.following = {word: chance / total for word, chance in following.items() if chance}
 
-    def _skipping(self, rule: _Rule, done: int) -> Iterator[tuple[int, float]]:
+    def _skipping(self, rule: _Production, done: int) -> Iterator[tuple[int, float]]:
         """Yield `done`, and each later place that is reached if the members between are empty, with its chance."""
         chance = 1.0
         yield done, chance
@@ -176,7 +176,7 @@ class Parser:
         return {word: min(own) for word, own in homes.items() if len(own) == 1 and min(own) >= 0}
 
 
-def _chances_of_nothing(rules: list[_Rule], symbols: int) -> list[float]:
+def _chances_of_nothing(rules: list[_Production], symbols: int) -> list[float]:
     """Return the probability that each symbol gives no word at all."""
     wordless = [rule for rule in rules if not any(isinstance(member, str) for member in rule.members)]
     chances = [0.0] * symbols
@@ -189,7 +189,7 @@ def _chances_of_nothing(rules: list[_Rule], symbols: int) -> list[float]:
     return chances
 
 
-def _closure(step: Matrix) -> Matrix:
+def _closure(step: Chances) -> Chances:
     """Sum the chances over any number of steps, from none up. It never subtracts, so what can't happen stays at 0."""
     total = np.eye(len(step))
     for _ in range(_MOST_DOUBLINGS):

@@ -1,4 +1,4 @@
-"""Reading a grammar's rules. Each fault is given with its place."""
+"""Reading a grammar's rules from text. Each error says where it is."""
 
 import difflib
 import math
@@ -16,7 +16,7 @@ from raamsim.data.grammar.rules import (
     endless_symbol,
     reached_symbols,
 )
-from raamsim.data.text import excerpt, tidy, with_plain_symbols
+from raamsim.data.text import excerpt, listed, tidy, with_plain_symbols
 from raamsim.errors import UserError
 from raamsim.limits import MAX_GRAMMAR_LETTERS, MAX_TREE_DEPTH, MAX_TREE_WORDS, MAX_VALENCE
 
@@ -42,7 +42,7 @@ _LINES_STUDIED = 50
 
 
 class Token(NamedTuple):
-    """`line` counts from 1, and `column` from 0."""
+    """One piece of a grammar's text. `line` counts from 1, and `column` from 0."""
 
     kind: str
     text: str
@@ -51,7 +51,7 @@ class Token(NamedTuple):
 
 
 class GrammarError(UserError):
-    """`token` is the place at fault."""
+    """An error in a grammar's text, at the place of `token`."""
 
     def __init__(self, problem: str, token: Token) -> None:
         super().__init__(f"line {token.line}: {problem}")
@@ -101,7 +101,7 @@ def _quoted(word: str) -> str:
 
 
 def statements(text: str) -> list[list[Token]]:
-    """The tokens of each rule or directive, with the lines that continue it."""
+    """Return the tokens of each rule or directive, together with the lines that continue it."""
     joined: list[list[Token]] = []
     is_continued = False
     for number, line in enumerate(lines_of(text), 1):
@@ -122,7 +122,7 @@ def statements(text: str) -> list[list[Token]]:
 
 
 def looks_like_grammar(text: str) -> bool:
-    """Whether most lines at the top are rules. A list such as `dog -> perro` is not: no rule uses another."""
+    """Say whether most of the first lines are rules. A list such as `dog -> perro` doesn't count."""
     lines = [line.strip("\ufeff \t") for line in lines_of(in_usual_notation(text[:20_000]))]
     lines = [line for line in lines if line and not line.startswith(("#", "%", "|", "=>"))][:_LINES_STUDIED]
     rules = [line_tokens(line, 0) for line in lines if _RULE_START.match(line)]
@@ -147,7 +147,7 @@ _WORDS_LISTED = 8
 
 
 def read_rules(text: str, makes_trees: bool | None = None) -> Rules:
-    """Unless told, a grammar makes trees if it has brackets outside quotes."""
+    """Read a grammar. If `makes_trees` is None, it makes trees when it has brackets outside quotes."""
     if len(text) > MAX_GRAMMAR_LETTERS:
         raise UserError(f"a grammar may have {MAX_GRAMMAR_LETTERS:,} characters at most.")
     directives, rules = [], []
@@ -159,7 +159,7 @@ def read_rules(text: str, makes_trees: bool | None = None) -> Rules:
             rules.append(statement)
     if not rules:
         raise UserError("it holds no rules. A rule is written as S -> 'a' B | 'c'.")
-    reader = _Reader(rules, makes_trees)
+    reader = _RuleReader(rules, makes_trees)
     start = _start(directives, rules[0][0], reader.heads)
     return reader.read(start)
 
@@ -192,7 +192,7 @@ def _start(directives: list[list[Token]], first: Token, heads: dict[str, Token])
     return start.text
 
 
-class _Reader:
+class _RuleReader:
     def __init__(self, rules: list[list[Token]], makes_trees: bool | None) -> None:
         self.rules = rules
         self.heads = {rule[0].text: rule[0] for rule in reversed(rules)}
@@ -216,11 +216,11 @@ class _Reader:
         used = reached_symbols(start, ending)
         notices = []
         if self.unquoted:
-            notices.append(f"Taken for words, though not in quotes: {_listed(list(self.unquoted))}.")
+            notices.append(f"Taken for words, though not in quotes: {listed(list(self.unquoted), _WORDS_LISTED)}.")
         if endless := [symbol for symbol in alternatives if symbol not in ending]:
-            notices.append(f"Left out, as they never come to an end: {_listed(endless)}.")
+            notices.append(f"Left out, as they never come to an end: {listed(endless, _WORDS_LISTED)}.")
         if unused := [symbol for symbol in alternatives if symbol in ending and symbol not in used]:
-            notices.append(f"Not used, as {start} doesn't lead to them: {_listed(unused)}.")
+            notices.append(f"Not used, as {start} doesn't lead to them: {listed(unused, _WORDS_LISTED)}.")
         return Rules(start, {symbol: ending[symbol] for symbol in used}, self.is_paired, self.makes_trees, notices)
 
     def _alternatives(self, symbol: str, choices: list[list[Token]]) -> list[Alternative]:
@@ -254,7 +254,7 @@ class _Reader:
         return Alternative(symbol, tidy(text).replace("( ", "(").replace(" )", ")"), uses, members, translation)
 
     def _symbol(self, token: Token) -> str:
-        """The symbol that a token names, or "" if it names none."""
+        """Return the symbol that a token names, or "" if it names none."""
         if token.kind != "name":
             return ""
         unmarked = _MARKED.fullmatch(token.text)
@@ -300,10 +300,10 @@ class _Reader:
         return words
 
     def _require_word(self, token: Token) -> None:
-        """A name with no rule is taken for a word, unless it is more likely a slip."""
+        """Refuse a name that has no rule, if it is more likely a typing error than a word."""
         name = token.text
         if name[-1] in ",;." or (len(name) > 1 and name[-1] in "*+?"):
-            advice = "Part symbols with spaces and alternatives with |, and put words in quotes."
+            advice = "Separate symbols with spaces and alternatives with |, and put words in quotes."
             raise GrammarError(f'the "{name[-1]}" in {excerpt(name)} means nothing here. {advice}', token)
         if name[-1] in "'’":
             raise GrammarError(f"{excerpt(name)} has no rule. If it is a word, its opening quote is missing.", token)
@@ -356,13 +356,9 @@ def _weight(tokens: list[Token]) -> float | None:
 
 
 def _shares(weights: list[float | None]) -> list[float]:
-    """Alternatives with no weight share what is left of 1. If nothing is, each has a weight of 1."""
+    """Return weights that add up to 1. Missing ones share what is left of 1, or count as 1 if nothing is left."""
     left = 1 - math.fsum(weight or 0 for weight in weights)
     usual = left / max(1, weights.count(None)) if left > 1e-9 else 1
     filled = [usual if weight is None else weight for weight in weights]
     total = math.fsum(filled) or 1
     return [weight / total for weight in filled]
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:_WORDS_LISTED]) + (", …" if len(names) > _WORDS_LISTED else "")

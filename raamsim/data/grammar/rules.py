@@ -1,4 +1,4 @@
-"""A grammar's rules, and which of them can be used."""
+"""A grammar's rules, which of them can be used, and how deeply they nest."""
 
 import heapq
 import math
@@ -12,7 +12,7 @@ Members: TypeAlias = tuple[Member, ...]
 
 
 class Use(NamedTuple):
-    """A symbol in an alternative. Its `label`, such as NP/2, tells it from the others."""
+    """One use of a symbol in an alternative. Its `label`, such as NP/2, tells it from the other uses."""
 
     symbol: str
     label: str
@@ -20,7 +20,10 @@ class Use(NamedTuple):
 
 @dataclass(eq=False)
 class Alternative:
-    """`weight` is its share of its symbol's. With no `=>`, the `translation` is the `members` again."""
+    """One right-hand side of a rule. `weight` is its probability, given its symbol.
+
+    With no `=>`, the `translation` is the same as the `members`.
+    """
 
     symbol: str
     text: str
@@ -31,7 +34,7 @@ class Alternative:
 
 
 class Rules(NamedTuple):
-    """Only the symbols that the `start` leads to, and the alternatives that can come to an end."""
+    """A grammar, with only the symbols that `start` leads to and the alternatives that can end in words."""
 
     start: str
     alternatives: dict[str, list[Alternative]]
@@ -41,7 +44,7 @@ class Rules(NamedTuple):
 
 
 def ending_alternatives(alternatives: dict[str, list[Alternative]]) -> dict[str, list[Alternative]]:
-    """The alternatives from which words can be reached, for each symbol that has any."""
+    """Return the alternatives that can end in words, for each symbol that has any."""
     waiting = {one: {use.symbol for use in one.uses} for group in alternatives.values() for one in group}
     users: dict[str, list[Alternative]] = {symbol: [] for symbol in alternatives}
     for alternative, symbols in waiting.items():
@@ -62,7 +65,7 @@ def ending_alternatives(alternatives: dict[str, list[Alternative]]) -> dict[str,
 
 
 def endless_symbol(start: str, alternatives: dict[str, list[Alternative]], ending: dict[str, list[Alternative]]) -> str:
-    """One that leads back to itself, and so keeps the start from ending."""
+    """Return a symbol that always leads back to itself, and so keeps the start symbol from ending."""
     symbol, passed = start, set()
     while symbol not in passed:
         passed.add(symbol)
@@ -82,10 +85,11 @@ def reached_symbols(start: str, alternatives: dict[str, list[Alternative]]) -> l
 
 
 class Levels(NamedTuple):
-    """An alternative's level is its `floor`, or the most that a use's level and its `drop` add up to.
+    """How much depth each alternative adds to a phrase.
 
-    In `order`, a symbol comes after those that it uses with no drop. Unless it `is_exact`, empty parts or loops
-    of lone symbols can leave a tree shallower than its level.
+    A phrase's level is its alternative's `floor` or, if that is greater, a part's level plus its `drop`. In `order`, a
+    symbol comes after those that it uses with no drop. Unless it `is_exact`, empty parts or loops of lone symbols can
+    leave a tree shallower than its level.
     """
 
     order: list[str]
@@ -171,7 +175,7 @@ def _how_optional(rules: Rules, children_first: list[str]) -> dict[str, tuple[fl
 
 
 def _placed(members: Members, depth: int) -> Iterator[tuple[str | int, int]]:
-    """Each word and use, with the number of brackets round it."""
+    """Yield each word and use, with the number of brackets around it."""
     inside = depth + 1 if len(members) > 1 else depth
     for member in members:
         if isinstance(member, tuple):
@@ -181,7 +185,10 @@ def _placed(members: Members, depth: int) -> Iterator[tuple[str | int, int]]:
 
 
 def _walk(rules: Rules, drops: Mapping[Alternative, list[int]]) -> tuple[list[str], list[tuple[Alternative, int]]]:
-    """Depth first, along the uses with no drop: the symbols as they are finished, and the uses that close a loop."""
+    """Search depth first along the uses with no drop.
+
+    Return the symbols as they finish, and the uses that close a loop.
+    """
 
     def level_uses(symbol: str) -> Iterator[tuple[Alternative, int]]:
         for alternative in rules.alternatives[symbol]:
@@ -208,5 +215,5 @@ def _walk(rules: Rules, drops: Mapping[Alternative, list[int]]) -> tuple[list[st
 
 
 def levels_to(depth: int, rules: Rules) -> int:
-    """How many levels there are, from 0, down to a depth. Sentences start at depth 1, and trees with a word, at 0."""
+    """Return the number of levels down to a depth. Level 0 is a sentence of depth 1, or a tree's lone word."""
     return depth + 1 if rules.makes_trees else depth

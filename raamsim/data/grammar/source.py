@@ -1,4 +1,4 @@
-"""A grammar as a scenario keeps it, and the corpus that it stands for."""
+"""A grammar as a scenario stores it, and the corpus, tags and word classes that it generates."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from raamsim.errors import UserError
 from raamsim.limits import MAX_ITEMS, MAX_TREE_DEPTH
 
 USUAL_DEPTH = 4
-# A recursive grammar's sentences keep their depth in this tag, as their words don't show it.
+# A recursive grammar's sentences and questions keep their depth in this tag, as a sequence of words doesn't show it.
 NESTING = "nesting"
 _RESERVED_TAGS = "length", "depth", NESTING
 
@@ -59,7 +59,7 @@ class Grammar(ItemSource):
     )
 
     def product(self) -> Product:
-        return _product(self)
+        return _generated(self)
 
     def rules(self) -> Rules:
         return read_rules(self.grammar, None if self.makes is None else self.makes != "sentences")
@@ -73,7 +73,7 @@ class Grammar(ItemSource):
 
 
 @lru_cache(maxsize=8)
-def _product(source: Grammar) -> Product:
+def _generated(source: Grammar) -> Product:
     rules = source.rules()
     answers = _answers(rules) if source.makes == "questions" else []
     generated = generate(rules, source.depth, source.most, source.seed, source.has_old_depths, answers)
@@ -91,7 +91,7 @@ def _product(source: Grammar) -> Product:
             sizes.add(1)
         columns = {"source": texts, "target": translations}
     tags = tags_of(rules, phrases, [*columns, *_RESERVED_TAGS])
-    if is_recursive and not rules.makes_trees:
+    if is_recursive and (answers or not rules.makes_trees):
         tags[NESTING] = [str(item.depth) for item in items]
     depth_tag = NESTING if NESTING in tags and not source.has_old_depths else None
     rows = [list(row) for row in zip(*columns.values(), *tags.values(), strict=True)]
@@ -115,7 +115,7 @@ def _answers(rules: Rules) -> list[str]:
 
 
 def _node_sizes(rules: Rules) -> set[int]:
-    """The numbers of children that a node can have. Where a part can be empty, a node can be smaller."""
+    """Return the numbers of children that a node can have. An empty part makes a node smaller."""
     sides: list[Members] = []
     for group in rules.alternatives.values():
         for alternative in group:
@@ -137,7 +137,7 @@ Place = tuple[Use, ...]
 
 
 def tags_of(rules: Rules, phrases: Sequence[Phrase], taken: Sequence[str]) -> dict[str, list[str]]:
-    """For the places that most items have, the alternative that each item took there. No name is one of `taken`."""
+    """Return tags that say which alternative each item took at the commonest places. No name is one of `taken`."""
     counts = Counter[Place]()
     for phrase in phrases[:: len(phrases) // _ITEMS_STUDIED + 1]:
         counts.update(_places(rules, phrase))
@@ -155,7 +155,7 @@ def tags_of(rules: Rules, phrases: Sequence[Phrase], taken: Sequence[str]) -> di
 
 
 def word_classes(rules: Rules, is_translation: bool) -> dict[str, str]:
-    """A word that is a whole alternative has that symbol for its class. Those within longer ones share a class."""
+    """Return each word's class: the symbol of which it is a whole alternative, or else one shared class."""
     alone: dict[str, str] = {}
     within: dict[str, str] = {}
     for symbol, group in rules.alternatives.items():
@@ -182,7 +182,7 @@ def _symbol(rules: Rules, place: Place) -> str:
 
 
 def _places(rules: Rules, whole: Phrase) -> Iterator[Place]:
-    """From the top down. A symbol inside itself is not followed."""
+    """Yield the places in a phrase from the top down, without following a symbol inside itself."""
     queue: list[tuple[Place, Phrase]] = [((), whole)]
     for place, phrase in queue:
         yield place
@@ -206,7 +206,7 @@ def _column(phrases: Sequence[Phrase], place: Place) -> list[str]:
 
 
 def _name(rules: Rules, place: Place, places: list[Place]) -> str:
-    """As short as tells it from the other places: "Tense", or "Noun in Object"."""
+    """Return the shortest name that tells a place from the others, such as "Tense" or "Noun in Object"."""
     if not place:
         return rules.start
     label = place[-1].label

@@ -123,7 +123,9 @@ class ConditionLine(QWidget):
             typed = self.text.currentText()
             self.text.clear()
             if test.startswith(_TAG):
-                self.text.addItems([value for value, _ in Counter(facts.cells(test.removeprefix(_TAG))).most_common()])
+                self.text.addItems(
+                    [value for value, _ in Counter(facts.corpus.cells(test.removeprefix(_TAG))).most_common()]
+                )
             elif test == _WORD:
                 self.text.addItems(sorted(set(chain.from_iterable(facts.words(place))), key=str.casefold))
                 self.text.setCurrentIndex(self.text.findText(typed))

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QPlainTextEdit, QWidget
 
-from raamsim.data.files import naming
+from raamsim.data.files import naming, read_text
 from raamsim.data.grammar.examples import EXAMPLES
 from raamsim.data.grammar.reading import looks_like_grammar
 from raamsim.data.grammar.source import Grammar
@@ -35,9 +35,7 @@ from raamsim.gui.widgets.controls import (
     set_tone,
     spin,
 )
-from raamsim.importing.corpora import Imported, import_file, import_grammar, import_text
-from raamsim.importing.file_kinds import read_text
-from raamsim.importing.held_out_files import with_test_items
+from raamsim.importing.corpora import Imported, import_file, import_grammar, import_text, with_test_items
 from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.limits import MAX_ITEMS
 from raamsim.models.common.kind import Advice, Architecture

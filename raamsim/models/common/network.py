@@ -7,12 +7,11 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from raamsim.data.asking import Reader
+from raamsim.data.asking import Phrasebook, Reader
 from raamsim.data.caches import kept
 from raamsim.data.corpus import Corpus, Dataset, Mask
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.language import Language
-from raamsim.data.phrasings import Phrasebook
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints, Layer, Layout, Weights
