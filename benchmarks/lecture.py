@@ -25,13 +25,13 @@ def measure(launched):
 
     app = start()
     from raamsim.gui.drawing.theme import look
-    from raamsim.gui.lectures.presenting import Stage
+    from raamsim.gui.lectures.presenting import Presentation
     from raamsim.lectures.lecture import open_lecture
     from raamsim.lectures.preparation import Preparation
 
     look().choose("light")
     preparation = Preparation(open_lecture("recursion"))
-    scenes, stage = preparation.lecture.scenes, Stage(preparation)
+    scenes, stage = preparation.lecture.scenes, Presentation(preparation)
     stage.start()
     while not stage.windowHandle().isExposed():
         app.processEvents()

@@ -35,7 +35,7 @@ Epoch = Annotated[int, Field(ge=0, le=MAX_EPOCHS)] | Literal["end"]
 _Text = Annotated[str, BeforeValidator(legible_throughout)]
 
 
-class Point(NamedTuple):
+class RunPoint(NamedTuple):
     """A run that is trained to an epoch, or to the end. If the stored run has passed that epoch, it stays as it is."""
 
     run: str
@@ -43,7 +43,7 @@ class Point(NamedTuple):
     is_afresh: bool = False  # The stored weights are set aside, and training starts from the untrained network.
 
 
-class Shown(Spec):
+class SceneView(Spec):
     """A view in a scene: its key, the keys of the choices in its lists, and any other state that it keeps."""
 
     view: Name
@@ -67,7 +67,7 @@ class Scene(Spec):
     run: str = ""
     epoch: Epoch = 0
     train_to: Epoch | None = Field(None, description="Next trains to here, at a speed worth watching.")
-    views: list[Shown] = Field([], max_length=2)
+    views: list[SceneView] = Field([], max_length=2)
     item: str = ""
     route: str = ""
     is_learning: bool = False
@@ -131,28 +131,28 @@ class Lecture:
         is_spent = scene.epoch == END or bool(held and (held.is_finished or held.needs_retraining))
         return scene.train_to == END and is_spent
 
-    def start_of(self, scene: Scene) -> Point | None:
+    def start_of(self, scene: Scene) -> RunPoint | None:
         """Return the point that a scene opens at, or None for a scene of words."""
         if self.starts_untrained(scene):
             return self.point(scene.run, 0, is_afresh=True)
         return self.point(scene.run, scene.epoch) if scene.run else None
 
-    def end_of(self, scene: Scene) -> Point | None:
+    def end_of(self, scene: Scene) -> RunPoint | None:
         """Return the point that Next trains a scene to, or None if it doesn't train."""
         if not scene.run or scene.train_to is None:
             return None
         return self.point(scene.run, scene.train_to, self.starts_untrained(scene))
 
-    def point(self, run: str, epoch: Epoch, is_afresh: bool = False) -> Point:
+    def point(self, run: str, epoch: Epoch, is_afresh: bool = False) -> RunPoint:
         """Return a point of a run. As with the Train button, outdated weights start afresh on the way to the end."""
         held = self.runs.get(run)
         if not (held and held.is_trained):
-            return Point(run, epoch)
-        return Point(run, epoch, is_afresh or (epoch == END and held.needs_retraining))
+            return RunPoint(run, epoch)
+        return RunPoint(run, epoch, is_afresh or (epoch == END and held.needs_retraining))
 
-    def points_of(self, scene: Scene) -> list[Point]:
+    def points_of(self, scene: Scene) -> list[RunPoint]:
         """Return every point that must be ready for a scene, the most urgent first."""
-        seconds = [Point(shown.second_run, 0) for shown in scene.views if shown.second_run in self.runs]
+        seconds = [RunPoint(shown.second_run, 0) for shown in scene.views if shown.second_run in self.runs]
         quoted = [self.point(run, END) for run in scene.quoted_runs if self.knows(run)]
         return [point for point in (self.start_of(scene), *seconds, *quoted, self.end_of(scene)) if point]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from raamsim.analysis.scores import scores
 from raamsim.engine.learner import Learner
 from raamsim.errors import UserError
-from raamsim.lectures.lecture import END, FIGURE, Lecture, Point, Scene, first_snapshot
+from raamsim.lectures.lecture import END, FIGURE, Lecture, RunPoint, Scene, first_snapshot
 from raamsim.runs.lessons import figure_text
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
@@ -14,7 +14,7 @@ from raamsim.runs.snapshot import Snapshot
 _SLICE_SECONDS = 0.03
 _PENDING = "…"
 # The stored run that a name stands for, which an edit can change, and the point of it. None for a built-in.
-_Key = tuple[int | None, Point]
+_Key = tuple[int | None, RunPoint]
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Preparation:
     def __init__(self, lecture: Lecture) -> None:
         self.lecture = lecture
         self._prepared: dict[_Key, Prepared] = {}
-        self._wanted: list[tuple[Lecture, Point]] = []
+        self._wanted: list[tuple[Lecture, RunPoint]] = []
         # Every run that was ever wanted, so that no other object can come to have the same `id`.
         self._stored: list[Snapshot] = []
         self._lock = threading.Lock()
@@ -69,11 +69,11 @@ class Preparation:
             self._wanted = []
         self.wait()
 
-    def so_far(self, point: Point | None) -> Prepared | None:
+    def so_far(self, point: RunPoint | None) -> Prepared | None:
         """Return the run as far as it has been trained towards a point, or None if that hasn't begun."""
         return self._prepared.get(_key(self.lecture, point)) if point else None
 
-    def ready(self, point: Point | None) -> Prepared | None:
+    def ready(self, point: RunPoint | None) -> Prepared | None:
         """Return the run once it has reached a point, and None until then."""
         prepared = self.so_far(point)
         return prepared if prepared and prepared.is_ready else None
@@ -112,7 +112,7 @@ class Preparation:
                 self._workers.pop(threading.current_thread(), None)
             raise
 
-    def _next_wanted(self) -> tuple[Lecture, Point] | None:
+    def _next_wanted(self) -> tuple[Lecture, RunPoint] | None:
         """Return the next point for this thread to train to. If there is none, the thread stops being a worker."""
         thread = threading.current_thread()
         with self._lock:
@@ -124,7 +124,7 @@ class Preparation:
                     return lecture, point
             return None
 
-    def _resume(self, lecture: Lecture, point: Point) -> Run:
+    def _resume(self, lecture: Lecture, point: RunPoint) -> Run:
         """Return the run at the furthest snapshot that it has reached without passing the point."""
         key, timelines = _key(lecture, point), []
         for (stored, other), prepared in self._prepared.copy().items():
@@ -138,7 +138,7 @@ class Preparation:
         self._prepared[key] = Prepared(timeline, is_ready=False)
         return Run(timeline[-1])
 
-    def _advance(self, run: Run, lecture: Lecture, point: Point) -> None:
+    def _advance(self, run: Run, lecture: Lecture, point: RunPoint) -> None:
         key, last_epoch = _key(lecture, point), None if point.epoch == END else point.epoch
         timeline = self._prepared[key].timeline
         if run.has_reached(last_epoch):
@@ -155,11 +155,11 @@ class Preparation:
         self._prepared[key] = Prepared([*kept, run.snapshot], is_ready=False)
 
 
-def _key(lecture: Lecture, point: Point) -> _Key:
+def _key(lecture: Lecture, point: RunPoint) -> _Key:
     return id(lecture.runs[point.run]) if point.run in lecture.runs else None, point
 
 
-def _is_on_the_way(snapshot: Snapshot, reached_for: Point, point: Point) -> bool:
+def _is_on_the_way(snapshot: Snapshot, reached_for: RunPoint, point: RunPoint) -> bool:
     if point.epoch == END:
         return reached_for.epoch == END or not snapshot.is_finished
     return snapshot.exact_epoch <= point.epoch

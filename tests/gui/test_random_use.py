@@ -15,7 +15,7 @@ from raamsim.gui.widgets import dialogs
 MUST_REACH = [
     *("UnrolledView", "StepView", "AskView", "BesideView", "NextWordView", "NewWordView", "FeaturesView", "probe"),
     *("CorpusEditor", "GrammarEditor", "Details", "HoldOutForm", "WorldEditor", "ImportDialog"),
-    *("SweepResultsPanel", "Comparison", "ReportPage", "Collecting", "LectureEditor", "Stage", "clicker"),
+    *("SweepResultsPanel", "Comparison", "ReportPage", "QProgressDialog", "LectureEditor", "Presentation", "clicker"),
     *("training raam", "training elman", "training gated", "recovered tab", "lesson's link"),
     *("run of a sweep", "trainer's errand"),
 ]

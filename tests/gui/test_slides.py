@@ -20,7 +20,7 @@ from raamsim.gui.export.figures import picture, unseen_view
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.slide import Slide
 from raamsim.gui.views.results import wrong_spans
-from raamsim.lectures.lecture import Scene, Shown
+from raamsim.lectures.lecture import Scene, SceneView
 from raamsim.runs.runfile import Notebook, Saved
 
 EXPERIMENTS = "stack", "parse-trees", "passive-transform", "translation-generalise", "categories", "kinship"
@@ -48,7 +48,7 @@ def slide_of(document, *views, size=(1280, 720)):
     slide = Slide()
     slide.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     slide.resize(*size)
-    shown = [Shown(view=view) if isinstance(view, str) else view for view in views]
+    shown = [SceneView(view=view) if isinstance(view, str) else view for view in views]
     slide.show_scene(Scene(title="A title", run="its run", views=shown), document)
     slide.show()
     QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
@@ -194,17 +194,17 @@ def test_state_survives_a_round_trip(document_of, key):
     kept = json.loads(json.dumps(view.state()))
     view.deleteLater()
     assert kept == state
-    with slide_of(document, Shown(view=key, options=options, state=kept)) as slide:
+    with slide_of(document, SceneView(view=key, options=options, state=kept)) as slide:
         restored = picture(slide.views[0], 1)
         assert slide.views[0].state() == state
-    with slide_of(document, Shown(view=key, options=options)) as slide:
+    with slide_of(document, SceneView(view=key, options=options)) as slide:
         assert picture(slide.views[0], 1) != restored
 
 
 def test_a_zoom_shows_the_same_part_of_the_map_at_any_size(document_of):
     document, shares = document_of(TRANSLATION), []
     for size in ((1280, 720), (2560, 1440)):
-        with slide_of(document, Shown(view="map", state={"zoom": 3, "shift-x": 0.8}), size=size) as slide:
+        with slide_of(document, SceneView(view="map", state={"zoom": 3, "shift-x": 0.8}), size=size) as slide:
             slide.grab()
             shares.append(slide.views[0].drawn[0][:, 0] / size[0])
     assert np.allclose(*shares, atol=0.02)
@@ -212,7 +212,7 @@ def test_a_zoom_shows_the_same_part_of_the_map_at_any_size(document_of):
 
 def test_a_click_on_a_result_makes_it_the_current_item(document_of):
     document = document_of(TRANSLATION)
-    with slide_of(document, Shown(view="results", state={"first-row": 11})) as slide:
+    with slide_of(document, SceneView(view="results", state={"first-row": 11})) as slide:
         slide.grab()
         view = slide.views[0]
         view.figure.spots[1].click(QPointF())
@@ -224,7 +224,7 @@ def test_restore_shrugs_off_any_json(document_of, name):
     document = document_of(name)
     odd = None, True, -1, 0, 1.5, 10**400, 1e308, math.nan, "", "\0", "x" * 5000, [], [[1]], {}, {"1": "x", "2": 7}
     for key, (options, state) in STATES.items():
-        with slide_of(document, Shown(view=key, options=options)) as slide:
+        with slide_of(document, SceneView(view=key, options=options)) as slide:
             view = slide.views[0]
             for value in odd:
                 view.restore(dict.fromkeys([*state, "unknown"], value))

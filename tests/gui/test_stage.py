@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from raamsim.gui.lectures.handout import write_handout
-from raamsim.gui.lectures.presenting import Stage
+from raamsim.gui.lectures.presenting import Presentation
 from raamsim.lectures.lecture import Lecture, Scene
 from raamsim.lectures.preparation import Preparation
 
@@ -29,7 +29,7 @@ def give(window):
         if is_prepared:
             preparation.work_from(0)
             preparation.wait()
-        stage = Stage(preparation)
+        stage = Presentation(preparation)
         stages.append((stage, preparation))
         stage.start(number)
         stage.showNormal()
@@ -167,7 +167,7 @@ def test_the_stage_is_full_screen_but_on_a_mac_where_it_couldnt_then_be_moved(wi
     monkeypatch.setattr("raamsim.gui.lectures.presenting.is_mac", lambda: on_mac)
     editor, screen = window.runs.add_lecture(Lecture((Scene(title="One"),))), QGuiApplication.primaryScreen()
     editor.give(0)
-    editor.stage.use_screen(screen)
+    editor.stage.fill_screens()
     assert editor.stage.isVisible() and editor.stage.geometry() == screen.geometry()
     assert editor.stage.isFullScreen() != on_mac
     assert bool(editor.stage.windowFlags() & Qt.WindowType.FramelessWindowHint) == on_mac

@@ -42,14 +42,14 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.export.figures import picture, unseen_view
 from raamsim.gui.lectures.slide import SIZE, Slide
 from raamsim.gui.shell.launch import start, start_offscreen
-from raamsim.lectures.schema import Scene, Shown
+from raamsim.lectures.schema import Scene, SceneView
 from raamsim.runs.opening import open_any
 
 start()
 engine_loading().wait()
 document, slide = Document(open_any("stack")), Slide()
 slide.resize(SIZE)
-scene = Scene(title="Año ✓", caption="βγ → Жук", run="stack", views=[Shown(view="unrolled"), Shown(view="map")])
+scene = Scene(title="Año ✓", caption="βγ → Жук", run="stack", views=[SceneView(view="unrolled"), SceneView(view="map")])
 slide.show_scene(scene, document)
 slide.show()
 for view in slide.views:

@@ -8,7 +8,7 @@ from helpers import same_weights, trained
 
 import raamsim
 from raamsim.errors import UserError
-from raamsim.lectures.lecture import Lecture, Point, Scene, open_lecture, write_lecture
+from raamsim.lectures.lecture import Lecture, RunPoint, Scene, open_lecture, write_lecture
 from raamsim.lectures.preparation import Preparation
 from raamsim.runs.changes import with_lesions
 from raamsim.runs.run import Run
@@ -92,7 +92,7 @@ def test_training_ahead_gives_the_weights_of_plain_training_in_any_order(first):
     preparation = prepared([scene("stack", epoch=40), scene("stack", epoch="end"), scene("stack", epoch=7)], first)
     for epoch in (7, 40, "end"):
         plain = trained("stack", "paper", None if epoch == "end" else epoch)
-        assert same_weights(preparation.ready(Point("stack", epoch)).snapshot, plain)
+        assert same_weights(preparation.ready(RunPoint("stack", epoch)).snapshot, plain)
 
 
 def test_several_threads_train_each_run_once(monkeypatch):
@@ -103,7 +103,7 @@ def test_several_threads_train_each_run_once(monkeypatch):
         advance(run, *arguments)
         epochs[run.scenario.name] += run.snapshot.position.epoch - before
 
-    points = [Point(name, epoch) for name in ("stack", "parse-trees") for epoch in (100, 200, 300)]
+    points = [RunPoint(name, epoch) for name in ("stack", "parse-trees") for epoch in (100, 200, 300)]
     with monkeypatch.context() as patch:
         patch.setattr(Run, "advance", counting)
         preparation = prepared([scene(point.run, epoch=point.epoch) for point in points], threads=3)

@@ -10,7 +10,7 @@ from helpers import trained
 from raamsim.analysis.requests import reply
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.lectures.slide import beats_of, document_for
+from raamsim.gui.lectures.slide import document_for, places_in
 from raamsim.gui.widgets.controls import pick_options
 from raamsim.lectures.lecture import FIGURE, open_lecture
 from raamsim.lectures.preparation import Prepared
@@ -60,7 +60,7 @@ def test_a_scene_shows_what_it_names(scene, qtbot):
             qtbot.addWidget(view)
             view.catch_up()
             assert pick_options(view, shown.options) == []
-        assert len(beats_of(scene, document)) <= 12
+        assert len(places_in(scene, document)) <= 12
     finally:
         document.close()
 

@@ -316,9 +316,9 @@ def edit_and_give(stranger, editor):
         stage.activateWindow()
         stranger.wait(0.5, lambda: stage.player.document or not stage.player.scene.run)
         if number % 3:
-            place = stage.player.number, stage.player.beat
+            place = stage.player.number, stage.player.place
             QTest.keySequence(stage, QKeySequence(stranger.chance.choice(keys)))
-            stranger.reached["clicker"] += place != (stage.player.number, stage.player.beat)
+            stranger.reached["clicker"] += place != (stage.player.number, stage.player.place)
         else:
             stage.remote.show()
             stranger.touch_something_in(stage)

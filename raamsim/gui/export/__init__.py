@@ -1,1 +1,1 @@
-"""Figures and reports."""
+"""Exporting pictures, data and reports."""

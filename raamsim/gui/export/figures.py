@@ -1,7 +1,7 @@
-"""A view as a picture, as a file, or on the clipboard."""
+"""Drawing a view into an image or a PNG, SVG or PDF file, and writing its data as a table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import ClassVar, Protocol
 from xml.etree import ElementTree
@@ -47,7 +47,7 @@ class Drawable(Protocol):
 
 
 def blank_image(figure: QWidget, scale: int) -> QImage:
-    """On it, text is as large against the picture as it is in the widget."""
+    """Return an image for a widget, on which text has the same size against the picture as in the widget."""
     image = QImage(figure.size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
     dots_per_metre = round(figure.logicalDpiX() / _METRES_PER_INCH)
@@ -57,11 +57,20 @@ def blank_image(figure: QWidget, scale: int) -> QImage:
 
 
 def pdf_writer(buffer: QBuffer, size: QSize, dpi: float) -> QPdfWriter:
-    """Its pages are of this size, in pixels."""
+    """Return a PDF writer whose pages have this size, in pixels."""
     writer = QPdfWriter(buffer)
     page = QPageSize(QSizeF(size) / round(dpi), QPageSize.Unit.Inch, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch)
     writer.setPageSize(page)
     writer.setPageMargins(QMarginsF())
+    writer.setResolution(round(dpi))
+    return writer
+
+
+def _svg_writer(buffer: QBuffer, size: QSize, dpi: float) -> QSvgGenerator:
+    writer = QSvgGenerator()
+    writer.setOutputDevice(buffer)
+    writer.setSize(size)
+    writer.setViewBox(QRect(0, 0, size.width(), size.height()))
     writer.setResolution(round(dpi))
     return writer
 
@@ -73,32 +82,36 @@ def picture(view: Drawable, scale: int = 2) -> QImage:
     return image
 
 
-def encoded(view: Drawable, suffix: str) -> bytes:
-    """The content of a .png, .svg or .pdf file."""
+def file_content(write: Callable[[QBuffer], object]) -> bytes:
+    """Return the bytes that a function writes to a file, which is kept in memory."""
     buffer = QBuffer()
-    size = view.figure.size()
-    dpi = view.figure.logicalDpiX()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    write(buffer)
+    return bytes(buffer.data().data())
+
+
+def png_of(image: QImage) -> bytes:
+    return file_content(lambda buffer: image.save(buffer, "PNG"))  # type: ignore[call-overload]
+
+
+def encoded(view: Drawable, suffix: str) -> bytes:
+    """Return a view's picture as the content of a .png, .svg or .pdf file."""
     if suffix == ".png":
-        picture(view).save(buffer, "PNG")  # type: ignore[call-overload]
-        return bytes(buffer.data().data())
-    device: QSvgGenerator | QPdfWriter
-    if suffix == ".svg":
-        device = QSvgGenerator()
-        device.setOutputDevice(buffer)
-        device.setSize(size)
-        device.setViewBox(QRect(0, 0, size.width(), size.height()))
-        device.setResolution(dpi)
-    else:
-        device = pdf_writer(buffer, size, dpi)
-    device.setTitle(view.title)
-    with QPainter(device) as painter:
-        view.draw_on(painter)
-    content = bytes(buffer.data().data())
-    return portable_svg(content) if suffix == ".svg" else content
+        return png_of(picture(view))
+
+    def draw(buffer: QBuffer) -> None:
+        device = (_svg_writer if suffix == ".svg" else pdf_writer)(
+            buffer, view.figure.size(), view.figure.logicalDpiX()
+        )
+        device.setTitle(view.title)
+        with QPainter(device) as painter:
+            view.draw_on(painter)
+
+    return portable_svg(file_content(draw)) if suffix == ".svg" else file_content(draw)
 
 
 def export(view: View, path: Path) -> None:
+    """Write a view's picture or its data, as the file's name asks."""
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
         raise UserError(f"{path}: the name should end in one of {', '.join(FORMATS)}.")
@@ -110,7 +123,7 @@ def export(view: View, path: Path) -> None:
 
 
 def unseen_view(document: Document, key: str, size: tuple[int, int]) -> View:
-    """Laid out and up to date, but not on the screen. The caller deletes it."""
+    """Return a view that is laid out and up to date, but not on the screen. The caller must delete it."""
     views = views_for(document.scenario)
     if key not in views:
         raise UserError(f'This network has no view "{key}". Its views are: {", ".join(views)}.')

@@ -1,4 +1,4 @@
-"""A report in one HTML file, for a student to hand in."""
+"""Hand-ins: a student's report as one web page, and a teacher's table of a folder of saved runs."""
 
 import base64
 import datetime
@@ -19,6 +19,7 @@ from raamsim.data.hold_out import Condition, Rule
 from raamsim.data.lexicon import Code, Lexicon
 from raamsim.data.text import counted, excerpt
 from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.jobs import Job
 from raamsim.gui.drawing.typeface import web_font
 from raamsim.gui.export import figures
 from raamsim.gui.kinds.registry import views_for
@@ -26,10 +27,13 @@ from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import boxed, button, check, column, describe, label, row
 from raamsim.gui.widgets.dialogs import REPORT_TITLE, toast
 from raamsim.gui.widgets.keys import with_keys
+from raamsim.runs.collecting import Collected, collect_folder
 from raamsim.runs.lessons import plain_text, questions_in, with_figures
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
 
+_TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV"}
+_MOST_PROBLEMS_LISTED = 8
 _USUAL_FIGURES = "unrolled", "curves", "map"
 _FIGURE_SIZE = 860, 480
 _TEMPLATES = jinja2.Environment(
@@ -92,6 +96,30 @@ def report_html(student: str, documents: dict[str, Document], figure_keys: Seque
     )
 
 
+def collect_hand_ins(parent: QWidget) -> None:
+    """Ask for a folder of hand-ins and a name, and write one table of them."""
+    folder = dialogs.folder_to_open(parent, "The folder of hand-ins")
+    # Offered the folder's own name, the dialog would open that folder, and suggest nothing.
+    path = folder and dialogs.file_to_save(parent, "Save the table", f"{folder.name} table", _TABLE_KINDS)
+    if not (folder and path):
+        return
+    job, counts, outcomes = Job(), [(0, 0)], list[Collected | str]()
+    job.done.connect(outcomes.append)
+    job.refused.connect(outcomes.append)
+    job.start(lambda stop: collect_folder(folder, lambda *now: counts.append(now), stop))
+    dialogs.wait_for(parent, "Reading and scoring each run…", lambda: counts[-1], lambda: not job.is_running)
+    job.close()
+    match outcomes:
+        case [str(refusal)]:
+            dialogs.tell(parent, refusal)
+        case [Collected() as collected]:
+            collected.write(path)
+            problems = collected.problems
+            if len(problems) > _MOST_PROBLEMS_LISTED:
+                problems[_MOST_PROBLEMS_LISTED:] = ["The table names them all."]
+            dialogs.tell(parent, "\n\n".join([f"{collected.summary} Wrote {path.name}.", "\n".join(problems)]).strip())
+
+
 def _has_own_writing(document: Document, student: str) -> bool:
     """Say whether a run holds writing that is known to be this student's. An open file may be anybody's."""
     notebook, first = document.notebook, document.first_notebook
@@ -124,7 +152,7 @@ def _section(name: str, document: Document, figure_keys: Sequence[str]) -> dict[
 
 
 def _answers(document: Document) -> list[tuple[str, str]]:
-    """Each question as plain text, with its answer."""
+    """Return each question as plain text, with its answer."""
     answers = document.notebook.answers
     rows = []
     for question in questions_in(document.scenario, answers):
@@ -165,8 +193,8 @@ _COMPARISONS = {"=": "exactly", ">=": "at least", "<=": "at most"}
 _POSITIONS = {"anywhere": "anywhere", "not first": "anywhere but first", 1: "in first place", -1: "in last place"}
 
 
-class Part(NamedTuple):
-    """A heading, and whatever comes under it. `left_out` counts the rows that didn't fit."""
+class MethodPart(NamedTuple):
+    """One part of a report's method: a heading and what is under it. `left_out` counts rows that didn't fit."""
 
     title: str
     sentences: list[str]
@@ -176,13 +204,14 @@ class Part(NamedTuple):
     left_out: int = 0
 
 
-def method_of(snapshot: Snapshot) -> list[Part]:
+def method_of(snapshot: Snapshot) -> list[MethodPart]:
+    """Describe a run's data, what is held out, and its word codes."""
     lexicons = snapshot.scenario.lexicons
     codes = [_codes(name, lexicon) for name, lexicon in lexicons.items()]
     return [
         _data(snapshot),
         _held_out(snapshot),
-        *(codes or [Part("Word codes", ["None are given: each word has an input unit of its own."])]),
+        *(codes or [MethodPart("Word codes", ["None are given: each word has an input unit of its own."])]),
     ]
 
 
@@ -204,21 +233,21 @@ def _checksum(items: Iterable[tuple[str, ...]]) -> str:
     return f"{crc32(json.dumps(sorted(items)).encode()):08x}"
 
 
-def _listed(title: str, sentences: list[str], headings: list[str], rows: list[list[str]], most: int) -> Part:
-    return Part(title, sentences, "", headings, rows[:most], max(len(rows) - most, 0))
+def _listed(title: str, sentences: list[str], headings: list[str], rows: list[list[str]], most: int) -> MethodPart:
+    return MethodPart(title, sentences, "", headings, rows[:most], max(len(rows) - most, 0))
 
 
-def _data(snapshot: Snapshot) -> Part:
+def _data(snapshot: Snapshot) -> MethodPart:
     corpus = snapshot.network.dataset.corpus
     title, sentences, listing = snapshot.scenario.corpus.report(_items_text(snapshot))
     return _listed(title, sentences, corpus.headings, corpus.rows, _MOST_ROWS)._replace(listing=listing)
 
 
-def _held_out(snapshot: Snapshot) -> Part:
+def _held_out(snapshot: Snapshot) -> MethodPart:
     scenario, dataset = snapshot.scenario, snapshot.network.dataset
     rows = [row for row, is_held_out in zip(dataset.corpus.rows, dataset.held_out, strict=True) if is_held_out]
     if not rows:
-        return Part("Held out", ["Nothing."])
+        return MethodPart("Held out", ["Nothing."])
     checksum = _checksum(compress(dataset.corpus.items(), dataset.held_out))
     sentences = [f"{len(rows):,} of the {counted(len(dataset), 'item')} (checksum {checksum})."]
     sentences += map(_rule_text, scenario.held_out.as_rules())
@@ -250,7 +279,7 @@ def _condition_text(condition: Condition) -> str:
     return f'the word "{condition.word}" {place}{column}'
 
 
-def _codes(name: str, lexicon: Lexicon) -> Part:
+def _codes(name: str, lexicon: Lexicon) -> MethodPart:
     fields = ", ".join(f"{field.name} ({field.width})" for field in lexicon.fields)
     sentence = f"{counted(len(lexicon.codes), 'word')} in {counted(lexicon.width, 'unit')}: {fields}."
     rows = [[word, lexicon.classes.get(word, ""), _code_text(code)] for word, code in lexicon.codes.items()]

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QDialog, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
@@ -30,7 +30,7 @@ _ENLARGED_SHARE = 0.78  # Of the screen, which leaves room for the note.
 
 
 class ReportPage(Panel):
-    """Whatever is typed goes straight into the document's notebook."""
+    """The Report tab. Whatever is typed in it goes straight into the document's notebook."""
 
     def __init__(self, document: Document, on_export: Callable[[], object]) -> None:
         super().__init__(document)
@@ -115,7 +115,7 @@ class PinCard(QWidget):
         self.delete = IconButton("delete", f"Delete {name}", partial(page.delete_pin, number))
         self.up.setEnabled(number > 0)
         self.down.setEnabled(number < len(page.document.notebook.pins) - 1)
-        self.picture = _Picture(pin)
+        self.picture = _PinPicture(pin)
         describe(self.picture, f"Enlarge {name}", f"Click to enlarge. {pin.note}")
         self.picture.clicked.connect(self._enlarge)
         self.words = _writing_box(f"What {name} shows", pin.words, partial(page.reword, number))
@@ -127,7 +127,7 @@ class PinCard(QWidget):
     def _enlarge(self) -> None:
         dialog = QDialog(self)
         dialog.setWindowTitle(self.pin.title)
-        picture = _Picture(self.pin)
+        picture = _PinPicture(self.pin)
         describe(picture, "Close")
         picture.clicked.connect(dialog.accept)
         room = self.screen().availableSize() * _ENLARGED_SHARE
@@ -139,8 +139,8 @@ class PinCard(QWidget):
         dialog.deleteLater()
 
 
-class _Picture(QAbstractButton):
-    """As wide as it is given room for. Only a copy of that size is kept, as a pin has millions of pixels."""
+class _PinPicture(QAbstractButton):
+    """A pinned picture that fills its width. It keeps only a scaled copy, as a pin has millions of pixels."""
 
     def __init__(self, pin: Pin) -> None:
         super().__init__()
@@ -185,14 +185,14 @@ class ReportTab(NamedTuple):
 
 
 def report_for(document: Document, runs: Mapping[str, Document], partners: Sequence[Document] = ()) -> ReportTab:
-    """A run joins a report that is begun, by its partners or in its family, rather than start another."""
+    """Return the report that a run's pins go to: one that it or a related run has begun, or else its own."""
     family = [other for other in runs.values() if other.family is document.family]
     holder = next((other for other in (document, *partners, *family) if other.notebook.has_report), document)
     return ReportTab(holder, next(title for title, other in runs.items() if other is holder))
 
 
 def pin(drawable: figures.Drawable, report: ReportTab, note: str, window: QWidget | None = None) -> None:
-    """The note goes under the picture. It is confirmed in `window`, or else in the picture's own."""
+    """Add a picture to a report, with a note under it. The confirmation appears in `window`, or the picture's own."""
     pins = report.document.notebook.pins
     if len(pins) >= MAX_PINS:
         raise UserError(f"A report holds up to {MAX_PINS} pictures. Delete one first.")
@@ -204,7 +204,7 @@ def pin(drawable: figures.Drawable, report: ReportTab, note: str, window: QWidge
 
 
 def circumstances(snapshot: Snapshot) -> str:
-    """What a reader needs, to make the same picture again."""
+    """Describe a run's epoch, settings and data, so that a reader could make the same picture again."""
     scenario = snapshot.scenario
     settings = [
         f"{str(setting.field.title).lower()} {value}"
@@ -226,7 +226,4 @@ def _png(drawable: figures.Drawable) -> str:
     excess = image.width() * image.height() / MAX_PIN_PIXELS
     if excess > 1:
         image = figures.picture(drawable, 1).scaledToWidth(image.width() // math.ceil(excess))
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    return base64.b64encode(buffer.data().data()).decode()
+    return base64.b64encode(figures.png_of(image)).decode()

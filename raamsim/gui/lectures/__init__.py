@@ -1,1 +1,1 @@
-"""Lectures in the window: slides, the stage that shows them, the lecturer's notes, the editor and the handout."""
+"""Lectures in the window: editing them, presenting them, and printing a handout."""

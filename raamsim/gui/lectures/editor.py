@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QRect, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QProgressDialog, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.lectures.document import LectureDocument
 from raamsim.gui.lectures.forms import PictureForm, WordsForm
 from raamsim.gui.lectures.player import Player
-from raamsim.gui.lectures.presenting import SCREEN_SETTING, Stage, audience_screen, screen_options
+from raamsim.gui.lectures.presenting import Presentation, ScreenChoice, on_screens_changed
 from raamsim.gui.lectures.scene_list import SceneList
 from raamsim.gui.lectures.slide import SIZE, Slide
-from raamsim.gui.widgets.controls import Choice, IconButton, boxed, button, column, label, row, scrolling
+from raamsim.gui.widgets.controls import IconButton, boxed, button, column, label, row, scrolling
+from raamsim.gui.widgets.dialogs import wait_for
 from raamsim.gui.widgets.keys import keys_of
-from raamsim.lectures.lecture import TEXTS, Lecture, Point, Scene
+from raamsim.lectures.lecture import TEXTS, Lecture, RunPoint, Scene
 
 _SIDE_LINES = 13.5  # The right column's width, in lines of text.
 _POLL_MILLISECONDS = 300
@@ -31,7 +32,7 @@ class LectureEditor(QWidget):
     def __init__(self, document: LectureDocument) -> None:
         super().__init__()
         self.document = document
-        self.stage: Stage | None = None
+        self.stage: Presentation | None = None
         self._stopped_at = 0
         self.buttons: dict[str, QAbstractButton] = {}  # By their commands' names. The window enables them.
         self.has_source = False
@@ -40,10 +41,10 @@ class LectureEditor(QWidget):
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._follow_training)
         self.scenes = SceneList(document)
-        self.preview = Preview(document)
+        self.preview = ScenePreview(document)
         self.words = WordsForm(document)
         self.picture = PictureForm(document)
-        self.screens = Choice("Audience's screen", self._choose_screen, tip="The screen that the audience sees")
+        self.screens = ScreenChoice("Audience's screen")
         self.progress = label(tone="muted", wrap=True)
         self._side = scrolling(self._make_side())
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -59,16 +60,13 @@ class LectureEditor(QWidget):
         document.paused.connect(self.stop_giving)
         document.closing.connect(self.hide)
         look().changed.connect(self._fit_side, Qt.ConnectionType.QueuedConnection)  # Once the new font has come.
-        app = QApplication.instance()
-        assert isinstance(app, QApplication)
-        app.screenAdded.connect(self._offer_screens, Qt.ConnectionType.QueuedConnection)
-        app.screenRemoved.connect(self._offer_screens, Qt.ConnectionType.QueuedConnection)
+        on_screens_changed(self.screens.list_screens)
 
     def give(self, number: int) -> None:
         """From the scene of this number. Until it stops, nothing here can be changed."""
         self.stop_giving()
         self.document.prepare()
-        self.stage = Stage(self.document.preparation)
+        self.stage = Presentation(self.document.preparation)
         self.stage.stopped.connect(self._return_from_stage)
         self._set_awake(False)
         self._body.setEnabled(False)
@@ -119,11 +117,11 @@ class LectureEditor(QWidget):
         player = self.preview.player
         self._back = IconButton("back", "Try Back", player.back)
         self._next = IconButton("forward", "Try Next", player.next)
-        self.beats = label(tone="muted")
+        self.presses = label(tone="muted")
         # The arrows hold still under the pointer, whatever the label says.
-        self.beats.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.presses.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         trial = row(None, self._back, self._next)
-        trial.addWidget(self.beats, 1)
+        trial.addWidget(self.presses, 1)
         middle = column(self.preview, trial, self.words)
         middle.setStretch(0, 1)
         return boxed(middle)
@@ -157,7 +155,7 @@ class LectureEditor(QWidget):
         self.scenes.set_awake(is_awake)
         self._timer.stop()
         if is_awake:
-            self._offer_screens()
+            self.screens.list_screens()
             self._follow()
 
     def _follow(self) -> None:
@@ -173,10 +171,10 @@ class LectureEditor(QWidget):
 
     def _follow_preview(self) -> None:
         player, scenes = self.preview.player, self.document.lecture.scenes
-        presses = len(player.beats) - 1 if scenes else 0
-        self.beats.setText(f"Try the clicker: {player.beat} of {presses}" if presses else "Try the clicker")
-        self._back.setEnabled(bool(scenes) and (player.number > 0 or player.beat > 0))
-        self._next.setEnabled(player.number + 1 < len(scenes) or player.beat < presses)
+        presses = len(player.places) - 1 if scenes else 0
+        self.presses.setText(f"Try the clicker: {player.place} of {presses}" if presses else "Try the clicker")
+        self._back.setEnabled(bool(scenes) and (player.number > 0 or player.place > 0))
+        self._next.setEnabled(player.number + 1 < len(scenes) or player.place < presses)
         self.picture.follow()
 
     def _follow_training(self) -> None:
@@ -189,14 +187,6 @@ class LectureEditor(QWidget):
         self.progress.setVisible(count < len(scenes))
         if count == len(scenes):
             self._timer.stop()
-
-    def _offer_screens(self) -> None:
-        self.screens.offer(screen_options())
-        self.screens.setCurrentIndex(self.screens.findData(audience_screen().name()))
-        self.screens.setVisible(self.screens.count() > 1)
-
-    def _choose_screen(self) -> None:
-        QSettings().setValue(SCREEN_SETTING, self.screens.chosen.key)
 
     def _return_from_stage(self, number: int) -> None:
         self._stopped_at = number
@@ -217,10 +207,10 @@ def _with_keys(tip: str, command: str) -> str:
 _LEAST_SIZE = QSize(160, 90)
 
 
-class Preview(QWidget):
+class ScenePreview(QWidget):
     """It takes no clicks, as what they changed in a view would not be kept."""
 
-    moved = Signal()  # To another beat, or its run has been trained.
+    moved = Signal()  # To another place, or its run has been trained.
 
     def __init__(self, document: LectureDocument) -> None:
         super().__init__()
@@ -282,33 +272,11 @@ def _picture_of(lecture: Lecture, number: int) -> object:
     return number, len(lecture.scenes), scene.model_dump(exclude=set(TEXTS)), id(lecture.runs.get(scene.run))
 
 
-_WAIT_MILLISECONDS = 100
+def wait_until_ready(parent: QWidget, document: LectureDocument, points: Sequence[RunPoint]) -> bool:
+    """Wait until the runs have reached these points. Return False if the user cancels; the training still goes on."""
 
-
-def wait_until_ready(parent: QWidget, document: LectureDocument, points: Sequence[Point]) -> bool:
-    """False if the user gave up. The training goes on in the background even then."""
-
-    def count_ready() -> int:
-        return sum(bool(document.preparation.ready(point)) for point in points)
+    def counts() -> tuple[int, int]:
+        return sum(bool(document.preparation.ready(point)) for point in points), len(points)
 
     document.prepare()
-    if count_ready() == len(points):
-        return True
-    dialog = QProgressDialog("Training the runs that this needs…", "Cancel", 0, len(points), parent)
-    dialog.setWindowTitle("Training")
-    dialog.setAutoReset(False)
-
-    def follow() -> None:
-        count = count_ready()
-        if count == len(points):
-            dialog.accept()
-        else:
-            dialog.setValue(count)
-
-    timer = QTimer(dialog, interval=_WAIT_MILLISECONDS)
-    timer.timeout.connect(follow)
-    timer.start()
-    is_accepted = dialog.exec() == QProgressDialog.DialogCode.Accepted
-    timer.stop()
-    dialog.deleteLater()
-    return is_accepted and count_ready() == len(points)
+    return wait_for(parent, "Training the runs that this needs…", counts, lambda: counts()[0] == len(points))

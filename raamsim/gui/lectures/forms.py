@@ -1,4 +1,4 @@
-"""The fields for a scene's words: its title, lines, caption and notes."""
+"""The forms that edit a scene: its words, and what its picture shows."""
 
 from functools import partial
 
@@ -11,8 +11,7 @@ from raamsim.analysis.scores import scores
 from raamsim.data.text import legible
 from raamsim.gui.kinds.registry import VIEWS, views_for
 from raamsim.gui.lectures.document import LectureDocument
-from raamsim.gui.views.cycle import StepView
-from raamsim.gui.views.unrolled.view import UnrolledView
+from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import (
     Choice,
     Option,
@@ -28,7 +27,7 @@ from raamsim.gui.widgets.controls import (
     spin,
 )
 from raamsim.gui.widgets.keys import SHARES_UNDO
-from raamsim.lectures.lecture import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, Scene, Shown
+from raamsim.lectures.lecture import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, Scene, SceneView
 from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
@@ -43,7 +42,7 @@ _PROMPTS = {
 
 
 class _Paragraphs(QPlainTextEdit):
-    """With the few methods of a QLineEdit that the form uses."""
+    """A text box of several lines, with the few methods of a QLineEdit that the form uses."""
 
     def __init__(self, lines: int) -> None:
         super().__init__(tabChangesFocus=True, undoRedoEnabled=False)
@@ -74,7 +73,7 @@ class _Paragraphs(QPlainTextEdit):
 
 
 class WordsForm(QWidget):
-    """Each letter changes the lecture at once, so nothing typed is ever left out of a save."""
+    """The fields for a scene's words. Each letter changes the lecture at once, so a save never misses any."""
 
     def __init__(self, document: LectureDocument) -> None:
         super().__init__()
@@ -120,7 +119,7 @@ class WordsForm(QWidget):
         set_tone(self.hint, "", "")
 
     def _show_text(self, name: str, text: str) -> None:
-        """The cursor keeps its distance from the end, which leaves it at what was undone or refused."""
+        """Replace a field's text. The cursor keeps its distance from the end, so it stays at the change."""
         field = self.fields[name]
         from_end = len(field.text()) - field.cursorPosition()
         with QSignalBlocker(field):
@@ -139,7 +138,7 @@ class WordsForm(QWidget):
         set_tone(self.hint, refusal, "notice")
 
     def _offer_figures(self) -> None:
-        """Those of the scene's own run or, for a scene of words, of each run in the lecture."""
+        """Open a menu of the figures of the scene's run or, if it has none, of every run in the lecture."""
         self.figures.clear()
         document, chosen = self.document, self.document.scene
         snapshots = {}
@@ -177,13 +176,15 @@ _NOTHING, _EPOCH = Option("nothing", "nothing"), Option("epoch", "epoch")
 _FIRST_STRETCH = 10  # Epochs, until the user says how many.
 
 
-def has_steps(views: list[Shown]) -> bool:
-    """Whether Next would change anything by going through an item's steps."""
+def has_steps(views: list[SceneView]) -> bool:
+    """Say whether any of these views changes as Next goes through an item's steps."""
     kinds = [VIEWS[shown.view] for shown in views if shown.view in VIEWS]
-    return any(kind.follows_steps or kind in (UnrolledView, StepView) for kind in kinds)
+    return any(kind.follows_steps or issubclass(kind, SteppingView) for kind in kinds)
 
 
 class PictureForm(QWidget):
+    """The controls for a scene's views, and for what Next does in it."""
+
     def __init__(self, document: LectureDocument) -> None:
         super().__init__()
         self.document = document
@@ -205,7 +206,7 @@ class PictureForm(QWidget):
         document.changed.connect(self.follow)
 
     def follow(self) -> None:
-        """Call it too when the scene's run has been trained."""
+        """Show the chosen scene. Call this also when its run has been trained."""
         scene, start = self.document.scene, self._start()
         if not (scene and scene.run):
             return
@@ -226,7 +227,7 @@ class PictureForm(QWidget):
         self._show_training(scene, start)
 
     def _start(self) -> Snapshot | None:
-        """The run where the scene starts or, until that is trained, as the lecture holds it."""
+        """Return the run as the scene starts or, until that is trained, as the lecture holds it."""
         scene = self.document.scene
         if not (scene and scene.run):
             return None
@@ -255,7 +256,7 @@ class PictureForm(QWidget):
             if is_kept:
                 views.append(scene.views[at])
             elif box.chosen.key:
-                views.append(Shown(view=box.chosen.key))
+                views.append(SceneView(view=box.chosen.key))
         self._change("Change view", views=views, walks=scene.walks and has_steps(views))
 
     def _choose_walking(self) -> None:

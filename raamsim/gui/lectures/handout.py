@@ -1,4 +1,4 @@
-"""A scene as a still picture, as it is at its end: for thumbnails, and for the handout's pages."""
+"""Still pictures of scenes, as they are at their end: thumbnails, and the pages of a handout."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,16 +14,16 @@ from raamsim.engine import cores
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.export.figures import blank_image, pdf_writer
+from raamsim.gui.export.figures import blank_image, file_content, pdf_writer
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.lectures.slide import NO_SUCH_VIEW, SIZE, Slide, beats_of, document_for
+from raamsim.gui.lectures.slide import NO_SUCH_VIEW, SIZE, Slide, document_for, places_in
 from raamsim.lectures.lecture import Lecture, Scene
 from raamsim.lectures.preparation import Preparation
 
 
 @contextmanager
 def still(preparation: Preparation, scene: Scene, status: str = "") -> Iterator[Slide]:
-    """Laid out, but not on the screen. A scene that isn't ready yet has its words alone."""
+    """Yield a scene's slide, laid out but not on the screen. A scene that isn't ready yet shows only its words."""
     lecture = preparation.lecture
     point = lecture.end_of(scene) or lecture.start_of(scene)
     prepared = None if engine_loading().is_running else preparation.ready(point)
@@ -37,7 +37,7 @@ def still(preparation: Preparation, scene: Scene, status: str = "") -> Iterator[
         if prepared and prepared.problem:
             slide.status = "training diverged"
         if document:
-            document.show_step(beats_of(scene, document)[-1].step)
+            document.show_step(places_in(scene, document)[-1].step)
         slide.show_scene(scene, document, lecture.runs)
         slide.show()
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
@@ -50,7 +50,7 @@ def still(preparation: Preparation, scene: Scene, status: str = "") -> Iterator[
 
 
 def thumbnail(preparation: Preparation, scene: Scene, width: int) -> QImage:
-    """So many pixels wide. Draw it again once `preparation.is_ready(scene)`."""
+    """Return a picture of a scene, so many pixels wide. Draw it again once `preparation.is_ready(scene)`."""
     with still(preparation, scene) as slide:
         image = blank_image(slide, 1)
         with QPainter(image) as painter:
@@ -59,7 +59,7 @@ def thumbnail(preparation: Preparation, scene: Scene, width: int) -> QImage:
 
 
 def write_handout(preparation: Preparation, path: Path) -> None:
-    """A page for each scene, in vectors, without the notes. It waits for any training that is still to do."""
+    """Write a PDF with a page for each scene, without the notes. Wait for any training that is still to do."""
     scenes = preparation.lecture.scenes
     if not scenes:
         raise UserError("This lecture has no scenes yet.")
@@ -69,17 +69,18 @@ def write_handout(preparation: Preparation, path: Path) -> None:
     for number, scene in enumerate(scenes, 1):
         if problem := _why_unprintable(preparation, scene):
             raise UserError(f"Scene {number} can't be printed, so no handout was written. {problem}")
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = pdf_writer(buffer, SIZE, QApplication.primaryScreen().logicalDotsPerInchY())
-    writer.setTitle(scenes[0].title)
-    with QPainter(writer) as painter:
-        for number, scene in enumerate(scenes, 1):
-            if number > 1:
-                writer.newPage()
-            with still(preparation, scene, f"{number} / {len(scenes)}") as slide:
-                slide.export_on(painter)
-    write_atomically(path, bytes(buffer.data().data()))
+
+    def draw_pages(buffer: QBuffer) -> None:
+        writer = pdf_writer(buffer, SIZE, QApplication.primaryScreen().logicalDotsPerInchY())
+        writer.setTitle(scenes[0].title)
+        with QPainter(writer) as painter:
+            for number, scene in enumerate(scenes, 1):
+                if number > 1:
+                    writer.newPage()
+                with still(preparation, scene, f"{number} / {len(scenes)}") as slide:
+                    slide.export_on(painter)
+
+    write_atomically(path, file_content(draw_pages))
 
 
 def _why_unprintable(preparation: Preparation, scene: Scene) -> str:
@@ -96,7 +97,7 @@ def _why_unprintable(preparation: Preparation, scene: Scene) -> str:
 
 
 def print_lecture(lecture: Lecture, path: Path) -> None:
-    """With no window, for the command line."""
+    """Write a handout with no window, for the command line."""
     look().choose("light")
     preparation = Preparation(lecture)
     try:

@@ -1,4 +1,4 @@
-"""Where a lecture has got to, and what Next and Back do from there."""
+"""Playing a lecture: which scene and step it has reached, and what Next and Back do from there."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -6,9 +6,9 @@ from raamsim.gui.documents.conversation import Conversation
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
-from raamsim.gui.lectures.slide import NO_SUCH_VIEW, Beat, Slide, beats_of, document_for
+from raamsim.gui.lectures.slide import NO_SUCH_VIEW, ScenePlace, Slide, document_for, places_in
 from raamsim.gui.views.stepping import SteppingView
-from raamsim.lectures.lecture import END, Scene, Shown
+from raamsim.lectures.lecture import END, Scene, SceneView
 from raamsim.lectures.preparation import Preparation, Prepared
 
 _WATCH = next(pace for pace in PACES if pace.follows_scores)
@@ -17,7 +17,7 @@ _LAST = -1
 
 
 class Player(QObject):
-    """Each scene is shown afresh, so Back, and the return from an aside, restore just what was there."""
+    """Moves a slide through a lecture. It makes each scene anew, so going back shows exactly what was there before."""
 
     changed = Signal()
 
@@ -25,13 +25,13 @@ class Player(QObject):
         super().__init__(slide)
         self.preparation, self.slide = preparation, slide
         self.lecture = preparation.lecture
-        self.number = self.beat = 0
-        self.beats = [Beat(None)]
+        self.number = self.place = 0
+        self.places = [ScenePlace(None)]
         self.document: Document | None = None
         self.is_off_script = False
-        self._has_stepped_aside = False
-        self._is_driving = False  # So that its own changes aren't taken for the lecturer's.
-        self._wanted_beat = 0
+        self._has_stepped_off_script = False
+        self._is_moving = False  # So that its own changes aren't taken for the lecturer's.
+        self._wanted_place = 0
         self._problem = ""
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
@@ -47,46 +47,46 @@ class Player(QObject):
             return self.preparation.filled_in(text, self.slide.scene)
         return self.preparation.filled_in(text, self.slide.scene, document.snapshot, document.is_training)
 
-    def go_to(self, number: int, beat: int = 0) -> None:
+    def go_to(self, number: int, place: int = 0) -> None:
         self.number = min(max(number, 0), len(self.lecture.scenes) - 1)
         self.preparation.work_from(self.number, self.lecture)
-        self._show(beat)
+        self._show(place)
 
     def next(self) -> None:
         if self.is_off_script:
-            self._step_aside(1)
+            self._step_off_script(1)
         elif self.document and self.document.is_training and self.document.trainer.pace == _WATCH:
             self._finish_training()
-        elif self.beat + 1 < len(self.beats):
-            self._move_to(self.beat + 1)
+        elif self.place + 1 < len(self.places):
+            self._move_to(self.place + 1)
         elif self.number + 1 < len(self.lecture.scenes):
             self.go_to(self.number + 1)
 
     def back(self) -> None:
         if self.is_off_script:
-            self._step_aside(-1)
-        elif self.beats[self.beat].is_trained:
-            self._show(self.beat - 1)
-        elif self.beat > 0:
-            self._move_to(self.beat - 1)
+            self._step_off_script(-1)
+        elif self.places[self.place].is_trained:
+            self._show(self.place - 1)
+        elif self.place > 0:
+            self._move_to(self.place - 1)
         elif self.number > 0:
             self.go_to(self.number - 1, _LAST)
 
     def close(self) -> None:
         self._timer.stop()
-        self._put_away()
+        self._close_document()
 
-    # Asides. None of them changes the lecture.
+    # Leaving the script. None of this changes the lecture.
 
     def ask(self, text: str) -> tuple[str, str]:
-        """Returns any refusal, and the nearest text that it offers."""
+        """Show the network's answer to a text. Return any refusal, and the nearest text that it could answer."""
         if self.document is None:
             return "This scene has no network to ask.", ""
         exchange = Conversation.of(self.document).ask(text)
         if isinstance(exchange.reply, str):
             return exchange.reply, exchange.offer
         self.document.show_step(None, is_learning=False)
-        self._has_stepped_aside = False
+        self._has_stepped_off_script = False
         return "", ""
 
     def toggle_training(self) -> None:
@@ -99,77 +99,77 @@ class Player(QObject):
                 document.train()
 
     def show_view(self, key: str) -> None:
-        """With its own controls, such as those that lesion a unit."""
+        """Leave the script to show another view, with its own controls, such as those that lesion a unit."""
         self._leave_script()
         self.slide.show_controls(True)
-        self.slide.show_views([Shown(view=key)], self.document)
-        self._announce()
+        self.slide.show_views([SceneView(view=key)], self.document)
+        self._update_status()
 
     def return_to_script(self) -> None:
-        self._show(self.beat)
+        self._show(self.place)
 
-    def _step_aside(self, by: int) -> None:
-        """Through the steps of the room's item, once. Past either end, or with no steps, is the script again."""
+    def _step_off_script(self, by: int) -> None:
+        """Take a step through the item that the audience asked for. Past either end, return to the script."""
         steppers = [view.stepper for view in self.slide.views if isinstance(view, SteppingView)]
         if not steppers:
             self.return_to_script()
             return
         stepper = steppers[0]
-        is_at_end = stepper.at == stepper.last and self._has_stepped_aside
+        is_at_end = stepper.at == stepper.last and self._has_stepped_off_script
         if (by > 0 and is_at_end) or (by < 0 and stepper.at == 0):
             self.return_to_script()
         else:
-            self._has_stepped_aside = True
+            self._has_stepped_off_script = True
             stepper.move_step(by)
 
     def _leave_script(self) -> None:
-        if not (self._is_driving or self.is_off_script):
+        if not (self._is_moving or self.is_off_script):
             self.is_off_script = True
-            self._announce()
+            self._update_status()
 
-    def _show(self, beat: int) -> None:
-        """Afresh. A scene that is still being trained for waits, and comes by itself."""
+    def _show(self, place: int) -> None:
+        """Show the current scene from its saved state, or a waiting page until its run is trained."""
         scene = self.scene
-        self._put_away()
-        self.is_off_script = self._has_stepped_aside = False
-        self._wanted_beat = beat
-        self.beats, self.beat = [Beat(None)], 0
+        self._close_document()
+        self.is_off_script = self._has_stepped_off_script = False
+        self._wanted_place = place
+        self.places, self.place = [ScenePlace(None)], 0
         start = None if engine_loading().is_running else self.preparation.ready(self.lecture.start_of(scene))
         self._problem = start.problem if start else ""
         if start:
-            self._open(start, beat)
+            self._open(start, place)
         self.slide.show_scene(scene, self.document, self.lecture.runs)
         self._timer.start()
-        self._announce()
+        self._update_status()
 
-    def _open(self, start: Prepared, beat: int) -> None:
+    def _open(self, start: Prepared, place: int) -> None:
         scene = self.scene
         document = document_for(scene, start)
-        self.beats = beats_of(scene, document)
-        self.beat = len(self.beats) - 1 if beat == _LAST else min(beat, len(self.beats) - 1)
+        self.places = places_in(scene, document)
+        self.place = len(self.places) - 1 if place == _LAST else min(place, len(self.places) - 1)
         end = self.preparation.ready(self.lecture.end_of(scene))
-        if self.beats[self.beat].is_trained and end:
+        if self.places[self.place].is_trained and end:
             document.close()
             document, self._problem = document_for(scene, end), end.problem
-        document.show_step(self.beats[self.beat].step)
+        document.show_step(self.places[self.place].step)
         document.selection_changed.connect(self._leave_script)
         document.undo_stack.indexChanged.connect(self._leave_script)
-        document.weights_changed.connect(self._announce)
+        document.weights_changed.connect(self._update_status)
         document.stopped_because.connect(self._report)
         self.document = document
-        if self.beats[self.beat].is_trained and not end:
+        if self.places[self.place].is_trained and not end:
             self._train(is_watched=False)
 
-    def _move_to(self, beat: int) -> None:
+    def _move_to(self, place: int) -> None:
         assert self.document
-        self.beat = beat
-        if self.beats[beat].is_trained:
+        self.place = place
+        if self.places[place].is_trained:
             self._train(is_watched=True)
         else:
-            self._is_driving = True
-            self.document.show_step(self.beats[beat].step)
-            self._is_driving = False
-        self._announce()
+            self._is_moving = True
+            self.document.show_step(self.places[place].step)
+            self._is_moving = False
+        self._update_status()
 
     def _train(self, is_watched: bool) -> None:
         document, last = self.document, self.scene.train_to
@@ -180,14 +180,14 @@ class Player(QObject):
             document.train(None if last == END else epochs)
 
     def _finish_training(self) -> None:
-        """At once, if it has been trained ahead. Otherwise flat out, and another Next doesn't wait for it."""
+        """Skip to the end of the training if that is ready. Otherwise train at full speed."""
         assert self.document
         if self.preparation.ready(self.lecture.end_of(self.scene)):
-            self._show(self.beat)
+            self._show(self.place)
         else:
             self.document.trainer.set_pace(PACES[-1])
 
-    def _put_away(self) -> None:
+    def _close_document(self) -> None:
         document, self.document = self.document, None
         self.slide.show_views([], None)
         if document:
@@ -198,32 +198,32 @@ class Player(QObject):
     def _poll(self) -> None:
         scene, is_loaded = self.scene, not engine_loading().is_running
         if self.document is None and is_loaded and self.preparation.ready(self.lecture.start_of(scene)):
-            self._show(self._wanted_beat)
+            self._show(self._wanted_place)
             return
         if is_loaded and self.preparation.is_ready(scene):
             self._timer.stop()
-        self._announce()
+        self._update_status()
 
     def _report(self, problem: str) -> None:
         self._problem = problem
-        self._announce()
+        self._update_status()
 
-    def _announce(self) -> None:
+    def _update_status(self) -> None:
         slide, document, scene = self.slide, self.document, self.scene
         status = [f"{self.number + 1} / {len(self.lecture.scenes)}"]
         if self.is_off_script:
             status = ["Esc returns to the script"]
         if document and (scene.train_to is not None or document.is_training):
             status.insert(0, f"epoch {document.snapshot.position.epoch:,}")
-        is_last_beat = self.beat == len(self.beats) - 1
-        if not (self.is_off_script or is_last_beat) and self.beats[self.beat + 1].is_trained:
+        is_last_place = self.place == len(self.places) - 1
+        if not (self.is_off_script or is_last_place) and self.places[self.place + 1].is_trained:
             status.insert(0, "Next trains it")
-        if is_last_beat and self.number == len(self.lecture.scenes) - 1 and not self.is_off_script:
+        if is_last_place and self.number == len(self.lecture.scenes) - 1 and not self.is_off_script:
             status.insert(0, "the end")
         if self._problem:
             status.insert(0, "training diverged")
         slide.status = "  ·  ".join(status)
-        slide.prefers_message = self.is_off_script or (scene.walks and self.beats[self.beat].step is not None)
+        slide.prefers_message = self.is_off_script or (scene.walks and self.places[self.place].step is not None)
         slide.notice = self._waiting_notice()
         slide.update_words()
         self.changed.emit()

@@ -1,10 +1,9 @@
-"""Giving a lecture: the audience's screen and, if there is another, the lecturer's notes on that."""
+"""Presenting a lecture: the audience's window, its controls, and the lecturer's notes on a second screen."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from typing import Protocol
 
 from PySide6.QtCore import QEvent, QObject, QRectF, QSettings, Qt, QTime, QTimer, Signal
 from PySide6.QtGui import (
@@ -33,20 +32,20 @@ from raamsim.gui.widgets.keys import LECTURE_KEYS, is_mac
 from raamsim.gui.widgets.prompt import Prompt
 from raamsim.lectures.preparation import Preparation
 
-SCREEN_SETTING = "lecture/screen"
+_SCREEN_SETTING = "lecture/screen"
 _REMOTE_MILLISECONDS = 2500
 _LEAST_MOVE = 4  # Pixels. A knock on the desk doesn't bring the controls up.
 
 
 def audience_screen() -> QScreen:
-    """The one chosen last or, failing that, one that isn't the laptop's own."""
-    chosen = screen_named(str(QSettings().value(SCREEN_SETTING, "")))
-    others = [screen for screen in QGuiApplication.screens() if screen is not QGuiApplication.primaryScreen()]
-    return chosen or next(iter(others), QGuiApplication.primaryScreen())
+    """Return the screen that was chosen last, or else one that isn't the laptop's own, if there is any."""
+    screens, own = QGuiApplication.screens(), QGuiApplication.primaryScreen()
+    chosen = [screen for screen in screens if screen.name() == QSettings().value(_SCREEN_SETTING, "")]
+    return [*chosen, *(screen for screen in screens if screen is not own), own][0]
 
 
-class Stage(QWidget):
-    """A window of its own, so that no command's key reaches it. `stopped` gives the scene that it had got to."""
+class Presentation(QWidget):
+    """The audience's window. The main window's keys don't reach it. `stopped` gives the last scene's number."""
 
     stopped = Signal(int)
 
@@ -61,9 +60,9 @@ class Stage(QWidget):
         self.player = Player(preparation, self.slide)
         self._blank = QWidget(self, autoFillBackground=True, styleSheet="background: black", accessibleName="Blank")
         self._blank.hide()
-        self.remote = Remote(self, self)
+        self.remote = ControlBar(self, window=self)
         self.remote.hide()
-        self.notes = Notes(self)
+        self.notes = NotesWindow(self)
         self._is_stopped = False
         self._awake = KeepAwake()
         self._pointer = QCursor.pos()
@@ -71,23 +70,16 @@ class Stage(QWidget):
         self._hider.timeout.connect(self._hide_remote)
         self.remote.asked.connect(self.remote.hide)
         self.remote.installEventFilter(self)
-        app = QApplication.instance()
-        assert isinstance(app, QApplication)
-        app.screenAdded.connect(self._follow_screens, Qt.ConnectionType.QueuedConnection)
-        app.screenRemoved.connect(self._follow_screens, Qt.ConnectionType.QueuedConnection)
+        on_screens_changed(self.fill_screens)
 
     @property
     def is_blank(self) -> bool:
         return not self._blank.isHidden()
 
     def start(self, number: int = 0) -> None:
-        self._place(audience_screen())
+        self.fill_screens()
         self.windowHandle().installEventFilter(self)
         self.player.go_to(number)
-
-    def use_screen(self, screen: QScreen) -> None:
-        QSettings().setValue(SCREEN_SETTING, screen.name())
-        self._place(screen)
 
     # A blank screen comes back as it was, whichever of these keys is pressed.
 
@@ -118,7 +110,7 @@ class Stage(QWidget):
             self.close()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.remote.take_stray(event)
+        self.remote.take_letter(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._is_stopped = True
@@ -146,7 +138,11 @@ class Stage(QWidget):
             self._hider.start()
         return False
 
-    def _place(self, screen: QScreen) -> None:
+    def fill_screens(self) -> None:
+        """Put the slide on the audience's screen, and the notes on another screen if there is one."""
+        if self._is_stopped:
+            return
+        screen = audience_screen()
         others = [other for other in QGuiApplication.screens() if other is not screen]
         own = QGuiApplication.primaryScreen()
         if others:
@@ -156,12 +152,7 @@ class Stage(QWidget):
         _fill(self, screen)
         self.activateWindow()
         for remote in (self.remote, self.notes.remote):
-            remote.show_screens()
-
-    def _follow_screens(self) -> None:
-        """A projector has been plugged in, or pulled out."""
-        if not self._is_stopped:
-            self._place(audience_screen())
+            remote.screens.list_screens()
 
     def _place_remote(self) -> None:
         height = max(self.remote.sizeHint().height(), self.remote.heightForWidth(self.width()), self.slide.title_height)
@@ -201,41 +192,42 @@ def _fill(window: QWidget, screen: QScreen) -> None:
 _LONGEST_TITLE = 40
 
 
-class Giving(Protocol):
-    """What the controls act on."""
+class ScreenChoice(Choice):
+    """A list of the screens, which chooses the audience's. It is hidden while there is only one."""
 
-    player: Player
+    def __init__(self, name: str, on_choice: Callable[[], object] = lambda: None) -> None:
+        super().__init__(name, self._remember, tip="The screen that the audience sees")
+        self._on_choice = on_choice
 
-    def next(self) -> None: ...
-    def back(self) -> None: ...
-    def resume(self) -> None: ...
-    def escape(self) -> None: ...
-    def toggle_blank(self) -> None: ...
-    def stop(self) -> None: ...
-    def use_screen(self, screen: QScreen) -> None: ...
-    def screen(self) -> QScreen: ...
+    def list_screens(self) -> None:
+        self.offer(
+            Option(screen.name(), f"Screen {number}: {screen.size().width()}×{screen.size().height()}")
+            for number, screen in enumerate(QGuiApplication.screens(), 1)
+        )
+        self.setCurrentIndex(self.findData(audience_screen().name()))
+        self.setVisible(self.count() > 1)
 
-
-def screen_options() -> list[Option]:
-    """Each screen's key is its name."""
-    return [
-        Option(screen.name(), f"Screen {number}: {screen.size().width()}×{screen.size().height()}")
-        for number, screen in enumerate(QGuiApplication.screens(), 1)
-    ]
+    def _remember(self) -> None:
+        QSettings().setValue(_SCREEN_SETTING, self.chosen.key)
+        self._on_choice()
 
 
-def screen_named(name: str) -> QScreen | None:
-    return next((screen for screen in QGuiApplication.screens() if screen.name() == name), None)
+def on_screens_changed(slot: Callable[[], object]) -> None:
+    """Call a widget's method soon after a projector is plugged in or pulled out."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    app.screenAdded.connect(slot, Qt.ConnectionType.QueuedConnection)
+    app.screenRemoved.connect(slot, Qt.ConnectionType.QueuedConnection)
 
 
-class Remote(QFrame):
-    """It also gives its window the clicker's keys."""
+class ControlBar(QFrame):
+    """The bar of controls for a presentation. It also gives its window the clicker's keys."""
 
     asked = Signal()
 
-    def __init__(self, giving: Giving, window: QWidget) -> None:
+    def __init__(self, presentation: Presentation, window: QWidget) -> None:
         super().__init__(window)
-        self._giving, self._player = giving, giving.player
+        self._presentation, self._player = presentation, presentation.player
         self._offer = self._refused = ""
         self.setObjectName("remote")
         self.prompt = Prompt()
@@ -251,13 +243,13 @@ class Remote(QFrame):
         self.scenes.offer(f"{number}  {title}" for number, title in enumerate(titles, 1))
         self.scenes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.views = Choice("View", lambda: self._player.show_view(self.views.chosen.key), tip="Show another view")
-        self.screens = Choice("Screen", self._choose_screen, tip="The screen that the audience sees")
+        self.screens = ScreenChoice("Screen", presentation.fill_screens)
         self.train_button = button("Train", "Train on from here, or pause (T)", self._player.toggle_training)
         self.return_button = button("To script", "Back to the script (Esc)", self._player.return_to_script, "primary")
         self.lesion_button = button("Lesion", "Knock out a unit (L)", self._lesion)
-        back = IconButton("back", "Back (Page Up)", giving.back)
-        forward = IconButton("forward", "Next (Page Down)", giving.next)
-        stop = IconButton("close", "Stop the lecture (Esc)", giving.stop)
+        back = IconButton("back", "Back (Page Up)", presentation.back)
+        forward = IconButton("forward", "Next (Page Down)", presentation.next)
+        stop = IconButton("close", "Stop the lecture (Esc)", presentation.stop)
         line = row(back, forward, self.scenes, self.prompt, self.views, self.train_button, self.lesion_button)
         for control in (self.return_button, self.screens, stop):
             line.addWidget(control)
@@ -280,21 +272,16 @@ class Remote(QFrame):
             self.show()
             self.prompt.setFocus()
 
-    def take_stray(self, event: QKeyEvent) -> None:
-        """A letter that is no command starts a sentence, so that the spaces after it don't move the lecture on."""
+    def take_letter(self, event: QKeyEvent) -> None:
+        """Start a sentence with a letter that is no command, so that its spaces don't move the lecture on."""
         if event.text().isalnum() and self._player.document:
             self.start_asking()
             self.prompt.insert(event.text())
         else:
             event.ignore()
 
-    def show_screens(self) -> None:
-        self.screens.offer(screen_options())
-        self.screens.setCurrentIndex(self.screens.findData(self._giving.screen().name()))
-        self.screens.setVisible(self.screens.count() > 1)
-
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """While one types, Esc only ends the typing."""
+        """Keep Esc and Return for the text box while the lecturer types. There, Esc only ends the typing."""
         if isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             if event.type() == QEvent.Type.ShortcutOverride:
                 event.accept()
@@ -305,23 +292,23 @@ class Remote(QFrame):
         return False
 
     def _add_keys(self, window: QWidget) -> None:
-        """Shortcuts, so that they work wherever a click has left the focus."""
-        giving, player = self._giving, self._player
-        deeds: dict[str, Callable[[], object]] = {
-            "next": giving.next,
-            "back": giving.back,
+        """Add the keys as shortcuts, so that they work wherever a click has left the focus."""
+        presentation, player = self._presentation, self._player
+        actions: dict[str, Callable[[], object]] = {
+            "next": presentation.next,
+            "back": presentation.back,
             "first": lambda: player.go_to(0),
             "last": lambda: player.go_to(len(player.lecture.scenes) - 1),
-            "blank": giving.toggle_blank,
+            "blank": presentation.toggle_blank,
             "ask": self.start_asking,
             "lesion": self._lesion,
             "train": player.toggle_training,
-            "resume": giving.resume,
-            "escape": giving.escape,
+            "resume": presentation.resume,
+            "escape": presentation.escape,
         }
         for name, (keys, _) in LECTURE_KEYS.items():
             for key in keys:
-                QShortcut(QKeySequence(key), window, deeds[name])
+                QShortcut(QKeySequence(key), window, actions[name])
 
     def _follow(self) -> None:
         player, document = self._player, self._player.document
@@ -340,7 +327,7 @@ class Remote(QFrame):
         self.return_button.setVisible(player.is_off_script)
 
     def _ask(self) -> None:
-        """A second Return takes a refusal's offer."""
+        """Ask the network the typed text. If it is refused, a second Return asks the text that was offered instead."""
         text = self.prompt.text().strip()
         if not text:
             self._stop_asking()
@@ -366,10 +353,6 @@ class Remote(QFrame):
         self.prompt.clearFocus()
         self.refusal.hide()
 
-    def _choose_screen(self) -> None:
-        if screen := screen_named(self.screens.chosen.key):
-            self._giving.use_screen(screen)
-
 
 _PICTURE_WIDTH = 800
 _TICK_MILLISECONDS = 250
@@ -377,7 +360,7 @@ _SETTLING_SECONDS = 1.5  # A step is still moving for a while after it is taken.
 _LINES_DOWN = 30  # Of the notes' text, in the screen's height.
 
 
-class _Preview(Canvas):
+class _SlideImage(Canvas):
     def __init__(self, name: str) -> None:
         super().__init__(name, self._draw_image, is_clear=True)
         self.image = QImage()
@@ -398,12 +381,12 @@ class _Preview(Canvas):
         painter.box(place, outline=painter.theme.rule)
 
 
-class Notes(QWidget):
-    """The pictures are drawn on the clock's tick, so that the audience's slide never waits for them."""
+class NotesWindow(QWidget):
+    """The lecturer's window. Its pictures are drawn on the clock's tick, so that the slide never waits for them."""
 
-    def __init__(self, giving: Giving) -> None:
+    def __init__(self, presentation: Presentation) -> None:
         super().__init__()
-        self._giving, self._player = giving, giving.player
+        self._presentation, self._player = presentation, presentation.player
         self.started = self._changed_at = time.monotonic()
         self._next_for: object = None
         self.setWindowTitle("Lecture notes – raamsim")
@@ -415,9 +398,9 @@ class Notes(QWidget):
         self.text = QPlainTextEdit(readOnly=True)
         self.text.setAccessibleName("Notes")
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.present, self.following = _Preview("On the screen"), _Preview("Next scene")
+        self.present, self.following = _SlideImage("On the screen"), _SlideImage("Next scene")
         self.next_title = label(tone="heading", wrap=True)
-        self.remote = Remote(giving, self)
+        self.remote = ControlBar(presentation, self)
         pictures = column(label("On the screen", "heading"), self.present, self.next_title, self.following)
         words = column(self.clock, self.heading, self.progress, self.text)
         panes = row(words, pictures, margin=12)
@@ -436,10 +419,10 @@ class Notes(QWidget):
         self.clock.setStyleSheet(f"font-size: {round(font.pixelSize() * 1.5)}px")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.remote.take_stray(event)
+        self.remote.take_letter(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._giving.stop()
+        self._presentation.stop()
 
     def _follow(self) -> None:
         player, scenes = self._player, self._player.lecture.scenes
@@ -457,16 +440,16 @@ class Notes(QWidget):
 
     def _what_next_does(self) -> str:
         player = self._player
-        beats_left = len(player.beats) - player.beat - 1
+        places_left = len(player.places) - player.place - 1
         if player.is_off_script:
             return "Off the script. Esc returns to it."
         if self._is_training():
             return "Training. Next skips to its end."
-        if not beats_left:
+        if not places_left:
             return "Next goes on to the next scene." if player.number + 1 < len(player.lecture.scenes) else "The end."
-        if player.beats[player.beat + 1].is_trained:
+        if player.places[player.place + 1].is_trained:
             return "Next starts the training."
-        return f"Next takes a step: {beats_left} to go."
+        return f"Next takes a step: {places_left} to go."
 
     def _tick(self) -> None:
         if not self.isVisible():

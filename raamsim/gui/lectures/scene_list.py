@@ -20,7 +20,7 @@ _NEXT_MILLISECONDS, _SETTLE_MILLISECONDS, _POLL_MILLISECONDS = 60, 500, 250
 
 
 class SceneList(QListWidget):
-    """The thumbnails are drawn one at a time, and only those in sight or a page from it."""
+    """The list of scenes. It draws one thumbnail at a time, and only those that are in sight or nearly so."""
 
     delete_requested = Signal()
 
@@ -53,14 +53,14 @@ class SceneList(QListWidget):
         return self.fontMetrics().height()
 
     def set_awake(self, is_awake: bool) -> None:
-        """Asleep, it draws no thumbnail."""
+        """Start or stop drawing thumbnails."""
         self._is_awake = is_awake
         if is_awake:
             self._restyle()
             self.scrollToItem(self.currentItem())
 
     def picture(self, number: int) -> QImage:
-        """The best there is for now, which may be a null image."""
+        """Return the best thumbnail that a scene has for now, which may be a null image."""
         scene = self.document.lecture.scenes[number]
         picture = self._pictures.get(self._key(scene, True)) or self._pictures.get(self._key(scene, False))
         place = self.document.number, self.count()
@@ -110,7 +110,7 @@ class SceneList(QListWidget):
             self._timer.start(_NEXT_MILLISECONDS)
 
     def _wanted(self) -> list[Scene]:
-        """Those in sight first."""
+        """Return the scenes that need thumbnails, with those in sight first."""
         sight, scenes = self.viewport().rect(), self.document.lecture.scenes
         near = sight.adjusted(0, -sight.height(), 0, sight.height())
         rects = {number: self.visualItemRect(self.item(number)) for number in range(self.count())}
@@ -152,7 +152,7 @@ def _size(line: int) -> QSize:
 
 
 class _Thumbnail(QStyledItemDelegate):
-    """The number beside the picture, and the title under it."""
+    """Draws one scene in the list, with its number beside the picture and its title under it."""
 
     def __init__(self, scenes: SceneList) -> None:
         super().__init__(scenes)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QRegion, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QRegion, QResizeEvent
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
@@ -19,21 +19,21 @@ from raamsim.gui.panels.panel import View
 from raamsim.gui.views.cycle import StepView
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import options_of, pick_options
-from raamsim.lectures.lecture import MOST_TITLE, Lecture, Scene, Shown
+from raamsim.lectures.lecture import MOST_TITLE, Lecture, Scene, SceneView
 from raamsim.lectures.preparation import Prepared
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 
 
-class Beat(NamedTuple):
-    """What one press of Next leads to."""
+class ScenePlace(NamedTuple):
+    """A place within a scene. Each press of Next moves on by one."""
 
     step: int | None
     is_trained: bool = False  # The scene's training has been done.
 
 
 def document_for(scene: Scene, prepared: Prepared) -> Document:
-    """One of its own, so that nothing done to it can change the scene. An item that can't be read is passed over."""
+    """Return a new document for a scene, which can be changed freely. An unreadable item is ignored."""
     document = Document(Saved(prepared.snapshot, Notebook()))
     document.trainer.timeline = list(prepared.timeline)
     with suppress(UserError):
@@ -42,20 +42,20 @@ def document_for(scene: Scene, prepared: Prepared) -> Document:
     return document
 
 
-def beats_of(scene: Scene, document: Document | None) -> list[Beat]:
-    """Any steps, ending on the whole item where the view has a picture of that, and then any training."""
+def places_in(scene: Scene, document: Document | None) -> list[ScenePlace]:
+    """List a scene's places: its steps, then the whole item if the view can show that, and then its training."""
     steps: list[int | None] = [scene.step]
     if document and scene.walks:
         count = len(document.current_trace.steps)
         steps = list(range(min(scene.step or 0, count - 1), count))
         if not (scene.is_learning or scene.views[0].view == StepView.key):
             steps.append(None)
-    beats = [Beat(step) for step in steps]
-    return [*beats, Beat(steps[-1], is_trained=True)] if document and scene.train_to is not None else beats
+    places = [ScenePlace(step) for step in steps]
+    return [*places, ScenePlace(steps[-1], is_trained=True)] if document and scene.train_to is not None else places
 
 
 def captured(lecture: Lecture, views: list[View], words: Scene | None = None) -> tuple[Lecture, Scene]:
-    """A scene of these views as they are now, and the lecture with their run in it. It keeps the text of `words`."""
+    """Return the lecture with these views' run in it, and a scene of them as they are now, with the text of `words`."""
     document = views[0].document
     lecture, run = lecture.with_run(document.snapshot)
     shown = []
@@ -77,7 +77,7 @@ def captured(lecture: Lecture, views: list[View], words: Scene | None = None) ->
     return lecture, scene
 
 
-def set_up(view: View, shown: Shown, runs: Mapping[str, Snapshot]) -> None:
+def set_up(view: View, shown: SceneView, runs: Mapping[str, Snapshot]) -> None:
     """Put a view into the state that a scene holds. `runs` are the lecture's."""
     view.catch_up()
     pick_options(view, shown.options)
@@ -86,13 +86,13 @@ def set_up(view: View, shown: Shown, runs: Mapping[str, Snapshot]) -> None:
         view.show_second_run(runs[shown.second_run])
 
 
-def _captured_view(lecture: Lecture, view: View) -> tuple[Lecture, Shown]:
+def _captured_view(lecture: Lecture, view: View) -> tuple[Lecture, SceneView]:
     state = view.state()
     if view.second_run:
         lecture, state["run"] = lecture.with_run(view.second_run)
     # A stepper's list is the route, which the scene holds itself.
     options = [] if isinstance(view, SteppingView) else options_of(view)
-    return lecture, Shown(view=view.key, options=options, state=state)
+    return lecture, SceneView(view=view.key, options=options, state=state)
 
 
 # Every length is for a screen of this size, and grows or shrinks with the screen. Text sizes are in pixels.
@@ -104,7 +104,7 @@ NO_SUCH_VIEW = "This network has no such view."
 
 
 class Slide(Canvas):
-    """`fill` puts the live figures into a text. `status` stands beside the title."""
+    """Draws a scene. `fill` puts the live figures into a text, and `status` is shown beside the title."""
 
     def __init__(self) -> None:
         super().__init__("Slide", self._draw_words, is_clear=True)
@@ -115,7 +115,6 @@ class Slide(Canvas):
         self.prefers_message = False  # The view's own caption takes the place of the scene's.
         self._runs: Mapping[str, Snapshot] = {}
         self._shows_controls = False
-        self._is_exporting = False
 
     @property
     def unit(self) -> float:
@@ -132,17 +131,17 @@ class Slide(Canvas):
         return message if message and (self.prefers_message or not own) else own
 
     def show_scene(self, scene: Scene, document: Document | None, runs: Mapping[str, Snapshot] | None = None) -> None:
-        """`runs` are the lecture's, for a view that shows a second run."""
+        """Show a scene with new views of a document. `runs` are the lecture's, for a view of a second run."""
         self.scene, self._runs, self._shows_controls = scene, runs or {}, False
         self.show_views(scene.views if document else [], document)
 
     def reword(self, scene: Scene) -> None:
-        """The views stay, though a longer caption takes its room from them."""
+        """Show a scene's changed words, and keep its views. A longer caption takes its room from them."""
         self.scene = scene
         self._place_views()
         self.update()
 
-    def show_views(self, wanted: list[Shown], document: Document | None) -> None:
+    def show_views(self, wanted: list[SceneView], document: Document | None) -> None:
         for view in self.views:
             view.setParent(None)
             view.deleteLater()
@@ -156,17 +155,17 @@ class Slide(Canvas):
         self.update()
 
     def show_controls(self, are_shown: bool) -> None:
-        """Those of the views themselves."""
+        """Show or hide the views' own controls."""
         self._shows_controls = are_shown
         for view in self.views:
             view.show_controls(are_shown)
 
     def update_words(self) -> None:
-        """The views repaint themselves."""
+        """Repaint the title and the caption. The views repaint themselves."""
         self.update(QRegion(self.rect()) - QRegion(self._picture_rect().toRect()) if self.views else self.rect())
 
     def export_on(self, qt: QPainter) -> None:
-        """All of it, on any device. The views go first, as the caption may be theirs."""
+        """Draw the whole slide on any device. The views go first, because the caption may come from them."""
         qt.fillRect(self.rect(), QColor(theme().canvas))
         for view in self.views:
             view.complete()
@@ -174,27 +173,29 @@ class Slide(Canvas):
             qt.translate(view.figure.mapTo(self, view.figure.rect().topLeft()))
             view.draw_on(qt)
             qt.restore()
-        self._is_exporting = True
         self.draw_on(qt)
-        self._is_exporting = False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as qt:
+            qt.fillRect(self.rect(), QColor(theme().canvas))
+        super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_views()
 
-    def _make_view(self, shown: Shown, document: Document) -> View:
+    def _make_view(self, shown: SceneView, document: Document) -> View:
         view = views_for(document.scenario)[shown.view](document)
         view.setParent(self)
         view.show_controls(self._shows_controls)
         set_up(view, shown, self._runs)
-        for canvas in view.findChildren(Canvas):
-            canvas.message_changed.connect(self.update_words)
+        view.message_changed.connect(self.update_words)
         return view
 
     def _font(self, pixels: float) -> QFont:
         return typeface(points_for(max(pixels * self.unit, 1)))
 
     def _caption_rect(self) -> QRectF:
-        """Two lines high, unless the scene's own caption needs more."""
+        """Return the caption's room, which is two lines high unless the scene's own caption needs more."""
         margin, line = _MARGIN * self.unit, _CAPTION_LINE * self.unit
         room = cut(QRectF(self.rect()), margin, 0, margin)
         metrics = QFontMetricsF(self._font(_CAPTION_TEXT), self)
@@ -216,8 +217,6 @@ class Slide(Canvas):
     def _draw_words(self, outer: FigurePainter, rect: QRectF) -> None:
         painter = FigurePainter(outer.qt, self._font(_CAPTION_TEXT), self._font(LEAST_TEXT).pointSizeF())
         painter.quotes, margin = outer.quotes, _MARGIN * self.unit
-        if not self._is_exporting:
-            painter.box(rect, painter.theme.canvas)
         heading = cut(band(rect, 0, _TITLE_HEIGHT * self.unit), margin, 6 * self.unit, margin)
         small = LEAST_TEXT / _CAPTION_TEXT
         painter.text(heading, self.status, RIGHT, painter.theme.muted, small)
@@ -305,7 +304,7 @@ def _column_widths(painter: FigurePainter, rows: list[list[str]]) -> list[float]
 
 
 def _draw_row(painter: FigurePainter, rect: QRectF, cells: list[str], widths: list[float], is_heading: bool) -> None:
-    """The columns are stretched to the width."""
+    """Draw one row of a table, with its columns stretched to fill the width."""
     left, stretch = rect.left(), rect.width() / sum(widths)
     for column, (text, width) in enumerate(zip(cells, widths, strict=False)):
         cell = QRectF(left, rect.top(), width * stretch, rect.height())

@@ -46,7 +46,7 @@ def _start_lecture(desk: Desk) -> None:
 
 
 def _collect_hand_ins(desk: Desk) -> None:
-    from raamsim.gui.export.collecting import collect_hand_ins
+    from raamsim.gui.export.report import collect_hand_ins
 
     collect_hand_ins(desk)
 

@@ -19,7 +19,16 @@ from raamsim.gui.documents.jobs import Job
 from raamsim.gui.export import figures
 from raamsim.gui.export.report_page import ReportTab, pin
 from raamsim.gui.panels.grid import menu_button
-from raamsim.gui.views.sweep_plot import SweepPlot
+from raamsim.gui.views.sweep_plot import (
+    SweepChart,
+    SweepPlot,
+    axes_of,
+    chart_of,
+    measures_of,
+    title_of,
+    usual_axis,
+    usual_measure,
+)
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import (
     Choice,
@@ -35,10 +44,8 @@ from raamsim.gui.widgets.controls import (
     scrolling,
     spin,
 )
-from raamsim.runs import sweep_chart
 from raamsim.runs import variants as variation
 from raamsim.runs.results import Report
-from raamsim.runs.sweep_chart import title_of
 from raamsim.runs.sweep_results import SweepResults, as_table
 from raamsim.runs.sweeps import Sweep, fingerprint, scenario_of
 from raamsim.scenario.schema import Scenario
@@ -391,7 +398,7 @@ class SweepResultsPanel(QWidget):
             self.axis.clear()
             self.measure.clear()
         if sweep:
-            _offer(self.axis, sweep_chart.axes(sweep), sweep_chart.usual_axis(sweep))
+            _offer(self.axis, axes_of(sweep), usual_axis(sweep))
         self._offer_measures()
 
     def export_plot(self) -> None:
@@ -413,7 +420,7 @@ class SweepResultsPanel(QWidget):
     def _pin(self) -> None:
         if self.sweep:
             with dialogs.reporting(self):
-                pin(self.plot, self._report(), f"{sweep_chart.title_of(self.sweep)}. {self.plot.chart.note}")
+                pin(self.plot, self._report(), f"{title_of(self.sweep)}. {self.plot.chart.note}")
 
     def _export_table(self, name: str, rows: Sequence[Sequence[object]]) -> None:
         if path := dialogs.file_to_save(self, "Export", f"{self._document.name} sweep {name}", _TABLE_FORMATS):
@@ -423,12 +430,12 @@ class SweepResultsPanel(QWidget):
     def _offer_measures(self) -> None:
         if self.sweep:
             axis = self.axis.chosen.key
-            _offer(self.measure, sweep_chart.measures(self.sweep, axis), sweep_chart.usual_measure(self.sweep, axis))
+            _offer(self.measure, measures_of(self.sweep, axis), usual_measure(self.sweep, axis))
         self._plot()
 
     def _plot(self) -> None:
         axis, measure = self.axis.chosen.key, self.measure.chosen.key
-        self.plot.show_chart(sweep_chart.chart(self.sweep, axis, measure) if self.sweep else sweep_chart.SweepChart())
+        self.plot.show_chart(chart_of(self.sweep, axis, measure) if self.sweep else SweepChart())
         self._hint.setVisible(bool(self.plot.run_dots))
 
 

@@ -1,9 +1,9 @@
 """Scenes to edit, and what the editor shows of them."""
 
-from raamsim.lectures.lecture import Scene, Shown
+from raamsim.lectures.lecture import Scene, SceneView
 from raamsim.models.common.settings import MAX_EPOCHS
 
-STACK = Scene(title="Stack", run="stack", epoch=5, views=[Shown(view="unrolled")], item="1 1 0")
+STACK = Scene(title="Stack", run="stack", epoch=5, views=[SceneView(view="unrolled")], item="1 1 0")
 ENDLESS = STACK.replace(epoch=MAX_EPOCHS)
 
 

@@ -13,7 +13,7 @@ from strangers.stranger import ODD_TEXTS
 
 from raamsim.gui.lectures import scene_list
 from raamsim.gui.widgets.controls import options_of
-from raamsim.lectures.lecture import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, Shown
+from raamsim.lectures.lecture import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, SceneView
 from raamsim.limits import MAX_SCENES
 from raamsim.models.common.settings import MAX_EPOCHS
 
@@ -188,7 +188,7 @@ def test_a_full_lecture_says_so(edit, window, user):
 
 
 def test_a_scene_is_opened_as_a_run_changed_and_updated(edit, opened, window, user, settle):
-    views = [Shown(view="step"), Shown(view="curves")]
+    views = [SceneView(view="step"), SceneView(view="curves")]
     editor = edit(STACK.replace(views=views, step=1, caption="Mine", train_to=6))
     assert not editor.buttons["update-scene"].isEnabled()
     opened("parse-trees")

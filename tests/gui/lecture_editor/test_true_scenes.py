@@ -10,7 +10,7 @@ import raamsim
 from raamsim.errors import UserError
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.lectures.handout import still, write_handout
-from raamsim.lectures.lecture import END, Lecture, Scene, Shown, open_lecture, write_lecture
+from raamsim.lectures.lecture import END, Lecture, Scene, SceneView, open_lecture, write_lecture
 from raamsim.lectures.preparation import Preparation
 from raamsim.runs.edits import carried_over
 from raamsim.runs.run import Run
@@ -45,7 +45,7 @@ def test_an_outdated_run_ends_at_the_same_weights_live_and_in_the_handout(window
     outdated = carried_over(old, Snapshot.untrained(with_generated_codes(old.scenario, name, "binary")))
     afresh = Run.of(outdated.scenario)
     afresh.train()
-    scene = Scene(run="mine", views=[Shown(view="unrolled")], train_to=END)
+    scene = Scene(run="mine", views=[SceneView(view="unrolled")], train_to=END)
     editor = window.runs.add_lecture(Lecture((scene,), {"mine": outdated}))
     qtbot.waitUntil(lambda: editor.document.is_ready(scene), timeout=60_000)
     with still(editor.document.preparation, scene) as slide:
@@ -107,7 +107,7 @@ def test_a_scene_of_beside_a_raam_keeps_its_raam(opened, window, qtbot, settle, 
 
 @pytest.mark.parametrize("other", ["stack", "translation-memorise", "nothing"])
 def test_a_raam_of_other_data_is_not_set_beside_a_run(app, other):
-    scene = Scene(run="translation-gated", views=[Shown(view="beside", state={"run": other})])
+    scene = Scene(run="translation-gated", views=[SceneView(view="beside", state={"run": other})])
     runs = {other: trained(other, "quick", 2).snapshot} if other != "nothing" else {}
     assert "not trained yet" in [text.text for text in texts_on(scene, runs=runs)]
 
@@ -164,8 +164,8 @@ def diverging():
 @pytest.mark.parametrize(
     ("scene", "problem"),
     [
-        (STACK.replace(views=[Shown(view="family")]), 'no view "family"'),
-        (STACK.replace(views=[Shown(view="map"), Shown(view="mpa")]), 'no view "mpa"'),
+        (STACK.replace(views=[SceneView(view="family")]), 'no view "family"'),
+        (STACK.replace(views=[SceneView(view="map"), SceneView(view="mpa")]), 'no view "mpa"'),
         (STACK.replace(run="wild", epoch=END), "stopped being finite"),
         (STACK.replace(run="wild", epoch=0, train_to=END), "stopped being finite"),
         (Scene(lines="{{wild: train.translate}}"), "stopped being finite"),
@@ -178,9 +178,9 @@ def test_a_handout_with_a_scene_that_cannot_be_shown_is_refused(app, tmp_path, s
 
 
 def test_a_diverged_run_gives_no_score(window, user, qtbot):
-    scene = Scene(run="wild", views=[Shown(view="scores")], train_to=END, caption="{{wild: train.translate}}")
+    scene = Scene(run="wild", views=[SceneView(view="scores")], train_to=END, caption="{{wild: train.translate}}")
     editor = window.runs.add_lecture(Lecture((scene,), {"wild": diverging()}))
     qtbot.waitUntil(lambda: editor.document.is_ready(scene), timeout=60_000)
-    editor.preview.player.go_to(0, beat=1)
+    editor.preview.player.go_to(0, place=1)
     slide = editor.preview.slide
     assert slide.caption == "(training diverged)" and "training diverged" in slide.status
