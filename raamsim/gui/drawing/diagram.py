@@ -1,21 +1,21 @@
-"""The network, drawn as in Chrisman's Figures 1 and 4: encoders below, decoders above, and the loops of both."""
+"""Draws a network as Chrisman's Figures 1 and 4 do: encoders below, decoders above, and the loops of both."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPolygonF
 
-from raamsim.engine.layers import Floats, Weights
-from raamsim.gui.drawing.diagram_labels import Captions, Names
+from raamsim.engine.layers import Floats, Layer
 from raamsim.gui.drawing.diagram_layout import (
     CAPTION,
     Block,
-    Layout,
-    Scene,
+    DiagramContent,
+    DiagramLayout,
     draw_block,
     draw_named,
     facing_edges,
@@ -25,18 +25,19 @@ from raamsim.gui.drawing.diagram_layout import (
     outer_group,
     shows_numbers,
 )
-from raamsim.gui.drawing.marks import along, around, draw_flow, eased
-from raamsim.gui.drawing.painter import SMALL, FigurePainter, cell_at, cut, usual_limit
+from raamsim.gui.drawing.fitting import fitting_size
+from raamsim.gui.drawing.marks import along, around, draw_disc, draw_flow, eased
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.models.common.groups import Group, Link, Place, Wire
 from raamsim.models.common.network import Network
-from raamsim.models.common.trace import Move, Step
+from raamsim.models.common.trace import Label, Move
+from raamsim.models.registry import narrator_of
 
 Unit = tuple[Group, int]
 Style = Literal["bands", "lines", "heat-maps"]
 # In a step's animation, patterns travel for this share of the time; then units light up.
 _TRAVEL = 0.6
-_LEAST_LINES_FOR_LEGEND = 24
 
 
 def usual_style(network: Network) -> Style:
@@ -44,47 +45,40 @@ def usual_style(network: Network) -> Style:
 
 
 class Diagram:
-    """Draws one step. `progress` runs from 0 to 1 as the step is animated."""
+    """Draws the units and weights of one step, in the room that it is given."""
 
     def __init__(
         self,
         painter: FigurePainter,
-        network: Network,
-        step: Step,
-        links: Sequence[Link],
+        content: DiagramContent,
         rect: QRectF,
         selected: Unit | None,
         on_click: Callable[[Unit], object],
-        style: Style | None = None,
+        style: Style,
     ) -> None:
-        self.painter, self.network, self.rect, self.on_click = painter, network, rect, on_click
-        self.scene = Scene(network, step, links)
-        self.step = self.scene.step
-        self.has_legend = not painter.is_slide and rect.height() >= painter.em * _LEAST_LINES_FOR_LEGEND
-        self.style = style or usual_style(network)
-        room = cut(rect, bottom=painter.em * 1.1 * self.has_legend)
-        self.layout = Layout(painter, self.scene, room, wide_gaps=self.style == "heat-maps")
+        self.painter, self.content, self.on_click, self.style = painter, content, on_click, style
+        self.network, self.step, self.weights = content.network, content.step, content.weights
+        self.layout = DiagramLayout(painter, content, rect, wide_gaps=style == "heat-maps")
         self.selected = selected if selected and selected[0] in self.layout.places else None
-        self.weights = step.correction.change.before if step.correction else network.weights
-        self.marks = WeightMarks(painter, self.layout, self.scene.links, self.weights)
-        slack = painter.em * 0.3 if painter.is_slide else 2
-        self.captions = Captions(painter, rect.adjusted(-slack, -slack, slack, slack))
+        self.marks = WeightMarks(painter, self.layout, content)
+        self.placer = TextPlacer(painter, rect.marginsAdded(QMarginsF() + 4 * painter.pixel))
         self._has_marks = self.style != "bands" or self.selected is not None
-        self.names = Names(painter, self.scene, self.layout, self.captions, on_plates=self._has_marks)
+        self.names = DiagramNames(painter, self.content, self.layout, self.placer, on_plates=self._has_marks)
 
     def draw(self, progress: float = 1) -> None:
+        """Draw the step. `progress` runs from 0 to 1 as it is animated."""
         painter, places, selected = self.painter, self.layout.places, self.selected
-        styles = {link: self._style_of(link) for link in self.scene.links}
+        styles = {link: self._style_of(link) for link in self.content.links}
         for link, style in styles.items():
             self._draw_weights(link, style)
-        for wire in self.scene.fixed:
+        for wire in self.content.fixed:
             self._draw_fixed(wire)
-        loops = Loops(painter, self.scene, self.layout)
+        loops = Loops(painter, self.content, self.layout)
         loops.draw_paths()
         for group, placed in places.items():
             for part, block in enumerate(placed.blocks):
                 self._draw_part(Place(group, part), block, self._values(Place(group, part), progress))
-        for wire in self.scene.fixed:
+        for wire in self.content.fixed:
             for unit in self._lit_units(wire.origin):
                 colour = painter.theme.colour(wire.origin.colour)
                 painter.box(places[wire.destination].cell(unit), "", colour, 3 * painter.pixel, 2)
@@ -93,27 +87,22 @@ class Diagram:
         lined = [link for link, own in styles.items() if own == "lines"]
         for link in lined:
             if is_followed_by_hand(self.network):
-                self.marks.write_numbers(self.captions, link, selected)
+                self.marks.write_numbers(self.placer, link, selected)
             elif selected:
                 self.marks.draw_dots(link, selected)
         if progress >= _TRAVEL:
-            loops.draw_copies(self.captions, 1)
-        loops.keep_clear(self.captions)
+            loops.draw_copies(self.placer, 1)
+        loops.keep_clear(self.placer)
         if "heat-maps" not in styles.values():
             self.names.name_layers()
-        for space in self.scene.spaces:
+        for space in self.content.spaces:
             self.names.name_space(space)
-        loops.name_them(self.captions)
+        loops.name_them(self.placer)
         if progress < _TRAVEL:
-            loops.draw_copies(self.captions, progress / _TRAVEL)
+            loops.draw_copies(self.placer, progress / _TRAVEL)
         if selected:
             for colour, width in ((painter.theme.canvas, 7), (painter.theme.accent, 3)):
                 painter.box(places[selected[0]].cell(selected[1]), "", colour, width * painter.pixel, 2)
-        if self.has_legend:
-            top = self.rect.bottom() - painter.em
-            end = painter.legend(self.rect.left(), top, "a unit's activity")
-            if self._has_marks:
-                painter.legend(end, top, "weight", self.marks.limit)
 
     def _style_of(self, link: Link) -> Style:
         if self.selected:
@@ -125,12 +114,12 @@ class Diagram:
         if style == "heat-maps":
             self.names.name_heat_maps(link, self.marks.draw_heat_maps(link))
         elif style == "lines":
-            self.marks.draw_lines(link, self.scene.is_active(link), self.selected)
+            self.marks.draw_lines(link, self.content.is_active(link), self.selected)
         else:
-            draw_band(self.painter, link_edges(self.layout, link), colour, self.scene.is_active(link))
+            draw_band(self.painter, link_edges(self.layout, link), colour, self.content.is_active(link))
 
     def _draw_fixed(self, wire: Wire) -> None:
-        """Each word drives a hidden unit of its own. The line of the word that is on is drawn."""
+        """Draw the fixed weights by which each word drives a hidden unit, with a line for the word that is on."""
         painter, origin, space = self.painter, self.layout.places[wire.origin], self.layout.places[wire.destination]
         colour, values = painter.theme.colour(wire.origin.colour), self.step.units.get(wire.origin)
         draw_band(painter, facing_edges(origin.rect, space.rect), colour, values is not None)
@@ -153,11 +142,11 @@ class Diagram:
         painter, group = self.painter, place.group
         colour, first = painter.theme.colour(group.colour), group.stretch(place.part).start
         if block.form == "named":
-            marked = self.scene.heard() if group.role == "input" else [self.scene.text_at(place)]
+            marked = self.content.heard() if group.role == "input" else [self.content.text_at(place)]
             draw_named(painter, block, group.unit_names, values, colour, marked)
         else:
-            draw_block(painter, block, values, colour, group in self.scene.spaces)
-        for link in (link for link in self.scene.links if link.target == group):
+            draw_block(painter, block, values, colour, group in self.content.spaces)
+        for link in (link for link in self.content.links if link.target == group):
             for unit in np.flatnonzero(self.weights.alive(link.layer)[group.stretch(place.part)] == 0).tolist():
                 cell = block.cell(unit)
                 cross = [QLineF(cell.topLeft(), cell.bottomRight()), QLineF(cell.topRight(), cell.bottomLeft())]
@@ -169,7 +158,54 @@ class Diagram:
             return f"{group.label}, {group.unit_name(first + unit)}: {value}"
 
         painter.spot(block.rect, tip, lambda point: self.on_click((group, first + block.unit_at(point))))
-        self.captions.reserve(*(map(block.cell, range(len(block.cells))) if block.form == "apart" else [block.rect]))
+        self.placer.reserve(*(map(block.cell, range(len(block.cells))) if block.form == "apart" else [block.rect]))
+
+
+class TextPlacer:
+    """Writes texts so that none covers another. The first ones matter most, and a later one gives way."""
+
+    def __init__(self, painter: FigurePainter, frame: QRectF) -> None:
+        self._painter, self._frame = painter, frame
+        self._taken: list[QRectF] = []
+
+    def reserve(self, *rects: QRectF) -> None:
+        self._taken += rects
+
+    def is_free(self, rect: QRectF) -> bool:
+        inner = rect.marginsRemoved(QMarginsF(0.5, 1, 0.5, 1) * self._painter.pixel)
+        return self._frame.contains(inner) and not any(inner.intersects(other) for other in self._taken)
+
+    def write(
+        self,
+        text: str,
+        point: QPointF,
+        colour: str,
+        size: float = SMALL,
+        bold: bool = False,
+        *,
+        toward: tuple[int, int] = (0, 0),
+        width: float = math.inf,
+        on_plate: bool = False,
+    ) -> QRectF | None:
+        """Write a text and return its place, or None if that room was taken.
+
+        It is centred on the point, or lies `toward` one side of it: (1, 0) is right and (0, -1) above.
+        """
+        painter = self._painter
+        lines = text.split("\n")
+        longest = max(lines, key=lambda line: painter.width(line, 1, bold))
+        size = painter.legible(fitting_size(painter, longest, width, size, SMALL, bold))
+        height = painter.em * size
+        rect = QRectF(0, 0, min(painter.width(longest, size, bold) + 4 * painter.pixel, width), height * len(lines))
+        rect.moveCenter(point + QPointF(toward[0] * rect.width() / 2, toward[1] * rect.height() / 2))
+        if not text or width < painter.em or not self.is_free(rect):
+            return None
+        if on_plate:
+            painter.box(rect, painter.theme.canvas, radius=4)
+        for at, line in enumerate(lines):
+            painter.quote(band(rect, at * height, height), line, (CENTRE, LEFT, RIGHT)[toward[0]], colour, size, bold)
+        self.reserve(rect)
+        return rect
 
 
 _LINES_PER_LAYER, _LINES_PER_NET_LAYER, _LINES_PER_UNIT = 70, 28, 40
@@ -180,7 +216,7 @@ _NUMBER_PLACES = 0.27, 0.42, 0.14, 0.58
 
 
 def draw_band(painter: FigurePainter, edges: tuple[QLineF, QLineF], colour: str, is_active: bool) -> None:
-    """Stands for all the weights between two groups."""
+    """Draw a band that stands for all the weights between two groups."""
     tint = QColor(colour)
     tint.setAlphaF(0.17 if is_active else 0.06)
     painter.qt.setPen(Qt.PenStyle.NoPen)
@@ -189,13 +225,14 @@ def draw_band(painter: FigurePainter, edges: tuple[QLineF, QLineF], colour: str,
 
 
 class WeightMarks:
-    def __init__(self, painter: FigurePainter, layout: Layout, links: list[Link], weights: Weights) -> None:
-        self._painter, self._layout, self._weights = painter, layout, weights
-        self._matrices = {link: weights.matrix(link.layer) for link in links}
-        self.limit = max([1, *map(usual_limit, self._matrices.values())])
+    """Draws weights as lines, dots, numbers or heat maps."""
+
+    def __init__(self, painter: FigurePainter, layout: DiagramLayout, content: DiagramContent) -> None:
+        self._painter, self._layout, self._weights = painter, layout, content.weights
+        self._matrices, self.limit = content.matrices, content.weight_limit
 
     def draw_lines(self, link: Link, is_active: bool, selected: Unit | None) -> None:
-        """The strongest weights: of the whole layer, or of the selected unit."""
+        """Draw the strongest weights of the whole layer, or of the selected unit."""
         matrix, theme = self._matrices[link], self._painter.theme
         flat, chosen = matrix.ravel(), self._chosen(link, selected)
         most = _LINES_PER_UNIT if selected else _LINES_PER_NET_LAYER if is_sideways(link) else _LINES_PER_LAYER
@@ -211,7 +248,7 @@ class WeightMarks:
             self._painter.lines([QLineF(*line) for _, line in lines], colour, width, opacity)
 
     def draw_dots(self, link: Link, selected: Unit) -> None:
-        """On each unit that the selected one is joined to, a dot as large as their weight."""
+        """Draw a dot, as large as the weight, on each unit that is joined to the selected one."""
         painter = self._painter
         placed = self._layout.places[link.source if selected[0] == link.target else link.target]
         weights = self._matrices[link].ravel()[self._chosen(link, selected)]
@@ -223,24 +260,24 @@ class WeightMarks:
             colour = painter.theme.weight[-1 if weight > 0 else 0]
             painter.box(around(QPointF(x, y), radius), colour, painter.theme.canvas, 1, radius)
 
-    def write_numbers(self, captions: Captions, link: Link, selected: Unit | None) -> None:
-        """Each weight on its line, and each bias beside its unit."""
+    def write_numbers(self, placer: TextPlacer, link: Link, selected: Unit | None) -> None:
+        """Write each weight on its line, and each bias beside its unit."""
         theme, chosen = self._painter.theme, self._chosen(link, selected)
         size = max(SMALL, round(self._layout.unit / self._painter.em, 1))
         for weight, ends in zip(self._matrices[link].ravel()[chosen], self._ends(link, chosen).tolist(), strict=True):
             line, colour = QLineF(*ends), theme.weight[-1 if weight > 0 else 0]
             for share in _NUMBER_PLACES:
                 point = line.pointAt(1 - share if link.target.role == "output" else share)
-                if captions.write(_signed(weight), point, colour, size, True, on_plate=True):
+                if placer.write(_signed(weight), point, colour, size, True, on_plate=True):
                     break
         for unit, bias in enumerate(self._weights.bias(link.layer).tolist()):
             cell = self._layout.places[link.target].cell(unit)
             point = QPointF(cell.right() + 4 * self._painter.pixel, cell.center().y())
-            captions.write("bias", point, theme.muted, toward=(1, -1))
-            captions.write(_signed(bias), point, theme.weight[-1 if bias > 0 else 0], size, toward=(1, 1))
+            placer.write("bias", point, theme.muted, toward=(1, -1))
+            placer.write(_signed(bias), point, theme.weight[-1 if bias > 0 else 0], size, toward=(1, 1))
 
     def draw_heat_maps(self, link: Link) -> list[QRectF]:
-        """One for each part of the link's outer group, with a column for each of its units. Returns where."""
+        """Draw a heat map for each part of the link's outer group, and return their rectangles."""
         places, gap = self._layout.places, self._painter.em * 0.5
         source, target = places[link.source].rect, places[link.target].rect
         if is_sideways(link):
@@ -272,7 +309,7 @@ class WeightMarks:
         painter.spot(rect, tip)
 
     def _chosen(self, link: Link, selected: Unit | None) -> NDArray[np.intp]:
-        """Places in the flattened matrix: all of them, or those of the selected unit."""
+        """Return places in the flattened matrix: all of them, or those of the selected unit."""
         outputs, inputs = link.target.size, link.source.size
         if not selected:
             return np.arange(outputs * inputs)
@@ -280,7 +317,7 @@ class WeightMarks:
         return unit * inputs + np.arange(inputs) if group == link.target else np.arange(outputs) * inputs + unit
 
     def _ends(self, link: Link, chosen: NDArray[np.intp]) -> NDArray[np.float64]:
-        """Shaped (weights, 4): from x and y, to x and y."""
+        """Return the x and y of both ends of each weight's line, shaped (weights, 4)."""
         targets, sources = np.divmod(chosen, link.source.size)
         places = self._layout.places
         ends = np.hstack([places[link.source].centres[sources], places[link.target].centres[targets]])
@@ -298,7 +335,9 @@ _FRAME = 5  # From a tile's cells to just outside its frame, in pixels.
 _CORNER_POINTS = 6
 
 
-class Path(NamedTuple):
+class LoopPath(NamedTuple):
+    """The line along which a pattern is copied."""
+
     origin: Place
     destination: Place
     points: list[QPointF]
@@ -306,19 +345,21 @@ class Path(NamedTuple):
 
 
 class Loops:
-    """A loop that is in use is bold, and carries a small copy of its pattern."""
+    """Draws the loops. One that is in use is bold, and carries a small copy of its pattern."""
 
-    def __init__(self, painter: FigurePainter, scene: Scene, layout: Layout) -> None:
-        self._painter, self._scene, self._layout = painter, scene, layout
+    def __init__(self, painter: FigurePainter, content: DiagramContent, layout: DiagramLayout) -> None:
+        self._painter, self._content, self._layout = painter, content, layout
         self._moves = {
             (move.origin, move.destination): move
-            for move in scene.step.moves
+            for move in content.step.moves
             if {move.origin.group, move.destination.group} <= layout.places.keys()
         }
         self._looped = [group for group in layout.space_of if layout.places[group].side]
-        self.paths = [self._loop(Place(group, part)) for group in self._looped for part in scene.recurring_parts(group)]
-        for net in scene.nets:
-            result, space = net[-1].target, scene.destination(net)
+        self.paths = [
+            self._loop(Place(group, part)) for group in self._looped for part in content.recurring_parts(group)
+        ]
+        for net in content.nets:
+            result, space = net[-1].target, content.destination(net)
             if space in layout.places and space != net[0].source:
                 self.paths.append(self._across(Place(result), Place(space)))
 
@@ -331,13 +372,13 @@ class Loops:
                 colour, width = painter.theme.rule, unit * 0.13
             draw_flow(painter, _rounded(path.points, unit * 0.7), colour, width)
 
-    def keep_clear(self, captions: Captions) -> None:
+    def keep_clear(self, placer: TextPlacer) -> None:
         for path in self.paths:
             for start, end in pairwise(path.points):
-                captions.reserve(QRectF(start, end).normalized().adjusted(-1, -1, 1, 1))
+                placer.reserve(QRectF(start, end).normalized().adjusted(-1, -1, 1, 1))
 
-    def draw_copies(self, captions: Captions, share: float) -> None:
-        """`share` is how far the patterns have travelled. Once they have arrived, each loop shows what it carried."""
+    def draw_copies(self, placer: TextPlacer, share: float) -> None:
+        """Draw the patterns when they have gone this share of the way. At 1, each loop shows what it carried."""
         if share < 1:
             for move in self._moves.values():
                 self._draw_travelling(move, eased(share))
@@ -353,9 +394,9 @@ class Loops:
                 room.moveCenter(QPointF(x, near + (at + 0.6) * pitch))
                 tile = fitted_tile(room, len(move.pattern))
                 draw_tile(painter, tile, move.pattern, painter.theme.colour(group.colour))
-                captions.reserve(tile.adjusted(-3, -3, 3, 3))
+                placer.reserve(tile.adjusted(-3, -3, 3, 3))
 
-    def name_them(self, captions: Captions) -> None:
+    def name_them(self, placer: TextPlacer) -> None:
         painter, layout = self._painter, self._layout
         used = {place.group for ends in self._moves for place in ends}
         for group in (group for group in self._looped if group in used):
@@ -371,17 +412,17 @@ class Loops:
             room = abs(self._gutter(group) - point.x()) - layout.unit * 0.3
             size = max(SMALL, round(layout.unit / painter.em * SMALL, 1))
             for text in (text for text in texts if painter.width(text, size) + 4 * painter.pixel <= room):
-                if captions.write(text, point, colour, size, toward=(side, down)):
+                if placer.write(text, point, colour, size, toward=(side, down)):
                     break
 
     def _arrives_unchanged(self, group: Group) -> bool:
-        """A state may keep some of its old pattern."""
-        units = self._scene.step.units[group]
+        """Say whether a group holds just what was copied to it. A state may keep some of its old pattern."""
+        units = self._content.step.units[group]
         arrivals = [move for move in self._moves.values() if move.destination.group == group]
         return all(np.allclose(move.pattern, units[group.stretch(move.destination.part)]) for move in arrivals)
 
-    def _loop(self, place: Place) -> Path:
-        """From the space's side, round the outside, and into the side of the part. An output's runs the other way."""
+    def _loop(self, place: Place) -> LoopPath:
+        """Return the path from the space, round the outside, and into a part. An output's runs the other way."""
         layout, group = self._layout, place.group
         placed, space = layout.places[group], layout.space_of[group]
         side, tile, x, run = placed.side, layout.block(place).rect, self._gutter(group), self._run(group)
@@ -398,18 +439,18 @@ class Loops:
         else:
             points += [QPointF(x, end.y()), end]
         if group.role == "output":
-            return Path(place, Place(space), points[::-1], group.colour)
-        return Path(Place(space), place, points, group.colour)
+            return LoopPath(place, Place(space), points[::-1], group.colour)
+        return LoopPath(Place(space), place, points, group.colour)
 
-    def _across(self, origin: Place, destination: Place) -> Path:
+    def _across(self, origin: Place, destination: Place) -> LoopPath:
         start, end = self._layout.block(origin).rect, self._layout.block(destination).rect
         side = 1 if end.center().x() > start.center().x() else -1
         y = min(max(start.center().y(), end.top() + end.height() / 4), end.bottom() - end.height() / 4)
         points = [QPointF(self._edge(start, side), start.center().y()), QPointF(self._edge(end, -side), y)]
-        return Path(origin, destination, points, None)
+        return LoopPath(origin, destination, points, None)
 
     def _gutter(self, group: Group) -> float:
-        """The x of a loop's upright stretch. A space's two loops share it."""
+        """Return the x of a loop's upright stretch. A space's two loops share it."""
         layout = self._layout
         side, space = layout.places[group].side, layout.space_of[group]
         twins = [other for other in self._looped if layout.places[other].side == side]
@@ -420,7 +461,7 @@ class Loops:
         )
 
     def _run(self, group: Group) -> float:
-        """The y at which a loop meets its space."""
+        """Return the y at which a loop meets its space."""
         space = self._layout.places[self._layout.space_of[group]].rect
         offset = max(space.height() * 0.2, self._layout.unit * 0.4)
         return space.center().y() + (-offset if group.role == "output" else offset)
@@ -439,7 +480,7 @@ class Loops:
 
 
 def _rounded(points: list[QPointF], radius: float) -> list[QPointF]:
-    """The same path, with its corners curved."""
+    """Return the same path, with its corners curved."""
     curved = [points[0]]
     for before, corner, after in zip(points, points[1:], points[2:], strict=False):
         arms = [QLineF(corner, before), QLineF(corner, after)]
@@ -448,3 +489,174 @@ def _rounded(points: list[QPointF], radius: float) -> list[QPointF]:
         for share in np.linspace(0, 1, _CORNER_POINTS).tolist():
             curved.append(arms[0].p2() * (1 - share) ** 2 + corner * 2 * share * (1 - share) + arms[1].p2() * share**2)
     return [*curved, points[-1]]
+
+
+_LETTERS = {"hidden": "E", "output": "D", "middle": "T", "result": "T"}
+# Against ordinary text, at the layout's usual scale.
+_WORD_SIZE = 1.8
+
+
+class DiagramNames:
+    """Writes the names of a diagram. With `on_plates` they get a background, as lines pass behind them."""
+
+    def __init__(
+        self,
+        painter: FigurePainter,
+        content: DiagramContent,
+        layout: DiagramLayout,
+        placer: TextPlacer,
+        on_plates: bool,
+    ) -> None:
+        self.painter, self.content, self.layout, self.placer = painter, content, layout, placer
+        self.network, self.step = content.network, content.step
+        self.scale = layout.unit / painter.em
+        self._on_plates = on_plates
+
+    def name_parts(self, group: Group) -> None:
+        """Write, beyond each part of an input or an output, its word or else what it holds."""
+        theme, placed, write = self.painter.theme, self.layout.places[group], self.placer.write
+        outward, gap = (0, -1 if group.role == "output" else 1), 5 * self.painter.pixel
+        edge = placed.rect.top() - gap if group.role == "output" else placed.rect.bottom() + gap
+        colour = theme.colour(group.colour) if group in self.step.units else theme.muted
+        recurring = self.content.recurring_parts(group)
+        for part, (block, slot) in enumerate(zip(placed.blocks, placed.slots, strict=True)):
+            held, point = self.content.part_at(Place(group, part)), QPointF(block.rect.center().x(), edge)
+            held_text = held.text if held else ""
+            name = group.parts[part][0] or group.label
+            width = 2 * min(point.x() - slot.left(), slot.right() - point.x())
+            if block.form == "apart" and group.has_word_units:
+                self._name_units(group, block, edge, held_text)
+            elif group.has_word_units and isinstance(held, Label) and not held.word:
+                note = f"no word now, after “{' '.join(self.content.heard())}”"
+                if block.form == "named":
+                    note = "no word now; those so far are ringed"
+                write(note, point, theme.muted, self.scale, toward=outward, width=width)
+            elif recurring == [part]:
+                named = write(name, point, theme.muted, self.scale * SMALL, toward=outward, width=width)
+                beyond = point + QPointF(0, outward[1] * named.height() if named else 0)
+                self._write_item(held_text if held_text != name else "", beyond, colour, False, outward, width)
+            elif isinstance(held, Label) or (held and held.is_encoded):
+                write(held_text, point, colour, _WORD_SIZE * self.scale, True, toward=outward, width=width)
+            else:
+                is_subtree = group.role == "output" and part in recurring and group in self.step.units
+                write("a subtree" if is_subtree else name, point, theme.muted, self.scale, toward=outward, width=width)
+
+    def _name_units(self, group: Group, block: Block, edge: float, chosen: str) -> None:
+        theme, outward = self.painter.theme, (0, -1 if group.role == "output" else 1)
+        for name, (x, _) in zip(group.unit_names, block.centres.tolist(), strict=True):
+            colour = theme.colour(group.colour) if name == chosen else theme.muted
+            size, width = _WORD_SIZE * self.scale, self.layout.rect.width() / (group.size + 1)
+            self.placer.write(name, QPointF(x, edge), colour, size, name == chosen, toward=outward, width=width)
+
+    def name_heat_maps(self, link: Link, rects: list[QRectF]) -> None:
+        self.placer.reserve(*rects)
+        whole, down = rects[0].united(rects[-1]), 1 if link.target.role == "output" else -1
+        point = whole.center() + QPointF(0, down * (whole.height() / 2 + 2))
+        title = "net" if is_sideways(link) else self._title(link.layer)
+        self.placer.write(title, point, self._colour(link), bold=True, toward=(0, down))
+
+    def name_layers(self) -> None:
+        """Draw each layer's disc, and write its name beside that."""
+        centres = {link: self._disc_place(link) for link in self.content.links}
+        painter, theme, radius = self.painter, self.painter.theme, self.layout.unit * 0.85
+        colours = {link: self._colour(link) if self.content.is_active(link) else theme.muted for link in centres}
+        for link, centre in centres.items():
+            tip = f"{link.layer.name}: {link.source.size} × {link.target.size} weights. Click a unit to see its own."
+            draw_disc(painter, centre, radius, _LETTERS[link.target.role], colours[link])
+            painter.spot(around(centre, radius), lambda _, tip=tip: tip)  # type: ignore[misc]
+            self.placer.reserve(around(centre, radius))
+        for net in self.content.nets:
+            self._name_net(net, [centres[link] for link in net], colours[net[0]])
+        # Those that stand between others have the least choice of room.
+        sides = {
+            link: self.layout.places[outer_group(link)].side for link in self.content.encoders + self.content.decoders
+        }
+        for link in sorted(sides, key=lambda link: abs(sides[link])):
+            self._write_beside(centres[link], self._title(link.layer), colours[link], sides[link])
+        for wire in self.content.fixed:
+            edges = facing_edges(self.layout.places[wire.origin].rect, self.layout.places[wire.destination].rect)
+            point = QLineF(edges[0].center(), edges[1].center()).pointAt(0.3)
+            self.placer.write("fixed: a hidden unit for each word", point, theme.muted, self.scale * SMALL)
+
+    def _write_beside(self, disc: QPointF, title: str, colour: str, side: int) -> None:
+        """Write a layer's name on the side of its loop if there is room, as the other side is the next layer's."""
+        is_shared = max(len(self.content.encoders), len(self.content.decoders)) > 1
+        sides = (side or 1, -side or -1) if is_shared else (-side or 1, side or -1)
+        for text in (title, "\n".join(title.rsplit(" ", 1)), title.split()[-1]):
+            for size in (self.scale * 1.1, SMALL):
+                for toward in sides:
+                    point = disc + QPointF(toward * self.layout.unit * 1.05, 0)
+                    if self.placer.write(text, point, colour, size, True, toward=(toward, 0), on_plate=self._on_plates):
+                        return
+
+    def _name_net(self, net: list[Link], discs: list[QPointF], colour: str) -> None:
+        places, unit = self.layout.places, self.layout.unit
+        tiles = [places[link.target].rect for link in net if link.target not in self.content.spaces]
+        is_lower = net is not self.content.nets[0]
+        reach = max([unit * 0.85, *(tile.height() / 2 for tile in tiles)]) + 6 * self.painter.pixel
+        xs = [disc.x() for disc in discs] + [tile.center().x() for tile in tiles]
+        y = tiles[0].center().y() if tiles else discs[0].y()
+        down = 1 if is_lower else -1
+        point, toward = QPointF((min(xs) + max(xs)) / 2, y + down * reach), (0, down)
+        title = self._title(net[0].layer)
+        texts = [title, "net"]
+        if len(self.network.nets) > 1:
+            route = next(name for name, layers in self.network.nets.items() if net[0].layer in layers)
+            texts = [f"{title}\n{route}", f"{route} net", *texts]
+        for text in texts:
+            for size in (self.scale * 1.1, SMALL):
+                if self.placer.write(text, point, colour, size, True, toward=toward):
+                    return
+
+    def _title(self, layer: Layer) -> str:
+        return narrator_of(self.network).layer_title(layer)
+
+    def name_space(self, space: Group) -> None:
+        theme, rect, write = self.painter.theme, self.layout.places[space].rect, self.placer.write
+        colour = theme.colour(space.colour) if space in self.step.units else theme.muted
+        held_text = self.content.text_at(Place(space))
+        name = "new representation" if space.role == "result" else space.label
+        is_beside = len(self.content.spaces) == 1 and not self.content.nets
+        is_beside = is_beside and not any(placed.side > 0 for placed in self.layout.places.values())
+        point = QPointF(
+            rect.right() + self.layout.unit * (4.5 if is_followed_by_hand(self.network) else 0.9), rect.center().y()
+        )
+        width = self.layout.rect.right() - point.x()
+        if is_beside and width >= self.painter.width(name, SMALL) + 6 * self.painter.pixel:
+            count = f"{name}: {space.size} numbers"
+            name = count if self.painter.width(count, SMALL) + 6 * self.painter.pixel <= width else name
+            write(held_text, point, colour, self.scale * 1.4, True, toward=(1, -1), width=width)
+            write(name, point, theme.muted, self.scale, toward=(1, 1 if held_text else 0), width=width)
+            return
+        if sum(link.target == space for link in self.content.encoders) > 1:
+            name = f"one shared {name}"
+        gap = 7 * self.painter.pixel
+        above, below = QPointF(rect.center().x(), rect.top() - gap), QPointF(rect.center().x(), rect.bottom() + gap)
+        for text in (name, name.split()[0 if len(self.content.spaces) == 2 else -1]):
+            if write(text, above, colour, self.scale * SMALL, toward=(0, -1), on_plate=True):
+                break
+        width = max(rect.width(), self.layout.unit * 11)
+        self._write_item(held_text, below, colour, True, (0, 1), width)
+
+    def _write_item(
+        self, text: str, point: QPointF, colour: str, is_space: bool, toward: tuple[int, int], width: float
+    ) -> None:
+        """Write what a tile holds, as large as words should be if there is room. A space's text is bold."""
+        if not is_space and self.painter.width(text, SMALL) > width:
+            return
+        for size in (max(self.scale, self.painter.word_size), self.scale):
+            if self.placer.write(text, point, colour, size, is_space, toward=toward, width=width, on_plate=is_space):
+                return
+
+    def _disc_place(self, link: Link) -> QPointF:
+        edges = link_edges(self.layout, link)
+        # Nearer the outer group, where two bands have drawn apart.
+        share = 0.5 if is_sideways(link) else 0.58 if link.target.role == "output" else 0.42
+        centre = QLineF(edges[0].center(), edges[1].center()).pointAt(share)
+        if is_followed_by_hand(self.network):
+            centre.setX(self.layout.rect.left() + self.layout.unit)
+            centre.setY(QLineF(edges[0].center(), edges[1].center()).pointAt(1 - share).y())
+        return centre
+
+    def _colour(self, link: Link) -> str:
+        return self.painter.theme.colour(outer_group(link).colour)

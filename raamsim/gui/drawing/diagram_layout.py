@@ -1,9 +1,9 @@
-"""What a diagram shows of a step: which layers, which patterns, and which of those are being copied."""
+"""Chooses what the diagram of a step shows, and where each group of units lies."""
 
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor
 
 from raamsim.data.trees import leaves
 from raamsim.engine.layers import Floats, Layer
-from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut, usual_limit
 from raamsim.gui.drawing.tiles import draw_cells, draw_tile, tile_shape
 from raamsim.models.common.groups import Group, Link, Place
 from raamsim.models.common.network import Network
@@ -23,12 +23,12 @@ _MOST_NETS = 2
 
 
 def outer_group(link: Link) -> Group:
-    """An encoder's input or a decoder's output, which has the port's colour."""
+    """Return an encoder's input or a decoder's output, which has its column's colour."""
     return link.source if link.target.role == "hidden" else link.target
 
 
-class Scene:
-    """One or two `spaces`, each with its encoders and decoders, and the `nets` between them.
+class DiagramContent:
+    """What a diagram shows: one or two `spaces`, their encoders and decoders, and the `nets` between them.
 
     Of a network with more, it keeps those that come first among the links.
     """
@@ -46,17 +46,24 @@ class Scene:
             if self.destination(net) == net[0].source and len(self.spaces) == 1:
                 self._decode_from_result(net)
                 break
+        self.weights = step.correction.change.before if step.correction else network.weights
+        self.matrices = {link: self.weights.matrix(link.layer) for link in self.links}
+
+    @cached_property
+    def weight_limit(self) -> float:
+        """The size of a weight that is drawn at full strength."""
+        return max([1, *map(usual_limit, self.matrices.values())])
 
     @property
     def links(self) -> list[Link]:
         return [*self.encoders, *(link for net in self.nets for link in net), *self.decoders]
 
     def destination(self, net: list[Link]) -> Group:
-        """The space to which a net's result is copied."""
+        """Return the space to which a net's result is copied."""
         return next(wire.destination for wire in self.network.wires if wire.origin == net[-1].target)
 
     def recurring_parts(self, group: Group) -> list[int]:
-        """The parts of an input or an output that hold a representation."""
+        """Return the parts of an input or an output that hold a representation."""
         places = [place for wire in self.network.wires if wire.is_copy for place in wire.ends]
         return [place.part for place in places if place.group == group]
 
@@ -73,7 +80,7 @@ class Scene:
         return part.text if part else ""
 
     def heard(self) -> list[str]:
-        """The words that have gone in so far."""
+        """Return the words that have gone in so far."""
         step = self.step
         count = step.path[0] + 1 if step.path and step.phase == "encode" else len(step.structure)
         return leaves(step.structure[:count])
@@ -88,7 +95,7 @@ class Scene:
         return nets[:_MOST_NETS]
 
     def _decode_from_result(self, net: list[Link]) -> None:
-        """A net that leads back to its own space is drawn unrolled, with the decoder reading its result."""
+        """Unroll a net that leads back to its own space, so that the decoder is drawn reading its result."""
         step, space, result = self.step, net[0].source, net[-1].target
         layer = self._decoder_after(net)
         decoder = next((link for link in self.decoders if link.layer == layer), None)
@@ -127,7 +134,7 @@ _NAME_SIZES = 1.6, 1.4, 1.25, 1.1, 1, SMALL
 
 
 class Block(NamedTuple):
-    """`cells` has each unit's left, top, width and height, within `rect`. `text_size` is that of any names."""
+    """Some units that are drawn together. `cells` has each one's left, top, width and height, within `rect`."""
 
     form: Form
     rect: QRectF
@@ -136,7 +143,7 @@ class Block(NamedTuple):
 
     @property
     def centres(self) -> NDArray[np.float64]:
-        """Shaped (units, 2)."""
+        """The centre of each unit, shaped (units, 2)."""
         corner = self.rect.left(), self.rect.top()
         centres: NDArray[np.float64] = self.cells[:, :2] + self.cells[:, 2:] / 2 + corner
         return centres
@@ -149,7 +156,7 @@ class Block(NamedTuple):
         return int(outside.sum(axis=1).argmin())
 
     def centred_at(self, x: float, y: float) -> "Block":
-        """On whole pixels, so that its cells are even."""
+        """Return the block moved to a point, on whole pixels so that its cells are even."""
         corner = QPointF(round(x - self.rect.width() / 2), round(y - self.rect.height() / 2))
         return self._replace(rect=QRectF(corner, self.rect.size()))
 
@@ -162,6 +169,7 @@ def grid_shape(form: Form, size: int) -> tuple[int, int]:
 
 
 def grid(form: Form, size: int, cell: float) -> Block:
+    """Make a block of square cells."""
     cell = float(int(cell)) if cell >= 4 else max(cell, 0.2)
     height, width = grid_shape(form, size)
     rows, columns = np.divmod(np.arange(size), width)
@@ -170,12 +178,13 @@ def grid(form: Form, size: int, cell: float) -> Block:
 
 
 def apart(size: int, cell: float, pitch: float) -> Block:
+    """Make a block of units that stand apart, in one row."""
     cells = np.array([(unit * pitch, 0, cell, cell) for unit in range(size)])
     return Block("apart", QRectF(0, 0, (size - 1) * pitch + cell, cell), cells)
 
 
 def named(painter: FigurePainter, names: Sequence[str], width: float, height: float) -> Block | None:
-    """A box for each word, in even rows, as large as fits. None if they can't be read in this room."""
+    """Make a block with a box for each word, as large as fits. Return None if they can't be read in this room."""
     if len(names) > _MOST_NAMED:
         return None
     natural = np.array([painter.width(name, bold=True) + painter.em * 0.7 for name in names])
@@ -198,12 +207,11 @@ def _justified(widths: NDArray[np.float64], total: float, top: float, height: fl
 
 
 def shows_numbers(painter: FigurePainter, block: Block) -> bool:
-    margin = painter.em * 0.4 if painter.is_slide else 4
-    return block.form != "named" and bool(block.cells[0, 2] >= painter.width("0.00", SMALL) + margin)
+    return block.form != "named" and bool(block.cells[0, 2] >= painter.width("0.00", SMALL) + 5 * painter.pixel)
 
 
 def draw_block(painter: FigurePainter, block: Block, values: Floats | None, colour: str, is_bold: bool) -> None:
-    """Any but a block of named units. Without `values`, the units are idle."""
+    """Draw a block whose units have no names. Without `values`, the units are idle."""
     theme, rect = painter.theme, block.rect
     levels = np.zeros(len(block.cells), np.float32) if values is None else values
     frame = theme.rule if values is None else colour
@@ -230,7 +238,7 @@ def draw_named(
     colour: str,
     marked: Collection[str],
 ) -> None:
-    """Each word on its unit's own shade. The `marked` ones are ringed."""
+    """Draw each word on its unit's shade, with a ring round those that are `marked`."""
     theme = painter.theme
     levels = np.zeros(len(names), np.float32) if values is None else values
     frame = theme.rule if values is None else colour
@@ -257,14 +265,14 @@ _NET_SCALE = 0.7
 
 
 def is_followed_by_hand(network: Network) -> bool:
-    """So small that every unit and every weight can carry its number."""
+    """Say whether a network is so small that every unit and every weight can carry its number."""
     count = sum(link.source.size * link.target.size for link in network.links)
     return count <= _MOST_WEIGHTS_BY_HAND and not network.wires
 
 
 @dataclass
-class Placed:
-    """A block for each of a group's parts, and the `slots` that their captions may span.
+class PlacedGroup:
+    """A group in its place: a block for each of its parts, and the `slots` that their labels may span.
 
     `side` is the side on which its loop runs, or 0 if it stands between others and has none.
     """
@@ -294,25 +302,24 @@ class _Room(NamedTuple):
     side: int
 
 
-class Layout:
-    """With `wide_gaps`, the spaces are small, which leaves more room for the weights."""
+class DiagramLayout:
+    """Places inputs at the bottom, outputs at the top and spaces between. `wide_gaps` leaves room for heat maps."""
 
-    def __init__(self, painter: FigurePainter, scene: Scene, rect: QRectF, wide_gaps: bool = False) -> None:
-        self._painter, self._scene, self.rect = painter, scene, rect
-        lines = 21 if painter.is_slide else 24
-        self.unit = min(max(min(rect.height() / lines, rect.width() / 44), painter.em * 0.85), painter.em * 1.6)
-        self.places: dict[Group, Placed] = {}
-        # The spaces' share of the height between inputs and outputs. Several ports' names need more of it.
-        self._space_share = 0.4 if max(len(scene.encoders), len(scene.decoders)) == 1 else 0.33
-        if wide_gaps or len(scene.nets) > 1:
+    def __init__(self, painter: FigurePainter, content: DiagramContent, rect: QRectF, wide_gaps: bool = False) -> None:
+        self._painter, self._content, self.rect = painter, content, rect
+        self.unit = min(max(min(rect.height() / 24, rect.width() / 44), painter.em * 0.85), painter.em * 1.6)
+        self.places: dict[Group, PlacedGroup] = {}
+        # The spaces' share of the height between inputs and outputs. Several columns' names need more of it.
+        self._space_share = 0.4 if max(len(content.encoders), len(content.decoders)) == 1 else 0.33
+        if wide_gaps or len(content.nets) > 1:
             self._space_share = 0.18 if wide_gaps else 0.26
-        inputs = {link.source: link.target for link in scene.encoders}
-        inputs |= {wire.origin: wire.destination for wire in scene.fixed}
-        outputs = {link.target: link.source for link in scene.decoders}
+        inputs = {link.source: link.target for link in content.encoders}
+        inputs |= {wire.origin: wire.destination for wire in content.fixed}
+        outputs = {link.target: link.source for link in content.decoders}
         # The space that each input or output is joined to.
         self.space_of = inputs | outputs
-        if is_followed_by_hand(scene.network):
-            self._place_apart([*outputs, *scene.spaces, *inputs])
+        if is_followed_by_hand(content.network):
+            self._place_apart([*outputs, *content.spaces, *inputs])
             return
         rooms = self._rooms(inputs) | self._rooms(outputs)
         cell = min(
@@ -336,23 +343,23 @@ class Layout:
             pitch = min(room.width() / max(group.size, 3), self.unit * 13)
             block = apart(group.size, min(cell, pitch), pitch)
             block = block.centred_at(room.center().x(), levels.get(group.role, room.center().y()))
-            self.places[group] = Placed([block], [room])
+            self.places[group] = PlacedGroup([block], [room])
 
     def _rooms(self, tier: dict[Group, Group]) -> dict[Group, _Room]:
-        """Side by side, each over or under its own space. The outermost leave room for their loops."""
-        scene, rect = self._scene, self.rect
-        groups = sorted(tier, key=lambda group: scene.spaces.index(tier[group]))
+        """Share the width among some groups, each over or under its own space. The outermost leave room for loops."""
+        content, rect = self._content, self.rect
+        groups = sorted(tier, key=lambda group: content.spaces.index(tier[group]))
         is_alone = len(groups) == 1
         sides = dict.fromkeys(groups, 0)
-        if groups and tier[groups[-1]] == scene.spaces[-1] and (len(scene.spaces) == 2 or not scene.nets):
+        if groups and tier[groups[-1]] == content.spaces[-1] and (len(content.spaces) == 2 or not content.nets):
             sides[groups[-1]] = RIGHTWARD
-        if groups and tier[groups[0]] == scene.spaces[0]:
+        if groups and tier[groups[0]] == content.spaces[0]:
             sides[groups[0]] = LEFTWARD
-        sides = {group: side if scene.recurring_parts(group) else 0 for group, side in sides.items()}
+        sides = {group: side if content.recurring_parts(group) else 0 for group, side in sides.items()}
         margin = self.unit * _LOOP_MARGIN
         room = cut(rect, margin * (LEFTWARD in sides.values()) + 3, 0, margin * (RIGHTWARD in sides.values()) + 3)
-        if is_alone and (scene.nets or len(scene.spaces) == 2):
-            spare = room.width() * (0.25 if len(scene.recurring_parts(groups[0])) > 1 else 0.42)
+        if is_alone and (content.nets or len(content.spaces) == 2):
+            spare = room.width() * (0.25 if len(content.recurring_parts(groups[0])) > 1 else 0.42)
             room = cut(room, left=spare) if sides[groups[0]] == RIGHTWARD else cut(room, right=spare)
         shares = np.array([4.5 if group.has_word_units else 1.0 for group in groups])
         gap, left, rooms = self.unit * _PART_GAP, room.left(), {}
@@ -363,24 +370,24 @@ class Layout:
         return rooms
 
     def _forms(self, group: Group) -> list[Form]:
-        recurring = self._scene.recurring_parts(group)
+        recurring = self._content.recurring_parts(group)
         return ["tile" if part in recurring else "strip" for part in range(len(group.parts))]
 
     def _cell(self, group: Group, room: QRectF) -> float:
-        """The largest cell with which all of a group's parts fit side by side."""
+        """Return the largest cell with which all of a group's parts fit side by side."""
         shapes = [grid_shape(form, size) for form, (_, size) in zip(self._forms(group), group.parts, strict=True)]
         across = max(room.width() - self.unit * _PART_GAP * (len(shapes) - 1), room.width() / 2)
         tallest, columns = max(rows for rows, _ in shapes), sum(columns for _, columns in shapes)
         return min(across / columns, self.rect.height() * 0.15 / tallest, self.unit * _LARGEST_CELL)
 
-    def _place_outer(self, group: Group, room: _Room, cell: float) -> Placed:
+    def _place_outer(self, group: Group, room: _Room, cell: float) -> PlacedGroup:
         rect, unit = room.rect, self.unit
         if group.has_word_units:
             words = named(self._painter, group.unit_names, rect.width(), self.rect.height() * 0.29)
             blocks = [words or grid("strip", group.size, self._cell(group, rect))]
         else:
             blocks = [grid(form, size, cell) for form, (_, size) in zip(self._forms(group), group.parts, strict=True)]
-        is_tree = len(self._scene.recurring_parts(group)) > 1
+        is_tree = len(self._content.recurring_parts(group)) > 1
         inset = unit * (CAPTION + 0.5 * is_tree) + max(block.rect.height() for block in blocks) / 2
         y = rect.top() + inset if group.role == "output" else rect.bottom() - inset
         # A sentence's tile stands on the side of its loop.
@@ -395,40 +402,40 @@ class Layout:
             slot = QRectF(left, rect.top(), widths[part] + gap, rect.height())
             blocks[part], left = blocks[part].centred_at(slot.center().x(), y), slot.right()
             slots[part] = cut(slot, unit * 0.3, 0, unit * 0.3).intersected(self.rect)
-        return Placed(blocks, slots, room.side)
+        return PlacedGroup(blocks, slots, room.side)
 
     def _line_up(self, inputs: list[Group]) -> None:
-        """Their tops, so that no band passes behind a taller neighbour."""
+        """Level the tops of the inputs, so that no band passes behind a taller neighbour."""
         top = min((self.places[group].rect.top() for group in inputs), default=0)
         for placed in (self.places[group] for group in inputs):
             rise = top - placed.rect.top()
             placed.blocks = [block._replace(rect=block.rect.translated(0, rise)) for block in placed.blocks]
 
     def _place_middle(self, room: QRectF) -> None:
-        scene, unit = self._scene, self.unit
-        lanes = [[link.target for link in net if link.target not in scene.spaces] for net in scene.nets]
+        content, unit = self._content, self.unit
+        lanes = [[link.target for link in net if link.target not in content.spaces] for net in content.nets]
         longest = max(lanes, key=len, default=[])
-        columns = [tile_shape(space.size)[1] for space in scene.spaces]
-        gaps = len(longest) + len(scene.spaces) - 1
-        row = cut(room, unit * _LOOP_MARGIN, 0, unit * (_LOOP_MARGIN if len(scene.spaces) == 2 else 0.5))
+        columns = [tile_shape(space.size)[1] for space in content.spaces]
+        gaps = len(longest) + len(content.spaces) - 1
+        row = cut(room, unit * _LOOP_MARGIN, 0, unit * (_LOOP_MARGIN if len(content.spaces) == 2 else 0.5))
         across = max(row.width() - gaps * unit * _NET_GAP, row.width() / 2)
         cell = across / (sum(columns) + _NET_SCALE * sum(tile_shape(group.size)[1] for group in longest))
-        tallest = max(tile_shape(space.size)[0] for space in scene.spaces)
+        tallest = max(tile_shape(space.size)[0] for space in content.spaces)
         cell = min(cell, room.height() * self._space_share / tallest, unit * _LARGEST_CELL * 1.2)
         cell = min(cell, room.width() * 0.36 / max(columns))
-        tiles = [grid("tile", space.size, cell) for space in scene.spaces]
-        xs = [self._middle_of(space) for space in scene.spaces]
+        tiles = [grid("tile", space.size, cell) for space in content.spaces]
+        xs = [self._middle_of(space) for space in content.spaces]
         if gaps:
-            # The spaces stand by their own ports, or as far out as the nets need.
+            # The spaces stand by their own inputs and outputs, or as far out as the nets need.
             halves = [tile.rect.width() / 2 for tile in tiles]
             between = across - sum(columns) * cell if longest else 0
             wanted = min(between, len(longest) * unit * 7) + gaps * unit * _NET_GAP * 1.5
             xs[0] = max(min(xs[0], row.center().x() - wanted / 2 - halves[0]), row.left() + halves[0])
             if len(tiles) == 2:
                 xs[1] = min(max(xs[1], row.center().x() + wanted / 2 + halves[1]), row.right() - halves[1])
-        for space, tile, x in zip(scene.spaces, tiles, xs, strict=True):
-            self.places[space] = Placed([tile.centred_at(x, room.center().y())], [room])
-        for at, (net, groups) in enumerate(zip(scene.nets, lanes, strict=True)):
+        for space, tile, x in zip(content.spaces, tiles, xs, strict=True):
+            self.places[space] = PlacedGroup([tile.centred_at(x, room.center().y())], [room])
+        for at, (net, groups) in enumerate(zip(content.nets, lanes, strict=True)):
             offset = (at - (len(lanes) - 1) / 2) * room.height() * 0.28
             self._place_net(net, groups, cell * _NET_SCALE, room, room.center().y() + offset)
 
@@ -437,8 +444,8 @@ class Layout:
         return reduce(QRectF.united, rects).center().x() if rects else self.rect.center().x()
 
     def _place_net(self, net: list[Link], groups: list[Group], cell: float, room: QRectF, y: float) -> None:
-        """Evenly, between the spaces or else to the right of the only one."""
-        spaces = self._scene.spaces
+        """Spread a net's tiles evenly between the spaces, or else to the right of the only one."""
+        spaces = self._content.spaces
         left = self.places[spaces[0]].rect.right()
         right = self.places[spaces[1]].rect.left() if len(spaces) == 2 else room.right() - self.unit
         tiles = {}
@@ -447,7 +454,7 @@ class Layout:
         gap = (right - left - sum(tile.rect.width() for tile in tiles.values())) / (len(tiles) + len(spaces) - 1)
         for group, tile in tiles.items():
             left += gap + tile.rect.width()
-            self.places[group] = Placed([tile.centred_at(left - tile.rect.width() / 2, y)], [room])
+            self.places[group] = PlacedGroup([tile.centred_at(left - tile.rect.width() / 2, y)], [room])
 
 
 def is_sideways(link: Link) -> bool:
@@ -455,12 +462,12 @@ def is_sideways(link: Link) -> bool:
 
 
 def facing_edges(source: QRectF, target: QRectF, sideways: bool = False) -> tuple[QLineF, QLineF]:
-    """The edge of each that faces the other."""
+    """Return the edge of each rectangle that faces the other."""
     if sideways:
         xs = (source.right(), target.left()) if source.left() < target.left() else (source.left(), target.right())
         return QLineF(xs[0], source.top(), xs[0], source.bottom()), QLineF(xs[1], target.top(), xs[1], target.bottom())
     return QLineF(source.topLeft(), source.topRight()), QLineF(target.bottomLeft(), target.bottomRight())
 
 
-def link_edges(layout: Layout, link: Link) -> tuple[QLineF, QLineF]:
+def link_edges(layout: DiagramLayout, link: Link) -> tuple[QLineF, QLineF]:
     return facing_edges(layout.places[link.source].rect, layout.places[link.target].rect, is_sideways(link))

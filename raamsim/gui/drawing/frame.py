@@ -47,6 +47,7 @@ class Verdict(NamedTuple):
 
     text: str
     colour: str
+    remark: str = ""  # A few more words, for a slide, where no caption stands beside it.
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,11 @@ def draw_frame(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
         room = _draw_heading(painter, rect, Frame(frame.headline)) if frame.keeps_headline else rect
         if frame.verdict or frame.status:
             line = band(room, -em * _VERDICT_HEIGHT, em * _VERDICT_HEIGHT)
-            _draw_status(painter, _draw_verdict(painter, line, frame.verdict), frame.status, RIGHT)
+            rest = _draw_verdict(painter, line, frame.verdict)
+            if frame.verdict and frame.verdict.remark:
+                painter.text(rest, frame.verdict.remark)
+                rest = cut(rest, left=painter.width(frame.verdict.remark) + em)
+            _draw_status(painter, rest, frame.status, RIGHT)
             room = cut(room, bottom=line.height() + em * 0.1)
     else:
         room = _draw_heading(painter, rect, frame) if rect.width() >= em * frame.least_width else rect

@@ -1,4 +1,4 @@
-"""One pattern, one shape: a representation is the same tile in every view, so that the eye can follow it."""
+"""Draws a pattern as a tile. It has the same shape in every view, so that the eye can follow it."""
 
 import math
 from functools import cache
@@ -17,7 +17,7 @@ _LONGEST_ROW = 7
 
 @cache
 def tile_shape(size: int) -> tuple[int, int]:
-    """Rows and columns: 5 by 8 for 40 units. If `size` fills no grid, the last row is short."""
+    """Return a tile's rows and columns: 5 by 8 for 40 units. If `size` fills no grid, the last row is short."""
     grids = [(rows, size // rows) for rows in range(2, math.isqrt(size) + 1) if size % rows == 0]
     grids = [(rows, columns) for rows, columns in grids if columns <= rows * _WIDEST_ASPECT]
     if grids and size > 4:
@@ -29,7 +29,7 @@ def tile_shape(size: int) -> tuple[int, int]:
 
 
 def fitted_tile(room: QRectF, size: int) -> QRectF:
-    """The largest tile with square cells that fits, in the middle of the room."""
+    """Return the largest tile with square cells that fits, in the middle of the room."""
     rows, columns = tile_shape(size)
     cell = min(room.width() / columns, room.height() / rows)
     tile = QRectF(0, 0, columns * cell, rows * cell)
@@ -45,7 +45,7 @@ def draw_tile(
     is_bold: bool = False,
     limit: float | None = None,
 ) -> None:
-    """The cells fill `rect`, and the frame stands just outside it. With a `limit`, the values are signed."""
+    """Draw a pattern's cells in `rect`, and a frame just outside it. With a `limit`, the values are signed."""
     gap = min(max(rect.height() * 0.05, 1.5), 4 * painter.pixel)
     frame = rect.adjusted(-gap, -gap, gap, gap)
     painter.box(frame, painter.theme.canvas, colour, gap * (0.9 if is_bold else 0.6) + 0.5, gap * 1.5)
@@ -53,7 +53,7 @@ def draw_tile(
 
 
 def draw_cells(painter: FigurePainter, rect: QRectF, pattern: Floats, columns: int, limit: float | None = None) -> None:
-    """In rows of so many, of which the last may be short."""
+    """Draw a pattern in rows of so many cells. The last row may be short."""
     full_rows, extra = divmod(len(pattern), columns)
     height = rect.height() / (full_rows + bool(extra))
     painter.cells(band(rect, 0, full_rows * height), np.reshape(pattern[: full_rows * columns], (-1, columns)), limit)
@@ -63,7 +63,7 @@ def draw_cells(painter: FigurePainter, rect: QRectF, pattern: Floats, columns: i
 
 
 def unit_at(rect: QRectF, size: int, point: QPointF) -> int:
-    """The number of the unit under a point of a tile."""
+    """Return the number of the unit under a point of a tile."""
     shape = tile_shape(size)
     row, column = cell_at(rect, shape, point)
     return min(row * shape[1] + column, size - 1)

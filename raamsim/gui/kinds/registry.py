@@ -11,6 +11,7 @@ from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
 from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.kinds.gated.gates import draw_cells_inside
 from raamsim.gui.kinds.raam.confluence import ConfluenceView
+from raamsim.gui.kinds.raam.network import RaamNetworkView
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.ask import AskView
 from raamsim.gui.views.breakdown import BreakdownView
@@ -64,7 +65,7 @@ def add_views(kind: str, *views: type[View]) -> None:
     VIEWS.update({view.key: view for group in (*TABS.values(), _BESIDE_THE_TABS) for view in group})
 
 
-add_views("raam", ConfluenceView)
+add_views("raam", RaamNetworkView, ConfluenceView)
 add_views(
     "recurrent",
     InheritanceView,

@@ -1,4 +1,4 @@
-"""Experiments by hand: move the hidden units, or damage the network."""
+"""The view for experiments by hand: moving the hidden units, and damaging the network."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
 from raamsim.analysis.representations import representation
 from raamsim.analysis.scores import SAMPLE, scores, share
 from raamsim.analysis.scores import describe as score_title
-from raamsim.data.text import percent
+from raamsim.data.text import excerpt, percent
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import fitting_size, for_words
-from raamsim.gui.drawing.frame import draw_headline
+from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, number_in
@@ -21,10 +21,14 @@ from raamsim.gui.widgets.controls import boxed, button, describe, row, set_quiet
 from raamsim.models.common.groups import Group
 from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_noise
 
+_LONGEST_ITEM = 60
+_LEAST_READING_SIZE = 0.7
 _HEAL_TIP = "Revive every unit. Noise and weights set by hand are undone too, unless it has been trained since"
 
 
 class ByHandView(DrawnView):
+    """Decodes a pattern that the user changes unit by unit, and shows what lesions and noise do to the scores."""
+
     key, title = "by-hand", "By hand"
     needs = 32, 16
     tip = "Drag a unit, slide to another item, or damage the network. Arrow keys choose and move a unit."
@@ -40,7 +44,7 @@ class ByHandView(DrawnView):
         describe(self.other, "Slide towards", "The item at the other end of the slider")
         self.other.textEdited.connect(self.invalidate)
         self.blend = slider("Slide between the two", 100, self.invalidate)
-        release = button("Let go", "Return to the current item's own representation", self._let_go)
+        release = button("Release", "Return to the current item's own representation", self._release)
         self.noise = QDoubleSpinBox(minimum=0.01, maximum=10, value=0.2, singleStep=0.1)
         describe(self.noise, "Size of the noise", "The standard deviation of the noise")
         self.lesion_button = button("Lesion unit", "Silence the chosen unit, or revive it", self.toggle_lesion)
@@ -98,18 +102,17 @@ class ByHandView(DrawnView):
         self.heal_button.setEnabled(bool(whole or self._dead))
         self.lesion_button.setText(f"{'Revive' if self.unit in self._dead else 'Lesion'} unit {self.unit + 1}")
 
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, theme, count = painter.em, painter.theme, len(self._vector)
-        title = self.document.current_text
+    def frame(self) -> Frame:
+        title = excerpt(self.document.current_text, _LONGEST_ITEM)[1:-1]
         if self.blend.value() and not self._problem:
             title += f", {self.blend.value()}% of the way to the other"
-        hint = "Each bar is a unit of the tile: drag one to change the pattern. The ticks are its own values."
-        room = draw_headline(painter, rect, title, "" if self._problem else hint, is_quoted=True, is_kept=True)
-        if self._problem:
-            painter.quote(band(room, 0, em), self._problem, colour=theme.muted, size=SMALL)
-            room = cut(room, top=em * 1.3)
+        note = "Each bar is a unit of the tile, and its tick is the item's own value."
+        return Frame(title, note, "Drag a bar to change the pattern.", self._problem, keeps_headline=True)
+
+    def draw(self, painter: FigurePainter, room: QRectF) -> None:
+        em, theme, count = painter.em, painter.theme, len(self._vector)
         names = [name for name in self._scores if name.count(".") == 1]
-        is_narrow = painter.is_half_slide(rect)
+        is_narrow = painter.is_narrow(room)
         large = for_words(painter)
         lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * large.em
         chart = self._chart = cut(room, em, 0, room.width() * 0.3, min(lower, room.height() * 0.6) + em * 1.5)
@@ -143,6 +146,7 @@ class ByHandView(DrawnView):
         yield from ([route.name, text] for route, text, _ in self._readings)
 
     def hold(self, unit: int, value: float) -> None:
+        """Keep a unit at a value, whatever the item gives it."""
         self.unit = unit
         self._held[unit] = min(max(value, 0), 1)
         self.invalidate()
@@ -186,7 +190,7 @@ class ByHandView(DrawnView):
             remark = f", {weak} weak" if weak else ""
             painter.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}{remark}")
             colour = painter.theme.colour(self.document.network.colour(route.target))
-            size = fitting_size(painter, text, rect.width(), 1.2, 0.7 if painter.is_slide else SMALL)
+            size = fitting_size(painter, text, rect.width(), 1.2, _LEAST_READING_SIZE)
             line = band(rect, at * em * 2.3 + em, em * 1.1)
             painter.quote(line, text or "(nothing)", colour=colour, size=size, bold=True)
 
@@ -212,7 +216,7 @@ class ByHandView(DrawnView):
         self._is_dragging = True
         self.invalidate()
 
-    def _let_go(self) -> None:
+    def _release(self) -> None:
         self._held = {}
         set_quietly(self.blend, 0)
         self.invalidate()

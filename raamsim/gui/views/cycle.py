@@ -1,4 +1,4 @@
-"""One cycle of the current item, with its units and sums: of encoding or decoding, or of learning."""
+"""The view of one step of the current item, with its units and sums: of encoding, decoding or learning."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,13 +8,13 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import fitting_size, for_words
+from raamsim.gui.drawing.frame import ColourScale, Frame, draw_key
 from raamsim.gui.drawing.marks import draw_sentence, draw_tree
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cell_at, cut, usual_limit
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, unit_at
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.network import DiagramView, unit_rows
 from raamsim.gui.views.stepping import SteppingView, why_nothing_to_learn
-from raamsim.models.common.groups import Link
 from raamsim.models.common.trace import Step
 from raamsim.models.registry import narrator_of
 
@@ -40,56 +40,36 @@ class StepView(DiagramView, SteppingView):
             self.steps = [replace(self.steps[0], title="Nothing to learn", caption=why_nothing_to_learn(), detail="")]
         self.stepper.follow(len(self.steps), 0)
         at = self.stepper.at
-        self.step = self.steps[at]
-        self.cells = self.step.correction.judged[-1:] if self.step.correction else [self.step]
+        step = self.steps[at]
+        # The diagram has all the layers that the item uses, so that it holds still from step to step.
+        used = {summed.layer for other in ([step] if step.correction else self.steps) for summed in other.sums.values()}
+        links = [link for link in self.document.network.links if link.layer in used]
+        self.set_step(step, step.correction.judged[-1:] if step.correction else [step], links)
         if at != self._shown_at:
             self.animate(at == self._shown_at + 1)
         self._shown_at = at
 
+    def frame(self) -> Frame:
+        status = f"step {self._shown_at + 1} of {len(self.steps)}" if self.trace.is_learning else ""
+        return Frame(self.step.title, key=self.scales(), caption=self.step.text, status=status, keeps_headline=True)
+
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em = painter.em
-        room = self.explain_unit(painter, self._draw_heading(painter, rect))
-        has_side = not painter.is_half_slide(rect)
-        main = cut(room, right=(room.width() * _SIDE_SHARE + em) * has_side)
-        self.draw_inside(painter, main, self._links(), share=self.animated_share)
-        if has_side:
-            self._draw_side(painter, cut(room, left=room.width() * (1 - _SIDE_SHARE)))
+        room = self.explain_unit(painter, rect)
+        if not painter.is_narrow(rect):
+            side = self._draw_structure(for_words(painter), cut(room, left=room.width() * (1 - _SIDE_SHARE)))
+            room = cut(room, right=side.width() + painter.em)
+            if self.step.correction:
+                self._draw_changes(painter, self._draw_errors(painter, side))
+            else:
+                self._draw_words(for_words(painter), side)
+        self.draw_inside(painter, room, self.animated_share)
 
     def data(self) -> Table:
         rows = [[at, step.title, *unit] for at, step in enumerate(self.steps, 1) for unit in unit_rows(step)]
         return [["step", "title", "group", "unit", "activation"], *rows]
 
-    def _links(self) -> list[Link]:
-        """The layers that this item's steps use, so that the picture holds still."""
-        network = self.document.network
-        steps = [self.step] if self.step.phase == "learn" else self.steps
-        used = {unit_sum.layer for step in steps for unit_sum in step.sums.values()}
-        return [link for link in network.links if link.layer in used]
-
-    def _draw_heading(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        """Returns the room left beneath."""
-        step, em = self.step, painter.em
-        if painter.is_slide:
-            painter.messages.append(step.text)
-            return rect
-        painter.text(band(rect, 0, em), step.title, bold=True, colour=painter.theme.accent)
-        painter.note(band(rect, 0, em), f"{self._shown_at + 1} / {len(self.steps)}", RIGHT)
-        used = painter.paragraph(cut(rect, top=em * 1.1), step.text)
-        return cut(rect, top=max(used, 2 * em) + em * 1.4)
-
-    def _draw_side(self, painter: FigurePainter, rect: QRectF) -> None:
-        step, large = self.step, for_words(painter)
-        if painter.is_slide:
-            size = fitting_size(painter, step.title, rect.width(), 1.4)
-            used = painter.paragraph(rect, step.title, colour=painter.theme.accent, size=size, bold=True)
-            rect = cut(rect, top=used + painter.em * 0.4)
-        rect = self._draw_structure(large, rect)
-        if step.phase == "learn":
-            self._draw_changes(painter, self._draw_errors(painter, rect))
-        else:
-            self._draw_words(large, rect)
-
     def _draw_structure(self, painter: FigurePainter, rect: QRectF) -> QRectF:
+        """Draw the item with this step's part marked, and return the room beneath it."""
         step, network = self.step, self.document.network
         colour = painter.theme.colour(network.colour(step.column))
         is_tree = network.language(step.column).is_tree
@@ -98,12 +78,14 @@ class StepView(DiagramView, SteppingView):
         return cut(rect, top=height + painter.em * 0.3)
 
     def _draw_words(self, painter: FigurePainter, rect: QRectF) -> None:
+        """Draw a bar for each of the words that came nearest to the output."""
         em, words = painter.em, self.step.words
         if not words:
             return
         is_answer = self.trace.measure == "activation"
         title = "Strength of each answer" if is_answer else "Nearest words, and their distance"
-        painter.text(band(rect, 0, em), title, colour=painter.theme.muted, size=0.8 if painter.is_slide else SMALL)
+        size = fitting_size(painter, title, rect.width(), SMALL, SMALL / 2, bold=False)
+        painter.text(band(rect, 0, em), title, colour=painter.theme.muted, size=size)
         rect = cut(rect, top=em)
         most = rect.height() / len(words)
         for at, word in enumerate(words if most > em * 1.5 else words[:1]):
@@ -112,7 +94,7 @@ class StepView(DiagramView, SteppingView):
             painter.bars(band(rect, at * most, most - em * 0.4), word.candidates, full, colour, not is_answer)
 
     def _draw_errors(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        """A row for each part of each output: its target, its value, and their difference. Returns the room left."""
+        """Draw each part of each output beside its target and its error, and return the room beneath them."""
         rows = []
         for group, (target, error) in self.step.targets.items():
             for units in map(group.stretch, range(len(group.parts))):
@@ -135,11 +117,12 @@ class StepView(DiagramView, SteppingView):
         return cut(rect, top=em * 1.3 + len(rows) * pitch)
 
     def _draw_changes(self, painter: FigurePainter, rect: QRectF) -> None:
+        """Draw a heat map of the change in each layer's weights."""
         correction, em = self.step.correction, painter.em
-        if not correction or (painter.is_slide and rect.height() < em * 3):
+        if not correction or rect.height() < em * 3:
             return
         changed = correction.change.differences()
-        if not self.has_diagram:
+        if not self.content:
             # Such a network has many layers. Those of the step that is drawn are enough.
             used = {summed.layer for step in self.cells for summed in step.sums.values()}
             changed = {layer: delta for layer, delta in changed.items() if layer in used}
@@ -150,12 +133,12 @@ class StepView(DiagramView, SteppingView):
             name = narrator_of(self.document.network).short_title(layer)
             _, source, target = self.document.network.link(layer)
             colour = painter.theme.colour((source if source.role == "input" else target).colour)
-            size = min(SMALL, 0.95 * box.width() / painter.width(name))
+            size = fitting_size(painter, name, box.width(), SMALL, SMALL / 2, bold=False)
             painter.quote(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)
             painter.cells(box, delta, limit)
             painter.box(box, outline=painter.theme.rule)
             painter.spot(box, lambda p, r=box, d=delta, n=layer.name: f"{n}: {d[cell_at(r, d.shape, p)]:+.2g}")  # type: ignore[misc]
-        painter.legend(rect.left(), rect.bottom() - em, "change", limit)
+        draw_key(painter, band(rect, -em, em), [ColourScale("change", limit)])
 
 
 def _value_tip(name: str, tile: QRectF, values: Floats, point: QPointF) -> str:

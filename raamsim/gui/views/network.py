@@ -1,4 +1,4 @@
-"""The whole network, with the current item's activations."""
+"""The view of the whole network, and what it shares with the view of one step."""
 
 from collections.abc import Sequence
 
@@ -7,32 +7,26 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.designs import End, Mapping, draw_designs, draw_small_designs
 from raamsim.gui.drawing.diagram import Diagram, Style, Unit, usual_style
-from raamsim.gui.drawing.fitting import fitting_size
-from raamsim.gui.drawing.frame import draw_headline
+from raamsim.gui.drawing.diagram_layout import DiagramContent
+from raamsim.gui.drawing.frame import ColourScale, Frame
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
-from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in
 from raamsim.gui.views.stepping import step_drawings
-from raamsim.gui.widgets.controls import Choice, Option, label
+from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.common.groups import Group, Link
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.trace import Label, Move, Step, Sum
+from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
 
-_STYLES: dict[Option, Style] = {
+STYLES: dict[Option, Style] = {
     Option("bands", "weights as bands"): "bands",
     Option("lines", "strongest weights"): "lines",
     Option("heat-maps", "weights as heat maps"): "heat-maps",
 }
-_DESIGNS = Option("designs", "the two designs")
-_DESIGNS_TIP = "Chrisman's two ways of mapping one structure to another."
-_UNTRAINED = "untrained: press Train"
-# In lines of text: the small schematic's width, and the least room in which it is drawn.
-_MARGIN_WIDTH = 11.5
-_ROOM_FOR_MARGIN = 46, 22
 _TERMS_SHOWN = 4
+_LONGEST_ITEM = 60
 
 
 class DiagramView(DrawnView):
@@ -40,6 +34,7 @@ class DiagramView(DrawnView):
 
     step: Step  # It holds all the numbers of the diagram.
     cells: list[Step]  # The steps that a kind with a drawing of its own is given.
+    content: DiagramContent | None  # None for such a kind.
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -64,22 +59,32 @@ class DiagramView(DrawnView):
                 return
 
     @property
-    def has_diagram(self) -> bool:
-        """Whether the inside is the usual diagram, and not a kind's own drawing."""
-        return step_drawings(self.document.network).draw_inside is None
+    def weights_style(self) -> Style:
+        return usual_style(self.document.network)
 
-    def draw_inside(
-        self, painter: FigurePainter, rect: QRectF, links: Sequence[Link], style: Style | None = None, share: float = 1
-    ) -> None:
-        """Draw the step in its kind's own way, or else as a diagram of these links, animated as far as `share`."""
+    def set_step(self, step: Step, cells: list[Step], links: Sequence[Link]) -> None:
+        """Choose what to draw: a diagram of these links with the numbers of `step`, or the kind's own `cells`."""
+        network, self.step, self.cells = self.document.network, step, cells
+        self.content = None if step_drawings(network).draw_inside else DiagramContent(network, step, links)
+
+    def scales(self) -> list[ColourScale]:
+        """Return the key to the diagram's colours."""
+        if not self.content:
+            return []
+        has_weights = self.weights_style != "bands" or self.selected
+        weights = [ColourScale("weight", self.content.weight_limit)] if has_weights else []
+        return [ColourScale("a unit's activity"), *weights]
+
+    def draw_inside(self, painter: FigurePainter, rect: QRectF, share: float = 1) -> None:
+        """Draw the step, when its animation has gone this share of the way."""
         network = self.document.network
-        if draw := step_drawings(network).draw_inside:
+        if self.content:
+            Diagram(painter, self.content, rect, self.selected, self.select, self.weights_style).draw(share)
+        elif draw := step_drawings(network).draw_inside:
             draw(painter, rect, network, self.cells)
-        else:
-            Diagram(painter, network, self.step, links, rect, self.selected, self.select, style).draw(share)
 
     def explain_unit(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        """Write out the chosen unit's sum. Returns the room left above it."""
+        """Write out the chosen unit's sum, and return the room that is left above it."""
         if not self.selected or self.selected[0] not in self.step.units:
             return rect
         group, unit = self.selected
@@ -94,7 +99,7 @@ class DiagramView(DrawnView):
         return cut(rect, bottom=height + 2 * padding)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_U and self.is_ready and self.has_diagram:
+        if event.key() == Qt.Key.Key_U and self.is_ready and self.content:
             units = [(group, unit) for group in self.step.sums for unit in range(group.size)]
             turn = -1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
             self.select(units[(units.index(self.selected) + turn) % len(units) if self.selected in units else 0])
@@ -128,94 +133,67 @@ def formula(network: Network, group: Group, unit: int, summed: Sum) -> str:
 
 
 def unit_rows(step: Step) -> list[list[object]]:
-    def named(group: Group) -> list[list[object]]:
-        return [[group.label, group.unit_name(at), value] for at, value in enumerate(step.units[group].tolist())]
-
-    return [row for group in step.units for row in named(group)]
+    """Return a row of a table for each unit of a step."""
+    units = ((group, at, value) for group, values in step.units.items() for at, value in enumerate(values.tolist()))
+    return [[group.label, group.unit_name(at), value] for group, at, value in units]
 
 
 class NetworkView(DiagramView):
+    """Draws the last step of encoding the current item, and what each decoder makes of its result."""
+
     key, title = "network", "Network"
     needs = 32, 20
     tip = "The encoders, the decoders and their loops, with every unit's activation for the current item."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.style_choice = Choice("Show", self._choose_style)
+        self.style_choice = Choice("Show", self.canvas.update)
         self._usual_style = ""
-        self._hint = label("Click a unit for its weights and its sum.", "muted")
-        self._hint.setMinimumWidth(1)
-        self.arrange(self.canvas, "Show", self.style_choice, None, self._hint)
+        self.arrange(self.canvas, "Show", self.style_choice, None)
+
+    @property
+    def weights_style(self) -> Style:
+        return STYLES.get(self.style_choice.chosen, "bands")
+
+    def options(self) -> list[Option]:
+        """Return the choices of what to show."""
+        return list(STYLES)
 
     def rebuild(self) -> None:
-        has_mapping = "mapping" in self.document.scenario.traits
-        self.style_choice.offer([*_STYLES, _DESIGNS] if has_mapping else _STYLES)
+        self.style_choice.offer(self.options())
         if self._usual_style != usual_style(self.document.network):
             self._usual_style = usual_style(self.document.network)
             self.style_choice.pick_key(self._usual_style)
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        focus = document.trainer.focus if document.is_training else None
-        query, cycle = focus or (document.current, None)
-        self._mapping = _mapping(network, query) if _DESIGNS.key in self.style_choice.offered else None
-        query = _through_a_net(network, query)
-        self.cells = narrator_of(network).overview(query, cycle)
-        self.step = _in_one_step(network, self.cells)
-        self._links = _links_in_order(network, query)
-        if not self.has_diagram:
+        self._focus = document.trainer.focus if document.is_training else None
+        self.query, number = self._focus or (document.current, None)
+        query = _through_a_net(network, self.query)
+        steps = narrator_of(network).overview(query, number)
+        self.set_step(_in_one_step(network, steps), steps, _links_in_order(network, query))
+        self._text = network.language(query.route.source).show(query.structure)
+        if not self.content:
             self.show_controls(False)  # They choose how a diagram's weights are drawn.
-        self._heading = network.language(query.route.source).show(query.structure)
-        self._remark = "now learning" if focus else ""
-        if not document.snapshot.is_trained and not document.is_training:
-            self._remark = _UNTRAINED
+
+    def frame(self) -> Frame:
+        note = "Read upward: its last step goes in at the bottom." if self.content and self.step.moves else ""
+        if self._focus:
+            note = "It is learning this item now."
+        elif not (self.document.snapshot.is_trained or self.document.is_training):
+            note = "It is not trained yet."
+        hint = "Click a unit for its weights and its sum." if self.content else ""
+        return Frame(f"The network, given {quoted(self._text, _LONGEST_ITEM)}", note, hint, key=self.scales())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, mapping = painter.em, self._mapping
-        if mapping and self.style_choice.chosen.key == _DESIGNS.key:
-            painter.messages.append(_DESIGNS_TIP)
-            draw_designs(painter, rect, mapping)
-            return
-        room = self.explain_unit(painter, rect)
-        has_room = rect.width() >= em * _ROOM_FOR_MARGIN[0] and rect.height() >= em * _ROOM_FOR_MARGIN[1]
-        if mapping and has_room and not painter.is_slide:
-            margin = cut(room, left=room.width() - em * _MARGIN_WIDTH)
-            draw_small_designs(painter, margin, mapping)
-            tip = f"{_DESIGNS_TIP} Click to enlarge."
-            painter.spot(margin, lambda _: tip, lambda _: self.style_choice.pick_key(_DESIGNS.key))
-            room = cut(room, right=margin.width() + em * 0.8)
-        style = _STYLES.get(self.style_choice.chosen)
-        self.draw_inside(painter, self._draw_heading(painter, room), self._links, style)
+        self.draw_inside(painter, self.explain_unit(painter, rect))
 
     def data(self) -> Table:
         return [["group", "unit", "activation"], *unit_rows(self.step)]
 
-    @property
-    def _is_upward(self) -> bool:
-        return bool(self.step.moves) and self.has_diagram
-
-    def _choose_style(self) -> None:
-        self._hint.setVisible(self.style_choice.chosen.key != _DESIGNS.key)
-        self.canvas.update()
-
-    def _draw_heading(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        """Returns the room left beneath."""
-        remark = self._remark or ("Read upward: its last turn goes in at the bottom" if self._is_upward else "")
-        if painter.is_slide:
-            remark = {_UNTRAINED: "Untrained"}.get(remark, remark.capitalize())
-            return draw_headline(painter, rect, f"The network, given “{self._heading}”", remark and f"{remark}.")
-        if not self._remark and painter.width(self._heading, 1.3, True) + painter.width(remark) > rect.width():
-            remark = ""
-        line = cut(band(rect, 0, painter.em * 1.3), right=painter.width(remark, SMALL) + painter.em)
-        size = fitting_size(painter, self._heading, line.width(), 1.3, SMALL)
-        painter.quote(line, self._heading, size=size, bold=True)
-        left = min(painter.width(self._heading, size, True), line.width()) + painter.em * 0.6
-        painter.note(cut(band(rect, 0, line.height()), left), remark)
-        return cut(rect, top=line.height() + painter.em * 0.2)
-
 
 def _through_a_net(network: Network, query: Query) -> Query:
-    """A net's route goes first where it shares its decoder with another route, or else the net would lead nowhere."""
+    """Prefer a route with a net, as the net would lead nowhere if another route took its decoder."""
     routes = [route for route in network.routes if route.source == query.route.source and route.name in network.nets]
     return query if query.route in routes or not routes else Query(routes[0], query.structure)
 
@@ -241,7 +219,7 @@ def _in_one_step(network: Network, steps: list[Step]) -> Step:
 
 
 def _links_in_order(network: Network, query: Query) -> list[Link]:
-    """The query's own first, since a diagram of a large network has room only for some."""
+    """Return the links to draw, the query's own first, as a diagram of a large network has room only for some."""
     own_net = network.nets.get(query.route.name, [])
     spaces = network.space(query.route.source), network.space(query.route.target)
     links = sorted(network.links, key=lambda link: link.layer not in own_net)
@@ -249,7 +227,7 @@ def _links_in_order(network: Network, query: Query) -> list[Link]:
         links = [link for link in links if {group for group in link[1:] if group.role == "hidden"} <= set(spaces)]
     if not own_net and len({network.space(column) for column in network.encoded_columns}) == 1:
         links = [link for link in links if link.target.role not in ("middle", "result")]
-    # Only the outermost ports have room for their loops.
+    # Only the outermost inputs have room for their loops.
     if sum(link.source.role == "input" for link in links) > 2:
         colours = [network.colour(query.route.source), network.colour(query.route.target)]
 
@@ -259,17 +237,3 @@ def _links_in_order(network: Network, query: Query) -> list[Link]:
 
         links.sort(key=place)
     return links
-
-
-def _mapping(network: Network, query: Query) -> Mapping:
-    """That of the query's route, or else the nearest to it."""
-    routes = [route for route in network.routes if not route.is_autoassociation] or network.routes
-    route = min(routes, key=lambda r: (r.via == "decoder", r != query.route, r.source != query.route.source))
-    dataset, usable = network.dataset, network.usable(route)
-    own_rows = dataset.rows_of(query.route.source, query.structure)
-    row = next((row for row in (*own_rows, int(usable.argmax())) if usable[row]), None)
-    source, target = (
-        End(column, column if row is None else dataset.text(column, row), theme().colour(network.colour(column)))
-        for column in (route.source, route.target)
-    )
-    return Mapping(source, target, None if route.via == "decoder" else not route.via)

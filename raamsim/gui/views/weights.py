@@ -1,4 +1,4 @@
-"""A Hinton diagram of one layer: a square for each weight, as large as the weight."""
+"""The view of one layer's weights as a Hinton diagram: a square for each weight, as large as the weight."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -6,8 +6,9 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.frame import draw_headline, draw_legend
+from raamsim.gui.drawing.frame import ColourScale, Entry, Frame
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, cell_at, cut, round_limit
+from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, named_rows, number_in
 from raamsim.gui.widgets.controls import Choice, Wheel, button, describe, slider
 from raamsim.models.common.groups import Link
@@ -20,6 +21,8 @@ _NAME_LENGTH = 4.3  # The room for a unit's name, in lines of text.
 
 
 class WeightsView(DrawnView):
+    """Draws a layer's weights, and lets the user zoom in on them and change one."""
+
     key, title = "weights", "Weights"
     tip = "One layer's weights. Zoom in with the wheel for the numbers, drag to move, click one to change it."
 
@@ -67,14 +70,19 @@ class WeightsView(DrawnView):
         if not self.value.hasFocus():
             self.value.setValue(float(self._table[self.chosen]))
 
+    def frame(self) -> Frame:
+        limit = round_limit(self._table)
+        return Frame(
+            f"{self.link.layer.name}: {self._name(*self.chosen)}",
+            "Each square is a weight, from its column's unit to its row's (a Hinton diagram).",
+            hint="Zoom in for numbers.",
+            key=[ColourScale("weight", limit), Entry("", theme().muted, f"A full square is {limit:g}.", is_minor=True)],
+        )
+
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, link, table = painter.em, self.link, self._table
+        em, table = painter.em, self._table
         limit, shape = round_limit(table), np.array(table.shape)
-        hint = "Each square is a weight, from its column's unit to its row's (a Hinton diagram)."
-        title = f"{link.layer.name}: {self._name(*self.chosen)}"
-        room = draw_headline(painter, rect, title, hint)
-        room = draw_legend(painter, room, "weight", limit, remark=f"A full square is {limit:g}. Zoom in for numbers.")
-        room = cut(room, em * (_NAME_LENGTH + 0.3), em * (_NAME_LENGTH + 0.2))
+        room = cut(rect, em * (_NAME_LENGTH + 0.3), em * (_NAME_LENGTH + 0.2))
         span = np.array([room.height(), room.width()])
         fitted = min(float((span / shape).min()), em * 4)
         cell = self._cell = fitted * (max(em * 3.2 / fitted, 1) ** (self.zoom.value() / 100))
@@ -88,8 +96,7 @@ class WeightsView(DrawnView):
         top, left = np.round(centre - counts / 2).astype(int).tolist()
         shown = table[top : top + counts[0], left : left + counts[1]]
         grid = QRectF(room.left(), room.top(), shown.shape[1] * cell, len(shown) * cell)
-        if painter.is_slide:
-            grid.moveLeft(max(rect.center().x() - grid.width() / 2, room.left()))
+        grid.moveLeft(max(rect.center().x() - grid.width() / 2, room.left()))
         if shown.size > _MOST_SQUARES or cell < 3:
             painter.cells(grid, shown, limit)
         else:

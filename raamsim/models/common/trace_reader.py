@@ -19,14 +19,18 @@ from raamsim.models.common.trace import Label, Move, Part, Pattern, Step, Sum
 _LONGEST_QUOTE = 32
 
 
-class Mark(NamedTuple):
+class MarkNames(NamedTuple):
     """What a picture shows, and what a sentence says, for something that stands in a word's place."""
 
     text: str
     phrase: str
 
 
-START, END, PAUSE = Mark("(start)", "the start mark"), Mark("(end)", "the end mark"), Mark("(pause)", "no word")
+START, END, PAUSE = (
+    MarkNames("(start)", "the start mark"),
+    MarkNames("(end)", "the end mark"),
+    MarkNames("(pause)", "no word"),
+)
 
 
 def quoted(text: str, longest: int = _LONGEST_QUOTE) -> str:
@@ -173,6 +177,8 @@ class TraceReader:
                 part.values = summed.source[group.stretch(number)]
                 if np.ptp(part.values):
                     part.phrase = f"the pattern left by {part.text}"
+                else:
+                    part.text = "empty"
 
     def _read_result(self, event: Produced) -> None:
         step, values = self.steps[-1], event.vector.of(self._frame)

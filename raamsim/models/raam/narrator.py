@@ -8,12 +8,12 @@ from raamsim.engine.layers import Layer
 from raamsim.models.common.decoding import STOP, UNFINISHED, Pop, Word
 from raamsim.models.common.narrator import Narrator, phrases
 from raamsim.models.common.trace import Label, Part, Pattern, Step, Trace
-from raamsim.models.common.trace_reader import START, Mark, TraceReader
+from raamsim.models.common.trace_reader import START, MarkNames, TraceReader
 from raamsim.models.raam.network import Raam
 from raamsim.models.raam.ports import STACK_PART, EndTest
 from raamsim.models.raam.tapes import PaperStep
 
-_NO_CHILD = Mark("(none)", "no child")
+_NO_CHILD = MarkNames("(none)", "no child")
 _FILLER = "nil"  # The usual word for a child that a node lacks.
 _PENDING = "?"
 _PAPER_STEPS = {

@@ -1,6 +1,5 @@
-"""A later network unrolled beneath a RAAM with the same data, so that one sees what stayed and what changed."""
+"""The view of a gated network beneath a RAAM with the same data, which shows what stayed and what changed."""
 
-from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
@@ -9,12 +8,11 @@ from PySide6.QtGui import QHideEvent
 from raamsim.analysis.answers import Answer, answer
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import shrunk
-from raamsim.gui.drawing.frame import draw_headline
+from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import headline_score
-from raamsim.gui.views.unrolled.picture import PicturePainter, camera_for, fits
+from raamsim.gui.views.unrolled.picture import PicturePainter, camera_for, fitted
 from raamsim.gui.views.unrolled.view import picture_of, without_runaway
 from raamsim.gui.widgets.controls import button
 from raamsim.models.common.network import Network
@@ -36,7 +34,9 @@ _SIDE_LINES = 13
 _SHRINKING = 0.72
 
 
-class _Row(NamedTuple):
+class _ShownNetwork(NamedTuple):
+    """One of the two networks, with its answer to the current item."""
+
     document: Document
     network: Network
     given: Answer
@@ -45,6 +45,8 @@ class _Row(NamedTuple):
 
 
 class BesideView(DrawnView):
+    """Draws the current item unrolled twice: through a RAAM that it trains itself, and through the gated network."""
+
     key, title = "beside", "Beside a RAAM"
     needs = 44, 20
     tip = "The same item through a RAAM with the same data and split: what stayed, and what changed."
@@ -54,7 +56,7 @@ class BesideView(DrawnView):
         self.raam: Document | None = None
         self._made_for: object = None
         self._problem = ""
-        self._halves: list[_Row] = []
+        self._halves: list[_ShownNetwork] = []
         self.train_button = button("Train the RAAM", "With the defaults for imported data", self._toggle_training)
         self.arrange(self.canvas, self.train_button, None)
 
@@ -90,7 +92,7 @@ class BesideView(DrawnView):
         self.train_button.setText("Pause the RAAM" if self.raam.is_training else "Train the RAAM")
         self._halves = [self._half_of(document) for document in (self.raam, self.document)]
 
-    def _half_of(self, document: Document) -> _Row:
+    def _half_of(self, document: Document) -> _ShownNetwork:
         network, current = document.network, self.document.current
         ends = current.route.source, current.route.target
         query = current._replace(route=next(own for own in network.routes if (own.source, own.target) == ends))
@@ -99,30 +101,26 @@ class BesideView(DrawnView):
             if half.network is network and half.given.query == query:  # Mostly, only one of the two is training.
                 return half._replace(score=score)
         given = answer(network, query)
-        return _Row(document, network, given, without_runaway(document.trace_of(query)), score)
+        return _ShownNetwork(document, network, given, without_runaway(document.trace_of(query)), score)
+
+    def frame(self) -> Frame:
+        return Frame(empty=self._problem) if self._problem else Frame(_STAYED)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        if self._problem:
-            painter.paragraph(rect, self._problem)
-            return
-        em, room = painter.em, draw_headline(painter, rect, _STAYED)
+        em = painter.em
         for at, (document, _, _, trace, score) in enumerate(self._halves):
-            half = band(room, at * room.height() / 2, room.height() / 2 - em * 0.3)
+            half = band(rect, at * rect.height() / 2, rect.height() / 2 - em * 0.3)
             side = cut(half, right=half.width() - em * _SIDE_LINES)
             view = cut(half, left=side.width() + em * 0.5)
             picture = picture_of(painter, view, document, trace, is_compact=True)
             least = em * _SHRINKING
-            with shrunk(painter, view, partial(self._may_fill, picture.bounds, least)) as place:
+            with fitted(painter, view, picture.bounds, least, may_crop=not self.is_exporting) as place:
                 camera = camera_for(picture.bounds, place, least, picture.middle)
                 PicturePainter(painter, picture, camera, place, {}).draw()
-            painter.box(cut(half, left=-em, right=view.width()), painter.theme.canvas)
             title, description = _DESCRIPTIONS[at]
             used = painter.paragraph(side, title, bold=True) + em * 0.2
             used += painter.paragraph(cut(side, top=used), description, size=SMALL) + em * 0.3
             painter.paragraph(cut(side, top=used), score, colour=painter.theme.accent, bold=True)
-
-    def _may_fill(self, bounds: QRectF, em: float, room: QRectF) -> bool:
-        return not self.is_exporting or fits(bounds, room, em)
 
     def data(self) -> Table:
         yield ["network", "output", "score"]
@@ -143,5 +141,6 @@ class BesideView(DrawnView):
 
 
 def _task_of(network: Network) -> object:
+    """Return what two networks must share for one to stand in for the other."""
     ends = {(route.source, route.target) for route in network.routes}
     return network.spec.kind, ends, network.dataset.structures, network.dataset.held_out.tolist()

@@ -19,6 +19,8 @@ _TALLEST = 0.72  # For its width.
 
 
 class _Box(NamedTuple):
+    """A tile of the drawing, with its words."""
+
     title: str
     remark: str
     values: Floats
@@ -27,7 +29,7 @@ class _Box(NamedTuple):
 
 def draw_cells_inside(painter: FigurePainter, rect: QRectF, network: Network, steps: list[Step]) -> None:
     """Draw the cell of each step, side by side."""
-    steps = steps[:1] if painter.is_half_slide(rect) else steps
+    steps = steps[:1] if painter.is_narrow(rect) else steps
     width = rect.width() / len(steps)
     for at, step in enumerate(steps):
         room = QRectF(rect.left() + at * width, rect.top(), width, rect.height())

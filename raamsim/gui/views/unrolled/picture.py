@@ -4,12 +4,14 @@ A layout places the words and patterns of a trace in a `Picture`, and joins them
 A `PicturePainter` then draws that picture as far as the steps have come.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QTransform
 
+from raamsim.gui.drawing.fitting import shrunk
 from raamsim.gui.drawing.marks import CROSS, along, around, draw_bar, draw_disc, draw_flow, eased
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, cut
 from raamsim.gui.drawing.tiles import draw_tile, tile_shape, unit_at
@@ -302,9 +304,9 @@ class PicturePainter:
         needed = self.painter.width(text, round(size, 2), is_bold)
         if needed > rect.width() + 2:
             size *= max(0.96 * rect.width() / needed, _LEAST_SHRINKING)
-        # On a slide it may not be able to shrink, so it spreads a little instead.
+        # Text that may not be so small spreads a little instead.
         excess = self.painter.width(text, round(size, 2), is_bold) - rect.width()
-        spread = min(max(excess, 0), rect.width() * _MOST_SPREAD * self.painter.is_slide) + 2
+        spread = min(max(excess, 0), rect.width() * _MOST_SPREAD * (self.painter.legible(size) > size)) + 2
         left = {LEFT: 0, RIGHT: spread}.get(align, spread / 2)
         self.painter.quote(rect.adjusted(-left, 0, spread - left, 0), text, align, colour, round(size, 2), is_bold)
 
@@ -347,7 +349,7 @@ class PicturePainter:
             draw_tile(self.painter, rect, part.values, colour, placed.is_whole or part.is_wrong)
             if len(part.values) <= MOST_NUMBERED_CELLS and scale == 1:
                 self._numbers(rect, part)
-        elif self.painter.is_slide and scale < _LEAST_SHRINKING:
+        elif scale < _LEAST_SHRINKING and self.painter.legible(0) > scale * self.unit / self.painter.em:
             return  # A travelling word can't get as small as it should.
         elif part.is_wrong:
             self.text(rect, f"{CROSS} {part.text}", (MARK_SIZE if part.is_mark else WORD_SIZE) * scale, colour, True)
@@ -451,6 +453,15 @@ def camera_for(bounds: QRectF, view: QRectF, em: float, focus: QPointF) -> QTran
 def fits(bounds: QRectF, view: QRectF, em: float) -> bool:
     """Say whether the words can be read when all of the picture is in view."""
     return min(view.width() / bounds.width(), view.height() / bounds.height()) >= em * _LEAST_FITTED
+
+
+@contextmanager
+def fitted(painter: FigurePainter, view: QRectF, bounds: QRectF, em: float, may_crop: bool) -> Iterator[QRectF]:
+    """Give the room in which to draw a picture. What would lie outside `view` is cropped, or else all is shrunk."""
+    with shrunk(painter, view, lambda room: may_crop or fits(bounds, room, em)) as room:
+        if may_crop:
+            painter.qt.setClipRect(room)
+        yield room
 
 
 def draw_locator(painter: FigurePainter, rect: QRectF, picture: Picture, seen: QRectF) -> None:

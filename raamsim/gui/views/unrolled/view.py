@@ -1,4 +1,4 @@
-"""The unrolled view: what it computes, its heading and caption, and how it answers the mouse and the keys."""
+"""The unrolled view: its frame, its animation, the cards that explain a target, and the mouse and keys."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,14 +10,23 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 from raamsim.analysis.answers import Answer, answer
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import shrunk
+from raamsim.gui.drawing.frame import Frame, Verdict
 from raamsim.gui.drawing.marks import draw_flow, verdict
-from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.scores import headline_score
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
-from raamsim.gui.views.unrolled.picture import NOTE_SIZE, Picture, PicturePainter, camera_for, draw_locator, fits
+from raamsim.gui.views.unrolled.picture import (
+    NOTE_SIZE,
+    Picture,
+    PicturePainter,
+    camera_for,
+    draw_locator,
+    fits,
+    fitted,
+)
 from raamsim.models.common.trace import Correction, Label, Pattern, Step, Trace
 from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
@@ -25,13 +34,11 @@ from raamsim.runs.runfile import built_in
 from raamsim.scenario import catalogue
 from raamsim.scenario.schema import Scenario
 
-_CAPTION_SIZE, _VERDICT_SIZE = 1.25, 1.7
 _LEARNING_HINT = "The error is any gap between output and target. Red arrows carry it back through the lit discs."
 _DRIFT_LINES = 4.6
 _STEPS_SEARCHED = 4
 _MOST_EPOCHS_SHOWN = 6
 _LONGEST_ITEM = 60
-PRESS_TRAIN = "Press Train, and watch."
 _CIRCUMSTANCES = {
     "trained on": "This one is in its training data.",
     "part of a trained item": "This is part of a longer item in its training data.",
@@ -40,57 +47,6 @@ _CIRCUMSTANCES = {
     "new": "It was never trained on this one.",
 }
 _NOTCH = 120  # Of the wheel's angle.
-
-
-_TITLE_SIZE, _SCORE_SIZE = 1.35, 1.1
-_TITLE_LINE, _LINE = 1.5, 1.15
-
-
-class Heading(NamedTuple):
-    """While stepping, `progress` takes the place of the score."""
-
-    title: str
-    hint: str
-    score: str
-    progress: str
-
-    def height(self, painter: FigurePainter, rect: QRectF) -> float:
-        lines = _TITLE_LINE + 0.2
-        if not self._is_score_beside(painter, rect):
-            lines += _LINE
-        if self._hint_size(painter, rect):
-            lines += _LINE
-        return lines * painter.em
-
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, line = painter.em, band(rect, 0, painter.em * _TITLE_LINE)
-        is_beside = self._is_score_beside(painter, rect)
-        room = cut(line, right=self._score_width(painter) if is_beside else 0)
-        size = min(max(room.width() * 0.97 / painter.width(self.title, 1, True), SMALL), _TITLE_SIZE)
-        size = round(size, 2)
-        while size > SMALL and painter.width(self.title, size, True) > room.width():
-            size = round(size - 0.02, 2)  # Letters grow in whole pixels, so the estimate may be too wide.
-        painter.quote(room, self.title, size=size, bold=True)
-        if not is_beside:
-            line = band(rect, line.height(), em * _LINE)
-        if self.progress:
-            painter.text(line, self.progress, RIGHT if is_beside else LEFT, painter.theme.muted)
-        else:
-            painter.text(line, self.score, RIGHT if is_beside else LEFT, painter.theme.accent, _SCORE_SIZE, True)
-        if size := self._hint_size(painter, rect):
-            hint = QRectF(rect.left(), line.bottom(), rect.width(), em * _LINE)
-            painter.quote(hint, self.hint, colour=painter.theme.muted, size=size)
-
-    def _score_width(self, painter: FigurePainter) -> float:
-        return max(painter.width(self.score, _SCORE_SIZE, True), painter.width("step 00 of 00")) + painter.em
-
-    def _is_score_beside(self, painter: FigurePainter, rect: QRectF) -> bool:
-        return painter.width(self.title, 1.03, True) + self._score_width(painter) < rect.width()
-
-    def _hint_size(self, painter: FigurePainter, rect: QRectF) -> float:
-        """0 if there is no hint, or it must give way."""
-        fitting = [size for size in (1, SMALL) if painter.width(self.hint, size) < rect.width()]
-        return fitting[0] if self.hint and fitting else 0
 
 
 class Drift(NamedTuple):
@@ -161,45 +117,44 @@ class UnrolledView(SteppingView):
         """The steps that are in the picture."""
         return self.correction.way if self.correction else without_runaway(self.trace, self._step)
 
+    def frame(self) -> Frame:
+        document, scenario = self.document, self.document.scenario
+        title, note = scenario.title or document.name, ""
+        if self.correction:
+            title, note = "How it learns", _LEARNING_HINT
+        elif document.network.cached("is as written", lambda: _is_as_written(scenario)):
+            title, note = scenario.question or title, scenario.hint
+        is_waiting = self._step is None and not (document.snapshot.is_trained or document.is_training)
+        return Frame(
+            title,
+            note,
+            hint="Press Train, and watch." if is_waiting else "",
+            caption=self.caption,
+            verdict=self._verdict(),
+            status=self._score if self._step is None else f"step {self._step + 1} of {len(self.trace.steps)}",
+        )
+
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, document = painter.em, self.document
-        heading, footing = self._heading(), band(rect, -em * 2.6, em * 2.6)
-        view = cut(rect, top=heading.height(painter, rect), bottom=footing.height())
-        if painter.is_slide:
-            footing = band(rect, -em * 1.4, 0 if self.correction else em * 1.4)
-            view = cut(rect, bottom=footing.height() + em * 0.1)
-        drift = band(view, -em * _DRIFT_LINES, em * _DRIFT_LINES)
+        em, document, view = painter.em, self.document, rect
         if self._drift:
-            view = cut(view, bottom=drift.height() + em * 0.2)
+            _draw_drift(painter, band(rect, -em * _DRIFT_LINES, em * _DRIFT_LINES), self._drift)
+            view = cut(view, bottom=em * (_DRIFT_LINES + 0.2))
         if not self.picture or self._laid_out_in != view:
-            self.picture = picture_of(painter, view, document, self.shown, self.correction)
-            self._laid_out_in = view
+            self.picture, self._laid_out_in = picture_of(painter, view, document, self.shown, self.correction), view
         picture = self.picture
-        # While it trains, the frame only grows, so that the picture doesn't jump with each new output.
-        self._room = picture.bounds | self._room if self.document.is_training else picture.bounds
+        # While it trains, the room only grows, so that the picture doesn't jump with each new output.
+        self._room = picture.bounds | self._room if document.is_training else picture.bounds
         item = band(view, 0, em * 2.1)
         is_cropped = not (self.is_exporting or fits(self._room, view, em))
         if is_cropped:
             view = cut(view, top=item.height())
-        with shrunk(painter, view, lambda room: is_cropped or fits(self._room, room, em)) as room:
+        with fitted(painter, view, self._room, em, is_cropped) as room:
             self._draw_picture(painter, room, picture)
-        for outside in (
-            QRectF(0, 0, self.canvas.width(), view.top()),
-            QRectF(0, view.bottom(), self.canvas.width(), self.canvas.height()),
-        ):
-            painter.box(outside, painter.theme.canvas)
         if is_cropped:
-            text = self.document.network.language(self.answer.query.route.source).show(self.answer.query.structure)
-            locator = cut(item, left=item.width() * 0.8, bottom=em * 0.2)
+            query, locator = self.answer.query, cut(item, left=item.width() * 0.8, bottom=em * 0.2)
+            text = document.network.language(query.route.source).show(query.structure)
             painter.quote(cut(item, right=locator.width() + em), text, LEFT, picture.source_colour)
             draw_locator(painter, locator, picture, self.camera.inverted()[0].mapRect(view))
-        if self._drift:
-            _draw_drift(painter, drift, self._drift)
-        if painter.is_slide:
-            self._draw_for_slide(painter, footing)
-        else:
-            heading.draw(painter, rect)
-            self._draw_caption(painter, footing)
         if not self.is_exporting:
             self._draw_hovered(painter, rect, picture)
 
@@ -280,44 +235,16 @@ class UnrolledView(SteppingView):
         before, after = (picture.centre_of(steps[min(int(done) + by, len(steps) - 1)]) for by in (0, 1))
         return before * (1 - share) + after * share
 
-    def _heading(self) -> Heading:
-        scenario = self.document.scenario
-        count = len(self.trace.steps)
-        progress = "" if self._step is None else f"step {self._step + 1} of {count}"
-        if self.correction:
-            return Heading("How it learns", _LEARNING_HINT, "", progress)
-        title = scenario.title or self.document.name
-        if self.document.network.cached("is as written", lambda: _is_as_written(scenario)):
-            return Heading(scenario.question or title, scenario.hint, self._score, progress)
-        return Heading(title, "", self._score, progress)
-
-    def _draw_verdict(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        """If this is the picture of the result. Returns the room that is left."""
-        is_result = self.animated_share == 1 and self._step is None
-        is_result = is_result and not self.document.is_showing_learning
-        if not (is_result and self.document.snapshot.is_trained and self.answer.is_right is not None):
-            return rect
-        sign, colour = verdict(painter.theme, self.answer.is_right)
-        text, size = (
-            f"{sign} {'right' if self.answer.is_right else 'wrong'}",
-            min(rect.height() / painter.em, _VERDICT_SIZE),
-        )
-        painter.text(rect, text, LEFT, colour, size, bold=True)
-        return cut(rect, left=painter.width(text, size, True) + painter.em)
-
-    def _draw_for_slide(self, painter: FigurePainter, line: QRectF) -> None:
-        """The slide has the title and the caption. That leaves the verdict and the score."""
-        painter.messages.append(self.caption.removesuffix(f" {PRESS_TRAIN}"))
-        if self._step is None and not self.correction:
-            room = self._draw_verdict(painter, line)
-            if room != line:
-                painter.text(room, _short_status(self.answer), LEFT)
-            painter.text(room, self._score, RIGHT, painter.theme.accent, 1.15, bold=True)
-
-    def _draw_caption(self, painter: FigurePainter, rect: QRectF) -> None:
-        rect = self._draw_verdict(painter, rect)
-        size = _CAPTION_SIZE if painter.width(self.caption, _CAPTION_SIZE) < rect.width() * 1.8 else 0.8
-        painter.paragraph(rect, self.caption, LEFT, size=size)
+    def _verdict(self) -> Verdict | None:
+        """Say whether the answer is right, once the picture has come to rest on the result."""
+        document, given = self.document, self.answer
+        is_result = self._step is None and self.animated_share == 1 and not document.is_showing_learning
+        if not (is_result and document.snapshot.is_trained) or given.is_right is None:
+            return None
+        sign, colour = verdict(theme(), given.is_right)
+        status = "never seen" if given.status in ("held out", "new") else given.status
+        remark = "never taught this answer" if given.is_reproduced else status
+        return Verdict(f"{sign} {'right' if given.is_right else 'wrong'}", colour, remark)
 
     def _draw_hovered(self, painter: FigurePainter, rect: QRectF, picture: Picture) -> None:
         """Set the pattern under the mouse beside its target."""
@@ -380,7 +307,7 @@ def _first_telling_step(trace: Trace) -> int:
 def _result_caption(answer: Answer, is_trained: bool) -> str:
     """Say what came out, and whether the network was trained on this item."""
     if not is_trained:
-        return f"Its weights are still random, so it can only guess. {PRESS_TRAIN}"
+        return "Its weights are still random, so it can only guess."
     circumstance = _CIRCUMSTANCES[answer.status]
     if answer.is_reproduced:
         circumstance = "It is taught to give this input back, but never this answer."
@@ -395,12 +322,6 @@ def _result_caption(answer: Answer, is_trained: bool) -> str:
     if answer.query.route.is_autoassociation:
         return f"What went in came back out of one pattern. {circumstance}"
     return f"It gives {quoted(answer.text, _LONGEST_ITEM)}. {circumstance}"
-
-
-def _short_status(answer: Answer) -> str:
-    if answer.is_reproduced:
-        return "never taught this answer"
-    return "never seen" if answer.status in ("held out", "new") else answer.status
 
 
 def _is_as_written(scenario: Scenario) -> bool:
@@ -437,6 +358,7 @@ def _drift_of(document: Document, correction: Correction) -> Drift | None:
 
 
 def _draw_drift(painter: FigurePainter, rect: QRectF, drift: Drift) -> None:
+    """Draw a card that shows how a target has moved from epoch to epoch."""
     em, colour = painter.em, painter.theme.colour(drift.colour)
     painter.box(rect, painter.theme.window, radius=6)
     words = cut(rect, em * 0.6, em * 0.25, rect.width() * 0.68)

@@ -1,4 +1,4 @@
-"""Chrisman's central contrast, his Figures 2 and 3: two spaces with a net between them, or one shared space."""
+"""The RAAM's Network view, with Chrisman's Figures 2 and 3: two spaces and a net, or one shared space."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,22 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
 from raamsim.gui.drawing.fitting import fitting_size
+from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import around, draw_disc, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.theme import theme
+from raamsim.gui.views.network import NetworkView
+from raamsim.gui.widgets.controls import Option
+from raamsim.models.common.network import Network, Query
+
+_BOTH_DESIGNS = Option("designs", "the two designs")
+_DESIGNS_TIP = "Chrisman's two ways of mapping one structure to another."
+# In lines of text: the width of the small designs, and the least room in which they are drawn.
+_MARGIN_WIDTH = 11.5
+_ROOM_FOR_MARGIN = 46, 18
 
 
-class End(NamedTuple):
+class _MappingEnd(NamedTuple):
     """One end of a mapping: its column, an item of that, and its colour."""
 
     name: str
@@ -18,15 +29,15 @@ class End(NamedTuple):
     colour: str
 
 
-class Mapping(NamedTuple):
-    """`is_shared` says which design the run has. It is None if it has neither, but a new decoder."""
+class _Mapping(NamedTuple):
+    """A mapping between two columns. `is_shared` says which design the run has, or is None for a new decoder."""
 
-    source: End
-    target: End
+    source: _MappingEnd
+    target: _MappingEnd
     is_shared: bool | None
 
 
-class _Design(NamedTuple):
+class _DesignWords(NamedTuple):
     is_shared: bool
     title: str
     term: str
@@ -34,18 +45,62 @@ class _Design(NamedTuple):
 
 
 _DESIGNS = (
-    _Design(False, "Two spaces, and a net", "transformation (Figure 2)", "A net learns to get from one to the other."),
-    _Design(True, "One shared space", "confluence (Figure 3)", "Both get the same pattern, so no net is needed."),
+    _DesignWords(
+        False, "Two spaces, and a net", "transformation (Figure 2)", "A net learns to get from one to the other."
+    ),
+    _DesignWords(True, "One shared space", "confluence (Figure 3)", "Both get the same pattern, so no net is needed."),
 )
 
 
-def draw_designs(painter: FigurePainter, rect: QRectF, mapping: Mapping) -> None:
-    """Side by side, as large as the room allows."""
+class RaamNetworkView(NetworkView):
+    """Adds the two designs to the view of a RAAM that maps one structure to another."""
+
+    def options(self) -> list[Option]:
+        return [*super().options(), _BOTH_DESIGNS] if "mapping" in self.document.scenario.traits else super().options()
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._mapping = _mapping(self.document.network, self.query) if _BOTH_DESIGNS in self.options() else None
+
+    def frame(self) -> Frame:
+        return Frame(_DESIGNS_TIP) if self.style_choice.chosen == _BOTH_DESIGNS else super().frame()
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        em, (across, down) = painter.em, _ROOM_FOR_MARGIN
+        if self._mapping and self.style_choice.chosen == _BOTH_DESIGNS:
+            _draw_designs(painter, rect, self._mapping)
+            return
+        if self._mapping and rect.width() >= em * across and rect.height() >= em * down:
+            margin, tip = cut(rect, left=rect.width() - em * _MARGIN_WIDTH), f"{_DESIGNS_TIP} Click to enlarge."
+            _draw_small_designs(painter, margin, self._mapping)
+            painter.spot(margin, lambda _: tip, lambda _: self.style_choice.pick_key(_BOTH_DESIGNS.key))
+            rect = cut(rect, right=margin.width() + em * 0.8)
+        super().draw(painter, rect)
+
+
+def _mapping(network: Network, query: Query) -> _Mapping:
+    """Return the mapping of the query's route, or else the nearest to it."""
+    routes = [route for route in network.routes if not route.is_autoassociation] or network.routes
+    route = min(routes, key=lambda r: (r.via == "decoder", r != query.route, r.source != query.route.source))
+    dataset, usable = network.dataset, network.usable(route)
+    own_rows = dataset.rows_of(query.route.source, query.structure)
+    row = next((row for row in (*own_rows, int(usable.argmax())) if usable[row]), None)
+    source, target = (
+        _MappingEnd(
+            column, column if row is None else dataset.text(column, row), theme().colour(network.colour(column))
+        )
+        for column in (route.source, route.target)
+    )
+    return _Mapping(source, target, None if route.via == "decoder" else not route.via)
+
+
+def _draw_designs(painter: FigurePainter, rect: QRectF, mapping: _Mapping) -> None:
+    """Draw the designs side by side, as large as the room allows."""
     unit = min(rect.height() / 21, rect.width() / 44)
     width, scale, theme = (rect.width() - unit) / 2, unit / painter.em, painter.theme
     room = width - unit * 1.6
-    title_size = min(fitting_size(painter, design.title, room, scale * 1.5, SMALL) for design in _DESIGNS)
-    note_size = min(fitting_size(painter, design.point, room, scale, SMALL, bold=False) for design in _DESIGNS)
+    title_size = fitting_size(painter, [design.title for design in _DESIGNS], room, scale * 1.5, SMALL)
+    note_size = fitting_size(painter, [design.point for design in _DESIGNS], room, scale, SMALL, bold=False)
     for at, design in enumerate(_DESIGNS):
         card = QRectF(rect.left() + at * (width + unit), rect.top(), width, rect.height())
         inner = cut(_draw_card(painter, card, design.is_shared == mapping.is_shared, note_size), unit / 2, 0, unit / 2)
@@ -54,12 +109,12 @@ def draw_designs(painter: FigurePainter, rect: QRectF, mapping: Mapping) -> None
         painter.paragraph(band(inner, -unit * 2.4, unit * 2.4), design.point, CENTRE, size=note_size)
         picture = cut(inner, top=unit * 3.8, bottom=unit * 2.5)
         examples = [end.example for end in mapping[:2]]
-        size = min(fitting_size(painter, text, picture.width() / 2 - unit / 2, scale * 1.3, SMALL) for text in examples)
+        size = fitting_size(painter, examples, picture.width() / 2 - unit / 2, scale * 1.3, SMALL)
         _draw_design(painter, picture, mapping, design.is_shared, examples, size, unit)
 
 
-def draw_small_designs(painter: FigurePainter, rect: QRectF, mapping: Mapping) -> None:
-    """One above the other, in a margin."""
+def _draw_small_designs(painter: FigurePainter, rect: QRectF, mapping: _Mapping) -> None:
+    """Draw the designs one above the other, in a margin."""
     em = painter.em
     height = min((rect.height() - em) / 2, em * 11)
     for at, design in enumerate(_DESIGNS):
@@ -73,7 +128,7 @@ def draw_small_designs(painter: FigurePainter, rect: QRectF, mapping: Mapping) -
 
 
 def _draw_card(painter: FigurePainter, rect: QRectF, is_marked: bool, size: float) -> QRectF:
-    """Returns the room inside, above the mark."""
+    """Draw a design's border, with a mark if it is this run's, and return the room inside."""
     theme, height = painter.theme, painter.em * size * 1.25
     frame = cut(rect, 1, 1, 1, height / 2)
     painter.box(
@@ -88,9 +143,9 @@ def _draw_card(painter: FigurePainter, rect: QRectF, is_marked: bool, size: floa
 
 
 def _draw_design(
-    painter: FigurePainter, rect: QRectF, mapping: Mapping, is_shared: bool, texts: list[str], size: float, unit: float
+    painter: FigurePainter, rect: QRectF, mapping: _Mapping, is_shared: bool, texts: list[str], size: float, unit: float
 ) -> None:
-    """The source goes down through its encoder to a point in a space. The target comes up from a point."""
+    """Draw the source going down through its encoder to a point in a space, and the target coming up from one."""
     theme, ends, words = painter.theme, (mapping.source, mapping.target), band(rect, 0, painter.em * size)
     spaces = band(rect, -rect.height() * 0.42, rect.height() * 0.42)
     xs = [rect.left() + rect.width() * share for share in (0.25, 0.75)]
@@ -137,7 +192,7 @@ def _draw_use(
     colour: str,
     unit: float,
 ) -> None:
-    """An arrow through a network's disc, stopping short of its two ends."""
+    """Draw an arrow through a network's disc, stopping short of its two ends."""
     line = QLineF(start, end)
     length = max(line.length(), 1)
     draw_flow(
