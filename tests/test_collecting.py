@@ -14,7 +14,7 @@ from raamsim.analysis.scores import scores
 from raamsim.cli import commands
 from raamsim.runs import collecting
 from raamsim.runs.changes import with_noise
-from raamsim.runs.collecting import collect
+from raamsim.runs.collecting import collect_folder
 from raamsim.runs.runfile import Notebook, write_run
 
 
@@ -86,7 +86,7 @@ def test_an_empty_folder_a_file_and_a_cancellation_are_said():
             raamsim.collect(folder)
     stop = threading.Event()
     with pytest.raises(raamsim.UserError, match="cancelled"):
-        collect(Path("in"), lambda *_: stop.set(), stop)
+        collect_folder(Path("in"), lambda *_: stop.set(), stop)
 
 
 def test_a_run_with_a_report_is_not_replaced_by_another():

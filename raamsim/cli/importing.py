@@ -18,7 +18,7 @@ from raamsim.scenario.new import imported
 @click.argument("partner", type=FILE, required=False)
 @click.option("--kind", required=True, type=click.Choice(["pairs", "sentences", "trees", "questions", "grammar"]))
 @click.option("--out", required=True, type=FILE, help="The scenario file to write.")
-@click.option("--network", metavar="NAME", help="Such as raam, elman or allen. A wrong name lists those that suit.")
+@click.option("--network", metavar="NAME", help="The kind of network. A wrong name lists those that suit the data.")
 @click.option("--limit", type=click.IntRange(1), help="Keep the first N rows that remain, or sample N from a grammar.")
 @click.option("--test-share", type=click.FloatRange(0, 0.95), default=0.0, help="Hold out this share.")
 @click.option(

@@ -47,7 +47,7 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
         _print_answers(snapshot.network, [_understand_line(snapshot.network, *line, route) for line in lines])
 
 
-class _Line(NamedTuple):
+class _InputLine(NamedTuple):
     """An input that is still to be answered, or else the text to print. `remark` is for standard error."""
 
     request: Query | str
@@ -65,24 +65,24 @@ def _batches_of_lines() -> Iterator[list[tuple[int, bytes]]]:
         yield lines
 
 
-def _understand_line(network: Network, number: int, content: bytes, route: str | None) -> _Line:
+def _understand_line(network: Network, number: int, content: bytes, route: str | None) -> _InputLine:
     place = ""  # An error in decoding names the line itself.
     try:
         text = decode_text(content, lines_before=number - 1)
         place = f"line {number}: "
         return _understand(network, text, route)
     except UserError as error:
-        return _Line("", f"raamsim: {place}{error}")
+        return _InputLine("", f"raamsim: {place}{error}")
 
 
-def _understand(network: Network, text: str, route: str | None) -> _Line:
+def _understand(network: Network, text: str, route: str | None) -> _InputLine:
     request = understood(network, text, route)
     asked = as_asked(network, request)
     remark = f"Asked as: {asked}" if is_reworded(text, asked) else ""
-    return _Line(request.text if isinstance(request, Similar | Analogy) else request, remark)
+    return _InputLine(request.text if isinstance(request, Similar | Analogy) else request, remark)
 
 
-def _print_answers(network: Network, lines: list[_Line]) -> None:
+def _print_answers(network: Network, lines: list[_InputLine]) -> None:
     answers = iter(answer_texts(network, [request for request, _ in lines if not isinstance(request, str)]))
     for request, remark in lines:
         tell(remark)

@@ -305,7 +305,7 @@ def _read(entry: Callable[[str], bytes]) -> Saved:
     network, position = blank.network, record.position
     weights, velocity, variance = (_read_weights(entry, part, network.layout) for part in _PARTS)
     if record.format < 3 and position.cursor and position.stage < len(network.recipe.stages):
-        # An epoch may have had other items then, as Elman's stream had.
+        # Before format 3, an epoch of a stream of words had another number of items.
         position = position._replace(cursor=position.cursor % max(len(network.epoch_rows(position.stage)), 1))
     stages = [position.stage, *(point.stage for point in record.history)]
     if (

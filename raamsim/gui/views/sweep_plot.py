@@ -40,7 +40,7 @@ _MOST_LABEL_LINES = 3
 _MOST_WITH_SEEDS = 16  # With more bars than this, each seed's dot would be clutter.
 
 
-class Mark(NamedTuple):
+class PlottedValue(NamedTuple):
     """A figure at one place along the axis. It has a value for each of its `runs`, and so may the baseline."""
 
     place: int
@@ -56,7 +56,7 @@ class Mark(NamedTuple):
 
 class Series(NamedTuple):
     title: str
-    marks: list[Mark]
+    marks: list[PlottedValue]
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class SweepChart:
     paper: Score | None = None
 
     @property
-    def marks(self) -> list[Mark]:
+    def marks(self) -> list[PlottedValue]:
         return [mark for series in self.series for mark in series.marks]
 
     def table(self) -> list[list[object]]:
@@ -185,14 +185,16 @@ def _by_variable(sweep: SweepResults, name: str, measure: str, is_number: bool) 
     values = list(dict.fromkeys(run["varied"].get(name) for run in sweep.outcomes))
     if is_number and all(isinstance(value, int | float) for value in values):
         values.sort()
-    marks: dict[str, list[Mark]] = {}
+    marks: dict[str, list[PlottedValue]] = {}
     for varied, runs in sweep.finished_groups():
         having = [run for run in runs if measure in figures(run)]
         numbers = [_figure(run, measure) for run in having]
         baselines = [_percent(run["baseline"][measure]) for run in runs if measure in run["baseline"]]
         title = _combination(sweep, {other: value for other, value in varied.items() if other != name})
         if numbers:
-            marks.setdefault(title, []).append(Mark(values.index(varied.get(name)), "", numbers, baselines, having))
+            marks.setdefault(title, []).append(
+                PlottedValue(values.index(varied.get(name)), "", numbers, baselines, having)
+            )
     places = [_value_title(sweep, name, value) if name else "all runs" for value in values]
     return places, [Series(title, sorted(its_marks)) for title, its_marks in marks.items()]
 
@@ -211,7 +213,7 @@ def _by_aspect(sweep: SweepResults, aspect: str, measure: str, places: Sequence[
                 if having := [run for run in runs if percents([run], "breakdown", score, value)]:
                     numbers = percents(having, "breakdown", score, value)
                     baselines = percents(having, "breakdown_baseline", score, value)
-                    marks.append(Mark(place, split, numbers, baselines, having))
+                    marks.append(PlottedValue(place, split, numbers, baselines, having))
         series.append(Series(_combination(sweep, varied), marks))
     return series
 
@@ -379,14 +381,14 @@ class SweepPlot(FramedPlot):
             has_room = self._fits("100% (100% to 100%)", width) and self._fits(whole, width) and len(mark.values) > 1
             self._write(whole if has_room else mean, x, max(mark.values), width)
 
-    def _draw_range(self, x: float, mark: Mark, colour: str) -> None:
+    def _draw_range(self, x: float, mark: PlottedValue, colour: str) -> None:
         low, high = min(mark.values), max(mark.values)
         if high > low:
             beam, pen = 8 / self._place_pixels(), pg.mkPen(colour, width=1.3)
             middle, height = np.array([(low + high) / 2]), high - low
             self.axes.addItem(pg.ErrorBarItem(x=np.array([x]), y=middle, height=height, beam=beam, pen=pen))
 
-    def _draw_seeds(self, x: float, mark: Mark) -> None:
+    def _draw_seeds(self, x: float, mark: PlottedValue) -> None:
         if len(mark.values) > 1:
             em = self.fontMetrics().height()
             spread = min(em * 0.4 * (len(mark.values) - 1), self._place_pixels() / 8)
