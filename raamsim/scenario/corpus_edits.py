@@ -18,22 +18,24 @@ from raamsim.importing.corpora import fitted_rows, import_file
 from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.scenario.schema import Scenario
 
+# The text of each cell, by its row and its column.
 Cells = Mapping[tuple[int, int], str]
 
 
 def table_of(scenario: Scenario) -> Corpus:
+    """Return the scenario's written corpus. A generated one is refused, because it can't be edited."""
     if not isinstance(scenario.corpus, Corpus):
         raise UserError("This corpus is generated. Edit what it is generated from, or write it out first.")
     return scenario.corpus
 
 
 def written_out(scenario: Scenario) -> Scenario:
-    """With a generated corpus turned into a table that can be edited."""
+    """Turn a generated corpus into a table that can be edited."""
     return scenario.changed(corpus=scenario.table())
 
 
 def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
-    """Cells are (row, place). Rows past the last are added, and rows whose item is erased are deleted."""
+    """Write text into cells. Rows past the last are added, and a row whose item is erased is deleted."""
     corpus = table_of(scenario)
     width, last_row = len(corpus.headings), max(row for row, _ in cells)
     # A column with no lexicon has the words that it holds, so "Robin?" must not become a new one.
@@ -54,13 +56,13 @@ def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
     for at, text_by_row in by_place.items():
         corpus = corpus.with_cells(at, text_by_row)
     edited = _with_split_following(scenario, scenario.changed(corpus=corpus))
-    columns = len(corpus.columns)
+    columns = len(corpus.item_columns)
     emptied = {row for row, at in cells if at < columns and not any(corpus.rows[row][:columns])}
     return without_rows(edited, emptied).with_enough_hidden_units()
 
 
 def new_words(scenario: Scenario, cells: Cells) -> dict[str, list[str]]:
-    """For each lexicon, the words of these cells that it has no code for."""
+    """Return, for each lexicon, the words of these cells that it has no code for."""
     corpus, lexicon_names = table_of(scenario), scenario.network.lexicon_names
     heading_at = dict(enumerate(corpus.headings))
     languages = scenario.network.languages(corpus, scenario.lexicons)
@@ -77,7 +79,7 @@ def new_words(scenario: Scenario, cells: Cells) -> dict[str, list[str]]:
 
 
 def without_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
-    """The other rows stay in the split that they were in."""
+    """Delete rows. Each other row stays on its side of the split."""
     if not gone:
         return scenario
     rows = table_of(scenario).rows
@@ -91,35 +93,38 @@ def without_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
 
 
 def with_tag(scenario: Scenario, name: str) -> Scenario:
+    """Add a tag, which is blank in every row."""
     corpus = table_of(scenario)
     return _with_table(scenario, tags=[*corpus.tags, name], rows=[[*row, ""] for row in corpus.rows])
 
 
 def without_tag(scenario: Scenario, name: str) -> Scenario:
+    """Delete a tag. If a rule used it, the items that are held out are listed by row instead."""
     corpus = table_of(scenario)
-    if any(condition.tag == name for rule in scenario.held_out.as_rules() for condition in rule.conditions):
-        scenario = with_split(scenario, held_out=HeldOut(rows=np.flatnonzero(held_out_mask(scenario)).tolist()))
+    if name in _tags_in_rules(scenario):
+        scenario = _holding_out(scenario, held_out_mask(scenario), keeps_rules=False)
     at = corpus.headings.index(name)
     rows = [[*row[:at], *row[at + 1 :]] for row in corpus.rows]
     return _with_table(scenario, tags=[tag for tag in corpus.tags if tag != name], rows=rows)
 
 
 def held_out_mask(scenario: Scenario) -> Mask:
+    """Return whether each row is held out."""
     corpus, settings = scenario.table(), scenario.settings
     return scenario.held_out.mask(corpus, scenario.facts(corpus), settings.test_share, settings.split_seed)
 
 
 def with_held_out(scenario: Scenario, mask: Mask) -> Scenario:
-    """Split by hand. The rules stay, unless an item that they pick is to be trained on."""
+    """Hold out exactly the rows of the mask. The rules stay, unless an item that they pick is to be trained on."""
     corpus = scenario.table()
     by_rule = scenario.held_out.by_rule(corpus, scenario.facts(corpus))
     if (by_rule & ~mask).any():
-        return with_split(scenario, held_out=HeldOut(rows=np.flatnonzero(mask).tolist()))
-    return with_split(scenario, held_out=scenario.held_out.replace(rows=np.flatnonzero(mask & ~by_rule).tolist()))
+        return _holding_out(scenario, mask, keeps_rules=False)
+    return _holding_out(scenario, mask & ~by_rule, keeps_rules=True)
 
 
 def rules_respelled(held_out: HeldOut, respelled: Callable[[str], str]) -> HeldOut:
-    """With the words and tag values of its rules under their new names."""
+    """Give the words and the tag values in the hold-out rules their new names."""
 
     def follow(condition: Condition) -> Condition:
         if condition.word:
@@ -130,21 +135,28 @@ def rules_respelled(held_out: HeldOut, respelled: Callable[[str], str]) -> HeldO
 
 
 def with_split(scenario: Scenario, share: float = 0, held_out: HeldOut | None = None) -> Scenario:
+    """Replace the whole split with a random share and a choice of rows. By default, nothing is held out."""
     return scenario.changed(held_out=held_out or HeldOut()).with_settings({"test_share": share})
 
 
 def with_split_fixed(scenario: Scenario) -> Scenario:
-    """A random split would be drawn afresh for another number of rows, so it is written down."""
+    """List the rows that are held out at random, because another number of rows would give another draw."""
     if not scenario.settings.test_share:
         return scenario
     settings = scenario.settings
     drawn = scenario.held_out.by_row(len(scenario.table().rows), settings.test_share, settings.split_seed)
-    return with_split(scenario, held_out=scenario.held_out.replace(rows=np.flatnonzero(drawn).tolist()))
+    return _holding_out(scenario, drawn, keeps_rules=True)
+
+
+def _holding_out(scenario: Scenario, mask: Mask, keeps_rules: bool) -> Scenario:
+    """Hold out the rows of the mask by their numbers, and none at random."""
+    held_out = scenario.held_out if keeps_rules else HeldOut()
+    return with_split(scenario, held_out=held_out.replace(rows=np.flatnonzero(mask).tolist()))
 
 
 def _with_split_following(old: Scenario, new: Scenario) -> Scenario:
-    """An item that is moved or copied to another row, as by sorting, takes its side of the split along."""
-    if not (old.held_out.rows or old.held_out.tags or old.settings.test_share or _has_rule_on_tags(old)):
+    """Keep each item on its side of the split when it is moved or copied to another row, as by sorting."""
+    if not (old.held_out.rows or old.settings.test_share or _tags_in_rules(old)):
         return new  # A rule about the item itself follows it anyway.
     was_held = held_out_mask(old)
     if not was_held.any():
@@ -163,8 +175,8 @@ def _with_split_following(old: Scenario, new: Scenario) -> Scenario:
     return new if np.array_equal(by_item, by_row) else with_held_out(new, by_item)
 
 
-def _has_rule_on_tags(scenario: Scenario) -> bool:
-    return any(condition.tag for condition in scenario.held_out.conditions)
+def _tags_in_rules(scenario: Scenario) -> set[str]:
+    return {condition.tag for rule in scenario.held_out.as_rules() for condition in rule.conditions if condition.tag}
 
 
 def _with_table(scenario: Scenario, **changes: object) -> Scenario:
@@ -174,20 +186,21 @@ def _with_table(scenario: Scenario, **changes: object) -> Scenario:
 
 
 def _in_known_spelling(text: str, language: Language, is_one_word: bool) -> str:
+    """Return typed text with each word that the column already has spelled as it is there."""
     if is_one_word:
         text = as_one_word(language.spelled(text))
         return language.vocabulary.require(text)[0] if language.vocabulary.knows(text) else text
-    return language.notation.join(language.spelled(text))
+    return language.respelled(text)
 
 
 def read_test_rows(scenario: Scenario, path: Path, has_header: bool | None = None) -> tuple[list[list[str]], list[str]]:
-    """The file's rows under the corpus's headings, and an account of how it was read."""
+    """Read a test file as the corpus was read. Return its rows under the corpus's headings, and any notices."""
     corpus = scenario.table()
     language = next(iter(scenario.network.languages(corpus, scenario.lexicons).values()))
     kind: Kind = "pairs" if len(corpus.columns) > 1 else "sentences"
     if language.valence:
         kind = "trees"
-    elif scenario.network.one_word_columns and len(corpus.columns) == 2:
+    elif scenario.network.one_word_columns and len(corpus.item_columns) == 2:
         kind = "questions"
     options = Options(
         kind,
@@ -198,6 +211,7 @@ def read_test_rows(scenario: Scenario, path: Path, has_header: bool | None = Non
         sets_aside=True,
         has_labels=bool(language.notation.labels),
         answer_column=2 if kind == "questions" else None,
+        tree_questions=kind == "questions" and language.is_tree,
     )
     with naming(path):
         try:
@@ -213,7 +227,10 @@ def read_test_rows(scenario: Scenario, path: Path, has_header: bool | None = Non
 def with_test_rows(
     scenario: Scenario, rows: list[list[str]], with_cells: Callable[[Scenario, Cells], Scenario]
 ) -> tuple[Scenario, int]:
-    """Rows that the corpus has are held out where they are, and the rest are added. Also returns how many those are."""
+    """Hold out these rows. Return the scenario, and how many of them had to be added to the corpus.
+
+    `with_cells` adds them, so that the window can ask about any new words first.
+    """
     scenario = with_split_fixed(scenario)
     dataset = scenario.build().dataset
     corpus, languages = dataset.corpus, dataset.languages

@@ -5,7 +5,7 @@ from raamsim.data.grammar.source import Grammar
 from raamsim.data.hold_out import HeldOut
 from raamsim.data.text import counted
 from raamsim.importing.corpora import Imported, distinct_words, import_grammar, words_of_items
-from raamsim.scenario.new import architectures, grammar_architecture, new_scenario
+from raamsim.scenario.new import kind_made, new_scenario, usual_architecture
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_lexicon, with_words
 
@@ -13,11 +13,14 @@ _USUAL_AGAIN = "The items have another shape, so the network is the usual one ag
 
 
 def with_grammar(scenario: Scenario, grammar: Grammar) -> tuple[Scenario, list[str]]:
-    """The changed scenario, and what else had to change."""
+    """Return the scenario with another grammar, and a sentence for each other thing that had to change.
+
+    To tell what the user chose, the scenario is compared with the one that its old grammar would get by default.
+    """
     assert isinstance(scenario.corpus, Grammar)
     before, after = import_grammar(scenario.corpus), import_grammar(grammar)
-    kind = grammar_architecture(before).data_kind
-    offers = [offer for offer in architectures() if offer.data_kind == kind]
+    made = kind_made(before)
+    offers = [offer for offer in scenario.kind.architectures if offer.data_kind == made] or [usual_architecture(made)]
     defaults = [new_scenario("", "grammar", before, architecture=offer) for offer in offers]
     at = next((at for at, default in enumerate(defaults) if _wiring(default) == _wiring(scenario)), 0)
     old, new = defaults[at], new_scenario("", "grammar", after, architecture=offers[at])
@@ -33,7 +36,7 @@ def with_grammar(scenario: Scenario, grammar: Grammar) -> tuple[Scenario, list[s
         parts = "corpus", "network", "settings", "recipe", "recipes", "lexicons", "held_out", "examples"
         return scenario.changed(**{name: getattr(new, name) for name in parts}), [_USUAL_AGAIN]
     is_rewired = is_reshaped or scenario.network == old.network
-    keeps_recipes = scenario.recipes != old.recipes and _tasks_fit(scenario, new, is_rewired)
+    keeps_recipes = scenario.recipes != old.recipes and (not is_rewired or _wiring(scenario) == _wiring(new))
     keeps_size = scenario.settings.hidden != old.settings.hidden
     lexicons = scenario.lexicons
     if is_rewired:
@@ -56,22 +59,17 @@ def with_grammar(scenario: Scenario, grammar: Grammar) -> tuple[Scenario, list[s
 
 
 def _shape(data: Imported) -> tuple[object, ...]:
+    """Return what a network must be built for: the columns, and how they are written."""
     return data.corpus.columns, data.valence, data.notation
 
 
-def _tasks(scenario: Scenario) -> list[str]:
-    return [stage.task for stage in scenario.chosen_recipe.stages]
-
-
 def _wiring(scenario: Scenario) -> tuple[object, ...]:
-    return scenario.network.columns, scenario.network.traits, _tasks(scenario)
-
-
-def _tasks_fit(scenario: Scenario, new: Scenario, is_rewired: bool) -> bool:
-    return not is_rewired or _wiring(scenario) == _wiring(new)
+    """Return what tells one design of a network from another."""
+    return scenario.network.columns, scenario.network.traits, [stage.task for stage in scenario.chosen_recipe.stages]
 
 
 def _following(held_out: HeldOut, before: Corpus, after: Corpus) -> HeldOut:
+    """Return the same split for the new items, without the rules on a tag or a column that has gone."""
     tags, columns = {"", None, *after.tags}, {"", None, *after.columns}
     return held_out.following(before, after).replace(
         tags=[wanted for wanted in held_out.tags if tags >= wanted.keys()],
@@ -84,7 +82,7 @@ def _following(held_out: HeldOut, before: Corpus, after: Corpus) -> HeldOut:
 
 
 def _with_codes_for(scenario: Scenario, data: Imported) -> Scenario:
-    """Codes that the user chose are kept, and the new words are added to them."""
+    """Add the grammar's new words to each lexicon, keeping the codes that are there."""
     for column, name in scenario.network.lexicon_names.items():
         words = distinct_words(words_of_items(data, column))
         if missing := [word for word in words if word not in scenario.lexicons[name].codes]:

@@ -18,16 +18,18 @@ from raamsim.scenario.corpus_edits import Cells, table_of, without_rows
 from raamsim.scenario.schema import Scenario
 
 # The columns of a lexicon's table.
-_WORD_COLUMN, _CLASS_COLUMN, _FIRST_BIT_COLUMN = 0, 1, 2
+_WORD_COLUMN, CLASS_COLUMN, FIRST_BIT = 0, 1, 2
 
 
 def with_lexicon(scenario: Scenario, name: str, **changes: object) -> Scenario:
+    """Change fields of a lexicon, and add hidden units if its codes now need more."""
     with explain():
         lexicon = scenario.lexicons[name].replace(**changes)
     return scenario.changed(lexicons=scenario.lexicons | {name: lexicon}).with_enough_hidden_units()
 
 
 def with_codes(scenario: Scenario, name: str, rows: dict[str, Codes]) -> Scenario:
+    """Set the codes of some words, adding any that are new."""
     if not rows:
         return scenario
     lexicon = scenario.lexicons[name]
@@ -36,7 +38,7 @@ def with_codes(scenario: Scenario, name: str, rows: dict[str, Codes]) -> Scenari
 
 
 def with_words(scenario: Scenario, name: str, words: Sequence[str]) -> Scenario:
-    """Each new word gets a code unlike the others'. The codes widen only if they are full."""
+    """Add words, each with a code unlike the others'. The codes get wider only if there is no such code left."""
     matrix = scenario.lexicons[name].matrix()
     added: dict[str, Codes] = {}
     for number, word in enumerate(map(tidy, words)):
@@ -52,7 +54,7 @@ def with_words(scenario: Scenario, name: str, words: Sequence[str]) -> Scenario:
 
 
 def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scenario:
-    """The new name reaches the corpus, the aliases, the examples and the hold-out rules."""
+    """Rename a word in its lexicon, the corpus, the aliases, the examples and the hold-out rules."""
     lexicon, new = scenario.lexicons[name], tidy(new)
     if new != old and new in lexicon.codes:
         raise UserError(f'There is already a word "{new}".')
@@ -67,14 +69,14 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
         classes={rename(word): title for word, title in lexicon.classes.items()},
         aliases={alias: " ".join(map(rename, meaning.split())) for alias, meaning in lexicon.aliases.items()},
     )
-    corpus = table_of(scenario)
-    for at, language, structures in _columns_in(scenario, name):
+    corpus, users = table_of(scenario), _columns_in(scenario, name)
+    for at, language, structures in users:
         corpus = corpus.with_cells(at, language.renamed_cells(structures, {old: new}))
     pattern = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)", re.IGNORECASE)
     examples = [pattern.sub(lambda _: new, text) for text in scenario.examples]
-    if any(language.notation.letters for _, language, _ in _columns_in(scenario, name)):
+    if any(language.notation.letters for _, language, _ in users):
         examples = corpus.cells(corpus.columns[0])[: len(examples)]
-    columns = [column for column, lexicon_name in scenario.network.lexicon_names.items() if lexicon_name == name]
+    columns = [corpus.columns[at] for at, *_ in users]
 
     def follow(condition: Condition) -> Condition:
         is_about_it = condition.word == old and (condition.column or scenario.network.columns[0]) in columns
@@ -85,7 +87,7 @@ def with_word_renamed(scenario: Scenario, name: str, old: str, new: str) -> Scen
 
 
 def with_table_cells(scenario: Scenario, name: str, cells: Cells) -> Scenario:
-    """Cells of the table whose columns are the word, its class, and then each bit.
+    """Write text into the table whose columns are the word, its class, and then each bit.
 
     A row past the last adds a word. A block that starts with known words is for those words,
     so that a table sorted in a spreadsheet can be pasted back.
@@ -109,10 +111,10 @@ def with_table_cells(scenario: Scenario, name: str, cells: Cells) -> Scenario:
     classes, width = dict(lexicon.classes), lexicon.width
     rows: dict[str, Codes] = {}
     for (row, at), text in cells.items():
-        word, bit = word_of[row], at - _FIRST_BIT_COLUMN
+        word, bit = word_of[row], at - FIRST_BIT
         if bit >= width:
             raise UserError(f"That is wider than the {width} bits of these codes. Add bits first.")
-        if at == _CLASS_COLUMN:
+        if at == CLASS_COLUMN:
             classes[word] = tidy(text)
         elif at != _WORD_COLUMN:
             if word not in rows:
@@ -133,12 +135,13 @@ def _unit_value(text: str) -> float:
 
 
 def rows_using(scenario: Scenario, name: str, words: Collection[str]) -> set[int]:
+    """Return the rows of the corpus that use any of these words of a lexicon."""
     wanted, columns = set(words), _columns_in(scenario, name)
     return {row for *_, items in columns for row, item in enumerate(items) if not wanted.isdisjoint(leaves(item))}
 
 
 def without_words(scenario: Scenario, name: str, words: Collection[str]) -> Scenario:
-    """The rows that use them go too."""
+    """Delete words, and the rows that use them."""
     return without_codes(without_rows(scenario, rows_using(scenario, name, words)), name, words)
 
 
@@ -155,12 +158,12 @@ def without_codes(scenario: Scenario, name: str, words: Collection[str]) -> Scen
 
 
 def field_of(lexicon: Lexicon, bit: int) -> int:
-    """The number of the field that holds a bit."""
+    """Return the number of the field that holds a bit."""
     return int(np.searchsorted(np.cumsum([field.width for field in lexicon.fields]), bit, "right"))
 
 
 def with_bit(scenario: Scenario, name: str, after: int, new_field: str = "") -> Scenario:
-    """A bit of zeros in the field of the bit `after`, or in a new field that follows it."""
+    """Add a bit that is 0 in every code. It joins the field of the bit `after`, or a new field after that one."""
     lexicon = scenario.lexicons[name]
     fields, at = list(lexicon.fields), field_of(lexicon, after)
     with explain():
@@ -173,7 +176,7 @@ def with_bit(scenario: Scenario, name: str, after: int, new_field: str = "") -> 
 
 
 def without_bits(scenario: Scenario, name: str, bits: Collection[int]) -> Scenario:
-    """A field that loses all its bits goes too."""
+    """Delete bits from every code, and any field that loses all its bits."""
     lexicon = scenario.lexicons[name]
     lost = np.bincount([field_of(lexicon, bit) for bit in bits], minlength=len(lexicon.fields)).tolist()
     fields = []
@@ -192,7 +195,10 @@ def with_field_renamed(scenario: Scenario, name: str, number: int, title: str) -
 
 
 def with_generated_codes(scenario: Scenario, name: str, method: str) -> Scenario:
-    """By class, a word that has been given none is classed by where it can stand."""
+    """Replace every code by a method of `codes.GENERATORS`, or else by class.
+
+    A word that has no class joins the class of the words that can stand in its place.
+    """
     lexicon = scenario.lexicons[name]
     if method in codes.GENERATORS:
         recoded = codes.GENERATORS[method](list(lexicon.codes))
@@ -205,7 +211,7 @@ def with_generated_codes(scenario: Scenario, name: str, method: str) -> Scenario
 
 
 def with_imported_codes(scenario: Scenario, name: str, table: Lexicon) -> tuple[Scenario, list[str]]:
-    """The table's codes and words. Also returns the words that it lacks, which get new codes."""
+    """Take the codes and the words of a table. Also return the words that it lacks, which get new codes."""
     lexicon = scenario.lexicons[name]
     spelling = {word.casefold(): word for word in lexicon.codes}
 
@@ -226,7 +232,7 @@ def _reshaped(scenario: Scenario, name: str, matrix: Codes, fields: list[BitFiel
 
 
 def _columns_in(scenario: Scenario, name: str) -> list[tuple[int, Language, list[Structure]]]:
-    """The place, the language and the items of each column that is written in a lexicon."""
+    """Return the place, the language and the items of each column that is written in a lexicon."""
     corpus = scenario.table()
     return [
         (corpus.columns.index(column), language, corpus.parsed(column, language.parse))

@@ -22,15 +22,16 @@ from raamsim.gui.widgets.keys import native
 from raamsim.importing.options import TwoReadings
 from raamsim.models.common.network import Network
 from raamsim.scenario import corpus_edits as edits
-from raamsim.scenario.corpus_edits import read_test_rows, with_test_rows
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_words
 
+_FIRST_LINES = {"It is a header": True, "It is an item": False}
+
 
 class CorpusModel(GridModel):
-    """The last column holds the split. An editable table ends in an empty row, for a new item.
+    """The corpus as a table, with a last column for the split. An editable table ends in a row for a new item.
 
-    Qt counts the lines that are shown. All that this model reports is in the corpus's own row numbers.
+    A search hides some rows. Qt counts the *lines* that are shown, but edits are reported by the corpus's *rows*.
     """
 
     held_out_toggled = Signal(int)
@@ -55,16 +56,16 @@ class CorpusModel(GridModel):
             self._show_rows(self._found())
 
     def search(self, text: str) -> None:
-        """Capitals and accents don't count."""
+        """Show only the rows that contain the text, ignoring capitals and accents."""
         self._search = loosely(tidy(text))
         self._show_rows(self._found())
 
     def row_at(self, line: int) -> int:
-        """Lines past the last stand for new rows."""
+        """Return the corpus's row that a line shows. Lines past the last stand for new rows."""
         return self.shown[line] if line < len(self.shown) else len(self.corpus.rows) + line - len(self.shown)
 
     def rows_at(self, lines: Iterable[int]) -> list[int]:
-        """Just those that hold an item."""
+        """Return the corpus's rows for these lines, leaving out the line for a new item."""
         return [self.shown[line] for line in lines if line < len(self.shown)]
 
     def is_split(self, index: Index) -> bool:
@@ -125,10 +126,9 @@ class CorpusModel(GridModel):
             self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, self.count - 1)
 
 
-_FIRST_LINES = {"It is a header": True, "It is an item": False}
-
-
 class CorpusEditor(Editor):
+    """A spreadsheet of the items. Generated items can be held out here, but not edited."""
+
     key, title = "corpus", "Corpus"
     tip = "The items, their tags, and which of them are held out."
 
@@ -203,7 +203,7 @@ class CorpusEditor(Editor):
         self.grid.viewport().update()
 
     def set_cells(self, cells: Cells) -> None:
-        """A cell that can't be taken is kept in the correction box, with the place of any fault."""
+        """Write text into cells. If a single cell is refused, keep its text in a box where it can be corrected."""
         cells = {place: text for place, text in cells.items() if text or self.model.is_in_corpus(*place)}
         if not cells:
             return
@@ -229,18 +229,17 @@ class CorpusEditor(Editor):
             self.say("A rule picked that item, so the rules have become ticks. Undo brings them back.", "notice")
 
     def hold_out_file(self, path: Path) -> None:
-        notices: list[str] = []
+        """Hold out the items of a test file, and add those that the corpus lacks."""
 
-        def edit(scenario: Scenario) -> Scenario:
-            rows, remarks = self._read_test_file(path)
-            changed, added = with_test_rows(scenario, rows, self._edited)
-            notices.extend([*remarks, f"The corpus had {len(rows) - added:,} of them already. All are held out."])
-            return changed
+        def edit(scenario: Scenario) -> tuple[Scenario, list[str]]:
+            rows, notices = self._read_test_file(path)
+            changed, added = edits.with_test_rows(scenario, rows, self._edited)
+            return changed, [*notices, f"The corpus had {len(rows) - added:,} of them already. All are held out."]
 
-        if self.change("Hold out a test file", edit):
-            self.say(" ".join([self.message.text(), *notices]))
+        self.change_with_notices("Hold out a test file", edit)
 
     def _edited(self, scenario: Scenario, cells: edits.Cells) -> Scenario:
+        """Return the scenario with these cells, after asking whether any new words should get codes."""
         for (number, at), text in cells.items():
             if fault := self._bracket_fault(at, text):
                 raise UserError(f"Row {number + 1}: {fault}.")
@@ -253,7 +252,7 @@ class CorpusEditor(Editor):
     def _bracket_fault(self, at: int, text: str) -> BracketError | None:
         language = self.model.dataset.languages.get(self.model.headings[min(at, len(self.model.headings) - 1)])
         try:
-            if language and language.valence and text.strip():
+            if language and language.is_tree and text.strip():
                 language.written_tree(text)
         except BracketError as fault:
             return fault
@@ -311,9 +310,9 @@ class CorpusEditor(Editor):
 
     def _read_test_file(self, path: Path) -> tuple[list[list[str]], list[str]]:
         try:
-            return read_test_rows(self.document.scenario, path)
+            return edits.read_test_rows(self.document.scenario, path)
         except TwoReadings as question:
             answer = dialogs.choose(self, f"In {path.name}, {question.doubt}", [*_FIRST_LINES, "Cancel"])
             if answer not in _FIRST_LINES:
                 raise UserError("Not changed.") from None
-            return read_test_rows(self.document.scenario, path, _FIRST_LINES[answer])
+            return edits.read_test_rows(self.document.scenario, path, _FIRST_LINES[answer])

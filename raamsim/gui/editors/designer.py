@@ -160,8 +160,10 @@ class StageDialog(QDialog):
 
 
 class Designer(Editor):
+    """Lists whatever designs and stages the scenario's kind of network declares, and changes them."""
+
     key, title = "design", "Network design"
-    tip = "Choose one of the papers' designs, or set the training stages yourself."
+    tip = "Choose a ready-made design, or set the training stages yourself."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

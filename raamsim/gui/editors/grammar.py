@@ -3,9 +3,9 @@
 import threading
 from typing import Literal
 
-from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QSyntaxHighlighter, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTextEdit, QWidget
 
 from raamsim.data.grammar.examples import EXAMPLES
 from raamsim.data.grammar.generating import USUAL_SAMPLE
@@ -13,9 +13,9 @@ from raamsim.data.grammar.reading import GrammarError, Token, in_usual_notation,
 from raamsim.data.grammar.source import USUAL_DEPTH, Grammar, Product
 from raamsim.data.text import capitalised, legible
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.jobs import Job
 from raamsim.gui.drawing.theme import look, theme
-from raamsim.gui.panels.grid import Editor, Grid, TextModel
+from raamsim.gui.editors.preview import PreviewJob, PreviewTable
+from raamsim.gui.panels.grid import Editor
 from raamsim.gui.widgets.controls import (
     Choice,
     boxed,
@@ -41,10 +41,15 @@ _MAKES: dict[str, Literal["sentences", "trees", "questions"] | None] = {
 _MAKES_TIP = "As written, brackets outside quotes make trees. With => it makes pairs, or questions and their answers"
 _NO_EXAMPLE = "Examples…"
 _LARGEST_SEED = 99_999
+_GUTTER_SAMPLE = "0000"
+_FAULT_OPACITY = 45  # Out of 255.
 
 
 class GrammarForm(QWidget):
-    """`edited` comes at once, and `checked` when the items have been made in the background, or refused."""
+    """A grammar's rules and options, beside the items that it makes.
+
+    `edited` is emitted at each change. `checked` follows when the items have been made in the background, or refused.
+    """
 
     edited = Signal()
     checked = Signal()
@@ -54,11 +59,9 @@ class GrammarForm(QWidget):
         super().__init__()
         # None while it is being made, and if the grammar is at fault.
         self.product: Product | None = None
-        self.job = Job(self)
+        self.job = PreviewJob(self, self.check)
         self.job.done.connect(self._show)
         self.job.refused.connect(self._refuse)
-        self._typing_timer = QTimer(self, singleShot=True, interval=300)
-        self._typing_timer.timeout.connect(self.check)
         self.text = GrammarText()
         self._known_text = self._given_text = ""
         self.text.textChanged.connect(self._text_changed)
@@ -75,12 +78,12 @@ class GrammarForm(QWidget):
         self.most.setSingleStep(100)
         self.seed = spin("Another number draws another sample", 0, _LARGEST_SEED, 1, self._changed)
         self._seed_row = boxed(row("Sample", self.seed))
-        self.sample = TextModel()
-        self.sample.is_editable = False
-        self._grid = Grid("What the grammar makes", self.sample)
+        self.sample = PreviewTable("What the grammar makes")
+        self.sample.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.sample.horizontalHeader().setResizeContentsPrecision(USUAL_SAMPLE)
         self.account = label(wrap=True)
         controls = row(self.example, "Make", self.makes, "At most", self.most, self._depth_row, self._seed_row, None)
-        sides = row(self.text, self._grid)
+        sides = row(self.text, self.sample)
         sides.setStretch(0, 1)
         sides.setStretch(1, 1)
         layout = column(controls, sides, self.account)
@@ -99,9 +102,11 @@ class GrammarForm(QWidget):
 
     @property
     def has_typing(self) -> bool:
+        """Say whether the rules hold anything that the user typed, which closing would lose."""
         return self.text.toPlainText().strip() not in ("", self._given_text.strip())
 
     def use(self, grammar: Grammar, is_typed: bool = False) -> None:
+        """Fill the form in from a grammar. If it `is_typed`, its rules count as the user's own typing."""
         if grammar.grammar != self.text.toPlainText():
             self.text.replace_text(grammar.grammar)
         self._given_text = "" if is_typed else self.text.toPlainText()
@@ -113,7 +118,7 @@ class GrammarForm(QWidget):
         self.check()
 
     def check(self) -> None:
-        self._typing_timer.stop()
+        """Start to make the grammar's items in the background."""
         grammar = self.grammar
 
         def work(_stop: threading.Event) -> Product | GrammarError:
@@ -124,10 +129,6 @@ class GrammarForm(QWidget):
 
         self.job.start(work)
 
-    def stop(self) -> None:
-        self._typing_timer.stop()
-        self.job.close()
-
     def _use_example(self) -> None:
         if example := EXAMPLES.get(self.example.currentText()):
             self.use(example)
@@ -136,15 +137,14 @@ class GrammarForm(QWidget):
             self.text.setFocus()
 
     def _text_changed(self) -> None:
-        """Qt also reports a change of colours."""
+        # Qt sends this signal for a change of colours too.
         if self._known_text != self.text.toPlainText():
             self._known_text = self.text.toPlainText()
             self._changed()
 
     def _changed(self) -> None:
         self.product = None
-        self.job.cancel()
-        self._typing_timer.start()
+        self.job.postpone()
         self.edited.emit()
 
     def _show(self, result: Product | GrammarError) -> None:
@@ -154,57 +154,53 @@ class GrammarForm(QWidget):
             return
         self.product = result
         self.text.mark(None)
-        self.sample.show(result.corpus.headings, result.corpus.rows)
-        self._grid.setEnabled(True)
-        self._grid.horizontalHeader().setResizeContentsPrecision(len(result.corpus.rows[:USUAL_SAMPLE]))
-        self._grid.resizeColumnsToContents()
-        self._grid.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.4))
-        self._grid.viewport().update()
+        self.sample.show_rows(result.corpus.headings, result.corpus.rows)
+        self.sample.resizeColumnsToContents()
+        self.sample.setEnabled(True)
         self._depth_row.setEnabled(result.is_recursive)
         self._seed_row.setEnabled(result.is_sample)
         set_tone(self.account, " ".join(result.notices), "")
         self.checked.emit()
 
     def _refuse(self, reason: str) -> None:
-        """The last good sample stays, greyed, so that the picture doesn't jump at each key."""
+        """Say what is wrong. The last good sample stays, greyed, so that the picture doesn't jump at each key."""
         self.text.mark(None)
-        self._grid.setEnabled(False)
+        self.sample.setEnabled(False)
         self._depth_row.setEnabled(True)
         set_tone(self.account, capitalised(reason), "bad")
         self.checked.emit()
 
 
-_GUTTER_SAMPLE = "0000"
-_TINT = 45
-
-
 class GrammarText(QPlainTextEdit):
+    """A box for a grammar's rules, with colours, line numbers and a mark on any fault."""
+
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
         describe(self, "Grammar", "A rule on each line, with words in quotes and any translation after =>")
         self.setAcceptDrops(False)
         self.setPlaceholderText("S -> 'the' N 'runs'\nN -> 'dog' | 'cat'")
         self.fault: Token | None = None
-        self._colours = _Colours(self.document())
-        self._gutter = _Gutter(self)
+        self._colours = _GrammarHighlighter(self.document())
+        self._gutter = _LineNumbers(self)
         self.updateRequest.connect(self._place_gutter)
         look().changed.connect(self._restyle)
 
     def replace_text(self, text: str) -> None:
-        """Unlike `setPlainText`, this can be undone."""
+        """Replace all the text. Unlike `setPlainText`, this can be undone."""
         cursor = self.textCursor()
         cursor.select(QTextCursor.SelectionType.Document)
         cursor.insertText(text)
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def mark(self, fault: Token | None) -> None:
+        """Highlight the token that is at fault and its line, or nothing."""
         self.fault = fault
         block = self.document().findBlockByNumber(fault.line - 1 if fault else -1)
         if not fault or not block.isValid():
             self.setExtraSelections([])
             return
         tint = QColor(theme().bad)
-        tint.setAlpha(_TINT)
+        tint.setAlpha(_FAULT_OPACITY)
         line, token = QTextCharFormat(), QTextCharFormat()
         line.setBackground(tint)
         line.setProperty(QTextCharFormat.Property.FullWidthSelection, True)
@@ -229,7 +225,9 @@ class GrammarText(QPlainTextEdit):
         self._gutter.update()
 
 
-class _Gutter(QWidget):
+class _LineNumbers(QWidget):
+    """The margin that numbers the lines of a grammar."""
+
     def __init__(self, text: GrammarText) -> None:
         super().__init__(text)
         self._text = text
@@ -248,16 +246,16 @@ class _Gutter(QWidget):
                 block = block.next()
 
 
-class _Colours(QSyntaxHighlighter):
-    """Words have the colour of the port that gets them."""
+class _GrammarHighlighter(QSyntaxHighlighter):
+    """Colours each word like the column that it goes into, and makes the rules' names bold."""
 
     def highlightBlock(self, line: str) -> None:
-        port = 0
+        side = 0
         for token in line_tokens(line, 0):
-            port = {"means": 1, "bar": 0}.get(token.kind, port)
+            side = {"means": 1, "bar": 0}.get(token.kind, side)
             style = QTextCharFormat()
             if token.kind == "quoted":
-                style.setForeground(QColor(theme().colour(port)))
+                style.setForeground(QColor(theme().colour(side)))
             elif token.kind == "name":
                 style.setFontWeight(QFont.Weight.Bold)
             elif token.kind in ("comment", "weight"):
@@ -273,11 +271,13 @@ def _selection(cursor: QTextCursor, style: QTextCharFormat) -> QTextEdit.ExtraSe
 
 
 def _units(text: str) -> int:
-    """Qt counts positions in UTF-16."""
+    """Return a text's length as Qt counts it, in UTF-16 units."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class GrammarEditor(Editor):
+    """Edits a draft of the scenario's grammar, which changes the experiment only when it is applied."""
+
     key, title = "grammar", "Grammar"
     tip = "The rules from which the items are generated."
 
@@ -301,7 +301,7 @@ class GrammarEditor(Editor):
         return isinstance(scenario.corpus, Grammar)
 
     def rebuild(self) -> None:
-        """What is being typed stays through any other change of the scenario."""
+        """Show the scenario's grammar if it is new. A draft stays through any other change of the scenario."""
         draft = self.document.notebook.grammar_draft if self._in_use is None else ""
         if self.document.scenario.corpus != self._in_use:
             self._revert()
@@ -310,19 +310,12 @@ class GrammarEditor(Editor):
 
     def apply(self) -> None:
         grammar = self.form.grammar
-        notices: list[str] = []
-
-        def edit(scenario: Scenario) -> Scenario:
-            changed, notices[:] = with_grammar(scenario, grammar)
-            return changed
-
-        if self.change("Edit the grammar", edit):
+        if self.change_with_notices("Edit the grammar", lambda scenario: with_grammar(scenario, grammar)):
             self._in_use = self._untouched = grammar
             self._was_changed = False
             self._show_state()
             dataset = self.document.network.dataset
-            held_out = f"{int(dataset.held_out.sum()):,} of {len(dataset):,} are held out."
-            self.say(" ".join([self.message.text(), held_out, *notices]))
+            self.say(f"{self.message.text()} {int(dataset.held_out.sum()):,} of {len(dataset):,} are held out.")
 
     def _revert(self) -> None:
         grammar = self.document.scenario.corpus
@@ -344,7 +337,7 @@ class GrammarEditor(Editor):
         self._keep_draft()
 
     def _keep_draft(self) -> None:
-        """In the notebook, so that it is saved, recovered and asked about like any other work."""
+        """Write the draft into the notebook, so that it is saved, recovered and asked about like any other work."""
         if self._untouched is None:
             return
         typed = self.form.grammar.grammar

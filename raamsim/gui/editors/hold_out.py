@@ -6,20 +6,12 @@ from itertools import chain
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QComboBox,
-    QDialogButtonBox,
-    QDoubleSpinBox,
-    QFrame,
-    QHeaderView,
-    QWidget,
-)
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QDialogButtonBox, QDoubleSpinBox, QFrame, QWidget
 
 from raamsim.data.corpus import Dataset, Mask
 from raamsim.data.hold_out import MOST_CONDITIONS, MOST_RULES, Condition, HeldOut, Position, Rule
 from raamsim.data.text import counted, listed
-from raamsim.gui.panels.grid import Grid, TextModel
+from raamsim.gui.editors.preview import PreviewTable
 from raamsim.gui.widgets.controls import (
     Choice,
     Option,
@@ -53,10 +45,13 @@ _POSITIONS: list[Option | str] = [
 ]
 _LONGEST_WORD = 100
 _LETTERS_SHOWN = 12
+_SIZE = 52, 32  # In lines of text.
+_MOST_OF_SCREEN = 0.85
+_MOST_SHOWN = 500
 
 
 class ConditionLine(QWidget):
-    """Only the controls that its kind of test needs are shown."""
+    """The controls for one condition of a rule. It shows only those that the chosen test needs."""
 
     changed = Signal()
     removed = Signal()
@@ -89,7 +84,7 @@ class ConditionLine(QWidget):
         self.number.valueChanged.connect(lambda _: self.changed.emit())
 
     def condition(self) -> Condition | None:
-        """None while its word has yet to be chosen."""
+        """Return the condition, or None while its word has yet to be chosen."""
         test, text, place = self.test.chosen.key, self.text.currentText().strip(), self.column.chosen.key
         if test.startswith(_TAG):
             return Condition(tag=test.removeprefix(_TAG), value=text)
@@ -117,7 +112,7 @@ class ConditionLine(QWidget):
         self.text.setEditText(condition.word or condition.value or "")
 
     def _change_test(self) -> None:
-        """Offer the values that occur. A size starts at the corpus's largest."""
+        """Offer the words or tag values that the corpus has. A length or a depth starts at the corpus's largest."""
         test, place, facts = self.test.chosen.key, self.column.chosen.key, self._dataset.facts
         with QSignalBlocker(self.text), QSignalBlocker(self.number):
             typed = self.text.currentText()
@@ -145,7 +140,7 @@ class ConditionLine(QWidget):
 
 
 class RuleForm(QFrame):
-    """`removed` is emitted when its last condition goes."""
+    """The conditions and exceptions of one rule. `removed` is emitted when its last condition is removed."""
 
     changed = Signal()
     removed = Signal()
@@ -166,7 +161,7 @@ class RuleForm(QFrame):
             self.add_line(True, exception)
 
     def rule(self) -> Rule | None:
-        """Lines that are not filled in yet are passed over."""
+        """Return the rule that the filled-in lines make, or None if they make none yet."""
         filled = [(line.is_exception, condition) for line in self.lines if (condition := line.condition())]
         when = [condition for is_exception, condition in filled if not is_exception]
         unless = [condition for is_exception, condition in filled if is_exception]
@@ -200,13 +195,8 @@ class RuleForm(QFrame):
         self.changed.emit()
 
 
-_SIZE = 52, 32  # In lines of text.
-_MOST_OF_SCREEN = 0.85
-_MOST_SHOWN = 500
-
-
 class HoldOutForm(QWidget):
-    """A draft of the split. Nothing changes until `applied_to` is called."""
+    """A form for a draft of the split, with the items that it would hold out. `applied_to` makes the change."""
 
     def __init__(self, scenario: Scenario, network: Network) -> None:
         super().__init__()
@@ -225,21 +215,17 @@ class HoldOutForm(QWidget):
         self._share_note = label(tone="muted")
         self.summary = label(wrap=True)
         self.warning = label(wrap=True)
-        self.preview = TextModel()
-        self.preview.is_editable = False
-        self._grid = Grid("The items held out", self.preview)
-        self._grid.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self._grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self._grid.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.4))
+        self.preview = PreviewTable("The items held out")
+        self.preview.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         another = button("Add another rule", "An item is held out if any one rule picks it", self.add_rule, "link")
         rules = scrolling(boxed(column(self._rules, row(another, None), None)))
         chance = row("Also hold out", self.share, "at random.", self._share_note, None)
         hand = boxed(row("Also hold out", self.keeps_rows, None))
         layout = column(
-            "Hold out whatever any rule picks:", rules, chance, hand, self.summary, self.warning, self._grid
+            "Hold out whatever any rule picks:", rules, chance, hand, self.summary, self.warning, self.preview
         )
         layout.setStretchFactor(rules, 1)
-        layout.setStretchFactor(self._grid, 1)
+        layout.setStretchFactor(self.preview, 1)
         self.setLayout(layout)
         hand.setVisible(bool(scenario.held_out.rows))
         for rule in scenario.held_out.as_rules():
@@ -279,7 +265,7 @@ class HoldOutForm(QWidget):
         return HeldOut(rows=rows, rules=[rule for form in self.forms if (rule := form.rule())])
 
     def _share(self) -> float:
-        """The box shows whole percents, so one that was left alone keeps its exact value."""
+        """Return the share to draw at random. The box rounds it, so an untouched box gives the exact old value."""
         is_untouched = self.share.value() == self._first_share
         return self._scenario.settings.test_share if is_untouched else self.share.value() / 100
 
@@ -296,6 +282,7 @@ class HoldOutForm(QWidget):
         return self._masks[key]
 
     def _update(self) -> None:
+        """Show what the draft holds out. The first rule sets the random share to 0, so that it is tested alone."""
         held_out, corpus = self._held_out(), self._dataset.corpus
         if held_out.rules and not self._has_had_rule:
             self._has_had_rule = True
@@ -315,13 +302,13 @@ class HoldOutForm(QWidget):
         tags = {condition.tag for condition in held_out.conditions}
         places = [at for at, name in enumerate(corpus.headings) if name in corpus.columns or name in tags]
         cells = [[corpus.rows[at][place] for place in places] for at in rows[:_MOST_SHOWN]]
-        self.preview.show([corpus.headings[place] for place in places], cells)
-        self._grid.viewport().update()
+        self.preview.show_rows([corpus.headings[place] for place in places], cells)
         self.is_usable = not held.all()
         if buttons := self.window().findChild(QDialogButtonBox):
             buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(self.is_usable)
 
     def _report(self, held: Mask, by_rule: Mask) -> None:
+        """Count the items that are held out, and warn of anything that would spoil the test."""
         count, ruled = int(held.sum()), int(by_rule.sum())
         is_mixed = 0 < ruled < count
         parts = f" ({ruled:,} by rule, and {count - ruled:,} more)" if is_mixed else ""

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from raamsim.data.files import naming, read_text
 from raamsim.data.grammar.examples import EXAMPLES
@@ -17,9 +17,8 @@ from raamsim.data.grammar.reading import looks_like_grammar
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.text import capitalised, legible
 from raamsim.errors import UserError
-from raamsim.gui.documents.jobs import Job
 from raamsim.gui.editors.grammar import GrammarForm
-from raamsim.gui.panels.grid import Grid, TextModel
+from raamsim.gui.editors.preview import PreviewJob, PreviewTable
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import (
     Choice,
@@ -55,11 +54,13 @@ from raamsim.scenario.new import (
     usual_architecture,
 )
 
-_ONE_COLUMN = "Each line is one sentence. For translations, put a pair on each line, parted by a tab, and choose Pairs."
+_ONE_COLUMN = (
+    "Each line is one sentence. For translations, choose Pairs, and put a tab between the two on each line."
+)
 
 
 class DataSource(NamedTuple):
-    """`items` is a file, or text that was typed."""
+    """The data that the user gave. `items` is a file, or text that was typed."""
 
     items: Path | str
     partner: Path | None
@@ -70,6 +71,8 @@ class DataSource(NamedTuple):
 
 
 class ImportPreview(NamedTuple):
+    """The experiment that Create would open, with what the user should know about it."""
+
     snapshot: Snapshot
     notices: list[str]
     advice: Advice | None
@@ -123,7 +126,10 @@ _CONTROLS = {"--header": "has_header", "--labels": "has_labels", "--answer-colum
 
 
 class ImportChoices:
-    """The dialog lays out `keep`, `letters`, `exact`, `more`, `rarer` and `answers`."""
+    """The controls that say how the data is to be read. The rarer ones appear only when they are needed.
+
+    The dialog lays out `keep`, `letters`, `exact`, `more`, `rarer` and `answers`.
+    """
 
     def __init__(self, changed: Handler) -> None:
         self._changed = changed
@@ -158,10 +164,12 @@ class ImportChoices:
         }
         self.rarer = [control for control, _ in self._rarer.values()]
         self._offered: set[str] = set()
-        self._kind: Kind = "pairs"
+        self._architecture = architectures()[0]
 
-    def options(self, kind: Kind) -> Options:
-        return Options(
+    def options(self, architecture: Architecture) -> Options:
+        """Return the options with which to read the data for a network."""
+        kind = architecture.data_kind
+        options = Options(
             kind,
             limit=self.limit.value() or None,
             has_header=_HEADERS[self.header.currentText()],
@@ -169,10 +177,11 @@ class ImportChoices:
             is_one_way=_DIRECTIONS[self.direction.currentText()],
             sets_aside=self.aside.isChecked(),
             is_exact=self._said.get("is_exact"),
-            letters=None if kind == "trees" else self._said.get("letters"),
+            letters=None if _takes_trees(architecture) else self._said.get("letters"),
             has_labels=_LABELS[self.labels.currentText()],
             answer_column=(self.answer.value() or None) if kind in ("pairs", "questions") else None,
         )
+        return architecture.reading(options)
 
     def ask(self, flags: Sequence[str]) -> None:
         """Show the buttons, or the control, that stand for these flags. Hide every other button."""
@@ -183,13 +192,14 @@ class ImportChoices:
     def offer(self, *options: str) -> None:
         """Show these rarer choices from now on, wherever they apply."""
         self._offered.update(options)
-        self.suit(self._kind)
+        self.suit(self._architecture)
 
-    def suit(self, kind: Kind) -> None:
-        self._kind = kind
-        self.letters.setEnabled(kind != "trees")
+    def suit(self, architecture: Architecture) -> None:
+        """Show only the choices that apply to a network's kind of data."""
+        self._architecture = architecture
+        self.letters.setEnabled(not _takes_trees(architecture))
         for option, (control, kinds) in self._rarer.items():
-            control.setVisible(option in self._offered and kind in kinds)
+            control.setVisible(option in self._offered and architecture.data_kind in kinds)
 
     def start_over(self, is_shown: bool) -> None:
         """Hide the rarer choices for new data, and forget every answer but the ticks that stay in sight."""
@@ -218,11 +228,15 @@ class ImportChoices:
         self.offer(*self._rarer)
 
 
+def _takes_trees(architecture: Architecture) -> bool:
+    return architecture.data_kind == "trees" or architecture.reads_trees
+
+
 _WIDEST_NAME = 10  # In lines of text.
 
 
 class FileSlot(QWidget):
-    """A link that asks for the file; then its name, and a link that takes it away."""
+    """A place for one optional file. It shows a link that asks for it, or its name and a link that removes it."""
 
     changed = Signal()
 
@@ -261,7 +275,10 @@ _MOST_NOTICES = 12
 
 
 class ImportDialog(QWidget):
-    """Reads the data in the background after each change. `created` carries the new experiment."""
+    """The New Experiment window. It offers every registered network, and previews the data after each change.
+
+    `created` carries the new experiment.
+    """
 
     created = Signal(object)
 
@@ -271,17 +288,15 @@ class ImportDialog(QWidget):
         self.setAcceptDrops(True)
         self.path: Path | None = None
         self._snapshot: Snapshot | None = None
-        self.job = Job(self)
+        self.job = PreviewJob(self, self.read)
         self.job.done.connect(self._show)
         self.job.refused.connect(self._refuse)
-        self._typing_timer = QTimer(self, singleShot=True, interval=250)
-        self._typing_timer.timeout.connect(self.read)
         self.architecture = Choice("Architecture", self._changed, [offer.title for offer in architectures()])
         self.name = QLineEdit(_UNNAMED, maxLength=100)
         describe(self.name, "Name")
         self.text = QPlainTextEdit()
         self.text.setAcceptDrops(False)
-        describe(self.text, "Data", "An item on each line. Part columns with tabs, commas or semicolons.")
+        describe(self.text, "Data", "An item on each line. Separate the columns with tabs, commas or semicolons.")
         self.text.textChanged.connect(self._changed)
         self._source = label(_TYPE_OR_DROP, wrap=True)
         self.partner = FileSlot("Partner file", "The other half of a parallel corpus, line by line")
@@ -294,9 +309,7 @@ class ImportDialog(QWidget):
         self.share = spin("Percent held out", 0, 95, 0, self._changed)
         self.share.setSuffix(" %")
         self._is_created = False
-        self.preview = TextModel()
-        self.preview.is_editable = False
-        self._grid = Grid("Preview", self.preview)
+        self.preview = PreviewTable("Preview")
         self.notices = label(wrap=True)
         self.question = label(wrap=True)
         self._question_box = boxed(column(self.question, row(*self.choices.answers.values(), None)))
@@ -327,7 +340,7 @@ class ImportDialog(QWidget):
                 row(self.partner, self.test_file, self.test_partner, None),
                 row(self.choices.keep, "Hold out", self.share, *switches, None, self.choices.more),
                 row(*self.choices.rarer, None),
-                self._grid,
+                self.preview,
                 self.notices,
                 self._question_box,
                 self._advice_box,
@@ -347,7 +360,7 @@ class ImportDialog(QWidget):
 
     @property
     def typed(self) -> str:
-        """What would be lost on closing."""
+        """Return the data or the rules that the user has typed, which closing would lose."""
         return self.grammar.text.toPlainText() if self.grammar.has_typing else self.text.toPlainText()
 
     def write_grammar(self, grammar: Grammar, is_typed: bool = False) -> None:
@@ -356,6 +369,7 @@ class ImportDialog(QWidget):
         self.grammar.text.setFocus()
 
     def use_file(self, path: Path) -> None:
+        """Read the data from a file, and choose a network that suits it."""
         if not self._may_discard_typing():
             return
         self.grammar.text.clear()
@@ -376,7 +390,8 @@ class ImportDialog(QWidget):
         self.read()  # Nobody is typing, so there is nothing to wait for.
 
     def read(self) -> None:
-        self._typing_timer.stop()
+        """Start to read the data in the background, as the controls now say."""
+        self.job.cancel()
         chosen = self._chosen
         path, text = self.path, self.text.toPlainText()
         if not self.grammar.isHidden():
@@ -386,7 +401,7 @@ class ImportDialog(QWidget):
             self.text.clear()
             self.write_grammar(Grammar(grammar=legible(text)), is_typed=True)
             return
-        options = chosen.reading(self.choices.options(chosen.data_kind))
+        options = self.choices.options(chosen)
         share, partner = self.share.value() / 100, self.partner.path
         test_files = [slot.path for slot in (self.test_file, self.test_partner) if slot.path and not slot.isHidden()]
         if not path and not text.strip():
@@ -399,9 +414,8 @@ class ImportDialog(QWidget):
         if not (self._is_created or self._may_discard_typing()):
             event.ignore()
             return
-        self._typing_timer.stop()
         self.job.close()
-        self.grammar.stop()
+        self.grammar.job.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
@@ -411,7 +425,7 @@ class ImportDialog(QWidget):
         self.use_file(Path(event.mimeData().urls()[0].toLocalFile()))
 
     def _name_after(self, example: str) -> None:
-        """A name that was typed stays."""
+        """Name the experiment after an example grammar, unless the user has typed a name."""
         if self.name.text() in (_UNNAMED, *EXAMPLES):
             self.name.setText(example)
 
@@ -425,16 +439,17 @@ class ImportDialog(QWidget):
 
     def _example_for(self, chosen: Architecture) -> Grammar:
         """Return the first example that makes data like the chosen network's own example."""
-        kind = "pairs" if "\t" in chosen.example else chosen.data_kind  # A grammar's pairs may be of trees.
+        is_pairs_of_trees = chosen.data_kind == "trees" and "\t" in chosen.example
+        kind = "pairs" if is_pairs_of_trees else chosen.data_kind
         return next(one for one in EXAMPLES.values() if kind_made(import_grammar(one)) == kind)
 
     def _show_grammar(self, is_shown: bool) -> None:
-        """The grammar's form takes the place of all that concerns reading items."""
+        """Show either the grammar's form, or the controls for reading a list of items."""
         self.path = None
         for slot in (self.partner, self.test_file, self.test_partner):
             slot.use(None)
         self.grammar.setVisible(is_shown)
-        for control in (self.text, self._grid, self.test_file):
+        for control in (self.text, self.preview, self.test_file):
             control.setVisible(not is_shown)
         self.choices.start_over(is_shown=not is_shown)
         self.grammar_button.setText(_LIST if is_shown else _WRITE)
@@ -447,7 +462,7 @@ class ImportDialog(QWidget):
                 self.write_grammar(Grammar(grammar=legible(read_text(path))))
             self._source.setText(f"The grammar from {path.name}. Changes here leave the file alone.")
         except UserError as error:
-            self._typing_timer.stop()
+            self.job.cancel()
             self._refuse(str(error))
 
     def _read_grammar(self, preferred: Architecture) -> None:
@@ -461,7 +476,8 @@ class ImportDialog(QWidget):
         if not chosen:
             self._refuse("")
             reason = f"The network that you chose takes {preferred.data_kind}, but this grammar makes {kind}."
-            self._advise(f"{reason} A RAAM can learn those.", usual_architecture(kind))
+            instead = usual_architecture(kind)
+            self._advise(f'{reason} "{instead.title}" can learn those.', instead)
             return
         self.architecture.setCurrentText(chosen.title)
         # The grammar's own form shows its notices.
@@ -475,7 +491,7 @@ class ImportDialog(QWidget):
         return dialogs.choose(self, text, ["Discard it", "Keep typing"], default="Keep typing") == "Discard it"
 
     def _suit_partner(self) -> None:
-        """One half by itself looked like sentences. With the other, there is a direction to choose."""
+        """Switch to pairs when a partner file is added, because the first half alone looked like sentences."""
         if not self.partner.path:
             return
         self.choices.offer("is_one_way")
@@ -483,16 +499,15 @@ class ImportDialog(QWidget):
             self.architecture.setCurrentText(usual_architecture("pairs").title)
 
     def _changed(self) -> None:
-        self.choices.suit(self._chosen.data_kind)
+        self.choices.suit(self._chosen)
         self.partner.setVisible(bool(self.path))
         self.test_partner.setVisible(bool(self.partner.path and self.test_file.path))
-        self.job.cancel()
+        self.job.postpone()
         self._advice_box.hide()
         self._question_box.hide()
         self.create_button.setEnabled(False)
         example = self._chosen.example.replace("\t", "; ")
         self.text.setPlaceholderText(f"Such as:\n{example}")
-        self._typing_timer.start()
 
     def _show(self, result: ImportPreview | TwoReadings) -> None:
         if isinstance(result, TwoReadings):
@@ -506,9 +521,7 @@ class ImportDialog(QWidget):
         if advice:
             self._advise(advice.reason, named_architecture(advice.instead, self._chosen.data_kind))
         corpus = self._snapshot.network.dataset.corpus
-        self.preview.show(corpus.headings, corpus.rows)
-        self._grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self._grid.viewport().update()
+        self.preview.show_rows(corpus.headings, corpus.rows)
         set_tone(self.notices, "\n".join(notices[-_MOST_NOTICES:]), "muted")
         self.create_button.setEnabled(True)
 
@@ -528,7 +541,7 @@ class ImportDialog(QWidget):
         self._changed()
 
     def _refuse(self, reason: str) -> None:
-        self.preview.show([], [])
+        self.preview.show_rows([], [])
         set_tone(self.notices, reason if self.path else capitalised(reason), "bad")
 
     def _choose_file(self) -> None:

@@ -20,7 +20,7 @@ Press [Train](do:train), and look at the [map](show:map). It is now at epoch {{e
 
 
 class LessonDialog(QDialog):
-    """Stays open until the lesson has been taken, or the user has agreed to lose it."""
+    """A box for the lesson's Markdown. It stays open until the lesson is applied, or the user agrees to lose it."""
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
@@ -41,7 +41,7 @@ class LessonDialog(QDialog):
             super().accept()
 
     def reject(self) -> None:
-        """Cancel, Escape and the window's close button all come here."""
+        """Ask before losing a changed lesson. Cancel, Escape and the window's close button all come here."""
         choice = "Discard"
         if self._is_changed():
             choice = dialogs.choose(self, "You have changed the lesson.", ["Apply", "Discard", "Keep editing"])

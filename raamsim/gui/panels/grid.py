@@ -1,6 +1,6 @@
 """What the editors share: a table with a spreadsheet's copy and paste, and a line for messages."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
@@ -238,6 +238,19 @@ class Editor(Panel, TakesTyping):
         self._outcome = f"{title}: done. {fate}" if was_trained else f"{title}: done."
         self.say(self._outcome)
         return True
+
+    def change_with_notices(self, title: str, edit: Callable[[Scenario], tuple[Scenario, list[str]]]) -> bool:
+        """Make an edit that also returns sentences for the user, and show those after the outcome."""
+        notices: list[str] = []
+
+        def edit_and_note(scenario: Scenario) -> Scenario:
+            changed, notices[:] = edit(scenario)
+            return changed
+
+        is_taken = self.change(title, edit_and_note)
+        if is_taken:
+            self.say(" ".join([self._outcome, *notices]))
+        return is_taken
 
     def _withdraw_outcome(self) -> None:
         """After an undo, or a retraining, it is no longer true."""

@@ -14,7 +14,6 @@ from raamsim.gui.panels.changing import apply_edit, apply_setting_soon
 from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.controls import boxed, check, column, describe, label, scrolling
 from raamsim.models.common.settings import Setting, bounds_of
-from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import stage_lengths
 
 _HINT = "Choose a setting to read about it here."
@@ -22,8 +21,8 @@ _HINT = "Choose a setting to read about it here."
 _SCHEDULED = "epochs", "rate", "momentum"
 
 
-class Number(QDoubleSpinBox):
-    """Shows no more digits than it has, and takes 1e-7."""
+class DecimalBox(QDoubleSpinBox):
+    """A box for a decimal number. It shows no needless digits, and accepts a number such as 1e-7."""
 
     def textFromValue(self, value: float) -> str:
         return f"{value:g}"
@@ -42,10 +41,10 @@ class Number(QDoubleSpinBox):
         return text
 
 
-def number_box(field: FieldInfo) -> QSpinBox | Number:
+def number_box(field: FieldInfo) -> QSpinBox | DecimalBox:
     """Return a box that takes the numbers that a declared field allows."""
-    box = QSpinBox() if "int" in str(field.annotation) else Number(decimals=12)
-    if isinstance(box, Number):
+    box = QSpinBox() if "int" in str(field.annotation) else DecimalBox(decimals=12)
+    if isinstance(box, DecimalBox):
         box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
     bounds = bounds_of(field)
     box.setRange(bounds.get("ge", 1e-9), bounds["le"])  # type: ignore[arg-type]
@@ -55,14 +54,17 @@ def number_box(field: FieldInfo) -> QSpinBox | Number:
 
 
 class SettingsForm(Panel):
+    """Shows a control for each setting that applies to the scenario, and explains the one that is pointed at."""
+
     period = 0.25
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.editors = {name: self._editor(setting) for name, setting in document.scenario.kind.declared.items()}
+        self._settings = document.scenario.kind.declared
+        self.editors = {name: self._editor(setting) for name, setting in self._settings.items()}
         self._forms = {tier: QFormLayout() for tier in ("live", "basic", "advanced")}
         for name, editor in self.editors.items():
-            title = label(str(SETTINGS[name].field.title), wrap=True)
+            title = label(str(self._settings[name].field.title), wrap=True)
             # Otherwise a form gives a label less than two lines' height.
             title.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
             title.setToolTip(editor.toolTip())
@@ -116,7 +118,7 @@ class SettingsForm(Panel):
         self._stages.setVisible(len(lengths) > 1 or bool(recipe.stages[0].until))
 
     def refresh(self) -> None:
-        """A setting that follows the schedule shows the schedule's present value."""
+        """Show the schedule's present value in each setting that follows the schedule."""
         snapshot = self.document.snapshot
         now = snapshot.schedule()
         scheduled = {
@@ -137,7 +139,7 @@ class SettingsForm(Panel):
         return self.editors[name]
 
     def _form_of(self, name: str) -> QFormLayout:
-        return self._forms.get(SETTINGS[name].tier, self._forms["advanced"])
+        return self._forms.get(self._settings[name].tier, self._forms["advanced"])
 
     def _keep_in_sight(self, editor: QWidget) -> None:
         # The help text's height, and the rows just shown, take a few rounds to be laid out.
@@ -147,7 +149,7 @@ class SettingsForm(Panel):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.Enter):
-            setting = SETTINGS[watched.objectName()]
+            setting = self._settings[watched.objectName()]
             self._help.setText(f"{setting.field.title}: {setting.field.description}")
         # Scrolling the form must not change what it passes over.
         if event.type() == QEvent.Type.Wheel and isinstance(watched, QWidget) and not watched.hasFocus():
@@ -156,7 +158,7 @@ class SettingsForm(Panel):
         return False
 
     def _editor(self, setting: Setting) -> QWidget:
-        editor: QCheckBox | QSpinBox | Number
+        editor: QCheckBox | QSpinBox | DecimalBox
         if setting.field.annotation is bool:
             editor = QCheckBox()
             editor.clicked.connect(lambda is_on: apply_setting_soon(self, setting.name, is_on))
