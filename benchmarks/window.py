@@ -68,8 +68,9 @@ def settle(window):
 def open_case(window, name):
     from workloads import pairs_scenario
 
-    from raamsim.runs.runfile import Notebook, Saved, built_in
+    from raamsim.runs.runfile import Notebook, Saved
     from raamsim.runs.snapshot import Snapshot
+    from raamsim.scenario.originals import built_in
 
     sizes = {"large": (20_000, 1_000, 128), "wide": (2_000, 1_000, 512)}
     scenario = pairs_scenario(*sizes[name]) if name in sizes else built_in(name)

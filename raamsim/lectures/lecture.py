@@ -19,10 +19,11 @@ from raamsim.data.spec import Name, Spec, explain, legible_throughout
 from raamsim.errors import UserError
 from raamsim.limits import MAX_FILE_BYTES, MAX_SCENES
 from raamsim.models.common.settings import MAX_EPOCHS
-from raamsim.runs.runfile import Allowance, built_in, explaining_damage, read_run, run_bytes
+from raamsim.runs.runfile import Allowance, explaining_damage, read_run, run_bytes
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json
+from raamsim.scenario.originals import built_in
 
 FORMAT = 1
 END: Literal["end"] = "end"

@@ -7,9 +7,7 @@ from typing import NamedTuple
 from raamsim.analysis.scores import SAMPLE, baseline, scores
 from raamsim.models.registry import measure
 from raamsim.runs.results import number_text
-from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario import catalogue
 from raamsim.scenario.schema import Scenario
 
 _FIGURE = re.compile(r"\{\{\s*([^{}]+?)\s*\}\}")
@@ -67,17 +65,6 @@ def as_text(text: str) -> str:
 def plain_text(markdown: str) -> str:
     """Return Markdown without its bold type and the targets of its links."""
     return _LINK.sub(r"\1", markdown).replace("**", "")
-
-
-def is_for_another_test(scenario: Scenario) -> bool:
-    """Say whether a built-in lesson now stands beside other data, or another split, than it was written for."""
-    if not scenario.lesson or scenario.name not in catalogue.names():
-        return False
-    written = built_in(scenario.name)
-    is_changed = scenario.corpus_edited or scenario.held_out != written.held_out
-    return scenario.lesson == written.lesson and (
-        is_changed or scenario.settings.test_share != written.settings.test_share
-    )
 
 
 def with_figures(text: str, snapshot: Snapshot, is_training: bool = False) -> str:

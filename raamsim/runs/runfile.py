@@ -10,7 +10,6 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -48,6 +47,7 @@ from raamsim.runs.sweep_results import SweepResults
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
 from raamsim.scenario.migrations import speed_key, upgraded_answers
+from raamsim.scenario.originals import built_in
 from raamsim.scenario.schema import FORMAT, Scenario
 
 # The signature, and then the length and name of the chunk that holds the width and height.
@@ -401,11 +401,6 @@ def _array(content: bytes, name: str, layer: Layer) -> Floats:
     if not np.isfinite(array).all():
         raise UserError(f"{name}: some values are not finite.")
     return array
-
-
-@cache
-def built_in(name: str) -> Scenario:
-    return scenario_from(catalogue.built_in(name))
 
 
 def open_any(source: str | PathLike[str]) -> Saved:

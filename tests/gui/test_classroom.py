@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QApplication, QMenu
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.shell.commands import COMMANDS
 from raamsim.gui.teaching.lesson import Prose
-from raamsim.runs.runfile import Notebook, Saved, built_in
+from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
+from raamsim.scenario.originals import built_in
 
 LINK = re.compile(r"\]\((?:<([^>]+)>|([^)]+))\)")
 

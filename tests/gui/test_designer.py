@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QApplication, QPushButton
 from shiboken6 import Shiboken
 
 from raamsim.gui.editors.designer import StageDialog
-from raamsim.runs.runfile import Notebook, Saved, built_in
+from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.designs import design_of
+from raamsim.scenario.originals import built_in
 
 
 def why_greyed(choice, at):

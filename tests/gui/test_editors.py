@@ -1,3 +1,5 @@
+import numpy as np
+import pytest
 from helpers import same_weights, trained
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
@@ -132,3 +134,23 @@ def test_typing_goes_on_in_the_next_cell_of_a_new_item(opened, qtbot):
         qtbot.keyClick(workspace.focusWidget(), key)
         qtbot.wait(30)
     qtbot.waitUntil(lambda: workspace.document.scenario.corpus.rows[216][:2] == ["we are here", "somos viejos"])
+
+
+@pytest.mark.parametrize("name", ["translation-gated", "categories", "elman-words", "first-network"])
+def test_a_network_without_codes_shows_the_vectors_that_it_learns(opened, settle, qtbot, name):
+    workspace = opened(name)
+    document, editor = workspace.document, workspace.show_view("words")
+    grid, untrained, scenario = editor.grid, editor.grid.cells.matrix, document.scenario
+    assert "given no codes" in editor.message.text()
+    document.train(1)
+    settle(document)
+    qtbot.waitUntil(lambda: not np.array_equal(grid.cells.matrix, untrained))
+    for column in editor.lexicon.offered:
+        editor.lexicon.pick(column)
+        qtbot.mouseClick(grid.viewport(), LEFT, pos=centre(grid, 1, 2))
+        qtbot.keyClick(grid, Qt.Key.Key_Space)
+        qtbot.wait(1)
+        assert np.array_equal(grid.cells.matrix, document.network.word_vectors(column))
+        assert len(grid.cells.matrix) == grid.cells.count
+        assert editor.verdict.text().startswith(f'Nearest to "{grid.cells.words[1]}"')
+    assert document.scenario is scenario

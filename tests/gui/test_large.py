@@ -9,8 +9,8 @@ from raamsim.analysis import scores as scoring
 from raamsim.gui.documents.scoring import FEW
 from raamsim.gui.shell import background_reading
 from raamsim.models.raam.network import Raam
-from raamsim.runs.runfile import built_in
 from raamsim.scenario.jsonfile import write_scenario
+from raamsim.scenario.originals import built_in
 
 
 @pytest.fixture

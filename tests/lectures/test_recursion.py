@@ -15,7 +15,7 @@ from raamsim.gui.widgets.controls import pick_options
 from raamsim.lectures.lecture import FIGURE, open_lecture
 from raamsim.lectures.preparation import Prepared
 from raamsim.runs.lessons import figure_text
-from raamsim.runs.runfile import built_in
+from raamsim.scenario.originals import built_in
 
 SCENES = open_lecture("recursion").scenes
 every_scene = pytest.mark.parametrize("scene", SCENES, ids=range(1, len(SCENES) + 1))

@@ -8,7 +8,7 @@ from helpers import trained
 from matrices import case
 
 from raamsim.analysis.scores import SAMPLE, scores, share
-from raamsim.runs.runfile import built_in
+from raamsim.scenario.originals import built_in
 
 # Of Lake and Baroni's lines, sorted.
 PUBLISHED = "6be4b39bc8bf3a20be810b6991250d0493e608560609db6765dd679e1ed1c98e"

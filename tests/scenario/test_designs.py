@@ -11,11 +11,11 @@ import raamsim
 from raamsim.cli.importing import import_file
 from raamsim.errors import UserError
 from raamsim.runs.run import Run
-from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.designs import design_of, designs_for, flaws_of, plan_of, with_design, with_stages
 from raamsim.scenario.jsonfile import scenario_from, scenario_text
+from raamsim.scenario.originals import built_in
 
 
 def assert_every_layer_learns(scenario):

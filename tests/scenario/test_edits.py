@@ -8,9 +8,9 @@ from raamsim.errors import UserError
 from raamsim.gui.kinds.allen import edits as world_edits
 from raamsim.runs.edits import carried_over, why_new_network
 from raamsim.runs.run import Run
-from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import corpus_edits, word_edits
+from raamsim.scenario.originals import built_in
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from raamsim.scenario.new import imported, likely_data_kind
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_generated_codes
 
-PAIRED, TREES, DE_MORGAN, _ = EXAMPLES.values()
+PAIRED, TREES, DE_MORGAN, *_ = EXAMPLES.values()
 WITH_FOX = PAIRED.replace(grammar=PAIRED.grammar + "Noun -> 'fox' => 'kitsune'\n")
 
 

@@ -10,9 +10,9 @@ from raamsim.analysis.scores import baseline, breakdown, breakdown_baseline, sco
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options
-from raamsim.runs.runfile import built_in
 from raamsim.scenario import corpus_edits
 from raamsim.scenario.new import new_scenario
+from raamsim.scenario.originals import built_in
 from raamsim.scenario.word_edits import with_word_renamed
 
 TREES = ["(dog cat)", "(cat (sees dog))", "(dog (sees cat))", "((old cat) (sees (old cow)))"]

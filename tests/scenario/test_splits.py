@@ -10,9 +10,10 @@ from click.testing import CliRunner
 import raamsim
 from raamsim.analysis.answers import status_of
 from raamsim.cli import commands
-from raamsim.runs.lessons import figure_text, is_for_another_test
+from raamsim.runs.lessons import figure_text
 from raamsim.runs.results import report
 from raamsim.scenario import catalogue
+from raamsim.scenario.originals import is_for_another_test
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
 PAIRS = [(f"{noun} {verb}", f"{verb}s {noun}s") for noun in ("cat", "dog", "hen") for verb in ("run", "sit", "eat")]

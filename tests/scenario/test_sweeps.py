@@ -10,9 +10,11 @@ from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.gui.views.sweep_plot import chart_of, usual_axis
 from raamsim.runs.runfile import built_in
+from raamsim.runs import sweep_chart
 from raamsim.runs.sweep_results import SweepResults, Variable
 from raamsim.runs.sweeps import Sweep, fingerprint
 from raamsim.scenario.designs import with_design
+from raamsim.scenario.originals import built_in
 
 
 def test_random_codes_are_new_for_each_seed_and_the_same_at_each_size():

@@ -11,9 +11,9 @@ from raamsim.gui.kinds.allen import edits as world_edits
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.results import report
 from raamsim.runs.run import Run
-from raamsim.runs.runfile import built_in
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import corpus_edits, word_edits
+from raamsim.scenario.originals import built_in
 
 
 @pytest.fixture

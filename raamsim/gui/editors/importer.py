@@ -54,9 +54,7 @@ from raamsim.scenario.new import (
     usual_architecture,
 )
 
-_ONE_COLUMN = (
-    "Each line is one sentence. For translations, choose Pairs, and put a tab between the two on each line."
-)
+_ONE_COLUMN = "Each line is one sentence. For translations, choose Pairs, and put a tab between the two on each line."
 
 
 class DataSource(NamedTuple):

@@ -28,9 +28,7 @@ from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import CLASS_COLUMN, FIRST_BIT
 
 _MOST_NOTICES = 5
-_LEARNED = (
-    "This network is given no codes. It learns these vectors for its words, so they can't be edited."
-)
+_LEARNED = "This network is given no codes. It learns these vectors for its words, so they can't be edited."
 
 
 class CodesModel(GridModel):

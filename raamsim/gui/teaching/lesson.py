@@ -16,8 +16,9 @@ from raamsim.gui.drawing.typeface import FAMILY
 from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.controls import IconButton, boxed, button, clear, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of, with_keys
-from raamsim.runs.lessons import LessonStep, is_for_another_test, lesson_steps, with_figures, without_figures
+from raamsim.runs.lessons import LessonStep, lesson_steps, with_figures, without_figures
 from raamsim.scenario.catalogue import RESOURCES
+from raamsim.scenario.originals import is_for_another_test
 
 _ENTRY = re.compile(r"^\*\*(.+?)\.\*\* (.+)$", re.MULTILINE)
 _TERM_NAME = QTextFormat.Property.UserProperty

@@ -30,7 +30,7 @@ from raamsim.gui.views.unrolled.picture import (
 from raamsim.models.common.trace import Correction, Label, Pattern, Step, Trace
 from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
-from raamsim.runs.runfile import built_in
+from raamsim.scenario.originals import question_still_holds
 from raamsim.scenario import catalogue
 from raamsim.scenario.schema import Scenario
 
@@ -122,7 +122,7 @@ class UnrolledView(SteppingView):
         title, note = scenario.title or document.name, ""
         if self.correction:
             title, note = "How it learns", _LEARNING_HINT
-        elif document.network.cached("is as written", lambda: _is_as_written(scenario)):
+        elif document.network.cached("is as written", lambda: question_still_holds(scenario)):
             title, note = scenario.question or title, scenario.hint
         is_waiting = self._step is None and not (document.snapshot.is_trained or document.is_training)
         return Frame(
@@ -322,15 +322,6 @@ def _result_caption(answer: Answer, is_trained: bool) -> str:
     if answer.query.route.is_autoassociation:
         return f"What went in came back out of one pattern. {circumstance}"
     return f"It gives {quoted(answer.text, _LONGEST_ITEM)}. {circumstance}"
-
-
-def _is_as_written(scenario: Scenario) -> bool:
-    """Whether its question and hint still hold, as they may speak of its data, its size or what is held out."""
-    written = built_in(scenario.name) if scenario.name in catalogue.names() else None
-    if scenario.corpus_edited or not written or written.question != scenario.question:
-        return not scenario.corpus_edited
-    settings = scenario.settings.replace(seed=written.settings.seed, split_seed=written.settings.split_seed)
-    return (scenario.network, scenario.held_out, settings) == (written.network, written.held_out, written.settings)
 
 
 def _drift_of(document: Document, correction: Correction) -> Drift | None:
