@@ -155,12 +155,12 @@ def test_writing_a_grammar_keeps_the_chosen_network(network, kind, preview, wind
 
 
 @pytest.mark.parametrize("chosen", architectures(), ids=lambda chosen: chosen.title)
-def test_the_first_grammar_suits_every_network_that_can_learn_one(chosen, preview):
+def test_the_first_grammar_suits_every_network(chosen, preview):
     dialog = preview()
     dialog.architecture.pick(chosen.title)
     dialog.grammar_button.click()
     grammar_read(dialog)
-    assert dialog.create_button.isEnabled() != dialog.advice.isVisible() == (chosen.data_kind == "questions")
+    assert dialog.create_button.isEnabled() and not dialog.advice.isVisible()
 
 
 def test_a_grammar_that_the_chosen_network_cannot_learn_says_why(preview):
