@@ -9,8 +9,6 @@ from raamsim.cli import commands
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.gui.views.sweep_plot import chart_of, usual_axis
-from raamsim.runs.runfile import built_in
-from raamsim.runs import sweep_chart
 from raamsim.runs.sweep_results import SweepResults, Variable
 from raamsim.runs.sweeps import Sweep, fingerprint
 from raamsim.scenario.designs import with_design

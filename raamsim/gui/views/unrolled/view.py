@@ -31,8 +31,6 @@ from raamsim.models.common.trace import Correction, Label, Pattern, Step, Trace
 from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
 from raamsim.scenario.originals import question_still_holds
-from raamsim.scenario import catalogue
-from raamsim.scenario.schema import Scenario
 
 _LEARNING_HINT = "The error is any gap between output and target. Red arrows carry it back through the lit discs."
 _DRIFT_LINES = 4.6
