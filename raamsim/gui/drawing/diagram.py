@@ -142,7 +142,8 @@ class Diagram:
         painter, group = self.painter, place.group
         colour, first = painter.theme.colour(group.colour), group.stretch(place.part).start
         if block.form == "named":
-            marked = self.content.heard() if group.role == "input" else [self.content.text_at(place)]
+            held = self.content.part_at(place)
+            marked = self.content.heard() if group.role == "input" else [held.text] if held else []
             draw_named(painter, block, group.unit_names, values, colour, marked)
         else:
             draw_block(painter, block, values, colour, group in self.content.spaces)
@@ -521,11 +522,11 @@ class DiagramNames:
         recurring = self.content.recurring_parts(group)
         for part, (block, slot) in enumerate(zip(placed.blocks, placed.slots, strict=True)):
             held, point = self.content.part_at(Place(group, part)), QPointF(block.rect.center().x(), edge)
-            held_text = held.text if held else ""
+            held_text = self.content.text_at(Place(group, part))
             name = group.parts[part][0] or group.label
             width = 2 * min(point.x() - slot.left(), slot.right() - point.x())
             if block.form == "apart" and group.has_word_units:
-                self._name_units(group, block, edge, held_text)
+                self._name_units(group, block, edge, held.text if held else "")
             elif group.has_word_units and isinstance(held, Label) and not held.word:
                 note = f"no word now, after “{' '.join(self.content.heard())}”"
                 if block.form == "named":

@@ -17,7 +17,7 @@ from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut, usual
 from raamsim.gui.drawing.tiles import draw_cells, draw_tile, tile_shape
 from raamsim.models.common.groups import Group, Link, Place
 from raamsim.models.common.network import Network
-from raamsim.models.common.trace import Move, Part, Step
+from raamsim.models.common.trace import Move, Part, Pattern, Step
 
 _MOST_NETS = 2
 
@@ -76,8 +76,13 @@ class DiagramContent:
         return part.target or part if part and self.step.correction else part
 
     def text_at(self, place: Place) -> str:
+        """Return what to write at some units. The words in a pattern are quoted, and a guess has a question mark."""
         part = self.part_at(place)
-        return part.text if part else ""
+        if isinstance(part, Pattern) and part.maker and part.is_encoded:
+            if not part.has_words:
+                return "no words yet"
+            return part.text if self.network.language(part.maker.column).is_tree else f"“{part.text}”"
+        return "" if part is None else f"{part.text}?" if part is self.step.guess else part.text
 
     def heard(self) -> list[str]:
         """Return the words that have gone in so far."""

@@ -54,7 +54,7 @@ class StepView(DiagramView, SteppingView):
         return Frame(self.step.title, key=self.scales(), caption=self.step.text, status=status, keeps_headline=True)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        room = self.explain_unit(painter, rect)
+        room = self.explain_unit(painter, cut(rect, bottom=painter.em * 0.3))
         if not painter.is_narrow(rect):
             side = self._draw_structure(for_words(painter), cut(room, left=room.width() * (1 - _SIDE_SHARE)))
             room = cut(room, right=side.width() + painter.em)

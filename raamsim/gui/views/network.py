@@ -189,7 +189,7 @@ class NetworkView(DiagramView):
         self.draw_inside(painter, self.explain_unit(painter, rect))
 
     def data(self) -> Table:
-        return [["group", "unit", "activation"], *unit_rows(self.step)]
+        return [["group", "unit", "activation"], *unit_rows(self.step if self.content else self.cells[0])]
 
 
 def _through_a_net(network: Network, query: Query) -> Query:

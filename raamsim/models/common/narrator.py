@@ -134,7 +134,7 @@ class Narrator:
         steps = [encoding[-1 if number is None else min(number, len(encoding) - 1)]]
         routes = [route for route in self.network.routes if route.source == query.route.source]
         # The query's own route comes last, so that it is the one shown where two routes share a decoder.
-        for route in sorted(routes, key=lambda route: route == query.route):
+        for route in routes if routes[-1] == query.route else [*routes, query.route]:
             decoding = self.network.decode(route, steps[0].whole.values[None], most_cycles=1)
             steps += self._onward(Query(route, query.structure), steps[0].whole, decoding)
         return steps
@@ -164,6 +164,7 @@ class Narrator:
                 for output in outputs:
                     steps.append(_learning_step([output], _correction(reader, [output], number, change)))
                     steps[-1].title = "Compare"
+                    self.explain_learning(steps[-1], [])
                 step.targets, step.title = {}, "Change the weights"
                 step.detail = "Each layer that learns in this stage changes once."
             else:

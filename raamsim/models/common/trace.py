@@ -47,6 +47,11 @@ class Pattern:
         """Whether an encoder made it."""
         return self.maker is not None and self.maker.phase == "encode"
 
+    @property
+    def has_words(self) -> bool:
+        """Whether an encoder made it from more than a start mark, whose place in the item is below 0."""
+        return self.maker is not None and self.is_encoded and min(self.maker.path or [0]) >= 0
+
 
 Part = Label | Pattern
 

@@ -40,6 +40,9 @@ class GatedNarrator(Narrator):
         step.inputs.append(fed)
         given = np.concatenate([np.array(self.network.words_of(step.column)) == fed.word, 2 * pop.input - 1])
         reader.play(self.network.turn_of(query.route).items[0], step, given.astype(np.float32))
+        # Rescaling the state rounds it a little, so the one that was really passed on is shown.
+        assert step.pattern
+        step.pattern.values = pop.output[-len(pop.input) :]
 
     def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
         said: list[str] = []
@@ -52,3 +55,6 @@ class GatedNarrator(Narrator):
             step.structure, step.path = tuple(said), (number,)
             step.caption = f"The {step.actor} {deed}."
             step.detail = f"It was fed {phrases(step.inputs[1:])}, and it gives the likeliest word from its new state."
+
+    def explain_learning(self, step: Step, events: list[object]) -> None:
+        step.detail = "While it learns, it is fed the right last word, whatever it gave."

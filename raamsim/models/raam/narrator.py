@@ -57,8 +57,7 @@ class RaamNarrator(Narrator):
 
     def explain_encoding(self, step: Step, is_last: bool) -> None:
         super().explain_encoding(step, is_last)
-        port = self.network.ports[step.column]
-        step.detail = f"It squeezes the {port.input.size} numbers of its inputs into {port.space.size}."
+        step.detail = f"Its inputs are {self.network.link(step.layer).source.size} numbers in all."
 
     def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
         column = steps[0].column

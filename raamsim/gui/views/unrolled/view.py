@@ -296,8 +296,7 @@ def _first_telling_step(trace: Trace) -> int:
     """Return the number of the first step of learning whose target is the pattern for some words, or else 0."""
     for at, step in enumerate(trace.steps[:_STEPS_SEARCHED]):
         target = step.correction.moving_target if step.correction else None
-        # The start mark comes before the first word, and so has a place below 0.
-        if target and target.maker and min(target.maker.path or [0]) >= 0:
+        if target and target.has_words:
             return at
     return 0
 
