@@ -12,7 +12,7 @@ from raamsim.analysis.drafts import Bracket, Draft, word_groups
 from raamsim.data.language import Language, Notation
 from raamsim.data.lexicon import Vocabulary
 from raamsim.gui.views import ask_drawing as word_table
-from raamsim.gui.views.ask_drawing import Card
+from raamsim.gui.views.ask_drawing import AnswerCard
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options
 from raamsim.runs.runfile import Notebook, Saved
@@ -53,7 +53,7 @@ def click(chips, qtbot):
     return click_on
 
 
-def said(card: Card):
+def said(card: AnswerCard):
     parts = [card.above], card.question.pieces, card.answer.pieces, card.remark, card.note
     return ["".join(piece.text for piece in pieces) for pieces in parts]
 

@@ -98,5 +98,6 @@ def test_the_breakdown_states_its_result(opened):
     view.aspect.pick("length")
     unseen = {length: right / total for length, split, right, total, _ in list(view.data())[1:] if split == "unseen"}
     assert (
-        f"{min(unseen.values()):.0%}" in view.headline() and f"length {min(unseen, key=unseen.get)}" in view.headline()
+        f"{min(unseen.values()):.0%}" in view.frame().headline
+        and f"length {min(unseen, key=unseen.get)}" in view.frame().headline
     )

@@ -141,8 +141,8 @@ def test_the_item_is_in_large_type(document_of, key):
 def test_a_headline_becomes_the_caption(document_of):
     with slide_of(document_of(TRANSLATION), "confluence") as slide:
         view = slide.views[0]
-        assert view.headline() not in [drawn.text for drawn in drawn_texts(view)]
-        assert slide.caption == f"{view.headline()}."
+        assert view.frame().headline not in [drawn.text for drawn in drawn_texts(view)]
+        assert slide.caption == f"{view.frame().headline}."
 
 
 @pytest.mark.parametrize(

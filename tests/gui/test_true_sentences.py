@@ -130,7 +130,7 @@ def test_the_curves_end_at_the_score_of_a_lesioned_network(shown):
     right, total = scores(snapshot.network)["train.autoassociate"]
     curves = shown(snapshot).curves
     curves.complete()
-    assert right < total and f" {percent(right / total)} of its training items" in curves._headline()
+    assert right < total and f" {percent(right / total)} of its training items" in curves.frame().headline
 
 
 def test_a_score_of_a_sample_says_so(opened, monkeypatch):
@@ -138,7 +138,7 @@ def test_a_score_of_a_sample_says_so(opened, monkeypatch):
     monkeypatch.setattr(type(workspace.document), "sample_size", lambda _: SAMPLE)
     assert "in a sample" in headline.headline_score(workspace.document, "question")
     assert "In a sample" in said_by(workspace.show_view("by-hand"))
-    assert "in a sample" in workspace.show_view("results")._headline.text()
+    assert "in a sample" in workspace.show_view("results").frame().headline
     scores_view = unseen_view(workspace.document, "scores", (900, 500))
     assert "right, in a sample" in said_by(scores_view)
     scores_view.deleteLater()

@@ -9,7 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QMouseEvent, QPaintEngine, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QImage,
+    QMouseEvent,
+    QPaintEngine,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from raamsim.gui.drawing.theme import colour_scale, theme
@@ -113,6 +124,10 @@ class FigurePainter:
     def is_short(self, rect: QRectF) -> bool:
         """Return whether the room is too low for anything but the main subject."""
         return rect.height() < self.em * _SHORT
+
+    def list_size(self, rect: QRectF) -> float:
+        """Return the size for the words of a crowded list: small, unless words are to be large and have the room."""
+        return SMALL if self.word_size == 1 or self.is_narrow(rect) else self.word_size
 
     def with_points(self, points: float) -> "FigurePainter":
         """Return a painter for the same picture, with ordinary text of this size."""
@@ -274,6 +289,7 @@ class Canvas(QWidget):
     """A widget that a function draws. With less room than `needs`, in lines across and down, its text shrinks."""
 
     message_changed = Signal()
+    resized = Signal()
 
     def __init__(self, name: str, draw: Callable[[FigurePainter, QRectF], None], is_clear: bool = False) -> None:
         super().__init__()
@@ -292,18 +308,24 @@ class Canvas(QWidget):
         return QSize(16, 4) * self.fontMetrics().height()
 
     def draw_on(self, qt: QPainter) -> FigurePainter:
-        font, em = self.font(), self.fontMetrics().height()
-        share = min(1, self.width() / em / self.needs[0], self.height() / em / self.needs[1])
-        font.setPointSizeF(font.pointSizeF() * max(share, 0.5))
-        painter = FigurePainter(qt, font, self.least_points)
+        painter, rect = self._painter_and_room(qt)
         if not self._is_clear:
             qt.fillRect(self.rect(), QColor(painter.theme.canvas))
-        margin = 0 if self._is_clear else painter.em * 0.5
-        self._draw(painter, cut(QRectF(self.rect()), margin, margin, margin, margin))
+        self._draw(painter, rect)
         if self.message != " ".join(painter.messages):
             self.message = " ".join(painter.messages)
             self.message_changed.emit()
         return painter
+
+    @contextmanager
+    def measuring(self) -> Iterator[tuple[FigurePainter, QRectF]]:
+        """Give the painter and the room that drawing would have, to lay something out. Nothing drawn is shown."""
+        image = QImage(1, 1, QImage.Format.Format_RGB32)
+        with QPainter(image) as qt:
+            yield self._painter_and_room(qt)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
 
     def spot_at(self, point: QPointF) -> Spot | None:
         return next((spot for spot in reversed(self.spots) if spot.rect.contains(point)), None)
@@ -338,6 +360,14 @@ class Canvas(QWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         QToolTip.hideText()
+
+    def _painter_and_room(self, qt: QPainter) -> tuple[FigurePainter, QRectF]:
+        font, em = self.font(), self.fontMetrics().height()
+        share = min(1, self.width() / em / self.needs[0], self.height() / em / self.needs[1])
+        font.setPointSizeF(font.pointSizeF() * max(share, 0.5))
+        painter = FigurePainter(qt, font, self.least_points)
+        margin = 0 if self._is_clear else painter.em * 0.5
+        return painter, cut(QRectF(self.rect()), margin, margin, margin, margin)
 
 
 def tip_text(text: str) -> str:

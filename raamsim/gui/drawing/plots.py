@@ -4,7 +4,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from raamsim.gui.drawing.frame import Frame, draw_frame
@@ -17,7 +17,7 @@ class FramedPlot(QWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self._frame, self._body = Frame(), QRectF()
+        self._frame = Frame()
         self._canvas = Canvas(f"Key to {name}", self._draw_frame)
         self._canvas.setParent(self)
         self.plots = pg.GraphicsLayoutWidget(self)
@@ -41,10 +41,8 @@ class FramedPlot(QWidget):
         """Show these words round the plot, and give the plot the room that they leave."""
         self._frame = frame
         self._canvas.setGeometry(self.rect())
-        image = QImage(1, 1, QImage.Format.Format_RGB32)
-        with QPainter(image) as qt:
-            self._canvas.draw_on(qt)
-        self.plots.setGeometry(self._body.toRect())
+        with self._canvas.measuring() as (painter, rect):
+            self.plots.setGeometry(draw_frame(painter, rect, frame).toRect())
         self._canvas.update()
 
     def dress(self, across: str, up: str) -> None:
@@ -83,4 +81,4 @@ class FramedPlot(QWidget):
         self.show_frame(self._frame)
 
     def _draw_frame(self, painter: FigurePainter, rect: QRectF) -> None:
-        self._body = draw_frame(painter, rect, self._frame)
+        draw_frame(painter, rect, self._frame)

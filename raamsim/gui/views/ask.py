@@ -1,4 +1,4 @@
-"""The console's large form: words to click, and the question and its answer for the back row to read."""
+"""The Ask view: words to click, and the question and its answer in large type."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,11 +15,22 @@ from raamsim.gui.documents.conversation import Conversation, Exchange
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.scoring import FEW
+from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table
-from raamsim.gui.views.ask_drawing import Card, Chip, Line, Page, Piece, draw_card, draw_chip, draw_table, lay_out
+from raamsim.gui.views.ask_drawing import (
+    AnswerCard,
+    CardLine,
+    Chip,
+    Piece,
+    WordPage,
+    draw_card,
+    draw_chip,
+    draw_table,
+    lay_out,
+)
 from raamsim.gui.widgets.controls import Choice, button, describe
 from raamsim.models.common.network import Query
 
@@ -78,10 +89,12 @@ class AskView(DrawnView):
         if self._noticed_weights is not self.document.network.weights:
             self.notice = ""  # It spoke of other weights.
 
+    def frame(self) -> Frame:
+        return Frame(note="The network can be asked anything that is made of the words that it knows.")
+
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        painter.messages.append("The network can be asked anything that is made of the words that it knows.")
-        # On a slide, the words to click come with the controls.
-        if painter.is_half_slide(rect) or (painter.is_slide and not self.shows_controls):
+        # The words to click are controls, so they come and go with the others.
+        if not self.shows_controls or painter.is_narrow(rect):
             draw_card(painter, cut(rect, top=rect.height() / 12, bottom=rect.height() / 12), self.card())
             return
         split = rect.height() * _CARD_SHARE
@@ -106,13 +119,14 @@ class AskView(DrawnView):
     # What the user does.
 
     def add(self, click: Click) -> None:
+        """Add a word or a bracket to the draft, and ask the draft if it is finished."""
         self._set_draft(self.draft.adding(click))
         self.search.clear()
         if self.draft.is_finished:
             self.ask_draft()
 
     def take_back(self) -> None:
-        """With no draft, the current item becomes one, less its last word."""
+        """Take the last word off the draft. With no draft, start one from the current item."""
         clicks = self.draft.clicks or self.draft.clicks_for(self.document.current.structure)
         self._set_draft(Draft(self.draft.language, clicks).shortened())
 
@@ -135,6 +149,7 @@ class AskView(DrawnView):
         self._ask_pick(next_wrong(network, self.document.current, most), none, "one found wrong")
 
     def _ask_pick(self, query: Query | None, none: str, kind: str) -> None:
+        """Ask an item that a button picked, or say why there is no other to ask."""
         is_only = query == self.document.current
         if query:
             self.conversation.ask(written(self.document.network, query), query.route.name)
@@ -146,7 +161,7 @@ class AskView(DrawnView):
         self.canvas.update()
 
     def _change_route(self) -> None:
-        """The same item, in the other language if need be."""
+        """Point at the same item on the chosen route, in the other language if need be."""
         document = self.document
         route, row = document.network.route(self.route.chosen.key), document.current_row
         filled = document.network.dataset.filled[route.source]
@@ -166,7 +181,7 @@ class AskView(DrawnView):
         return Draft(self.document.network.language(self._column))
 
     def _start_afresh(self) -> None:
-        """Hidden, it leaves the work until it is shown."""
+        """Throw the draft away, because something has been asked."""
         self.draft, self.notice = self._empty_draft(), ""
         self.invalidate()
 
@@ -175,6 +190,7 @@ class AskView(DrawnView):
         self._offer_words()
 
     def _offer_words(self) -> None:
+        """List the words to click, and note which of them can come next."""
         network, scenario, column = self.document.network, self.document.scenario, self._column
         classes = word_groups(network, column, scenario.lexicons, scenario.corpus)
         following = followers(network, column, self.draft)
@@ -199,7 +215,7 @@ class AskView(DrawnView):
         return Chip(label, "lit" if click in self._followers else "dim", add)
 
     def _draw_rule(self, painter: FigurePainter, rect: QRectF) -> None:
-        """It says what the words beneath are for, if there is room."""
+        """Draw the line above the words, with a hint if there is room, and the button that takes a word back."""
         hint = "Click words to ask another"
         if self.draft.clicks:
             hint = "The lit words come next in the corpus; any will do" if self._followers else "Any word will do"
@@ -212,11 +228,11 @@ class AskView(DrawnView):
         painter.lines([QLineF(start if start <= end else rect.left(), y, end, y)], painter.theme.rule)
         draw_chip(painter, box, back, "", 1)
 
-    def _page(self, painter: FigurePainter, room: QRectF) -> Page:
+    def _page(self, painter: FigurePainter, room: QRectF) -> WordPage:
         return lay_out(painter, room, self._labels, self._page_starts[-1])
 
     def _draw_page_turners(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        """Returns the room between them."""
+        """Draw the buttons for the previous and the next page of words, and return the room between them."""
         width = painter.em * 1.6
         room = cut(rect, width * 1.3, 0, width * 1.3)
         starts, end = self._page_starts, self._page(painter, room).end
@@ -233,8 +249,8 @@ class AskView(DrawnView):
 
     # The card.
 
-    def card(self) -> Card:
-        """The draft if there is one, else the latest exchange if it still stands, else the current item."""
+    def card(self) -> AnswerCard:
+        """Return the card to show: the draft, the latest exchange if it still holds, or else the current item."""
         exchange, colours = self.conversation.standing, theme()
         if self.draft.clicks:
             return draft_card(self.document, self.draft, self.ask_draft)
@@ -252,18 +268,20 @@ class AskView(DrawnView):
         return card
 
 
-_NO_LINE = Line("", [])
+_NO_LINE = CardLine("", [])
 
 
-def draft_card(document: Document, draft: Draft, ask: Callable[[], object]) -> Card:
+def draft_card(document: Document, draft: Draft, ask: Callable[[], object]) -> AnswerCard:
+    """Return the card for an input that is still being built."""
     colours, column = theme(), document.current.route.source
     text = draft.text if draft.language.valence else f"{draft.text} …"
-    question = Line(column, [Piece(text, colours.colour(document.network.colour(column)))])
-    send = Line("", [Piece("Ask", colours.accent)], ask) if draft.can_be_asked else _NO_LINE
-    return Card(question, send)
+    question = CardLine(column, [Piece(text, colours.colour(document.network.colour(column)))])
+    send = CardLine("", [Piece("Ask", colours.accent)], ask) if draft.can_be_asked else _NO_LINE
+    return AnswerCard(question, send)
 
 
-def answer_card(document: Document, answer: Answer) -> Card:
+def answer_card(document: Document, answer: Answer) -> AnswerCard:
+    """Return the card for a question and the network's answer."""
     colours, network, route = theme(), document.network, answer.query.route
     names = ("in", "out") if route.source == route.target else (route.source, route.target)
     question = Piece(written(network, answer.query), colours.colour(network.colour(route.source)))
@@ -278,24 +296,26 @@ def answer_card(document: Document, answer: Answer) -> Card:
     note = [Piece(status, colours.ink), Piece("".join(f" · {other}" for other in others), colours.muted)]
     if not network.learned_from:
         note = [Piece("The network is untrained: press Train.", colours.weak)]
-    return Card(Line(names[0], [question]), Line(names[1], said), remark=remark, note=note)
+    return AnswerCard(CardLine(names[0], [question]), CardLine(names[1], said), remark=remark, note=note)
 
 
-def refusal_card(exchange: Exchange, problem: str, ask: Callable[[str], object]) -> Card:
+def refusal_card(exchange: Exchange, problem: str, ask: Callable[[str], object]) -> AnswerCard:
+    """Return the card for an input that can't be read, with any near one that can."""
     colours = theme()
-    offer = Line("nearest", [Piece(exchange.offer, colours.accent)], partial(ask, exchange.offer))
-    return Card(
-        Line("", [Piece(exchange.text, colours.muted)]),
+    offer = CardLine("nearest", [Piece(exchange.offer, colours.accent)], partial(ask, exchange.offer))
+    return AnswerCard(
+        CardLine("", [Piece(exchange.text, colours.muted)]),
         offer if exchange.offer else _NO_LINE,
         obstacle=Piece(problem, colours.bad),
         note=[Piece("Click it to ask that instead." if exchange.offer else "", colours.muted)],
     )
 
 
-def neighbours_card(exchange: Exchange, response: Similar | Analogy) -> Card:
+def neighbours_card(exchange: Exchange, response: Similar | Analogy) -> AnswerCard:
+    """Return the card for a search for similar items, or for an analogy."""
     colours = theme()
     near = [neighbour.text for neighbour in response.neighbours]
     name, said = ("decodes to", response.text) if isinstance(response, Analogy) else ("nearest", "".join(near[:1]))
     note = f"nearest: {', '.join(near)}" if isinstance(response, Analogy) else f"then: {', '.join(near[1:])}"
-    question = Line("", [Piece(exchange.asked or exchange.text, colours.ink)])
-    return Card(question, Line(name, [Piece(said, colours.accent)]), note=[Piece(note, colours.muted)])
+    question = CardLine("", [Piece(exchange.asked or exchange.text, colours.ink)])
+    return AnswerCard(question, CardLine(name, [Piece(said, colours.accent)]), note=[Piece(note, colours.muted)])

@@ -1,4 +1,4 @@
-"""Words to click, in columns under their classes. It reads from left to right, like a language teacher's table."""
+"""The drawing of the Ask view: words to click, in columns under their classes, and the card with the answer."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -20,6 +20,8 @@ _NARROWEST = 2.0
 _WIDEST = 9
 _MOST_ROWS = 12
 _MOST_ON_A_PAGE = 300
+# Sizes of the question and the answer. Under the second, they take the room of their names.
+_LARGEST, _LEAST_NAMED = 5, 2.5
 
 
 class Chip(NamedTuple):
@@ -31,7 +33,7 @@ class Chip(NamedTuple):
 
 
 class Column(NamedTuple):
-    """`title` is its group's, and `start` counts the words of all the columns before it."""
+    """One column of words. `title` is its group's, and `start` counts the words of all the columns before it."""
 
     title: str
     is_first: bool
@@ -41,22 +43,24 @@ class Column(NamedTuple):
     width: float
 
 
-class Page(NamedTuple):
+class WordPage(NamedTuple):
+    """The columns of words that are in sight, with the size of their text and their whole width."""
+
     columns: list[Column]
     size: float
     width: float
 
     @property
     def end(self) -> int:
-        """The number of the first word that didn't fit."""
+        """Return the number of the first word that didn't fit."""
         return self.columns[-1].start + self.columns[-1].length if self.columns else 0
 
 
 Groups = Sequence[tuple[str, Sequence[str]]]
 
 
-def lay_out(painter: FigurePainter, rect: QRectF, groups: Groups, first: int = 0) -> Page:
-    """In the largest type that holds every word. If none does, as many as fit, from word number `first`."""
+def lay_out(painter: FigurePainter, rect: QRectF, groups: Groups, first: int = 0) -> WordPage:
+    """Lay out every word in the largest type that fits, or else one page of them, from word number `first`."""
     total = sum(len(words) for _, words in groups)
     if total <= _MOST_ON_A_PAGE:
         for size in _SIZES:
@@ -66,8 +70,8 @@ def lay_out(painter: FigurePainter, rect: QRectF, groups: Groups, first: int = 0
     return _page(painter, rect, groups, first, 1.0)
 
 
-def draw_table(painter: FigurePainter, rect: QRectF, page: Page, chip: Callable[[int], Chip], colour: str) -> None:
-    """`chip` gives the word of each number."""
+def draw_table(painter: FigurePainter, rect: QRectF, page: WordPage, chip: Callable[[int], Chip], colour: str) -> None:
+    """Draw a page of words. `chip` gives the word of each number."""
     line = painter.em * page.size
     left = rect.center().x() - page.width / 2
     for at, column in enumerate(page.columns):
@@ -83,6 +87,7 @@ def draw_table(painter: FigurePainter, rect: QRectF, page: Page, chip: Callable[
 
 
 def draw_chip(painter: FigurePainter, box: QRectF, chip: Chip, colour: str, size: float) -> None:
+    """Draw a word as a button."""
     theme, radius = painter.theme, box.height() / 4
     if chip.tone == "lit":
         painter.box(box, theme.button, colour, 2 * painter.pixel, radius)
@@ -97,7 +102,7 @@ def draw_chip(painter: FigurePainter, box: QRectF, chip: Chip, colour: str, size
     painter.spot(box, click=click)
 
 
-def _page(painter: FigurePainter, rect: QRectF, groups: Groups, first: int, size: float) -> Page:
+def _page(painter: FigurePainter, rect: QRectF, groups: Groups, first: int, size: float) -> WordPage:
     line = painter.em * size
     most_rows = min(int((rect.height() - painter.em * 1.15) / (line * _ROW_PITCH) + _GAP / _ROW_PITCH), _MOST_ROWS)
     columns: list[Column] = []
@@ -113,72 +118,68 @@ def _page(painter: FigurePainter, rect: QRectF, groups: Groups, first: int, size
             width = min(width, line * _WIDEST, rect.width())
             left = right + line * (_GROUP_GAP if is_first else _GAP) if columns else 0
             if left + width > rect.width():
-                return Page(columns, size, right)
+                return WordPage(columns, size, right)
             columns.append(Column(title, is_first, before + done, len(part), left, width))
             right, done, is_first = left + width, done + len(part), False
         before += len(words)
-    return Page(columns if most_rows or size <= 1 else [], size, right)
+    return WordPage(columns if most_rows or size <= 1 else [], size, right)
 
 
 def _even_rows(count: int, most_rows: int) -> int:
-    """So that a group's columns are about as long as each other."""
+    """Return the number of rows that makes a group's columns about equally long."""
     columns = max(math.ceil(count / most_rows), 1)
     return math.ceil(count / columns)
 
 
-_LARGEST = 5
-_LEAST_NAMED = 3
-
-
 class Piece(NamedTuple):
-    """Some of a line, in one colour."""
+    """A part of a line of text, in one colour."""
 
     text: str
     colour: str
 
 
-class Line(NamedTuple):
-    """`name` stands in the margin. With `click`, the line is a button."""
+class CardLine(NamedTuple):
+    """The question or the answer. `name` stands in the margin. With `click`, the line is a button."""
 
     name: str
     pieces: Sequence[Piece]
     click: Callable[[], object] | None = None
 
 
-class Card(NamedTuple):
-    """From the top: a small line, the question, the answer, a middling line and a small one.
+class AnswerCard(NamedTuple):
+    """What the Ask view says. From the top, it has `above`, the question, the answer, a remark and a note.
 
-    `obstacle` stands between the two in place of the arrow, when the question led to no answer.
+    `obstacle` takes the place of the arrow when the question led to no answer.
     """
 
-    question: Line
-    answer: Line
+    question: CardLine
+    answer: CardLine
     above: Piece = Piece("", "")
     obstacle: Piece | None = None
     remark: Sequence[Piece] = ()
     note: Sequence[Piece] = ()
 
 
-def draw_card(painter: FigurePainter, rect: QRectF, card: Card) -> None:
+def draw_card(painter: FigurePainter, rect: QRectF, card: AnswerCard) -> None:
+    """Draw a card, with the question and the answer as large as the room allows."""
     em = painter.em
     small = max(min(rect.height() / em / 10, 1.25), 1)
     middling = max(min(rect.height() / em / 8, 1.7), 1)
     # Each large line takes 1.15 of its height, and the arrow between them 0.45.
     large = min((rect.height() / em - 2 * small - middling * 1.15) / 2.75, _LARGEST)
     lines = card.question, card.answer
-    if painter.is_slide:
-        # Long lines take the room of their names, and stay close together.
-        fitting = min(_fitting_size(painter, rect.width() * 0.85, line.pieces, _LARGEST) for line in lines)
-        if fitting < _LEAST_NAMED:
-            lines = card.question._replace(name=""), card.answer._replace(name="")
-        large = min(large, max(fitting * 1.2, middling * 1.3))
-        spare = max(rect.height() - em * (large * 2.75 + 2 * small + middling * 1.15 + 1), 0)
-        rect = cut(rect, top=spare / 2, bottom=spare / 2)
+    # Long lines are smaller, and then stay close together.
+    fitting = min(_fitting_size(painter, rect.width() * 0.85, line.pieces, _LARGEST) for line in lines)
+    if fitting < _LEAST_NAMED:
+        lines = card.question._replace(name=""), card.answer._replace(name="")
+    large = min(large, max(fitting * 1.2, middling * 1.3))
+    spare = max(rect.height() - em * (large * 2.75 + 2 * small + middling * 1.15 + 1), 0)
+    rect = cut(rect, top=spare / 2, bottom=spare / 2)
     margin = min(max(painter.width(line.name, small) for line in lines) + em, rect.width() / 6)
     room = cut(rect, margin, 0, margin)
     sizes = [_fitting_size(painter, room.width() - em * large, line.pieces, large) for line in lines]
     if not card.obstacle:
-        sizes = [max(min(sizes), min(size, middling) if painter.is_slide else 0) for size in sizes]
+        sizes = [max(min(sizes), min(size, middling)) for size in sizes]
     height, arrow = em * large * 1.15, em * large * 0.45
     if card.obstacle:
         arrow += em * middling
@@ -204,7 +205,7 @@ def draw_card(painter: FigurePainter, rect: QRectF, card: Card) -> None:
     _draw_pieces(painter, cut(rect, top=top), card.note, note_size, is_bold=False)
 
 
-def _draw_line(painter: FigurePainter, rect: QRectF, line: Line, size: float) -> None:
+def _draw_line(painter: FigurePainter, rect: QRectF, line: CardLine, size: float) -> None:
     if not line.click:
         _draw_pieces(painter, rect, line.pieces, size)
         return
@@ -218,7 +219,7 @@ def _draw_line(painter: FigurePainter, rect: QRectF, line: Line, size: float) ->
 def _draw_pieces(
     painter: FigurePainter, rect: QRectF, pieces: Sequence[Piece], size: float, is_bold: bool = True
 ) -> None:
-    """Centred. What doesn't fit even in ordinary type is shortened, the longest piece first."""
+    """Draw pieces of text on one centred line. If they don't fit in ordinary type, shorten the longest."""
     size = _fitting_size(painter, rect.width(), pieces, size)
     widths = [painter.width(piece.text, size, is_bold) for piece in pieces]
     excess = sum(widths) - rect.width()

@@ -1,11 +1,8 @@
-"""The scores by length, by depth or by a tag."""
+"""The Breakdown view: the scores by length, by depth or by a tag."""
 
-import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QPen
+from PySide6.QtCore import QLineF, QRectF
 
 from raamsim.analysis.scores import (
     DEPTH,
@@ -21,9 +18,10 @@ from raamsim.analysis.scores import (
 )
 from raamsim.data.text import excerpt, percent
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import filling, in_two_lines
-from raamsim.gui.drawing.frame import Entry, draw_headline, draw_key
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.chart import Chart
+from raamsim.gui.drawing.fitting import filling, fitting_size
+from raamsim.gui.drawing.frame import Entry, Frame
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import is_sampled
@@ -33,6 +31,22 @@ _UNSEEN_COLOUR = 3  # As in the curves.
 _MOST_TAG_VALUES = 16
 _LONGEST_VALUE = 28
 _AXES = {LENGTH: "length of the input", DEPTH: "depth of the input"}
+_WIDEST_BAR = 4.5  # In lines of text.
+_BARS_SHARE = 0.8  # Of a group's width.
+
+
+class BarSeries(NamedTuple):
+    """The bars of the trained items, or of the unseen ones. `scores` and `baselines` may lack any group."""
+
+    name: str
+    colour: str
+    scores: dict[str, Score]
+    baselines: dict[str, Score]
+    is_faint: bool
+
+    @property
+    def fill(self) -> str:
+        return "#70" + self.colour[1:] if self.is_faint else self.colour
 
 
 class BreakdownView(DrawnView):
@@ -81,21 +95,32 @@ class BreakdownView(DrawnView):
         values = aspect_values(network, aspect)
         self.groups = [value for value in values if any(value in one.scores for one in self.series)]
 
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+    def frame(self) -> Frame:
         if not self.series:
-            draw_headline(painter, rect, self._if_empty)
-            return
-        aspect, groups = self.aspect.chosen.key, self._groups_shown()
-        rect = draw_headline(painter, rect, self.headline(), self._note())
+            return Frame(empty=self._if_empty)
+        key = [Entry("■", one.fill, one.name) for one in self.series]
+        if any(one.baselines for one in self.series):
+            key.append(Entry("dots", theme().ink, self.document.network.main_task.baseline_title))
+        return Frame(self._headline(), self._note(), key=key)
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        painter = filling(painter, rect, 40, 16, most=1.4)
+        em, aspect, groups = painter.em, self.aspect.chosen.key, self._groups_shown()
+        left = painter.width("100%", SMALL) + em * 0.5
+        pitch = (rect.width() - left) / len(groups)
+        lines = 2 if any(" " in group and painter.width(group) > pitch * 0.95 for group in groups) else 1
+        chart = Chart(painter, cut(rect, left, em * 1.4, 0, em * (lines + 1.4)), 100)
+        chart.draw_levels([0, 50, 100], "%")
+        slots = chart.slots(len(groups))
+        self._draw_bars(chart, slots, groups)
+        chart.draw_labels(slots, [group or "(none)" for group in groups], lines)
         axis = _AXES.get(aspect, aspect)
         if len(groups) < len(self.groups):
             axis += f": the {len(groups)} commonest of {len(self.groups):,} values"
-        if not painter.is_slide:
-            painter = filling(painter, rect, 40, 16, most=1.4)
-        draw_score_bars(painter, rect, groups, self.series, axis, self.document.network.main_task.baseline_title)
+        painter.quote(band(cut(rect, left), -em, em), axis, CENTRE, painter.theme.muted)
 
-    def headline(self) -> str:
-        """The best and the worst group, of the unseen items if there are any."""
+    def _headline(self) -> str:
+        """Name the best and the worst group, of the unseen items if there are any."""
         main, aspect = self.series[-1], self.aspect.chosen.key
         items, groups = f"{main.name.capitalize()} items", list(main.scores)
         best = max(groups, key=lambda group: (share(main.scores[group]), main.scores[group][1]))
@@ -117,8 +142,21 @@ class BreakdownView(DrawnView):
                     baseline = one.baselines[group][0] if group in one.baselines else None
                     yield [group, one.name, *one.scores[group], baseline]
 
+    def _draw_bars(self, chart: Chart, slots: list[QRectF], groups: list[str]) -> None:
+        """Draw each group's bars side by side in its slot."""
+        painter, pitch = chart.painter, slots[0].width()
+        most_bars = max(sum(group in one.scores for one in self.series) for group in groups)
+        width = min(pitch * _BARS_SHARE / most_bars, painter.em * _WIDEST_BAR)
+        counts = [_count(score) for one in self.series for score in one.scores.values()]
+        size = fitting_size(painter, counts, width if most_bars > 1 else pitch, most=1, least=0, bold=False)
+        for slot, group in zip(slots, groups, strict=True):
+            present = [one for one in self.series if group in one.scores]
+            for place, one in enumerate(present):
+                bar = QRectF(slot.center().x() + width * (place - len(present) / 2), slot.top(), width, slot.height())
+                _draw_bar(chart, bar, one, group, size if size >= painter.legible(0.7) else 0)
+
     def _telling_aspect(self) -> str:
-        """What the items are held out by; or else the first thing in which they differ."""
+        """Return what the items are held out by, or else the first thing in which they differ."""
         network = self.document.network
         aspect_of = {tag: aspect for aspect, tag in tag_aspects(network).items()}
         for condition in self.document.scenario.held_out.conditions:
@@ -128,6 +166,7 @@ class BreakdownView(DrawnView):
         return next((aspect for aspect in in_turn if len(aspect_values(network, aspect)) > 1), LENGTH)
 
     def _groups_shown(self) -> list[str]:
+        """Return every length or depth, or a tag's commonest values."""
         if self.aspect.chosen.key in _AXES:
             return self.groups
 
@@ -149,102 +188,29 @@ class BreakdownView(DrawnView):
         return f"{note} The network needs retraining." if self.document.snapshot.needs_retraining else note
 
 
-def _whole(series: "BarSeries") -> Score:
+def _whole(series: BarSeries) -> Score:
     scores = series.scores.values()
     return sum(right for right, _ in scores), sum(total for _, total in scores)
 
 
-_WIDEST_BAR = 4.5  # In lines of text.
-_BARS_SHARE = 0.8  # Of a group's width.
-
-
-class BarSeries(NamedTuple):
-    """`scores` and `baselines` go by the group's name, and may lack any group."""
-
-    name: str
-    colour: str
-    scores: dict[str, Score]
-    baselines: dict[str, Score]
-    is_faint: bool = False
-
-
-def draw_score_bars(
-    painter: FigurePainter, rect: QRectF, groups: Sequence[str], series: Sequence[BarSeries], axis: str, baseline: str
-) -> None:
-    """`axis` says what the groups are, and `baseline` what the dotted marks are."""
-    em, colours = painter.em, painter.theme
-    key = [Entry("■", _fill(one), one.name) for one in series]
-    if any(one.baselines for one in series):
-        key.append(Entry("dots", colours.ink, baseline))
-    rect = cut(rect, top=draw_key(painter, rect, key))
-    left = painter.width("100%", SMALL) + em * 0.5
-    pitch = (rect.width() - left) / len(groups)
-    name_lines = _name_lines(painter, groups, pitch)
-    inside = cut(rect, left, em * 1.4, 0, em * (name_lines + 1.4))
-    for level in (0, 50, 100):
-        y = inside.bottom() - inside.height() * level / 100
-        painter.lines([QLineF(inside.left(), y, inside.right(), y)], colours.rule)
-        painter.note(QRectF(rect.left(), y - em / 2, left - em * 0.3, em), f"{level}%", RIGHT)
-    painter.quote(band(cut(rect, left), -em, em), axis, CENTRE, colours.muted)
-
-    most_bars = max(sum(group in one.scores for one in series) for group in groups)
-    width = min(pitch * _BARS_SHARE / most_bars, em * _WIDEST_BAR)
-    counts = [_count(score) for one in series for score in one.scores.values()]
-    room = width if most_bars > 1 else pitch
-    count_size = next((size for size in (1, SMALL, 0.7) if max(painter.width(c, size) for c in counts) < room), 0)
-    is_numbered = all(map(str.isdecimal, groups))
-    step = math.ceil((max(map(painter.width, groups)) + em * 0.4) / pitch) if is_numbered else 1
-    for at, group in enumerate(groups):
-        middle = inside.left() + pitch * (at + 0.5)
-        present = [one for one in series if group in one.scores]
-        for place, one in enumerate(present):
-            slot = QRectF(middle + width * (place - len(present) / 2), inside.top(), width, inside.height())
-            _draw_bar(painter, slot, one, group, count_size)
-        if at % step == 0:
-            under = QRectF(middle - pitch * step / 2, inside.bottom() + em * 0.2, pitch * step, em * name_lines)
-            _draw_name(painter, under, group)
-
-
-def _draw_bar(painter: FigurePainter, slot: QRectF, series: BarSeries, group: str, count_size: float) -> None:
-    score, em, gap = series.scores[group], painter.em, slot.width() * 0.04
-    track = cut(slot, gap, 0, gap)
+def _draw_bar(chart: Chart, slot: QRectF, series: BarSeries, group: str, count_size: float) -> None:
+    """Draw one score's bar, with its baseline across it, and its count above if `count_size` isn't 0."""
+    painter, score = chart.painter, series.scores[group]
+    em, track = painter.em, cut(slot, slot.width() * 0.04, 0, slot.width() * 0.04)
     # The tinted track tells a group with nothing right from one with no items.
     painter.box(track, "#1c" + series.colour[1:])
-    height = max(track.height() * share(score), 2 * painter.pixel)
-    painter.box(band(track, -height, height), _fill(series))
+    chart.draw_bar(track, 100 * share(score), series.fill)
     if group in series.baselines:
-        y = track.bottom() - track.height() * share(series.baselines[group])
+        y = float(chart.y(100 * share(series.baselines[group])))
         line = QLineF(track.left(), y, track.right(), y)
         painter.lines([line], painter.theme.canvas, em * 0.22)
-        painter.qt.setPen(QPen(QColor(painter.theme.ink), em * 0.13, Qt.PenStyle.DotLine))
-        painter.qt.drawLine(line)
+        painter.lines([line], painter.theme.ink, em * 0.13, style="dots")
     if count_size:
         width = painter.width(_count(score), count_size) + 2
         above = QRectF(slot.center().x() - width / 2, slot.top() - em * 1.1, width, em)
         painter.text(above, _count(score), CENTRE, series.colour, count_size)
-    tip = f"{_shown(group)}, {series.name}: {score[0]:,} of {score[1]:,} right ({percent(share(score))})"
+    tip = f"{group or '(none)'}, {series.name}: {score[0]:,} of {score[1]:,} right ({percent(share(score))})"
     painter.spot(slot, lambda _: tip)
-
-
-def _fill(series: BarSeries) -> str:
-    return "#70" + series.colour[1:] if series.is_faint else series.colour
-
-
-def _name_lines(painter: FigurePainter, groups: Sequence[str], pitch: float) -> int:
-    return 2 if any(" " in group and painter.width(group) > pitch * 0.95 for group in groups) else 1
-
-
-def _draw_name(painter: FigurePainter, rect: QRectF, group: str) -> None:
-    """On two lines, if it needs them and has them."""
-    lines = [_shown(group)]
-    if rect.height() > painter.em * 1.5 and painter.width(group) > rect.width() * 0.95:
-        lines = in_two_lines(group)
-    for at, line in enumerate(lines):
-        painter.quote(band(rect, at * painter.em, painter.em), line, CENTRE)
-
-
-def _shown(group: str) -> str:
-    return group or "(none)"
 
 
 def _count(score: Score) -> str:

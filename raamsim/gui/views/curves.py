@@ -1,4 +1,4 @@
-"""The scores and the error over training."""
+"""The Curves view: the scores and the error over training."""
 
 from collections.abc import Callable
 
@@ -10,32 +10,33 @@ from raamsim.data.text import percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.chart import Curve, EpochChart
 from raamsim.gui.drawing.fitting import for_words
-from raamsim.gui.drawing.frame import Entry, draw_headline, draw_key
+from raamsim.gui.drawing.frame import Entry, Frame, draw_key
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import LEAST_BASELINE, is_sampled
 from raamsim.runs.snapshot import EpochAxis, Point
 
-Series = list[tuple[float, float]]
+Samples = list[tuple[float, float]]
 _SCORE_COLOUR = 3  # The first that no port of a built-in network has.
-_LEAST_WIDE = 30  # In lines of text. A narrower view has a key, in place of a headline and names beside the curves.
+# Widths, in lines of text. Under the middle one, a key takes the place of the headline and the curves' names.
+_SLIM, _LEAST_WIDE, _VERY_WIDE = 18, 30, 40
 
 
-def series_of(document: Document, value: Callable[[Point], float | None]) -> tuple[Series, Series]:
-    """Epochs and values up to now; and those that followed, if the timeline has gone back."""
+def series_of(document: Document, value: Callable[[Point], float | None]) -> tuple[Samples, Samples]:
+    """Return a value's history up to now, and what followed if the timeline has gone back."""
     snapshot = document.snapshot
     now = snapshot.position.presentations
     later = [point for point in document.trainer.timeline[-1].history if point.presentations > now]
 
-    def series(points: list[Point]) -> Series:
+    def series(points: list[Point]) -> Samples:
         return [(point.epoch, number) for point in points if (number := value(point)) is not None]
 
     return series(list(snapshot.history)), series([] if document.is_training else later)
 
 
 def axis_of(document: Document) -> EpochAxis:
-    """It holds still while the timeline is dragged."""
+    """Return the axis of epochs. It holds still while the timeline is dragged."""
     snapshot, latest = document.snapshot, document.trainer.timeline[-1]
     is_rewound = latest.position.presentations > snapshot.position.presentations
     return EpochAxis.of(latest if is_rewound else snapshot)
@@ -71,23 +72,25 @@ class CurvesView(DrawnView):
             self._levels.append(self._level(network.main_task.baseline_title, colours.muted, trivial))
         self._error = Curve("error", colours.muted, *series_of(self.document, lambda point: point.error))
 
+    def frame(self) -> Frame:
+        return Frame(self._headline(), least_width=_LEAST_WIDE)
+
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, curves, now = painter.em, self._curves + self._levels, self.document.snapshot.exact_epoch
         is_wide = rect.width() >= em * _LEAST_WIDE
-        size = 1.4 if painter.is_slide else 1.2 if rect.width() >= em * 52 else 1
+        size = (1.2 if rect.width() >= em * _VERY_WIDE else 1) * painter.word_size
         named = [c._replace(name=f"{percent(c.points[-1][1] / 100)} {c.name}") for c in curves if c.points]
-        if is_wide or painter.is_slide:
-            rect = draw_headline(painter, rect, self._headline())
         if is_wide:
             right = max(painter.width(f"100% {curve.name}", size, curve.is_bold) for curve in curves) + em * 0.8
         else:
-            key = [Entry(curve.style, curve.colour, curve.name) for curve in (named if painter.is_slide else curves)]
+            is_slim = rect.width() < em * _SLIM
+            key = [Entry(curve.style, curve.colour, curve.name) for curve in (curves if is_slim else named)]
             rect, right = cut(rect, top=draw_key(for_words(painter), rect, key)), em * 0.3
         has_stages = len(self._axis.stretches) > 1
         top_error = round_limit(np.array([error for _, error in (*self._error.points, *self._error.later)]))
         left = max(painter.width(text, SMALL) for text in ("100%", f"{top_error:g}")) + em * 0.5
         inside = cut(rect, left, em * (1.4 if has_stages else 0.7), right, em * 2.2)
-        error_height = max(inside.height() * (0.1 if painter.is_slide else 0.17), em * 1.5)
+        error_height = max(inside.height() * (0.1 if painter.is_short(rect) else 0.17), em * 1.5)
         shares = EpochChart(painter, cut(inside, bottom=error_height + em * 1.3), self._axis, 100)
         error = EpochChart(painter, band(inside, -error_height, error_height), self._axis, top_error)
         shares.draw_levels([0, 50, 100] if shares.rect.height() > em * 3 else [0, 100], "%")
@@ -127,6 +130,7 @@ class CurvesView(DrawnView):
         return Curve(title, colour, points, later, is_bold)
 
     def _level(self, title: str, colour: str, score: Score) -> Curve:
+        """Return a dotted line across the whole chart, at a score to compare with."""
         return Curve(title, colour, [(epoch, 100 * share(score)) for epoch in (0, self._axis.last_epoch)], style="dots")
 
     def _headline(self) -> str:

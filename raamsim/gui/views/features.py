@@ -1,4 +1,6 @@
-"""Where a feature is coded: the best single unit, or a trained probe. Each stands beside its control."""
+"""The Features view: is a feature coded by one unit, or can a trained probe read it? Each has its control."""
+
+from statistics import fmean
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -9,9 +11,12 @@ from raamsim.analysis.probes import Probe, UnitFit
 from raamsim.data.text import counted, percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.probing import Probing
-from raamsim.gui.drawing.frame import draw_headline
+from raamsim.gui.drawing.chart import Chart
+from raamsim.gui.drawing.fitting import filling
+from raamsim.gui.drawing.frame import Entry, Frame
+from raamsim.gui.drawing.marks import around, draw_bar
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
-from raamsim.gui.drawing.probe import draw_probe
+from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 
@@ -72,15 +77,31 @@ class FeaturesView(DrawnView):
         wanted = self._choices.get(self.feature.currentText())
         self._search = probes.search(document.network, items, *wanted) if wanted else None
 
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+    def frame(self) -> Frame:
         result = self._result()
         if isinstance(result, str):
-            painter.messages.append(self.tip)
-            painter.paragraph(rect, result, CENTRE, painter.theme.muted)
-        elif isinstance(result, Probe):
-            draw_probe(painter, rect, result)
-        else:
-            self._draw_search(painter, rect, result)
+            return Frame(note=self.tip, empty=result)
+        if isinstance(result, Probe):
+            return _probe_frame(result)
+        best, accuracy = result.trained.best, result.trained.accuracy
+        headline = f"Unit {best + 1} is best at {self.feature.currentText()}: {percent(accuracy[best])} right"
+        if equals := int(np.isclose(accuracy, accuracy[best]).sum()) - 1:
+            headline += f", tied with {counted(equals, 'other')}"
+        note = (
+            f"Each bar is how often one unit alone tells the feature, in {len(result.vectors)} inputs. "
+            "Those with it and those without count equally. "
+            "Chance is 50%, but the best of many units beats that by luck: so compare."
+        )
+        return Frame(headline, note)
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        result, third = self._result(), rect.height() / 3
+        if isinstance(result, Probe):
+            _draw_probe(painter, rect, result)
+        elif not isinstance(result, str):
+            _draw_fit(painter, band(rect, 0, third), "This network", result.trained, painter.theme.accent)
+            _draw_fit(painter, band(rect, third, third), "Its weights scrambled", result.scrambled, painter.theme.muted)
+            self._draw_values(painter, band(rect, 2 * third, third), result)
 
     def data(self) -> Table:
         result = self._result()
@@ -96,32 +117,12 @@ class FeaturesView(DrawnView):
             yield from named_rows(range(1, len(units) + 1), units)
 
     def _result(self) -> Probe | probes.FeatureSearch | str:
-        """A text says why there is none."""
+        """Return what was found, or a text that says why there is nothing."""
         if not self.tag.count():
             return _NO_TAGS
         if self.is_probing:
             return self.probing.result or "Training the probe…"
         return self._search or "These items don't differ in this feature."
-
-    def _draw_search(self, painter: FigurePainter, rect: QRectF, search: probes.FeatureSearch) -> None:
-        best = search.trained.best
-        title = (
-            f"Unit {best + 1} is best at {self.feature.currentText()}: {percent(search.trained.accuracy[best])} right"
-        )
-        if equals := int(np.isclose(search.trained.accuracy, search.trained.accuracy[best]).sum()) - 1:
-            title += f", tied with {counted(equals, 'other')}"
-        hint = (
-            f"Each bar is how often one unit alone tells the feature, in {len(search.vectors)} inputs. "
-            "Those with it and those without count equally. "
-            "Chance is 50%, but the best of many units beats that by luck: so compare."
-        )
-        room = draw_headline(painter, rect, title, hint)
-        third = room.height() / 3
-        self._draw_fit(painter, band(room, 0, third), "This network", search.trained, painter.theme.accent)
-        self._draw_fit(
-            painter, band(room, third, third), "Its weights scrambled", search.scrambled, painter.theme.muted
-        )
-        self._draw_values(painter, band(room, 2 * third, third), search)
 
     def _list_choices(self) -> None:
         network, phrases = self.document.network, self.document.scenario.corpus.tagged_phrases()
@@ -139,38 +140,11 @@ class FeaturesView(DrawnView):
         self.subset.offer([_EVERYTHING, *self._choices])
         self.tag.offer(network.dataset.tags)
 
-    def _draw_fit(self, painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, colour: str) -> None:
-        em, count = painter.em, len(fit.accuracy)
-        title = f"{name}: best is unit {fit.best + 1}, {percent(fit.accuracy[fit.best])}"
-        painter.text(band(rect, 0, em), title, colour=colour, size=_title_size(painter, rect), bold=True)
-        chart = cut(rect, painter.width("100% ", SMALL) + 2, em * (1.6 if painter.is_slide else 1.3), 0, em * 1.1)
-        for y, text in ((chart.top(), "100%"), (chart.bottom(), "50%")):
-            painter.lines([QLineF(chart.left(), y, chart.right(), y)], painter.theme.rule)
-            painter.note(QRectF(rect.left(), y - em / 2, chart.left() - rect.left() - 3, em), text, RIGHT)
-        pitch = chart.width() / count
-        xs = chart.left() + (np.arange(count) + 0.5) * pitch
-        tops = chart.bottom() - (fit.accuracy - 0.5) * 2 * chart.height()
-        for unit, (x, top) in enumerate(zip(xs.tolist(), tops.tolist(), strict=True)):
-            bar = QRectF(x - pitch * 0.4, top, pitch * 0.8, chart.bottom() - top)
-            painter.box(bar, painter.theme.colour(1) if unit == fit.best else colour)
-        scale = QRectF(chart.left(), chart.bottom(), chart.width(), em)
-        painter.note(scale, "unit 1")
-        painter.note(scale, f"unit {count}", RIGHT)
-
-        def tip(point: QPointF) -> str:
-            _, unit = cell_at(chart, (1, count), point)
-            return f"unit {unit + 1}: {percent(fit.accuracy[unit])}"
-
-        painter.spot(chart, tip)
-
     def _draw_values(self, painter: FigurePainter, rect: QRectF, search: probes.FeatureSearch) -> None:
+        """Draw the best unit's activations, in one lane for inputs with the feature and one for the rest."""
         em, best = painter.em, search.trained.best
-        painter.text(
-            band(rect, 0, em),
-            f"Unit {best + 1}'s activation for each input",
-            size=_title_size(painter, rect),
-            bold=True,
-        )
+        title = f"Unit {best + 1}'s activation for each input"
+        painter.text(band(rect, 0, em), title, size=painter.list_size(rect), bold=True)
         names = self._choices[self.feature.currentText()][1], "the others"
         names_width = min(max(painter.width(name, SMALL) for name in names) + em, rect.width() / 3)
         chart = cut(rect, names_width, em * 1.2, em * 0.5, em)
@@ -182,14 +156,62 @@ class FeaturesView(DrawnView):
             margin = QRectF(rect.left(), lane.top(), chart.left() - rect.left() - 5, lane.height())
             painter.quote(margin, name, RIGHT, painter.theme.muted, SMALL)
         x = chart.left() + float(search.trained.threshold[best]) * chart.width()
-        painter.lines(
-            [QLineF(QPointF(x, chart.top() - 2), QPointF(x, chart.bottom() + 2))], painter.theme.ink, 2 * painter.pixel
-        )
+        painter.lines([QLineF(x, chart.top() - 2, x, chart.bottom() + 2)], painter.theme.ink, 2 * painter.pixel)
         scale = QRectF(chart.left(), chart.bottom(), chart.width(), em)
         painter.note(scale, "0")
         painter.note(scale, "1", RIGHT)
         painter.note(scale, f"the best dividing line (threshold): {search.trained.threshold[best]:.2f}", CENTRE)
 
 
-def _title_size(painter: FigurePainter, rect: QRectF) -> float:
-    return painter.word_size if painter.is_slide and not painter.is_half_slide(rect) else SMALL
+def _draw_fit(painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, colour: str) -> None:
+    """Draw a bar for each unit, which shows how well that unit alone tells the feature."""
+    em, count, size = painter.em, len(fit.accuracy), painter.list_size(rect)
+    title = f"{name}: best is unit {fit.best + 1}, {percent(fit.accuracy[fit.best])}"
+    painter.text(band(rect, 0, em), title, colour=colour, size=size, bold=True)
+    chart = Chart(painter, cut(rect, painter.width("100% ", SMALL) + 2, em * (size + 0.5), 0, em * 1.1), 100, 50)
+    chart.draw_levels([50, 100], "%")
+    for unit, slot in enumerate(chart.slots(count)):
+        bar, fill = cut(slot, right=slot.width() * 0.2), painter.theme.colour(1) if unit == fit.best else colour
+        chart.draw_bar(bar, 100 * fit.accuracy[unit], fill)
+    scale = band(chart.rect, chart.rect.height(), em)
+    painter.note(scale, "unit 1")
+    painter.note(scale, f"unit {count}", RIGHT)
+
+    def tip(point: QPointF) -> str:
+        _, unit = cell_at(chart.rect, (1, count), point)
+        return f"unit {unit + 1}: {percent(fit.accuracy[unit])}"
+
+    painter.spot(chart.rect, tip)
+
+
+def _probe_frame(probe: Probe) -> Frame:
+    note = f"A linear classifier picks one of {len(probe.values)} values from the representation of "
+    note += f"each of {probe.items:,} items. It is scored only on items that it did not learn from."
+    if probe.left_out:
+        note += f" Left out as too rare: {counted(len(probe.left_out), 'value')}."
+    return Frame(probe.headline, note, key=[Entry("●", theme().ink, f"each of {len(probe.trained)} test sets (folds)")])
+
+
+def _draw_probe(painter: FigurePainter, room: QRectF, probe: Probe) -> None:
+    """Draw a bar for the network and for each of its two controls, with a dot for each fold."""
+    colours = painter.theme
+    bars = [
+        ("This network", probe.trained, colours.accent),
+        ("The same network, untrained", probe.untrained, colours.muted),
+        ("Guessing the commonest value", probe.baseline, colours.muted),
+    ]
+    painter = filling(painter, room, 18, 9.5, 1.5)
+    em, pitch = painter.em, room.height() / len(bars)
+    for at, (name, shares, colour) in enumerate(bars):
+        lane = band(room, at * pitch + (pitch - em * 3) / 2, em * 3)
+        painter.text(band(lane, 0, em), name, bold=at == 0)
+        track = cut(band(lane, em * 1.15, em * 1.5), right=em * 3.6)
+        draw_bar(painter, track, fmean(shares), colour)
+        painter.text(band(lane, em * 1.15, em * 1.5), percent(fmean(shares)), RIGHT, size=1.2, bold=True)
+        for fold, share in enumerate(shares, 1):
+            # At different heights, so that equal folds don't hide each other.
+            down = fold / (len(shares) + 1)
+            centre = QPointF(track.left() + share * track.width(), track.top() + down * track.height())
+            painter.box(around(centre, em * 0.15), colours.ink, colours.canvas, 1, em * 0.15)
+        tip = "The folds: " + ", ".join(percent(share) for share in shares)
+        painter.spot(track, lambda _, tip=tip: tip)  # type: ignore[misc]

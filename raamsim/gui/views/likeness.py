@@ -1,4 +1,4 @@
-"""Three views of which representations are alike: a tree, a matrix, and the nearest."""
+"""Three views of which representations are alike: Clusters, Similarity and Neighbours."""
 
 from functools import partial
 
@@ -20,7 +20,7 @@ from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.fitting import for_words
-from raamsim.gui.drawing.frame import draw_headline, draw_legend
+from raamsim.gui.drawing.frame import ColourScale, Frame, draw_frame
 from raamsim.gui.drawing.marks import draw_clusters
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, round_limit
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape
@@ -33,6 +33,7 @@ _CORPUS_ORDER = Option("corpus-order", "corpus order")
 _MOST_CORRELATED = 216
 _MOST_NEIGHBOURS = 20
 _MOST_DRAWS = 1_000_000
+_AXIS_HEIGHT = 2.1  # In lines of text.
 
 
 class ClustersView(DrawnView):
@@ -42,7 +43,8 @@ class ClustersView(DrawnView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._draw_number = 0
-        self._rows: list[int] = []
+        self._count = 0
+        self.canvas.resized.connect(self.invalidate)
         self._tag = Choice("Tag", self.canvas.update, tip="Shown beside each item")
         other = button("Other items", "Draw another sample of the corpus", self._draw_again)
         self.arrange(self.canvas, "Tag", self._tag, other, None)
@@ -57,14 +59,12 @@ class ClustersView(DrawnView):
         self._draw_number = index_in(state.get("sample"), _MOST_DRAWS) or 0
         self.invalidate()
 
-    def resizeEvent(self, event: object) -> None:
-        self.invalidate()
-
     def refresh(self) -> None:
         document, network = self.document, self.document.network
         columns = comparable_columns(network, document.current.route.source)
-        lines = self.canvas.height() / self.canvas.fontMetrics().height()
-        lines = (lines - 3.1) / 1.25 if self.is_on_slide else lines / 0.95 - 6.3
+        with self.canvas.measuring() as (painter, rect):
+            height = draw_frame(painter, rect, self.frame()).height() / painter.em - _AXIS_HEIGHT
+            lines = height / max(painter.list_size(rect) * 1.02, 0.95)
         count = max(2, int(lines) // len(columns))
         rows = np.random.default_rng(self._draw_number).permutation(len(network.dataset))[:count].tolist()
         if document.current_row is not None and document.current_row not in rows:
@@ -78,23 +78,22 @@ class ClustersView(DrawnView):
         self._order, self._joins = cluster_tree(np.vstack(vectors))
         self._count = len(rows)
 
+    def frame(self) -> Frame:
+        total, note = len(self.document.network.dataset), "Branches that meet sooner are more alike."
+        sample = f"{self._count} of the {total:,} items. " if self._count < total else ""
+        return Frame("Which patterns are alike (a cluster tree)", sample + note)
+
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         network, em = self.document.network, painter.em
-        dataset = network.dataset
-        hint = "Branches that meet sooner are more alike."
-        if self._count < len(dataset):
-            hint = f"{self._count} of the {len(dataset):,} items. {hint}"
-        room = cut(draw_headline(painter, rect, "Which patterns are alike (a cluster tree)", hint), bottom=em * 2.1)
+        dataset, room = network.dataset, cut(rect, bottom=em * _AXIS_HEIGHT)
         texts = [dataset.text(*leaf) for leaf in self._leaves]
-        tags = dataset.tags.get(self._tag.chosen.key)
-        is_narrow = painter.is_half_slide(rect)
-        size = painter.word_size if painter.is_slide and not is_narrow else SMALL
-        tags, tag_width = None if is_narrow else tags, 0.0
+        tags = None if painter.is_narrow(rect) else dataset.tags.get(self._tag.chosen.key)
+        size, tag_width = painter.list_size(rect), 0.0
         if tags is not None:
             widest = max((painter.width(tags[row], SMALL) for _, row in self._leaves), default=0)
             tag_width = min(widest + em, room.width() * 0.25)
         widest = max((painter.width(text, size) for text in texts), default=0)
-        names = min(widest + em, room.width() * (0.65 if painter.is_slide else 0.4)) + tag_width
+        names = min(widest + em, room.width() * 0.65 - tag_width / 2) + tag_width
         pitch = min(room.height() / max(len(texts), 1), em * 1.8)
         for place, leaf in enumerate(self._order):
             column, row = self._leaves[leaf]
@@ -157,11 +156,13 @@ class SimilarityView(DrawnView):
         centred = items.vectors[order] - items.vectors.mean(axis=0)
         self._matrix = correlations(centred, centred)
 
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+    def frame(self) -> Frame:
+        count = len(self._leaves)
+        note = f"The correlations of {count} representations, less their mean. Columns are in the order of the rows."
+        return Frame("How alike every two patterns are", note, key=[ColourScale("unlike to alike", 1)])
+
+    def draw(self, painter: FigurePainter, room: QRectF) -> None:
         network, em, count = self.document.network, painter.em, len(self._leaves)
-        hint = f"The correlations of {count} representations, less their mean. Columns are in the order of the rows."
-        room = draw_headline(painter, rect, "How alike every two patterns are", hint)
-        room = draw_legend(painter, room, "unlike to alike", 1)
         side = min(room.height(), room.width() * 0.66)
         square = QRectF(room.left() + max(room.width() * 0.32, (room.width() - side) / 2), room.top(), side, side)
         painter.cells(square, self._matrix, 1)
@@ -222,13 +223,15 @@ class NeighboursView(DrawnView):
             patterns = network.encode(column, [structures[column][row] for row in rows])
             self._patterns |= {(column, row): pattern for row, pattern in zip(rows, patterns, strict=True)}
 
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        painter = painter if painter.is_half_slide(rect) else for_words(painter)
+    def frame(self) -> Frame:
+        note = "The most alike come first: those at the least distance"
+        note += ", in a sample while it trains." if is_sampled(self.document.network, self._most) else "."
+        return Frame(f"Nearest to: {self.document.current_text}", note)
+
+    def draw(self, painter: FigurePainter, room: QRectF) -> None:
+        painter = painter if painter.is_narrow(room) else for_words(painter)
         document, em = self.document, painter.em
-        hint = "The most alike come first: those at the least distance"
-        hint += ", in a sample while it trains." if is_sampled(document.network, self._most) else "."
-        room = draw_headline(painter, rect, f"Nearest to: {document.current_text}", hint, is_quoted=True)
-        needed = painter.width(document.current_text, 1, True) + em / 2 if painter.is_slide else 0
+        needed = painter.width(document.current_text, 1, True) + em / 2
         own = cut(room, right=room.width() - min(max(needed, room.width() * 0.24), room.width() / 2))
         tile = fitted_tile(cut(own, em * 0.5, em * 2, em * 0.5, em * 2), len(self._vector))
         tile.moveTop(own.top() + em * 0.3)
@@ -239,7 +242,7 @@ class NeighboursView(DrawnView):
         )
         others = cut(room, left=own.width() + em)
         widest = max((painter.width(neighbour.text) for neighbour in self._nearest), default=0)
-        columns = max(1, int(others.width() / min(max(widest + em, em * (8 if painter.is_slide else 9)), em * 16)))
+        columns = max(1, int(others.width() / min(max(widest + em, em * 8), em * 16)))
         tile_rows, tile_columns = tile_shape(len(self._vector))
         wanted = em * 3 + min(em * 7 * tile_rows / tile_columns, em * 4.4)
         rows = max(1, int(others.height() / wanted))

@@ -1,4 +1,4 @@
-"""Every representation as a point, with each pair joined."""
+"""The Map view: every representation as a point, with each pair joined."""
 
 from functools import partial
 from typing import NamedTuple
@@ -18,8 +18,7 @@ from raamsim.analysis.representations import (
 )
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
-from raamsim.gui.drawing.fitting import for_words
-from raamsim.gui.drawing.frame import Entry, draw_headline, draw_key
+from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table, number_in
@@ -33,7 +32,10 @@ from raamsim.models.registry import narrator_of
 CONFLUENCE_CAVEAT = (
     "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."
 )
-_MOST_ROWS = 300
+_MOST_ROWS, _MOST_STOPS = 300, 40
+_EASING = 0.12  # The share of the way to a new window that is gone at each refresh, while training.
+_LEAST_SPAN = 1e-4
+_MOST_ZOOM = 200
 _LONGEST_NAMING = 40  # Of the two sides of a cut, in letters.
 _DEGREES_PER_PIXEL = 0.5
 _ZOOM_PER_ANGLE = 1.002
@@ -46,6 +48,8 @@ _CUBE = Option("cube", "cube")
 
 
 class Drag(NamedTuple):
+    """A drag of the mouse: where it began, where it is now, and how far the cube was turned at its start."""
+
     start: QPointF
     last: QPointF
     turn: int
@@ -67,7 +71,7 @@ class MapView(DrawnView):
         self._turn = slider("Turn the cube", 359, self.invalidate)
         set_quietly(self._turn, 28)
         self._path_box = check("Path", "Draw the current item's way, word by word", self.invalidate, True)
-        self._frame, self._side_frame = MapFrame(), MapFrame()
+        self._window, self._side_window = MapWindow(), MapWindow()
         self._columns: list[str] = []
         self._drag: Drag | None = None
         self._middle = QPointF()
@@ -78,11 +82,11 @@ class MapView(DrawnView):
         self.kept = {"across": self._units[0], "up": self._units[1], "turn": self._turn, "path": self._path_box}
 
     def state(self) -> State:
-        return super().state() | self._frame.state()
+        return super().state() | self._window.state()
 
     def restore(self, state: State) -> None:
         super().restore(state)
-        self._frame.restore(state)
+        self._window.restore(state)
 
     def has_caveat(self) -> bool:
         return are_pulled_together(self.document.network)
@@ -118,25 +122,23 @@ class MapView(DrawnView):
         if axes == _CUBE:
             self._plane = cube_plane(np.radians(self._turn.value()))
             # A ball round the cube, so that its size doesn't change as it turns.
-            self._frame.hold(np.array([(-0.71, -0.74), (0.71, 0.74)]))
+            self._window.hold(np.array([(-0.71, -0.74), (0.71, 0.74)]))
             self._cut = flat_cut(items.vectors, groups[1].members) if len(groups) == 2 else None
         elif axes == _UNITS:
             self._plane = unit_plane(size, *(unit.value() - 1 for unit in self._units))
-            self._frame.hold(CORNERS[:, :2])
+            self._window.hold(CORNERS[:, :2])
         else:
             self._plane = spread_plane(items.vectors, sketch)
-            self._frame.hold(self._plane.project(everything), document.is_training)
+            self._window.hold(self._plane.project(everything), document.is_training)
         if self._cut:
             self._side_plane = edge_on_plane(items.vectors, self._cut, sketch)
-            self._side_frame.hold(self._side_plane.project(everything), document.is_training)
+            self._side_window.hold(self._side_plane.project(everything), document.is_training)
+
+    def frame(self) -> Frame:
+        return Frame(self._headline(), key=self._key())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em = painter.em
-        rect = draw_headline(painter, rect, self._headline())
-        key = self._key()
-        if len(key) > 1 or not painter.is_slide:
-            rect = cut(rect, top=draw_key(for_words(painter), rect, key) + em * 0.2)
-        self.drawn = []
+        em, self.drawn = painter.em, []
         painter.spot(rect, self._tip)
         if self._cut and rect.width() > em * 30:
             side = cut(rect, left=rect.width() * 0.52)
@@ -156,7 +158,7 @@ class MapView(DrawnView):
             self._drag = Drag(event.position(), event.position(), self._turn.value())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        """The near side of a cube follows the pointer, and so does all of a plane."""
+        """Turn the cube, or pan the plane, so that it follows the pointer."""
         drag, point = self._drag, event.position()
         if not drag or (drag.last == drag.start and (point - drag.start).manhattanLength() < _LEAST_DRAG):
             return
@@ -164,7 +166,7 @@ class MapView(DrawnView):
         if self.axes.chosen == _CUBE:
             self._turn.setValue(round(drag.turn + (point - drag.start).x() * _DEGREES_PER_PIXEL) % 360)
         else:
-            self._frame.pan(np.array((point - drag.last).toTuple()))
+            self._window.pan(np.array((point - drag.last).toTuple()))
             self.canvas.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -178,17 +180,17 @@ class MapView(DrawnView):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         offset = self.canvas.mapFrom(self, event.position()) - self._middle
-        self._frame.zoom(_ZOOM_PER_ANGLE ** event.angleDelta().y(), np.array(offset.toTuple()))
+        self._window.zoom(_ZOOM_PER_ANGLE ** event.angleDelta().y(), np.array(offset.toTuple()))
         self.canvas.update()
 
     def _offer_axes(self, size: int) -> None:
         self.axes.offer([_CUBE, _SPREAD, _UNITS] if size == 3 else [_SPREAD, _UNITS])
         for unit in self._units:
             set_quietly(unit, unit.value(), size)
-        self._frame.fit_again()
+        self._window.fit_again()
 
     def _fit_again(self) -> None:
-        self._frame.fit_again()
+        self._window.fit_again()
         self.invalidate()
 
     def _headline(self) -> str:
@@ -210,11 +212,11 @@ class MapView(DrawnView):
         colours, cloud, network = theme(), self._cloud, self.document.network
         by = self.colour_by.chosen
         key = [] if by in (_BY_COLUMN, _BY_SPLIT) else [Entry("", colours.muted, f"{by.label}:")]
-        key += [Entry(group.symbol, group.colour, group.name) for group in cloud.groups]
+        key += [Entry(group.symbol, group.colour, group.name, len(cloud.groups) == 1) for group in cloud.groups]
         if self._cut:
             key.append(Entry("line", colours.colour(CUT_COLOUR), "the cut"))
-        if any(stop.origins for stop in cloud.stops) and not self.is_on_slide:
-            key.append(Entry("line", colours.ink, f"step by step: “{self.document.current_text}”"))
+        if any(stop.origins for stop in cloud.stops):
+            key.append(Entry("line", colours.ink, f"step by step: “{self.document.current_text}”", is_minor=True))
         if is_sampled(network, _MOST_ROWS):
             key.append(Entry("", colours.muted, f"a sample of {len(network.dataset):,} items"))
         return key
@@ -225,7 +227,7 @@ class MapView(DrawnView):
         self._middle = inside.center()
 
         def place(vectors: np.ndarray) -> np.ndarray:
-            return self._frame.pixels(self._plane.project(vectors), inside, is_stretched=axes != _CUBE)
+            return self._window.pixels(self._plane.project(vectors), inside, is_stretched=axes != _CUBE)
 
         painter.qt.save()
         painter.qt.setClipRect(rect)
@@ -233,25 +235,27 @@ class MapView(DrawnView):
         if axes == _CUBE:
             notes = draw_cube(painter, place, self._cloud.items.vectors, self._cut)
         elif axes == _UNITS:
-            _draw_square(painter, rect, self._frame.pixels(np.eye(2), inside, True), [u.value() for u in self._units])
+            _draw_square(painter, rect, self._window.pixels(np.eye(2), inside, True), [u.value() for u in self._units])
             rect = cut(rect, left=em * 2.6, bottom=em * 2)  # The items' names keep clear of the axes' own.
         self.drawn.append(self._cloud.draw(painter, rect, place, notes))
         painter.qt.restore()
 
     def _draw_side_view(self, painter: FigurePainter, rect: QRectF) -> None:
+        """Draw the items again from the side, where the cut between two groups is a line."""
         em = painter.em
         painter.note(band(rect, -em, em), "The cut, seen edge on", CENTRE)
         rect = cut(rect, bottom=em * 1.2)
         inside = cut(rect, em * 5.5, em, em * 5.5, em * 1.5)
 
         def place(vectors: np.ndarray) -> np.ndarray:
-            return self._side_frame.pixels(self._side_plane.project(vectors), inside, is_stretched=True)
+            return self._side_window.pixels(self._side_plane.project(vectors), inside, is_stretched=True)
 
         x = place(self._side_plane.centre)[0]
         draw_cut_edge_on(painter, rect, x)
         self.drawn.append(self._cloud.draw(painter, rect, place, cut_at=x))
 
     def _nearest(self, point: QPointF) -> int | None:
+        """Return the number of the item under a point of the canvas, if there is one."""
         if not (self.is_ready and self.drawn and len(self.drawn[0]) == len(self._cloud.items)):
             return None
         away = np.linalg.norm(np.array(self.drawn) - point.toTuple(), axis=2).min(axis=0)
@@ -267,7 +271,7 @@ def _sampled_points(column: str, network: Network) -> Points:
 
 
 def _draw_square(painter: FigurePainter, rect: QRectF, corners: np.ndarray, units: list[int]) -> None:
-    """The range of two units. `corners` are the pixels of (1, 0) and (0, 1)."""
+    """Draw the range of two units as a square. `corners` are the pixels of (1, 0) and (0, 1)."""
     em, ((right, bottom), (left, top)) = painter.em, corners.tolist()
     square = QRectF(left, top, right - left, bottom - top)
     painter.box(square, outline=painter.theme.rule)
@@ -283,13 +287,8 @@ def _draw_square(painter: FigurePainter, rect: QRectF, corners: np.ndarray, unit
     painter.upright(cut(rect, right=rect.width() - em), f"unit {units[1]}")
 
 
-_EASING = 0.12  # The share of the way to a new frame that is gone at each refresh, while training.
-_LEAST_SPAN = 1e-4
-_MOST_ZOOM = 200
-
-
-class MapFrame:
-    """It holds the points, with x to the right and y upward, unless the user has zoomed or panned."""
+class MapWindow:
+    """The part of a plane that is in sight. It holds all the points, unless the user has zoomed or panned."""
 
     def __init__(self) -> None:
         self._low, self._high = np.zeros(2), np.ones(2)
@@ -297,11 +296,15 @@ class MapFrame:
         self.fit_again()
 
     def fit_again(self) -> None:
+        """Undo any zooming and panning."""
         self._is_fitted = False
         self._zoom, self._shift = 1.0, np.zeros(2)
 
     def hold(self, places: np.ndarray, is_eased: bool = False) -> None:
-        """Eased, it makes room at once but gives it up slowly, so that one restless point doesn't shake the rest."""
+        """Fit the window round these points.
+
+        An eased window grows at once but shrinks slowly, so that one restless point doesn't shake the rest.
+        """
         low, high = places.min(axis=0) - _LEAST_SPAN, places.max(axis=0) + _LEAST_SPAN
         if is_eased and self._is_fitted:
             low = np.minimum(low, self._low + (low - self._low) * _EASING)
@@ -309,7 +312,7 @@ class MapFrame:
         self._low, self._high, self._is_fitted = low, high, True
 
     def pixels(self, places: np.ndarray, rect: QRectF, is_stretched: bool) -> np.ndarray:
-        """Stretched, each axis has a scale of its own, and the points fill the rectangle."""
+        """Return where points are drawn. If stretched, each axis has its own scale, so that they fill `rect`."""
         self._size = np.array([rect.width(), rect.height()])
         scales = self._size / (self._high - self._low)
         if not is_stretched:
@@ -318,7 +321,7 @@ class MapFrame:
         return np.asarray(offsets * self._zoom + self._shift * self._size + (rect.center().x(), rect.center().y()))
 
     def zoom(self, factor: float, offset: np.ndarray) -> None:
-        """What lies `offset` pixels from the middle stays where it is. Zooming right out fits the points again."""
+        """Zoom round the point that lies `offset` pixels from the middle."""
         zoom = min(max(self._zoom * factor, 1), _MOST_ZOOM)
         offset = offset / self._size
         self._shift = offset + (self._shift - offset) * zoom / self._zoom if zoom > 1 else np.zeros(2)
@@ -334,9 +337,6 @@ class MapFrame:
         self._zoom = number_in(state.get("zoom"), 1, _MOST_ZOOM) or 1.0
         shift = [number_in(state.get(key), -_MOST_ZOOM, _MOST_ZOOM) or 0 for key in ("shift-x", "shift-y")]
         self._shift = np.array(shift, float)
-
-
-_MOST_STOPS = 40
 
 
 def stops_of(document: Document) -> list[Stop]:

@@ -1,4 +1,4 @@
-"""Many small marks, and names beside them that cover nothing."""
+"""The drawing of the map: many small marks, a cube round them, and names that cover nothing."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -26,13 +26,23 @@ _CORNERS = {
     "◆": [(0, -1.2), (1.1, 0), (0, 1.2), (-1.1, 0)],
 }
 _MOST_AS_SHAPES = 40
+_MOST_GROUPS = 24
+_MOST_NAMED = 20
+_HANDFUL = 5  # So few that there is room for very large names.
+_MOST_STOPS_NAMED = 12
+_WIDE_NAME = 20  # In lines of text.
+# From vectors shaped (points, units) to pixels shaped (points, 2).
+Placer = Callable[[np.ndarray], np.ndarray]
+CORNERS = np.array(list(product((0, 1), repeat=3)))
+CUT_COLOUR = 4  # Neither of the two groups has it.
+_EDGES = np.array([(a, b) for a in CORNERS for b in CORNERS if (b - a).sum() == abs(b - a).sum() == 1])
 # Where a name may stand, the best first: the way from its mark, and how many lines further out.
 _WAYS = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (0.8, -0.8), (-0.8, -0.8), (0.8, 0.8), (-0.8, 0.8)] * 4)
 _FURTHER = np.repeat([0, 0.7, 1.5, 2.5], 8)
 
 
 class Stop(NamedTuple):
-    """A pattern on the way. `origins` are the stops that it was made from."""
+    """A pattern on the current item's way. `origins` are the patterns that it was made from."""
 
     pattern: Floats
     name: str
@@ -41,6 +51,8 @@ class Stop(NamedTuple):
 
 
 class Name(NamedTuple):
+    """A text that is to stand near a place on the map."""
+
     place: np.ndarray
     text: str
     colour: str
@@ -48,16 +60,17 @@ class Name(NamedTuple):
 
 
 def points_of(places: np.ndarray) -> list[QPointF]:
-    """From places shaped (points, 2)."""
+    """Turn an array shaped (points, 2) into Qt's points."""
     return [QPointF(x, y) for x, y in places.tolist()]
 
 
 def lines_of(ends: np.ndarray) -> list[QLineF]:
-    """From ends shaped (lines, 2, 2)."""
+    """Turn an array shaped (lines, 2, 2) into Qt's lines."""
     return [QLineF(*line) for line in ends.reshape(-1, 4).tolist()]
 
 
 def draw_marks(painter: FigurePainter, places: np.ndarray, symbol: str, colour: str, radius: float) -> None:
+    """Draw the same symbol at each place."""
     qt = painter.qt
     if len(places) > _MOST_AS_SHAPES and qt.paintEngine().type() == QPaintEngine.Type.Raster:
         # Stamping a picture is several times quicker than filling a shape.
@@ -79,12 +92,12 @@ def draw_names(
     radius: float,
     size: float,
 ) -> None:
-    """Each stands where it covers the fewest marks, and the fewest of the points on `lines`.
+    """Draw each name where it covers the fewest marks, and the fewest of the points on `lines`.
 
-    One that would cover an earlier name, or be cut, is left out.
+    A name that would cover an earlier one, or be cut off, is left out.
     """
     height = painter.em * size
-    widest = frame.width() * (0.9 if painter.is_slide else 0.4)
+    widest = min(max(frame.width() * 0.4, height * _WIDE_NAME), frame.width() * 0.9)
     frame_low, frame_high = (frame.left(), frame.top()), (frame.right(), frame.bottom())
     taken = np.zeros((0, 4))  # Each one's centre, and half of its width and height.
     for place, text, colour, is_bold in names:
@@ -106,7 +119,7 @@ def draw_names(
 
 
 def _covered(centres: np.ndarray, half: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """How many points lie in the box round each centre."""
+    """Count the points that lie in the box round each centre."""
     (x, y), (point_x, point_y) = centres.T[:, :, None], points.T
     return np.asarray(np.count_nonzero((np.abs(x - point_x) < half[0]) & (np.abs(y - point_y) < half[1]), axis=1))
 
@@ -132,15 +145,8 @@ def _stamp(symbol: str, colour: str, radius: float, scale: float) -> QImage:
     return image
 
 
-# From vectors shaped (points, units) to pixels shaped (points, 2).
-Placer = Callable[[np.ndarray], np.ndarray]
-CORNERS = np.array(list(product((0, 1), repeat=3)))
-CUT_COLOUR = 4  # Neither of the two groups has it.
-_EDGES = np.array([(a, b) for a in CORNERS for b in CORNERS if (b - a).sum() == abs(b - a).sum() == 1])
-
-
 def draw_cube(painter: FigurePainter, place: Placer, vectors: np.ndarray, cut: Cut | None) -> list[Name]:
-    """Each point stands on a stalk, which shows how deep in the cube it lies. Returns the names of the edges."""
+    """Draw the cube, with a stalk under each point to show its depth, and return the names of the edges."""
     theme = painter.theme
     _fill(painter, place(CORNERS[[0, 2, 6, 4]]), theme.window, theme.window)
     painter.lines(lines_of(place(_EDGES.reshape(-1, 3))), theme.muted, 1, 0.7)
@@ -163,7 +169,7 @@ def draw_cut_edge_on(painter: FigurePainter, rect: QRectF, x: float) -> None:
 
 
 def _crossings(cut: Cut) -> np.ndarray:
-    """Where the cut passes through the cube's edges."""
+    """Return the points where the cut passes through the cube's edges."""
     heights = cut.heights(_EDGES)
     is_crossed = (heights[:, 0] < 0) != (heights[:, 1] < 0)
     edges, (start, end) = _EDGES[is_crossed], heights[is_crossed].T
@@ -181,14 +187,8 @@ def _fill(painter: FigurePainter, corners: np.ndarray, fill: str, outline: str) 
     painter.qt.drawPolygon(QPolygonF(points_of(corners)))
 
 
-_MOST_GROUPS = 24
-_MOST_NAMED = 20
-_HANDFUL = 5  # So few that a slide has room for very large names.
-_MOST_STOPS_NAMED = 12
-
-
-class Group(NamedTuple):
-    """The points that are drawn alike."""
+class PointGroup(NamedTuple):
+    """Points that are drawn with the same symbol and colour."""
 
     name: str
     members: Ints
@@ -196,8 +196,8 @@ class Group(NamedTuple):
     colour: str
 
 
-def groups_of(network: Network, items: Points, tag: str | None) -> list[Group]:
-    """By a tag; by column, given None; or by split, given ""."""
+def groups_of(network: Network, items: Points, tag: str | None) -> list[PointGroup]:
+    """Group the points by a tag. Given None they are grouped by column, and given "" by split."""
     if tag is None:
         values = np.array(items.columns)
     elif tag:
@@ -211,12 +211,14 @@ def groups_of(network: Network, items: Points, tag: str | None) -> list[Group]:
         members = np.flatnonzero(np.isin(values, distinct[number:]) if is_rest else values == value)
         colour = theme().colour(network.colour(value) if tag is None else number)
         symbol = SYMBOLS[(number + number // len(theme().series)) % len(SYMBOLS)]
-        groups.append(Group("others" if is_rest else value or "(none)", members, symbol, colour))
+        groups.append(PointGroup("others" if is_rest else value or "(none)", members, symbol, colour))
     return groups
 
 
 class Cloud:
-    def __init__(self, document: Document, items: Points, groups: list[Group], stops: list[Stop]) -> None:
+    """The items' points, the lines between partners, and the current item's way among them."""
+
+    def __init__(self, document: Document, items: Points, groups: list[PointGroup], stops: list[Stop]) -> None:
         self.items, self.groups, self.stops = items, groups, stops
         self._network = document.network
         self.pairs = np.array(sorted(pair for pair in items.partners if pair[0] < pair[1]), int).reshape(-1, 2)
@@ -236,15 +238,15 @@ class Cloud:
         notes: Sequence[Name] = (),
         cut_at: float | None = None,
     ) -> np.ndarray:
-        """`notes` are named too, if there is room. Names keep clear of an upright line at `cut_at`.
+        """Draw the cloud, and return the items' pixels.
 
-        Returns the items' pixels.
+        `notes` are named too, if there is room. Names keep clear of an upright line at `cut_at`.
         """
         em, colours, places = painter.em, painter.theme, place(self.items.vectors)
         is_named = len(places) <= _MOST_NAMED
         size = max(round(min(rect.height() / em / 20, 1.3), 1), painter.word_size)
-        if painter.is_slide and len(places) <= _HANDFUL and not painter.is_half_slide(rect):
-            size *= 1.6
+        if len(places) <= _HANDFUL and not painter.is_narrow(rect):
+            size = painter.word_size * 1.6
         radius = em * size * (0.36 if is_named else 0.2)
         is_inside = _inside(places, rect)
         joins = places[self.pairs[is_inside[self.pairs].any(axis=1)]]
@@ -270,7 +272,7 @@ class Cloud:
         return places
 
     def _draw_arrows(self, painter: FigurePainter, place: Placer, places: np.ndarray, radius: float) -> np.ndarray:
-        """Returns some points near their ends, for names to keep clear of."""
+        """Draw the arrows between the stops. Return some points near their ends, for names to keep clear of."""
         em, near_ends = painter.em, [np.zeros((0, 2))]
         for stop, end in zip(self.stops, places, strict=True):
             for start in map(place, stop.origins):
@@ -284,7 +286,7 @@ class Cloud:
         return np.vstack(near_ends)
 
     def _draw_stops(self, painter: FigurePainter, places: np.ndarray, is_item: np.ndarray) -> list[Name]:
-        """Returns their names, the latest first."""
+        """Draw a ring at each stop, and return their names, the latest first."""
         colours, em, names = painter.theme, painter.em, []
         inks = [self._ink(stop) for stop in self.stops]
         for at in np.flatnonzero(~is_item).tolist():
@@ -294,7 +296,7 @@ class Cloud:
         return names[::-1][:_MOST_STOPS_NAMED]
 
     def _ink(self, stop: Stop) -> str:
-        """The way back has its decoder's colour, and the way in then recedes."""
+        """Return a stop's colour. The way back has its decoder's colour, and the way in then turns grey."""
         if stop.decoded_to:
             return theme().colour(self._network.colour(stop.decoded_to))
         return theme().muted if self.stops[-1].decoded_to else theme().ink

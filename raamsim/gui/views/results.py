@@ -1,4 +1,4 @@
-"""Every item with its output, marked as in Chrisman's Table I."""
+"""The Results view: every item with its output, marked as in Chrisman's Table I."""
 
 import re
 from collections import Counter
@@ -10,26 +10,57 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QResizeEvent, QShowEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractItemView, QBoxLayout, QHeaderView
+from PySide6.QtGui import QColor, QFont, QShowEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from raamsim.analysis.answers import is_near_miss, status_of, table_mark
 from raamsim.analysis.scores import outcome
 from raamsim.data.trees import map_words
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import scaled
-from raamsim.gui.drawing.frame import draw_headline
+from raamsim.gui.drawing.frame import Frame, draw_frame
 from raamsim.gui.drawing.marks import verdict
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, Canvas, FigurePainter, band, cut, tip_text
+from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut, tip_text
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import GridModel, Index, PagedTable
-from raamsim.gui.panels.panel import State, Table, View, index_in
+from raamsim.gui.panels.panel import DrawnView, State, Table, index_in
 from raamsim.gui.views.scores import is_sampled
-from raamsim.gui.widgets.controls import Choice, Option, Wheel, boxed, column, describe, label
+from raamsim.gui.widgets.controls import Choice, Option, Wheel, describe, label
 from raamsim.models.common.decoding import UNFINISHED, Word
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
 
+HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
+_HEADINGS_WITHOUT_VERDICTS = ["Input", "Guess", "Mark", "Word that came", "Sentence's mean probability", "Split"]
+INPUT, OUTPUT, MARK, RIGHT_ANSWER, VERDICT, SPLIT = range(len(HEADINGS))
+NEAR_MISS_MEANING = "A near miss has one wrong word, or a wrong subject with a verb to match. It counts as wrong."
+_SHORT_STATUS = {
+    "trained on": "trained on",
+    "part of a trained item": "trained part",
+    "not trained on yet": "added since",
+    "held out": "held out",
+}
+_DISPLAY = Qt.ItemDataRole.DisplayRole.value
+_TIP = Qt.ItemDataRole.ToolTipRole.value
+_COLOUR = Qt.ItemDataRole.ForegroundRole.value
+_FONT = Qt.ItemDataRole.FontRole.value
+_ROLES = _DISPLAY, _TIP, _COLOUR, _FONT
+_SORT_KEYS = "input", "output", "mark", "right-answer", "verdict", "split"  # As files name the columns.
+_ALL_ITEMS = Option("all-items", "all items")
+_TRAINED_ON = Option("trained-on", "trained on")
+_HELD_OUT = Option("held-out", "held out")
+_ALL_ROUTES = Option("all-routes", "all routes")
+_ANY_VERDICT = Option("any-verdict", "any verdict")
+_RIGHT = Option("right", "right")
+_WRONG = Option("wrong", "wrong")
+_NEAR_MISS = Option("near-miss", "near miss")
+_USUAL_SENTENCE_EMS = 12
+_COLUMN_EMS = 0, 0, 3.2, 0, 6, 5.8  # A column of 0 stretches.
+_NEEDS = 56, 24  # Lines of text across and down. With more room, the text is larger.
+_MOST_GROWTH = 1.6
+_MARKS = "   It gave the answer to another item: * a trained one, + a held-out one."
+
+# The large rows.
 MOST_ROWS = 7
 _HEADINGS = "given", "it says", "should be"
 _LARGEST = 1.7
@@ -38,8 +69,8 @@ _PITCH, _GAP, _SIGN = 1.7, 0.6, 1.1
 _WORD = re.compile(r"[()]|[^\s()]+")
 
 
-class Row(NamedTuple):
-    """`wanted` is empty unless the answer is wrong."""
+class LargeRow(NamedTuple):
+    """A result as it is drawn in large type. `wanted` is empty unless the answer is wrong."""
 
     given: str
     said: str
@@ -50,7 +81,7 @@ class Row(NamedTuple):
 
 
 def wrong_spans(said: str, wanted: str) -> list[tuple[int, int]]:
-    """Where each run of words lies that the right answer doesn't have in that place."""
+    """Return the start and the end of each run of words that the right answer doesn't have in that place."""
     words = list(_WORD.finditer(said))
     matcher = SequenceMatcher(None, [word[0] for word in words], _WORD.findall(wanted), autojunk=False)
     return [
@@ -60,8 +91,8 @@ def wrong_spans(said: str, wanted: str) -> list[tuple[int, int]]:
     ]
 
 
-def draw_rows(painter: FigurePainter, rect: QRectF, rows: Sequence[Row]) -> int:
-    """In three columns or, if those are too wide, a line for each text. Returns how many rows had room."""
+def draw_rows(painter: FigurePainter, rect: QRectF, rows: Sequence[LargeRow]) -> int:
+    """Draw rows in three columns or, if those are too wide, with a line for each text. Return how many fit."""
     columns = [row.given for row in rows], [row.said for row in rows], [row.wanted for row in rows]
     widths = [
         max(map(painter.width, [heading, *texts])) / painter.em
@@ -75,7 +106,7 @@ def draw_rows(painter: FigurePainter, rect: QRectF, rows: Sequence[Row]) -> int:
     return _draw_stacked(scaled(painter, min(size, painter.word_size)), rect, rows, margin)
 
 
-def _draw_columns(painter: FigurePainter, rect: QRectF, rows: Sequence[Row], widths: list[float]) -> int:
+def _draw_columns(painter: FigurePainter, rect: QRectF, rows: Sequence[LargeRow], widths: list[float]) -> int:
     em = painter.em
     room = cut(rect, em * _GAP / 2)
     gap = (room.width() - (sum(widths) + _SIGN) * em) / 3
@@ -90,7 +121,7 @@ def _draw_columns(painter: FigurePainter, rect: QRectF, rows: Sequence[Row], wid
     return len(rows)
 
 
-def _draw_stacked(painter: FigurePainter, rect: QRectF, rows: Sequence[Row], margin: float) -> int:
+def _draw_stacked(painter: FigurePainter, rect: QRectF, rows: Sequence[LargeRow], margin: float) -> int:
     em, count = painter.em, 3 if any(row.wanted for row in rows) else 2
     height = em * (count * 1.1 + 0.5)
     rows = rows[: max(int(rect.height() / height), 1)]
@@ -103,7 +134,7 @@ def _draw_stacked(painter: FigurePainter, rect: QRectF, rows: Sequence[Row], mar
     return len(rows)
 
 
-def _draw_row(painter: FigurePainter, stripe: QRectF, cells: list[QRectF], row: Row, number: int) -> None:
+def _draw_row(painter: FigurePainter, stripe: QRectF, cells: list[QRectF], row: LargeRow, number: int) -> None:
     em, theme, (given, said, wanted) = painter.em, painter.theme, cells
     if number % 2 == 0:
         painter.box(stripe, theme.window, radius=em * 0.2)
@@ -119,7 +150,7 @@ def _draw_row(painter: FigurePainter, stripe: QRectF, cells: list[QRectF], row: 
 
 
 def _draw_marked(painter: FigurePainter, line: QRectF, text: str, spans: list[tuple[int, int]]) -> None:
-    """The wrong words stand on red."""
+    """Draw an output with its wrong words on red."""
     em, edges = painter.em, [0, *(edge for span in spans for edge in span), len(text)]
     for number in range(len(edges) - 1):
         start, end = edges[number : number + 2]
@@ -131,20 +162,8 @@ def _draw_marked(painter: FigurePainter, line: QRectF, text: str, spans: list[tu
         painter.quote(place, text[start:end], colour=painter.theme.canvas if is_wrong else "")
 
 
-def _choose(row: Row, _: QPointF) -> None:
+def _choose(row: LargeRow, _: QPointF) -> None:
     row.choose()
-
-
-HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
-_HEADINGS_WITHOUT_VERDICTS = ["Input", "Guess", "Mark", "Word that came", "Sentence's mean probability", "Split"]
-INPUT, OUTPUT, MARK, RIGHT_ANSWER, VERDICT, SPLIT = range(len(HEADINGS))
-NEAR_MISS_MEANING = "A near miss has one wrong word, or a wrong subject with a verb to match. It counts as wrong."
-_SHORT_STATUS = {
-    "trained on": "trained on",
-    "part of a trained item": "trained part",
-    "not trained on yet": "added since",
-    "held out": "held out",
-}
 
 
 @dataclass
@@ -173,6 +192,7 @@ class Result:
 
     @cached_property
     def words(self) -> list[Word]:
+        """Return the output's words with how sure the network was of each, if weak words are to be marked."""
         if not self.marks_weak:
             return []
         alone = self.network.follow(self.query)
@@ -180,6 +200,7 @@ class Result:
         return alone.words() if alone.structures[0] == self.output else []
 
     def cell(self, at: int) -> str:
+        """Return a column's plain text, as it is sorted and exported."""
         network, route, given = self.network, self.route, self.query.structure
         task = network.task(route)
         if at == RIGHT_ANSWER:
@@ -198,11 +219,12 @@ class Result:
         return "held out" if task.unseen[self.row] else _SHORT_STATUS[status_of(network, self.query)]
 
     def colour(self, at: int) -> str:
-        """The verdict and a wrong output have the verdict's colour. The rest have none of their own."""
+        """Return the verdict's colour for the verdict and for a wrong output, and "" for any other column."""
         is_coloured = at == VERDICT or (at == OUTPUT and not self.is_right)
         return verdict(theme(), self.is_right)[1] if is_coloured and self.is_right is not None else ""
 
     def shown(self, at: int) -> str:
+        """Return a column's text with its marks: a tick or a cross, and angle brackets round weak words."""
         if at == VERDICT and self.is_right is not None:
             return f"{verdict(theme(), self.is_right)[0]} {self.verdict}"
         if at != OUTPUT or not any(word.weak for word in self.words):
@@ -213,6 +235,8 @@ class Result:
 
 
 class ResultsModel(GridModel):
+    """Gives Qt's table the results, cell by cell."""
+
     def __init__(self) -> None:
         super().__init__()
         self.results: list[Result] = []
@@ -240,30 +264,7 @@ class ResultsModel(GridModel):
         return None
 
 
-_DISPLAY = Qt.ItemDataRole.DisplayRole.value
-_TIP = Qt.ItemDataRole.ToolTipRole.value
-_COLOUR = Qt.ItemDataRole.ForegroundRole.value
-_FONT = Qt.ItemDataRole.FontRole.value
-_ROLES = _DISPLAY, _TIP, _COLOUR, _FONT
-
-
-_SORT_KEYS = "input", "output", "mark", "right-answer", "verdict", "split"  # As files name the columns.
-_ALL_ITEMS = Option("all-items", "all items")
-_TRAINED_ON = Option("trained-on", "trained on")
-_HELD_OUT = Option("held-out", "held out")
-_ALL_ROUTES = Option("all-routes", "all routes")
-_ANY_VERDICT = Option("any-verdict", "any verdict")
-_RIGHT = Option("right", "right")
-_WRONG = Option("wrong", "wrong")
-_NEAR_MISS = Option("near-miss", "near miss")
-_USUAL_SENTENCE_EMS = 12
-_COLUMN_EMS = 0, 0, 3.2, 0, 6, 5.8  # A column of 0 stretches.
-_NEEDS = 56, 24  # Lines of text across and down. With more room, the text is larger.
-_MOST_GROWTH = 1.6
-_MARKS = "   It gave the answer to another item: * a trained one, + a held-out one."
-
-
-class ResultsView(View):
+class ResultsView(DrawnView):
     key, title = "results", "Results"
     tip = "Every item with its output. Click a heading to sort, or a row to make it the current item."
     period = 0.5
@@ -275,7 +276,7 @@ class ResultsView(View):
         self.route = Choice("Route", self.invalidate)
         verdicts = [_ANY_VERDICT, _RIGHT, _WRONG, _NEAR_MISS]
         self.verdict = Choice("Verdict", self.invalidate, verdicts, NEAR_MISS_MEANING)
-        self._headline = label(tone="title", wrap=True)
+        self._frame = Frame()
         self._count = label(tone="muted")
         self._count.setMinimumWidth(1)
         self.model, self.table = ResultsModel(), PagedTable()
@@ -295,25 +296,18 @@ class ResultsView(View):
         self.table.selectionModel().selectionChanged.connect(self._choose)
         self._is_refreshing = False
         self._listed_for: object = None
-        self._key = label(tone="muted", wrap=True)
-        self.arrange(self.table, self.split, self.route, self.verdict, self._count, None)
-        layout = self.layout()
-        assert isinstance(layout, QBoxLayout)
-        self._notes = [boxed(column(text, margin=4)) for text in (self._headline, self._key)]
-        layout.insertWidget(layout.indexOf(self.table), self._notes[0])
-        layout.addWidget(self._notes[1])
-        self._slide: Canvas | None = None
-        self._first: int | None = None  # The top row: on a slide, or until the table is there to be scrolled.
+        self.arrange(self.canvas, self.split, self.route, self.verdict, self._count, None)
+        self.table.setParent(self.canvas)
+        self.canvas.setFocusProxy(self.table)
+        self.canvas.resized.connect(self._place_table)
+        self._has_table = True
+        self._first: int | None = None  # The top row, while there is no table to be scrolled.
         self._wheel = Wheel(steps_per_notch=1)
 
     def fit_slide(self, font: QFont, least_points: float) -> None:
-        """A picture takes the table's place."""
-        layout = self.layout()
-        if self._slide is None and isinstance(layout, QBoxLayout):
-            self.figure = self._slide = Canvas(self.title, self._draw_slide)
-            layout.addWidget(self._slide, 1)
-            for widget in (self.table, *self._notes):
-                widget.hide()
+        """Put the table away, because six columns of large type don't fit. A few large rows are drawn instead."""
+        self._has_table = False
+        self.table.hide()
         super().fit_slide(font, least_points)
 
     def state(self) -> State:
@@ -339,9 +333,9 @@ class ResultsView(View):
         self._scroll_to_first()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self._slide:
+        if not self._has_table:
             self._first = max(min((self._first or 0) - self._wheel.steps(event), len(self.model.results) - 1), 0)
-            self._slide.update()
+            self.canvas.update()
 
     def rebuild(self) -> None:
         network = self.document.network
@@ -350,10 +344,7 @@ class ResultsView(View):
         self.route.setVisible(len(routes) > 1)
         self.verdict.setVisible(network.main_task.has_verdicts)
         self.table.setColumnHidden(MARK, network.answers_in_one_word)
-        self._fit_columns()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_columns()
+        self._place_table()
 
     def refresh(self) -> None:
         document, header = self.document, self.table.horizontalHeader()
@@ -370,6 +361,7 @@ class ResultsView(View):
         if wanted != self._listed_for:
             self._listed_for = wanted
             self._list()
+            self._place_table()
         row, route = document.current_row, document.current.route
         at = next((at for at, r in enumerate(self.model.results) if r.row == row and r.route is route), None)
         chosen = self.model.results[self.table.currentIndex().row() :][:1]
@@ -379,53 +371,49 @@ class ResultsView(View):
             self.table.setAutoScroll(not document.is_training)
             self.table.selectRow(at)
         self._is_refreshing = False
-        (self._slide or self.table.viewport()).update()
+        self.table.viewport().update()
 
-    def draw_on(self, qt: QPainter) -> None:
-        """The rows in sight."""
-        if self._slide:
-            self._slide.draw_on(qt)
+    def frame(self) -> Frame:
+        if self._has_table:
+            return self._frame
+        return Frame(self._frame.headline, empty="" if self.model.results else "There are none.")
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        """Draw the rows in sight, unless the table is there to show them."""
+        if self._has_table and not self.is_exporting:
             return
-        painter, rect = FigurePainter(qt, self.font()), QRectF(self.table.rect())
-        painter.box(rect, painter.theme.canvas)
-        room = cut(draw_headline(painter, cut(rect, 5, 5, 5), self._headline.text()), bottom=painter.em * 1.4)
-        footer, painter = painter, FigurePainter(qt, self.table.font())
-        pitch, first = painter.em * 1.4, max(0, self.table.rowAt(0))
-        results = self.model.results[first : first + max(int(room.height() / pitch) - 1, 0)]
-        lines = [self.model.headings, *([result.shown(at) for at in range(len(HEADINGS))] for result in results)]
-        for number, cells in enumerate(lines):
-            for at, text in enumerate(cells):
-                left, width = self.table.columnViewportPosition(at) + 5, self.table.columnWidth(at) - 8
-                if not self.table.isColumnHidden(at):
-                    colour = results[number - 1].colour(at) if number else ""
-                    painter.text(
-                        QRectF(left, room.top() + number * pitch, width, pitch), text, colour=colour, bold=not number
-                    )
-        key = f"{self._caption(first, len(results))}  {self._key.text()}"
-        footer.note(cut(band(rect, -footer.em * 1.4, footer.em * 1.4), 5), key)
+        room, results = cut(rect, bottom=painter.em * 1.2), self.model.results
+        if self._has_table:
+            first = max(0, self.table.rowAt(0))
+            shown = self._draw_table(painter.with_points(self.table.font().pointSizeF()), room, results[first:])
+        else:
+            first = min(self._first or 0, len(results) - 1)
+            shown = draw_rows(painter, room, [self._large_row(result) for result in results[first : first + MOST_ROWS]])
+        if shown < len(results):
+            rows = f"Rows {first + 1:,} to {first + shown:,} of the {len(results):,} listed."
+            painter.note(band(rect, -painter.em, painter.em), rows, RIGHT)
 
     def data(self) -> Table:
         rows = ([result.route.name, *map(result.cell, range(len(HEADINGS)))] for result in self.model.results)
         return [["Route", *self.model.headings], *rows]
 
-    def _draw_slide(self, painter: FigurePainter, rect: QRectF) -> None:
-        if not self.is_ready:
-            return
-        em, results = painter.em, self.model.results
-        room = draw_headline(painter, rect, self._headline.text())
-        if not results:
-            painter.text(room, "There are none.", CENTRE, painter.theme.muted, _MOST_GROWTH)
-            return
-        first = min(self._first or 0, len(results) - 1)
-        rows = [self._slide_row(result) for result in results[first : first + MOST_ROWS]]
-        shown = draw_rows(painter, cut(room, bottom=em * 1.2), rows)
-        if shown < len(results):
-            painter.note(band(room, -em, em), self._caption(first, shown), RIGHT)
+    def _draw_table(self, painter: FigurePainter, rect: QRectF, results: list[Result]) -> int:
+        """Draw the table's columns for a file, and return how many of the rows had room."""
+        pitch = painter.em * 1.4
+        results = results[: max(int(rect.height() / pitch) - 1, 0)]
+        for at, heading in enumerate(self.model.headings):
+            if not self.table.isColumnHidden(at):
+                left = rect.left() + self.table.columnViewportPosition(at)
+                cell = QRectF(left, rect.top(), self.table.columnWidth(at) - 8, pitch)
+                painter.text(cell, heading, bold=True)
+                for number, result in enumerate(results, 1):
+                    painter.text(cell.translated(0, number * pitch), result.shown(at), colour=result.colour(at))
+        return len(results)
 
-    def _slide_row(self, result: Result) -> Row:
+    def _large_row(self, result: Result) -> LargeRow:
         wanted = result.cell(RIGHT_ANSWER) if result.is_right is False else ""
         colour, said = theme().colour(result.network.colour(result.route.source)), result.cell(OUTPUT) or "(nothing)"
-        return Row(result.cell(INPUT), said, wanted, result.is_right, colour, partial(self._point_at, result))
+        return LargeRow(result.cell(INPUT), said, wanted, result.is_right, colour, partial(self._point_at, result))
 
     def _point_at(self, result: Result) -> None:
         if result.query == result.network.query_of(result.route, result.row):
@@ -434,14 +422,16 @@ class ResultsView(View):
             self.document.point_at(result.query)
 
     def _scroll_to_first(self) -> None:
-        if self._slide:
-            self._slide.update()
+        if not self._has_table:
+            self.canvas.update()
         elif self._first is not None and self.table.isVisible():
             self.table.scrollTo(self.model.index(self._first, INPUT), QAbstractItemView.ScrollHint.PositionAtTop)
             self._first = None
 
-    def _fit_columns(self) -> None:
-        """The table's text grows with the room."""
+    def _place_table(self) -> None:
+        """Give the table the body of the frame, in text that grows with the room."""
+        with self.canvas.measuring() as (painter, rect):
+            self.table.setGeometry(draw_frame(painter, rect, self._frame).toRect())
         font, line = self.font(), self.fontMetrics().height()
         growth = min(self.width() / line / _NEEDS[0], self.height() / line / _NEEDS[1], _MOST_GROWTH)
         font.setPointSizeF(font.pointSizeF() * max(growth, 1))
@@ -455,18 +445,13 @@ class ResultsView(View):
         self._fit_rows()
 
     def _fit_rows(self) -> None:
-        """In narrow columns, a sentence takes two lines."""
+        """Set the rows' height. In narrow columns, a sentence takes two lines."""
         em = self.table.fontMetrics().height()
         is_narrow = self.table.columnWidth(INPUT) < em * _USUAL_SENTENCE_EMS
         self.table.verticalHeader().setDefaultSectionSize(round(em * (2.4 if is_narrow else 1.4)))
 
-    def _caption(self, first: int, shown: int) -> str:
-        listed = len(self.model.results)
-        if shown == listed:
-            return f"{self._count.text()} items."
-        return f"Rows {first + 1:,} to {first + shown:,} of the {listed:,} listed."
-
     def _list(self) -> None:
+        """List the results that the choices pick, in order, and count them for the headline."""
         network, header = self.document.network, self.table.horizontalHeader()
         most = self.document.sample_size()
         results: list[Result] = []
@@ -501,7 +486,7 @@ class ResultsView(View):
         weak = (
             "Weak words are marked once training stops." if self.document.is_training else "‹ › The network was unsure."
         )
-        self._key.setText(task.key or (weak if self.table.isColumnHidden(MARK) else weak + _MARKS))
+        key = task.key or (weak if self.table.isColumnHidden(MARK) else weak + _MARKS)
         is_sample = is_sampled(network, most)
         self._count.setText(f"{len(results):,} in a sample" if is_sample else f"{len(results):,} of {total:,}")
         self._count.setVisible(len(results) < total)  # "216 of 216" would be taken for a score.
@@ -511,7 +496,7 @@ class ResultsView(View):
             unseen = [result.row for result in results if task.unseen[result.row]]
             remark = task.remark(network, np.array(unseen or [result.row for result in results]))
             headline = f"In {'unseen' if unseen else 'trained'} sentences, {remark}"
-        self._headline.setText(f"{headline} (in a sample)" if is_sample and parts else headline)
+        self._frame = Frame(f"{headline} (in a sample)" if is_sample and parts else headline, key)
 
     def _choose(self) -> None:
         chosen = self.table.selectionModel().selectedRows()

@@ -1,4 +1,4 @@
-"""The scores, beside the paper's."""
+"""The Scores view, which shows the scores beside the paper's, and the score that other views quote."""
 
 from collections.abc import Mapping
 
@@ -8,10 +8,10 @@ from raamsim.analysis.representations import sample_rows
 from raamsim.analysis.scores import SAMPLE, Score, baseline, describe, scores, scores_by_tag, share
 from raamsim.data.text import percent
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import filling, scaled
-from raamsim.gui.drawing.frame import draw_headline
+from raamsim.gui.drawing.fitting import fitting_size, scaled
+from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import draw_bar
-from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
@@ -22,23 +22,23 @@ _LEAST_HEADLINED_BASELINE = 0.3  # A heading has less room to spare.
 
 
 def is_sampled(network: Network, most: int | None) -> bool:
-    """Whether taking at most so many items leaves any out."""
+    """Return whether taking at most so many items leaves any out."""
     return len(sample_rows(network, most)) < len(network.dataset)
 
 
 def present_scores(document: Document) -> Mapping[str, Score]:
-    """While training, the trainer's own, which cost nothing more."""
+    """Return the latest scores. While training, they are the trainer's own, which cost nothing more."""
     history = document.snapshot.history
     return history[-1].scores if document.is_training and history else scores(document.network, document.sample_size())
 
 
 def present_sample_size(document: Document) -> int | None:
-    """That of `present_scores`."""
+    """Return how many items `present_scores` counts at most, or None for all."""
     return SAMPLE if document.is_training and document.snapshot.history else document.sample_size()
 
 
 def headline_score(document: Document, noun: str) -> str:
-    """That of the first route, on unseen items if there are any. `noun` is what an item is called."""
+    """Describe the first route's score, on unseen items if there are any."""
     if not (document.snapshot.is_trained or document.is_training):
         return "not trained yet"
     network, most, ours = document.network, present_sample_size(document), present_scores(document)
@@ -65,7 +65,7 @@ def headline_score(document: Document, noun: str) -> str:
 
 
 def _both_ways(network: Network) -> list[Route]:
-    """The routes there and back, if it translates by just those. Then each pair counts twice."""
+    """Return the routes there and back, if the network translates by just those two."""
     routes = [route for route in network.routes if network.is_translation(route)]
     ends = [(route.source, route.target) for route in routes]
     return routes if len(ends) == 2 and ends[0] == ends[1][::-1] else []
@@ -75,7 +75,8 @@ def _both_ways(network: Network) -> list[Route]:
 Line = tuple[str, Score, Score | None, bool]
 _MOST_ROUTES = 6
 _MOST_TYPES = 12
-_LEAST_WIDTH_FOR_BARS = 32  # In lines of text.
+# In lines of text: the width for a bar beside each score, and the height of a line with a thin bar under it.
+_LEAST_WIDTH_FOR_BARS, _LEAST_PITCH_FOR_BARS = 32, 1.6
 
 
 class ScoresView(DrawnView):
@@ -87,7 +88,7 @@ class ScoresView(DrawnView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.lines: list[Line] = []
-        self._main_count = 0  # The lines after these are for each type of question, and give way on a slide.
+        self._main_count = 0  # The lines after these are for each type of question, and give way to large type.
         self.arrange(self.canvas)
 
     def refresh(self) -> None:
@@ -119,58 +120,51 @@ class ScoresView(DrawnView):
         has_one_route = sum(not other.is_autoassociation for other in network.routes) == 1
         return [(rival.name.replace(" saying", "") if has_one_route else "always one answer", score, None, True)]
 
+    def frame(self) -> Frame:
+        if not self.lines:
+            return Frame()
+        (name, (right, total), *_), task = self.lines[0], self.document.network.main_task
+        success = f" {task.success}" if task.has_verdicts else f" {task.counted_noun}s"
+        sample = ", in a sample" if self._scope == "a sample" else ""
+        return Frame(f"{name}: {right:,} of {total:,}{success}{sample}", least_width=_LEAST_WIDTH_FOR_BARS)
+
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        """With room, each score has a bar, and the text grows to fill the canvas."""
-        lines = self.lines[: self._main_count] if painter.is_slide else self.lines
-        has_bars = bool(lines) and rect.width() > painter.em * _LEAST_WIDTH_FOR_BARS
-        if has_bars and not painter.is_slide:
-            painter = filling(painter, rect, _LEAST_WIDTH_FOR_BARS, len(lines) + 3.3, most=2.2)
-        if lines and (has_bars or painter.is_slide):
-            name, (right, total), *_ = lines[0]
-            task = self.document.network.main_task
-            success = f" {task.success}" if task.has_verdicts else f" {task.counted_noun}s"
-            sample = ", in a sample" if self._scope == "a sample" else ""
-            rect = draw_headline(painter, rect, f"{name}: {right:,} of {total:,}{success}{sample}")
-        if lines and painter.is_slide:
-            across = max(
-                painter.width(f"{name}  {_fraction(s)}  {_published(s, paper)}") for name, s, paper, _ in lines
-            )
-            room = rect.width() * (0.62 if has_bars else 0.84)
-            painter = scaled(painter, min(room / across, rect.height() / (len(lines) + 1) / 1.25 / painter.em, 1.7))
-        self._draw_lines(painter, rect, lines, has_bars)
+        """Draw a line for each score, in text that fills the room. In a wide room, each has a bar beside it."""
+        is_crowded = rect.height() < (len(self.lines) + 1) * painter.em * painter.legible(0) * 2
+        lines = self.lines[: self._main_count] if is_crowded else self.lines
+        has_bars = rect.width() > painter.em * _LEAST_WIDTH_FOR_BARS
+        texts = [f"{name}  {_fraction(score)}  {_published(score, paper)}" for name, score, paper, _ in lines]
+        most = min(rect.height() / (len(lines) + 1) / 1.22 / painter.em, 1.8 if has_bars else painter.word_size)
+        size = fitting_size(painter, texts, rect.width() * (0.68 if has_bars else 0.94), most, min(most, 1) * 0.75)
+        self._draw_lines(scaled(painter, size), rect, lines, has_bars)
 
     def _draw_lines(self, painter: FigurePainter, rect: QRectF, lines: list[Line], has_bars: bool) -> None:
+        em, colours = painter.em, painter.theme
         papers = [_published(score, published) for _, score, published, _ in lines if published]
-        longest = max([*papers, "paper"], key=painter.width) if papers else ""
-        texts = (f"{name}    {_fraction(score)}    {longest}" for name, score, *_ in lines)
-        widest = max(map(painter.width, texts), default=1)
-        size = 1 if has_bars or painter.is_slide else min(max(rect.width() / widest, 0.7), SMALL)
-        pitch = min(rect.height() / (len(lines) + 1), painter.em * (2.4 if has_bars or painter.is_slide else 1.6))
-        names = min(max((painter.width(name) for name, *_ in lines), default=0) + painter.em * 1.5, rect.width() / 2)
+        paper = max(map(painter.width, [*papers, "paper"])) + em * 0.5 if papers else 0
+        pitch = min(rect.height() / (len(lines) + 1), em * (2.4 if has_bars else 2))
+        names = min(max((painter.width(name) for name, *_ in lines), default=0) + em * 1.5, rect.width() / 2)
         numbers = max((painter.width(_fraction(score), 1, True) for _, score, *_ in lines), default=0)
-        paper = painter.width(longest, size) + painter.em * 0.5 if papers else 0
         heading = cut(band(rect, 0, pitch), right=paper)
         if self.document.snapshot.needs_retraining:
-            painter.text(heading, "⚠ needs retraining", RIGHT, painter.theme.weak, size, bold=True)
+            painter.text(heading, "⚠ needs retraining", RIGHT, colours.weak, bold=True)
         else:
             painter.note(heading, self._scope, RIGHT)
         painter.note(band(rect, 0, pitch), "paper" if papers else "", RIGHT)
         for at, (name, score, published, is_detail) in enumerate(lines, 1):
             line, text = band(rect, at * pitch, pitch), _fraction(score)
-            ours, ink = cut(line, right=paper), painter.theme.muted if is_detail else ""
-            indent = painter.em * 0.5 if is_detail else 0
-            end = painter.width(text, size, True) + 3
+            ours, ink = cut(line, right=paper), colours.muted if is_detail else ""
+            indent, end = em * 0.5 if is_detail else 0, painter.width(text, 1, True) + 3
             if has_bars:
-                margin = (pitch - painter.em * (0.5 if is_detail else 0.85)) / 2
-                track = cut(ours, names, margin, numbers + painter.em * 0.6, margin)
-                draw_bar(painter, track, share(score), ink or painter.theme.accent)
-                end = ours.width() - names
-            elif painter.is_slide:
-                track = cut(band(ours, pitch / 2 + painter.em * 0.55, painter.em * 0.22), indent)
-                draw_bar(painter, track, share(score), ink or painter.theme.accent)
-            painter.quote(cut(ours, indent, 0, end), name, colour=ink, size=size)
-            painter.text(ours, text, RIGHT, ink, size, not is_detail)
-            painter.text(line, _published(score, published), RIGHT, painter.theme.muted, size)
+                margin, end = (pitch - em * (0.5 if is_detail else 0.85)) / 2, ours.width() - names
+                track = cut(ours, names, margin, numbers + em * 0.6, margin)
+                draw_bar(painter, track, share(score), ink or colours.accent)
+            elif pitch >= em * _LEAST_PITCH_FOR_BARS:
+                track = cut(band(ours, pitch / 2 + em * 0.55, em * 0.22), indent)
+                draw_bar(painter, track, share(score), ink or colours.accent)
+            painter.quote(cut(ours, indent, 0, end), name, colour=ink)
+            painter.text(ours, text, RIGHT, ink, bold=not is_detail)
+            painter.text(line, _published(score, published), RIGHT, colours.muted)
             painter.spot(line, lambda _, n=name, s=score: f"{n}: {percent(share(s))}")  # type: ignore[misc]
 
     def data(self) -> Table:
@@ -183,7 +177,7 @@ def _fraction(score: Score) -> str:
 
 
 def _published(ours: Score, theirs: Score | None) -> str:
-    """Without its total, if that is the same as ours."""
+    """Write the paper's score, without its total if that is the same as ours."""
     if not theirs:
         return ""
     return str(theirs[0]) if theirs[1] == ours[1] else _fraction(theirs)

@@ -1,14 +1,14 @@
-"""Chrisman's Figure 6: representations in rows, each above its partner's."""
+"""The Patterns view, after Chrisman's Figure 6: representations in rows, each above its partner's."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QResizeEvent, QWheelEvent
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
 from raamsim.analysis.representations import are_pulled_together, representation
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import for_words
-from raamsim.gui.drawing.frame import draw_headline, draw_legend
+from raamsim.gui.drawing.frame import ColourScale, Frame, draw_frame
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in
@@ -16,6 +16,7 @@ from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.widgets.controls import Wheel, boxed, row
 
 _MOST_ROWS = 48
+_LEAST_WIDTH_FOR_TILES = 40  # In lines of text.
 _TYPED = -1  # The row of an item that is not in the corpus.
 _Pattern = tuple[str, str, np.ndarray]  # Its column, its item and its units.
 
@@ -38,6 +39,7 @@ class StripsView(DrawnView):
         layout.setSpacing(0)
         self.arrange(boxed(layout))
         self.figure = self.canvas
+        self.canvas.resized.connect(self._find_current)
         self._first_wanted: int | None = None  # Restored, and in force until the user scrolls or chooses an item.
 
     def show_controls(self, are_shown: bool) -> None:
@@ -56,8 +58,8 @@ class StripsView(DrawnView):
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
-        lines = self.canvas.height() / self.canvas.fontMetrics().height()
-        lines = (lines - 1) / 1.25 if self.is_on_slide else lines - 7.2
+        with self.canvas.measuring() as (painter, rect):
+            lines = draw_frame(painter, rect, self.frame()).height() / _for_rows(painter, rect).em
         columns = len(network.encoded_columns)
         in_sight = min(max(1, int(lines / (columns * 1.1 + (0.5 if columns > 1 else 0.15)))), _MOST_ROWS)
         self._bar.blockSignals(True)
@@ -83,23 +85,24 @@ class StripsView(DrawnView):
             self._blocks = {_TYPED: [typed], **self._blocks}
         self._current = self._blocks[_TYPED] if document.current_row is None else blocks[document.current_row]
 
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        is_narrow = painter.is_half_slide(rect)
-        painter = painter if is_narrow else for_words(painter)
+    def frame(self) -> Frame:
+        note = "It is the tile, laid out in a line, so that each column is one hidden unit."
+        if len(self.document.network.encoded_columns) > 1:
+            note += " Partners' rows may grow alike (confluence)."
+        return Frame("Each row is an item's pattern (its representation)", note, key=[ColourScale("activation")])
+
+    def draw(self, painter: FigurePainter, room: QRectF) -> None:
+        painter = _for_rows(painter, room)
         document, em = self.document, painter.em
         is_paired = len(document.network.encoded_columns) > 1
-        hint = "It is the tile, laid out in a line, so that each column is one hidden unit."
-        if is_paired:
-            hint += " Partners' rows may grow alike (confluence)."
-        room = draw_headline(painter, rect, "Each row is an item's pattern (its representation)", hint)
-        room = draw_legend(painter, room, "activation")
+        has_tiles = room.width() >= em * _LEAST_WIDTH_FOR_TILES
         current = _TYPED if document.current_row is None else document.current_row
-        if not painter.is_slide:
+        if has_tiles:
             margin = cut(room, left=room.width() - min(em * 9, room.width() * 0.2))
             self._draw_tiles(painter, margin, self._current)
             room = cut(room, right=margin.width() + em)
         texts = [text for block in self._blocks.values() for _, text, _ in block]
-        names = min(max(map(painter.width, texts), default=0) + em, room.width() * (0.6 if painter.is_slide else 0.42))
+        names = min(max(map(painter.width, texts), default=0) + em, room.width() * (0.42 if has_tiles else 0.6))
         top = 0.0
         for at, block in self._blocks.items():
             if top + len(block) * em * 1.1 > room.height():
@@ -125,14 +128,15 @@ class StripsView(DrawnView):
             for at, vector in zip(rows.tolist(), network.representations(column, rows).tolist(), strict=True):
                 yield [column, network.dataset.text(column, at), *vector]
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._followed = None
-        self.invalidate()
-
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._bar.setValue(self._bar.value() - self._wheel.steps(event))
 
+    def _find_current(self) -> None:
+        self._followed = None
+        self.invalidate()
+
     def _move_on(self) -> None:
+        """Forget a restored position, because the user has scrolled or chosen another item."""
         if self._first_wanted is not None:
             self._first_wanted = self._followed = None
         self.invalidate()
@@ -156,3 +160,7 @@ class StripsView(DrawnView):
             return f"{text}, unit {unit + 1}: {vector[unit]:.3f}"
 
         painter.spot(line, tip, None if at == _TYPED else lambda _: self.document.point_at_row(column, at))
+
+
+def _for_rows(painter: FigurePainter, room: QRectF) -> FigurePainter:
+    return painter if painter.is_narrow(room) else for_words(painter)

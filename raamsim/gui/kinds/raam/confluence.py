@@ -1,4 +1,4 @@
-"""An item's pattern between its partner's and a stranger's, and how far apart such patterns lie over training."""
+"""The Confluence view: an item's pattern between its partner's and a stranger's, and their distances over training."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -21,8 +21,8 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.chart import Curve, EpochChart
-from raamsim.gui.drawing.fitting import fitting_size, in_two_lines
-from raamsim.gui.drawing.frame import draw_headline
+from raamsim.gui.drawing.fitting import draw_fitted, fitting_size
+from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
@@ -40,8 +40,8 @@ _CONFLUENT = 3.0  # The ratio at which the headline calls it confluence.
 _MARGIN = 0.15  # Beside a tile, as a share of its column.
 
 
-class Shown(NamedTuple):
-    """An item and its representation. `row` is None if the corpus doesn't hold it."""
+class ShownItem(NamedTuple):
+    """An item with its representation. `row` is None if the corpus doesn't hold it."""
 
     role: str
     column: str
@@ -54,7 +54,7 @@ class ConfluenceView(DrawnView):
     key, title = "confluence", "Confluence"
     tip = "Do an item and its partner get the same pattern? Click the partner or the stranger to put it in the middle."
     period = 0.03
-    needs = 30, 18
+    needs = 34, 18
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -76,16 +76,15 @@ class ConfluenceView(DrawnView):
             self._curve("partners", theme().colour(_PARTNERS_COLOUR)),
         ]
 
+    def frame(self) -> Frame:
+        return Frame(self._headline(), warning=self._warning())
+
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
-        rect = draw_headline(painter, rect, self.headline())
-        if warning := self._warning():
-            rect = cut(rect, top=painter.paragraph(rect, warning, colour=painter.theme.weak, size=SMALL))
-        if painter.is_half_slide(rect):
+        if painter.is_narrow(rect):
             self._draw_stacked(painter, rect)
             return
-        rect = cut(rect, top=em * 0.2)
-        chart_height = max(rect.height() * (0.4 if painter.is_slide else 0.44), em * 7.5) if self._means else 0
+        chart_height = max(rect.height() * (0.4 if painter.is_short(rect) else 0.44), em * 7.5) if self._means else 0
         used = self._draw_items(painter, cut(rect, bottom=chart_height + em * 0.8))
         if self._means:
             self._draw_chart(painter, cut(rect, top=used + em * 0.8))
@@ -95,7 +94,7 @@ class ConfluenceView(DrawnView):
         strangers, partners = (curve.points for curve in self._curves)
         yield from ([epoch, near, far] for (epoch, near), (_, far) in zip(partners, strangers, strict=True))
 
-    def headline(self) -> str:
+    def _headline(self) -> str:
         if not self._means:
             return "There is no distance to measure: it takes two pairs, with patterns of one size"
         partners, strangers = self._means
@@ -109,7 +108,7 @@ class ConfluenceView(DrawnView):
         return f"Confluence: partners get nearly the same numbers, {times}"
 
     def _warning(self) -> str:
-        """What would mislead, if it went unsaid."""
+        """Return what would mislead, if it went unsaid."""
         scenario, network = self.document.scenario, self.document.network
         if getattr(scenario.settings, "shuffle_pairs", False):
             return "A control: these partners were matched at random, so they share no meaning."
@@ -117,7 +116,8 @@ class ConfluenceView(DrawnView):
             return "Here a further net maps an item to its partner, so their patterns need not be alike."
         return "The quick recipe pulls partners together by force." if are_pulled_together(network) else ""
 
-    def _three_items(self) -> tuple[Shown | None, Shown, Shown | None]:
+    def _three_items(self) -> tuple[ShownItem | None, ShownItem, ShownItem | None]:
+        """Return the partner, the current item and a stranger."""
         document, network = self.document, self.document.network
         route, structure = document.current
         item = self._shown("", route.source, structure)
@@ -136,7 +136,7 @@ class ConfluenceView(DrawnView):
         return partner, item, stranger
 
     def _answers(self, column: str) -> list[Structure]:
-        """What the network makes of the current item in this column, if that is something that it can read."""
+        """Return the network's output for the current item in this column, if the network can read it back."""
         network, (current, structure) = self.document.network, self.document.current
         language = network.language(column)
         for route in network.routes:
@@ -145,25 +145,25 @@ class ConfluenceView(DrawnView):
                     return [language.parse(language.show(network.follow(Query(route, structure)).structures[0]))]
         return []
 
-    def _shown(self, role: str, column: str, structure: Structure) -> Shown:
+    def _shown(self, role: str, column: str, structure: Structure) -> ShownItem:
         network = self.document.network
         rows = network.dataset.rows_of(column, structure)
         text, pattern = network.language(column).show(structure), network.encode(column, [structure])[0]
-        return Shown(role, column, text, pattern, rows[0] if rows else None)
+        return ShownItem(role, column, text, pattern, rows[0] if rows else None)
 
     def _curve(self, name: str, colour: str) -> Curve:
-        """It ends at the present weights, which may lie between two points of the history, or have been edited."""
+        """Return the curve of one mean distance. It ends at the present weights, even if they were edited."""
         at, now = Distances._fields.index(name), self.document.snapshot.exact_epoch
         points, later = series_of(self.document, lambda point: point.distances[at] if point.distances else None)
         points = [point for point in points if point[0] < now] + ([(now, self._means[at])] if self._means else [])
         return Curve(name, colour, points, later, is_bold=name == "partners")
 
     def _draw_items(self, painter: FigurePainter, rect: QRectF) -> float:
-        """Returns the height that they take."""
+        """Draw the three items side by side, and return the height that they take."""
         em, width = painter.em, rect.width() / 3
         items = self.partner, self.item, self.stranger
         most = min(rect.height() / em / 7, 1.7)
-        size = min(fitting_size(painter, shown.text, width - em, most) for shown in items if shown)
+        size = fitting_size(painter, [shown.text for shown in items if shown], width - em, most)
         lines = 2 if any(painter.width(shown.text, size, True) > width - em for shown in items if shown) else 1
         words_height, margin = em * (size * lines + 1.6), max(em * 2.7, width * _MARGIN)
         rows, columns = tile_shape(len(self.item.pattern))
@@ -181,6 +181,7 @@ class ConfluenceView(DrawnView):
         return height
 
     def _draw_stacked(self, painter: FigurePainter, rect: QRectF) -> None:
+        """Draw the three items one above another, for a narrow room."""
         em, gap = painter.em, painter.em * 2
         height, width = (rect.height() - 2 * gap) / 3, rect.width() * 0.38
         items = self.partner, self.item, self.stranger
@@ -199,8 +200,8 @@ class ConfluenceView(DrawnView):
                 text = f"{verdict}: {apart}" if verdict else apart
                 painter.text(cut(line, em * 2), text, colour=curve.colour, size=painter.word_size, bold=True)
 
-    def _likeness(self, shown: Shown) -> tuple[str, str, str]:
-        """A sign, a verdict and the distance. Untrained patterns are all much the same, so they get no verdict."""
+    def _likeness(self, shown: ShownItem) -> tuple[str, str, str]:
+        """Return a sign, a verdict and the distance. Untrained patterns are all alike, so they get no verdict."""
         distance = float(np.linalg.norm(shown.pattern - self.item.pattern))
         sign, verdict = "↔", ""
         spread = self._means.strangers if self._means and self.document.network.learned_from else 0
@@ -208,25 +209,22 @@ class ConfluenceView(DrawnView):
             sign, verdict = ("≈", "alike") if distance * _ALIKE <= spread else ("≠", "unlike")
         return sign, verdict, f"{distance:.2f} apart"
 
-    def _draw_likeness(self, painter: FigurePainter, middle: QPointF, shown: Shown, colour: str) -> None:
+    def _draw_likeness(self, painter: FigurePainter, middle: QPointF, shown: ShownItem, colour: str) -> None:
         em, (sign, verdict, apart) = painter.em, self._likeness(shown)
         box = QRectF(middle.x() - em * 2.5, middle.y() - em * 2.1, em * 5, em * 4)
         painter.text(band(box, 0, em * 2.2), sign, CENTRE, colour, 2.4, True)
         painter.text(band(box, em * 2.1, em), verdict, CENTRE, colour, painter.word_size, True)
         painter.text(band(box, em * (3.15 if verdict else 2.1), em), apart, CENTRE, colour, SMALL)
 
-    def _draw_item(self, painter: FigurePainter, rect: QRectF, room: QRectF, shown: Shown, size: float) -> None:
-        """Its words at the top of `rect`, and its tile in `room`."""
+    def _draw_item(self, painter: FigurePainter, rect: QRectF, room: QRectF, shown: ShownItem, size: float) -> None:
+        """Draw an item's words at the top of `rect`, and its tile in `room`."""
         em, units = painter.em, len(shown.pattern)
         colour = painter.theme.colour(self.document.network.colour(shown.column))
         column = shown.column[0].upper() + shown.column[1:]
         role = f"{column}: {shown.role}" if shown.role else f"{column}, as {units} numbers"
         painter.quote(band(rect, 0, em), role, CENTRE, painter.theme.muted)
-        line = cut(band(rect, em, em * size), em / 2, 0, em / 2)
-        is_short = painter.width(shown.text, size, True) <= line.width()
-        for text in [shown.text] if is_short else in_two_lines(shown.text):
-            painter.quote(line, text, CENTRE, colour, size, True)
-            line = line.translated(0, line.height())
+        words = cut(band(rect, em, 2 * em * size), em / 2, 0, em / 2)
+        draw_fitted(painter, words, shown.text, CENTRE, colour, size, size, bold=True)
         tile = fitted_tile(room, units)
         draw_tile(painter, tile, shown.pattern, colour, is_bold=True)
 
