@@ -33,7 +33,7 @@ def chips(monkeypatch):
         drawn[chip.label] = box.center().toPoint(), chip.tone
         draw_chip(painter, box, chip, *style)
 
-    for module in ("views.ask_drawing", "drawing.card", "views.ask"):
+    for module in ("views.ask_drawing", "views.ask"):
         monkeypatch.setattr(f"raamsim.gui.{module}.draw_chip", record)
 
     def of(view):

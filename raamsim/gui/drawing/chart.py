@@ -18,7 +18,7 @@ _LATER_OPACITY = 0.25
 
 
 class Curve(NamedTuple):
-    """`points` are epochs and values. `later` is what followed, if the timeline has gone back."""
+    """A named curve. `points` are epochs and values, and `later` is what followed, if the timeline has gone back."""
 
     name: str
     colour: str
@@ -86,7 +86,7 @@ class EpochChart(Chart):
         self.painter.lines(lines, self.painter.theme.muted, style="dashes")
 
     def draw_stage_names(self) -> None:
-        """In a line above the chart."""
+        """Write the stages' names in a line above the chart."""
         edges = self.x([*(stretch.first for stretch in self.axis.stretches), self.axis.last_epoch]).tolist()
         for stretch, left, right in zip(self.axis.stretches, edges, edges[1:], strict=False):
             room = QRectF(left + 2, self.rect.top() - self.painter.em * 1.2, right - left - 4, self.painter.em)
@@ -94,7 +94,7 @@ class EpochChart(Chart):
                 self.painter.quote(room, stretch.name, CENTRE, self.painter.theme.muted, SMALL)
 
     def draw_epochs(self, now: float, limit: float) -> None:
-        """Two lines under the chart: the ticks, and the present epoch. No text passes `limit` on the right."""
+        """Write the epochs' ticks under the chart, and the present epoch. No text passes `limit` on the right."""
         painter, em, bottom = self.painter, self.painter.em, self.rect.bottom()
         taken: list[QRectF] = []
         for epoch, text in _ticks(self.axis):
@@ -119,10 +119,12 @@ class EpochChart(Chart):
                 break
 
     def draw_now(self, now: float) -> None:
+        """Draw an upright line at the present epoch."""
         x = float(self.x(now))
         self.painter.lines([QLineF(x, self.rect.top(), x, self.rect.bottom())], self.painter.theme.muted, 1.5, 0.7)
 
     def draw_curve(self, curve: Curve, has_dot: bool = True) -> None:
+        """Draw a curve, with a dot at its end, and faintly whatever followed."""
         width = self.painter.em * (0.24 if curve.is_bold else 0.11) * self.painter.word_size
         colour, faint = QColor(curve.colour), QColor(curve.colour)
         faint.setAlphaF(_LATER_OPACITY)
@@ -143,7 +145,7 @@ class EpochChart(Chart):
         self.painter.qt.drawPolygon(self._polygon(epochs, values))
 
     def draw_names(self, curves: Sequence[Curve], size: float) -> None:
-        """Each to the right of its curve's last point, or as near to that as the others allow."""
+        """Write each curve's name to the right of its last point, or as near to that as the others allow."""
         painter, pitch = self.painter, self.painter.em * size
         curves = sorted((curve for curve in curves if curve.points), key=lambda curve: -curve.points[-1][1])
         ys = self.y([curve.points[-1][1] for curve in curves]).tolist()
@@ -163,7 +165,7 @@ class EpochChart(Chart):
 
 
 def _ticks(axis: EpochAxis) -> list[tuple[int, str]]:
-    """The most wanted first. Within a later stage, they count from its start."""
+    """Return the epochs to label, the most wanted first. Within a later stage, they count from its start."""
     ticks = [(stretch.first, f"{stretch.first:,}") for stretch in axis.stretches]
     for stretch in axis.stretches:
         sign = "+" if stretch.first else ""

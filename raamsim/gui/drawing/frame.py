@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 
-from raamsim.gui.drawing.fitting import draw_fitted, fitting_size, for_words
+from raamsim.gui.drawing.fitting import draw_fitted, fitting_size, scaled
 from raamsim.gui.drawing.painter import CENTRE, LEFT, LINE_STYLES, RIGHT, SMALL, Align, FigurePainter, band, cut
 
 _LONGEST_MESSAGE = 150  # In letters: about two lines of a slide's caption.
@@ -86,13 +86,7 @@ def draw_frame(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
     if painter.least_points:
         room = _draw_heading(painter, rect, Frame(frame.headline)) if frame.keeps_headline else rect
         if frame.verdict or frame.status:
-            line = band(room, -em * _VERDICT_HEIGHT, em * _VERDICT_HEIGHT)
-            rest = _draw_verdict(painter, line, frame.verdict)
-            if frame.verdict and frame.verdict.remark:
-                painter.text(rest, frame.verdict.remark)
-                rest = cut(rest, left=painter.width(frame.verdict.remark) + em)
-            _draw_status(painter, rest, frame.status, RIGHT)
-            room = cut(room, bottom=line.height() + em * 0.1)
+            room = _draw_footer(painter, room, frame)
     else:
         room = _draw_heading(painter, rect, frame) if rect.width() >= em * frame.least_width else rect
         if frame.caption or frame.verdict:
@@ -100,7 +94,8 @@ def draw_frame(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
     if frame.warning:
         room = cut(room, top=_draw_small_text(painter, room, frame.warning, painter.theme.weak) + em * 0.2)
     if key := [entry for entry in frame.key if not (entry.is_minor and (is_short or painter.least_points))]:
-        room = cut(room, top=draw_key(for_words(painter), room, key) + em * 0.2)
+        size = painter.word_size if is_short or painter.is_narrow(rect) else max(painter.word_size, 1 / SMALL)
+        room = cut(room, top=draw_key(scaled(painter, size), room, key) + em * 0.2)
     if frame.empty:
         painter.paragraph(room, frame.empty, CENTRE, painter.theme.muted, painter.word_size)
     return room
@@ -165,6 +160,17 @@ def _draw_verdict(painter: FigurePainter, line: QRectF, verdict: Verdict | None)
     size = fitting_size(painter, verdict.text, room.width(), min(line.height() / painter.em, _LARGEST_VERDICT), SMALL)
     painter.quote(room, verdict.text, LEFT, verdict.colour, size, bold=True)
     return cut(line, left=min(painter.width(verdict.text, size, True), room.width()) + painter.em)
+
+
+def _draw_footer(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
+    """Draw the verdict, its remark and the status in one line along the bottom, and return the room above."""
+    height = painter.em * _VERDICT_HEIGHT
+    rest = _draw_verdict(painter, band(rect, -height, height), frame.verdict)
+    if frame.verdict and frame.verdict.remark:
+        painter.text(rest, frame.verdict.remark)
+        rest = cut(rest, left=painter.width(frame.verdict.remark) + painter.em)
+    _draw_status(painter, rest, frame.status, RIGHT)
+    return cut(rect, bottom=height + painter.em * 0.1)
 
 
 def _draw_caption(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:

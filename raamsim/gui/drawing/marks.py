@@ -1,4 +1,4 @@
-"""Marks that mean the same in every picture: an encoder or a decoder, a flow, and right or wrong."""
+"""Drawings that mean the same in every picture: arrows, bars, ticks and crosses, sentences and trees."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -17,23 +17,24 @@ _HEAD_ANGLE = 26
 
 
 def verdict(theme: Theme, is_right: bool) -> tuple[str, str]:
-    """The sign and the colour."""
+    """Return the sign and the colour for right or for wrong."""
     return (TICK, theme.good) if is_right else (CROSS, theme.bad)
 
 
 def around(centre: QPointF, radius: float) -> QRectF:
+    """Return the square round a circle."""
     return QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
 
 
 def draw_disc(painter: FigurePainter, centre: QPointF, radius: float, letter: str, colour: str) -> None:
-    """One use of a small network, such as E for an encoder. The same letter again means the same weights again."""
+    """Draw one use of a small network, such as E for an encoder. The same letter means the same weights."""
     disc = around(centre, radius)
     painter.box(disc, colour, radius=radius)
     painter.text(disc, letter, CENTRE, painter.theme.canvas, round(radius * 1.4 / painter.em, 2), bold=True)
 
 
 def draw_flow(painter: FigurePainter, points: Sequence[QPointF], colour: str, width: float) -> None:
-    """A solid arrow through the points, along which a pattern goes."""
+    """Draw an arrow through the points, along which a pattern goes."""
     qt, tip = painter.qt, points[-1]
     length, backward = width * _HEAD_LENGTH, QLineF(tip, points[-2]).angle()
     barbs = [tip + QLineF.fromPolar(length, backward + turn).p2() for turn in (-_HEAD_ANGLE, _HEAD_ANGLE)]
@@ -45,12 +46,12 @@ def draw_flow(painter: FigurePainter, points: Sequence[QPointF], colour: str, wi
 
 
 def eased(share: float) -> float:
-    """How far a pattern has travelled after this share of the time: it starts and stops gently."""
+    """Return how far a pattern has travelled after this share of the time. It starts and stops gently."""
     return share * share * (3 - 2 * share)
 
 
 def along(points: list[QPointF], share: float) -> QPointF:
-    """The point that is this share of the way along a line with corners."""
+    """Return the point that is this share of the way along a line with corners."""
     legs = [QLineF(start, end) for start, end in pairwise(points)]
     to_go = share * sum(leg.length() for leg in legs)
     for leg in legs:
@@ -61,14 +62,14 @@ def along(points: list[QPointF], share: float) -> QPointF:
 
 
 def draw_bar(painter: FigurePainter, track: QRectF, share: float, colour: str) -> None:
-    """A track, filled from the left."""
+    """Draw a track, with this share of it filled from the left."""
     painter.box(track, painter.theme.window, radius=2)
     if share > 0:
         painter.box(cut(track, right=track.width() * (1 - min(share, 1))), colour, radius=2)
 
 
 def draw_sentence(painter: FigurePainter, rect: QRectF, words: Structure, marked: Path | None, colour: str) -> None:
-    """The words in boxes, on as many lines as they need."""
+    """Draw the words in boxes, on as many lines as they need, and light up the marked one."""
     for size in (1.15, 1, SMALL, 0.7, 0.55):
         height, x, y, boxes = painter.em * painter.legible(size) * 1.35, 0.0, 0.0, []
         for word in words:
@@ -95,7 +96,7 @@ def draw_sentence(painter: FigurePainter, rect: QRectF, words: Structure, marked
 def draw_clusters(
     painter: FigurePainter, joins: Sequence[Join], point: Callable[[float, float], QPointF], width: float
 ) -> None:
-    """`point` says where a place among the leaves lies, at a height."""
+    """Draw the branches of a cluster tree. `point` turns a place among the leaves and a height into a point."""
     lines = []
     for height, first, second in joins:
         corners = point(*first), point(first[0], height), point(second[0], height), point(*second)
@@ -104,6 +105,7 @@ def draw_clusters(
 
 
 def draw_tree(painter: FigurePainter, rect: QRectF, tree: Structure, marked: Path | None, colour: str) -> None:
+    """Draw a tree with its root at the top, and light up the marked node."""
     words, inner = leaves(tree), dict(nodes(tree))
     widths = [painter.width(word, 1, True) + painter.em * 0.5 for word in words]
     size, pixel = painter.legible(min(1.1, rect.width() / sum(widths))), painter.pixel

@@ -1,4 +1,4 @@
-"""Drawing by hand, once, for the screen and for PNG, SVG and PDF alike."""
+"""One painter for the screen and for PNG, SVG and PDF files, and the widget that it draws on."""
 
 import html
 import math
@@ -46,7 +46,7 @@ _NARROW, _SHORT = 32, 21
 
 
 class Spot(NamedTuple):
-    """A place that answers the mouse. Both functions are given the point."""
+    """A place that answers the mouse, with a tooltip or a click. Both functions are given the mouse's point."""
 
     rect: QRectF
     tip: Callable[[QPointF], str] | None
@@ -61,42 +61,42 @@ class Quote(NamedTuple):
 
 
 def cut(rect: QRectF, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> QRectF:
-    """The rectangle less these margins."""
+    """Return the rectangle without these margins."""
     width, height = rect.width() - left - right, rect.height() - top - bottom
     return QRectF(rect.left() + left, rect.top() + top, max(width, 1), max(height, 1))
 
 
 def band(rect: QRectF, top: float, height: float) -> QRectF:
-    """A stripe across it, from the top or, if `top` is negative, from the bottom."""
+    """Return a stripe across the rectangle. `top` counts from its top or, if negative, from its bottom."""
     return QRectF(rect.left(), (rect.top() if top >= 0 else rect.bottom()) + top, rect.width(), height)
 
 
 def cell_at(rect: QRectF, shape: Sequence[int], point: QPointF) -> tuple[int, int]:
-    """The row and column under the point, when a matrix of this shape fills the rectangle."""
+    """Return the row and the column under a point, when a matrix of this shape fills the rectangle."""
     row = int((point.y() - rect.top()) / rect.height() * shape[0])
     column = int((point.x() - rect.left()) / rect.width() * shape[1])
     return min(max(row, 0), shape[0] - 1), min(max(column, 0), shape[1] - 1)
 
 
 def usual_limit(matrix: NDArray[Any]) -> float:
-    """As `round_limit`, but a few outliers may pass it, so that they don't bleach the rest."""
+    """Return a round limit for a colour scale. A few outliers may pass it, so that the rest don't turn pale."""
     sizes = np.abs(matrix.ravel()[:: matrix.size // _LIMIT_SAMPLE_SIZE + 1])
     sizes = np.sort(sizes[sizes > 1e-12])
     return round_limit(sizes[: len(sizes) - len(sizes) // _VALUES_PER_OUTLIER])
 
 
 def round_limit(values: NDArray[Any]) -> float:
-    """A round number at or above the largest size, so that a scale seldom changes."""
+    """Return a round number at or above the largest size, so that a scale seldom changes."""
     largest = float(np.abs(values).max(initial=0)) or 1.0
     power = 10.0 ** np.floor(np.log10(largest))
     return float(next(step * power for step in (1, 2, 5, 10, 20) if step * power >= largest))
 
 
 class FigurePainter:
-    """A painter that knows the theme. `em` is the height of a line of text.
+    """Draws text and shapes in the theme's colours, at one scale of type and line.
 
-    On a slide no text is under `least_points`, and a picture's headline goes into `messages`, for the slide to show.
-    An item's words should be of `word_size`. Thin lines and small gaps are counted in `pixel`s, which grow with it.
+    `em` is the height of a line of ordinary text, and every `size` is measured against that text. A slide has a larger
+    scale: no text is under `least_points`, an item's words are of `word_size`, and a thin line is one `pixel` wide.
     """
 
     def __init__(self, qt: QPainter, font: QFont, least_points: float = 0) -> None:
@@ -136,7 +136,7 @@ class FigurePainter:
         return other
 
     def legible(self, size: float) -> float:
-        """The size at which text that is asked for at this size is drawn."""
+        """Return the size at which text is really drawn, if it is asked for at this size."""
         return max(size, self.least_points / self.points)
 
     def width(self, text: str, size: float = 1, bold: bool = False) -> float:
@@ -145,7 +145,7 @@ class FigurePainter:
     def text(
         self, rect: QRectF, text: str, align: Align = LEFT, colour: str = "", size: float = 1, bold: bool = False
     ) -> None:
-        """One line, shortened if it must be."""
+        """Draw one line of text, shortened if it doesn't fit."""
         font, metrics = self._styled(size, bold)
         self.qt.setFont(font)
         self.qt.setPen(QColor(colour or self.theme.ink))
@@ -155,18 +155,19 @@ class FigurePainter:
     def quote(
         self, rect: QRectF, text: str, align: Align = LEFT, colour: str = "", size: float = 1, bold: bool = False
     ) -> None:
-        """A user's text, which may be of any length. If it is shortened, a tooltip gives the whole."""
+        """Draw a user's text, which may be of any length. If it is shortened, a tooltip gives the whole."""
         self.text(rect, text, align, colour, size, bold)
         if self.width(text, size, bold) > rect.width():
             self.quotes.append(Quote(self.qt.transform().mapRect(rect), text))
 
     def note(self, rect: QRectF, text: str, align: Align = LEFT) -> None:
+        """Draw one line of small grey text."""
         self.text(rect, text, align, self.theme.muted, SMALL)
 
     def paragraph(
         self, rect: QRectF, text: str, align: Align = TOP, colour: str = "", size: float = 1, bold: bool = False
     ) -> float:
-        """Wrapped text. Returns its height."""
+        """Draw text on as many lines as it needs, and return its height."""
         self.qt.setFont(self._styled(size, bold)[0])
         self.qt.setPen(QColor(colour or self.theme.ink))
         flags = int(align) | Qt.TextFlag.TextWordWrap.value
@@ -174,12 +175,12 @@ class FigurePainter:
         return self.qt.boundingRect(rect, flags, text).height()
 
     def paragraph_height(self, rect: QRectF, text: str, size: float = 1, bold: bool = False) -> float:
-        """What `paragraph` would take."""
+        """Return the height that `paragraph` would take."""
         return self._styled(size, bold)[1].boundingRect(rect, Qt.TextFlag.TextWordWrap.value, text).height()
 
     @contextmanager
     def turned(self, rect: QRectF) -> Iterator[QRectF]:
-        """Text that is drawn in the rectangle given back reads upward in `rect`."""
+        """Give a rectangle whose text will read upward in `rect`."""
         self.qt.save()
         self.qt.translate(rect.bottomLeft())
         self.qt.rotate(-90)
@@ -187,12 +188,12 @@ class FigurePainter:
         self.qt.restore()
 
     def upright(self, rect: QRectF, text: str, align: Align = CENTRE) -> None:
-        """A note that reads upward."""
+        """Draw a note that reads upward."""
         with self.turned(rect) as line:
             self.note(line, text, align)
 
     def box(self, rect: QRectF, fill: str = "", outline: str = "", width: float = 1, radius: float = 0) -> None:
-        """No outline is thinner than a `pixel`."""
+        """Draw a rectangle with a fill, an outline or both."""
         self.qt.setPen(QPen(QColor(outline), self._pen_width(width)) if outline else Qt.PenStyle.NoPen)
         self.qt.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
         self.qt.drawRoundedRect(rect, radius, radius)
@@ -200,7 +201,7 @@ class FigurePainter:
     def lines(
         self, lines: Sequence[QLineF], colour: str, width: float = 1, opacity: float = 1, style: str = "line"
     ) -> None:
-        """A width of 0 is one device pixel, which is far quicker. On a slide, none is thinner than a `pixel`."""
+        """Draw straight lines. A width of 0 gives the thinnest line, which is far quicker to draw."""
         ink = QColor(colour)
         ink.setAlphaF(opacity)
         if lines:
@@ -208,14 +209,14 @@ class FigurePainter:
             self.qt.drawLines(lines)
 
     def pixels(self, values: NDArray[Any], limit: float | None = None) -> NDArray[np.uint32]:
-        """Activations from 0 to 1 or, given a limit, signed values from -limit to limit."""
+        """Return the colours of activations from 0 to 1 or, given a limit, of values from -limit to limit."""
         scale = colour_scale(*(self.theme.activation if limit is None else self.theme.weight))
         shares = values if limit is None else values / (2 * limit) + 0.5
         levels: NDArray[np.intp] = (np.clip(shares, 0, 1) * 255 + 0.5).astype(np.intp)
         return scale[levels]
 
     def cells(self, rect: QRectF, values: NDArray[Any], limit: float | None = None) -> None:
-        """A vector as a strip, or a matrix as a heat map."""
+        """Draw a vector as a strip, or a matrix as a heat map."""
         values = np.atleast_2d(values)
         values = values[:: len(values) // _MOST_ROWS + 1, :: values.shape[1] // _MOST_COLUMNS + 1]
         pixels = np.ascontiguousarray(self.pixels(values, limit))
@@ -252,7 +253,7 @@ class FigurePainter:
     def bars(
         self, rect: QRectF, entries: Sequence[tuple[str, float]], full: float, colour: str, is_distance: bool = False
     ) -> None:
-        """A labelled bar for each entry that fits. The first is bold. A short distance is a long bar."""
+        """Draw a labelled bar for each entry that fits, with the first in bold. A short distance is a long bar."""
         pitch = self.em * 1.12
         name_width = min(max(self.width(name, bold=True) for name, _ in entries) + 8 * self.pixel, rect.width() * 0.58)
         for rank, (name, value) in enumerate(entries[: max(1, int(rect.height() / pitch))]):
@@ -271,6 +272,7 @@ class FigurePainter:
         tip: Callable[[QPointF], str] | None = None,
         click: Callable[[QPointF], object] | None = None,
     ) -> None:
+        """Make a rectangle answer the mouse."""
         self.spots.append(Spot(rect, tip, click))
 
     def _pen_width(self, width: float) -> float:
@@ -308,6 +310,7 @@ class Canvas(QWidget):
         return QSize(16, 4) * self.fontMetrics().height()
 
     def draw_on(self, qt: QPainter) -> FigurePainter:
+        """Draw the picture on any device, and return the painter that drew it."""
         painter, rect = self._painter_and_room(qt)
         if not self._is_clear:
             qt.fillRect(self.rect(), QColor(painter.theme.canvas))
@@ -331,6 +334,7 @@ class Canvas(QWidget):
         return next((spot for spot in reversed(self.spots) if spot.rect.contains(point)), None)
 
     def tip_at(self, point: QPointF) -> str:
+        """Return the tooltip for a point: any shortened text in full, and then the tip of the spot there."""
         spot = self.spot_at(point)
         tip = spot.tip(point) if spot and spot.tip else ""
         full_texts = [quote.text for quote in self.quotes if quote.rect.contains(point) and quote.text not in tip]
@@ -371,7 +375,7 @@ class Canvas(QWidget):
 
 
 def tip_text(text: str) -> str:
-    """Tooltips take anything that looks like HTML for HTML."""
+    """Escape a text for a tooltip, which would otherwise read anything that looks like HTML as HTML."""
     if not text:
         return ""
     escaped = html.escape(text).replace("\n", "<br>")

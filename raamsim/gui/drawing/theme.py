@@ -27,7 +27,7 @@ _OPAQUE = 0xFF000000
 
 @dataclass(frozen=True)
 class Theme:
-    """`activation` runs from 0 to 1; `weight` from negative through zero to positive."""
+    """The colours of one theme. `activation` runs from 0 to 1, and `weight` from negative to positive."""
 
     window: str
     canvas: str
@@ -47,11 +47,11 @@ class Theme:
     weight: list[str]
 
     def ink_on(self, activation: float) -> str:
-        """The colour for text on a unit."""
+        """Return the colour for text on a unit that has this activation."""
         return self.canvas if activation > 0.55 else self.ink
 
     def colour(self, number: int | None) -> str:
-        """A port's colour, or that of any other series."""
+        """Return the colour of the series with this number, or the ink's for None."""
         return self.ink if number is None else self.series[number % len(self.series)]
 
 
@@ -76,10 +76,11 @@ class Look(QObject):
 
     @property
     def opposite(self) -> str:
-        """The other theme's name, which is also the shade of an active unit in this one."""
+        """Return the other theme's name, which is also the shade of an active unit in this one."""
         return "light" if self.name == "dark" else "dark"
 
     def choose(self, name: str | None = None, zoom: float | None = None) -> None:
+        """Change the theme, the zoom or both, in the whole application."""
         self.name = name or self.name
         self.zoom = min(max(zoom or self.zoom, ZOOMS[0]), ZOOMS[1])
         self.theme = _theme(self.name)
@@ -110,6 +111,7 @@ class Look(QObject):
         self.choose(zoom=1)
 
     def pixels(self, count: int) -> int:
+        """Return a length in pixels, shrunk if the screen is small."""
         return math.ceil(count * self.fit)
 
 
@@ -124,14 +126,14 @@ def theme() -> Theme:
 
 @cache
 def colour_scale(low: str, middle: str, high: str) -> NDArray[np.uint32]:
-    """256 colours, as the pixels of an image."""
+    """Return 256 colours that run through these three, as the pixels of an image."""
     stops = np.array([QColor(name).getRgb()[:3] for name in (low, middle, high)])  # type: ignore[index]
     red, green, blue = (np.interp(np.arange(256), (0, 128, 255), levels).astype(np.uint32) for levels in stops.T)
     return (_OPAQUE | red << 16 | green << 8 | blue).astype(np.uint32)
 
 
 def drawing(path: str, ink: str) -> QSvgRenderer:
-    """An SVG file of the resources, in this colour."""
+    """Load an SVG file of the resources, in this colour."""
     source = (RESOURCES / f"{path}.svg").read_text(encoding="utf-8").replace("currentColor", ink)
     renderer = QSvgRenderer(source.encode())
     renderer.setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)

@@ -90,6 +90,8 @@ def views_for(scenario: Scenario) -> dict[str, type[View]]:
 
 
 class ViewHost(QWidget):
+    """Holds one view of a document, which the user chooses by its title."""
+
     def __init__(self) -> None:
         super().__init__()
         self.view: View | None = None
@@ -99,7 +101,7 @@ class ViewHost(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def hold(self, document: Document, title: str) -> None:
-        """The view of this title. The one that is there stays, if it is that and still suits."""
+        """Show the view with this title. If that is already shown and still suits, it stays."""
         kinds = {kind.title: kind for kind in views_for(document.scenario).values()}
         if self._held == (document, title) and title in kinds:
             return
@@ -110,4 +112,5 @@ class ViewHost(QWidget):
 
 
 def titles_for(*documents: Document) -> list[str]:
+    """Return the titles of the views that suit any of these documents."""
     return list(dict.fromkeys(kind.title for document in documents for kind in views_for(document.scenario).values()))
