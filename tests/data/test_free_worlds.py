@@ -8,8 +8,8 @@ import pytest
 
 import raamsim
 from raamsim.errors import UserError
-from raamsim.gui.kinds.allen import edits as telling
-from raamsim.gui.kinds.allen import edits as world_edits
+from raamsim.gui.kinds.allen.editor import FamilyTable, TaxonomyTable, with_all_told, with_fact_told, with_person_asked
+from raamsim.models.allen.family import unasked_people
 from raamsim.models.allen.kinship import Kinship
 from raamsim.models.allen.measurements import beliefs
 from raamsim.runs.run import Run
@@ -63,7 +63,7 @@ def test_features_come_down_every_level_but_for_exceptions():
 
 
 def test_an_exception_is_inherited_too():
-    said = answers(world_edits.with_world_cells(taxonomy(), {(3, 2): "emperor"}))
+    said = answers(TaxonomyTable(taxonomy()).with_cells({(3, 2): "emperor"}))
     assert (said["emperor has flight"], said["emperor has wings"]) == ("false", "true")
 
 
@@ -79,7 +79,7 @@ def test_an_exception_is_inherited_too():
 )
 def test_a_senseless_taxonomy_is_refused(cells, words):
     with pytest.raises(UserError, match=words):
-        world_edits.with_world_cells(taxonomy(), cells)
+        TaxonomyTable(taxonomy()).with_cells(cells)
 
 
 def test_a_taxonomy_past_the_limits_is_refused():
@@ -90,29 +90,29 @@ def test_a_taxonomy_past_the_limits_is_refused():
 
 
 def test_renaming_and_deleting_reach_the_rows_beneath():
-    renamed = world_edits.with_world_cells(taxonomy(), {(1, 0): "fowl", (1, 1): "wings flying"})
-    assert world_edits.world_table(renamed)[1][3] == ["penguin", "fins", "", "fowl", "flying"]
-    deleted = world_edits.without_world_rows(renamed, {1})
-    assert world_edits.world_table(deleted)[1][2] == ["penguin", "fins", "", "animal", ""]
+    renamed = TaxonomyTable(taxonomy()).with_cells({(1, 0): "fowl", (1, 1): "wings flying"})
+    assert TaxonomyTable(renamed).rows()[3] == ["penguin", "fins", "", "fowl", "flying"]
+    deleted = TaxonomyTable(renamed).without_rows({1})
+    assert TaxonomyTable(deleted).rows()[2] == ["penguin", "fins", "", "animal", ""]
 
 
 def test_only_what_it_is_covers_later_features_and_can_be_taken_back():
-    bare = telling.with_all_told(taxonomy(), "penguin", False)
-    grown = world_edits.with_world_cells(bare, {(0, 1): "skin eyes"})
+    bare = with_all_told(taxonomy(), "penguin", False)
+    grown = TaxonomyTable(bare).with_cells({(0, 1): "skin eyes"})
     told = {question for question in answers(grown).keys() - held(grown) if "penguin" in question}
     assert told == {f"penguin isa {kind}" for kind in ("animal", "bird", "fish")}
-    assert held(telling.with_all_told(grown, "penguin", True)) == set()
+    assert held(with_all_told(grown, "penguin", True)) == set()
 
 
 def test_a_fact_is_held_out_alone_or_with_its_rivals_if_it_is_the_only_one():
     scenario = taxonomy()
     things = {thing.name: thing for thing in scenario.corpus.things()}
     wings = next(link for link in things["penguin"].statements() if link.complement == "wings")
-    assert held(telling.with_fact_told(scenario, things["penguin"], wings, False)) == {"penguin has wings"}
+    assert held(with_fact_told(scenario, things["penguin"], wings, False)) == {"penguin has wings"}
     [skin] = things["animal"].statements()
-    untold = telling.with_fact_told(scenario, things["animal"], skin, False)
+    untold = with_fact_told(scenario, things["animal"], skin, False)
     assert held(untold) == {f"animal has {feature}" for feature in ("skin", "wings", "flight", "fins")}
-    assert held(telling.with_fact_told(untold, things["animal"], skin, True)) == set()
+    assert held(with_fact_told(untold, things["animal"], skin, True)) == set()
 
 
 def test_one_family_changes_and_the_other_does_not():
@@ -120,7 +120,7 @@ def test_one_family_changes_and_the_other_does_not():
     last = len(usual.corpus.people) - 1
     person = usual.corpus.people[last]
     flipped = {"male": "female", "female": "male"}[person.gender]
-    scenario = world_edits.with_world_cells(usual, {(last, 1): flipped}, "B")
+    scenario = FamilyTable(usual, "B").with_cells({(last, 1): flipped})
     in_a, in_b = (usual.corpus.word(person.name, family) for family in "AB")
     said, kinship = answers(scenario), Kinship(scenario.corpus)
     assert (said[f"gender {in_a}"], said[f"gender {in_b}"]) == (person.gender, flipped)
@@ -128,22 +128,22 @@ def test_one_family_changes_and_the_other_does_not():
     assert scenario.corpus.exceptions() == {in_b}
     assert kinship.family_alike(("gender", in_b), person.gender) == "A"
     assert kinship.family_alike(("gender", in_b), flipped) is None
-    assert not world_edits.with_world_cells(scenario, {(last, 1): person.gender}, "B").corpus.own_people
+    assert not FamilyTable(scenario, "B").with_cells({(last, 1): person.gender}).corpus.own_people
 
 
 def test_a_person_stays_unasked_when_their_family_grows():
-    scenario = telling.with_person_asked(raamsim.load("kinship-synonyms").scenario, "mB2", False)
+    scenario = with_person_asked(raamsim.load("kinship-synonyms").scenario, "mB2", False)
     row = len(scenario.corpus.people)
-    grown = world_edits.with_world_cells(scenario, {(row, 0): "m#9", (row, 1): "male", (row, 3): "m#2"}, "B")
+    grown = FamilyTable(scenario, "B").with_cells({(row, 0): "m#9", (row, 1): "male", (row, 3): "m#2"})
     assert "kinrel mB9 mB2" in held(grown) and "gender mA9" not in answers(grown)
-    assert telling.unasked_people(grown.build().dataset) == {"mB2"}
+    assert unasked_people(grown.build().dataset) == {"mB2"}
 
 
 @pytest.mark.parametrize("is_told", [True, False])
 def test_a_penguin_flies_unless_the_network_is_told_otherwise(is_told):
     world = {(0, 1): "wings flight", (4, 0): "penguin", (4, 3): "bird", (4, 4): "flight"}
-    scenario = world_edits.with_world_cells(raamsim.load("categories", recipe="quick", seed=101).scenario, world)
-    run = Run.of(telling.with_all_told(scenario, "penguin", is_told))
+    scenario = TaxonomyTable(raamsim.load("categories", recipe="quick", seed=101).scenario).with_cells(world)
+    run = Run.of(with_all_told(scenario, "penguin", is_told))
     run.train()
     right = {
         b.statement.complement: b.is_right for b in beliefs(run.network, scenario.corpus) if b.statement[0] == "penguin"

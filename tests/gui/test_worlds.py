@@ -12,7 +12,7 @@ import raamsim
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export import figures
-from raamsim.gui.kinds.allen.family_picture import FamilyPicture
+from raamsim.gui.kinds.allen.family import FamilyPicture
 from raamsim.models.allen.family import FamilyTree, Person
 from raamsim.models.allen.kinship import Kinship
 from raamsim.runs.changes import with_weight
@@ -49,7 +49,7 @@ def test_inheritance_tells_the_held_out_fact_from_those_told(opened):
     ]
     assert run.scores()["test.answer"] == (4, 4)
     assert 'Never told "robin has wings", the network gets it right' in texts_of(view)
-    assert texts_of(view).count("never told") == 2  # On the arrow, and in the key.
+    assert texts_of(view).count("never told") == 1  # In the key.
 
 
 @pytest.mark.parametrize("word", ["true", "false"])
@@ -64,7 +64,7 @@ def test_inheritance_tells_the_held_out_fact_from_those_told(opened):
 def test_always_giving_one_answer_gets_no_fact_right(word, name, ending, opened):
     view = opened(name).show_view("inheritance")
     always_say(view.document, word)
-    headline, note = view.headline()
+    headline, note = view.frame().headline, view.frame().note
     assert headline.endswith(ending) and ("to them all" in note) == (word == "false")
     assert texts_of(view).count("✓") == 1  # That of the key.
 
@@ -73,11 +73,13 @@ def test_a_click_on_the_taxonomy_asks_about_that_word(opened, qtbot):
     view = opened("categories", "quick").show_view("inheritance")
     click_on(qtbot, view, "salmon")
     assert view.document.current_text == "salmon has gills"
-    click_on(qtbot, view, "bark")
+    click_on(qtbot, view, "salmon has bark?")
     assert view.document.current_text == "salmon has bark"
     assert [text for text in texts_of(view) if text.endswith("?")] == [
         f"salmon has {feature}?" for feature in ("wings", "gills", "bark", "petals")
     ]
+    click_on(qtbot, view, "bark")
+    assert view.document.current_text == "tree has bark"
 
 
 @pytest.mark.parametrize("text", ["penguin has wings", "robin like eagle", "has", "wings bird has isa"])
@@ -141,7 +143,7 @@ def test_the_family_shows_the_path_in_order_and_a_wrong_answer_beside_the_right_
     places = {drawn.text: drawn.rect.center() for drawn in drawn_texts(view)}
     heights = [places[text].y() for text in ("fA3", "① father", "mA2", "② mother", "fA0")]
     assert heights == sorted(heights, reverse=True)
-    assert "✗ The network says mB1; the right answer is fA0" in places
+    assert "✗ The network says mB1" in places and view.frame().caption.startswith("The right answer is fA0.")
     assert (places["✗"] - places["mB1"]).manhattanLength() < 80 and "✓" not in places
     image = view.canvas.grab().toImage().scaled(view.canvas.size())
     boxes = {spot.tip(None).split(":")[0]: spot.rect for spot in view.canvas.spots}
@@ -151,9 +153,7 @@ def test_the_family_shows_the_path_in_order_and_a_wrong_answer_beside_the_right_
 
 def test_a_long_arrow_reaches_the_people_at_its_ends(opened, monkeypatch):
     view, arrows = opened("kinship").show_view("family"), []
-    monkeypatch.setattr(
-        "raamsim.gui.kinds.allen.family_picture.draw_flow", lambda _, points, *style: arrows.append(points)
-    )
+    monkeypatch.setattr("raamsim.gui.kinds.allen.family.draw_flow", lambda _, points, *style: arrows.append(points))
     ask(view, "mA4 olderthan fB3")
     view.canvas.grab()
     boxes = {spot.tip(None).split(":")[0]: spot.rect.adjusted(-7, -7, 7, 7) for spot in view.canvas.spots}
@@ -164,7 +164,7 @@ def test_a_false_statement_says_where_its_path_ends(opened):
     view = opened("kinship").show_view("family")
     always_say(view.document, "false")
     ask(view, "fA2 husbandof mA2")
-    assert "✓ The network says false; mA2 has no husband" in texts_of(view)
+    assert {"✓ The network says false", 'mA2 has no husband. It heard "fA2 husbandof mA2".'} <= set(texts_of(view))
 
 
 def test_the_family_follows_the_stepper(opened):
@@ -172,7 +172,7 @@ def test_the_family_follows_the_stepper(opened):
     ask(view, "whois motherof mA2")
     view.document.show_step(1)
     assert view.is_right is None and "mother" not in texts_of(view)
-    assert any(text.startswith("After 2 of 3 words") for text in texts_of(view))
+    assert any(text.startswith("It has heard 2 of 3 words") for text in texts_of(view))
     early = view.strengths["fA0"]
     view.document.show_step(4)
     assert view.is_right and "mother" in texts_of(view) and view.strengths["fA0"] > early
@@ -271,8 +271,8 @@ def test_a_penguin_is_added_by_clicks_and_marked_as_an_exception(opened, qtbot):
     }
     assert untold == {"wings": False, "fins": False, "flight": True}
     assert not any(belief.is_right for belief in view.beliefs)
-    assert 'misses an exception, and says "penguin has flight"' in view.headline()[1]
-    assert "false statements" in view.headline()[1]
+    assert 'misses an exception, and says "penguin has flight"' in view.frame().note
+    assert "false statements" in view.frame().note
     for size in (740, 520), (1000, 490):
         shown = figures.unseen_view(workspace.document, "inheritance", size)
         assert layout_problems(shown) == [] and {"no flight", "an exception"} <= set(texts_of(shown))
@@ -293,4 +293,4 @@ def test_one_family_is_changed_alone_and_marked(opened, qtbot):
     always_say(view.document, "female")
     texts = texts_of(view)
     assert {"differs in this family", "never asked about in training"} <= set(texts)
-    assert any(text.endswith("the right answer is male. It answers as for family A") for text in texts)
+    assert any(text.startswith("The right answer is male. It answers as for family A.") for text in texts)

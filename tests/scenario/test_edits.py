@@ -5,7 +5,7 @@ from helpers import trained
 from raamsim.data import codes
 from raamsim.data.hold_out import HeldOut
 from raamsim.errors import UserError
-from raamsim.gui.kinds.allen import edits as world_edits
+from raamsim.gui.kinds.allen.editor import FamilyTable, TaxonomyTable
 from raamsim.runs.edits import carried_over, why_new_network
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
@@ -96,14 +96,14 @@ def test_holding_out_by_tags_together(translation):
 
 
 def test_a_renamed_person_is_renamed_for_their_relatives():
-    questions = world_edits.with_world_cells(built_in("kinship"), {(0, 0): "Adam"}).table().rows
+    questions = FamilyTable(built_in("kinship")).with_cells({(0, 0): "Adam"}).table().rows
     assert ["whois fatherof mA2", "AdamA", "whois", "base"] in questions
     with pytest.raises(UserError, match="own ancestor"):
-        world_edits.with_world_cells(built_in("kinship"), {(0, 3): "m#3"})
+        FamilyTable(built_in("kinship")).with_cells({(0, 3): "m#3"})
 
 
 def test_a_larger_taxonomy_gets_room():
-    scenario = world_edits.with_world_row(built_in("categories").with_settings({"hidden": 25}))
+    scenario = TaxonomyTable(built_in("categories").with_settings({"hidden": 25})).with_new_row()
     assert scenario.settings.hidden == 28 and ["new1object isa new1", "true"] in [r[:2] for r in scenario.table().rows]
 
 

@@ -7,7 +7,7 @@ from helpers import same_weights, trained
 import raamsim
 from raamsim.analysis.answers import answer, circumstances
 from raamsim.data.hold_out import HeldOut
-from raamsim.gui.kinds.allen import edits as world_edits
+from raamsim.gui.kinds.allen.editor import TaxonomyTable
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.results import report
 from raamsim.runs.run import Run
@@ -148,15 +148,15 @@ def test_other_settings_are_named_but_training_goes_on(snapshot, tmp_path):
 
 def test_a_name_changed_in_the_tree_reaches_the_examples_and_the_split():
     snapshot = trained("categories").snapshot
-    objects = world_edits.world_table(snapshot.scenario)[1][0][2]
-    now = edited(snapshot, world_edits.with_world_cells(snapshot.scenario, {(0, 2): objects.replace("robin", "wren")}))
+    objects = TaxonomyTable(snapshot.scenario).rows()[0][2]
+    now = edited(snapshot, TaxonomyTable(snapshot.scenario).with_cells({(0, 2): objects.replace("robin", "wren")}))
     assert now.scenario.examples[0] == "wren has wings" and status(now, "wren has wings") == "held out"
     assert Run(now).scores() == Run(snapshot).scores() and now.scenario.comparable_paper_scores
 
 
 def test_a_deleted_category_takes_its_examples_and_the_papers_figures():
     snapshot = raamsim.load("categories").snapshot
-    scenario = fresh_after_edit(snapshot, world_edits.without_world_rows(snapshot.scenario, {0})).scenario
+    scenario = fresh_after_edit(snapshot, TaxonomyTable(snapshot.scenario).without_rows({0})).scenario
     assert scenario.examples == ["trout isa fish"] and not scenario.comparable_paper_scores
     assert scenario.held_out == HeldOut()
 
@@ -164,7 +164,7 @@ def test_a_deleted_category_takes_its_examples_and_the_papers_figures():
 def test_items_held_out_by_hand_stay_so_when_the_corpus_is_generated_anew():
     scenario = corpus_edits.with_split(built_in("categories"), held_out=HeldOut(rows=[12, 48]))
     before = held_out_items(scenario)
-    assert held_out_items(world_edits.with_world_row(scenario)) == before
+    assert held_out_items(TaxonomyTable(scenario).with_new_row()) == before
     assert held_out_items(scenario.with_settings({"objects": 2})) == before
 
 

@@ -3,15 +3,16 @@
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.kinds.allen import findings as allen
-from raamsim.gui.kinds.allen.family_view import FamilyView
-from raamsim.gui.kinds.allen.findings import CategoryWeightsView
-from raamsim.gui.kinds.allen.inheritance_view import InheritanceView
+from raamsim.gui.kinds.allen.editor import WorldEditor
+from raamsim.gui.kinds.allen.family import FamilyView
+from raamsim.gui.kinds.allen.findings import FINDINGS
+from raamsim.gui.kinds.allen.taxonomy import InheritanceView
 from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
 from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.kinds.gated.gates import draw_cells_inside
 from raamsim.gui.kinds.raam.confluence import ConfluenceView
 from raamsim.gui.kinds.raam.network import RaamNetworkView
+from raamsim.gui.panels.grid import Editor
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.ask import AskView
 from raamsim.gui.views.breakdown import BreakdownView
@@ -66,18 +67,12 @@ def add_views(kind: str, *views: type[View]) -> None:
 
 
 add_views("raam", RaamNetworkView, ConfluenceView)
-add_views(
-    "recurrent",
-    InheritanceView,
-    FamilyView,
-    CategoryWeightsView,
-    allen.SynonymsView,
-    allen.PeopleView,
-    allen.RanksView,
-    allen.LatchingView,
-)
+add_views("recurrent", InheritanceView, FamilyView, *FINDINGS)
 add_views("elman", NextWordView, WordTreeView, NewWordView)
 add_views("gated", BesideView)
+
+# The editors of the sources of items that the kinds bring.
+SOURCE_EDITORS: list[type[Editor]] = [WorldEditor]
 
 # The kinds that have their own unrolled picture, or their own drawing of the inside of a step.
 STEP_DRAWINGS["gated"] = StepDrawings(draw_inside=draw_cells_inside)

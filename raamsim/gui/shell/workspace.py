@@ -14,8 +14,7 @@ from raamsim.gui.editors.designer import Designer
 from raamsim.gui.editors.grammar import GrammarEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.export.report_page import ReportPage
-from raamsim.gui.kinds.allen.editor import WorldEditor
-from raamsim.gui.kinds.registry import TABS, VIEWS, ViewHost, titles_for, views_for
+from raamsim.gui.kinds.registry import SOURCE_EDITORS, TABS, VIEWS, ViewHost, titles_for, views_for
 from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.grid import Editor
 from raamsim.gui.panels.panel import View
@@ -32,7 +31,8 @@ from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, IconButton, boxed, column, row
 from raamsim.gui.widgets.tabs import Page, Tabs
 
-_EDITORS = {editor.key: editor for editor in (CorpusEditor, GrammarEditor, WordsEditor, WorldEditor, Designer)}
+_EDITOR_ORDER: list[type[Editor]] = [CorpusEditor, GrammarEditor, WordsEditor, *SOURCE_EDITORS, Designer]
+_EDITORS = {editor.key: editor for editor in _EDITOR_ORDER}
 _SPOTLIGHT_MILLISECONDS = 2500
 _NO_VIEW = "one view"
 # The panels' widths: a share of the window's, within limits in lines of text.

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from raamsim.data.corpus import Corpus, ItemSource, SourceReport
+from raamsim.data.corpus import Corpus, Dataset, ItemSource, SourceReport
 from raamsim.data.lexicon import require_distinct_words
 from raamsim.data.spec import Name, Spec
 from raamsim.errors import UserError
@@ -30,6 +30,7 @@ TIES = {
 RELATIONS = [word for words in TIES.values() for word in words]
 OLDER, YOUNGER = "olderthan", "youngerthan"
 QUESTION_WORDS = ["whois", "kinrel", "agerel", "gender"]
+STATEMENT_TYPES = "true", "false"
 _RESERVED = {*RELATIONS, OLDER, YOUNGER, *QUESTION_WORDS, "male", "female", "true", "false"}
 
 
@@ -169,13 +170,20 @@ class FamilyTree(ItemSource):
                 raise ValueError(f'own_people: "{family}" should be one of the families: {", ".join(self.families)}')
         for people in (self.people, *self.own_people.values()):
             _check_relatives(people)
-        words = [member.word for member in self.members()] + list(self.synonyms.values())
-        require_distinct_words(words, _RESERVED)
+        require_distinct_words([*self.words(), *self.synonyms.values()], _RESERVED)
         return self
 
     @property
     def traits(self) -> set[str]:
         return {self.name, "synonyms"} if self.synonyms else {self.name}
+
+    @property
+    def alike_families(self) -> list[str]:
+        """The letters of the families that have no people of their own."""
+        return [family for family in self.families if family not in self.own_people]
+
+    def words(self) -> list[str]:
+        return [member.word for member in self.members()]
 
     def people_of(self, family: str) -> list[Person]:
         return self.own_people.get(family, self.people)
@@ -303,6 +311,16 @@ def variations(words: Phrase, descriptions: dict[str, list[Phrase]]) -> Iterator
     for at, word in enumerate(words):
         for phrase in descriptions.get(word, ()):
             yield (*words[:at], *phrase, *words[at + 1 :])
+
+
+def unasked_people(dataset: Dataset) -> set[str]:
+    """Return the people whom no training question names. Statements about them may still be trained on."""
+    types, questions = dataset.corpus.cells("type"), [row[0].split() for row in dataset.corpus.rows]
+    unasked = {questions[row][-1] for row in np.flatnonzero(dataset.held_out) if types[row] == "gender"}
+    for row in np.flatnonzero(~dataset.held_out).tolist():
+        if unasked and types[row] not in STATEMENT_TYPES:
+            unasked.difference_update(questions[row])
+    return unasked
 
 
 class _Questions:

@@ -1,8 +1,13 @@
-"""The base of the views that suit Allen's network alone."""
+"""What the views of Allen's network share: a base class, and the marks for untold facts and for exceptions."""
 
-from typing import cast
+from typing import ClassVar, cast
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPen
 
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.painter import FigurePainter
+from raamsim.gui.drawing.theme import Theme
 from raamsim.gui.panels.panel import DrawnView
 from raamsim.gui.widgets.controls import Choice
 from raamsim.models.allen.family import FamilyTree
@@ -12,9 +17,9 @@ from raamsim.scenario.schema import Scenario
 
 
 class AllenView(DrawnView):
-    # What its corpus must have, if anything.
-    trait = ""
-    caveat = "Allen's findings were made with the paper recipe. The quick recipe changes some of them."
+    """A view of Allen's network. If it names a `trait`, such as "family", the scenario must have that too."""
+
+    trait: ClassVar[str] = ""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -25,6 +30,7 @@ class AllenView(DrawnView):
         return super().suits(scenario) and (not cls.trait or cls.trait in scenario.traits)
 
     def controls(self) -> list[Choice | None]:
+        """Make the controls that stand above the picture."""
         return []
 
     @property
@@ -33,10 +39,26 @@ class AllenView(DrawnView):
 
     @property
     def family(self) -> FamilyTree:
-        assert isinstance(self.document.scenario.corpus, FamilyTree)
-        return self.document.scenario.corpus
+        return cast(FamilyTree, self.document.scenario.corpus)
 
     @property
     def taxonomy(self) -> Taxonomy:
-        assert isinstance(self.document.scenario.corpus, Taxonomy)
-        return self.document.scenario.corpus
+        return cast(Taxonomy, self.document.scenario.corpus)
+
+
+def untold_colour(theme: Theme) -> str:
+    """Return the colour of what is never trained on. No layer of the network has it, nor does right or wrong."""
+    return theme.colour(4)
+
+
+def exception_colour(theme: Theme) -> str:
+    return theme.colour(1)
+
+
+def draw_untold_ring(painter: FigurePainter, box: QRectF) -> None:
+    """Draw dashes round something that is never trained on."""
+    pen = QPen(QColor(untold_colour(painter.theme)), painter.em * 0.12, c=Qt.PenCapStyle.FlatCap)
+    pen.setDashPattern([2, 1.2])
+    painter.qt.setPen(pen)
+    painter.qt.setBrush(Qt.BrushStyle.NoBrush)
+    painter.qt.drawRoundedRect(box, painter.em * 0.3, painter.em * 0.3)

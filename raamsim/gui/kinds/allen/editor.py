@@ -1,31 +1,295 @@
-"""The editor of a family tree or a taxonomy, from which the questions are generated."""
+"""The editor of a family tree or a taxonomy: its table of text, and the choice of what the network is never told."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
 from functools import partial
+from itertools import count
+from typing import ClassVar
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QSplitter
 
-from raamsim.data.text import counted
+from raamsim.data.corpus import Corpus, Mask
+from raamsim.data.spec import explain
+from raamsim.data.text import counted, tidy
+from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Entry, draw_key
 from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
-from raamsim.gui.kinds.allen import edits
-from raamsim.gui.kinds.allen import edits as telling
-from raamsim.gui.kinds.allen.family_picture import FamilyPicture, notes_key
-from raamsim.gui.kinds.allen.taxonomy_picture import Outline, exception_colour, untold_colour
+from raamsim.gui.kinds.allen.base import exception_colour, untold_colour
+from raamsim.gui.kinds.allen.family import FamilyPicture, notes_key
+from raamsim.gui.kinds.allen.taxonomy import TaxonomyPicture
 from raamsim.gui.panels.changing import Edit
 from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel, menu_button
 from raamsim.gui.widgets.controls import Choice, Option, button, column, label, row
-from raamsim.models.allen.family import FamilyTree
-from raamsim.models.allen.taxonomy import IS_A, Taxonomy
+from raamsim.models.allen.family import STATEMENT_TYPES, FamilyTree, Person, particulars, spouses, unasked_people
+from raamsim.models.allen.taxonomy import IS_A, Statement, Taxonomy, Thing
+from raamsim.scenario.corpus_edits import held_out_mask, rules_respelled, with_held_out, with_split_fixed
 from raamsim.scenario.schema import Scenario
 
+Rows = list[list[str]]
+World = FamilyTree | Taxonomy
+# The columns of a family's table, and of a taxonomy's.
+_NAME, _SPOUSE, _PARENTS = 0, 2, 3
+_HAS, _IS_A, _LACKS = 1, 3, 4
 _ALIKE = "alike"
-_HINT = "Double-click a cell to change it. Part several words with spaces."
+
+
+class WorldTable(ABC):
+    """A scenario's family tree or taxonomy as rows of text. Each edit returns a changed scenario."""
+
+    headings: ClassVar[list[str]]
+    hint: ClassVar[str]
+
+    def __init__(self, scenario: Scenario, world: World) -> None:
+        self._scenario, self._words = scenario, world.words()
+
+    @abstractmethod
+    def rows(self) -> Rows:
+        """Return a new list of rows, with one row for each person or category."""
+
+    @abstractmethod
+    def _new_row(self, name: str) -> list[str]:
+        """Return the row for a new person or category."""
+
+    @abstractmethod
+    def _set_cell(self, rows: Rows, at: int, column: int, text: str) -> None:
+        """Change one cell, and the other cells that depend on it."""
+
+    @abstractmethod
+    def _forget(self, rows: Rows, at: int) -> None:
+        """Make the other rows stop referring to a row that is about to be deleted."""
+
+    @abstractmethod
+    def _read(self, rows: Rows) -> World:
+        """Return the family tree or the taxonomy that these rows describe."""
+
+    def with_cells(self, cells: Cells) -> Scenario:
+        """Put text into some cells. Rows are added if the cells lie beyond the last one."""
+        rows = self.rows()
+        for (at, place), typed in cells.items():
+            if place >= len(self.headings):
+                raise UserError(f"The table has only {len(self.headings)} columns.")
+            while len(rows) <= at:
+                rows.append([""] * len(self.headings))
+            self._set_cell(rows, at, place, tidy(typed.replace(",", " ")))
+        return self._with_rows(rows)
+
+    def with_new_row(self) -> Scenario:
+        """Add a person or a category, under a name that is free."""
+        return self._with_rows([*self.rows(), self._new_row(self._free_name())])
+
+    def without_rows(self, gone: Collection[int]) -> Scenario:
+        """Delete some people or categories."""
+        rows = self.rows()
+        for at in gone:
+            self._forget(rows, at)
+        return self._with_rows([cells for at, cells in enumerate(rows) if at not in gone])
+
+    def _free_name(self) -> str:
+        taken = " ".join(self._words)
+        return next(f"new{number}" for number in count(1) if f"new{number}" not in taken)
+
+    def _with_rows(self, rows: Rows) -> Scenario:
+        """Generate the items anew. The examples and the held-out items follow any new names."""
+        with explain():
+            world = self._read(rows)
+        scenario = with_split_fixed(self._scenario)
+        changed, new_names = scenario.changed(corpus=world), _new_names(self._words, world.words())
+
+        def respelled(text: str) -> str:
+            return " ".join(new_names.get(word, word) for word in text.split())
+
+        before, after = scenario.table(), changed.table()
+        if scenario.held_out.rows:
+            before = before.replace(rows=[list(map(respelled, cells)) for cells in before.rows])
+        rules = [{tag: respelled(value) for tag, value in rule.items()} for rule in scenario.held_out.tags]
+        held_out = rules_respelled(scenario.held_out, respelled).following(before, after)
+        held_out = held_out.replace(tags=[rule for rule in rules if after.matching(rule).any()])
+        changed = changed.changed(held_out=held_out, examples=list(map(respelled, scenario.examples)))
+        if isinstance(world, FamilyTree):
+            for person in unasked_people(scenario.build().dataset):
+                changed = with_person_asked(changed, respelled(person), False)
+        return changed.with_enough_hidden_units()
+
+
+class FamilyTable(WorldTable):
+    """The people of the family whose letter is `family`. If that is "", it edits all the families that are alike."""
+
+    headings: ClassVar[list[str]] = ["name", "gender", "spouse", "parents"]
+    hint = 'A "#" stands for the family\'s letter.'
+
+    def __init__(self, scenario: Scenario, family: str = "") -> None:
+        assert isinstance(scenario.corpus, FamilyTree)
+        super().__init__(scenario, scenario.corpus)
+        self._tree, self._family = scenario.corpus, family
+
+    def rows(self) -> Rows:
+        people = self._tree.people_of(self._family)
+        spouse = spouses(people)
+        return [[one.name, one.gender, spouse.get(one.name, ""), " ".join(one.parents)] for one in people]
+
+    def _new_row(self, name: str) -> list[str]:
+        return [name, "female", "", ""]
+
+    def _set_cell(self, rows: Rows, at: int, column: int, text: str) -> None:
+        if column in (_SPOUSE, _PARENTS):
+            text = self._as_in_table(text, [cells[_NAME] for cells in rows])
+        if column == _NAME:
+            _replace_word(rows, (_SPOUSE, _PARENTS), rows[at][_NAME], text)
+        if column == _SPOUSE:  # A new marriage ends both people's old ones.
+            for other in rows:
+                if other[_SPOUSE] in (rows[at][_NAME], text) or other[_NAME] == text:
+                    other[_SPOUSE] = ""
+        rows[at][column] = text
+
+    def _forget(self, rows: Rows, at: int) -> None:
+        _replace_word(rows, (_SPOUSE, _PARENTS), rows[at][_NAME], "")
+
+    def _read(self, rows: Rows) -> FamilyTree:
+        people = [
+            Person.model_validate(
+                {"name": name, "gender": gender.lower(), "spouse": spouse or None, "parents": parents.split()}
+            )
+            for name, gender, spouse, parents in rows
+        ]
+        tree, family = self._tree, self._family
+        tree = tree.replace(own_people=tree.own_people | {family: people}) if family else tree.replace(people=people)
+        usual = particulars(tree.people)
+        return tree.replace(own_people={key: own for key, own in tree.own_people.items() if particulars(own) != usual})
+
+    def _as_in_table(self, text: str, names: list[str]) -> str:
+        """Turn names that were typed as the picture shows them, such as "mB5", into the table's, such as "m#5"."""
+        letters = [self._family] if self._family else self._tree.alike_families
+        name_of = {self._tree.word(name, letter): name for name in names for letter in letters}
+        return " ".join(word if word in names else name_of.get(word, word) for word in text.split())
+
+
+class TaxonomyTable(WorldTable):
+    """The categories of a taxonomy."""
+
+    headings: ClassVar[list[str]] = ["name", "has", "objects", "is a", "lacks"]
+    hint = 'Under "lacks", name what is not inherited.'
+
+    def __init__(self, scenario: Scenario) -> None:
+        assert isinstance(scenario.corpus, Taxonomy)
+        super().__init__(scenario, scenario.corpus)
+        self._taxonomy = scenario.corpus
+
+    def rows(self) -> Rows:
+        return [
+            [kind.name, " ".join(kind.features), " ".join(kind.objects), kind.parent or "", " ".join(kind.lacks)]
+            for kind in self._taxonomy.categories
+        ]
+
+    def with_row_beneath(self, at: int) -> Scenario:
+        """Add a member of a row's category, which can be given features, exceptions and objects of its own."""
+        rows = self.rows()
+        return self._with_rows([*rows, [self._free_name(), "", "", rows[at][_NAME], ""]])
+
+    def with_row_above(self, chosen: Sequence[int]) -> Scenario:
+        """Add a category that holds the categories of some rows."""
+        rows = self.rows()
+        name, parents = self._free_name(), {rows[at][_IS_A] for at in chosen}
+        for at in chosen:
+            rows[at][_IS_A] = name
+        return self._with_rows([*rows, [name, "", "", parents.pop() if len(parents) == 1 else "", ""]])
+
+    def _new_row(self, name: str) -> list[str]:
+        return [name, f"{name}feature", f"{name}object", "", ""]
+
+    def _set_cell(self, rows: Rows, at: int, column: int, text: str) -> None:
+        if column == _NAME:
+            _replace_word(rows, (_IS_A,), rows[at][_NAME], text)
+        before, rows[at][column] = rows[at][column].split(), text
+        if column == _HAS:  # An exception follows its feature's new name, or is deleted with the feature.
+            remaining = {feature for cells in rows for feature in cells[_HAS].split()}
+            for feature in set(before) - remaining:
+                _replace_word(rows, (_LACKS,), feature, _new_names(before, text.split()).get(feature, ""))
+
+    def _forget(self, rows: Rows, at: int) -> None:
+        _replace_word(rows, (_IS_A,), rows[at][_NAME], rows[at][_IS_A])  # Its members move up into its parent.
+        self._set_cell(rows, at, _HAS, "")
+
+    def _read(self, rows: Rows) -> Taxonomy:
+        categories = [
+            {
+                "name": name,
+                "feature": has if len(has.split()) == 1 else has.split(),
+                "objects": objects.split(),
+                "parent": parent or None,
+                "lacks": lacks.split(),
+            }
+            for name, has, objects, parent, lacks in rows
+        ]
+        return self._taxonomy.replace(categories=categories)
+
+
+def _replace_word(rows: Rows, columns: Sequence[int], old: str, new: str) -> None:
+    for cells in rows:
+        for at in columns:
+            cells[at] = " ".join(new if name == old else name for name in cells[at].split()).strip()
+
+
+def _new_names(before: list[str], after: list[str]) -> dict[str, str]:
+    """Return the new name of each renamed word. A new word in the place of one that has gone counts as its name."""
+    if len(before) != len(after):
+        return {}
+    return {old: new for old, new in zip(before, after, strict=True) if old not in after and new not in before}
+
+
+def with_fact_told(scenario: Scenario, thing: Thing, fact: Statement, is_told: bool) -> Scenario:
+    """Train on one fact about a thing, or hold it out."""
+    table, held = scenario.table(), held_out_mask(scenario)
+    statements, shown = _questions(table), set(thing.statements())
+    held[statements.index(fact)] = not is_told
+    # The false rivals are told only along with some true fact, or they would give it away by elimination.
+    alike = [at for at, words in enumerate(statements) if words[:2] == fact[:2]]
+    is_any_told = any(table.rows[at][1] == "true" and not held[at] for at in alike)
+    held[[at for at in alike if statements[at] not in shown]] = not is_any_told
+    return _with_held(scenario, held, thing.name)
+
+
+def with_all_told(scenario: Scenario, name: str, is_told: bool) -> Scenario:
+    """Train on everything about a thing, or else only on what it is."""
+    held = held_out_mask(scenario)
+    for at, (subject, verb, complement) in enumerate(_questions(scenario.table())):
+        if name == subject or (name == complement and verb != IS_A):
+            held[at] = not is_told and verb != IS_A
+    return _with_held(scenario, held, name)
+
+
+def with_person_asked(scenario: Scenario, person: str, is_asked: bool) -> Scenario:
+    """Train on the questions that name a person, or hold them all out. Statements about the person stay as they are."""
+    table, held = scenario.table(), held_out_mask(scenario)
+    for at, (words, kind) in enumerate(zip(_questions(table), table.cells("type"), strict=True)):
+        if person in words and kind not in STATEMENT_TYPES:
+            held[at] = not is_asked
+    return _with_held(scenario, held)
+
+
+def _questions(table: Corpus) -> list[tuple[str, ...]]:
+    return [tuple(cells[0].split()) for cells in table.rows]
+
+
+def _with_held(scenario: Scenario, held: Mask, subject: str = "") -> Scenario:
+    """Hold out exactly these rows. Rules are used where possible, because they also cover what is added later."""
+    scenario = with_split_fixed(scenario)
+    table, rules = scenario.table(), list(scenario.held_out.tags)
+    if subject:
+        forms = dict.fromkeys(np.array(table.cells("type"))[table.matching({"subject": subject})].tolist())
+        rules += [rule for form in forms if (rule := {"type": form, "subject": subject}) not in rules]
+    by_rule = scenario.held_out.replace(rows=[], tags=[rule for rule in rules if held[table.matching(rule)].all()])
+    covered = held_out_mask(scenario.changed(held_out=by_rule))
+    if (covered & ~held).any():
+        return with_held_out(scenario, held)
+    return scenario.changed(held_out=by_rule.replace(rows=np.flatnonzero(held & ~covered).tolist()))
 
 
 class WorldEditor(Editor):
+    """Shows the table of a family tree or a taxonomy, above a picture in which a click holds items out."""
+
     key, title = "world", "Tree"
     tip = "The family tree or the taxonomy, and what the network is never told. The questions are generated from it."
 
@@ -58,11 +322,11 @@ class WorldEditor(Editor):
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
-        return isinstance(scenario.corpus, Taxonomy | FamilyTree)
+        return isinstance(scenario.corpus, World)
 
     @property
     def family(self) -> str:
-        """The letter of the one family that is being changed, if it is only one."""
+        """The letter of the family that is being changed, or "" if they are changed together."""
         key = self.families.chosen.key
         return "" if key == _ALIKE else key.removeprefix("family ")
 
@@ -76,44 +340,45 @@ class WorldEditor(Editor):
         self.families.setVisible(self.families.count() > 1)
         self._add_person.setVisible(is_family)
         self._add_thing.setVisible(not is_family)
-        self._untold = telling.untold_statements(dataset)
-        self._unasked = telling.unasked_people(dataset) if is_family else set()
-        self.model.show(*edits.world_table(scenario, self.family))
+        self._untold = {tuple(dataset.corpus.rows[at][0].split()) for at in np.flatnonzero(dataset.held_out)}
+        self._unasked = unasked_people(dataset) if is_family else set()
+        table = self._table(scenario)
+        self.model.show(table.headings, table.rows())
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.grid.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.4))
         self.grid.viewport().update()
         self.picture.update()
         self._count.setText(f"It gives {counted(len(dataset), 'item')}, {int(dataset.held_out.sum()):,} held out.")
-        if is_family:
-            self.say(f'{_HINT} A "#" stands for the family\'s letter.')
-        else:
-            self.say(f'{_HINT} Under "lacks", name what is not inherited.')
+        self.say(f"Double-click a cell to change it. Separate several words with spaces. {table.hint}")
 
     def set_cells(self, cells: Cells) -> None:
-        self.change("Edit the tree", lambda scenario: edits.with_world_cells(scenario, cells, self.family))
+        self.change("Edit the tree", lambda scenario: self._table(scenario).with_cells(cells))
 
     def add_row(self) -> None:
-        self._add(lambda scenario: edits.with_world_row(scenario, self.family))
+        self._add(lambda scenario: self._table(scenario).with_new_row())
 
     def add_member(self) -> None:
-        self._add(lambda scenario: edits.with_row_beneath(scenario, self.grid.here[0]))
+        self._add(lambda scenario: TaxonomyTable(scenario).with_row_beneath(self.grid.here[0]))
 
     def add_above(self) -> None:
-        self._add(lambda scenario: edits.with_row_above(scenario, self.grid.chosen()[0]))
+        self._add(lambda scenario: TaxonomyTable(scenario).with_row_above(self.grid.chosen()[0]))
 
     def _add(self, edit: Edit) -> None:
         if self.change("Add a row", edit):
-            self.grid.go_to(self.model.count - 1, 0)
+            self.grid.go_to(self.model.count - 1, _NAME)
             self.grid.setFocus()
             self.grid.edit(self.grid.currentIndex())  # Its name is only a placeholder.
 
     def _delete_rows(self) -> None:
         rows = self.grid.chosen()[0]
-        self.change("Delete rows", lambda scenario: edits.without_world_rows(scenario, rows, self.family))
+        self.change("Delete rows", lambda scenario: self._table(scenario).without_rows(rows))
+
+    def _table(self, scenario: Scenario) -> WorldTable:
+        return TaxonomyTable(scenario) if isinstance(scenario.corpus, Taxonomy) else FamilyTable(scenario, self.family)
 
     def _draw(self, painter: FigurePainter, rect: QRectF) -> None:
         world, room = self.document.scenario.corpus, cut(rect, bottom=painter.em * 1.1)
-        if not self.is_ready or not isinstance(world, Taxonomy | FamilyTree):
+        if not self.is_ready or not isinstance(world, World):
             return
         if isinstance(world, Taxonomy):
             key = self._draw_taxonomy(painter, room, world)
@@ -122,56 +387,55 @@ class WorldEditor(Editor):
         draw_key(painter, band(rect, -painter.em, painter.em), key)
 
     def _draw_taxonomy(self, painter: FigurePainter, rect: QRectF, taxonomy: Taxonomy) -> list[Entry]:
-        """Returns the key."""
+        """Draw the things that are nearest to the chosen row, and return the picture's key."""
         things, theme = taxonomy.things(self.document.scenario.settings), painter.theme
         chosen = taxonomy.categories[min(self.grid.here[0], len(taxonomy.categories) - 1)]
-        outline = Outline(painter, rect, things, chosen.name)
-        outline.draw_names()
-        for thing in outline.things:
-            for link in thing.statements():
-                is_told = link not in self._untold
-                outline.draw_fact(thing, link, is_told)
-                edit: Edit = partial(telling.with_fact_told, thing=thing, link=link, is_told=not is_told)
-                self._offer(painter, outline.chips[link], "Never tell it this" if is_told else "Tell it this", edit)
-            is_bare = all(link in self._untold for link in thing.statements() if link.verb != IS_A)
+        picture = TaxonomyPicture(painter, rect, things, chosen.name)
+        picture.draw_names()
+        for thing in picture.things:
+            for fact in thing.statements():
+                is_told = fact not in self._untold
+                picture.draw_fact(thing, fact, is_told)
+                edit: Edit = partial(with_fact_told, thing=thing, fact=fact, is_told=not is_told)
+                self._offer(painter, picture.chips[fact], "Never tell it this" if is_told else "Tell it this", edit)
+            is_bare = all(fact in self._untold for fact in thing.statements() if fact.verb != IS_A)
             title = f"Tell it everything about {thing.name}" if is_bare else f"Tell it only what {thing.name} is"
-            edit = partial(telling.with_all_told, name=thing.name, is_told=is_bare)
-            self._offer(painter, outline.names[thing.name], title, edit)
-        key = [Entry("dashes", untold_colour(theme), "never told: click a fact")]
+            edit = partial(with_all_told, name=thing.name, is_told=is_bare)
+            self._offer(painter, picture.names[thing.name], title, edit)
+        key = [Entry("", theme.ink, "To see others, choose their row.")] if picture.left_out else []
+        key.append(Entry("dashes", untold_colour(theme), "never told: click a fact"))
         key.append(Entry("", theme.muted, 'Click a name to hold out all but its "is a".'))
         if any(thing.lacks for thing in things):
             key.append(Entry("□", exception_colour(theme), "an exception"))
-        if outline.left_out:
-            key.insert(0, Entry("", theme.ink, f"{outline.left_out} more: choose their row."))
         return key
 
     def _draw_families(self, painter: FigurePainter, rect: QRectF, tree: FamilyTree) -> list[Entry]:
-        """Returns the key."""
+        """Draw the families, and return the picture's key."""
         picture, exceptions = FamilyPicture(painter, rect, tree.members()), tree.exceptions()
         picture.draw_ties()
         for member in picture.members:
             picture.draw_person(member, painter.theme.filled if member.family == self.family else "")
             is_asked = member.word not in self._unasked
             title = f"Hold out the questions that name {member.word}" if is_asked else f"Ask about {member.word} again"
-            edit = partial(telling.with_person_asked, person=member.word, is_asked=not is_asked)
+            edit = partial(with_person_asked, person=member.word, is_asked=not is_asked)
             self._offer(painter, picture.boxes[member.word], title, edit)
         picture.draw_notes(exceptions, self._unasked)
         hint = Entry("", painter.theme.muted, "Click a person to hold out questions about them.")
         return [hint, *notes_key(painter.theme, exceptions, self._unasked)]
 
     def _offer(self, painter: FigurePainter, box: QRectF, title: str, edit: Edit) -> None:
-        change: Callable[[], object] = partial(self.change, title, edit)
+        """Make a click in the box carry out an edit."""
 
         def click(_: QPointF) -> None:
-            # Later, so that the click is over before any dialog opens.
-            QTimer.singleShot(0, self, change)
+            # The edit is made later, so that the click is over before any dialog opens.
+            QTimer.singleShot(0, self, lambda: self.change(title, edit))
 
         painter.spot(box, lambda _: f"Click: {title}", click)
 
 
 def _family_options(tree: FamilyTree) -> list[Option | str]:
-    """Those that are alike, together, and then each alone."""
-    alike = [family for family in tree.families if family not in tree.own_people]
+    """List what can be edited: the families that are alike together, and then each family alone."""
+    alike = tree.alike_families
     if len(tree.families) == 1 and alike:
         return []
     together = [Option(_ALIKE, f"families {' and '.join(alike)}")] if len(alike) > 1 else []

@@ -1,6 +1,5 @@
-"""Allen's tables and figures, measured on this network. The paper's own numbers are named as such."""
+"""Views that repeat Allen's tables and figures on this network. The paper's own numbers are named as the paper's."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,102 +10,77 @@ from raamsim.analysis import probes
 from raamsim.analysis.geometry import Array
 from raamsim.data.text import excerpt
 from raamsim.gui.drawing.fitting import filling
-from raamsim.gui.drawing.frame import draw_headline, draw_legend
+from raamsim.gui.drawing.frame import ColourScale, Entry, Frame
 from raamsim.gui.drawing.marks import draw_bar, verdict
-from raamsim.gui.drawing.painter import (
-    CENTRE,
-    LEFT,
-    RIGHT,
-    SMALL,
-    FigurePainter,
-    band,
-    cell_at,
-    cut,
-    round_limit,
-    usual_limit,
-)
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, band, cell_at, cut, round_limit, usual_limit
+from raamsim.gui.drawing.theme import theme
 from raamsim.gui.kinds.allen.base import AllenView
 from raamsim.gui.panels.panel import Table, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen import measurements
 from raamsim.models.allen.family import Member
-from raamsim.models.allen.measurements import synonym_readings
+from raamsim.models.allen.measurements import LATCHING_WEIGHT
 
 _PAPER_TARGET = "mA2", "husbandof", "fA2"
 _PAPER_RANKS = (192, 460), (161, 539), (732, 1066), (592, 358)  # Trained, and scrambled.
-_PAPER_LATCHING = "The paper, for kinship: 37 units, and 79 of 6,320 others."
-_PAPER_SYNONYMS = 'The paper: 0.56 trained and 0.15 untrained, for "the hidden units".'
-_LEAST_GAP = 0.01  # A smaller difference doesn't show in two decimals.
+_PAPER_LATCHING = "The paper (kinship): 37 units; 79 of 6,320 others"
+_PAPER_SYNONYMS = 'The paper has 0.56 trained and 0.15 untrained, for "the hidden units".'
+_PAPER_WEIGHTS = "The paper's Table 1 shows two weights a word, such as category −36, 47 and object −27, 37."
 _BY_GENDER = Option("gender", "by gender")
 _BY_GENERATION = Option("generation", "by generation")
 _CORRELATIONS = Option("correlations", "correlations between people")
+_LEAST_GAP = 0.01  # A smaller difference doesn't show in two decimals.
+_LEAST_PITCH = 0.85  # In lines of text. With less room for each row, a category's objects share one row.
+_GROUP_GAP = 0.3  # In rows.
+_BARS_SHARE = 0.24
 
 
-def draw_rows(
-    painter: FigurePainter,
-    rect: QRectF,
-    names: Sequence[str],
-    matrix: np.ndarray,
-    limit: float | None,
-    columns: Sequence[str],
-    bold: Sequence[str] = (),
-) -> QRectF:
-    """A heat map of `matrix`, shaped (names, columns). Returns where the cells lie."""
-    pitch = min(rect.height() / len(names), painter.em * 3)
-    size = round(min(1.3, pitch / painter.em * 1.1), 2)
-    every = int(painter.em * painter.legible(size) / 1.15 // pitch) + 1  # Where not all of the names have room.
-    margin = min(max(painter.width(name, size, True) for name in names) + 10 * painter.pixel, rect.width() / 3)
-    grid = cut(band(rect, 0, pitch * len(names)), margin)
-    for at, name in list(enumerate(names))[::every]:
-        painter.quote(
-            QRectF(rect.left(), grid.top() + at * pitch, margin - 5 * painter.pixel, pitch),
-            name,
-            RIGHT,
-            "",
-            size,
-            name in bold,
-        )
-    painter.cells(grid, matrix, limit)
+class FindingView(AllenView):
+    """A view of one of Allen's findings. They all share one tab."""
 
-    def tip(point: QPointF) -> str:
-        row, column = cell_at(grid, matrix.shape, point)
-        return f"{names[row]}, {columns[column]}: {matrix[row, column]:.2f}"
-
-    painter.spot(grid, tip)
-    return grid
-
-
-class LatchingView(AllenView):
-    key, title = "latching", "Latching"
     tab = "Allen"
+    caveat = "Allen's findings were made with the paper recipe. The quick recipe changes some of them."
+
+
+def _number(value: float) -> str:
+    """Write a correlation with two decimals and a real minus sign."""
+    return f"{value:.2f}".replace("-", "−")
+
+
+class LatchingView(FindingView):
+    """Shows the weights from the state to the hidden units, and beside them each unit's weight to itself."""
+
+    key, title = "latching", "Latching"
     tip = "A large weight from a state unit to its own hidden unit holds that unit on."
 
     def refresh(self) -> None:
         self._latching = measurements.latching(self.network)
 
+    def frame(self) -> Frame:
+        _, (held, units), (large, others) = self._latching
+        return Frame(
+            f"{held} of {units} units feed themselves strongly, which can hold them on (latching)",
+            f"That is a weight above {LATCHING_WEIGHT}, as are {large:,} of the {others:,} other weights.",
+            key=[ColourScale("weight", 2 * LATCHING_WEIGHT), Entry("", theme().muted, _PAPER_LATCHING, is_minor=True)],
+        )
+
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        diagonal, (held, units), (large, others) = self._latching
-        em, level = painter.em, measurements.LATCHING_WEIGHT
-        headline = f"{held} of {units} units feed themselves strongly, which can hold them on (latching)"
-        note = f"That is a weight above {level}, as are {large:,} of the {others:,} other weights."
-        room = draw_headline(painter, rect, headline, note)
-        matrix = self.network.weights.matrix(self.network.state_layer)
-        limit = 2 * level
-        room = draw_legend(painter, room, "weight", limit, remark=_PAPER_LATCHING)
-        side = min(room.height() - em * 1.1, room.width() * 0.5)
-        square = QRectF(room.left() + em, room.top(), side, side)
-        painter.cells(square, matrix, limit)
+        em, diagonal, limit = painter.em, self._latching.diagonal, 2 * LATCHING_WEIGHT
+        side = min(rect.height() - em * 1.1, rect.width() * 0.5)
+        square = QRectF(rect.left() + em, rect.top(), side, side)
+        painter.cells(square, self.network.weights.matrix(self.network.state_layer), limit)
         painter.box(square, outline=painter.theme.rule)
-        painter.upright(QRectF(room.left(), square.top(), em, side), "to hidden unit")
+        painter.upright(QRectF(rect.left(), square.top(), em, side), "to hidden unit")
         painter.note(band(square, side, em), "from state unit", CENTRE)
-        chart = QRectF(square.right() + em, square.top(), room.right() - square.right() - em * 2, side)
+
+        chart = QRectF(square.right() + em, square.top(), rect.right() - square.right() - em * 2, side)
         pitch, scale = side / len(diagonal), chart.width() / 2 / max(round_limit(diagonal), limit)
         for unit, weight in enumerate(diagonal.tolist()):
             bar = QRectF(chart.center().x(), chart.top() + unit * pitch, weight * scale, pitch * 0.85).normalized()
-            painter.box(bar, painter.theme.weight[2] if weight > level else painter.theme.muted)
-        x = chart.center().x() + level * scale
+            painter.box(bar, painter.theme.weight[2] if weight > LATCHING_WEIGHT else painter.theme.muted)
+        x = chart.center().x() + LATCHING_WEIGHT * scale
         painter.lines([QLineF(x, chart.top(), x, chart.bottom())], painter.theme.ink)
-        painter.note(QRectF(x - em * 2, chart.bottom(), em * 4, em), str(level), CENTRE)
+        painter.note(QRectF(x - em * 2, chart.bottom(), em * 4, em), str(LATCHING_WEIGHT), CENTRE)
         line = cut(band(chart, side, em), right=chart.right() - x + em * 1.5)
         painter.note(line, "each unit to itself" if line.width() > em * 7.5 else "to itself", RIGHT)
 
@@ -120,7 +94,9 @@ class LatchingView(AllenView):
         return [["unit", "self-connection"], *enumerate(self._latching.diagonal.tolist(), 1)]
 
 
-class RanksView(AllenView):
+class RanksView(FindingView):
+    """Lists the statements whose patterns are most like one fact's, and the mean ranks of that fact's wordings."""
+
     key, title, trait = "ranks", "Same meaning", "family"
     tip = "Are statements that mean the same represented alike? Allen's Tables 3 and 4."
     period = 0.25
@@ -129,21 +105,24 @@ class RanksView(AllenView):
         self._trained = measurements.ranking(self.network, self.family)
         self._control = measurements.ranking(probes.scrambled(self.network), self.family)
 
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+    def frame(self) -> Frame:
         target, ranked = excerpt(" ".join(self._trained.target)), self._trained.ranked
         same = sum(is_same for _, _, is_same in ranked)
-        headline = f"{same} of the {len(ranked)} statements most like {target} mean the same"
-        note = "True statements are ranked by how alike their hidden patterns are. Rank 1 is the most alike."
-        room = draw_headline(painter, rect, headline, note)
-        down = max(len(ranked), 10) * 1.2 + 1.4
-        if painter.is_half_slide(room):
-            self._draw_nearest(filling(painter, room, 18, down, 1.4), room)
+        return Frame(
+            f"{same} of the {len(ranked)} statements most like {target} mean the same",
+            "True statements are ranked by how alike their hidden patterns are. Rank 1 is the most alike.",
+        )
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        down = max(len(self._trained.ranked), 10) * 1.2 + 1.4
+        if painter.is_narrow(rect):
+            self._draw_nearest(filling(painter, rect, 18, down, 1.4), rect)
             return
-        painter = filling(painter, room, 38.5 if painter.is_slide else 44, down, 1.4)
-        self._draw_nearest(painter, cut(room, right=room.width() * 0.56))
-        x = room.left() + room.width() * 0.46
-        painter.lines([QLineF(x, room.top(), x, room.bottom())], painter.theme.rule)
-        self._draw_ranks(painter, cut(room, room.width() * 0.48))
+        painter = filling(painter, rect, 40, down, 1.4)
+        self._draw_nearest(painter, cut(rect, right=rect.width() * 0.56))
+        x = rect.left() + rect.width() * 0.46
+        painter.lines([QLineF(x, rect.top(), x, rect.bottom())], painter.theme.rule)
+        self._draw_ranks(painter, cut(rect, rect.width() * 0.48))
 
     def data(self) -> Table:
         yield ["Variations of", "mean rank", "scrambled", "paper: both"]
@@ -164,10 +143,9 @@ class RanksView(AllenView):
             painter.spot(line, lambda _, r=r: f"r = {r:.4f}")  # type: ignore[misc]
 
     def _draw_ranks(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, muted = painter.em, painter.theme.muted
+        em, muted, ranks = painter.em, painter.theme.muted, self._ranks()
         pitch = min(rect.height() / 11, em * 2.6)
         painter.text(band(rect, 0, em), "Mean rank of each wording's variations", colour=muted)
-        ranks = self._ranks()
         ours = [(words, numbers) for words, numbers, _ in ranks]
         papers = [(words, paper) for words, _, paper in ranks if paper]
         for top, title, rows, ink in ((1, "this run", ours, ""), (6, "the paper", papers, muted)):
@@ -179,7 +157,7 @@ class RanksView(AllenView):
                 painter.text(line, scrambled, RIGHT, ink, bold=not at)
 
     def _ranks(self) -> list[tuple[str, tuple[int, int], tuple[int, int] | None]]:
-        """Each wording, with our two mean ranks and the paper's."""
+        """List each wording with its mean ranks, trained and scrambled: first in this run, and then in the paper."""
         ranks = self._trained.mean_ranks
         is_comparable = self._trained.target == _PAPER_TARGET and len(ranks) == len(_PAPER_RANKS)
         published = _PAPER_RANKS if is_comparable else [None] * len(ranks)
@@ -189,7 +167,9 @@ class RanksView(AllenView):
         ]
 
 
-class PeopleView(AllenView):
+class PeopleView(FindingView):
+    """Shows, as a heat map, the mean patterns of groups of people, or the correlations between people."""
+
     key, title, trait = "people", "Gender and age", "family"
     tip = "Mean hidden activity for kinds of people, and for each relation heard alone. Allen's Figure 4."
 
@@ -198,17 +178,41 @@ class PeopleView(AllenView):
         return [self.by, None]
 
     def refresh(self) -> None:
+        self._unit: int | None = None
+        self._bold: list[str] = []
         if self.by.chosen == _CORRELATIONS:
             members, self._matrix = measurements.people_correlations(self.network, self.family)
             self._columns = self._names = [member.word for member in members]
-            self._title = _generations_headline(members, self._matrix)
+            self._low = float(np.floor(self._matrix.min() * 10) / 10)  # The scale spans only what occurs.
+            note = "The correlation of two people's hidden patterns. Eldest first, both down and across."
+            key = [ColourScale("correlation", span=(self._low, 1))]
+            self._frame = Frame(_generations_headline(members, self._matrix), note, key=key)
             return
         means = measurements.mean_vectors(self.network, self.family, self.by.chosen.key)
-        self._means = list(means)
         rows = means | measurements.relation_vectors(self.network)
-        self._names, self._matrix = list(rows), np.array(list(rows.values()))
+        self._bold, self._names, self._matrix, self._low = list(means), list(rows), np.array(list(rows.values())), 0
         self._columns = [f"unit {unit + 1}" for unit in range(self._matrix.shape[1])]
-        self._unit, self._title = self._most_telling_unit(self.by.chosen.key)
+        self._unit, headline = self._most_telling_unit(self.by.chosen.key)
+        note = "A column for each hidden unit. Bold rows are means over people; the rest are relations heard alone."
+        self._frame = Frame(headline, note, key=[ColourScale("activation")])
+
+    def frame(self) -> Frame:
+        return self._frame
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        em, margin = painter.em, max(0, rect.width() - rect.height() - painter.em * 3) / 2
+        room = cut(rect, margin, 0, margin) if self._columns == self._names else cut(rect, top=em * 0.7)
+        grid = self._draw_names(painter, room)
+        painter.cells(grid, (self._matrix - self._low) / max(1 - self._low, 0.1))
+        painter.spot(grid, partial(self._tip, grid))
+        if self._unit is not None:
+            width, colour = grid.width() / len(self._columns), painter.theme.colour(1)
+            column = QRectF(grid.left() + self._unit * width, grid.top(), width, grid.height())
+            painter.box(column.adjusted(-1, -1, 1, 1), outline=colour, width=2 * painter.pixel)
+            painter.text(QRectF(column.center().x() - em, grid.top() - em, 2 * em, em), "▼", CENTRE, colour)
+
+    def data(self) -> Table:
+        return [["", *self._columns], *named_rows(self._names, self._matrix)]
 
     def _most_telling_unit(self, tag: str) -> tuple[int | None, str]:
         """Return the unit whose mean differs most between genders, or between generations, and a headline on it.
@@ -226,46 +230,21 @@ class PeopleView(AllenView):
         most, least = (f"{means[at, unit]:.2f} for {prefix}{names[at]}" for at in np.argsort(means[:, unit])[[-1, 0]])
         return unit, f"Hidden unit {unit + 1} varies most by {tag}: {most}, {least}"
 
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        if self.by.chosen == _CORRELATIONS:
-            self._draw_correlations(painter, rect)
-        else:
-            self._draw_means(painter, rect)
+    def _draw_names(self, painter: FigurePainter, rect: QRectF) -> QRectF:
+        """Write the rows' names down the left, as many as have room, and return the place of the heat map."""
+        names = self._names
+        pitch = min(rect.height() / len(names), painter.em * 3)
+        size = round(min(1.3, pitch / painter.em * 1.1), 2)
+        every = int(painter.em * painter.legible(size) / 1.15 // pitch) + 1
+        margin = min(max(painter.width(name, size, True) for name in names) + 10 * painter.pixel, rect.width() / 3)
+        for at in range(0, len(names), every):
+            line = QRectF(rect.left(), rect.top() + at * pitch, margin - 5 * painter.pixel, pitch)
+            painter.quote(line, names[at], RIGHT, size=size, bold=names[at] in self._bold)
+        return cut(band(rect, 0, pitch * len(names)), margin)
 
-    def _draw_correlations(self, painter: FigurePainter, rect: QRectF) -> None:
-        em = painter.em
-        hint = "The correlation of two people's hidden patterns. Eldest first, both down and across."
-        # All are positive, so the scale spans just what occurs.
-        low = np.floor(self._matrix.min() * 10) / 10
-        room = draw_legend(painter, draw_headline(painter, rect, self._title, hint), "correlation", span=(low, 1))
-        spare = max(0, room.width() - room.height() - em * 3)
-        room = cut(room, spare / 2, 0, spare / 2)
-        shares = (self._matrix - low) / max(1 - low, 0.1)
-        grid = draw_rows(painter, room, self._names, shares, None, self._columns)
-
-        def tip(point: QPointF) -> str:
-            row, column = cell_at(grid, shares.shape, point)
-            return f"{self._names[row]}, {self._names[column]}: r = {self._matrix[row, column]:.2f}"
-
-        painter.spot(grid, tip)
-
-    def _draw_means(self, painter: FigurePainter, rect: QRectF) -> None:
-        em = painter.em
-        hint = "A column for each hidden unit. Bold rows are means over people; the rest are relations heard alone."
-        room = cut(draw_legend(painter, draw_headline(painter, rect, self._title, hint), "activation"), top=em * 0.7)
-        grid = draw_rows(painter, room, self._names, self._matrix, None, self._columns, self._means)
-        if self._unit is None:
-            return
-        width = grid.width() / len(self._columns)
-        column, colour = (
-            QRectF(grid.left() + self._unit * width, grid.top(), width, grid.height()),
-            painter.theme.colour(1),
-        )
-        painter.box(column.adjusted(-1, -1, 1, 1), outline=colour, width=2 * painter.pixel)
-        painter.text(QRectF(column.center().x() - em, grid.top() - em, 2 * em, em), "▼", CENTRE, colour)
-
-    def data(self) -> Table:
-        return [["", *self._columns], *named_rows(self._names, self._matrix)]
+    def _tip(self, grid: QRectF, point: QPointF) -> str:
+        row, column = cell_at(grid, self._matrix.shape, point)
+        return f"{self._names[row]}, {self._columns[column]}: {self._matrix[row, column]:.2f}"
 
 
 def _generations_headline(members: list[Member], correlations: np.ndarray) -> str:
@@ -276,49 +255,44 @@ def _generations_headline(members: list[Member], correlations: np.ndarray) -> st
     return f"People's likeness is {within:.2f} within a generation, and {between:.2f} between generations"
 
 
-class SynonymsView(AllenView):
+class SynonymsView(FindingView):
+    """Shows a bar for the correlation between two synonyms, and one for each control."""
+
     key, title, trait = "synonyms", "Synonyms", "synonyms"
     tip = "The correlation between two words that mean the same, beside its controls."
 
     def refresh(self) -> None:
-        self._readings = synonym_readings(self.network, self.family)
+        self._readings = measurements.synonym_readings(self.network, self.family)
 
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+    def frame(self) -> Frame:
         pair = " and ".join(map(excerpt, next(iter(self.family.synonyms.items()))))
         if not self._readings:
-            draw_headline(painter, rect, f"No question uses {pair}")
-            return
-        now, before = self._readings["trained"].weights, self._readings["untrained"].weights
-        headline = f"{pair} mean the same: their likeness has gone from {before:.2f} to {now:.2f}"
+            return Frame(empty=f"No question uses {pair}.")
+        now, before = (_number(self._readings[case].weights) for case in ("trained", "untrained"))
         note = "Likeness is the correlation, here of their weights. Other question words are the control."
-        room = cut(draw_headline(painter, rect, headline.replace(" -", " −"), note), bottom=painter.em * 1.3)
-        if painter.width(_PAPER_SYNONYMS, SMALL) < rect.width():
-            painter.note(band(rect, -painter.em, painter.em), _PAPER_SYNONYMS)
-        painter = filling(painter, room, 30, 11, 1.4)
-        em, theme, pitch = painter.em, painter.theme, room.height() / 8.5
+        return Frame(
+            f"{pair} mean the same: their likeness has gone from {before} to {now}", f"{note} {_PAPER_SYNONYMS}"
+        )
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        painter = filling(painter, rect, 30, 11, 1.4)
+        em, colours, pitch = painter.em, painter.theme, rect.height() / 8.5
         for at, name in enumerate(("The weights from each word", "The hidden pattern of each word, heard alone")):
-            painter.text(band(room, at * 4.5 * pitch, pitch), name, bold=True)
+            painter.text(band(rect, at * 4.5 * pitch, pitch), name, bold=True)
             for number, (case, reading) in enumerate(self._readings.items(), 1):
-                line = band(room, (at * 4.5 + number) * pitch, pitch)
+                line = band(rect, (at * 4.5 + number) * pitch, pitch)
                 painter.text(line, "this run" if case == "trained" else case.replace("_", " "))
                 track = cut(line, em * 6, pitch * 0.2, em * 3, pitch * 0.2)
-                draw_bar(painter, track, reading[at], theme.accent if number == 1 else theme.muted)
-                painter.text(line, f"{reading[at]:.2f}".replace("-", "−"), RIGHT)
+                draw_bar(painter, track, reading[at], colours.accent if number == 1 else colours.muted)
+                painter.text(line, _number(reading[at]), RIGHT)
 
     def data(self) -> Table:
         rows = [[case, *readings] for case, readings in self._readings.items()]
         return [["case", "outgoing weights", "hidden vectors"], *rows]
 
 
-_PAPER = "The paper's Table 1 shows two weights a word, such as category −36, 47 and object −27, 37."
-# In lines of text. With less room for a row, a category's objects share one.
-_LEAST_PITCH = 0.85
-_GROUP_GAP = 0.3  # In rows.
-_BARS_SHARE = 0.24
-
-
-class _Row(NamedTuple):
-    """A category has no `likeness`: it is what the others are compared with."""
+class _WordWeights(NamedTuple):
+    """One row of the picture. A category has no `likeness`, because it is what the others are compared with."""
 
     name: str
     group: int
@@ -326,96 +300,84 @@ class _Row(NamedTuple):
     likeness: Array | None
 
 
-class CategoryWeightsView(AllenView):
+class CategoryWeightsView(FindingView):
+    """Shows the weights from each category and its objects, and how like its category's each object's are."""
+
     key, title, trait = "category-weights", "Category weights", "taxonomy"
     tip = "Do an object's state weights resemble its category's? Allen's Table 1."
 
     def refresh(self) -> None:
         self._table = measurements.category_weights(self.network, self.taxonomy)
-        self._categories = self._table.categories
+        self._categories, self._limit = self._table.categories, usual_limit(self._table.weights)
 
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        table, em = self._table, painter.em
+    def frame(self) -> Frame:
+        table = self._table
         is_object = np.array([word not in self._categories for word in table.words])
         nearest = (table.likeness.argmax(axis=1) == table.groups)[is_object]
+        own, other = _number(table.with_own_category), _number(table.with_other_categories)
         headline = f"{nearest.sum()} of {len(nearest)} objects have weights most like their own category's"
-        own, other = table.with_own_category, table.with_other_categories
-        note = f"In this run, the mean likeness (correlation) is {own:.2f} to its own, and {other:.2f} to the others."
+        note = f"In this run, the mean likeness (correlation) is {own} to its own, and {other} to the others."
         if len(self._categories) == 1:
-            headline = f"The objects' mean likeness (correlation) to their category is {own:.2f}".replace(" -", " −")
+            headline = f"The objects' mean likeness (correlation) to their category is {own}"
             note = "Only one category has objects, so there is no other to compare it with."
-        limit = usual_limit(table.weights)
-        room = draw_headline(painter, rect, headline, note.replace("-", "−"))
-        room = draw_legend(painter, room, "weight", limit, remark=_PAPER)
-        rows, gaps = self._rows(), _GROUP_GAP * (len(self._categories) - 1)
-        if room.height() / (len(rows) + gaps + 1.2) < em * painter.legible(_LEAST_PITCH):
-            rows = self._mean_rows()
-        self._draw_rows(
-            filling(painter, room, 37 if painter.is_slide else 42, (len(rows) + gaps + 1.2) * 0.95, 1.4),
-            room,
-            rows,
-            limit,
-        )
+        return Frame(headline, f"{note} {_PAPER_WEIGHTS}", key=[ColourScale("weight", self._limit)])
+
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        gaps, is_narrow = _GROUP_GAP * (len(self._categories) - 1), painter.is_narrow(rect)
+        least_height = (len(self._table.words) + gaps + 1.2) * painter.em * painter.legible(_LEAST_PITCH)
+        rows = self._rows(are_averaged=rect.height() < least_height)
+        painter = filling(painter, rect, 39, (len(rows) + gaps + 1.2) * 0.95, 1.4)
+        em, colours, like = painter.em, painter.theme, "like" if is_narrow else "most like"
+        names = min(max(painter.width(row.name, 1, True) for row in rows) + em * 0.5, rect.width() / 4)
+        verdicts = min(max(painter.width(f"✗ {like} {name}") for name in self._categories), rect.width() / 4)
+        cells = cut(rect, names, right=rect.width() * _BARS_SHARE + verdicts + em * 1.4)
+        results = cut(rect, cells.right() - rect.left() + em * 0.7)
+        heading = "its weights" if is_narrow else "the weights from each word"
+        painter.text(band(cells, 0, em), heading, LEFT, colours.muted)
+        painter.text(band(results, 0, em), "likeness to its category", LEFT, colours.muted)
+        pitch = (rect.height() - em * 1.2) / (len(rows) + gaps)
+        for number, row in enumerate(rows):
+            top = em * 1.2 + (number + _GROUP_GAP * row.group) * pitch
+            name = cut(band(rect, top, pitch), right=rect.width() - names + em * 0.3)
+            painter.quote(name, row.name, RIGHT, bold=row.likeness is None)
+            strip, line = band(cells, top, pitch - 1), band(results, top, pitch)
+            painter.cells(strip, row.weights, self._limit)
+            painter.spot(strip, partial(self._weight_tip, row, strip))
+            if row.likeness is None:
+                painter.box(strip, outline=colours.ink, width=1.4 * painter.pixel)
+                continue
+            own, nearest = row.likeness[row.group], int(row.likeness.argmax())
+            bar = cut(line, right=verdicts + em * 0.7)
+            draw_bar(painter, cut(bar, 0, pitch * 0.12, em * 2.9, pitch * 0.12), own, colours.accent)
+            painter.text(bar, _number(own), RIGHT)
+            sign, colour = verdict(colours, nearest == row.group)
+            text = f"{sign} {like} {self._categories[nearest]}"
+            painter.quote(cut(line, line.width() - verdicts - 1), text, LEFT, colour)
+            painter.spot(line, partial(self._likeness_tip, row.likeness))
 
     def data(self) -> Table:
         table = self._table
         yield ["word", *(f"unit {unit + 1}" for unit in table.units), *(f"r with {name}" for name in self._categories)]
         yield from named_rows(table.words, np.hstack([table.weights, table.likeness]))
 
-    def _rows(self) -> list[_Row]:
-        table = self._table
-        return [
-            _Row(word, group, weights, None if word in self._categories else likeness)
-            for word, group, weights, likeness in zip(
-                table.words, table.groups.tolist(), table.weights, table.likeness, strict=True
-            )
-        ]
-
-    def _mean_rows(self) -> list[_Row]:
+    def _rows(self, are_averaged: bool) -> list[_WordWeights]:
+        """List each category, followed by its objects or else by their mean."""
         table, rows = self._table, []
         for group, name in enumerate(self._categories):
             category, *objects = np.flatnonzero(table.groups == group)
-            rows.append(_Row(name, group, table.weights[category], None))
-            means = table.weights[objects].mean(axis=0), table.likeness[objects].mean(axis=0)
-            rows.append(_Row(f"mean of its {len(objects)}", group, *means))
+            rows.append(_WordWeights(name, group, table.weights[category], None))
+            shown = {table.words[at]: [at] for at in objects}
+            for label, some in ({f"mean of its {len(objects)}": objects} if are_averaged else shown).items():
+                means = table.weights[some].mean(axis=0), table.likeness[some].mean(axis=0)
+                rows.append(_WordWeights(label, group, *means))
         return rows
 
-    def _draw_rows(self, painter: FigurePainter, room: QRectF, rows: list[_Row], limit: float) -> None:
-        em, theme = painter.em, painter.theme
-        names = min(max(painter.width(row.name, 1, True) for row in rows) + em * 0.5, room.width() / 4)
-        is_narrow = painter.is_half_slide(room)
-        like = "like" if is_narrow else "most like"
-        verdicts = min(max(painter.width(f"✗ {like} {name}") for name in self._categories), room.width() / 4)
-        cells = cut(room, names, right=room.width() * _BARS_SHARE + verdicts + em * 1.4)
-        bars = cut(room, cells.right() - room.left() + em * 0.7, right=verdicts + em * 0.7)
-        painter.text(
-            band(cells, 0, em), "its weights" if is_narrow else "the weights from each word", LEFT, theme.muted
-        )
-        painter.text(band(cut(room, bars.left() - room.left()), 0, em), "likeness to its category", LEFT, theme.muted)
-        pitch = (room.height() - em * 1.2) / (len(rows) + _GROUP_GAP * (len(self._categories) - 1))
-        for number, row in enumerate(rows):
-            top = em * 1.2 + (number + _GROUP_GAP * row.group) * pitch
-            line, strip = band(room, top, pitch), band(cells, top, pitch - 1)
-            name = cut(line, right=line.width() - names + em * 0.3)
-            painter.quote(name, row.name, RIGHT, bold=row.likeness is None)
-            painter.cells(strip, row.weights, limit)
-            painter.spot(strip, partial(self._weight_tip, row, strip))
-            if row.likeness is None:
-                painter.box(strip, outline=theme.ink, width=1.4 * painter.pixel)
-                continue
-            own, nearest = row.likeness[row.group], int(row.likeness.argmax())
-            track = cut(band(bars, top + pitch * 0.12, pitch * 0.76), right=em * 2.9)
-            draw_bar(painter, track, own, theme.accent)
-            painter.text(band(bars, top, pitch), f"{own:.2f}".replace("-", "−"), RIGHT)
-            sign, colour = verdict(theme, nearest == row.group)
-            painter.quote(
-                cut(line, line.width() - verdicts - 1), f"{sign} {like} {self._categories[nearest]}", LEFT, colour
-            )
-            painter.spot(cut(line, bars.left() - line.left()), partial(self._likeness_tip, row.likeness))
-
-    def _weight_tip(self, row: _Row, strip: QRectF, point: QPointF) -> str:
+    def _weight_tip(self, row: _WordWeights, strip: QRectF, point: QPointF) -> str:
         _, at = cell_at(strip, (1, len(row.weights)), point)
         return f"{row.name}, to hidden unit {self._table.units[at] + 1}: {row.weights[at]:.2f}"
 
     def _likeness_tip(self, likeness: Array, _: QPointF) -> str:
         return "\n".join(f"with {name}: r = {r:.2f}" for name, r in zip(self._categories, likeness, strict=True))
+
+
+FINDINGS = CategoryWeightsView, SynonymsView, PeopleView, RanksView, LatchingView

@@ -1,4 +1,4 @@
-"""What the views of Elman's network share."""
+"""The views of what Elman's network has learned about words: their cluster tree, and where a new word lands."""
 
 from functools import partial
 from itertools import groupby
@@ -10,34 +10,38 @@ from PySide6.QtGui import QColor
 from raamsim.analysis.geometry import cluster_tree
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import filling, scaled
-from raamsim.gui.drawing.frame import draw_headline
+from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import draw_bar, draw_clusters
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
-from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.panel import Table
+from raamsim.gui.views.next_word import WordsView
 from raamsim.gui.widgets.controls import Choice
 from raamsim.models.elman import measurements
 from raamsim.models.elman.network import Elman
 
+_LARGEST_WORDS = 1.5
+_NEAREST_SHOWN = 8
+_TILES_SHARE = 0.3
 
-class ElmanView(DrawnView):
-    tab = "Words"
+
+class ElmanView(WordsView):
+    """A view of Elman's network, which gives each class of words a colour."""
+
+    period = 0.1
 
     @property
     def network(self) -> Elman:
         return cast(Elman, self.document.network)
 
     def rebuild(self) -> None:
-        self.classes = self.network.next_word.truth.classes
+        self.classes = self.task.truth.classes
         names = dict.fromkeys(name for names in self.classes.values() for name in names)
         self._class_numbers = {name: number for number, name in enumerate(names)}
 
-    def class_text(self, word: str) -> str:
-        return ", ".join(self.classes.get(word, ()))
-
     def class_colour(self, word: str) -> str:
-        """That of its first class. Colours repeat, so a picture names the class too."""
+        """Return the colour of a word's first class. Some colours are close, so a picture names the class too."""
         number = self._class_numbers[self.classes[word][0]] if word in self.classes else None
         count = len(self._class_numbers)
         if number is None or count <= len(theme().series):
@@ -46,19 +50,12 @@ class ElmanView(DrawnView):
         lightness = (0.72, 0.55) if look().name == "dark" else (0.34, 0.22)
         return QColor.fromHslF(number / count, 0.85, lightness[number % 2]).name()
 
-    def untrained(self, headline: str) -> str:
-        """The headline, which says so if the weights are still random."""
-        return headline if self.document.snapshot.is_trained else f"Untrained: {headline[0].lower()}{headline[1:]}"
-
-
-_LARGEST_WORDS = 1.5
-
 
 class WordTreeView(ElmanView):
+    """Shows a cluster tree of the words' mean hidden patterns."""
+
     key, title = "word-tree", "Word tree"
-    tip = "Which words have come to have alike patterns: a cluster tree of each word's mean hidden pattern."
-    needs = 36, 16
-    period = 0.1
+    tip = "Which words have come to have similar patterns: a cluster tree of each word's mean hidden pattern."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -71,10 +68,10 @@ class WordTreeView(ElmanView):
         self._judged = measurements.beside_classmate(self._patterns, self.classes)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        room = draw_headline(painter, rect, *self._result())
+        room = rect
         leaves = [self._patterns.words[leaf] for leaf in self._order]
         pitch = room.width() / len(leaves)
-        if self._judged and not painter.is_half_slide(rect):
+        if self._judged and not painter.is_narrow(rect):
             room = cut(room, bottom=painter.em * 2.3)
             self._draw_classes(painter, QRectF(room.left(), room.bottom(), room.width(), painter.em * 2.3), leaves)
         large = scaled(painter, min(pitch / painter.em, _LARGEST_WORDS))
@@ -95,15 +92,15 @@ class WordTreeView(ElmanView):
             word = self._patterns.words[leaf]
             yield [word, self.class_text(word), self._nearest[word], *self._patterns.means[leaf].tolist()]
 
-    def _result(self) -> tuple[str, str]:
+    def frame(self) -> Frame:
         note = "Branches that meet lower down are more alike."
         if len(self._order) == measurements.MOST_WORDS:
             note = f"These are the {measurements.MOST_WORDS} commonest. {note}"
         if not self._judged:
-            return self.untrained("Which words have alike patterns"), note
+            return Frame(self.with_training_state("Which words have similar patterns"), note)
         count = sum(self._judged.values())
         headline = f"For {count} of {len(self._judged)} words, the nearest is of the same class"
-        return self.untrained(headline), f"It is never told the classes. {note}"
+        return Frame(self.with_training_state(headline), f"It is never told the classes. {note}")
 
     def _draw_branches(self, painter: FigurePainter, tree: QRectF, pitch: float) -> None:
         tallest = max((join.height for join in self._joins), default=0) or 1
@@ -114,15 +111,13 @@ class WordTreeView(ElmanView):
         draw_clusters(painter, self._joins, point, 1.6)
 
     def _draw_classes(self, painter: FigurePainter, room: QRectF, leaves: list[str]) -> None:
-        """A bar under each run of classmates, named where there is room. The names take two lines in turn."""
+        """Draw a bar under each run of classmates, and name it on one of two lines if there is room."""
         em, pitch, left = painter.em, room.width() / len(leaves), room.left()
         line_ends = [room.left() - em] * 2
         for name, run in groupby(leaves, lambda word: self.classes.get(word, [""])[0]):
             members = list(run)
-            bar, colour = (
-                QRectF(left + 2, room.top(), pitch * len(members) - 4, em * 0.22),
-                self.class_colour(members[0]),
-            )
+            bar = QRectF(left + 2, room.top(), pitch * len(members) - 4, em * 0.22)
+            colour = self.class_colour(members[0])
             left += pitch * len(members)
             if name:
                 painter.box(bar, colour, radius=2)
@@ -138,15 +133,11 @@ class WordTreeView(ElmanView):
         return f"{word}{own}: the nearest word is {self._nearest[word]}"
 
 
-_NEAREST_SHOWN = 8
-_TILES_SHARE = 0.3
-
-
 class NewWordView(ElmanView):
+    """Shows which words a new word's pattern is near, when the new word is used in place of a known one."""
+
     key, title = "new-word", "New word"
     tip = "Put a word that was never trained on in the place of a known one, and see which words its pattern is near."
-    needs = 36, 16
-    period = 0.1
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -159,7 +150,7 @@ class NewWordView(ElmanView):
 
     def refresh(self) -> None:
         network = self.network
-        self._new, self._old = measurements.new_word(network), self.replaced.chosen.key
+        self._new, self._old = measurements.new_word(network) or "", self.replaced.chosen.key
         self._ranked: list[tuple[str, float]] = []
         if self._new:
             patterns = measurements.word_patterns(network)
@@ -168,21 +159,19 @@ class NewWordView(ElmanView):
             self._ranked = patterns.ranked(self._pattern)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        if not self._new:
-            draw_headline(painter, rect, "There is no new word to try", "The scenario's network needs a spare word.")
-            return
-        room = draw_headline(painter, rect, *self._result())
-        if not painter.is_half_slide(rect):
-            self._draw_tiles(painter, cut(room, right=room.width() * (1 - _TILES_SHARE)), self._new)
-            room = cut(room, room.width() * _TILES_SHARE + painter.em)
-        self._draw_ranking(filling(painter, room, 24, 13.5, 1.6), room)
+        if not painter.is_narrow(rect):
+            self._draw_tiles(painter, cut(rect, right=rect.width() * (1 - _TILES_SHARE)))
+            rect = cut(rect, rect.width() * _TILES_SHARE + painter.em)
+        self._draw_ranking(filling(painter, rect, 24, 13.5, 1.6), rect)
 
     def data(self) -> Table:
         yield "new word", "in place of", "word", "class", "distance"
         for word, distance in self._ranked:
             yield self._new, self._old, word, self.class_text(word), distance
 
-    def _result(self) -> tuple[str, str]:
+    def frame(self) -> Frame:
+        if not self._new:
+            return Frame(empty="There is no new word to try. The scenario's network needs a spare word.")
         nearest = self._ranked[0][0]
         headline = f"Used in place of “{self._old}”, “{self._new}” lands nearest to “{nearest}”"
         if nearest != self._old and self._old in self.classes:
@@ -191,18 +180,20 @@ class NewWordView(ElmanView):
         note = "It was never trained on that word: only the words before it tell it anything."
         if nearest != self._old:
             note = f"A miss: it should land nearest to “{self._old}”. {note}"
-        return self.untrained(headline), note
+        return Frame(self.with_training_state(headline), note)
 
-    def _draw_tiles(self, painter: FigurePainter, room: QRectF, new: str) -> None:
+    def _draw_tiles(self, painter: FigurePainter, room: QRectF) -> None:
+        """Draw the new word's pattern above that of the word that it replaces."""
         em, half = painter.em, room.height() / 2
-        shown = (new, self._pattern, painter.theme.ink), (self._old, self._old_pattern, self.class_colour(self._old))
-        for at, (word, pattern, colour) in enumerate(shown):
+        new = self._new, self._pattern, painter.theme.ink
+        old = self._old, self._old_pattern, self.class_colour(self._old)
+        for at, (word, pattern, colour) in enumerate((new, old)):
             part = band(room, at * half, half)
             painter.quote(band(part, 0, em * 1.5), word, CENTRE, colour, 1.4, bold=True)
             draw_tile(painter, fitted_tile(cut(part, 5, em * 1.8, 5, em * 0.4), len(pattern)), pattern, colour)
 
     def _draw_ranking(self, painter: FigurePainter, room: QRectF) -> None:
-        """The nearest words, the one replaced wherever it comes, and the farthest."""
+        """List the nearest words, the replaced word wherever it comes, and the farthest word."""
         em, theme, ranked = painter.em, painter.theme, self._ranked
         old = [word for word, _ in ranked].index(self._old)
         count = max(1, min(_NEAREST_SHOWN, int(room.height() / em / 1.1) - 3))
