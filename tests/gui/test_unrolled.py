@@ -5,6 +5,8 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from raamsim.gui.export.figures import picture
+from raamsim.gui.views.stepping import STEP_DRAWINGS, StepDrawings
+from raamsim.gui.views.unrolled.picture import tile_rect
 from raamsim.importing.options import Options
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
@@ -93,6 +95,36 @@ def test_learning_shows_the_target_where_the_error_stops_and_the_drift(opened, s
     assert {"error goes no further", "The target moves", "epoch 0", "epoch 20"} <= set(shown)
     assert sum("target: " in text for text in shown) == 2
     assert len({pattern.tobytes() for pattern in workspace.view._drift.patterns}) >= 4
+
+
+def test_enter_opens_the_step_of_learning_that_is_on_show(opened, qtbot):
+    workspace = opened("translation-generalise")
+    workspace.follow("show", "unrolled=learning-step")
+    at = workspace.view.stepper.at
+    qtbot.keyClick(workspace.view.canvas, Qt.Key.Key_Return)
+    assert workspace.view.key == "step" and workspace.view.stepper.at == at > 0
+
+
+@pytest.mark.parametrize("is_learning", [False, True])
+def test_a_kind_can_draw_its_steps_in_its_own_way(is_learning, opened, monkeypatch):
+    def lay_out(picture):  # It leaves out the words and the decoder.
+        for at, step in enumerate(picture.trace.encoding):
+            pill = picture.add_disc(step, QPointF(5 * at, 0), picture.source_colour, f"node {at}")
+            picture.place(step.whole, tile_rect(step.whole, QPointF(5 * at, -2)), picture.source_colour, step)
+            picture.join(step, pill, step.whole)
+
+    def draw_inside(painter, rect, network, steps):
+        painter.text(rect, f"inside the {steps[0].actor}")
+
+    monkeypatch.setitem(STEP_DRAWINGS, "raam", StepDrawings(lay_out, draw_inside))
+    workspace = opened("stack", "quick")
+    workspace.document.show_step(None, is_learning)
+    for at in range(len(workspace.document.current_trace.steps)):
+        workspace.document.show_step(at)
+        workspace.view.complete()
+        assert "node 1" in texts(workspace.view) and "D" not in texts(workspace.view)
+    assert "inside the decoder" in texts(workspace.show_view("step"))
+    assert "inside the encoder" in texts(workspace.show_view("network"))
 
 
 WORDS = [f"w{number}" for number in range(30)]
