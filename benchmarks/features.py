@@ -135,9 +135,9 @@ def importing(name):
 
 def opened(window, source):
     """Once the work that follows an opening is over."""
-    window.runs.open(source)
+    window.tabs.open(source)
     pause(0.05)
-    return window.runs.workspace
+    return window.tabs.workspace
 
 
 def showing(source, key, *options):

@@ -87,7 +87,7 @@ def measure_frames(window, name):
         result = (len(ticks) - 1) / taken, len(redraws) / taken, max(b - a for a, b in pairwise(ticks)) * 1e3, speed
         del view.refresh
         document.pause()
-        document.scoring.cancel()
+        document.scoring.forget()
         return result
 
     for key, kind in views_for(document.scenario).items():
@@ -100,7 +100,7 @@ def measure_frames(window, name):
             first = time.perf_counter() - began
             pause(0.1)
             document.pause()
-            document.scoring.cancel()
+            document.scoring.forget()
             rate, redraws, stalls, speed = zip(*(trial(view) for _ in range(TRIALS)), strict=True)
             results[kind.title] = median(rate), median(redraws), max(stalls), first * 1e3, median(speed)
     return results

@@ -61,11 +61,11 @@ def editors():
 
 
 def opened(window, source):
-    window.runs.open_soon(source)
-    while not window.runs.workspace:
+    window.tabs.open_soon(source)
+    while not window.tabs.workspace:
         pause(0.005)
     window.repaint()
-    return window.runs.workspace
+    return window.tabs.workspace
 
 
 def measure_limit(window, source):

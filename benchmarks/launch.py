@@ -29,8 +29,8 @@ def one_trial():
 
 def measure_first_network(window):
     settle(window)
-    window.runs.open("stack")
-    document = window.runs.workspace.document
+    window.tabs.open("stack")
+    document = window.tabs.workspace.document
     document.train(None)
     while document.is_training:
         pause(0.01)
@@ -43,7 +43,7 @@ def measure_launch(window):
     shown = since_launch()
     settle(window)
     ready = since_launch()
-    window.runs.open("translation-generalise")
+    window.tabs.open("translation-generalise")
     pause(0)
     window.repaint()
     return shown, ready, since_launch() - ready

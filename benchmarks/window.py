@@ -43,11 +43,12 @@ def open_window(keeps_copies):
 
     app = start()
     from raamsim.gui.documents import recovery
+    from raamsim.gui.shell.commands import MENUS
     from raamsim.gui.shell.window import MainWindow
 
     # Not every system heeds XDG_DATA_HOME, and the user's own recovery copies must be left alone.
     recovery.recovery_folder = lambda: Path(os.environ["XDG_DATA_HOME"]) / "recovery"
-    window = MainWindow()
+    window = MainWindow(MENUS)
     if keeps_copies:
         window.session.begin()
     window.showNormal()
@@ -74,7 +75,7 @@ def open_case(window, name):
 
     sizes = {"large": (20_000, 1_000, 128), "wide": (2_000, 1_000, 512)}
     scenario = pairs_scenario(*sizes[name]) if name in sizes else built_in(name)
-    return window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
+    return window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook()))
 
 
 class Freezes:

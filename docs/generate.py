@@ -92,11 +92,12 @@ def take_screenshots(folder):
 
     start_offscreen()
     from raamsim.gui.documents.jobs import engine_loading
+    from raamsim.gui.shell.commands import MENUS
     from raamsim.gui.shell.window import MainWindow
 
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-    window = MainWindow()
+    window = MainWindow(MENUS)
     window.showNormal()
     window.resize(1280, 720)
     engine_loading().wait()
@@ -111,8 +112,8 @@ def take_screenshots(folder):
         widget.grab().save(str(DOCS / "images" / f"{name}.png"))
 
     def train(name, *texts):
-        window.runs.open(name)
-        workspace = window.runs.workspace
+        window.tabs.open(name)
+        workspace = window.tabs.workspace
         workspace.document.train()
         while workspace.document.is_training:
             pause(50)
@@ -136,7 +137,7 @@ def take_screenshots(folder):
     shoot("kinship")
     window.perform("dark")
     window.perform("new")
-    [dialog] = window.satellites
+    [dialog] = window.extra_windows
     dialog.text.setPlainText(
         "English;Spanish\nThe dog runs.;El perro corre.\nThe dog runs!;¡Corre!\nWho sleeps?;¿Quién duerme?"
     )

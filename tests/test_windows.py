@@ -18,7 +18,7 @@ import raamsim.cli
 from raamsim.data.files import decode_text
 from raamsim.errors import UserError
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.shell import garbage, launch
+from raamsim.gui.shell import application, launch
 from raamsim.gui.widgets import dialogs
 
 WITH_WINDOWS_PIPE = """
@@ -77,10 +77,9 @@ def test_a_byte_order_mark_doesnt_shift_the_line_reported():
 
 def test_the_switch_interval_is_a_whole_millisecond(qapp, monkeypatch):
     intervals = []
-    monkeypatch.setattr(launch, "sys", SimpleNamespace(platform="win32", setswitchinterval=intervals.append))
-    monkeypatch.setattr(launch, "gc", SimpleNamespace(disable=lambda: None))
-    monkeypatch.setattr(garbage, "Collector", lambda: SimpleNamespace(tick=lambda: None))
-    launch.prepare(qapp)
+    monkeypatch.setattr(application, "sys", SimpleNamespace(platform="win32", setswitchinterval=intervals.append))
+    monkeypatch.setattr(application, "gc", SimpleNamespace(disable=lambda: None, collect=lambda _generation: None))
+    application.prepare(qapp)
     assert intervals == [0.001]
 
 
@@ -88,7 +87,7 @@ def test_text_is_drawn_by_freetype(qapp, monkeypatch):
     environment = {}
     monkeypatch.setattr(launch, "sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(launch, "os", SimpleNamespace(environ=environment))
-    monkeypatch.setattr(launch, "prepare", lambda _app: None)
+    monkeypatch.setattr(application, "prepare", lambda _app: None)
     launch.start()
     assert environment == {"QT_QPA_PLATFORM": "windows:fontengine=freetype"}
 
@@ -123,7 +122,8 @@ def test_tables_and_menus_follow_the_text_size(qapp, qtbot, monkeypatch):
 
 def test_with_no_console_a_file_that_cant_be_opened_is_explained_in_a_box(qapp, monkeypatch):
     told = []
-    monkeypatch.setattr(launch, "sys", SimpleNamespace(platform="win32", stderr=None))
+    monkeypatch.setattr(launch, "_require_display", lambda: None)
+    monkeypatch.setattr(application, "sys", SimpleNamespace(platform="win32", stderr=None))
     monkeypatch.setattr(launch, "start", lambda: qapp)
     monkeypatch.setattr(dialogs, "tell", lambda _parent, text: told.append(text))
     with pytest.raises(UserError) as refusal:

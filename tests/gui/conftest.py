@@ -7,7 +7,8 @@ from PySide6.QtCore import QEvent, QSettings
 
 from raamsim.gui.documents import recovery
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.shell.launch import prepare
+from raamsim.gui.shell.application import prepare
+from raamsim.gui.shell.commands import MENUS
 from raamsim.gui.shell.window import MainWindow
 from raamsim.gui.widgets import dialogs
 
@@ -26,7 +27,7 @@ def window(app, qtbot, tmp_path, monkeypatch):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path / "recovery")
     monkeypatch.setattr(dialogs, "_last_folder", None)
-    main_window = MainWindow()
+    main_window = MainWindow(MENUS)
     main_window.showNormal()
     main_window.resize(1280, 720)
     main_window.activateWindow()
@@ -73,9 +74,9 @@ def opened(window, user):
 
     def open_(name, *training):
         if training:
-            return window.runs.add(Saved(trained(name, *training).snapshot, Notebook()))
-        window.runs.open(name)
-        return window.runs.workspace
+            return window.tabs.add(Saved(trained(name, *training).snapshot, Notebook()))
+        window.tabs.open(name)
+        return window.tabs.workspace
 
     return open_
 

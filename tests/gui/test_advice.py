@@ -45,7 +45,7 @@ def test_the_notice_is_for_many_short_pairs_of_many_words(count, is_advised, tmp
 
 def test_one_click_takes_the_gated_network(commands_file, window, user):
     window.start_experiment(commands_file(2_000))
-    [dialog] = window.satellites
+    [dialog] = window.extra_windows
     dialog.read()
     dialog.job.wait()
     assert dialog.advice.isVisible() and "may not learn 2,000 pairs" in dialog.advice.text()
@@ -55,7 +55,7 @@ def test_one_click_takes_the_gated_network(commands_file, window, user):
     dialog.job.wait()
     assert not dialog.advice.isVisible()
     dialog.create_button.click()
-    assert window.runs.workspace.document.scenario.network.kind == "gated"
+    assert window.tabs.workspace.document.scenario.network.kind == "gated"
 
 
 def test_a_gated_networks_epochs_follow_the_items_that_are_trained_on(commands_file):

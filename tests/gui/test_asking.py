@@ -164,7 +164,7 @@ def test_a_huge_vocabulary_is_paged_and_searched(window, chips, click, qtbot):
     words = ["".join(letters) for letters in product("abcdefgh", repeat=4)][:2000]
     text = "\n".join(" ".join(words[start : start + 4]) for start in range(0, len(words), 4))
     scenario = new_scenario("many", "sentences", import_text(text, Options("sentences")))
-    view = window.runs.add(Saved(Snapshot.untrained(scenario), Notebook())).show_view("ask")
+    view = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook())).show_view("ask")
     first = chips(view).keys()
     click(view, "›")
     assert len(first) < 300 and chips(view).keys() - first - {"‹"}

@@ -11,13 +11,13 @@ from raamsim.gui.widgets import dialogs
 def create(window, user, qtbot):
     def from_example(title, percent_held_out=0):
         window.perform("new")
-        [dialog] = window.satellites
+        [dialog] = window.extra_windows
         dialog.grammar_button.click()
         dialog.grammar.example.pick(title)
         dialog.share.setValue(percent_held_out)
         qtbot.waitUntil(dialog.create_button.isEnabled, timeout=30_000)
         dialog.create_button.click()
-        return window.runs.workspace
+        return window.tabs.workspace
 
     return from_example
 
@@ -41,7 +41,7 @@ def hold_out(monkeypatch):
 
 def sweep_of(window, what):
     window.perform("sweep")
-    sweep = list(window.satellites)[-1]
+    sweep = list(window.extra_windows)[-1]
     sweep.first.choice.pick(what)
     sweep.seeds.setValue(1)
     return sweep

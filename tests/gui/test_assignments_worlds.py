@@ -57,13 +57,13 @@ class Student:
 
 def test_tense_is_read_off_an_untrained_network_too(window, user, student, qtbot):
     window.perform("new")
-    [dialog] = window.satellites
+    [dialog] = window.extra_windows
     dialog.grammar_button.click()
     qtbot.waitUntil(dialog.create_button.isEnabled)
     dialog.create_button.click()
-    qtbot.waitUntil(lambda: window.runs.workspace is not None)
-    student.train_briefly(window.runs.workspace)
-    view = window.runs.workspace.show_view("features")
+    qtbot.waitUntil(lambda: window.tabs.workspace is not None)
+    student.train_briefly(window.tabs.workspace)
+    view = window.tabs.workspace.show_view("features")
     view.method.pick("a trained probe")
     view.tag.pick("Tense")
     qtbot.waitUntil(lambda: view.probing.result is not None and view.probing.result.tag == "Tense")

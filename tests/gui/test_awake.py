@@ -26,7 +26,7 @@ def wait_for_release():
 
 
 def test_the_display_is_awake_during_a_lecture(window, qtbot):
-    editor = window.runs.add_lecture(LECTURE)
+    editor = window.tabs.add_lecture(LECTURE)
     editor.give(0)
     qtbot.waitUntil(lambda: modes() == ["keep.presenting"])
     editor.stop_giving()
@@ -35,9 +35,9 @@ def test_the_display_is_awake_during_a_lecture(window, qtbot):
 
 
 def test_the_display_is_awake_while_presenting(window, qtbot):
-    window.presenting.toggle()
+    window.appearance.toggle_presenting()
     qtbot.waitUntil(lambda: modes() == ["keep.presenting"])
-    window.presenting.toggle()
+    window.appearance.toggle_presenting()
     wait_for_release()
     assert modes() == []
 
@@ -68,7 +68,7 @@ def test_a_lecture_doesnt_wait_for_a_desktop_that_never_answers(window, desktop)
         raise TimeoutError
 
     desktop.answer = time_out
-    editor = window.runs.add_lecture(LECTURE)
+    editor = window.tabs.add_lecture(LECTURE)
     editor.give(0)
     editor.stage.next()
     editor.stop_giving()

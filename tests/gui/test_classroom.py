@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMenu
 
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.shell.commands import COMMANDS
+from raamsim.gui.shell.commands import COMMANDS, LECTURE, MENUS, RUN
 from raamsim.gui.teaching.lesson import Prose
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
@@ -33,11 +33,11 @@ def test_a_lessons_links_work_and_no_figure_is_missing(name, opened, window, use
             qtbot.wait(10)
             if not any(document.trainer.pace[1:]):
                 settle(document)
-            for sweep in list(window.satellites):
+            for sweep in list(window.extra_windows):
                 assert sweep.job.is_running
                 sweep.close()
                 qtbot.wait(10)
-            window.runs.bar.setCurrentIndex(1)
+            window.tabs.bar.setCurrentIndex(1)
         document.pause()
         workspace.side.open("lesson")
         lesson.invalidate()
@@ -51,7 +51,7 @@ def test_a_lessons_links_work_and_no_figure_is_missing(name, opened, window, use
 def test_a_students_lesson_reads_no_files_and_shows_no_html(window, user, tmp_path):
     (tmp_path / "secret.json").write_text("{}")
     scenario = built_in("stack").changed(lesson=f"## <b>A\n\n<b>bold</b> ![x]({tmp_path}/secret.png) <img src='x'>")
-    workspace = window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
+    workspace = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook()))
     prose = next(prose for prose in workspace.lesson.findChildren(Prose) if prose.isVisible())
     assert "<b>bold</b>" in prose.toPlainText() and "<img" not in prose.toHtml()
     for link in (("open", str(tmp_path / "secret.json")), ("do", "save"), ("file", "///etc/passwd")):
@@ -60,8 +60,9 @@ def test_a_students_lesson_reads_no_files_and_shows_no_html(window, user, tmp_pa
 
 
 def test_every_command_does_one_thing():
-    for command in COMMANDS.values():
-        assert bool(command.on_desk) != bool(command.on_run or command.on_lecture), command.name
+    for tab in (RUN, LECTURE):
+        names = [command.name for command in COMMANDS if issubclass(tab, command.tab)]
+        assert len(names) == len(set(names))
 
 
 def test_the_submenus_are_filled_as_they_open(opened, window, user, tmp_path):
@@ -85,26 +86,26 @@ def test_the_submenus_are_filled_as_they_open(opened, window, user, tmp_path):
 def test_a_view_in_its_own_window_follows_and_closes_with_its_run(opened, window, qtbot):
     workspace = opened("stack")
     window.perform("window")
-    [detached] = window.satellites
+    [detached] = window.extra_windows
     workspace.console.ask("0 0")
     assert detached.answer.query.structure == ("0", "0")
     window.perform("close")
-    qtbot.waitUntil(lambda: not window.satellites)
+    qtbot.waitUntil(lambda: not window.extra_windows)
 
 
 def test_comparing_two_runs(opened, window):
     first, second = opened("stack", "quick").document, opened("stack").document
     window.perform("compare")
-    [comparison] = window.satellites
+    [comparison] = window.extra_windows
     comparison.view.pick("Results")
     assert [slot.view.document for slot in comparison.slots] == [first, second]
-    assert window.runs.titles() == ["stack (quick)", "stack (paper)"]
+    assert list(window.tabs.runs_by_title()) == ["stack (quick)", "stack (paper)"]
 
 
 def test_a_cancelled_sweep_run_again_gives_one_set_of_results(opened, window):
     opened("categories-scaling").follow("set", "recipe=quick")
     window.perform("sweep")
-    [sweep] = window.satellites
+    [sweep] = window.extra_windows
     sweep.seeds.setValue(2)
     results = []
     for clicks in (1, 3):
@@ -142,7 +143,7 @@ def test_the_layout_and_the_theme_are_remembered_and_reset(opened, window):
     for name in ("dark", "side", "zoom-in"):
         window.perform(name)
     assert workspace.side.isHidden() and opened("categories").side.isHidden()
-    later = type(window)()
+    later = type(window)(MENUS)
     assert (look().name, round(look().zoom, 1)) == ("dark", 1.1)
     later.deleteLater()
     window.perform("reset-layout")

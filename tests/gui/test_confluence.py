@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt
 import raamsim
 from raamsim.analysis.representations import mean_distances
 from raamsim.analysis.scores import share
-from raamsim.gui.documents.trainer import WATCH_SECONDS, Watch
+from raamsim.gui.documents.trainer import WATCH_SECONDS, WatchPlan
 from raamsim.gui.kinds.registry import views_for
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved, read_run
@@ -98,13 +98,13 @@ def test_the_distances_are_saved_and_a_run_without_them_shows_the_present(window
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in (entries | {"run.json": json.dumps(record)}).items():
             archive.writestr(name, content)
-    view = window.runs.add(read_run(path.read_bytes())).show_view("confluence")
+    view = window.tabs.add(read_run(path.read_bytes())).show_view("confluence")
     assert list(view.data())[1:] == [[60, *mean_distances(run.network)]]
     assert any("kept no curves" in text for text in texts_of(view)) and layout_problems(view) == []
 
 
 def test_the_history_and_the_timeline_have_every_early_epoch(window, user, settle):
-    document = window.runs.add(Saved(raamsim.load("passive-transform", "quick").snapshot, Notebook())).document
+    document = window.tabs.add(Saved(raamsim.load("passive-transform", "quick").snapshot, Notebook())).document
     document.train()
     settle(document)
     wanted = {*range(17), *range(1000, 1017)}
@@ -129,7 +129,7 @@ def test_each_stage_starts_the_log_axis_afresh():
 
 def watched(run, last_epoch=None):
     """The seconds that each epoch is given, and the score after it. No clock is read."""
-    watch, seconds, scores = Watch(run.snapshot, last_epoch), [], []
+    watch, seconds, scores = WatchPlan(run.snapshot, last_epoch), [], []
     while watch.is_scouting:
         watch.scout_for(1)
     while not run.has_reached(last_epoch) and (given := watch.seconds_per_epoch()):

@@ -97,7 +97,7 @@ def fill_in(dialog, stage):
 
 @pytest.fixture
 def hands_on(window, user):
-    return lambda scenario: Hands(window.runs.add(Saved(Snapshot.untrained(scenario), Notebook())))
+    return lambda scenario: Hands(window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook())))
 
 
 SAMPLE = [

@@ -92,14 +92,14 @@ def test_the_taxonomy_is_editable(opened):
 
 def test_a_new_experiment_from_pasted_data(window, user, qtbot, settle):
     window.perform("new")
-    [dialog] = window.satellites
+    [dialog] = window.extra_windows
     dialog.text.setPlainText("one line only")
     qtbot.waitUntil(lambda: "2 columns" in dialog.notices.text())
     dialog.text.setPlainText("English;Spanish\nThe dog runs.;El perro corre.\nThe cat sleeps.;El gato duerme.")
     qtbot.waitUntil(dialog.create_button.isEnabled)
     assert dialog.preview.rows[0] == ["the dog runs", "el perro corre"]
     dialog.create_button.click()
-    document = window.runs.workspace.document
+    document = window.tabs.workspace.document
     assert document.is_modified
     document.train()
     settle(document)
@@ -111,7 +111,9 @@ def test_a_dropped_file_is_previewed(window, qtbot, tmp_path):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(str(tmp_path / "árboles.txt"))])
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier))
-    qtbot.waitUntil(lambda: any(dialog.preview.rows == [["(a (b c))"], ["((a b) c)"]] for dialog in window.satellites))
+    qtbot.waitUntil(
+        lambda: any(dialog.preview.rows == [["(a (b c))"], ["((a b) c)"]] for dialog in window.extra_windows)
+    )
 
 
 def test_editing_an_untrained_run_never_asks_about_a_trained_network(opened, user):

@@ -14,7 +14,7 @@ from raamsim.scenario.new import imported
 
 @pytest.fixture
 def workspace(window):
-    return window.runs.add(Saved(trained("elman-words", "quick", 2).snapshot, Notebook()))
+    return window.tabs.add(Saved(trained("elman-words", "quick", 2).snapshot, Notebook()))
 
 
 def texts(view):
@@ -55,7 +55,7 @@ def test_every_view_draws_imported_sentences(window, tmp_path, text):
     (tmp_path / "own.txt").write_text(text, encoding="utf-8")
     run = Run.of(imported(tmp_path / "own.txt", Options(kind="sentences"), network="elman")[0])
     run.train(1)
-    workspace = window.runs.add(Saved(run.snapshot, Notebook()))
+    workspace = window.tabs.add(Saved(run.snapshot, Notebook()))
     for key in views_for(run.scenario):
         view = workspace.show_view(key)
         view.grab()

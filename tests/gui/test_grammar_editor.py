@@ -43,8 +43,8 @@ def test_a_grammar_is_edited_with_its_faults_marked_and_with_undo(window, user, 
     path.write_text(RULES, encoding="utf-8")
     dialog = ImportDialog(path)
     qtbot.addWidget(dialog)
-    window.runs.add(created(dialog, qtbot), is_new=True)
-    editor = window.runs.currentWidget().show_view("grammar")
+    window.tabs.add(created(dialog, qtbot), is_new=True)
+    editor = window.tabs.currentWidget().show_view("grammar")
     document, text = editor.document, editor.form.text
     qtbot.waitUntil(lambda: editor.form.product is not None)
     assert not editor.apply_button.isEnabled()
@@ -68,7 +68,7 @@ def test_a_grammar_of_format_2_can_be_applied_again_to_count_its_depth_anew(wind
     rules = "S -> NP 'ran'\nNP -> 'cats' | 'cats' 'that' S"
     run = raamsim.from_grammar(rules, depth=3)
     old = run.scenario.changed(corpus=run.scenario.corpus.replace(has_old_depths=True))
-    editor = window.runs.add(Saved(Snapshot.untrained(old), Notebook())).show_view("grammar")
+    editor = window.tabs.add(Saved(Snapshot.untrained(old), Notebook())).show_view("grammar")
     qtbot.waitUntil(editor.apply_button.isEnabled)
     assert not editor.document.unsaved
     editor.apply_button.click()

@@ -27,7 +27,7 @@ from raamsim.scenario.corpus_edits import without_rows, written_out
     ],
 )
 def test_a_report_ticks_only_the_students_own_runs(opened, window, user, tmp_path, opened_with, written, is_included):
-    window.runs.add(Saved(trained("stack").snapshot, Notebook(**opened_with))).document.write_down(**written)
+    window.tabs.add(Saved(trained("stack").snapshot, Notebook(**opened_with))).document.write_down(**written)
     opened("first-network").document.write_down(student="Ben", answers={"q": "mine"})
     user.path = tmp_path / "report.html"
     window.perform("report")
@@ -36,7 +36,7 @@ def test_a_report_ticks_only_the_students_own_runs(opened, window, user, tmp_pat
 
 
 def test_a_lecture_can_be_saved_without_its_notes(window, user, tmp_path):
-    document = window.runs.open_built_in_lecture("recursion").document
+    document = window.tabs.open_built_in_lecture("recursion").document
     document.write("notes", "secret {{portability: epoch}}")
     user.path = own = tmp_path / "mine.lecture"
     window.perform("save")
@@ -55,8 +55,8 @@ def test_a_lecture_and_a_scenario_hold_nothing_of_the_student(opened, window, us
     workspace = opened("stack", "quick")
     workspace.document.write_down(student="secret", answers={"q": "secret"}, conclusion="secret", transcript=["secret"])
     window.perform("add-scene")
-    for page, name in ((workspace, "a.json"), (window.runs.editors[0], "a.lecture"), (workspace, "a.raam")):
-        window.runs.show_page(page)
+    for page, name in ((workspace, "a.json"), (window.tabs.editors[0], "a.lecture"), (workspace, "a.raam")):
+        window.tabs.show_page(page)
         user.path = tmp_path / name
         window.perform("save-as")
         assert ("secret" in unpacked(user.path.read_bytes())) == (name == "a.raam")
@@ -78,7 +78,7 @@ def private(window, user):
     sweep = SweepResults(
         fingerprint="", variables={}, outcomes=[report(run.snapshot) | {"varied": {}, "status": "finished"}]
     )
-    workspace = window.runs.add(Saved(run.snapshot, Notebook(sweeps=[sweep])))
+    workspace = window.tabs.add(Saved(run.snapshot, Notebook(sweeps=[sweep])))
     workspace.show_view("ask").search.setText("zelda")
     for text in (OTHERS[1][0], "Zelda runs.", "The dog sees the cat!", SECRET[1], SECRET[0]):
         workspace.console.ask(text)
@@ -90,12 +90,12 @@ def private(window, user):
 
 def handed_on(window, user, folder):
     """Return all the text of the showing run's files: saved, as a scenario, as a report, and in a lecture."""
-    workspace, texts = window.runs.workspace, {}
+    workspace, texts = window.tabs.workspace, {}
     workspace.show_view("unrolled")
     window.perform("add-scene")
     deeds = [(workspace, "save-as", "a.raam"), (workspace, "save-as", "a.json"), (workspace, "report", "a.html")]
-    for page, command, name in [*deeds, (window.runs.editors[0], "save-as", "a.lecture")]:
-        window.runs.show_page(page)
+    for page, command, name in [*deeds, (window.tabs.editors[0], "save-as", "a.lecture")]:
+        window.tabs.show_page(page)
         user.path = folder / name
         window.perform(command)
         # Words that are listed one by one count as a sentence.
@@ -132,7 +132,7 @@ def test_undo_brings_back_the_words_the_examples_and_the_transcript(private):
 
 
 def test_a_grammars_draft_goes_with_the_grammar(opened, window, user, tmp_path):
-    document = window.runs.add(Saved(raamsim.from_grammar("S -> 'a' 'b' | 'b' 'a'").snapshot, Notebook())).document
+    document = window.tabs.add(Saved(raamsim.from_grammar("S -> 'a' 'b' | 'b' 'a'").snapshot, Notebook())).document
     document.write_down(grammar_draft="S -> 'secret'")
     document.edit(written_out(document.scenario), "Write out", lambda _: True)
     user.path = tmp_path / "a.raam"
@@ -142,7 +142,7 @@ def test_a_grammars_draft_goes_with_the_grammar(opened, window, user, tmp_path):
 
 def test_a_saved_transcript_and_an_answer_to_a_deleted_question_are_in_sight(window, user):
     notebook = Notebook(answers={"Why?": "secret"}, transcript=["Epoch 0: <b>1</b> → 1 (new)"])
-    workspace = window.runs.add(Saved(trained("stack").snapshot, notebook))
+    workspace = window.tabs.add(Saved(trained("stack").snapshot, notebook))
     assert "Saved with this run: Epoch 0: <b>1</b>" in workspace.console.log.toPlainText()
     workspace.lesson.go_to(len(workspace.lesson.steps) - 1)
     assert workspace.lesson.boxes[-1].toPlainText() == "secret"

@@ -27,7 +27,7 @@ from raamsim.lectures.lecture import Lecture, Scene
 )
 def test_the_blanking_keys(window, qtbot, monkeypatch, system, letter, scan_code, virtual_key, blanks):
     monkeypatch.setattr(keys, "sys", SimpleNamespace(platform=system, maxunicode=sys.maxunicode))
-    editor = window.runs.add_lecture(Lecture((Scene(title="One"),)))
+    editor = window.tabs.add_lecture(Lecture((Scene(title="One"),)))
     editor.give(0)
     qtbot.waitUntil(editor.stage.isActiveWindow)
     key, plain = ord(letter.upper()), Qt.KeyboardModifier.NoModifier

@@ -5,7 +5,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.shell.commands import COMMANDS, keys_page
+from raamsim.gui.shell.commands import COMMAND_KEYS, COMMANDS, LECTURE, RUN, keys_page
 from raamsim.gui.widgets import keys
 
 # In Qt's names: what text fields and the system keep on a Mac.
@@ -15,12 +15,12 @@ TAKEN_ON_A_MAC = {
 }
 
 
-@pytest.mark.parametrize("tab", ["on_run", "on_lecture"])
+@pytest.mark.parametrize("tab", [RUN, LECTURE])
 @pytest.mark.parametrize("on_mac", [False, True])
 def test_no_two_commands_of_a_tab_share_a_key(on_mac, tab, app, monkeypatch):
     monkeypatch.setattr(keys, "is_mac", lambda: on_mac)
-    commands = [command for command in COMMANDS.values() if command.on_desk or getattr(command, tab)]
-    every = [sequence.toString() for command in commands for sequence in command.shortcut.sequences()]
+    names = {command.name for command in COMMANDS if issubclass(tab, command.tab)} & COMMAND_KEYS.keys()
+    every = [sequence.toString() for name in names for sequence in COMMAND_KEYS[name].sequences()]
     assert len(every) == len(set(every)) > 25 and "" not in every
     assert not (on_mac and TAKEN_ON_A_MAC & set(every))
 
@@ -41,18 +41,18 @@ def test_a_mac_moves_only_about_and_quit_to_the_applications_menu(window):
 def test_the_menus_dont_reach_the_run_from_behind_the_glossary(opened, window, qtbot):
     document = opened("stack").document
     window.perform("glossary")
-    [glossary] = window.satellites
+    [glossary] = window.extra_windows
     glossary.activateWindow()
     qtbot.waitUntil(glossary.isActiveWindow)
     assert not window.commands["train"].isEnabled()
     window.commands["close"].trigger()
-    assert not glossary.isVisible() and window.runs.documents == [document]
+    assert not glossary.isVisible() and window.tabs.runs == [document]
 
 
 def test_keys_in_a_detached_view_act_on_its_own_run(opened, window, qtbot, settle):
     first = opened("stack").document
     window.perform("window")
-    [detached] = window.satellites
+    [detached] = window.extra_windows
     second = opened("parse-trees").document
     detached.activateWindow()
     qtbot.waitUntil(detached.isActiveWindow)
@@ -105,7 +105,7 @@ def test_a_reopened_run_is_where_it_was(opened, window, user, tmp_path):
     user.path = tmp_path / "a.raam"
     window.perform("save")
     window.perform("close")
-    window.runs.open(str(user.path))
-    again = window.runs.workspace
+    window.tabs.open(str(user.path))
+    again = window.tabs.workspace
     assert (again.document.current_text, again.view.key, again.lesson.number) == ("tengo sed", "clusters", 2)
     assert again.document.trainer.pace.name == "1 epoch a second" and not again.document.is_modified

@@ -24,7 +24,7 @@ def with_the_manuals_kind():
 @pytest.mark.parametrize(("name", "keys"), VIEWS)
 def test_every_view_shows_every_kind(name, keys, with_the_manuals_kind, window, user, settle, one_core):
     scenario = scenario_named(name).changed(recipe="quick")
-    workspace = window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
+    workspace = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook()))
     workspace.document.train(min(20, workspace.document.snapshot.epochs_left))
     settle(workspace.document)
     workspace.console.ask(workspace.document.current_text)

@@ -7,7 +7,7 @@ from matrices import selecting
 
 from raamsim.analysis import scores as scoring
 from raamsim.gui.documents.scoring import FEW
-from raamsim.gui.shell import background_reading
+from raamsim.gui.shell import open_tabs
 from raamsim.models.raam.network import Raam
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.originals import built_in
@@ -16,35 +16,35 @@ from raamsim.scenario.originals import built_in
 @pytest.fixture
 def all_is_large(monkeypatch):
     monkeypatch.setattr("raamsim.gui.documents.scoring._MOST_WORK", 0)
-    monkeypatch.setattr(background_reading, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(open_tabs, "_LARGE_BYTES", 0)
 
 
 def test_a_large_file_is_read_once_in_the_background(window, user, qtbot, tmp_path, all_is_large):
     path = tmp_path / "large.json"
     write_scenario(built_in("stack"), path)
     for _ in range(2):
-        window.runs.open_soon(str(path))
-    assert not window.runs.pages
-    qtbot.waitUntil(lambda: window.runs.workspace is not None)
-    window.runs.open_soon(str(path))
+        window.tabs.open_soon(str(path))
+    assert not window.tabs.pages
+    qtbot.waitUntil(lambda: window.tabs.workspace is not None)
+    window.tabs.open_soon(str(path))
     qtbot.wait(100)
-    assert [document.path for document in window.runs.documents] == [path.resolve()]
+    assert [document.path for document in window.tabs.runs] == [path.resolve()]
 
 
 def test_a_large_file_that_is_damaged_is_refused(window, user, qtbot, tmp_path, all_is_large):
     path = tmp_path / "large.json"
     path.write_text("{")
-    window.runs.open_soon(str(path))
+    window.tabs.open_soon(str(path))
     qtbot.waitUntil(lambda: bool(user.asked))
-    assert "not valid JSON" in user.asked[0] and not window.runs.pages
+    assert "not valid JSON" in user.asked[0] and not window.tabs.pages
 
 
 @pytest.mark.parametrize("view", selecting(["results"], ["scores", "results", "breakdown", "ask"]))
-def test_the_windows_thread_scores_nothing(opened, qtbot, monkeypatch, all_is_large, view):
+def test_the_windows_thread_scores_only_a_few_rows(opened, qtbot, monkeypatch, all_is_large, view):
     threads, sizes, tally = set(), [], scoring._scores
 
     def watched(network, most):
-        if most != 0:
+        if most != FEW:
             threads.add(threading.current_thread())
             sizes.append(most)
         return tally(network, most)
@@ -52,9 +52,9 @@ def test_the_windows_thread_scores_nothing(opened, qtbot, monkeypatch, all_is_la
     monkeypatch.setattr(scoring, "_scores", watched)
     workspace = opened("translation-generalise")
     workspace.show_view(view).repaint()
-    assert workspace.document.sample_size() == 0
+    assert workspace.document.sample_size() == FEW
     qtbot.waitUntil(lambda: workspace.document.sample_size() is None, timeout=20_000)
-    assert sizes[0] == FEW and threading.main_thread() not in threads
+    assert set(sizes) == {None} and threading.main_thread() not in threads
     assert (0, 216) in [score for _, score, *_ in workspace.show_view("scores").lines]
 
 

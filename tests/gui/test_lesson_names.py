@@ -60,7 +60,7 @@ def test_a_format_1_run_keeps_its_links_its_answers_and_its_speed(name, opened, 
     links = [f"speed:{label}" for label in SPEEDS] + [f"show:{view}={label}" for view, _, _, label in options]
     questions = [f"Why [this](<{link}>)?" for link in links]
     saved = read_run(format_1_run(opened(name).document.snapshot, tmp_path / "old.raam", questions))
-    workspace = window.runs.add(saved)
+    workspace = window.tabs.add(saved)
     assert workspace.document.trainer.pace.epochs_per_second == 10
     assert [box.toPlainText() for box in workspace.lesson.boxes] == [f"answer {at}" for at in range(len(links))]
 
@@ -126,7 +126,7 @@ def test_a_released_run_keeps_the_lesson_that_it_was_answered_under(name, window
     scenario = saved.snapshot.scenario
     assert scenario.lesson != catalogue.built_in(scenario.name)["lesson"]
     answers = {question: f"answer {at}" for at, question in enumerate(lesson_steps(scenario)[-1].exercises)}
-    workspace = window.runs.add(saved._replace(notebook=saved.notebook.replace(answers=answers)))
+    workspace = window.tabs.add(saved._replace(notebook=saved.notebook.replace(answers=answers)))
     workspace.lesson.go_to(len(workspace.lesson.steps))
     assert answers and [box.toPlainText() for box in workspace.lesson.boxes] == list(answers.values())
     for verb, rest in re.findall(r"\]\(<?(show|speed|point):([^>)]+)", scenario.lesson):

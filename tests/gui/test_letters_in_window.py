@@ -28,7 +28,7 @@ def run_of(network):
 def test_no_view_spells_with_spaces(network, window, user, one_core):
     run = run_of(network)
     run.train()
-    workspace = window.runs.add(Saved(run.snapshot, Notebook()))
+    workspace = window.tabs.add(Saved(run.snapshot, Notebook()))
     workspace.console.ask("blick up")
     texts = [workspace.console.log.toPlainText()]
     assert "blick up" in texts[0] and ("blicked up" in texts[0]) == (network in ("raam", "gated"))

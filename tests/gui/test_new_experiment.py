@@ -17,7 +17,7 @@ INPUTS = Path(__file__).parents[1] / "data" / "inputs"
 def preview(window, user, qtbot):
     def open_(name=None):
         window.start_experiment(name and INPUTS / name)
-        [dialog] = window.satellites
+        [dialog] = window.extra_windows
         dialog.read()
         dialog.job.wait()
         return dialog
@@ -49,7 +49,7 @@ def test_a_dropped_file_is_previewed_and_can_be_asked(name, first, preview, wind
     dialog = preview(name)
     assert dialog.preview.rows[0] == first and not dialog.choices.direction.isVisible()
     dialog.create_button.click()
-    workspace = window.runs.workspace
+    workspace = window.tabs.workspace
     workspace.console.ask(first[0])
     assert workspace.document.current_text == first[0] and len(workspace.document.notebook.transcript) == 1
 
@@ -91,7 +91,7 @@ def test_a_pasted_control_character_can_be_exported(preview, window, user, tmp_p
     rows_now(dialog)
     dialog.create_button.click()
     assert not user.asked
-    write_scenario(window.runs.workspace.document.scenario, tmp_path / "a.json")
+    write_scenario(window.tabs.workspace.document.scenario, tmp_path / "a.json")
     draw_figure(open_any(tmp_path / "a.json"), FigureRequest("results", None, (900, 500), False), [tmp_path / "a.svg"])
     # A letter that comes from one of the system's fonts is a text of its own.
     assert "a␁b c" in "".join(text.text for text in ElementTree.parse(tmp_path / "a.svg").iterfind(".//{*}text"))
@@ -107,7 +107,7 @@ def test_the_preview_offers_letters_and_asks_once_items_are_held_out(preview, wi
     assert rows_now(dialog)[0] == ["blick", "blicked"] and dialog.choices.letters.isChecked()
     assert not dialog.question.isVisible()
     dialog.create_button.click()
-    assert window.runs.workspace.document.network.query("wug").structure == ("w", "u", "g")
+    assert window.tabs.workspace.document.network.query("wug").structure == ("w", "u", "g")
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_writing_a_grammar_keeps_the_chosen_network(network, kind, preview, wind
     grammar_read(dialog)
     assert dialog.architecture.currentText() == named_architecture(network, kind).title
     dialog.create_button.click()
-    assert window.runs.workspace.document.scenario.network.kind == network
+    assert window.tabs.workspace.document.scenario.network.kind == network
 
 
 @pytest.mark.parametrize("chosen", architectures(), ids=lambda chosen: chosen.title)

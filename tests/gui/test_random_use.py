@@ -17,7 +17,7 @@ MUST_REACH = [
     *("CorpusEditor", "GrammarEditor", "Details", "HoldOutForm", "WorldEditor", "ImportDialog"),
     *("SweepResultsPanel", "Comparison", "ReportPage", "QProgressDialog", "LectureEditor", "Presentation", "clicker"),
     *("training raam", "training elman", "training gated", "recovered tab", "lesson's link"),
-    *("run of a sweep", "trainer's errand"),
+    *("run of a sweep", "large network"),
 ]
 MOST_ROUNDS_NEEDED = 4
 REST_SECONDS = 0.03

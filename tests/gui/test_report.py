@@ -39,7 +39,7 @@ def test_a_pin_is_the_view_as_it_is_and_is_unsaved_work(opened, window, tmp_path
     assert document.is_modified and not _is_same(before, document.unsaved)
     document.save(tmp_path / "a.raam")
     assert not document.is_modified
-    assert [card.pin for card in window.runs.add(open_any(tmp_path / "a.raam")).side.open("report").cards] == [pin]
+    assert [card.pin for card in window.tabs.add(open_any(tmp_path / "a.raam")).side.open("report").cards] == [pin]
 
 
 def test_pins_keep_their_words_as_they_move_and_go_only_if_confirmed(opened, window, user):
@@ -75,14 +75,14 @@ def test_the_report_answers_its_question_in_order_and_text_stays_text(opened, wi
 def test_the_report_words_the_rules_and_cuts_a_large_corpus(window):
     rule = {"when": [{"word": "hambre", "position": -1, "column": "spanish"}], "unless": [{"length": 3}]}
     run = raamsim.load("translation-generalise").changed(held_out=rule)
-    html = report_html("", {"run": window.runs.add(Saved(run.snapshot, Notebook())).document}, [])
+    html = report_html("", {"run": window.tabs.add(Saved(run.snapshot, Notebook())).document}, [])
     assert "word &#34;hambre&#34; in last place in spanish, but not with a length of exactly 3." in html
     assert "and 196 more" in html
 
 
 def test_the_report_has_the_grammar(window):
     run = raamsim.from_grammar("S -> 'a' | 'b'  # <mine>")
-    html = report_html("", {"run": window.runs.add(Saved(run.snapshot, Notebook())).document}, [])
+    html = report_html("", {"run": window.tabs.add(Saved(run.snapshot, Notebook())).document}, [])
     assert (
         "<pre>S -&gt; &#39;a&#39; | &#39;b&#39;  # &lt;mine&gt;</pre>" in html and "It gives 2 items (checksum" in html
     )
@@ -96,7 +96,7 @@ def test_a_duplicate_joins_the_report_that_is_begun_and_another_run_does_not(ope
     window.perform("pin")
     opened("stack")
     window.perform("pin")
-    first, copy, other = (document.notebook.pins for document in window.runs.documents)
+    first, copy, other = (document.notebook.pins for document in window.tabs.runs)
     assert (len(first), len(copy), len(other)) == (2, 0, 1)
     assert "stack at epoch 0" in first[1].note and "stack at epoch 0" not in first[0].note
 
@@ -106,7 +106,7 @@ def test_a_comparison_is_pinned_with_both_runs_in_the_report_that_is_begun(opene
     document.write_down(question="Which is better?")
     opened("stack")
     window.perform("compare")
-    [comparison] = window.satellites
+    [comparison] = window.extra_windows
     comparison.pin_button.click()
     [pin] = document.notebook.pins
     assert "recipe: quick | paper" in pin.note and "Right: stack at epoch 0" in pin.note

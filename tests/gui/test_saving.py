@@ -17,10 +17,10 @@ def test_save_close_and_open_from_recent(opened, window, user, settle, tmp_path,
     settle(document)
     user.path = tmp_path / "mi corrida é.raam"
     window.perform("close")
-    assert "unsaved work" in user.asked[0] and not window.runs.workspaces
-    window.runs.open(preferences.recent_files()[0])
-    assert same_weights(window.runs.workspace.document, trained("stack", "paper", 7))
-    assert not window.runs.workspace.document.is_modified
+    assert "unsaved work" in user.asked[0] and not window.tabs.workspaces
+    window.tabs.open(preferences.recent_files()[0])
+    assert same_weights(window.tabs.workspace.document, trained("stack", "paper", 7))
+    assert not window.tabs.workspace.document.is_modified
 
 
 def test_saving_the_scenario_alone_leaves_the_weights_unsaved(opened, window, user, settle, tmp_path, slow_machine):
@@ -37,23 +37,23 @@ def test_a_failed_save_keeps_the_run_open(opened, window, user, tmp_path):
     opened("stack").document.write_down(answers={"q": "a"})
     user.path = tmp_path / "missing" / "a.raam"
     window.perform("close")
-    assert "a.raam" in user.asked[-1] and window.runs.workspaces
+    assert "a.raam" in user.asked[-1] and window.tabs.workspaces
 
 
 def test_a_bad_file_gets_a_message(window, user, tmp_path):
     (tmp_path / "a.raam").write_bytes(b"PK\x03\x04 and no more")
-    window.runs.open(str(tmp_path / "a.raam"))
-    assert "a.raam: this file is cut short" in user.asked[0] and not window.runs.workspaces
+    window.tabs.open(str(tmp_path / "a.raam"))
+    assert "a.raam: this file is cut short" in user.asked[0] and not window.tabs.workspaces
 
 
 def test_a_duplicate_of_unsaved_work_is_unsaved_too(opened, window, settle, slow_machine):
     document = opened("stack").document
     window.perform("duplicate")
-    assert not window.runs.workspace.document.is_modified
+    assert not window.tabs.workspace.document.is_modified
     document.train(7)
     settle(document)
-    window.runs.duplicate(document)
-    assert window.runs.workspace.document.is_modified
+    window.tabs.duplicate(document)
+    assert window.tabs.workspace.document.is_modified
 
 
 def test_an_unexpected_error_can_be_copied(window):
@@ -78,19 +78,19 @@ def test_training_that_was_set_aside_is_still_unsaved_work(opened, window, user,
     document.train(7)
     settle(document)
     document.reset() if way == "reset" else document.rewind(0)
-    assert window.runs.bar.tabText(1).endswith("•")
+    assert window.tabs.bar.tabText(1).endswith("•")
     user.replies = ["Cancel", "Save"]
     window.perform("close")
     assert "set aside" in user.asked[0] and not document.snapshot.is_trained
     user.path = tmp_path / "a.raam"
     window.perform("close")
-    assert not window.runs.workspaces and same_weights(open_any(user.path).snapshot, trained("stack", "paper", 7))
+    assert not window.tabs.workspaces and same_weights(open_any(user.path).snapshot, trained("stack", "paper", 7))
 
 
 def test_a_file_that_has_changed_is_not_replaced_unasked(window, user, tmp_path):
     path = write_answers(tmp_path / "a.raam", "first")
-    window.runs.open(str(path))
-    document = window.runs.workspace.document
+    window.tabs.open(str(path))
+    document = window.tabs.workspace.document
     for answer in ("second", "third"):
         document.write_down(answers={"q": answer})
         window.perform("save")
@@ -107,7 +107,7 @@ def test_a_file_that_has_changed_is_not_replaced_unasked(window, user, tmp_path)
 
 def test_another_tabs_file_is_not_replaced_unasked(opened, window, user, tmp_path):
     user.path = write_answers(tmp_path / "a.raam", "first")
-    window.runs.open(str(user.path))
+    window.tabs.open(str(user.path))
     opened("stack").document.write_down(answers={"q": "second"})
     user.replies = ["Cancel", "Replace"]
     window.perform("save")
@@ -149,17 +149,17 @@ def test_a_scenario_file_says_that_it_leaves_the_answers_out(opened, window, use
 def test_a_lecture_is_saved_by_the_rules_of_a_run(window, user, tmp_path, monkeypatch):
     monkeypatch.setattr(dialogs, "file_to_save", file_to_save)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "talk"), ""))
-    document, path = window.runs.add_lecture(Lecture((Scene(title="first"),))).document, tmp_path / "talk.lecture"
+    document, path = window.tabs.add_lecture(Lecture((Scene(title="first"),))).document, tmp_path / "talk.lecture"
     window.perform("save")
     assert not user.asked and open_lecture(path).scenes[0].title == "first"
     write_lecture(Lecture((Scene(title="theirs"),)), path)
     document.write("title", "mine")
     user.replies = ["Save", "Cancel"]
     window.perform("close")
-    assert "has changed" in user.asked[1] and window.runs.editors and open_lecture(path).scenes[0].title == "theirs"
+    assert "has changed" in user.asked[1] and window.tabs.editors and open_lecture(path).scenes[0].title == "theirs"
     user.replies = ["Save", "Replace"]
     window.perform("close")
-    assert not window.runs.editors and open_lecture(path).scenes[0].title == "mine"
+    assert not window.tabs.editors and open_lecture(path).scenes[0].title == "mine"
 
 
 def test_a_saved_run_keeps_each_views_choices_and_state(opened, window, user, tmp_path):

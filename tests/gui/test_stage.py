@@ -165,7 +165,7 @@ def test_typing_without_return_starts_a_sentence(give, qtbot):
 @pytest.mark.parametrize("on_mac", [False, True])
 def test_the_stage_is_full_screen_but_on_a_mac_where_it_couldnt_then_be_moved(window, monkeypatch, on_mac):
     monkeypatch.setattr("raamsim.gui.lectures.presenting.is_mac", lambda: on_mac)
-    editor, screen = window.runs.add_lecture(Lecture((Scene(title="One"),))), QGuiApplication.primaryScreen()
+    editor, screen = window.tabs.add_lecture(Lecture((Scene(title="One"),))), QGuiApplication.primaryScreen()
     editor.give(0)
     editor.stage.fill_screens()
     assert editor.stage.isVisible() and editor.stage.geometry() == screen.geometry()

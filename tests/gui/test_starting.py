@@ -1,9 +1,11 @@
 """The window starts, or says why not; and a signal leaves the unsaved work behind."""
 
+import gc
 import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 from PySide6.QtCore import QSettings
@@ -11,8 +13,9 @@ from PySide6.QtWidgets import QMessageBox
 
 from raamsim.engine.learner import Learner
 from raamsim.gui.documents import jobs
-from raamsim.gui.shell import launch
+from raamsim.gui.shell import application, launch
 from raamsim.gui.shell import window as window_module
+from raamsim.gui.shell.commands import MENUS
 from raamsim.gui.shell.window import MainWindow
 from raamsim.gui.widgets import preferences
 from raamsim.runs.runfile import open_any
@@ -26,10 +29,11 @@ from PySide6.QtCore import QTimer
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.shell import launch
 from raamsim.gui.documents import recovery
+from raamsim.gui.shell.commands import MENUS
 from raamsim.gui.shell.window import MainWindow
 
 def work(window):
-    document = window.runs.workspace.document
+    document = window.tabs.workspace.document
     document.write_down(answers={"q": "old"})
     window.session.keep(waits=True)
     document.write_down(answers={"q": "new"})
@@ -48,16 +52,17 @@ import sys
 from raamsim.gui.shell.launch import start_offscreen
 
 app = start_offscreen()
+from raamsim.gui.shell.commands import MENUS
 from raamsim.gui.shell.window import MainWindow
 
-window = MainWindow()
+window = MainWindow(MENUS)
 window.show()
 app.processEvents()
-print(sorted({"pyqtgraph", "numba", "jinja2", "raamsim.engine"} & set(sys.modules)))
+print(sorted({"pyqtgraph", "numba", "scipy", "openpyxl"} & set(sys.modules)))
 """
 
 
-def test_the_gallery_appears_before_the_plots_and_the_engine_are_imported(tmp_path):
+def test_the_gallery_appears_before_the_slowest_libraries_are_imported(tmp_path):
     environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
     assert subprocess.check_output([sys.executable, "-c", AT_THE_GALLERY], env=environment, text=True) == "[]\n"
 
@@ -81,12 +86,27 @@ def test_a_signal_leaves_an_up_to_date_copy(window, tmp_path, name):
     assert open_any(copy).notebook.answers == {"q": "new"}
 
 
+def test_garbage_is_collected_on_the_windows_thread_alone(app, qtbot):
+    threads = []
+
+    def note(_phase, _info):
+        threads.append(threading.current_thread())
+
+    gc.callbacks.append(note)
+    worker = threading.Thread(target=lambda: [[] for _ in range(100_000)])
+    worker.start()
+    worker.join()
+    qtbot.waitUntil(lambda: threading.current_thread() in threads)
+    gc.callbacks.remove(note)
+    assert worker not in threads
+
+
 @pytest.fixture
 def start_again(window, user):
     started = []
 
     def start():
-        started.append(MainWindow())
+        started.append(MainWindow(MENUS))
         started[-1].session.begin()
         started[-1].show()
         started[-1].settle_in()
@@ -110,7 +130,7 @@ def test_an_unreachable_recent_file_is_reported_only_when_it_is_chosen(start_aga
     QSettings().setValue("recent", [unreachable])
     again = start_again()
     assert not user.asked and preferences.recent_files() == [unreachable]
-    again.runs.gallery.chosen.emit(unreachable)
+    again.tabs.gallery.chosen.emit(unreachable)
     assert "a.raam" in user.asked[0] and preferences.recent_files() == []
 
 
@@ -130,7 +150,7 @@ def test_an_unreachable_recent_file_is_reported_only_when_it_is_chosen(start_aga
 )
 def test_a_damaged_stored_setting_is_reset_and_reported(start_again, user, key, value):
     QSettings().setValue(key, value)
-    start_again().runs.open("stack")
+    start_again().tabs.open("stack")
     assert key in user.asked[0] and not QSettings().contains(key)
 
 
@@ -150,7 +170,7 @@ def test_an_engine_that_fails_to_load_is_reported(start_again, faults, monkeypat
 
     monkeypatch.setattr(Learner, "warm_up", fail)
     engine = jobs.EngineLoading()
-    monkeypatch.setattr(jobs, "engine_loading", lambda: engine)
+    monkeypatch.setattr(window_module, "engine_loading", lambda: engine)
     if has_ended:
         engine.wait()
     start_again()
@@ -160,7 +180,7 @@ def test_an_engine_that_fails_to_load_is_reported(start_again, faults, monkeypat
 
 
 def test_a_window_that_cant_be_made_is_reported(app, faults, monkeypatch, capsys):
-    monkeypatch.setattr(window_module, "MainWindow", lambda: {}["missing"])
+    monkeypatch.setattr(application, "MainWindow", lambda _menus: {}["missing"])
     monkeypatch.setattr(launch, "start", lambda: app)
     assert launch.launch(None) == 1
     assert "couldn't start" in faults[0] and "KeyError" in capsys.readouterr().err

@@ -13,7 +13,7 @@ def sweep(opened, window):
     workspace.follow("set", "recipe=quick")
     workspace.follow("set", "decay=1")
     window.perform("sweep")
-    [made] = window.satellites
+    [made] = window.extra_windows
     made.seeds.setValue(1)
     return made
 
@@ -30,18 +30,18 @@ def test_a_click_on_a_dot_opens_that_run_until_the_experiment_changes(sweep, win
     sweep.job.wait()
     qtbot.wait(10)
     click_dot(qtbot, sweep.results.plot, 1)
-    qtbot.waitUntil(lambda: len(window.runs.documents) == 2)
-    document = window.runs.workspace.document
+    qtbot.waitUntil(lambda: len(window.tabs.runs) == 2)
+    document = window.tabs.workspace.document
     settle(document)
     settings, [swept] = document.scenario.settings, [run for run in sweep.runs[3:] if run["seed"] == 2]
     assert (settings.hidden, settings.seed, settings.split_seed) == (4, 2, 2)
     assert report(document.snapshot)["scores"] == swept["scores"] and document.snapshot.is_finished
-    assert window.runs.titles() == ["stack (3 units)", "stack (4 units)"]
+    assert list(window.tabs.runs_by_title()) == ["stack (3 units)", "stack (4 units)"]
 
     sweep.document.edit(sweep.document.scenario.with_settings({"decay": 0.5}), "Decay", lambda _: True)
     click_dot(qtbot, sweep.results.plot, 1)
     qtbot.waitUntil(lambda: bool(user.asked))
-    assert "has been changed" in user.asked[0] and len(window.runs.documents) == 2
+    assert "has been changed" in user.asked[0] and len(window.tabs.runs) == 2
 
 
 def test_a_diverging_run_costs_no_other_run(sweep, user, tmp_path):
@@ -112,19 +112,19 @@ def test_sweeps_are_unsaved_work_that_comes_back_with_the_run(sweep, window, use
     assert document.is_modified
     document.save(path)
     assert not document.is_modified and open_any(path).notebook.sweeps == document.notebook.sweeps
-    workspace = window.runs.add(open_any(path))
+    workspace = window.tabs.add(open_any(path))
     window.perform("sweep")
-    again = list(window.satellites)[-1]
+    again = list(window.extra_windows)[-1]
     assert again.results.plot.data() == sweep.results.plot.data() and not again.notice.text()
     again.saved.setCurrentRow(1)
-    assert [run["epochs"] for run in again.runs] == [1, 2]
+    assert [run["epochs"] for run in again.tabs] == [1, 2]
     workspace.follow("set", "hidden=9")
     assert "has been changed" in again.notice.text() and "before an edit" in again.saved.item(0).text()
     user.replies = ["Cancel", "Delete"]
     for left in (2, 1):
         again.delete_button.click()
         assert len(workspace.document.notebook.sweeps) == again.saved.count() == left
-    assert [run["epochs"] for run in again.runs] == [3]
+    assert [run["epochs"] for run in again.tabs] == [3]
 
 
 def test_runs_are_kept_as_they_finish(sweep, qtbot):

@@ -21,8 +21,8 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.mark.long
 def test_two_clicks_and_a_sentence(window, qtbot, settle, monkeypatch):
     monkeypatch.setattr("raamsim.gui.documents.trainer.WATCH_SECONDS", 0.3)
-    qtbot.mouseClick(window.runs.gallery.cards[3], LEFT)
-    workspace = window.runs.workspace
+    qtbot.mouseClick(window.tabs.gallery.cards[3], LEFT)
+    workspace = window.tabs.workspace
     qtbot.mouseClick(workspace.transport.train_button, LEFT)
     settle(workspace.document)
     qtbot.keyClicks(workspace.console.prompt, "We are not hungry.\r")

@@ -30,7 +30,7 @@ from raamsim.runs.snapshot import Snapshot
 @pytest.fixture
 def shown(window, user):
     """Opens a snapshot in a tab."""
-    return lambda snapshot: window.runs.add(Saved(snapshot, Notebook()))
+    return lambda snapshot: window.tabs.add(Saved(snapshot, Notebook()))
 
 
 def said_by(view):
@@ -92,7 +92,7 @@ def test_compare_follows_the_training(opened, window, settle):
     opened("stack")
     document = opened("stack").document
     window.perform("compare")
-    [comparison] = [own for own in window.satellites if isinstance(own, Comparison)]
+    [comparison] = [own for own in window.extra_windows if isinstance(own, Comparison)]
     assert "the same" in comparison._differences.text()
     document.train(3)
     settle(document)
@@ -220,7 +220,7 @@ def test_a_pin_holds_all_of_a_deep_tree(opened, window, monkeypatch, is_compared
     assert [text.text for text in drawn_texts(drawable)].count("A") < 14  # On the screen, it follows the step.
     if is_compared:
         window.perform("compare")
-        [drawable] = [own for own in window.satellites if isinstance(own, Comparison)]
+        [drawable] = [own for own in window.extra_windows if isinstance(own, Comparison)]
     places, write = [], FigurePainter.text
 
     def remember(painter, rect, text, *style, **named):

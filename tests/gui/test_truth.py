@@ -31,13 +31,13 @@ def trained_afresh(document):
 def test_a_copy_with_other_codes_says_so_and_train_both_retrains_it(opened, window, settle):
     original = opened("parse-trees", "quick").document
     window.perform("duplicate")
-    workspace = window.runs.workspace
+    workspace = window.tabs.workspace
     other_codes(workspace)
     transport, copy = workspace.transport, workspace.document
     assert transport.notice.isVisible() and "other word codes" in transport.notice.text()
     assert transport.train_button.text() == "Retrain" and "finished" not in transport.progress.format()
     window.perform("compare")
-    [comparison] = [own for own in window.satellites if isinstance(own, Comparison)]
+    [comparison] = [own for own in window.extra_windows if isinstance(own, Comparison)]
     assert [notice.isVisible() for notice in comparison.notices] == [False, True]
     comparison.train_button.click()
     settle(copy)
@@ -50,19 +50,19 @@ def test_a_run_is_first_compared_with_its_like(opened, window):
     opened("parse-trees")
     second = opened("stack").document
     opened("categories")
-    window.runs.bar.setCurrentIndex(1)
+    window.tabs.bar.setCurrentIndex(1)
     window.perform("compare")
-    [comparison] = [own for own in window.satellites if isinstance(own, Comparison)]
+    [comparison] = [own for own in window.extra_windows if isinstance(own, Comparison)]
     assert comparison.pair == [first, second]
 
 
 def test_train_both_retrains_a_copy_with_another_rate(opened, window, settle):
     opened("stack", "quick")
     window.perform("duplicate")
-    copy = window.runs.workspace.document
-    window.runs.workspace.follow("set", "rate=0.001")
+    copy = window.tabs.workspace.document
+    window.tabs.workspace.follow("set", "rate=0.001")
     window.perform("compare")
-    [comparison] = [own for own in window.satellites if isinstance(own, Comparison)]
+    [comparison] = [own for own in window.extra_windows if isinstance(own, Comparison)]
     assert "Learning rate" in comparison.notices[1].text()
     comparison.train_button.click()
     settle(copy)
@@ -153,7 +153,7 @@ def test_an_answer_is_weak_only_if_its_own_bar_is_short():
 def test_a_sweep_runs_the_experiment_as_it_is_now(opened, window):
     workspace = opened("stack", "quick")
     window.perform("sweep")
-    [sweep] = window.satellites
+    [sweep] = window.extra_windows
     sweep.seeds.setValue(1)
     for epochs in (3, 5):
         workspace.follow("set", f"epochs={epochs}")
@@ -189,7 +189,7 @@ def test_a_held_out_prefix_is_marked_in_the_corpus_and_the_console(opened):
 def test_the_whole_corpus_copied_sorted_and_pasted_back_changes_nothing(opened, window, qtbot):
     original = opened("translation-generalise", "quick").document
     window.perform("duplicate")
-    copy, grid = window.runs.workspace.document, window.runs.workspace.show_view("corpus").grid
+    copy, grid = window.tabs.workspace.document, window.tabs.workspace.show_view("corpus").grid
     grid.selectAll()
     grid.copy()
     lines = QApplication.clipboard().text().splitlines()

@@ -50,7 +50,7 @@ def test_the_windows_close_button_asks_about_a_cell_being_typed(opened, window, 
 def test_a_refused_cell_stops_the_command_and_its_correction_is_taken(opened, window, user, tmp_path):
     type_in_cell(opened("parse-trees"), TREE[:-1])
     window.perform("close")
-    assert window.runs.workspaces and QApplication.focusWidget().text() == TREE[:-1]
+    assert window.tabs.workspaces and QApplication.focusWidget().text() == TREE[:-1]
     type_over(QApplication.focusWidget(), TREE)
     user.path = tmp_path / "a.raam"
     window.perform("save")
@@ -61,7 +61,7 @@ def test_a_refused_cell_stops_the_command_and_its_correction_is_taken(opened, wi
 def test_a_setting_being_typed_is_taken_before_a_command(opened, window, command):
     type_in_setting(opened("stack"), "hidden", "17")
     window.perform(command)
-    assert {document.scenario.value("hidden") for document in window.runs.documents} == {17}
+    assert {document.scenario.value("hidden") for document in window.tabs.runs} == {17}
 
 
 def test_a_seed_being_typed_is_taken_before_a_button(opened, settle):
@@ -77,7 +77,7 @@ def test_a_setting_that_is_not_taken_stops_the_command(opened, window, user, nam
     type_in_setting(opened("stack", "quick"), name, text)
     user.replies = ["Cancel"]
     window.perform("duplicate")
-    assert len(window.runs.documents) == 1
+    assert len(window.tabs.runs) == 1
 
 
 @pytest.fixture
@@ -109,14 +109,14 @@ def test_a_typed_lesson_goes_only_when_the_user_says_so(lesson, user, tmp_path):
 def test_the_usual_answer_to_escape_keeps_the_lesson(lesson, window):
     type_over(lesson.text, "## Mine")
     QTest.keyClick(lesson, Qt.Key.Key_Escape)
-    assert not lesson.isVisible() and window.runs.workspace.document.scenario.lesson == "## Mine"
+    assert not lesson.isVisible() and window.tabs.workspace.document.scenario.lesson == "## Mine"
 
 
 def test_a_refused_lesson_stays_to_be_corrected(lesson, window, user, monkeypatch):
     def refuse(*_):
         raise UserError("Not that lesson.")
 
-    document = window.runs.workspace.document
+    document = window.tabs.workspace.document
     type_over(lesson.text, "## Mine")
     with monkeypatch.context() as patch:
         patch.setattr(document, "edit", refuse)

@@ -135,7 +135,7 @@ DEEP_TREE = "(a (b ((c (d ((e (f g)) h))) i)))"
 def test_a_long_item_stays_readable_as_the_picture_follows_the_step(kind, item, window, user, tmp_path):
     (tmp_path / "items.txt").write_text(item)
     scenario, _ = imported(tmp_path / "items.txt", Options(kind), 0, ())
-    workspace = window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
+    workspace = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook()))
     view = workspace.view
     for at, step in enumerate(view.trace.encoding):
         workspace.document.show_step(at)

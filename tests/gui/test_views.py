@@ -179,10 +179,10 @@ def test_the_console(opened, qtbot):
 
 def test_users_words_stay_text(window, tmp_path):
     scenario = new_scenario("<i>a&b", "sentences", import_text("<b> =1+1 &amp sueño\n=1+1 x", Options("sentences")))
-    workspace = window.runs.add(Saved(Snapshot.untrained(scenario), Notebook()))
+    workspace = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook()))
     workspace.console.ask("<b> &amp")
     assert "› <b> &amp" in workspace.console.log.toPlainText()
-    assert window.runs.bar.tabText(1) == "<i>a&&b"
+    assert window.tabs.bar.tabText(1) == "<i>a&&b"
     figures.export(workspace.show_view("results"), tmp_path / "a.csv")
     rows = list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
     assert [row[1] for row in rows[1:]] == ["<b> =1+1 &amp sueño", "'=1+1 x"]

@@ -41,22 +41,22 @@ def actions(stranger):
 
 
 def tidy_up(stranger):
-    runs = stranger.runs
-    while len(runs.pages) > MOST_TABS:
-        runs.remove(stranger.chance.choice(runs.pages))
+    tabs = stranger.tabs
+    while len(tabs.pages) > MOST_TABS:
+        tabs.remove(stranger.chance.choice(tabs.pages))
         yield
-    for window in list(stranger.window.satellites)[:-MOST_WINDOWS]:
+    for window in list(stranger.window.extra_windows)[:-MOST_WINDOWS]:
         if is_open(window):
             window.close()
             yield
-    for window in filter(is_open, stranger.window.satellites):
+    for window in filter(is_open, stranger.window.extra_windows):
         if isinstance(window, SweepWindow) and window.job.is_running:
             window.run_button.click()  # To cancel it, or a hundred runs might train behind all that follows.
-    for document in [document for document in runs.documents if document.is_training][:-1]:
+    for document in [document for document in tabs.runs if document.is_training][:-1]:
         document.pause()
-    for editor in runs.editors:
+    for editor in tabs.editors:
         editor.stop_giving()
-    stranger.window.presenting.stop()
+    stranger.window.appearance.stop_presenting()
 
 
 @errand
@@ -64,7 +64,7 @@ def wander(stranger):
     chance, window = stranger.chance, stranger.window
     some_run(stranger)
     for _ in range(70):
-        roll, workspace = chance.random(), stranger.runs.workspace
+        roll, workspace = chance.random(), stranger.tabs.workspace
         if roll < 0.15:
             perform_any(stranger, but=["quit"])
         elif roll < 0.17:
@@ -76,10 +76,10 @@ def wander(stranger):
         elif roll < 0.4 and workspace and not workspace.document.is_training:
             workspace.document.train()
         else:
-            areas = [window, *filter(is_open, window.satellites)]
+            areas = [window, *filter(is_open, window.extra_windows)]
             stranger.touch_something_in(chance.choice([*areas, workspace.tabs, workspace.tabs] if workspace else areas))
         yield
-        for editor in stranger.runs.editors:
+        for editor in stranger.tabs.editors:
             editor.stop_giving()
     if chance.random() < 0.7:
         window.resize(1280, 720)
@@ -111,7 +111,7 @@ def follow_a_lesson(stranger):
         yield
         if is_open(lesson):
             stranger.touch_something_in(lesson)
-    for window in list(stranger.window.satellites):
+    for window in list(stranger.window.extra_windows):
         window.close()  # A link may have begun a long sweep.
 
 
@@ -184,12 +184,12 @@ def use_gates(stranger):
 @errand
 def write_a_grammar(stranger):
     stranger.window.perform("new")
-    dialog = list(stranger.window.satellites)[-1]
+    dialog = list(stranger.window.extra_windows)[-1]
     dialog.write_grammar(Grammar(grammar=(stranger.folder / "rules.cfg").read_text(encoding="utf-8")))
     stranger.wait(20, dialog.create_button.isEnabled)
     yield
     dialog.create_button.click()
-    workspace = stranger.runs.workspace
+    workspace = stranger.tabs.workspace
     workspace.document.train()
     editor = workspace.show_view("grammar")
     for _ in range(3):
@@ -205,14 +205,14 @@ def write_a_grammar(stranger):
 @errand
 def import_data(stranger):
     stranger.window.start_experiment(stranger.file_to_open())
-    dialog = list(stranger.window.satellites)[-1]
+    dialog = list(stranger.window.extra_windows)[-1]
     yield
     yield from play(stranger, dialog)
     stranger.wait(1, lambda: not is_open(dialog) or dialog.create_button.isEnabled())
     if is_open(dialog):
         dialog.create_button.click()
     yield
-    if workspace := stranger.runs.workspace:
+    if workspace := stranger.tabs.workspace:
         yield from play_in_views(stranger, workspace, "unrolled", "design", count=5)
 
 
@@ -220,7 +220,7 @@ def import_data(stranger):
 def sweep(stranger):
     open_run(stranger, *SMALL)
     stranger.window.perform("sweep")
-    window = list(stranger.window.satellites)[-1]
+    window = list(stranger.window.extra_windows)[-1]
     window.seeds.setValue(2)
     window.start_with(*stranger.chance.choice([("", ""), ("hidden", "4, 6"), ("epochs", "5, 20")]))
     stranger.wait(60, lambda: not window.job.is_running)
@@ -230,7 +230,7 @@ def sweep(stranger):
         place = dots.mapToScene(stranger.chance.choice(list(dots.points())).pos())
         QTest.mouseClick(plot.plots.viewport(), Qt.MouseButton.LeftButton, pos=plot.plots.mapFromScene(place))
         stranger.wait(0.3)
-        stranger.reached["run of a sweep"] += stranger.runs.workspace.document is not window.document
+        stranger.reached["run of a sweep"] += stranger.tabs.workspace.document is not window.document
         yield
     yield from play(stranger, window.results, 5)
     yield from play(stranger, window, 15)
@@ -240,14 +240,14 @@ def sweep(stranger):
 
 @errand
 def large_network(stranger):
-    """It trains on several threads, and its views give the trainer work."""
+    """It trains on several threads."""
     workspace = open_run(stranger, "translation-generalise", "three-languages")
     document = workspace.document
     document.edit(document.scenario.changed(recipe="quick").with_settings({"hidden": 160}), "Widen", lambda _: True)
     document.train()
     workspace.show_view("map")
-    stranger.wait(10, lambda: document.trainer.errands.served)
-    stranger.reached["trainer's errand"] += bool(document.trainer.errands.served)
+    stranger.wait(10, lambda: document.snapshot.is_trained)
+    stranger.reached["large network"] += document.snapshot.is_trained
     yield from play_in_views(stranger, workspace, "map", "confluence", "neighbours", count=5)
 
 
@@ -257,7 +257,7 @@ def compare(stranger):
     stranger.window.perform("duplicate")
     stranger.window.perform("compare")
     yield
-    yield from play(stranger, list(stranger.window.satellites)[-1])
+    yield from play(stranger, list(stranger.window.extra_windows)[-1])
 
 
 @errand
@@ -274,9 +274,9 @@ def report_and_collect(stranger):
 
 @errand
 def make_a_lecture(stranger):
-    window, runs = stranger.window, stranger.runs
+    window, tabs = stranger.window, stranger.tabs
     window.perform("new-lecture")
-    editor = runs.editor
+    editor = tabs.page if tabs.page in tabs.editors else None
     for _ in range(2):
         workspace = some_run(stranger)
         views = views_for(workspace.document.scenario)
@@ -286,24 +286,25 @@ def make_a_lecture(stranger):
             workspace.second_choice.pick(stranger.chance.choice(list(views.values())).title)
         yield
         window.perform("add-scene")
-        window.presenting.stop()
+        window.appearance.stop_presenting()
         yield
-    runs.show_page(editor)
+    tabs.show_page(editor)
     yield from edit_and_give(stranger, editor)
 
 
 @errand
 def adapt_the_lecture(stranger):
-    editor = stranger.runs.open_built_in_lecture("recursion")
+    stranger.tabs.open_built_in_lecture("recursion")
+    editor = stranger.tabs.page
     editor.document.choose(stranger.chance.randrange(29))
     yield from edit_and_give(stranger, editor)
-    stranger.runs.remove(editor)  # It would go on training ahead for a minute.
+    stranger.tabs.remove(editor)  # It would go on training ahead for a minute.
 
 
 def edit_and_give(stranger, editor):
     yield
     yield from play(stranger, editor, 20)
-    stranger.runs.show_page(editor)
+    stranger.tabs.show_page(editor)
     stranger.window.perform("give-from-here")
     stage = editor.stage
     if stage and stranger.chance.random() < 0.5:
@@ -347,6 +348,6 @@ def crash_and_recover(stranger):
     session = stranger.window.session
     for left in session.left_behind:
         session.recover(left)
-    stranger.reached["recovered tab"] += len(stranger.runs.pages)
+    stranger.reached["recovered tab"] += len(stranger.tabs.pages)
     yield
     yield from play(stranger, stranger.window)

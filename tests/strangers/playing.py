@@ -11,25 +11,25 @@ LEAVING = "quit", "close-all", "close", "gallery", "next-run", "new-lecture"
 
 def open_run(stranger, *names):
     """Mostly training, as that is when the most can go wrong."""
-    stranger.runs.open(stranger.chance.choice(names or catalogue.names()))
+    stranger.tabs.open(stranger.chance.choice(names or catalogue.names()))
     if stranger.chance.random() < 0.8:
-        stranger.runs.workspace.document.train()
-    return stranger.runs.workspace
+        stranger.tabs.workspace.document.train()
+    return stranger.tabs.workspace
 
 
 def some_run(stranger):
     """One that has been played with, if there is any."""
-    runs = stranger.runs
-    pages = [page for page in runs.pages if page.document in runs.documents]
+    tabs = stranger.tabs
+    pages = [page for page in tabs.pages if page.document in tabs.runs]
     if not pages or stranger.chance.random() < 0.3:
         return open_run(stranger)
-    runs.show_page(stranger.chance.choice(pages))
-    return runs.workspace
+    tabs.show_page(stranger.chance.choice(pages))
+    return tabs.workspace
 
 
 def perform_any(stranger, but=LEAVING):
-    window, runs = stranger.window, stranger.runs
-    possible = [name for name, command in COMMANDS.items() if command.is_possible(runs.workspace, runs.editor)]
+    window, tabs = stranger.window, stranger.tabs
+    possible = [command.name for command in COMMANDS if command.is_possible(tabs.page)]
     window.perform(stranger.chance.choice([name for name in possible if name not in but] + ["undo", "redo"] * 3))
 
 
@@ -38,7 +38,7 @@ def play(stranger, area, count=10):
     for number in range(count):
         if not is_open(area):
             return
-        roll, workspace = stranger.chance.random() if number else 1, stranger.runs.workspace
+        roll, workspace = stranger.chance.random() if number else 1, stranger.tabs.workspace
         if roll < 0.1:
             perform_any(stranger)
         elif roll < 0.2 and workspace:

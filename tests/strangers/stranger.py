@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QMessageB
 from shiboken6 import isValid
 from strangers.hands import Hands, lineage, within_reach
 
-from raamsim.gui.shell import launch
+from raamsim.gui.shell import application
 
 ODD_TEXTS = "", " ", "((", "(a b)", "<b>&", "=1+1", "0.5", "1", "2, 3", "ñandú", "a b;c d\ne f;g h", "similar", "m#0"
 ODD_TEXTS += "x " * 70, "{{epoch}}", "{{stack: train.autoassociate}}", "a | b", "S -> S S | 'a'"
@@ -35,11 +35,11 @@ class Stranger:
         self.launch()
 
     @property
-    def runs(self):
-        return self.window.runs
+    def tabs(self):
+        return self.window.tabs
 
     def launch(self):
-        self.window = launch._open_window(None)
+        self.window = application.open_window(None)
         self.window.showNormal()
         self.window.resize(1280, 720)
 
@@ -56,7 +56,7 @@ class Stranger:
             menu.close()
             if menu.actions():
                 self.hands.choose_from(menu)
-        training = {document.scenario.network.kind for document in self.runs.documents if document.is_training}
+        training = {document.scenario.network.kind for document in self.tabs.runs if document.is_training}
         self.reached.update(f"training {kind}" for kind in training)
         self.reached["training"] += bool(training)
 
@@ -74,10 +74,10 @@ class Stranger:
             self.hands.touch(widget)
 
     def text(self):
-        documents = self.runs.documents
+        documents = self.tabs.runs
         if not documents or self.chance.random() < 0.35:
             return self.chance.choice(ODD_TEXTS)
-        document = self.runs.workspace.document if self.runs.workspace else self.chance.choice(documents)
+        document = self.tabs.workspace.document if self.tabs.workspace else self.chance.choice(documents)
         corpus = document.network.dataset.corpus
         a, b, c = (self.chance.choice(corpus.rows)[self.chance.randrange(len(corpus.columns))] for _ in range(3))
         return self.chance.choice([a, a, f"{a} {b}", f"similar {a}", f"{a} - {b} + {c}", a[:-2], a.split(" ")[0]])

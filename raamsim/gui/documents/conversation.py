@@ -16,8 +16,9 @@ _MOST_KEPT = 30
 
 
 class Exchange(NamedTuple):
-    """`reply` is a string for a refusal. `weights` are those that answered, and `colour_of` has each column's colour.
+    """One question and its reply, which is a string for a refusal.
 
+    `weights` are those that answered, and `colour_of` has each column's colour.
     `asked` is the text in the network's own words, if those are others. `offer` is a refusal's nearest text.
     """
 
@@ -33,7 +34,7 @@ class Exchange(NamedTuple):
 
 
 class Conversation(QObject):
-    """`standing` is the latest exchange, until another item becomes the current one."""
+    """Keeps the recent exchanges. `standing` is the latest exchange, until another item becomes the current one."""
 
     changed = Signal()
 
@@ -51,7 +52,7 @@ class Conversation(QObject):
         return document.findChild(Conversation) or Conversation(document)
 
     def ask(self, text: str, route: str | None = None) -> Exchange:
-        """An input that can be read becomes the current item, and its answer goes into the transcript."""
+        """Ask the network. An input that can be read becomes the current item, and goes into the transcript."""
         engine_loading().wait()
         document = self._document
         network, snapshot = document.network, document.snapshot

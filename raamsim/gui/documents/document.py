@@ -1,20 +1,19 @@
 """One open run, with its current item, its undo history and its file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QUndoCommand
 
 from raamsim.analysis.scores import SAMPLE
 from raamsim.errors import UserError
+from raamsim.gui.documents.base import BaseDocument, Work
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.documents.scoring import Scoring, size_while_training
+from raamsim.gui.documents.scoring import Scoring, quick_sample_size
 from raamsim.gui.documents.trainer import Trainer
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
@@ -29,30 +28,27 @@ from raamsim.scenario.schema import Scenario
 
 FRAME_MILLISECONDS = 16
 _FOREVER = 2**62  # An epoch that is never reached.
-_UNDO_LIMIT = 100
 # The same seed gives the same weights again, so training that took less than this is not worth a question.
 LONG_TRAINING_SECONDS = 10
 
 
-class Document(QObject):
-    """Views read `snapshot`, which changes only between their frames."""
+class Document(BaseDocument):
+    """Holds an open run. Views read `snapshot`, which changes only between their frames."""
+
+    noun = "run"
+    file_kinds = {".raam": "Run, with its weights", ".json": "Scenario alone"}  # noqa: RUF012
 
     rebuilt = Signal()  # The scenario changed: words, items, settings or layers.
     weights_changed = Signal()
     selection_changed = Signal()  # The current item, or the step within it, changed.
-    status_changed = Signal()  # Training began or ended, or there is something new to save.
     stopped_because = Signal(str)
 
     def __init__(self, saved: Saved, path: Path | None = None, is_new: bool = False, name: str = "") -> None:
-        super().__init__()
+        super().__init__(path, name)
         self.snapshot, self.notebook = saved
         self.first_notebook = saved.notebook  # As it was opened, before this user wrote in it.
-        self.path = path
-        self._first_name = name  # Until it has a file. By default, its scenario's.
         self.family = object()  # The same for a run, its duplicates, and the runs that are opened from its sweeps.
         self.trainer = Trainer(Run(self.snapshot))
-        self.undo_stack = QUndoStack(self)
-        self.undo_stack.setUndoLimit(_UNDO_LIMIT)
         self.current = first_item(self.snapshot)
         self.step: int | None = None  # None for the whole item, with no step chosen.
         self.is_showing_learning = False
@@ -63,7 +59,7 @@ class Document(QObject):
         self._unredacted: list[str] = []  # The transcript at the last edit, so that Undo can put its lines back.
         self._saved = None if is_new else saved
         self._last_trained: Snapshot | None = self.snapshot if is_new else None  # Since the last save.
-        self._activity = self.trainer.focus, self.trainer.is_preparing, self.trainer.errands.served
+        self._activity = self.trainer.focus, self.trainer.is_preparing
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
@@ -81,7 +77,16 @@ class Document(QObject):
 
     @property
     def name(self) -> str:
-        return self.path.stem if self.path else self._first_name or self.scenario.name
+        return super().name or self.scenario.name
+
+    @property
+    def title(self) -> str:
+        return self.scenario.title or self.name
+
+    @property
+    def traits(self) -> tuple[str, ...]:
+        settings = self.scenario.settings
+        return self.scenario.recipe, f"{settings.hidden} units", f"seed {settings.seed}"
 
     @property
     def is_modified(self) -> bool:
@@ -105,17 +110,18 @@ class Document(QObject):
         is_further = last.scenario == now.scenario and last.position.presentations > now.position.presentations
         return Saved(now if self.is_modified and not is_further else last, self.notebook)
 
-    def bring_back(self, snapshot: Snapshot) -> None:
-        """Return to training that was set aside."""
-        self.undo_stack.push(Swap(self, "Bring back", snapshot, keeps_weights=False))
+    @property
+    def unsaved_part(self) -> str:
+        set_aside = "unsaved training, which Reset, Undo or the timeline set aside"
+        return super().unsaved_part or (set_aside if self.unsaved else "")
 
     def sample_size(self) -> int | None:
-        """How many rows of each split a view can score without a wait, or None for all. It may be 0."""
-        return size_while_training(self.network) if self.is_training else self.scoring.size_ready(self.network)
+        """Return how many rows of each split a view can score without a wait, or None for all."""
+        return quick_sample_size(self.network) if self.is_training else self.scoring.size_ready(self.network)
 
     @property
     def has_scores(self) -> bool:
-        """Whether they can be had without a wait: those of the curves' sample while training, and else of all."""
+        """Whether scores can be had without a wait: those of the curves' sample while training, or else of all."""
         if self.is_training:
             return bool(self.snapshot.history) or self.sample_size() == SAMPLE
         return self.sample_size() is None
@@ -151,7 +157,7 @@ class Document(QObject):
             self.selection_changed.emit()
 
     def point_at_row(self, column: str, row: int, route: Route | None = None) -> None:
-        """By the current route, if that starts from this column."""
+        """Make a row's item the current one. The current route is kept, if it starts from this column."""
         routes = [route or self.current.route, *self.network.routes]
         chosen = next((candidate for candidate in routes if candidate.source == column), None)
         if chosen and self.network.dataset.filled[column][row]:
@@ -175,7 +181,7 @@ class Document(QObject):
     # Training.
 
     def train(self, epochs: int | None = None) -> None:
-        """To the schedule's end; or, once there, until paused.
+        """Train for some epochs, or to the schedule's end, or, once there, until paused.
 
         Unless `epochs` are given, weights that were trained on other word codes or data start afresh.
         """
@@ -198,14 +204,14 @@ class Document(QObject):
 
     @property
     def epochs_to_go(self) -> int | None:
-        """None if training goes on until it is paused."""
+        """The number of epochs left, or None if training goes on until it is paused."""
         last = self.trainer.last_epoch if self.is_training else None
         if last is None:
             return self.snapshot.epochs_left
         return None if last == _FOREVER else last - self.snapshot.position.epoch
 
     def rewind(self, number: int) -> None:
-        """To a snapshot of the timeline. The later ones stay until training goes on from here."""
+        """Go back to a snapshot of the timeline. The later ones stay until training goes on from here."""
         self.pause()
         then = self.trainer.timeline[min(number, len(self.trainer.timeline) - 1)]
         if then.scenario is not self.scenario:
@@ -224,23 +230,22 @@ class Document(QObject):
         has_training = self.snapshot.is_trained or self.is_training or self.trainer.timeline[-1].is_trained
         if reason and has_training and not may_discard(reason):
             return False
-        self.undo_stack.push(Swap(self, title, fresh, keeps_weights=not reason))
+        self.undo_stack.push(SnapshotChange(self, title, fresh, keeps_weights=not reason))
         return True
 
-    def training_at_stake(self, is_undo: bool) -> bool:
-        """Whether the next undo, or redo, would also take back training that was done after its step."""
-        next_redo = self.undo_stack.index()
-        step = self.undo_stack.command(next_redo - 1 if is_undo else next_redo)
-        return isinstance(step, Swap) and step.drops_training()
+    def undo_warning(self, is_undo: bool) -> str:
+        step = self.undo_stack.command(self.undo_stack.index() - (1 if is_undo else 0))
+        is_at_stake = isinstance(step, SnapshotChange) and step.drops_training()
+        return "The network has been trained since, and that training goes too." if is_at_stake else ""
 
     def reset(self, title: str = "Reset") -> None:
-        self.undo_stack.push(Swap(self, title, Snapshot.untrained(self.scenario), keeps_weights=False))
+        self.undo_stack.push(SnapshotChange(self, title, Snapshot.untrained(self.scenario), keeps_weights=False))
 
     def alter(self, title: str, change: Callable[[Snapshot], Snapshot], is_damage: bool = True) -> None:
         """Change the weights by hand."""
         self.pause()
         before = self.snapshot
-        self.undo_stack.push(Swap(self, title, change(before), keeps_weights=False, is_by_hand=True))
+        self.undo_stack.push(SnapshotChange(self, title, change(before), keeps_weights=False, is_by_hand=True))
         if not is_damage:
             self.undamaged = None
         elif self.undamaged is None or self.undamaged.position.presentations != before.position.presentations:
@@ -255,7 +260,7 @@ class Document(QObject):
     # For the steps of undo.
 
     def why_new_network(self, fresh: Snapshot) -> str:
-        """The timeline's later weights count too, as the slider leads back to them."""
+        """Say why the weights can't be kept after an edit, if so. The timeline's later weights count too."""
         latest = self.trainer.timeline[-1]
         reason = why_new_network(self.snapshot, fresh)
         if not reason and latest.position.presentations > self.snapshot.position.presentations:
@@ -263,18 +268,19 @@ class Document(QObject):
         return reason
 
     def train_to(self, last_epoch: int | None) -> None:
-        self.scoring.cancel()
+        self.scoring.forget()
         self.trainer.start(last_epoch)
         self.is_training = True
         self._timer.start()
         self.status_changed.emit()
 
     def take_on(self, snapshot: Snapshot) -> None:
+        """Make this the present snapshot, and tell the views."""
         is_rebuilt = snapshot.network.dataset is not self.network.dataset
         before = self.snapshot
         self.snapshot = self.trainer.run.snapshot = snapshot
         if is_rebuilt:
-            self.scoring.cancel()
+            self.scoring.forget()
             self.deletions.note(before, snapshot)
             self._redact_transcript()
             same = same_item(before.network, self.current, self.network, self.deletions)
@@ -286,9 +292,26 @@ class Document(QObject):
 
     # Files.
 
+    def left_out_of(self, path: Path) -> str:
+        parts = {
+            "the trained weights": self.snapshot.is_trained,
+            "your answers": self.notebook.answers,
+            "your report": self.notebook.has_report,
+            "your sweeps": self.notebook.sweeps,
+            "the grammar that you haven't applied": self.notebook.grammar_draft,
+        }
+        return " or ".join(part for part in parts if parts[part]) if path.suffix.lower() == ".json" else ""
+
+    def bring_back(self, unsaved: Work | None) -> bool:
+        if not isinstance(unsaved, Saved) or unsaved.snapshot.learner is self.snapshot.learner:
+            return False
+        self.undo_stack.push(SnapshotChange(self, "Bring back", unsaved.snapshot, keeps_weights=False))
+        return True
+
     def save(self, path: Path) -> None:
-        """As a run or, to a .json file, as a scenario."""
+        """Write the run or, to a .json file, its scenario alone."""
         self._poll()
+        self.about_to_save.emit()
         if path.suffix.lower() == ".json":
             write_scenario(self.scenario, path)
             _name, *other_work = self.notebook.work
@@ -306,8 +329,7 @@ class Document(QObject):
         self.trainer.stop()
         self._timer.stop()
         self.scoring.close()
-        self.undo_stack.clear()
-        self.deleteLater()
+        super().close()
 
     def _redact_transcript(self) -> None:
         self._unredacted += self.notebook.transcript[len(self._unredacted) :]
@@ -322,12 +344,10 @@ class Document(QObject):
         return seconds >= LONG_TRAINING_SECONDS
 
     def _poll(self) -> None:
+        """Take the trainer's latest snapshot, and notice if training has ended."""
         trainer = self.trainer
         is_running = trainer.is_running  # Read first, so that the last snapshot is never missed.
-        latest, served = trainer.run.snapshot, trainer.errands.served
-        if is_running and served and served is not self._activity[-1]:
-            latest = served  # It may be a slice behind, but a view is waiting for it.
-        activity = trainer.focus, trainer.is_preparing, served
+        latest, activity = trainer.run.snapshot, (trainer.focus, trainer.is_preparing)
         if latest is not self.snapshot or activity != self._activity:
             if latest.learner is not self.snapshot.learner:
                 self._last_trained = latest
@@ -348,8 +368,8 @@ class Document(QObject):
         self.status_changed.emit()
 
 
-class Swap(QUndoCommand):
-    """Undo and redo are one act: trade the document's snapshot for the other one.
+class SnapshotChange(QUndoCommand):
+    """A step of the undo history. Both undo and redo exchange the document's snapshot for the one kept here.
 
     So undoing a change that discarded a network brings that network back.
     """
@@ -427,7 +447,7 @@ def first_item(snapshot: Snapshot) -> Query:
 
 
 def same_item(before: Network, item: Query, after: Network, deletions: Deletions) -> Query | None:
-    """After an edit: the item that reads the same or, if that was changed, the one in its row."""
+    """Return the item that reads the same after an edit or, if that was changed, the one in its row."""
     route = item.route
     text = before.language(route.source).show(item.structure)
     if not deletions.occur_in([text]):
@@ -441,7 +461,7 @@ def same_item(before: Network, item: Query, after: Network, deletions: Deletions
 
 
 def row_after(snapshot: Snapshot, column: str, row: int | None, by: int) -> int | None:
-    """So many items further on in a column, going round at its end. From no row, the first."""
+    """Return the row that is `by` items further on, going round at the end. From no row, return the first."""
     rows: list[int] = np.flatnonzero(snapshot.network.dataset.filled[column]).tolist()
     if not rows:
         return None
@@ -449,7 +469,7 @@ def row_after(snapshot: Snapshot, column: str, row: int | None, by: int) -> int 
 
 
 def trained_row(snapshot: Snapshot, start: int) -> int | None:
-    """The first that the present stage learns from, starting at this row."""
+    """Return the first row that the present stage learns from, looking from `start` on."""
     network, stage = snapshot.network, snapshot.stage
     rows = sorted(network.training_rows(stage), key=lambda row: row < start)
     is_learned = network.learns(stage)

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from functools import cache
 from typing import Any
 
-# Now, and not by the window and the engine's thread at once, which can deadlock.
+# Imported now, as the window's thread and the engine's could deadlock if both imported it at once.
 import numpy.random  # noqa: F401
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -35,7 +35,7 @@ class Job(QObject):
         return self._result is not None
 
     def start(self, work: Callable[[threading.Event], object]) -> None:
-        """`work` is given an event that is set when it should stop."""
+        """Run `work` on a new thread. It is given an event that is set when it should stop."""
         self.cancel()
         self._stop = threading.Event()
         self._result = Future()
@@ -84,7 +84,7 @@ def _run(work: Callable[[threading.Event], object], stop: threading.Event, resul
 
 
 class EngineLoading(Job):
-    """Is done even if it fails, so that nothing waits for it for ever."""
+    """Loads the kernel, or compiles it on the first launch. It is done even if it fails, so nothing waits for ever."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -101,5 +101,5 @@ class EngineLoading(Job):
 
 @cache
 def engine_loading() -> EngineLoading:
-    """Loads the kernel, or compiles it on the first launch. Nothing is computed until it is done."""
+    """Return the job that loads the engine. The first call starts it, and nothing is computed until it is done."""
     return EngineLoading()

@@ -4,8 +4,6 @@ All windows share one folder. A file's name starts with its window's id, and a w
 while it has copies there. So files whose lock nobody holds were left by a window that has ended.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import uuid
@@ -13,19 +11,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, Signal
 
 from raamsim.data.files import naming, read_bytes, write_atomically
 from raamsim.errors import UserError
+from raamsim.gui.documents.base import Work
+from raamsim.gui.documents.jobs import Job
+from raamsim.lectures.lecture import SUFFIX, open_lecture, write_lecture
+from raamsim.runs.runfile import Saved, open_any, write_run
 
-if TYPE_CHECKING:
-    from raamsim.gui.documents.jobs import Job
-    from raamsim.lectures.lecture import Lecture
-    from raamsim.runs.runfile import Saved
-
-RUN, LECTURE = ".raam", ".lecture"
+_COPY_SUFFIXES = ".raam", SUFFIX
 _ID_LENGTH = 32
 _LIST = "tabs.tabs"  # JSON that gives the name of each copy's tab.
 _LIST_SUFFIXES = ".tabs", ".opening"  # An earlier release used both.
@@ -42,7 +39,7 @@ class Copy(NamedTuple):
     """The unsaved work of one tab, and that tab's name."""
 
     name: str
-    work: Saved | Lecture
+    work: Work
 
 
 class LeftWork(NamedTuple):
@@ -66,13 +63,14 @@ class Recovery(QObject):
         self._lock = self._lock_of(self._id)
         self._wanted: Mapping[str, Copy] = {}
         self._written: dict[str, Copy] = {}
-        self._job: Job | None = None
+        self._job = Job(self)
+        self._job.done.connect(self._set_failure)
 
     # This window's own copies.
 
     def keep(self, copies: Mapping[str, Copy], waits: bool = False) -> None:
         """Write the copies that have changed, in the background, and delete all others. The keys are file names."""
-        if self._job and self._job.is_running:
+        if self._job.is_running:
             if not waits and self._wanted.keys() <= copies.keys():
                 return
             self._job.wait()
@@ -89,21 +87,13 @@ class Recovery(QObject):
             self._lock.unlock()
             self._set_failure("")
         elif due or is_list_due or self.failure or not self._lock.isLocked():
-            self._writer().start(lambda _stop: self._write(due))
+            self._job.start(lambda _stop: self._write(due))
             if waits:
-                self._writer().wait()
+                self._job.wait()
 
     def release(self) -> None:
         """Unlock the copies, so that any other window can offer them at once."""
         self._lock.unlock()
-
-    def _writer(self) -> Job:
-        from raamsim.gui.documents.jobs import Job  # Late, so that the gallery appears at once.
-
-        if self._job is None:
-            self._job = Job(self)
-            self._job.done.connect(self._set_failure)
-        return self._job
 
     def _write(self, due: Mapping[str, Copy]) -> str:
         """Write these copies and the list of all of them, and return the reason for any failure."""
@@ -153,7 +143,7 @@ class Recovery(QObject):
         with suppress(OSError):
             files = sorted(self.folder.glob("[0-9a-f]" * _ID_LENGTH + "*"))
         for window_id in filter(self._has_ended, {path.name[:_ID_LENGTH] for path in files} - {self._id}):
-            paths = [path for path in files if path.name.startswith(window_id) and path.suffix in (RUN, LECTURE)]
+            paths = [path for path in files if path.name.startswith(window_id) and path.suffix in _COPY_SUFFIXES]
             with suppress(OSError, UserError):  # Another window may be deleting them just now.
                 if paths:
                     time = max(path.stat().st_mtime for path in paths)
@@ -164,12 +154,9 @@ class Recovery(QObject):
 
     def read(self, left: LeftWork, path: Path) -> Copy:
         """Read one copy. If the list of tabs is damaged, the copy only lacks its name."""
-        from raamsim.lectures.lecture import open_lecture
-        from raamsim.runs.runfile import open_any
-
         tab = self._listed_tab(left, path)
         name = str(tab.get("name", ""))
-        if path.suffix == LECTURE:
+        if path.suffix == SUFFIX:
             return Copy(name, open_lecture(path))
         saved = open_any(path)
         # An earlier release kept the latest transcript and bookmark in the list, and not in the copy.
@@ -206,18 +193,15 @@ class Recovery(QObject):
         return lock
 
 
-def _is_same(one: Saved | Lecture, other: Saved | Lecture) -> bool:
+def _is_same(one: Work, other: Work) -> bool:
     """Say whether two hold the same work. A run whose bookmark alone has moved isn't worth writing again."""
-    if not (isinstance(one, tuple) and isinstance(other, tuple)):
+    if not (isinstance(one, Saved) and isinstance(other, Saved)):
         return one is other
     first, second = ((saved.notebook.work, saved.notebook.transcript) for saved in (one, other))
     return one.snapshot is other.snapshot and first == second
 
 
-def _write_work(work: Saved | Lecture, path: Path) -> None:
-    from raamsim.lectures.lecture import write_lecture
-    from raamsim.runs.runfile import Saved, write_run
-
+def _write_work(work: Work, path: Path) -> None:
     if isinstance(work, Saved):
         write_run(work.snapshot, path, work.notebook)
     else:

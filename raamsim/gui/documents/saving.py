@@ -1,95 +1,53 @@
-"""Saving a run or a lecture, and the questions that come before work is left out, overwritten or closed."""
+"""Saving documents, and the questions that come before work is left out, overwritten or closed."""
 
-from __future__ import annotations
-
-import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from raamsim.data.files import write_atomically
-from raamsim.errors import UserError
+from raamsim.gui.documents.base import BaseDocument, file_fingerprint
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.dialogs import toast
 from raamsim.scenario import catalogue
 
-if TYPE_CHECKING:
-    from typing_extensions import TypeIs
-
-    from raamsim.gui.documents.document import Document
-    from raamsim.lectures.lecture import Lecture
-
-    class SavableLecture(Protocol):
-        """What saving and keeping need of a lecture's document."""
-
-        path: Path | None
-        lecture: Lecture
-
-        @property
-        def name(self) -> str: ...
-        @property
-        def unsaved(self) -> Lecture | None: ...
-        def pause(self) -> None: ...
-        def save(self, path: Path) -> None: ...
-
-    Savable = Document | SavableLecture
-
-QUITTING, _CLOSING = "Quit without saving", "Don't save"
 _MOST_LISTED = 12
-_KINDS = {".raam": "Run, with its weights", ".json": "Scenario alone"}
-_LECTURE_KINDS = {".lecture": "Lecture, with its runs"}
 
 
-class Origin(NamedTuple):
-    """The file that a document came from, and that file's fingerprint at the time."""
+class TypedData(BaseDocument):
+    """Holds the data that was typed for a new experiment, so that it can be saved when the program quits."""
 
-    path: Path | None = None
-    fingerprint: str = ""
+    noun = "data"
+    file_kinds = {".txt": "Data, to import later"}  # noqa: RUF012
 
+    def __init__(self, text: str) -> None:
+        super().__init__(first_name="my data")
+        self._text = text
 
-NO_FILE = Origin()
+    @property
+    def is_modified(self) -> bool:
+        return bool(self._text.strip())
 
+    @property
+    def unsaved_part(self) -> str:
+        return "data that you typed" if self.is_modified else ""
 
-def is_lecture(document: Savable) -> TypeIs[SavableLecture]:
-    return hasattr(document, "lecture")
-
-
-def unsaved_part(document: Savable) -> str:
-    """Name what closing would lose, for a document that has something to lose."""
-    if is_lecture(document) or document.is_modified:
-        return "unsaved work"
-    return "unsaved training, which Reset, Undo or the timeline set aside"
-
-
-def fingerprint(path: Path) -> str:
-    """Tells whether a file has changed. Empty if there is no file to read."""
-    try:
-        if not path.is_file():
-            return ""
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return ""
+    def save(self, path: Path) -> None:
+        write_atomically(path, self._text.encode())
 
 
 class Saving(QObject):
     """Saves the open documents, and asks first whenever that could lose work."""
 
-    about_to_save = Signal()
     about_to_ask = Signal(object)  # The document, which should be in sight when the user is asked about it.
-    saved = Signal(object)  # The path.
+    saved = Signal(object)  # The path that a run or a lecture was written to.
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, open_documents: Callable[[], Iterable[BaseDocument]]) -> None:
         super().__init__(parent)
-        self._widget = parent
-        # Every open document, with the fingerprint of its file when it last read or wrote that.
-        self.fingerprints: dict[Savable, str] = {}
+        self._widget, self._open_documents = parent, open_documents
 
-    def save(self, document: Savable, asks_where: bool = False) -> bool:
-        """False if the user gave up, or the writing failed."""
+    def save(self, document: BaseDocument, asks_where: bool = False) -> bool:
+        """Save a document. Return False if the user gave up, or the writing failed."""
         path = None if asks_where else _usual_path(document)
         with dialogs.reporting(self._widget):
             while path := path or self._ask_where(document):
@@ -103,112 +61,58 @@ class Saving(QObject):
                 path = None
         return False
 
-    def save_without_notes(self, document: SavableLecture) -> None:
-        """Write a copy of a lecture that has no private notes. The tab keeps its own file."""
-        from raamsim.lectures.lecture import write_lecture
-
-        name = f"{document.name} without notes"
-        path = dialogs.file_to_save(self._widget, "Save a copy without notes", name, _LECTURE_KINDS)
-        if path is None:
-            return
-        if any(other.path == path.resolve() for other in self.fingerprints):
-            raise UserError(f"{path.name} is open in a tab, and its notes would be lost. Choose another name.")
-        lecture = document.lecture
-        write_lecture(lecture.with_scenes([scene.replace(notes="") for scene in lecture.scenes]), path)
-        toast(self._widget.window(), f"Written: {path.name}")
-
-    def may_close(self, titles: Mapping[Savable, str], typed: Sequence[str] = (), discard: str = _CLOSING) -> bool:
-        """Ask one question about all the work that closing these documents would lose, and save it if told to.
-
-        `typed` is the data in any New Experiment windows that would close too.
-        """
+    def may_close(self, titles: Mapping[BaseDocument, str], discard: str = "Don't save") -> bool:
+        """Ask one question about all the work that closing these documents would lose, and save it if told to."""
         for document in titles:
             document.pause()
-        unsaved = [document for document in titles if document.unsaved]
-        lines = [f"“{titles[document]}” has {unsaved_part(document)}." for document in unsaved]
-        lines += ["New Experiment has data that you typed."] * len(typed)
-        if not lines:
+        unsaved = [document for document in titles if document.unsaved_part]
+        if not unsaved:
             return True
         if len(unsaved) == 1:
             self.about_to_ask.emit(unsaved[0])
+        lines = [f"“{titles[document]}” has {document.unsaved_part}." for document in unsaved]
         # A box that is taller than the screen would hide its buttons.
         listed = (" " if len(lines) > _MOST_LISTED else "\n").join(lines)
         text = f"{listed}\n\nSave it? raamsim keeps no copy of what you don't save."
         choice = dialogs.choose(self._widget, text, ["Save", discard, "Cancel"])
-        if choice != "Save":
-            return choice == discard
-        return all(map(self._save_unsaved, unsaved)) and all(map(self._save_typed, typed))
+        return all(map(self._save_unsaved, unsaved)) if choice == "Save" else choice == discard
 
-    def _save_unsaved(self, document: Savable) -> bool:
+    def _save_unsaved(self, document: BaseDocument) -> bool:
         """Save all that closing would lose. Return False if the user gave up, or the writing failed."""
         self.about_to_ask.emit(document)
-        if is_lecture(document):
-            return self.save(document)
         unsaved = document.unsaved
         if document.is_modified and not self.save(document):
             return False
-        if not unsaved or unsaved.snapshot.learner is document.snapshot.learner:
-            return True
-        # Training that was set aside may be older than the file, so it never replaces that unasked.
-        document.bring_back(unsaved.snapshot)
-        return self.save(document, asks_where=True)
+        # Work that was set aside may be older than the file, so it never replaces that unasked.
+        return not document.bring_back(unsaved) or self.save(document, asks_where=True)
 
-    def _save_typed(self, data: str) -> bool:
-        kinds = {".txt": "Data, to import later"}
-        with dialogs.reporting(self._widget):
-            if path := dialogs.file_to_save(self._widget, "Save the typed data", "my data", kinds):
-                write_atomically(path, data.encode())
-                return True
-        return False
-
-    def _ask_where(self, document: Savable) -> Path | None:
-        kinds = _LECTURE_KINDS if is_lecture(document) else _KINDS
-        path = dialogs.file_to_save(self._widget, "Save", document.name, kinds)
+    def _ask_where(self, document: BaseDocument) -> Path | None:
+        path = dialogs.file_to_save(self._widget, "Save", document.name, document.file_kinds)
         if path is None:
             return None
-        if left_out := _left_out(document, path):
+        if left_out := document.left_out_of(path):
             text = f"{path.name} will hold the scenario alone, without {left_out}. A .raam file holds everything."
             if not dialogs.confirm(self._widget, text, "Save the scenario alone"):
                 return None
         return path.resolve()
 
-    def _conflict(self, document: Savable, path: Path) -> str:
-        """Whose work writing there could destroy, if anyone's."""
-        if path == document.path and fingerprint(path) not in ("", self.fingerprints[document]):
+    def _conflict(self, document: BaseDocument, path: Path) -> str:
+        """Say whose work would be lost by writing to this file, if anyone's would."""
+        if path == document.path and file_fingerprint(path) not in ("", document.fingerprint):
             return f"{path.name} has changed since this tab opened or saved it. Replacing it loses those changes."
-        if any(other.path == path for other in self.fingerprints if other is not document):
+        if any(other.path == path for other in self._open_documents() if other is not document):
             return f"{path.name} is open in another tab. Replacing it loses what was saved from there."
         return ""
 
-    def _write(self, document: Savable, path: Path) -> None:
-        self.about_to_save.emit()
+    def _write(self, document: BaseDocument, path: Path) -> None:
         document.save(path)
         if path == document.path:
-            self.fingerprints[document] = fingerprint(path)
-        self.saved.emit(path)
+            document.fingerprint = file_fingerprint(path)
+        if document in self._open_documents():
+            self.saved.emit(path)
 
 
-def _usual_path(document: Savable) -> Path | None:
-    """Where Save writes without asking: the document's own file, if that can hold all of it."""
+def _usual_path(document: BaseDocument) -> Path | None:
+    """Return where Save writes without asking: the document's own file, if that can hold all of it."""
     path = document.path
-    if path is None or catalogue.is_built_in(path) or _left_out(document, path):
-        return None
-    return path
-
-
-def _left_out(document: Savable, path: Path) -> str:
-    """What a file of this kind would not hold."""
-    if is_lecture(document) or path.suffix.lower() != ".json":
-        return ""
-    parts = []
-    if document.snapshot.is_trained:
-        parts.append("the trained weights")
-    if document.notebook.answers:
-        parts.append("your answers")
-    if document.notebook.has_report:
-        parts.append("your report")
-    if document.notebook.sweeps:
-        parts.append("your sweeps")
-    if document.notebook.grammar_draft:
-        parts.append("the grammar that you haven't applied")
-    return " or ".join(parts)
+    return None if path is None or catalogue.is_built_in(path) or document.left_out_of(path) else path

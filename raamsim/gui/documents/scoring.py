@@ -1,86 +1,100 @@
-"""Scoring a corpus that is too large to score between two frames."""
+"""Measurements that are too slow for the window's thread: the scores of a large corpus, and probes."""
 
 import threading
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
+from raamsim.analysis.probes import Probe, probe
 from raamsim.analysis.representations import sample_rows
 from raamsim.analysis.scores import SAMPLE, baseline, scores, work_per_row
 from raamsim.gui.documents.jobs import Job
 from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Network
 
-# What can be scored between two frames, in items times routes and in multiplications. The kinship questions fit.
-_MOST_AT_ONCE, _MOST_WORK = 7_500, 300_000_000
-# Rows of each split, in the order in which they are scored. None is all of them.
-FEW = 10
-_SIZES = FEW, SAMPLE, None
-# Before the first size and the last, so that a run of edits is scored once.
-_QUIET_SECONDS = {FEW: 0.1, None: 1.0}
+# The most that the window's thread scores, in items times routes and in multiplications. The kinship questions fit.
+_MOST_AT_ONCE, _MOST_WORK = 7_500, 1_000_000_000
+FEW = 10  # Rows of each split, where even the usual sample is too much work.
+_QUIET_SECONDS = 1.0  # The wait before scoring, so that many quick edits are scored only once.
+_PROBE_REST_MILLISECONDS = 500
 
 
-class Scoring(QObject):
-    """Scores ever more of a network in the background. The network keeps the results, so asking again is quick."""
+def quick_sample_size(network: Network) -> int:
+    """Return how many rows of each split can be scored without a noticeable wait."""
+    return SAMPLE if len(sample_rows(network, SAMPLE)) * work_per_row(network) <= _MOST_WORK else FEW
+
+
+class Scoring(Job):
+    """Scores a large corpus in the background. The network keeps the results, so asking it again is quick."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._network: Network | None = None
+
+    def size_ready(self, network: Network) -> int | None:
+        """Return how many rows of each split can be scored now, or None for all. The rest is scored meanwhile."""
+        rows = len(network.dataset)
+        if rows * len(network.routes) <= _MOST_AT_ONCE and rows * work_per_row(network) <= _MOST_WORK:
+            self.forget()
+            return None
+        if network is not self._network:
+            self._score(network, _QUIET_SECONDS)
+        return quick_sample_size(network) if self.is_running else None
+
+    def wait_for(self, network: Network) -> None:
+        """Block until every row has been scored."""
+        if self.size_ready(network) is not None:
+            self._score(network, 0)
+            self.wait()
+
+    def forget(self) -> None:
+        """Stop scoring, as the weights or the data have changed."""
+        self._network = None
+        self.cancel()
+
+    def _score(self, network: Network, delay: float) -> None:
+        def work(stop: threading.Event) -> None:
+            stop.wait(delay)
+            with interrupted_by(stop):
+                scores(network, None)
+                baseline(network, None)
+
+        self._network = network
+        self.start(work)
+
+
+class Probing(QObject):
+    """Trains a probe in the background. `result` may be for weights of a moment ago, and is a text if refused."""
 
     done = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.result: Probe | str | None = None
+        self._subject: object = None
         self._network: Network | None = None
-        self._ready: int | None = 0
-        self._due: list[int | None] = []
-        self._job = Job(self)
-        self._job.done.connect(self._go_on)
+        self._rest = QTimer(self, singleShot=True, interval=_PROBE_REST_MILLISECONDS)
+        self._rest.timeout.connect(self.done)
+        self._job = job = Job(self)
+        # No thread outlives its view.
+        self.destroyed.connect(lambda: job.join())
+        self._job.done.connect(self._take)
+        self._job.refused.connect(self._take)
 
-    def size_ready(self, network: Network) -> int | None:
-        """The most rows of each split that need no wait: 0 at first. Scoring starts, and `done` follows each size."""
-        if _is_quick(network, None):
-            self.cancel()
-            return None
-        if network is not self._network:
+    def want(self, network: Network, tag: str, column: str, is_training: bool) -> None:
+        """Start training this probe if it is due. While the network trains, there is a rest after each one."""
+        subject = network.dataset, tag, column
+        if subject != self._subject:
+            self._subject, self._network, self.result = subject, None, None
+            self._job.cancel()
+        is_resting = is_training and self._rest.isActive() and self.result is not None
+        if network is not self._network and not (self._job.is_running or is_resting):
             self._network = network
-            self._ready, *self._due = (SAMPLE, None) if _is_quick(network, SAMPLE) else (0, *_SIZES)
-            self._start(network)
-        return self._ready
+            self._job.start(lambda _: probe(network, tag, column))
 
-    def wait_for(self, network: Network) -> None:
-        """Until all of it is scored."""
-        if self.size_ready(network) is not None:
-            self._due = [None]
-            self._job.start(lambda stop: _score(network, None, stop, quiet_seconds=0))
-            self._job.wait()
+    def wait(self) -> None:
+        self._job.wait()
 
-    def cancel(self) -> None:
-        self._network = None
-        self._job.cancel()
-
-    def close(self) -> None:
-        self._job.close()
-
-    def _start(self, network: Network) -> None:
-        most = self._due[0]
-        self._job.start(lambda stop: _score(network, most, stop, _QUIET_SECONDS.get(most, 0)))
-
-    def _go_on(self) -> None:
-        self._ready = self._due.pop(0)
-        if self._network and self._due:
-            self._start(self._network)
+    def _take(self, result: Probe | str) -> None:
+        self.result = result
+        self._rest.start()
         self.done.emit()
-
-
-def size_while_training(network: Network) -> int:
-    """The weights change too often for scoring in the background."""
-    return SAMPLE if _is_quick(network, SAMPLE) else FEW
-
-
-def _is_quick(network: Network, most: int | None) -> bool:
-    rows = len(network.dataset) if most is None else len(sample_rows(network, most))
-    is_few = most is not None or rows * len(network.routes) <= _MOST_AT_ONCE
-    return is_few and rows * work_per_row(network) <= _MOST_WORK
-
-
-def _score(network: Network, most: int | None, stop: threading.Event, quiet_seconds: float) -> None:
-    stop.wait(quiet_seconds)
-    with interrupted_by(stop):
-        scores(network, most)
-        baseline(network, most)

@@ -8,10 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raamsim.analysis.scores import SAMPLE, baseline, share
-from raamsim.engine.calls import LARGE_WEIGHTS
 from raamsim.engine.learner import Learner, shuffled
 from raamsim.errors import Diverged
-from raamsim.gui.documents.errands import Errands
 from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Query
 from raamsim.runs.run import Run, with_point
@@ -59,7 +57,7 @@ class Focus(NamedTuple):
 
 
 class Trainer:
-    """The window reads `run.snapshot`, `focus` and `timeline`, and changes the run only when stopped."""
+    """Trains a run. The window reads `run.snapshot`, `focus` and `timeline`, and changes the run only when stopped."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -68,12 +66,11 @@ class Trainer:
         self.failure: Exception | None = None
         self.timeline: list[Snapshot] = [run.snapshot]
         self.last_epoch: int | None = None
-        self.errands = Errands()
         self._interrupt = threading.Event()
         self._stop = threading.Event()
         self._pointed_at = 0.0
         self._started = 0.0, 0
-        self._watch: Watch | None = None
+        self._watch: WatchPlan | None = None
         self._thread: threading.Thread | None = None
 
     @property
@@ -88,13 +85,8 @@ class Trainer:
         return is_still and time.perf_counter() - started_at > _PREPARING_SECONDS
 
     @property
-    def takes_errands(self) -> bool:
-        """For a small network they aren't worth the delay, and at a slow pace they would come too late."""
-        return self.is_running and self.pace == PACES[-1] and self.run.network.layout.size >= LARGE_WEIGHTS
-
-    @property
     def seconds_left(self) -> float | None:
-        """At a pace that plans its time. At any other, the time so far is the best guide."""
+        """The time that training will still take, at the one pace that plans its time. At any other, None."""
         return self._watch.seconds_left if self._watch and self.pace.follows_scores else None
 
     def start(self, last_epoch: int | None) -> None:
@@ -115,7 +107,6 @@ class Trainer:
         if self._thread:
             self._thread.join()
         self._thread = None
-        self.errands = Errands()
 
     def set_pace(self, pace: Pace) -> None:
         self.pace = pace
@@ -142,7 +133,6 @@ class Trainer:
             if self.run.snapshot.history is not self.timeline[-1].history:
                 self._pointed_at = time.perf_counter()
                 self._keep()
-            self.errands.run_if_due(self.run.snapshot)
 
     def _advance(self, pace: Pace) -> None:
         run = self.run
@@ -158,7 +148,7 @@ class Trainer:
 
     def _advance_watched(self) -> None:
         if not (self._watch and self._watch.goes_on_from(self.run.snapshot, self.last_epoch)):
-            self._watch = Watch(self.run.snapshot, self.last_epoch)
+            self._watch = WatchPlan(self.run.snapshot, self.last_epoch)
         watch, started = self._watch, time.perf_counter()
         due = self._slice(watch.seconds_per_epoch())
         while watch.is_scouting and not self._interrupt.is_set() and (spare := due - time.perf_counter()) > 0:
@@ -167,7 +157,7 @@ class Trainer:
         watch.spend(time.perf_counter() - started, self.run.snapshot)
 
     def _slice(self, seconds_per_epoch: float) -> float:
-        """Train for a moment, flat out if given 0. Returns the time at which the next slice is due."""
+        """Train for a moment, flat out if given 0. Return the time at which the next slice is due."""
         run, started = self.run, time.perf_counter()
         if not seconds_per_epoch:
             run.advance_for(_SLICE_SECONDS, self.last_epoch)
@@ -181,14 +171,14 @@ class Trainer:
         self._interrupt.wait(max(0, due - time.perf_counter()))
 
     def _add_point_if_due(self) -> None:
-        """At a slow pace, the run's own points would leave the curves standing still for minutes."""
+        """Add a point to the curves, which at a slow pace would otherwise stand still for minutes."""
         snapshot = self.run.snapshot
         is_further = snapshot.history and snapshot.position.epoch > snapshot.history[-1].epoch * _POINT_GROWTH
         if is_further and time.perf_counter() - self._pointed_at > _POINT_SECONDS:
             self.run.snapshot = with_point(snapshot)
 
     def _show_next(self, pace: Pace) -> bool:
-        """Dwell on the item that is learned next. False if that was cut short."""
+        """Show the item that is learned next, and wait. Return False if the wait was cut short."""
         snapshot = self.run.snapshot
         network, position = snapshot.network, snapshot.position
         program, rows = network.training(position.stage)
@@ -213,7 +203,7 @@ class Trainer:
         return True
 
     def _keep(self) -> None:
-        """Add to the timeline. When it is full, another snapshot goes."""
+        """Add the present snapshot to the timeline. When that is full, another snapshot goes."""
         snapshot = self.run.snapshot
         timeline = self.timeline
         if timeline and timeline[-1].position.presentations == snapshot.position.presentations:
@@ -226,7 +216,7 @@ class Trainer:
 
 
 def _thinned(timeline: list[Snapshot]) -> list[Snapshot]:
-    """Without the snapshot that is closest to its neighbours on the curves' axis."""
+    """Return the timeline without the snapshot that is closest to its neighbours on the curves' axis."""
     places = EpochAxis.of(timeline[-1]).shares([snapshot.position.epoch for snapshot in timeline]).tolist()
     dropped = min(range(1, len(places) - 1), key=lambda at: places[at + 1] - places[at - 1], default=1)
     return timeline[:dropped] + timeline[dropped + 1 :]
@@ -241,8 +231,8 @@ _SHARE_WATCHED = 0.97
 _SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
 
 
-class Watch:
-    """A scout trains a copy of the run in the spare time, and so knows where the scores are going to rise."""
+class WatchPlan:
+    """Plans the pace "watch it learn". A copy of the run, the scout, trains ahead to find where the scores rise."""
 
     def __init__(self, snapshot: Snapshot, last_epoch: int | None) -> None:
         self.seconds_left = WATCH_SECONDS
@@ -255,7 +245,7 @@ class Watch:
         self._epochs, self._worth = np.zeros(1), np.zeros(1)
 
     def goes_on_from(self, snapshot: Snapshot, last_epoch: int | None) -> bool:
-        """Whether this is the same training, after a pause."""
+        """Say whether this is the same training, after a pause."""
         is_same_run = snapshot.learner is self._reached.learner and snapshot.scenario is self._reached.scenario
         return is_same_run and last_epoch == self._last_epoch
 
@@ -274,7 +264,7 @@ class Watch:
         self._reached = reached
 
     def seconds_per_epoch(self) -> float:
-        """For the epoch that the run has reached: its share of the time that is left. 0 means flat out."""
+        """Return the present epoch's share of the time that is left. 0 means flat out."""
         if self._planned_for is not self._scout.snapshot.history:
             self._planned_for = self._scout.snapshot.history
             self._plan()
@@ -286,7 +276,7 @@ class Watch:
         return min(float(self.seconds_left * (after - before) / worth_left), _MOST_SECONDS_PER_EPOCH)
 
     def _plan(self) -> None:
-        """Some epochs, and how much there is to see up to each."""
+        """Work out, for some epochs, how much there is to see up to each."""
         ahead = self._scout.snapshot
         axis = EpochAxis.of(ahead)
         points = list(ahead.history[self._first_point :])
@@ -306,7 +296,7 @@ class Watch:
 
 
 def _best_so_far(snapshot: Snapshot, points: list[Point]) -> NDArray[np.float64]:
-    """At each point, the mean of the main scores' records. What always giving one answer would score is no rise."""
+    """Return, for each point, the mean of the main scores' best values so far, counted from their baselines."""
     if not points:
         return np.zeros(1)
     network = snapshot.network

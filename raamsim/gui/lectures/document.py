@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QUndoCommand
 
 from raamsim.data.spec import explain
+from raamsim.gui.documents.base import BaseDocument
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.lectures.lecture import Lecture, Scene, write_lecture
 from raamsim.lectures.preparation import Preparation
@@ -15,30 +16,25 @@ _UNDO_LIMIT = 200
 _TYPING_PAUSE_MILLISECONDS = 2000
 
 
-class LectureDocument(QObject):
-    """Saving and recovery treat it as they do a run's `Document`."""
+class LectureDocument(BaseDocument):
+    """Holds an open lecture."""
+
+    noun = "lecture"
+    file_kinds = {".lecture": "Lecture, with its runs"}  # noqa: RUF012
 
     changed = Signal()  # The scenes, or which of them is chosen.
-    status_changed = Signal()  # There is something new to save, or it has been saved.
     paused = Signal()  # It is about to be closed, or asked about.
     closing = Signal()
 
     def __init__(self, lecture: Lecture, path: Path | None = None, is_new: bool = False, name: str = NEW_NAME) -> None:
-        super().__init__()
-        self.lecture, self.path = lecture, path
-        self.first_name = name  # Until it has a file: a built-in lecture's own.
+        super().__init__(path, name, _UNDO_LIMIT)
+        self.lecture = lecture
         self.number = 0  # Of the chosen scene.
         self.preparation = Preparation(lecture)
-        self.undo_stack = QUndoStack(self)
-        self.undo_stack.setUndoLimit(_UNDO_LIMIT)
         self._saved = None if is_new else lecture
         self._typing_in = ""  # The field whose next letter joins the last step of the undo history.
         self._typing_pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MILLISECONDS)
         self._typing_pause.timeout.connect(self._end_typing)
-
-    @property
-    def name(self) -> str:
-        return self.path.stem if self.path else self.first_name
 
     @property
     def scene(self) -> Scene | None:
@@ -128,8 +124,7 @@ class LectureDocument(QObject):
         self.closing.emit()
         self.pause()
         self.preparation.close()
-        self.undo_stack.clear()
-        self.deleteLater()
+        super().close()
 
     def _scenes_with(self, scene: Scene) -> list[Scene]:
         return [scene if at == self.number else other for at, other in enumerate(self.lecture.scenes)]

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
+from raamsim.gui.documents.base import Tab
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.lectures.document import LectureDocument
 from raamsim.gui.lectures.forms import PictureForm, WordsForm
@@ -23,10 +24,11 @@ _SIDE_LINES = 13.5  # The right column's width, in lines of text.
 _POLL_MILLISECONDS = 300
 
 
-class LectureEditor(QWidget):
+class LectureEditor(Tab):
     """It does no work while its tab is hidden, or while its lecture is being given."""
 
-    commanded = Signal(str)  # The name of one of the window's commands.
+    document: LectureDocument
+
     giving_changed = Signal()
 
     def __init__(self, document: LectureDocument) -> None:
@@ -34,7 +36,6 @@ class LectureEditor(QWidget):
         self.document = document
         self.stage: Presentation | None = None
         self._stopped_at = 0
-        self.buttons: dict[str, QAbstractButton] = {}  # By their commands' names. The window enables them.
         self.has_source = False
         self._is_awake = False
         self._ready_count = -1
@@ -57,10 +58,16 @@ class LectureEditor(QWidget):
         self.scenes.delete_requested.connect(partial(self.commanded.emit, "delete-scene"))
         self.preview.moved.connect(self._follow_preview)
         document.changed.connect(self._follow)
+        document.changed.connect(self.changed)
+        self.giving_changed.connect(self.changed)
         document.paused.connect(self.stop_giving)
         document.closing.connect(self.hide)
         look().changed.connect(self._fit_side, Qt.ConnectionType.QueuedConnection)  # Once the new font has come.
         on_screens_changed(self.screens.list_screens)
+
+    @property
+    def is_locked(self) -> bool:
+        return self.stage is not None
 
     def give(self, number: int) -> None:
         """From the scene of this number. Until it stops, nothing here can be changed."""

@@ -13,7 +13,6 @@ from PySide6.QtGui import QFont, QPainter, QShowEvent
 from PySide6.QtWidgets import QAbstractSlider, QBoxLayout, QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.errands import Errand
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.frame import Frame, draw_frame
 from raamsim.gui.drawing.painter import Canvas, FigurePainter
@@ -110,10 +109,6 @@ class Panel(QWidget):
     def refresh(self) -> None:
         """Adapt to new weights or a new current item."""
 
-    def errand(self) -> Errand | None:
-        """The slow part of `refresh`, if the trainer's thread can do it beforehand."""
-        return None
-
     def invalidate(self) -> None:
         self._needs_refresh = True
         self._catch_up_if_shown()
@@ -147,13 +142,8 @@ class Panel(QWidget):
 
     def _follow(self) -> None:
         self._needs_refresh = True
-        trainer = self.document.trainer
         wait = self._rest_ends - time.perf_counter() if self.document.is_training else 0
-        if trainer.takes_errands and self.isVisible() and self.is_ready and (errand := self.errand()):
-            if wait <= 0 and self.document.snapshot is trainer.errands.served:
-                self.catch_up()
-            trainer.errands.ask(self, errand)
-        elif wait <= 0:
+        if wait <= 0:
             self._catch_up_if_shown()
         elif not self._timer.isActive():
             self._timer.start(round(wait * 1000))

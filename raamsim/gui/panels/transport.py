@@ -85,6 +85,9 @@ class Transport(Panel):
             self._epochs = count.value()
             self.document.train(self._epochs)
 
+    def change_speed(self, by: int) -> None:
+        self.speed.setValue(self.speed.value() + by)
+
     def rebuild(self) -> None:
         em = self.fontMetrics().height()
         self._offer_recipes()

@@ -1,26 +1,88 @@
 """Every command, declared once. The menus, the toolbar and the list of keys are made from these."""
 
-from __future__ import annotations
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
 
-from typing import TYPE_CHECKING
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMenu
 
-from PySide6.QtGui import QAction, QKeySequence
-
+from raamsim.gui.documents.base import Tab
+from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.shell.command import Command, Submenu
-from raamsim.gui.shell.desk import Desk
+from raamsim.gui.export.report import collect_hand_ins, export_report
+from raamsim.gui.kinds.registry import views_for
+from raamsim.gui.lectures.editor import LectureEditor
+from raamsim.gui.shell import lecture_commands, run_commands
+from raamsim.gui.shell.window import Command, MainWindow, Menus, Submenu
+from raamsim.gui.shell.workspace import Workspace
+from raamsim.gui.teaching.lesson import Prose
+from raamsim.gui.widgets import dialogs, preferences
+from raamsim.gui.widgets.controls import no_mnemonic
 from raamsim.gui.widgets.keys import keys_tables
-
-if TYPE_CHECKING:
-    from raamsim.gui.lectures.editor import LectureEditor
-    from raamsim.gui.shell.workspace import Workspace
+from raamsim.runs.lessons import as_text, background
+from raamsim.scenario.catalogue import RESOURCES
 
 _Standard = QKeySequence.StandardKey
 _SEPARATOR = None
+ANYWHERE, RUN, LECTURE = object, Workspace, LectureEditor
 
 
-def _has_view(workspace: Workspace) -> bool:
-    return workspace.view is not None
+def _import_data(window: MainWindow, _: object) -> None:
+    if path := dialogs.file_to_open(window, "Import", dialogs.DATA_FILES):
+        window.start_experiment(path)
+
+
+def _undo_or_redo(window: MainWindow, tab: Tab, is_undo: bool) -> None:
+    """Undo or redo a step, after asking if more than that step would go."""
+    stack, warning = tab.document.undo_stack, tab.document.undo_warning(is_undo)
+    verb, opposite, step = ("Undo", "Redo", stack.undoText()) if is_undo else ("Redo", "Undo", stack.redoText())
+    if not warning or dialogs.confirm(window, f"{verb} “{step}”? {warning}\n\n{opposite} will bring it back.", verb):
+        stack.setIndex(stack.index() + (-1 if is_undo else 1))
+
+
+def _show_text(window: MainWindow, title: str, markdown: str) -> None:
+    page = Prose(title)
+    page.setWindowTitle(title)
+    page.document().setDocumentMargin(14)
+    page.show_markdown(markdown)
+    QShortcut(QKeySequence("Esc"), page, page.close)
+    window.show_extra(page, [], (720, 600))
+
+
+def _show_help(window: MainWindow, title: str, resource: str) -> None:
+    text = (RESOURCES / resource).read_text(encoding="utf-8")
+    _show_text(window, title, text.replace("{version}", version("raamsim")))
+
+
+def _show_background(window: MainWindow, run: Workspace) -> None:
+    scenario = run.document.scenario
+    page = f"## {as_text(scenario.title)}\n\n{as_text(scenario.about)}\n\n{background(scenario)}"
+    _show_text(window, "About this experiment", page)
+
+
+def _offer_recent_files(window: MainWindow, menu: QMenu) -> None:
+    for path in preferences.recent_files():
+        menu.addAction(no_mnemonic(Path(path).name), partial(window.tabs.open, path)).setToolTip(tip_text(path))
+    if not menu.isEmpty():
+        menu.addSeparator()
+        menu.addAction("Clear This List", window.tabs.forget_files)
+
+
+def _views_menu(title: str, do: Callable[[MainWindow, Workspace, str], object]) -> Submenu:
+    """Return a submenu of the run's views. `do` is given the chosen one's key."""
+
+    def fill(window: MainWindow, menu: QMenu) -> None:
+        if run := window.tabs.workspace:
+            for key, view in views_for(run.document.scenario).items():
+                menu.addAction(view.title, partial(do, window, run, key)).setToolTip(tip_text(view.tip))
+
+    return Submenu(title, fill)
+
+
+def _has_view(run: Workspace) -> bool:
+    return run.view is not None
 
 
 def _has_scene(editor: LectureEditor) -> bool:
@@ -31,232 +93,197 @@ def _shows_run(editor: LectureEditor) -> bool:
     return bool(editor.document.scene and editor.document.scene.run)
 
 
-def _has_earlier(editor: LectureEditor) -> bool:
-    return editor.document.number > 0
-
-
-def _has_later(editor: LectureEditor) -> bool:
-    return editor.document.number + 1 < len(editor.document.lecture.scenes)
-
-
-def _start_lecture(desk: Desk) -> None:
-    from raamsim.gui.shell.lecture_commands import start_lecture
-
-    start_lecture(desk)
-
-
-def _collect_hand_ins(desk: Desk) -> None:
-    from raamsim.gui.export.report import collect_hand_ins
-
-    collect_hand_ins(desk)
-
-
 # fmt: off
-MENUS: dict[str, list[Command | Submenu | None]] = {
+MENUS: Menus = {
     "&File": [
-        Command("gallery", "&Gallery", "Choose a built-in experiment", "Ctrl+G",
-                icon="home", ends_presenting=True, on_desk=lambda desk: desk.runs.show_gallery()),
-        Command("new", "&New Experiment…", "Choose a network, then paste your own data", "Ctrl+N",
-                standard=_Standard.New, icon="new", ends_presenting=True, on_desk=Desk.start_experiment),
-        Command("open", "&Open…", "Open a saved run, a scenario file or a lecture", "Ctrl+O",
+        Command(ANYWHERE, "gallery", "&Gallery", "Choose a built-in experiment", "Ctrl+G",
+                icon="home", ends_presenting=True, do=lambda window, _: window.tabs.show_gallery()),
+        Command(ANYWHERE, "new", "&New Experiment…", "Choose a network, then paste your own data", "Ctrl+N",
+                standard=_Standard.New, icon="new", ends_presenting=True,
+                do=lambda window, _: window.start_experiment()),
+        Command(ANYWHERE, "open", "&Open…", "Open a saved run, a scenario file or a lecture", "Ctrl+O",
                 standard=_Standard.Open, icon="open", ends_presenting=True,
-                on_desk=lambda desk: desk.runs.choose_and_open()),
-        Submenu("Open &Recent", on_desk=Desk.offer_recent_files),
-        Command("import", "&Import Data…", "Make an experiment from a file of data", "Ctrl+I",
-                icon="import", ends_presenting=True, on_desk=Desk.choose_and_import),
+                do=lambda window, _: window.tabs.choose_and_open()),
+        Submenu("Open &Recent", _offer_recent_files),
+        Command(ANYWHERE, "import", "&Import Data…", "Make an experiment from a file of data", "Ctrl+I",
+                icon="import", ends_presenting=True, do=_import_data),
         _SEPARATOR,
-        Command("save", "&Save", "Save this run", "Ctrl+S",
-                standard=_Standard.Save, icon="save", toolbar_text="Save",
-                on_run=lambda run: run.desk.runs.saving.save(run.document),
-                lecture_tip="Save this lecture",
-                on_lecture=lambda lecture: lecture.desk.runs.saving.save(lecture.document)),
-        Command("save-as", "Save &As…", "Save this run, or its scenario alone, under a new name", "Ctrl+Shift+S",
-                standard=_Standard.SaveAs, on_run=lambda run: run.desk.runs.saving.save(run.document, asks_where=True),
-                lecture_tip="Save this lecture under a new name",
-                on_lecture=lambda lecture: lecture.desk.runs.saving.save(lecture.document, asks_where=True)),
-        Command("save-without-notes", "Save a Copy &Without Notes…", "Save this lecture to share, without your notes",
-                on_lecture=lambda lecture: lecture.desk.runs.saving.save_without_notes(lecture.document)),
-        Command("duplicate", "&Duplicate Run", "Open a copy of this run, to change and compare", "Ctrl+D",
-                ends_presenting=True, in_lessons=True, on_run=lambda run: run.desk.runs.duplicate(run.document),
-                lecture_text="&Duplicate Scene", lecture_tip="Duplicate this scene", lecture_needs=_has_scene,
-                on_lecture=lambda lecture: lecture.document.duplicate()),
+        Command(Tab, "save", "&Save", "Save this {noun}", "Ctrl+S", standard=_Standard.Save,
+                icon="save", toolbar_text="Save", do=lambda window, tab: window.tabs.saving.save(tab.document)),
+        Command(Tab, "save-as", "Save &As…", "Save this {noun} under a new name", "Ctrl+Shift+S",
+                standard=_Standard.SaveAs, do=lambda window, tab: window.tabs.saving.save(tab.document, True)),
+        Command(LECTURE, "save-without-notes", "Save a Copy &Without Notes…",
+                "Save this lecture to share, without your notes", do=lecture_commands.save_without_notes),
+        Command(RUN, "duplicate", "&Duplicate Run", "Open a copy of this run, to change and compare", "Ctrl+D",
+                ends_presenting=True, in_lessons=True, do=lambda window, run: window.tabs.duplicate(run.document)),
+        Command(LECTURE, "duplicate", "&Duplicate Scene", "Duplicate this scene",
+                needs=_has_scene, do=lambda _, editor: editor.document.duplicate()),
         _SEPARATOR,
-        Command("export", "&Export View…", "Save this view as PNG, SVG or PDF, or its data as CSV or .xlsx", "Ctrl+E",
-                icon="export", needs=_has_view, on_run=lambda run: run.export_view(run.view().key),
-                lecture_text="&Export Handout…", lecture_tip="Export a PDF with a page for each scene",
-                lecture_needs=_has_scene, on_lecture=lambda lecture: lecture.export_handout()),
-        Submenu("Export Another &View", on_run=lambda run, menu: run.offer_views(menu, run.export_view)),
+        Command(RUN, "export", "&Export View…", "Save this view as PNG, SVG or PDF, or its data as CSV or .xlsx",
+                "Ctrl+E", icon="export", needs=_has_view, do=run_commands.export_view),
+        Command(LECTURE, "export", "&Export Handout…", "Export a PDF with a page for each scene",
+                needs=_has_scene, do=lecture_commands.export_handout),
+        _views_menu("Export Another &View", run_commands.export_view),
         _SEPARATOR,
-        Command("close", "&Close Run", "Close this run", "Ctrl+W",
-                standard=_Standard.Close, ends_presenting=True,
-                on_run=lambda run: run.desk.runs.close_run(run.workspace),
-                lecture_text="&Close Lecture", lecture_tip="Close this lecture",
-                on_lecture=lambda lecture: lecture.desk.runs.close_run(lecture.editor)),
-        Command("close-all", "Close All &Tabs", "Close every run and lecture",
-                ends_presenting=True, on_desk=lambda desk: desk.runs.close_all()),
-        Command("quit", "&Quit", "Close raamsim", "Ctrl+Q",
-                standard=_Standard.Quit, role=QAction.MenuRole.QuitRole, on_desk=Desk.close),
+        Command(Tab, "close", "&Close {noun}", "Close this {noun}", "Ctrl+W",
+                standard=_Standard.Close, ends_presenting=True, do=lambda window, tab: window.tabs.close_page(tab)),
+        Command(ANYWHERE, "close-all", "Close All &Tabs", "Close every run and lecture",
+                ends_presenting=True, do=lambda window, _: window.tabs.close_all()),
+        Command(ANYWHERE, "quit", "&Quit", "Close raamsim", "Ctrl+Q",
+                standard=_Standard.Quit, role=QAction.MenuRole.QuitRole, do=lambda window, _: window.close()),
     ],
     "&Edit": [
-        Command("undo", "&Undo", "Take back the last change", "Ctrl+Z",
-                standard=_Standard.Undo, in_lessons=True, on_run=lambda run: run.undo(),
-                needs=lambda workspace: workspace.document.undo_stack.canUndo(),
-                on_lecture=lambda lecture: lecture.document.undo_stack.undo(),
-                lecture_needs=lambda editor: editor.document.undo_stack.canUndo(),
-                detail=lambda page: page.document.undo_stack.undoText()),
-        Command("redo", "&Redo", "Make that change again", "Ctrl+Shift+Z; Ctrl+Y",
-                mac_keys="Ctrl+Shift+Z", standard=_Standard.Redo, on_run=lambda run: run.redo(),
-                needs=lambda workspace: workspace.document.undo_stack.canRedo(),
-                on_lecture=lambda lecture: lecture.document.undo_stack.redo(),
-                lecture_needs=lambda editor: editor.document.undo_stack.canRedo(),
-                detail=lambda page: page.document.undo_stack.redoText()),
+        Command(Tab, "undo", "&Undo", "Take back the last change", "Ctrl+Z", standard=_Standard.Undo,
+                needs=lambda tab: tab.document.undo_stack.canUndo(), in_lessons=True,
+                detail=lambda tab: tab.document.undo_stack.undoText(), do=partial(_undo_or_redo, is_undo=True)),
+        Command(Tab, "redo", "&Redo", "Make that change again", "Ctrl+Shift+Z; Ctrl+Y", standard=_Standard.Redo,
+                mac_keys="Ctrl+Shift+Z", needs=lambda tab: tab.document.undo_stack.canRedo(),
+                detail=lambda tab: tab.document.undo_stack.redoText(), do=partial(_undo_or_redo, is_undo=False)),
         _SEPARATOR,
-        Command("copy-picture", "Copy View as &Picture", "Put this view on the clipboard", "Ctrl+Shift+C",
-                needs=_has_view, on_run=lambda run: run.copy_picture()),
-        Command("copy-data", "Copy View's &Data", "Put this view's numbers on the clipboard, for a spreadsheet",
-                needs=_has_view, on_run=lambda run: run.copy_data()),
+        Command(RUN, "copy-picture", "Copy View as &Picture", "Put this view on the clipboard", "Ctrl+Shift+C",
+                needs=_has_view, do=run_commands.copy_picture),
+        Command(RUN, "copy-data", "Copy View's &Data", "Put this view's numbers on the clipboard, for a spreadsheet",
+                needs=_has_view, do=run_commands.copy_data),
         _SEPARATOR,
-        Command("settings", "&Settings", "The network, its data and its training", "Ctrl+,",
-                ends_presenting=True, on_run=lambda run: run.show_side("settings")),
-        Command("corpus", "&Corpus", "Edit the items and their split",
-                ends_presenting=True, on_run=lambda run: run.workspace.show_view("corpus")),
-        Command("edit-lesson", "&Lesson…", "Write or change this scenario's lesson",
-                ends_presenting=True, on_run=lambda run: run.edit_lesson()),
+        Command(RUN, "settings", "&Settings", "The network, its data and its training", "Ctrl+,",
+                ends_presenting=True, do=lambda _, run: run.show_side("settings")),
+        Command(RUN, "corpus", "&Corpus", "Edit the items and their split",
+                ends_presenting=True, do=lambda _, run: run.show_view("corpus")),
+        Command(RUN, "edit-lesson", "&Lesson…", "Write or change this scenario's lesson",
+                ends_presenting=True, do=run_commands.edit_lesson),
     ],
     "&Train": [
-        Command("train", "&Train or Pause", "Start or pause training", "F5; Ctrl+T",
-                mac_keys="Ctrl+T; F5", icon="train", in_detached_views=True,
-                on_run=lambda run: run.workspace.transport.toggle()),
-        Command("epoch", "One &Epoch", "Train for one epoch", "F6",
-                icon="epoch", in_detached_views=True, on_run=lambda run: run.document.train(1)),
-        Command("epochs", "So &Many Epochs…", "Train for a number of epochs", "F7",
-                icon="epochs", on_run=lambda run: run.workspace.transport.train_some()),
-        Command("reset", "&Reset", "Go back to the untrained network", "F8",
-                icon="reset", in_detached_views=True, on_run=lambda run: run.document.reset()),
+        Command(RUN, "train", "&Train or Pause", "Start or pause training", "F5; Ctrl+T",
+                mac_keys="Ctrl+T; F5", icon="train", in_detached_views=True, do=lambda _, run: run.transport.toggle()),
+        Command(RUN, "epoch", "One &Epoch", "Train for one epoch", "F6",
+                icon="epoch", in_detached_views=True, do=lambda _, run: run.document.train(1)),
+        Command(RUN, "epochs", "So &Many Epochs…", "Train for a number of epochs", "F7",
+                icon="epochs", do=lambda _, run: run.transport.train_some()),
+        Command(RUN, "reset", "&Reset", "Go back to the untrained network", "F8",
+                icon="reset", in_detached_views=True, do=lambda _, run: run.document.reset()),
         _SEPARATOR,
-        Command("slower", "&Slower", "Train more slowly, down to a word at a time", "Ctrl+[",
-                in_detached_views=True, on_run=lambda run: run.change_speed(-1)),
-        Command("faster", "&Faster", "Train faster, up to flat out", "Ctrl+]",
-                in_detached_views=True, on_run=lambda run: run.change_speed(1)),
+        Command(RUN, "slower", "&Slower", "Train more slowly, down to a word at a time", "Ctrl+[",
+                in_detached_views=True, do=lambda _, run: run.transport.change_speed(-1)),
+        Command(RUN, "faster", "&Faster", "Train faster, up to flat out", "Ctrl+]",
+                in_detached_views=True, do=lambda _, run: run.transport.change_speed(1)),
         _SEPARATOR,
-        Command("sweep", "Replicate or S&weep…", "Train over many seeds, or the values of a setting", "Ctrl+R",
-                icon="sweep", ends_presenting=True, on_run=lambda run: run.open_sweep()),
-        Command("compare", "&Compare Runs", "Set two runs side by side", "Ctrl+K",
-                icon="compare", ends_presenting=True, in_lessons=True,
-                on_run=lambda run: run.compare()),
+        Command(RUN, "sweep", "Replicate or S&weep…", "Train over many seeds, or the values of a setting", "Ctrl+R",
+                icon="sweep", ends_presenting=True, do=run_commands.open_sweep),
+        Command(RUN, "compare", "&Compare Runs", "Set two runs side by side", "Ctrl+K",
+                icon="compare", ends_presenting=True, in_lessons=True, do=run_commands.compare),
     ],
     "&Go": [
-        Command("console", "&Console", "Type an input", "Ctrl+L",
-                on_run=lambda run: run.workspace.console.prompt.setFocus()),
-        Command("next-item", "&Next Item", "Make the next item of the corpus the current one", "Ctrl+Down",
-                mac_keys="Ctrl+Alt+Down", in_detached_views=True, on_run=lambda run: run.document.move_item(1)),
-        Command("previous-item", "&Previous Item", "Make the item before the current one", "Ctrl+Up",
-                mac_keys="Ctrl+Alt+Up", in_detached_views=True, on_run=lambda run: run.document.move_item(-1)),
+        Command(RUN, "console", "&Console", "Type an input", "Ctrl+L", do=lambda _, run: run.enter()),
+        Command(RUN, "next-item", "&Next Item", "Make the next item of the corpus the current one", "Ctrl+Down",
+                mac_keys="Ctrl+Alt+Down", in_detached_views=True, do=lambda _, run: run.document.move_item(1)),
+        Command(RUN, "previous-item", "&Previous Item", "Make the item before the current one", "Ctrl+Up",
+                mac_keys="Ctrl+Alt+Up", in_detached_views=True, do=lambda _, run: run.document.move_item(-1)),
         _SEPARATOR,
-        Command("forward", "Step &Forward", "The stepper's next cycle", "PgDown",
-                icon="forward", on_run=lambda run: run.workspace.move_step(1),
-                lecture_tip="Try Next in the preview", lecture_needs=_has_scene,
-                on_lecture=lambda lecture: lecture.editor.preview.player.next()),
-        Command("back", "Step &Back", "The stepper's cycle before", "PgUp",
-                icon="back", on_run=lambda run: run.workspace.move_step(-1),
-                lecture_tip="Try Back in the preview", lecture_needs=_has_scene,
-                on_lecture=lambda lecture: lecture.editor.preview.player.back()),
+        Command(RUN, "forward", "Step &Forward", "The stepper's next cycle", "PgDown",
+                icon="forward", do=lambda _, run: run.move_step(1)),
+        Command(LECTURE, "forward", "Step &Forward", "Try Next in the preview",
+                needs=_has_scene, do=lambda _, editor: editor.preview.player.next()),
+        Command(RUN, "back", "Step &Back", "The stepper's cycle before", "PgUp",
+                icon="back", do=lambda _, run: run.move_step(-1)),
+        Command(LECTURE, "back", "Step &Back", "Try Back in the preview",
+                needs=_has_scene, do=lambda _, editor: editor.preview.player.back()),
         _SEPARATOR,
-        Command("lesson-next", "Lesson: Ne&xt", "The lesson's next step", "Alt+Right",
-                mac_keys="Ctrl+Alt+Right", ends_presenting=True, on_run=lambda run: run.turn_lesson(1)),
-        Command("lesson-back", "Lesson: B&ack", "The lesson's step before", "Alt+Left",
-                mac_keys="Ctrl+Alt+Left", ends_presenting=True, on_run=lambda run: run.turn_lesson(-1)),
+        Command(RUN, "lesson-next", "Lesson: Ne&xt", "The lesson's next step", "Alt+Right",
+                mac_keys="Ctrl+Alt+Right", ends_presenting=True, do=lambda _, run: run.turn_lesson(1)),
+        Command(RUN, "lesson-back", "Lesson: B&ack", "The lesson's step before", "Alt+Left",
+                mac_keys="Ctrl+Alt+Left", ends_presenting=True, do=lambda _, run: run.turn_lesson(-1)),
         _SEPARATOR,
-        Command("next-run", "Next &Run", "Switch to the next open run", "Ctrl+J",
-                on_desk=lambda desk: desk.runs.show_next()),
+        Command(ANYWHERE, "next-run", "Next &Run", "Switch to the next open run", "Ctrl+J",
+                do=lambda window, _: window.tabs.show_next()),
     ],
     "&View": [
-        Submenu("&Show", on_run=lambda run, menu: run.offer_views(menu, run.workspace.show_view)),
-        Command("window", "In Its Own &Window", "Show this view in a window for a second screen", "Ctrl+Shift+W",
-                icon="window", ends_presenting=True, needs=_has_view,
-                on_run=lambda run: run.detach_view()),
-        Command("present", "&Present", "Full screen, in large type; or stop presenting", "F11; Ctrl+P",
+        _views_menu("&Show", lambda _, run, key: run.show_view(key)),
+        Command(RUN, "window", "In Its Own &Window", "Show this view in a window for a second screen", "Ctrl+Shift+W",
+                icon="window", ends_presenting=True, needs=_has_view, do=run_commands.detach_view),
+        Command(RUN, "present", "&Present", "Full screen, in large type; or stop presenting", "F11; Ctrl+P",
                 mac_keys="Ctrl+P", icon="present", toolbar_text="Present", in_lessons=True,
-                on_run=lambda run: run.desk.presenting.toggle()),
+                do=lambda window, _: window.appearance.toggle_presenting()),
         _SEPARATOR,
-        Command("side", "&Lesson and Settings", "Show or fold the left panel", "F9",
-                mac_keys="Ctrl+Alt+1", ends_presenting=True,
-                is_checked=lambda desk: desk.shows_panel("side"), on_desk=lambda desk: desk.toggle_panel("side")),
-        Command("progress", "&Curves and Scores", "Show or fold the right panel", "F10",
-                mac_keys="Ctrl+Alt+2", ends_presenting=True, in_lessons=True,
-                is_checked=lambda desk: desk.shows_panel("progress"),
-                on_desk=lambda desk: desk.toggle_panel("progress")),
-        Command("dark", "&Dark Theme", "Light on dark", "Ctrl+Shift+D",
-                is_checked=lambda _desk: look().name == "dark", on_desk=Desk.toggle_theme),
-        Command("zoom-in", "Zoom &In", "Larger text", "Ctrl++; Ctrl+=",
-                standard=_Standard.ZoomIn, on_desk=lambda desk: desk.zoom(1)),
-        Command("zoom-out", "Zoom &Out", "Smaller text", "Ctrl+-",
-                standard=_Standard.ZoomOut, on_desk=lambda desk: desk.zoom(-1)),
-        Command("reset-layout", "&Reset Layout", "The panels, theme and text size as they came", "Ctrl+0",
-                ends_presenting=True, on_desk=Desk.reset_layout),
+        Command(ANYWHERE, "side", "&Lesson and Settings", "Show or fold the left panel", "F9", mac_keys="Ctrl+Alt+1",
+                is_checked=lambda window: window.appearance.shows_panel("side"), ends_presenting=True,
+                do=lambda window, _: window.appearance.toggle_panel("side")),
+        Command(ANYWHERE, "progress", "&Curves and Scores", "Show or fold the right panel", "F10",
+                mac_keys="Ctrl+Alt+2", is_checked=lambda window: window.appearance.shows_panel("progress"),
+                ends_presenting=True, in_lessons=True, do=lambda window, _: window.appearance.toggle_panel("progress")),
+        Command(ANYWHERE, "dark", "&Dark Theme", "Light on dark", "Ctrl+Shift+D",
+                is_checked=lambda _: look().name == "dark", do=lambda window, _: window.appearance.toggle_theme()),
+        Command(ANYWHERE, "zoom-in", "Zoom &In", "Larger text", "Ctrl++; Ctrl+=",
+                standard=_Standard.ZoomIn, do=lambda window, _: window.appearance.zoom(1)),
+        Command(ANYWHERE, "zoom-out", "Zoom &Out", "Smaller text", "Ctrl+-",
+                standard=_Standard.ZoomOut, do=lambda window, _: window.appearance.zoom(-1)),
+        Command(ANYWHERE, "reset-layout", "&Reset Layout", "The panels, theme and text size as they came", "Ctrl+0",
+                ends_presenting=True, do=lambda window, _: window.appearance.reset()),
     ],
     "&Report": [
-        Command("pin", "&Pin to Report", "Put this view in the report, to write under", "Ctrl+Shift+P",
-                icon="pin", toolbar_text="Pin", needs=_has_view, in_lessons=True,
-                on_run=lambda run: run.pin_view(run.view().key)),
-        Submenu("Pin Anot&her View", on_run=lambda run, menu: run.offer_views(menu, run.pin_view)),
+        Command(RUN, "pin", "&Pin to Report", "Put this view in the report, to write under", "Ctrl+Shift+P",
+                icon="pin", toolbar_text="Pin", needs=_has_view, in_lessons=True, do=run_commands.pin_view),
+        _views_menu("Pin Anot&her View", run_commands.pin_view),
         _SEPARATOR,
-        Command("write-report", "&Write the Report", "Your question, pinned pictures and conclusion", "Ctrl+Shift+R",
-                ends_presenting=True, in_lessons=True, on_run=lambda run: run.write_report()),
-        Command("report", "E&xport Report…", "One file to hand in, with answers, scores and figures", "Ctrl+Shift+E",
-                ends_presenting=True, in_lessons=True, on_run=lambda run: run.export_report()),
+        Command(RUN, "write-report", "&Write the Report", "Your question, pinned pictures and conclusion",
+                "Ctrl+Shift+R", ends_presenting=True, in_lessons=True, do=lambda _, run: run.write_report()),
+        Command(RUN, "report", "E&xport Report…", "One file to hand in, with answers, scores and figures",
+                "Ctrl+Shift+E", ends_presenting=True, in_lessons=True,
+                do=lambda window, run: export_report(window, window.tabs.runs_by_title(), run.document)),
         _SEPARATOR,
-        Command("collect", "Collect a &Folder of Hand-ins…", "One table of the names, answers and scores of saved runs",
-                ends_presenting=True, on_desk=_collect_hand_ins),
+        Command(ANYWHERE, "collect", "Collect a &Folder of Hand-ins…",
+                "One table of the names, answers and scores of saved runs",
+                ends_presenting=True, do=lambda window, _: collect_hand_ins(window)),
     ],
     "&Lecture": [
-        Command("new-lecture", "&New Lecture", "Start a lecture, whose slides are live networks",
-                ends_presenting=True, on_desk=_start_lecture),
-        Command("add-scene", "&Add This as a Scene", "Add what is on the screen to a lecture, as a scene", "Ctrl+M",
-                mac_keys="Ctrl+Shift+N", icon="scene", needs=_has_view,
-                on_run=lambda run: run.add_scene()),
-        Command("add-curves", "Add the &Curves as a Scene", "Add this run's curves to a lecture, as a scene",
-                on_run=lambda run: run.add_curves()),
-        Command("add-words", "Add a Scene of &Words", "Add a scene of a title and a few lines", "Ctrl+M",
-                mac_keys="Ctrl+Shift+N", on_lecture=lambda lecture: lecture.add_words()),
+        Command(ANYWHERE, "new-lecture", "&New Lecture", "Start a lecture, whose slides are live networks",
+                ends_presenting=True, do=lecture_commands.start_lecture),
+        Command(RUN, "add-scene", "&Add This as a Scene", "Add what is on the screen to a lecture, as a scene",
+                "Ctrl+M", mac_keys="Ctrl+Shift+N", icon="scene", needs=_has_view,
+                do=lambda window, run: lecture_commands.add_scene(window, run.shown_views())),
+        Command(RUN, "add-curves", "Add the &Curves as a Scene", "Add this run's curves to a lecture, as a scene",
+                do=lambda window, run: lecture_commands.add_scene(window, [run.curves])),
+        Command(LECTURE, "add-words", "Add a Scene of &Words", "Add a scene of a title and a few lines", "Ctrl+M",
+                mac_keys="Ctrl+Shift+N", do=lecture_commands.add_words),
         _SEPARATOR,
-        Command("open-scene", "&Open This Scene as a Run", "In a new tab, at the scene's epoch, item and view",
-                lecture_needs=_shows_run, on_lecture=lambda lecture: lecture.open_scene()),
-        Command("update-scene", "&Update This Scene", "Take what the last run's tab shows, and keep the words",
-                lecture_needs=lambda editor: _shows_run(editor) and editor.has_source,
-                on_lecture=lambda lecture: lecture.update_scene()),
-        Command("scene-up", "Move Scene &Earlier", "Move this scene earlier", "Ctrl+Up",
-                mac_keys="Ctrl+Alt+Up", lecture_needs=_has_earlier,
-                on_lecture=lambda lecture: lecture.document.move(lecture.document.number - 1)),
-        Command("scene-down", "Move Scene &Later", "Move this scene later", "Ctrl+Down",
-                mac_keys="Ctrl+Alt+Down", lecture_needs=_has_later,
-                on_lecture=lambda lecture: lecture.document.move(lecture.document.number + 1)),
-        Command("delete-scene", "&Delete Scene", "Delete this scene",
-                lecture_needs=_has_scene, on_lecture=lambda lecture: lecture.document.delete()),
+        Command(LECTURE, "open-scene", "&Open This Scene as a Run", "In a new tab, at the scene's epoch, item and view",
+                needs=_shows_run, do=lecture_commands.open_scene),
+        Command(LECTURE, "update-scene", "&Update This Scene", "Take what the last run's tab shows, and keep the words",
+                needs=lambda editor: _shows_run(editor) and editor.has_source, do=lecture_commands.update_scene),
+        Command(LECTURE, "scene-up", "Move Scene &Earlier", "Move this scene earlier", "Ctrl+Up",
+                mac_keys="Ctrl+Alt+Up", needs=lambda editor: editor.document.number > 0,
+                do=lambda _, editor: editor.document.move(editor.document.number - 1)),
+        Command(LECTURE, "scene-down", "Move Scene &Later", "Move this scene later", "Ctrl+Down",
+                needs=lambda editor: editor.document.number + 1 < len(editor.document.lecture.scenes),
+                mac_keys="Ctrl+Alt+Down", do=lambda _, editor: editor.document.move(editor.document.number + 1)),
+        Command(LECTURE, "delete-scene", "&Delete Scene", "Delete this scene",
+                needs=_has_scene, do=lambda _, editor: editor.document.delete()),
         _SEPARATOR,
-        Command("give", "&Give the Lecture", "Give the lecture, from its start or from where it stopped", "F5",
-                lecture_needs=_has_scene, on_lecture=lambda lecture: lecture.give(lecture.editor.resuming_at)),
-        Command("give-from-here", "Give It &from This Scene", "Give the lecture, from this scene", "Shift+F5",
-                lecture_needs=_has_scene, on_lecture=lambda lecture: lecture.give(lecture.document.number)),
+        Command(LECTURE, "give", "&Give the Lecture", "Give the lecture, from its start or from where it stopped", "F5",
+                needs=_has_scene, do=lambda window, editor: lecture_commands.give(window, editor, editor.resuming_at)),
+        Command(LECTURE, "give-from-here", "Give It &from This Scene", "Give the lecture, from this scene", "Shift+F5",
+                needs=_has_scene,
+                do=lambda window, editor: lecture_commands.give(window, editor, editor.document.number)),
     ],
     "&Help": [
-        Command("glossary", "&Glossary", "What the terms mean", "F1",
-                standard=_Standard.HelpContents, on_desk=lambda desk: desk.show_help("Glossary", "glossary.md")),
-        Command("keys", "&Keys", "Every keyboard shortcut",
-                on_desk=lambda desk: desk.show_page("Keys", keys_page())),
-        Command("background", "About This &Experiment", "Its source, and what is our reconstruction",
-                on_run=lambda run: run.show_background()),
-        Command("about", "&About raamsim", "The version, and the papers",
-                role=QAction.MenuRole.AboutRole, on_desk=lambda desk: desk.show_help("About raamsim", "about.md")),
+        Command(ANYWHERE, "glossary", "&Glossary", "What the terms mean", "F1",
+                standard=_Standard.HelpContents, do=lambda window, _: _show_help(window, "Glossary", "glossary.md")),
+        Command(ANYWHERE, "keys", "&Keys", "Every keyboard shortcut",
+                do=lambda window, _: _show_text(window, "Keys", keys_page())),
+        Command(RUN, "background", "About This &Experiment", "Its source, and what is our reconstruction",
+                do=_show_background),
+        Command(ANYWHERE, "about", "&About raamsim", "The version, and the papers", role=QAction.MenuRole.AboutRole,
+                do=lambda window, _: _show_help(window, "About raamsim", "about.md")),
     ],
 }
 # fmt: on
-COMMANDS = {entry.name: entry for entries in MENUS.values() for entry in entries if isinstance(entry, Command)}
+COMMANDS = [entry for entries in MENUS.values() for entry in entries if isinstance(entry, Command)]
+# Of the commands that share a name, the first has the keys.
+COMMAND_KEYS = {command.name: command.shortcut for command in COMMANDS if command.keys}
 
 
 def keys_page(platforms: dict[str, bool] | None = None) -> str:
-    """Every key, as tables in Markdown. `platforms` is as for `keys_tables`."""
-    keyed = [command for command in COMMANDS.values() if command.keys]
-    for_runs = {command.tip: command.shortcut for command in keyed if command.on_desk or command.on_run}
-    for_lectures = {command.lecture_tip or command.tip: command.shortcut for command in keyed if command.on_lecture}
+    """Return every key, as tables in Markdown. `platforms` is as for `keys_tables`."""
+    keyed = [(command, COMMAND_KEYS[command.name]) for command in COMMANDS if command.name in COMMAND_KEYS]
+    for_runs = {each.tip.format(noun="run"): keys for each, keys in keyed if each.tab is not LECTURE}
+    for_lectures = {each.tip.format(noun="lecture"): keys for each, keys in keyed if each.tab in (Tab, LECTURE)}
     return keys_tables(for_runs, for_lectures, platforms)

@@ -1,8 +1,4 @@
-"""The lecture that a command acts on, and the ways between a scene and a run's tab."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""The commands for lectures that are too long to stand in their declarations. Most join a scene and a run's tab."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -17,110 +13,107 @@ from raamsim.gui.lectures.forms import has_steps
 from raamsim.gui.lectures.handout import write_handout
 from raamsim.gui.lectures.slide import captured, set_up
 from raamsim.gui.panels.panel import View
-from raamsim.gui.shell.desk import Desk
+from raamsim.gui.shell.window import MainWindow
+from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.dialogs import toast
-from raamsim.lectures.lecture import END, Lecture, Scene
+from raamsim.lectures.lecture import END, Lecture, Scene, write_lecture
 from raamsim.runs.runfile import Bookmark, Notebook, Saved
 
-if TYPE_CHECKING:
-    from raamsim.gui.shell.workspace import Workspace
+
+def start_lecture(window: MainWindow, _: object) -> None:
+    window.tabs.add_lecture(Lecture((Scene(title="A new lecture"),))).words.start_title()
 
 
-class ActiveLecture:
-    """An editor on its desk, with the deeds that are too long for a command's declaration."""
-
-    def __init__(self, desk: Desk, editor: LectureEditor) -> None:
-        self.desk = desk
-        self.editor = editor
-        self.document = editor.document
-
-    def give(self, number: int) -> None:
-        for editor in self.desk.runs.editors:
-            editor.stop_giving()
-        self.editor.give(number)
-
-    def add_words(self) -> None:
-        self.document.insert("Add scene", Scene())
-        self.editor.words.start_title()
-
-    def open_scene(self) -> None:
-        """As it is before any Next."""
-        scene = self.document.scene
-        start = scene and self.document.lecture.start_of(scene)
-        assert scene and start
-        if not wait_until_ready(self.desk, self.document, [start]):
-            return
-        engine_loading().wait()
-        prepared = self.document.preparation.ready(start)
-        assert prepared
-        bookmark = Bookmark(item=scene.item, route=scene.route, step=scene.step)
-        workspace = self.desk.runs.add(Saved(prepared.snapshot, Notebook(bookmark=bookmark)))
-        run = workspace.document
-        run.trainer.timeline = list(prepared.timeline)
-        first, *others = scene.views
-        view = workspace.show_view(first.view) if first.view in views_for(run.scenario) else None
-        if isinstance(view, View):
-            set_up(view, first, self.document.lecture.runs)
-        if others and (second := views_for(run.scenario).get(others[0].view)):
-            workspace.second_choice.setCurrentText(second.title)
-        run.show_step(scene.step, scene.is_learning)
-        run.weights_changed.emit()  # For the timeline.
-
-    def update_scene(self) -> None:
-        """Outside presenting a tab shows one view, so the scene keeps its second if the run has that."""
-        workspace, old = self.desk.runs.last_workspace, self.document.scene
-        assert workspace and old
-        right_panel: list[View] = [workspace.curves, workspace.scores]
-        views = [view for view in right_panel if view.key == old.views[0].view] or shown_in(workspace)
-        with explain():
-            lecture, scene = captured(self.document.lecture, views, old)
-        run = workspace.document
-        kept = [shown for shown in old.views[len(views) :] if shown.view in views_for(run.scenario)]
-        shown = [*scene.views, *kept]
-        last = scene.train_to
-        is_there = lecture.starts_untrained(scene) if last == END else (last or 0) <= run.snapshot.position.epoch
-        scene = scene.replace(views=shown, walks=scene.walks and has_steps(shown), train_to=None if is_there else last)
-        self.document.update(scene, lecture)
-
-    def export_handout(self) -> None:
-        document = self.document
-        path = dialogs.file_to_save(self.desk, "Export handout", document.name, {".pdf": "Handout"})
-        points = [point for scene in document.lecture.scenes for point in document.lecture.points_of(scene)]
-        if path is None or not wait_until_ready(self.desk, document, points):
-            return
-        theme = look().name
-        QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
-        try:
-            _use_theme("light")  # It is for paper.
-            write_handout(document.preparation, path)
-        finally:
-            _use_theme(theme)
-            QApplication.restoreOverrideCursor()
-            document.prepare()
-        toast(self.desk, f"Written: {path.name}")
+def give(window: MainWindow, editor: LectureEditor, number: int) -> None:
+    """Give this lecture from the scene of this number, and stop any other."""
+    for other in window.tabs.editors:
+        other.stop_giving()
+    editor.give(number)
 
 
-def start_lecture(desk: Desk) -> None:
-    desk.runs.add_lecture(Lecture((Scene(title="A new lecture"),))).words.start_title()
+def add_words(window: MainWindow, editor: LectureEditor) -> None:
+    editor.document.insert("Add scene", Scene())
+    editor.words.start_title()
 
 
-def shown_in(workspace: Workspace) -> list[View]:
-    """Two, if a second is being presented."""
-    if workspace.view is None:
-        raise UserError(f'The tab "{workspace.document.name}" is showing its data. Choose a view there first.')
-    second = workspace.second.view if not workspace.second.isHidden() else None
-    return [workspace.view, second] if second else [workspace.view]
-
-
-def add_scene(desk: Desk, views: list[View]) -> None:
-    """To the lecture that was used last, or else to a new one. The run's tab stays in front."""
-    editor = desk.runs.last_editor
+def add_scene(window: MainWindow, views: list[View]) -> None:
+    """Add these views to the lecture that was used last, or else to a new one. The run's tab stays in front."""
+    editor = window.tabs.last_shown(LectureEditor)
     with explain():
         lecture, scene = captured(editor.document.lecture if editor else Lecture(), views)
-    document = (editor or desk.runs.add_lecture(Lecture(), is_shown=False)).document
+    document = (editor or window.tabs.add_lecture(Lecture(), is_shown=False)).document
     document.insert("Add scene", scene, lecture)
-    toast(desk, f"Added as scene {document.number + 1} of “{document.name[:40]}”")
+    dialogs.toast(window, f"Added as scene {document.number + 1} of “{document.name[:40]}”")
+
+
+def open_scene(window: MainWindow, editor: LectureEditor) -> None:
+    """Open the chosen scene in a run's tab, as it is before any press of Next."""
+    document, scene = editor.document, editor.document.scene
+    start = scene and document.lecture.start_of(scene)
+    assert scene and start
+    if not wait_until_ready(window, document, [start]):
+        return
+    engine_loading().wait()
+    prepared = document.preparation.ready(start)
+    assert prepared
+    bookmark = Bookmark(item=scene.item, route=scene.route, step=scene.step)
+    workspace = window.tabs.add(Saved(prepared.snapshot, Notebook(bookmark=bookmark)))
+    run = workspace.document
+    run.trainer.timeline = list(prepared.timeline)
+    first, *others = scene.views
+    view = workspace.show_view(first.view) if first.view in views_for(run.scenario) else None
+    if isinstance(view, View):
+        set_up(view, first, document.lecture.runs)
+    if others and (second := views_for(run.scenario).get(others[0].view)):
+        workspace.second_choice.setCurrentText(second.title)
+    run.show_step(scene.step, scene.is_learning)
+    run.weights_changed.emit()  # For the timeline.
+
+
+def update_scene(window: MainWindow, editor: LectureEditor) -> None:
+    """Make the chosen scene show what the last run's tab shows. It keeps its second view, if the run has that."""
+    workspace, old = window.tabs.last_shown(Workspace), editor.document.scene
+    assert workspace and old
+    views = [view for view in workspace.progress_views if view.key == old.views[0].view] or workspace.shown_views()
+    with explain():
+        lecture, scene = captured(editor.document.lecture, views, old)
+    run = workspace.document
+    kept = [shown for shown in old.views[len(views) :] if shown.view in views_for(run.scenario)]
+    shown = [*scene.views, *kept]
+    last = scene.train_to
+    is_there = lecture.starts_untrained(scene) if last == END else (last or 0) <= run.snapshot.position.epoch
+    scene = scene.replace(views=shown, walks=scene.walks and has_steps(shown), train_to=None if is_there else last)
+    editor.document.update(scene, lecture)
+
+
+def save_without_notes(window: MainWindow, editor: LectureEditor) -> None:
+    """Write a copy of the lecture that has no private notes. The tab keeps its own file."""
+    document, lecture = editor.document, editor.document.lecture
+    name = f"{document.name} without notes"
+    if path := dialogs.file_to_save(window, "Save a copy without notes", name, document.file_kinds):
+        if any(page.document.path == path.resolve() for page in window.tabs.pages):
+            raise UserError(f"{path.name} is open in a tab, and its notes would be lost. Choose another name.")
+        write_lecture(lecture.with_scenes([scene.replace(notes="") for scene in lecture.scenes]), path)
+        dialogs.toast(window, f"Written: {path.name}")
+
+
+def export_handout(window: MainWindow, editor: LectureEditor) -> None:
+    """Write a PDF with a page for each scene, once all their runs are trained."""
+    document = editor.document
+    path = dialogs.file_to_save(window, "Export handout", document.name, {".pdf": "Handout"})
+    points = [point for scene in document.lecture.scenes for point in document.lecture.points_of(scene)]
+    if path is None or not wait_until_ready(window, document, points):
+        return
+    theme = look().name
+    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+    try:
+        _use_theme("light")  # It is for paper.
+        write_handout(document.preparation, path)
+    finally:
+        _use_theme(theme)
+        QApplication.restoreOverrideCursor()
+        document.prepare()
+    dialogs.toast(window, f"Written: {path.name}")
 
 
 def _use_theme(name: str) -> None:

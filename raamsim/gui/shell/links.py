@@ -1,10 +1,7 @@
 """Doing what a lesson's links say, through the controls that a user would."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,19 +9,17 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.panels.changing import apply_setting
 from raamsim.gui.panels.settings_form import SettingsForm
+from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.views.stepping import LEARNING, SteppingView
 from raamsim.gui.widgets.controls import pick_options
 from raamsim.models.registry import SETTINGS
 
-if TYPE_CHECKING:
-    from raamsim.gui.shell.workspace import Workspace
 
-
-def follow_link(workspace: Workspace, verb: str, rest: str) -> None:
-    """A link is written `verb:rest`. One that reaches beyond the workspace is passed on to the window."""
+def follow_link(workspace: Workspace, verb: str, rest: str) -> bool:
+    """Follow the link `verb:rest` inside one run's tab. Return False if it is no such link."""
     name, _, value = rest.partition("=")
     speeds = [pace.key for pace in PACES]
-    deeds = _deeds(workspace)
+    actions = _actions(workspace)
     if verb == "ask":
         workspace.console.ask(rest)
     elif verb == "show":
@@ -36,13 +31,15 @@ def follow_link(workspace: Workspace, verb: str, rest: str) -> None:
         workspace.light_up(workspace.transport.speed)
     elif verb == "point":
         workspace.light_up(_control(workspace, rest))
-    elif verb == "do" and rest in deeds:
-        deeds[rest]()
+    elif verb == "do" and rest in actions:
+        actions[rest]()
     else:
-        workspace.requested.emit(verb, rest)
+        return False
+    return True
 
 
-def _deeds(workspace: Workspace) -> dict[str, Callable[[], object]]:
+def _actions(workspace: Workspace) -> dict[str, Callable[[], object]]:
+    """Return what each `do:` link does."""
     document = workspace.document
     transport = workspace.transport
 
@@ -71,7 +68,7 @@ def _deeds(workspace: Workspace) -> dict[str, Callable[[], object]]:
 
 
 def _show(workspace: Workspace, key: str, options: str) -> None:
-    """`options` are keys, parted by commas."""
+    """Show a view, and choose in its lists. `options` are keys, separated by commas."""
     view = workspace.show_view(key)
     if view is None:
         raise UserError(f'This network has no view "{key}".')
@@ -85,6 +82,7 @@ def _show(workspace: Workspace, key: str, options: str) -> None:
 
 
 def _control(workspace: Workspace, name: str) -> QWidget:
+    """Return the control or the setting that a `point:` link names."""
     transport = workspace.transport
     controls = {
         "train": transport.train_button,

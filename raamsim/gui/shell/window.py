@@ -1,170 +1,240 @@
-"""The main window: the desk, with the commands in its menus and on its toolbar."""
-
-from __future__ import annotations
+"""The main window, and the form in which its commands are declared. `commands.py` has the declarations."""
 
 import gc
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+    QShortcut,
+)
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QToolButton, QWidget
 
 from raamsim.errors import UserError
+from raamsim.gui.documents.base import BaseDocument, Tab
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.documents.saving import TypedData
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import icon, look
-from raamsim.gui.shell.command import Command, Submenu
-from raamsim.gui.shell.commands import COMMANDS, MENUS
-from raamsim.gui.shell.desk import Desk
-from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import finish_typing, no_mnemonic
-from raamsim.gui.widgets.dialogs import toast
-from raamsim.gui.widgets.keys import CommandsFirst, LatinKeys, keys_of
+from raamsim.gui.editors.importer import ImportDialog
+from raamsim.gui.shell.appearance import Appearance, restore_look
+from raamsim.gui.shell.links import follow_link
+from raamsim.gui.shell.open_tabs import OpenTabs
+from raamsim.gui.shell.session import Session
+from raamsim.gui.shell.workspace import Workspace
+from raamsim.gui.widgets import dialogs, preferences
+from raamsim.gui.widgets.controls import finish_typing, label, no_mnemonic
+from raamsim.gui.widgets.keys import CommandsFirst, LatinKeys, Shortcut, keys_of
 from raamsim.scenario import catalogue
 
-if TYPE_CHECKING:
-    from raamsim.gui.lectures.editor import LectureEditor
-    from raamsim.gui.shell.active_run import ActiveRun
-    from raamsim.gui.shell.workspace import Workspace
-
+Page = TypeVar("Page")
+_TITLE_BAR_HEIGHT = 40
+_MOST_DROPPED_FILES = 8
 _TABS_WITH_KEYS = 9
 
 
-class MainWindow(Desk):
-    """It shows the gallery before pyqtgraph and the engine are imported, which `settle_in` then does."""
+@dataclass(frozen=True)
+class Command(Generic[Page]):
+    """Says what a menu entry does in one kind of tab, or anywhere if `tab` is `object`.
 
-    def __init__(self) -> None:
+    Commands of one name, for different tabs, share an entry and the first one's keys and icon. In `text` and `tip`,
+    {noun} stands for "run" or "lecture". Two entries may have the same keys if no tab has both.
+    """
+
+    tab: type[Page]
+    name: str
+    text: str
+    tip: str
+    keys: str = ""  # `Shortcut` says how to write them.
+    _: KW_ONLY
+    do: Callable[["MainWindow", Page], object]
+    needs: Callable[[Page], object] | None = None  # What else must be true of the tab.
+    detail: Callable[[Page], str] | None = None  # Follows the text, as in "Undo: Reset".
+    is_checked: Callable[["MainWindow"], bool] | None = None
+    mac_keys: str = ""
+    standard: QKeySequence.StandardKey | None = None
+    # Left to guess, macOS moves any entry that starts with "About" or "Settings" to the application's menu.
+    role: QAction.MenuRole = QAction.MenuRole.NoRole
+    icon: str = ""
+    toolbar_text: str = ""  # Only the few that are used all the time have a button.
+    ends_presenting: bool = False
+    in_detached_views: bool = False  # A view in its own window has it too, for that view's run.
+    in_lessons: bool = False  # A lesson's link may run it, so it must touch no file unasked.
+
+    @property
+    def shortcut(self) -> Shortcut:
+        return Shortcut(self.keys, self.mac_keys, self.standard)
+
+    def is_possible(self, page: Tab | None) -> bool:
+        """Say whether it can be done now in this tab. None is the gallery."""
+        if self.tab is not object and page and page.is_locked:
+            return False
+        return isinstance(page, self.tab) and (self.needs is None or bool(self.needs(page)))
+
+
+@dataclass(frozen=True)
+class Submenu:
+    """A menu inside a menu, which is filled each time that it opens."""
+
+    title: str
+    fill: Callable[["MainWindow", QMenu], object]
+
+
+# Each menu's entries, by its title. None is a separator.
+Menus = Mapping[str, Sequence[Command[Any] | Submenu | None]]
+
+
+class MainWindow(QMainWindow):
+    """Holds the tabs, offers the commands of `menus`, and owns the extra windows that those open."""
+
+    def __init__(self, menus: Menus) -> None:
         super().__init__()
-        self.commands = {name: self._action(command) for name, command in COMMANDS.items()}
-        # The window holds them too, as their keys must work while the menus are hidden.
-        self.addActions(list(self.commands.values()))
-        for number in range(_TABS_WITH_KEYS):
-            QShortcut(QKeySequence(f"Ctrl+{number + 1}"), self, partial(self._show_tab, number))
-        app = QApplication.instance()
-        assert isinstance(app, QApplication)
-        app.focusChanged.connect(CommandsFirst(self).watch)
-        app.focusWindowChanged.connect(LatinKeys(self).watch)
-        app.focusWindowChanged.connect(self._update_commands)
+        self._settings_damage = preferences.reset_damaged()
+        restore_look()
+        self.tabs = OpenTabs()
+        self.appearance = Appearance(self, self.tabs)
+        self.session = Session(self.tabs)
+        self.extra_windows: dict[QWidget, Sequence[BaseDocument]] = {}  # With the documents that each shows.
+        self.commands: dict[str, QAction] = {}
+        self._declared: dict[str, list[Command[Any]]] = {}
         self._toolbar_places: dict[str, QAction] = {}  # Hiding one hides its button, and leaves the menu's entry.
-        self._build_menus()
+        self.setCentralWidget(self.tabs)
+        self.recovery_notice = label(tone="notice", wrap=True)
+        self.statusBar().addWidget(self.recovery_notice, 1)
+        self.statusBar().hide()
+        self.setAcceptDrops(True)
+        self.setWindowIcon(icon("app"))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self._build_menus(menus)
         self._build_toolbar()
-        self.restore_size()
-        self.panels_changed.connect(self._update_ticks)
-        self.runs.changed.connect(self._update_commands)
-        self.runs.added.connect(self._adopt)
-        self.runs.lecture_added.connect(self._adopt_editor)
-        self.runs.currentChanged.connect(self._enter_editor)
-        self.runs.gallery.commanded.connect(self.perform)
+        self._set_up_keys()
+        self.appearance.restore_size()
+        self.appearance.changed.connect(self._update_ticks)
+        self.session.recovery.failure_changed.connect(self._show_recovery_failure)
+        self.tabs.changed.connect(self._update_commands)
+        self.tabs.added.connect(self._connect_tab)
+        self.tabs.closing.connect(self._close_windows_of)
+        self.tabs.gallery.commanded.connect(self.perform)
         look().changed.connect(self._restyle)
         self._restyle()
 
     def settle_in(self) -> None:
-        """Load the rest of the program, once the gallery is on the screen."""
-        self._load_engine()
-        if self.settings_damage:
-            dialogs.tell(self, self.settings_damage)
-        if self.session.left_behind and self.runs.page:
-            toast(self, "The Gallery tab offers some unsaved work from an earlier launch.")
-
-    def perform(self, name: str, workspace: Workspace | None = None) -> None:
-        """Carry out a command, as its menu entry does: by default, on the run or lecture whose tab is showing."""
-        command = COMMANDS[name]
-        workspace, editor = workspace or self.runs.workspace, self.runs.editor
-        if not (finish_typing() and command.is_possible(workspace, editor)):
-            return
-        if command.ends_presenting:
-            self.presenting.stop()
-        with dialogs.reporting(self):
-            if command.on_desk:
-                command.on_desk(self)
-            elif command.on_run and workspace:
-                command.on_run(self._active_run(workspace))
-            elif command.on_lecture and editor:
-                from raamsim.gui.shell.lecture_commands import ActiveLecture
-
-                command.on_lecture(ActiveLecture(self, editor))
-
-    def _active_run(self, workspace: Workspace) -> ActiveRun:
-        from raamsim.gui.shell.active_run import ActiveRun
-
-        return ActiveRun(self, workspace)
-
-    def _load_engine(self) -> None:
-        try:
-            import_module("raamsim.gui.shell.active_run")
-            from raamsim.gui.documents.jobs import engine_loading
-        except Exception as error:
-            self._report_engine(error)
-            return
-        engine = engine_loading()
-        if engine.is_running:
-            engine.done.connect(lambda _: self._engine_loaded(engine.failure))
+        """Start loading the engine, and give any news. This comes once the window is on the screen."""
+        if engine_loading().is_running:
+            engine_loading().done.connect(self._engine_loaded)
         else:
-            self._engine_loaded(engine.failure)
+            self._engine_loaded()
+        if self._settings_damage:
+            dialogs.tell(self, self._settings_damage)
+        if self.session.left_behind and self.tabs.page:
+            dialogs.toast(self, "The Gallery tab offers some unsaved work from an earlier launch.")
 
-    def _engine_loaded(self, failure: Exception | None) -> None:
-        gc.freeze()
-        if failure:
-            self._report_engine(failure)
-
-    def _report_engine(self, failure: Exception) -> None:
-        text = f"raamsim's engine couldn't be loaded, so no network can be trained or run.\n\n{failure}"
-        dialogs.fault_box(f"{text}\n\nReinstalling raamsim may mend it.", failure).exec()
-
-    def _action(self, command: Command) -> QAction:
-        action = QAction(command.text, self, checkable=command.is_checked is not None)
-        action.setShortcuts(command.shortcut.sequences())
-        action.setMenuRole(command.role)
-        action.triggered.connect(lambda: self._perform_in_front(command))
-        return action
-
-    def _front_satellite(self) -> QWidget | None:
-        front = QApplication.activeWindow()
-        return front if front in self.satellites else None
-
-    def _workspace_in_front(self, command: Command) -> Workspace | None:
-        """The run that a command acts on. On a Mac the menus serve every window, which must not reach a hidden run."""
-        satellite = self._front_satellite()
-        if satellite is None:
-            return self.runs.workspace
-        if command.in_detached_views:
-            for workspace in self.runs.workspaces:
-                if workspace.document is getattr(satellite, "document", None):
-                    return workspace
+    def perform(self, name: str, page: Tab | None = None) -> Any:
+        """Carry out a command, by default in the tab that is showing, and return whatever it gives."""
+        page = page or self.tabs.page
+        command = self._command(name, page)
+        if finish_typing() and command.is_possible(page):
+            if command.ends_presenting:
+                self.appearance.stop_presenting()
+            with dialogs.reporting(self):
+                return command.do(self, page)
         return None
 
-    def _editor_in_front(self) -> LectureEditor | None:
-        return None if self._front_satellite() else self.runs.editor
+    def show_extra(self, window: QWidget, documents: Sequence[BaseDocument], size: tuple[int, int]) -> None:
+        """Show an extra window, which closes with any of these documents."""
+        self.extra_windows[window] = documents
+        window.setParent(self, Qt.WindowType.Window)
+        window.addActions(self.actions())
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        window.destroyed.connect(partial(self.extra_windows.pop, window, None))
+        room = self.screen().availableSize() - QSize(0, _TITLE_BAR_HEIGHT)
+        window.resize(QSize(*size).boundedTo(room))
+        window.show()
 
-    def _perform_in_front(self, command: Command) -> None:
-        satellite = self._front_satellite()
-        workspace = self._workspace_in_front(command)
-        if satellite and command.name == "close":
-            satellite.close()
-        elif command.is_possible(workspace, self._editor_in_front()):
-            self.perform(command.name, workspace)
+    def start_experiment(self, path: Path | None = None) -> None:
+        """Open the New Experiment window, with a file of data if one is given."""
+        dialog = ImportDialog(path)
+        dialog.created.connect(lambda saved: self.tabs.add(saved, is_new=True))
+        self.show_extra(dialog, [], (860, 620))
 
-    def _build_menus(self) -> None:
-        for title, entries in MENUS.items():
+    def shut_down(self) -> None:
+        """Close every tab and end every thread, without asking. Unsaved work is thrown away, with its copies."""
+        self.session.end()
+        for dialog in self._new_experiments():
+            dialog.text.clear()  # Or it would ask.
+        for window in list(self.extra_windows):
+            window.close()
+        self.tabs.remove_all()
+        self.appearance.stop_presenting()
+
+    # Qt's events.
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if finish_typing() and self._may_quit():
+            self.appearance.store_size()
+            self.shut_down()
+        else:
+            event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # No shortcut, so that a control which has a use for Escape gets it first.
+        if event.key() == Qt.Key.Key_Escape:
+            self.appearance.stop_presenting()
+        else:
+            event.ignore()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.appearance.fold_panels()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls()[:_MOST_DROPPED_FILES]:
+            if url.isLocalFile():
+                QTimer.singleShot(0, self, partial(self._open_dropped, Path(url.toLocalFile())))
+
+    # Menus, toolbar and keys.
+
+    def _build_menus(self, menus: Menus) -> None:
+        for title, entries in menus.items():
             menu = self.menuBar().addMenu(title)
             menu.setToolTipsVisible(True)
             for entry in entries:
-                if isinstance(entry, Command):
-                    menu.addAction(self.commands[entry.name])
+                if entry is None:
+                    menu.addSeparator()
                 elif isinstance(entry, Submenu):
                     submenu = menu.addMenu(entry.title)
                     submenu.setToolTipsVisible(True)
                     submenu.aboutToShow.connect(partial(self._fill_submenu, entry, submenu))
+                elif entry.name in self._declared:
+                    self._declared[entry.name].append(entry)
                 else:
-                    menu.addSeparator()
+                    menu.addAction(self._add_command(entry))
+
+    def _add_command(self, command: Command[Any]) -> QAction:
+        action = QAction(command.text, self, checkable=command.is_checked is not None)
+        action.setShortcuts(command.shortcut.sequences())
+        action.setMenuRole(command.role)
+        action.triggered.connect(lambda: self._perform_in_front(command.name))
+        self.addAction(action)  # So that its keys work while the menus are hidden.
+        self.commands[command.name], self._declared[command.name] = action, [command]
+        return action
 
     def _fill_submenu(self, entry: Submenu, menu: QMenu) -> None:
         menu.clear()
-        if entry.on_desk:
-            entry.on_desk(self, menu)
-        elif entry.on_run and self.runs.workspace:
-            entry.on_run(self._active_run(self.runs.workspace), menu)
+        entry.fill(self, menu)
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
@@ -172,12 +242,12 @@ class MainWindow(Desk):
         toolbar = self.addToolBar("Runs")
         toolbar.setMovable(False)
         toolbar.setIconSize(QSize(18, 18) * look().fit)
-        self.runs.bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        way_back = toolbar.addAction("Gallery", self.runs.show_gallery)
+        self.tabs.bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        way_back = toolbar.addAction("Gallery", self.tabs.show_gallery)
         way_back.setVisible(False)
-        self.runs.bar.gallery_hidden.connect(way_back.setVisible, Qt.ConnectionType.QueuedConnection)
-        toolbar.addWidget(self.runs.bar)
-        for name, command in COMMANDS.items():
+        self.tabs.bar.gallery_hidden.connect(way_back.setVisible, Qt.ConnectionType.QueuedConnection)
+        toolbar.addWidget(self.tabs.bar)
+        for name, (command, *_) in self._declared.items():
             if command.toolbar_text:
                 self.commands[name].setIconText(command.toolbar_text)
                 button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon, autoRaise=True)
@@ -186,87 +256,121 @@ class MainWindow(Desk):
                 button.setIconSize(toolbar.iconSize())
                 self._toolbar_places[name] = toolbar.addWidget(button)
 
-    def _adopt(self, workspace: Workspace) -> None:
-        workspace.requested.connect(self._follow)
-        workspace.stop_requested.connect(self.presenting.stop)
-        workspace.view_changed.connect(self._update_commands)
-        workspace.document.undo_stack.indexChanged.connect(self._update_commands)
-        self.fold_panels()
-
-    def _adopt_editor(self, editor: LectureEditor) -> None:
-        editor.commanded.connect(self.perform)
-        editor.giving_changed.connect(self._update_commands)
-        editor.document.changed.connect(self._update_commands)
-        editor.document.undo_stack.indexChanged.connect(self._update_commands)
-
-    def _enter_editor(self) -> None:
-        """Presenting is for a run: it would leave a lecture's tab with no menus."""
-        if editor := self.runs.editor:
-            self.presenting.stop()
-            editor.setFocus()
-
-    def _follow(self, verb: str, rest: str) -> None:
-        """A lesson may open only built-in scenarios, and run only the commands that allow it."""
-        workspace = self.runs.workspace
-        with dialogs.reporting(self):
-            if verb == "open" and rest in catalogue.names():
-                self.runs.open(rest)
-            elif verb == "sweep" and workspace:
-                setting, _, values = rest.partition("=")
-                self._active_run(workspace).open_sweep().start_with(setting, values)
-            elif verb == "do" and rest in COMMANDS and COMMANDS[rest].in_lessons:
-                self.perform(rest)
-            else:
-                raise UserError(f'This lesson\'s link "{verb}:{rest}" does nothing in raamsim.')
+    def _set_up_keys(self) -> None:
+        for number in range(_TABS_WITH_KEYS):
+            QShortcut(QKeySequence(f"Ctrl+{number + 1}"), self, partial(self._show_view_tab, number))
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(CommandsFirst(self).watch)
+        app.focusWindowChanged.connect(LatinKeys(self).watch)
+        app.focusWindowChanged.connect(self._update_commands)
 
     def _update_commands(self) -> None:
-        workspace, editor, page = self.runs.workspace, self.runs.editor, self.runs.page
-        if editor:
-            self._update_editor(editor)
-        for name, command in COMMANDS.items():
-            action = self.commands[name]
-            action.setEnabled(command.is_possible(self._workspace_in_front(command), self._editor_in_front()))
-            action.setVisible(bool(command.on_desk or command.on_run or editor))  # The rest are for a lecture alone.
+        """Make each entry, button and tooltip fit the tab that is showing."""
+        page = self.tabs.page
+        noun = page.document.noun if page else "run"
+        for name, action in self.commands.items():
+            command = self._command(name, page)
+            belongs = isinstance(page, command.tab)
+            action.setEnabled(command.is_possible(self._page_in_front(command)))
+            action.setVisible(belongs or issubclass(Workspace, command.tab))  # A run's commands are always listed.
             if name in self._toolbar_places:
-                self._toolbar_places[name].setVisible(command.belongs_in(workspace, editor))
-            text, tip = command.text, command.tip
-            if editor:
-                text, tip = command.lecture_text or text, command.lecture_tip or tip
-            detail = command.detail(page) if command.detail and page else ""
+                self._toolbar_places[name].setVisible(belongs)
+            if page and name in page.buttons:
+                page.buttons[name].setEnabled(command.is_possible(page))
+            text, tip = command.text.format(noun=noun.title()), command.tip.format(noun=noun)
+            detail = command.detail(page) if command.detail and belongs else ""
             action.setText(f"{text}: {no_mnemonic(detail)}" if detail else text)
-            action.setToolTip(tip_text(f"{tip} ({keys_of(name)})" if command.keys else tip))
-        if self._front_satellite():
+            action.setToolTip(tip_text(f"{tip} ({keys})" if (keys := keys_of(name)) else tip))
+        if QApplication.activeWindow() in self.extra_windows:
             self.commands["close"].setText("&Close Window")
             self.commands["close"].setEnabled(True)
-        if workspace:
-            self.setWindowTitle(f"{workspace.document.scenario.title or workspace.document.name} – raamsim")
-        else:
-            self.setWindowTitle(f"{editor.document.name} – raamsim" if editor else "raamsim")
-
-    def _update_editor(self, editor: LectureEditor) -> None:
-        source = self.runs.last_workspace
-        editor.show_source(self.runs.titles()[self.runs.workspaces.index(source)] if source else "")
-        for name, button in editor.buttons.items():
-            button.setEnabled(COMMANDS[name].is_possible(None, editor))
+        self.setWindowTitle(f"{page.document.title} – raamsim" if page else "raamsim")
 
     def _update_ticks(self) -> None:
-        for name, command in COMMANDS.items():
+        for name, (command, *_) in self._declared.items():
             if command.is_checked:
                 self.commands[name].setChecked(command.is_checked(self))
 
     def _restyle(self) -> None:
-        for name, command in COMMANDS.items():
+        for name, (command, *_) in self._declared.items():
             if command.icon:
                 self.commands[name].setIcon(icon(command.icon))
         self._update_ticks()
         self._update_commands()
-        QTimer.singleShot(0, self, self.fold_panels)
+        QTimer.singleShot(0, self, self.appearance.fold_panels)
 
-    def _show_tab(self, number: int) -> None:
-        if self.runs.workspace is None:
-            return
-        tabs = self.runs.workspace.tabs
-        visible = tabs.visible_indexes()
-        if number < len(visible):
-            tabs.setCurrentIndex(visible[number])
-            getattr(tabs.shown(), "figure", tabs).setFocus()
+    # Carrying commands out.
+
+    def _command(self, name: str, page: Tab | None) -> Command[Any]:
+        """Return the command of this name that is for this tab, or else the first."""
+        declared = self._declared[name]
+        return next((command for command in declared if isinstance(page, command.tab)), declared[0])
+
+    def _page_in_front(self, command: Command[Any]) -> Tab | None:
+        """Return the tab that a key or a menu entry acts on. From an extra window, it must not reach a hidden run."""
+        front = QApplication.activeWindow()
+        if front not in self.extra_windows:
+            return self.tabs.page
+        shown = getattr(front, "document", None) if command.in_detached_views else None
+        return next((page for page in self.tabs.pages if page.document is shown), None)
+
+    def _perform_in_front(self, name: str) -> None:
+        front, command = QApplication.activeWindow(), self._command(name, self.tabs.page)
+        if name == "close" and front and front in self.extra_windows:
+            front.close()
+        elif command.is_possible(page := self._page_in_front(command)):
+            self.perform(name, page)
+
+    def _connect_tab(self, page: Tab) -> None:
+        page.commanded.connect(self.perform)
+        if isinstance(page, Workspace):
+            page.link_followed.connect(partial(self._follow_link, page))
+
+    def _follow_link(self, workspace: Workspace, verb: str, rest: str) -> None:
+        """Do what a lesson's link says. It may open only built-in scenarios, and run only commands that allow it."""
+        with dialogs.reporting(self):
+            if verb == "open" and rest in catalogue.names():
+                self.tabs.open(rest)
+            elif verb == "sweep":
+                setting, _, values = rest.partition("=")
+                if sweep := self.perform("sweep", workspace):
+                    sweep.start_with(setting, values)
+            elif verb == "do" and rest in self._declared and self._command(rest, workspace).in_lessons:
+                self.perform(rest, workspace)
+            elif not follow_link(workspace, verb, rest):
+                raise UserError(f'This lesson\'s link "{verb}:{rest}" does nothing in raamsim.')
+
+    def _show_view_tab(self, number: int) -> None:
+        if self.tabs.workspace:
+            self.tabs.workspace.show_tab(number)
+
+    # Opening and closing.
+
+    def _open_dropped(self, path: Path) -> None:
+        if path.suffix.lower() in (".raam", ".json", ".lecture"):
+            self.tabs.open_soon(str(path))
+        else:
+            self.start_experiment(path)
+
+    def _new_experiments(self) -> list[ImportDialog]:
+        return [window for window in self.extra_windows if isinstance(window, ImportDialog) and not window.isHidden()]
+
+    def _may_quit(self) -> bool:
+        typed = {TypedData(dialog.typed): "New Experiment" for dialog in self._new_experiments()}
+        return self.tabs.saving.may_close(self.tabs.titles() | typed, "Quit without saving")
+
+    def _close_windows_of(self, document: BaseDocument) -> None:
+        for window, documents in list(self.extra_windows.items()):
+            if document in documents:
+                window.close()
+
+    def _engine_loaded(self) -> None:
+        gc.freeze()  # All that exists by now stays for good, so later collections needn't look at it.
+        if failure := engine_loading().failure:
+            text = f"raamsim's engine couldn't be loaded, so no network can be trained or run.\n\n{failure}"
+            dialogs.fault_box(f"{text}\n\nReinstalling raamsim may mend it.", failure).exec()
+
+    def _show_recovery_failure(self, reason: str) -> None:
+        self.recovery_notice.setText(f"Save your work: its recovery copy can't be written. {reason}")
+        self.statusBar().setVisible(bool(reason))

@@ -195,7 +195,6 @@ class LessonText(Prose):
 
 class LessonPanel(Panel):
     followed = Signal(str, str)
-    turned = Signal()
     period = 0.3
 
     def __init__(self, document: Document) -> None:
@@ -252,7 +251,6 @@ class LessonPanel(Panel):
         self._lay_out()
         self._area.verticalScrollBar().setValue(0)
         self.invalidate()
-        self.turned.emit()
 
     def define(self, term: Term) -> None:
         """Open a term's entry under the step, where it hides nothing of the picture."""

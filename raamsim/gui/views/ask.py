@@ -14,7 +14,6 @@ from raamsim.data.text import loosely
 from raamsim.gui.documents.conversation import Conversation, Exchange
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.documents.scoring import FEW
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
@@ -140,8 +139,6 @@ class AskView(DrawnView):
     def ask_wrong(self) -> None:
         engine_loading().wait()
         network, most = self.document.network, self.document.sample_size()
-        if most == 0:  # Scoring has only just begun.
-            most = FEW
         tried = len(sample_rows(network, most))
         none = "There is none: it gets every item of the corpus right."
         if tried < len(network.dataset):

@@ -10,7 +10,7 @@ from raamsim.analysis import probes
 from raamsim.analysis.probes import Probe, UnitFit
 from raamsim.data.text import counted, percent
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.probing import Probing
+from raamsim.gui.documents.scoring import Probing
 from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.fitting import filling
 from raamsim.gui.drawing.frame import Entry, Frame

@@ -1,7 +1,5 @@
 """Three views of which representations are alike: Clusters, Similarity and Neighbours."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
@@ -9,7 +7,6 @@ from raamsim.analysis.geometry import cluster_tree, correlations
 from raamsim.analysis.representations import (
     Neighbour,
     Points,
-    candidates,
     comparable_columns,
     neighbours,
     points,
@@ -18,7 +15,6 @@ from raamsim.analysis.representations import (
 )
 from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.fitting import for_words
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_frame
 from raamsim.gui.drawing.marks import draw_clusters
@@ -207,9 +203,6 @@ class NeighboursView(DrawnView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.arrange(self.canvas)
-
-    def errand(self) -> Errand:
-        return partial(candidates, column=self.document.current.route.source, most=SAMPLE)
 
     def refresh(self) -> None:
         document, query = self.document, self.document.current

@@ -1,6 +1,5 @@
 """The Map view: every representation as a point, with each pair joined."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ from raamsim.analysis.representations import (
     sketch_of,
 )
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
@@ -96,9 +94,6 @@ class MapView(DrawnView):
         first = [_BY_COLUMN] if len(network.encoded_columns) > 1 else []
         self.colour_by.offer([*first, *network.dataset.tags, _BY_SPLIT])
         self._columns = []
-
-    def errand(self) -> Errand:
-        return partial(_sampled_points, self.document.current.route.source)
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network

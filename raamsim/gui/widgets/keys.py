@@ -79,9 +79,8 @@ def native(keys: str) -> str:
 
 
 def keys_of(name: str) -> str:
-    """A command's first keys, as this platform writes them."""
-    keys = SHORTCUTS[name].listed(is_mac())
-    return native(keys[0]) if keys else ""
+    """Return a command's first keys, as this platform writes them. They are empty if it has none."""
+    return native(SHORTCUTS[name].listed(is_mac())[0]) if name in SHORTCUTS else ""
 
 
 def with_keys(lesson: str) -> str:

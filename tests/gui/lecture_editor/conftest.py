@@ -11,7 +11,7 @@ def edit(window, user, qtbot):
 
     def open_(*scenes, is_awaited=True):
         scenes = tuple(Scene(title=scene) if isinstance(scene, str) else scene for scene in scenes)
-        editor = window.runs.add_lecture(Lecture(scenes))
+        editor = window.tabs.add_lecture(Lecture(scenes))
         if is_awaited:
             qtbot.waitUntil(lambda: all(map(editor.document.is_ready, scenes)), timeout=60_000)
         return editor

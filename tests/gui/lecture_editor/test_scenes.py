@@ -144,9 +144,9 @@ def test_adding_a_scene_stays_in_the_run_and_takes_what_is_on_the_screen(opened,
     workspace.console.ask("0 1")
     view = workspace.show_view("map")
     window.perform("add-scene")
-    [editor] = window.runs.editors
+    [editor] = window.tabs.editors
     scene = editor.document.scene
-    assert window.runs.workspace is workspace and "scene 1" in window.findChild(QLabel, "toast").text()
+    assert window.tabs.workspace is workspace and "scene 1" in window.findChild(QLabel, "toast").text()
     assert (scene.item, scene.views[0].view, scene.views[0].options) == ("0 1", "map", options_of(view))
     assert editor.document.lecture.runs[scene.run] is workspace.document.snapshot
     window.perform("add-curves")
@@ -155,9 +155,9 @@ def test_adding_a_scene_stays_in_the_run_and_takes_what_is_on_the_screen(opened,
     window.perform("add-scene")
     shown = [[shown.view for shown in scene.views] for scene in editor.document.lecture.scenes]
     assert shown == [["map"], ["curves"], ["map", "weights"]] and len(editor.document.lecture.runs) == 1
-    assert window.presenting.is_on
-    window.runs.show_page(editor)
-    assert not window.presenting.is_on
+    assert window.appearance.is_presenting
+    window.tabs.show_page(editor)
+    assert not window.appearance.is_presenting
 
 
 def test_a_scene_added_in_mid_training_stays_as_it_was_then(opened, window, qtbot):
@@ -167,14 +167,14 @@ def test_a_scene_added_in_mid_training_stays_as_it_was_then(opened, window, qtbo
     then = run.snapshot
     window.perform("add-scene")
     qtbot.waitUntil(lambda: run.snapshot.position.epoch > then.position.epoch)
-    [editor] = window.runs.editors
-    window.runs.show_page(editor)
+    [editor] = window.tabs.editors
+    window.tabs.show_page(editor)
     assert previewed(editor, qtbot).snapshot is then
 
 
 def test_a_scene_goes_after_the_chosen_one_of_the_lecture_that_was_shown_last(edit, opened, window):
     first, second = edit("a", "b"), edit("c")
-    window.runs.show_page(first)
+    window.tabs.show_page(first)
     opened("stack")
     window.perform("add-scene")
     assert [bool(scene.run) for scene in first.document.lecture.scenes] == [False, True, False]
@@ -192,15 +192,15 @@ def test_a_scene_is_opened_as_a_run_changed_and_updated(edit, opened, window, us
     editor = edit(STACK.replace(views=views, step=1, caption="Mine", train_to=6))
     assert not editor.buttons["update-scene"].isEnabled()
     opened("parse-trees")
-    window.runs.show_page(editor)
+    window.tabs.show_page(editor)
     editor.buttons["open-scene"].click()
-    workspace = window.runs.workspace
+    workspace = window.tabs.workspace
     run = workspace.document
     assert (run.snapshot.position.epoch, run.current_text, run.step, workspace.view.key) == (5, "1 1 0", 1, "step")
     run.train(3)
     settle(run)
     workspace.show_view("corpus")
-    window.runs.show_page(editor)
+    window.tabs.show_page(editor)
     editor.buttons["update-scene"].click()
     assert "Choose a view" in user.asked[0] and not editor.document.is_modified
     workspace.show_view("weights")
@@ -269,7 +269,7 @@ def test_a_stranger_cannot_break_the_editor(edit, opened, window, qtbot):
             hands.touch(chance.choice(widgets))
         if editor.stage:
             editor.stop_giving()
-        window.runs.show_page(editor)
+        window.tabs.show_page(editor)
         qtbot.wait(1)
         assert editor.scenes.count() == len(editor.document.lecture.scenes)
     editor.document.undo_stack.setIndex(0)

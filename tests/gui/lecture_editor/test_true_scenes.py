@@ -32,8 +32,8 @@ def texts_on(scene, *, runs=None):
 
 def added_scene(window, qtbot):
     window.perform("add-scene")
-    [editor] = window.runs.editors
-    window.runs.show_page(editor)
+    [editor] = window.tabs.editors
+    window.tabs.show_page(editor)
     previewed(editor, qtbot)
     return editor
 
@@ -46,7 +46,7 @@ def test_an_outdated_run_ends_at_the_same_weights_live_and_in_the_handout(window
     afresh = Run.of(outdated.scenario)
     afresh.train()
     scene = Scene(run="mine", views=[SceneView(view="unrolled")], train_to=END)
-    editor = window.runs.add_lecture(Lecture((scene,), {"mine": outdated}))
+    editor = window.tabs.add_lecture(Lecture((scene,), {"mine": outdated}))
     qtbot.waitUntil(lambda: editor.document.is_ready(scene), timeout=60_000)
     with still(editor.document.preparation, scene) as slide:
         assert same_weights(slide.views[0].document, afresh)
@@ -73,7 +73,7 @@ def test_update_takes_the_quoted_figures_along(edit, opened, window):
     words = Scene(lines="{{stack: seed}} and {{ first-network : seed }}")
     editor = edit(STACK.replace(caption="{{stack: seed}}"), STACK, words)
     opened("stack").follow("set", "seed=107")
-    window.runs.show_page(editor)
+    window.tabs.show_page(editor)
 
     def after_updating(number):
         editor.document.choose(number)
@@ -85,7 +85,7 @@ def test_update_takes_the_quoted_figures_along(edit, opened, window):
     assert after_updating(0) == ("107", "1 and 1")  # The second scene still shows the old run.
     assert after_updating(1) == ("107", "107 and 1")
     opened("parse-trees")
-    window.runs.show_page(editor)
+    window.tabs.show_page(editor)
     after_updating(0)
     assert after_updating(1) == ("107", "107 and 1")  # The words are about the stack, and not about trees.
 
@@ -102,7 +102,7 @@ def test_a_scene_of_beside_a_raam_keeps_its_raam(opened, window, qtbot, settle, 
     with still(prepared(scene, **reopened.runs), scene) as slide:
         assert same_weights(slide.views[0].raam, view.raam)
     window.perform("open-scene")
-    assert same_weights(window.runs.workspace.view.raam, view.raam)
+    assert same_weights(window.tabs.workspace.view.raam, view.raam)
 
 
 @pytest.mark.parametrize("other", ["stack", "translation-memorise", "nothing"])
@@ -179,7 +179,7 @@ def test_a_handout_with_a_scene_that_cannot_be_shown_is_refused(app, tmp_path, s
 
 def test_a_diverged_run_gives_no_score(window, user, qtbot):
     scene = Scene(run="wild", views=[SceneView(view="scores")], train_to=END, caption="{{wild: train.translate}}")
-    editor = window.runs.add_lecture(Lecture((scene,), {"wild": diverging()}))
+    editor = window.tabs.add_lecture(Lecture((scene,), {"wild": diverging()}))
     qtbot.waitUntil(lambda: editor.document.is_ready(scene), timeout=60_000)
     editor.preview.player.go_to(0, place=1)
     slide = editor.preview.slide

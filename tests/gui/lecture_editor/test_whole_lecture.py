@@ -36,21 +36,21 @@ def test_there_is_one_stage_and_it_closes_with_its_lecture(edit, window):
     window.perform("give")
     later = second.stage
     assert first.stage is None and not earlier.isVisible() and later.isVisible()
-    window.runs.close_run(second)
-    assert not later.isVisible() and window.runs.editors == [first]
+    window.tabs.close_page(second)
+    assert not later.isVisible() and window.tabs.editors == [first]
 
 
 def test_a_lecture_is_saved_and_reopened_with_its_runs(opened, window, user, tmp_path, qtbot):
     workspace = opened("stack", "paper", 20)
     workspace.show_view(ByHandView.key).lesion_button.click()
     window.perform("add-scene")
-    window.runs.show_page(window.runs.editors[0])
+    window.tabs.show_page(window.tabs.editors[0])
     user.path = tmp_path / "mine.lecture"
     window.perform("save")
     window.perform("close")
-    assert not user.asked and not window.runs.editors
+    assert not user.asked and not window.tabs.editors
     window.perform("open")
-    editor = window.runs.editor
+    editor = window.tabs.page
     assert window.windowTitle() == "mine – raamsim" and not editor.document.is_modified
     shown = previewed(editor, qtbot)
     assert shown.snapshot.position.epoch == 20 and lesioned_units(shown.network, editor.preview.slide.views[0].space)
@@ -60,7 +60,7 @@ def test_a_lecture_is_saved_and_reopened_with_its_runs(opened, window, user, tmp
 def test_save_asks_before_it_replaces_a_lecture_that_changed_on_disk(window, user, tmp_path):
     path = tmp_path / "mine.lecture"
     write_lecture(Lecture((Scene(title="a"),)), path)
-    window.runs.open(str(path))
+    window.tabs.open(str(path))
     window.perform("duplicate")
     write_lecture(Lecture((Scene(title="theirs"),)), path)
     user.replies = ["Cancel"]
@@ -72,8 +72,8 @@ def test_the_gallery_opens_the_built_in_lecture_which_save_never_changes(window,
     original = catalogue.lecture_path("recursion").read_bytes()
     for _ in range(2):
         window.perform("gallery")
-        qtbot.keyClick(window.runs.gallery.banners[1], Qt.Key.Key_Return)
-    [editor] = window.runs.editors
+        qtbot.keyClick(window.tabs.gallery.banners[1], Qt.Key.Key_Return)
+    [editor] = window.tabs.editors
     assert editor.isVisible() and editor.document.lecture.scenes == open_lecture("recursion").scenes
     editor.words.fields["title"].setText("Mine")
     user.path = tmp_path / "mine.lecture"

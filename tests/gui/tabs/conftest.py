@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from raamsim.gui.shell import launch
+from raamsim.gui.shell import application
 from raamsim.gui.shell.window import MainWindow
 
 
@@ -21,7 +21,7 @@ def start(window, user, monkeypatch):
     monkeypatch.setattr(MainWindow, "settle_in", lambda _window: None)
 
     def start_(source=None):
-        started.append(launch._open_window(source and str(source)))
+        started.append(application.open_window(source and str(source)))
         settle_in(started[-1])
         return started[-1]
 

@@ -7,7 +7,7 @@ from raamsim.runs.runfile import Notebook, write_run
 
 
 def tabs(window):
-    return [window.runs.bar.tabText(at) for at in range(1, window.runs.bar.count())]
+    return [window.tabs.bar.tabText(at) for at in range(1, window.tabs.bar.count())]
 
 
 def said(window):
@@ -20,11 +20,11 @@ def write_answer(path, answer):
 
 
 def answer(window, text):
-    window.runs.workspace.document.write_down(answers={"q": text})
+    window.tabs.workspace.document.write_down(answers={"q": text})
 
 
 def answers(window):
-    return [document.notebook.answers.get("q") for document in window.runs.documents]
+    return [document.notebook.answers.get("q") for document in window.tabs.runs]
 
 
 def press(window, text):
@@ -34,8 +34,8 @@ def press(window, text):
 
 def offers(window, text):
     QApplication.processEvents()  # A new button is shown only then.
-    buttons = window.runs.gallery.findChildren(QPushButton)
-    return [button for button in buttons if button.text().startswith(text) and button.isVisibleTo(window.runs.gallery)]
+    buttons = window.tabs.gallery.findChildren(QPushButton)
+    return [button for button in buttons if button.text().startswith(text) and button.isVisibleTo(window.tabs.gallery)]
 
 
 def crash(window):

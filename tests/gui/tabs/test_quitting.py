@@ -27,12 +27,12 @@ def train_for(document, seconds):
 
 def fill_with_work(window):
     for name in ("stack", "parse-trees"):
-        window.runs.open(name)
+        window.tabs.open(name)
         answer(window, f"secret of {name}")
-    window.runs.open("kinship")
-    window.runs.add_lecture(Lecture((Scene(title="old"),))).document.write("notes", "secret notes")
+    window.tabs.open("kinship")
+    window.tabs.add_lecture(Lecture((Scene(title="old"),))).document.write("notes", "secret notes")
     window.perform("new")
-    next(iter(window.satellites)).text.setPlainText("a b secret")
+    next(iter(window.extra_windows)).text.setPlainText("a b secret")
     window.session.keep(waits=True)
 
 
@@ -116,27 +116,27 @@ def test_a_copy_goes_as_soon_as_its_work_is_saved_or_thrown_away(start, user, fo
 def test_a_file_opens_alone_and_with_its_own_transcript(start, user, tmp_path):
     path = write_answer(tmp_path / "lab.raam", "as set")
     first = start(path)
-    first.runs.workspace.console.ask("1 1 0")
+    first.tabs.workspace.console.ask("1 1 0")
     answer(first, "secret")
-    first.runs.open("kinship")
+    first.tabs.open("kinship")
     user.replies = ["Quit without saving"]
     first.close()
     again = start(path)
-    assert tabs(again) == ["lab"] and again.runs.workspace.document.notebook.transcript == []
+    assert tabs(again) == ["lab"] and again.tabs.workspace.document.notebook.transcript == []
     assert answers(again) == ["as set"]
 
 
 @pytest.mark.parametrize("way", ["close-all", "clear"])
 def test_the_offer_of_the_last_tabs_can_be_removed(start, tmp_path, way):
     window = start(write_answer(tmp_path / "ana.raam", "saved"))
-    window.perform("close-all") if way == "close-all" else window.runs.forget_files()
+    window.perform("close-all") if way == "close-all" else window.tabs.forget_files()
     window.close()
     assert not offers(start(), "Reopen") and bool(preferences.recent_files()) == (way == "close-all")
 
 
 def test_a_last_tab_whose_file_has_gone_is_named_and_the_others_open(start, user, tmp_path):
     first = start(write_answer(tmp_path / "a.raam", "gone"))
-    first.runs.open(str(write_answer(tmp_path / "b.raam", "here")))
+    first.tabs.open(str(write_answer(tmp_path / "b.raam", "here")))
     first.close()
     (tmp_path / "a.raam").unlink()
     again = start()
@@ -156,7 +156,7 @@ def test_the_last_folder_is_not_stored(start, tmp_path, monkeypatch):
 def test_training_that_was_set_aside_never_goes_over_the_file_unasked(start, user, settle, tmp_path, slow_machine):
     write_run(open_any("stack").snapshot, tmp_path / "a.raam")
     window = start(tmp_path / "a.raam")
-    document = window.runs.workspace.document
+    document = window.tabs.workspace.document
     document.train(7)
     settle(document)
     document.reset()

@@ -28,9 +28,9 @@ def test_work_is_offered_without_its_name_and_comes_back_tied_to_no_file(start, 
     first = start(path)
     answer(first, "unsaved")
     first.session.keep(waits=True)
-    first.runs.workspace.console.ask("1 1 0")
-    first.runs.open("parse-trees")
-    first.runs.add_lecture(Lecture((Scene(title="old"),))).document.write("title", "typed")
+    first.tabs.workspace.console.ask("1 1 0")
+    first.tabs.open("parse-trees")
+    first.tabs.add_lecture(Lecture((Scene(title="old"),))).document.write("title", "typed")
     crash(first)
 
     again = start()
@@ -38,11 +38,11 @@ def test_work_is_offered_without_its_name_and_comes_back_tied_to_no_file(start, 
     assert offers(again, "Reopen last tabs (1)")
     press(again, "Recover")
     assert tabs(again) == ["a recovered •", "lecture recovered •"] and not offers(again, "Recover")
-    [run], [editor] = again.runs.documents, again.runs.editors
+    [run], [editor] = again.tabs.runs, again.tabs.editors
     assert answers(again) == ["unsaved"] and "1 1 0" in run.notebook.transcript[0]
     assert same_weights(run, trained("stack")) and editor.document.scene.title == "typed"
     user.path = tmp_path / "b.raam"
-    again.runs.saving.save(run)
+    again.tabs.saving.save(run)
     assert [open_any(each).notebook.answers["q"] for each in (path, user.path)] == ["saved", "unsaved"]
     user.replies = ["Quit without saving"]
     assert again.close() and not list(folder.iterdir())
@@ -50,14 +50,14 @@ def test_work_is_offered_without_its_name_and_comes_back_tied_to_no_file(start, 
 
 def test_long_training_is_recovered_even_if_it_was_set_aside(start, settle, slow_machine):
     first = start("stack")
-    document = first.runs.workspace.document
+    document = first.tabs.workspace.document
     document.train(7)
     settle(document)
     document.reset()
     crash(first)
     again = start()
     press(again, "Recover")
-    assert same_weights(again.runs.workspace.document, trained("stack", "paper", 7))
+    assert same_weights(again.tabs.workspace.document, trained("stack", "paper", 7))
 
 
 def test_recovered_work_outlives_a_second_crash(crashed, start):
@@ -85,12 +85,12 @@ def test_what_the_released_version_kept_at_a_quit_is_offered_once(start, user, f
     window = start()
     assert not tabs(window)
     press(window, "Recover")
-    runs = {document.name: document for document in window.runs.documents}
+    runs = {document.name: document for document in window.tabs.runs}
     notebook = runs["ana recovered"].notebook
     assert (notebook.student, notebook.answers) == ("Ana", {"q": "unsaved"})
     assert notebook.transcript == ["Epoch 3: cat → dog (trained on)"]
     assert sorted(document.snapshot.position.epoch for document in runs.values()) == [0, 3, 7]
-    assert window.runs.editors[0].document.scene.title == "typed"
+    assert window.tabs.editors[0].document.scene.title == "typed"
     user.replies = ["Quit without saving"]
     assert window.close() and not list(folder.iterdir()) and not offers(start(), "Recover")
 

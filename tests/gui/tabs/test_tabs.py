@@ -19,8 +19,8 @@ def test_every_view_comes_back_with_its_choices(opened, window, name):
             if box.count() and not (key == "ask" or isinstance(view, SteppingView)):
                 box.pick_key(box.offered[-1])
         left[key] = options_of(view)
-    workspace.note_views()
-    again = window.runs.add(read_run(run_bytes(document.snapshot, document.notebook)))
+    workspace.document.about_to_save.emit()
+    again = window.tabs.add(read_run(run_bytes(document.snapshot, document.notebook)))
     for key, options in left.items():
         view = again.show_view(key)
         view.catch_up()
@@ -44,11 +44,11 @@ def test_a_saved_run_opens_at_its_item_step_speed_and_lesson_page(opened, window
 
 
 def test_the_gallery_stays_in_reach_of_a_click_among_many_tabs(opened, window, qtbot):
-    [way_back] = [action for action in window.runs.bar.parent().actions() if action.text() == "Gallery"]
+    [way_back] = [action for action in window.tabs.bar.parent().actions() if action.text() == "Gallery"]
     assert not way_back.isVisible()
     for _ in range(14):
         opened("stack")
     qtbot.waitUntil(way_back.isVisible)
     way_back.trigger()
-    assert window.runs.page is None
+    assert window.tabs.page is None
     qtbot.waitUntil(lambda: not way_back.isVisible())

@@ -19,7 +19,6 @@ from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.errands import Errand
 from raamsim.gui.drawing.chart import Curve, EpochChart
 from raamsim.gui.drawing.fitting import draw_fitted, fitting_size
 from raamsim.gui.drawing.frame import Frame
@@ -63,9 +62,6 @@ class ConfluenceView(DrawnView):
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
         return super().suits(scenario) and "mapping" in scenario.traits
-
-    def errand(self) -> Errand:
-        return mean_distances
 
     def refresh(self) -> None:
         self._means = mean_distances(self.document.network)

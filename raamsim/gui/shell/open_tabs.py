@@ -1,0 +1,370 @@
+"""The open runs and lectures, each in a tab beside the gallery: opening, naming and closing them."""
+
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from raamsim.errors import UserError
+from raamsim.gui.documents.base import BaseDocument, Tab, Work, file_fingerprint
+from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.jobs import Job
+from raamsim.gui.documents.saving import Saving
+from raamsim.gui.drawing.painter import tip_text
+from raamsim.gui.lectures.document import NEW_NAME, LectureDocument
+from raamsim.gui.lectures.editor import LectureEditor
+from raamsim.gui.shell.bookmarks import BookmarkKeeper
+from raamsim.gui.shell.workspace import Workspace
+from raamsim.gui.teaching.gallery import Gallery
+from raamsim.gui.widgets import dialogs, preferences
+from raamsim.gui.widgets.controls import IconButton, no_mnemonic
+from raamsim.interruption import interrupted_by
+from raamsim.lectures.lecture import SUFFIX, Lecture, open_lecture
+from raamsim.runs.runfile import Notebook, Saved, open_any
+from raamsim.scenario import catalogue
+
+AnyTab = TypeVar("AnyTab", bound=Tab)
+_LONGEST_NAME = 40
+_GALLERY_TAB, _FIRST_TAB = 0, 1
+_LARGE_BYTES = 300_000
+
+
+class Origin(NamedTuple):
+    """The file that a document came from, and that file's fingerprint at the time."""
+
+    path: Path | None = None
+    fingerprint: str = ""
+
+
+_NO_FILE = Origin()
+
+
+class OpenTabs(QStackedWidget):
+    """Shows the gallery or one of the open documents. `bar` is the row of their tabs."""
+
+    changed = Signal()  # A tab was added, closed, renamed or chosen, or its commands have changed.
+    added = Signal(QWidget)
+    closing = Signal(object)  # The document.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pages: list[Tab] = []  # In the order of their tabs.
+        self._last_shown: list[Tab] = []  # The same, with the one that was shown last at the end.
+        self._reading: dict[str, Job] = {}  # By the source that each reads.
+        self.gallery = Gallery()
+        self.gallery.show_recent(preferences.recent_files())
+        self.gallery.lecture_chosen.connect(self.open_built_in_lecture)
+        self.gallery.chosen.connect(self.open_soon)
+        self.addWidget(self.gallery)
+        self.bar = TabRow()
+        self.bar.tabCloseRequested.connect(lambda at: self.close_page(self.pages[at - _FIRST_TAB]))
+        self.bar.currentChanged.connect(self.setCurrentIndex)
+        self.currentChanged.connect(self._note_shown)
+        self.saving = Saving(self, self.titles)
+        self.saving.saved.connect(self._remember)
+        self.saving.about_to_ask.connect(lambda document: self._show_first(lambda other: other is document))
+
+    # What is open.
+
+    @property
+    def page(self) -> Tab | None:
+        """The tab that is showing, or None at the gallery."""
+        shown = self.currentWidget()
+        return shown if isinstance(shown, Tab) else None
+
+    @property
+    def workspace(self) -> Workspace | None:
+        """The tab that is showing, if it is a run's."""
+        return self.page if isinstance(self.page, Workspace) else None
+
+    @property
+    def workspaces(self) -> list[Workspace]:
+        return [page for page in self.pages if isinstance(page, Workspace)]
+
+    @property
+    def editors(self) -> list[LectureEditor]:
+        return [page for page in self.pages if isinstance(page, LectureEditor)]
+
+    @property
+    def runs(self) -> list[Document]:
+        return [workspace.document for workspace in self.workspaces]
+
+    def last_shown(self, kind: type[AnyTab]) -> AnyTab | None:
+        """Return the tab of this kind that was shown most recently."""
+        return next((page for page in reversed(self._last_shown) if isinstance(page, kind)), None)
+
+    def titles(self) -> dict[BaseDocument, str]:
+        """Return each tab's title. Equal names are told apart by the first trait that differs, and then by number."""
+        documents = [page.document for page in self.pages]
+        names = [(document.noun, document.name[:_LONGEST_NAME]) for document in documents]
+        traits = [document.traits for document in documents]
+        titles = {}
+        seen: Counter[tuple[str, str]] = Counter()
+        for document, (noun, name), own in zip(documents, names, traits, strict=True):
+            namesakes = [theirs for other, theirs in zip(names, traits, strict=True) if other == (noun, name)]
+            telling = [trait for at, trait in enumerate(own) if any(theirs[at] != trait for theirs in namesakes)]
+            title = f"{name} ({telling[0]})" if telling else name
+            seen[noun, title] += 1
+            titles[document] = f"{title} {seen[noun, title]}" if seen[noun, title] > 1 else title
+        return titles
+
+    def runs_by_title(self) -> dict[str, Document]:
+        return {title: document for document, title in self.titles().items() if isinstance(document, Document)}
+
+    # Choosing a tab.
+
+    def show_gallery(self) -> None:
+        self.bar.setCurrentIndex(_GALLERY_TAB)
+
+    def show_page(self, page: Tab) -> None:
+        self.bar.setCurrentIndex(self.indexOf(page))
+
+    def show_next(self) -> None:
+        following = self.bar.currentIndex() + 1
+        self.bar.setCurrentIndex(following if following < self.bar.count() else _FIRST_TAB)
+        if self.page:
+            self.page.enter()
+
+    # Opening.
+
+    def choose_and_open(self) -> None:
+        kinds = "Runs, scenarios and lectures (*.raam *.json *.lecture);;All files (*)"
+        if path := dialogs.file_to_open(self, "Open", kinds):
+            self.open_soon(str(path))
+
+    def open(self, source: str) -> None:
+        """Open a built-in scenario or a file. A file that is already open is only brought to the front."""
+        if self._show_if_open(source):
+            return
+        try:
+            self.add_work(*read_source(source))
+        except UserError as error:
+            self._report_unopened(source, str(error))
+
+    def open_soon(self, source: str) -> None:
+        """Do as `open` does, but read anything large in the background."""
+
+        def read(stop: threading.Event) -> object:
+            with interrupted_by(stop):
+                return read_source(source)
+            return None
+
+        if not _is_large(source):
+            self.open(source)
+        elif not self._show_if_open(source):
+            dialogs.toast(self.window(), f"Opening {Path(source).name}…")
+            if source not in self._reading:
+                job = self._reading[source] = Job(self)
+                job.done.connect(partial(self._add_read, source))
+                job.refused.connect(partial(self._report_unopened, source))
+            if not self._reading[source].is_running:
+                self._reading[source].start(read)
+
+    def open_built_in_lecture(self, name: str) -> None:
+        """Open a built-in lecture. One that is open already is brought to the front, with the training it has done."""
+        unfiled = [editor.document for editor in self.editors if editor.document.path is None]
+        if not self._show_first(lambda document: document in unfiled and document.name == name):
+            self.add_lecture(open_lecture(name), name=name)
+
+    def add_work(self, work: Work, origin: Origin = _NO_FILE, is_new: bool = False, name: str = "") -> None:
+        """Add a tab for a run or a lecture, and put its file among the recent ones."""
+        if isinstance(work, Lecture):
+            self.add_lecture(work, origin, is_new, name)
+        else:
+            self.add(work, origin, is_new, name)
+        if origin.path:
+            self._remember(origin.path)
+
+    def add(self, saved: Saved, origin: Origin = _NO_FILE, is_new: bool = False, name: str = "") -> Workspace:
+        """Add a run's tab, and show it. `name` is its name until it has a file."""
+        workspace = Workspace(Document(saved, origin.path, is_new, name))
+        BookmarkKeeper(workspace)
+        self._add_page(workspace, origin)
+        self.show_page(workspace)
+        workspace.resize(self.size())
+        workspace.lay_out()
+        workspace.enter()
+        return workspace
+
+    def add_lecture(
+        self, lecture: Lecture, origin: Origin = _NO_FILE, is_new: bool = False, name: str = "", is_shown: bool = True
+    ) -> LectureEditor:
+        """Add a lecture's tab. `name` is its name until it has a file."""
+        editor = LectureEditor(LectureDocument(lecture, origin.path, is_new, name or NEW_NAME))
+        self._add_page(editor, origin)
+        if is_shown:
+            self.show_page(editor)
+        return editor
+
+    def duplicate(self, document: Document) -> None:
+        copy = self.add(Saved(document.snapshot, Notebook()), is_new=document.is_modified).document
+        copy.family = document.family
+
+    def forget_files(self) -> None:
+        """Empty the list of recent files, and the offer of the last tabs."""
+        preferences.forget_files()
+        self.gallery.show_recent([])
+        self.gallery.offer_last_tabs([])
+
+    # Closing.
+
+    def close_page(self, page: Tab) -> None:
+        """Close a tab, after asking about any unsaved work."""
+        if self.saving.may_close({page.document: self.titles()[page.document]}):
+            self.remove(page)
+
+    def close_all(self) -> None:
+        """Close every tab, after asking about any unsaved work."""
+        if self.saving.may_close(self.titles()):
+            self.remove_all()
+
+    def remove(self, page: Tab) -> None:
+        """Close a tab without asking."""
+        at = self.indexOf(page)
+        self.closing.emit(page.document)
+        self.pages.remove(page)
+        self._last_shown.remove(page)
+        self.removeWidget(page)
+        self.bar.removeTab(at)
+        self.setCurrentIndex(self.bar.currentIndex())
+        page.deleteLater()
+        page.document.close()
+        self._retitle()
+
+    def remove_all(self) -> None:
+        """Close every tab without asking."""
+        for job in self._reading.values():
+            job.close()
+        self.show_gallery()
+        for page in self.pages[::-1]:
+            self.remove(page)
+
+    def _add_page(self, page: Tab, origin: Origin) -> None:
+        document = page.document
+        document.fingerprint = origin.fingerprint
+        document.status_changed.connect(self._retitle)
+        document.undo_stack.indexChanged.connect(self.changed)
+        page.changed.connect(self.changed)
+        self.pages.append(page)
+        self._last_shown.insert(0, page)
+        self.addWidget(page)
+        self.bar.add(f"Close this {document.noun}")
+        self.added.emit(page)
+        self._retitle()
+
+    def _show_first(self, is_wanted: Callable[[BaseDocument], bool]) -> bool:
+        """Show the first tab whose document is wanted, and say whether there is one."""
+        page = next((page for page in self.pages if is_wanted(page.document)), None)
+        if page:
+            self.show_page(page)
+        return page is not None
+
+    def _show_if_open(self, source: str) -> bool:
+        path = _path_of(source)
+        return path is not None and self._show_first(lambda document: document.path == path)
+
+    def _add_read(self, source: str, read: tuple[Work, Origin]) -> None:
+        if not self._show_if_open(source):
+            self.add_work(*read)
+            dialogs.toast(self.window(), f"Opened {Path(source).name}")
+
+    def _report_unopened(self, source: str, reason: str) -> None:
+        if source not in preferences.recent_files():
+            dialogs.tell(self, reason)
+        elif dialogs.confirm(self, reason, "Remove from recent files"):
+            preferences.remove_recent(source)
+            self.gallery.show_recent(preferences.recent_files())
+
+    def _remember(self, path: Path) -> None:
+        dialogs.start_beside(path)
+        preferences.add_recent(path)
+        self.gallery.show_recent(preferences.recent_files())
+
+    def _note_shown(self) -> None:
+        self._last_shown.sort(key=lambda page: page is self.page)
+        self._announce()
+
+    def _retitle(self) -> None:
+        for at, (document, title) in enumerate(self.titles().items(), _FIRST_TAB):
+            self.bar.name(at, document, title)
+        self._announce()
+
+    def _announce(self) -> None:
+        if isinstance(self.page, LectureEditor):
+            source = self.last_shown(Workspace)
+            self.page.show_source(self.titles()[source.document] if source else "")
+        self.changed.emit()
+
+
+class TabRow(QTabBar):
+    """Shows a tab for each open document. The gallery's comes first, and has no button to close it."""
+
+    gallery_hidden = Signal(bool)  # Whether its tab is scrolled out of sight.
+
+    def __init__(self) -> None:
+        super().__init__(expanding=False, drawBase=False)
+        self.setAccessibleName("Open runs")
+        self.addTab("Gallery")
+        self._is_gallery_hidden = False
+
+    def add(self, closing_tip: str) -> None:
+        closer = IconButton("close", closing_tip, lambda: self._close_beside(closer))
+        closer.setStyleSheet("padding: 0")
+        self.setTabButton(self.addTab(""), QTabBar.ButtonPosition.RightSide, closer)
+
+    def name(self, at: int, document: BaseDocument, title: str) -> None:
+        """Give a tab its title and tooltip, with a dot if there is unsaved work."""
+        text, tip = no_mnemonic(title), str(document.path or document.title)
+        if unsaved := document.unsaved_part:
+            text += " •"
+            tip += f"\nHas {unsaved}."
+        if text != self.tabText(at):  # Setting it lays every tab out again.
+            self.setTabText(at, text)
+        self.setTabToolTip(at, tip_text(tip))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        # Qt gives no other sign that the tabs have scrolled.
+        is_hidden = self.tabRect(_GALLERY_TAB).center().x() < 0
+        if is_hidden != self._is_gallery_hidden:
+            self._is_gallery_hidden = is_hidden
+            self.gallery_hidden.emit(is_hidden)
+
+    def _close_beside(self, closer: QWidget) -> None:
+        closers = [self.tabButton(at, QTabBar.ButtonPosition.RightSide) for at in range(self.count())]
+        if closer in closers:
+            self.tabCloseRequested.emit(closers.index(closer))
+
+
+def read_source(source: str) -> tuple[Work, Origin]:
+    """Read a source, which is a built-in scenario's name or a file's path."""
+    origin = origin_of(source)  # Taken first, so that a change made during the reading counts as a change.
+    path = origin.path
+    return open_lecture(path) if path and path.suffix.lower() == SUFFIX else open_any(source), origin
+
+
+def origin_of(source: str) -> Origin:
+    path = _path_of(source)
+    return Origin(path, file_fingerprint(path))
+
+
+def _path_of(source: str) -> Path | None:
+    # Path.resolve raises on a loop of links; the reading reports that properly.
+    return None if source in catalogue.names() else Path(os.path.realpath(source))
+
+
+def _is_large(source: str) -> bool:
+    """Say whether a source may take more than a few frames to read."""
+    if source in catalogue.names():
+        return catalogue.is_large(source)
+    with suppress(OSError, ValueError):
+        return Path(source).stat().st_size > _LARGE_BYTES
+    return False
