@@ -134,7 +134,7 @@ class ScoresView(DrawnView):
         lines = self.lines[: self._main_count] if is_crowded else self.lines
         has_bars = rect.width() > painter.em * _LEAST_WIDTH_FOR_BARS
         texts = [f"{name}  {_fraction(score)}  {_published(score, paper)}" for name, score, paper, _ in lines]
-        most = min(rect.height() / (len(lines) + 1) / 1.22 / painter.em, 1.8 if has_bars else painter.word_size)
+        most = min(rect.height() / (len(lines) + 1) / 1.22 / painter.em, 2.2 if has_bars else painter.word_size)
         size = fitting_size(painter, texts, rect.width() * (0.68 if has_bars else 0.94), most, min(most, 1) * 0.75)
         self._draw_lines(scaled(painter, size), rect, lines, has_bars)
 
