@@ -15,8 +15,8 @@ from functools import partial
 from pages import fill_in, hardware, markdown_table
 
 import raamsim
-from raamsim.analysis.scores import share
 from raamsim.engine.learner import Learner
+from raamsim.tasks.scores import share
 
 SEEDS = range(1, 11)
 ITEMS, TEST_SHARE = 3_000, 0.2

@@ -16,12 +16,13 @@ import jax.numpy as jnp
 import numpy as np
 import torch
 
-from raamsim.analysis.scores import scores, share
+from raamsim.analysis.scores import scores
 from raamsim.importing.corpora import Imported
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import named_architecture, new_scenario
 from raamsim.scenario.originals import built_in
+from raamsim.tasks.scores import share
 
 GOAL, SEEDS = 0.985, (1, 2, 3)
 # All the unseen commands are scored only once this many of them come near the goal.

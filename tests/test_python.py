@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import raamsim
 from raamsim import UserError
+from raamsim.analysis.requests import input_words
 from raamsim.importing.options import Options
 from raamsim.runs import sweeps
 from raamsim.scenario import catalogue
@@ -121,7 +122,7 @@ def test_what_a_run_holds_is_plain_and_its_own(name):
     assert np.allclose(run.encode(np.array(texts)), [run.encode(text) for text in texts], atol=1e-6)
     assert run.encode([]).shape == (0, len(run.encode(texts[0])))
     vectors = run.word_vectors()
-    assert set(vectors) <= set(run.network.input_words()) and len({v.shape for v in vectors.values()}) == 1
+    assert set(vectors) <= set(input_words(run.network)) and len({v.shape for v in vectors.values()}) == 1
     before = run.network.weights.flat.copy()
     for array in (*run.weights().values(), *vectors.values()):
         array[...] = 7

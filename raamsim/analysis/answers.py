@@ -3,18 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from raamsim.analysis.scores import outcome
 from raamsim.data.training_data import TrainingData
-from raamsim.data.trees import Structure, leaves, map_words
+from raamsim.data.trees import Structure, leaves
+from raamsim.engine.layers import Floats
 from raamsim.models.common.decoding import Decoding, Word
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
+from raamsim.tasks.task import Status
 
-Status = Literal["trained on", "part of a trained item", "not trained on yet", "held out", "new"]
 _IN_FULL = {
     "part of a trained item": "learned as part of a longer training item",
     "not trained on yet": "added since training: not trained on yet",
@@ -63,29 +64,34 @@ class Answer:
 
 
 def answer(network: Network, query: Query) -> Answer:
-    language, decoding = network.language(query.route.target), network.follow(query)
-    structure = decoding.structures[0]
-    text = language.show(structure)
-    expected = [language.show(right) for right in network.task(query.route).right_answers(query.structure)]
-    status = status_of(network, query)
-    is_part = status in ("held out", "new") and _is_only_part(network, query)
-    untaught = _untaught_words(network, query) if status in ("held out", "new") else []
-    has_met = any(network.task(query.route).has_part(data, query.structure) for data in _data_learned(network))
-    is_reproduced = status in ("held out", "new") and has_met
-    return Answer(query, structure, text, decoding, status, expected, is_part, untaught, is_reproduced)
+    """Ask a network, and find out what is right and whether it was trained on the input."""
+    task, given, language = network.task(query.route), query.structure, network.language(query.route.target)
+    decoding, status = network.follow(query), status_of(network, query)
+    output, expected = decoding.structures[0], [language.show(right) for right in task.right_answers(given)]
+    if status not in ("held out", "new"):
+        return Answer(query, output, language.show(output), decoding, status, expected, False, [], False)
+    learned = _data_learned(network)
+    holding_it = [data for data in learned if task.has_part(data, given)]
+    is_part = any(given not in data.items(task.source) for data in holding_it)
+    untaught = [word for word in leaves(given) if not any(word in data.words() for data in learned)]
+    return Answer(query, output, language.show(output), decoding, status, expected, is_part, untaught, bool(holding_it))
 
 
 def answer_texts(network: Network, queries: Sequence[Query]) -> list[str]:
-    """The queries that take one route go through it together, which is far quicker than one by one."""
+    """Answer many queries. Those that take one route go through it together, which is far quicker."""
     answered = [""] * len(queries)
     for route in network.routes:
-        places = [at for at, query in enumerate(queries) if query.route.name == route.name]
-        if places:
-            vectors = network.encode(route.source, [queries[at].structure for at in places])
-            outputs = (output for decoding in network.decodings(route, vectors) for output in decoding.structures)
+        if places := [at for at, query in enumerate(queries) if query.route.name == route.name]:
+            decodings = network.respond(route, [queries[at].structure for at in places])
+            outputs = (output for decoding in decodings for output in decoding.structures)
             for at, output in zip(places, outputs, strict=True):
                 answered[at] = network.language(route.target).show(output)
     return answered
+
+
+def predictions(network: Network, starts: Sequence[Structure]) -> Floats:
+    """Return the probability of each next word after each of some beginnings, shaped (starts, words)."""
+    return np.vstack([decoding.chances() for decoding in network.respond(network.routes[0], starts)])
 
 
 def circumstances(answer: Answer) -> list[str]:
@@ -113,62 +119,13 @@ def doubts(answer: Answer) -> list[str]:
 
 
 def status_of(network: Network, query: Query) -> Status:
-    """What these weights have met of an input."""
-    task, given = network.task(query.route), query.structure
-    if any(task.has_item(data, given) for data in _data_learned(network)):
-        return "trained on"
-    if any(task.covers(data, given) for data in _data_learned(network)):
-        return "part of a trained item"
-    if task.has_item(network.training_data, given):
-        return "not trained on yet"
-    return "held out" if task.is_in_data(given) else "new"
+    """Say whether these weights have been trained on an input."""
+    return network.task(query.route).status(_data_learned(network), query.structure)
 
 
 def _data_learned(network: Network) -> tuple[TrainingData, ...]:
-    """An untrained network is judged by what it will learn from."""
+    """Return the data that a network has learned from or, if it is untrained, that it will learn from."""
     return network.learned_from or (network.training_data,)
-
-
-def _untaught_words(network: Network, query: Query) -> list[str]:
-    learned = _data_learned(network)
-    return [word for word in leaves(query.structure) if not any(word in data.words() for data in learned)]
-
-
-def _is_only_part(network: Network, query: Query) -> bool:
-    task = network.task(query.route)
-    holding_it = [data for data in _data_learned(network) if task.has_part(data, query.structure)]
-    return any(query.structure not in data.items(query.route.source) for data in holding_it)
-
-
-def is_near_miss(network: Network, route: Route, row: int, output: Structure) -> bool:
-    """One wrong word, or a wrong subject with a verb that agrees with it.
-
-    The second is a sentence of the corpus whose tags differ in `subject` alone.
-    """
-    dataset = network.dataset
-    wanted = dataset.structures[route.target][row]
-    if output == wanted or network.answers_in_one_word:
-        return False
-    is_same_shape = map_words(output, lambda _: "") == map_words(wanted, lambda _: "")
-    if is_same_shape:
-        wrong_words = sum(said != meant for said, meant in zip(leaves(output), leaves(wanted), strict=True))
-        if wrong_words == 1:
-            return True
-    if "subject" not in dataset.tags:
-        return False
-    other_tags = [values for tag, values in dataset.tags.items() if tag != "subject"]
-    for twin in dataset.rows_of(route.target, output):
-        if all(values[twin] == values[row] for values in other_tags):
-            return True
-    return False
-
-
-def table_mark(network: Network, route: Route, output: Structure) -> str:
-    """Chrisman's marks for a wrong output: * if it is in the training set, + if in the rest."""
-    rows = network.dataset.rows_of(route.target, output)
-    if not rows or network.answers_in_one_word:
-        return ""
-    return "*" if network.split.mapped[rows].any() else "+"
 
 
 def next_unseen(network: Network, current: Query) -> Query | None:
@@ -176,7 +133,7 @@ def next_unseen(network: Network, current: Query) -> Query | None:
 
     def unseen(route: Route) -> dict[int, Structure]:
         inputs = network.dataset.structures[route.source]
-        return {row: inputs[row] for row in np.flatnonzero(network.unseen(route)).tolist() if inputs[row]}
+        return {row: inputs[row] for row in np.flatnonzero(network.task(route).unseen).tolist() if inputs[row]}
 
     return _next(network, current, unseen, lambda query: status_of(network, query) == "held out")
 
@@ -238,5 +195,5 @@ def wrong_outputs(network: Network, most: int) -> tuple[list[Miss], int]:
             given, output = marked.inputs[at], marked.outputs[at]
             asked = network.language(route.source).show(given)
             wanted = " or ".join(map(show, task.right_answers(given)))
-            misses.append(Miss(route.name, asked, show(output), table_mark(network, route, output), wanted))
+            misses.append(Miss(route.name, asked, show(output), task.table_mark(output), wanted))
     return misses, count

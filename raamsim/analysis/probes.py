@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raamsim.analysis.geometry import Array
-from raamsim.analysis.representations import sample_rows
 from raamsim.analysis.scores import SAMPLE
 from raamsim.data.corpus import Corpus
 from raamsim.data.text import excerpt, percent
@@ -179,7 +178,7 @@ def probe(network: Network, tag: str, column: str | None = None) -> Probe:
         raise UserError(f"There is no tag {excerpt(str(tag))}. The tags are: {', '.join(dataset.tags) or 'none'}.")
     if column not in network.encoded_columns:
         raise UserError(f"The columns that have representations are: {', '.join(network.encoded_columns)}.")
-    rows = sample_rows(network, SAMPLE)
+    rows = network.split.sample(SAMPLE)
     rows = rows[dataset.filled[column][rows] & (dataset.tags[tag][rows] != "")]
     cells, groups = dataset.tags[tag][rows], linked_groups(network, rows)
     examples = Counter(value for value, _ in set(zip(cells.tolist(), groups.tolist(), strict=True)))
@@ -271,7 +270,7 @@ def labelled_phrases(network: Network, column: str, phrases: Corpus) -> Labelled
 def labelled_items(network: Network, column: str) -> Labelled:
     """A sample of a column's items, with the corpus's tags."""
     dataset = network.dataset
-    rows = sample_rows(network, SAMPLE)
+    rows = network.split.sample(SAMPLE)
     rows = rows[dataset.filled[column][rows]]
     structures = [dataset.structures[column][row] for row in rows]
     return Labelled(column, structures, {tag: values[rows] for tag, values in dataset.tags.items()})

@@ -13,6 +13,7 @@ from raamsim.data.trees import Structure, leaves
 from raamsim.engine.layers import Floats, Ints
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query
+from raamsim.tasks.task import TranslateTask
 
 _SKETCH_FEATURES = 256
 _TAG_WEIGHT = 2
@@ -108,7 +109,7 @@ def neighbours(
 def candidates(network: Network, column: str, most: int | None) -> Points:
     space = network.space(column)
     columns = [other for other in comparable_columns(network, column) if network.space(other) == space]
-    return points(network, columns, sample_rows(network, most))
+    return points(network, columns, network.split.sample(most))
 
 
 def representation(network: Network, query: Query) -> Floats:
@@ -169,14 +170,14 @@ def stranger_to(network: Network, column: str, partners: list[Structure]) -> int
     """
     structures = network.dataset.structures[column]
     words = {word for partner in partners for word in leaves(partner)}
-    rows = [row for row in sample_rows(network, _STRANGERS_CONSIDERED).tolist() if structures[row]]
+    rows = [row for row in network.split.sample(_STRANGERS_CONSIDERED).tolist() if structures[row]]
     rows = [row for row in rows if structures[row] not in partners]
     rows.sort(key=lambda row: len(words.intersection(leaves(structures[row]))))
     return rows[len(rows) // 2] if rows else None
 
 
 def _distances_between(network: Network, one: str, other: str) -> Distances | None:
-    rows = sample_rows(network, MOST_ROWS)
+    rows = network.split.sample(MOST_ROWS)
     rows = rows[network.dataset.filled[one][rows] & network.dataset.filled[other][rows]]
     if not len(rows) or network.space(one).size != network.space(other).size:
         return None
@@ -197,22 +198,9 @@ def _strangers(network: Network, one: str, other: str, rows: Ints) -> np.ndarray
     return ~np.isin(left[rows, None] * len(numbers) + right[rows], left * len(numbers) + right)
 
 
-def sample_rows(network: Network, most: int | None) -> Ints:
-    """The same rows every time: up to `most` of each split, or all."""
-
-    def draw() -> Ints:
-        held_out = network.split.kept_back
-        order = np.random.default_rng(0).permutation(len(held_out))
-        test_rows = order[held_out[order]]
-        training_rows = order[~held_out[order]]
-        return np.sort(np.concatenate([test_rows[:most], training_rows[:most]]))
-
-    return network.cached(("sample", most), draw)
-
-
 def confluent_columns(network: Network) -> list[str]:
     """The columns that are mapped onto each other with nothing between encoder and decoder."""
-    direct = [route for route in network.routes if network.is_translation(route) and not route.via]
+    direct = [route for route in network.routes if isinstance(network.task(route), TranslateTask) and not route.via]
     ends = dict.fromkeys(column for route in direct for column in (route.source, route.target))
     columns = [column for column in ends if network.space(column) == network.space(direct[0].source)]
     return columns if set(columns) <= set(network.encoded_columns) else []

@@ -59,13 +59,19 @@ def understood(network: Network, text: str, route: str | None = None) -> Query |
         vector = representation(network, query)
         return Similar(query, neighbours(network, query.route.source, vector, count=5, without=query))
     terms, signs = _split_at_signs(text)
-    words = (word for vocabulary in vocabularies for word in vocabulary.words)
+    words = input_words(network)
     if "+" in signs and (not any(map(is_operator, words)) or _is_sum_of_items(network, text, terms, route)):
         factors = [1] + [1 if sign == "+" else -1 for sign in signs]
         queries = _queries(network, terms, route, lambda terms: _joined(terms, signs))
         asked = _joined([written(network, query) for query in queries], signs)
         return _analogy(network, list(zip(factors, queries, strict=True)), asked)
     return network.query(text, route)
+
+
+def input_words(network: Network) -> list[str]:
+    """Return every word that a network can be asked with."""
+    vocabularies = (network.language(column).vocabulary for column in network.encoded_columns)
+    return list(dict.fromkeys(word for vocabulary in vocabularies for word in vocabulary.words))
 
 
 def written(network: Network, query: Query) -> str:

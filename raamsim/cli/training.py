@@ -11,7 +11,6 @@ import click
 from rich.console import Console
 
 from raamsim.analysis.answers import wrong_outputs
-from raamsim.analysis.scores import share
 from raamsim.cli.terminal import FILE, StopRequest, print_table, progress_bar, tell
 from raamsim.data.spreadsheets import write_table
 from raamsim.data.text import counted
@@ -28,6 +27,7 @@ from raamsim.runs.sweep_results import RUN_COLUMNS, SweepResults, as_table, valu
 from raamsim.runs.sweeps import Sweep
 from raamsim.scenario.catalogue import files_read
 from raamsim.scenario.schema import Scenario
+from raamsim.tasks.scores import share
 
 _MOST_ERRORS_LISTED = 60
 

@@ -31,13 +31,13 @@ class Program:
         self.slots: Ints = np.fromiter(chain.from_iterable(slots for _, slots in items), np.int64)
         self.tapes = list(tape_numbers)
 
-        self.ops = np.empty(sum(tape.op_count for tape in self.tapes), OP_COLUMNS)
+        self.ops = np.empty(sum(len(tape.ops) for tape in self.tapes), OP_COLUMNS)
         self.tape_table = np.zeros(len(self.tapes), TAPE_COLUMNS)
         first_op = 0
         for number, tape in enumerate(self.tapes):
             check_interrupted()
             tape.check(constants)
-            end_op = first_op + tape.op_count
+            end_op = first_op + len(tape.ops)
             self.ops[first_op:end_op] = tape.op_table
             self.tape_table[number] = (first_op, end_op, tape.size, tape.result.start, tape.steps, tape.first_live)
             first_op = end_op

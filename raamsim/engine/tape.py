@@ -4,7 +4,6 @@ Items of one shape share a tape. They differ only in their *slots*: the table ro
 they fetch. Each item is played in its own *frame*, an array that holds all its vectors.
 """
 
-import zlib
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -121,12 +120,6 @@ class Learned(NamedTuple):
     ops: int
 
 
-class _Stripped(NamedTuple):
-    ops: bytes  # Compressed.
-    op_count: int
-    most_applies: int
-
-
 class Tape:
     """Only the `trainable` layers learn. `events` tell the story for those who show it."""
 
@@ -150,35 +143,20 @@ class Tape:
         self._zeros: set[int] = set()
         self._learning_step = 1
         self._sizes_at_learning: list[int] = []
-        self._stripped: _Stripped | None = None
-
-    @property
-    def op_count(self) -> int:
-        return self._stripped.op_count if self._stripped else len(self.ops)
 
     @property
     def op_table(self) -> Records:
         """The operations as the kernel reads them."""
-        if self._stripped:
-            return np.frombuffer(zlib.decompress(self._stripped.ops), OP_COLUMNS)
         return np.fromiter(self.ops, OP_COLUMNS, len(self.ops))
 
     @property
     def most_applies(self) -> int:
         """How often the most used layer is applied."""
-        if self._stripped:
-            return self._stripped.most_applies
         return max(Counter(applied.layer.index for applied in self._applied).values(), default=0)
 
     @property
     def learns_before_result(self) -> bool:
         return any(size <= self.result.start for size in self._sizes_at_learning)
-
-    def strip(self) -> None:
-        """Keep only what playing needs, in far less memory. `ops` and `events` are left empty."""
-        self._stripped = _Stripped(zlib.compress(self.op_table.tobytes(), 1), self.op_count, self.most_applies)
-        for part in (self.ops, self.events, self._applied, self._constant_units):
-            part.clear()
 
     def check(self, constants: Constants) -> None:
         """Refuse what couldn't be known while recording."""

@@ -13,7 +13,6 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, StringConstraints, model_validator
 
-from raamsim.analysis.scores import Count
 from raamsim.data.files import FileKind, naming, open_zip, read_bytes, require_kind, write_atomically
 from raamsim.data.spec import Name, Spec, explain, legible_throughout
 from raamsim.errors import UserError
@@ -24,6 +23,7 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json
 from raamsim.scenario.originals import built_in
+from raamsim.tasks.scores import Count
 
 FORMAT = 1
 END: Literal["end"] = "end"

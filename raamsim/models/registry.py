@@ -16,6 +16,7 @@ from raamsim.models.elman.kind import ELMAN
 from raamsim.models.feedforward.kind import FEED_FORWARD
 from raamsim.models.gated.kind import GATED
 from raamsim.models.raam.kind import RAAM
+from raamsim.tasks.task import Task
 
 KINDS: dict[str, NetworkKind] = {}
 SOURCES: dict[str, type[ItemSource]] = {source.name: source for source in (Corpus, Grammar)}
@@ -51,11 +52,17 @@ register(ELMAN)
 register(GATED)
 
 
+def networks_for(task: type[Task]) -> list[str]:
+    """Return the names, as `--network` takes them, of the networks that can be made for a task."""
+    offers = (offer for kind in KINDS.values() if task in kind.tasks for offer in kind.architectures)
+    return list(dict.fromkeys(offer.name for offer in offers if offer.task is task))
+
+
 def narrator_of(network: Network) -> Narrator:
     return KINDS[network.spec.kind].narrator(network)
 
 
 def measure(network: Network, source: ItemSource) -> Measurements:
-    """Its paper's measurements of a network, as named numbers."""
+    """Return the measurements that a network's own paper makes, as named numbers."""
     measure_kind = KINDS[network.spec.kind].measure
     return measure_kind(network, source) if measure_kind else {}

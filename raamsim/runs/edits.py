@@ -11,6 +11,7 @@ from raamsim.data.corpus import Corpus
 from raamsim.data.training_data import TrainingData, new_names
 from raamsim.data.trees import leaves, renamed
 from raamsim.errors import UserError
+from raamsim.models.common.groups import units_by_word
 from raamsim.models.common.network import Network
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Snapshot
@@ -69,8 +70,8 @@ def why_new_network(old: Snapshot, new: Snapshot) -> str:
         return "the layers change in size, which needs a new network"
     if [stage.task for stage in before.recipe.stages] != [stage.task for stage in after.recipe.stages]:
         return "other stages need a new network"
-    old_units = before.word_units()
-    if any(old_units.get(word, unit) != unit for word, unit in after.word_units().items()):
+    old_units, new_units = (units_by_word(network.links, network.wires) for network in (before, after))
+    if any(old_units.get(word, unit) != unit for word, unit in new_units.items()):
         return "words move to other units, which needs a new network"
     if _would_leak(before, after):
         return "items that it has been trained on would count as unseen"

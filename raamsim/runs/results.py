@@ -4,14 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from raamsim.analysis.answers import answer_texts
-from raamsim.analysis.scores import baseline, breakdown, outcome, scores, scores_by_tag, share
+from raamsim.analysis.answers import answer_texts, predictions
+from raamsim.analysis.scores import baseline, breakdown, outcome, scores, scores_by_tag
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
-from raamsim.models.registry import measure
+from raamsim.models.registry import measure, networks_for
 from raamsim.runs.snapshot import Snapshot
+from raamsim.tasks.next_word import NextWordTask
+from raamsim.tasks.scores import share
 
 Report = dict[str, Any]  # The results of one run.
 Record = dict[str, Any]  # One row of a table.
@@ -118,8 +120,11 @@ def answers(network: Network, texts: list[str], route: str | None) -> list[str]:
 
 def prediction(network: Network, text: str) -> dict[str, float]:
     """Return each next word's probability after a text, the likeliest first."""
+    if not isinstance(network.main_task, NextWordTask):
+        choices = " or ".join(f'network="{name}"' for name in networks_for(NextWordTask))
+        raise UserError(f"This network doesn't predict the next word. Make one with {choices}.")
     query = network.query(text)
-    [chances] = network.predictions([query.structure]).tolist()
+    [chances] = predictions(network, [query.structure]).tolist()
     words = network.language(query.route.target).vocabulary.words
     return dict(sorted(zip(words, chances, strict=True), key=lambda pair: -pair[1]))
 
@@ -153,9 +158,9 @@ def _queries(network: Network, texts: list[str], route: str | None) -> list[Quer
 
 def word_vectors(network: Network, port: str | None) -> dict[str, Floats]:
     columns = network.encoded_columns
-    column = next((column for column in columns if port in (None, column, network.port_name(column))), None)
+    column = next((column for column in columns if port in (None, column, network.spec.port_name(column))), None)
     if column is None:
-        ports = ", ".join(dict.fromkeys(map(network.port_name, columns)))
+        ports = ", ".join(dict.fromkeys(map(network.spec.port_name, columns)))
         raise UserError(f'There is no port "{port}" that takes words in. Those that do are: {ports}.')
     return dict(zip(network.language(column).vocabulary.words, network.word_vectors(column), strict=True))
 

@@ -21,8 +21,8 @@ from threadpoolctl import ThreadpoolController
 
 from raamsim.analysis.answers import answer
 from raamsim.analysis.probes import probe
-from raamsim.analysis.representations import mean_distances, representation, sample_rows
-from raamsim.analysis.scores import SAMPLE, Breakdown, Scores, breakdown, scores, share
+from raamsim.analysis.representations import mean_distances, representation
+from raamsim.analysis.scores import SAMPLE, breakdown, scores
 from raamsim.engine.layers import Floats
 from raamsim.engine.learner import Learner
 from raamsim.errors import Diverged, UserError
@@ -38,6 +38,7 @@ from raamsim.runs.variants import variant
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from
 from raamsim.scenario.schema import FORMAT, Scenario
+from raamsim.tasks.scores import Breakdown, Scores, share
 
 _POINTS_PER_STAGE = 50
 # Most is learned early in a stage, so its start gets this many points for each doubling of the epochs.
@@ -130,7 +131,7 @@ class Run:
 
     def decode(self, vector: ArrayLike, port: str | None = None) -> str:
         """Return the text that a representation decodes to. By default, it uses the first route's decoder."""
-        route = self.network.reading_route(as_name(port, "port"))
+        route = self.network.spec.reading_route(as_name(port, "port"))
         size = self.network.space(route.source).size
         try:
             values = np.asarray(vector, np.float32)
@@ -275,7 +276,7 @@ class Run:
         """
         snapshot = self.snapshot
         now, length = snapshot.position.stage_epoch, snapshot.stage_length
-        scored = len(sample_rows(snapshot.network, SAMPLE))
+        scored = len(snapshot.network.split.sample(SAMPLE))
         affordable = max(1, _TRAINED_PER_SCORED * scored // items)
         has_goal = snapshot.stage.until and not snapshot.is_finished
         if now >= length:

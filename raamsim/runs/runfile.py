@@ -17,7 +17,6 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import ConfigDict, Field, JsonValue, field_validator
 
-from raamsim.analysis.scores import Count
 from raamsim.data.corpus import Corpus
 from raamsim.data.files import FileKind, naming, open_zip, read_bytes, require_kind, write_atomically
 from raamsim.data.spec import Spec, explain
@@ -49,6 +48,7 @@ from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
 from raamsim.scenario.migrations import speed_key, upgraded_answers
 from raamsim.scenario.originals import built_in
 from raamsim.scenario.schema import FORMAT, Scenario
+from raamsim.tasks.scores import Count
 
 # The signature, and then the length and name of the chunk that holds the width and height.
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"

@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import NonNegativeFloat
 
 from raamsim.analysis.representations import Distances
-from raamsim.analysis.scores import Count, Scores
 from raamsim.engine.learner import Change, Learner, Method, Schedule
 from raamsim.engine.program import Item
 from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Recipe, Stage
 from raamsim.models.registry import SETTINGS
 from raamsim.scenario.schema import Scenario
+from raamsim.tasks.scores import Count, Scores
 
 SettingValue = tuple[str, float | None]
 _SEEDS_PER_STAGE = 2  # For its order and its noise.

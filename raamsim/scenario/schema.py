@@ -20,7 +20,6 @@ from pydantic import (
     model_validator,
 )
 
-from raamsim.analysis.scores import Scores
 from raamsim.data.asking import Phrasebook, Phrasings
 from raamsim.data.corpus import Corpus, ItemFacts, ItemSource
 from raamsim.data.grammar.source import Grammar
@@ -35,6 +34,7 @@ from raamsim.models.common.settings import METHODS, Recipe, RecipeName, Setting,
 from raamsim.models.common.specs import NetworkSpec, require_known
 from raamsim.models.registry import KINDS, SOURCES
 from raamsim.scenario import catalogue
+from raamsim.tasks.scores import Scores
 
 FORMAT = 3
 
@@ -160,7 +160,7 @@ class Scenario(Spec):
             for number, stage in enumerate(recipe.stages):
                 where = f"recipes.{name}.stages.{number}"
                 require_known(f"{where}.only", "tag", stage.only, corpus.tags)
-                require_known(f"{where}.task", "task of this network", [stage.task], self.kind.tasks)
+                require_known(f"{where}.task", "task of this network", [stage.task], self.kind.stage_tasks)
         self.network.check(self.lexicons)
         return self
 

@@ -162,24 +162,32 @@ def add_columns(dataset: Dataset, column: str) -> None:
     dataset.add_column(NEXT, language, [sentence[-1:] for sentence in sentences])
 
 
-def next_word_task(split: Split, column: str, source: SentenceSource) -> "NextWord":
-    """Make the task that suits the source: only a grammar can call a guess wrong."""
-    kind = NextWordOfGrammar if isinstance(source, GrammarSource) else NextWordOfList
-    return kind(split, column, source)
+def next_word_task(name: str, split: Split, column: str, grammar: Grammar | None, evenly_by: str | None) -> Task:
+    """Make the task for a grammar, or else for a list, in which each value of the tag `evenly_by` is as likely."""
+    sentences, corpus = split.dataset.structures[column], split.dataset.corpus
+    if grammar:
+        return NextWordOfGrammar(name, split, column, GrammarSource(sentences, grammar))
+    groups = corpus.cells(evenly_by) if evenly_by in corpus.tags else None
+    return NextWordOfList(name, split, column, ListSource(sentences, groups))
 
 
-class NextWord(Task):
-    """Its scores count whole sentences. A user asks with the first words of one."""
+class NextWordTask(Task):
+    """Asks for the word that follows the first words of a sentence. Its scores count whole sentences."""
 
     score_name, verb = "answer", "Predicted"
     counted_noun, baseline_title = "sentence", "bigrams"
+    is_one_word = True
 
-    def __init__(self, split: Split, column: str, truth: SentenceSource) -> None:
-        super().__init__(split, SO_FAR, NEXT)
+    def __init__(self, name: str, split: Split, column: str, truth: SentenceSource) -> None:
+        super().__init__(name, split, SO_FAR, NEXT)
         self.truth = truth
         self._column = column
         self.sentences = self.dataset.structures[column]
         self.vocabulary = self.dataset.languages[column].vocabulary
+
+    @property
+    def noun(self) -> str:
+        return "phrase"
 
     @property
     def item_column(self) -> str:
@@ -274,7 +282,7 @@ class NextWord(Task):
         return np.asarray(counts / counts.sum())
 
 
-class NextWordOfGrammar(NextWord):
+class NextWordOfGrammar(NextWordTask):
     """A sentence is right if, after each of its words, the likeliest guess is one that the grammar allows."""
 
     success = "right after every word"
@@ -319,7 +327,7 @@ class NextWordOfGrammar(NextWord):
         return guess in following or (END in following and guess in self.truth.first_words)
 
 
-class NextWordOfList(NextWord):
+class NextWordOfList(NextWordTask):
     """No guess is wrong. A sentence counts if its words are found likelier than word frequencies find them."""
 
     verb = "Better than word frequencies"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,13 @@ from numpy.typing import NDArray
 from raamsim.data.corpus import Dataset, Mask
 from raamsim.data.text import counted, excerpt, listed
 from raamsim.data.training_data import BOTH, MAPPED, REPRODUCED, ByWord, TrainingData, TrainingRow
-from raamsim.data.trees import Structure, leaves
+from raamsim.data.trees import Structure, leaves, map_words
+
+Rows = NDArray[np.int64]
+Chances = NDArray[np.floating]
+Status = Literal["trained on", "part of a trained item", "not trained on yet", "held out", "new"]
+# Any random split may leave a rare word out of training. That is worth a notice from this share of the unseen items.
+_SHARE_BY_CHANCE = 0.05
 
 
 class Split:
@@ -35,24 +41,24 @@ class Split:
             rows = zip(zip(*structures.values(), strict=True), roles, strict=True)
             return compress(rows, (reproduced | mapped).tolist())
 
-        sentences = [column for column in structures if not dataset.languages[column].valence]
+        sentences = [column for column in structures if not dataset.languages[column].is_tree]
         self.training_data = TrainingData(codes, list_rows, sentences)
+        order = np.random.default_rng(0).permutation(len(dataset))
+        self._shuffled_sides = order[self.kept_back[order]], order[~self.kept_back[order]]
+
+    def sample(self, most: int | None) -> Rows:
+        """Return up to `most` rows from each side of the split, or all rows. They are the same every time."""
+        return np.sort(np.concatenate([rows[:most] for rows in self._shuffled_sides]))
 
     def has_same_rows(self, other: Split) -> bool:
         return np.array_equal(self.reproduced, other.reproduced) and np.array_equal(self.mapped, other.mapped)
-
-
-Rows = NDArray[np.int64]
-Chances = NDArray[np.floating]
-# Any random split may leave a rare word out of training. That is worth a notice from this share of the unseen items.
-_SHARE_BY_CHANCE = 0.05
 
 
 class Solver(Protocol):
     """Whatever is marked on a task: a network, or a baseline."""
 
     def outputs(self, task: Task, rows: Rows) -> Iterable[Any]:
-        """Give the output for each row, in the form that the task asks for. That is usually a structure."""
+        """Return the output for each row, in the form that the task asks for. That is usually a structure."""
 
 
 class Baseline(NamedTuple):
@@ -68,9 +74,9 @@ class Baseline(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a solver made of some rows: for each, what it was given, what it gave, and whether that counts.
+    """The marks of some rows: for each, the input, the solver's output, and whether that counts as right.
 
-    Where no output can be called wrong, `probabilities` says how likely it found each row's words.
+    Where no output can be called wrong, `probabilities` says how likely the solver found each row's words.
     """
 
     rows: Rows
@@ -81,9 +87,10 @@ class Outcome:
 
 
 class Task:
-    """Gives the item of the `target` column for the item of the `source` column. Only an exact match is right.
+    """Asks for the item of the `target` column, given the item of the `source` column. Only an exact match is right.
 
-    `reproduced` lists the columns whose items the source's encoder also learns to give back, with all their parts.
+    `name` is that of its route. `reproduced` lists the columns whose items the source's encoder also learns to
+    give back, with all their parts.
     """
 
     score_name: str
@@ -96,9 +103,11 @@ class Task:
     baseline_title = "always one answer"
     # Whether an output can be called wrong.
     has_verdicts = True
+    # Whether each output is a single word.
+    is_one_word = False
 
-    def __init__(self, split: Split, source: str, target: str, reproduced: Sequence[str] = ()) -> None:
-        self.split, self.dataset = split, split.dataset
+    def __init__(self, name: str, split: Split, source: str, target: str, reproduced: Sequence[str] = ()) -> None:
+        self.name, self.split, self.dataset = name, split, split.dataset
         self.source, self.target = source, target
         self.reproduced = reproduced
 
@@ -111,6 +120,21 @@ class Task:
     def usable(self) -> Mask:
         """The rows that have both an input and an answer."""
         return self.dataset.filled[self.source] & self.dataset.filled[self.target]
+
+    def sample(self, most: int | None) -> Rows:
+        """Return the usable rows of the split's sample."""
+        rows = self.split.sample(most)
+        return rows[self.usable[rows]]
+
+    @property
+    def noun(self) -> str:
+        """The word for one of its inputs, such as "sentence" or "tree"."""
+        language = self.dataset.languages[self.source]
+        return "tree" if language.is_tree else "item" if language.notation.letters else self._noun_for_words
+
+    @cached_property
+    def _noun_for_words(self) -> str:
+        return "sentence"
 
     # What counts as right.
 
@@ -132,6 +156,28 @@ class Task:
     def remark(self, solver: Solver, rows: Rows) -> str:
         """Sum up some rows where there are no verdicts to count."""
         return ""
+
+    def is_near_miss(self, row: int, output: Structure) -> bool:
+        """Say whether an output has just one wrong word, or a wrong subject with a verb that agrees with it.
+
+        The second is a sentence of the corpus whose tags differ in `subject` alone.
+        """
+        tags, wanted = self.dataset.tags, self.dataset.structures[self.target][row]
+        if output == wanted or self.is_one_word:
+            return False
+        is_same_shape = map_words(output, lambda _: "") == map_words(wanted, lambda _: "")
+        if is_same_shape and sum(map(str.__ne__, leaves(output), leaves(wanted))) == 1:
+            return True
+        others = [values for tag, values in tags.items() if tag != "subject"]
+        twins = self.dataset.rows_of(self.target, output) if "subject" in tags else []
+        return any(all(values[twin] == values[row] for values in others) for twin in twins)
+
+    def table_mark(self, output: Structure) -> str:
+        """Return Chrisman's mark for a wrong output: * if it is a training item, and + if it is another item."""
+        rows = self.dataset.rows_of(self.target, output)
+        if not rows or self.is_one_word:
+            return ""
+        return "*" if self.split.mapped[rows].any() else "+"
 
     @cached_property
     def baseline(self) -> Baseline | None:
@@ -161,30 +207,40 @@ class Task:
         unseen[self.taught(self.split.training_data, np.flatnonzero(unseen))] = False
         return unseen
 
+    def status(self, learned: Sequence[TrainingData], given: Structure) -> Status:
+        """Say whether an input has been taught to weights that have `learned` from some data."""
+        if any(self.has_item(data, given) for data in learned):
+            return "trained on"
+        if any(self.covers(data, given) for data in learned):
+            return "part of a trained item"
+        if self.has_item(self.split.training_data, given):
+            return "not trained on yet"
+        return "held out" if self.is_in_data(given) else "new"
+
     def taught(self, data: TrainingData, rows: Rows) -> Rows:
         """Return those of the rows whose item `data` teaches."""
         items = self.dataset.structures[self.source]
         return np.array([row for row in rows.tolist() if self.covers(data, items[row])], np.int64)
 
     def has_item(self, data: TrainingData, given: Structure) -> bool:
-        """Whether `data` teaches an answer to this very input."""
+        """Say whether `data` teaches an answer to this very input."""
         return given in data.inputs(self.source, self.target)
 
     def is_in_data(self, given: Structure) -> bool:
-        """Whether the data has an answer to this input, in a row that is trained on or in any other."""
+        """Say whether the data has an answer to this input, in a row that is trained on or in any other."""
         return any(self.dataset.filled[self.target][row] for row in self.dataset.rows_of(self.source, given))
 
     def has_part(self, data: TrainingData, given: Structure) -> bool:
-        """Whether this is the start of a sentence, or a subtree, that is reproduced on the way to the whole."""
-        parts = data.subtrees if self.dataset.languages[self.source].valence else data.prefixes
+        """Say whether this is the start of a sentence, or a subtree, that is reproduced on the way to the whole."""
+        parts = data.subtrees if self.dataset.languages[self.source].is_tree else data.prefixes
         return any(given in parts(column) for column in self.reproduced)
 
     def covers(self, data: TrainingData, given: Structure) -> bool:
-        """Whether `data` teaches an answer to this input in any way."""
+        """Say whether `data` teaches an answer to this input in any way."""
         return self.has_item(data, given)
 
     def split_notices(self, is_drawn: bool, is_chosen: bool) -> list[str]:
-        """Say how the unseen items differ from what a user would expect, who had some drawn at random or chose some."""
+        """Say what may surprise a user who had the held-out items drawn at random, or who chose them."""
         held_out = self.dataset.held_out & self.usable
         held, learned = int(held_out.sum()), int((held_out & ~self.unseen).sum())
         why = "training teaches the same input, in another row or as part of a longer item"
@@ -224,25 +280,34 @@ class Task:
 
     def _words(self, column: str, rows: Mask) -> Iterator[str]:
         items = compress(self.dataset.structures[column], rows.tolist())
-        return chain.from_iterable(map(leaves, items) if self.dataset.languages[column].valence else items)  # type: ignore[arg-type]
+        return chain.from_iterable(map(leaves, items) if self.dataset.languages[column].is_tree else items)  # type: ignore[arg-type]
 
 
-class Translate(Task):
+class TranslateTask(Task):
     """Maps a sentence or a tree to another."""
 
     score_name, verb = "translate", "Translated"
 
 
-class Answer(Task):
+class AnswerTask(Task):
     """Answers a question in one word."""
 
     score_name, verb = "answer", "Answered"
+    is_one_word = True
+
+    @cached_property
+    def _noun_for_words(self) -> str:
+        return "question" if max(map(len, self.dataset.structures[self.source])) > 1 else "word"
 
 
-class GiveBack(Task):
+class GiveBackTask(Task):
     """Reproduces the input, which is called auto-association."""
 
     score_name, verb = "autoassociate", "Reproduced"
+
+    @cached_property
+    def _noun_for_words(self) -> str:
+        return "sentence" if len(self.dataset.structures) > 1 else "sequence"
 
     def right_answers(self, given: Structure) -> list[Structure]:
         return [given]

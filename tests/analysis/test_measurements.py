@@ -4,7 +4,7 @@ from helpers import trained
 
 import raamsim
 from raamsim.analysis import probes
-from raamsim.analysis.answers import is_near_miss, table_mark, wrong_outputs
+from raamsim.analysis.answers import wrong_outputs
 from raamsim.analysis.geometry import cluster_tree, correlations, distances, nearest_other, spread_plane
 from raamsim.analysis.probes import fit_units
 from raamsim.analysis.representations import Points
@@ -60,14 +60,14 @@ def test_weak_words_are_counted_as_they_are_shown():
 def test_near_misses(output, is_near):
     network = raamsim.load("translation-confluence").network
     [row] = network.dataset.rows_of("spanish", ("no", "soy", "de", "California"))
-    assert is_near_miss(network, network.routes[0], row, tuple(output.split())) == is_near
+    assert network.main_task.is_near_miss(row, tuple(output.split())) == is_near
 
 
 def test_table_one():
     network = trained("translation-generalise", "paper", 40).network
     route, dataset = network.routes[0], network.dataset
     outputs = [dataset.structures["spanish"][row] for row in (dataset.held_out.argmin(), dataset.held_out.argmax())]
-    assert [table_mark(network, route, output) for output in (*outputs, ("no",))] == ["*", "+", ""]
+    assert [network.task(route).table_mark(output) for output in (*outputs, ("no",))] == ["*", "+", ""]
     right, total = scores(network)["test.translate"]
     assert len(wrong_outputs(network, 1_000)[0]) == wrong_outputs(network, 1)[1] == total - right
 

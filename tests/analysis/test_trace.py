@@ -26,7 +26,7 @@ def test_the_steps_hold_the_consoles_numbers(name):
     run = trained(name)
     network = run.network
     for route in network.routes:
-        query = network.query_of(route, int(network.usable(route).argmax()))
+        query = network.query_of(route, int(network.task(route).usable.argmax()))
         text, found = network.language(route.source).show(query.structure), narrator_of(network).answering(query).steps
         encoded = [step for step in found if step.phase == "encode"][-1].units[network.space(route.source)]
         assert np.array_equal(encoded, run.encode(text, route.name))
@@ -89,7 +89,7 @@ def test_a_units_formula_adds_up(name, text):
 def test_something_is_marked_wrong_just_when_the_answer_is_wrong(name, epochs):
     network = trained(name, "quick", epochs).network
     route = network.routes[0]
-    for row in np.flatnonzero(network.usable(route))[:25].tolist():
+    for row in np.flatnonzero(network.task(route).usable)[:25].tolist():
         given = answer(network, network.query_of(route, row))
         trace = narrator_of(network).answering(given.query)
         parts = [part for step in trace.decoding for part in step.outputs]

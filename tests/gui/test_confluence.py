@@ -13,10 +13,12 @@ import raamsim
 from raamsim.analysis.representations import mean_distances
 from raamsim.analysis.scores import share
 from raamsim.gui.documents.trainer import WATCH_SECONDS, WatchPlan
+from raamsim.gui.documents.trainer import WATCH_SECONDS, Watch
 from raamsim.gui.kinds.registry import views_for
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved, read_run
 from raamsim.runs.snapshot import EpochAxis
+from raamsim.tasks.scores import share
 
 
 def texts_of(view):

@@ -48,7 +48,7 @@ class Hands:
 
     def add(self, task, after):
         self.editor.stages.setCurrentRow(after)
-        self.editor.add.menu().actions()[self.scenario.kind.tasks.index(task)].trigger()
+        self.editor.add.menu().actions()[self.scenario.kind.stage_tasks.index(task)].trigger()
         return self.refusal
 
     def edit(self, stage, fill):

@@ -9,10 +9,10 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar
 
-from raamsim.analysis.scores import share
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export.figures import unseen_view
 from raamsim.runs.changes import with_weight
+from raamsim.tasks.scores import share
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -34,7 +34,7 @@ def click_on(qtbot, view, word):
 def always_say(document, word):
     """Give one answer a bias that nothing outweighs."""
     network = document.network
-    layer, unit = network.answer_layer, network.output.unit_names.index(word)
+    layer, unit = network.read_out, network.output.unit_names.index(word)
     for other in range(layer.outputs):
         bias = 500 if other == unit else -500
         document.alter("Set", lambda snapshot, o=other, b=bias: with_weight(snapshot, layer, o, layer.inputs, b))

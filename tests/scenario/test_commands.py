@@ -9,6 +9,9 @@ from matrices import case
 
 from raamsim.analysis.scores import SAMPLE, scores, share
 from raamsim.scenario.originals import built_in
+from raamsim.analysis.scores import SAMPLE, scores
+from raamsim.runs.runfile import built_in
+from raamsim.tasks.scores import share
 
 # Of Lake and Baroni's lines, sorted.
 PUBLISHED = "6be4b39bc8bf3a20be810b6991250d0493e608560609db6765dd679e1ed1c98e"

@@ -78,7 +78,7 @@ def test_no_built_in_scenario_breaks_the_designers_rules(name):
 def random_stages(scenario, chance):
     """The scenario's stages after one random removal, addition or move."""
     stages, roll = list(scenario.chosen_recipe.stages), chance.random()
-    stage = scenario.kind.rules.new_stage(plan_of(scenario), scenario.recipe, chance.choice(scenario.kind.tasks))
+    stage = scenario.kind.rules.new_stage(plan_of(scenario), scenario.recipe, chance.choice(scenario.kind.stage_tasks))
     if roll < 0.6:
         removed = stages.pop(chance.randrange(len(stages)))
         stage = removed if roll < 0.2 else stage

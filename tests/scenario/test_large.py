@@ -1,4 +1,4 @@
-"""What keeps a large corpus quick must change nothing: stripped tapes, interruptions, and cells that are read once."""
+"""What keeps a large corpus quick must change nothing: interruptions, and cells that are read once."""
 
 import random
 import threading
@@ -12,7 +12,6 @@ import raamsim
 from raamsim.data.trees import leaves
 from raamsim.engine.tape import Tape
 from raamsim.interruption import interrupted_by
-from raamsim.models.common import tape_cache
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
 from raamsim.scenario import corpus_edits, word_edits
 
@@ -38,23 +37,6 @@ def new_run(kind):
 KINDS = ["raam", "gated", "trees"]
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_stripped_tapes_give_the_same_weights_and_can_still_be_stepped_through(kind, monkeypatch):
-    monkeypatch.setattr(tape_cache, "_MOST_WHOLE_OPS", 500)
-    stripped = new_run(kind)
-    stripped.train(1)
-    program, rows = stripped.network.training(0)
-    at = next(at for at, (tape, _) in enumerate(program.items) if not tape.events)
-    whole_tape, _ = stripped.network.training_item(stripped.snapshot.stage, rows[at])
-    assert whole_tape.events and np.array_equal(whole_tape.op_table, program.items[at][0].op_table)
-
-    monkeypatch.setattr(tape_cache, "_MOST_WHOLE_OPS", 10**9)
-    whole = new_run(kind)
-    whole.train(1)
-    assert all(tape.events for tape in whole.network.training(0).program.tapes)
-    assert same_weights(stripped, whole) and stripped.snapshot.history == whole.snapshot.history
-
-
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_an_epochs_rows_are_known_without_recording(name, monkeypatch):
     network = raamsim.load(name).network
@@ -63,7 +45,7 @@ def test_an_epochs_rows_are_known_without_recording(name, monkeypatch):
         counts = [len(network.epoch_rows(stage)) for stage in range(len(network.recipe.stages))]
     for stage, count in enumerate(counts):
         program = network.training(stage).program
-        assert count == len(program) and all(tape.op_count for tape in program.tapes)
+        assert count == len(program) and all(tape.ops for tape in program.tapes)
 
 
 class SetAfter(threading.Event):
@@ -164,4 +146,4 @@ def test_each_edit_gives_what_reading_everything_afresh_gives(kind):
         route = dice.choice(network.routes)
         for row in np.flatnonzero(network.dataset.held_out):
             structure = network.dataset.structures[route.source][row]
-            assert network.unseen(route)[row] != plainly_learned(network, route, structure)
+            assert network.task(route).unseen[row] != plainly_learned(network, route, structure)

@@ -470,10 +470,8 @@ def row_after(snapshot: Snapshot, column: str, row: int | None, by: int) -> int 
 
 def trained_row(snapshot: Snapshot, start: int) -> int | None:
     """Return the first row that the present stage learns from, looking from `start` on."""
-    network, stage = snapshot.network, snapshot.stage
-    rows = sorted(network.training_rows(stage), key=lambda row: row < start)
-    is_learned = network.learns(stage)
-    return next((row for row in rows if is_learned[row]), None)
+    rows: list[int] = snapshot.network.learns(snapshot.stage).nonzero()[0].tolist()
+    return min(rows, key=lambda row: row < start, default=None)
 
 
 _LINE = re.compile(r"(Epoch [\d,]+): (.*?)(?: \(asked as (.*)\))? → (.*?)(?: \([a-z ]+\))?")

@@ -20,7 +20,7 @@ _PROBE_REST_MILLISECONDS = 500
 
 def quick_sample_size(network: Network) -> int:
     """Return how many rows of each split can be scored without a noticeable wait."""
-    return SAMPLE if len(sample_rows(network, SAMPLE)) * work_per_row(network) <= _MOST_WORK else FEW
+    return SAMPLE if len(network.split.sample(SAMPLE)) * work_per_row(network) <= _MOST_WORK else FEW
 
 
 class Scoring(Job):

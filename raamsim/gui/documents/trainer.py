@@ -8,12 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raamsim.analysis.scores import SAMPLE, baseline, share
+from raamsim.analysis.scores import SAMPLE, baseline
+from raamsim.engine.calls import LARGE_WEIGHTS
 from raamsim.engine.learner import Learner, shuffled
 from raamsim.errors import Diverged
 from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Query
+from raamsim.models.registry import narrator_of
 from raamsim.runs.run import Run, with_point
 from raamsim.runs.snapshot import EpochAxis, Point, Snapshot
+from raamsim.tasks.scores import share
 
 _SLICE_SECONDS = 0.013  # Under a frame, so that each frame has new weights.
 _WORD_SECONDS = 0.6
@@ -192,7 +196,7 @@ class Trainer:
         if pace.words:
             shown = []
             for query in queries:
-                count = len(network.cycles(query.route.source, query.structure))
+                count = len(narrator_of(network).encoding(query.route.source, query.structure))
                 shown += [Focus(query, cycle) for cycle in range(count)]
         else:
             shown = [Focus(queries[0], None)]

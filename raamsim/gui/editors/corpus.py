@@ -47,7 +47,7 @@ class CorpusModel(GridModel):
         before, self._rows, self._searchable = self._rows, corpus.rows, []
         self.corpus, self.dataset, self.is_editable = corpus, network.dataset, is_editable
         route = network.routes[0]
-        self.learned_anyway = network.dataset.held_out & network.usable(route) & ~network.unseen(route)
+        self.learned_anyway = network.dataset.held_out & network.task(route).usable & ~network.task(route).unseen
         # An edited or added item stays in sight, and the lines don't shift under the next cell being typed in.
         is_in_place = len(before) == len(corpus.rows) or corpus.rows[: len(before)] == before
         if self._search and is_editable and is_in_place:

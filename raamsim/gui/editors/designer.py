@@ -52,7 +52,7 @@ class StageDialog(QDialog):
         self._plan, self._rules = plan_of(scenario), scenario.kind.rules
         stage = self._stage = scenario.chosen_recipe.stages[at]
         self.name = QLineEdit(stage.name, maxLength=100)
-        tasks = [Option(task, self._rules.describe(task)[0]) for task in scenario.kind.tasks]
+        tasks = [Option(task, self._rules.describe(task)[0]) for task in scenario.kind.stage_tasks]
         self.task, self._last_task = Choice("Task", self._follow_task, tasks), stage.task
         self.task.setCurrentIndex(self.task.findData(stage.task))
         self._about_task = label(tone="muted", wrap=True)
@@ -182,7 +182,7 @@ class Designer(Editor):
         self._about, self._stages_title = label(wrap=True), label(tone="heading")
         self.flaw = label(tone="notice", wrap=True)
 
-        additions = {kind.rules.describe(task)[0]: partial(self._add_stage, task) for task in kind.tasks}
+        additions = {kind.rules.describe(task)[0]: partial(self._add_stage, task) for task in kind.stage_tasks}
         self.add = menu_button("Add", "Add a stage after the chosen one", additions)
         self.edit = button("Edit…", "Set the chosen stage's task, schedule and items", self._edit_stage)
         self.remove = button("Remove", "Remove the chosen stage", self._remove_stage)

@@ -99,7 +99,6 @@ def read_items(
 def preview_of(data: Imported, kind: Kind, architecture: Architecture, share: float) -> ImportPreview:
     scenario = new_scenario("", kind, data, share, (), architecture)
     snapshot = Snapshot.untrained(scenario)
-    snapshot.network.prepare()
     reminder = [_ONE_COLUMN] if kind == "sentences" else []
     return ImportPreview(
         snapshot, [*data.notices, *reminder, summary(scenario)], advice_on(architecture, data, share), data

@@ -12,7 +12,6 @@ from zlib import crc32
 import jinja2
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from raamsim.analysis.scores import describe as score_title
 from raamsim.analysis.scores import scores
 from raamsim.data.files import write_atomically
 from raamsim.data.hold_out import Condition, Rule
@@ -31,6 +30,7 @@ from raamsim.runs.collecting import Collected, collect_folder
 from raamsim.runs.lessons import plain_text, questions_in, with_figures
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
+from raamsim.tasks.scores import score_title
 
 _TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV"}
 _MOST_PROBLEMS_LISTED = 8

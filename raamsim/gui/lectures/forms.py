@@ -6,7 +6,6 @@ from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QWidget
 
-from raamsim.analysis.scores import describe as describe_score
 from raamsim.analysis.scores import scores
 from raamsim.data.text import legible
 from raamsim.gui.kinds.registry import VIEWS, views_for
@@ -31,6 +30,7 @@ from raamsim.lectures.lecture import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, 
 from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.originals import built_in
+from raamsim.tasks.scores import score_title
 
 _LIMITS = {"title": MOST_TITLE, "lines": MOST_LINES, "caption": MOST_CAPTION, "notes": MOST_NOTES}
 _PROMPTS = {
@@ -155,9 +155,9 @@ class WordsForm(QWidget):
         self.figures.popup(self.inserter.mapToGlobal(QPoint(0, -self.figures.sizeHint().height())))
 
     def _list_figures(self, menu: QMenu, snapshot: Snapshot, prefix: str) -> None:
-        names = {"epoch": "Epoch"} | {name: describe_score(name) for name in scores(snapshot.network)}
+        names = {"epoch": "Epoch"} | {name: score_title(name) for name in scores(snapshot.network)}
         for name in snapshot.scenario.comparable_paper_scores:
-            names[f"paper.{name}"] = f"In the paper: {describe_score(name)}"
+            names[f"paper.{name}"] = f"In the paper: {score_title(name)}"
         for name, meaning in names.items():
             menu.addAction(no_mnemonic(meaning), partial(self._insert, "{{" + prefix + name + "}}"))
 

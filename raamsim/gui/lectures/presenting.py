@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QPlainTextEdit, QSizePolicy, QWidget
 
+from raamsim.analysis.requests import input_words
 from raamsim.errors import UserError
 from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
 from raamsim.gui.kinds.registry import views_for
@@ -318,7 +319,7 @@ class ControlBar(QFrame):
             self.scenes.setCurrentIndex(player.number)
             kinds = views_for(document.scenario).values() if document else []
             self.views.offer(Option(kind.key, kind.title) for kind in kinds)
-            self.prompt.words = document.network.input_words() if document else []
+            self.prompt.words = input_words(document.network) if document else []
             for control in (self.prompt, self.views, self.train_button, self.lesion_button):
                 control.setEnabled(document is not None)
         if player.slide.views and not self.views.view().isVisible():

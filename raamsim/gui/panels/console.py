@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
 from raamsim.analysis.answers import Answer, circumstances, doubts
-from raamsim.analysis.requests import Reply, Similar
+from raamsim.analysis.requests import Reply, Similar, input_words
 from raamsim.data.language import SPACE
 from raamsim.gui.documents.conversation import Conversation, Exchange
 from raamsim.gui.documents.document import Document
@@ -70,7 +70,7 @@ class Console(Panel):
         self.route.offer([_ANY_ROUTE, *(route.name for route in network.routes)])
         self.prompt.setMinimumWidth(self.fontMetrics().height() * 13)
         self.route.setVisible(len(network.routes) > 1)
-        self.prompt.words = network.input_words()
+        self.prompt.words = input_words(network)
         self._show_log()
 
     def refresh(self) -> None:

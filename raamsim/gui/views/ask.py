@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QLineEdit
 
 from raamsim.analysis.answers import Answer, answer, circumstances, doubts, next_unseen, next_wrong
 from raamsim.analysis.drafts import Click, Draft, WordGroup, followers, word_groups
-from raamsim.analysis.representations import sample_rows
 from raamsim.analysis.requests import Analogy, Similar, written
 from raamsim.data.text import loosely
 from raamsim.gui.documents.conversation import Conversation, Exchange
@@ -139,7 +138,7 @@ class AskView(DrawnView):
     def ask_wrong(self) -> None:
         engine_loading().wait()
         network, most = self.document.network, self.document.sample_size()
-        tried = len(sample_rows(network, most))
+        tried = len(network.split.sample(most))
         none = "There is none: it gets every item of the corpus right."
         if tried < len(network.dataset):
             none = f"There is none in a sample of {tried:,} items."

@@ -4,18 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QRectF
 
-from raamsim.analysis.scores import (
-    DEPTH,
-    LENGTH,
-    Score,
-    aspect_values,
-    aspects,
-    breakdown,
-    breakdown_baseline,
-    describe,
-    share,
-    tag_aspects,
-)
+from raamsim.analysis.scores import aspects, breakdown, breakdown_baseline
 from raamsim.data.text import excerpt, percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.chart import Chart
@@ -26,6 +15,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option
+from raamsim.tasks.scores import DEPTH, LENGTH, Score, score_title, share
 
 _UNSEEN_COLOUR = 3  # As in the curves.
 _MOST_TAG_VALUES = 16
@@ -67,13 +57,13 @@ class BreakdownView(DrawnView):
 
     def rebuild(self) -> None:
         network = self.document.network
-        self.aspect.offer(aspects(network), self._telling_aspect())
+        self.aspect.offer(aspects(network).names, self._telling_aspect())
         tasks: dict[str, list[str]] = {}
         for route in network.routes:
             tasks.setdefault(network.task(route).score_name, []).append(route.name)
         options = []
         for task, routes in tasks.items():
-            options.append(Option(task, describe(f"train.{task}", network).removesuffix(", trained").lower()))
+            options.append(Option(task, score_title(f"train.{task}", network.tasks).removesuffix(", trained").lower()))
             if len(routes) > 1:
                 options += [Option(f"{task}.{route}", f"   {route}") for route in routes]
         self.score.offer(options)
@@ -92,7 +82,7 @@ class BreakdownView(DrawnView):
             for name, title, colour in splits
             if name in ours
         ]
-        values = aspect_values(network, aspect)
+        values = aspects(network).values(aspect)
         self.groups = [value for value in values if any(value in one.scores for one in self.series)]
 
     def frame(self) -> Frame:
@@ -158,12 +148,12 @@ class BreakdownView(DrawnView):
     def _telling_aspect(self) -> str:
         """Return what the items are held out by, or else the first thing in which they differ."""
         network = self.document.network
-        aspect_of = {tag: aspect for aspect, tag in tag_aspects(network).items()}
+        aspect_of = {tag: aspect for aspect, tag in aspects(network).tags.items()}
         for condition in self.document.scenario.held_out.conditions:
             if not condition.word:
                 return aspect_of[condition.tag] if condition.tag else LENGTH if condition.length else DEPTH
         in_turn = DEPTH, LENGTH, *aspect_of.values()
-        return next((aspect for aspect in in_turn if len(aspect_values(network, aspect)) > 1), LENGTH)
+        return next((aspect for aspect in in_turn if len(aspects(network).values(aspect)) > 1), LENGTH)
 
     def _groups_shown(self) -> list[str]:
         """Return every length or depth, or a tag's commonest values."""

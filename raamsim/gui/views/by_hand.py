@@ -6,8 +6,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
 
 from raamsim.analysis.representations import representation
-from raamsim.analysis.scores import SAMPLE, scores, share
-from raamsim.analysis.scores import describe as score_title
+from raamsim.analysis.scores import SAMPLE, scores
 from raamsim.data.text import excerpt, percent
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
@@ -20,6 +19,7 @@ from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import boxed, button, describe, row, set_quietly, slider
 from raamsim.models.common.groups import Group
 from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_noise
+from raamsim.tasks.scores import score_title, share
 
 _LONGEST_ITEM = 60
 _LEAST_READING_SIZE = 0.7

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from raamsim.analysis.scores import SAMPLE, Score, baseline, describe, scores, share
+from raamsim.analysis.scores import SAMPLE, baseline, scores
 from raamsim.data.text import percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.chart import Curve, EpochChart
@@ -16,6 +16,8 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.scores import LEAST_BASELINE, is_sampled
 from raamsim.runs.snapshot import EpochAxis, Point
+from raamsim.tasks.scores import Score, score_title, share
+from raamsim.tasks.task import TranslateTask
 
 Samples = list[tuple[float, float]]
 _SCORE_COLOUR = 3  # The first that no port of a built-in network has.
@@ -55,12 +57,12 @@ class CurvesView(DrawnView):
     def refresh(self) -> None:
         network, colours = self.document.network, theme()
         route, main = network.routes[0], colours.colour(_SCORE_COLOUR)
-        kind, has_unseen = network.task(route).score_name, bool(network.unseen(route).any())
+        kind, has_unseen = network.task(route).score_name, bool(network.task(route).unseen.any())
         self._axis = axis_of(self.document)
         self._curves = [self._score(f"train.{kind}", "trained", colours.ink if has_unseen else main, not has_unseen)]
         if has_unseen:
             self._curves.insert(0, self._score(f"test.{kind}", "unseen", main, True))
-        if network.is_translation(route):
+        if isinstance(network.task(route), TranslateTask):
             self._curves.append(
                 self._score("train.autoassociate", "reproduced", colours.muted)._replace(style="dashes")
             )
@@ -112,7 +114,7 @@ class CurvesView(DrawnView):
     def data(self) -> Table:
         history, stages = self.document.snapshot.history, self.document.network.recipe.stages
         names = list(dict.fromkeys(name for point in history for name in point.scores))
-        yield ["epoch", "stage", "presentations", "error per item", *map(describe, names)]
+        yield ["epoch", "stage", "presentations", "error per item", *map(score_title, names)]
         for point in history:
             shares = [share(point.scores[name]) if name in point.scores else None for name in names]
             yield [point.epoch, stages[point.stage].name, point.presentations, point.error, *shares]

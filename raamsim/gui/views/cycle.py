@@ -131,7 +131,7 @@ class StepView(DiagramView, SteppingView):
         for at, (layer, delta) in enumerate(changed.items()):
             box = QRectF(rect.left() + at * width, rect.top() + em, width - 5, max(rect.height() - em * 2.2, 2))
             name = narrator_of(self.document.network).short_title(layer)
-            _, source, target = self.document.network.link(layer)
+            _, source, target, *_ = self.document.network.link(layer)
             colour = painter.theme.colour((source if source.role == "input" else target).colour)
             size = fitting_size(painter, name, box.width(), SMALL, SMALL / 2, bold=False)
             painter.quote(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)

@@ -11,7 +11,6 @@ from raamsim.analysis.representations import (
     neighbours,
     points,
     representation,
-    sample_rows,
 )
 from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
@@ -142,7 +141,7 @@ class SimilarityView(DrawnView):
     def refresh(self) -> None:
         network = self.document.network
         columns = comparable_columns(network, self.document.current.route.source)
-        items: Points = points(network, columns, sample_rows(network, _MOST_CORRELATED // len(columns)))
+        items: Points = points(network, columns, network.split.sample(_MOST_CORRELATED // len(columns)))
         tags = network.dataset.tags.get(self.sort_by.chosen.key)
         values = [""] * len(items) if tags is None else tags[items.rows].tolist()
         order = sorted(range(len(items)), key=lambda at: (columns.index(items.columns[at]), values[at]))

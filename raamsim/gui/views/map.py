@@ -7,14 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
 from raamsim.analysis.geometry import cube_plane, edge_on_plane, flat_cut, spread_plane, unit_plane
-from raamsim.analysis.representations import (
-    Points,
-    are_pulled_together,
-    comparable_columns,
-    points,
-    sample_rows,
-    sketch_of,
-)
+from raamsim.analysis.representations import Points, are_pulled_together, comparable_columns, points, sketch_of
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
@@ -262,7 +255,7 @@ class MapView(DrawnView):
 
 
 def _sampled_points(column: str, network: Network) -> Points:
-    return points(network, comparable_columns(network, column), sample_rows(network, _MOST_ROWS))
+    return points(network, comparable_columns(network, column), network.split.sample(_MOST_ROWS))
 
 
 def _draw_square(painter: FigurePainter, rect: QRectF, corners: np.ndarray, units: list[int]) -> None:

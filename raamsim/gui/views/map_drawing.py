@@ -203,7 +203,7 @@ def groups_of(network: Network, items: Points, tag: str | None) -> list[PointGro
     elif tag:
         values = network.dataset.tags[tag][items.rows]
     else:
-        values = np.where(network.unseen(network.routes[0])[items.rows], "held out", "trained on")
+        values = np.where(network.main_task.unseen[items.rows], "held out", "trained on")
     distinct = list(dict.fromkeys(values.tolist()))
     groups = []
     for number, value in enumerate(distinct[:_MOST_GROUPS]):

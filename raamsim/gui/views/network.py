@@ -126,7 +126,7 @@ def formula(network: Network, group: Group, unit: int, summed: Sum) -> str:
             fixed = round(float(summed.net[unit] - products.sum() - bias), 2) + 0
             terms.append(f"{fixed:+.2f} ({wire.origin.label})")
     total = " ".join(f"{term[0]} {term[1:]}" for term in terms).removeprefix("+ ")
-    squash = "softmax" if network.is_softmax(summed.layer) else "logistic"
+    squash = "softmax" if network.link(summed.layer).is_softmax else "logistic"
     result = f"{summed.output[unit]:.2f}" if summed.weights.alive(summed.layer)[unit] else "0, as it is lesioned"
     line = f"{squash}( {total} ) = {squash}({summed.net[unit]:.2f}) = {result}".replace("-", "−")
     return f"{group.label}, {group.unit_name(unit)}:  {line}"
@@ -223,8 +223,8 @@ def _links_in_order(network: Network, query: Query) -> list[Link]:
     own_net = network.nets.get(query.route.name, [])
     spaces = network.space(query.route.source), network.space(query.route.target)
     links = sorted(network.links, key=lambda link: link.layer not in own_net)
-    if len({group for link in links for group in link[1:] if group.role == "hidden"}) > 2:
-        links = [link for link in links if {group for group in link[1:] if group.role == "hidden"} <= set(spaces)]
+    if len({group for link in links for group in link[1:3] if group.role == "hidden"}) > 2:
+        links = [link for link in links if {group for group in link[1:3] if group.role == "hidden"} <= set(spaces)]
     if not own_net and len({network.space(column) for column in network.encoded_columns}) == 1:
         links = [link for link in links if link.target.role not in ("middle", "result")]
     # Only the outermost inputs have room for their loops.

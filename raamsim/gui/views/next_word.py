@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QLineEdit
 
+from raamsim.analysis.answers import predictions
 from raamsim.data.trees import Structure
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
@@ -76,7 +77,7 @@ class NextWordView(WordsView):
         self._shown, self._words = words, self.task.vocabulary.words
         true = self.task.truth.after(words)
         self._truth = np.array([true.get(word, 0.0) for word in self._words])
-        self._outputs = cast(Any, self.document.network).predictions([words])[0]
+        self._outputs = predictions(self.document.network, [words])[0]
 
     def frame(self) -> Frame:
         guess, shared = int(self._outputs.argmax()), overlap(self._outputs, self._truth)

@@ -13,7 +13,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
-from raamsim.analysis.answers import is_near_miss, status_of, table_mark
+from raamsim.analysis.answers import status_of
 from raamsim.analysis.scores import outcome
 from raamsim.data.trees import map_words
 from raamsim.gui.documents.document import Document
@@ -188,7 +188,7 @@ class Result:
             return f"{self.probability:.1%}"
         if self.is_right:
             return "right"
-        return "near miss" if is_near_miss(self.network, self.route, self.row, self.output) else "wrong"
+        return "near miss" if self.network.task(self.route).is_near_miss(self.row, self.output) else "wrong"
 
     @cached_property
     def words(self) -> list[Word]:
@@ -213,7 +213,7 @@ class Result:
         if at == OUTPUT:
             return network.language(route.target).show(self.output)
         if at == MARK:
-            return "" if self.is_right else table_mark(network, route, self.output)
+            return "" if self.is_right else network.task(route).table_mark(self.output)
         if at == VERDICT:
             return self.verdict
         return "held out" if task.unseen[self.row] else _SHORT_STATUS[status_of(network, self.query)]
@@ -343,7 +343,7 @@ class ResultsView(DrawnView):
         self.route.offer([*routes, _ALL_ROUTES] if len(routes) > 1 else routes)
         self.route.setVisible(len(routes) > 1)
         self.verdict.setVisible(network.main_task.has_verdicts)
-        self.table.setColumnHidden(MARK, network.answers_in_one_word)
+        self.table.setColumnHidden(MARK, network.main_task.is_one_word)
         self._place_table()
 
     def refresh(self) -> None:
@@ -462,7 +462,7 @@ class ResultsView(DrawnView):
             marked, task = outcome(network, route, most), network.task(route)
             rows, right = marked.rows, marked.right
             is_kept = np.ones(len(rows), bool)
-            is_unseen = network.unseen(route)[rows]
+            is_unseen = network.task(route).unseen[rows]
             if self.split.chosen != _ALL_ITEMS:
                 is_kept &= is_unseen == (self.split.chosen == _HELD_OUT)
             tally[_TRAINED_ON].update(right[is_kept & ~is_unseen].tolist())
@@ -474,7 +474,7 @@ class ResultsView(DrawnView):
                 probability = None if marked.probabilities is None else float(marked.probabilities[at])
                 output, marks_weak = marked.outputs[at], not self.document.is_training
                 results.append(Result(network, int(rows[at]), query, output, is_right, probability, marks_weak))
-            total += int(network.usable(route).sum())
+            total += int(network.task(route).usable.sum())
         task = network.main_task
         if self.verdict.chosen == _NEAR_MISS and task.has_verdicts:
             results = [result for result in results if result.verdict == "near miss"]

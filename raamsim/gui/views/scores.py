@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF
 
-from raamsim.analysis.representations import sample_rows
-from raamsim.analysis.scores import SAMPLE, Score, baseline, describe, scores, scores_by_tag, share
+from raamsim.analysis.scores import SAMPLE, baseline, scores, scores_by_tag
 from raamsim.data.text import percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import fitting_size, scaled
@@ -15,6 +14,8 @@ from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
+from raamsim.tasks.scores import Score, score_title, share
+from raamsim.tasks.task import TranslateTask
 
 # Under this share, always giving one answer is no rival worth a line.
 LEAST_BASELINE = 0.1
@@ -23,7 +24,7 @@ _LEAST_HEADLINED_BASELINE = 0.3  # A heading has less room to spare.
 
 def is_sampled(network: Network, most: int | None) -> bool:
     """Return whether taking at most so many items leaves any out."""
-    return len(sample_rows(network, most)) < len(network.dataset)
+    return len(network.split.sample(most)) < len(network.dataset)
 
 
 def present_scores(document: Document) -> Mapping[str, Score]:
@@ -66,7 +67,7 @@ def headline_score(document: Document, noun: str) -> str:
 
 def _both_ways(network: Network) -> list[Route]:
     """Return the routes there and back, if the network translates by just those two."""
-    routes = [route for route in network.routes if network.is_translation(route)]
+    routes = [route for route in network.routes if isinstance(network.task(route), TranslateTask)]
     ends = [(route.source, route.target) for route in routes]
     return routes if len(ends) == 2 and ends[0] == ends[1][::-1] else []
 
@@ -95,12 +96,12 @@ class ScoresView(DrawnView):
         document, network = self.document, self.document.network
         most, ours = present_sample_size(document), present_scores(document)
         self._scope = "scoring…" if most == 0 else "a sample" if is_sampled(network, most) else "this run"
-        published, main = document.scenario.comparable_paper_scores, network.task(network.routes[0]).score_name
+        published, main = document.scenario.comparable_paper_scores, network.main_task.score_name
         names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in ("test", "train")]
         self.lines = []
         for name in (name for name in [*names, "confluence"] if name in ours):
             is_first = not self.lines
-            self.lines.append((describe(name, network), ours[name], published.get(name), False))
+            self.lines.append((score_title(name, network.tasks), ours[name], published.get(name), False))
             self.lines += self._baseline_lines(name, most)
             routes = [key for key in ours if key.startswith(f"{name}.")]
             if is_first and 1 < len(routes) <= _MOST_ROUTES:
@@ -114,8 +115,8 @@ class ScoresView(DrawnView):
 
     def _baseline_lines(self, name: str, most: int | None) -> list[Line]:
         network = self.document.network
-        rival, score = network.task(network.routes[0]).baseline, baseline(network, most).get(name)
-        if not (rival and score) or (share(score) < LEAST_BASELINE and not network.answers_in_one_word):
+        rival, score = network.main_task.baseline, baseline(network, most).get(name)
+        if not (rival and score) or (share(score) < LEAST_BASELINE and not network.main_task.is_one_word):
             return []
         has_one_route = sum(not other.is_autoassociation for other in network.routes) == 1
         return [(rival.name.replace(" saying", "") if has_one_route else "always one answer", score, None, True)]

@@ -15,15 +15,16 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QResizeEvent
 
-from raamsim.analysis.scores import DEPTH, LENGTH, Score, describe, in_order, share
 from raamsim.data.text import counted, percent
 from raamsim.gui.drawing.fitting import wrapped
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import LINE_STYLES
 from raamsim.gui.drawing.plots import FramedPlot
 from raamsim.gui.drawing.theme import look, theme
+from raamsim.gui.views.curves import Series
 from raamsim.runs.results import Report, number_text
 from raamsim.runs.sweep_results import SweepResults, figures
+from raamsim.tasks.scores import DEPTH, LENGTH, Score, in_order, score_title, share
 
 TRAINED, UNSEEN = "trained", "unseen"
 _SPLITS = {TRAINED: "train", UNSEEN: "test"}
@@ -118,8 +119,8 @@ def measures_of(sweep: SweepResults, axis: str) -> dict[str, str]:
     spreads = sweep.spreads()
     scores = [name for name, spread in spreads.items() if spread.share]
     if axis.startswith(_BY):
-        return {name.partition(".")[2]: describe(name).rpartition(",")[0] for name in scores if "." in name}
-    return {name: describe(name) if name in scores else name.replace("_", " ").capitalize() for name in spreads}
+        return {name.partition(".")[2]: score_title(name).rpartition(",")[0] for name in scores if "." in name}
+    return {name: score_title(name) if name in scores else name.replace("_", " ").capitalize() for name in spreads}
 
 
 def usual_measure(sweep: SweepResults, axis: str) -> str:

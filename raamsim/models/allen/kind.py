@@ -17,6 +17,7 @@ from raamsim.models.allen.spec import RecurrentRecipe, RecurrentSettings, Recurr
 from raamsim.models.allen.taxonomy import Taxonomy
 from raamsim.models.common.kind import Architecture, NetworkKind
 from raamsim.models.common.specs import words_of
+from raamsim.tasks.task import AnswerTask
 
 _FEWEST_HIDDEN, _MOST_SPARE_HIDDEN = 40, 96
 _QUICK_UPDATES, _PAPER_PRESENTATIONS = 8_000, 1_500_000
@@ -54,7 +55,7 @@ RECURRENT = NetworkKind(
     name="recurrent",
     spec=RecurrentSpec,
     network=Recurrent,
-    tasks=("answer",),
+    tasks=(AnswerTask,),
     settings=RecurrentSettings,
     recipe=RecurrentRecipe,
     narrator=RecurrentNarrator,
@@ -62,6 +63,6 @@ RECURRENT = NetworkKind(
     low_error=0.05,
     sources=(Taxonomy, FamilyTree),
     architectures=(
-        Architecture("allen", "Questions: Allen's recurrent network", "questions", _EXAMPLE, design, False),
+        Architecture("allen", "Questions: Allen's recurrent network", "questions", AnswerTask, _EXAMPLE, design),
     ),
 )

@@ -183,7 +183,7 @@ def beliefs(network: Recurrent, taxonomy: Taxonomy) -> list[Belief]:
     """
     is_flat = taxonomy.is_flat
     rows, places, exceptions = network.cached("beliefs", lambda: _questioning(network, taxonomy))
-    outputs = network.through([network.answer_layer], network.representations(network.question, rows))
+    outputs = network.through([network.read_out], network.representations(network.question, rows))
     true = network.output.unit_names.index(TRUE)
     strengths, accepted = outputs[:, true].tolist(), (network.codebook.nearest(outputs) == true).tolist()
     found = []

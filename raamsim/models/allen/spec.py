@@ -2,45 +2,18 @@
 
 from typing import Literal
 
-from pydantic import Field
-
 from raamsim.data.corpus import Corpus
-from raamsim.data.language import Language, Notation
-from raamsim.data.lexicon import Vocabulary
-from raamsim.data.spec import Name
 from raamsim.models.common.settings import Recipe, Settings, setting
-from raamsim.models.common.specs import Lexicons, NetworkSpec, words_of
+from raamsim.models.common.specs import AnswerSpec, Lexicons
 
 
-class RecurrentSpec(NetworkSpec):
+class RecurrentSpec(AnswerSpec):
     """Allen's recurrent network. It has an input for each word of the questions."""
 
     kind: Literal["recurrent"]
-    question: Name = "question"
-    answer: Name = "answer"
-    spare_inputs: list[Name] = Field([], max_length=100, description="Words that no question uses.")
-    notation: Notation = Notation()
-
-    @property
-    def columns(self) -> list[str]:
-        return [self.question, self.answer]
-
-    @property
-    def one_word_columns(self) -> list[str]:
-        return [self.answer]
-
-    def languages(self, corpus: Corpus, lexicons: Lexicons) -> dict[str, Language]:
-        whole = self.notation.replace(letters=False)  # An answer is one word, even if the questions are letters.
-        return {
-            self.question: Language(Vocabulary(self._input_words(corpus)), notation=self.notation),
-            self.answer: Language(Vocabulary(words_of(corpus, self.answer, whole)), notation=whole),
-        }
 
     def hidden_units_needed(self, corpus: Corpus, lexicons: Lexicons) -> int:
-        return len(self._input_words(corpus))
-
-    def _input_words(self, corpus: Corpus) -> list[str]:
-        return list(dict.fromkeys(words_of(corpus, self.question, self.notation) + self.spare_inputs))
+        return len(self.languages(corpus, lexicons)[self.question].vocabulary.words)
 
 
 class RecurrentSettings(Settings):

@@ -160,6 +160,12 @@ class Decoding:
         placed.sort(key=lambda pair: pair[0], reverse=not (self.is_tree or self.is_forward))
         return [word for _, word in placed]
 
+    def chances(self) -> Floats:
+        """Return the probability of each word as the first output, shaped (items, words). Each has its own unit."""
+        outputs = self.levels[0].outputs[:, : self.widths[0]]
+        # Logistic outputs needn't add up to 1.
+        return np.asarray(outputs / np.maximum(outputs.sum(axis=1, keepdims=True), 1e-30))
+
     def weak_counts(self) -> Ints:
         """The number of weak words in each item."""
         counts = np.zeros(len(self.structures), np.int64)

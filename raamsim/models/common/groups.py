@@ -1,12 +1,13 @@
-"""A network's units in groups, and what joins those."""
+"""The groups of units that a network has, and the connections between them."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from raamsim.engine.layers import Layer
 
 # Where a group sits in a diagram. "middle" and "result" are the layers of a transformation net,
-# and an "inner" group lies within a gated cell.
+# and an "inner" group lies within one step, so only the kind's own drawing shows it.
 Role = Literal["input", "state", "hidden", "output", "middle", "result", "inner"]
 
 
@@ -20,6 +21,16 @@ class Group:
     parts: tuple[tuple[str, int], ...]
     unit_names: tuple[str, ...] = field(default=(), compare=False)
 
+    @classmethod
+    def plain(cls, label: str, role: Role, colour: int | None, size: int) -> Self:
+        """Return a group of one part, whose units have no names."""
+        return cls(label, role, colour, (("", size),))
+
+    @classmethod
+    def of_words(cls, label: str, role: Role, colour: int | None, words: Sequence[str]) -> Self:
+        """Return a group that has a unit for each word."""
+        return cls(label, role, colour, (("", len(words)),), tuple(words))
+
     @property
     def size(self) -> int:
         return sum(width for _, width in self.parts)
@@ -30,6 +41,7 @@ class Group:
         return bool(self.unit_names) and len(self.parts) == 1
 
     def stretch(self, part: int) -> slice:
+        """Return the units of one part."""
         first = sum(width for _, width in self.parts[:part])
         return slice(first, first + self.parts[part][1])
 
@@ -43,17 +55,21 @@ class Group:
         raise IndexError(unit)
 
 
-def units_by_word(*groups: Group) -> dict[tuple[str, str], int]:
-    """For groups with a unit for each word: that unit, by the group's role and the word."""
-    return {(group.role, word): unit for group in groups for unit, word in enumerate(group.unit_names)}
-
-
 class Link(NamedTuple):
-    """A layer, and the groups that it joins."""
+    """A layer, and the groups that it joins. `first_bias` is added to each bias that training starts from."""
 
     layer: Layer
     source: Group
     target: Group
+    is_softmax: bool
+    first_bias: float
+
+
+def units_by_word(links: Iterable[Link], wires: Iterable["Wire"]) -> dict[tuple[str, str], int]:
+    """Return the unit of every word that has one to itself, by its group's label and the word."""
+    groups = [group for link in links for group in (link.source, link.target)] + [wire.origin for wire in wires]
+    of_words = [group for group in groups if group.has_word_units]
+    return {(group.label, word): unit for group in of_words for unit, word in enumerate(group.unit_names)}
 
 
 class Wire(NamedTuple):

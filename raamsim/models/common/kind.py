@@ -1,4 +1,4 @@
-"""A kind of network: everything that is particular to it, in one record."""
+"""The record in which a kind of network declares everything that is particular to it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +14,8 @@ from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Recipe, Setting, Settings, declared_in
 from raamsim.models.common.specs import NetworkSpec
+from raamsim.tasks.next_word import NextWordTask
+from raamsim.tasks.task import Task
 
 Measurements = dict[str, float]
 
@@ -35,14 +37,18 @@ class Architecture(NamedTuple):
     name: str
     title: str
     data_kind: Kind
+    task: type[Task]
     example: str
     design: Callable[[Imported, Sequence[Lexicon]], dict[str, Any]]
-    takes_codes: bool = True
+    takes_codes: bool = False
     advice: Callable[[Imported], Advice | None] = lambda _data: None
-    # Whether it learns each word from those before it, so that a sentence of one word teaches it nothing.
-    predicts: bool = False
     # Whether it takes each question as a tree. Any other network reads a tree as its brackets and words.
     reads_trees: bool = False
+
+    @property
+    def predicts(self) -> bool:
+        """Whether it learns each word from those before it, so that a sentence of one word teaches it nothing."""
+        return self.task is NextWordTask
 
     def reading(self, options: Options) -> Options:
         """Return the options with which to read its data. For prediction, how often a sentence comes is the data."""
@@ -52,14 +58,16 @@ class Architecture(NamedTuple):
 
 @dataclass(frozen=True)
 class NetworkKind:
+    """A kind of network. `name` is the `kind` of its spec, and `tasks` are those that it can do."""
+
     name: str
     spec: type[NetworkSpec]
     network: type[Network]
-    tasks: tuple[str, ...]
+    tasks: tuple[type[Task], ...]
     settings: type[Settings] = Settings
     recipe: type[Recipe] = Recipe
     narrator: type[Narrator] = Narrator
-    # Given one of its own networks and that network's source.
+    # Returns its paper's measurements, given one of its own networks and the source of that network's items.
     measure: Callable[[Any, ItemSource], Measurements] | None = None
     # If its paper times learning, the squared error per item at which that stops the clock.
     low_error: float | None = None
@@ -68,6 +76,13 @@ class NetworkKind:
     architectures: tuple[Architecture, ...] = ()
     designs: tuple[Design, ...] = ()
     rules: StageRules = field(default_factory=StageRules)
+    # What a stage may name as its `task`, if the kind has several ways of learning.
+    ways_to_learn: tuple[str, ...] = ()
+
+    @property
+    def stage_tasks(self) -> tuple[str, ...]:
+        """The names that a stage may give as its `task`. By default, they are the names of its tasks' scores."""
+        return self.ways_to_learn or tuple(dict.fromkeys(task.score_name for task in self.tasks))
 
     @cached_property
     def declared(self) -> dict[str, Setting]:

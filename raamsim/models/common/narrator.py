@@ -40,17 +40,7 @@ class Narrator:
 
     def noun(self, column: str) -> str:
         """Say what the items of a column are, such as "sentence"."""
-        network, language = self.network, self.network.language(column)
-        if network.item_noun:
-            return network.item_noun
-        if language.is_tree:
-            return "tree"
-        if language.notation.letters:
-            return "item"
-        if network.answers_in_one_word:
-            items = network.dataset.structures[column]
-            return network.cached(("noun", column), lambda: "question" if max(map(len, items)) > 1 else "word")
-        return "sentence" if any(map(network.is_translation, network.routes)) else "sequence"
+        return next((task for task in self.network.tasks if task.source == column), self.network.main_task).noun
 
     def name_actor(self, step: Step) -> None:
         """Set a step's `actor`, `letter` and `job`."""
@@ -213,7 +203,7 @@ class Narrator:
         pops, steps = decoding.pops(), []
         waiting: dict[Path, Pattern] = {(): pattern}
         for number, pop in enumerate(pops, 1):
-            given, (_, hidden, output) = waiting[pop.path], network.link(pop.layer)
+            given, (_, hidden, output, *_) = waiting[pop.path], network.link(pop.layer)
             step = Step("decode", route.target, inputs=[given], title=f"Decode {number} of {len(pops)}")
             self.play_decoder(reader, query, step, pop)
             if given.place and given.place.group != hidden and not given.is_encoded:

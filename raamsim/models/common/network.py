@@ -1,4 +1,4 @@
-"""What every kind of network can do."""
+"""The base class of every kind of network."""
 
 import copy
 from abc import ABC, abstractmethod
@@ -9,32 +9,30 @@ import numpy as np
 
 from raamsim.data.asking import Phrasebook, Reader
 from raamsim.data.caches import kept
-from raamsim.data.corpus import Corpus, Dataset, Mask
+from raamsim.data.corpus import Corpus, Mask
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.language import Language
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints, Layer, Layout, Weights
 from raamsim.engine.program import Item, Program
-from raamsim.engine.tape import Constants, Table, Tape, Vector
+from raamsim.engine.tape import Constants, Tape
 from raamsim.errors import UserError
 from raamsim.interruption import interruptibly
 from raamsim.limits import MAX_WEIGHTS
-from raamsim.models.common.decoding import Codebook, Decoding, Level
-from raamsim.models.common.events import Cycle
+from raamsim.models.common.decoding import Decoding
 from raamsim.models.common.groups import Group, Link, Wire
 from raamsim.models.common.settings import Recipe, Settings, Stage, TrainingMethod
 from raamsim.models.common.specs import Lexicons, NetworkSpec, Route
-from raamsim.models.common.tape_cache import TapeCache
-from raamsim.tasks.task import Answer, GiveBack, Split, Task, Translate
+from raamsim.tasks.task import Split, Task
 
 T = TypeVar("T")
-# A decoding keeps every cycle's output, so it takes only so many rows as have this many units between them.
+# A decoding keeps every cycle's output, so it takes only as many items as have this many units together.
 _UNITS_AT_ONCE = 50_000
 
 
 class Query(NamedTuple):
-    """An input, and the route that it is to take."""
+    """An input, and the route that it should take."""
 
     route: Route
     structure: Structure
@@ -62,14 +60,15 @@ class Training(NamedTuple):
 
 
 class Network(ABC):
-    """A network with its data. Its weights are never changed in place.
+    """A network with its weights, its data, and a task for each of its routes.
 
-    A subclass adds its layers and routes, and then draws `first_weights`. `with_weights` makes
-    a twin, which shares all that doesn't depend on the weights.
+    A subclass adds its layers, and then sets `weights` to `first_weights()`. Weights are never changed in place:
+    `with_weights` makes a copy of the network, which shares all that doesn't depend on them.
     """
 
-    routes: list[Route]
     weights: Weights
+    # Whether a code of all ones is kept for marking where an item stops.
+    has_stop_marker = False
 
     def __init__(self, blueprint: Blueprint) -> None:
         self.spec = blueprint.spec
@@ -77,8 +76,11 @@ class Network(ABC):
         self.recipe = blueprint.recipe
         self.method = blueprint.method
         self.phrasebook = blueprint.phrasebook
-        languages = self.spec.languages(blueprint.corpus, blueprint.lexicons)
-        self.dataset = Dataset(blueprint.corpus, languages, blueprint.held_out)
+        self.dataset = self.spec.dataset(blueprint.corpus, blueprint.lexicons, blueprint.held_out)
+        self.routes = self.spec.every_route
+        # The columns that are inputs, and so have representations.
+        sources = {route.source for route in self.routes}
+        self.encoded_columns = [column for column in self.dataset.structures if column in sources]
         self.layout = Layout()
         self.constants = Constants()
         self.links: list[Link] = []
@@ -87,46 +89,49 @@ class Network(ABC):
         self.nets: dict[str, list[Layer]] = {}
         # All the data that these weights have learned from. After an edit, it may not be the network's own.
         self.learned_from: tuple[TrainingData, ...] = ()
+        self._grammar = blueprint.grammar
         self._cache: dict[Hashable, Any] = {}
         self._weights_cache: dict[Hashable, Any] = {}
-        self._tapes = TapeCache()
+        # Training data is told apart by its identity, so `release` must leave the split and the tasks alone.
         self._lasting_cache: dict[Hashable, Any] = {}
-        self._needs_events = True
 
-    # What each kind of network supplies.
-
-    @property
-    @abstractmethod
-    def encoded_columns(self) -> list[str]:
-        """The columns that have representations."""
+    # What each kind of network must supply.
 
     @abstractmethod
     def space(self, column: str) -> Group:
-        """The hidden units on which a column is represented, or from which it is read."""
+        """Return the hidden units on which a column is represented, or from which it is read."""
 
     @abstractmethod
     def encoding(self, column: str, structure: Structure) -> Item:
-        """The tape whose result is the structure's representation. It records each `Cycle`."""
+        """Return the tape whose result is an input's representation, and the slots that it is played with."""
 
     @abstractmethod
+    def training_item(self, stage: Stage, row: int) -> Item:
+        """Return the tape on which a stage learns a row, and its slots. The row is one that the stage `learns`."""
+
+    # A kind supplies `decode` if it holds a whole input in one vector, and otherwise `respond`.
+
     def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
-        """Send representations, shaped (items, units), along the rest of a route, never told what should come out."""
+        """Send representations, shaped (items, units), along the rest of a route."""
+        raise UserError("This network doesn't hold an input in one vector, so it can't decode a vector.")
 
-    @abstractmethod
-    def training_item(self, stage: Stage, row: int) -> Item | None:
-        """The tape on which a stage learns a row, if it does."""
+    def respond(self, route: Route, inputs: Sequence[Structure], keep: bool = False) -> Iterator[Decoding]:
+        """Yield the outputs for some inputs, in one or more batches. `keep` says that they will be asked again."""
+        vectors = self.encode(route.source, inputs, keep)
+        step = _UNITS_AT_ONCE // max(layer.outputs for layer in self.layout.layers)
+        for start in range(0, len(vectors), step):
+            yield self.decode(route, vectors[start : start + step])
 
     # What a kind may change.
 
-    def port_name(self, column: str) -> str:
-        return column
-
-    def word_units(self) -> dict[tuple[str, str], int]:
-        """For each group's word that has a unit of its own, that unit."""
-        return {}
+    def outputs(self, task: Task, rows: Ints) -> Iterable[Any]:
+        """Return the output for each row, in the form in which the task marks it."""
+        inputs = self.dataset.structures[task.source]
+        decodings = self.respond(self.route(task.name), [inputs[row] for row in rows.tolist()], keep=True)
+        return (output for decoding in decodings for output in decoding.structures)
 
     def word_vectors(self, column: str) -> Floats:
-        """What each word of a column has learned to send to the hidden units, a row for each.
+        """Return what each word of a column has learned to send to the hidden units, a row for each word.
 
         By default, a word has a unit of its own among the first layer's inputs.
         """
@@ -134,141 +139,89 @@ class Network(ABC):
         return self.weights.matrix(self.layout.layers[0]).T[: len(words)].copy()
 
     def code_fingerprints(self, column: str) -> dict[str, str]:
-        """For each word, a text that changes just if its code does. By default, a word has a unit of its own."""
+        """Return, for each word, a text that changes only if its code does. By default, that is its unit's number."""
         return {word: str(unit) for word, unit in self.language(column).vocabulary.number.items()}
 
-    def reproduced_with(self, column: str) -> list[str]:
-        """The columns that are auto-associated by this column's encoder and decoder, if it has those."""
-        return []
-
-    def is_softmax(self, layer: Layer) -> bool:
-        return False
-
-    def make_task(self, route: Route) -> Task:
-        """Say what a route is asked to do."""
-        kind = GiveBack if route.is_autoassociation else Answer if self.answers_in_one_word else Translate
-        return kind(self.split, route.source, route.target, self.reproduced_with(route.source))
-
-    def outputs(self, task: Task, rows: Ints) -> Iterable[Any]:
-        """Give the output for each row of one of its tasks."""
-        route = next(route for route in self.routes if self.task(route) is task)
-        decodings = self.decodings(route, self.representations(route.source, rows))
-        return (output for decoding in decodings for output in decoding.structures)
-
-    def predictions(self, starts: Sequence[Structure]) -> Floats:
-        """Give each next word's probability after each of some first words, shaped (starts, words)."""
-        raise UserError('This network doesn\'t predict the next word. Make one with network="elman".')
-
-    def stage_maps(self, stage: Stage) -> bool:
-        """Whether a stage teaches the mappings between columns."""
-        return True
-
-    def stage_reproduces(self, stage: Stage) -> bool:
-        """Whether a stage teaches auto-association, if the network does that at all."""
-        return True
-
-    @property
-    def item_noun(self) -> str:
-        """What to call an item, if "question" or "sentence" would mislead."""
-        return ""
-
-    def first_bias(self, layer: Layer) -> float:
-        """Added to each of a layer's first biases."""
-        return 0.0
-
-    def training_rows(self, stage: Stage) -> list[int]:
-        """The rows that a stage goes through in an epoch, if it `learns` them. One may come more than once."""
-        rows: list[int] = np.flatnonzero(self.dataset.corpus.matching(stage.only)).tolist()
-        return rows
-
     def learns(self, stage: Stage) -> Mask:
-        """The rows that have a `training_item`. By default, those that are filled in and not held out."""
-        learned: Mask = np.logical_and.reduce([~self.dataset.held_out, *self.dataset.filled.values()])
-        return learned
+        """Return the rows that a stage trains on. By default, they are filled in, not held out, and have its tags."""
+        filled = [self.dataset.filled[column] for column in self.spec.columns]
+        return np.asarray(np.all([self.dataset.corpus.matching(stage.only), ~self.dataset.held_out, *filled], axis=0))
 
     def presented(self, stage: Stage) -> Ints:
-        """The row of each item of an epoch."""
-        rows = np.array(self.training_rows(stage), np.int64)
-        return rows[self.learns(stage)[rows]]
+        """Return the row of each item of an epoch. Each row that the stage `learns` comes once or more."""
+        return np.flatnonzero(self.learns(stage))
 
-    def training_items(self, stage: Stage) -> Iterable[Item | None]:
-        """One for each row that is `presented`."""
-        return (self.training_item(stage, row) for row in self.presented(stage).tolist())
+    def training_items(self, stage: Stage, rows: Ints) -> Iterable[Item]:
+        """Return the items of an epoch, given the rows that are `presented`."""
+        return (self.training_item(stage, row) for row in rows.tolist())
 
-    @property
-    def decodes_forward(self) -> bool:
-        """Whether its decoder gives the first word first, and is fed each word that it gives."""
-        return False
+    # Building a network.
 
-    @property
-    def has_stop_marker(self) -> bool:
-        return False
+    def add_layer(
+        self, name: str, source: Group, target: Group, centred_from: int = 0, softmax: bool = False, bias: float = 0
+    ) -> Layer:
+        """Add a layer between two groups of units. `bias` is added to each of its first biases.
 
-    # What follows from that.
+        Under AdamW, the inputs from number `centred_from` on are treated as if they were centred on 0.5.
+        """
+        layer = self.layout.add(name, source.size, target.size, centred_from)
+        if self.layout.size > MAX_WEIGHTS:
+            raise UserError(f"A network may have {MAX_WEIGHTS:,} weights at most.")
+        self.links.append(Link(layer, source, target, softmax, bias))
+        return layer
 
-    @property
-    def answers_in_one_word(self) -> bool:
-        return bool(self.spec.one_word_columns)
-
-    def colour(self, column: str) -> int:
-        """The number of the colour that stands for a column everywhere."""
-        return self.spec.columns.index(column)
-
-    def task(self, route: Route) -> Task:
-        return kept(self._lasting_cache, route.name, lambda: self.make_task(route))
-
-    @property
-    def main_task(self) -> Task:
-        """The task of its first route, whose score leads."""
-        return self.task(self.routes[0])
-
-    def is_translation(self, route: Route) -> bool:
-        return not (route.is_autoassociation or self.answers_in_one_word)
-
-    def cycles(self, column: str, structure: Structure) -> list[Cycle]:
-        tape, _ = self.encoding(column, structure)
-        return [event for event in tape.events if isinstance(event, Cycle)]
+    def first_weights(self) -> Weights:
+        """Draw the weights that training starts from."""
+        random = np.random.default_rng(self.settings.seed)
+        span = self.recipe.weight_range
+        weights = Weights(self.layout)
+        for link in self.links:
+            layer = link.layer
+            weights.set_matrix(layer, random.uniform(-span, span, (layer.outputs, layer.inputs)))
+            weights.set_bias(layer, random.uniform(-span, span, layer.outputs) + link.first_bias)
+            weights.set_alive(layer, np.ones(layer.outputs))
+        return weights
 
     def with_weights(self, weights: Weights) -> Self:
+        """Return a copy of this network that has other weights."""
         twin = copy.copy(self)
         twin.weights = weights
         twin._weights_cache = {}
         return twin
 
     def trained_to(self, weights: Weights) -> Self:
-        """As `with_weights`, for weights that have just learned from this network's data."""
+        """Return a copy with weights that have just learned from this network's data."""
         twin = self.with_weights(weights)
         if not any(data is self.training_data for data in self.learned_from):
             twin.learned_from = (*self.learned_from, self.training_data)
         return twin
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
-        """Make something once for this network, whatever its weights."""
+        """Make something once for this network, whatever its weights. Items of one shape share a tape in this way."""
         return kept(self._cache, key, make)
 
     def cached_for_weights(self, key: Hashable, make: Callable[[], T]) -> T:
         """Make something once for these weights."""
         return kept(self._weights_cache, key, make)
 
-    def tape(self, key: Hashable, record: Callable[[], Tape]) -> Tape:
-        """Record a tape once for all the items of one shape, which `key` stands for."""
-        return self._tapes.get(key, record, self._needs_events)
-
-    def prepare(self) -> None:
-        """Fill the caches that go through the whole corpus, so that another thread needn't wait for them."""
-        self.training_data.words()
-        for route in self.routes:
-            self.unseen(route)
-            self.task(route).has_item(self.training_data, ())
-
     def release(self) -> None:
-        """Free the bulk of what is cached, for a network that is put aside. It is made again if it is wanted."""
-        self._tapes.clear()
+        """Free most of what is cached, for a network that is put aside. It is made again if it is wanted."""
         self._cache.clear()
         self.training_data.release()
 
+    # Its parts.
+
     def language(self, column: str) -> Language:
         return self.dataset.languages[column]
+
+    def link(self, layer: Layer) -> Link:
+        return self.links[layer.index]
+
+    def colour(self, column: str) -> int:
+        """Return the number of the colour that stands for a column everywhere."""
+        # A column that is not in the corpus has been worked out from it, as an input (0) or as an output (1).
+        columns = self.spec.columns
+        return columns.index(column) if column in columns else int(column not in self.encoded_columns)
 
     def route(self, name: str) -> Route:
         for route in self.routes:
@@ -277,22 +230,57 @@ class Network(ABC):
         names = ", ".join(route.name for route in self.routes)
         raise UserError(f'There is no route "{name}". The routes are: {names}.')
 
-    def reading_route(self, port: str | None) -> Route:
-        """The route that only decodes: through a port, by its name or a column's."""
-        direct = [route for route in self.routes if not route.via]
-        if port is None:
-            return direct[0]
-        for route in sorted(direct, key=lambda route: not route.is_autoassociation):
-            if port in (route.target, self.port_name(route.target)):
-                return route
-        names = ", ".join(dict.fromkeys(self.port_name(route.target) for route in direct))
-        raise UserError(f'There is no port "{port}". The ports are: {names}.')
+    # Its tasks and its training.
 
-    def link(self, layer: Layer) -> Link:
-        return self.links[layer.index]
+    def task(self, route: Route) -> Task:
+        """Return the task of a route, which says what is right and what is unseen."""
+        return kept(self._lasting_cache, route.name, lambda: self.spec.task(route, self.split, self._grammar))
+
+    @property
+    def tasks(self) -> list[Task]:
+        """The task of each route."""
+        return [self.task(route) for route in self.routes]
+
+    @property
+    def main_task(self) -> Task:
+        """The task of the first route, whose score leads."""
+        return self.task(self.routes[0])
+
+    @property
+    def split(self) -> Split:
+        """The rows that the stages of its recipe learn. Nothing else counts as trained on."""
+
+        def find() -> Split:
+            reproduced, mapped = np.zeros((2, len(self.dataset)), bool)
+            for stage in self.recipe.stages:
+                learned = self.learns(stage)
+                reproduced |= learned & self.spec.stage_reproduces(stage.task)
+                mapped |= learned & self.spec.stage_maps(stage.task) & ~self.dataset.held_out
+            codes = {column: self.code_fingerprints(column) for column in self.dataset.structures}
+            return Split(self.dataset, reproduced, mapped, codes)
+
+        return kept(self._lasting_cache, Split, find)
+
+    @property
+    def training_data(self) -> TrainingData:
+        """The data that training would learn from now."""
+        return self.split.training_data
+
+    def epoch_rows(self, number: int) -> Ints:
+        """Return the rows that the stage of this number presents. This records no tape, so it is quick."""
+        return self.cached(("presented", number), lambda: self.presented(self.recipe.stages[number]))
+
+    def training(self, number: int) -> Training:
+        """Return the items of the stage of this number, ready for the kernel."""
+        stage, rows = self.recipe.stages[number], self.epoch_rows(number)
+        if not len(rows):
+            raise UserError(f'The stage "{stage.name}" has nothing to train on: hold less out.')
+        return Training(self.cached(("stage", number), lambda: self._program(self.training_items(stage, rows))), rows)
+
+    # Asking it.
 
     def query(self, text: str, route: str | None = None) -> Query:
-        """Read text for the first route that it fits, preferring a column that holds it. Raises `Refusal`."""
+        """Read a text for the first route that it fits, preferring a column that holds it. Raises `Refusal`."""
         candidates = [self.route(route)] if route else self.routes
         readings = Reader(self.dataset, [candidate.source for candidate in candidates], self.phrasebook).read(text)
         fitting = [Query(option, readings[option.source]) for option in candidates if option.source in readings]
@@ -301,140 +289,46 @@ class Network(ABC):
                 return query
         return fitting[0]
 
-    def input_words(self) -> list[str]:
-        vocabularies = (self.language(column).vocabulary for column in self.encoded_columns)
-        return list(dict.fromkeys(word for vocabulary in vocabularies for word in vocabulary.words))
-
     def query_of(self, route: Route, row: int) -> Query:
+        """Return the query that asks a row's input."""
         return Query(route, self.dataset.structures[route.source][row])
 
-    def usable(self, route: Route) -> Mask:
-        return self.task(route).usable
+    def follow(self, query: Query) -> Decoding:
+        """Return the response to one query."""
+        return next(self.respond(query.route, [query.structure]))
 
-    def unseen(self, route: Route) -> Mask:
-        return self.task(route).unseen
+    def encode(self, column: str, structures: Sequence[Structure], keep: bool = False) -> Floats:
+        """Return representations, shaped (structures, hidden units). With `keep`, they are cached."""
 
-    @property
-    def split(self) -> Split:
-        """What the stages of its recipe present. Nothing else counts as trained on."""
+        def record() -> Program:
+            return self._program(self.encoding(column, structure) for structure in structures)
 
-        def find() -> Split:
-            reproduced, mapped = np.zeros((2, len(self.dataset)), bool)
-            for stage in self.recipe.stages:
-                rows = np.array(self.training_rows(stage), np.int64)
-                rows = rows[self.learns(stage)[rows]]
-                reproduced[rows] |= self.stage_reproduces(stage)
-                mapped[rows] |= self.stage_maps(stage) & ~self.dataset.held_out[rows]
-            codes = {column: self.code_fingerprints(column) for column in self.dataset.structures}
-            return Split(self.dataset, reproduced, mapped, codes)
-
-        return kept(self._lasting_cache, Split, find)
-
-    @property
-    def training_data(self) -> TrainingData:
-        """What training would learn from now. It is told by its identity, so it is never released."""
-        return self.split.training_data
-
-    def encode(self, column: str, structures: Sequence[Structure]) -> Floats:
-        """Representations, shaped (structures, hidden units)."""
-        return self._encoder(column, structures).evaluate(self.weights, self.space(column).size)
+        size = self.space(column).size
+        if not keep:
+            return record().evaluate(self.weights, size)
+        key = "encoded", column, tuple(structures)
+        return self.cached_for_weights(key, lambda: self.cached(key, record).evaluate(self.weights, size))
 
     def representations(self, column: str, rows: Ints) -> Floats:
-        """As `encode`, for corpus rows that are asked for again and again."""
+        """Return the representations of some rows of the corpus, and cache them."""
         structures = self.dataset.structures[column]
-        key = column, rows.tobytes()
-        program = self.cached(key, lambda: self._encoder(column, [structures[row] for row in rows]))
-        return self.cached_for_weights(key, lambda: program.evaluate(self.weights, self.space(column).size))
-
-    def decodings(self, route: Route, vectors: Floats) -> Iterator[Decoding]:
-        """Decode any number of representations, some at a time."""
-        step = _UNITS_AT_ONCE // max(layer.outputs for layer in self.layout.layers)
-        for start in range(0, len(vectors), step):
-            yield self.decode(route, vectors[start : start + step])
-
-    def follow(self, query: Query) -> Decoding:
-        return self.decode(query.route, self.encode(query.route.source, [query.structure]))
+        return self.encode(column, [structures[row] for row in rows.tolist()], keep=True)
 
     def chain(self, layers: Sequence[Layer]) -> Program:
-        """The tape that sends a given vector through some layers."""
+        """Return the program that sends a given vector through some layers."""
 
         def record() -> Program:
             tape = Tape()
             tape.result = tape.given(layers[0].inputs)
             for layer in layers:
-                tape.result = tape.apply(layer, tape.result, softmax=self.is_softmax(layer))
+                tape.result = tape.apply(layer, tape.result, softmax=self.link(layer).is_softmax)
             return Program(self.constants, [(tape, [])])
 
         return self.cached(("chain", *(layer.index for layer in layers)), record)
 
     def through(self, layers: Sequence[Layer], vectors: Floats) -> Floats:
-        """From vectors shaped (items, inputs), the last layer's, shaped (items, outputs)."""
+        """Send vectors, shaped (items, inputs), through some layers, and return the last layer's outputs."""
         return self.chain(layers).evaluate(self.weights, layers[-1].outputs, vectors)
 
-    def read_out(self, layer: Layer, codebook: Codebook, representations: Floats) -> Decoding:
-        """Decoding for a network that answers in one word, through one layer."""
-        count = len(representations)
-        outputs = self.through([layer], representations)
-        words = codebook.nearest(outputs)
-        nowhere = np.zeros((count, 1), bool)
-        level = Level(layer, np.arange(count), representations, outputs, words[:, None], nowhere, nowhere.astype("f4"))
-        structures: list[Structure] = [(codebook.words[word],) for word in words.tolist()]
-        return Decoding(structures, nowhere[:, 0], [level], codebook, [layer.outputs])
-
-    def learn_answer(
-        self, tape: Tape, layer: Layer, hidden: Vector, answers: Table, slot: int, weight: float = 1
-    ) -> None:
-        """Record how a network that answers in one word learns it."""
-        output = tape.apply(layer, hidden, softmax=self.is_softmax(layer))
-        target = tape.fetch(answers, slot)
-        if self.method.is_end_to_end:
-            tape.compare_cross_entropy(output, target, weight)
-        else:
-            tape.compare(output, target, weight)
-        tape.learn()
-
-    def epoch_rows(self, number: int) -> Ints:
-        """What the recipe's stage of this number presents. It records no tape, so it is quick."""
-        return self.cached(("presented", number), lambda: self.presented(self.recipe.stages[number]))
-
-    def training(self, number: int) -> Training:
-        """The items of the recipe's stage of this number."""
-        stage, rows = self.recipe.stages[number], self.epoch_rows(number)
-        if not len(rows):
-            raise UserError(f'The stage "{stage.name}" has nothing to train on: hold less out.')
-        program = self.cached(("stage", number), lambda: self._program(self._for_playing().training_items(stage)))
-        return Training(program, rows)
-
-    def first_weights(self) -> Weights:
-        random = np.random.default_rng(self.settings.seed)
-        span = self.recipe.weight_range
-        weights = Weights(self.layout)
-        for layer in self.layout.layers:
-            weights.set_matrix(layer, random.uniform(-span, span, (layer.outputs, layer.inputs)))
-            weights.set_bias(layer, random.uniform(-span, span, layer.outputs) + self.first_bias(layer))
-            weights.set_alive(layer, np.ones(layer.outputs))
-        return weights
-
-    def add_layer(self, name: str, source: Group, target: Group, centred_from: int = 0) -> Layer:
-        layer = self.layout.add(name, source.size, target.size, centred_from)
-        if self.layout.size > MAX_WEIGHTS:
-            raise UserError(f"A network may have {MAX_WEIGHTS:,} weights at most.")
-        self.links.append(Link(layer, source, target))
-        return layer
-
-    def _encoder(self, column: str, structures: Sequence[Structure]) -> Program:
-        twin = self._for_playing()
-        return self._program(twin.encoding(column, structure) for structure in structures)
-
-    def _for_playing(self) -> Self:
-        """A twin whose tapes may be stripped."""
-        twin = copy.copy(self)
-        twin._needs_events = False
-        return twin
-
-    def _program(self, items: Iterable[Item | None]) -> Program:
-        listed = []
-        for item in interruptibly(items):
-            assert item, "`learns` has a row for which `training_item` gives nothing."
-            listed.append(item)
-        return Program(self.constants, listed)
+    def _program(self, items: Iterable[Item]) -> Program:
+        return Program(self.constants, list(interruptibly(items)))

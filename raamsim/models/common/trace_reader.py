@@ -143,7 +143,7 @@ class TraceReader:
         return self.label(column, str(part_at(self.structures[column], path)))
 
     def _read_layer(self, event: Applied) -> None:
-        opening, (_, source, target) = self._opening, self.network.link(event.layer)
+        opening, (_, source, target, *_) = self._opening, self.network.link(event.layer)
         if isinstance(opening, Transformed):
             self._begin(Step("transform", opening.column, self.structures[opening.column]))
         step = self.steps[-1]
@@ -168,7 +168,7 @@ class TraceReader:
 
     def _show_fixed_inputs(self, step: Step, summed: Sum) -> None:
         """Fill in the inputs that no earlier step made: fixed patterns, and words that enter by fixed weights."""
-        _, source, target = self.network.link(summed.layer)
+        _, source, target, *_ = self.network.link(summed.layer)
         fixed = [wire.origin for wire in self.network.wires if not wire.is_copy and wire.destination == target]
         for (group, number), part in step.holds.items():
             if isinstance(part, Label) and group in fixed:
@@ -223,7 +223,7 @@ class TraceReader:
 
         def find_codebook() -> Codebook:
             route = next(route for route in network.routes if route.target == column)
-            return network.follow(network.query_of(route, int(network.usable(route).argmax()))).codebook
+            return network.follow(network.query_of(route, int(network.task(route).usable.argmax()))).codebook
 
         codebook = network.cached(("codebook", column), find_codebook)
         [word] = codebook.read(values[None], codebook.nearest(values[None]).tolist())

@@ -13,6 +13,7 @@ from raamsim.models.elman.measurements import measure
 from raamsim.models.elman.narrator import ElmanNarrator
 from raamsim.models.elman.network import Elman
 from raamsim.models.elman.spec import ElmanRecipe, ElmanSettings, ElmanSpec
+from raamsim.tasks.next_word import NextWordTask
 
 _STREAM_WORDS, _WORDS_LEARNED = 10_000, 200_000
 _SPARE_WORDS = "zog", "wug", "blick"
@@ -40,25 +41,16 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     }
 
 
+_TITLE = "Sentences: Elman's network predicts the next word"
 _EXAMPLE = "the dog chased a cat\nthe cat slept"
 ELMAN = NetworkKind(
     name="elman",
     spec=ElmanSpec,
     network=Elman,
-    tasks=("answer",),
+    tasks=(NextWordTask,),
     settings=ElmanSettings,
     recipe=ElmanRecipe,
     narrator=ElmanNarrator,
     measure=measure,
-    architectures=(
-        Architecture(
-            "elman",
-            "Sentences: Elman's network predicts the next word",
-            "sentences",
-            _EXAMPLE,
-            design,
-            False,
-            predicts=True,
-        ),
-    ),
+    architectures=(Architecture("elman", _TITLE, "sentences", NextWordTask, _EXAMPLE, design),),
 )

@@ -10,29 +10,18 @@ from numpy.typing import NDArray
 
 from raamsim.data.corpus import Mask
 from raamsim.data.trees import Structure
-from raamsim.engine.layers import Floats, Ints, Layer
+from raamsim.engine.layers import Floats, Ints
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import Tape, Vector
-from raamsim.errors import UserError
-from raamsim.limits import MAX_CODE_WIDTH
-from raamsim.models.common.decoding import Decoding, OneUnitEach
-from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Heard
+from raamsim.models.common.decoding import OneUnitEach
+from raamsim.models.common.events import Blank, Copied, Cycle, Heard
 from raamsim.models.common.groups import Group, Place, Wire
-from raamsim.models.common.network import Blueprint, Network
+from raamsim.models.common.network import Blueprint
+from raamsim.models.common.one_word import OneWordNetwork
 from raamsim.models.common.settings import Stage
-from raamsim.models.common.specs import Route
 from raamsim.models.elman.spec import ElmanRecipe, ElmanSettings, ElmanSpec
 from raamsim.models.elman.stream import Passage, draw_rows, error_weights, passages_of
-from raamsim.tasks.next_word import (
-    NEXT,
-    SO_FAR,
-    GrammarSource,
-    ListSource,
-    NextWord,
-    SentenceSource,
-    add_columns,
-    next_word_task,
-)
+from raamsim.tasks.next_word import NEXT, SO_FAR, NextWordTask
 from raamsim.tasks.task import Task
 
 FIRST_CONTEXT = 0.5
@@ -47,8 +36,8 @@ class Guesses(OneUnitEach):
         return np.zeros(patterns.shape[:-1], bool)
 
 
-class Elman(Network):
-    """It learns from every word of a stream, in which each sentence comes as often as its `source` says."""
+class Elman(OneWordNetwork):
+    """Learns from every word of a stream, in which each sentence comes as often as the task says that it should."""
 
     spec: ElmanSpec
     settings: ElmanSettings
@@ -56,58 +45,25 @@ class Elman(Network):
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
-        language = self.language(self.spec.sentence)
-        self.words, self.sentences = language.vocabulary, self.dataset.structures[self.spec.sentence]
-        words, size = self.words.words, self.settings.hidden
-        _check(len(words), self.sentences)
-        add_columns(self.dataset, self.spec.sentence)
-        corpus, tag = blueprint.corpus, self.spec.evenly_by
-        self.source: SentenceSource = ListSource(self.sentences, corpus.cells(tag) if tag in corpus.tags else None)
-        if blueprint.grammar:
-            self.source = GrammarSource(self.sentences, blueprint.grammar)
+        self.sentences = self.dataset.structures[self.spec.sentence]
+        words, size = self.words.words, self.hidden.size
         # The run-up to whatever is asked: the longest sentence, which is surely over, said again and again.
         trained = [self.sentences[row] for row in np.flatnonzero(~self.dataset.held_out)]
         self.run_up = (max(trained, key=len) * self.recipe.run_up)[-self.recipe.run_up :]
         self.codebook = Guesses(words)
-        self.routes = [Route(name="next-word", source=SO_FAR, target=NEXT)]
 
         names = (*words, *(f"#{unit + 1}" for unit in range(size)))
         self.input = Group("word and context", "input", 0, (("word", len(words)), ("context", size)), names)
-        self.hidden = Group("hidden", "hidden", None, (("", size),))
-        self.output = Group(NEXT, "output", 1, (("", len(words)),), tuple(words))
         self.hidden_layer = self.add_layer("input to hidden", self.input, self.hidden, len(words))
-        self.output_layer = self.add_layer("hidden to next word", self.hidden, self.output)
+        self.add_read_out("hidden to next word", label=NEXT, centred=True)
         self.wires = [Wire(self.hidden, self.input, destination_part=1)]
-        self._codes = self.constants.add_one_hot(len(words))
         self._first_context = self.constants.add(np.full(size, FIRST_CONTEXT))
         self.weights = self.first_weights()
 
     @property
-    def encoded_columns(self) -> list[str]:
-        return [SO_FAR]
-
-    @property
-    def item_noun(self) -> str:
-        return "phrase"
-
-    @property
-    def next_word(self) -> NextWord:
-        return cast(NextWord, self.main_task)
-
-    def make_task(self, route: Route) -> NextWord:
-        return next_word_task(self.split, self.spec.sentence, self.source)
-
-    def space(self, column: str) -> Group:
-        return self.hidden
-
-    def colour(self, column: str) -> int:
-        return int(column == NEXT)
-
-    def word_units(self) -> dict[tuple[str, str], int]:
-        return {("input", word): unit for word, unit in self.words.number.items()}
-
-    def is_softmax(self, layer: Layer) -> bool:
-        return layer == self.output_layer and self.method.is_end_to_end
+    def next_word(self) -> NextWordTask:
+        """Its only task."""
+        return cast(NextWordTask, self.main_task)
 
     def word_vectors(self, column: str) -> Floats:
         """Return each word's mean hidden pattern over its uses. A word that no sentence has is heard by itself."""
@@ -134,38 +90,29 @@ class Elman(Network):
         ends = np.cumsum([len(group) for group in groups])
         return np.array([some.mean(axis=0) for some in np.split(patterns, ends[:-1])])
 
-    def learns(self, stage: Stage) -> Mask:
-        return self.dataset.filled[NEXT] & ~self.dataset.held_out
+    def slots(self, structure: Structure) -> list[int]:
+        """Return the numbers of the run-up's words, and then of the input's."""
+        return self._numbers(self.run_up + structure)
 
-    def encoding(self, column: str, structure: Structure) -> Item:
-        return self.hearing(self.run_up + structure, len(self.run_up))
+    def listen(self, tape: Tape, length: int, is_training: bool) -> Vector:
+        tape.steps = 1
+        return self._hear(tape, length, len(self.run_up))[-1]
 
-    def hearing(self, heard: Structure, run_up: int = 0) -> Item:
-        """The tape whose result is the hidden pattern after these words. The first few go unrecorded."""
+    def hearing(self, heard: Structure) -> Item:
+        """Return the tape whose result is the hidden pattern after just these words, with no run-up."""
 
         def record() -> Tape:
             tape = Tape()
-            tape.result = self._listen(tape, len(heard), run_up)[-1]
+            tape.result = self._hear(tape, len(heard), run_up=0)[-1]
             return tape
 
-        return self.tape(("hearing", len(heard), run_up), record), self._slots(heard)
+        return self.cached(("hearing", len(heard)), record), self._numbers(heard)
 
-    def training_item(self, stage: Stage, row: int) -> Item | None:
-        """Give the moment at which the row's last word is predicted, which stands for the others in the views."""
-        if not self.learns(stage)[row]:
-            return None
+    def training_item(self, stage: Stage, row: int) -> Item:
+        """Return the moment at which the row's last word is predicted, which stands for the others in the views."""
         words = self.sentences[row]
-        if len(words) == 1:
-            words += words  # All that a lone word can teach is what follows its end: here, the same sentence again.
-        run_up = len(self.run_up)
-        tape = self.tape(("last word", len(words)), lambda: self._record_last_word(run_up + len(words) - 1, run_up))
-        return tape, self._slots(self.run_up + words)
-
-    def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
-        return self.read_out(self.output_layer, self.codebook, representations)
-
-    def predictions(self, starts: Sequence[Structure]) -> Floats:
-        return self._chances(self.encode(SO_FAR, starts))
+        # All that a lone word can teach is what follows its end: here, the same sentence again.
+        return self.item_for(words[:-1] or words, str(words[-1]))
 
     def outputs(self, task: Task, rows: Ints) -> Iterator[Floats]:
         """Yield each sentence's predictions after each of its words, shaped (length, words)."""
@@ -176,102 +123,83 @@ class Elman(Network):
                 alike = tuple(dict.fromkeys(sentence for sentence in sentences if len(sentence) == length))
                 program = self.cached(("throughout", alike), partial(self._hearing_throughout, alike))
                 patterns = program.evaluate(self.weights, length * self.hidden.size).reshape(-1, self.hidden.size)
-                predicted |= dict(zip(alike, self._chances(patterns).reshape(len(alike), length, -1), strict=True))
+                chances = self.decode(self.routes[0], patterns).chances()
+                predicted |= dict(zip(alike, chances.reshape(len(alike), length, -1), strict=True))
             yield from map(predicted.__getitem__, sentences)
 
     def passages(self, rows: Ints) -> Iterator[Passage]:
+        """Yield each sentence of a stream of these rows, with the words around it."""
         return passages_of(self.sentences, rows.tolist(), self.recipe.run_up)
 
     def presented(self, stage: Stage) -> Ints:
         """Return the row of each sentence of the stream."""
-        return self._drawn(self.dataset.corpus.matching(stage.only) & self.learns(stage), self.settings.stream)
+        return self._drawn(self.learns(stage), self.settings.stream)
 
-    def training_items(self, stage: Stage) -> Iterable[Item]:
+    def training_items(self, stage: Stage, rows: Ints) -> Iterable[Item]:
         record = self._record_through_time if self.method.is_end_to_end else self._record_along_stream
-        rows = self.presented(stage)
         taught, weights = np.unique(rows), np.zeros(len(self.sentences))
-        weights[taught] = error_weights(self.source.chances[taught], max(self.settings.stream, len(taught)))
+        weights[taught] = error_weights(self.next_word.truth.chances[taught], max(self.settings.stream, len(taught)))
         for (before, sentence, following), weight in zip(self.passages(rows), weights[rows].tolist(), strict=True):
             run_up = before if self.method.is_end_to_end else ()
             shape = len(run_up), len(sentence), weight
-            yield self.tape(("learning", *shape), partial(record, *shape)), self._slots((*run_up, *sentence, following))
+            tape = self.cached(("learning", *shape), partial(record, *shape))
+            yield tape, self._numbers((*run_up, *sentence, following))
 
     def _drawn(self, rows: Mask, count: int) -> Ints:
-        return draw_rows(np.flatnonzero(rows), self.source.chances[rows], max(count, int(rows.sum())))
-
-    def _chances(self, patterns: Floats) -> Floats:
-        """Read the outputs as probabilities. Logistic outputs needn't add up to 1, so they are scaled."""
-        outputs = self.through([self.output_layer], patterns)
-        return np.asarray(outputs / np.maximum(outputs.sum(axis=1, keepdims=True), 1e-30))
+        return draw_rows(np.flatnonzero(rows), self.next_word.truth.chances[rows], max(count, int(rows.sum())))
 
     def _hearing_throughout(self, sentences: Sequence[Structure]) -> Program:
         """Record, for sentences of one length, the tape whose result is every hidden pattern that they cause."""
-        run_up, length = len(self.run_up), len(sentences[0])
 
         def record() -> Tape:
             tape = Tape()
-            tape.result = tape.join(*self._listen(tape, run_up + length, run_up)[run_up:])
+            tape.result = tape.join(*self._hear(tape, len(sentences[0]), len(self.run_up)))
             return tape
 
-        tape = self.tape(("throughout", length), record)
-        return Program(self.constants, [(tape, self._slots(self.run_up + sentence)) for sentence in sentences])
+        tape = self.cached(("throughout", len(sentences[0])), record)
+        return Program(self.constants, [(tape, self.slots(sentence)) for sentence in sentences])
 
     def _record_along_stream(self, _run_up: int, length: int, weight: float) -> Tape:
         """Record Elman's own training: the context is never reset, and the weights change after every word."""
         tape = Tape(self.layout.layers)
         hidden = tape.recall(self.hidden.size)
         for slot in range(length):
-            hidden = tape.apply(self.hidden_layer, tape.join(tape.fetch(self._codes, slot), hidden))
+            hidden = tape.apply(self.hidden_layer, tape.join(tape.fetch(self.word_codes, slot), hidden))
             if slot == length - 1:
                 tape.remember(hidden)
-            self.learn_answer(tape, self.output_layer, hidden, self._codes, slot + 1, weight)
+            self.compare_answer(tape, hidden, slot + 1, weight)
+            tape.learn()
         tape.steps = length
         return tape
 
     def _record_through_time(self, run_up: int, length: int, weight: float) -> Tape:
         """Record the quick recipe: after a run-up, the errors of all of a sentence's words flow back together."""
         tape = Tape(self.layout.layers)
-        for slot, hidden in enumerate(self._listen(tape, run_up + length, run_up)[run_up:], run_up + 1):
-            chances = tape.apply(self.output_layer, hidden, softmax=True)
-            tape.compare_cross_entropy(chances, tape.fetch(self._codes, slot), weight)
+        for slot, hidden in enumerate(self._hear(tape, length, run_up), run_up + 1):
+            self.compare_answer(tape, hidden, slot, weight)
         tape.learn()
         tape.steps = length
         return tape
 
-    def _record_last_word(self, length: int, run_up: int) -> Tape:
-        tape = Tape(self.layout.layers)
-        hidden = self._listen(tape, length, run_up)[-1]
-        tape.record(Decoded(NEXT))
-        self.learn_answer(tape, self.output_layer, hidden, self._codes, length)
-        tape.steps = 1
-        return tape
-
-    def _listen(self, tape: Tape, length: int, run_up: int) -> list[Vector]:
-        """Return the hidden pattern after each word."""
+    def _hear(self, tape: Tape, length: int, run_up: int) -> list[Vector]:
+        """Record a run-up of some words and then `length` more. Return the hidden pattern after each of the latter."""
         hidden, patterns = tape.fetch(self._first_context), []
-        for slot in range(length):
+        for slot in range(run_up + length):
             if slot == run_up:
                 tape.events.clear()  # The run-up only sets the context, so no view steps through it.
             if slot >= run_up:
                 tape.record(self._cycle(slot - run_up))
             if not self.method.is_end_to_end:
                 hidden = tape.detach(hidden)
-            learns = self.method.is_end_to_end or slot == length - 1
-            hidden = tape.apply(self.hidden_layer, tape.join(tape.fetch(self._codes, slot), hidden), learns=learns)
+            learns = self.method.is_end_to_end or slot == run_up + length - 1
+            hidden = tape.apply(self.hidden_layer, tape.join(tape.fetch(self.word_codes, slot), hidden), learns=learns)
             patterns.append(hidden)
-        return patterns
+        return patterns[run_up:]
 
     def _cycle(self, number: int) -> Cycle:
         place = Place(self.input, 1)
         context = Copied(place, number - 1, (number - 1,)) if number else Blank(place, RUN_UP)
         return Cycle(SO_FAR, number, (number,), (Heard(Place(self.input), (number,)), context))
 
-    def _slots(self, words: Structure) -> list[int]:
+    def _numbers(self, words: Structure) -> list[int]:
         return [self.words.number[str(word)] for word in words]
-
-
-def _check(words: int, sentences: Sequence[Structure]) -> None:
-    if words > MAX_CODE_WIDTH:
-        raise UserError(f"corpus: it has {words:,} different words, and this network takes {MAX_CODE_WIDTH:,} at most.")
-    if max(map(len, sentences)) < 2:
-        raise UserError("corpus: to predict a next word, it needs a sentence of two words or more.")

@@ -13,6 +13,7 @@ from raamsim.models.common.designs import Plan, StageRules
 from raamsim.models.common.kind import Architecture, NetworkKind
 from raamsim.models.gated.narrator import GatedNarrator
 from raamsim.models.gated.network import GatedNetwork, GatedSettings, GatedSpec
+from raamsim.tasks.task import TranslateTask
 
 _CODE_UNITS = 16
 _UPDATES, _LEAST_EPOCHS, _MOST_EPOCHS = 2_600, 6, 1_000
@@ -84,11 +85,11 @@ GATED = NetworkKind(
     name="gated",
     spec=GatedSpec,
     network=GatedNetwork,
-    tasks=("translate",),
+    tasks=(TranslateTask,),
     settings=GatedSettings,
     narrator=GatedNarrator,
     architectures=(
-        Architecture("gated", "Pairs: a gated encoder-decoder, as of 2014", "pairs", _PAIRS, design, False),
+        Architecture("gated", "Pairs: a gated encoder-decoder, as of 2014", "pairs", TranslateTask, _PAIRS, design),
     ),
     rules=GatedStageRules(),
 )

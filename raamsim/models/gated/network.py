@@ -5,52 +5,25 @@ from itertools import cycle, islice
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
-from raamsim.data.corpus import Corpus
-from raamsim.data.language import Language, Notation
-from raamsim.data.lexicon import Vocabulary
-from raamsim.data.spec import Name
 from raamsim.data.trees import Structure
-from raamsim.engine.layers import Floats, Layer
+from raamsim.engine.layers import Floats, Ints, Layer
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import Tape
 from raamsim.errors import UserError
-from raamsim.limits import MAX_CODE_WIDTH, MAX_HIDDEN, MAX_WORDS
+from raamsim.limits import MAX_CODE_WIDTH, MAX_HIDDEN
 from raamsim.models.common.decoding import NO_WORD, STOP, UNFINISHED, Decoding, Level, OneUnitEach
 from raamsim.models.common.groups import Group, Role
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.settings import Settings, Stage, setting
-from raamsim.models.common.specs import Lexicons, NetworkSpec, Route, words_of
+from raamsim.models.common.specs import Route, TranslateSpec
 from raamsim.models.gated.tapes import Cell, Direction, as_shown, decoding_turn, encode, learn_to_decode
 
 
-class GatedSpec(NetworkSpec):
+class GatedSpec(TranslateSpec):
     """An encoder for one column and a decoder for another. It learns its own word codes."""
 
     kind: Literal["gated"]
-    source: Name
-    target: Name
-    both_ways: bool = Field(False, description="A second encoder and decoder map the target back to the source.")
-    notation: Notation = Notation()
-    aliases: dict[Name, str] = Field({}, max_length=MAX_WORDS, description="Other spellings, and the words they mean.")
-
-    @property
-    def columns(self) -> list[str]:
-        return [self.source, self.target]
-
-    @property
-    def directions(self) -> list[tuple[str, str]]:
-        forward = self.source, self.target
-        return [forward, forward[::-1]] if self.both_ways else [forward]
-
-    def languages(self, corpus: Corpus, lexicons: Lexicons) -> dict[str, Language]:
-        languages = {}
-        for column in self.columns:
-            words = words_of(corpus, column, self.notation)
-            aliases = {alias: meaning for alias, meaning in self.aliases.items() if set(meaning.split()) <= set(words)}
-            languages[column] = Language(Vocabulary(words, aliases), notation=self.notation)
-        return languages
 
 
 class GatedSettings(Settings):
@@ -72,44 +45,26 @@ _RUNAWAY_RATIO = 1.25
 
 
 class GatedNetwork(Network):
-    """`directions` has the encoder and the decoder of each route, by its source column."""
+    """Translates with gated cells. `directions` has the encoder and the decoder of each route, by its source column."""
 
     spec: GatedSpec
     settings: GatedSettings
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
-        self.state = Group("state", "hidden", None, (("", self.settings.hidden),))
+        self.state = Group.plain("state", "hidden", None, self.settings.hidden)
         self._zeros = self.constants.add(np.zeros(self.state.size))
         self._ones = self.constants.add(np.ones(self.state.size))
         self._words = {column: self.constants.add_one_hot(len(self.words_of(column))) for column in self.spec.columns}
-        self.routes, self.directions = [], {}
-        for source, target in self.spec.directions:
-            self.routes.append(Route(name=f"{source}-{target}", source=source, target=target))
-            encoder, decoder = self._add_cell(source, "encoder"), self._add_cell(target, "decoder")
-            read_out = self._add(f"{target} read-out", self.state, self._word_units(target, "output"))
-            self.directions[source] = Direction(encoder, decoder, read_out)
+        self.directions = {}
+        for route in self.routes:
+            encoder, decoder = self._add_cell(route.source, "encoder"), self._add_cell(route.target, "decoder")
+            read_out = self._add(f"{route.target} read-out", self.state, self._word_units(route.target, "output"))
+            self.directions[route.source] = Direction(encoder, decoder, read_out)
         self.weights = self.first_weights()
-
-    @property
-    def encoded_columns(self) -> list[str]:
-        return list(self.directions)
-
-    @property
-    def decodes_forward(self) -> bool:
-        return True
 
     def space(self, column: str) -> Group:
         return self.state
-
-    def is_softmax(self, layer: Layer) -> bool:
-        return self.link(layer).target.role == "output"
-
-    def word_units(self) -> dict[tuple[str, str], int]:
-        units: dict[tuple[str, str], int] = {}
-        for column in self.spec.columns:
-            units |= {(column, word): unit for unit, word in enumerate(self.words_of(column))}
-        return units
 
     def word_vectors(self, column: str) -> Floats:
         cells = [cell for direction in self.directions.values() for cell in (direction.encoder, direction.decoder)]
@@ -127,29 +82,28 @@ class GatedNetwork(Network):
             tape.result = tape.mix(0.5, state, 0.5, tape.fetch(self._ones))
             return tape
 
-        return self.tape(("encoding", column, len(structure)), record), self._slots(column, structure)
+        return self.cached(("encoding", column, len(structure)), record), self._slots(column, structure)
 
-    def training_rows(self, stage: Stage) -> list[int]:
-        rows, share = super().training_rows(stage), self.settings.rare_share
+    def presented(self, stage: Stage) -> Ints:
+        """Return an epoch's rows. Those with a word that no other has are repeated, up to the share for rare words."""
+        rows, share = super().presented(stage), self.settings.rare_share
         if not share:
             return rows
         sentences = self.dataset.structures[self.spec.source]
-        words = {row: set(sentences[row]) for row in rows if not self.dataset.held_out[row]}
-        items_with = Counter(word for own in words.values() for word in own)
-        rare = [row for row, own in words.items() if any(items_with[word] == 1 for word in own)]
-        wanted = round((len(words) - len(rare)) * share / (1 - share))
-        return rows + list(islice(cycle(rare), max(0, wanted - len(rare))))
+        items_with = Counter(word for row in rows for word in set(sentences[row]))
+        rare = [row for row in rows if any(items_with[word] == 1 for word in sentences[row])]
+        wanted = round((len(rows) - len(rare)) * share / (1 - share))
+        return np.array([*rows, *islice(cycle(rare), max(0, wanted - len(rare)))], np.int64)
 
-    def training_item(self, stage: Stage, row: int) -> Item | None:
+    def training_item(self, stage: Stage, row: int) -> Item:
         items = {column: self.dataset.structures[column][row] for column in self.spec.columns}
-        if self.dataset.held_out[row] or not all(items.values()):
-            return None
         slots: list[int] = []
-        for source, target in self.spec.directions:
-            end = len(self.language(target).vocabulary.words)
-            slots += [*self._slots(source, items[source]), end, *self._slots(target, items[target]), end]
+        for route in self.routes:
+            given, wanted = (self._slots(column, items[column]) for column in (route.source, route.target))
+            end = len(self.language(route.target).vocabulary.words)
+            slots += [*given, end, *wanted, end]
         lengths = {column: len(item) for column, item in items.items()}
-        return self.tape(("training", *lengths.values()), lambda: self._record_training(lengths)), slots
+        return self.cached(("training", *lengths.values()), lambda: self._record_training(lengths)), slots
 
     def turn_of(self, route: Route) -> Program:
         """One turn of a route's decoder."""
@@ -191,8 +145,8 @@ class GatedNetwork(Network):
 
     def _record_training(self, lengths: dict[str, int]) -> Tape:
         tape, slot = Tape(self.layout.layers), 0
-        for source, target in self.spec.directions:
-            direction = self.directions[source]
+        for source, direction in self.directions.items():
+            target = direction.decoder.column
             state = encode(tape, direction.encoder, self._zeros, lengths[source], slot)
             learn_to_decode(tape, direction, state, lengths[target], slot + lengths[source])
             slot += lengths[source] + lengths[target] + 2
@@ -207,7 +161,7 @@ class GatedNetwork(Network):
         words = self.words_of(column)
         if not 1 < len(words) <= MAX_CODE_WIDTH:
             raise UserError(f'corpus: the column "{column}" needs 1 to {MAX_CODE_WIDTH - 1:,} different words.')
-        return Group(f"{column} {role}", role, self.colour(column), (("", len(words)),), tuple(words))
+        return Group.of_words(f"{column} {role}", role, self.colour(column), words)
 
     def _add_cell(self, column: str, job: str) -> Cell:
         name, colour, size = f"{column} {job}", self.colour(column), self.state.size
@@ -227,5 +181,5 @@ class GatedNetwork(Network):
         )
 
     def _add(self, name: str, source: Group, target: Group) -> Layer:
-        """No input is centred on 0.5: the state is centred on 0 already."""
-        return self.add_layer(name, source, target, centred_from=source.size)
+        """Add a layer whose inputs are not centred on 0.5, because the state is centred on 0 already."""
+        return self.add_layer(name, source, target, centred_from=source.size, softmax=target.role == "output")

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from raamsim.analysis import probes
-from raamsim.analysis.answers import is_near_miss
 from raamsim.analysis.probes import best_unit
 from raamsim.analysis.scores import outcome
 from raamsim.data.corpus import ItemSource
@@ -20,33 +20,32 @@ from raamsim.models.raam.designs import DESIGNS, TASKS, RaamStageRules
 from raamsim.models.raam.narrator import RaamNarrator
 from raamsim.models.raam.network import Raam
 from raamsim.models.raam.spec import RaamRecipe, RaamSettings, RaamSpec
+from raamsim.tasks.task import GiveBackTask, TranslateTask
 
 
 def measure(network: Raam, source: ItemSource) -> Measurements:
+    """Return the measurements that Chrisman reports."""
     return _errors(network) | _polarity(network)
 
 
 def _errors(network: Raam) -> Measurements:
-    """Weak words among the training items, and near misses among the unseen."""
+    """Count the weak words among the training items, and the errors and near misses among the unseen."""
     counts = Counter[str]()
     for route in network.routes:
-        score = network.task(route).score_name
-        marked = outcome(network, route)
-        rows, outputs, is_right = marked.rows, marked.outputs, marked.right
-        is_unseen = network.unseen(route)[rows]
-        trained = network.representations(route.source, rows)[~is_unseen]
-        counts[f"weak_words.{score}"] += sum(
-            int(some.weak_counts().sum()) for some in network.decodings(route, trained)
-        )
+        task, marked = network.task(route), outcome(network, route)
+        rows, is_unseen, score = marked.rows, task.unseen[marked.rows], task.score_name
+        trained = [marked.inputs[at] for at in np.flatnonzero(~is_unseen)]
+        decodings = network.respond(route, trained, keep=True) if trained else ()
+        counts[f"weak_words.{score}"] += sum(int(decoding.weak_counts().sum()) for decoding in decodings)
         if is_unseen.any():
-            wrong = np.flatnonzero(is_unseen & ~is_right)
+            wrong = np.flatnonzero(is_unseen & ~marked.right)
             counts[f"errors.{score}"] += len(wrong)
-            counts[f"near_misses.{score}"] += sum(is_near_miss(network, route, rows[at], outputs[at]) for at in wrong)
+            counts[f"near_misses.{score}"] += sum(task.is_near_miss(rows[at], marked.outputs[at]) for at in wrong)
     return dict(counts)
 
 
 def _polarity(network: Raam) -> Measurements:
-    """The search for a negation unit: everywhere, and for "want" and "have" alone."""
+    """Search for a unit that codes negation: in all the items, and for "want" and "have" alone."""
     if not {"polarity", "predicate"} <= network.dataset.tags.keys():
         return {}
     items = probes.labelled_items(network, network.encoded_columns[0])
@@ -66,11 +65,14 @@ def _with_nets(data: Imported, given: Sequence[Lexicon]) -> dict[str, Any]:
     return design(data, given, by_transformation=True)
 
 
+_joined = partial(Architecture, "raam", design=design, takes_codes=True)
+_apart = partial(Architecture, "transform", design=_with_nets, takes_codes=True)
 RAAM = NetworkKind(
     name="raam",
     spec=RaamSpec,
     network=Raam,
-    tasks=tuple(TASKS),
+    tasks=(GiveBackTask, TranslateTask),
+    ways_to_learn=tuple(TASKS),
     settings=RaamSettings,
     recipe=RaamRecipe,
     narrator=RaamNarrator,
@@ -78,12 +80,10 @@ RAAM = NetworkKind(
     designs=DESIGNS,
     rules=RaamStageRules(),
     architectures=(
-        Architecture("raam", "Pairs: RAAMs that translate through one pattern", "pairs", _PAIRS, design, advice=advice),
-        Architecture(
-            "transform", "Pairs: separate RAAMs and transformation nets", "pairs", _PAIRS, _with_nets, advice=advice
-        ),
-        Architecture("raam", "Sentences: a sequential RAAM", "sentences", "the dog runs\nthe old cat sleeps", design),
-        Architecture("raam", "Trees: a tree RAAM", "trees", "((the dog) runs)\n((the (old cat)) sleeps)", design),
-        Architecture("transform", "Pairs of trees: RAAMs and transformation nets", "trees", _TREE_PAIRS, _with_nets),
+        _joined("Pairs: RAAMs that translate through one pattern", "pairs", TranslateTask, _PAIRS, advice=advice),
+        _apart("Pairs: separate RAAMs and transformation nets", "pairs", TranslateTask, _PAIRS, advice=advice),
+        _joined("Sentences: a sequential RAAM", "sentences", GiveBackTask, "the dog runs\nthe old cat sleeps"),
+        _joined("Trees: a tree RAAM", "trees", GiveBackTask, "((the dog) runs)\n((the (old cat)) sleeps)"),
+        _apart("Pairs of trees: RAAMs and transformation nets", "trees", TranslateTask, _TREE_PAIRS),
     ),
 )

@@ -50,31 +50,14 @@ class Raam(Network):
             else:
                 port = SequencePort(self, spec, lexicon, space, colour, settings.stop_marker)
             self.ports |= dict.fromkeys(spec.reads, port)
-        self.routes = self.spec.every_route
+        self.has_stop_marker = any(port.has_marker for port in self.ports.values())
         self.nets = {route.name: self._add_net(route) for route in self.routes if route.via == "net"}
         self.decoders = {route.name: self._add_decoder(route) for route in self.routes if route.via == "decoder"}
         self._one = self.constants.add([1.0])
         self.weights = self.first_weights()
 
-    @property
-    def has_stop_marker(self) -> bool:
-        return any(port.has_marker for port in self.ports.values())
-
-    def stage_maps(self, stage: Stage) -> bool:
-        return stage.task != "autoassociate" or not self.spec.routes
-
-    def stage_reproduces(self, stage: Stage) -> bool:
-        return stage.task != "transform"
-
-    @property
-    def encoded_columns(self) -> list[str]:
-        return list(self.ports)
-
     def space(self, column: str) -> Group:
         return self.ports[column].space
-
-    def port_name(self, column: str) -> str:
-        return self.ports[column].name
 
     def word_vectors(self, column: str) -> Floats:
         """Its code through the encoder's weights. In a tree, that for each child's place in turn."""
@@ -91,9 +74,6 @@ class Raam(Network):
         starts = zip(port.language.vocabulary.words, range(0, len(every), size), strict=False)  # No stop marker.
         return {word: blake2b(every[at : at + size], digest_size=8).hexdigest() for word, at in starts}
 
-    def reproduced_with(self, column: str) -> list[str]:
-        return [other for other, port in self.ports.items() if port is self.ports[column]]
-
     def encoding(self, column: str, structure: Structure) -> Item:
         port = self.ports[column]
         shape, slots = port.shape(structure)
@@ -103,26 +83,19 @@ class Raam(Network):
             tape.result = Encoding(tape, Side(column, port, shape)).encode_all().representations[-1]
             return tape
 
-        return self.tape(("encoding", column, shape), record), slots
+        return self.cached(("encoding", column, shape), record), slots
 
     def learns(self, stage: Stage) -> Mask:
-        def decide() -> Mask:
-            if stage.task == "transform":
-                filled = self.dataset.filled
-                wanted = [filled[route.source] & filled[route.target] for route in self.routes if route.via]
-            else:
-                wanted = list(self.dataset.filled.values())
-            learned = np.zeros(len(self.dataset), bool)
-            for rows in wanted:
-                learned |= rows
-            takes_all = self.settings.autoassociate_all and stage.task != "transform"
-            return learned if takes_all else learned & ~self.dataset.held_out
+        filled = self.dataset.filled
+        if stage.task == "transform":
+            wanted = [filled[route.source] & filled[route.target] for route in self.routes if route.via]
+        else:
+            wanted = list(filled.values())
+        learned: Mask = self.dataset.corpus.matching(stage.only) & np.any(wanted, axis=0)
+        takes_all = self.settings.autoassociate_all and stage.task != "transform"
+        return learned if takes_all else learned & ~self.dataset.held_out
 
-        return self.cached(("learns", stage.task), decide)
-
-    def training_item(self, stage: Stage, row: int) -> Item | None:
-        if not self.learns(stage)[row]:
-            return None
+    def training_item(self, stage: Stage, row: int) -> Item:
         is_held_out = bool(self.dataset.held_out[row])
         shapes: list[tuple[str, Shape, int]] = []
         slots: list[int] = []
@@ -133,7 +106,7 @@ class Raam(Network):
                 shapes.append((column, shape, len(slots)))
                 slots += words
         key = "training", stage.task, is_held_out, *shapes
-        return self.tape(key, lambda: self._record(stage.task, shapes, is_held_out)), slots
+        return self.cached(key, lambda: self._record(stage.task, shapes, is_held_out)), slots
 
     def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
         port = self.ports[route.target]
@@ -164,11 +137,6 @@ class Raam(Network):
         structures = port.assemble(levels, ran_away)
         return Decoding(structures, ran_away, levels, port.codebook, port.widths, is_tree=isinstance(port, TreePort))
 
-    def prepare(self) -> None:
-        super().prepare()
-        for column in self.ports:
-            self._lengths(column)
-
     def end_test(self, column: str) -> EndTest:
         port = self.ports[column]
         if not isinstance(port, SequencePort):
@@ -196,7 +164,7 @@ class Raam(Network):
         for route in self.routes:
             if route.target != column or route.via:
                 continue
-            rows = np.flatnonzero(self.usable(route) & ~self.unseen(route))
+            rows = np.flatnonzero(self.task(route).usable & ~self.task(route).unseen)
             rows = rows[:: len(rows) // _CALIBRATION_ITEMS + 1]
             arriving.append(self.representations(route.source, rows))
             lengths.append(self._lengths(column)[rows])
@@ -256,8 +224,7 @@ class Raam(Network):
         self.wires.append(Wire(result, target))
         if not route.hidden:
             return [self.add_layer(f"{route.name} net", source, result)]
-        parts = (("", route.hidden),)
-        middle = Group(f"{route.name} hidden", "middle", None, parts)
+        middle = Group.plain(f"{route.name} hidden", "middle", None, route.hidden)
         return [
             self.add_layer(f"{route.name} net 1", source, middle),
             self.add_layer(f"{route.name} net 2", middle, result),
@@ -280,17 +247,17 @@ def _require_one_size(route: Route, source: int, target: int) -> None:
 
 def _spaces(spec: RaamSpec, hidden: int) -> dict[str, Group]:
     """Each port's hidden units. Ports that a route joins directly share one group."""
-    port_of = {column: port for port in spec.ports for column in port.reads}
     for route in spec.routes:
         if not route.via:
-            _require_one_size(route, port_of[route.source].hidden or hidden, port_of[route.target].hidden or hidden)
+            source, target = spec.port_of(route.source), spec.port_of(route.target)
+            _require_one_size(route, source.hidden or hidden, target.hidden or hidden)
     spaces = {}
     for name, ports in spec.sharers().items():
         first = ports[0]
         is_only = len(ports) == len(spec.ports)
         label = "representation" if is_only else f"{first.name} representation"
         colour = None if len(ports) > 1 or is_only else spec.columns.index(first.reads[0])
-        spaces[name] = Group(label, "hidden", colour, (("", first.hidden or hidden),))
+        spaces[name] = Group.plain(label, "hidden", colour, first.hidden or hidden)
     return spaces
 
 

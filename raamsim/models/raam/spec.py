@@ -48,8 +48,23 @@ class RaamSpec(NetworkSpec):
 
     @property
     def every_route(self) -> list[Route]:
-        to_themselves = [Route(name=f"{column}-{column}", source=column, target=column) for column in self.columns]
-        return self.routes + to_themselves
+        return self.routes + [Route.between(column, column) for column in self.columns]
+
+    def port_of(self, column: str) -> PortSpec:
+        """Return the port that reads a column."""
+        return next(port for port in self.ports if column in port.reads)
+
+    def port_name(self, column: str) -> str:
+        return self.port_of(column).name
+
+    def reproduced_with(self, column: str) -> list[str]:
+        return self.port_of(column).reads
+
+    def stage_maps(self, stage_task: str) -> bool:
+        return stage_task != "autoassociate" or not self.routes
+
+    def stage_reproduces(self, stage_task: str) -> bool:
+        return stage_task != "transform"
 
     @property
     def lexicon_names(self) -> dict[str, str]:
@@ -61,11 +76,10 @@ class RaamSpec(NetworkSpec):
         return traits | {"mapping"} if self.routes else traits
 
     def sharers(self) -> dict[str, list[PortSpec]]:
-        """For each port's name, the ports that share its hidden units, itself among them."""
-        port_of = {column: port for port in self.ports for column in port.reads}
+        """Return, for each port's name, the ports that share its hidden units, itself among them."""
         sharers = {port.name: [port] for port in self.ports}
         for route in self.routes:
-            source, target = port_of[route.source], port_of[route.target]
+            source, target = self.port_of(route.source), self.port_of(route.target)
             if not route.via and target not in sharers[source.name]:
                 merged = sharers[source.name] + sharers[target.name]
                 sharers |= {port.name: merged for port in merged}
@@ -81,7 +95,7 @@ class RaamSpec(NetworkSpec):
         require_known("network.ports", "lexicon", [port.lexicon for port in self.ports], lexicons)
         for route in self.routes:
             require_known("network.routes", "column that a port reads", [route.source, route.target], self.columns)
-        route_names = [route.name for route in self.routes] + [f"{column}-{column}" for column in self.columns]
+        route_names = [route.name for route in self.every_route]
         for where, names in (("routes", route_names), ("ports", [port.name for port in self.ports])):
             if len(set(names)) < len(names):
                 raise ValueError(f"network.{where}: each should have a name of its own")
@@ -93,7 +107,7 @@ class RaamSpec(NetworkSpec):
 
 
 def units_needed(lexicon: Lexicon) -> int:
-    """The fewest hidden units that a tree of these words can have: the last must be 0 in every code."""
+    """Return the fewest hidden units that trees of these words need. The last unit must be 0 in every code."""
     return lexicon.width + int(lexicon.matrix()[:, -1].any())
 
 

@@ -82,7 +82,7 @@ def _mapping(network: Network, query: Query) -> _Mapping:
     """Return the mapping of the query's route, or else the nearest to it."""
     routes = [route for route in network.routes if not route.is_autoassociation] or network.routes
     route = min(routes, key=lambda r: (r.via == "decoder", r != query.route, r.source != query.route.source))
-    dataset, usable = network.dataset, network.usable(route)
+    dataset, usable = network.dataset, network.task(route).usable
     own_rows = dataset.rows_of(query.route.source, query.structure)
     row = next((row for row in (*own_rows, int(usable.argmax())) if usable[row]), None)
     source, target = (
