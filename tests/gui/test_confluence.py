@@ -11,9 +11,7 @@ from PySide6.QtCore import Qt
 
 import raamsim
 from raamsim.analysis.representations import mean_distances
-from raamsim.analysis.scores import share
 from raamsim.gui.documents.trainer import WATCH_SECONDS, WatchPlan
-from raamsim.gui.documents.trainer import WATCH_SECONDS, Watch
 from raamsim.gui.kinds.registry import views_for
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved, read_run

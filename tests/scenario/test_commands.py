@@ -7,10 +7,8 @@ import pytest
 from helpers import trained
 from matrices import case
 
-from raamsim.analysis.scores import SAMPLE, scores, share
-from raamsim.scenario.originals import built_in
 from raamsim.analysis.scores import SAMPLE, scores
-from raamsim.runs.runfile import built_in
+from raamsim.scenario.originals import built_in
 from raamsim.tasks.scores import share
 
 # Of Lake and Baroni's lines, sorted.

@@ -5,7 +5,6 @@ import threading
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from raamsim.analysis.probes import Probe, probe
-from raamsim.analysis.representations import sample_rows
 from raamsim.analysis.scores import SAMPLE, baseline, scores, work_per_row
 from raamsim.gui.documents.jobs import Job
 from raamsim.interruption import interrupted_by

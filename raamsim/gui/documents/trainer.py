@@ -7,9 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from raamsim.analysis.scores import SAMPLE, baseline, share
 from raamsim.analysis.scores import SAMPLE, baseline
-from raamsim.engine.calls import LARGE_WEIGHTS
 from raamsim.engine.learner import Learner, shuffled
 from raamsim.errors import Diverged
 from raamsim.interruption import interrupted_by

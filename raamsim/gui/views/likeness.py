@@ -4,14 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.analysis.geometry import cluster_tree, correlations
-from raamsim.analysis.representations import (
-    Neighbour,
-    Points,
-    comparable_columns,
-    neighbours,
-    points,
-    representation,
-)
+from raamsim.analysis.representations import Neighbour, Points, comparable_columns, neighbours, points, representation
 from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import for_words

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -21,7 +21,7 @@ from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.widgets.controls import button, describe
 from raamsim.limits import MAX_SENTENCE_WORDS
 from raamsim.models.common.network import Query
-from raamsim.tasks.next_word import NEXT, SO_FAR, NextWord, overlap
+from raamsim.tasks.next_word import NEXT, SO_FAR, NextWordTask, overlap
 
 _SCALE_STEP = 20  # The scale grows in steps of so many percent, so that it seldom changes in training.
 
@@ -33,8 +33,8 @@ class WordsView(DrawnView):
     needs = 36, 16
 
     @property
-    def task(self) -> NextWord:
-        return cast(NextWord, self.document.network.main_task)
+    def task(self) -> NextWordTask:
+        return cast(NextWordTask, self.document.network.main_task)
 
     def class_text(self, word: str) -> str:
         """Return the names of a word's classes in the grammar, or "" if it has none."""

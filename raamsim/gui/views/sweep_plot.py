@@ -21,7 +21,6 @@ from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import LINE_STYLES
 from raamsim.gui.drawing.plots import FramedPlot
 from raamsim.gui.drawing.theme import look, theme
-from raamsim.gui.views.curves import Series
 from raamsim.runs.results import Report, number_text
 from raamsim.runs.sweep_results import SweepResults, figures
 from raamsim.tasks.scores import DEPTH, LENGTH, Score, in_order, score_title, share

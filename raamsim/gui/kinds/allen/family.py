@@ -295,7 +295,7 @@ class FamilyView(AllenView):
         cycle = len(steps) - 1 if at is None or self.document.is_showing_learning else min(at, len(steps) - 1)
         self._heard = min(cycle + 1, len(self._words))
         self._is_answered = cycle == len(steps) - 1
-        outputs = network.through([network.answer_layer], steps[cycle].units[network.hidden][None])
+        outputs = network.through([network.read_out], steps[cycle].units[network.hidden][None])
         self.strengths = dict(zip(network.output.unit_names, outputs[0].tolist(), strict=True))
         self.said = network.output.unit_names[network.codebook.nearest(outputs)[0]]
 
