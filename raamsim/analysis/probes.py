@@ -247,7 +247,7 @@ class FeatureSearch(NamedTuple):
 
 
 def scrambled(network: Network) -> Network:
-    """Allen's control: the same weights, shuffled within each layer."""
+    """Return a control to compare with: the same weights, shuffled within each layer."""
 
     def shuffle() -> Network:
         random = np.random.default_rng(network.settings.seed)

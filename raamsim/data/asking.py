@@ -39,7 +39,7 @@ _Text = Annotated[str, StringConstraints(max_length=400)]
 _Groups = dict[Name, dict[_Text, _Text]]
 
 
-class _Choice(NamedTuple):
+class _Alternatives(NamedTuple):
     """A part of a pattern that matches any one of some words."""
 
     words: tuple[str, ...]
@@ -57,7 +57,7 @@ class _Slot(NamedTuple):
         return self.name.rstrip("0123456789")
 
 
-_Parts = list[_Choice | _Slot]
+_Parts = list[_Alternatives | _Slot]
 
 
 def _parts(pattern: str) -> _Parts:
@@ -70,7 +70,7 @@ def _parts(pattern: str) -> _Parts:
         words = (piece[1:-1] if is_optional else piece).split("|")
         if any(spoken_words(word) != [word] or word in "[]" for word in words):
             raise ValueError(f"{excerpt(piece)} should be a word, a choice such as a|an or [a|an], or a {{slot}}")
-        parts.append(_Choice(tuple(map(loosely, words)), is_optional))
+        parts.append(_Alternatives(tuple(map(loosely, words)), is_optional))
     if not 1 <= len(parts) <= _MOST_PARTS:
         raise ValueError(f"{excerpt(pattern)} should have from 1 to {_MOST_PARTS} parts")
     return parts
@@ -138,7 +138,7 @@ class Phrasebook:
     def words(self) -> list[str]:
         """All the words that appear in the patterns."""
         parts = (part for patterns in self._groups.values() for pattern, _ in patterns for part in pattern)
-        return list(dict.fromkeys(word for part in parts if isinstance(part, _Choice) for word in part.words))
+        return list(dict.fromkeys(word for part in parts if isinstance(part, _Alternatives) for word in part.words))
 
 
 class _Search:
@@ -174,9 +174,9 @@ class _Search:
             reached = further
         return reached.get(end)
 
-    def _readings(self, part: _Choice | _Slot, start: int, last: int) -> Iterator[tuple[int, str]]:
+    def _readings(self, part: _Alternatives | _Slot, start: int, last: int) -> Iterator[tuple[int, str]]:
         """Yield each place, up to `last`, at which a part may end, with what it then means."""
-        if isinstance(part, _Choice):
+        if isinstance(part, _Alternatives):
             if start < last and self._plain[start] in part.words:
                 yield start + 1, ""
             if part.is_optional:

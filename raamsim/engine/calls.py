@@ -47,7 +47,7 @@ class Needs(NamedTuple):
     keeps_order: bool
 
 
-class _Job:
+class _Arguments:
     """One record of `JOB_COLUMNS`. It keeps its arrays alive while the kernel has their addresses."""
 
     def __init__(self) -> None:
@@ -103,7 +103,7 @@ def train(
 
 def evaluate(program: Packed, order: Ints, given: Floats, results: Floats, frame_size: int) -> None:
     """Play the items in `order` forward, each on its row of `given`, into its row of `results`."""
-    job, batch = _Job(), min(ITEMS_AT_ONCE, len(order))
+    job, batch = _Arguments(), min(ITEMS_AT_ONCE, len(order))
     job.give(**program._asdict(), order=order.astype(np.int64, copy=False), item_count=len(order))
     job.give(given=given, given_width=given.shape[1], results=results, result_width=results.shape[1])
     job.give(frames=aligned_zeros(batch * (frame_size + GAP)))
@@ -130,14 +130,14 @@ def _blank(columns: np.dtype[np.void], rows: int) -> Ints:
     return np.zeros(rows * columns.itemsize // 8, np.int64)
 
 
-def _ordering(count: int, seed: int, epoch: int, keeps_order: bool) -> tuple[_Job, Ints]:
+def _ordering(count: int, seed: int, epoch: int, keeps_order: bool) -> tuple[_Arguments, Ints]:
     """Return a job that has all it needs to shuffle, and the array in which it leaves the order."""
-    job, order = _Job(), np.zeros(count, np.int64)
+    job, order = _Arguments(), np.zeros(count, np.int64)
     job.give(item_count=count, seed=seed, first_epoch=epoch, keeps_order=keeps_order, order=order)
     return job, order
 
 
-def _train_with_assistants(job: _Job, threads: int) -> None:
+def _train_with_assistants(job: _Arguments, threads: int) -> None:
     machine_code.kernel()  # If it can't be loaded, say so here, and not on another thread.
     job.give(threads=threads, boards=np.zeros(threads * arguments.BOARD_SPACE, np.int64))
     job.give(rooms=aligned_zeros(threads * arguments.THREAD_ROOM))

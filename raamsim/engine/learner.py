@@ -14,12 +14,12 @@ from raamsim.engine.layers import CENTRE, Floats, Ints, Layer, Weights
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import MEMORY_SIZE, Constants, Learned
 
-__all__ = ["Change", "Learner", "Method", "Played", "Schedule", "shuffled"]
+__all__ = ["Learner", "Method", "Played", "Schedule", "WeightChange", "shuffled"]
 
 _NEGLIGIBLE_CHANGE = 1e-12
 
 
-class Change(NamedTuple):
+class WeightChange(NamedTuple):
     """One learning step: the frame as it was computed, and the weights on either side."""
 
     frame: Floats
@@ -68,18 +68,20 @@ class Learner:
         """
         return self._train(program, method, schedule, seed, cursor, items)[0]
 
-    def preview(self, constants: Constants, item: Item, method: Method, schedule: Schedule, seed: int) -> list[Change]:
+    def preview(
+        self, constants: Constants, item: Item, method: Method, schedule: Schedule, seed: int
+    ) -> list[WeightChange]:
         """What each learning step of one item would do. This learner is left as it is."""
         program = Program(constants, [item])
         tape, _ = item
-        changes: list[Change] = []
+        changes: list[WeightChange] = []
         for event in tape.events:
             if isinstance(event, Learned):
                 program.tape_table["end_op"] = event.ops
                 twin = self.copy()
                 _, frame = twin._train(program, method, schedule, seed, cursor=0, items=1)
                 before = changes[-1].after if changes else self.weights.copy()
-                changes.append(Change(frame[: tape.size].copy(), before, twin.weights))
+                changes.append(WeightChange(frame[: tape.size].copy(), before, twin.weights))
         return changes
 
     def _train(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from llvmlite import binding as llvm
 
 
-class Level(NamedTuple):
+class Processor(NamedTuple):
     """A kind of processor: the features that it needs, the floats in one of its registers, and how many it has."""
 
     needs: str
@@ -16,10 +16,10 @@ class Level(NamedTuple):
 
 # Those of x86-64 come best first. "generic" is any other processor, such as ARM64.
 LEVELS = {
-    "x86-64-v4": Level("avx512f avx512bw avx512cd avx512dq avx512vl", 16, 32),
-    "x86-64-v3": Level("avx2 bmi bmi2 f16c fma lzcnt movbe", 8, 16),
-    "x86-64": Level("", 4, 16),
-    "generic": Level("", 4, 32),
+    "x86-64-v4": Processor("avx512f avx512bw avx512cd avx512dq avx512vl", 16, 32),
+    "x86-64-v3": Processor("avx2 bmi bmi2 f16c fma lzcnt movbe", 8, 16),
+    "x86-64": Processor("", 4, 16),
+    "generic": Processor("", 4, 32),
 }
 IS_X86: bool = llvm.get_process_triple().startswith("x86_64")
 

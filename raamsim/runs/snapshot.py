@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import NonNegativeFloat
 
 from raamsim.analysis.representations import Distances
-from raamsim.engine.learner import Change, Learner, Method, Schedule
+from raamsim.engine.learner import Learner, Method, Schedule, WeightChange
 from raamsim.engine.program import Item
 from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Recipe, Stage
@@ -164,7 +164,7 @@ class Snapshot:
     def schedule(self, epochs: int = 1) -> Schedule:
         return schedule(self.network.recipe, self.position.stage, self.position.stage_epoch, epochs)
 
-    def preview(self, item: Item) -> list[Change]:
+    def preview(self, item: Item) -> list[WeightChange]:
         """Return the changes that learning one item now would make."""
         return self.learner.preview(self.network.constants, item, self.method, self.schedule(), self.stage_seed)
 

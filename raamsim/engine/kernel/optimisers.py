@@ -31,7 +31,7 @@ from raamsim.engine.layers import BIAS_FROM_END, CENTRE, LANES
 _ADAM_BETA2, _ADAM_EPSILON = 0.99, 1e-8
 
 
-class _Rule(NamedTuple):
+class _UpdateRule(NamedTuple):
     """One update's numbers. A weight's moments lie `to_velocity` and `to_variance` floats on from it."""
 
     to_velocity: int
@@ -80,9 +80,9 @@ def _power(base: float, exponent: int) -> float:
 
 
 @helper
-def _rule(job: Job, layer: int) -> _Rule:
+def _rule(job: Job, layer: int) -> _UpdateRule:
     update = update_at(job.updates, layer)
-    return _Rule(
+    return _UpdateRule(
         to_velocity=job.velocity - job.weights,
         to_variance=job.variance - job.weights,
         rate=splat(-update.step_size),
@@ -163,7 +163,7 @@ def _sum(errors: int, span: int) -> Lanes:
 
 @helper
 def _step_rows(
-    job: Job, start: int, rows: int, centred_from: int, gradients: int, bias_gradient: Lanes, rule: _Rule
+    job: Job, start: int, rows: int, centred_from: int, gradients: int, bias_gradient: Lanes, rule: _UpdateRule
 ) -> Lanes:
     """Change some rows of a panel. Adam steps as if an input were centred, and the bias must lose what is returned."""
     adam, shift = job.adam, splat(0.0)
@@ -200,7 +200,7 @@ def _clip(job: Job, number: int) -> None:
 
 
 @helper
-def _adam_change(at: int, gradient: Lanes, rule: _Rule) -> Lanes:
+def _adam_change(at: int, gradient: Lanes, rule: _UpdateRule) -> Lanes:
     """Update the moments of the weights at an address, and return the change for those weights."""
     mean = fma(rule.momentum, load(at + rule.to_velocity) - gradient, gradient)
     square = fma(gradient, gradient, splat(TINY))

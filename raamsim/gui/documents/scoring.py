@@ -10,7 +10,7 @@ from raamsim.gui.documents.jobs import Job
 from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Network
 
-# The most that the window's thread scores, in items times routes and in multiplications. The kinship questions fit.
+# The most that the window's thread scores, in items times routes and in multiplications. The papers' data sets fit.
 _MOST_AT_ONCE, _MOST_WORK = 7_500, 1_000_000_000
 FEW = 10  # Rows of each split, where even the usual sample is too much work.
 _QUIET_SECONDS = 1.0  # The wait before scoring, so that many quick edits are scored only once.

@@ -99,9 +99,3 @@ def panels(rect: QRectF, count: int, across: float, down: float) -> list[QRectF]
     width, height = rect.width() / columns, rect.height() / math.ceil(count / columns)
     places = (divmod(number, columns) for number in range(count))
     return [QRectF(rect.left() + column * width, rect.top() + row * height, width, height) for row, column in places]
-
-
-def in_two_lines(text: str) -> list[str]:
-    words = text.split()
-    middle = (len(words) + 1) // 2
-    return [" ".join(words[:middle]), " ".join(words[middle:])]

@@ -218,30 +218,3 @@ def _draw_scale(painter: FigurePainter, place: QRectF, scale: ColourScale, lead:
     )
     painter.box(bar, outline=painter.theme.rule)
     painter.note(cut(place, lead), after)
-
-
-def draw_headline(
-    painter: FigurePainter, rect: QRectF, headline: str, note: str = "", is_quoted: bool = False, is_kept: bool = False
-) -> QRectF:
-    """Draw a frame that has only a headline and a note."""
-    frame = Frame(headline, note, keeps_headline=is_kept)
-    painter.messages.append(frame.message)
-    return draw_frame(painter, rect, frame)
-
-
-def draw_legend(
-    painter: FigurePainter,
-    rect: QRectF,
-    title: str,
-    limit: float | None = None,
-    span: tuple[float, float] = (0, 1),
-    remark: str = "",
-) -> QRectF:
-    """A colour scale along the bottom, and a remark if that fits. Returns the room above: all of it, on a slide."""
-    if painter.is_slide:
-        return rect
-    line = band(rect, -painter.em, painter.em)
-    line.setLeft(painter.legend(line.left(), line.top(), title, limit, span))
-    if painter.width(remark, SMALL) < line.width():
-        painter.note(line, remark, RIGHT)
-    return cut(rect, bottom=painter.em * 1.3)

@@ -101,7 +101,7 @@ class FigurePainter:
 
     def __init__(self, qt: QPainter, font: QFont, least_points: float = 0) -> None:
         self.qt, self.theme = qt, theme()
-        self.least_points, self.is_slide = least_points, least_points > 0
+        self.least_points = least_points
         self.messages: list[str] = []
         self.spots: list[Spot] = []
         self.quotes: list[Quote] = []
@@ -112,10 +112,6 @@ class FigurePainter:
         self._fonts: dict[tuple[float, bool], tuple[QFont, QFontMetricsF]] = {}
         self.em = self._styled(1, False)[1].height()
         qt.setRenderHint(QPainter.RenderHint.Antialiasing)
-
-    def is_half_slide(self, rect: QRectF) -> bool:
-        """Whether the picture shares a slide with another."""
-        return self.is_slide and self.is_narrow(rect)
 
     def is_narrow(self, rect: QRectF) -> bool:
         """Return whether the room is too narrow for two things side by side."""
@@ -237,19 +233,6 @@ class FigurePainter:
             self.lines(gaps + [QLineF(rect.left(), y, rect.right(), y) for y in ys], self.theme.canvas)
         qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def legend(
-        self, left: float, top: float, title: str, limit: float | None = None, span: tuple[float, float] = (0, 1)
-    ) -> float:
-        """A colour scale, one line high. Returns where it ends."""
-        low, high = span if limit is None else (-limit, limit)
-        before, after = f"{title}  {low:g} ".replace("-", "−"), f" {high:g}"
-        bar = QRectF(left + self.width(before, SMALL) + 2, top + self.em * 0.2, self.em * 3.2, self.em * 0.6)
-        self.note(QRectF(left, top, bar.left() - left, self.em), before)
-        self.cells(bar, np.linspace(low, high, 33) if limit else np.linspace(0, 1, 33), limit)
-        self.box(bar, outline=self.theme.rule)
-        self.note(QRectF(bar.right(), top, self.width(after, SMALL) + 2, self.em), after)
-        return bar.right() + self.width(after, SMALL) + self.em
-
     def bars(
         self, rect: QRectF, entries: Sequence[tuple[str, float]], full: float, colour: str, is_distance: bool = False
     ) -> None:
@@ -276,7 +259,7 @@ class FigurePainter:
         self.spots.append(Spot(rect, tip, click))
 
     def _pen_width(self, width: float) -> float:
-        return max(width, self.pixel) if self.is_slide else width
+        return max(width, self.pixel) if self.least_points else width
 
     def _styled(self, size: float, bold: bool) -> tuple[QFont, QFontMetricsF]:
         if (size, bold) not in self._fonts:

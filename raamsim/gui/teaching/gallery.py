@@ -25,7 +25,7 @@ _NAME_LINES = 10
 _MARGIN_LINES = 3
 
 
-class _Picture(QWidget):
+class _Illustration(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._name = name
@@ -39,7 +39,7 @@ class _Picture(QWidget):
             drawing(f"pictures/{self._name}", theme().ink).render(painter, QRectF(self.rect()))
 
 
-class _Entry(QFrame):
+class _Clickable(QFrame):
     """A frame that is chosen as a whole, by a click or a key."""
 
     chosen = Signal(str)
@@ -66,13 +66,13 @@ class _Entry(QFrame):
             super().keyPressEvent(event)
 
 
-class Banner(_Entry):
+class Banner(_Clickable):
     """A way in, set above the topics. Its picture has its name."""
 
     def __init__(self, name: str, invitation: str, title: str, text: str, tip: str) -> None:
         super().__init__(name, title, tip)
         self.setProperty("banner", True)
-        self._picture = _Picture(name)
+        self._picture = _Illustration(name)
         lines = label(invitation, "invitation", wrap=True), label(title, "title"), label(text, wrap=True)
         words = column(None, *lines, None)
         words.setSpacing(look().pixels(2))
@@ -87,7 +87,7 @@ class Banner(_Entry):
         self._picture.setMinimumSize(min(width, self.width() // 4), height)
 
 
-class Card(_Entry):
+class Card(_Clickable):
     """A topic: its first scenario, and a menu of the others. A low one has its picture beside its words."""
 
     def __init__(self, number: int, topic: dict[str, Any], is_low: bool = False) -> None:
@@ -108,7 +108,7 @@ class Card(_Entry):
             footer.addWidget(more, alignment=Qt.AlignmentFlag.AlignBottom)
         title = label(f"{number}  {topic['title']}", "title", wrap=True)
         question = label(scenario["question"], wrap=True)
-        picture = _Picture(name)
+        picture = _Illustration(name)
         if is_low:
             words = column(title, question, None, footer)
             words.setSpacing(look().pixels(2))

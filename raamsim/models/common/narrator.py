@@ -4,7 +4,7 @@ from itertools import chain, repeat
 
 from raamsim.data.trees import Path, Structure
 from raamsim.engine.layers import Layer
-from raamsim.engine.learner import Change
+from raamsim.engine.learner import WeightChange
 from raamsim.engine.program import Item
 from raamsim.engine.tape import Learned
 from raamsim.models.common.decoding import STOP, Decoding, Pop
@@ -129,7 +129,7 @@ class Narrator:
             steps += self._onward(Query(route, query.structure), steps[0].whole, decoding)
         return steps
 
-    def learning(self, row: int, item: Item, changes: list[Change]) -> Trace:
+    def learning(self, row: int, item: Item, changes: list[WeightChange]) -> Trace:
         """Trace the training of one row, given the changes that its tape makes.
 
         There is a step for each change of the weights. If a change adds up several errors, each has a step first.
@@ -245,7 +245,7 @@ def phrases(parts: list[Part]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def _correction(reader: TraceReader, own: list[Step], number: int, change: Change) -> Correction:
+def _correction(reader: TraceReader, own: list[Step], number: int, change: WeightChange) -> Correction:
     """Work out where the error of some steps goes, in the tape's weight change of this number."""
     last = next(step for step in reversed(own) if step.phase != "encode")
     way = _way_through(reader, last)

@@ -141,7 +141,7 @@ class Recipe(Spec):
         0.0,
         "Gradient limit",
         "A layer's gradient is cut down to this many times its recent size. Keep it above 1, or 0 for no limit.",
-        "gated",
+        "quick",
         ge=0,
         le=100,
     )

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from raamsim.data.trees import Path, Structure
 from raamsim.engine.layers import Floats, Layer, Weights
-from raamsim.engine.learner import Change
+from raamsim.engine.learner import WeightChange
 from raamsim.engine.program import Item
 from raamsim.models.common.decoding import Word
 from raamsim.models.common.groups import Group, Place
@@ -197,7 +197,7 @@ class Correction:
     reached: dict[Step, int]  # Each step that the error reaches, with its distance from a judged step.
     stops: list[Pattern]  # The error gets as far as these, but not into the steps that made them.
     to_come: list[Step]  # The steps of the way that haven't been taken yet.
-    change: Change
+    change: WeightChange
 
     @property
     def moving_target(self) -> Pattern | None:
