@@ -10,6 +10,7 @@ from every_kind import EXAMPLE, NAMES, example_registered, one_of_each_kind, sce
 from helpers import same_weights, tables
 
 import raamsim
+from raamsim.data.trees import leaves
 from raamsim.engine.learner import Learner, Method, Schedule
 from raamsim.engine.tape import LEARN
 from raamsim.models import registry
@@ -83,7 +84,7 @@ def test_the_stepper_follows_the_tapes(name, recipe):
     column, steps = query.route.source, narrator.answering(query).steps
     encoding = [step for step in steps if step.phase == "encode"]
     assert np.array_equal(encoding[-1].units[network.space(column)], network.encode(column, [query.structure])[0])
-    assert set(query.structure) <= {part.text for step in encoding for part in step.inputs}
+    assert set(leaves(query.structure)) <= {part.text for step in encoding for part in step.inputs}
     item = network.training_item(snapshot.stage, row)
     learning = narrator.learning(row, item, snapshot.preview(item)).steps
     assert any(step.targets for step in learning) and all(step.text for step in steps + learning)

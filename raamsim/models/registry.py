@@ -16,6 +16,7 @@ from raamsim.models.elman.kind import ELMAN
 from raamsim.models.feedforward.kind import FEED_FORWARD
 from raamsim.models.gated.kind import GATED
 from raamsim.models.raam.kind import RAAM
+from raamsim.models.tree.kind import TREE
 from raamsim.tasks.task import Task
 
 KINDS: dict[str, NetworkKind] = {}
@@ -50,6 +51,7 @@ register(RECURRENT)
 register(FEED_FORWARD)
 register(ELMAN)
 register(GATED)
+register(TREE)
 
 
 def networks_for(task: type[Task]) -> list[str]:

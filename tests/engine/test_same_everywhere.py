@@ -23,6 +23,7 @@ CASES = {
     "Elman's": ("elman-words", {}, 1_000),
     "Elman's, on a sample": (CLAUSES, {"network": "elman", "limit": 50}, 500),
     "gated": ("translation-gated", {}, 500),
+    "tree": ("logic", {}, 500),
 }
 
 

@@ -12,6 +12,7 @@ from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.kinds.gated.gates import draw_cells_inside
 from raamsim.gui.kinds.raam.confluence import ConfluenceView
 from raamsim.gui.kinds.raam.network import RaamNetworkView
+from raamsim.gui.kinds.tree.drawings import draw_node_inside, lay_out_tree
 from raamsim.gui.panels.grid import Editor
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.ask import AskView
@@ -76,6 +77,7 @@ SOURCE_EDITORS: list[type[Editor]] = [WorldEditor]
 
 # The kinds that have their own unrolled picture, or their own drawing of the inside of a step.
 STEP_DRAWINGS["gated"] = StepDrawings(draw_inside=draw_cells_inside)
+STEP_DRAWINGS["tree"] = StepDrawings(lay_out_tree, draw_node_inside)
 
 
 def views_for(scenario: Scenario) -> dict[str, type[View]]:

@@ -1,0 +1,150 @@
+"""The tree network folds a tree from its words upward, and reads an answer from the pattern at any node."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from raamsim.data.trees import Path, Structure, depth, nodes, subtrees
+from raamsim.engine.layers import Floats
+from raamsim.engine.program import Item, Program
+from raamsim.engine.tape import Tape, Vector
+from raamsim.errors import UserError
+from raamsim.models.common.events import Copied, Cycle, Decoded, Heard, Inner
+from raamsim.models.common.groups import Group, Place
+from raamsim.models.common.network import Blueprint, Query
+from raamsim.models.common.one_word import OneWordNetwork
+from raamsim.models.common.settings import Stage
+from raamsim.models.common.specs import AnswerSpec
+
+# Every unit has this value in a place that has no child.
+_EMPTY = 0.5
+
+
+class TreeSpec(AnswerSpec):
+    """Answers questions that are trees. It is given each tree's structure, and learns its own word codes."""
+
+    reads_trees: ClassVar[bool] = True
+
+    kind: Literal["tree"]
+
+
+class TreeNetwork(OneWordNetwork):
+    """One encoder folds the children of each node into one pattern. An operator is a child like any other.
+
+    The encoder has a place for each child of the widest node in the data.
+    """
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__(blueprint)
+        size = self.hidden.size
+        self.places = max(map(len, subtrees(self.dataset.structures[self.question])))
+        self.children = Group("children", "inner", 0, tuple((f"child {n + 1}", size) for n in range(self.places)))
+        middle = Group.plain("middle layer", "inner", 0, 2 * size)
+        self.word_units = Group.of_words("words", "input", 0, self.words.words)
+        code = Group.plain("word code", "inner", 0, size)
+        self.codes = self.add_layer("codes", self.word_units, code, centred_from=self.word_units.size)
+        self.lower = self.add_layer("encoder, first layer", self.children, middle)
+        self.upper = self.add_layer("encoder, second layer", middle, self.hidden, centred_from=middle.size)
+        self.add_read_out("read-out", centred=True)
+        self._empty = self.constants.add(np.full(size, _EMPTY))
+        self.weights = self.first_weights()
+
+    def fold(self, tape: Tape, children: Vector) -> Vector:
+        """Record one use of the encoder, and return the node's pattern."""
+        middle = tape.apply(self.lower, children, squash="tanh")
+        tape.record(Inner("middle", middle))
+        tape.steps += 1
+        return tape.apply(self.upper, middle)
+
+    def listen(self, tape: Tape, shape: Any, is_training: bool, taught: Collection[Path] = ()) -> Vector:
+        """Record the folding of a tree. The answers at the `taught` paths are in the slots after the words' slots."""
+        word_slots = {path: slot for slot, path in enumerate(word_paths(shape))}
+        answer_slots = {path: slot for slot, path in enumerate(taught, len(word_slots))}
+        patterns: dict[Path, Vector] = {}
+        numbers: dict[Path, int] = {}
+        for path, node in nodes(shape):
+            below = [(*path, child) for child in range(len(node))]
+            inputs = [self._entering(child, numbers) for child in below]
+            numbers[path] = len(numbers)
+            tape.record(Cycle(self.question, numbers[path], path, tuple(inputs)))
+            for child in below:
+                if child in word_slots:
+                    patterns[child] = tape.apply(self.codes, tape.fetch(self.word_codes, word_slots[child]))
+                if child in word_slots and child in answer_slots:
+                    self.compare_answer(tape, patterns[child], answer_slots[child])
+            empties = [tape.fetch(self._empty) for _ in range(self.places - len(node))]
+            patterns[path] = self.fold(tape, tape.join(*(patterns[child] for child in below), *empties))
+            if path in answer_slots:
+                tape.record(Decoded(self.answer))
+                self.compare_answer(tape, patterns[path], answer_slots[path])
+        return patterns[()]
+
+    def training_item(self, stage: Stage, row: int) -> Item:
+        question, answers = self.dataset.structures[self.question][row], self.dataset.node_answers(row)
+        shape, taught = self.shape(question), tuple(sorted(answers))
+
+        def record() -> Tape:
+            tape = Tape(self.layout.layers)
+            self.listen(tape, shape, True, taught)
+            tape.learn()
+            return tape
+
+        slots = self.slots(question) + [self.answers.number[answers[path]] for path in taught]
+        return self.cached(("training", shape, taught), record), slots
+
+    def encode(self, column: str, structures: Sequence[Structure], keep: bool = False) -> Floats:
+        """Return the patterns of some trees. All the nodes of one height are folded together, from the lowest up.
+
+        Deep trees seldom share a shape, so a tape for each would take far longer to record than to play.
+        """
+        number_nodes = partial(self._levels, structures)
+        levels, roots = self.cached(("levels", *structures), number_nodes) if keep else number_nodes()
+        table = np.vstack([self.word_vectors(column), np.full((1, self.hidden.size), _EMPTY, np.float32)])
+        for children in levels:
+            given = table[children].reshape(len(children), -1)
+            table = np.vstack([table, self._one_fold().evaluate(self.weights, self.hidden.size, given)])
+        return np.asarray(table[roots])
+
+    def word_vectors(self, column: str) -> Floats:
+        return self.through([self.codes], np.eye(self.word_units.size, dtype=np.float32))
+
+    def query(self, text: str, route: str | None = None) -> Query:
+        query = super().query(text, route)
+        if max(map(len, subtrees([query.structure]))) > self.places:
+            raise UserError(f"This network can take {self.places} parts inside one pair of brackets, and no more.")
+        return query
+
+    def _entering(self, path: Path, cycles: dict[Path, int]) -> Heard | Copied:
+        """Say how a child enters its parent's cycle: as a word, or as the result of one of the earlier `cycles`."""
+        place = Place(self.children, path[-1])
+        return Copied(place, cycles[path], path) if path in cycles else Heard(place, path)
+
+    def _levels(self, trees: Sequence[Structure]) -> tuple[list[np.ndarray], list[int]]:
+        """Number the words, the empty pattern and then the nodes. Return each level's children, and the trees."""
+        number: dict[str | Structure, int] = {word: at for at, word in enumerate(self.words.words)}
+        empty = number[()] = len(number)
+        by_height = defaultdict(list)
+        for node in dict.fromkeys(subtrees(trees)):
+            by_height[depth(node)].append(node)
+        levels = []
+        for _, level in sorted(by_height.items()):
+            rows = [[number[child] for child in node] + [empty] * (self.places - len(node)) for node in level]
+            levels.append(np.array(rows))
+            number |= {node: at for at, node in enumerate(level, len(number))}
+        return levels, [number[tree] for tree in trees]
+
+    def _one_fold(self) -> Program:
+        def record() -> Program:
+            tape = Tape()
+            tape.result = self.fold(tape, tape.given(self.children.size))
+            return Program(self.constants, [(tape, [])])
+
+        return self.cached("one fold", record)
+
+
+def word_paths(tree: Structure) -> list[Path]:
+    """Return the path to each word of a tree, from left to right."""
+    return sorted((*path, at) for path, node in nodes(tree) for at, child in enumerate(node) if isinstance(child, str))
