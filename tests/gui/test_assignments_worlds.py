@@ -85,8 +85,8 @@ def test_a_penguin_inherits_and_the_report_shows_the_taxonomy(window, opened, us
     workspace.transport.train_button.click()
     settle(workspace.document)
     view = workspace.show_view("inheritance")
-    untold = [belief for belief in view.beliefs if belief.link.subject == "penguin" and not belief.is_told]
-    assert {belief.link.complement: belief.is_right for belief in untold} == {"wings": True, "flight": False}
+    untold = [belief for belief in view.beliefs if belief.statement.subject == "penguin" and not belief.is_told]
+    assert {belief.statement.complement: belief.is_right for belief in untold} == {"wings": True, "flight": False}
 
     page = student.write_up(workspace, "It inherits too much.")
     user.path = tmp_path / "ada.html"

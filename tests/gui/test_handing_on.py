@@ -36,7 +36,8 @@ def test_a_report_ticks_only_the_students_own_runs(opened, window, user, tmp_pat
 
 
 def test_a_lecture_can_be_saved_without_its_notes(window, user, tmp_path):
-    document = window.tabs.open_built_in_lecture("recursion").document
+    window.tabs.open_built_in_lecture("recursion")
+    document = window.tabs.page.document
     document.write("notes", "secret {{portability: epoch}}")
     user.path = own = tmp_path / "mine.lecture"
     window.perform("save")

@@ -5,12 +5,12 @@ import threading
 import pytest
 from matrices import selecting
 
-from raamsim.analysis import scores as scoring
 from raamsim.gui.documents.scoring import FEW
 from raamsim.gui.shell import open_tabs
 from raamsim.models.raam.network import Raam
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.originals import built_in
+from raamsim.tasks.task import Task
 
 
 @pytest.fixture
@@ -41,20 +41,19 @@ def test_a_large_file_that_is_damaged_is_refused(window, user, qtbot, tmp_path, 
 
 @pytest.mark.parametrize("view", selecting(["results"], ["scores", "results", "breakdown", "ask"]))
 def test_the_windows_thread_scores_only_a_few_rows(opened, qtbot, monkeypatch, all_is_large, view):
-    threads, sizes, tally = set(), [], scoring._scores
+    threads, mark = set(), Task.mark
 
-    def watched(network, most):
-        if most != FEW:
+    def watched(task, solver, rows):
+        if len(rows) > 2 * FEW:
             threads.add(threading.current_thread())
-            sizes.append(most)
-        return tally(network, most)
+        return mark(task, solver, rows)
 
-    monkeypatch.setattr(scoring, "_scores", watched)
+    monkeypatch.setattr(Task, "mark", watched)
     workspace = opened("translation-generalise")
     workspace.show_view(view).repaint()
     assert workspace.document.sample_size() == FEW
     qtbot.waitUntil(lambda: workspace.document.sample_size() is None, timeout=20_000)
-    assert set(sizes) == {None} and threading.main_thread() not in threads
+    assert threads and threading.main_thread() not in threads
     assert (0, 216) in [score for _, score, *_ in workspace.show_view("scores").lines]
 
 

@@ -117,14 +117,14 @@ def test_sweeps_are_unsaved_work_that_comes_back_with_the_run(sweep, window, use
     again = list(window.extra_windows)[-1]
     assert again.results.plot.data() == sweep.results.plot.data() and not again.notice.text()
     again.saved.setCurrentRow(1)
-    assert [run["epochs"] for run in again.tabs] == [1, 2]
+    assert [run["epochs"] for run in again.runs] == [1, 2]
     workspace.follow("set", "hidden=9")
     assert "has been changed" in again.notice.text() and "before an edit" in again.saved.item(0).text()
     user.replies = ["Cancel", "Delete"]
     for left in (2, 1):
         again.delete_button.click()
         assert len(workspace.document.notebook.sweeps) == again.saved.count() == left
-    assert [run["epochs"] for run in again.tabs] == [3]
+    assert [run["epochs"] for run in again.runs] == [3]
 
 
 def test_runs_are_kept_as_they_finish(sweep, qtbot):

@@ -42,8 +42,8 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.export.figures import picture, unseen_view
 from raamsim.gui.lectures.slide import SIZE, Slide
 from raamsim.gui.shell.launch import start, start_offscreen
-from raamsim.lectures.schema import Scene, SceneView
-from raamsim.runs.opening import open_any
+from raamsim.lectures.lecture import Scene, SceneView
+from raamsim.runs.runfile import open_any
 
 start()
 engine_loading().wait()

@@ -315,7 +315,7 @@ def reset_layout(person, finger):
 
 @command("Ctrl+1 to Ctrl+9")
 def tabs(person, finger):
-    habits.close_page(person)
+    habits.close_run(person)
     habits.open_experiment(person, "Categories")
     titles = [tab.text for tab in person.things("tab", name="Views")]
     # Backwards, as the first tab is showing already.

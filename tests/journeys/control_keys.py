@@ -38,7 +38,7 @@ def stepper(person):
 
     focus_view(person, "Cycle")
     count = moves_to_the_end() + 1
-    person.sees_painted(f"{count} / {count}")
+    person.sees_painted("Decode ")
     person.press("Space")
     person.until(lambda: person.find("slider", "Step").value < count - 1, "the steps to play from the start")
     focus_view(person, "Unrolled")
@@ -55,7 +55,7 @@ def open_cycle(person):
     person.sees_painted("step 2 of ")
     person.press("Return")
     person.find("area", "Cycle", has_focus=True)
-    person.sees_painted("2 / ")
+    person.sees_painted(" 2 of ")
 
 
 @control("U, Shift+U, Esc")

@@ -97,7 +97,7 @@ def test_a_lecture_is_made_from_a_run_saved_reopened_and_given(person):
     habits.open_experiment(person, "A stack")
     person.press("Ctrl+M")
     person.sees("Added as scene 1")
-    habits.close_page(person)
+    habits.close_run(person)
     person.choose("Next trains to", "the end")
     person.click("Caption", "field")
     person.type("Epoch {{epoch}}.")

@@ -54,7 +54,7 @@ def does(person, deed, step_before):
 def opens_run(person, _name):
     habits.has_runs(person, 2)
     person.until(lambda: habits.runs(person)[1].is_chosen, "the new run in front")
-    habits.close_page(person)
+    habits.close_run(person)
 
 
 def starts_sweep(person, _rest):

@@ -41,7 +41,7 @@ def test_a_click_on_an_encoder_opens_that_cycle(person):
     person.find("tab", text="Cycle", is_chosen=True)
     # After the start mark and "he".
     person.find("slider", "Step", value=2)
-    person.sees_painted("3 / ")
+    person.sees_painted("Encode 3 of 4")
 
 
 def test_pointing_at_a_remainder_sets_it_beside_its_target(person):
@@ -105,7 +105,7 @@ def test_a_click_on_a_person_asks_the_same_about_them(person):
     person.sees_painted("Who is the mother of mA2?")
     person.click_painted("fB3")
     person.sees_painted("Who is the mother of fB3?")
-    person.sees_painted("it hears: whois motherof fB3")
+    person.sees_painted('It heard "whois motherof fB3"')
 
 
 def test_the_scores_button_unfolds_the_curves_and_scores_and_folds_them(person):

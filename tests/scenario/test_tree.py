@@ -4,11 +4,12 @@ import random
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from helpers import trained
 
 import raamsim
 from raamsim.analysis.scores import breakdown
-from raamsim.cli import main
+from raamsim.cli import commands
 from raamsim.errors import UserError
 from raamsim.models.registry import narrator_of
 
@@ -60,8 +61,8 @@ def labelled(draw, depth):
 def test_it_learns_the_answer_at_every_node_where_the_file_gives_them(tmp_path):
     draw, path, made = random.Random(0), tmp_path / "sums.txt", tmp_path / "sums.json"
     path.write_text("\n".join(dict.fromkeys(labelled(draw, 4)[0] for _ in range(400))), encoding="utf-8")
-    options = ["--kind", "questions", "--network", "tree", "--test", "0.2", "--out", str(made)]
-    assert main(["import", str(path), *options]) == 0
+    options = ["--kind", "questions", "--network", "tree", "--test-share", "0.2", "--out", str(made)]
+    assert CliRunner().invoke(commands, ["import", str(path), *options]).exit_code == 0
     run = raamsim.load(made)
     run.train()
     network = run.snapshot.network
