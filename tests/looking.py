@@ -22,8 +22,8 @@ from PySide6.QtWidgets import (
 )
 
 from raamsim.gui.drawing.painter import Canvas, FigurePainter
-from raamsim.gui.kinds.registry import ViewHost
-from raamsim.gui.widgets.tabs import Page
+from raamsim.gui.shell.compare import ViewHost
+from raamsim.gui.shell.window import Page
 
 SLACK = 1  # In pixels, for rounding.
 CONTROLS = QLabel, QAbstractButton, QComboBox, QAbstractSlider, QAbstractSpinBox, QLineEdit

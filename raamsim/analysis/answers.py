@@ -22,6 +22,13 @@ _IN_FULL = {
     "held out": "held out: never seen in training",
     "new": "new: not in the corpus",
 }
+_CIRCUMSTANCES = {
+    "trained on": "This input is in its training data.",
+    "part of a trained item": "This input is part of a longer item in its training data.",
+    "not trained on yet": "This input was added after training.",
+    "held out": "This input is unseen: it is not in its training data.",
+    "new": "This input is unseen: it is not in its training data.",
+}
 _MOST_DOUBTS = _MOST_EXPECTED = 3
 
 
@@ -108,13 +115,22 @@ def circumstances(answer: Answer) -> list[str]:
     return notes
 
 
+def circumstance(answer: Answer) -> str:
+    """Say in one sentence whether the network was trained on an input."""
+    if answer.untaught_words:
+        return f"The word “{answer.untaught_words[0]}” is not in its training data."
+    if answer.is_reproduced:
+        return "It was trained to repeat this input, but never to give this answer."
+    return _CIRCUMSTANCES[answer.status]
+
+
 def doubts(answer: Answer) -> list[str]:
     """The first few weak words, with their runners-up."""
     notes: dict[str, str] = {}
     for word in answer.words:
         if word.weak and len(word.candidates) > 1:
             others = ", ".join(name for name, _ in word.candidates[1:3])
-            notes.setdefault(word.text, f"“{word.text}” is weak (next: {others})")
+            notes.setdefault(word.text, f"It is unsure of “{word.text}”, and also considered: {others}.")
     return list(notes.values())[:_MOST_DOUBTS]
 
 

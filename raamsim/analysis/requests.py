@@ -92,22 +92,17 @@ def is_reworded(typed: str, asked: str) -> bool:
 
 
 def _queries(network: Network, terms: list[str], route: str | None, join: Callable[[list[str]], str]) -> list[Query]:
-    """A refusal offers the whole request again, which `join` makes from its terms."""
-
-    def askable(term: str) -> str:
+    """Read the terms of a request. What a refusal offers is the whole request again, which `join` makes."""
+    queries = []
+    for at, term in enumerate(terms):
         try:
-            return written(network, network.query(term, route))
+            queries.append(network.query(term, route))
         except Refusal as refusal:
-            return refusal.offer
-
-    def offer() -> str:
-        mended = [askable(term) for term in terms]
-        return join(mended) if all(mended) else ""
-
-    try:
-        return [network.query(term, route) for term in terms]
-    except Refusal as refusal:
-        raise Refusal(refusal.problem, offer) from None
+            before, after = terms[:at], terms[at + 1 :]
+            stand_ins = {word: join([*before, text, *after]) for word, text in refusal.stand_ins.items()}
+            offer = refusal.offer and join([*before, refusal.offer, *after])
+            raise Refusal(refusal.problem, offer, stand_ins) from None
+    return queries
 
 
 def _joined(terms: list[str], signs: list[str]) -> str:

@@ -1,17 +1,15 @@
 """Reading what a user asks, either as it is written or as an everyday phrasing.
 
 An everyday phrasing is "john loves helen" for (john love helen). A scenario lists such patterns in named groups, and a
-pattern's slots may stand for the phrases of any group. Text that can't be read is refused, with an offer of the nearest
-input that can.
+pattern's slots may stand for the phrases of any group. Text that can't be read is refused, with an offer only if one is
+really near.
 """
 
-import heapq
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from difflib import SequenceMatcher
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field, StringConstraints
@@ -199,27 +197,24 @@ _WORDS_SAMPLED = 20
 # From this likeness of spelling, an unknown word is taken for a typing error.
 _SLIP_LIKENESS = 0.8
 _SHORTEST_SLIP = 5
-_STAND_INS = 100
-_LONGEST_WITH_STAND_IN = 10
+_ITEMS_SAMPLED, _MOST_STAND_INS = 3000, 6
 _LONGEST_OFFER = 400
 
 
 class Refusal(UserError):
-    """An input that can't be read. `offer` is the nearest text that can, or "". It is found only when wanted."""
+    """An input that can't be read.
 
-    def __init__(self, problem: str, find_offer: Callable[[], str] = str) -> None:
+    `offer` is the text after a small repair, if that is enough. Otherwise `stand_ins` may have words that could
+    replace an unknown one, each with the text that it would make.
+    """
+
+    def __init__(self, problem: str, offer: str = "", stand_ins: dict[str, str] | None = None) -> None:
+        self.problem, self.offer, self.stand_ins = problem, offer, stand_ins or {}
+        if offer:
+            problem += f" Did you mean {excerpt(offer, _LONGEST_OFFER)}?"
+        elif stand_ins:
+            problem += f" In its place you could use: {', '.join(stand_ins)}."
         super().__init__(problem)
-        self.problem = problem
-        self._find_offer = find_offer
-
-    @cached_property
-    def offer(self) -> str:
-        return self._find_offer()
-
-    def __str__(self) -> str:
-        if not self.offer:
-            return self.problem
-        return f"{self.problem} The nearest that can be asked: {excerpt(self.offer, _LONGEST_OFFER)}."
 
 
 class Reader:
@@ -234,7 +229,7 @@ class Reader:
         """Return the input for each column that it fits. Text that can be read as it is written is never rephrased."""
         if fitting := self._fitting(text):
             return fitting
-        raise Refusal(self._problem(text), lambda: self._offer(text))
+        raise self._refusal(text)
 
     def _fitting(self, text: str) -> dict[str, Structure]:
         fitting = {}
@@ -256,36 +251,39 @@ class Reader:
         if meaning := self._phrasebook.meaning(text):
             yield meaning
 
-    def _problem(self, text: str) -> str:
-        meaning = self._phrasebook.meaning(text)
-        words = _bare_words(meaning or text)[:_WORDS_SAMPLED]
+    def _refusal(self, text: str) -> Refusal:
+        """Say why a text can't be read, and what could be asked instead."""
+        meaning, offer = self._phrasebook.meaning(text), self._repaired(text)
+        words = bare_words(meaning or text)[:_WORDS_SAMPLED]
         # The column that knows most of the words is the one that was meant.
         column = max(self._languages, key=lambda column: sum(self._knows(column, word) for word in words))
+        language, items = self._languages[column], self._dataset.structures[column]
         unknown = [word for word in words if not self._knows(column, word)]
         # A word of the phrasings is not at fault, unless it was to be passed on to the network.
         strange = [word for word in unknown if meaning or not self._phrasebook.mentions(word)]
+        word = strange[0] if strange and self._phrasebook.words else ""
         try:
-            self._languages[column].parse(meaning or text)
+            language.parse(meaning or text)
         except UnknownWord as error:
-            if not self._phrasebook.words:
-                return self._about_word(error.word, column)
-            if strange or not unknown:
-                return self._about_word(strange[0] if strange else error.word, column)
+            word = word or ("" if self._phrasebook.words and unknown else error.word)
         except BracketError as error:
-            if strange and self._phrasebook.words:
-                return self._about_word(strange[0], column)
-            if not (meaning or (self._phrasebook.words and unknown)):
-                return f"{error}."
+            if not (word or meaning or (self._phrasebook.words and unknown)):
+                return Refusal(f"{error}.", offer)
         except UserError as error:
-            return str(error)
-        return "This network can't be asked in that form."
-
-    def _about_word(self, word: str, meant: str) -> str:
-        unit = self._languages[meant].notation.unit
-        for column in self._languages:
-            if column != meant and self._knows(column, word):
-                return f"{excerpt(word)} is among the {column} {unit}s, and others are among the {meant} ones."
-        return f"{excerpt(word)} is not a {unit} that this network knows."
+            return Refusal(str(error), offer)
+        if not word:
+            example = excerpt(language.show(next(filter(None, items), ())))
+            return Refusal(f"This network cannot read that form. It can read an input such as {example}.", offer)
+        unit = language.notation.unit
+        for other in self._languages:
+            if other != column and self._knows(other, word):
+                return Refusal(f"{excerpt(word)} is {other}, but the other {unit}s are {column}.", offer)
+        spelled = words if language.is_tree else language.spelled(meaning or text)
+        fitting = _stand_ins(language, items, spelled, spelled.index(word)) if word in spelled else []
+        place = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)
+        pieces = place.split(text if place.search(text) else meaning or text, maxsplit=1)
+        stand_ins = {other: other.join(pieces) for other in fitting if len(pieces) == 2 and len(unknown) < len(words)}
+        return Refusal(f"This network does not know the {unit} {excerpt(word)}.", offer, stand_ins)
 
     def _knows(self, column: str, word: str) -> bool:
         try:
@@ -293,35 +291,19 @@ class Reader:
         except UserError:
             return True  # In more ways than one.
 
-    def _offer(self, text: str) -> str:
-        """Return the text repaired, if a small repair is enough, and otherwise the nearest item of the corpus."""
-        if not text.strip():
+    def _repaired(self, text: str) -> str:
+        """Return the input that the text gives once its typing errors and brackets are corrected, or else ""."""
+        words = spoken_words(self._phrasebook.meaning(text) or text)
+        if not 0 < len(words) <= _WORDS_SAMPLED:
             return ""
-        text = self._phrasebook.meaning(text) or text
-        for repaired in self._repairs(text):
-            for column, structure in self._fitting(repaired).items():
-                return self._languages[column].show(structure)
-        return nearest_item(self._dataset, list(self._languages), text)
-
-    def _repairs(self, text: str) -> Iterator[str]:
-        words = spoken_words(text)
-        if len(words) > _WORDS_SAMPLED:
-            return
         for column, language in self._languages.items():
             respelled = [self._respelled(column, word) for word in words]
-            if language.is_tree:
-                opening, closing = language.notation.brackets[0], language.notation.brackets[1]
-                yield " ".join(respelled + [closing] * (words.count(opening) - words.count(closing)))
-                yield " ".join(_bare_words(text))
-            else:
-                yield " ".join(respelled)
-        # Wholly in everyday words, it is like no item. Perhaps one word is all that stops a pattern from fitting.
-        strange = [at for at, word in enumerate(words) if not self._phrasebook.mentions(word)]
-        longer = [word for word in words if len(word) > 1]  # The article "a" may also be the symbol A.
-        is_everyday = not any(self._knows(column, word) for column in self._languages for word in longer)
-        if is_everyday and len(strange) == 1 and 1 < len(words) <= _LONGEST_WITH_STAND_IN:
-            for word in self._phrasebook.words[:_STAND_INS]:
-                yield " ".join([*words[: strange[0]], word, *words[strange[0] + 1 :]])
+            opening, closing = language.notation.brackets[0], language.notation.brackets[1]
+            missing = [closing] * (words.count(opening) - words.count(closing)) * language.is_tree
+            for repaired in (" ".join(respelled + missing), " ".join(bare_words(" ".join(respelled)))):
+                if structure := self._fitting(repaired).get(column):
+                    return language.show(structure)
+        return ""
 
     def _respelled(self, column: str, word: str) -> str:
         """Return the known word that this is probably a typing error for. Short words are too alike to correct."""
@@ -330,7 +312,7 @@ class Reader:
         return next(iter(self._languages[column].vocabulary.nearest(word, _SLIP_LIKENESS)), word)
 
 
-def _bare_words(text: str) -> list[str]:
+def bare_words(text: str) -> list[str]:
     return [word for word in spoken_words(text) if word not in BRACKETS]
 
 
@@ -341,76 +323,16 @@ def _spaced(language: Language, text: str) -> str:
     return text
 
 
-_MOST_WORDS_COMPARED = 30  # Of a longer text, the start is enough.
-_LONGEST_WORD = 40
-_SHORTLIST = 150
-# Below this likeness, from 0 to 1, two spellings have nothing to do with each other.
-_LEAST_LIKENESS = 0.7
-_COST_OF_UNKNOWN = 0.5
-_COST_OF_NEW = 0.6
-
-
-def nearest_item(dataset: Dataset, columns: Sequence[str], text: str) -> str:
-    """Return the item that needs the fewest words added, dropped or changed, or "" if there are no items."""
-    notation = dataset.languages[columns[0]].notation
-    words = notation.words(text) if notation.letters else spoken_words(text)
-    typed = [loosely(word[:_LONGEST_WORD]) for word in words[:_MOST_WORDS_COMPARED]]
-    has_brackets = not notation.letters and any(word in BRACKETS for word in typed)
-    vocabularies = [dataset.languages[column].vocabulary for column in columns]
-    costs = _Costs({loosely(word) for vocabulary in vocabularies for word in vocabulary.words})
-    best, least = "", float("inf")
-    for column in columns:
-        language = dataset.languages[column]
-        for structure in _shortlist(language, dataset.structures[column], typed):
-            shown = language.show(structure)
-            words = spoken_words(shown) if has_brackets else leaves(structure)
-            distance = _distance(typed, [loosely(word) for word in words[: 2 * _MOST_WORDS_COMPARED]], costs)
-            if distance < least:
-                best, least = shown, distance
-    return best
-
-
-def _shortlist(language: Language, structures: list[Structure], typed: list[str]) -> list[Structure]:
-    """Return the items that share the most words with the text. That is far quicker than an edit distance."""
-    vocabulary = language.vocabulary
-    wanted = {near for word in dict.fromkeys(typed) for near in vocabulary.nearest(word, _LEAST_LIKENESS)[:1]}
-    exact = {word for word in wanted if loosely(word) in typed}
-
-    def unlikeness(structure: Structure) -> tuple[int, int]:
-        words = leaves(structure) if language.is_tree else structure
-        shared = len(wanted.intersection(words)) + len(exact.intersection(words))
-        return -shared, abs(len(words) - len(typed))
-
-    return heapq.nsmallest(_SHORTLIST, filter(None, structures), key=unlikeness)
-
-
-class _Costs:
-    """The costs of editing typed words. A known word is costly to lose, especially a long one. Others are cheap."""
-
-    def __init__(self, known: Collection[str]) -> None:
-        self._known = known
-        self.of_change = cache(self._of_change)
-
-    def of_loss(self, typed: str) -> float:
-        return 1 + len(typed) / 10 if typed in self._known else _COST_OF_UNKNOWN
-
-    def _of_change(self, typed: str, word: str) -> float:
-        if typed == word:
-            return 0
-        if typed not in self._known:
-            likeness = SequenceMatcher(None, typed, word).ratio()
-            if likeness >= _LEAST_LIKENESS:
-                return _COST_OF_UNKNOWN * (1 - likeness)
-        return self.of_loss(typed) + _COST_OF_NEW / 4
-
-
-def _distance(typed: list[str], words: list[str], costs: _Costs) -> float:
-    """Return the edit (Levenshtein) distance between two lists of words."""
-    above = [count * _COST_OF_NEW for count in range(len(words) + 1)]
-    for typed_word in typed:
-        loss = costs.of_loss(typed_word)
-        row = [above[0] + loss]
-        for at, word in enumerate(words):
-            row.append(min(above[at] + costs.of_change(typed_word, word), above[at + 1] + loss, row[at] + _COST_OF_NEW))
-        above = row
-    return above[-1]
+def _stand_ins(language: Language, items: list[Structure], words: list[str], at: int) -> list[str]:
+    """Return the words that the items have between the same neighbours as word number `at`, or else beside one."""
+    before, _, after = [loosely(word) for word in ("", *words, "")][at : at + 3]
+    plain = {word: loosely(word) for word in ("", *language.vocabulary.words)}
+    both, one = Counter[str](), Counter[str]()
+    for item in items[:: len(items) // _ITEMS_SAMPLED + 1]:
+        padded = ["", *leaves(item), ""]
+        for left, word, right in zip(padded, padded[1:], padded[2:], strict=False):
+            if plain[left] == before and plain[right] == after:
+                both[word] += 1
+            elif (before and plain[left] == before) or (after and plain[right] == after):
+                one[word] += 1
+    return [word for word, _ in (both or one).most_common(_MOST_STAND_INS)]

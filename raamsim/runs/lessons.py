@@ -1,7 +1,7 @@
 """Lessons: Markdown, cut into steps at its "##" headings, with live figures filled in."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from raamsim.analysis.scores import SAMPLE, baseline, scores
@@ -12,15 +12,29 @@ from raamsim.scenario.schema import Scenario
 
 _FIGURE = re.compile(r"\{\{\s*([^{}]+?)\s*\}\}")
 _LINK = re.compile(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)")
+_SILENT_LINK = re.compile(r"\[\]\(<?([a-z]+):((?<=:)[^>\n]*(?=>\))|[^)\n]*)>?\)")
+_ACTION = re.compile(r"(?:^|\n\n)\[([^]\n]+)\]\((<[^>\n]*>|[^)\n]*)\)(?=\n\n|$)")
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#!{}~|]")
 
 
 class LessonStep(NamedTuple):
-    """One page of a lesson. If its title is "Exercises", then `exercises` has its numbered questions."""
+    """One page of a lesson. If its title is "Exercises", then `exercises` has its numbered questions.
+
+    `set_up` has the verb and the rest of each link that has no text. These are followed when the page is turned to.
+    """
 
     title: str
     text: str
     exercises: list[str]
+    set_up: Sequence[tuple[str, str]] = ()
+
+    def parts(self) -> list[tuple[str, str]]:
+        """Split the text into prose and buttons. A paragraph that is only a link is a button, and has a target."""
+        pieces = _ACTION.split(self.text)
+        parts = [(pieces[0], "")]
+        for words, target, prose in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+            parts += [(words, target.strip("<>")), (prose, "")]
+        return [(text, target) for text, target in parts if text.strip()]
 
 
 def lesson_steps(scenario: Scenario) -> list[LessonStep]:
@@ -31,7 +45,8 @@ def lesson_steps(scenario: Scenario) -> list[LessonStep]:
     if not steps and not preamble:
         paragraphs = [
             as_text(scenario.about),
-            "Press [Train](do:train), then type in the box at the foot of the window.",
+            "Train the network. Then type an input in the box at the bottom of the window.",
+            "[Train](do:train)",
             background(scenario),
         ]
         if scenario.question:
@@ -102,7 +117,8 @@ def without_figures(text: str) -> str:
 
 
 def _step(title: str, text: str) -> LessonStep:
+    set_up, text = _SILENT_LINK.findall(text), _SILENT_LINK.sub("", text)
     if title.casefold() != "exercises":
-        return LessonStep(title, text.strip(), [])
+        return LessonStep(title, text.strip(), [], set_up)
     introduction, *questions = re.split(r"^\d+[.)] +", text, flags=re.MULTILINE)
-    return LessonStep(title, introduction.strip(), [" ".join(question.split()) for question in questions])
+    return LessonStep(title, introduction.strip(), [" ".join(question.split()) for question in questions], set_up)

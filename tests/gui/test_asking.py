@@ -6,13 +6,14 @@ from itertools import product
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
+from raamsim.analysis.drafts import Bracket, Draft
+from raamsim.gui.views.ask_drawing import AnswerCard
 
 import raamsim
-from raamsim.analysis.drafts import Bracket, Draft, word_groups
+from raamsim.analysis.vocabulary import word_groups
 from raamsim.data.language import Language, Notation
 from raamsim.data.lexicon import Vocabulary
 from raamsim.gui.views import ask_drawing as word_table
-from raamsim.gui.views.ask_drawing import AnswerCard
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options
 from raamsim.runs.runfile import Notebook, Saved

@@ -7,7 +7,8 @@ from raamsim.gui.drawing.fitting import draw_fitted, wrapped
 from raamsim.gui.drawing.frame import ColourScale, Entry, Frame, Verdict, draw_frame
 from raamsim.gui.drawing.painter import Canvas, band
 from raamsim.gui.kinds.raam.network import RaamNetworkView
-from raamsim.gui.kinds.registry import TABS, views_for
+from raamsim.gui.kinds.registry import views_for
+from raamsim.gui.panels.panel import TABS
 from raamsim.gui.views.network import NetworkView
 from raamsim.scenario.originals import built_in
 

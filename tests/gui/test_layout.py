@@ -3,15 +3,16 @@ from looking import layout_problems
 from matrices import crossed, views_of
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QApplication
+from raamsim.gui.widgets.tabs import Tabs
 
 from raamsim.gui.drawing.painter import Canvas
 from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.kinds.allen.editor import WorldEditor
 from raamsim.gui.kinds.registry import views_for
+from raamsim.gui.shell.window import Page
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import Choice, boxed, column, label
-from raamsim.gui.widgets.tabs import Page, Tabs
 from raamsim.scenario import catalogue
 
 TITLE_BAR = 30

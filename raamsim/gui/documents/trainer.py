@@ -40,14 +40,14 @@ class Pace(NamedTuple):
 
 
 PACES = [
-    Pace("word-by-word", "a word at a time", words=True),
+    Pace("word-by-word", "A word at a time", words=True),
     Pace("3-items", "3 items a second", items_per_second=3),
     Pace("1-epoch", "1 epoch a second", epochs_per_second=1),
     Pace("10-epochs", "10 epochs a second", epochs_per_second=10),
     Pace("50-epochs", "50 epochs a second", epochs_per_second=50),
     Pace("400-epochs", "400 epochs a second", epochs_per_second=400),
-    Pace("watch", "watch it learn", follows_scores=True),
-    Pace("flat-out", "flat out"),
+    Pace("watch", "Watch it learn", follows_scores=True),
+    Pace("flat-out", "Full speed"),
 ]
 
 

@@ -97,8 +97,9 @@ class Look(QObject):
         sheet = Template(re.sub(r"(\d+)px", lambda size: f"{self.pixels(int(size[1]))}px", source))
         app = QApplication.instance()
         assert isinstance(app, QApplication)
+        points = font.pointSizeF()
         app.setStyleSheet("")  # Qt takes four times as long to replace a sheet as to set a first one.
-        app.setStyleSheet(sheet.substitute(vars(self.theme), title=round(font.pointSizeF() * 1.3)))
+        app.setStyleSheet(sheet.substitute(vars(self.theme), body=points * 1.1, title=points * 1.4))
         # On Windows and macOS, a new sheet gives tables, menus and messages the system's own sizes again.
         QApplication.setFont(font)
         # Those that exist already are told only if they are named. PySide's stubs wrongly ask for bytes.

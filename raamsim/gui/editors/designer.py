@@ -162,7 +162,8 @@ class StageDialog(QDialog):
 class Designer(Editor):
     """Lists whatever designs and stages the scenario's kind of network declares, and changes them."""
 
-    key, title = "design", "Network design"
+    key, title = "design", "Design"
+    tab = "Network"
     tip = "Choose a ready-made design, or set the training stages yourself."
 
     def __init__(self, document: Document) -> None:

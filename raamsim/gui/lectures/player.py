@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from raamsim.data.asking import Refusal
 from raamsim.gui.documents.conversation import Conversation
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
@@ -83,8 +84,8 @@ class Player(QObject):
         if self.document is None:
             return "This scene has no network to ask.", ""
         exchange = Conversation.of(self.document).ask(text)
-        if isinstance(exchange.reply, str):
-            return exchange.reply, exchange.offer
+        if isinstance(exchange.reply, Refusal):
+            return str(exchange.reply), exchange.reply.offer
         self.document.show_step(None, is_learning=False)
         self._has_stepped_off_script = False
         return "", ""

@@ -337,7 +337,7 @@ class ControlBar(QFrame):
         problem, self._offer = self._player.ask(self._offer if self._offer and text == self._refused else text)
         self._refused = text
         if problem:
-            self.refusal.setText(f'{problem} Return asks "{self._offer}".' if self._offer else problem)
+            self.refusal.setText(f"{problem} Press Return to ask that." if self._offer else problem)
             self.refusal.show()
             self.prompt.selectAll()  # So that another try replaces it.
         else:

@@ -1,232 +1,206 @@
 """The console: type a sentence, a tree or a question, and read the network's answer."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from html import escape
 
-from PySide6.QtCore import QEvent, Qt, QUrl
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QTextBrowser
 
-from raamsim.analysis.answers import Answer, circumstances, doubts
-from raamsim.analysis.requests import Reply, Similar, input_words
-from raamsim.data.language import SPACE
-from raamsim.gui.documents.conversation import Conversation, Exchange
+from raamsim.analysis.answers import Answer, answer, circumstance, doubts, next_unseen, next_wrong
+from raamsim.analysis.requests import Analogy, Similar, as_asked, input_words, written
+from raamsim.analysis.vocabulary import WordGroup, followers, word_groups
+from raamsim.data.asking import Refusal
+from raamsim.data.text import loosely
+from raamsim.errors import UserError
+from raamsim.gui.documents.conversation import Conversation
 from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Panel
-from raamsim.gui.widgets.controls import Choice, button, column, describe, row
+from raamsim.gui.widgets.controls import Choice, boxed, button, column, describe, label, row
 from raamsim.gui.widgets.prompt import Prompt
+from raamsim.models.common.network import Query
+from raamsim.tasks.next_word import NextWordTask
 
-_ANY_ROUTE = "any direction"
+_ANY_ROUTE = "Any direction"
 _MOST_QUOTED = 120
-_MOST_EXAMPLES = 12
-_MOST_SAVED_LINES, _MOST_SAVED_LETTERS = 30, 300
-_LINE_PITCH = 1.3  # In heights of the font, with room for an answer's larger type.
+_MOST_EXAMPLES, _MOST_WORDS, _MOST_EARLIER_ANSWERS = 6, 300, 30
+_WORDS_HEIGHT = 7  # In lines of text.
 
 
 class Console(Panel):
+    """Has one line to type in. The latest answer stands above it, and the network's words open above that."""
+
     period = 0.1
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.conversation = Conversation.of(document)
-        self.conversation.changed.connect(self._show_news)
-        self._latest: Exchange | None = None
-        self._is_latest_current = True
+        self.conversation.changed.connect(self.invalidate)
+        self._actions: dict[str, Callable[[], object]] = {}  # What each link does, by its address.
         self.prompt = Prompt()
-        describe(
-            self.prompt,
-            "Console",
-            'Type an input, or "similar …", or an analogy: a - b + c. Tab completes; Up recalls.',
-        )
+        describe(self.prompt, "Console", "Type an input and press Return. Tab completes a word, and Up recalls a line.")
+        self.prompt.setObjectName("prompt")
         self.prompt.returnPressed.connect(self._submit)
-        self.route = Choice("Route", lambda: None, tip="Which encoder and decoder to use")
-        self.log = QTextBrowser(openLinks=False)
-        self.log.setAccessibleName("Answers")
-        self.log.setFrameShape(QFrame.Shape.NoFrame)
-        self.log.setStyleSheet("background: transparent; border: none; padding: 0")
-        self.log.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.log.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.log.document().setDocumentMargin(0)
-        self.log.anchorClicked.connect(self._follow_link)
-        self.log.verticalScrollBar().rangeChanged.connect(self._show_latest, Qt.ConnectionType.QueuedConnection)
-        go = button("Ask", "Send this through the network (Return)", self._submit)
-        layout = column(self.log, row(self.prompt, go, self.route))
-        layout.setContentsMargins(0, 3, 0, 0)
-        layout.setSpacing(3)
-        self.setLayout(layout)
+        self.prompt.textChanged.connect(self._follow_typing)
+        self.reply = label(wrap=True)
+        self.reply.setTextFormat(Qt.TextFormat.RichText)
+        self.reply.setAccessibleName("Answer")
+        self.reply.linkActivated.connect(self._follow_link)
+        self.words = QTextBrowser(openLinks=False)
+        self.words.setAccessibleName("Words that the network knows")
+        self.words.anchorClicked.connect(lambda link: self._follow_link(link.toString()))
+        self.route = Choice("Direction", lambda: None, tip="Which language goes in, and which comes out")
+        self.unseen_button = button("Ask an unseen one", "Ask an item that it is not trained on", self.ask_unseen)
+        self.wrong_button = button("Ask one that it gets wrong", "Ask an item whose answer is wrong", self.ask_wrong)
+        self.drawer = boxed(column(row(self.unseen_button, self.wrong_button, None, self.route), self.words))
+        self.drawer.hide()
+        self.words_button = button(
+            "Words", "Show or hide the words that this network knows", self._toggle_words, "quiet"
+        )
+        self.words_button.setCheckable(True)
+        self.setLayout(column(self.drawer, self.reply, row(self.prompt, self.words_button)))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
-    @property
-    def exchanges(self) -> list[Exchange]:
-        return self.conversation.exchanges
-
-    def ask(self, text: str) -> None:
+    def ask(self, text: str, route: str | None = None) -> None:
+        """Ask the network. A text that is refused stays in the prompt, so that it can be corrected."""
         if text := text.strip():
             self.prompt.remember(text)
-            self.conversation.ask(text, self._chosen_route())
+            chosen = self.route.currentText() if self.route.currentIndex() > 0 else None
+            exchange = self.conversation.ask(text, route or chosen)
+            # Unlike `clear`, this leaves no typing for Undo to take back.
+            self.prompt.setText(text if isinstance(exchange.reply, Refusal) else "")
+
+    def ask_unseen(self) -> None:
+        query = next_unseen(self.document.network, self.document.current)
+        self._ask_item(query, "The data has no unseen items. You can build a new input from the words.")
+
+    def ask_wrong(self) -> None:
+        engine_loading().wait()
+        network, most = self.document.network, self.document.sample_size()
+        tried = len(network.split.sample(most))
+        self._ask_item(next_wrong(network, self.document.current, most), f"It gets all {tried:,} tested items right.")
 
     def rebuild(self) -> None:
-        network = self.document.network
+        network, examples = self.document.network, self.document.scenario.examples
         self.route.offer([_ANY_ROUTE, *(route.name for route in network.routes)])
-        self.prompt.setMinimumWidth(self.fontMetrics().height() * 13)
         self.route.setVisible(len(network.routes) > 1)
         self.prompt.words = input_words(network)
-        self._show_log()
+        self.prompt.setPlaceholderText(f"Type an input, such as: {(examples or [self.document.current_text])[0]}")
+        self.words.setFixedHeight(self.fontMetrics().height() * _WORDS_HEIGHT)
+        self.reply.setMinimumHeight(self.fontMetrics().height())
+        self._list_words()
 
     def refresh(self) -> None:
-        if self.exchanges and self._is_latest_current != self._is_current(self.exchanges[-1]):
-            self._show_log()
+        """Show the latest exchange. An answer follows the weights, so it never contradicts the picture."""
+        exchange, network = self.conversation.standing, self.document.network
+        if exchange and isinstance(exchange.reply, Refusal):
+            self.reply.setText(self._refusal_text(exchange.reply))
+        elif exchange and isinstance(exchange.reply, Answer):
+            self.reply.setText(self._answer_text(answer(network, exchange.reply.query)))
+        elif exchange and isinstance(exchange.reply, Similar | Analogy) and exchange.weights is network.weights:
+            near = ", ".join(f"{one.text} (r = {one.correlation:.2f})" for one in exchange.reply.neighbours)
+            decoded = f"<b>{escape(exchange.reply.text)}</b> &nbsp;" if isinstance(exchange.reply, Analogy) else ""
+            self.reply.setText(f"{_quoted(as_asked(network, exchange.reply))} → {decoded}Nearest: {escape(near)}")
+        else:
+            self.reply.clear()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_latest()
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
-            self._show_log()
-
-    def _chosen_route(self) -> str | None:
-        return self.route.currentText() if self.route.currentIndex() > 0 else None
+    def _ask_item(self, query: Query | None, if_none: str) -> None:
+        if query:
+            self.ask(written(self.document.network, query), query.route.name)
+        else:
+            self.reply.setText(if_none)
 
     def _submit(self) -> None:
-        """A refused line stays in the prompt, and Return again takes up the offer."""
+        """Ask what is typed. If that was just refused with an offer, ask the offer."""
         text, last = self.prompt.text().strip(), self.conversation.standing
-        is_again = last and last.offer and (last.text, last.route) == (text, self._chosen_route())
-        self.ask(last.offer if last and is_again else text)
+        self.ask(last.reply.offer or text if last and last.text == text and isinstance(last.reply, Refusal) else text)
 
-    def _show_news(self) -> None:
-        latest = self.conversation.standing
-        if latest and latest is not self._latest:
-            before, self._latest = self._latest, latest
-            is_dealt_with = self.prompt.text().strip() in (latest.text, before and before.offer and before.text)
-            if is_dealt_with and not isinstance(latest.reply, str):
-                self.prompt.setText("")  # Unlike `clear`, this leaves no typing for Undo to take back.
-        if self.exchanges:
-            self._show_log()
+    def _follow_typing(self, text: str) -> None:
+        """Mark the words that can come next. A network that predicts the next word does so as the user types."""
+        self._list_words()
+        if text and isinstance(self.document.network.main_task, NextWordTask):
+            with suppress(UserError):
+                self.document.point_at(self.document.network.query(text))
 
-    def _show_log(self) -> None:
-        colours = theme()
-        texts = self.document.scenario.examples[:_MOST_EXAMPLES]
-        examples = [_link(f"example:{at}", text) for at, text in enumerate(texts)]
-        lines = [_tinted("Try: " + " &nbsp;·&nbsp; ".join(examples), colours.muted)] if examples else []
-        saved = self._saved_transcript()
-        lines += [
-            _tinted(f"Saved with this run: {escape(line[:_MOST_SAVED_LETTERS])}", colours.muted) for line in saved
-        ]
-        self._invite_typing()
-        for number, exchange in enumerate(self.exchanges, 1):
-            mark = _tinted("›", colours.muted)
-            written = _written(exchange.reply, exchange.colour_of, exchange.is_trained)
-            if not (isinstance(exchange.reply, str) or self._is_current(exchange)):
-                # Its verdict would contradict the picture above.
-                status = f" · {exchange.reply.status}" if isinstance(exchange.reply, Answer) else ""
-                written = _tinted(escape(exchange.reply.text + status), colours.muted)
-            if exchange.asked:
-                written = f"{_tinted('asked as', colours.muted)} {escape(exchange.asked)} &nbsp;→&nbsp; {written}"
-            typed = escape(exchange.text[:_MOST_QUOTED]) + "…" * (len(exchange.text) > _MOST_QUOTED)
-            lines.append(f"{mark} {typed} &nbsp;→&nbsp; {written} &nbsp; {self._offer(number) or self._when(exchange)}")
-            self._is_latest_current = self._is_current(exchange)
-        style = f"margin:0; line-height:{self._pitch()}px"
-        self.log.setHtml("".join(f'<p style="{style}">{line}</p>' for line in lines))
-        self._show_latest()
+    def _answer_text(self, shown: Answer) -> str:
+        network = self.document.network
+        parts = [f"{_quoted(written(network, shown.query))} → <b>{_quoted(shown.text) or '(nothing)'}</b>"]
+        if shown.is_right is not None:
+            sign, colour = verdict(theme(), shown.is_right)
+            words = "right" if shown.is_right else f"should be: {_quoted(shown.should_be)}"
+            parts.append(_tinted(f"{sign} {words}", colour))
+        notes = [circumstance(shown), *doubts(shown)[:1]] if network.learned_from else ["It is not trained yet."]
+        return " &nbsp; ".join([*parts, _tinted(escape(" ".join(notes)), theme().muted)])
 
-    def _saved_transcript(self) -> list[str]:
-        """Return the last lines of the transcript that the run was opened with."""
-        count = len(self.document.first_notebook.transcript)
-        return self.document.notebook.transcript[max(count - _MOST_SAVED_LINES, 0) : count]
+    def _refusal_text(self, refusal: Refusal) -> str:
+        problem = _tinted(escape(refusal.problem), theme().bad)
+        if refusal.offer:
+            return f"{problem} Did you mean {self._asking_link(refusal.offer, refusal.offer)}?"
+        links = [self._asking_link(word, text) for word, text in refusal.stand_ins.items()]
+        if links:
+            return f"{problem} In its place you could use: {', '.join(links)}."
+        return f"{problem} Press Words to see what it knows."
 
-    def _invite_typing(self) -> None:
-        """With an example, unless the line above is showing some."""
-        examples = self.document.scenario.examples
-        if examples and not (self.exchanges or self._saved_transcript()):
-            self.prompt.setPlaceholderText("Or type your own")
-        else:
-            self.prompt.setPlaceholderText(f"Type here, such as:  {(examples or [self.document.current_text])[0]}")
-
-    def _is_current(self, exchange: Exchange) -> bool:
-        return exchange.weights is self.document.network.weights
-
-    def _offer(self, number: int) -> str:
-        exchange = self.exchanges[number - 1]
-        if not exchange.offer:
-            return ""
-        is_waiting = exchange is self.conversation.standing and exchange.text == self.prompt.text().strip()
-        how = _tinted("(click, or Return again)", theme().muted) if is_waiting else ""
-        return f"Nearest: <b>{_link(f'offer:{number}', exchange.offer)}</b> {how}"
-
-    def _when(self, exchange: Exchange) -> str:
-        """An answer stays in the log, so it says if the network has moved on."""
-        if isinstance(exchange.reply, str):
-            return ""
-        if not self._is_current(exchange):
-            is_same_epoch = exchange.epoch == self.document.snapshot.position.epoch
-            when = "from other weights" if is_same_epoch else f"at epoch {exchange.epoch:,}"
-            return _tinted(f"(an earlier answer, {when})", theme().muted)
-        return "" if exchange.is_trained else _tinted("The network is untrained: press Train.", theme().weak)
-
-    def _show_latest(self) -> None:
-        """The log is as tall as its last entry, up to two lines."""
-        page, pitch = self.log.document(), self._pitch()
-        is_long = self.exchanges and page.documentLayout().blockBoundingRect(page.lastBlock()).height() > pitch * 1.5
-        self.log.setFixedHeight(pitch * (2 if is_long else 1))
-        # The last entry's first line, counted from the end so that nothing of the one before it shows.
-        bar, lines = self.log.verticalScrollBar(), page.lastBlock().layout().lineCount()
-        bar.setValue(bar.maximum() - pitch * max(lines - (2 if is_long else 1), 0))
-
-    def _pitch(self) -> int:
-        return round(self.fontMetrics().height() * _LINE_PITCH)
-
-    def _follow_link(self, link: QUrl) -> None:
-        number = int(link.path())
-        if link.scheme() == "offer":
-            refused = self.exchanges[number - 1]
-            self.conversation.ask(refused.offer, self._chosen_route())
-        else:
-            self.ask(self.document.scenario.examples[number])
+    def _toggle_words(self) -> None:
+        self.drawer.setVisible(self.words_button.isChecked())
+        self._list_words()
         self.prompt.setFocus()
 
+    def _list_words(self) -> None:
+        """Fill the drawer with examples, each language's words, and the earlier answers."""
+        if self.drawer.isHidden():
+            return
+        document, muted = self.document, theme().muted
+        examples = [self._asking_link(text, text) for text in document.scenario.examples[:_MOST_EXAMPLES]]
+        lines = [f"{_tinted('Examples:', muted)} {' &nbsp;·&nbsp; '.join(examples)}"] if examples else []
+        lines += map(self._words_text, document.network.encoded_columns)
+        earlier = document.notebook.transcript[-_MOST_EARLIER_ANSWERS:]
+        if earlier:
+            lines.append(_tinted("<br>".join(["Earlier answers:", *map(_quoted, reversed(earlier))]), muted))
+        place = self.words.verticalScrollBar().value()
+        self.words.setHtml("".join(f'<p style="margin:3px 0">{line}</p>' for line in lines))
+        self.words.verticalScrollBar().setValue(place)
 
-def _link(target: str, text: str) -> str:
-    return f'<a href="{target}">{escape(text)}</a>'
+    def _words_text(self, name: str) -> str:
+        """Write one column's words as links. Of a large vocabulary, write those that begin like the last typed word."""
+        network, scenario, text = self.document.network, self.document.scenario, self.prompt.text()
+        language, following = network.language(name), followers(network, name, text)
+        groups = word_groups(network, name, scenario.lexicons, scenario.corpus)
+        if len(language.vocabulary.words) > _MOST_WORDS:
+            start = loosely(self.prompt.last_word())
+            found = [word for word in language.vocabulary.words if loosely(word).startswith(start)]
+            found.sort(key=lambda word: word not in following)
+            groups = [WordGroup(f"{len(found):,} words. Type to narrow the list", found[:_MOST_WORDS])]
+        if language.is_tree:
+            groups = [WordGroup("brackets", list(language.notation.brackets[:2])), *groups]
+        parts = [f"<b>{escape(name)}</b> &nbsp;"] if len(network.encoded_columns) > 1 else []
+        for title, words in groups:
+            parts.append(_tinted(f"&nbsp;{escape(title)}:", theme().muted))
+            for word in words:
+                link = self._link(word, f"add {word}", partial(self.prompt.add_word, word, language.notation.letters))
+                parts.append(f"<b>{link}</b>&nbsp;" if word in following else f"{link}&nbsp;")
+        return " ".join(parts)
+
+    def _asking_link(self, words: str, text: str) -> str:
+        return self._link(words, f"ask {text}", partial(self.ask, text))
+
+    def _link(self, words: str, name: str, action: Callable[[], object]) -> str:
+        address = name.encode().hex()  # So that nothing in a user's text can be taken for a part of an address.
+        self._actions[address] = action
+        return f'<a href="{address}" style="text-decoration:none">{_quoted(words)}</a>'
+
+    def _follow_link(self, address: str) -> None:
+        self.prompt.setFocus()
+        self._actions[address]()
+
+
+def _quoted(text: str) -> str:
+    return escape(text[:_MOST_QUOTED]) + "…" * (len(text) > _MOST_QUOTED)
 
 
 def _tinted(html: str, colour: str) -> str:
     return f'<span style="color:{colour}">{html}</span>'
-
-
-def _written(response: Reply | str, colour_of: dict[str, int], is_trained: bool) -> str:
-    colours = theme()
-    if isinstance(response, str):
-        return _tinted(escape(response), colours.bad)
-    if isinstance(response, Answer):
-        return _written_answer(response, colours.colour(colour_of[response.query.route.target]), is_trained)
-    near = ", ".join(
-        _tinted(escape(n.text), colours.colour(colour_of[n.column]))
-        + _tinted(f" (r = {n.correlation:.2f})", colours.muted)
-        for n in response.neighbours
-    )
-    if isinstance(response, Similar):
-        return near
-    readings = " / ".join(f"<b>{escape(text)}</b>" for text in dict.fromkeys(response.readings.values()))
-    return f"<big>{readings}</big> &nbsp; {_tinted('nearest:', colours.muted)} {near}"
-
-
-def _written_answer(response: Answer, colour: str, is_trained: bool) -> str:
-    colours, text, done = theme(), response.text, 0
-    pieces: list[str] = []
-    for word in response.words:
-        start = text.replace(" ", SPACE).index(word.text, done)  # Among letters, a space is a word.
-        escaped = escape(text[start : start + len(word.text)])
-        pieces += [
-            escape(text[done:start]),
-            _tinted(f"<i><u>{escaped}</u></i>", colours.weak) if word.weak else escaped,
-        ]
-        done = start + len(word.text)
-    output = "".join([*pieces, escape(text[done:])]) or "(nothing)"
-    verdict = {
-        True: _tinted("✓ right", colours.good),
-        False: _tinted(f"✗ should be: <b>{escape(response.should_be)}</b>", colours.bad),
-        None: "",
-    }[response.is_right]
-    notes = map(escape, circumstances(response) + doubts(response)) if is_trained else []
-    parts = f"<big><b>{_tinted(output, colour)}</b></big>", verdict, _tinted(" · ".join(notes), colours.muted)
-    return " &nbsp; ".join(filter(None, parts))

@@ -1,7 +1,7 @@
 """What the editors share: a table with a spreadsheet's copy and paste, and a line for messages."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QLineEdit, QMenu, QPushButt
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.panels.changing import Edit, try_edit
-from raamsim.gui.panels.panel import Panel
+from raamsim.gui.panels.panel import Page
 from raamsim.gui.widgets.clipboard import copy_cells, pasted_cells
 from raamsim.gui.widgets.controls import Handler, TakesTyping, apply_entered, button, label, set_tone
 from raamsim.scenario.schema import Scenario
@@ -190,12 +190,10 @@ class Grid(PagedTable):
         self.horizontalScrollBar().setValue(across)
 
 
-class Editor(Panel, TakesTyping):
+class Editor(Page, TakesTyping):
     """A panel that changes the scenario, with a line that says how the last change went."""
 
-    key: ClassVar[str]
-    title: ClassVar[str]
-    tip: ClassVar[str]
+    tab = "Data"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -203,10 +201,6 @@ class Editor(Panel, TakesTyping):
         self._is_taken = True
         self._outcome = ""
         document.undo_stack.indexChanged.connect(self._withdraw_outcome)
-
-    @classmethod
-    def suits(cls, scenario: Scenario) -> bool:
-        return True
 
     def say(self, text: str, tone: str = "muted") -> None:
         set_tone(self.message, text, tone)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QAbstractSlider, QBoxLayout, QCheckBox, QDoubleSpi
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.frame import Frame, draw_frame
-from raamsim.gui.drawing.painter import Canvas, FigurePainter
+from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.widgets.controls import Member, boxed, column, label, row
 from raamsim.runs.snapshot import Snapshot
@@ -26,6 +26,15 @@ def named_rows(names: Iterable[object], matrix: np.ndarray) -> list[list[object]
     """Each row of `matrix`, shaped (names, columns), led by its name."""
     return [[name, *values] for name, values in zip(names, matrix.tolist(), strict=True)]
 
+
+# An experiment's tabs, with the question that each answers.
+TABS = {
+    "Steps": "How does it work, step by step?",
+    "Network": "What is the network?",
+    "Results": "How well does it do?",
+    "Patterns": "What has it learned?",
+    "Data": "What is the data?",
+}
 
 State = dict[str, JsonValue]
 Control = QAbstractSlider | QSpinBox | QDoubleSpinBox | QCheckBox | QLineEdit
@@ -149,17 +158,28 @@ class Panel(QWidget):
             self._timer.start(round(wait * 1000))
 
 
-class View(Panel):
+class Page(Panel):
+    """A panel that stands under one of the `TABS`: a view or an editor."""
+
+    key: ClassVar[str]  # Files and lessons name it by this, so it must never change.
+    title: ClassVar[str]
+    tip: ClassVar[str]  # The question that it answers.
+    tab: ClassVar[str] = "Patterns"
+    leads: ClassVar[bool] = False  # Whether its tab opens on it.
+    is_listed: ClassVar[bool] = True  # If not, it is reached from another page.
+
+    @classmethod
+    def suits(cls, scenario: Scenario) -> bool:
+        return True
+
+
+class View(Page):
     """A panel with a picture that can be exported, presented, compared or given its own window."""
 
     view_requested = Signal(str)  # The key of another view, which the user asked for from this one.
     message_changed = Signal()
-    key: ClassVar[str]
-    title: ClassVar[str]
-    tip: ClassVar[str]
     # What to say under the quick recipe, if that changes what this view shows.
     caveat: ClassVar[str] = ""
-    tab: ClassVar[str] = ""  # The tab that it shares with other views, if it has none of its own.
     kinds: ClassVar[tuple[str, ...]] = ()  # The kinds of network that registered it. A general view has none.
     scores_all: ClassVar[bool] = False
     follows_steps: ClassVar[bool] = False  # Though it has no stepper of its own.
@@ -174,6 +194,7 @@ class View(Panel):
         self.kept: dict[str, Control] = {}
         self._least_points = 0.0
         self.shows_controls = True
+        self.is_small = False
 
     @property
     def is_on_slide(self) -> bool:
@@ -220,6 +241,12 @@ class View(Panel):
             if are_shown and self.is_on_slide:
                 controls.setStyleSheet(_SLIDE_STYLE.substitute(size=pixels, half=pixels // 2, gap=pixels // 5))
             controls.setVisible(are_shown)
+
+    def make_small(self, is_small: bool) -> None:
+        """Show only the title and the picture, which a click then enlarges, or show everything again."""
+        self.is_small = is_small
+        self.show_controls(not is_small)
+        self.figure.update()
 
     @property
     def message(self) -> str:
@@ -306,7 +333,13 @@ class DrawnView(View):
     def _draw_when_ready(self, painter: FigurePainter, rect: QRectF) -> None:
         if self.is_ready or engine_loading().is_running:
             frame = self.frame() if self.is_ready else Frame(empty="Starting the engine…")
-            body = draw_frame(painter, rect, replace(frame, hint="") if self.is_exporting else frame)
+            if self.is_small:
+                painter.text(band(rect, 0, painter.em), f"{self.title} ›", colour=painter.theme.accent, bold=True)
+                body = draw_frame(painter, cut(rect, top=painter.em * 1.2), Frame(key=frame.key, empty=frame.empty))
+            else:
+                body = draw_frame(painter, rect, replace(frame, hint="") if self.is_exporting else frame)
             painter.messages += [frame.message] if frame.message else []
             if not frame.empty:
                 self.draw(painter, body)
+            if self.is_small:
+                painter.spot(rect, lambda _: "Click to enlarge.", lambda _: self.view_requested.emit(self.key))

@@ -12,10 +12,12 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.panels.changing import apply_edit, apply_setting_soon
 from raamsim.gui.panels.panel import Panel
-from raamsim.gui.widgets.controls import boxed, check, column, describe, label, scrolling
-from raamsim.models.common.settings import Setting, bounds_of
+from raamsim.gui.widgets.controls import Choice, Option, boxed, check, column, describe, label, scrolling
+from raamsim.models.common.settings import METHODS, Setting, bounds_of
 from raamsim.runs.snapshot import stage_lengths
 
+_METHOD_TITLES = {"paper": "As in the paper (slow)", "quick": "Modern (fast)"}
+_NO_SUCH_METHOD = "This experiment does not have this method. You can add it under Network, then Design."
 _HINT = "Choose a setting to read about it here."
 # The settings that follow the recipe's schedule until they are given a value.
 _SCHEDULED = "epochs", "rate", "momentum"
@@ -71,6 +73,10 @@ class SettingsForm(Panel):
             self._form_of(name).addRow(title, editor)
             if name == "seed" and OTHER_ROUNDING:
                 self._form_of(name).addRow(label(OTHER_ROUNDING, "notice", wrap=True))
+        summaries = "\n".join(f"{_METHOD_TITLES[name]}: {method.summary}" for name, method in METHODS.items())
+        methods = [Option(name, _METHOD_TITLES[name]) for name in METHODS]
+        self.recipe = Choice("Training method", self._set_recipe, methods, summaries)
+        self._forms["live"].insertRow(0, column(label("Training method"), self.recipe))
         self._advanced = boxed(self._forms["advanced"])
         self._advanced.hide()
         for form in self._forms.values():
@@ -100,6 +106,10 @@ class SettingsForm(Panel):
 
     def rebuild(self) -> None:
         scenario, recipe = self.document.scenario, self.document.scenario.chosen_recipe
+        for at, name in enumerate(METHODS):
+            is_there = name in scenario.recipes.by_name
+            self.recipe.allow(at, is_there, "" if is_there else _NO_SUCH_METHOD)
+        self.recipe.setCurrentIndex(self.recipe.findData(scenario.recipe))
         shown = {setting.name for setting in scenario.applicable_settings()}
         for name, editor in self.editors.items():
             self._form_of(name).setRowVisible(editor, name in shown)
@@ -132,6 +142,9 @@ class SettingsForm(Panel):
 
     def reveal(self, name: str) -> QWidget:
         """Bring a setting's editor into sight, and give it the focus."""
+        if name == "recipe":
+            self._keep_in_sight(self.recipe)
+            return self.recipe
         if self._form_of(name) is self._forms["advanced"]:
             self.shows_advanced.setChecked(True)
         self.editors[name].setFocus(Qt.FocusReason.TabFocusReason)
@@ -171,6 +184,9 @@ class SettingsForm(Panel):
         editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         editor.installEventFilter(self)
         return editor
+
+    def _set_recipe(self) -> None:
+        apply_setting_soon(self, "recipe", self.recipe.chosen.key)
 
     def _follow_schedule(self) -> None:
         values = dict.fromkeys(_SCHEDULED)

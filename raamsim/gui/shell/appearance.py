@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QMainWindow, QToolBar
 
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.shell.open_tabs import OpenTabs
-from raamsim.gui.shell.workspace import FOLDING_PANELS
 from raamsim.gui.widgets.awake import KeepAwake
 
 _USUAL_SIZE = QSize(1440, 860)
 _FRAME_SIZE = QSize(16, 48)
 _ZOOM_STEP = 0.1
+_LEAST_LINES_FOR_SIDE = 56
 # While presenting, the screen holds about this many lines of text, across and down, whatever its size.
 _LINES_ACROSS, _LINES_DOWN = 56, 33
 
@@ -26,7 +26,7 @@ class Appearance(QObject):
         self._awake: KeepAwake | None = None
         self._zoom_before = look().zoom
         self._state_before = Qt.WindowState.WindowNoState
-        tabs.added.connect(self._apply_to_new_tab)
+        tabs.added.connect(self.fold_panels)
         tabs.currentChanged.connect(self._enter_tab)
 
     def restore_size(self) -> None:
@@ -58,22 +58,21 @@ class Appearance(QObject):
         for workspace in self._tabs.workspaces:
             workspace.lay_out()
 
-    # The panels that can be folded away.
+    # The left panel, which can be folded away.
 
-    def shows_panel(self, name: str) -> bool:
-        """Say whether a panel is shown. Until the user chooses, it is shown if there is room."""
-        has_room = self._window.width() >= FOLDING_PANELS[name] * self._window.fontMetrics().height()
-        return bool(QSettings().value(f"layout/{name}", has_room, bool)) and not self.is_presenting
+    def shows_side(self) -> bool:
+        """Say whether the left panel is shown. Until the user chooses, it is shown if there is room."""
+        has_room = self._window.width() >= _LEAST_LINES_FOR_SIDE * self._window.fontMetrics().height()
+        return bool(QSettings().value("layout/side", has_room, bool)) and not self.is_presenting
 
-    def toggle_panel(self, name: str) -> None:
-        QSettings().setValue(f"layout/{name}", not self.shows_panel(name))
+    def toggle_side(self) -> None:
+        QSettings().setValue("layout/side", not self.shows_side())
         self.fold_panels()
 
     def fold_panels(self) -> None:
-        """Show or hide each panel, in every run's tab."""
-        shown = [name for name in FOLDING_PANELS if self.shows_panel(name)]
+        """Show or hide the left panel, in every run's tab."""
         for workspace in self._tabs.workspaces:
-            workspace.show_panels(shown)
+            workspace.show_panels(self.shows_side(), self.is_presenting)
         self.changed.emit()
 
     # Presenting. The window itself goes full screen, so its views and its console stay as they were.
@@ -110,16 +109,8 @@ class Appearance(QObject):
 
     def _tell_tabs(self) -> None:
         self.fold_panels()
-        for workspace in self._tabs.workspaces:
-            workspace.present(self.is_presenting)
         if self._tabs.workspace:
             self._tabs.workspace.enter()
-
-    def _apply_to_new_tab(self) -> None:
-        if self.is_presenting:
-            self._tell_tabs()
-        else:
-            self.fold_panels()
 
     def _enter_tab(self) -> None:
         # Only a run can be presented: any other tab would be left with no menus.

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
-from raamsim.gui.kinds.registry import VIEWS
 from raamsim.gui.panels.panel import View
+from raamsim.gui.shell.links import set_up_page
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.runs.runfile import ViewSetup
@@ -33,28 +33,26 @@ class BookmarkKeeper(QObject):
             document.show_step(bookmark.step, bookmark.is_learning)
         document.trainer.set_pace(next((pace for pace in PACES if pace.key == bookmark.speed), PACES[-1]))
         workspace.tabs.open(bookmark.view)
-        workspace.side.open(bookmark.side)
+        workspace.open_side(bookmark.side)
         workspace.lesson.number = bookmark.lesson_page
-        if bookmark.second_view in VIEWS:
-            workspace.second_choice.setCurrentText(VIEWS[bookmark.second_view].title)
+        if not bookmark.view:
+            set_up_page(workspace)
         self._set_up_views()
 
     def _renew(self) -> None:
         document, workspace, notebook = self._document, self._workspace, self._document.notebook
         setups = dict(notebook.bookmark.setups)
-        for view in (*workspace.tabs.findChildren(View), *workspace.progress_views):
+        for view in workspace.tabs.views:
             if view.is_ready and view.key not in self._setups_due:
                 setups[view.key] = ViewSetup(options=options_of(view), state=view.state())
-        second = workspace.second_choice.currentText()
         bookmark = notebook.bookmark.replace(
             item=document.current_text,
             route=document.current.route.name,
             step=document.step,
             is_learning=document.is_showing_learning,
             speed=document.trainer.pace.key,
-            view=getattr(workspace.tabs.shown(), "key", ""),
-            second_view=next((key for key, view in VIEWS.items() if view.title == second), ""),
-            side=workspace.side.currentWidget().objectName(),
+            view=workspace.tabs.key,
+            side=workspace.side_key,
             lesson_page=workspace.lesson.number,
             setups={key: setup for key, setup in setups.items() if self._is_worth_keeping(setup)},
         )
@@ -67,8 +65,8 @@ class BookmarkKeeper(QObject):
 
     def _set_up_views(self) -> None:
         if self._setups_due and not engine_loading().is_running:
-            for view in (self._workspace.view, *self._workspace.progress_views):
-                if view and view.key in self._setups_due:
+            for view in self._workspace.tabs.views:
+                if not view.isHidden() and view.key in self._setups_due:
                     self._set_up(view, self._setups_due.pop(view.key))
 
     def _set_up(self, view: View, setup: ViewSetup) -> None:

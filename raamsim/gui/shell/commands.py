@@ -1,9 +1,9 @@
 """Every command, declared once. The menus, the toolbar and the list of keys are made from these."""
 
-from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu
@@ -70,15 +70,10 @@ def _offer_recent_files(window: MainWindow, menu: QMenu) -> None:
         menu.addAction("Clear This List", window.tabs.forget_files)
 
 
-def _views_menu(title: str, do: Callable[[MainWindow, Workspace, str], object]) -> Submenu:
-    """Return a submenu of the run's views. `do` is given the chosen one's key."""
-
-    def fill(window: MainWindow, menu: QMenu) -> None:
-        if run := window.tabs.workspace:
-            for key, view in views_for(run.document.scenario).items():
-                menu.addAction(view.title, partial(do, window, run, key)).setToolTip(tip_text(view.tip))
-
-    return Submenu(title, fill)
+def _offer_views(window: MainWindow, menu: QMenu) -> None:
+    if run := window.tabs.workspace:
+        for key, view in views_for(run.document.scenario).items():
+            menu.addAction(view.title, partial(run.show_view, key)).setToolTip(tip_text(view.tip))
 
 
 def _has_view(run: Workspace) -> bool:
@@ -94,22 +89,75 @@ def _shows_run(editor: LectureEditor) -> bool:
 
 
 # fmt: off
+_SHARE: list[Command[Any] | None] = [
+    Command(RUN, "export", "&Export View…", "Save this view as PNG, SVG or PDF, or its data as CSV or .xlsx",
+            "Ctrl+E", icon="export", needs=_has_view, do=run_commands.export_view),
+    Command(LECTURE, "export", "&Export Handout…", "Export a PDF with a page for each scene",
+            needs=_has_scene, do=lecture_commands.export_handout),
+    Command(RUN, "copy-picture", "Copy View as &Picture", "Put this view on the clipboard", "Ctrl+Shift+C",
+            needs=_has_view, do=run_commands.copy_picture),
+    Command(RUN, "copy-data", "Copy View's &Data", "Put this view's numbers on the clipboard, for a spreadsheet",
+            needs=_has_view, do=run_commands.copy_data),
+    _SEPARATOR,
+    Command(RUN, "pin", "&Pin to Report", "Put this view in your report, where you can write about it", "Ctrl+Shift+P",
+            icon="pin", needs=_has_view, in_lessons=True, do=run_commands.pin_view),
+    Command(RUN, "write-report", "&Write the Report", "Your question, pinned pictures and conclusion",
+            "Ctrl+Shift+R", ends_presenting=True, in_lessons=True, do=lambda _, run: run.show_side("report")),
+    Command(RUN, "report", "E&xport Report…", "One file to hand in, with answers, scores and figures",
+            "Ctrl+Shift+E", ends_presenting=True, in_lessons=True,
+            do=lambda window, run: export_report(window, window.tabs.runs_by_title(), run.document)),
+    _SEPARATOR,
+    Command(RUN, "add-scene", "&Add to a Lecture", "Add what is on the screen to a lecture, as a scene",
+            "Ctrl+M", mac_keys="Ctrl+Shift+N", icon="scene", needs=_has_view,
+            do=lecture_commands.add_scene),
+]
+_GO: list[Command[Any] | None] = [
+    Command(RUN, "console", "&Console", "Type an input", "Ctrl+L", do=lambda _, run: run.enter()),
+    Command(RUN, "progress", "Res&ults", "Show the scores and the learning curves", "F10", mac_keys="Ctrl+Alt+2",
+            in_lessons=True, do=lambda _, run: run.show_view("results")),
+    Command(RUN, "next-item", "&Next Item", "Show the next item of the data", "Ctrl+Down",
+            mac_keys="Ctrl+Alt+Down", in_detached_views=True, do=lambda _, run: run.document.move_item(1)),
+    Command(RUN, "previous-item", "&Previous Item", "Show the previous item of the data", "Ctrl+Up",
+            mac_keys="Ctrl+Alt+Up", in_detached_views=True, do=lambda _, run: run.document.move_item(-1)),
+    _SEPARATOR,
+    Command(RUN, "forward", "Step &Forward", "Go to the next step", "PgDown",
+            icon="forward", do=lambda _, run: run.move_step(1)),
+    Command(LECTURE, "forward", "Step &Forward", "Try Next in the preview",
+            needs=_has_scene, do=lambda _, editor: editor.preview.player.next()),
+    Command(RUN, "back", "Step &Back", "Go to the previous step", "PgUp",
+            icon="back", do=lambda _, run: run.move_step(-1)),
+    Command(LECTURE, "back", "Step &Back", "Try Back in the preview",
+            needs=_has_scene, do=lambda _, editor: editor.preview.player.back()),
+    _SEPARATOR,
+    Command(RUN, "lesson-next", "Lesson: Ne&xt", "Go to the lesson's next page", "Alt+Right",
+            mac_keys="Ctrl+Alt+Right", ends_presenting=True, do=lambda _, run: run.turn_lesson(1)),
+    Command(RUN, "lesson-back", "Lesson: B&ack", "Go to the lesson's previous page", "Alt+Left",
+            mac_keys="Ctrl+Alt+Left", ends_presenting=True, do=lambda _, run: run.turn_lesson(-1)),
+    _SEPARATOR,
+    Command(ANYWHERE, "next-run", "Next &Run", "Switch to the next open run", "Ctrl+J",
+            do=lambda window, _: window.tabs.show_next()),
+]
 MENUS: Menus = {
     "&File": [
-        Command(ANYWHERE, "gallery", "&Gallery", "Choose a built-in experiment", "Ctrl+G",
+        Command(ANYWHERE, "gallery", "&Experiments", "Choose a built-in experiment", "Ctrl+G",
                 icon="home", ends_presenting=True, do=lambda window, _: window.tabs.show_gallery()),
         Command(ANYWHERE, "new", "&New Experiment…", "Choose a network, then paste your own data", "Ctrl+N",
                 standard=_Standard.New, icon="new", ends_presenting=True,
                 do=lambda window, _: window.start_experiment()),
+        Command(ANYWHERE, "new-lecture", "New &Lecture", "Start a lecture, whose slides are live networks",
+                ends_presenting=True, do=lecture_commands.start_lecture),
         Command(ANYWHERE, "open", "&Open…", "Open a saved run, a scenario file or a lecture", "Ctrl+O",
                 standard=_Standard.Open, icon="open", ends_presenting=True,
                 do=lambda window, _: window.tabs.choose_and_open()),
         Submenu("Open &Recent", _offer_recent_files),
         Command(ANYWHERE, "import", "&Import Data…", "Make an experiment from a file of data", "Ctrl+I",
                 icon="import", ends_presenting=True, do=_import_data),
+        Command(ANYWHERE, "collect", "Collect a &Folder of Hand-ins…",
+                "One table of the names, answers and scores of saved runs",
+                ends_presenting=True, do=lambda window, _: collect_hand_ins(window)),
         _SEPARATOR,
         Command(Tab, "save", "&Save", "Save this {noun}", "Ctrl+S", standard=_Standard.Save,
-                icon="save", toolbar_text="Save", do=lambda window, tab: window.tabs.saving.save(tab.document)),
+                icon="save", do=lambda window, tab: window.tabs.saving.save(tab.document)),
         Command(Tab, "save-as", "Save &As…", "Save this {noun} under a new name", "Ctrl+Shift+S",
                 standard=_Standard.SaveAs, do=lambda window, tab: window.tabs.saving.save(tab.document, True)),
         Command(LECTURE, "save-without-notes", "Save a Copy &Without Notes…",
@@ -118,12 +166,7 @@ MENUS: Menus = {
                 ends_presenting=True, in_lessons=True, do=lambda window, run: window.tabs.duplicate(run.document)),
         Command(LECTURE, "duplicate", "&Duplicate Scene", "Duplicate this scene",
                 needs=_has_scene, do=lambda _, editor: editor.document.duplicate()),
-        _SEPARATOR,
-        Command(RUN, "export", "&Export View…", "Save this view as PNG, SVG or PDF, or its data as CSV or .xlsx",
-                "Ctrl+E", icon="export", needs=_has_view, do=run_commands.export_view),
-        Command(LECTURE, "export", "&Export Handout…", "Export a PDF with a page for each scene",
-                needs=_has_scene, do=lecture_commands.export_handout),
-        _views_menu("Export Another &View", run_commands.export_view),
+        Submenu("S&hare", entries=_SHARE),
         _SEPARATOR,
         Command(Tab, "close", "&Close {noun}", "Close this {noun}", "Ctrl+W",
                 standard=_Standard.Close, ends_presenting=True, do=lambda window, tab: window.tabs.close_page(tab)),
@@ -133,21 +176,16 @@ MENUS: Menus = {
                 standard=_Standard.Quit, role=QAction.MenuRole.QuitRole, do=lambda window, _: window.close()),
     ],
     "&Edit": [
-        Command(Tab, "undo", "&Undo", "Take back the last change", "Ctrl+Z", standard=_Standard.Undo,
+        Command(Tab, "undo", "&Undo", "Undo the last change", "Ctrl+Z", standard=_Standard.Undo,
                 needs=lambda tab: tab.document.undo_stack.canUndo(), in_lessons=True,
                 detail=lambda tab: tab.document.undo_stack.undoText(), do=partial(_undo_or_redo, is_undo=True)),
         Command(Tab, "redo", "&Redo", "Make that change again", "Ctrl+Shift+Z; Ctrl+Y", standard=_Standard.Redo,
                 mac_keys="Ctrl+Shift+Z", needs=lambda tab: tab.document.undo_stack.canRedo(),
                 detail=lambda tab: tab.document.undo_stack.redoText(), do=partial(_undo_or_redo, is_undo=False)),
         _SEPARATOR,
-        Command(RUN, "copy-picture", "Copy View as &Picture", "Put this view on the clipboard", "Ctrl+Shift+C",
-                needs=_has_view, do=run_commands.copy_picture),
-        Command(RUN, "copy-data", "Copy View's &Data", "Put this view's numbers on the clipboard, for a spreadsheet",
-                needs=_has_view, do=run_commands.copy_data),
-        _SEPARATOR,
         Command(RUN, "settings", "&Settings", "The network, its data and its training", "Ctrl+,",
                 ends_presenting=True, do=lambda _, run: run.show_side("settings")),
-        Command(RUN, "corpus", "&Corpus", "Edit the items and their split",
+        Command(RUN, "corpus", "&Data", "Edit the items, and choose which ones are unseen",
                 ends_presenting=True, do=lambda _, run: run.show_view("corpus")),
         Command(RUN, "edit-lesson", "&Lesson…", "Write or change this scenario's lesson",
                 ends_presenting=True, do=run_commands.edit_lesson),
@@ -155,16 +193,16 @@ MENUS: Menus = {
     "&Train": [
         Command(RUN, "train", "&Train or Pause", "Start or pause training", "F5; Ctrl+T",
                 mac_keys="Ctrl+T; F5", icon="train", in_detached_views=True, do=lambda _, run: run.transport.toggle()),
-        Command(RUN, "epoch", "One &Epoch", "Train for one epoch", "F6",
+        Command(RUN, "epoch", "&One Epoch", "Train for one epoch", "F6",
                 icon="epoch", in_detached_views=True, do=lambda _, run: run.document.train(1)),
-        Command(RUN, "epochs", "So &Many Epochs…", "Train for a number of epochs", "F7",
+        Command(RUN, "epochs", "T&rain for…", "Train for a number of epochs", "F7",
                 icon="epochs", do=lambda _, run: run.transport.train_some()),
-        Command(RUN, "reset", "&Reset", "Go back to the untrained network", "F8",
+        Command(RUN, "reset", "R&eset", "Go back to the untrained network", "F8",
                 icon="reset", in_detached_views=True, do=lambda _, run: run.document.reset()),
         _SEPARATOR,
         Command(RUN, "slower", "&Slower", "Train more slowly, down to a word at a time", "Ctrl+[",
                 in_detached_views=True, do=lambda _, run: run.transport.change_speed(-1)),
-        Command(RUN, "faster", "&Faster", "Train faster, up to flat out", "Ctrl+]",
+        Command(RUN, "faster", "&Faster", "Train faster, up to full speed", "Ctrl+]",
                 in_detached_views=True, do=lambda _, run: run.transport.change_speed(1)),
         _SEPARATOR,
         Command(RUN, "sweep", "Replicate or S&weep…", "Train over many seeds, or the values of a setting", "Ctrl+R",
@@ -172,82 +210,34 @@ MENUS: Menus = {
         Command(RUN, "compare", "&Compare Runs", "Set two runs side by side", "Ctrl+K",
                 icon="compare", ends_presenting=True, in_lessons=True, do=run_commands.compare),
     ],
-    "&Go": [
-        Command(RUN, "console", "&Console", "Type an input", "Ctrl+L", do=lambda _, run: run.enter()),
-        Command(RUN, "next-item", "&Next Item", "Make the next item of the corpus the current one", "Ctrl+Down",
-                mac_keys="Ctrl+Alt+Down", in_detached_views=True, do=lambda _, run: run.document.move_item(1)),
-        Command(RUN, "previous-item", "&Previous Item", "Make the item before the current one", "Ctrl+Up",
-                mac_keys="Ctrl+Alt+Up", in_detached_views=True, do=lambda _, run: run.document.move_item(-1)),
-        _SEPARATOR,
-        Command(RUN, "forward", "Step &Forward", "The stepper's next cycle", "PgDown",
-                icon="forward", do=lambda _, run: run.move_step(1)),
-        Command(LECTURE, "forward", "Step &Forward", "Try Next in the preview",
-                needs=_has_scene, do=lambda _, editor: editor.preview.player.next()),
-        Command(RUN, "back", "Step &Back", "The stepper's cycle before", "PgUp",
-                icon="back", do=lambda _, run: run.move_step(-1)),
-        Command(LECTURE, "back", "Step &Back", "Try Back in the preview",
-                needs=_has_scene, do=lambda _, editor: editor.preview.player.back()),
-        _SEPARATOR,
-        Command(RUN, "lesson-next", "Lesson: Ne&xt", "The lesson's next step", "Alt+Right",
-                mac_keys="Ctrl+Alt+Right", ends_presenting=True, do=lambda _, run: run.turn_lesson(1)),
-        Command(RUN, "lesson-back", "Lesson: B&ack", "The lesson's step before", "Alt+Left",
-                mac_keys="Ctrl+Alt+Left", ends_presenting=True, do=lambda _, run: run.turn_lesson(-1)),
-        _SEPARATOR,
-        Command(ANYWHERE, "next-run", "Next &Run", "Switch to the next open run", "Ctrl+J",
-                do=lambda window, _: window.tabs.show_next()),
-    ],
     "&View": [
-        _views_menu("&Show", lambda _, run, key: run.show_view(key)),
+        Submenu("&Show", _offer_views),
+        Submenu("&Go", entries=_GO),
         Command(RUN, "window", "In Its Own &Window", "Show this view in a window for a second screen", "Ctrl+Shift+W",
                 icon="window", ends_presenting=True, needs=_has_view, do=run_commands.detach_view),
         Command(RUN, "present", "&Present", "Full screen, in large type; or stop presenting", "F11; Ctrl+P",
-                mac_keys="Ctrl+P", icon="present", toolbar_text="Present", in_lessons=True,
+                mac_keys="Ctrl+P", icon="present", in_lessons=True,
                 do=lambda window, _: window.appearance.toggle_presenting()),
         _SEPARATOR,
-        Command(ANYWHERE, "side", "&Lesson and Settings", "Show or fold the left panel", "F9", mac_keys="Ctrl+Alt+1",
-                is_checked=lambda window: window.appearance.shows_panel("side"), ends_presenting=True,
-                do=lambda window, _: window.appearance.toggle_panel("side")),
-        Command(ANYWHERE, "progress", "&Curves and Scores", "Show or fold the right panel", "F10",
-                mac_keys="Ctrl+Alt+2", is_checked=lambda window: window.appearance.shows_panel("progress"),
-                ends_presenting=True, in_lessons=True, do=lambda window, _: window.appearance.toggle_panel("progress")),
-        Command(ANYWHERE, "dark", "&Dark Theme", "Light on dark", "Ctrl+Shift+D",
+        Command(ANYWHERE, "side", "&Left Panel", "Show or fold the left panel", "F9", mac_keys="Ctrl+Alt+1",
+                is_checked=lambda window: window.appearance.shows_side(), ends_presenting=True,
+                do=lambda window, _: window.appearance.toggle_side()),
+        Command(ANYWHERE, "dark", "&Dark Theme", "Use light text on a dark background", "Ctrl+Shift+D",
                 is_checked=lambda _: look().name == "dark", do=lambda window, _: window.appearance.toggle_theme()),
         Command(ANYWHERE, "zoom-in", "Zoom &In", "Larger text", "Ctrl++; Ctrl+=",
                 standard=_Standard.ZoomIn, do=lambda window, _: window.appearance.zoom(1)),
         Command(ANYWHERE, "zoom-out", "Zoom &Out", "Smaller text", "Ctrl+-",
                 standard=_Standard.ZoomOut, do=lambda window, _: window.appearance.zoom(-1)),
-        Command(ANYWHERE, "reset-layout", "&Reset Layout", "The panels, theme and text size as they came", "Ctrl+0",
+        Command(ANYWHERE, "reset-layout", "&Reset Layout", "Go back to the first layout, theme and text size", "Ctrl+0",
                 ends_presenting=True, do=lambda window, _: window.appearance.reset()),
     ],
-    "&Report": [
-        Command(RUN, "pin", "&Pin to Report", "Put this view in the report, to write under", "Ctrl+Shift+P",
-                icon="pin", toolbar_text="Pin", needs=_has_view, in_lessons=True, do=run_commands.pin_view),
-        _views_menu("Pin Anot&her View", run_commands.pin_view),
-        _SEPARATOR,
-        Command(RUN, "write-report", "&Write the Report", "Your question, pinned pictures and conclusion",
-                "Ctrl+Shift+R", ends_presenting=True, in_lessons=True, do=lambda _, run: run.write_report()),
-        Command(RUN, "report", "E&xport Report…", "One file to hand in, with answers, scores and figures",
-                "Ctrl+Shift+E", ends_presenting=True, in_lessons=True,
-                do=lambda window, run: export_report(window, window.tabs.runs_by_title(), run.document)),
-        _SEPARATOR,
-        Command(ANYWHERE, "collect", "Collect a &Folder of Hand-ins…",
-                "One table of the names, answers and scores of saved runs",
-                ends_presenting=True, do=lambda window, _: collect_hand_ins(window)),
-    ],
     "&Lecture": [
-        Command(ANYWHERE, "new-lecture", "&New Lecture", "Start a lecture, whose slides are live networks",
-                ends_presenting=True, do=lecture_commands.start_lecture),
-        Command(RUN, "add-scene", "&Add This as a Scene", "Add what is on the screen to a lecture, as a scene",
-                "Ctrl+M", mac_keys="Ctrl+Shift+N", icon="scene", needs=_has_view,
-                do=lambda window, run: lecture_commands.add_scene(window, run.shown_views())),
-        Command(RUN, "add-curves", "Add the &Curves as a Scene", "Add this run's curves to a lecture, as a scene",
-                do=lambda window, run: lecture_commands.add_scene(window, [run.curves])),
         Command(LECTURE, "add-words", "Add a Scene of &Words", "Add a scene of a title and a few lines", "Ctrl+M",
                 mac_keys="Ctrl+Shift+N", do=lecture_commands.add_words),
         _SEPARATOR,
         Command(LECTURE, "open-scene", "&Open This Scene as a Run", "In a new tab, at the scene's epoch, item and view",
                 needs=_shows_run, do=lecture_commands.open_scene),
-        Command(LECTURE, "update-scene", "&Update This Scene", "Take what the last run's tab shows, and keep the words",
+        Command(LECTURE, "update-scene", "&Update This Scene", "Use the last run's picture, and keep the words",
                 needs=lambda editor: _shows_run(editor) and editor.has_source, do=lecture_commands.update_scene),
         Command(LECTURE, "scene-up", "Move Scene &Earlier", "Move this scene earlier", "Ctrl+Up",
                 mac_keys="Ctrl+Alt+Up", needs=lambda editor: editor.document.number > 0,
@@ -276,7 +266,7 @@ MENUS: Menus = {
     ],
 }
 # fmt: on
-COMMANDS = [entry for entries in MENUS.values() for entry in entries if isinstance(entry, Command)]
+COMMANDS = [entry for entries in (*MENUS.values(), _SHARE, _GO) for entry in entries if isinstance(entry, Command)]
 # Of the commands that share a name, the first has the keys.
 COMMAND_KEYS = {command.name: command.shortcut for command in COMMANDS if command.keys}
 

@@ -7,16 +7,17 @@ from typing import ClassVar
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.export.report_page import circumstances, pin, report_for
-from raamsim.gui.kinds.registry import ViewHost, titles_for
+from raamsim.gui.kinds.registry import views_for
+from raamsim.gui.panels.panel import View
 from raamsim.gui.views.scores import ScoresView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, boxed, button, column, label, row
+from raamsim.gui.widgets.controls import Choice, boxed, button, clear, column, label, row
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Snapshot
 
@@ -165,3 +166,30 @@ def differences_between(left: Snapshot, right: Snapshot) -> list[str]:
 def _held_out(snapshot: Snapshot) -> set[tuple[str, ...]]:
     dataset = snapshot.network.dataset
     return set(compress(dataset.corpus.items(), dataset.held_out))
+
+
+class ViewHost(QWidget):
+    """Holds one view of a document, which the user chooses by its title."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view: View | None = None
+        self._layout = column()
+        self._held: tuple[Document, str] | None = None
+        self.setLayout(self._layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def hold(self, document: Document, title: str) -> None:
+        """Show the view with this title. If that is already shown and still suits, it stays."""
+        kinds = {kind.title: kind for kind in views_for(document.scenario).values()}
+        if self._held == (document, title) and title in kinds:
+            return
+        clear(self._layout)
+        self._held = document, title
+        self.view = kinds[title](document) if title in kinds else None
+        self._layout.addWidget(self.view or label("This network has no such view.", "muted"))
+
+
+def titles_for(*documents: Document) -> list[str]:
+    """Return the titles of the views that suit any of these documents."""
+    return list(dict.fromkeys(kind.title for document in documents for kind in views_for(document.scenario).values()))

@@ -36,11 +36,11 @@ def add_words(window: MainWindow, editor: LectureEditor) -> None:
     editor.words.start_title()
 
 
-def add_scene(window: MainWindow, views: list[View]) -> None:
-    """Add these views to the lecture that was used last, or else to a new one. The run's tab stays in front."""
+def add_scene(window: MainWindow, run: Workspace) -> None:
+    """Add the run's view to the lecture that was used last, or else to a new one. The run's tab stays in front."""
     editor = window.tabs.last_shown(LectureEditor)
     with explain():
-        lecture, scene = captured(editor.document.lecture if editor else Lecture(), views)
+        lecture, scene = captured(editor.document.lecture if editor else Lecture(), [run.shown_view()])
     document = (editor or window.tabs.add_lecture(Lecture(), is_shown=False)).document
     document.insert("Add scene", scene, lecture)
     dialogs.toast(window, f"Added as scene {document.number + 1} of “{document.name[:40]}”")
@@ -60,12 +60,10 @@ def open_scene(window: MainWindow, editor: LectureEditor) -> None:
     workspace = window.tabs.add(Saved(prepared.snapshot, Notebook(bookmark=bookmark)))
     run = workspace.document
     run.trainer.timeline = list(prepared.timeline)
-    first, *others = scene.views
+    first = scene.views[0]
     view = workspace.show_view(first.view) if first.view in views_for(run.scenario) else None
     if isinstance(view, View):
         set_up(view, first, document.lecture.runs)
-    if others and (second := views_for(run.scenario).get(others[0].view)):
-        workspace.second_choice.setCurrentText(second.title)
     run.show_step(scene.step, scene.is_learning)
     run.weights_changed.emit()  # For the timeline.
 
@@ -74,7 +72,7 @@ def update_scene(window: MainWindow, editor: LectureEditor) -> None:
     """Make the chosen scene show what the last run's tab shows. It keeps its second view, if the run has that."""
     workspace, old = window.tabs.last_shown(Workspace), editor.document.scene
     assert workspace and old
-    views = [view for view in workspace.progress_views if view.key == old.views[0].view] or workspace.shown_views()
+    views = [workspace.shown_view()]
     with explain():
         lecture, scene = captured(editor.document.lecture, views, old)
     run = workspace.document

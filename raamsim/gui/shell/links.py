@@ -1,6 +1,7 @@
 """Doing what a lesson's links say, through the controls that a user would."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -27,7 +28,7 @@ def follow_link(workspace: Workspace, verb: str, rest: str) -> bool:
     elif verb == "set":
         apply_setting(workspace, workspace.document, name, value)
     elif verb == "speed" and rest in speeds:
-        workspace.transport.speed.setValue(speeds.index(rest))
+        workspace.transport.speed.pick_key(rest)
         workspace.light_up(workspace.transport.speed)
     elif verb == "point":
         workspace.light_up(_control(workspace, rest))
@@ -36,6 +37,17 @@ def follow_link(workspace: Workspace, verb: str, rest: str) -> bool:
     else:
         return False
     return True
+
+
+def set_up_page(workspace: Workspace) -> None:
+    """Set up the picture that the lesson's page talks about, by its links that have no text."""
+    document = workspace.document
+    for verb, rest in workspace.lesson.set_up_links():
+        with suppress(UserError):  # The user may have changed the data or the network since.
+            if verb == "ask":
+                document.point_at(document.network.query(rest))
+            elif verb == "show" or (verb, rest) == ("do", "finish"):
+                follow_link(workspace, verb, rest)
 
 
 def _actions(workspace: Workspace) -> dict[str, Callable[[], object]]:
@@ -48,7 +60,7 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], object]]:
             transport.train_button.click()
 
     def finish() -> None:
-        transport.speed.setValue(len(PACES) - 1)
+        transport.speed.pick_key(PACES[-1].key)
         document.finish()
 
     def step(by: int) -> None:
@@ -60,8 +72,8 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], object]]:
         "train": train,
         "finish": finish,
         "pause": document.pause,
-        "epoch": transport.epoch_button.click,
-        "reset": transport.reset_button.click,
+        "epoch": partial(document.train, 1),
+        "reset": document.reset,
         "forward": partial(step, 1),
         "back": partial(step, -1),
     }
@@ -87,15 +99,14 @@ def _control(workspace: Workspace, name: str) -> QWidget:
     controls = {
         "train": transport.train_button,
         "speed": transport.speed,
-        "recipe": transport.recipe,
         "console": workspace.console.prompt,
-        "timeline": transport.progress if transport.timeline.isHidden() else transport.timeline,
-        "curves": workspace.curves,
-        "scores": workspace.scores,
+        "timeline": transport.timeline,
+        "curves": transport.timeline,
+        "scores": transport.score,
     }
     if name in controls:
         return controls[name]
-    form = workspace.side.open("settings") if name in SETTINGS else None
+    form = workspace.open_side("settings") if name in (*SETTINGS, "recipe") else None
     if isinstance(form, SettingsForm):
         return form.reveal(name)
     raise UserError(f'There is no control "{name}" to point at.')

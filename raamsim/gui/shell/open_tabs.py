@@ -312,7 +312,7 @@ class TabRow(QTabBar):
     def __init__(self) -> None:
         super().__init__(expanding=False, drawBase=False)
         self.setAccessibleName("Open runs")
-        self.addTab("Gallery")
+        self.addTab("Experiments")
         self._is_gallery_hidden = False
 
     def add(self, closing_tip: str) -> None:

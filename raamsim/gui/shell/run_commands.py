@@ -1,18 +1,14 @@
 """The commands for a run's tab that are too long to stand in their declarations."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from PySide6.QtWidgets import QApplication
 
 from raamsim.data.files import spreadsheet_text
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.editors.lesson import LessonDialog
 from raamsim.gui.export import figures
 from raamsim.gui.export.report_page import ReportTab, circumstances, pin, report_for
-from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.compare import Comparison
 from raamsim.gui.shell.window import MainWindow
 from raamsim.gui.shell.workspace import Workspace
@@ -22,34 +18,31 @@ from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
 
-_EXPORT_SIZE = 1000, 600
 _DETACHED_SIZE = 980, 620
 _SWEEP_SIZE = 1020, 660
 _COMPARISON_SIZE = 1280, 760
 
 
-def export_view(window: MainWindow, run: Workspace, key: str = "") -> None:
-    """Save a view as a picture or a table. With no key, it is the one that is showing."""
-    key = key or _shown_view(run).key
-    if path := dialogs.file_to_save(run, "Export", f"{run.document.name} {key}", figures.FORMATS):
-        with dialogs.reporting(run), _view(run, key) as view:
-            figures.export(view, path)
+def export_view(window: MainWindow, run: Workspace) -> None:
+    """Save the view that is showing as a picture or a table."""
+    view = run.shown_view()
+    if path := dialogs.file_to_save(run, "Export", f"{run.document.name} {view.key}", figures.FORMATS):
+        figures.export(view, path)
 
 
-def pin_view(window: MainWindow, run: Workspace, key: str = "") -> None:
-    """Put a view in the report. With no key, it is the one that is showing."""
-    with _view(run, key or _shown_view(run).key) as view:
-        pin(view, _report_for(window, run.document), circumstances(run.document.snapshot), window)
+def pin_view(window: MainWindow, run: Workspace) -> None:
+    """Put the view that is showing in the report."""
+    pin(run.shown_view(), _report_for(window, run.document), circumstances(run.document.snapshot), window)
 
 
 def copy_picture(window: MainWindow, run: Workspace) -> None:
-    view = _shown_view(run)
+    view = run.shown_view()
     view.complete()
     QApplication.clipboard().setImage(figures.picture(view))
 
 
 def copy_data(window: MainWindow, run: Workspace) -> None:
-    view = _shown_view(run)
+    view = run.shown_view()
     view.complete()
     QApplication.clipboard().setText(spreadsheet_text(view.data(), "\t"))
 
@@ -84,7 +77,7 @@ def compare(window: MainWindow, run: Workspace) -> None:
 
 def detach_view(window: MainWindow, run: Workspace) -> None:
     """Open a copy of the view, with the same choices, in a window of its own."""
-    view, document = _shown_view(run), run.document
+    view, document = run.shown_view(), run.document
     detached = type(view)(document)
     detached.setWindowTitle(f"{view.title} – {document.name}")
     document.rebuilt.connect(detached.close_if_unsuited)
@@ -92,26 +85,6 @@ def detach_view(window: MainWindow, run: Workspace) -> None:
     for box, original in zip(detached.findChildren(Choice), view.findChildren(Choice), strict=True):
         if box.currentText() != original.currentText():
             box.pick(original.currentText())
-
-
-def _shown_view(run: Workspace) -> View:
-    """Return the view that is showing, once the engine can compute for it."""
-    engine_loading().wait()
-    assert run.view
-    return run.view
-
-
-@contextmanager
-def _view(run: Workspace, key: str) -> Iterator[View]:
-    """Give the view that is showing, just as it is, if it has this key. Otherwise make one for the moment."""
-    if run.view and run.view.key == key:
-        yield run.view
-    else:
-        view = figures.unseen_view(run.document, key, _EXPORT_SIZE)
-        try:
-            yield view
-        finally:
-            view.deleteLater()
 
 
 def _open_and_train(window: MainWindow, swept: Document, scenario: Scenario) -> None:

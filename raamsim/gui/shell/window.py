@@ -18,7 +18,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QShortcut,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.base import BaseDocument, Tab
@@ -27,8 +27,9 @@ from raamsim.gui.documents.saving import TypedData
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import icon, look
 from raamsim.gui.editors.importer import ImportDialog
+from raamsim.gui.panels.panel import TABS
 from raamsim.gui.shell.appearance import Appearance, restore_look
-from raamsim.gui.shell.links import follow_link
+from raamsim.gui.shell.links import follow_link, set_up_page
 from raamsim.gui.shell.open_tabs import OpenTabs
 from raamsim.gui.shell.session import Session
 from raamsim.gui.shell.workspace import Workspace
@@ -40,7 +41,6 @@ from raamsim.scenario import catalogue
 Page = TypeVar("Page")
 _TITLE_BAR_HEIGHT = 40
 _MOST_DROPPED_FILES = 8
-_TABS_WITH_KEYS = 9
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,6 @@ class Command(Generic[Page]):
     # Left to guess, macOS moves any entry that starts with "About" or "Settings" to the application's menu.
     role: QAction.MenuRole = QAction.MenuRole.NoRole
     icon: str = ""
-    toolbar_text: str = ""  # Only the few that are used all the time have a button.
     ends_presenting: bool = False
     in_detached_views: bool = False  # A view in its own window has it too, for that view's run.
     in_lessons: bool = False  # A lesson's link may run it, so it must touch no file unasked.
@@ -84,10 +83,11 @@ class Command(Generic[Page]):
 
 @dataclass(frozen=True)
 class Submenu:
-    """A menu inside a menu, which is filled each time that it opens."""
+    """A menu inside a menu. It has either fixed `entries`, or a function that fills it each time that it opens."""
 
     title: str
-    fill: Callable[["MainWindow", QMenu], object]
+    fill: Callable[["MainWindow", QMenu], object] | None = None
+    entries: Sequence[Command[Any] | None] = ()
 
 
 # Each menu's entries, by its title. None is a separator.
@@ -107,7 +107,7 @@ class MainWindow(QMainWindow):
         self.extra_windows: dict[QWidget, Sequence[BaseDocument]] = {}  # With the documents that each shows.
         self.commands: dict[str, QAction] = {}
         self._declared: dict[str, list[Command[Any]]] = {}
-        self._toolbar_places: dict[str, QAction] = {}  # Hiding one hides its button, and leaves the menu's entry.
+        self._menus: dict[str, QMenu] = {}
         self.setCentralWidget(self.tabs)
         self.recovery_notice = label(tone="notice", wrap=True)
         self.statusBar().addWidget(self.recovery_notice, 1)
@@ -115,7 +115,8 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(icon("app"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self._build_menus(menus)
+        for title, entries in menus.items():
+            self._build_menu(self.menuBar().addMenu(title), entries)
         self._build_toolbar()
         self._set_up_keys()
         self.appearance.restore_size()
@@ -137,7 +138,7 @@ class MainWindow(QMainWindow):
         if self._settings_damage:
             dialogs.tell(self, self._settings_damage)
         if self.session.left_behind and self.tabs.page:
-            dialogs.toast(self, "The Gallery tab offers some unsaved work from an earlier launch.")
+            dialogs.toast(self, "The Experiments tab offers some unsaved work from an earlier launch.")
 
     def perform(self, name: str, page: Tab | None = None) -> Any:
         """Carry out a command, by default in the tab that is showing, and return whatever it gives."""
@@ -207,21 +208,21 @@ class MainWindow(QMainWindow):
 
     # Menus, toolbar and keys.
 
-    def _build_menus(self, menus: Menus) -> None:
-        for title, entries in menus.items():
-            menu = self.menuBar().addMenu(title)
-            menu.setToolTipsVisible(True)
-            for entry in entries:
-                if entry is None:
-                    menu.addSeparator()
-                elif isinstance(entry, Submenu):
-                    submenu = menu.addMenu(entry.title)
-                    submenu.setToolTipsVisible(True)
-                    submenu.aboutToShow.connect(partial(self._fill_submenu, entry, submenu))
-                elif entry.name in self._declared:
-                    self._declared[entry.name].append(entry)
-                else:
-                    menu.addAction(self._add_command(entry))
+    def _build_menu(self, menu: QMenu, entries: Sequence[Command[Any] | Submenu | None]) -> None:
+        self._menus[menu.title().replace("&", "")] = menu
+        menu.setToolTipsVisible(True)
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, Submenu):
+                submenu = menu.addMenu(entry.title)
+                self._build_menu(submenu, entry.entries)
+                if entry.fill:
+                    submenu.aboutToShow.connect(partial(self._fill_submenu, entry.fill, submenu))
+            elif entry.name in self._declared:
+                self._declared[entry.name].append(entry)
+            else:
+                menu.addAction(self._add_command(entry))
 
     def _add_command(self, command: Command[Any]) -> QAction:
         action = QAction(command.text, self, checkable=command.is_checked is not None)
@@ -232,9 +233,9 @@ class MainWindow(QMainWindow):
         self.commands[command.name], self._declared[command.name] = action, [command]
         return action
 
-    def _fill_submenu(self, entry: Submenu, menu: QMenu) -> None:
+    def _fill_submenu(self, fill: Callable[["MainWindow", QMenu], object], menu: QMenu) -> None:
         menu.clear()
-        entry.fill(self, menu)
+        fill(self, menu)
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
@@ -243,21 +244,13 @@ class MainWindow(QMainWindow):
         toolbar.setMovable(False)
         toolbar.setIconSize(QSize(18, 18) * look().fit)
         self.tabs.bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        way_back = toolbar.addAction("Gallery", self.tabs.show_gallery)
+        way_back = toolbar.addAction("Experiments", self.tabs.show_gallery)
         way_back.setVisible(False)
         self.tabs.bar.gallery_hidden.connect(way_back.setVisible, Qt.ConnectionType.QueuedConnection)
         toolbar.addWidget(self.tabs.bar)
-        for name, (command, *_) in self._declared.items():
-            if command.toolbar_text:
-                self.commands[name].setIconText(command.toolbar_text)
-                button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon, autoRaise=True)
-                button.setDefaultAction(self.commands[name])
-                button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-                button.setIconSize(toolbar.iconSize())
-                self._toolbar_places[name] = toolbar.addWidget(button)
 
     def _set_up_keys(self) -> None:
-        for number in range(_TABS_WITH_KEYS):
+        for number in range(len(TABS)):
             QShortcut(QKeySequence(f"Ctrl+{number + 1}"), self, partial(self._show_view_tab, number))
         app = QApplication.instance()
         assert isinstance(app, QApplication)
@@ -274,14 +267,14 @@ class MainWindow(QMainWindow):
             belongs = isinstance(page, command.tab)
             action.setEnabled(command.is_possible(self._page_in_front(command)))
             action.setVisible(belongs or issubclass(Workspace, command.tab))  # A run's commands are always listed.
-            if name in self._toolbar_places:
-                self._toolbar_places[name].setVisible(belongs)
             if page and name in page.buttons:
                 page.buttons[name].setEnabled(command.is_possible(page))
             text, tip = command.text.format(noun=noun.title()), command.tip.format(noun=noun)
             detail = command.detail(page) if command.detail and belongs else ""
             action.setText(f"{text}: {no_mnemonic(detail)}" if detail else text)
             action.setToolTip(tip_text(f"{tip} ({keys})" if (keys := keys_of(name)) else tip))
+        self._menus["Lecture"].menuAction().setVisible(noun == "lecture")
+        self._menus["Train"].menuAction().setVisible(noun != "lecture")
         if QApplication.activeWindow() in self.extra_windows:
             self.commands["close"].setText("&Close Window")
             self.commands["close"].setEnabled(True)
@@ -326,6 +319,8 @@ class MainWindow(QMainWindow):
         page.commanded.connect(self.perform)
         if isinstance(page, Workspace):
             page.link_followed.connect(partial(self._follow_link, page))
+            page.lesson.page_turned.connect(partial(set_up_page, page))
+            page.share_button.setMenu(self._menus["Share"])
 
     def _follow_link(self, workspace: Workspace, verb: str, rest: str) -> None:
         """Do what a lesson's link says. It may open only built-in scenarios, and run only commands that allow it."""

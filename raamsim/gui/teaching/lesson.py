@@ -1,9 +1,11 @@
 """The lesson panel: a step at a time, with links that work the window."""
 
 import re
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from PySide6.QtCore import QEvent, QPoint, QRegularExpression, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
@@ -194,7 +196,11 @@ class LessonText(Prose):
 
 
 class LessonPanel(Panel):
+    """Shows one page of the lesson, with live figures, answer boxes and the glossary."""
+
     followed = Signal(str, str)
+    turned = Signal()  # The page was laid out, for any reason.
+    page_turned = Signal()  # The user went to another page.
     period = 0.3
 
     def __init__(self, document: Document) -> None:
@@ -204,37 +210,31 @@ class LessonPanel(Panel):
         self.boxes: list[QPlainTextEdit] = []
         self._laid_out_for: object = None
         self._texts: list[tuple[Prose, str]] = []
-        self._title = label(tone="heading", wrap=True)
+        self._title = label(tone="title", wrap=True)
         self._count = label(tone="muted")
         self._notice = label(
-            "This lesson describes the experiment before its data or split was changed.", "notice", wrap=True
+            "You have changed the data. This lesson describes the original experiment.", "notice", wrap=True
         )
-        self._page = column(margin=4)
-        sheet = boxed(self._page)
-        sheet.setBackgroundRole(self.palette().ColorRole.Base)
-        sheet.setAutoFillBackground(True)
-        self._area = scrolling(sheet)
-        self.back = button("Back", f"The step before ({keys_of('lesson-back')})", lambda: self.go_to(self.number - 1))
-        self.next = button("Next", f"The next step ({keys_of('lesson-next')})", lambda: self.go_to(self.number + 1))
+        self._page = column(margin=8)
+        self._area = scrolling(boxed(self._page))
+        self.back = button("‹ Back", f"Previous page ({keys_of('lesson-back')})", partial(self._turn, -1), "quiet")
+        self.next = button("Next ›", f"Next page ({keys_of('lesson-next')})", partial(self._turn, 1))
         for turner in (self.back, self.next):
             turner.setAutoDefault(True)
-            turner.setStyleSheet("padding: 4px 14px")  # The usual least width leaves no room for "10 of 10".
-        self._count.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._turning = boxed(row(self.back, self._count, self.next, margin=4))
         self.definition = LessonText("Definition")
         self.definition.term_chosen.connect(self.define)
         close = IconButton("close", "Close the definition", lambda: self._glossary.hide())
         heading = row(label(f"Glossary ({keys_of('glossary')} for all)", "muted"), None, close)
         self._glossary = boxed(column(heading, self.definition, margin=4))
         self._glossary.hide()
-        layout = column(boxed(column(self._title, self._notice, margin=8)), self._area, self._glossary, self._turning)
+        heading = column(self._count, self._title, self._notice, margin=12)
+        layout = column(heading, self._area, self._glossary, row(self.back, None, self.next, margin=12))
         layout.setSpacing(0)
         layout.setStretchFactor(self._area, 1)
         self.setLayout(layout)
 
     def rebuild(self) -> None:
         self.steps = lesson_steps(self.document.scenario)
-        self._turning.setVisible(len(self.steps) > 1)
         self._notice.setVisible(is_for_another_test(self.document.scenario))
         wanted = (self.steps, look().name, look().zoom)
         if self._laid_out_for != wanted:
@@ -243,7 +243,7 @@ class LessonPanel(Panel):
 
     def focus_text(self) -> None:
         """So that Tab goes to the step's first link."""
-        self._texts[0][0].setFocus()
+        (self._texts[0][0] if self._texts else self.next).setFocus()
 
     def go_to(self, number: int) -> None:
         self.number = number
@@ -251,6 +251,19 @@ class LessonPanel(Panel):
         self._lay_out()
         self._area.verticalScrollBar().setValue(0)
         self.invalidate()
+        self.page_turned.emit()
+
+    def set_up_links(self) -> Sequence[tuple[str, str]]:
+        """Return the links that set up this page's picture."""
+        pages = lesson_steps(self.document.scenario)
+        return pages[min(self.number, len(pages) - 1)].set_up
+
+    def still_to_reveal(self) -> set[str]:
+        """Return the names of the controls that later pages introduce."""
+        return {name for page in self.steps[self.number + 1 :] for verb, name in page.set_up if verb == "reveal"}
+
+    def _turn(self, by: int) -> None:
+        self.go_to(self.number + by)
 
     def define(self, term: Term) -> None:
         """Open a term's entry under the step, where it hides nothing of the picture."""
@@ -270,13 +283,18 @@ class LessonPanel(Panel):
         self.number = min(max(self.number, 0), len(self.steps) - 1)
         step = self.steps[self.number]
         self._title.setText(step.title)
-        self._count.setText(f"{self.number + 1} of {len(self.steps)}")
-        self.back.setEnabled(self.number > 0)
-        self.next.setEnabled(self.number < len(self.steps) - 1)
+        self._count.setText(f"Page {self.number + 1} of {len(self.steps)}" if len(self.steps) > 1 else "")
+        self.back.setVisible(self.number > 0)
+        self.next.setVisible(self.number < len(self.steps) - 1)
         clear(self._page)
         self._texts = []
         self.boxes = []
-        self._add_text(step.text)
+        for text, target in step.parts():
+            if target:
+                verb, _, rest = unquote(target).partition(":")
+                self._page.addWidget(button(text, text, partial(self.followed.emit, verb, rest), "action"))
+            else:
+                self._add_text(text)
         questions = list(step.exercises)
         if self.number == len(self.steps) - 1:
             # An answer whose question has left the lesson is still handed in, so it must stay in sight.
@@ -291,6 +309,7 @@ class LessonPanel(Panel):
         for before, after in pairwise([self.back, *filter(None, widgets), self.next]):
             self.setTabOrder(before, after)
         self._page.addStretch(1)
+        self.turned.emit()
 
     def _add_text(self, text: str) -> None:
         text = with_keys(text)

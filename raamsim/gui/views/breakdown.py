@@ -17,7 +17,6 @@ from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.tasks.scores import DEPTH, LENGTH, Score, score_title, share
 
-_UNSEEN_COLOUR = 3  # As in the curves.
 _MOST_TAG_VALUES = 16
 _LONGEST_VALUE = 28
 _AXES = {LENGTH: "length of the input", DEPTH: "depth of the input"}
@@ -41,6 +40,7 @@ class BarSeries(NamedTuple):
 
 class BreakdownView(DrawnView):
     key, title = "breakdown", "Breakdown"
+    tab, is_listed = "Results", False
     tip = "How many items come out exactly right, by their length, their depth or a tag."
     period = 0.2
     scores_all = True
@@ -75,7 +75,7 @@ class BreakdownView(DrawnView):
         self._is_sample = is_sampled(network, most)
         self._if_empty = "Scoring…" if most == 0 else "No item counts towards this score"
         trained, unseen = (f"{split}.{self.score.chosen.key}" for split in ("train", "test"))
-        bold = theme().colour(_UNSEEN_COLOUR)
+        bold = theme().accent
         splits = (trained, "trained", theme().muted if unseen in ours else bold), (unseen, "unseen", bold)
         self.series = [
             BarSeries(title, colour, ours[name], trivial.get(name, {}), colour != bold)

@@ -30,6 +30,7 @@ class ByHandView(DrawnView):
     """Decodes a pattern that the user changes unit by unit, and shows what lesions and noise do to the scores."""
 
     key, title = "by-hand", "By hand"
+    tab = "Network"
     needs = 32, 16
     tip = "Drag a unit, slide to another item, or damage the network. Arrow keys choose and move a unit."
 

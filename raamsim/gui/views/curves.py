@@ -20,7 +20,6 @@ from raamsim.tasks.scores import Score, score_title, share
 from raamsim.tasks.task import TranslateTask
 
 Samples = list[tuple[float, float]]
-_SCORE_COLOUR = 3  # The first that no port of a built-in network has.
 # Widths, in lines of text. Under the middle one, a key takes the place of the headline and the curves' names.
 _SLIM, _LEAST_WIDE, _VERY_WIDE = 18, 30, 40
 
@@ -37,6 +36,19 @@ def series_of(document: Document, value: Callable[[Point], float | None]) -> tup
     return series(list(snapshot.history)), series([] if document.is_training else later)
 
 
+def score_series(document: Document, name: str) -> tuple[Samples, Samples]:
+    """Return a score's history in percent. After an edit by hand or to the data, it ends at the score as it is now."""
+
+    def value(point: Point) -> float | None:
+        return 100 * share(point.scores[name]) if name in point.scores else None
+
+    snapshot, (points, later) = document.snapshot, series_of(document, value)
+    is_changed = (snapshot.edits or snapshot.needs_retraining) and not document.is_training
+    if is_changed and points and (now := scores(snapshot.network, SAMPLE).get(name)):
+        points.append((snapshot.position.epoch, 100 * share(now)))
+    return points, later
+
+
 def axis_of(document: Document) -> EpochAxis:
     """Return the axis of epochs. It holds still while the timeline is dragged."""
     snapshot, latest = document.snapshot, document.trainer.timeline[-1]
@@ -46,6 +58,7 @@ def axis_of(document: Document) -> EpochAxis:
 
 class CurvesView(DrawnView):
     key, title = "curves", "Curves"
+    tab, is_listed = "Results", False
     tip = "The share of items that come out exactly right, and the squared error per item."
     period = 0.05
     needs = 12, 12
@@ -56,7 +69,7 @@ class CurvesView(DrawnView):
 
     def refresh(self) -> None:
         network, colours = self.document.network, theme()
-        route, main = network.routes[0], colours.colour(_SCORE_COLOUR)
+        route, main = network.routes[0], colours.accent
         kind, has_unseen = network.task(route).score_name, bool(network.task(route).unseen.any())
         self._axis = axis_of(self.document)
         self._curves = [self._score(f"train.{kind}", "trained", colours.ink if has_unseen else main, not has_unseen)]
@@ -120,16 +133,7 @@ class CurvesView(DrawnView):
             yield [point.epoch, stages[point.stage].name, point.presentations, point.error, *shares]
 
     def _score(self, name: str, title: str, colour: str, is_bold: bool = False) -> Curve:
-        """Return a score's curve. After an edit by hand or to the data, it ends at the score as it is now."""
-
-        def value(point: Point) -> float | None:
-            return 100 * share(point.scores[name]) if name in point.scores else None
-
-        snapshot, (points, later) = self.document.snapshot, series_of(self.document, value)
-        is_changed = (snapshot.edits or snapshot.needs_retraining) and not self.document.is_training
-        if is_changed and points and (now := scores(snapshot.network, SAMPLE).get(name)):
-            points.append((snapshot.position.epoch, 100 * share(now)))
-        return Curve(title, colour, points, later, is_bold)
+        return Curve(title, colour, *score_series(self.document, name), is_bold)
 
     def _level(self, title: str, colour: str, score: Score) -> Curve:
         """Return a dotted line across the whole chart, at a score to compare with."""

@@ -25,6 +25,8 @@ class StepView(DiagramView, SteppingView):
     """Draws the inside of one step, and beside it the item, the likeliest words or the errors."""
 
     key, title = "step", "Cycle"
+    zoom_text, zoom_key = "Zoom out", "unrolled"
+    is_listed = False
     needs = 36, 22
     tip = "Inside one use of the encoder or the decoder: its units and sums. The arrow keys move, and Space plays."
 

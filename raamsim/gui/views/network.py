@@ -142,6 +142,7 @@ class NetworkView(DiagramView):
     """Draws the last step of encoding the current item, and what each decoder makes of its result."""
 
     key, title = "network", "Network"
+    tab = "Network"
     needs = 32, 20
     tip = "The encoders, the decoders and their loops, with every unit's activation for the current item."
 

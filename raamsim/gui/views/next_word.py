@@ -1,35 +1,30 @@
 """The prediction for the next word, beside its true probabilities, as words are typed or clicked."""
 
-from contextlib import suppress
+import math
 from functools import partial
 from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtWidgets import QLineEdit
 
 from raamsim.analysis.answers import predictions
 from raamsim.data.trees import Structure
-from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.frame import Entry, Frame
-from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.widgets.controls import button, describe
 from raamsim.limits import MAX_SENTENCE_WORDS
 from raamsim.models.common.network import Query
 from raamsim.tasks.next_word import NEXT, SO_FAR, NextWordTask, overlap
 
-_SCALE_STEP = 20  # The scale grows in steps of so many percent, so that it seldom changes in training.
+_SCALE_STEP = 0.2  # The scale grows in steps of this size, so that it seldom changes in training.
 
 
 class WordsView(DrawnView):
     """The base of the views of a network that predicts the next word."""
 
-    tab = "Words"
     needs = 36, 16
 
     @property
@@ -49,16 +44,12 @@ class NextWordView(WordsView):
     """Shows a bar for each likely next word, inside an outline of its true probability."""
 
     key, title = "next-word", "Next word"
+    tab, leads = "Steps", True
     tip = "What the network expects next, beside what really comes next. Type words, or click one to add it."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.typed = QLineEdit(placeholderText="Type the first words of a sentence", clearButtonEnabled=True)
-        describe(self.typed, "Words so far", "The prediction follows each word that the network knows")
-        self.typed.textEdited.connect(self._follow_typing)
-        self._shown: Structure = ()
-        back = button("Take a word back", "Remove the last word", self.take_back)
-        self.arrange(self.canvas, self.typed, back)
+        self.arrange(self.canvas)
 
     def add(self, word: str) -> None:
         """Add a word to those so far. Once a sentence is over, the word starts another."""
@@ -66,15 +57,9 @@ class NextWordView(WordsView):
         starts_anew = after(words).get(word) and not after((*words, word))
         self._ask((word,) if starts_anew or len(words) == MAX_SENTENCE_WORDS else (*words, word))
 
-    def take_back(self) -> None:
-        """Remove the last word, unless it is the only one."""
-        self._ask(self.document.current.structure[:-1] or self.document.current.structure)
-
     def refresh(self) -> None:
         words = self.document.current.structure
-        if words != self._shown:
-            self.typed.setText(f"{self.document.current_text} ")
-        self._shown, self._words = words, self.task.vocabulary.words
+        self._words = self.task.vocabulary.words
         true = self.task.truth.after(words)
         self._truth = np.array([true.get(word, 0.0) for word in self._words])
         self._outputs = predictions(self.document.network, [words])[0]
@@ -91,28 +76,31 @@ class NextWordView(WordsView):
         else:
             note = f"Its guesses overlap the frequencies in the data by {shared:.0%}."
         key = [Entry("■", self._colour(NEXT), "predicted"), Entry("□", theme().ink, self._truth_name)]
-        return Frame(self.with_training_state(headline), note, key=key)
+        return Frame(self.with_training_state(headline), note, "Click a word to add it.", key=key)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, prompt = painter.em, f"{self.document.current_text} …"
         most = min(rect.height() / em / 9, 2.4)
         used = draw_fitted(painter, band(rect, 0, em), prompt, colour=self._colour(SO_FAR), most=most, bold=True)
-        room = cut(rect, painter.width("100%", SMALL) + em * 0.4, used + em * 0.7)
-        shown = self._likeliest(max(2, int(room.width() / em / 1.02)))
-        names = min(max(painter.width(self._words[at], bold=True) for at in shown) + em * 0.4, room.height() * 0.42)
-        largest = 100 * max(self._outputs.max(), self._truth.max())
-        top = min(float(np.ceil(largest / _SCALE_STEP + 1e-6)) * _SCALE_STEP, 100)
-        chart = Chart(painter, cut(room, right=max(room.width() - len(shown) * em * 4, 0), bottom=names), top)
-        chart.draw_levels((0, top / 2, top), "%")
-        for at, slot in zip(shown, chart.slots(len(shown)), strict=True):
-            pitch, is_possible = slot.width(), bool(self._truth[at])
-            chart.draw_bar(cut(slot, pitch * 0.22, right=pitch * 0.22), 100 * self._outputs[at], self._colour(NEXT))
-            if is_possible:
-                chart.draw_bar(cut(slot, pitch * 0.1, right=pitch * 0.1), 100 * self._truth[at], "", painter.theme.ink)
+        room = cut(rect, top=used + em * 0.5)
+        shown = self._likeliest(max(2, int(room.height() / em / 1.15)) * (1 if painter.is_narrow(rect) else 2))
+        names = max(painter.width(self._words[at], bold=True) for at in shown) + em * 0.5
+        top = np.ceil(max(self._outputs.max(), self._truth.max()) / _SCALE_STEP + 1e-6) * _SCALE_STEP
+        rows = len(shown) if painter.is_narrow(rect) else math.ceil(len(shown) / 2)
+        width, pitch = room.width() / math.ceil(len(shown) / rows), min(room.height() / rows, em * 2.2)
+        for number, at in enumerate(shown):
+            line = QRectF(room.left() + number // rows * width, room.top() + number % rows * pitch, width, pitch)
+            track, is_possible = cut(line, names, right=em * 3), bool(self._truth[at])
             ink = "" if is_possible else painter.theme.muted
-            with painter.turned(band(slot, slot.height() + em * 0.3, names - em * 0.3)) as line:
-                painter.quote(line, self._words[at], RIGHT, ink, bold=is_possible)
-            painter.spot(slot.adjusted(0, 0, 0, names), partial(self._tip, at), partial(self._click, at))
+            painter.quote(cut(line, right=width - names + em * 0.4), self._words[at], RIGHT, ink, bold=is_possible)
+            guess, truth = (track.width() * (1 - chances[at] / top) for chances in (self._outputs, self._truth))
+            painter.box(cut(track, 0, pitch * 0.25, guess, pitch * 0.25), self._colour(NEXT))
+            if is_possible:
+                painter.box(cut(track, 0, pitch * 0.1, truth, pitch * 0.1), "", painter.theme.ink, 1.4)
+            painter.note(
+                cut(line, track.right() - min(guess, truth) - line.left() + em / 3), f"{self._outputs[at]:.0%}"
+            )
+            painter.spot(line, partial(self._tip, at), partial(self._click, at))
 
     def data(self) -> Table:
         yield "words so far", "next word", "class", "output", self._truth_name
@@ -141,13 +129,3 @@ class NextWordView(WordsView):
 
     def _ask(self, words: Structure) -> None:
         self.document.point_at(Query(self.document.network.routes[0], words))
-
-    def _follow_typing(self, text: str) -> None:
-        """Ask about the typed words. A word that is half typed, or unknown, is left out with all that follows it."""
-        language = self.document.network.language(SO_FAR)
-        tokens = language.notation.split(text)[:MAX_SENTENCE_WORDS]
-        for end in range(len(tokens), 0, -1):
-            with suppress(UserError):
-                self._shown = language.parse(language.notation.join(tokens[:end]))
-                self._ask(self._shown)
-                return

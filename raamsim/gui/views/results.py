@@ -1,4 +1,4 @@
-"""The Results view: every item with its output, marked as in Chrisman's Table I."""
+"""The Results view: every item with its output, in a table or in a few large rows."""
 
 import re
 from collections import Counter
@@ -15,10 +15,9 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from raamsim.analysis.answers import status_of
 from raamsim.analysis.scores import outcome
-from raamsim.data.trees import map_words
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import scaled
-from raamsim.gui.drawing.frame import Frame, draw_frame
+from raamsim.gui.drawing.frame import Entry, Frame, draw_frame
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut, tip_text
 from raamsim.gui.drawing.theme import theme
@@ -26,7 +25,6 @@ from raamsim.gui.panels.grid import GridModel, Index, PagedTable
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option, Wheel, describe, label
-from raamsim.models.common.decoding import UNFINISHED, Word
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
 
@@ -43,26 +41,27 @@ _SHORT_STATUS = {
 _DISPLAY = Qt.ItemDataRole.DisplayRole.value
 _TIP = Qt.ItemDataRole.ToolTipRole.value
 _COLOUR = Qt.ItemDataRole.ForegroundRole.value
-_FONT = Qt.ItemDataRole.FontRole.value
-_ROLES = _DISPLAY, _TIP, _COLOUR, _FONT
+_ROLES = _DISPLAY, _TIP, _COLOUR
 _SORT_KEYS = "input", "output", "mark", "right-answer", "verdict", "split"  # As files name the columns.
 _ALL_ITEMS = Option("all-items", "all items")
-_TRAINED_ON = Option("trained-on", "trained on")
-_HELD_OUT = Option("held-out", "held out")
-_ALL_ROUTES = Option("all-routes", "all routes")
-_ANY_VERDICT = Option("any-verdict", "any verdict")
+_TRAINED_ON = Option("trained-on", "trained")
+_HELD_OUT = Option("held-out", "unseen")
+_ALL_ROUTES = Option("all-routes", "all directions")
+_ANY_VERDICT = Option("any-verdict", "right and wrong")
 _RIGHT = Option("right", "right")
 _WRONG = Option("wrong", "wrong")
 _NEAR_MISS = Option("near-miss", "near miss")
 _USUAL_SENTENCE_EMS = 12
 _COLUMN_EMS = 0, 0, 3.2, 0, 6, 5.8  # A column of 0 stretches.
-_NEEDS = 56, 24  # Lines of text across and down. With more room, the text is larger.
-_MOST_GROWTH = 1.6
-_MARKS = "   It gave the answer to another item: * a trained one, + a held-out one."
+
+_MARKS = {
+    "*": "This output is the right answer to a trained item.",
+    "+": "This output is the right answer to an unseen item.",
+}
 
 # The large rows.
 MOST_ROWS = 7
-_HEADINGS = "given", "it says", "should be"
+_HEADINGS = "input", "output", "should be"
 _LARGEST = 1.7
 # Lengths, in lines of text.
 _PITCH, _GAP, _SIGN = 1.7, 0.6, 1.1
@@ -176,7 +175,6 @@ class Result:
     output: Any
     is_right: bool | None
     probability: float | None
-    marks_weak: bool
 
     @property
     def route(self) -> Route:
@@ -189,15 +187,6 @@ class Result:
         if self.is_right:
             return "right"
         return "near miss" if self.network.task(self.route).is_near_miss(self.row, self.output) else "wrong"
-
-    @cached_property
-    def words(self) -> list[Word]:
-        """Return the output's words with how sure the network was of each, if weak words are to be marked."""
-        if not self.marks_weak:
-            return []
-        alone = self.network.follow(self.query)
-        # Where two words are all but tied, rounding can choose otherwise than it did in the batch.
-        return alone.words() if alone.structures[0] == self.output else []
 
     def cell(self, at: int) -> str:
         """Return a column's plain text, as it is sorted and exported."""
@@ -224,14 +213,16 @@ class Result:
         return verdict(theme(), self.is_right)[1] if is_coloured and self.is_right is not None else ""
 
     def shown(self, at: int) -> str:
-        """Return a column's text with its marks: a tick or a cross, and angle brackets round weak words."""
+        """Return a column's text as the table shows it."""
         if at == VERDICT and self.is_right is not None:
             return f"{verdict(theme(), self.is_right)[0]} {self.verdict}"
-        if at != OUTPUT or not any(word.weak for word in self.words):
-            return self.cell(at)
-        marked = (f"‹{word.text}›" if word.weak else word.text for word in self.words)
-        output = map_words(self.output, lambda word: word if word == UNFINISHED else next(marked))
-        return self.network.language(self.route.target).show(output).replace("› ‹", " ").replace("›‹", "")
+        return self.cell(at).replace("held out", "unseen") if at == SPLIT else self.cell(at) or "(nothing)"
+
+    def tip(self, at: int) -> str:
+        """Return a column's text in full. For the verdict, say what kind of mistake it is."""
+        if at != VERDICT:
+            return self.shown(at)
+        return f"{NEAR_MISS_MEANING if self.verdict == 'near miss' else ''} {_MARKS.get(self.cell(MARK), '')}".strip()
 
 
 class ResultsModel(GridModel):
@@ -253,19 +244,15 @@ class ResultsModel(GridModel):
         if role == _DISPLAY:
             return result.shown(at)
         if role == _TIP:
-            needs_explaining = at == VERDICT and result.verdict == "near miss"
-            return tip_text(NEAR_MISS_MEANING if needs_explaining else result.shown(at))
+            return tip_text(result.tip(at))
         if role == _COLOUR and result.colour(at):
             return QColor(result.colour(at))
-        if role == _FONT and at == OUTPUT and any(word.weak for word in result.words):
-            font = QFont()
-            font.setItalic(True)
-            return font
         return None
 
 
 class ResultsView(DrawnView):
-    key, title = "results", "Results"
+    key, title = "results", "All results"
+    tab = "Results"
     tip = "Every item with its output. Click a heading to sort, or a row to make it the current item."
     period = 0.5
     scores_all = True
@@ -343,7 +330,7 @@ class ResultsView(DrawnView):
         self.route.offer([*routes, _ALL_ROUTES] if len(routes) > 1 else routes)
         self.route.setVisible(len(routes) > 1)
         self.verdict.setVisible(network.main_task.has_verdicts)
-        self.table.setColumnHidden(MARK, network.main_task.is_one_word)
+        self.table.setColumnHidden(MARK, True)  # Exported data has it, and the verdict's tooltip explains it.
         self._place_table()
 
     def refresh(self) -> None:
@@ -374,8 +361,9 @@ class ResultsView(DrawnView):
         self.table.viewport().update()
 
     def frame(self) -> Frame:
-        if self._has_table:
-            return self._frame
+        if self._has_table:  # The scores above the table already say what the headline would.
+            key = [Entry("", theme().muted, self._frame.note)] if self._frame.note else []
+            return self._frame if self.is_exporting else Frame(key=key)
         return Frame(self._frame.headline, empty="" if self.model.results else "There are none.")
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
@@ -383,32 +371,18 @@ class ResultsView(DrawnView):
         if self._has_table and not self.is_exporting:
             return
         room, results = cut(rect, bottom=painter.em * 1.2), self.model.results
-        if self._has_table:
-            first = max(0, self.table.rowAt(0))
-            shown = self._draw_table(painter.with_points(self.table.font().pointSizeF()), room, results[first:])
-        else:
-            first = min(self._first or 0, len(results) - 1)
-            shown = draw_rows(painter, room, [self._large_row(result) for result in results[first : first + MOST_ROWS]])
+        first = max(0, self.table.rowAt(0)) if self._has_table else min(self._first or 0, len(results) - 1)
+        rows = [
+            self._large_row(result) for result in results[first : first + MOST_ROWS * (2 if self._has_table else 1)]
+        ]
+        shown = draw_rows(painter, room, rows) if rows else 0
         if shown < len(results):
-            rows = f"Rows {first + 1:,} to {first + shown:,} of the {len(results):,} listed."
-            painter.note(band(rect, -painter.em, painter.em), rows, RIGHT)
+            note = f"Rows {first + 1:,} to {first + shown:,} of {len(results):,}"
+            painter.note(band(rect, -painter.em, painter.em), note, RIGHT)
 
     def data(self) -> Table:
         rows = ([result.route.name, *map(result.cell, range(len(HEADINGS)))] for result in self.model.results)
         return [["Route", *self.model.headings], *rows]
-
-    def _draw_table(self, painter: FigurePainter, rect: QRectF, results: list[Result]) -> int:
-        """Draw the table's columns for a file, and return how many of the rows had room."""
-        pitch = painter.em * 1.4
-        results = results[: max(int(rect.height() / pitch) - 1, 0)]
-        for at, heading in enumerate(self.model.headings):
-            if not self.table.isColumnHidden(at):
-                left = rect.left() + self.table.columnViewportPosition(at)
-                cell = QRectF(left, rect.top(), self.table.columnWidth(at) - 8, pitch)
-                painter.text(cell, heading, bold=True)
-                for number, result in enumerate(results, 1):
-                    painter.text(cell.translated(0, number * pitch), result.shown(at), colour=result.colour(at))
-        return len(results)
 
     def _large_row(self, result: Result) -> LargeRow:
         wanted = result.cell(RIGHT_ANSWER) if result.is_right is False else ""
@@ -429,15 +403,10 @@ class ResultsView(DrawnView):
             self._first = None
 
     def _place_table(self) -> None:
-        """Give the table the body of the frame, in text that grows with the room."""
+        """Give the table the body of the frame."""
         with self.canvas.measuring() as (painter, rect):
-            self.table.setGeometry(draw_frame(painter, rect, self._frame).toRect())
-        font, line = self.font(), self.fontMetrics().height()
-        growth = min(self.width() / line / _NEEDS[0], self.height() / line / _NEEDS[1], _MOST_GROWTH)
-        font.setPointSizeF(font.pointSizeF() * max(growth, 1))
+            self.table.setGeometry(draw_frame(painter, rect, self.frame()).toRect())
         header = self.table.horizontalHeader()
-        for widget in (self.table, header):
-            widget.setFont(font)
         for at, width in enumerate(_COLUMN_EMS):
             header.setSectionResizeMode(at, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch)
             if width and not self.table.isColumnHidden(at):
@@ -472,8 +441,7 @@ class ResultsView(DrawnView):
             for at in np.flatnonzero(is_kept).tolist():
                 query, is_right = Query(route, marked.inputs[at]), bool(right[at]) if task.has_verdicts else None
                 probability = None if marked.probabilities is None else float(marked.probabilities[at])
-                output, marks_weak = marked.outputs[at], not self.document.is_training
-                results.append(Result(network, int(rows[at]), query, output, is_right, probability, marks_weak))
+                results.append(Result(network, int(rows[at]), query, marked.outputs[at], is_right, probability))
             total += int(network.task(route).usable.sum())
         task = network.main_task
         if self.verdict.chosen == _NEAR_MISS and task.has_verdicts:
@@ -483,10 +451,6 @@ class ResultsView(DrawnView):
             is_descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
             results.sort(key=lambda result: result.cell(sort_by).casefold(), reverse=is_descending)
         self.model.show(results, task.has_verdicts)
-        weak = (
-            "Weak words are marked once training stops." if self.document.is_training else "‹ › The network was unsure."
-        )
-        key = task.key or (weak if self.table.isColumnHidden(MARK) else weak + _MARKS)
         is_sample = is_sampled(network, most)
         self._count.setText(f"{len(results):,} in a sample" if is_sample else f"{len(results):,} of {total:,}")
         self._count.setVisible(len(results) < total)  # "216 of 216" would be taken for a score.
@@ -496,7 +460,7 @@ class ResultsView(DrawnView):
             unseen = [result.row for result in results if task.unseen[result.row]]
             remark = task.remark(network, np.array(unseen or [result.row for result in results]))
             headline = f"In {'unseen' if unseen else 'trained'} sentences, {remark}"
-        self._frame = Frame(f"{headline} (in a sample)" if is_sample and parts else headline, key)
+        self._frame = Frame(f"{headline} (in a sample)" if is_sample and parts else headline, task.key)
 
     def _choose(self) -> None:
         chosen = self.table.selectionModel().selectedRows()

@@ -13,9 +13,7 @@ from raamsim.gui.drawing.marks import draw_bar
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.models.common.network import Network
-from raamsim.models.common.specs import Route
 from raamsim.tasks.scores import Score, score_title, share
-from raamsim.tasks.task import TranslateTask
 
 # Under this share, always giving one answer is no rival worth a line.
 LEAST_BASELINE = 0.1
@@ -38,38 +36,28 @@ def present_sample_size(document: Document) -> int | None:
     return SAMPLE if document.is_training and document.snapshot.history else document.sample_size()
 
 
-def headline_score(document: Document, noun: str) -> str:
-    """Describe the first route's score, on unseen items if there are any."""
+def main_score_name(network: Network) -> str:
+    """Return the name of the first route's score: on unseen items if there are any, and otherwise on trained ones."""
+    task = network.task(network.routes[0])
+    return f"{'test' if task.unseen.any() else 'train'}.{task.score_name}"
+
+
+def headline_score(document: Document) -> str:
+    """Describe the main score in words, with a baseline if that comes near."""
     if not (document.snapshot.is_trained or document.is_training):
         return "not trained yet"
-    network, most, ours = document.network, present_sample_size(document), present_scores(document)
-    route = network.routes[0]
-    task = network.task(route)
-    for split, word in (("test", "unseen"), ("train", "trained")):
-        name = f"{split}.{task.score_name}"
-        if score := ours.get(name):
-            success = task.success.removeprefix("exactly ")
-            text = f"{score[0]:,} of {score[1]:,} {word} {task.counted_noun or noun}s {success}"
-            if is_sampled(network, most):
-                text += ", in a sample"
-            elif ways := _both_ways(network):
-                there, back = (ours.get(f"{name}.{way.name}", (0, 0))[1] for way in ways)
-                text += (
-                    f" ({there:,} asked each way)" if there == back else f" ({there:,} asked one way, {back:,} back)"
-                )
-            trivial = baseline(network, most).get(name, (0, 0))
-            if not task.baseline or share(trivial) < _LEAST_HEADLINED_BASELINE:
-                return text
-            has_one_route = sum(not other.is_autoassociation for other in network.routes) == 1
-            return f"{text} ({task.baseline.name if has_one_route else task.baseline_title} gets {trivial[0]:,})"
-    return ""
-
-
-def _both_ways(network: Network) -> list[Route]:
-    """Return the routes there and back, if the network translates by just those two."""
-    routes = [route for route in network.routes if isinstance(network.task(route), TranslateTask)]
-    ends = [(route.source, route.target) for route in routes]
-    return routes if len(ends) == 2 and ends[0] == ends[1][::-1] else []
+    network, most, name = document.network, present_sample_size(document), main_score_name(document.network)
+    task, score = network.task(network.routes[0]), present_scores(document).get(name)
+    if not score:
+        return ""
+    items = f"{'unseen' if name.startswith('test') else 'trained'} {task.counted_noun or 'input'}s"
+    text = f"{percent(share(score))} of {items} {task.success.removeprefix('exactly ')} ({score[0]:,} of {score[1]:,}"
+    text += " in a sample)" if is_sampled(network, most) else ")"
+    trivial = baseline(network, most).get(name, (0, 0))
+    if not task.baseline or share(trivial) < _LEAST_HEADLINED_BASELINE:
+        return text
+    has_one_route = sum(not other.is_autoassociation for other in network.routes) == 1
+    return f"{text}; {task.baseline.name if has_one_route else task.baseline_title} gets {percent(share(trivial))}"
 
 
 # A name, our score, the paper's, and whether it is a detail of the line above.
@@ -82,6 +70,7 @@ _LEAST_WIDTH_FOR_BARS, _LEAST_PITCH_FOR_BARS = 32, 1.6
 
 class ScoresView(DrawnView):
     key, title = "scores", "Scores"
+    tab, is_listed = "Results", False
     tip = "How many items come out exactly right, here and in the paper."
     period = 0.2
     scores_all = True

@@ -1,7 +1,7 @@
 """What the views that step through a trace share: their controls, and the drawings that a kind of network adds."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from PySide6.QtCore import QRectF, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QHideEvent, QKeyEvent
@@ -13,7 +13,7 @@ from raamsim.gui.panels.panel import DrawnView
 from raamsim.gui.views.unrolled import layouts
 from raamsim.gui.views.unrolled.picture import Picture
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, row, set_quietly, slider
+from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, label, row
 from raamsim.gui.widgets.keys import keys_of
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.trace import Step, Trace
@@ -50,6 +50,9 @@ def why_nothing_to_learn() -> str:
 class SteppingView(DrawnView):
     """A view that shows the document's step of its current trace, with controls and keys to move it."""
 
+    tab = "Steps"
+    zoom_text: ClassVar[str]  # On the button that leads to the other view of the steps,
+    zoom_key: ClassVar[str]  # which has this key.
     trace: Trace
 
     def __init__(self, document: Document) -> None:
@@ -58,7 +61,7 @@ class SteppingView(DrawnView):
         self.animation = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=ANIMATION_MILLISECONDS)
         self.animation.valueChanged.connect(self.canvas.update)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.arrange(self.canvas, self.stepper)
+        self.arrange(self.canvas, below=self.stepper)
 
     @property
     def animated_share(self) -> float:
@@ -68,7 +71,7 @@ class SteppingView(DrawnView):
     def animate(self, is_wanted: bool) -> None:
         """End any move, and start a new one if it is wanted and can be watched."""
         self.animation.stop()
-        if is_wanted and self.isVisible() and not self.stepper.scrubber.isSliderDown():
+        if is_wanted and self.isVisible():
             self.animation.start()
 
     def complete(self) -> None:
@@ -96,11 +99,13 @@ class Stepper(QWidget):
         self._player.timeout.connect(self._play_on)
         self.route = Choice("Route", self._choose_route, tip="The decoder to go through, or this item's training")
         self.play_button = IconButton("train", "Play or pause the steps (Space)", self.toggle_play)
-        self.scrubber = slider("Step", 0, lambda: self.go_to(self.scrubber.value()))
         self.apply_button = button("Apply", "Really make these weight changes", self._apply)
         back = IconButton("back", "Step back (Left or Page Up)", lambda: self.move_step(-1))
         forward = IconButton("forward", "Step forward (Right or Page Down)", lambda: self.move_step(1))
-        self.setLayout(row(self.route, back, self.play_button, forward, self.scrubber, self.apply_button))
+        self._place = label(tone="muted")
+        self.zoom_button = button(view.zoom_text, "Switch between the whole item and one step", self._zoom, "quiet")
+        moving = back, self.play_button, forward, self._place
+        self.setLayout(row(*moving, None, self.apply_button, self.route, self.zoom_button))
 
     def follow(self, count: int, opening: int) -> None:
         """Go to the document's step, of `count`. If none is chosen, go to `opening`: `count` means the overview."""
@@ -117,7 +122,8 @@ class Stepper(QWidget):
             self.route.offer(options)
         chosen = LEARNING.key if document.is_showing_learning else document.current.route.name
         self.route.setCurrentIndex(self.route.findData(chosen))
-        set_quietly(self.scrubber, self.at, self.last)
+        self._place.setText(f"Step {self.at + 1} of {count}" if self.at < count else f"All {count} steps")
+        self.zoom_button.setVisible(not self._view.is_on_slide)
         self.apply_button.setVisible(self._view.trace.is_learning)
 
     def go_to(self, at: int) -> None:
@@ -157,6 +163,9 @@ class Stepper(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop_playing()
+
+    def _zoom(self) -> None:
+        self._view.view_requested.emit(self._view.zoom_key)
 
     def _choose_route(self) -> None:
         document, is_learning = self._document, self.route.chosen == LEARNING

@@ -24,6 +24,7 @@ class WeightsView(DrawnView):
     """Draws a layer's weights, and lets the user zoom in on them and change one."""
 
     key, title = "weights", "Weights"
+    tab = "Network"
     tip = "One layer's weights. Zoom in with the wheel for the numbers, drag to move, click one to change it."
 
     def __init__(self, document: Document) -> None:

@@ -59,7 +59,7 @@ def set_tone(widget: QLabel, text: str, tone: str) -> None:
 
 
 def button(text: str, tip: str, on_click: Handler, style: str = "") -> QPushButton:
-    """`style` may be "primary" or "link"."""
+    """Return a button. `style` may name one of the style sheet's looks, such as "primary", "quiet" or "link"."""
     widget = QPushButton(no_mnemonic(text))
     describe(widget, text, tip)
     widget.setAutoDefault(False)

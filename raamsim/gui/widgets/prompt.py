@@ -39,6 +39,15 @@ class Prompt(QLineEdit):
         self.history = [*(line for line in self.history if line != text), text]
         self._recalled = len(self.history)
 
+    def add_word(self, word: str, is_letter: bool) -> None:
+        """Add a word that was clicked. It replaces a typed word of which it is the completion."""
+        if not is_letter and self.last_word() in self.words:
+            self.insert(" ")
+        if is_letter:
+            self.insert(word)
+        else:
+            self._complete(word)
+
     def take_stray(self, event: QKeyEvent) -> None:
         """A letter that no other control wanted starts a line here, as after a click on Train."""
         is_letter = event.text().strip() and event.text().isprintable()
@@ -94,12 +103,13 @@ class Prompt(QLineEdit):
         is_chosen = self.suggestions.isVisible() and self.suggestions.currentRow() >= 0
         return self.suggestions.currentItem().text() if is_chosen else ""
 
-    def _last_word(self) -> str:
+    def last_word(self) -> str:
+        """Return the word that is being typed."""
         return re.split(r"[][\s()¿¡]", self.text()[: self.cursorPosition()])[-1]
 
     def _offers(self) -> list[str]:
         """The words that start as the last one does. If that is a whole word already, it comes first."""
-        typed = self._last_word()
+        typed = self.last_word()
         if not typed:
             return []
         start = without_accents(typed.casefold())
@@ -110,7 +120,7 @@ class Prompt(QLineEdit):
     def _suggest(self) -> None:
         offers = self._offers()
         box = self.suggestions
-        if offers in ([], [self._last_word()]) or not self.hasFocus():
+        if offers in ([], [self.last_word()]) or not self.hasFocus():
             return
         box.clear()
         box.addItems(offers)
@@ -125,5 +135,5 @@ class Prompt(QLineEdit):
         box.raise_()
 
     def _complete(self, word: str) -> None:
-        self.cursorBackward(True, len(self._last_word()))
+        self.cursorBackward(True, len(self.last_word()))
         self.insert(f"{word} ")

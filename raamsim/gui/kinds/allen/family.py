@@ -276,6 +276,7 @@ class FamilyView(AllenView):
     """Shows the current question's path through the family tree, and how strongly the network answers each person."""
 
     key, title, trait = "family", "Family", "family"
+    tab, leads = "Steps", True
     tip = "The question's path through the family, and the network's answer. Click a person to ask it about them."
     follows_steps = True
 

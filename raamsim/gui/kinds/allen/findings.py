@@ -38,7 +38,6 @@ _BARS_SHARE = 0.24
 class FindingView(AllenView):
     """A view of one of Allen's findings. They all share one tab."""
 
-    tab = "Allen"
     caveat = "Allen's findings were made with the paper recipe. The quick recipe changes some of them."
 
 
@@ -51,6 +50,7 @@ class LatchingView(FindingView):
     """Shows the weights from the state to the hidden units, and beside them each unit's weight to itself."""
 
     key, title = "latching", "Latching"
+    tab = "Network"
     tip = "A large weight from a state unit to its own hidden unit holds that unit on."
 
     def refresh(self) -> None:

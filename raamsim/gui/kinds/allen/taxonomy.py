@@ -165,6 +165,7 @@ class InheritanceView(AllenView):
     """Marks each fact of a taxonomy as right or wrong. Cards beneath show the current statement and its rivals."""
 
     key, title, trait = "inheritance", "Inheritance", "taxonomy"
+    tab, leads = "Results", True
     tip = "The facts that the network was told, and what it says of the others. Click a word to ask about it."
 
     def rebuild(self) -> None:

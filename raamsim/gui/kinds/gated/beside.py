@@ -48,6 +48,7 @@ class BesideView(DrawnView):
     """Draws the current item unrolled twice: through a RAAM that it trains itself, and through the gated network."""
 
     key, title = "beside", "Beside a RAAM"
+    tab = "Results"
     needs = 44, 20
     tip = "The same item through a RAAM with the same data and split: what stayed, and what changed."
 
@@ -96,7 +97,7 @@ class BesideView(DrawnView):
         network, current = document.network, self.document.current
         ends = current.route.source, current.route.target
         query = current._replace(route=next(own for own in network.routes if (own.source, own.target) == ends))
-        score = headline_score(document, "item")
+        score = headline_score(document)
         for half in self._halves:
             if half.network is network and half.given.query == query:  # Mostly, only one of the two is training.
                 return half._replace(score=score)

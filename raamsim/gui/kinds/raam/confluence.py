@@ -51,6 +51,7 @@ class ShownItem(NamedTuple):
 
 class ConfluenceView(DrawnView):
     key, title = "confluence", "Confluence"
+    leads = True
     tip = "Do an item and its partner get the same pattern? Click the partner or the stranger to put it in the middle."
     period = 0.03
     needs = 34, 18

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 
-from raamsim.analysis.answers import Answer, answer
+from raamsim.analysis.answers import Answer, answer, circumstance
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Frame, Verdict
@@ -32,18 +32,11 @@ from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
 from raamsim.scenario.originals import question_still_holds
 
-_LEARNING_HINT = "The error is any gap between output and target. Red arrows carry it back through the lit discs."
+_LEARNING_HINT = "The error is the difference between the output and the target. The red arrows carry it back."
 _DRIFT_LINES = 4.6
 _STEPS_SEARCHED = 4
 _MOST_EPOCHS_SHOWN = 6
 _LONGEST_ITEM = 60
-_CIRCUMSTANCES = {
-    "trained on": "This one is in its training data.",
-    "part of a trained item": "This is part of a longer item in its training data.",
-    "not trained on yet": "It hasn't been trained on this one yet.",
-    "held out": "It was never trained on this one.",
-    "new": "It was never trained on this one.",
-}
 _NOTCH = 120  # Of the wheel's angle.
 
 
@@ -60,7 +53,8 @@ class UnrolledView(SteppingView):
     """Draws the network again for each of its steps. While it learns, it draws the way that one error takes."""
 
     key, title = "unrolled", "Unrolled"
-    needs = 36, 20
+    zoom_text, zoom_key = "Zoom into a step", "step"
+    needs = 36, 25
     tip = "The same small network, used again and again. The arrow keys step, and a click on E or D opens that cycle."
     answer: Answer
 
@@ -106,7 +100,7 @@ class UnrolledView(SteppingView):
             self.caption = _result_caption(self.answer, document.snapshot.is_trained or document.is_training)
         else:
             self.caption = trace.steps[at].caption
-        self._score = headline_score(document, narrator_of(document.network).noun(query.route.source))
+        self._score = headline_score(document)
         self.picture = None
         self._go_to(at, (query, trace.is_learning))
 
@@ -122,15 +116,16 @@ class UnrolledView(SteppingView):
             title, note = "How it learns", _LEARNING_HINT
         elif document.network.cached("is as written", lambda: question_still_holds(scenario)):
             title, note = scenario.question or title, scenario.hint
-        is_waiting = self._step is None and not (document.snapshot.is_trained or document.is_training)
-        return Frame(
-            title,
-            note,
-            hint="Press Train, and watch." if is_waiting else "",
-            caption=self.caption,
-            verdict=self._verdict(),
-            status=self._score if self._step is None else f"step {self._step + 1} of {len(self.trace.steps)}",
-        )
+        status = self._score if self._step is None else f"step {self._step + 1} of {len(self.trace.steps)}"
+        # In the window, the score stands in the top bar and the step beside its buttons.
+        is_alone = self.is_on_slide or self.is_exporting
+        return Frame(title, note, caption=self.caption, verdict=self._verdict(), status=status if is_alone else "")
+
+    def step_centre(self) -> QPointF:
+        """Return the place in the canvas of the present step, into which the picture zooms."""
+        if not self.picture or self.correction:
+            return QRectF(self.canvas.rect()).center()
+        return self.camera.map(self.picture.centre_of(self.trace.steps[self._step or 0]))
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, document, view = painter.em, self.document, rect
@@ -240,8 +235,8 @@ class UnrolledView(SteppingView):
         if not (is_result and document.snapshot.is_trained) or given.is_right is None:
             return None
         sign, colour = verdict(theme(), given.is_right)
-        status = "never seen" if given.status in ("held out", "new") else given.status
-        remark = "never taught this answer" if given.is_reproduced else status
+        status = "unseen" if given.status in ("held out", "new") else given.status
+        remark = "not trained on this answer" if given.is_reproduced else status
         return Verdict(f"{sign} {'right' if given.is_right else 'wrong'}", colour, remark)
 
     def _draw_hovered(self, painter: FigurePainter, rect: QRectF, picture: Picture) -> None:
@@ -302,23 +297,17 @@ def _first_telling_step(trace: Trace) -> int:
 
 
 def _result_caption(answer: Answer, is_trained: bool) -> str:
-    """Say what came out, and whether the network was trained on this item."""
+    """Say what should have come out, and whether the network was trained on this item."""
     if not is_trained:
-        return "Its weights are still random, so it can only guess."
-    circumstance = _CIRCUMSTANCES[answer.status]
-    if answer.is_reproduced:
-        circumstance = "It is taught to give this input back, but never this answer."
-    if answer.untaught_words:
-        circumstance = f"It was never trained on the word {quoted(answer.untaught_words[0], _LONGEST_ITEM)}."
+        return "The network is not trained yet. Its weights are random, so it can only guess."
     if answer.is_right is None:
-        remark = circumstance if answer.untaught_words else "The data has no answer to check that against."
-        return f"It gives {quoted(answer.text, _LONGEST_ITEM)}. {remark}"
+        return f"The data has no right answer for this input. {circumstance(answer)}"
     if not answer.is_right:
-        example = ", for one" if len(answer.expected) > 1 else ""
-        return f"It should give {quoted(answer.expected[0], _LONGEST_ITEM)}{example}. {circumstance}"
+        which = "One" if len(answer.expected) > 1 else "The"
+        return f"{which} right answer is {quoted(answer.expected[0], _LONGEST_ITEM)}. {circumstance(answer)}"
     if answer.query.route.is_autoassociation:
-        return f"What went in came back out of one pattern. {circumstance}"
-    return f"It gives {quoted(answer.text, _LONGEST_ITEM)}. {circumstance}"
+        return f"The decoder rebuilt the whole input from one pattern. {circumstance(answer)}"
+    return f"Its answer is {quoted(answer.text, _LONGEST_ITEM)}. {circumstance(answer)}"
 
 
 def _drift_of(document: Document, correction: Correction) -> Drift | None:
@@ -386,4 +375,4 @@ def _draw_comparison(painter: FigurePainter, view: QRectF, beside: QRectF, patte
         tile = fitted_tile(cut(half, em * 0.6, em * 2.3, em * 0.6, em * 1.4), len(values))
         draw_tile(painter, tile, values, frame or painter.theme.ink)
     difference = float(np.abs(pattern.values - target.values).mean())
-    painter.note(band(inner, -em, em), f"A unit is {difference:.2f} out, on average.", CENTRE)
+    painter.note(band(inner, -em, em), f"On average, a unit differs by {difference:.2f}.", CENTRE)
