@@ -109,12 +109,6 @@ def flat_cut(vectors: Array, members: NDArray[np.int64]) -> Cut | None:
     return Cut(normal * (below + above) / 2, normal) if above - below > _LEAST_GAP else None
 
 
-def edge_on_plane(vectors: Array, cut: Cut, sketch: Array) -> Plane:
-    """The plane in which the cut is the line x = 0, and the vectors are well spread along it."""
-    flattened = vectors - np.outer(cut.heights(vectors), cut.normal)
-    return Plane(cut.point, np.column_stack([cut.normal, spread_plane(flattened, sketch[:, 1:]).axes]))
-
-
 def unit_plane(size: int, across: int, up: int) -> Plane:
     """The plane of two units, out of `size`."""
     return Plane(np.zeros(size), np.eye(size)[:, [across, up]])

@@ -77,6 +77,7 @@ class Scenario(Spec):
     corpus_edited: bool = Field(False, description="If so, the paper's scores are no longer set beside a run's.")
     examples: list[str] = Field([], description="Things to type in the console.")
     phrasings: Phrasings = Field(
+    readings: Phrasings = Field({})  # The other way: how the network's items are said in everyday words.
         {},
         description="Everyday ways of saying an input: named groups of patterns, each with what it means. "
         'A whole text must match the group "input".',

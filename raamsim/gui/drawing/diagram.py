@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -23,7 +23,6 @@ from raamsim.gui.drawing.diagram_layout import (
     is_sideways,
     link_edges,
     outer_group,
-    shows_numbers,
 )
 from raamsim.gui.drawing.fitting import fitting_size
 from raamsim.gui.drawing.marks import along, around, draw_disc, draw_flow, eased
@@ -84,20 +83,15 @@ class Diagram:
                 painter.box(places[wire.destination].cell(unit), "", colour, 3 * painter.pixel, 2)
         for group in self.layout.space_of:
             self.names.name_parts(group)
-        lined = [link for link, own in styles.items() if own == "lines"]
-        for link in lined:
-            if is_followed_by_hand(self.network):
+        for link, style in styles.items():
+            if style == "lines" and is_followed_by_hand(self.network):
                 self.marks.write_numbers(self.placer, link, selected)
-            elif selected:
-                self.marks.draw_dots(link, selected)
         if progress >= _TRAVEL:
             loops.draw_copies(self.placer, 1)
-        loops.keep_clear(self.placer)
         if "heat-maps" not in styles.values():
             self.names.name_layers()
         for space in self.content.spaces:
             self.names.name_space(space)
-        loops.name_them(self.placer)
         if progress < _TRAVEL:
             loops.draw_copies(self.placer, progress / _TRAVEL)
         if selected:
@@ -210,8 +204,8 @@ class TextPlacer:
 
 
 _LINES_PER_LAYER, _LINES_PER_NET_LAYER, _LINES_PER_UNIT = 70, 28, 40
+WEIGHT_LIMIT = 5  # A weight of this size has the widest line. It is fixed, so that lines grow as weights do.
 _FEW_WEIGHTS = 60
-_MOST_DOTS = 400
 # Where a number may stand on its line, from the outer end.
 _NUMBER_PLACES = 0.27, 0.42, 0.14, 0.58
 
@@ -226,11 +220,11 @@ def draw_band(painter: FigurePainter, edges: tuple[QLineF, QLineF], colour: str,
 
 
 class WeightMarks:
-    """Draws weights as lines, dots, numbers or heat maps."""
+    """Draws weights as lines, numbers or heat maps."""
 
     def __init__(self, painter: FigurePainter, layout: DiagramLayout, content: DiagramContent) -> None:
         self._painter, self._layout, self._weights = painter, layout, content.weights
-        self._matrices, self.limit = content.matrices, content.weight_limit
+        self._matrices, self.limit = content.matrices, WEIGHT_LIMIT
 
     def draw_lines(self, link: Link, is_active: bool, selected: Unit | None) -> None:
         """Draw the strongest weights of the whole layer, or of the selected unit."""
@@ -240,26 +234,13 @@ class WeightMarks:
         if len(chosen) > most:
             chosen = chosen[np.argpartition(np.abs(flat[chosen]), -most)[-most:]]
         ends = self._ends(link, chosen).tolist()
-        strengths = np.ceil(np.minimum(np.abs(flat[chosen]) / self.limit, 1) * 5) * np.sign(flat[chosen])
+        strengths = np.ceil(np.minimum(np.abs(flat[chosen]) / self.limit, 1) * 20) / 4 * np.sign(flat[chosen])
         is_bold = matrix.size <= _FEW_WEIGHTS or selected
         for strength, lines in groupby(sorted(zip(strengths.tolist(), ends, strict=True)), lambda pair: pair[0]):
             opacity = (0.3 + 0.14 * abs(strength)) * (1 if is_active or selected else 0.25)
-            width = abs(strength) * 0.9 * self._painter.pixel if is_bold else 0
+            width = (0.5 + abs(strength)) * self._painter.pixel if is_bold else 0
             colour = theme.weight[-1] if strength > 0 else theme.weight[0]
             self._painter.lines([QLineF(*line) for _, line in lines], colour, width, opacity)
-
-    def draw_dots(self, link: Link, selected: Unit) -> None:
-        """Draw a dot, as large as the weight, on each unit that is joined to the selected one."""
-        painter = self._painter
-        placed = self._layout.places[link.source if selected[0] == link.target else link.target]
-        weights = self._matrices[link].ravel()[self._chosen(link, selected)]
-        has_text = any(block.form == "named" or shows_numbers(painter, block) for block in placed.blocks)
-        if has_text or len(weights) > _MOST_DOTS:
-            return
-        radii = np.sqrt(np.minimum(np.abs(weights) / self.limit, 1)) * placed.cell(0).height() * 0.42
-        for (x, y), radius, weight in zip(placed.centres.tolist(), radii.tolist(), weights.tolist(), strict=True):
-            colour = painter.theme.weight[-1 if weight > 0 else 0]
-            painter.box(around(QPointF(x, y), radius), colour, painter.theme.canvas, 1, radius)
 
     def write_numbers(self, placer: TextPlacer, link: Link, selected: Unit | None) -> None:
         """Write each weight on its line, and each bias beside its unit."""
@@ -333,7 +314,6 @@ def _signed(value: float) -> str:
 
 
 _FRAME = 5  # From a tile's cells to just outside its frame, in pixels.
-_CORNER_POINTS = 6
 
 
 class LoopPath(NamedTuple):
@@ -371,12 +351,7 @@ class Loops:
                 colour, width = painter.theme.colour(path.colour), unit * 0.21
             else:
                 colour, width = painter.theme.rule, unit * 0.13
-            draw_flow(painter, _rounded(path.points, unit * 0.7), colour, width)
-
-    def keep_clear(self, placer: TextPlacer) -> None:
-        for path in self.paths:
-            for start, end in pairwise(path.points):
-                placer.reserve(QRectF(start, end).normalized().adjusted(-1, -1, 1, 1))
+            draw_flow(painter, path.points, colour, width)
 
     def draw_copies(self, placer: TextPlacer, share: float) -> None:
         """Draw the patterns when they have gone this share of the way. At 1, each loop shows what it carried."""
@@ -396,31 +371,6 @@ class Loops:
                 tile = fitted_tile(room, len(move.pattern))
                 draw_tile(painter, tile, move.pattern, painter.theme.colour(group.colour))
                 placer.reserve(tile.adjusted(-3, -3, 3, 3))
-
-    def name_them(self, placer: TextPlacer) -> None:
-        painter, layout = self._painter, self._layout
-        used = {place.group for ends in self._moves for place in ends}
-        for group in (group for group in self._looped if group in used):
-            side, colour = layout.places[group].side, painter.theme.colour(group.colour)
-            is_output = group.role == "output"
-            texts = ["the rest goes round again", "round again"]
-            if not is_output:
-                deed = "copied back" if self._arrives_unchanged(group) else "mixed in"
-                texts = [f"the last result, {deed}", deed]
-            down = -1 if is_output else 1
-            edge = self._edge(layout.places[layout.space_of[group]].rect, side)
-            point = QPointF(edge + side * layout.unit * 0.9, self._run(group) + down * layout.unit * 0.2)
-            room = abs(self._gutter(group) - point.x()) - layout.unit * 0.3
-            size = max(SMALL, round(layout.unit / painter.em * SMALL, 1))
-            for text in (text for text in texts if painter.width(text, size) + 4 * painter.pixel <= room):
-                if placer.write(text, point, colour, size, toward=(side, down)):
-                    break
-
-    def _arrives_unchanged(self, group: Group) -> bool:
-        """Say whether a group holds just what was copied to it. A state may keep some of its old pattern."""
-        units = self._content.step.units[group]
-        arrivals = [move for move in self._moves.values() if move.destination.group == group]
-        return all(np.allclose(move.pattern, units[group.stretch(move.destination.part)]) for move in arrivals)
 
     def _loop(self, place: Place) -> LoopPath:
         """Return the path from the space, round the outside, and into a part. An output's runs the other way."""
@@ -480,18 +430,6 @@ class Loops:
         draw_tile(self._painter, tile, move.pattern, self._painter.theme.accent, is_bold=True)
 
 
-def _rounded(points: list[QPointF], radius: float) -> list[QPointF]:
-    """Return the same path, with its corners curved."""
-    curved = [points[0]]
-    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
-        arms = [QLineF(corner, before), QLineF(corner, after)]
-        for arm in arms:
-            arm.setLength(min(radius, arm.length() / 2))
-        for share in np.linspace(0, 1, _CORNER_POINTS).tolist():
-            curved.append(arms[0].p2() * (1 - share) ** 2 + corner * 2 * share * (1 - share) + arms[1].p2() * share**2)
-    return [*curved, points[-1]]
-
-
 _LETTERS = {"hidden": "E", "output": "D", "middle": "T", "result": "T"}
 # Against ordinary text, at the layout's usual scale.
 _WORD_SIZE = 1.8
@@ -530,7 +468,7 @@ class DiagramNames:
             elif group.has_word_units and isinstance(held, Label) and not held.word:
                 note = f"no word now, after “{' '.join(self.content.heard())}”"
                 if block.form == "named":
-                    note = "no word now; those so far are ringed"
+                    note = "no word now (the earlier words are marked)"
                 write(note, point, theme.muted, self.scale, toward=outward, width=width)
             elif recurring == [part]:
                 named = write(name, point, theme.muted, self.scale * SMALL, toward=outward, width=width)
@@ -616,7 +554,7 @@ class DiagramNames:
         theme, rect, write = self.painter.theme, self.layout.places[space].rect, self.placer.write
         colour = theme.colour(space.colour) if space in self.step.units else theme.muted
         held_text = self.content.text_at(Place(space))
-        name = "new representation" if space.role == "result" else space.label
+        name = "new pattern" if space.role == "result" else space.label
         is_beside = len(self.content.spaces) == 1 and not self.content.nets
         is_beside = is_beside and not any(placed.side > 0 for placed in self.layout.places.values())
         point = QPointF(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor
 
 from raamsim.data.trees import leaves
 from raamsim.engine.layers import Floats, Layer
-from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut, usual_limit
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut
 from raamsim.gui.drawing.tiles import draw_cells, draw_tile, tile_shape
 from raamsim.models.common.groups import Group, Link, Place
 from raamsim.models.common.network import Network
@@ -48,11 +48,6 @@ class DiagramContent:
                 break
         self.weights = step.correction.change.before if step.correction else network.weights
         self.matrices = {link: self.weights.matrix(link.layer) for link in self.links}
-
-    @cached_property
-    def weight_limit(self) -> float:
-        """The size of a weight that is drawn at full strength."""
-        return max([1, *map(usual_limit, self.matrices.values())])
 
     @property
     def links(self) -> list[Link]:

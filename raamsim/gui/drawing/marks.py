@@ -1,14 +1,16 @@
 """Drawings that mean the same in every picture: arrows, bars, ticks and crosses, sentences and trees."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
 from raamsim.analysis.geometry import Join
 from raamsim.data.trees import Path, Structure, leaves, nodes
-from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, cut
 from raamsim.gui.drawing.theme import Theme
 
 TICK, CROSS = "✓", "✗"
@@ -93,15 +95,43 @@ def draw_sentence(painter: FigurePainter, rect: QRectF, words: Structure, marked
             painter.quote(box, str(word), CENTRE, "", size, is_marked)
 
 
-def draw_clusters(
-    painter: FigurePainter, joins: Sequence[Join], point: Callable[[float, float], QPointF], width: float
-) -> None:
-    """Draw the branches of a cluster tree. `point` turns a place among the leaves and a height into a point."""
-    lines = []
-    for height, first, second in joins:
-        corners = point(*first), point(first[0], height), point(second[0], height), point(*second)
-        lines += [QLineF(start, end) for start, end in pairwise(corners)]
-    painter.lines(lines, painter.theme.ink, width * painter.pixel)
+class Leaf(NamedTuple):
+    """One line of a cluster tree: a text, a grey note before it, and what the mouse does there."""
+
+    text: str
+    note: str
+    colour: str
+    is_lit: bool = False
+    click: Callable[[QPointF], object] | None = None
+
+
+def draw_clusters(painter: FigurePainter, rect: QRectF, rows: Sequence[Leaf], joins: Sequence[Join]) -> None:
+    """Draw a cluster tree, with its leaves down the left. If it is too tall, its two main branches stand side by side."""
+    size, parts = painter.legible(SMALL), [range(len(rows))]
+    if joins and len(rows) * painter.em * size * 0.9 > rect.height():
+        by_top = {((first[0] + second[0]) / 2, height): max(first, second) for height, first, second in joins}
+        last = min(joins[-1][1:])
+        while last in by_top:  # Follow the upper branch down to its last leaf.
+            last = by_top[last]
+        parts = [range(int(last[0]) + 1), range(int(last[0]) + 1, len(rows))]
+        joins = joins[:-1]
+    pitch = min(rect.height() / max(map(len, parts)), painter.em * 1.8)
+    size, width = max(min(pitch / painter.em, painter.word_size * 1.1), SMALL), rect.width() / len(parts)
+    notes = min(max(painter.width(row.note, SMALL) for row in rows) + painter.em / 2, width * 0.3)
+    names = notes + min(max(painter.width(row.text, size) for row in rows) + painter.em / 2, width * 0.5)
+    scale = (width - names - painter.em) / (max((join.height for join in joins), default=0) or 1)
+    for number, part in enumerate(parts):
+        left, top = rect.left() + number * width, rect.top() - part.start * pitch
+        for at in part[:: math.ceil(painter.em * painter.legible(size) * 0.8 / pitch)]:
+            row, line = rows[at], QRectF(left, top + at * pitch, names - painter.em / 4, pitch)
+            painter.box(line, painter.theme.glow if row.is_lit else "", radius=3)
+            painter.quote(cut(line, right=line.width() - notes), row.note, colour=painter.theme.muted, size=SMALL)
+            painter.quote(cut(line, notes), row.text, RIGHT, row.colour, size)
+            painter.spot(line, None, row.click)
+        for height, first, second in (join for join in joins if int(join[1][0]) in part):
+            corners = first, (first[0], height), (second[0], height), second
+            points = [QPointF(left + names + far * scale, top + (place + 0.5) * pitch) for place, far in corners]
+            painter.lines([QLineF(*ends) for ends in pairwise(points)], painter.theme.ink, 1.4 * painter.pixel)
 
 
 def draw_tree(painter: FigurePainter, rect: QRectF, tree: Structure, marked: Path | None, colour: str) -> None:

@@ -129,8 +129,8 @@ class CorpusModel(GridModel):
 class CorpusEditor(Editor):
     """A spreadsheet of the items. Generated items can be held out here, but not edited."""
 
-    key, title = "corpus", "Corpus"
-    tip = "The items, their tags, and which of them are held out."
+    key, title = "corpus", "Items"
+    tip = "Which items is it trained on, and which are kept for the test?"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -164,7 +164,7 @@ class Designer(Editor):
 
     key, title = "design", "Design"
     tab = "Network"
-    tip = "Choose a ready-made design, or set the training stages yourself."
+    tip = "How is it built and trained? Choose a design, or set the stages of training."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

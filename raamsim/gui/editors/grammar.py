@@ -3,8 +3,8 @@
 import threading
 from typing import Literal
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QSyntaxHighlighter, QTextCharFormat, QTextCursor
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor, QFont, QSyntaxHighlighter, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTextEdit, QWidget
 
 from raamsim.data.grammar.examples import EXAMPLES
@@ -41,7 +41,6 @@ _MAKES: dict[str, Literal["sentences", "trees", "questions"] | None] = {
 _MAKES_TIP = "As written, brackets outside quotes make trees. With => it makes pairs, or questions and their answers"
 _NO_EXAMPLE = "Examples…"
 _LARGEST_SEED = 99_999
-_GUTTER_SAMPLE = "0000"
 _FAULT_OPACITY = 45  # Out of 255.
 
 
@@ -172,7 +171,7 @@ class GrammarForm(QWidget):
 
 
 class GrammarText(QPlainTextEdit):
-    """A box for a grammar's rules, with colours, line numbers and a mark on any fault."""
+    """A box for a grammar's rules, with colours and a mark on any fault."""
 
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
@@ -181,8 +180,6 @@ class GrammarText(QPlainTextEdit):
         self.setPlaceholderText("S -> 'the' N 'runs'\nN -> 'dog' | 'cat'")
         self.fault: Token | None = None
         self._colours = _GrammarHighlighter(self.document())
-        self._gutter = _LineNumbers(self)
-        self.updateRequest.connect(self._place_gutter)
         look().changed.connect(self._restyle)
 
     def replace_text(self, text: str) -> None:
@@ -216,34 +213,6 @@ class GrammarText(QPlainTextEdit):
     def _restyle(self) -> None:
         self._colours.rehighlight()
         self.mark(self.fault)
-
-    def _place_gutter(self) -> None:
-        width, frame = self.fontMetrics().horizontalAdvance(_GUTTER_SAMPLE), self.contentsRect()
-        if self.viewportMargins().left() != width:
-            self.setViewportMargins(width, 0, 0, 0)
-        self._gutter.setGeometry(frame.left(), frame.top(), width, frame.height())
-        self._gutter.update()
-
-
-class _LineNumbers(QWidget):
-    """The margin that numbers the lines of a grammar."""
-
-    def __init__(self, text: GrammarText) -> None:
-        super().__init__(text)
-        self._text = text
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        text, block = self._text, self._text.firstVisibleBlock()
-        with QPainter(self) as painter:
-            while block.isValid():
-                top = text.blockBoundingGeometry(block).translated(text.contentOffset()).top()
-                if top > self.height():
-                    break
-                number = block.blockNumber() + 1
-                painter.setPen(QColor(theme().bad if text.fault and text.fault.line == number else theme().muted))
-                rect = QRectF(0, top, self.width() - 4, text.fontMetrics().height())
-                painter.drawText(rect, Qt.AlignmentFlag.AlignRight, str(number))
-                block = block.next()
 
 
 class _GrammarHighlighter(QSyntaxHighlighter):
@@ -279,7 +248,7 @@ class GrammarEditor(Editor):
     """Edits a draft of the scenario's grammar, which changes the experiment only when it is applied."""
 
     key, title = "grammar", "Grammar"
-    tip = "The rules from which the items are generated."
+    tip = "Which rules generate the items?"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

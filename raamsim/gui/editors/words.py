@@ -185,7 +185,7 @@ class WordsEditor(Editor):
     """Edits the scenario's lexicons. If the network has none, it shows the word vectors as they are learned."""
 
     key, title = "words", "Word codes"
-    tip = "The pattern of units that stands for each word."
+    tip = "Which input units stand for each word?"
     period = 0.25
 
     def __init__(self, document: Document) -> None:
@@ -199,9 +199,6 @@ class WordsEditor(Editor):
         bits = {
             "Add a bit to this field": lambda: self._edit("Add a bit", edits.with_bit, self._chosen_bits()[-1]),
             "Delete these bits": lambda: self._edit("Delete bits", edits.without_bits, self._chosen_bits()),
-            "Add a field…": self._add_field,
-            "Rename this field…": self._rename_field,
-            "Delete this field": self._delete_field,
         }
         methods = {
             name: partial(self._edit, f"Generate codes, {name}", edits.with_generated_codes, name)
@@ -209,7 +206,7 @@ class WordsEditor(Editor):
         }
         tools = row(
             menu_button("Words", "Add, rename or delete words", words),
-            menu_button("Bits", "Add, rename or delete bits and fields", bits),
+            menu_button("Bits", "Add or delete bits", bits),
             menu_button("Generate", "Replace every code", methods),
             button("Import…", "Read codes from a table", self._import),
         )
@@ -276,9 +273,6 @@ class WordsEditor(Editor):
         bits = [at - FIRST_BIT for at in self.grid.chosen()[1] if at >= FIRST_BIT]
         return bits or [self.grid.cells.matrix.shape[1] - 1]
 
-    def _chosen_field(self) -> int:
-        return edits.field_of(self.document.scenario.lexicons[self.name], self._chosen_bits()[0])
-
     def _add_word(self) -> None:
         words = dialogs.ask_text(self, "Add words", "New words, separated by spaces:").split()
         if words and self._edit("Add words", edits.with_words, words):
@@ -288,21 +282,6 @@ class WordsEditor(Editor):
         old = self.grid.cells.words[self.grid.here[0]]
         if new := dialogs.ask_text(self, "Rename", "The word's new name, here and in the corpus:", old):
             self._edit("Rename a word", edits.with_word_renamed, old, new)
-
-    def _add_field(self) -> None:
-        if title := dialogs.ask_text(self, "Add a field", "The new field's name:"):
-            self._edit("Add a field", edits.with_bit, self._chosen_bits()[-1], title)
-
-    def _rename_field(self) -> None:
-        old, _ = self.grid.cells.fields[self._chosen_field()]
-        if title := dialogs.ask_text(self, "Rename", "The field's new name:", old):
-            self._edit("Rename a field", edits.with_field_renamed, self._chosen_field(), title)
-
-    def _delete_field(self) -> None:
-        widths = [width for _, width in self.grid.cells.fields]
-        chosen = self._chosen_field()
-        first = sum(widths[:chosen])
-        self._edit("Delete a field", edits.without_bits, range(first, first + widths[chosen]))
 
     def _import(self) -> None:
         path = dialogs.file_to_open(self, "Import codes", "Tables (*.tsv *.csv *.txt *.xlsx *.vec);;All files (*)")

@@ -143,7 +143,7 @@ class LectureEditor(Tab):
         self.source = label(tone="muted", wrap=True)
         self._run_controls = boxed(column(self.picture, " ", opener, update, self.source))
         keys = keys_of("add-scene")
-        advice = f"For a live scene, set up a picture in any run's tab, and choose Add This as a Scene ({keys})."
+        advice = f"To add a live scene, set up a picture in an experiment's tab. Then choose Share, and Add to a Lecture ({keys})."
         self._advice = label(advice, "muted", wrap=True)
         giving = column(give, self.screens, from_here)
         return boxed(column(giving, " ", self._run_controls, self._advice, None, self.progress, handout))

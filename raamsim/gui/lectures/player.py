@@ -217,8 +217,6 @@ class Player(QObject):
         if document and (scene.train_to is not None or document.is_training):
             status.insert(0, f"epoch {document.snapshot.position.epoch:,}")
         is_last_place = self.place == len(self.places) - 1
-        if not (self.is_off_script or is_last_place) and self.places[self.place + 1].is_trained:
-            status.insert(0, "Next trains it")
         if is_last_place and self.number == len(self.lecture.scenes) - 1 and not self.is_off_script:
             status.insert(0, "the end")
         if self._problem:

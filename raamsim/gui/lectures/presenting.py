@@ -125,7 +125,7 @@ class Presentation(QWidget):
         self.slide.setGeometry(self.rect())
         self._blank.setGeometry(self.rect())
         pixels = round(LEAST_TEXT * self.slide.unit)
-        self.setStyleSheet(f"#remote, #remote *, QListWidget {{ font-size: {pixels}px; icon-size: {pixels}px }}")
+        self.setStyleSheet(f"#remote, #remote * {{ font-size: {pixels}px; icon-size: {pixels}px }}")
         self._place_remote()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

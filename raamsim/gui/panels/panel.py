@@ -174,7 +174,7 @@ class Page(Panel):
 
 
 class View(Page):
-    """A panel with a picture that can be exported, presented, compared or given its own window."""
+    """A panel with a picture that can be exported, presented or compared."""
 
     view_requested = Signal(str)  # The key of another view, which the user asked for from this one.
     message_changed = Signal()
@@ -284,10 +284,6 @@ class View(Page):
         if self.scores_all and not self.document.is_training:
             self.document.scoring.wait_for(self.document.network)
         self.catch_up()
-
-    def close_if_unsuited(self) -> None:
-        if not self.suits(self.document.scenario):
-            self.close()
 
     def has_caveat(self) -> bool:
         return bool(self.caveat) and not self.document.scenario.method.is_published

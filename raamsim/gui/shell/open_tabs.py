@@ -9,8 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from raamsim.errors import UserError
@@ -307,13 +306,10 @@ class OpenTabs(QStackedWidget):
 class TabRow(QTabBar):
     """Shows a tab for each open document. The gallery's comes first, and has no button to close it."""
 
-    gallery_hidden = Signal(bool)  # Whether its tab is scrolled out of sight.
-
     def __init__(self) -> None:
-        super().__init__(expanding=False, drawBase=False)
+        super().__init__(expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideMiddle)
         self.setAccessibleName("Open runs")
         self.addTab("Experiments")
-        self._is_gallery_hidden = False
 
     def add(self, closing_tip: str) -> None:
         closer = IconButton("close", closing_tip, lambda: self._close_beside(closer))
@@ -329,14 +325,6 @@ class TabRow(QTabBar):
         if text != self.tabText(at):  # Setting it lays every tab out again.
             self.setTabText(at, text)
         self.setTabToolTip(at, tip_text(tip))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        # Qt gives no other sign that the tabs have scrolled.
-        is_hidden = self.tabRect(_GALLERY_TAB).center().x() < 0
-        if is_hidden != self._is_gallery_hidden:
-            self._is_gallery_hidden = is_hidden
-            self.gallery_hidden.emit(is_hidden)
 
     def _close_beside(self, closer: QWidget) -> None:
         closers = [self.tabButton(at, QTabBar.ButtonPosition.RightSide) for at in range(self.count())]

@@ -13,12 +13,10 @@ from raamsim.gui.shell.compare import Comparison
 from raamsim.gui.shell.window import MainWindow
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
 
-_DETACHED_SIZE = 980, 620
 _SWEEP_SIZE = 1020, 660
 _COMPARISON_SIZE = 1280, 760
 
@@ -73,18 +71,6 @@ def compare(window: MainWindow, run: Workspace) -> None:
             return
         tabs.duplicate(run.document)
     window.show_extra(Comparison(tabs.runs_by_title(), run.document), tabs.runs, _COMPARISON_SIZE)
-
-
-def detach_view(window: MainWindow, run: Workspace) -> None:
-    """Open a copy of the view, with the same choices, in a window of its own."""
-    view, document = run.shown_view(), run.document
-    detached = type(view)(document)
-    detached.setWindowTitle(f"{view.title} – {document.name}")
-    document.rebuilt.connect(detached.close_if_unsuited)
-    window.show_extra(detached, [document], _DETACHED_SIZE)
-    for box, original in zip(detached.findChildren(Choice), view.findChildren(Choice), strict=True):
-        if box.currentText() != original.currentText():
-            box.pick(original.currentText())
 
 
 def _open_and_train(window: MainWindow, swept: Document, scenario: Scenario) -> None:

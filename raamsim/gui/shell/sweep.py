@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QProgressBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QProgressBar, QWidget
 
 from raamsim.data.files import write_atomically
 from raamsim.data.spreadsheets import names_table, write_table
@@ -52,7 +52,7 @@ from raamsim.scenario.schema import Scenario
 
 _SIDE_WIDTH = 18  # In lines of text.
 _SECONDS_BETWEEN_PLOTS = 2
-_EDITED = "The experiment has been changed since these runs. Run tries it as it is now."
+_EDITED = "You have changed the experiment since these runs. Press Run to test it as it is now."
 
 
 class _Attempt:
@@ -62,28 +62,17 @@ class _Attempt:
         self._plan = partial(Sweep, scenario, range(1, seeds + 1), grid)
         self.sweep: Sweep | None = None
         self.kept: SweepResults | None = None  # Its entry in the notebook.
-        self.kept_at = self._began = time.monotonic()
+        self.kept_at = time.monotonic()
 
     def train(self, stop: threading.Event) -> None:
         self.sweep = self._plan()
-        self._began = time.monotonic()
         self.sweep.train(stop)
 
     def progress_text(self) -> str:
         if not self.sweep:
             return "Preparing the runs…"
         done = sum(outcome["status"] != "cancelled" for outcome in self.sweep.results.outcomes)
-        left = _time_left_text(time.monotonic() - self._began, self.sweep.share_done)
-        return f"{done:,} of {counted(len(self.sweep.runs), 'run')} done{left}"
-
-
-def _time_left_text(seconds: float, share_done: float) -> str:
-    """Return an estimate of the time left, or "" while it is too early to tell."""
-    if seconds < 2 or not share_done:
-        return ""
-    left = seconds * (1 - share_done) / share_done
-    amount = f"{5 * max(1, math.ceil(left / 5))} s" if left <= 90 else f"{left / 60:,.0f} min"
-    return f", about {amount} left"
+        return f"{done:,} of {counted(len(self.sweep.runs), 'run')} done"
 
 
 class SweepWindow(QWidget):
@@ -110,9 +99,7 @@ class SweepWindow(QWidget):
         self._progress = QProgressBar(textVisible=False)
         self._progress.setAccessibleName("Progress")
         self._progress.hide()
-        self.saved = QListWidget()
-        describe(self.saved, "Sweeps kept with this run", "Choose one to look at it again")
-        self.saved.currentRowChanged.connect(lambda _: self._show_chosen())
+        self.saved = Choice("Results kept with this run", self._show_chosen, tip="Choose one to look at it again")
         self.delete_button = button("Delete…", "Delete the chosen sweep", self._delete)
         self.results = SweepResultsPanel(document, report)
         # Queued, as a dialog must not open while pyqtgraph handles the click.
@@ -160,8 +147,6 @@ class SweepWindow(QWidget):
         parts.setSpacing(em)
         form = scrolling(boxed(parts))
         form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.saved.setFixedHeight(em * 5)
-        self.saved.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         kept = row(label("Kept with this run", "heading"), None, self.delete_button)
         self._kept_part = boxed(column(kept, self.saved))
         side_parts = column(form, self._kept_part)
@@ -267,17 +252,13 @@ class SweepWindow(QWidget):
         """List the sweeps that are kept with the run, the newest first."""
         self._listed = self.document.notebook.sweeps[::-1]
         self._kept_part.setVisible(bool(self._listed))
-        with QSignalBlocker(self.saved):
-            self.saved.clear()
-            for at, sweep in enumerate(self._listed):
-                mark = "" if sweep.fingerprint == self._fingerprint else "(before an edit) "
-                self.saved.addItem(f"{len(self._listed) - at}. {mark}{title_of(sweep)}")
-            shown = (at for at, sweep in enumerate(self._listed) if sweep is self.results.sweep)
-            self.saved.setCurrentRow(next(shown, 0))
+        marks = ["" if sweep.fingerprint == self._fingerprint else "(before an edit) " for sweep in self._listed]
+        self.saved.offer(f"{len(marks) - at}. {marks[at]}{title_of(sweep)}" for at, sweep in enumerate(self._listed))
+        self.saved.setCurrentIndex(next((at for at, one in enumerate(self._listed) if one is self.results.sweep), 0))
         self._show_chosen()
 
     def _show_chosen(self) -> None:
-        sweep = self._listed[self.saved.currentRow()] if self._listed else None
+        sweep = self._listed[self.saved.currentIndex()] if self._listed else None
         if sweep is not self.results.sweep:
             self.results.show_sweep(sweep)
         self._notify_of_chosen()

@@ -67,7 +67,6 @@ class Command(Generic[Page]):
     role: QAction.MenuRole = QAction.MenuRole.NoRole
     icon: str = ""
     ends_presenting: bool = False
-    in_detached_views: bool = False  # A view in its own window has it too, for that view's run.
     in_lessons: bool = False  # A lesson's link may run it, so it must touch no file unasked.
 
     @property
@@ -242,11 +241,7 @@ class MainWindow(QMainWindow):
     def _build_toolbar(self) -> None:
         toolbar = self.addToolBar("Runs")
         toolbar.setMovable(False)
-        toolbar.setIconSize(QSize(18, 18) * look().fit)
         self.tabs.bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        way_back = toolbar.addAction("Experiments", self.tabs.show_gallery)
-        way_back.setVisible(False)
-        self.tabs.bar.gallery_hidden.connect(way_back.setVisible, Qt.ConnectionType.QueuedConnection)
         toolbar.addWidget(self.tabs.bar)
 
     def _set_up_keys(self) -> None:
@@ -265,7 +260,7 @@ class MainWindow(QMainWindow):
         for name, action in self.commands.items():
             command = self._command(name, page)
             belongs = isinstance(page, command.tab)
-            action.setEnabled(command.is_possible(self._page_in_front(command)))
+            action.setEnabled(command.is_possible(self._page_in_front()))
             action.setVisible(belongs or issubclass(Workspace, command.tab))  # A run's commands are always listed.
             if page and name in page.buttons:
                 page.buttons[name].setEnabled(command.is_possible(page))
@@ -300,19 +295,15 @@ class MainWindow(QMainWindow):
         declared = self._declared[name]
         return next((command for command in declared if isinstance(page, command.tab)), declared[0])
 
-    def _page_in_front(self, command: Command[Any]) -> Tab | None:
+    def _page_in_front(self) -> Tab | None:
         """Return the tab that a key or a menu entry acts on. From an extra window, it must not reach a hidden run."""
-        front = QApplication.activeWindow()
-        if front not in self.extra_windows:
-            return self.tabs.page
-        shown = getattr(front, "document", None) if command.in_detached_views else None
-        return next((page for page in self.tabs.pages if page.document is shown), None)
+        return None if QApplication.activeWindow() in self.extra_windows else self.tabs.page
 
     def _perform_in_front(self, name: str) -> None:
         front, command = QApplication.activeWindow(), self._command(name, self.tabs.page)
         if name == "close" and front and front in self.extra_windows:
             front.close()
-        elif command.is_possible(page := self._page_in_front(command)):
+        elif command.is_possible(page := self._page_in_front()):
             self.perform(name, page)
 
     def _connect_tab(self, page: Tab) -> None:

@@ -13,7 +13,6 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import fitting_size, for_words
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
-from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, tile_shape, unit_at
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, number_in
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import boxed, button, describe, row, set_quietly, slider
@@ -29,10 +28,10 @@ _HEAL_TIP = "Revive every unit. Noise and weights set by hand are undone too, un
 class ByHandView(DrawnView):
     """Decodes a pattern that the user changes unit by unit, and shows what lesions and noise do to the scores."""
 
-    key, title = "by-hand", "By hand"
+    key, title = "by-hand", "Damage"
     tab = "Network"
     needs = 32, 16
-    tip = "Drag a unit, slide to another item, or damage the network. Arrow keys choose and move a unit."
+    tip = "What happens if you change a unit, or damage the network?"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -45,10 +44,10 @@ class ByHandView(DrawnView):
         describe(self.other, "Slide towards", "The item at the other end of the slider")
         self.other.textEdited.connect(self.invalidate)
         self.blend = slider("Slide between the two", 100, self.invalidate)
-        release = button("Release", "Return to the current item's own representation", self._release)
+        release = button("Release", "Go back to the item's own pattern", self._release)
         self.noise = QDoubleSpinBox(minimum=0.01, maximum=10, value=0.2, singleStep=0.1)
         describe(self.noise, "Size of the noise", "The standard deviation of the noise")
-        self.lesion_button = button("Lesion unit", "Silence the chosen unit, or revive it", self.toggle_lesion)
+        self.lesion_button = button("Lesion unit", "Switch the chosen unit off, or on again", self.toggle_lesion)
         self.noise_button = button("Add noise", "Add noise to every weight", self._add_noise)
         self.heal_button = button("Heal", _HEAL_TIP, self._heal)
         damage = row("Damage:", self.lesion_button, self.noise_button, self.noise, self.heal_button, None, margin=4)
@@ -104,10 +103,10 @@ class ByHandView(DrawnView):
         self.lesion_button.setText(f"{'Revive' if self.unit in self._dead else 'Lesion'} unit {self.unit + 1}")
 
     def frame(self) -> Frame:
-        title = excerpt(self.document.current_text, _LONGEST_ITEM)[1:-1]
+        title = f"The pattern for {excerpt(self.document.current_text, _LONGEST_ITEM)}"
         if self.blend.value() and not self._problem:
             title += f", {self.blend.value()}% of the way to the other"
-        note = "Each bar is a unit of the tile, and its tick is the item's own value."
+        note = "Each bar is one hidden unit. Its black line is the value that the encoder gave it."
         return Frame(title, note, "Drag a bar to change the pattern.", self._problem, keeps_headline=True)
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
@@ -116,7 +115,7 @@ class ByHandView(DrawnView):
         is_narrow = painter.is_narrow(room)
         large = for_words(painter)
         lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * large.em
-        chart = self._chart = cut(room, em, 0, room.width() * 0.3, min(lower, room.height() * 0.6) + em * 1.5)
+        chart = self._chart = cut(room, em, 0, 0, min(lower, room.height() * 0.6) + em * 1.5)
         painter.box(chart, theme.window)
         painter.note(QRectF(room.left(), chart.top(), em, em), "1")
         painter.note(QRectF(room.left(), chart.bottom() - em, em, em), "0")
@@ -135,7 +134,6 @@ class ByHandView(DrawnView):
         tag = QRectF(min(max(x + pitch / 2 - em * 4, chart.left()), chart.right() - em * 8), chart.bottom(), em * 8, em)
         painter.note(tag, f"unit {self.unit + 1}: {self._vector[self.unit]:.2f}", CENTRE)
         painter.spot(chart, None, self._grab)
-        self._draw_tile(painter, cut(band(room, 0, chart.height()), chart.width() + em * 2.2, *[4 * painter.pixel] * 3))
         below = cut(room, top=chart.height() + em * 1.5)
         self._draw_readings(large, below if is_narrow else cut(below, right=below.width() * 0.48))
         if not is_narrow:
@@ -172,15 +170,6 @@ class ByHandView(DrawnView):
         else:
             super().keyPressEvent(event)
 
-    def _draw_tile(self, painter: FigurePainter, room: QRectF) -> None:
-        size = len(self._vector)
-        tile, (rows, columns) = fitted_tile(room, size), tile_shape(size)
-        draw_tile(painter, tile, self._vector, painter.theme.colour(self.space.colour), is_bold=True)
-        (down, across), side = divmod(self.unit, columns), tile.height() / rows
-        cell = QRectF(tile.left() + across * side, tile.top() + down * side, side, side)
-        painter.box(cell, outline=painter.theme.colour(1), width=3 * painter.pixel)
-        painter.spot(tile, None, lambda point: self._choose(unit_at(tile, size, point)))
-
     def _choose(self, unit: int) -> None:
         self.unit = unit
         self.invalidate()
@@ -188,7 +177,7 @@ class ByHandView(DrawnView):
     def _draw_readings(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         for at, (route, text, weak) in enumerate(self._readings[: max(1, int(rect.height() / (em * 2.2)))]):
-            remark = f", {weak} weak" if weak else ""
+            remark = f" (unsure of {weak})" if weak else ""
             painter.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}{remark}")
             colour = painter.theme.colour(self.document.network.colour(route.target))
             size = fitting_size(painter, text, rect.width(), 1.2, _LEAST_READING_SIZE)

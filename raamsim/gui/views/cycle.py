@@ -24,11 +24,11 @@ _SIDE_SHARE = 0.35
 class StepView(DiagramView, SteppingView):
     """Draws the inside of one step, and beside it the item, the likeliest words or the errors."""
 
-    key, title = "step", "Cycle"
+    key, title = "step", "One step"
     zoom_text, zoom_key = "Zoom out", "unrolled"
     is_listed = False
     needs = 36, 22
-    tip = "Inside one use of the encoder or the decoder: its units and sums. The arrow keys move, and Space plays."
+    tip = "What happens inside one step? This shows its units and their sums."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -52,7 +52,9 @@ class StepView(DiagramView, SteppingView):
         self._shown_at = at
 
     def frame(self) -> Frame:
-        status = f"step {self._shown_at + 1} of {len(self.steps)}" if self.trace.is_learning else ""
+        status = (
+            f"step {self._shown_at + 1} of {len(self.steps)}" if self.trace.is_learning and self.is_on_slide else ""
+        )
         return Frame(self.step.title, key=self.scales(), caption=self.step.text, status=status, keeps_headline=True)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
@@ -85,7 +87,7 @@ class StepView(DiagramView, SteppingView):
         if not words:
             return
         is_answer = self.trace.measure == "activation"
-        title = "Strength of each answer" if is_answer else "Nearest words, and their distance"
+        title = "Activation of each answer" if is_answer else "Nearest words, and their distance"
         size = fitting_size(painter, title, rect.width(), SMALL, SMALL / 2, bold=False)
         painter.text(band(rect, 0, em), title, colour=painter.theme.muted, size=size)
         rect = cut(rect, top=em)

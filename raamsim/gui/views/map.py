@@ -6,14 +6,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
-from raamsim.analysis.geometry import cube_plane, edge_on_plane, flat_cut, spread_plane, unit_plane
+from raamsim.analysis.geometry import cube_plane, flat_cut, spread_plane, unit_plane
 from raamsim.analysis.representations import Points, are_pulled_together, comparable_columns, points, sketch_of
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table, number_in
-from raamsim.gui.views.map_drawing import CORNERS, CUT_COLOUR, Cloud, Stop, draw_cube, draw_cut_edge_on, groups_of
+from raamsim.gui.views.map_drawing import CORNERS, CUT_COLOUR, Cloud, Stop, draw_cube, groups_of
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
 from raamsim.models.common.network import Network
@@ -21,7 +21,7 @@ from raamsim.models.common.trace import Pattern
 from raamsim.models.registry import narrator_of
 
 CONFLUENCE_CAVEAT = (
-    "The quick recipe pulls each pair together by force. Only under the paper recipe does confluence emerge."
+    "The modern training method makes each pair similar on purpose. With the paper's method, that happens by itself."
 )
 _MOST_ROWS, _MOST_STOPS = 300, 40
 _EASING = 0.12  # The share of the way to a new window that is gone at each refresh, while training.
@@ -31,7 +31,7 @@ _LONGEST_NAMING = 40  # Of the two sides of a cut, in letters.
 _DEGREES_PER_PIXEL = 0.5
 _ZOOM_PER_ANGLE = 1.002
 _LEAST_DRAG, _REACH = 4, 12  # In pixels.
-_BY_COLUMN = Option("port", "port")
+_BY_COLUMN = Option("port", "language")
 _BY_SPLIT = Option("split", "split")
 _SPREAD = Option("principal-components", "main directions")
 _UNITS = Option("two-units", "two units")
@@ -48,7 +48,7 @@ class Drag(NamedTuple):
 
 class MapView(DrawnView):
     key, title = "map", "Map"
-    tip = "Alike representations lie close. Click one. The wheel zooms, and a drag turns a cube."
+    tip = "Which items have similar patterns? Each item is a point on a map."
     caveat = CONFLUENCE_CAVEAT
     period = 0.025  # It is the dearest view to paint, and would take the trainer's share of two cores.
     needs = 20, 12
@@ -62,11 +62,11 @@ class MapView(DrawnView):
         self._turn = slider("Turn the cube", 359, self.invalidate)
         set_quietly(self._turn, 28)
         self._path_box = check("Path", "Draw the current item's way, word by word", self.invalidate, True)
-        self._window, self._side_window = MapWindow(), MapWindow()
+        self._window = MapWindow()
         self._columns: list[str] = []
         self._drag: Drag | None = None
         self._middle = QPointF()
-        self.drawn: list[np.ndarray] = []  # The items' pixels, in each picture of them.
+        self.drawn = np.zeros((0, 2))  # The items' pixels.
         self._unit_row = boxed(row("Across: unit", self._units[0], "Up: unit", self._units[1], None, margin=4))
         controls = "Colour", self.colour_by, "Axes", self.axes, self._turn, self._path_box, None
         self.arrange(self.canvas, *controls, below=boxed(row(self._unit_row)))
@@ -118,21 +118,11 @@ class MapView(DrawnView):
         else:
             self._plane = spread_plane(items.vectors, sketch)
             self._window.hold(self._plane.project(everything), document.is_training)
-        if self._cut:
-            self._side_plane = edge_on_plane(items.vectors, self._cut, sketch)
-            self._side_window.hold(self._side_plane.project(everything), document.is_training)
 
     def frame(self) -> Frame:
-        return Frame(self._headline(), key=self._key())
-
-    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, self.drawn = painter.em, []
-        painter.spot(rect, self._tip)
-        if self._cut and rect.width() > em * 30:
-            side = cut(rect, left=rect.width() * 0.52)
-            self._draw_side_view(painter, side)
-            rect = cut(rect, right=side.width() + em)
-        self._draw_map(painter, rect)
+        return Frame(
+            self._headline(), hint="Click a mark to choose it. Drag to move, and scroll to zoom.", key=self._key()
+        )
 
     def data(self) -> Table:
         dataset, items = self.document.network.dataset, self._cloud.items
@@ -189,12 +179,12 @@ class MapView(DrawnView):
             parted = f"{tag}{one} from {tag}{other}"
             if len(parted) > _LONGEST_NAMING:
                 parted = "the two colours"
-            return f"Each item is a point in a cube, and one flat cut parts {parted}"
+            return f"Each pattern is a point in a cube. One flat cut separates {parted}"
         if self.axes.chosen == _CUBE:
             return "Each item's pattern is three numbers: a point in a cube"
         if len(self._cloud.pairs):
-            return "Each mark is one item's pattern, and a line joins it to its partner's"
-        return "Each mark is one item's pattern: alike patterns lie close together"
+            return "Each mark is one pattern. A short line means that two partners have similar patterns"
+        return "Each mark is one item's pattern. Similar patterns are close together"
 
     def _key(self) -> list[Entry]:
         colours, cloud, network = theme(), self._cloud, self.document.network
@@ -209,7 +199,8 @@ class MapView(DrawnView):
             key.append(Entry("", colours.muted, f"a sample of {len(network.dataset):,} items"))
         return key
 
-    def _draw_map(self, painter: FigurePainter, rect: QRectF) -> None:
+    def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        painter.spot(rect, self._tip)
         em, axes = painter.em, self.axes.chosen
         inside = cut(rect, em * 3.2, em, em, em * 2.4) if axes == _UNITS else cut(rect, *[em * 0.8] * 4)
         self._middle = inside.center()
@@ -225,28 +216,14 @@ class MapView(DrawnView):
         elif axes == _UNITS:
             _draw_square(painter, rect, self._window.pixels(np.eye(2), inside, True), [u.value() for u in self._units])
             rect = cut(rect, left=em * 2.6, bottom=em * 2)  # The items' names keep clear of the axes' own.
-        self.drawn.append(self._cloud.draw(painter, rect, place, notes))
+        self.drawn = self._cloud.draw(painter, rect, place, notes)
         painter.qt.restore()
-
-    def _draw_side_view(self, painter: FigurePainter, rect: QRectF) -> None:
-        """Draw the items again from the side, where the cut between two groups is a line."""
-        em = painter.em
-        painter.note(band(rect, -em, em), "The cut, seen edge on", CENTRE)
-        rect = cut(rect, bottom=em * 1.2)
-        inside = cut(rect, em * 5.5, em, em * 5.5, em * 1.5)
-
-        def place(vectors: np.ndarray) -> np.ndarray:
-            return self._side_window.pixels(self._side_plane.project(vectors), inside, is_stretched=True)
-
-        x = place(self._side_plane.centre)[0]
-        draw_cut_edge_on(painter, rect, x)
-        self.drawn.append(self._cloud.draw(painter, rect, place, cut_at=x))
 
     def _nearest(self, point: QPointF) -> int | None:
         """Return the number of the item under a point of the canvas, if there is one."""
-        if not (self.is_ready and self.drawn and len(self.drawn[0]) == len(self._cloud.items)):
+        if not (self.is_ready and len(self.drawn) == len(self._cloud.items)):
             return None
-        away = np.linalg.norm(np.array(self.drawn) - point.toTuple(), axis=2).min(axis=0)
+        away = np.linalg.norm(self.drawn - point.toTuple(), axis=1)
         return int(away.argmin()) if away.min() < max(_REACH, self.canvas.fontMetrics().height() * 0.6) else None
 
     def _tip(self, point: QPointF) -> str:

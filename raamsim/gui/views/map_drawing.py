@@ -163,11 +163,6 @@ def draw_cube(painter: FigurePainter, place: Placer, vectors: np.ndarray, cut: C
     return names
 
 
-def draw_cut_edge_on(painter: FigurePainter, rect: QRectF, x: float) -> None:
-    line = np.array([(x, rect.top()), (x, rect.bottom())])
-    painter.lines(lines_of(line), painter.theme.colour(CUT_COLOUR), painter.em * 0.2)
-
-
 def _crossings(cut: Cut) -> np.ndarray:
     """Return the points where the cut passes through the cube's edges."""
     heights = cut.heights(_EDGES)
@@ -203,7 +198,7 @@ def groups_of(network: Network, items: Points, tag: str | None) -> list[PointGro
     elif tag:
         values = network.dataset.tags[tag][items.rows]
     else:
-        values = np.where(network.main_task.unseen[items.rows], "held out", "trained on")
+        values = np.where(network.main_task.unseen[items.rows], "unseen", "trained")
     distinct = list(dict.fromkeys(values.tolist()))
     groups = []
     for number, value in enumerate(distinct[:_MOST_GROUPS]):
@@ -230,18 +225,8 @@ class Cloud:
     def text(self, at: int) -> str:
         return self._network.dataset.text(self.items.columns[at], self.items.rows[at])
 
-    def draw(
-        self,
-        painter: FigurePainter,
-        rect: QRectF,
-        place: Placer,
-        notes: Sequence[Name] = (),
-        cut_at: float | None = None,
-    ) -> np.ndarray:
-        """Draw the cloud, and return the items' pixels.
-
-        `notes` are named too, if there is room. Names keep clear of an upright line at `cut_at`.
-        """
+    def draw(self, painter: FigurePainter, rect: QRectF, place: Placer, notes: Sequence[Name] = ()) -> np.ndarray:
+        """Draw the cloud, and return the items' pixels. `notes` are named too, if there is room."""
         em, colours, places = painter.em, painter.theme, place(self.items.vectors)
         is_named = len(places) <= _MOST_NAMED
         size = max(round(min(rect.height() / em / 20, 1.3), 1), painter.word_size)
@@ -267,8 +252,7 @@ class Cloud:
             named = group.members if is_named else np.intersect1d(group.members, self._partners)
             names += [Name(places[at], self.text(at), group.colour, True) for at in named.tolist()]
         names = [name for name in (*names, *notes) if name.text and _inside(name.place, rect)]
-        line = [] if cut_at is None else [(cut_at, y) for y in np.arange(rect.top(), rect.bottom(), em / 2)]
-        draw_names(painter, rect, names, np.vstack([places, stops, *line]), arrows, radius, size)
+        draw_names(painter, rect, names, np.vstack([places, stops]), arrows, radius, size)
         return places
 
     def _draw_arrows(self, painter: FigurePainter, place: Placer, places: np.ndarray, radius: float) -> np.ndarray:

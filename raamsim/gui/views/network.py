@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.diagram import Diagram, Style, Unit, usual_style
+from raamsim.gui.drawing.diagram import WEIGHT_LIMIT, Diagram, Style, Unit, usual_style
 from raamsim.gui.drawing.diagram_layout import DiagramContent
 from raamsim.gui.drawing.frame import ColourScale, Frame
 from raamsim.gui.drawing.painter import SMALL, TOP, FigurePainter, band, cut
@@ -21,9 +21,9 @@ from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
 
 STYLES: dict[Option, Style] = {
-    Option("bands", "weights as bands"): "bands",
-    Option("lines", "strongest weights"): "lines",
-    Option("heat-maps", "weights as heat maps"): "heat-maps",
+    Option("bands", "no single weights"): "bands",
+    Option("lines", "the strongest weights"): "lines",
+    Option("heat-maps", "all weights, as colours"): "heat-maps",
 }
 _TERMS_SHOWN = 4
 _LONGEST_ITEM = 60
@@ -72,8 +72,8 @@ class DiagramView(DrawnView):
         if not self.content:
             return []
         has_weights = self.weights_style != "bands" or self.selected
-        weights = [ColourScale("weight", self.content.weight_limit)] if has_weights else []
-        return [ColourScale("a unit's activity"), *weights]
+        weights = [ColourScale("weight", WEIGHT_LIMIT)] if has_weights else []
+        return [ColourScale("activation"), *weights]
 
     def draw_inside(self, painter: FigurePainter, rect: QRectF, share: float = 1) -> None:
         """Draw the step, when its animation has gone this share of the way."""
@@ -144,7 +144,7 @@ class NetworkView(DiagramView):
     key, title = "network", "Network"
     tab = "Network"
     needs = 32, 20
-    tip = "The encoders, the decoders and their loops, with every unit's activation for the current item."
+    tip = "What parts does the network have, and how active is each unit?"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -178,12 +178,16 @@ class NetworkView(DiagramView):
             self.show_controls(False)  # They choose how a diagram's weights are drawn.
 
     def frame(self) -> Frame:
-        note = "Read upward: its last step goes in at the bottom." if self.content and self.step.moves else ""
+        note = (
+            "Read from the bottom to the top. Each loop copies a pattern back, to be used in the next step."
+            if self.content and self.step.moves
+            else ""
+        )
         if self._focus:
             note = "It is learning this item now."
         elif not (self.document.snapshot.is_trained or self.document.is_training):
             note = "It is not trained yet."
-        hint = "Click a unit for its weights and its sum." if self.content else ""
+        hint = "Click a unit to see its weights and its sum." if self.content else ""
         return Frame(f"The network, given {quoted(self._text, _LONGEST_ITEM)}", note, hint, key=self.scales())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:

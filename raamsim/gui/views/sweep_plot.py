@@ -34,10 +34,9 @@ _BY = "by:"
 _LONG_TITLE = 15  # In characters. A value with a longer title needs no name before it.
 # A shape for each line, so that a page printed in grey can be read: pyqtgraph's name, and the key's character.
 _SHAPES = ("o", "●"), ("s", "■"), ("t1", "▲"), ("d", "◆"), ("t", "▼")
-_GROUP_WIDTH = 0.76  # Of the bars at one place, where places are 1 apart.
 _LINE_STAGGER = 10  # In pixels. It keeps the lines' ranges from hiding each other.
 _MOST_LABEL_LINES = 3
-_MOST_WITH_SEEDS = 16  # With more bars than this, each seed's dot would be clutter.
+_MOST_WITH_SEEDS = 16  # With more means than this, each seed's dot would be clutter.
 
 
 class PlottedValue(NamedTuple):
@@ -249,7 +248,7 @@ def _percent(score: Score) -> float:
 
 
 class SweepPlot(FramedPlot):
-    """Draws a chart as lines over numbers or as bars over names, with the seeds' ranges and the baseline."""
+    """Draws a chart of means, with the seeds' ranges and the baseline. Over numbers, the means are joined."""
 
     run_chosen = Signal(object)  # Its report. Its dot was clicked.
     title: ClassVar[str] = "Sweep"
@@ -284,16 +283,15 @@ class SweepPlot(FramedPlot):
         self.dress(escape(chart.across), escape(chart.up))
         if not chart.marks:
             self.show_frame(
-                Frame("No results yet", "Press Run to repeat it with several seeds, or first choose what to vary.")
+                Frame(
+                    "No results yet", "Press Run to train it with several seeds. You can also choose something to vary."
+                )
             )
             return
         self._set_axes()
         self._shade_untrained()
         for number, series in enumerate(chart.series):
-            if chart.has_lines:
-                self._draw_line(number, series)
-            else:
-                self._draw_bars(number, series)
+            self._draw_series(number, series)
         self.show_frame(Frame(chart.heading, chart.note, key=[*self._series_key(), *self._draw_references()]))
 
     def _set_axes(self) -> None:
@@ -302,7 +300,7 @@ class SweepPlot(FramedPlot):
         top = 100 if chart.is_share else max(max(values), 0) or 1
         bottom = min(0, *values)
         margin = (top - bottom) * 0.03
-        heights = bottom - margin * chart.has_lines, top + 3 * margin
+        heights = bottom - margin, top + 3 * margin
         self.axes.setRange(xRange=(-0.5, len(chart.places) - 0.5), yRange=heights, padding=0)
         left = self.axes.getAxis("left")
         left.setWidth(em * (3.6 if chart.is_share else 5.5))
@@ -335,14 +333,16 @@ class SweepPlot(FramedPlot):
             self.axes.addItem(region)
             self._write("never trained on", (first + end - 1) / 2, 103.5, end - first, theme().muted)
 
-    def _draw_line(self, number: int, series: Series) -> None:
+    def _draw_series(self, number: int, series: Series) -> None:
         colour, count = theme().colour(number), len(self.chart.series)
-        offset = (number - (count - 1) / 2) * min(_LINE_STAGGER / self._place_pixels(), 0.5 / count)
+        offset = (number - (count - 1) / 2) * min(
+            _LINE_STAGGER / self._place_pixels() if self.chart.has_lines else 1, 0.5 / count
+        )
         solid = [mark for mark in series.marks if mark.split != UNSEEN]
         dashed = [mark for mark in series.marks if mark.split == UNSEEN]
         # Where the unseen items begin beyond the trained ones, the line runs on into them.
         bridge = solid[-1:] if solid and dashed and solid[-1].place < dashed[0].place else []
-        for marks, style in ((solid, "line"), (bridge + dashed, "dashes")):
+        for marks, style in ((solid, "line"), (bridge + dashed, "dashes")) if self.chart.has_lines else ():
             pen = pg.mkPen(colour, width=2.5, style=LINE_STYLES[style])
             self.axes.plot(
                 [mark.place + offset for mark in marks], [mark.mean for mark in marks], pen=pen, antialias=True
@@ -354,32 +354,13 @@ class SweepPlot(FramedPlot):
             self._draw_range(x, mark, colour)
             fill = theme().canvas if mark.split == UNSEEN else colour
             dots.addPoints([x], [mark.mean], pen=pg.mkPen(colour, width=2), brush=fill)
-            if count == 1 and not mark.split:
+            if len(self.chart.marks) <= _MOST_WITH_SEEDS and not mark.split:
                 self._draw_seeds(x, mark)
                 runs = len(mark.values)
                 is_of_fewer = runs < max(len(other.values) for other in series.marks)
                 some = f" ({counted(runs, 'run')})" if is_of_fewer else ""
-                self._write(self._number(mark.mean) + some, x, max(mark.values), 1.2)
+                self._write(self._number(mark.mean) + some, x, max(mark.values), 1.2 / count)
         self.axes.addItem(dots)
-
-    def _draw_bars(self, number: int, series: Series) -> None:
-        chart, colour = self.chart, theme().colour(number)
-        splits = sorted({mark.split for mark in chart.marks})
-        slots = len(chart.series) * len(splits)
-        width = min(_GROUP_WIDTH / slots, len(chart.places) / 5)
-        for mark in series.marks:
-            x = mark.place + (number * len(splits) + splits.index(mark.split) - (slots - 1) / 2) * width
-            fill = QColor(colour)
-            fill.setAlphaF(0.15 if mark.split == UNSEEN else 0.75)
-            outline = pg.mkPen(colour, width=2) if mark.split == UNSEEN else pg.mkPen(None)
-            self.axes.addItem(pg.BarGraphItem(x=[x], height=[mark.mean], width=width * 0.9, brush=fill, pen=outline))
-            self._draw_range(x, mark, theme().ink)
-            if len(chart.marks) <= _MOST_WITH_SEEDS:
-                self._draw_seeds(x, mark)
-            mean = self._number(mark.mean)
-            whole = f"{mean} ({self._number(min(mark.values))} to {self._number(max(mark.values))})"
-            has_room = self._fits("100% (100% to 100%)", width) and self._fits(whole, width) and len(mark.values) > 1
-            self._write(whole if has_room else mean, x, max(mark.values), width)
 
     def _draw_range(self, x: float, mark: PlottedValue, colour: str) -> None:
         low, high = min(mark.values), max(mark.values)
@@ -432,24 +413,20 @@ class SweepPlot(FramedPlot):
         chart, key = self.chart, []
         for number, series in enumerate(chart.series):
             if series.title:
-                shape = _SHAPES[number % len(_SHAPES)][1] if chart.has_lines else "■"
+                shape = _SHAPES[number % len(_SHAPES)][1]
                 key.append(Entry(shape, theme().colour(number), series.title))
         if self.run_dots:
             key.append(Entry("•", theme().ink, "one run"))
         if any(mark.split == UNSEEN for mark in chart.marks):
-            filled, hollow = "●○" if chart.has_lines else "■□"
-            key += [Entry(filled, theme().muted, "trained items"), Entry(hollow, theme().muted, "unseen items")]
+            key += [Entry("●", theme().muted, "trained items"), Entry("○", theme().muted, "unseen items")]
         return key
 
     def _number(self, value: float) -> str:
         return percent(value / 100) if self.chart.is_share else number_text(value)
 
-    def _fits(self, text: str, width: float) -> bool:
-        return QFontMetrics(self.small_font()).horizontalAdvance(text) <= width * self._place_pixels()
-
     def _write(self, text: str, x: float, y: float, width: float, colour: str = "") -> None:
         """Write a text above a point, if it fits the width, which is measured in places."""
-        if self._fits(text, width):
+        if QFontMetrics(self.small_font()).horizontalAdvance(text) <= width * self._place_pixels():
             item: Any = pg.TextItem(text, colour or theme().ink, anchor=(0.5, 1.1))
             item.setFont(self.small_font())
             item.setPos(x, y)

@@ -291,7 +291,7 @@ class WorldEditor(Editor):
     """Shows the table of a family tree or a taxonomy, above a picture in which a click holds items out."""
 
     key, title = "world", "Tree"
-    tip = "The family tree or the taxonomy, and what the network is never told. The questions are generated from it."
+    tip = "Which family tree or categories do the questions come from?"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -4,11 +4,12 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.analysis import probes
 from raamsim.analysis.geometry import Array
 from raamsim.data.text import excerpt
+from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.fitting import filling
 from raamsim.gui.drawing.frame import ColourScale, Entry, Frame
 from raamsim.gui.drawing.marks import draw_bar, verdict
@@ -23,9 +24,8 @@ from raamsim.models.allen.measurements import LATCHING_WEIGHT
 
 _PAPER_TARGET = "mA2", "husbandof", "fA2"
 _PAPER_RANKS = (192, 460), (161, 539), (732, 1066), (592, 358)  # Trained, and scrambled.
-_PAPER_LATCHING = "The paper (kinship): 37 units; 79 of 6,320 others"
+_PAPER_LATCHING = "For kinship, the paper found 37 units, and 79 of 6,320."
 _PAPER_SYNONYMS = 'The paper has 0.56 trained and 0.15 untrained, for "the hidden units".'
-_PAPER_WEIGHTS = "The paper's Table 1 shows two weights a word, such as category −36, 47 and object −27, 37."
 _BY_GENDER = Option("gender", "by gender")
 _BY_GENERATION = Option("generation", "by generation")
 _CORRELATIONS = Option("correlations", "correlations between people")
@@ -36,9 +36,9 @@ _BARS_SHARE = 0.24
 
 
 class FindingView(AllenView):
-    """A view of one of Allen's findings. They all share one tab."""
+    """A view of one of Allen's findings."""
 
-    caveat = "Allen's findings were made with the paper recipe. The quick recipe changes some of them."
+    caveat = "Allen found this with the paper's training method. The modern method can give another result."
 
 
 def _number(value: float) -> str:
@@ -47,58 +47,40 @@ def _number(value: float) -> str:
 
 
 class LatchingView(FindingView):
-    """Shows the weights from the state to the hidden units, and beside them each unit's weight to itself."""
+    """Shows each hidden unit's weight to itself."""
 
     key, title = "latching", "Latching"
     tab = "Network"
-    tip = "A large weight from a state unit to its own hidden unit holds that unit on."
+    tip = "How does it remember the first word until the end?"
 
     def refresh(self) -> None:
         self._latching = measurements.latching(self.network)
 
     def frame(self) -> Frame:
         _, (held, units), (large, others) = self._latching
-        return Frame(
-            f"{held} of {units} units feed themselves strongly, which can hold them on (latching)",
-            f"That is a weight above {LATCHING_WEIGHT}, as are {large:,} of the {others:,} other weights.",
-            key=[ColourScale("weight", 2 * LATCHING_WEIGHT), Entry("", theme().muted, _PAPER_LATCHING, is_minor=True)],
-        )
+        note = f"Each bar is a unit's weight to itself. Above {LATCHING_WEIGHT}, the unit stays on after its word has gone."
+        rest = f"Of the {others:,} other weights, {large:,} are as large. {_PAPER_LATCHING}"
+        return Frame(f"{held} of {units} units can hold themselves on, and so remember a word", f"{note} {rest}")
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, diagonal, limit = painter.em, self._latching.diagonal, 2 * LATCHING_WEIGHT
-        side = min(rect.height() - em * 1.1, rect.width() * 0.5)
-        square = QRectF(rect.left() + em, rect.top(), side, side)
-        painter.cells(square, self.network.weights.matrix(self.network.state_layer), limit)
-        painter.box(square, outline=painter.theme.rule)
-        painter.upright(QRectF(rect.left(), square.top(), em, side), "to hidden unit")
-        painter.note(band(square, side, em), "from state unit", CENTRE)
-
-        chart = QRectF(square.right() + em, square.top(), rect.right() - square.right() - em * 2, side)
-        pitch, scale = side / len(diagonal), chart.width() / 2 / max(round_limit(diagonal), limit)
-        for unit, weight in enumerate(diagonal.tolist()):
-            bar = QRectF(chart.center().x(), chart.top() + unit * pitch, weight * scale, pitch * 0.85).normalized()
-            painter.box(bar, painter.theme.weight[2] if weight > LATCHING_WEIGHT else painter.theme.muted)
-        x = chart.center().x() + LATCHING_WEIGHT * scale
-        painter.lines([QLineF(x, chart.top(), x, chart.bottom())], painter.theme.ink)
-        painter.note(QRectF(x - em * 2, chart.bottom(), em * 4, em), str(LATCHING_WEIGHT), CENTRE)
-        line = cut(band(chart, side, em), right=chart.right() - x + em * 1.5)
-        painter.note(line, "each unit to itself" if line.width() > em * 7.5 else "to itself", RIGHT)
-
-        def tip(point: QPointF) -> str:
-            unit, _ = cell_at(chart, (len(diagonal), 1), point)
-            return f"unit {unit + 1}: {diagonal[unit]:.2f}"
-
-        painter.spot(chart, tip)
+        em, weights = painter.em, np.sort(self._latching.diagonal)[::-1]
+        top = max(round_limit(weights), 2 * LATCHING_WEIGHT)
+        chart = Chart(painter, cut(rect, em * 2, em, 0, em * 1.3), top)
+        chart.draw_levels([0, LATCHING_WEIGHT, top])
+        for slot, weight in zip(chart.slots(len(weights)), weights.tolist(), strict=True):
+            colour = painter.theme.accent if weight > LATCHING_WEIGHT else painter.theme.muted
+            chart.draw_bar(cut(slot, right=slot.width() * 0.15), weight, colour)
+        painter.note(band(rect, -em, em), "the hidden units, from the largest weight to the smallest", CENTRE)
 
     def data(self) -> Table:
         return [["unit", "self-connection"], *enumerate(self._latching.diagonal.tolist(), 1)]
 
 
 class RanksView(FindingView):
-    """Lists the statements whose patterns are most like one fact's, and the mean ranks of that fact's wordings."""
+    """Shows how near to one fact's pattern its other wordings come, beside a control."""
 
     key, title, trait = "ranks", "Same meaning", "family"
-    tip = "Are statements that mean the same represented alike? Allen's Tables 3 and 4."
+    tip = "Do statements that mean the same get similar patterns? (Allen's Tables 3 and 4)"
     period = 0.25
 
     def refresh(self) -> None:
@@ -106,23 +88,26 @@ class RanksView(FindingView):
         self._control = measurements.ranking(probes.scrambled(self.network), self.family)
 
     def frame(self) -> Frame:
-        target, ranked = excerpt(" ".join(self._trained.target)), self._trained.ranked
-        same = sum(is_same for _, _, is_same in ranked)
+        target, ranks = excerpt(" ".join(self._trained.target)), self._ranks()
+        nearer = sum(trained < scrambled for _, (trained, scrambled), _ in ranks)
+        note = f"All true statements are put in order by how similar their patterns are to that of {target}. A shorter bar is more similar."
+        key = [Entry("■", theme().accent, "trained"), Entry("■", theme().muted, "by luck (scrambled weights)")]
         return Frame(
-            f"{same} of the {len(ranked)} statements most like {target} mean the same",
-            "True statements are ranked by how alike their hidden patterns are. Rank 1 is the most alike.",
+            f"{nearer} of {len(ranks)} ways to say the same thing get more similar patterns than luck gives",
+            note,
+            key=key,
         )
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        down = max(len(self._trained.ranked), 10) * 1.2 + 1.4
-        if painter.is_narrow(rect):
-            self._draw_nearest(filling(painter, rect, 18, down, 1.4), rect)
-            return
-        painter = filling(painter, rect, 40, down, 1.4)
-        self._draw_nearest(painter, cut(rect, right=rect.width() * 0.56))
-        x = rect.left() + rect.width() * 0.46
-        painter.lines([QLineF(x, rect.top(), x, rect.bottom())], painter.theme.rule)
-        self._draw_ranks(painter, cut(rect, rect.width() * 0.48))
+        em, ranks = painter.em, self._ranks()
+        pitch, longest = min(rect.height() / len(ranks), em * 5), max(max(ours) for _, ours, _ in ranks)
+        for at, (words, ours, paper) in enumerate(ranks):
+            painter.quote(band(rect, at * pitch, pitch * 0.3), words, bold=True)
+            for number, colour in enumerate((painter.theme.accent, painter.theme.muted)):
+                line = band(rect, (at + 0.3 + number * 0.3) * pitch, pitch * 0.27)
+                draw_bar(painter, cut(line, right=rect.width() * 0.4), ours[number] / longest, colour)
+                published = f" (paper: {paper[number]:,})" if paper else ""
+                painter.note(cut(line, rect.width() * 0.62), f"mean rank {ours[number]:,}{published}")
 
     def data(self) -> Table:
         yield ["Variations of", "mean rank", "scrambled", "paper: both"]
@@ -130,31 +115,6 @@ class RanksView(FindingView):
             yield [words, *ours, "{:,} / {:,}".format(*paper) if paper else ""]
         yield from ([], ["most alike", "r", "same meaning"])
         yield from ([" ".join(words), r, same] for words, r, same in self._trained.ranked)
-
-    def _draw_nearest(self, painter: FigurePainter, rect: QRectF) -> None:
-        em = painter.em
-        pitch = min(rect.height() / (len(self._trained.ranked) + 1), em * 2.6)
-        painter.text(band(rect, 0, em), "Most alike first (✓ means the same)", colour=painter.theme.muted)
-        for at, (words, r, is_same) in enumerate(self._trained.ranked, 1):
-            line = band(rect, at * pitch, em)
-            sign, colour = verdict(painter.theme, is_same)
-            painter.text(line, sign, colour=colour, bold=True)
-            painter.quote(cut(line, em * 1.1), " ".join(words))
-            painter.spot(line, lambda _, r=r: f"r = {r:.4f}")  # type: ignore[misc]
-
-    def _draw_ranks(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, muted, ranks = painter.em, painter.theme.muted, self._ranks()
-        pitch = min(rect.height() / 11, em * 2.6)
-        painter.text(band(rect, 0, em), "Mean rank of each wording's variations", colour=muted)
-        ours = [(words, numbers) for words, numbers, _ in ranks]
-        papers = [(words, paper) for words, _, paper in ranks if paper]
-        for top, title, rows, ink in ((1, "this run", ours, ""), (6, "the paper", papers, muted)):
-            lines = [(title, "trained", "scrambled"), *((words, f"{a:,}", f"{b:,}") for words, (a, b) in rows)]
-            for at, (name, trained, scrambled) in enumerate(lines if rows else []):
-                line = band(rect, (top + at) * pitch, em)
-                painter.quote(cut(line, right=em * 9.5), name, LEFT, ink, bold=not at)
-                painter.text(cut(line, right=em * 5.7), trained, RIGHT, ink, bold=not at)
-                painter.text(line, scrambled, RIGHT, ink, bold=not at)
 
     def _ranks(self) -> list[tuple[str, tuple[int, int], tuple[int, int] | None]]:
         """List each wording with its mean ranks, trained and scrambled: first in this run, and then in the paper."""
@@ -171,7 +131,7 @@ class PeopleView(FindingView):
     """Shows, as a heat map, the mean patterns of groups of people, or the correlations between people."""
 
     key, title, trait = "people", "Gender and age", "family"
-    tip = "Mean hidden activity for kinds of people, and for each relation heard alone. Allen's Figure 4."
+    tip = "Is there a unit for gender, or for age? (Allen's Figure 4)"
 
     def controls(self) -> list[Choice | None]:
         self.by = Choice("Show", self.invalidate, [_BY_GENDER, _BY_GENERATION, _CORRELATIONS])
@@ -184,7 +144,7 @@ class PeopleView(FindingView):
             members, self._matrix = measurements.people_correlations(self.network, self.family)
             self._columns = self._names = [member.word for member in members]
             self._low = float(np.floor(self._matrix.min() * 10) / 10)  # The scale spans only what occurs.
-            note = "The correlation of two people's hidden patterns. Eldest first, both down and across."
+            note = "The correlation of two people's hidden patterns. The oldest people come first."
             key = [ColourScale("correlation", span=(self._low, 1))]
             self._frame = Frame(_generations_headline(members, self._matrix), note, key=key)
             return
@@ -193,7 +153,7 @@ class PeopleView(FindingView):
         self._bold, self._names, self._matrix, self._low = list(means), list(rows), np.array(list(rows.values())), 0
         self._columns = [f"unit {unit + 1}" for unit in range(self._matrix.shape[1])]
         self._unit, headline = self._most_telling_unit(self.by.chosen.key)
-        note = "A column for each hidden unit. Bold rows are means over people; the rest are relations heard alone."
+        note = "Each column is a hidden unit. A bold row is the average for a group of people. The other rows are single words."
         self._frame = Frame(headline, note, key=[ColourScale("activation")])
 
     def frame(self) -> Frame:
@@ -252,14 +212,14 @@ def _generations_headline(members: list[Member], correlations: np.ndarray) -> st
     if len(set(generations)) in (1, len(generations)):  # There are no pairs between generations, or none within one.
         return "How alike every two people's patterns are"
     within, between = measurements.generation_contrast(members, correlations)
-    return f"People's likeness is {within:.2f} within a generation, and {between:.2f} between generations"
+    return f"People's similarity is {within:.2f} within a generation, and {between:.2f} between generations"
 
 
 class SynonymsView(FindingView):
     """Shows a bar for the correlation between two synonyms, and one for each control."""
 
     key, title, trait = "synonyms", "Synonyms", "synonyms"
-    tip = "The correlation between two words that mean the same, beside its controls."
+    tip = "Does it treat two words with one meaning in the same way?"
 
     def refresh(self) -> None:
         self._readings = measurements.synonym_readings(self.network, self.family)
@@ -269,9 +229,9 @@ class SynonymsView(FindingView):
         if not self._readings:
             return Frame(empty=f"No question uses {pair}.")
         now, before = (_number(self._readings[case].weights) for case in ("trained", "untrained"))
-        note = "Likeness is the correlation, here of their weights. Other question words are the control."
+        note = "Similarity is the correlation of their weights. Other question words are shown for comparison."
         return Frame(
-            f"{pair} mean the same: their likeness has gone from {before} to {now}", f"{note} {_PAPER_SYNONYMS}"
+            f"{pair} mean the same: training moved their similarity from {before} to {now}", f"{note} {_PAPER_SYNONYMS}"
         )
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
@@ -304,7 +264,7 @@ class CategoryWeightsView(FindingView):
     """Shows the weights from each category and its objects, and how like its category's each object's are."""
 
     key, title, trait = "category-weights", "Category weights", "taxonomy"
-    tip = "Do an object's state weights resemble its category's? Allen's Table 1."
+    tip = "Does it treat “robin” like “bird”? (Allen's Table 1)"
 
     def refresh(self) -> None:
         self._table = measurements.category_weights(self.network, self.taxonomy)
@@ -316,11 +276,13 @@ class CategoryWeightsView(FindingView):
         nearest = (table.likeness.argmax(axis=1) == table.groups)[is_object]
         own, other = _number(table.with_own_category), _number(table.with_other_categories)
         headline = f"{nearest.sum()} of {len(nearest)} objects have weights most like their own category's"
-        note = f"In this run, the mean likeness (correlation) is {own} to its own, and {other} to the others."
+        note = (
+            f"On average, the similarity (correlation) is {own} to an object's own category, and {other} to the others."
+        )
         if len(self._categories) == 1:
-            headline = f"The objects' mean likeness (correlation) to their category is {own}"
+            headline = f"The objects' mean similarity to their category is {own}"
             note = "Only one category has objects, so there is no other to compare it with."
-        return Frame(headline, f"{note} {_PAPER_WEIGHTS}", key=[ColourScale("weight", self._limit)])
+        return Frame(headline, note, key=[ColourScale("weight", self._limit)])
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         gaps, is_narrow = _GROUP_GAP * (len(self._categories) - 1), painter.is_narrow(rect)
@@ -334,7 +296,7 @@ class CategoryWeightsView(FindingView):
         results = cut(rect, cells.right() - rect.left() + em * 0.7)
         heading = "its weights" if is_narrow else "the weights from each word"
         painter.text(band(cells, 0, em), heading, LEFT, colours.muted)
-        painter.text(band(results, 0, em), "likeness to its category", LEFT, colours.muted)
+        painter.text(band(results, 0, em), "similarity to its category", LEFT, colours.muted)
         pitch = (rect.height() - em * 1.2) / (len(rows) + gaps)
         for number, row in enumerate(rows):
             top = em * 1.2 + (number + _GROUP_GAP * row.group) * pitch

@@ -84,16 +84,16 @@ class TaxonomyPicture:
         """Draw a fact's chip, with a tick or a cross if `is_right` is given."""
         painter, theme, box = self.painter, self.painter.theme, self.chips[fact]
         is_exception = thing.is_exception(fact)
-        outline = exception_colour(theme) if is_exception else "" if fact.verb == IS_A else theme.rule
+        outline = exception_colour(theme) if is_exception else ""
         fill = theme.window if fact.verb == IS_A else ""
         painter.box(box, fill, outline if is_told else "", 2 if is_exception else 1.2, painter.em * 0.3)
         if not is_told:
             draw_untold_ring(painter, box)
         words, ink = cut(box, right=self._mark * painter.em), exception_colour(theme) if is_exception else ""
         painter.quote(words, _label(thing, fact), CENTRE, ink, bold=is_exception or not is_told)
-        if is_right is not None:
+        # A tick on every fact that it was told would hide the few that it had to infer.
+        if is_right is not None and not (is_right and is_told and not is_exception):
             sign, colour = verdict(theme, is_right)
-            is_quiet = is_right and is_told and not is_exception
             mark = cut(box, words.width() - painter.em * 0.15)
             painter.text(mark, sign, CENTRE, theme.muted if is_quiet else colour, bold=not is_quiet)
 

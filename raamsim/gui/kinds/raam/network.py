@@ -15,10 +15,7 @@ from raamsim.gui.widgets.controls import Option
 from raamsim.models.common.network import Network, Query
 
 _BOTH_DESIGNS = Option("designs", "the two designs")
-_DESIGNS_TIP = "Chrisman's two ways of mapping one structure to another."
-# In lines of text: the width of the small designs, and the least room in which they are drawn.
-_MARGIN_WIDTH = 11.5
-_ROOM_FOR_MARGIN = 46, 18
+_DESIGNS_TIP = "There are two ways to turn one structure into another"
 
 
 class _MappingEnd(NamedTuple):
@@ -46,7 +43,7 @@ class _DesignWords(NamedTuple):
 
 _DESIGNS = (
     _DesignWords(
-        False, "Two spaces, and a net", "transformation (Figure 2)", "A net learns to get from one to the other."
+        False, "Two spaces, and a net", "transformation (Figure 2)", "A net learns to turn one pattern into the other."
     ),
     _DesignWords(True, "One shared space", "confluence (Figure 3)", "Both get the same pattern, so no net is needed."),
 )
@@ -66,16 +63,10 @@ class RaamNetworkView(NetworkView):
         return Frame(_DESIGNS_TIP) if self.style_choice.chosen == _BOTH_DESIGNS else super().frame()
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, (across, down) = painter.em, _ROOM_FOR_MARGIN
         if self._mapping and self.style_choice.chosen == _BOTH_DESIGNS:
             _draw_designs(painter, rect, self._mapping)
-            return
-        if self._mapping and rect.width() >= em * across and rect.height() >= em * down:
-            margin, tip = cut(rect, left=rect.width() - em * _MARGIN_WIDTH), f"{_DESIGNS_TIP} Click to enlarge."
-            _draw_small_designs(painter, margin, self._mapping)
-            painter.spot(margin, lambda _: tip, lambda _: self.style_choice.pick_key(_BOTH_DESIGNS.key))
-            rect = cut(rect, right=margin.width() + em * 0.8)
-        super().draw(painter, rect)
+        else:
+            super().draw(painter, rect)
 
 
 def _mapping(network: Network, query: Query) -> _Mapping:
@@ -113,20 +104,6 @@ def _draw_designs(painter: FigurePainter, rect: QRectF, mapping: _Mapping) -> No
         _draw_design(painter, picture, mapping, design.is_shared, examples, size, unit)
 
 
-def _draw_small_designs(painter: FigurePainter, rect: QRectF, mapping: _Mapping) -> None:
-    """Draw the designs one above the other, in a margin."""
-    em = painter.em
-    height = min((rect.height() - em) / 2, em * 11)
-    for at, design in enumerate(_DESIGNS):
-        card = band(rect, max(rect.height() / 2 - height - em / 2, 0) + at * (height + em), height)
-        inner = cut(_draw_card(painter, card, design.is_shared == mapping.is_shared, SMALL), 4, em * 0.3, 4)
-        painter.text(band(inner, 0, em), design.title, CENTRE, size=SMALL, bold=True)
-        names = [end.name for end in mapping[:2]]
-        _draw_design(
-            painter, cut(inner, top=em * 1.3, bottom=em * 0.3), mapping, design.is_shared, names, SMALL, em * 0.66
-        )
-
-
 def _draw_card(painter: FigurePainter, rect: QRectF, is_marked: bool, size: float) -> QRectF:
     """Draw a design's border, with a mark if it is this run's, and return the room inside."""
     theme, height = painter.theme, painter.em * size * 1.25
@@ -149,7 +126,7 @@ def _draw_design(
     theme, ends, words = painter.theme, (mapping.source, mapping.target), band(rect, 0, painter.em * size)
     spaces = band(rect, -rect.height() * 0.42, rect.height() * 0.42)
     xs = [rect.left() + rect.width() * share for share in (0.25, 0.75)]
-    is_large, dot = unit >= painter.em * 0.8, unit * 0.42
+    dot = unit * 0.42
     if is_shared:
         points = [spaces.center()] * 2
         _draw_space(painter, cut(spaces, spaces.width() * 0.14, 0, spaces.width() * 0.14), theme.ink)
@@ -166,13 +143,12 @@ def _draw_design(
         width = rect.width() / 2 - 4
         painter.quote(QRectF(x - width / 2, words.top(), width, words.height()), text, CENTRE, end.colour, size, True)
         painter.box(around(point, dot), theme.ink if is_shared else end.colour, radius=dot)
-    if is_large:
-        names = ["one pattern for both"] if is_shared else [end.name for end in ends]
-        for name, point, end in zip(names, points, ends, strict=False):
-            width, colour = rect.width() * (0.6 if is_shared else 0.3), theme.ink if is_shared else end.colour
-            line = QRectF(point.x() - width / 2, point.y() + dot * 1.3, width, unit * 1.1)
-            size = fitting_size(painter, name, width, unit / painter.em, SMALL, bold=False)
-            painter.quote(line, name, CENTRE, colour, size)
+    names = ["one pattern for both"] if is_shared else [end.name for end in ends]
+    for name, point, end in zip(names, points, ends, strict=False):
+        width, colour = rect.width() * (0.6 if is_shared else 0.3), theme.ink if is_shared else end.colour
+        line = QRectF(point.x() - width / 2, point.y() + dot * 1.3, width, unit * 1.1)
+        size = fitting_size(painter, name, width, unit / painter.em, SMALL, bold=False)
+        painter.quote(line, name, CENTRE, colour, size)
 
 
 def _draw_space(painter: FigurePainter, rect: QRectF, colour: str) -> None:

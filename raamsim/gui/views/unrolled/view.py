@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 
 from raamsim.analysis.answers import Answer, answer, circumstance
+from raamsim.data.asking import WHOLE
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Frame, Verdict
@@ -52,10 +53,10 @@ class Drift(NamedTuple):
 class UnrolledView(SteppingView):
     """Draws the network again for each of its steps. While it learns, it draws the way that one error takes."""
 
-    key, title = "unrolled", "Unrolled"
+    key, title = "unrolled", "All steps"
     zoom_text, zoom_key = "Zoom into a step", "step"
     needs = 36, 25
-    tip = "The same small network, used again and again. The arrow keys step, and a click on E or D opens that cycle."
+    tip = "How does one input go through the network? The same small network is used at every step."
     answer: Answer
 
     def __init__(self, document: Document) -> None:
@@ -98,6 +99,8 @@ class UnrolledView(SteppingView):
             self.caption = why_nothing_to_learn()
         elif at is None:
             self.caption = _result_caption(self.answer, document.snapshot.is_trained or document.is_training)
+            if sentence := document.scenario.reading_of(self.answer.text):
+                self.caption = self.caption.replace(quoted(self.answer.text, _LONGEST_ITEM), f"“{sentence}”")
         else:
             self.caption = trace.steps[at].caption
         self._score = headline_score(document)
@@ -240,13 +243,24 @@ class UnrolledView(SteppingView):
         return Verdict(f"{sign} {'right' if given.is_right else 'wrong'}", colour, remark)
 
     def _draw_hovered(self, painter: FigurePainter, rect: QRectF, picture: Picture) -> None:
-        """Set the pattern under the mouse beside its target."""
+        """Set the pattern under the mouse beside its target, or else say what it decodes to."""
         progress = self._progress()
         for part, box, colour, step, _ in picture.placed.values():
             on_screen = self.camera.mapRect(box)
             is_hovered = self._mouse and on_screen.contains(self._mouse) and step and progress.get(step, 1)
             if is_hovered and isinstance(part, Pattern) and part.target:
                 _draw_comparison(painter, rect, on_screen, part, colour)
+            elif is_hovered and isinstance(part, Pattern) and part.maker and part.is_encoded:
+                self._draw_decoded(painter, rect, part.maker.column, part.values)
+
+    def _draw_decoded(self, painter: FigurePainter, rect: QRectF, column: str, pattern: Floats) -> None:
+        """Say what the decoder makes of a pattern, if the network has a decoder for its column."""
+        network = self.document.network
+        for route in (route for route in network.routes if route.is_autoassociation and route.source == column):
+            text = network.language(column).show(network.decode(route, pattern[None]).structures[0])
+            line = band(rect, -painter.em * 1.5, painter.em * 1.5)
+            painter.box(line, painter.theme.glow, radius=4)
+            painter.quote(line, f"This pattern decodes to: {text or '(nothing)'}", CENTRE, bold=True)
 
     def _open(self, step: Step | None) -> None:
         """Show the inside of a step that was clicked, or else of the present one."""
@@ -276,6 +290,7 @@ def picture_of(
     if lexicon and not correction:
         # A word that is a mere initial, such as N, is explained by its class.
         picture.glosses = {word: name for word, name in lexicon.classes.items() if word == name[:1].upper()}
+    picture.glosses |= document.scenario.readings.get(WHOLE, {})
     lay_out = step_drawings(network).lay_out
     lay_out(picture)
     # On a slide, text has a least size. Notes that are held to it need more room.
