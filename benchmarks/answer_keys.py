@@ -12,7 +12,7 @@ import numpy as np
 
 import raamsim
 from raamsim.analysis.requests import reply
-from raamsim.data.grammar.examples import EXAMPLES
+from raamsim.data.grammar.source import EXAMPLES
 from raamsim.models.elman.measurements import word_patterns
 from raamsim.runs.changes import with_lesions
 from raamsim.runs.lessons import figure_text

@@ -177,8 +177,7 @@ def previewing_rule(window):
 
 
 def reporting(window):
-    from raamsim.gui.export.report import report_html
-    from raamsim.gui.export.report_page import ReportTab, circumstances, pin
+    from raamsim.gui.export.report import ReportTab, circumstances, pin, report_html
 
     workspace = opened(window, "pairs.raam")
 

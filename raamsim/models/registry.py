@@ -13,10 +13,10 @@ from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Setting, Settings
 from raamsim.models.elman.kind import ELMAN
-from raamsim.models.feedforward.kind import FEED_FORWARD
+from raamsim.models.feedforward.network import FEED_FORWARD
 from raamsim.models.gated.kind import GATED
 from raamsim.models.raam.kind import RAAM
-from raamsim.models.tree.kind import TREE
+from raamsim.models.tree.network import TREE
 from raamsim.tasks.task import Task
 
 KINDS: dict[str, NetworkKind] = {}

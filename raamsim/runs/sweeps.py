@@ -22,7 +22,8 @@ from raamsim.scenario.schema import Scenario
 MAX_RUNS = 1_000
 # The parts of a scenario that no result depends on. A sweep chooses its own seeds.
 _IRRELEVANT: dict[str, Any] = dict.fromkeys(
-    ["name", "title", "question", "hint", "source", "about", "ours", "examples", "phrasings", "lesson"], True
+    ["name", "title", "question", "hint", "source", "about", "ours", "examples", "phrasings", "readings", "lesson"],
+    True,
 ) | {"settings": {"seed", "split_seed"}}
 
 

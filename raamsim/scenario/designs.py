@@ -21,12 +21,6 @@ def designs_for(scenario: Scenario) -> dict[str, str]:
     return {design.name: design.title for design in scenario.kind.designs if not design.obstacle(plan)}
 
 
-def design_of(scenario: Scenario) -> str:
-    """Return the name of the scenario's design, or "" if it has a design of its own."""
-    plan = plan_of(scenario)
-    return next((design.name for design in scenario.kind.designs if design.is_used_by(plan)), "")
-
-
 def flaws_of(scenario: Scenario) -> list[str]:
     """Return a sentence for each thing in the scenario's wiring and stages that can't work."""
     return list(scenario.kind.rules.flaws(plan_of(scenario)))

@@ -77,11 +77,11 @@ class Scenario(Spec):
     corpus_edited: bool = Field(False, description="If so, the paper's scores are no longer set beside a run's.")
     examples: list[str] = Field([], description="Things to type in the console.")
     phrasings: Phrasings = Field(
-    readings: Phrasings = Field({})  # The other way: how the network's items are said in everyday words.
         {},
         description="Everyday ways of saying an input: named groups of patterns, each with what it means. "
         'A whole text must match the group "input".',
     )
+    readings: Phrasings = Field({}, description="Patterns that say the network's items in everyday words.")
     lesson: str = Field("", description="A guided lesson in Markdown.")
     # The network's kind decides the classes of these three.
     network: SerializeAsAny[NetworkSpec]
@@ -229,6 +229,15 @@ class Scenario(Spec):
     def table(self) -> Corpus:
         """Return the corpus, generating it if need be."""
         return self.corpus.table(self.settings)
+
+    def reading_of(self, text: str) -> str:
+        """Return an item or a word in everyday words, or "" if the scenario doesn't say how."""
+        return Phrasebook(self.readings).meaning(text) or ""
+
+    @property
+    def word_readings(self) -> dict[str, str]:
+        """The everyday names of single words, such as a person's first name."""
+        return self.readings.get("word", {})
 
     def facts(self, corpus: Corpus) -> ItemFacts:
         """Return what the hold-out rules need to know about this scenario's `table`."""

@@ -162,16 +162,12 @@ def field_of(lexicon: Lexicon, bit: int) -> int:
     return int(np.searchsorted(np.cumsum([field.width for field in lexicon.fields]), bit, "right"))
 
 
-def with_bit(scenario: Scenario, name: str, after: int, new_field: str = "") -> Scenario:
-    """Add a bit that is 0 in every code. It joins the field of the bit `after`, or a new field after that one."""
+def with_bit(scenario: Scenario, name: str, after: int) -> Scenario:
+    """Add a bit that is 0 in every code. It joins the field of the bit `after`."""
     lexicon = scenario.lexicons[name]
     fields, at = list(lexicon.fields), field_of(lexicon, after)
     with explain():
-        if new_field:
-            fields.insert(at + 1, BitField(name=new_field, width=1))
-            after = sum(field.width for field in fields[: at + 1]) - 1
-        else:
-            fields[at] = fields[at].replace(width=fields[at].width + 1)
+        fields[at] = fields[at].replace(width=fields[at].width + 1)
     return _reshaped(scenario, name, np.insert(lexicon.matrix(), after + 1, 0, axis=1), fields)
 
 
@@ -186,12 +182,6 @@ def without_bits(scenario: Scenario, name: str, bits: Collection[int]) -> Scenar
     if not fields:
         raise UserError("A code needs one bit at least.")
     return _reshaped(scenario, name, np.delete(lexicon.matrix(), list(bits), axis=1), fields)
-
-
-def with_field_renamed(scenario: Scenario, name: str, number: int, title: str) -> Scenario:
-    fields = [field.model_dump() for field in scenario.lexicons[name].fields]
-    fields[number]["name"] = title
-    return with_lexicon(scenario, name, fields=fields)
 
 
 def with_generated_codes(scenario: Scenario, name: str, method: str) -> Scenario:

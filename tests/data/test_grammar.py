@@ -5,10 +5,9 @@ from collections import Counter
 
 import pytest
 
-from raamsim.data.grammar.examples import EXAMPLES
 from raamsim.data.grammar.generating import generate
 from raamsim.data.grammar.reading import GrammarError, looks_like_grammar, read_rules
-from raamsim.data.grammar.source import Grammar
+from raamsim.data.grammar.source import EXAMPLES, Grammar
 from raamsim.data.trees import depth, parse_tree
 from raamsim.errors import UserError
 

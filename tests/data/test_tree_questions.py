@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from raamsim.data.corpus import Dataset, tree_question_languages
-from raamsim.data.grammar.examples import EXAMPLES
-from raamsim.data.grammar.source import Grammar
+from raamsim.data.grammar.source import EXAMPLES, Grammar
 from raamsim.data.language import Language
 from raamsim.data.lexicon import Vocabulary
 from raamsim.data.trees import depth, parse_tree

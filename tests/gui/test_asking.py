@@ -10,7 +10,7 @@ from raamsim.analysis.drafts import Bracket, Draft
 from raamsim.gui.views.ask_drawing import AnswerCard
 
 import raamsim
-from raamsim.analysis.vocabulary import word_groups
+from raamsim.analysis.requests import word_groups
 from raamsim.data.language import Language, Notation
 from raamsim.data.lexicon import Vocabulary
 from raamsim.gui.views import ask_drawing as word_table

@@ -6,7 +6,7 @@ from looking import drawn_texts, layout_problems
 from raamsim.gui.drawing.fitting import draw_fitted, wrapped
 from raamsim.gui.drawing.frame import ColourScale, Entry, Frame, Verdict, draw_frame
 from raamsim.gui.drawing.painter import Canvas, band
-from raamsim.gui.kinds.raam.network import RaamNetworkView
+from raamsim.gui.kinds.raam.views import RaamNetworkView
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import TABS
 from raamsim.gui.views.network import NetworkView

@@ -3,7 +3,7 @@
 import pytest
 
 import raamsim
-from raamsim.data.grammar.examples import EXAMPLES
+from raamsim.data.grammar.source import EXAMPLES
 from raamsim.gui.editors.importer import ImportDialog
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from raamsim.gui.documents.trainer import PACES
-from raamsim.gui.editors.lesson import LessonDialog
+from raamsim.gui.teaching.lesson import LessonDialog
 from raamsim.gui.widgets.controls import Choice
 from raamsim.runs.lessons import lesson_steps
 from raamsim.runs.runfile import read_run, write_run

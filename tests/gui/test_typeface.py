@@ -18,7 +18,7 @@ from PySide6.QtGui import QFontInfo, QFontMetricsF, QImage, QPainter, QRawFont
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from raamsim.gui.drawing.typeface import FAMILY, LINE_HEIGHT, points_for, typeface
+from raamsim.gui.drawing.theme import FAMILY, LINE_HEIGHT, points_for, typeface
 from raamsim.gui.export import figures
 from raamsim.gui.export.figures import portable_svg
 from raamsim.gui.export.report import report_html

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 import raamsim
 from raamsim.data.files import spreadsheet_text
 from raamsim.errors import UserError
-from raamsim.gui.editors.lesson import LessonDialog
-from raamsim.gui.widgets.clipboard import cells_in, copy_cells, pasted_cells
+from raamsim.gui.panels.grid import cells_in, copy_cells, pasted_cells
+from raamsim.gui.teaching.lesson import LessonDialog
 
 TREE = "(D (A (A (A (A N)))))"
 

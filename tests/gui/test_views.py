@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QApplication, QComboBox, QWidget
 
 from raamsim.gui.documents import scoring
-from raamsim.gui.drawing.typeface import FAMILY
+from raamsim.gui.drawing.theme import FAMILY
 from raamsim.gui.export import figures
 from raamsim.gui.export.figures import portable_svg
 from raamsim.gui.kinds.registry import views_for

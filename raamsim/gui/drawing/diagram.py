@@ -25,9 +25,8 @@ from raamsim.gui.drawing.diagram_layout import (
     outer_group,
 )
 from raamsim.gui.drawing.fitting import fitting_size
-from raamsim.gui.drawing.marks import along, around, draw_disc, draw_flow, eased
+from raamsim.gui.drawing.marks import along, around, draw_disc, draw_flow, draw_tile, eased, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at
-from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.models.common.groups import Group, Link, Place, Wire
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Label, Move

@@ -13,8 +13,8 @@ from PySide6.QtGui import QColor
 
 from raamsim.data.trees import leaves
 from raamsim.engine.layers import Floats, Layer
+from raamsim.gui.drawing.marks import draw_cells, draw_tile, tile_shape
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut
-from raamsim.gui.drawing.tiles import draw_cells, draw_tile, tile_shape
 from raamsim.models.common.groups import Group, Link, Place
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Move, Part, Pattern, Step

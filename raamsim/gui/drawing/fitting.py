@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import QRectF
 
 from raamsim.gui.drawing.painter import LEFT, Align, FigurePainter, band
-from raamsim.gui.drawing.typeface import LINE_HEIGHT, points_for
+from raamsim.gui.drawing.theme import LINE_HEIGHT, points_for
 
 _SIZE_STEPS = 20  # Sizes change in twentieths, so that a changing text doesn't tremble.
 # Panels go on to a second row only if that makes their words this many times as large.

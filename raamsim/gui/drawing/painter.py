@@ -23,8 +23,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from raamsim.gui.drawing.theme import colour_scale, theme
-from raamsim.gui.drawing.typeface import typeface
+from raamsim.gui.drawing.theme import colour_scale, theme, typeface
 
 Align = Qt.AlignmentFlag
 LEFT = Align.AlignLeft | Align.AlignVCenter

@@ -7,15 +7,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QFont, QSyntaxHighlighter, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTextEdit, QWidget
 
-from raamsim.data.grammar.examples import EXAMPLES
 from raamsim.data.grammar.generating import USUAL_SAMPLE
 from raamsim.data.grammar.reading import GrammarError, Token, in_usual_notation, line_tokens
-from raamsim.data.grammar.source import USUAL_DEPTH, Grammar, Product
+from raamsim.data.grammar.source import EXAMPLES, USUAL_DEPTH, Grammar, Product
 from raamsim.data.text import capitalised, legible
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.theme import look, theme
-from raamsim.gui.editors.preview import PreviewJob, PreviewTable
-from raamsim.gui.panels.grid import Editor
+from raamsim.gui.panels.grid import Editor, PreviewJob, PreviewTable
 from raamsim.gui.widgets.controls import (
     Choice,
     boxed,
@@ -29,7 +27,7 @@ from raamsim.gui.widgets.controls import (
     spin,
 )
 from raamsim.limits import MAX_ITEMS, MAX_TREE_DEPTH
-from raamsim.scenario.grammar_edits import with_grammar
+from raamsim.scenario.corpus_edits import with_grammar
 from raamsim.scenario.schema import Scenario
 
 _MAKES: dict[str, Literal["sentences", "trees", "questions"] | None] = {

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QComboBox, QDialogButtonBox, QD
 from raamsim.data.corpus import Dataset, Mask
 from raamsim.data.hold_out import MOST_CONDITIONS, MOST_RULES, Condition, HeldOut, Position, Rule
 from raamsim.data.text import counted, listed
-from raamsim.gui.editors.preview import PreviewTable
+from raamsim.gui.panels.grid import PreviewTable
 from raamsim.gui.widgets.controls import (
     Choice,
     Option,

@@ -12,13 +12,12 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from raamsim.data.files import naming, read_text
-from raamsim.data.grammar.examples import EXAMPLES
 from raamsim.data.grammar.reading import looks_like_grammar
-from raamsim.data.grammar.source import Grammar
+from raamsim.data.grammar.source import EXAMPLES, Grammar
 from raamsim.data.text import capitalised, legible
 from raamsim.errors import UserError
 from raamsim.gui.editors.grammar import GrammarForm
-from raamsim.gui.editors.preview import PreviewJob, PreviewTable
+from raamsim.gui.panels.grid import PreviewJob, PreviewTable
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import (
     Choice,

@@ -16,8 +16,7 @@ from raamsim.data.spreadsheets import names_table, write_table
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.drawing.theme import look
-from raamsim.gui.drawing.typeface import points_for, typeface
+from raamsim.gui.drawing.theme import look, points_for, typeface
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
 from raamsim.gui.widgets.controls import Choice, pick_options

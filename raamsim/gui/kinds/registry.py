@@ -7,26 +7,20 @@ from raamsim.gui.kinds.allen.taxonomy import InheritanceView
 from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
 from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.kinds.gated.gates import draw_cells_inside
-from raamsim.gui.kinds.raam.confluence import ConfluenceView
-from raamsim.gui.kinds.raam.network import RaamNetworkView
+from raamsim.gui.kinds.raam.views import ConfluenceView, RaamNetworkView
 from raamsim.gui.kinds.tree.drawings import draw_node_inside, lay_out_tree
 from raamsim.gui.panels.panel import Page, View
 from raamsim.gui.views.ask import AskView
-from raamsim.gui.views.breakdown import BreakdownView
-from raamsim.gui.views.by_hand import ByHandView
-from raamsim.gui.views.curves import CurvesView
-from raamsim.gui.views.cycle import StepView
+from raamsim.gui.views.by_hand import ByHandView, WeightsView
 from raamsim.gui.views.features import FeaturesView
-from raamsim.gui.views.likeness import ClustersView, NeighboursView, SimilarityView
+from raamsim.gui.views.likeness import ClustersView, NeighboursView, SimilarityView, StripsView
 from raamsim.gui.views.map import MapView
-from raamsim.gui.views.network import NetworkView
+from raamsim.gui.views.network import NetworkView, StepView
 from raamsim.gui.views.next_word import NextWordView
 from raamsim.gui.views.results import ResultsView
-from raamsim.gui.views.scores import ScoresView
+from raamsim.gui.views.scores import BreakdownView, CurvesView, ScoresView
 from raamsim.gui.views.stepping import STEP_DRAWINGS, StepDrawings
-from raamsim.gui.views.strips import StripsView
 from raamsim.gui.views.unrolled.view import UnrolledView
-from raamsim.gui.views.weights import WeightsView
 from raamsim.scenario.schema import Scenario
 
 _GENERAL_VIEWS: list[type[View]] = [

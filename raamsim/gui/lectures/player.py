@@ -3,11 +3,11 @@
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from raamsim.data.asking import Refusal
-from raamsim.gui.documents.conversation import Conversation
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.lectures.slide import NO_SUCH_VIEW, ScenePlace, Slide, document_for, places_in
+from raamsim.gui.panels.console import Conversation
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.lectures.lecture import END, Scene, SceneView
 from raamsim.lectures.preparation import Preparation, Prepared

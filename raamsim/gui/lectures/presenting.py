@@ -23,14 +23,13 @@ from raamsim.analysis.requests import input_words
 from raamsim.errors import UserError
 from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.lectures.handout import thumbnail
 from raamsim.gui.lectures.player import Player
-from raamsim.gui.lectures.slide import LEAST_TEXT, Slide
+from raamsim.gui.lectures.slide import LEAST_TEXT, Slide, thumbnail
+from raamsim.gui.panels.console import Prompt
 from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.widgets.awake import KeepAwake
 from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, column, describe, label, row
 from raamsim.gui.widgets.keys import LECTURE_KEYS, is_mac
-from raamsim.gui.widgets.prompt import Prompt
 from raamsim.lectures.preparation import Preparation
 
 _SCREEN_SETTING = "lecture/screen"

@@ -1,29 +1,167 @@
 """The console: type a sentence, a tree or a question, and read the network's answer."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from html import escape
+from typing import NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QTextBrowser
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSizePolicy, QTextBrowser
 
 from raamsim.analysis.answers import Answer, answer, circumstance, doubts, next_unseen, next_wrong
-from raamsim.analysis.requests import Analogy, Similar, as_asked, input_words, written
-from raamsim.analysis.vocabulary import WordGroup, followers, word_groups
+from raamsim.analysis.requests import (
+    Analogy,
+    Reply,
+    Similar,
+    WordGroup,
+    as_asked,
+    followers,
+    input_words,
+    is_reworded,
+    reply,
+    word_groups,
+    written,
+)
 from raamsim.data.asking import Refusal
 from raamsim.data.text import loosely
+from raamsim.engine.layers import Weights
 from raamsim.errors import UserError
-from raamsim.gui.documents.conversation import Conversation
-from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.document import Document, transcript_line
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets.controls import Choice, boxed, button, column, describe, label, row
-from raamsim.gui.widgets.prompt import Prompt
 from raamsim.models.common.network import Query
 from raamsim.tasks.next_word import NextWordTask
+
+
+class Exchange(NamedTuple):
+    """One typed text with its reply, and the weights that gave the reply."""
+
+    text: str
+    reply: Reply | Refusal
+    weights: Weights
+
+
+class Conversation(QObject):
+    """Asks the network. `standing` is the latest exchange, until another item becomes the current one."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.standing: Exchange | None = None
+        self._document = document
+        self._item = document.current
+        document.selection_changed.connect(self._follow_item)
+        document.rebuilt.connect(self._move_on)
+
+    @staticmethod
+    def of(document: Document) -> "Conversation":
+        return document.findChild(Conversation) or Conversation(document)
+
+    def ask(self, text: str, route: str | None = None) -> Exchange:
+        """Ask the network. An input that can be read becomes the current item, and goes into the transcript."""
+        engine_loading().wait()
+        document = self._document
+        network = document.network
+        response: Reply | Refusal
+        try:
+            response = reply(network, text, route)
+        except UserError as error:
+            response = error if isinstance(error, Refusal) else Refusal(str(error))
+        else:
+            own_words, status = as_asked(network, response), response.status if isinstance(response, Answer) else ""
+            asked = own_words if is_reworded(text, own_words) else ""
+            line = transcript_line(document.snapshot.position.epoch, text, asked, response.text, status)
+            document.write_down(transcript=[*document.notebook.transcript, line])
+        if isinstance(response, Answer | Similar):
+            document.point_at(response.query)
+        self.standing = exchange = Exchange(text, response, network.weights)
+        self.changed.emit()
+        return exchange
+
+    def _follow_item(self) -> None:
+        if self._document.current != self._item:
+            self._move_on()
+
+    def _move_on(self) -> None:
+        self._item, self.standing = self._document.current, None
+        self.changed.emit()
+
+
+_TYPED_INTO = QLineEdit, QAbstractItemView, QAbstractSpinBox, QComboBox
+_COMMAND_MODIFIERS = (
+    Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+)
+
+
+class Prompt(QLineEdit):
+    """Return asks what was typed. Tab completes a word. Up and Down recall lines."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.words: list[str] = []
+        self.history: list[str] = []
+        self._recalled = 0
+
+    def remember(self, text: str) -> None:
+        self.history = [*(line for line in self.history if line != text), text]
+        self._recalled = len(self.history)
+
+    def add_word(self, word: str, is_letter: bool) -> None:
+        """Add a word that was clicked. It replaces a typed word of which it is the completion."""
+        if not is_letter and self.last_word() in self.words:
+            self.insert(" ")
+        if is_letter:
+            self.insert(word)
+        else:
+            self._complete(word)
+
+    def take_stray(self, event: QKeyEvent) -> None:
+        """A letter that no other control wanted starts a line here, as after a click on Train."""
+        is_letter = event.text().strip() and event.text().isprintable()
+        is_wanted = isinstance(self.window().focusWidget(), _TYPED_INTO)
+        if is_letter and not (event.modifiers() & _COMMAND_MODIFIERS or is_wanted):
+            self.setFocus()
+            self.insert(event.text())
+        else:
+            event.ignore()
+
+    def event(self, event: QEvent) -> bool:
+        # Tab moves the focus before `keyPressEvent` could see it.
+        is_tab = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Tab and event.type() == QEvent.Type.KeyPress
+        typed = loosely(self.last_word()) if is_tab else ""
+        if typed and (offers := [word for word in self.words if loosely(word).startswith(typed)]):
+            self._complete(min(offers, key=len))
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (
+            event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
+            and not event.modifiers() & _COMMAND_MODIFIERS
+            and self.history
+        ):
+            self._recalled = min(
+                max(self._recalled + (-1 if event.key() == Qt.Key.Key_Up else 1), 0), len(self.history)
+            )
+            self.setText([*self.history, ""][self._recalled])
+        else:
+            super().keyPressEvent(event)
+
+    def last_word(self) -> str:
+        """Return the word that is being typed."""
+        return re.split(r"[][\s()¿¡]", self.text()[: self.cursorPosition()])[-1]
+
+    def _complete(self, word: str) -> None:
+        self.cursorBackward(True, len(self.last_word()))
+        self.insert(f"{word} ")
+
 
 _ANY_ROUTE = "Any direction"
 _MOST_QUOTED = 120

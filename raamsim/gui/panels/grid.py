@@ -1,19 +1,82 @@
 """What the editors share: a table with a spreadsheet's copy and paste, and a line for messages."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QLineEdit, QMenu, QPushButton, QTableView
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QApplication,
+    QHeaderView,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QTableView,
+)
 
+from raamsim.data.files import from_spreadsheet, spreadsheet_text
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.jobs import Job
 from raamsim.gui.panels.changing import Edit, try_edit
 from raamsim.gui.panels.panel import Page
-from raamsim.gui.widgets.clipboard import copy_cells, pasted_cells
 from raamsim.gui.widgets.controls import Handler, TakesTyping, apply_entered, button, label, set_tone
 from raamsim.scenario.schema import Scenario
+
+# Tab-separated text can't tell every cell from every other, so the last copy is kept, by its text.
+# A clipboard format of our own would do too, but PySide can crash at exit while it holds one.
+_last_copy: dict[str, list[list[str]]] = {}
+# A whole cell in quotes, with any quotes inside it doubled.
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"(?=[\t\n]|\Z)')
+_PLAIN = re.compile(r"[^\t\n]*")
+
+
+def copy_cells(rows: list[list[str]]) -> None:
+    clipboard = QApplication.clipboard()
+    clipboard.setText(spreadsheet_text(rows, "\t"))
+    _last_copy.clear()
+    _last_copy[clipboard.text()] = rows
+
+
+def pasted_cells() -> list[list[str]]:
+    text = QApplication.clipboard().text()
+    return _last_copy.get(text) or cells_in(text)
+
+
+def cells_in(text: str) -> list[list[str]]:
+    """Unlike the csv module, takes a quote as part of the text unless it was needed around the cell."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    if not text:
+        return []
+    rows: list[list[str]] = [[]]
+    position = 0
+    while position <= len(text):
+        cell, end = _cell_at(text, position)
+        rows[-1].append(from_spreadsheet(cell))
+        if text.startswith("\n", end):
+            rows.append([])
+        position = end + 1
+    return rows
+
+
+def _cell_at(text: str, position: int) -> tuple[str, int]:
+    """The cell's text, and where the cell ends."""
+    quoted = _QUOTED.match(text, position)
+    if quoted and _needs_quotes(quoted[1]):
+        return quoted[1].replace('""', '"'), quoted.end()
+    plain = _PLAIN.match(text, position)
+    assert plain
+    return plain[0], plain.end()
+
+
+def _needs_quotes(inside: str) -> bool:
+    # With both tabs and line breaks between them, these are the stray quotes of two different rows.
+    if "\t" in inside and "\n" in inside:
+        return False
+    return any(mark in inside for mark in '"\t\n')
+
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -259,3 +322,44 @@ def menu_button(text: str, tip: str, entries: Mapping[str, Handler]) -> QPushBut
         menu.addAction(title, act)
     opener.setMenu(menu)
     return opener
+
+
+_PAUSE_MILLISECONDS = 250
+
+
+class PreviewTable(Grid):
+    """A table of items that can be read and copied, but not edited. Its columns share its width at first."""
+
+    cells: TextModel
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, TextModel())
+        self.cells.is_editable = False
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+
+    @property
+    def rows(self) -> list[list[str]]:
+        return self.cells.rows
+
+    def show_rows(self, headings: list[str], rows: list[list[str]]) -> None:
+        self.cells.show(headings, rows)
+        self.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.4))
+        self.viewport().update()
+
+
+class PreviewJob(Job):
+    """Background work that waits for a pause in the typing. `on_pause` is then called, and should start the work."""
+
+    def __init__(self, parent: QObject, on_pause: Handler) -> None:
+        super().__init__(parent)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(on_pause)
+
+    def postpone(self) -> None:
+        """Drop the work in progress, because its input has changed, and wait for the next pause."""
+        self.cancel()
+        self._pause.start()
+
+    def cancel(self) -> None:
+        super().cancel()
+        self._pause.stop()

@@ -1,17 +1,121 @@
-"""A run's bookmark: where the user was, and how each view was set up."""
+"""Putting a run's tab at a place: by a lesson's links, or by the bookmark that was saved with the run."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
+from raamsim.gui.panels.changing import apply_setting
 from raamsim.gui.panels.panel import View
-from raamsim.gui.shell.links import set_up_page
+from raamsim.gui.panels.settings_form import SettingsForm
 from raamsim.gui.shell.workspace import Workspace
+from raamsim.gui.views.stepping import LEARNING, SteppingView
 from raamsim.gui.widgets.controls import options_of, pick_options
+from raamsim.models.registry import SETTINGS
 from raamsim.runs.runfile import ViewSetup
+
+
+def follow_link(workspace: Workspace, verb: str, rest: str) -> bool:
+    """Follow the link `verb:rest` inside one run's tab. Return False if it is no such link."""
+    name, _, value = rest.partition("=")
+    speeds = [pace.key for pace in PACES]
+    actions = _actions(workspace)
+    if verb == "ask":
+        workspace.console.ask(rest)
+    elif verb == "show":
+        _show(workspace, name, value)
+    elif verb == "set":
+        apply_setting(workspace, workspace.document, name, value)
+    elif verb == "speed" and rest in speeds:
+        workspace.transport.speed.pick_key(rest)
+        workspace.light_up(workspace.transport.speed)
+    elif verb == "point":
+        workspace.light_up(_control(workspace, rest))
+    elif verb == "do" and rest in actions:
+        actions[rest]()
+    else:
+        return False
+    return True
+
+
+def set_up_page(workspace: Workspace) -> None:
+    """Set up the picture that the lesson's page talks about, by its links that have no text."""
+    document = workspace.document
+    for verb, rest in workspace.lesson.set_up_links():
+        with suppress(UserError):  # The user may have changed the data or the network since.
+            if verb == "ask":
+                document.point_at(document.network.query(rest))
+            elif verb == "show" or (verb, rest) == ("do", "finish"):
+                follow_link(workspace, verb, rest)
+
+
+def _actions(workspace: Workspace) -> dict[str, Callable[[], object]]:
+    """Return what each `do:` link does."""
+    document, speed = workspace.document, workspace.transport.speed
+
+    def train() -> None:
+        if not document.is_training:
+            document.train()
+
+    def finish(pace: str) -> None:
+        speed.pick_key(pace)
+        document.finish()
+
+    def step(by: int) -> None:
+        workspace.move_step(by)
+        if workspace.view:
+            workspace.view.figure.setFocus()  # So that the arrow keys go on from there.
+
+    return {
+        "train": train,
+        "finish": partial(finish, "flat-out"),
+        "watch": partial(finish, "watch"),
+        "pause": document.pause,
+        "epoch": partial(document.train, 1),
+        "reset": document.reset,
+        "forward": partial(step, 1),
+        "back": partial(step, -1),
+        "unseen": workspace.console.ask_unseen,
+        "wrong": workspace.console.ask_wrong,
+    }
+
+
+def _show(workspace: Workspace, key: str, options: str) -> None:
+    """Show a view, and choose in its lists. `options` are keys, separated by commas."""
+    view = workspace.show_view(key)
+    if view is None:
+        raise UserError(f'This network has no view "{key}".')
+    keys = [option for option in options.split(",") if option]
+    unknown = pick_options(view, keys)
+    if unknown:
+        raise UserError(f'The view "{key}" has no choice "{unknown[0]}".')
+    document, is_learning = workspace.document, options == LEARNING.key
+    if isinstance(view, SteppingView) and (is_learning or document.is_showing_learning):
+        document.show_step(None, is_learning)
+
+
+def _control(workspace: Workspace, name: str) -> QWidget:
+    """Return the control or the setting that a `point:` link names."""
+    transport = workspace.transport
+    controls = {
+        "train": transport.train_button,
+        "speed": transport.speed,
+        "console": workspace.console.prompt,
+        "timeline": transport.timeline,
+        "curves": transport.timeline,
+        "scores": transport.score,
+    }
+    if name in controls:
+        return controls[name]
+    form = workspace.open_side("settings") if name in (*SETTINGS, "recipe") else None
+    if isinstance(form, SettingsForm):
+        return form.reveal(name)
+    raise UserError(f'There is no control "{name}" to point at.')
 
 
 class BookmarkKeeper(QObject):

@@ -1,28 +1,210 @@
-"""Every command, declared once. The menus, the toolbar and the list of keys are made from these."""
+"""Every command: the functions that carry them out, and the declarations from which the menus are made."""
 
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
+from raamsim.data.files import spreadsheet_text
+from raamsim.data.spec import explain
+from raamsim.errors import UserError
 from raamsim.gui.documents.base import Tab
+from raamsim.gui.documents.document import Document
+from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.export.report import collect_hand_ins, export_report
+from raamsim.gui.export import figures
+from raamsim.gui.export.report import ReportTab, circumstances, collect_hand_ins, export_report, pin, report_for
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.lectures.editor import LectureEditor
-from raamsim.gui.shell import lecture_commands, run_commands
+from raamsim.gui.lectures.editor import LectureEditor, wait_until_ready
+from raamsim.gui.lectures.forms import has_steps
+from raamsim.gui.lectures.slide import captured, set_up, write_handout
+from raamsim.gui.panels.panel import View
+from raamsim.gui.shell.compare import Comparison
 from raamsim.gui.shell.window import Command, MainWindow, Menus, Submenu
 from raamsim.gui.shell.workspace import Workspace
-from raamsim.gui.teaching.lesson import Prose
+from raamsim.gui.teaching.lesson import LessonDialog, Prose
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import no_mnemonic
 from raamsim.gui.widgets.keys import keys_tables
+from raamsim.lectures.lecture import END, Lecture, Scene, write_lecture
 from raamsim.runs.lessons import as_text, background
+from raamsim.runs.runfile import Bookmark, Notebook, Saved
+from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.catalogue import RESOURCES
+from raamsim.scenario.schema import Scenario
+
+
+def start_lecture(window: MainWindow, _: object) -> None:
+    window.tabs.add_lecture(Lecture((Scene(title="A new lecture"),))).words.start_title()
+
+
+def give(window: MainWindow, editor: LectureEditor, number: int) -> None:
+    """Give this lecture from the scene of this number, and stop any other."""
+    for other in window.tabs.editors:
+        other.stop_giving()
+    editor.give(number)
+
+
+def add_words(window: MainWindow, editor: LectureEditor) -> None:
+    editor.document.insert("Add scene", Scene())
+    editor.words.start_title()
+
+
+def add_scene(window: MainWindow, run: Workspace) -> None:
+    """Add the run's view to the lecture that was used last, or else to a new one. The run's tab stays in front."""
+    editor = window.tabs.last_shown(LectureEditor)
+    with explain():
+        lecture, scene = captured(editor.document.lecture if editor else Lecture(), [run.shown_view()])
+    document = (editor or window.tabs.add_lecture(Lecture(), is_shown=False)).document
+    document.insert("Add scene", scene, lecture)
+    dialogs.toast(window, f"Added as scene {document.number + 1} of “{document.name[:40]}”")
+
+
+def open_scene(window: MainWindow, editor: LectureEditor) -> None:
+    """Open the chosen scene in a run's tab, as it is before any press of Next."""
+    document, scene = editor.document, editor.document.scene
+    start = scene and document.lecture.start_of(scene)
+    assert scene and start
+    if not wait_until_ready(window, document, [start]):
+        return
+    engine_loading().wait()
+    prepared = document.preparation.ready(start)
+    assert prepared
+    bookmark = Bookmark(item=scene.item, route=scene.route, step=scene.step)
+    workspace = window.tabs.add(Saved(prepared.snapshot, Notebook(bookmark=bookmark)))
+    run = workspace.document
+    run.trainer.timeline = list(prepared.timeline)
+    first = scene.views[0]
+    view = workspace.show_view(first.view) if first.view in views_for(run.scenario) else None
+    if isinstance(view, View):
+        set_up(view, first, document.lecture.runs)
+    run.show_step(scene.step, scene.is_learning)
+    run.weights_changed.emit()  # For the timeline.
+
+
+def update_scene(window: MainWindow, editor: LectureEditor) -> None:
+    """Make the chosen scene show what the last run's tab shows. It keeps its second view, if the run has that."""
+    workspace, old = window.tabs.last_shown(Workspace), editor.document.scene
+    assert workspace and old
+    views = [workspace.shown_view()]
+    with explain():
+        lecture, scene = captured(editor.document.lecture, views, old)
+    run = workspace.document
+    kept = [shown for shown in old.views[len(views) :] if shown.view in views_for(run.scenario)]
+    shown = [*scene.views, *kept]
+    last = scene.train_to
+    is_there = lecture.starts_untrained(scene) if last == END else (last or 0) <= run.snapshot.position.epoch
+    scene = scene.replace(views=shown, walks=scene.walks and has_steps(shown), train_to=None if is_there else last)
+    editor.document.update(scene, lecture)
+
+
+def save_without_notes(window: MainWindow, editor: LectureEditor) -> None:
+    """Write a copy of the lecture that has no private notes. The tab keeps its own file."""
+    document, lecture = editor.document, editor.document.lecture
+    name = f"{document.name} without notes"
+    if path := dialogs.file_to_save(window, "Save a copy without notes", name, document.file_kinds):
+        if any(page.document.path == path.resolve() for page in window.tabs.pages):
+            raise UserError(f"{path.name} is open in a tab, and its notes would be lost. Choose another name.")
+        write_lecture(lecture.with_scenes([scene.replace(notes="") for scene in lecture.scenes]), path)
+        dialogs.toast(window, f"Written: {path.name}")
+
+
+def export_handout(window: MainWindow, editor: LectureEditor) -> None:
+    """Write a PDF with a page for each scene, once all their runs are trained."""
+    document = editor.document
+    path = dialogs.file_to_save(window, "Export handout", document.name, {".pdf": "Handout"})
+    points = [point for scene in document.lecture.scenes for point in document.lecture.points_of(scene)]
+    if path is None or not wait_until_ready(window, document, points):
+        return
+    theme = look().name
+    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+    try:
+        _use_theme("light")  # It is for paper.
+        write_handout(document.preparation, path)
+    finally:
+        _use_theme(theme)
+        QApplication.restoreOverrideCursor()
+        document.prepare()
+    dialogs.toast(window, f"Written: {path.name}")
+
+
+def _use_theme(name: str) -> None:
+    if look().name != name:
+        look().choose(name)
+
+
+_SWEEP_SIZE = 1020, 660
+_COMPARISON_SIZE = 1280, 760
+
+
+def export_view(window: MainWindow, run: Workspace) -> None:
+    """Save the view that is showing as a picture or a table."""
+    view = run.shown_view()
+    if path := dialogs.file_to_save(run, "Export", f"{run.document.name} {view.key}", figures.FORMATS):
+        figures.export(view, path)
+
+
+def pin_view(window: MainWindow, run: Workspace) -> None:
+    """Put the view that is showing in the report."""
+    pin(run.shown_view(), _report_for(window, run.document), circumstances(run.document.snapshot), window)
+
+
+def copy_picture(window: MainWindow, run: Workspace) -> None:
+    view = run.shown_view()
+    view.complete()
+    QApplication.clipboard().setImage(figures.picture(view))
+
+
+def copy_data(window: MainWindow, run: Workspace) -> None:
+    view = run.shown_view()
+    view.complete()
+    QApplication.clipboard().setText(spreadsheet_text(view.data(), "\t"))
+
+
+def edit_lesson(window: MainWindow, run: Workspace) -> None:
+    dialog = LessonDialog(run, run.document)
+    dialog.exec()
+    dialog.deleteLater()
+
+
+def open_sweep(window: MainWindow, run: Workspace) -> object:
+    """Open the sweep window for this run, and return it."""
+    # Imported here, as its plot's library would add a fifth of a second to the launch.
+    from raamsim.gui.shell.sweep import SweepWindow
+
+    sweep = SweepWindow(run.document, partial(_report_for, window, run.document))
+    sweep.run_requested.connect(partial(_open_and_train, window, run.document))
+    window.show_extra(sweep, [run.document], _SWEEP_SIZE)
+    return sweep
+
+
+def compare(window: MainWindow, run: Workspace) -> None:
+    """Set this run beside another, in an extra window."""
+    tabs = window.tabs
+    if len(tabs.runs) < 2:
+        text = "Comparing needs a second open run. A copy of this one can be changed and trained afresh."
+        if not dialogs.confirm(window, text, "Duplicate this run"):
+            return
+        tabs.duplicate(run.document)
+    window.show_extra(Comparison(tabs.runs_by_title(), run.document), tabs.runs, _COMPARISON_SIZE)
+
+
+def _open_and_train(window: MainWindow, swept: Document, scenario: Scenario) -> None:
+    document = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook())).document
+    document.family = swept.family
+    document.train()
+    window.raise_()
+    window.activateWindow()
+
+
+def _report_for(window: MainWindow, document: Document) -> ReportTab:
+    return report_for(document, window.tabs.runs_by_title())
+
 
 _Standard = QKeySequence.StandardKey
 _SEPARATOR = None
@@ -91,16 +273,16 @@ def _shows_run(editor: LectureEditor) -> bool:
 # fmt: off
 _SHARE: list[Command[Any] | None] = [
     Command(RUN, "export", "&Export View…", "Save this view as PNG, SVG or PDF, or its data as CSV or .xlsx",
-            "Ctrl+E", icon="export", needs=_has_view, do=run_commands.export_view),
+            "Ctrl+E", icon="export", needs=_has_view, do=export_view),
     Command(LECTURE, "export", "&Export Handout…", "Export a PDF with a page for each scene",
-            needs=_has_scene, do=lecture_commands.export_handout),
+            needs=_has_scene, do=export_handout),
     Command(RUN, "copy-picture", "Copy View as &Picture", "Put this view on the clipboard", "Ctrl+Shift+C",
-            needs=_has_view, do=run_commands.copy_picture),
+            needs=_has_view, do=copy_picture),
     Command(RUN, "copy-data", "Copy View's &Data", "Put this view's numbers on the clipboard, for a spreadsheet",
-            needs=_has_view, do=run_commands.copy_data),
+            needs=_has_view, do=copy_data),
     _SEPARATOR,
     Command(RUN, "pin", "&Pin to Report", "Put this view in your report, where you can write about it", "Ctrl+Shift+P",
-            icon="pin", needs=_has_view, in_lessons=True, do=run_commands.pin_view),
+            icon="pin", needs=_has_view, in_lessons=True, do=pin_view),
     Command(RUN, "write-report", "&Write the Report", "Your question, pinned pictures and conclusion",
             "Ctrl+Shift+R", ends_presenting=True, in_lessons=True, do=lambda _, run: run.show_side("report")),
     Command(RUN, "report", "E&xport Report…", "One file to hand in, with answers, scores and figures",
@@ -109,7 +291,7 @@ _SHARE: list[Command[Any] | None] = [
     _SEPARATOR,
     Command(RUN, "add-scene", "&Add to a Lecture", "Add what is on the screen to a lecture, as a scene",
             "Ctrl+M", mac_keys="Ctrl+Shift+N", icon="scene", needs=_has_view,
-            do=lecture_commands.add_scene),
+            do=add_scene),
 ]
 _GO: list[Command[Any] | None] = [
     Command(RUN, "console", "&Console", "Type an input", "Ctrl+L", do=lambda _, run: run.enter()),
@@ -145,7 +327,7 @@ MENUS: Menus = {
                 standard=_Standard.New, icon="new", ends_presenting=True,
                 do=lambda window, _: window.start_experiment()),
         Command(ANYWHERE, "new-lecture", "New &Lecture", "Start a lecture, whose slides are live networks",
-                ends_presenting=True, do=lecture_commands.start_lecture),
+                ends_presenting=True, do=start_lecture),
         Command(ANYWHERE, "open", "&Open…", "Open a saved run, a scenario file or a lecture", "Ctrl+O",
                 standard=_Standard.Open, icon="open", ends_presenting=True,
                 do=lambda window, _: window.tabs.choose_and_open()),
@@ -161,7 +343,7 @@ MENUS: Menus = {
         Command(Tab, "save-as", "Save &As…", "Save this {noun} under a new name", "Ctrl+Shift+S",
                 standard=_Standard.SaveAs, do=lambda window, tab: window.tabs.saving.save(tab.document, True)),
         Command(LECTURE, "save-without-notes", "Save a Copy &Without Notes…",
-                "Save this lecture to share, without your notes", do=lecture_commands.save_without_notes),
+                "Save this lecture to share, without your notes", do=save_without_notes),
         Command(RUN, "duplicate", "&Duplicate Run", "Open a copy of this run, to change and compare", "Ctrl+D",
                 ends_presenting=True, in_lessons=True, do=lambda window, run: window.tabs.duplicate(run.document)),
         Command(LECTURE, "duplicate", "&Duplicate Scene", "Duplicate this scene",
@@ -188,7 +370,7 @@ MENUS: Menus = {
         Command(RUN, "corpus", "&Data", "Edit the items, and choose which ones are unseen",
                 ends_presenting=True, do=lambda _, run: run.show_view("corpus")),
         Command(RUN, "edit-lesson", "&Lesson…", "Write or change this scenario's lesson",
-                ends_presenting=True, do=run_commands.edit_lesson),
+                ends_presenting=True, do=edit_lesson),
     ],
     "&Train": [
         Command(RUN, "train", "&Train or Pause", "Start or pause training", "F5; Ctrl+T",
@@ -206,9 +388,9 @@ MENUS: Menus = {
                 do=lambda _, run: run.transport.change_speed(1)),
         _SEPARATOR,
         Command(RUN, "sweep", "Replicate or S&weep…", "Train over many seeds, or the values of a setting", "Ctrl+R",
-                icon="sweep", ends_presenting=True, do=run_commands.open_sweep),
+                icon="sweep", ends_presenting=True, do=open_sweep),
         Command(RUN, "compare", "&Compare Runs", "Set two runs side by side", "Ctrl+K",
-                icon="compare", ends_presenting=True, in_lessons=True, do=run_commands.compare),
+                icon="compare", ends_presenting=True, in_lessons=True, do=compare),
     ],
     "&View": [
         Submenu("&Show", _offer_views),
@@ -231,12 +413,12 @@ MENUS: Menus = {
     ],
     "&Lecture": [
         Command(LECTURE, "add-words", "Add a Scene of &Words", "Add a scene of a title and a few lines", "Ctrl+M",
-                mac_keys="Ctrl+Shift+N", do=lecture_commands.add_words),
+                mac_keys="Ctrl+Shift+N", do=add_words),
         _SEPARATOR,
         Command(LECTURE, "open-scene", "&Open This Scene as a Run", "In a new tab, at the scene's epoch, item and view",
-                needs=_shows_run, do=lecture_commands.open_scene),
+                needs=_shows_run, do=open_scene),
         Command(LECTURE, "update-scene", "&Update This Scene", "Use the last run's picture, and keep the words",
-                needs=lambda editor: _shows_run(editor) and editor.has_source, do=lecture_commands.update_scene),
+                needs=lambda editor: _shows_run(editor) and editor.has_source, do=update_scene),
         Command(LECTURE, "scene-up", "Move Scene &Earlier", "Move this scene earlier", "Ctrl+Up",
                 mac_keys="Ctrl+Alt+Up", needs=lambda editor: editor.document.number > 0,
                 do=lambda _, editor: editor.document.move(editor.document.number - 1)),
@@ -247,10 +429,10 @@ MENUS: Menus = {
                 needs=_has_scene, do=lambda _, editor: editor.document.delete()),
         _SEPARATOR,
         Command(LECTURE, "give", "&Give the Lecture", "Give the lecture, from its start or from where it stopped", "F5",
-                needs=_has_scene, do=lambda window, editor: lecture_commands.give(window, editor, editor.resuming_at)),
+                needs=_has_scene, do=lambda window, editor: give(window, editor, editor.resuming_at)),
         Command(LECTURE, "give-from-here", "Give It &from This Scene", "Give the lecture, from this scene", "Shift+F5",
                 needs=_has_scene,
-                do=lambda window, editor: lecture_commands.give(window, editor, editor.document.number)),
+                do=lambda window, editor: give(window, editor, editor.document.number)),
     ],
     "&Help": [
         Command(ANYWHERE, "glossary", "&Glossary", "What the terms mean", "F1",

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.export.report_page import circumstances, pin, report_for
+from raamsim.gui.export.report import circumstances, pin, report_for
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.scores import ScoresView

@@ -17,7 +17,7 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import Job
 from raamsim.gui.export import figures
-from raamsim.gui.export.report_page import ReportTab, pin
+from raamsim.gui.export.report import ReportTab, pin
 from raamsim.gui.panels.grid import menu_button
 from raamsim.gui.views.sweep_plot import (
     SweepChart,

@@ -15,8 +15,7 @@ from raamsim.gui.drawing.chart import Curve, EpochChart
 from raamsim.gui.drawing.painter import FigurePainter, cut
 from raamsim.gui.drawing.theme import icon, theme
 from raamsim.gui.panels.panel import Panel
-from raamsim.gui.views.curves import axis_of, score_series
-from raamsim.gui.views.scores import headline_score, main_score_name, present_scores
+from raamsim.gui.views.scores import axis_of, headline_score, main_score_name, present_scores, score_series
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import (
     Choice,

@@ -16,7 +16,7 @@ from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.kinds.registry import SOURCE_EDITORS, views_for
 from raamsim.gui.panels.panel import TABS, Page, View
-from raamsim.gui.views.cycle import StepView
+from raamsim.gui.views.network import StepView
 from raamsim.gui.views.results import ResultsView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets.controls import Handler, boxed, button, clear, column, label, row, scrolling

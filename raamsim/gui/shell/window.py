@@ -29,7 +29,7 @@ from raamsim.gui.drawing.theme import icon, look
 from raamsim.gui.editors.importer import ImportDialog
 from raamsim.gui.panels.panel import TABS
 from raamsim.gui.shell.appearance import Appearance, restore_look
-from raamsim.gui.shell.links import follow_link, set_up_page
+from raamsim.gui.shell.bookmarks import follow_link, set_up_page
 from raamsim.gui.shell.open_tabs import OpenTabs
 from raamsim.gui.shell.session import Session
 from raamsim.gui.shell.workspace import Workspace

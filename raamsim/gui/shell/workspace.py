@@ -10,7 +10,7 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.base import Tab
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.export.report_page import ReportPage
+from raamsim.gui.export.report import ReportPage
 from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.panel import View
 from raamsim.gui.panels.settings_form import SettingsForm

@@ -1,22 +1,101 @@
-"""Three views of which representations are alike: Clusters, Similarity and Neighbours."""
+"""The views that compare the items' patterns: in rows, as clusters, by similarity, and as neighbours."""
 
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QWheelEvent
 
 from raamsim.analysis.geometry import cluster_tree, correlations
-from raamsim.analysis.representations import Neighbour, Points, comparable_columns, neighbours, points, representation
+from raamsim.analysis.representations import (
+    Neighbour,
+    Points,
+    are_pulled_together,
+    comparable_columns,
+    neighbours,
+    points,
+    representation,
+)
 from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import panels
+from raamsim.gui.drawing.fitting import for_words, panels
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_frame
-from raamsim.gui.drawing.marks import Leaf, draw_clusters
+from raamsim.gui.drawing.marks import Leaf, draw_clusters, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
-from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, named_rows
+from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.views.scores import is_sampled
-from raamsim.gui.widgets.controls import Choice, Option, button
+from raamsim.gui.widgets.controls import Choice, Option, Wheel, button, set_quietly, spin
+
+_MOST_ROWS = 48
+
+
+class StripsView(DrawnView):
+    key, title = "representations", "Patterns in rows"
+    tip = "Which units are on for each item? This is like Chrisman's Figure 6."
+    caveat = CONFLUENCE_CAVEAT
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._first = spin("First item", 1, 1, 1, self.invalidate)
+        self._followed: object = None
+        self._wheel = Wheel(steps_per_notch=2)
+        self.arrange(self.canvas, "Start at item", self._first, None)
+        self.kept = {"first-row": self._first}
+
+    def has_caveat(self) -> bool:
+        return are_pulled_together(self.document.network)
+
+    def refresh(self) -> None:
+        document, dataset = self.document, self.document.network.dataset
+        is_new = document.current != self._followed and document.current_row is not None
+        set_quietly(self._first, (document.current_row or 0) + 1 if is_new else self._first.value(), len(dataset))
+        self._followed = document.current
+        rows = range(len(dataset))[self._first.value() - 1 :][:_MOST_ROWS]
+        self._lines: list[tuple[int, str, np.ndarray]] = []
+        for column in document.network.encoded_columns:
+            filled = [at for at in rows if dataset.filled[column][at]]
+            vectors = document.network.encode(column, [dataset.structures[column][at] for at in filled])
+            self._lines += [(at, column, vector) for at, vector in zip(filled, vectors, strict=True)]
+        self._lines.sort(key=lambda line: line[0])
+
+    def frame(self) -> Frame:
+        note = "Each column is one hidden unit. No single unit stands for an item."
+        if len(self.document.network.encoded_columns) > 1:
+            note += " Compare each row with its partner below it."
+        return Frame(
+            "Each item has its own pattern, which is spread over all the units", note, key=[ColourScale("activation")]
+        )
+
+    def draw(self, painter: FigurePainter, room: QRectF) -> None:
+        painter = painter if painter.is_narrow(room) else for_words(painter)
+        network, em, top = self.document.network, painter.em, 0.0
+        texts = [network.dataset.text(column, at) for at, column, _ in self._lines]
+        names = min(max(map(painter.width, texts), default=0) + em, room.width() * 0.5)
+        for (at, column, vector), text in zip(self._lines, texts, strict=True):
+            top += em * 0.4 * (column == network.encoded_columns[0])  # A gap keeps partners together.
+            if top + em > room.height():
+                break
+            line = band(room, top, em)
+            painter.box(line, painter.theme.glow if at == self.document.current_row else "")
+            painter.quote(
+                cut(line, right=line.width() - names + 8), text, RIGHT, painter.theme.colour(network.colour(column))
+            )
+            painter.cells(cut(line, names, 0, max(0, line.width() - names - len(vector) * em * 3)), vector)
+            top += em * 1.1
+
+    def data(self) -> Table:
+        network = self.document.network
+        widest = max(network.space(column).size for column in network.encoded_columns)
+        yield ["port", "item", *(f"unit {n + 1}" for n in range(widest))]
+        for column in network.encoded_columns:
+            rows = np.flatnonzero(network.dataset.filled[column])
+            for at, vector in zip(rows.tolist(), network.representations(column, rows).tolist(), strict=True):
+                yield [column, network.dataset.text(column, at), *vector]
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._first.setValue(self._first.value() - self._wheel.steps(event))
+
 
 _NO_TAG = Option("none", "none")
 _CORPUS_ORDER = Option("corpus-order", "single items")
@@ -135,7 +214,10 @@ class SimilarityView(DrawnView):
         headline, is_same = "Green cells are the items with similar patterns", np.eye(len(self._means), dtype=bool)
         if self.sort_by.chosen != _CORPUS_ORDER and len(self._means) > 1:
             same, other = self._means[is_same].mean(), self._means[~is_same].mean()
-            headline = f"Similarity is {same:.2f} for items with the same {self.sort_by.chosen.key}, and {other:.2f} for others"
+            headline = (
+                f"Similarity is {same:.2f} for items with the same "
+                f"{self.sort_by.chosen.key}, and {other:.2f} for others"
+            )
         return Frame(headline, note, key=[ColourScale("similarity (correlation)", 1)])
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:

@@ -1,4 +1,4 @@
-"""Allen's network as the registry lists it, and its design for imported questions."""
+"""Allen's network as a kind: its settings, its defaults, and the captions of its steps."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,18 +6,37 @@ from typing import Any
 import numpy as np
 
 from raamsim.data.lexicon import Lexicon
+from raamsim.engine.layers import Layer
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.limits import MAX_HIDDEN
 from raamsim.models.allen.family import FamilyTree
 from raamsim.models.allen.measurements import measure
-from raamsim.models.allen.narrator import RecurrentNarrator
-from raamsim.models.allen.network import Recurrent
-from raamsim.models.allen.spec import RecurrentRecipe, RecurrentSettings, RecurrentSpec
+from raamsim.models.allen.network import Recurrent, RecurrentRecipe, RecurrentSettings, RecurrentSpec
 from raamsim.models.allen.taxonomy import Taxonomy
 from raamsim.models.common.kind import Architecture, NetworkKind
+from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.specs import words_of
+from raamsim.models.common.trace import Step
 from raamsim.tasks.task import AnswerTask
+
+
+class RecurrentNarrator(Narrator):
+    network: Recurrent
+    shows_guesses = True
+
+    def layer_title(self, layer: Layer) -> str:
+        return "encoder" if layer == self.network.state_layer else "answer layer"
+
+    def explain_encoding(self, step: Step, is_last: bool) -> None:
+        super().explain_encoding(step, is_last)
+        settings = self.network.settings
+        step.detail = "The state starts at 0."
+        if step.moves:
+            step.detail = f"The state is {settings.beta:g} × the last hidden pattern + {settings.mu:g} × itself."
+        if not is_last:
+            step.detail = f"The word drives its own hidden unit with a fixed {settings.input_on:+g}. {step.detail}"
+
 
 _FEWEST_HIDDEN, _MOST_SPARE_HIDDEN = 40, 96
 _QUICK_UPDATES, _PAPER_PRESENTATIONS = 8_000, 1_500_000

@@ -1,4 +1,4 @@
-"""Elman's network as the registry lists it, and its design for imported sentences."""
+"""Elman's network as a kind: its settings, its defaults, and the captions of its steps."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,14 +6,37 @@ from typing import Any
 import numpy as np
 
 from raamsim.data.lexicon import Lexicon
+from raamsim.engine.layers import Layer
 from raamsim.importing.corpora import Imported
+from raamsim.models.common.decoding import Pop
 from raamsim.models.common.kind import Architecture, NetworkKind
+from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.specs import words_of
+from raamsim.models.common.trace import Step
 from raamsim.models.elman.measurements import measure
-from raamsim.models.elman.narrator import ElmanNarrator
-from raamsim.models.elman.network import Elman
-from raamsim.models.elman.spec import ElmanRecipe, ElmanSettings, ElmanSpec
+from raamsim.models.elman.network import Elman, ElmanRecipe, ElmanSettings, ElmanSpec
 from raamsim.tasks.next_word import NextWordTask
+
+
+class ElmanNarrator(Narrator):
+    shows_guesses = True
+
+    def layer_title(self, layer: Layer) -> str:
+        return "predictor" if self.network.link(layer).target.role == "output" else "encoder"
+
+    def explain_encoding(self, step: Step, is_last: bool) -> None:
+        super().explain_encoding(step, is_last)
+        origin = "is a copy of the last hidden pattern" if step.moves else "was left by the end of an earlier sentence"
+        step.detail = f"The word enters beside the context, which {origin}."
+
+    def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
+        super().explain_decoding(steps, pops)
+        steps[0].title = "Prediction"
+        steps[0].detail += " Each output says how likely its word is to come next."
+
+    def explain_learning(self, step: Step, events: list[object]) -> None:
+        step.detail = "The target is the word that came next this time."
+
 
 _STREAM_WORDS, _WORDS_LEARNED = 10_000, 200_000
 _SPARE_WORDS = "zog", "wug", "blick"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import cast
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,80 @@ from raamsim.models.common.events import Blank, Copied, Cycle, Heard
 from raamsim.models.common.groups import Group, Place, Wire
 from raamsim.models.common.network import Blueprint
 from raamsim.models.common.one_word import OneWordNetwork
-from raamsim.models.common.settings import Stage
-from raamsim.models.elman.spec import ElmanRecipe, ElmanSettings, ElmanSpec
-from raamsim.models.elman.stream import Passage, draw_rows, error_weights, passages_of
+from raamsim.models.common.settings import Recipe, Settings, Stage, setting
+from raamsim.models.common.specs import NextWordSpec
 from raamsim.tasks.next_word import NEXT, SO_FAR, NextWordTask
 from raamsim.tasks.task import Task
+
+MOST_SENTENCES = 50_000
+
+
+class ElmanSpec(NextWordSpec):
+    """Elman's network. Each word of the sentences has an input unit and an output unit."""
+
+    kind: Literal["elman"]
+
+
+class ElmanSettings(Settings):
+    stream: int = setting(
+        10_000,
+        "Sentences in the stream",
+        "So many sentences, or the whole corpus if that is more, are run together. An epoch is one pass over them.",
+        "elman",
+        ge=10,
+        le=MOST_SENTENCES,
+    )
+
+
+class ElmanRecipe(Recipe):
+    run_up: int = setting(
+        2,
+        "Run-up",
+        "Before whatever it is asked, the network hears this many words, which set its context. "
+        "Under the quick recipe, so it does before each training sentence.",
+        "elman",
+        "first weights",
+        ge=1,
+        le=20,
+    )
+
+
+Chances = NDArray[np.float64]
+_LEAST_WEIGHT = 2**-10
+
+
+class Passage(NamedTuple):
+    """One sentence of the stream, with the few words `before` it, and the word `following` it."""
+
+    before: Structure
+    sentence: Structure
+    following: str
+
+
+def draw_rows(rows: Ints, chances: Chances, count: int) -> Ints:
+    """Shuffle about `count` of the rows. Each comes as often as its chance says, but at least once."""
+    shares = chances.cumsum() / chances.sum() if chances.any() else np.zeros(len(rows))
+    # Processors may differ in a chance's last digits. The offset keeps those from deciding an exact half.
+    ends = np.floor(shares * count + 0.501)
+    repeats = np.maximum(np.diff(ends, prepend=0), 1).astype(np.int64)
+    return np.random.default_rng(0).permutation(np.repeat(rows, repeats))
+
+
+def error_weights(chances: Chances, count: int) -> Chances:
+    """Say how much each row's error counts. One that is too rare to come even once, but does, counts for less."""
+    expected = chances / chances.sum() * count if chances.any() else np.ones(len(chances))
+    # Rows of one weight share their tapes, so a weight keeps only its first three binary digits.
+    fraction, power = np.frexp(np.clip(expected, _LEAST_WEIGHT, 1))
+    return np.asarray(np.ldexp(np.floor(fraction * 8 + 0.501) / 8, power))
+
+
+def passages_of(sentences: Sequence[Structure], rows: list[int], run_up: int) -> Iterator[Passage]:
+    """Yield a passage for each of these rows. The stream's end joins its start."""
+    before = tuple(word for row in rows[-run_up:] for word in sentences[row])[-run_up:]
+    for row, next_row in zip(rows, [*rows[1:], rows[0]], strict=True):
+        yield Passage(before, sentences[row], str(sentences[next_row][0]))
+        before = (before + sentences[row])[-run_up:]
+
 
 FIRST_CONTEXT = 0.5
 RUN_UP = "earlier words"

@@ -4,14 +4,17 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
+from raamsim.data.corpus import ItemSource
 from raamsim.data.spec import Name
 from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
 from raamsim.models.common.events import Cycle, Heard
 from raamsim.models.common.groups import Group, Place
+from raamsim.models.common.kind import Measurements, NetworkKind
 from raamsim.models.common.network import Blueprint, Query
 from raamsim.models.common.one_word import OneWordNetwork
 from raamsim.models.common.specs import AnswerSpec
+from raamsim.tasks.task import AnswerTask
 
 
 class FeedForwardSpec(AnswerSpec):
@@ -46,3 +49,28 @@ class FeedForward(OneWordNetwork):
         if len(query.structure) > 1:
             raise UserError("This network takes just one word: it has nowhere to keep the word before.")
         return query
+
+
+def measure(network: FeedForward, source: ItemSource) -> Measurements:
+    """Follow the last training item from its word, through the first hidden unit, to its right answer's output."""
+    row = int(network.epoch_rows(0)[-1])
+    _, (input_unit, output_unit) = network.training_item(network.recipe.stages[0], row)
+    hidden = network.encode(network.question, [network.dataset.structures[network.question][row]])
+    weight_in = float(network.weights.matrix(network.encoder)[0, input_unit])
+    bias = float(network.weights.bias(network.encoder)[0])
+    output = float(network.through([network.read_out], hidden)[0, output_unit])
+    return {
+        "path.weight_in": weight_in,
+        "path.bias": bias,
+        "path.sum": weight_in + bias,
+        "path.hidden": float(hidden[0, 0]),
+        "path.weight_out": float(network.weights.matrix(network.read_out)[output_unit, 0]),
+        "path.output": output,
+        "path.error": 1 - output,
+        "path.slope": output * (1 - output),
+    }
+
+
+FEED_FORWARD = NetworkKind(
+    name="feed-forward", spec=FeedForwardSpec, network=FeedForward, tasks=(AnswerTask,), measure=measure
+)

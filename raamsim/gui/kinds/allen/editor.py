@@ -411,7 +411,7 @@ class WorldEditor(Editor):
 
     def _draw_families(self, painter: FigurePainter, rect: QRectF, tree: FamilyTree) -> list[Entry]:
         """Draw the families, and return the picture's key."""
-        picture, exceptions = FamilyPicture(painter, rect, tree.members()), tree.exceptions()
+        picture, exceptions = FamilyPicture(painter, rect, tree.members(), {}), tree.exceptions()
         picture.draw_ties()
         for member in picture.members:
             picture.draw_person(member, painter.theme.filled if member.family == self.family else "")

@@ -1,7 +1,8 @@
 """The picture of a family tree, and the view that shows a question and the network's answer on it."""
 
 import math
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import product
 from statistics import fmean
@@ -59,13 +60,18 @@ class FamilyPicture:
     `painter` is scaled so that the picture fills its rectangle, and `boxes` has each person's place.
     """
 
-    def __init__(self, painter: FigurePainter, rect: QRectF, members: Sequence[Member]) -> None:
-        self.members, self._rect = members, rect
+    def __init__(
+        self, painter: FigurePainter, rect: QRectF, members: Sequence[Member], names: Mapping[str, str]
+    ) -> None:
+        self.members, self._rect, self._names = members, rect, names
         self._families: dict[str, list[Member]] = {}
         for member in members:
             self._families.setdefault(member.family, []).append(member)
         seats = {family: _seats(people) for family, people in self._families.items()}
-        box_width = min(max(painter.width(m.word, 1, True) for m in members) / painter.em, _WIDEST_NAME) + _PADDING
+        box_width = (
+            min(max(painter.width(names.get(m.word, m.word), 1, True) for m in members) / painter.em, _WIDEST_NAME)
+            + _PADDING
+        )
         columns = max(max(places.values()) for places in seats.values()) + 1
         rows = max(member.generation for member in members) + 1
         width, height = columns * (box_width + _GAP) + _GAP, rows * _LEAST_PITCH + _TITLE
@@ -102,7 +108,7 @@ class FamilyPicture:
         painter.box(
             box, fill or painter.theme.canvas, painter.theme.muted, 1.2 * painter.pixel, self._radius(member, box)
         )
-        painter.quote(box, member.word, CENTRE, ink, bold=True)
+        painter.quote(box, self._names.get(member.word, member.word), CENTRE, ink, bold=True)
 
     def draw_notes(self, exceptions: Collection[str], unasked: Collection[str]) -> None:
         """Draw a star on each person who differs, and dashes round each person who is never asked about."""
@@ -277,7 +283,7 @@ class FamilyView(AllenView):
 
     key, title, trait = "family", "Family", "family"
     tab, leads = "Steps", True
-    tip = "The question's path through the family, and the network's answer. Click a person to ask it about them."
+    tip = "Does its answer match the family tree? Click a person to ask about them."
     follows_steps = True
 
     def rebuild(self) -> None:
@@ -309,12 +315,12 @@ class FamilyView(AllenView):
 
     def frame(self) -> Frame:
         question = self.meaning.wording if self.meaning else f"“{' '.join(self._words)}”"
-        said = plain_word(self.said)
-        result = Verdict(f"The network says {said}" if self._is_answered else f"So far, it leans to {said}", "")
+        said = self._with_names(plain_word(self.said))
+        result = Verdict(f"The network says {said}" if self._is_answered else f"So far, its best guess is {said}", "")
         if self.is_right is not None:
             sign, colour = verdict(theme(), self.is_right)
             result = Verdict(f"{sign} {result.text}", colour)
-        headline = shorten(question, _LONGEST_QUESTION, placeholder=" …")
+        headline = shorten(self._with_names(question), _LONGEST_QUESTION, placeholder=" …")
         return Frame(headline, key=self._key(), caption=self._caption(), verdict=result, keeps_headline=True)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
@@ -346,29 +352,37 @@ class FamilyView(AllenView):
             if self.family.own_people and (alike := self._kinship.family_alike(self._words, self.said)):
                 sentences.append(f"It answers as for family {alike}.")
         sentences += [f"{person.dead_end}." for person in meaning.descriptions if person.dead_end]
-        return " ".join([*sentences, f"It heard {heard}."])
+        if self.is_right is False:
+            sentences.append("It does not learn every question: see Results.")
+        return self._with_names(" ".join(sentences)) + f" In its own words, the question is {heard}."
+
+    @property
+    def _names(self) -> Mapping[str, str]:
+        return self.document.scenario.word_readings
+
+    def _with_names(self, text: str) -> str:
+        """Put the people's first names in place of their codes."""
+        return re.sub(r"\w+", lambda word: self._names.get(word[0], word[0]), text)
 
     def _key(self) -> list[Entry]:
         colours, members = theme(), self._kinship.members.values()
         key = [Entry("□", colours.ink, "man"), Entry("○", colours.ink, "woman")]
         key += notes_key(colours, self._exceptions, self._unasked)
-        key += [Entry("■", colours.glow, "asked about"), Entry("■", colours.activation[-1], "strongly answered")]
+        key += [Entry("■", colours.glow, "asked about"), Entry("■", colours.activation[-1], "its answer")]
         if any(self._mark(member.word) and member.word != self.said for member in members):
             key.append(Entry("□", colours.good, "right answer"))
-        if all(member.person.name.startswith(f"{member.person.gender[0]}#") for member in members):
-            word, person, family, _ = next(iter(members))
-            naming = f"{word} is {person.gender} {person.name[2:]} of family {family}"
-            key.append(Entry("", colours.muted, naming, is_minor=True))
         return key
 
     def _picture(self, painter: FigurePainter, rect: QRectF) -> FamilyPicture:
         """Lay out all the families or, if their names would be too small, only those that the question touches."""
         members = self._kinship.members
-        picture = FamilyPicture(painter, rect, list(members.values()))
+        picture = FamilyPicture(painter, rect, list(members.values()), self._names)
         named = [description.name for description in self.meaning.descriptions] if self.meaning else self._words
         touched = {members[word].family for word in (*named, self.said) if word in members}
         if touched and picture.painter.em < painter.em * painter.legible(_LEAST_NAME_SIZE) * painter.word_size:
-            return FamilyPicture(painter, rect, [member for member in members.values() if member.family in touched])
+            return FamilyPicture(
+                painter, rect, [member for member in members.values() if member.family in touched], self._names
+            )
         return picture
 
     def _named(self) -> list[str]:

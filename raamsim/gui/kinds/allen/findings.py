@@ -58,7 +58,10 @@ class LatchingView(FindingView):
 
     def frame(self) -> Frame:
         _, (held, units), (large, others) = self._latching
-        note = f"Each bar is a unit's weight to itself. Above {LATCHING_WEIGHT}, the unit stays on after its word has gone."
+        note = (
+            "Each bar is a unit's weight to itself. "
+            f"Above {LATCHING_WEIGHT}, the unit stays on after its word has gone."
+        )
         rest = f"Of the {others:,} other weights, {large:,} are as large. {_PAPER_LATCHING}"
         return Frame(f"{held} of {units} units can hold themselves on, and so remember a word", f"{note} {rest}")
 
@@ -90,7 +93,10 @@ class RanksView(FindingView):
     def frame(self) -> Frame:
         target, ranks = excerpt(" ".join(self._trained.target)), self._ranks()
         nearer = sum(trained < scrambled for _, (trained, scrambled), _ in ranks)
-        note = f"All true statements are put in order by how similar their patterns are to that of {target}. A shorter bar is more similar."
+        note = (
+            f"All true statements are put in order by how similar their patterns are to that of {target}. "
+            "A shorter bar is more similar."
+        )
         key = [Entry("■", theme().accent, "trained"), Entry("■", theme().muted, "by luck (scrambled weights)")]
         return Frame(
             f"{nearer} of {len(ranks)} ways to say the same thing get more similar patterns than luck gives",
@@ -153,7 +159,10 @@ class PeopleView(FindingView):
         self._bold, self._names, self._matrix, self._low = list(means), list(rows), np.array(list(rows.values())), 0
         self._columns = [f"unit {unit + 1}" for unit in range(self._matrix.shape[1])]
         self._unit, headline = self._most_telling_unit(self.by.chosen.key)
-        note = "Each column is a hidden unit. A bold row is the average for a group of people. The other rows are single words."
+        note = (
+            "Each column is a hidden unit. A bold row is the average for a group of people. "
+            "The other rows are single words."
+        )
         self._frame = Frame(headline, note, key=[ColourScale("activation")])
 
     def frame(self) -> Frame:

@@ -95,7 +95,7 @@ class TaxonomyPicture:
         if is_right is not None and not (is_right and is_told and not is_exception):
             sign, colour = verdict(theme, is_right)
             mark = cut(box, words.width() - painter.em * 0.15)
-            painter.text(mark, sign, CENTRE, theme.muted if is_quiet else colour, bold=not is_quiet)
+            painter.text(mark, sign, CENTRE, colour, bold=True)
 
     def _width(self, text: str) -> float:
         if text not in self._widths:
@@ -166,7 +166,7 @@ class InheritanceView(AllenView):
 
     key, title, trait = "inheritance", "Inheritance", "taxonomy"
     tab, leads = "Results", True
-    tip = "The facts that the network was told, and what it says of the others. Click a word to ask about it."
+    tip = "Does it know the facts that it was never told?"
 
     def rebuild(self) -> None:
         self._things = self.taxonomy.things(self.network.settings)

@@ -1,6 +1,5 @@
 """The views of what Elman's network has learned about words: their cluster tree, and where a new word lands."""
 
-from collections.abc import Mapping, Sequence
 from typing import cast
 
 from PySide6.QtCore import QRectF
@@ -30,7 +29,7 @@ class ElmanView(WordsView):
         return cast(Elman, self.document.network)
 
     @property
-    def classes(self) -> Mapping[str, Sequence[str]]:
+    def classes(self) -> dict[str, list[str]]:
         return self.task.truth.classes
 
 

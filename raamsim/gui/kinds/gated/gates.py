@@ -7,10 +7,9 @@ from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.engine.layers import Floats
 from raamsim.gui.drawing.fitting import filling
-from raamsim.gui.drawing.marks import draw_flow
+from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile, unit_at
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.drawing.tiles import draw_tile, fitted_tile, unit_at
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Label, Pattern, Step
 

@@ -5,9 +5,8 @@ from PySide6.QtCore import QPointF, QRectF
 from raamsim.data.trees import subtrees
 from raamsim.engine.layers import Floats
 from raamsim.gui.drawing.fitting import filling
-from raamsim.gui.drawing.marks import draw_flow
+from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
-from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.gui.views.unrolled.picture import DISC_RADIUS, NOTE_PITCH, WORD_SIZE, Picture, centred, tile_rect
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Label, Part, Pattern, Step

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.data.trees import leaves
+from raamsim.gui.drawing.marks import tile_shape
 from raamsim.gui.drawing.painter import CENTRE, RIGHT
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.drawing.tiles import tile_shape
 from raamsim.gui.views.unrolled.picture import (
     DISC_RADIUS,
     GAP,
@@ -276,7 +276,7 @@ class _Branches:
         return disc
 
     def _gloss(self, part: Part) -> str:
-        return self.picture.glosses.get(part.word, "") if isinstance(part, Label) and not part.reading else ""
+        return self.picture.glosses.get(part.word, "") if isinstance(part, Label) else ""
 
     def _rect(self, part: Part) -> QRectF:
         if isinstance(part, Label):

@@ -12,9 +12,19 @@ from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QTransform
 
 from raamsim.gui.drawing.fitting import shrunk
-from raamsim.gui.drawing.marks import CROSS, along, around, draw_bar, draw_disc, draw_flow, eased
+from raamsim.gui.drawing.marks import (
+    CROSS,
+    along,
+    around,
+    draw_bar,
+    draw_disc,
+    draw_flow,
+    draw_tile,
+    eased,
+    tile_shape,
+    unit_at,
+)
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, cut
-from raamsim.gui.drawing.tiles import draw_tile, tile_shape, unit_at
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Correction, Label, Part, Pattern, Step, Trace
 

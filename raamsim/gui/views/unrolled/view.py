@@ -8,14 +8,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 
 from raamsim.analysis.answers import Answer, answer, circumstance
-from raamsim.data.asking import WHOLE
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Frame, Verdict
-from raamsim.gui.drawing.marks import draw_flow, verdict
+from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile, verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.drawing.tiles import draw_tile, fitted_tile
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.scores import headline_score
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
@@ -290,7 +288,7 @@ def picture_of(
     if lexicon and not correction:
         # A word that is a mere initial, such as N, is explained by its class.
         picture.glosses = {word: name for word, name in lexicon.classes.items() if word == name[:1].upper()}
-    picture.glosses |= document.scenario.readings.get(WHOLE, {})
+    picture.glosses |= document.scenario.word_readings
     lay_out = step_drawings(network).lay_out
     lay_out(picture)
     # On a slide, text has a least size. Notes that are held to it need more room.
