@@ -12,6 +12,7 @@ import numpy as np
 import raamsim
 from raamsim.data.files import write_atomically
 from raamsim.runs.run import Run
+from raamsim.scenario.designs import plan_of
 
 
 def trained(name, recipe="quick", epochs=None):
@@ -57,3 +58,9 @@ def unpacked(content):
         return content.decode(errors="replace")
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return "\n".join(unpacked(archive.read(name)) for name in archive.namelist())
+
+
+def design_of(scenario):
+    """Return the name of the scenario's design, or "" if it has a design of its own."""
+    plan = plan_of(scenario)
+    return next((design.name for design in scenario.kind.designs if design.is_used_by(plan)), "")

@@ -77,7 +77,7 @@ def test_a_known_noun_in_a_new_role(window, user, create, hold_out, settle, tmp_
     assert chart.up.endswith("of 72") and "2 directions are counted together" in chart.note
     sweep.results.pin_button.click()
 
-    page = workspace.side.open("report")
+    page = workspace.open_side("report")
     page.conclusion.setPlainText("The codes matter.")
     user.path = tmp_path / "report.html"
     page.export_button.click()

@@ -49,7 +49,7 @@ class Student:
 
     def write_up(self, workspace, conclusion):
         self.window.perform("pin")
-        page = workspace.side.open("report")
+        page = workspace.open_side("report")
         self.qtbot.keyClicks(page.student, "Ada")
         page.conclusion.setPlainText(conclusion)
         return page

@@ -39,7 +39,7 @@ def test_a_lessons_links_work_and_no_figure_is_missing(name, opened, window, use
                 qtbot.wait(10)
             window.tabs.bar.setCurrentIndex(1)
         document.pause()
-        workspace.side.open("lesson")
+        workspace.open_side("lesson")
         lesson.invalidate()
         text = " ".join(prose.toPlainText() for prose in lesson.findChildren(Prose) if not prose.isHidden())
         assert not re.search(r"\{\{|none in this run|\]\(", text)

@@ -11,8 +11,8 @@ from shiboken6 import Shiboken
 from raamsim.gui.editors.designer import StageDialog
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.designs import design_of
 from raamsim.scenario.originals import built_in
+from tests.helpers import design_of
 
 
 def why_greyed(choice, at):

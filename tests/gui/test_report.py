@@ -23,23 +23,23 @@ def pinned(opened, window, *keys):
     for key in keys:
         workspace.show_view(key)
         window.perform("pin")
-    return workspace, workspace.side.open("report")
+    return workspace, workspace.open_side("report")
 
 
 def test_a_pin_is_the_view_as_it_is_and_is_unsaved_work(opened, window, tmp_path):
     workspace = opened("stack", "quick")
     document = workspace.document
     before = Saved(document.snapshot, document.notebook)
-    assert workspace.side.open("report") is None
+    assert workspace.open_side("report") is None
     view = workspace.show_view("weights")
     window.perform("pin")
     [pin] = document.notebook.pins
-    assert pin.picture == figures.encoded(view, ".png") and workspace.side.open("report")
+    assert pin.picture == figures.encoded(view, ".png") and workspace.open_side("report")
     assert f"epoch {document.snapshot.position.epoch:,}, quick recipe: hidden units" in pin.note
     assert document.is_modified and not _is_same(before, document.unsaved)
     document.save(tmp_path / "a.raam")
     assert not document.is_modified
-    assert [card.pin for card in window.tabs.add(open_any(tmp_path / "a.raam")).side.open("report").cards] == [pin]
+    assert [card.pin for card in window.tabs.add(open_any(tmp_path / "a.raam")).open_side("report").cards] == [pin]
 
 
 def test_pins_keep_their_words_as_they_move_and_go_only_if_confirmed(opened, window, user):

@@ -30,13 +30,13 @@ def test_pausing_and_every_pace_give_the_same_weights(opened, qtbot, settle):
     workspace = opened("stack")
     document = workspace.document
     for pace in range(len(PACES) - 1):
-        workspace.transport.speed.setValue(pace)
+        workspace.transport.speed._pick_at(pace)
         document.train()
         qtbot.wait(80)
         assert (document.trainer.focus is not None) == (pace < 2)
         document.pause()
     assert 0 < document.snapshot.position.epoch < 3000
-    workspace.transport.speed.setValue(len(PACES) - 1)
+    workspace.transport.speed._pick_at(len(PACES) - 1)
     document.train()
     settle(document)
     assert same_weights(document, trained("stack", "paper"))
@@ -88,7 +88,7 @@ def test_training_goes_on_from_the_timeline(opened, settle):
     document = workspace.document
     document.train()
     settle(document)
-    workspace.transport.timeline.slider.setValue(20)
+    workspace.transport.timeline.setValue(20)
     assert 0 < document.snapshot.position.epoch == document.snapshot.history[-1].epoch < 3000
     document.train()
     settle(document)

@@ -17,7 +17,7 @@ from raamsim.models.elman.network import draw_rows, error_weights, passages_of
 from raamsim.models.registry import measure
 from raamsim.runs.edits import why_new_network
 from raamsim.runs.run import Run
-from raamsim.scenario.corpus_edits import with_grammar
+from raamsim.scenario.grammar_edits import with_grammar
 from raamsim.scenario.new import imported
 
 

@@ -6,11 +6,11 @@ Each sum is made by one thread, in an order that doesn't depend on how many ther
 from typing import Any
 
 from raamsim.engine import arguments
-from raamsim.engine.arguments import ITEMS_AT_ONCE, PANELS_AT_ONCE, THREAD_ROOM
-from raamsim.engine.calls import GAP
+from raamsim.engine.arguments import GAP, ITEMS_AT_ONCE, PANELS_AT_ONCE, THREAD_ROOM
 from raamsim.engine.kernel import online, optimisers, playing, products, team
 from raamsim.engine.kernel.lanes import helper, splat, store
-from raamsim.engine.kernel.playing import BACKWARD, FORWARD, random_number, shuffle
+from raamsim.engine.kernel.playing import BACKWARD, FORWARD
+from raamsim.engine.kernel.shuffling import random_number, shuffle
 from raamsim.engine.kernel.tables import (
     Job,
     doubles,

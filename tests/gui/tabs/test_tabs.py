@@ -32,7 +32,7 @@ def test_a_saved_run_opens_at_its_item_step_speed_and_lesson_page(opened, window
     workspace = opened("stack")
     workspace.console.ask("1 1 0")
     workspace.document.show_step(2, is_learning=True)
-    workspace.transport.speed.setValue(1)
+    workspace.transport.speed._pick_at(1)
     workspace.lesson.go_to(2)
     pace, user.path = workspace.document.trainer.pace, tmp_path / "a.raam"
     window.perform("save")
