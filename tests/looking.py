@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, QTextDocumentFragment
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
@@ -23,7 +23,6 @@ from PySide6.QtWidgets import (
 
 from raamsim.gui.drawing.painter import Canvas, FigurePainter
 from raamsim.gui.shell.compare import ViewHost
-from raamsim.gui.shell.window import Page
 
 SLACK = 1  # In pixels, for rounding.
 CONTROLS = QLabel, QAbstractButton, QComboBox, QAbstractSlider, QAbstractSpinBox, QLineEdit
@@ -145,7 +144,7 @@ def _space_problems(widget):
     parent = widget.parentWidget()
     if widget.isWindow():
         return []
-    if isinstance(parent, Page | ViewHost) and widget.geometry() != parent.rect():
+    if isinstance(parent, ViewHost) and widget.geometry() != parent.rect():
         return [f"{_name(widget)} is {_size(widget)} in a space of {_size(parent)}"]
     is_scrolled = isinstance(parent.parentWidget(), QAbstractScrollArea)
     if not is_scrolled and parent.layout() and not _holds(parent.rect(), widget.geometry()):
@@ -218,3 +217,9 @@ def _name(widget):
 
 def _size(widget):
     return f"{widget.width()}x{widget.height()}"
+
+
+def said_in(console):
+    """The console's latest answer or refusal, as plain text."""
+    console.catch_up()
+    return QTextDocumentFragment.fromHtml(console.reply.text()).toPlainText()

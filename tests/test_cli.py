@@ -55,7 +55,10 @@ def test_ask(saved):
     assert cli("ask", saved, "I'm sleepy").stdout == "tengo sueño\n"
     assert cli("ask", saved, "I'm sleepy", "--route", "english-english").stdout == "I am sleepy\n"
     result = cli("ask", saved, stdin="tengo sueno\nwhat\n\nwe are old\n")
-    assert result.stdout == "I am sleepy\n\n\nsomos viejos\n" and 'line 2: "what"' in result.stderr
+    assert (
+        result.stdout == "I am sleepy\n\n\nsomos viejos\n"
+        and 'line 2: This network does not know the word "what"' in result.stderr
+    )
 
 
 def test_ask_answers_a_line_at_once_and_keeps_a_flood_of_them_in_step(saved):
@@ -68,7 +71,10 @@ def test_ask_answers_a_line_at_once_and_keeps_a_flood_of_them_in_step(saved):
         asking.stdin.flush()
         assert pool.submit(asking.stdout.readline).result(timeout=120) == "somos viejos\n"
         answers, remarks = asking.communicate("tengo sueno\nwe are old\n" * 2_000 + "what")
-    assert answers == "I am sleepy\nsomos viejos\n" * 2_000 + "\n" and 'line 4002: "what"' in remarks
+    assert (
+        answers == "I am sleepy\nsomos viejos\n" * 2_000 + "\n"
+        and 'line 4002: This network does not know the word "what"' in remarks
+    )
 
 
 def test_replicate(tmp_path):
@@ -109,7 +115,7 @@ def test_import_then_train_then_ask(tmp_path):
         ("train stack --seed 1 --seed 2", "--seed is given twice"),
         ("replicate stack --vary epochs=1,2 --vary epochs=3", "epochs is given twice"),
         ("replicate stack --set epochs=1 --vary epochs=2,3", "both --set and --vary"),
-        ("ask stack 2", '"2" is not a word'),
+        ("ask stack 2", 'does not know the word "2"'),
         ("ask stack 1 --route up", "routes are: bits-bits"),
         ("replicate stack --vary hidden=a,b", "hidden: should be a valid integer"),
         ("import missing.csv --kind pairs --out a.json", "missing.csv"),
@@ -137,7 +143,7 @@ def test_figure(saved, tmp_path):
     result = process("-m", "raamsim", "figure", saved, "map", "--out", tmp_path / "map.pdf")
     assert result.returncode == 0 and (tmp_path / "map.pdf").read_bytes().startswith(b"%PDF")
     result = process("-m", "raamsim", "figure", saved, "ranks", "--out", tmp_path / "a.png")
-    assert result.returncode == 2 and "Its views are: unrolled, step, network" in result.stderr
+    assert result.returncode == 2 and "Its views are: unrolled, " in result.stderr
 
 
 def csv_rows(path):

@@ -91,26 +91,48 @@ def test_a_sum_of_trees_stays_an_analogy_though_brackets_round_it_would_make_a_t
 @pytest.mark.parametrize(
     ("name", "text", "word", "offer"),
     [
-        ("categories", "owl isa bird", "owl", "sparrow isa bird"),
-        ("categories", "is an owl a bird?", "owl", "sparrow isa bird"),
-        ("categories", "a robin is not a bird", "not", "robin isa bird"),
-        ("passive-transform", "john likes helen", "likes", "(john love helen)"),
-        ("passive-transform", "john doesn't love helen", "doesn't", "(john love helen)"),
-        ("kinship", "mA2 is not the husband of fA2", "not", "mA2 husbandof fA2"),
-        ("parse-trees", "the zebra sleeps", "zebra", "((D N) V)"),
         ("translation-generalise", "she is hungry", "she", "he is hungry"),
-        ("translation-generalise", "I am very happy", "very", "I am happy"),
         ("translation-generalise", "hungy not we", "hungy", "hungry not we"),
-        ("translation-generalise", "estoy cansado", "cansado", "estoy contento"),
         ("translation-generalise", "similar she is old", "she", "similar he is old"),
         ("translation-generalise", "she is old - he is old + I am hungy", "she", "he is old - he is old + I am hungry"),
     ],
 )
 def test_a_refusal_names_the_word_and_offers_the_nearest(name, text, word, offer):
     refused = refusal(name, text)
-    assert (refused.problem, refused.offer) == (f'"{word}" is not a word that this network knows.', offer)
+    assert (refused.problem, refused.offer) == (f'This network does not know the word "{word}".', offer)
     assert f'"{offer}"' in str(refused)
     assert as_asked(network(name), reply(network(name), offer)) == offer
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "stand_in"),
+    [
+        ("categories", "owl isa bird", "sparrow"),
+        ("categories", "is an owl a bird?", "sparrow"),
+        ("passive-transform", "john likes helen", "love"),
+        ("passive-transform", "Mary loves John", "helen"),
+        ("translation-generalise", "estoy cansado", "contento"),
+        ("translation-generalise", "I am tired", "sleepy"),
+    ],
+)
+def test_a_word_that_is_near_none_gets_words_that_can_stand_in_its_place(name, text, stand_in):
+    refused = refusal(name, text)
+    assert not refused.offer and stand_in in refused.stand_ins
+    for other in refused.stand_ins.values():
+        assert reply(network(name), other).text is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("translation-generalise", "I'm so tired!"),
+        ("categories", "a robin is not a bird"),
+        ("passive-transform", "john doesn't love helen"),
+        ("kinship", "mA2 is not the husband of fA2"),
+    ],
+)
+def test_nothing_is_offered_that_means_something_else(name, text):
+    assert not refusal(name, text).offer
 
 
 def test_wrong_brackets_are_refused_and_not_mended_in_silence():
@@ -127,7 +149,7 @@ def test_the_command_line_says_what_it_asked_and_offers_the_nearest():
     result = CliRunner().invoke(ask, ["categories"], input="is a robin a bird?\nrobin isa bird\nowl isa bird\n")
     first, second, refused = result.stdout.splitlines()
     assert first == second and first in ("true", "false") and refused == ""
-    assert result.stderr.count("Asked as: robin isa bird") == 1 and '"sparrow isa bird"' in result.stderr
+    assert result.stderr.count("Asked as: robin isa bird") == 1 and "sparrow" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ def test_an_unknown_symbol_is_neither_dropped_nor_taken_for_an_analogy():
     for text, symbol in [("5 + 2", "+"), ("5 - 2 + 1", "+"), ("5 * -2", "-2"), ("( 5 - 2 )", "(")]:
         with pytest.raises(UserError) as raised:
             reply(network, text)
-        assert str(raised.value).startswith(f'"{symbol}" is not a word')
+        assert str(raised.value).startswith(f'This network does not know the word "{symbol}"')
 
 
 def test_formulas_come_before_requests():

@@ -112,5 +112,5 @@ def test_a_character_that_cannot_be_shown_gets_a_stand_in(character, shown, kind
     assert run.scenario == scenario
     assert run.network.query(f"a{character}b").structure == (f"a{shown}b",)
     run.save(tmp_path / "a.raam")
-    with pytest.raises(UserError, match=f'"z{shown}" is not a word'):
+    with pytest.raises(UserError, match=f'does not know the word "z{shown}"'):
         run.ask(f"z{character}")

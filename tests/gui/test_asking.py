@@ -1,19 +1,14 @@
-"""The small console and the Ask view."""
+"""The console, and the words that open above it."""
 
 import re
 from itertools import product
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QTextCursor
-from raamsim.analysis.drafts import Bracket, Draft
-from raamsim.gui.views.ask_drawing import AnswerCard
+from looking import said_in
+from PySide6.QtCore import Qt, QUrl
 
 import raamsim
 from raamsim.analysis.requests import word_groups
-from raamsim.data.language import Language, Notation
-from raamsim.data.lexicon import Vocabulary
-from raamsim.gui.views import ask_drawing as word_table
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options
 from raamsim.runs.runfile import Notebook, Saved
@@ -21,88 +16,25 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.new import new_scenario
 
-LEFT = Qt.MouseButton.LeftButton
+
+def click(console, *words):
+    for word in words:
+        link = re.search(f'href="(\\w+)"[^>]*>(<span[^>]*>)?{re.escape(word)}<', console.words.toHtml())[1]
+        console.words.anchorClicked.emit(QUrl(link))
 
 
-@pytest.fixture
-def chips(monkeypatch):
-    """Gives what a view draws to be clicked: each label's place and tone."""
-    drawn = {}
-    draw_chip = word_table.draw_chip
-
-    def record(painter, box, chip, *style):
-        drawn[chip.label] = box.center().toPoint(), chip.tone
-        draw_chip(painter, box, chip, *style)
-
-    for module in ("views.ask_drawing", "views.ask"):
-        monkeypatch.setattr(f"raamsim.gui.{module}.draw_chip", record)
-
-    def of(view):
-        drawn.clear()
-        view.canvas.grab()
-        return dict(drawn)
-
-    return of
-
-
-@pytest.fixture
-def click(chips, qtbot):
-    def click_on(view, *labels):
-        for label in labels:
-            qtbot.mouseClick(view.canvas, LEFT, pos=chips(view)[label][0])
-
-    return click_on
-
-
-def said(card: AnswerCard):
-    parts = [card.above], card.question.pieces, card.answer.pieces, card.remark, card.note
-    return ["".join(piece.text for piece in pieces) for pieces in parts]
-
-
-def test_a_sentence_is_built_by_clicks_and_reaches_the_console_and_the_transcript(opened, chips, click):
-    workspace = opened("translation-generalise", "quick")
-    view = workspace.show_view("ask")
-    click(view, "we", "do")
-    assert [label for label, (_, tone) in chips(view).items() if tone == "lit"] == ["Ask", "not"]
-    click(view, "Take a word back")
-    click(view, "are", "thirsty", "Ask")
-    assert said(view.card())[1:3] == ["we are thirsty", "tenemos sed ✓"]
-    assert "tenemos sed" in workspace.console.log.toPlainText()
-    assert "we are thirsty → tenemos sed" in workspace.document.notebook.transcript[-1]
-
-
-def test_the_words_follow_the_current_items_language(opened, chips):
-    workspace = opened("translation-generalise")
-    view = workspace.show_view("ask")
-    workspace.console.ask("tengo sed")
-    assert "hambre" in chips(view) and "hungry" not in chips(view)
-    view.route.pick_key("english-spanish")
-    assert workspace.document.current_text == "I am thirsty" and "hungry" in chips(view)
-
-
-def test_a_tree_closes_its_own_brackets_and_is_asked_when_whole(opened, click):
-    workspace = opened("parse-trees")
-    view = workspace.show_view("ask")
-    click(view, "(", "D")
-    assert said(view.card())[1] == "((D _) _)"
-    click(view, "N", "V")
-    assert workspace.document.current_text == "((D N) V)"
-    click(view, "Take a word back")
-    assert said(view.card())[1] == "((D N) _)"
-
-
-@pytest.mark.parametrize("nodes", ["ragged", "binarised"])
-def test_nodes_of_any_size_are_closed_by_a_click(nodes):
-    draft = Draft(Language(Vocabulary("abc"), 3, Notation(nodes=nodes, brackets="[]")))
-    clicks = draft.clicks_for((("a", "b"), "c"))
-    for one in (Bracket.CLOSE, *clicks):
-        draft = draft.adding(one)
-    assert draft.clicks == clicks and draft.text == "[[a b] c]" and draft.can_be_asked
+def test_a_sentence_is_built_by_clicks_and_reaches_the_transcript(opened, qtbot):
+    console = opened("translation-generalise", "quick").console
+    console.words_button.click()
+    click(console, "we", "are", "thirsty")
+    qtbot.keyClick(console.prompt, Qt.Key.Key_Return)
+    assert "we are thirsty → tenemos sed" in said_in(console)
+    assert "we are thirsty → tenemos sed" in console.document.notebook.transcript[-1]
 
 
 def test_each_press_gives_another_unseen_one_until_all_have_had_a_turn(opened):
     workspace = opened("categories")
-    view, asked = workspace.show_view("ask"), []
+    view, asked = workspace.console, []
     for _ in range(5):
         view.unseen_button.click()
         asked.append(workspace.document.current_text)
@@ -111,70 +43,55 @@ def test_each_press_gives_another_unseen_one_until_all_have_had_a_turn(opened):
 
 
 def test_a_wrong_one_is_marked_with_what_it_should_be(opened):
-    workspace = opened("translation-generalise", "paper", 60)
-    view, questions = workspace.show_view("ask"), set()
+    workspace, questions = opened("translation-generalise", "paper", 60), set()
     for _ in range(3):
-        view.wrong_button.click()
-        _, question, answer, remark, _ = said(view.card())
+        workspace.console.wrong_button.click()
         wanted = workspace.document.network.dataset.text("spanish", workspace.document.current_row)
-        assert answer.endswith("✗") and remark == f"should be: {wanted}"
-        questions.add(question)
+        assert f"✗ should be: {wanted}" in said_in(workspace.console)
+        questions.add(workspace.document.current_text)
     assert len(questions) == 3
 
 
-def test_the_buttons_say_when_there_is_none_until_the_weights_change(opened, window):
-    view = opened("stack", "quick").show_view("ask")
-    view.unseen_button.click()
-    assert "none in the corpus" in said(view.card())[0]
-    view.wrong_button.click()
-    assert "every item of the corpus right" in said(view.card())[0]
-    window.perform("reset")
-    assert said(view.card())[0] == ""
+def test_the_buttons_say_when_there_is_none(opened):
+    console = opened("stack", "quick").console
+    console.unseen_button.click()
+    assert "no unseen items" in said_in(console)
+    console.wrong_button.click()
+    assert "tested items right" in said_in(console)
 
 
-def test_both_forms_show_what_was_really_asked(opened):
+def test_the_answer_shows_what_was_really_asked_until_another_item_is_chosen(opened):
     workspace = opened("passive-transform")
-    view = workspace.show_view("ask")
     workspace.console.ask("john loves helen")
-    assert "asked as (john love helen)" in workspace.console.log.toPlainText()
-    assert said(view.card())[:2] == ["“john loves helen” is asked as", "(john love helen)"]
+    assert said_in(workspace.console).startswith("(john love helen) →")
     workspace.document.move_item(1)
-    assert said(view.card())[:2] == ["", workspace.document.current_text]
+    assert said_in(workspace.console) == ""
 
 
-@pytest.mark.parametrize("way", ["Return", "link", "view"])
-def test_a_refusal_changes_nothing_until_its_offer_is_taken(way, opened, click, qtbot):
-    workspace = opened("categories")
-    view, console, document = workspace.show_view("ask"), workspace.console, workspace.document
-    qtbot.keyClicks(console.prompt, "owl isa bird\r")
-    assert document.current_text == "robin has wings" and console.prompt.text() == "owl isa bird"
+@pytest.mark.parametrize("way", ["Return", "link"])
+def test_a_refusal_changes_nothing_until_its_offer_is_taken(way, opened, qtbot):
+    console = opened("categories").console
+    before = console.document.current_text
+    qtbot.keyClicks(console.prompt, "sparow isa bird\r")
+    assert console.document.current_text == before and console.prompt.text() == "sparow isa bird"
     if way == "Return":
         qtbot.keyClick(console.prompt, Qt.Key.Key_Return)
-    elif way == "link":
-        qtbot.wait(1)
-        cursor = console.log.document().find("sparrow")
-        cursor.movePosition(QTextCursor.MoveOperation.Left)
-        point = console.log.cursorRect(cursor).center()
-        qtbot.mouseClick(console.log.viewport(), LEFT, pos=point + QPoint(8, 0))
     else:
-        click(view, "sparrow isa bird")
-    assert document.current_text == "sparrow isa bird" and console.prompt.text() == ""
+        console.reply.linkActivated.emit(re.search(r'href="(\w+)"', console.reply.text())[1])
+    assert console.document.current_text == "sparrow isa bird" and console.prompt.text() == ""
 
 
-def test_a_huge_vocabulary_is_paged_and_searched(window, chips, click, qtbot):
+def test_a_huge_vocabulary_is_narrowed_by_typing(window, qtbot):
     words = ["".join(letters) for letters in product("abcdefgh", repeat=4)][:2000]
     text = "\n".join(" ".join(words[start : start + 4]) for start in range(0, len(words), 4))
     scenario = new_scenario("many", "sentences", import_text(text, Options("sentences")))
-    view = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook())).show_view("ask")
-    first = chips(view).keys()
-    click(view, "›")
-    assert len(first) < 300 and chips(view).keys() - first - {"‹"}
-    click(view, "‹")
-    assert chips(view).keys() == first
-    qtbot.keyClicks(view.search, "dcb")
-    assert all("dcb" in label for label in chips(view).keys() - {"Take a word back"})
-    click(view, "dcba")
-    assert view.draft.text == "dcba"
+    console = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook())).console
+    console.words_button.click()
+    assert "2,000 words" in console.words.toPlainText() and len(console.words.toPlainText().split()) < 400
+    qtbot.keyClicks(console.prompt, "dcb")
+    assert "8 words" in console.words.toPlainText()
+    click(console, "dcba")
+    assert console.prompt.text() == "dcba "
 
 
 @pytest.mark.parametrize("name", catalogue.names())
@@ -190,12 +107,3 @@ def test_the_gallerys_card_shows_only_words_that_can_be_asked():
     picture = (catalogue.RESOURCES / "pictures" / "categories.svg").read_text(encoding="utf-8")
     words = re.findall(r">(\w+)</text>", picture)
     assert words and raamsim.load("categories").network.language("question").vocabulary.spells_all(words)
-
-
-def test_nothing_of_an_earlier_answer_shows_above_a_refusal(opened, qtbot):
-    console = opened("stack", "quick").console
-    for text in ("1 0", "zebra"):
-        console.ask(text)
-        qtbot.wait(5)
-    log = console.log
-    assert log.cursorForPosition(QPoint(0, 1)).block() == log.document().lastBlock()

@@ -5,6 +5,7 @@ from matrices import sparing
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMenu
 
+from raamsim.data.asking import Refusal
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.shell.commands import COMMANDS, LECTURE, MENUS, RUN
 from raamsim.gui.teaching.lesson import Prose
@@ -23,6 +24,8 @@ def test_a_lessons_links_work_and_no_figure_is_missing(name, opened, window, use
     workspace.follow("set", "recipe=quick")
     lesson, document = workspace.lesson, workspace.document
     assert len(lesson.steps) >= 6 and len(lesson.steps[-1].exercises) >= 3
+    replies, conversation = [], workspace.console.conversation
+    conversation.changed.connect(lambda: conversation.standing and replies.append(conversation.standing.reply))
     for step in lesson.steps:
         qtbot.wait(10)
         links = ["".join(match) for match in LINK.findall(" ".join([step.text, *step.exercises]))]
@@ -45,7 +48,7 @@ def test_a_lessons_links_work_and_no_figure_is_missing(name, opened, window, use
         assert not re.search(r"\{\{|none in this run|\]\(", text)
         lesson.next.click()
     assert all("can't be kept" in question for question in user.asked)
-    assert not any(isinstance(reply, str) for _, reply, *_ in workspace.console.exchanges)
+    assert not any(isinstance(reply, Refusal) for reply in replies)
 
 
 def test_a_students_lesson_reads_no_files_and_shows_no_html(window, user, tmp_path):
@@ -71,26 +74,11 @@ def test_the_submenus_are_filled_as_they_open(opened, window, user, tmp_path):
         menu.aboutToShow.emit()
         return {action.text(): action for action in menu.actions()}
 
-    assert list(entries("&Show")) == list(entries("Open &Recent")) == ["Nothing yet"]
-    workspace = opened("stack")
-    entries("&Show")["Weights"].trigger()
-    assert workspace.view.key == "weights"
-    user.path = tmp_path / "map.png"
-    entries("Export Another &View")["Map"].trigger()
-    assert user.path.read_bytes().startswith(b"\x89PNG")
+    assert list(entries("Open &Recent")) == ["Nothing yet"]
+    opened("stack")
     user.path = tmp_path / "a.raam"
     window.perform("save")
     assert list(entries("Open &Recent")) == ["a.raam", "", "Clear This List"]
-
-
-def test_a_view_in_its_own_window_follows_and_closes_with_its_run(opened, window, qtbot):
-    workspace = opened("stack")
-    window.perform("window")
-    [detached] = window.extra_windows
-    workspace.console.ask("0 0")
-    assert detached.answer.query.structure == ("0", "0")
-    window.perform("close")
-    qtbot.waitUntil(lambda: not window.extra_windows)
 
 
 def test_comparing_two_runs(opened, window):
@@ -162,7 +150,7 @@ def test_a_links_choices_go_to_their_own_lists(opened):
 def test_pointing_at_a_setting_focuses_it_in_full_sight(opened, qtbot):
     workspace = opened("passive-transform")
     workspace.follow("point", "autoassociate_all")
-    editor = workspace.side.shown().editors["autoassociate_all"]
+    editor = workspace.open_side("settings").editors["autoassociate_all"]
     qtbot.wait(20)
     assert workspace.focusWidget() is editor and editor.visibleRegion().boundingRect() == editor.rect()
     assert workspace._spotlight.geometry().contains(editor.mapTo(workspace, editor.rect().center()))

@@ -161,5 +161,5 @@ def test_watching_stops_where_it_is_told_with_the_same_weights(opened, settle, m
     workspace.follow("speed", "watch")
     workspace.document.train(180)
     settle(workspace.document)
-    assert workspace.document.trainer.pace.name == "watch it learn"
+    assert workspace.document.trainer.pace.name == "Watch it learn"
     assert same_weights(workspace.document, trained("parse-trees", "paper", 180))

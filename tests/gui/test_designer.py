@@ -2,6 +2,7 @@
 
 import pytest
 from every_kind import BUILT_IN
+from helpers import design_of
 from matrices import selecting
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem
@@ -12,7 +13,6 @@ from raamsim.gui.editors.designer import StageDialog
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.originals import built_in
-from tests.helpers import design_of
 
 
 def why_greyed(choice, at):
@@ -69,7 +69,7 @@ class Hands:
 
     def build_stages(self, recipes):
         for name, recipe in recipes.by_name.items():
-            self.workspace.transport.recipe.pick_key(name)
+            self.workspace.open_side("settings").recipe.pick_key(name)
             QApplication.processEvents()
             for at, stage in enumerate(recipe.stages):
                 if at == len(self.scenario.chosen_recipe.stages):
@@ -186,7 +186,7 @@ def test_stages_are_added_moved_and_removed(opened):
 def test_a_recipe_is_removed_and_added_again(opened, name):
     hands = Hands(opened(name))
     tasks = [(stage.task, stage.only) for stage in hands.scenario.chosen_recipe.stages]
-    recipes, paper, quick = hands.workspace.transport.recipe, *hands.editor.recipes.values()
+    recipes, paper, quick = hands.workspace.open_side("settings").recipe, *hands.editor.recipes.values()
     assert not hands.press(paper)
     assert recipes.currentText() == hands.scenario.recipe == "quick"
     assert why_greyed(recipes, 0)

@@ -7,8 +7,9 @@ import pytest
 from looking import drawn_texts
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QWheelEvent
-from PySide6.QtWidgets import QApplication, QScrollBar
+from PySide6.QtWidgets import QApplication
 
+from raamsim.gui.drawing.diagram import WEIGHT_LIMIT
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export.figures import unseen_view
 from raamsim.runs.changes import with_weight
@@ -83,10 +84,9 @@ def test_a_pattern_has_the_colours_of_its_activations(shown):
     view = shown("parse-trees", "representations", "quick")
     network, pixels = view.document.network, pixels_of(view.canvas)
     vectors = network.representations(network.encoded_columns[0], np.arange(len(network.dataset)))
-    for spot, vector in zip(view.canvas.spots, vectors, strict=True):
-        cells = list(areas_by_tip(spot).values())
-        # The first unit's tooltip also covers the item's name, and the last's the margin.
-        for points, activation in zip(cells[1:-1], vector[1:-1], strict=True):
+    assert view.canvas.spots
+    for spot, vector in zip(view.canvas.spots, vectors, strict=False):
+        for points, activation in zip(areas_by_tip(spot).values(), vector, strict=True):
             assert has_colour(main_colour(pixels, points), shade(theme().activation, activation))
 
 
@@ -118,27 +118,27 @@ def test_a_strong_weight_is_a_line_between_its_units(weight, end_of_scale, shown
         assert has_colour(around(pixels, x, y), rgb(theme().weight[end_of_scale]), 30).any()
 
 
-def test_a_weights_square_has_its_sign_and_its_size(shown):
+def test_a_weights_cell_has_its_colour_on_a_scale_that_never_changes(shown):
     view = shown("parse-trees", "weights", "quick")
     weights, layer = view.document.network.weights, view.link.layer
     table = np.column_stack([weights.matrix(layer), weights.bias(layer)])
     pixels, grid = pixels_of(view.canvas), view.canvas.spots[0].rect
-    note = next(text.text for text in drawn_texts(view) if text.text.startswith("A full square is"))
-    full, side = float(note.split()[4].rstrip(".")), grid.height() / len(table)
-    for (row, column), weight in list(np.ndenumerate(table))[2 * table.shape[1] :]:  # Clear of the chosen one's frame.
-        y, left = int(grid.top() + (row + 0.5) * side), grid.left() + column * side
-        line = pixels[y, round(left) : round(left + side)]
-        width = has_colour(line, rgb(theme().weight[-1 if weight > 0 else 0]), 70).sum()
-        assert width == pytest.approx(side * np.sqrt(abs(weight) / full), abs=2.5)
+    height, width = grid.height() / table.shape[0], grid.width() / table.shape[1]
+    for (row, column), weight in list(np.ndenumerate(table))[1:]:  # The first has the frame of the chosen one.
+        colour = pixels[int(grid.top() + (row + 0.5) * height), int(grid.left() + (column + 0.5) * width)]
+        assert has_colour(colour, shade(theme().weight, np.clip(weight / WEIGHT_LIMIT, -1, 1) / 2 + 0.5))
 
 
 def test_the_similarity_matrix_has_the_colours_of_the_correlations(shown):
     view = shown("parse-trees", "similarity", "quick")
+    view.sort_by.pick_key("corpus-order")
     network, pixels = view.document.network, pixels_of(view.canvas)
     column, rows = network.encoded_columns[0], np.arange(len(network.dataset))
     vectors, texts = network.representations(column, rows), [network.dataset.text(column, row) for row in rows]
-    expected, areas = np.corrcoef(vectors - vectors.mean(axis=0)), areas_by_tip(view.canvas.spots[0])
-    assert len(areas) == expected.size
+    expected, areas = np.corrcoef(vectors - vectors.mean(axis=0)), {}
+    for spot in view.canvas.spots:
+        areas |= areas_by_tip(spot)
+    assert len(areas) == min(len(texts), 14) ** 2
     for tip, points in areas.items():
         one, other = map(texts.index, tip.splitlines()[:2])
         assert has_colour(main_colour(pixels, points), shade(theme().weight, (expected[one, other] + 1) / 2))
@@ -219,7 +219,7 @@ def scroll(view, angle):
 @pytest.mark.parametrize(("key", "way", "steps"), [("representations", -1, 2), ("weights", 1, 12)])
 def test_many_small_scrolls_go_as_far_as_a_notch_of_the_wheel(key, way, steps, shown):
     view = shown("translation-generalise", key)
-    control = view.zoom if key == "weights" else view.findChild(QScrollBar)
+    control = view.zoom if key == "weights" else view.kept["first-row"]
     start = control.value()
     scroll(view, 120 * way)
     assert control.value() == start + steps

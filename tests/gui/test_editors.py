@@ -87,7 +87,7 @@ def test_the_taxonomy_is_editable(opened):
     workspace = opened("categories")
     workspace.show_view("world").set_cells({(0, 2): "sparrow, robin, kiwi, emu"})
     workspace.console.ask("Emu isa bird?")
-    assert workspace.console.exchanges[-1][1].expected == ["true"]
+    assert workspace.console.conversation.standing.reply.expected == ["true"]
 
 
 def test_a_new_experiment_from_pasted_data(window, user, qtbot, settle):

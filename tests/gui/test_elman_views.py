@@ -23,10 +23,9 @@ def texts(view):
 
 def test_the_prediction_follows_typing(workspace):
     view = workspace.show_view("next-word")
-    view.typed.clear()
-    QTest.keyClicks(view.typed, "boy sma")
-    assert (workspace.document.current_text, view.typed.text()) == ("boy", "boy sma")
-    QTest.keyClicks(view.typed, "sh")
+    QTest.keyClicks(workspace.console.prompt, "boy sma")
+    assert (workspace.document.current_text, workspace.console.prompt.text()) == ("boy", "boy sma")
+    QTest.keyClicks(workspace.console.prompt, "sh")
     possible = {word: chance for _, word, _, _, chance in list(view.data())[1:] if chance}
     assert possible == pytest.approx({"glass": 0.5, "plate": 0.5})
     assert any(text.endswith("which the grammar allows") for text in texts(view))
@@ -35,9 +34,8 @@ def test_the_prediction_follows_typing(workspace):
 def test_a_word_after_the_end_starts_another_sentence(workspace):
     view = workspace.show_view("next-word")
     view.add("bread")
-    assert view.typed.text() == "dragon eat bread "
+    assert workspace.document.current_text == "dragon eat bread"
     view.add("cat")
-    view.take_back()
     assert workspace.document.current_text == "cat"
 
 

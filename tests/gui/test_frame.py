@@ -8,7 +8,6 @@ from raamsim.gui.drawing.frame import ColourScale, Entry, Frame, Verdict, draw_f
 from raamsim.gui.drawing.painter import Canvas, band
 from raamsim.gui.kinds.raam.views import RaamNetworkView
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.panels.panel import TABS
 from raamsim.gui.views.network import NetworkView
 from raamsim.scenario.originals import built_in
 
@@ -76,4 +75,3 @@ def test_a_kinds_views_join_or_replace_the_general_ones():
     raam, allen = views_for(built_in("translation-generalise")), views_for(built_in("kinship"))
     assert (raam["network"], allen["network"]) == (RaamNetworkView, NetworkView)
     assert "confluence" in raam and "confluence" not in allen and "family" in allen and "family" not in raam
-    assert TABS["Network"] == [NetworkView]

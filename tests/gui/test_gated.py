@@ -82,5 +82,5 @@ def test_a_raam_with_the_same_split_trains_beside_it(run, workspace, settle):
     view.train_button.click()
     settle(view.raam)
     view.catch_up()
-    assert sum(" of 6 unseen" in text.text for text in drawn_texts(view)) == 2
+    assert sum(" of 6)" in text.text for text in drawn_texts(view)) == 2
     assert layout_problems(view) == []

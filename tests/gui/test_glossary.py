@@ -74,7 +74,7 @@ def test_pointing_gives_the_definition_and_a_click_opens_it(opened, qtbot):
     assert lesson.definition.isVisible() and lesson.definition.toPlainText().startswith("Hidden unit. A unit between")
     qtbot.wait(10)
     assert lesson.definition.parentWidget().height() < lesson.height() / 3
-    assert [name for _, name in marked(lesson.definition.document())] == ["unit", "training"]
+    assert [name for _, name in marked(lesson.definition.document())] == ["unit", "target", "training"]
 
     qtbot.mouseClick(
         lesson.definition.viewport(), Qt.MouseButton.LeftButton, pos=place_of(lesson.definition, "training")

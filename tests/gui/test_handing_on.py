@@ -80,7 +80,6 @@ def private(window, user):
         fingerprint="", variables={}, outcomes=[report(run.snapshot) | {"varied": {}, "status": "finished"}]
     )
     workspace = window.tabs.add(Saved(run.snapshot, Notebook(sweeps=[sweep])))
-    workspace.show_view("ask").search.setText("zelda")
     for text in (OTHERS[1][0], "Zelda runs.", "The dog sees the cat!", SECRET[1], SECRET[0]):
         workspace.console.ask(text)
     document = workspace.document
@@ -110,7 +109,7 @@ def delete(document, rows):
 
 def test_a_deleted_row_is_in_no_file(private, window, user, tmp_path):
     delete(private.document, {0, 1})
-    assert private.document.snapshot.is_trained and "Try" not in private.console.log.toPlainText()
+    assert private.document.snapshot.is_trained and "fears" not in private.console.prompt.placeholderText()
     for name, text in handed_on(window, user, tmp_path).items():
         left = [part for part in ("zelda", "fears", "teme", "ward nine", *COMMON[:2]) if part in text]
         assert not left and "a dog runs" in text, name
@@ -144,7 +143,8 @@ def test_a_grammars_draft_goes_with_the_grammar(opened, window, user, tmp_path):
 def test_a_saved_transcript_and_an_answer_to_a_deleted_question_are_in_sight(window, user):
     notebook = Notebook(answers={"Why?": "secret"}, transcript=["Epoch 0: <b>1</b> → 1 (new)"])
     workspace = window.tabs.add(Saved(trained("stack").snapshot, notebook))
-    assert "Saved with this run: Epoch 0: <b>1</b>" in workspace.console.log.toPlainText()
+    workspace.console.words_button.click()
+    assert "Epoch 0: <b>1</b>" in workspace.console.words.toPlainText()
     workspace.lesson.go_to(len(workspace.lesson.steps) - 1)
     assert workspace.lesson.boxes[-1].toPlainText() == "secret"
     workspace.lesson.boxes[-1].clear()

@@ -49,18 +49,6 @@ def test_the_menus_dont_reach_the_run_from_behind_the_glossary(opened, window, q
     assert not glossary.isVisible() and window.tabs.runs == [document]
 
 
-def test_keys_in_a_detached_view_act_on_its_own_run(opened, window, qtbot, settle):
-    first = opened("stack").document
-    window.perform("window")
-    [detached] = window.extra_windows
-    second = opened("parse-trees").document
-    detached.activateWindow()
-    qtbot.waitUntil(detached.isActiveWindow)
-    window.commands["epoch"].trigger()
-    settle(first)
-    assert first.snapshot.is_trained and not second.snapshot.is_trained
-
-
 def test_the_console_leaves_arrows_with_modifiers_alone(opened, qtbot):
     console = opened("stack").console
     console.ask("1 0")
@@ -68,19 +56,6 @@ def test_the_console_leaves_arrows_with_modifiers_alone(opened, qtbot):
     assert console.prompt.text() == ""
     qtbot.keyClick(console.prompt, Qt.Key.Key_Up)
     assert console.prompt.text() == "1 0"
-
-
-def test_return_asks_what_was_typed_unless_a_suggestion_is_chosen(opened, qtbot):
-    console = opened("translation-generalise").console
-    qtbot.keyClicks(console.prompt, "he is a student")
-    qtbot.waitUntil(console.prompt.suggestions.isVisible)
-    qtbot.keyClick(console.prompt, Qt.Key.Key_Return)
-    assert console.document.current_text == "he is a student"
-    qtbot.keyClicks(console.prompt, "we are student")
-    qtbot.waitUntil(console.prompt.suggestions.isVisible)
-    for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):
-        qtbot.keyClick(console.prompt, key)
-    assert console.prompt.text() == "we are students "
 
 
 def test_presenting_is_sized_for_the_screen_that_the_window_is_on(opened, window, monkeypatch):
@@ -98,10 +73,10 @@ def test_presenting_is_sized_for_the_screen_that_the_window_is_on(opened, window
 
 def test_a_reopened_run_is_where_it_was(opened, window, user, tmp_path):
     workspace = opened("translation-generalise")
+    workspace.lesson.go_to(2)
     workspace.console.ask("tengo sed")
     workspace.show_view("clusters")
     workspace.follow("speed", "1-epoch")
-    workspace.lesson.go_to(2)
     user.path = tmp_path / "a.raam"
     window.perform("save")
     window.perform("close")

@@ -2,7 +2,7 @@
 
 import pytest
 from every_kind import example_registered, one_of_each_kind, scenario_named
-from looking import drawn_texts, layout_problems
+from looking import drawn_texts, layout_problems, said_in
 from matrices import views_of
 from PySide6.QtWidgets import QApplication
 
@@ -28,7 +28,7 @@ def test_every_view_shows_every_kind(name, keys, with_the_manuals_kind, window, 
     workspace.document.train(min(20, workspace.document.snapshot.epochs_left))
     settle(workspace.document)
     workspace.console.ask(workspace.document.current_text)
-    assert "→" in workspace.console.log.toPlainText()
+    assert "→" in said_in(workspace.console)
     for key in keys:
         view = workspace.show_view(key)
         for _ in range(3):

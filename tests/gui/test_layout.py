@@ -3,14 +3,12 @@ from looking import layout_problems
 from matrices import crossed, views_of
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QApplication
-from raamsim.gui.widgets.tabs import Tabs
 
 from raamsim.gui.drawing.painter import Canvas
 from raamsim.gui.editors.corpus import CorpusEditor
 from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.kinds.allen.editor import WorldEditor
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.shell.window import Page
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import Choice, boxed, column, label
 from raamsim.scenario import catalogue
@@ -32,28 +30,18 @@ def fit_to(window, screen):
     let_it_settle()
 
 
-def choose_tab(workspace, key):
-    """As a click does. Unlike `show_view`, this shows a page before its content is made."""
-    page = workspace.findChild(Page, key)
-    for tabs in workspace.findChildren(Tabs) if page else []:
-        for at in range(tabs.count()):
-            if tabs.widget(at).isAncestorOf(page):
-                tabs.setCurrentIndex(at)
-
-
 @pytest.mark.parametrize(("name", "first"), crossed(EXPERIMENTS, SCREENS), ids=str)
 def test_every_view_fits_on_its_first_visit_and_after_a_resize(name, first, window, opened):
     fit_to(window, first)
     workspace = opened(name, "quick")
     scenario = workspace.document.scenario
     editors = [editor.key for editor in (CorpusEditor, WordsEditor, WorldEditor) if editor.suits(scenario)]
-    panels, problems = (workspace.side, workspace.tabs, workspace.progress), []
+    panels, problems = (workspace.side, workspace.tabs), []
     for width, height in (first, SCREENS[SCREENS.index(first) - 1]):
         fit_to(window, (width, height))
         for key in [*views_for(scenario), *editors, "settings"]:
-            choose_tab(workspace, key)
-            let_it_settle()
             view = workspace.show_view(key)
+            let_it_settle()
             panel = next(panel for panel in panels if panel.isAncestorOf(view))
             faults = layout_problems(panel)
             if (window.width(), window.height()) != (width, height - TITLE_BAR):

@@ -27,7 +27,7 @@ LABELS = {
         ("step", "Route", {-1: "Learning"}),
         ("map", "Colour by", {-1: "split", 0: "port"}),
         ("clusters", "Tag", {-1: "none"}),
-        ("similarity", "Sort by", {-1: "corpus order"}),
+        ("similarity", "Group by", {-1: "corpus order"}),
         ("features", "Among", {0: "all items"}),
         ("results", "Split", {2: "held out", 1: "trained on", 0: "all items"}),
         ("results", "Route", {-1: "all routes"}),

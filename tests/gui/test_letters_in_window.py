@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from looking import drawn_texts
+from looking import drawn_texts, said_in
 from matrices import selecting
 from PySide6.QtWidgets import QApplication
 
@@ -30,7 +30,7 @@ def test_no_view_spells_with_spaces(network, window, user, one_core):
     run.train()
     workspace = window.tabs.add(Saved(run.snapshot, Notebook()))
     workspace.console.ask("blick up")
-    texts = [workspace.console.log.toPlainText()]
+    texts = [said_in(workspace.console)]
     assert "blick up" in texts[0] and ("blicked up" in texts[0]) == (network in ("raam", "gated"))
     for key in views_for(run.scenario):
         view = workspace.show_view(key)

@@ -31,7 +31,7 @@ def places_of(view):
 
 def pixels_of(view):
     view.canvas.grab()
-    return view.drawn[0]
+    return view.drawn
 
 
 def drag_right(qtbot, view):
@@ -102,7 +102,7 @@ def test_a_trees_path_leads_from_the_children_to_their_parent(mapped):
 def test_the_cube_names_every_item_twice_and_no_name_lies_on_a_mark(recipe, opened):
     view = unseen_view(opened("stack", recipe).document, "map", (1000, 490))
     texts, items = drawn_texts(view), [line[1] for line in list(view.data())[1:]]
-    names = [text for text in texts if text.text in items and text.rect.top() > view.drawn[0][:, 1].min() - 30]
+    names = [text for text in texts if text.text in items and text.rect.top() > view.drawn[:, 1].min() - 30]
     assert all(sum(name.text == item for name in names) >= 2 for item in items)
     for x, y in np.vstack(view.drawn):
         assert not any(name.rect.adjusted(-4, -4, 4, 4).contains(x, y) for name in names)

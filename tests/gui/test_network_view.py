@@ -13,10 +13,10 @@ import raamsim
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing import diagram as loops
 from raamsim.gui.drawing import diagram_layout as blocks
-from raamsim.gui.drawing import tiles
+from raamsim.gui.drawing import marks
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export.figures import unseen_view
-from raamsim.gui.views import by_hand, likeness, strips
+from raamsim.gui.views import by_hand, likeness
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
@@ -47,7 +47,7 @@ def tiles_of(monkeypatch):
 
         def draw_tile(painter, rect, pattern, *style, **named):
             drawn.append((rect, np.array(pattern)))
-            tiles.draw_tile(painter, rect, pattern, *style, **named)
+            marks.draw_tile(painter, rect, pattern, *style, **named)
 
         with monkeypatch.context() as patches:
             patches.setattr(module, "draw_tile", draw_tile)
@@ -220,14 +220,6 @@ def test_neighbours_are_tiles_in_order_of_distance(view_of, tiles_of):
     vectors = network.representations(network.encoded_columns[0], np.arange(len(network.dataset)))
     order = np.argsort(np.linalg.norm(vectors - vectors[view.document.current_row], axis=1))
     assert np.allclose([pattern for _, pattern in tiles_of(view, likeness)], vectors[order])
-
-
-def test_the_current_rows_are_also_tiles_even_when_scrolled_away(view_of, tiles_of):
-    view = view_of("translation-generalise", "representations")
-    view._bar.setValue(100)
-    network, row = view.document.network, np.array([view.document.current_row])
-    expected = [network.representations(column, row)[0] for column in network.encoded_columns]
-    assert np.allclose([pattern for _, pattern in tiles_of(view, strips)], expected)
 
 
 def test_the_tile_by_hand_follows_a_held_unit_and_chooses_one(view_of, tiles_of):

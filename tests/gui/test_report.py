@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 import raamsim
+from raamsim.gui.documents.recovery import _is_same
 from raamsim.gui.export import figures
 from raamsim.gui.export.report import report_html
-from raamsim.gui.shell.session import _is_same
 from raamsim.gui.widgets import dialogs
 from raamsim.runs.runfile import Notebook, Pin, Saved, open_any, write_run
 

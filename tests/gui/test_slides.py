@@ -128,9 +128,7 @@ def test_two_views_share_a_slide(document_of, name, keys):
         assert faults(slide) == []
 
 
-@pytest.mark.parametrize(
-    "key", ["confluence", "results", "ask", "by-hand", "clusters", "neighbours", "representations"]
-)
+@pytest.mark.parametrize("key", ["confluence", "results", "ask", "by-hand", "clusters", "neighbours"])
 def test_the_item_is_in_large_type(document_of, key):
     document = document_of(TRANSLATION)
     document.point_at_row(document.current.route.source, 0)
@@ -158,7 +156,7 @@ def test_wrong_words_are_marked(said, wanted, marked):
     assert [said[start:end] for start, end in wrong_spans(said, wanted)] == marked
 
 
-@pytest.mark.parametrize("key", ["by-hand", "step", "map", "results", "weights", "ask"])
+@pytest.mark.parametrize("key", ["by-hand", "step", "map", "results", "weights"])
 def test_a_views_own_controls_can_be_read(document_of, key):
     with slide_of(document_of(TRANSLATION), key) as slide:
         view = slide.views[0]
@@ -179,7 +177,7 @@ STATES = {
     "map": (["two-units"], {"across": 5, "up": 7, "turn": 90, "path": False, "zoom": 2, "shift-x": 0.2, "shift-y": 0}),
     "results": ([], {"sort-by": "output", "descending": True, "first-row": 40}),
     "by-hand": ([], {"other": "we are happy", "slide": 60, "noise": 0.5, "unit": 9, "held": {"2": 0.25}}),
-    "weights": ([], {"zoom": 80, "row": 20, "column": 30, "middle-row": 12.5, "middle-column": 25.5}),
+    "weights": ([], {"zoom": 80, "row": 20, "column": 30}),
     "clusters": ([], {"sample": 4}),
     "representations": ([], {"first-row": 100}),
 }
@@ -206,7 +204,7 @@ def test_a_zoom_shows_the_same_part_of_the_map_at_any_size(document_of):
     for size in ((1280, 720), (2560, 1440)):
         with slide_of(document, SceneView(view="map", state={"zoom": 3, "shift-x": 0.8}), size=size) as slide:
             slide.grab()
-            shares.append(slide.views[0].drawn[0][:, 0] / size[0])
+            shares.append(slide.views[0].drawn[:, 0] / size[0])
     assert np.allclose(*shares, atol=0.02)
 
 

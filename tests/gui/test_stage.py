@@ -116,8 +116,8 @@ def test_next_steps_through_the_rooms_item_once_and_then_returns(give, qtbot):
 
 def test_a_refusal_is_shown_and_a_second_return_takes_its_offer(give, qtbot):
     stage = give(number=3)
-    ask(stage, qtbot, "owl isa bird")
-    assert '"owl"' in stage.remote.refusal.text() and not stage.player.is_off_script
+    ask(stage, qtbot, "robbin isa bird")
+    assert '"robbin"' in stage.remote.refusal.text() and not stage.player.is_off_script
     offer = re.search(r'Return asks "(.*)"', stage.remote.refusal.text())[1]
     qtbot.keyClick(stage.remote.prompt, Qt.Key.Key_Return)
     assert stage.player.document.current_text == offer

@@ -160,7 +160,7 @@ def test_the_windows_own_stored_settings_are_not_called_damaged(opened, window, 
         window.perform(command)
     preferences.add_recent(tmp_path / "a.raam")
     window.close()
-    assert len(QSettings().allKeys()) == 7 and preferences.reset_damaged() == ""
+    assert len(QSettings().allKeys()) == 6 and preferences.reset_damaged() == ""
 
 
 @pytest.mark.parametrize("has_ended", [False, True])

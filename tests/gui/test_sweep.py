@@ -116,7 +116,7 @@ def test_sweeps_are_unsaved_work_that_comes_back_with_the_run(sweep, window, use
     window.perform("sweep")
     again = list(window.extra_windows)[-1]
     assert again.results.plot.data() == sweep.results.plot.data() and not again.notice.text()
-    again.saved.setCurrentRow(1)
+    again.saved._pick_at(1)
     assert [run["epochs"] for run in again.runs] == [1, 2]
     workspace.follow("set", "hidden=9")
     assert "has been changed" in again.notice.text() and "before an edit" in again.saved.item(0).text()

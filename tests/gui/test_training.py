@@ -1,12 +1,13 @@
 import pytest
 from every_kind import BUILT_IN, SLOW_VARIANTS
 from helpers import same_weights, trained
+from looking import said_in
 from matrices import sparing
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLabel
 
 import raamsim
+from raamsim.data.asking import Refusal
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.panels.settings_form import SettingsForm
 
@@ -22,7 +23,7 @@ def test_two_clicks_and_a_sentence(window, qtbot, settle, monkeypatch):
     qtbot.mouseClick(workspace.transport.train_button, LEFT)
     settle(workspace.document)
     qtbot.keyClicks(workspace.console.prompt, "We are not hungry.\r")
-    assert "no tenemos hambre" in workspace.console.log.toPlainText()
+    assert "no tenemos hambre" in said_in(workspace.console)
     assert same_weights(workspace.document, trained("translation-generalise", "paper"))
 
 
@@ -148,7 +149,7 @@ def test_every_scenario_is_trained_and_shown(name, opened, settle):
     settle(workspace.document)
     for example in workspace.document.scenario.examples:
         workspace.console.ask(example)
-        assert not isinstance(workspace.console.exchanges[-1][1], str)
+        assert not isinstance(workspace.console.conversation.standing.reply, Refusal)
     for key in ("network", "step", "map"):
         view = workspace.show_view(key)
         assert view.is_ready and not view.grab().isNull()
@@ -163,15 +164,6 @@ def test_typing_after_a_click_on_train_reaches_the_console(opened, qtbot):
     for letter in "We are":
         qtbot.keyClick(workspace.focusWidget(), letter)
     assert workspace.console.prompt.text() == "We are" and not workspace.document.is_training
-
-
-def test_the_latest_answer_is_in_sight(opened, qtbot):
-    console = opened("stack", "quick").console
-    for text in ["1 0 1", "0 0"] * 4 + ["1 1 0"]:
-        console.ask(text)
-        qtbot.wait(5)
-    log = console.log
-    assert log.viewport().rect().contains(log.cursorRect(QTextCursor(log.document().lastBlock())))
 
 
 def test_scores_show_when_no_item_has_a_partner(opened):

@@ -15,7 +15,7 @@ from raamsim.analysis.probes import probe
 from raamsim.analysis.scores import SAMPLE, scores
 from raamsim.data.text import percent
 from raamsim.gui.drawing.painter import FigurePainter
-from raamsim.gui.export import report_page as pinning
+from raamsim.gui.export import report as pinning
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.export.report import method_of
 from raamsim.gui.kinds.allen import findings as allen

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 from helpers import same_weights, trained
+from looking import said_in
 from PySide6.QtWidgets import QApplication
 
 from raamsim.gui.export import figures
@@ -35,7 +36,7 @@ def test_a_copy_with_other_codes_says_so_and_train_both_retrains_it(opened, wind
     other_codes(workspace)
     transport, copy = workspace.transport, workspace.document
     assert transport.notice.isVisible() and "other word codes" in transport.notice.text()
-    assert transport.train_button.text() == "Retrain" and "finished" not in transport.progress.format()
+    assert transport.train_button.text() == "Retrain" and "finished" not in transport.progress.text()
     window.perform("compare")
     [comparison] = [own for own in window.extra_windows if isinstance(own, Comparison)]
     assert [notice.isVisible() for notice in comparison.notices] == [False, True]
@@ -115,12 +116,12 @@ def test_undo_asks_before_it_takes_training_back(opened, window, user, settle):
     assert same_weights(document, after) and len(user.asked) == 2
 
 
-def test_an_answer_in_the_log_says_when_the_network_has_moved_on(opened, window):
+def test_the_consoles_answer_follows_the_weights(opened, window):
     console = opened("stack", "quick").console
     console.ask("1 0")
-    assert "earlier answer" not in console.log.toPlainText()
+    assert "✓ right" in said_in(console)
     window.perform("reset")
-    assert "earlier answer" in console.log.toPlainText()
+    assert "✓" not in said_in(console) and "not trained yet" in said_in(console)
 
 
 def test_the_scores_show_what_always_saying_false_gets(opened):
@@ -181,9 +182,8 @@ def test_a_held_out_prefix_is_marked_in_the_corpus_and_the_console(opened):
     editor.hold_out(rows[1:], True)
     last = len(editor.model.headings) - 1
     assert [editor.model.index(row, last).data() for row in rows] == ["learned anyway", ""]
-    assert "trained on" in workspace.console.log.toPlainText()
     workspace.console.ask("1 0")
-    assert workspace.console.exchanges[-1].reply.status == "part of a trained item"
+    assert workspace.console.conversation.standing.reply.status == "part of a trained item"
 
 
 def test_the_whole_corpus_copied_sorted_and_pasted_back_changes_nothing(opened, window, qtbot):

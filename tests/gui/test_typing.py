@@ -67,7 +67,7 @@ def test_a_setting_being_typed_is_taken_before_a_command(opened, window, command
 def test_a_seed_being_typed_is_taken_before_a_button(opened, settle):
     workspace = opened("stack")
     type_in_setting(workspace, "seed", "42")
-    workspace.transport.epoch_button.click()
+    workspace.window().perform("epoch")
     settle(workspace.document)
     assert workspace.document.scenario.settings.seed == 42 and workspace.document.snapshot.position.epoch == 1
 

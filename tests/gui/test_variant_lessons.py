@@ -29,6 +29,6 @@ def test_a_variants_page_is_whole_and_its_links_work(name, opened, user):
             workspace.follow(verb, rest)
             QApplication.processEvents()
         if verb == "ask":
-            _, reply, *_ = workspace.console.exchanges[-1]
+            _, reply, *_ = workspace.console.conversation.standing
             assert isinstance(reply, Answer)
     assert not user.asked

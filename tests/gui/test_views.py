@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from looking import said_in
 from matrices import crossed, views_of
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
@@ -157,12 +158,12 @@ def test_the_console(opened, qtbot):
 
     def said(text):
         console.ask(text)
-        return console.log.toPlainText().splitlines()[-1]
+        return said_in(console)
 
-    assert "trained on" in said(dataset.text("english", dataset.held_out.argmin()))
-    assert "held out" in said(dataset.text("spanish", dataset.held_out.argmax()))
+    assert "training data" in said(dataset.text("english", dataset.held_out.argmin()))
+    assert "unseen" in said(dataset.text("spanish", dataset.held_out.argmax()))
     assert "new" in (line := said("hungry not we money")) and "is weak" in line
-    assert "Nearest: I am hungry" in said("I'm hungy")
+    assert "Did you mean I am hungry?" in said("I'm hungy")
     wrong = next(
         r
         for r in range(216)
@@ -181,7 +182,7 @@ def test_users_words_stay_text(window, tmp_path):
     scenario = new_scenario("<i>a&b", "sentences", import_text("<b> =1+1 &amp sueño\n=1+1 x", Options("sentences")))
     workspace = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook()))
     workspace.console.ask("<b> &amp")
-    assert "› <b> &amp" in workspace.console.log.toPlainText()
+    assert "<b> &amp →" in said_in(workspace.console)
     assert window.tabs.bar.tabText(1) == "<i>a&&b"
     figures.export(workspace.show_view("results"), tmp_path / "a.csv")
     rows = list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))

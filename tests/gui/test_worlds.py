@@ -27,7 +27,8 @@ def ask(view, text):
 
 
 def click_on(qtbot, view, word):
-    place = next(drawn for drawn in drawn_texts(view) if drawn.text == word).rect.center().toPoint()
+    name = view.document.scenario.readings.get(word, word)
+    place = next(drawn for drawn in drawn_texts(view) if drawn.text == name).rect.center().toPoint()
     qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=place)
 
 
@@ -205,7 +206,7 @@ def test_in_any_family_everyone_has_a_place_of_their_own(seed, app):
     image, rect = QImage(1000, 500, QImage.Format.Format_RGB32), QRectF(0, 0, 1000, 500)
     members = random_family(seed).members()
     with QPainter(image) as qt:
-        picture = FamilyPicture(FigurePainter(qt, app.font()), rect, members)
+        picture = FamilyPicture(FigurePainter(qt, app.font()), rect, members, {})
         picture.draw_ties()
     boxes = [picture.boxes[member.word] for member in members]
     assert all(map(rect.contains, boxes)) and not any(one.intersects(other) for one, other in combinations(boxes, 2))

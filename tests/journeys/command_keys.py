@@ -42,7 +42,7 @@ def has_current_item(person, finger, text):
 @command("Ctrl+G")
 def gallery(person, finger):
     finger.press()
-    person.find("tab", text="Gallery", is_chosen=True)
+    person.find("tab", text="Experiments", is_chosen=True)
     person.sees("Choose an experiment")
 
 
@@ -192,7 +192,7 @@ def speed(person, finger):
     person.press("Ctrl+[", "Ctrl+[")
     person.sees("400 epochs a second")
     finger.press()
-    person.find("label", text="50 epochs a second" if finger.key == "Ctrl+[" else "watch it learn")
+    person.find("label", text="50 epochs a second" if finger.key == "Ctrl+[" else "Watch it learn")
 
 
 @command("Ctrl+K")

@@ -34,7 +34,7 @@ def test_a_saved_run_reopens_after_a_quit_as_it_was_left(launch, tmp_path):
     habits.finishes_training(person)
     person.find("tab", text="Results", is_chosen=True)
     person.find("cell", text="1 1 0", is_chosen=True)
-    person.find("label", text="watch it learn")
+    person.find("label", text="Watch it learn")
     person.sees("2 of ")
     assert answer in habits.ask(person, "1 1 0").partition("→")[2]
 

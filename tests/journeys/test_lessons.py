@@ -10,7 +10,7 @@ from raamsim.scenario.catalogue import built_in, topics
 
 TITLES = [topic["title"] for topic in topics()]
 LABELS = {
-    "watch": "watch it learn",
+    "watch": "Watch it learn",
     "bands": "weights as bands",
     "designs": "the two designs",
     "two-units": "two units",

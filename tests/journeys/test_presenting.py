@@ -49,7 +49,7 @@ def test_presenting_cannot_be_started_twice(person):
 
 def test_the_lecturer_goes_from_run_to_run_without_showing_the_gallery(person):
     habits.open_experiment(person, "A stack")
-    person.click("Gallery", "tab")
+    person.click("Experiments", "tab")
     habits.open_experiment(person, "Parse trees")
     second = person.window()["title"]
     habits.present(person)

@@ -58,7 +58,7 @@ def test_every_view_fits(launch, screen):
     width, height = screen
     person = launch(width, height)
     person.find("label", EXPERIMENTS[0])
-    at_first, resized = {"Gallery": person.layout_problems()}, {}
+    at_first, resized = {"Experiments": person.layout_problems()}, {}
     for title in EXPERIMENTS:
         person.press("Ctrl+G")
         habits.open_experiment(person, title)
@@ -74,7 +74,7 @@ def test_every_view_fits(launch, screen):
         judge_views(person, resized)
     person.press("Ctrl+G")
     person.find("label", EXPERIMENTS[0])
-    resized["Gallery"] = person.layout_problems()
+    resized["Experiments"] = person.layout_problems()
 
     places = defaultdict(list)
     for when, views in (("at first", at_first), ("resized", resized)):

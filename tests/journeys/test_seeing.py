@@ -17,7 +17,7 @@ def test_page_down_takes_the_words_off_last_first(person):
     habits.open_experiment(person, "Translation")
     person.choose("Recipe", "quick")
     person.press("Ctrl+]")
-    person.find("label", text="flat out")
+    person.find("label", text="Full speed")
     habits.train(person)
     habits.ask(person, "I am not hungry")
     person.until(lambda: words_out(person) == SPANISH, "the whole translation")

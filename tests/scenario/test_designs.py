@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import pytest
 from click.testing import CliRunner
+from helpers import design_of
 
 import raamsim
 from raamsim.cli.importing import import_file
@@ -16,7 +17,6 @@ from raamsim.scenario import catalogue
 from raamsim.scenario.designs import designs_for, flaws_of, plan_of, with_design, with_stages
 from raamsim.scenario.jsonfile import scenario_from, scenario_text
 from raamsim.scenario.originals import built_in
-from tests.helpers import design_of
 
 
 def assert_every_layer_learns(scenario):

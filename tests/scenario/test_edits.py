@@ -60,9 +60,9 @@ def test_adding_a_row_leaves_the_split(translation):
 
 
 def test_bits_and_fields(translation):
-    wider = word_edits.with_bit(word_edits.with_bit(translation, "english", 0), "english", 0, "mood")
-    assert wider.lexicons["english"].codes["do"] == "1000000000 0 101 1000000000"
-    assert word_edits.without_bits(wider, "english", [1, 10]).lexicons == translation.lexicons
+    wider = word_edits.with_bit(word_edits.with_bit(translation, "english", 0), "english", 0)
+    assert wider.lexicons["english"].codes["do"] == "10000000000 101 1000000000"
+    assert word_edits.without_bits(wider, "english", [1, 2]).lexicons == translation.lexicons
 
 
 @pytest.mark.parametrize("method", [*codes.GENERATORS, "by class"])

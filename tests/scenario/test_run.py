@@ -164,7 +164,7 @@ def test_mistakes_in_python_are_named():
         run.decode([0.5], "english")
     with pytest.raises(UserError, match="english, spanish|spanish, english"):  # noqa: RUF043
         run.decode(np.zeros(40), "french")
-    with pytest.raises(UserError, match='"hungy" is not a word.*hungry'):  # noqa: RUF043
+    with pytest.raises(UserError, match='the word "hungy".*hungry'):  # noqa: RUF043
         run.ask("we are hungy")
     with pytest.raises(UserError, match="25 hidden units or more"):
         raamsim.load("categories", hidden=24)

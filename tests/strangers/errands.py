@@ -266,7 +266,7 @@ def report_and_collect(stranger):
     for command in ("pin", "pin", "write-report"):
         window.perform(command)
         yield
-    yield from play(stranger, workspace.side.shown())
+    yield from play(stranger, workspace.open_side("settings"))
     for command in ("report", "save-as", "collect"):
         window.perform(command)
         yield

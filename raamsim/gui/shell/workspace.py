@@ -43,7 +43,7 @@ class Workspace(Tab):
         self.side.addWidget(self.lesson)
         self.side_key = "lesson"
         self._side_pages: dict[str, QWidget] = {"lesson": self.lesson}
-        self.share_button = button("Share ▾", "Export this picture, or put it in a report or a lecture", list, "quiet")
+        self.share_button = button("Share", "Export this picture, or put it in a report or a lecture", list, "quiet")
         self.tabs = ViewTabs(document, self.share_button)
         compare = button("Compare", "Set two runs side by side", partial(self.commanded.emit, "compare"), "quiet")
         settings = button("Settings", "Change the network and its training", self._toggle_settings, "quiet")

@@ -81,7 +81,9 @@ class StripsView(DrawnView):
             painter.quote(
                 cut(line, right=line.width() - names + 8), text, RIGHT, painter.theme.colour(network.colour(column))
             )
-            painter.cells(cut(line, names, 0, max(0, line.width() - names - len(vector) * em * 3)), vector)
+            cells = cut(line, names, 0, max(0, line.width() - names - len(vector) * em * 3))
+            painter.cells(cells, vector)
+            painter.spot(cells, partial(_unit_tip, cells, vector), partial(self._choose, column, at))
             top += em * 1.1
 
     def data(self) -> Table:
@@ -95,6 +97,14 @@ class StripsView(DrawnView):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._first.setValue(self._first.value() - self._wheel.steps(event))
+
+    def _choose(self, column: str, row: int, _: QPointF) -> None:
+        self.document.point_at_row(column, row)
+
+
+def _unit_tip(cells: QRectF, pattern: np.ndarray, point: QPointF) -> str:
+    unit = min(int((point.x() - cells.left()) / cells.width() * len(pattern)), len(pattern) - 1)
+    return f"Unit {unit + 1}: {pattern[unit]:.2f}"
 
 
 _NO_TAG = Option("none", "none")
@@ -229,10 +239,15 @@ class SimilarityView(DrawnView):
         for at, name in enumerate(self._names):
             painter.quote(QRectF(room.left(), grid.top() + at * height, margin - em / 2, height), name, RIGHT)
             painter.quote(QRectF(grid.left() + at * width, room.top(), width - 2, em), name, CENTRE, size=SMALL)
-        if width > painter.width("-0.00") and height > em:
-            for (down, across), value in np.ndenumerate(self._means):
-                cell = QRectF(grid.left() + across * width, grid.top() + down * height, width, height)
+        has_room = width > painter.width("-0.00") and height > em
+        for (down, across), value in np.ndenumerate(self._means):
+            cell = QRectF(grid.left() + across * width, grid.top() + down * height, width, height)
+            painter.spot(cell, partial(self._tip, down, across))
+            if has_room:
                 painter.text(cell, f"{value:.2f}", CENTRE, painter.theme.ink_on(abs(value) - 0.15), bold=down == across)
+
+    def _tip(self, down: int, across: int, _: QPointF) -> str:
+        return f"{self._names[down]}\n{self._names[across]}\nSimilarity: {self._means[down, across]:.2f}"
 
     def data(self) -> Table:
         texts = [self.document.network.dataset.text(*leaf) for leaf in self._leaves]

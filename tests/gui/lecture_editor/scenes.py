@@ -8,7 +8,7 @@ ENDLESS = STACK.replace(epoch=MAX_EPOCHS)
 
 
 def titles(editor):
-    listed = [editor.scenes.item(at).text() for at in range(editor.scenes.count())]
+    listed = [editor.scenes.item(at).text().partition("  ")[2] for at in range(editor.scenes.count())]
     assert listed == [scene.title for scene in editor.document.lecture.scenes]
     return "".join(listed)
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from strangers.hands import Hands, within_reach
 from strangers.stranger import ODD_TEXTS
 
-from raamsim.gui.lectures import scene_list
+from raamsim.gui.lectures import editor as scene_list
 from raamsim.gui.widgets.controls import options_of
 from raamsim.lectures.lecture import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, SceneView
 from raamsim.limits import MAX_SCENES

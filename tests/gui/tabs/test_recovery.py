@@ -71,7 +71,7 @@ def test_recovered_work_outlives_a_second_crash(crashed, start):
 def test_the_offer_waits_for_an_answer_and_deleting_leaves_nothing(crashed, start, user, folder):
     (folder / f".{'a' * 32}.tmp").write_text("secret, half written")
     with_file = start("kinship")
-    assert "Gallery tab offers" in said(with_file) and with_file.close() and not user.asked
+    assert "Experiments tab offers" in said(with_file) and with_file.close() and not user.asked
     window = start()
     user.replies = ["Cancel", "Delete"]
     press(window, "Delete")

@@ -30,10 +30,10 @@ def test_every_view_comes_back_with_its_choices(opened, window, name):
 
 def test_a_saved_run_opens_at_its_item_step_speed_and_lesson_page(opened, window, user, tmp_path):
     workspace = opened("stack")
+    workspace.lesson.go_to(2)
     workspace.console.ask("1 1 0")
     workspace.document.show_step(2, is_learning=True)
     workspace.transport.speed._pick_at(1)
-    workspace.lesson.go_to(2)
     pace, user.path = workspace.document.trainer.pace, tmp_path / "a.raam"
     window.perform("save")
     window.perform("close")
@@ -41,14 +41,3 @@ def test_a_saved_run_opens_at_its_item_step_speed_and_lesson_page(opened, window
     document = workspace.document
     assert (document.current_text, document.step, document.is_showing_learning) == ("1 1 0", 2, True)
     assert (document.trainer.pace, workspace.lesson.number) == (pace, 2)
-
-
-def test_the_gallery_stays_in_reach_of_a_click_among_many_tabs(opened, window, qtbot):
-    [way_back] = [action for action in window.tabs.bar.parent().actions() if action.text() == "Gallery"]
-    assert not way_back.isVisible()
-    for _ in range(14):
-        opened("stack")
-    qtbot.waitUntil(way_back.isVisible)
-    way_back.trigger()
-    assert window.tabs.page is None
-    qtbot.waitUntil(lambda: not way_back.isVisible())

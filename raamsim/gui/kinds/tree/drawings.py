@@ -1,5 +1,7 @@
 """Draws a tree network: the whole tree with the read-out's answer at every node, and the inside of one node."""
 
+from typing import cast
+
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.data.trees import subtrees
@@ -91,7 +93,7 @@ def _operators(network: Network) -> set[str]:
 
 def draw_node_inside(painter: FigurePainter, rect: QRectF, network: Network, steps: list[Step]) -> None:
     """Draw one node from the bottom up: its children, the middle layer, its own pattern, and the answer."""
-    assert isinstance(network, TreeNetwork)
+    network = cast(TreeNetwork, network)
     step = steps[0] if steps[0].phase == "encode" else steps[0].whole.maker
     assert step
     painter = filling(painter, rect, 30, 18, most=1.4)
