@@ -91,10 +91,14 @@ def test_a_sum_of_trees_stays_an_analogy_though_brackets_round_it_would_make_a_t
 @pytest.mark.parametrize(
     ("name", "text", "word", "offer"),
     [
-        ("translation-generalise", "she is hungry", "she", "he is hungry"),
         ("translation-generalise", "hungy not we", "hungy", "hungry not we"),
-        ("translation-generalise", "similar she is old", "she", "similar he is old"),
-        ("translation-generalise", "she is old - he is old + I am hungy", "she", "he is old - he is old + I am hungry"),
+        ("translation-generalise", "similar he is yuong", "yuong", "similar he is young"),
+        (
+            "translation-generalise",
+            "he is old - he is old + I am hungy",
+            "hungy",
+            "he is old - he is old + I am hungry",
+        ),
     ],
 )
 def test_a_refusal_names_the_word_and_offers_the_nearest(name, text, word, offer):
@@ -112,7 +116,7 @@ def test_a_refusal_names_the_word_and_offers_the_nearest(name, text, word, offer
         ("passive-transform", "john likes helen", "love"),
         ("passive-transform", "Mary loves John", "helen"),
         ("translation-generalise", "estoy cansado", "contento"),
-        ("translation-generalise", "I am tired", "sleepy"),
+        ("translation-generalise", "she is hungry", "he"),
     ],
 )
 def test_a_word_that_is_near_none_gets_words_that_can_stand_in_its_place(name, text, stand_in):

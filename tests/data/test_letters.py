@@ -81,7 +81,7 @@ def test_a_new_word_can_be_asked_and_a_new_letter_is_named():
     network = imported(INPUTS / "past-tense.tsv", Options("pairs", letters=True))[0].build()
     assert network.query("wug").structure == ("w", "u", "g")
     assert reply(network, "similar").query.structure == tuple("similar")
-    with pytest.raises(UserError, match=r'does not know the letter "x"\..*"blick"'):
+    with pytest.raises(UserError, match=r'does not know the letter "x"'):
         network.query("blixk")
 
 

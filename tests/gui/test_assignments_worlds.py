@@ -74,7 +74,7 @@ def test_tense_is_read_off_an_untrained_network_too(window, user, student, qtbot
 
 def test_a_penguin_inherits_and_the_report_shows_the_taxonomy(window, opened, user, student, settle, tmp_path):
     workspace = opened("categories")
-    workspace.open_side("settings").recipe.pick("quick")
+    workspace.open_side("settings").recipe.pick_key("quick")
     editor = workspace.show_view("world")
     student.type_in_cell(editor, 0, HAS, "wings flight")
     add = next(button for button in editor.findChildren(QPushButton) if button.text() == "Add")

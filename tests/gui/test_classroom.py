@@ -3,7 +3,7 @@ import re
 import pytest
 from matrices import sparing
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 
 from raamsim.data.asking import Refusal
 from raamsim.gui.drawing.theme import look
@@ -156,13 +156,13 @@ def test_pointing_at_a_setting_focuses_it_in_full_sight(opened, qtbot):
     assert workspace._spotlight.geometry().contains(editor.mapTo(workspace, editor.rect().center()))
 
 
-def test_a_lesson_keeps_the_keyboards_place(opened, window, qtbot):
-    workspace, followed = opened("parse-trees", "paper", 5), []
+def test_a_pages_button_is_reached_by_the_keyboard(opened, window, qtbot):
+    workspace, followed = opened("logic"), []
+    window.perform("lesson-next")
     workspace.lesson.followed.connect(lambda *link: followed.append(link))
-    for _ in range(2):
-        window.perform("lesson-next")
-    for _ in range(2):
-        for key in (Qt.Key.Key_Tab, Qt.Key.Key_Return):
-            qtbot.keyClick(workspace.focusWidget(), key)
-        qtbot.wait(20)
-    assert followed == [("do", "finish"), ("ask", "the dog sees a big cat")]
+    for _ in range(10):
+        if isinstance(workspace.focusWidget(), QPushButton):
+            break
+        qtbot.keyClick(workspace.focusWidget(), Qt.Key.Key_Tab)
+    qtbot.keyClick(workspace.focusWidget(), Qt.Key.Key_Space)
+    assert followed == [("do", "finish")]

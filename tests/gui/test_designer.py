@@ -188,7 +188,7 @@ def test_a_recipe_is_removed_and_added_again(opened, name):
     tasks = [(stage.task, stage.only) for stage in hands.scenario.chosen_recipe.stages]
     recipes, paper, quick = hands.workspace.open_side("settings").recipe, *hands.editor.recipes.values()
     assert not hands.press(paper)
-    assert recipes.currentText() == hands.scenario.recipe == "quick"
+    assert recipes.chosen.key == hands.scenario.recipe == "quick"
     assert why_greyed(recipes, 0)
     assert "at least one recipe" in hands.press(quick)
     assert quick.isChecked()

@@ -167,8 +167,10 @@ def test_a_labelled_bar_fills_its_share_of_the_track(shown):
 def test_branches_join_at_their_distance(shown):
     view = shown("parse-trees", "clusters", "quick")
     pixels, rows = pixels_of(view.canvas), [spot.rect.center().y() for spot in view.canvas.spots]
-    to_x = scale_of([text for text in drawn_texts(view) if text.text[0].isdigit()], "x")
     joins = [line[3:] for line in view.data() if line[2] == "(join)"]
+    left = round(view.canvas.spots[0].rect.right())
+    inked = left + np.flatnonzero(has_colour(pixels[round(rows[0]) - 2 :, left:], rgb(theme().ink), 110).any(axis=0))
+    to_x = np.poly1d(np.polyfit([0, max(joins)[0]], [inked[0], inked[-1]], 1))
     assert len(joins) == len(rows) - 1
     for distance, first, second in joins:
         y = np.interp((first + second) / 2 - 1, range(len(rows)), rows)

@@ -68,7 +68,7 @@ def test_pause_does_not_wait_for_every_tape(opened, qtbot, monkeypatch):
 
     monkeypatch.setattr(Raam, "_record", until_paused)
     document.train()
-    qtbot.waitUntil(lambda: bool(recorded) and "getting ready" in workspace.transport.progress.text())
+    qtbot.waitUntil(lambda: bool(recorded) and "Getting ready" in workspace.transport.progress.text())
     document.pause()
     assert len(recorded) == 1 and not document.snapshot.is_trained
-    assert "getting ready" not in workspace.transport.progress.text()
+    assert "Getting ready" not in workspace.transport.progress.text()

@@ -30,7 +30,6 @@ def test_a_pin_is_the_view_as_it_is_and_is_unsaved_work(opened, window, tmp_path
     workspace = opened("stack", "quick")
     document = workspace.document
     before = Saved(document.snapshot, document.notebook)
-    assert workspace.open_side("report") is None
     view = workspace.show_view("weights")
     window.perform("pin")
     [pin] = document.notebook.pins

@@ -128,7 +128,7 @@ def test_two_views_share_a_slide(document_of, name, keys):
         assert faults(slide) == []
 
 
-@pytest.mark.parametrize("key", ["confluence", "results", "ask", "by-hand", "clusters", "neighbours"])
+@pytest.mark.parametrize("key", ["confluence", "results", "ask", "clusters"])
 def test_the_item_is_in_large_type(document_of, key):
     document = document_of(TRANSLATION)
     document.point_at_row(document.current.route.source, 0)

@@ -119,7 +119,7 @@ def test_sweeps_are_unsaved_work_that_comes_back_with_the_run(sweep, window, use
     again.saved._pick_at(1)
     assert [run["epochs"] for run in again.runs] == [1, 2]
     workspace.follow("set", "hidden=9")
-    assert "has been changed" in again.notice.text() and "before an edit" in again.saved.item(0).text()
+    assert "You have changed" in again.notice.text() and "before an edit" in again.saved.itemText(0)
     user.replies = ["Cancel", "Delete"]
     for left in (2, 1):
         again.delete_button.click()

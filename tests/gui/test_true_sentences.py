@@ -114,21 +114,21 @@ def test_an_input_that_the_raam_learned_is_not_called_never_seen(opened, name, t
     assert given.status == "held out"
     assert ("never seen" in circumstances(given)[0]) == is_never_seen
     workspace.console.ask(text)
-    assert ("never trained on this one" in said_by(workspace.show_view("unrolled"))) == is_never_seen
+    assert ("This input is unseen" in said_by(workspace.show_view("unrolled"))) == is_never_seen
 
 
 def test_noise_is_not_training(shown):
     noisy = with_noise(raamsim.load("translation-generalise").snapshot, 1)
     assert probe(noisy.network, "polarity").headline.startswith("Before any training")
     workspace = shown(noisy)
-    assert "untrained" in said_by(workspace.show_view("ask"))
+    assert "not trained yet" in said_by(workspace.show_view("ask"))
     assert "Before training" in said_by(workspace.show_view("confluence"))
 
 
 def test_the_curves_end_at_the_score_of_a_lesioned_network(shown):
     snapshot = silenced(trained("stack").snapshot)
     right, total = scores(snapshot.network)["train.autoassociate"]
-    curves = shown(snapshot).curves
+    curves = shown(snapshot).show_view("curves")
     curves.complete()
     assert right < total and f" {percent(right / total)} of its training items" in curves.frame().headline
 
@@ -136,7 +136,7 @@ def test_the_curves_end_at_the_score_of_a_lesioned_network(shown):
 def test_a_score_of_a_sample_says_so(opened, monkeypatch):
     workspace = opened("kinship", "quick", 1)
     monkeypatch.setattr(type(workspace.document), "sample_size", lambda _: SAMPLE)
-    assert "in a sample" in headline.headline_score(workspace.document, "question")
+    assert "in a sample" in headline.headline_score(workspace.document)
     assert "In a sample" in said_by(workspace.show_view("by-hand"))
     assert "in a sample" in workspace.show_view("results").frame().headline
     scores_view = unseen_view(workspace.document, "scores", (900, 500))
@@ -193,7 +193,7 @@ def test_an_item_that_a_stage_leaves_out_has_no_learning_step(shown):
 @pytest.mark.parametrize(("settings", "is_asked"), [({}, True), ({"seed": 101}, True), ({"hidden": 1}, False)])
 def test_a_question_about_two_units_is_not_asked_of_one(shown, settings, is_asked):
     view = shown(raamsim.load("first-network", **settings).snapshot).show_view("unrolled")
-    assert ("through two units" in said_by(view)) == is_asked
+    assert ("Can two units" in said_by(view)) == is_asked
 
 
 def test_a_pin_notes_its_data_and_split():

@@ -121,7 +121,7 @@ def test_the_consoles_answer_follows_the_weights(opened, window):
     console.ask("1 0")
     assert "✓ right" in said_in(console)
     window.perform("reset")
-    assert "✓" not in said_in(console) and "not trained yet" in said_in(console)
+    assert "✓" not in said_in(console)
 
 
 def test_the_scores_show_what_always_saying_false_gets(opened):

@@ -180,7 +180,9 @@ def draw_clusters(painter: FigurePainter, rect: QRectF, rows: Sequence[Leaf], jo
         joins = joins[:-1]
     pitch = min(rect.height() / max(map(len, parts)), painter.em * 1.8)
     size, width = max(min(pitch / painter.em, painter.word_size * 1.1), SMALL), rect.width() / len(parts)
-    notes = min(max(painter.width(row.note, SMALL) for row in rows) + painter.em / 2, width * 0.3)
+    notes = max(painter.width(row.note, SMALL) for row in rows) + painter.em / 2
+    if notes > width * 0.45:  # The items matter more than their notes.
+        notes, rows = 0, [row._replace(note="") for row in rows]
     names = notes + min(max(painter.width(row.text, size) for row in rows) + painter.em / 2, width * 0.5)
     scale = (width - names - painter.em) / (max((join.height for join in joins), default=0) or 1)
     for number, part in enumerate(parts):

@@ -116,7 +116,8 @@ class ScoresView(DrawnView):
         rival, score = network.main_task.baseline, baseline(network, most).get(name)
         if not (rival and score) or (share(score) < LEAST_BASELINE and not network.main_task.is_one_word):
             return []
-            return [(rival.name.replace(" saying", "") if route_count == 1 else "always one answer", score, None, True)]
+        has_one_route = sum(not route.is_autoassociation for route in network.routes) == 1
+        return [(rival.name.replace(" saying", "") if has_one_route else "always one answer", score, None, True)]
 
     def frame(self) -> Frame:
         if not self.lines:

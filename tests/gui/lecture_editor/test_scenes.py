@@ -149,12 +149,11 @@ def test_adding_a_scene_stays_in_the_run_and_takes_what_is_on_the_screen(opened,
     assert window.tabs.workspace is workspace and "scene 1" in window.findChild(QLabel, "toast").text()
     assert (scene.item, scene.views[0].view, scene.views[0].options) == ("0 1", "map", options_of(view))
     assert editor.document.lecture.runs[scene.run] is workspace.document.snapshot
-    window.perform("add-curves")
     window.perform("present")
-    workspace.second_choice.pick("Weights")
+    workspace.show_view("weights")
     window.perform("add-scene")
     shown = [[shown.view for shown in scene.views] for scene in editor.document.lecture.scenes]
-    assert shown == [["map"], ["curves"], ["map", "weights"]] and len(editor.document.lecture.runs) == 1
+    assert shown == [["map"], ["weights"]] and len(editor.document.lecture.runs) == 1
     assert window.appearance.is_presenting
     window.tabs.show_page(editor)
     assert not window.appearance.is_presenting
@@ -202,7 +201,7 @@ def test_a_scene_is_opened_as_a_run_changed_and_updated(edit, opened, window, us
     workspace.show_view("corpus")
     window.tabs.show_page(editor)
     editor.buttons["update-scene"].click()
-    assert "Choose a view" in user.asked[0] and not editor.document.is_modified
+    assert "not showing a picture" in user.asked[0] and not editor.document.is_modified
     workspace.show_view("weights")
     editor.buttons["update-scene"].click()
     scene = editor.document.scene
@@ -211,7 +210,7 @@ def test_a_scene_is_opened_as_a_run_changed_and_updated(edit, opened, window, us
     assert editor.document.lecture.runs[scene.run] is run.snapshot
 
 
-def test_thumbnails_are_drawn_after_the_tab_opens_and_only_near_the_sight(edit, qtbot, monkeypatch):
+def test_thumbnails_are_drawn_after_the_tab_opens_and_nearest_first(edit, qtbot, monkeypatch):
     drawn, draw = [], scene_list.thumbnail
 
     def remember(preparation, scene, width):
@@ -224,7 +223,7 @@ def test_thumbnails_are_drawn_after_the_tab_opens_and_only_near_the_sight(edit, 
     qtbot.waitUntil(lambda: len(drawn) >= 3)
     assert drawn[:3] == [0, 1, 2]
     editor.scenes.setCurrentRow(59)
-    qtbot.waitUntil(lambda: not editor.scenes.picture(59).isNull())
+    qtbot.waitUntil(lambda: not editor.scenes.item(59).icon().isNull())
     assert 30 not in drawn and len(drawn) == len(set(drawn))
 
 
@@ -234,15 +233,15 @@ def test_no_thumbnail_closes_an_open_menu(edit, qtbot):
     editor.scenes._draw_one()
     assert editor.words.figures.isVisible()
     editor.words.figures.close()
-    qtbot.waitUntil(lambda: not editor.scenes.picture(0).isNull())
+    qtbot.waitUntil(lambda: not editor.scenes.item(0).icon().isNull())
 
 
 def test_a_thumbnail_is_drawn_again_once_its_scene_is_trained(edit, qtbot):
     editor = edit(ENDLESS, STACK.replace(epoch=END), is_awaited=False)
-    qtbot.waitUntil(lambda: not editor.scenes.picture(1).isNull())
-    waiting = editor.scenes.picture(1)
+    qtbot.waitUntil(lambda: not editor.scenes.item(1).icon().isNull())
+    waiting = editor.scenes.item(1).icon().cacheKey()
     editor.scenes.setCurrentRow(1)
-    qtbot.waitUntil(lambda: editor.scenes.picture(1) != waiting, timeout=60_000)
+    qtbot.waitUntil(lambda: editor.scenes.item(1).icon().cacheKey() != waiting, timeout=60_000)
 
 
 @pytest.mark.parametrize("size", [(1024, 720), (1280, 670)])
