@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from raamsim.gui.drawing.diagram import WEIGHT_LIMIT
+from raamsim.gui.drawing.painter import usual_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export.figures import unseen_view
 from raamsim.runs.changes import with_weight
@@ -87,7 +87,7 @@ def test_a_pattern_has_the_colours_of_its_activations(shown):
     assert view.canvas.spots
     for spot, vector in zip(view.canvas.spots, vectors, strict=False):
         for points, activation in zip(areas_by_tip(spot).values(), vector, strict=True):
-            assert has_colour(main_colour(pixels, points), shade(theme().activation, activation))
+            assert has_colour(main_colour(pixels, points), shade(theme().activation, activation)), spot.rect
 
 
 @pytest.mark.parametrize("key", ["network", "step"])
@@ -100,7 +100,7 @@ def test_a_diagrams_unit_has_the_colour_of_its_activation(key, shown):
     for group, activations in view.step.units.items():
         for unit, activation in enumerate(activations):
             points = areas[f"{group.label}, {group.unit_name(unit)}: {activation:.3f}"]
-            assert has_colour(main_colour(pixels, points), shade(theme().activation, activation))
+            assert has_colour(main_colour(pixels, points), shade(theme().activation, activation)), spot.rect
 
 
 @pytest.mark.parametrize(("weight", "end_of_scale"), [(50, -1), (-50, 0)])
@@ -118,7 +118,7 @@ def test_a_strong_weight_is_a_line_between_its_units(weight, end_of_scale, shown
         assert has_colour(around(pixels, x, y), rgb(theme().weight[end_of_scale]), 30).any()
 
 
-def test_a_weights_cell_has_its_colour_on_a_scale_that_never_changes(shown):
+def test_a_weights_cell_has_its_colour_on_the_scale_of_the_key(shown):
     view = shown("parse-trees", "weights", "quick")
     weights, layer = view.document.network.weights, view.link.layer
     table = np.column_stack([weights.matrix(layer), weights.bias(layer)])
@@ -126,7 +126,7 @@ def test_a_weights_cell_has_its_colour_on_a_scale_that_never_changes(shown):
     height, width = grid.height() / table.shape[0], grid.width() / table.shape[1]
     for (row, column), weight in list(np.ndenumerate(table))[1:]:  # The first has the frame of the chosen one.
         colour = pixels[int(grid.top() + (row + 0.5) * height), int(grid.left() + (column + 0.5) * width)]
-        assert has_colour(colour, shade(theme().weight, np.clip(weight / WEIGHT_LIMIT, -1, 1) / 2 + 0.5))
+        assert has_colour(colour, shade(theme().weight, np.clip(weight / usual_limit(table), -1, 1) / 2 + 0.5))
 
 
 def test_the_similarity_matrix_has_the_colours_of_the_correlations(shown):
@@ -199,7 +199,7 @@ def test_the_curve_passes_through_the_scores_on_a_log_axis(opened, qtbot):
     scores = {point.epoch: 100 * share(point.scores["test.translate"]) for point in view.document.snapshot.history}
     assert max(scores.values()) > 20
     for epoch, percent in scores.items():
-        assert has_colour(around(pixels, to_x(np.log1p(epoch)), to_y(percent), 3), rgb(theme().colour(3)), 60).any()
+        assert has_colour(around(pixels, to_x(np.log1p(epoch)), to_y(percent), 3), rgb(theme().accent), 60).any()
 
 
 def test_each_score_is_written_beside_its_name(shown):

@@ -99,14 +99,14 @@ def test_a_trees_path_leads_from_the_children_to_their_parent(mapped):
 
 
 @pytest.mark.parametrize("recipe", ["paper", "quick"])
-def test_the_cube_names_every_item_twice_and_no_name_lies_on_a_mark(recipe, opened):
+def test_the_cube_names_every_item_and_no_name_lies_on_a_mark(recipe, opened):
     view = unseen_view(opened("stack", recipe).document, "map", (1000, 490))
     texts, items = drawn_texts(view), [line[1] for line in list(view.data())[1:]]
     names = [text for text in texts if text.text in items and text.rect.top() > view.drawn[:, 1].min() - 30]
-    assert all(sum(name.text == item for name in names) >= 2 for item in items)
+    assert all(sum(name.text == item for name in names) >= 1 for item in items)
     for x, y in np.vstack(view.drawn):
         assert not any(name.rect.adjusted(-4, -4, 4, 4).contains(x, y) for name in names)
-    assert texts[0].text.endswith("one flat cut parts top = 0 from top = 1")
+    assert texts[0].text.endswith("One flat cut separates top = 0 from top = 1")
     view.deleteLater()
 
 

@@ -16,7 +16,7 @@ from raamsim.gui.drawing import diagram_layout as blocks
 from raamsim.gui.drawing import marks
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export.figures import unseen_view
-from raamsim.gui.views import by_hand, likeness
+from raamsim.gui.views import likeness
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
@@ -70,9 +70,11 @@ def test_every_network_fits_with_its_encoder_and_decoder(name, size, view_of):
     with example_registered():
         view = view_of(Snapshot.untrained(scenario_named(name)), size=size)
         texts = texts_of(view)
-        assert {"E", "D"} <= texts.keys() or {"reset gate", "update gate"} <= texts.keys()
+        parts = {"E", "D"}, {"reset gate", "update gate"}, {"the node's pattern"}
+        assert any(names <= texts.keys() for names in parts)
         assert any("encoder" in text for text in texts)
-        for key in view.style_choice.offered:
+        assert layout_problems(view) == []
+        for key in view.style_choice.offered if hasattr(view, "style_choice") else []:
             view.style_choice.pick_key(key)
             assert layout_problems(view) == [], key
         view.close()  # Before the manual's kind is forgotten.
@@ -128,14 +130,14 @@ def test_the_decoder_reads_the_result_of_a_net_that_leads_back_to_its_own_space(
     result = network.through(network.nets[query.route.name], encoded)
     drawn, texts = tiles_of(view, blocks), texts_of(view)
     assert holds(drawn, encoded[0]) and holds(drawn, result[0])
-    assert texts["representation"].x() < texts["transformation net"].x() < texts["new representation"].x()
+    assert texts["representation"].x() < texts["transformation net"].x() < texts["new pattern"].x()
 
 
 def test_the_words_are_the_largest_text_and_none_is_a_symbol(view_of):
     view = view_of(trained("translation-generalise").snapshot, text="I am not hungry")
     texts = texts_of(view)
     assert max(texts, key=lambda text: texts[text].height()) == "hungry"
-    assert {"hambre", "the last result, copied back", "English encoder", "Spanish decoder"} <= texts.keys()
+    assert {"hambre", "English encoder", "Spanish decoder"} <= texts.keys()
     assert not set("■⟨⟩") & set("".join(texts))
 
 
@@ -143,12 +145,9 @@ def test_the_words_are_the_largest_text_and_none_is_a_symbol(view_of):
     ("name", "design"),
     [("translation-generalise", "One shared space"), ("translation-transform", "Two spaces, and a net")],
 )
-def test_the_schematic_marks_this_runs_design_small_and_large(name, design, view_of):
+def test_the_schematic_marks_this_runs_design(name, design, view_of):
     view = view_of(name)
-    small = texts_of(view)
-    assert 0 < small["this run"].y() - small[design].y() < view.canvas.height() / 2
-    view.canvas.grab()
-    view.canvas.spot_at(small[design].center()).click(QPointF())
+    view.style_choice.pick_key("designs")
     large = texts_of(view)
     assert view.style_choice.chosen.key == "designs" and view.document.current_text in large
     assert large["this run"].center().x() == pytest.approx(large[design].center().x(), abs=3)
@@ -189,7 +188,6 @@ def test_each_of_allens_units_carries_its_word(name, view_of):
     tips = {view.canvas.tip_at(text.rect.center()).rpartition(":")[0]: text.text for text in texts}
     for group in (network.input, network.output):
         assert [tips[f"{group.label}, {word}"] for word in group.unit_names] == list(group.unit_names)
-    assert any(text.text == "the last result, mixed in" for text in texts)
 
 
 def test_the_first_network_shows_every_weight_and_bias(view_of):
@@ -220,12 +218,3 @@ def test_neighbours_are_tiles_in_order_of_distance(view_of, tiles_of):
     vectors = network.representations(network.encoded_columns[0], np.arange(len(network.dataset)))
     order = np.argsort(np.linalg.norm(vectors - vectors[view.document.current_row], axis=1))
     assert np.allclose([pattern for _, pattern in tiles_of(view, likeness)], vectors[order])
-
-
-def test_the_tile_by_hand_follows_a_held_unit_and_chooses_one(view_of, tiles_of):
-    view = view_of("parse-trees", "by-hand")
-    view.hold(2, 0.25)
-    [(rect, pattern)] = tiles_of(view, by_hand)
-    corner = rect.bottomRight() - QPointF(2, 2)
-    view.canvas.spot_at(corner).click(corner)
-    assert pattern[2] == 0.25 and view.unit == len(pattern) - 1

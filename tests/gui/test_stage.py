@@ -118,7 +118,7 @@ def test_a_refusal_is_shown_and_a_second_return_takes_its_offer(give, qtbot):
     stage = give(number=3)
     ask(stage, qtbot, "robbin isa bird")
     assert '"robbin"' in stage.remote.refusal.text() and not stage.player.is_off_script
-    offer = re.search(r'Return asks "(.*)"', stage.remote.refusal.text())[1]
+    offer = re.search(r'"([^"]*)"\? Press Return', stage.remote.refusal.text())[1]
     qtbot.keyClick(stage.remote.prompt, Qt.Key.Key_Return)
     assert stage.player.document.current_text == offer
 

@@ -135,10 +135,11 @@ def test_the_curves_end_at_the_score_of_a_lesioned_network(shown):
 
 def test_a_score_of_a_sample_says_so(opened, monkeypatch):
     workspace = opened("kinship", "quick", 1)
+    workspace.document.scoring.wait_for(workspace.document.network)
     monkeypatch.setattr(type(workspace.document), "sample_size", lambda _: SAMPLE)
     assert "in a sample" in headline.headline_score(workspace.document)
     assert "In a sample" in said_by(workspace.show_view("by-hand"))
-    assert "in a sample" in workspace.show_view("results").frame().headline
+    assert "in a sample" in said_by(workspace.show_view("results"))
     scores_view = unseen_view(workspace.document, "scores", (900, 500))
     assert "right, in a sample" in said_by(scores_view)
     scores_view.deleteLater()

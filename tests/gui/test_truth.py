@@ -133,8 +133,8 @@ def test_an_exported_table_says_which_rows_it_shows(opened):
     view = figures.unseen_view(opened("translation-memorise").document, "results", (1000, 400))
     svg = figures.encoded(view, ".svg").decode()
     view.deleteLater()
-    first, last = map(int, re.search(r"Rows (\d+) to (\d+) of the 216 listed", svg).groups())
-    assert last - first + 1 == svg.count(">trained on<") < 216
+    first, last = map(int, re.search(r"Rows (\d+) to (\d+) of 216", svg).groups())
+    assert last - first + 1 == svg.count("✗") < 216
 
 
 def test_a_tree_steps_caption_and_its_bars_give_one_distance():
@@ -158,7 +158,7 @@ def test_a_sweep_runs_the_experiment_as_it_is_now(opened, window):
     sweep.seeds.setValue(1)
     for epochs in (3, 5):
         workspace.follow("set", f"epochs={epochs}")
-        assert ("has been changed" in sweep.notice.text()) == (epochs == 5)
+        assert ("You have changed" in sweep.notice.text()) == (epochs == 5)
         sweep.run_button.click()
         sweep.job.wait()
         assert sweep.runs[0]["epochs"] == epochs

@@ -27,14 +27,14 @@ def left_to_right(view, words):
 def test_an_experiment_opens_on_a_picture_of_over_half_the_screen(name, opened):
     view = opened(name).view
     QApplication.processEvents()
-    assert view.key == "unrolled"
+    assert view.tab == "Steps"
     assert view.canvas.width() * view.canvas.height() > 1280 * 720 / 2
 
 
 def test_both_sentences_read_in_order_and_the_result_is_given(opened):
     workspace = opened("translation-memorise", "quick")
     workspace.console.ask("we are not hungry")
-    view = workspace.view
+    view = workspace.show_view("unrolled")
     assert left_to_right(view, ["hambre", "no", "tenemos"]) == ["no", "tenemos", "hambre"]
     assert left_to_right(view, ["hungry", "not", "are"]) == ["are", "not", "hungry"]
     assert texts(view).count("E") == 4 + 1 and "✓ right" in texts(view)  # The key has one too.
@@ -43,7 +43,7 @@ def test_both_sentences_read_in_order_and_the_result_is_given(opened):
 def test_words_come_off_one_step_at_a_time_and_go_back(opened):
     workspace = opened("translation-memorise", "quick")
     workspace.console.ask("we are not hungry")
-    view, seen = workspace.view, []
+    view, seen = workspace.show_view("unrolled"), []
     for by in [1] * 6 + [-1] * 2:
         workspace.move_step(by)
         view.complete()
@@ -54,7 +54,7 @@ def test_words_come_off_one_step_at_a_time_and_go_back(opened):
 @pytest.mark.parametrize("by", [1, -1])
 def test_a_step_moves_through_pictures_that_are_neither_end(by, opened):
     workspace = opened("stack", "quick")
-    view = workspace.view
+    view = workspace.show_view("unrolled")
     workspace.document.show_step(2)
     view.complete()
     workspace.move_step(by)
@@ -68,7 +68,7 @@ def test_a_step_moves_through_pictures_that_are_neither_end(by, opened):
 
 def test_a_click_on_a_disc_opens_that_cycle(opened, qtbot):
     workspace = opened("parse-trees", "quick")
-    view = workspace.view
+    view = workspace.show_view("unrolled")
     view.grab()
     second_decoder = [disc for disc in view.picture.discs if disc.steps[0] is view.trace.decoding[1]]
     qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=view.camera.map(second_decoder[0].centre).toPoint())
@@ -78,7 +78,7 @@ def test_a_click_on_a_disc_opens_that_cycle(opened, qtbot):
 def test_hovering_sets_a_remainder_beside_its_target(opened):
     workspace = opened("translation-memorise", "quick")
     workspace.console.ask("we are not hungry")
-    view = workspace.view
+    view = workspace.show_view("unrolled")
     assert "what it should equal" not in texts(view)
     point = view.camera.map(view.picture.placed[view.trace.decoding[0].pattern].rect.center())
     none, plain = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
@@ -136,7 +136,7 @@ def test_a_long_item_stays_readable_as_the_picture_follows_the_step(kind, item, 
     (tmp_path / "items.txt").write_text(item)
     scenario, _ = imported(tmp_path / "items.txt", Options(kind), 0, ())
     workspace = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook()))
-    view = workspace.view
+    view = workspace.show_view("unrolled")
     for at, step in enumerate(view.trace.encoding):
         workspace.document.show_step(at)
         view.complete()

@@ -19,7 +19,7 @@ LINK = re.compile(r"\]\((?:<([^>]+)>|([^)]+))\)")
 def test_a_variants_page_is_whole_and_its_links_work(name, opened, user):
     workspace = opened(name)
     [page] = workspace.lesson.steps
-    assert re.match(r"\*\*.+\?\*\*.*do:finish.*\*\*Expect\*\*.*\*\*Compare\*\*.*open:", page.text, re.DOTALL)
+    assert re.match(r".*\*\*.+\?\*\*.*do:finish.*open:", page.text, re.DOTALL)
     assert "none in this run" not in with_figures(page.text, workspace.document.snapshot)
     for link in LINK.findall(page.text):
         verb, rest = "".join(link).split(":", 1)

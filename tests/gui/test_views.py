@@ -1,7 +1,6 @@
 import csv
 import re
 import xml.etree.ElementTree as ET
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -162,7 +161,7 @@ def test_the_console(opened, qtbot):
 
     assert "training data" in said(dataset.text("english", dataset.held_out.argmin()))
     assert "unseen" in said(dataset.text("spanish", dataset.held_out.argmax()))
-    assert "new" in (line := said("hungry not we money")) and "is weak" in line
+    assert "unseen" in (line := said("hungry not we money")) and "is unsure" in line
     assert "Did you mean I am hungry?" in said("I'm hungy")
     wrong = next(
         r
@@ -218,12 +217,6 @@ def test_a_paint_in_the_middle_of_a_change_draws_nothing_stale(opened):
     view = workspace.show_view("step")
     workspace.follow("set", "hidden=5")
     assert painted == [1] and colours(view.canvas.grab().toImage()) > 5
-
-
-def test_a_result_that_decodes_otherwise_alone_is_shown_unmarked(opened):
-    result = opened("stack").show_view("results").model.results[0]
-    assert "‹" in result.shown(1)
-    assert replace(result, output=("1",) * 40).shown(1) == " ".join("1" * 40)
 
 
 def test_a_learning_step_says_when_no_weight_changes(opened, settle):

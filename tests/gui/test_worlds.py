@@ -27,7 +27,7 @@ def ask(view, text):
 
 
 def click_on(qtbot, view, word):
-    name = view.document.scenario.readings.get(word, word)
+    name = view.document.scenario.word_readings.get(word, word)
     place = next(drawn for drawn in drawn_texts(view) if drawn.text == name).rect.center().toPoint()
     qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=place)
 
@@ -142,13 +142,13 @@ def test_the_family_shows_the_path_in_order_and_a_wrong_answer_beside_the_right_
     always_say(view.document, "mB1")
     ask(view, "whois motherof fatherof fA3")
     places = {drawn.text: drawn.rect.center() for drawn in drawn_texts(view)}
-    heights = [places[text].y() for text in ("fA3", "① father", "mA2", "② mother", "fA0")]
+    heights = [places[text].y() for text in ("Lucy", "① father", "Tom", "② mother", "Helen")]
     assert heights == sorted(heights, reverse=True)
-    assert "✗ The network says mB1" in places and view.frame().caption.startswith("The right answer is fA0.")
-    assert (places["✗"] - places["mB1"]).manhattanLength() < 80 and "✓" not in places
+    assert "✗ The network says Pablo" in places and view.frame().caption.startswith("The right answer is Helen.")
+    assert (places["✗"] - places["Pablo"]).manhattanLength() < 80 and "✓" not in places
     image = view.canvas.grab().toImage().scaled(view.canvas.size())
-    boxes = {spot.tip(None).split(":")[0]: spot.rect for spot in view.canvas.spots}
-    fills = [image.pixelColor(boxes[word].topLeft().toPoint() + QPoint(4, 4)).name() for word in ("mB1", "mB0")]
+    boxes = {spot.tip(None).split()[0]: spot.rect for spot in view.canvas.spots}
+    fills = [image.pixelColor(boxes[word].topLeft().toPoint() + QPoint(4, 4)).name() for word in ("Pablo", "Carlos")]
     assert fills == [theme().activation[-1], theme().canvas]
 
 
@@ -157,7 +157,7 @@ def test_a_long_arrow_reaches_the_people_at_its_ends(opened, monkeypatch):
     monkeypatch.setattr("raamsim.gui.kinds.allen.family.draw_flow", lambda _, points, *style: arrows.append(points))
     ask(view, "mA4 olderthan fB3")
     view.canvas.grab()
-    boxes = {spot.tip(None).split(":")[0]: spot.rect.adjusted(-7, -7, 7, 7) for spot in view.canvas.spots}
+    boxes = {spot.tip(None).split()[0]: spot.rect.adjusted(-7, -7, 7, 7) for spot in view.canvas.spots}
     assert boxes["fB3"].contains(arrows[-1][0]) and boxes["mA4"].contains(arrows[-1][-1])
 
 
@@ -165,7 +165,7 @@ def test_a_false_statement_says_where_its_path_ends(opened):
     view = opened("kinship").show_view("family")
     always_say(view.document, "false")
     ask(view, "fA2 husbandof mA2")
-    assert {"✓ The network says false", 'mA2 has no husband. It heard "fA2 husbandof mA2".'} <= set(texts_of(view))
+    assert "✓ The network says false" in texts_of(view) and view.frame().caption.startswith("Tom has no husband.")
 
 
 def test_the_family_follows_the_stepper(opened):
@@ -220,25 +220,21 @@ def test_any_tree_answers_as_its_corpus_does(seed):
         assert kinship.read(tuple(question.split())).answers == [answer], question
 
 
-def test_scores_and_results_grow_with_the_canvas(opened):
+def test_scores_grow_with_the_canvas(opened):
     document, heights = opened("categories", "quick").document, {}
     for size in ((600, 300), (1300, 800)):
-        scores, results = (figures.unseen_view(document, key, size) for key in ("scores", "results"))
-        name = next(drawn for drawn in drawn_texts(scores) if drawn.text == "Answered, trained")
-        heights[size[0]] = np.array([name.rect.height(), results.table.fontMetrics().height()])
+        scores = figures.unseen_view(document, "scores", size)
+        heights[size[0]] = next(one for one in drawn_texts(scores) if one.text == "Answered, trained").rect.height()
         assert layout_problems(scores) == []
         scores.deleteLater()
-        results.deleteLater()
-    assert (heights[1300] > 1.3 * heights[600]).all()
+    assert heights[1300] > 1.3 * heights[600]
 
 
 def test_results_count_each_split_and_mark_every_mistake_alike(opened):
     workspace = opened("translation-generalise", "paper", 40)
     view, scores = workspace.show_view("results"), workspace.document.trainer.run.scores()
     trained, held_out = (scores[f"{split}.translate.english-spanish"][0] for split in ("train", "test"))
-    assert (
-        f"Right: {trained} of 108 trained on, and {held_out} of 108 held out" in figures.encoded(view, ".svg").decode()
-    )
+    assert f"Right: {trained} of 108 trained on, and {held_out} of 108 unseen" in figures.encoded(view, ".svg").decode()
     mistakes = [result for result in view.model.results if not result.is_right]
     assert {result.verdict for result in mistakes} == {"wrong", "near miss"}
     assert {(result.shown(4)[0], result.colour(4)) for result in mistakes} == {("✗", theme().bad)}

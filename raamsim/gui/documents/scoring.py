@@ -5,7 +5,7 @@ import threading
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from raamsim.analysis.probes import Probe, probe
-from raamsim.analysis.scores import SAMPLE, baseline, scores, work_per_row
+from raamsim.analysis.scores import SAMPLE, baseline, breakdown_baseline, scores, work_per_row
 from raamsim.gui.documents.jobs import Job
 from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Network
@@ -56,6 +56,7 @@ class Scoring(Job):
             with interrupted_by(stop):
                 scores(network, None)
                 baseline(network, None)
+                breakdown_baseline(network, None)
 
         self._network = network
         self.start(work)

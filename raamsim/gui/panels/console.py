@@ -175,8 +175,9 @@ class Console(Panel):
     period = 0.1
 
     def __init__(self, document: Document) -> None:
+        conversation = Conversation.of(document)  # First, so that it forgets its exchange before this panel refreshes.
         super().__init__(document)
-        self.conversation = Conversation.of(document)
+        self.conversation = conversation
         self.conversation.changed.connect(self.invalidate)
         self._actions: dict[str, Callable[[], object]] = {}  # What each link does, by its address.
         self.prompt = Prompt()

@@ -10,6 +10,7 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.base import Tab
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.drawing.theme import look
 from raamsim.gui.export.report import ReportPage
 from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.panel import View
@@ -53,7 +54,8 @@ class Workspace(Tab):
         top = row(self.transport, self._tools, self._leave)
         top.setStretch(0, 1)
         # At the foot, the notice moves nothing under the pointer when an edit brings it up.
-        layout = column(top, self.tabs, self.console, self.transport.notice, margin=12)
+        layout = column(top, self.tabs, self.console, self.transport.notice, margin=8)
+        layout.setSpacing(look().pixels(2))
         layout.setStretch(1, 1)
         sheet = boxed(layout)
         sheet.setObjectName("sheet")

@@ -232,13 +232,15 @@ class SimilarityView(DrawnView):
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
         em, count = painter.em, len(self._names)
-        margin = min(max(map(painter.width, self._names)) + em, room.width() * 0.35)
+        margin = min(max(map(painter.width, self._names)) + em * 2, room.width() * 0.4)
         grid = cut(room, margin, em * 1.2)
         width, height = grid.width() / count, grid.height() / count
         painter.cells(grid, self._means, 1)
+        is_numbered = max(painter.width(name, SMALL) for name in self._names) > width - 2
         for at, name in enumerate(self._names):
-            painter.quote(QRectF(room.left(), grid.top() + at * height, margin - em / 2, height), name, RIGHT)
-            painter.quote(QRectF(grid.left() + at * width, room.top(), width - 2, em), name, CENTRE, size=SMALL)
+            beside, above = (f"{name}  {at + 1}", str(at + 1)) if is_numbered else (name, name)
+            painter.quote(QRectF(room.left(), grid.top() + at * height, margin - em / 2, height), beside, RIGHT)
+            painter.quote(QRectF(grid.left() + at * width, room.top(), width - 2, em), above, CENTRE, size=SMALL)
         has_room = width > painter.width("-0.00") and height > em
         for (down, across), value in np.ndenumerate(self._means):
             cell = QRectF(grid.left() + across * width, grid.top() + down * height, width, height)

@@ -242,10 +242,10 @@ class CurvesView(DrawnView):
             self._curves.append(
                 self._score("train.autoassociate", "reproduced", colours.muted)._replace(style="dashes")
             )
-        self._levels = []
+        self._levels, most = [], present_sample_size(self.document)
         if published := self.document.scenario.comparable_paper_scores.get(f"test.{kind}"):
             self._levels.append(self._level("paper, unseen", main, published))
-        trivial = baseline(network, SAMPLE).get(f"{'test' if has_unseen else 'train'}.{kind}")
+        trivial = baseline(network, most).get(f"{'test' if has_unseen else 'train'}.{kind}")
         if trivial and share(trivial) >= LEAST_BASELINE:
             self._levels.append(self._level(network.main_task.baseline_title, colours.muted, trivial))
         self._error = Curve("error", colours.muted, *series_of(self.document, lambda point: point.error))
