@@ -164,5 +164,5 @@ def test_a_pages_button_is_reached_by_the_keyboard(opened, window, qtbot):
         if isinstance(workspace.focusWidget(), QPushButton):
             break
         qtbot.keyClick(workspace.focusWidget(), Qt.Key.Key_Tab)
-    qtbot.keyClick(workspace.focusWidget(), Qt.Key.Key_Space)
+    qtbot.keyClick(workspace.focusWidget(), Qt.Key.Key_Return)
     assert followed == [("do", "finish")]

@@ -82,6 +82,7 @@ def scale_of(texts, coordinate):
 
 def test_a_pattern_has_the_colours_of_its_activations(shown):
     view = shown("parse-trees", "representations", "quick")
+    view.kept["first-row"].setValue(1)
     network, pixels = view.document.network, pixels_of(view.canvas)
     vectors = network.representations(network.encoded_columns[0], np.arange(len(network.dataset)))
     assert view.canvas.spots

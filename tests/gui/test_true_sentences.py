@@ -139,7 +139,7 @@ def test_a_score_of_a_sample_says_so(opened, monkeypatch):
     monkeypatch.setattr(type(workspace.document), "sample_size", lambda _: SAMPLE)
     assert "in a sample" in headline.headline_score(workspace.document)
     assert "In a sample" in said_by(workspace.show_view("by-hand"))
-    assert "in a sample" in said_by(workspace.show_view("results"))
+    assert "in a sample" in workspace.show_view("results")._count.text()
     scores_view = unseen_view(workspace.document, "scores", (900, 500))
     assert "right, in a sample" in said_by(scores_view)
     scores_view.deleteLater()

@@ -158,7 +158,7 @@ def test_a_long_arrow_reaches_the_people_at_its_ends(opened, monkeypatch):
     ask(view, "mA4 olderthan fB3")
     view.canvas.grab()
     boxes = {spot.tip(None).split()[0]: spot.rect.adjusted(-7, -7, 7, 7) for spot in view.canvas.spots}
-    assert boxes["fB3"].contains(arrows[-1][0]) and boxes["mA4"].contains(arrows[-1][-1])
+    assert boxes["Nina"].contains(arrows[-1][0]) and boxes["David"].contains(arrows[-1][-1])
 
 
 def test_a_false_statement_says_where_its_path_ends(opened):
@@ -234,7 +234,7 @@ def test_results_count_each_split_and_mark_every_mistake_alike(opened):
     workspace = opened("translation-generalise", "paper", 40)
     view, scores = workspace.show_view("results"), workspace.document.trainer.run.scores()
     trained, held_out = (scores[f"{split}.translate.english-spanish"][0] for split in ("train", "test"))
-    assert f"Right: {trained} of 108 trained on, and {held_out} of 108 unseen" in figures.encoded(view, ".svg").decode()
+    assert f"Right: {trained} of 108 trained, and {held_out} of 108 unseen" in figures.encoded(view, ".svg").decode()
     mistakes = [result for result in view.model.results if not result.is_right]
     assert {result.verdict for result in mistakes} == {"wrong", "near miss"}
     assert {(result.shown(4)[0], result.colour(4)) for result in mistakes} == {("✗", theme().bad)}

@@ -16,7 +16,7 @@ def command(*keys):
 
 
 def change_seed(person):
-    habits.show(person, "Settings")
+    person.click("Settings", "button")
     person.click_first(lambda: seed_fields(person), "the seed")
     person.press("Up")
     has_seed(person, "2")
@@ -36,7 +36,8 @@ def has_current_item(person, finger, text):
     if finger.place == "table":
         person.find("cell", text=text, is_chosen=True)
     else:
-        person.until(lambda: text in person.painted(), f"the item {text}")
+        person.press("Ctrl+2")
+        person.sees_painted(f"given “{text}”")
 
 
 @command("Ctrl+G")
@@ -103,7 +104,7 @@ def pin(person, finger):
 @command("Ctrl+Shift+R")
 def write_report(person, finger):
     finger.press()
-    person.find("tab", text="Report", is_chosen=True)
+    person.find("field", "Your name")
 
 
 @command("Ctrl+W")
@@ -192,7 +193,7 @@ def speed(person, finger):
     person.press("Ctrl+[", "Ctrl+[")
     person.sees("400 epochs a second")
     finger.press()
-    person.find("label", text="50 epochs a second" if finger.key == "Ctrl+[" else "Watch it learn")
+    person.find("choice", text="50 epochs a second" if finger.key == "Ctrl+[" else "Watch it learn")
 
 
 @command("Ctrl+K")
@@ -214,7 +215,6 @@ def console(person, finger):
 
 @command("Ctrl+Down", "Ctrl+Up")
 def other_item(person, finger):
-    habits.show(person, "Ask")
     habits.ask(person, "0 1")
     finger.press()
     has_current_item(person, finger, "1 0" if finger.key == "Ctrl+Down" else "0 0")
@@ -226,21 +226,21 @@ def step(person, finger):
         habits.ask(person, "1 0")
         finger.press()
         # The table's 14 rows make one page.
-        person.find("cell", name="Results", text="1 1 1" if finger.key == "PgDown" else "0", is_chosen=True)
+        person.find("cell", name="All results", text="1 1 1" if finger.key == "PgDown" else "0", is_chosen=True)
         return
     for at in (0, 1):
         person.click("Step forward", "button")
-        person.find("slider", "Step", value=at)
+        person.find("stepper", value=at)
     finger.press()
-    person.find("slider", "Step", value=2 if finger.key == "PgDown" else 0)
+    person.find("stepper", value=2 if finger.key == "PgDown" else 0)
 
 
 @command("Alt+Right", "Alt+Left")
 def lesson_page(person, finger):
-    person.click("Next", "button")
-    person.sees("\n2 of ")
+    person.click("Next ›", "button")
+    person.sees("Page 2 of ")
     finger.press()
-    person.sees("\n3 of " if finger.key == "Alt+Right" else "\n1 of ")
+    person.sees("Page 3 of " if finger.key == "Alt+Right" else "Page 1 of ")
 
 
 @command("Ctrl+J")
@@ -254,12 +254,6 @@ def next_run(person, finger):
     person.sees_window(second)
 
 
-@command("Ctrl+Shift+W")
-def own_window(person, finger):
-    finger.press()
-    person.sees_window("Results – " if finger.place == "table" else "Unrolled – ")
-
-
 @command("F11", "Ctrl+P")
 def present(person, finger):
     finger.press()
@@ -269,19 +263,20 @@ def present(person, finger):
         habits.starts_presenting(person)
 
 
-@command("F9", "F10")
+@command("F9")
 def fold_panel(person, finger):
-    """On this screen the left panel starts open, and the right one folded."""
-    if finger.key == "F9":
-        panel, as_it_was, toggled = ("tab", "Lesson"), person.find, person.misses
-    else:
-        panel, as_it_was, toggled = ("area", "Scores"), person.misses, person.find
-    as_it_was(*panel)
     finger.press()
     habits.stops_presenting(person)
-    toggled(*panel)
-    person.press(finger.key)
-    as_it_was(*panel)
+    if finger.place != "presenter":
+        person.misses("page", "Lesson")
+        person.press(finger.key)
+    person.find("page", "Lesson")
+
+
+@command("F10")
+def scores(person, finger):
+    finger.press()
+    person.find("area", value="scores")
 
 
 @command("Ctrl+Shift+D")
@@ -307,24 +302,17 @@ def zoom(person, finger):
 def reset_layout(person, finger):
     usual = person.window()
     person.press("Ctrl+Shift+D", "Ctrl+-", "F9")
-    person.misses("tab", "Lesson")
+    person.misses("page", "Lesson")
     finger.press()
     person.until(lambda: person.window() == usual, "the window as it came")
-    person.find("tab", "Lesson")
+    person.find("page", "Lesson")
 
 
-@command("Ctrl+1 to Ctrl+9")
+@command("Ctrl+1 to Ctrl+5")
 def tabs(person, finger):
-    habits.close_run(person)
-    habits.open_experiment(person, "Categories")
     titles = [tab.text for tab in person.things("tab", name="Views")]
     # Backwards, as the first tab is showing already.
-    for number in range(9, 0, -1):
+    for number in range(5, 0, -1):
         finger.go_to_place()
         person.press(f"Ctrl+{number}")
-        shows_tab(person, titles[number - 1])
-
-
-def shows_tab(person, title):
-    """Judged by its page, as presenting hides the tabs."""
-    person.until(lambda: any(title in (area.name, area.value) for area in person.things("area")), f"the page {title}")
+        person.find("tab", text=titles[number - 1], is_chosen=True)

@@ -3,7 +3,6 @@
 from journeys import habits
 from journeys.finger import Finger
 
-STACK_TABS = "Unrolled", "Cycle", "Network", "Ask", "Results", "Representations", "Weights"
 CONTROL_CHECKS = {}
 CONTROL_CASES = []
 
@@ -21,9 +20,15 @@ def control(row, is_presented=True):
     return register
 
 
-def focus_view(person, tab, view=None):
-    person.press(f"Ctrl+{STACK_TABS.index(tab) + 1}")
-    person.find("area", view or tab, has_focus=True)
+def focus_view(person, title):
+    """The Steps tab and the Network tab open at the page that they last showed."""
+    in_steps = title in ("All steps", "One step")
+    if not in_steps:
+        habits.show(person, "Network", title)
+    person.press("Ctrl+1" if in_steps else "Ctrl+2")
+    if title == "One step":
+        person.press("Return")
+    person.find("area", title, has_focus=True)
 
 
 @control("Left, Right, Home, End, Space")
@@ -31,30 +36,31 @@ def stepper(person):
     def moves_to_the_end():
         for key, step in (("Home", 0), ("Right", 1), ("Right", 2), ("Left", 1), ("Home", 0)):
             person.press(key)
-            person.find("slider", "Step", value=step)
+            person.find("stepper", value=step)
         person.press("End")
-        person.until(lambda: person.find("slider", "Step").value > 2, "a late step")
-        return person.find("slider", "Step").value
+        person.until(lambda: person.find("stepper").value > 2, "a late step")
+        return person.find("stepper").value
 
-    focus_view(person, "Cycle")
+    focus_view(person, "One step")
     count = moves_to_the_end() + 1
     person.sees_painted("Decode ")
     person.press("Space")
-    person.until(lambda: person.find("slider", "Step").value < count - 1, "the steps to play from the start")
-    focus_view(person, "Unrolled")
+    person.until(lambda: person.find("stepper").value < count - 1, "the steps to play from the start")
+    person.click("Zoom out", "button")
+    focus_view(person, "All steps")
     assert moves_to_the_end() == count, "The whole picture comes after the last step."
     person.press("Space")
-    person.find("slider", "Step", value=0)
-    person.until(lambda: 0 < person.find("slider", "Step").value < count, "the steps to play")
+    person.find("stepper", value=0)
+    person.until(lambda: 0 < person.find("stepper").value < count, "the steps to play")
 
 
 @control("Return")
 def open_cycle(person):
-    focus_view(person, "Unrolled")
+    focus_view(person, "All steps")
     person.press("Right", "Right")
-    person.sees_painted("step 2 of ")
+    person.sees("Step 2 of ")
     person.press("Return")
-    person.find("area", "Cycle", has_focus=True)
+    person.find("area", "One step", has_focus=True)
     person.sees_painted(" 2 of ")
 
 
@@ -89,8 +95,7 @@ def arrows(person):
     focus_view(person, "Weights")
     there_and_back("Right", "Left")
     there_and_back("Down", "Up")
-    habits.show(person, "By hand")
-    focus_view(person, "Weights", "By hand")
+    focus_view(person, "Damage")
     for key, unit in (("Right", 2), ("Left", 1)):
         person.press(key)
         person.sees(f"Lesion unit {unit}")
@@ -104,11 +109,8 @@ def console_keys(person):
     for key, line in (("Up", "1 1"), ("Up", "0 1"), ("Down", "1 1"), ("Tab", "1 1 ")):
         person.press(key)
         person.find("field", "Console", text=line)
-    person.type("2\n")
-    habits.is_answered(person, "1 1 2")
-    offer = habits.offer(person).text
-    person.press("Return")
-    habits.is_answered(person, offer)
+    person.type("0\n")
+    habits.is_answered(person, "1 1 0")
     person.find("field", "Console", text="")
 
 
@@ -130,10 +132,10 @@ def lesson_link(person):
     for link in person.things("link", name="Lesson"):
         person.press("Tab")
         person.find("link", text=link.text, is_chosen=True)
-        if link.value.startswith("ask:"):
+        if link.value.startswith("open:"):
             break
     person.press("Return")
-    habits.is_answered(person, link.value.removeprefix("ask:"))
+    habits.has_runs(person, 2)
 
 
 @control("Esc")

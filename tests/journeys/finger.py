@@ -17,7 +17,7 @@ class Finger:
         elif self.place == "table":
             habits.show(person, "Results")
             person.click_first(lambda: result_cells(person), "a result")
-            person.find("table", "Results", has_focus=True)
+            person.find("table", "All results", has_focus=True)
         elif not habits.is_presenting(person):
             habits.present(person)
 
@@ -28,4 +28,4 @@ class Finger:
 
 def result_cells(person):
     """The current item's comes first, as a click on another would change the item."""
-    return sorted(person.things("cell", name="Results"), key=lambda cell: not cell.is_chosen)
+    return sorted(person.things("cell", name="All results"), key=lambda cell: not cell.is_chosen)

@@ -10,8 +10,8 @@ def open_experiment(person, title):
 
 
 def epoch(person):
-    for bar in person.things("progress", "Progress"):
-        if match := re.match(r"epoch ([\d,]+)", bar.text):
+    for label in person.things("label"):
+        if match := re.match(r"Epoch ([\d,]+)", label.text):
             return int(match[1].replace(",", ""))
     return None
 
@@ -29,14 +29,15 @@ def train(person):
     finishes_training(person)
 
 
-def answers(person):
-    return person.find("page", "Answers").text
+def answer(person):
+    """The console's latest answer or refusal."""
+    return person.find("label", name="Answer").text
 
 
 def is_answered(person, text):
     """The line with the answer to just this text."""
-    pattern = rf"› {re.escape(text)} +→.*"
-    return person.until(lambda: re.search(pattern, answers(person)), f"an answer to {text!r}")[0]
+    person.until(lambda: re.match(rf"{re.escape(text)} +→", answer(person)), f"an answer to {text!r}")
+    return answer(person)
 
 
 def ask(person, text):
@@ -45,21 +46,20 @@ def ask(person, text):
     return is_answered(person, text)
 
 
-def offer(person):
-    """The link to the nearest input, after the first refusal."""
-    links = person.until(
-        lambda: [link for link in person.things("link") if link.value.startswith("offer:")], "an offer"
-    )
-    return links[0]
+def show(person, tab, page=None):
+    person.click(kind="tab", text=tab)
+    person.find("tab", text=tab, is_chosen=True)
+    if page:
+        if not person.things("button", page):
+            person.click("More pictures", "button")
+        person.click(page, "button")
+        person.misses("button", name=page, text="")
 
 
-def show(person, *tabs):
-    if person.window()["is_full_screen"]:
-        person.choose("View", tabs[-1])
-        return
-    for tab in tabs:
-        person.click(kind="tab", text=tab)
-        person.find("tab", text=tab, is_chosen=True)
+def choose_quick_training(person):
+    person.click("Settings", "button")
+    person.choose("Training method", "Modern (fast)")
+    person.click("‹ Lesson", "button")
 
 
 def runs(person):
@@ -126,7 +126,4 @@ def tidy_up(person):
         if not runs(person)[-1].is_chosen:
             person.click_first(lambda: runs(person)[-1:], "the last run")
             person.until(lambda: runs(person)[-1].is_chosen, "the last run")
-        if person.things("button", text="Scores", is_chosen=True):  # A lesson's link may have unfolded them.
-            person.click("Scores", "button")
-            person.find("button", text="Scores", is_chosen=False)
         close_run(person)

@@ -9,7 +9,7 @@ import traceback
 
 from PySide6 import QtWidgets as widgets
 from PySide6.QtCore import QPoint, QSocketNotifier, Qt
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QTextCursor, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QWidget
 
 
@@ -92,7 +92,11 @@ def cells(view):
 
 def things_of(widget):
     if isinstance(widget, widgets.QLabel):
-        yield thing(widget, "label", without_mnemonic(widget.text()) if widget.buddy() else widget.text())
+        text = without_mnemonic(widget.text()) if widget.buddy() else widget.text()
+        is_rich = widget.textFormat() == Qt.TextFormat.RichText
+        yield thing(widget, "label", QTextDocumentFragment.fromHtml(text).toPlainText() if is_rich else text)
+    elif type(widget).__name__ == "Stepper":
+        yield thing(widget, "stepper", "", value=widget.at)
     elif isinstance(widget, widgets.QAbstractButton):
         yield thing(widget, "button", without_mnemonic(widget.text()), is_chosen=widget.isChecked())
     elif isinstance(widget, widgets.QTabBar):
@@ -110,8 +114,6 @@ def things_of(widget):
         yield thing(widget, "field", widget.text())
     elif isinstance(widget, widgets.QSlider):
         yield thing(widget, "slider", "", value=widget.value())
-    elif isinstance(widget, widgets.QProgressBar):
-        yield thing(widget, "progress", widget.text())
     elif isinstance(widget, widgets.QTextEdit | widgets.QPlainTextEdit):
         yield thing(widget, "page" if widget.isReadOnly() else "field", widget.toPlainText())
         yield from links(widget)

@@ -17,12 +17,12 @@ def quit_with(person, keys):
 def test_a_saved_run_reopens_after_a_quit_as_it_was_left(launch, tmp_path):
     person = launch()
     habits.open_experiment(person, "A stack")
+    person.click("Next ›", "button")
+    person.sees("Page 2 of ")
     habits.train(person)
     answer = habits.ask(person, "1 1 0").partition("→")[2].split("✓")[0].strip()
     habits.show(person, "Results")
     person.press("Ctrl+[")
-    person.click("Next", "button")
-    person.sees("2 of ")
     person.press("Ctrl+S")
     habits.name_file(person, "Save", tmp_path / "lecture")
     habits.is_written(person, tmp_path / "lecture.raam")
@@ -34,7 +34,7 @@ def test_a_saved_run_reopens_after_a_quit_as_it_was_left(launch, tmp_path):
     habits.finishes_training(person)
     person.find("tab", text="Results", is_chosen=True)
     person.find("cell", text="1 1 0", is_chosen=True)
-    person.find("label", text="Watch it learn")
+    person.find("choice", text="Watch it learn")
     person.sees("2 of ")
     assert answer in habits.ask(person, "1 1 0").partition("→")[2]
 
@@ -73,7 +73,7 @@ def test_the_next_student_finds_nothing_that_was_thrown_away_and_a_crash_loses_n
 
 
 def export(person, path):
-    person.click("File", "menu")
+    person.click("Share", "button")
     person.click("Export View", "menu")
     habits.name_file(person, "Export", path)
     return habits.is_written(person, path)
@@ -88,8 +88,8 @@ def test_a_view_is_exported(person, tmp_path, suffix, mark):
 def test_exported_results_are_those_on_the_screen(person, tmp_path):
     habits.open_experiment(person, "A stack")
     habits.show(person, "Results")
-    person.find("cell", name="Results")
-    shown = [cell.text for cell in person.things("cell", name="Results") if cell.value[1] == 0]
+    person.find("cell", name="All results")
+    shown = [cell.text for cell in person.things("cell", name="All results") if cell.value[1] == 0]
     rows = csv.DictReader(export(person, tmp_path / "results.csv").decode("utf-8-sig").splitlines())
     assert [row["Input"] for row in rows] == shown
 
@@ -97,7 +97,7 @@ def test_exported_results_are_those_on_the_screen(person, tmp_path):
 def test_a_report_has_the_students_name_and_questions(person, tmp_path):
     habits.open_experiment(person, "A stack")
     habits.ask(person, "0 1 1 0 0")
-    person.click("Report", "menu")
+    person.click("Share", "button")
     person.click("Export Report", "menu")
     person.click("Your name", "field")
     person.type("A Student\n")

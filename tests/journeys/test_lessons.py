@@ -6,7 +6,9 @@ import pytest
 from journeys import habits
 from matrices import selecting
 
-from raamsim.scenario.catalogue import built_in, topics
+import raamsim
+from raamsim.runs.lessons import lesson_steps
+from raamsim.scenario.catalogue import topics
 
 TITLES = [topic["title"] for topic in topics()]
 LABELS = {
@@ -23,12 +25,12 @@ LABELS = {
 
 
 def page_count(person):
-    match = person.until(lambda: re.search(r"^1 of (\d+)$", person.text(), re.MULTILINE), "the first page")
+    match = person.until(lambda: re.search(r"^Page 1 of (\d+)$", person.text(), re.MULTILINE), "the first page")
     return int(match[1])
 
 
 def links(person):
-    return person.things("link", name="Lesson")
+    return [link for link in person.things("link", name="Lesson") if not link.value.startswith("term:")]
 
 
 def shows_view(person, rest):
@@ -38,17 +40,17 @@ def shows_view(person, rest):
         person.find("choice", text=LABELS.get(choice, choice))
 
 
-def does(person, deed, step_before):
-    if deed == "train":
-        person.until(lambda: person.things("button", text="Pause") or habits.epoch(person), "training")
+def does(person, deed):
+    if deed == "reset":
+        habits.reaches_epoch(person, 0)
     elif deed == "finish":
         habits.finishes_training(person)
-    elif deed == "reset":
-        habits.reaches_epoch(person, 0)
-    elif deed in ("forward", "back"):
-        person.until(lambda: person.find("slider", "Step").value != step_before, "another step")
+    elif deed in ("train", "watch"):
+        person.until(lambda: person.things("button", text="Pause") or habits.epoch(person), "training")
+    elif deed in ("unseen", "wrong"):
+        person.until(lambda: habits.answer(person), "an answer")
     else:
-        pytest.fail(f"No check for the link do:{deed}.")
+        person.find("stepper")
 
 
 def opens_run(person, _name):
@@ -77,13 +79,14 @@ def changes_setting(person, rest):
 
 def points(person, _name):
     person.find("area", value="spotlight")
-    habits.show(person, "Lesson")
+    if person.things("button", "‹ Lesson"):
+        person.click("‹ Lesson", "button")
 
 
 EFFECTS = {
     "ask": habits.is_answered,
     "show": shows_view,
-    "speed": lambda person, pace: person.find("label", text=LABELS[pace]),
+    "speed": lambda person, pace: person.find("choice", text=LABELS[pace]),
     "open": opens_run,
     "sweep": starts_sweep,
     "set": changes_setting,
@@ -93,10 +96,9 @@ EFFECTS = {
 
 def follow(person, number):
     verb, _, rest = links(person)[number].value.partition(":")
-    step_before = next((slider.value for slider in person.things("slider", "Step")), None)
     person.click_first(lambda: links(person)[number : number + 1], f"the link {verb}:{rest}")
     if verb == "do":
-        does(person, rest, step_before)
+        does(person, rest)
     else:
         EFFECTS[verb](person, rest)
     assert not person.window()["is_modal"], person.text()
@@ -112,24 +114,29 @@ def test_the_gallery_offers_just_these_lessons(person):
 @pytest.mark.parametrize("title", selecting(["A stack", "Categories"], TITLES))
 def test_a_lesson_from_start_to_end(person, title):
     habits.open_experiment(person, title)
-    if "set:recipe=quick" not in built_in(topics()[TITLES.index(title)]["scenarios"][0])["lesson"]:
-        person.choose("Recipe", "quick")
+    pages = lesson_steps(raamsim.load(topics()[TITLES.index(title)]["scenarios"][0]).scenario)
     last = page_count(person)
     followed = 0
     for number in range(1, last + 1):
         if number > 1:
-            person.click("Next", "button")
-        person.find("label", text=f"{number} of {last}")
+            person.click("Next ›", "button")
+        person.find("label", text=f"Page {number} of {last}")
         for link in range(len(links(person))):
             follow(person, link)
             followed += 1
+        for text, target in pages[number - 1].parts():
+            if target:
+                verb, _, rest = target.partition(":")
+                person.click(kind="button", text=text, name=text)
+                does(person, rest) if verb == "do" else EFFECTS[verb](person, rest)
+                followed += 1
         assert "{{" not in person.text()
     assert followed > 0
-    person.find("button", "Next", is_enabled=False)
+    person.misses("button", "Next ›")
 
     person.click("Answer 1", "field")
     person.type("Because <b>it</b> is so.")
-    person.click("Back", "button")
-    person.find("label", text=f"{last - 1} of {last}")
-    person.click("Next", "button")
+    person.click("‹ Back", "button")
+    person.find("label", text=f"Page {last - 1} of {last}")
+    person.click("Next ›", "button")
     person.find("field", "Answer 1", text="Because <b>it</b> is so.")

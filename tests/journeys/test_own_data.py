@@ -47,7 +47,7 @@ def test_typed_data_outlives_a_stray_escape_and_return(person):
 
 def test_a_cell_is_edited_and_the_edit_undone(person):
     open_experiment(person, "A stack")
-    show(person, "Data", "Corpus")
+    show(person, "Data", "Items")
     person.click(kind="cell", text="0 1", value=[3, 0])
     person.type("1 1 1 11")
     person.press("Backspace", "Return")
@@ -74,7 +74,7 @@ def test_a_word_code_is_edited_and_the_edits_undone(person):
 
 @pytest.mark.parametrize(
     ("editor", "cell", "typed", "complaint"),
-    [("Corpus", [0, 0], "((D N) V", "Row 1:"), ("Word codes", [0, 1], "noun", "done")],
+    [("Items", [0, 0], "((D N) V", "Row 1:"), ("Word codes", [0, 1], "noun", "done")],
 )
 def test_an_editors_message_is_in_sight(person, editor, cell, typed, complaint):
     open_experiment(person, "Parse trees")

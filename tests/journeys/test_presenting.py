@@ -6,20 +6,21 @@ from journeys import habits
 def test_a_clicker_steps_through_a_sentence(person):
     habits.open_experiment(person, "A stack")
     usual = person.window()
-    person.click("Present", "button")
+    person.click("View", "menu")
+    person.click("Present", "menu")
     habits.starts_presenting(person)
     assert person.window()["text_size"] > usual["text_size"]
     person.type("1 0 1\n")
     habits.is_answered(person, "1 0 1")
     for key, step in (("PgDown", 0), ("PgDown", 1), ("PgDown", 2), ("PgUp", 1)):
         person.press(key)
-        person.find("slider", "Step", value=step)
-        person.sees_painted(f"step {step + 1} of ")
+        person.find("stepper", value=step)
+        person.sees(f"Step {step + 1} of ")
     person.press("Esc")
     person.until(lambda: person.window() == usual, "the window as it was")
 
 
-def test_the_results_filter_and_the_transcript_are_kept(person):
+def test_the_results_filter_and_the_answer_are_kept(person):
     habits.open_experiment(person, "A stack")
     habits.ask(person, "0 1 1")
     habits.show(person, "Results")
@@ -31,7 +32,6 @@ def test_the_results_filter_and_the_transcript_are_kept(person):
     person.press("Esc")
     habits.stops_presenting(person)
     person.find("choice", "Verdict", text="wrong")
-    habits.is_answered(person, "0 1 1")
     habits.is_answered(person, "1 1")
 
 

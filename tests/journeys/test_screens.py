@@ -3,52 +3,42 @@
 from collections import defaultdict
 
 import pytest
+from helpers import built_in
 from journeys import habits
 from matrices import selecting
 
+from raamsim.gui.panels.panel import TABS
+from raamsim.gui.shell.view_tabs import pages_for
+
 # Between them, these have every view.
 EXPERIMENTS = "Translation", "Categories", "Kinship"
+PAGE_TITLES = {
+    page.title
+    for name in ("translation-generalise", "categories", "kinship")
+    for page in pages_for(built_in(name)).values()
+    if page.is_listed
+}
 
 
 def visit_views(person, visited):
-    """Shows each view that is not among those visited, and gives its title."""
-    for number, outer in enumerate(person.things("tab", name="Views"), 1):
-        if outer.text in visited:
-            continue
-        if number <= 9:
-            # A narrow window scrolls its tabs, which these keys reach all the same.
-            person.press(f"Ctrl+{number}")
-        else:
-            person.click(kind="tab", name="Views", text=outer.text)
-        person.find("tab", name="Views", text=outer.text, is_chosen=True)
-        inner_tabs = person.things("tab", name=outer.text)
-        if not inner_tabs:
-            yield outer.text
-        for inner in inner_tabs:
-            if inner.text not in visited:
-                person.click(kind="tab", name=outer.text, text=inner.text)
-                person.find("tab", name=outer.text, text=inner.text, is_chosen=True)
-                yield inner.text
+    """Shows each page that is not among those visited, and gives its title."""
+    for tab in TABS:
+        habits.show(person, tab)
+        yield tab
+        if person.things("button", "More pictures"):
+            person.click("More pictures", "button")
+            person.find("button", text="", name="Clusters")
+            yield f"The thumbnails of {tab}"
+        names = {name for button in person.things("button") for name in (button.name, button.text)}
+        for title in sorted(names & PAGE_TITLES - set(visited)):
+            habits.show(person, tab, title)
+            yield title
 
 
 def judge_views(person, problems):
     """Adds each new view's title, with its problems."""
     for title in visit_views(person, problems):
         problems[title] = person.layout_problems()
-
-
-def judge_scores(person):
-    """The problems of the first view with the right panel beside it."""
-    person.press("Ctrl+1")
-    person.find("area", value="unrolled")
-    if person.find("button", text="Scores").is_chosen:
-        return person.layout_problems()
-    person.click("Scores", "button")
-    person.find("area", value="scores")
-    problems = person.layout_problems()
-    person.click("Scores", "button")
-    person.misses("area", value="scores")
-    return problems
 
 
 # tests/gui/test_layout.py has each of these screens too, without a window manager.
@@ -65,7 +55,6 @@ def test_every_view_fits(launch, screen):
         person.press("F6")
         habits.reaches_epoch(person, 1)
         judge_views(person, at_first)
-        at_first[f"Scores of {title}"] = judge_scores(person)
     # As large as the screen allows, but for the window's frame and a panel.
     person.resize_window(width - 8, height - 60)
     for number in range(len(EXPERIMENTS)):

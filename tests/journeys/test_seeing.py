@@ -15,9 +15,9 @@ def words_out(person):
 @pytest.mark.rest
 def test_page_down_takes_the_words_off_last_first(person):
     habits.open_experiment(person, "Translation")
-    person.choose("Recipe", "quick")
+    habits.choose_quick_training(person)
     person.press("Ctrl+]")
-    person.find("label", text="Full speed")
+    person.find("choice", text="Full speed")
     habits.train(person)
     habits.ask(person, "I am not hungry")
     person.until(lambda: words_out(person) == SPANISH, "the whole translation")
@@ -38,9 +38,9 @@ def test_a_click_on_an_encoder_opens_that_cycle(person):
     habits.ask(person, "he is old")
     [(x, _)] = person.until(lambda: person.places_of("is"), "the word in the picture")
     person.click_at(min(person.places_of("E"), key=lambda place: abs(place[0] - x)))
-    person.find("tab", text="Cycle", is_chosen=True)
+    person.find("area", value="step")
     # After the start mark and "he".
-    person.find("slider", "Step", value=2)
+    person.find("stepper", value=2)
     person.sees_painted("Encode 3 of 4")
 
 
@@ -59,65 +59,54 @@ def test_pointing_at_a_remainder_sets_it_beside_its_target(person):
     person.until(lambda: "what it should equal" not in person.painted(), "the comparison to go")
 
 
-def test_a_refusals_offer_is_one_click_away(person):
+def test_a_second_return_takes_a_refusals_offer(person):
     habits.open_experiment(person, "Translation")
-    assert "hungri" in habits.ask(person, "he is hungri").partition("→")[2]
-    assert habits.offer(person).text == "he is hungry"
-    person.click("he is hungry", "link", name="Answers")
+    person.type("he is hungri\n")
+    person.sees("Did you mean he is hungry?")
+    person.press("Return")
     assert "tiene hambre" in habits.is_answered(person, "he is hungry")
     person.find("field", "Console", text="", has_focus=True)
 
 
 def test_a_sentence_is_built_by_clicking_words(person):
     habits.open_experiment(person, "Translation")
-    habits.show(person, "Ask")
-    for click, draft in (("we", "we"), ("is", "we is"), ("Take a word back", "we"), ("are", "we are")):
-        person.click_painted(click)
-        person.sees_painted(f"{draft} …")
-    person.click_painted("hungry")
-    person.sees_painted("we are hungry …")
-    person.click_painted("Ask")
-    habits.is_answered(person, "we are hungry")
-    person.sees_painted("should be: tenemos hambre")
+    person.click("Words", "button")
+    for word, draft in (("we", "we "), ("are", "we are "), ("hungry", "we are hungry ")):
+        person.click(word, "link")
+        person.find("field", "Console", text=draft)
+    person.press("Return")
+    assert "should be: tenemos hambre" in habits.is_answered(person, "we are hungry")
 
 
 def test_each_press_asks_another_unseen_sentence(person):
-    def asked():
-        return habits.answers(person).split("› ")[1:]
-
     habits.open_experiment(person, "Translation")
     person.press("F6")
     habits.reaches_epoch(person, 1)
-    habits.show(person, "Ask")
-    for count in (1, 2):
-        person.click("An unseen one", "button")
-        person.until(lambda count=count: len(asked()) == count, "one more answer")
-    first, second = (line.partition("→")[0].strip() for line in asked())
-    assert first != second
-    assert all("held out" in line for line in asked())
-    person.until(lambda: second in person.painted(), f"{second!r} in large type")
+    person.click("Words", "button")
+    for _ in range(2):
+        before = habits.answer(person)
+        person.click("Ask an unseen one", "button")
+        person.until(lambda before=before: habits.answer(person) != before, "another answer")
+        assert "is unseen" in habits.answer(person)
 
 
 def test_a_click_on_a_person_asks_the_same_about_them(person):
     habits.open_experiment(person, "Kinship")
-    habits.show(person, "Family")
-    habits.ask(person, "mA2's mother")
-    person.sees_painted("Who is the mother of mA2?")
-    person.click_painted("fB3")
-    person.sees_painted("Who is the mother of fB3?")
-    person.sees_painted('It heard "whois motherof fB3"')
+    person.type("mA2's mother\n")
+    person.sees_painted("Who is the mother of Tom?")
+    person.click_painted("Nina")
+    person.sees_painted("Who is the mother of Nina?")
+    person.sees_painted('"whois motherof fB3"')
 
 
-def test_the_scores_button_unfolds_the_curves_and_scores_and_folds_them(person):
+def test_one_page_has_the_scores_and_the_curves_and_a_click_enlarges_them(person):
     habits.open_experiment(person, "A stack")
     habits.train(person)
-    person.misses("area", value="scores")
-    person.click("Scores", "button", is_chosen=False)
-    person.find("area", value="curves")
-    person.find("area", value="scores")
-    person.sees_painted("now: epoch 3,000")
+    person.sees("14 of 14 trained")
+    habits.show(person, "Results")
     person.sees_painted("14/14")
-    person.click("Scores", "button", is_chosen=True)
-    person.find("button", text="Scores", is_chosen=False)
-    person.misses("area", value="curves")
+    person.click(kind="area", value="curves")
     person.misses("area", value="scores")
+    person.sees_painted("now: epoch 3,000")
+    person.click("‹ All results", "button")
+    person.find("area", value="scores")

@@ -501,7 +501,7 @@ def circumstances(snapshot: Snapshot) -> str:
         data_and_split(snapshot),
         snapshot.outdated_notice,
         snapshot.other_settings_notice,
-        f"By hand: {'; '.join(snapshot.edits)}." if snapshot.edits else "",
+        f"Changes by hand: {'; '.join(snapshot.edits)}." if snapshot.edits else "",
     ]
     return " ".join(filter(None, sentences))
 

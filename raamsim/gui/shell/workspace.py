@@ -55,7 +55,7 @@ class Workspace(Tab):
         top.setStretch(0, 1)
         # At the foot, the notice moves nothing under the pointer when an edit brings it up.
         layout = column(top, self.tabs, self.console, self.transport.notice, margin=8)
-        layout.setSpacing(look().pixels(2))
+        layout.setSpacing(look().pixels(1))
         layout.setStretch(1, 1)
         sheet = boxed(layout)
         sheet.setObjectName("sheet")

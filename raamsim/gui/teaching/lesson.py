@@ -347,7 +347,10 @@ class LessonPanel(Panel):
         for text, target in step.parts():
             if target:
                 verb, _, rest = unquote(target).partition(":")
-                self._page.addWidget(button(text, text, partial(self.followed.emit, verb, rest), "action"))
+                action = button(text, text, partial(self.followed.emit, verb, rest), "action")
+                action.setAutoDefault(True)
+                self._page.addWidget(action)
+                action.show()
             else:
                 self._add_text(text)
         questions = list(step.exercises)

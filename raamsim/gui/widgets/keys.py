@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit, QWidg
 
 # The keys that belong to a control rather than to a command.
 _LOCAL_KEYS = {
-    "Ctrl+1 to Ctrl+9": "The tabs of views, in order",
-    "Left, Right, Home, End, Space": "In Unrolled and Cycle: step, and play",
-    "Return": "In Unrolled: open this step in Cycle",
+    "Ctrl+1 to Ctrl+5": "The tabs of views, in order",
+    "Left, Right, Home, End, Space": "Under Steps: move through the steps, and play them",
+    "Return": "In All steps: zoom into this step",
     "U, Shift+U, Esc": "In a diagram: choose the next or the last unit, or none",
-    "Arrows": "In Weights and By hand: choose a weight or a unit, and move the unit",
+    "Arrows": "In Weights and Damage: choose a weight or a unit, and move the unit",
     "Tab, Up, Down, Return": "In the console: complete a word, recall a line, and ask or take a refusal's offer",
     "Space, Delete, Backspace, Ctrl+C, Ctrl+V": "In an editor: flip bits, clear, copy and paste",
     "Tab, Return": "In a lesson: go to a link, and follow it",
@@ -34,7 +34,7 @@ LECTURE_KEYS = {
     "first": (["Home"], "The first scene"),
     "last": (["End"], "The last scene"),
     "ask": (["Return", "Enter"], "Type a sentence from the room"),
-    "lesion": (["L"], "Lesion a unit, in the view By hand"),
+    "lesion": (["L"], "Lesion a unit, in the view Damage"),
     "train": (["T"], "Train on from here, or pause"),
 }
 _MAC_NAMES = {"Ctrl+": "Cmd+", "Alt+": "Option+", "PgDown": "Fn+Down", "PgUp": "Fn+Up"}

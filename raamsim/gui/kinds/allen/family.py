@@ -420,7 +420,7 @@ class FamilyView(AllenView):
         tint = colour_scale(colours.canvas, *colours.activation[1:])[round(strength * _TINTS)]
         fill = colours.glow if word in self._named() and strength < 0.1 else QColor(int(tint)).name()
         picture.draw_person(member, fill, colours.ink_on(strength))
-        question, tip = self._about[word], f"{word}: answered at {strength:.2f}"
+        question, tip = self._about[word], f"{picture.names.get(word, word)} ({word}): the output is {strength:.2f}"
         if question:
             tip += f'\nClick to ask "{" ".join(question)}".'
         picture.painter.spot(picture.boxes[word], lambda _: tip, partial(self._ask, question) if question else None)
