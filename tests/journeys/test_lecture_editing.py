@@ -18,7 +18,7 @@ def has_scenes(person, *titles, chosen=None):
     def is_so():
         cells = person.things("cell", name="Scenes")
         is_chosen = chosen is None or [cell.is_chosen for cell in cells] == [at == chosen for at in range(len(titles))]
-        return [cell.text for cell in cells] == list(titles) and is_chosen
+        return [cell.text.partition("  ")[2] for cell in cells] == list(titles) and is_chosen
 
     person.until(is_so, f"the scenes {titles}, with {chosen} chosen")
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 import pytest
-from helpers import built_in
 from journeys import habits
 from matrices import selecting
 
 from raamsim.gui.panels.panel import TABS
 from raamsim.gui.shell.view_tabs import pages_for
+from raamsim.scenario.originals import built_in
 
 # Between them, these have every view.
 EXPERIMENTS = "Translation", "Categories", "Kinship"

@@ -105,7 +105,7 @@ def test_one_page_has_the_scores_and_the_curves_and_a_click_enlarges_them(person
     person.sees("14 of 14 trained")
     habits.show(person, "Results")
     person.sees_painted("14/14")
-    person.click(kind="area", value="curves")
+    person.click_at(person.find("area", value="curves").at)
     person.misses("area", value="scores")
     person.sees_painted("now: epoch 3,000")
     person.click("‹ All results", "button")

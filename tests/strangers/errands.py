@@ -266,7 +266,7 @@ def report_and_collect(stranger):
     for command in ("pin", "pin", "write-report"):
         window.perform(command)
         yield
-    yield from play(stranger, workspace.open_side("settings"))
+    yield from play(stranger, workspace.open_side("report"))
     for command in ("report", "save-as", "collect"):
         window.perform(command)
         yield
@@ -283,7 +283,6 @@ def make_a_lecture(stranger):
         workspace.show_view(stranger.chance.choice(list(views)))
         if stranger.chance.random() < 0.5:
             window.perform("present")
-            workspace.second_choice.pick(stranger.chance.choice(list(views.values())).title)
         yield
         window.perform("add-scene")
         window.appearance.stop_presenting()

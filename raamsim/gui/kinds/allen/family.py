@@ -63,7 +63,7 @@ class FamilyPicture:
     def __init__(
         self, painter: FigurePainter, rect: QRectF, members: Sequence[Member], names: Mapping[str, str]
     ) -> None:
-        self.members, self._rect, self._names = members, rect, names
+        self.members, self._rect, self.names = members, rect, names
         self._families: dict[str, list[Member]] = {}
         for member in members:
             self._families.setdefault(member.family, []).append(member)
@@ -108,7 +108,7 @@ class FamilyPicture:
         painter.box(
             box, fill or painter.theme.canvas, painter.theme.muted, 1.2 * painter.pixel, self._radius(member, box)
         )
-        painter.quote(box, self._names.get(member.word, member.word), CENTRE, ink, bold=True)
+        painter.quote(box, self.names.get(member.word, member.word), CENTRE, ink, bold=True)
 
     def draw_notes(self, exceptions: Collection[str], unasked: Collection[str]) -> None:
         """Draw a star on each person who differs, and dashes round each person who is never asked about."""
@@ -362,7 +362,7 @@ class FamilyView(AllenView):
 
     def _with_names(self, text: str) -> str:
         """Put the people's first names in place of their codes."""
-        return re.sub(r"\w+", lambda word: self._names.get(word[0], word[0]), text)
+        return re.sub(r"\w+", lambda word: self.names.get(word[0], word[0]), text)
 
     def _key(self) -> list[Entry]:
         colours, members = theme(), self._kinship.members.values()
@@ -376,12 +376,12 @@ class FamilyView(AllenView):
     def _picture(self, painter: FigurePainter, rect: QRectF) -> FamilyPicture:
         """Lay out all the families or, if their names would be too small, only those that the question touches."""
         members = self._kinship.members
-        picture = FamilyPicture(painter, rect, list(members.values()), self._names)
+        picture = FamilyPicture(painter, rect, list(members.values()), self.names)
         named = [description.name for description in self.meaning.descriptions] if self.meaning else self._words
         touched = {members[word].family for word in (*named, self.said) if word in members}
         if touched and picture.painter.em < painter.em * painter.legible(_LEAST_NAME_SIZE) * painter.word_size:
             return FamilyPicture(
-                painter, rect, [member for member in members.values() if member.family in touched], self._names
+                painter, rect, [member for member in members.values() if member.family in touched], self.names
             )
         return picture
 
