@@ -357,7 +357,7 @@ class FamilyView(AllenView):
         return self._with_names(" ".join(sentences)) + f" In its own words, the question is {heard}."
 
     @property
-    def _names(self) -> Mapping[str, str]:
+    def names(self) -> Mapping[str, str]:
         return self.document.scenario.word_readings
 
     def _with_names(self, text: str) -> str:
