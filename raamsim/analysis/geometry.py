@@ -121,6 +121,12 @@ def cube_plane(turn: float) -> Plane:
     return Plane(np.full(3, 0.5), np.array(axes))
 
 
+def edge_on_degrees(cut: Cut) -> int:
+    """Return the turn of the cube at which a cut is seen from nearest to its edge, so that no point is behind it."""
+    lines_of_sight = np.array([np.cross(*cube_plane(turn).axes.T) for turn in np.radians(np.arange(360))])
+    return int(np.abs(lines_of_sight @ cut.normal).argmin())
+
+
 class Join(NamedTuple):
     """Two branches meet at `height`. Each is (its place among the leaves, its own height)."""
 

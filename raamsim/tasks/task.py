@@ -100,7 +100,7 @@ class Task:
     counted_noun = ""
     # How to read a table of its results, where that needs saying.
     key = ""
-    baseline_title = "always one answer"
+    baseline_title = "always the same answer"
     # Whether an output can be called wrong.
     has_verdicts = True
     # Whether each output is a single word.

@@ -30,7 +30,8 @@ def test_a_lessons_links_work_and_no_figure_is_missing(name, opened, window, use
         qtbot.wait(10)
         links = ["".join(match) for match in LINK.findall(" ".join([step.text, *step.exercises]))]
         shown = "".join(prose.toHtml() for prose in lesson.findChildren(Prose) if not prose.isHidden())
-        assert len(re.findall("<a href", shown)) >= len(links)
+        buttons = [target for _, target in step.parts() if target]
+        assert len(re.findall("<a href", shown)) + len(buttons) + len(step.set_up) >= len(links)
         for link in links:
             workspace.follow(*link.split(":", 1))
             qtbot.wait(10)

@@ -267,9 +267,8 @@ def present(person, finger):
 def fold_panel(person, finger):
     finger.press()
     habits.stops_presenting(person)
-    if finger.place != "presenter":
-        person.misses("page", "Lesson")
-        person.press(finger.key)
+    person.misses("page", "Lesson")
+    person.press(finger.key)
     person.find("page", "Lesson")
 
 

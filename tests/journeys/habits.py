@@ -5,6 +5,8 @@ import re
 
 def open_experiment(person, title):
     person.click(title, "label")
+    if title == "A first network":  # Its lesson has not yet shown the console or the epoch.
+        return
     person.find("field", "Console", has_focus=True)
     person.until(lambda: epoch(person) == 0, "an untrained network")
 

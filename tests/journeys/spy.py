@@ -120,7 +120,11 @@ def things_of(widget):
     elif isinstance(widget, widgets.QTableView | widgets.QListView):
         yield thing(widget, "table", "")
         yield from cells(widget)
-    elif widget.accessibleName() or (widget.objectName() and not widget.objectName().startswith("qt_")):
+    elif (
+        hasattr(widget, "tab")
+        or widget.accessibleName()
+        or (widget.objectName() and not widget.objectName().startswith("qt_"))
+    ):
         # A view's key is what a lesson's link calls it.
         key = getattr(widget, "key", widget.objectName())
         yield thing(widget, "area", "", value=str(key))

@@ -13,11 +13,11 @@ from raamsim.scenario.catalogue import topics
 TITLES = [topic["title"] for topic in topics()]
 LABELS = {
     "watch": "Watch it learn",
-    "bands": "weights as bands",
+    "bands": "layers only",
     "designs": "the two designs",
     "two-units": "two units",
     "learning-step": "Learning",
-    "held-out": "held out",
+    "held-out": "unseen",
     "all-routes": "all routes",
     "all-items": "all items",
     "gender": "by gender",
@@ -84,7 +84,7 @@ def points(person, _name):
 
 
 EFFECTS = {
-    "ask": habits.is_answered,
+    "ask": lambda person, _text: person.until(lambda: "→" in habits.answer(person), "an answer"),
     "show": shows_view,
     "speed": lambda person, pace: person.find("choice", text=LABELS[pace]),
     "open": opens_run,

@@ -27,7 +27,7 @@ def visit_views(person, visited):
         yield tab
         if person.things("button", "More pictures"):
             person.click("More pictures", "button")
-            person.find("button", text="", name="Clusters")
+            person.find("button", text="", name="Map" if tab == "Patterns" else "Weights")
             yield f"The thumbnails of {tab}"
         names = {name for button in person.things("button") for name in (button.name, button.text)}
         for title in sorted(names & PAGE_TITLES - set(visited)):

@@ -95,7 +95,8 @@ def draw_disc(painter: FigurePainter, centre: QPointF, radius: float, letter: st
     """Draw one use of a small network, such as E for an encoder. The same letter means the same weights."""
     disc = around(centre, radius)
     painter.box(disc, colour, radius=radius)
-    painter.text(disc, letter, CENTRE, painter.theme.canvas, round(radius * 1.4 / painter.em, 2), bold=True)
+    size = radius * (1.4 if len(letter) == 1 else 1.1) / painter.em
+    painter.text(disc, letter, CENTRE, painter.theme.canvas, round(size, 2), bold=True)
 
 
 def draw_flow(painter: FigurePainter, points: Sequence[QPointF], colour: str, width: float) -> None:

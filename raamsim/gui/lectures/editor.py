@@ -85,6 +85,7 @@ class SceneList(QListWidget):
                 title = FIGURE.sub("…", scene.title) or "Untitled"
                 self.item(number).setText(f"{number + 1}  {title}")
                 self.item(number).setToolTip(tip_text(title))
+                self.item(number).setSizeHint(self.gridSize())
             self.setCurrentRow(self.document.number)
         self.viewport().update()
         self._timer.start(_SETTLE_MILLISECONDS)
@@ -102,6 +103,7 @@ class SceneList(QListWidget):
         self.setIconSize(SIZE.scaled(line * _PICTURE_LINES, SIZE.height(), Qt.AspectRatioMode.KeepAspectRatio))
         self.setGridSize(self.iconSize() + QSize(line, line * 2))
         self.setFixedWidth(self.gridSize().width() + self.verticalScrollBar().sizeHint().width())
+        self._follow()
         self._timer.start(_NEXT_MILLISECONDS)
 
     def _draw_one(self) -> None:

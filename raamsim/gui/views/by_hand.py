@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
 
 from raamsim.analysis.representations import representation
 from raamsim.analysis.scores import SAMPLE, scores
-from raamsim.data.text import excerpt, percent
+from raamsim.data.text import counted, excerpt, percent
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import fitting_size, for_words
@@ -72,9 +72,7 @@ class WeightsView(DrawnView):
             self.value.setValue(float(self._table[self.chosen]))
 
     def frame(self) -> Frame:
-        headline = (
-            f"A network learns by changing its weights. The layer “{self.link.layer.name}” has {self._table.size:,}"
-        )
+        headline = f"Learning changes weights. The layer “{self.link.layer.name}” has {self._table.size:,} weights"
         note = (
             "Each cell is a weight from its column's unit to its row's unit. "
             "Green turns a unit on, and purple turns it off."
@@ -171,7 +169,7 @@ class ByHandView(DrawnView):
         self._chart = QRectF()
         self._is_dragging = False
         self.other = QLineEdit(placeholderText="another item")
-        describe(self.other, "Slide towards", "The item at the other end of the slider")
+        describe(self.other, "Mix with", "The item at the other end of the slider")
         self.other.textEdited.connect(self.invalidate)
         self.blend = slider("Slide between the two", 100, self.invalidate)
         release = button("Release", "Go back to the item's own pattern", self._release)
@@ -182,7 +180,7 @@ class ByHandView(DrawnView):
         self.heal_button = button("Heal", _HEAL_TIP, self._heal)
         damage = row("Damage:", self.lesion_button, self.noise_button, self.noise, self.heal_button, None, margin=4)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.arrange(self.canvas, "Slide to", self.other, self.blend, release, below=boxed(damage))
+        self.arrange(self.canvas, "Mix with", self.other, self.blend, release, below=boxed(damage))
         self.kept = {"other": self.other, "slide": self.blend, "noise": self.noise}
 
     def state(self) -> State:
@@ -233,9 +231,9 @@ class ByHandView(DrawnView):
         self.lesion_button.setText(f"{'Revive' if self.unit in self._dead else 'Lesion'} unit {self.unit + 1}")
 
     def frame(self) -> Frame:
-        title = f"The pattern for {excerpt(self.document.current_text, _LONGEST_ITEM)}"
+        title = f"Change the pattern for {excerpt(self.document.current_text, _LONGEST_ITEM)}. Does the answer survive?"
         if self.blend.value() and not self._problem:
-            title += f", {self.blend.value()}% of the way to the other"
+            title = f"This pattern is {self.blend.value()}% of the way to {excerpt(self.other.text(), _LONGEST_ITEM)}"
         note = "Each bar is one hidden unit. Its black line is the value that the encoder gave it."
         return Frame(title, note, "Drag a bar to change the pattern.", self._problem, keeps_headline=True)
 
@@ -307,7 +305,7 @@ class ByHandView(DrawnView):
     def _draw_readings(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         for at, (route, text, weak) in enumerate(self._readings[: max(1, int(rect.height() / (em * 2.2)))]):
-            remark = f" (unsure of {weak})" if weak else ""
+            remark = f" (it is unsure of {counted(weak, 'word')})" if weak else ""
             painter.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}{remark}")
             colour = painter.theme.colour(self.document.network.colour(route.target))
             size = fitting_size(painter, text, rect.width(), 1.2, _LEAST_READING_SIZE)

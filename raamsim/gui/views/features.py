@@ -84,13 +84,12 @@ class FeaturesView(DrawnView):
         if isinstance(result, Probe):
             return _probe_frame(result)
         best, accuracy = result.trained.best, result.trained.accuracy
-        headline = f"Unit {best + 1} is best at {self.feature.currentText()}: {percent(accuracy[best])} right"
+        headline = f"Unit {best + 1} detects “{self.feature.currentText()}” best: {percent(accuracy[best])} right"
         if equals := int(np.isclose(accuracy, accuracy[best]).sum()) - 1:
             headline += f", tied with {counted(equals, 'other')}"
         note = (
-            f"Each bar is how often one unit alone tells the feature, in {len(result.vectors)} inputs. "
-            "Those with it and those without count equally. "
-            "Chance is 50%, but the best of many units beats that by luck: so compare."
+            f"Each bar shows how well one unit alone classifies {len(result.vectors)} inputs. Guessing gets 50%. "
+            "One of many units can do well by luck, so compare the grey bars, where the weights are scrambled."
         )
         return Frame(headline, note)
 

@@ -220,9 +220,10 @@ class SimilarityView(DrawnView):
         self._means = members @ (self._matrix * others) @ members.T / np.maximum(members @ others @ members.T, 1)
 
     def frame(self) -> Frame:
-        note = "Each cell compares the patterns of its row and its column. 1 is the same, and 0 is unrelated."
+        note = "Each cell compares two patterns. 1 means the same, and 0 means unrelated."
         headline, is_same = "Green cells are the items with similar patterns", np.eye(len(self._means), dtype=bool)
         if self.sort_by.chosen != _CORPUS_ORDER and len(self._means) > 1:
+            note = "Each cell is the average for many pairs of different items. A higher number means more similar."
             same, other = self._means[is_same].mean(), self._means[~is_same].mean()
             headline = (
                 f"Similarity is {same:.2f} for items with the same "
@@ -232,7 +233,7 @@ class SimilarityView(DrawnView):
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
         em, count = painter.em, len(self._names)
-        margin = min(max(map(painter.width, self._names)) + em * 2, room.width() * 0.4)
+        margin = min(max(map(painter.width, self._names)) + em * 2, room.width() * 0.5)
         grid = cut(room, margin, em * 1.2)
         width, height = grid.width() / count, grid.height() / count
         painter.cells(grid, self._means, 1)
@@ -280,7 +281,9 @@ class NeighboursView(DrawnView):
         return Frame(f"These items have the patterns nearest to “{self.document.current_text}”", note + sample)
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
-        own, *places = panels(room, 1 + min(len(self._patterns), 2 if painter.is_narrow(room) else _TILES), 9, 8)
+        widest = max((painter.width(one.text, bold=True) for one in self._nearest[:_TILES]), default=0) + painter.em
+        most = 2 if painter.is_narrow(room) else _TILES if widest * 4 < room.width() else 3
+        own, *places = panels(room, 1 + min(len(self._patterns), most), max(widest / painter.em, 9), 8)
         document = self.document
         self._draw_card(painter, own, self._vector, document.current.route.source, document.current_text, "this item")
         for place, one, pattern in zip(places, self._nearest, self._patterns, strict=False):

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 
-from raamsim.analysis.geometry import Cut, cube_plane, flat_cut, spread_plane, unit_plane
+from raamsim.analysis.geometry import Cut, cube_plane, edge_on_degrees, flat_cut, spread_plane, unit_plane
 from raamsim.analysis.representations import Points, are_pulled_together, comparable_columns, points, sketch_of
 from raamsim.engine.layers import Floats, Ints
 from raamsim.gui.documents.document import Document
@@ -345,7 +345,8 @@ class MapView(DrawnView):
         self.colour_by = Choice("Colour by", self.invalidate)
         self.axes = Choice("Axes", self._fit_again)
         self._units = [spin(f"Unit {way}", 1, 2, n, self._fit_again) for n, way in ((1, "across"), (2, "up"))]
-        self._turn = slider("Turn the cube", 359, self.invalidate)
+        self._turn = slider("Turn the cube", 359, self._follow_turn)
+        self._is_turned = False  # By the user. Until then, the cube turns itself to show the cut.
         set_quietly(self._turn, 28)
         self._path_box = check("Path", "Draw the current item's way, word by word", self.invalidate, True)
         self._window = MapWindow()
@@ -364,6 +365,11 @@ class MapView(DrawnView):
     def restore(self, state: State) -> None:
         super().restore(state)
         self._window.restore(state)
+        self._is_turned |= "turn" in state
+
+    def _follow_turn(self) -> None:
+        self._is_turned = True
+        self.invalidate()
 
     def has_caveat(self) -> bool:
         return are_pulled_together(self.document.network)
@@ -394,10 +400,12 @@ class MapView(DrawnView):
         sketch = network.cached(("sketch", *columns), lambda: sketch_of(network, items))
         self._cut = None
         if axes == _CUBE:
+            self._cut = flat_cut(items.vectors, groups[1].members) if len(groups) == 2 else None
+            if self._cut and not (self._is_turned or document.is_training):
+                set_quietly(self._turn, edge_on_degrees(self._cut))
             self._plane = cube_plane(np.radians(self._turn.value()))
             # A ball round the cube, so that its size doesn't change as it turns.
             self._window.hold(np.array([(-0.71, -0.74), (0.71, 0.74)]))
-            self._cut = flat_cut(items.vectors, groups[1].members) if len(groups) == 2 else None
         elif axes == _UNITS:
             self._plane = unit_plane(size, *(unit.value() - 1 for unit in self._units))
             self._window.hold(CORNERS[:, :2])

@@ -26,7 +26,7 @@ from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
 
 STYLES: dict[Option, Style] = {
-    Option("bands", "no single weights"): "bands",
+    Option("bands", "layers only"): "bands",
     Option("lines", "the strongest weights"): "lines",
     Option("heat-maps", "all weights, as colours"): "heat-maps",
 }

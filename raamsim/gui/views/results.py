@@ -412,6 +412,8 @@ class ResultsView(DrawnView):
             if width and not self.table.isColumnHidden(at):
                 self.table.setColumnWidth(at, round(self.table.fontMetrics().height() * width))
         self._fit_rows()
+        if self._first is None and self.table.selectedIndexes() and not self.document.is_training:
+            self.table.scrollTo(self.table.currentIndex())
 
     def _fit_rows(self) -> None:
         """Set the rows' height. In narrow columns, a sentence takes two lines."""

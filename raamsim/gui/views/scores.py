@@ -117,7 +117,7 @@ class ScoresView(DrawnView):
         if not (rival and score) or (share(score) < LEAST_BASELINE and not network.main_task.is_one_word):
             return []
         has_one_route = sum(not route.is_autoassociation for route in network.routes) == 1
-        return [(rival.name.replace(" saying", "") if has_one_route else "always one answer", score, None, True)]
+        return [(rival.name.replace(" saying", "") if has_one_route else "always the same answer", score, None, True)]
 
     def frame(self) -> Frame:
         if not self.lines:

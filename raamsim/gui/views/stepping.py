@@ -104,6 +104,7 @@ class Stepper(QWidget):
         forward = IconButton("forward", "Step forward (Right or Page Down)", lambda: self.move_step(1))
         self._place = label(tone="muted")
         self.zoom_button = button(view.zoom_text, "Switch between the whole item and one step", self._zoom, "quiet")
+        self._place.setMinimumWidth(self.fontMetrics().horizontalAdvance("Step 000 of 000"))
         moving = back, self.play_button, forward, self._place
         self.setLayout(row(*moving, None, self.apply_button, self.route, self.zoom_button))
 

@@ -45,6 +45,8 @@ class Narrator:
     def name_actor(self, step: Step) -> None:
         """Set a step's `actor`, `letter` and `job`."""
         step.actor, step.letter = self.layer_title(step.layer), _LETTERS[step.phase]
+        if "D" in self.network.language(step.column).vocabulary.number:  # It would be taken for the determiner.
+            step.letter = step.phase[:2]
         if step.phase == "encode":
             is_tree = self.network.language(step.column).is_tree
             step.job = "folds up words, or its own outputs" if is_tree else "adds a word to its own last output"

@@ -368,7 +368,7 @@ class FamilyView(AllenView):
         colours, members = theme(), self._kinship.members.values()
         key = [Entry("□", colours.ink, "man"), Entry("○", colours.ink, "woman")]
         key += notes_key(colours, self._exceptions, self._unasked)
-        key += [Entry("■", colours.glow, "asked about"), Entry("■", colours.activation[-1], "its answer")]
+        key += [Entry("■", colours.glow, "asked about"), Entry("■", colours.activation[-1], "darker: a higher output")]
         if any(self._mark(member.word) and member.word != self.said for member in members):
             key.append(Entry("□", colours.good, "right answer"))
         return key

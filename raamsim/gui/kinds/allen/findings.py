@@ -24,8 +24,7 @@ from raamsim.models.allen.measurements import LATCHING_WEIGHT
 
 _PAPER_TARGET = "mA2", "husbandof", "fA2"
 _PAPER_RANKS = (192, 460), (161, 539), (732, 1066), (592, 358)  # Trained, and scrambled.
-_PAPER_LATCHING = "For kinship, the paper found 37 units, and 79 of 6,320."
-_PAPER_SYNONYMS = 'The paper has 0.56 trained and 0.15 untrained, for "the hidden units".'
+_PAPER_SYNONYMS = "The paper reports 0.56 after training, and 0.15 before it."
 _BY_GENDER = Option("gender", "by gender")
 _BY_GENERATION = Option("generation", "by generation")
 _CORRELATIONS = Option("correlations", "correlations between people")
@@ -62,8 +61,8 @@ class LatchingView(FindingView):
             "Each bar is a unit's weight to itself. "
             f"Above {LATCHING_WEIGHT}, the unit stays on after its word has gone."
         )
-        rest = f"Of the {others:,} other weights, {large:,} are as large. {_PAPER_LATCHING}"
-        return Frame(f"{held} of {units} units can hold themselves on, and so remember a word", f"{note} {rest}")
+        rest = f"Of the {others:,} weights between different units, {large:,} are as large."
+        return Frame(f"{held} of {units} units can keep themselves active, and so remember a word", f"{note} {rest}")
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, weights = painter.em, np.sort(self._latching.diagonal)[::-1]
@@ -94,26 +93,28 @@ class RanksView(FindingView):
         target, ranks = excerpt(" ".join(self._trained.target)), self._ranks()
         nearer = sum(trained < scrambled for _, (trained, scrambled), _ in ranks)
         note = (
-            f"All true statements are put in order by how similar their patterns are to that of {target}. "
-            "A shorter bar is more similar."
+            f"Many statements mean the same as {target}, because a person can be named in many ways. "
+            "We put all true statements in a list, with the most similar pattern first. "
+            "Each bar is the average place of those with the same meaning, so shorter is better."
         )
-        key = [Entry("■", theme().accent, "trained"), Entry("■", theme().muted, "by luck (scrambled weights)")]
+        key = [
+            Entry("■", theme().accent, "trained"),
+            Entry("■", theme().muted, "with scrambled weights, for comparison"),
+        ]
         return Frame(
-            f"{nearer} of {len(ranks)} ways to say the same thing get more similar patterns than luck gives",
-            note,
-            key=key,
+            f"Statements with the same meaning get similar patterns in {nearer} of {len(ranks)} forms", note, key=key
         )
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, ranks = painter.em, self._ranks()
         pitch, longest = min(rect.height() / len(ranks), em * 5), max(max(ours) for _, ours, _ in ranks)
         for at, (words, ours, paper) in enumerate(ranks):
-            painter.quote(band(rect, at * pitch, pitch * 0.3), words, bold=True)
+            painter.quote(band(rect, at * pitch, pitch * 0.3), f"Statements in the form of “{words}”", bold=True)
             for number, colour in enumerate((painter.theme.accent, painter.theme.muted)):
                 line = band(rect, (at + 0.3 + number * 0.3) * pitch, pitch * 0.27)
                 draw_bar(painter, cut(line, right=rect.width() * 0.4), ours[number] / longest, colour)
                 published = f" (paper: {paper[number]:,})" if paper else ""
-                painter.note(cut(line, rect.width() * 0.62), f"mean rank {ours[number]:,}{published}")
+                painter.note(cut(line, rect.width() * 0.62), f"average place {ours[number]:,}{published}")
 
     def data(self) -> Table:
         yield ["Variations of", "mean rank", "scrambled", "paper: both"]
@@ -238,22 +239,20 @@ class SynonymsView(FindingView):
         if not self._readings:
             return Frame(empty=f"No question uses {pair}.")
         now, before = (_number(self._readings[case].weights) for case in ("trained", "untrained"))
-        note = "Similarity is the correlation of their weights. Other question words are shown for comparison."
+        note = "Each bar is the correlation of the weights from two words. 1 means that they are the same."
         return Frame(
             f"{pair} mean the same: training moved their similarity from {before} to {now}", f"{note} {_PAPER_SYNONYMS}"
         )
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         painter = filling(painter, rect, 30, 11, 1.4)
-        em, colours, pitch = painter.em, painter.theme, rect.height() / 8.5
-        for at, name in enumerate(("The weights from each word", "The hidden pattern of each word, heard alone")):
-            painter.text(band(rect, at * 4.5 * pitch, pitch), name, bold=True)
-            for number, (case, reading) in enumerate(self._readings.items(), 1):
-                line = band(rect, (at * 4.5 + number) * pitch, pitch)
-                painter.text(line, "this run" if case == "trained" else case.replace("_", " "))
-                track = cut(line, em * 6, pitch * 0.2, em * 3, pitch * 0.2)
-                draw_bar(painter, track, reading[at], colours.accent if number == 1 else colours.muted)
-                painter.text(line, _number(reading[at]), RIGHT)
+        em, colours, pitch = painter.em, painter.theme, min(rect.height() / 3, painter.em * 3.5)
+        for number, (case, reading) in enumerate(self._readings.items()):
+            line = band(rect, number * pitch, pitch)
+            painter.text(line, "this run" if case == "trained" else case.replace("_", " "))
+            track = cut(line, em * 6, pitch * 0.2, em * 3, pitch * 0.2)
+            draw_bar(painter, track, reading.weights, colours.muted if number else colours.accent)
+            painter.text(line, _number(reading.weights), RIGHT)
 
     def data(self) -> Table:
         rows = [[case, *readings] for case, readings in self._readings.items()]

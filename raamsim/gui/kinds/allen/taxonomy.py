@@ -299,7 +299,7 @@ def _draw_card(painter: FigurePainter, card: QRectF, question: str, said: Answer
     reply, colour = f"says {said.text}", ""
     if said.is_right is not None:
         sign, colour = verdict(theme, said.is_right)
-        reply = f"{sign} {reply}, {'rightly' if said.is_right else 'wrongly'}"
+        reply = f"{sign} {reply} ({'right' if said.is_right else 'wrong'})"
     is_quiet = said.is_right and said.text == FALSE and not is_current  # Rejecting a rival is easy.
     painter.text(line.translated(0, em * 1.1), reply, CENTRE, theme.muted if is_quiet else colour, bold=not is_quiet)
 

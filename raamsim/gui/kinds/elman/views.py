@@ -66,7 +66,7 @@ class WordTreeView(ElmanView):
         if not self._judged:
             return Frame(self.with_training_state("Which words have similar patterns"), note)
         count = sum(self._judged.values())
-        headline = f"For {count} of {len(self._judged)} words, the most similar word is in the same class"
+        headline = f"For {count} of the {len(self._judged)} words that share a class, the nearest word is in that class"
         return Frame(self.with_training_state(headline), f"The network was never told the classes (in grey). {note}")
 
 
@@ -105,9 +105,11 @@ class NewWordView(ElmanView):
         if nearest != self._old and self._old in self.classes:
             is_classmate = measurements.are_classmates(self.classes, self._old, nearest)
             headline += ", of the same class" if is_classmate else ", of another class"
-        note = "The network was never trained on the new word, so only the words before it give information."
+        note = f"We put a word that it has never seen, “{self._new}”, into every sentence in place of “{self._old}”."
+        note += " Only the words before it can tell the network what kind of word it is."
         if nearest != self._old:
-            note = f"The best result would be “{self._old}”. {note}"
+            place = [word for word, _ in self._ranked].index(self._old) + 1
+            note += f" It does not find the exact word: “{self._old}” is number {place} of {len(self._ranked)}."
         return Frame(self.with_training_state(headline), note)
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:

@@ -265,9 +265,9 @@ class ConfluenceView(DrawnView):
             likeness = "hardly" if partners < strangers / _EQUAL else "no"
             return f"{lead}: partners' patterns are {likeness} more alike than strangers'"
         if strangers < _CONFLUENT * partners:
-            return f"Partners' patterns still differ, but are {strangers / partners:.1f} times closer than strangers'"
-        times = f"{strangers / partners:.1f} times closer than strangers'" if partners else "indeed the very same"
-        return f"Confluence: partners get nearly the same numbers, {times}"
+            return f"On average, partners still differ, but are {strangers / partners:.1f} times closer than strangers"
+        times = f"{strangers / partners:.1f} times closer than strangers" if partners else "the very same"
+        return f"Confluence: on average, the patterns of partners are {times}"
 
     def _warning(self) -> str:
         """Return what would mislead, if it went unsaid."""
