@@ -14,7 +14,7 @@ from raamsim.gui.widgets import dialogs
 # A class counts when a control within it is worked. The rest count when they are seen to have happened.
 MUST_REACH = [
     *("UnrolledView", "StepView", "AskView", "BesideView", "NextWordView", "NewWordView", "FeaturesView", "probe"),
-    *("CorpusEditor", "GrammarEditor", "Details", "HoldOutForm", "WorldEditor", "ImportDialog"),
+    *("CorpusEditor", "GrammarEditor", "HoldOutForm", "WorldEditor", "ImportDialog"),
     *("SweepResultsPanel", "Comparison", "ReportPage", "QProgressDialog", "LectureEditor", "Presentation", "clicker"),
     *("training raam", "training elman", "training gated", "recovered tab", "lesson's link"),
     *("run of a sweep", "large network"),

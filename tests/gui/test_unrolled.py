@@ -145,3 +145,13 @@ def test_a_long_item_stays_readable_as_the_picture_follows_the_step(kind, item, 
             assert step.label.text in texts(view)
             assert view.camera.m11() >= 1.1 * view.fontMetrics().height()
             assert layout_problems(view) == []
+
+
+def test_a_click_just_after_the_weights_change_opens_the_step(opened, qtbot):
+    workspace = opened("stack", "quick")
+    view = workspace.show_view("unrolled")
+    qtbot.wait(10)
+    place = next(spot for spot in view.canvas.spots if spot.click).rect.center().toPoint()
+    workspace.document.reset()
+    qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=place)
+    assert workspace.view.key == "step"

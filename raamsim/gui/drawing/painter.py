@@ -338,6 +338,7 @@ class Canvas(QWidget):
         event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.repaint()  # The view may have changed since its spots were drawn.
         spot = self.spot_at(event.position())
         if spot and spot.click and event.button() == Qt.MouseButton.LeftButton:
             spot.click(event.position())

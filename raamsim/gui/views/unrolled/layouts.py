@@ -271,7 +271,7 @@ class _Branches:
                     picture.add_note(note, beside, width, maker, picture.theme.bad)
             else:
                 picture.add_notes_under(part, _WIDEST_WORD)
-            if gloss := self._gloss(part):
+            if (gloss := self._gloss(part)) and not picture.notes_on(part):
                 picture.add_note(gloss, QPointF(x, rect.bottom() + NOTE_PITCH * 0.4), _WIDEST_WORD, None)
         return disc
 
