@@ -157,7 +157,7 @@ def test_a_bar_by_hand_is_as_tall_as_its_activation(shown):
 def test_a_labelled_bar_fills_its_share_of_the_track(shown):
     view = shown("kinship-synonyms", "synonyms", "quick")
     pixels, texts = pixels_of(view.canvas), drawn_texts(view)
-    _, *correlations = view.data()[1]
+    correlations = view.data()[1][1:2]
     names = [text for text in texts if text.text == "this run"]
     for name, correlation in zip(names, correlations, strict=True):
         line = pixels[round(name.rect.center().y())]

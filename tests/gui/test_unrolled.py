@@ -8,6 +8,7 @@ from raamsim.gui.export.figures import picture
 from raamsim.gui.views.stepping import STEP_DRAWINGS, StepDrawings
 from raamsim.gui.views.unrolled.picture import tile_rect
 from raamsim.importing.options import Options
+from raamsim.runs.changes import with_noise
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
@@ -152,6 +153,6 @@ def test_a_click_just_after_the_weights_change_opens_the_step(opened, qtbot):
     view = workspace.show_view("unrolled")
     qtbot.wait(10)
     place = next(spot for spot in view.canvas.spots if spot.click).rect.center().toPoint()
-    workspace.document.reset()
+    workspace.document.alter("Noise", lambda snapshot: with_noise(snapshot, 1e-6))
     qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=place)
     assert workspace.view.key == "step"

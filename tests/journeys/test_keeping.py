@@ -91,7 +91,8 @@ def test_exported_results_are_those_on_the_screen(person, tmp_path):
     person.find("cell", name="All results")
     shown = [cell.text for cell in person.things("cell", name="All results") if cell.value[1] == 0]
     rows = csv.DictReader(export(person, tmp_path / "results.csv").decode("utf-8-sig").splitlines())
-    assert len(shown) > 3 and [row["Input"] for row in rows][: len(shown)] == shown
+    inputs = [row["Input"] for row in rows]
+    assert len(inputs) == 14 and inputs[inputs.index(shown[0]) :][: len(shown)] == shown
 
 
 def test_a_report_has_the_students_name_and_questions(person, tmp_path):

@@ -18,7 +18,7 @@ LABELS = {
     "two-units": "two units",
     "learning-step": "Learning",
     "held-out": "unseen",
-    "all-routes": "all routes",
+    "all-routes": "all directions",
     "all-items": "all items",
     "gender": "by gender",
 }

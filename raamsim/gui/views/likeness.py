@@ -18,7 +18,7 @@ from raamsim.analysis.representations import (
 )
 from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import for_words, panels
+from raamsim.gui.drawing.fitting import fitting_size, for_words, panels
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_frame
 from raamsim.gui.drawing.marks import Leaf, draw_clusters, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
@@ -233,14 +233,17 @@ class SimilarityView(DrawnView):
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
         em, count = painter.em, len(self._names)
-        margin = min(max(map(painter.width, self._names)) + em * 2, room.width() * 0.5)
+        margin = min(max(map(painter.width, self._names)) + em * 2.5, room.width() * 0.6)
         grid = cut(room, margin, em * 1.2)
         width, height = grid.width() / count, grid.height() / count
         painter.cells(grid, self._means, 1)
         is_numbered = max(painter.width(name, SMALL) for name in self._names) > width - 2
+        size = fitting_size(painter, self._names, margin - em * 2.5, 1)
         for at, name in enumerate(self._names):
             beside, above = (f"{name}  {at + 1}", str(at + 1)) if is_numbered else (name, name)
-            painter.quote(QRectF(room.left(), grid.top() + at * height, margin - em / 2, height), beside, RIGHT)
+            painter.quote(
+                QRectF(room.left(), grid.top() + at * height, margin - em / 2, height), beside, RIGHT, size=size
+            )
             painter.quote(QRectF(grid.left() + at * width, room.top(), width - 2, em), above, CENTRE, size=SMALL)
         has_room = width > painter.width("-0.00") and height > em
         for (down, across), value in np.ndenumerate(self._means):
