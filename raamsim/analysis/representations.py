@@ -120,7 +120,7 @@ def representation(network: Network, query: Query) -> Floats:
 def analogy(network: Network, terms: Sequence[tuple[int, Query]]) -> Floats:
     """The signed sum of some representations, kept within what a unit can hold."""
     if len({network.space(query.route.source) for _, query in terms}) > 1:
-        raise UserError("These lie on different hidden units, so they can't be added up.")
+        raise UserError("These patterns use different hidden units, so they cannot be added.")
     total = np.sum([sign * representation(network, query) for sign, query in terms], axis=0)
     return np.asarray(np.clip(total, 0, 1), np.float32)
 

@@ -247,13 +247,15 @@ class Task:
         notices = []
         if (is_drawn or held) and not self.unseen.any():
             cause = (
-                f"For every held-out item, {why}. Hold out by a rule instead." if held else "The split picks no item."
+                f"For every held-out item, {why}. Use a rule to choose the test items instead."
+                if held
+                else "The split picks no item."
             )
             notices.append(f"Nothing is unseen, so there is no test score. {cause}")
         elif learned:
             notices.append(f"Of {counted(held, 'held-out item')}, {learned:,} can't count as unseen: {why}.")
         if skipped := int((self.unseen & ~self.dataset.held_out).sum()):
-            notices.append(f"What no stage of training teaches counts as unseen: {counted(skipped, 'item')}.")
+            notices.append(f"Items that no stage trains on count as unseen: {counted(skipped, 'item')}.")
         words = self.untaught_words(self.unseen, self.split.mapped)
         having, unseen = self._count_having(set(words)), int(self.unseen.sum())
         if having and (is_chosen or having >= _SHARE_BY_CHANCE * unseen):

@@ -104,7 +104,7 @@ def test_items_that_no_stage_presents_are_unseen():
     assert [item["unseen"] for item in kept.items()] == [False] * 3 + [True] * 6
     assert kept.scores()["train.translate"][1] == 6 and kept.scores()["test.translate"][1] == 12
     assert status_of(kept.network, kept.network.query("dog sit")) == "held out"
-    assert kept.snapshot.split_notices[0] == "What no stage of training teaches counts as unseen: 6 items."
+    assert kept.snapshot.split_notices[0] == "Items that no stage trains on count as unseen: 6 items."
 
     def totals(run):
         return [run.scores().get(f"test.{name}", (0, 0))[1] for name in ("autoassociate", "translate")]

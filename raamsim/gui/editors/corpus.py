@@ -188,7 +188,7 @@ class CorpusEditor(Editor):
         self._write_out.setVisible(not is_table)
         if not is_table:
             tab = scenario.corpus.editor_title
-            self.say("These items are generated." + (f" Change them in the {tab} tab, above." if tab else ""))
+            self.say("These items are generated." + (f" Change them under {tab}, above." if tab else ""))
         self._show_count()
         header, em = self.grid.horizontalHeader(), self.fontMetrics().height()
         self.grid.verticalHeader().setDefaultSectionSize(round(em * 1.4))
@@ -226,7 +226,13 @@ class CorpusEditor(Editor):
         had_rules = bool(self.document.scenario.held_out.as_rules())
         self.change("Change the split", lambda scenario: edits.with_held_out(scenario, mask))
         if had_rules and not self.document.scenario.held_out.as_rules():
-            self.say("A rule picked that item, so the rules have become ticks. Undo brings them back.", "notice")
+            self.say(
+                (
+                    "A rule chose that item, so the rules were replaced by a tick for each item. "
+                    "Undo brings the rules back."
+                ),
+                "notice",
+            )
 
     def hold_out_file(self, path: Path) -> None:
         """Hold out the items of a test file, and add those that the corpus lacks."""
@@ -234,7 +240,7 @@ class CorpusEditor(Editor):
         def edit(scenario: Scenario) -> tuple[Scenario, list[str]]:
             rows, notices = self._read_test_file(path)
             changed, added = edits.with_test_rows(scenario, rows, self._edited)
-            return changed, [*notices, f"The corpus had {len(rows) - added:,} of them already. All are held out."]
+            return changed, [*notices, f"The data already had {len(rows) - added:,} of them. All are held out."]
 
         self.change_with_notices("Hold out a test file", edit)
 

@@ -246,7 +246,7 @@ class WordsEditor(Editor):
     def delete_words(self) -> None:
         words = {self.grid.cells.words[at] for at in self.grid.chosen()[0]}
         used = len(edits.rows_using(self.document.scenario, self.name, words))
-        warning = f"The corpus will lose {counted(used, 'item')} with what you are deleting."
+        warning = f"The data will lose {counted(used, 'item')} with what you are deleting."
         if not used or dialogs.confirm(self, warning, "Delete"):
             self._edit("Delete words", edits.without_words, words)
 
@@ -280,7 +280,7 @@ class WordsEditor(Editor):
 
     def _rename_word(self) -> None:
         old = self.grid.cells.words[self.grid.here[0]]
-        if new := dialogs.ask_text(self, "Rename", "The word's new name, here and in the corpus:", old):
+        if new := dialogs.ask_text(self, "Rename", "The word's new name, here and in the data:", old):
             self._edit("Rename a word", edits.with_word_renamed, old, new)
 
     def _import(self) -> None:

@@ -484,7 +484,7 @@ def pin(drawable: figures.Drawable, report: ReportTab, note: str, window: QWidge
     if isinstance(drawable, View):
         drawable.complete()
     report.document.write_down(pins=[*pins, Pin(title=drawable.title, note=note, png=_png(drawable))])
-    told = f"Pinned as figure {len(pins) + 1}. Write under it in the Report tab of {excerpt(report.title, 50)}."
+    told = f"Pinned as figure {len(pins) + 1}. Write under it in the report of {excerpt(report.title, 50)}."
     toast(window or drawable.figure.window(), told)
 
 

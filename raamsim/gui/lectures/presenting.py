@@ -231,8 +231,8 @@ class ControlBar(QFrame):
         self._offer = self._refused = ""
         self.setObjectName("remote")
         self.prompt = Prompt()
-        describe(self.prompt, "Ask the network", "Take a sentence from the room (Return)")
-        self.prompt.setPlaceholderText("Return, then type a sentence from the room")
+        describe(self.prompt, "Ask the network", "Take a sentence from the audience (Return)")
+        self.prompt.setPlaceholderText("Return, then type a sentence from the audience")
         self.prompt.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.prompt.returnPressed.connect(self._ask)
         self.prompt.installEventFilter(self)
@@ -442,7 +442,7 @@ class NotesWindow(QWidget):
         player = self._player
         places_left = len(player.places) - player.place - 1
         if player.is_off_script:
-            return "Off the script. Esc returns to it."
+            return "You have left the scene as it was planned. Esc returns to it."
         if self._is_training():
             return "Training. Next skips to its end."
         if not places_left:

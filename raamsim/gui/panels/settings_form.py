@@ -85,7 +85,7 @@ class SettingsForm(Panel):
         self.shows_advanced = check("Advanced", "Show the rarer settings", lambda: None)
         self.shows_advanced.toggled.connect(self._advanced.setVisible)
         self._follows = check(
-            "Follow the schedule", "Use the recipe's own epochs, rate and momentum", self._follow_schedule
+            "Follow the schedule", "Use the training method's own epochs, rate and momentum", self._follow_schedule
         )
         self._stages = label(tone="muted", wrap=True)
         self._help = label(_HINT, "muted", wrap=True)

@@ -44,14 +44,14 @@ class Comparison(QWidget):
         self._scores = [ViewHost(), ViewHost()]
         self._differences = label(tone="muted", wrap=True)
         self.train_button = button(
-            "Train both", "Finish both. A run starts again if its settings or data changed", self._train
+            "Train both", "Train both to the end. A run starts again if its settings or data changed", self._train
         )
         self.notices = [label(tone="notice", wrap=True), label(tone="notice", wrap=True)]
         sides = [column(*members) for members in zip(self.runs, self.slots, self._scores, self.notices, strict=True)]
         for side in sides:
             side.setStretch(1, 7)
             side.setStretch(2, 3)
-        self.pin_button = button("Pin to Report", "Put both sides in the report, to write under", self._pin)
+        self.pin_button = button("Pin to Report", "Put both pictures in your report", self._pin)
         self.figure = boxed(row(*sides))
         controls = row("Show", self.view, self.train_button, self._differences, self.pin_button)
         controls.setStretch(3, 1)

@@ -226,7 +226,7 @@ class SweepWindow(QWidget):
     def _open_run(self, outcome: Report) -> None:
         with dialogs.reporting(self):
             if not self.results.sweep or self.results.sweep.fingerprint != self._fingerprint:
-                raise UserError("That run can't be made again, as the experiment has been changed since.")
+                raise UserError("That run cannot be repeated, because the experiment has been changed since.")
             self.run_requested.emit(scenario_of(self.document.scenario, outcome))
 
     def _delete(self) -> None:
@@ -363,7 +363,7 @@ class SweepResultsPanel(QWidget):
             "Each run by length, depth and tag…": self.export_breakdown,
         }
         export = menu_button("Export", "Save the plot as a picture, or the results as a table", exports)
-        self.pin_button = button("Pin to Report", "Put this plot in the report, to write under", self._pin)
+        self.pin_button = button("Pin to Report", "Put this plot in your report", self._pin)
         self._controls = boxed(row("Plot", self.measure, "against", self.axis, None, export, self.pin_button))
         self._controls.hide()
         self._hint = label("Click a small dot to open that run, and train it again.", "muted")

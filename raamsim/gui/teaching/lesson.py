@@ -47,7 +47,7 @@ class LessonDialog(QDialog):
         self.text.setAccessibleName("The lesson, in Markdown")
         self.text.setMinimumSize(min(720, parent.width() - 40), min(420, parent.height() - 120))
         self._untouched = self.text.toPlainText()
-        hint = label('Markdown. Each "## " heading starts a step. The lesson is saved with the scenario.', "muted")
+        hint = label('Markdown. Each "## " heading starts a page. The lesson is saved with the scenario.', "muted")
         load = button("Load…", "Read a Markdown file", self.load)
         self.setLayout(column(self.text, row(hint, None, load), dialogs.ok_and_cancel(self), margin=12))
 

@@ -150,7 +150,7 @@ class WeightsView(DrawnView):
 
 _LONGEST_ITEM = 60
 _LEAST_READING_SIZE = 0.7
-_HEAL_TIP = "Revive every unit. Noise and weights set by hand are undone too, unless it has been trained since"
+_HEAL_TIP = "Switch every unit on again. This also undoes noise and changed weights, unless you have trained since then"
 
 
 class ByHandView(DrawnView):

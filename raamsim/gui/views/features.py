@@ -22,7 +22,7 @@ from raamsim.gui.widgets.controls import Choice, Option
 
 _EVERYTHING = Option("all-items", "all items")
 _ONE_UNIT, _PROBE = Option("one-unit", "the best single unit"), Option("probe", "a trained probe")
-_NO_TAGS = "This corpus has no tags. Add some under Data."
+_NO_TAGS = "This data has no tags. Add some under Data."
 _MOST_VALUES = 24
 
 
@@ -34,7 +34,7 @@ class FeaturesView(DrawnView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.feature = Choice("Feature", self.invalidate)
-        self.subset = Choice("Among", self.invalidate, tip="Search in a part of the corpus only")
+        self.subset = Choice("Among", self.invalidate, tip="Search in a part of the data only")
         self._column = ""
         self._search: probes.FeatureSearch | None = None
         self.method = Choice("Read by", self.invalidate, [_ONE_UNIT, _PROBE])
@@ -184,7 +184,7 @@ def _draw_fit(painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, col
 
 
 def _probe_frame(probe: Probe) -> Frame:
-    note = f"A linear classifier picks one of {len(probe.values)} values from the representation of "
+    note = f"A linear classifier picks one of {len(probe.values)} values from the pattern of "
     note += f"each of {probe.items:,} items. It is scored only on items that it did not learn from."
     if probe.left_out:
         note += f" Left out as too rare: {counted(len(probe.left_out), 'value')}."

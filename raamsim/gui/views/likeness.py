@@ -125,7 +125,7 @@ class ClustersView(DrawnView):
         self._count = 0
         self.canvas.resized.connect(self.invalidate)
         self._tag = Choice("Tag", self.canvas.update, tip="Shown beside each item")
-        other = button("Other items", "Draw another sample of the corpus", self._draw_again)
+        other = button("Other items", "Show another sample of the items", self._draw_again)
         self.arrange(self.canvas, "Tag", self._tag, other, None)
 
     def rebuild(self) -> None:

@@ -348,7 +348,7 @@ class MapView(DrawnView):
         self._turn = slider("Turn the cube", 359, self._follow_turn)
         self._is_turned = False  # By the user. Until then, the cube turns itself to show the cut.
         set_quietly(self._turn, 28)
-        self._path_box = check("Path", "Draw the current item's way, word by word", self.invalidate, True)
+        self._path_box = check("Path", "Draw the current item's path, word by word", self.invalidate, True)
         self._window = MapWindow()
         self._columns: list[str] = []
         self._drag: Drag | None = None

@@ -45,7 +45,7 @@ class NextWordView(WordsView):
 
     key, title = "next-word", "Next word"
     tab, leads = "Steps", True
-    tip = "What the network expects next, beside what really comes next. Type words, or click one to add it."
+    tip = "Which word does it expect next? Type some words, or click one to add it."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -72,9 +72,9 @@ class NextWordView(WordsView):
             note = f"{source} with these words."
         elif has_grammar:
             headline += ", which the grammar allows" if self._truth[guess] else ", which the grammar doesn't allow"
-            note = f"Its guesses overlap the true probabilities by {shared:.0%}."
+            note = f"Its guesses agree with the true probabilities by {shared:.0%}."
         else:
-            note = f"Its guesses overlap the frequencies in the data by {shared:.0%}."
+            note = f"Its guesses agree with the frequencies in the data by {shared:.0%}."
         key = [Entry("■", self._colour(NEXT), "predicted"), Entry("□", theme().ink, self._truth_name)]
         return Frame(self.with_training_state(headline), note, "Click a word to add it.", key=key)
 

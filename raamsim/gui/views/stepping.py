@@ -44,7 +44,7 @@ def step_drawings(network: Network) -> StepDrawings:
 
 
 def why_nothing_to_learn() -> str:
-    return f"This item is not trained on in this stage. Choose one that is: {keys_of('next-item')} goes to the next."
+    return f"This item is not trained on in this stage. Choose another item: {keys_of('next-item')} goes to the next."
 
 
 class SteppingView(DrawnView):

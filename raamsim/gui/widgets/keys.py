@@ -33,7 +33,7 @@ LECTURE_KEYS = {
     "escape": (["Esc"], "Return to the script or, from there, stop"),
     "first": (["Home"], "The first scene"),
     "last": (["End"], "The last scene"),
-    "ask": (["Return", "Enter"], "Type a sentence from the room"),
+    "ask": (["Return", "Enter"], "Type a sentence from the audience"),
     "lesion": (["L"], "Lesion a unit, in the view Damage"),
     "train": (["T"], "Train on from here, or pause"),
 }

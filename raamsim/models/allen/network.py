@@ -28,7 +28,7 @@ class RecurrentSpec(AnswerSpec):
 
 class RecurrentSettings(Settings):
     mu: float = setting(
-        0.5, "State memory μ", "How much of the state carries over to the next cycle.", "recurrent", "basic", ge=0, le=1
+        0.5, "State memory μ", "How much of the state is kept for the next step.", "recurrent", "basic", ge=0, le=1
     )
     beta: float = setting(
         1.0, "Hidden-state copy β", "How strongly the hidden units are copied into the state.", "recurrent", ge=0, le=10
@@ -42,7 +42,7 @@ class RecurrentSettings(Settings):
     balance_answers: bool = setting(
         False,
         "Balance the answers",
-        "Repeat the questions that have a rarer answer, so that each answer is met about equally often.",
+        "Repeat the questions that have a rarer answer, so that each answer appears about equally often.",
         "recurrent",
     )
 

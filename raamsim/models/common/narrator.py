@@ -49,7 +49,7 @@ class Narrator:
             step.letter = step.phase[:2]
         if step.phase == "encode":
             is_tree = self.network.language(step.column).is_tree
-            step.job = "folds up words, or its own outputs" if is_tree else "adds a word to its own last output"
+            step.job = "joins words, or its own earlier outputs" if is_tree else "adds a word to its own last output"
 
     def explain_encoding(self, step: Step, is_last: bool) -> None:
         """Write the caption of a step of encoding, and any detail."""
@@ -105,7 +105,7 @@ class Narrator:
         if right:
             self.mark_mistakes(trace)
         if trace.ran_away:
-            steps[-1].detail += " It has run away, and is cut off here."
+            steps[-1].detail += " It does not find an end, so it is stopped here."
         return trace
 
     def encoding(self, column: str, structure: Structure) -> list[Step]:
@@ -199,7 +199,7 @@ class Narrator:
             self.name_actor(step)
             deed = "takes in the whole pattern at once"
             if group.role == "result":
-                deed = "gives a new pattern, without ever taking a word out or putting one in"
+                deed = "turns it into a new pattern. It never takes a word out or puts one in"
             step.title, step.caption = "Transform", f"The {step.actor} {deed}."
 
         pops, steps = decoding.pops(), []

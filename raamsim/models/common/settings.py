@@ -60,12 +60,17 @@ class Settings(Spec):
 
     hidden: int = setting(40, "Hidden units", "The size of a representation.", tier="basic", ge=1, le=MAX_HIDDEN)
     seed: int = setting(
-        1, "Seed", "Draws the first weights and the order of the items.", tier="basic", ge=0, le=MAX_SEED
+        1,
+        "Seed",
+        "The random numbers for the first weights and the order of the items come from this number.",
+        tier="basic",
+        ge=0,
+        le=MAX_SEED,
     )
     test_share: float = setting(
         0.0,
         "Share held out",
-        "The share of the items kept from training, drawn at random.",
+        "The share of the items that stays unseen, for the test. They are chosen at random.",
         tier="basic",
         ge=0,
         le=0.95,
@@ -73,7 +78,7 @@ class Settings(Spec):
     split_seed: int = setting(
         1,
         "Split seed",
-        "Draws the held-out items. It is apart from the seed, so that an unseen sentence stays unseen.",
+        "Chooses the unseen items. It is separate from the seed, so the test stays the same when the seed changes.",
         ge=0,
         le=MAX_SEED,
     )
@@ -112,7 +117,7 @@ class Recipe(Spec):
     epochs: int | None = setting(
         None,
         "Epochs",
-        "Passes through the training items in all. Stages keep their proportions.",
+        "How many times training goes through all the items. Each stage keeps its share of them.",
         tier="live",
         ge=1,
         le=MAX_EPOCHS,
@@ -132,7 +137,7 @@ class Recipe(Spec):
         0.1, "First weights ±", "Weights start at random within this range.", tier="first weights", ge=0, le=10
     )
     batch: int = setting(
-        6, "Batch size", "Items whose gradients are added up for one weight change.", "quick", ge=1, le=256
+        6, "Batch size", "How many items are used together for one change of the weights.", "quick", ge=1, le=256
     )
     decay: float = setting(
         0.0, "Weight decay", "Each change also shrinks a weight by this much times the rate.", "quick", ge=0, le=1

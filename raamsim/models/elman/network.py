@@ -36,7 +36,10 @@ class ElmanSettings(Settings):
     stream: int = setting(
         10_000,
         "Sentences in the stream",
-        "So many sentences, or the whole corpus if that is more, are run together. An epoch is one pass over them.",
+        (
+            "This many sentences are joined into one stream, or all the data if that is more. "
+            "An epoch is one pass over them."
+        ),
         "elman",
         ge=10,
         le=MOST_SENTENCES,

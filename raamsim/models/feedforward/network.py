@@ -47,7 +47,7 @@ class FeedForward(OneWordNetwork):
     def query(self, text: str, route: str | None = None) -> Query:
         query = super().query(text, route)
         if len(query.structure) > 1:
-            raise UserError("This network takes just one word: it has nowhere to keep the word before.")
+            raise UserError("This network takes only one word, because it has no memory for earlier words.")
         return query
 
 

@@ -39,11 +39,11 @@ class GatedNarrator(Narrator):
     def name_actor(self, step: Step) -> None:
         super().name_actor(step)
         if step.phase == "decode":
-            step.job = "is fed its last word, and gives the next"
+            step.job = "takes its last word as input, and gives the next word"
 
     def explain_encoding(self, step: Step, is_last: bool) -> None:
         super().explain_encoding(step, is_last)
-        step.detail = "Two gates decide how much of each unit of the old state is consulted, and how much is replaced."
+        step.detail = "Two gates decide how much of the old state is used, and how much is replaced."
 
     def play_decoder(self, reader: TraceReader, query: Query, step: Step, pop: Pop) -> None:
         fed = (reader.steps and reader.steps[-1].label) or Label(STOP, *START, is_mark=True)
@@ -61,13 +61,15 @@ class GatedNarrator(Narrator):
             deed = "gives the end mark, so the sentence is complete"
             if step.label.word != STOP:
                 said.append(step.label.word)
-                deed = f"gives {step.label.phrase}, and is fed that word and its own state for its next step"
+                deed = f"gives {step.label.phrase}. That word and its own state are the inputs of its next step"
             step.structure, step.path = tuple(said), (number,)
             step.caption = f"The {step.actor} {deed}."
-            step.detail = f"It was fed {phrases(step.inputs[1:])}, and it gives the likeliest word from its new state."
+            step.detail = (
+                f"Its input was {phrases(step.inputs[1:])}, and it gives the most probable word from its new state."
+            )
 
     def explain_learning(self, step: Step, events: list[object]) -> None:
-        step.detail = "While it learns, it is fed the right last word, whatever it gave."
+        step.detail = "During training, its next input is the right word, even if its own word was wrong."
 
 
 _CODE_UNITS = 16

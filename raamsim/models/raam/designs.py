@@ -17,11 +17,11 @@ from raamsim.models.raam.spec import PortSpec, RaamRecipe, RaamSpec
 
 # Each task that a stage may have, with its title and what learns in it.
 TASKS = {
-    "autoassociate": ("Auto-associate", "Each port learns to give back what it was given."),
-    "confluence": ("Confluence", "The ports learn together to give both halves of a pair one pattern."),
-    "predictive": ("Predictive", "As confluence, but every word already tries to give the answer."),
-    "coupled": ("Coupled", "The ports, and the nets and new decoders between them, all learn at once."),
-    "transform": ("Transform", "Only the nets and new decoders learn. The ports stay as they are."),
+    "autoassociate": ("Auto-associate", "Each RAAM learns to give back what it was given."),
+    "confluence": ("Confluence", "The RAAMs learn together to give both halves of a pair one pattern."),
+    "predictive": ("Predictive", "Like confluence, but the network tries to give the answer after every word."),
+    "coupled": ("Coupled", "The RAAMs, and the nets and new decoders between them, all learn at once."),
+    "transform": ("Transform", "Only the nets and new decoders learn. The RAAMs do not change."),
 }
 # The tasks that train the ports and the mappings between them at once.
 _JOINT_TASKS = "confluence", "predictive", "coupled"
@@ -105,7 +105,7 @@ DESIGNS = (
     RaamDesign(
         "predictive",
         "Predictive: guess the answer early",
-        "As confluence, but after every word the network already tries to give its answer.",
+        "Like confluence, but the network tries to give its answer after every word.",
         tasks=("predictive",),
     ),
     RaamDesign(
@@ -293,7 +293,7 @@ def _stage_flaws(plan: Plan, stage: Stage) -> Iterator[str]:
             if not route.via or _port_of(plan, route.target) not in sharers[_port_of(plan, route.source).name]:
                 pulled.append(route)
         if not pulled:
-            yield "No route joins two ports, so this task has nothing to bring together."
+            yield "This task needs two RAAMs that are joined, and this design has none."
     if stage.task in _NET_TASKS and not through_nets:
         yield "No route goes through a net or a new decoder, so this task has nothing to learn."
     if stage.task == "predictive" and any(_port_of(plan, route.source).valence for route in spec.routes):

@@ -35,10 +35,13 @@ _NO_CHILD = MarkNames("(none)", "no child")
 _FILLER = "nil"  # The usual word for a child that a node lacks.
 _PENDING = "?"
 _PAPER_STEPS = {
-    PaperStep.FIRST_PORT: ("Give it back", "Giving back just what went in is called auto-association."),
-    PaperStep.OTHER_PORT: ("Give it back", "This is the same again, now for the item's partner."),
-    PaperStep.CROSS_TARGET: ("Give its partner too", "One pattern should give this input and its partner: confluence."),
-    PaperStep.CROSS_TARGET_BACK: ("Give its partner too", "This is the same again, from the partner's encoder."),
+    PaperStep.FIRST_PORT: ("Give it back", "Giving back the same thing that went in is called auto-association."),
+    PaperStep.OTHER_PORT: ("Give it back", "The same steps now run for the item's partner."),
+    PaperStep.CROSS_TARGET: (
+        "Give its partner too",
+        "One pattern should give both this input and its partner. That is called confluence.",
+    ),
+    PaperStep.CROSS_TARGET_BACK: ("Give its partner too", "The same steps now run from the partner's encoder."),
 }
 
 
@@ -69,7 +72,7 @@ class RaamNarrator(Narrator):
         if step.phase != "decode":
             return
         is_tree = self.network.language(step.column).is_tree
-        step.job = "unfolds a pattern, then its own outputs" if is_tree else "takes a word off its own last output"
+        step.job = "splits a pattern into its parts" if is_tree else "takes a word off its own last output"
         if step.layer in self.network.decoders.values():
             step.letter = "N"
 
@@ -112,7 +115,7 @@ class RaamNarrator(Narrator):
             title, step.detail = _PAPER_STEPS[paper_steps[-1]]
             step.title = f"{title} (the paper's step {paper_steps[-1].value})"
         elif any(group.role == "result" for group in step.targets):
-            step.detail = "The net's target is the partner's representation."
+            step.detail = "The net's target is the partner's pattern."
 
     def _compare(self, trace: Trace, part: Part, wanted: Part, goes_on: bool) -> None:
         if isinstance(wanted, Label):

@@ -124,7 +124,7 @@ class RaamSettings(Settings):
     autoassociate_all: bool = setting(
         False,
         "Auto-associate held-out items",
-        "Each port learns to reproduce the held-out items too. Only the mapping between them stays unseen.",
+        "Each RAAM also learns to give back the test items. Only the mapping between them stays unseen.",
         "mapping",
     )
     shuffle_pairs: bool = setting(
@@ -157,7 +157,7 @@ class RaamRecipe(Recipe):
     remainder_weight: float = setting(
         0.5,
         "Remainder weight",
-        "How hard a decoded remainder and the encoder's own pattern for it are pulled together.",
+        "How strongly a decoded remainder and the encoder's own pattern for it are pulled together.",
         "raam quick",
         ge=0,
         le=100,
@@ -165,7 +165,7 @@ class RaamRecipe(Recipe):
     confluence_weight: float = setting(
         1.0,
         "Confluence weight",
-        "How hard the representations of a pair are pulled together.",
+        "How strongly the patterns of a pair are pulled together.",
         "mapping quick",
         ge=0,
         le=100,
@@ -173,8 +173,8 @@ class RaamRecipe(Recipe):
     saturation_weight: float = setting(
         0.0,
         "Saturation weight",
-        "How hard each hidden unit's net input is pulled toward 0. A "
-        "unit that is always fully on or off passes on nothing of earlier words.",
+        "How strongly each hidden unit's net input is pulled toward 0. A "
+        "unit that is always fully on or off cannot remember earlier words.",
         "raam quick",
         ge=0,
         le=100,

@@ -404,7 +404,7 @@ class WorldEditor(Editor):
             self._offer(painter, picture.names[thing.name], title, edit)
         key = [Entry("", theme.ink, "To see others, choose their row.")] if picture.left_out else []
         key.append(Entry("dashes", untold_colour(theme), "never told: click a fact"))
-        key.append(Entry("", theme.muted, 'Click a name to hold out all but its "is a".'))
+        key.append(Entry("", theme.muted, "Click a name to hold out all its facts, except what it is."))
         if any(thing.lacks for thing in things):
             key.append(Entry("□", exception_colour(theme), "an exception"))
         return key

@@ -345,7 +345,7 @@ class FamilyView(AllenView):
         if not self._is_answered:
             return f"It has heard {self._heard} of {len(self._words)} words: {heard}."
         if meaning is None:
-            return "This is not a question that it is taught."
+            return "It is not trained on questions of this kind."
         sentences = [] if meaning.answers else ["The tree has no answer."]
         if self.is_right is False:
             sentences.append(f"The right answer is {' or '.join(map(plain_word, meaning.answers))}.")

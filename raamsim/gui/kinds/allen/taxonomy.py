@@ -184,7 +184,7 @@ class InheritanceView(AllenView):
         note = f"Of the {counted(len(told), 'fact')} that it {was} told, it gets {told_right} right."
         if not untold:
             headline = f"Of {len(told)} facts to learn, {network} gets {told_right} right"
-            note = "No fact is held back, so there is nothing to inherit."
+            note = "It is trained on every fact, so there is nothing to inherit."
         elif len(untold) == 1:
             result = "right" if untold_right else "wrong"
             headline = f"Never told {excerpt(_wording(untold[0]))}, {network} gets it {result}"

@@ -21,13 +21,16 @@ from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import as_usual_network
 
-_STAYED = "What stayed: one encoder, reused, packs a sentence into one pattern"
+_STAYED = "Both networks use one encoder many times, to pack a sentence into one pattern"
 _DESCRIPTIONS = (
     (
         "A RAAM, 1991",
         "Fixed, arbitrary word codes. It takes the last word off first, and learns to give its input back too.",
     ),
-    ("A gated network, 2014", "Learned codes, and gates. It gives the first word first, and is fed each word back."),
+    (
+        "A gated network, 2014",
+        "Learned codes, and gates. It gives the first word first, and takes each word back as its next input.",
+    ),
 )
 _SIDE_LINES = 13
 # Two pictures share the room, so they may be smaller than one would be before it is cropped.
@@ -50,7 +53,7 @@ class BesideView(DrawnView):
     key, title = "beside", "Beside a RAAM"
     tab = "Results"
     needs = 44, 20
-    tip = "The same item through a RAAM with the same data and split: what stayed, and what changed."
+    tip = "How does this network differ from a RAAM? Both get the same item, data and test."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -276,7 +276,7 @@ class ConfluenceView(DrawnView):
             return "A control: these partners were matched at random, so they share no meaning."
         if any(route.via for route in network.routes) and not confluent_columns(network):
             return "Here a further net maps an item to its partner, so their patterns need not be alike."
-        return "The quick recipe pulls partners together by force." if are_pulled_together(network) else ""
+        return "The modern training method makes partners similar on purpose." if are_pulled_together(network) else ""
 
     def _three_items(self) -> tuple[ShownItem | None, ShownItem, ShownItem | None]:
         """Return the partner, the current item and a stranger."""

@@ -399,7 +399,7 @@ class PicturePainter:
             self.painter.box(rect, colour, radius=radius)
             self.text(rect, disc.text, _PILL_TEXT_SIZE, self.theme.canvas, True)
         if on_click:
-            tip = f"The {step.actor}. Click to open this cycle, with its units and sums."
+            tip = f"The {step.actor}. Click to open this step, with its units and sums."
             self.painter.spot(rect.marginsAdded(QMarginsF() + radius * 0.2), lambda _: tip, lambda _: on_click(step))
 
     def _key(self, key: DiscKey) -> None:
@@ -483,7 +483,7 @@ def draw_locator(painter: FigurePainter, rect: QRectF, picture: Picture, seen: Q
     painter.box(shrink.mapRect(seen & bounds), painter.theme.canvas, painter.theme.ink, radius=3)
     for disc in picture.discs:
         painter.box(around(shrink.map(disc.centre), 1.3), disc.colour)
-    painter.spot(rect, lambda _: "The picture follows the step. Drag it, or scroll, to look round.")
+    painter.spot(rect, lambda _: "The picture follows the step. Drag it, or scroll, to see the rest.")
 
 
 def _middle(low: float, high: float, span: float, wanted: float) -> float:
