@@ -50,9 +50,6 @@ class Split:
         """Return up to `most` rows from each side of the split, or all rows. They are the same every time."""
         return np.sort(np.concatenate([rows[:most] for rows in self._shuffled_sides]))
 
-    def has_same_rows(self, other: Split) -> bool:
-        return np.array_equal(self.reproduced, other.reproduced) and np.array_equal(self.mapped, other.mapped)
-
 
 class Solver(Protocol):
     """Whatever is marked on a task: a network, or a baseline."""

@@ -104,7 +104,7 @@ def test_a_wrong_word_has_its_runner_up_and_a_remainder_its_target():
     trace = narrator_of(network).answering(network.query("we are not hungry"))
     first = trace.decoding[0]
     assert first.label.text != "hambre"
-    assert trace.notes[first.label] == ["should be hambre", f"runner-up: {first.label.reading.candidates[1][0]}"]
+    assert trace.notes[first.label] == ["should be hambre", f"second choice: {first.label.reading.candidates[1][0]}"]
     assert first.pattern.target.text == "no tenemos"
     np.testing.assert_allclose(first.pattern.target.values, network.encode("spanish", [("no", "tenemos")])[0])
 

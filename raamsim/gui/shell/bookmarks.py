@@ -14,6 +14,7 @@ from raamsim.gui.panels.changing import apply_setting
 from raamsim.gui.panels.panel import View
 from raamsim.gui.panels.settings_form import SettingsForm
 from raamsim.gui.shell.workspace import Workspace
+from raamsim.gui.views.network import DiagramView
 from raamsim.gui.views.stepping import LEARNING, SteppingView
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.models.registry import SETTINGS
@@ -52,6 +53,8 @@ def set_up_page(workspace: Workspace) -> None:
                 document.point_at(document.network.query(rest))
             elif verb == "show" or (verb, rest) == ("do", "finish"):
                 follow_link(workspace, verb, rest)
+    if isinstance(workspace.view, DiagramView):
+        workspace.view.select(None)  # A chosen unit hides the other units' weights.
 
 
 def _actions(workspace: Workspace) -> dict[str, Callable[[], object]]:

@@ -415,7 +415,12 @@ class MapView(DrawnView):
 
     def frame(self) -> Frame:
         return Frame(
-            self._headline(), hint="Click a mark to choose it. Drag to move, and scroll to zoom.", key=self._key()
+            self._headline(),
+            hint=(
+                "Click a mark to choose it. "
+                f"Drag to {'turn' if self.axes.chosen == _CUBE else 'move'} the picture, and scroll to zoom."
+            ),
+            key=self._key(),
         )
 
     def data(self) -> Table:

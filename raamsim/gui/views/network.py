@@ -93,7 +93,10 @@ class DiagramView(DrawnView):
         if not self.selected or self.selected[0] not in self.step.units:
             return rect
         group, unit = self.selected
-        text = f"{group.label}, {group.unit_name(unit)}: {self.step.units[group][unit]:.2f}, copied in, not summed"
+        text = (
+            f"{group.label}, {group.unit_name(unit)}: {self.step.units[group][unit]:.2f}, "
+            "which is copied from elsewhere"
+        )
         if group in self.step.sums:
             text = formula(self.document.network, group, unit, self.step.sums[group])
         padding = 4 * painter.pixel
@@ -294,7 +297,9 @@ class StepView(DiagramView, SteppingView):
             side = self._draw_structure(for_words(painter), cut(room, left=room.width() * (1 - _SIDE_SHARE)))
             room = cut(room, right=side.width() + painter.em)
             if self.step.correction:
-                self._draw_changes(painter, self._draw_errors(painter, side))
+                below = self._draw_errors(painter, side)
+                painter.note(band(below, 0, painter.em), "How each weight will change")
+                self._draw_changes(painter, cut(below, top=painter.em))
             else:
                 self._draw_words(for_words(painter), side)
         self.draw_inside(painter, room, self.animated_share)

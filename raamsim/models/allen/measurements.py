@@ -280,6 +280,7 @@ class Ranking(NamedTuple):
     target: Phrase
     ranked: list[tuple[Phrase, float, bool]]
     mean_ranks: dict[Phrase, float]
+    statement_count: int
 
 
 def ranking(network: Network, tree: FamilyTree) -> Ranking:
@@ -299,7 +300,9 @@ def ranking(network: Network, tree: FamilyTree) -> Ranking:
             mean_ranks[wording] = float(ranks[others].mean())
     same_meaning = {place for places in places_of.values() for place in places}
     nearest = order[:_STATEMENTS_LISTED].tolist()
-    return Ranking(target, [(statements[at], float(alike[at]), at in same_meaning) for at in nearest], mean_ranks)
+    return Ranking(
+        target, [(statements[at], float(alike[at]), at in same_meaning) for at in nearest], mean_ranks, len(rows)
+    )
 
 
 def _true_statements(network: Network, tree: FamilyTree) -> tuple[Ints, list[Phrase], dict[Phrase, list[int]]]:

@@ -179,7 +179,7 @@ class Narrator:
         trace.notes[part] = [wanted]
         if has_runner_up and isinstance(part, Label) and part.reading and len(part.reading.candidates) > 1:
             second, _ = part.reading.candidates[1]
-            trace.notes[part].append(f"runner-up: {self.reader(self.network, {}).label(trace.target, second).text}")
+            trace.notes[part].append(f"second choice: {self.reader(self.network, {}).label(trace.target, second).text}")
 
     def _add_guesses(self, query: Query, encoding: list[Step]) -> None:
         for step in encoding if self.shows_guesses else ():
@@ -307,7 +307,7 @@ def _learning_step(own: list[Step], correction: Correction) -> Step:
         reach = "corrects it alone" if len(reached) == 1 else "flows back no further than the net"
         reach += ", as the encoder is frozen"
     elif count == len(encoding):
-        reach = "flows all the way back"
+        reach = "goes back to the encoder"
     elif count == 1:
         reach = "flows back through one step of the encoder"
     else:

@@ -39,7 +39,7 @@ class ElmanNarrator(Narrator):
 
 
 _STREAM_WORDS, _WORDS_LEARNED = 10_000, 200_000
-_SPARE_WORDS = "zog", "wug", "blick"
+_SPARE_WORDS = "newword", "newword2", "newword3"
 _SPARE_LETTERS = "#", "@", "§"
 
 

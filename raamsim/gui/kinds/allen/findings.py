@@ -90,31 +90,38 @@ class RanksView(FindingView):
         self._control = measurements.ranking(probes.scrambled(self.network), self.family)
 
     def frame(self) -> Frame:
-        target, ranks = excerpt(" ".join(self._trained.target)), self._ranks()
+        ranks = self._ranks()
         nearer = sum(trained < scrambled for _, (trained, scrambled), _ in ranks)
         note = (
-            f"Many statements mean the same as {target}, because a person can be named in many ways. "
-            "We put all true statements in a list, with the most similar pattern first. "
-            "Each bar is the average place of those with the same meaning, so shorter is better."
+            f"Many statements mean the same as “{self._with_names(' '.join(self._trained.target))}”. "
+            "They change the word order, or name a person by a relative. "(
+                f"Each bar shows how many of all {self._trained.statement_count:,} "
+                "true statements have a less similar pattern."
+            )
         )
-        key = [
-            Entry("■", theme().accent, "trained"),
-            Entry("■", theme().muted, "with scrambled weights, for comparison"),
-        ]
-        return Frame(
-            f"Statements with the same meaning get similar patterns in {nearer} of {len(ranks)} forms", note, key=key
-        )
+        key = [Entry("■", theme().accent, "this network"), Entry("■", theme().muted, "with scrambled weights")]
+        headline = "Statements with the same meaning have similar patterns"
+        if nearer < len(ranks):
+            headline = f"For {nearer} of {len(ranks)} ways to say it, the same meaning gives more similar patterns"
+        return Frame(headline, note, key=key)
+
+    def _with_names(self, words: str) -> str:
+        names = self.document.scenario.word_readings
+        return " ".join(names.get(word, word) for word in words.split())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, ranks = painter.em, self._ranks()
-        pitch, longest = min(rect.height() / len(ranks), em * 5), max(max(ours) for _, ours, _ in ranks)
+        pitch = min(rect.height() / len(ranks), em * 5)
         for at, (words, ours, paper) in enumerate(ranks):
-            painter.quote(band(rect, at * pitch, pitch * 0.3), f"Statements in the form of “{words}”", bold=True)
+            painter.quote(
+                band(rect, at * pitch, pitch * 0.3), f"Statements like “{self._with_names(words)}”", bold=True
+            )
             for number, colour in enumerate((painter.theme.accent, painter.theme.muted)):
                 line = band(rect, (at + 0.3 + number * 0.3) * pitch, pitch * 0.27)
-                draw_bar(painter, cut(line, right=rect.width() * 0.4), ours[number] / longest, colour)
+                share = 1 - ours[number] / self._trained.statement_count
+                draw_bar(painter, cut(line, right=rect.width() * 0.5), share, colour)
                 published = f" (paper: {paper[number]:,})" if paper else ""
-                painter.note(cut(line, rect.width() * 0.62), f"average place {ours[number]:,}{published}")
+                painter.note(cut(line, rect.width() * 0.52), f"{share:.0%}, or rank {ours[number]:,}{published}")
 
     def data(self) -> Table:
         yield ["Variations of", "mean rank", "scrambled", "paper: both"]

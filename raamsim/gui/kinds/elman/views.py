@@ -16,7 +16,7 @@ from raamsim.gui.widgets.controls import Choice
 from raamsim.models.elman import measurements
 from raamsim.models.elman.network import Elman
 
-_NEAREST_SHOWN = 8
+_NEAREST_SHOWN, _NEAREST_NAMED = 8, 4
 
 
 class ElmanView(WordsView):
@@ -102,10 +102,12 @@ class NewWordView(ElmanView):
             return Frame(empty="There is no new word to try. The scenario's network needs a spare word.")
         nearest = self._ranked[0][0]
         headline = f"A new word in the place of “{self._old}” gets a pattern most like that of “{nearest}”"
-        if nearest != self._old and self._old in self.classes:
-            is_classmate = measurements.are_classmates(self.classes, self._old, nearest)
-            headline += ", of the same class" if is_classmate else ", of another class"
-        note = f"We put a word that it has never seen, “{self._new}”, into every sentence in place of “{self._old}”."
+        if self._old in self.classes:
+            near = dict.fromkeys(self.class_text(word) for word, _ in self._ranked[:_NEAREST_NAMED])
+            headline = (
+                f"A new word in the place of “{self._old}” is most like these classes: {', '.join(filter(None, near))}"
+            )
+        note = f"We put a word that it has never seen into every sentence in place of “{self._old}”."
         note += " Only the words before it can tell the network what kind of word it is."
         if nearest != self._old:
             place = [word for word, _ in self._ranked].index(self._old) + 1

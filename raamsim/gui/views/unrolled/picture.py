@@ -213,7 +213,7 @@ class Picture:
         title, remark = f"One {last.actor}, used {len(steps)} times", last.job
         if not is_reused:
             title = f"The {last.actor}"
-            remark = "packs what goes in" if last.phase == "encode" else "reads the pattern out"
+            remark = "packs what goes in" if last.phase == "encode" else "unpacks the pattern"
         width = _KEY_ICON_WIDTH + max(self.note_width(title), self.note_width(remark) * 0.9)
         self.keys.append(DiscKey(last.letter, title, remark, is_reused, QRectF(0, 0, width, 2 * NOTE_PITCH), colour))
         return self.keys[-1].rect
