@@ -91,7 +91,7 @@ def measure_frames(window, name):
         return result
 
     for key, kind in views_for(document.scenario).items():
-        if key not in ("curves", "scores"):
+        if key not in ("curves", "scores", "breakdown"):  # They are on the page of results.
             document.train(10**6)
             pause(0.1)
             began = time.perf_counter()

@@ -111,10 +111,10 @@ def test_the_new_word_takes_its_pattern_from_its_place(trained):
 
 
 def test_imported_sentences_are_learned(tmp_path):
-    run = from_text(tmp_path, "the dog chased a cat\na cat saw the zog\nthe cat slept\nhello\n")
+    run = from_text(tmp_path, "the dog chased a cat\na cat saw the newword\nthe cat slept\nhello\n")
     run.train()
     assert run.ask("the dog") == "chased" and run.scores()["train.answer"] == (3, 3)
-    assert measurements.new_word(run.network) == "wug"
+    assert measurements.new_word(run.network) == "newword2"
 
 
 def test_a_grammar_gives_the_classes(tmp_path):

@@ -94,10 +94,8 @@ class RanksView(FindingView):
         nearer = sum(trained < scrambled for _, (trained, scrambled), _ in ranks)
         note = (
             f"Many statements mean the same as “{self._with_names(' '.join(self._trained.target))}”. "
-            "They change the word order, or name a person by a relative. "(
-                f"Each bar shows how many of all {self._trained.statement_count:,} "
-                "true statements have a less similar pattern."
-            )
+            "They change the word order, or name a person by a relative. Each bar shows how many of all "
+            f"{self._trained.statement_count:,} true statements have a less similar pattern."
         )
         key = [Entry("■", theme().accent, "this network"), Entry("■", theme().muted, "with scrambled weights")]
         headline = "Statements with the same meaning have similar patterns"
