@@ -121,7 +121,7 @@ def measure_stepping(window, name):
     """Counts real paintings. Training is flat out and from the start, when the output changes most."""
     settle(window)
     workspace = open_case(window, name)
-    view, document, paints = workspace.view, workspace.document, []
+    view, document, paints = workspace.show_view("unrolled"), workspace.document, []
 
     def counted_draw(painter, rect, draw=view.draw):
         paints.append(None)

@@ -7,15 +7,11 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache
 from numbers import Real
 from pathlib import Path
 from typing import IO, Any
 from xml.etree import ElementTree
-
-from openpyxl import Workbook, load_workbook
-from openpyxl.cell import Cell
-from openpyxl.utils import range_boundaries
-from openpyxl.utils.escape import unescape
 
 from raamsim.data.files import naming, open_zip, spreadsheet_text, write_atomically
 from raamsim.errors import UserError
@@ -60,7 +56,7 @@ def _csv(rows: Iterable[Sequence[object]]) -> bytes:
 def _workbook(rows: list[Sequence[object]]) -> bytes:
     if len(rows) > _MOST_ROWS or any(len(row) > _MOST_COLUMNS for row in rows):
         raise UserError(f"a workbook holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns at most. Use .csv.")
-    book = Workbook()
+    book = _openpyxl().Workbook()
     book.properties.creator = "raamsim"
     sheet = book.active
     for row in rows:
@@ -80,7 +76,7 @@ def _cell(sheet: Any, value: object) -> object:
     coded = _NEEDS_CODE.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
     if len(coded) > _LONGEST_TEXT:
         raise UserError(f"a workbook's cell holds {_LONGEST_TEXT:,} characters at most. Use .csv.")
-    cell = Cell(sheet, value=coded)
+    cell = _openpyxl().cell.Cell(sheet, value=coded)
     cell.data_type = "s"  # openpyxl takes "=1+1" for a formula, and "#N/A" for an error.
     cell.quotePrefix = True  # It stays text when it is edited, too.
     return cell
@@ -96,7 +92,7 @@ def read_sheet(content: bytes) -> Sheet:
     """Return the cells of the one visible sheet that holds a table."""
     try:
         with open_zip(content) as archive, warnings.catch_warnings(action="ignore"):
-            book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            book = _openpyxl().load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             sheets = {sheet: _cells(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
             if not sheets:
                 return []
@@ -139,7 +135,7 @@ def _shown(value: object) -> str:
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, float):
         return f"{value:.15g}"
-    text: str = unescape(str(value))
+    text: str = _openpyxl().utils.escape.unescape(str(value))
     return text.strip()
 
 
@@ -164,10 +160,18 @@ def _has_value(cell: ElementTree.Element) -> bool:
 
 
 def _fill_down(rows: Sheet, merged: str) -> None:
-    left, top, _, bottom = range_boundaries(merged)
+    left, top, _, bottom = _openpyxl().utils.range_boundaries(merged)
     if top > len(rows) or left > len(rows[top - 1]):
         return
     for row in rows[top:bottom]:
         if any(row):
             row.extend([""] * (left - len(row)))
             row[left - 1] = rows[top - 1][left - 1]
+
+
+@cache
+def _openpyxl() -> Any:
+    """Import openpyxl when it is first needed, because that would add a seventh of a second to every launch."""
+    import openpyxl.utils.escape
+
+    return openpyxl

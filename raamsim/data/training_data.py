@@ -123,16 +123,14 @@ class TrainingData:
         rows = () if self.list_rows is other.list_rows else self.rows - other.rows
         return replace(TrainingData.of(self.codes, rows), deleted=self.deleted)
 
-    def renamed(self, new_names: ByWord, twin: TrainingData | None = None) -> TrainingData:
-        """`twin` has the renamed rows already, if the caller knows of one."""
-        if twin is None and not any(new_names.values()):
+    def renamed(self, new_names: ByWord) -> TrainingData:
+        """Return this data with some words spelled in a new way."""
+        if not any(new_names.values()):
             return self
         codes = {}
         for column, old_codes in self.codes.items():
             new_name = new_names.get(column, {})
             codes[column] = {new_name.get(word, word): code for word, code in old_codes.items()}
-        if twin:
-            return TrainingData(codes, twin.list_rows, self.flat_columns)
         columns = [self._renamed_column(column, new_names.get(column, {})) for column in self.codes]
         roles = [role for _, role in self.rows]
         rows = zip(zip(*columns, strict=True), roles, strict=True)
@@ -162,7 +160,8 @@ class TrainingData:
         return bool(changed) and not changed.isdisjoint(self._words(column))
 
     def _renamed_column(self, column: str, new_name: Mapping[str, str]) -> Sequence[Structure]:
-        return [renamed(item, new_name) for item in self._column(column)]
+        items = self._column(column)
+        return [renamed(item, new_name) for item in items] if new_name else items
 
     def _words(self, column: str) -> Iterable[str]:
         items = self._column(column)

@@ -183,11 +183,15 @@ def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:
     """
     if not before.learned_from:
         return ()
-    current = after.training_data
-    names = new_names(before.training_data.codes, current.codes)
-    respelled = [data.renamed(names) for data in before.learned_from]
-    earlier = [data for data in respelled if data.differences(current)]
-    return tuple(earlier) if len(earlier) == len(respelled) else (*earlier, current)
+
+    def respell() -> tuple[TrainingData, ...]:
+        current = after.training_data
+        names = new_names(before.training_data.codes, current.codes)
+        respelled = [data.renamed(names) for data in before.learned_from]
+        earlier = [data for data in respelled if data.differences(current)]
+        return tuple(earlier) if len(earlier) == len(respelled) else (*earlier, current)
+
+    return after.cached(("learned from", before.training_data, *before.learned_from), respell)  # One edit asks often.
 
 
 def _would_leak(before: Network, after: Network) -> bool:
@@ -195,6 +199,8 @@ def _would_leak(before: Network, after: Network) -> bool:
     for data in _learned_from(before, after):
         if data is not after.training_data:
             dropped = data.without_rows_of(after.training_data)  # What is still trained on is not unseen anyway.
+            if not (dropped.rows or dropped.deleted):
+                continue
             if any(len(task.taught(dropped, np.flatnonzero(task.unseen))) for task in map(after.task, after.routes)):
                 return True
     return False

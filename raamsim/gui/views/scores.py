@@ -207,7 +207,7 @@ def score_series(document: Document, name: str) -> tuple[Samples, Samples]:
 
     snapshot, (points, later) = document.snapshot, series_of(document, value)
     is_changed = (snapshot.edits or snapshot.needs_retraining) and not document.is_training
-    if is_changed and points and (now := scores(snapshot.network, SAMPLE).get(name)):
+    if is_changed and points and (now := present_scores(document).get(name)):
         points.append((snapshot.position.epoch, 100 * share(now)))
     return points, later
 
