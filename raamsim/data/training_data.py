@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from hashlib import blake2b
@@ -159,7 +159,7 @@ class TrainingData:
             return True
         return bool(changed) and not changed.isdisjoint(self._words(column))
 
-    def _renamed_column(self, column: str, new_name: Mapping[str, str]) -> Sequence[Structure]:
+    def _renamed_column(self, column: str, new_name: Mapping[str, str]) -> Iterable[Structure]:
         items = self._column(column)
         return [renamed(item, new_name) for item in items] if new_name else items
 
