@@ -157,7 +157,7 @@ def test_what_cannot_work_is_refused_with_a_reason(opened):
     before = hands.scenario
     assert "would train the route" in hands.press(hands.editor.remove, 1)
     assert "be first" in hands.press(hands.editor.earlier, 1)
-    assert "nothing to bring together" in hands.add("confluence", 0)
+    assert "two RAAMs that are joined" in hands.add("confluence", 0)
     assert "be first" in hands.edit(0, lambda dialog: dialog.task.pick_key("transform"))
 
     def schedule_nonsense(dialog):

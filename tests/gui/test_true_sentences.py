@@ -155,7 +155,7 @@ def test_a_score_of_a_sample_says_so(opened, monkeypatch):
 )
 def test_partners_are_said_to_be_pulled_together_only_if_they_are(shown, name, settings, is_pulled):
     workspace = shown(raamsim.load(name, "quick", **settings).snapshot)
-    assert ("by force" in said_by(workspace.show_view("confluence"))) == is_pulled
+    assert ("on purpose" in said_by(workspace.show_view("confluence"))) == is_pulled
     assert [workspace.show_view(key).has_caveat() for key in ("map", "representations")] == [is_pulled] * 2
 
 

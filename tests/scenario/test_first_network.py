@@ -36,7 +36,7 @@ def test_the_lessons_sum_and_weight_change_come_out_as_it_says(seed, epochs):
 
 
 def test_two_words_are_refused_as_a_question_and_in_the_corpus():
-    with pytest.raises(UserError, match="just one word"):
+    with pytest.raises(UserError, match="only one word"):
         raamsim.load("first-network").ask("cat dog")
     content = catalogue.built_in("first-network")
     content["corpus"]["rows"].append(["cat dog", "cat"])

@@ -199,7 +199,7 @@ class Narrator:
             self.name_actor(step)
             deed = "takes in the whole pattern at once"
             if group.role == "result":
-                deed = "turns it into a new pattern. It never takes a word out or puts one in"
+                deed = "makes a new pattern, and never takes a word out or puts one in"
             step.title, step.caption = "Transform", f"The {step.actor} {deed}."
 
         pops, steps = decoding.pops(), []

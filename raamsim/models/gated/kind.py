@@ -61,7 +61,7 @@ class GatedNarrator(Narrator):
             deed = "gives the end mark, so the sentence is complete"
             if step.label.word != STOP:
                 said.append(step.label.word)
-                deed = f"gives {step.label.phrase}. That word and its own state are the inputs of its next step"
+                deed = f"gives {step.label.phrase}, and uses that word and its own state in its next step"
             step.structure, step.path = tuple(said), (number,)
             step.caption = f"The {step.actor} {deed}."
             step.detail = (

@@ -94,8 +94,9 @@ class RanksView(FindingView):
         nearer = sum(trained < scrambled for _, (trained, scrambled), _ in ranks)
         note = (
             f"Many statements mean the same as “{self._with_names(' '.join(self._trained.target))}”. "
-            "They change the word order, or name a person by a relative. Each bar shows how many of all "
-            f"{self._trained.statement_count:,} true statements have a less similar pattern."
+            "They change the word order, or name a person by a relative. "
+            f"We rank all {self._trained.statement_count:,} true statements by how near their patterns are to it. "
+            "Rank 1 is the nearest. A longer bar means a better rank, and 50% is chance."
         )
         key = [Entry("■", theme().accent, "this network"), Entry("■", theme().muted, "with scrambled weights")]
         headline = "Statements with the same meaning have similar patterns"
@@ -118,7 +119,7 @@ class RanksView(FindingView):
                 line = band(rect, (at + 0.3 + number * 0.3) * pitch, pitch * 0.27)
                 share = 1 - ours[number] / self._trained.statement_count
                 draw_bar(painter, cut(line, right=rect.width() * 0.5), share, colour)
-                published = f" (paper: {paper[number]:,})" if paper else ""
+                published = f" (rank in the paper: {paper[number]:,})" if paper else ""
                 painter.note(cut(line, rect.width() * 0.52), f"{share:.0%}, or rank {ours[number]:,}{published}")
 
     def data(self) -> Table:

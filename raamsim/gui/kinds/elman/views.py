@@ -108,7 +108,7 @@ class NewWordView(ElmanView):
                 f"A new word in the place of “{self._old}” is most like these classes: {', '.join(filter(None, near))}"
             )
         note = f"We put a word that it has never seen into every sentence in place of “{self._old}”."
-        note += " Only the words before it can tell the network what kind of word it is."
+        note += " The network has only the earlier words as clues."
         if nearest != self._old:
             place = [word for word, _ in self._ranked].index(self._old) + 1
             note += f" It does not find the exact word: “{self._old}” is number {place} of {len(self._ranked)}."
