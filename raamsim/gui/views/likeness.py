@@ -21,7 +21,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import fitting_size, for_words, panels
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_frame
 from raamsim.gui.drawing.marks import Leaf, draw_clusters, draw_tile, fitted_tile
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, named_rows
 from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.views.scores import is_sampled
@@ -103,7 +103,7 @@ class StripsView(DrawnView):
 
 
 def _unit_tip(cells: QRectF, pattern: np.ndarray, point: QPointF) -> str:
-    unit = min(int((point.x() - cells.left()) / cells.width() * len(pattern)), len(pattern) - 1)
+    _, unit = cell_at(cells, (1, len(pattern)), point)
     return f"Unit {unit + 1}: {pattern[unit]:.2f}"
 
 

@@ -60,13 +60,18 @@ def headline_score(document: Document) -> str:
     items = f"{'unseen' if name.startswith('test') else 'trained'} {task.counted_noun or 'input'}s"
     text = f"{percent(share(score))} of {items} {task.success.removeprefix('exactly ')} ({score[0]:,} of {score[1]:,}"
     text += " in a sample)" if is_sampled(network, most) else ")"
-    route_count = sum(not route.is_autoassociation for route in network.routes)
+    route_count = _mapping_count(network)
     if route_count > 1:
         text += ", counting each direction"
     trivial = baseline(network, most).get(name, (0, 0))
     if not task.baseline or share(trivial) < _LEAST_HEADLINED_BASELINE:
         return text
     return f"{text}; {task.baseline.name if route_count == 1 else task.baseline_title} gets {percent(share(trivial))}"
+
+
+def _mapping_count(network: Network) -> int:
+    """Return how many routes give something other than their input back."""
+    return sum(not route.is_autoassociation for route in network.routes)
 
 
 # A name, our score, the paper's, and whether it is a detail of the line above.
@@ -116,7 +121,7 @@ class ScoresView(DrawnView):
         rival, score = network.main_task.baseline, baseline(network, most).get(name)
         if not (rival and score) or (share(score) < LEAST_BASELINE and not network.main_task.is_one_word):
             return []
-        has_one_route = sum(not route.is_autoassociation for route in network.routes) == 1
+        has_one_route = _mapping_count(network) == 1
         return [(rival.name.replace(" saying", "") if has_one_route else "always the same answer", score, None, True)]
 
     def frame(self) -> Frame:

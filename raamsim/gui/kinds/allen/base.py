@@ -1,5 +1,7 @@
 """What the views of Allen's network share: a base class, and the marks for untold facts and for exceptions."""
 
+import re
+from collections.abc import Mapping
 from typing import ClassVar, cast
 
 from PySide6.QtCore import QRectF, Qt
@@ -32,6 +34,14 @@ class AllenView(DrawnView):
     def controls(self) -> list[Choice | None]:
         """Make the controls that stand above the picture."""
         return []
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        return self.document.scenario.word_readings
+
+    def with_names(self, text: str) -> str:
+        """Put the people's first names in place of their codes."""
+        return re.sub(r"\w+", lambda word: self.names.get(word[0], word[0]), text)
 
     @property
     def network(self) -> Recurrent:

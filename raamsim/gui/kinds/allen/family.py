@@ -1,7 +1,6 @@
 """The picture of a family tree, and the view that shows a question and the network's answer on it."""
 
 import math
-import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -315,12 +314,12 @@ class FamilyView(AllenView):
 
     def frame(self) -> Frame:
         question = self.meaning.wording if self.meaning else f"“{' '.join(self._words)}”"
-        said = self._with_names(plain_word(self.said))
+        said = self.with_names(plain_word(self.said))
         result = Verdict(f"The network says {said}" if self._is_answered else f"So far, its best guess is {said}", "")
         if self.is_right is not None:
             sign, colour = verdict(theme(), self.is_right)
             result = Verdict(f"{sign} {result.text}", colour)
-        headline = shorten(self._with_names(question), _LONGEST_QUESTION, placeholder=" …")
+        headline = shorten(self.with_names(question), _LONGEST_QUESTION, placeholder=" …")
         return Frame(headline, key=self._key(), caption=self._caption(), verdict=result, keeps_headline=True)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
@@ -354,15 +353,7 @@ class FamilyView(AllenView):
         sentences += [f"{person.dead_end}." for person in meaning.descriptions if person.dead_end]
         if self.is_right is False:
             sentences.append("It does not learn every question: see Results.")
-        return self._with_names(" ".join(sentences)) + f" In its own words, the question is {heard}."
-
-    @property
-    def names(self) -> Mapping[str, str]:
-        return self.document.scenario.word_readings
-
-    def _with_names(self, text: str) -> str:
-        """Put the people's first names in place of their codes."""
-        return re.sub(r"\w+", lambda word: self.names.get(word[0], word[0]), text)
+        return self.with_names(" ".join(sentences)) + f" In its own words, the question is {heard}."
 
     def _key(self) -> list[Entry]:
         colours, members = theme(), self._kinship.members.values()
@@ -420,7 +411,7 @@ class FamilyView(AllenView):
         tint = colour_scale(colours.canvas, *colours.activation[1:])[round(strength * _TINTS)]
         fill = colours.glow if word in self._named() and strength < 0.1 else QColor(int(tint)).name()
         picture.draw_person(member, fill, colours.ink_on(strength))
-        question, tip = self._about[word], f"{picture.names.get(word, word)} ({word}): the output is {strength:.2f}"
+        question, tip = self._about[word], f"{self.with_names(word)} ({word}): the output is {strength:.2f}"
         if question:
             tip += f'\nClick to ask "{" ".join(question)}".'
         picture.painter.spot(picture.boxes[word], lambda _: tip, partial(self._ask, question) if question else None)

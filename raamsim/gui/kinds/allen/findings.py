@@ -93,7 +93,7 @@ class RanksView(FindingView):
         ranks = self._ranks()
         nearer = sum(trained < scrambled for _, (trained, scrambled), _ in ranks)
         note = (
-            f"Many statements mean the same as “{self._with_names(' '.join(self._trained.target))}”. "
+            f"Many statements mean the same as “{self.with_names(' '.join(self._trained.target))}”. "
             "They change the word order, or name a person by a relative. "
             f"We rank all {self._trained.statement_count:,} true statements by how near their patterns are to it. "
             "Rank 1 is the nearest. A longer bar means a better rank, and 50% is chance."
@@ -104,17 +104,11 @@ class RanksView(FindingView):
             headline = f"For {nearer} of {len(ranks)} ways to say it, the same meaning gives more similar patterns"
         return Frame(headline, note, key=key)
 
-    def _with_names(self, words: str) -> str:
-        names = self.document.scenario.word_readings
-        return " ".join(names.get(word, word) for word in words.split())
-
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, ranks = painter.em, self._ranks()
         pitch = min(rect.height() / len(ranks), em * 5)
         for at, (words, ours, paper) in enumerate(ranks):
-            painter.quote(
-                band(rect, at * pitch, pitch * 0.3), f"Statements like “{self._with_names(words)}”", bold=True
-            )
+            painter.quote(band(rect, at * pitch, pitch * 0.3), f"Statements like “{self.with_names(words)}”", bold=True)
             for number, colour in enumerate((painter.theme.accent, painter.theme.muted)):
                 line = band(rect, (at + 0.3 + number * 0.3) * pitch, pitch * 0.27)
                 share = 1 - ours[number] / self._trained.statement_count
