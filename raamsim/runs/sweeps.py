@@ -24,7 +24,7 @@ MAX_RUNS = 1_000
 _IRRELEVANT: dict[str, Any] = dict.fromkeys(
     ["name", "title", "question", "hint", "source", "about", "ours", "examples", "phrasings", "readings", "lesson"],
     True,
-) | {"settings": {"seed", "split_seed"}}
+) | {"compare": True, "settings": {"seed", "split_seed"}}
 
 
 class PlannedRun(NamedTuple):

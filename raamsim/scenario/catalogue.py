@@ -23,6 +23,11 @@ def names() -> list[str]:
     return [name for topic in topics() for name in topic["scenarios"]]
 
 
+def challenges() -> list[str]:
+    """Return the names of the built-in scenarios that open on a comparison."""
+    return [name for name in names() if "compare" in _read(SCENARIOS / f"{name}.json")]
+
+
 def built_in(name: str) -> dict[str, Any]:
     """Return a built-in scenario's JSON, with its lesson."""
     content: dict[str, Any] = _read(SCENARIOS / f"{name}.json")

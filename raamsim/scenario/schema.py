@@ -60,6 +60,16 @@ class Recipes(Spec):
         return {name: recipe for name, recipe in write(self).items() if recipe}
 
 
+class ComparisonPlan(Spec):
+    """What Compare is set to."""
+
+    vary: dict[Name, list[bool | int | float | str]] = Field(
+        {}, max_length=2, description="The values of each thing that is varied, as `replicate --vary` names them."
+    )
+    seeds: int = Field(1, ge=1, le=100, description="How many times each combination is trained.")
+    by: str = Field("", description='What the scores are plotted by: "length", "depth", a tag, or what is varied.')
+
+
 class Scenario(Spec):
     """An experiment: a network, its data, and one or two ways of training it."""
 
@@ -83,6 +93,7 @@ class Scenario(Spec):
     )
     readings: Phrasings = Field({}, description="Patterns that say the network's items in everyday words.")
     lesson: str = Field("", description="A guided lesson in Markdown.")
+    compare: ComparisonPlan | None = Field(None, description="If given, the experiment opens on this comparison.")
     # The network's kind decides the classes of these three.
     network: SerializeAsAny[NetworkSpec]
     settings: SerializeAsAny[Settings] = Field({}, validate_default=True)
@@ -265,7 +276,10 @@ class Scenario(Spec):
         corpus = self.table()
         chosen = self.held_out.mask(corpus, self.facts(corpus), share=0, seed=0).tolist()
         settings = [getattr(self.settings, name) for name in self.settings.of_the_test]
-        subsets = [stage.only for stage in self.chosen_recipe.stages if stage.only]
+        stages = self.chosen_recipe.stages
+        subsets: list[object] = [stage.only for stage in stages if stage.only]
+        if all(stage.most_depth or stage.most_length for stage in stages):
+            subsets += [(stage.most_depth, stage.most_length) for stage in stages]
         return blake2b(json.dumps([chosen, settings, subsets]).encode(), digest_size=8).hexdigest()
 
     def build(self) -> Network:

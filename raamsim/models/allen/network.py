@@ -119,7 +119,7 @@ class Recurrent(OneWordNetwork):
         if not self.settings.balance_answers:
             return rows
         answers = self.dataset.structures[self.answer]
-        counts = Counter(answers[row] for row in np.flatnonzero(self.dataset.corpus.matching(stage.only)))
+        counts = Counter(answers[row] for row in np.flatnonzero(self.admitted(stage)))
         most = max(counts.values(), default=0)
         repeats = [min(round(most / counts[answers[row]]), _MOST_REPEATS) for row in rows]
         return np.repeat(rows, np.array(repeats, np.int64))

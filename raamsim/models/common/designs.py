@@ -76,7 +76,8 @@ class StageRules:
 
     def new_stage(self, plan: Plan, recipe: str, task: str) -> Stage:
         """Return a stage with this task, and with a schedule that suits the recipe."""
-        return plan.recipes[recipe].stages[-1].replace(name="Training", task=task, only={}, until=None)
+        last = plan.recipes[recipe].stages[-1]
+        return last.replace(name="Training", task=task, only={}, most_depth=0, most_length=0, until=None)
 
     def new_recipe(self, plan: Plan, name: str) -> Recipe:
         """Return the missing recipe. It has the stages of the other one, at a pace that suits its own method."""

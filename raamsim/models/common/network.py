@@ -143,9 +143,18 @@ class Network(ABC):
         return {word: str(unit) for word, unit in self.language(column).vocabulary.number.items()}
 
     def learns(self, stage: Stage) -> Mask:
-        """Return the rows that a stage trains on. By default, they are filled in, not held out, and have its tags."""
+        """Return the rows that a stage trains on. By default, they are filled in, not held out, and admitted."""
         filled = [self.dataset.filled[column] for column in self.spec.columns]
-        return np.asarray(np.all([self.dataset.corpus.matching(stage.only), ~self.dataset.held_out, *filled], axis=0))
+        return np.asarray(np.all([self.admitted(stage), ~self.dataset.held_out, *filled], axis=0))
+
+    def admitted(self, stage: Stage) -> Mask:
+        """Return the rows that have a stage's tags, and whose first column is within its limits of depth and length."""
+        facts, column = self.dataset.facts, self.spec.columns[0]
+        rows = self.dataset.corpus.matching(stage.only)
+        for most, sizes in ((stage.most_depth, facts.depths), (stage.most_length, facts.lengths)):
+            if most:
+                rows &= np.array(sizes(column)) <= most
+        return rows
 
     def presented(self, stage: Stage) -> Ints:
         """Return the row of each item of an epoch. Each row that the stage `learns` comes once or more."""
@@ -274,7 +283,7 @@ class Network(ABC):
         """Return the items of the stage of this number, ready for the kernel."""
         stage, rows = self.recipe.stages[number], self.epoch_rows(number)
         if not len(rows):
-            raise UserError(f'The stage "{stage.name}" has nothing to train on: hold less out.')
+            raise UserError(f'The stage "{stage.name}" has nothing to train on: hold less out, or raise its limits.')
         return Training(self.cached(("stage", number), lambda: self._program(self.training_items(stage, rows))), rows)
 
     # Asking it.

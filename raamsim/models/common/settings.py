@@ -106,6 +106,12 @@ class Stage(Spec):
     fade: float = Field(0, title="Fade over", description="The last share, in which the rate falls.", ge=0, le=1)
     fade_to: float = Field(0, title="Fade to", description="The share of the rate that it falls to.", ge=0, le=1)
     only: dict[Name, str] = Field({}, description="Train only on the rows with these tags.")
+    most_depth: int = Field(
+        0, title="Depth at most", description="Leave out deeper items. 0 means no limit.", ge=0, le=1000
+    )
+    most_length: int = Field(
+        0, title="Length at most", description="Leave out items of more words. 0 means no limit.", ge=0, le=1000
+    )
     until: Literal["autoassociate", "translate", "answer"] | None = Field(
         None, title="Goal", description="End early, at the first scoring at which this training score is full."
     )

@@ -229,15 +229,13 @@ class RaamStageRules(StageRules):
         if task != "transform":
             alike += [stage for stage in stages if stage.task in _JOINT_TASKS]
         stage = alike[0] if alike else _default_recipe(plan, recipe).stages[-1]
-        return stage.replace(name=STAGE_NAMES[task], task=task, until=None)
+        return stage.replace(name=STAGE_NAMES[task], task=task, most_depth=0, most_length=0, until=None)
 
     def new_recipe(self, plan: Plan, name: str) -> Recipe:
         (other,) = plan.recipes.values()
         recipe = _default_recipe(plan, name)
-        stages = [
-            recipe.stages[-1].replace(name=stage.name, task=stage.task, only=stage.only, until=stage.until)
-            for stage in other.stages
-        ]
+        kept = "name", "task", "only", "most_depth", "most_length", "until"
+        stages = [recipe.stages[-1].replace(**{key: getattr(stage, key) for key in kept}) for stage in other.stages]
         return recipe.replace(stages=stages)
 
     def flaws(self, plan: Plan) -> Iterator[str]:

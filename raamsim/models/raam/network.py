@@ -91,7 +91,7 @@ class Raam(Network):
             wanted = [filled[route.source] & filled[route.target] for route in self.routes if route.via]
         else:
             wanted = list(filled.values())
-        learned: Mask = self.dataset.corpus.matching(stage.only) & np.any(wanted, axis=0)
+        learned: Mask = self.admitted(stage) & np.any(wanted, axis=0)
         takes_all = self.settings.autoassociate_all and stage.task != "transform"
         return learned if takes_all else learned & ~self.dataset.held_out
 
