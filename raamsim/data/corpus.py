@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from operator import itemgetter
 from typing import Any, ClassVar, NamedTuple
@@ -230,7 +231,7 @@ class ItemFacts:
 
     def words(self, column: str) -> list[list[str]]:
         if column not in self._words:
-            self._words[column] = list(map(leaves, self._structures_of(column)))
+            self._words[column] = list(map(leaves, self._items_of(column)))
         return self._words[column]
 
     def depths(self, column: str) -> list[int]:
@@ -238,7 +239,7 @@ class ItemFacts:
         if column not in self._depths:
             corpus, depths = self.corpus, []
             written = corpus.cells(corpus.depth_tag) if corpus.depth_tag in corpus.tags else [""] * len(corpus.rows)
-            for item, cell in zip(self._structures_of(column), written, strict=True):
+            for item, cell in zip(self._items_of(column), written, strict=True):
                 tagged = int(cell) if cell.isdecimal() and len(cell) < 4 else 1
                 depths.append(max(depth(item), tagged) if item else 0)
             self._depths[column] = depths
@@ -254,6 +255,15 @@ class ItemFacts:
         except UserError:
             return word  # An edit may have taken it out of the corpus. It then picks nothing.
         return meant[0] if len(meant) == 1 else word
+
+    def _items_of(self, column: str) -> Sequence[Structure]:
+        """Return a column's items. A tree that is read as brackets and words has a tree's length and depth."""
+        items, language = list(self._structures_of(column)), self.languages[column]
+        for row, cell in enumerate(self.corpus.cells(column) if column in self.corpus.columns else ()):
+            if not language.is_tree and language.notation.is_written_as_tree(cell):
+                with suppress(UserError):
+                    items[row] = parse_tree(cell, language.notation.brackets)
+        return items
 
     def _structures_of(self, column: str) -> Sequence[Structure]:
         if column not in self._structures:

@@ -80,8 +80,12 @@ class Notation(Spec):
         """
         if self.letters:
             return list(cell.replace(" ", SPACE))
-        is_tree = cell[:1] == self.brackets[0] and cell[1:2] != " " and " " in cell
-        return bracket_tokens(cell, self.brackets) if is_tree and self.punctuation == "symbols" else cell.split()
+        return bracket_tokens(cell, self.brackets) if self.is_written_as_tree(cell) else cell.split()
+
+    def is_written_as_tree(self, cell: str) -> bool:
+        """Say whether a cell holds a tree. In a sentence, the corpus has a space after each bracket."""
+        starts_tree = cell[:1] == self.brackets[0] and cell[1:2] != " " and cell[-1:] == self.brackets[1]
+        return starts_tree and self.punctuation == "symbols" and not self.letters
 
     def join(self, words: Iterable[str]) -> str:
         """Write words as a sentence. Among letters, a space that would not be seen keeps its sign."""
@@ -196,8 +200,9 @@ class Language:
                 words = tuple(word for token in words for word in self._look_up(token))
         if not words:
             raise UserError(f"There are no {self.notation.unit}s here.")
-        if len(words) > MAX_SENTENCE_WORDS:
-            raise UserError(f"A sentence may have {MAX_SENTENCE_WORDS} {self.notation.unit}s at most.")
+        most = 3 * MAX_TREE_WORDS if self.notation.is_written_as_tree(text.strip()) else MAX_SENTENCE_WORDS
+        if len(words) > most:
+            raise UserError(f"A sentence may have {most} {self.notation.unit}s at most.")
         return words
 
     def _parse_tree(self, text: str) -> Structure:

@@ -27,7 +27,7 @@ OP_COLUMNS = np.dtype(
     [
         ("code", "int16"), ("out", "int32"), ("a", "int32"), ("b", "int32"), ("width", "int32"),
         ("layer", "int16"), ("flows", "int16"), ("s", "float32"), ("t", "float32"),
-        ("step", "int32"),
+        ("step", "int32"), ("length", "int16"), ("heads", "int16"),
     ]
 )  # fmt: skip
 TAPE_COLUMNS = _columns("first_op end_op frame_size result steps first_live")

@@ -5,7 +5,6 @@ they fetch. Each item is played in its own *frame*, an array that holds all its 
 """
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -17,9 +16,12 @@ from raamsim.engine.arguments import OP_COLUMNS
 from raamsim.engine.layers import LANES, Floats, Layer, Records, round_up
 
 FETCH, COPY, MIX, APPLY, LOGISTIC, SOFTMAX, NOISE, COMPARE, PENALISE, LEARN, TANH, PRODUCT = range(12)
-RECALL, REMEMBER = 12, 13
+RECALL, REMEMBER, RELU, NORMALISE, CHOOSE, APPEND, ATTEND, BLEND = range(12, 20)
+NORM_EPSILON = 1e-5
+HEAD_STEP = 4  # Where attention has several heads, the units of each are a multiple of this.
+_LONGEST_LIST = 2**14
 MEMORY_SIZE = 1_024  # The most that one item can leave for the next.
-_SQUASHES = {"logistic": LOGISTIC, "tanh": TANH, "none": None}
+_SQUASHES = {"logistic": LOGISTIC, "tanh": TANH, "relu": RELU, "none": None}
 # What an operation's gradient goes on to.
 TO_A, TO_B, TO_WEIGHTS = 1, 2, 4
 NO_SLOT = -1
@@ -32,6 +34,7 @@ class Op(NamedTuple):
     In FETCH, `a` is a table's start and `b` a slot. The table's rows lie `step` apart.
     In APPLY, the first `b` inputs need no gradient.
     In COMPARE, `out` is where the blame goes, `s` is the weight and `t` the tolerance.
+    In ATTEND and BLEND, `b` is a list of vectors, of which the first `length` are used. Its rows lie `step` apart.
     """
 
     code: int
@@ -44,6 +47,8 @@ class Op(NamedTuple):
     s: float = 0.0
     t: float = 0.0
     step: int = 0
+    length: int = 0
+    heads: int = 0
 
 
 class Vector(NamedTuple):
@@ -57,6 +62,15 @@ class Vector(NamedTuple):
 
     def of(self, frame: Floats) -> Floats:
         return frame[..., self.start : self.start + self.width]
+
+
+class VectorList(NamedTuple):
+    """The keys or the values of attention: `length` vectors of one `width`, in a `place` that has `room` for more."""
+
+    place: Vector
+    width: int
+    room: int
+    length: int = 0
 
 
 class Table(NamedTuple):
@@ -135,6 +149,7 @@ class Tape:
         self.is_of_stream = False
         self.layers: dict[int, Layer] = {}  # Those that are applied, by their `id`.
         self.slot_rows: dict[int, int] = {}  # For each slot, the rows of the shortest table that it fetches from.
+        self._op_table: Records = np.zeros(0, OP_COLUMNS)
         self._tables: set[Table] = set()
         self._trainable = {layer.index for layer in trainable}
         self._applied: list[Applied] = []
@@ -147,12 +162,15 @@ class Tape:
     @property
     def op_table(self) -> Records:
         """The operations as the kernel reads them."""
-        return np.fromiter(self.ops, OP_COLUMNS, len(self.ops))
+        if len(self._op_table) != len(self.ops):
+            self._op_table = np.fromiter(self.ops, OP_COLUMNS, len(self.ops))
+        return self._op_table
 
     @property
     def most_applies(self) -> int:
         """How often the most used layer is applied."""
-        return max(Counter(applied.layer.index for applied in self._applied).values(), default=0)
+        ops = self.op_table
+        return int(np.bincount(ops["layer"][ops["code"] == APPLY]).max(initial=0))
 
     @property
     def learns_before_result(self) -> bool:
@@ -176,14 +194,22 @@ class Tape:
         if slot is None:
             if table.rows != 1:
                 raise ValueError(f"This table has {table.rows} rows, so a slot must say which to fetch.")
-            slot = NO_SLOT
-        elif slot < 0 or table.rows == 0:
+            return self.fetch_row(table, 0)
+        if slot < 0 or table.rows == 0:
             raise ValueError(f"Slot {slot} can't fetch from a table of {table.rows} rows.")
-        else:
-            self.slot_rows[slot] = min(table.rows, self.slot_rows.get(slot, table.rows))
+        self.slot_rows[slot] = min(table.rows, self.slot_rows.get(slot, table.rows))
         self._tables.add(table)
         out = self._reserve(table.width, 0)
         self.ops.append(Op(FETCH, out.start, table.start, slot, out.width, step=table.step))
+        return out
+
+    def fetch_row(self, table: Table, row: int) -> Vector:
+        """A row that is the same for every item."""
+        if not 0 <= row < table.rows:
+            raise ValueError(f"This table has no row {row}.")
+        self._tables.add(table)
+        out = self._reserve(table.width, 0)
+        self.ops.append(Op(FETCH, out.start, table.start + row * table.step, NO_SLOT, out.width))
         return out
 
     def fetch_zeros(self, table: Table) -> Vector:
@@ -257,13 +283,61 @@ class Tape:
         self.ops.append(Op(NOISE, out.start, a.start, scale.start, a.width, 0, flows, size))
         return out
 
+    def normalise(self, a: Vector, layer: Layer) -> Vector:
+        """Divide a vector by the root of its mean square. The units that are lesioned in `layer` count as 0."""
+        if a.width != layer.outputs:
+            raise ValueError(f"The layer {layer.name!r} has {layer.outputs} units, not {a.width}.")
+        self.layers[id(layer)], flows = layer, self._flows(a)
+        out = self._reserve(a.width, flows)
+        self.ops.append(Op(NORMALISE, out.start, a.start, 0, a.width, layer.index, flows))
+        return out
+
+    def choose(self, a: Vector) -> Vector:
+        """Return a vector in which only a's most active unit is on. No gradient passes through it."""
+        self._check_recorded_here(a)
+        out = self._reserve(a.width, 0)
+        self.ops.append(Op(CHOOSE, out.start, a.start, 0, a.width))
+        return out
+
+    def new_list(self, width: int, room: int) -> VectorList:
+        """Return an empty list that has room for so many vectors."""
+        if not 0 < room <= _LONGEST_LIST:
+            raise ValueError(f"A list can have room for 1 to {_LONGEST_LIST} vectors, not {room}.")
+        place = self._reserve(round_up(width, HEAD_STEP) * round_up(room), bool(self._trainable))
+        return VectorList(place, width, round_up(room))
+
+    def append(self, vectors: VectorList, a: Vector) -> VectorList:
+        """Return the list with one more vector."""
+        place, width, room, length = vectors
+        self._check_recorded_here(place)
+        if a.width != width or length == room:
+            raise ValueError(f"This list takes {room} vectors at most, of {width} units each.")
+        self.ops.append(Op(APPEND, place.start + length, a.start, 0, width, 0, self._flows(a), step=room))
+        return VectorList(place, width, room, length + 1)
+
+    def attend(self, query: Vector, keys: VectorList, heads: int = 1, scale: float = 1.0) -> Vector:
+        """Return the softmax of `scale` times the query's dot product with each key.
+
+        Each head does this with its own share of the units. Its weights are followed by zeros, up to a multiple of 16.
+        """
+        if query.width != keys.width or (heads > 1 and query.width % (heads * HEAD_STEP)):
+            raise ValueError(f"A query of {query.width} units can't meet keys of {keys.width} in {heads} heads.")
+        return self._use_list(ATTEND, query, keys, heads * round_up(keys.length), heads, scale)
+
+    def blend(self, weights: Vector, values: VectorList) -> Vector:
+        """Return the sum of the values, each times the weight that `attend` gave it, head by head."""
+        heads, rest = divmod(weights.width, round_up(values.length) or 1)
+        if rest or (heads > 1 and values.width % (heads * HEAD_STEP)):
+            raise ValueError("These weights were made for another list.")
+        return self._use_list(BLEND, weights, values, values.width, heads)
+
     def apply(
         self, layer: Layer, source: Vector, extra: Vector | None = None,
         softmax: bool = False, squash: str = "logistic", learns: bool = True,
     ) -> Vector:  # fmt: skip
         """squash(W source + bias + extra), or else the softmax of that sum.
 
-        "logistic" and "tanh" give 0 for each lesioned unit. "none" gives the sum itself.
+        "logistic", "tanh" and "relu" give 0 for each lesioned unit. "none" gives the sum itself.
         Where no error will come back, `learns=False` spares the kernel a gradient of zeros.
         """
         if squash not in _SQUASHES:
@@ -338,6 +412,15 @@ class Tape:
             Op(COMPARE, blamed.start, output.start, target.start, output.width, 0, flows, weight, tolerance)
         )
         self.events.append(Compared(output, target, weight, tolerance))
+
+    def _use_list(self, code: int, a: Vector, vectors: VectorList, size: int, heads: int, scale: float = 0) -> Vector:
+        place, width, room, length = vectors
+        if length < 1 or heads < 1:
+            raise ValueError("Attention needs at least one head, and one vector in its list.")
+        flows = self._flows(a) | self._flows(place)
+        out = self._reserve(size, flows)
+        self.ops.append(Op(code, out.start, a.start, place.start, width, 0, flows, scale, 0, room, length, heads))
+        return out
 
     def _flows(self, vector: Vector) -> int:
         """TO_A if a gradient goes on into the vector, else 0. Every operand passes through here."""

@@ -8,6 +8,7 @@ from pydantic import create_model
 from raamsim.data.corpus import Corpus, ItemSource
 from raamsim.data.grammar.source import Grammar
 from raamsim.models.allen.kind import RECURRENT
+from raamsim.models.attention.network import ATTENTION
 from raamsim.models.common.kind import Measurements, NetworkKind
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
@@ -16,6 +17,7 @@ from raamsim.models.elman.kind import ELMAN
 from raamsim.models.feedforward.network import FEED_FORWARD
 from raamsim.models.gated.kind import GATED
 from raamsim.models.raam.kind import RAAM
+from raamsim.models.transformer.kind import TRANSFORMER
 from raamsim.models.tree.network import TREE
 from raamsim.tasks.task import Task
 
@@ -25,10 +27,11 @@ SOURCES: dict[str, type[ItemSource]] = {source.name: source for source in (Corpu
 SETTINGS: dict[str, Setting] = {}
 
 
-def register(kind: NetworkKind) -> None:
-    """Add a kind of network, and the sources of items that it brings."""
-    KINDS[kind.name] = kind
-    SOURCES.update({source.name: source for source in kind.sources})
+def register(*kinds: NetworkKind) -> None:
+    """Add kinds of network, and the sources of items that they bring."""
+    for kind in kinds:
+        KINDS[kind.name] = kind
+        SOURCES.update({source.name: source for source in kind.sources})
     SETTINGS.clear()
     for name in KINDS:
         KINDS[name] = _with_source_settings(KINDS[name])
@@ -50,8 +53,10 @@ register(RAAM)
 register(RECURRENT)
 register(FEED_FORWARD)
 register(ELMAN)
-register(GATED)
 register(TREE)
+register(*GATED)
+register(ATTENTION)
+register(*TRANSFORMER)
 
 
 def networks_for(task: type[Task]) -> list[str]:
@@ -68,3 +73,16 @@ def measure(network: Network, source: ItemSource) -> Measurements:
     """Return the measurements that a network's own paper makes, as named numbers."""
     measure_kind = KINDS[network.spec.kind].measure
     return measure_kind(network, source) if measure_kind else {}
+
+
+# The short title of each network, by its name in `--network`, from the oldest to the newest.
+TITLES = {
+    "raam": "RAAM",
+    "transform": "RAAMs and a net",
+    "elman": "Elman's network",
+    "allen": "Allen's network",
+    "tree": "tree network",
+    "gated": "gated network",
+    "attention": "gated with attention",
+    "transformer": "transformer",
+}

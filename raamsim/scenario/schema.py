@@ -99,6 +99,9 @@ class Scenario(Spec):
     settings: SerializeAsAny[Settings] = Field({}, validate_default=True)
     recipe: RecipeName = "paper"
     recipes: Recipes
+    tuned: dict[Name, dict[Name, int | float]] = Field(
+        {}, description="For other networks that are given this task: settings that replace their defaults."
+    )
     held_out: HeldOut = HeldOut()
     lexicons: dict[Name, Lexicon] = Field({}, max_length=MAX_PORTS)
     corpus: SerializeAsAny[ItemSource]

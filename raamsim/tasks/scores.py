@@ -8,7 +8,6 @@ import numpy as np
 from pydantic import Field
 
 from raamsim.data.corpus import Mask
-from raamsim.data.trees import leaves
 from raamsim.tasks.task import AnswerTask, GiveBackTask, Outcome, Rows, Task, TranslateTask
 
 _NAME = r"^(confluence|(train|test)\.(autoassociate|translate|answer)(\..+)?)$"
@@ -124,7 +123,7 @@ class Aspects:
 
     def _cells(self, aspect: str, column: str) -> list[str]:
         if aspect == LENGTH:
-            return [str(len(leaves(item))) for item in self._dataset.structures[column]]
+            return list(map(str, self._dataset.facts.lengths(column)))
         if aspect == DEPTH:
             return list(map(str, self._dataset.facts.depths(column)))
         return self._dataset.corpus.cells(self.tags[aspect])

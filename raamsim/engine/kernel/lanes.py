@@ -96,6 +96,10 @@ def _add_halves(builder: Any, x: Any) -> Any:
     return builder.fadd(_pick(builder, x, x, range(half)), _pick(builder, x, x, range(half, 2 * half)))
 
 
+def _are_first(builder: Any, count: Any) -> Any:
+    return builder.icmp_signed("<", _INTS(list(range(LANES))), spread(builder, builder.trunc(count, _I32)))
+
+
 def _add_neighbours(builder: Any, first: Any, second: Any) -> Any:
     """Add the pairs of lanes of two vectors of 8. They stay within each block of four, where moves are cheapest."""
     even = [block + lane for block in (0, 4) for lane in (0, 2, 8, 10)]
@@ -153,8 +157,7 @@ def root(builder: Any, x: Any) -> Any:
 @primitive(_LANES, _LANES, _INT)
 def keep_first(builder: Any, x: Any, count: Any) -> Any:
     """Zero all but the first `count` lanes."""
-    kept = builder.icmp_signed("<", _INTS(list(range(LANES))), spread(builder, builder.trunc(count, _I32)))
-    return builder.select(kept, x, FLOATS(None))
+    return builder.select(_are_first(builder, count), x, FLOATS(None))
 
 
 @primitive(_LANES, _LANES, _LANES)
@@ -164,8 +167,24 @@ def beyond(builder: Any, x: Any, tolerance: Any) -> Any:
 
 
 @primitive(_LANES, _LANES, _LANES)
+def where_positive(builder: Any, test: Any, x: Any) -> Any:
+    """Zero the lanes of x in which `test` is not above 0."""
+    return builder.select(builder.fcmp_ordered(">", test, FLOATS(None)), x, FLOATS(None))
+
+
+@primitive(_LANES, _LANES, _LANES)
 def greater(builder: Any, x: Any, y: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", x, y), y, x)
+
+
+@primitive(_LANES, _LANES, _INT)
+def largest(builder: Any, x: Any, count: Any) -> Any:
+    """The largest of the first `count` lanes, in every lane."""
+    x = builder.select(_are_first(builder, count), x, FLOATS(float("-inf")))
+    while (half := x.type.count // 2) > 0:
+        low, high = _pick(builder, x, x, range(half)), _pick(builder, x, x, range(half, 2 * half))
+        x = builder.select(builder.fcmp_ordered("<", low, high), high, low)
+    return _pick(builder, x, x, [0] * LANES)
 
 
 @primitive(_LANES, _LANES)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from raamsim.engine import tape
-from raamsim.engine.kernel import lanes, products
+from raamsim.engine.kernel import attention, lanes, products
 from raamsim.engine.kernel.lanes import add_to, address, fma, helper, keep_first, load, splat, store
 from raamsim.engine.kernel.shuffling import random_number
 from raamsim.engine.kernel.tables import (
@@ -17,6 +17,7 @@ from raamsim.engine.kernel.tables import (
     Job,
     Op,
     Player,
+    floats,
     ints,
     op_at,
     player_at,
@@ -147,7 +148,9 @@ def _forward(job: Job, player: Player) -> Any:
                 noisy = fma(s * load(y + j), load(address(_NOISE) + window), load(x + j))
                 store(z + j, keep_first(noisy, width - j))
         elif code == tape.SOFTMAX:
-            _softmax(x, z, width)
+            attention.softmax(x, z, width)
+        else:
+            _forward_in_later_networks(job, op, x, y, z)
         at += 1
     if has_compared:
         player.error += lanes.total(squares)
@@ -194,6 +197,8 @@ def _backward(job: Job, player: Player) -> Any:
                     add_to(z + j + shadow, error, width - j)
                 if flows & tape.TO_B:
                     add_to(y + j + shadow, splat(0.0) - error, width - j)
+        elif code >= tape.RELU:
+            _backward_in_later_networks(job, op, x, y, z)
         else:  # COPY, NOISE and MIX pass the blame on.
             for j in range(0, width, LANES):
                 blame = load(z + j + shadow)
@@ -212,14 +217,61 @@ def _living_units(job: Job, op: Op) -> Any:
 
 
 @helper
-def _softmax(x: int, out: int, width: int) -> None:
-    largest, sums = lanes.splat_at(x), splat(0.0)
-    for j in range(1, width):
-        largest = lanes.greater(largest, lanes.splat_at(x + j))
-    for j in range(0, width, LANES):
-        power = keep_first(lanes.exp(load(x + j) - largest), width - j)
-        store(out + j, power)
-        sums = sums + power
-    divisor = splat(lanes.total(sums))
-    for j in range(0, width, LANES):
-        store(out + j, load(out + j) / divisor)
+def _forward_in_later_networks(job: Job, op: Op, x: int, y: int, z: int) -> None:
+    """Play an operation that the networks of 1991 don't have. They are kept apart so as not to slow those down."""
+    code, width = op.code, np.int64(op.width)
+    if code == tape.APPEND:
+        attention.append(op, x, z)
+    elif code == tape.ATTEND:
+        attention.attend(op, x, y, z)
+    elif code == tape.BLEND:
+        attention.blend(op, x, y, z)
+    elif code == tape.RELU or code == tape.NORMALISE:
+        alive, pitch = _living_units(job, op)
+        scale = _scale_of_norm(job, op, x) if code == tape.NORMALISE else splat(1.0)
+        for j in range(0, width, LANES):
+            value = load(x + j) if code == tape.NORMALISE else lanes.greater(splat(0.0), load(x + j))
+            store(z + j, load(alive) * value * scale)
+            alive += pitch
+    elif code == tape.CHOOSE:
+        best = 0
+        for unit in range(width):
+            if floats(x)[unit] > floats(x)[best]:
+                best = unit
+        for j in range(0, width, LANES):
+            store(z + j, splat(0.0))
+        floats(z)[best] = 1
+
+
+@helper
+def _backward_in_later_networks(job: Job, op: Op, x: int, y: int, z: int) -> None:
+    code, width, shadow = op.code, np.int64(op.width), job.shadow
+    if code == tape.APPEND:
+        attention.append_backward(op, x, z, shadow)
+    elif code == tape.ATTEND:
+        attention.attend_backward(op, x, y, z, shadow)
+    elif code == tape.BLEND:
+        attention.blend_backward(op, x, y, z, shadow)
+    elif code == tape.RELU:
+        for j in range(0, width, LANES):
+            add_to(x + j + shadow, lanes.where_positive(load(z + j), load(z + j + shadow)), width - j)
+    elif code == tape.NORMALISE:
+        along = splat(0.0)
+        for j in range(0, width, LANES):
+            along = fma(load(z + j), load(z + j + shadow), along)
+        mean, scale = splat(lanes.total(along)) / splat(width), _scale_of_norm(job, op, x)
+        alive, pitch = _living_units(job, op)
+        for j in range(0, width, LANES):
+            add_to(x + j + shadow, load(alive) * scale * (load(z + j + shadow) - load(z + j) * mean), width - j)
+            alive += pitch
+
+
+@helper
+def _scale_of_norm(job: Job, op: Op, x: int) -> Any:
+    """Return 1 over the root of a vector's mean square, in every lane. Lesioned units count as 0."""
+    alive, pitch = _living_units(job, op)
+    squares = splat(0.0)
+    for j in range(0, op.width, LANES):
+        squares = fma(load(alive) * load(x + j), load(x + j), squares)
+        alive += pitch
+    return splat(1 / lanes.root(lanes.total(squares) / op.width + tape.NORM_EPSILON))

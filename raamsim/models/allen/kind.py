@@ -14,6 +14,7 @@ from raamsim.models.allen.family import FamilyTree
 from raamsim.models.allen.measurements import measure
 from raamsim.models.allen.network import Recurrent, RecurrentRecipe, RecurrentSettings, RecurrentSpec
 from raamsim.models.allen.taxonomy import Taxonomy
+from raamsim.models.common.defaults import QUESTIONS_EXAMPLE, answering
 from raamsim.models.common.kind import Architecture, NetworkKind
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.specs import words_of
@@ -43,7 +44,7 @@ _QUICK_UPDATES, _PAPER_PRESENTATIONS = 8_000, 1_500_000
 
 
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
-    items, words = len(data.corpus.rows), len(words_of(data.corpus, "question", data.notation))
+    items, words = len(data.corpus.rows), len(words_of(data.corpus, data.corpus.columns[0], data.notation))
     if words > MAX_HIDDEN:
         raise UserError(
             f"the questions have {words:,} different words. Each needs a hidden unit of its own, "
@@ -60,7 +61,7 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
         "fade_to": 0.05,
     }
     return {
-        "network": {"kind": "recurrent", "notation": data.notation},
+        "network": answering("recurrent", data),
         "settings": {"hidden": hidden},
         "recipes": {
             "paper": {"weight_range": 0.2, "hidden_bias": -3, "stages": [paper]},
@@ -69,7 +70,6 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     }
 
 
-_EXAMPLE = "is a robin a bird\tyes\nis a cod a bird\tno"
 RECURRENT = NetworkKind(
     name="recurrent",
     spec=RecurrentSpec,
@@ -82,6 +82,8 @@ RECURRENT = NetworkKind(
     low_error=0.05,
     sources=(Taxonomy, FamilyTree),
     architectures=(
-        Architecture("allen", "Questions: Allen's recurrent network", "questions", AnswerTask, _EXAMPLE, design),
+        Architecture(
+            "allen", "Questions: Allen's recurrent network", "questions", AnswerTask, QUESTIONS_EXAMPLE, design
+        ),
     ),
 )

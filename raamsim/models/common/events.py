@@ -70,10 +70,6 @@ class Inner(NamedTuple):
 
 
 class Produced(NamedTuple):
-    """The step passes this vector on. Without this event, an encoder passes on what its layer gives the hidden units.
-
-    A vector that `is_signed` runs from -1 to 1. It is shown from 0 to 1, like every other representation.
-    """
+    """The step passes this vector on. Without this event, an encoder passes on its layer's hidden units."""
 
     vector: Vector
-    is_signed: bool = False

@@ -1,6 +1,6 @@
 """The record in which a kind of network declares everything that is particular to it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from raamsim.data.corpus import ItemSource
 from raamsim.data.lexicon import Lexicon
 from raamsim.importing.corpora import Imported
 from raamsim.importing.options import Kind, Options
-from raamsim.models.common.designs import Design, StageRules
+from raamsim.models.common.designs import Design, Plan, StageRules
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Recipe, Setting, Settings, declared_in
@@ -54,6 +54,15 @@ class Architecture(NamedTuple):
         """Return the options with which to read its data. For prediction, how often a sentence comes is the data."""
         options = options._replace(tree_questions=self.reads_trees)
         return options._replace(keeps_repeats=True) if self.predicts else options
+
+
+class QuickOnlyRules(StageRules):
+    """The rules of a network that came after the papers, and so has only the quick recipe."""
+
+    def flaws(self, plan: Plan) -> Iterator[str]:
+        if "paper" in plan.recipes:
+            yield "This network has no paper recipe: it is not in the papers of 1991."
+        yield from super().flaws(plan)
 
 
 @dataclass(frozen=True)

@@ -68,10 +68,6 @@ class Narrator:
             deed = f"takes its own last output, adds {label.phrase}, and puts both into {size} numbers again"
         step.caption = f"The {step.actor} {deed}."
 
-    def play_decoder(self, reader: TraceReader, query: Query, step: Step, pop: Pop) -> None:
-        """Compute the numbers inside a step of free decoding."""
-        reader.play(self.network.chain([pop.layer]).items[0], step, pop.input)
-
     def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
         """Write the captions of the steps of decoding, and any details."""
         [step] = steps
@@ -91,13 +87,17 @@ class Narrator:
     def explain_learning(self, step: Step, events: list[object]) -> None:
         """Change the title of a step of learning, or give it a detail. `events` are those since the last change."""
 
+    def way(self, query: Query) -> tuple[list[Step], Decoding]:
+        """Return the steps from an input to its output, and the output. Here, all goes through one pattern."""
+        encoding = self.encoding(query.route.source, query.structure)
+        self._add_guesses(query, encoding)
+        decoding = self.network.decode(query.route, encoding[-1].whole.values[None])
+        return encoding + self._onward(query, encoding[-1].whole, decoding), decoding
+
     def answering(self, query: Query) -> Trace:
         """Trace an input through the encoder, any transformation net and the decoder, and mark its mistakes."""
         network, route = self.network, query.route
-        encoding = self.encoding(route.source, query.structure)
-        self._add_guesses(query, encoding)
-        decoding = network.decode(route, encoding[-1].whole.values[None])
-        steps = encoding + self._onward(query, encoding[-1].whole, decoding)
+        steps, decoding = self.way(query)
         output, right = decoding.structures[0], network.task(route).right_answers(query.structure)
         expected = right[0] if right and output not in right else output
         trace = Trace(route.source, route.target, steps, expected=expected, measure=decoding.codebook.measure)
@@ -112,13 +112,17 @@ class Narrator:
         """Return the steps that encode an item."""
         reader = self.reader(self.network, {column: structure})
         reader.play(self.network.encoding(column, structure))
-        for number, step in enumerate(reader.steps, 1):
-            self.name_actor(step)
-            step.title = f"{self.encoding_title} {number} of {len(reader.steps)}"
-            if len(reader.steps) == len(step.inputs) == 1:
-                step.title = "Encode"
-            self.explain_encoding(step, number == len(reader.steps))
+        self.describe_encoding(reader.steps)
         return reader.steps
+
+    def describe_encoding(self, steps: list[Step]) -> None:
+        """Give each step of one item's encoding its actor, title and caption."""
+        for number, step in enumerate(steps, 1):
+            self.name_actor(step)
+            step.title = f"{self.encoding_title} {number} of {len(steps)}"
+            if len(steps) == len(step.inputs) == 1:
+                step.title = "Encode"
+            self.explain_encoding(step, number == len(steps))
 
     def overview(self, query: Query, number: int | None = None) -> list[Step]:
         """Return one step of encoding, by default the last, and what each route does first with its result."""
@@ -207,15 +211,13 @@ class Narrator:
         for number, pop in enumerate(pops, 1):
             given, (_, hidden, output, *_) = waiting[pop.path], network.link(pop.layer)
             step = Step("decode", route.target, inputs=[given], title=f"Decode {number} of {len(pops)}")
-            self.play_decoder(reader, query, step, pop)
+            reader.play(network.chain([pop.layer]).items[0], step, pop.input)
             if given.place and given.place.group != hidden and not given.is_encoded:
                 step.moves.append(Move(given.values, given.place, Place(hidden)))
-            passed_on, step.outputs = step.outputs, []
             for child, word in enumerate(pop.words[: len(output.parts)]):
                 values = pop.output[output.stretch(child)]
                 part = reader.label(route.target, word.text, word) if word else Pattern(values)
                 reader.give_out(part, Place(output, child))
-            step.outputs += passed_on
             waiting |= {(*pop.path, at): part for at, part in enumerate(step.outputs) if isinstance(part, Pattern)}
             self.name_actor(step)
             steps.append(step)

@@ -69,6 +69,8 @@ class Network(ABC):
     weights: Weights
     # Whether a code of all ones is kept for marking where an item stops.
     has_stop_marker = False
+    # If it is not 0, the hidden units run from about -span to span. Representations are rescaled to run from 0 to 1.
+    span = 0.0
 
     def __init__(self, blueprint: Blueprint) -> None:
         self.spec = blueprint.spec
@@ -117,8 +119,7 @@ class Network(ABC):
 
     def respond(self, route: Route, inputs: Sequence[Structure], keep: bool = False) -> Iterator[Decoding]:
         """Yield the outputs for some inputs, in one or more batches. `keep` says that they will be asked again."""
-        vectors = self.encode(route.source, inputs, keep)
-        step = _UNITS_AT_ONCE // max(layer.outputs for layer in self.layout.layers)
+        vectors, step = self.encode(route.source, inputs, keep), self.items_at_once
         for start in range(0, len(vectors), step):
             yield self.decode(route, vectors[start : start + step])
 
@@ -226,6 +227,11 @@ class Network(ABC):
     def link(self, layer: Layer) -> Link:
         return self.links[layer.index]
 
+    @property
+    def items_at_once(self) -> int:
+        """How many items one decoding should take."""
+        return _UNITS_AT_ONCE // max(layer.outputs for layer in self.layout.layers)
+
     def colour(self, column: str) -> int:
         """Return the number of the colour that stands for a column everywhere."""
         # A column that is not in the corpus has been worked out from it, as an input (0) or as an output (1).
@@ -314,9 +320,18 @@ class Network(ABC):
 
         size = self.space(column).size
         if not keep:
-            return record().evaluate(self.weights, size)
+            return self.as_shown(record().evaluate(self.weights, size))
         key = "encoded", column, tuple(structures)
-        return self.cached_for_weights(key, lambda: self.cached(key, record).evaluate(self.weights, size))
+        program = self.cached(key, record)
+        return self.cached_for_weights(key, lambda: self.as_shown(program.evaluate(self.weights, size)))
+
+    def as_shown(self, hidden: Floats) -> Floats:
+        """Turn the values of the hidden units into a representation, which runs from 0 to 1."""
+        return hidden * (0.5 / self.span) + 0.5 if self.span else hidden
+
+    def as_computed(self, representation: Floats) -> Floats:
+        """Turn a representation into the values of the hidden units."""
+        return representation * (2 * self.span) - self.span if self.span else representation
 
     def representations(self, column: str, rows: Ints) -> Floats:
         """Return the representations of some rows of the corpus, and cache them."""

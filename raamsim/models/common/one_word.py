@@ -95,9 +95,10 @@ class OneWordNetwork(Network):
 
     def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
         layer, items = self.read_out, np.arange(len(representations))
-        outputs = self.through([layer], representations)
+        hidden = self.as_computed(representations)
+        outputs = self.through([layer], hidden)
         words = self.codebook.nearest(outputs)
         nowhere = np.zeros((len(items), 1), bool)
-        level = Level(layer, items, representations, outputs, words[:, None], nowhere, nowhere.astype(np.float32))
+        level = Level(layer, items, hidden, outputs, words[:, None], nowhere, nowhere.astype(np.float32))
         structures: list[Structure] = [(self.answers.words[word],) for word in words.tolist()]
         return Decoding(structures, nowhere[:, 0], [level], self.codebook, [layer.outputs])

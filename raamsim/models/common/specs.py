@@ -129,7 +129,7 @@ class TranslateSpec(NetworkSpec):
 
     source: Name
     target: Name
-    both_ways: bool = Field(False, description="A second encoder and decoder map the target back to the source.")
+    both_ways: bool = Field(False, description="It also learns to map the target back to the source.")
     notation: Notation = Notation()
     aliases: dict[Name, str] = Field({}, max_length=MAX_WORDS, description="Other spellings, and the words they mean.")
 
@@ -141,6 +141,10 @@ class TranslateSpec(NetworkSpec):
     def every_route(self) -> list[Route]:
         forward, back = Route.between(self.source, self.target), Route.between(self.target, self.source)
         return [forward, back] if self.both_ways else [forward]
+
+    @property
+    def traits(self) -> set[str]:
+        return {"word-by-word"}
 
     def languages(self, corpus: Corpus, lexicons: Lexicons) -> dict[str, Language]:
         languages = {}
@@ -224,6 +228,10 @@ class NextWordSpec(NetworkSpec):
     @property
     def one_word_columns(self) -> list[str]:
         return [NEXT]
+
+    @property
+    def traits(self) -> set[str]:
+        return {"stream"}
 
     def check(self, lexicons: Lexicons) -> None:
         if self.sentence in (SO_FAR, NEXT):

@@ -149,7 +149,8 @@ class TraceReader:
         step = self.steps[-1]
         vectors = (vector.of(self._frame) for vector in (event.source, event.net, event.output))
         summed = step.sums[target] = Sum(event.layer, self._weights, *vectors)
-        step.units |= {source: summed.source, target: summed.output}
+        for group, values in ((source, summed.source), (target, summed.output)):
+            step.units[group] = self.network.as_shown(values) if group.role == "hidden" else values
         self.applied[step].append(event)
         if isinstance(opening, Cycle):
             self._show_fixed_inputs(step, summed)
@@ -185,7 +186,7 @@ class TraceReader:
         if step.phase == "encode" and not self._has_produced:
             step.outputs.clear()
         self._has_produced = True
-        self._give_result(values * 0.5 + 0.5 if event.is_signed else values, event.vector.start)
+        self._give_result(self.network.as_shown(values), event.vector.start)
 
     def _give_result(self, values: Floats, start: int) -> None:
         """Add the pattern that the latest step leaves on the hidden units."""

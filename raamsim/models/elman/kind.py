@@ -6,48 +6,32 @@ from typing import Any
 import numpy as np
 
 from raamsim.data.lexicon import Lexicon
-from raamsim.engine.layers import Layer
 from raamsim.importing.corpora import Imported
-from raamsim.models.common.decoding import Pop
+from raamsim.models.common.defaults import SENTENCES_EXAMPLE, column_sizes, predicting, stream_length
 from raamsim.models.common.kind import Architecture, NetworkKind
-from raamsim.models.common.narrator import Narrator
+from raamsim.models.common.predicting import PredictingNarrator, StreamSettings
 from raamsim.models.common.specs import words_of
 from raamsim.models.common.trace import Step
 from raamsim.models.elman.measurements import measure
-from raamsim.models.elman.network import Elman, ElmanRecipe, ElmanSettings, ElmanSpec
+from raamsim.models.elman.network import Elman, ElmanRecipe, ElmanSpec
 from raamsim.tasks.next_word import NextWordTask
 
 
-class ElmanNarrator(Narrator):
-    shows_guesses = True
-
-    def layer_title(self, layer: Layer) -> str:
-        return "predictor" if self.network.link(layer).target.role == "output" else "encoder"
-
+class ElmanNarrator(PredictingNarrator):
     def explain_encoding(self, step: Step, is_last: bool) -> None:
         super().explain_encoding(step, is_last)
         origin = "is a copy of the last hidden pattern" if step.moves else "was left by the end of an earlier sentence"
         step.detail = f"The word enters beside the context, which {origin}."
 
-    def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
-        super().explain_decoding(steps, pops)
-        steps[0].title = "Prediction"
-        steps[0].detail += " Each output says how likely its word is to come next."
 
-    def explain_learning(self, step: Step, events: list[object]) -> None:
-        step.detail = "The target is the word that came next this time."
-
-
-_STREAM_WORDS, _WORDS_LEARNED = 10_000, 200_000
+_WORDS_LEARNED = 200_000
 _SPARE_WORDS = "newword", "newword2", "newword3"
 _SPARE_LETTERS = "#", "@", "§"
 
 
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
-    column, rows = data.corpus.columns[0], len(data.corpus.rows)
-    words = sum(len(data.notation.split(cell)) for cell in data.corpus.cells(column))
-    repeats = max(1, _STREAM_WORDS // words)
-    epochs = int(np.clip(_WORDS_LEARNED // (repeats * words), 6, 20))
+    column, stream = data.corpus.columns[0], stream_length(data)
+    epochs = int(np.clip(_WORDS_LEARNED // round(stream * column_sizes(data, 1)[0].length), 6, 20))
     known = words_of(data.corpus, column, data.notation)
     spare = [word for word in (_SPARE_LETTERS if data.notation.letters else _SPARE_WORDS) if word not in known][:1]
     paper = {"task": "answer", "epochs": epochs, "rate": 0.1, "momentum": 0}
@@ -55,8 +39,8 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     rate, decay = (0.005, 0) if data.grammar else (0.002, 0.1)
     quick = {"task": "answer", "epochs": epochs, "rate": rate, "fade": 0.5}
     return {
-        "network": {"kind": "elman", "sentence": column, "spare_words": spare, "notation": data.notation},
-        "settings": {"hidden": 150, "stream": repeats * rows},
+        "network": predicting("elman", data) | {"spare_words": spare},
+        "settings": {"hidden": 150, "stream": stream},
         "recipes": {
             "paper": {"weight_range": 0.5, "run_up": 16, "stages": [paper]},
             "quick": {"batch": 8, "decay": decay, "stages": [quick]},
@@ -65,15 +49,14 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
 
 
 _TITLE = "Sentences: Elman's network predicts the next word"
-_EXAMPLE = "the dog chased a cat\nthe cat slept"
 ELMAN = NetworkKind(
     name="elman",
     spec=ElmanSpec,
     network=Elman,
     tasks=(NextWordTask,),
-    settings=ElmanSettings,
+    settings=StreamSettings,
     recipe=ElmanRecipe,
     narrator=ElmanNarrator,
     measure=measure,
-    architectures=(Architecture("elman", _TITLE, "sentences", NextWordTask, _EXAMPLE, design),),
+    architectures=(Architecture("elman", _TITLE, "sentences", NextWordTask, SENTENCES_EXAMPLE, design),),
 )

@@ -1,7 +1,7 @@
 """The tree network folds a tree from its words upward, and reads an answer from the pattern at any node."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any, ClassVar, Literal
 
@@ -15,10 +15,10 @@ from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.models.common.decoding import Pop
-from raamsim.models.common.designs import Plan, StageRules
+from raamsim.models.common.defaults import FEW_ITEMS, answering
 from raamsim.models.common.events import Copied, Cycle, Decoded, Heard, Inner
 from raamsim.models.common.groups import Group, Place
-from raamsim.models.common.kind import Architecture, NetworkKind
+from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
 from raamsim.models.common.narrator import Narrator, phrases
 from raamsim.models.common.network import Blueprint, Query
 from raamsim.models.common.one_word import OneWordNetwork
@@ -159,7 +159,6 @@ def word_paths(tree: Structure) -> list[Path]:
 
 
 _UPDATES, _LEAST_EPOCHS, _MOST_EPOCHS = 3_000, 10, 1_000
-_FEW_ITEMS = 500
 _QUESTIONS = "question\tanswer\n(and true (not false))\ttrue\n(or false false)\tfalse"
 
 
@@ -184,21 +183,13 @@ class TreeNarrator(Narrator):
         steps[0].caption = f"The read-out takes the pattern at the top, and answers {phrases(steps[0].outputs)}."
 
 
-class TreeStageRules(StageRules):
-    def flaws(self, plan: Plan) -> Iterator[str]:
-        if "paper" in plan.recipes:
-            yield "A tree network has no paper recipe: it is not in the papers of 1991."
-        yield from super().flaws(plan)
-
-
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported questions."""
-    question, answer, *_ = data.corpus.columns
-    batch = 8 if data.training_count < _FEW_ITEMS else 32
+    batch = 8 if data.training_count < FEW_ITEMS else 32
     epochs = min(max(_UPDATES * batch // data.training_count, _LEAST_EPOCHS), _MOST_EPOCHS)
     stage = {"task": "answer", "epochs": epochs, "rate": 0.02, "fade": 0.5}
     return {
-        "network": {"kind": "tree", "question": question, "answer": answer, "notation": data.notation},
+        "network": answering("tree", data),
         "settings": {"hidden": 32},
         "recipes": {"quick": {"batch": batch, "decay": 0.03, "clip": 1.2, "weight_range": 0.5, "stages": [stage]}},
     }
@@ -214,5 +205,5 @@ TREE = NetworkKind(
     tasks=(AnswerTask,),
     narrator=TreeNarrator,
     architectures=(_OFFER,),
-    rules=TreeStageRules(),
+    rules=QuickOnlyRules(),
 )

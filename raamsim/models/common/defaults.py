@@ -1,0 +1,78 @@
+"""What the networks that learn their own word codes share when they are made for imported data."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from raamsim.errors import UserError
+from raamsim.importing.corpora import Imported, distinct_words, words_of_items
+
+PAIRS_EXAMPLE = "command\tactions\njump twice\tJUMP JUMP\nwalk and jump\tWALK JUMP"
+QUESTIONS_EXAMPLE = "is a robin a bird\tyes\nis a cod a bird\tno"
+SENTENCES_EXAMPLE = "the dog chased a cat\nthe cat slept"
+# With fewer items than this, the batches are smaller, and more decay keeps a network from learning by rote.
+FEW_ITEMS = 500
+# The rate changes only between epochs. With fewer than this, it falls from the start.
+FEW_EPOCHS = 12
+_LEAST_EPOCHS, _MOST_EPOCHS = 6, 1_000
+# Uses of a weight, over all the words of all the epochs. So many take about a minute.
+MOST_WORK = 4e11
+# A stream has about so many words, unless the data has more.
+_STREAM_WORDS = 10_000
+
+
+class ColumnSize(NamedTuple):
+    """The mean length of a column's items, and how many different words they have."""
+
+    length: float
+    words: int
+
+
+def column_sizes(data: Imported, count: int) -> list[ColumnSize]:
+    """Return the size of each of the first columns."""
+    columns = [words_of_items(data, column) for column in data.corpus.columns[:count]]
+    return [ColumnSize(sum(map(len, items)) / len(items), len(distinct_words(items))) for items in columns]
+
+
+def is_spelled_out(data: Imported) -> bool:
+    """Say whether most words of the input are single characters, with spaces between them or without."""
+    lengths = [len(word) for item in words_of_items(data, data.corpus.columns[0]) for word in item]
+    return 2 * lengths.count(1) > len(lengths)
+
+
+def stream_length(data: Imported) -> int:
+    """Return how many sentences make one epoch of predicting the next word."""
+    words = sum(map(len, words_of_items(data, data.corpus.columns[0])))
+    return max(1, _STREAM_WORDS // words) * len(data.corpus.rows)
+
+
+def translating(kind: str, data: Imported) -> dict[str, Any]:
+    """Return the `network` of a scenario that translates."""
+    if data.valence or len(data.corpus.columns) != 2:
+        raise UserError("this network needs two columns of sentences.")
+    source, target = data.corpus.columns
+    return {
+        "kind": kind,
+        "source": source,
+        "target": target,
+        "notation": data.notation,
+        "both_ways": not data.is_one_way,
+    }
+
+
+def answering(kind: str, data: Imported) -> dict[str, Any]:
+    """Return the `network` of a scenario that answers questions."""
+    question, answer, *_ = data.corpus.columns
+    return {"kind": kind, "question": question, "answer": answer, "notation": data.notation}
+
+
+def predicting(kind: str, data: Imported) -> dict[str, Any]:
+    """Return the `network` of a scenario that predicts the next word."""
+    return {"kind": kind, "sentence": data.corpus.columns[0], "notation": data.notation}
+
+
+def quick_recipe(task: str, epochs: float, rate: float, **settings: float) -> dict[str, Any]:
+    """Return `recipes` with one stage, whose rate falls to 0 over its second half."""
+    epochs = int(np.clip(epochs, _LEAST_EPOCHS, _MOST_EPOCHS))
+    stage = {"task": task, "epochs": epochs, "rate": rate, "fade": 1.0 if epochs < FEW_EPOCHS else 0.5}
+    return {"quick": {"clip": 1.2, **settings, "stages": [stage]}}

@@ -1,0 +1,176 @@
+"""The transformer, for each of its three tasks. It reads an input and a mark, and then says its output."""
+
+import math
+from typing import Any, Literal
+
+from raamsim.data.trees import Structure
+from raamsim.engine.layers import Layer, round_up
+from raamsim.engine.tape import HEAD_STEP, Table, Tape, Vector
+from raamsim.models.common.decoding import STOP
+from raamsim.models.common.groups import Group
+from raamsim.models.common.network import Blueprint, Network
+from raamsim.models.common.one_word import OneWordNetwork
+from raamsim.models.common.predicting import PredictingNetwork, StreamSettings
+from raamsim.models.common.settings import Settings, setting
+from raamsim.models.common.specs import AnswerSpec, NetworkSpec, NextWordSpec, Route, TranslateSpec
+from raamsim.models.common.word_by_word import WordByWordNetwork, WordByWordSettings
+from raamsim.models.transformer.tapes import Block, Body, Context, Words, add_word, empty_context, read_word
+
+# A normalised pattern has a mean square of 1, so its units seldom go beyond this.
+SPAN = 4.0
+
+
+class TransformerBlocks(NetworkSpec):
+    """Marks a network that is a transformer, and so has its settings."""
+
+    @property
+    def traits(self) -> set[str]:
+        return super().traits | {"transformer"}
+
+
+class TransformerSpec(TransformerBlocks, TranslateSpec):
+    """A transformer that reads a sentence and a mark, and then says the translation."""
+
+    kind: Literal["transformer"]
+
+
+class TransformerAnswerSpec(TransformerBlocks, AnswerSpec):
+    """A transformer that reads a question and a mark, and then says the answer."""
+
+    kind: Literal["transformer-answer"]
+
+
+class TransformerNextWordSpec(TransformerBlocks, NextWordSpec):
+    """A transformer that predicts the next word after each word of a sentence."""
+
+    kind: Literal["transformer-next-word"]
+
+
+class BlockSettings(Settings):
+    layers: int = setting(
+        2, "Layers", "Each layer has attention, and then a feed-forward network.", "transformer", "basic", ge=1, le=6
+    )
+    heads: int = setting(
+        4, "Heads", "In each layer, every word looks back in so many ways at once.", "transformer", "basic", ge=1, le=16
+    )
+
+
+class TransformerSettings(WordByWordSettings, BlockSettings):
+    """The settings of a transformer that translates."""
+
+
+class TransformerStreamSettings(StreamSettings, BlockSettings):
+    """The settings of a transformer that predicts the next word."""
+
+
+def add_words(network: Network, column: str, table: Table, units: Group) -> Words:
+    """Add the layer that learns the codes of a column's words."""
+    return Words(column, table, units, network.add_layer(f"{column} codes", units, network.space(column), units.size))
+
+
+def add_body(network: Network, before: int, after: int) -> Body:
+    """Add the layers that all words go through. It learns a code for so many places before the mark, and after it."""
+    assert isinstance(network.settings, BlockSettings)
+    size, heads = network.settings.hidden, network.settings.heads
+    width = heads * round_up(math.ceil(size / heads), HEAD_STEP)
+
+    def add(name: str, inputs: int, *parts: tuple[str, int]) -> Layer:
+        # No input is centred on 0.5, because the patterns are centred on 0 already.
+        source = Group.plain(f"{name}, input", "inner", None, inputs)
+        return network.add_layer(name, source, Group(name, "inner", None, parts), centred_from=inputs)
+
+    places = [network.constants.add_one_hot(count + 1) for count in (before, after, before)]
+    place_codes, blocks = add("places", sum(table.rows for table in places), ("", size)), []
+    for number in range(1, network.settings.layers + 1):
+        match = add(f"layer {number} match", size, ("query", width), ("key", width), ("value", width))
+        merge = add(f"layer {number} merge", width, ("", size))
+        widen = add(f"layer {number} widen", size, ("", 2 * size))
+        blocks.append(Block(match, merge, widen, add(f"layer {number} narrow", 2 * size, ("", size))))
+    return Body(places, place_codes, blocks, heads)
+
+
+def longest_taught(network: Network, *columns: str) -> int:
+    """Return the length of the longest item that is not held out. No place beyond that could learn its code."""
+    rows = (~network.dataset.held_out).nonzero()[0].tolist()
+    return max(len(network.dataset.structures[column][row]) for column in columns for row in rows)
+
+
+class Transformer(WordByWordNetwork):
+    """Translates. If it does so both ways, one body serves both, and the mark says which language comes next."""
+
+    span = SPAN
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__(blueprint)
+        self.words = {
+            column: add_words(self, column, table, self.word_units(column, "input"))
+            for column, table in self.word_codes.items()
+        }
+        targets = [route.target for route in self.routes]
+        self.body = add_body(self, longest_taught(self, *self.encoded_columns), longest_taught(self, *targets) + 1)
+        for column in targets:
+            self.add_read_out(column, self.hidden)
+        self.weights = self.first_weights()
+
+    def read(self, tape: Tape, route: Route, length: int, turns: int, first_slot: int) -> Context:
+        context = empty_context(tape, self.body, length + turns, mark=length)
+        for slot in range(first_slot, first_slot + length):
+            context = read_word(tape, self.body, self.words[route.source], slot, context, is_read=False)
+        return context
+
+    def take_turn(self, tape: Tape, route: Route, memory: Context, word: Vector) -> tuple[Context, Vector]:
+        context = add_word(tape, self.body, self.words[route.target], word, memory)
+        return context, context.latest
+
+    def represent(self, tape: Tape, route: Route, length: int) -> Vector:
+        """Return the top of the mark's column, from which the first word is read."""
+        mark = self.words[route.target]._replace(column=route.source)
+        return read_word(tape, self.body, mark, length, self.read(tape, route, length, 1, 0), is_read=True).latest
+
+    def code_layer(self, column: str) -> Layer:
+        return self.words[column].codes
+
+
+class TransformerAnswering(OneWordNetwork):
+    """Reads the answer from the top of the mark's column."""
+
+    span = SPAN
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__(blueprint)
+        units = Group.of_words("words", "input", 0, [*self.words.words, STOP])
+        self.input = add_words(self, self.question, self.constants.add_one_hot(units.size), units)
+        self.body = add_body(self, longest_taught(self, self.question), after=1)
+        self.add_read_out("read-out")
+        self.weights = self.first_weights()
+
+    def slots(self, structure: Structure) -> list[int]:
+        return [*super().slots(structure), len(self.words.words)]
+
+    def listen(self, tape: Tape, length: Any, is_training: bool) -> Vector:
+        context = empty_context(tape, self.body, length + 1, mark=length)
+        for slot in range(length + 1):
+            context = read_word(tape, self.body, self.input, slot, context, is_read=slot == length)
+        return context.latest
+
+
+class TransformerPredicting(PredictingNetwork):
+    """Reads the next word from the top of every column. It has no mark, so places count from the first word."""
+
+    span = SPAN
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__(blueprint)
+        self.input = add_words(
+            self, self.question, self.word_codes, Group.of_words("words", "input", 0, self.words.words)
+        )
+        self.body = add_body(self, 0, longest_taught(self, self.spec.sentence))
+        self.add_read_out("read-out", label=self.answer)
+        self.weights = self.first_weights()
+
+    def hear(self, tape: Tape, length: int, run_up: int) -> list[Vector]:
+        context, patterns = empty_context(tape, self.body, length, mark=0), []
+        for slot in range(length):
+            context = read_word(tape, self.body, self.input, slot, context, is_read=True)
+            patterns.append(context.latest)
+        return patterns

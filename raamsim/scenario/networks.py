@@ -1,0 +1,114 @@
+"""Giving a scenario's question to another network: the same items, the same split and the same marking."""
+
+from typing import Any
+
+import numpy as np
+
+from raamsim.data.corpus import Corpus
+from raamsim.data.grammar.source import Grammar
+from raamsim.data.hold_out import HeldOut
+from raamsim.data.language import Notation
+from raamsim.errors import UserError
+from raamsim.importing.corpora import Imported
+from raamsim.models.common.kind import Architecture
+from raamsim.models.common.network import Network
+from raamsim.models.common.specs import AnswerSpec, NextWordSpec, TranslateSpec
+from raamsim.models.registry import KINDS, TITLES
+from raamsim.scenario.schema import Scenario
+
+# The fields of a spec that describe the task, and not the network.
+_TASK_FIELDS = TranslateSpec.model_fields.keys() | AnswerSpec.model_fields.keys() | NextWordSpec.model_fields.keys()
+
+
+def network_name(scenario: Scenario) -> str:
+    """Return the name by which `--network` knows a scenario's network."""
+    names = list(dict.fromkeys(offer.name for offer in scenario.kind.architectures)) or [scenario.kind.name]
+    # A kind's second name is for its networks that send a representation through a net.
+    return names[-1] if any(route.via for route in scenario.network.every_route) else names[0]
+
+
+def networks_for(scenario: Scenario) -> dict[str, str]:
+    """Return the name and short title of every network that can do a scenario's task, from the oldest to the newest."""
+    names = {network_name(scenario), *_offers(scenario)}
+    return {name: TITLES.get(name, name) for name in [*TITLES, *sorted(names)] if name in names}
+
+
+def with_network(scenario: Scenario, name: str) -> Scenario:
+    """Return the scenario with another network, which has its own defaults or else those that `tuned` gives it."""
+    if name == network_name(scenario):
+        return scenario
+    offer = _offers(scenario).get(name)
+    if offer is None:
+        choices = ", ".join(networks_for(scenario))
+        raise UserError(f'"{name[:60]}" should be a network that can do this task ({choices}).')
+    old = scenario.build()
+    parts = offer.design(_as_imported(scenario, old, offer), _codes_for(scenario, old, offer))
+    fields = KINDS[parts["network"]["kind"]].spec.model_fields.keys() & _TASK_FIELDS - {"kind", "notation"}
+    parts["network"] |= {field: value for field, value in _task_fields(scenario).items() if field in fields}
+    of_source = scenario.corpus.settings.model_fields.keys() - {"hidden"} if scenario.corpus.settings else set()
+    parts["settings"] |= {name: scenario.value(name) for name in {"seed", "test_share", "split_seed", *of_source}}
+    # These speak of the old network.
+    words: dict[str, Any] = {"hint": "", "source": "", "about": "", "ours": [], "lesson": "", "paper_scores": {}}
+    changed = scenario.changed(**{"lexicons": {}, "recipe": "quick"} | parts | words)
+    changed = changed.with_settings(scenario.tuned.get(name, {})).with_enough_hidden_units()
+    never_taught = ~old.split.mapped & old.main_task.usable & ~old.dataset.held_out
+    if never_taught.any():  # Its stages leave some rows out, so the new network must not learn them either.
+        rows = np.flatnonzero(never_taught | old.dataset.held_out).tolist()
+        changed = changed.changed(held_out=HeldOut(rows=rows)).with_settings({"test_share": 0})
+    return changed
+
+
+def _offers(scenario: Scenario) -> dict[str, Architecture]:
+    """Return the networks that can be made for a scenario's data and its task, by their names."""
+    spec, table = scenario.network, scenario.table()
+    mappings = [route for route in spec.every_route if not route.is_autoassociation]
+    if not mappings or len(spec.columns) > 2 or len({(route.source, route.target) for route in mappings}) > 2:
+        return {}
+    task = "answer" if spec.one_word_columns else "translate"
+    languages = spec.languages(table, scenario.lexicons)
+    data_kind = "sentences" if len(spec.columns) == 1 else "questions" if task == "answer" else "pairs"
+    notation = _with_brackets(languages[spec.columns[0]].notation)
+    cells = table.cells(spec.columns[0])
+    trees = sum(map(notation.is_written_as_tree, cells))
+    are_trees = trees > 0 and trees + sum(" " not in cell for cell in cells if cell[:1] != "(") == len(cells)
+    offers = {}
+    for offer in (offer for kind in KINDS.values() for offer in kind.architectures):
+        suits = offer.data_kind == ("trees" if offer.takes_codes and languages[spec.columns[0]].valence else data_kind)
+        if suits and offer.task.score_name == task and (are_trees or not offer.reads_trees):
+            offers[offer.name] = offer
+    return offers
+
+
+def _with_brackets(notation: Notation) -> Notation:
+    """Return the notation in which a tree is read as its brackets and words."""
+    return notation.replace(punctuation="symbols")
+
+
+def _as_imported(scenario: Scenario, network: Network, offer: Architecture) -> Imported:
+    """Describe a scenario's data as an import does, so that another network can choose its defaults."""
+    task = next(task for task in network.tasks if task.source != task.target)
+    columns = [task.item_column, task.target][: len(scenario.network.columns)]
+    language, mappings = network.language(task.source), sum(task.source != task.target for task in network.tasks)
+    return Imported(
+        Corpus(columns=columns, rows=[list(row) for row in zip(*map(scenario.table().cells, columns), strict=True)]),
+        valence=language.valence if offer.data_kind == "trees" else 0,
+        notices=[],
+        notation=_with_brackets(language.notation) if language.is_tree else language.notation,
+        is_one_way=mappings == 1,
+        test_count=int((~network.split.mapped).sum()),
+        grammar=scenario.corpus if isinstance(scenario.corpus, Grammar) else None,
+        has_tree_questions=offer.reads_trees,
+    )
+
+
+def _codes_for(scenario: Scenario, network: Network, offer: Architecture) -> list[Any]:
+    """Return the scenario's word codes, if it has any and the new network takes them."""
+    names = scenario.network.lexicon_names if offer.takes_codes else {}
+    task = next(task for task in network.tasks if task.source != task.target)
+    return [scenario.lexicons[names[column]] for column in (task.source, task.target) if column in names]
+
+
+def _task_fields(scenario: Scenario) -> dict[str, Any]:
+    """Return what the old network's spec says about the task, and the other spellings of its words."""
+    aliases = {alias: meaning for lexicon in scenario.lexicons.values() for alias, meaning in lexicon.aliases.items()}
+    return {"aliases": aliases} | dict(scenario.network)
