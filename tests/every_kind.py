@@ -12,6 +12,7 @@ from unittest.mock import patch
 from raamsim.models import registry
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import scenario_from
+from raamsim.scenario.networks import with_network
 from raamsim.scenario.originals import built_in
 
 PAGE = (Path(__file__).parent.parent / "docs/add-a-model.md").read_text(encoding="utf-8")
@@ -23,7 +24,13 @@ BUILT_IN = [name for name in catalogue.names() if name not in LARGE]
 # Variants that take seconds to train in full, and that no test of their own trains so far.
 SLOW_VARIANTS = "three-languages", "many-to-one", "portability", "translation-confluence", "translation-transform"
 SLOW_VARIANTS += "translation-coupled", "translation-decoupled", "translation-predictive", "translation-shuffled"
-NAMES = [*BUILT_IN, EXAMPLE["name"]]
+# A kind that no built-in scenario has is checked on another network's question.
+GIVEN = {
+    "logic with gated": "gated-answer",
+    "logic with transformer": "transformer-answer",
+    "agreement with gated": "gated-next-word",
+}
+NAMES = [*BUILT_IN, *GIVEN, EXAMPLE["name"]]
 
 
 @cache
@@ -41,10 +48,15 @@ def example_registered():
 
 
 def scenario_named(name):
+    if name in GIVEN:
+        question, network = name.split(" with ")
+        return with_network(built_in(question), network)
     return scenario_from(EXAMPLE) if name == EXAMPLE["name"] else built_in(name)
 
 
 def _content(name):
+    if name in GIVEN:
+        return {"network": {"kind": GIVEN[name]}, "recipes": ["quick"]}
     return EXAMPLE if name == EXAMPLE["name"] else catalogue.built_in(name)
 
 

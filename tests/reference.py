@@ -84,6 +84,7 @@ def loss(segment, slots, constants, tables, recorded, holds_detached):
     With `holds_detached`, an input that passes no gradient keeps its recorded value.
     """
     frame, total, softmaxes = recorded.astype(float), 0.0, set()
+    appended = {}  # The vectors of attention's lists, by their places.
 
     def read(op, at, width, flag):
         return (recorded if holds_detached and not op.flows & flag else frame)[at : at + width].astype(float)
@@ -105,6 +106,22 @@ def loss(segment, slots, constants, tables, recorded, holds_detached):
             value = np.tanh(a)
         elif op.code == ops.PRODUCT:
             value = a * b
+        elif op.code == ops.RELU:
+            value = np.maximum(a, 0)
+        elif op.code == ops.NORMALISE:
+            value = a / np.sqrt((a**2).mean() + 1e-5)
+        elif op.code == ops.APPEND:
+            appended[op.out] = a
+            continue
+        elif op.code in (ops.ATTEND, ops.BLEND):
+            vectors = np.array([appended[op.b + number] for number in range(op.length)])
+            vectors, padding = vectors.reshape(op.length, op.heads, -1), -op.length % 16
+            if op.code == ops.ATTEND:
+                powers = np.exp(op.s * np.einsum("nhu,hu->hn", vectors, a.reshape(op.heads, -1)))
+                value = np.pad(powers / powers.sum(axis=1, keepdims=True), ((0, 0), (0, padding))).ravel()
+            else:
+                weights = frame[op.a :][: op.heads * (op.length + padding)].reshape(op.heads, -1)
+                value = np.einsum("nhu,hn->hu", vectors, weights[:, : op.length]).ravel()
         elif op.code == ops.SOFTMAX:
             value = np.exp(a) / np.exp(a).sum()
             softmaxes.add(op.out)

@@ -83,7 +83,8 @@ def test_the_stepper_follows_the_tapes(name, recipe):
     query = network.query_of(network.routes[0], row)
     column, steps = query.route.source, narrator.answering(query).steps
     encoding = [step for step in steps if step.phase == "encode"]
-    assert np.array_equal(encoding[-1].units[network.space(column)], network.encode(column, [query.structure])[0])
+    last = narrator.encoding(column, query.structure)[-1]
+    assert np.array_equal(last.units[network.space(column)], network.encode(column, [query.structure])[0])
     assert set(leaves(query.structure)) <= {part.text for step in encoding for part in step.inputs}
     item = network.training_item(snapshot.stage, row)
     learning = narrator.learning(row, item, snapshot.preview(item)).steps

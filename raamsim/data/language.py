@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Literal, cast
 
 from pydantic import Field
@@ -87,6 +88,14 @@ class Notation(Spec):
         starts_tree = cell[:1] == self.brackets[0] and cell[1:2] != " " and cell[-1:] == self.brackets[1]
         return starts_tree and self.punctuation == "symbols" and not self.letters
 
+    def as_tree(self, sentence: str) -> str:
+        """Rewrite a sentence of brackets and words as the tree, or the lone word, that it is. Return "" if it is not."""
+        with suppress(UserError):
+            tree = bracketed_or_word(parse_tree_or_word(sentence, self.brackets), self.brackets)
+            if self.split(tree) == self.split(sentence):
+                return tree
+        return ""
+
     def join(self, words: Iterable[str]) -> str:
         """Write words as a sentence. Among letters, a space that would not be seen keeps its sign."""
         return _INNER_SPACE.sub(" ", "".join(words)) if self.letters else " ".join(words)
@@ -142,7 +151,8 @@ class Language:
     def respelled(self, text: str) -> str:
         """Return a typed item as the corpus should hold it. It may have new words."""
         if not self.is_tree:
-            return self.notation.join(self.spelled(text))
+            sentence = self.notation.join(self.spelled(text))
+            return (self.notation.is_written_as_tree(text.strip()) and self.notation.as_tree(sentence)) or sentence
         return text and self.show(map_words(self.written_tree(text), lambda word: " ".join(self._spelled(word))))
 
     def written_tree(self, text: str) -> Structure:

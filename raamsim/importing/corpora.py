@@ -285,6 +285,9 @@ def _as_corpus(reading: Reading, options: Options) -> Imported:
     rows = _rows_to_keep(
         chain(top, reading.candidates), 1 if is_one_way else len(columns), options, notices, keeps_copies
     )
+    if options.kind == "questions" and not is_tree and all(reading.notation.as_tree(row[0]) for row in rows):
+        # Then the questions have the same depths and lengths for every network.
+        rows = [[reading.notation.as_tree(question), *others] for question, *others in rows]
     corpus = Corpus(columns=columns, tags=reading.tags, rows=rows)
     may_be_letters = options.letters is None and not is_tree and _has_lone_words(corpus, options)
     data = Imported(corpus, reading.valence, notices, reading.notation, is_one_way)

@@ -8,11 +8,12 @@ from raamsim.data.corpus import Corpus
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.hold_out import HeldOut
 from raamsim.data.language import Notation
+from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.models.common.kind import Architecture
 from raamsim.models.common.network import Network
-from raamsim.models.common.specs import AnswerSpec, NextWordSpec, TranslateSpec
+from raamsim.models.common.specs import AnswerSpec, NetworkSpec, NextWordSpec, TranslateSpec
 from raamsim.models.registry import KINDS, TITLES
 from raamsim.scenario.schema import Scenario
 
@@ -42,7 +43,7 @@ def with_network(scenario: Scenario, name: str) -> Scenario:
         choices = ", ".join(networks_for(scenario))
         raise UserError(f'"{name[:60]}" should be a network that can do this task ({choices}).')
     old = scenario.build()
-    parts = offer.design(_as_imported(scenario, old, offer), _codes_for(scenario, old, offer))
+    parts = offer.design(_as_imported(scenario, old, offer), _codes_for(scenario, offer))
     fields = KINDS[parts["network"]["kind"]].spec.model_fields.keys() & _TASK_FIELDS - {"kind", "notation"}
     parts["network"] |= {field: value for field, value in _task_fields(scenario).items() if field in fields}
     of_source = scenario.corpus.settings.model_fields.keys() - {"hidden"} if scenario.corpus.settings else set()
@@ -61,22 +62,28 @@ def with_network(scenario: Scenario, name: str) -> Scenario:
 def _offers(scenario: Scenario) -> dict[str, Architecture]:
     """Return the networks that can be made for a scenario's data and its task, by their names."""
     spec, table = scenario.network, scenario.table()
-    mappings = [route for route in spec.every_route if not route.is_autoassociation]
-    if not mappings or len(spec.columns) > 2 or len({(route.source, route.target) for route in mappings}) > 2:
+    if not _mappings(spec) or len(spec.columns) > 2:
         return {}
-    task = "answer" if spec.one_word_columns else "translate"
-    languages = spec.languages(table, scenario.lexicons)
-    data_kind = "sentences" if len(spec.columns) == 1 else "questions" if task == "answer" else "pairs"
-    notation = _with_brackets(languages[spec.columns[0]].notation)
-    cells = table.cells(spec.columns[0])
-    trees = sum(map(notation.is_written_as_tree, cells))
-    are_trees = trees > 0 and trees + sum(" " not in cell for cell in cells if cell[:1] != "(") == len(cells)
-    offers = {}
-    for offer in (offer for kind in KINDS.values() for offer in kind.architectures):
-        suits = offer.data_kind == ("trees" if offer.takes_codes and languages[spec.columns[0]].valence else data_kind)
-        if suits and offer.task.score_name == task and (are_trees or not offer.reads_trees):
-            offers[offer.name] = offer
-    return offers
+    first = spec.columns[0]
+    language = spec.languages(table, scenario.lexicons)[first]
+    offers = [offer for kind in KINDS.values() for offer in kind.architectures]
+    if len(spec.columns) == 1:
+        return {offer.name: offer for offer in offers if offer.predicts}
+    if spec.one_word_columns:
+        cells, is_tree = table.cells(first), _with_brackets(language.notation).is_written_as_tree
+        are_trees = any(map(is_tree, cells)) and all(is_tree(cell) or " " not in cell for cell in cells)
+        offers = [offer for offer in offers if are_trees or not offer.reads_trees]
+        return {offer.name: offer for offer in offers if offer.data_kind == "questions"}
+    # A network that can take the pairs as trees does so, as its offer for trees comes later.
+    data_kinds = ("pairs", "trees") if language.valence else ("pairs",)
+    return {offer.name: offer for offer in offers if offer.data_kind in data_kinds}
+
+
+def _mappings(spec: NetworkSpec) -> list[tuple[str, str]]:
+    """List each source column with its target, apart from those that are only given back."""
+    return list(
+        dict.fromkeys((route.source, route.target) for route in spec.every_route if route.source != route.target)
+    )
 
 
 def _with_brackets(notation: Notation) -> Notation:
@@ -86,26 +93,25 @@ def _with_brackets(notation: Notation) -> Notation:
 
 def _as_imported(scenario: Scenario, network: Network, offer: Architecture) -> Imported:
     """Describe a scenario's data as an import does, so that another network can choose its defaults."""
-    task = next(task for task in network.tasks if task.source != task.target)
-    columns = [task.item_column, task.target][: len(scenario.network.columns)]
-    language, mappings = network.language(task.source), sum(task.source != task.target for task in network.tasks)
+    spec, mappings = scenario.network, _mappings(scenario.network)
+    columns = list(mappings[0]) if len(spec.columns) == 2 else spec.columns
+    language = network.language(columns[0])
     return Imported(
         Corpus(columns=columns, rows=[list(row) for row in zip(*map(scenario.table().cells, columns), strict=True)]),
         valence=language.valence if offer.data_kind == "trees" else 0,
         notices=[],
         notation=_with_brackets(language.notation) if language.is_tree else language.notation,
-        is_one_way=mappings == 1,
+        is_one_way=len(mappings) == 1,
         test_count=int((~network.split.mapped).sum()),
         grammar=scenario.corpus if isinstance(scenario.corpus, Grammar) else None,
         has_tree_questions=offer.reads_trees,
     )
 
 
-def _codes_for(scenario: Scenario, network: Network, offer: Architecture) -> list[Any]:
+def _codes_for(scenario: Scenario, offer: Architecture) -> list[Lexicon]:
     """Return the scenario's word codes, if it has any and the new network takes them."""
     names = scenario.network.lexicon_names if offer.takes_codes else {}
-    task = next(task for task in network.tasks if task.source != task.target)
-    return [scenario.lexicons[names[column]] for column in (task.source, task.target) if column in names]
+    return [scenario.lexicons[names[column]] for column in _mappings(scenario.network)[0] if column in names]
 
 
 def _task_fields(scenario: Scenario) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from raamsim.models.registry import KINDS
 
 HASHES = Path(__file__).with_name("weight-hashes.json")
 CLAUSES = "S -> NP 'ran' [0.7] | NP 'sat' [0.3]\nNP -> 'cats' | 'dogs' | NP 'near' NP"
+PARITY = "Q -> E => 'even' | O => 'odd'\nE -> 'nil' | ('next' O)\nO -> ('next' E)"
+MIRROR = "S -> L S => S L | L\nL -> 'a' | 'b' | 'c'"
 # Each is a scenario, its settings, and how many items it learns. Between them they use every operation.
 CASES = {
     "sentences": ("translation-generalise", {}, 2_000),
@@ -24,13 +26,19 @@ CASES = {
     "Elman's, on a sample": (CLAUSES, {"network": "elman", "limit": 50}, 500),
     "gated": ("translation-gated", {}, 500),
     "tree": ("logic", {}, 500),
+    "gated, answering": (PARITY, {"network": "gated", "makes": "questions"}, 300),
+    "gated, predicting": (CLAUSES, {"network": "gated", "limit": 50}, 300),
+    "attention": (MIRROR, {"network": "attention", "depth": 20, "limit": 100}, 300),
+    "transformer": (MIRROR, {"network": "transformer", "depth": 20, "limit": 100}, 300),
+    "transformer, answering": (PARITY, {"network": "transformer", "makes": "questions"}, 300),
+    "transformer, predicting": (CLAUSES, {"network": "transformer", "limit": 50}, 300),
 }
 
 
 def runs():
     for title, (source, settings, items) in CASES.items():
         make = raamsim.from_grammar if "->" in source else raamsim.load
-        for recipe in make(source).scenario.recipes.by_name:
+        for recipe in make(source, **settings).scenario.recipes.by_name:
             yield f"{title}, {recipe}", make(source, recipe=recipe, **settings), items
 
 
