@@ -89,7 +89,7 @@ class Notation(Spec):
         return starts_tree and self.punctuation == "symbols" and not self.letters
 
     def as_tree(self, sentence: str) -> str:
-        """Rewrite a sentence of brackets and words as the tree, or the lone word, that it is. Return "" if it is not."""
+        """Rewrite a sentence of brackets and words as a tree or a lone word. Return "" if it is neither."""
         with suppress(UserError):
             tree = bracketed_or_word(parse_tree_or_word(sentence, self.brackets), self.brackets)
             if self.split(tree) == self.split(sentence):

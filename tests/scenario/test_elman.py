@@ -12,9 +12,8 @@ from raamsim.analysis.answers import answer
 from raamsim.data.grammar.source import Grammar
 from raamsim.errors import UserError
 from raamsim.importing.options import Options
-from raamsim.models.common.predicting import error_weights, passages_of
+from raamsim.models.common.predicting import draw_rows, error_weights, passages_of
 from raamsim.models.elman import measurements
-from raamsim.models.elman.network import draw_rows
 from raamsim.models.registry import measure
 from raamsim.runs.edits import why_new_network
 from raamsim.runs.run import Run
