@@ -83,7 +83,8 @@ def train(
     "--vary",
     multiple=True,
     metavar="KEY=A,B,C",
-    help="Repeat the runs for each value of a setting, of codes or of design. Give several for every combination.",
+    help="Repeat the runs for each value of a setting, or of network, codes, design or curriculum. "
+    "Give several for every combination.",
 )
 @_json_option
 @click.option("--csv", "csv_file", type=FILE, help="Write a row for each run, to a .csv or an .xlsx.")

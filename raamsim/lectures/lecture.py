@@ -51,12 +51,6 @@ class SceneView(Spec):
     options: list[str] = Field([], max_length=20)
     state: dict[str, JsonValue] = Field({})
 
-    @property
-    def second_run(self) -> str:
-        """The name of the run that this view sets beside the scene's own, or "" if there is none."""
-        name = self.state.get("run")
-        return name if isinstance(name, str) else ""
-
 
 class Scene(Spec):
     """One slide. It shows one or two views of its `run` or, if it has no run, only its title and its `lines`."""
@@ -90,7 +84,7 @@ class Scene(Spec):
     @property
     def needed_runs(self) -> list[str]:
         """The names of all the runs that it shows or quotes."""
-        return [self.run, *(shown.second_run for shown in self.views), *self.quoted_runs]
+        return [self.run, *self.quoted_runs]
 
     def quoting(self, new: str, instead_of: str) -> Scene:
         """Return this scene with the figures that quote one run changed to quote another."""
@@ -153,9 +147,8 @@ class Lecture:
 
     def points_of(self, scene: Scene) -> list[RunPoint]:
         """Return every point that must be ready for a scene, the most urgent first."""
-        seconds = [RunPoint(shown.second_run, 0) for shown in scene.views if shown.second_run in self.runs]
         quoted = [self.point(run, END) for run in scene.quoted_runs if self.knows(run)]
-        return [point for point in (self.start_of(scene), *seconds, *quoted, self.end_of(scene)) if point]
+        return [point for point in (self.start_of(scene), *quoted, self.end_of(scene)) if point]
 
     def with_run(self, snapshot: Snapshot) -> tuple[Lecture, str]:
         """Return a lecture that holds this run, and the run's name in it. No run is added twice."""

@@ -189,7 +189,10 @@ class Run:
         return Figure(Saved(self.snapshot, self.notebook), request)
 
     def changed(self, **changes: object) -> Run:
-        """Return a new, untrained run. Besides any setting, it takes `recipe`, `design`, `codes` and `held_out`."""
+        """Return a new, untrained run.
+
+        Besides any setting, it takes `network`, `recipe`, `design`, `codes`, `curriculum` and `held_out`.
+        """
         return warn_about_split(Run(fresh_after_edit(self.snapshot, variant(self.scenario, changes))))
 
     def __repr__(self) -> str:

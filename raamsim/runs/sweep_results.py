@@ -15,9 +15,12 @@ from raamsim.data.spec import Spec
 from raamsim.data.text import counted
 from raamsim.runs.results import Record, Report, number_text, share_text
 from raamsim.tasks.scores import Breakdown, Count, Scores, share
+from raamsim.runs.variants import CURRICULUM, DESIGN, NETWORK, OWN_TITLE
 
 # A table of runs starts with these columns, which tell one run from another.
 RUN_COLUMNS = "scenario", "recipe", "seed", "split_seed"
+OPEN_RUN = "run"  # The variable whose values are the titles of the open runs that joined in.
+_Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class _SavedOutcome(Spec):
@@ -32,6 +35,10 @@ class _SavedOutcome(Spec):
     varied: dict[str, bool | int | float | str | None]
     status: Literal["finished", "diverged", "failed", "cancelled"]
     reason: str = ""
+    network: str = ""
+    weights: Count = 0
+    # If it was watched: how much of its training was done, from 0 to 1, and the share that was right for each score.
+    curve: list[tuple[_Share, dict[str, _Share]]] = Field([], max_length=1000)
     epochs: Count = 0
     presentations: Count = 0
     seconds: float = 0
@@ -121,6 +128,21 @@ class SweepResults(Spec):
         for outcome in self.outcomes:
             groups.setdefault(repr(outcome["varied"]), []).append(outcome)
         return [(group[0]["varied"], self.with_outcomes(group)) for group in groups.values()]
+
+    def repeats(self, earlier: Self) -> bool:
+        """Say whether these are the same runs as some earlier ones, with the same scores."""
+        now, before = ([(_identity(run), run["scores"]) for run in one.finished] for one in (self, earlier))
+        return self.fingerprint == earlier.fingerprint and now == before
+
+    def title_of(self, varied: Mapping[str, object]) -> str:
+        """Name a combination of values in plain words, as in "transformer, hidden units: 20"."""
+        parts = []
+        for name, value in varied.items():
+            variable = self.variables.get(name, Variable(title=name))
+            title = variable.values.get(str(value), str(value))
+            is_plain = name in (NETWORK, DESIGN, CURRICULUM, OPEN_RUN) and title != OWN_TITLE
+            parts.append(title if is_plain else f"{variable.title.lower()}: {title}")
+        return ", ".join(parts) or "this network"
 
     def finished_groups(self) -> list[tuple[dict[str, object], list[Report]]]:
         """Return each combination of the varied values that has any finished runs, with their reports."""

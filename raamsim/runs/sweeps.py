@@ -18,8 +18,25 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweep_results import RUN_COLUMNS, SweepResults, Variable, values_text
 from raamsim.runs.variants import named_values, read_value, variables, variant, with_codes_for_seed
 from raamsim.scenario.schema import Scenario
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from raamsim.analysis.scores import scores
+from raamsim.runs.differences import DATA, SPLIT, differences_between
+from raamsim.runs.snapshot import stage_lengths
+from raamsim.runs.sweep_results import OPEN_RUN
+from raamsim.runs.variants import NETWORK, value_title
+from raamsim.scenario.networks import network_name
+from raamsim.tasks.scores import Scores, share
 
 MAX_RUNS = 1_000
+CURVE_SAMPLE = 200  # Until its last point, a curve scores at most so many training items, and as many unseen ones.
+_SLICE_SECONDS = 0.05
+_MOST_SIDE_BY_SIDE, _MOST_KEPT = 8, 24
+_CURVE_POINTS, _MOST_POINTS = 30, 100
+# Scoring for a curve may take so many seconds, and this share of the time spent training.
+_FREE_SCORING_SECONDS, _SCORING_SHARE = 0.3, 0.1
 # The parts of a scenario that no result depends on. A sweep chooses its own seeds.
 _IRRELEVANT: dict[str, Any] = dict.fromkeys(
     ["name", "title", "question", "hint", "source", "about", "ours", "examples", "phrasings", "readings", "lesson"],
@@ -28,16 +45,18 @@ _IRRELEVANT: dict[str, Any] = dict.fromkeys(
 
 
 class PlannedRun(NamedTuple):
-    """One run of a sweep. `varied` has its value for each thing that the sweep varies."""
+    """One run of a sweep. `varied` has its value for each thing that the sweep varies. An open run has a `start`."""
 
     scenario: Scenario
     varied: dict[str, object]
+    start: Snapshot | None = None
 
 
 class Sweep:
     """A run for each seed and each combination of the values in `grid`. Every run gets the `fixed` changes.
 
     `train` uses all the cores, and any other thread may read `results` and `share_done` meanwhile.
+    If it `is_watched`, the combinations train side by side, each run records a curve, and the first keep their weights.
     """
 
     def __init__(
@@ -46,23 +65,31 @@ class Sweep:
         seeds: Sequence[int],
         grid: Mapping[str, Sequence[object]] | None = None,
         fixed: Mapping[str, object] | None = None,
+        joined: Mapping[str, Snapshot] | None = None,
+        is_watched: bool = False,
     ) -> None:
         grid, fixed = grid or {}, fixed or {}
+        joined = {title: _fit_to_join(run) for title, run in (joined or {}).items()}
         self.scenario = scenario = variant(scenario, fixed)
-        self.runs = _plan(scenario, seeds, grid, {name: value for name, value in fixed.items() if name in SETTINGS})
+        settings = {name: value for name, value in fixed.items() if name in SETTINGS}
+        planned = _plan(scenario, seeds, grid, settings) if grid or not joined else []
+        self.runs = planned + [PlannedRun(run.scenario, {OPEN_RUN: title}, run) for title, run in joined.items()]
+        self.trained: dict[int, Snapshot] = {}  # By the run's place in `runs`.
+        self._is_watched = is_watched
+        self._order = list(range(len(self.runs)))
+        if is_watched:  # Every combination's first seed comes before any second seed.
+            self._order.sort(key=lambda number: number % len(seeds) if number < len(planned) else 0)
         self._outcomes = [_without_result(run, "cancelled") for run in self.runs]
         self._shares = [0.0] * len(self.runs)
-        titles, hidden = variables(scenario), scenario.settings.hidden
-        most = max(run.scenario.settings.hidden for run in self.runs)
-        has_grown = most > hidden and "hidden" not in grid
+        varied = {name: _variable(scenario, name, planned) for name in grid}
+        if joined:
+            varied[OPEN_RUN] = Variable(title="Open runs", values={title: title for title in joined})
         is_papers_test = all(run.scenario.comparable_paper_scores for run in self.runs)
         self._empty_results = SweepResults(
             fingerprint=fingerprint(scenario),
-            variables={
-                name: Variable(title=titles.get(name, name), values=named_values(scenario, name)) for name in grid
-            },
+            variables=varied,
             paper_scores=scenario.paper_scores if is_papers_test else {},
-            note=f"Runs that need more than {hidden} hidden units get up to {most}." if has_grown else "",
+            note=" ".join([*_growth_note(scenario, planned), *_notes_on_joined(scenario, bool(planned), joined)]),
         )
 
     @property
@@ -79,23 +106,22 @@ class Sweep:
     ) -> SweepResults:
         """Train every run. One that fails doesn't affect the others. Setting `stop` cancels the unfinished ones."""
         stop = stop or threading.Event()
+        side_by_side = min(len(self.results.groups()), _MOST_SIDE_BY_SIDE) if self._is_watched else 1
+        at_once = max(cores.count(), side_by_side)
+        trainings = [self._slices(number) for number in self._order]
+        begun, waiting = deque(trainings[:at_once]), deque(trainings[at_once:])
 
-        def work(number: int) -> None:
-            def show(share: float) -> None:
-                self._shares[number] = share
-                progress(self.share_done)
-
-            if not stop.is_set():
-                with cores.claim():  # Held during scoring too, so that no other run takes this core.
-                    self._outcomes[number] = _outcome(self.runs[number], stop, show)
-            if not stop.is_set():
-                show(1)
+        def take_turns() -> None:
+            with cores.claim():  # Held during scoring too, so that no other run takes this core.
+                while not stop.is_set() and (training := _take(begun)):
+                    if following := training if next(training, False) else _take(waiting):
+                        begun.append(following)
+                    progress(self.share_done)
 
         # Threads are enough, because the kernel runs without Python's lock.
         with ThreadPoolExecutor(cores.count(), "raamsim-replicate") as pool:
             try:
-                futures = [pool.submit(work, number) for number in range(len(self.runs))]
-                for future in futures:
+                for future in [pool.submit(take_turns) for _ in range(min(cores.count(), len(trainings)))]:
                     # On Windows, Ctrl-C can't interrupt a wait that has no time limit.
                     while not future.done():
                         wait([future], timeout=0.2)
@@ -105,13 +131,116 @@ class Sweep:
                 raise
         return self.results
 
+    def _slices(self, number: int) -> Iterator[bool]:
+        """Train one run, and yield after each slice of time. Then record its report, or the reason why it has none."""
+        planned = self.runs[number]
+        try:
+            run = Run(planned.start or Snapshot.untrained(planned.scenario), has_curves=False)
+            curve = _CurveRecorder(run)
+            weights = sum(layer.outputs * (layer.inputs + 1) for layer in run.network.layout.layers)
+            shown: Report = {"weights": weights, "curve": curve.points} if self._is_watched else {"weights": weights}
+            self._outcomes[number] = self._outcomes[number] | shown
+            joins_as_it_is = run.snapshot.is_trained
+            while not (joins_as_it_is or run.snapshot.is_finished):
+                if self._is_watched:
+                    curve.advance()
+                else:
+                    run.advance_for(_SLICE_SECONDS)
+                self._shares[number] = curve.share_done
+                yield True
+            results = report(run.snapshot) | {"breakdown_baseline": breakdown_baseline(run.network)}
+            if self._is_watched:
+                shown["curve"] = curve.finish()
+                if number in self._order[:_MOST_KEPT]:
+                    self.trained[number] = run.snapshot
+            self._outcomes[number] = _without_result(planned, "finished") | results | shown
+        except UserError as error:
+            status = "diverged" if isinstance(error, Diverged) else "failed"
+            self._outcomes[number] = _without_result(planned, status, str(error))
+        self._shares[number] = 1
+
+
+class _CurveRecorder:
+    """Scores a sample of a run's items now and then as it trains, without taking much of its time."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._seconds = run, 0.0
+        lengths = stage_lengths(run.network.recipe)
+        self._planned = sum(epochs * len(run.network.epoch_rows(stage)) for stage, epochs in enumerate(lengths))
+        self.points = [self._point(point.presentations, point.scores) for point in run.snapshot.history if point.scores]
+
+    @property
+    def share_done(self) -> float:
+        return min(self._run.snapshot.position.presentations / self._planned, 1)
+
+    def advance(self) -> None:
+        """Train for a slice of time, and add a point if one is due."""
+        run, before = self._run, self._run.snapshot
+        if not self.points:
+            self.points.append(self._point(0, scores(run.network, CURVE_SAMPLE)))
+        run.advance_for(_SLICE_SECONDS, most_items=self._planned // _CURVE_POINTS + 1)
+        now, started = run.snapshot, time.perf_counter()
+        is_at_point = now.history[-1].presentations == now.position.presentations
+        is_due = is_at_point or self.share_done >= self.points[-1][0] + 1 / _CURVE_POINTS
+        has_time = self._seconds < _FREE_SCORING_SECONDS + _SCORING_SHARE * now.position.seconds
+        if (is_due and has_time) or now.is_finished or now.position.stage != before.position.stage:
+            sampled = scores(now.network, CURVE_SAMPLE)
+            self.points.append(self._point(now.position.presentations, sampled))
+            if is_at_point and not now.history[-1].scores:  # So that the run has curves when it is opened.
+                run.snapshot = replace(now, history=(*now.history[:-1], now.history[-1]._replace(scores=sampled)))
+            self._seconds += time.perf_counter() - started
+
+    def finish(self) -> list[tuple[float, dict[str, float]]]:
+        """Return the whole curve, which ends on the scores of all the items. The run keeps only its scored points."""
+        snapshot, done = self._run.snapshot, self.share_done or 1
+        self._run.snapshot = replace(snapshot, history=tuple(point for point in snapshot.history if point.scores))
+        earlier = [(at / done, shares) for at, shares in self.points if at < done]
+        return [*earlier[:: len(earlier) // _MOST_POINTS + 1], self._point(self._planned, scores(snapshot.network))]
+
+    def _point(self, presentations: int, scored: Scores) -> tuple[float, dict[str, float]]:
+        sums = {name: round(share(score), 4) for name, score in scored.items() if name.count(".") == 1}
+        return min(presentations / self._planned, 1), sums
+
+
+def _fit_to_join(run: Snapshot) -> Snapshot:
+    """Return an open run as it is, or untrained if its weights were trained on other data or with other settings."""
+    return Snapshot.untrained(run.scenario) if run.needs_retraining or run.other_settings else run
+
+
+def _take(trainings: deque[Iterator[bool]]) -> Iterator[bool] | None:
+    try:
+        return trainings.popleft()
+    except IndexError:
+        return None
+
+
+def _variable(scenario: Scenario, name: str, runs: list[PlannedRun]) -> Variable:
+    titles = named_values(scenario, name)
+    used = {str(run.varied[name]): value_title(run.varied[name]) for run in runs} if titles else {}
+    return Variable(title=variables(scenario).get(name, name), values=used | titles)
+
+
+def _growth_note(scenario: Scenario, runs: list[PlannedRun]) -> Iterator[str]:
+    hidden = scenario.settings.hidden
+    sizes = [run.scenario.settings.hidden for run in runs if not {"hidden", NETWORK} & run.varied.keys()]
+    if max(sizes, default=0) > hidden:
+        yield f"Runs that need more than {hidden} hidden units get up to {max(sizes)}."
+
+
+def _notes_on_joined(scenario: Scenario, has_others: bool, joined: Mapping[str, Snapshot]) -> Iterator[str]:
+    """Say how the open runs differ from each other, and from the items and the split that the other runs get."""
+    for title, snapshot in joined.items():
+        first = next(iter(joined))
+        if differences := differences_between(joined[first], snapshot):
+            yield f"“{first}” and “{title}” differ in {', '.join(differences)}."
+        if has_others and {DATA, SPLIT} & set(differences_between(Snapshot.untrained(scenario), snapshot)):
+            yield f"“{title}” has other items or another split than the networks that were trained here."
+
 
 def scenario_of(scenario: Scenario, outcome: Report) -> Scenario:
     """Return the scenario of one run in a sweep of `scenario`, so that the run can be trained again."""
     grid = {name: [value] for name, value in outcome["varied"].items()}
-    # Whichever seed wasn't varied is the run's number.
-    number = outcome["split_seed"] if "seed" in grid else outcome["seed"]
-    return _plan(scenario, [number], grid, {})[0].scenario
+    return _plan(scenario, [outcome["seed"]], grid, {"split_seed": outcome["split_seed"]})[0].scenario
 
 
 def fingerprint(scenario: Scenario) -> str:
@@ -147,23 +276,10 @@ def _plan(
     return runs
 
 
-def _outcome(planned: PlannedRun, stop: threading.Event, progress: Callable[[float], object]) -> Report:
-    """Train one run, and return its report or the reason why it has none."""
-    try:
-        run = Run(Snapshot.untrained(planned.scenario), has_curves=False)
-        epochs = run.snapshot.epochs_left
-        while not run.snapshot.is_finished:
-            if stop.is_set():
-                return _without_result(planned, "cancelled")
-            run.advance_for(seconds=0.05)
-            progress(1 - run.snapshot.epochs_left / epochs)
-        results = report(run.snapshot) | {"breakdown_baseline": breakdown_baseline(run.snapshot.network)}
-        return results | {"varied": planned.varied, "status": "finished"}
-    except UserError as error:
-        return _without_result(planned, "diverged" if isinstance(error, Diverged) else "failed", str(error))
 
 
 def _without_result(run: PlannedRun, status: str, reason: str = "") -> Report:
     scenario = run.scenario
     identity = scenario.name, scenario.recipe, scenario.settings.seed, scenario.settings.split_seed
-    return dict(zip(RUN_COLUMNS, identity, strict=True)) | {"varied": run.varied, "status": status, "reason": reason}
+    state = {"network": network_name(scenario), "varied": run.varied, "status": status, "reason": reason}
+    return dict(zip(RUN_COLUMNS, identity, strict=True)) | state

@@ -1,4 +1,4 @@
-"""Making a variant of a scenario: other settings, recipe, split, word codes or design."""
+"""Making a variant of a scenario: another network, recipe, split, design, curriculum, word codes or settings."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -14,12 +14,22 @@ from raamsim.scenario.corpus_edits import with_split
 from raamsim.scenario.designs import designs_for, with_design
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_generated_codes, with_lexicon
+import re
+from itertools import compress
+from raamsim.models.common.settings import MAX_EPOCHS
+from raamsim.runs.snapshot import stage_lengths
+from raamsim.scenario.designs import with_stages
+from raamsim.scenario.networks import networks_for, with_network
 
-CODES, DESIGN = "codes", "design"
+NETWORK, CODES, DESIGN, CURRICULUM = "network", "codes", "design", "curriculum"
+OWN_TITLE = "the run's own"
 _OWN, _RANDOM = "own", "random"
 # Each way of making codes, with its name in the Word codes editor.
 _CODE_METHODS = {"by-class": "by class", "one-hot": "one-hot", _RANDOM: "random sparse", "binary": "binary"}
 _USUAL_VALUES = {"objects": "2, 3, 4, 5, 6", "mu": "0, 0.25, 0.5, 0.75", "jitter": "0, 1e-7, 1e-5, 1e-3, 1e-2"}
+_CURRICULUM_KEY = re.compile(r"(depth|length)-([1-9][0-9]{0,2})")
+_MOST_LIMITS = 3  # A curriculum is offered for so many depths, and as many lengths.
+_SMALL_SHARE = 1 / 3  # A curriculum spends this share of its first stage on the small items.
 
 
 class _NamedVariable(NamedTuple):
@@ -40,20 +50,59 @@ def _with_code_method(scenario: Scenario, method: str) -> Scenario:
     return scenario
 
 
+def _curricula(scenario: Scenario) -> dict[str, str]:
+    """Return some curricula whose limits leave out some of the training items, but not all."""
+    network = scenario.build()
+    facts, column = network.dataset.facts, network.spec.columns[0]
+    learned, keys = network.learns(network.recipe.stages[0]), []
+    for aspect, sizes in (("depth", facts.depths(column)), ("length", facts.lengths(column))):
+        limits = sorted(set(compress(sizes, learned)) - {0})[:-1]
+        if len(limits) > _MOST_LIMITS:
+            limits = [limits[len(limits) * part // (_MOST_LIMITS + 1)] for part in range(1, _MOST_LIMITS + 1)]
+        keys += [f"{aspect}-{limit}" for limit in limits]
+    return {key: value_title(key) for key in keys}
+
+
+def value_title(value: object) -> str:
+    """Return the title of a value that no list offers, such as a number or a curriculum with another limit."""
+    curriculum = _CURRICULUM_KEY.fullmatch(str(value))
+    return f"{curriculum[1]} at most {curriculum[2]} first" if curriculum else str(value)
+
+
+def _with_curriculum(scenario: Scenario, key: str) -> Scenario:
+    """Spend the start of the first stage on the small items alone. About as many items are presented in all."""
+    aspect, _, limit = key.partition("-")
+    recipe, network = scenario.chosen_recipe, scenario.build()
+    lengths = stage_lengths(recipe)
+    first, *later = (stage.replace(epochs=epochs) for stage, epochs in zip(recipe.stages, lengths, strict=True))
+    early_changes = [change for change in first.changes if change.epoch >= 0]
+    small = first.replace(name="Starting small", changes=early_changes, fade=0, until=None, **{f"most_{aspect}": limit})
+    if not network.learns(small).any():
+        raise UserError(f"curriculum: no training item has a {aspect} of {limit} or less.")
+    given_up = round(first.epochs * _SMALL_SHARE)
+    epochs = round(given_up * len(network.presented(first)) / len(network.presented(small)))
+    stages = [small.replace(epochs=min(max(epochs, 1), MAX_EPOCHS)), first.replace(epochs=first.epochs - given_up)]
+    return with_stages(scenario.with_settings({"epochs": None}), [*stages, *later])
+
+
 # They are applied in this order. A line here is all that the command line, Python and the window need.
 _NAMED = {
+    NETWORK: _NamedVariable("Network", networks_for, with_network),
     DESIGN: _NamedVariable("Design", designs_for, with_design),
     CODES: _NamedVariable("Word codes", _code_methods, _with_code_method),
+    CURRICULUM: _NamedVariable("Curriculum", _curricula, _with_curriculum),
 }
 
 
 def variant(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     """Return a scenario with some things changed. Sweeps, Python and the command line all make their changes here.
 
-    `changes` may have `recipe`, `held_out`, `design`, `codes` and any setting. `codes` is the name of a way to make
-    them, or a dict of codes for each lexicon. The settings come last, because a design has settings of its own.
+    `changes` may have `network`, `recipe`, `held_out`, `design`, `codes`, `curriculum` and any setting. `codes` is the
+    name of a way to make them, or a dict of codes for each lexicon. The settings come after the network and the
+    design, because those have settings of their own. A curriculum comes last, and shares out the epochs that are set.
     """
     values = dict(changes)
+    scenario = _with_named(scenario, NETWORK, as_name(values.pop(NETWORK, None), NETWORK))
     if recipe := as_name(values.pop("recipe", None), "recipe"):
         scenario = scenario.changed(recipe=recipe)
     if (held_out := values.pop("held_out", None)) is not None:
@@ -62,40 +111,43 @@ def variant(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
         for name, codes in as_dict(values.pop(CODES), CODES).items():
             scenario = _with_own_codes(scenario, name, codes)
     values = as_json(values, "the settings")
-    for name, variable in _NAMED.items():
-        if name in values and (key := _value_key(scenario, name, values.pop(name))) != _OWN:
-            scenario = variable.apply(scenario, key)
-    return scenario.with_settings(values)
+    for name in (DESIGN, CODES):
+        scenario = _with_named(scenario, name, values.pop(name, None))
+    curriculum = values.pop(CURRICULUM, None)
+    return _with_named(scenario.with_settings(values), CURRICULUM, curriculum)
+
+
+def _with_named(scenario: Scenario, name: str, value: object) -> Scenario:
+    key = _OWN if value is None else _value_key(scenario, name, value)
+    return scenario if key == _OWN else _NAMED[name].apply(scenario, key)
 
 
 def variables(scenario: Scenario) -> dict[str, str]:
     """Return the name and title of everything that a sweep can vary, the most often varied first."""
     titles = {setting.name: str(setting.field.title) for setting in scenario.applicable_settings()}
-    named = {name: variable.title for name, variable in reversed(_NAMED.items()) if variable.values(scenario)}
-    return {"hidden": titles["hidden"]} | named | titles
+    # Listing the curricula would mean reading every item, so they are always on offer.
+    names = [name for name in _NAMED if name == CURRICULUM or _NAMED[name].values(scenario)]
+    return {name: _NAMED[name].title for name in names} | {"hidden": titles["hidden"]} | titles
 
 
 def named_values(scenario: Scenario, name: str) -> dict[str, str]:
     """Return the key and title of each value that a variable can take, or nothing if it takes numbers."""
     if name in _NAMED:
         others = _NAMED[name].values(scenario)
-        return {_OWN: "the run's own"} | others if others else {}
+        if name == CURRICULUM:
+            return {_OWN: "no curriculum" if len(scenario.chosen_recipe.stages) == 1 else OWN_TITLE} | others
+        return {_OWN: OWN_TITLE} | others if others and name != NETWORK else others
     is_switch = name in scenario.kind.declared and isinstance(scenario.value(name), bool)
     return {"False": "off", "True": "on"} if is_switch else {}
 
 
-def usual_names(scenario: Scenario, name: str) -> list[str]:
-    """Return the named values of a variable that are most often compared."""
-    names = list(named_values(scenario, name))
-    if name == DESIGN and len(names) > 2:
-        return names[1:3]
-    return [_OWN, "one-hot", _RANDOM] if name == CODES else names
-
-
-def usual_numbers(scenario: Scenario, name: str) -> str:
-    """Suggest numbers to try for a setting. For most, they are half its value, its value, and twice its value."""
+def usual_values(scenario: Scenario, name: str) -> list[str]:
+    """Suggest values to try for a variable. For most numbers, they are half its value, its value, and twice it."""
+    if names := list(named_values(scenario, name)):
+        usual = {CODES: [_OWN, "one-hot", _RANDOM], CURRICULUM: names[:2], DESIGN: names[1:3] if names[2:] else names}
+        return usual.get(name, names)
     if name in _USUAL_VALUES:
-        return _USUAL_VALUES[name]
+        return _USUAL_VALUES[name].split(", ")
     value: Any = scenario.value(name)
     if value is None:
         stages = scenario.chosen_recipe.stages
@@ -105,7 +157,7 @@ def usual_numbers(scenario: Scenario, name: str) -> str:
     for factor in (1, 1.5, 2) if 0 < value < 2 * least else (0.5, 1, 2):
         tried = min(factor * (value or 0.1), scenario.kind.declared[name].bounds["le"])
         texts.append(str(max(1, round(tried))) if isinstance(value, int) else f"{tried:g}")
-    return ", ".join(dict.fromkeys(texts))
+    return list(dict.fromkeys(texts))
 
 
 def read_value(original: Scenario, changed: Scenario, name: str, value: object) -> object:
@@ -113,7 +165,7 @@ def read_value(original: Scenario, changed: Scenario, name: str, value: object) 
     if name in _NAMED:
         return _value_key(original, name, value)
     if name not in changed.kind.declared:
-        raise UserError(f"A sweep can vary settings, {' and '.join(sorted(_NAMED))}, but not {name}.")
+        raise UserError(f"A sweep can vary settings, {', '.join(sorted(_NAMED))}, but not {name}.")
     return changed.value(name)
 
 
@@ -140,6 +192,10 @@ def _lexicons_in_use(scenario: Scenario) -> list[str]:
 
 def _value_key(scenario: Scenario, name: str, value: object) -> str:
     """Return the key of a named value, which may be given by its key or by its title."""
+    if name == CURRICULUM:
+        if value == _OWN or _CURRICULUM_KEY.fullmatch(str(value)):
+            return str(value)
+        raise UserError(f'curriculum: "{value}" should be own, or a limit such as depth-2 or length-5.')
     known = named_values(scenario, name)
     for key, title in known.items():
         if value in (key, title):

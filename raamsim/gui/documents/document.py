@@ -25,6 +25,9 @@ from raamsim.runs.runfile import Saved, write_run
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.schema import Scenario
+from raamsim.gui.documents.comparing import Comparing
+from raamsim.limits import MAX_SWEEPS
+from raamsim.runs.sweep_results import SweepResults
 
 FRAME_MILLISECONDS = 16
 _FOREVER = 2**62  # An epoch that is never reached.
@@ -65,6 +68,8 @@ class Document(BaseDocument):
         self._timer.timeout.connect(self._poll)
         self.scoring = Scoring(self)
         self.scoring.done.connect(self.weights_changed)
+        self.comparing = Comparing(self)
+        self.comparing.progressed.connect(self.keep_sweep)
         engine_loading().done.connect(self._announce_change)
 
     @property
@@ -257,6 +262,11 @@ class Document(BaseDocument):
         self.notebook = self.notebook.replace(**entries)
         self.status_changed.emit()
 
+    def keep_sweep(self, results: SweepResults, instead_of: SweepResults | None = None) -> None:
+        """Add a comparison's results to the notebook. They replace any earlier ones that they only repeat."""
+        others = [one for one in self.notebook.sweeps if one is not instead_of and not results.repeats(one)]
+        self.write_down(sweeps=[*others, results][-MAX_SWEEPS:])
+
     # For the steps of undo.
 
     def why_new_network(self, fresh: Snapshot) -> str:
@@ -297,7 +307,7 @@ class Document(BaseDocument):
             "the trained weights": self.snapshot.is_trained,
             "your answers": self.notebook.answers,
             "your report": self.notebook.has_report,
-            "your sweeps": self.notebook.sweeps,
+            "your comparisons": self.notebook.sweeps,
             "the grammar that you haven't applied": self.notebook.grammar_draft,
         }
         return " or ".join(part for part in parts if parts[part]) if path.suffix.lower() == ".json" else ""
@@ -329,6 +339,7 @@ class Document(BaseDocument):
         self.trainer.stop()
         self._timer.stop()
         self.scoring.close()
+        self.comparing.close()
         super().close()
 
     def _redact_transcript(self) -> None:

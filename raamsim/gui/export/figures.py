@@ -23,6 +23,7 @@ from raamsim.gui.widgets.controls import Choice, pick_options
 from raamsim.runs.figure import FigureRequest
 from raamsim.runs.outputs import check_table
 from raamsim.runs.runfile import Saved
+from raamsim.gui.views.compare.view import CompareView
 
 FORMATS = {
     ".png": "PNG picture",
@@ -148,6 +149,9 @@ def draw_figure(saved: Saved, request: FigureRequest, paths: Sequence[Path]) -> 
         if request.item:
             document.point_at(document.network.query(request.item))
         view = unseen_view(document, request.view, request.size)
+        if isinstance(view, CompareView):
+            view.choose(list(request.options))
+            view.train_if_needed()
         if unknown := pick_options(view, request.options):
             offered = ", ".join(key for box in view.findChildren(Choice) for key in box.offered) or "none"
             raise UserError(f'This view has no option "{unknown[0]}". Its options are: {offered}.')

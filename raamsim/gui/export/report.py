@@ -327,7 +327,7 @@ class ReportPage(Panel):
         self.conclusion = _writing_box("Your conclusion", notebook.conclusion, partial(self._write, "conclusion"))
         self.cards: list[PinCard] = []
         self._cards = column()
-        self._hint = label(f"Pin any view here with {keys_of('pin')}, or a comparison or a sweep.", "muted", wrap=True)
+        self._hint = label(f"Pin any view here with {keys_of('pin')}.", "muted", wrap=True)
         question = column(label("Question", "heading"), self.question)
         conclusion = column(label("Conclusion", "heading"), self.conclusion)
         self._area = scrolling(

@@ -5,7 +5,6 @@ from raamsim.gui.kinds.allen.family import FamilyView
 from raamsim.gui.kinds.allen.findings import FINDINGS
 from raamsim.gui.kinds.allen.taxonomy import InheritanceView
 from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
-from raamsim.gui.kinds.gated.beside import BesideView
 from raamsim.gui.kinds.gated.gates import draw_cells_inside
 from raamsim.gui.kinds.raam.views import ConfluenceView, RaamNetworkView
 from raamsim.gui.kinds.tree.drawings import draw_node_inside, lay_out_tree
@@ -22,16 +21,20 @@ from raamsim.gui.views.scores import BreakdownView, CurvesView, ScoresView
 from raamsim.gui.views.stepping import STEP_DRAWINGS, StepDrawings
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.scenario.schema import Scenario
+from raamsim.gui.views.compare.answers import PICTURES
+from raamsim.gui.views.compare.findings import ADVANTAGES, NETWORK_COLOURS
+from raamsim.gui.views.compare.view import BesideView, CompareView
 
 _GENERAL_VIEWS: list[type[View]] = [
     *(UnrolledView, StepView, AskView),
     *(NetworkView, WeightsView, ByHandView),
-    *(ResultsView, ScoresView, CurvesView, BreakdownView),
+    *(ResultsView, ScoresView, CurvesView, BreakdownView, CompareView),
     *(MapView, StripsView, ClustersView, SimilarityView, NeighboursView, FeaturesView),
 ]
 VIEWS = {view.key: view for view in _GENERAL_VIEWS}  # One view for each key, in the window's order.
 SOURCE_EDITORS: list[type[Page]] = [WorldEditor]  # For the sources of items that the kinds bring.
 _OWN_VIEWS: list[type[View]] = []
+PICTURES.extend(view for view in _GENERAL_VIEWS if view.is_listed)
 
 
 def add_views(kind: str, *views: type[View]) -> None:
@@ -40,6 +43,7 @@ def add_views(kind: str, *views: type[View]) -> None:
         view.kinds = (*vars(view).get("kinds", ()), kind)
         VIEWS.setdefault(view.key, view)
     _OWN_VIEWS.extend(views)
+    PICTURES.extend(view for view in views if view.is_listed)
 
 
 add_views("raam", RaamNetworkView, ConfluenceView)
@@ -51,6 +55,11 @@ add_views("gated", BesideView)
 # The kinds that have their own unrolled picture, or their own drawing of the inside of a step.
 STEP_DRAWINGS["gated"] = StepDrawings(draw_inside=draw_cells_inside)
 STEP_DRAWINGS["tree"] = StepDrawings(lay_out_tree, draw_node_inside)
+
+
+# In the order of history, with the place of each network's colour in the theme's series.
+NETWORK_COLOURS.update(allen=7, elman=5, raam=4, transform=6, tree=0, gated=1, attention=2, transformer=3)
+ADVANTAGES["tree"] = "The tree network is given each tree's structure. The others must find it from the brackets."
 
 
 def views_for(scenario: Scenario) -> dict[str, type[View]]:

@@ -54,6 +54,8 @@ class Player(QObject):
         self._show(place)
 
     def next(self) -> None:
+        if self.slide.comparison and self.slide.comparison.comparing.sweep:  # A click may have trained it.
+            self.place = len(self.places) - 1
         if self.is_off_script:
             self._step_off_script(1)
         elif self.document and self.document.is_training and self.document.trainer.pace == _WATCH:
@@ -91,7 +93,10 @@ class Player(QObject):
         return "", ""
 
     def toggle_training(self) -> None:
-        if document := self.document:
+        if self.slide.comparison:
+            self.place = len(self.places) - 1
+            self.slide.comparison.toggle_training()
+        elif document := self.document:
             self._leave_script()
             if document.is_training:
                 document.pause()
@@ -139,7 +144,10 @@ class Player(QObject):
         self._problem = start.problem if start else ""
         if start:
             self._open(start, place)
-        self.slide.show_scene(scene, self.document, self.lecture.runs)
+        is_trained = self.places[self.place].is_trained
+        self.slide.show_scene(scene, self.document, has_results=is_trained)
+        if is_trained and (comparison := self.slide.comparison) and not comparison.is_complete:
+            comparison.train()
         self._timer.start()
         self._update_status()
 
@@ -174,7 +182,11 @@ class Player(QObject):
 
     def _train(self, is_watched: bool) -> None:
         document, last = self.document, self.scene.train_to
-        assert document and last is not None
+        assert document
+        if is_watched and self.slide.comparison:
+            self.slide.comparison.train()
+        if last is None:
+            return
         document.trainer.set_pace(_WATCH if is_watched else PACES[-1])
         epochs = document.snapshot.epochs_left if last == END else last - document.snapshot.position.epoch
         if epochs > 0:

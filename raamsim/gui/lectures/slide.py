@@ -29,6 +29,8 @@ from raamsim.lectures.lecture import MOST_TITLE, Lecture, Scene, SceneView
 from raamsim.lectures.preparation import Preparation, Prepared
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
+from raamsim.gui.views.compare.view import CompareView
+from raamsim.gui.kinds.registry import VIEWS
 
 
 class ScenePlace(NamedTuple):
@@ -57,24 +59,22 @@ def places_in(scene: Scene, document: Document | None) -> list[ScenePlace]:
         if not (scene.is_learning or scene.views[0].view == StepView.key):
             steps.append(None)
     places = [ScenePlace(step) for step in steps]
-    return [*places, ScenePlace(steps[-1], is_trained=True)] if document and scene.train_to is not None else places
+    compares = any(issubclass(VIEWS.get(shown.view, View), CompareView) for shown in scene.views)
+    trains = document and (scene.train_to is not None or compares)
+    return [*places, ScenePlace(steps[-1], is_trained=True)] if trains else places
 
 
 def captured(lecture: Lecture, views: list[View], words: Scene | None = None) -> tuple[Lecture, Scene]:
     """Return the lecture with these views' run in it, and a scene of them as they are now, with the text of `words`."""
     document = views[0].document
     lecture, run = lecture.with_run(document.snapshot)
-    shown = []
-    for view in views:
-        lecture, one = _captured_view(lecture, view)
-        shown.append(one)
     title = f"{document.scenario.title or document.name}: {views[0].title}"
     words = words or Scene(title=title[:MOST_TITLE])
     scene = words.replace(
         run=run,
         epoch=0,
         lines="",
-        views=shown,
+        views=list(map(_captured_view, views)),
         item=document.current_text,
         route=document.current.route.name,
         is_learning=document.is_showing_learning,
@@ -83,22 +83,19 @@ def captured(lecture: Lecture, views: list[View], words: Scene | None = None) ->
     return lecture, scene
 
 
-def set_up(view: View, shown: SceneView, runs: Mapping[str, Snapshot]) -> None:
-    """Put a view into the state that a scene holds. `runs` are the lecture's."""
+def set_up(view: View, shown: SceneView, has_results: bool = True) -> None:
+    """Put a view into the state that a scene holds. Without `has_results`, a comparison is left ready to train."""
     view.catch_up()
     pick_options(view, shown.options)
-    view.restore(shown.state)
-    if shown.second_run in runs:
-        view.show_second_run(runs[shown.second_run])
+    view.restore(shown.state if has_results else shown.state | {"results": None})
 
 
-def _captured_view(lecture: Lecture, view: View) -> tuple[Lecture, SceneView]:
-    state = view.state()
-    if view.second_run:
-        lecture, state["run"] = lecture.with_run(view.second_run)
+def _captured_view(view: View) -> SceneView:
+    if isinstance(view, CompareView):
+        return SceneView(view=view.key, state=view.state_with_results())
     # A stepper's list is the route, which the scene holds itself.
     options = [] if isinstance(view, SteppingView) else options_of(view)
-    return lecture, SceneView(view=view.key, options=options, state=state)
+    return SceneView(view=view.key, options=options, state=view.state())
 
 
 # Every length is for a screen of this size, and grows or shrinks with the screen. Text sizes are in pixels.
@@ -119,8 +116,11 @@ class Slide(Canvas):
         self.fill: Callable[[str], str] = str
         self.status = self.notice = ""
         self.prefers_message = False  # The view's own caption takes the place of the scene's.
-        self._runs: Mapping[str, Snapshot] = {}
-        self._shows_controls = False
+        self._shows_controls, self._has_results = False, True
+
+    @property
+    def comparison(self) -> CompareView | None:
+        return next((view for view in self.views if isinstance(view, CompareView)), None)
 
     @property
     def unit(self) -> float:
@@ -136,9 +136,9 @@ class Slide(Canvas):
         message = self.views[0].message if self.views else ""
         return message if message and (self.prefers_message or not own) else own
 
-    def show_scene(self, scene: Scene, document: Document | None, runs: Mapping[str, Snapshot] | None = None) -> None:
-        """Show a scene with new views of a document. `runs` are the lecture's, for a view of a second run."""
-        self.scene, self._runs, self._shows_controls = scene, runs or {}, False
+    def show_scene(self, scene: Scene, document: Document | None, has_results: bool = True) -> None:
+        """Show a scene with new views of a document. Without `has_results`, a comparison is left ready to train."""
+        self.scene, self._has_results, self._shows_controls = scene, has_results, False
         self.show_views(scene.views if document else [], document)
 
     def reword(self, scene: Scene) -> None:
@@ -193,7 +193,7 @@ class Slide(Canvas):
         view = views_for(document.scenario)[shown.view](document)
         view.setParent(self)
         view.show_controls(self._shows_controls)
-        set_up(view, shown, self._runs)
+        set_up(view, shown, self._has_results)
         view.message_changed.connect(self.update_words)
         return view
 
@@ -337,7 +337,7 @@ def still(preparation: Preparation, scene: Scene, status: str = "") -> Iterator[
             slide.status = "training diverged"
         if document:
             document.show_step(places_in(scene, document)[-1].step)
-        slide.show_scene(scene, document, lecture.runs)
+        slide.show_scene(scene, document)
         slide.show()
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         yield slide
@@ -377,6 +377,8 @@ def write_handout(preparation: Preparation, path: Path) -> None:
                 if number > 1:
                     writer.newPage()
                 with still(preparation, scene, f"{number} / {len(scenes)}") as slide:
+                    if slide.comparison:
+                        slide.comparison.train_if_needed()
                     slide.export_on(painter)
 
     write_atomically(path, file_content(draw_pages))

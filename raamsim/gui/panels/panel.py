@@ -257,14 +257,6 @@ class View(Page):
         """What else the user has set, such as a chosen unit or a zoom."""
         return {key: value_of(control) for key, control in self.kept.items()}
 
-    @property
-    def second_run(self) -> Snapshot | None:
-        """A trained run that the view shows beside the document's. A lecture's scene keeps it."""
-        return None
-
-    def show_second_run(self, snapshot: Snapshot) -> None:
-        """Take back a `second_run` that was kept."""
-
     def restore(self, state: State) -> None:
         """The state may come from any file, so whatever doesn't fit is passed over."""
         if self.kept:

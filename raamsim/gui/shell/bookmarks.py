@@ -19,6 +19,10 @@ from raamsim.gui.views.stepping import LEARNING, SteppingView
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.runfile import ViewSetup
+from raamsim.gui.views.compare.view import CompareView
+from raamsim.runs.variants import variables
+
+_SWEEP_SEEDS = 10
 
 
 def follow_link(workspace: Workspace, verb: str, rest: str) -> bool:
@@ -30,6 +34,8 @@ def follow_link(workspace: Workspace, verb: str, rest: str) -> bool:
         workspace.console.ask(rest)
     elif verb == "show":
         _show(workspace, name, value)
+    elif verb in ("compare", "sweep"):
+        _compare(workspace, name, value, _SWEEP_SEEDS if verb == "sweep" else 0)
     elif verb == "set":
         apply_setting(workspace, workspace.document, name, value)
     elif verb == "speed" and rest in speeds:
@@ -85,7 +91,19 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], object]]:
         "back": partial(step, -1),
         "unseen": workspace.console.ask_unseen,
         "wrong": workspace.console.ask_wrong,
+        "disagree": lambda: workspace.compare().find_disagreement(),
     }
+
+
+def _compare(workspace: Workspace, name: str, values: str, seeds: int) -> None:
+    """Train a comparison. With no `name` and no `seeds`, it is the one that Compare is set to."""
+    view = workspace.compare()
+    if name and name not in variables(workspace.document.scenario):
+        raise UserError(f'This experiment has no "{name}" to vary.')
+    if name or seeds:
+        vary = {name: values.replace(",", " ").split()} if name else {}
+        view.form.fill_in(view.form.plan.replace(vary=vary, seeds=seeds or view.form.plan.seeds))
+    view.train()
 
 
 def _show(workspace: Workspace, key: str, options: str) -> None:
@@ -94,6 +112,9 @@ def _show(workspace: Workspace, key: str, options: str) -> None:
     if view is None:
         raise UserError(f'This network has no view "{key}".')
     keys = [option for option in options.split(",") if option]
+    if isinstance(view, CompareView):  # Its lists are filled only by training.
+        view.choose(keys)
+        return
     unknown = pick_options(view, keys)
     if unknown:
         raise UserError(f'The view "{key}" has no choice "{unknown[0]}".')
@@ -139,7 +160,7 @@ class BookmarkKeeper(QObject):
             document.point_at(document.network.query(bookmark.item, bookmark.route))
             document.show_step(bookmark.step, bookmark.is_learning)
         document.trainer.set_pace(next((pace for pace in PACES if pace.key == bookmark.speed), PACES[-1]))
-        workspace.tabs.open(bookmark.view)
+        workspace.tabs.open(bookmark.view or (CompareView.key if document.scenario.compare else ""))
         workspace.open_side(bookmark.side)
         workspace.lesson.number = bookmark.lesson_page
         if not bookmark.view:

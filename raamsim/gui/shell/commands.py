@@ -24,7 +24,6 @@ from raamsim.gui.lectures.editor import LectureEditor, wait_until_ready
 from raamsim.gui.lectures.forms import has_steps
 from raamsim.gui.lectures.slide import captured, set_up, write_handout
 from raamsim.gui.panels.panel import View
-from raamsim.gui.shell.compare import Comparison
 from raamsim.gui.shell.window import Command, MainWindow, Menus, Submenu
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.teaching.lesson import LessonDialog, Prose
@@ -37,6 +36,8 @@ from raamsim.runs.runfile import Bookmark, Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.catalogue import RESOURCES
 from raamsim.scenario.schema import Scenario
+from raamsim.gui.views.compare.view import CompareView
+from raamsim.gui.shell.challenges import ChallengesPage
 
 
 def start_lecture(window: MainWindow, _: object) -> None:
@@ -82,7 +83,7 @@ def open_scene(window: MainWindow, editor: LectureEditor) -> None:
     first = scene.views[0]
     view = workspace.show_view(first.view) if first.view in views_for(run.scenario) else None
     if isinstance(view, View):
-        set_up(view, first, document.lecture.runs)
+        set_up(view, first)
     run.show_step(scene.step, scene.is_learning)
     run.weights_changed.emit()  # For the timeline.
 
@@ -138,8 +139,7 @@ def _use_theme(name: str) -> None:
         look().choose(name)
 
 
-_SWEEP_SIZE = 1020, 660
-_COMPARISON_SIZE = 1280, 760
+_CHALLENGES_SIZE = 1100, 680
 
 
 def export_view(window: MainWindow, run: Workspace) -> None:
@@ -151,7 +151,9 @@ def export_view(window: MainWindow, run: Workspace) -> None:
 
 def pin_view(window: MainWindow, run: Workspace) -> None:
     """Put the view that is showing in the report."""
-    pin(run.shown_view(), _report_for(window, run.document), circumstances(run.document.snapshot), window)
+    view = run.shown_view()
+    note = view.description() if isinstance(view, CompareView) else circumstances(run.document.snapshot)
+    pin(view, _report_for(window, run.document), note, window)
 
 
 def copy_picture(window: MainWindow, run: Workspace) -> None:
@@ -172,34 +174,13 @@ def edit_lesson(window: MainWindow, run: Workspace) -> None:
     dialog.deleteLater()
 
 
-def open_sweep(window: MainWindow, run: Workspace) -> object:
-    """Open the sweep window for this run, and return it."""
-    # Imported here, as its plot's library would add a fifth of a second to the launch.
-    from raamsim.gui.shell.sweep import SweepWindow
-
-    sweep = SweepWindow(run.document, partial(_report_for, window, run.document))
-    sweep.run_requested.connect(partial(_open_and_train, window, run.document))
-    window.show_extra(sweep, [run.document], _SWEEP_SIZE)
-    return sweep
-
-
-def compare(window: MainWindow, run: Workspace) -> None:
-    """Set this run beside another, in an extra window."""
-    tabs = window.tabs
-    if len(tabs.runs) < 2:
-        text = "Comparing needs a second open run. A copy of this one can be changed and trained afresh."
-        if not dialogs.confirm(window, text, "Duplicate this run"):
-            return
-        tabs.duplicate(run.document)
-    window.show_extra(Comparison(tabs.runs_by_title(), run.document), tabs.runs, _COMPARISON_SIZE)
-
-
-def _open_and_train(window: MainWindow, swept: Document, scenario: Scenario) -> None:
-    document = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook())).document
-    document.family = swept.family
-    document.train()
-    window.raise_()
-    window.activateWindow()
+def open_challenges(window: MainWindow, _: object) -> ChallengesPage:
+    """Show the page of every network against every challenge, and return it."""
+    page = ChallengesPage()
+    page.chosen.connect(window.tabs.add)
+    page.chosen.connect(lambda _: window.activateWindow())
+    window.show_extra(page, [], _CHALLENGES_SIZE)
+    return page
 
 
 def _report_for(window: MainWindow, document: Document) -> ReportTab:
@@ -374,7 +355,7 @@ MENUS: Menus = {
     ],
     "&Train": [
         Command(RUN, "train", "&Train or Pause", "Start or pause training", "F5; Ctrl+T",
-                mac_keys="Ctrl+T; F5", icon="train", do=lambda _, run: run.transport.toggle()),
+                mac_keys="Ctrl+T; F5", icon="train", do=lambda _, run: run.toggle_training()),
         Command(RUN, "epoch", "&One Epoch", "Train for one epoch", "F6",
                 icon="epoch", do=lambda _, run: run.document.train(1)),
         Command(RUN, "epochs", "T&rain for…", "Train for a number of epochs", "F7",
@@ -387,10 +368,10 @@ MENUS: Menus = {
         Command(RUN, "faster", "&Faster", "Train faster, up to full speed", "Ctrl+]",
                 do=lambda _, run: run.transport.change_speed(1)),
         _SEPARATOR,
-        Command(RUN, "sweep", "Replicate or S&weep…", "Train over many seeds, or the values of a setting", "Ctrl+R",
-                icon="sweep", ends_presenting=True, do=open_sweep),
-        Command(RUN, "compare", "&Compare Runs", "Set two runs side by side", "Ctrl+K",
-                icon="compare", ends_presenting=True, in_lessons=True, do=compare),
+        Command(RUN, "compare", "&Compare", "Set other networks, settings or open runs beside this one", "Ctrl+K; Ctrl+R",
+                icon="compare", in_lessons=True, do=lambda _, run: run.compare()),
+        Command(ANYWHERE, "challenges", "Every Network Against Every C&hallenge", "Measure them all on this computer",
+                icon="sweep", ends_presenting=True, in_lessons=True, do=open_challenges),
     ],
     "&View": [
         Submenu("&Show", _offer_views),

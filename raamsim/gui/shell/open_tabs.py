@@ -29,6 +29,10 @@ from raamsim.interruption import interrupted_by
 from raamsim.lectures.lecture import SUFFIX, Lecture, open_lecture
 from raamsim.runs.runfile import Notebook, Saved, open_any
 from raamsim.scenario import catalogue
+from functools import partial
+from raamsim.gui.views.unrolled.view import UnrolledView
+from raamsim.runs.runfile import Bookmark
+from raamsim.runs.snapshot import Snapshot
 
 AnyTab = TypeVar("AnyTab", bound=Tab)
 _LONGEST_NAME = 40
@@ -185,6 +189,9 @@ class OpenTabs(QStackedWidget):
     def add(self, saved: Saved, origin: Origin = _NO_FILE, is_new: bool = False, name: str = "") -> Workspace:
         """Add a run's tab, and show it. `name` is its name until it has a file."""
         workspace = Workspace(Document(saved, origin.path, is_new, name))
+        comparing = workspace.document.comparing
+        comparing.open_runs = lambda: {title: run.snapshot for title, run in self.runs_by_title().items()}
+        comparing.run_requested.connect(partial(self._open_compared, workspace.document))
         BookmarkKeeper(workspace)
         self._add_page(workspace, origin)
         self.show_page(workspace)
@@ -206,6 +213,14 @@ class OpenTabs(QStackedWidget):
     def duplicate(self, document: Document) -> None:
         copy = self.add(Saved(document.snapshot, Notebook()), is_new=document.is_modified).document
         copy.family = document.family
+
+    def _open_compared(self, compared: Document, snapshot: Snapshot, name: str) -> None:
+        """Open one run of a comparison at its own picture, and train it if it has no weights yet."""
+        bookmark = Bookmark(item=compared.current_text, view=UnrolledView.key)
+        document = self.add(Saved(snapshot, Notebook(bookmark=bookmark)), name=name).document
+        document.family = compared.family
+        if not snapshot.is_trained:
+            document.train()
 
     def forget_files(self) -> None:
         """Empty the list of recent files, and the offer of the last tabs."""

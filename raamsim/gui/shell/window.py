@@ -318,10 +318,6 @@ class MainWindow(QMainWindow):
         with dialogs.reporting(self):
             if verb == "open" and rest in catalogue.names():
                 self.tabs.open(rest)
-            elif verb == "sweep":
-                setting, _, values = rest.partition("=")
-                if sweep := self.perform("sweep", workspace):
-                    sweep.start_with(setting, values)
             elif verb == "do" and rest in self._declared and self._command(rest, workspace).in_lessons:
                 self.perform(rest, workspace)
             elif not follow_link(workspace, verb, rest):

@@ -22,6 +22,8 @@ from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import IconButton, boxed, button, column, label, row
+from raamsim.gui.views.compare.view import CompareView
+from raamsim.gui.views.compare.form import ComparisonBar
 
 _SPOTLIGHT_MILLISECONDS = 2500
 # The left panel's width: a share of the window's, within limits in lines of text.
@@ -46,13 +48,15 @@ class Workspace(Tab):
         self._side_pages: dict[str, QWidget] = {"lesson": self.lesson}
         self.share_button = button("Share", "Export this picture, or put it in a report or a lecture", list, "quiet")
         self.tabs = ViewTabs(document, self.share_button)
-        compare = button("Compare", "Set two runs side by side", partial(self.commanded.emit, "compare"), "quiet")
+        compare = button("Compare", "Set other networks or settings beside this one", self.compare, "quiet")
         settings = button("Settings", "Change the network and its training", self._toggle_settings, "quiet")
         self._tools = boxed(row(compare, settings))
         self._leave = IconButton("close", "Stop presenting (Esc)", partial(self.commanded.emit, "present"))
         self._leave.hide()
-        top = row(self.transport, self._tools, self._leave)
+        self.comparison_bar = ComparisonBar(document.comparing, self.toggle_training)
+        top = row(self.transport, self.comparison_bar, self._tools, self._leave)
         top.setStretch(0, 1)
+        top.setStretch(1, 1)
         # At the foot, the notice moves nothing under the pointer when an edit brings it up.
         layout = column(top, self.tabs, self.console, self.transport.notice, margin=8)
         layout.setSpacing(look().pixels(1))
@@ -103,7 +107,21 @@ class Workspace(Tab):
         return self.view
 
     def enter(self) -> None:
-        self.console.prompt.setFocus()
+        (self.view.question if isinstance(self.view, CompareView) else self.console.prompt).setFocus()
+
+    def compare(self) -> CompareView:
+        """Show Compare, and return it."""
+        view = self.tabs.open(CompareView.key)
+        assert isinstance(view, CompareView)
+        return view
+
+    def toggle_training(self) -> None:
+        """Start or stop the training of the run or, if that is showing, of its comparison."""
+        if isinstance(self.view, CompareView):
+            with dialogs.reporting(self):
+                self.view.toggle_training()
+        else:
+            self.transport.toggle()
 
     def show_view(self, key: str) -> QWidget | None:
         """Bring a view, an editor or a side page into sight, and return it. Return None if this run has none."""
@@ -156,7 +174,8 @@ class Workspace(Tab):
         self.link_followed.emit(verb, rest)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.console.prompt.take_stray(event)
+        if not isinstance(self.view, CompareView):
+            self.console.prompt.take_stray(event)
 
     def light_up(self, control: QWidget) -> None:
         """Draw a ring round a control for a moment."""
@@ -170,9 +189,11 @@ class Workspace(Tab):
         is_following = self.side_key == "lesson" and not self.side.isHidden()
         hidden = self.lesson.still_to_reveal() if is_following else set()
         has_trained = self.document.is_training or self.document.snapshot.position.epoch > 0
-        self.transport.setVisible("train" not in hidden or has_trained)
+        is_comparing = isinstance(self.view, CompareView)  # It trains and asks other networks than the run's own.
+        self.transport.setVisible(not is_comparing and ("train" not in hidden or has_trained))
+        self.comparison_bar.setVisible(is_comparing)
         self.tabs.header.setVisible("tabs" not in hidden)
-        self.console.setVisible("console" not in hidden)
+        self.console.setVisible(not is_comparing and "console" not in hidden)
         self._tools.setVisible("settings" not in hidden and self._leave.isHidden())
         if isinstance(self.view, SteppingView):
             self.view.stepper.setVisible("steps" not in hidden)

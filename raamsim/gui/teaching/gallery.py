@@ -159,6 +159,7 @@ class Gallery(QWidget):
             for name, text, tip in (
                 ("new", "New experiment…", "Choose a network, then paste your own data"),
                 ("import", "Import data…", "From a spreadsheet, a text file or a file of trees"),
+                ("challenges", "Which network wins?", "Every network against every challenge, on this computer"),
                 ("new-lecture", "New lecture", "Slides that are live networks"),
                 ("open", "Open…", "A saved run, a scenario file or a lecture"),
             )

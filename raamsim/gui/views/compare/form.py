@@ -1,0 +1,166 @@
+"""The controls that say what to compare, and the bar that trains it."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QProgressBar, QWidget
+
+from raamsim.data.spec import explain
+from raamsim.gui.documents.comparing import Comparing
+from raamsim.gui.documents.document import Document
+from raamsim.gui.widgets.controls import (
+    Choice,
+    Handler,
+    Option,
+    boxed,
+    button,
+    check,
+    clear,
+    column,
+    describe,
+    label,
+    row,
+    spin,
+)
+from raamsim.runs import variants
+from raamsim.scenario.schema import ComparisonPlan
+
+_LETTERS_IN_A_ROW = 64  # Of the ticks' titles.
+
+
+class ComparisonBar(QWidget):
+    """Stands in for the run's Train bar while Compare is showing."""
+
+    def __init__(self, comparing: Comparing, toggle: Handler) -> None:
+        super().__init__()
+        self._comparing = comparing
+        self.train_button = button("Train", "Train a new network for each of these, on all cores", toggle, "primary")
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setAccessibleName("Progress")
+        self.setLayout(row(self.train_button, self._progress, None))
+        comparing.changed.connect(self._follow)
+        comparing.ticked.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        sweep, is_running = self._comparing.sweep, self._comparing.is_running
+        self.train_button.setText("Stop" if is_running else "Train")
+        self._progress.setVisible(is_running)
+        self._progress.setValue(round(100 * sweep.share_done) if sweep else 0)
+
+
+class Ticks(QWidget):
+    """A box to tick for each of some named values."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.boxes: dict[str, QCheckBox] = {}
+        self._grid = QGridLayout()
+        self.setLayout(row(self._grid, None))
+
+    @property
+    def ticked(self) -> list[str]:
+        return [key for key, box in self.boxes.items() if box.isChecked()]
+
+    def offer(self, titles: Mapping[str, str], ticked: Collection[str]) -> None:
+        clear(self._grid)
+        self.boxes = {key: check(title[:60], title, self.changed.emit, key in ticked) for key, title in titles.items()}
+        lengths = [len(box.text()) + 3 for box in self.boxes.values()]
+        across = len(lengths) if sum(lengths) <= _LETTERS_IN_A_ROW else max(_LETTERS_IN_A_ROW // max(lengths), 1)
+        previous: QWidget = self
+        for at, box in enumerate(self.boxes.values()):
+            self._grid.addWidget(box, *divmod(at, across))
+            QWidget.setTabOrder(previous, box)
+            previous = box
+
+
+class VariableForm(QWidget):
+    """One thing to vary, and its values: numbers are typed, and names are ticked."""
+
+    changed = Signal()
+
+    def __init__(self, title: str, nothing: str, document: Document) -> None:
+        super().__init__()
+        self._document, self._nothing = document, Option("", nothing)
+        self.choice = Choice(title, lambda: self.fill_in(self.name))
+        self.numbers, self.ticks = QLineEdit(), Ticks()
+        describe(self.numbers, f"{title}: values", "The setting's values, separated by commas")
+        self.numbers.textEdited.connect(self.changed)
+        self.ticks.changed.connect(self.changed)
+        layout = row(label(title), self.choice, self.numbers, self.ticks)
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+
+    @property
+    def name(self) -> str:
+        return self.choice.chosen.key
+
+    @property
+    def values(self) -> list[str]:
+        return self.ticks.ticked if self.ticks.boxes else self.numbers.text().replace(",", " ").split()
+
+    def fill_in(self, name: str, values: Sequence[object] | None = None) -> None:
+        """Choose a variable and its values, or else its usual values. One that the scenario lacks is passed over."""
+        scenario = self._document.scenario
+        offered = [Option(*pair) for pair in variants.variables(scenario).items() if pair[0] != "seed"]
+        self.choice.offer([self._nothing, *offered])
+        self.choice.setCurrentIndex(max(self.choice.findData(name), 0))
+        titles = variants.named_values(scenario, name) if self.name else {}
+        texts = variants.usual_values(scenario, name) if self.name and values is None else list(map(str, values or ()))
+        if name == variants.CURRICULUM:  # It may have any limit.
+            titles |= {text: variants.value_title(text) for text in texts if text not in titles}
+        self.ticks.offer(titles, [key for key in titles if key.lower() in map(str.lower, texts)])
+        self.numbers.setText(", ".join(texts))
+        self.numbers.setVisible(bool(self.name) and not titles)
+        self.changed.emit()
+
+
+class ComparisonForm(QWidget):
+    """Says what to vary, over how many seeds, and which open runs join in. The rarer controls are folded away."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._by = document, ""
+        self.first = VariableForm("Vary", "Only the seed", document)
+        self.seeds = spin("Seeds", 1, 100, 1, self.changed.emit)
+        describe(self.seeds, "Seeds", "How many times to train each, from other first weights")
+        more = button("More", "Vary a second thing, or the split", self._toggle_more, "link")
+        self.second = VariableForm("And also", "Nothing else", document)
+        self.varies_split = check("Each seed draws its own split", "If a share is held out at random", self.changed.emit)
+        self.joined = Ticks()
+        self._more, self._joining = boxed(row(self.second, self.varies_split)), boxed(row("Add open runs", self.joined))
+        self._more.hide()
+        top = row(self.first, "Seeds", self.seeds, more)
+        top.setStretch(0, 1)
+        self.setLayout(column(top, self._more, self._joining))
+        for part in (self.first, self.second, self.joined):
+            part.changed.connect(self.changed)
+
+    @property
+    def plan(self) -> ComparisonPlan:
+        vary = {form.name: form.values for form in (self.second, self.first) if form.name}
+        with explain():
+            return ComparisonPlan(vary=dict(reversed(vary.items())), seeds=self.seeds.value(), by=self._by)
+
+    def fill_in(self, plan: ComparisonPlan) -> None:
+        """Set the controls to a plan. A variable with no values gets its usual ones."""
+        self._by, names = plan.by, [*plan.vary, "", ""]
+        self.first.fill_in(names[0], plan.vary.get(names[0]) or None)
+        self.second.fill_in(names[1], plan.vary.get(names[1]) or None)
+        self.seeds.setValue(plan.seeds)
+        self._more.setVisible(bool(self.second.name) or self.varies_split.isChecked())
+
+    def offer_open_runs(self) -> None:
+        """Offer the open runs that have the same task, unless this run is the only one."""
+        runs, task = self._document.comparing.open_runs(), self._document.network.main_task.verb
+        titles = {title: title for title, run in runs.items() if run.network.main_task.verb == task}
+        if list(titles) != list(self.joined.boxes):
+            self.joined.offer(titles if len(titles) > 1 else {}, self.joined.ticked)
+        self._joining.setVisible(len(titles) > 1)
+
+    def _toggle_more(self) -> None:
+        self._more.setVisible(self._more.isHidden())
