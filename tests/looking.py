@@ -4,7 +4,6 @@ from itertools import combinations
 from typing import NamedTuple
 from unittest.mock import patch
 
-import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QTextDocumentFragment
 from PySide6.QtWidgets import (
@@ -13,7 +12,6 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QAbstractSpinBox,
     QComboBox,
-    QGraphicsTextItem,
     QLabel,
     QLineEdit,
     QStyle,
@@ -22,7 +20,6 @@ from PySide6.QtWidgets import (
 )
 
 from raamsim.gui.drawing.painter import Canvas, FigurePainter
-from raamsim.gui.shell.compare import ViewHost
 
 SLACK = 1  # In pixels, for rounding.
 CONTROLS = QLabel, QAbstractButton, QComboBox, QAbstractSlider, QAbstractSpinBox, QLineEdit
@@ -44,14 +41,12 @@ class DrawnText(NamedTuple):
 
 
 def drawn_texts(widget):
-    """Each text painted on a visible canvas or plot in this widget."""
+    """Each text painted on a visible canvas in this widget."""
     widget.grab()
     texts = []
     for surface in _visible(widget):
         if isinstance(surface, Canvas):
             texts += _canvas_texts(surface)
-        elif isinstance(surface, pg.GraphicsView):
-            texts += _plot_texts(surface)
     return texts
 
 
@@ -102,31 +97,6 @@ def _canvas_texts(canvas):
     return texts
 
 
-def _plot_texts(view):
-    image = QImage(view.size(), QImage.Format.Format_RGB32)
-    texts = []
-
-    def add(item, text, box):
-        rect = item.deviceTransform(view.viewportTransform()).mapRect(box)
-        frame, parent = QRectF(view.rect()), item.parentItem()
-        while parent is not None:
-            if isinstance(parent, pg.ViewBox):
-                frame = parent.deviceTransform(view.viewportTransform()).mapRect(parent.rect())
-            parent = parent.parentItem()
-        texts.append(DrawnText(view, text, text, rect, not _holds(frame, rect)))
-
-    for item in view.scene().items():
-        if isinstance(item, QGraphicsTextItem) and item.isVisible() and item.toPlainText().strip():
-            margin = item.document().documentMargin()
-            add(item, item.toPlainText(), item.boundingRect().adjusted(margin, margin + 2, -margin, -margin - 2))
-        elif isinstance(item, pg.AxisItem) and item.isVisible():
-            with QPainter(image) as painter:
-                _, _, ticks = item.generateDrawSpecs(painter) or (None, None, [])
-                for rect, flags, text in ticks:
-                    add(item, text, _ink(painter.boundingRect(rect, int(flags), text), painter.fontMetrics(), text))
-    return texts
-
-
 def _text_problems(texts):
     problems = []
     for drawn in texts:
@@ -144,8 +114,6 @@ def _space_problems(widget):
     parent = widget.parentWidget()
     if widget.isWindow():
         return []
-    if isinstance(parent, ViewHost) and widget.geometry() != parent.rect():
-        return [f"{_name(widget)} is {_size(widget)} in a space of {_size(parent)}"]
     is_scrolled = isinstance(parent.parentWidget(), QAbstractScrollArea)
     if not is_scrolled and parent.layout() and not _holds(parent.rect(), widget.geometry()):
         return [f"{_name(widget)} overflows {_name(parent)}"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 from raamsim.data.text import excerpt
@@ -50,6 +51,7 @@ def parse_forest(text: str, brackets: str = "()", allows_empty: bool = False) ->
         raise BracketError(f'This "{opening}" is never closed', open_nodes[-1][0])
 
 
+@lru_cache(maxsize=10_000)  # Each network of a comparison reads the same corpus several times.
 def parse_tree(text: str, brackets: str = "()") -> Structure:
     trees = list(parse_forest(text, brackets))
     if not trees:

@@ -14,8 +14,8 @@ from raamsim.data.corpus import Corpus
 from raamsim.data.spec import Spec
 from raamsim.data.text import counted
 from raamsim.runs.results import Record, Report, number_text, share_text
-from raamsim.tasks.scores import Breakdown, Count, Scores, share
 from raamsim.runs.variants import CURRICULUM, DESIGN, NETWORK, OWN_TITLE
+from raamsim.tasks.scores import Breakdown, Count, Scores, share
 
 # A table of runs starts with these columns, which tell one run from another.
 RUN_COLUMNS = "scenario", "recipe", "seed", "split_seed"

@@ -4,30 +4,33 @@ import hashlib
 import itertools
 import math
 import threading
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from raamsim.analysis.scores import breakdown_baseline
+from raamsim.analysis.scores import breakdown_baseline, scores
 from raamsim.engine import cores
 from raamsim.errors import Diverged, UserError
 from raamsim.models.registry import SETTINGS
+from raamsim.runs.differences import DATA, SPLIT, differences_between
 from raamsim.runs.results import Report, report
 from raamsim.runs.run import Run
-from raamsim.runs.snapshot import Snapshot
-from raamsim.runs.sweep_results import RUN_COLUMNS, SweepResults, Variable, values_text
-from raamsim.runs.variants import named_values, read_value, variables, variant, with_codes_for_seed
-from raamsim.scenario.schema import Scenario
-import time
-from collections import deque
-from collections.abc import Iterator
-from dataclasses import replace
-from raamsim.analysis.scores import scores
-from raamsim.runs.differences import DATA, SPLIT, differences_between
-from raamsim.runs.snapshot import stage_lengths
-from raamsim.runs.sweep_results import OPEN_RUN
-from raamsim.runs.variants import NETWORK, value_title
+from raamsim.runs.snapshot import Snapshot, stage_lengths
+from raamsim.runs.sweep_results import OPEN_RUN, RUN_COLUMNS, SweepResults, Variable, values_text
+from raamsim.runs.variants import (
+    NETWORK,
+    named_values,
+    read_value,
+    value_title,
+    variables,
+    variant,
+    with_codes_for_seed,
+)
 from raamsim.scenario.networks import network_name
+from raamsim.scenario.schema import Scenario
 from raamsim.tasks.scores import Scores, share
 
 MAX_RUNS = 1_000
@@ -68,8 +71,11 @@ class Sweep:
         joined: Mapping[str, Snapshot] | None = None,
         is_watched: bool = False,
     ) -> None:
-        grid, fixed = grid or {}, fixed or {}
-        joined = {title: _fit_to_join(run) for title, run in (joined or {}).items()}
+        grid, fixed, joined = grid or {}, fixed or {}, joined or {}
+        outdated = [title for title, run in joined.items() if run.needs_retraining or run.other_settings]
+        joined = {
+            title: Snapshot.untrained(run.scenario) if title in outdated else run for title, run in joined.items()
+        }
         self.scenario = scenario = variant(scenario, fixed)
         settings = {name: value for name, value in fixed.items() if name in SETTINGS}
         planned = _plan(scenario, seeds, grid, settings) if grid or not joined else []
@@ -85,11 +91,13 @@ class Sweep:
         if joined:
             varied[OPEN_RUN] = Variable(title="Open runs", values={title: title for title in joined})
         is_papers_test = all(run.scenario.comparable_paper_scores for run in self.runs)
+        notes = [*_growth_note(scenario, planned), *_notes_on_joined(scenario, bool(planned), joined)]
+        notes += [f"“{title}” was trained afresh, as its weights were of other data or settings." for title in outdated]
         self._empty_results = SweepResults(
             fingerprint=fingerprint(scenario),
             variables=varied,
             paper_scores=scenario.paper_scores if is_papers_test else {},
-            note=" ".join([*_growth_note(scenario, planned), *_notes_on_joined(scenario, bool(planned), joined)]),
+            note=" ".join(notes),
         )
 
     @property
@@ -202,11 +210,6 @@ class _CurveRecorder:
         return min(presentations / self._planned, 1), sums
 
 
-def _fit_to_join(run: Snapshot) -> Snapshot:
-    """Return an open run as it is, or untrained if its weights were trained on other data or with other settings."""
-    return Snapshot.untrained(run.scenario) if run.needs_retraining or run.other_settings else run
-
-
 def _take(trainings: deque[Iterator[bool]]) -> Iterator[bool] | None:
     try:
         return trainings.popleft()
@@ -267,15 +270,14 @@ def _plan(
         if "hidden" not in grid:
             base = base.with_enough_hidden_units()
         try:
-            base.build()  # So that a value that can't work is refused before any run starts.
+            if varied.keys() != {NETWORK}:  # A network's own defaults always work.
+                base.build()  # So that a value that can't work is refused before any run starts.
         except UserError as error:
             raise UserError(f"With {values_text(varied)}: {error}" if varied else str(error)) from None
         for seed in seeds:
             seeded = base.with_settings(dict.fromkeys(seed_names, seed))
             runs.append(PlannedRun(with_codes_for_seed(seeded, varied), varied))
     return runs
-
-
 
 
 def _without_result(run: PlannedRun, status: str, reason: str = "") -> Report:

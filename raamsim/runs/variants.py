@@ -1,6 +1,8 @@
 """Making a variant of a scenario: another network, recipe, split, design, curriculum, word codes or settings."""
 
+import re
 from collections.abc import Callable, Mapping
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,17 +11,14 @@ from raamsim.data.hold_out import HeldOut
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
+from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.arguments import as_dict, as_json, as_list, as_name
+from raamsim.runs.snapshot import stage_lengths
 from raamsim.scenario.corpus_edits import with_split
-from raamsim.scenario.designs import designs_for, with_design
+from raamsim.scenario.designs import designs_for, with_design, with_stages
+from raamsim.scenario.networks import networks_for, with_network
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_generated_codes, with_lexicon
-import re
-from itertools import compress
-from raamsim.models.common.settings import MAX_EPOCHS
-from raamsim.runs.snapshot import stage_lengths
-from raamsim.scenario.designs import with_stages
-from raamsim.scenario.networks import networks_for, with_network
 
 NETWORK, CODES, DESIGN, CURRICULUM = "network", "codes", "design", "curriculum"
 OWN_TITLE = "the run's own"

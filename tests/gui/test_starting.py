@@ -58,7 +58,7 @@ from raamsim.gui.shell.window import MainWindow
 window = MainWindow(MENUS)
 window.show()
 app.processEvents()
-print(sorted({"pyqtgraph", "numba", "scipy"} & set(sys.modules)))
+print(sorted({"numba", "scipy"} & set(sys.modules)))
 """
 
 

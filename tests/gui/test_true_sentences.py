@@ -13,16 +13,17 @@ import raamsim
 from raamsim.analysis.answers import answer, circumstances
 from raamsim.analysis.probes import probe
 from raamsim.analysis.scores import SAMPLE, scores
+from raamsim.data.hold_out import Comparison
 from raamsim.data.text import percent
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.export import report as pinning
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.export.report import method_of
 from raamsim.gui.kinds.allen import findings as allen
-from raamsim.gui.shell.compare import Comparison, differences_between
 from raamsim.gui.views import scores as headline
 from raamsim.models.allen.measurements import labelled_people
 from raamsim.runs.changes import with_lesions, with_noise
+from raamsim.runs.differences import differences_between
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 

@@ -7,12 +7,13 @@ from helpers import same_weights, trained
 from looking import said_in
 from PySide6.QtWidgets import QApplication
 
+from raamsim.data.hold_out import Comparison
 from raamsim.gui.export import figures
 from raamsim.gui.panels.changing import apply_edit
-from raamsim.gui.shell.compare import Comparison, differences_between
 from raamsim.models.common.decoding import OneUnitEach
 from raamsim.models.registry import narrator_of
 from raamsim.runs.changes import with_noise
+from raamsim.runs.differences import differences_between
 from raamsim.runs.run import Run
 from raamsim.scenario import corpus_edits, word_edits
 

@@ -25,7 +25,7 @@ def test_a_variants_page_is_whole_and_its_links_work(name, opened, user):
         verb, rest = "".join(link).split(":", 1)
         if verb == "open":
             assert rest in catalogue.names() and rest != name
-        elif verb not in ("do", "sweep"):
+        elif verb not in ("do", "sweep", "compare"):
             workspace.follow(verb, rest)
             QApplication.processEvents()
         if verb == "ask":

@@ -8,8 +8,7 @@ import raamsim
 from raamsim.cli import commands
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
-from raamsim.gui.views.sweep_plot import chart_of, usual_axis
-from raamsim.runs.sweep_results import SweepResults, Variable
+from raamsim.runs.sweep_results import SweepResults
 from raamsim.runs.sweeps import Sweep, fingerprint
 from raamsim.scenario.designs import with_design
 from raamsim.scenario.originals import built_in
@@ -69,18 +68,6 @@ def outcome(hidden, seed, trained, unseen):
         "breakdown": {"depth": {"test.translate": {"10": unseen}, "train.translate": {"2": trained}}},
         "breakdown_baseline": {"depth": {"test.translate": {"10": (1, 10)}}},
     }  # fmt: skip
-
-
-def test_trained_and_unseen_depths_share_an_axis():
-    outcomes = [outcome(20, 1, (4, 4), (2, 10)), outcome(20, 2, (2, 4), (3, 5)), outcome(5, 1, (0, 4), (0, 10))]
-    sweep = SweepResults(fingerprint="", variables={"hidden": Variable(title="Size")}, outcomes=outcomes)
-    axis = usual_axis(sweep)
-    assert [row[1:] for row in chart_of(sweep, axis, "translate").table()[1:3]] == [
-        ["Size: 20", "2", "trained", 2, 75, 50, 100, None],
-        ["Size: 20", "10", "unseen", 2, 40, 20, 60, 10],
-    ]
-    by_size = chart_of(sweep, "hidden", "test.translate")
-    assert [(by_size.places[mark.place], mark.mean) for mark in by_size.marks] == [("5", 0), ("20", 40)]
 
 
 def test_a_damaged_sweep_is_refused_by_name():

@@ -16,7 +16,6 @@ from strangers.stranger import is_open
 
 from raamsim.data.grammar.source import Grammar
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.shell.sweep import SweepWindow
 from raamsim.gui.widgets.controls import pick_options
 from raamsim.gui.widgets.keys import LECTURE_KEYS
 
@@ -49,9 +48,8 @@ def tidy_up(stranger):
         if is_open(window):
             window.close()
             yield
-    for window in filter(is_open, stranger.window.extra_windows):
-        if isinstance(window, SweepWindow) and window.job.is_running:
-            window.run_button.click()  # To cancel it, or a hundred runs might train behind all that follows.
+    for document in tabs.runs:
+        document.comparing.stop()  # Or a hundred runs might train behind all that follows.
     for document in [document for document in tabs.runs if document.is_training][:-1]:
         document.pause()
     for editor in tabs.editors:
@@ -218,24 +216,20 @@ def import_data(stranger):
 
 @errand
 def sweep(stranger):
-    open_run(stranger, *SMALL)
-    stranger.window.perform("sweep")
-    window = list(stranger.window.extra_windows)[-1]
-    window.seeds.setValue(2)
-    window.start_with(*stranger.chance.choice([("", ""), ("hidden", "4, 6"), ("epochs", "5, 20")]))
-    stranger.wait(60, lambda: not window.job.is_running)
+    workspace = open_run(stranger, *SMALL)
+    view = workspace.compare()
+    view.form.seeds.setValue(2)
+    workspace.follow("compare", stranger.chance.choice(["hidden=4,6", "epochs=5,20"]))
+    stranger.wait(60, lambda: not view.comparing.is_running)
     yield
-    plot = window.results.plot
-    for dots in plot.run_dots[:1]:
-        place = dots.mapToScene(stranger.chance.choice(list(dots.points())).pos())
-        QTest.mouseClick(plot.plots.viewport(), Qt.MouseButton.LeftButton, pos=plot.plots.mapFromScene(place))
+    view.canvas.repaint()
+    for spot in [spot for spot in view.canvas.spots if spot.click][-1:]:
+        QTest.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=spot.rect.center().toPoint())
         stranger.wait(0.3)
-        stranger.reached["run of a sweep"] += stranger.tabs.workspace.document is not window.document
+        stranger.reached["run of a sweep"] += stranger.tabs.workspace is not workspace
         yield
-    yield from play(stranger, window.results, 5)
-    yield from play(stranger, window, 15)
-    if is_open(window):
-        window.close()
+    stranger.tabs.show_page(workspace)
+    yield from play(stranger, view, 20)
 
 
 @errand
@@ -255,9 +249,11 @@ def large_network(stranger):
 def compare(stranger):
     some_run(stranger)
     stranger.window.perform("duplicate")
-    stranger.window.perform("compare")
+    view = stranger.window.perform("compare")
+    view.train()
+    stranger.wait(5, lambda: not view.comparing.is_running)
     yield
-    yield from play(stranger, list(stranger.window.extra_windows)[-1])
+    yield from play(stranger, view)
 
 
 @errand

@@ -12,9 +12,11 @@ from PySide6.QtGui import QUndoCommand
 from raamsim.analysis.scores import SAMPLE
 from raamsim.errors import UserError
 from raamsim.gui.documents.base import BaseDocument, Work
+from raamsim.gui.documents.comparing import Comparing
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.scoring import Scoring, quick_sample_size
 from raamsim.gui.documents.trainer import Trainer
+from raamsim.limits import MAX_SWEEPS
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
 from raamsim.models.common.trace import Trace
@@ -23,11 +25,9 @@ from raamsim.runs.edits import Deletions, carried_over, fresh_after_edit, why_ne
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Saved, write_run
 from raamsim.runs.snapshot import Snapshot
+from raamsim.runs.sweep_results import SweepResults
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.schema import Scenario
-from raamsim.gui.documents.comparing import Comparing
-from raamsim.limits import MAX_SWEEPS
-from raamsim.runs.sweep_results import SweepResults
 
 FRAME_MILLISECONDS = 16
 _FOREVER = 2**62  # An epoch that is never reached.

@@ -19,11 +19,11 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look, points_for, typeface
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
+from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.widgets.controls import Choice, pick_options
 from raamsim.runs.figure import FigureRequest
 from raamsim.runs.outputs import check_table
 from raamsim.runs.runfile import Saved
-from raamsim.gui.views.compare.view import CompareView
 
 FORMATS = {
     ".png": "PNG picture",

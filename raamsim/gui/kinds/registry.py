@@ -11,6 +11,9 @@ from raamsim.gui.kinds.tree.drawings import draw_node_inside, lay_out_tree
 from raamsim.gui.panels.panel import Page, View
 from raamsim.gui.views.ask import AskView
 from raamsim.gui.views.by_hand import ByHandView, WeightsView
+from raamsim.gui.views.compare.answers import PICTURES
+from raamsim.gui.views.compare.findings import ADVANTAGES, NETWORK_COLOURS
+from raamsim.gui.views.compare.view import BesideView, CompareView
 from raamsim.gui.views.features import FeaturesView
 from raamsim.gui.views.likeness import ClustersView, NeighboursView, SimilarityView, StripsView
 from raamsim.gui.views.map import MapView
@@ -21,9 +24,6 @@ from raamsim.gui.views.scores import BreakdownView, CurvesView, ScoresView
 from raamsim.gui.views.stepping import STEP_DRAWINGS, StepDrawings
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.scenario.schema import Scenario
-from raamsim.gui.views.compare.answers import PICTURES
-from raamsim.gui.views.compare.findings import ADVANTAGES, NETWORK_COLOURS
-from raamsim.gui.views.compare.view import BesideView, CompareView
 
 _GENERAL_VIEWS: list[type[View]] = [
     *(UnrolledView, StepView, AskView),
@@ -57,8 +57,8 @@ STEP_DRAWINGS["gated"] = StepDrawings(draw_inside=draw_cells_inside)
 STEP_DRAWINGS["tree"] = StepDrawings(lay_out_tree, draw_node_inside)
 
 
-# In the order of history, with the place of each network's colour in the theme's series.
-NETWORK_COLOURS.update(allen=7, elman=5, raam=4, transform=6, tree=0, gated=1, attention=2, transformer=3)
+# The place of each network's colour in the theme's series.
+NETWORK_COLOURS.update(raam=4, transform=6, elman=5, allen=7, tree=0, gated=1, attention=2, transformer=3)
 ADVANTAGES["tree"] = "The tree network is given each tree's structure. The others must find it from the brackets."
 
 

@@ -1,7 +1,7 @@
 """One scene as the audience sees it, on the screen or in a handout: a title, live views or lines, and a caption."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -20,17 +20,15 @@ from raamsim.gui.drawing.fitting import shrunk
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, TOP, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import look, points_for, theme, typeface
 from raamsim.gui.export.figures import blank_image, file_content, pdf_writer
-from raamsim.gui.kinds.registry import views_for
+from raamsim.gui.kinds.registry import VIEWS, views_for
 from raamsim.gui.panels.panel import View
+from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.network import StepView
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.lectures.lecture import MOST_TITLE, Lecture, Scene, SceneView
 from raamsim.lectures.preparation import Preparation, Prepared
 from raamsim.runs.runfile import Notebook, Saved
-from raamsim.runs.snapshot import Snapshot
-from raamsim.gui.views.compare.view import CompareView
-from raamsim.gui.kinds.registry import VIEWS
 
 
 class ScenePlace(NamedTuple):

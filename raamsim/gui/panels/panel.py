@@ -18,7 +18,6 @@ from raamsim.gui.drawing.frame import Frame, draw_frame
 from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.widgets.controls import Member, boxed, column, label, row
-from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
 
 

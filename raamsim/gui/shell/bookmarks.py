@@ -14,12 +14,12 @@ from raamsim.gui.panels.changing import apply_setting
 from raamsim.gui.panels.panel import View
 from raamsim.gui.panels.settings_form import SettingsForm
 from raamsim.gui.shell.workspace import Workspace
+from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.network import DiagramView
 from raamsim.gui.views.stepping import LEARNING, SteppingView
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.runfile import ViewSetup
-from raamsim.gui.views.compare.view import CompareView
 from raamsim.runs.variants import variables
 
 _SWEEP_SEEDS = 10
@@ -101,6 +101,7 @@ def _compare(workspace: Workspace, name: str, values: str, seeds: int) -> None:
     if name and name not in variables(workspace.document.scenario):
         raise UserError(f'This experiment has no "{name}" to vary.')
     if name or seeds:
+        view.form.joined.offer({}, [])
         vary = {name: values.replace(",", " ").split()} if name else {}
         view.form.fill_in(view.form.plan.replace(vary=vary, seeds=seeds or view.form.plan.seeds))
     view.train()

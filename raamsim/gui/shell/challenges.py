@@ -19,6 +19,7 @@ from raamsim.gui.export import figures
 from raamsim.gui.views.compare import findings
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import button, column, row, spin
+from raamsim.models.registry import TITLES
 from raamsim.runs.runfile import Notebook, Saved, open_any
 from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweeps import Sweep
@@ -42,7 +43,7 @@ class ChallengesPage(QWidget):
         self.challenges = [open_any(name).snapshot for name in catalogue.challenges()]
         self._networks = [networks_for(challenge.scenario) for challenge in self.challenges]
         titles = {name: title for networks in self._networks for name, title in networks.items()}
-        self._rows = {name: titles[name] for name in findings.NETWORK_COLOURS if name in titles} | titles
+        self._rows = {name: titles[name] for name in TITLES if name in titles} | titles
         self.sweeps: list[Sweep] = []  # One for each challenge that has begun.
         self._problem = ""
         self.figure = Canvas(self.title, self._draw)
@@ -131,7 +132,10 @@ class ChallengesPage(QWidget):
         painter.text(line, findings.spread_text(shares), bold=True)
         painter.box(cut(bar, right=bar.width() * (1 - fmean(shares))), one.colour)
         if baselines := one.shares(score, "baseline"):
-            painter.box(QRectF(bar.left() + bar.width() * fmean(baselines), bar.top() - 2, 2, bar.height() + 4), painter.theme.ink)
+            painter.box(
+                QRectF(bar.left() + bar.width() * fmean(baselines), bar.top() - 2, 2, bar.height() + 4),
+                painter.theme.ink,
+            )
         if one.failures(score):
             learned = findings.spread_text(one.shares(findings.on_split("train", score)))
             painter.quote(band(cell, em * 1.9, em), f"training items: only {learned}", LEFT, painter.theme.weak, SMALL)

@@ -24,20 +24,18 @@ from raamsim.gui.lectures.editor import LectureEditor, wait_until_ready
 from raamsim.gui.lectures.forms import has_steps
 from raamsim.gui.lectures.slide import captured, set_up, write_handout
 from raamsim.gui.panels.panel import View
+from raamsim.gui.shell.challenges import ChallengesPage
 from raamsim.gui.shell.window import Command, MainWindow, Menus, Submenu
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.teaching.lesson import LessonDialog, Prose
+from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import no_mnemonic
 from raamsim.gui.widgets.keys import keys_tables
 from raamsim.lectures.lecture import END, Lecture, Scene, write_lecture
 from raamsim.runs.lessons import as_text, background
 from raamsim.runs.runfile import Bookmark, Notebook, Saved
-from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.catalogue import RESOURCES
-from raamsim.scenario.schema import Scenario
-from raamsim.gui.views.compare.view import CompareView
-from raamsim.gui.shell.challenges import ChallengesPage
 
 
 def start_lecture(window: MainWindow, _: object) -> None:
@@ -368,7 +366,7 @@ MENUS: Menus = {
         Command(RUN, "faster", "&Faster", "Train faster, up to full speed", "Ctrl+]",
                 do=lambda _, run: run.transport.change_speed(1)),
         _SEPARATOR,
-        Command(RUN, "compare", "&Compare", "Set other networks, settings or open runs beside this one", "Ctrl+K; Ctrl+R",
+        Command(RUN, "compare", "&Compare", "Set other networks, settings or runs beside this one", "Ctrl+K; Ctrl+R",
                 icon="compare", in_lessons=True, do=lambda _, run: run.compare()),
         Command(ANYWHERE, "challenges", "Every Network Against Every C&hallenge", "Measure them all on this computer",
                 icon="sweep", ends_presenting=True, in_lessons=True, do=open_challenges),

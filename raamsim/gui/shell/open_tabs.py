@@ -23,16 +23,14 @@ from raamsim.gui.lectures.editor import LectureEditor
 from raamsim.gui.shell.bookmarks import BookmarkKeeper
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.teaching.gallery import Gallery
+from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import IconButton, no_mnemonic
 from raamsim.interruption import interrupted_by
 from raamsim.lectures.lecture import SUFFIX, Lecture, open_lecture
-from raamsim.runs.runfile import Notebook, Saved, open_any
-from raamsim.scenario import catalogue
-from functools import partial
-from raamsim.gui.views.unrolled.view import UnrolledView
-from raamsim.runs.runfile import Bookmark
+from raamsim.runs.runfile import Bookmark, Notebook, Saved, open_any
 from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario import catalogue
 
 AnyTab = TypeVar("AnyTab", bound=Tab)
 _LONGEST_NAME = 40

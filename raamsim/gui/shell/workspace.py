@@ -18,12 +18,12 @@ from raamsim.gui.panels.settings_form import SettingsForm
 from raamsim.gui.shell.transport import Transport
 from raamsim.gui.shell.view_tabs import ViewTabs
 from raamsim.gui.teaching.lesson import LessonPanel
+from raamsim.gui.views.compare.form import ComparisonBar
+from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import IconButton, boxed, button, column, label, row
-from raamsim.gui.views.compare.view import CompareView
-from raamsim.gui.views.compare.form import ComparisonBar
 
 _SPOTLIGHT_MILLISECONDS = 2500
 # The left panel's width: a share of the window's, within limits in lines of text.

@@ -1,38 +1,41 @@
 """One input, put to every contender of a comparison: their answers, each with its picture."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 
 from raamsim.analysis.answers import Answer, answer, circumstance
 from raamsim.analysis.scores import outcome
 from raamsim.data.text import excerpt
+from raamsim.data.trees import leaves
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.painter import LEFT, FigurePainter, band, cut
 from raamsim.gui.panels.panel import DrawnView, View
+from raamsim.gui.views.compare.drawing import Opener, offer_to_open
 from raamsim.gui.views.compare.findings import Contender
 from raamsim.gui.views.unrolled.picture import PicturePainter, camera_for, fitted
 from raamsim.gui.views.unrolled.view import picture_of, without_runaway
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
-from raamsim.runs.results import Report
 
 PICTURES: list[type[View]] = []  # The kinds' registry fills this in. A later view replaces one that has its key.
-_SHRINKING = 0.55  # The pictures share the room, so they may be smaller than one would be before it is cropped.
-_LEAST_PICTURE_LINES = 3
+_SHRINKING = 0.55  # The pictures share the room, so they may be smaller than one would be.
+_MOST_WORDS_IN_HALF = 6  # With so few words, many pictures are larger in two columns than in one.
+_LEAST_PICTURE_LINES, _ANSWER_SIZE = 2.5, 1.2
 
 
 class Respondent:
     """A trained contender, in a document of its own, with its answer to the last input that it was asked."""
 
-    def __init__(self, contender: Contender, run: Report, document: Document) -> None:
-        self.contender, self.run, self.document = contender, run, document
+    def __init__(self, contender: Contender, document: Document) -> None:
+        self.contender, self.document = contender, document
         self.given: Answer | None = None
-        self.refusal = ""
+        self.reply = ""  # The answer with its verdict, or why there is none.
         self.view: DrawnView | None = None  # Another picture than its steps, if one was chosen.
 
     def ask(self, text: str, like: Route, picture: str) -> None:
@@ -40,8 +43,9 @@ class Respondent:
         try:
             self.document.point_at(network.query(text, _route_like(network, like).name))
             self.given = answer(network, self.document.current)
+            self.reply = {True: "✓ ", False: "✗ ", None: ""}[self.given.is_right] + (self.given.text or "(nothing)")
         except UserError as error:
-            self.given, self.refusal = None, str(error)
+            self.given, self.reply = None, str(error)
         wanted = pictures_for([self]).get(picture)
         if type(self.view) is not wanted:
             self.view = wanted(self.document) if wanted else None
@@ -69,35 +73,47 @@ def answers_frame(respondents: Sequence[Respondent], text: str) -> Frame:
     return Frame(f"Asked {excerpt(text, 80)}{count}", " ".join(sentences), keeps_headline=True)
 
 
-def draw_answers(
-    painter: FigurePainter, rect: QRectF, respondents: Sequence[Respondent], may_crop: bool, open_run: Callable[..., object]
-) -> None:
+def draw_answers(painter: FigurePainter, rect: QRectF, respondents: Sequence[Respondent], open_run: Opener) -> None:
     """Draw the answers one above another with their steps, or side by side with another picture."""
-    em, count, is_across = painter.em, len(respondents), any(one.view for one in respondents)
+    em, count = painter.em, len(respondents)
+    is_short = all(len(leaves(one.document.current.structure)) <= _MOST_WORDS_IN_HALF for one in respondents)
+    columns = 2 if count > 3 and is_short else 1
+    rows = math.ceil(count / columns)
     for at, one in enumerate(respondents):
-        if is_across:
+        if any(other.view for other in respondents):
             room = QRectF(rect.left() + at * rect.width() / count, rect.top(), rect.width() / count - em, rect.height())
+            words, body = band(room, 0, em * 2.6), cut(room, top=em * 2.6)
         else:
-            room = band(rect, at * rect.height() / count, rect.height() / count - em * 0.3)
-        line, name = band(room, 0, em * 1.3), one.contender.name
-        painter.quote(line, name, LEFT, one.contender.colour, 1.1, bold=True)
-        widest = max(painter.width(other.contender.name, 1.1, True) for other in respondents)
-        line = line.translated(0, line.height()) if is_across else cut(line, left=min(widest + em, line.width() / 2))
-        _draw_answer(painter, line, one)
-        body = cut(room, top=line.bottom() - room.top())
+            room = band(rect, at % rows * rect.height() / rows, rect.height() / rows)
+            room.setWidth(rect.width() / columns - em * (columns - 1) / 2)
+            room.translate(at // rows * (room.width() + em), 0)
+            painter.box(band(room, 0, 1), painter.theme.rule)
+            width = min(max(_width_of_words(painter, other) for other in respondents), room.width() / 3)
+            words, body = cut(room, top=em * 0.3, right=room.width() - width), cut(room, width + em, 3, 0, 3)
+            if one.given and body.height() > em * _LEAST_PICTURE_LINES:
+                _draw_steps(painter, body, one.document)
+        painter.quote(band(words, 0, em * 1.2), one.contender.name, LEFT, one.contender.colour, bold=True)
+        is_right = one.given.is_right if one.given else None
+        colour = {True: painter.theme.good, False: painter.theme.bad, None: ""}[is_right]
+        draw_fitted(painter, cut(words, top=em * 1.2), one.reply, LEFT, colour, _ANSWER_SIZE, bold=bool(one.given))
         if one.view:
             one.view.canvas.resize(body.size().toSize())
             painter.qt.save()
             painter.qt.translate(body.topLeft())
             one.view.draw_on(painter.qt)
             painter.qt.restore()
-        elif one.given and not is_across and body.height() > em * _LEAST_PICTURE_LINES:
-            trace = without_runaway(one.document.current_trace)
-            picture = picture_of(painter, body, one.document, trace, is_compact=True)
-            with fitted(painter, body, picture.bounds, em * _SHRINKING, may_crop=may_crop) as place:
-                camera = camera_for(picture.bounds, place, em * _SHRINKING, picture.middle)
-                PicturePainter(painter, picture, camera, place, {}).draw()
-        painter.spot(room, lambda _: "Click to open it as a run.", partial(_open, open_run, one.run))
+        offer_to_open(painter, room, one.contender.finished[0], open_run)
+
+
+def _width_of_words(painter: FigurePainter, one: Respondent) -> float:
+    return max(painter.width(one.contender.name, bold=True), painter.width(one.reply, _ANSWER_SIZE, True)) + 2
+
+
+def _draw_steps(painter: FigurePainter, rect: QRectF, document: Document) -> None:
+    picture = picture_of(painter, rect, document, without_runaway(document.current_trace), is_compact=True)
+    with fitted(painter, rect, picture.bounds, painter.em * _SHRINKING, may_crop=False) as place:
+        camera = camera_for(picture.bounds, place, painter.em * _SHRINKING, picture.middle)
+        PicturePainter(painter, picture, camera, place, {}).draw()
 
 
 class _Disagreement(NamedTuple):
@@ -111,14 +127,14 @@ class _Disagreement(NamedTuple):
 def disagreements(respondents: Sequence[Respondent], like: Route) -> list[str]:
     """Return the inputs of the items that some get right and others get wrong, the most telling first."""
     right: set[tuple[str, ...]] = set()
-    wrong: list[tuple[tuple[str, ...], _Disagreement]] = []
+    wrong: dict[tuple[str, ...], _Disagreement] = {}
     for one in respondents:
         for item, mistake in _marked(one.document.network, like):
             if mistake:
-                wrong.append((item, mistake))
+                wrong.setdefault(item, mistake)
             else:
                 right.add(item)
-    return list(dict.fromkeys(found.text for found in sorted(found for item, found in wrong if item in right)))
+    return list(dict.fromkeys(found.text for found in sorted(wrong[item] for item in wrong.keys() & right)))
 
 
 def _marked(network: Network, like: Route) -> Iterator[tuple[tuple[str, ...], _Disagreement | None]]:
@@ -127,23 +143,10 @@ def _marked(network: Network, like: Route) -> Iterator[tuple[tuple[str, ...], _D
     marked, unseen, items = outcome(network, route), network.task(route).unseen, list(network.dataset.corpus.items())
     for row, given, is_right in zip(marked.rows.tolist(), marked.inputs, marked.right.tolist(), strict=True):
         text = "" if is_right else network.language(route.source).show(given)
-        yield items[row], None if is_right else _Disagreement(not unseen[row], len(text), text)
+        yield items[row], None if is_right else _Disagreement(not unseen[row], len(leaves(given)), text)
 
 
 def _route_like(network: Network, like: Route) -> Route:
     """Return the network's route between the same two columns, or else its first."""
     ends = like.source, like.target
     return next((route for route in network.routes if (route.source, route.target) == ends), network.routes[0])
-
-
-def _draw_answer(painter: FigurePainter, line: QRectF, respondent: Respondent) -> None:
-    if given := respondent.given:
-        marks = {True: ("✓ ", painter.theme.good), False: ("✗ ", painter.theme.bad), None: ("", "")}
-        sign, colour = marks[given.is_right]
-        painter.quote(line, sign + (given.text or "(nothing)"), LEFT, colour, 1.1, bold=True)
-    else:
-        painter.quote(line, respondent.refusal, LEFT, painter.theme.muted)
-
-
-def _open(open_run: Callable[..., object], run: Report, _: QPointF) -> None:
-    open_run(run)

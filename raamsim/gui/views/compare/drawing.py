@@ -1,14 +1,13 @@
 """The drawing of a comparison: its plot, its curves, and a card of figures for each contender."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from statistics import fmean
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
-from raamsim.data.text import counted, percent
+from raamsim.data.text import counted
 from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.marks import around
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut, round_limit
@@ -33,7 +32,9 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
     chart = _chart(painter, room, plot.title, [*names, "paper" * bool(plot.paper)], top, -top * (values.min() < 0))
     slots, area = chart.slots(len(plot.places)), chart.rect
     if plot.positions:
-        xs = np.interp(plot.positions, [plot.positions[0], plot.positions[-1]], [area.left() + em, area.right() - em / 2])
+        xs = np.interp(
+            plot.positions, [plot.positions[0], plot.positions[-1]], [area.left() + em, area.right() - em / 2]
+        )
         slots = [QRectF(x - em / 2, area.top(), em, area.height()) for x in xs.tolist()]
         _draw_taught(painter, slots, plot.taught)
     chart.draw_levels(np.linspace(chart.bottom, top, 5).tolist(), "%" if plot.is_share else "")
@@ -52,7 +53,10 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
             labels += [(float(chart.y(mark.mean)), name, mark.colour) for mark in series[-1:]]
         else:
             width = min(slots[0].width() * 0.8 / len(plot.series), em * 5)
-            xs = np.array([slots[mark.place].center().x() for mark in series]) + (at - (len(plot.series) - 1) / 2) * width
+            xs = (
+                np.array([slots[mark.place].center().x() for mark in series])
+                + (at - (len(plot.series) - 1) / 2) * width
+            )
             for x, mark in zip(xs.tolist(), series, strict=True):
                 _draw_bar(chart, QRectF(x - width * 0.45, area.top(), width * 0.9, area.height()), mark, open_run)
         for x, mark in zip(xs.tolist(), series, strict=True):
@@ -62,7 +66,11 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
 
 
 def draw_curves(
-    painter: FigurePainter, rect: QRectF, contenders: Sequence[Contender], score: str, reached: Callable[[Report], float]
+    painter: FigurePainter,
+    rect: QRectF,
+    contenders: Sequence[Contender],
+    score: str,
+    reached: Callable[[Report], float],
 ) -> None:
     """Draw a curve for each run, as far as it has `reached`: for a score's training items, and for its unseen ones."""
     em, seeds = painter.em, max(_MOST_CURVES // max(len(contenders), 1), 1)
@@ -86,7 +94,7 @@ def draw_curves(
                     _draw_path(painter, xs, ys, one.colour, 0.18 if len(one.runs) == 1 else 0.1)
                     _draw_dot(painter, QPointF(xs[-1], ys[-1]), one.colour, 0.25)
                     ends.append(float(ys[-1]))
-            labels.append((fmean(ends or [area.bottom()]), one.name, one.colour))
+            labels += [(fmean(ends), one.name, one.colour)] if ends else []
         if names and name == score:
             _draw_labels(painter, area, labels, rect.right())
 
@@ -110,8 +118,12 @@ def draw_cards(
             colour = painter.theme.weak if is_weak else painter.theme.muted
             painter.quote(band(place, em * 1.1 + line * pitch, pitch), text, LEFT, colour, SMALL)
         if one.finished:
-            painter.spot(place, lambda _: "Click to open it as a run.", partial(_open, open_run, one.finished[0]))
+            offer_to_open(painter, place, one.finished[0], open_run)
     return cut(rect, right=width + em * 1.5)
+
+
+def offer_to_open(painter: FigurePainter, rect: QRectF, run: Report, open_run: Opener, about: str = "") -> None:
+    painter.spot(rect, lambda _: f"{about}Click to open the run of seed {run['seed']}.", lambda _: open_run(run))
 
 
 def _card(contender: Contender, score: str) -> list[tuple[str, bool]]:
@@ -203,7 +215,7 @@ def _draw_bar(chart: Chart, slot: QRectF, mark: Mark, open_run: Opener) -> None:
     painter.box(bar, "" if mark.stands_in else mark.colour, mark.colour, 1.5)
     low, high = chart.y([min(mark.values), max(mark.values)]).tolist()
     painter.lines([QLineF(x, low, x, high)] if low != high else [], painter.theme.ink, 1.5)
-    painter.spot(bar, partial(_tip, "Click to open it as a run."), partial(_open, open_run, mark.runs[0]))
+    offer_to_open(painter, bar, mark.runs[0], open_run)
 
 
 def _draw_seeds(chart: Chart, x: float, mark: Mark, title: str, has_dots: bool, open_run: Opener) -> None:
@@ -213,8 +225,7 @@ def _draw_seeds(chart: Chart, x: float, mark: Mark, title: str, has_dots: bool, 
         centre = QPointF(x, float(chart.y(value)))
         if has_dots and len(mark.runs) > 1:
             painter.box(around(centre, painter.em * 0.14), mark.colour, painter.theme.canvas, 0.7, painter.em * 0.14)
-        tip = f"{title}, seed {run['seed']}: {number_text(value)}. Click to open this run."
-        painter.spot(around(centre, painter.em * 0.4), partial(_tip, tip), partial(_open, open_run, run))
+        offer_to_open(painter, around(centre, painter.em * 0.4), run, open_run, f"{title}: {number_text(value)}. ")
 
 
 def _draw_labels(painter: FigurePainter, area: QRectF, labels: list[_Label], right: float) -> None:
@@ -243,11 +254,3 @@ def _draw_dot(painter: FigurePainter, centre: QPointF, colour: str, size: float,
 
 def _polygon(xs: np.ndarray, ys: np.ndarray) -> QPolygonF:
     return QPolygonF(list(map(QPointF, xs.tolist(), ys.tolist())))
-
-
-def _tip(text: str, _: QPointF) -> str:
-    return text
-
-
-def _open(open_run: Opener, run: Report, _: QPointF) -> None:
-    open_run(run)

@@ -25,7 +25,7 @@ from raamsim.gui.widgets.controls import (
 from raamsim.runs import variants
 from raamsim.scenario.schema import ComparisonPlan
 
-_LETTERS_IN_A_ROW = 64  # Of the ticks' titles.
+_LETTERS_IN_A_ROW = 80  # Of the ticks' titles.
 
 
 class ComparisonBar(QWidget):
@@ -85,6 +85,7 @@ class VariableForm(QWidget):
         super().__init__()
         self._document, self._nothing = document, Option("", nothing)
         self.choice = Choice(title, lambda: self.fill_in(self.name))
+        self.choice.setMaximumWidth(self.fontMetrics().height() * 8)
         self.numbers, self.ticks = QLineEdit(), Ticks()
         describe(self.numbers, f"{title}: values", "The setting's values, separated by commas")
         self.numbers.textEdited.connect(self.changed)
@@ -124,21 +125,25 @@ class ComparisonForm(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._by = document, ""
-        self.first = VariableForm("Vary", "Only the seed", document)
+        self._document, self._by, self._is_new = document, "", True
+        self.first = VariableForm("Vary", "Nothing", document)
         self.seeds = spin("Seeds", 1, 100, 1, self.changed.emit)
         describe(self.seeds, "Seeds", "How many times to train each, from other first weights")
         more = button("More", "Vary a second thing, or the split", self._toggle_more, "link")
         self.second = VariableForm("And also", "Nothing else", document)
-        self.varies_split = check("Each seed draws its own split", "If a share is held out at random", self.changed.emit)
+        self.varies_split = check(
+            "Each seed draws its own split", "If a share is held out at random", self.changed.emit
+        )
         self.joined = Ticks()
         self._more, self._joining = boxed(row(self.second, self.varies_split)), boxed(row("Add open runs", self.joined))
         self._more.hide()
+        self._joining.hide()
         top = row(self.first, "Seeds", self.seeds, more)
         top.setStretch(0, 1)
         self.setLayout(column(top, self._more, self._joining))
         for part in (self.first, self.second, self.joined):
             part.changed.connect(self.changed)
+        self.changed.connect(self._follow)
 
     @property
     def plan(self) -> ComparisonPlan:
@@ -155,12 +160,23 @@ class ComparisonForm(QWidget):
         self._more.setVisible(bool(self.second.name) or self.varies_split.isChecked())
 
     def offer_open_runs(self) -> None:
-        """Offer the open runs that have the same task, unless this run is the only one."""
-        runs, task = self._document.comparing.open_runs(), self._document.network.main_task.verb
+        """Offer the open runs that have the same task. At first, any copies of this run are what is compared."""
+        runs, scenario = self._document.comparing.open_runs(), self._document.scenario
+        task = self._document.network.main_task.verb
         titles = {title: title for title, run in runs.items() if run.network.main_task.verb == task}
+        ticked, copies = self.joined.ticked, [title for title in titles if runs[title].scenario.name == scenario.name]
+        if self._is_new and len(copies) > 1 and not scenario.compare:
+            ticked = copies
+            self.first.fill_in("")
+        self._is_new = False
         if list(titles) != list(self.joined.boxes):
-            self.joined.offer(titles if len(titles) > 1 else {}, self.joined.ticked)
+            self.joined.offer(titles if len(titles) > 1 else {}, ticked)
         self._joining.setVisible(len(titles) > 1)
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        """Open runs have their own seeds."""
+        self.seeds.setEnabled(bool(self.first.name or self.second.name or not self.joined.ticked))
 
     def _toggle_more(self) -> None:
         self._more.setVisible(self._more.isHidden())

@@ -23,16 +23,15 @@ from raamsim.gui.views.compare.answers import Respondent, answers_frame, disagre
 from raamsim.gui.views.compare.drawing import draw_cards, draw_curves, draw_plot
 from raamsim.gui.views.compare.form import ComparisonForm
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, Option, boxed, button, describe, finish_typing, pick_options, row
+from raamsim.gui.widgets.controls import Choice, Handler, Option, boxed, button, column, describe, finish_typing, row
 from raamsim.runs.results import Report
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweep_results import OPEN_RUN, SweepResults, as_table
 from raamsim.runs.sweeps import CURVE_SAMPLE, fingerprint, scenario_of
 from raamsim.runs.variants import NETWORK, named_values, variables
-from raamsim.scenario.schema import ComparisonPlan
-from raamsim.gui.widgets.controls import column
 from raamsim.scenario.networks import network_name, networks_for
+from raamsim.scenario.schema import ComparisonPlan
 
 SCORES, CURVES, ANSWERS = Option("scores", "Scores"), Option("curves", "Curves"), Option("answers", "Answers")
 _USUAL_SEEDS, _MOST_RESPONDENTS = 3, 6
@@ -60,6 +59,7 @@ class CompareView(DrawnView):
         self._listed: list[SweepResults] = []
         self._frame, self._fingerprint, self._remark = Frame(), "", ""
         self._mode_after_training = SCORES.key
+        self._disagreements_shown = 0
         self._wanted: list[str] = []  # The keys of the options that were asked for, the latest first.
         self._tips: dict[int, float] = {}  # How far each growing curve is drawn, by the identity of its list.
         self.saved = Choice("Results kept with this run", self._show_saved, tip="Look at an earlier comparison")
@@ -72,7 +72,7 @@ class CompareView(DrawnView):
         self.question.returnPressed.connect(self._ask)
         tip = "Find an item that some get right and others get wrong"
         self.disagree_button = button("Find one that they disagree on", tip, self.find_disagreement)
-        entries = {
+        entries: dict[str, Handler] = {
             "Export a row for each run…": partial(self.export_table, "runs"),
             "Export each run by length, depth and tag…": partial(self.export_table, "breakdown"),
             "Delete these results…": self.delete,
@@ -95,7 +95,9 @@ class CompareView(DrawnView):
             return scenario.compare
         if scenario.chosen_recipe.stages[-1].until and "objects" in variables(scenario):
             return ComparisonPlan(vary={"objects": []}, seeds=_USUAL_SEEDS)
-        return ComparisonPlan(vary={NETWORK: []} if len(named_values(scenario, NETWORK)) > 1 else {}, seeds=_USUAL_SEEDS)
+        return ComparisonPlan(
+            vary={NETWORK: []} if len(named_values(scenario, NETWORK)) > 1 else {}, seeds=_USUAL_SEEDS
+        )
 
     @property
     def is_complete(self) -> bool:
@@ -139,10 +141,11 @@ class CompareView(DrawnView):
         """Ask the next input that some get right and others get wrong."""
         self.mode.pick_key(ANSWERS.key)
         self.complete()
-        route, text = self.document.current.route, self.document.current_text
-        if texts := disagreements(self.respondents, route):
-            self.question.setText(texts[(texts.index(text) + 1) % len(texts) if text in texts else 0])
+        if texts := disagreements(self.respondents, self.document.current.route):
+            self.question.setText(texts[self._disagreements_shown % len(texts)])
+            self._disagreements_shown += 1
             self._ask()
+            self.question.setText(self.document.current_text)
         elif self.respondents:
             self._remark = "No item in the data is right for one of them and wrong for another."
             self.invalidate()
@@ -215,7 +218,7 @@ class CompareView(DrawnView):
         self._dismiss_respondents()
 
     def _follow_training(self) -> None:
-        self._remark, self._tips = "", {}
+        self._remark, self._tips, self._disagreements_shown = "", {}, 0
         self._dismiss_respondents()
         if self.comparing.is_running:
             self._mode_after_training = self.mode.chosen.key
@@ -282,11 +285,13 @@ class CompareView(DrawnView):
             if is_new and contender.finished and (snapshot := self._weights_of(contender.finished[0])):
                 document = Document(Saved(snapshot, Notebook()))
                 document.setParent(self)
-                self.respondents.append(Respondent(contender, contender.finished[0], document))
+                self.respondents.append(Respondent(contender, document))
         titles = {f"with-{key}": view.title for key, view in pictures_for(self.respondents).items()}
         self._offer(self.picture, {"with-steps": "Its steps"} | titles, "with-steps")
         for one in self.respondents:
-            one.ask(self.document.current_text, self.document.current.route, self.picture.chosen.key.removeprefix("with-"))
+            one.ask(
+                self.document.current_text, self.document.current.route, self.picture.chosen.key.removeprefix("with-")
+            )
 
     def _dismiss_respondents(self) -> None:
         for one in self.respondents:
@@ -307,13 +312,14 @@ class CompareView(DrawnView):
         results, score, mode, is_training = self.results, self._score, self.mode.chosen, self.comparing.is_running
         warnings = [self.comparing.problem, self._remark]
         if results:
+            warnings += ["The picture still shows the earlier results."] if self.comparing.problem else []
             warnings += [*findings.cautions(results, score), *([] if is_training else results.problems())]
             warnings += [_EDITED] if results.fingerprint != self._fingerprint else []
         warning = " ".join(filter(None, warnings))
         if is_training and (mode == CURVES or not self.plot):
-            done = f"{len(results.finished)} of {counted(len(results.outcomes), 'run')} done" if results else "Preparing"
+            done = f": {len(results.finished)} of {counted(len(results.outcomes), 'run')} done" if results else "…"
             note = f"While they train, the curves score up to {CURVE_SAMPLE} items of each sort."
-            return Frame(f"Training. {done}", note, warning=self._remark)
+            return Frame(f"Training{done}", note, warning=self._remark)
         if not (results and self.plot):
             return Frame(self._plan_text(), hint="Press Train. The run's own weights are left alone.", warning=warning)
         if mode == ANSWERS:
@@ -326,11 +332,13 @@ class CompareView(DrawnView):
         headline = findings.headline(self.contenders, score) if is_scored and is_on_show else self.plot.title
         note = findings.method_note(results, score)
         key = self._key(self.plot) if mode == SCORES else []
-        return Frame(("So far. " if is_training else "") + headline, note, warning=warning, key=key)
+        return Frame(headline, note, warning=warning, key=key, status="still training" * is_training)
 
     def _plan_text(self) -> str:
         form = self.form
-        ticked = [box.text() for ticks in (form.first.ticks, form.joined) for box in ticks.boxes.values() if box.isChecked()]
+        ticked = [
+            box.text() for ticks in (form.first.ticks, form.joined) for box in ticks.boxes.values() if box.isChecked()
+        ]
         typed = [f"{form.first.choice.chosen.label.lower()} {listed(form.first.values)}"] if form.first.name else []
         return f"Ready to compare: {listed(ticked or typed or [counted(form.seeds.value(), 'seed')], 6)}"
 
@@ -350,7 +358,7 @@ class CompareView(DrawnView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         mode, is_training = self.mode.chosen, self.comparing.is_running
         if self.plot and mode == ANSWERS:
-            draw_answers(painter, rect, self.respondents, not self.is_exporting, self.open_run)
+            draw_answers(painter, rect, self.respondents, self.open_run)
             return
         if self.plot and not (is_training and mode == CURVES):
             rect = draw_cards(painter, rect, self.contenders, self._score, self.open_run)
@@ -392,8 +400,9 @@ class CompareView(DrawnView):
 
     def state_with_results(self) -> State:
         """Return the state for a lecture's scene, which has no notebook to keep the results in."""
-        has_results = self.results and self.results.finished
-        return self.state() | ({"results": self.results.as_saved().model_dump(mode="json")} if has_results else {})
+        if self.results and self.results.finished:
+            return self.state() | {"results": self.results.as_saved().model_dump(mode="json")}
+        return self.state()
 
     def restore(self, state: State) -> None:
         self.form.varies_split.setChecked(state.get("split") is True)
