@@ -112,7 +112,7 @@ class Analogy(NamedTuple):
 
     @property
     def text(self) -> str:
-        return next(iter(self.readings.values()))
+        return next(iter(self.readings.values()), "")
 
 
 Reply = Answer | Similar | Analogy
@@ -218,7 +218,7 @@ def _analogy(network: Network, terms: list[tuple[int, Query]], asked: str) -> An
     vector = analogy(network, terms)
     _, first_query = terms[0]
     column = first_query.route.source
-    routes = [route for route in network.routes if route.source == column]
+    routes = [route for route in network.routes if route.source == column and network.can_decode]
     readings = {}
     for route in sorted(routes, key=lambda route: not route.is_autoassociation):
         structure = network.decode(route, vector[None]).structures[0]

@@ -114,7 +114,7 @@ def test_a_kind_can_draw_its_steps_in_its_own_way(is_learning, opened, monkeypat
             picture.place(step.whole, tile_rect(step.whole, QPointF(5 * at, -2)), picture.source_colour, step)
             picture.join(step, pill, step.whole)
 
-    def draw_inside(painter, rect, network, steps):
+    def draw_inside(painter, rect, network, steps, part):
         painter.text(rect, f"inside the {steps[0].actor}")
 
     monkeypatch.setitem(STEP_DRAWINGS, "raam", StepDrawings(lay_out, draw_inside))

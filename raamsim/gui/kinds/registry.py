@@ -4,9 +4,11 @@ from raamsim.gui.kinds.allen.editor import WorldEditor
 from raamsim.gui.kinds.allen.family import FamilyView
 from raamsim.gui.kinds.allen.findings import FINDINGS
 from raamsim.gui.kinds.allen.taxonomy import InheritanceView
+from raamsim.gui.kinds.attention.drawings import ATTENTION_DRAWINGS
 from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
 from raamsim.gui.kinds.gated.gates import draw_cells_inside
 from raamsim.gui.kinds.raam.views import ConfluenceView, RaamNetworkView
+from raamsim.gui.kinds.transformer.drawings import TRANSFORMER_DRAWINGS
 from raamsim.gui.kinds.tree.drawings import draw_node_inside, lay_out_tree
 from raamsim.gui.panels.panel import Page, View
 from raamsim.gui.views.ask import AskView
@@ -49,11 +51,16 @@ def add_views(kind: str, *views: type[View]) -> None:
 add_views("raam", RaamNetworkView, ConfluenceView)
 add_views("recurrent", InheritanceView, FamilyView, *FINDINGS)
 add_views("elman", NextWordView, WordTreeView, NewWordView)
+add_views("gated-next-word", NextWordView)
+add_views("transformer-next-word", NextWordView)
 add_views("gated", BesideView)
 
 
 # The kinds that have their own unrolled picture, or their own drawing of the inside of a step.
-STEP_DRAWINGS["gated"] = StepDrawings(draw_inside=draw_cells_inside)
+STEP_DRAWINGS["attention"] = ATTENTION_DRAWINGS
+for ending in ("", "-answer", "-next-word"):
+    STEP_DRAWINGS[f"gated{ending}"] = StepDrawings(draw_inside=draw_cells_inside)
+    STEP_DRAWINGS[f"transformer{ending}"] = TRANSFORMER_DRAWINGS
 STEP_DRAWINGS["tree"] = StepDrawings(lay_out_tree, draw_node_inside)
 
 

@@ -20,6 +20,7 @@ from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, named_ro
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Wheel, boxed, button, describe, row, set_quietly, slider
 from raamsim.models.common.groups import Group, Link
+from raamsim.models.common.network import Query
 from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_noise, with_weight
 from raamsim.tasks.scores import score_title, share
 
@@ -180,7 +181,8 @@ class ByHandView(DrawnView):
         self.heal_button = button("Heal", _HEAL_TIP, self._heal)
         damage = row("Damage:", self.lesion_button, self.noise_button, self.noise, self.heal_button, None, margin=4)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.arrange(self.canvas, "Mix with", self.other, self.blend, release, below=boxed(damage))
+        self._mixing = boxed(row("Mix with", self.other, self.blend, release))
+        self.arrange(self.canvas, self._mixing, below=boxed(damage))
         self.kept = {"other": self.other, "slide": self.blend, "noise": self.noise}
 
     def state(self) -> State:
@@ -202,7 +204,8 @@ class ByHandView(DrawnView):
     def refresh(self) -> None:
         document, network = self.document, self.document.network
         column = document.current.route.source
-        if self._held_for != (document.current, self.space):
+        self._mixing.setVisible(network.can_decode)
+        if self._held_for != (document.current, self.space) or not network.can_decode:
             self._held_for = document.current, self.space
             self._held = {}
             set_quietly(self.blend, 0)
@@ -217,11 +220,12 @@ class ByHandView(DrawnView):
             self._problem = str(error)
         self._vector[list(self._held)] = list(self._held.values())
         self._dead = lesioned_units(network, self.space)
-        self._vector[self._dead] = 0
+        self._vector[self._dead] = network.as_shown(np.zeros(1, np.float32))
         self._readings = []
         for route in network.routes:
             if route.source == column:
-                decoded = network.decode(route, self._vector[None])
+                query = Query(route, document.current.structure)
+                decoded = network.decode(route, self._vector[None]) if network.can_decode else network.follow(query)
                 text = network.language(route.target).show(decoded.structures[0])
                 self._readings.append((route, text, int(decoded.weak_counts()[0])))
         whole, history = document.undamaged, document.snapshot.history
@@ -231,10 +235,15 @@ class ByHandView(DrawnView):
         self.lesion_button.setText(f"{'Revive' if self.unit in self._dead else 'Lesion'} unit {self.unit + 1}")
 
     def frame(self) -> Frame:
-        title = f"Change the pattern for {excerpt(self.document.current_text, _LONGEST_ITEM)}. Does the answer survive?"
+        item = excerpt(self.document.current_text, _LONGEST_ITEM)
+        if not self.document.network.can_decode:
+            note = "Each bar is one hidden unit, after the whole input. A lesion switches it off at every word."
+            title = f"Damage the network. Does its answer to {item} survive?"
+            return Frame(title, note, "Click a bar to choose its unit.", keeps_headline=True)
+        title = f"Change the pattern for {item}. Does the answer survive?"
         if self.blend.value() and not self._problem:
             title = f"This pattern is {self.blend.value()}% of the way to {excerpt(self.other.text(), _LONGEST_ITEM)}"
-        note = "Each bar is one hidden unit. Its black line is the value that the encoder gave it."
+        note = "Each bar is one hidden unit. Its black line is the value that the network gave it."
         return Frame(title, note, "Drag a bar to change the pattern.", self._problem, keeps_headline=True)
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:

@@ -21,7 +21,14 @@ from PySide6.QtGui import (
 )
 
 from raamsim.analysis.geometry import Cut, cube_plane, edge_on_degrees, flat_cut, spread_plane, unit_plane
-from raamsim.analysis.representations import Points, are_pulled_together, comparable_columns, points, sketch_of
+from raamsim.analysis.representations import (
+    Points,
+    are_pulled_together,
+    comparable_columns,
+    points,
+    representation,
+    sketch_of,
+)
 from raamsim.engine.layers import Floats, Ints
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Entry, Frame
@@ -30,6 +37,7 @@ from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, State, Table, number_in
 from raamsim.gui.views.scores import is_sampled
+from raamsim.gui.views.stepping import step_drawings
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Pattern
@@ -393,6 +401,7 @@ class MapView(DrawnView):
         self._turn.setVisible(axes == _CUBE)
         groups = groups_of(network, items, None if by == _BY_COLUMN else "" if by == _BY_SPLIT else by.key)
         stops = stops_of(document)
+        self._path_box.setVisible(step_drawings(document.network).is_chain)
         if not self._path_box.isChecked():
             stops = [stops[-1]._replace(origins=[], name=document.current_text if document.step is None else "")]
         self._cloud = Cloud(document, items, groups, stops)
@@ -606,6 +615,8 @@ class MapWindow:
 def stops_of(document: Document) -> list[Stop]:
     """Return the patterns of the steps so far or, with no step chosen, of all the encoding."""
     query = document.current
+    if not step_drawings(document.network).is_chain:
+        return [Stop(representation(document.network, query), document.current_text, [])]
     if document.step is None or document.is_showing_learning:
         steps = narrator_of(document.network).encoding(query.route.source, query.structure)
     else:

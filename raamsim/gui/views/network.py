@@ -80,13 +80,13 @@ class DiagramView(DrawnView):
         weights = [ColourScale("weight", WEIGHT_LIMIT)] if has_weights else []
         return [ColourScale("activation"), *weights]
 
-    def draw_inside(self, painter: FigurePainter, rect: QRectF, share: float = 1) -> None:
-        """Draw the step, when its animation has gone this share of the way."""
+    def draw_inside(self, painter: FigurePainter, rect: QRectF, share: float = 1, part: str = "") -> None:
+        """Draw the step, or a chosen part of it, when its animation has gone this share of the way."""
         network = self.document.network
         if self.content:
             Diagram(painter, self.content, rect, self.selected, self.select, self.weights_style).draw(share)
         elif draw := step_drawings(network).draw_inside:
-            draw(painter, rect, network, self.cells)
+            draw(painter, rect, network, self.cells, part)
 
     def explain_unit(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Write out the chosen unit's sum, and return the room that is left above it."""
@@ -143,7 +143,10 @@ def formula(network: Network, group: Group, unit: int, summed: Sum) -> str:
 def unit_rows(step: Step) -> list[list[object]]:
     """Return a row of a table for each unit of a step."""
     units = ((group, at, value) for group, values in step.units.items() for at, value in enumerate(values.tolist()))
-    return [[group.label, group.unit_name(at), value] for group, at, value in units]
+    rows: list[list[object]] = [[group.label, group.unit_name(at), value] for group, at, value in units]
+    for name, values in step.inner.items():
+        rows += ([name, f"unit {at}", value] for at, value in enumerate(values.tolist(), 1))
+    return rows
 
 
 class NetworkView(DiagramView):
@@ -269,6 +272,9 @@ class StepView(DiagramView, SteppingView):
         self.steps: list[Step] = []
         self._shown_at = 0
 
+    def rebuild(self) -> None:
+        self.stepper.offer_parts(step_drawings(self.document.network).parts(self.document.network))
+
     def refresh(self) -> None:
         self.trace = self.document.current_trace
         self.steps = self.trace.steps
@@ -302,7 +308,7 @@ class StepView(DiagramView, SteppingView):
                 self._draw_changes(painter, cut(below, top=painter.em))
             else:
                 self._draw_words(for_words(painter), side)
-        self.draw_inside(painter, room, self.animated_share)
+        self.draw_inside(painter, room, self.animated_share, self.stepper.part.chosen.key)
 
     def data(self) -> Table:
         rows = [[at, step.title, *unit] for at, step in enumerate(self.steps, 1) for unit in unit_rows(step)]

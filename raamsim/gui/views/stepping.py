@@ -28,11 +28,16 @@ class StepDrawings(NamedTuple):
     """How the steps of one kind of network are drawn.
 
     `lay_out` fills the unrolled picture. `draw_inside` draws the inside of one step, or of several side by side.
-    Without that, the inside is the usual diagram of units and weights.
+    Without that, the inside is the usual diagram of units and weights. If one drawing can't show all of a step,
+    `parts` lists the choices, and `draw_inside` is given the chosen key. The Network view gives it "" instead.
+    `note` explains the unrolled picture, where the scenario has no hint of its own.
     """
 
     lay_out: Callable[[Picture], None] = layouts.lay_out
-    draw_inside: Callable[[FigurePainter, QRectF, Network, list[Step]], None] | None = None
+    draw_inside: Callable[[FigurePainter, QRectF, Network, list[Step], str], None] | None = None
+    parts: Callable[[Network], list[Option]] = lambda _: []
+    note: str = ""
+    is_chain: bool = True  # Whether each step makes its pattern from the last step's, so that they form a path.
 
 
 # By the name of the kind. The registry of views fills this in, as no view may import a kind.
@@ -106,7 +111,9 @@ class Stepper(QWidget):
         self.zoom_button = button(view.zoom_text, "Switch between the whole item and one step", self._zoom, "quiet")
         self._place.setMinimumWidth(self.fontMetrics().horizontalAdvance("Step 000 of 000"))
         moving = back, self.play_button, forward, self._place
-        self.setLayout(row(*moving, None, self.apply_button, self.route, self.zoom_button))
+        self.part = Choice("Part", view.canvas.update, tip="The part of the step to look into")
+        self.part.hide()
+        self.setLayout(row(*moving, None, self.apply_button, self.route, self.part, self.zoom_button))
 
     def follow(self, count: int, opening: int) -> None:
         """Go to the document's step, of `count`. If none is chosen, go to `opening`: `count` means the overview."""
@@ -126,6 +133,10 @@ class Stepper(QWidget):
         self._place.setText(f"Step {self.at + 1} of {count}" if self.at < count else f"All {count} steps")
         self.zoom_button.setVisible(not self._view.is_on_slide)
         self.apply_button.setVisible(self._view.trace.is_learning)
+
+    def offer_parts(self, parts: list[Option]) -> None:
+        self.part.offer(parts)
+        self.part.setVisible(bool(parts))
 
     def go_to(self, at: int) -> None:
         at = min(max(at, 0), self.last)

@@ -25,6 +25,7 @@ class Narrator:
 
     reader = TraceReader
     encoding_title = "Cycle"
+    encoder_name = "the encoder"  # What an error flows back to.
     shows_guesses = False  # Whether each step of encoding shows what would be answered from its result.
 
     def __init__(self, network: Network) -> None:
@@ -155,10 +156,11 @@ class Narrator:
         steps = []
         for number, (own, events, change) in enumerate(stretches, 1):
             outputs = [step for step in own if step.phase == "decode" and step.path is not None]
-            step = _learning_step(own, _correction(reader, own, number, change))
+            step = _learning_step(own, _correction(reader, own, number, change), self.encoder_name)
             if network.method.is_end_to_end and outputs:
                 for output in outputs:
-                    steps.append(_learning_step([output], _correction(reader, [output], number, change)))
+                    correction = _correction(reader, [output], number, change)
+                    steps.append(_learning_step([output], correction, self.encoder_name))
                     steps[-1].title = "Compare"
                     self.explain_learning(steps[-1], [])
                 step.targets, step.title = {}, "Change the weights"
@@ -293,7 +295,7 @@ def _way_through(reader: TraceReader, step: Step) -> Trace:
     return Trace(maker.column, step.column, steps, expected=step.structure)
 
 
-def _learning_step(own: list[Step], correction: Correction) -> Step:
+def _learning_step(own: list[Step], correction: Correction, encoder: str) -> Step:
     """Join the steps that lead to one comparison, or to one change of the weights, into a step of learning."""
     shown = next((step for step in reversed(own) if step.phase == "encode"), own[0])
     step = Step("learn", shown.column, shown.structure, shown.path, correction=correction, title="Learn")
@@ -302,14 +304,14 @@ def _learning_step(own: list[Step], correction: Correction) -> Step:
     encoding, reached = correction.way.encoding, correction.reached
     count = sum(earlier in reached for earlier in encoding)
     if len(correction.judged) > 1:
-        reach = "flow back through the encoder" if count else "flow back as far as the frozen encoder"
+        reach = f"flow back through {encoder}" if count else "flow back as far as the frozen encoder"
         step.caption = f"The errors of all the steps are added up, {reach}, and change the weights once."
         return step
     if not count:
         reach = "corrects it alone" if len(reached) == 1 else "flows back no further than the net"
         reach += ", as the encoder is frozen"
     elif count == len(encoding):
-        reach = "goes back to the encoder"
+        reach = f"goes back to {encoder}"
     elif count == 1:
         reach = "flows back through one step of the encoder"
     else:

@@ -117,6 +117,11 @@ class Network(ABC):
         """Send representations, shaped (items, units), along the rest of a route."""
         raise UserError("This network doesn't hold an input in one vector, so it can't decode a vector.")
 
+    @property
+    def can_decode(self) -> bool:
+        """Whether the output comes from the input's representation alone, so that any such vector can be decoded."""
+        return type(self).decode is not Network.decode
+
     def respond(self, route: Route, inputs: Sequence[Structure], keep: bool = False) -> Iterator[Decoding]:
         """Yield the outputs for some inputs, in one or more batches. `keep` says that they will be asked again."""
         vectors, step = self.encode(route.source, inputs, keep), self.items_at_once

@@ -127,6 +127,15 @@ class Step:
         return next((part for part in self.parts if isinstance(part, Pattern)), None)
 
     @property
+    def history(self) -> list[Step]:
+        """The earlier steps, from the first, if each takes in the pattern of the one before it."""
+        steps, step = list[Step](), self
+        while makers := [part.maker for part in step.inputs if isinstance(part, Pattern) and part.maker]:
+            step = makers[0]
+            steps.append(step)
+        return steps[::-1]
+
+    @property
     def words(self) -> list[Word]:
         """The readings of the words that come out, or else of the guess."""
         return [part.reading for part in (*self.outputs, self.guess) if isinstance(part, Label) and part.reading]

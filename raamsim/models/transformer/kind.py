@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, cast
 
+import numpy as np
+
 from raamsim.data.lexicon import Lexicon
-from raamsim.engine.layers import Layer
+from raamsim.engine.layers import Floats, Layer
 from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
 from raamsim.models.common.defaults import FEW_ITEMS, MOST_WORK, column_sizes, quick_recipe
 from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
 from raamsim.models.common.narrator import Narrator
+from raamsim.models.common.network import Network
 from raamsim.models.common.predicting import PredictingNarrator
 from raamsim.models.common.trace import Label, Step
 from raamsim.models.common.word_by_word import WordByWordNarrator
@@ -25,6 +28,7 @@ from raamsim.models.transformer.network import (
     TransformerSpec,
     TransformerStreamSettings,
 )
+from raamsim.models.transformer.tapes import Body
 from raamsim.tasks.next_word import NextWordTask
 from raamsim.tasks.task import AnswerTask, TranslateTask
 
@@ -34,30 +38,47 @@ def word_of(step: Step) -> Label:
     return next(part for part in step.inputs if isinstance(part, Label))
 
 
+def body_of(network: Network) -> Body:
+    return cast(Transformer | TransformerAnswering | TransformerPredicting, network).body
+
+
+def attention_of(network: Network, step: Step, layer: int) -> Floats:
+    """Return how much each head of a layer looks from a column at each word so far, shaped (heads, words)."""
+    return step.inner[f"attention {layer}"].reshape(body_of(network).heads, -1)[:, : len(step.history) + 1]
+
+
+def strongest_look(network: Network, step: Step) -> tuple[int, int, int]:
+    """Return the layer and the head, from 1, and the word's place, from 0, of a column's greatest attention."""
+    layers = [layer for layer in range(1, len(body_of(network).blocks) + 1) if f"attention {layer}" in step.inner]
+    weights = np.array([attention_of(network, step, layer) for layer in layers])
+    layer, head, place = map(int, np.unravel_index(weights.argmax(), weights.shape))
+    return layer + 1, head + 1, place
+
+
 class ColumnNarrator(Narrator):
     """Captions the columns of a transformer."""
 
-    encoding_title = "Word"
+    encoding_title, encoder_name = "Word", "the columns of the words so far"
 
     def layer_title(self, layer: Layer) -> str:
         return "read-out" if self.network.link(layer).is_softmax else "transformer"
 
     def short_title(self, layer: Layer) -> str:
-        return layer.name.removeprefix("layer ") if layer.name.startswith("layer ") else layer.name.split()[-1]
-
-    def name_actor(self, step: Step) -> None:
-        super().name_actor(step)
-        if step.phase == "encode":
-            step.job = "lets each word look back at the words before it"
+        return layer.name.split()[-1]
 
     def explain_encoding(self, step: Step, is_last: bool) -> None:
-        word = word_of(step)
-        step.caption = f"The transformer gives {word.phrase} a column, which looks back at the words before it."
-        if not step.pattern:
-            step.caption = f"The transformer gives {word.phrase} a column, which has only itself to look at."
-        step.detail = "The column starts from the word's code, plus a code for its place."
-        if f"pattern {cast(BlockSettings, self.network.settings).layers}" not in step.inner:
-            step.detail += " No output is read from it, so its last layer makes only a key and a value."
+        deed = "looks back at the words so far" if step.pattern else "has only itself to look at"
+        if "attention 1" not in step.inner:
+            deed = "makes a key and a value for later columns to look at"
+        elif step.pattern:
+            step.detail = self.explain_look(step)
+        step.caption = f"The transformer gives {word_of(step).phrase} a column, which {deed}."
+
+    def explain_look(self, step: Step) -> str:
+        """Say where a column's strongest head looks."""
+        layer, head, place = strongest_look(self.network, step)
+        share, word = attention_of(self.network, step, layer).max(), word_of([*step.history, step][place])
+        return f"Head {head} of layer {layer} gives {share:.0%} of its attention to {word.phrase}."
 
 
 class TransformerPredictingNarrator(ColumnNarrator, PredictingNarrator):
@@ -65,13 +86,10 @@ class TransformerPredictingNarrator(ColumnNarrator, PredictingNarrator):
 
 
 class TransformerNarrator(ColumnNarrator, WordByWordNarrator):
-    network: Transformer
+    """Captions the steps of a transformer that translates."""
 
     def explain_turn(self, step: Step, earlier: list[Step]) -> str:
-        body = self.network.body
-        weights = step.inner[f"attention {len(body.blocks)}"].reshape(body.heads, -1).mean(axis=0)
-        word, share = word_of([*earlier, step][int(weights.argmax())]), f"{weights.max():.0%}"
-        return f"In the last layer, it looks most at {word.phrase}, which gets {share} of the heads' attention."
+        return self.explain_look(step)
 
 
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:

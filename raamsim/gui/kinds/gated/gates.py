@@ -26,17 +26,36 @@ class _Box(NamedTuple):
     is_signed: bool = False
 
 
-def draw_cells_inside(painter: FigurePainter, rect: QRectF, network: Network, steps: list[Step]) -> None:
-    """Draw the cell of each step, side by side."""
+def draw_cells_inside(painter: FigurePainter, rect: QRectF, network: Network, steps: list[Step], part: str) -> None:
+    """Draw the cell of each step, or its read-out if it has no cell, side by side."""
+    for step, room in side_by_side(painter, rect, steps):
+        (draw_cell if step.inner else draw_read_out)(painter, room, network, step)
+
+
+def side_by_side(painter: FigurePainter, rect: QRectF, steps: list[Step]) -> list[tuple[Step, QRectF]]:
+    """Give each step an equal share of the width. Where that is narrow, the first step has it all."""
     steps = steps[:1] if painter.is_narrow(rect) else steps
     width = rect.width() / len(steps)
-    for at, step in enumerate(steps):
-        room = QRectF(rect.left() + at * width, rect.top(), width, rect.height())
-        _draw_cell(painter, room, step, painter.theme.colour(network.colour(step.column)))
+    return [(step, cut(rect, at * width, 0, rect.width() - (at + 1) * width)) for at, step in enumerate(steps)]
 
 
-def _draw_cell(painter: FigurePainter, rect: QRectF, step: Step, colour: str) -> None:
+def draw_read_out(painter: FigurePainter, rect: QRectF, network: Network, step: Step) -> None:
+    """Draw the pattern that a lone answer is read from, and the answer."""
+    assert step.label
+    painter = filling(painter, rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
+    em, colour = painter.em, painter.theme.colour(network.colour(network.routes[0].target))
+    row = band(rect, rect.height() / 2 - em * 5, em * 9)
+    box = _Box("the last pattern", "", step.whole.values)
+    tile = _draw_box(painter, cut(row, right=row.width() * 0.6), box, colour, is_named_above=True)
+    word = QRectF(row.left() + row.width() * 0.68, tile.center().y() - em, row.width() * 0.32, em * 2)
+    draw_flow(painter, _between(tile, word, em * 0.5), colour, max(em * 0.11, 1.5))
+    painter.text(QRectF(tile.right(), word.top() - em / 2, word.left() - tile.right(), em), "read-out", CENTRE, colour)
+    painter.quote(word, step.label.text, colour=colour, size=1.6, bold=True)
+
+
+def draw_cell(painter: FigurePainter, rect: QRectF, network: Network, step: Step) -> None:
     """Draw the state passing through the update gate, and beneath that the making of the proposal."""
+    colour = painter.theme.colour(network.colour(step.column))
     spare = max(rect.height() - rect.width() * _TALLEST, 0)
     rect = cut(rect, top=spare / 2, bottom=spare / 2)
     painter = filling(painter, rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)

@@ -75,7 +75,7 @@ class _Tree:
             picture.place(reading.label, place, colour, reading)
             picture.join(reading, disc, step.whole)
             picture.join(reading, disc, reading.label)
-            picture.add_notes_under(reading.label, _WIDEST_WORD)
+            picture.add_notes_on(reading.label, _WIDEST_WORD)
         elif step.guess:
             width = min(picture.note_width(step.guess.text), _WIDEST_WORD)
             colour = picture.theme.bad if step.guess.is_wrong else colour
@@ -91,7 +91,7 @@ def _operators(network: Network) -> set[str]:
     return words if all(words.intersection(node) for node in brackets if len(node) > 1) else set()
 
 
-def draw_node_inside(painter: FigurePainter, rect: QRectF, network: Network, steps: list[Step]) -> None:
+def draw_node_inside(painter: FigurePainter, rect: QRectF, network: Network, steps: list[Step], chosen: str) -> None:
     """Draw one node from the bottom up: its children, the middle layer, its own pattern, and the answer."""
     network = cast(TreeNetwork, network)
     step = steps[0] if steps[0].phase == "encode" else steps[0].whole.maker

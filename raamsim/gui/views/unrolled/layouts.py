@@ -106,7 +106,7 @@ class _Rows:
             assert last.pattern
             rect = tile_rect(last.pattern, QPointF(x, self.bottom_y), self.scale)
             picture.place(last.pattern, rect, picture.theme.ink, last, is_whole=True)
-            picture.add_notes_under(last.pattern, _WIDEST_NOTE)
+            picture.add_notes_on(last.pattern, _WIDEST_NOTE)
             _add_net(picture, QPointF(x, self.bottom_y / 2))
         # A row that runs backward starts under the step that made its pattern.
         assert trace.start.maker
@@ -160,7 +160,7 @@ class _Rows:
     def _word(self, label: Label, centre: QPointF, colour: str, step: Step) -> None:
         width = min(self.picture.label_width(label), self.pitch - 0.3)
         self.picture.place(label, centred(centre, width, WORD_SIZE), colour, step)
-        self.picture.add_notes_under(label, _WIDEST_NOTE)
+        self.picture.add_notes_on(label, _WIDEST_NOTE)
 
     def _tile(self, pattern: Pattern, centre: QPointF, colour: str) -> None:
         """Place a tile, with its name on the side that faces the other row."""
@@ -184,7 +184,7 @@ class _Rows:
         picture.place(
             label, QRectF(right - width, disc.y() - WORD_SIZE / 2, width, WORD_SIZE), picture.target_colour, step
         )
-        picture.add_notes_under(label, _WIDEST_NOTE)
+        picture.add_notes_on(label, _WIDEST_NOTE)
         assert label.reading
         height = NOTE_PITCH * (1 + min(len(label.reading.candidates), _MOST_ANSWERS)) * 1.15
         left = right - max(width + 1, self.pitch) - _ANSWERS_WIDTH
@@ -270,7 +270,7 @@ class _Branches:
                     beside = QPointF(x + DISC_RADIUS + width / 2, rect.bottom() + GAP + NOTE_PITCH / 2)
                     picture.add_note(note, beside, width, maker, picture.theme.bad)
             else:
-                picture.add_notes_under(part, _WIDEST_WORD)
+                picture.add_notes_on(part, _WIDEST_WORD)
             if (gloss := self._gloss(part)) and not picture.notes_on(part):
                 picture.add_note(gloss, QPointF(x, rect.bottom() + NOTE_PITCH * 0.4), _WIDEST_WORD, None)
         return disc

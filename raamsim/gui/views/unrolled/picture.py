@@ -39,6 +39,9 @@ _ROW_WIDTH = 3.6  # A tile of one row may be wider.
 _LARGEST_CELL = 1.05
 _PILL_TEXT_SIZE = 0.8
 _LINE_WIDTH = 0.085
+_WIDEST_TIE, _WEAKEST_TIE = 0.26, 0.08
+_MANY_LANES = 16
+_FADED = 0.15  # The opacity of the ties of other steps, while some step is lit.
 _STOP_LENGTH = 0.45  # Each way from the flow that it bars.
 _SMALLEST_CARGO = 0.3  # Its size inside a disc.
 _LEAST_SHRINKING, _MOST_SPREAD = 0.6, 0.3
@@ -75,6 +78,15 @@ class Flow(NamedTuple):
     points: list[QPointF]
     colour: str
     is_inward: bool
+
+
+class Tie(NamedTuple):
+    """A line from a step to a pattern that it draws on. Its `strength`, from 0 to 1, is shown by its width."""
+
+    step: Step
+    line: QLineF
+    strength: float
+    colour: str
 
 
 class Annotation(NamedTuple):
@@ -136,6 +148,8 @@ class Picture:
         self.placed: dict[Part, PlacedPart] = {}
         self.discs: list[Disc] = []
         self.flows: list[Flow] = []
+        self.ties: list[Tie] = []
+        self.lanes: dict[Step, QRectF] = {}  # The stripe behind a step's pieces. A click on those opens the step.
         self.notes: list[Annotation] = []
         self.keys: list[DiscKey] = []
         self.answers: list[AnswerBars] = []
@@ -149,6 +163,8 @@ class Picture:
                 bounds |= piece.rect
         for disc in self.discs:
             bounds |= disc.rect.marginsAdded(QMarginsF() + DISC_RADIUS / 2)
+        for lane in self.lanes.values():
+            bounds |= lane
         return bounds.marginsAdded(QMarginsF() + GAP)
 
     @property
@@ -157,8 +173,9 @@ class Picture:
         return next((placed.rect for placed in self.placed.values() if placed.is_whole), self.bounds).center()
 
     def centre_of(self, step: Step) -> QPointF:
-        """Return the centre of a step's disc or, if it has none, of the last disc."""
-        return next((disc for disc in self.discs if step in disc.steps), self.discs[-1]).centre
+        """Return the centre of a step's disc, or else of its lane, or else of the last step's."""
+        places = self.lanes | {own: disc.rect for disc in self.discs for own in disc.steps}
+        return (places.get(step) or [*places.values()][-1]).center()
 
     def text_width(self, text: str, size: float = WORD_SIZE) -> float:
         return self._painter.width(text, 2, True) / 2 / self._painter.em * size
@@ -185,7 +202,7 @@ class Picture:
 
     def join(self, step: Step, disc: Disc, part: Part, corners: Sequence[QPointF] = ()) -> None:
         """Add an arrow between a step's disc and a placed input or output. List any corners from the part's end."""
-        cargo, is_inward = self.placed[part], part in step.inputs
+        cargo, is_inward = self.placed[part], part not in step.outputs
         points = [_edge(cargo.rect, corners[0] if corners else disc.centre), *corners]
         # A pill is met at the nearest point of the line between the centres of its round ends.
         reach = disc.rect.width() / 2 - DISC_RADIUS
@@ -195,16 +212,25 @@ class Picture:
         points.append(spoke.p2())
         self.flows.append(Flow(step, cargo, points if is_inward else points[::-1], disc.colour, is_inward))
 
+    def add_ties(
+        self, step: Step, start: QPointF, ends: Sequence[QPointF], strengths: Sequence[float], colour: str
+    ) -> None:
+        """Add a line from one point to each of some others, apart from those that are too weak to see."""
+        for end, strength in zip(ends, strengths, strict=True):
+            if strength >= _WEAKEST_TIE:
+                self.ties.append(Tie(step, QLineF(start, end), strength, colour))
+
     def add_note(self, text: str, centre: QPointF, widest: float, step: Step | None, colour: str = "") -> None:
         """Add a line of small text. With a colour, it is bold."""
         rect = centred(centre, min(self.note_width(text), widest), NOTE_PITCH)
         self.notes.append(Annotation(text, rect, step, CENTRE, colour, bool(colour)))
 
-    def add_notes_under(self, part: Part, widest: float) -> None:
-        """Write the trace's notes on a placed part, such as what it should have been."""
-        placed = self.placed[part]
-        for line, text in enumerate(self.notes_on(part)):
-            centre = QPointF(placed.rect.center().x(), placed.rect.bottom() + GAP + (line + 0.5) * NOTE_PITCH)
+    def add_notes_on(self, part: Part, widest: float, is_above: bool = False) -> None:
+        """Write the trace's notes under a placed part, or above it. They say, for example, what it should be."""
+        placed, notes = self.placed[part], self.notes_on(part)
+        top = placed.rect.top() - 2 * GAP - len(notes) * NOTE_PITCH if is_above else placed.rect.bottom() + GAP
+        for line, text in enumerate(notes):
+            centre = QPointF(placed.rect.center().x(), top + (line + 0.5) * NOTE_PITCH)
             self.add_note(text, centre, widest, placed.step, "" if line else self.theme.bad)
 
     def add_key(self, steps: list[Step], colour: str) -> QRectF:
@@ -256,6 +282,11 @@ class PicturePainter:
     def draw(self, lit: Collection[Step] = (), on_click: Callable[[Step], object] | None = None) -> None:
         """Paint every piece, but for the arrows that `draw_error` paints. The discs of the `lit` steps glow."""
         picture, error_flows = self.picture, self._error_flows()
+        for step, lane in picture.lanes.items():
+            fill = self.theme.glow if step in lit else "" if picture.discs else self.theme.window
+            self.painter.box(self.camera.mapRect(lane), fill, radius=GAP * 2 * self.unit)
+        for tie in sorted(picture.ties, key=lambda tie: (tie.step in lit, tie.colour != self.theme.rule)):
+            self._tie(tie, is_faded=bool(lit) and tie.step not in lit)
         for disc in picture.discs:
             if any(step in lit for step in disc.steps):
                 glow = self.camera.mapRect(disc.rect.marginsAdded(QMarginsF() + DISC_RADIUS * 0.6))
@@ -264,7 +295,7 @@ class PicturePainter:
             if flow not in error_flows:
                 self.flow(flow.points, flow.colour if self.done(flow.step) > 0 else self.theme.rule)
         for placed in picture.placed.values():
-            self._placed(placed)
+            self._placed(placed, on_click)
         for note in picture.notes:
             if self.done(note.step) == 1:
                 colour = note.colour or self.theme.muted
@@ -329,20 +360,30 @@ class PicturePainter:
 
         def carries_error(flow: Flow) -> bool:
             part = flow.cargo.part
-            if isinstance(part, Pattern) and part.maker in reached and part in taken_in:
+            if isinstance(part, Pattern) and part.maker in reached and (flow.is_inward or part in taken_in):
                 return True
             return not flow.is_inward and flow.step in correction.judged and part.target is not None
 
         return [flow for flow in self.picture.flows if flow.step in reached and carries_error(flow)]
 
-    def _placed(self, placed: PlacedPart) -> None:
-        rect, part = self.camera.mapRect(placed.rect), placed.part
+    def _tie(self, tie: Tie, is_faded: bool) -> None:
+        """Paint a tie, which grows toward its pattern while its step is taken."""
+        line = self.camera.map(QLineF(tie.line.p1(), tie.line.pointAt(eased(self.done(tie.step)))))
+        opacity = min(1.4 * tie.strength, 1) * (_FADED if is_faded else 1)
+        # Among many columns the lines are thinner, so that they don't run together.
+        widest = _WIDEST_TIE * self.unit * (0.45 if len(self.picture.lanes) > _MANY_LANES else 1)
+        if self.done(tie.step):
+            self.painter.lines([line], tie.colour, widest * tie.strength + 0.5, opacity)
+
+    def _placed(self, placed: PlacedPart, on_click: Callable[[Step], object] | None) -> None:
+        rect, part, step = self.camera.mapRect(placed.rect), placed.part, placed.step
         if not self.view.intersects(rect):
             return
         is_input = isinstance(part, Label) and not part.reading
-        if self.done(placed.step) == 1 or (is_input and self.done(placed.step) > 0):
+        if self.done(step) == 1 or (is_input and self.done(step) > 0):
             self._part(placed, rect)
-            self.painter.spot(rect, lambda point: _tip(placed, rect, point))
+            click = (lambda _: on_click(step)) if on_click and step and step in self.picture.lanes else None
+            self.painter.spot(rect, lambda point: _tip(placed, rect, point), click)
         elif isinstance(part, Pattern):
             self.painter.qt.setPen(QPen(QColor(self.theme.rule), 1.6, Qt.PenStyle.DashLine))
             self.painter.qt.setBrush(Qt.BrushStyle.NoBrush)
@@ -481,8 +522,8 @@ def draw_locator(painter: FigurePainter, rect: QRectF, picture: Picture, seen: Q
     shrink = QTransform(across, 0, 0, down, rect.left() - bounds.left() * across, rect.top() - bounds.top() * down)
     painter.box(rect, painter.theme.window, radius=3)
     painter.box(shrink.mapRect(seen & bounds), painter.theme.canvas, painter.theme.ink, radius=3)
-    for disc in picture.discs:
-        painter.box(around(shrink.map(disc.centre), 1.3), disc.colour)
+    for piece in picture.discs or picture.placed.values():
+        painter.box(around(shrink.map(piece.rect.center()), 1.3), piece.colour)
     painter.spot(rect, lambda _: "The picture follows the step. Drag it, or scroll, to see the rest.")
 
 

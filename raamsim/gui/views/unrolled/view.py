@@ -31,7 +31,7 @@ from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
 from raamsim.scenario.originals import question_still_holds
 
-_LEARNING_HINT = "The error is the difference between the output and the target. The red arrows carry it back."
+_LEARNING_HINT = "The error is the difference between the output and the target. It flows back along the red lines."
 _DRIFT_LINES = 4.6
 _STEPS_SEARCHED = 4
 _MOST_EPOCHS_SHOWN = 6
@@ -117,6 +117,7 @@ class UnrolledView(SteppingView):
             title, note = "How it learns", _LEARNING_HINT
         elif document.network.cached("is as written", lambda: question_still_holds(scenario)):
             title, note = scenario.question or title, scenario.hint
+        note = note or step_drawings(document.network).note
         status = self._score if self._step is None else f"step {self._step + 1} of {len(self.trace.steps)}"
         # In the window, the score stands in the top bar and the step beside its buttons.
         is_alone = self.is_on_slide or self.is_exporting

@@ -1,0 +1,119 @@
+"""Draws a gated network with attention: two rows of states with lines between them, and the inside of a step."""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from raamsim.gui.drawing.painter import FigurePainter
+from raamsim.gui.kinds.attention.look import Look, draw_look
+from raamsim.gui.kinds.gated.gates import draw_cell, side_by_side
+from raamsim.gui.views.stepping import StepDrawings
+from raamsim.gui.views.unrolled.picture import GAP, WORD_SIZE, Picture, centred, tile_rect
+from raamsim.gui.widgets.controls import Option
+from raamsim.models.attention.network import AttentionNetwork
+from raamsim.models.common.network import Network
+from raamsim.models.common.trace import Pattern, Step
+
+# Lengths, in lines of a word's text. Those of a column are from the middle of its tile.
+_DISC_DISTANCE, _WORD_DISTANCE, _BARE_WORD_DISTANCE = 1.75, 3.45, 1.35
+_ROWS_APART, _BARE_ROWS_APART = 4.6, 3.4
+_TILE_SCALE, _BARE_TILE_SCALE = 0.75, 0.6
+_LEAST_PITCH, _BARE_PITCH, _MOST_PITCH, _WIDEST_WORD = 1.9, 1.45, 5.5, 7.0
+
+
+def lay_out_attention(picture: Picture) -> None:
+    """Put the encoder's states in a row, the decoder's beneath them, and a line wherever one looks at another."""
+    trace, correction = picture.trace, picture.correction
+    is_bare = picture.is_compact and not correction  # It then has no discs and no arrows.
+    apart = _BARE_ROWS_APART if is_bare else _ROWS_APART
+    height = apart + 2 * (_BARE_WORD_DISTANCE if is_bare else _WORD_DISTANCE) + WORD_SIZE
+    count = max(len(trace.encoding), len(trace.decoding)) + 1
+    words = (step.label.text for step in trace.steps if step.label and not step.label.is_mark)
+    widest = min(max(map(picture.text_width, words)), _WIDEST_WORD)
+    roomy = min(height * picture.aspect * 0.9 / count, _MOST_PITCH)
+    pitch = max(roomy, widest + 0.6, _BARE_PITCH if is_bare else _LEAST_PITCH)
+    # A long item leaves height to spare, and its lines are easier to follow when they are steeper.
+    apart += min(max(count * pitch / picture.aspect - height - 1, 0), apart)
+    for steps, y in ((trace.encoding, 0), (trace.decoding, apart)):
+        _place_row(picture, steps, y, pitch, is_bare)
+
+    kept = [picture.placed[step.whole].rect for step in trace.encoding]
+    ends = [QPointF(tile.center().x(), tile.bottom() + 2 * GAP) for tile in kept]
+    for step in trace.decoding:
+        tile, colour = picture.placed[_state_after(step)].rect, picture.target_colour
+        if correction:
+            colour = picture.theme.bad if step in correction.judged else picture.theme.rule
+        start = QPointF(tile.center().x(), tile.top() - 2 * GAP)
+        picture.add_ties(step, start, ends, step.inner["attention"][: len(ends)].tolist(), colour)
+
+
+def _place_row(picture: Picture, steps: list[Step], y: float, pitch: float, is_bare: bool) -> None:
+    """Give each step a column, with its state nearest to the other row, then its disc, and then its word."""
+    is_encoder = steps[0].phase == "encode"
+    colour, outward = (picture.source_colour, -1) if is_encoder else (picture.target_colour, 1)
+    scale = _BARE_TILE_SCALE if is_bare else _TILE_SCALE
+    # The decoder starts from a copy of the encoder's last state. An arrow from there would cross all the lines.
+    before = replace(next(part for part in steps[0].inputs if isinstance(part, Pattern)))
+    if not is_bare:
+        picture.place(before, tile_rect(before, QPointF(-pitch, y), scale), picture.source_colour, before.maker)
+        name = "empty" if is_encoder else "last state"
+        middle = QPointF(-pitch - 0.3 * (not is_encoder), y - outward * 1.15)
+        picture.add_note(name, middle, _WIDEST_WORD, before.maker)
+    for number, step in enumerate(steps):
+        assert step.label
+        state, x = _state_after(step), number * pitch
+        tile = tile_rect(state, QPointF(x, y), scale)
+        middle = QPointF(x, y + outward * (_BARE_WORD_DISTANCE if is_bare else _WORD_DISTANCE))
+        word = centred(middle, min(picture.label_width(step.label), pitch * 1.15), WORD_SIZE)
+        picture.place(state, tile, colour, step)
+        picture.place(step.label, word, colour, step)
+        picture.add_notes_on(step.label, _WIDEST_WORD)
+        picture.lanes[step] = (tile | word).adjusted(-GAP, -2 * GAP, GAP, 2 * GAP)
+        if not is_bare:
+            disc = picture.add_disc(step, QPointF(x, y + outward * _DISC_DISTANCE), colour)
+            picture.join(step, disc, before, [QPointF(x - pitch / 2, y), QPointF(x - pitch / 2, disc.centre.y())])
+            picture.join(step, disc, step.label)
+            picture.join(step, disc, state)
+        before = state
+
+
+def _state_after(step: Step) -> Pattern:
+    return next(part for part in step.outputs if isinstance(part, Pattern))
+
+
+def look_of(network: Network, step: Step) -> Look:
+    """Return a decoder's look back. The encoder's states are both its keys and its values."""
+    encoding = [earlier for earlier in step.history if earlier.phase == "encode"]
+    states = network.as_computed(np.array([earlier.whole.values for earlier in encoding]))
+    assert step.label
+    return Look(
+        f"Where the decoder looks, before it gives {step.label.phrase}",
+        network.colour(step.column),
+        [earlier.label.text for earlier in encoding if earlier.label],
+        step.inner["query"],
+        states,
+        states,
+        cast(AttentionNetwork, network).scale,
+        step.inner["attention"][: len(encoding)],
+        step.inner["blend"],
+        network.span,
+    )
+
+
+def draw_attention_inside(painter: FigurePainter, rect: QRectF, network: Network, steps: list[Step], part: str) -> None:
+    """Draw a decoder's look back, unless its gates are asked for. An encoder has only gates."""
+    for step, room in side_by_side(painter, rect, steps):
+        if step.phase == "encode" or part == "gates":
+            draw_cell(painter, room, network, step)
+        else:
+            draw_look(painter, room, look_of(network, step))
+
+
+ATTENTION_DRAWINGS = StepDrawings(
+    lay_out_attention,
+    draw_attention_inside,
+    lambda _: [Option("attention", "Attention"), Option("gates", "Gates")],
+    "The encoder (E) keeps every state, and the decoder (D) looks back at them. A thicker line means more attention.",
+)
