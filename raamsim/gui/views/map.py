@@ -423,8 +423,10 @@ class MapView(DrawnView):
             self._window.hold(self._plane.project(everything), document.is_training)
 
     def frame(self) -> Frame:
+        note = "This is its last pattern on reading an input. It also looks back at earlier ones."
         return Frame(
             self._headline(),
+            "" if self.document.network.can_decode else note,
             hint=(
                 "Click a mark to choose it. "
                 f"Drag to {'turn' if self.axes.chosen == _CUBE else 'move'} the picture, and scroll to zoom."

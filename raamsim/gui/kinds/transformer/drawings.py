@@ -168,7 +168,9 @@ def _draw_column(painter: FigurePainter, rect: QRectF, network: Network, step: S
     for at, pattern in enumerate(patterns, 1):
         rooms[at] = fitted_tile(rooms[at].adjusted(0, -pitch * 0.17, 0, pitch * 0.17), len(pattern.values))
         draw_tile(painter, rooms[at], pattern.values, colour)
-        deeds.append((f"layer {at}: attention, then feed-forward", "Attention looks at this column and all earlier ones."))
+        deeds.append(
+            (f"layer {at}: attention, then feed-forward", "Attention looks at this column and all earlier ones.")
+        )
     deeds[-1] = ("read-out", "") if given else ("", "")
     if len(patterns) <= len(body.blocks):
         deeds[-1] = f"layer {len(patterns)}: only a key and a value", "Later columns look at those."
