@@ -1,5 +1,7 @@
 """Every view and editor works for every kind of network, the manual's own too."""
 
+from itertools import product
+
 import pytest
 from every_kind import example_registered, one_of_each_kind, scenario_named
 from looking import drawn_texts, layout_problems, said_in
@@ -12,7 +14,9 @@ from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 
 with example_registered():
-    VIEWS = views_of(one_of_each_kind().values(), scenario_named)
+    KINDS = one_of_each_kind()
+    VIEWS = views_of(KINDS.values(), scenario_named)
+LATER_KINDS = "gated", "attention", "transformer"
 
 
 @pytest.fixture
@@ -41,3 +45,23 @@ def test_every_view_shows_every_kind(name, keys, with_the_manuals_kind, window, 
     assert workspace.show_view("corpus").model.count >= len(workspace.document.network.dataset)
     editors = workspace.show_view("settings").editors
     assert {setting.name for setting in scenario.applicable_settings()} <= editors.keys() and not user.asked
+
+
+@pytest.mark.parametrize("name", [name for kind, name in KINDS.items() if kind.startswith(LATER_KINDS)])
+@pytest.mark.parametrize("is_learning", [False, True])
+def test_the_first_and_last_steps_are_drawn_in_every_part(name, is_learning, window, user):
+    workspace = window.tabs.add(Saved(Snapshot.untrained(scenario_named(name)), Notebook()))
+    document = workspace.document
+    document.point_at_trained_item()
+    document.show_step(0, is_learning)
+    count = len(document.current_trace.steps)
+    for key, at in product(("unrolled", "step"), {0, max(count - 2, 0), count - 1}):
+        document.show_step(at, is_learning)
+        view = workspace.show_view(key)
+        offered = view.stepper.part.offered
+        for part in offered[:2] + offered[-2:] or [""]:
+            view.stepper.part.pick_key(part)
+            QApplication.processEvents()
+            view.complete()
+            assert layout_problems(view) == [] and drawn_texts(view), (key, at, part)
+    assert not user.asked

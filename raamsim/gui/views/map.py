@@ -423,7 +423,7 @@ class MapView(DrawnView):
             self._window.hold(self._plane.project(everything), document.is_training)
 
     def frame(self) -> Frame:
-        note = "This is its last pattern on reading an input. It also looks back at earlier ones."
+        note = "Each is the last pattern after an input. This network also uses the earlier ones."
         return Frame(
             self._headline(),
             "" if self.document.network.can_decode else note,

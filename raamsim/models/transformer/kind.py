@@ -12,7 +12,8 @@ from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
 from raamsim.models.common.defaults import FEW_ITEMS, MOST_WORK, column_sizes, quick_recipe
 from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
-from raamsim.models.common.narrator import Narrator
+from raamsim.models.common.narrator import Narrator, phrases
+from raamsim.models.common.decoding import Pop
 from raamsim.models.common.network import Network
 from raamsim.models.common.predicting import PredictingNarrator
 from raamsim.models.common.trace import Label, Step
@@ -73,6 +74,10 @@ class ColumnNarrator(Narrator):
         elif step.pattern:
             step.detail = self.explain_look(step)
         step.caption = f"The transformer gives {word_of(step).phrase} a column, which {deed}."
+
+    def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
+        super().explain_decoding(steps, pops)
+        steps[0].caption = f"The read-out reads the top of the last column, and gives {phrases(steps[0].outputs)}."
 
     def explain_look(self, step: Step) -> str:
         """Say where a column's strongest head looks."""

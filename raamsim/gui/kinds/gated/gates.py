@@ -29,7 +29,7 @@ class _Box(NamedTuple):
 def draw_cells_inside(painter: FigurePainter, rect: QRectF, network: Network, steps: list[Step], part: str) -> None:
     """Draw the cell of each step, or its read-out if it has no cell, side by side."""
     for step, room in side_by_side(painter, rect, steps):
-        (draw_cell if step.inner else draw_read_out)(painter, room, network, step)
+        (draw_cell if step.inner else _draw_read_out)(painter, room, network, step)
 
 
 def side_by_side(painter: FigurePainter, rect: QRectF, steps: list[Step]) -> list[tuple[Step, QRectF]]:
@@ -39,7 +39,7 @@ def side_by_side(painter: FigurePainter, rect: QRectF, steps: list[Step]) -> lis
     return [(step, cut(rect, at * width, 0, rect.width() - (at + 1) * width)) for at, step in enumerate(steps)]
 
 
-def draw_read_out(painter: FigurePainter, rect: QRectF, network: Network, step: Step) -> None:
+def _draw_read_out(painter: FigurePainter, rect: QRectF, network: Network, step: Step) -> None:
     """Draw the pattern that a lone answer is read from, and the answer."""
     assert step.label
     painter = filling(painter, rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)

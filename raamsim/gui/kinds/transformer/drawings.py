@@ -10,7 +10,6 @@ from raamsim.gui.drawing.fitting import filling
 from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.kinds.attention.look import Look, draw_look
-from raamsim.gui.kinds.gated.gates import draw_read_out
 from raamsim.gui.views.stepping import StepDrawings
 from raamsim.gui.views.unrolled.picture import GAP, NOTE_PITCH, WORD_SIZE, Annotation, Picture, centred, tile_rect
 from raamsim.gui.widgets.controls import Option
@@ -141,10 +140,7 @@ def parts_of(network: Network) -> list[Option]:
 
 def draw_column_inside(painter: FigurePainter, rect: QRectF, network: Network, steps: list[Step], part: str) -> None:
     """Draw one head's look back. If none is chosen, or it doesn't look from this column, draw the whole column."""
-    step = next((step for step in reversed(steps) if step.inner), None)
-    if not step:
-        draw_read_out(painter, rect, network, steps[0])
-        return
+    step = steps[-1] if steps[-1].inner else steps[-1].history[-1]  # A lone answer is read from the last column.
     layer, head = 0, 0
     if part.startswith("layer"):
         layer, head = map(int, part.split("-")[1::2])
