@@ -72,7 +72,9 @@ def test_each_line_leads_to_a_word_and_is_as_strong_as_the_attention_to_it(netwo
     view = shown(asked(network), "unrolled")
     picture, step = view.picture, view.trace.decoding[0]
     xs = [picture.centre_of(other).x() for other in view.trace.steps[:5]]
-    drawn = [(np.argmin(np.abs(np.subtract(xs, tie.line.x2()))), tie.strength) for tie in picture.ties if tie.step is step]
+    drawn = [
+        (np.argmin(np.abs(np.subtract(xs, tie.line.x2()))), tie.strength) for tie in picture.ties if tie.step is step
+    ]
     heads = 4 if network == "transformer" else 1
     layers = [step.inner[name].reshape(heads, -1).max(axis=0) for name in step.inner if name.startswith("attention")]
     assert drawn == [(at, weight) for layer in layers for at, weight in enumerate(layer[:5]) if weight >= 0.08] != []

@@ -104,6 +104,13 @@ def test_every_view_reads_from_the_back_row(document_of, name, keys):
     assert faults_by_view(document_of(name), keys) == {}
 
 
+@pytest.mark.parametrize("name", ["reversal", "new-role", "agreement"])
+def test_attention_reads_from_the_back_row(document_of, name):
+    document = document_of(name)
+    document.show_step(len(document.current_trace.encoding))
+    assert faults_by_view(document, ["unrolled", "step", "network"]) == {}
+
+
 @pytest.mark.parametrize(("name", "size"), crossed([TRANSLATION, "categories"], [(1024, 768), (3840, 2160)]))
 def test_other_screens(document_of, name, size):
     document = document_of(name)

@@ -10,10 +10,10 @@ from raamsim.data.lexicon import Lexicon
 from raamsim.engine.layers import Floats, Layer
 from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
+from raamsim.models.common.decoding import Pop
 from raamsim.models.common.defaults import FEW_ITEMS, MOST_WORK, column_sizes, quick_recipe
 from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
 from raamsim.models.common.narrator import Narrator, phrases
-from raamsim.models.common.decoding import Pop
 from raamsim.models.common.network import Network
 from raamsim.models.common.predicting import PredictingNarrator
 from raamsim.models.common.trace import Label, Step

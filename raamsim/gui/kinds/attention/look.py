@@ -8,10 +8,10 @@ from PySide6.QtCore import QPointF, QRectF
 from raamsim.engine.layers import Floats
 from raamsim.gui.drawing.fitting import filling, fitting_size
 from raamsim.gui.drawing.marks import draw_bar, draw_flow, draw_tile, fitted_tile, unit_at
-from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut, round_limit
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut, round_limit
 
-_LINES_ACROSS, _LINES_DOWN = 32, 16
-_SIDE_LINES, _LEAST_PITCH, _MOST_PITCH = 6.0, 2.8, 5.5
+_LINES_ACROSS, _LINES_DOWN = 28, 18.2
+_SIDE_LINES, _LEAST_PITCH, _MOST_PITCH = 5.5, 2.8, 5.5
 
 
 class Look(NamedTuple):
@@ -41,14 +41,17 @@ def draw_look(painter: FigurePainter, rect: QRectF, look: Look) -> None:
     """Draw a column for each word, or for those with most attention, between the query and the blend."""
     painter = filling(painter, rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
     em, side, colour = painter.em, painter.em * _SIDE_LINES, painter.theme.colour(look.colour)
-    count = min(int((rect.width() - 2 * side) / em / _LEAST_PITCH), len(look.words))
+    widest = max(painter.width(word, SMALL, bold=True) for word in look.words) + em * 0.7
+    least_pitch = min(max(widest, em * _LEAST_PITCH), em * _MOST_PITCH)
+    count = min(int((rect.width() - 2 * side) / least_pitch), len(look.words))
     shown = np.sort(np.argsort(-look.weights, kind="stable")[:count]).tolist()
     pitch = min((rect.width() - 2 * side) / max(count, 1), em * _MOST_PITCH)
     across, down = (rect.width() - 2 * side - count * pitch) / 2, max(rect.height() - em * _LINES_DOWN, 0) / 2
     painter.quote(band(rect, down, em * 1.2), look.title, CENTRE, colour, bold=True)
     table = cut(rect, across, down + em * 1.8, across)
     words, keys, scores, shares, values, foot = (
-        band(table, top * em, height * em) for top, height in ((0, 1.4), (1.6, 3), (5, 2), (7.2, 2), (9.7, 3), (13, 1))
+        band(table, top * em, height * em)
+        for top, height in ((0, 1.4), (1.6, 3), (5, 2), (7.2, 2), (9.7, 3), (14.2, 1))
     )
 
     for number, at in enumerate(shown):
@@ -64,30 +67,22 @@ def draw_look(painter: FigurePainter, rect: QRectF, look: Look) -> None:
         painter.text(band(cut(shares, *margins), 0, em * 1.2), f"{weight:.0%}", CENTRE, bold=is_most)
         draw_bar(painter, band(cut(shares, *margins), em * 1.3, em * 0.5), weight, colour)
         _draw_vector(painter, cut(values, *margins), look.values[at], look.limit, look.values)
+    painter.note(foot, f"Each score is {look.scale:.3g} × query · key.", CENTRE)
     if others := len(look.words) - count:
         rest = max(1 - look.weights[shown].sum(), 0)
-        painter.note(foot, f"Not shown: {others} more, with {rest:.0%} of the attention in all.", CENTRE)
+        painter.note(foot.translated(0, em * 1.1), f"Not shown: {others} more, with {rest:.0%} in all.", CENTRE)
 
-    names = [("keys", ""), ("scores", f"{look.scale:.3g} × query · key"), ("softmax", "adds up to 100%")]
-    for row, (name, remark) in zip((keys, scores, shares), names, strict=True):
-        _draw_name(painter, cut(row, left=table.width() - side + em * 0.4), name, remark)
-    _draw_name(painter, cut(values, left=em * 2.5, right=table.width() - side), "values", "")
-    query = _draw_vector(painter, cut(keys, em, 0, table.width() - side + em * 2), look.query, 0, look.query)
+    for row, name in ((keys, "keys"), (scores, "scores"), (shares, "softmax")):
+        painter.text(cut(row, left=table.width() - side + em * 0.4), name, bold=True)
+    painter.text(cut(values, right=table.width() - side + em * 0.4), "values", RIGHT, bold=True)
+    query = _draw_vector(painter, cut(keys, em / 2, 0, table.width() - side + em * 2), look.query, 0, look.query)
     blend = _draw_vector(
-        painter, cut(values, table.width() - side + em * 2, 0, em), look.blend, look.limit, look.values
+        painter, cut(values, table.width() - side + em * 2, 0, em / 2), look.blend, look.limit, look.values
     )
     for tile, name, x in ((query, "query", query.right() + em * 0.4), (blend, "blend", blend.left() - em * 1.7)):
         label = QRectF(tile.left() - em, tile.bottom() + em * 0.2, tile.width() + em * 2, em)
         painter.text(label, name, CENTRE, colour, bold=True)
         draw_flow(painter, [QPointF(x + by, tile.center().y()) for by in (0, em * 1.3)], colour, em * 0.11)
-
-
-def _draw_name(painter: FigurePainter, room: QRectF, name: str, remark: str) -> None:
-    """Write a row's name in the middle of its height, with any remark beneath."""
-    line = band(room, max(room.height() - painter.em * (1.9 if remark else 1), 0) / 2, painter.em)
-    painter.text(line, name, LEFT, bold=True)
-    size = fitting_size(painter, remark, room.width(), SMALL, SMALL / 2, bold=False)
-    painter.quote(line.translated(0, painter.em * 0.9), remark, LEFT, painter.theme.muted, size)
 
 
 def _draw_vector(painter: FigurePainter, room: QRectF, vector: Floats, limit: float, fellows: Floats) -> QRectF:

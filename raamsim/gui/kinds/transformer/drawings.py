@@ -19,7 +19,7 @@ from raamsim.models.transformer.kind import attention_of, body_of, strongest_loo
 
 # Lengths, in lines of a word's text.
 _TILE_SCALE, _COMPACT_TILE_SCALE, _LEAST_TILE_SCALE = 0.85, 0.5, 0.27
-_RISE, _COMPACT_RISE = 7.5, 3.8  # From the lowest tiles to the highest.
+_RISE, _COMPACT_RISE = 7.5, 4.4  # From the lowest tiles to the highest.
 _LEAST_LAYER_RISE = 1.8
 _MARGIN, _MOST_MARGIN, _WIDEST_WORD = 0.25, 2.0, 7.0
 
@@ -46,7 +46,7 @@ def lay_out_transformer(picture: Picture) -> None:
     tight = picture.bounds
     share = tight.height() * picture.aspect / len(columns)  # Of the view's width, for each column.
     scale = min(share * 0.55 / tile_rect(columns[0].whole).width(), _COMPACT_TILE_SCALE if is_low else _TILE_SCALE)
-    margin = _MARGIN + min(max(share - tight.width() / len(columns), 0) / 2, _MOST_MARGIN)
+    margin = _MARGIN + min(max(share - tight.width() / len(columns), 0) / 2, _MARGIN if is_low else _MOST_MARGIN)
     rise += min(max(tight.width() / picture.aspect - tight.height() - 1, 0), rise)
     picture.clear()
     _Columns(picture, columns, max(scale, _LEAST_TILE_SCALE), margin, rise)
