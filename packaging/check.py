@@ -170,15 +170,12 @@ def use_window(laptop: Laptop) -> None:
     assert b"<svg" in laptop.name_file("ctrl+e", "Export", "view.svg").read_bytes()
 
     laptop.press("ctrl+r")
-    laptop.sees("Replicate or sweep")
     laptop.settle()
-    laptop.press("Tab", "Tab", "space")  # Past the number of seeds, to Run.
+    laptop.press("F5")
     laptop.settle()
-    laptop.photograph("sweep")
-    laptop.press("ctrl+w")
-    laptop.sees("A stack")
+    laptop.photograph("compare")
     (sweep,) = saved(laptop.name_file("ctrl+shift+s", "Save", "swept.raam"))["notebook"]["sweeps"]
-    assert [outcome["status"] for outcome in sweep["outcomes"]] == ["finished"] * 10
+    assert [outcome["status"] for outcome in sweep["outcomes"]] == ["finished"] * 3
     laptop.quit(app)
 
 

@@ -59,12 +59,13 @@ def test_only_a_large_network_takes_more_cores(teams, hidden, batch, threads):
 def test_a_sweep_takes_no_more_cores_than_there_are(teams, monkeypatch):
     all_started, all_trained = threading.Barrier(3, timeout=60), threading.Barrier(3, timeout=60)
 
-    def train_between_barriers(job, stop, progress):
+    def train_between_barriers(sweep, number):
         all_started.wait()
         raamsim.load("translation-generalise", recipe="quick", hidden=200, batch=32).train(1)
         all_trained.wait()
+        yield True
 
-    monkeypatch.setattr(sweeps, "_outcome", train_between_barriers)
+    monkeypatch.setattr(sweeps.Sweep, "_slices", train_between_barriers)
     sweeps.Sweep(raamsim.load("stack").scenario, [1, 2, 3]).train()
     assert set(teams) == {1}
 

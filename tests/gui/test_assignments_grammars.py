@@ -40,17 +40,16 @@ def hold_out(monkeypatch):
 
 
 def sweep_of(window, what):
-    window.perform("sweep")
-    sweep = list(window.extra_windows)[-1]
-    sweep.first.choice.pick(what)
-    sweep.seeds.setValue(1)
+    sweep = window.perform("compare")
+    sweep.form.first.choice.pick(what)
+    sweep.form.seeds.setValue(1)
     return sweep
 
 
 def plotted(sweep):
-    sweep.run_button.click()
-    sweep.job.wait()
-    return sweep.results.plot.chart
+    sweep.train()
+    sweep.comparing.wait()
+    return sweep.plot
 
 
 def test_a_known_noun_in_a_new_role(window, user, create, hold_out, settle, tmp_path):
@@ -70,12 +69,14 @@ def test_a_known_noun_in_a_new_role(window, user, create, hold_out, settle, tmp_
     window.perform("pin")
 
     sweep = sweep_of(window, "Word codes")
-    sweep.first.boxes["random"].click()
-    sweep.second.fill_in("hidden", "24, 48")
+    sweep.form.first.ticks.boxes["random"].click()
+    sweep.form.second.fill_in("hidden", [24, 48])
+    sweep.choose(["against-codes"])
     chart = plotted(sweep)
     assert chart.places == ["the run's own", "one-hot"] and len(chart.marks) == 4
-    assert chart.up.endswith("of 72") and "2 directions are counted together" in chart.note
-    sweep.results.pin_button.click()
+    assert {run["scores"]["test.translate"][1] for run in sweep.results.finished} == {72}
+    assert "2 directions are counted together" in sweep.frame().note
+    window.perform("pin")
 
     page = workspace.open_side("report")
     page.conclusion.setPlainText("The codes matter.")
@@ -97,9 +98,9 @@ def test_deeper_than_it_was_taught(window, create, hold_out):
     workspace.follow("set", "epochs=100")
     sweep = sweep_of(window, "Hidden units")
     chart = plotted(sweep)
-    assert chart.across == "Depth of the input" and chart.places == list("12345") and len(chart.series) == 3
-    marks = chart.series[-1].marks
-    assert marks[0].split == marks[2].split != marks[3].split == marks[4].split
+    assert chart.across == "depth of the input" and chart.places == list("12345") and len(chart.series) == 3
+    marks = list(chart.series.values())[-1]
+    assert [mark.stands_in for mark in marks] == [True, True, True, False, False]
     assert marks[0].mean > 90 and marks[4].mean < 10
 
 
@@ -109,7 +110,8 @@ def test_de_morgans_laws_by_two_designs(window, create, one_core):
     create("De Morgan's laws", percent_held_out=20)
     chart = plotted(sweep_of(window, "Design"))
     assert chart.places == ["Confluence: one shared space", "Separate RAAMs and a transformation net"]
-    assert chart.up == "Translated, unseen: % right, of 80"
+    assert chart.title == "Unseen items translated correctly"
+    assert {mark.runs[0]["scores"]["test.translate"][1] for mark in chart.marks} == {80}
     assert all(mark.mean > 50 for mark in chart.marks)
 
 

@@ -83,27 +83,24 @@ def test_the_submenus_are_filled_as_they_open(opened, window, user, tmp_path):
 
 
 def test_comparing_two_runs(opened, window):
-    first, second = opened("stack", "quick").document, opened("stack").document
-    window.perform("compare")
-    [comparison] = window.extra_windows
-    comparison.view.pick("Results")
-    assert [slot.view.document for slot in comparison.slots] == [first, second]
-    assert list(window.tabs.runs_by_title()) == ["stack (quick)", "stack (paper)"]
+    opened("stack", "quick")
+    opened("stack")
+    assert window.perform("compare").form.joined.ticked == ["stack (quick)", "stack (paper)"]
 
 
 def test_a_cancelled_sweep_run_again_gives_one_set_of_results(opened, window):
     opened("categories-scaling").follow("set", "recipe=quick")
-    window.perform("sweep")
-    [sweep] = window.extra_windows
-    sweep.seeds.setValue(2)
+    sweep = window.perform("compare")
+    sweep.form.seeds.setValue(2)
     results = []
     for clicks in (1, 3):
         for _ in range(clicks):
-            sweep.run_button.click()
-        sweep.job.wait()
-        results.append([(run["varied"]["objects"], run["seed"], run["presentations"]) for run in sweep.runs])
+            window.perform("train")
+        sweep.comparing.wait()
+        runs = sweep.results.finished
+        results.append([(run["varied"]["objects"], run["seed"], run["presentations"]) for run in runs])
     assert results[0] == results[1] and [r[:2] for r in results[0]] == [(n, s) for n in range(2, 7) for s in (1, 2)]
-    assert sweep.results.measure.currentText() == "Presentations to learn"
+    assert sweep.measure.currentText() == "Presentations to learn"
 
 
 def test_the_report(opened, window, user, tmp_path):

@@ -74,13 +74,12 @@ def test_its_output_reads_in_order_and_a_cycle_shows_the_gates(run, workspace):
     np.testing.assert_allclose(cycle.step.pattern.values, mixed, atol=1e-5)
 
 
-def test_a_raam_with_the_same_split_trains_beside_it(run, workspace, settle):
+def test_a_raam_with_the_same_split_trains_beside_it(run, workspace):
     view = workspace.show_view("beside")
+    workspace.comparison_bar.train_button.click()
+    view.comparing.wait()
     QApplication.processEvents()
-    assert np.array_equal(view.raam.network.dataset.held_out, run.network.dataset.held_out)
-    assert "not trained yet" in [text.text for text in drawn_texts(view)]
-    view.train_button.click()
-    settle(view.raam)
-    view.catch_up()
-    assert sum(" of 6)" in text.text for text in drawn_texts(view)) == 2
+    raam, gated = (one.document.network for one in view.respondents)
+    assert raam.spec.kind == "raam" and gated.spec == run.network.spec
+    assert np.array_equal(raam.dataset.held_out, run.network.dataset.held_out)
     assert layout_problems(view) == []

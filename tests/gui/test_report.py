@@ -104,11 +104,11 @@ def test_a_comparison_is_pinned_with_both_runs_in_the_report_that_is_begun(opene
     document = opened("stack", "quick").document
     document.write_down(question="Which is better?")
     opened("stack")
-    window.perform("compare")
-    [comparison] = window.extra_windows
-    comparison.pin_button.click()
+    comparison = window.perform("compare")
+    comparison.train_if_needed()
+    window.perform("pin")
     [pin] = document.notebook.pins
-    assert "recipe: quick | paper" in pin.note and "Right: stack at epoch 0" in pin.note
+    assert "“stack (quick)” and “stack (paper)” differ in recipe (quick and paper)" in pin.note
     assert QImage.fromData(pin.picture).size() == comparison.figure.size() * 2
 
 

@@ -13,7 +13,6 @@ import raamsim
 from raamsim.analysis.answers import answer, circumstances
 from raamsim.analysis.probes import probe
 from raamsim.analysis.scores import SAMPLE, scores
-from raamsim.data.hold_out import Comparison
 from raamsim.data.text import percent
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.export import report as pinning
@@ -87,17 +86,6 @@ def test_compare_lists_stages_epochs_edits_and_every_setting():
     assert differences_between(one, with_noise(one, 0.1)) == ["edits by hand"]
     many = {"hidden": 4, "seed": 101, "epochs": 7, "rate": 0.3, "momentum": 0.1, "weight_range": 0.9}
     assert len(differences_between(raamsim.load("stack").snapshot, raamsim.load("stack", **many).snapshot)) == 6
-
-
-def test_compare_follows_the_training(opened, window, settle):
-    opened("stack")
-    document = opened("stack").document
-    window.perform("compare")
-    [comparison] = [own for own in window.extra_windows if isinstance(own, Comparison)]
-    assert "the same" in comparison._differences.text()
-    document.train(3)
-    settle(document)
-    assert "epochs trained: 0 | 3" in comparison._differences.text()
 
 
 @pytest.mark.parametrize(
@@ -221,8 +209,9 @@ def test_a_pin_holds_all_of_a_deep_tree(opened, window, monkeypatch, is_compared
     drawable = workspace.show_view("unrolled")
     assert [text.text for text in drawn_texts(drawable)].count("A") < 14  # On the screen, it follows the step.
     if is_compared:
-        window.perform("compare")
-        [drawable] = [own for own in window.extra_windows if isinstance(own, Comparison)]
+        drawable = window.perform("compare")
+        drawable.choose(["answers"])
+        drawable.train_if_needed()
     places, write = [], FigurePainter.text
 
     def remember(painter, rect, text, *style, **named):

@@ -7,7 +7,6 @@ from helpers import same_weights, trained
 from looking import said_in
 from PySide6.QtWidgets import QApplication
 
-from raamsim.data.hold_out import Comparison
 from raamsim.gui.export import figures
 from raamsim.gui.panels.changing import apply_edit
 from raamsim.models.common.decoding import OneUnitEach
@@ -30,7 +29,7 @@ def trained_afresh(document):
     return run
 
 
-def test_a_copy_with_other_codes_says_so_and_train_both_retrains_it(opened, window, settle):
+def test_a_copy_with_other_codes_says_so_and_is_compared_afresh(opened, window):
     original = opened("parse-trees", "quick").document
     window.perform("duplicate")
     workspace = window.tabs.workspace
@@ -38,37 +37,30 @@ def test_a_copy_with_other_codes_says_so_and_train_both_retrains_it(opened, wind
     transport, copy = workspace.transport, workspace.document
     assert transport.notice.isVisible() and "other word codes" in transport.notice.text()
     assert transport.train_button.text() == "Retrain" and "finished" not in transport.progress.text()
-    window.perform("compare")
-    [comparison] = [own for own in window.extra_windows if isinstance(own, Comparison)]
-    assert [notice.isVisible() for notice in comparison.notices] == [False, True]
-    comparison.train_button.click()
-    settle(copy)
-    assert same_weights(copy, trained_afresh(copy)) and same_weights(original, trained("parse-trees"))
-    assert not any(notice.isVisible() for notice in (transport.notice, *comparison.notices))
+    comparison = window.perform("compare")
+    comparison.train_if_needed()
+    kept, retrained = (comparison.comparing.sweep.trained[at] for at in (0, 1))
+    assert comparison.frame().note.count("was trained afresh") == 1
+    assert same_weights(retrained, trained_afresh(copy)) and same_weights(kept, original)
 
 
 def test_a_run_is_first_compared_with_its_like(opened, window):
-    first = opened("stack").document
-    opened("parse-trees")
-    second = opened("stack").document
-    opened("categories")
+    for name in ("stack", "parse-trees", "stack", "categories"):
+        opened(name)
     window.tabs.bar.setCurrentIndex(1)
-    window.perform("compare")
-    [comparison] = [own for own in window.extra_windows if isinstance(own, Comparison)]
-    assert comparison.pair == [first, second]
+    first, _, second, _ = window.tabs.runs_by_title()
+    assert window.perform("compare").form.joined.ticked == [first, second]
 
 
-def test_train_both_retrains_a_copy_with_another_rate(opened, window, settle):
+def test_a_copy_with_another_rate_is_compared_afresh(opened, window):
     opened("stack", "quick")
     window.perform("duplicate")
     copy = window.tabs.workspace.document
     window.tabs.workspace.follow("set", "rate=0.001")
-    window.perform("compare")
-    [comparison] = [own for own in window.extra_windows if isinstance(own, Comparison)]
-    assert "Learning rate" in comparison.notices[1].text()
-    comparison.train_button.click()
-    settle(copy)
-    assert same_weights(copy, trained_afresh(copy))
+    comparison = window.perform("compare")
+    comparison.train_if_needed()
+    assert "differ in learning rate (as scheduled and 0.001)" in comparison.frame().note
+    assert same_weights(comparison.comparing.sweep.trained[1], trained_afresh(copy))
 
 
 def test_undo_takes_the_notice_back_and_the_timeline_keeps_it(opened, window, settle):
@@ -154,15 +146,14 @@ def test_an_answer_is_weak_only_if_its_own_bar_is_short():
 
 def test_a_sweep_runs_the_experiment_as_it_is_now(opened, window):
     workspace = opened("stack", "quick")
-    window.perform("sweep")
-    [sweep] = window.extra_windows
-    sweep.seeds.setValue(1)
+    sweep = window.perform("compare")
+    sweep.form.seeds.setValue(1)
     for epochs in (3, 5):
         workspace.follow("set", f"epochs={epochs}")
-        assert ("You have changed" in sweep.notice.text()) == (epochs == 5)
-        sweep.run_button.click()
-        sweep.job.wait()
-        assert sweep.runs[0]["epochs"] == epochs
+        assert ("You have changed" in sweep.frame().warning) == (epochs == 5)
+        sweep.train()
+        sweep.comparing.wait()
+        assert sweep.results.finished[0]["epochs"] == epochs
 
 
 def test_the_recovery_copy_has_both_the_answers_and_the_training_set_aside(opened, settle, slow_machine):

@@ -53,7 +53,6 @@ _WINDOWS = {
     "Ctrl+I": "Import",
     "Ctrl+E": "Export",
     "Ctrl+Shift+E": "Export report",
-    "Ctrl+R": "Replicate or sweep",
     "F1": "Glossary",
 }
 
@@ -196,11 +195,11 @@ def speed(person, finger):
     person.find("choice", text="50 epochs a second" if finger.key == "Ctrl+[" else "Watch it learn")
 
 
-@command("Ctrl+K")
+@command("Ctrl+K", "Ctrl+R")
 def compare(person, finger):
     finger.press()
-    person.click("Duplicate this run")
-    person.sees_window("Compare runs")
+    person.sees("Seeds")
+    person.click("Steps")
 
 
 @command("Ctrl+L")

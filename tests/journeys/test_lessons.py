@@ -60,9 +60,8 @@ def opens_run(person, _name):
 
 
 def starts_sweep(person, _rest):
-    person.sees_window("Replicate or sweep")
-    person.find("button", text="Cancel")
-    person.close_window()
+    person.click("Stop", "button")
+    person.click("Steps")
 
 
 def changes_setting(person, rest):
@@ -89,6 +88,7 @@ EFFECTS = {
     "speed": lambda person, pace: person.find("choice", text=LABELS[pace]),
     "open": opens_run,
     "sweep": starts_sweep,
+    "compare": starts_sweep,
     "set": changes_setting,
     "point": points,
 }

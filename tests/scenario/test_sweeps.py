@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,10 +9,12 @@ import raamsim
 from raamsim.cli import commands
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
+from raamsim.runs.snapshot import stage_lengths
 from raamsim.runs.sweep_results import SweepResults
 from raamsim.runs.sweeps import Sweep, fingerprint
 from raamsim.scenario.designs import with_design
 from raamsim.scenario.originals import built_in
+from raamsim.tasks.scores import share
 
 
 def test_random_codes_are_new_for_each_seed_and_the_same_at_each_size():
@@ -79,3 +82,32 @@ def test_only_an_edit_that_could_change_the_results_outdates_a_sweep():
     scenario = built_in("stack")
     assert fingerprint(scenario.changed(lesson="New").with_settings({"seed": 9})) == fingerprint(scenario)
     assert fingerprint(scenario.with_settings({"epochs": 9})) != fingerprint(scenario)
+
+
+@pytest.mark.parametrize(("name", "curriculum"), [("logic", "depth-2"), ("translation-gated", "length-3")])
+def test_a_curriculum_starts_small_with_the_same_test_and_about_as_many_presentations(name, curriculum):
+    plain = raamsim.load(name, epochs=30)
+    before, after = plain.network, plain.changed(curriculum=curriculum).network
+    aspect, limit = curriculum.split("-")
+    sizes = np.array(getattr(after.dataset.facts, f"{aspect}s")(after.spec.columns[0]))
+    assert sizes[after.epoch_rows(0)].max() == int(limit) < sizes[after.epoch_rows(1)].max()
+    assert np.array_equal(before.main_task.unseen, after.main_task.unseen)
+    presented = sum(epochs * len(after.epoch_rows(at)) for at, epochs in enumerate(stage_lengths(after.recipe)))
+    assert presented == pytest.approx(30 * len(before.epoch_rows(0)), rel=0.02)
+
+
+@pytest.mark.parametrize("curriculum", ["length-1", "short", "depth-0"])
+def test_a_curriculum_that_cannot_work_is_refused(curriculum):
+    with pytest.raises(UserError, match="curriculum"):
+        raamsim.load("translation-gated").changed(curriculum=curriculum)
+
+
+def test_watching_a_sweep_of_networks_changes_no_score():
+    scenario, vary = built_in("translation-gated"), {"network": ["raam", "gated", "transformer"]}
+    watched = Sweep(scenario, [1, 2], vary, {"epochs": 5}, is_watched=True).train()
+    plain = raamsim.sweep("translation-gated", vary=vary, seeds=2, epochs=5)
+    assert [run["scores"] for run in watched.finished] == [run["scores"] for run in plain.finished]
+    assert [(run["network"], run["split_seed"]) for run in plain.finished] == list(product(vary["network"], (1, 2)))
+    for run in watched.finished:
+        done, shares = run["curve"][-1]
+        assert done == 1 and shares["test.translate"] == round(share(run["scores"]["test.translate"]), 4)

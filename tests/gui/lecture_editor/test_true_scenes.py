@@ -10,7 +10,7 @@ import raamsim
 from raamsim.errors import UserError
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.lectures.slide import still, write_handout
-from raamsim.lectures.lecture import END, Lecture, Scene, SceneView, open_lecture, write_lecture
+from raamsim.lectures.lecture import END, Lecture, Scene, SceneView
 from raamsim.lectures.preparation import Preparation
 from raamsim.runs.edits import carried_over
 from raamsim.runs.run import Run
@@ -88,28 +88,6 @@ def test_update_takes_the_quoted_figures_along(edit, opened, window):
     window.tabs.show_page(editor)
     after_updating(0)
     assert after_updating(1) == ("107", "107 and 1")  # The words are about the stack, and not about trees.
-
-
-def test_a_scene_of_beside_a_raam_keeps_its_raam(opened, window, qtbot, settle, tmp_path):
-    view = opened("translation-gated", "quick", 2).show_view("beside")
-    view.raam.train(3)
-    settle(view.raam)
-    editor = added_scene(window, qtbot)
-    assert same_weights(editor.preview.slide.views[0].raam, view.raam)
-    write_lecture(editor.document.lecture, tmp_path / "a.lecture")
-    reopened = open_lecture(tmp_path / "a.lecture")
-    [scene] = reopened.scenes
-    with still(prepared(scene, **reopened.runs), scene) as slide:
-        assert same_weights(slide.views[0].raam, view.raam)
-    window.perform("open-scene")
-    assert same_weights(window.tabs.workspace.view.raam, view.raam)
-
-
-@pytest.mark.parametrize("other", ["stack", "translation-memorise", "nothing"])
-def test_a_raam_of_other_data_is_not_set_beside_a_run(app, other):
-    scene = Scene(run="translation-gated", views=[SceneView(view="beside", state={"run": other})])
-    runs = {other: trained(other, "quick", 2).snapshot} if other != "nothing" else {}
-    assert "not trained yet" in [text.text for text in texts_on(scene, runs=runs)]
 
 
 @pytest.mark.parametrize("count", [3, 13, 40, 300])

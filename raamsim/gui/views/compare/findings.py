@@ -107,6 +107,9 @@ def method_note(results: SweepResults, score: str) -> str:
         sentences.append(f"Mean and range of {most} seeds, each with its own first weights and split seed.")
     else:
         sentences.append(f"Mean and range of {most} seeds, which change the weights but not the split.")
+    routes = {sum(name.startswith(f"{score}.") for name in run["scores"]) for run in results.finished}
+    if len(routes) == 1 and min(routes) > 1:
+        sentences.append(f"{min(routes)} directions are counted together.")
     return " ".join(filter(None, [*sentences, results.note, results.split_notice()]))
 
 
