@@ -103,7 +103,8 @@ def test_a_duplicate_joins_the_report_that_is_begun_and_another_run_does_not(ope
 def test_a_comparison_is_pinned_with_both_runs_in_the_report_that_is_begun(opened, window):
     document = opened("stack", "quick").document
     document.write_down(question="Which is better?")
-    opened("stack")
+    window.perform("duplicate")
+    window.tabs.workspace.follow("set", "recipe=paper")
     comparison = window.perform("compare")
     comparison.train_if_needed()
     window.perform("pin")

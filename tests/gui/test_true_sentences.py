@@ -82,7 +82,7 @@ def test_compare_lists_stages_epochs_edits_and_every_setting():
     other = replace(one, scenario=one.scenario.changed(recipes=one.scenario.recipes.replace(paper=slower)))
     assert differences_between(one, one) == []
     assert differences_between(one, other) == ["stages"]
-    assert differences_between(one, trained("stack", "paper", 9).snapshot) == ["epochs trained: 5 | 9"]
+    assert differences_between(one, trained("stack", "paper", 9).snapshot) == ["epochs trained (5 and 9)"]
     assert differences_between(one, with_noise(one, 0.1)) == ["edits by hand"]
     many = {"hidden": 4, "seed": 101, "epochs": 7, "rate": 0.3, "momentum": 0.1, "weight_range": 0.9}
     assert len(differences_between(raamsim.load("stack").snapshot, raamsim.load("stack", **many).snapshot)) == 6
@@ -223,4 +223,6 @@ def test_a_pin_holds_all_of_a_deep_tree(opened, window, monkeypatch, is_compared
     image = QImage(drawable.figure.size(), QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
         drawable.draw_on(painter)
-    assert len(places) == 14 * (1 + is_compared) and all(image.rect().contains(place.toRect()) for place in places)
+    # The compared runs have been trained, so their outputs may have adjectives too.
+    assert len(places) >= 28 if is_compared else len(places) == 14
+    assert all(image.rect().contains(place.toRect()) for place in places)

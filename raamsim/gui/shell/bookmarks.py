@@ -101,7 +101,7 @@ def _compare(workspace: Workspace, name: str, values: str, seeds: int) -> None:
     if name and name not in variables(workspace.document.scenario):
         raise UserError(f'This experiment has no "{name}" to vary.')
     if name or seeds:
-        view.form.joined.offer({}, [])
+        view.form.leave_out_open_runs()
         vary = {name: values.replace(",", " ").split()} if name else {}
         view.form.fill_in(view.form.plan.replace(vary=vary, seeds=seeds or view.form.plan.seeds))
     view.train()

@@ -174,6 +174,11 @@ class ComparisonForm(QWidget):
         self._joining.setVisible(len(titles) > 1)
         self.changed.emit()
 
+    def leave_out_open_runs(self) -> None:
+        self._is_new = False
+        for box in self.joined.boxes.values():
+            box.setChecked(False)
+
     def _follow(self) -> None:
         """Open runs have their own seeds."""
         self.seeds.setEnabled(bool(self.first.name or self.second.name or not self.joined.ticked))

@@ -405,6 +405,7 @@ class CompareView(DrawnView):
         return self.state()
 
     def restore(self, state: State) -> None:
+        self.form.leave_out_open_runs()
         self.form.varies_split.setChecked(state.get("split") is True)
         with suppress(ValidationError):
             self.form.fill_in(ComparisonPlan.model_validate(state.get("plan")))
