@@ -193,7 +193,8 @@ class _CurveRecorder:
         has_time = self._seconds < _FREE_SCORING_SECONDS + _SCORING_SHARE * now.position.seconds
         if (is_due and has_time) or now.is_finished or now.position.stage != before.position.stage:
             sampled = scores(now.network, CURVE_SAMPLE)
-            self.points.append(self._point(now.position.presentations, sampled))
+            if self.share_done >= self.points[-1][0] + 0.5 / _CURVE_POINTS:
+                self.points.append(self._point(now.position.presentations, sampled))
             if is_at_point and not now.history[-1].scores:  # So that the run has curves when it is opened.
                 run.snapshot = replace(now, history=(*now.history[:-1], now.history[-1]._replace(scores=sampled)))
             self._seconds += time.perf_counter() - started

@@ -42,6 +42,9 @@ def test_every_view_draws_and_exports(name, keys, opened, tmp_path):
     workspace = opened(name, "quick")
     for key in keys:
         view = workspace.show_view(key)
+        if key == "compare":
+            workspace.follow("compare", "epochs=1")
+            view.comparing.wait()
         QApplication.processEvents()
         for suffix in figures.FORMATS:
             figures.export(view, tmp_path / f"{key}{suffix}")

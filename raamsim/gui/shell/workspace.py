@@ -107,7 +107,10 @@ class Workspace(Tab):
         return self.view
 
     def enter(self) -> None:
-        (self.view.question if isinstance(self.view, CompareView) else self.console.prompt).setFocus()
+        if isinstance(self.view, CompareView):
+            (self.view.question if self.view.results else self.comparison_bar.train_button).setFocus()
+        else:
+            self.console.prompt.setFocus()
 
     def compare(self) -> CompareView:
         """Show Compare, and return it."""
@@ -170,7 +173,10 @@ class Workspace(Tab):
             self.show_view(UnrolledView.key)
 
     def follow(self, verb: str, rest: str) -> None:
-        """Have the window do what a lesson's link says."""
+        """Have the window do what a lesson's link says. At a challenge's comparison, Train means the comparison."""
+        is_at_challenge = self.document.scenario.compare and isinstance(self.view, CompareView)
+        if is_at_challenge and verb == "do" and rest in ("train", "finish", "watch"):
+            verb, rest = "compare", ""
         self.link_followed.emit(verb, rest)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -1,8 +1,8 @@
 """One input, put to every contender of a comparison: their answers, each with its picture."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF
 
@@ -116,34 +116,23 @@ def _draw_steps(painter: FigurePainter, rect: QRectF, document: Document) -> Non
         PicturePainter(painter, picture, camera, place, {}).draw()
 
 
-class _Disagreement(NamedTuple):
-    """They sort with the unseen inputs first, and then the shortest."""
-
-    is_trained: bool
-    length: int
-    text: str
-
-
 def disagreements(respondents: Sequence[Respondent], like: Route) -> list[str]:
-    """Return the inputs of the items that some get right and others get wrong, the most telling first."""
-    right: set[tuple[str, ...]] = set()
-    wrong: dict[tuple[str, ...], _Disagreement] = {}
-    for one in respondents:
-        for item, mistake in _marked(one.document.network, like):
-            if mistake:
-                wrong.setdefault(item, mistake)
-            else:
-                right.add(item)
-    return list(dict.fromkeys(found.text for found in sorted(wrong[item] for item in wrong.keys() & right)))
-
-
-def _marked(network: Network, like: Route) -> Iterator[tuple[tuple[str, ...], _Disagreement | None]]:
-    """Yield each row's cells and, if the network gets it wrong, the input at which it does."""
-    route = _route_like(network, like)
-    marked, unseen, items = outcome(network, route), network.task(route).unseen, list(network.dataset.corpus.items())
-    for row, given, is_right in zip(marked.rows.tolist(), marked.inputs, marked.right.tolist(), strict=True):
-        text = "" if is_right else network.language(route.source).show(given)
-        yield items[row], None if is_right else _Disagreement(not unseen[row], len(leaves(given)), text)
+    """Return inputs that some get right and others get wrong: first the unseen, the evenly divided and the short."""
+    right, wrong = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()  # By a row's cells.
+    mistakes = {}
+    for network in (one.document.network for one in respondents):
+        route, items = _route_like(network, like), list(network.dataset.corpus.items())
+        marked, unseen = outcome(network, route), network.task(route).unseen
+        for row, given, is_right in zip(marked.rows.tolist(), marked.inputs, marked.right.tolist(), strict=True):
+            (right if is_right else wrong)[items[row]] += 1
+            if not is_right:
+                mistakes[items[row]] = not unseen[row], len(leaves(given)), network.language(route.source).show(given)
+    ranked = sorted(
+        (is_trained, -min(right[item], wrong[item]), length, text)
+        for item, (is_trained, length, text) in mistakes.items()
+        if right[item]
+    )
+    return list(dict.fromkeys(text for *_, text in ranked))
 
 
 def _route_like(network: Network, like: Route) -> Route:

@@ -50,7 +50,9 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
             shift = (at - (len(plot.series) - 1) / 2) * em * 0.2
             xs = np.array([slots[mark.place].center().x() + shift for mark in series])
             _draw_line(chart, xs, series)
-            labels += [(float(chart.y(mark.mean)), name, mark.colour) for mark in series[-1:]]
+            if series:  # Of lines that end level, the one that is higher on the whole is named above.
+                height = series[-1].mean + fmean(mark.mean for mark in series) / 1000 - top / 1000
+                labels.append((float(chart.y(height)), name, series[-1].colour))
         else:
             width = min(slots[0].width() * 0.8 / len(plot.series), em * 5)
             xs = (
@@ -185,7 +187,7 @@ def _draw_references(chart: Chart, slots: list[QRectF], plot: Plot) -> list[_Lab
             points += [QPointF(x, float(chart.y(fmean(baselines)))) for x in xs]
     if points:
         painter.lines(list(map(QLineF, points, points[1:])), painter.theme.muted, 2, style="dots")
-        labels.append((points[-1].y(), "baseline", ""))
+        labels.append((points[-1].y() + 1, "baseline", ""))
     if plot.paper is not None:
         y = float(chart.y(plot.paper))
         painter.lines([QLineF(chart.rect.left(), y, chart.rect.right(), y)], painter.theme.muted, 1.5, style="dashes")
@@ -205,7 +207,7 @@ def _draw_line(chart: Chart, xs: np.ndarray, marks: list[Mark]) -> None:
     ys = chart.y([mark.mean for mark in marks])
     _draw_path(painter, xs, ys, colour, 0.18)
     for x, y, mark in zip(xs.tolist(), ys.tolist(), marks, strict=True):
-        _draw_dot(painter, QPointF(x, y), colour, 0.3, mark.stands_in)
+        _draw_dot(painter, QPointF(x, y), colour, 0.3 if len(marks) < 13 else 0.2, mark.stands_in)
 
 
 def _draw_bar(chart: Chart, slot: QRectF, mark: Mark, open_run: Opener) -> None:

@@ -331,6 +331,8 @@ class CompareView(DrawnView):
         is_on_show = mode == CURVES or score == self.measure.chosen.key
         headline = findings.headline(self.contenders, score) if is_scored and is_on_show else self.plot.title
         note = findings.method_note(results, score)
+        if mode == SCORES and any(mark.baselines for mark in self.plot.marks):
+            note += f" Baseline: {self.document.network.main_task.baseline_title}."
         key = self._key(self.plot) if mode == SCORES else []
         return Frame(headline, note, warning=warning, key=key, status="still training" * is_training)
 
@@ -347,9 +349,6 @@ class CompareView(DrawnView):
         key = key if len(key) > 1 and not plot.positions else []
         if any(mark.stands_in for mark in plot.marks):
             key.append(Entry("○" if plot.positions else "□", theme().muted, "training items, where none is unseen"))
-        if any(mark.baselines for mark in plot.marks):
-            title = self.document.network.main_task.baseline_title
-            key.append(Entry("dots", theme().muted, f"baseline: {title}", is_minor=True))
         return key
 
     def frame(self) -> Frame:
