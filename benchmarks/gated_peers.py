@@ -1,7 +1,7 @@
-"""The gated network on SCAN, beside the same network in JAX and PyTorch. Needs `pip install ".[peers]"`.
+"""The later networks on SCAN, beside the same networks in JAX and PyTorch. Needs `pip install ".[peers]"`.
 
 Each trains on the same commands, with the size and recipe that an import of them gets. The clock runs only while it
-trains, and stops after the first epoch that leaves 98.5% of all the unseen commands exactly right.
+trains, and stops after the first epoch that leaves the goal's share of all the unseen commands exactly right.
 """
 
 import gc
@@ -15,6 +15,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import torch
+from peer_models import MODELS
 
 from raamsim.analysis.scores import scores
 from raamsim.importing.corpora import Imported
@@ -24,9 +25,9 @@ from raamsim.scenario.new import named_architecture, new_scenario
 from raamsim.scenario.originals import built_in
 from raamsim.tasks.scores import share
 
-GOAL, SEEDS = 0.985, (1, 2, 3)
+GOALS, SEEDS = {"gated": 0.985, "attention": 0.985, "transformer": 0.94}, (1, 2, 3)
 # All the unseen commands are scored only once this many of them come near the goal.
-GLANCE, NEAR = 500, 0.97
+GLANCE, NEAR = 500, 0.015
 # Word 0 starts and ends an output. Padding is -1.
 END, PADDING = 0, -1
 # Batches of like length are cut from this many batches' worth of shuffled items.
@@ -56,11 +57,11 @@ class Result(NamedTuple):
     score: float
 
 
-def commands():
+def commands(network):
     commands = built_in("commands")
     data = Imported(commands.table(), 0, [], is_one_way=True)
     return new_scenario(
-        "commands", "pairs", data, commands.settings.test_share, (), named_architecture("gated", "pairs")
+        "commands", "pairs", data, commands.settings.test_share, (), named_architecture(network, "pairs")
     )
 
 
@@ -76,7 +77,8 @@ def setup_of(scenario):
     dataset = scenario.build().dataset
     sources, targets = (numbered(dataset.structures[c], end) for c, end in (("source", []), ("target", [END])))
     unseen = np.random.default_rng(0).permutation(np.flatnonzero(dataset.held_out))
-    values = map(scenario.value, ("code_units", "hidden", "batch", "decay", "clip", "weight_range"))
+    names = "code_units", "hidden", "batch", "decay", "clip", "weight_range"
+    values = (scenario.value(name) if name in scenario.kind.declared else 0 for name in names)
     return Setup(sources, targets, np.flatnonzero(~dataset.held_out), unseen, *values, scenario.chosen_recipe.stages[0])
 
 
@@ -116,39 +118,28 @@ class Peer:
         return right / len(rows)
 
 
-def torch_layers(setup, seed):
+def first_weights(parts, setup, seed):
     torch.manual_seed(seed)
-    inputs, outputs = int(setup.sources.max()) + 1, int(setup.targets.max()) + 1
-    layers = torch.nn.ModuleDict(
-        {
-            "source": torch.nn.Embedding(inputs, setup.embedding),
-            "target": torch.nn.Embedding(outputs, setup.embedding),
-            "encoder": torch.nn.GRU(setup.embedding, setup.hidden),
-            "decoder": torch.nn.GRU(setup.embedding, setup.hidden),
-            "output": torch.nn.Linear(setup.hidden, outputs),
-        }
-    )
+    layers = torch.nn.ModuleDict(parts(setup, int(setup.sources.max()) + 1, int(setup.targets.max()) + 1))
     for array in layers.parameters():
         torch.nn.init.uniform_(array, -setup.weight_range, setup.weight_range)
     return layers
 
 
 class Torch(Peer):
-    def __init__(self, setup, seed, threads):
+    def __init__(self, model, setup, seed, threads):
         super().__init__(setup, seed)
         torch.set_num_threads(threads)
-        self.layers = torch_layers(setup, seed)
+        self.model, self.layers = model, first_weights(model.parts, setup, seed)
         self.weights, self.recent, self.updates = list(self.layers.parameters()), 0, 0
         self.optimiser = torch.optim.AdamW(self.weights, betas=(0.9, 0.99), weight_decay=setup.decay, fused=True)
 
     def logits(self, rows):
-        """And the targets. Both have time first."""
+        """And the targets."""
         tables = self.setup.sources[rows], self.setup.targets[rows]
-        sources, targets = (torch.from_numpy(table[:, : lengths(table).max()].T.copy()) for table in tables)
-        states, _ = self.layers.encoder(self.layers.source(sources.clamp(min=0)))
-        last = states[torch.from_numpy(lengths(tables[0]) - 1), torch.arange(len(rows))]
-        before = torch.nn.functional.pad(targets[:-1].clamp(min=0), (0, 0, 1, 0), value=END)
-        return self.layers.output(self.layers.decoder(self.layers.target(before), last[None])[0]), targets
+        sources, targets = (torch.from_numpy(table[:, : lengths(table).max()].copy()) for table in tables)
+        fed = torch.nn.functional.pad(targets[:, :-1].clamp(min=0), (1, 0), value=END)
+        return self.model.in_torch(self.layers, sources, fed), targets
 
     def learn(self, rows, rate):
         logits, targets = self.logits(rows)
@@ -162,43 +153,24 @@ class Torch(Peer):
 
     def likeliest(self, rows):
         with torch.inference_mode():
-            return self.logits(rows)[0].argmax(-1).T.numpy()
+            return self.logits(rows)[0].argmax(-1).numpy()
 
 
-def jax_states(weights, side, part, state, words):
-    """`words` has time first. The vocabulary is small, so each word's input to the gates is worked out just once."""
-    entering = weights[f"{side}.weight"] @ weights[f"{part}.weight_ih_l0"] + weights[f"{part}.bias_ih_l0"]
-    recurrent, bias, size = weights[f"{part}.weight_hh_l0"], weights[f"{part}.bias_hh_l0"], state.shape[1]
-
-    def step(state, word):
-        returning = state @ recurrent + bias
-        reset, keep = jnp.split(jax.nn.sigmoid(word[:, : 2 * size] + returning[:, : 2 * size]), 2, axis=1)
-        new = jnp.tanh(word[:, 2 * size :] + reset * returning[:, 2 * size :])
-        state = new + keep * (state - new)
-        return state, state
-
-    return jax.lax.scan(step, state, jax.nn.one_hot(words, len(entering)) @ entering)[1]
+@partial(jax.jit, static_argnums=0)
+def jax_logits(model, weights, sources, targets):
+    return model.in_jax(weights, sources, jnp.pad(targets[:, :-1], ((0, 0), (1, 0)), constant_values=END))
 
 
-@jax.jit
-def jax_logits(weights, sources, targets):
-    start = jnp.zeros((len(sources), len(weights["output.weight"])))
-    states = jax_states(weights, "source", "encoder", start, sources.T)
-    last = states[lengths(sources) - 1, jnp.arange(len(sources))]
-    before = jnp.pad(targets.T[:-1], ((1, 0), (0, 0)), constant_values=END)
-    return jax_states(weights, "target", "decoder", last, before) @ weights["output.weight"] + weights["output.bias"]
-
-
-def jax_loss(weights, sources, targets):
-    logits = jax_logits(weights, sources, targets)
-    wanted = jax.nn.one_hot(targets.T, logits.shape[-1])
+def jax_loss(weights, model, sources, targets):
+    logits = jax_logits(model, weights, sources, targets)
+    wanted = jax.nn.one_hot(targets, logits.shape[-1])
     return -(jax.nn.log_softmax(logits) * wanted).sum() / wanted.sum()
 
 
-@partial(jax.jit, donate_argnums=0)
-def jax_update(carry, sources, targets, rate, decay, limit):
+@partial(jax.jit, static_argnums=0, donate_argnums=1)
+def jax_update(model, carry, sources, targets, rate, decay, limit):
     weights, means, squares, count = carry
-    gradients = jax.grad(jax_loss)(weights, sources, targets)
+    gradients = jax.grad(jax_loss)(weights, model, sources, targets)
     recent = sum(v.sum() for v in squares.values()) / (1 - 0.99**count)
     size = sum((g * g).sum() for g in gradients.values())
     clip, count = jnp.where(count > 0, jnp.minimum(1, limit * jnp.sqrt(recent / size)), 1), count + 1
@@ -216,17 +188,18 @@ class Jax(Peer):
 
     WIDTHS = np.array([7, 10, 13, 17, 21, 28, 37, 49])
 
-    def __init__(self, setup, seed):
+    def __init__(self, model, setup, seed):
         super().__init__(setup, seed)
-        first = {name: array.numpy() for name, array in torch_layers(setup, seed).state_dict().items()}
-        first = {name: w if name.startswith(("source", "target")) else w.T for name, w in first.items()}
+        self.model, layers = model, first_weights(model.parts, setup, seed)
+        first = {name: array.numpy() for name, array in layers.state_dict().items()}
+        first = {name: w if name.startswith(("source", "target", "places")) else w.T for name, w in first.items()}
 
         def start():
             return jax.tree.map(jnp.array, first), *(jax.tree.map(jnp.zeros_like, first) for _ in "mv"), jnp.zeros(())
 
         for width in self.WIDTHS:
             sources, targets = setup.sources[: setup.batch], setup.targets[: setup.batch, :width]
-            jax.block_until_ready(jax_update(start(), sources, targets, 0.0, setup.decay, setup.clip))
+            jax.block_until_ready(jax_update(model, start(), sources, targets, 0.0, setup.decay, setup.clip))
         self.carry = start()
 
     def padded(self, rows, size):
@@ -236,14 +209,16 @@ class Jax(Peer):
 
     def learn(self, rows, rate):
         setup = self.setup
-        self.carry = jax_update(self.carry, *self.padded(rows, setup.batch), float(rate), setup.decay, setup.clip)
+        self.carry = jax_update(
+            self.model, self.carry, *self.padded(rows, setup.batch), float(rate), setup.decay, setup.clip
+        )
 
     def train_epoch(self):
         super().train_epoch()
         jax.block_until_ready(self.carry)
 
     def likeliest(self, rows):
-        return np.asarray(jax_logits(self.carry[0], *self.padded(rows, GLANCE))).argmax(-1).T[: len(rows)]
+        return np.asarray(jax_logits(self.model, self.carry[0], *self.padded(rows, GLANCE))).argmax(-1)[: len(rows)]
 
 
 class Ours:
@@ -260,7 +235,7 @@ class Ours:
         return share(scores(self.run.network, most)["test.translate"])
 
 
-def race(contender, epochs):
+def race(contender, epochs, goal):
     # Or Python's collector would search all three libraries' objects, on the clock of whichever it interrupted.
     gc.collect()
     gc.freeze()
@@ -270,18 +245,18 @@ def race(contender, epochs):
         contender.train_epoch()
         seconds += time.perf_counter() - started
         processor_seconds += time.process_time() - processor_started
-        if epoch == epochs or contender.score(GLANCE) >= NEAR:
+        if epoch == epochs or contender.score(GLANCE) >= goal - NEAR:
             score = contender.score(None)
-            if score >= GOAL:
+            if score >= goal:
                 break
     return Result(seconds, processor_seconds, epoch, score)
 
 
-def best_threads(setup):
+def best_threads(model, setup):
     """So small a network may be quicker on one thread than on all."""
 
     def seconds(threads):
-        peer = Torch(setup, 0, threads)
+        peer = Torch(model, setup, 0, threads)
         peer.learn(setup.trained[: setup.batch], 0)
         started = time.perf_counter()
         peer.train_epoch()
@@ -290,25 +265,36 @@ def best_threads(setup):
     return min({1, os.cpu_count()}, key=seconds)
 
 
-def table():
-    scenario = commands()
+def rows_for(network):
+    scenario, model, goal = commands(network), MODELS[network], GOALS[network]
     setup = setup_of(scenario)
     contenders = {
         "raamsim": partial(Ours, scenario),
-        "JAX": partial(Jax, setup),
-        "PyTorch": partial(Torch, setup, threads=best_threads(setup)),
+        "JAX": partial(Jax, model, setup),
+        "PyTorch": partial(Torch, model, setup, threads=best_threads(model, setup)),
     }
     results = {name: [] for name in contenders}
     # Seed by seed, so that a busy spell slows them all.
     for seed in SEEDS:
         for name, make in contenders.items():
-            results[name].append(race(make(seed), setup.stage.epochs))
-            print(name, seed, results[name][-1], flush=True)
-    rows = [(f"To {GOAL:.1%} of unseen commands", "Runs that got there", "Epochs", "Seconds", "Processor seconds")]
-    rows[0] += ("Seconds ÷ raamsim's",)
+            results[name].append(race(make(seed), setup.stage.epochs, goal))
+            print(network, name, seed, results[name][-1], flush=True)
     ours = statistics.median(run.seconds for run in results["raamsim"])
     for name, runs in results.items():
         seconds, processor_seconds, epochs, _ = map(statistics.median, zip(*runs, strict=True))
-        reached = f"{sum(run.score >= GOAL for run in runs)} of {len(runs)}"
-        rows.append((name, reached, epochs, *(f"{x:.1f}" for x in (seconds, processor_seconds, seconds / ours))))
-    return rows
+        reached = f"{sum(run.score >= goal for run in runs)} of {len(runs)}"
+        times = (f"{x:.1f}" for x in (seconds, processor_seconds, seconds / ours))
+        yield f"{network}, to {goal:.1%}", name, reached, epochs, *times
+
+
+def table():
+    heading = (
+        "Network",
+        "Library",
+        "Runs that got there",
+        "Epochs",
+        "Seconds",
+        "Processor seconds",
+        "Seconds ÷ raamsim's",
+    )
+    return [heading, *(row for network in GOALS for row in rows_for(network))]

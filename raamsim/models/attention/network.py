@@ -82,13 +82,16 @@ class AttentionNarrator(GatedNarrator):
         return f"It looks back most at the state after {word.phrase}, which gets {weights.max():.0%} of its attention."
 
 
+_UPDATES, _UPDATES_PER_ITEM = 3_000, 2
+
+
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported pairs."""
     network, items, hidden = defaults.translating("attention", data), data.training_count, 64
-    batch = 8 if items < FEW_ITEMS else 16
+    batch, decay = (8, 0.3) if items < FEW_ITEMS else (16, 0.05)
     work = weights_used(data, 2, hidden) * (1 if data.is_one_way else 2)
-    epochs = min(3_000 * batch / items, MOST_WORK / (items * work))
-    return gated_parts(network, hidden, quick_recipe("translate", epochs, 0.01, batch=batch, decay=0.1))
+    epochs = min((_UPDATES + _UPDATES_PER_ITEM * items) * batch / items, MOST_WORK / (items * work))
+    return gated_parts(network, hidden, quick_recipe("translate", epochs, 0.01, batch=batch, decay=decay))
 
 
 _TITLE = "Pairs: a gated network with attention, as of 2015"

@@ -97,22 +97,27 @@ class TransformerNarrator(ColumnNarrator, WordByWordNarrator):
         return self.explain_look(step)
 
 
+_UPDATES, _UPDATES_PER_ITEM = 4_000, 3
+_MANY_WORDS = 100
+
+
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported pairs."""
-    network, items, hidden = defaults.translating("transformer", data), data.training_count, 32
-    batch = 8 if items < FEW_ITEMS else 16
+    network, items, hidden = defaults.translating("transformer", data), data.training_count, _hidden_units(data, 2)
+    batch, decay = (8, 0.3) if items < FEW_ITEMS else (16, 0.2)
+    updates = _UPDATES + _UPDATES_PER_ITEM * items
     work = _weights_used(data, 2, hidden) * (1 if data.is_one_way else 2)
-    epochs = min(5_000 * batch / items, MOST_WORK / (items * work))
-    recipes = quick_recipe("translate", epochs, 0.008, batch=batch, decay=0.1, weight_range=0.2)
+    epochs = min(updates * batch / items, MOST_WORK / (items * work))
+    recipes = quick_recipe("translate", epochs, round(0.16 / hidden, 4), batch=batch, decay=decay, weight_range=0.2)
     return {"network": network, "settings": {"hidden": hidden}, "recipes": recipes}
 
 
 def design_answering(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported questions."""
-    items, hidden = data.training_count, 32
+    items, hidden = data.training_count, _hidden_units(data, 1)
     batch = 8 if items < FEW_ITEMS else 16
-    epochs = min(5_000 * batch / items, MOST_WORK / (items * _weights_used(data, 1, hidden)))
-    recipes = quick_recipe("answer", epochs, 0.005, batch=batch, decay=0.1, weight_range=0.2)
+    epochs = min(6_000 * batch / items, MOST_WORK / (items * _weights_used(data, 1, hidden)))
+    recipes = quick_recipe("answer", epochs, 0.002, batch=batch, decay=0.1, weight_range=0.2)
     return {
         "network": defaults.answering("transformer-answer", data),
         "settings": {"hidden": hidden},
@@ -127,9 +132,14 @@ def design_predicting(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any
     epochs = min(200_000 / (stream * column_sizes(data, 1)[0].length), 20)
     return {
         "network": defaults.predicting("transformer-next-word", data),
-        "settings": {"hidden": 32, "stream": stream},
+        "settings": {"hidden": _hidden_units(data, 1), "stream": stream},
         "recipes": quick_recipe("answer", epochs, rate, batch=16, decay=decay, weight_range=0.2),
     }
+
+
+def _hidden_units(data: Imported, columns: int) -> int:
+    """Return the size of a pattern. Many words need more room for their codes."""
+    return 64 if max(words for _, words in column_sizes(data, columns)) > _MANY_WORDS else 32
 
 
 def _weights_used(data: Imported, columns: int, hidden: int) -> float:
