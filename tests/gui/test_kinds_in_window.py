@@ -8,10 +8,13 @@ from looking import drawn_texts, layout_problems, said_in
 from matrices import views_of
 from PySide6.QtWidgets import QApplication
 
+import raamsim
 from raamsim.gui.export import figures
 from raamsim.gui.widgets.controls import Choice
+from raamsim.importing.options import Options
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.new import architectures, imported
 
 with example_registered():
     KINDS = one_of_each_kind()
@@ -65,3 +68,22 @@ def test_the_first_and_last_steps_are_drawn_in_every_part(name, is_learning, win
             view.complete()
             assert layout_problems(view) == [] and drawn_texts(view), (key, at, part)
     assert not user.asked
+
+
+@pytest.mark.parametrize(
+    "chosen", [one for one in architectures() if one.name in LATER_KINDS], ids=lambda chosen: chosen.title
+)
+def test_a_new_experiment_is_trained_edited_and_saved(chosen, window, user, settle, tmp_path, one_core):
+    path = tmp_path / "data.txt"
+    rows = ["a b\tc", "b a a\td"] if chosen.data_kind != "sentences" else ["a b", "b a a"]
+    path.write_text("\n".join(rows), encoding="utf-8")
+    scenario, _ = imported(path, Options(kind=chosen.data_kind), network=chosen.name)
+    workspace = window.tabs.add(Saved(Snapshot.untrained(scenario), Notebook()))
+    document = workspace.document
+    workspace.show_view("corpus").set_cells({(1, 0): "b new a"})
+    document.train(2)
+    settle(document)
+    workspace.console.ask("new")
+    document.save(tmp_path / "run.raam")
+    drawn = [text.text for text in drawn_texts(workspace.show_view("unrolled"))]
+    assert "new" in drawn and raamsim.load(tmp_path / "run.raam").ask("new") == workspace.view.answer.text

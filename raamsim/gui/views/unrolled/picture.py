@@ -388,7 +388,7 @@ class PicturePainter:
             self.painter.qt.setPen(QPen(QColor(self.theme.rule), 1.6, Qt.PenStyle.DashLine))
             self.painter.qt.setBrush(Qt.BrushStyle.NoBrush)
             self.painter.qt.drawRoundedRect(rect, 4, 4)
-        elif is_input:
+        elif is_input and (part.is_mark or not step or step.phase == "encode"):  # A decoder's input isn't known yet.
             self.text(rect, part.text, MARK_SIZE if part.is_mark else WORD_SIZE, self.theme.muted, False)
         else:
             self.text(centred(rect.center(), self.unit, rect.height()), "?", WORD_SIZE, self.theme.rule, True)
