@@ -28,18 +28,20 @@ def test_the_steps_hold_the_consoles_numbers(name):
     for route in network.routes:
         query = network.query_of(route, int(network.task(route).usable.argmax()))
         text, found = network.language(route.source).show(query.structure), narrator_of(network).answering(query).steps
-        encoded = [step for step in found if step.phase == "encode"][-1].units[network.space(route.source)]
+        # A translating transformer's representation is the top of the start mark's column, its first of decoding.
+        later = int(network.spec.kind == "transformer")
+        space, count = network.space(route.source), sum(step.phase == "encode" for step in found)
+        encoded = found[count - 1 + later].units[space]
         assert np.array_equal(encoded, run.encode(text, route.name))
-        assert np.array_equal(encoded, narrator_of(network).overview(query)[0].units[network.space(route.source)])
+        assert np.array_equal(encoded, narrator_of(network).overview(query)[later].units[space])
         for step in found:
             assert step.caption.endswith(".") and ". " not in step.caption
             assert all(part.maker in (None, *found) for part in step.inputs if isinstance(part, Pattern))
         decoded = [step for step in found if step.phase == "decode"]
         for step, pop in zip(decoded, network.follow(query).pops(), strict=True):
-            np.testing.assert_allclose(step.whole.values, pop.input, atol=1e-6)
-            # A gated decoder passes its state on, beside its output.
-            shown = [step.units[network.link(pop.layer).target], *([step.pattern.values] if step.inner else [])]
-            np.testing.assert_allclose(np.concatenate(shown), pop.output, atol=1e-6)
+            if not step.inner:  # The decoding of a network that says one word at a time keeps no inputs.
+                np.testing.assert_allclose(network.as_computed(step.whole.values), pop.input, atol=1e-6)
+            np.testing.assert_allclose(step.units[network.link(pop.layer).target], pop.output, atol=1e-6)
         last = (found[-1].words[0].text,) if network.task(route).score_name == "answer" else found[-1].structure
         assert network.language(route.target).show(last) == run.ask(text, route.name)
 

@@ -111,6 +111,13 @@ def test_twenty_letters_are_all_in_view(network, asked):
 
 
 @pytest.mark.parametrize("network", BOTH)
+def test_an_item_too_long_to_fit_keeps_both_rows_of_words_in_view(network, asked):
+    view = shown(asked(network, "reversal", " ".join("abcde" * 12)), "unrolled")
+    bounds = view.camera.mapRect(view.picture.bounds)
+    assert bounds.width() > view.canvas.width() and bounds.height() < view.canvas.height() * 0.8
+
+
+@pytest.mark.parametrize("network", BOTH)
 def test_the_error_goes_back_along_the_lines_of_the_word_that_is_judged(network, asked):
     workspace = asked(network)
     workspace.document.point_at_trained_item()

@@ -71,8 +71,11 @@ def test_every_network_fits_with_its_encoder_and_decoder(name, size, view_of):
         view = view_of(Snapshot.untrained(scenario_named(name)), size=size)
         texts = texts_of(view)
         parts = {"E", "D"}, {"reset gate", "update gate"}, {"the node's pattern"}
-        assert any(names <= texts.keys() for names in parts)
-        assert any("encoder" in text for text in texts)
+        if view.document.scenario.kind.name.startswith("transformer"):
+            assert {"layer 1: attention, then feed-forward", "read-out"} <= texts.keys()
+        else:
+            assert any(names <= texts.keys() for names in parts)
+            assert any("encoder" in text for text in texts)
         assert layout_problems(view) == []
         for key in view.style_choice.offered if hasattr(view, "style_choice") else []:
             view.style_choice.pick_key(key)

@@ -26,7 +26,8 @@ def left_to_right(view, words):
 
 @pytest.mark.parametrize("name", [topic["scenarios"][0] for topic in catalogue.topics()])
 def test_an_experiment_opens_on_a_picture_of_over_half_the_screen(name, opened):
-    view = opened(name).view
+    workspace = opened(name)
+    view = workspace.show_view("unrolled") if workspace.document.scenario.compare else workspace.view
     QApplication.processEvents()
     assert view.tab == "Steps"
     assert view.canvas.width() * view.canvas.height() > 1280 * 720 / 2

@@ -35,7 +35,7 @@ def lay_out_attention(picture: Picture) -> None:
     roomy = min(height * picture.aspect * 0.9 / count, _MOST_PITCH)
     pitch = max(roomy, widest + 0.6, _BARE_PITCH if is_bare else _LEAST_PITCH)
     # A long item leaves height to spare, and its lines are easier to follow when they are steeper.
-    apart += min(max(count * pitch / picture.aspect - height - 1, 0), apart)
+    apart += min(picture.spare_height(count * pitch + 1, height + 1), apart)
     for steps, y in ((trace.encoding, 0), (trace.decoding, apart)):
         _place_row(picture, steps, y, pitch, is_bare)
 

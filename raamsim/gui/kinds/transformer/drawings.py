@@ -47,7 +47,7 @@ def lay_out_transformer(picture: Picture) -> None:
     share = tight.height() * picture.aspect / len(columns)  # Of the view's width, for each column.
     scale = min(share * 0.55 / tile_rect(columns[0].whole).width(), _COMPACT_TILE_SCALE if is_low else _TILE_SCALE)
     margin = _MARGIN + min(max(share - tight.width() / len(columns), 0) / 2, _MARGIN if is_low else _MOST_MARGIN)
-    rise += min(max(tight.width() / picture.aspect - tight.height() - 1, 0), rise)
+    rise += min(picture.spare_height(tight.width(), tight.height()), rise)
     picture.clear()
     _Columns(picture, columns, max(scale, _LEAST_TILE_SCALE), margin, rise)
 

@@ -128,13 +128,14 @@ class Picture:
     def __init__(
         self,
         painter: FigurePainter,
-        aspect: float,
+        view: QRectF,
         network: Network,
         trace: Trace,
         correction: Correction | None = None,
         is_compact: bool = False,
     ) -> None:
-        self.network, self.trace, self.correction, self.aspect = network, trace, correction, aspect
+        self.network, self.trace, self.correction = network, trace, correction
+        self.aspect, self._widest = view.width() / view.height(), view.width() / painter.em / _LEAST_FITTED
         self.is_compact = is_compact or correction is not None
         self.theme, self._painter = painter.theme, painter
         self.source_colour = self.theme.colour(network.colour(trace.source))
@@ -176,6 +177,10 @@ class Picture:
         """Return the centre of a step's disc, or else of its lane, or else of the last step's."""
         places = self.lanes | {own: disc.rect for disc in self.discs for own in disc.steps}
         return (places.get(step) or [*places.values()][-1]).center()
+
+    def spare_height(self, width: float, height: float) -> float:
+        """Return the height that a picture of this size leaves unused. One that is too wide to fit leaves none."""
+        return max(width / self.aspect - height - 1, 0) if width < self._widest else 0
 
     def text_width(self, text: str, size: float = WORD_SIZE) -> float:
         return self._painter.width(text, 2, True) / 2 / self._painter.em * size
@@ -495,7 +500,8 @@ def camera_for(bounds: QRectF, view: QRectF, em: float, focus: QPointF) -> QTran
     scale = min(across, down, em * _LARGEST)
     if not fits(bounds, view, em):
         # A long sentence still fits from top to bottom, and a deep, narrow tree from side to side.
-        scale = min(max(across, down, em * _LEAST_FOLLOWING), em * _MOST_FOLLOWING)
+        least = em * (_LEAST_FITTED if down >= em * _LEAST_FITTED else _LEAST_FOLLOWING)
+        scale = min(max(across, down, least), em * _MOST_FOLLOWING)
     x = _middle(bounds.left(), bounds.right(), view.width() / scale, focus.x())
     y = _middle(bounds.top(), bounds.bottom(), view.height() / scale, focus.y())
     return QTransform(scale, 0, 0, scale, view.center().x() - x * scale, view.center().y() - y * scale)

@@ -284,7 +284,7 @@ def picture_of(
 ) -> Picture:
     """Lay a trace out for a view of this size, in the way that its kind of network asks for."""
     network = document.network
-    picture = Picture(painter, view.width() / view.height(), network, trace, correction, is_compact)
+    picture = Picture(painter, view, network, trace, correction, is_compact)
     lexicon = document.scenario.lexicons.get(network.spec.lexicon_names.get(trace.source, ""))
     if lexicon and not correction:
         # A word that is a mere initial, such as N, is explained by its class.
