@@ -143,7 +143,7 @@ def named_values(scenario: Scenario, name: str) -> dict[str, str]:
 def usual_values(scenario: Scenario, name: str) -> list[str]:
     """Suggest values to try for a variable. For most numbers, they are half its value, its value, and twice it."""
     if names := list(named_values(scenario, name)):
-        usual = {CODES: [_OWN, "one-hot", _RANDOM], CURRICULUM: names[:2], DESIGN: names[1:3] if names[2:] else names}
+        usual = {CODES: [_OWN, "one-hot", _RANDOM], CURRICULUM: names[:3], DESIGN: names[1:3] if names[2:] else names}
         return usual.get(name, names)
     if name in _USUAL_VALUES:
         return _USUAL_VALUES[name].split(", ")

@@ -188,7 +188,7 @@ def test_comparisons_are_unsaved_work_that_comes_back_with_the_run(workspace, wi
     again.saved.pick_key("kept-1")
     assert [run["epochs"] for run in again.results.finished] == [1, 2]
     reopened.follow("set", "hidden=9")
-    assert "You have changed" in again.frame().warning and "before an edit" in again.saved.itemText(0)
+    assert "out of date" in again.frame().warning and "out of date" in again.saved.itemText(0)
     user.replies = ["Cancel", "Delete"]
     for left in (2, 1):
         again.delete()

@@ -150,7 +150,7 @@ def test_a_sweep_runs_the_experiment_as_it_is_now(opened, window):
     sweep.form.seeds.setValue(1)
     for epochs in (3, 5):
         workspace.follow("set", f"epochs={epochs}")
-        assert ("You have changed" in sweep.frame().warning) == (epochs == 5)
+        assert ("out of date" in sweep.frame().warning) == (epochs == 5)
         sweep.train()
         sweep.comparing.wait()
         assert sweep.results.finished[0]["epochs"] == epochs

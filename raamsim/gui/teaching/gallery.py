@@ -147,7 +147,15 @@ class Gallery(QWidget):
             entry.chosen.connect(self.chosen)
         self.banners.append(_lecture_banner())
         self.banners[-1].chosen.connect(self.lecture_chosen)
-        later = column(label("What came next", "heading"), self._even_row(self.later_cards))
+        challenges = catalogue.challenges()
+        later = column()
+        for heading, cards in (
+            ("What came next", [card for card in self.later_cards if card.name not in challenges]),
+            ("Challenges: which network wins?", [card for card in self.later_cards if card.name in challenges]),
+        ):
+            later.addWidget(label(heading, "heading"))
+            for first_in_row in range(0, len(cards), 2):
+                later.addLayout(self._even_row(cards[first_in_row : first_in_row + 2]))
         later.setSpacing(look().pixels(3))
         self._left_work = column()
         entries = column(self._left_work, self._even_row(self.banners), self._grid, later)

@@ -22,6 +22,7 @@ from raamsim.gui.views.unrolled.picture import PicturePainter, camera_for, fitte
 from raamsim.gui.views.unrolled.view import picture_of, without_runaway
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
+from textwrap import shorten
 
 PICTURES: list[type[View]] = []  # The kinds' registry fills this in. A later view replaces one that has its key.
 _SHRINKING = 0.55  # The pictures share the room, so they may be smaller than one would be.
@@ -67,7 +68,7 @@ def answers_frame(respondents: Sequence[Respondent], text: str) -> Frame:
     answers = [one.given for one in respondents if one.given]
     judged = [given for given in answers if given.is_right is not None]
     count = f": {sum(bool(given.is_right) for given in judged)} of {len(respondents)} right" if judged else ""
-    sentences = [f"A right answer is {excerpt(judged[0].should_be, 80)}."] if judged else []
+    sentences = [f"It should be: {shorten(judged[0].should_be, 120, placeholder=' …')}."] if judged else []
     if len({circumstance(given) for given in answers}) == 1:
         sentences.append(circumstance(answers[0]))
     return Frame(f"Asked {excerpt(text, 80)}{count}", " ".join(sentences), keeps_headline=True)

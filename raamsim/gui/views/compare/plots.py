@@ -48,6 +48,11 @@ class Plot(NamedTuple):
     def marks(self) -> list[Mark]:
         return [mark for marks in self.series.values() for mark in marks]
 
+    def recoloured(self, contender: Contender) -> Contender:
+        """Return a contender in the colour that it has here, where it may be one point of a line."""
+        colours = (mark.colour for mark in self.marks if any(mark.runs[0] is run for run in contender.runs))
+        return contender._replace(colour=next(colours, contender.colour))
+
     def table(self) -> Iterator[list[object]]:
         yield ["figure", "series", self.across or "of", "runs", "mean", "lowest", "highest", "baseline"]
         for name, marks in self.series.items():

@@ -36,7 +36,7 @@ from raamsim.scenario.schema import ComparisonPlan
 SCORES, CURVES, ANSWERS = Option("scores", "Scores"), Option("curves", "Curves"), Option("answers", "Answers")
 _USUAL_SEEDS, _MOST_RESPONDENTS = 3, 6
 _EASING = 0.08  # In each frame, the tip of a growing curve covers this share of the way to its newest point.
-_EDITED = "You have changed the experiment since these runs. Press Train to compare it as it is now."
+_EDITED = "These runs are out of date: the experiment, or raamsim, has changed since. Press Train to repeat them."
 _NO_WEIGHTS = "These networks' weights are not kept. Train them again to ask them."
 _TABLE_FORMATS = {".csv": "A table, as CSV", ".xlsx": "An Excel workbook"}
 
@@ -251,7 +251,7 @@ class CompareView(DrawnView):
             self.saved.clear()
             for at, one in enumerate(sweeps):
                 varied = " × ".join(variable.title for variable in one.variables.values()) or "Seeds only"
-                edited = "" if one.fingerprint == self._fingerprint else ", before an edit"
+                edited = "" if one.fingerprint == self._fingerprint else ", out of date"
                 self.saved.addItem(f"{len(sweeps) - at}. {varied}: {one.size_text}{edited}", f"kept-{len(sweeps) - at}")
 
     def _show_saved(self) -> None:
@@ -360,7 +360,8 @@ class CompareView(DrawnView):
             draw_answers(painter, rect, self.respondents, self.open_run)
             return
         if self.plot and not (is_training and mode == CURVES):
-            rect = draw_cards(painter, rect, self.contenders, self._score, self.open_run)
+            contenders = list(map(self.plot.recoloured, self.contenders)) if mode == SCORES else self.contenders
+            rect = draw_cards(painter, rect, contenders, self._score, self.open_run)
         if self.plot and mode == SCORES:
             draw_plot(painter, rect, self.plot, self.open_run)
         else:
