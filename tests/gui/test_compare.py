@@ -158,6 +158,7 @@ def test_a_comparison_that_finishes_nothing_leaves_the_earlier_results(workspace
 def test_two_things_at_once_give_a_series_for_each_value_of_the_second(workspace, window):
     view = workspace.view
     view.form.first.choice.pick("Word codes")
+    assert "codes" not in view.form.second.choice.offered
     view.form.first.ticks.boxes["random"].click()
     view.form.second.fill_in("epochs", [1, 2, 3])
     view.form.seeds.setValue(2)

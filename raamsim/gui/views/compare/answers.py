@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from textwrap import shorten
 
 from PySide6.QtCore import QRectF
 
@@ -22,7 +23,6 @@ from raamsim.gui.views.unrolled.picture import PicturePainter, camera_for, fitte
 from raamsim.gui.views.unrolled.view import picture_of, without_runaway
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
-from textwrap import shorten
 
 PICTURES: list[type[View]] = []  # The kinds' registry fills this in. A later view replaces one that has its key.
 _SHRINKING = 0.55  # The pictures share the room, so they may be smaller than one would be.

@@ -1,9 +1,10 @@
 """The controls that say what to compare, and the bar that trains it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QProgressBar, QWidget
+from PySide6.QtCore import QPoint, QRect, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QProgressBar, QSizePolicy, QWidget
 
 from raamsim.data.spec import explain
 from raamsim.gui.documents.comparing import Comparing
@@ -15,7 +16,6 @@ from raamsim.gui.widgets.controls import (
     boxed,
     button,
     check,
-    clear,
     column,
     describe,
     label,
@@ -24,8 +24,6 @@ from raamsim.gui.widgets.controls import (
 )
 from raamsim.runs import variants
 from raamsim.scenario.schema import ComparisonPlan
-
-_LETTERS_IN_A_ROW = 80  # Of the ticks' titles.
 
 
 class ComparisonBar(QWidget):
@@ -50,30 +48,53 @@ class ComparisonBar(QWidget):
 
 
 class Ticks(QWidget):
-    """A box to tick for each of some named values."""
+    """A box to tick for each of some named values. They fill one line after another, as words do."""
 
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.boxes: dict[str, QCheckBox] = {}
-        self._grid = QGridLayout()
-        self.setLayout(row(self._grid, None))
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
 
     @property
     def ticked(self) -> list[str]:
         return [key for key, box in self.boxes.items() if box.isChecked()]
 
     def offer(self, titles: Mapping[str, str], ticked: Collection[str]) -> None:
-        clear(self._grid)
-        self.boxes = {key: check(title[:60], title, self.changed.emit, key in ticked) for key, title in titles.items()}
-        lengths = [len(box.text()) + 3 for box in self.boxes.values()]
-        across = len(lengths) if sum(lengths) <= _LETTERS_IN_A_ROW else max(_LETTERS_IN_A_ROW // max(lengths), 1)
-        previous: QWidget = self
-        for at, box in enumerate(self.boxes.values()):
-            self._grid.addWidget(box, *divmod(at, across))
-            QWidget.setTabOrder(previous, box)
-            previous = box
+        for box in self.boxes.values():
+            box.hide()
+            box.deleteLater()
+        self.boxes = {key: check(title[:45], title, self.changed.emit, key in ticked) for key, title in titles.items()}
+        before: QWidget = self
+        for box in self.boxes.values():
+            box.setParent(self)
+            box.show()
+            QWidget.setTabOrder(before, box)
+            before = box
+        self.updateGeometry()
+        self._place_boxes()
+
+    def heightForWidth(self, width: int) -> int:
+        return max((place.bottom() + 1 for place in self._places(width)), default=0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_boxes()
+
+    def _place_boxes(self) -> None:
+        spare = max(self.height() - self.heightForWidth(self.width()), 0)
+        for box, place in zip(self.boxes.values(), self._places(self.width()), strict=True):
+            box.setGeometry(place.translated(0, spare // 2))
+
+    def _places(self, width: int) -> Iterator[QRect]:
+        x, y, gap = 0, 0, self.fontMetrics().height() // 2
+        for size in (box.sizeHint() for box in self.boxes.values()):
+            if x and x + size.width() > width:
+                x, y = 0, y + size.height() + gap // 2
+            yield QRect(QPoint(x, y), size)
+            x += size.width() + gap
 
 
 class VariableForm(QWidget):
@@ -84,8 +105,8 @@ class VariableForm(QWidget):
     def __init__(self, title: str, nothing: str, document: Document) -> None:
         super().__init__()
         self._document, self._nothing = document, Option("", nothing)
+        self.taken = ""  # What another form varies already.
         self.choice = Choice(title, lambda: self.fill_in(self.name))
-        self.choice.setMaximumWidth(self.fontMetrics().height() * 8)
         self.numbers, self.ticks = QLineEdit(), Ticks()
         describe(self.numbers, f"{title}: values", "The setting's values, separated by commas")
         self.numbers.textEdited.connect(self.changed)
@@ -105,12 +126,14 @@ class VariableForm(QWidget):
     def fill_in(self, name: str, values: Sequence[object] | None = None) -> None:
         """Choose a variable and its values, or else its usual values. One that the scenario lacks is passed over."""
         scenario = self._document.scenario
-        offered = [Option(*pair) for pair in variants.variables(scenario).items() if pair[0] != "seed"]
+        offered = [
+            Option(*pair) for pair in variants.variables(scenario).items() if pair[0] not in ("seed", self.taken)
+        ]
         self.choice.offer([self._nothing, *offered])
         self.choice.setCurrentIndex(max(self.choice.findData(name), 0))
         titles = variants.named_values(scenario, name) if self.name else {}
         texts = variants.usual_values(scenario, name) if self.name and values is None else list(map(str, values or ()))
-        if name == variants.CURRICULUM:  # It may have any limit.
+        if self.name == variants.CURRICULUM:  # It may have any limit.
             titles |= {text: variants.value_title(text) for text in texts if text not in titles}
         self.ticks.offer(titles, [key for key in titles if key.lower() in map(str.lower, texts)])
         self.numbers.setText(", ".join(texts))
@@ -135,7 +158,9 @@ class ComparisonForm(QWidget):
             "Each seed draws its own split", "If a share is held out at random", self.changed.emit
         )
         self.joined = Ticks()
-        self._more, self._joining = boxed(row(self.second, self.varies_split)), boxed(row("Add open runs", self.joined))
+        joining = row("Add open runs", self.joined)
+        joining.setStretch(1, 1)
+        self._more, self._joining = boxed(column(self.second, self.varies_split)), boxed(joining)
         self._more.hide()
         self._joining.hide()
         top = row(self.first, "Seeds", self.seeds, more)
@@ -143,13 +168,14 @@ class ComparisonForm(QWidget):
         self.setLayout(column(top, self._more, self._joining))
         for part in (self.first, self.second, self.joined):
             part.changed.connect(self.changed)
+        self.first.changed.connect(self._keep_variables_apart)
         self.changed.connect(self._follow)
 
     @property
     def plan(self) -> ComparisonPlan:
-        vary = {form.name: form.values for form in (self.second, self.first) if form.name}
+        vary = {form.name: form.values for form in (self.first, self.second) if form.name}
         with explain():
-            return ComparisonPlan(vary=dict(reversed(vary.items())), seeds=self.seeds.value(), by=self._by)
+            return ComparisonPlan(vary=vary, seeds=self.seeds.value(), by=self._by)
 
     def fill_in(self, plan: ComparisonPlan) -> None:
         """Set the controls to a plan. A variable with no values gets its usual ones."""
@@ -182,6 +208,11 @@ class ComparisonForm(QWidget):
     def _follow(self) -> None:
         """Open runs have their own seeds."""
         self.seeds.setEnabled(bool(self.first.name or self.second.name or not self.joined.ticked))
+
+    def _keep_variables_apart(self) -> None:
+        if self.second.taken != self.first.name:
+            self.second.taken = self.first.name
+            self.second.fill_in(self.second.name, self.second.values)
 
     def _toggle_more(self) -> None:
         self._more.setVisible(self._more.isHidden())

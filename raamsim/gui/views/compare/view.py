@@ -162,8 +162,7 @@ class CompareView(DrawnView):
             self.comparing.run_requested.emit(snapshot, f"{self.document.name}, {name}seed {outcome['seed']}")
 
     def export_table(self, name: str) -> None:
-        assert self.results
-        rows = self.results.rows() if name == "runs" else self.results.breakdown_rows()
+        rows = self.results and (self.results.rows() if name == "runs" else self.results.breakdown_rows())
         if rows and (path := dialogs.file_to_save(self, "Export", f"{self.document.name} {name}", _TABLE_FORMATS)):
             with dialogs.reporting(self):
                 write_table(path, as_table(rows))
