@@ -10,7 +10,7 @@ from raamsim.importing.corpora import Imported, distinct_words, words_of_items
 PAIRS_EXAMPLE = "command\tactions\njump twice\tJUMP JUMP\nwalk and jump\tWALK JUMP"
 QUESTIONS_EXAMPLE = "is a robin a bird\tyes\nis a cod a bird\tno"
 SENTENCES_EXAMPLE = "the dog chased a cat\nthe cat slept"
-# With fewer items than this, the batches are smaller, and more decay keeps a network from learning by rote.
+# With fewer items than this, the batches are smaller.
 FEW_ITEMS = 500
 # The rate changes only between epochs. With fewer than this, it falls from the start.
 FEW_EPOCHS = 12

@@ -74,7 +74,7 @@ _EPOCHS_REMEMBERED, _LEAST_DECAY, _MOST_DECAY = 8, 0.05, 0.5
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported pairs."""
     network, items = defaults.translating("gated", data), data.training_count
-    batch, decay = (8, 0.5) if items < FEW_ITEMS else (16, 0.2)
+    batch, decay = 8 if items < FEW_ITEMS else 16, 0.2
     hidden, batches = 64, items / batch
     epochs = _UPDATES / batches
     rate = 0.01 if epochs < FEW_EPOCHS else 0.015
