@@ -20,7 +20,8 @@ KEYS_NOTE = (
 )
 NEEDS = {
     "raam": "RAAMs", "sequences": "sequential RAAMs", "mapping": "RAAMs with a mapping", "recurrent": "Allen's network",
-    "elman": "Elman's network", "gated": "the gated network",
+    "elman": "Elman's network", "gated": "the gated network", "transformer": "the transformer",
+    "stream": "predicting the next word", "word-by-word": "translating word by word",
     "taxonomy": "a taxonomy", "family": "a family tree", "paper": "paper recipe", "quick": "quick recipe",
 }  # fmt: skip
 
