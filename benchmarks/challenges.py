@@ -10,6 +10,8 @@ import statistics
 import sys
 from functools import partial
 
+from pages import fill_in, hardware, markdown_table
+
 import raamsim
 from raamsim.runs.run import Run
 from raamsim.scenario import catalogue
@@ -18,6 +20,7 @@ from raamsim.scenario.originals import built_in
 from raamsim.tasks.scores import share
 
 SEEDS, TUNING_SEEDS = range(1, 6), (101, 102)
+LENGTHS = 5, 10, 15, 20, 21, 22, 24
 # A network keeps its default size and epochs, except where these are given. They keep it to a few seconds.
 BUDGETS = {
     "reversal": {
@@ -59,19 +62,32 @@ def tuned_settings(name):
     return best
 
 
-def rows_for(name):
+def compared(name):
+    """Yield the title of each network that can do a challenge, with its runs."""
     scenario = built_in(name)
     networks = networks_for(scenario)
     results = raamsim.sweep(name, {"network": networks}, SEEDS, split_seed=scenario.settings.split_seed)
     for varied, outcomes in results.finished_groups():
-        (trained, _, _), (unseen, low, high) = (mean_share(outcomes, split) for split in ("train", "test"))
-        seconds = statistics.median(outcome["seconds"] for outcome in outcomes)
-        yield f"`{name}`", networks[varied["network"]], f"{trained:.0%}", f"{unseen:.0%} ({low:.0%} to {high:.0%})", f"{seconds:.1f}"
+        yield networks[varied["network"]], outcomes
 
 
-def table():
-    heading = "Challenge", "Network", "Trained", "Unseen (worst to best)", "Seconds"
-    return [heading, *(row for name in catalogue.challenges() for row in rows_for(name))]
+def share_at(outcomes, length):
+    return statistics.mean(share(outcome["breakdown"]["length"]["test.translate"][str(length)]) for outcome in outcomes)
+
+
+def tables():
+    totals = [("Challenge", "Network", "Trained", "Unseen", "Unseen, worst to best", "Seconds")]
+    by_length = [("Unseen strings reversed, by length", *LENGTHS)]
+    for name in catalogue.challenges():
+        for title, outcomes in compared(name):
+            (trained, _, _), (unseen, low, high) = (mean_share(outcomes, split) for split in ("train", "test"))
+            seconds = statistics.median(outcome["seconds"] for outcome in outcomes)
+            totals.append(
+                (f"`{name}`", title, f"{trained:.0%}", f"{unseen:.0%}", f"{low:.0%} to {high:.0%}", f"{seconds:.1f}")
+            )
+            if name == "reversal":
+                by_length.append((title, *(f"{share_at(outcomes, length):.1%}" for length in LENGTHS)))
+    return f"{markdown_table(totals)}\n\n{markdown_table(by_length)}\n\nMeasured on {hardware()}."
 
 
 if __name__ == "__main__":
@@ -79,5 +95,4 @@ if __name__ == "__main__":
         for challenge in catalogue.challenges():
             print(challenge, tuned_settings(challenge), flush=True)
     else:
-        for row in table():
-            print("|", " | ".join(row), "|")
+        fill_in("later-networks.md", "challenges", tables())
