@@ -54,6 +54,7 @@ class Workspace(Tab):
         self._leave = IconButton("close", "Stop presenting (Esc)", partial(self.commanded.emit, "present"))
         self._leave.hide()
         self.comparison_bar = ComparisonBar(document.comparing, self.toggle_training)
+        self.comparison_bar.setMinimumHeight(self.transport.sizeHint().height())  # So that the tabs hold still.
         top = row(self.transport, self.comparison_bar, self._tools, self._leave)
         top.setStretch(0, 1)
         top.setStretch(1, 1)

@@ -186,7 +186,7 @@ def _draw_references(chart: Chart, slots: list[QRectF], plot: Plot) -> list[_Lab
             xs = [slot.center().x()] if plot.positions else [slot.left(), slot.right()]
             points += [QPointF(x, float(chart.y(fmean(baselines)))) for x in xs]
     if points:
-        painter.lines(list(map(QLineF, points, points[1:])), painter.theme.muted, 2, style="dots")
+        painter.lines(list(map(QLineF, points, points[1:])), painter.theme.muted, painter.em * 0.12, style="dots")
         labels.append((points[-1].y() + 1, "baseline", ""))
     if plot.paper is not None:
         y = float(chart.y(plot.paper))

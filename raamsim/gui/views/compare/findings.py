@@ -127,8 +127,13 @@ def cautions(results: SweepResults, score: str) -> list[str]:
         )
     if results.variables.keys() & {NETWORK, DESIGN} and not _are_tested_alike(results, score):
         sentences.append("They were not all tested on the same number of items.")
+    return sentences + advantages(results)
+
+
+def advantages(results: SweepResults) -> list[str]:
+    """Say what any network is given that the others are not."""
     networks = dict.fromkeys(run.get("network", "") for run in results.outcomes)
-    return sentences + [ADVANTAGES[name] for name in networks if name in ADVANTAGES and len(networks) > 1]
+    return [ADVANTAGES[name] for name in networks if name in ADVANTAGES and len(networks) > 1]
 
 
 def _are_tested_alike(results: SweepResults, score: str) -> bool:

@@ -318,7 +318,7 @@ class CompareView(DrawnView):
         if is_training and (mode == CURVES or not self.plot):
             done = f": {len(results.finished)} of {counted(len(results.outcomes), 'run')} done" if results else "…"
             note = f"While they train, the curves score up to {CURVE_SAMPLE} items of each sort."
-            return Frame(f"Training{done}", note, warning=self._remark)
+            return Frame(f"Training{done}", note, warning=" ".join(findings.advantages(results) if results else []))
         if not (results and self.plot):
             return Frame(self._plan_text(), hint="Press Train. The run's own weights are left alone.", warning=warning)
         if mode == ANSWERS:
