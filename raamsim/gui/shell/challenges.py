@@ -100,7 +100,7 @@ class ChallengesPage(QWidget):
         seeds = max((run.scenario.settings.seed for sweep in self.sweeps for run in sweep.runs), default=0)
         measured = f" Measured on this computer, with {counted(seeds, 'seed')}." if seeds else ""
         advantages = [findings.ADVANTAGES[name] for name in self._rows if name in findings.ADVANTAGES]
-        key = [Entry("┃", theme.ink, "baseline"), Entry("", theme.muted, "A blank: it can't do that task.")]
+        key = [Entry("|", theme.ink, "baseline"), Entry("", theme.muted, "A blank: it can't do that task.")]
         frame = Frame(self.title, _NOTE + measured, warning=" ".join([self._problem, *advantages]).strip(), key=key)
         rect = draw_frame(painter, rect, frame)
         left = max((painter.width(title, bold=True) for title in self._rows.values()), default=0) + em
