@@ -16,6 +16,7 @@ OWN_WORDS = {
     "elman": r"elman",
     "gated": r"gates?|gated|gru",
     "tree": r"tree network",
+    "transformer": r"transformer",
 }
 
 
@@ -57,7 +58,8 @@ def test_there_is_no_circle_of_imports():
 
 def test_a_kind_is_imported_only_by_itself_and_the_registries():
     pairs = [(name, other) for name, imported in imports().items() if name not in REGISTRIES for other in imported]
-    assert [(name, other) for name, other in pairs if kind_of(other) not in (None, kind_of(name))] == []
+    crossing = {(kind_of(name), kind_of(other)) for name, other in pairs if kind_of(other) not in (None, kind_of(name))}
+    assert crossing == {("attention", "gated")}  # It is the gated network, with attention added.
 
 
 def test_shared_code_names_no_part_of_one_kind():

@@ -13,7 +13,8 @@ from raamsim.engine.arguments import GAP, ITEMS_AT_ONCE, PLAYER_COLUMNS, USE_COL
 from raamsim.engine.layers import LANES, Floats, Ints, aligned_zeros
 from raamsim.interruption import check_interrupted
 
-LARGE_WEIGHTS = 2**16  # From this size on, several cores share a batch.
+# Several cores share a batch if the network has so many weights, or if the batch's frames have so many floats.
+LARGE = 2**16
 _ITEMS_PER_THREAD = 4
 _FLOATS_CLEARED_AT_ONCE = 2**21
 # ctypes fills a record, and finds where an array starts, several times as fast as numpy.
@@ -42,6 +43,7 @@ class Needs(NamedTuple):
     """What training a program takes. `first_blamed` has, for each layer, the first input that gets a gradient."""
 
     frame_size: int
+    mean_frame_size: float
     most_applies: int
     first_blamed: Ints
     keeps_order: bool
@@ -96,7 +98,8 @@ def train(
     job.give(cursor=cursor, wanted=wanted, errors=errors, frames=frames, shadow=shadow, scratch=scratch)
     job.give(players=_blank(PLAYER_COLUMNS, batch), waiting=_blank(USE_COLUMNS, batch), transposed=transposed)
     job.give(uses=_blank(USE_COLUMNS, len(layers) * most_uses), most_uses=most_uses, updates=updates)
-    with cores.claim(batch // _ITEMS_PER_THREAD if len(program.weights) >= LARGE_WEIGHTS else 1) as threads:
+    is_large = max(len(program.weights), batch * needs.mean_frame_size) >= LARGE
+    with cores.claim(batch // _ITEMS_PER_THREAD if is_large else 1) as threads:
         _train_with_assistants(job, threads)
     return Played(job.record.items_played, job.record.steps_played, errors), frames
 

@@ -42,6 +42,7 @@ class Program:
             self.tape_table[number] = (first_op, end_op, tape.size, tape.result.start, tape.steps, tape.first_live)
             first_op = end_op
         self.frame_size = max((tape.size for tape in self.tapes), default=0)
+        self._mean_frame_size = self.tape_table["frame_size"][self.item_table["tape"]].sum() / max(len(items), 1)
         self.most_applies = max((tape.most_applies for tape in self.tapes), default=0)
         self.takes_given = any(tape.given_width for tape in self.tapes)
         self.is_stream = any(tape.is_of_stream for tape in self.tapes)
@@ -58,7 +59,7 @@ class Program:
         first_blamed = layout.table["inputs"].copy()
         for layer, first in self._first_blamed.items():
             first_blamed[layer] = first - first % ROW_TILE
-        return calls.Needs(self.frame_size, self.most_applies, first_blamed, self.is_stream)
+        return calls.Needs(self.frame_size, self._mean_frame_size, self.most_applies, first_blamed, self.is_stream)
 
     @cached_property
     def _first_blamed(self) -> dict[int, int]:

@@ -156,7 +156,8 @@ def test_pointing_at_a_setting_focuses_it_in_full_sight(opened, qtbot):
 
 def test_a_pages_button_is_reached_by_the_keyboard(opened, window, qtbot):
     workspace, followed = opened("logic"), []
-    window.perform("lesson-next")
+    for _ in range(3):
+        window.perform("lesson-next")
     workspace.lesson.followed.connect(lambda *link: followed.append(link))
     for _ in range(10):
         if isinstance(workspace.focusWidget(), QPushButton):

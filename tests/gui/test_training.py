@@ -3,13 +3,14 @@ from every_kind import BUILT_IN, SLOW_VARIANTS
 from helpers import same_weights, trained
 from looking import said_in
 from matrices import sparing
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QLabel, QPushButton
 
 import raamsim
 from raamsim.data.asking import Refusal
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.panels.settings_form import SettingsForm
+from raamsim.gui.views.zoom import CurveZoom
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -186,3 +187,18 @@ def test_the_settings_say_if_this_processor_rounds_differently(opened, monkeypat
     monkeypatch.setattr("raamsim.gui.panels.settings_form.OTHER_ROUNDING", "It rounds differently.")
     form = SettingsForm(opened("stack").document)
     assert "It rounds differently." in [label.text() for label in form.findChildren(QLabel)]
+
+
+def test_the_curves_open_in_a_window_that_zooms(opened, settle):
+    workspace = opened("stack")
+    workspace.document.train()
+    settle(workspace.document)
+    view = workspace.show_view("curves")
+    next(button for button in view.findChildren(QPushButton) if button.text() == "Zoom…").click()
+    zoom = view.findChild(CurveZoom)
+    epochs, shares = zoom.plot.listDataItems()[0].getData()
+    assert (epochs[-1], shares[-1]) == (workspace.document.snapshot.position.epoch, 100)
+    zoom.plot.setXRange(10, 20, padding=0)
+    zoom.plot.scene().sigMouseMoved.emit(zoom.plot.getViewBox().mapViewToScene(QPointF(15, 50)))
+    assert zoom.reading.text().startswith("Epoch 15.0, 50.0%")
+    zoom.close()

@@ -16,7 +16,8 @@ from raamsim.gui.drawing.marks import draw_bar
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.widgets.controls import Choice, Option
+from raamsim.gui.views.zoom import CurveZoom
+from raamsim.gui.widgets.controls import Choice, Option, button
 from raamsim.models.common.network import Network
 from raamsim.runs.snapshot import EpochAxis, Point
 from raamsim.tasks.scores import DEPTH, LENGTH, Score, score_title, share
@@ -233,7 +234,10 @@ class CurvesView(DrawnView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.arrange(self.canvas)
+        zoom = button(
+            "Zoom…", "Look at the curves closely.", lambda: CurveZoom(self, self._curves + self._levels).open()
+        )
+        self.arrange(self.canvas, None, zoom)
 
     def refresh(self) -> None:
         network, colours = self.document.network, theme()

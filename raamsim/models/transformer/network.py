@@ -14,7 +14,7 @@ from raamsim.models.common.predicting import PredictingNetwork, StreamSettings
 from raamsim.models.common.settings import Settings, setting
 from raamsim.models.common.specs import AnswerSpec, NetworkSpec, NextWordSpec, Route, TranslateSpec
 from raamsim.models.common.word_by_word import WordByWordNetwork, WordByWordSettings
-from raamsim.models.transformer.tapes import Block, Body, Context, Words, add_word, empty_context, read_word
+from raamsim.models.transformer.tapes import Body, Context, TransformerLayer, Words, add_word, empty_context, read_word
 
 # A normalised pattern has a mean square of 1, so its units seldom go beyond this.
 SPAN = 4.0
@@ -85,7 +85,7 @@ def add_body(network: Network, before: int, after: int) -> Body:
         match = add(f"layer {number} match", size, ("query", width), ("key", width), ("value", width))
         merge = add(f"layer {number} merge", width, ("", size))
         widen = add(f"layer {number} widen", size, ("", 2 * size))
-        blocks.append(Block(match, merge, widen, add(f"layer {number} narrow", 2 * size, ("", size))))
+        blocks.append(TransformerLayer(match, merge, widen, add(f"layer {number} narrow", 2 * size, ("", size))))
     return Body(places, place_codes, blocks, heads)
 
 

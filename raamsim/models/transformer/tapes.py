@@ -8,7 +8,7 @@ from raamsim.models.common.events import Cycle, Heard, Inner, Produced, Reused
 from raamsim.models.common.groups import Group, Place
 
 
-class Block(NamedTuple):
+class TransformerLayer(NamedTuple):
     """One of the transformer's layers: attention, and then a small feed-forward network."""
 
     match: Layer  # Makes the query, the key and the value.
@@ -31,7 +31,7 @@ class Body(NamedTuple):
 
     places: list[Table]
     place_codes: Layer
-    blocks: list[Block]
+    blocks: list[TransformerLayer]
     heads: int
 
     @property

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.gui.drawing.painter import FigurePainter
-from raamsim.gui.kinds.attention.look import Look, draw_look
 from raamsim.gui.kinds.gated.gates import draw_cell, side_by_side
+from raamsim.gui.views.attending import Attending, draw_attending
 from raamsim.gui.views.stepping import StepDrawings
 from raamsim.gui.views.unrolled.picture import GAP, WORD_SIZE, Picture, centred, tile_rect
 from raamsim.gui.widgets.controls import Option
@@ -83,12 +83,12 @@ def _state_after(step: Step) -> Pattern:
     return next(part for part in step.outputs if isinstance(part, Pattern))
 
 
-def look_of(network: Network, step: Step) -> Look:
+def look_of(network: Network, step: Step) -> Attending:
     """Return a decoder's look back. The encoder's states are both its keys and its values."""
     encoding = [earlier for earlier in step.history if earlier.phase == "encode"]
     states = network.as_computed(np.array([earlier.whole.values for earlier in encoding]))
     assert step.label
-    return Look(
+    return Attending(
         f"Where the decoder looks, before it gives {step.label.phrase}",
         network.colour(step.column),
         [earlier.label.text for earlier in encoding if earlier.label],
@@ -108,7 +108,7 @@ def draw_attention_inside(painter: FigurePainter, rect: QRectF, network: Network
         if step.phase == "encode" or part == "gates":
             draw_cell(painter, room, network, step)
         else:
-            draw_look(painter, room, look_of(network, step))
+            draw_attending(painter, room, look_of(network, step))
 
 
 ATTENTION_DRAWINGS = StepDrawings(

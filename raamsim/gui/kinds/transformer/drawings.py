@@ -9,7 +9,7 @@ from raamsim.engine.layers import Floats
 from raamsim.gui.drawing.fitting import filling
 from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
-from raamsim.gui.kinds.attention.look import Look, draw_look
+from raamsim.gui.views.attending import Attending, draw_attending
 from raamsim.gui.views.stepping import StepDrawings
 from raamsim.gui.views.unrolled.picture import GAP, NOTE_PITCH, WORD_SIZE, Annotation, Picture, centred, tile_rect
 from raamsim.gui.widgets.controls import Option
@@ -42,17 +42,17 @@ def lay_out_transformer(picture: Picture) -> None:
     columns = [step for step in picture.trace.steps if step.inner]
     is_low = picture.is_compact and not picture.correction
     rise = _COMPACT_RISE if is_low else _RISE
-    _Columns(picture, columns, _LEAST_TILE_SCALE, _MARGIN, rise)
+    _WordColumns(picture, columns, _LEAST_TILE_SCALE, _MARGIN, rise)
     tight = picture.bounds
     share = tight.height() * picture.aspect / len(columns)  # Of the view's width, for each column.
     scale = min(share * 0.55 / tile_rect(columns[0].whole).width(), _COMPACT_TILE_SCALE if is_low else _TILE_SCALE)
     margin = _MARGIN + min(max(share - tight.width() / len(columns), 0) / 2, _MARGIN if is_low else _MOST_MARGIN)
     rise += min(picture.spare_height(tight.width(), tight.height()), rise)
     picture.clear()
-    _Columns(picture, columns, max(scale, _LEAST_TILE_SCALE), margin, rise)
+    _WordColumns(picture, columns, max(scale, _LEAST_TILE_SCALE), margin, rise)
 
 
-class _Columns:
+class _WordColumns:
     """Places each column's word at its foot, its patterns above that, and any word that it gives at the top."""
 
     def __init__(self, picture: Picture, columns: list[Step], scale: float, margin: float, rise: float) -> None:
@@ -111,14 +111,14 @@ class _Columns:
         return min(self.picture.label_width(label), _WIDEST_WORD)
 
 
-def look_of(network: Network, step: Step, layer: int, head: int) -> Look:
+def look_of(network: Network, step: Step, layer: int, head: int) -> Attending:
     """Return one head's look back from a column. Layers and heads count from 1."""
     body, columns = body_of(network), [*step.history, step]
 
     def own(name: str, column: Step = step) -> Floats:
         return np.asarray(column.inner[f"{name} {layer}"].reshape(body.heads, -1)[head - 1])
 
-    return Look(
+    return Attending(
         f"Layer {layer}, head {head}, in the column of {word_of(step).phrase}",
         network.colour(step.column),
         [word_of(column).text for column in columns],
@@ -147,7 +147,7 @@ def draw_column_inside(painter: FigurePainter, rect: QRectF, network: Network, s
     elif part == "strongest-head" and "attention 1" in step.inner:
         layer, head, _ = strongest_look(network, step)
     if f"attention {layer}" in step.inner:
-        draw_look(painter, rect, look_of(network, step, layer, head))
+        draw_attending(painter, rect, look_of(network, step, layer, head))
     else:
         _draw_column(painter, rect, network, step, steps[-1])
 

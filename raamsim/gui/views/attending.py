@@ -14,7 +14,7 @@ _LINES_ACROSS, _LINES_DOWN = 28, 18.2
 _SIDE_LINES, _LEAST_PITCH, _MOST_PITCH = 5.5, 2.8, 5.5
 
 
-class Look(NamedTuple):
+class Attending(NamedTuple):
     """One use of attention. `keys`, `values` and `weights` have a row for each of the `words`.
 
     With a `limit`, the keys and values are representations, whose tiles run from minus that to plus that.
@@ -37,7 +37,7 @@ class Look(NamedTuple):
         return np.asarray(self.keys @ self.query * self.scale)
 
 
-def draw_look(painter: FigurePainter, rect: QRectF, look: Look) -> None:
+def draw_attending(painter: FigurePainter, rect: QRectF, look: Attending) -> None:
     """Draw a column for each word, or for those with most attention, between the query and the blend."""
     painter = filling(painter, rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
     em, side, colour = painter.em, painter.em * _SIDE_LINES, painter.theme.colour(look.colour)
