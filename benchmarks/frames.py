@@ -40,6 +40,18 @@ def stepping():
     return rows
 
 
+def comparing():
+    from raamsim.scenario import catalogue
+
+    rows = [
+        ("A challenge's comparison, one seed", "Seconds", "Frames a second", "Redraws a second", "Longest freeze, ms")
+    ]
+    for name in catalogue.challenges():
+        seconds, *rates = in_own_process(measure_comparing, name)
+        rows.append((f"`{name}`", f"{seconds:.1f}", *(f"{rate:.0f}" for rate in rates)))
+    return rows
+
+
 def memory(minutes=10):
     sizes = in_own_process(measure_memory, minutes)
     return [("Minute", *range(1, len(sizes) + 1)), ("Resident memory, MB", *sizes)]
@@ -104,6 +116,29 @@ def measure_frames(window, name):
             rate, redraws, stalls, speed = zip(*(trial(view) for _ in range(TRIALS)), strict=True)
             results[kind.title] = median(rate), median(redraws), max(stalls), first * 1e3, median(speed)
     return results
+
+
+def measure_comparing(window, name):
+    """From the press of Train until the last run has ended."""
+    from PySide6.QtCore import Qt, QTimer
+
+    from raamsim.gui.documents.document import FRAME_MILLISECONDS
+
+    settle(window)
+    workspace = open_case(window, name)
+    view, document, drawn = workspace.show_view("compare"), workspace.document, []
+    pause(0.5)
+    draw = view.draw
+    view.draw = lambda painter, rect: (drawn.append(None), draw(painter, rect))
+    ticks = [time.perf_counter()]
+    timer = QTimer(interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    document.comparing.train(document.scenario, document.scenario.compare.replace(seeds=1), {})
+    while document.comparing.is_running:
+        pause(0.05)
+    taken = time.perf_counter() - ticks[0]
+    return taken, len(ticks) / taken, len(drawn) / taken, max(b - a for a, b in pairwise(ticks)) * 1e3
 
 
 def train_alone(start):

@@ -18,6 +18,7 @@ TABLES = {
     "launch": "launch.launch",
     "frames": "frames.frames",
     "stepping": "frames.stepping",
+    "comparing": "frames.comparing",
     "lecture": "lecture.table",
     "editors": "large.editors",
     "limit": "large.limit",

@@ -12,7 +12,7 @@ from raamsim.scenario.schema import Scenario
 
 _FIGURE = re.compile(r"\{\{\s*([^{}]+?)\s*\}\}")
 _LINK = re.compile(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)")
-_SILENT_LINK = re.compile(r"\[\]\(<?([a-z]+):((?<=:)[^>\n]*(?=>\))|[^)\n]*)>?\)")
+_SILENT_LINK = re.compile(r"\[\]\((?:<([a-z]+):([^>\n]*)>|([a-z]+):([^)\n]*))\)")
 _ACTION = re.compile(r"(?:^|\n\n)\[([^]\n]+)\]\((<[^>\n]*>|[^)\n]*)\)(?=\n\n|$)")
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#!{}~|]")
 
@@ -117,7 +117,9 @@ def without_figures(text: str) -> str:
 
 
 def _step(title: str, text: str) -> LessonStep:
-    set_up, text = _SILENT_LINK.findall(text), _SILENT_LINK.sub("", text)
+    # A link is written either in angle brackets or without them.
+    set_up = [(link[1] or link[3], link[2] or link[4] or "") for link in _SILENT_LINK.finditer(text)]
+    text = _SILENT_LINK.sub("", text)
     if title.casefold() != "exercises":
         return LessonStep(title, text.strip(), [], set_up)
     introduction, *questions = re.split(r"^\d+[.)] +", text, flags=re.MULTILINE)

@@ -135,7 +135,7 @@ class SweepResults(Spec):
         return self.fingerprint == earlier.fingerprint and now == before
 
     def title_of(self, varied: Mapping[str, object]) -> str:
-        """Name a combination of values in plain words, as in "transformer, hidden units: 20"."""
+        """Name a combination of values in plain words, as in "one-hot, hidden units: 20"."""
         parts = []
         for name, value in varied.items():
             variable = self.variables.get(name, Variable(title=name))

@@ -48,8 +48,10 @@ def teams(monkeypatch):
     return sizes
 
 
-@pytest.mark.parametrize(("hidden", "batch", "threads"), [(40, 32, 1), (200, 32, 3), (200, 8, 2), (200, 2, 1)])
-def test_only_a_large_network_takes_more_cores(teams, hidden, batch, threads):
+@pytest.mark.parametrize(
+    ("hidden", "batch", "threads"), [(40, 6, 1), (40, 32, 3), (200, 32, 3), (200, 8, 2), (200, 2, 1)]
+)
+def test_only_a_large_network_or_batch_takes_more_cores(teams, hidden, batch, threads):
     before = threading.active_count()
     raamsim.load("translation-generalise", recipe="quick", hidden=hidden, batch=batch).train(1)
     assert set(teams) == {threads}

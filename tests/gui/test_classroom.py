@@ -9,6 +9,7 @@ from raamsim.data.asking import Refusal
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.shell.commands import COMMANDS, LECTURE, MENUS, RUN
 from raamsim.gui.teaching.lesson import Prose
+from raamsim.runs.lessons import lesson_steps
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
@@ -165,3 +166,9 @@ def test_a_pages_button_is_reached_by_the_keyboard(opened, window, qtbot):
         qtbot.keyClick(workspace.focusWidget(), Qt.Key.Key_Tab)
     qtbot.keyClick(workspace.focusWidget(), Qt.Key.Key_Return)
     assert followed == [("do", "finish")]
+
+
+def test_a_link_in_angle_brackets_does_not_swallow_the_one_before_it():
+    lesson = "## Page\n\n[](do:finish)[](<ask:(a (b c))>)[](show:unrolled)Look."
+    [page] = lesson_steps(built_in("stack").changed(lesson=lesson))
+    assert (page.text, page.set_up) == ("Look.", [("do", "finish"), ("ask", "(a (b c))"), ("show", "unrolled")])
