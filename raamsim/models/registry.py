@@ -59,7 +59,7 @@ register(ATTENTION)
 register(*TRANSFORMER)
 
 
-def networks_for(task: type[Task]) -> list[str]:
+def network_names(task: type[Task]) -> list[str]:
     """Return the names, as `--network` takes them, of the networks that can be made for a task."""
     offers = (offer for kind in KINDS.values() if task in kind.tasks for offer in kind.architectures)
     return list(dict.fromkeys(offer.name for offer in offers if offer.task is task))

@@ -10,7 +10,7 @@ from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
-from raamsim.models.registry import measure, networks_for
+from raamsim.models.registry import measure, network_names
 from raamsim.runs.snapshot import Snapshot
 from raamsim.tasks.next_word import NextWordTask
 from raamsim.tasks.scores import share
@@ -121,7 +121,7 @@ def answers(network: Network, texts: list[str], route: str | None) -> list[str]:
 def prediction(network: Network, text: str) -> dict[str, float]:
     """Return each next word's probability after a text, the likeliest first."""
     if not isinstance(network.main_task, NextWordTask):
-        choices = " or ".join(f'network="{name}"' for name in networks_for(NextWordTask))
+        choices = " or ".join(f'network="{name}"' for name in network_names(NextWordTask))
         raise UserError(f"This network doesn't predict the next word. Make one with {choices}.")
     query = network.query(text)
     [chances] = predictions(network, [query.structure]).tolist()

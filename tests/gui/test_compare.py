@@ -259,3 +259,15 @@ def test_the_page_of_challenges_measures_every_network(window, monkeypatch, qtbo
 
 def test_each_network_has_a_colour_of_its_own():
     assert len({NETWORK_COLOURS[name] for name in TITLES}) == len(TITLES)
+
+
+def test_the_results_tab_comes_back_to_compare_and_training_again_ends_on_the_scores(window):
+    workspace = window.tabs.add(challenge())
+    view = compared(workspace, "network=gated,raam;hidden=8,16")
+    assert len(view.results.groups()) == 4
+    view.disagree_button.click()
+    assert compared(workspace).mode.chosen.key == "scores"
+    bar, results = workspace.tabs.bar, workspace.tabs.bar.currentIndex()
+    bar.setCurrentIndex(0)
+    bar.setCurrentIndex(results)
+    assert workspace.view is view

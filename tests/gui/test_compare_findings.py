@@ -2,7 +2,7 @@
 
 import pytest
 
-from raamsim.gui.views.compare.findings import cautions, contenders_of, headline, method_note
+from raamsim.gui.views.compare.findings import cautions, contenders_of, headline, headline_for_each_network, method_note
 from raamsim.gui.views.compare.plots import plot_of, usual_axis
 from raamsim.runs.sweep_results import SweepResults, Variable
 
@@ -34,7 +34,7 @@ def race(trained=10, total=10, **unseen):
     [
         ({"a": [9], "b": [8]}, "Best on unseen items: a, with 90% right"),
         ({"a": [5, 6], "b": [7, 9]}, "Best on unseen items: b, with 80% right on average"),
-        ({"a": [5, 7], "b": [7, 9], "c": [2, 2]}, "No clear winner on unseen items: the seeds overlap for a and b"),
+        ({"a": [5, 7], "b": [7, 9], "c": [2, 2]}, "No clear winner on unseen items: the ranges of a and b overlap"),
         ({"a": [10], "b": [10], "c": [3]}, "A tie on unseen items, at 100%: a and b"),
         ({"a": [1], "b": [0]}, "None beats the baseline on unseen items"),
         ({"a": [3, 4]}, "35% of the unseen items are right on average"),
@@ -72,3 +72,15 @@ def test_trained_and_unseen_depths_share_an_axis():
     assert (plot.positions, plot.taught) == ([2, 10], [0])
     by_size = plot_of(sweep, "against-hidden", SCORE, "Unseen")
     assert [(by_size.places[mark.place], mark.mean) for mark in by_size.marks] == [("5", 0), ("20", 40)]
+
+
+def test_a_second_thing_that_is_varied_is_judged_for_each_network_by_itself():
+    rights = {("a", 8): [2, 3], ("a", 16): [4, 5], ("b", 8): [8, 9], ("b", 16): [7, 8]}
+    outcomes = [
+        outcome({"network": name, "hidden": size}, seed, (10, 10), (right, 10))
+        for (name, size), seeds in rights.items()
+        for seed, right in enumerate(seeds)
+    ]
+    variables = {"network": Variable(title="Network", values={"a": "a", "b": "b"}), "hidden": Variable(title="Units")}
+    said = headline_for_each_network(SweepResults(fingerprint="", variables=variables, outcomes=outcomes), SCORE)
+    assert said == "On unseen items: “units: 16” is best for a; no clear difference for b"

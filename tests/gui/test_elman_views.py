@@ -5,6 +5,7 @@ from helpers import trained
 from looking import drawn_texts, layout_problems
 from PySide6.QtTest import QTest
 
+import raamsim
 from raamsim.gui.kinds.registry import views_for
 from raamsim.importing.options import Options
 from raamsim.runs.run import Run
@@ -60,3 +61,15 @@ def test_every_view_draws_imported_sentences(window, tmp_path, text):
         assert list(view.data())
         if views_for(run.scenario)[key].kinds:
             assert layout_problems(view) == [] and texts(view)
+
+
+def test_a_network_that_counts_goes_on_to_the_end_of_its_sentence_and_says_so(window):
+    run = raamsim.from_grammar("S -> 'a' S 'b' | 'a' 'b'", network="gated", depth=6)
+    run.train()
+    workspace = window.tabs.add(Saved(run.snapshot, Notebook()))
+    view = workspace.show_view("next-word")
+    workspace.console.ask("a a a a b")
+    view.go_on()
+    view.complete()
+    assert workspace.document.current_text == "a a a a b b b b"
+    assert view.frame().headline == "It expects the sentence to end here, and the next to begin with “a”"

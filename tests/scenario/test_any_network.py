@@ -6,6 +6,7 @@ import raamsim
 from raamsim.analysis.scores import aspects, baseline
 from raamsim.errors import UserError
 from raamsim.scenario import catalogue
+from raamsim.scenario.grammar_edits import with_grammar
 from raamsim.scenario.networks import network_name, networks_for, with_network
 from raamsim.scenario.originals import built_in
 from raamsim.tasks.scores import share
@@ -62,3 +63,13 @@ def test_rows_that_no_stage_trains_on_stay_unseen_for_another_network():
     scenario = scenario.changed(recipes={"quick": scenario.chosen_recipe.replace(stages=[stage])})
     assert question(with_network(scenario, "transformer")) == question(scenario)
     assert scenario.build().main_task.unseen.sum() == 108
+
+
+@pytest.mark.parametrize("network", ["gated", "attention", "transformer"])
+def test_after_an_edit_of_its_grammar_a_network_has_its_own_defaults_for_the_new_items(network):
+    few, many = (
+        f"S -> A/1 A/2 => A/2 A/1\nA -> 'ox' | 'cat'{more}" for more in ("", " | 'hen' | 'dog' | 'pig' | 'elk'")
+    )
+    before, wanted = (raamsim.from_grammar(text, network=network).scenario for text in (few, many))
+    after, _ = with_grammar(before, wanted.corpus)
+    assert (after.network, after.recipes) == (wanted.network, wanted.recipes) and after.recipes != before.recipes

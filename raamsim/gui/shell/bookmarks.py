@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
@@ -35,7 +36,7 @@ def follow_link(workspace: Workspace, verb: str, rest: str) -> bool:
     elif verb == "show":
         _show(workspace, name, value)
     elif verb in ("compare", "sweep"):
-        _compare(workspace, name, value, _SWEEP_SEEDS if verb == "sweep" else 0)
+        _compare(workspace, rest, _SWEEP_SEEDS if verb == "sweep" else 0)
     elif verb == "set":
         apply_setting(workspace, workspace.document, name, value)
     elif verb == "speed" and rest in speeds:
@@ -95,15 +96,16 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], object]]:
     }
 
 
-def _compare(workspace: Workspace, name: str, values: str, seeds: int) -> None:
-    """Train a comparison. With no `name` and no `seeds`, it is the one that Compare is set to."""
-    view = workspace.compare()
-    if name and name not in variables(workspace.document.scenario):
+def _compare(workspace: Workspace, wanted: str, seeds: int) -> None:
+    """Train a comparison, such as "hidden=8,16;network=raam,gated". With no words or seeds, it is the present one."""
+    view, parts = workspace.compare(), [part.partition("=") for part in wanted.split(";") if part]
+    vary = {name: values.replace(",", " ").split() for name, _, values in parts}
+    for name in vary.keys() - variables(workspace.document.scenario).keys():
         raise UserError(f'This experiment has no "{name}" to vary.')
-    if name or seeds:
+    if vary or seeds:
         view.form.leave_out_open_runs()
-        vary = {name: values.replace(",", " ").split()} if name else {}
-        view.form.fill_in(view.form.plan.replace(vary=vary, seeds=seeds or view.form.plan.seeds))
+        with explain():
+            view.form.fill_in(view.form.plan.replace(vary=vary, seeds=seeds or view.form.plan.seeds))
     view.train()
 
 

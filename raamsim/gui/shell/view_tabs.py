@@ -16,6 +16,7 @@ from raamsim.gui.editors.words import WordsEditor
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.kinds.registry import SOURCE_EDITORS, views_for
 from raamsim.gui.panels.panel import TABS, Page, View
+from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.network import StepView
 from raamsim.gui.views.results import ResultsView
 from raamsim.gui.views.unrolled.view import UnrolledView
@@ -88,7 +89,7 @@ class ViewTabs(QWidget):
             return None
         self.key = key
         tab = self._kinds[key].tab
-        if self._kinds[key].is_listed:
+        if self._kinds[key].is_listed or key == CompareView.key:
             self._last_keys[tab] = key
         self.bar.blockSignals(True)
         self.bar.setCurrentIndex(list(TABS).index(tab))

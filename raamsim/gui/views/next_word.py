@@ -15,6 +15,7 @@ from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.widgets.controls import button
 from raamsim.limits import MAX_SENTENCE_WORDS
 from raamsim.models.common.network import Query
 from raamsim.tasks.next_word import NEXT, SO_FAR, NextWordTask, overlap
@@ -49,13 +50,28 @@ class NextWordView(WordsView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.arrange(self.canvas)
+        self.arrange(self.canvas, None, button("Let it go on", "Add its best guess, again and again.", self.go_on))
 
     def add(self, word: str) -> None:
         """Add a word to those so far. Once a sentence is over, the word starts another."""
-        words, after = self.document.current.structure, self.task.truth.after
-        starts_anew = after(words).get(word) and not after((*words, word))
-        self._ask((word,) if starts_anew or len(words) == MAX_SENTENCE_WORDS else (*words, word))
+        words = self.document.current.structure
+        self._ask((word,) if self._starts_anew(words, word) or len(words) == MAX_SENTENCE_WORDS else (*words, word))
+
+    def go_on(self) -> None:
+        """Add the network's best guesses, until it begins a new sentence or adds a word that can't follow."""
+        words = self.document.current.structure
+        while len(words) < MAX_SENTENCE_WORDS:
+            guess = self.task.vocabulary.words[int(predictions(self.document.network, [words])[0].argmax())]
+            if self._starts_anew(words, guess):
+                break
+            words = (*words, guess)
+            if self.task.has_verdicts and not self.task.truth.after(words):
+                break
+        self._ask(words)
+
+    def _starts_anew(self, words: Structure, word: str) -> bool:
+        """Say whether a word can follow some others only as the first word of the next sentence."""
+        return word in self.task.truth.after(words) and not self.task.truth.after((*words, word))
 
     def refresh(self) -> None:
         words = self.document.current.structure
@@ -67,7 +83,10 @@ class NextWordView(WordsView):
     def frame(self) -> Frame:
         guess, shared = int(self._outputs.argmax()), overlap(self._outputs, self._truth)
         headline, has_grammar = f"Its best guess is “{self._words[guess]}”", self.task.has_verdicts
-        if not self._truth.any():
+        if self._starts_anew(self.document.current.structure, self._words[guess]):
+            headline = f"It expects the sentence to end here, and the next to begin with “{self._words[guess]}”"
+            note = f"{'The grammar allows' if has_grammar else 'The data has'} that. No mark stands between sentences."
+        elif not self._truth.any():
             source = "The grammar has no sentence that begins" if has_grammar else "No sentence in the data begins"
             note = f"{source} with these words."
         elif has_grammar:

@@ -81,7 +81,10 @@ def advice(data: Imported) -> Advice | None:
         too_many = _MANY_LONG_PAIRS if length > _LONG_SENTENCE or data.notation.letters else _MANY_PAIRS
         is_hard = length * math.log2(vocabulary + 1) > _HARD_BITS or data.notation.letters
         if is_hard and data.training_count >= too_many:
-            size = f"{data.training_count:,} pairs of up to {max(map(len, items))} {data.notation.unit}s"
+            size = (
+                f"{data.training_count:,} pairs of up to {max(len(item) for column in columns for item in column)} "
+                f"{data.notation.unit}s"
+            )
             return Advice(f"A RAAM may not learn {size}. A gated network usually does better, and sooner.", "gated")
     return None
 

@@ -116,7 +116,7 @@ def design_answering(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]
     """Choose the network and the training for imported questions."""
     items, hidden = data.training_count, _hidden_units(data, 1)
     batch = 8 if items < FEW_ITEMS else 16
-    epochs = min(6_000 * batch / items, MOST_WORK / (items * _weights_used(data, 1, hidden)))
+    epochs = min(max(6_000, 4 * items) * batch / items, MOST_WORK / (items * _weights_used(data, 1, hidden)))
     recipes = quick_recipe("answer", epochs, 0.002, batch=batch, decay=0.1, weight_range=0.2)
     return {
         "network": defaults.answering("transformer-answer", data),

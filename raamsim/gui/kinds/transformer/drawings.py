@@ -114,12 +114,13 @@ class _WordColumns:
 def look_of(network: Network, step: Step, layer: int, head: int) -> Attending:
     """Return one head's look back from a column. Layers and heads count from 1."""
     body, columns = body_of(network), [*step.history, step]
+    gives = f", which gives {step.label.phrase}" if step.phase == "decode" and step.label else ""
 
     def own(name: str, column: Step = step) -> Floats:
         return np.asarray(column.inner[f"{name} {layer}"].reshape(body.heads, -1)[head - 1])
 
     return Attending(
-        f"Layer {layer}, head {head}, in the column of {word_of(step).phrase}",
+        f"Layer {layer}, head {head}, in the column of {word_of(step).phrase}{gives}",
         network.colour(step.column),
         [word_of(column).text for column in columns],
         own("query"),

@@ -68,9 +68,13 @@ def answers_frame(respondents: Sequence[Respondent], text: str) -> Frame:
     answers = [one.given for one in respondents if one.given]
     judged = [given for given in answers if given.is_right is not None]
     count = f": {sum(bool(given.is_right) for given in judged)} of {len(respondents)} right" if judged else ""
-    sentences = [f"It should be: {shorten(judged[0].should_be, 120, placeholder=' …')}."] if judged else []
+    sentences = (
+        [f"It should be: {shorten(judged[0].should_be, 120, placeholder=' …')}.".replace("….", "…")] if judged else []
+    )
     if len({circumstance(given) for given in answers}) == 1:
         sentences.append(circumstance(answers[0]))
+    if any(len(one.contender.runs) > 1 for one in respondents):
+        sentences.append("Each answers with its first seed.")
     return Frame(f"Asked {excerpt(text, 80)}{count}", " ".join(sentences), keeps_headline=True)
 
 

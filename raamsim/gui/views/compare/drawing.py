@@ -110,13 +110,13 @@ def draw_cards(
     lines = min(int((rect.height() / len(cards) - em * 1.4) / pitch), 3)
     if lines < 1 or rect.width() < em * 36:
         return rect
-    texts = [painter.width(text, SMALL) for card in cards for text, _ in card[-lines:]]
+    texts = [painter.width(text, SMALL) for card in cards for text, _ in card[:lines]]
     width = min(max(*texts, *(painter.width(one.name, bold=True) for one in contenders)) + 2, rect.width() / 3)
     height = min(rect.height() / len(cards), em * 2.2 + lines * pitch)
     for at, (one, card) in enumerate(zip(contenders, cards, strict=True)):
         place = QRectF(rect.right() - width, rect.top() + at * height, width, height)
         painter.quote(band(place, 0, em * 1.1), one.name, LEFT, one.colour, bold=True)
-        for line, (text, is_weak) in enumerate(card[-lines:]):
+        for line, (text, is_weak) in enumerate(card[:lines]):
             colour = painter.theme.weak if is_weak else painter.theme.muted
             painter.quote(band(place, em * 1.1 + line * pitch, pitch), text, LEFT, colour, SMALL)
         if one.finished:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 
 from raamsim.data.text import counted, listed, percent
 from raamsim.gui.drawing.theme import theme
+from raamsim.models.registry import TITLES
 from raamsim.runs.results import Report
 from raamsim.runs.sweep_results import SweepResults
 from raamsim.runs.variants import CODES, CURRICULUM, DESIGN, NETWORK
@@ -82,12 +83,34 @@ def headline(contenders: list[Contender], score: str) -> str:
     baselines = [one.shares(score, "baseline") for one in scored]
     if all(own and fmean(one.shares(score)) <= fmean(own) for one, own in zip(scored, baselines, strict=True)):
         return f"None beats the baseline on {items}{average}"
-    rivals = [one for one in scored if max(one.shares(score)) >= min(shares)]
+    rivals = _front_runners(scored, score)
     if len(rivals) == 1:
         return f"Best on {items}: {best.name}, with {percent(fmean(shares))} right{average}"
     if len({right for one in rivals for right in one.shares(score)}) == 1:
         return f"A tie on {items}, at {percent(shares[0])}: {names_of(rivals)}"
-    return f"No clear winner on {items}: the seeds overlap for {names_of(rivals)}"
+    return f"No clear winner on {items}: the ranges of {names_of(rivals)} overlap"
+
+
+def headline_for_each_network(results: SweepResults, score: str) -> str:
+    """Say, for each network by itself, which value of the other thing that was varied did best."""
+    by_network: dict[str, list[Contender]] = {}
+    for varied, group in results.groups():
+        other = results.title_of({name: value for name, value in varied.items() if name != NETWORK})
+        if (contender := Contender(other, "", group.outcomes)).shares(score):
+            by_network.setdefault(results.title_of({NETWORK: varied[NETWORK]}), []).append(contender)
+    by_verdict: dict[str, list[Contender]] = {}
+    for network, contenders in by_network.items():
+        best, *others = _front_runners(contenders, score)
+        verdict = "no clear difference" if others or len(contenders) == 1 else f"“{best.name}” is best"
+        by_verdict.setdefault(verdict, []).append(best._replace(name=network))
+    verdicts = (f"{verdict} for {names_of(networks)}" for verdict, networks in sorted(by_verdict.items(), reverse=True))
+    return f"On {items_of(score)}: {'; '.join(verdicts)}"
+
+
+def _front_runners(contenders: list[Contender], score: str) -> list[Contender]:
+    """Return the contender with the best mean, and any whose best seed is as good as that one's worst."""
+    least = min(max(contenders, key=lambda one: fmean(one.shares(score))).shares(score))
+    return [one for one in contenders if max(one.shares(score)) >= least]
 
 
 def names_of(contenders: list[Contender]) -> str:
@@ -101,6 +124,8 @@ def method_note(results: SweepResults, score: str) -> str:
     most, sentences = max(len(one.finished) for one in contenders), []
     if len(contenders) > 1 and results.variables.keys() <= _KEEP_THE_ITEMS and _are_tested_alike(results, score):
         sentences.append("All get the same items, split and marking.")
+    if len(networks := {run.get("network", "") for run in results.outcomes}) == 1 and NETWORK not in results.variables:
+        sentences += [f"Network: {TITLES[name]}." for name in networks if name in TITLES]
     if most == 1:
         sentences.append("One seed, so a small difference may be luck.")
     elif any(len({run["split_seed"] for run in one.finished}) > 1 for one in contenders):

@@ -77,7 +77,7 @@ class CompareView(DrawnView):
             "Export each run by length, depth and tag…": partial(self.export_table, "breakdown"),
             "Delete these results…": self.delete,
         }
-        tools = menu_button("Table", "Export every run's numbers, or delete them", entries)
+        tools = menu_button("Export", "Export every run's numbers, or delete them", entries)
         self._choices = boxed(row(self.mode, self.measure, self.axis, self.picture, None, self.saved, tools))
         self._asking = boxed(row(self.question, self.disagree_button))
         self.arrange(self.canvas, self.form, below=boxed(column(self._choices, self._asking)))
@@ -218,9 +218,10 @@ class CompareView(DrawnView):
 
     def _follow_training(self) -> None:
         self._remark, self._tips, self._disagreements_shown = "", {}, 0
+        has_answered = bool(self.respondents) and self.mode.chosen == ANSWERS
         self._dismiss_respondents()
         if self.comparing.is_running:
-            self._mode_after_training = self.mode.chosen.key
+            self._mode_after_training = SCORES.key if has_answered else self.mode.chosen.key
             self.axis.clear()
             self.measure.clear()
             self.mode.pick_key(CURVES.key)
@@ -329,6 +330,9 @@ class CompareView(DrawnView):
         is_scored = any(one.shares(score) for one in self.contenders)
         is_on_show = mode == CURVES or score == self.measure.chosen.key
         headline = findings.headline(self.contenders, score) if is_scored and is_on_show else self.plot.title
+        varied = results.variables.keys()
+        if is_scored and is_on_show and len(varied) == 2 and NETWORK in varied and OPEN_RUN not in varied:
+            headline = findings.headline_for_each_network(results, score)
         note = findings.method_note(results, score)
         if mode == SCORES and any(mark.baselines for mark in self.plot.marks):
             note += f" Baseline: {self.document.network.main_task.baseline_title}."
