@@ -124,7 +124,8 @@ class Transport(Panel):
 
     def _restart_clock(self) -> None:
         self._start_time, self._start_epoch = time.perf_counter(), self.document.snapshot.position.epoch
-        self._show_progress()
+        if not self.isHidden():  # Its notices can take long to work out.
+            self._show_progress()
         self.invalidate()
 
     def _set_speed(self) -> None:

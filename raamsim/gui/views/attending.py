@@ -67,6 +67,7 @@ def draw_attending(painter: FigurePainter, rect: QRectF, look: Attending) -> Non
         painter.text(band(cut(shares, *margins), 0, em * 1.2), f"{weight:.0%}", CENTRE, bold=is_most)
         draw_bar(painter, band(cut(shares, *margins), em * 1.3, em * 0.5), weight, colour)
         _draw_vector(painter, cut(values, *margins), look.values[at], look.limit, look.values)
+    foot = QRectF(rect.left(), foot.top(), rect.width(), foot.height())
     painter.note(foot, f"A score says how well the query matches a key: {look.scale:.3g} × query · key.", CENTRE)
     if others := len(look.words) - count:
         rest = max(1 - look.weights[shown].sum(), 0)
