@@ -5,8 +5,11 @@ trains, and stops after the first epoch that leaves the goal's share of all the 
 """
 
 import gc
+import json
 import os
 import statistics
+import subprocess
+import sys
 import time
 from functools import partial
 from typing import NamedTuple
@@ -15,9 +18,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import torch
+from levels import AVX2
 from peer_models import MODELS
 
 from raamsim.analysis.scores import scores
+from raamsim.engine.processor import LEVEL
 from raamsim.importing.corpora import Imported
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
@@ -278,7 +283,7 @@ def rows_for(network):
     for seed in SEEDS:
         for name, make in contenders.items():
             results[name].append(race(make(seed), setup.stage.epochs, goal))
-            print(network, name, seed, results[name][-1], flush=True)
+            print(network, name, seed, results[name][-1], file=sys.stderr)
     ours = statistics.median(run.seconds for run in results["raamsim"])
     for name, runs in results.items():
         seconds, processor_seconds, epochs, _ = map(statistics.median, zip(*runs, strict=True))
@@ -297,4 +302,10 @@ def table():
         "Processor seconds",
         "Seconds ÷ raamsim's",
     )
-    return [heading, *(row for network in GOALS for row in rows_for(network))]
+    # A library picks its instructions as it is loaded, so the race needs a process of its own.
+    environment = os.environ | (AVX2 if LEVEL == "x86-64-v4" else {})
+    return [heading, *json.loads(subprocess.check_output([sys.executable, __file__], env=environment))]
+
+
+if __name__ == "__main__":
+    print(json.dumps([row for network in GOALS for row in rows_for(network)]))

@@ -25,7 +25,7 @@ from raamsim.importing.corpora import (
 )
 from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.importing.tables import SHARE_CUT_ALIKE, Parting, read_table
-from raamsim.importing.tree_files import starts_tree
+from raamsim.importing.tree_files import is_tree_table, starts_tree
 from raamsim.importing.word_codes import read_code_file
 from raamsim.models.common.kind import Advice, Architecture
 from raamsim.models.common.network import Network
@@ -81,7 +81,7 @@ def likely_data_kind(path: Path) -> Kind:
         body = list(dropwhile(lambda cells: not any(map(starts_tree, cells)), rows))
         has_brackets = [not _TREE_MARKS.isdisjoint("".join(cells)) for cells in body]
         if len(body) * 2 > len(rows) and all(has_brackets):
-            return "trees"
+            return "questions" if rows[0][1:2] and rows[0][1].casefold() == "answer" else "trees"
         if len(paired) * 2 <= len(rows) and not (rows and is_heading(rows[0], 2, is_first=False)):
             return "sentences"
         firsts, seconds, lasts = ([cells[at] for cells in paired] for at in (0, 1, -1))
@@ -95,6 +95,15 @@ def likely_data_kind(path: Path) -> Kind:
         if has_short_answers and (is_triples or ends_in_long_question):
             return "questions"
     return "pairs"
+
+
+def likely_architecture(path: Path, data_kind: Kind) -> Architecture:
+    """Return the network to preview a file with. Questions that are trees get one that reads trees."""
+    offers = [offer for offer in architectures() if offer.data_kind == data_kind]
+    with suppress(OSError, UserError):
+        if data_kind == "questions" and is_tree_table(read_table(path, "pairs")):
+            return next(offer for offer in offers if offer.reads_trees)
+    return offers[0]
 
 
 def _top_rows(path: Path, parting: Parting) -> list[list[str]]:

@@ -231,6 +231,10 @@ def test_a_scene_is_ready_to_train_and_its_handout_has_the_results(window, qtbot
     live.comparing.wait()
     live.complete()
     assert live.frame().headline == headline and live.axis.chosen.key == "by-length"
+    text = player.document.scenario.table().rows[-1][0]
+    assert player.ask(text) == ("", "")
+    live.complete()
+    assert text in live.frame().headline and len(live.respondents) == 2
     player.close()
 
 

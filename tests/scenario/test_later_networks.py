@@ -151,3 +151,15 @@ def test_a_tape_refuses_attention_that_does_not_fit():
     ):
         with pytest.raises(ValueError):
             wrong()
+
+
+def test_a_gated_decoder_gives_the_same_from_a_representation_and_passes_on_the_state_that_it_shows():
+    run = mirror("gated", epochs=2)
+    run.train()
+    network, query = run.network, run.network.query("a b c d d")
+    assert run.decode(run.encode("a b c d d")) == run.ask("a b c d d")
+    steps = narrator_of(network).answering(query).decoding
+    assert len(steps) > 2
+    for step in steps:
+        old, new = (network.as_computed(part.values) for part in (step.whole, step.pattern))
+        assert new == pytest.approx(old + step.inner["update"] * (step.inner["proposal"] - old), abs=1e-6)

@@ -3,7 +3,7 @@
 import pytest
 
 from raamsim.importing.options import Options
-from raamsim.scenario.new import imported, likely_data_kind
+from raamsim.scenario.new import imported, likely_architecture, likely_data_kind
 
 PAIRS = [("I see the cat", "je vois le chat"), ("You see the dog", "tu vois le chien"), ("it sleeps", "il dort")] * 2
 
@@ -51,3 +51,11 @@ def test_a_dash_stays_in_what_is_read_as_sentences(tmp_path):
 def test_dashes_that_a_word_processor_changed_count_as_one_mark(tmp_path):
     text = "a b - c d\nb a – d c\na a\u00a0-\u00a0c c\nb b — d d\n"
     assert items_of(tmp_path / "typed.txt", text) == [("a b", "c d"), ("b a", "d c"), ("a a", "c c"), ("b b", "d d")]
+
+
+def test_trees_beside_a_column_of_answers_are_questions_for_the_tree_network(tmp_path):
+    trees, plain = tmp_path / "trees.csv", tmp_path / "plain.csv"
+    trees.write_text("question,answer\n(min high low),low\n(max (min low high) high),high\n", encoding="utf-8")
+    plain.write_text("question,answer\nis it high,yes\nis it low,no\n", encoding="utf-8")
+    assert [likely_data_kind(path) for path in (trees, plain)] == ["questions", "questions"]
+    assert [likely_architecture(path, "questions").name for path in (trees, plain)] == ["tree", "allen"]

@@ -44,6 +44,7 @@ from raamsim.scenario.new import (
     advice_on,
     architectures,
     kind_made,
+    likely_architecture,
     likely_data_kind,
     named_architecture,
     new_scenario,
@@ -381,7 +382,8 @@ class ImportDialog(QWidget):
         if kind == "grammar":
             self._use_grammar_file(path)
             return
-        self.architecture.setCurrentText((same_network_for(kind, self._chosen) or usual_architecture(kind)).title)
+        offer = same_network_for(kind, self._chosen) or likely_architecture(path, kind)
+        self.architecture.setCurrentText(offer.title)
         self._changed()
         self.read()  # Nobody is typing, so there is nothing to wait for.
 

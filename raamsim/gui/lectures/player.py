@@ -8,6 +8,7 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.lectures.slide import NO_SUCH_VIEW, ScenePlace, Slide, document_for, places_in
 from raamsim.gui.panels.console import Conversation
+from raamsim.gui.views.compare.view import ANSWERS
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.lectures.lecture import END, Scene, SceneView
 from raamsim.lectures.preparation import Preparation, Prepared
@@ -90,6 +91,8 @@ class Player(QObject):
             return str(exchange.reply), exchange.reply.offer
         self.document.show_step(None, is_learning=False)
         self._has_stepped_off_script = False
+        if comparison := self.slide.comparison:
+            comparison.choose([ANSWERS.key])
         return "", ""
 
     def toggle_training(self) -> None:
