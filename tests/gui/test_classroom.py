@@ -157,15 +157,14 @@ def test_pointing_at_a_setting_focuses_it_in_full_sight(opened, qtbot):
 
 def test_a_pages_button_is_reached_by_the_keyboard(opened, window, qtbot):
     workspace, followed = opened("logic"), []
-    for _ in range(3):
-        window.perform("lesson-next")
+    window.perform("lesson-next")
     workspace.lesson.followed.connect(lambda *link: followed.append(link))
     for _ in range(10):
         if isinstance(workspace.focusWidget(), QPushButton):
             break
         qtbot.keyClick(workspace.focusWidget(), Qt.Key.Key_Tab)
     qtbot.keyClick(workspace.focusWidget(), Qt.Key.Key_Return)
-    assert followed == [("do", "finish")]
+    assert followed == [("do", "disagree")]
 
 
 def test_a_link_in_angle_brackets_does_not_swallow_the_one_before_it():

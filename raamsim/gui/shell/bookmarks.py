@@ -97,7 +97,7 @@ def _actions(workspace: Workspace) -> dict[str, Callable[[], object]]:
 
 
 def _compare(workspace: Workspace, wanted: str, seeds: int) -> None:
-    """Train a comparison, such as "hidden=8,16;network=raam,gated". With no words or seeds, it is the present one."""
+    """Train a comparison, such as "hidden=8,16;codes=own,random". With no words or seeds, it is the present one."""
     view, parts = workspace.compare(), [part.partition("=") for part in wanted.split(";") if part]
     vary = {name: values.replace(",", " ").split() for name, _, values in parts}
     for name in vary.keys() - variables(workspace.document.scenario).keys():

@@ -68,7 +68,7 @@ def draw_attending(painter: FigurePainter, rect: QRectF, look: Attending) -> Non
         draw_bar(painter, band(cut(shares, *margins), em * 1.3, em * 0.5), weight, colour)
         _draw_vector(painter, cut(values, *margins), look.values[at], look.limit, look.values)
     foot = QRectF(rect.left(), foot.top(), rect.width(), foot.height())
-    painter.note(foot, f"A score says how well the query matches a key: {look.scale:.3g} × query · key.", CENTRE)
+    painter.note(foot, f"A score is the match: {look.scale:.3g} × query · key.", CENTRE)
     if others := len(look.words) - count:
         rest = max(1 - look.weights[shown].sum(), 0)
         painter.note(foot.translated(0, em * 1.1), f"Not shown: {others} more, with {rest:.0%} in all.", CENTRE)

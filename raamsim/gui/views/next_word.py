@@ -15,7 +15,6 @@ from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
-from raamsim.gui.widgets.controls import button
 from raamsim.limits import MAX_SENTENCE_WORDS
 from raamsim.models.common.network import Query
 from raamsim.tasks.next_word import NEXT, SO_FAR, NextWordTask, overlap
@@ -50,7 +49,7 @@ class NextWordView(WordsView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.arrange(self.canvas, None, button("Let it go on", "Add its best guess, again and again.", self.go_on))
+        self.arrange(self.canvas)
 
     def add(self, word: str) -> None:
         """Add a word to those so far. Once a sentence is over, the word starts another."""
@@ -95,12 +94,15 @@ class NextWordView(WordsView):
         else:
             note = f"Its guesses agree with the frequencies in the data by {shared:.0%}."
         key = [Entry("■", self._colour(NEXT), "predicted"), Entry("□", theme().ink, self._truth_name)]
-        return Frame(self.with_training_state(headline), note, "Click a word to add it.", key=key)
+        return Frame(
+            self.with_training_state(headline), note, "Click a word to add it, or “…” to let it go on.", key=key
+        )
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, prompt = painter.em, f"{self.document.current_text} …"
         most = min(rect.height() / em / 9, 2.4)
         used = draw_fitted(painter, band(rect, 0, em), prompt, colour=self._colour(SO_FAR), most=most, bold=True)
+        painter.spot(band(rect, 0, used), lambda _: "Click to let it go on by itself.", lambda _: self.go_on())
         room = cut(rect, top=used + em * 0.5)
         shown = self._likeliest(max(2, int(room.height() / em / 1.15)) * (1 if painter.is_narrow(rect) else 2))
         names = max(painter.width(self._words[at], bold=True) for at in shown) + em * 0.5
