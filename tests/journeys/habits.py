@@ -2,10 +2,15 @@
 
 import re
 
+from raamsim.scenario import catalogue
+
 
 def open_experiment(person, title):
     person.click(title, "label")
     if title == "A first network":  # Its lesson has not yet shown the console or the epoch.
+        return
+    if title in [topic["title"] for topic in catalogue.topics() if topic["scenarios"][0] in catalogue.challenges()]:
+        person.find("button", "Train", has_focus=True)
         return
     person.find("field", "Console", has_focus=True)
     person.until(lambda: epoch(person) == 0, "an untrained network")

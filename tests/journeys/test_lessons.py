@@ -47,6 +47,8 @@ def does(person, deed):
         habits.finishes_training(person)
     elif deed in ("train", "watch"):
         person.until(lambda: person.things("button", text="Pause") or habits.epoch(person), "training")
+    elif deed == "disagree":
+        person.until(lambda: any(field.text for field in person.things("field", "Ask them all")), "a disputed input")
     elif deed in ("unseen", "wrong"):
         person.until(lambda: habits.answer(person), "an answer")
     else:
@@ -59,9 +61,13 @@ def opens_run(person, _name):
     habits.close_run(person)
 
 
-def starts_sweep(person, _rest):
-    person.click("Stop", "button")
-    person.click("Steps")
+def starts_sweep(person, rest):
+    if rest:
+        person.click("Stop", "button")
+        person.click("Steps")
+    else:  # The later pages of a challenge talk about its results.
+        person.find("button", "Stop")
+        person.misses("button", "Stop")
 
 
 def changes_setting(person, rest):
