@@ -275,3 +275,9 @@ def test_the_results_tab_comes_back_to_compare_and_training_again_ends_on_the_sc
     bar.setCurrentIndex(0)
     bar.setCurrentIndex(results)
     assert workspace.view is view
+
+
+def test_a_lessons_unseen_item_is_answered_where_it_can_be_seen(opened):
+    workspace = opened("new-role")
+    workspace.follow("do", "unseen")
+    assert workspace.view.key == "unrolled" and not workspace.console.isHidden()

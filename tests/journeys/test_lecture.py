@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 
 import pytest
 from journeys import habits
@@ -45,6 +46,9 @@ def clicks_on(person, key, to):
     while len(seen) < 40 and to not in seen:
         person.press(key)
         person.app.ask("caught_up")
+        if person.until(number_on_stage, "a scene's number") != to:
+            time.sleep(0.2)  # On a busy machine the key may still be on its way, and another would go too far.
+            person.app.ask("caught_up")
         seen.append(person.until(number_on_stage, "a scene's number"))
     assert to in seen, f"{key} never reached scene {to}: {seen}"
     return len(seen)

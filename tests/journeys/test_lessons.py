@@ -61,10 +61,14 @@ def opens_run(person, _name):
     habits.close_run(person)
 
 
-def starts_sweep(person, rest):
+def starts_sweep(person, _rest):
+    person.click("Stop", "button")
+    person.click("Steps")
+
+
+def compares(person, rest):
     if rest:
-        person.click("Stop", "button")
-        person.click("Steps")
+        starts_sweep(person, rest)
     else:  # The later pages of a challenge talk about its results.
         person.find("button", "Stop")
         person.misses("button", "Stop")
@@ -94,7 +98,7 @@ EFFECTS = {
     "speed": lambda person, pace: person.find("choice", text=LABELS[pace]),
     "open": opens_run,
     "sweep": starts_sweep,
-    "compare": starts_sweep,
+    "compare": compares,
     "set": changes_setting,
     "point": points,
 }

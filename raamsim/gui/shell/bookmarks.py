@@ -18,6 +18,7 @@ from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.network import DiagramView
 from raamsim.gui.views.stepping import LEARNING, SteppingView
+from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.runfile import ViewSetup
@@ -45,6 +46,8 @@ def follow_link(workspace: Workspace, verb: str, rest: str) -> bool:
     elif verb == "point":
         workspace.light_up(_control(workspace, rest))
     elif verb == "do" and rest in actions:
+        if rest in ("unseen", "wrong") and isinstance(workspace.view, CompareView):
+            workspace.show_view(UnrolledView.key)  # Compare hides the console, where the answer comes.
         actions[rest]()
     else:
         return False
