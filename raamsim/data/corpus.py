@@ -259,8 +259,10 @@ class ItemFacts:
     def _items_of(self, column: str) -> Sequence[Structure]:
         """Return a column's items. A tree that is read as brackets and words has a tree's length and depth."""
         items, language = list(self._structures_of(column)), self.languages[column]
-        for row, cell in enumerate(self.corpus.cells(column) if column in self.corpus.columns else ()):
-            if not language.is_tree and language.notation.is_written_as_tree(cell):
+        if language.is_tree or column not in self.corpus.columns:
+            return items
+        for row, cell in enumerate(self.corpus.cells(column)):
+            if language.notation.is_written_as_tree(cell):
                 with suppress(UserError):
                     items[row] = parse_tree(cell, language.notation.brackets)
         return items

@@ -6,10 +6,7 @@ from contextlib import suppress
 from itertools import dropwhile, islice
 from pathlib import Path
 
-import numpy as np
-
 from raamsim.data.files import naming
-from raamsim.data.hold_out import HeldOut
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.spec import explain
 from raamsim.data.text import capitalised, counted
@@ -28,7 +25,6 @@ from raamsim.importing.tables import SHARE_CUT_ALIKE, Parting, read_table
 from raamsim.importing.tree_files import is_tree_table, starts_tree
 from raamsim.importing.word_codes import read_code_file
 from raamsim.models.common.kind import Advice, Architecture
-from raamsim.models.common.network import Network
 from raamsim.models.registry import KINDS
 from raamsim.scenario.schema import FORMAT, Scenario
 
@@ -195,15 +191,6 @@ def new_scenario(
         ).with_enough_hidden_units()
     scenario.build()
     return scenario
-
-
-def as_usual_network(scenario: Scenario, network: Network) -> Scenario:
-    """The same pairs and the same split, with the network that pairs are usually given."""
-    corpus = scenario.table().keeping(scenario.network.columns)
-    source = network.routes[0].source
-    data = Imported(corpus, 0, [], network.language(source).notation, is_one_way=len(network.routes) == 1)
-    held_out = HeldOut(rows=np.flatnonzero(network.dataset.held_out).tolist())
-    return new_scenario(scenario.name, "pairs", data).changed(held_out=held_out)
 
 
 def summary(scenario: Scenario) -> str:

@@ -149,16 +149,12 @@ class EpochChart(Chart):
         painter, pitch = self.painter, self.painter.em * size
         curves = sorted((curve for curve in curves if curve.points), key=lambda curve: -curve.points[-1][1])
         ys = self.y([curve.points[-1][1] for curve in curves]).tolist()
-        for at in range(1, len(ys)):
-            ys[at] = max(ys[at], ys[at - 1] + pitch)
-        lowest = self.rect.bottom() - pitch * 0.3
+        ys = spread_apart(ys, pitch, lowest=self.rect.bottom() - pitch * 0.3)
         for curve, y in zip(reversed(curves), reversed(ys), strict=True):
-            lowest = min(y, lowest)
             width = painter.width(curve.name, size, curve.is_bold) + 2
-            box = QRectF(float(self.x(curve.points[-1][0])) + painter.em * 0.7, lowest - pitch / 2, width, pitch)
+            box = QRectF(float(self.x(curve.points[-1][0])) + painter.em * 0.7, y - pitch / 2, width, pitch)
             painter.box(box, "#d0" + painter.theme.canvas[1:])
             painter.text(box, curve.name, LEFT, curve.colour, size, curve.is_bold)
-            lowest -= pitch
 
     def _polygon(self, epochs: np.ndarray, values: np.ndarray) -> QPolygonF:
         return QPolygonF(list(map(QPointF, self.x(epochs).tolist(), self.y(values).tolist())))
@@ -172,3 +168,14 @@ def _ticks(axis: EpochAxis) -> list[tuple[int, str]]:
         powers = [10**power for power in range(len(str(stretch.length)))]
         ticks += [(stretch.first + count, f"{sign}{count:,}") for count in (*powers[1:], 1)]
     return [*ticks, (axis.last_epoch, f"{axis.last_epoch:,}")]
+
+
+def spread_apart(ys: Sequence[float], pitch: float, lowest: float) -> list[float]:
+    """Move the heights of some labels, from the top down, until they are `pitch` apart and none is below `lowest`."""
+    spread = list(ys)
+    for at in range(1, len(spread)):
+        spread[at] = max(spread[at], spread[at - 1] + pitch)
+    for at in reversed(range(len(spread))):
+        spread[at] = min(spread[at], lowest)
+        lowest = spread[at] - pitch
+    return spread

@@ -9,7 +9,7 @@ from raamsim.engine.layers import Layer
 from raamsim.engine.tape import Tape, Vector
 from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
-from raamsim.models.common.defaults import FEW_ITEMS, MOST_WORK, quick_recipe
+from raamsim.models.common.defaults import FEW_ITEMS, quick_recipe
 from raamsim.models.common.events import Inner
 from raamsim.models.common.groups import Group
 from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
@@ -75,9 +75,9 @@ class AttentionNarrator(GatedNarrator):
         assert step.label
         step.caption = f"The {step.actor} adds {step.label.phrase} to its state, and keeps a copy of the new state."
 
-    def explain_turn(self, step: Step, earlier: list[Step]) -> str:
+    def explain_turn(self, step: Step) -> str:
         weights = step.inner["attention"]
-        word = earlier[int(weights.argmax())].label
+        word = step.history[int(weights.argmax())].label
         assert word
         return f"It looks back most at the state after {word.phrase}, which gets {weights.max():.0%} of its attention."
 
@@ -88,9 +88,9 @@ _UPDATES, _UPDATES_PER_ITEM = 3_000, 2
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported pairs."""
     network, items, hidden = defaults.translating("attention", data), data.training_count, 64
-    batch, decay = (8, 0.3) if items < FEW_ITEMS else (16, 0.05)
+    batch, decay = defaults.batch_size(data), 0.3 if items < FEW_ITEMS else 0.05
     work = weights_used(data, 2, hidden) * (1 if data.is_one_way else 2)
-    epochs = min((_UPDATES + _UPDATES_PER_ITEM * items) * batch / items, MOST_WORK / (items * work))
+    epochs = defaults.epochs_for(data, _UPDATES + _UPDATES_PER_ITEM * items, work)
     return gated_parts(network, hidden, quick_recipe("translate", epochs, 0.01, batch=batch, decay=decay))
 
 

@@ -46,6 +46,16 @@ def stream_length(data: Imported) -> int:
     return max(1, _STREAM_WORDS // words) * len(data.corpus.rows)
 
 
+def batch_size(data: Imported) -> int:
+    return 8 if data.training_count < FEW_ITEMS else 16
+
+
+def epochs_for(data: Imported, batches: float, weights_used: float) -> float:
+    """Return the epochs that make so many batches, or fewer if the weights that an item uses would take too long."""
+    items = data.training_count
+    return min(batches * batch_size(data) / items, MOST_WORK / (items * weights_used))
+
+
 def translating(kind: str, data: Imported) -> dict[str, Any]:
     """Return the `network` of a scenario that translates."""
     if data.valence or len(data.corpus.columns) != 2:

@@ -327,8 +327,9 @@ class Network(ABC):
         if not keep:
             return self.as_shown(record().evaluate(self.weights, size))
         key = "encoded", column, tuple(structures)
-        program = self.cached(key, record)
-        return self.cached_for_weights(key, lambda: self.as_shown(program.evaluate(self.weights, size)))
+        return self.cached_for_weights(
+            key, lambda: self.as_shown(self.cached(key, record).evaluate(self.weights, size))
+        )
 
     def as_shown(self, hidden: Floats) -> Floats:
         """Turn the values of the hidden units into a representation, which runs from 0 to 1."""

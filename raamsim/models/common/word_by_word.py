@@ -238,7 +238,7 @@ class WordByWordNarrator(Narrator):
             step.caption = f"The {step.actor} gives the end mark, so the {self.noun(route.source)} is complete."
             if step.label.word != STOP:
                 step.caption = f"The {step.actor} gives {step.label.phrase}, and takes that word as its next input."
-            step.detail = self.explain_turn(step, reader.steps[: len(query.structure) + number - 1])
+            step.detail = self.explain_turn(step)
         return reader.steps, decoding
 
     def overview(self, query: Query, number: int | None = None) -> list[Step]:
@@ -247,8 +247,8 @@ class WordByWordNarrator(Narrator):
         return self.way(Query(query.route, start))[0][len(start) - 1 : len(start) + 1]
 
     @abstractmethod
-    def explain_turn(self, step: Step, earlier: list[Step]) -> str:
-        """Say how a turn came to its word, given all the steps before it."""
+    def explain_turn(self, step: Step) -> str:
+        """Say how a turn came to its word."""
 
     def name_actor(self, step: Step) -> None:
         super().name_actor(step)

@@ -11,7 +11,7 @@ from raamsim.data.lexicon import Lexicon
 from raamsim.engine.layers import Layer
 from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
-from raamsim.models.common.defaults import FEW_EPOCHS, FEW_ITEMS, MOST_WORK, column_sizes, quick_recipe
+from raamsim.models.common.defaults import FEW_EPOCHS, MOST_WORK, column_sizes, quick_recipe
 from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
 from raamsim.models.common.narrator import Narrator, phrases
 from raamsim.models.common.predicting import PredictingNarrator
@@ -59,7 +59,7 @@ class GatedNarrator(WordByWordNarrator, CellNarrator):
     def layer_title(self, layer: Layer) -> str:
         return "gated encoder" if any(layer in cell for cell in self.network.encoders.values()) else "gated decoder"
 
-    def explain_turn(self, step: Step, earlier: list[Step]) -> str:
+    def explain_turn(self, step: Step) -> str:
         return f"Its input was {phrases(step.inputs[1:])}, and it gives the most probable word from its new state."
 
 
@@ -74,7 +74,7 @@ _EPOCHS_REMEMBERED, _LEAST_DECAY, _MOST_DECAY = 8, 0.05, 0.5
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported pairs."""
     network, items = defaults.translating("gated", data), data.training_count
-    batch, decay = 8 if items < FEW_ITEMS else 16, 0.2
+    batch, decay = defaults.batch_size(data), 0.2
     hidden, batches = 64, items / batch
     epochs = _UPDATES / batches
     rate = 0.01 if epochs < FEW_EPOCHS else 0.015
@@ -91,10 +91,9 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
 
 def design_answering(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported questions."""
-    items, hidden = data.training_count, 64
-    batch = 8 if items < FEW_ITEMS else 16
-    epochs = min(4_000 * batch / items, MOST_WORK / (items * weights_used(data, 1, hidden)))
-    recipes = quick_recipe("answer", epochs, 0.01, batch=batch, decay=0.1)
+    hidden = 64
+    epochs = defaults.epochs_for(data, 4_000, weights_used(data, 1, hidden))
+    recipes = quick_recipe("answer", epochs, 0.01, batch=defaults.batch_size(data), decay=0.1)
     return gated_parts(defaults.answering("gated-answer", data), hidden, recipes)
 
 

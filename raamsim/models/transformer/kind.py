@@ -11,7 +11,7 @@ from raamsim.engine.layers import Floats, Layer
 from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
 from raamsim.models.common.decoding import Pop
-from raamsim.models.common.defaults import FEW_ITEMS, MOST_WORK, column_sizes, quick_recipe
+from raamsim.models.common.defaults import FEW_ITEMS, column_sizes, quick_recipe
 from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
 from raamsim.models.common.narrator import Narrator, phrases
 from raamsim.models.common.network import Network
@@ -93,7 +93,7 @@ class TransformerPredictingNarrator(ColumnNarrator, PredictingNarrator):
 class TransformerNarrator(ColumnNarrator, WordByWordNarrator):
     """Captions the steps of a transformer that translates."""
 
-    def explain_turn(self, step: Step, earlier: list[Step]) -> str:
+    def explain_turn(self, step: Step) -> str:
         return self.explain_look(step)
 
 
@@ -104,10 +104,9 @@ _MANY_WORDS = 100
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported pairs."""
     network, items, hidden = defaults.translating("transformer", data), data.training_count, _hidden_units(data, 2)
-    batch, decay = (8, 0.3) if items < FEW_ITEMS else (16, 0.2)
-    updates = _UPDATES + _UPDATES_PER_ITEM * items
+    batch, decay = defaults.batch_size(data), 0.3 if items < FEW_ITEMS else 0.2
     work = _weights_used(data, 2, hidden) * (1 if data.is_one_way else 2)
-    epochs = min(updates * batch / items, MOST_WORK / (items * work))
+    epochs = defaults.epochs_for(data, _UPDATES + _UPDATES_PER_ITEM * items, work)
     recipes = quick_recipe("translate", epochs, round(0.16 / hidden, 4), batch=batch, decay=decay, weight_range=0.2)
     return {"network": network, "settings": {"hidden": hidden}, "recipes": recipes}
 
@@ -115,9 +114,8 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
 def design_answering(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported questions."""
     items, hidden = data.training_count, _hidden_units(data, 1)
-    batch = 8 if items < FEW_ITEMS else 16
-    epochs = min(max(6_000, 4 * items) * batch / items, MOST_WORK / (items * _weights_used(data, 1, hidden)))
-    recipes = quick_recipe("answer", epochs, 0.002, batch=batch, decay=0.1, weight_range=0.2)
+    epochs = defaults.epochs_for(data, max(6_000, 4 * items), _weights_used(data, 1, hidden))
+    recipes = quick_recipe("answer", epochs, 0.002, batch=defaults.batch_size(data), decay=0.1, weight_range=0.2)
     return {
         "network": defaults.answering("transformer-answer", data),
         "settings": {"hidden": hidden},

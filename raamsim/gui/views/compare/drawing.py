@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
 from raamsim.data.text import counted
-from raamsim.gui.drawing.chart import Chart
+from raamsim.gui.drawing.chart import Chart, spread_apart
 from raamsim.gui.drawing.marks import around
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.views.compare.findings import Contender, items_of, on_split, spread_text
@@ -232,16 +232,10 @@ def _draw_seeds(chart: Chart, x: float, mark: Mark, title: str, has_dots: bool, 
 
 def _draw_labels(painter: FigurePainter, area: QRectF, labels: list[_Label], right: float) -> None:
     """Write names to the right of a chart, each as near to its height as the others allow."""
-    pitch, labels = painter.em * painter.legible(1), sorted(labels)
-    ys = [y for y, _, _ in labels]
-    for at in range(1, len(ys)):
-        ys[at] = max(ys[at], ys[at - 1] + pitch)
-    lowest, left = area.bottom(), area.right() + painter.em * 0.6
-    for (_, text, colour), y in zip(reversed(labels), reversed(ys), strict=True):
-        lowest = min(y, lowest)
-        box = QRectF(left, lowest - pitch / 2, right - left, pitch)
+    pitch, labels, left = painter.em * painter.legible(1), sorted(labels), area.right() + painter.em * 0.6
+    for (_, text, colour), y in zip(labels, spread_apart([y for y, _, _ in labels], pitch, area.bottom()), strict=True):
+        box = QRectF(left, y - pitch / 2, right - left, pitch)
         painter.quote(box, text, LEFT, colour or painter.theme.muted, bold=bool(colour))
-        lowest -= pitch
 
 
 def _draw_path(painter: FigurePainter, xs: np.ndarray, ys: np.ndarray, colour: str, width: float) -> None:
