@@ -138,6 +138,4 @@ class ChallengesPage(QWidget):
             )
         if one.failures(score):
             learned = findings.spread_text(one.shares(findings.on_split("train", score)))
-            painter.quote(
-                band(cell, em * 1.9, em), f"it learned {learned} of its training items", LEFT, painter.theme.weak, SMALL
-            )
+            painter.quote(band(cell, em * 1.9, em), f"training: {learned}", LEFT, painter.theme.weak, SMALL)
