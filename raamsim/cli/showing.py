@@ -133,7 +133,7 @@ def lecture(source: str, out: Path | None) -> None:
         raise UserError(f"{out}: a handout's name should end in .pdf.")
     check_output(out, "figure", [Path(source)])
     start_offscreen()
-    from raamsim.gui.lectures.slide import print_lecture  # Only now is it known that Qt can be loaded.
+    from raamsim.gui.lectures.stills import print_lecture
 
     print_lecture(opened, out)
 

@@ -33,6 +33,7 @@ MOST_TITLE, MOST_CAPTION, MOST_LINES, MOST_NOTES = 200, 600, 2_000, 20_000  # Ch
 FIGURE = re.compile(r"\{\{\s*(?:([^{}:]+?)\s*:\s*)?([^{}:]+?)\s*\}\}")
 
 Epoch = Annotated[int, Field(ge=0, le=MAX_EPOCHS)] | Literal["end"]
+Example = Literal["", "unseen-right", "unseen-wrong", "trained-right", "trained-wrong"]
 _Text = Annotated[str, BeforeValidator(legible_throughout)]
 
 
@@ -68,6 +69,8 @@ class Scene(Spec):
     is_learning: bool = False
     step: Count | None = Field(None, description="The step on show, or the first if `walks`. None is the whole item.")
     walks: bool = Field(False, description="Next goes through the item's steps.")
+    reveals: bool = Field(False, description="Next shows the lines one at a time.")
+    example: Example = Field("", description="A rule that chooses the item, from the run as the scene leaves it.")
 
     @model_validator(mode="after")
     def _check_views(self) -> Self:

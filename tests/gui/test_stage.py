@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from raamsim.gui.lectures.presenting import Presentation
-from raamsim.gui.lectures.slide import write_handout
+from raamsim.gui.lectures.stills import write_handout
 from raamsim.lectures.lecture import Lecture, Scene
 from raamsim.lectures.preparation import Preparation
 

@@ -22,7 +22,8 @@ from raamsim.gui.lectures.document import LectureDocument
 from raamsim.gui.lectures.forms import PictureForm, WordsForm
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.presenting import Presentation, ScreenChoice, on_screens_changed
-from raamsim.gui.lectures.slide import SIZE, Slide, thumbnail
+from raamsim.gui.lectures.slide import SIZE, Slide
+from raamsim.gui.lectures.stills import thumbnail
 from raamsim.gui.widgets.controls import IconButton, boxed, button, column, label, row, scrolling
 from raamsim.gui.widgets.dialogs import wait_for
 from raamsim.gui.widgets.keys import keys_of

@@ -24,7 +24,8 @@ from raamsim.errors import UserError
 from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.player import Player
-from raamsim.gui.lectures.slide import LEAST_TEXT, Slide, thumbnail
+from raamsim.gui.lectures.slide import LEAST_TEXT, Slide
+from raamsim.gui.lectures.stills import thumbnail
 from raamsim.gui.panels.console import Prompt
 from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.widgets.awake import KeepAwake

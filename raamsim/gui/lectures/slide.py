@@ -1,33 +1,26 @@
 """One scene as the audience sees it, on the screen or in a handout: a title, live views or lines, and a caption."""
 
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QEvent, QLineF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaintEvent, QRegion, QResizeEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QRegion, QResizeEvent
 
-from raamsim.data.files import write_atomically
-from raamsim.engine import cores
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.fitting import shrunk
-from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, TOP, Canvas, FigurePainter, band, cut
-from raamsim.gui.drawing.theme import look, points_for, theme, typeface
-from raamsim.gui.export.figures import blank_image, file_content, pdf_writer
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, Canvas, FigurePainter, band, cut
+from raamsim.gui.drawing.theme import points_for, theme, typeface
 from raamsim.gui.kinds.registry import VIEWS, views_for
+from raamsim.gui.lectures.words import draw_lines
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.network import StepView
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.lectures.lecture import MOST_TITLE, Lecture, Scene, SceneView
-from raamsim.lectures.preparation import Preparation, Prepared
+from raamsim.lectures.preparation import Prepared
 from raamsim.runs.runfile import Notebook, Saved
 
 
@@ -238,169 +231,3 @@ class Slide(Canvas):
         size = small if painter.paragraph_height(room, caption) > room.height() else 1
         with shrunk(painter, room, lambda box: painter.paragraph_height(box, caption, size) <= box.height()) as box:
             painter.paragraph(box, caption, LEFT, size=size)
-
-
-_SIZE, _TITLE_SIZE = 1.35, 1.96  # Against the size of a caption.
-_SPACING = 0.55  # Between two lines, as a share of one.
-_BAR = " | "
-_GRAMMAR_ARROW = re.compile("->|→|::=")
-
-
-def draw_lines(painter: FigurePainter, rect: QRectF, title: str, text: str) -> None:
-    """Draw the title and every line, as small as they must be to fit."""
-    lines = _lines_in_cells(text)
-    rows = [cells for cells in lines if len(cells) > 1]
-    widths, gap = _column_widths(painter, rows), painter.em * _SIZE * _SPACING
-    word_widths = [painter.width(word, _SIZE) for word in text.split()]
-    word_widths += [painter.width(word, _TITLE_SIZE, True) for word in title.split()]
-    least_width = max([sum(widths), *word_widths])
-
-    def heights_in(room: QRectF) -> list[float]:
-        """Return the height of the title and of each line, with the gap under it."""
-        heights = [painter.paragraph_height(room, title, _TITLE_SIZE, True) + 1.6 * gap]
-        for cells in lines:
-            heights.append(gap + painter.paragraph_height(room, cells[0] if len(cells) == 1 else "|", _SIZE))
-        return heights
-
-    def fits(room: QRectF) -> bool:
-        return least_width < room.width() and sum(heights_in(room)) <= room.height()
-
-    with shrunk(painter, rect, fits) as whole:
-        top, *heights = heights_in(whole)
-        room = cut(whole, top=(whole.height() - top - sum(heights)) / 2)
-        painter.paragraph(room, title, TOP, painter.theme.accent, _TITLE_SIZE, bold=True)
-        for cells, height in zip(lines, heights, strict=True):
-            place = band(room, top, height - gap + 1)
-            if len(cells) > 1:
-                _draw_row(painter, place, cells, widths, is_heading=cells is rows[0])
-            else:
-                painter.paragraph(place, cells[0], size=_SIZE)
-            top += height
-
-
-def _lines_in_cells(text: str) -> list[list[str]]:
-    """Return each line as its cells. A table needs two rows, and its heading can't be a rule of a grammar."""
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    split = [_cells(line) for line in lines]
-    rows = [cells for cells in split if len(cells) > 1]
-    is_table = len(rows) > 1 and not _GRAMMAR_ARROW.search(rows[0][0])
-    return split if is_table else [[line] for line in lines]
-
-
-def _cells(line: str) -> list[str]:
-    """Split a line at its bars, but not at one inside brackets, as in P(word | context)."""
-    cells: list[str] = []
-    for piece in line.split(_BAR):
-        is_in_brackets = cells and sum(map(cells[-1].count, "([{")) > sum(map(cells[-1].count, ")]}"))
-        if is_in_brackets:
-            cells[-1] += _BAR + piece
-        else:
-            cells.append(piece)
-    return [cell.strip() for cell in cells]
-
-
-def _column_widths(painter: FigurePainter, rows: list[list[str]]) -> list[float]:
-    widths = []
-    for column in range(max(map(len, rows), default=0)):
-        cells = [(row[column], row is rows[0]) for row in rows if column < len(row)]
-        widths.append(max(painter.width(text, _SIZE, is_bold) for text, is_bold in cells) + painter.em * 0.9)
-    return widths
-
-
-def _draw_row(painter: FigurePainter, rect: QRectF, cells: list[str], widths: list[float], is_heading: bool) -> None:
-    """Draw one row of a table, with its columns stretched to fill the width."""
-    left, stretch = rect.left(), rect.width() / sum(widths)
-    for column, (text, width) in enumerate(zip(cells, widths, strict=False)):
-        cell = QRectF(left, rect.top(), width * stretch, rect.height())
-        painter.text(cell, text, RIGHT if column else LEFT, size=_SIZE, bold=is_heading)
-        left = cell.right()
-    y = rect.bottom() + rect.height() * _SPACING / 2
-    painter.lines([QLineF(rect.left(), y, rect.right(), y)], painter.theme.ink if is_heading else painter.theme.rule)
-
-
-@contextmanager
-def still(preparation: Preparation, scene: Scene, status: str = "") -> Iterator[Slide]:
-    """Yield a scene's slide, laid out but not on the screen. A scene that isn't ready yet shows only its words."""
-    lecture = preparation.lecture
-    point = lecture.end_of(scene) or lecture.start_of(scene)
-    prepared = None if engine_loading().is_running else preparation.ready(point)
-    document = document_for(scene, prepared) if prepared else None
-    slide = Slide()
-    try:
-        slide.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        slide.resize(SIZE)
-        slide.fill = partial(preparation.filled_in, scene=scene, own=prepared.snapshot if prepared else None)
-        slide.status, slide.notice = status, NO_SUCH_VIEW if prepared else "Training…"
-        if prepared and prepared.problem:
-            slide.status = "training diverged"
-        if document:
-            document.show_step(places_in(scene, document)[-1].step)
-        slide.show_scene(scene, document)
-        slide.show()
-        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        yield slide
-    finally:
-        slide.hide()
-        slide.deleteLater()
-        if document:
-            document.close()
-
-
-def thumbnail(preparation: Preparation, scene: Scene, width: int) -> QImage:
-    """Return a picture of a scene, so many pixels wide. Draw it again once `preparation.is_ready(scene)`."""
-    with still(preparation, scene) as slide:
-        image = blank_image(slide, 1)
-        with QPainter(image) as painter:
-            slide.export_on(painter)
-    return image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
-
-
-def write_handout(preparation: Preparation, path: Path) -> None:
-    """Write a PDF with a page for each scene, without the notes. Wait for any training that is still to do."""
-    scenes = preparation.lecture.scenes
-    if not scenes:
-        raise UserError("This lecture has no scenes yet.")
-    preparation.work_from(0, threads=cores.count())
-    engine_loading().wait()
-    preparation.wait()
-    for number, scene in enumerate(scenes, 1):
-        if problem := _why_unprintable(preparation, scene):
-            raise UserError(f"Scene {number} can't be printed, so no handout was written. {problem}")
-
-    def draw_pages(buffer: QBuffer) -> None:
-        writer = pdf_writer(buffer, SIZE, QApplication.primaryScreen().logicalDotsPerInchY())
-        writer.setTitle(scenes[0].title)
-        with QPainter(writer) as painter:
-            for number, scene in enumerate(scenes, 1):
-                if number > 1:
-                    writer.newPage()
-                with still(preparation, scene, f"{number} / {len(scenes)}") as slide:
-                    if slide.comparison:
-                        slide.comparison.train_if_needed()
-                    slide.export_on(painter)
-
-    write_atomically(path, file_content(draw_pages))
-
-
-def _why_unprintable(preparation: Preparation, scene: Scene) -> str:
-    """Return why a scene can't be shown as it was meant, or "" if it can. Its training must be over."""
-    for point in preparation.lecture.points_of(scene):
-        prepared = preparation.ready(point)
-        if prepared is None or prepared.problem:
-            return f'The run "{point.run}" could not be trained. {prepared.problem if prepared else ""}'.strip()
-        views = views_for(prepared.snapshot.scenario)
-        missing = [shown.view for shown in scene.views if shown.view not in views]
-        if point.run == scene.run and missing:
-            return f'Its network has no view "{missing[0]}". Its views are: {", ".join(views)}.'
-    return ""
-
-
-def print_lecture(lecture: Lecture, path: Path) -> None:
-    """Write a handout with no window, for the command line."""
-    look().choose("light")
-    preparation = Preparation(lecture)
-    try:
-        write_handout(preparation, path)
-    finally:
-        preparation.close()
-        engine_loading().join()

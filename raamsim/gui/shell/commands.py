@@ -22,7 +22,8 @@ from raamsim.gui.export.report import ReportTab, circumstances, collect_hand_ins
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.editor import LectureEditor, wait_until_ready
 from raamsim.gui.lectures.forms import has_steps
-from raamsim.gui.lectures.slide import captured, set_up, write_handout
+from raamsim.gui.lectures.slide import captured, set_up
+from raamsim.gui.lectures.stills import write_handout
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.challenges import ChallengesPage
 from raamsim.gui.shell.window import Command, MainWindow, Menus, Submenu

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 import raamsim
 from raamsim.errors import UserError
 from raamsim.gui.documents.trainer import PACES
-from raamsim.gui.lectures.slide import still, write_handout
+from raamsim.gui.lectures.stills import still, write_handout
 from raamsim.lectures.lecture import END, Lecture, Scene, SceneView
 from raamsim.lectures.preparation import Preparation
 from raamsim.runs.edits import carried_over
