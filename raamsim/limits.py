@@ -22,7 +22,8 @@ MAX_TEXT_LETTERS = 1_000_000
 # As JSON: a run's transcript, curves or list of edits; and any other part that isn't its data, pictures or sweeps.
 MAX_LOG_BYTES, MAX_PART_BYTES = 16 * 2**20, 2 * 2**20
 MAX_SWEEPS = 1_000
-MAX_SCENES = 200
+MAX_SCENES = 400
+MAX_PAGES, MAX_PDF_BYTES = 300, 100 * 2**20  # Of a lecturer's own slides.
 MAX_PINS = 50
 MAX_PIN_PIXELS = 16_000_000
 FIGURE_WIDTHS, FIGURE_HEIGHTS = (300, 4000), (200, 4000)  # The least and the most, in pixels.

@@ -1,4 +1,4 @@
-"""A lecture is a list of scenes, with the runs that they show."""
+"""A lecture is a list of scenes, with the runs and the PDF that they show."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 import re
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
 
@@ -16,6 +16,7 @@ from pydantic import BeforeValidator, Field, JsonValue, StringConstraints, model
 from raamsim.data.files import FileKind, naming, open_zip, read_bytes, require_kind, write_atomically
 from raamsim.data.spec import Name, Spec, explain, legible_throughout
 from raamsim.errors import UserError
+from raamsim.lectures.pdf import Pdf, read_pdf
 from raamsim.limits import MAX_FILE_BYTES, MAX_SCENES
 from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.runfile import Allowance, explaining_damage, read_run, run_bytes
@@ -25,7 +26,7 @@ from raamsim.scenario.jsonfile import parse_json
 from raamsim.scenario.originals import built_in
 from raamsim.tasks.scores import Count
 
-FORMAT = 1
+FORMAT = 2
 END: Literal["end"] = "end"
 TEXTS = "title", "lines", "caption", "notes"
 MOST_TITLE, MOST_CAPTION, MOST_LINES, MOST_NOTES = 200, 600, 2_000, 20_000  # Characters.
@@ -54,12 +55,13 @@ class SceneView(Spec):
 
 
 class Scene(Spec):
-    """One slide. It shows one or two views of its `run` or, if it has no run, only its title and its `lines`."""
+    """One slide. It shows one or two views of its `run`, or a `page` of the PDF, or else its title and its `lines`."""
 
     title: Annotated[_Text, StringConstraints(max_length=MOST_TITLE)] = ""
     lines: Annotated[_Text, StringConstraints(max_length=MOST_LINES)] = ""
     caption: Annotated[_Text, StringConstraints(max_length=MOST_CAPTION)] = ""
     notes: Annotated[_Text, StringConstraints(max_length=MOST_NOTES)] = ""
+    page: Count = Field(0, description="The page of the lecture's PDF, from 1. It fills the slide.")
     run: str = ""
     epoch: Epoch = 0
     train_to: Epoch | None = Field(None, description="Next trains to here, at a speed worth watching.")
@@ -76,6 +78,8 @@ class Scene(Spec):
     def _check_views(self) -> Self:
         if bool(self.run) != bool(self.views):
             raise ValueError("a scene has both a run and views, or neither")
+        if self.run and self.page:
+            raise ValueError("a scene has a run or a page, but not both")
         return self
 
     @property
@@ -101,7 +105,7 @@ class Scene(Spec):
 class Script(Spec):
     """The contents of lecture.json. `runs` names the runs that are stored beside it, in their order."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     scenes: list[Scene] = Field(max_length=MAX_SCENES)
     runs: list[Name] = Field([], max_length=MAX_SCENES)
 
@@ -112,6 +116,7 @@ class Lecture:
 
     scenes: tuple[Scene, ...] = ()
     runs: Mapping[str, Snapshot] = field(default_factory=dict)
+    pdf: Pdf | None = None
 
     def __post_init__(self) -> None:
         if len(self.scenes) > MAX_SCENES:
@@ -119,9 +124,15 @@ class Lecture:
         for number, scene in enumerate(self.scenes, 1):
             if scene.run and not self.knows(scene.run):
                 raise UserError(f'scene {number}: there is no run "{scene.run[:60]}".')
+            if scene.page > (self.pdf.page_count if self.pdf else 0):
+                raise UserError(f"scene {number}: there is no page {scene.page}.")
 
     def knows(self, run: str) -> bool:
         return run in self.runs or run in catalogue.names()
+
+    def page_text(self, scene: Scene) -> str:
+        """Return the text on a scene's page of the PDF, or "" if it shows no page."""
+        return self.pdf.text(scene.page) if self.pdf and scene.page else ""
 
     def starts_untrained(self, scene: Scene) -> bool:
         """Say whether a scene that trains to the end must start again, as its run is finished or outdated."""
@@ -161,16 +172,26 @@ class Lecture:
         stem, number = re.sub(r"[{}:]", "", snapshot.scenario.name)[:80].strip(), 1
         while self.knows(f"{stem}-{number}"):
             number += 1
-        return Lecture(self.scenes, {**self.runs, f"{stem}-{number}": snapshot}), f"{stem}-{number}"
+        return replace(self, runs={**self.runs, f"{stem}-{number}": snapshot}), f"{stem}-{number}"
 
     def with_scenes(self, scenes: list[Scene]) -> Lecture:
-        """Return a lecture of these scenes, without the runs that they don't need."""
+        """Return a lecture of these scenes, without any run or PDF that they don't need."""
         needed = {run for scene in scenes for run in scene.needed_runs}
-        return Lecture(tuple(scenes), {name: run for name, run in self.runs.items() if name in needed})
+        runs = {name: run for name, run in self.runs.items() if name in needed}
+        return Lecture(tuple(scenes), runs, self.pdf if any(scene.page for scene in scenes) else None)
 
 
 SUFFIX = ".lecture"
-_SCRIPT = "lecture.json"
+_SCRIPT, _SLIDES = "lecture.json", "slides.pdf"
+
+
+def is_pdf(path: str | Path) -> bool:
+    return Path(path).suffix.lower() == ".pdf"
+
+
+def page_scene(pdf: Pdf, page: int, notes: str = "") -> Scene:
+    """Return a scene that shows a page. Its title is only for lists, and is never read as a {{figure}}."""
+    return Scene(page=page, title=re.sub(r"\{(?=\{)", "{ ", pdf.titles[page - 1])[:MOST_TITLE], notes=notes)
 
 
 def first_snapshot(lecture: Lecture, run: str) -> Snapshot:
@@ -188,16 +209,21 @@ def write_lecture(lecture: Lecture, path: Path) -> None:
         archive.writestr(_SCRIPT, script, zipfile.ZIP_DEFLATED)
         for number, name in enumerate(names):
             archive.writestr(f"runs/{number}.raam", run_bytes(first_snapshot(lecture, name)))
+        if lecture.pdf:
+            archive.writestr(_SLIDES, lecture.pdf.content)
     if content.tell() > MAX_FILE_BYTES:
-        raise UserError(f"A lecture's runs may take {MAX_FILE_BYTES // 2**20} MB at most. Delete some scenes.")
+        raise UserError(f"A lecture's runs and PDF may take {MAX_FILE_BYTES // 2**20} MB at most. Delete some scenes.")
     write_atomically(path, content.getvalue())
 
 
 def open_lecture(source: str | Path) -> Lecture:
-    """Open a built-in lecture by its name, or a file."""
+    """Open a built-in lecture by its name, a .lecture file, or a PDF with a scene for each page."""
     if source in catalogue.lecture_names():
         return Lecture(tuple(_script(catalogue.lecture_path(str(source)).read_bytes()).scenes))
     path = Path(source)
+    if is_pdf(path):
+        pdf = read_pdf(path)
+        return Lecture(tuple(page_scene(pdf, page + 1) for page in range(pdf.page_count)), pdf=pdf)
     with naming(path):
         if not path.exists():
             raise UserError(
@@ -219,7 +245,8 @@ def _read(archive: zipfile.ZipFile, allowance: Allowance) -> Lecture:
         if entry not in archive.namelist():
             raise UserError(f'this file is damaged: the run "{name}" is missing.')
         runs[name] = read_run(allowance.read(archive, entry), allowance).snapshot
-    return Lecture(tuple(script.scenes), runs)
+    pdf = Pdf(allowance.read(archive, _SLIDES)) if _SLIDES in archive.namelist() else None
+    return Lecture(tuple(script.scenes), runs, pdf)
 
 
 def _script(text: bytes) -> Script:

@@ -102,7 +102,7 @@ class LectureDocument(BaseDocument):
             scene = self.scene.replace(**{field: text})
         joins_last = field == self._typing_in and abs(len(text) - len(getattr(self.scene, field))) == 1
         # No run is dropped, as a figure's name for it may be half typed.
-        lecture = Lecture(tuple(self._scenes_with(scene)), self.lecture.runs)
+        lecture = Lecture(tuple(self._scenes_with(scene)), self.lecture.runs, self.lecture.pdf)
         if not _is_same(lecture, self.lecture):
             self.undo_stack.push(_Edit(self, f"Change {field}", lecture, self.number, joins_last))
             self._typing_in = field
@@ -180,6 +180,6 @@ def _with_quotes_moved(lecture: Lecture, scenes: list[Scene], updated: Scene, ol
 
 
 def _is_same(one: Lecture, other: Lecture) -> bool:
-    return one.scenes == other.scenes and all(
+    return (one.scenes, one.pdf) == (other.scenes, other.pdf) and all(
         one.runs.get(run) is other.runs.get(run) for scene in one.scenes for run in scene.needed_runs
     )

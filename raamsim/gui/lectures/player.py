@@ -148,6 +148,7 @@ class Player(QObject):
         if start:
             self._open(start, place)
         is_trained = self.places[self.place].is_trained
+        self.slide.pdf = self.lecture.pdf
         self.slide.show_scene(scene, self.document, has_results=is_trained)
         if is_trained and (comparison := self.slide.comparison) and not comparison.is_complete:
             comparison.train()

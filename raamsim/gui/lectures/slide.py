@@ -13,6 +13,7 @@ from raamsim.gui.drawing.fitting import shrunk
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import points_for, theme, typeface
 from raamsim.gui.kinds.registry import VIEWS, views_for
+from raamsim.gui.lectures.pages import draw_page
 from raamsim.gui.lectures.words import draw_lines
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.view import CompareView
@@ -20,6 +21,7 @@ from raamsim.gui.views.network import StepView
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import options_of, pick_options
 from raamsim.lectures.lecture import MOST_TITLE, Lecture, Scene, SceneView
+from raamsim.lectures.pdf import Pdf
 from raamsim.lectures.preparation import Prepared
 from raamsim.runs.runfile import Notebook, Saved
 
@@ -65,6 +67,7 @@ def captured(lecture: Lecture, views: list[View], words: Scene | None = None) ->
         run=run,
         epoch=0,
         lines="",
+        page=0,
         views=list(map(_captured_view, views)),
         item=document.current_text,
         route=document.current.route.name,
@@ -103,6 +106,7 @@ class Slide(Canvas):
     def __init__(self) -> None:
         super().__init__("Slide", self._draw_words, is_clear=True)
         self.scene = Scene()
+        self.pdf: Pdf | None = None  # The lecture's, for a scene that shows a page of it.
         self.views: list[View] = []
         self.fill: Callable[[str], str] = str
         self.status = self.notice = ""
@@ -212,6 +216,9 @@ class Slide(Canvas):
             view.setGeometry(QRect(room.left() + at * width, room.top(), width, room.height()))
 
     def _draw_words(self, outer: FigurePainter, rect: QRectF) -> None:
+        if self.pdf and self.scene.page:
+            draw_page(outer.qt, self, self.pdf, self.scene.page)
+            return
         painter = FigurePainter(outer.qt, self._font(_CAPTION_TEXT), self._font(LEAST_TEXT).pointSizeF())
         painter.quotes, margin = outer.quotes, _MARGIN * self.unit
         heading = cut(band(rect, 0, _TITLE_HEIGHT * self.unit), margin, 6 * self.unit, margin)

@@ -32,6 +32,7 @@ def still(preparation: Preparation, scene: Scene, status: str = "") -> Iterator[
     try:
         slide.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         slide.resize(SIZE)
+        slide.pdf = lecture.pdf
         slide.fill = partial(preparation.filled_in, scene=scene, own=prepared.snapshot if prepared else None)
         slide.status, slide.notice = status, NO_SUCH_VIEW if prepared else "Training…"
         if prepared and prepared.problem:
@@ -77,12 +78,15 @@ def write_handout(preparation: Preparation, path: Path) -> None:
             for number, scene in enumerate(scenes, 1):
                 if number > 1:
                     writer.newPage()
+                if scene.page:
+                    continue  # The PDF's own page takes this one's place, so that it stays vectors.
                 with still(preparation, scene, f"{number} / {len(scenes)}") as slide:
                     if slide.comparison:
                         slide.comparison.train_if_needed()
                     slide.export_on(painter)
 
-    write_atomically(path, file_content(draw_pages))
+    handout, pdf = file_content(draw_pages), preparation.lecture.pdf
+    write_atomically(path, pdf.merged_into(handout, [scene.page for scene in scenes]) if pdf else handout)
 
 
 def _why_unprintable(preparation: Preparation, scene: Scene) -> str:

@@ -27,7 +27,7 @@ from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import IconButton, no_mnemonic
 from raamsim.interruption import interrupted_by
-from raamsim.lectures.lecture import SUFFIX, Lecture, open_lecture
+from raamsim.lectures.lecture import SUFFIX, Lecture, is_pdf, open_lecture
 from raamsim.runs.runfile import Bookmark, Notebook, Saved, open_any
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
@@ -137,7 +137,7 @@ class OpenTabs(QStackedWidget):
     # Opening.
 
     def choose_and_open(self) -> None:
-        kinds = "Runs, scenarios and lectures (*.raam *.json *.lecture);;All files (*)"
+        kinds = "Runs, scenarios, lectures and slides (*.raam *.json *.lecture *.pdf);;All files (*)"
         if path := dialogs.file_to_open(self, "Open", kinds):
             self.open_soon(str(path))
 
@@ -202,6 +202,8 @@ class OpenTabs(QStackedWidget):
         self, lecture: Lecture, origin: Origin = _NO_FILE, is_new: bool = False, name: str = "", is_shown: bool = True
     ) -> LectureEditor:
         """Add a lecture's tab. `name` is its name until it has a file."""
+        if origin.path and is_pdf(origin.path):  # Saving must never write over the slides.
+            name, origin = origin.path.stem, _NO_FILE
         editor = LectureEditor(LectureDocument(lecture, origin.path, is_new, name or NEW_NAME))
         self._add_page(editor, origin)
         if is_shown:
@@ -349,7 +351,7 @@ def read_source(source: str) -> tuple[Work, Origin]:
     """Read a source, which is a built-in scenario's name or a file's path."""
     origin = origin_of(source)  # Taken first, so that a change made during the reading counts as a change.
     path = origin.path
-    return open_lecture(path) if path and path.suffix.lower() == SUFFIX else open_any(source), origin
+    return open_lecture(path) if path and path.suffix.lower() in (SUFFIX, ".pdf") else open_any(source), origin
 
 
 def origin_of(source: str) -> Origin:

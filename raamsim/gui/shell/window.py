@@ -330,7 +330,7 @@ class MainWindow(QMainWindow):
     # Opening and closing.
 
     def _open_dropped(self, path: Path) -> None:
-        if path.suffix.lower() in (".raam", ".json", ".lecture"):
+        if path.suffix.lower() in (".raam", ".json", ".lecture", ".pdf"):
             self.tabs.open_soon(str(path))
         else:
             self.start_experiment(path)
