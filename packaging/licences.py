@@ -38,6 +38,8 @@ def _of_wheels(bundled: set[Path]) -> Licences:
         if wheel.name == "raamsim" or bundled.isdisjoint(paths):
             continue
         texts = [path for path in paths if path.name.upper().startswith(("LICEN", "COPYING", "NOTICE"))]
+        # Those of the libraries inside a wheel, such as PDFium's, are known only by their folder.
+        texts += [path for path in paths if path not in texts and ".dist-info/licenses/" in path.as_posix()]
         if not texts and not wheel.name.lower().startswith(("pyside6", "shiboken6")):
             raise RuntimeError(f"{wheel.name} is in the build, but has no licence file.")
         for path in texts:

@@ -4,7 +4,7 @@ import sys
 from importlib.metadata import distribution
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
 
 sys.path.insert(0, SPECPATH)
 from licences import gather_licences
@@ -39,11 +39,14 @@ metadata.mkdir()
 found = Analysis(
     [ROOT / "raamsim/__main__.py"],
     pathex=[ROOT],
+    binaries=collect_dynamic_libs("pypdfium2_raw"),
     datas=[
         (ROOT / "resources", "raamsim_resources"),
         (ROOT / "scenarios", "raamsim_scenarios"),
         (metadata, metadata.name),
         *collect_data_files("fontpkg_inter", includes=["files/*.ttf"]),
+        *collect_data_files("pypdfium2", includes=["version.json"]),
+        *collect_data_files("pypdfium2_raw", includes=["version.json"]),
     ],
     excludes=UNUSED_MODULES,
 )

@@ -16,7 +16,8 @@ from raamsim.data.files import decode_text
 from raamsim.data.spreadsheets import names_table
 from raamsim.errors import UserError
 from raamsim.gui.shell.launch import launch, start_offscreen
-from raamsim.lectures.lecture import open_lecture
+from raamsim.lectures.lecture import SUFFIX, open_lecture
+from raamsim.lectures.revising import bring_into_file
 from raamsim.limits import FIGURE_HEIGHTS, FIGURE_WIDTHS
 from raamsim.models.common.network import Network, Query
 from raamsim.runs.figure import DRAW_COMMAND, REFUSED, FigureRequest
@@ -126,6 +127,9 @@ def draw_for_python() -> None:
 @click.option("--out", type=FILE, help="Write a .pdf, with a page for each scene, instead.")
 def lecture(source: str, out: Path | None) -> None:
     """Give a lecture. The built-in one is `recursion`."""
+    if out and out.suffix.lower() == SUFFIX:
+        click.echo(f"{out}: {bring_into_file(source, out)}")
+        return
     opened = open_lecture(source)
     if out is None:
         sys.exit(launch(source, opened))

@@ -168,7 +168,7 @@ class FileKind(Enum):
     WORD = "a Word document. Save it as plain text, and import that"
     OPEN_DOCUMENT = "an OpenDocument file. Save it as .xlsx or plain text, and import that"
     OLD_OFFICE = "an old Excel file or Word document, or has a password. Save it as plain .xlsx or text"
-    PDF = "a PDF. Copy its text into a plain text file, and import that"
+    PDF = "a PDF. Copy its text into a plain text file, and import that. For slides, use File › Open"
     RUN = "a saved run. Use File › Open, or `raamsim FILE`"
     LECTURE = "a lecture. Use File › Open, or `raamsim lecture FILE`"
     SCENARIO = "a scenario. Use File › Open, or `raamsim FILE`"

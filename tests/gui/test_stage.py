@@ -171,3 +171,41 @@ def test_the_stage_is_full_screen_but_on_a_mac_where_it_couldnt_then_be_moved(wi
     assert editor.stage.isVisible() and editor.stage.geometry() == screen.geometry()
     assert editor.stage.isFullScreen() != on_mac
     assert bool(editor.stage.windowFlags() & Qt.WindowType.FramelessWindowHint) == on_mac
+
+
+def type_in(qtbot, stage, text):
+    """Types as a keyboard would: the first key reaches the window, and opens the text box for the rest."""
+    qtbot.keyClick(stage, text[0])
+    qtbot.keyClicks(stage.remote.prompt, text[1:])
+    qtbot.keyClick(stage.remote.prompt, Qt.Key.Key_Return)
+
+
+def test_a_typed_number_goes_to_its_scene_but_digits_can_still_be_a_sentence(give, qtbot):
+    stage = give()
+    player = stage.player
+    type_in(qtbot, stage, "2")
+    assert player.number == 1
+    type_in(qtbot, stage, "99")
+    assert player.number == 1 and not player.is_off_script
+    type_in(qtbot, stage, "1 1 0")
+    assert (player.number, player.document.current_text) == (1, "1 1 0")
+    stage.remote.start_asking()
+    qtbot.keyClicks(stage.remote.prompt, "1")
+    qtbot.keyClick(stage.remote.prompt, Qt.Key.Key_Return)
+    assert (player.number, player.document.current_text) == (1, "1")
+
+
+def test_the_spotlight_darkens_the_rest_until_esc_or_another_scene(give):
+    def lightness(x, y):
+        return stage.grab().toImage().pixelColor(x, y).lightness()
+
+    stage = give()
+    plain = lightness(5, 5)
+    stage.spotlight.toggle()
+    stage.notes.present.pointed_at.emit(0, 0)
+    assert lightness(5, 5) == plain > lightness(1275, 5)
+    stage.escape()
+    assert stage.isVisible() and lightness(1275, 5) == plain
+    stage.spotlight.toggle()
+    stage.next()
+    assert not stage.spotlight.is_on

@@ -26,7 +26,8 @@ def listed_keys(heading):
 def test_every_listed_key_has_a_check():
     """A lecture's tab has journeys of its own, and so have the LECTURE_KEYS."""
     assert sorted(listed_keys("Keys")) == sorted([*COMMAND_CHECKS, *CONTROL_CHECKS])
-    assert listed_keys("While a lecture is given") == [key for keys, _ in LECTURE_KEYS.values() for key in keys]
+    while_giving = [key for keys, _ in LECTURE_KEYS.values() for key in keys]
+    assert listed_keys("While a lecture is given") == [*while_giving, "A number, then Return"]
 
 
 @pytest.mark.parametrize(("key", "place"), crossed(COMMAND_CHECKS, ["console", "table", "presenter"]))

@@ -56,12 +56,13 @@ def test_a_lecture_opens_whole_with_every_run_that_it_needs(saved):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda script: script.update(format=2), "newer raamsim"),
+        (lambda script: script.update(format=3), "newer raamsim"),
         (lambda script: script["scenes"][1].update(run="../../etc"), 'scene 2: there is no run "../../etc"'),
         (lambda script: script["scenes"][1].update(epoch=-1), "scenes.1.epoch"),
         (lambda script: script["scenes"][1].update(views=[]), "both a run and views"),
         (lambda script: script["runs"].append("another"), '"another" is missing'),
-        (lambda script: script.update(scenes=[{}] * 201), "200"),
+        (lambda script: script.update(scenes=[{}] * 401), "400"),
+        (lambda script: script["scenes"][0].update(page=1), "scene 1: there is no page 1"),
     ],
 )
 def test_a_faulty_lecture_is_refused_with_its_cause(saved, change, message):

@@ -8,8 +8,11 @@ from PySide6.QtGui import QUndoCommand
 from raamsim.data.spec import explain
 from raamsim.gui.documents.base import BaseDocument
 from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.lectures.pages import RENDERER
 from raamsim.lectures.lecture import Lecture, Scene, write_lecture
+from raamsim.lectures.pdf import Pdf
 from raamsim.lectures.preparation import Preparation
+from raamsim.lectures.revising import with_pdf
 
 NEW_NAME = "lecture"
 _UNDO_LIMIT = 200
@@ -38,7 +41,7 @@ class LectureDocument(BaseDocument):
 
     @property
     def scene(self) -> Scene | None:
-        """The chosen one. None if there are none."""
+        """The chosen scene, or None if the lecture is empty."""
         return self.lecture.scenes[self.number] if self.lecture.scenes else None
 
     @property
@@ -47,7 +50,7 @@ class LectureDocument(BaseDocument):
 
     @property
     def unsaved(self) -> Lecture | None:
-        """What closing would lose."""
+        """The lecture, if closing it would lose any work."""
         return self.lecture if self.is_modified else None
 
     def choose(self, number: int) -> None:
@@ -63,10 +66,10 @@ class LectureDocument(BaseDocument):
     def is_ready(self, scene: Scene) -> bool:
         return not engine_loading().is_running and self.preparation.is_ready(scene)
 
-    # Changes that can be undone. A `lecture` that is given is this one, with a further run in it.
+    # Changes that can be undone. A `lecture` argument is this lecture with one more run in it.
 
     def insert(self, title: str, scene: Scene, lecture: Lecture | None = None) -> None:
-        """After the chosen scene, and chosen in its turn."""
+        """Add a scene after the chosen one, and choose it."""
         scenes = list(self.lecture.scenes)
         at = min(self.number + 1, len(scenes))
         scenes.insert(at, scene)
@@ -80,6 +83,14 @@ class LectureDocument(BaseDocument):
         with explain():
             scenes = _with_quotes_moved(lecture, self._scenes_with(scene), scene, self.lecture.scenes[self.number].run)
         self._edit("Update scene", lecture.with_scenes(scenes), self.number)
+
+    def bring_in(self, pdf: Pdf) -> str:
+        """Show this PDF's pages in place of the old ones, and return a sentence about what has changed."""
+        if self.lecture.pdf and self.lecture.pdf.content == pdf.content:
+            return "The lecture has this PDF already."
+        lecture, report = with_pdf(self.lecture, pdf)
+        self._edit("Bring in slides", lecture, max(min(self.number, len(lecture.scenes) - 1), 0))
+        return report
 
     def duplicate(self) -> None:
         if self.scene:
@@ -96,7 +107,7 @@ class LectureDocument(BaseDocument):
             self._edit("Move scene", self.lecture.with_scenes(scenes), to)
 
     def write(self, field: str, text: str) -> None:
-        """Typing is one step until it pauses. Pasting, or typing over a selection, starts another."""
+        """Change one text of the chosen scene. Letters that are typed without a pause are undone together."""
         assert self.scene
         with explain():
             scene = self.scene.replace(**{field: text})
@@ -111,7 +122,7 @@ class LectureDocument(BaseDocument):
     # Files.
 
     def pause(self) -> None:
-        """Training ahead changes nothing that is saved, so that goes on."""
+        """Stop any presentation. Training ahead goes on, because it changes nothing that is saved."""
         self.paused.emit()
 
     def save(self, path: Path) -> None:
@@ -124,6 +135,7 @@ class LectureDocument(BaseDocument):
         self.closing.emit()
         self.pause()
         self.preparation.close()
+        RENDERER.clear()
         super().close()
 
     def _scenes_with(self, scene: Scene) -> list[Scene]:
@@ -144,7 +156,7 @@ class LectureDocument(BaseDocument):
 
 
 class _Edit(QUndoCommand):
-    """Undoing it also chooses the scene that it changed, so that the change is seen."""
+    """One step of the undo history. Undoing it also chooses the scene that it changed, so that the change is seen."""
 
     def __init__(
         self, document: LectureDocument, title: str, lecture: Lecture, number: int, joins_last: bool = False
@@ -154,7 +166,7 @@ class _Edit(QUndoCommand):
         self._before, self._after = (document.lecture, document.number), (lecture, number)
 
     def id(self) -> int:
-        """Qt offers to merge only commands that have the same number."""
+        """Return the same number for every edit, because Qt merges only commands whose numbers are equal."""
         return 1
 
     def mergeWith(self, other: QUndoCommand) -> bool:
@@ -171,7 +183,7 @@ class _Edit(QUndoCommand):
 
 
 def _with_quotes_moved(lecture: Lecture, scenes: list[Scene], updated: Scene, old: str) -> list[Scene]:
-    """Other scenes' figures move only once no scene shows the old run, and none moves to a different experiment."""
+    """Make figures quote the updated run, if it is the same experiment. Other scenes wait until none shows the old."""
     experiment = lecture.runs[old].scenario.name if old in lecture.runs else old
     if lecture.runs[updated.run].scenario.name != experiment:
         return scenes

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QRect, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QIcon, QKeyEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QShowEvent
@@ -23,11 +24,12 @@ from raamsim.gui.lectures.forms import PictureForm, WordsForm
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.presenting import Presentation, ScreenChoice, on_screens_changed
 from raamsim.gui.lectures.slide import SIZE, Slide
-from raamsim.gui.lectures.stills import thumbnail
+from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail
+from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import IconButton, boxed, button, column, label, row, scrolling
-from raamsim.gui.widgets.dialogs import wait_for
 from raamsim.gui.widgets.keys import keys_of
 from raamsim.lectures.lecture import FIGURE, TEXTS, Lecture, RunPoint, Scene
+from raamsim.lectures.pdf import read_pdf
 
 _PICTURE_LINES = 10  # A thumbnail's width, in lines of text.
 # Between two thumbnails; after a change, so that none is drawn between two letters; and while scenes are trained for.
@@ -71,10 +73,12 @@ class SceneList(QListWidget):
         else:
             super().keyPressEvent(event)
 
-    def _key(self, scene: Scene, is_ready: bool) -> Hashable:
+    def _key(self, scene: Scene, is_final: bool) -> Hashable:
+        """Return a value that changes whenever a scene's thumbnail must be drawn again."""
         lecture = self.document.lecture
         runs = tuple(id(lecture.runs.get(run)) for run in scene.needed_runs)
-        return scene.model_dump_json(exclude={"notes"}), runs, is_ready, look().name, self.iconSize().width()
+        pdf = scene.page and lecture.pdf
+        return scene.model_dump_json(exclude={"notes"}), runs, pdf, is_final, look().name, self.iconSize().width()
 
     def _follow(self) -> None:
         scenes = self.document.lecture.scenes
@@ -115,8 +119,9 @@ class SceneList(QListWidget):
             self._timer.start(_POLL_MILLISECONDS)
             return
         document, scenes = self.document, self.document.lecture.scenes
-        keys = [self._key(scene, document.is_ready(scene)) for scene in scenes]
-        self._drawn = {key: icon for key, icon in self._drawn.items() if key in keys}
+        are_final = [is_thumbnail_final(document.preparation, scene) for scene in scenes]
+        keys = list(map(self._key, scenes, are_final))
+        self._drawn = {key: self._drawn[key] for key in keys if key in self._drawn}
         for number in sorted(range(len(scenes)), key=lambda number: abs(number - document.number)):
             is_new = keys[number] not in self._drawn
             if is_new:
@@ -126,7 +131,7 @@ class SceneList(QListWidget):
             if is_new:
                 self._timer.start(_NEXT_MILLISECONDS)
                 return
-        if not all(map(document.is_ready, scenes)):
+        if not all(are_final):
             self._timer.start(_POLL_MILLISECONDS)
 
 
@@ -134,7 +139,7 @@ _SIDE_LINES = 13.5  # The right column's width, in lines of text.
 
 
 class LectureEditor(Tab):
-    """It does no work while its tab is hidden, or while its lecture is being given."""
+    """A lecture's tab. It does no work while it is hidden, or while its lecture is being given."""
 
     document: LectureDocument
 
@@ -179,7 +184,7 @@ class LectureEditor(Tab):
         return self.stage is not None
 
     def give(self, number: int) -> None:
-        """From the scene of this number. Until it stops, nothing here can be changed."""
+        """Give the lecture from the scene of this number. Until it stops, nothing here can be changed."""
         self.stop_giving()
         self.document.prepare()
         self.stage = Presentation(self.document.preparation)
@@ -191,7 +196,7 @@ class LectureEditor(Tab):
 
     @property
     def resuming_at(self) -> int:
-        """Where it was stopped, if that scene is still the chosen one and isn't the last. Otherwise the start."""
+        """The scene that F5 starts from: where the lecture stopped, if that is still chosen and isn't the last."""
         number = self.document.number
         return number if number == self._stopped_at and number < len(self.document.lecture.scenes) - 1 else 0
 
@@ -199,8 +204,14 @@ class LectureEditor(Tab):
         if self.stage:
             self.stage.stop()
 
+    def bring_in(self, path: Path | None = None) -> None:
+        """Bring in a PDF of slides, or a newer version of it. Without a path, ask for one."""
+        if path := path or dialogs.file_to_open(self, "Bring in slides", "Slides (*.pdf)"):
+            with dialogs.reporting(self):
+                dialogs.toast(self.window(), self.document.bring_in(read_pdf(path)))
+
     def show_source(self, title: str) -> None:
-        """The run's tab that Update would take from, if there is one."""
+        """Name the run's tab that Update would take its picture from. The title is empty if there is none."""
         self.has_source = bool(title)
         self.source.setText(f"Update takes what the tab “{title}” shows." if title else "")
 
@@ -227,7 +238,9 @@ class LectureEditor(Tab):
         ):
             self.buttons[name] = IconButton(picture, _with_keys(tip, name), partial(self.commanded.emit, name))
             icons.addWidget(self.buttons[name])
-        return boxed(column(icons, self._button("add-words", "Add a scene of words", "A title and a few lines")))
+        words = self._button("add-words", "Add a scene of words", "A title and a few lines")
+        slides = self._button("bring-slides", "Bring in slides…", "A PDF of your own slides, or a newer version of it")
+        return boxed(column(icons, words, slides))
 
     def _make_middle(self) -> QWidget:
         player = self.preview.player
@@ -327,7 +340,7 @@ _LEAST_SIZE = QSize(160, 90)
 
 
 class ScenePreview(QWidget):
-    """It takes no clicks, as what they changed in a view would not be kept."""
+    """Shows the chosen scene. It takes no clicks, because what they changed in a view would not be kept."""
 
     moved = Signal()  # To another place, or its run has been trained.
 
@@ -347,7 +360,7 @@ class ScenePreview(QWidget):
         look().changed.connect(self.update)
 
     def set_awake(self, is_awake: bool) -> None:
-        """Asleep, it holds no run, and leaves the training ahead alone."""
+        """Start or stop showing the scene. While it is stopped, it holds no run and starts no training."""
         self._is_awake, self._shown = is_awake, None
         self._follow()
 
@@ -386,9 +399,10 @@ class ScenePreview(QWidget):
 
 
 def _picture_of(lecture: Lecture, number: int) -> object:
-    """All of a scene that its views must be made afresh for."""
+    """Return a value that changes whenever a scene's picture must be made again."""
     scene = lecture.scenes[number]
-    return number, len(lecture.scenes), scene.model_dump(exclude=set(TEXTS)), id(lecture.runs.get(scene.run))
+    shown = scene.model_dump(exclude=set(TEXTS) - ({"lines"} if scene.reveals else set()))
+    return number, len(lecture.scenes), shown, id(lecture.runs.get(scene.run)), lecture.pdf
 
 
 def wait_until_ready(parent: QWidget, document: LectureDocument, points: Sequence[RunPoint]) -> bool:
@@ -398,4 +412,4 @@ def wait_until_ready(parent: QWidget, document: LectureDocument, points: Sequenc
         return sum(bool(document.preparation.ready(point)) for point in points), len(points)
 
     document.prepare()
-    return wait_for(parent, "Training the runs that this needs…", counts, lambda: counts()[0] == len(points))
+    return dialogs.wait_for(parent, "Training the runs that this needs…", counts, lambda: counts()[0] == len(points))

@@ -35,7 +35,7 @@ from raamsim.tasks.scores import score_title
 _LIMITS = {"title": MOST_TITLE, "lines": MOST_LINES, "caption": MOST_CAPTION, "notes": MOST_NOTES}
 _PROMPTS = {
     "title": "The scene's heading",
-    "lines": "A few lines under the title. Two or more lines with “ | ” in them make a table.",
+    "lines": "A few lines under the title. *Stars* give emphasis. Two or more lines with “ | ” make a table.",
     "caption": "For the audience. While this is empty, a view shows its own caption.",
     "notes": "Private: only your own screen shows these",
 }
@@ -99,8 +99,10 @@ class WordsForm(QWidget):
         tip = "A name such as {{stack: epoch}}, which shows a number that is measured live"
         self.inserter = button("Insert a figure…", tip, self._offer_figures, "link")
         self.inserter.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the cursor where the figure goes.
-        footer = row(self.hint, self.inserter)
-        footer.setStretch(0, 1)
+        tip = "The scene opens with its title, and each press of Next adds a line"
+        self.reveals = check("Next shows one line at a time", tip, self._choose_revealing)
+        footer = row(self.reveals, self.hint, self.inserter)
+        footer.setStretch(1, 1)
         self.setLayout(column(self._form, footer))
         document.changed.connect(self._follow)
         self._follow()
@@ -112,11 +114,19 @@ class WordsForm(QWidget):
     def _follow(self) -> None:
         scene = self.document.scene or Scene()
         self.setEnabled(self.document.scene is not None)
-        self._form.setRowVisible(self.fields["lines"], not scene.run)
+        is_words = not (scene.run or scene.page)
+        self.reveals.setVisible(is_words)
+        self.reveals.setChecked(scene.reveals)
         for name, field in self.fields.items():
+            # A page has its own words, so it takes only notes.
+            self._form.setRowVisible(field, is_words or name == "notes" or (name != "lines" and not scene.page))
             if legible(field.text()) != getattr(scene, name):
                 self._show_text(name, getattr(scene, name))
         set_tone(self.hint, "", "")
+
+    def _choose_revealing(self) -> None:
+        if scene := self.document.scene:
+            self.document.replace("Change revealing", scene.replace(reveals=self.reveals.isChecked()))
 
     def _show_text(self, name: str, text: str) -> None:
         """Replace a field's text. The cursor keeps its distance from the end, so it stays at the change."""
@@ -162,7 +172,7 @@ class WordsForm(QWidget):
             menu.addAction(no_mnemonic(meaning), partial(self._insert, "{{" + prefix + name + "}}"))
 
     def _insert(self, figure: str) -> None:
-        usual = self.fields["lines" if self.fields["lines"].isVisible() else "caption"]
+        usual = next(self.fields[name] for name in ("lines", "caption", "notes") if not self.fields[name].isHidden())
         focused = self.window().focusWidget()
         field = next((field for field in self.fields.values() if field is focused), None)
         if field is None:
@@ -173,6 +183,13 @@ class WordsForm(QWidget):
 
 
 _NOTHING, _EPOCH = Option("nothing", "nothing"), Option("epoch", "epoch")
+_EXAMPLES = [
+    Option("", "the item that you chose"),
+    Option("unseen-right", "unseen, and right"),
+    Option("unseen-wrong", "unseen, and wrong"),
+    Option("trained-right", "trained on, and right"),
+    Option("trained-wrong", "trained on, and wrong"),
+]
 _FIRST_STRETCH = 10  # Epochs, until the user says how many.
 
 
@@ -191,17 +208,21 @@ class PictureForm(QWidget):
         self.about = label(tone="muted", wrap=True)
         self.first = Choice("View", self._choose_views, tip="What the scene shows")
         self.second = Choice("Second view", self._choose_views, tip="Another view of the same run, beside the first")
+        tip = "A rule can choose the item, so that it suits your words however the training turns out"
+        self.example = Choice("Example", self._choose_example, _EXAMPLES, tip)
         tip = "Each press of Next shows one more step of the item"
         self.walks = check("Next goes through the steps", tip, self._choose_walking)
         tip = "After any steps, Next trains the run while the audience watches"
         self.training = Choice("Next trains to", self._choose_training, [_NOTHING, _EPOCH, Option(END, "the end")], tip)
         self.epoch = spin("Last epoch", 1, MAX_EPOCHS, 1, self._choose_training)
         self.warning = label(tone="notice", wrap=True)
-        for box in (self.first, self.second):
+        for box in (self.first, self.second, self.example):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         views = column(label("Picture", "heading"), self.about, self.first, "Second view", self.second)
         training = row(self.training, self.epoch)
-        self.setLayout(column(views, " ", self.walks, "Next trains to", training, self.warning))
+        self.setLayout(
+            column(views, "Example", self.example, " ", self.walks, "Next trains to", training, self.warning)
+        )
         self._shown: object = None
         document.changed.connect(self.follow)
 
@@ -210,7 +231,7 @@ class PictureForm(QWidget):
         scene, start = self.document.scene, self._start()
         if not (scene and scene.run):
             return
-        wanted = scene.run, scene.views, scene.walks, scene.train_to, id(start)
+        wanted = scene.run, scene.views, scene.example, scene.walks, scene.train_to, id(start)
         if wanted == self._shown:
             return
         self._shown = wanted
@@ -221,6 +242,7 @@ class PictureForm(QWidget):
         keys = [*(shown.view for shown in scene.views), ""]
         self.first.setCurrentIndex(self.first.findData(keys[0]))
         self.second.setCurrentIndex(self.second.findData(keys[1]))
+        self.example.setCurrentIndex(self.example.findData(scene.example))
         self.walks.setChecked(scene.walks)
         self.walks.setEnabled(scene.walks or has_steps(scene.views))
         self.about.setText(f"Run “{scene.run}”\n" + (f"at epoch {start.position.epoch:,}" if start else "in training"))
@@ -258,6 +280,9 @@ class PictureForm(QWidget):
             elif box.chosen.key:
                 views.append(SceneView(view=box.chosen.key))
         self._change("Change view", views=views, walks=scene.walks and has_steps(views))
+
+    def _choose_example(self) -> None:
+        self._change("Change example", example=self.example.chosen.key)
 
     def _choose_walking(self) -> None:
         self._change("Change steps", walks=self.walks.isChecked())

@@ -13,7 +13,7 @@ from raamsim.lectures.pdf import Pdf
 
 _SMALL = 400, 225  # Every page is kept at this size, for thumbnails and to show until the sharp one is ready.
 _NEIGHBOURS = 0, 1, 2, -1  # The pages that are kept sharp, counted from the one on show.
-_PATIENCE_SECONDS = 0.04
+_PATIENCE_SECONDS = 0.05
 _POLL_MILLISECONDS = 10
 
 
@@ -37,19 +37,31 @@ class _Renderer:
 
     def __init__(self) -> None:
         self.pictures: dict[_Request, QImage] = {}
+        self.wanted: list[_Request] = []
         self.waiting: list[_Request] = []
         self._changed = threading.Condition()
         self._is_working = False
+        self._thread: threading.Thread | None = None
 
-    def want(self, requests: list[_Request], seconds: float) -> None:
+    def want(self, requests: list[_Request], seconds: float = 0) -> None:
         """Start on these pages, and wait for the first for so many seconds at most."""
         with self._changed:
+            self.wanted = requests
             self.pictures = {request: self.pictures[request] for request in requests if request in self.pictures}
             self.waiting = [request for request in requests if request not in self.pictures]
             if self.waiting and not self._is_working:
                 self._is_working = True
-                threading.Thread(target=self._work, name="raamsim-pages").start()
+                self._thread = threading.Thread(target=self._work, name="raamsim-pages")
+                self._thread.start()
             self._changed.wait_for(lambda: requests[0] in self.pictures, seconds)
+
+    def clear(self) -> None:
+        """Stop rendering, and forget every picture. Any that is still needed is rendered again."""
+        with self._changed:
+            self.wanted = self.waiting = []
+        if self._thread:
+            self._thread.join()
+        self.pictures = {}
 
     def _work(self) -> None:
         while threading.main_thread().is_alive():
@@ -65,34 +77,62 @@ class _Renderer:
                 self._changed.notify_all()
 
 
-_RENDERER = _Renderer()
+RENDERER = _Renderer()
 
 
 def draw_page(qt: QPainter, slide: QWidget, pdf: Pdf, page: int) -> None:
     """Draw a page in the middle of a slide, with one pixel for each of the device's."""
     scale = qt.deviceTransform().m11()
-    size = slide.size() * scale
-    request = _Request(pdf, page, max(size.width(), 1), max(size.height(), 1))
+    size = (slide.size() * scale).expandedTo(QSize(1, 1))
+    request = _Request(pdf, page, size.width(), size.height())
     picture = _picture_for_screen(slide, request) if isinstance(qt.device(), QWidget) else request.render()
-    qt.fillRect(slide.rect(), Qt.GlobalColor.black)
-    if max(picture.width() - size.width(), picture.height() - size.height()) < -1:
-        picture = picture.scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
-    spare: QSize = size - picture.size()
-    corner = QPointF(spare.width() // 2, spare.height() // 2)
-    qt.drawImage(QRectF(corner / scale, picture.size().toSizeF() / scale), picture)
+    _draw_centred(qt, picture, size, scale)
+
+
+def page_thumbnail(pdf: Pdf, page: int, size: QSize) -> QImage:
+    """Return a picture of a page, without waiting. It is black until `is_rendered`."""
+    image, kept = QImage(size, QImage.Format.Format_RGB32), _largest_kept(pdf, page)
+    if not kept.isNull():
+        kept = kept.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+    with QPainter(image) as qt:
+        _draw_centred(qt, kept, size, 1)
+    return image
+
+
+def is_rendered(pdf: Pdf, page: int) -> bool:
+    """Say whether a page has been rendered at any size. If it hasn't, it soon will be."""
+    small = _Request(pdf, page, *_SMALL)
+    if small not in RENDERER.pictures and small not in RENDERER.waiting:
+        RENDERER.want([*RENDERER.wanted, small])
+    return small in RENDERER.pictures or not _largest_kept(pdf, page).isNull()
+
+
+def _largest_kept(pdf: Pdf, page: int) -> QImage:
+    kept = [picture for request, picture in RENDERER.pictures.copy().items() if request[:2] == (pdf, page)]
+    return max(kept, key=QImage.width, default=QImage())
+
+
+def _draw_centred(qt: QPainter, picture: QImage, size: QSize, scale: float) -> None:
+    """Fill a size, in the device's pixels, with a picture between black bars."""
+    fitted = picture.size().scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
+    if fitted.width() - picture.width() <= 2:  # It was rendered for this size, and stretching would blur it.
+        fitted = picture.size()
+    corner = QPointF((size.width() - fitted.width()) // 2, (size.height() - fitted.height()) // 2)
+    qt.fillRect(QRectF(QPointF(), size.toSizeF() / scale), Qt.GlobalColor.black)
+    qt.drawImage(QRectF(corner / scale, fitted.toSizeF() / scale), picture)
 
 
 def _picture_for_screen(slide: QWidget, request: _Request) -> QImage:
     """Return a page's picture. If that is slow to render, return the small one, and repaint the slide later."""
-    pages = range(1, request.pdf.page_count + 1)
+    pages = sorted(range(1, request.pdf.page_count + 1), key=lambda page: abs(page - request.page))
     sharp = [request._replace(page=request.page + by) for by in _NEIGHBOURS if request.page + by in pages]
-    _RENDERER.want(sharp + [_Request(request.pdf, page, *_SMALL) for page in pages], _PATIENCE_SECONDS)
-    if request in _RENDERER.pictures:
-        return _RENDERER.pictures[request]
+    RENDERER.want(sharp + [_Request(request.pdf, page, *_SMALL) for page in pages], _PATIENCE_SECONDS)
+    if request in RENDERER.pictures:
+        return RENDERER.pictures[request]
     _repaint_when_ready(slide, request)
-    return _RENDERER.pictures.get(_Request(request.pdf, request.page, *_SMALL), QImage())
+    return RENDERER.pictures.get(_Request(request.pdf, request.page, *_SMALL), QImage())
 
 
 def _repaint_when_ready(slide: QWidget, request: _Request) -> None:
-    later = partial(_repaint_when_ready, slide, request) if request in _RENDERER.waiting else slide.update
+    later = partial(_repaint_when_ready, slide, request) if request in RENDERER.waiting else slide.update
     QTimer.singleShot(_POLL_MILLISECONDS, slide, later)

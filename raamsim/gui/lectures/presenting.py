@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable
 
@@ -13,6 +14,7 @@ from PySide6.QtGui import (
     QImage,
     QKeyEvent,
     QKeySequence,
+    QMouseEvent,
     QResizeEvent,
     QScreen,
     QShortcut,
@@ -25,12 +27,13 @@ from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.slide import LEAST_TEXT, Slide
-from raamsim.gui.lectures.stills import thumbnail
+from raamsim.gui.lectures.spotlight import Spotlight
+from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail
 from raamsim.gui.panels.console import Prompt
 from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.widgets.awake import KeepAwake
 from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, column, describe, label, row
-from raamsim.gui.widgets.keys import LECTURE_KEYS, is_mac
+from raamsim.gui.widgets.keys import LECTURE_KEYS, is_mac, native
 from raamsim.lectures.preparation import Preparation
 
 _SCREEN_SETTING = "lecture/screen"
@@ -59,6 +62,7 @@ class Presentation(QWidget):
         self.slide = Slide()
         self.slide.setParent(self)
         self.player = Player(preparation, self.slide)
+        self.spotlight = Spotlight(self)
         self._blank = QWidget(self, autoFillBackground=True, styleSheet="background: black", accessibleName="Blank")
         self._blank.hide()
         self.remote = ControlBar(self, window=self)
@@ -70,6 +74,7 @@ class Presentation(QWidget):
         self._hider = QTimer(self, interval=_REMOTE_MILLISECONDS)
         self._hider.timeout.connect(self._hide_remote)
         self.remote.asked.connect(self.remote.hide)
+        self.spotlight.lit.connect(self.remote.hide)
         self.remote.installEventFilter(self)
         on_screens_changed(self.fill_screens)
 
@@ -97,10 +102,16 @@ class Presentation(QWidget):
             self.player.return_to_script()
 
     def escape(self) -> None:
-        if self.is_blank or self.player.is_off_script:
+        if self.spotlight.is_on and not self.is_blank:
+            self.spotlight.hide()
+        elif self.is_blank or self.player.is_off_script:
             self.resume()
         else:
             self.stop()
+
+    def go_to(self, number: int) -> None:
+        self._unblank()
+        self.player.go_to(number)
 
     def toggle_blank(self) -> None:
         self._blank.setVisible(not self.is_blank)
@@ -124,6 +135,7 @@ class Presentation(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.slide.setGeometry(self.rect())
         self._blank.setGeometry(self.rect())
+        self.spotlight.setGeometry(self.rect())
         pixels = round(LEAST_TEXT * self.slide.unit)
         self.setStyleSheet(f"#remote, #remote * {{ font-size: {pixels}px; icon-size: {pixels}px }}")
         self._place_remote()
@@ -131,6 +143,8 @@ class Presentation(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self.remote and event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
             self._place_remote()
+        elif event.type() == QEvent.Type.MouseMove and self.spotlight.is_on:
+            self.spotlight.point_at(self.mapFromGlobal(QCursor.pos()))
         elif event.type() == QEvent.Type.MouseMove and (QCursor.pos() - self._pointer).manhattanLength() > _LEAST_MOVE:
             self._pointer = QCursor.pos()
             for widget in (self, *self.findChildren(Canvas)):
@@ -230,12 +244,14 @@ class ControlBar(QFrame):
         super().__init__(window)
         self._presentation, self._player = presentation, presentation.player
         self._offer = self._refused = ""
+        self._is_opened_by_digit = False
         self.setObjectName("remote")
         self.prompt = Prompt()
         describe(self.prompt, "Ask the network", "Take a sentence from the audience (Return)")
         self.prompt.setPlaceholderText("Return, then type a sentence from the audience")
         self.prompt.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.prompt.returnPressed.connect(self._ask)
+        self.prompt.textChanged.connect(self._explain_number)
         self.prompt.installEventFilter(self)
         self.refusal = label(tone="notice", wrap=True)
         self.refusal.hide()
@@ -248,11 +264,13 @@ class ControlBar(QFrame):
         self.train_button = button("Train", "Train on from here, or pause (T)", self._player.toggle_training)
         self.return_button = button("To script", "Back to the script (Esc)", self._player.return_to_script, "primary")
         self.lesion_button = button("Lesion", "Knock out a unit (L)", self._lesion)
+        tip = f"Light only what is round the mouse ({native('Ctrl+L')})"
+        spotlight = button("Spotlight", tip, presentation.spotlight.toggle)
         back = IconButton("back", "Back (Page Up)", presentation.back)
         forward = IconButton("forward", "Next (Page Down)", presentation.next)
         stop = IconButton("close", "Stop the lecture (Esc)", presentation.stop)
         line = row(back, forward, self.scenes, self.prompt, self.views, self.train_button, self.lesion_button)
-        for control in (self.return_button, self.screens, stop):
+        for control in (spotlight, self.return_button, self.screens, stop):
             line.addWidget(control)
         line.setStretchFactor(self.scenes, 2)
         line.setStretchFactor(self.prompt, 3)
@@ -274,9 +292,12 @@ class ControlBar(QFrame):
             self.prompt.setFocus()
 
     def take_letter(self, event: QKeyEvent) -> None:
-        """Start a sentence with a letter that is no command, so that its spaces don't move the lecture on."""
-        if event.text().isalnum() and self._player.document:
-            self.start_asking()
+        """Start a scene's number or a sentence with a key that is no command, so that spaces don't move on."""
+        if event.text().isdecimal() or (event.text().isalnum() and self._player.document):
+            self._is_opened_by_digit = event.text().isdecimal()
+            self.show()
+            self.prompt.setEnabled(True)
+            self.prompt.setFocus()
             self.prompt.insert(event.text())
         else:
             event.ignore()
@@ -304,6 +325,7 @@ class ControlBar(QFrame):
             "ask": self.start_asking,
             "lesion": self._lesion,
             "train": player.toggle_training,
+            "spotlight": presentation.spotlight.toggle,
             "resume": presentation.resume,
             "escape": presentation.escape,
         }
@@ -316,11 +338,12 @@ class ControlBar(QFrame):
         if (player.number, document) != self._shown_for:
             self._shown_for = player.number, document
             self._stop_asking()
+            self._presentation.spotlight.hide()
             self.scenes.setCurrentIndex(player.number)
             kinds = views_for(document.scenario).values() if document else []
             self.views.offer(Option(kind.key, kind.title) for kind in kinds)
             self.prompt.words = input_words(document.network) if document else []
-            for control in (self.prompt, self.views, self.train_button, self.lesion_button):
+            for control in (self.views, self.train_button, self.lesion_button):
                 control.setEnabled(document is not None)
         if player.slide.views and not self.views.view().isVisible():
             self.views.setCurrentIndex(self.views.findData(player.slide.views[0].key))
@@ -333,6 +356,13 @@ class ControlBar(QFrame):
         if not text:
             self._stop_asking()
             return
+        if (number := self._typed_number()) is not None:
+            self._stop_asking()
+            self.asked.emit()
+            if 1 <= number <= len(self._player.lecture.scenes):
+                self._presentation.go_to(number - 1)
+            return
+        self._is_opened_by_digit = False
         self.prompt.remember(text)
         problem, self._offer = self._player.ask(self._offer if self._offer and text == self._refused else text)
         self._refused = text
@@ -344,14 +374,29 @@ class ControlBar(QFrame):
             self._stop_asking()
             self.asked.emit()
 
+    def _typed_number(self) -> int | None:
+        """Return the scene's number that is being typed. After Return, or with a space, digits are a sentence."""
+        text = self.prompt.text()
+        return int(text) if self._is_opened_by_digit and re.fullmatch(r"\d{1,9}", text) else None
+
+    def _explain_number(self) -> None:
+        """Say what Return will do with a typed number, before it is pressed."""
+        number, count = self._typed_number(), len(self._player.lecture.scenes)
+        if number is not None:
+            is_scene = 1 <= number <= count
+            self.refusal.setText(f"Return goes to scene {number}." if is_scene else f"The scenes are 1 to {count}.")
+        if self._is_opened_by_digit:
+            self.refusal.setVisible(number is not None)
+
     def _lesion(self) -> None:
         if self._player.document:
             self._player.show_view(ByHandView.key)
 
     def _stop_asking(self) -> None:
-        self._offer = ""
+        self._offer, self._is_opened_by_digit = "", False
         self.prompt.clear()
         self.prompt.clearFocus()
+        self.prompt.setEnabled(self._player.document is not None)
         self.refusal.hide()
 
 
@@ -362,6 +407,10 @@ _LINES_DOWN = 30  # Of the notes' text, in the screen's height.
 
 
 class _SlideImage(Canvas):
+    """A small picture of a slide. `pointed_at` gives the mouse's place, as shares of the slide's width and height."""
+
+    pointed_at = Signal(float, float)
+
     def __init__(self, name: str) -> None:
         super().__init__(name, self._draw_image, is_clear=True)
         self.image = QImage()
@@ -369,6 +418,11 @@ class _SlideImage(Canvas):
     def show_image(self, image: QImage) -> None:
         self.image = image
         self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        size = self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        if not self.image.isNull():
+            self.pointed_at.emit(event.position().x() / size.width(), event.position().y() / size.height())
 
     def _draw_image(self, painter: FigurePainter, rect: QRectF) -> None:
         if self.image.isNull():
@@ -400,6 +454,7 @@ class NotesWindow(QWidget):
         self.text.setAccessibleName("Notes")
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.present, self.following = _SlideImage("On the screen"), _SlideImage("Next scene")
+        self.present.pointed_at.connect(presentation.spotlight.point_within)
         self.next_title = label(tone="heading", wrap=True)
         self.remote = ControlBar(presentation, self)
         pictures = column(label("On the screen", "heading"), self.present, self.next_title, self.following)
@@ -459,7 +514,7 @@ class NotesWindow(QWidget):
         minutes, seconds = divmod(int(time.monotonic() - self.started), 60)
         self.clock.setText(f"{QTime.currentTime().toString('HH:mm')}    {minutes}:{seconds:02} elapsed")
         following = scenes[player.number + 1] if player.number + 1 < len(scenes) else None
-        wanted = player.number, following and player.preparation.is_ready(following)
+        wanted = player.number, following and is_thumbnail_final(player.preparation, following)
         # Laying out another slide would close a list that is open.
         if wanted != self._next_for and not QApplication.activePopupWidget():
             self._next_for = wanted

@@ -16,6 +16,7 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export.figures import blank_image, file_content, pdf_writer
 from raamsim.gui.kinds.registry import views_for
+from raamsim.gui.lectures.pages import is_rendered, page_thumbnail
 from raamsim.gui.lectures.slide import NO_SUCH_VIEW, SIZE, Slide, document_for, places_in
 from raamsim.lectures.lecture import Lecture, Scene
 from raamsim.lectures.preparation import Preparation
@@ -51,12 +52,21 @@ def still(preparation: Preparation, scene: Scene, status: str = "") -> Iterator[
 
 
 def thumbnail(preparation: Preparation, scene: Scene, width: int) -> QImage:
-    """Return a picture of a scene, so many pixels wide. Draw it again once `preparation.is_ready(scene)`."""
+    """Return a picture of a scene, so many pixels wide. Draw it again once `is_thumbnail_final`."""
+    if scene.page and (pdf := preparation.lecture.pdf):
+        return page_thumbnail(pdf, scene.page, SIZE * (width / SIZE.width()))
     with still(preparation, scene) as slide:
         image = blank_image(slide, 1)
         with QPainter(image) as painter:
             slide.export_on(painter)
     return image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+
+
+def is_thumbnail_final(preparation: Preparation, scene: Scene) -> bool:
+    """Say whether a scene's thumbnail shows all of it, because its runs are trained or its page is rendered."""
+    if scene.page and (pdf := preparation.lecture.pdf):
+        return is_rendered(pdf, scene.page)
+    return not engine_loading().is_running and preparation.is_ready(scene)
 
 
 def write_handout(preparation: Preparation, path: Path) -> None:

@@ -308,7 +308,7 @@ MENUS: Menus = {
                 do=lambda window, _: window.start_experiment()),
         Command(ANYWHERE, "new-lecture", "New &Lecture", "Start a lecture, whose slides are live networks",
                 ends_presenting=True, do=start_lecture),
-        Command(ANYWHERE, "open", "&Open…", "Open a saved run, a scenario file or a lecture", "Ctrl+O",
+        Command(ANYWHERE, "open", "&Open…", "Open a saved run, a scenario file, a lecture or a PDF of slides", "Ctrl+O",
                 standard=_Standard.Open, icon="open", ends_presenting=True,
                 do=lambda window, _: window.tabs.choose_and_open()),
         Submenu("Open &Recent", _offer_recent_files),
@@ -394,6 +394,8 @@ MENUS: Menus = {
     "&Lecture": [
         Command(LECTURE, "add-words", "Add a Scene of &Words", "Add a scene of a title and a few lines", "Ctrl+M",
                 mac_keys="Ctrl+Shift+N", do=add_words),
+        Command(LECTURE, "bring-slides", "&Bring In Slides…", "Bring in a PDF of your slides, or a newer version of it",
+                do=lambda _, editor: editor.bring_in()),
         _SEPARATOR,
         Command(LECTURE, "open-scene", "&Open This Scene as a Run", "In a new tab, at the scene's epoch, item and view",
                 needs=_shows_run, do=open_scene),

@@ -27,6 +27,7 @@ from raamsim.gui.documents.saving import TypedData
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import icon, look
 from raamsim.gui.editors.importer import ImportDialog
+from raamsim.gui.lectures.editor import LectureEditor
 from raamsim.gui.panels.panel import TABS
 from raamsim.gui.shell.appearance import Appearance, restore_look
 from raamsim.gui.shell.bookmarks import follow_link, set_up_page
@@ -36,6 +37,7 @@ from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import finish_typing, label, no_mnemonic
 from raamsim.gui.widgets.keys import CommandsFirst, LatinKeys, Shortcut, keys_of
+from raamsim.lectures.lecture import is_pdf
 from raamsim.scenario import catalogue
 
 Page = TypeVar("Page")
@@ -330,7 +332,10 @@ class MainWindow(QMainWindow):
     # Opening and closing.
 
     def _open_dropped(self, path: Path) -> None:
-        if path.suffix.lower() in (".raam", ".json", ".lecture", ".pdf"):
+        page = self.tabs.page
+        if is_pdf(path) and isinstance(page, LectureEditor) and not page.is_locked:
+            page.bring_in(path)
+        elif path.suffix.lower() in (".raam", ".json", ".lecture", ".pdf"):
             self.tabs.open_soon(str(path))
         else:
             self.start_experiment(path)

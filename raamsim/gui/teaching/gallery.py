@@ -169,7 +169,7 @@ class Gallery(QWidget):
                 ("import", "Import data…", "From a spreadsheet, a text file or a file of trees"),
                 ("challenges", "Which network wins?", "Every network against every challenge, on this computer"),
                 ("new-lecture", "New lecture", "Slides that are live networks"),
-                ("open", "Open…", "A saved run, a scenario file or a lecture"),
+                ("open", "Open…", "A saved run, a scenario file, a lecture or a PDF of slides"),
             )
         ]
         about = label(

@@ -24,7 +24,7 @@ _LOCAL_KEYS = {
 _EDITOR_KEYS = {"Up, Down, Delete": "In the list of scenes: choose one, or delete it"}
 # A property of a text field whose typing goes straight into its document's undo history.
 SHARES_UNDO = "shares_undo"
-# While a lecture is given: each deed's keys, and what they do. Clickers send the first five.
+# While a lecture is given: each action's keys, and what they do. Clickers send the first five.
 LECTURE_KEYS = {
     "next": (["PgDown", "Right", "Down", "Space"], "The next step, the scene's training, or the next scene"),
     "back": (["PgUp", "Left", "Up", "Backspace"], "Back to what was there before"),
@@ -36,6 +36,8 @@ LECTURE_KEYS = {
     "ask": (["Return", "Enter"], "Type a sentence from the audience"),
     "lesion": (["L"], "Lesion a unit, in the view Damage"),
     "train": (["T"], "Train on from here, or pause"),
+    # A plain letter would be taken from the sentences that start with it.
+    "spotlight": (["Ctrl+L"], "Put a spotlight where the mouse is, or take it away"),
 }
 _MAC_NAMES = {"Ctrl+": "Cmd+", "Alt+": "Option+", "PgDown": "Fn+Down", "PgUp": "Fn+Up"}
 _KEY_IN_LESSON = re.compile(r"\{\{\s*key\.([\w-]+)\s*\}\}")
@@ -57,7 +59,7 @@ class Shortcut(NamedTuple):
         return keys.split("; ") if keys else []
 
     def sequences(self) -> list[QKeySequence]:
-        """Those that the keys page lists, and then the desktop's."""
+        """Return the keys that the keys page lists, and then the desktop's own."""
         sequences = [QKeySequence(keys) for keys in self.listed(is_mac())]
         if self.standard is not None:
             sequences += [keys for keys in QKeySequence.keyBindings(self.standard) if keys not in sequences]
@@ -74,7 +76,7 @@ def is_mac() -> bool:
 
 @cache
 def native(keys: str) -> str:
-    """Keys such as "Ctrl+C", as this platform writes them."""
+    """Return keys such as "Ctrl+C", as this platform writes them."""
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
@@ -84,14 +86,14 @@ def keys_of(name: str) -> str:
 
 
 def with_keys(lesson: str) -> str:
-    """With each {{key.COMMAND}} filled in."""
+    """Return a lesson's text with each {{key.COMMAND}} filled in."""
     return _KEY_IN_LESSON.sub(lambda match: keys_of(match[1]) if match[1] in SHORTCUTS else match[0], lesson)
 
 
 def keys_tables(
     for_runs: dict[str, Shortcut], for_lectures: dict[str, Shortcut], platforms: dict[str, bool] | None = None
 ) -> str:
-    """In Markdown, from the commands' keys by their tips.
+    """Return the tables of keys in Markdown. Each argument has the commands' keys, by their tips.
 
     `platforms` has a column's heading, and whether it is for a Mac. By default, this machine alone.
     """
@@ -102,7 +104,7 @@ def keys_tables(
         "## In a lecture's tab",
         _table(for_lectures, _EDITOR_KEYS, platforms),
         "## While a lecture is given",
-        _table({}, while_giving, platforms),
+        _table({}, while_giving | {"A number, then Return": "Go to the scene of that number"}, platforms),
     ]
     return "\n\n".join(parts)
 
@@ -126,7 +128,7 @@ def _spelled(keys: str, on_mac: bool) -> str:
 
 
 class CommandsFirst(QObject):
-    """Text fields claim keys such as Ctrl+E and Ctrl+Z for themselves. This leaves those to the commands.
+    """Gives the commands those keys, such as Ctrl+E and Ctrl+Z, that a text field would take for itself.
 
     Undo and Redo stay with a field for as long as it has typing to take back, or to redo.
     """

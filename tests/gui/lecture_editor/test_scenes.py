@@ -49,7 +49,7 @@ def test_a_dragged_scene_lands_where_it_was_dropped(edit, start, before, expecte
 def test_a_lecture_with_no_scenes_left_can_start_again(edit, window, qtbot):
     editor = edit(STACK)
     window.perform("delete-scene")
-    assert [name for name, button in editor.buttons.items() if button.isEnabled()] == ["add-words"]
+    assert [name for name, button in editor.buttons.items() if button.isEnabled()] == ["add-words", "bring-slides"]
     assert not editor.preview.slide.views
     window.perform("add-words")
     qtbot.keyClicks(QApplication.focusWidget(), "Again")
