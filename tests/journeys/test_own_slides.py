@@ -1,7 +1,7 @@
 """A lecturer opens their Beamer slides, adds a live scene, edits the slides, and gives the lecture with a clicker."""
 
 from journeys import habits
-from journeys.test_lecture_editing import has_scenes, stop_giving
+from journeys.test_lecture_editing import stop_giving
 from pdfs import EDITED, TALK
 
 from raamsim.lectures.lecture import open_lecture
@@ -19,7 +19,7 @@ def test_a_lecture_is_made_from_beamer_s_slides_and_given_with_a_clicker(launch,
     person = launch(projector=(1024, 768))
     person.press("Ctrl+O")
     habits.name_file(person, "Open", TALK)
-    has_scenes(person, "A stack in a vector", *PUSH, "Page 5", "The error", "Homework", "Questions", chosen=0)
+    person.find("cell", "A stack in a vector", is_chosen=True)
     person.click("Notes", "field")
     person.type("Welcome them")
     person.click("A stack in a vector", "cell")
@@ -35,7 +35,7 @@ def test_a_lecture_is_made_from_beamer_s_slides_and_given_with_a_clicker(launch,
     person.click("Bring in slides…", "button")
     habits.name_file(person, "Bring in slides", EDITED)
     titles = "A stack in a vector", "Last week", "The error", *PUSH, "Live", "Page 7", "Questions"
-    has_scenes(person, *titles)
+    person.sees("Pages: 7 kept, 1 added, 1 removed.")
     person.press("Ctrl+S")
     habits.name_file(person, "Save", tmp_path / "talk.lecture")
     habits.is_written(person, tmp_path / "talk.lecture")

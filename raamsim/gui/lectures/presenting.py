@@ -27,7 +27,7 @@ from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.slide import LEAST_TEXT, Slide
-from raamsim.gui.lectures.spotlight import Spotlight
+from raamsim.gui.lectures.spotlight import SlideSpotlight
 from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail
 from raamsim.gui.panels.console import Prompt
 from raamsim.gui.views.by_hand import ByHandView
@@ -62,7 +62,7 @@ class Presentation(QWidget):
         self.slide = Slide()
         self.slide.setParent(self)
         self.player = Player(preparation, self.slide)
-        self.spotlight = Spotlight(self)
+        self.spotlight = SlideSpotlight(self)
         self._blank = QWidget(self, autoFillBackground=True, styleSheet="background: black", accessibleName="Blank")
         self._blank.hide()
         self.remote = ControlBar(self, window=self)

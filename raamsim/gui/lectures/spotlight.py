@@ -8,7 +8,7 @@ _RADIUS, _RIM = 0.14, 0.004  # Of the slide's height.
 _SHADE = QColor(0, 0, 0, 130)
 
 
-class Spotlight(QWidget):
+class SlideSpotlight(QWidget):
     """Darkens its window, except for a circle. Clicks pass through it."""
 
     lit = Signal()
