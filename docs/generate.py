@@ -12,7 +12,6 @@ from raamsim.models.registry import SETTINGS
 from raamsim.scenario.jsonfile import json_schema, pretty
 
 DOCS = Path(__file__).parent
-FRAME_MILLISECONDS = 50
 KEYS_NOTE = (
     "A command's keys work wherever the focus is, and while presenting. In a text field, Undo first takes back "
     "typing, and in a table, PgDown and PgUp turn its pages. In any other window, Close closes that window. "
@@ -55,44 +54,15 @@ def generated_text():
     }
 
 
-def film_the_steps(view):
-    """The README's animation: every step of the unrolled view, and then the result."""
-    from PIL import Image
-
-    from raamsim.gui.export.figures import picture
-    from raamsim.gui.views.stepping import ANIMATION_MILLISECONDS
-
-    frames, durations = [], []
-
-    def add_frame(milliseconds):
-        image = picture(view, 1)
-        frames.append(Image.frombytes("RGB", image.size().toTuple(), bytes(image.constBits()), "raw", "BGRX"))
-        durations.append(milliseconds)
-
-    add_frame(2500)
-    for _ in view.trace.steps:
-        view.stepper.move_step(1)
-        for time in range(FRAME_MILLISECONDS, ANIMATION_MILLISECONDS + 1, FRAME_MILLISECONDS):
-            view.animation.setCurrentTime(time)
-            add_frame(FRAME_MILLISECONDS)
-        durations[-1] = 700
-    view.stepper.move_step(1)
-    # One palette for all, so that each frame need only hold what changed.
-    sample = Image.new("RGB", (frames[0].width, frames[0].height * 2))
-    sample.paste(frames[0])
-    sample.paste(frames[len(frames) // 3], (0, frames[0].height))
-    palette = sample.quantize(method=Image.Quantize.FASTOCTREE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    first.save(DOCS / "images" / "unrolled.gif", save_all=True, append_images=rest, duration=durations, loop=0)
-
-
 def take_screenshots(folder):
-    from PySide6.QtCore import QEventLoop, QSettings, QTimer
+    from PySide6.QtCore import QEventLoop, QSettings, QSize, QTimer
 
     from raamsim.gui.shell.launch import start_offscreen
 
     start_offscreen()
     from raamsim.gui.documents.jobs import engine_loading
+    from raamsim.gui.export.progress import Progress
+    from raamsim.gui.lectures.recording import record_view
     from raamsim.gui.shell.commands import MENUS
     from raamsim.gui.shell.window import MainWindow
 
@@ -125,7 +95,7 @@ def take_screenshots(folder):
     shoot("gallery")
     workspace = train("translation-generalise", "Usted es de Pittsburgh", "I am not hungry.")
     shoot("translation")
-    film_the_steps(workspace.view)
+    record_view(workspace.view, DOCS / "images" / "unrolled.gif", Progress(), False, [], QSize(960, 540))
     workspace.follow("show", "unrolled=learning-step")
     shoot("learning", workspace.tabs)
     workspace.document.show_step(None, is_learning=False)

@@ -19,7 +19,7 @@ UNUSED_MODULES = [
     "scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.ndimage", "scipy.optimize", "scipy.signal",
     "scipy.stats",
     # Libraries would use these if they were there, and raamsim never asks them to.
-    "PIL", "PySide6.QtNetwork", "hypothesis", "markdown_it", "mypy", "pygments", "pytest", "readline", "setuptools",
+    "PySide6.QtNetwork", "hypothesis", "markdown_it", "mypy", "pygments", "pytest", "readline", "setuptools",
     "ssl", "tkinter", "yaml",
 ]
 # Parts of Qt that raamsim doesn't use, and what only an install needs.

@@ -13,7 +13,6 @@ from raamsim.analysis.answers import answer_texts
 from raamsim.analysis.requests import Analogy, Similar, as_asked, is_reworded, understood
 from raamsim.cli.terminal import FILE, tell
 from raamsim.data.files import decode_text
-from raamsim.data.spreadsheets import names_table
 from raamsim.errors import UserError
 from raamsim.gui.shell.launch import launch, start_offscreen
 from raamsim.lectures.lecture import SUFFIX, open_lecture
@@ -93,7 +92,7 @@ def _print_answers(network: Network, lines: list[_InputLine]) -> None:
 @click.command()
 @click.argument("run_file", metavar="RUN.raam")
 @click.argument("view")
-@click.option("--out", required=True, type=FILE, help="A .png, .svg or .pdf, or a .csv or .xlsx for the data.")
+@click.option("--out", required=True, type=FILE, help="A .png, .svg, .pdf, .gif or .html; for the data, .csv or .xlsx.")
 @click.option("--item", help="The sentence, tree or question to show.")
 @click.option(
     "--size",
@@ -104,11 +103,23 @@ def _print_answers(network: Network, lines: list[_InputLine]) -> None:
     help="In pixels.",
 )
 @click.option("--dark", is_flag=True, help="Use the dark theme.")
-def figure(run_file: str, view: str, out: Path, item: str | None, size: tuple[int, int], dark: bool) -> None:
+@click.option("--training", is_flag=True, help="In a .gif or .html, show the training instead of the steps.")
+@click.option("--also", multiple=True, metavar="TEXT", help="Another item for an .html to offer. It can be repeated.")
+def figure(
+    run_file: str,
+    view: str,
+    out: Path,
+    item: str | None,
+    size: tuple[int, int],
+    dark: bool,
+    training: bool,
+    also: tuple[str, ...],
+) -> None:
     """Draw a view, such as network, step, curves, map or weights."""
     saved = _open(run_file)
-    check_output(out, "table" if names_table(out) else "figure", files_read(run_file))
-    _draw(saved, FigureRequest(view, item, size, dark), [out])
+    request = FigureRequest(view, item, size, dark, shows_training=training, other_items=list(also) or None)
+    request.check(out, files_read(run_file))
+    _draw(saved, request, [out])
 
 
 @click.command(DRAW_COMMAND, hidden=True)
@@ -124,27 +135,30 @@ def draw_for_python() -> None:
 
 @click.command()
 @click.argument("source", metavar="NAME|FILE")
-@click.option("--out", type=FILE, help="Write a .pdf, with a page for each scene, instead.")
-def lecture(source: str, out: Path | None) -> None:
+@click.option("--out", type=FILE, help="Write a handout (.pdf) or a web page (.html) instead.")
+@click.option("--notes", is_flag=True, help="Put the lecturer's notes in the web page.")
+def lecture(source: str, out: Path | None, notes: bool) -> None:
     """Give a lecture. The built-in one is `recursion`."""
+    if notes and not (out and out.suffix.lower() == ".html"):
+        raise UserError("--notes is for a web page. Add --out FILE.html.")
     if out and out.suffix.lower() == SUFFIX:
         click.echo(f"{out}: {bring_into_file(source, out)}")
         return
     opened = open_lecture(source)
     if out is None:
         sys.exit(launch(source, opened))
-    if out.suffix.lower() != ".pdf":
-        raise UserError(f"{out}: a handout's name should end in .pdf.")
+    if out.suffix.lower() not in (".pdf", ".html"):
+        raise UserError(f"{out}: the name should end in .pdf for a handout, or in .html for a web page.")
     check_output(out, "figure", [Path(source)])
     start_offscreen()
-    from raamsim.gui.lectures.stills import print_lecture
+    from raamsim.gui.shell.offscreen import draw_lecture
 
-    print_lecture(opened, out)
+    draw_lecture(opened, out, notes)
 
 
 def _draw(saved: Saved, request: FigureRequest, paths: list[Path]) -> None:
     start_offscreen()
-    from raamsim.gui.export.figures import draw_figure  # Only now is it known that Qt can be loaded.
+    from raamsim.gui.shell.offscreen import draw_figure  # Only now is it known that Qt can be loaded.
 
     draw_figure(saved, request, paths)
 

@@ -12,6 +12,7 @@ from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
 
 _SLICE_SECONDS = 0.03
+_GROWTH = 1.3  # The least ratio between the epochs of two snapshots in a timeline.
 _PENDING = "…"
 # The stored run that a name stands for, which an edit can change, and the point of it. None for a built-in.
 _Key = tuple[int | None, RunPoint]
@@ -19,7 +20,7 @@ _Key = tuple[int | None, RunPoint]
 
 @dataclass(frozen=True)
 class Prepared:
-    """A run as far as it has been trained. `timeline` has a snapshot for each doubling of the epochs, and the last."""
+    """A run as far as it has been trained. `timeline` has some snapshots from along the way, and the last."""
 
     timeline: list[Snapshot]
     is_ready: bool
@@ -57,6 +58,11 @@ class Preparation:
                 thread = threading.Thread(target=self._work, name="raamsim-lecture")
                 self._workers[thread] = ""
                 thread.start()
+
+    @property
+    def is_working(self) -> bool:
+        with self._lock:
+            return bool(self._workers)
 
     def wait(self) -> None:
         with self._lock:
@@ -150,7 +156,7 @@ class Preparation:
         except UserError as error:
             self._prepared[key] = Prepared(timeline, True, str(error))
             return
-        is_worth_keeping = len(timeline) == 1 or timeline[-1].position.epoch > 2 * timeline[-2].position.epoch
+        is_worth_keeping = len(timeline) == 1 or timeline[-1].position.epoch > _GROWTH * timeline[-2].position.epoch
         kept = timeline if is_worth_keeping else timeline[:-1]
         self._prepared[key] = Prepared([*kept, run.snapshot], is_ready=False)
 

@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Collection, Iterable
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,12 +17,13 @@ from raamsim.data.files import write_atomically
 from raamsim.data.spreadsheets import names_table
 from raamsim.errors import UserError
 from raamsim.limits import FIGURE_HEIGHTS, FIGURE_WIDTHS
-from raamsim.runs.arguments import as_path
+from raamsim.runs.arguments import as_path, as_texts
 from raamsim.runs.outputs import check_output
 from raamsim.runs.runfile import Saved, write_run
 
 DRAW_COMMAND = "draw-for-python"
 REFUSED = 2  # The drawing process's exit code for a user's mistake.
+RECORDINGS = {".gif": "GIF", ".html": "Web page"}
 _PICTURES = ".png", ".svg", ".pdf"
 
 
@@ -33,6 +35,16 @@ class FigureRequest(NamedTuple):
     size: tuple[int, int]
     is_dark: bool
     options: tuple[str, ...] = ()
+    shows_training: bool = False  # A GIF or a web page shows the training, and not the steps.
+    other_items: list[str] | None = None  # For a web page. If None, a few are chosen.
+
+    def check(self, path: Path, inputs: Collection[Path] = ()) -> None:
+        """Refuse a file that cannot hold what is asked for, or that must not be replaced."""
+        if self.shows_training and path.suffix.lower() not in RECORDINGS:
+            raise UserError(f"{path}: only a .gif or an .html file can show the training.")
+        if self.other_items and path.suffix.lower() != ".html":
+            raise UserError(f"{path}: only an .html file can offer other items.")
+        check_output(path, "table" if names_table(path) else "figure", inputs)
 
 
 class Figure:
@@ -46,20 +58,24 @@ class Figure:
         self._saved, self._request = saved, request
         with TemporaryDirectory() as folder:
             paths = [Path(folder, f"figure{suffix}") for suffix in _PICTURES]
-            self._draw(paths)
+            self._draw(paths, request)
             self._pictures = {path.suffix: path.read_bytes() for path in paths}
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write a .png, .svg or .pdf, or the data as a .csv or .xlsx. It may replace only an earlier figure."""
+    def save(self, path: str | PathLike[str], *, training: bool = False, also: Iterable[str] | None = None) -> None:
+        """Write a .png, .svg or .pdf, or the data as a .csv or .xlsx. It may replace only an earlier figure.
+
+        A .gif or .html shows the item's steps, or else the `training`. A web page `also` offers these other items.
+        """
         path = as_path(path, "path")
-        suffix = path.suffix.lower()
-        if names_table(path):
-            self._draw([path.absolute()])
-        elif suffix in self._pictures:
-            check_output(path, "figure")
+        suffix, items = path.suffix.lower(), None if also is None else list(as_texts(also, "also"))
+        if not (names_table(path) or suffix in self._pictures or suffix in RECORDINGS):
+            raise UserError(f"{path}: the name should end in .png, .svg, .pdf, .gif, .html, .csv or .xlsx.")
+        request = self._request._replace(shows_training=bool(training), other_items=items)
+        request.check(path)
+        if suffix in self._pictures:
             write_atomically(path, self._pictures[suffix])
         else:
-            raise UserError(f"{path}: the name should end in .png, .svg, .pdf, .csv or .xlsx.")
+            self._draw([path.absolute()], request)
 
     def __repr__(self) -> str:
         snapshot = self._saved.snapshot
@@ -71,11 +87,11 @@ class Figure:
     def _repr_svg_(self) -> str:
         return self._pictures[".svg"].decode()
 
-    def _draw(self, paths: list[Path]) -> None:
+    def _draw(self, paths: list[Path], request: FigureRequest) -> None:
         with TemporaryDirectory() as folder:
             run_path = Path(folder, "run.raam")
             write_run(self._saved.snapshot, run_path, self._saved.notebook)
-            order = json.dumps([str(run_path), self._request, [str(path) for path in paths]])
+            order = json.dumps([str(run_path), request, [str(path) for path in paths]])
             # It finds packages where this process does, but no stray file in the working folder.
             environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))}
             command = [sys.executable, "-P", "-m", "raamsim", DRAW_COMMAND]

@@ -15,6 +15,7 @@ from raamsim.scenario import catalogue
 
 OutputKind = Literal["run", "scenario", "table", "figure"]
 
+SIGNATURE = "Drawn by raamsim"  # It is near the start of each GIF and web page that may be replaced by another.
 _KIND_OF_SUFFIX = {
     ".raam": "run",
     ".json": "scenario",
@@ -24,7 +25,8 @@ _KIND_OF_SUFFIX = {
     ".png": "figure",
     ".svg": "figure",
     ".pdf": "figure",
-    ".html": "web page",
+    ".gif": "figure",
+    ".html": "figure",
     ".lecture": "lecture",
 }
 _USUAL_SUFFIX = {"run": ".raam", "scenario": ".json", "table": ".csv", "figure": ".png"}
@@ -103,7 +105,7 @@ def _kind_of_content(path: Path) -> OutputKind | None:
     is_svg = content.startswith(b"<") and b"<svg" in content[:1000]
     # Any other PDF is more likely to be a paper than a figure.
     is_pdf_from_qt = content.startswith(b"%PDF") and "Qt ".encode("utf-16-be") in content
-    return "figure" if is_png or is_svg or is_pdf_from_qt else None
+    return "figure" if is_png or is_svg or is_pdf_from_qt or SIGNATURE.encode() in content[:1000] else None
 
 
 def _run_record(path: Path) -> dict[str, object]:

@@ -14,6 +14,7 @@ from raamsim.gui.views.compare.findings import NETWORK_COLOURS
 from raamsim.lectures.lecture import open_lecture, write_lecture
 from raamsim.lectures.preparation import Preparation
 from raamsim.models.registry import TITLES
+from raamsim.gui.shell.offscreen import draw_figure
 from raamsim.runs.figure import FigureRequest
 from raamsim.runs.results import report
 from raamsim.runs.runfile import Notebook, Saved, open_any
@@ -241,7 +242,7 @@ def test_a_scene_is_ready_to_train_and_its_handout_has_the_results(window, qtbot
 
 def test_a_figure_trains_a_comparison_that_has_no_results(app, tmp_path):
     request = FigureRequest("compare", None, (900, 500), False, ("in-all",))
-    figures.draw_figure(challenge(), request, [tmp_path / "a.csv"])
+    draw_figure(challenge(), request, [tmp_path / "a.csv"])
     rows = (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()
     assert len(rows) == 3 and "transformer" in rows[2]
 

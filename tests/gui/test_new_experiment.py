@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from raamsim.data.grammar.source import Grammar
-from raamsim.gui.export.figures import draw_figure
+from raamsim.gui.shell.offscreen import draw_figure
 from raamsim.runs.figure import FigureRequest
 from raamsim.runs.runfile import open_any
 from raamsim.scenario.jsonfile import write_scenario

@@ -6,6 +6,7 @@ from looking import drawn_texts, layout_problems
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
+from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.presenting import Presentation
 from raamsim.gui.lectures.stills import write_handout
 from raamsim.lectures.lecture import Lecture, Scene
@@ -150,7 +151,7 @@ def test_the_picture_has_four_fifths_of_any_screen(give, size):
 
 def test_a_handout_has_a_page_of_vectors_for_each_scene(app, tmp_path):
     preparation = Preparation(Lecture(SCENES))
-    write_handout(preparation, tmp_path / "a.pdf")
+    write_handout(preparation, tmp_path / "a.pdf", Progress())
     content = (tmp_path / "a.pdf").read_bytes()
     assert len(re.findall(rb"/Type /Page\b", content)) == len(SCENES)
     assert b"/Subtype /Image" not in content and b"/FontFile" in content

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
 
 from raamsim.lectures.lecture import Lecture
 from raamsim.runs.runfile import Saved
@@ -99,6 +99,7 @@ class Tab(QWidget):
     """Shows one document as a page of the main window."""
 
     document: BaseDocument
+    share_button: QPushButton  # The window gives it the Share menu.
 
     commanded = Signal(str)  # Asks the window to carry out the command of this name.
     changed = Signal()  # Other commands may be possible now.

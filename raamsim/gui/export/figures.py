@@ -1,7 +1,7 @@
 """Drawing a view into an image or a PNG, SVG or PDF file, and writing its data as a table."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar, Protocol
 from xml.etree import ElementTree
@@ -15,15 +15,10 @@ from raamsim.data.files import write_atomically
 from raamsim.data.spreadsheets import names_table, write_table
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.drawing.theme import look, points_for, typeface
+from raamsim.gui.drawing.theme import points_for, typeface
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.panels.panel import View
-from raamsim.gui.views.compare.view import CompareView
-from raamsim.gui.widgets.controls import Choice, pick_options
-from raamsim.runs.figure import FigureRequest
-from raamsim.runs.outputs import check_table
-from raamsim.runs.runfile import Saved
+from raamsim.runs.figure import RECORDINGS
 
 FORMATS = {
     ".png": "PNG picture",
@@ -46,7 +41,7 @@ class Drawable(Protocol):
     def draw_on(self, painter: QPainter) -> None: ...
 
 
-def blank_image(figure: QWidget, scale: int) -> QImage:
+def blank_image(figure: QWidget, scale: float) -> QImage:
     """Return an image for a widget, on which text has the same size against the picture as in the widget."""
     image = QImage(figure.size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
@@ -114,7 +109,7 @@ def export(view: View, path: Path) -> None:
     """Write a view's picture or its data, as the file's name asks."""
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
-        raise UserError(f"{path}: the name should end in one of {', '.join(FORMATS)}.")
+        raise UserError(f"{path}: the name should end in one of {', '.join([*FORMATS, *RECORDINGS])}.")
     view.complete()
     if names_table(path):
         write_table(path, view.data())
@@ -139,29 +134,6 @@ def unseen_view(document: Document, key: str, size: tuple[int, int]) -> View:
         view.resize(size[0], view.height() + size[1] - view.figure.height())
         view.invalidate()
     return view
-
-
-def draw_figure(saved: Saved, request: FigureRequest, paths: Sequence[Path]) -> None:
-    """Export a view with no window, for the command line and for Python."""
-    document = Document(saved)
-    look().choose("dark" if request.is_dark else "light")
-    try:
-        if request.item:
-            document.point_at(document.network.query(request.item))
-        view = unseen_view(document, request.view, request.size)
-        if isinstance(view, CompareView):
-            view.choose(list(request.options))
-            view.train_if_needed()
-        if unknown := pick_options(view, request.options):
-            offered = ", ".join(key for box in view.findChildren(Choice) for key in box.offered) or "none"
-            raise UserError(f'This view has no option "{unknown[0]}". Its options are: {offered}.')
-        for path in paths:
-            if names_table(path):
-                # Later headings name units and items, which differ from run to run.
-                check_table(path, list(next(iter(view.data())))[:2])
-            export(view, path)
-    finally:
-        engine_loading().join()
 
 
 _NUMBER = r"-?[\d.]+(?:e[-+]?\d+)?"

@@ -55,7 +55,7 @@ _TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV"}
 _MOST_PROBLEMS_LISTED = 8
 _USUAL_FIGURES = "unrolled", "curves", "map"
 _FIGURE_SIZE = 860, 480
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(catalogue.RESOURCES),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
@@ -106,7 +106,7 @@ def export_report(parent: QWidget, documents: dict[str, Document], current: Docu
 
 def report_html(student: str, documents: dict[str, Document], figure_keys: Sequence[str]) -> str:
     """Fill in resources/report.html, which escapes all that it is given."""
-    return _TEMPLATES.get_template("report.html").render(
+    return TEMPLATES.get_template("report.html").render(
         title=f"{REPORT_TITLE}{student or 'no name given'}",
         date=f"{datetime.date.today():%d %B %Y}",
         version=version("raamsim"),

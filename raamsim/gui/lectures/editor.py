@@ -1,6 +1,6 @@
 """A lecture's tab: its scenes at the left, the chosen one with its words, and its controls at the right."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
 
@@ -28,7 +28,7 @@ from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import IconButton, boxed, button, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of
-from raamsim.lectures.lecture import FIGURE, TEXTS, Lecture, RunPoint, Scene
+from raamsim.lectures.lecture import FIGURE, TEXTS, Lecture, Scene
 from raamsim.lectures.pdf import read_pdf
 
 _PICTURE_LINES = 10  # A thumbnail's width, in lines of text.
@@ -161,6 +161,7 @@ class LectureEditor(Tab):
         self.picture = PictureForm(document)
         self.screens = ScreenChoice("Audience's screen")
         self.progress = label(tone="muted", wrap=True)
+        self.share_button = button("Share", "Export a handout, a web page, a GIF or a copy without notes", list)
         self._side = scrolling(self._make_side())
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         columns = row(column(self.scenes, self._make_list_buttons()), self._make_middle(), self._side)
@@ -259,7 +260,6 @@ class LectureEditor(Tab):
         give = self._button("give", "Give the lecture", "Full screen, from the first scene", "primary")
         give.setProperty("large", True)
         from_here = self._button("give-from-here", "From this scene", "Give the lecture from the chosen scene")
-        handout = self._button("export", "Export handout…", "A PDF with a page for each scene")
         opener = self._button("open-scene", "Open this scene as a run", "In a new tab, to change what it shows")
         update = self._button("update-scene", "Update", "Take what the last run's tab shows, and keep the words")
         self.source = label(tone="muted", wrap=True)
@@ -271,7 +271,7 @@ class LectureEditor(Tab):
         )
         self._advice = label(advice, "muted", wrap=True)
         giving = column(give, self.screens, from_here)
-        return boxed(column(giving, " ", self._run_controls, self._advice, None, self.progress, handout))
+        return boxed(column(giving, " ", self._run_controls, self._advice, None, self.progress, self.share_button))
 
     def _fit_side(self) -> None:
         content, bar = self._side.widget(), self._side.verticalScrollBar()
@@ -403,13 +403,3 @@ def _picture_of(lecture: Lecture, number: int) -> object:
     scene = lecture.scenes[number]
     shown = scene.model_dump(exclude=set(TEXTS) - ({"lines"} if scene.reveals else set()))
     return number, len(lecture.scenes), shown, id(lecture.runs.get(scene.run)), lecture.pdf
-
-
-def wait_until_ready(parent: QWidget, document: LectureDocument, points: Sequence[RunPoint]) -> bool:
-    """Wait until the runs have reached these points. Return False if the user cancels; the training still goes on."""
-
-    def counts() -> tuple[int, int]:
-        return sum(bool(document.preparation.ready(point)) for point in points), len(points)
-
-    document.prepare()
-    return dialogs.wait_for(parent, "Training the runs that this needs…", counts, lambda: counts()[0] == len(points))

@@ -13,12 +13,12 @@ from raamsim.data.files import write_atomically
 from raamsim.engine import cores
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.drawing.theme import look
 from raamsim.gui.export.figures import blank_image, file_content, pdf_writer
+from raamsim.gui.export.progress import Progress
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.pages import is_rendered, page_thumbnail
 from raamsim.gui.lectures.slide import NO_SUCH_VIEW, SIZE, Slide, document_for, places_in
-from raamsim.lectures.lecture import Lecture, Scene
+from raamsim.lectures.lecture import Scene
 from raamsim.lectures.preparation import Preparation
 
 
@@ -69,30 +69,42 @@ def is_thumbnail_final(preparation: Preparation, scene: Scene) -> bool:
     return not engine_loading().is_running and preparation.is_ready(scene)
 
 
-def write_handout(preparation: Preparation, path: Path) -> None:
-    """Write a PDF with a page for each scene, without the notes. Wait for any training that is still to do."""
+def train_all(preparation: Preparation, progress: Progress) -> None:
+    """Wait until every scene is trained for. Refuse a lecture that cannot be shown as it was meant."""
     scenes = preparation.lecture.scenes
     if not scenes:
         raise UserError("This lecture has no scenes yet.")
+
+    def is_training(scene: Scene) -> bool:
+        return preparation.is_working and not preparation.is_ready(scene)
+
     preparation.work_from(0, threads=cores.count())
-    engine_loading().wait()
-    preparation.wait()
-    for number, scene in enumerate(scenes, 1):
+    progress.wait_while(lambda: engine_loading().is_running)
+    for done, scene in enumerate(scenes):
+        progress.show("Training the runs that this needs…", done, len(scenes))
+        progress.wait_while(partial(is_training, scene))
         if problem := _why_unprintable(preparation, scene):
-            raise UserError(f"Scene {number} can't be printed, so no handout was written. {problem}")
+            raise UserError(f"Scene {done + 1} can't be drawn, so nothing was written. {problem}")
+
+
+def write_handout(preparation: Preparation, path: Path, progress: Progress) -> None:
+    """Write a PDF with a page for each scene, without the notes."""
+    train_all(preparation, progress)
+    scenes = preparation.lecture.scenes
 
     def draw_pages(buffer: QBuffer) -> None:
         writer = pdf_writer(buffer, SIZE, QApplication.primaryScreen().logicalDotsPerInchY())
         writer.setTitle(scenes[0].title)
         with QPainter(writer) as painter:
             for number, scene in enumerate(scenes, 1):
+                progress.show(f"Drawing scene {number} of {len(scenes)}…", number - 1, len(scenes))
                 if number > 1:
                     writer.newPage()
                 if scene.page:
                     continue  # The PDF's own page takes this one's place, so that it stays vectors.
                 with still(preparation, scene, f"{number} / {len(scenes)}") as slide:
                     if slide.comparison:
-                        slide.comparison.train_if_needed()
+                        slide.comparison.train_if_needed(progress.wait_while)
                     slide.export_on(painter)
 
     handout, pdf = file_content(draw_pages), preparation.lecture.pdf
@@ -110,14 +122,3 @@ def _why_unprintable(preparation: Preparation, scene: Scene) -> str:
         if point.run == scene.run and missing:
             return f'Its network has no view "{missing[0]}". Its views are: {", ".join(views)}.'
     return ""
-
-
-def print_lecture(lecture: Lecture, path: Path) -> None:
-    """Write a handout with no window, for the command line."""
-    look().choose("light")
-    preparation = Preparation(lecture)
-    try:
-        write_handout(preparation, path)
-    finally:
-        preparation.close()
-        engine_loading().join()

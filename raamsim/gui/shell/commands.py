@@ -1,15 +1,16 @@
 """Every command: the functions that carry them out, and the declarations from which the menus are made."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QPlainTextEdit
 
-from raamsim.data.files import spreadsheet_text
+from raamsim.data.files import require_writable, spreadsheet_text
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.gui.documents.base import Tab
@@ -18,10 +19,12 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export import figures
+from raamsim.gui.export.progress import Progress, showing_progress
 from raamsim.gui.export.report import ReportTab, circumstances, collect_hand_ins, export_report, pin, report_for
 from raamsim.gui.kinds.registry import views_for
-from raamsim.gui.lectures.editor import LectureEditor, wait_until_ready
+from raamsim.gui.lectures.editor import LectureEditor
 from raamsim.gui.lectures.forms import has_steps
+from raamsim.gui.lectures.recording import other_items, record_lecture, record_view
 from raamsim.gui.lectures.slide import captured, set_up
 from raamsim.gui.lectures.stills import write_handout
 from raamsim.gui.panels.panel import View
@@ -31,9 +34,10 @@ from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.teaching.lesson import LessonDialog, Prose
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.widgets import dialogs, preferences
-from raamsim.gui.widgets.controls import no_mnemonic
+from raamsim.gui.widgets.controls import Choice, Member, column, describe, no_mnemonic, row
 from raamsim.gui.widgets.keys import keys_tables
-from raamsim.lectures.lecture import END, Lecture, Scene, write_lecture
+from raamsim.lectures.lecture import END, Lecture, Scene, SceneView, write_lecture
+from raamsim.runs.figure import RECORDINGS
 from raamsim.runs.lessons import as_text, background
 from raamsim.runs.runfile import Bookmark, Notebook, Saved
 from raamsim.scenario.catalogue import RESOURCES
@@ -70,7 +74,9 @@ def open_scene(window: MainWindow, editor: LectureEditor) -> None:
     document, scene = editor.document, editor.document.scene
     start = scene and document.lecture.start_of(scene)
     assert scene and start
-    if not wait_until_ready(window, document, [start]):
+    document.prepare()
+    text = "Training this scene's run…"
+    if not dialogs.wait_for(window, text, lambda: (0, 0), lambda: bool(document.preparation.ready(start))):
         return
     engine_loading().wait()
     prepared = document.preparation.ready(start)
@@ -116,21 +122,53 @@ def save_without_notes(window: MainWindow, editor: LectureEditor) -> None:
 
 def export_handout(window: MainWindow, editor: LectureEditor) -> None:
     """Write a PDF with a page for each scene, once all their runs are trained."""
-    document = editor.document
-    path = dialogs.file_to_save(window, "Export handout", document.name, {".pdf": "Handout"})
-    points = [point for scene in document.lecture.scenes for point in document.lecture.points_of(scene)]
-    if path is None or not wait_until_ready(window, document, points):
+    document, theme = editor.document, look().name
+    if path := dialogs.file_to_save(window, "Export handout", document.name, {".pdf": "Handout"}):
+        try:
+            _use_theme("light")  # It is for paper.
+            _export(window, path, partial(write_handout, document.preparation))
+        finally:
+            _use_theme(theme)
+            document.prepare()
+
+
+def record_scenes(window: MainWindow, editor: LectureEditor, suffix: str) -> None:
+    """Write the chosen scene as a GIF, or the whole lecture as a web page."""
+    document, lecture, notes = editor.document, editor.document.lecture, QCheckBox("Include my notes")
+    if suffix == ".gif":
+        lecture = replace(lecture, scenes=(lecture.scenes[document.number],))
+    elif any(scene.notes for scene in lecture.scenes) and not dialogs.fill_in(window, "Web page", column(notes)):
         return
-    theme = look().name
-    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
-    try:
-        _use_theme("light")  # It is for paper.
-        write_handout(document.preparation, path)
-    finally:
-        _use_theme(theme)
-        QApplication.restoreOverrideCursor()
-        document.prepare()
-    dialogs.toast(window, f"Written: {path.name}")
+    write = partial(record_lecture, document.preparation, lecture, has_notes=notes.isChecked())
+    if path := dialogs.file_to_save(window, "Export", document.name, {suffix: RECORDINGS[suffix]}):
+        try:
+            _export(window, path, write)
+        finally:
+            document.prepare()
+
+
+def record_run(window: MainWindow, run: Workspace, suffix: str) -> None:
+    """Write the view that is showing as a GIF or a web page. If it has steps, ask what should be shown."""
+    view, shows_training, items = run.shown_view(), True, []
+    if has_steps([SceneView(view=view.key)]):
+        view.complete()
+        subject = Choice("Show", list, ["The steps of this item", "The training, from its start"])
+        others = QPlainTextEdit("\n".join(other_items(run.document)), tabChangesFocus=True)
+        describe(others, "Other items")
+        asked: list[Member] = ["Other items to choose from, one on each line:", others] if suffix == ".html" else []
+        if not dialogs.fill_in(window, RECORDINGS[suffix], column(row("Show", subject), *asked)):
+            return
+        shows_training = subject.currentIndex() == 1
+        items = [line.strip() for line in others.toPlainText().splitlines() if line.strip()]
+    if path := dialogs.file_to_save(run, "Export", f"{run.document.name} {view.key}", {suffix: RECORDINGS[suffix]}):
+        _export(window, path, partial(record_view, view, shows_training=shows_training, items=items))
+
+
+def _export(window: MainWindow, path: Path, write: Callable[[Path, Progress], None]) -> None:
+    require_writable(path)
+    with showing_progress(window) as progress:
+        write(path, progress)
+        dialogs.toast(window, f"Written: {path.name}")
 
 
 def _use_theme(name: str) -> None:
@@ -256,6 +294,16 @@ _SHARE: list[Command[Any] | None] = [
             "Ctrl+E", icon="export", needs=_has_view, do=export_view),
     Command(LECTURE, "export", "&Export Handout…", "Export a PDF with a page for each scene",
             needs=_has_scene, do=export_handout),
+    Command(RUN, "export-gif", "Export &GIF…", "Save the steps or the training as a moving picture, for your slides",
+            needs=_has_view, do=partial(record_run, suffix=".gif")),
+    Command(LECTURE, "export-gif", "Export &GIF of This Scene…", "Save this scene as a moving picture",
+            needs=_has_scene, do=partial(record_scenes, suffix=".gif")),
+    Command(RUN, "export-page", "Export We&b Page…", "Save the steps or the training as one file, for any browser",
+            needs=_has_view, do=partial(record_run, suffix=".html")),
+    Command(LECTURE, "export-page", "Export We&b Page…", "Save the whole lecture as one file, for any browser",
+            needs=_has_scene, do=partial(record_scenes, suffix=".html")),
+    Command(LECTURE, "save-without-notes", "Save a Copy &Without Notes…",
+            "Save this lecture to share, without your notes", do=save_without_notes),
     Command(RUN, "copy-picture", "Copy View as &Picture", "Put this view on the clipboard", "Ctrl+Shift+C",
             needs=_has_view, do=copy_picture),
     Command(RUN, "copy-data", "Copy View's &Data", "Put this view's numbers on the clipboard, for a spreadsheet",
@@ -322,8 +370,6 @@ MENUS: Menus = {
                 icon="save", do=lambda window, tab: window.tabs.saving.save(tab.document)),
         Command(Tab, "save-as", "Save &As…", "Save this {noun} under a new name", "Ctrl+Shift+S",
                 standard=_Standard.SaveAs, do=lambda window, tab: window.tabs.saving.save(tab.document, True)),
-        Command(LECTURE, "save-without-notes", "Save a Copy &Without Notes…",
-                "Save this lecture to share, without your notes", do=save_without_notes),
         Command(RUN, "duplicate", "&Duplicate Run", "Open a copy of this run, to change and compare", "Ctrl+D",
                 ends_presenting=True, in_lessons=True, do=lambda window, run: window.tabs.duplicate(run.document)),
         Command(LECTURE, "duplicate", "&Duplicate Scene", "Duplicate this scene",

@@ -263,7 +263,7 @@ class MainWindow(QMainWindow):
             command = self._command(name, page)
             belongs = isinstance(page, command.tab)
             action.setEnabled(command.is_possible(self._page_in_front()))
-            action.setVisible(belongs or issubclass(Workspace, command.tab))  # A run's commands are always listed.
+            action.setVisible(issubclass(type(page) if page else Workspace, command.tab))  # The gallery lists a run's.
             if page and name in page.buttons:
                 page.buttons[name].setEnabled(command.is_possible(page))
             text, tip = command.text.format(noun=noun.title()), command.tip.format(noun=noun)
@@ -310,10 +310,10 @@ class MainWindow(QMainWindow):
 
     def _connect_tab(self, page: Tab) -> None:
         page.commanded.connect(self.perform)
+        page.share_button.setMenu(self._menus["Share"])
         if isinstance(page, Workspace):
             page.link_followed.connect(partial(self._follow_link, page))
             page.lesson.page_turned.connect(partial(set_up_page, page))
-            page.share_button.setMenu(self._menus["Share"])
 
     def _follow_link(self, workspace: Workspace, verb: str, rest: str) -> None:
         """Do what a lesson's link says. It may open only built-in scenarios, and run only commands that allow it."""

@@ -71,7 +71,7 @@ class SteppingView(DrawnView):
     @property
     def animated_share(self) -> float:
         """How far the move to this step has come, from 0 to 1."""
-        return self.animation.currentValue() if self.animation.state() == QVariantAnimation.State.Running else 1
+        return 1 if self.animation.state() == QVariantAnimation.State.Stopped else self.animation.currentValue()
 
     def animate(self, is_wanted: bool) -> None:
         """End any move, and start a new one if it is wanted and can be watched."""
@@ -81,7 +81,8 @@ class SteppingView(DrawnView):
 
     def complete(self) -> None:
         super().complete()
-        self.animation.stop()
+        if self.animation.state() == QVariantAnimation.State.Running:  # A recording pauses it, to draw the move.
+            self.animation.stop()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self.stepper.take_key(event):

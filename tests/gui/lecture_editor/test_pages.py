@@ -8,6 +8,7 @@ from pdfs import EDITED, TALK, pdf_bytes
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
+from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.pages import RENDERER
 from raamsim.gui.lectures.slide import Slide
 from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail, write_handout
@@ -115,7 +116,7 @@ def test_the_handout_has_the_pages_themselves_among_the_other_scenes(window, tmp
     lecture = open_lecture(TALK)
     pages = lecture.scenes
     preparation = Preparation(lecture.with_scenes([pages[7], Scene(title="Between"), pages[4], pages[7]]))
-    write_handout(preparation, tmp_path / "handout.pdf")
+    write_handout(preparation, tmp_path / "handout.pdf", Progress())
     preparation.close()
     handout = Pdf((tmp_path / "handout.pdf").read_bytes())
     assert handout.titles == ["Questions", "Between", "Page 3", "Questions"]

@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 import raamsim
 from raamsim.errors import UserError
 from raamsim.gui.documents.trainer import PACES
+from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.stills import still, write_handout
 from raamsim.lectures.lecture import END, Lecture, Scene, SceneView
 from raamsim.lectures.preparation import Preparation
@@ -151,7 +152,7 @@ def diverging():
 )
 def test_a_handout_with_a_scene_that_cannot_be_shown_is_refused(app, tmp_path, scene, problem):
     with pytest.raises(UserError, match=f"Scene 2.*{problem}"):
-        write_handout(prepared(STACK, scene, wild=diverging()), tmp_path / "a.pdf")
+        write_handout(prepared(STACK, scene, wild=diverging()), tmp_path / "a.pdf", Progress())
     assert not list(tmp_path.iterdir())
 
 

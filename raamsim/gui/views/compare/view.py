@@ -1,5 +1,6 @@
 """The Compare view, which trains several networks on one question and shows how each did."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -60,6 +61,7 @@ class CompareView(DrawnView):
         self._frame, self._fingerprint, self._remark = Frame(), "", ""
         self._mode_after_training = SCORES.key
         self._disagreements_shown = 0
+        self._replayed: float | None = None
         self._wanted: list[str] = []  # The keys of the options that were asked for, the latest first.
         self._tips: dict[int, float] = {}  # How far each growing curve is drawn, by the identity of its list.
         self.saved = Choice("Results kept with this run", self._show_saved, tip="Look at an earlier comparison")
@@ -127,15 +129,20 @@ class CompareView(DrawnView):
         else:
             self.train()
 
-    def train_if_needed(self) -> None:
-        """Train, and wait for it, unless what is to be shown is there already. This is for drawing with no window."""
+    def train_if_needed(self, wait_while: Callable[[Callable[[], bool]], None] = lambda _: None) -> None:
+        """Train for an export, unless what is to be shown is there already. `wait_while` may show the wait."""
         self.complete()
-        if not self.is_complete:
+        if self.comparing.is_running or not self.is_complete:
             self.train()
+            wait_while(lambda: self.comparing.is_running)
             self.comparing.wait()
             if self.comparing.problem:
                 raise UserError(self.comparing.problem)
             self.complete()
+
+    def replay(self, share: float | None) -> None:
+        """Show only the curves, as they were after this share of the training. None shows the results again."""
+        self._replayed = share
 
     def find_disagreement(self) -> None:
         """Ask the next input that some get right and others get wrong."""
@@ -355,10 +362,13 @@ class CompareView(DrawnView):
         return key
 
     def frame(self) -> Frame:
-        return self._frame
+        return self._frame if self._replayed is None else Frame("The share of right answers, as training goes on")
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         mode, is_training = self.mode.chosen, self.comparing.is_running
+        if (share := self._replayed) is not None:
+            draw_curves(painter, rect, self.contenders, self._score, lambda _: share)
+            return
         if self.plot and mode == ANSWERS:
             draw_answers(painter, rect, self.respondents, self.open_run)
             return
