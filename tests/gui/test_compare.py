@@ -10,11 +10,11 @@ from raamsim.gui.export import figures
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.slide import Slide
 from raamsim.gui.lectures.stills import still
+from raamsim.gui.shell.offscreen import draw_figure
 from raamsim.gui.views.compare.findings import NETWORK_COLOURS
 from raamsim.lectures.lecture import open_lecture, write_lecture
 from raamsim.lectures.preparation import Preparation
 from raamsim.models.registry import TITLES
-from raamsim.gui.shell.offscreen import draw_figure
 from raamsim.runs.figure import FigureRequest
 from raamsim.runs.results import report
 from raamsim.runs.runfile import Notebook, Saved, open_any
