@@ -90,6 +90,7 @@ def measure(launched, source, screen):
         """Until the new slide has been painted."""
         began = time.perf_counter()
         stage.player.go_to(number)
+        stage.repaint()
         app.processEvents()
         while until_sharp and RENDERER.wanted[0] in RENDERER.waiting:
             pause(0.005)

@@ -26,7 +26,7 @@ def test_a_lecture_is_made_from_beamer_s_slides_and_given_with_a_clicker(launch,
     person.press("Down", "Down", "Down")
 
     person.click("Experiments", "tab")
-    habits.open_experiment(person, "A stack in three units")
+    habits.open_experiment(person, "A stack")
     person.press("Ctrl+M")
     person.click("talk", "tab")
     person.click("Title", "field")
@@ -42,7 +42,7 @@ def test_a_lecture_is_made_from_beamer_s_slides_and_given_with_a_clicker(launch,
     assert [scene.page for scene in open_lecture(tmp_path / "talk.lecture").scenes] == [1, 2, 3, 4, 5, 6, 0, 7, 8]
 
     person.press("F5")
-    habits.starts_presenting(person)
+    person.sees_window("Lecture")
     is_at(person, "Welcome them")
     for number, title in enumerate(titles[1:], 2):
         person.press("PgDown")

@@ -115,7 +115,9 @@ def _largest_kept(pdf: Pdf, page: int) -> QImage:
 def _draw_centred(qt: QPainter, picture: QImage, size: QSize, scale: float) -> None:
     """Fill a size, in the device's pixels, with a picture between black bars."""
     fitted = picture.size().scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
-    if fitted.width() - picture.width() <= 2:  # It was rendered for this size, and stretching would blur it.
+    if max(size.width() - fitted.width(), size.height() - fitted.height()) <= 2:  # Such thin bars would look wrong.
+        fitted = size
+    elif fitted.width() - picture.width() <= 2:  # It was rendered for this size, and stretching would blur it.
         fitted = picture.size()
     corner = QPointF((size.width() - fitted.width()) // 2, (size.height() - fitted.height()) // 2)
     qt.fillRect(QRectF(QPointF(), size.toSizeF() / scale), Qt.GlobalColor.black)
