@@ -199,7 +199,7 @@ def test_a_student_goes_through_a_lecture_on_a_phone(window, user, browser, qtbo
     swipe(browser, 300, 60)
     first_step = text()
     find("#next").click()
-    assert find("#label").text.startswith("2 of") and text() != first_step
+    assert find("#label").text == "Step 2" and text() != first_step
     swipe(browser, 60, 300)
     assert text() == first_step
     Select(find("#item")).select_by_index(1)
@@ -236,6 +236,9 @@ def test_a_browser_lays_each_patch_over_its_picture_with_or_without_the_script(a
     for key, number in ((Keys.END, 2), (Keys.LEFT, 1), (Keys.LEFT, 0), (Keys.RIGHT, 1)):
         browser.find_element("id", "next").send_keys(key)
         assert is_showing(pictures[number])
+    hold_phone(browser, 215, 640)  # The square's first place must leave no trace in a picture that is shrunk.
+    assert np.asarray(Image.open(io.BytesIO(browser.get_screenshot_as_png())).convert("RGB"))[:115, 35:90].min() == 255
+    hold_phone(browser, 320, 640)
     browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": True})
     browser.refresh()
     assert is_showing(pictures[-1])

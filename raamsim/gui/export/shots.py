@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 from PySide6.QtGui import QImage
 
 from raamsim.gui.drawing.theme import look, theme
@@ -18,7 +18,8 @@ from raamsim.runs.outputs import SIGNATURE
 
 _STOP_MILLISECONDS, _LAST_MILLISECONDS = 1200, 4000
 _MOST_COLOURS_IN_A_DRAWING = 30_000
-_LARGEST_PATCH = 0.6  # As a share of the size of a whole image.
+_BORDER_PIXELS = 8
+_LARGEST_PATCH = 0.7  # As a share of the size of a whole image.
 _PALETTE_SIZE = 255  # A GIF has 256 colours, and one marks the pixels that stay as they were.
 _EXACT_COLOURS = 24
 
@@ -79,15 +80,24 @@ def _layers(shots: Sequence[Shot], progress: Progress) -> Iterator[tuple[bytes, 
         return
     base, whole = None, b""
     for image in _with_one_palette(shots, progress):
-        numbers, colours = np.asarray(image), image.convert("RGBA")
-        patch = (
-            _webp(Image.fromarray(np.asarray(colours) * (numbers != base)[..., None]), lossless=True) if whole else b""
-        )
+        patch = _webp(_patch_of(image, base), lossless=True) if base else b""
         if patch and len(patch) < len(whole) * _LARGEST_PATCH:
             yield patch, True
         else:
-            base, whole = numbers, _webp(colours, lossless=True)
+            base, whole = image, _webp(image, lossless=True)
             yield whole, False
+
+
+def _patch_of(image: Image.Image, base: Image.Image) -> Image.Image:
+    """Return an image that is clear, except in and round the places where it differs from the base.
+
+    A browser shrinks each of the two by itself. Without a border, the base's words would show through at the edges.
+    """
+    changes = Image.fromarray((np.asarray(image) != np.asarray(base)) * np.uint8(255)).reduce(_BORDER_PIXELS)
+    blocks = changes.point(lambda share: 255 * bool(share)).filter(ImageFilter.MaxFilter(3))
+    patch = Image.new("RGBA", image.size)
+    patch.paste(image, mask=blocks.resize(image.size, Image.Resampling.NEAREST))
+    return patch
 
 
 def _with_one_palette(shots: Sequence[Shot], progress: Progress) -> Iterator[Image.Image]:

@@ -115,9 +115,11 @@ class Recorder:
         image = blank_image(slide, _SCALE)
         with QPainter(image) as painter:
             slide.export_on(painter)
-        label = label or slide.status or f"{self.player.place + 1} of {len(self.player.places)}"
+        place = f"{self.player.place + 1} of {len(self.player.places)}"
+        if document and self.player.scene.walks:
+            place = "All steps" if document.step is None else f"Step {document.step + 1}"
         return Shot(
-            webp_of(image), "\n".join([slide.fill(slide.scene.title), slide.caption]), label.capitalize(), milliseconds
+            webp_of(image), "\n".join([slide.fill(slide.scene.title), slide.caption]), label or slide.status.capitalize() or place, milliseconds
         )
 
 
