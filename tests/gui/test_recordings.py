@@ -61,6 +61,7 @@ def test_a_gif_keeps_its_commonest_colours_exactly_and_holds_on_its_last_frame(a
         assert abs(frame.astype(int) - picture).max() <= 2
 
 
+@pytest.mark.long
 def test_a_gif_of_the_steps_moves_between_them_and_leaves_the_run_alone(opened, window, user, tmp_path):
     run = opened("stack", "quick", 3)
     document = run.document

@@ -17,17 +17,19 @@ class Progress:
     """Shows how far an export has come. With no dialog, as on the command line, it only handles Qt's events."""
 
     def __init__(self, dialog: QProgressDialog | None = None) -> None:
-        self._dialog = dialog
+        self._dialog, self._text = dialog, ""
 
     def show(self, text: str, done: int = 0, total: int = 0) -> None:
+        self._text = text
         if self._dialog:
-            self._dialog.setLabelText(text)
             self._dialog.setMaximum(total)
             self._dialog.setValue(done)
         self.check()
 
-    def check(self) -> None:
+    def check(self, detail: str = "") -> None:
         """Handle the events that are waiting, and raise `Cancelled` if the user has closed the dialog."""
+        if self._dialog:
+            self._dialog.setLabelText(f"{self._text} {detail}")
         QApplication.processEvents()
         if self._dialog and self._dialog.isHidden():
             raise Cancelled

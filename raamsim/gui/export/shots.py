@@ -107,8 +107,8 @@ def _with_one_palette(shots: Sequence[Shot], progress: Progress) -> Iterator[Ima
         progress.check()
         counts.update({colour: count for count, colour in image.getcolors(image.width * image.height) or []})
     palette, table = _palette_for(np.array([colour for colour, _ in counts.most_common()], np.uint8))
-    for image in map(_opened, shots):
-        progress.check()
+    for number, image in enumerate(map(_opened, shots), 1):
+        progress.check(f"Picture {number} of {len(shots)}")
         # Pillow's own way to apply a palette rounds the colours first, which would turn white to grey.
         result = Image.fromarray(table[tuple(np.asarray(band) for band in image.split())])
         result.putpalette(palette.tobytes())

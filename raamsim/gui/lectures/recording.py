@@ -107,20 +107,19 @@ class Recorder:
             document.take_on(end)
 
     def _shot(self, milliseconds: int = 0, label: str = "") -> Shot:
-        self._progress.check()
-        slide, document = self.slide, self.player.document
-        slide.status = ""  # The player's own status counts the scenes.
-        if document and self.player.scene.train_to is not None:
+        slide, document, player = self.slide, self.player.document, self.player
+        slide.status, place = "", f"{player.place + 1} of {len(player.places)}"  # The player's status counts scenes.
+        if document and player.scene.walks:
+            place = "All steps" if document.step is None else f"Step {document.step + 1}"
+        if document and player.scene.train_to is not None:
             slide.status = f"epoch {document.snapshot.position.epoch:,}"
+        label = label or slide.status.capitalize() or place
         image = blank_image(slide, _SCALE)
         with QPainter(image) as painter:
             slide.export_on(painter)
-        place = f"{self.player.place + 1} of {len(self.player.places)}"
-        if document and self.player.scene.walks:
-            place = "All steps" if document.step is None else f"Step {document.step + 1}"
-        return Shot(
-            webp_of(image), "\n".join([slide.fill(slide.scene.title), slide.caption]), label or slide.status.capitalize() or place, milliseconds
-        )
+        text = "\n".join([slide.fill(slide.scene.title), slide.caption])
+        self._progress.check(label)
+        return Shot(webp_of(image), text, label, milliseconds)
 
 
 def other_items(document: Document) -> list[str]:
@@ -147,9 +146,11 @@ def record_lecture(
     train_all(preparation, progress)
     scenes, is_gif = lecture.scenes, path.suffix.lower() == ".gif"
     chapters = []
+    progress.show("Drawing…")
     with closing(Recorder(preparation, progress, size, shows_moves=is_gif)) as recorder:
         for done, scene in enumerate(scenes):
-            progress.show(f"Drawing scene {done + 1} of {len(scenes)}…", done, len(scenes) if len(scenes) > 1 else 0)
+            if len(scenes) > 1:
+                progress.show(f"Drawing scene {done + 1} of {len(scenes)}…", done, len(scenes))
             chapters.append(recorder.chapter(scene, [] if is_gif else items, has_notes))
     if is_gif:
         shots = [shot for chapter in chapters for shots in chapter.shots.values() for shot in shots]
