@@ -90,8 +90,8 @@ def measure(launched, source, screen):
         """Until the new slide has been painted."""
         began = time.perf_counter()
         stage.player.go_to(number)
-        stage.repaint()
-        app.processEvents()
+        for _ in range(2):  # Painting a view may change the caption, which is then painted too.
+            app.processEvents()
         while until_sharp and RENDERER.wanted[0] in RENDERER.waiting:
             pause(0.005)
         return (time.perf_counter() - began) * 1e3

@@ -135,10 +135,10 @@ def draw_for_python() -> None:
 
 @click.command()
 @click.argument("source", metavar="NAME|FILE")
-@click.option("--out", type=FILE, help="Write a handout (.pdf) or a web page (.html) instead.")
+@click.option("--out", type=FILE, help="Write a handout (.pdf), a web page (.html) or, from a PDF, a .lecture.")
 @click.option("--notes", is_flag=True, help="Put the lecturer's notes in the web page.")
 def lecture(source: str, out: Path | None, notes: bool) -> None:
-    """Give a lecture. The built-in one is `recursion`."""
+    """Give a lecture, or a PDF of slides. The built-in one is `recursion`."""
     if notes and not (out and out.suffix.lower() == ".html"):
         raise UserError("--notes is for a web page. Add --out FILE.html.")
     if out and out.suffix.lower() == SUFFIX:

@@ -153,7 +153,7 @@ def _marks_of(page: Any) -> PageMarks:
     marks = PageMarks({*words, *pairwise(words)}, set())
     kinds = pypdfium2.raw.FPDF_PAGEOBJ_PATH, pypdfium2.raw.FPDF_PAGEOBJ_IMAGE
     for shape in islice(page.get_objects(kinds), _MOST_SHAPES):
-        marks.shapes.add(tuple(map(round, shape.get_bounds())))
+        marks.shapes.add(tuple(round(edge, 0) for edge in shape.get_bounds()))
         if isinstance(shape, pypdfium2.PdfImage):
             marks.content.add(zlib.crc32(shape.get_data()))
     return marks

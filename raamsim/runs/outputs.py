@@ -104,7 +104,8 @@ def _kind_of_content(path: Path) -> OutputKind | None:
     is_png = content.startswith(b"\x89PNG")
     is_svg = content.startswith(b"<") and b"<svg" in content[:1000]
     # Any other PDF is more likely to be a paper than a figure.
-    is_pdf_from_qt = content.startswith(b"%PDF") and "Qt ".encode("utf-16-be") in content
+    marks = "Qt ".encode("utf-16-be"), b'Producer="Qt '  # A handout with a lecturer's pages keeps only the second.
+    is_pdf_from_qt = content.startswith(b"%PDF") and any(mark in content for mark in marks)
     return "figure" if is_png or is_svg or is_pdf_from_qt or SIGNATURE.encode() in content[:1000] else None
 
 

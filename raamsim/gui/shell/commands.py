@@ -123,7 +123,8 @@ def save_without_notes(window: MainWindow, editor: LectureEditor) -> None:
 def export_handout(window: MainWindow, editor: LectureEditor) -> None:
     """Write a PDF with a page for each scene, once all their runs are trained."""
     document, theme = editor.document, look().name
-    if path := dialogs.file_to_save(window, "Export handout", document.name, {".pdf": "Handout"}):
+    name = f"{document.name} handout" if document.lecture.pdf else document.name  # Not the name of the slides.
+    if path := dialogs.file_to_save(window, "Export handout", name, {".pdf": "Handout"}):
         try:
             _use_theme("light")  # It is for paper.
             _export(window, path, partial(write_handout, document.preparation))

@@ -26,7 +26,7 @@ from raamsim.data.files import naming, read_bytes
 from raamsim.data.spreadsheets import is_exported_workbook, names_table
 from raamsim.errors import UserError
 from raamsim.gui.widgets.controls import column, label
-from raamsim.lectures.lecture import open_lecture
+from raamsim.lectures.lecture import is_pdf, open_lecture
 from raamsim.runs.outputs import check_output
 from raamsim.runs.runfile import open_any
 
@@ -209,8 +209,9 @@ def _description(path: Path) -> str:
         snapshot, notebook = open_any(path)
     except UserError:
         with suppress(UserError):
-            count = len(open_lecture(path).scenes)
-            return f"is a lecture of {count} scene{'' if count == 1 else 's'}"
+            if not is_pdf(path):  # Any PDF would open as a lecture.
+                count = len(open_lecture(path).scenes)
+                return f"is a lecture of {count} scene{'' if count == 1 else 's'}"
         if _is_export(path):
             return "is an earlier export"
         # Nothing tells an exported CSV file from the user's own.

@@ -8,15 +8,17 @@ from pdfs import EDITED, TALK, pdf_bytes
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
+from raamsim.errors import UserError
 from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.pages import RENDERER
 from raamsim.gui.lectures.slide import Slide
 from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail, write_handout
-from raamsim.gui.widgets import preferences
+from raamsim.gui.widgets import dialogs, preferences
 from raamsim.lectures.lecture import Lecture, Scene, open_lecture
 from raamsim.lectures.pdf import Pdf
 from raamsim.lectures.preparation import Preparation
 from raamsim.lectures.revising import with_pdf
+from raamsim.runs.outputs import check_output
 
 RED = b"1 0 0 rg 0 0 400 300 re f"
 
@@ -123,6 +125,13 @@ def test_the_handout_has_the_pages_themselves_among_the_other_scenes(window, tmp
     assert handout.marks[2] == lecture.pdf.marks[4]
     with pypdfium2.PdfDocument(handout.content) as document:
         assert len({round(page.get_width()) for page in document}) == 1
+    # A command may write over its last handout, but never over the slides.
+    check_output(tmp_path / "handout.pdf", "figure")
+    (tmp_path / "slides.pdf").write_bytes(TALK.read_bytes())
+    with pytest.raises(UserError, match="not a figure"):
+        check_output(tmp_path / "slides.pdf", "figure")
+    assert "earlier export" in dialogs.what_is_replaced(tmp_path / "handout.pdf")
+    assert "another program" in dialogs.what_is_replaced(tmp_path / "slides.pdf")
 
 
 def test_the_form_sets_revealing_and_the_example(edit):
