@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from raamsim.gui.drawing.painter import Canvas, FigurePainter
+from raamsim.gui.lectures.words import Paragraph
 
 SLACK = 1  # In pixels, for rounding.
 CONTROLS = QLabel, QAbstractButton, QComboBox, QAbstractSlider, QAbstractSpinBox, QLineEdit
@@ -85,7 +86,15 @@ def _canvas_texts(canvas):
         wholes[len(painter.written)] = text
         write(figure_painter, rect, text, *style, **named)
 
-    with painter, patch.object(FigurePainter, "text", write_and_remember):
+    def remember_paragraph(paragraph, corner):
+        box = QRectF(corner.x(), corner.y(), paragraph.width, paragraph.height)
+        painter.written.append((paragraph.text, painter.transform().mapRect(box), False))
+
+    with (
+        painter,
+        patch.object(FigurePainter, "text", write_and_remember),
+        patch.object(Paragraph, "draw", remember_paragraph),
+    ):
         canvas.draw_on(painter)
     texts = []
     for at, (shown, rect, is_clipped) in enumerate(painter.written):

@@ -72,7 +72,7 @@ class Scene(Spec):
     step: Count | None = Field(None, description="The step on show, or the first if `walks`. None is the whole item.")
     walks: bool = Field(False, description="Next goes through the item's steps.")
     reveals: bool = Field(False, description="Next shows the lines one at a time.")
-    example: Example = Field("", description="A rule that chooses the item, from the run as the scene leaves it.")
+    example: Example = Field("", description="A rule that chooses the item, from the run as the scene opens.")
 
     @model_validator(mode="after")
     def _check_views(self) -> Self:

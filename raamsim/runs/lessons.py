@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from raamsim.analysis.scores import SAMPLE, baseline, scores
+from raamsim.data.text import percent
 from raamsim.models.registry import measure
 from raamsim.runs.results import number_text
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.schema import Scenario
+from raamsim.tasks.scores import share
 
 _FIGURE = re.compile(r"\{\{\s*([^{}]+?)\s*\}\}")
 _LINK = re.compile(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)")
@@ -88,7 +90,11 @@ def with_figures(text: str, snapshot: Snapshot, is_training: bool = False) -> st
 
 
 def figure_text(name: str, snapshot: Snapshot, is_training: bool = False, missing: str = "(none in this run)") -> str:
-    """Write the value of a score, a measurement, a setting, `epoch`, or a score after `paper.` or `baseline.`."""
+    """Write the value of a score, a measurement, a setting, `epoch`, or a score after `paper.` or `baseline.`.
+
+    A score is a count, such as "3 of 4". If its name starts with `percent.`, it is a percentage.
+    """
+    is_percent, name = name.startswith("percent."), name.removeprefix("percent.")
     network, position = snapshot.network, snapshot.position
     counts = {"epoch": position.epoch, "presentations": position.presentations}
     if name in counts or name in snapshot.scenario.kind.declared:
@@ -105,7 +111,7 @@ def figure_text(name: str, snapshot: Snapshot, is_training: bool = False, missin
     else:
         found = scores(network, SAMPLE if is_training else None).get(name)
     if found:
-        return f"{found[0]:,} of {found[1]:,}"
+        return percent(share(found)) if is_percent else f"{found[0]:,} of {found[1]:,}"
     if is_training:
         return "…"
     measured = network.cached_for_weights("measurements", lambda: measure(network, snapshot.scenario.corpus))

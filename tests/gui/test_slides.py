@@ -19,6 +19,7 @@ from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.export.figures import picture, unseen_view
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.slide import Slide
+from raamsim.gui.lectures.words import Paragraph
 from raamsim.gui.views.results import wrong_spans
 from raamsim.lectures.lecture import Scene, SceneView
 from raamsim.runs.runfile import Notebook, Saved
@@ -75,7 +76,12 @@ def text_sizes(widget):
 
         return measure
 
+    def measure_paragraph(paragraph, _corner):
+        paragraph._painter.qt.setFont(paragraph.font)
+        measuring(lambda *_: None)(paragraph._painter, None, paragraph.text)
+
     with (
+        patch.object(Paragraph, "draw", measure_paragraph),
         patch.object(FigurePainter, "text", measuring(FigurePainter.text)),
         patch.object(FigurePainter, "paragraph", measuring(FigurePainter.paragraph)),
     ):

@@ -83,7 +83,8 @@ class Diagram:
         for group in self.layout.space_of:
             self.names.name_parts(group)
         for link, style in styles.items():
-            if style == "lines" and is_followed_by_hand(self.network):
+            # On a slide, the numbers would hide the lines until a unit is chosen.
+            if style == "lines" and is_followed_by_hand(self.network) and (selected or not painter.least_points):
                 self.marks.write_numbers(self.placer, link, selected)
         if progress >= _TRAVEL:
             loops.draw_copies(self.placer, 1)
@@ -521,7 +522,7 @@ class DiagramNames:
         is_shared = max(len(self.content.encoders), len(self.content.decoders)) > 1
         sides = (side or 1, -side or -1) if is_shared else (-side or 1, side or -1)
         for text in (title, "\n".join(title.rsplit(" ", 1)), title.split()[-1]):
-            for size in (self.scale * 1.1, SMALL):
+            for size in (max(self.scale, self.painter.word_size) * 1.1, self.scale, SMALL):
                 for toward in sides:
                     point = disc + QPointF(toward * self.layout.unit * 1.05, 0)
                     if self.placer.write(text, point, colour, size, True, toward=(toward, 0), on_plate=self._on_plates):
@@ -542,7 +543,7 @@ class DiagramNames:
             route = next(name for name, layers in self.network.nets.items() if net[0].layer in layers)
             texts = [f"{title}\n{route}", f"{route} net", *texts]
         for text in texts:
-            for size in (self.scale * 1.1, SMALL):
+            for size in (max(self.scale, self.painter.word_size) * 1.1, self.scale, SMALL):
                 if self.placer.write(text, point, colour, size, True, toward=toward):
                     return
 

@@ -17,7 +17,7 @@ _LARGEST_HEADLINE, _STATUS_SIZE, _CAPTION_SIZE, _LARGEST_VERDICT = 1.5, 1.15, 1.
 # Lengths, in lines of text.
 _LEAST_HEIGHT_FOR_NOTES = 18
 _MOST_TEXT_HEIGHT = 4
-_CAPTION_HEIGHT, _VERDICT_HEIGHT = 2.6, 1.4
+_CAPTION_HEIGHT = 2.6
 _WIDEST_ENTRY, _SCALE_WIDTH = 20, 3.2
 
 
@@ -47,7 +47,7 @@ class Verdict(NamedTuple):
 
     text: str
     colour: str
-    remark: str = ""  # A few more words, for a slide, where no caption stands beside it.
+    remark: str = ""  # A few more words, which a slide puts under it.
 
 
 @dataclass(frozen=True)
@@ -80,13 +80,11 @@ class Frame:
 def draw_frame(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
     """Draw a frame round the edge of `rect`, and return the room that is left for the body.
 
-    A slide has a title and a caption of its own, where it shows `frame.message`. So less is drawn there.
+    A slide has a title and a caption of its own, where it shows the message and the verdict. So less is drawn there.
     """
     em, is_short = painter.em, painter.is_short(rect)
     if painter.least_points:
         room = _draw_heading(painter, rect, Frame(frame.headline)) if frame.keeps_headline else rect
-        if frame.verdict or frame.status:
-            room = _draw_footer(painter, room, frame)
     else:
         room = _draw_heading(painter, rect, frame) if rect.width() >= em * frame.least_width else rect
         if frame.caption or frame.verdict:
@@ -131,7 +129,7 @@ def _draw_heading(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
     # Whole lines of text, so that the headline holds still while the status's numbers change.
     taken = (painter.width(frame.status, _STATUS_SIZE, True) // (3 * em) + 1.3) * 3 * em if frame.status else 0
     is_beside = not taken or painter.width(frame.headline, 1.04, True) + taken < rect.width()
-    most = min(rect.height() / em / 14, _LARGEST_HEADLINE)
+    most = min(rect.height() / em / 14 * painter.word_size, _LARGEST_HEADLINE)
     used = draw_fitted(painter, cut(room, right=taken * is_beside), frame.headline, most=most, bold=True)
     if frame.status:
         line = band(rect, 0, max(used, em * _STATUS_SIZE)) if is_beside else band(rect, used, em * 1.3)
@@ -144,7 +142,8 @@ def _draw_heading(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
 
 
 def _draw_small_text(painter: FigurePainter, rect: QRectF, text: str, colour: str) -> float:
-    return draw_fitted(painter, band(rect, 0, painter.em * _MOST_TEXT_HEIGHT), text, colour=colour, least=SMALL)
+    room = band(rect, 0, painter.em * _MOST_TEXT_HEIGHT)
+    return draw_fitted(painter, room, text, colour=colour, most=painter.word_size, least=SMALL)
 
 
 def _draw_status(painter: FigurePainter, line: QRectF, status: str, align: Align) -> None:
@@ -160,17 +159,6 @@ def _draw_verdict(painter: FigurePainter, line: QRectF, verdict: Verdict | None)
     size = fitting_size(painter, verdict.text, room.width(), min(line.height() / painter.em, _LARGEST_VERDICT), SMALL)
     painter.quote(room, verdict.text, LEFT, verdict.colour, size, bold=True)
     return cut(line, left=min(painter.width(verdict.text, size, True), room.width()) + painter.em)
-
-
-def _draw_footer(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
-    """Draw the verdict, its remark and the status in one line along the bottom, and return the room above."""
-    height = painter.em * _VERDICT_HEIGHT
-    rest = _draw_verdict(painter, band(rect, -height, height), frame.verdict)
-    if frame.verdict and frame.verdict.remark:
-        painter.text(rest, frame.verdict.remark)
-        rest = cut(rest, left=painter.width(frame.verdict.remark) + painter.em)
-    _draw_status(painter, rest, frame.status, RIGHT)
-    return cut(rect, bottom=height + painter.em * 0.1)
 
 
 def _draw_caption(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:

@@ -101,7 +101,6 @@ class FigurePainter:
     def __init__(self, qt: QPainter, font: QFont, least_points: float = 0) -> None:
         self.qt, self.theme = qt, theme()
         self.least_points = least_points
-        self.messages: list[str] = []
         self.spots: list[Spot] = []
         self.quotes: list[Quote] = []
         self._font = font
@@ -127,12 +126,15 @@ class FigurePainter:
     def with_points(self, points: float) -> "FigurePainter":
         """Return a painter for the same picture, with ordinary text of this size."""
         other = FigurePainter(self.qt, typeface(max(points, 1)), self.least_points)
-        other.spots, other.quotes, other.messages = self.spots, self.quotes, self.messages
+        other.spots, other.quotes = self.spots, self.quotes
         return other
 
     def legible(self, size: float) -> float:
         """Return the size at which text is really drawn, if it is asked for at this size."""
         return max(size, self.least_points / self.points)
+
+    def font(self, size: float, bold: bool) -> QFont:
+        return self._styled(size, bold)[0]
 
     def width(self, text: str, size: float = 1, bold: bool = False) -> float:
         return self._styled(size, bold)[1].horizontalAdvance(text)
@@ -272,7 +274,6 @@ class FigurePainter:
 class Canvas(QWidget):
     """A widget that a function draws. With less room than `needs`, in lines across and down, its text shrinks."""
 
-    message_changed = Signal()
     resized = Signal()
 
     def __init__(self, name: str, draw: Callable[[FigurePainter, QRectF], None], is_clear: bool = False) -> None:
@@ -281,7 +282,6 @@ class Canvas(QWidget):
         self.quotes: list[Quote] = []
         self.needs = 1, 1
         self.least_points = 0.0
-        self.message = ""
         self._draw, self._is_clear = draw, is_clear
         self.setAccessibleName(name)
         self.setMouseTracking(True)
@@ -297,9 +297,6 @@ class Canvas(QWidget):
         if not self._is_clear:
             qt.fillRect(self.rect(), QColor(painter.theme.canvas))
         self._draw(painter, rect)
-        if self.message != " ".join(painter.messages):
-            self.message = " ".join(painter.messages)
-            self.message_changed.emit()
         return painter
 
     @contextmanager

@@ -147,6 +147,8 @@ class Player(QObject):
         self._problem = start.problem if start else ""
         if start:
             self._open(start, place)
+        elif not scene.run:
+            self._go_among(places_in(scene, None), place)
         is_trained = self.places[self.place].is_trained
         self.slide.pdf = self.lecture.pdf
         self.slide.show_scene(scene, self.document, has_results=is_trained)
@@ -155,11 +157,14 @@ class Player(QObject):
         self._timer.start()
         self._update_status()
 
+    def _go_among(self, places: list[ScenePlace], place: int) -> None:
+        self.places = places
+        self.place = len(places) - 1 if place == _LAST else min(place, len(places) - 1)
+
     def _open(self, start: Prepared, place: int) -> None:
         scene = self.scene
         document = document_for(scene, start)
-        self.places = places_in(scene, document)
-        self.place = len(self.places) - 1 if place == _LAST else min(place, len(self.places) - 1)
+        self._go_among(places_in(scene, document), place)
         end = self.preparation.ready(self.lecture.end_of(scene))
         if self.places[self.place].is_trained and end:
             document.close()
@@ -174,11 +179,10 @@ class Player(QObject):
             self._train(is_watched=False)
 
     def _move_to(self, place: int) -> None:
-        assert self.document
         self.place = place
         if self.places[place].is_trained:
             self._train(is_watched=True)
-        else:
+        elif self.document:
             self._is_moving = True
             self.document.show_step(self.places[place].step)
             self._is_moving = False
@@ -239,6 +243,7 @@ class Player(QObject):
             status.insert(0, "training diverged")
         slide.status = "  ·  ".join(status)
         slide.prefers_message = self.is_off_script or (scene.walks and self.places[self.place].step is not None)
+        slide.lines_shown = None if scene.run else self.places[self.place].step
         slide.notice = self._waiting_notice()
         slide.update_words()
         self.changed.emit()

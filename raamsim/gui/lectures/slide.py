@@ -2,34 +2,39 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import compress
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QRegion, QResizeEvent
 
+from raamsim.analysis.scores import outcome
+from raamsim.data.trees import leaves
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import shrunk
-from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, Canvas, FigurePainter, band, cut
+from raamsim.gui.drawing.frame import Verdict
+from raamsim.gui.drawing.painter import CENTRE, RIGHT, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import points_for, theme, typeface
 from raamsim.gui.kinds.registry import VIEWS, views_for
 from raamsim.gui.lectures.pages import draw_page
-from raamsim.gui.lectures.words import draw_lines
+from raamsim.gui.lectures.words import draw_lines, draw_statement, draw_text, lines_in, without_stars
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.network import StepView
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import options_of, pick_options
-from raamsim.lectures.lecture import MOST_TITLE, Lecture, Scene, SceneView
+from raamsim.lectures.lecture import MOST_TITLE, Example, Lecture, Scene, SceneView
 from raamsim.lectures.pdf import Pdf
 from raamsim.lectures.preparation import Prepared
+from raamsim.models.common.network import Network, Query
+from raamsim.models.common.specs import Route
 from raamsim.runs.runfile import Notebook, Saved
 
 
 class ScenePlace(NamedTuple):
     """A place within a scene. Each press of Next moves on by one."""
 
-    step: int | None
+    step: int | None  # In a scene of words, the number of lines on show. None is the whole.
     is_trained: bool = False  # The scene's training has been done.
 
 
@@ -39,14 +44,30 @@ def document_for(scene: Scene, prepared: Prepared) -> Document:
     document.trainer.timeline = list(prepared.timeline)
     with suppress(UserError):
         document.point_at(document.network.query(scene.item, scene.route or None))
+    if scene.example and (example := _example(document.network, document.current.route, scene.example)):
+        document.point_at(example)
     document.show_step(scene.step, scene.is_learning)
     return document
 
 
+def _example(network: Network, route: Route, rule: Example) -> Query | None:
+    """Return the first item in the data that fits a rule, such as "unseen-right", if any does.
+
+    An item that repeats a word is hard to follow, so it is chosen only if all do.
+    """
+    marked, unseen = outcome(network, route), network.task(route).unseen
+    fits = (unseen[marked.rows] == rule.startswith("unseen")) & (marked.right == rule.endswith("right"))
+    items = list(compress(marked.inputs, fits))
+    clear = (item for item in items if len(set(leaves(item))) == len(leaves(item)))
+    return Query(route, next(clear, items[0])) if items else None
+
+
 def places_in(scene: Scene, document: Document | None) -> list[ScenePlace]:
-    """List a scene's places: its steps, then the whole item if the view can show that, and then its training."""
+    """List a scene's places: its lines or steps, the whole item if the view can show that, and then its training."""
     steps: list[int | None] = [scene.step]
-    if document and scene.walks:
+    if scene.reveals and not (scene.run or scene.page):
+        steps = [*range(1, len(lines_in(scene.lines))), None]
+    elif document and scene.walks:
         count = len(document.current_trace.steps)
         steps = list(range(min(scene.step or 0, count - 1), count))
         if not (scene.is_learning or scene.views[0].view == StepView.key):
@@ -68,6 +89,7 @@ def captured(lecture: Lecture, views: list[View], words: Scene | None = None) ->
         epoch=0,
         lines="",
         page=0,
+        example="",
         views=list(map(_captured_view, views)),
         item=document.current_text,
         route=document.current.route.name,
@@ -94,8 +116,9 @@ def _captured_view(view: View) -> SceneView:
 
 # Every length is for a screen of this size, and grows or shrinks with the screen. Text sizes are in pixels.
 SIZE = QSize(1280, 720)
-LEAST_TEXT, _VIEW_TEXT, _CAPTION_TEXT, _TITLE_TEXT = 20.1, 23, 28.1, 36
-_TITLE_HEIGHT, _CAPTION_LINE, _CAPTION_PADDING, _MARGIN = 58, 34, 10, 24
+LEAST_TEXT, _VIEW_TEXT, _CAPTION_TEXT, _TITLE_TEXT = 20.1, 23, 32, 44
+_TITLE_HEIGHT, _GAP = 56, 6
+_MARGIN = 0.05  # The share of the slide that is kept clear on each side, because many projectors cut that off.
 _MOST_CAPTION_LINES = 8
 NO_SUCH_VIEW = "This network has no such view."
 
@@ -110,6 +133,7 @@ class Slide(Canvas):
         self.views: list[View] = []
         self.fill: Callable[[str], str] = str
         self.status = self.notice = ""
+        self.lines_shown: int | None = None  # Of a scene of words. None shows them all.
         self.prefers_message = False  # The view's own caption takes the place of the scene's.
         self._shows_controls, self._has_results = False, True
 
@@ -123,13 +147,27 @@ class Slide(Canvas):
 
     @property
     def title_height(self) -> int:
-        return round(_TITLE_HEIGHT * self.unit)
+        return round(self._title_rect().bottom())
 
     @property
     def caption(self) -> str:
         own = self.fill(self.scene.caption)
         message = self.views[0].message if self.views else ""
         return message if message and (self.prefers_message or not own) else own
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return next((view.last_verdict for view in self.views if view.last_verdict), None)
+
+    @property
+    def description(self) -> str:
+        """The words that are now on the slide, and what its picture shows, for a reader who can't see it."""
+        if self.pdf and self.scene.page:
+            return self.pdf.text(self.scene.page)
+        own = [self.scene.title, *lines_in(self.scene.lines)[: self.lines_shown], self.scene.caption]
+        pictures = [f"{view.title}: {view.message}" for view in self.views]
+        texts = [*(without_stars(self.fill(text)) for text in own), *pictures, self.verdict and self.verdict.text]
+        return "\n".join(filter(None, texts))
 
     def show_scene(self, scene: Scene, document: Document | None, has_results: bool = True) -> None:
         """Show a scene with new views of a document. Without `has_results`, a comparison is left ready to train."""
@@ -195,24 +233,33 @@ class Slide(Canvas):
     def _font(self, pixels: float) -> QFont:
         return typeface(points_for(max(pixels * self.unit, 1)))
 
+    def _safe_rect(self) -> QRectF:
+        across, down = self.width() * _MARGIN, self.height() * _MARGIN
+        return cut(QRectF(self.rect()), across, down, across, down)
+
+    def _title_rect(self) -> QRectF:
+        return band(self._safe_rect(), 0, _TITLE_HEIGHT * self.unit)
+
     def _caption_rect(self) -> QRectF:
-        """Return the caption's room, which is two lines high unless the scene's own caption needs more."""
-        margin, line = _MARGIN * self.unit, _CAPTION_LINE * self.unit
-        room = cut(QRectF(self.rect()), margin, 0, margin)
-        metrics = QFontMetricsF(self._font(_CAPTION_TEXT), self)
-        needed = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap.value, self.fill(self.scene.caption)).height()
-        lines = min(max(round(needed / metrics.lineSpacing()), 2), _MOST_CAPTION_LINES)
-        height = lines * line + _CAPTION_PADDING * self.unit
+        """Return the caption's room. Under a view it has at least two lines, for what the view says at each step."""
+        room, metrics = self._safe_rect(), QFontMetricsF(self._font(_CAPTION_TEXT), self)
+        caption = without_stars(self.fill(self.scene.caption))
+        needed = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap.value, caption).height() if caption else 0
+        lines = min(max(round(needed / metrics.lineSpacing()), 2 * bool(self.scene.run)), _MOST_CAPTION_LINES)
+        height = lines * metrics.lineSpacing() + _GAP * self.unit
         return band(room, -height, height)
 
     def _picture_rect(self) -> QRectF:
-        return cut(QRectF(self.rect()), top=_TITLE_HEIGHT * self.unit, bottom=self._caption_rect().height())
+        return cut(self._safe_rect(), top=self._title_rect().height(), bottom=self._caption_rect().height())
 
     def _place_views(self) -> None:
-        room = self._picture_rect().toRect()
+        # A view keeps half a line clear at its own sides. That lies in the margin, so that it lines up with the title.
+        font = self._font(_VIEW_TEXT)
+        clear = QFontMetricsF(font, self).height() / 2
+        room = self._picture_rect().adjusted(-clear, 0, clear, 0).toRect()
         for at, view in enumerate(self.views):
             width = room.width() // len(self.views)
-            view.fit_slide(self._font(_VIEW_TEXT), self._font(LEAST_TEXT).pointSizeF())
+            view.fit_slide(font, self._font(LEAST_TEXT).pointSizeF())
             view.setGeometry(QRect(room.left() + at * width, room.top(), width, room.height()))
 
     def _draw_words(self, outer: FigurePainter, rect: QRectF) -> None:
@@ -220,21 +267,28 @@ class Slide(Canvas):
             draw_page(outer.qt, self, self.pdf, self.scene.page)
             return
         painter = FigurePainter(outer.qt, self._font(_CAPTION_TEXT), self._font(LEAST_TEXT).pointSizeF())
-        painter.quotes, margin = outer.quotes, _MARGIN * self.unit
-        heading = cut(band(rect, 0, _TITLE_HEIGHT * self.unit), margin, 6 * self.unit, margin)
-        small = LEAST_TEXT / _CAPTION_TEXT
+        heading, body, small = self._title_rect(), self._picture_rect(), LEAST_TEXT / _CAPTION_TEXT
         painter.text(heading, self.status, RIGHT, painter.theme.muted, small)
-        body = cut(self._picture_rect(), margin * 3, 0, margin * 3)
-        if self.scene.run:
-            room = cut(heading, right=painter.width(self.status, small) + margin)
-            title, size = self.fill(self.scene.title), _TITLE_TEXT / _CAPTION_TEXT
-            with shrunk(painter, room, lambda line: painter.width(title, size, True) < line.width()) as line:
-                painter.text(line, title, size=size, bold=True)
-            if not self.views:
-                painter.paragraph(body, self.notice, CENTRE, painter.theme.muted)
+        title, lines = self.fill(self.scene.title), self.fill(self.scene.lines)
+        if self.scene.run or lines_in(lines):
+            heading = cut(heading, right=painter.width(self.status, small) + painter.em / 2)
+            draw_text(painter, heading, title, _TITLE_TEXT / _CAPTION_TEXT, bold=True)
         else:
-            draw_lines(painter, body, self.fill(self.scene.title), self.fill(self.scene.lines))
-        caption, room = self.caption, self._caption_rect()
-        size = small if painter.paragraph_height(room, caption) > room.height() else 1
-        with shrunk(painter, room, lambda box: painter.paragraph_height(box, caption, size) <= box.height()) as box:
-            painter.paragraph(box, caption, LEFT, size=size)
+            draw_statement(painter, body, title)
+        if self.scene.run and not self.views:
+            painter.paragraph(body, self.notice, CENTRE, painter.theme.muted)
+        elif lines_in(lines) and not self.scene.run:
+            draw_lines(painter, body, lines, self.lines_shown)
+        draw_text(painter, self._draw_verdict(painter, self._caption_rect()), self.caption)
+
+    def _draw_verdict(self, painter: FigurePainter, room: QRectF) -> QRectF:
+        """Draw any verdict at the right of the caption's room, with its remark under it. Return the rest."""
+        if not self.verdict:
+            return room
+        text, colour, remark = self.verdict
+        size, small = _TITLE_TEXT / _CAPTION_TEXT if remark else 1, _VIEW_TEXT / _CAPTION_TEXT
+        width = min(max(painter.width(text, size, True), painter.width(remark, small)) + 2, room.width() / 2)
+        place, under = cut(room, left=room.width() - width), painter.em * small * bool(remark)
+        painter.quote(cut(place, bottom=under), text, RIGHT, colour, size, bold=True)
+        painter.text(band(place, -under, under), remark, RIGHT, size=small)
+        return cut(room, right=width + painter.em)

@@ -1,53 +1,122 @@
-"""Drawing a scene of words: a title, and lines or a table."""
+"""The words of a slide: paragraphs with emphasis, and the lines or the table of a scene of words."""
 
 import re
 
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout, QTextOption
 
 from raamsim.gui.drawing.fitting import shrunk
-from raamsim.gui.drawing.painter import LEFT, RIGHT, TOP, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import FigurePainter, band, cut
 
-_SIZE, _TITLE_SIZE = 1.35, 1.96  # Against the size of a caption.
-_SPACING = 0.55  # Between two lines, as a share of one.
+# One or two stars at each end of some words. A lone star, as in "*he go" or "2 * 3", is just text.
+_EMPHASIS = re.compile(r"(?<![\w*])(\*\*?)(?=[^\s*])([^*\n]*[^\s*])\1(?![\w*])")
+_NEW_LINE = "\N{LINE SEPARATOR}"
+_LARGEST, _LARGEST_ALONE = 1.75, 2.5  # Sizes of the lines, and of a title that has none, against that of a caption.
+_SPACING, _COLUMN_GAP = 0.6, 0.9  # In lines of text.
+_MOST_SHRINKING = 1.25
 _BAR = " | "
 _GRAMMAR_ARROW = re.compile("->|→|::=")
 
 
-def draw_lines(painter: FigurePainter, rect: QRectF, title: str, text: str) -> None:
-    """Draw the title and every line, as small as they must be to fit."""
-    lines = _lines_in_cells(text)
-    rows = [cells for cells in lines if len(cells) > 1]
-    widths, gap = _column_widths(painter, rows), painter.em * _SIZE * _SPACING
-    word_widths = [painter.width(word, _SIZE) for word in text.split()]
-    word_widths += [painter.width(word, _TITLE_SIZE, True) for word in title.split()]
-    least_width = max([sum(widths), *word_widths])
+def without_stars(text: str) -> str:
+    """Return a text without the stars that mark its emphasis."""
+    return _EMPHASIS.sub(r"\2", text)
 
-    def heights_in(room: QRectF) -> list[float]:
-        """Return the height of the title and of each line, with the gap under it."""
-        heights = [painter.paragraph_height(room, title, _TITLE_SIZE, True) + 1.6 * gap]
-        for cells in lines:
-            heights.append(gap + painter.paragraph_height(room, cells[0] if len(cells) == 1 else "|", _SIZE))
-        return heights
+
+class Paragraph:
+    """A text that is laid out for a width. Words between *stars* are bold, and in the accent colour."""
+
+    def __init__(
+        self, painter: FigurePainter, text: str, width: float = 1e6, size: float = 1, bold: bool = False
+    ) -> None:
+        self.text, self.font, self._painter = without_stars(text), painter.font(size, bold), painter
+        self._layout = QTextLayout(self.text.replace("\n", _NEW_LINE), self.font, painter.qt.device())
+        option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
+        option.setWrapMode(QTextOption.WrapMode.WordWrap)
+        self._layout.setTextOption(option)
+        self._layout.setFormats([self._emphasis(match) for match in _EMPHASIS.finditer(text)])
+        self.width = self.height = 0.0
+        self._layout.beginLayout()
+        while (line := self._layout.createLine()).isValid():
+            line.setLineWidth(width)
+            line.setPosition(QPointF(0, self.height))
+            self.width, self.height = max(self.width, line.naturalTextWidth()), self.height + line.height()
+        self._layout.endLayout()
+
+    def fits(self, room: QRectF) -> bool:
+        return self.width <= room.width() and self.height <= room.height()
+
+    def draw(self, corner: QPointF) -> None:
+        self._painter.qt.setPen(QColor(self._painter.theme.ink))
+        self._layout.draw(self._painter.qt, corner)
+
+    def _emphasis(self, match: re.Match[str]) -> QTextLayout.FormatRange:
+        stretch, style = QTextLayout.FormatRange(), QTextCharFormat()
+        style.setFontWeight(QFont.Weight.Bold)
+        style.setForeground(QColor(self._painter.theme.accent))
+        # Qt counts in UTF-16, where an emoji takes two places.
+        before, words = without_stars(match.string[: match.start()]), match[2]
+        stretch.start, stretch.length = (len(text.encode("utf-16-le")) // 2 for text in (before, words))
+        stretch.format = style
+        return stretch
+
+
+def draw_text(painter: FigurePainter, rect: QRectF, text: str, size: float = 1, bold: bool = False) -> None:
+    """Draw a text at the left of a rectangle, half way down. It shrinks if it must, so that all of it is shown."""
+    with shrunk(painter, rect, lambda room: Paragraph(painter, text, room.width(), size, bold).fits(room)) as room:
+        paragraph = Paragraph(painter, text, room.width(), size, bold)
+        paragraph.draw(QPointF(room.left(), room.center().y() - paragraph.height / 2))
+
+
+def draw_statement(painter: FigurePainter, rect: QRectF, text: str) -> None:
+    """Draw a title that has no lines under it, in very large type."""
+    draw_text(painter, rect, text, _LARGEST_ALONE, bold=True)
+
+
+def lines_in(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def draw_lines(painter: FigurePainter, rect: QRectF, text: str, count: int | None) -> None:
+    """Draw the first `count` lines, or all, as large as all of them fit. So a line never moves when the next comes."""
+    lines = _lines_in_cells(text)
+    table = [cells for cells in lines if len(cells) > 1]
+    gap = painter.em * _LARGEST * _SPACING
+    widths = _column_widths(painter, table)
+    # Lines shrink a little rather than wrap, because a list is easier to read with one line for each point.
+    longest = max((Paragraph(painter, cells[0], size=_LARGEST).width for cells in lines if len(cells) == 1), default=0)
+    least_width = max(sum(widths), longest + 1 if longest < rect.width() * _MOST_SHRINKING else 0)
+
+    def laid_out(room: QRectF) -> list[list[Paragraph]]:
+        return [
+            [Paragraph(painter, cell, room.width(), _LARGEST, bool(table) and cells is table[0]) for cell in cells]
+            for cells in lines
+        ]
+
+    def height_of(rows: list[list[Paragraph]]) -> float:
+        return sum(row[0].height + gap for row in rows)
 
     def fits(room: QRectF) -> bool:
-        return least_width < room.width() and sum(heights_in(room)) <= room.height()
+        rows = laid_out(room)
+        return max(least_width, *(row[0].width for row in rows)) <= room.width() and height_of(rows) <= room.height()
 
     with shrunk(painter, rect, fits) as whole:
-        top, *heights = heights_in(whole)
-        room = cut(whole, top=(whole.height() - top - sum(heights)) / 2)
-        painter.paragraph(room, title, TOP, painter.theme.accent, _TITLE_SIZE, bold=True)
-        for cells, height in zip(lines, heights, strict=True):
-            place = band(room, top, height - gap + 1)
-            if len(cells) > 1:
-                _draw_row(painter, place, cells, widths, is_heading=cells is rows[0])
+        rows = laid_out(whole)
+        room = cut(whole, top=(whole.height() - height_of(rows)) / 2)
+        for cells, row in list(zip(lines, rows, strict=True))[:count]:
+            place = band(room, gap / 2, row[0].height)
+            if len(row) > 1:
+                _draw_row(place, row, widths)
+                rule = QLineF(place.bottomLeft(), place.bottomRight()).translated(0, gap / 2)
+                painter.lines([rule], painter.theme.ink if cells is table[0] else painter.theme.rule)
             else:
-                painter.paragraph(place, cells[0], size=_SIZE)
-            top += height
+                row[0].draw(place.topLeft())
+            room = cut(room, top=place.height() + gap)
 
 
 def _lines_in_cells(text: str) -> list[list[str]]:
     """Return each line as its cells. A table needs two rows, and its heading can't be a rule of a grammar."""
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = lines_in(text)
     split = [_cells(line) for line in lines]
     rows = [cells for cells in split if len(cells) > 1]
     is_table = len(rows) > 1 and not _GRAMMAR_ARROW.search(rows[0][0])
@@ -69,17 +138,16 @@ def _cells(line: str) -> list[str]:
 def _column_widths(painter: FigurePainter, rows: list[list[str]]) -> list[float]:
     widths = []
     for column in range(max(map(len, rows), default=0)):
-        cells = [(row[column], row is rows[0]) for row in rows if column < len(row)]
-        widths.append(max(painter.width(text, _SIZE, is_bold) for text, is_bold in cells) + painter.em * 0.9)
+        cells = [
+            Paragraph(painter, row[column], size=_LARGEST, bold=row is rows[0]) for row in rows if column < len(row)
+        ]
+        widths.append(max(cell.width for cell in cells) + painter.em * _LARGEST * _COLUMN_GAP * bool(column))
     return widths
 
 
-def _draw_row(painter: FigurePainter, rect: QRectF, cells: list[str], widths: list[float], is_heading: bool) -> None:
-    """Draw one row of a table, with its columns stretched to fill the width."""
-    left, stretch = rect.left(), rect.width() / sum(widths)
-    for column, (text, width) in enumerate(zip(cells, widths, strict=False)):
-        cell = QRectF(left, rect.top(), width * stretch, rect.height())
-        painter.text(cell, text, RIGHT if column else LEFT, size=_SIZE, bold=is_heading)
-        left = cell.right()
-    y = rect.bottom() + rect.height() * _SPACING / 2
-    painter.lines([QLineF(rect.left(), y, rect.right(), y)], painter.theme.ink if is_heading else painter.theme.rule)
+def _draw_row(rect: QRectF, cells: list[Paragraph], widths: list[float]) -> None:
+    """Draw one row of a table, with its columns stretched to fill the width. All but the first are set to the right."""
+    right, stretch = rect.left(), rect.width() / sum(widths)
+    for column, (cell, width) in enumerate(zip(cells, widths, strict=False)):
+        right += width * stretch
+        cell.draw(QPointF(right - cell.width if column else rect.left(), rect.top()))

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QAbstractSlider, QBoxLayout, QCheckBox, QDoubleSpi
 
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.drawing.frame import Frame, draw_frame
+from raamsim.gui.drawing.frame import Frame, Verdict, draw_frame
 from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.widgets.controls import Member, boxed, column, label, row
@@ -192,6 +192,9 @@ class View(Page):
         # The plain controls that are part of its state. Files name them by these keys, which must never change.
         self.kept: dict[str, Control] = {}
         self._least_points = 0.0
+        # What a slide says under the picture, as it was when the picture was last drawn.
+        self.message = ""
+        self.last_verdict: Verdict | None = None
         self.shows_controls = True
         self.is_small = False
 
@@ -247,11 +250,6 @@ class View(Page):
         self.show_controls(not is_small)
         self.figure.update()
 
-    @property
-    def message(self) -> str:
-        """On a slide: what the picture's own headline or caption would have said, when it was last drawn."""
-        return " ".join(canvas.message for canvas in self.findChildren(Canvas)).strip()
-
     def state(self) -> State:
         """What else the user has set, such as a chosen unit or a zoom."""
         return {key: value_of(control) for key, control in self.kept.items()}
@@ -299,7 +297,6 @@ class DrawnView(View):
         self.canvas.needs = self.needs
         self.is_exporting = False  # Nobody can scroll an exported picture, so it must hold the whole item.
         self.canvas.setAccessibleDescription(self.tip)
-        self.canvas.message_changed.connect(self.message_changed)
 
     def frame(self) -> Frame:
         """Return the words that stand round the picture."""
@@ -325,7 +322,9 @@ class DrawnView(View):
                 body = draw_frame(painter, cut(rect, top=painter.em * 1.2), Frame(key=frame.key, empty=frame.empty))
             else:
                 body = draw_frame(painter, rect, replace(frame, hint="") if self.is_exporting else frame)
-            painter.messages += [frame.message] if frame.message else []
+            if (frame.message, frame.verdict) != (self.message, self.last_verdict):
+                self.message, self.last_verdict = frame.message, frame.verdict
+                self.message_changed.emit()
             if not frame.empty:
                 self.draw(painter, body)
             if self.is_small:

@@ -121,6 +121,11 @@ class Card(_Clickable):
         self.setLayout(layout)
 
 
+_FIRST_LECTURE = "The two papers, with live networks. Give it with a clicker, or make it your own."
+_SECOND_LECTURE = "From Fodor and Pylyshyn's challenge to the transformer, with these challenges trained live."
+_LECTURE_TIP = "Fifty minutes, with notes and a handout"
+
+
 class Gallery(QWidget):
     chosen = Signal(str)
     lecture_chosen = Signal(str)
@@ -145,8 +150,10 @@ class Gallery(QWidget):
         self._arrange_cards(1)  # Now, so that Tab reaches these before the later ones.
         for entry in [*self.banners, *self.cards, *self.later_cards]:
             entry.chosen.connect(self.chosen)
-        self.banners.append(_lecture_banner())
-        self.banners[-1].chosen.connect(self.lecture_chosen)
+        self.banners.append(Banner("recursion", "Teaching? A whole lecture", "Recursion", _FIRST_LECTURE, _LECTURE_TIP))
+        second = Banner("systematicity", "A second lecture", "Systematicity", _SECOND_LECTURE, _LECTURE_TIP)
+        for banner in (self.banners[-1], second):
+            banner.chosen.connect(self.lecture_chosen)
         challenges = catalogue.challenges()
         later = column()
         for heading, cards in (
@@ -156,6 +163,7 @@ class Gallery(QWidget):
             later.addWidget(label(heading, "heading"))
             for first_in_row in range(0, len(cards), 2):
                 later.addLayout(self._even_row(cards[first_in_row : first_in_row + 2]))
+        later.addWidget(second)
         later.setSpacing(look().pixels(3))
         self._left_work = column()
         entries = column(self._left_work, self._even_row(self.banners), self._grid, later)
@@ -239,12 +247,6 @@ class Gallery(QWidget):
         for at in range(layout.count()):
             layout.setStretch(at, 1)
         return layout
-
-
-def _lecture_banner() -> Banner:
-    text = "Every slide is a live network. Give it with a clicker, or make it your own."
-    tip = "Fifty minutes on recursive and recurrent networks, with notes and a handout"
-    return Banner("recursion", "Teaching? A whole lecture", "Recursion", text, tip)
 
 
 def _starting_banner(topic: dict[str, Any]) -> Banner:

@@ -47,11 +47,12 @@ class AskView(DrawnView):
             (asked, source, large),
             ("", "", 0),
             (said, colour, large),
-            (correction, colours.bad, 1.7),
+            (correction, colours.ink, 2.2),
             (note, "", 1.3),
         )
+        height = room.height()
         for (text, ink, most), share in zip(lines, _SHARES, strict=True):
-            line = band(room, 0, room.height() * share)
+            line = band(room, 0, height * share)
             if most:
                 size = fitting_size(painter, text, line.width(), min(most, line.height() / painter.em))
                 painter.quote(line, text, CENTRE, ink, size, bold=bool(ink))

@@ -314,7 +314,7 @@ class ByHandView(DrawnView):
     def _draw_readings(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
         for at, (route, text, weak) in enumerate(self._readings[: max(1, int(rect.height() / (em * 2.2)))]):
-            remark = f" (it is unsure of {counted(weak, 'word')})" if weak else ""
+            remark = f", {counted(weak, 'weak word')}" if weak else ""
             painter.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}{remark}")
             colour = painter.theme.colour(self.document.network.colour(route.target))
             size = fitting_size(painter, text, rect.width(), 1.2, _LEAST_READING_SIZE)

@@ -292,10 +292,7 @@ class StepView(DiagramView, SteppingView):
         self._shown_at = at
 
     def frame(self) -> Frame:
-        status = (
-            f"step {self._shown_at + 1} of {len(self.steps)}" if self.trace.is_learning and self.is_on_slide else ""
-        )
-        return Frame(self.step.title, key=self.scales(), caption=self.step.text, status=status, keeps_headline=True)
+        return Frame(self.step.title, key=self.scales(), caption=self.step.text, keeps_headline=True)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         room = self.explain_unit(painter, cut(rect, bottom=painter.em * 0.3))

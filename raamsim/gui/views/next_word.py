@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF
 from raamsim.analysis.answers import predictions
 from raamsim.data.trees import Structure
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import draw_fitted
+from raamsim.gui.drawing.fitting import draw_fitted, scaled
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
@@ -19,6 +19,7 @@ from raamsim.limits import MAX_SENTENCE_WORDS
 from raamsim.models.common.network import Query
 from raamsim.tasks.next_word import NEXT, SO_FAR, NextWordTask, overlap
 
+_SLIDE_TEXT_SIZE = 1.7
 _SCALE_STEP = 0.2  # The scale grows in steps of this size, so that it seldom changes in training.
 
 
@@ -104,10 +105,14 @@ class NextWordView(WordsView):
         used = draw_fitted(painter, band(rect, 0, em), prompt, colour=self._colour(SO_FAR), most=most, bold=True)
         painter.spot(band(rect, 0, used), lambda _: "Click to let it go on by itself.", lambda _: self.go_on())
         room = cut(rect, top=used + em * 0.5)
-        shown = self._likeliest(max(2, int(room.height() / em / 1.15)) * (1 if painter.is_narrow(rect) else 2))
+        columns = 1 if painter.is_narrow(rect) or self.is_on_slide else 2
+        if self.is_on_slide and not painter.is_narrow(rect):
+            painter = scaled(painter, _SLIDE_TEXT_SIZE)
+            em = painter.em
+        shown = self._likeliest(max(2, int(room.height() / em / 1.15)) * columns)
         names = max(painter.width(self._words[at], bold=True) for at in shown) + em * 0.5
         top = np.ceil(max(self._outputs.max(), self._truth.max()) / _SCALE_STEP + 1e-6) * _SCALE_STEP
-        rows = len(shown) if painter.is_narrow(rect) else math.ceil(len(shown) / 2)
+        rows = math.ceil(len(shown) / columns)
         width, pitch = room.width() / math.ceil(len(shown) / rows), min(room.height() / rows, em * 2.2)
         for number, at in enumerate(shown):
             line = QRectF(room.left() + number // rows * width, room.top() + number % rows * pitch, width, pitch)

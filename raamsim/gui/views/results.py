@@ -60,7 +60,7 @@ _MARKS = {
 }
 
 # The large rows.
-MOST_ROWS = 7
+_MOST_ROWS, _MOST_SLIDE_ROWS = 14, 4
 _HEADINGS = "input", "output", "should be"
 _LARGEST = 1.7
 # Lengths, in lines of text.
@@ -98,7 +98,7 @@ def draw_rows(painter: FigurePainter, rect: QRectF, rows: Sequence[LargeRow]) ->
         for heading, texts in zip(_HEADINGS, columns, strict=True)
     ]
     size = rect.width() * 0.97 / (sum(widths) + _SIGN + 3 * _GAP) / painter.em
-    if size >= 1:
+    if size >= painter.word_size:
         return _draw_columns(scaled(painter, min(size, _LARGEST)), rect, rows, widths)
     margin = painter.width(_HEADINGS[-1]) / painter.em + _GAP
     size = rect.width() * 0.97 / (margin + max(widths) + _GAP) / painter.em
@@ -113,7 +113,7 @@ def _draw_columns(painter: FigurePainter, rect: QRectF, rows: Sequence[LargeRow]
     for left, heading in zip(lefts, _HEADINGS if any(row.wanted for row in rows) else _HEADINGS[:2], strict=False):
         painter.note(cut(band(room, 0, em), left), heading)
     rows = rows[: max(int((rect.height() - em * 1.1) / (em * _PITCH)), 1)]
-    pitch = min((rect.height() - em * 1.1) / len(rows), em * _PITCH * 1.2)
+    pitch = min((rect.height() - em * 1.1) / len(rows), em * _PITCH * 1.5)
     for number, row in enumerate(rows):
         top = em * 1.1 + number * pitch
         _draw_row(painter, band(rect, top, pitch), [cut(band(room, top, pitch), left) for left in lefts], row, number)
@@ -141,14 +141,14 @@ def _draw_row(painter: FigurePainter, stripe: QRectF, cells: list[QRectF], row: 
     sign, colour = ("", "") if row.is_right is None else verdict(theme, row.is_right)
     painter.text(said.translated(-em * _SIGN, 0), sign, colour=colour, bold=True)
     if row.wanted and painter.width(row.said) <= said.width():
-        _draw_marked(painter, said, row.said, wrong_spans(row.said, row.wanted))
+        draw_marked(painter, said, row.said, wrong_spans(row.said, row.wanted))
     else:
         painter.quote(said, row.said, colour=colour if row.wanted else "")
     painter.quote(wanted, row.wanted)
     painter.spot(stripe, click=partial(_choose, row))
 
 
-def _draw_marked(painter: FigurePainter, line: QRectF, text: str, spans: list[tuple[int, int]]) -> None:
+def draw_marked(painter: FigurePainter, line: QRectF, text: str, spans: list[tuple[int, int]]) -> None:
     """Draw an output with its wrong words on red."""
     em, edges = painter.em, [0, *(edge for span in spans for edge in span), len(text)]
     for number in range(len(edges) - 1):
@@ -373,10 +373,11 @@ class ResultsView(DrawnView):
         room, results = cut(rect, bottom=painter.em * 1.2), self.model.results
         first = max(0, self.table.rowAt(0)) if self._has_table else min(self._first or 0, len(results) - 1)
         rows = [
-            self._large_row(result) for result in results[first : first + MOST_ROWS * (2 if self._has_table else 1)]
+            self._large_row(result)
+            for result in results[first : first + (_MOST_SLIDE_ROWS if self.is_on_slide else _MOST_ROWS)]
         ]
         shown = draw_rows(painter, room, rows) if rows else 0
-        if shown < len(results):
+        if shown < len(results) and not self.is_on_slide:
             note = f"Rows {first + 1:,} to {first + shown:,} of {len(results):,}"
             painter.note(band(rect, -painter.em, painter.em), note, RIGHT)
 

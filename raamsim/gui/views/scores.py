@@ -136,7 +136,7 @@ class ScoresView(DrawnView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         """Draw a line for each score, in text that fills the room. In a wide room, each has a bar beside it."""
         is_crowded = rect.height() < (len(self.lines) + 1) * painter.em * painter.legible(0) * 2
-        lines = self.lines[: self._main_count] if is_crowded else self.lines
+        lines = self.lines[: self._main_count] if is_crowded or self.is_on_slide else self.lines
         has_bars = rect.width() > painter.em * _LEAST_WIDTH_FOR_BARS
         texts = [f"{name}  {_fraction(score)}  {_published(score, paper)}" for name, score, paper, _ in lines]
         most = min(rect.height() / (len(lines) + 1) / 1.22 / painter.em, 2.2 if has_bars else painter.word_size)

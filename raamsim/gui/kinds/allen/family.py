@@ -90,8 +90,8 @@ class FamilyPicture:
                 box.moveCenter(panel.center() + QPointF(x, y))
         self._labels: list[QRectF] = []
 
-    def draw_ties(self, remark: str = "") -> None:
-        """Draw each family's panel, with any remark after its title, and the lines of marriage and descent."""
+    def draw_ties(self) -> None:
+        """Draw each family's panel, and the lines of marriage and descent."""
         painter, theme = self.painter, self.painter.theme
         for family, people in self._families.items():
             panel = self._panels[family]
@@ -99,7 +99,7 @@ class FamilyPicture:
             title = QRectF(
                 panel.left() + painter.em * 0.4, panel.top(), panel.width() - painter.em, _TITLE * painter.em
             )
-            painter.quote(title, f"family {family}{remark}", colour=theme.muted, size=_LABEL_SIZE)
+            painter.quote(title, f"family {family}", colour=theme.muted, size=_LABEL_SIZE)
             painter.lines(self._ties(people), theme.muted, max(painter.em * 0.055, 1))
 
     def draw_person(self, member: Member, fill: str = "", ink: str = "") -> None:
@@ -320,11 +320,12 @@ class FamilyView(AllenView):
             sign, colour = verdict(theme(), self.is_right)
             result = Verdict(f"{sign} {result.text}", colour)
         headline = shorten(self.with_names(question), _LONGEST_QUESTION, placeholder=" …")
-        return Frame(headline, key=self._key(), caption=self._caption(), verdict=result, keeps_headline=True)
+        key = [] if self.is_on_slide else self._key()
+        return Frame(headline, key=key, caption=self._caption(), verdict=result, keeps_headline=True)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         picture = self._picture(painter, rect)
-        picture.draw_ties("" if len(picture.members) == len(self._kinship.members) else " (no room for the others)")
+        picture.draw_ties()
         for member in picture.members:
             self._draw_person(picture, member)
         picture.draw_notes(self._exceptions, self._unasked)

@@ -26,7 +26,7 @@ _INDENT, _GAP, _GUTTER = 0.7, 0.2, 0.6
 _PADDING, _MARK = 0.4, 0.8
 _CHIP_HEIGHT, _LEAST_PITCH, _MOST_PITCH = 1.1, 1.3, 2
 # Sizes of text, against the ordinary size.
-_LARGEST, _LEAST_SIZE = 1.6, 0.62
+_LARGEST, _LEAST_SIZE = 2.2, 0.62
 _MOST_COLUMNS, _MOST_CARDS = 5, 5
 
 
@@ -161,6 +161,12 @@ def _nearest_first(things: Sequence[Thing], focus: str) -> list[str]:
     return lineage + [thing.name for thing in others]
 
 
+def _same_branch(things: list[Thing], focus: str) -> list[Thing]:
+    """List the things that are under the same topmost category as the focus."""
+    tops = {thing.name: [thing.name, *thing.above][-1] for thing in things}
+    return [thing for thing in things if tops[thing.name] == tops.get(focus)] or things
+
+
 class InheritanceView(AllenView):
     """Marks each fact of a taxonomy as right or wrong. Cards beneath show the current statement and its rivals."""
 
@@ -191,19 +197,24 @@ class InheritanceView(AllenView):
         else:
             facts = f"{len(untold)} facts like {excerpt(_wording(untold[0]))}"
             headline = f"Never told {facts}, {network} gets {untold_right} right"
-        return Frame(headline, " ".join([note, *self._remarks()]), key=self._key())
+        return Frame(headline, " ".join([note, *self._remarks()]), key=[] if self.is_on_slide else self._key())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        cards = min(max(rect.height() * 0.17, painter.em * 2.4), painter.em * 4.5)
+        cards = min(max(rect.height() * 0.2, painter.em * 2.4), painter.em * 4.5)
         self._draw_cards(painter, band(rect, -cards, cards))
         room = cut(rect, bottom=cards + painter.em * 0.3)
-        picture = TaxonomyPicture(painter, room, self._things, self._words[0], with_marks=True)
+        things = _same_branch(self._things, self._words[0]) if self.is_on_slide else self._things
+        picture = TaxonomyPicture(painter, room, things, self._words[0], with_marks=True)
         picture.draw_names(self._words[0])
         belief_in = {belief.statement: belief for belief in self.beliefs}
         for thing in picture.things:
             for fact in thing.statements():
                 belief = belief_in[fact]
                 picture.draw_fact(thing, fact, belief.is_told, belief.is_right)
+                if self.is_on_slide and not belief.is_told and fact == thing.statements()[-1]:
+                    beside = cut(band(rect, 0, picture.chips[fact].height()), picture.chips[fact].right() - rect.left())
+                    beside.moveTop(picture.chips[fact].top())
+                    picture.painter.text(beside, "  never told", colour=untold_colour(painter.theme), size=SMALL)
                 self._offer(painter, picture.chips[fact], _describe(belief), fact)
             question = self._statement_about(thing)
             self._offer(painter, picture.names[thing.name], f'Click to ask "{" ".join(question)}".', question)
@@ -265,9 +276,10 @@ class InheritanceView(AllenView):
         return own[0] if own else Statement(thing.name, HAS, self.taxonomy.features()[0])
 
     def _draw_cards(self, painter: FigurePainter, rect: QRectF) -> None:
-        """Draw a card for each alternative, with the network's answer. A narrow picture has only the current one."""
+        """Draw a card for each alternative, with the network's answer. A slide or a narrow picture has only one."""
         current = self.document.current
-        answers = [said for said in self.answers if not painter.is_narrow(rect) or said.query.structure == self._words]
+        has_rivals = not (painter.is_narrow(rect) or self.is_on_slide)
+        answers = [said for said in self.answers if has_rivals or said.query.structure == self._words]
         statements = [tuple(map(str, said.query.structure)) for said in answers]
         questions = [f"{in_plain_words(statement)}?" for statement in statements]
         width, reply_width = rect.width() / len(answers), painter.width("✗ says false, wrongly", 1, True)

@@ -29,7 +29,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, Table
 from raamsim.gui.views.network import NetworkView
 from raamsim.gui.views.scores import axis_of, is_sampled, series_of
-from raamsim.gui.widgets.controls import Option
+from raamsim.gui.widgets.controls import Option, check
 from raamsim.models.common.network import Network, Query
 from raamsim.scenario.schema import Scenario
 
@@ -109,17 +109,18 @@ def _draw_designs(painter: FigurePainter, rect: QRectF, mapping: _Mapping) -> No
     unit = min(rect.height() / 21, rect.width() / 44)
     width, scale, theme = (rect.width() - unit) / 2, unit / painter.em, painter.theme
     room = width - unit * 1.6
-    title_size = fitting_size(painter, [design.title for design in _DESIGNS], room, scale * 1.5, SMALL)
+    title_size = fitting_size(painter, [design.title for design in _DESIGNS], room, scale * 1.7, SMALL)
     note_size = fitting_size(painter, [design.point for design in _DESIGNS], room, scale, SMALL, bold=False)
     for at, design in enumerate(_DESIGNS):
         card = QRectF(rect.left() + at * (width + unit), rect.top(), width, rect.height())
         inner = cut(_draw_card(painter, card, design.is_shared == mapping.is_shared, note_size), unit / 2, 0, unit / 2)
         painter.text(band(inner, unit * 0.5, unit * 1.6), design.title, CENTRE, size=title_size, bold=True)
-        painter.text(band(inner, unit * 2.2, unit), f"Chrisman's {design.term}", CENTRE, theme.muted, note_size)
-        painter.paragraph(band(inner, -unit * 2.4, unit * 2.4), design.point, CENTRE, size=note_size)
-        picture = cut(inner, top=unit * 3.8, bottom=unit * 2.5)
+        picture = cut(inner, top=unit * 3.8, bottom=unit * (0.5 if painter.least_points else 2.5))
+        if not painter.least_points:  # A slide has no room for small print.
+            painter.text(band(inner, unit * 2.2, unit), f"Chrisman's {design.term}", CENTRE, theme.muted, note_size)
+            painter.paragraph(band(inner, -unit * 2.4, unit * 2.4), design.point, CENTRE, size=note_size)
         examples = [end.example for end in mapping[:2]]
-        size = fitting_size(painter, examples, picture.width() / 2 - unit / 2, scale * 1.3, SMALL)
+        size = fitting_size(painter, examples, picture.width() / 2 - unit / 2, scale * 1.6, SMALL)
         _draw_design(painter, picture, mapping, design.is_shared, examples, size, unit)
 
 
@@ -166,7 +167,7 @@ def _draw_design(
     for name, point, end in zip(names, points, ends, strict=False):
         width, colour = rect.width() * (0.6 if is_shared else 0.3), theme.ink if is_shared else end.colour
         line = QRectF(point.x() - width / 2, point.y() + dot * 1.3, width, unit * 1.1)
-        size = fitting_size(painter, name, width, unit / painter.em, SMALL, bold=False)
+        size = fitting_size(painter, name, width, unit / painter.em * painter.word_size, SMALL, bold=False)
         painter.quote(line, name, CENTRE, colour, size)
 
 
@@ -223,7 +224,8 @@ class ConfluenceView(DrawnView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.arrange(self.canvas)
+        self.kept["no-curves"] = self.no_curves = check("Hide the curves", "Show only the patterns", self.invalidate)
+        self.arrange(self.canvas, self.no_curves, None)
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
@@ -245,6 +247,9 @@ class ConfluenceView(DrawnView):
         em = painter.em
         if painter.is_narrow(rect):
             self._draw_stacked(painter, rect)
+            return
+        if self.no_curves.isChecked():
+            self._draw_items(painter, cut(rect, top=rect.height() / 7))
             return
         chart_height = max(rect.height() * (0.4 if painter.is_short(rect) else 0.44), em * 7.5) if self._means else 0
         used = self._draw_items(painter, cut(rect, bottom=chart_height + em * 0.8))

@@ -13,12 +13,14 @@ from raamsim.data.text import excerpt
 from raamsim.data.trees import leaves
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import draw_fitted
+from raamsim.gui.drawing.fitting import draw_fitted, fitting_size, scaled
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.painter import LEFT, FigurePainter, band, cut
+from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import DrawnView, View
 from raamsim.gui.views.compare.drawing import Opener, offer_to_open
 from raamsim.gui.views.compare.findings import Contender
+from raamsim.gui.views.results import draw_marked, wrong_spans
 from raamsim.gui.views.unrolled.picture import PicturePainter, camera_for, fitted
 from raamsim.gui.views.unrolled.view import picture_of, without_runaway
 from raamsim.models.common.network import Network
@@ -27,7 +29,8 @@ from raamsim.models.common.specs import Route
 PICTURES: list[type[View]] = []  # The kinds' registry fills this in. A later view replaces one that has its key.
 _SHRINKING = 0.55  # The pictures share the room, so they may be smaller than one would be.
 _MOST_WORDS_IN_HALF = 6  # With so few words, many pictures are larger in two columns than in one.
-_LEAST_PICTURE_LINES, _ANSWER_SIZE = 2.5, 1.2
+_LEAST_PICTURE_LINES = 2.5
+_ANSWER_SIZE, _NAME_SIZE, _LARGEST_ANSWER = 1.2, 1.5, 2.4
 
 
 class Respondent:
@@ -53,6 +56,11 @@ class Respondent:
         if self.view:
             self.view.complete()
 
+    @property
+    def ink(self) -> str:
+        """The colour of its reply."""
+        return {True: theme().good, False: theme().bad, None: ""}[self.given.is_right if self.given else None]
+
     def close(self) -> None:
         self.view = None
         self.document.close()
@@ -75,7 +83,7 @@ def answers_frame(respondents: Sequence[Respondent], text: str) -> Frame:
         sentences.append(circumstance(answers[0]))
     if any(len(one.contender.runs) > 1 for one in respondents):
         sentences.append("Each answers with its first seed.")
-    return Frame(f"Asked {excerpt(text, 80)}{count}", " ".join(sentences), keeps_headline=True)
+    return Frame(f"Asked {excerpt(text, 80)}{count}", " ".join(sentences))
 
 
 def draw_answers(painter: FigurePainter, rect: QRectF, respondents: Sequence[Respondent], open_run: Opener) -> None:
@@ -98,9 +106,7 @@ def draw_answers(painter: FigurePainter, rect: QRectF, respondents: Sequence[Res
             if one.given and body.height() > em * _LEAST_PICTURE_LINES:
                 _draw_steps(painter, body, one.document)
         painter.quote(band(words, 0, em * 1.2), one.contender.name, LEFT, one.contender.colour, bold=True)
-        is_right = one.given.is_right if one.given else None
-        colour = {True: painter.theme.good, False: painter.theme.bad, None: ""}[is_right]
-        draw_fitted(painter, cut(words, top=em * 1.2), one.reply, LEFT, colour, _ANSWER_SIZE, bold=bool(one.given))
+        draw_fitted(painter, cut(words, top=em * 1.2), one.reply, LEFT, one.ink, _ANSWER_SIZE, bold=bool(one.given))
         if one.view:
             one.view.canvas.resize(body.size().toSize())
             painter.qt.save()
@@ -108,6 +114,29 @@ def draw_answers(painter: FigurePainter, rect: QRectF, respondents: Sequence[Res
             one.view.draw_on(painter.qt)
             painter.qt.restore()
         offer_to_open(painter, room, one.contender.finished[0], open_run)
+
+
+def draw_large_answers(
+    painter: FigurePainter, rect: QRectF, respondents: Sequence[Respondent], open_run: Opener
+) -> None:
+    """Draw the input, and under it each contender's name and answer, in type that fills the room."""
+    lines = [("asked", painter.theme.muted, respondents[0].document.current_text, "")]
+    lines += [(one.contender.name, one.contender.colour, one.reply, one.ink) for one in respondents]
+    pitch = rect.height() / len(lines)
+    left = min(max(painter.width(name, _NAME_SIZE, True) for name, *_ in lines) + painter.em, rect.width() * 0.4)
+    most = min(pitch / painter.em * 0.7, _LARGEST_ANSWER)
+    size = fitting_size(painter, [text for _, _, text, _ in lines], rect.width() - left, most)
+    for at, (name, colour, text, ink) in enumerate(lines):
+        line = band(rect, at * pitch, pitch)
+        painter.quote(cut(line, right=rect.width() - left), name, LEFT, colour, _NAME_SIZE, bold=True)
+        given, large, room = at and respondents[at - 1].given, scaled(painter, size), cut(line, left)
+        if given and given.is_right is False and large.width(text) < room.width():
+            draw_marked(large, room, text, wrong_spans(text, f"{text[0]} {given.expected[0]}"))
+        else:
+            large.quote(room, text, LEFT, ink)
+        if at:
+            painter.box(band(line, 0, 1), painter.theme.rule)
+            offer_to_open(painter, line, respondents[at - 1].contender.finished[0], open_run)
 
 
 def _width_of_words(painter: FigurePainter, one: Respondent) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
-from raamsim.data.text import counted
+from raamsim.data.text import counted, percent
 from raamsim.gui.drawing.chart import Chart, spread_apart
 from raamsim.gui.drawing.marks import around
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut, round_limit
@@ -45,6 +45,7 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
     painter.note(band(area, area.height() + em * (lines + 0.3), em), plot.across, CENTRE)
     labels = _draw_references(chart, slots, plot)
     for at, (name, series) in enumerate(plot.series.items()):
+        spread = 0.0
         if plot.positions:
             # Lines that coincide are moved apart a little, so that none is hidden.
             shift = (at - (len(plot.series) - 1) / 2) * em * 0.2
@@ -55,6 +56,7 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
                 labels.append((float(chart.y(height)), name, series[-1].colour))
         else:
             width = min(slots[0].width() * 0.8 / len(plot.series), em * 5)
+            spread = width * 0.6
             xs = (
                 np.array([slots[mark.place].center().x() for mark in series])
                 + (at - (len(plot.series) - 1) / 2) * width
@@ -63,7 +65,7 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
                 _draw_bar(chart, QRectF(x - width * 0.45, area.top(), width * 0.9, area.height()), mark, open_run)
         for x, mark in zip(xs.tolist(), series, strict=True):
             title = ", ".join(filter(None, [name, f"{plot.across} {plot.places[mark.place]}".strip()]))
-            _draw_seeds(chart, x, mark, title, len(marks) <= _MOST_WITH_SEEDS, open_run)
+            _draw_seeds(chart, x, spread, mark, title, len(marks) <= _MOST_WITH_SEEDS, open_run)
     _draw_labels(painter, area, labels, rect.right())
 
 
@@ -185,7 +187,7 @@ def _draw_references(chart: Chart, slots: list[QRectF], plot: Plot) -> list[_Lab
         if baselines := [value for mark in plot.marks if mark.place == at for value in mark.baselines]:
             xs = [slot.center().x()] if plot.positions else [slot.left(), slot.right()]
             points += [QPointF(x, float(chart.y(fmean(baselines)))) for x in xs]
-    if points:
+    if any(point.y() < chart.rect.bottom() - 1 for point in points):  # A baseline of nothing says nothing.
         painter.lines(list(map(QLineF, points, points[1:])), painter.theme.muted, painter.em * 0.12, style="dots")
         labels.append((points[-1].y() + 1, "baseline", ""))
     if plot.paper is not None:
@@ -216,17 +218,28 @@ def _draw_bar(chart: Chart, slot: QRectF, mark: Mark, open_run: Opener) -> None:
     bar = QRectF(slot.left(), min(top, bottom - 2), slot.width(), max(bottom - top, 2))
     painter.box(bar, "" if mark.stands_in else mark.colour, mark.colour, 1.5)
     low, high = chart.y([min(mark.values), max(mark.values)]).tolist()
-    painter.lines([QLineF(x, low, x, high)] if low != high else [], painter.theme.ink, 1.5)
+    painter.lines([QLineF(x, low, x, high)] if low != high else [], painter.theme.ink, 1, 0.4)
     offer_to_open(painter, bar, mark.runs[0], open_run)
+    text = percent(mark.mean / 100) if chart.top == 100 else number_text(mark.mean)
+    if painter.width(text, bold=True) < slot.width():
+        # The number goes at the foot of a tall bar. Above the range of the seeds, it would seem to be the best seed's.
+        is_inside = bar.height() > painter.em * 2 and not mark.stands_in
+        line = QRectF(slot.left(), (bottom if is_inside else bar.top()) - painter.em * 1.4, slot.width(), painter.em)
+        painter.box(line, mark.colour if is_inside else painter.theme.canvas)
+        painter.text(line, text, CENTRE, painter.theme.canvas if is_inside else mark.colour, bold=True)
 
 
-def _draw_seeds(chart: Chart, x: float, mark: Mark, title: str, has_dots: bool, open_run: Opener) -> None:
-    """Make each seed's value answer the mouse, and draw a small dot for it if there are several."""
-    painter = chart.painter
-    for run, value in zip(mark.runs, mark.values, strict=True):
-        centre = QPointF(x, float(chart.y(value)))
-        if has_dots and len(mark.runs) > 1:
-            painter.box(around(centre, painter.em * 0.14), mark.colour, painter.theme.canvas, 0.7, painter.em * 0.14)
+def _draw_seeds(
+    chart: Chart, x: float, spread: float, mark: Mark, title: str, has_dots: bool, open_run: Opener
+) -> None:
+    """Make each seed's value answer the mouse. If there are several, draw dots, side by side within `spread`."""
+    painter, count = chart.painter, len(mark.runs)
+    radius = min(max(spread / count / 2.4, painter.em * 0.14), painter.em * 0.25)
+    for at, (run, value) in enumerate(zip(mark.runs, mark.values, strict=True)):
+        centre = QPointF(x + spread * ((at + 0.5) / count - 0.5), float(chart.y(value)))
+        if has_dots and count > 1:
+            fill = painter.theme.ink if spread else mark.colour
+            painter.box(around(centre, radius), fill, painter.theme.canvas, 0.7, radius)
         offer_to_open(painter, around(centre, painter.em * 0.4), run, open_run, f"{title}: {number_text(value)}. ")
 
 

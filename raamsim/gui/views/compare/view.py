@@ -14,13 +14,21 @@ from raamsim.data.spreadsheets import write_table
 from raamsim.data.text import counted, listed
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import FRAME_MILLISECONDS, Document
+from raamsim.gui.drawing.fitting import scaled
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import menu_button
 from raamsim.gui.panels.panel import DrawnView, State, Table
 from raamsim.gui.views.compare import findings, plots
-from raamsim.gui.views.compare.answers import Respondent, answers_frame, disagreements, draw_answers, pictures_for
+from raamsim.gui.views.compare.answers import (
+    Respondent,
+    answers_frame,
+    disagreements,
+    draw_answers,
+    draw_large_answers,
+    pictures_for,
+)
 from raamsim.gui.views.compare.drawing import draw_cards, draw_curves, draw_plot
 from raamsim.gui.views.compare.form import ComparisonForm
 from raamsim.gui.widgets import dialogs
@@ -35,7 +43,9 @@ from raamsim.scenario.networks import network_name, networks_for
 from raamsim.scenario.schema import ComparisonPlan
 
 SCORES, CURVES, ANSWERS = Option("scores", "Scores"), Option("curves", "Curves"), Option("answers", "Answers")
+_NO_PICTURE = "with-nothing"
 _USUAL_SEEDS, _MOST_RESPONDENTS = 3, 6
+_SLIDE_TEXT_SIZE = 1.35  # A slide has no cards of figures, which leaves room for larger words.
 _EASING = 0.08  # In each frame, the tip of a growing curve covers this share of the way to its newest point.
 _EDITED = "These runs are out of date: the experiment, or raamsim, has changed since. Press Train to repeat them."
 _NO_WEIGHTS = "These networks' weights are not kept. Train them again to ask them."
@@ -271,6 +281,8 @@ class CompareView(DrawnView):
         measures = plots.measures_of(results, self.axis.chosen.key, network.tasks)
         self._offer(self.measure, measures, plots.usual_measure(results, measures, network.main_task.score_name))
         self.plot = plots.plot_of(results, self.axis.chosen.key, *self.measure.chosen)
+        if self.is_on_slide and any(mark.stands_in for mark in self.plot.marks):  # No key says which are unseen.
+            self.plot = self.plot._replace(title=self.plot.title.replace("Unseen items", "Items"))
 
     def _offer(self, choice: Choice, titles: dict[str, str], usual: str) -> None:
         """Fill a list with these options. If they haven't changed, leave it alone, because it may be open."""
@@ -294,7 +306,7 @@ class CompareView(DrawnView):
                 document.setParent(self)
                 self.respondents.append(Respondent(contender, document))
         titles = {f"with-{key}": view.title for key, view in pictures_for(self.respondents).items()}
-        self._offer(self.picture, {"with-steps": "Its steps"} | titles, "with-steps")
+        self._offer(self.picture, {"with-steps": "Its steps", _NO_PICTURE: "No picture"} | titles, "with-steps")
         for one in self.respondents:
             one.ask(
                 self.document.current_text, self.document.current.route, self.picture.chosen.key.removeprefix("with-")
@@ -331,7 +343,12 @@ class CompareView(DrawnView):
             return Frame(self._plan_text(), hint="Press Train. The run's own weights are left alone.", warning=warning)
         if mode == ANSWERS:
             frame = answers_frame(self.respondents, self.document.current_text)
-            return replace(frame, warning=warning) if self.respondents else Frame(empty=_NO_WEIGHTS)
+            is_asked_above = self.picture.chosen.key != _NO_PICTURE
+            return (
+                replace(frame, warning=warning, keeps_headline=is_asked_above)
+                if self.respondents
+                else Frame(empty=_NO_WEIGHTS)
+            )
         if mode == CURVES and not any(run.get("curve") for run in results.outcomes):
             return Frame(empty="These runs were saved without their curves.")
         is_scored = any(one.shares(score) for one in self.contenders)
@@ -358,7 +375,8 @@ class CompareView(DrawnView):
         key = [Entry("■", marks[0].colour, name) for name, marks in plot.series.items() if marks and name]
         key = key if len(key) > 1 and not plot.positions else []
         if any(mark.stands_in for mark in plot.marks):
-            key.append(Entry("○" if plot.positions else "□", theme().muted, "training items, where none is unseen"))
+            meaning = "training items, where none is unseen"
+            key.append(Entry("○" if plot.positions else "□", theme().muted, meaning, is_minor=self.is_on_slide))
         return key
 
     def frame(self) -> Frame:
@@ -370,9 +388,12 @@ class CompareView(DrawnView):
             draw_curves(painter, rect, self.contenders, self._score, lambda _: share)
             return
         if self.plot and mode == ANSWERS:
-            draw_answers(painter, rect, self.respondents, self.open_run)
+            draw = draw_large_answers if self.picture.chosen.key == _NO_PICTURE else draw_answers
+            draw(painter, rect, self.respondents, self.open_run)
             return
-        if self.plot and not (is_training and mode == CURVES):
+        if self.is_on_slide:
+            painter = scaled(painter, _SLIDE_TEXT_SIZE)
+        elif self.plot and not (is_training and mode == CURVES):
             contenders = list(map(self.plot.recoloured, self.contenders)) if mode == SCORES else self.contenders
             rect = draw_cards(painter, rect, contenders, self._score, self.open_run)
         if self.plot and mode == SCORES:

@@ -11,7 +11,6 @@ from raamsim.gui.views.unrolled.picture import (
     GAP,
     MOST_NUMBERED_CELLS,
     NOTE_PITCH,
-    NOTE_SIZE,
     WORD_SIZE,
     Annotation,
     AnswerBars,
@@ -45,11 +44,12 @@ def _whole_title(picture: Picture) -> str:
     return f"the whole {narrator_of(picture.network).noun(picture.trace.source)}"
 
 
-def _size_note(picture: Picture, pattern: Pattern) -> str:
-    """Say how many numbers a pattern has and, if there is room, how a high one looks."""
+def _about_whole(picture: Picture, title: str, pattern: Pattern) -> list[str]:
+    """Return the lines that name a large tile. They say how many numbers it has, and how a high one looks."""
     size = len(pattern.values)
-    is_short = size <= MOST_NUMBERED_CELLS or picture.note_size > NOTE_SIZE
-    return f"in {size} numbers" if is_short else f"{size} numbers, {look().opposite} = high"
+    if picture.is_on_slide:
+        return [f"{size} numbers"]
+    return [title, f"in {size} numbers" if size <= MOST_NUMBERED_CELLS else f"{size} numbers, {look().opposite} = high"]
 
 
 def _add_net(picture: Picture, centre: QPointF) -> None:
@@ -88,7 +88,7 @@ class _Rows:
         flow = _ERROR_FLOW_LENGTH if picture.correction else _FLOW_LENGTH
         self.pitch = max(self.tile.width() + 2 * (DISC_RADIUS + flow), widest + 0.6)
         self.scale = _LESSER_WHOLE_SCALE if trace.net or picture.is_compact else _WHOLE_SCALE
-        between = _COMPACT_GAP if picture.is_compact else _KEYS_HEIGHT + 2 * NOTE_PITCH
+        between = _COMPACT_GAP if picture.is_compact else _KEYS_HEIGHT + 2 * NOTE_PITCH * (not picture.is_on_slide)
         if self.is_forward:
             between = max(between, _RETURN_GAP)
         if trace.net:
@@ -172,7 +172,7 @@ class _Rows:
         beside = centre + QPointF(0, -offset if is_lower else offset)
         if notes := picture.notes_on(pattern):
             picture.add_note(notes[0], beside, self.pitch + (2 if is_lower else 0.6), pattern.maker, picture.theme.bad)
-        else:
+        elif not picture.is_on_slide:
             words = pattern.text.split()
             name = " ".join(["…", *words[-_NAME_WORDS + 1 :]]) if len(words) > _NAME_WORDS else pattern.text
             picture.add_note(name, beside, self.pitch - 0.2, pattern.maker)
@@ -185,7 +185,8 @@ class _Rows:
             label, QRectF(right - width, disc.y() - WORD_SIZE / 2, width, WORD_SIZE), picture.target_colour, step
         )
         picture.add_notes_on(label, _WIDEST_NOTE)
-        assert label.reading
+        if picture.is_on_slide or not label.reading:
+            return
         height = NOTE_PITCH * (1 + min(len(label.reading.candidates), _MOST_ANSWERS)) * 1.15
         left = right - max(width + 1, self.pitch) - _ANSWERS_WIDTH
         picture.answers.append(AnswerBars(label, QRectF(left, disc.y() - NOTE_PITCH, _ANSWERS_WIDTH, height), step))
@@ -205,14 +206,14 @@ class _Rows:
     def _explain(self) -> None:
         """Say, between the rows, what the large tile is and what the discs are."""
         picture, trace, middle = self.picture, self.trace, self.bottom_y / 2
-        lines = [_whole_title(picture), _size_note(picture, self.whole)]
+        lines = _about_whole(picture, _whole_title(picture), self.whole)
         right, step = picture.placed[self.whole].rect.left() - 0.4, self.whole.maker
         if trace.net:
-            lines = [trace.net[0].actor, "from one whole pattern to another"]
+            lines = [trace.net[0].actor, "from one whole pattern to another"][: len(lines)]
             right, step = self.whole_x - DISC_RADIUS - 0.4, None
         width = max(map(picture.note_width, lines))
         for line, text in enumerate(lines):
-            rect = QRectF(right - width, middle + (line - 1) * NOTE_PITCH, width, NOTE_PITCH)
+            rect = QRectF(right - width, middle + (line - len(lines) / 2) * NOTE_PITCH, width, NOTE_PITCH)
             picture.notes.append(Annotation(text, rect, step, RIGHT, "" if line else picture.theme.ink, not line))
         keys = _add_keys(picture)
         first_tile = (0.5 - len(trace.encoding)) * self.pitch - self.tile.width() / 2
@@ -235,7 +236,7 @@ _STEM = 0.62  # Between a disc and its own pattern.
 _LEAST_DROP, _MOST_DROP, _DROP_PER_SPREAD = 0.7, 1.9, 0.3
 _LEAST_MARGIN, _MOST_MARGIN = 0.55, 2.0  # Between neighbours.
 _NARROWEST_WORD = 1.0
-_ROOT_FLOW_LENGTH, _NET_WIDTH = 1.1, 5.4
+_ROOT_FLOW_LENGTH, _NET_WIDTH = 1.1, 6.4
 
 
 class _Branches:
@@ -287,7 +288,9 @@ class _Branches:
     def _measure(self, part: Part) -> tuple[float, float]:
         """Return how far a part, and all that is beneath it, reach to the left and to the right of its middle."""
         picture = self.picture
-        half = max(self._rect(part).width(), picture.note_width(self._gloss(part)) - self.margin, _NARROWEST_WORD) / 2
+        half = (
+            max(self._rect(part).width(), picture.note_width(self._gloss(part)) - self.margin / 2, _NARROWEST_WORD) / 2
+        )
         notes = min(max(map(picture.note_width, picture.notes_on(part)), default=0), _WIDEST_WORD)
         if part not in self._step_under:
             return max(half, notes / 2), max(half, notes / 2)
@@ -358,8 +361,9 @@ def _place_whole(picture: Picture, pattern: Pattern, middle: QPointF, title: str
     if notes := picture.notes_on(pattern):
         picture.add_note(notes[0], above, _WIDEST_WORD, pattern.maker, picture.theme.bad)
         return
-    for line, text in enumerate((title, _size_note(picture, pattern))):
-        box = centred(above + QPointF(0, (line - 1) * NOTE_PITCH), picture.note_width(text), NOTE_PITCH)
+    lines = _about_whole(picture, title, pattern)
+    for line, text in enumerate(lines):
+        box = centred(above + QPointF(0, (line + 1 - len(lines)) * NOTE_PITCH), picture.note_width(text), NOTE_PITCH)
         picture.notes.append(Annotation(text, box, pattern.maker, CENTRE, "" if line else ink, not line))
 
 

@@ -30,6 +30,7 @@ from raamsim.models.common.trace import Correction, Label, Part, Pattern, Step, 
 
 WORD_SIZE, MARK_SIZE, NOTE_SIZE = 1.15, 0.75, 0.62
 NOTE_PITCH = 0.68
+_SLIDE_NOTE_SIZE = 0.8
 DISC_RADIUS = 0.5
 GAP = 0.14  # Between the end of a flow and what it joins.
 MOST_NUMBERED_CELLS = 4
@@ -141,7 +142,9 @@ class Picture:
         self.source_colour = self.theme.colour(network.colour(trace.source))
         self.target_colour = self.theme.colour(network.colour(trace.target))
         self.glosses: dict[str, str] = {}  # What some words stand for.
-        self.note_size = NOTE_SIZE
+        # From the back of a room small notes can't be read, so a slide has few, and those are large.
+        self.is_on_slide = bool(painter.least_points)
+        self.note_size = _SLIDE_NOTE_SIZE if self.is_on_slide else NOTE_SIZE
         self.clear()
 
     def clear(self) -> None:
@@ -245,7 +248,9 @@ class Picture:
         if not is_reused:
             title = f"The {last.actor}"
             remark = "packs what goes in" if last.phase == "encode" else "unpacks the pattern"
-        width = _KEY_ICON_WIDTH + max(self.note_width(title), self.note_width(remark) * 0.9)
+        if self.is_on_slide:
+            title, remark = f"{last.letter} = {last.actor}", ""
+        width = _KEY_ICON_WIDTH * bool(remark) + max(self.note_width(title), self.note_width(remark) * 0.9)
         self.keys.append(DiscKey(last.letter, title, remark, is_reused, QRectF(0, 0, width, 2 * NOTE_PITCH), colour))
         return self.keys[-1].rect
 
@@ -304,7 +309,9 @@ class PicturePainter:
         for note in picture.notes:
             if self.done(note.step) == 1:
                 colour = note.colour or self.theme.muted
-                self.text(self.camera.mapRect(note.rect), note.text, NOTE_SIZE, colour, note.is_bold, note.align)
+                self.text(
+                    self.camera.mapRect(note.rect), note.text, picture.note_size, colour, note.is_bold, note.align
+                )
         for key in picture.keys:
             self._key(key)
         for answers in picture.answers:
@@ -403,7 +410,11 @@ class PicturePainter:
         colour = self.theme.bad if part.is_wrong else placed.colour
         if isinstance(part, Pattern):
             draw_tile(self.painter, rect, part.values, colour, placed.is_whole or part.is_wrong)
-            if len(part.values) <= MOST_NUMBERED_CELLS and scale == 1:
+            if (
+                len(part.values) <= MOST_NUMBERED_CELLS
+                and scale == 1
+                and (placed.is_whole or not self.picture.is_on_slide)
+            ):
                 self._numbers(rect, part)
         elif scale < _LEAST_SHRINKING and self.painter.legible(0) > scale * self.unit / self.painter.em:
             return  # A travelling word can't get as small as it should.
@@ -449,9 +460,12 @@ class PicturePainter:
             self.painter.spot(rect.marginsAdded(QMarginsF() + radius * 0.2), lambda _: tip, lambda _: on_click(step))
 
     def _key(self, key: DiscKey) -> None:
-        """Paint a key: the disc, with a loop from its output back to its input."""
+        """Paint a key: the disc, with a loop from its output back to its input. One with no remark is only words."""
         rect = self.camera.mapRect(key.rect)
         if not self.view.contains(rect):
+            return
+        if not key.remark:
+            self.text(rect, key.title, self.picture.note_size, key.colour, True, LEFT)
             return
         centre = QPointF(key.rect.left() + _KEY_ICON_WIDTH * 0.43, key.rect.center().y() + 0.17)
         if key.is_reused:

@@ -17,15 +17,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.scores import headline_score
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
-from raamsim.gui.views.unrolled.picture import (
-    NOTE_SIZE,
-    Picture,
-    PicturePainter,
-    camera_for,
-    draw_locator,
-    fits,
-    fitted,
-)
+from raamsim.gui.views.unrolled.picture import Picture, PicturePainter, camera_for, draw_locator, fits, fitted
 from raamsim.models.common.trace import Correction, Label, Pattern, Step, Trace
 from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
@@ -120,8 +112,7 @@ class UnrolledView(SteppingView):
         note = note or step_drawings(document.network).note
         status = self._score if self._step is None else f"step {self._step + 1} of {len(self.trace.steps)}"
         # In the window, the score stands in the top bar and the step beside its buttons.
-        is_alone = self.is_on_slide or self.is_exporting
-        return Frame(title, note, caption=self.caption, verdict=self._verdict(), status=status if is_alone else "")
+        return Frame(title, note, caption=self.caption, verdict=self._verdict(), status=status * self.is_exporting)
 
     def step_centre(self) -> QPointF:
         """Return the place in the canvas of the present step, into which the picture zooms."""
@@ -290,14 +281,7 @@ def picture_of(
         # A word that is a mere initial, such as N, is explained by its class.
         picture.glosses = {word: name for word, name in lexicon.classes.items() if word == name[:1].upper()}
     picture.glosses |= document.scenario.word_readings
-    lay_out = step_drawings(network).lay_out
-    lay_out(picture)
-    # On a slide, text has a least size. Notes that are held to it need more room.
-    scale = camera_for(picture.bounds, view, painter.em, QPointF()).m11()
-    if (least := painter.legible(0) * painter.em / scale) > NOTE_SIZE:
-        picture.note_size = least
-        picture.clear()
-        lay_out(picture)
+    step_drawings(network).lay_out(picture)
     return picture
 
 
