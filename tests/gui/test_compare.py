@@ -210,7 +210,9 @@ def test_open_runs_join_as_they_are_and_show_any_picture(opened, window):
     ]
     assert f"differ in epochs trained (2 and {second.snapshot.position.epoch:,})" in view.frame().note
     view.choose(["answers"])
-    for key in view.picture.offered[1:]:
+    view.picture.pick_key("with-nothing")
+    assert {"asked", view.document.current_text} <= {drawn.text for drawn in drawn_texts(view)}
+    for key in view.picture.offered[2:]:
         view.picture.pick_key(key)
         assert [one.view.key for one in view.respondents] == [key.removeprefix("with-")] * 2 and drawn_texts(view)
 

@@ -43,7 +43,7 @@ def test_no_word_of_a_frame_stands_in_the_body(qtbot, size):
 
 def test_a_slide_draws_only_what_its_own_title_and_caption_leave_out(qtbot):
     canvas = shown(qtbot, lambda painter, rect: draw_frame(painter, rect, FRAME), least_points=15)
-    assert {drawn.text for drawn in drawn_texts(canvas)} == {"A warning.", "main", "right", "3 of 4"}
+    assert {drawn.text for drawn in drawn_texts(canvas)} == {"A warning.", "main"}
 
 
 @pytest.mark.parametrize(

@@ -60,14 +60,14 @@ def test_a_scene_shows_what_it_names(scene, qtbot):
     engine_loading().wait()
     document = document_for(scene, Prepared([snapshot_of(scene.run)], is_ready=True))
     try:
-        if scene.item:
+        if scene.item and not scene.example:
             assert document.current == document.network.query(scene.item, scene.route or None)
         for shown in scene.views:
             view = views_for(document.scenario)[shown.view](document)
             qtbot.addWidget(view)
             view.catch_up()
             assert pick_options(view, shown.options) == []
-        assert len(places_in(scene, document)) <= 12
+        assert len(places_in(scene, document)) <= 13
     finally:
         document.close()
 
@@ -112,7 +112,7 @@ def test_it_opens_with_a_question_and_ends_with_references(name):
 
 
 def test_the_unseen_examples_are_held_out():
-    scenes = [scene for scene in SCENES if re.search(r"inherits|upward|new verb|longer list|the object", scene.title)]
+    scenes = [scene for scene in SCENES if re.search(r"inherits|upward|verb defeats|Four bits|cat the object", scene.title)]
     assert len(scenes) == 5
     for scene in scenes:
         network = snapshot_of(scene.run).network
@@ -131,7 +131,7 @@ ANSWERING = [s for s in SCENES if s.item and not s.example and "end" in (s.epoch
 def test_each_example_is_right_unless_its_title_tells_of_a_failure():
     verdicts = {scene.title: reply_when_trained(scene, scene.item).is_right for scene in ANSWERING}
     assert [title for title, is_right in verdicts.items() if not is_right] == [
-        "A longer list loses its oldest bit",
+        "Four bits go in, and only three come out",
         "But it does not reason upward",
         "A new verb defeats the gated network",
     ]

@@ -143,7 +143,7 @@ def _draw_heading(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
 
 def _draw_small_text(painter: FigurePainter, rect: QRectF, text: str, colour: str) -> float:
     room = band(rect, 0, painter.em * _MOST_TEXT_HEIGHT)
-    return draw_fitted(painter, room, text, colour=colour, most=painter.word_size, least=SMALL)
+    return draw_fitted(painter, room, text, colour=colour, most=painter.word_size, least=painter.list_size(rect))
 
 
 def _draw_status(painter: FigurePainter, line: QRectF, status: str, align: Align) -> None:

@@ -117,9 +117,8 @@ class Recorder:
         image = blank_image(slide, _SCALE)
         with QPainter(image) as painter:
             slide.export_on(painter)
-        text = "\n".join([slide.fill(slide.scene.title), slide.caption])
         self._progress.check(label)
-        return Shot(webp_of(image), text, label, milliseconds)
+        return Shot(webp_of(image), slide.description, label, milliseconds)
 
 
 def other_items(document: Document) -> list[str]:

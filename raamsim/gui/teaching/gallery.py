@@ -122,7 +122,7 @@ class Card(_Clickable):
 
 
 _FIRST_LECTURE = "The two papers, with live networks. Give it with a clicker, or make it your own."
-_SECOND_LECTURE = "From Fodor and Pylyshyn's challenge to the transformer, with these challenges trained live."
+_SECOND_LECTURE = "From Fodor and Pylyshyn's challenge to today's networks, with these challenges trained live."
 _LECTURE_TIP = "Fifty minutes, with notes and a handout"
 
 

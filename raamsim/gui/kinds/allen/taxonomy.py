@@ -182,6 +182,11 @@ class InheritanceView(AllenView):
         self._words = tuple(map(str, self.document.current.structure))
         self.answers = [answer(self.network, self._query(words)) for words in self._alternatives()]
 
+    @property
+    def _has_key(self) -> bool:
+        """A slide writes "never told" beside the fact instead, if the picture has the whole width."""
+        return not self.is_on_slide or self.width() < self.height() * 2
+
     def frame(self) -> Frame:
         told = [belief for belief in self.beliefs if belief.is_told]
         untold = [belief for belief in self.beliefs if not belief.is_told]
@@ -197,7 +202,7 @@ class InheritanceView(AllenView):
         else:
             facts = f"{len(untold)} facts like {excerpt(_wording(untold[0]))}"
             headline = f"Never told {facts}, {network} gets {untold_right} right"
-        return Frame(headline, " ".join([note, *self._remarks()]), key=[] if self.is_on_slide else self._key())
+        return Frame(headline, " ".join([note, *self._remarks()]), key=self._key() if self._has_key else [])
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         cards = min(max(rect.height() * 0.2, painter.em * 2.4), painter.em * 4.5)
@@ -211,7 +216,7 @@ class InheritanceView(AllenView):
             for fact in thing.statements():
                 belief = belief_in[fact]
                 picture.draw_fact(thing, fact, belief.is_told, belief.is_right)
-                if self.is_on_slide and not belief.is_told and fact == thing.statements()[-1]:
+                if not (self._has_key or belief.is_told) and fact == thing.statements()[-1]:
                     beside = cut(band(rect, 0, picture.chips[fact].height()), picture.chips[fact].right() - rect.left())
                     beside.moveTop(picture.chips[fact].top())
                     picture.painter.text(beside, "  never told", colour=untold_colour(painter.theme), size=SMALL)

@@ -113,7 +113,8 @@ def _draw_designs(painter: FigurePainter, rect: QRectF, mapping: _Mapping) -> No
     note_size = fitting_size(painter, [design.point for design in _DESIGNS], room, scale, SMALL, bold=False)
     for at, design in enumerate(_DESIGNS):
         card = QRectF(rect.left() + at * (width + unit), rect.top(), width, rect.height())
-        inner = cut(_draw_card(painter, card, design.is_shared == mapping.is_shared, note_size), unit / 2, 0, unit / 2)
+        is_marked = design.is_shared == mapping.is_shared
+        inner = cut(_draw_card(painter, card, is_marked, note_size), unit / 2, 0, unit / 2)
         painter.text(band(inner, unit * 0.5, unit * 1.6), design.title, CENTRE, size=title_size, bold=True)
         picture = cut(inner, top=unit * 3.8, bottom=unit * (0.5 if painter.least_points else 2.5))
         if not painter.least_points:  # A slide has no room for small print.
@@ -131,7 +132,7 @@ def _draw_card(painter: FigurePainter, rect: QRectF, is_marked: bool, size: floa
     painter.box(
         frame, "", theme.accent if is_marked else theme.rule, 2.5 * painter.pixel if is_marked else 1, height / 2
     )
-    if is_marked:
+    if is_marked and not painter.least_points:
         mark = QRectF(0, 0, painter.width("this run", size, True) + height, height)
         mark.moveCenter(QPointF(frame.center().x(), frame.bottom()))
         painter.box(mark, theme.accent, radius=height / 2)
@@ -329,8 +330,8 @@ class ConfluenceView(DrawnView):
         """Draw the three items side by side, and return the height that they take."""
         em, width = painter.em, rect.width() / 3
         items = self.partner, self.item, self.stranger
-        most = min(rect.height() / em / 7, 1.7)
-        size = fitting_size(painter, [shown.text for shown in items if shown], width - em, most)
+        most = max(min(rect.height() / em / 7, 1.7), painter.word_size)
+        size = fitting_size(painter, [shown.text for shown in items if shown], width - em, most, painter.word_size)
         lines = 2 if any(painter.width(shown.text, size, True) > width - em for shown in items if shown) else 1
         words_height, margin = em * (size * lines + 1.6), max(em * 2.7, width * _MARGIN)
         rows, columns = tile_shape(len(self.item.pattern))
@@ -381,7 +382,8 @@ class ConfluenceView(DrawnView):
         box = QRectF(middle.x() - em * 2.5, middle.y() - em * 2.1, em * 5, em * 4)
         painter.text(band(box, 0, em * 2.2), sign, CENTRE, colour, 2.4, True)
         painter.text(band(box, em * 2.1, em), verdict, CENTRE, colour, painter.word_size, True)
-        painter.text(band(box, em * (3.15 if verdict else 2.1), em), apart, CENTRE, colour, SMALL)
+        if not (verdict and self.is_on_slide):
+            painter.text(band(box, em * (3.15 if verdict else 2.1), em), apart, CENTRE, colour, SMALL)
 
     def _draw_item(self, painter: FigurePainter, rect: QRectF, room: QRectF, shown: ShownItem, size: float) -> None:
         """Draw an item's words at the top of `rect`, and its tile in `room`."""

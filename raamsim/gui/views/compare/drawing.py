@@ -187,7 +187,8 @@ def _draw_references(chart: Chart, slots: list[QRectF], plot: Plot) -> list[_Lab
         if baselines := [value for mark in plot.marks if mark.place == at for value in mark.baselines]:
             xs = [slot.center().x()] if plot.positions else [slot.left(), slot.right()]
             points += [QPointF(x, float(chart.y(fmean(baselines)))) for x in xs]
-    if any(point.y() < chart.rect.bottom() - 1 for point in points):  # A baseline of nothing says nothing.
+    is_zero = all(point.y() >= chart.rect.bottom() - 1 for point in points)
+    if points and not (is_zero and painter.least_points):  # On a slide, it would be one more word to explain.
         painter.lines(list(map(QLineF, points, points[1:])), painter.theme.muted, painter.em * 0.12, style="dots")
         labels.append((points[-1].y() + 1, "baseline", ""))
     if plot.paper is not None:
