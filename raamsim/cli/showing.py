@@ -138,7 +138,7 @@ def draw_for_python() -> None:
 @click.option("--out", type=FILE, help="Write a handout (.pdf), a web page (.html) or, from a PDF, a .lecture.")
 @click.option("--notes", is_flag=True, help="Put the lecturer's notes in the web page.")
 def lecture(source: str, out: Path | None, notes: bool) -> None:
-    """Give a lecture, or a PDF of slides. The built-in one is `recursion`."""
+    """Give a lecture, or a PDF of slides. The built-in ones are `recursion` and `systematicity`."""
     if notes and not (out and out.suffix.lower() == ".html"):
         raise UserError("--notes is for a web page. Add --out FILE.html.")
     if out and out.suffix.lower() == SUFFIX:

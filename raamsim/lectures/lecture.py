@@ -130,10 +130,6 @@ class Lecture:
     def knows(self, run: str) -> bool:
         return run in self.runs or run in catalogue.names()
 
-    def page_text(self, scene: Scene) -> str:
-        """Return the text on a scene's page of the PDF, or "" if it shows no page."""
-        return self.pdf.text(scene.page) if self.pdf and scene.page else ""
-
     def starts_untrained(self, scene: Scene) -> bool:
         """Say whether a scene that trains to the end must start again, as its run is finished or outdated."""
         held = self.runs.get(scene.run)

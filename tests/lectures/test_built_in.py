@@ -112,7 +112,9 @@ def test_it_opens_with_a_question_and_ends_with_references(name):
 
 
 def test_the_unseen_examples_are_held_out():
-    scenes = [scene for scene in SCENES if re.search(r"inherits|upward|verb defeats|Four bits|cat the object", scene.title)]
+    scenes = [
+        scene for scene in SCENES if re.search(r"inherits|upward|verb defeats|Four bits|cat the object", scene.title)
+    ]
     assert len(scenes) == 5
     for scene in scenes:
         network = snapshot_of(scene.run).network
@@ -130,7 +132,9 @@ ANSWERING = [s for s in SCENES if s.item and not s.example and "end" in (s.epoch
 @pytest.mark.rest  # This and the next train the whole lecture.
 def test_each_example_is_right_unless_its_title_tells_of_a_failure():
     verdicts = {scene.title: reply_when_trained(scene, scene.item).is_right for scene in ANSWERING}
-    assert [title for title, is_right in verdicts.items() if not is_right] == [
+    [mirror] = [scene for scene in ANSWERING if verdicts[scene.title] is None]  # The data doesn't have this string.
+    assert reply_when_trained(mirror, mirror.item).text == mirror.item[::-1]
+    assert [title for title, is_right in verdicts.items() if is_right is False] == [
         "Four bits go in, and only three come out",
         "But it does not reason upward",
         "A new verb defeats the gated network",
@@ -141,12 +145,12 @@ def test_each_example_is_right_unless_its_title_tells_of_a_failure():
 def test_each_aside_is_right_unless_its_notes_tell_of_a_failure():
     asides = [(scene, text) for scene in SCENES for text in re.findall("“(.+?)”", scene.notes.partition("Try: ")[2])]
     wrong = [text for scene, text in asides if reply_when_trained(scene, text).is_right is False]
-    assert wrong == ["1 0 1 1 0 0"]
+    assert wrong == ["1 0 1 1 0 0", "the teacher helps the cat"]
 
 
 @pytest.mark.rest
 @pytest.mark.parametrize("scene", [scene for scene in SCENES if scene.example], ids=lambda scene: scene.run)
-def test_an_example_fits_its_rule(scene, app):
+def test_an_example_fits_its_rule(scene, qapp):
     document = document_for(scene, Prepared([trained(scene.run, built_in(scene.run).recipe).snapshot], True))
     given = answer(document.network, document.current)
     document.close()

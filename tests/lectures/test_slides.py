@@ -37,8 +37,7 @@ def test_each_page_of_beamer_s_is_a_scene_with_only_the_text_that_shows():
     lecture = open_lecture(TALK)
     titles = ["A stack in a vector", *["Push and pop"] * 3, "Page 5", "The error", "Homework", "Questions"]
     assert [scene.title for scene in lecture.scenes] == titles and outline(lecture) == [1, 2, 3, 4, 5, 6, 7, 8]
-    assert ["fixed width" in lecture.page_text(scene) for scene in lecture.scenes[1:3]] == [False, True]
-    assert lecture.page_text(Scene(title="Words")) == ""
+    assert ["fixed width" in lecture.pdf.text(scene.page) for scene in lecture.scenes[1:3]] == [False, True]
 
 
 def test_a_page_s_title_is_never_a_figure():

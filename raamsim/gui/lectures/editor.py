@@ -25,10 +25,11 @@ from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.presenting import Presentation, ScreenChoice, on_screens_changed
 from raamsim.gui.lectures.slide import SIZE, Slide
 from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail
+from raamsim.gui.lectures.words import plain_title
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import IconButton, boxed, button, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of
-from raamsim.lectures.lecture import FIGURE, TEXTS, Lecture, Scene
+from raamsim.lectures.lecture import TEXTS, Lecture, Scene
 from raamsim.lectures.pdf import read_pdf
 
 _PICTURE_LINES = 10  # A thumbnail's width, in lines of text.
@@ -87,7 +88,7 @@ class SceneList(QListWidget):
                 self.takeItem(self.count() - 1)
             self.addItems([""] * (len(scenes) - self.count()))
             for number, scene in enumerate(scenes):
-                title = FIGURE.sub("…", scene.title) or "Untitled"
+                title = plain_title(scene)
                 self.item(number).setText(f"{number + 1}  {title}")
                 self.item(number).setToolTip(tip_text(title))
                 self.item(number).setSizeHint(self.gridSize())

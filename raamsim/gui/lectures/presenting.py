@@ -29,6 +29,7 @@ from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.slide import LEAST_TEXT, Slide
 from raamsim.gui.lectures.spotlight import SlideSpotlight
 from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail
+from raamsim.gui.lectures.words import plain_title, without_stars
 from raamsim.gui.panels.console import Prompt
 from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.widgets.awake import KeepAwake
@@ -256,7 +257,7 @@ class ControlBar(QFrame):
         self.refusal = label(tone="notice", wrap=True)
         self.refusal.hide()
         self.scenes = Choice("Scene", lambda: self._player.go_to(self.scenes.currentIndex()))
-        titles = (scene.title[:_LONGEST_TITLE] for scene in self._player.lecture.scenes)
+        titles = (plain_title(scene)[:_LONGEST_TITLE] for scene in self._player.lecture.scenes)
         self.scenes.offer(f"{number}  {title}" for number, title in enumerate(titles, 1))
         self.scenes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.views = Choice("View", lambda: self._player.show_view(self.views.chosen.key), tip="Show another view")
@@ -483,7 +484,8 @@ class NotesWindow(QWidget):
     def _follow(self) -> None:
         player, scenes = self._player, self._player.lecture.scenes
         self._changed_at = time.monotonic()
-        self.heading.setText(f"{player.number + 1} of {len(scenes)}: {player.filled_in(player.scene.title)}")
+        title = without_stars(player.filled_in(player.scene.title))
+        self.heading.setText(f"{player.number + 1} of {len(scenes)}: {title}")
         self.progress.setText(self._what_next_does())
         notes = player.filled_in(player.scene.notes)
         if notes != self.text.toPlainText():
@@ -505,7 +507,7 @@ class NotesWindow(QWidget):
             return "Next goes on to the next scene." if player.number + 1 < len(player.lecture.scenes) else "The end."
         if player.places[player.place + 1].is_trained:
             return "Next starts the training."
-        return f"Next takes a step: {places_left} to go."
+        return f"Next {'takes a step' if player.scene.run else 'shows a line'}: {places_left} to go."
 
     def _tick(self) -> None:
         if not self.isVisible():
@@ -519,7 +521,7 @@ class NotesWindow(QWidget):
         if wanted != self._next_for and not QApplication.activePopupWidget():
             self._next_for = wanted
             title = following and player.preparation.filled_in(following.title, following)
-            self.next_title.setText(f"Next: {title}" if following else "Next")
+            self.next_title.setText(f"Next: {without_stars(title)}" if title else "Next")
             self.following.show_image(
                 thumbnail(player.preparation, following, _PICTURE_WIDTH) if following else QImage()
             )

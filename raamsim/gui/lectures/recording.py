@@ -20,6 +20,7 @@ from raamsim.gui.lectures.forms import has_steps
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.slide import SIZE, Slide, captured
 from raamsim.gui.lectures.stills import train_all
+from raamsim.gui.lectures.words import without_stars
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.stepping import SteppingView
@@ -65,7 +66,8 @@ class Recorder:
     def chapter(self, scene: Scene, items: Sequence[str] | None, has_notes: bool) -> Chapter:
         """Record a scene, and again for each of some other items. If they are None, a few are chosen."""
         shots, document = list(self.shots(scene)), self.player.document
-        title, notes = self.player.filled_in(scene.title), self.player.filled_in(scene.notes) if has_notes else ""
+        title = without_stars(self.player.filled_in(scene.title))
+        notes = self.player.filled_in(scene.notes) if has_notes else ""
         by_item = {document.current_text if document else "": shots}
         if document and items is None and scene.walks and not scene.is_learning and scene.train_to is None:
             items = other_items(document)

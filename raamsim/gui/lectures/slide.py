@@ -201,7 +201,10 @@ class Slide(Canvas):
 
     def update_words(self) -> None:
         """Repaint the title and the caption. The views repaint themselves."""
-        self.update(QRegion(self.rect()) - QRegion(self._picture_rect().toRect()) if self.views else self.rect())
+        region = QRegion(self.rect())
+        for view in self.views:
+            region -= QRegion(view.geometry())
+        self.update(region)
 
     def export_on(self, qt: QPainter) -> None:
         """Draw the whole slide on any device. The views go first, because the caption may come from them."""

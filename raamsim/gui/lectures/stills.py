@@ -18,6 +18,7 @@ from raamsim.gui.export.progress import Progress
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.pages import is_rendered, page_thumbnail
 from raamsim.gui.lectures.slide import NO_SUCH_VIEW, SIZE, Slide, document_for, places_in
+from raamsim.gui.lectures.words import plain_title
 from raamsim.lectures.lecture import Scene
 from raamsim.lectures.preparation import Preparation
 
@@ -94,7 +95,7 @@ def write_handout(preparation: Preparation, path: Path, progress: Progress) -> N
 
     def draw_pages(buffer: QBuffer) -> None:
         writer = pdf_writer(buffer, SIZE, QApplication.primaryScreen().logicalDotsPerInchY())
-        writer.setTitle(scenes[0].title)
+        writer.setTitle(plain_title(scenes[0]))
         with QPainter(writer) as painter:
             for number, scene in enumerate(scenes, 1):
                 progress.show(f"Drawing scene {number} of {len(scenes)}…", number - 1, len(scenes))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout, QTextOpti
 
 from raamsim.gui.drawing.fitting import shrunk
 from raamsim.gui.drawing.painter import FigurePainter, band, cut
+from raamsim.lectures.lecture import FIGURE, Scene
 
 # One or two stars at each end of some words. A lone star, as in "*he go" or "2 * 3", is just text.
 _EMPHASIS = re.compile(r"(?<![\w*])(\*\*?)(?=[^\s*])([^*\n]*[^\s*])\1(?![\w*])")
@@ -21,6 +22,11 @@ _GRAMMAR_ARROW = re.compile("->|→|::=")
 def without_stars(text: str) -> str:
     """Return a text without the stars that mark its emphasis."""
     return _EMPHASIS.sub(r"\2", text)
+
+
+def plain_title(scene: Scene) -> str:
+    """Return a scene's title for a list, without its emphasis and its live figures."""
+    return without_stars(FIGURE.sub("…", scene.title)) or "Untitled"
 
 
 class Paragraph:

@@ -20,6 +20,7 @@ from raamsim.models.common.network import Query
 from raamsim.tasks.next_word import NEXT, SO_FAR, NextWordTask, overlap
 
 _SLIDE_TEXT_SIZE = 1.7
+_LEAST_ON_SLIDE = 0.02  # Less likely words are summed in one line.
 _SCALE_STEP = 0.2  # The scale grows in steps of this size, so that it seldom changes in training.
 
 
@@ -109,7 +110,12 @@ class NextWordView(WordsView):
         if self.is_on_slide and not painter.is_narrow(rect):
             painter = scaled(painter, _SLIDE_TEXT_SIZE)
             em = painter.em
-        shown = self._likeliest(max(2, int(room.height() / em / 1.15)) * columns)
+        shown = self._likeliest(max(2, int(room.height() / em / 1.15) - self.is_on_slide) * columns)
+        if self.is_on_slide:
+            shown = [at for at in shown if self._truth[at] or self._outputs[at] >= _LEAST_ON_SLIDE] or shown
+            others = f"all other words together: {max(1 - self._outputs[shown].sum() / self._outputs.sum(), 0):.0%}"
+            painter.quote(band(room, -em * 1.2, em), others, colour=painter.theme.muted)
+            room = cut(room, bottom=em * 1.4)
         names = max(painter.width(self._words[at], bold=True) for at in shown) + em * 0.5
         top = np.ceil(max(self._outputs.max(), self._truth.max()) / _SCALE_STEP + 1e-6) * _SCALE_STEP
         rows = math.ceil(len(shown) / columns)

@@ -172,7 +172,7 @@ class _Rows:
         beside = centre + QPointF(0, -offset if is_lower else offset)
         if notes := picture.notes_on(pattern):
             picture.add_note(notes[0], beside, self.pitch + (2 if is_lower else 0.6), pattern.maker, picture.theme.bad)
-        elif not (picture.is_on_slide and pattern.maker):
+        elif not picture.is_on_slide:
             words = pattern.text.split()
             name = " ".join(["…", *words[-_NAME_WORDS + 1 :]]) if len(words) > _NAME_WORDS else pattern.text
             picture.add_note(name, beside, self.pitch - 0.2, pattern.maker)
