@@ -17,6 +17,8 @@ def plan_of(scenario: Scenario) -> Plan:
 
 def designs_for(scenario: Scenario) -> dict[str, str]:
     """Return the title of each design that can work on the scenario's data, by name."""
+    if not scenario.kind.designs:
+        return {}
     plan = plan_of(scenario)
     return {design.name: design.title for design in scenario.kind.designs if not design.obstacle(plan)}
 

@@ -65,7 +65,8 @@ def _offers(scenario: Scenario) -> dict[str, Architecture]:
     if not _mappings(spec) or len(spec.columns) > 2:
         return {}
     first = spec.columns[0]
-    language = spec.languages(table, scenario.lexicons)[first]
+    # One row is enough to learn how the column is written, and listing every word of a large table is slow.
+    language = spec.languages(table.replace(rows=table.rows[:1]), scenario.lexicons)[first]
     offers = [offer for kind in KINDS.values() for offer in kind.architectures]
     if len(spec.columns) == 1:
         return {offer.name: offer for offer in offers if offer.predicts}

@@ -56,7 +56,7 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
                 labels.append((float(chart.y(height)), name, series[-1].colour))
         else:
             width = min(slots[0].width() * 0.8 / len(plot.series), em * 5)
-            spread = width * 0.6
+            spread = width * 0.8
             xs = (
                 np.array([slots[mark.place].center().x() for mark in series])
                 + (at - (len(plot.series) - 1) / 2) * width
@@ -235,7 +235,7 @@ def _draw_seeds(
 ) -> None:
     """Make each seed's value answer the mouse. If there are several, draw dots, side by side within `spread`."""
     painter, count = chart.painter, len(mark.runs)
-    radius = min(max(spread / count / 2.4, painter.em * 0.14), painter.em * 0.25)
+    radius = min(max(spread / count / 2.2, painter.em * 0.14), painter.em * 0.35)
     for at, (run, value) in enumerate(zip(mark.runs, mark.values, strict=True)):
         centre = QPointF(x + spread * ((at + 0.5) / count - 0.5), float(chart.y(value)))
         if has_dots and count > 1:
