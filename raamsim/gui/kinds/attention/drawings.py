@@ -26,7 +26,7 @@ _LEAST_PITCH, _BARE_PITCH, _MOST_PITCH, _WIDEST_WORD = 1.9, 1.45, 5.5, 7.0
 def lay_out_attention(picture: Picture) -> None:
     """Put the encoder's states in a row, the decoder's beneath them, and a line wherever one looks at another."""
     trace, correction = picture.trace, picture.correction
-    is_bare = picture.is_compact and not correction  # It then has no discs and no arrows.
+    is_bare = (picture.is_compact or picture.is_on_slide) and not correction  # It then has no discs and no arrows.
     apart = _BARE_ROWS_APART if is_bare else _ROWS_APART
     height = apart + 2 * (_BARE_WORD_DISTANCE if is_bare else _WORD_DISTANCE) + WORD_SIZE
     count = max(len(trace.encoding), len(trace.decoding)) + 1
