@@ -81,7 +81,7 @@ def test_the_stated_limits_are_the_real_ones():
         "A tree's words, depth and valence": ["TREE_WORDS", "TREE_DEPTH", "VALENCE"],
         "Hidden units, and so the words of Allen's network": ["HIDDEN"],
         "Ports, and weights": ["PORTS", "WEIGHTS"],
-        "A lecture's scenes": ["SCENES"],
+        "A lecture's scenes, and the pages and size of its PDF": ["SCENES", "PAGES", "PDF_BYTES"],
         "A report's pictures, and the pixels of each": ["PINS", "PIN_PIXELS"],
         "A grammar's characters": ["GRAMMAR_LETTERS"],
         "A file, and what it unpacks to": ["FILE_BYTES", "UNPACKED_BYTES"],

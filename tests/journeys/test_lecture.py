@@ -75,7 +75,7 @@ def test_the_lecture_with_a_clicker(launch, projector, keys, last):
         problems[number] = person.layout_problems()
         if number < last:
             presses = clicks_on(person, forward, number + 1)
-            assert (presses > 1) == bool(scene.get("walks") or scene.get("train_to"))
+            assert (presses > 1) == any(map(scene.get, ["walks", "train_to", "reveals"]))
     assert {number: faults for number, faults in problems.items() if faults} == {}
     clicks_on(person, back, last - 1)
     for key in (".", "B"):
@@ -109,7 +109,7 @@ def test_a_sentence_from_the_room_and_the_notes_on_the_laptop(launch):
     person.find("field", has_focus=True)
     person.type("0 0 1\n")
     person.sees_painted("Esc returns to the script")
-    person.sees_painted("0 0")
+    person.sees_painted("The decoder rebuilt the whole input")
     person.press("T")
     person.sees_painted("epoch")
     person.press("L")
