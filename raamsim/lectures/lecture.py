@@ -28,7 +28,7 @@ from raamsim.tasks.scores import Count
 
 FORMAT = 2
 END: Literal["end"] = "end"
-TEXTS = "title", "lines", "caption", "notes"
+TEXTS = "title", "question", "lines", "caption", "notes"
 MOST_TITLE, MOST_CAPTION, MOST_LINES, MOST_NOTES = 200, 600, 2_000, 20_000  # Characters.
 # {{test.translate}} is a figure of the scene's own run, and {{stack: epoch}} one of another, once trained.
 FIGURE = re.compile(r"\{\{\s*(?:([^{}:]+?)\s*:\s*)?([^{}:]+?)\s*\}\}")
@@ -58,6 +58,8 @@ class Scene(Spec):
     """One slide. It shows one or two views of its `run`, or a `page` of the PDF, or else its title and its `lines`."""
 
     title: Annotated[_Text, StringConstraints(max_length=MOST_TITLE)] = ""
+    # Until the steps and the training are over, this takes the place of the title and the caption.
+    question: Annotated[_Text, StringConstraints(max_length=MOST_TITLE)] = ""
     lines: Annotated[_Text, StringConstraints(max_length=MOST_LINES)] = ""
     caption: Annotated[_Text, StringConstraints(max_length=MOST_CAPTION)] = ""
     notes: Annotated[_Text, StringConstraints(max_length=MOST_NOTES)] = ""

@@ -96,3 +96,23 @@ def test_a_twentieth_of_the_slide_is_clear_on_every_side(play, views):
     assert not is_clear[down:-down, across:-across].all()
     is_clear[down:-down, across:-across] = True
     assert is_clear.all()
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        {"views": [SceneView(view="unrolled")], "train_to": 3},
+        {"views": [SceneView(view="compare", state={"plan": {"vary": {}, "seeds": 1}})]},
+    ],
+)
+def test_a_question_hides_the_conclusion_until_the_picture_shows_it(play, qtbot, picture):
+    player = play(Scene(title="It can", caption="As you see.", question="Can it?", run="first-network", **picture))
+
+    def texts():
+        return {drawn.text for drawn in drawn_texts(player.slide)} & {"It can", "As you see.", "Can it?"}
+
+    assert texts() == {"Can it?"}
+    player.next()
+    qtbot.waitUntil(lambda: texts() == {"It can", "As you see."}, timeout=60_000)
+    player.back()
+    assert texts() == {"Can it?"}

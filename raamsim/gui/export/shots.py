@@ -39,6 +39,7 @@ class Chapter(NamedTuple):
     title: str
     notes: str
     shots: dict[str, list[Shot]]
+    is_page: bool = False  # The text of a PDF's page garbles its formulas, so only a screen reader is given it.
 
 
 def webp_of(image: QImage) -> bytes:

@@ -32,9 +32,16 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.originals import built_in
 from raamsim.tasks.scores import score_title
 
-_LIMITS = {"title": MOST_TITLE, "lines": MOST_LINES, "caption": MOST_CAPTION, "notes": MOST_NOTES}
+_LIMITS = {
+    "title": MOST_TITLE,
+    "question": MOST_TITLE,
+    "lines": MOST_LINES,
+    "caption": MOST_CAPTION,
+    "notes": MOST_NOTES,
+}
 _PROMPTS = {
     "title": "The scene's heading",
+    "question": "Shown instead of the title and the caption, until Next has brought the answer",
     "lines": "A few lines under the title. *Stars* give emphasis. Two or more lines with “ | ” make a table.",
     "caption": "For the audience. While this is empty, a view shows its own caption.",
     "notes": "Private: only your own screen shows these",
@@ -80,6 +87,7 @@ class WordsForm(QWidget):
         self.document = document
         self.fields: dict[str, QLineEdit | _Paragraphs] = {
             "title": QLineEdit(),
+            "question": QLineEdit(),
             "lines": _Paragraphs(4),
             "caption": _Paragraphs(2),
             "notes": _Paragraphs(3),
@@ -114,12 +122,12 @@ class WordsForm(QWidget):
     def _follow(self) -> None:
         scene = self.document.scene or Scene()
         self.setEnabled(self.document.scene is not None)
-        is_words = not (scene.run or scene.page)
-        self.reveals.setVisible(is_words)
+        unused = "lines" if scene.run else "question"
+        self.reveals.setVisible(not (scene.run or scene.page))
         self.reveals.setChecked(scene.reveals)
         for name, field in self.fields.items():
             # A page has its own words, so it takes only notes.
-            self._form.setRowVisible(field, is_words or name == "notes" or (name != "lines" and not scene.page))
+            self._form.setRowVisible(field, name != unused and (name == "notes" or not scene.page))
             if legible(field.text()) != getattr(scene, name):
                 self._show_text(name, getattr(scene, name))
         set_tone(self.hint, "", "")

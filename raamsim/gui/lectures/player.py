@@ -173,6 +173,7 @@ class Player(QObject):
         document.selection_changed.connect(self._leave_script)
         document.undo_stack.indexChanged.connect(self._leave_script)
         document.weights_changed.connect(self._update_status)
+        document.status_changed.connect(self._update_status)
         document.stopped_because.connect(self._report)
         self.document = document
         if self.places[self.place].is_trained and not end:
@@ -237,6 +238,7 @@ class Player(QObject):
         if document and (scene.train_to is not None or document.is_training):
             status.insert(0, f"epoch {document.snapshot.position.epoch:,}")
         is_last_place = self.place == len(self.places) - 1
+        slide.is_at_end = is_last_place and not (document and document.is_training)
         if is_last_place and self.number == len(self.lecture.scenes) - 1 and not self.is_off_script:
             status.insert(0, "the end")
         if self._problem:

@@ -74,9 +74,9 @@ class Recorder:
         for item in items or []:
             if item not in by_item:
                 # The scene's own words may be true only of its own item.
-                words = {"title": f"Another example: {item}"[:MOST_TITLE], "caption": ""}
+                words = {"title": f"Another example: {item}"[:MOST_TITLE], "caption": "", "question": ""}
                 by_item[item] = list(self.shots(scene.replace(item=item, route="", example="", step=None, **words)))
-        return Chapter(title, notes, by_item)
+        return Chapter(title, notes, by_item, bool(scene.page))
 
     def _move(self) -> Iterator[Shot]:
         moves = [view.animation for view in self.slide.views if isinstance(view, SteppingView)]

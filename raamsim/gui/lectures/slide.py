@@ -134,6 +134,7 @@ class Slide(Canvas):
         self.fill: Callable[[str], str] = str
         self.status = self.notice = ""
         self.lines_shown: int | None = None  # Of a scene of words. None shows them all.
+        self.is_at_end = True  # Next has nothing more to show in this scene.
         self.prefers_message = False  # The view's own caption takes the place of the scene's.
         self._shows_controls, self._has_results = False, True
 
@@ -150,8 +151,18 @@ class Slide(Canvas):
         return round(self._title_rect().bottom())
 
     @property
+    def is_asking(self) -> bool:
+        """Whether the scene's question stands, because its picture doesn't show the answer yet."""
+        is_comparing = self.comparison and (self.comparison.comparing.is_running or not self.comparison.results)
+        return bool(self.scene.question and (is_comparing or not self.is_at_end))
+
+    @property
+    def title(self) -> str:
+        return self.fill(self.scene.question if self.is_asking else self.scene.title)
+
+    @property
     def caption(self) -> str:
-        own = self.fill(self.scene.caption)
+        own = "" if self.is_asking else self.fill(self.scene.caption)
         message = self.views[0].message if self.views else ""
         return message if message and (self.prefers_message or not own) else own
 
@@ -164,9 +175,9 @@ class Slide(Canvas):
         """The words that are now on the slide, and what its picture shows, for a reader who can't see it."""
         if self.pdf and self.scene.page:
             return self.pdf.text(self.scene.page)
-        own = [self.scene.title, *lines_in(self.scene.lines)[: self.lines_shown], self.scene.caption]
-        pictures = [f"{view.title}: {view.message}" for view in self.views]
-        texts = [*(without_stars(self.fill(text)) for text in own), *pictures, self.verdict and self.verdict.text]
+        own = [self.title, *lines_in(self.fill(self.scene.lines))[: self.lines_shown], self.caption]
+        messages = [view.message for view in self.views if view.message != self.caption]
+        texts = [*map(without_stars, own), *messages, self.verdict and self.verdict.text]
         return "\n".join(filter(None, texts))
 
     def show_scene(self, scene: Scene, document: Document | None, has_results: bool = True) -> None:
@@ -272,7 +283,7 @@ class Slide(Canvas):
         painter = FigurePainter(outer.qt, self._font(_CAPTION_TEXT), self._font(LEAST_TEXT).pointSizeF())
         heading, body, small = self._title_rect(), self._picture_rect(), LEAST_TEXT / _CAPTION_TEXT
         painter.text(heading, self.status, RIGHT, painter.theme.muted, small)
-        title, lines = self.fill(self.scene.title), self.fill(self.scene.lines)
+        title, lines = self.title, self.fill(self.scene.lines)
         if self.scene.run or lines_in(lines):
             heading = cut(heading, right=painter.width(self.status, small) + painter.em / 2)
             draw_text(painter, heading, title, _TITLE_TEXT / _CAPTION_TEXT, bold=True)
