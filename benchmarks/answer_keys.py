@@ -1,4 +1,4 @@
-"""Print the figures of docs/answers.md and docs/exercises.md, which are the same on every computer.
+"""Print the figures of docs/exercises.md, which are the same on every computer.
 
 To make only some of the keys, name their functions, as in `python benchmarks/answer_keys.py stack penguin`.
 """
@@ -60,7 +60,7 @@ def with_rows_held_out(run: Run, is_held_out: Callable[[dict], bool]) -> Run:
     return run.changed(held_out=[row["held_out"] or is_held_out(row) for row in run.items()])
 
 
-# The lessons' exercises, for docs/answers.md.
+# The lessons' exercises.
 
 
 def first_network() -> None:
@@ -143,7 +143,7 @@ def commands() -> None:
     print_answers(trained(raamsim.load("commands-jump")), "walk twice", "jump", "jump twice")
 
 
-# The studies of docs/exercises.md.
+# The assignments.
 
 
 def new_role() -> None:

@@ -1,4 +1,4 @@
-"""Print the table of docs/commands.md: which pairs a RAAM can learn, with the defaults for imported data."""
+"""Print the table of docs/later-networks.md: which pairs a RAAM can learn, with the defaults for imported data."""
 
 import random
 

@@ -17,7 +17,7 @@ from raamsim.scenario.originals import built_in
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-SLOW_PAGES = "exercises", "command-line", "own-data", "python", "sweeps"
+SLOW_PAGES = "exercises", "command-line", "own-data", "python"
 BLOCK = re.compile(r"^```(sh|python|json|csv|markdown)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -67,7 +67,8 @@ def test_the_generated_pages_are_up_to_date():
 
 
 def test_the_answer_key_has_an_answer_for_each_exercise():
-    sections = dict(re.findall(r"^## (.+)\n((?:(?!## ).*\n)*)", text("docs/answers.md"), re.MULTILINE))
+    key = text("docs/exercises.md").partition("## Answers to the lessons")[2]
+    sections = dict(re.findall(r"^### (.+)\n((?:(?!### ).*\n)*)", key, re.MULTILINE))
     for topic in catalogue.topics():
         exercises = lesson_steps(built_in(topic["scenarios"][0]))[-1].exercises
         assert len(re.findall(r"^\d\. ", sections[topic["title"]], re.MULTILINE)) == len(exercises)

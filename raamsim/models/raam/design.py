@@ -21,7 +21,7 @@ _SPARE_TREE_UNITS = 8
 # A tree's shape takes about this many bits for each of its words.
 _SHAPE_BITS = 2
 _LEAST_UPDATES, _UPDATES_PER_ITEM = 12_000, 6
-# Where a RAAM starts to get much of its training wrong. docs/commands.md has the measurements.
+# Where a RAAM starts to get much of its training wrong. docs/later-networks.md has the measurements.
 _HARD_BITS, _LONG_SENTENCE, _MANY_LONG_PAIRS, _MANY_PAIRS = 50, 12, 100, 1_000
 STAGE_NAMES = {
     "autoassociate": "RAAM",
