@@ -224,6 +224,18 @@ FEATURES = [
     Feature("A probe", lambda x: x.run.probe("kind"), "", showing("pairs.raam", "features", "probe")),
     Feature("The unrolled figure", lambda x: x.run.figure("unrolled"), "figure pairs.raam unrolled --out u.png"),
     Feature(
+        "A GIF of an item's steps",
+        lambda x: x.run.figure("unrolled").save("p.gif"),
+        "figure pairs.raam unrolled --out c.gif",
+    ),
+    Feature(
+        "A web page of the same",
+        lambda x: x.run.figure("unrolled").save("p.html"),
+        "figure pairs.raam unrolled --out c.html",
+    ),
+    Feature("Change the network to a transformer", lambda x: x.run.changed(network="transformer")),
+    Feature("Open Compare", window=showing("pairs.raam", "compare")),
+    Feature(
         "Sweep: 2 runs of an epoch",
         lambda x: raamsim.sweep(x.run, seeds=2, epochs=1),
         "replicate pairs.raam --seeds 2 --set epochs=1",
@@ -276,5 +288,7 @@ def table():
         ]
         rows.append((title, *cells))
     with tempfile.TemporaryDirectory() as folder:
-        printing = command("lecture", "recursion", "--out", Path(folder) / "slides.pdf", repeats=1)
-    return [*rows, ("Train and print the lecture `recursion`", "", f"{printing * 1e3:,.0f}", "")]
+        for title, name in (("a handout", "slides.pdf"), ("a web page", "slides.html")):
+            seconds = command("lecture", "recursion", "--out", Path(folder) / name, repeats=1)
+            rows.append((f"Train the lecture `recursion`, and write {title}", "", f"{seconds * 1e3:,.0f}", ""))
+    return rows

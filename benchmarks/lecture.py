@@ -14,18 +14,18 @@ TALK = Path(__file__).parent.parent / "tests/lectures/slides/talk.pdf"
 PAGES, PHOTO = 100, (3000, 2000)
 
 
+def measured(source, screen, home):
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+    command = [sys.executable, __file__, str(time.time()), str(source), screen]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, env=env).stdout)
+
+
 def table():
     with tempfile.TemporaryDirectory() as home:
-        env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
-
-        def measured(source, screen):
-            command = [sys.executable, __file__, str(time.time()), str(source), screen]
-            return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, env=env).stdout)
-
         sources = {"`recursion`": "recursion", "Beamer's pages": beamer(Path(home)), "Photographs": photos(Path(home))}
         rows = [("Lecture", "Measure", *SCREENS)]
         for name, source in sources.items():
-            columns = [measured(source, screen) for screen in SCREENS]
+            columns = [measured(source, screen, home) for screen in SCREENS]
             rows += [(name, measure, *(column[measure] for column in columns)) for measure in columns[0]]
     return rows
 

@@ -1,4 +1,4 @@
-"""Time everything, print the tables, and write them into docs/speed.md.
+"""Time raamsim, and print the tables. With no names, it measures the four of docs/speed.md and writes them there.
 
     python benchmarks/run.py [TABLE]...
 
@@ -10,11 +10,17 @@ from importlib import import_module
 
 from pages import fill_in, hardware, markdown_table
 
-TABLES = {
+IN_MANUAL = {
+    "peers": "levels.table",
+    "gated": "gated_peers.table",
+    "features": "features.table",
+    "window": "summary.table",
+}
+# These are for finding what is slow, and are only printed.
+IN_DETAIL = {
     "commands": "waits.commands",
     "python": "waits.python",
     "growth": "waits.growth",
-    "features": "features.table",
     "launch": "launch.launch",
     "frames": "frames.frames",
     "stepping": "frames.stepping",
@@ -23,13 +29,15 @@ TABLES = {
     "editors": "large.editors",
     "limit": "large.limit",
     "memory": "frames.memory",
-    "peers": "levels.table",
     "cores": "cores.table",
-    "gated": "gated_peers.table",
 }
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or TABLES:
-        module, function = TABLES[name].split(".")
+    for name in sys.argv[1:] or IN_MANUAL:
+        module, function = (IN_MANUAL | IN_DETAIL)[name].split(".")
         measure = getattr(import_module(module), function)
-        fill_in("speed.md", name, f"{markdown_table(measure())}\n\nMeasured on {hardware()}.")
+        table = f"{markdown_table(measure())}\n\nMeasured on {hardware()}."
+        if name in IN_MANUAL:
+            fill_in("speed.md", name, table)
+        else:
+            print(table, end="\n\n")

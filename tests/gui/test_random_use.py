@@ -17,7 +17,7 @@ MUST_REACH = [
     *("CorpusEditor", "GrammarEditor", "HoldOutForm", "WorldEditor", "ImportDialog"),
     *("CompareView", "ReportPage", "QProgressDialog", "LectureEditor", "Presentation", "clicker"),
     *("training raam", "training elman", "training gated", "recovered tab", "lesson's link"),
-    *("run of a sweep", "large network"),
+    *("run of a sweep", "large network", "PDF", "shared"),
 ]
 MOST_ROUNDS_NEEDED = 4
 REST_SECONDS = 0.03

@@ -4,6 +4,7 @@ Each is a generator, and each `yield` ends one action.
 """
 
 import re
+from pathlib import Path
 from urllib.parse import unquote
 
 from gui.tabs.deeds import crash
@@ -22,6 +23,8 @@ from raamsim.gui.widgets.keys import LECTURE_KEYS
 ERRANDS = []
 EDITORS = "corpus", "grammar", "words", "world", "design", "settings", "lesson", "report"
 SMALL = "first-network", "stack", "parse-trees", "categories"
+SLIDES = Path(__file__).parents[1] / "lectures/slides/talk.pdf"
+SHARING = "export-gif", "export-page"
 MOST_TABS, MOST_WINDOWS = 8, 2
 
 
@@ -289,11 +292,39 @@ def make_a_lecture(stranger):
 
 @errand
 def adapt_the_lecture(stranger):
-    stranger.tabs.open_built_in_lecture("recursion")
+    stranger.tabs.open_built_in_lecture(stranger.chance.choice(["recursion", "systematicity"]))
     editor = stranger.tabs.page
-    editor.document.choose(stranger.chance.randrange(29))
+    editor.document.choose(stranger.chance.randrange(len(editor.document.lecture.scenes)))
     yield from edit_and_give(stranger, editor)
     stranger.tabs.remove(editor)  # It would go on training ahead for a minute.
+
+
+@errand
+def bring_slides(stranger):
+    """A PDF becomes a lecture, which is edited, given and shared."""
+    stranger.tabs.open(str(SLIDES))
+    editor = stranger.tabs.page
+    stranger.reached["PDF"] += bool(editor.document.lecture.pdf)
+    for command in ("add-words", "bring-slides"):
+        stranger.window.perform(command)
+        yield
+    yield from edit_and_give(stranger, editor)
+    stranger.tabs.show_page(editor)
+    yield from share(stranger)
+
+
+@errand
+def share_a_figure(stranger):
+    workspace = open_run(stranger, *SMALL)
+    workspace.show_view(stranger.chance.choice(list(views_for(workspace.document.scenario))))
+    yield from share(stranger)
+
+
+def share(stranger):
+    for command in SHARING:
+        stranger.window.perform(command)
+        stranger.reached["shared"] += any(stranger.folder.glob("*.html"))
+        yield
 
 
 def edit_and_give(stranger, editor):
@@ -305,6 +336,7 @@ def edit_and_give(stranger, editor):
     if stage and stranger.chance.random() < 0.5:
         stage.notes.show()  # As it would be with a second screen.
     keys = [key for deed in LECTURE_KEYS if deed != "escape" for key in LECTURE_KEYS[deed][0]] + ["PgDown"] * 8
+    keys += ["2", "Return"]
     for number in range(25):
         yield
         if not (stage and is_open(stage)):

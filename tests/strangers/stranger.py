@@ -12,7 +12,7 @@ from strangers.hands import Hands, lineage, within_reach
 from raamsim.gui.shell import application
 
 ODD_TEXTS = "", " ", "((", "(a b)", "<b>&", "=1+1", "0.5", "1", "2, 3", "ñandú", "a b;c d\ne f;g h", "similar", "m#0"
-ODD_TEXTS += "x " * 70, "{{epoch}}", "{{stack: train.autoassociate}}", "a | b", "S -> S S | 'a'"
+ODD_TEXTS += "x " * 70, "{{epoch}}", "{{stack: train.autoassociate}}", "a | b", "*a* **b", "S -> S S | 'a'"
 DATA_FILES = {
     "pairs.csv": "english,spanish\nthe dog runs,el perro corre\nthe cat eats,el gato come\na cat runs,un gato corre",
     "sentences.txt": "the dog runs\nthe cat sleeps\na dog sleeps\na cat runs",
