@@ -14,7 +14,7 @@ Edit = Callable[[Scenario], Scenario]
 
 
 def try_edit(parent: QWidget, document: Document, title: str, edit: Edit) -> bool:
-    """False if the user would rather keep the network. Raises UserError if the edit can't work."""
+    """Make an edit, or return False if the user would rather keep the network. A mistake raises UserError."""
 
     def may_discard(reason: str) -> bool:
         text = f"The trained network can't be kept: {reason}.\n\nUndo will bring it back."
@@ -42,7 +42,7 @@ def apply_setting(parent: QWidget, document: Document, name: str, value: object)
 
 
 def apply_setting_soon(panel: Panel, name: str, value: object) -> None:
-    """For a control's own signal: a dialog opened within a spin box's click leaves its arrow repeating."""
+    """Change a setting after the present event. A dialog within a spin box's click leaves its arrow repeating."""
 
     def apply() -> None:
         if not apply_setting(panel, panel.document, name, value):

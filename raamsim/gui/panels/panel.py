@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import JsonValue
 from PySide6.QtCore import QRectF, QSignalBlocker, QTimer, Signal
 from PySide6.QtGui import QFont, QPainter, QShowEvent
-from PySide6.QtWidgets import QAbstractSlider, QBoxLayout, QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QAbstractSlider, QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
@@ -22,7 +22,7 @@ from raamsim.scenario.schema import Scenario
 
 
 def named_rows(names: Iterable[object], matrix: np.ndarray) -> list[list[object]]:
-    """Each row of `matrix`, shaped (names, columns), led by its name."""
+    """Return each row of a matrix, with its name before it."""
     return [[name, *values] for name, values in zip(names, matrix.tolist(), strict=True)]
 
 
@@ -47,7 +47,7 @@ def number_in(value: JsonValue, low: float, high: float) -> float | None:
 
 
 def index_in(value: JsonValue, count: int) -> int | None:
-    """A file counts from 1, as the pictures do."""
+    """Return a saved number as an index, or None if it doesn't fit. A file counts from 1, as the pictures do."""
     return value - 1 if isinstance(value, int) and number_in(value, 1, count) else None
 
 
@@ -58,7 +58,7 @@ def value_of(control: Control) -> JsonValue:
 
 
 def set_value(control: Control, value: JsonValue) -> None:
-    """Without calling the control's handler."""
+    """Give a control a saved value, if that fits, without calling its handler."""
     with QSignalBlocker(control):
         if isinstance(control, QCheckBox):
             if isinstance(value, bool):
@@ -173,7 +173,7 @@ class Page(Panel):
 
 
 class View(Page):
-    """A panel with a picture that can be exported, presented or compared."""
+    """A page with a picture that can be exported, presented or compared. `draw` paints what `refresh` computed."""
 
     view_requested = Signal(str)  # The key of another view, which the user asked for from this one.
     message_changed = Signal()
@@ -182,16 +182,20 @@ class View(Page):
     kinds: ClassVar[tuple[str, ...]] = ()  # The kinds of network that registered it. A general view has none.
     scores_all: ClassVar[bool] = False
     follows_steps: ClassVar[bool] = False  # Though it has no stepper of its own.
+    needs: ClassVar[tuple[int, int]] = 1, 1  # Lines of text, across and down. With less room, the text shrinks.
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.setAccessibleName(self.title)
-        self.figure: QWidget = self
+        self.canvas = Canvas(self.title, self._draw_when_ready)
+        self.figure: QWidget = self.canvas  # The part that is exported.
+        self.canvas.needs = self.needs
+        self.canvas.setAccessibleDescription(self.tip)
+        self.is_exporting = False  # Nobody can scroll an exported picture, so it must hold the whole item.
         self._caveat = label(self.caveat, "notice", wrap=True)
         self._controls: list[QWidget] = []
         # The plain controls that are part of its state. Files name them by these keys, which must never change.
         self.kept: dict[str, Control] = {}
-        self._least_points = 0.0
         # What a slide says under the picture, as it was when the picture was last drawn.
         self.message = ""
         self.last_verdict: Verdict | None = None
@@ -200,45 +204,39 @@ class View(Page):
 
     @property
     def is_on_slide(self) -> bool:
-        return self._least_points > 0
+        return self.canvas.least_points > 0
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
         return not cls.kinds or scenario.kind.name in cls.kinds
 
-    def arrange(self, figure: QWidget, *controls: Member, below: Member = "") -> None:
-        """The controls stand in a row above the figure."""
-        self.figure = figure
-        layout = column(self._caveat)
+    def arrange(self, *controls: Member, below: QWidget | None = None) -> None:
+        """Lay the view out, with these controls in a row above the picture."""
         if controls:
             self._controls.append(boxed(row(*controls, margin=4)))
-            layout.insertWidget(0, self._controls[0])
-        layout.setSpacing(0)
-        layout.addWidget(figure, 1)
-        if isinstance(below, QWidget):
+        self._layout = column(*self._controls, self._caveat)
+        self._layout.setSpacing(0)
+        self._layout.addWidget(self.canvas, 1)
+        if below:
             self._controls.append(below)
-            layout.addWidget(below)
-        self.setLayout(layout)
+            self._layout.addWidget(below)
+        self.setLayout(self._layout)
 
     def fit_slide(self, font: QFont, least_points: float) -> None:
         """Draw in a slide's large type, with no text under the least size."""
-        self._least_points = least_points
         self._caveat.hide()
-        for canvas in self.findChildren(Canvas):
-            canvas.setFont(font)
-            canvas.least_points = least_points
-            canvas.update()
+        self.canvas.setFont(font)
+        self.canvas.least_points = least_points
         # All stand above the picture, away from the caption.
-        layout = self.layout()
         for at, controls in enumerate(self._controls):
-            if isinstance(layout, QBoxLayout):
-                layout.removeWidget(controls)
-                layout.insertWidget(at, controls)
+            self._layout.removeWidget(controls)
+            self._layout.insertWidget(at, controls)
+        self.canvas.update()
         self.show_controls(self.shows_controls)
 
     def show_controls(self, are_shown: bool) -> None:
         self.shows_controls = are_shown
-        pixels = round(self._least_points * self.logicalDpiY() / _POINTS_PER_INCH)
+        pixels = round(self.canvas.least_points * self.logicalDpiY() / _POINTS_PER_INCH)
         for controls in self._controls:
             if are_shown and self.is_on_slide:
                 controls.setStyleSheet(_SLIDE_STYLE.substitute(size=pixels, half=pixels // 2, gap=pixels // 5))
@@ -248,14 +246,14 @@ class View(Page):
         """Show only the title and the picture, which a click then enlarges, or show everything again."""
         self.is_small = is_small
         self.show_controls(not is_small)
-        self.figure.update()
+        self.canvas.update()
 
     def state(self) -> State:
-        """What else the user has set, such as a chosen unit or a zoom."""
+        """Return what the user has set, besides the options, such as a chosen unit or a zoom."""
         return {key: value_of(control) for key, control in self.kept.items()}
 
     def restore(self, state: State) -> None:
-        """The state may come from any file, so whatever doesn't fit is passed over."""
+        """Go back to a saved state. It may come from any file, so whatever doesn't fit is passed over."""
         if self.kept:
             self.catch_up()  # This gives the controls their ranges.
             for key, control in self.kept.items():
@@ -266,6 +264,7 @@ class View(Page):
         if self.suits(self.document.scenario):
             super().catch_up()
             self._caveat.setVisible(self.has_caveat() and not self.is_on_slide)
+        self.canvas.update()
 
     def complete(self) -> None:
         """Catch up for an export, waiting for whatever is done in the background."""
@@ -277,55 +276,37 @@ class View(Page):
     def has_caveat(self) -> bool:
         return bool(self.caveat) and not self.document.scenario.method.is_published
 
-    def draw_on(self, painter: QPainter) -> None:
-        """Draw the figure, at its present size, on any device."""
-        raise NotImplementedError
-
-    def data(self) -> Table:
-        """The numbers behind the figure, under a heading."""
-        raise NotImplementedError
-
-
-class DrawnView(View):
-    """A view whose figure is drawn by `draw`, from what `refresh` computed."""
-
-    needs: ClassVar[tuple[int, int]] = 1, 1
-
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.canvas = Canvas(self.title, self._draw_when_ready)
-        self.canvas.needs = self.needs
-        self.is_exporting = False  # Nobody can scroll an exported picture, so it must hold the whole item.
-        self.canvas.setAccessibleDescription(self.tip)
-
     def frame(self) -> Frame:
         """Return the words that stand round the picture."""
         return Frame()
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
+        """Draw the body of the picture."""
         raise NotImplementedError
 
-    def catch_up(self) -> None:
-        super().catch_up()
-        self.canvas.update()
-
     def draw_on(self, painter: QPainter) -> None:
+        """Draw the picture for an export, at its present size, on any device."""
         self.is_exporting = True
         self.canvas.draw_on(painter)
         self.is_exporting = False
 
+    def data(self) -> Table:
+        """Return the numbers behind the picture, under a heading."""
+        raise NotImplementedError
+
     def _draw_when_ready(self, painter: FigurePainter, rect: QRectF) -> None:
-        if self.is_ready or engine_loading().is_running:
-            frame = self.frame() if self.is_ready else Frame(empty="Starting the engine…")
-            if self.is_small:
-                painter.text(band(rect, 0, painter.em), f"{self.title} ›", colour=painter.theme.accent, bold=True)
-                body = draw_frame(painter, cut(rect, top=painter.em * 1.2), Frame(key=frame.key, empty=frame.empty))
-            else:
-                body = draw_frame(painter, rect, replace(frame, hint="") if self.is_exporting else frame)
-            if (frame.message, frame.verdict) != (self.message, self.last_verdict):
-                self.message, self.last_verdict = frame.message, frame.verdict
-                self.message_changed.emit()
-            if not frame.empty:
-                self.draw(painter, body)
-            if self.is_small:
-                painter.spot(rect, lambda _: "Click to enlarge.", lambda _: self.view_requested.emit(self.key))
+        if not (self.is_ready or engine_loading().is_running):
+            return
+        frame = self.frame() if self.is_ready else Frame(empty="Starting the engine…")
+        if self.is_small:
+            painter.text(band(rect, 0, painter.em), f"{self.title} ›", colour=painter.theme.accent, bold=True)
+            body = draw_frame(painter, cut(rect, top=painter.em * 1.2), Frame(key=frame.key, empty=frame.empty))
+        else:
+            body = draw_frame(painter, rect, replace(frame, hint="") if self.is_exporting else frame)
+        if (frame.message, frame.verdict) != (self.message, self.last_verdict):
+            self.message, self.last_verdict = frame.message, frame.verdict
+            self.message_changed.emit()
+        if not frame.empty:
+            self.draw(painter, body)
+        if self.is_small:
+            painter.spot(rect, lambda _: "Click to enlarge.", lambda _: self.view_requested.emit(self.key))

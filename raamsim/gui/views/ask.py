@@ -9,14 +9,14 @@ from raamsim.gui.drawing.fitting import fitting_size
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import draw_flow, verdict
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
-from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.panel import Table, View
 
 _LARGEST = 4.5
 # The height of each line, as a share of the whole: the input, the arrow, the answer, a correction and a note.
 _SHARES = 0.28, 0.13, 0.28, 0.17, 0.14
 
 
-class AskView(DrawnView):
+class AskView(View):
     key, title = "ask", "Large answer"
     tip = "What does the network answer? This shows it in type that a whole room can read."
     tab, is_listed = "Steps", False
@@ -24,7 +24,7 @@ class AskView(DrawnView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.arrange(self.canvas)
+        self.arrange()
 
     def refresh(self) -> None:
         self.answer = answer(self.document.network, self.document.current)

@@ -16,7 +16,7 @@ from raamsim.gui.drawing.fitting import fitting_size, for_words
 from raamsim.gui.drawing.frame import ColourScale, Entry, Frame
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, named_rows, number_in
+from raamsim.gui.panels.panel import State, Table, View, index_in, named_rows, number_in
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Wheel, boxed, button, describe, row, set_quietly, slider
 from raamsim.models.common.groups import Group, Link
@@ -28,7 +28,7 @@ _ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-
 _NAME_LENGTH = 4.3  # The room for a unit's name, in lines of text.
 
 
-class WeightsView(DrawnView):
+class WeightsView(View):
     """Draws a layer's weights, and lets the user zoom in on them and change one."""
 
     key, title = "weights", "Weights"
@@ -45,7 +45,7 @@ class WeightsView(DrawnView):
         self.chosen = 0, 0
         self._wheel = Wheel(steps_per_notch=12)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.arrange(self.canvas, self.layer, "Zoom", self.zoom, self.value, self.set_button)
+        self.arrange(self.layer, "Zoom", self.zoom, self.value, self.set_button)
         self.kept = {"zoom": self.zoom}
 
     def state(self) -> State:
@@ -154,7 +154,7 @@ _LEAST_READING_SIZE = 0.7
 _HEAL_TIP = "Switch every unit on again. This also undoes noise and changed weights, unless you have trained since then"
 
 
-class ByHandView(DrawnView):
+class ByHandView(View):
     """Decodes a pattern that the user changes unit by unit, and shows what lesions and noise do to the scores."""
 
     key, title = "by-hand", "Damage"
@@ -182,7 +182,7 @@ class ByHandView(DrawnView):
         damage = row("Damage:", self.lesion_button, self.noise_button, self.noise, self.heal_button, None, margin=4)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._mixing = boxed(row("Mix with", self.other, self.blend, release))
-        self.arrange(self.canvas, self._mixing, below=boxed(damage))
+        self.arrange(self._mixing, below=boxed(damage))
         self.kept = {"other": self.other, "slide": self.blend, "noise": self.noise}
 
     def state(self) -> State:

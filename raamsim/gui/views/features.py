@@ -17,7 +17,7 @@ from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.marks import around, draw_bar
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import DrawnView, Table, named_rows
+from raamsim.gui.panels.panel import Table, View, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 
 _EVERYTHING = Option("all-items", "all items")
@@ -26,7 +26,7 @@ _NO_TAGS = "This data has no tags. Add some under Data."
 _MOST_VALUES = 24
 
 
-class FeaturesView(DrawnView):
+class FeaturesView(View):
     key, title = "features", "Features"
     needs = 30, 19
     tip = "Does any one hidden unit code a feature, such as negation or gender? Can a trained classifier read it?"
@@ -45,7 +45,7 @@ class FeaturesView(DrawnView):
         for choice in (self.method, self.feature, self.subset, self.tag):
             self._form.addRow(choice.accessibleName(), choice)
         self._form.setRowVisible(self.tag, False)
-        self.arrange(self.canvas, self._form, None)
+        self.arrange(self._form, None)
 
     @property
     def is_probing(self) -> bool:

@@ -22,7 +22,7 @@ from raamsim.gui.drawing.fitting import fitting_size, for_words, panels
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_frame
 from raamsim.gui.drawing.marks import Leaf, draw_clusters, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
-from raamsim.gui.panels.panel import DrawnView, State, Table, index_in, named_rows
+from raamsim.gui.panels.panel import State, Table, View, index_in, named_rows
 from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option, Wheel, button, set_quietly, spin
@@ -30,7 +30,7 @@ from raamsim.gui.widgets.controls import Choice, Option, Wheel, button, set_quie
 _MOST_ROWS = 48
 
 
-class StripsView(DrawnView):
+class StripsView(View):
     key, title = "representations", "Patterns in rows"
     tip = "Which units are on for each item? This is like Chrisman's Figure 6."
     caveat = CONFLUENCE_CAVEAT
@@ -40,7 +40,7 @@ class StripsView(DrawnView):
         self._first = spin("First item", 1, 1, 1, self.invalidate)
         self._followed: object = None
         self._wheel = Wheel(steps_per_notch=2)
-        self.arrange(self.canvas, "Start at item", self._first, None)
+        self.arrange("Start at item", self._first, None)
         self.kept = {"first-row": self._first}
 
     def has_caveat(self) -> bool:
@@ -115,7 +115,7 @@ _MOST_DRAWS = 1_000_000
 _AXIS_HEIGHT = 2.1  # In lines of text.
 
 
-class ClustersView(DrawnView):
+class ClustersView(View):
     key, title = "clusters", "Clusters"
     tip = "Which groups do the patterns form? A tree joins the most similar ones first."
 
@@ -126,7 +126,7 @@ class ClustersView(DrawnView):
         self.canvas.resized.connect(self.invalidate)
         self._tag = Choice("Tag", self.canvas.update, tip="Shown beside each item")
         other = button("Other items", "Show another sample of the items", self._draw_again)
-        self.arrange(self.canvas, "Tag", self._tag, other, None)
+        self.arrange("Tag", self._tag, other, None)
 
     def rebuild(self) -> None:
         self._tag.offer([*self.document.network.dataset.tags, _NO_TAG])
@@ -186,14 +186,14 @@ class ClustersView(DrawnView):
         self.invalidate()
 
 
-class SimilarityView(DrawnView):
+class SimilarityView(View):
     key, title = "similarity", "Similarity"
     tip = "Do items with something in common, such as their subject, have similar patterns?"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.sort_by = Choice("Group by", self.invalidate)
-        self.arrange(self.canvas, "Group by", self.sort_by, None)
+        self.arrange("Group by", self.sort_by, None)
 
     def rebuild(self) -> None:
         self.sort_by.offer([*self.document.network.dataset.tags, _CORPUS_ORDER])
@@ -260,13 +260,13 @@ class SimilarityView(DrawnView):
         return [["", *texts], *named_rows(texts, self._matrix)]
 
 
-class NeighboursView(DrawnView):
+class NeighboursView(View):
     key, title = "neighbours", "Neighbours"
     tip = "Which items have the patterns that are nearest to this one?"
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.arrange(self.canvas)
+        self.arrange()
 
     def refresh(self) -> None:
         document, query = self.document, self.document.current

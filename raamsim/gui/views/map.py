@@ -35,7 +35,7 @@ from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.marks import around, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import DrawnView, State, Table, number_in
+from raamsim.gui.panels.panel import State, Table, View, number_in
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.views.stepping import step_drawings
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
@@ -340,7 +340,7 @@ class Drag(NamedTuple):
     turn: int
 
 
-class MapView(DrawnView):
+class MapView(View):
     key, title = "map", "Map"
     tip = "Which items have similar patterns? Each item is a point on a map."
     caveat = CONFLUENCE_CAVEAT
@@ -364,7 +364,7 @@ class MapView(DrawnView):
         self.drawn = np.zeros((0, 2))  # The items' pixels.
         self._unit_row = boxed(row("Across: unit", self._units[0], "Up: unit", self._units[1], None, margin=4))
         controls = "Colour", self.colour_by, "Axes", self.axes, self._turn, self._path_box, None
-        self.arrange(self.canvas, *controls, below=boxed(row(self._unit_row)))
+        self.arrange(*controls, below=boxed(row(self._unit_row)))
         self.kept = {"across": self._units[0], "up": self._units[1], "turn": self._turn, "path": self._path_box}
 
     def state(self) -> State:

@@ -16,7 +16,7 @@ from raamsim.gui.drawing.fitting import fitting_size, for_words
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_key
 from raamsim.gui.drawing.marks import draw_sentence, draw_tile, draw_tree, fitted_tile, unit_at
 from raamsim.gui.drawing.painter import CENTRE, SMALL, TOP, FigurePainter, band, cell_at, cut, usual_limit
-from raamsim.gui.panels.panel import DrawnView, State, Table, index_in
+from raamsim.gui.panels.panel import State, Table, View, index_in
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.common.groups import Group, Link
@@ -34,7 +34,7 @@ _TERMS_SHOWN = 4
 _LONGEST_ITEM = 60
 
 
-class DiagramView(DrawnView):
+class DiagramView(View):
     """A view of the inside of a step. In the usual diagram, a unit can be chosen with the mouse or with U."""
 
     step: Step  # It holds all the numbers of the diagram.
@@ -161,7 +161,7 @@ class NetworkView(DiagramView):
         super().__init__(document)
         self.style_choice = Choice("Show", self.canvas.update)
         self._usual_style = ""
-        self.arrange(self.canvas, "Show", self.style_choice, None)
+        self.arrange("Show", self.style_choice, None)
 
     @property
     def weights_style(self) -> Style:

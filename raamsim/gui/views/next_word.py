@@ -14,7 +14,7 @@ from raamsim.gui.drawing.fitting import draw_fitted, scaled
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.panel import Table, View
 from raamsim.limits import MAX_SENTENCE_WORDS
 from raamsim.models.common.network import Query
 from raamsim.tasks.next_word import NEXT, SO_FAR, NextWordTask, overlap
@@ -24,7 +24,7 @@ _LEAST_ON_SLIDE = 0.02  # Less likely words are summed in one line.
 _SCALE_STEP = 0.2  # The scale grows in steps of this size, so that it seldom changes in training.
 
 
-class WordsView(DrawnView):
+class WordsView(View):
     """The base of the views of a network that predicts the next word."""
 
     needs = 36, 16
@@ -51,7 +51,7 @@ class NextWordView(WordsView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.arrange(self.canvas)
+        self.arrange()
 
     def add(self, word: str) -> None:
         """Add a word to those so far. Once a sentence is over, the word starts another."""

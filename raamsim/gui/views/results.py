@@ -22,7 +22,7 @@ from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut, tip_text
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import GridModel, Index, PagedTable
-from raamsim.gui.panels.panel import DrawnView, State, Table, index_in
+from raamsim.gui.panels.panel import State, Table, View, index_in
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option, Wheel, describe, label
 from raamsim.models.common.network import Network, Query
@@ -250,7 +250,7 @@ class ResultsModel(GridModel):
         return None
 
 
-class ResultsView(DrawnView):
+class ResultsView(View):
     key, title = "results", "All results"
     tab = "Results"
     tip = "Every item with its output. Click a heading to sort, or a row to make it the current item."
@@ -283,7 +283,7 @@ class ResultsView(DrawnView):
         self.table.selectionModel().selectionChanged.connect(self._choose)
         self._is_refreshing = False
         self._listed_for: object = None
-        self.arrange(self.canvas, self.split, self.route, self.verdict, self._count, None)
+        self.arrange(self.split, self.route, self.verdict, self._count, None)
         self.table.setParent(self.canvas)
         self.canvas.setFocusProxy(self.table)
         self.canvas.resized.connect(self._place_table)

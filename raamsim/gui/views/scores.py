@@ -15,7 +15,7 @@ from raamsim.gui.drawing.frame import Entry, Frame, draw_key
 from raamsim.gui.drawing.marks import draw_bar
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.panel import Table, View
 from raamsim.gui.views.zoom import CurveZoom
 from raamsim.gui.widgets.controls import Choice, Option, button
 from raamsim.models.common.network import Network
@@ -83,7 +83,7 @@ _MOST_TYPES = 12
 _LEAST_WIDTH_FOR_BARS, _LEAST_PITCH_FOR_BARS = 32, 1.6
 
 
-class ScoresView(DrawnView):
+class ScoresView(View):
     key, title = "scores", "Scores"
     tab, is_listed = "Results", False
     tip = "How many items come out exactly right, here and in the paper."
@@ -94,7 +94,7 @@ class ScoresView(DrawnView):
         super().__init__(document)
         self.lines: list[Line] = []
         self._main_count = 0  # The lines after these are for each type of question, and give way to large type.
-        self.arrange(self.canvas)
+        self.arrange()
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
@@ -225,7 +225,7 @@ def axis_of(document: Document) -> EpochAxis:
     return EpochAxis.of(latest if is_rewound else snapshot)
 
 
-class CurvesView(DrawnView):
+class CurvesView(View):
     key, title = "curves", "Curves"
     tab, is_listed = "Results", False
     tip = "The share of items that come out exactly right, and the squared error per item."
@@ -237,7 +237,7 @@ class CurvesView(DrawnView):
         zoom = button(
             "Zoom…", "Look at the curves closely.", lambda: CurveZoom(self, self._curves + self._levels).open()
         )
-        self.arrange(self.canvas, None, zoom)
+        self.arrange(None, zoom)
 
     def refresh(self) -> None:
         network, colours = self.document.network, theme()
@@ -343,7 +343,7 @@ class BarSeries(NamedTuple):
         return "#70" + self.colour[1:] if self.is_faint else self.colour
 
 
-class BreakdownView(DrawnView):
+class BreakdownView(View):
     key, title = "breakdown", "Breakdown"
     tab, is_listed = "Results", False
     tip = "How many items come out exactly right, by their length, their depth or a tag."
@@ -358,7 +358,7 @@ class BreakdownView(DrawnView):
         self.series: list[BarSeries] = []
         self.groups: list[str] = []
         self._is_sample = False
-        self.arrange(self.canvas, "By", self.aspect, self.score, None)
+        self.arrange("By", self.aspect, self.score, None)
 
     def rebuild(self) -> None:
         network = self.document.network

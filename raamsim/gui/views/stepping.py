@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import FigurePainter
-from raamsim.gui.panels.panel import DrawnView
+from raamsim.gui.panels.panel import View
 from raamsim.gui.views.unrolled import layouts
 from raamsim.gui.views.unrolled.picture import Picture
 from raamsim.gui.widgets import dialogs
@@ -52,7 +52,7 @@ def why_nothing_to_learn() -> str:
     return f"This item is not trained on in this stage. Choose another item: {keys_of('next-item')} goes to the next."
 
 
-class SteppingView(DrawnView):
+class SteppingView(View):
     """A view that shows the document's step of its current trace, with controls and keys to move it."""
 
     tab = "Steps"
@@ -66,7 +66,7 @@ class SteppingView(DrawnView):
         self.animation = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=ANIMATION_MILLISECONDS)
         self.animation.valueChanged.connect(self.canvas.update)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.arrange(self.canvas, below=self.stepper)
+        self.arrange(below=self.stepper)
 
     @property
     def animated_share(self) -> float:

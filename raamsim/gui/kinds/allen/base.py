@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPen
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import Theme
-from raamsim.gui.panels.panel import DrawnView
+from raamsim.gui.panels.panel import View
 from raamsim.gui.widgets.controls import Choice
 from raamsim.models.allen.family import FamilyTree
 from raamsim.models.allen.network import Recurrent
@@ -18,14 +18,14 @@ from raamsim.models.allen.taxonomy import Taxonomy
 from raamsim.scenario.schema import Scenario
 
 
-class AllenView(DrawnView):
+class AllenView(View):
     """A view of Allen's network. If it names a `trait`, such as "family", the scenario must have that too."""
 
     trait: ClassVar[str] = ""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.arrange(self.canvas, *self.controls())
+        self.arrange(*self.controls())
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:

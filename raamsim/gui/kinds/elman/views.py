@@ -41,7 +41,7 @@ class WordTreeView(ElmanView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.arrange(self.canvas)
+        self.arrange()
 
     def refresh(self) -> None:
         self._patterns = measurements.word_patterns(self.network)
@@ -79,7 +79,7 @@ class NewWordView(ElmanView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.replaced = Choice("In place of", self.invalidate, tip="The known word whose place the new one takes")
-        self.arrange(self.canvas, "In place of", self.replaced, None)
+        self.arrange("In place of", self.replaced, None)
 
     def rebuild(self) -> None:
         self.replaced.offer(measurements.commonest(self.network))

@@ -26,7 +26,7 @@ from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import around, draw_disc, draw_flow, draw_tile, fitted_tile, tile_shape, unit_at
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import DrawnView, Table
+from raamsim.gui.panels.panel import Table, View
 from raamsim.gui.views.network import NetworkView
 from raamsim.gui.views.scores import axis_of, is_sampled, series_of
 from raamsim.gui.widgets.controls import Option, check
@@ -216,7 +216,7 @@ class ShownItem(NamedTuple):
     row: int | None
 
 
-class ConfluenceView(DrawnView):
+class ConfluenceView(View):
     key, title = "confluence", "Confluence"
     leads = True
     tip = "Do an item and its partner get the same pattern? Click the partner or the stranger to put it in the middle."
@@ -226,7 +226,7 @@ class ConfluenceView(DrawnView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.kept["no-curves"] = self.no_curves = check("Hide the curves", "Show only the patterns", self.invalidate)
-        self.arrange(self.canvas, self.no_curves, None)
+        self.arrange(self.no_curves, None)
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:

@@ -17,7 +17,7 @@ from raamsim.gui.drawing.fitting import draw_fitted, fitting_size, scaled
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.painter import LEFT, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import DrawnView, View
+from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.drawing import Opener, offer_to_open
 from raamsim.gui.views.compare.findings import Contender
 from raamsim.gui.views.results import draw_marked, wrong_spans
@@ -40,7 +40,7 @@ class Respondent:
         self.contender, self.document = contender, document
         self.given: Answer | None = None
         self.reply = ""  # The answer with its verdict, or why there is none.
-        self.view: DrawnView | None = None  # Another picture than its steps, if one was chosen.
+        self.view: View | None = None  # Another picture than its steps, if one was chosen.
 
     def ask(self, text: str, like: Route, picture: str) -> None:
         network = self.document.network
@@ -66,10 +66,10 @@ class Respondent:
         self.document.close()
 
 
-def pictures_for(respondents: Sequence[Respondent]) -> dict[str, type[DrawnView]]:
+def pictures_for(respondents: Sequence[Respondent]) -> dict[str, type[View]]:
     """Return the views that can be drawn in place of the steps, for any of these."""
     views = [view for view in PICTURES if any(view.suits(one.document.scenario) for one in respondents)]
-    return {view.key: view for view in views if issubclass(view, DrawnView) and view.tab != "Steps"}
+    return {view.key: view for view in views if view.tab != "Steps"}
 
 
 def answers_frame(respondents: Sequence[Respondent], text: str) -> Frame:

@@ -19,7 +19,7 @@ from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import menu_button
-from raamsim.gui.panels.panel import DrawnView, State, Table
+from raamsim.gui.panels.panel import State, Table, View
 from raamsim.gui.views.compare import findings, plots
 from raamsim.gui.views.compare.answers import (
     Respondent,
@@ -52,7 +52,7 @@ _NO_WEIGHTS = "These networks' weights are not kept. Train them again to ask the
 _TABLE_FORMATS = {".csv": "A table, as CSV", ".xlsx": "An Excel workbook"}
 
 
-class CompareView(DrawnView):
+class CompareView(View):
     """Shows the comparison that is training, or one that the run has kept: its scores, its curves or its answers."""
 
     key, title = "compare", "Compare"
@@ -92,7 +92,7 @@ class CompareView(DrawnView):
         tools = menu_button("Export", "Export every run's numbers, or delete them", entries)
         self._choices = boxed(row(self.mode, self.measure, self.axis, self.picture, None, self.saved, tools))
         self._asking = boxed(row(self.question, self.disagree_button))
-        self.arrange(self.canvas, self.form, below=boxed(column(self._choices, self._asking)))
+        self.arrange(self.form, below=boxed(column(self._choices, self._asking)))
         self._animation = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._animation.timeout.connect(self._animate)
         self.form.fill_in(self.usual_plan())
