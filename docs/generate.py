@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from raamsim.gui.shell.commands import keys_page
-from raamsim.models.registry import SETTINGS
+from raamsim.models.registry import KINDS, SETTINGS, TITLES
 from raamsim.scenario.jsonfile import json_schema, pretty
 
 DOCS = Path(__file__).parent
@@ -19,10 +19,17 @@ KEYS_NOTE = (
 )
 NEEDS = {
     "raam": "RAAMs", "sequences": "sequential RAAMs", "mapping": "RAAMs with a mapping", "recurrent": "Allen's network",
-    "elman": "Elman's network", "gated": "the gated network", "transformer": "the transformer",
+    "elman": "Elman's network",
     "stream": "predicting the next word", "word-by-word": "translating word by word",
     "taxonomy": "a taxonomy", "family": "a family tree", "paper": "paper recipe", "quick": "quick recipe",
 }  # fmt: skip
+
+
+def owners_of(setting):
+    """Name the networks that have a setting."""
+    kinds = [kind for kind in KINDS.values() if setting in kind.declared]
+    titles = dict.fromkeys(TITLES[offer.name] for kind in kinds for offer in kind.architectures)
+    return "all" if len(kinds) == len(KINDS) else ", ".join(titles)
 
 
 def settings_page():
@@ -40,7 +47,7 @@ def settings_page():
         low = f"over {bounds['gt']}" if "gt" in bounds else bounds.get("ge")
         span = f"{low} to {bounds['le']:,}" if bounds else "true, false"
         # A need that has no wording here is an error, rather than a setting "for all".
-        needs = ", ".join(NEEDS[need] for need in sorted(setting.needs, key=list(NEEDS).index)) or "all"
+        needs = ", ".join(NEEDS[need] for need in sorted(setting.needs, key=list(NEEDS).index)) or owners_of(name)
         shown = "scheduled" if default is None else str(default).lower()
         lines.append(f"| `{name}` | {shown} | {span} | {needs} | {setting.field.description} |")
     return "\n".join(lines) + "\n"

@@ -1,11 +1,6 @@
 """What the kernel is given: a job, and the tables with named columns that it points to."""
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
-
-from raamsim.engine.layers import Floats, Ints, Records
 
 
 def _columns(whole_numbers: str, fractions: str = "") -> np.dtype[np.void]:
@@ -56,35 +51,3 @@ JOB_COLUMNS = _columns(
     """,
     "decay clip rate momentum",
 )
-
-
-class Packed(NamedTuple):
-    """A program, and the network that it is played on."""
-
-    ops: Records
-    tapes: Records
-    items: Records
-    slots: Ints
-    layers: Records
-    constants: Floats
-    weights: Floats
-
-
-class Method(NamedTuple):
-    """Momentum, or AdamW whose first beta is the momentum.
-
-    With `clip`, Adam scales down a layer's gradient if it is more than so many times its recent size.
-    """
-
-    adam: bool = False
-    batch: int = 1
-    decay: float = 0.0
-    clip: float = 0.0
-
-
-class Schedule(NamedTuple):
-    """The rate and the momentum of each epoch from `first_epoch` on."""
-
-    first_epoch: int
-    rates: NDArray[np.float64]
-    momenta: NDArray[np.float64]

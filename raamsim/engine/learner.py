@@ -6,17 +6,43 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from raamsim.engine import calls, machine_code
-from raamsim.engine.arguments import Method, Schedule
-from raamsim.engine.calls import Moments, Played
+from raamsim.engine import arguments, machine_code
+from raamsim.engine.calls import Call
 from raamsim.engine.layers import CENTRE, Floats, Ints, Layer, Weights
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import MEMORY_SIZE, Constants, Learned
 
-__all__ = ["Learner", "Method", "Played", "Schedule", "WeightChange", "shuffled"]
-
 _NEGLIGIBLE_CHANGE = 1e-12
+
+
+class Method(NamedTuple):
+    """Momentum, or AdamW whose first beta is the momentum.
+
+    With `clip`, Adam scales down a layer's gradient if it is more than so many times its recent size.
+    """
+
+    adam: bool = False
+    batch: int = 1
+    decay: float = 0.0
+    clip: float = 0.0
+
+
+class Schedule(NamedTuple):
+    """The rate and the momentum of each epoch from `first_epoch` on."""
+
+    first_epoch: int
+    rates: NDArray[np.float64]
+    momenta: NDArray[np.float64]
+
+
+class Played(NamedTuple):
+    """`errors` holds the summed squared error of each epoch of the schedule."""
+
+    items: int
+    steps: int
+    errors: NDArray[np.float64]
 
 
 class WeightChange(NamedTuple):
@@ -87,11 +113,17 @@ class Learner:
     def _train(
         self, program: Program, method: Method, schedule: Schedule, seed: int, cursor: int, items: int
     ) -> tuple[Played, Floats]:
-        packed = program.packed(self.weights)
+        call, layout, errors = program.call(self.weights), self.weights.layout, np.zeros(len(schedule.rates))
         self._check(program, method, schedule, cursor)
-        moments = Moments(self.velocity.flat, self.variance.flat, self.updates, self.memory)
-        needs = program.needs(self.weights.layout)
-        return calls.train(packed, moments, method, schedule, seed=seed, cursor=cursor, wanted=items, needs=needs)
+        batch, blamed = min(method.batch, len(program)), program.first_blamed(layout)
+        frames = call.make_room(layout.table, blamed, batch, program.frame_size, program.most_applies)
+        _give_order(call, program, seed, schedule.first_epoch)
+        call.give(velocity=self.velocity.flat, variance=self.variance.flat, update_counts=self.updates)
+        call.give(memory=self.memory, adam=method.adam, decay=method.decay, clip=method.clip)
+        call.give(rates=np.array(schedule.rates, float), momenta=np.array(schedule.momenta, float), epochs=len(errors))
+        call.give(cursor=cursor, wanted=items, errors=errors)
+        call.train(program.mean_frame_size)
+        return Played(call.record.items_played, call.record.steps_played, errors), frames
 
     def _check(self, program: Program, method: Method, schedule: Schedule, cursor: int) -> None:
         if not 0 <= cursor <= len(program):
@@ -110,5 +142,15 @@ class Learner:
 
 
 def shuffled(program: Program, seed: int, epoch: int) -> Ints:
-    """The order in which an epoch presents the items."""
-    return calls.shuffle(len(program), seed, epoch, program.is_stream)
+    """Return the order in which an epoch presents the items."""
+    call = Call()
+    order = _give_order(call, program, seed, epoch)
+    call.run(arguments.SHUFFLE)
+    return order
+
+
+def _give_order(call: Call, program: Program, seed: int, epoch: int) -> Ints:
+    """Give a call all that it needs to shuffle, and return the array in which it leaves the order."""
+    order = np.zeros(len(program), np.int64)
+    call.give(item_count=len(order), seed=seed, first_epoch=epoch, keeps_order=program.is_stream, order=order)
+    return order

@@ -1,13 +1,13 @@
 """Items and their tapes, packed into the arrays that the kernel reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
-from raamsim.engine import calls
-from raamsim.engine.arguments import ITEM_COLUMNS, OP_COLUMNS, TAPE_COLUMNS, Packed
+from raamsim.engine.arguments import ITEM_COLUMNS, OP_COLUMNS, TAPE_COLUMNS
+from raamsim.engine.calls import Call
 from raamsim.engine.layers import ROW_TILE, Floats, Ints, Layout, Weights
 from raamsim.engine.tape import APPLY, TO_A, Constants, Tape
 from raamsim.interruption import check_interrupted
@@ -42,7 +42,7 @@ class Program:
             self.tape_table[number] = (first_op, end_op, tape.size, tape.result.start, tape.steps, tape.first_live)
             first_op = end_op
         self.frame_size = max((tape.size for tape in self.tapes), default=0)
-        self._mean_frame_size = self.tape_table["frame_size"][self.item_table["tape"]].sum() / max(len(items), 1)
+        self.mean_frame_size = self.tape_table["frame_size"][self.item_table["tape"]].sum() / max(len(items), 1)
         self.most_applies = max((tape.most_applies for tape in self.tapes), default=0)
         self.takes_given = any(tape.given_width for tape in self.tapes)
         self.is_stream = any(tape.is_of_stream for tape in self.tapes)
@@ -54,12 +54,12 @@ class Program:
     def __len__(self) -> int:
         return len(self.item_table)
 
-    def needs(self, layout: Layout) -> calls.Needs:
-        """Say what training it takes."""
-        first_blamed = layout.table["inputs"].copy()
+    def first_blamed(self, layout: Layout) -> Ints:
+        """Return, for each layer, the first input that gets a gradient."""
+        first_blamed: Ints = layout.table["inputs"].copy()
         for layer, first in self._first_blamed.items():
             first_blamed[layer] = first - first % ROW_TILE
-        return calls.Needs(self.frame_size, self._mean_frame_size, self.most_applies, first_blamed, self.is_stream)
+        return first_blamed
 
     @cached_property
     def _first_blamed(self) -> dict[int, int]:
@@ -67,12 +67,15 @@ class Program:
         passing = self.ops[(self.ops["code"] == APPLY) & (self.ops["flows"] & TO_A > 0)]
         return {int(layer): int(passing["b"][passing["layer"] == layer].min()) for layer in np.unique(passing["layer"])}
 
-    def packed(self, weights: Weights) -> Packed:
-        """The kernel's first argument."""
+    def call(self, weights: Weights) -> Call:
+        """Return a call of the kernel that has been given this program, and the network that it is played on."""
         for layer in self._layers:
             weights.check_layer(layer)
-        layers = weights.layout.table
-        return Packed(self.ops, self.tape_table, self.item_table, self.slots, layers, self.constants.flat, weights.flat)
+        call, layers = Call(), weights.layout.table
+        call.give(ops=self.ops, tapes=self.tape_table, items=self.item_table, slots=self.slots)
+        call.give(constants=self.constants.flat, layers=layers, layer_count=len(layers))
+        call.give(weights=weights.flat, weight_count=len(weights.flat))
+        return call
 
     def evaluate(self, weights: Weights, width: int, given: Floats | None = None) -> Floats:
         """Play forward, and return each tape's `result`, shaped (items, width).
@@ -100,20 +103,15 @@ class Program:
             if inputs.shape[1:] != (self.tapes[0].given_width,):
                 raise ValueError(f"`given` must be shaped (n, {self.tapes[0].given_width}), not {inputs.shape}.")
             order = np.zeros(len(inputs), np.int64)
-        results, packed = np.empty((len(order), width), np.float32), self.packed(weights)
-        for part in self._parts(len(order)):
-            calls.evaluate(packed, order[part], inputs[part], results[part], self.frame_size)
+        results = np.empty((len(order), width), np.float32)
+        step = max(1, _WORK_AT_ONCE // max(1, self.most_applies * sum(layer.size for layer in self._layers)))
+        for first in range(0, len(order), step):
+            check_interrupted()
+            part = slice(first, first + step)
+            self.call(weights).evaluate(order[part], inputs[part], results[part], self.frame_size)
         if given is None:
             results[order] = results.copy()
         return results
-
-    def _parts(self, count: int) -> Iterator[slice]:
-        """So many items, a few at a time."""
-        work_an_item = self.most_applies * sum(layer.size for layer in self._layers)
-        step = max(1, _WORK_AT_ONCE // max(1, work_an_item))
-        for first in range(0, count, step):
-            check_interrupted()
-            yield slice(first, first + step)
 
     def _check_slots(self, slot_counts: Ints) -> None:
         """Every item at once, since a loop over them would be slow."""

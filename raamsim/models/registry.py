@@ -34,19 +34,20 @@ def register(*kinds: NetworkKind) -> None:
         SOURCES.update({source.name: source for source in kind.sources})
     SETTINGS.clear()
     for name in KINDS:
-        KINDS[name] = _with_source_settings(KINDS[name])
+        KINDS[name] = _with_all_settings(KINDS[name])
         SETTINGS.update(KINDS[name].declared)
 
 
-def _with_source_settings(kind: NetworkKind) -> NetworkKind:
-    """Give a kind the settings of every source, because any network may be trained on any source."""
-    of_sources = [source.settings for source in SOURCES.values() if source.settings]
-    missing = [settings for settings in of_sources if not issubclass(kind.settings, settings)]
+def _with_all_settings(kind: NetworkKind) -> NetworkKind:
+    """Give a kind the settings of its task, and those of every source, because it may be trained on any source."""
+    wanted = [*(source.settings for source in SOURCES.values() if source.settings), kind.network.task_settings]
+    missing = [settings for settings in wanted if not issubclass(kind.settings, settings)]
     if not missing:
         return kind
     # The form lists the fields of the last base first. Each source's class is a subclass of Settings already.
     bases: Any = tuple(base for base in (kind.settings, *reversed(missing)) if base is not Settings)
-    return replace(kind, settings=create_model(kind.settings.__name__, __base__=bases, __doc__=kind.settings.__doc__))
+    name = kind.spec.__name__.replace("Spec", "Settings")
+    return replace(kind, settings=create_model(name, __base__=bases, __doc__=kind.settings.__doc__))
 
 
 register(RAAM)

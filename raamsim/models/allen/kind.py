@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from raamsim.data.lexicon import Lexicon
-from raamsim.engine.layers import Layer
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.limits import MAX_HIDDEN
@@ -14,7 +13,7 @@ from raamsim.models.allen.family import FamilyTree
 from raamsim.models.allen.measurements import measure
 from raamsim.models.allen.network import Recurrent, RecurrentRecipe, RecurrentSettings, RecurrentSpec
 from raamsim.models.allen.taxonomy import Taxonomy
-from raamsim.models.common.defaults import QUESTIONS_EXAMPLE, answering
+from raamsim.models.common.defaults import answering
 from raamsim.models.common.kind import Architecture, NetworkKind
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.specs import words_of
@@ -25,9 +24,7 @@ from raamsim.tasks.task import AnswerTask
 class RecurrentNarrator(Narrator):
     network: Recurrent
     shows_guesses = True
-
-    def layer_title(self, layer: Layer) -> str:
-        return "encoder" if layer == self.network.state_layer else "answer layer"
+    output_actor = "answer layer"
 
     def explain_encoding(self, step: Step, is_last: bool) -> None:
         super().explain_encoding(step, is_last)
@@ -81,9 +78,5 @@ RECURRENT = NetworkKind(
     measure=measure,
     low_error=0.05,
     sources=(Taxonomy, FamilyTree),
-    architectures=(
-        Architecture(
-            "allen", "Questions: Allen's recurrent network", "questions", AnswerTask, QUESTIONS_EXAMPLE, design
-        ),
-    ),
+    architectures=(Architecture.usual("allen", "Questions: Allen's recurrent network", AnswerTask, design),),
 )

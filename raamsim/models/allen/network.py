@@ -126,5 +126,5 @@ class Recurrent(OneWordNetwork):
 
     def _cycle(self, number: int, length: int) -> Cycle:
         word = Heard(Place(self.input), (number,)) if number < length else Blank(Place(self.input), "")
-        state = Copied(Place(self.state), number - 1, (number - 1,)) if number else Blank(Place(self.state), "0")
+        state = Copied(Place(self.state), number - 1) if number else Blank(Place(self.state), "0")
         return Cycle(self.question, number, (number,), (word, state))

@@ -9,20 +9,19 @@ from raamsim.engine.layers import Layer
 from raamsim.engine.tape import Tape, Vector
 from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
-from raamsim.models.common.defaults import FEW_ITEMS, quick_recipe
+from raamsim.models.common.defaults import FEW_ITEMS
 from raamsim.models.common.events import Inner
 from raamsim.models.common.groups import Group
-from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
+from raamsim.models.common.kind import Architecture, later_kind
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.specs import Route, TranslateSpec
 from raamsim.models.common.trace import Step
-from raamsim.models.gated.kind import GatedNarrator, gated_parts, weights_used
-from raamsim.models.gated.network import DecoderMemory, GatedCells, GatedNetwork, GatedSettings
-from raamsim.models.gated.tapes import encode
+from raamsim.models.gated.kind import GatedNarrator, gated_epochs, gated_parts
+from raamsim.models.gated.network import CellSettings, DecoderMemory, GatedNetwork, encode
 from raamsim.tasks.task import TranslateTask
 
 
-class AttentionSpec(GatedCells, TranslateSpec):
+class AttentionSpec(TranslateSpec):
     """A gated encoder and decoder. For each word, the decoder looks back at all the encoder's states."""
 
     kind: Literal["attention"]
@@ -89,19 +88,9 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported pairs."""
     network, items, hidden = defaults.translating("attention", data), data.training_count, 64
     batch, decay = defaults.batch_size(data), 0.3 if items < FEW_ITEMS else 0.05
-    work = weights_used(data, 2, hidden) * (1 if data.is_one_way else 2)
-    epochs = defaults.epochs_for(data, _UPDATES + _UPDATES_PER_ITEM * items, work)
-    return gated_parts(network, hidden, quick_recipe("translate", epochs, 0.01, batch=batch, decay=decay))
+    epochs = gated_epochs(data, _UPDATES + _UPDATES_PER_ITEM * items, 2, hidden)
+    return gated_parts(network, {"hidden": hidden}, epochs, 0.01, batch, decay)
 
 
-_TITLE = "Pairs: a gated network with attention, as of 2015"
-ATTENTION = NetworkKind(
-    name="attention",
-    spec=AttentionSpec,
-    network=AttentionNetwork,
-    tasks=(TranslateTask,),
-    settings=GatedSettings,
-    narrator=AttentionNarrator,
-    architectures=(Architecture("attention", _TITLE, "pairs", TranslateTask, defaults.PAIRS_EXAMPLE, design),),
-    rules=QuickOnlyRules(),
-)
+_OFFER = Architecture.usual("attention", "Pairs: a gated network with attention, as of 2015", TranslateTask, design)
+ATTENTION = later_kind(AttentionSpec, AttentionNetwork, CellSettings, AttentionNarrator, _OFFER)

@@ -27,11 +27,10 @@ class Blank(NamedTuple):
 
 
 class Copied(NamedTuple):
-    """The result of an earlier cycle enters. That cycle has this `number` and `path`."""
+    """The result of an earlier cycle enters. That cycle has this `number`."""
 
     place: Place
     number: int
-    path: Path
 
 
 class Cycle(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from raamsim.data.corpus import ItemSource
 from raamsim.data.lexicon import Lexicon
@@ -15,9 +15,16 @@ from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Recipe, Setting, Settings, declared_in
 from raamsim.models.common.specs import NetworkSpec
 from raamsim.tasks.next_word import NextWordTask
-from raamsim.tasks.task import Task
+from raamsim.tasks.task import AnswerTask, Task, TranslateTask
 
 Measurements = dict[str, float]
+DesignMaker = Callable[[Imported, Sequence[Lexicon]], dict[str, Any]]
+# For each task, the kind of data that it usually takes, and an example of that.
+_USUAL_DATA: dict[type[Task], tuple[Kind, str]] = {
+    TranslateTask: ("pairs", "command\tactions\njump twice\tJUMP JUMP\nwalk and jump\tWALK JUMP"),
+    AnswerTask: ("questions", "is a robin a bird\tyes\nis a cod a bird\tno"),
+    NextWordTask: ("sentences", "the dog chased a cat\nthe cat slept"),
+}
 
 
 class Advice(NamedTuple):
@@ -39,11 +46,17 @@ class Architecture(NamedTuple):
     data_kind: Kind
     task: type[Task]
     example: str
-    design: Callable[[Imported, Sequence[Lexicon]], dict[str, Any]]
+    design: DesignMaker
     takes_codes: bool = False
     advice: Callable[[Imported], Advice | None] = lambda _data: None
     # Whether it takes each question as a tree. Any other network reads a tree as its brackets and words.
     reads_trees: bool = False
+
+    @classmethod
+    def usual(cls, name: str, title: str, task: type[Task], design: DesignMaker) -> "Architecture":
+        """Return the offer of a network for the usual data of its task."""
+        data_kind, example = _USUAL_DATA[task]
+        return cls(name, title, data_kind, task, example, design)
 
     @property
     def predicts(self) -> bool:
@@ -97,3 +110,14 @@ class NetworkKind:
     def declared(self) -> dict[str, Setting]:
         """All its settings, by name."""
         return declared_in(self.settings) | declared_in(self.recipe)
+
+
+def later_kind(
+    spec: type[NetworkSpec], network: type[Network], settings: type[Settings], narrator: type[Narrator],
+    offer: Architecture,
+) -> NetworkKind:  # fmt: skip
+    """Declare a kind that came after the papers. It does the one task that it is offered for."""
+    [name] = get_args(spec.model_fields["kind"].annotation)
+    return NetworkKind(
+        name, spec, network, (offer.task,), settings, narrator=narrator, architectures=(offer,), rules=QuickOnlyRules()
+    )

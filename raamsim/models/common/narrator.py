@@ -13,7 +13,6 @@ from raamsim.models.common.network import Network, Query
 from raamsim.models.common.trace import Correction, Label, Move, Part, Pattern, Step, Trace
 from raamsim.models.common.trace_reader import TraceReader
 
-_ROLE_TITLES = {"output": "decoder", "middle": "transformation net", "result": "transformation net"}
 _LETTERS = {"encode": "E", "transform": "T", "decode": "D"}
 
 
@@ -25,6 +24,8 @@ class Narrator:
 
     reader = TraceReader
     encoding_title = "Cycle"
+    encoding_actor, output_actor = "encoder", "decoder"
+    answer_source = "the last pattern alone"  # What a lone answer is read from.
     encoder_name = "the encoder"  # What an error flows back to.
     shows_guesses = False  # Whether each step of encoding shows what would be answered from its result.
 
@@ -33,10 +34,13 @@ class Narrator:
 
     def layer_title(self, layer: Layer) -> str:
         """Name the part of the network that a layer belongs to, in plain words."""
-        return _ROLE_TITLES.get(self.network.link(layer).target.role, "encoder")
+        titles = {"output": self.output_actor, "middle": "transformation net", "result": "transformation net"}
+        return titles.get(self.network.link(layer).target.role, self.encoding_actor)
 
     def short_title(self, layer: Layer) -> str:
         """Name a layer in one word, for where there is little room."""
+        if any(link.target.role == "inner" for link in self.network.links):  # Its encoder has several layers.
+            return layer.name.split()[-1]
         return {"hidden": "encoder", "output": "decoder"}.get(self.network.link(layer).target.role, "net")
 
     def noun(self, column: str) -> str:
@@ -74,7 +78,7 @@ class Narrator:
         [step] = steps
         step.title = "Answer"
         answer = phrases(step.outputs)
-        step.caption = f"The {step.actor} reads the last pattern alone, and its strongest answer is {answer}."
+        step.caption = f"The {step.actor} reads {self.answer_source}, and its strongest answer is {answer}."
         step.detail = f"That output's activation is {step.words[0].candidates[0][1]:.2f}."
 
     def mark_mistakes(self, trace: Trace) -> None:

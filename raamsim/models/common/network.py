@@ -16,7 +16,7 @@ from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats, Ints, Layer, Layout, Weights
 from raamsim.engine.program import Item, Program
-from raamsim.engine.tape import Constants, Tape
+from raamsim.engine.tape import Constants, Tape, Vector
 from raamsim.errors import UserError
 from raamsim.interruption import interruptibly
 from raamsim.limits import MAX_WEIGHTS
@@ -71,6 +71,8 @@ class Network(ABC):
     has_stop_marker = False
     # If it is not 0, the hidden units run from about -span to span. Representations are rescaled to run from 0 to 1.
     span = 0.0
+    # The settings that its base class reads. The registry adds them to those of its kind.
+    task_settings: type[Settings] = Settings
 
     def __init__(self, blueprint: Blueprint) -> None:
         self.spec = blueprint.spec
@@ -219,6 +221,31 @@ class Network(ABC):
         """Make something once for these weights."""
         return kept(self._weights_cache, key, make)
 
+    def forward_tape(self, key: Hashable, record: Callable[[Tape], Vector]) -> Tape:
+        """Return the tape that `record` fills, whose result is the vector that it returns. It is recorded only once."""
+
+        def make() -> Tape:
+            tape = Tape()
+            tape.result = record(tape)
+            return tape
+
+        return self.cached(key, make)
+
+    def learning_tape(self, key: Hashable, record: Callable[[Tape], object]) -> Tape:
+        """Return the tape that `record` fills, at whose end all the layers learn. It is recorded only once."""
+
+        def make() -> Tape:
+            tape = Tape(self.layout.layers)
+            record(tape)
+            tape.learn()
+            return tape
+
+        return self.cached(key, make)
+
+    def vector_program(self, key: Hashable, record: Callable[[Tape], Vector], slots: Sequence[int] = ()) -> Program:
+        """Return the program of one `forward_tape` that starts from a given vector."""
+        return self.cached(("program", key), lambda: Program(self.constants, [(self.forward_tape(key, record), slots)]))
+
     def release(self) -> None:
         """Free most of what is cached, for a network that is put aside. It is made again if it is wanted."""
         self._cache.clear()
@@ -347,14 +374,13 @@ class Network(ABC):
     def chain(self, layers: Sequence[Layer]) -> Program:
         """Return the program that sends a given vector through some layers."""
 
-        def record() -> Program:
-            tape = Tape()
-            tape.result = tape.given(layers[0].inputs)
+        def record(tape: Tape) -> Vector:
+            vector = tape.given(layers[0].inputs)
             for layer in layers:
-                tape.result = tape.apply(layer, tape.result, softmax=self.link(layer).is_softmax)
-            return Program(self.constants, [(tape, [])])
+                vector = tape.apply(layer, vector, softmax=self.link(layer).is_softmax)
+            return vector
 
-        return self.cached(("chain", *(layer.index for layer in layers)), record)
+        return self.vector_program(("chain", *(layer.index for layer in layers)), record)
 
     def through(self, layers: Sequence[Layer], vectors: Floats) -> Floats:
         """Send vectors, shaped (items, inputs), through some layers, and return the last layer's outputs."""

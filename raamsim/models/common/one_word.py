@@ -67,13 +67,8 @@ class OneWordNetwork(Network):
 
     def encoding(self, column: str, structure: Structure) -> Item:
         shape = self.shape(structure)
-
-        def record() -> Tape:
-            tape = Tape()
-            tape.result = self.listen(tape, shape, is_training=False)
-            return tape
-
-        return self.cached(("encoding", shape), record), self.slots(structure)
+        tape = self.forward_tape(("encoding", shape), lambda tape: self.listen(tape, shape, is_training=False))
+        return tape, self.slots(structure)
 
     def training_item(self, stage: Stage, row: int) -> Item:
         question, answer = (self.dataset.structures[column][row] for column in (self.question, self.answer))
@@ -83,15 +78,12 @@ class OneWordNetwork(Network):
         """Return the tape that learns the answer to a question, and its slots."""
         shape, slots = self.shape(question), self.slots(question)
 
-        def record() -> Tape:
-            tape = Tape(self.layout.layers)
+        def record(tape: Tape) -> None:
             hidden = self.listen(tape, shape, is_training=True)
             tape.record(Decoded(self.answer))
             self.compare_answer(tape, hidden, slot=len(slots))
-            tape.learn()
-            return tape
 
-        return self.cached(("training", shape), record), [*slots, self.answers.number[answer]]
+        return self.learning_tape(("training", shape), record), [*slots, self.answers.number[answer]]
 
     def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
         layer, items = self.read_out, np.arange(len(representations))

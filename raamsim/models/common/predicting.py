@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from raamsim.data.corpus import Mask
 from raamsim.data.trees import Structure
-from raamsim.engine.layers import Floats, Ints, Layer
+from raamsim.engine.layers import Floats, Ints
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import Tape, Vector
 from raamsim.models.common.decoding import OneUnitEach, Pop
@@ -92,6 +92,7 @@ class PredictingNetwork(OneWordNetwork):
 
     spec: NextWordSpec
     settings: StreamSettings
+    task_settings = StreamSettings
     # The words that it hears before whatever it is asked. With none, each sentence starts afresh.
     run_up: Structure = ()
 
@@ -158,13 +159,8 @@ class PredictingNetwork(OneWordNetwork):
 
     def _hearing_throughout(self, sentences: Sequence[Structure]) -> Program:
         """Record, for sentences of one length, the tape whose result is every hidden pattern that they cause."""
-
-        def record() -> Tape:
-            tape = Tape()
-            tape.result = tape.join(*self.hear(tape, len(sentences[0]), len(self.run_up)))
-            return tape
-
-        tape = self.cached(("throughout", len(sentences[0])), record)
+        length, run_up = len(sentences[0]), len(self.run_up)
+        tape = self.forward_tape(("throughout", length), lambda tape: tape.join(*self.hear(tape, length, run_up)))
         return Program(self.constants, [(tape, self.slots(sentence)) for sentence in sentences])
 
     def record_sentence(self, run_up: int, length: int, weight: float) -> Tape:
@@ -184,9 +180,7 @@ class PredictingNarrator(Narrator):
     """Shows the prediction after every word."""
 
     shows_guesses = True
-
-    def layer_title(self, layer: Layer) -> str:
-        return "predictor" if self.network.link(layer).target.role == "output" else "encoder"
+    output_actor = "predictor"
 
     def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
         super().explain_decoding(steps, pops)

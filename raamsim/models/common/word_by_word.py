@@ -49,6 +49,7 @@ class WordByWordNetwork(Network):
 
     spec: TranslateSpec
     settings: WordByWordSettings
+    task_settings = WordByWordSettings
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
@@ -81,13 +82,9 @@ class WordByWordNetwork(Network):
 
     def encoding(self, column: str, structure: Structure) -> Item:
         route = next(route for route in self.routes if route.source == column)
-
-        def record() -> Tape:
-            tape = Tape()
-            tape.result = self.represent(tape, route, len(structure))
-            return tape
-
-        return self.cached(("encoding", column, len(structure)), record), self.slots(route, structure)
+        length = len(structure)
+        tape = self.forward_tape(("encoding", column, length), lambda tape: self.represent(tape, route, length))
+        return tape, self.slots(route, structure)
 
     def words_of(self, column: str) -> list[str]:
         """List a column's words in the order of their units. The last is the end mark."""
@@ -127,23 +124,21 @@ class WordByWordNetwork(Network):
     def training_item(self, stage: Stage, row: int) -> Item:
         items = {column: self.dataset.structures[column][row] for column in self.spec.columns}
 
-        def record() -> Tape:
-            tape, slot = Tape(self.layout.layers), 0
+        def record(tape: Tape) -> None:
+            slot = 0
             for route in self.routes:
                 length, turns = len(items[route.source]), len(items[route.target]) + 1
                 self.say(tape, route, self.read(tape, route, length, turns, slot), turns, slot + length, is_taught=True)
                 slot += length + turns + 1
-            tape.learn()
-            return tape
 
         slots = [slot for route in self.routes for slot in self.slots(route, items[route.source], items[route.target])]
-        return self.cached(("training", *map(len, items.values())), record), slots
+        return self.learning_tape(("training", *map(len, items.values())), record), slots
 
-    def say(self, tape: Tape, route: Route, memory: Any, turns: int, slot: int, is_taught: bool = False) -> None:
-        """Record some turns. `slot` holds the start mark.
+    def say(self, tape: Tape, route: Route, memory: Any, turns: int, slot: int, is_taught: bool) -> list[Vector]:
+        """Record some turns, and return the chances that each gives. `slot` holds the start mark.
 
         If it `is_taught`, each turn is fed the right last word, from the next slot: this is called teacher forcing.
-        Otherwise each is fed the network's own last word, and the tape's result is the chances of every turn.
+        Otherwise each is fed the network's own last word.
         """
         column, said = route.target, []
         place, codes = Place(self.word_units(column, "input")), self.word_codes[column]
@@ -159,20 +154,18 @@ class WordByWordNetwork(Network):
                 tape.compare_cross_entropy(said[-1], word)
             else:
                 word = tape.choose(said[-1])
-        if not is_taught:
-            tape.result = tape.join(*said)
+        return said
 
     # Answering.
 
     def translating(self, route: Route, given: Structure, turns: int) -> Item:
         """Return the tape that reads an input and takes so many turns, and its slots."""
 
-        def record() -> Tape:
-            tape = Tape()
-            self.say(tape, route, self.read(tape, route, len(given), turns, 0), turns, len(given))
-            return tape
+        def record(tape: Tape) -> Vector:
+            memory = self.read(tape, route, len(given), turns, 0)
+            return tape.join(*self.say(tape, route, memory, turns, len(given), is_taught=False))
 
-        return self.cached(("translating", route.name, len(given), turns), record), self.slots(route, given)
+        return self.forward_tape(("translating", route.name, len(given), turns), record), self.slots(route, given)
 
     def respond(self, route: Route, inputs: Sequence[Structure], keep: bool = False) -> Iterator[Decoding]:
         for first in range(0, len(inputs), self.items_at_once):

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from raamsim.data.lexicon import Lexicon
 from raamsim.importing.corpora import Imported
-from raamsim.models.common.defaults import SENTENCES_EXAMPLE, column_sizes, predicting, stream_length
+from raamsim.models.common.defaults import predicting, stream_and_epochs
 from raamsim.models.common.kind import Architecture, NetworkKind
-from raamsim.models.common.predicting import PredictingNarrator, StreamSettings
+from raamsim.models.common.predicting import PredictingNarrator
 from raamsim.models.common.specs import words_of
 from raamsim.models.common.trace import Step
 from raamsim.models.elman.measurements import measure
@@ -24,14 +22,12 @@ class ElmanNarrator(PredictingNarrator):
         step.detail = f"The word enters beside the context, which {origin}."
 
 
-_WORDS_LEARNED = 200_000
 _SPARE_WORDS = "newword", "newword2", "newword3"
 _SPARE_LETTERS = "#", "@", "§"
 
 
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
-    column, stream = data.corpus.columns[0], stream_length(data)
-    epochs = int(np.clip(_WORDS_LEARNED // round(stream * column_sizes(data, 1)[0].length), 6, 20))
+    column, (stream, epochs) = data.corpus.columns[0], stream_and_epochs(data)
     known = words_of(data.corpus, column, data.notation)
     spare = [word for word in (_SPARE_LETTERS if data.notation.letters else _SPARE_WORDS) if word not in known][:1]
     paper = {"task": "answer", "epochs": epochs, "rate": 0.1, "momentum": 0}
@@ -54,9 +50,8 @@ ELMAN = NetworkKind(
     spec=ElmanSpec,
     network=Elman,
     tasks=(NextWordTask,),
-    settings=StreamSettings,
     recipe=ElmanRecipe,
     narrator=ElmanNarrator,
     measure=measure,
-    architectures=(Architecture("elman", _TITLE, "sentences", NextWordTask, SENTENCES_EXAMPLE, design),),
+    architectures=(Architecture.usual("elman", _TITLE, NextWordTask, design),),
 )

@@ -90,13 +90,8 @@ class Elman(PredictingNetwork):
 
     def hearing(self, heard: Structure) -> Item:
         """Return the tape whose result is the hidden pattern after just these words, with no run-up."""
-
-        def record() -> Tape:
-            tape = Tape()
-            tape.result = self.hear(tape, len(heard), run_up=0)[-1]
-            return tape
-
-        return self.cached(("hearing", len(heard)), record), self.numbers(heard)
+        tape = self.forward_tape(("hearing", len(heard)), lambda tape: self.hear(tape, len(heard), run_up=0)[-1])
+        return tape, self.numbers(heard)
 
     def record_sentence(self, run_up: int, length: int, weight: float) -> Tape:
         """In Elman's own training, the context is never reset, and the weights change after every word."""
@@ -129,5 +124,5 @@ class Elman(PredictingNetwork):
 
     def _cycle(self, number: int) -> Cycle:
         place = Place(self.input, 1)
-        context = Copied(place, number - 1, (number - 1,)) if number else Blank(place, RUN_UP)
+        context = Copied(place, number - 1) if number else Blank(place, RUN_UP)
         return Cycle(SO_FAR, number, (number,), (Heard(Place(self.input), (number,)), context))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,37 +11,41 @@ from raamsim.data.lexicon import Lexicon
 from raamsim.engine.layers import Layer
 from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
-from raamsim.models.common.defaults import FEW_EPOCHS, MOST_WORK, column_sizes, quick_recipe
-from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
+from raamsim.models.common.defaults import FEW_EPOCHS, column_sizes, quick_parts
+from raamsim.models.common.kind import Architecture, later_kind
 from raamsim.models.common.narrator import Narrator, phrases
 from raamsim.models.common.predicting import PredictingNarrator
+from raamsim.models.common.specs import AnswerSpec, NextWordSpec, TranslateSpec
 from raamsim.models.common.trace import Step
 from raamsim.models.common.word_by_word import WordByWordNarrator
-from raamsim.models.gated.network import (
-    CellSettings,
-    GatedAnswering,
-    GatedAnswerSpec,
-    GatedNetwork,
-    GatedNextWordSpec,
-    GatedPredicting,
-    GatedSettings,
-    GatedSpec,
-    GatedStreamSettings,
-)
+from raamsim.models.gated.network import CellSettings, GatedAnswering, GatedNetwork, GatedPredicting
 from raamsim.tasks.next_word import NextWordTask
 from raamsim.tasks.task import AnswerTask, TranslateTask
+
+
+class GatedSpec(TranslateSpec):
+    """An encoder for one column and a decoder for another. It learns its own word codes."""
+
+    kind: Literal["gated"]
+
+
+class GatedAnswerSpec(AnswerSpec):
+    """A gated encoder reads a question, and the answer is read from its last state."""
+
+    kind: Literal["gated-answer"]
+
+
+class GatedNextWordSpec(NextWordSpec):
+    """A gated encoder reads a sentence, and the next word is read from each of its states."""
+
+    kind: Literal["gated-next-word"]
 
 
 class CellNarrator(Narrator):
     """Captions the steps of a gated encoder."""
 
     shows_guesses = True
-
-    def layer_title(self, layer: Layer) -> str:
-        return "read-out" if self.network.link(layer).is_softmax else "gated encoder"
-
-    def short_title(self, layer: Layer) -> str:
-        return layer.name.split()[-1]
+    encoding_actor, output_actor = "gated encoder", "read-out"
 
     def explain_encoding(self, step: Step, is_last: bool) -> None:
         super().explain_encoding(step, is_last)
@@ -84,59 +88,43 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
         rate = round(0.8 / hidden, 4)
         decay = round(float(np.clip(1 / (rate * batches * _EPOCHS_REMEMBERED), _LEAST_DECAY, _MOST_DECAY)), 2)
         updates = _SPELLED_UPDATES + _SPELLED_UPDATES_PER_ITEM * items
-        work = weights_used(data, 2, hidden) * (1 if data.is_one_way else 2)
-        epochs = min(updates / batches, MOST_WORK / (items * work))
-    return gated_parts(network, hidden, quick_recipe("translate", epochs, rate, batch=batch, decay=decay))
+        epochs = gated_epochs(data, updates, 2, hidden)
+    return gated_parts(network, {"hidden": hidden}, epochs, rate, batch, decay)
 
 
 def design_answering(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported questions."""
-    hidden = 64
-    epochs = defaults.epochs_for(data, 4_000, weights_used(data, 1, hidden))
-    recipes = quick_recipe("answer", epochs, 0.01, batch=defaults.batch_size(data), decay=0.1)
-    return gated_parts(defaults.answering("gated-answer", data), hidden, recipes)
+    network, epochs = defaults.answering("gated-answer", data), gated_epochs(data, 4_000, 1, hidden=64)
+    return gated_parts(network, {"hidden": 64}, epochs, 0.01, defaults.batch_size(data), decay=0.1)
 
 
 def design_predicting(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported sentences."""
-    stream, hidden = defaults.stream_length(data), 64
+    network, (stream, epochs) = defaults.predicting("gated-next-word", data), defaults.stream_and_epochs(data)
     rate, decay = (0.01, 0.1) if data.grammar else (0.003, 1)
-    epochs = min(200_000 / (stream * column_sizes(data, 1)[0].length), 20)
-    parts = gated_parts(
-        defaults.predicting("gated-next-word", data),
-        hidden,
-        quick_recipe("answer", epochs, rate, batch=16, decay=decay),
-    )
-    parts["settings"]["stream"] = stream
-    return parts
+    return gated_parts(network, {"hidden": 64, "stream": stream}, epochs, rate, 16, decay)
 
 
-def gated_parts(network: dict[str, Any], hidden: int, recipes: dict[str, Any]) -> dict[str, Any]:
+def gated_parts(
+    network: dict[str, Any], settings: dict[str, int], epochs: float, rate: float, batch: int, decay: float
+) -> dict[str, Any]:
     """Return a scenario's parts, with the size of the codes and of the first weights added."""
-    recipes["quick"]["weight_range"] = round(2 / math.sqrt(hidden), 2)
-    return {"network": network, "settings": {"hidden": hidden, "code_units": _CODE_UNITS}, "recipes": recipes}
+    settings, span = settings | {"code_units": _CODE_UNITS}, round(2 / math.sqrt(settings["hidden"]), 2)
+    return quick_parts(network, settings, epochs, rate, batch=batch, decay=decay, weight_range=span)
 
 
-def weights_used(data: Imported, columns: int, hidden: int) -> float:
-    """Return about how many weights one item uses: those of the gates and of the words, at each of its words."""
-    return sum(length * hidden * (3 * (hidden + _CODE_UNITS) + words) for length, words in column_sizes(data, columns))
+def gated_epochs(data: Imported, batches: int, columns: int, hidden: int) -> float:
+    """Return the epochs for so many batches. Each word uses the weights of the gates, and those of the words."""
+    of_gates = 3 * (hidden + _CODE_UNITS) * hidden
+    return defaults.epochs_for(data, batches, column_sizes(data, columns), lambda words: of_gates + hidden * words)
 
 
-_kind, _offer = partial(NetworkKind, rules=QuickOnlyRules()), partial(Architecture, "gated")
-_PAIRS, _QUESTIONS = "Pairs: a gated encoder-decoder, as of 2014", "Questions: a gated network"
-_SENTENCES = "Sentences: a gated network predicts the next word"
+_offer = partial(Architecture.usual, "gated")
+_PAIRS = _offer("Pairs: a gated encoder-decoder, as of 2014", TranslateTask, design)
+_QUESTIONS = _offer("Questions: a gated network", AnswerTask, design_answering)
+_SENTENCES = _offer("Sentences: a gated network predicts the next word", NextWordTask, design_predicting)
 GATED = (
-    _kind(
-        "gated", GatedSpec, GatedNetwork, (TranslateTask,), GatedSettings, narrator=GatedNarrator,
-        architectures=(_offer(_PAIRS, "pairs", TranslateTask, defaults.PAIRS_EXAMPLE, design),),
-    ),
-    _kind(
-        "gated-answer", GatedAnswerSpec, GatedAnswering, (AnswerTask,), CellSettings, narrator=CellNarrator,
-        architectures=(_offer(_QUESTIONS, "questions", AnswerTask, defaults.QUESTIONS_EXAMPLE, design_answering),),
-    ),
-    _kind(
-        "gated-next-word", GatedNextWordSpec, GatedPredicting, (NextWordTask,), GatedStreamSettings,
-        narrator=GatedPredictingNarrator,
-        architectures=(_offer(_SENTENCES, "sentences", NextWordTask, defaults.SENTENCES_EXAMPLE, design_predicting),),
-    ),
-)  # fmt: skip
+    later_kind(GatedSpec, GatedNetwork, CellSettings, GatedNarrator, _PAIRS),
+    later_kind(GatedAnswerSpec, GatedAnswering, CellSettings, CellNarrator, _QUESTIONS),
+    later_kind(GatedNextWordSpec, GatedPredicting, CellSettings, GatedPredictingNarrator, _SENTENCES),
+)

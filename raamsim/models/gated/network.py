@@ -1,63 +1,68 @@
 """The gated network, for each of its three tasks. One state stands for all the words so far."""
 
-from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from raamsim.engine.layers import Floats, Ints, Layer
-from raamsim.engine.program import Program
 from raamsim.engine.tape import Table, Tape, Vector, VectorList
 from raamsim.limits import MAX_HIDDEN
 from raamsim.models.common.decoding import Decoding
-from raamsim.models.common.groups import Group
+from raamsim.models.common.events import Blank, Copied, Cycle, Heard, Inner, Produced
+from raamsim.models.common.groups import Group, Place
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.one_word import OneWordNetwork
-from raamsim.models.common.predicting import PredictingNetwork, StreamSettings
+from raamsim.models.common.predicting import PredictingNetwork
 from raamsim.models.common.settings import Settings, setting
-from raamsim.models.common.specs import AnswerSpec, NetworkSpec, NextWordSpec, Route, TranslateSpec
-from raamsim.models.common.word_by_word import WordByWordNetwork, WordByWordSettings
-from raamsim.models.gated.tapes import Cell, encode, next_state
+from raamsim.models.common.specs import Route
+from raamsim.models.common.word_by_word import WordByWordNetwork
+
+# The state runs from -1 to 1. Every view shows it from 0 to 1, so the state that it starts from looks like this.
+_EMPTY_AS_SHOWN = 0.5
 
 
-class GatedCells(NetworkSpec):
-    """Marks a network that has gated cells, and so their settings."""
+class Cell(NamedTuple):
+    """An encoder or a decoder. `words` has a row for each word of its column, and `zeros` is its first state."""
 
-    @property
-    def traits(self) -> set[str]:
-        return super().traits | {"gated"}
-
-
-class GatedSpec(GatedCells, TranslateSpec):
-    """An encoder for one column and a decoder for another. It learns its own word codes."""
-
-    kind: Literal["gated"]
-
-
-class GatedAnswerSpec(GatedCells, AnswerSpec):
-    """A gated encoder reads a question, and the answer is read from its last state."""
-
-    kind: Literal["gated-answer"]
+    column: str
+    words: Table
+    zeros: Table
+    word_units: Group
+    state_units: Group
+    codes: Layer
+    gates: Layer
+    proposal: Layer
 
 
-class GatedNextWordSpec(GatedCells, NextWordSpec):
-    """A gated encoder reads a sentence, and the next word is read from each of its states."""
+def next_state(tape: Tape, cell: Cell, word: Vector, state: Vector) -> Vector:
+    """The next state: unit by unit, somewhere between the old one and a proposal."""
+    code = tape.apply(cell.codes, word, squash="none")
+    gates = tape.apply(cell.gates, tape.join(code, state))
+    reset, update = tape.split(gates, [state.width, state.width])
+    proposal = tape.apply(cell.proposal, tape.join(code, tape.product(reset, state)), squash="tanh")
+    change = tape.product(update, tape.mix(1, proposal, -1, state))
+    after = tape.mix(1, state, 1, change)
+    for name, vector in {"code": code, "reset": reset, "update": update, "proposal": proposal}.items():
+        tape.record(Inner(name, vector))
+    tape.record(Produced(after))
+    tape.steps += 1
+    return after
 
-    kind: Literal["gated-next-word"]
+
+def encode(tape: Tape, cell: Cell, length: int, first_slot: int = 0) -> list[Vector]:
+    """Record the reading of some words, and return the state after each."""
+    states, place = [tape.fetch(cell.zeros)], Place(cell.state_units)
+    for number in range(length):
+        earlier = Copied(place, number - 1) if number else Blank(place, "empty", _EMPTY_AS_SHOWN)
+        tape.record(Cycle(cell.column, number, (number,), (Heard(Place(cell.word_units), (number,)), earlier)))
+        states.append(next_state(tape, cell, tape.fetch(cell.words, first_slot + number), states[-1]))
+    return states[1:]
 
 
 class CellSettings(Settings):
     code_units: int = setting(
-        32, "Units in a word's code", "The size of the codes that it learns.", "gated", "basic", ge=1, le=MAX_HIDDEN
+        32, "Units in a word's code", "The size of the codes that it learns.", tier="basic", ge=1, le=MAX_HIDDEN
     )
-
-
-class GatedSettings(WordByWordSettings, CellSettings):
-    """The settings of a gated network that translates."""
-
-
-class GatedStreamSettings(StreamSettings, CellSettings):
-    """The settings of a gated network that predicts the next word."""
 
 
 def add_cell(network: Network, name: str, column: str, words: Table, word_units: Group) -> Cell:
@@ -124,13 +129,12 @@ class GatedNetwork(WordByWordNetwork):
     def decode(self, route: Route, representations: Floats, most_cycles: int = 0) -> Decoding:
         states = self.as_computed(representations)
 
-        def record(turns: int) -> Program:
-            tape = Tape()
-            self.say(tape, route, DecoderMemory(tape.given(self.hidden.size)), turns, slot=0)
-            return Program(self.constants, [(tape, self.slots(route, ()))])
-
         def play(items: Ints, turns: int) -> Floats:
-            program = self.cached(("decoding", route.name, turns), partial(record, turns))
+            def record(tape: Tape) -> Vector:
+                memory = DecoderMemory(tape.given(self.hidden.size))
+                return tape.join(*self.say(tape, route, memory, turns, slot=0, is_taught=False))
+
+            program = self.vector_program(("decoding", route.name, turns), record, self.slots(route, ()))
             return program.evaluate(self.weights, turns * self.read_outs[route.target].outputs, states[items])
 
         return self.decoding(route.target, len(states), play, most_cycles)

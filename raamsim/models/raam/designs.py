@@ -130,10 +130,6 @@ def _spec(plan: Plan) -> RaamSpec:
     return plan.network
 
 
-def _port_of(plan: Plan, column: str) -> PortSpec:
-    return next(port for port in _spec(plan).ports if column in port.reads)
-
-
 def _why_not_one_port(ports: Sequence[PortSpec]) -> str:
     """Return why one port can't read the columns of all these, or "" if it can."""
     if len({port.valence for port in ports}) > 1:
@@ -172,7 +168,7 @@ def _port_for_each_column(plan: Plan) -> tuple[Plan, list[PortSpec]]:
     """Return the plan with any new lexicons, and a port for each column."""
     ports = []
     for column in plan.network.columns:
-        port = _port_of(plan, column)
+        port = _spec(plan).port_of(column)
         lexicon = port.lexicon
         if len(port.reads) > 1:
             plan, lexicon = _with_lexicon_for(plan, [column], [column, port.lexicon])
@@ -196,7 +192,7 @@ def _with_lexicon_for(plan: Plan, columns: Sequence[str], preferred: Sequence[st
     classes: dict[str, str] = {}
     aliases: dict[str, str] = {}
     for column in columns:
-        own = plan.lexicons[_port_of(plan, column).lexicon]
+        own = plan.lexicons[_spec(plan).port_of(column).lexicon]
         classes |= {word: title for word, title in own.classes.items() if word in words}
         aliases |= {alias: meaning for alias, meaning in own.aliases.items() if words >= set(meaning.split())}
     name = _unused_name("shared", plan.lexicons)
@@ -260,7 +256,7 @@ def _default_recipe(plan: Plan, name: str) -> Recipe:
     corpus = plan.corpus.keeping(columns)
     filled = [row for row in corpus.rows if all(row[: len(columns)])]
     data = Imported(corpus.replace(rows=filled or corpus.rows), ports[0].valence, [], ports[0].notation)
-    lexicons = [plan.lexicons[_port_of(plan, column).lexicon] for column in corpus.columns]
+    lexicons = [plan.lexicons[_spec(plan).port_of(column).lexicon] for column in corpus.columns]
     return RaamRecipe.model_validate(design(data, lexicons)["recipes"][name])
 
 
@@ -288,16 +284,16 @@ def _stage_flaws(plan: Plan, stage: Stage) -> Iterator[str]:
     if stage.task in _CONFLUENT_TASKS:
         sharers = spec.sharers()
         for route in spec.routes:
-            if not route.via or _port_of(plan, route.target) not in sharers[_port_of(plan, route.source).name]:
+            if not route.via or spec.port_of(route.target) not in sharers[spec.port_of(route.source).name]:
                 pulled.append(route)
         if not pulled:
             yield "This task needs two RAAMs that are joined, and this design has none."
     if stage.task in _NET_TASKS and not through_nets:
         yield "No route goes through a net or a new decoder, so this task has nothing to learn."
-    if stage.task == "predictive" and any(_port_of(plan, route.source).valence for route in spec.routes):
+    if stage.task == "predictive" and any(spec.port_of(route.source).valence for route in spec.routes):
         yield "Prediction guesses from the first words of a sentence, and these items are trees."
     for route in pulled:
-        if _port_of(plan, route.source).hidden != _port_of(plan, route.target).hidden:
+        if spec.port_of(route.source).hidden != spec.port_of(route.target).hidden:
             ends = f"{route.source} and {route.target}"
             yield f'The stage "{stage.name}" gives {ends} the same patterns, so their ports need the same size.'
     if stage.task == "transform":

@@ -77,13 +77,9 @@ class Raam(Network):
     def encoding(self, column: str, structure: Structure) -> Item:
         port = self.ports[column]
         shape, slots = port.shape(structure)
-
-        def record() -> Tape:
-            tape = Tape()
-            tape.result = Encoding(tape, Side(column, port, shape)).encode_all().representations[-1]
-            return tape
-
-        return self.cached(("encoding", column, shape), record), slots
+        side = Side(column, port, shape)
+        tape = self.forward_tape(("encoding", column, shape), lambda tape: Encoding(tape, side).encode_all().latest)
+        return tape, slots
 
     def learns(self, stage: Stage) -> Mask:
         filled = self.dataset.filled

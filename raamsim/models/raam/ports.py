@@ -91,7 +91,7 @@ class Port(ABC):
                 elif child == NIL:
                     inputs.append(Blank(place, "nil"))
                 else:
-                    inputs.append(Copied(place, child, child_path))
+                    inputs.append(Copied(place, child))
             cycles.append(Cycle(column, node, path, tuple(inputs)))
         return cycles
 

@@ -2,36 +2,44 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 
 from raamsim.data.lexicon import Lexicon
-from raamsim.engine.layers import Floats, Layer
+from raamsim.engine.layers import Floats
 from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
-from raamsim.models.common.decoding import Pop
-from raamsim.models.common.defaults import FEW_ITEMS, column_sizes, quick_recipe
-from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
-from raamsim.models.common.narrator import Narrator, phrases
+from raamsim.models.common.defaults import FEW_ITEMS, column_sizes, quick_parts
+from raamsim.models.common.kind import Architecture, later_kind
+from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
 from raamsim.models.common.predicting import PredictingNarrator
+from raamsim.models.common.specs import AnswerSpec, NextWordSpec, TranslateSpec
 from raamsim.models.common.trace import Label, Step
 from raamsim.models.common.word_by_word import WordByWordNarrator
-from raamsim.models.transformer.network import (
-    BlockSettings,
-    Transformer,
-    TransformerAnswering,
-    TransformerAnswerSpec,
-    TransformerNextWordSpec,
-    TransformerPredicting,
-    TransformerSettings,
-    TransformerSpec,
-    TransformerStreamSettings,
-)
+from raamsim.models.transformer.network import BlockSettings, Transformer, TransformerAnswering, TransformerPredicting
 from raamsim.models.transformer.tapes import Body
 from raamsim.tasks.next_word import NextWordTask
 from raamsim.tasks.task import AnswerTask, TranslateTask
+
+
+class TransformerSpec(TranslateSpec):
+    """A transformer that reads a sentence and a mark, and then says the translation."""
+
+    kind: Literal["transformer"]
+
+
+class TransformerAnswerSpec(AnswerSpec):
+    """A transformer that reads a question and a mark, and then says the answer."""
+
+    kind: Literal["transformer-answer"]
+
+
+class TransformerNextWordSpec(NextWordSpec):
+    """A transformer that predicts the next word after each word of a sentence."""
+
+    kind: Literal["transformer-next-word"]
 
 
 def word_of(step: Step) -> Label:
@@ -60,41 +68,30 @@ class ColumnNarrator(Narrator):
     """Captions the columns of a transformer."""
 
     encoding_title, encoder_name = "Word", "the columns of the words so far"
-
-    def layer_title(self, layer: Layer) -> str:
-        return "read-out" if self.network.link(layer).is_softmax else "transformer"
-
-    def short_title(self, layer: Layer) -> str:
-        return layer.name.split()[-1]
+    encoding_actor, output_actor = "transformer", "read-out"
+    answer_source = "the top of the last column"
 
     def explain_encoding(self, step: Step, is_last: bool) -> None:
         deed = "looks back at the words so far" if step.pattern else "has only itself to look at"
         if "attention 1" not in step.inner:
             deed = "makes a key and a value for later columns to look at"
         elif step.pattern:
-            step.detail = self.explain_look(step)
+            step.detail = self.explain_turn(step)
         step.caption = f"The transformer gives {word_of(step).phrase} a column, which {deed}."
 
-    def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
-        super().explain_decoding(steps, pops)
-        steps[0].caption = f"The read-out reads the top of the last column, and gives {phrases(steps[0].outputs)}."
-
-    def explain_look(self, step: Step) -> str:
+    def explain_turn(self, step: Step) -> str:
         """Say where a column's strongest head looks."""
         layer, head, place = strongest_look(self.network, step)
         share, word = attention_of(self.network, step, layer).max(), word_of([*step.history, step][place])
         return f"Head {head} of layer {layer} gives {share:.0%} of its attention to {word.phrase}."
 
 
-class TransformerPredictingNarrator(ColumnNarrator, PredictingNarrator):
+class NextColumnNarrator(ColumnNarrator, PredictingNarrator):
     """Captions the steps of a transformer that predicts the next word."""
 
 
 class TransformerNarrator(ColumnNarrator, WordByWordNarrator):
     """Captions the steps of a transformer that translates."""
-
-    def explain_turn(self, step: Step) -> str:
-        return self.explain_look(step)
 
 
 _UPDATES, _UPDATES_PER_ITEM = 4_000, 3
@@ -103,65 +100,45 @@ _MANY_WORDS = 100
 
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported pairs."""
-    network, items, hidden = defaults.translating("transformer", data), data.training_count, _hidden_units(data, 2)
-    batch, decay = defaults.batch_size(data), 0.3 if items < FEW_ITEMS else 0.2
-    work = _weights_used(data, 2, hidden) * (1 if data.is_one_way else 2)
-    epochs = defaults.epochs_for(data, _UPDATES + _UPDATES_PER_ITEM * items, work)
-    recipes = quick_recipe("translate", epochs, round(0.16 / hidden, 4), batch=batch, decay=decay, weight_range=0.2)
-    return {"network": network, "settings": {"hidden": hidden}, "recipes": recipes}
+    network, items = defaults.translating("transformer", data), data.training_count
+    hidden, epochs = _size_and_epochs(data, 2, _UPDATES + _UPDATES_PER_ITEM * items)
+    rate, batch, decay = round(0.16 / hidden, 4), defaults.batch_size(data), 0.3 if items < FEW_ITEMS else 0.2
+    return quick_parts(network, {"hidden": hidden}, epochs, rate, batch=batch, decay=decay, weight_range=0.2)
 
 
 def design_answering(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported questions."""
-    items, hidden = data.training_count, _hidden_units(data, 1)
-    epochs = defaults.epochs_for(data, max(6_000, 4 * items), _weights_used(data, 1, hidden))
-    recipes = quick_recipe("answer", epochs, 0.002, batch=defaults.batch_size(data), decay=0.1, weight_range=0.2)
-    return {
-        "network": defaults.answering("transformer-answer", data),
-        "settings": {"hidden": hidden},
-        "recipes": recipes,
-    }
+    network, batch = defaults.answering("transformer-answer", data), defaults.batch_size(data)
+    hidden, epochs = _size_and_epochs(data, 1, max(6_000, 4 * data.training_count))
+    return quick_parts(network, {"hidden": hidden}, epochs, 0.002, batch=batch, decay=0.1, weight_range=0.2)
 
 
 def design_predicting(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     """Choose the network and the training for imported sentences."""
-    stream = defaults.stream_length(data)
+    network, (stream, epochs) = defaults.predicting("transformer-next-word", data), defaults.stream_and_epochs(data)
+    settings = {"hidden": _hidden_units(column_sizes(data, 1)), "stream": stream}
     rate, decay = (0.005, 0.1) if data.grammar else (0.002, 1)
-    epochs = min(200_000 / (stream * column_sizes(data, 1)[0].length), 20)
-    return {
-        "network": defaults.predicting("transformer-next-word", data),
-        "settings": {"hidden": _hidden_units(data, 1), "stream": stream},
-        "recipes": quick_recipe("answer", epochs, rate, batch=16, decay=decay, weight_range=0.2),
-    }
+    return quick_parts(network, settings, epochs, rate, batch=16, decay=decay, weight_range=0.2)
 
 
-def _hidden_units(data: Imported, columns: int) -> int:
+def _hidden_units(sizes: list[defaults.ColumnSize]) -> int:
     """Return the size of a pattern. Many words need more room for their codes."""
-    return 64 if max(words for _, words in column_sizes(data, columns)) > _MANY_WORDS else 32
+    return 64 if max(words for _, words in sizes) > _MANY_WORDS else 32
 
 
-def _weights_used(data: Imported, columns: int, hidden: int) -> float:
-    """Return about how many weights one item uses: those of two layers and of the words, at each of its words."""
-    return sum(length * hidden * (16 * hidden + 2 * words) for length, words in column_sizes(data, columns))
+def _size_and_epochs(data: Imported, columns: int, batches: int) -> tuple[int, float]:
+    """Return the size of a pattern, and the epochs. Each word uses the weights of two layers and of the words."""
+    sizes = column_sizes(data, columns)
+    hidden = _hidden_units(sizes)
+    return hidden, defaults.epochs_for(data, batches, sizes, lambda words: hidden * (16 * hidden + 2 * words))
 
 
-_kind, _offer = partial(NetworkKind, rules=QuickOnlyRules()), partial(Architecture, "transformer")
-_PAIRS, _QUESTIONS = "Pairs: a small transformer, as of 2017", "Questions: a small transformer"
-_SENTENCES = "Sentences: a small transformer predicts the next word"
+_offer = partial(Architecture.usual, "transformer")
+_PAIRS = _offer("Pairs: a small transformer, as of 2017", TranslateTask, design)
+_QUESTIONS = _offer("Questions: a small transformer", AnswerTask, design_answering)
+_SENTENCES = _offer("Sentences: a small transformer predicts the next word", NextWordTask, design_predicting)
 TRANSFORMER = (
-    _kind(
-        "transformer", TransformerSpec, Transformer, (TranslateTask,), TransformerSettings,
-        narrator=TransformerNarrator,
-        architectures=(_offer(_PAIRS, "pairs", TranslateTask, defaults.PAIRS_EXAMPLE, design),),
-    ),
-    _kind(
-        "transformer-answer", TransformerAnswerSpec, TransformerAnswering, (AnswerTask,), BlockSettings,
-        narrator=ColumnNarrator,
-        architectures=(_offer(_QUESTIONS, "questions", AnswerTask, defaults.QUESTIONS_EXAMPLE, design_answering),),
-    ),
-    _kind(
-        "transformer-next-word", TransformerNextWordSpec, TransformerPredicting, (NextWordTask,),
-        TransformerStreamSettings, narrator=TransformerPredictingNarrator,
-        architectures=(_offer(_SENTENCES, "sentences", NextWordTask, defaults.SENTENCES_EXAMPLE, design_predicting),),
-    ),
-)  # fmt: skip
+    later_kind(TransformerSpec, Transformer, BlockSettings, TransformerNarrator, _PAIRS),
+    later_kind(TransformerAnswerSpec, TransformerAnswering, BlockSettings, ColumnNarrator, _QUESTIONS),
+    later_kind(TransformerNextWordSpec, TransformerPredicting, BlockSettings, NextColumnNarrator, _SENTENCES),
+)

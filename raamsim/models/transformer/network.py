@@ -1,7 +1,7 @@
 """The transformer, for each of its three tasks. It reads an input and a mark, and then says its output."""
 
 import math
-from typing import Any, Literal
+from typing import Any
 
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Layer, round_up
@@ -10,57 +10,23 @@ from raamsim.models.common.decoding import STOP
 from raamsim.models.common.groups import Group
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.one_word import OneWordNetwork
-from raamsim.models.common.predicting import PredictingNetwork, StreamSettings
+from raamsim.models.common.predicting import PredictingNetwork
 from raamsim.models.common.settings import Settings, setting
-from raamsim.models.common.specs import AnswerSpec, NetworkSpec, NextWordSpec, Route, TranslateSpec
-from raamsim.models.common.word_by_word import WordByWordNetwork, WordByWordSettings
+from raamsim.models.common.specs import Route
+from raamsim.models.common.word_by_word import WordByWordNetwork
 from raamsim.models.transformer.tapes import Body, Context, TransformerLayer, Words, add_word, empty_context, read_word
 
 # A normalised pattern has a mean square of 1, so its units seldom go beyond this.
 SPAN = 4.0
 
 
-class TransformerBlocks(NetworkSpec):
-    """Marks a network that is a transformer, and so has its settings."""
-
-    @property
-    def traits(self) -> set[str]:
-        return super().traits | {"transformer"}
-
-
-class TransformerSpec(TransformerBlocks, TranslateSpec):
-    """A transformer that reads a sentence and a mark, and then says the translation."""
-
-    kind: Literal["transformer"]
-
-
-class TransformerAnswerSpec(TransformerBlocks, AnswerSpec):
-    """A transformer that reads a question and a mark, and then says the answer."""
-
-    kind: Literal["transformer-answer"]
-
-
-class TransformerNextWordSpec(TransformerBlocks, NextWordSpec):
-    """A transformer that predicts the next word after each word of a sentence."""
-
-    kind: Literal["transformer-next-word"]
-
-
 class BlockSettings(Settings):
     layers: int = setting(
-        2, "Layers", "Each layer has attention, and then a feed-forward network.", "transformer", "basic", ge=1, le=6
+        2, "Layers", "Each layer has attention, and then a feed-forward network.", tier="basic", ge=1, le=6
     )
     heads: int = setting(
-        4, "Heads", "In each layer, every word looks back in so many ways at once.", "transformer", "basic", ge=1, le=16
+        4, "Heads", "In each layer, every word looks back in so many ways at once.", tier="basic", ge=1, le=16
     )
-
-
-class TransformerSettings(WordByWordSettings, BlockSettings):
-    """The settings of a transformer that translates."""
-
-
-class TransformerStreamSettings(StreamSettings, BlockSettings):
-    """The settings of a transformer that predicts the next word."""
 
 
 def add_words(network: Network, column: str, table: Table, units: Group) -> Words:

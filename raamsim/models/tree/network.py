@@ -10,19 +10,18 @@ import numpy as np
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.trees import Path, Structure, depth, nodes, subtrees
 from raamsim.engine.layers import Floats, Layer
-from raamsim.engine.program import Item, Program
+from raamsim.engine.program import Item
 from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
-from raamsim.models.common.decoding import Pop
 from raamsim.models.common.defaults import FEW_ITEMS, answering
 from raamsim.models.common.events import Copied, Cycle, Decoded, Heard, Inner
 from raamsim.models.common.groups import Group, Place
-from raamsim.models.common.kind import Architecture, NetworkKind, QuickOnlyRules
+from raamsim.models.common.kind import Architecture, later_kind
 from raamsim.models.common.narrator import Narrator, phrases
 from raamsim.models.common.network import Blueprint, Query
 from raamsim.models.common.one_word import OneWordNetwork
-from raamsim.models.common.settings import Stage
+from raamsim.models.common.settings import Settings, Stage
 from raamsim.models.common.specs import AnswerSpec
 from raamsim.models.common.trace import Step
 from raamsim.tasks.task import AnswerTask
@@ -75,7 +74,8 @@ class TreeNetwork(OneWordNetwork):
         numbers: dict[Path, int] = {}
         for path, node in nodes(shape):
             below = [(*path, child) for child in range(len(node))]
-            inputs = [self._entering(child, numbers) for child in below]
+            places = {child: Place(self.children, child[-1]) for child in below}
+            inputs = [Copied(at, numbers[to]) if to in numbers else Heard(at, to) for to, at in places.items()]
             numbers[path] = len(numbers)
             tape.record(Cycle(self.question, numbers[path], path, tuple(inputs)))
             for child in below:
@@ -93,15 +93,8 @@ class TreeNetwork(OneWordNetwork):
     def training_item(self, stage: Stage, row: int) -> Item:
         question, answers = self.dataset.structures[self.question][row], self.dataset.node_answers(row)
         shape, taught = self.shape(question), tuple(sorted(answers))
-
-        def record() -> Tape:
-            tape = Tape(self.layout.layers)
-            self.listen(tape, shape, True, taught)
-            tape.learn()
-            return tape
-
-        slots = self.slots(question) + [self.answers.number[answers[path]] for path in taught]
-        return self.cached(("training", shape, taught), record), slots
+        tape = self.learning_tape(("training", shape, taught), lambda tape: self.listen(tape, shape, True, taught))
+        return tape, self.slots(question) + [self.answers.number[answers[path]] for path in taught]
 
     def encode(self, column: str, structures: Sequence[Structure], keep: bool = False) -> Floats:
         """Return the patterns of some trees. All the nodes of one height are folded together, from the lowest up.
@@ -111,9 +104,10 @@ class TreeNetwork(OneWordNetwork):
         number_nodes = partial(self._levels, structures)
         levels, roots = self.cached(("levels", *structures), number_nodes) if keep else number_nodes()
         table = np.vstack([self.word_vectors(column), np.full((1, self.hidden.size), _EMPTY, np.float32)])
+        fold = self.vector_program("fold", lambda tape: self.fold(tape, tape.given(self.children.size)))
         for children in levels:
             given = table[children].reshape(len(children), -1)
-            table = np.vstack([table, self._one_fold().evaluate(self.weights, self.hidden.size, given)])
+            table = np.vstack([table, fold.evaluate(self.weights, self.hidden.size, given)])
         return np.asarray(table[roots])
 
     def word_vectors(self, column: str) -> Floats:
@@ -124,11 +118,6 @@ class TreeNetwork(OneWordNetwork):
         if max(map(len, subtrees([query.structure]))) > self.places:
             raise UserError(f"This network can take {self.places} parts inside one pair of brackets, and no more.")
         return query
-
-    def _entering(self, path: Path, cycles: dict[Path, int]) -> Heard | Copied:
-        """Say how a child enters its parent's cycle: as a word, or as the result of one of the earlier `cycles`."""
-        place = Place(self.children, path[-1])
-        return Copied(place, cycles[path], path) if path in cycles else Heard(place, path)
 
     def _levels(self, trees: Sequence[Structure]) -> tuple[list[np.ndarray], list[int]]:
         """Number the words, the empty pattern and then the nodes. Return each level's children, and the trees."""
@@ -144,14 +133,6 @@ class TreeNetwork(OneWordNetwork):
             number |= {node: at for at, node in enumerate(level, len(number))}
         return levels, [number[tree] for tree in trees]
 
-    def _one_fold(self) -> Program:
-        def record() -> Program:
-            tape = Tape()
-            tape.result = self.fold(tape, tape.given(self.children.size))
-            return Program(self.constants, [(tape, [])])
-
-        return self.cached("one fold", record)
-
 
 def word_paths(tree: Structure) -> list[Path]:
     """Return the path to each word of a tree, from left to right."""
@@ -166,9 +147,7 @@ class TreeNarrator(Narrator):
     network: TreeNetwork
     encoding_title = "Node"
     shows_guesses = True
-
-    def layer_title(self, layer: Layer) -> str:
-        return "read-out" if layer == self.network.read_out else "encoder"
+    output_actor, answer_source = "read-out", "the pattern at the top"
 
     def short_title(self, layer: Layer) -> str:
         titles = {self.network.codes: "codes", self.network.lower: "layer 1", self.network.upper: "layer 2"}
@@ -177,10 +156,6 @@ class TreeNarrator(Narrator):
     def explain_encoding(self, step: Step, is_last: bool) -> None:
         step.caption = f"The encoder folds {phrases(step.inputs)} into one pattern."
         step.detail = "The same encoder is used at every node. The network is given the tree's structure."
-
-    def explain_decoding(self, steps: list[Step], pops: list[Pop]) -> None:
-        super().explain_decoding(steps, pops)
-        steps[0].caption = f"The read-out takes the pattern at the top, and answers {phrases(steps[0].outputs)}."
 
 
 def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
@@ -198,12 +173,4 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
 _OFFER = Architecture(
     "tree", "Questions that are trees: a tree network", "questions", AnswerTask, _QUESTIONS, design, reads_trees=True
 )
-TREE = NetworkKind(
-    name="tree",
-    spec=TreeSpec,
-    network=TreeNetwork,
-    tasks=(AnswerTask,),
-    narrator=TreeNarrator,
-    architectures=(_OFFER,),
-    rules=QuickOnlyRules(),
-)
+TREE = later_kind(TreeSpec, TreeNetwork, Settings, TreeNarrator, _OFFER)
