@@ -11,9 +11,10 @@ from collections.abc import Callable
 import numpy as np
 
 import raamsim
-from raamsim.analysis.requests import reply
+from raamsim.analysis.requests import reply, understood
 from raamsim.data.grammar.source import EXAMPLES
 from raamsim.models.elman.measurements import word_patterns
+from raamsim.models.registry import narrator_of
 from raamsim.runs.changes import with_lesions
 from raamsim.runs.lessons import figure_text
 from raamsim.runs.run import Run
@@ -21,6 +22,7 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweeps import Sweep
 
 SEEDS = range(1, 11)
+FEW_SEEDS = range(1, 6)
 
 
 def trained(run: Run) -> Run:
@@ -29,9 +31,9 @@ def trained(run: Run) -> Run:
     return run
 
 
-def over_seeds(run: Run, **values: object) -> list[Run]:
+def over_seeds(run: Run, seeds: range = SEEDS, **values: object) -> list[Run]:
     """Train the runs that a sweep would make with these values."""
-    jobs = Sweep(run.scenario, SEEDS, {name: [value] for name, value in values.items()}).runs
+    jobs = Sweep(run.scenario, seeds, {name: [value] for name, value in values.items()}).runs
     return [trained(Run(Snapshot.untrained(job.scenario))) for job in jobs]
 
 
@@ -143,6 +145,57 @@ def commands() -> None:
     print_answers(trained(raamsim.load("commands-jump")), "walk twice", "jump", "jump twice")
 
 
+def print_attention(run: Run, sentence: str, name: str, heads: int = 1) -> None:
+    """Print, for each output word, the input word that each head looks at most."""
+    words = sentence.split()
+    for step in narrator_of(run.network).answering(understood(run.network, sentence)).steps:
+        if step.phase == "decode":
+            weights = step.inner[name].reshape(heads, -1)[:, : len(words)]
+            print(f"  {name}, {step.label.text}:", [f"{words[row.argmax()]} {row.max():.2f}" for row in weights])
+
+
+def attention() -> None:
+    for run in over_seeds(raamsim.load("translation-attention"), FEW_SEEDS, split_seed=1):
+        print(f"Seed {run.scenario.settings.seed}")
+        print_attention(run, "they are not hungry", "attention")
+
+
+def transformer() -> None:
+    run = trained(raamsim.load("translation-transformer"))
+    for layer in (1, 2):
+        print_attention(run, "they are not hungry", f"attention {layer}", run.scenario.value("heads"))
+    for layers in (1, 2):
+        print_scores(f"Layers: {layers}", over_seeds(run, FEW_SEEDS, layers=layers, split_seed=1), "test.translate")
+
+
+def six_examples() -> None:
+    run = raamsim.load("new-role")
+    told = run.changed(held_out={"when": [{"word": "cat", "position": -1}], "unless": [{"word": "dog", "position": 2}]})
+    for network in ("raam", "gated", "attention", "transformer"):
+        print_scores(f'{network}, but not with "dog"', over_seeds(told, FEW_SEEDS, network=network), "test.translate")
+    runs = over_seeds(run.changed(network="raam"), FEW_SEEDS, codes="one-hot")
+    print_scores("A RAAM with one-hot codes", runs, "test.translate")
+
+
+def longer() -> None:
+    def print_by_length(title: str, run: Run) -> None:
+        print(title, trained(run).breakdown()["length"]["test.translate"])
+
+    run = raamsim.load("reversal")
+    print_by_length("A larger gated network", run.changed(network="gated").changed(hidden=128, epochs=80, rate=0.006))
+    grammar = run.scenario.corpus.grammar.replace("=> String Letter", "=> Letter String")
+    grammar = grammar.replace("=> Letter/3 Letter/2 Letter/1", "=> Letter/1 Letter/2 Letter/3")
+    copying = Run.of(run.scenario.changed(corpus=run.scenario.corpus.replace(grammar=grammar)))
+    for network in ("gated", "attention", "transformer"):
+        print_by_length(f"Copying, {network}", copying.changed(network=network))
+
+
+def agreement() -> None:
+    for network, curriculum in itertools.product(("elman", "gated", "transformer"), ("own", "depth-2")):
+        runs = over_seeds(raamsim.load("agreement"), FEW_SEEDS, network=network, curriculum=curriculum, split_seed=1)
+        print_scores(f"{network}, curriculum {curriculum}", runs, "test.answer")
+
+
 # The assignments.
 
 
@@ -214,6 +267,7 @@ def two_families() -> None:
 
 
 LESSONS = first_network, stack, parse_trees, passives, translation, categories, kinship, next_word, commands
+LESSONS += attention, transformer, six_examples, longer, agreement
 STUDIES = new_role, deeper, de_morgan, tense, penguin, two_families
 
 

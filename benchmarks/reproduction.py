@@ -334,22 +334,21 @@ def elman():
 
 
 def every_scenario():
-    yield "Scenario", "Recipe", "Seconds", "Lowest training score, seed 1", "Trained", "Unseen", "Confluence"
+    yield "Scenario", "Recipe", "Seconds", "Trained", "Unseen", "Confluence"
     for name in catalogue.names():
         if "paper" not in built_in(name).recipes.by_name:
-            continue  # The gated network's results are in gated.py.
+            continue  # later_networks.py and challenges.py measure these.
         for recipe in built_in(name).recipes.by_name:
             own = runs(name) if recipe == "paper" else runs(name, recipe)
             first = own[0]["scores"]
             kind = next(k for k in ("translate", "answer", "autoassociate") if f"train.{k}" in first)
-            lowest = min(np.divide(*found) for key, found in first.items() if key.startswith("train."))
             cells = []
             for key in (f"train.{kind}", f"test.{kind}", "confluence"):
                 scores = np.array([run["scores"][key] for run in own if key in first], float).reshape(-1, 2)
                 is_even = len(set(scores[:, 1])) == 1
                 counted = f"{spread(scores[:, 0])} of {scores[0, 1]:,.0f}" if is_even else ""
                 cells.append(counted or (f"{spread(100 * np.divide(*scores.T))}%" if len(scores) else ""))
-            yield f"`{name}`", recipe, f"{np.mean([run['seconds'] for run in own]):.1f}", f"{lowest:.1%}", *cells
+            yield f"`{name}`", recipe, f"{np.mean([run['seconds'] for run in own]):.1f}", *cells
 
 
 def reconstructions():

@@ -25,6 +25,14 @@ def text(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
+def has_heading(page, anchor):
+    """Say whether a link's anchor, if it has one, names a heading of the page."""
+    if not anchor:
+        return True
+    headings = re.findall(r"^#+ (.+)$", text(page), re.MULTILINE)
+    return anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 # test_kinds.py runs the page on adding a model.
 @pytest.mark.parametrize(
     "page",
@@ -55,10 +63,11 @@ def test_the_examples_run(page, tmp_path, monkeypatch, one_core):
                 subprocess.run([sys.executable, "-m", *shlex.split(line)], check=True, capture_output=True)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", text(page))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text(page))
+    targets = [(page.parent / name if name else page, anchor) for name, anchor in links]
+    assert [(path, anchor) for path, anchor in targets if not path.exists() or not has_heading(path, anchor)] == []
 
 
 def test_the_generated_pages_are_up_to_date():

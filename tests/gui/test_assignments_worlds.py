@@ -1,4 +1,4 @@
-"""Exercises 4 to 6 of docs/exercises.md, through the window's own controls."""
+"""Assignments 4 and 5 of docs/exercises.md, and their marking, through the window's own controls."""
 
 import csv
 import shutil
