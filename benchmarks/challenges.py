@@ -67,8 +67,8 @@ def compared(name):
     scenario = built_in(name)
     networks = networks_for(scenario)
     results = raamsim.sweep(name, {"network": networks}, SEEDS, split_seed=scenario.settings.split_seed)
-    for varied, outcomes in results.finished_groups():
-        yield networks[varied["network"]], outcomes
+    for varied, group in results.groups():
+        yield networks[varied["network"]], group.finished
 
 
 def share_at(outcomes, length):

@@ -16,12 +16,6 @@ from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
 from raamsim.tasks.task import Status
 
-_IN_FULL = {
-    "part of a trained item": "learned as part of a longer training item",
-    "not trained on yet": "added since training: not trained on yet",
-    "held out": "held out: never seen in training",
-    "new": "new: not in the corpus",
-}
 _CIRCUMSTANCES = {
     "trained on": "This input is in its training data.",
     "part of a trained item": "This input is part of a longer item in its training data.",
@@ -34,10 +28,9 @@ _MOST_DOUBTS = _MOST_EXPECTED = 3
 
 @dataclass(frozen=True)
 class Answer:
-    """`expected` lists the corpus's answers: none if the input is not in it.
+    """A network's answer to a query. `expected` lists the right answers, if the data has any.
 
-    `is_trained_part` says that the input was auto-associated within a longer item, though this route never met it.
-    `is_reproduced` says that it was auto-associated at all, whole or within a longer item.
+    `is_reproduced` says that an unseen input was auto-associated, whole or within a longer item.
     `untaught_words` are those of the input that are in no training item.
     """
 
@@ -47,7 +40,6 @@ class Answer:
     decoding: Decoding = field(compare=False, repr=False)
     status: Status
     expected: list[str]
-    is_trained_part: bool
     untaught_words: list[str]
     is_reproduced: bool
 
@@ -75,13 +67,12 @@ def answer(network: Network, query: Query) -> Answer:
     task, given, language = network.task(query.route), query.structure, network.language(query.route.target)
     decoding, status = network.follow(query), status_of(network, query)
     output, expected = decoding.structures[0], [language.show(right) for right in task.right_answers(given)]
-    if status not in ("held out", "new"):
-        return Answer(query, output, language.show(output), decoding, status, expected, False, [], False)
-    learned = _data_learned(network)
-    holding_it = [data for data in learned if task.has_part(data, given)]
-    is_part = any(given not in data.items(task.source) for data in holding_it)
-    untaught = [word for word in leaves(given) if not any(word in data.words() for data in learned)]
-    return Answer(query, output, language.show(output), decoding, status, expected, is_part, untaught, bool(holding_it))
+    untaught, is_reproduced = [], False
+    if status in ("held out", "new"):
+        learned = _data_learned(network)
+        untaught = [word for word in leaves(given) if not any(data.has_word(word) for data in learned)]
+        is_reproduced = any(task.has_part(data, given) for data in learned)
+    return Answer(query, output, language.show(output), decoding, status, expected, untaught, is_reproduced)
 
 
 def answer_texts(network: Network, queries: Sequence[Query]) -> list[str]:
@@ -101,20 +92,6 @@ def predictions(network: Network, starts: Sequence[Structure]) -> Floats:
     return np.vstack([decoding.chances() for decoding in network.respond(network.routes[0], starts)])
 
 
-def circumstances(answer: Answer) -> list[str]:
-    """In plain words, whether it was trained on, and then anything else that is odd."""
-    notes = [_IN_FULL.get(answer.status, answer.status)]
-    if answer.is_trained_part:
-        notes = [f"{answer.status}, but it was learned as part of a longer training item"]
-    elif answer.is_reproduced:
-        notes = [f"{answer.status}: taught to give this input back, but never this answer"]
-    if answer.untaught_words:
-        notes.append(f"it was never trained on the word “{answer.untaught_words[0]}”")
-    if answer.ran_away:
-        notes.append("it ran away, and was cut off")
-    return notes
-
-
 def circumstance(answer: Answer) -> str:
     """Say in one sentence whether the network was trained on an input."""
     if answer.untaught_words:
@@ -125,7 +102,7 @@ def circumstance(answer: Answer) -> str:
 
 
 def doubts(answer: Answer) -> list[str]:
-    """The first few weak words, with their runners-up."""
+    """Return a sentence about each of the first few weak words, with its runners-up."""
     notes: dict[str, str] = {}
     for word in answer.words:
         if word.weak and len(word.candidates) > 1:
@@ -145,7 +122,7 @@ def _data_learned(network: Network) -> tuple[TrainingData, ...]:
 
 
 def next_unseen(network: Network, current: Query) -> Query | None:
-    """Each call, from the last one's result, gives another until all have had their turn."""
+    """Return the unseen input that comes after the current one, in a fixed shuffled order."""
 
     def unseen(route: Route) -> dict[int, Structure]:
         inputs = network.dataset.structures[route.source]
@@ -155,7 +132,7 @@ def next_unseen(network: Network, current: Query) -> Query | None:
 
 
 def next_wrong(network: Network, current: Query, most: int | None = None) -> Query | None:
-    """As `next_unseen`. `most` limits the rows of each split that are tried."""
+    """Return the next input that is answered wrongly. `most` limits the rows of each split that are tried."""
 
     def missed(route: Route) -> dict[int, Structure]:
         marked = outcome(network, route, most)
@@ -171,19 +148,15 @@ def _next(
     is_wanted: Callable[[Query], bool],
 ) -> Query | None:
     """Find the next wanted input by the current route or, if that has none, by the first route that has."""
+    turns = np.random.default_rng(0).permutation(len(network.dataset))  # Neighbouring rows are too much alike.
     for route in sorted(network.routes, key=lambda route: route != current.route):
-        for structure in _in_turn(len(network.dataset), inputs_of(route), current.structure):
+        by_row = inputs_of(route)
+        inputs = list(dict.fromkeys(by_row[row] for row in sorted(by_row, key=turns.__getitem__)))
+        start = inputs.index(current.structure) + 1 if current.structure in inputs else 0
+        for structure in inputs[start:] + inputs[:start]:
             if is_wanted(Query(route, structure)):
                 return Query(route, structure)
     return None
-
-
-def _in_turn(count: int, by_row: dict[int, Structure], current: Structure) -> list[Structure]:
-    """List the inputs in a fixed shuffled order, as neighbouring rows are alike, starting after the current one."""
-    turns = np.random.default_rng(0).permutation(count)
-    inputs = list(dict.fromkeys(by_row[row] for row in sorted(by_row, key=turns.__getitem__)))
-    start = inputs.index(current) + 1 if current in inputs else 0
-    return inputs[start:] + inputs[:start]
 
 
 class Miss(NamedTuple):

@@ -11,7 +11,6 @@ from pydantic import NonNegativeFloat
 from raamsim.analysis.geometry import correlation, distances
 from raamsim.data.trees import Structure, leaves
 from raamsim.engine.layers import Floats, Ints
-from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query
 from raamsim.tasks.task import TranslateTask
 
@@ -115,14 +114,6 @@ def candidates(network: Network, column: str, most: int | None) -> Points:
 def representation(network: Network, query: Query) -> Floats:
     """Shaped (hidden units,)."""
     return np.asarray(network.encode(query.route.source, [query.structure])[0])
-
-
-def analogy(network: Network, terms: Sequence[tuple[int, Query]]) -> Floats:
-    """The signed sum of some representations, kept within what a unit can hold."""
-    if len({network.space(query.route.source) for _, query in terms}) > 1:
-        raise UserError("These patterns use different hidden units, so they cannot be added.")
-    total = np.sum([sign * representation(network, query) for sign, query in terms], axis=0)
-    return np.asarray(np.clip(total, 0, 1), np.float32)
 
 
 MOST_ROWS = 300  # Of each split.

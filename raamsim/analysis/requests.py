@@ -2,12 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
 from raamsim.analysis.answers import Answer, answer
-from raamsim.analysis.representations import Neighbour, analogy, neighbours, representation
+from raamsim.analysis.representations import Neighbour, neighbours, representation
 from raamsim.data.asking import Refusal, bare_words, spoken_words
 from raamsim.data.corpus import ItemSource
 from raamsim.data.text import is_operator, loosely
@@ -17,11 +16,8 @@ from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Lexicons
 
 _OTHER = "other"
-_ROWS_SAMPLED, _ROWS_SEARCHED = 500, 5000
-# Past this many groups, the tiny ones are put together. Past this many words, those of no class go by initial.
-_FEW_GROUPS = 6
-_TINY = 2
-_FEW_WORDS = 60
+_ROWS_SEARCHED = 5000
+_FEW_GROUPS = 6  # Past this many groups, those of one word are put together.
 
 
 class WordGroup(NamedTuple):
@@ -43,51 +39,21 @@ def followers(network: Network, column: str, text: str) -> set[str]:
 
 
 def word_groups(network: Network, column: str, lexicons: Lexicons, source: ItemSource) -> list[WordGroup]:
-    """Return a column's words by class. The classes stand in the order in which the corpus tends to use them."""
-    words = network.language(column).vocabulary.words
+    """Return a column's words by class. If they have no classes, return one group in alphabetical order."""
+    vocabulary = network.language(column).vocabulary
     lexicon_name = network.spec.lexicon_names.get(column)
     of_source = {word: title for title, group in source.word_classes().items() for word in group}
     classes = lexicons[lexicon_name].classes if lexicon_name else of_source
     if not any(classes.values()):
-        return _alphabetical(words)
+        return [WordGroup("words", sorted(vocabulary.words, key=loosely))]
     members = defaultdict(list)
-    for word in dict.fromkeys([*classes, *words]):
-        if word in network.language(column).vocabulary.number:
+    for word in dict.fromkeys([*classes, *vocabulary.words]):
+        if word in vocabulary.number:
             members[classes.get(word) or _OTHER].append(word)
     tiny = [title for title, group in members.items() if len(group) == 1 and title != _OTHER]
-    if len(members) > _FEW_GROUPS and len(tiny) >= _TINY:
+    if len(members) > _FEW_GROUPS and len(tiny) > 1:
         members[_OTHER] += [members.pop(title)[0] for title in tiny]
-    groups = [WordGroup(title, group) for title, group in members.items()]
-    if not lexicon_name:
-        return groups
-    places = _places(network, column)
-
-    def usual_place(group: WordGroup) -> float:
-        used = [place for word in group.words for place in places[word]]
-        return sum(used) / len(used) if used else float("inf")
-
-    return sorted(groups, key=usual_place)
-
-
-def _places(network: Network, column: str) -> dict[str, list[int]]:
-    """Where in an item each word comes. A second use in one item doesn't count."""
-    structures = network.dataset.structures[column]
-    places = defaultdict(list)
-    for structure in structures[:: len(structures) // _ROWS_SAMPLED + 1]:
-        for place, word in enumerate(dict.fromkeys(leaves(structure))):
-            places[word].append(place)
-    return places
-
-
-def _alphabetical(words: list[str]) -> list[WordGroup]:
-    ordered = sorted(words, key=loosely)
-    if len(ordered) <= _FEW_WORDS:
-        return [WordGroup("words", ordered)]
-    by_initial = defaultdict(list)
-    for word in ordered:
-        initial = loosely(word)[:1]
-        by_initial[initial.upper() if initial.isascii() and initial.isalpha() else _OTHER].append(word)
-    return [WordGroup(initial, group) for initial, group in by_initial.items()]
+    return [WordGroup(title, group) for title, group in members.items()]
 
 
 _SIGN = re.compile(r"\s([-−+])\s")
@@ -104,7 +70,7 @@ class Similar(NamedTuple):
 
 
 class Analogy(NamedTuple):
-    """`readings` holds what each decoder makes of the sum, the terms' own first. `asked` is the sum as it was read."""
+    """A sum of inputs, written out in `asked`. `readings` holds what each decoder makes of it, the terms' own first."""
 
     readings: dict[str, str]
     neighbours: list[Neighbour]
@@ -124,7 +90,7 @@ def reply(network: Network, text: str, route: str | None = None) -> Reply:
 
 
 def understood(network: Network, text: str, route: str | None = None) -> Query | Similar | Analogy:
-    """An input is left unanswered, so that many can be answered together.
+    """Read a request. A plain input is returned unanswered, so that many can be answered together.
 
     Text in the network's own words is an input, even if "similar", "+" or "-" is among them.
     """
@@ -133,16 +99,14 @@ def understood(network: Network, text: str, route: str | None = None) -> Query |
     vocabularies = [network.language(column).vocabulary for column in network.encoded_columns]
     first, _, rest = text.strip().partition(" ")
     if first.lower() == "similar" and rest and not any(vocabulary.knows(first) for vocabulary in vocabularies):
-        (query,) = _queries(network, [rest], route, lambda terms: f"similar {terms[0]}")
+        query = _term(network, ["similar", rest], 1, route)
         vector = representation(network, query)
         return Similar(query, neighbours(network, query.route.source, vector, count=5, without=query))
-    terms, signs = _split_at_signs(text)
+    pieces = _split_at_signs(text)
+    terms, signs = pieces[::2], pieces[1::2]
     words = input_words(network)
     if "+" in signs and (not any(map(is_operator, words)) or _is_sum_of_items(network, text, terms, route)):
-        factors = [1] + [1 if sign == "+" else -1 for sign in signs]
-        queries = _queries(network, terms, route, lambda terms: _joined(terms, signs))
-        asked = _joined([written(network, query) for query in queries], signs)
-        return _analogy(network, list(zip(factors, queries, strict=True)), asked)
+        return _analogy(network, [_term(network, pieces, at, route) for at in range(0, len(pieces), 2)], signs)
     return network.query(text, route)
 
 
@@ -157,7 +121,7 @@ def written(network: Network, query: Query) -> str:
 
 
 def as_asked(network: Network, response: Reply | Query) -> str:
-    """The request in the network's own words."""
+    """Return the request in the network's own words."""
     if isinstance(response, Analogy):
         return response.asked
     text = written(network, response if isinstance(response, Query) else response.query)
@@ -165,44 +129,38 @@ def as_asked(network: Network, response: Reply | Query) -> str:
 
 
 def is_reworded(typed: str, asked: str) -> bool:
-    """Whether they differ in more than capitals, accents and punctuation."""
+    """Say whether two texts differ in more than capitals, accents and punctuation."""
     return spoken_words(loosely(typed)) != spoken_words(loosely(asked))
 
 
-def _queries(network: Network, terms: list[str], route: str | None, join: Callable[[list[str]], str]) -> list[Query]:
-    """Read the terms of a request. What a refusal offers is the whole request again, which `join` makes."""
-    queries = []
-    for at, term in enumerate(terms):
-        try:
-            queries.append(network.query(term, route))
-        except Refusal as refusal:
-            before, after = terms[:at], terms[at + 1 :]
-            stand_ins = {word: join([*before, text, *after]) for word, text in refusal.stand_ins.items()}
-            offer = refusal.offer and join([*before, refusal.offer, *after])
-            raise Refusal(refusal.problem, offer, stand_ins) from None
-    return queries
+def _term(network: Network, pieces: list[str], at: int, route: str | None) -> Query:
+    """Read the piece of a request that is at this place. A refusal offers the whole request again."""
+
+    def whole(term: str) -> str:
+        return " ".join([*pieces[:at], term, *pieces[at + 1 :]])
+
+    try:
+        return network.query(pieces[at], route)
+    except Refusal as refusal:
+        stand_ins = {word: whole(text) for word, text in refusal.stand_ins.items()}
+        raise Refusal(refusal.problem, refusal.offer and whole(refusal.offer), stand_ins) from None
 
 
-def _joined(terms: list[str], signs: list[str]) -> str:
-    return terms[0] + "".join(f" {sign} {term}" for sign, term in zip(signs, terms[1:], strict=True))
-
-
-def _split_at_signs(text: str) -> tuple[list[str], list[str]]:
-    """The terms, and the signs between them. A sign inside brackets belongs to its term."""
+def _split_at_signs(text: str) -> list[str]:
+    """Return a term, a sign, a term, and so on. A sign inside brackets belongs to its term."""
     first, *rest = _SIGN.split(text)
-    terms, signs = [first], []
+    pieces = [first]
     for sign, term in zip(rest[::2], rest[1::2], strict=True):
-        last = terms[-1]
+        last = pieces[-1]
         if last.count("(") + last.count("[") > last.count(")") + last.count("]"):
-            terms[-1] = f"{last} {sign} {term}"
+            pieces[-1] = f"{last} {sign} {term}"
         else:
-            signs.append(sign)
-            terms.append(term)
-    return terms, signs
+            pieces += [sign, term]
+    return pieces
 
 
 def _is_sum_of_items(network: Network, text: str, terms: list[str], route: str | None) -> bool:
-    """Among formulas, an analogy is what can't be read as one formula, and whose terms are all in the corpus."""
+    """Say whether a formula is meant as an analogy: it can't be read whole, and each term is in the data."""
     for candidate in [network.route(route)] if route else network.routes:
         with suppress(UserError):
             network.language(candidate.source).parse(text)
@@ -214,10 +172,15 @@ def _is_sum_of_items(network: Network, text: str, terms: list[str], route: str |
     return all(network.dataset.rows_of(query.route.source, query.structure) for query in queries)
 
 
-def _analogy(network: Network, terms: list[tuple[int, Query]], asked: str) -> Analogy:
-    vector = analogy(network, terms)
-    _, first_query = terms[0]
-    column = first_query.route.source
+def _analogy(network: Network, terms: list[Query], signs: list[str]) -> Analogy:
+    """Add and subtract the terms' representations, and decode the result. There is a sign between each two terms."""
+    if len({network.space(term.route.source) for term in terms}) > 1:
+        raise UserError("These patterns use different hidden units, so they cannot be added.")
+    column, vector, asked = terms[0].route.source, representation(network, terms[0]), written(network, terms[0])
+    for sign, term in zip(signs, terms[1:], strict=True):
+        vector = vector + (1 if sign == "+" else -1) * representation(network, term)
+        asked += f" {sign} {written(network, term)}"
+    vector = vector.clip(0, 1)  # A unit can hold no more.
     routes = [route for route in network.routes if route.source == column and network.can_decode]
     readings = {}
     for route in sorted(routes, key=lambda route: not route.is_autoassociation):

@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
 import click
 
@@ -47,13 +47,6 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
         _print_answers(snapshot.network, [_understand_line(snapshot.network, *line, route) for line in lines])
 
 
-class _InputLine(NamedTuple):
-    """An input that is still to be answered, or else the text to print. `remark` is for standard error."""
-
-    request: Query | str
-    remark: str
-
-
 def _batches_of_lines() -> Iterator[list[tuple[int, bytes]]]:
     """Yield standard input's numbered lines in batches. A batch is all that has arrived, so a typist needn't wait."""
     stream, count = cast(io.BufferedReader, sys.stdin.buffer), 0
@@ -65,27 +58,29 @@ def _batches_of_lines() -> Iterator[list[tuple[int, bytes]]]:
         yield lines
 
 
-def _understand_line(network: Network, number: int, content: bytes, route: str | None) -> _InputLine:
+def _understand_line(network: Network, number: int, content: bytes, route: str | None) -> Query | str:
+    """Do as `_understand`, but report an error and give an empty answer, so that the other lines are still answered."""
     place = ""  # An error in decoding names the line itself.
     try:
         text = decode_text(content, lines_before=number - 1)
         place = f"line {number}: "
         return _understand(network, text, route)
     except UserError as error:
-        return _InputLine("", f"raamsim: {place}{error}")
+        tell(f"raamsim: {place}{error}")
+        return ""
 
 
-def _understand(network: Network, text: str, route: str | None) -> _InputLine:
+def _understand(network: Network, text: str, route: str | None) -> Query | str:
+    """Return an input that is still to be answered, or else the text to print."""
     request = understood(network, text, route)
-    asked = as_asked(network, request)
-    remark = f"Asked as: {asked}" if is_reworded(text, asked) else ""
-    return _InputLine(request.text if isinstance(request, Similar | Analogy) else request, remark)
+    if is_reworded(text, asked := as_asked(network, request)):
+        tell(f"Asked as: {asked}")
+    return request.text if isinstance(request, Similar | Analogy) else request
 
 
-def _print_answers(network: Network, lines: list[_InputLine]) -> None:
-    answers = iter(answer_texts(network, [request for request, _ in lines if not isinstance(request, str)]))
-    for request, remark in lines:
-        tell(remark)
+def _print_answers(network: Network, requests: list[Query | str]) -> None:
+    answers = iter(answer_texts(network, [request for request in requests if not isinstance(request, str)]))
+    for request in requests:
         click.echo(request if isinstance(request, str) else next(answers))
 
 

@@ -1,5 +1,6 @@
 """Making word codes, and checking them. A matrix of codes is shaped (words, width)."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -10,6 +11,7 @@ from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH
 
 _TRIES = 64
+_SPARSE_WIDTHS = (100, 24), (2_000, 48), (math.inf, 64)  # Up to so many words, a code has so many bits.
 MOST_ONE_HOT_WORDS = 64
 
 
@@ -22,7 +24,7 @@ def one_hot(words: Sequence[str]) -> Lexicon:
 
 def random_sparse(words: Sequence[str], width: int | None = None) -> Lexicon:
     """Give each word a different random code, with a quarter of its bits on."""
-    width = width or _sparse_width(len(words))
+    width = width or next(bits for most, bits in _SPARSE_WIDTHS if len(words) <= most)
     random = np.random.default_rng(0)
     codes: dict[bytes, Codes] = {}
     while len(codes) < len(words):
@@ -34,12 +36,6 @@ def random_sparse(words: Sequence[str], width: int | None = None) -> Lexicon:
 def usual(words: Sequence[str]) -> Lexicon:
     """Give the words one-hot codes, or random sparse ones if there are many words."""
     return one_hot(words) if len(words) <= MOST_ONE_HOT_WORDS else random_sparse(words)
-
-
-def _sparse_width(words: int) -> int:
-    if words <= 100:
-        return 24
-    return 48 if words <= 2_000 else 64
 
 
 def binary(words: Sequence[str]) -> Lexicon:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
 from operator import itemgetter
@@ -64,7 +64,7 @@ class ItemSource(Spec):
 
     def report(self, items: str) -> SourceReport:
         """Describe the source for a report. `items` says how many items it gave."""
-        return SourceReport("Corpus", [f"{items}."])
+        return SourceReport("Data", [f"{items}."])
 
 
 class Corpus(ItemSource):
@@ -115,7 +115,7 @@ class Corpus(ItemSource):
             try:
                 structures.append(parse(cell) if cell.strip() else ())
             except UserError as error:
-                raise UserError(f"corpus, row {number}, {column}: {error}") from None
+                raise UserError(f"the data, row {number}, {column}: {error}") from None
         return structures
 
     def with_cells(self, place: int, text_by_row: Mapping[int, str]) -> Corpus:
@@ -154,6 +154,8 @@ class Dataset:
         self.languages = languages
         self.held_out = held_out
         self._rows_by_item: dict[str, dict[Structure, list[int]]] = {}
+        self._leaves: dict[str, list[list[str]]] = {}
+        self._depths: dict[str, list[int]] = {}
         self.structures = {column: corpus.parsed(column, language.parse) for column, language in languages.items()}
         self.filled = {column: _filled(structures) for column, structures in self.structures.items()}
 
@@ -164,10 +166,6 @@ class Dataset:
     def tags(self) -> dict[str, NDArray[Any]]:
         # An array of fixed-width text would give every row the room of the longest cell.
         return {tag: np.array(self.corpus.cells(tag), object) for tag in self.corpus.tags}
-
-    @cached_property
-    def facts(self) -> ItemFacts:
-        return ItemFacts(self.corpus, self.languages, self.structures)
 
     def add_column(self, column: str, language: Language, structures: list[Structure]) -> None:
         """Add a column that a network works out from the corpus's own columns."""
@@ -199,6 +197,37 @@ class Dataset:
             self._rows_by_item[column] = index
         return self._rows_by_item[column].get(structure, []) if structure else []
 
+    def words(self, column: str) -> list[list[str]]:
+        """Return the words of each row's item."""
+        if column not in self._leaves:
+            self._leaves[column] = list(map(leaves, self._as_trees(column)))
+        return self._leaves[column]
+
+    def lengths(self, column: str) -> list[int]:
+        return list(map(len, self.words(column)))
+
+    def depths(self, column: str) -> list[int]:
+        """Return the depth of each row's item: its brackets', or else what its depth tag says. An empty cell has 0."""
+        if column not in self._depths:
+            corpus, depths = self.corpus, []
+            written = corpus.cells(corpus.depth_tag) if corpus.depth_tag in corpus.tags else [""] * len(corpus.rows)
+            for item, cell in zip(self._as_trees(column), written, strict=True):
+                tagged = int(cell) if cell.isdecimal() and len(cell) < 4 else 1
+                depths.append(max(depth(item), tagged) if item else 0)
+            self._depths[column] = depths
+        return self._depths[column]
+
+    def _as_trees(self, column: str) -> list[Structure]:
+        """Return a column's items. A tree that is read as brackets and words is made a tree again, to be measured."""
+        items, language = list(self.structures[column]), self.languages[column]
+        if language.is_tree or column not in self.corpus.columns:
+            return items
+        for row, cell in enumerate(self.corpus.cells(column)):
+            if language.notation.is_written_as_tree(cell):
+                with suppress(UserError):
+                    items[row] = parse_tree(cell, language.notation.brackets)
+        return items
+
 
 def tree_question_languages(corpus: Corpus, notation: Notation) -> dict[str, Language]:
     """Return the languages of a corpus's first two columns: questions that are trees, and one-word answers."""
@@ -216,58 +245,3 @@ def tree_question_languages(corpus: Corpus, notation: Notation) -> dict[str, Lan
 
 def _filled(structures: list[Structure]) -> Mask:
     return np.fromiter(map(bool, structures), bool, len(structures))
-
-
-class ItemFacts:
-    """The words, lengths and depths of a corpus's items. A column is parsed once, when it is first needed."""
-
-    def __init__(
-        self, corpus: Corpus, languages: Mapping[str, Language], parsed: dict[str, list[Structure]] | None = None
-    ) -> None:
-        self.corpus, self.languages = corpus, languages
-        self._structures = {} if parsed is None else parsed
-        self._words: dict[str, list[list[str]]] = {}
-        self._depths: dict[str, list[int]] = {}
-
-    def words(self, column: str) -> list[list[str]]:
-        if column not in self._words:
-            self._words[column] = list(map(leaves, self._items_of(column)))
-        return self._words[column]
-
-    def depths(self, column: str) -> list[int]:
-        """Return the depth of each row's item: its brackets', or else what its depth tag says. An empty cell has 0."""
-        if column not in self._depths:
-            corpus, depths = self.corpus, []
-            written = corpus.cells(corpus.depth_tag) if corpus.depth_tag in corpus.tags else [""] * len(corpus.rows)
-            for item, cell in zip(self._items_of(column), written, strict=True):
-                tagged = int(cell) if cell.isdecimal() and len(cell) < 4 else 1
-                depths.append(max(depth(item), tagged) if item else 0)
-            self._depths[column] = depths
-        return self._depths[column]
-
-    def lengths(self, column: str) -> list[int]:
-        return list(map(len, self.words(column)))
-
-    def spelling(self, column: str, word: str) -> str:
-        """Return a word as the vocabulary spells it, so that "Cat" finds "cat"."""
-        try:
-            meant = self.languages[column].vocabulary.require(word)
-        except UserError:
-            return word  # An edit may have taken it out of the corpus. It then picks nothing.
-        return meant[0] if len(meant) == 1 else word
-
-    def _items_of(self, column: str) -> Sequence[Structure]:
-        """Return a column's items. A tree that is read as brackets and words has a tree's length and depth."""
-        items, language = list(self._structures_of(column)), self.languages[column]
-        if language.is_tree or column not in self.corpus.columns:
-            return items
-        for row, cell in enumerate(self.corpus.cells(column)):
-            if language.notation.is_written_as_tree(cell):
-                with suppress(UserError):
-                    items[row] = parse_tree(cell, language.notation.brackets)
-        return items
-
-    def _structures_of(self, column: str) -> Sequence[Structure]:
-        if column not in self._structures:
-            self._structures[column] = self.corpus.parsed(column, self.languages[column].parse)
-        return self._structures[column]

@@ -47,14 +47,10 @@ def read_bytes(path: Path) -> bytes:
 
 def decode_text(content: bytes, lines_before: int = 0) -> str:
     try:
-        text = content.decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = len(error.object[: error.start + 1].splitlines())
-    else:
-        if "\0" not in text:
-            return text
-        line = len(text[: text.index("\0") + 1].splitlines())
-    raise UserError(f'line {lines_before + line} is not UTF-8 text. Save the file as UTF-8 ("CSV UTF-8") or .xlsx.')
+        line = lines_before + len(error.object[: error.start + 1].splitlines())
+        raise UserError(f'line {line} is not UTF-8 text. Save the file as UTF-8 ("CSV UTF-8") or .xlsx.') from None
 
 
 def open_zip(content: bytes) -> zipfile.ZipFile:
@@ -85,18 +81,14 @@ def require_writable(path: Path) -> None:
         pass
 
 
-def _draft_in(folder: Path) -> Path:
-    """Return a name for a draft. `tempfile` is avoided, as on Windows it never gives up on a read-only folder."""
-    return folder / f".{uuid.uuid4().hex}.tmp"
-
-
 @contextmanager
 def _drafting(path: Path) -> Iterator[tuple[Path, Path]]:
     """Yield an empty draft, and the file that it may replace. The draft is removed afterwards."""
     with naming(path):
         _require_replaceable(path)
         target = path.resolve()
-        draft = _draft_in(target.parent)
+        # `tempfile` is avoided, as on Windows it never gives up on a read-only folder.
+        draft = target.parent / f".{uuid.uuid4().hex}.tmp"
         try:
             draft.touch(exist_ok=False)
         except OSError as error:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt, StrictInt, model_validator
 
-from raamsim.data.corpus import Corpus, ItemFacts, Mask
+from raamsim.data.corpus import Corpus, Dataset, Mask
 from raamsim.data.spec import Name, Spec
+from raamsim.errors import UserError
 
 Position = StrictInt | Literal["anywhere", "not first"]
 Comparison = Literal["=", ">=", "<="]
@@ -44,14 +46,16 @@ class Condition(Spec):
             raise ValueError('"compare" goes with "length" or "depth"')
         return self
 
-    def mask(self, facts: ItemFacts) -> Mask:
+    def mask(self, dataset: Dataset) -> Mask:
         if self.tag:
-            return np.array([cell == self.value for cell in facts.corpus.cells(self.tag)])
-        column = self.column or next(iter(facts.languages))
+            return dataset.corpus.matching({self.tag: self.value or ""})
+        column = self.column or next(iter(dataset.languages))
         if self.word:
-            word, places = facts.spelling(column, self.word), _places(self.position)
-            return np.array([word in words[places] for words in facts.words(column)])
-        sizes = np.array(facts.lengths(column) if self.length else facts.depths(column))
+            meant, places = [self.word], _places(self.position)
+            with suppress(UserError):  # An edit may have taken the word out of the data. It then picks nothing.
+                meant = dataset.languages[column].vocabulary.require(self.word)  # So "Cat" finds "cat".
+            return np.array([len(meant) == 1 and meant[0] in words[places] for words in dataset.words(column)])
+        sizes = np.array(dataset.lengths(column) if self.length else dataset.depths(column))
         fits: Mask = _COMPARISONS[self.compare](sizes, self.length or self.depth or 0)
         return fits & (sizes > 0)  # An empty cell holds no item.
 
@@ -66,10 +70,10 @@ class Rule(Spec):
     def conditions(self) -> list[Condition]:
         return self.when + self.unless
 
-    def mask(self, facts: ItemFacts) -> Mask:
-        picked: Mask = np.logical_and.reduce([condition.mask(facts) for condition in self.when])
+    def mask(self, dataset: Dataset) -> Mask:
+        picked: Mask = np.logical_and.reduce([condition.mask(dataset) for condition in self.when])
         for exception in self.unless:
-            picked &= ~exception.mask(facts)
+            picked &= ~exception.mask(dataset)
         return picked
 
     def changing(self, change: Callable[[Condition], Condition]) -> Rule:
@@ -108,16 +112,11 @@ class HeldOut(Spec):
         held = {old_items[row] for row in self.rows if row < len(old_items)}
         return self.replace(rows=[row for row, item in enumerate(after.items()) if item in held])
 
-    def mask(self, corpus: Corpus, facts: ItemFacts, share: float, seed: int) -> Mask:
-        """Return a mask of the rows that are held out by rule, by number or by chance."""
-        return self.by_rule(corpus, facts) | self.by_row(len(corpus.rows), share, seed)
-
-    def by_rule(self, corpus: Corpus, facts: ItemFacts) -> Mask:
-        held = np.zeros(len(corpus.rows), bool)
-        for wanted in self.tags:
-            held |= corpus.matching(wanted)
-        for rule in self.rules:
-            held |= rule.mask(facts)
+    def by_rule(self, dataset: Dataset) -> Mask:
+        """Return a mask of the rows that any rule picks."""
+        held = np.zeros(len(dataset), bool)
+        for rule in self.as_rules():
+            held |= rule.mask(dataset)
         return held
 
     def by_row(self, count: int, share: float, seed: int) -> Mask:

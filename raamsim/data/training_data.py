@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from hashlib import blake2b
 from itertools import chain, product
 from typing import Any, cast
@@ -22,32 +22,11 @@ REPRODUCED, BOTH, MAPPED = 0, 1, 2
 TrainingRow = tuple[tuple[Structure, ...], int]
 
 
-class Prefixes:
-    """Holds every start of some sentences, without listing them."""
-
-    def __init__(self, sentences: Iterable[Structure]) -> None:
-        self._sorted = sorted(sentences)
-
-    def __contains__(self, words: object) -> bool:
-        assert isinstance(words, tuple)
-        at = bisect_left(self._sorted, words)
-        return at < len(self._sorted) and self._sorted[at][: len(words)] == words
-
-
-class _KnownOrFingerprinted:
-    """Holds what a container holds, and also whatever passes a test."""
-
-    def __init__(self, known: Container[Any], is_fingerprinted: Callable[[Any], bool]) -> None:
-        self._known, self._is_fingerprinted = known, is_fingerprinted
-
-    def __contains__(self, wanted: object) -> bool:
-        return wanted in self._known or self._is_fingerprinted(wanted)
-
-
 @dataclass(frozen=True, eq=False)
 class TrainingData:
-    """`codes` holds a fingerprint of each word's code, by column. Its keys are the columns, in order.
+    """The rows and the word codes that a network is trained on.
 
+    `codes` holds a fingerprint of each word's code, by column. Its keys are the columns, in order.
     Many edits never need the `rows`, so `list_rows` is called only when they are first wanted.
 
     A saved run must not hold the text of a row that the user has deleted, but it must still know that the weights
@@ -56,7 +35,7 @@ class TrainingData:
 
     codes: ByWord
     list_rows: Callable[[], Iterable[TrainingRow]]
-    # Those that are known to hold sentences, which are quicker to go through than trees.
+    # The columns that are known to hold sentences, which are quicker to go through than trees.
     flat_columns: Container[str] = ()
     deleted: Mapping[str, frozenset[str]] = field(default_factory=dict)
     _indexes: dict[Hashable, Any] = field(default_factory=dict, init=False)
@@ -70,28 +49,33 @@ class TrainingData:
     def rows(self) -> frozenset[TrainingRow]:
         return frozenset(self.list_rows())
 
-    def inputs(self, source: str, target: str) -> Container[Structure]:
-        """Those that were given any answer in the column `target`."""
-        return self._with_deleted(self._inputs(source, target), f"inputs for {self._place(target)}", source)
-
-    def items(self, column: str) -> Container[Structure]:
-        """Return the items of a column that are reproduced."""
-        return self._with_deleted(self._items(column), "items", column)
-
-    def subtrees(self, column: str) -> Container[Structure]:
-        every = (node for tree in interruptibly(self._items(column)) for node in subtrees([tree]))
-        return self._with_deleted(kept(self._indexes, ("subtrees", column), lambda: set(every)), "subtrees", column)
-
-    def prefixes(self, column: str) -> Container[Structure]:
-        known = kept(self._indexes, ("prefixes", column), lambda: Prefixes(self._items(column)))
-        return self._with_deleted(known, "prefixes", column)
-
-    def words(self) -> Container[str]:
-        """Those of every column."""
-        known = kept(self._indexes, "words", lambda: set(chain.from_iterable(map(self._words, self.codes))))
-        return _KnownOrFingerprinted(
-            known, lambda word: any(self._is_deleted("words", column, (word,)) for column in self.codes)
+    def has_input(self, source: str, target: str, item: Structure) -> bool:
+        """Say whether an item of the column `source` is given any answer in the column `target`."""
+        return item in self._inputs(source, target) or self._is_deleted(
+            f"inputs for {self._place(target)}", source, item
         )
+
+    def has_item(self, column: str, item: Structure) -> bool:
+        """Say whether training reproduces this item."""
+        return item in self._items(column) or self._is_deleted("items", column, item)
+
+    def has_subtree(self, column: str, tree: Structure) -> bool:
+        """Say whether training reproduces this tree, whole or inside another."""
+        every = (node for item in interruptibly(self._items(column)) for node in subtrees([item]))
+        known = kept(self._indexes, ("subtrees", column), lambda: set(every))
+        return tree in known or self._is_deleted("subtrees", column, tree)
+
+    def has_prefix(self, column: str, words: Structure) -> bool:
+        """Say whether training reproduces a sentence that starts with these words."""
+        ordered = kept(self._indexes, ("sorted", column), lambda: sorted(self._items(column)))
+        at = bisect_left(ordered, words)
+        is_known = at < len(ordered) and ordered[at][: len(words)] == words
+        return is_known or self._is_deleted("prefixes", column, words)
+
+    def has_word(self, word: str) -> bool:
+        """Say whether any column has this word."""
+        known = kept(self._indexes, "words", lambda: set(chain.from_iterable(map(self._words, self.codes))))
+        return word in known or any(self._is_deleted("words", column, (word,)) for column in self.codes)
 
     def redacted(self, present: Container[tuple[Structure, ...]], known: ByWord) -> TrainingData:
         """Return this with fingerprints in place of the rows that aren't `present` and words that aren't `known`."""
@@ -111,7 +95,7 @@ class TrainingData:
         self._indexes.clear()
 
     def differences(self, other: TrainingData) -> list[str]:
-        """Any of "word codes" and "data". The code of a word that these rows don't use makes no difference."""
+        """List what differs: "word codes", "data", both or neither. The code of an unused word doesn't count."""
         differences = []
         if any(self._has_other_codes(column, other.codes.get(column, {})) for column in self.codes):
             differences.append("word codes")
@@ -127,11 +111,11 @@ class TrainingData:
         """Return this data with some words spelled in a new way."""
         if not any(new_names.values()):
             return self
-        codes = {}
+        codes, columns = {}, []
         for column, old_codes in self.codes.items():
-            new_name = new_names.get(column, {})
+            new_name, items = new_names.get(column, {}), self._column(column)
             codes[column] = {new_name.get(word, word): code for word, code in old_codes.items()}
-        columns = [self._renamed_column(column, new_names.get(column, {})) for column in self.codes]
+            columns.append([renamed(item, new_name) for item in items] if new_name else items)
         roles = [role for _, role in self.rows]
         rows = zip(zip(*columns, strict=True), roles, strict=True)
         return replace(TrainingData.of(codes, rows, self.flat_columns), deleted=self.deleted)
@@ -159,10 +143,6 @@ class TrainingData:
             return True
         return bool(changed) and not changed.isdisjoint(self._words(column))
 
-    def _renamed_column(self, column: str, new_name: Mapping[str, str]) -> Iterable[Structure]:
-        items = self._column(column)
-        return [renamed(item, new_name) for item in items] if new_name else items
-
     def _words(self, column: str) -> Iterable[str]:
         items = self._column(column)
         sentences = items if column in self.flat_columns else map(leaves, items)
@@ -172,15 +152,10 @@ class TrainingData:
         return list(self.codes).index(column)
 
     def _column(self, column: str) -> Iterable[Structure]:
-        if column not in self.codes:
-            return []
         at = self._place(column)
         return (cells[at] for cells, _ in self.rows)
 
     # Fingerprints. They are made from the words' codes, so they stay true when a word is renamed.
-
-    def _with_deleted(self, known: Container[Structure], kind: str, column: str) -> Container[Structure]:
-        return _KnownOrFingerprinted(known, partial(self._is_deleted, kind, column)) if self.deleted else known
 
     def _is_deleted(self, kind: str, column: str, item: Structure) -> bool:
         return kind in self.deleted and self._fingerprint(column, item) in self.deleted[kind]
@@ -222,7 +197,7 @@ def _digest(text: str) -> str:
 
 
 def new_names(before: ByWord, after: ByWord) -> ByWord:
-    """Given the codes on either side of an edit: a word that has gone lives on as a new one with its code."""
+    """Find the words that an edit has renamed: a word has gone, and a new word has its code."""
     names = {}
     for column, old_codes in before.items():
         new_codes = after.get(column, {})

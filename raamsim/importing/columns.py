@@ -77,7 +77,7 @@ def find_columns(rows: list[Row], options: Options) -> Columns:
     if len(groups[0]) > 1:
         notices.append(f"Columns {' and '.join(str(at + 1) for at in groups[0])} together are the input.")
     if len(groups) > MAX_PORTS:
-        raise UserError(f"it has {len(groups)} columns of sentences; a network may have {MAX_PORTS} ports.")
+        raise UserError(f"it has {len(groups)} columns of sentences; a network may read {MAX_PORTS} at most.")
     others = [at for at in used if not any(at in group for group in groups)]
     texts, tags = column_names(heading, [group[0] for group in groups], others, wanted)
     if tags:

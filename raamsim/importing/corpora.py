@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from raamsim.data.corpus import NODE_ANSWERS, Corpus
-from raamsim.data.files import naming, read_text
+from raamsim.data.files import ZIP_START, naming, read_bytes, read_text
 from raamsim.data.grammar.reading import in_usual_notation, looks_like_grammar
 from raamsim.data.grammar.source import USUAL_DEPTH, Grammar
 from raamsim.data.language import Notation
@@ -20,7 +20,7 @@ from raamsim.data.trees import bracketed_or_word, leaves, map_words, parse_tree_
 from raamsim.errors import UserError
 from raamsim.importing.columns import LONGEST_NAME, ROWS_ABOVE_HEADER, cell, find_columns, is_heading
 from raamsim.importing.options import Candidate, Options, Reading, TwoReadings, word_fault
-from raamsim.importing.tables import LINES_LISTED, Parting, Row, read_table, text_rows
+from raamsim.importing.tables import LINES_LISTED, Row, read_table, text_rows
 from raamsim.importing.tree_files import (
     gives_node_answers,
     is_tree_table,
@@ -46,8 +46,8 @@ def read_sentences(rows: Iterator[Row], options: Options) -> Reading:
     widths = {len(row.cells) for row in top[ROWS_ABOVE_HEADER:]}
     if options.kind == "sentences" and len(widths) > 1 and not is_heading(top[0].cells, 2, is_first=False):
         # One column, whose commas were not quoted.
-        top = [_joined(row) for row in top]
-        rows = map(_joined, rows)
+        rows = (Row(row.number, [" ".join(row.cells)]) for row in chain(top, rows))
+        top = list(islice(rows, _ROWS_STUDIED))
     body, texts, tags, notices = find_columns(top, options)
 
     def cells(row: Row) -> list[str]:
@@ -95,10 +95,6 @@ def _is_transcription(cells: list[str]) -> bool:
     return 4 * marked > len(cells) and not any(text.endswith((".", "?", "!")) for text in cells)
 
 
-def _joined(row: Row) -> Row:
-    return Row(row.number, [" ".join(row.cells)])
-
-
 def _fault(cells: list[str], sentences: list[list[str]], notation: Notation) -> str:
     if any(map(_SPREADSHEET_ERROR.fullmatch, cells)):
         return "hold a spreadsheet's error, such as #N/A"
@@ -136,11 +132,6 @@ class Imported(NamedTuple):
     may_be_letters: bool = False
     has_tree_questions: bool = False
 
-    @property
-    def is_tree(self) -> bool:
-        """Whether the items are trees: of a fixed `valence`, or questions of any shape."""
-        return self.valence > 0 or self.has_tree_questions
-
     def holds_trees(self, column: str) -> bool:
         return self.valence > 0 or (self.has_tree_questions and column != self.corpus.columns[1])
 
@@ -154,30 +145,18 @@ class Imported(NamedTuple):
 
 def import_file(path: Path, options: Options, partner: Path | None = None) -> Imported:
     """Read a file as `options` say. `partner` is the other half of a parallel corpus."""
-    if options.kind == "grammar" and not partner:
-        return import_text(read_text(path), options)
     if options.kind != "grammar" and is_grammar_file(path):
         raise UserError(_IS_GRAMMAR.format(options.kind))
     if partner:
         return _as_corpus(_read_halves(path, partner, options), options)
-    if options.kind == "questions" and _is_node_answer_file(path):
-        return import_text(read_text(path), options)
-    if options.kind != "trees":
-        return _as_corpus(_read_rows(read_table(path, _parting(options)), options), options)
-    if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
-        return _as_corpus(read_tree_table(list(read_table(path)), options), options)
+    if options.kind != "grammar" and (path.suffix.lower() == ".csv" or read_bytes(path).startswith(ZIP_START)):
+        return _as_corpus(_read_rows(read_table(path), options), options)
     return import_text(read_text(path), options)
 
 
 def is_grammar_file(path: Path) -> bool:
     with suppress(OSError, UserError):
         return path.suffix.lower() in (".cfg", ".pcfg", ".fcfg") or looks_like_grammar(read_text(path))
-    return False
-
-
-def _is_node_answer_file(path: Path) -> bool:
-    with suppress(OSError, UserError):
-        return gives_node_answers(read_text(path))
     return False
 
 
@@ -209,16 +188,13 @@ def import_text(text: str, options: Options) -> Imported:
     if options.kind == "questions" and gives_node_answers(text):
         return _as_corpus(read_node_answers(text, options), options)
     if options.kind != "trees":
-        return _as_corpus(_read_rows(text_rows(text, _parting(options)), options), options)
+        rows = text_rows(text, "prose" if options.kind == "sentences" else "pairs")
+        return _as_corpus(_read_rows(rows, options), options)
     table = []
     # A treebank's commas and quotation marks are words, and need not make a table.
     with suppress(UserError):
         table = list(text_rows(text)) if is_tree_table(text_rows(text)) else []
     return _as_corpus(read_tree_table(table, options) if table else read_tree_text(text, options), options)
-
-
-def _parting(options: Options) -> Parting:
-    return "prose" if options.kind == "sentences" else "pairs"
 
 
 def import_lists(
@@ -340,7 +316,7 @@ def _rows_to_keep(
             aside.setdefault(fault or _REPEAT, []).append(line)
             continue
         if len(kept) == MAX_ITEMS:
-            raise UserError(f"line {line}: a corpus may have {MAX_ITEMS:,} items. Set a limit to keep the first.")
+            raise UserError(f"line {line}: the data may have {MAX_ITEMS:,} items. Set a limit to keep the first.")
         kept.append(texts + tags)
         items.add(tuple(texts))
         seen |= own
@@ -364,8 +340,8 @@ def _paired_rows(path: Path, partner: Path) -> list[Row]:
     with naming(partner):
         theirs = _lines(partner)
     if ours == theirs and ours:
-        raise UserError(f"its partner, {partner.name}, has the very same lines. Choose the other half of the corpus.")
-    our_blanks, their_blanks = _blanks(ours), _blanks(theirs)
+        raise UserError(f"its partner, {partner.name}, has the very same lines. Choose the other half of the data.")
+    our_blanks, their_blanks = ([at for at, line in enumerate(half, 1) if not line] for half in (ours, theirs))
     is_slipped = our_blanks != their_blanks and len(our_blanks) == len(their_blanks)
     if len(ours) != len(theirs):
         problem = f"it has {counted(len(ours), 'line')}, but its partner, {partner.name}, has {len(theirs):,}."
@@ -398,10 +374,6 @@ def _lines(path: Path) -> list[str]:
     return [line.strip() for line in io.StringIO(read_text(path).rstrip(), newline=None)]
 
 
-def _blanks(lines: list[str]) -> list[int]:
-    return [number for number, line in enumerate(lines, 1) if not line]
-
-
 def words_of_items(data: Imported, column: str) -> list[list[str]]:
     cells = data.corpus.cells(column)
     if data.holds_trees(column):
@@ -425,9 +397,9 @@ def with_test_items(data: Imported, files: Sequence[Path], options: Options) -> 
         test = import_file(files[0], options, *files[1:])
         if is_binarised != (test.notation.nodes == "binarised"):
             raise UserError("its trees branch so differently from the training trees that one network can't read both.")
-        rows = fitted_rows(_respelled(test, data), data.corpus, data.notation)
+        rows = _fitted_rows(_respelled(test, data), data.corpus, data.notation)
         if len(data.corpus.rows) + len(rows) > MAX_ITEMS:
-            raise UserError(f"with its {len(rows):,} items the corpus would pass {MAX_ITEMS:,}. Set a lower limit.")
+            raise UserError(f"with its {len(rows):,} items the data would pass {MAX_ITEMS:,}. Set a lower limit.")
     notation = data.notation.replace(labels=sorted({*data.notation.labels, *test.notation.labels}))
     if test.valence != data.valence or test.notation.nodes == "ragged":
         notation = notation.replace(nodes="ragged")
@@ -441,7 +413,7 @@ def with_test_items(data: Imported, files: Sequence[Path], options: Options) -> 
     return whole._replace(notices=[*data.notices, *notices, f"Held out the {counted(len(rows), 'test item')}."])
 
 
-def fitted_rows(test: Corpus, corpus: Corpus, notation: Notation) -> list[list[str]]:
+def _fitted_rows(test: Corpus, corpus: Corpus, notation: Notation) -> list[list[str]]:
     """Return the test rows under the corpus's headings. Columns are matched by name, or else by place."""
     ours, theirs = test.item_columns, corpus.item_columns
     if len(ours) != len(theirs):

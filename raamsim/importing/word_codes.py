@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -31,7 +30,7 @@ def read_code_file(path: Path, words: Sequence[str]) -> tuple[Lexicon, list[str]
     with path.open(encoding="utf-8-sig", errors="surrogateescape") as text:
         rows = list(_rows_for(words, iter(lambda: text.readline(_LONGEST_LINE), "")))
     if not rows:
-        raise UserError("it has a vector for none of the corpus's words.")
+        raise UserError("it has a vector for none of the words in the data.")
     lexicon, notices = read_codes(rows)
     if missing := [word for word in words if word not in lexicon.codes]:
         # These codes are spread about as the others are.
@@ -62,71 +61,54 @@ def _rows_for(words: Sequence[str], lines: Iterable[str]) -> Iterator[Row]:
 _LARGEST_VALUE = 1e30
 
 
-class _Code(NamedTuple):
-    """A code as the table has it, with a group of values for each cell."""
-
-    line: int
-    groups: list[list[float]]
-
-    @property
-    def widths(self) -> list[int]:
-        return [len(group) for group in self.groups]
-
-
 def read_codes(rows: Iterable[Row]) -> tuple[Lexicon, list[str]]:
     """Return a table's codes, and notices. A row has a word, any class, and the code in one cell or in many."""
     rows = list(rows)
     is_vectors = any(_is_beyond_range(text) for row in rows for text in row.cells[1:])
 
-    def numbers_in(row: Row) -> list[list[float] | None]:
-        return [_any_numbers(text) if is_vectors else _numbers(text) for text in row.cells[1:]]
+    def numbers_in(row: Row) -> list[list[float]]:
+        return [_numbers(text) if is_vectors else _unit_values(text) for text in row.cells[1:]]
 
     def is_code(row: Row) -> bool:
         return any(numbers_in(row)) and tidy(row.cells[0]).casefold() not in ("word", "words", "")
 
     heading, body, _ = split_at_first_item(rows, is_code)
-    codes: dict[str, _Code] = {}
+    lines: dict[str, int] = {}
     classes: dict[str, str] = {}
-    notices = []
+    codes, notices = [], []
+    widths: list[int] = []  # Of each cell of the first code.
     for row in body:
         line, word, parts = row.number, tidy(row.cells[0]), numbers_in(row)
-        has_class = len(parts) > 1 and parts[0] is None
-        if has_class:
-            del parts[0]
-        code = _Code(line, [part for part in parts if part])
-        if word.startswith("#") and not code.groups:
+        if word.startswith("#") and not any(parts):
             continue
+        if len(parts) > 1 and not parts[0]:
+            classes.setdefault(word, row.cells[1])
+            del parts[0]
         if not parts or not all(parts):
             raise UserError(f"line {line}: the code of {excerpt(word)} should be bits, or numbers.")
-        if word in codes:
-            notices.append(f'"{word}" is listed on lines {codes[word].line} and {line}; the first code is kept.')
-        else:
-            _require_fit(word, code, codes)
-            codes[word] = code
-            if has_class:
-                classes[word] = row.cells[1]
+        if word in lines:
+            notices.append(f'"{word}" is listed on lines {lines[word]} and {line}; the first code is kept.')
+            continue
+        if len(lines) == MAX_WORDS:
+            raise UserError(f"line {line}: a table of codes may have {MAX_WORDS:,} words at most.")
+        widths = widths or list(map(len, parts))
+        if list(map(len, parts)) != widths:
+            raise UserError(
+                f"line {line}: the code of {excerpt(word)} should have the length of that on line "
+                f"{min(lines.values())}. A spreadsheet drops leading zeros unless the cells are text."
+            )
+        lines[word] = line
+        codes.append(list(chain(*parts)))
     if not codes:
         raise UserError("it holds no codes. Each row should be a word and then its bits.")
-    matrix = np.array([list(chain(*code.groups)) for code in codes.values()])  # (words, width)
+    matrix = np.array(codes)  # (words, width)
     if is_vectors:
         # One scale for all units, so that near words stay near.
         low, high = matrix.min(), matrix.max()
         matrix = (matrix - low) / (high - low or 1)
         notices.append(f"The codes ran from {low:g} to {high:g}, and are scaled into 0 to 1.")
     with explain():
-        fields = _named_fields(heading[1:], next(iter(codes.values())).widths)
-        return Lexicon.of(codes, matrix, fields).replace(classes=classes), notices
-
-
-def _require_fit(word: str, code: _Code, earlier: dict[str, _Code]) -> None:
-    if len(earlier) == MAX_WORDS:
-        raise UserError(f"line {code.line}: a lexicon may have {MAX_WORDS:,} words at most.")
-    first = next(iter(earlier.values()), code)
-    if code.widths != first.widths:
-        raise UserError(
-            f"line {code.line}: the code of {excerpt(word)} should have the length of that on line "
-            f"{first.line}. A spreadsheet drops leading zeros unless the cells are text."
-        )
+        return Lexicon.of(lines, matrix, _named_fields(heading[1:], widths)).replace(classes=classes), notices
 
 
 def _named_fields(heading: list[str], widths: list[int]) -> list[BitField]:
@@ -137,29 +119,24 @@ def _named_fields(heading: list[str], widths: list[int]) -> list[BitField]:
     return [BitField(name=name, width=width) for name, width in zip(names, widths, strict=True)]
 
 
-def _numbers(text: str) -> list[float] | None:
-    """Return the values from 0 to 1 in a cell such as "0110", "0 1 1 0", "0,1,1,0", "0.5" or "0,5", or None."""
-    text = text.strip().lstrip("'")
-    if re.fullmatch(r"[01][01\s]*", text):
+def _unit_values(text: str) -> list[float]:
+    """Return the values from 0 to 1 in a cell such as "0110", "0 1 1 0", "0,1,1,0", "0.5" or "0,5", or else []."""
+    if re.fullmatch(r"'*[01][01\s]*|1,1", text):
         return [float(bit) for bit in text if bit in "01"]
-    if re.fullmatch(r"0,\d+|1,0+", text):
+    values = _numbers(text)
+    return values if all(0 <= value <= 1 for value in values) else []
+
+
+def _numbers(text: str) -> list[float]:
+    """Return the values in a cell such as "-0.4", "-0,4" or "-0.4 1.2", or else []."""
+    text = text.replace("−", "-").strip("'[] ")
+    if re.fullmatch(r"-?\d+,\d+", text):
         text = text.replace(",", ".")
     try:
         values = [float(piece) for piece in re.split(r"[,;\s]+", text)]
     except ValueError:
-        return None
-    return values if all(0 <= value <= 1 for value in values) else None
-
-
-def _any_numbers(text: str) -> list[float] | None:
-    """Return the values in a cell of word vectors, such as "-0.4", "-0,4" or "-0.4 1.2", or None."""
-    if re.fullmatch(r"[-−]?\d+,\d+", text):
-        text = text.replace(",", ".")
-    try:
-        values = [float(piece) for piece in re.split(r"[,;\s]+", text.replace("−", "-").strip("'[] "))]
-    except ValueError:
-        return None
-    return values if all(abs(value) < _LARGEST_VALUE for value in values) else None
+        return []
+    return values if all(abs(value) < _LARGEST_VALUE for value in values) else []
 
 
 def _is_beyond_range(text: str) -> bool:
@@ -168,4 +145,4 @@ def _is_beyond_range(text: str) -> bool:
     A whole number above 1 is more likely bits, or a class. So is 1.01E+10, which a spreadsheet made from bits.
     """
     is_real = re.search(r"[-−]\d|\d[.,]\d", text) and "E+" not in text
-    return bool(is_real and _numbers(text) is None and _any_numbers(text))
+    return bool(is_real and _numbers(text) and not _unit_values(text))

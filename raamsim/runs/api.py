@@ -85,63 +85,35 @@ def sweep(
     return results
 
 
-def from_pairs(
-    pairs: Iterable[Any],
-    *,
-    test: Iterable[Any] | None = None,
-    tags: Mapping[str, Iterable[object]] | None = None,
-    columns: Iterable[str] | None = None,
-    **settings: object,
-) -> Run:
+def from_pairs(pairs: Iterable[Any], **keywords: object) -> Run:
     """Make an untrained run that maps sentences to sentences, from a list such as [("I am", "soy"), ...].
 
-    `test` has more items, to hold out. Each of `tags` has a value for every item, and then for every test item.
-    `settings` are as for `Run.changed`, and may also have `name`, `network`, and the import's switches:
+    `test=` has more items, to hold out. Each list in `tags=` has a value for every item, and then for every test item.
+    `columns=` names the columns. The other keywords are those of `Run.changed`, `name`, and the import's switches:
     `letters`, `exact`, `one_way`, `keep_repeats` and `set_aside`.
     """
-    return _run_from("pairs", pairs, test, tags, columns, settings)
+    return _run_from("pairs", pairs, keywords)
 
 
-def from_sentences(
-    sentences: Iterable[Any],
-    *,
-    test: Iterable[Any] | None = None,
-    tags: Mapping[str, Iterable[object]] | None = None,
-    columns: Iterable[str] | None = None,
-    **settings: object,
-) -> Run:
-    """Make an untrained run that stores and recalls sentences. See `from_pairs`."""
-    return _run_from("sentences", sentences, test, tags, columns, settings)
+def from_sentences(sentences: Iterable[Any], **keywords: object) -> Run:
+    """Make an untrained run that stores and recalls sentences. The keywords are as for `from_pairs`."""
+    return _run_from("sentences", sentences, keywords)
 
 
-def from_trees(
-    trees: Iterable[Any],
-    *,
-    test: Iterable[Any] | None = None,
-    tags: Mapping[str, Iterable[object]] | None = None,
-    columns: Iterable[str] | None = None,
-    **settings: object,
-) -> Run:
-    """Make an untrained run for trees such as "(a (b c))", or for pairs of them. See `from_pairs`."""
-    return _run_from("trees", trees, test, tags, columns, settings)
+def from_trees(trees: Iterable[Any], **keywords: object) -> Run:
+    """Make an untrained run for trees such as "(a (b c))", or pairs of them. The keywords are as for `from_pairs`."""
+    return _run_from("trees", trees, keywords)
 
 
-def from_questions(
-    questions: Iterable[Any],
-    *,
-    test: Iterable[Any] | None = None,
-    tags: Mapping[str, Iterable[object]] | None = None,
-    columns: Iterable[str] | None = None,
-    **settings: object,
-) -> Run:
-    """Make an untrained run that answers questions, from (question, answer) pairs. See `from_pairs`."""
-    return _run_from("questions", questions, test, tags, columns, settings)
+def from_questions(questions: Iterable[Any], **keywords: object) -> Run:
+    """Make an untrained run that learns from (question, answer) pairs. The keywords are as for `from_pairs`."""
+    return _run_from("questions", questions, keywords)
 
 
 def from_grammar(grammar: str, **settings: object) -> Run:
     """Make an untrained run from a grammar, which is written in NLTK's notation, with any translations after =>.
 
-    `settings` are as for `from_pairs`, and may also have `depth`, `limit`, and `makes` ("sentences" or "trees").
+    `settings` are as for `Run.changed`, and may also have `depth`, `limit`, and `makes` ("sentences" or "trees").
     """
     switches, changes = _separate_switches(settings)
     for key in ("depth", "limit"):
@@ -158,12 +130,10 @@ def collect(folder: str | PathLike[str]) -> list[dict[str, object]]:
     return collect_folder(as_path(folder, "folder")).rows
 
 
-def _run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keywords: Mapping[str, object]) -> Run:
-    """Make an untrained run from a list of items.
-
-    `keywords` are the import's switches, the scenario's `name` and `network`, and whatever `Run.changed` takes.
-    """
+def _run_from(kind: Kind, items: Any, keywords: Mapping[str, object]) -> Run:
+    """Make an untrained run from a list of items, with the keywords of `from_pairs`."""
     switches, changes = _separate_switches(keywords)
+    test, tags, columns = (changes.pop(key, None) for key in ("test", "tags", "columns"))
     options = Options(kind, has_header=False, answer_column=2 if kind == "questions" else None, **switches)
     options = named_architecture(as_name(changes.get("network"), "network"), kind).reading(options)
     rows = _rows(items, kind, kind)
@@ -171,7 +141,7 @@ def _run_from(kind: Kind, items: Any, test: Any, tags: Any, columns: Any, keywor
         raise UserError("test should be a list of items. To hold out a share of them, give test_share.")
     test_rows = [] if test is None else _rows(test, kind, "test", len(rows[0]))
     if len(rows) + len(test_rows) > MAX_ITEMS:
-        raise UserError(f"A corpus may have {MAX_ITEMS:,} items, not {len(rows) + len(test_rows):,}.")
+        raise UserError(f"The data may have {MAX_ITEMS:,} items, not {len(rows) + len(test_rows):,}.")
     if columns is None and kind != "questions":
         columns = [heading for heading in getattr(items, "columns", ()) if isinstance(heading, str)] or None
     names = [] if columns is None else [as_text(column, "Each column's name") for column in as_list(columns, "columns")]

@@ -2,18 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
-from raamsim.analysis.answers import answer_texts, predictions
 from raamsim.analysis.scores import baseline, breakdown, outcome, scores, scores_by_tag
-from raamsim.engine.layers import Floats
-from raamsim.errors import UserError
-from raamsim.models.common.network import Network, Query
+from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
-from raamsim.models.registry import measure, network_names
+from raamsim.models.registry import measure
 from raamsim.runs.snapshot import Snapshot
-from raamsim.tasks.next_word import NextWordTask
-from raamsim.tasks.scores import share
 
 Report = dict[str, Any]  # The results of one run.
 Record = dict[str, Any]  # One row of a table.
@@ -57,7 +50,7 @@ def items(network: Network, route: Route) -> list[Record]:
     dataset = network.dataset
     task, marked = network.task(route), outcome(network, route)
     places = {row: at for at, row in enumerate(marked.rows.tolist())}
-    lengths, depths = dataset.facts.lengths(task.item_column), dataset.facts.depths(task.item_column)
+    lengths, depths = dataset.lengths(task.item_column), dataset.depths(task.item_column)
     records = []
     for row, cells in enumerate(dataset.corpus.rows):
         own = dict(zip(dataset.corpus.headings, cells, strict=True))
@@ -80,89 +73,12 @@ def items(network: Network, route: Route) -> list[Record]:
                 language, given = network.language(route.source), marked.inputs[at]
                 rest = dataset.structures[task.item_column][row][len(given) :]
                 own |= {route.source: language.show(given), route.target: language.show(rest[:1])}
-        records.append(own | {_free_name(name, own): value for name, value in added.items()})
+        for name, value in added.items():
+            while name in own:  # The user's own columns keep their names.
+                name += "_"
+            own[name] = value
+        records.append(own)
     return records
-
-
-def _free_name(name: str, taken: Record) -> str:
-    """Add underscores to a name until it differs from those of the user's own columns."""
-    while name in taken:
-        name += "_"
-    return name
-
-
-def weights(network: Network) -> dict[str, Floats]:
-    arrays = {}
-    for layer in network.layout.layers:
-        arrays[layer.name] = network.weights.matrix(layer).copy()
-        arrays[f"{layer.name} bias"] = network.weights.bias(layer).copy()
-    return arrays
-
-
-def curves(snapshot: Snapshot) -> list[Record]:
-    stages = snapshot.network.recipe.stages
-    names = list(dict.fromkeys(name for point in snapshot.history for name in point.scores))
-    records = []
-    for point in snapshot.history:
-        record: Record = {
-            "epoch": point.epoch,
-            "stage": stages[point.stage].name,
-            "presentations": point.presentations,
-            "error": point.error,
-        }
-        records.append(record | {name: share(point.scores[name]) if name in point.scores else None for name in names})
-    return records
-
-
-def answers(network: Network, texts: list[str], route: str | None) -> list[str]:
-    return answer_texts(network, _queries(network, texts, route))
-
-
-def prediction(network: Network, text: str) -> dict[str, float]:
-    """Return each next word's probability after a text, the likeliest first."""
-    if not isinstance(network.main_task, NextWordTask):
-        choices = " or ".join(f'network="{name}"' for name in network_names(NextWordTask))
-        raise UserError(f"This network doesn't predict the next word. Make one with {choices}.")
-    query = network.query(text)
-    [chances] = predictions(network, [query.structure]).tolist()
-    words = network.language(query.route.target).vocabulary.words
-    return dict(sorted(zip(words, chances, strict=True), key=lambda pair: -pair[1]))
-
-
-def representations(network: Network, texts: list[str], route: str | None) -> Floats:
-    """Return the representations of some texts, shaped (texts, hidden units)."""
-    queries = _queries(network, texts, route)
-    columns = list(dict.fromkeys(query.route.source for query in queries))
-    columns = columns or [(network.route(route) if route else network.routes[0]).source]
-    if len({network.space(column) for column in columns}) > 1:
-        raise UserError("These lie on different hidden units, so they make no one matrix. Name a route.")
-    matrix = np.zeros((len(queries), network.space(columns[0]).size), np.float32)
-    for column in columns:
-        places = [at for at, query in enumerate(queries) if query.route.source == column]
-        if places:
-            matrix[places] = network.encode(column, [queries[at].structure for at in places])
-    return matrix
-
-
-def _queries(network: Network, texts: list[str], route: str | None) -> list[Query]:
-    if route:
-        network.route(route)  # Refuses an unknown route here, so that the message doesn't blame an item.
-    queries = []
-    for number, text in enumerate(texts, 1):
-        try:
-            queries.append(network.query(text, route))
-        except UserError as error:
-            raise UserError(f"Item {number}: {error}") from None
-    return queries
-
-
-def word_vectors(network: Network, port: str | None) -> dict[str, Floats]:
-    columns = network.encoded_columns
-    column = next((column for column in columns if port in (None, column, network.spec.port_name(column))), None)
-    if column is None:
-        ports = ", ".join(dict.fromkeys(map(network.spec.port_name, columns)))
-        raise UserError(f'There is no port "{port}" that takes words in. Those that do are: {ports}.')
-    return dict(zip(network.language(column).vocabulary.words, network.word_vectors(column), strict=True))
 
 
 def number_text(value: float) -> str:

@@ -19,14 +19,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from raamsim.analysis.answers import answer
+from raamsim.analysis.answers import answer_texts, predictions
 from raamsim.analysis.probes import probe
-from raamsim.analysis.representations import mean_distances, representation
+from raamsim.analysis.representations import mean_distances
 from raamsim.analysis.scores import SAMPLE, breakdown, scores
 from raamsim.engine.layers import Floats
 from raamsim.engine.learner import Learner
 from raamsim.errors import Diverged, UserError
-from raamsim.models.common.network import Network
+from raamsim.models.common.network import Network, Query
+from raamsim.models.common.specs import Route
+from raamsim.models.registry import network_names
 from raamsim.runs import results
 from raamsim.runs.arguments import as_count, as_json, as_list, as_name, as_path, as_text, as_texts, refusal
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
@@ -38,6 +40,7 @@ from raamsim.runs.variants import variant
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from
 from raamsim.scenario.schema import FORMAT, Scenario
+from raamsim.tasks.next_word import NextWordTask
 from raamsim.tasks.scores import Breakdown, Scores, share
 
 _POINTS_PER_STAGE = 50
@@ -113,21 +116,31 @@ class Run:
 
         Unless a route is named, it takes the first route that the text fits.
         """
-        route = as_name(route, "route")
-        if isinstance(text, str):
-            return answer(self.network, self.network.query(text, route)).text
-        return results.answers(self.network, as_texts(text), route)
+        answers = answer_texts(self.network, self._queries(text, route))
+        return answers[0] if isinstance(text, str) else answers
 
     def predict(self, text: str) -> dict[str, float]:
         """Return each next word's probability after some first words, the likeliest first. They add up to 1."""
-        return results.prediction(self.network, as_text(text, "text"))
+        if not isinstance(self.network.main_task, NextWordTask):
+            choices = " or ".join(f'network="{name}"' for name in network_names(NextWordTask))
+            raise UserError(f"This network doesn't predict the next word. Make one with {choices}.")
+        query = self.network.query(as_text(text, "text"))
+        [chances] = predictions(self.network, [query.structure]).tolist()
+        words = self.network.language(query.route.target).vocabulary.words
+        return dict(sorted(zip(words, chances, strict=True), key=lambda pair: -pair[1]))
 
     def encode(self, text: str | Iterable[str], route: str | None = None) -> Floats:
         """Return a text's representation, shaped (hidden units,), or a list's, shaped (texts, hidden units)."""
-        route = as_name(route, "route")
-        if isinstance(text, str):
-            return representation(self.network, self.network.query(text, route))
-        return results.representations(self.network, as_texts(text), route)
+        network, queries = self.network, self._queries(text, route)
+        columns = {query.route.source for query in queries}
+        spaces = {network.space(column) for column in columns or [self._route(route).source]}
+        if len(spaces) > 1:
+            raise UserError("These lie on different hidden units, so they make no one matrix. Name a route.")
+        matrix = np.zeros((len(queries), spaces.pop().size), np.float32)
+        for column in columns:
+            places = [at for at, query in enumerate(queries) if query.route.source == column]
+            matrix[places] = network.encode(column, [queries[at].structure for at in places])
+        return matrix[0] if isinstance(text, str) else matrix
 
     def decode(self, vector: ArrayLike, port: str | None = None) -> str:
         """Return the text that a representation decodes to. By default, it uses the first route's decoder."""
@@ -156,20 +169,34 @@ class Run:
 
     def items(self, route: str | None = None) -> list[results.Record]:
         """Return a dict for each row of the corpus, with the network's output. By default, it uses the first route."""
-        route = as_name(route, "route")
-        return results.items(self.network, self.network.route(route) if route else self.network.routes[0])
+        return results.items(self.network, self._route(route))
 
     def weights(self) -> dict[str, Floats]:
         """Return a copy of each layer's matrix, shaped (outputs, inputs), by name, and its biases as "NAME bias"."""
-        return results.weights(self.network)
+        arrays = {}
+        for layer in self.network.layout.layers:
+            arrays[layer.name] = self.network.weights.matrix(layer).copy()
+            arrays[f"{layer.name} bias"] = self.network.weights.bias(layer).copy()
+        return arrays
 
     def curves(self) -> list[results.Record]:
         """Return a dict for each point of the learning curves, with the share that is right for each score."""
-        return results.curves(self.snapshot)
+        history, stages = self.snapshot.history, self.network.recipe.stages
+        names = dict.fromkeys(name for point in history for name in point.scores)
+        records = []
+        for epoch, stage, presentations, error, scored, _ in history:
+            record = {"epoch": epoch, "stage": stages[stage].name, "presentations": presentations, "error": error}
+            records.append(record | {name: share(scored[name]) if name in scored else None for name in names})
+        return records
 
     def word_vectors(self, port: str | None = None) -> dict[str, Floats]:
         """Return the vector that each word sends to the hidden units. By default, for the first port's words."""
-        return results.word_vectors(self.network, as_name(port, "port"))
+        network, port = self.network, as_name(port, "port")
+        for column in network.encoded_columns:
+            if port in (None, column, network.spec.port_name(column)):
+                return dict(zip(network.language(column).vocabulary.words, network.word_vectors(column), strict=True))
+        ports = ", ".join(dict.fromkeys(map(network.spec.port_name, network.encoded_columns)))
+        raise UserError(f'There is no port "{port}" that takes words in. Those that do are: {ports}.')
 
     def figure(
         self,
@@ -261,6 +288,24 @@ class Run:
             snapshot = with_point(snapshot, self._has_curves)
         self.snapshot = snapshot
         self._enter_stage()
+
+    def _route(self, name: str | None) -> Route:
+        """Return the route of this name, or else the first."""
+        name = as_name(name, "route")
+        return self.network.route(name) if name else self.network.routes[0]
+
+    def _queries(self, text: str | Iterable[str], route: str | None) -> list[Query]:
+        """Read a text, or a list of texts. An error in a list says which item is at fault."""
+        self._route(route)  # Refuses an unknown route here, so that the message doesn't blame an item.
+        if isinstance(text, str):
+            return [self.network.query(text, route)]
+        queries = []
+        for number, item in enumerate(as_texts(text), 1):
+            try:
+                queries.append(self.network.query(item, route))
+            except UserError as error:
+                raise UserError(f"Item {number}: {error}") from None
+        return queries
 
     def _enter_stage(self) -> None:
         """Start the curves, and move on from a stage that is over."""

@@ -144,10 +144,6 @@ class SweepResults(Spec):
             parts.append(title if is_plain else f"{variable.title.lower()}: {title}")
         return ", ".join(parts) or "this network"
 
-    def finished_groups(self) -> list[tuple[dict[str, object], list[Report]]]:
-        """Return each combination of the varied values that has any finished runs, with their reports."""
-        return [(varied, group.finished) for varied, group in self.groups() if group.finished]
-
     # Tables and averages.
 
     def rows(self) -> list[Record]:

@@ -5,17 +5,17 @@ import itertools
 import math
 import threading
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 from raamsim.analysis.scores import breakdown_baseline, scores
 from raamsim.engine import cores
 from raamsim.errors import Diverged, UserError
 from raamsim.models.registry import SETTINGS
-from raamsim.runs.differences import DATA, SPLIT, differences_between
 from raamsim.runs.results import Report, report
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot, stage_lengths
@@ -36,6 +36,7 @@ from raamsim.tasks.scores import Scores, share
 MAX_RUNS = 1_000
 CURVE_SAMPLE = 200  # Until its last point, a curve scores at most so many training items, and as many unseen ones.
 _SLICE_SECONDS = 0.05
+_DATA, _SPLIT = "data", "held-out items"  # Two of the ways in which runs may differ.
 _MOST_SIDE_BY_SIDE, _MOST_KEPT = 8, 24
 _CURVE_POINTS, _MOST_POINTS = 30, 100
 # Scoring for a curve may take so many seconds, and this share of the time spent training.
@@ -87,11 +88,15 @@ class Sweep:
             self._order.sort(key=lambda number: number % len(seeds) if number < len(planned) else 0)
         self._outcomes = [_without_result(run, "cancelled") for run in self.runs]
         self._shares = [0.0] * len(self.runs)
-        varied = {name: _variable(scenario, name, planned) for name in grid}
+        varied = {}
+        for name in grid:
+            titles = named_values(scenario, name)
+            used = {str(run.varied[name]): value_title(run.varied[name]) for run in planned} if titles else {}
+            varied[name] = Variable(title=variables(scenario).get(name, name), values=used | titles)
         if joined:
             varied[OPEN_RUN] = Variable(title="Open runs", values={title: title for title in joined})
         is_papers_test = all(run.scenario.comparable_paper_scores for run in self.runs)
-        notes = [*_growth_note(scenario, planned), *_notes_on_joined(scenario, bool(planned), joined)]
+        notes = list(_notes(scenario, planned, joined))
         notes += [f"“{title}” was trained afresh, as its weights were of other data or settings." for title in outdated]
         self._empty_results = SweepResults(
             fingerprint=fingerprint(scenario),
@@ -218,26 +223,17 @@ def _take(trainings: deque[Iterator[bool]]) -> Iterator[bool] | None:
         return None
 
 
-def _variable(scenario: Scenario, name: str, runs: list[PlannedRun]) -> Variable:
-    titles = named_values(scenario, name)
-    used = {str(run.varied[name]): value_title(run.varied[name]) for run in runs} if titles else {}
-    return Variable(title=variables(scenario).get(name, name), values=used | titles)
-
-
-def _growth_note(scenario: Scenario, runs: list[PlannedRun]) -> Iterator[str]:
+def _notes(scenario: Scenario, planned: list[PlannedRun], joined: Mapping[str, Snapshot]) -> Iterator[str]:
+    """Say if some runs get more hidden units, and how the open runs differ from each other and from the rest."""
     hidden = scenario.settings.hidden
-    sizes = [run.scenario.settings.hidden for run in runs if not {"hidden", NETWORK} & run.varied.keys()]
+    sizes = [run.scenario.settings.hidden for run in planned if not {"hidden", NETWORK} & run.varied.keys()]
     if max(sizes, default=0) > hidden:
         yield f"Runs that need more than {hidden} hidden units get up to {max(sizes)}."
-
-
-def _notes_on_joined(scenario: Scenario, has_others: bool, joined: Mapping[str, Snapshot]) -> Iterator[str]:
-    """Say how the open runs differ from each other, and from the items and the split that the other runs get."""
     for title, snapshot in joined.items():
         first = next(iter(joined))
         if differences := differences_between(joined[first], snapshot):
             yield f"“{first}” and “{title}” differ in {', '.join(differences)}."
-        if has_others and {DATA, SPLIT} & set(differences_between(Snapshot.untrained(scenario), snapshot)):
+        if planned and {_DATA, _SPLIT} & set(differences_between(Snapshot.untrained(scenario), snapshot)):
             yield f"“{title}” has other items or another split than the networks that were trained here."
 
 
@@ -286,3 +282,38 @@ def _without_result(run: PlannedRun, status: str, reason: str = "") -> Report:
     identity = scenario.name, scenario.recipe, scenario.settings.seed, scenario.settings.split_seed
     state = {"network": network_name(scenario), "varied": run.varied, "status": status, "reason": reason}
     return dict(zip(RUN_COLUMNS, identity, strict=True)) | state
+
+
+def differences_between(left: Snapshot, right: Snapshot) -> list[str]:
+    """List how two runs differ. Items and their split are compared by content, however they are written down."""
+    one, other = both = left.scenario, right.scenario
+    is_split_alike = _held_out(left) == _held_out(right)
+    names = [setting.name for setting in one.applicable_settings() if setting in other.applicable_settings()]
+    if is_split_alike:
+        names = [name for name in names if name not in ("test_share", "split_seed")]
+    differences = [f"recipe ({one.recipe} and {other.recipe})"] if one.recipe != other.recipe else []
+    for name in names:
+        if one.value(name) != other.value(name):
+            values = " and ".join("as scheduled" if (value := run.value(name)) is None else str(value) for run in both)
+            differences.append(f"{str(SETTINGS[name].field.title).lower()} ({values})")
+    if one.recipe == other.recipe and one.chosen_recipe.stages != other.chosen_recipe.stages:
+        differences.append("stages")
+    if one.network != other.network:
+        differences.append("network")
+    for name in one.lexicons | other.lexicons:
+        if one.lexicons.get(name) != other.lexicons.get(name):
+            differences.append(f"word codes of {name}")
+    if Counter(left.network.dataset.corpus.items()) != Counter(right.network.dataset.corpus.items()):
+        differences.append(_DATA)
+    if not is_split_alike:
+        differences.append(_SPLIT)
+    if left.is_trained and right.is_trained and left.position.epoch != right.position.epoch:
+        differences.append(f"epochs trained ({left.position.epoch:,} and {right.position.epoch:,})")
+    if left.edits != right.edits:
+        differences.append("edits by hand")
+    return differences
+
+
+def _held_out(snapshot: Snapshot) -> set[tuple[str, ...]]:
+    dataset = snapshot.network.dataset
+    return set(compress(dataset.corpus.items(), dataset.held_out))

@@ -52,9 +52,9 @@ def _with_code_method(scenario: Scenario, method: str) -> Scenario:
 def _curricula(scenario: Scenario) -> dict[str, str]:
     """Return some curricula whose limits leave out some of the training items, but not all."""
     network = scenario.build()
-    facts, column = network.dataset.facts, network.spec.columns[0]
+    dataset, column = network.dataset, network.spec.columns[0]
     learned, keys = network.learns(network.recipe.stages[0]), []
-    for aspect, sizes in (("depth", facts.depths(column)), ("length", facts.lengths(column))):
+    for aspect, sizes in (("depth", dataset.depths(column)), ("length", dataset.lengths(column))):
         limits = sorted(set(compress(sizes, learned)) - {0})[:-1]
         if len(limits) > _MOST_LIMITS:
             limits = [limits[len(limits) * part // (_MOST_LIMITS + 1)] for part in range(1, _MOST_LIMITS + 1)]

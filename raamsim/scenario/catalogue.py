@@ -54,11 +54,11 @@ def files_read(source: str) -> list[Path]:
     return [] if source in names() else [Path(source)]
 
 
-def shared_part(kind: str, name: str) -> Any:
-    """Return a built-in corpus, lexicon or set of phrasings. The name is never used as a path."""
+def shared_part(kind: str, name: str, place: str = "") -> Any:
+    """Return a built-in corpus, lexicon or set of phrasings. An error's message starts with `place`."""
     known = {path.stem: path for path in sorted((SCENARIOS / kind).glob("*.json"))}
-    if name not in known:
-        raise UserError(f'"{name[:60]}" should be written out, or be one of: {", ".join(known)}.')
+    if name not in known:  # So the name is never used as a path.
+        raise UserError(f'{place}"{name[:60]}" should be written out, or be one of: {", ".join(known)}.')
     return _read(known[name])
 
 

@@ -1,21 +1,16 @@
 """Edits of a corpus and its split. Each takes a scenario, and returns the changed one."""
 
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from itertools import zip_longest
-from pathlib import Path
 
 import numpy as np
 
 from raamsim.data.corpus import Corpus, Mask
-from raamsim.data.files import naming
 from raamsim.data.hold_out import Condition, HeldOut
 from raamsim.data.language import Language
 from raamsim.data.spec import explain
 from raamsim.data.text import as_one_word, tidy
 from raamsim.errors import UserError
-from raamsim.importing.corpora import fitted_rows, import_file
-from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.scenario.schema import Scenario
 
 # The text of each cell, by its row and its column.
@@ -25,7 +20,7 @@ Cells = Mapping[tuple[int, int], str]
 def table_of(scenario: Scenario) -> Corpus:
     """Return the scenario's written corpus. A generated one is refused, because it can't be edited."""
     if not isinstance(scenario.corpus, Corpus):
-        raise UserError("This corpus is generated. Edit what it is generated from, or write it out first.")
+        raise UserError("These items are generated. Edit what they are generated from, or write them out first.")
     return scenario.corpus
 
 
@@ -84,7 +79,7 @@ def without_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
         return scenario
     rows = table_of(scenario).rows
     if len(gone) == len(rows):
-        raise UserError("That would leave the corpus empty.")
+        raise UserError("That would leave no items.")
     scenario = with_split_fixed(scenario)
     kept = [row for row in range(len(rows)) if row not in gone]
     place = {row: at for at, row in enumerate(kept)}
@@ -102,22 +97,15 @@ def without_tag(scenario: Scenario, name: str) -> Scenario:
     """Delete a tag. If a rule used it, the items that are held out are listed by row instead."""
     corpus = table_of(scenario)
     if name in _tags_in_rules(scenario):
-        scenario = _holding_out(scenario, held_out_mask(scenario), keeps_rules=False)
+        scenario = _holding_out(scenario, scenario.held_out_mask(), keeps_rules=False)
     at = corpus.headings.index(name)
     rows = [[*row[:at], *row[at + 1 :]] for row in corpus.rows]
     return _with_table(scenario, tags=[tag for tag in corpus.tags if tag != name], rows=rows)
 
 
-def held_out_mask(scenario: Scenario) -> Mask:
-    """Return whether each row is held out."""
-    corpus, settings = scenario.table(), scenario.settings
-    return scenario.held_out.mask(corpus, scenario.facts(corpus), settings.test_share, settings.split_seed)
-
-
 def with_held_out(scenario: Scenario, mask: Mask) -> Scenario:
     """Hold out exactly the rows of the mask. The rules stay, unless an item that they pick is to be trained on."""
-    corpus = scenario.table()
-    by_rule = scenario.held_out.by_rule(corpus, scenario.facts(corpus))
+    by_rule = scenario.picked_by_rules()
     if (by_rule & ~mask).any():
         return _holding_out(scenario, mask, keeps_rules=False)
     return _holding_out(scenario, mask & ~by_rule, keeps_rules=True)
@@ -158,11 +146,11 @@ def _with_split_following(old: Scenario, new: Scenario) -> Scenario:
     """Keep each item on its side of the split when it is moved or copied to another row, as by sorting."""
     if not (old.held_out.rows or old.settings.test_share or _tags_in_rules(old)):
         return new  # A rule about the item itself follows it anyway.
-    was_held = held_out_mask(old)
+    was_held = old.held_out_mask()
     if not was_held.any():
         return new
     before, after = table_of(old).items(), table_of(new).items()
-    by_row = held_out_mask(new)
+    by_row = new.held_out_mask()
     by_item = by_row.copy()
     moved = [row for row, (was, item) in enumerate(zip_longest(before, after)) if item != was]
     arrivals = {after[row] for row in moved}
@@ -191,66 +179,3 @@ def _in_known_spelling(text: str, language: Language, is_one_word: bool) -> str:
         text = as_one_word(language.spelled(text))
         return language.vocabulary.require(text)[0] if language.vocabulary.knows(text) else text
     return language.respelled(text)
-
-
-def read_test_rows(scenario: Scenario, path: Path, has_header: bool | None = None) -> tuple[list[list[str]], list[str]]:
-    """Read a test file as the corpus was read. Return its rows under the corpus's headings, and any notices."""
-    corpus = scenario.table()
-    language = next(iter(scenario.network.languages(corpus, scenario.lexicons).values()))
-    kind: Kind = "pairs" if len(corpus.columns) > 1 else "sentences"
-    if language.valence:
-        kind = "trees"
-    elif scenario.network.one_word_columns and len(corpus.item_columns) == 2:
-        kind = "questions"
-    options = Options(
-        kind,
-        has_header=has_header,
-        is_one_way=True,
-        is_exact=language.notation.punctuation == "exact",
-        letters=language.notation.letters,
-        sets_aside=True,
-        has_labels=bool(language.notation.labels),
-        answer_column=2 if kind == "questions" else None,
-        tree_questions=kind == "questions" and language.is_tree,
-    )
-    with naming(path):
-        try:
-            test = import_file(path, options)
-        except TwoReadings as question:
-            doubt = question  # Raised outside, as `naming` would make it a plain error.
-        else:
-            notices = [notice for notice in test.notices if not notice.startswith("Mapped one way")]
-            return fitted_rows(test.corpus, corpus, language.notation), notices
-    raise doubt
-
-
-def with_test_rows(
-    scenario: Scenario, rows: list[list[str]], with_cells: Callable[[Scenario, Cells], Scenario]
-) -> tuple[Scenario, int]:
-    """Hold out these rows. Return the scenario, and how many of them had to be added to the corpus.
-
-    `with_cells` adds them, so that the window can ask about any new words first.
-    """
-    scenario = with_split_fixed(scenario)
-    dataset = scenario.build().dataset
-    corpus, languages = dataset.corpus, dataset.languages
-    first = next(iter(languages))
-    held: list[int] = []
-    added = []
-    for row in rows:
-        same = []
-        # An item with a word that the scenario doesn't know is new.
-        with suppress(UserError):
-            item = {column: languages[column].parse(row[corpus.columns.index(column)]) for column in languages}
-            same_input = dataset.rows_of(first, item[first])
-            same = [at for at in same_input if all(dataset.structures[column][at] == item[column] for column in item)]
-        held += same
-        if not same:
-            added.append(row)
-    if added:
-        cells = {(at, place): text for at, row in enumerate(added, len(dataset)) for place, text in enumerate(row)}
-        scenario = with_cells(scenario, cells)
-    mask = held_out_mask(scenario)
-    mask[held] = True
-    mask[len(dataset) :] = True
-    return with_held_out(scenario, mask), len(added)

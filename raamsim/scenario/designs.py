@@ -5,13 +5,12 @@ from collections.abc import Mapping, Sequence
 from raamsim.errors import UserError
 from raamsim.models.common.designs import Plan
 from raamsim.models.common.settings import MAX_STAGES, Recipe, Stage
-from raamsim.scenario.corpus_edits import held_out_mask
 from raamsim.scenario.schema import Scenario
 
 
 def plan_of(scenario: Scenario) -> Plan:
     """Return the parts of a scenario that its kind's designs and rules read."""
-    recipes, held_out = scenario.recipes.by_name, held_out_mask(scenario)
+    recipes, held_out = scenario.recipes.by_name, scenario.held_out_mask()
     return Plan(scenario.network, scenario.lexicons, scenario.settings, recipes, scenario.table(), held_out)
 
 

@@ -5,7 +5,7 @@ from raamsim.data.grammar.source import Grammar
 from raamsim.data.hold_out import HeldOut
 from raamsim.data.text import counted
 from raamsim.importing.corpora import Imported, distinct_words, import_grammar, words_of_items
-from raamsim.scenario.new import kind_made, new_scenario, usual_architecture
+from raamsim.scenario.new import kind_made, new_scenario, same_network_for, usual_architecture
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_lexicon, with_words
 
@@ -23,7 +23,10 @@ def with_grammar(scenario: Scenario, grammar: Grammar) -> tuple[Scenario, list[s
     offers = [offer for offer in scenario.kind.architectures if offer.data_kind == made] or [usual_architecture(made)]
     defaults = [new_scenario("", "grammar", before, architecture=offer) for offer in offers]
     at = next((at for at, default in enumerate(defaults) if _wiring(default) == _wiring(scenario)), 0)
-    old, new = defaults[at], new_scenario("", "grammar", after, architecture=offers[at])
+    old, new = (
+        defaults[at],
+        new_scenario("", "grammar", after, architecture=same_network_for(kind_made(after), offers[at])),
+    )
 
     notices = []
     is_reshaped = _shape(before) != _shape(after)

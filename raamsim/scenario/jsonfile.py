@@ -44,10 +44,10 @@ def scenario_from(content: dict[str, Any]) -> Scenario:
     content = {key: value for key, value in upgraded(content).items() if key != "$schema"}
     is_shared = isinstance(content.get("corpus"), str)
     if is_shared:
-        content["corpus"] = _shared("corpus", "corpora", content["corpus"])
+        content["corpus"] = catalogue.shared_part("corpora", content["corpus"], "corpus: ")
     if isinstance(content.get("lexicons"), dict):
         content["lexicons"] = {
-            name: _shared(f"lexicons.{name}", "lexicons", part) if isinstance(part, str) else part
+            name: catalogue.shared_part("lexicons", part, f"lexicons.{name}: ") if isinstance(part, str) else part
             for name, part in content["lexicons"].items()
         }
     with explain():
@@ -123,13 +123,6 @@ def _fits_one_line(value: dict[str, Any] | list[Any], indent: str) -> bool:
         return False
     is_row = isinstance(value, list) and len(indent) > _INDENT_OF_TABLES
     return is_row or len(json.dumps(value, ensure_ascii=False)) <= _LONGEST_LINE
-
-
-def _shared(field: str, kind: str, name: str) -> Any:
-    try:
-        return catalogue.shared_part(kind, name)
-    except UserError as error:
-        raise UserError(f"{field}: {error}") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

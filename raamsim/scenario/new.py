@@ -21,10 +21,10 @@ from raamsim.importing.corpora import (
     words_of_items,
 )
 from raamsim.importing.options import Kind, Options, TwoReadings
-from raamsim.importing.tables import SHARE_CUT_ALIKE, Parting, read_table
+from raamsim.importing.tables import SHARE_CUT_ALIKE, read_table
 from raamsim.importing.tree_files import is_tree_table, starts_tree
 from raamsim.importing.word_codes import read_code_file
-from raamsim.models.common.kind import Advice, Architecture
+from raamsim.models.common.kind import Architecture
 from raamsim.models.registry import KINDS
 from raamsim.scenario.schema import FORMAT, Scenario
 
@@ -37,7 +37,7 @@ MAY_BE_LETTERS = "most rows hold a word that no other row has. Such words can be
 
 
 def architectures() -> list[Architecture]:
-    """Those for one kind of data stand together."""
+    """List the networks on offer. Those for one kind of data stand together."""
     every = [architecture for kind in KINDS.values() for architecture in kind.architectures]
     data_kinds = [architecture.data_kind for architecture in every]
     return sorted(every, key=lambda architecture: data_kinds.index(architecture.data_kind))
@@ -48,17 +48,11 @@ def usual_architecture(data_kind: Kind) -> Architecture:
 
 
 def named_architecture(name: str | None, data_kind: Kind) -> Architecture:
-    """The usual one, if no name is given."""
+    """Return the network that `--network` names for a kind of data, or the usual one if no name is given."""
     suited = {offer.name: offer for offer in architectures() if offer.data_kind == data_kind}
     if name is not None and name not in suited:
         raise UserError(f'For {data_kind}, the network should be {" or ".join(suited)}, not "{name[:60]}".')
     return suited[name] if name else usual_architecture(data_kind)
-
-
-def grammar_architecture(data: Imported, preferred: Architecture | None = None) -> Architecture:
-    """Return the `preferred` network if it suits what the grammar makes, and otherwise the usual one."""
-    kind = kind_made(data)
-    return (preferred and same_network_for(kind, preferred)) or usual_architecture(kind)
 
 
 def same_network_for(data_kind: Kind, chosen: Architecture) -> Architecture | None:
@@ -67,11 +61,11 @@ def same_network_for(data_kind: Kind, chosen: Architecture) -> Architecture | No
 
 
 def likely_data_kind(path: Path) -> Kind:
-    """A first guess for the preview, from the top of the file."""
+    """Guess from the top of a file which kind of data it holds, for the preview to start with."""
     if is_grammar_file(path):
         return "grammar"
     with suppress(OSError, UserError):
-        rows = _evenly_cut(path) or _top_rows(path, "prose")
+        rows = _top_rows(path)
         paired = [cells for cells in rows if len(cells) > 1]
         # Below any title, each line of a file of trees has a bracket.
         body = list(dropwhile(lambda cells: not any(map(starts_tree, cells)), rows))
@@ -102,18 +96,14 @@ def likely_architecture(path: Path, data_kind: Kind) -> Architecture:
     return offers[0]
 
 
-def _top_rows(path: Path, parting: Parting) -> list[list[str]]:
-    return [row.cells for row in islice(read_table(path, parting), _ROWS_SAMPLED)]
-
-
-def _evenly_cut(path: Path) -> list[list[str]]:
-    """The top rows, if commas or other marks cut nearly all of them alike, as they would never cut prose."""
+def _top_rows(path: Path) -> list[list[str]]:
+    """Return a file's first rows. Commas and other marks separate cells only if they cut nearly all rows alike."""
     with suppress(UserError):
-        rows = _top_rows(path, "pairs")
+        rows = [row.cells for row in islice(read_table(path, "pairs"), _ROWS_SAMPLED)]
         for width, count in Counter(map(len, rows)).most_common(1):
             if width > 1 and count >= max(2, SHARE_CUT_ALIKE * len(rows)):
                 return rows
-    return []
+    return [row.cells for row in islice(read_table(path, "prose"), _ROWS_SAMPLED)]
 
 
 def imported(
@@ -125,14 +115,14 @@ def imported(
     test_files: Sequence[Path] = (),
     network: str | None = None,
 ) -> tuple[Scenario, list[str]]:
-    """The scenario, and what the user should know about how the files were read."""
+    """Make a scenario from files. Also return notices about how they were read."""
     if options.kind != "grammar":
         options = named_architecture(network, options.kind).reading(options)
     with naming(path):
         data = import_file(path, options, partner)
     architecture = named_architecture(network, kind_made(data) if data.grammar else options.kind)
-    with naming(path):
-        _check_code_tables(len(code_files), architecture, data)
+    if len(code_files) > (len(data.corpus.columns) if architecture.takes_codes else 0):
+        raise UserError(f"{path}: there are more tables of codes than this network has columns to use them for.")
     if test_files:
         data = with_test_items(data, test_files, options)
     lexicons, notices = [], []
@@ -146,13 +136,9 @@ def imported(
     notices = [*data.notices, *notices, *scenario.split_notices(scenario.build()), summary(scenario)]
     if data.may_be_letters:
         notices.append(f"{capitalised(MAY_BE_LETTERS)} They are read whole. For letters, give --letters.")
-    if advice := advice_on(architecture, data, test_share):
+    if advice := architecture.advice(data._replace(test_share=test_share)):
         notices.append(f"{advice.reason} To use one, give --network {advice.instead}.")
     return scenario, notices
-
-
-def advice_on(architecture: Architecture, data: Imported, test_share: float) -> Advice | None:
-    return architecture.advice(data._replace(test_share=test_share))
 
 
 def require_words_or_letters(data: Imported, architecture: Architecture, holds_out: bool) -> None:
@@ -170,9 +156,9 @@ def new_scenario(
     lexicons: Sequence[Lexicon] = (),
     architecture: Architecture | None = None,
 ) -> Scenario:
+    """Make a scenario with a network's defaults for some data. By default, it is the usual network for such data."""
     corpus = data.corpus
-    architecture = _architecture_for(data_kind, data, architecture)
-    _check_code_tables(len(lexicons), architecture, data)
+    architecture = architecture or usual_architecture(kind_made(data) if data.grammar else data_kind)
     require_words_or_letters(data, architecture, holds_out=bool(test_share or data.test_count))
     parts = architecture.design(data._replace(test_share=test_share), lexicons)
     parts["settings"]["test_share"] = test_share
@@ -209,15 +195,3 @@ def kind_made(data: Imported) -> Kind:
     if len(data.corpus.columns) > 1:
         return "pairs"
     return "trees" if data.valence else "sentences"
-
-
-def _architecture_for(data_kind: Kind, data: Imported, preferred: Architecture | None = None) -> Architecture:
-    if data_kind == "grammar":
-        return grammar_architecture(data, preferred)
-    return preferred or usual_architecture(data_kind)
-
-
-def _check_code_tables(count: int, architecture: Architecture, data: Imported) -> None:
-    ports = len(data.corpus.columns) if architecture.takes_codes else 0
-    if count > ports:
-        raise UserError("there are more tables of codes than there are ports to use them.")

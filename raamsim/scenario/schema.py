@@ -8,6 +8,7 @@ from functools import cache
 from hashlib import blake2b
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import (
     AfterValidator,
     Field,
@@ -21,7 +22,7 @@ from pydantic import (
 )
 
 from raamsim.data.asking import Phrasebook, Phrasings
-from raamsim.data.corpus import Corpus, ItemFacts, ItemSource
+from raamsim.data.corpus import Corpus, Dataset, ItemSource, Mask
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.hold_out import HeldOut
 from raamsim.data.lexicon import Lexicon
@@ -253,20 +254,23 @@ class Scenario(Spec):
         """The everyday names of single words, such as a person's first name."""
         return self.readings.get("word", {})
 
-    def facts(self, corpus: Corpus) -> ItemFacts:
-        """Return what the hold-out rules need to know about this scenario's `table`."""
-        return ItemFacts(corpus, self.network.languages(corpus, self.lexicons) if self.held_out.rules else {})
+    def held_out_mask(self) -> Mask:
+        """Return a mask of the rows that are held out by rule, by number or by chance."""
+        by_rule, settings = self.picked_by_rules(), self.settings
+        return by_rule | self.held_out.by_row(len(by_rule), settings.test_share, settings.split_seed)
+
+    def picked_by_rules(self) -> Mask:
+        return self.held_out.by_rule(self._dataset_for_rules())
 
     def idle_rule_notice(self) -> str:
         """Name the first hold-out rule that picks no item, if there is one."""
-        rules, corpus = self.held_out.as_rules(), self.table()
-        facts = self.facts(corpus)
+        rules, dataset = self.held_out.as_rules(), self._dataset_for_rules()
         for number, rule in enumerate(rules, 1):
-            if not rule.mask(facts).any():
+            if not rule.mask(dataset).any():
                 which = f"hold-out rule {number}" if len(rules) > 1 else "the hold-out rule"
                 return f"No item fits {which}, so it holds nothing out."
-        if beyond := [row for row in self.held_out.rows if row >= len(corpus.rows)]:
-            return f"Row {beyond[0]:,} can't be held out: the rows are numbered from 0 to {len(corpus.rows) - 1:,}."
+        if beyond := [row for row in self.held_out.rows if row >= len(dataset)]:
+            return f"Row {beyond[0]:,} can't be held out: the rows are numbered from 0 to {len(dataset) - 1:,}."
         return ""
 
     def split_notices(self, network: Network) -> list[str]:
@@ -276,8 +280,8 @@ class Scenario(Spec):
 
     def test_fingerprint(self) -> str:
         """Return a text that changes whenever the items are split in another way, except by another seed."""
-        corpus = self.table()
-        chosen = self.held_out.mask(corpus, self.facts(corpus), share=0, seed=0).tolist()
+        by_rule = self.picked_by_rules()
+        chosen = (by_rule | self.held_out.by_row(len(by_rule), share=0, seed=0)).tolist()
         settings = [getattr(self.settings, name) for name in self.settings.of_the_test]
         stages = self.chosen_recipe.stages
         subsets: list[object] = [stage.only for stage in stages if stage.only]
@@ -287,13 +291,20 @@ class Scenario(Spec):
 
     def build(self) -> Network:
         """Make the untrained network."""
-        settings, corpus = self.settings, self.table()
-        held_out = self.held_out.mask(corpus, self.facts(corpus), settings.test_share, settings.split_seed)
+        settings, corpus, held_out = self.settings, self.table(), self.held_out_mask()
         if held_out.all():
             raise UserError("held_out: every item is held out, so there is nothing to train on.")
         recipe, phrasebook = self.chosen_recipe, Phrasebook(self.phrasings)
         blueprint = Blueprint(self.network, self.lexicons, corpus, held_out, settings, recipe, self.method, phrasebook)
         return self.kind.network(blueprint._replace(grammar=self.corpus if isinstance(self.corpus, Grammar) else None))
+
+    def _dataset_for_rules(self) -> Dataset:
+        """Return the data with only those columns parsed that the hold-out rules look at."""
+        corpus = self.table()
+        wanted = {test.column or self.network.columns[0] for test in self.held_out.conditions if not test.tag}
+        languages = self.network.languages(corpus, self.lexicons) if wanted else {}
+        needed = {column: language for column, language in languages.items() if column in wanted}
+        return Dataset(corpus, needed, np.zeros(len(corpus.rows), bool))
 
 
 @cache

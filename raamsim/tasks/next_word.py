@@ -194,10 +194,10 @@ class NextWordTask(Task):
         return self._column
 
     def taught(self, data: TrainingData, rows: Rows) -> Rows:
-        return np.array([row for row in rows.tolist() if self.sentences[row] in data.items(self._column)], np.int64)
+        return np.array([row for row in rows.tolist() if data.has_item(self._column, self.sentences[row])], np.int64)
 
     def has_item(self, data: TrainingData, given: Structure) -> bool:
-        return given in data.prefixes(self._column)
+        return data.has_prefix(self._column, given)
 
     def is_in_data(self, given: Structure) -> bool:
         return any(sentence[: len(given)] == given for sentence in self.sentences)

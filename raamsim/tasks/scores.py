@@ -123,7 +123,7 @@ class Aspects:
 
     def _cells(self, aspect: str, column: str) -> list[str]:
         if aspect == LENGTH:
-            return list(map(str, self._dataset.facts.lengths(column)))
+            return list(map(str, self._dataset.lengths(column)))
         if aspect == DEPTH:
-            return list(map(str, self._dataset.facts.depths(column)))
+            return list(map(str, self._dataset.depths(column)))
         return self._dataset.corpus.cells(self.tags[aspect])

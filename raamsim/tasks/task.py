@@ -221,7 +221,7 @@ class Task:
 
     def has_item(self, data: TrainingData, given: Structure) -> bool:
         """Say whether `data` teaches an answer to this very input."""
-        return given in data.inputs(self.source, self.target)
+        return data.has_input(self.source, self.target, given)
 
     def is_in_data(self, given: Structure) -> bool:
         """Say whether the data has an answer to this input, in a row that is trained on or in any other."""
@@ -229,8 +229,8 @@ class Task:
 
     def has_part(self, data: TrainingData, given: Structure) -> bool:
         """Say whether this is the start of a sentence, or a subtree, that is reproduced on the way to the whole."""
-        parts = data.subtrees if self.dataset.languages[self.source].is_tree else data.prefixes
-        return any(given in parts(column) for column in self.reproduced)
+        has = data.has_subtree if self.dataset.languages[self.source].is_tree else data.has_prefix
+        return any(has(column, given) for column in self.reproduced)
 
     def covers(self, data: TrainingData, given: Structure) -> bool:
         """Say whether `data` teaches an answer to this input in any way."""
@@ -316,7 +316,7 @@ class GiveBackTask(Task):
         return None
 
     def has_item(self, data: TrainingData, given: Structure) -> bool:
-        return any(given in data.items(column) for column in self.reproduced)
+        return any(data.has_item(column, given) for column in self.reproduced)
 
     def covers(self, data: TrainingData, given: Structure) -> bool:
         return self.has_item(data, given) or self.has_part(data, given)

@@ -13,7 +13,6 @@ from raamsim.models.allen.family import unasked_people
 from raamsim.models.allen.kinship import Kinship
 from raamsim.models.allen.measurements import beliefs
 from raamsim.runs.run import Run
-from raamsim.scenario.corpus_edits import held_out_mask
 
 # The order of the rows decides the weights, and which rows a saved file holds out.
 DIGESTS = {
@@ -42,7 +41,7 @@ def answers(scenario):
 
 
 def held(scenario):
-    return {row[0] for row, is_held in zip(scenario.table().rows, held_out_mask(scenario), strict=True) if is_held}
+    return {row[0] for row, is_held in zip(scenario.table().rows, scenario.held_out_mask(), strict=True) if is_held}
 
 
 @pytest.mark.parametrize("name", DIGESTS)

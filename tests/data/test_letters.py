@@ -19,7 +19,6 @@ from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options
 from raamsim.scenario import corpus_edits, word_edits
-from raamsim.scenario.corpus_edits import read_test_rows
 from raamsim.scenario.new import imported, likely_data_kind
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -155,12 +154,10 @@ def test_reversed_strings_are_not_taken_for_swapped_columns(tmp_path):
     assert scenario.held_out.rows == [3, 4]
 
 
-def test_edits_and_test_files_are_read_as_letters(tmp_path):
+def test_edits_are_read_as_letters():
     gated = raamsim.from_pairs(DATES, letters=True, network="gated").scenario
     edited = corpus_edits.with_cells(gated, {(3, 0): "9  JUNE 2021", (3, 1): "2021-06-09"})
     assert edited.build().dataset.text("source", 3) == "9 JUNE 2021"
-    (tmp_path / "test.tsv").write_text("May 3, 2021\t2021-05-03\n")
-    assert read_test_rows(gated, tmp_path / "test.tsv")[0] == [["May 3, 2021", "2021-05-03"]]
 
     raam = raamsim.from_pairs(DATES, letters=True).scenario
     assert corpus_edits.new_words(raam, {(0, 0): "3 Mar 2021"}) == {"source": ["r"]}

@@ -92,4 +92,4 @@ def test_a_grammar_of_questions_suits_a_network_for_sequences():
     network = new_scenario("logic", "grammar", import_grammar(EXAMPLES["Logic: true or false?"])).build()
     assert set(network.dataset.languages["question"].vocabulary.words) >= {"(", ")", "and", "true"}
     assert network.dataset.structures["question"][0][0] == "("
-    assert set(network.dataset.facts.depths("question")) == {1, 2, 3}
+    assert set(network.dataset.depths("question")) == {1, 2, 3}

@@ -64,17 +64,6 @@ def test_edits_of_the_rows_that_a_search_found_hit_those_items(opened, qtbot):
     assert editor.model.shown == found  # The pasted ones still have it as a tag.
 
 
-def test_holding_out_a_test_file(opened, tmp_path):
-    workspace = opened("translation-memorise")
-    editor, rows = workspace.show_view("corpus"), workspace.document.scenario.corpus.rows
-    path = tmp_path / "test.tsv"
-    path.write_text(f"{rows[5][0].upper()}.\t{rows[5][1]}\nReagan is tall\tReagan es alto\n", encoding="utf-8")
-    editor.hold_out_file(path)
-    assert workspace.document.network.dataset.held_out.nonzero()[0].tolist() == [5, len(rows)]
-    editor.hold_out_file(tmp_path / "missing.tsv")
-    assert "missing.tsv" in editor.message.text()
-
-
 def test_importing_two_halves_one_way_with_a_test_file(window, qtbot, tmp_path):
     files = {"a.en": "a dog runs\na cat sleeps", "a.la": "canis currit\nfelis dormit", "t": "a cat runs\tfelis currit"}
     for name, text in files.items():

@@ -10,7 +10,7 @@ from looking import drawn_texts
 from PySide6.QtGui import QImage, QPainter
 
 import raamsim
-from raamsim.analysis.answers import answer, circumstances
+from raamsim.analysis.answers import answer, circumstance
 from raamsim.analysis.probes import probe
 from raamsim.analysis.scores import SAMPLE, scores
 from raamsim.data.text import percent
@@ -22,9 +22,9 @@ from raamsim.gui.kinds.allen import findings as allen
 from raamsim.gui.views import scores as headline
 from raamsim.models.allen.measurements import labelled_people
 from raamsim.runs.changes import with_lesions, with_noise
-from raamsim.runs.differences import differences_between
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
+from raamsim.runs.sweeps import differences_between
 
 
 @pytest.fixture
@@ -101,7 +101,7 @@ def test_an_input_that_the_raam_learned_is_not_called_never_seen(opened, name, t
     network = workspace.document.network
     given = answer(network, network.query(text))
     assert given.status == "held out"
-    assert ("never seen" in circumstances(given)[0]) == is_never_seen
+    assert ("not in its training data" in circumstance(given)) == is_never_seen
     workspace.console.ask(text)
     assert ("This input is unseen" in said_by(workspace.show_view("unrolled"))) == is_never_seen
 

@@ -20,9 +20,9 @@ def question(scenario):
     network = scenario.build()
     tasks = [task for task in network.tasks if task.source != task.target]
     baselines = {name: share(score) for name, score in baseline(network).items() if name.count(".") == 1}
-    facts, column = network.dataset.facts, tasks[0].item_column
+    dataset, column = network.dataset, tasks[0].item_column
     masks = {(task.source, task.target): (task.usable.tolist(), task.unseen.tolist()) for task in tasks}
-    return masks, baselines, facts.lengths(column), facts.depths(column), aspects(network).names
+    return masks, baselines, dataset.lengths(column), dataset.depths(column), aspects(network).names
 
 
 @pytest.mark.parametrize("name", [name for name in catalogue.names() if not name.startswith("commands-")])

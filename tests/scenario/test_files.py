@@ -72,7 +72,7 @@ def test_format_1_files_open():
         ("network.ports.0.lexicon", "nope", r'network.ports: "nope" should be a lexicon \(bits\)'),
         ("lexicons.bits.codes.1", "10", 'lexicons.bits: the code of "1" should have 1 units, not 2'),
         ("corpus.rows", [], "corpus.rows: should have 1 or more entries"),
-        ("corpus.rows.2.0", "0 2", 'corpus, row 3, bits: "2" is not a word'),
+        ("corpus.rows.2.0", "0 2", 'the data, row 3, bits: "2" is not a word'),
         ("corpus.rows.2.0", "0 " * 65, "64 words at most"),
         ("corpus", "../../etc/passwd", "corpus: .* should be written out, or be one of"),
         ("lexicons.bits", "/etc/passwd", "lexicons.bits: .* should be written out"),

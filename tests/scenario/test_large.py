@@ -98,7 +98,7 @@ def random_edit(scenario, dice, kind):
         text = other if choice == "copy" else f"({other} {other})" if kind == "trees" else " ".join(words[::-1])
         return corpus_edits.with_cells(scenario, {(row, 0): text})
     if choice == "hold":
-        mask = corpus_edits.held_out_mask(scenario)
+        mask = scenario.held_out_mask()
         mask[row] = not mask[row]
         return corpus_edits.with_held_out(scenario, mask)
     if choice == "delete":

@@ -82,7 +82,7 @@ def test_a_grammars_weights_are_the_truth_and_are_learned():
 def test_a_sample_is_trained_on_in_the_grammars_proportions():
     """The sample has about as many sentences at each depth, but half of the grammar's have no clause."""
     network = of_grammar("agreement.cfg", 0).network
-    depths, chances = np.array(network.dataset.facts.depths("sentence")), network.next_word.truth.chances
+    depths, chances = np.array(network.dataset.depths("sentence")), network.next_word.truth.chances
     assert [chances[depths == depth].sum() for depth in (1, 2, 3, 4)] == pytest.approx([1 / 2, 1 / 4, 1 / 8, 1 / 16])
     assert set(network.epoch_rows(0).tolist()) == set(range(len(depths)))
 

@@ -80,7 +80,7 @@ def test_a_rule_follows_edits():
     assert held(scenario) == [2, 4]
     scenario = with_word_renamed(corpus_edits.without_rows(scenario, {1}), "tree", "cat", "lynx")
     assert held(scenario) == [1, 3]
-    mask = corpus_edits.held_out_mask(scenario)
+    mask = scenario.held_out_mask()
     mask[0] = True
     assert corpus_edits.with_held_out(scenario, mask).held_out == scenario.held_out.replace(rows=[0])
     mask[1] = False

@@ -89,7 +89,7 @@ def test_a_curriculum_starts_small_with_the_same_test_and_about_as_many_presenta
     plain = raamsim.load(name, epochs=30)
     before, after = plain.network, plain.changed(curriculum=curriculum).network
     aspect, limit = curriculum.split("-")
-    sizes = np.array(getattr(after.dataset.facts, f"{aspect}s")(after.spec.columns[0]))
+    sizes = np.array(getattr(after.dataset, f"{aspect}s")(after.spec.columns[0]))
     assert sizes[after.epoch_rows(0)].max() == int(limit) < sizes[after.epoch_rows(1)].max()
     assert np.array_equal(before.main_task.unseen, after.main_task.unseen)
     presented = sum(epochs * len(after.epoch_rows(at)) for at, epochs in enumerate(stage_lengths(after.recipe)))

@@ -5,7 +5,7 @@ import pytest
 from helpers import same_weights, trained
 
 import raamsim
-from raamsim.analysis.answers import answer, circumstances
+from raamsim.analysis.answers import answer, circumstance
 from raamsim.data.hold_out import HeldOut
 from raamsim.gui.kinds.allen.editor import TaxonomyTable
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
@@ -71,7 +71,7 @@ def test_a_held_out_copy_of_a_training_row_counts_as_trained(snapshot):
 
 def test_a_copy_of_a_held_out_row_is_held_out_too(snapshot):
     cells = {(216, at): text for at, text in enumerate(snapshot.scenario.corpus.rows[first_row(snapshot, True)])}
-    assert corpus_edits.held_out_mask(corpus_edits.with_cells(snapshot.scenario, cells))[216]
+    assert corpus_edits.with_cells(snapshot.scenario, cells).held_out_mask()[216]
 
 
 def test_a_deleted_training_row_is_remembered_in_the_file_too(snapshot, tmp_path):
@@ -81,7 +81,7 @@ def test_a_deleted_training_row_is_remembered_in_the_file_too(snapshot, tmp_path
     now = raamsim.load(tmp_path / "a.raam").snapshot
     assert status(now, cells[0]) == "trained on" and now.outdated == ["data"]
     again = corpus_edits.with_cells(now.scenario, {(215, at): text for at, text in enumerate(cells)})
-    mask = corpus_edits.held_out_mask(again)
+    mask = again.held_out_mask()
     mask[215] = True
     assert "would count as unseen" in why_new_network(now, Snapshot.untrained(corpus_edits.with_held_out(again, mask)))
 
@@ -98,7 +98,7 @@ def test_prefixes_and_subtrees_were_learned_too(snapshot):
     prefix, ending = " ".join(words[:-1]), " ".join(words[1:])
     assert status(snapshot, prefix, "english-english") == "part of a trained item"
     assert status(snapshot, ending, "english-english") == "new"
-    assert answer(snapshot.network, snapshot.network.query(prefix)).is_trained_part
+    assert answer(snapshot.network, snapshot.network.query(prefix)).is_reproduced
     trees = trained("parse-trees").snapshot
     assert [status(trees, text) for text in ("(D N)", "(N D)")] == ["part of a trained item", "new"]
 
@@ -173,4 +173,4 @@ def test_an_answer_names_the_words_that_were_never_trained_on(text, words):
     network = raamsim.load("categories").network
     given = answer(network, network.query(text))
     assert given.untaught_words == words
-    assert any("“penguin”" in note for note in circumstances(given)) == bool(words)
+    assert ("“penguin”" in circumstance(given)) == bool(words)

@@ -31,8 +31,6 @@ class Phrase(NamedTuple):
 class TooMuchWork(Exception):
     """Raised when a `WorkLimit` is used up."""
 
-    pass
-
 
 class WorkLimit:
     """A number of steps that may be spent. Counting steps, not seconds, gives the same items on every computer."""
@@ -315,7 +313,7 @@ def generate(
 def depth_chances(rules: Rules, depth: int, has_old_depths: bool) -> list[float]:
     """Return the probability that a grammar's sentence has depth 1, depth 2, and so on to `depth`."""
     levels = levels_of(rules, has_old_depths)
-    # The items were generated within an limit already, so this needs none.
+    # The items were generated within a limit already, so this needs none.
     return Sampler(rules, levels, PhraseBuilder(rules), depth, 0, WorkLimit(sys.maxsize)).level_chances()
 
 

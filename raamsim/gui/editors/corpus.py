@@ -1,7 +1,6 @@
 """The corpus editor: the items, their tags, and which are held out."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -19,13 +18,10 @@ from raamsim.gui.panels.grid import Cells, Editor, Grid, GridModel, Index, Role,
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import boxed, button, column, describe, label, row
 from raamsim.gui.widgets.keys import native
-from raamsim.importing.options import TwoReadings
 from raamsim.models.common.network import Network
 from raamsim.scenario import corpus_edits as edits
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_words
-
-_FIRST_LINES = {"It is a header": True, "It is an item": False}
 
 
 class CorpusModel(GridModel):
@@ -155,7 +151,6 @@ class CorpusEditor(Editor):
         )
         splits = {
             "By rule, or at random…": self._choose_split,
-            "The items of a test file…": self._choose_test_file,
             "The chosen items": lambda: self.hold_out(self._chosen_rows(), True),
             "Train on the chosen items": lambda: self.hold_out(self._chosen_rows(), False),
             "Hold nothing out": lambda: self.change("Hold nothing out", edits.with_split),
@@ -234,16 +229,6 @@ class CorpusEditor(Editor):
                 "notice",
             )
 
-    def hold_out_file(self, path: Path) -> None:
-        """Hold out the items of a test file, and add those that the corpus lacks."""
-
-        def edit(scenario: Scenario) -> tuple[Scenario, list[str]]:
-            rows, notices = self._read_test_file(path)
-            changed, added = edits.with_test_rows(scenario, rows, self._edited)
-            return changed, [*notices, f"The data already had {len(rows) - added:,} of them. All are held out."]
-
-        self.change_with_notices("Hold out a test file", edit)
-
     def _edited(self, scenario: Scenario, cells: edits.Cells) -> Scenario:
         """Return the scenario with these cells, after asking whether any new words should get codes."""
         for (number, at), text in cells.items():
@@ -309,16 +294,3 @@ class CorpusEditor(Editor):
         form = HoldOutForm(self.document.scenario, self.document.network)
         if dialogs.fill_in(self, "Hold out", column(form)):
             self.change("Change the split", form.applied_to)
-
-    def _choose_test_file(self) -> None:
-        if path := dialogs.file_to_open(self, "Hold out a test file", dialogs.DATA_FILES):
-            self.hold_out_file(path)
-
-    def _read_test_file(self, path: Path) -> tuple[list[list[str]], list[str]]:
-        try:
-            return edits.read_test_rows(self.document.scenario, path)
-        except TwoReadings as question:
-            answer = dialogs.choose(self, f"In {path.name}, {question.doubt}", [*_FIRST_LINES, "Cancel"])
-            if answer not in _FIRST_LINES:
-                raise UserError("Not changed.") from None
-            return edits.read_test_rows(self.document.scenario, path, _FIRST_LINES[answer])

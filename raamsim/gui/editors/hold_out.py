@@ -113,19 +113,19 @@ class ConditionLine(QWidget):
 
     def _change_test(self) -> None:
         """Offer the words or tag values that the corpus has. A length or a depth starts at the corpus's largest."""
-        test, place, facts = self.test.chosen.key, self.column.chosen.key, self._dataset.facts
+        test, place, dataset = self.test.chosen.key, self.column.chosen.key, self._dataset
         with QSignalBlocker(self.text), QSignalBlocker(self.number):
             typed = self.text.currentText()
             self.text.clear()
             if test.startswith(_TAG):
                 self.text.addItems(
-                    [value for value, _ in Counter(facts.corpus.cells(test.removeprefix(_TAG))).most_common()]
+                    [value for value, _ in Counter(dataset.corpus.cells(test.removeprefix(_TAG))).most_common()]
                 )
             elif test == _WORD:
-                self.text.addItems(sorted(set(chain.from_iterable(facts.words(place))), key=str.casefold))
+                self.text.addItems(sorted(set(chain.from_iterable(dataset.words(place))), key=str.casefold))
                 self.text.setCurrentIndex(self.text.findText(typed))
             else:
-                self.number.setValue(max(facts.lengths(place) if test == _LENGTH else facts.depths(place)))
+                self.number.setValue(max(dataset.lengths(place) if test == _LENGTH else dataset.depths(place)))
         self._update()
 
     def _update(self) -> None:
@@ -278,7 +278,7 @@ class HoldOutForm(QWidget):
     def _mask(self, rule: Rule) -> Mask:
         key = rule.model_dump_json()
         if key not in self._masks:
-            self._masks[key] = rule.mask(self._dataset.facts)
+            self._masks[key] = rule.mask(self._dataset)
         return self._masks[key]
 
     def _update(self) -> None:

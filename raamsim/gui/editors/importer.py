@@ -41,7 +41,6 @@ from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.new import (
     MAY_BE_LETTERS,
-    advice_on,
     architectures,
     kind_made,
     likely_architecture,
@@ -101,7 +100,10 @@ def preview_of(data: Imported, kind: Kind, architecture: Architecture, share: fl
     snapshot = Snapshot.untrained(scenario)
     reminder = [_ONE_COLUMN] if kind == "sentences" else []
     return ImportPreview(
-        snapshot, [*data.notices, *reminder, summary(scenario)], advice_on(architecture, data, share), data
+        snapshot,
+        [*data.notices, *reminder, summary(scenario)],
+        architecture.advice(data._replace(test_share=share)),
+        data,
     )
 
 

@@ -157,9 +157,9 @@ class Network(ABC):
 
     def admitted(self, stage: Stage) -> Mask:
         """Return the rows that have a stage's tags, and whose first column is within its limits of depth and length."""
-        facts, column = self.dataset.facts, self.spec.columns[0]
-        rows = self.dataset.corpus.matching(stage.only)
-        for most, sizes in ((stage.most_depth, facts.depths), (stage.most_length, facts.lengths)):
+        dataset, column = self.dataset, self.spec.columns[0]
+        rows = dataset.corpus.matching(stage.only)
+        for most, sizes in ((stage.most_depth, dataset.depths), (stage.most_length, dataset.lengths)):
             if most:
                 rows &= np.array(sizes(column)) <= most
         return rows

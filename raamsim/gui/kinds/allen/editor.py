@@ -25,7 +25,7 @@ from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel, menu_button
 from raamsim.gui.widgets.controls import Choice, Option, button, column, label, row
 from raamsim.models.allen.family import STATEMENT_TYPES, FamilyTree, Person, particulars, spouses, unasked_people
 from raamsim.models.allen.taxonomy import IS_A, Statement, Taxonomy, Thing
-from raamsim.scenario.corpus_edits import held_out_mask, rules_respelled, with_held_out, with_split_fixed
+from raamsim.scenario.corpus_edits import rules_respelled, with_held_out, with_split_fixed
 from raamsim.scenario.schema import Scenario
 
 Rows = list[list[str]]
@@ -241,7 +241,7 @@ def _new_names(before: list[str], after: list[str]) -> dict[str, str]:
 
 def with_fact_told(scenario: Scenario, thing: Thing, fact: Statement, is_told: bool) -> Scenario:
     """Train on one fact about a thing, or hold it out."""
-    table, held = scenario.table(), held_out_mask(scenario)
+    table, held = scenario.table(), scenario.held_out_mask()
     statements, shown = _questions(table), set(thing.statements())
     held[statements.index(fact)] = not is_told
     # The false rivals are told only along with some true fact, or they would give it away by elimination.
@@ -253,7 +253,7 @@ def with_fact_told(scenario: Scenario, thing: Thing, fact: Statement, is_told: b
 
 def with_all_told(scenario: Scenario, name: str, is_told: bool) -> Scenario:
     """Train on everything about a thing, or else only on what it is."""
-    held = held_out_mask(scenario)
+    held = scenario.held_out_mask()
     for at, (subject, verb, complement) in enumerate(_questions(scenario.table())):
         if name == subject or (name == complement and verb != IS_A):
             held[at] = not is_told and verb != IS_A
@@ -262,7 +262,7 @@ def with_all_told(scenario: Scenario, name: str, is_told: bool) -> Scenario:
 
 def with_person_asked(scenario: Scenario, person: str, is_asked: bool) -> Scenario:
     """Train on the questions that name a person, or hold them all out. Statements about the person stay as they are."""
-    table, held = scenario.table(), held_out_mask(scenario)
+    table, held = scenario.table(), scenario.held_out_mask()
     for at, (words, kind) in enumerate(zip(_questions(table), table.cells("type"), strict=True)):
         if person in words and kind not in STATEMENT_TYPES:
             held[at] = not is_asked
@@ -281,7 +281,7 @@ def _with_held(scenario: Scenario, held: Mask, subject: str = "") -> Scenario:
         forms = dict.fromkeys(np.array(table.cells("type"))[table.matching({"subject": subject})].tolist())
         rules += [rule for form in forms if (rule := {"type": form, "subject": subject}) not in rules]
     by_rule = scenario.held_out.replace(rows=[], tags=[rule for rule in rules if held[table.matching(rule)].all()])
-    covered = held_out_mask(scenario.changed(held_out=by_rule))
+    covered = scenario.changed(held_out=by_rule).held_out_mask()
     if (covered & ~held).any():
         return with_held_out(scenario, held)
     return scenario.changed(held_out=by_rule.replace(rows=np.flatnonzero(held & ~covered).tolist()))
