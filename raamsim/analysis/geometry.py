@@ -50,9 +50,6 @@ def _unit_rows(rows: Array) -> Array:
     return np.asarray(centred / np.maximum(lengths, 1e-12))
 
 
-_NEWTON_STEPS = 12
-_RIDGE = 1e-3  # Keeps a cut's weights finite, where the two sides can be parted.
-_LEAST_GAP = 0.1  # Even an untrained huddle of points can be parted by a hair.
 _CUBE_TILT = 0.4
 
 
@@ -64,17 +61,6 @@ class Plane(NamedTuple):
 
     def project(self, vectors: Array) -> Array:
         return (vectors - self.centre) @ self.axes
-
-
-class Cut(NamedTuple):
-    """A flat boundary through `point`. `normal` has length 1."""
-
-    point: Array
-    normal: Array
-
-    def heights(self, vectors: Array) -> Array:
-        """How far each lies from the cut: positive on the normal's side."""
-        return (vectors - self.point) @ self.normal
 
 
 def spread_plane(vectors: Array, sketch: Array) -> Plane:
@@ -93,22 +79,6 @@ def spread_plane(vectors: Array, sketch: Array) -> Plane:
     return Plane(centre, left @ right)  # The nearest axes that are at right angles.
 
 
-def flat_cut(vectors: Array, members: NDArray[np.int64]) -> Cut | None:
-    """A cut with these rows on the normal's side and all others well beyond it, if logistic regression finds one."""
-    is_member = np.isin(np.arange(len(vectors)), members)
-    centred = (vectors - vectors.mean(axis=0)).astype(np.float64)
-    inputs = np.column_stack([centred / (centred.std() or 1), np.ones(len(vectors))])
-    weights = np.zeros(inputs.shape[1])
-    for _ in range(_NEWTON_STEPS):
-        chances = 0.5 + np.tanh(inputs @ weights / 2) / 2
-        curvature = (inputs.T * chances * (1 - chances)) @ inputs + _RIDGE * np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, inputs.T @ (chances - is_member) + _RIDGE * weights)
-    normal = weights[:-1] / (np.linalg.norm(weights[:-1]) or 1)
-    heights = vectors @ normal
-    below, above = heights[~is_member].max(), heights[is_member].min()
-    return Cut(normal * (below + above) / 2, normal) if above - below > _LEAST_GAP else None
-
-
 def unit_plane(size: int, across: int, up: int) -> Plane:
     """The plane of two units, out of `size`."""
     return Plane(np.zeros(size), np.eye(size)[:, [across, up]])
@@ -119,12 +89,6 @@ def cube_plane(turn: float) -> Plane:
     sine, cosine = np.sin(turn), np.cos(turn)
     axes = [[cosine, sine * np.sin(_CUBE_TILT)], [-sine, cosine * np.sin(_CUBE_TILT)], [0, np.cos(_CUBE_TILT)]]
     return Plane(np.full(3, 0.5), np.array(axes))
-
-
-def edge_on_degrees(cut: Cut) -> int:
-    """Return the turn of the cube at which a cut is seen from nearest to its edge, so that no point is behind it."""
-    lines_of_sight = np.array([np.cross(*cube_plane(turn).axes.T) for turn in np.radians(np.arange(360))])
-    return int(np.abs(lines_of_sight @ cut.normal).argmin())
 
 
 class Join(NamedTuple):

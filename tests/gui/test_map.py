@@ -2,13 +2,10 @@
 
 import numpy as np
 import pytest
-from helpers import trained
 from looking import drawn_texts
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from raamsim.analysis.geometry import flat_cut
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.views.map import stops_of
 
@@ -106,24 +103,10 @@ def test_the_cube_names_every_item_and_no_name_lies_on_a_mark(recipe, opened):
     assert all(sum(name.text == item for name in names) >= 1 for item in items)
     for x, y in np.vstack(view.drawn):
         assert not any(name.rect.adjusted(-4, -4, 4, 4).contains(x, y) for name in names)
-    assert texts[0].text.endswith("One flat cut separates top = 0 from top = 1")
     view.deleteLater()
 
 
-def test_a_cut_is_claimed_only_if_it_parts_every_point():
-    network = trained("stack", "paper").network
-    vectors = network.representations("bits", np.arange(14))
-    ones = network.dataset.tags["top"] == "1"
-    assert np.array_equal(flat_cut(vectors, np.flatnonzero(ones)).heights(vectors) > 0, ones)
-    square = np.array([[0, 0, 0], [1, 1, 0], [0, 1, 0], [1, 0, 0.0]])
-    assert flat_cut(square, np.array([0, 1])) is None
-
-
-def test_an_untrained_huddle_gets_no_cut(mapped):
-    assert "cut" not in drawn_texts(mapped("stack"))[0].text
-
-
-def test_a_drag_turns_the_cube_but_pans_a_plane(mapped, qtbot):
+def test_a_drag_turns_the_cube_but_not_a_plane(mapped, qtbot):
     view = mapped("stack", "quick")
     places = places_of(view)
     drag_right(qtbot, view)
@@ -132,19 +115,12 @@ def test_a_drag_turns_the_cube_but_pans_a_plane(mapped, qtbot):
     QApplication.processEvents()
     pixels = pixels_of(view)
     drag_right(qtbot, view)
-    assert np.allclose(pixels_of(view) - pixels, (60, 0))
+    assert np.allclose(pixels_of(view), pixels)
 
 
-def test_a_click_chooses_the_wheel_zooms_and_a_double_click_fits_again(mapped, qtbot):
+def test_a_click_chooses_an_item(mapped, qtbot):
     view = mapped("stack", "quick")
     view.axes.pick_key("principal-components")
     QApplication.processEvents()
     qtbot.mouseClick(view.canvas, LEFT, pos=QPointF(*pixels_of(view)[3]).toPoint())
     assert view.document.current_row == 3
-    pixels, keys = pixels_of(view), Qt.KeyboardModifier.NoModifier
-    point, phase = view.canvas.mapTo(view, QPointF(*pixels[3])), Qt.ScrollPhase.NoScrollPhase
-    wheel = QWheelEvent(point, point, QPoint(), QPoint(0, 360), Qt.MouseButton.NoButton, keys, phase, False)
-    QApplication.sendEvent(view, wheel)
-    assert np.allclose(pixels_of(view)[3], pixels[3]) and np.ptp(pixels_of(view)) > 1.5 * np.ptp(pixels)
-    qtbot.mouseDClick(view.canvas, LEFT, pos=QPoint(3, 3))
-    assert np.allclose(pixels_of(view), pixels)

@@ -174,14 +174,14 @@ def test_weights_are_not_drawn_until_asked_for(view_of):
     assert has_weights() and any("logistic(" in text for text in texts_of(view))
 
 
-def test_a_heat_maps_columns_are_the_units_that_it_stands_by(view_of):
+def test_a_heat_maps_cell_names_its_two_units(view_of):
     view = view_of("stack")
     view.style_choice.pick_key("heat-maps")
     view.canvas.grab()
     link = view.document.network.links[0]
     matrix = view.document.network.weights.matrix(link.layer)
     tips = [spot.tip(spot.rect.bottomRight() - QPointF(1, 1)) for spot in view.canvas.spots]
-    assert f"{link.layer.name}, so far 3 → unit 3: {matrix[2, -1]:+.3f}" in tips
+    assert f"{link.layer.name}, so far 3 → unit 3: {matrix[2, -1]:+.4g}" in tips
 
 
 @pytest.mark.parametrize("name", ["categories", "kinship"])
@@ -215,9 +215,12 @@ def test_of_three_separate_spaces_the_routes_own_two_are_shown(view_of):
     assert layout_problems(view) == []
 
 
-def test_neighbours_are_tiles_in_order_of_distance(view_of, tiles_of):
+def test_neighbours_are_drawn_in_order_of_distance(view_of, monkeypatch):
     view = view_of("parse-trees", "neighbours")
     network = view.document.network
     vectors = network.representations(network.encoded_columns[0], np.arange(len(network.dataset)))
     order = np.argsort(np.linalg.norm(vectors - vectors[view.document.current_row], axis=1))
-    assert np.allclose([pattern for _, pattern in tiles_of(view, likeness)], vectors[order])
+    drawn = []
+    monkeypatch.setattr(likeness.FigurePainter, "cells", lambda painter, rect, pattern: drawn.append(pattern))
+    view.canvas.grab()
+    assert np.allclose(drawn, vectors[order])

@@ -115,7 +115,7 @@ def test_a_unit_can_be_read_and_chosen(opened, qtbot):
 def test_a_click_in_one_view_is_the_current_item_in_all(opened, qtbot):
     workspace = opened("translation-generalise", "quick")
     view = workspace.show_view("neighbours")
-    qtbot.mouseClick(view.canvas, LEFT, pos=spot_centre(view, 0))
+    qtbot.mouseClick(view.canvas, LEFT, pos=spot_centre(view, 1))  # After the item's own row.
     assert workspace.document.current_text == "no tengo hambre"
     results = workspace.show_view("results")
     results.table.selectRow(2)

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.marks import around
-from raamsim.gui.drawing.painter import CENTRE, LEFT, LINE_STYLES, RIGHT, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, points_at, tinted
 from raamsim.runs.snapshot import EpochAxis
 
 _LATER_OPACITY = 0.25
@@ -104,19 +103,8 @@ class EpochChart(Chart):
                 taken.append(box)
                 painter.lines([QLineF(x, bottom, x, bottom + em * 0.25)], painter.theme.muted)
                 painter.note(box, text, CENTRE)
-        text = f"now: epoch {int(now):,}"
-        width = painter.width(text, SMALL, True) + 2
-        left = min(max(float(self.x(now)) - width / 2, self.rect.left() - em), limit - width)
-        box = QRectF(left, bottom + em * 1.25, width, em)
-        painter.text(box, text, CENTRE, size=SMALL, bold=True)
         line = band(self.rect, self.rect.height() + em * 1.25, em)
-        for title in ("epochs of training, on a log scale", "log scale"):
-            width = painter.width(title, SMALL) + 2
-            ends = cut(line, right=line.width() - width), cut(line, left=line.width() - width)
-            free = [end for end in ends if not end.adjusted(-em, 0, em, 0).intersects(box)]
-            if free and width < line.width():
-                painter.note(free[0], title)
-                break
+        painter.quote(line, f"epochs, on a log scale (now {int(now):,})", CENTRE, painter.theme.muted, SMALL)
 
     def draw_now(self, now: float) -> None:
         """Draw an upright line at the present epoch."""
@@ -126,23 +114,18 @@ class EpochChart(Chart):
     def draw_curve(self, curve: Curve, has_dot: bool = True) -> None:
         """Draw a curve, with a dot at its end, and faintly whatever followed."""
         width = self.painter.em * (0.24 if curve.is_bold else 0.11) * self.painter.word_size
-        colour, faint = QColor(curve.colour), QColor(curve.colour)
-        faint.setAlphaF(_LATER_OPACITY)
-        for points, ink in (([*curve.points[-1:], *curve.later], faint), (curve.points, colour)):
-            if len(points) > 1:
-                self.painter.qt.setPen(QPen(ink, width, LINE_STYLES[curve.style], j=Qt.PenJoinStyle.RoundJoin))
-                self.painter.qt.drawPolyline(self._polygon(*np.array(points).T))
-        if curve.points and has_dot:
-            epoch, value = curve.points[-1]
-            centre, radius = QPointF(float(self.x(epoch)), float(self.y(value))), width * 0.8 + self.painter.em * 0.12
-            self.painter.box(around(centre, radius), curve.colour, radius=radius)
+        if curve.later:
+            later = self._places([*curve.points[-1:], *curve.later])
+            self.painter.polyline(later, tinted(curve.colour, _LATER_OPACITY), width, curve.style)
+        places = self._places(curve.points)
+        self.painter.polyline(places, curve.colour, width, curve.style)
+        if places and has_dot:
+            radius = width * 0.8 + self.painter.em * 0.12
+            self.painter.box(around(places[-1], radius), curve.colour, radius=radius)
 
     def draw_gap(self, one: Curve, other: Curve) -> None:
         """Tint the room between two curves, in the second one's colour."""
-        epochs, values = np.array([*one.points, *reversed(other.points)]).T
-        self.painter.qt.setPen(Qt.PenStyle.NoPen)
-        self.painter.qt.setBrush(QColor("#22" + other.colour[1:]))
-        self.painter.qt.drawPolygon(self._polygon(epochs, values))
+        self.painter.polygon(self._places([*one.points, *reversed(other.points)]), tinted(other.colour, 0.13))
 
     def draw_names(self, curves: Sequence[Curve], size: float) -> None:
         """Write each curve's name to the right of its last point, or as near to that as the others allow."""
@@ -153,11 +136,12 @@ class EpochChart(Chart):
         for curve, y in zip(reversed(curves), reversed(ys), strict=True):
             width = painter.width(curve.name, size, curve.is_bold) + 2
             box = QRectF(float(self.x(curve.points[-1][0])) + painter.em * 0.7, y - pitch / 2, width, pitch)
-            painter.box(box, "#d0" + painter.theme.canvas[1:])
+            painter.box(box, tinted(painter.theme.canvas, 0.8))
             painter.text(box, curve.name, LEFT, curve.colour, size, curve.is_bold)
 
-    def _polygon(self, epochs: np.ndarray, values: np.ndarray) -> QPolygonF:
-        return QPolygonF(list(map(QPointF, self.x(epochs).tolist(), self.y(values).tolist())))
+    def _places(self, points: Sequence[tuple[float, float]]) -> list[QPointF]:
+        epochs, values = np.reshape(points, (-1, 2)).T
+        return points_at(self.x(epochs), self.y(values))
 
 
 def _ticks(axis: EpochAxis) -> list[tuple[int, str]]:

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable
-from itertools import groupby
-from typing import Literal, NamedTuple
+from itertools import groupby, product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPolygonF
+from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF
 
 from raamsim.engine.layers import Floats, Layer
 from raamsim.gui.drawing.diagram_layout import (
@@ -26,24 +25,21 @@ from raamsim.gui.drawing.diagram_layout import (
 )
 from raamsim.gui.drawing.fitting import fitting_size
 from raamsim.gui.drawing.marks import along, around, draw_disc, draw_flow, draw_tile, eased, fitted_tile
-from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, tinted
 from raamsim.models.common.groups import Group, Link, Place, Wire
-from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Label, Move
 from raamsim.models.registry import narrator_of
 
 Unit = tuple[Group, int]
-Style = Literal["bands", "lines", "heat-maps"]
 # In a step's animation, patterns travel for this share of the time; then units light up.
 _TRAVEL = 0.6
 
 
-def usual_style(network: Network) -> Style:
-    return "lines" if is_followed_by_hand(network) else "bands"
-
-
 class Diagram:
-    """Draws the units and weights of one step, in the room that it is given."""
+    """Draws the units and weights of one step, in the room that it is given.
+
+    A layer's weights are a band or, with `has_lines`, lines. If a unit is `selected`, only its own are lines.
+    """
 
     def __init__(
         self,
@@ -52,23 +48,28 @@ class Diagram:
         rect: QRectF,
         selected: Unit | None,
         on_click: Callable[[Unit], object],
-        style: Style,
+        has_lines: bool,
     ) -> None:
-        self.painter, self.content, self.on_click, self.style = painter, content, on_click, style
+        self.painter, self.content, self.on_click = painter, content, on_click
         self.network, self.step, self.weights = content.network, content.step, content.weights
-        self.layout = DiagramLayout(painter, content, rect, wide_gaps=style == "heat-maps")
+        self.layout = DiagramLayout(painter, content, rect)
         self.selected = selected if selected and selected[0] in self.layout.places else None
+        self._lined = content.links if has_lines else []
+        if self.selected:
+            self._lined = [link for link in content.links if self.selected[0] in (link.source, link.target)]
         self.marks = WeightMarks(painter, self.layout, content)
         self.placer = TextPlacer(painter, rect.marginsAdded(QMarginsF() + 4 * painter.pixel))
-        self._has_marks = self.style != "bands" or self.selected is not None
-        self.names = DiagramNames(painter, self.content, self.layout, self.placer, on_plates=self._has_marks)
+        self.names = DiagramNames(painter, content, self.layout, self.placer, on_plates=bool(self._lined))
 
     def draw(self, progress: float = 1) -> None:
         """Draw the step. `progress` runs from 0 to 1 as it is animated."""
         painter, places, selected = self.painter, self.layout.places, self.selected
-        styles = {link: self._style_of(link) for link in self.content.links}
-        for link, style in styles.items():
-            self._draw_weights(link, style)
+        for link in self.content.links:
+            if link in self._lined:
+                self.marks.draw_lines(link, self.content.is_active(link), selected)
+            else:
+                colour = painter.theme.colour(outer_group(link).colour)
+                draw_band(painter, link_edges(self.layout, link), colour, self.content.is_active(link))
         for wire in self.content.fixed:
             self._draw_fixed(wire)
         loops = Loops(painter, self.content, self.layout)
@@ -82,14 +83,13 @@ class Diagram:
                 painter.box(places[wire.destination].cell(unit), "", colour, 3 * painter.pixel, 2)
         for group in self.layout.space_of:
             self.names.name_parts(group)
-        for link, style in styles.items():
-            # On a slide, the numbers would hide the lines until a unit is chosen.
-            if style == "lines" and is_followed_by_hand(self.network) and (selected or not painter.least_points):
+        # On a slide, the numbers would hide the lines until a unit is chosen.
+        if is_followed_by_hand(self.network) and (selected or not painter.least_points):
+            for link in self._lined:
                 self.marks.write_numbers(self.placer, link, selected)
         if progress >= _TRAVEL:
             loops.draw_copies(self.placer, 1)
-        if "heat-maps" not in styles.values():
-            self.names.name_layers()
+        self.names.name_layers()
         for space in self.content.spaces:
             self.names.name_space(space)
         if progress < _TRAVEL:
@@ -97,20 +97,6 @@ class Diagram:
         if selected:
             for colour, width in ((painter.theme.canvas, 7), (painter.theme.accent, 3)):
                 painter.box(places[selected[0]].cell(selected[1]), "", colour, width * painter.pixel, 2)
-
-    def _style_of(self, link: Link) -> Style:
-        if self.selected:
-            return "lines" if self.selected[0] in (link.source, link.target) else "bands"
-        return self.style
-
-    def _draw_weights(self, link: Link, style: Style) -> None:
-        colour = self.painter.theme.colour(outer_group(link).colour)
-        if style == "heat-maps":
-            self.names.name_heat_maps(link, self.marks.draw_heat_maps(link))
-        elif style == "lines":
-            self.marks.draw_lines(link, self.content.is_active(link), self.selected)
-        else:
-            draw_band(self.painter, link_edges(self.layout, link), colour, self.content.is_active(link))
 
     def _draw_fixed(self, wire: Wire) -> None:
         """Draw the fixed weights by which each word drives a hidden unit, with a line for the word that is on."""
@@ -212,29 +198,25 @@ _NUMBER_PLACES = 0.27, 0.42, 0.14, 0.58
 
 def draw_band(painter: FigurePainter, edges: tuple[QLineF, QLineF], colour: str, is_active: bool) -> None:
     """Draw a band that stands for all the weights between two groups."""
-    tint = QColor(colour)
-    tint.setAlphaF(0.17 if is_active else 0.06)
-    painter.qt.setPen(Qt.PenStyle.NoPen)
-    painter.qt.setBrush(tint)
-    painter.qt.drawPolygon(QPolygonF([edges[0].p1(), edges[0].p2(), edges[1].p2(), edges[1].p1()]))
+    corners = [edges[0].p1(), edges[0].p2(), edges[1].p2(), edges[1].p1()]
+    painter.polygon(corners, tinted(colour, 0.17 if is_active else 0.06))
 
 
 class WeightMarks:
-    """Draws weights as lines, numbers or heat maps."""
+    """Draws weights as lines, and writes their numbers."""
 
     def __init__(self, painter: FigurePainter, layout: DiagramLayout, content: DiagramContent) -> None:
         self._painter, self._layout, self._weights = painter, layout, content.weights
-        self._matrices, self.limit = content.matrices, WEIGHT_LIMIT
 
     def draw_lines(self, link: Link, is_active: bool, selected: Unit | None) -> None:
         """Draw the strongest weights of the whole layer, or of the selected unit."""
-        matrix, theme = self._matrices[link], self._painter.theme
+        matrix, theme = self._weights.matrix(link.layer), self._painter.theme
         flat, chosen = matrix.ravel(), self._chosen(link, selected)
         most = _LINES_PER_UNIT if selected else _LINES_PER_NET_LAYER if is_sideways(link) else _LINES_PER_LAYER
         if len(chosen) > most:
             chosen = chosen[np.argpartition(np.abs(flat[chosen]), -most)[-most:]]
         ends = self._ends(link, chosen).tolist()
-        strengths = np.ceil(np.minimum(np.abs(flat[chosen]) / self.limit, 1) * 20) / 4 * np.sign(flat[chosen])
+        strengths = np.ceil(np.minimum(np.abs(flat[chosen]) / WEIGHT_LIMIT, 1) * 20) / 4 * np.sign(flat[chosen])
         is_bold = matrix.size <= _FEW_WEIGHTS or selected
         for strength, lines in groupby(sorted(zip(strengths.tolist(), ends, strict=True)), lambda pair: pair[0]):
             opacity = (0.3 + 0.14 * abs(strength)) * (1 if is_active or selected else 0.25)
@@ -246,7 +228,9 @@ class WeightMarks:
         """Write each weight on its line, and each bias beside its unit."""
         theme, chosen = self._painter.theme, self._chosen(link, selected)
         size = max(SMALL, round(self._layout.unit / self._painter.em, 1))
-        for weight, ends in zip(self._matrices[link].ravel()[chosen], self._ends(link, chosen).tolist(), strict=True):
+        for weight, ends in zip(
+            self._weights.matrix(link.layer).ravel()[chosen], self._ends(link, chosen).tolist(), strict=True
+        ):
             line, colour = QLineF(*ends), theme.weight[-1 if weight > 0 else 0]
             for share in _NUMBER_PLACES:
                 point = line.pointAt(1 - share if link.target.role == "output" else share)
@@ -257,38 +241,6 @@ class WeightMarks:
             point = QPointF(cell.right() + 4 * self._painter.pixel, cell.center().y())
             placer.write("bias", point, theme.muted, toward=(1, -1))
             placer.write(_signed(bias), point, theme.weight[-1 if bias > 0 else 0], size, toward=(1, 1))
-
-    def draw_heat_maps(self, link: Link) -> list[QRectF]:
-        """Draw a heat map for each part of the link's outer group, and return their rectangles."""
-        places, gap = self._layout.places, self._painter.em * 0.5
-        source, target = places[link.source].rect, places[link.target].rect
-        if is_sideways(link):
-            left, right = sorted(edge.x1() for edge in link_edges(self._layout, link))
-            rect = QRectF(left + gap, target.top(), max(right - left - 2 * gap, 2), target.height())
-            self._draw_heat_map(link, rect, slice(0, link.source.size))
-            return [rect]
-        outer, top, bottom = link.source, target.bottom() + gap * 3.4, source.top() - gap
-        if link.target.role == "output":
-            outer, top, bottom = link.target, target.bottom() + gap, source.top() - gap * 3.4
-        rects = []
-        for part, block in enumerate(places[outer].blocks):
-            rects.append(QRectF(block.rect.left(), top, block.rect.width(), max(bottom - top, 2)))
-            self._draw_heat_map(link, rects[-1], outer.stretch(part))
-        return rects
-
-    def _draw_heat_map(self, link: Link, rect: QRectF, units: slice) -> None:
-        painter, matrix, is_decoder = self._painter, self._matrices[link], link.target.role == "output"
-        shown = (matrix.T if is_decoder else matrix)[:, units]
-        painter.cells(rect, shown, self.limit)
-        painter.box(rect, outline=painter.theme.rule)
-
-        def tip(point: QPointF) -> str:
-            row, column = cell_at(rect, shown.shape, point)
-            to, origin = (units.start + column, row) if is_decoder else (row, units.start + column)
-            names = f"{link.source.unit_name(origin)} → {link.target.unit_name(to)}"
-            return f"{link.layer.name}, {names}: {matrix[to, origin]:+.3f}"
-
-        painter.spot(rect, tip)
 
     def _chosen(self, link: Link, selected: Unit | None) -> NDArray[np.intp]:
         """Return places in the flattened matrix: all of them, or those of the selected unit."""
@@ -339,10 +291,8 @@ class Loops:
         self.paths = [
             self._loop(Place(group, part)) for group in self._looped for part in content.recurring_parts(group)
         ]
-        for net in content.nets:
-            result, space = net[-1].target, content.destination(net)
-            if space in layout.places and space != net[0].source:
-                self.paths.append(self._across(Place(result), Place(space)))
+        if content.net and content.destination in layout.places and content.destination != content.net[0].source:
+            self.paths.append(self._across(Place(content.net[-1].target), Place(content.destination)))
 
     def draw_paths(self) -> None:
         painter, unit = self._painter, self._layout.unit
@@ -487,13 +437,6 @@ class DiagramNames:
             size, width = _WORD_SIZE * self.scale, self.layout.rect.width() / (group.size + 1)
             self.placer.write(name, QPointF(x, edge), colour, size, name == chosen, toward=outward, width=width)
 
-    def name_heat_maps(self, link: Link, rects: list[QRectF]) -> None:
-        self.placer.reserve(*rects)
-        whole, down = rects[0].united(rects[-1]), 1 if link.target.role == "output" else -1
-        point = whole.center() + QPointF(0, down * (whole.height() / 2 + 2))
-        title = "net" if is_sideways(link) else self._title(link.layer)
-        self.placer.write(title, point, self._colour(link), bold=True, toward=(0, down))
-
     def name_layers(self) -> None:
         """Draw each layer's disc, and write its name beside that."""
         centres = {link: self._disc_place(link) for link in self.content.links}
@@ -504,7 +447,7 @@ class DiagramNames:
             draw_disc(painter, centre, radius, _LETTERS[link.target.role], colours[link])
             painter.spot(around(centre, radius), lambda _, tip=tip: tip)  # type: ignore[misc]
             self.placer.reserve(around(centre, radius))
-        for net in self.content.nets:
+        if net := self.content.net:
             self._name_net(net, [centres[link] for link in net], colours[net[0]])
         # Those that stand between others have the least choice of room.
         sides = {
@@ -521,31 +464,25 @@ class DiagramNames:
         """Write a layer's name on the side of its loop if there is room, as the other side is the next layer's."""
         is_shared = max(len(self.content.encoders), len(self.content.decoders)) > 1
         sides = (side or 1, -side or -1) if is_shared else (-side or 1, side or -1)
-        for text in (title, "\n".join(title.rsplit(" ", 1)), title.split()[-1]):
-            for size in (max(self.scale, self.painter.word_size) * 1.1, self.scale, SMALL):
-                for toward in sides:
-                    point = disc + QPointF(toward * self.layout.unit * 1.05, 0)
-                    if self.placer.write(text, point, colour, size, True, toward=(toward, 0), on_plate=self._on_plates):
-                        return
+        places = [(disc + QPointF(toward * self.layout.unit * 1.05, 0), (toward, 0)) for toward in sides]
+        self._write_title([title, "\n".join(title.rsplit(" ", 1)), title.split()[-1]], places, colour)
 
     def _name_net(self, net: list[Link], discs: list[QPointF], colour: str) -> None:
-        places, unit = self.layout.places, self.layout.unit
-        tiles = [places[link.target].rect for link in net if link.target not in self.content.spaces]
-        is_lower = net is not self.content.nets[0]
-        reach = max([unit * 0.85, *(tile.height() / 2 for tile in tiles)]) + 6 * self.painter.pixel
-        xs = [disc.x() for disc in discs] + [tile.center().x() for tile in tiles]
-        y = tiles[0].center().y() if tiles else discs[0].y()
-        down = 1 if is_lower else -1
-        point, toward = QPointF((min(xs) + max(xs)) / 2, y + down * reach), (0, down)
+        """Write the net's name above the middle of its discs."""
+        tiles = [self.layout.places[group].rect for group in self.content.net_groups]
+        reach = max([self.layout.unit * 0.85, *(tile.height() / 2 for tile in tiles)]) + 6 * self.painter.pixel
+        point = (discs[0] + discs[-1]) / 2 - QPointF(0, reach)
         title = self._title(net[0].layer)
-        texts = [title, "net"]
-        if len(self.network.nets) > 1:
-            route = next(name for name, layers in self.network.nets.items() if net[0].layer in layers)
-            texts = [f"{title}\n{route}", f"{route} net", *texts]
-        for text in texts:
-            for size in (max(self.scale, self.painter.word_size) * 1.1, self.scale, SMALL):
-                if self.placer.write(text, point, colour, size, True, toward=toward):
-                    return
+        route = next(name for name, layers in self.network.nets.items() if net[0].layer in layers)
+        texts = [f"{title}\n{route}", f"{route} net"] if len(self.network.nets) > 1 else []
+        self._write_title([*texts, title, "net"], [(point, (0, -1))], colour)
+
+    def _write_title(self, texts: list[str], places: list[tuple[QPointF, tuple[int, int]]], colour: str) -> None:
+        """Write the first text that has room, as large as it can be, at the first of the places that is free."""
+        sizes = max(self.scale, self.painter.word_size) * 1.1, self.scale, SMALL
+        for text, size, (point, toward) in product(texts, sizes, places):
+            if self.placer.write(text, point, colour, size, True, toward=toward, on_plate=self._on_plates):
+                return
 
     def _title(self, layer: Layer) -> str:
         return narrator_of(self.network).layer_title(layer)
@@ -555,7 +492,7 @@ class DiagramNames:
         colour = theme.colour(space.colour) if space in self.step.units else theme.muted
         held_text = self.content.text_at(Place(space))
         name = "new pattern" if space.role == "result" else space.label
-        is_beside = len(self.content.spaces) == 1 and not self.content.nets
+        is_beside = len(self.content.spaces) == 1 and not self.content.net
         is_beside = is_beside and not any(placed.side > 0 for placed in self.layout.places.values())
         point = QPointF(
             rect.right() + self.layout.unit * (4.5 if is_followed_by_hand(self.network) else 0.9), rect.center().y()

@@ -12,14 +12,12 @@ from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor
 
 from raamsim.data.trees import leaves
-from raamsim.engine.layers import Floats, Layer
+from raamsim.engine.layers import Floats
 from raamsim.gui.drawing.marks import draw_cells, draw_tile, tile_shape
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut
 from raamsim.models.common.groups import Group, Link, Place
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Move, Part, Pattern, Step
-
-_MOST_NETS = 2
 
 
 def outer_group(link: Link) -> Group:
@@ -28,7 +26,7 @@ def outer_group(link: Link) -> Group:
 
 
 class DiagramContent:
-    """What a diagram shows: one or two `spaces`, their encoders and decoders, and the `nets` between them.
+    """What a diagram shows: one or two `spaces`, their encoders and decoders, and a `net` between them.
 
     Of a network with more, it keeps those that come first among the links.
     """
@@ -37,25 +35,25 @@ class DiagramContent:
         self.network, self.step = network, step
         ends = [group for link in links for group in (link.source, link.target)]
         self.spaces = list(dict.fromkeys(group for group in ends if group.role == "hidden"))[:2]
-        self.nets = self._nets_among(links)
+        self.net = self._net_among(links)
         self.encoders = [link for link in links if link.target in self.spaces]
         self.decoders = [link for link in links if link.source in self.spaces and link.target.role == "output"]
         # Groups that drive a space through weights that never learn.
         self.fixed = [wire for wire in network.wires if not wire.is_copy and wire.destination in self.spaces]
-        for net in self.nets:
-            if self.destination(net) == net[0].source and len(self.spaces) == 1:
-                self._decode_from_result(net)
-                break
+        # The space to which the net's result is copied.
+        self.destination = self._destination_of(self.net) if self.net else None
+        if self.net and [self.destination] == self.spaces:
+            self._decode_from_result()
         self.weights = step.correction.change.before if step.correction else network.weights
-        self.matrices = {link: self.weights.matrix(link.layer) for link in self.links}
 
     @property
     def links(self) -> list[Link]:
-        return [*self.encoders, *(link for net in self.nets for link in net), *self.decoders]
+        return [*self.encoders, *self.net, *self.decoders]
 
-    def destination(self, net: list[Link]) -> Group:
-        """Return the space to which a net's result is copied."""
-        return next(wire.destination for wire in self.network.wires if wire.origin == net[-1].target)
+    @property
+    def net_groups(self) -> list[Group]:
+        """The net's own groups of units, which are drawn between the spaces."""
+        return [link.target for link in self.net if link.target not in self.spaces]
 
     def recurring_parts(self, group: Group) -> list[int]:
         """Return the parts of an input or an output that hold a representation."""
@@ -85,19 +83,23 @@ class DiagramContent:
         count = step.path[0] + 1 if step.path and step.phase == "encode" else len(step.structure)
         return leaves(step.structure[:count])
 
-    def _nets_among(self, links: Sequence[Link]) -> list[list[Link]]:
-        nets = [[self.network.link(layer) for layer in layers] for layers in self.network.nets.values()]
-        nets = [net for net in nets if net[0] in links and net[0].source in self.spaces]
-        nets.sort(key=lambda net: links.index(net[0]))
-        # With one space, a net's result stands in for the second. With two, a net must join them.
-        if len(self.spaces) == 2:
-            nets = [net for net in nets if {net[0].source, self.destination(net)} == set(self.spaces)]
-        return nets[:_MOST_NETS]
+    def _destination_of(self, net: list[Link]) -> Group:
+        return next(wire.destination for wire in self.network.wires if wire.origin == net[-1].target)
 
-    def _decode_from_result(self, net: list[Link]) -> None:
+    def _net_among(self, links: Sequence[Link]) -> list[Link]:
+        """Return the layers of the first net that starts in a space. With two spaces, it must join them."""
+        nets = {layers[0]: list(map(self.network.link, layers)) for layers in self.network.nets.values()}
+        for net in (nets[link.layer] for link in links if link.layer in nets and link.source in self.spaces):
+            if len(self.spaces) == 1 or {net[0].source, self._destination_of(net)} == set(self.spaces):
+                return net
+        return []
+
+    def _decode_from_result(self) -> None:
         """Unroll a net that leads back to its own space, so that the decoder is drawn reading its result."""
-        step, space, result = self.step, net[0].source, net[-1].target
-        layer = self._decoder_after(net)
+        network, step, space, result = self.network, self.step, self.net[0].source, self.net[-1].target
+        route = next(route for route in network.routes if self.net[0].layer in network.nets.get(route.name, ()))
+        blank = np.zeros((1, space.size), np.float32)
+        layer = network.cached(("decoder", route.name), lambda: network.decode(route, blank, 1).levels[0].layer)
         decoder = next((link for link in self.decoders if link.layer == layer), None)
         if decoder is None:
             return
@@ -107,7 +109,6 @@ class DiagramContent:
                 return
             if space not in step.sums:
                 del units[space]
-        self.nets = [net]
         self.spaces.append(result)
         self.decoders = [link._replace(source=result) if link == decoder else link for link in self.decoders]
         moves = []
@@ -117,12 +118,6 @@ class DiagramContent:
             elif move.origin.group != result:
                 moves.append(move)
         self.step = replace(step, units=units, moves=moves)
-
-    def _decoder_after(self, net: list[Link]) -> Layer:
-        network = self.network
-        route = next(route for route in network.routes if net[0].layer in network.nets.get(route.name, ()))
-        blank = np.zeros((1, net[0].source.size), np.float32)
-        return network.cached(("decoder", route.name), lambda: network.decode(route, blank, 1).levels[0].layer)
 
 
 # A representation is a tile, and a word's code a strip. Units that stand for words are "named", if there is room
@@ -303,16 +298,14 @@ class _Room(NamedTuple):
 
 
 class DiagramLayout:
-    """Places inputs at the bottom, outputs at the top and spaces between. `wide_gaps` leaves room for heat maps."""
+    """Places inputs at the bottom, outputs at the top and spaces between."""
 
-    def __init__(self, painter: FigurePainter, content: DiagramContent, rect: QRectF, wide_gaps: bool = False) -> None:
+    def __init__(self, painter: FigurePainter, content: DiagramContent, rect: QRectF) -> None:
         self._painter, self._content, self.rect = painter, content, rect
         self.unit = min(max(min(rect.height() / 24, rect.width() / 44), painter.em * 0.85), painter.em * 1.6)
         self.places: dict[Group, PlacedGroup] = {}
         # The spaces' share of the height between inputs and outputs. Several columns' names need more of it.
         self._space_share = 0.4 if max(len(content.encoders), len(content.decoders)) == 1 else 0.33
-        if wide_gaps or len(content.nets) > 1:
-            self._space_share = 0.18 if wide_gaps else 0.26
         inputs = {link.source: link.target for link in content.encoders}
         inputs |= {wire.origin: wire.destination for wire in content.fixed}
         outputs = {link.target: link.source for link in content.decoders}
@@ -351,14 +344,14 @@ class DiagramLayout:
         groups = sorted(tier, key=lambda group: content.spaces.index(tier[group]))
         is_alone = len(groups) == 1
         sides = dict.fromkeys(groups, 0)
-        if groups and tier[groups[-1]] == content.spaces[-1] and (len(content.spaces) == 2 or not content.nets):
+        if groups and tier[groups[-1]] == content.spaces[-1] and (len(content.spaces) == 2 or not content.net):
             sides[groups[-1]] = RIGHTWARD
         if groups and tier[groups[0]] == content.spaces[0]:
             sides[groups[0]] = LEFTWARD
         sides = {group: side if content.recurring_parts(group) else 0 for group, side in sides.items()}
         margin = self.unit * _LOOP_MARGIN
         room = cut(rect, margin * (LEFTWARD in sides.values()) + 3, 0, margin * (RIGHTWARD in sides.values()) + 3)
-        if is_alone and (content.nets or len(content.spaces) == 2):
+        if is_alone and (content.net or len(content.spaces) == 2):
             spare = room.width() * (0.25 if len(content.recurring_parts(groups[0])) > 1 else 0.42)
             room = cut(room, left=spare) if sides[groups[0]] == RIGHTWARD else cut(room, right=spare)
         shares = np.array([4.5 if group.has_word_units else 1.0 for group in groups])
@@ -413,13 +406,12 @@ class DiagramLayout:
 
     def _place_middle(self, room: QRectF) -> None:
         content, unit = self._content, self.unit
-        lanes = [[link.target for link in net if link.target not in content.spaces] for net in content.nets]
-        longest = max(lanes, key=len, default=[])
+        groups = content.net_groups
         columns = [tile_shape(space.size)[1] for space in content.spaces]
-        gaps = len(longest) + len(content.spaces) - 1
+        gaps = len(groups) + len(content.spaces) - 1
         row = cut(room, unit * _LOOP_MARGIN, 0, unit * (_LOOP_MARGIN if len(content.spaces) == 2 else 0.5))
         across = max(row.width() - gaps * unit * _NET_GAP, row.width() / 2)
-        cell = across / (sum(columns) + _NET_SCALE * sum(tile_shape(group.size)[1] for group in longest))
+        cell = across / (sum(columns) + _NET_SCALE * sum(tile_shape(group.size)[1] for group in groups))
         tallest = max(tile_shape(space.size)[0] for space in content.spaces)
         cell = min(cell, room.height() * self._space_share / tallest, unit * _LARGEST_CELL * 1.2)
         cell = min(cell, room.width() * 0.36 / max(columns))
@@ -428,28 +420,27 @@ class DiagramLayout:
         if gaps:
             # The spaces stand by their own inputs and outputs, or as far out as the nets need.
             halves = [tile.rect.width() / 2 for tile in tiles]
-            between = across - sum(columns) * cell if longest else 0
-            wanted = min(between, len(longest) * unit * 7) + gaps * unit * _NET_GAP * 1.5
+            between = across - sum(columns) * cell if groups else 0
+            wanted = min(between, len(groups) * unit * 7) + gaps * unit * _NET_GAP * 1.5
             xs[0] = max(min(xs[0], row.center().x() - wanted / 2 - halves[0]), row.left() + halves[0])
             if len(tiles) == 2:
                 xs[1] = min(max(xs[1], row.center().x() + wanted / 2 + halves[1]), row.right() - halves[1])
         for space, tile, x in zip(content.spaces, tiles, xs, strict=True):
             self.places[space] = PlacedGroup([tile.centred_at(x, room.center().y())], [room])
-        for at, (net, groups) in enumerate(zip(content.nets, lanes, strict=True)):
-            offset = (at - (len(lanes) - 1) / 2) * room.height() * 0.28
-            self._place_net(net, groups, cell * _NET_SCALE, room, room.center().y() + offset)
+        if content.net:
+            self._place_net(groups, cell * _NET_SCALE, room)
 
     def _middle_of(self, space: Group) -> float:
         rects = [self.places[group].rect for group, own in self.space_of.items() if own == space]
         return reduce(QRectF.united, rects).center().x() if rects else self.rect.center().x()
 
-    def _place_net(self, net: list[Link], groups: list[Group], cell: float, room: QRectF, y: float) -> None:
+    def _place_net(self, groups: list[Group], cell: float, room: QRectF) -> None:
         """Spread a net's tiles evenly between the spaces, or else to the right of the only one."""
-        spaces = self._content.spaces
+        spaces, y = self._content.spaces, room.center().y()
         left = self.places[spaces[0]].rect.right()
         right = self.places[spaces[1]].rect.left() if len(spaces) == 2 else room.right() - self.unit
         tiles = {}
-        for group in groups if net[0].source == spaces[0] else reversed(groups):
+        for group in groups if self._content.net[0].source == spaces[0] else reversed(groups):
             tiles[group] = grid("tile", group.size, min(cell, room.height() * 0.2 / tile_shape(group.size)[0]))
         gap = (right - left - sum(tile.rect.width() for tile in tiles.values())) / (len(tiles) + len(spaces) - 1)
         for group, tile in tiles.items():

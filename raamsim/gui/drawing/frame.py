@@ -64,7 +64,6 @@ class Frame:
     status: str = ""  # A score, or how far the steps have come.
     keeps_headline: bool = False  # The picture means nothing without its headline, so a slide draws it too.
     empty: str = ""  # Why there is no body to draw.
-    least_width: float = 0  # In lines of text. A narrower picture has no headline and no note.
 
     @property
     def message(self) -> str:
@@ -86,7 +85,7 @@ def draw_frame(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
     if painter.least_points:
         room = _draw_heading(painter, rect, Frame(frame.headline)) if frame.keeps_headline else rect
     else:
-        room = _draw_heading(painter, rect, frame) if rect.width() >= em * frame.least_width else rect
+        room = _draw_heading(painter, rect, frame)
         if frame.caption or frame.verdict:
             room = _draw_caption(painter, room, frame)
     if frame.warning:

@@ -1,4 +1,4 @@
-"""Drawings that mean the same in every picture: tiles, arrows, bars, ticks and crosses, sentences and trees."""
+"""Drawings that mean the same in every picture: tiles, arrows, bars, ticks, heat maps and cluster trees."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,9 +11,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
 from raamsim.analysis.geometry import Join
-from raamsim.data.trees import Path, Structure, leaves, nodes
 from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
+from raamsim.gui.drawing.fitting import fitting_size, scaled
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, tinted
 from raamsim.gui.drawing.theme import Theme
 
 _BEST_ASPECT = 1.6  # Columns for each row.
@@ -104,9 +104,7 @@ def draw_flow(painter: FigurePainter, points: Sequence[QPointF], colour: str, wi
     qt, tip = painter.qt, points[-1]
     length, backward = width * _HEAD_LENGTH, QLineF(tip, points[-2]).angle()
     barbs = [tip + QLineF.fromPolar(length, backward + turn).p2() for turn in (-_HEAD_ANGLE, _HEAD_ANGLE)]
-    qt.setPen(Qt.PenStyle.NoPen)
-    qt.setBrush(QColor(colour))
-    qt.drawPolygon(QPolygonF([tip, *barbs]))
+    painter.polygon([tip, *barbs], colour)
     qt.setPen(QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin))
     qt.drawPolyline(QPolygonF([*points[:-1], (barbs[0] + barbs[1]) / 2]))
 
@@ -134,29 +132,56 @@ def draw_bar(painter: FigurePainter, track: QRectF, share: float, colour: str) -
         painter.box(cut(track, right=track.width() * (1 - min(share, 1))), colour, radius=2)
 
 
-def draw_sentence(painter: FigurePainter, rect: QRectF, words: Structure, marked: Path | None, colour: str) -> None:
-    """Draw the words in boxes, on as many lines as they need, and light up the marked one."""
-    for size in (1.15, 1, SMALL, 0.7, 0.55):
-        height, x, y, boxes = painter.em * painter.legible(size) * 1.35, 0.0, 0.0, []
-        for word in words:
-            width = min(painter.width(str(word), size, True) + painter.em * 0.6, rect.width())
-            if x + width > rect.width():
-                x, y = 0, y + height + 3 * painter.pixel
-            boxes.append(QRectF(rect.left() + x, rect.top() + y, width, height))
-            x += width + 4 * painter.pixel
-        if y + height <= rect.height():
-            break
-    for at, (word, box) in enumerate(zip(words, boxes, strict=True)):
-        if box.bottom() <= rect.bottom() + 1:
-            is_marked = marked == (at,)
-            painter.box(
-                box,
-                painter.theme.glow if is_marked else "",
-                colour if is_marked else painter.theme.rule,
-                1.4,
-                4 * painter.pixel,
-            )
-            painter.quote(box, str(word), CENTRE, "", size, is_marked)
+class Bar(NamedTuple):
+    """One row of a list of bars. `text` gives its value, and a grey `remark` stands beside the bar."""
+
+    name: str
+    share: float
+    text: str
+    colour: str
+    is_bold: bool = True
+    remark: str = ""
+
+
+def draw_bars(painter: FigurePainter, rect: QRectF, bars: Sequence[Bar], most: float = 2) -> None:
+    """Draw as many rows as fit, each with its name and its value on a pale bar. The text grows up to size `most`."""
+    texts = [f"{bar.name}   {bar.text}   {bar.remark}" for bar in bars]
+    tallest = rect.height() / len(bars) / painter.em / 1.3
+    painter = scaled(painter, fitting_size(painter, texts, rect.width(), min(tallest, most), least=0.75))
+    em = painter.em
+    remarks = max(painter.width(f"  {bar.remark}", SMALL) if bar.remark else 0 for bar in bars)
+    pitch = min(max(rect.height() / len(bars), em * 1.05), em * 2.2)
+    for at, bar in enumerate(bars[: int(rect.height() / pitch + 0.01)]):
+        line = band(rect, at * pitch, pitch * 0.85)
+        track = cut(line, right=remarks)
+        draw_bar(painter, track, bar.share, tinted(bar.colour, 0.4))
+        words = cut(track, em * 0.3, 0, em * 0.3)
+        painter.quote(cut(words, right=painter.width(f" {bar.text}", bold=True)), bar.name)
+        painter.text(words, bar.text, RIGHT, bold=bar.is_bold)
+        painter.note(line, bar.remark, RIGHT)
+
+
+def draw_matrix(
+    painter: FigurePainter, rect: QRectF, values: np.ndarray, limit: float, rows: Sequence[str], columns: Sequence[str]
+) -> QRectF:
+    """Draw signed values as a heat map, with as many names and numbers as fit. Return the rectangle of its cells."""
+    em, muted = painter.em, painter.theme.muted
+    margin = min(max(painter.width(name, SMALL) for name in rows) + em * 0.5, rect.width() * 0.6)
+    grid = cut(rect, margin, em * 1.1)
+    width, height = grid.width() / len(columns), grid.height() / len(rows)
+    painter.cells(grid, values, limit)
+    for row in range(0, len(rows), math.ceil(em * 0.9 / height)):
+        line = QRectF(rect.left(), grid.top() + (row + 0.5) * height - em / 2, margin - em * 0.3, em)
+        painter.quote(line, rows[row], RIGHT, muted, SMALL)
+    every = math.ceil(min(max(painter.width(name, SMALL) for name in columns) + 4, em * 4) / width)
+    for column in range(0, len(columns) - every + 1, every):
+        line = QRectF(grid.left() + column * width, rect.top(), width * every - 3, em)
+        painter.quote(line, columns[column], CENTRE if every == 1 else LEFT, muted, SMALL)
+    if height > em and width > painter.width(f"-{np.abs(values).max():.2f} "):
+        for (row, column), value in np.ndenumerate(values):
+            cell = QRectF(grid.left() + column * width, grid.top() + row * height, width, height)
+            painter.text(cell, f"{value:.2f}", CENTRE, painter.theme.ink_on(abs(value) / limit - 0.15))
+    return grid
 
 
 class Leaf(NamedTuple):
@@ -198,43 +223,3 @@ def draw_clusters(painter: FigurePainter, rect: QRectF, rows: Sequence[Leaf], jo
             corners = first, (first[0], height), (second[0], height), second
             points = [QPointF(left + names + far * scale, top + (place + 0.5) * pitch) for place, far in corners]
             painter.lines([QLineF(*ends) for ends in pairwise(points)], painter.theme.ink, 1.4 * painter.pixel)
-
-
-def draw_tree(painter: FigurePainter, rect: QRectF, tree: Structure, marked: Path | None, colour: str) -> None:
-    """Draw a tree with its root at the top, and light up the marked node."""
-    words, inner = leaves(tree), dict(nodes(tree))
-    widths = [painter.width(word, 1, True) + painter.em * 0.5 for word in words]
-    size, pixel = painter.legible(min(1.1, rect.width() / sum(widths))), painter.pixel
-    stretch = min(rect.width() / sum(widths), 2.2)
-    depth = max(map(len, inner)) + 1
-    pitch = min((rect.height() - painter.em * 1.5) / depth, painter.em * 2)
-    left = rect.center().x() - sum(widths) * stretch / 2
-    points: dict[Path, QPointF] = {}
-    tips: list[Path] = []
-    for path, node in inner.items():
-        tips += [(*path, number) for number, child in enumerate(node) if isinstance(child, str)]
-    tips.sort()
-    for path, word_width in zip(tips, widths, strict=True):
-        width = word_width * stretch
-        points[path] = QPointF(left + width / 2, rect.top() + 5 * pixel + len(path) * pitch)
-        left += width
-    for path, node in inner.items():
-        children = [points[(*path, n)] for n in range(len(node))]
-        points[path] = QPointF((children[0].x() + children[-1].x()) / 2, rect.top() + 5 * pixel + len(path) * pitch)
-        is_within = marked is not None and path[: len(marked)] == marked
-        edges = [QLineF(points[path], child) for child in children]
-        painter.lines(
-            edges,
-            colour if is_within or marked is None else painter.theme.muted,
-            (3 if path == marked else 1.4) * pixel,
-        )
-    for path in inner:
-        radius = (6 if path == marked else 3) * pixel
-        dot = QRectF(points[path].x() - radius, points[path].y() - radius, 2 * radius, 2 * radius)
-        painter.box(dot, colour if path == marked else painter.theme.muted, radius=radius)
-    for path, word, width in zip(tips, words, widths, strict=True):
-        room = width * min(size, stretch)
-        box = QRectF(points[path].x() - room / 2, points[path].y(), room, painter.em * size)
-        if path[:-1] == marked:
-            painter.box(box, painter.theme.glow, radius=3)
-        painter.quote(box, word, CENTRE, "", round(size, 2), path[:-1] == marked)

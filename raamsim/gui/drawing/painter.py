@@ -2,13 +2,12 @@
 
 import html
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -19,7 +18,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
-    QResizeEvent,
+    QPolygonF,
 )
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
@@ -75,6 +74,15 @@ def cell_at(rect: QRectF, shape: Sequence[int], point: QPointF) -> tuple[int, in
     row = int((point.y() - rect.top()) / rect.height() * shape[0])
     column = int((point.x() - rect.left()) / rect.width() * shape[1])
     return min(max(row, 0), shape[0] - 1), min(max(column, 0), shape[1] - 1)
+
+
+def points_at(xs: NDArray[Any], ys: NDArray[Any]) -> list[QPointF]:
+    return list(map(QPointF, xs.tolist(), ys.tolist()))
+
+
+def tinted(colour: str, opacity: float) -> str:
+    """Return a colour that lets what is behind it show through."""
+    return f"#{round(opacity * 255):02x}{colour[1:]}"
 
 
 def usual_limit(matrix: NDArray[Any]) -> float:
@@ -175,19 +183,13 @@ class FigurePainter:
         """Return the height that `paragraph` would take."""
         return self._styled(size, bold)[1].boundingRect(rect, Qt.TextFlag.TextWordWrap.value, text).height()
 
-    @contextmanager
-    def turned(self, rect: QRectF) -> Iterator[QRectF]:
-        """Give a rectangle whose text will read upward in `rect`."""
+    def upright(self, rect: QRectF, text: str) -> None:
+        """Draw a note that reads upward."""
         self.qt.save()
         self.qt.translate(rect.bottomLeft())
         self.qt.rotate(-90)
-        yield QRectF(0, 0, rect.height(), rect.width())
+        self.note(QRectF(0, 0, rect.height(), rect.width()), text, CENTRE)
         self.qt.restore()
-
-    def upright(self, rect: QRectF, text: str, align: Align = CENTRE) -> None:
-        """Draw a note that reads upward."""
-        with self.turned(rect) as line:
-            self.note(line, text, align)
 
     def box(self, rect: QRectF, fill: str = "", outline: str = "", width: float = 1, radius: float = 0) -> None:
         """Draw a rectangle with a fill, an outline or both."""
@@ -204,6 +206,16 @@ class FigurePainter:
         if lines:
             self.qt.setPen(QPen(ink, self._pen_width(width), LINE_STYLES[style]))
             self.qt.drawLines(lines)
+
+    def polyline(self, points: Sequence[QPointF], colour: str, width: float, style: str = "line") -> None:
+        """Draw one line through all the points."""
+        self.qt.setPen(QPen(QColor(colour), width, LINE_STYLES[style], j=Qt.PenJoinStyle.RoundJoin))
+        self.qt.drawPolyline(QPolygonF(points))
+
+    def polygon(self, corners: Sequence[QPointF], fill: str) -> None:
+        self.qt.setPen(Qt.PenStyle.NoPen)
+        self.qt.setBrush(QColor(fill))
+        self.qt.drawPolygon(QPolygonF(corners))
 
     def pixels(self, values: NDArray[Any], limit: float | None = None) -> NDArray[np.uint32]:
         """Return the colours of activations from 0 to 1 or, given a limit, of values from -limit to limit."""
@@ -234,22 +246,6 @@ class FigurePainter:
             self.lines(gaps + [QLineF(rect.left(), y, rect.right(), y) for y in ys], self.theme.canvas)
         qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def bars(
-        self, rect: QRectF, entries: Sequence[tuple[str, float]], full: float, colour: str, is_distance: bool = False
-    ) -> None:
-        """Draw a labelled bar for each entry that fits, with the first in bold. A short distance is a long bar."""
-        pitch = self.em * 1.12
-        name_width = min(max(self.width(name, bold=True) for name, _ in entries) + 8 * self.pixel, rect.width() * 0.58)
-        for rank, (name, value) in enumerate(entries[: max(1, int(rect.height() / pitch))]):
-            line = band(rect, rank * pitch, self.em)
-            track = cut(line, name_width, self.em * 0.2, self.width(" 0.000"), self.em * 0.2)
-            self.quote(cut(line, right=line.width() - name_width + 4), name, bold=rank == 0)
-            self.box(track, self.theme.window, radius=2)
-            share = min(max(1 - value / full if is_distance else value / full, 0), 1)
-            bar = cut(track, right=track.width() * (1 - share))
-            self.box(bar, colour if rank == 0 else self.theme.muted, radius=2)
-            self.note(line, f"{value:.2f}", RIGHT)
-
     def spot(
         self,
         rect: QRectF,
@@ -274,8 +270,6 @@ class FigurePainter:
 class Canvas(QWidget):
     """A widget that a function draws. With less room than `needs`, in lines across and down, its text shrinks."""
 
-    resized = Signal()
-
     def __init__(self, name: str, draw: Callable[[FigurePainter, QRectF], None], is_clear: bool = False) -> None:
         super().__init__()
         self.spots: list[Spot] = []
@@ -293,21 +287,15 @@ class Canvas(QWidget):
 
     def draw_on(self, qt: QPainter) -> FigurePainter:
         """Draw the picture on any device, and return the painter that drew it."""
-        painter, rect = self._painter_and_room(qt)
+        font, em = self.font(), self.fontMetrics().height()
+        share = min(1, self.width() / em / self.needs[0], self.height() / em / self.needs[1])
+        font.setPointSizeF(font.pointSizeF() * max(share, 0.5))
+        painter = FigurePainter(qt, font, self.least_points)
+        margin = 0 if self._is_clear else painter.em * 0.5
         if not self._is_clear:
             qt.fillRect(self.rect(), QColor(painter.theme.canvas))
-        self._draw(painter, rect)
+        self._draw(painter, cut(QRectF(self.rect()), margin, margin, margin, margin))
         return painter
-
-    @contextmanager
-    def measuring(self) -> Iterator[tuple[FigurePainter, QRectF]]:
-        """Give the painter and the room that drawing would have, to lay something out. Nothing drawn is shown."""
-        image = QImage(1, 1, QImage.Format.Format_RGB32)
-        with QPainter(image) as qt:
-            yield self._painter_and_room(qt)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.resized.emit()
 
     def spot_at(self, point: QPointF) -> Spot | None:
         return next((spot for spot in reversed(self.spots) if spot.rect.contains(point)), None)
@@ -344,14 +332,6 @@ class Canvas(QWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         QToolTip.hideText()
-
-    def _painter_and_room(self, qt: QPainter) -> tuple[FigurePainter, QRectF]:
-        font, em = self.font(), self.fontMetrics().height()
-        share = min(1, self.width() / em / self.needs[0], self.height() / em / self.needs[1])
-        font.setPointSizeF(font.pointSizeF() * max(share, 0.5))
-        painter = FigurePainter(qt, font, self.least_points)
-        margin = 0 if self._is_clear else painter.em * 0.5
-        return painter, cut(QRectF(self.rect()), margin, margin, margin, margin)
 
 
 def tip_text(text: str) -> str:

@@ -1,7 +1,5 @@
 """The views for experiments by hand: changing a weight, moving a hidden unit, and damaging the network."""
 
-import math
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
@@ -14,7 +12,8 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import fitting_size, for_words
 from raamsim.gui.drawing.frame import ColourScale, Entry, Frame
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut, usual_limit
+from raamsim.gui.drawing.marks import Bar, draw_bars, draw_matrix
+from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cell_at, cut, usual_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import State, Table, View, index_in, named_rows, number_in
 from raamsim.gui.views.scores import is_sampled
@@ -25,7 +24,6 @@ from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_nois
 from raamsim.tasks.scores import score_title, share
 
 _ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
-_NAME_LENGTH = 4.3  # The room for a unit's name, in lines of text.
 
 
 class WeightsView(View):
@@ -85,38 +83,23 @@ class WeightsView(View):
         return Frame(headline, note, "Click a cell, and scroll to zoom.", key=key)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, shape, limit = painter.em, np.array(self._table.shape), usual_limit(self._table)
-        grid = cut(rect, em * _NAME_LENGTH, em * 1.1)
+        em, shape = painter.em, np.array(self._table.shape)
         # At full zoom, there are so few cells that each has room for its number.
-        fewest = np.clip([grid.height() / em / 1.5, grid.width() / em / _NAME_LENGTH], 1, shape)
+        fewest = np.clip([rect.height() / em / 2, rect.width() / em / 6], 1, shape)
         counts = (shape * (fewest / shape) ** (self.zoom.value() / 100)).round().astype(int)
         top, left = np.clip(self.chosen - counts // 2, 0, shape - counts).tolist()
         shown = self._table[top : top + counts[0], left : left + counts[1]]
-        height, width = grid.height() / len(shown), grid.width() / shown.shape[1]
-        painter.cells(grid, shown, limit)
-
-        def cell(row: int, column: int) -> QRectF:
-            return QRectF(grid.left() + column * width, grid.top() + row * height, width, height)
+        rows = [self.link.target.unit_name(top + at) for at in range(counts[0])]
+        columns = [self._source_name(left + at) for at in range(counts[1])]
+        grid = draw_matrix(painter, rect, shown, usual_limit(self._table), rows, columns)
+        width, height = grid.width() / len(columns), grid.height() / len(rows)
+        chosen = QRectF((self.chosen[1] - left) * width, (self.chosen[0] - top) * height, width, height)
+        painter.box(chosen.translated(grid.topLeft()), outline=painter.theme.ink, width=2 * painter.pixel)
 
         def under(point: QPointF) -> tuple[int, int]:
             row, column = cell_at(grid, shown.shape, point)
             return top + row, left + column
 
-        for at in range(0, len(shown), math.ceil(em / height)):
-            line = QRectF(rect.left(), cell(at, 0).center().y() - em / 2, em * (_NAME_LENGTH - 0.3), em)
-            painter.quote(line, self.link.target.unit_name(top + at), RIGHT, painter.theme.muted, SMALL)
-        every = math.ceil(em * _NAME_LENGTH * 0.9 / width)
-        for column in range(0, shown.shape[1] - every + 1, every):
-            line = QRectF(cell(0, column).left(), rect.top(), width * every - 3, em)
-            painter.quote(line, self._source_name(left + column), colour=painter.theme.muted, size=SMALL)
-        if width > painter.width("-00.00") and height > em:
-            for place, weight in np.ndenumerate(shown):
-                painter.text(
-                    cell(*place), f"{weight:.2f}", CENTRE, painter.theme.ink_on(abs(float(weight)) / limit - 0.15)
-                )
-        painter.box(
-            cell(self.chosen[0] - top, self.chosen[1] - left), outline=painter.theme.ink, width=2 * painter.pixel
-        )
         painter.spot(grid, lambda point: self._name(*under(point)), lambda point: self._choose(under(point)))
 
     def data(self) -> Table:
@@ -325,12 +308,14 @@ class ByHandView(View):
         em = painter.em
         heading = "In a sample" if is_sampled(self.document.network, SAMPLE) else "Scores"
         painter.note(band(rect, 0, em), f"{heading}, before the damage → now" if self._before else heading)
-        for at, name in enumerate(names[: int(rect.height() / (em * 1.15) + 0.01) - 1], 1):
-            now, line = share(self._scores[name]), band(rect, at * em * 1.15, em)
+        bars = []
+        for name in names:
+            now = share(self._scores[name])
             before = share(self._before[name]) if name in self._before else None
             text = percent(now) if before is None else f"{percent(before)} → {percent(now)}"
-            painter.text(cut(line, right=painter.width(text, bold=True) + 4), score_title(name), size=SMALL)
-            painter.text(line, text, RIGHT, painter.theme.bad if before and now < before else "", bold=True)
+            colour = painter.theme.bad if before and now < before else painter.theme.muted
+            bars.append(Bar(score_title(name), now, text, colour))
+        draw_bars(painter, cut(rect, top=em), bars, most=1)
 
     def _suggest_other(self) -> None:
         dataset, column = self.document.network.dataset, self.document.current.route.source

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QFormLayout
 
 from raamsim.analysis import probes
@@ -12,11 +12,9 @@ from raamsim.data.text import counted, percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.scoring import Probing
 from raamsim.gui.drawing.chart import Chart
-from raamsim.gui.drawing.fitting import filling
-from raamsim.gui.drawing.frame import Entry, Frame
-from raamsim.gui.drawing.marks import around, draw_bar
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
-from raamsim.gui.drawing.theme import theme
+from raamsim.gui.drawing.frame import Frame
+from raamsim.gui.drawing.marks import Bar, draw_bars
+from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cell_at, cut
 from raamsim.gui.panels.panel import Table, View, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 
@@ -94,13 +92,12 @@ class FeaturesView(View):
         return Frame(headline, note)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        result, third = self._result(), rect.height() / 3
+        result, half = self._result(), rect.height() / 2
         if isinstance(result, Probe):
             _draw_probe(painter, rect, result)
         elif not isinstance(result, str):
-            _draw_fit(painter, band(rect, 0, third), "This network", result.trained, painter.theme.accent)
-            _draw_fit(painter, band(rect, third, third), "Its weights scrambled", result.scrambled, painter.theme.muted)
-            self._draw_values(painter, band(rect, 2 * third, third), result)
+            _draw_fit(painter, band(rect, 0, half), "This network", result.trained, painter.theme.accent)
+            _draw_fit(painter, band(rect, half, half), "Its weights scrambled", result.scrambled, painter.theme.muted)
 
     def data(self) -> Table:
         result = self._result()
@@ -139,28 +136,6 @@ class FeaturesView(View):
         self.subset.offer([_EVERYTHING, *self._choices])
         self.tag.offer(network.dataset.tags)
 
-    def _draw_values(self, painter: FigurePainter, rect: QRectF, search: probes.FeatureSearch) -> None:
-        """Draw the best unit's activations, in one lane for inputs with the feature and one for the rest."""
-        em, best = painter.em, search.trained.best
-        title = f"Unit {best + 1}'s activation for each input"
-        painter.text(band(rect, 0, em), title, size=painter.list_size(rect), bold=True)
-        names = self._choices[self.feature.currentText()][1], "the others"
-        names_width = min(max(painter.width(name, SMALL) for name in names) + em, rect.width() / 3)
-        chart = cut(rect, names_width, em * 1.2, em * 0.5, em)
-        for at, (name, members) in enumerate(zip(names, (search.has_feature, ~search.has_feature), strict=True)):
-            lane = cut(band(chart, at * chart.height() / 2, chart.height() / 2), top=2, bottom=2)
-            xs = np.unique((lane.left() + search.vectors[members, best] * lane.width()).round()).tolist()
-            painter.box(lane, painter.theme.window)
-            painter.lines([QLineF(x, lane.top(), x, lane.bottom()) for x in xs], painter.theme.colour(1 - at), 0)
-            margin = QRectF(rect.left(), lane.top(), chart.left() - rect.left() - 5, lane.height())
-            painter.quote(margin, name, RIGHT, painter.theme.muted, SMALL)
-        x = chart.left() + float(search.trained.threshold[best]) * chart.width()
-        painter.lines([QLineF(x, chart.top() - 2, x, chart.bottom() + 2)], painter.theme.ink, 2 * painter.pixel)
-        scale = QRectF(chart.left(), chart.bottom(), chart.width(), em)
-        painter.note(scale, "0")
-        painter.note(scale, "1", RIGHT)
-        painter.note(scale, f"the best dividing line (threshold): {search.trained.threshold[best]:.2f}", CENTRE)
-
 
 def _draw_fit(painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, colour: str) -> None:
     """Draw a bar for each unit, which shows how well that unit alone tells the feature."""
@@ -185,32 +160,21 @@ def _draw_fit(painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, col
 
 def _probe_frame(probe: Probe) -> Frame:
     note = f"A linear classifier picks one of {len(probe.values)} values from the pattern of "
-    note += f"each of {probe.items:,} items. It is scored only on items that it did not learn from."
+    note += f"each of {probe.items:,} items. It is scored only on items that it did not learn from, "
+    note += f"in {len(probe.trained)} test sets (folds). The grey numbers are the worst set's and the best set's."
     if probe.left_out:
         note += f" Left out as too rare: {counted(len(probe.left_out), 'value')}."
-    return Frame(probe.headline, note, key=[Entry("●", theme().ink, f"each of {len(probe.trained)} test sets (folds)")])
+    return Frame(probe.headline, note)
 
 
-def _draw_probe(painter: FigurePainter, room: QRectF, probe: Probe) -> None:
-    """Draw a bar for the network and for each of its two controls, with a dot for each fold."""
-    colours = painter.theme
-    bars = [
-        ("This network", probe.trained, colours.accent),
-        ("The same network, untrained", probe.untrained, colours.muted),
-        ("Guessing the commonest value", probe.baseline, colours.muted),
-    ]
-    painter = filling(painter, room, 18, 9.5, 1.5)
-    em, pitch = painter.em, room.height() / len(bars)
-    for at, (name, shares, colour) in enumerate(bars):
-        lane = band(room, at * pitch + (pitch - em * 3) / 2, em * 3)
-        painter.text(band(lane, 0, em), name, bold=at == 0)
-        track = cut(band(lane, em * 1.15, em * 1.5), right=em * 3.6)
-        draw_bar(painter, track, fmean(shares), colour)
-        painter.text(band(lane, em * 1.15, em * 1.5), percent(fmean(shares)), RIGHT, size=1.2, bold=True)
-        for fold, share in enumerate(shares, 1):
-            # At different heights, so that equal folds don't hide each other.
-            down = fold / (len(shares) + 1)
-            centre = QPointF(track.left() + share * track.width(), track.top() + down * track.height())
-            painter.box(around(centre, em * 0.15), colours.ink, colours.canvas, 1, em * 0.15)
-        tip = "The folds: " + ", ".join(percent(share) for share in shares)
-        painter.spot(track, lambda _, tip=tip: tip)  # type: ignore[misc]
+def _draw_probe(painter: FigurePainter, rect: QRectF, probe: Probe) -> None:
+    """Draw a bar for the network and for each of its two controls."""
+    bars = []
+    for name, shares, colour in (
+        ("This network", probe.trained, painter.theme.accent),
+        ("The same network, untrained", probe.untrained, painter.theme.muted),
+        ("Guessing the commonest value", probe.baseline, painter.theme.muted),
+    ):
+        spread = f"{percent(min(shares))} to {percent(max(shares))}"
+        bars.append(Bar(name, fmean(shares), percent(fmean(shares)), colour, remark=spread))
+    draw_bars(painter, rect, bars)

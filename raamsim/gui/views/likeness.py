@@ -1,6 +1,7 @@
 """The views that compare the items' patterns: in rows, as clusters, by similarity, and as neighbours."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -8,7 +9,6 @@ from PySide6.QtGui import QWheelEvent
 
 from raamsim.analysis.geometry import cluster_tree, correlations
 from raamsim.analysis.representations import (
-    Neighbour,
     Points,
     are_pulled_together,
     comparable_columns,
@@ -18,16 +18,48 @@ from raamsim.analysis.representations import (
 )
 from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import fitting_size, for_words, panels
-from raamsim.gui.drawing.frame import ColourScale, Frame, draw_frame
-from raamsim.gui.drawing.marks import Leaf, draw_clusters, draw_tile, fitted_tile
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cell_at, cut
-from raamsim.gui.panels.panel import State, Table, View, index_in, named_rows
+from raamsim.gui.drawing.fitting import for_words
+from raamsim.gui.drawing.frame import ColourScale, Frame
+from raamsim.gui.drawing.marks import Leaf, draw_clusters, draw_matrix
+from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cell_at, cut
+from raamsim.gui.panels.panel import Table, View, named_rows
 from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.views.scores import is_sampled
-from raamsim.gui.widgets.controls import Choice, Option, Wheel, button, set_quietly, spin
+from raamsim.gui.widgets.controls import Choice, Option, Wheel, set_quietly, spin
 
 _MOST_ROWS = 48
+
+
+class Strip(NamedTuple):
+    """A pattern that is drawn as one row of cells. `row` is its item's place in the data, if it has one."""
+
+    row: int | None
+    column: str
+    text: str
+    pattern: np.ndarray
+
+
+def draw_strips(painter: FigurePainter, room: QRectF, document: Document, strips: list[Strip]) -> None:
+    """Draw as many patterns as fit, one above another. A click makes one the current item."""
+    painter = painter if painter.is_narrow(room) else for_words(painter)
+    em, top = painter.em, 0.0
+    names = min(max((painter.width(strip.text) for strip in strips), default=0) + em, room.width() * 0.5)
+    for at, (row, column, text, pattern) in enumerate(strips):
+        top += em * 0.4 * (row != strips[at - 1].row)  # A gap keeps partners together.
+        if top + em > room.height():
+            break
+        line, colour = band(room, top, em), painter.theme.colour(document.network.colour(column))
+        painter.box(line, painter.theme.glow if row == document.current_row else "")
+        painter.quote(cut(line, right=line.width() - names + 8), text, RIGHT, colour)
+        cells = cut(line, names, 0, max(0, line.width() - names - len(pattern) * em * 3))
+        painter.cells(cells, pattern)
+        click = None if row is None else partial(_choose, document, column, row)
+        painter.spot(cells, partial(_unit_tip, cells, pattern), click)
+        top += em * 1.1
+
+
+def _choose(document: Document, column: str, row: int, _: QPointF) -> None:
+    document.point_at_row(column, row)
 
 
 class StripsView(View):
@@ -52,12 +84,13 @@ class StripsView(View):
         set_quietly(self._first, (document.current_row or 0) + 1 if is_new else self._first.value(), len(dataset))
         self._followed = document.current
         rows = range(len(dataset))[self._first.value() - 1 :][:_MOST_ROWS]
-        self._lines: list[tuple[int, str, np.ndarray]] = []
+        self._strips: list[Strip] = []
         for column in document.network.encoded_columns:
             filled = [at for at in rows if dataset.filled[column][at]]
             vectors = document.network.encode(column, [dataset.structures[column][at] for at in filled])
-            self._lines += [(at, column, vector) for at, vector in zip(filled, vectors, strict=True)]
-        self._lines.sort(key=lambda line: line[0])
+            for at, vector in zip(filled, vectors, strict=True):
+                self._strips.append(Strip(at, column, dataset.text(column, at), vector))
+        self._strips.sort(key=lambda strip: strip.row or 0)
 
     def frame(self) -> Frame:
         note = "Each column is one hidden unit. No single unit stands for an item."
@@ -68,23 +101,7 @@ class StripsView(View):
         )
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
-        painter = painter if painter.is_narrow(room) else for_words(painter)
-        network, em, top = self.document.network, painter.em, 0.0
-        texts = [network.dataset.text(column, at) for at, column, _ in self._lines]
-        names = min(max(map(painter.width, texts), default=0) + em, room.width() * 0.5)
-        for (at, column, vector), text in zip(self._lines, texts, strict=True):
-            top += em * 0.4 * (column == network.encoded_columns[0])  # A gap keeps partners together.
-            if top + em > room.height():
-                break
-            line = band(room, top, em)
-            painter.box(line, painter.theme.glow if at == self.document.current_row else "")
-            painter.quote(
-                cut(line, right=line.width() - names + 8), text, RIGHT, painter.theme.colour(network.colour(column))
-            )
-            cells = cut(line, names, 0, max(0, line.width() - names - len(vector) * em * 3))
-            painter.cells(cells, vector)
-            painter.spot(cells, partial(_unit_tip, cells, vector), partial(self._choose, column, at))
-            top += em * 1.1
+        draw_strips(painter, room, self.document, self._strips)
 
     def data(self) -> Table:
         network = self.document.network
@@ -98,9 +115,6 @@ class StripsView(View):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._first.setValue(self._first.value() - self._wheel.steps(event))
 
-    def _choose(self, column: str, row: int, _: QPointF) -> None:
-        self.document.point_at_row(column, row)
-
 
 def _unit_tip(cells: QRectF, pattern: np.ndarray, point: QPointF) -> str:
     _, unit = cell_at(cells, (1, len(pattern)), point)
@@ -110,9 +124,9 @@ def _unit_tip(cells: QRectF, pattern: np.ndarray, point: QPointF) -> str:
 _NO_TAG = Option("none", "none")
 _CORPUS_ORDER = Option("corpus-order", "single items")
 _MOST_CORRELATED = 216
-_MOST_GROUPS, _MOST_NEIGHBOURS, _TILES = 14, 20, 7
+_MOST_GROUPS, _MOST_NEIGHBOURS = 14, 20
+_LEAVES, _LEAVES_ON_SLIDE = 22, 10
 _MOST_DRAWS = 1_000_000
-_AXIS_HEIGHT = 2.1  # In lines of text.
 
 
 class ClustersView(View):
@@ -121,31 +135,19 @@ class ClustersView(View):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._draw_number = 0
-        self._count = 0
-        self.canvas.resized.connect(self.invalidate)
         self._tag = Choice("Tag", self.canvas.update, tip="Shown beside each item")
-        other = button("Other items", "Show another sample of the items", self._draw_again)
-        self.arrange("Tag", self._tag, other, None)
+        self._sample = spin("Sample", 1, _MOST_DRAWS, 1, self.invalidate)
+        self.arrange("Tag", self._tag, "Sample", self._sample, None)
+        self.kept = {"sample": self._sample}
 
     def rebuild(self) -> None:
         self._tag.offer([*self.document.network.dataset.tags, _NO_TAG])
 
-    def state(self) -> State:
-        return {"sample": self._draw_number + 1}
-
-    def restore(self, state: State) -> None:
-        self._draw_number = index_in(state.get("sample"), _MOST_DRAWS) or 0
-        self.invalidate()
-
     def refresh(self) -> None:
         document, network = self.document, self.document.network
         columns = comparable_columns(network, document.current.route.source)
-        with self.canvas.measuring() as (painter, rect):
-            height = draw_frame(painter, rect, self.frame()).height() / painter.em - _AXIS_HEIGHT
-            lines = height / max(painter.list_size(rect) * 1.02, 0.95)
-        count = max(2, int(lines) // len(columns))
-        rows = np.random.default_rng(self._draw_number).permutation(len(network.dataset))[:count].tolist()
+        count = max(2, (_LEAVES_ON_SLIDE if self.is_on_slide else _LEAVES) // len(columns))
+        rows = np.random.default_rng(self._sample.value() - 1).permutation(len(network.dataset))[:count].tolist()
         if document.current_row is not None and document.current_row not in rows:
             rows[-1] = document.current_row
         self._leaves: list[tuple[str, int]] = []
@@ -167,12 +169,9 @@ class ClustersView(View):
         tags = None if painter.is_narrow(rect) else network.dataset.tags.get(self._tag.chosen.key)
         for column, row in (self._leaves[leaf] for leaf in self._order):
             text, colour = network.dataset.text(column, row), painter.theme.colour(network.colour(column))
-            is_current, click = row == self.document.current_row, partial(self._choose, column, row)
+            is_current, click = row == self.document.current_row, partial(_choose, self.document, column, row)
             leaves.append(Leaf(text, "" if tags is None else tags[row], colour, is_current, click))
         draw_clusters(painter, rect, leaves, self._joins)
-
-    def _choose(self, column: str, row: int, _: QPointF) -> None:
-        self.document.point_at_row(column, row)
 
     def data(self) -> Table:
         yield ["leaf", "port", "item", "height", "first branch at leaf", "second branch at leaf"]
@@ -180,10 +179,6 @@ class ClustersView(View):
             yield [place, self._leaves[leaf][0], self.document.network.dataset.text(*self._leaves[leaf])]
         for height, first, second in self._joins:
             yield ["", "", "(join)", height, first[0] + 1, second[0] + 1]
-
-    def _draw_again(self) -> None:
-        self._draw_number += 1
-        self.invalidate()
 
 
 class SimilarityView(View):
@@ -232,27 +227,15 @@ class SimilarityView(View):
         return Frame(headline, note, key=[ColourScale("similarity (correlation)", 1)])
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
-        em, count = painter.em, len(self._names)
-        margin = min(max(map(painter.width, self._names)) + em * 2.5, room.width() * 0.6)
-        grid = cut(room, margin, em * 1.2)
-        width, height = grid.width() / count, grid.height() / count
-        painter.cells(grid, self._means, 1)
-        is_numbered = max(painter.width(name, SMALL) for name in self._names) > width - 2
-        size = fitting_size(painter, self._names, margin - em * 2.5, 1)
-        for at, name in enumerate(self._names):
-            beside, above = (f"{name}  {at + 1}", str(at + 1)) if is_numbered else (name, name)
-            painter.quote(
-                QRectF(room.left(), grid.top() + at * height, margin - em / 2, height), beside, RIGHT, size=size
-            )
-            painter.quote(QRectF(grid.left() + at * width, room.top(), width - 2, em), above, CENTRE, size=SMALL)
-        has_room = width > painter.width("-0.00") and height > em
-        for (down, across), value in np.ndenumerate(self._means):
-            cell = QRectF(grid.left() + across * width, grid.top() + down * height, width, height)
-            painter.spot(cell, partial(self._tip, down, across))
-            if has_room:
-                painter.text(cell, f"{value:.2f}", CENTRE, painter.theme.ink_on(abs(value) - 0.15), bold=down == across)
+        rows = columns = self._names
+        if max(map(painter.width, rows)) > room.width() / (len(rows) + 1):  # Then the columns are only numbered.
+            columns = [str(number) for number in range(1, len(rows) + 1)]
+            rows = [f"{name}  {number}" for name, number in zip(rows, columns, strict=True)]
+        grid = draw_matrix(painter, room, self._means, 1, rows, columns)
+        painter.spot(grid, partial(self._tip, grid))
 
-    def _tip(self, down: int, across: int, _: QPointF) -> str:
+    def _tip(self, grid: QRectF, point: QPointF) -> str:
+        down, across = cell_at(grid, self._means.shape, point)
         return f"{self._names[down]}\n{self._names[across]}\nSimilarity: {self._means[down, across]:.2f}"
 
     def data(self) -> Table:
@@ -271,40 +254,20 @@ class NeighboursView(View):
     def refresh(self) -> None:
         document, query = self.document, self.document.current
         self._most = SAMPLE if document.is_training else None
-        vector = self._vector = representation(document.network, query)
-        self._nearest = neighbours(document.network, query.route.source, vector, _MOST_NEIGHBOURS, query, self._most)
-        network, structures = document.network, document.network.dataset.structures
-        self._patterns = [
-            network.encode(one.column, [structures[one.column][one.row]])[0] for one in self._nearest[:_TILES]
-        ]
+        network, vector = document.network, representation(document.network, query)
+        self._nearest = neighbours(network, query.route.source, vector, _MOST_NEIGHBOURS, query, self._most)
+        self._strips = [Strip(document.current_row, query.route.source, document.current_text, vector)]
+        for one in self._nearest:
+            pattern = network.encode(one.column, [network.dataset.structures[one.column][one.row]])[0]
+            self._strips.append(Strip(one.row, one.column, f"{one.text}   {one.distance:.2f}", pattern))
 
     def frame(self) -> Frame:
-        note = "The nearest comes first. A distance of 0 would mean the same pattern."
+        note = "The nearest comes first. Each number is a distance, and 0 would mean the same pattern."
         sample = " During training, only a sample is searched." if is_sampled(self.document.network, self._most) else ""
         return Frame(f"These items have the patterns nearest to “{self.document.current_text}”", note + sample)
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
-        widest = max((painter.width(one.text, bold=True) for one in self._nearest[:_TILES]), default=0) + painter.em
-        most = 2 if painter.is_narrow(room) else _TILES if widest * 4 < room.width() else 3
-        own, *places = panels(room, 1 + min(len(self._patterns), most), max(widest / painter.em, 9), 8)
-        document = self.document
-        self._draw_card(painter, own, self._vector, document.current.route.source, document.current_text, "this item")
-        for place, one, pattern in zip(places, self._nearest, self._patterns, strict=False):
-            self._draw_card(painter, place, pattern, one.column, one.text, f"distance {one.distance:.2f}")
-            painter.spot(place, None, partial(self._choose, one))
-
-    def _choose(self, neighbour: Neighbour, _: QPointF) -> None:
-        self.document.point_at_row(neighbour.column, neighbour.row)
-
-    def _draw_card(
-        self, painter: FigurePainter, card: QRectF, pattern: np.ndarray, column: str, text: str, note: str
-    ) -> None:
-        em, colour = painter.em, painter.theme.colour(self.document.network.colour(column))
-        tile = fitted_tile(cut(card, em, em * 0.3, em, em * 2.9), len(pattern))
-        draw_tile(painter, tile, pattern, colour, is_bold=pattern is self._vector)
-        line = cut(band(card, tile.bottom() - card.top() + em * 0.4, em), 3, 0, 3)
-        painter.quote(line, text, CENTRE, colour, bold=True)
-        painter.note(line.translated(0, em), note, CENTRE)
+        draw_strips(painter, room, self.document, self._strips)
 
     def data(self) -> Table:
         return [["port", "item", "distance", "correlation"], *([n.column, *n[2:]] for n in self._nearest)]

@@ -1,6 +1,6 @@
 """The two views of a diagram of units and weights: the whole network, and one step."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from raamsim.engine.layers import Floats
+from raamsim.engine.layers import Floats, Layer
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.diagram import WEIGHT_LIMIT, Diagram, Style, Unit, usual_style
-from raamsim.gui.drawing.diagram_layout import DiagramContent
-from raamsim.gui.drawing.fitting import fitting_size, for_words
+from raamsim.gui.drawing.diagram import WEIGHT_LIMIT, Diagram, Unit
+from raamsim.gui.drawing.diagram_layout import DiagramContent, is_followed_by_hand, outer_group
+from raamsim.gui.drawing.fitting import draw_fitted, fitting_size
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_key
-from raamsim.gui.drawing.marks import draw_sentence, draw_tile, draw_tree, fitted_tile, unit_at
+from raamsim.gui.drawing.marks import Bar, draw_bars, draw_tile, fitted_tile, unit_at
 from raamsim.gui.drawing.painter import CENTRE, SMALL, TOP, FigurePainter, band, cell_at, cut, usual_limit
 from raamsim.gui.panels.panel import State, Table, View, index_in
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
@@ -25,11 +25,8 @@ from raamsim.models.common.trace import Label, Move, Step, Sum
 from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
 
-STYLES: dict[Option, Style] = {
-    Option("bands", "layers only"): "bands",
-    Option("lines", "the strongest weights"): "lines",
-    Option("heat-maps", "all weights, as colours"): "heat-maps",
-}
+_BANDS, _LINES = Option("bands", "layers only"), Option("lines", "the strongest weights")
+_HEAT_MAPS = Option("heat-maps", "all weights, as colours")
 _TERMS_SHOWN = 4
 _LONGEST_ITEM = 60
 
@@ -64,8 +61,8 @@ class DiagramView(View):
                 return
 
     @property
-    def weights_style(self) -> Style:
-        return usual_style(self.document.network)
+    def has_lines(self) -> bool:
+        return is_followed_by_hand(self.document.network)
 
     def set_step(self, step: Step, cells: list[Step], links: Sequence[Link]) -> None:
         """Choose what to draw: a diagram of these links with the numbers of `step`, or the kind's own `cells`."""
@@ -76,15 +73,14 @@ class DiagramView(View):
         """Return the key to the diagram's colours."""
         if not self.content:
             return []
-        has_weights = self.weights_style != "bands" or self.selected
-        weights = [ColourScale("weight", WEIGHT_LIMIT)] if has_weights else []
+        weights = [ColourScale("weight", WEIGHT_LIMIT)] if self.has_lines or self.selected else []
         return [ColourScale("activation"), *weights]
 
     def draw_inside(self, painter: FigurePainter, rect: QRectF, share: float = 1, part: str = "") -> None:
         """Draw the step, or a chosen part of it, when its animation has gone this share of the way."""
         network = self.document.network
         if self.content:
-            Diagram(painter, self.content, rect, self.selected, self.select, self.weights_style).draw(share)
+            Diagram(painter, self.content, rect, self.selected, self.select, self.has_lines).draw(share)
         elif draw := step_drawings(network).draw_inside:
             draw(painter, rect, network, self.cells, part)
 
@@ -160,22 +156,23 @@ class NetworkView(DiagramView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.style_choice = Choice("Show", self.canvas.update)
-        self._usual_style = ""
+        self._usual_style = _BANDS
         self.arrange("Show", self.style_choice, None)
 
     @property
-    def weights_style(self) -> Style:
-        return STYLES.get(self.style_choice.chosen, "bands")
+    def has_lines(self) -> bool:
+        return self.style_choice.chosen == _LINES
 
     def options(self) -> list[Option]:
         """Return the choices of what to show."""
-        return list(STYLES)
+        return [_BANDS, _LINES, _HEAT_MAPS]
 
     def rebuild(self) -> None:
         self.style_choice.offer(self.options())
-        if self._usual_style != usual_style(self.document.network):
-            self._usual_style = usual_style(self.document.network)
-            self.style_choice.pick_key(self._usual_style)
+        usual = _LINES if is_followed_by_hand(self.document.network) else _BANDS
+        if self._usual_style != usual:
+            self._usual_style = usual
+            self.style_choice.pick_key(usual.key)
 
     def refresh(self) -> None:
         document, network = self.document, self.document.network
@@ -189,6 +186,8 @@ class NetworkView(DiagramView):
             self.show_controls(False)  # They choose how a diagram's weights are drawn.
 
     def frame(self) -> Frame:
+        if self.content and self.style_choice.chosen == _HEAT_MAPS:
+            return Frame("All the weights, layer by layer", "Each row has the weights into one unit.")
         note = (
             "Read from the bottom to the top. Each loop copies a pattern back, to be used in the next step."
             if self.content and self.step.moves
@@ -202,7 +201,12 @@ class NetworkView(DiagramView):
         return Frame(f"The network, given {quoted(self._text, _LONGEST_ITEM)}", note, hint, key=self.scales())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        self.draw_inside(painter, self.explain_unit(painter, rect))
+        network = self.document.network
+        if self.content and self.style_choice.chosen == _HEAT_MAPS:
+            matrices = {link.layer: network.weights.matrix(link.layer) for link in self.content.links}
+            _draw_layers(painter, rect, network, matrices, ColourScale("weight", WEIGHT_LIMIT))
+        else:
+            self.draw_inside(painter, self.explain_unit(painter, rect))
 
     def data(self) -> Table:
         return [["group", "unit", "activation"], *unit_rows(self.step if self.content else self.cells[0])]
@@ -255,7 +259,7 @@ def _links_in_order(network: Network, query: Query) -> list[Link]:
     return links
 
 
-_SIDE_SHARE = 0.35
+_SIDE_SHARE = 0.3
 
 
 class StepView(DiagramView, SteppingView):
@@ -297,44 +301,38 @@ class StepView(DiagramView, SteppingView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         room = self.explain_unit(painter, cut(rect, bottom=painter.em * 0.3))
         if not painter.is_narrow(rect):
-            side = self._draw_structure(for_words(painter), cut(room, left=room.width() * (1 - _SIDE_SHARE)))
+            side = self._draw_item(painter, cut(room, left=room.width() * (1 - _SIDE_SHARE)))
             room = cut(room, right=side.width() + painter.em)
             if self.step.correction:
-                below = self._draw_errors(painter, side)
-                painter.note(band(below, 0, painter.em), "How each weight will change")
-                self._draw_changes(painter, cut(below, top=painter.em))
-            else:
-                self._draw_words(for_words(painter), side)
+                self._draw_changes(painter, self._draw_errors(painter, side))
+            elif self.step.words:
+                self._draw_words(painter, side)
         self.draw_inside(painter, room, self.animated_share, self.stepper.part.chosen.key)
 
     def data(self) -> Table:
         rows = [[at, step.title, *unit] for at, step in enumerate(self.steps, 1) for unit in unit_rows(step)]
         return [["step", "title", "group", "unit", "activation"], *rows]
 
-    def _draw_structure(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        """Draw the item with this step's part marked, and return the room beneath it."""
-        step, network = self.step, self.document.network
-        colour = painter.theme.colour(network.colour(step.column))
-        is_tree = network.language(step.column).is_tree
-        height = rect.height() * 0.42 if is_tree else min(painter.em * 3.1, rect.height() * 0.3)
-        (draw_tree if is_tree else draw_sentence)(painter, band(rect, 0, height), step.structure, step.path, colour)
-        return cut(rect, top=height + painter.em * 0.3)
+    def _draw_item(self, painter: FigurePainter, rect: QRectF) -> QRectF:
+        """Write the item that this step works on, and return the room beneath it."""
+        network, column = self.document.network, self.step.column
+        text, colour = network.language(column).show(self.step.structure), painter.theme.colour(network.colour(column))
+        room = band(rect, 0, painter.em * 2.5)
+        draw_fitted(painter, room, text, colour=colour, most=1.3 * painter.word_size, bold=True)
+        return cut(rect, top=room.height())
 
     def _draw_words(self, painter: FigurePainter, rect: QRectF) -> None:
         """Draw a bar for each of the words that came nearest to the output."""
-        em, words = painter.em, self.step.words
-        if not words:
-            return
-        is_answer = self.trace.measure == "activation"
+        theme, is_answer = painter.theme, self.trace.measure == "activation"
         title = "Activation of each answer" if is_answer else "Nearest words, and their distance"
-        size = fitting_size(painter, title, rect.width(), SMALL, SMALL / 2, bold=False)
-        painter.text(band(rect, 0, em), title, colour=painter.theme.muted, size=size)
-        rect = cut(rect, top=em)
-        most = rect.height() / len(words)
-        for at, word in enumerate(words if most > em * 1.5 else words[:1]):
-            full = 1 if is_answer else max(2.0, word.candidates[-1][1])
-            colour = painter.theme.weak if word.weak else painter.theme.good
-            painter.bars(band(rect, at * most, most - em * 0.4), word.candidates, full, colour, not is_answer)
+        rect = cut(rect, top=draw_fitted(painter, rect, title, colour=theme.muted, most=SMALL, least=SMALL))
+        height = rect.height() / len(self.step.words)
+        for at, word in enumerate(self.step.words):
+            bars, farthest = [], max(2.0, word.candidates[-1][1])
+            for rank, (name, value) in enumerate(word.candidates):
+                colour = theme.muted if rank else theme.weak if word.weak else theme.good
+                bars.append(Bar(name, value if is_answer else 1 - value / farthest, f"{value:.2f}", colour, not rank))
+            draw_bars(painter, band(rect, at * height, height - painter.em * 0.4), bars, painter.word_size)
 
     def _draw_errors(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Draw each part of each output beside its target and its error, and return the room beneath them."""
@@ -362,7 +360,7 @@ class StepView(DiagramView, SteppingView):
     def _draw_changes(self, painter: FigurePainter, rect: QRectF) -> None:
         """Draw a heat map of the change in each layer's weights."""
         correction, em = self.step.correction, painter.em
-        if not correction or rect.height() < em * 3:
+        if not correction or rect.height() < em * 4:
             return
         changed = correction.change.differences()
         if not self.content:
@@ -370,18 +368,31 @@ class StepView(DiagramView, SteppingView):
             used = {summed.layer for step in self.cells for summed in step.sums.values()}
             changed = {layer: delta for layer, delta in changed.items() if layer in used}
         limit = max(map(usual_limit, changed.values()), default=1)
-        width = rect.width() / max(len(changed), 1)
-        for at, (layer, delta) in enumerate(changed.items()):
-            box = QRectF(rect.left() + at * width, rect.top() + em, width - 5, max(rect.height() - em * 2.2, 2))
-            name = narrator_of(self.document.network).short_title(layer)
-            _, source, target, *_ = self.document.network.link(layer)
-            colour = painter.theme.colour((source if source.role == "input" else target).colour)
-            size = fitting_size(painter, name, box.width(), SMALL, SMALL / 2, bold=False)
-            painter.quote(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)
-            painter.cells(box, delta, limit)
-            painter.box(box, outline=painter.theme.rule)
-            painter.spot(box, lambda p, r=box, d=delta, n=layer.name: f"{n}: {d[cell_at(r, d.shape, p)]:+.2g}")  # type: ignore[misc]
-        draw_key(painter, band(rect, -em, em), [ColourScale("change", limit)])
+        painter.note(band(rect, 0, em), "How each weight will change")
+        _draw_layers(painter, cut(rect, top=em), self.document.network, changed, ColourScale("change", limit))
+
+
+def _draw_layers(
+    painter: FigurePainter, rect: QRectF, network: Network, matrices: Mapping[Layer, Floats], scale: ColourScale
+) -> None:
+    """Draw a heat map for each of some layers, side by side, with their key beneath."""
+    em, width = painter.em, rect.width() / max(len(matrices), 1)
+    for at, (layer, matrix) in enumerate(matrices.items()):
+        box = QRectF(rect.left() + at * width, rect.top() + em, width - 5, max(rect.height() - em * 2.2, 2))
+        name, link = narrator_of(network).short_title(layer), network.link(layer)
+        colour = painter.theme.colour(outer_group(link).colour)
+        size = fitting_size(painter, name, box.width(), 1, SMALL / 2, bold=False)
+        painter.quote(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)
+        painter.cells(box, matrix, scale.limit)
+        painter.box(box, outline=painter.theme.rule)
+        painter.spot(box, partial(_weight_tip, link, box, matrix))
+    draw_key(painter, band(rect, -em, em), [scale])
+
+
+def _weight_tip(link: Link, box: QRectF, matrix: Floats, point: QPointF) -> str:
+    row, column = cell_at(box, matrix.shape, point)
+    ends = f"{link.source.unit_name(column)} → {link.target.unit_name(row)}"
+    return f"{link.layer.name}, {ends}: {matrix[row, column]:+.4g}"
 
 
 def _value_tip(name: str, tile: QRectF, values: Floats, point: QPointF) -> str:

@@ -2,29 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QShowEvent, QWheelEvent
+from PySide6.QtGui import QColor, QFont, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from raamsim.analysis.answers import status_of
 from raamsim.analysis.scores import outcome
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import scaled
-from raamsim.gui.drawing.frame import Entry, Frame, draw_frame
+from raamsim.gui.drawing.fitting import fitting_size, scaled
+from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut, tip_text
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import GridModel, Index, PagedTable
 from raamsim.gui.panels.panel import State, Table, View, index_in
 from raamsim.gui.views.scores import is_sampled
-from raamsim.gui.widgets.controls import Choice, Option, Wheel, describe, label
+from raamsim.gui.widgets.controls import Choice, Option, boxed, column, describe, label
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Route
 
@@ -52,31 +51,17 @@ _RIGHT = Option("right", "right")
 _WRONG = Option("wrong", "wrong")
 _NEAR_MISS = Option("near-miss", "near miss")
 _USUAL_SENTENCE_EMS = 12
-_COLUMN_EMS = 0, 0, 3.2, 0, 6, 5.8  # A column of 0 stretches.
+_COLUMN_EMS = 0, 0, 0, 0, 6, 5.8  # A column of 0 stretches.
 
 _MARKS = {
     "*": "This output is the right answer to a trained item.",
     "+": "This output is the right answer to an unseen item.",
 }
 
-# The large rows.
-_MOST_ROWS, _MOST_SLIDE_ROWS = 14, 4
-_HEADINGS = "input", "output", "should be"
-_LARGEST = 1.7
-# Lengths, in lines of text.
-_PITCH, _GAP, _SIGN = 1.7, 0.6, 1.1
+# What an export or a slide shows in place of the table.
+_LINE_NAMES = "input", "output", "should be"
+_MOST_LARGE_ROWS = 14
 _WORD = re.compile(r"[()]|[^\s()]+")
-
-
-class LargeRow(NamedTuple):
-    """A result as it is drawn in large type. `wanted` is empty unless the answer is wrong."""
-
-    given: str
-    said: str
-    wanted: str
-    is_right: bool | None
-    given_colour: str
-    choose: Callable[[], object]
 
 
 def wrong_spans(said: str, wanted: str) -> list[tuple[int, int]]:
@@ -90,67 +75,12 @@ def wrong_spans(said: str, wanted: str) -> list[tuple[int, int]]:
     ]
 
 
-def draw_rows(painter: FigurePainter, rect: QRectF, rows: Sequence[LargeRow]) -> int:
-    """Draw rows in three columns or, if those are too wide, with a line for each text. Return how many fit."""
-    columns = [row.given for row in rows], [row.said for row in rows], [row.wanted for row in rows]
-    widths = [
-        max(map(painter.width, [heading, *texts])) / painter.em
-        for heading, texts in zip(_HEADINGS, columns, strict=True)
-    ]
-    size = rect.width() * 0.97 / (sum(widths) + _SIGN + 3 * _GAP) / painter.em
-    if size >= painter.word_size:
-        return _draw_columns(scaled(painter, min(size, _LARGEST)), rect, rows, widths)
-    margin = painter.width(_HEADINGS[-1]) / painter.em + _GAP
-    size = rect.width() * 0.97 / (margin + max(widths) + _GAP) / painter.em
-    return _draw_stacked(scaled(painter, min(size, painter.word_size)), rect, rows, margin)
-
-
-def _draw_columns(painter: FigurePainter, rect: QRectF, rows: Sequence[LargeRow], widths: list[float]) -> int:
-    em = painter.em
-    room = cut(rect, em * _GAP / 2)
-    gap = (room.width() - (sum(widths) + _SIGN) * em) / 3
-    lefts = [0, (widths[0] + _SIGN) * em + gap, (widths[0] + widths[1] + _SIGN) * em + 2 * gap]
-    for left, heading in zip(lefts, _HEADINGS if any(row.wanted for row in rows) else _HEADINGS[:2], strict=False):
-        painter.note(cut(band(room, 0, em), left), heading)
-    rows = rows[: max(int((rect.height() - em * 1.1) / (em * _PITCH)), 1)]
-    pitch = min((rect.height() - em * 1.1) / len(rows), em * _PITCH * 1.5)
-    for number, row in enumerate(rows):
-        top = em * 1.1 + number * pitch
-        _draw_row(painter, band(rect, top, pitch), [cut(band(room, top, pitch), left) for left in lefts], row, number)
-    return len(rows)
-
-
-def _draw_stacked(painter: FigurePainter, rect: QRectF, rows: Sequence[LargeRow], margin: float) -> int:
-    em, count = painter.em, 3 if any(row.wanted for row in rows) else 2
-    height = em * (count * 1.1 + 0.5)
-    rows = rows[: max(int(rect.height() / height), 1)]
-    for number, row in enumerate(rows):
-        stripe = band(rect, number * height, height)
-        lines = [cut(band(stripe, em * (0.25 + at * 1.1), em * 1.1), em * _GAP / 2) for at in range(3)]
-        _draw_row(painter, stripe, [cut(line, margin * em) for line in lines], row, number)
-        for line, heading in zip(lines, _HEADINGS if row.wanted else _HEADINGS[:2], strict=False):
-            painter.note(line, heading)
-    return len(rows)
-
-
-def _draw_row(painter: FigurePainter, stripe: QRectF, cells: list[QRectF], row: LargeRow, number: int) -> None:
-    em, theme, (given, said, wanted) = painter.em, painter.theme, cells
-    if number % 2 == 0:
-        painter.box(stripe, theme.window, radius=em * 0.2)
-    painter.quote(given, row.given, colour=row.given_colour)
-    sign, colour = ("", "") if row.is_right is None else verdict(theme, row.is_right)
-    painter.text(said.translated(-em * _SIGN, 0), sign, colour=colour, bold=True)
-    if row.wanted and painter.width(row.said) <= said.width():
-        draw_marked(painter, said, row.said, wrong_spans(row.said, row.wanted))
-    else:
-        painter.quote(said, row.said, colour=colour if row.wanted else "")
-    painter.quote(wanted, row.wanted)
-    painter.spot(stripe, click=partial(_choose, row))
-
-
-def draw_marked(painter: FigurePainter, line: QRectF, text: str, spans: list[tuple[int, int]]) -> None:
-    """Draw an output with its wrong words on red."""
-    em, edges = painter.em, [0, *(edge for span in spans for edge in span), len(text)]
+def draw_marked(painter: FigurePainter, line: QRectF, text: str, wanted: str) -> None:
+    """Draw an output, with the words that differ from any `wanted` answer on red. One that is cut short is all red."""
+    if not wanted or painter.width(text) > line.width():
+        painter.quote(line, text, colour=painter.theme.bad if wanted else "")
+        return
+    em, edges = painter.em, [0, *(edge for span in wrong_spans(text, wanted) for edge in span), len(text)]
     for number in range(len(edges) - 1):
         start, end = edges[number : number + 2]
         place, is_wrong = cut(line, painter.width(text[:start])), number % 2 == 1
@@ -159,10 +89,6 @@ def draw_marked(painter: FigurePainter, line: QRectF, text: str, spans: list[tup
             box = QRectF(place.left() - em * 0.1, line.center().y() - em * 0.55, width + em * 0.2, em * 1.1)
             painter.box(box, painter.theme.bad, radius=em * 0.15)
         painter.quote(place, text[start:end], colour=painter.theme.canvas if is_wrong else "")
-
-
-def _choose(row: LargeRow, _: QPointF) -> None:
-    row.choose()
 
 
 @dataclass
@@ -225,6 +151,22 @@ class Result:
         return f"{NEAR_MISS_MEANING if self.verdict == 'near miss' else ''} {_MARKS.get(self.cell(MARK), '')}".strip()
 
 
+def _draw_result(painter: FigurePainter, stripe: QRectF, result: Result) -> None:
+    """Draw the input, the output under it, and under that the right answer if the output is wrong."""
+    em, theme = painter.em, painter.theme
+    lines = [cut(band(stripe, em * (0.2 + at * 1.1), em * 1.1), em * 0.3) for at in range(len(_LINE_NAMES))]
+    given, said, wanted = (cut(line, painter.width(_LINE_NAMES[-1]) + em * 0.6) for line in lines)
+    for line, name in zip(lines, _LINE_NAMES[: 3 if result.is_right is False else 2], strict=False):
+        painter.note(line, name)
+    painter.quote(given, result.cell(INPUT), colour=theme.colour(result.network.colour(result.route.source)))
+    output, right_answer = result.shown(OUTPUT), result.cell(RIGHT_ANSWER) if result.is_right is False else ""
+    if result.is_right is not None:
+        sign, colour = verdict(theme, result.is_right)
+        painter.text(said.translated(-em * 1.1, 0), sign, colour=colour, bold=True)
+    draw_marked(painter, said, output, right_answer)
+    painter.quote(wanted, right_answer)
+
+
 class ResultsModel(GridModel):
     """Gives Qt's table the results, cell by cell."""
 
@@ -284,25 +226,22 @@ class ResultsView(View):
         self._is_refreshing = False
         self._listed_for: object = None
         self.arrange(self.split, self.route, self.verdict, self._count, None)
-        self.table.setParent(self.canvas)
+        self._note = label(tone="muted", wrap=True)
+        self._listing = boxed(column(self._note, self.table))
+        self.canvas.setLayout(column(self._listing, margin=6))
         self.canvas.setFocusProxy(self.table)
-        self.canvas.resized.connect(self._place_table)
-        self._has_table = True
         self._first: int | None = None  # The top row, while there is no table to be scrolled.
-        self._wheel = Wheel(steps_per_notch=1)
 
     def fit_slide(self, font: QFont, least_points: float) -> None:
         """Put the table away, because six columns of large type don't fit. A few large rows are drawn instead."""
-        self._has_table = False
-        self.table.hide()
+        self._listing.hide()
         super().fit_slide(font, least_points)
 
     def state(self) -> State:
         header = self.table.horizontalHeader()
-        first = max(self.table.rowAt(0), 0) if self._first is None else self._first
         sort_by = header.sortIndicatorSection()
         return {
-            "first-row": first + 1,
+            "first-row": self._top_row() + 1,
             "sort-by": _SORT_KEYS[sort_by] if 0 <= sort_by < len(_SORT_KEYS) else "",
             "descending": header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
         }
@@ -319,11 +258,6 @@ class ResultsView(View):
         super().showEvent(event)
         self._scroll_to_first()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if not self._has_table:
-            self._first = max(min((self._first or 0) - self._wheel.steps(event), len(self.model.results) - 1), 0)
-            self.canvas.update()
-
     def rebuild(self) -> None:
         network = self.document.network
         routes = [route.name for route in network.routes]
@@ -331,7 +265,12 @@ class ResultsView(View):
         self.route.setVisible(len(routes) > 1)
         self.verdict.setVisible(network.main_task.has_verdicts)
         self.table.setColumnHidden(MARK, True)  # Exported data has it, and the verdict's tooltip explains it.
-        self._place_table()
+        header = self.table.horizontalHeader()
+        for at, width in enumerate(_COLUMN_EMS):
+            header.setSectionResizeMode(at, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch)
+            if width:
+                self.table.setColumnWidth(at, round(self.table.fontMetrics().height() * width))
+        self._fit_rows()
 
     def refresh(self) -> None:
         document, header = self.document, self.table.horizontalHeader()
@@ -348,7 +287,6 @@ class ResultsView(View):
         if wanted != self._listed_for:
             self._listed_for = wanted
             self._list()
-            self._place_table()
         row, route = document.current_row, document.current.route
         at = next((at for at, r in enumerate(self.model.results) if r.row == row and r.route is route), None)
         chosen = self.model.results[self.table.currentIndex().row() :][:1]
@@ -361,22 +299,27 @@ class ResultsView(View):
         self.table.viewport().update()
 
     def frame(self) -> Frame:
-        if self._has_table:  # The scores above the table already say what the headline would.
-            key = [Entry("", theme().muted, self._frame.note)] if self._frame.note else []
-            return self._frame if self.is_exporting else Frame(key=key)
-        return Frame(self._frame.headline, empty="" if self.model.results else "There are none.")
+        if self.is_on_slide:
+            return Frame(self._frame.headline, empty="" if self.model.results else "There are none.")
+        return self._frame if self.is_exporting else Frame()  # The scores above the table say what the headline would.
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         """Draw the rows in sight, unless the table is there to show them."""
-        if self._has_table and not self.is_exporting:
+        results, first = self.model.results, self._top_row()
+        if not (results and (self.is_on_slide or self.is_exporting)):
             return
-        room, results = cut(rect, bottom=painter.em * 1.2), self.model.results
-        first = max(0, self.table.rowAt(0)) if self._has_table else min(self._first or 0, len(results) - 1)
-        rows = [
-            self._large_row(result)
-            for result in results[first : first + (_MOST_SLIDE_ROWS if self.is_on_slide else _MOST_ROWS)]
-        ]
-        shown = draw_rows(painter, room, rows) if rows else 0
+        rows = results[first : first + _MOST_LARGE_ROWS]
+        texts = [f"{_LINE_NAMES[-1]}    {row.shown(at)}" for row in rows for at in (INPUT, OUTPUT, RIGHT_ANSWER)]
+        large = scaled(painter, fitting_size(painter, texts, rect.width(), painter.word_size, 0.5, bold=False))
+        room, shown = rect if self.is_on_slide else cut(rect, bottom=painter.em), 0
+        for result in rows:
+            stripe = band(room, 0, large.em * (3.7 if result.is_right is False else 2.6))
+            if shown and stripe.height() > room.height():
+                break
+            large.box(stripe, "" if shown % 2 else painter.theme.window, radius=large.em * 0.2)
+            _draw_result(large, stripe, result)
+            large.spot(stripe, click=partial(self._point_at, result))
+            room, shown = cut(room, top=stripe.height()), shown + 1
         if shown < len(results) and not self.is_on_slide:
             note = f"Rows {first + 1:,} to {first + shown:,} of {len(results):,}"
             painter.note(band(rect, -painter.em, painter.em), note, RIGHT)
@@ -385,36 +328,21 @@ class ResultsView(View):
         rows = ([result.route.name, *map(result.cell, range(len(HEADINGS)))] for result in self.model.results)
         return [["Route", *self.model.headings], *rows]
 
-    def _large_row(self, result: Result) -> LargeRow:
-        wanted = result.cell(RIGHT_ANSWER) if result.is_right is False else ""
-        colour, said = theme().colour(result.network.colour(result.route.source)), result.cell(OUTPUT) or "(nothing)"
-        return LargeRow(result.cell(INPUT), said, wanted, result.is_right, colour, partial(self._point_at, result))
-
-    def _point_at(self, result: Result) -> None:
+    def _point_at(self, result: Result, _: QPointF | None = None) -> None:
         if result.query == result.network.query_of(result.route, result.row):
             self.document.point_at_row(result.route.source, result.row, result.route)
         else:
             self.document.point_at(result.query)
 
+    def _top_row(self) -> int:
+        first = self.table.rowAt(0) if self._first is None else self._first
+        return max(min(first, len(self.model.results) - 1), 0)
+
     def _scroll_to_first(self) -> None:
-        if not self._has_table:
-            self.canvas.update()
-        elif self._first is not None and self.table.isVisible():
+        self.canvas.update()
+        if self._first is not None and self.table.isVisible():
             self.table.scrollTo(self.model.index(self._first, INPUT), QAbstractItemView.ScrollHint.PositionAtTop)
             self._first = None
-
-    def _place_table(self) -> None:
-        """Give the table the body of the frame."""
-        with self.canvas.measuring() as (painter, rect):
-            self.table.setGeometry(draw_frame(painter, rect, self.frame()).toRect())
-        header = self.table.horizontalHeader()
-        for at, width in enumerate(_COLUMN_EMS):
-            header.setSectionResizeMode(at, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch)
-            if width and not self.table.isColumnHidden(at):
-                self.table.setColumnWidth(at, round(self.table.fontMetrics().height() * width))
-        self._fit_rows()
-        if self._first is None and self.table.selectedIndexes() and not self.document.is_training:
-            self.table.scrollTo(self.table.currentIndex())
 
     def _fit_rows(self) -> None:
         """Set the rows' height. In narrow columns, a sentence takes two lines."""
@@ -464,6 +392,8 @@ class ResultsView(View):
             remark = task.remark(network, np.array(unseen or [result.row for result in results]))
             headline = f"In {'unseen' if unseen else 'trained'} sentences, {remark}"
         self._frame = Frame(f"{headline} (in a sample)" if is_sample and parts else headline, task.key)
+        self._note.setText(task.key)
+        self._note.setVisible(bool(task.key))
 
     def _choose(self) -> None:
         chosen = self.table.selectionModel().selectedRows()

@@ -10,10 +10,10 @@ from raamsim.analysis.scores import SAMPLE, aspects, baseline, breakdown, breakd
 from raamsim.data.text import excerpt, percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.chart import Chart, Curve, EpochChart
-from raamsim.gui.drawing.fitting import filling, fitting_size, for_words, scaled
+from raamsim.gui.drawing.fitting import filling, fitting_size, for_words
 from raamsim.gui.drawing.frame import Entry, Frame, draw_key
-from raamsim.gui.drawing.marks import draw_bar
-from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut, round_limit
+from raamsim.gui.drawing.marks import Bar, draw_bars
+from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut, round_limit, tinted
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Table, View
 from raamsim.gui.views.zoom import CurveZoom
@@ -79,8 +79,6 @@ def _mapping_count(network: Network) -> int:
 Line = tuple[str, Score, Score | None, bool]
 _MOST_ROUTES = 6
 _MOST_TYPES = 12
-# In lines of text: the width for a bar beside each score, and the height of a line with a thin bar under it.
-_LEAST_WIDTH_FOR_BARS, _LEAST_PITCH_FOR_BARS = 32, 1.6
 
 
 class ScoresView(View):
@@ -99,7 +97,7 @@ class ScoresView(View):
     def refresh(self) -> None:
         document, network = self.document, self.document.network
         most, ours = present_sample_size(document), present_scores(document)
-        self._scope = "scoring…" if most == 0 else "a sample" if is_sampled(network, most) else "this run"
+        self._is_sample = is_sampled(network, most)
         published, main = document.scenario.comparable_paper_scores, network.main_task.score_name
         names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in ("test", "train")]
         self.lines = []
@@ -127,50 +125,21 @@ class ScoresView(View):
 
     def frame(self) -> Frame:
         if not self.lines:
-            return Frame()
+            return Frame(empty="Scoring…")
         (name, (right, total), *_), task = self.lines[0], self.document.network.main_task
         success = f" {task.success}" if task.has_verdicts else f" {task.counted_noun}s"
-        sample = ", in a sample" if self._scope == "a sample" else ""
-        return Frame(f"{name}: {right:,} of {total:,}{success}{sample}", least_width=_LEAST_WIDTH_FOR_BARS)
+        key = [Entry("", theme().muted, "a sample")] if self._is_sample else []
+        if self.document.snapshot.needs_retraining:
+            key.append(Entry("", theme().weak, "⚠ needs retraining"))
+        return Frame(f"{name}: {right:,} of {total:,}{success}{', in a sample' * self._is_sample}", key=key)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        """Draw a line for each score, in text that fills the room. In a wide room, each has a bar beside it."""
-        is_crowded = rect.height() < (len(self.lines) + 1) * painter.em * painter.legible(0) * 2
-        lines = self.lines[: self._main_count] if is_crowded or self.is_on_slide else self.lines
-        has_bars = rect.width() > painter.em * _LEAST_WIDTH_FOR_BARS
-        texts = [f"{name}  {_fraction(score)}  {_published(score, paper)}" for name, score, paper, _ in lines]
-        most = min(rect.height() / (len(lines) + 1) / 1.22 / painter.em, 2.2 if has_bars else painter.word_size)
-        size = fitting_size(painter, texts, rect.width() * (0.68 if has_bars else 0.94), most, min(most, 1) * 0.75)
-        self._draw_lines(scaled(painter, size), rect, lines, has_bars)
-
-    def _draw_lines(self, painter: FigurePainter, rect: QRectF, lines: list[Line], has_bars: bool) -> None:
-        em, colours = painter.em, painter.theme
-        papers = [_published(score, published) for _, score, published, _ in lines if published]
-        paper = max(map(painter.width, [*papers, "paper"])) + em * 0.5 if papers else 0
-        pitch = min(rect.height() / (len(lines) + 1), em * (2.4 if has_bars else 2))
-        names = min(max((painter.width(name) for name, *_ in lines), default=0) + em * 1.5, rect.width() / 2)
-        numbers = max((painter.width(_fraction(score), 1, True) for _, score, *_ in lines), default=0)
-        heading = cut(band(rect, 0, pitch), right=paper)
-        if self.document.snapshot.needs_retraining:
-            painter.text(heading, "⚠ needs retraining", RIGHT, colours.weak, bold=True)
-        else:
-            painter.note(heading, self._scope, RIGHT)
-        painter.note(band(rect, 0, pitch), "paper" if papers else "", RIGHT)
-        for at, (name, score, published, is_detail) in enumerate(lines, 1):
-            line, text = band(rect, at * pitch, pitch), _fraction(score)
-            ours, ink = cut(line, right=paper), colours.muted if is_detail else ""
-            indent, end = em * 0.5 if is_detail else 0, painter.width(text, 1, True) + 3
-            if has_bars:
-                margin, end = (pitch - em * (0.5 if is_detail else 0.85)) / 2, ours.width() - names
-                track = cut(ours, names, margin, numbers + em * 0.6, margin)
-                draw_bar(painter, track, share(score), ink or colours.accent)
-            elif pitch >= em * _LEAST_PITCH_FOR_BARS:
-                track = cut(band(ours, pitch / 2 + em * 0.55, em * 0.22), indent)
-                draw_bar(painter, track, share(score), ink or colours.accent)
-            painter.quote(cut(ours, indent, 0, end), name, colour=ink)
-            painter.text(ours, text, RIGHT, ink, bold=not is_detail)
-            painter.text(line, _published(score, published), RIGHT, colours.muted)
-            painter.spot(line, lambda _, n=name, s=score: f"{n}: {percent(share(s))}")  # type: ignore[misc]
+        bars = []
+        for name, score, published, is_detail in self.lines[: self._main_count] if self.is_on_slide else self.lines:
+            colour = painter.theme.muted if is_detail else painter.theme.accent
+            paper = f"paper {_fraction(published)}" if published else ""
+            bars.append(Bar("   " * is_detail + name, share(score), _fraction(score), colour, not is_detail, paper))
+        draw_bars(painter, rect, bars)
 
     def data(self) -> Table:
         yield ["score", "right", "total", "paper: right", "paper: total"]
@@ -181,15 +150,8 @@ def _fraction(score: Score) -> str:
     return f"{score[0]}/{score[1]}"
 
 
-def _published(ours: Score, theirs: Score | None) -> str:
-    """Write the paper's score, without its total if that is the same as ours."""
-    if not theirs:
-        return ""
-    return str(theirs[0]) if theirs[1] == ours[1] else _fraction(theirs)
-
-
 Samples = list[tuple[float, float]]
-# Widths, in lines of text. Under the middle one, a key takes the place of the headline and the curves' names.
+# Widths, in lines of text. Under the middle one, a key takes the place of the curves' names.
 _SLIM, _LEAST_WIDE, _VERY_WIDE = 18, 30, 40
 
 
@@ -260,7 +222,7 @@ class CurvesView(View):
         self._error = Curve("error", colours.muted, *series_of(self.document, lambda point: point.error))
 
     def frame(self) -> Frame:
-        return Frame(self._headline(), least_width=_LEAST_WIDE)
+        return Frame(self._headline())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, curves, now = painter.em, self._curves + self._levels, self.document.snapshot.exact_epoch
@@ -340,7 +302,7 @@ class BarSeries(NamedTuple):
 
     @property
     def fill(self) -> str:
-        return "#70" + self.colour[1:] if self.is_faint else self.colour
+        return tinted(self.colour, 0.44) if self.is_faint else self.colour
 
 
 class BreakdownView(View):
@@ -442,7 +404,7 @@ class BreakdownView(View):
         painter, pitch = chart.painter, slots[0].width()
         most_bars = max(sum(group in one.scores for one in self.series) for group in groups)
         width = min(pitch * _BARS_SHARE / most_bars, painter.em * _WIDEST_BAR)
-        counts = [_count(score) for one in self.series for score in one.scores.values()]
+        counts = [_fraction(score) for one in self.series for score in one.scores.values()]
         size = fitting_size(painter, counts, width if most_bars > 1 else pitch, most=1, least=0, bold=False)
         for slot, group in zip(slots, groups, strict=True):
             present = [one for one in self.series if group in one.scores]
@@ -493,7 +455,7 @@ def _draw_bar(chart: Chart, slot: QRectF, series: BarSeries, group: str, count_s
     painter, score = chart.painter, series.scores[group]
     em, track = painter.em, cut(slot, slot.width() * 0.04, 0, slot.width() * 0.04)
     # The tinted track tells a group with nothing right from one with no items.
-    painter.box(track, "#1c" + series.colour[1:])
+    painter.box(track, tinted(series.colour, 0.11))
     chart.draw_bar(track, 100 * share(score), series.fill)
     if group in series.baselines:
         y = float(chart.y(100 * share(series.baselines[group])))
@@ -501,12 +463,8 @@ def _draw_bar(chart: Chart, slot: QRectF, series: BarSeries, group: str, count_s
         painter.lines([line], painter.theme.canvas, em * 0.22)
         painter.lines([line], painter.theme.ink, em * 0.13, style="dots")
     if count_size:
-        width = painter.width(_count(score), count_size) + 2
+        width = painter.width(_fraction(score), count_size) + 2
         above = QRectF(slot.center().x() - width / 2, slot.top() - em * 1.1, width, em)
-        painter.text(above, _count(score), CENTRE, series.colour, count_size)
+        painter.text(above, _fraction(score), CENTRE, series.colour, count_size)
     tip = f"{group or '(none)'}, {series.name}: {score[0]:,} of {score[1]:,} right ({percent(share(score))})"
     painter.spot(slot, lambda _: tip)
-
-
-def _count(score: Score) -> str:
-    return f"{score[0]}/{score[1]}"

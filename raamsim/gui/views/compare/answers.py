@@ -20,7 +20,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.drawing import Opener, offer_to_open
 from raamsim.gui.views.compare.findings import Contender
-from raamsim.gui.views.results import draw_marked, wrong_spans
+from raamsim.gui.views.results import draw_marked
 from raamsim.gui.views.unrolled.picture import PicturePainter, camera_for, fitted
 from raamsim.gui.views.unrolled.view import picture_of, without_runaway
 from raamsim.models.common.network import Network
@@ -130,8 +130,8 @@ def draw_large_answers(
         line = band(rect, at * pitch, pitch)
         painter.quote(cut(line, right=rect.width() - left), name, LEFT, colour, _NAME_SIZE, bold=True)
         given, large, room = at and respondents[at - 1].given, scaled(painter, size), cut(line, left)
-        if given and given.is_right is False and large.width(text) < room.width():
-            draw_marked(large, room, text, wrong_spans(text, f"{text[0]} {given.expected[0]}"))
+        if given and given.is_right is False:
+            draw_marked(large, room, text, f"{text[0]} {given.expected[0]}")
         else:
             large.quote(room, text, LEFT, ink)
         if at:

@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.data.text import counted, percent
 from raamsim.gui.drawing.chart import Chart, spread_apart
 from raamsim.gui.drawing.marks import around
-from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut, round_limit
+from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut, points_at, round_limit, tinted
 from raamsim.gui.views.compare.findings import Contender, items_of, on_split, spread_text
 from raamsim.gui.views.compare.plots import Mark, Plot
 from raamsim.runs.results import Report, number_text
@@ -95,7 +94,7 @@ def draw_curves(
                     dones, rights = np.array(curve).T
                     shown = np.append(dones[dones < reached(run)], min(reached(run), dones[-1]))
                     xs, ys = area.left() + shown * area.width(), chart.y(100 * np.interp(shown, dones, rights))
-                    _draw_path(painter, xs, ys, one.colour, 0.18 if len(one.runs) == 1 else 0.1)
+                    painter.polyline(points_at(xs, ys), one.colour, em * (0.18 if len(one.runs) == 1 else 0.1))
                     _draw_dot(painter, QPointF(xs[-1], ys[-1]), one.colour, 0.25)
                     ends.append(float(ys[-1]))
             labels += [(fmean(ends), one.name, one.colour)] if ends else []
@@ -163,7 +162,7 @@ def _draw_taught(painter: FigurePainter, slots: list[QRectF], taught: list[int])
     firsts, lasts = ([at for at in taught if at + side not in taught] for side in (-1, 1))
     for first, last in zip(firsts, lasts, strict=True):
         shaded = slots[first].united(slots[last])
-        painter.box(shaded, "#1c" + painter.theme.muted[1:])
+        painter.box(shaded, tinted(painter.theme.muted, 0.11))
         if first == firsts[0]:
             line = band(shaded, -painter.em * 2.2, painter.em)
             line.setWidth(max(line.width(), painter.width("taught", SMALL) + 2))
@@ -204,11 +203,9 @@ def _draw_line(chart: Chart, xs: np.ndarray, marks: list[Mark]) -> None:
         return
     painter, colour = chart.painter, marks[0].colour
     edges = chart.y([*(min(mark.values) for mark in marks), *(max(mark.values) for mark in reversed(marks))])
-    painter.qt.setPen(Qt.PenStyle.NoPen)
-    painter.qt.setBrush(QColor("#2a" + colour[1:]))
-    painter.qt.drawPolygon(_polygon(np.concatenate([xs, xs[::-1]]), edges))
+    painter.polygon(points_at(np.concatenate([xs, xs[::-1]]), edges), tinted(colour, 0.16))
     ys = chart.y([mark.mean for mark in marks])
-    _draw_path(painter, xs, ys, colour, 0.18)
+    painter.polyline(points_at(xs, ys), colour, painter.em * 0.18)
     for x, y, mark in zip(xs.tolist(), ys.tolist(), marks, strict=True):
         _draw_dot(painter, QPointF(x, y), colour, 0.3 if len(marks) < 13 else 0.2, mark.stands_in)
 
@@ -252,15 +249,6 @@ def _draw_labels(painter: FigurePainter, area: QRectF, labels: list[_Label], rig
         painter.quote(box, text, LEFT, colour or painter.theme.muted, bold=bool(colour))
 
 
-def _draw_path(painter: FigurePainter, xs: np.ndarray, ys: np.ndarray, colour: str, width: float) -> None:
-    painter.qt.setPen(QPen(QColor(colour), painter.em * width, j=Qt.PenJoinStyle.RoundJoin))
-    painter.qt.drawPolyline(_polygon(xs, ys))
-
-
 def _draw_dot(painter: FigurePainter, centre: QPointF, colour: str, size: float, is_hollow: bool = False) -> None:
     radius = painter.em * size
     painter.box(around(centre, radius), painter.theme.canvas if is_hollow else colour, colour, 1.5, radius)
-
-
-def _polygon(xs: np.ndarray, ys: np.ndarray) -> QPolygonF:
-    return QPolygonF(list(map(QPointF, xs.tolist(), ys.tolist())))

@@ -13,7 +13,6 @@ from raamsim.gui.views.unrolled.picture import (
     NOTE_PITCH,
     WORD_SIZE,
     Annotation,
-    AnswerBars,
     Disc,
     Picture,
     centred,
@@ -66,7 +65,6 @@ def _add_net(picture: Picture, centre: QPointF) -> None:
 _WORD_DISTANCE = 1.95  # From a disc's centre to its word's.
 _WHOLE_SCALE, _LESSER_WHOLE_SCALE = 1.7, 1.35
 _KEYS_HEIGHT, _KEY_PITCH = 3.9, 1.65
-_ANSWERS_WIDTH, _MOST_ANSWERS = 7.5, 3
 _COMPACT_GAP = 2.8  # Between the rows, where there are no keys.
 _RETURN_GAP = 4.4  # With room for the way back to the left.
 _NAME_WORDS = 3
@@ -178,18 +176,13 @@ class _Rows:
             picture.add_note(name, beside, self.pitch - 0.2, pattern.maker)
 
     def _answer(self, label: Label, disc: QPointF, step: Step) -> None:
-        """Place a lone answer to the left of its disc, and beside it a bar for each of the strongest answers."""
+        """Place a lone answer to the left of its disc."""
         picture, right = self.picture, disc.x() - DISC_RADIUS - 2 * _FLOW_LENGTH
         width = min(picture.label_width(label), _WIDEST_WORD)
         picture.place(
             label, QRectF(right - width, disc.y() - WORD_SIZE / 2, width, WORD_SIZE), picture.target_colour, step
         )
         picture.add_notes_on(label, _WIDEST_NOTE)
-        if picture.is_on_slide or not label.reading:
-            return
-        height = NOTE_PITCH * (1 + min(len(label.reading.candidates), _MOST_ANSWERS)) * 1.15
-        left = right - max(width + 1, self.pitch) - _ANSWERS_WIDTH
-        picture.answers.append(AnswerBars(label, QRectF(left, disc.y() - NOTE_PITCH, _ANSWERS_WIDTH, height), step))
 
     def _name_rows(self) -> None:
         """Write each row's name before its first word."""

@@ -12,18 +12,7 @@ from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QTransform
 
 from raamsim.gui.drawing.fitting import shrunk
-from raamsim.gui.drawing.marks import (
-    CROSS,
-    along,
-    around,
-    draw_bar,
-    draw_disc,
-    draw_flow,
-    draw_tile,
-    eased,
-    tile_shape,
-    unit_at,
-)
+from raamsim.gui.drawing.marks import CROSS, along, draw_disc, draw_flow, draw_tile, eased, tile_shape, unit_at
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, cut
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Correction, Label, Part, Pattern, Step, Trace
@@ -112,14 +101,6 @@ class DiscKey(NamedTuple):
     colour: str
 
 
-class AnswerBars(NamedTuple):
-    """A bar for each of the strongest answers of a network that answers in one word."""
-
-    label: Label
-    rect: QRectF
-    step: Step
-
-
 class Picture:
     """Where each piece of a trace lies. `aspect` is the width of the view, divided by its height.
 
@@ -156,13 +137,12 @@ class Picture:
         self.lanes: dict[Step, QRectF] = {}  # The stripe behind a step's pieces. A click on those opens the step.
         self.notes: list[Annotation] = []
         self.keys: list[DiscKey] = []
-        self.answers: list[AnswerBars] = []
 
     @property
     def bounds(self) -> QRectF:
         """The rectangle round all the pieces."""
         bounds = QRectF()
-        for pieces in (self.placed.values(), self.notes, self.keys, self.answers):
+        for pieces in (self.placed.values(), self.notes, self.keys):
             for piece in pieces:
                 bounds |= piece.rect
         for disc in self.discs:
@@ -314,8 +294,6 @@ class PicturePainter:
                 )
         for key in picture.keys:
             self._key(key)
-        for answers in picture.answers:
-            self._answers(answers)
         for flow in picture.flows:
             if 0 < self.done(flow.step) < 1:
                 self._cargo(flow)
@@ -476,20 +454,6 @@ class PicturePainter:
         self.text(cut(words, bottom=words.height() / 2), key.title, NOTE_SIZE, key.colour, True, LEFT)
         self.text(cut(words, top=words.height() / 2), key.remark, NOTE_SIZE, key.colour, False, LEFT)
 
-    def _answers(self, answers: AnswerBars) -> None:
-        rect, reading = self.camera.mapRect(answers.rect), answers.label.reading
-        if self.done(answers.step) < 1 or not reading or not self.view.contains(rect):
-            return
-        pitch, colour = NOTE_PITCH * 1.15 * self.unit, self.picture.placed[answers.label].colour
-        line = QRectF(rect.left(), rect.top(), rect.width(), pitch)
-        self.text(line, "strength of each answer", NOTE_SIZE, self.theme.muted, False, LEFT)
-        for rank, (word, strength) in enumerate(reading.candidates[: round(rect.height() / pitch) - 1]):
-            line.translate(0, pitch)
-            track = cut(line, rect.width() * 0.33, pitch * 0.22, rect.width() * 0.21, pitch * 0.22)
-            self.text(cut(line, right=rect.width() * 0.7), word, NOTE_SIZE, self.theme.ink, not rank, LEFT)
-            draw_bar(self.painter, track, strength, self.theme.muted if rank else colour)
-            self.text(cut(line, left=rect.width() * 0.8), f"{strength:.2f}", NOTE_SIZE, self.theme.muted, False, RIGHT)
-
 
 def _tip(placed: PlacedPart, rect: QRectF, point: QPointF) -> str:
     """Return the tooltip for a point of a word or a tile."""
@@ -533,18 +497,6 @@ def fitted(painter: FigurePainter, view: QRectF, bounds: QRectF, em: float, may_
         if may_crop:
             painter.qt.setClipRect(room)
         yield room
-
-
-def draw_locator(painter: FigurePainter, rect: QRectF, picture: Picture, seen: QRectF) -> None:
-    """Paint all of the picture in miniature, with a frame round the part that is `seen`."""
-    bounds = picture.bounds
-    across, down = rect.width() / bounds.width(), rect.height() / bounds.height()
-    shrink = QTransform(across, 0, 0, down, rect.left() - bounds.left() * across, rect.top() - bounds.top() * down)
-    painter.box(rect, painter.theme.window, radius=3)
-    painter.box(shrink.mapRect(seen & bounds), painter.theme.canvas, painter.theme.ink, radius=3)
-    for piece in picture.discs or picture.placed.values():
-        painter.box(around(shrink.map(piece.rect.center()), 1.3), piece.colour)
-    painter.spot(rect, lambda _: "The picture follows the step. Drag it, or scroll, to see the rest.")
 
 
 def _middle(low: float, high: float, span: float, wanted: float) -> float:

@@ -17,7 +17,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.scores import headline_score
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
-from raamsim.gui.views.unrolled.picture import Picture, PicturePainter, camera_for, draw_locator, fits, fitted
+from raamsim.gui.views.unrolled.picture import Picture, PicturePainter, camera_for, fits, fitted
 from raamsim.models.common.trace import Correction, Label, Pattern, Step, Trace
 from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
@@ -137,10 +137,9 @@ class UnrolledView(SteppingView):
         with fitted(painter, view, self._room, em, is_cropped) as room:
             self._draw_picture(painter, room, picture)
         if is_cropped:
-            query, locator = self.answer.query, cut(item, left=item.width() * 0.8, bottom=em * 0.2)
-            text = document.network.language(query.route.source).show(query.structure)
-            painter.quote(cut(item, right=locator.width() + em), text, LEFT, picture.source_colour)
-            draw_locator(painter, locator, picture, self.camera.inverted()[0].mapRect(view))
+            text = document.network.language(self.trace.source).show(self.answer.query.structure)
+            painter.quote(band(item, 0, em), text, LEFT, picture.source_colour)
+            painter.note(band(item, em, em), "The picture follows the step. Drag it, or scroll, to see the rest.")
         if not self.is_exporting:
             self._draw_hovered(painter, rect, picture)
 
