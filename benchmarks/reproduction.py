@@ -333,11 +333,14 @@ def elman():
     )
 
 
+def paper_scenarios():
+    """Name the scenarios that have a paper recipe. later_networks.py and challenges.py measure the others."""
+    return [name for name in catalogue.names() if "paper" in built_in(name).recipes.by_name]
+
+
 def every_scenario():
     yield "Scenario", "Recipe", "Seconds", "Trained", "Unseen", "Confluence"
-    for name in catalogue.names():
-        if "paper" not in built_in(name).recipes.by_name:
-            continue  # later_networks.py and challenges.py measure these.
+    for name in paper_scenarios():
         for recipe in built_in(name).recipes.by_name:
             own = runs(name) if recipe == "paper" else runs(name, recipe)
             first = own[0]["scores"]
@@ -353,10 +356,10 @@ def every_scenario():
 
 def reconstructions():
     users = {}
-    for name in catalogue.names():
+    for name in paper_scenarios():
         for line in built_in(name).ours:
             users.setdefault(line, []).append(name)
-    translations = [name for name in catalogue.names() if "spanish" in built_in(name).lexicons]
+    translations = [name for name in paper_scenarios() if "spanish" in built_in(name).lexicons]
     rows = [("Ours", "In")]
     for line, names in users.items():
         listed = ", ".join(f"`{name}`" for name in names)
