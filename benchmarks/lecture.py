@@ -92,7 +92,7 @@ def measure(launched, source, screen):
         stage.player.go_to(number)
         for _ in range(2):  # Painting a view may change the caption, which is then painted too.
             app.processEvents()
-        while until_sharp and RENDERER.wanted[0] in RENDERER.waiting:
+        while until_sharp and not next(iter(RENDERER.pictures.values())).done():
             pause(0.005)
         return (time.perf_counter() - began) * 1e3
 

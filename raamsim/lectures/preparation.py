@@ -84,6 +84,15 @@ class Preparation:
         prepared = self.so_far(point)
         return prepared if prepared and prepared.is_ready else None
 
+    def share_trained(self, point: RunPoint) -> float:
+        """Return how far the training towards a point has come, from 0 to 1."""
+        prepared = self.so_far(point)
+        if prepared is None or prepared.is_ready:
+            return float(prepared is not None)
+        epoch = prepared.snapshot.position.epoch
+        last = epoch + prepared.snapshot.epochs_left if point.epoch == END else point.epoch
+        return min(epoch / max(last, 1), 1)
+
     def is_ready(self, scene: Scene) -> bool:
         return all(self.ready(point) for point in self.lecture.points_of(scene))
 

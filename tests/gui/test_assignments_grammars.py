@@ -54,7 +54,7 @@ def plotted(sweep):
 
 def test_a_known_noun_in_a_new_role(window, user, create, hold_out, settle, tmp_path):
     def cat_as_object(form):
-        line = form.forms[0].lines[0]
+        line = form.lines[0]
         line.text.setEditText("cat")
         line.position.pick("in last place")
 
@@ -89,7 +89,7 @@ def test_a_known_noun_in_a_new_role(window, user, create, hold_out, settle, tmp_
 
 def test_deeper_than_it_was_taught(window, create, hold_out):
     def from_depth_four(form):
-        line = form.forms[0].lines[0]
+        line = form.lines[0]
         line.test.pick("a depth of")
         line.number.setValue(4)
 

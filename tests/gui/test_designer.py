@@ -6,7 +6,7 @@ from helpers import design_of
 from matrices import selecting
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QTableWidgetItem
 from shiboken6 import Shiboken
 
 from raamsim.gui.editors.designer import StageDialog
@@ -86,13 +86,10 @@ def fill_in(dialog, stage):
     dialog.goal.pick_key(stage.until or "")
     for tag, value in stage.only.items():
         dialog.tags[tag].pick(value)
-    for button in dialog.findChildren(QPushButton):
-        if button.text() == "✗":
-            button.click()
-    for change in stage.changes:
-        dialog.schedule.click()
-        for name, value in change:
-            dialog.changes[-1][name].setText("" if value is None else str(value))
+    dialog.changes.clearContents()
+    for line, change in enumerate(stage.changes):
+        for at, (_, value) in enumerate(change):
+            dialog.changes.setItem(line, at, QTableWidgetItem("" if value is None else str(value)))
 
 
 @pytest.fixture
@@ -161,8 +158,10 @@ def test_what_cannot_work_is_refused_with_a_reason(opened):
     assert "be first" in hands.edit(0, lambda dialog: dialog.task.pick_key("transform"))
 
     def schedule_nonsense(dialog):
-        dialog.schedule.click()
-        dialog.changes[-1]["rate"].setText("fast")
+        dialog.changes.setItem(0, 1, QTableWidgetItem("5"))
+        dialog.changes.setCurrentCell(0, 1)
+        dialog.changes.editItem(dialog.changes.item(0, 1))
+        dialog.changes.findChild(QLineEdit).setText("fast")
 
     assert "rate: should be a valid number" in hands.edit(0, schedule_nonsense)
     assert hands.scenario is before

@@ -17,19 +17,21 @@ def test_building_a_rule(opened, qtbot):
     document = opened("translation-generalise").document
     form = form_for(document, qtbot)
     assert form.applied_to(document.scenario).settings == document.scenario.settings
-    line = form.forms[0].lines[0]
+    line = form.lines[0]
     line.text.setEditText("angry")
     assert form.share.value() == 0 and "Only the held-out items have these words: angry" in form.warning.text()
-    form.forms[0].add_line(True)
-    form.forms[0].lines[1].text.setEditText("not")
+    form.add_line()
+    form.lines[1].joint.pick("but not with")
+    form.lines[1].text.setEditText("not")
     english = document.network.dataset.corpus.cells("english")
     wanted = [text for text in english if "angry" in text.split() and "not" not in text.split()]
     assert [row[0] for row in form.preview.rows] == wanted != [] and not form.warning.text()
     assert form.applied_to(document.scenario).build().dataset.held_out.sum() == len(wanted)
     form.share.setValue(10)
     assert "will mix" in form.warning.text()
-    form.add_rule()
-    form.forms[1].lines[0].test.pick_key("depth")
+    form.add_line()
+    form.lines[2].joint.pick("or items with")
+    form.lines[2].test.pick_key("depth")
     assert not form.is_usable and "nothing to train on" in form.warning.text()
 
 
@@ -38,8 +40,12 @@ def test_the_builder_gives_back_the_rules_that_it_was_given(opened, qtbot):
     tag = document.network.dataset.corpus.tags[0]
     when = [{"word": "es", "position": position, "column": "spanish"} for position in (1, -1, 3, -2, "not first")]
     unless = [{"length": 3, "compare": "<=", "column": "english"}, {"tag": tag, "value": "x"}]
-    scenario = document.scenario.changed(held_out={"rules": [{"when": when, "unless": unless}]})
-    assert form_for(document, qtbot, scenario).forms[0].rule() == scenario.held_out.rules[0]
+    scenario = document.scenario.changed(held_out={"rules": [{"when": when, "unless": unless}, {"when": unless}]})
+    form = form_for(document, qtbot, scenario)
+    assert form.applied_to(document.scenario).held_out.rules == scenario.held_out.rules
+    form.lines[-2].removed.emit()
+    first, second = form.applied_to(document.scenario).held_out.rules
+    assert first == scenario.held_out.rules[0] and second.when == first.unless[1:]
 
 
 def test_edits_of_the_rows_that_a_search_found_hit_those_items(opened, qtbot):
@@ -72,8 +78,7 @@ def test_importing_two_halves_one_way_with_a_test_file(window, qtbot, tmp_path):
     qtbot.addWidget(dialog)
     dialog.partner.use(tmp_path / "a.la")
     dialog.test_file.use(tmp_path / "t")
-    assert dialog.choices.direction.isVisibleTo(dialog)
-    dialog.choices.direction.pick("one way")
+    dialog.choices.ticks["--one-way"].trigger()
     qtbot.waitUntil(dialog.create_button.isEnabled)
     with qtbot.waitSignal(dialog.created) as created:
         dialog.create_button.click()

@@ -47,7 +47,7 @@ def rows_now(dialog):
 )
 def test_a_dropped_file_is_previewed_and_can_be_asked(name, first, preview, window):
     dialog = preview(name)
-    assert dialog.preview.rows[0] == first and not dialog.choices.direction.isVisible()
+    assert dialog.preview.rows[0] == first and not dialog.choices.answers["--header"].isVisible()
     dialog.create_button.click()
     workspace = window.tabs.workspace
     workspace.console.ask(first[0])
@@ -58,7 +58,7 @@ def test_a_choice_appears_when_its_question_arises(preview):
     dialog = preview("triples.csv")
     assert (
         dialog.choices.answer.isVisible()
-        and not dialog.choices.header.isVisible()
+        and "Say which, above" in dialog.question.text()
         and not dialog.create_button.isEnabled()
     )
     dialog.choices.answer.setValue(3)
@@ -68,10 +68,9 @@ def test_a_choice_appears_when_its_question_arises(preview):
 def test_exactly_as_typed_and_one_way(preview):
     dialog = preview()
     dialog.text.setPlainText("Go, Tom!\tVe.\nRun.\tCorre.")
-    dialog.choices.exact.click()
-    dialog.choices.more.click()
-    dialog.choices.direction.pick("one way")
-    assert dialog.choices.direction.isVisible() and rows_now(dialog)[0] == ["Go, Tom!", "Ve."]
+    for flag in ("--exact", "--both-ways", "--one-way"):
+        dialog.choices.ticks[flag].trigger()
+    assert not dialog.choices.ticks["--both-ways"].isChecked() and rows_now(dialog)[0] == ["Go, Tom!", "Ve."]
     assert "one way only" in dialog.notices.text()
 
 
@@ -104,7 +103,7 @@ def test_the_preview_offers_letters_and_asks_once_items_are_held_out(preview, wi
     dialog.share.setValue(20)
     assert rows_now(dialog) == [] and letters.isVisible() and not dialog.create_button.isEnabled()
     letters.click()
-    assert rows_now(dialog)[0] == ["blick", "blicked"] and dialog.choices.letters.isChecked()
+    assert rows_now(dialog)[0] == ["blick", "blicked"] and dialog.choices.ticks["--letters"].isChecked()
     assert not dialog.question.isVisible()
     dialog.create_button.click()
     assert window.tabs.workspace.document.network.query("wug").structure == ("w", "u", "g")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from helpers import trained
 from PIL import Image, ImageSequence
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QProgressDialog
 from selenium import webdriver
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
@@ -243,3 +243,14 @@ def test_a_browser_lays_each_patch_over_its_picture_with_or_without_the_script(a
     browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": True})
     browser.refresh()
     assert is_showing(pictures[-1])
+
+
+@pytest.mark.parametrize("shows_training", [False, True])
+def test_a_gifs_progress_shows_the_share_that_is_done(opened, tmp_path, shows_training):
+    shares, progress = {}, Progress()
+    progress.show = lambda text, share=0: shares.setdefault(text[:7], []).append(share)
+    view = opened("stack").show_view("unrolled")
+    record_view(view, tmp_path / "a.gif", progress, shows_training, [], QSize(320, 180))
+    assert shares["Trainin"][-1] > 0.5 and shares["Drawing"][-1] == 1
+    for stage in (shares["Drawing"], shares["Writing"]):
+        assert stage == sorted(stage) and stage[0] == 0 and any(0 < share < 1 for share in stage)

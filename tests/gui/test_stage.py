@@ -3,8 +3,10 @@ import re
 import pytest
 from helpers import same_weights, trained
 from looking import drawn_texts, layout_problems
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolTip
 
 from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.presenting import Presentation
@@ -210,3 +212,19 @@ def test_the_spotlight_darkens_the_rest_until_esc_or_another_scene(give):
     stage.spotlight.toggle()
     stage.next()
     assert not stage.spotlight.is_on
+
+
+def test_no_tooltip_covers_the_spotlight_or_outlasts_a_step(give, qtbot, monkeypatch):
+    tips = []
+    monkeypatch.setattr(QToolTip, "showText", lambda *_: tips.append("shown"))
+    monkeypatch.setattr(QToolTip, "hideText", lambda: tips.append("hidden"))
+    stage = give(number=1)
+    seen(stage)
+    for across in (600, 610):
+        QTest.mouseMove(stage.windowHandle(), QPoint(across, 360))
+    assert tips[-1] == "shown"
+    stage.next()
+    assert tips[-1] == "hidden"
+    stage.spotlight.toggle()
+    QTest.mouseMove(stage.windowHandle(), QPoint(620, 360))
+    assert tips[-1] == "hidden"

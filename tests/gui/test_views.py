@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox
 from raamsim.gui.documents import scoring
 from raamsim.gui.drawing.theme import FAMILY
 from raamsim.gui.export import figures
-from raamsim.gui.export.figures import portable_svg
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.widgets.controls import Choice
 from raamsim.importing.corpora import import_text
@@ -204,14 +203,6 @@ def test_a_large_corpus_shows_a_sample_at_first_but_exports_all(opened, window, 
     workspace.document.reset()
     window.perform("copy-data")
     assert len(QApplication.clipboard().text().splitlines()) == 1 + items
-
-
-def test_a_plots_line_keeps_its_place_and_its_width_in_svg():
-    source = b"""<svg xmlns="http://www.w3.org/2000/svg"><g transform="matrix(2,0,0,-50,10,100)">
-        <path vector-effect="non-scaling-stroke" d="M0,0 L5,1e-01"/></g></svg>"""
-    line = ET.fromstring(portable_svg(source)).find(".//{*}path")
-    back = [float(number) for number in line.get("transform")[7:-1].split(",")]
-    assert line.get("d") == "M10.00,100.00 L20.00,95.00" and back == pytest.approx([0.5, 0, 0, -0.02, -5, 2])
 
 
 def test_a_paint_in_the_middle_of_a_change_draws_nothing_stale(opened):

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -11,19 +10,6 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweep_results import SweepResults
 from raamsim.runs.sweeps import Sweep
 from raamsim.scenario.schema import ComparisonPlan, Scenario
-
-
-class _Attempt:
-    """One press of Train. The sweep is planned on the training thread, because that can be slow too."""
-
-    def __init__(self, make_sweep: Callable[[], Sweep] | None = None) -> None:
-        self._make_sweep = make_sweep
-        self.sweep: Sweep | None = None
-
-    def train(self, stop: threading.Event) -> None:
-        assert self._make_sweep
-        self.sweep = self._make_sweep()
-        self.sweep.train(stop)
 
 
 class Comparing(Job):
@@ -38,7 +24,7 @@ class Comparing(Job):
         self.open_runs: Callable[[], Mapping[str, Snapshot]] = dict  # The window's runs, by their titles.
         self.kept: SweepResults | None = None
         self.problem = ""
-        self._attempt = _Attempt()
+        self._planned: list[Sweep] = []  # It gets the last sweep, once that has been planned.
         self.ticked.connect(self._keep)
         self.done.connect(lambda _: self._end())
         self.refused.connect(self._end)
@@ -46,7 +32,7 @@ class Comparing(Job):
     @property
     def sweep(self) -> Sweep | None:
         """The sweep that was started last, once it has been planned."""
-        return self._attempt.sweep
+        return self._planned[0] if self._planned else None
 
     def train(
         self, scenario: Scenario, plan: ComparisonPlan, joined: Mapping[str, Snapshot], varies_split: bool = False
@@ -54,9 +40,14 @@ class Comparing(Job):
         """Start to train. The seeds change the weights, and change the split only if `varies_split`."""
         keeps_split = not (varies_split or "split_seed" in plan.vary)
         fixed = {"split_seed": scenario.settings.split_seed} if keeps_split else {}
-        self._attempt = _Attempt(partial(Sweep, scenario, range(1, plan.seeds + 1), plan.vary, fixed, joined, True))
-        self.kept, self.problem = None, ""
-        self.start(self._attempt.train)
+        planned: list[Sweep] = []
+
+        def plan_and_train(stop: threading.Event) -> None:
+            planned.append(Sweep(scenario, range(1, plan.seeds + 1), plan.vary, fixed, joined, True))
+            planned[0].train(stop)
+
+        self._planned, self.kept, self.problem = planned, None, ""
+        self.start(plan_and_train)
         self.changed.emit()
 
     def stop(self) -> None:

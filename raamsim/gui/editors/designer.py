@@ -1,10 +1,19 @@
 """The design editor: the ready-made designs, the training stages and the recipes, beside the network's diagram."""
 
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QHeaderView,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
 from raamsim.data.spec import explain
 from raamsim.data.text import counted
@@ -37,6 +46,7 @@ _FORM_WIDTH = 17.5  # In lines of text.
 _OWN_DESIGN = "This network has a design of its own. Choosing one above replaces it."
 _OVERRIDDEN = 'Settings replaces this. Tick "Follow the schedule" there to use the stages\' own.'
 _MOST_TAG_VALUES = 200
+_SPARE_ROWS = 3
 
 
 class StageDialog(QDialog):
@@ -74,19 +84,16 @@ class StageDialog(QDialog):
         for tag, choice in self.tags.items():
             form.addRow(label(f"Only {tag}"), choice)
 
-        self.changes: list[dict[str, QLineEdit]] = []
-        self._change_rows = column()
-        for change in stage.changes:
-            self._add_change(change)
-        self.schedule = button("Schedule a change", "Change the rate or the momentum later on", self._add_next, "link")
+        self.changes = _table_of(stage.changes)
         self.refusal = label(tone="bad", wrap=True)
         buttons = dialogs.ok_and_cancel(self)
-        self.setLayout(column(form, self._change_rows, row(self.schedule, None), self.refusal, buttons, margin=12))
+        self.setLayout(column(form, "Changes during the stage", self.changes, self.refusal, buttons, margin=12))
         self._follow_task()
 
     def accept(self) -> None:
         if not finish_typing():
             return
+        self.changes.setCurrentCell(-1, -1)  # This enters a cell that is being typed in.
         stages = list(self.edited.chosen_recipe.stages)
         try:
             with explain():
@@ -100,8 +107,9 @@ class StageDialog(QDialog):
     def _entered_stage(self) -> Stage:
         numbers = {name: box.value() for name, box in self.numbers.items()}
         changes = []
-        for boxes in self.changes:
-            typed = {name: box.text().replace(",", ".") for name, box in boxes.items() if box.text().strip()}
+        for line in range(self.changes.rowCount()):
+            cells = {name: self.changes.item(line, at) for at, name in enumerate(Change.model_fields)}
+            typed = {name: cell.text().replace(",", ".") for name, cell in cells.items() if cell and cell.text()}
             if typed.keys() - {"epoch"}:
                 changes.append(Change.model_validate(typed))
         # A later entry overrules an earlier one, so they must be in order of time.
@@ -137,26 +145,17 @@ class StageDialog(QDialog):
         choice.setCurrentIndex(choice.findData(f"={own[0]}") if own else 0)
         return choice
 
-    def _add_next(self) -> None:
-        """Add a change that halves the rate halfway through the stage."""
-        self._add_change(Change(epoch=self.numbers["epochs"].value() // 2, rate=self.numbers["rate"].value() / 2))
 
-    def _add_change(self, change: Change) -> None:
-        boxes: dict[str, QLineEdit] = {}
-        members: list[Any] = []
-        for name, field in Change.model_fields.items():
-            value = getattr(change, name)
-            boxes[name] = QLineEdit("" if value is None else str(value), placeholderText="unchanged")
-            describe(boxes[name], str(field.title), str(field.description))
-            members += [field.title, boxes[name]]
-
-        def remove() -> None:
-            self.changes.remove(boxes)
-            line.hide()
-
-        line = boxed(row(*members, button("✗", "Remove this change", remove, "link")))
-        self.changes.append(boxes)
-        self._change_rows.addWidget(line)
+def _table_of(changes: list[Change]) -> QTableWidget:
+    """Return a table with a row for each scheduled change, and a few empty rows for more."""
+    table = QTableWidget(len(changes) + _SPARE_ROWS, len(Change.model_fields))
+    describe(table, "Changes", "A negative epoch counts from the end. An empty cell leaves its number unchanged.")
+    table.setHorizontalHeaderLabels([str(field.title) for field in Change.model_fields.values()])
+    table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+    for line, change in enumerate(changes):
+        for at, (_, value) in enumerate(change):
+            table.setItem(line, at, QTableWidgetItem("" if value is None else str(value)))
+    return table
 
 
 class Designer(Editor):

@@ -4,15 +4,15 @@ import threading
 from typing import Literal
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor, QFont, QSyntaxHighlighter, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTextEdit, QWidget
 
 from raamsim.data.grammar.generating import USUAL_SAMPLE
-from raamsim.data.grammar.reading import GrammarError, Token, in_usual_notation, line_tokens
+from raamsim.data.grammar.reading import GrammarError, Token, in_usual_notation
 from raamsim.data.grammar.source import EXAMPLES, USUAL_DEPTH, Grammar, Product
 from raamsim.data.text import capitalised, legible
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.theme import look, theme
+from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import Editor, PreviewJob, PreviewTable
 from raamsim.gui.widgets.controls import (
     Choice,
@@ -60,8 +60,8 @@ class GrammarForm(QWidget):
         self.job.done.connect(self._show)
         self.job.refused.connect(self._refuse)
         self.text = GrammarText()
-        self._known_text = self._given_text = ""
-        self.text.textChanged.connect(self._text_changed)
+        self._given_text = ""
+        self.text.textChanged.connect(self._changed)
         self.example = Choice("Examples", self._use_example, [_NO_EXAMPLE, *EXAMPLES], "Start from an example")
         self.example.setMaximumWidth(self.fontMetrics().height() * 8)
         self.example.view().setMinimumWidth(self.example.sizeHint().width())
@@ -133,12 +133,6 @@ class GrammarForm(QWidget):
             self.example.setCurrentIndex(0)
             self.text.setFocus()
 
-    def _text_changed(self) -> None:
-        # Qt sends this signal for a change of colours too.
-        if self._known_text != self.text.toPlainText():
-            self._known_text = self.text.toPlainText()
-            self._changed()
-
     def _changed(self) -> None:
         self.product = None
         self.job.postpone()
@@ -169,7 +163,7 @@ class GrammarForm(QWidget):
 
 
 class GrammarText(QPlainTextEdit):
-    """A box for a grammar's rules, with colours and a mark on any fault."""
+    """A box for a grammar's rules, with a mark on any fault."""
 
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
@@ -177,8 +171,6 @@ class GrammarText(QPlainTextEdit):
         self.setAcceptDrops(False)
         self.setPlaceholderText("S -> 'the' N 'runs'\nN -> 'dog' | 'cat'")
         self.fault: Token | None = None
-        self._colours = _GrammarHighlighter(self.document())
-        look().changed.connect(self._restyle)
 
     def replace_text(self, text: str) -> None:
         """Replace all the text. Unlike `setPlainText`, this can be undone."""
@@ -207,28 +199,6 @@ class GrammarText(QPlainTextEdit):
         end = block.position() + _units(block.text()[: fault.column + len(fault.text)])
         cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
         self.setExtraSelections([whole_line, _selection(cursor, token)])
-
-    def _restyle(self) -> None:
-        self._colours.rehighlight()
-        self.mark(self.fault)
-
-
-class _GrammarHighlighter(QSyntaxHighlighter):
-    """Colours each word like the column that it goes into, and makes the rules' names bold."""
-
-    def highlightBlock(self, line: str) -> None:
-        side = 0
-        for token in line_tokens(line, 0):
-            side = {"means": 1, "bar": 0}.get(token.kind, side)
-            style = QTextCharFormat()
-            if token.kind == "quoted":
-                style.setForeground(QColor(theme().colour(side)))
-            elif token.kind == "name":
-                style.setFontWeight(QFont.Weight.Bold)
-            elif token.kind in ("comment", "weight"):
-                style.setForeground(QColor(theme().muted))
-            start = token.column if line.isascii() else _units(line[: token.column])
-            self.setFormat(start, _units(token.text), style)
 
 
 def _selection(cursor: QTextCursor, style: QTextCharFormat) -> QTextEdit.ExtraSelection:

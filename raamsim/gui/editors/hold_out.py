@@ -4,13 +4,15 @@ from collections import Counter
 from itertools import chain
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QAbstractItemView, QComboBox, QDialogButtonBox, QDoubleSpinBox, QFrame, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QDialogButtonBox, QDoubleSpinBox, QWidget
 
 from raamsim.data.corpus import Dataset, Mask
-from raamsim.data.hold_out import MOST_CONDITIONS, MOST_RULES, Condition, HeldOut, Position, Rule
+from raamsim.data.hold_out import Condition, HeldOut, Position, Rule
+from raamsim.data.spec import explain
 from raamsim.data.text import counted, listed
+from raamsim.errors import UserError
 from raamsim.gui.panels.grid import PreviewTable
 from raamsim.gui.widgets.controls import (
     Choice,
@@ -32,6 +34,8 @@ from raamsim.scenario.corpus_edits import with_split
 from raamsim.scenario.schema import Scenario
 
 _WORD, _LENGTH, _DEPTH, _TAG = "word", "length", "depth", "tag:"
+_NEW_RULE, _EXCEPTION = Option("or", "or items with"), Option("unless", "but not with")
+_JOINTS = [Option("and", "and with"), _EXCEPTION, _NEW_RULE]
 _COMPARISONS = [Option(">=", "at least"), Option("=", "exactly"), Option("<=", "at most")]
 _NAMED_POSITIONS: dict[str, Position] = {"anywhere": "anywhere", "first": 1, "last": -1, "not first": "not first"}
 _FROM_START, _FROM_END = "from the start", "from the end"
@@ -51,17 +55,18 @@ _MOST_SHOWN = 500
 
 
 class ConditionLine(QWidget):
-    """The controls for one condition of a rule. It shows only those that the chosen test needs."""
+    """The controls for one condition. `joint` says whether it starts a rule, or belongs to the rule above it."""
 
     changed = Signal()
     removed = Signal()
 
-    def __init__(self, dataset: Dataset, is_exception: bool, condition: Condition | None) -> None:
+    def __init__(self, dataset: Dataset, joint: str, condition: Condition | None) -> None:
         super().__init__()
-        self._dataset, self.is_exception = dataset, is_exception
+        self._dataset = dataset
         tests = [Option(_WORD, "the word"), Option(_LENGTH, "a length of"), Option(_DEPTH, "a depth of")]
         tests += [Option(_TAG + tag, f"the tag {tag}") for tag in dataset.corpus.tags]
-        self.lead = label()
+        self.joint = Choice("Joint", self.changed.emit, _JOINTS, "How this line joins the lines above it")
+        self.joint.pick_key(joint)
         self.test = Choice("What to test", self._change_test, tests)
         self.text = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.text.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -73,10 +78,8 @@ class ConditionLine(QWidget):
         self.number.setKeyboardTracking(True)
         self.column = Choice("Column", self._change_test, [Option(name, f"in {name}") for name in dataset.languages])
         remove = button("✗", "Remove this condition", self.removed.emit, "link")
-        controls = self.test, self.text, self.position, self.compare, self.number, self.column
-        self.setLayout(row(self.lead, *controls, None, remove))
-        self.lead.setMinimumWidth(self.fontMetrics().horizontalAdvance("but not with "))
-        self.lead.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        controls = self.joint, self.test, self.text, self.position, self.compare, self.number, self.column
+        self.setLayout(row(*controls, None, remove))
         self._change_test()
         if condition:
             self._show(condition)
@@ -139,62 +142,6 @@ class ConditionLine(QWidget):
         self.changed.emit()
 
 
-class RuleForm(QFrame):
-    """The conditions and exceptions of one rule. `removed` is emitted when its last condition is removed."""
-
-    changed = Signal()
-    removed = Signal()
-
-    def __init__(self, dataset: Dataset, rule: Rule | None = None) -> None:
-        super().__init__()
-        self.setFrameShape(QFrame.Shape.StyledPanel)
-        self._dataset = dataset
-        self.lines: list[ConditionLine] = []
-        self.count = label(tone="muted")
-        self._lines = column()
-        also = button("and…", "Add a condition that must hold too", lambda: self.add_line(False), "link")
-        unless = button("but not…", "Add an exception, which is trained on", lambda: self.add_line(True), "link")
-        self.setLayout(column(self._lines, row(also, unless, None, self.count), margin=6))
-        for condition in rule.when if rule else [None]:
-            self.add_line(False, condition)
-        for exception in rule.unless if rule else []:
-            self.add_line(True, exception)
-
-    def rule(self) -> Rule | None:
-        """Return the rule that the filled-in lines make, or None if they make none yet."""
-        filled = [(line.is_exception, condition) for line in self.lines if (condition := line.condition())]
-        when = [condition for is_exception, condition in filled if not is_exception]
-        unless = [condition for is_exception, condition in filled if is_exception]
-        return Rule(when=when, unless=unless) if when else None
-
-    def add_line(self, is_exception: bool, condition: Condition | None = None) -> None:
-        if sum(line.is_exception == is_exception for line in self.lines) == MOST_CONDITIONS:
-            return
-        line = ConditionLine(self._dataset, is_exception, condition)
-        line.changed.connect(self.changed)
-        line.removed.connect(lambda: self._remove(line))
-        at = len(self.lines) if is_exception else sum(not other.is_exception for other in self.lines)
-        self.lines.insert(at, line)
-        self._lines.insertWidget(at, line)
-        if self.isVisible():
-            line.text.setFocus()
-        self._relabel()
-
-    def _remove(self, line: ConditionLine) -> None:
-        self.lines.remove(line)
-        line.hide()
-        line.deleteLater()
-        if all(other.is_exception for other in self.lines):
-            self.removed.emit()
-        else:
-            self._relabel()
-
-    def _relabel(self) -> None:
-        for at, line in enumerate(self.lines):
-            line.lead.setText("but not with" if line.is_exception else "and" if at else "Items with")
-        self.changed.emit()
-
-
 class HoldOutForm(QWidget):
     """A form for a draft of the split, with the items that it would hold out. `applied_to` makes the change."""
 
@@ -203,7 +150,7 @@ class HoldOutForm(QWidget):
         self._scenario, self._dataset = scenario, network.dataset
         self._task = network.main_task
         self.is_usable = True
-        self.forms: list[RuleForm] = []
+        self.lines: list[ConditionLine] = []
         self._masks: dict[str, Mask] = {}
         self._has_had_rule = bool(scenario.held_out.as_rules())
         self._rules = column()
@@ -217,21 +164,23 @@ class HoldOutForm(QWidget):
         self.warning = label(wrap=True)
         self.preview = PreviewTable("The items held out")
         self.preview.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        another = button("Add another rule", "An item is held out if any one rule picks it", self.add_rule, "link")
+        another = button("Add a condition", "Narrow the rule, add an exception, or add a rule", self.add_line, "link")
         rules = scrolling(boxed(column(self._rules, row(another, None), None)))
         chance = row("Also hold out", self.share, "at random.", self._share_note, None)
         hand = boxed(row("Also hold out", self.keeps_rows, None))
-        layout = column(
-            "Hold out whatever any rule picks:", rules, chance, hand, self.summary, self.warning, self.preview
-        )
+        layout = column("Hold out the items with:", rules, chance, hand, self.summary, self.warning, self.preview)
         layout.setStretchFactor(rules, 1)
         layout.setStretchFactor(self.preview, 1)
         self.setLayout(layout)
         hand.setVisible(bool(scenario.held_out.rows))
         for rule in scenario.held_out.as_rules():
-            self.add_rule(rule)
-        if not self.forms:
-            self.add_rule()
+            for at, condition in enumerate(rule.when):
+                self._add("and" if at else _NEW_RULE.key, condition)
+            for exception in rule.unless:
+                self._add(_EXCEPTION.key, exception)
+        if not self.lines:
+            self._add()
+        self._update()
         self.share.valueChanged.connect(lambda _: self._update())
 
     def sizeHint(self) -> QSize:
@@ -240,18 +189,13 @@ class HoldOutForm(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         # Left to itself, Qt keeps a dialog to two thirds of the screen.
         self.window().resize(self.window().sizeHint().boundedTo(self.screen().availableSize() * _MOST_OF_SCREEN))
-        if self.forms:
-            self.forms[0].lines[0].text.setFocus()
+        if self.lines:
+            self.lines[0].text.setFocus()
         self._update()
 
-    def add_rule(self, rule: Rule | None = None) -> None:
-        if len(self.forms) == MOST_RULES:
-            return
-        form = RuleForm(self._dataset, rule)
-        form.changed.connect(self._update)
-        form.removed.connect(lambda: self._remove(form))
-        self.forms.append(form)
-        self._rules.addWidget(form)
+    def add_line(self) -> None:
+        self._add()
+        self.lines[-1].text.setFocus()
         self._update()
 
     def applied_to(self, scenario: Scenario) -> Scenario:
@@ -260,19 +204,40 @@ class HoldOutForm(QWidget):
             held_out = scenario.held_out.replace(rows=held_out.rows)
         return with_split(scenario, self._share(), held_out)
 
+    def _add(self, joint: str = "and", condition: Condition | None = None) -> None:
+        line = ConditionLine(self._dataset, joint, condition)
+        line.changed.connect(self._update)
+        line.removed.connect(lambda: self._remove(line))
+        self.lines.append(line)
+        self._rules.addWidget(line)
+
     def _held_out(self) -> HeldOut:
+        """Return what the form says. A line whose word is not chosen yet is left out."""
+        rules: list[tuple[list[Condition], list[Condition]]] = []
+        for line in self.lines:
+            joint = line.joint.chosen if rules else _NEW_RULE
+            if joint == _NEW_RULE:
+                rules.append(([], []))
+            if condition := line.condition():
+                when, unless = rules[-1]
+                (unless if joint == _EXCEPTION else when).append(condition)
         rows = self._scenario.held_out.rows if self.keeps_rows.isChecked() else []
-        return HeldOut(rows=rows, rules=[rule for form in self.forms if (rule := form.rule())])
+        with explain():
+            return HeldOut(rows=rows, rules=[Rule(when=when, unless=unless) for when, unless in rules if when])
 
     def _share(self) -> float:
         """Return the share to draw at random. The box rounds it, so an untouched box gives the exact old value."""
         is_untouched = self.share.value() == self._first_share
         return self._scenario.settings.test_share if is_untouched else self.share.value() / 100
 
-    def _remove(self, form: RuleForm) -> None:
-        self.forms.remove(form)
-        form.hide()
-        form.deleteLater()
+    def _remove(self, line: ConditionLine) -> None:
+        """Remove a line. If it started a rule, the next line does so now, so that two rules don't become one."""
+        at = self.lines.index(line)
+        del self.lines[at]
+        if line.joint.chosen == _NEW_RULE and at < len(self.lines):
+            self.lines[at].joint.pick_key(_NEW_RULE.key)
+        line.hide()
+        line.deleteLater()
         self._update()
 
     def _mask(self, rule: Rule) -> Mask:
@@ -282,18 +247,27 @@ class HoldOutForm(QWidget):
         return self._masks[key]
 
     def _update(self) -> None:
+        for line in self.lines:
+            line.joint.setVisible(line is not self.lines[0])
+        try:
+            self._show(self._held_out())
+        except UserError as error:
+            self.is_usable = False
+            set_tone(self.warning, str(error), "bad")
+        self.warning.setVisible(bool(self.warning.text()))
+        if buttons := self.window().findChild(QDialogButtonBox):
+            buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(self.is_usable)
+
+    def _show(self, held_out: HeldOut) -> None:
         """Show what the draft holds out. The first rule sets the random share to 0, so that it is tested alone."""
-        held_out, corpus = self._held_out(), self._dataset.corpus
+        corpus = self._dataset.corpus
         if held_out.rules and not self._has_had_rule:
             self._has_had_rule = True
             with QSignalBlocker(self.share):
                 self.share.setValue(0)
         by_rule = np.zeros(len(corpus.rows), bool)
-        for form in self.forms:
-            rule = form.rule()
-            form.count.setText(f"picks {counted(int(self._mask(rule).sum()), 'item')}" if rule else "choose a word")
-            if rule:
-                by_rule |= self._mask(rule)
+        for rule in held_out.rules:
+            by_rule |= self._mask(rule)
         held = by_rule | held_out.by_row(len(corpus.rows), self._share(), self._scenario.settings.split_seed)
         self._share_note.setText("At 0 %, the unseen score tests the rules alone." if held_out.rules else "")
         self._report(held, by_rule)
@@ -304,8 +278,6 @@ class HoldOutForm(QWidget):
         cells = [[corpus.rows[at][place] for place in places] for at in rows[:_MOST_SHOWN]]
         self.preview.show_rows([corpus.headings[place] for place in places], cells)
         self.is_usable = not held.all()
-        if buttons := self.window().findChild(QDialogButtonBox):
-            buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(self.is_usable)
 
     def _report(self, held: Mask, by_rule: Mask) -> None:
         """Count the items that are held out, and warn of anything that would spoil the test."""
@@ -324,4 +296,3 @@ class HoldOutForm(QWidget):
         if is_mixed and not held.all():
             warnings.append(f"The unseen score will mix the rules' items with {count - ruled:,} others.")
         set_tone(self.warning, "\n".join(warnings), "bad" if held.all() else "notice")
-        self.warning.setVisible(bool(warnings))

@@ -1,15 +1,14 @@
 """New experiment and Import: choose an architecture, give it data, and see how that is read."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from raamsim.data.files import naming, read_text
 from raamsim.data.grammar.reading import looks_like_grammar
@@ -17,17 +16,17 @@ from raamsim.data.grammar.source import EXAMPLES, Grammar
 from raamsim.data.text import capitalised, legible
 from raamsim.errors import UserError
 from raamsim.gui.editors.grammar import GrammarForm
-from raamsim.gui.panels.grid import PreviewJob, PreviewTable
+from raamsim.gui.panels.grid import PreviewJob, PreviewTable, menu_button
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import (
     Choice,
     Handler,
     boxed,
     button,
-    check,
     column,
     describe,
     label,
+    no_mnemonic,
     row,
     set_quietly,
     set_tone,
@@ -107,135 +106,86 @@ def preview_of(data: Imported, kind: Kind, architecture: Architecture, share: fl
     )
 
 
-_HEADERS = {"judge by its look": None, "is a header": True, "is an item": False}
-_DIRECTIONS = {"as the data allows": None, "one way": True, "both ways": False}
-_LABELS = {"judge by its look": None, "is a label: drop it": True, "is a word: keep it": False}
 _MOST_COLUMNS = 99
-# An import's question names the command's flags that answer it. For some of those, the window has a button:
-# its text, and the field of `Options` that it sets, with the value. For the others, it shows a field's control.
-_BUTTONS = {
+# For each flag of the import command: the words for it, and the field of `Options` that it sets, with the value.
+_FLAGS = {
     "--letters": ("Read as letters", "letters", True),
     "--no-letters": ("Keep whole words", "letters", False),
     "--exact": ("Read exactly as typed", "is_exact", True),
-    "--no-exact": ("Treat them as the same", "is_exact", False),
+    "--no-exact": ("Ignore capitals and punctuation", "is_exact", False),
+    "--header": ("The first row is a header", "has_header", True),
+    "--no-header": ("The first row is an item", "has_header", False),
+    "--labels": ("The first word in brackets is a label", "has_labels", True),
+    "--no-labels": ("The first word in brackets is a word", "has_labels", False),
+    "--one-way": ("Map the first column one way", "is_one_way", True),
+    "--both-ways": ("Map both ways", "is_one_way", False),
     "--keep-repeats": ("Keep the repeats", "keeps_repeats", True),
-    "--set-aside": ("Set them aside", "sets_aside", True),
+    "--set-aside": ("Set repeats and unusable rows aside", "sets_aside", True),
 }
-_CONTROLS = {"--header": "has_header", "--labels": "has_labels", "--answer-column N": "answer_column"}
 
 
-class ImportChoices:
-    """The controls that say how the data is to be read. The rarer ones appear only when they are needed.
+class ImportChoices(QWidget):
+    """The controls that say how the data is to be read. What the user doesn't say is judged from the data.
 
-    The dialog lays out `keep`, `letters`, `exact`, `more`, `rarer` and `answers`.
+    `answers` has a button for each flag, which the dialog shows when the import asks a question.
     """
 
     def __init__(self, changed: Handler) -> None:
+        super().__init__()
         self._changed = changed
-        self._boxes: dict[str, QCheckBox] = {}
-        # What the user has said, with a box or a button. The import judges the rest from the data.
-        self._said: dict[str, bool] = {}
-        self.header = Choice("First row", changed, _HEADERS)
-        self.direction = Choice("Map", changed, _DIRECTIONS, "One way maps only the first column to the others")
-        self.labels = Choice("First word", changed, _LABELS, "The first word in each pair of brackets")
-        self.answer = spin("The column that holds the answer", 0, _MOST_COLUMNS, 0, changed)
-        self.answer.setSpecialValueText("not chosen")
-        self.letters = self._box("letters", "Letters", "Read each character as a word, as for spelling or sums")
-        self.exact = self._box("is_exact", "Exactly as typed", "Keep capitals and all punctuation")
+        self._said: dict[str, Any] = {}  # By the field of `Options`.
         self.limit = spin("Keep at most this many items", 0, MAX_ITEMS, 0, changed)
         self.limit.setSpecialValueText("all")
-        self.keep = boxed(row("Keep", self.limit))
-        self.repeats = self._box("keeps_repeats", "Keep repeats", "Keep rows that repeat an earlier sentence")
-        self.aside = self._box("sets_aside", "Set aside", "Set repeats and unusable rows aside, however many")
-        self.more = button("More choices", "Say how the data is to be read", self._offer_all, "link")
-        self.answers = {
-            flag: button(text, "Read the data again in this way", partial(self._say, option, value))
-            for flag, (text, option, value) in _BUTTONS.items()
-        }
-        # By the field of `Options` that each one sets: its control, and the kinds of data that it applies to.
-        self._rarer = {
-            "has_header": (boxed(row("First row", self.header)), ["pairs", "sentences", "questions"]),
-            "is_one_way": (boxed(row("Map", self.direction)), ["pairs", "trees"]),
-            "has_labels": (boxed(row("First word", self.labels)), ["trees"]),
-            "answer_column": (boxed(row("Answer column", self.answer)), ["pairs", "questions"]),
-            "keeps_repeats": (self.repeats, ["pairs", "sentences", "trees", "questions"]),
-            "sets_aside": (self.aside, ["pairs", "sentences", "trees", "questions"]),
-        }
-        self.rarer = [control for control, _ in self._rarer.values()]
-        self._offered: set[str] = set()
-        self._architecture = architectures()[0]
+        self.answer = spin("The column that holds the answer", 0, _MOST_COLUMNS, 0, changed)
+        self.answer.setSpecialValueText("not chosen")
+        self.answer_row = boxed(row("Answer column", self.answer))
+        entries = {text: partial(self._toggle, option, value) for text, option, value in _FLAGS.values()}
+        more = menu_button("How to read it", "Letters, capitals, a header, repeats and more", entries)
+        self.ticks = dict(zip(_FLAGS, more.menu().actions(), strict=True))
+        self.answers = {}
+        for flag, tick in self.ticks.items():
+            tick.setCheckable(True)
+            self.answers[flag] = button(tick.text(), "Read the data again in this way", tick.trigger)
+        self.setLayout(row("Keep", self.limit, self.answer_row, more))
 
     def options(self, architecture: Architecture) -> Options:
         """Return the options with which to read the data for a network."""
-        kind = architecture.data_kind
-        options = Options(
-            kind,
-            limit=self.limit.value() or None,
-            has_header=_HEADERS[self.header.currentText()],
-            keeps_repeats=self.repeats.isChecked(),
-            is_one_way=_DIRECTIONS[self.direction.currentText()],
-            sets_aside=self.aside.isChecked(),
-            is_exact=self._said.get("is_exact"),
-            letters=None if _takes_trees(architecture) else self._said.get("letters"),
-            has_labels=_LABELS[self.labels.currentText()],
-            answer_column=(self.answer.value() or None) if kind in ("pairs", "questions") else None,
-        )
+        options = Options(architecture.data_kind, self.limit.value() or None, **self._said)
+        if _takes_trees(architecture):
+            options = options._replace(letters=None)
+        if not self.answer_row.isHidden():
+            options = options._replace(answer_column=self.answer.value() or None)
         return architecture.reading(options)
 
-    def ask(self, flags: Sequence[str]) -> None:
-        """Show the buttons, or the control, that stand for these flags. Hide every other button."""
-        for flag, answer in self.answers.items():
-            answer.setVisible(flag in flags)
-        self.offer(*(_CONTROLS[flag] for flag in flags if flag in _CONTROLS))
-
-    def offer(self, *options: str) -> None:
-        """Show these rarer choices from now on, wherever they apply."""
-        self._offered.update(options)
-        self.suit(self._architecture)
-
     def suit(self, architecture: Architecture) -> None:
-        """Show only the choices that apply to a network's kind of data."""
-        self._architecture = architecture
-        self.letters.setEnabled(not _takes_trees(architecture))
-        for option, (control, kinds) in self._rarer.items():
-            control.setVisible(option in self._offered and architecture.data_kind in kinds)
+        """Offer only the choices that apply to a network's kind of data, and tick those that were made."""
+        self.answer_row.setVisible(architecture.data_kind in ("pairs", "questions"))
+        for flag, (_, option, value) in _FLAGS.items():
+            self.ticks[flag].setChecked(self._said.get(option) == value)
+            self.ticks[flag].setEnabled(not (option == "letters" and _takes_trees(architecture)))
 
-    def start_over(self, is_shown: bool) -> None:
-        """Hide the rarer choices for new data, and forget every answer but the ticks that stay in sight."""
-        self._offered.clear()
-        self._said = {option: True for option in ("letters", "is_exact") if self._said.get(option)}
-        for option, box in self._boxes.items():
-            box.setChecked(option in self._said)
-        for choice in (self.header, self.direction, self.labels):
-            choice.setCurrentIndex(0)
+    def start_over(self) -> None:
+        """Forget what was said about the last data."""
+        self._said = {}
         set_quietly(self.answer, 0)
-        for control in (self.keep, self.letters, self.exact, self.more):
-            control.setVisible(is_shown)
 
-    def _box(self, option: str, text: str, tip: str) -> QCheckBox:
-        self._boxes[option] = box = check(text, tip, lambda: self._say(option, self._boxes[option].isChecked()))
-        return box
-
-    def _say(self, option: str, value: bool) -> None:
-        self._said[option] = value
-        self._boxes[option].setChecked(value)
-        self.offer(option)
+    def _toggle(self, option: str, value: bool) -> None:
+        if self._said.get(option) == value:
+            del self._said[option]
+        else:
+            self._said[option] = value
         self._changed()
-
-    def _offer_all(self) -> None:
-        self.more.hide()
-        self.offer(*self._rarer)
 
 
 def _takes_trees(architecture: Architecture) -> bool:
     return architecture.data_kind == "trees" or architecture.reads_trees
 
 
-_WIDEST_NAME = 10  # In lines of text.
+_LONGEST_NAME = 24
 
 
 class FileSlot(QWidget):
-    """A place for one optional file. It shows a link that asks for it, or its name and a link that removes it."""
+    """A link that asks for one optional file. Once it has a file, it shows its name, and a click removes it."""
 
     changed = Signal()
 
@@ -243,28 +193,18 @@ class FileSlot(QWidget):
         super().__init__()
         self.path: Path | None = None
         self._title = title
-        self._add = button(f"{title}…", tip, self._choose, "link")
-        self._name = label()
-        self._remove = button("✗", f"{title}: do without it", lambda: self.use(None), "link")
-        self.setLayout(row(self._add, self._name, self._remove))
-        self.use(None)
+        self._link = button(f"{title}…", tip, self._choose_or_remove, "link")
+        self.setLayout(row(self._link))
 
     def use(self, path: Path | None) -> None:
         self.path = path
-        metrics = self.fontMetrics()
-        name = metrics.elidedText(
-            path.name if path else "", Qt.TextElideMode.ElideMiddle, metrics.height() * _WIDEST_NAME
-        )
-        self._name.setText(f"{self._title}: {name}")
-        self._add.setVisible(not path)
-        self._name.setVisible(bool(path))
-        self._remove.setVisible(bool(path))
+        text = f"{self._title}: {path.name[-_LONGEST_NAME:]} ✗" if path else f"{self._title}…"
+        self._link.setText(no_mnemonic(text))
         self.changed.emit()
 
-    def _choose(self) -> None:
+    def _choose_or_remove(self) -> None:
         # Halves of a corpus have suffixes such as .en, so no kind of file is hidden.
-        if path := dialogs.file_to_open(self, self._title, "All files (*)"):
-            self.use(path)
+        self.use(None if self.path else dialogs.file_to_open(self, self._title, "All files (*)"))
 
 
 _WRITE, _LIST = "Write a grammar", "List the items"
@@ -329,7 +269,6 @@ class ImportDialog(QWidget):
             self._source, self.grammar_button, button("Choose a file…", "Read the data from a file", self._choose_file)
         )
         source.setStretch(0, 1)
-        switches = self.choices.letters, self.choices.exact
         self.setLayout(
             column(
                 row("Network", self.architecture, "Name", self.name),
@@ -337,8 +276,7 @@ class ImportDialog(QWidget):
                 self.text,
                 self.grammar,
                 row(self.partner, self.test_file, self.test_partner, None),
-                row(self.choices.keep, "Hold out", self.share, *switches, None, self.choices.more),
-                row(*self.choices.rarer, None),
+                row("Hold out", self.share, self.choices, None),
                 self.preview,
                 self.notices,
                 self._question_box,
@@ -374,8 +312,6 @@ class ImportDialog(QWidget):
         self.grammar.text.clear()
         self._show_grammar(False)
         self.path = path
-        for slot in (self.partner, self.test_file, self.test_partner):
-            slot.use(None)
         self.text.clear()
         self.text.hide()
         self.name.setText(path.stem)
@@ -449,9 +385,9 @@ class ImportDialog(QWidget):
         for slot in (self.partner, self.test_file, self.test_partner):
             slot.use(None)
         self.grammar.setVisible(is_shown)
-        for control in (self.text, self.preview, self.test_file):
+        for control in (self.text, self.preview, self.test_file, self.choices):
             control.setVisible(not is_shown)
-        self.choices.start_over(is_shown=not is_shown)
+        self.choices.start_over()
         self.grammar_button.setText(_LIST if is_shown else _WRITE)
         self._source.setText("Change these rules, or start from another example." if is_shown else _TYPE_OR_DROP)
         self._changed()
@@ -492,10 +428,7 @@ class ImportDialog(QWidget):
 
     def _suit_partner(self) -> None:
         """Switch to pairs when a partner file is added, because the first half alone looked like sentences."""
-        if not self.partner.path:
-            return
-        self.choices.offer("is_one_way")
-        if self._chosen.data_kind == "sentences":
+        if self.partner.path and self._chosen.data_kind == "sentences":
             self.architecture.setCurrentText(usual_architecture("pairs").title)
 
     def _changed(self) -> None:
@@ -515,7 +448,6 @@ class ImportDialog(QWidget):
             self._ask(result, "bad")
             return
         self._snapshot, notices, advice, data = result
-        self.choices.exact.setChecked(data.notation.punctuation == "exact")
         if data.may_be_letters:
             self._ask(TwoReadings(MAY_BE_LETTERS, "--letters", "--no-letters"), "notice")
         if advice:
@@ -526,7 +458,8 @@ class ImportDialog(QWidget):
         self.create_button.setEnabled(True)
 
     def _ask(self, question: TwoReadings, tone: str) -> None:
-        self.choices.ask(question.flags)
+        for flag, answer in self.choices.answers.items():
+            answer.setVisible(flag in question.flags)
         has_buttons = question.flags[0] in self.choices.answers
         set_tone(self.question, capitalised(question.doubt) + ("" if has_buttons else " Say which, above."), tone)
         self._question_box.show()

@@ -195,7 +195,7 @@ class WordsEditor(Editor):
         self.grid.cells.edited.connect(self.set_cells)
         self.grid.selectionModel().currentRowChanged.connect(self._describe)
         self.verdict = label(wrap=True)
-        words = {"Add…": self._add_word, "Rename…": self._rename_word, "Delete": self.delete_words}
+        words = {"Add…": self._add_word, "Delete": self.delete_words}
         bits = {
             "Add a bit to this field": lambda: self._edit("Add a bit", edits.with_bit, self._chosen_bits()[-1]),
             "Delete these bits": lambda: self._edit("Delete bits", edits.without_bits, self._chosen_bits()),
@@ -205,7 +205,7 @@ class WordsEditor(Editor):
             for name in [*codes.GENERATORS, "by class"]
         }
         tools = row(
-            menu_button("Words", "Add, rename or delete words", words),
+            menu_button("Words", "Add or delete words", words),
             menu_button("Bits", "Add or delete bits", bits),
             menu_button("Generate", "Replace every code", methods),
             button("Import…", "Read codes from a table", self._import),
@@ -277,11 +277,6 @@ class WordsEditor(Editor):
         words = dialogs.ask_text(self, "Add words", "New words, separated by spaces:").split()
         if words and self._edit("Add words", edits.with_words, words):
             self.grid.go_to(self.grid.cells.count - 1, 0)
-
-    def _rename_word(self) -> None:
-        old = self.grid.cells.words[self.grid.here[0]]
-        if new := dialogs.ask_text(self, "Rename", "The word's new name, here and in the data:", old):
-            self._edit("Rename a word", edits.with_word_renamed, old, new)
 
     def _import(self) -> None:
         path = dialogs.file_to_open(self, "Import codes", "Tables (*.tsv *.csv *.txt *.xlsx *.vec);;All files (*)")

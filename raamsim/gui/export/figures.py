@@ -1,13 +1,12 @@
 """Drawing a view into an image or a PNG, SVG or PDF file, and writing its data as a table."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar, Protocol
 from xml.etree import ElementTree
 
-from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QPointF, QRect, QSize, QSizeF, Qt
-from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPainterPath, QPdfWriter, QRawFont, QTransform
+from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QRect, QSize, QSizeF, Qt
+from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPainterPath, QPdfWriter, QRawFont
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -136,7 +135,6 @@ def unseen_view(document: Document, key: str, size: tuple[int, int]) -> View:
     return view
 
 
-_NUMBER = r"-?[\d.]+(?:e[-+]?\d+)?"
 _SVG = "http://www.w3.org/2000/svg"
 # Qt lists a curve as its start and then two more points, which need no letter of their own.
 _PATH_LETTERS = {
@@ -151,29 +149,12 @@ ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
 
 
 def portable_svg(source: bytes) -> bytes:
-    """Return the drawing in a form that needs neither our typeface nor a rare feature of SVG."""
+    """Return the drawing in a form that doesn't need our typeface."""
     root = ElementTree.fromstring(source)
-    _make_strokes_plain(root)
     for group in root.findall(".//{*}text/.."):
         for text in group.findall("{*}text"):
             _outline(text, group)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
-
-
-def _make_strokes_plain(root: ElementTree.Element) -> None:
-    """Move plots' lines into the page's coordinates.
-
-    Qt writes the lines in the data's, as "non-scaling strokes". Many programs ignore that, and
-    draw each line as wide as a unit of the data.
-    """
-    for group in root.iterfind(".//{*}g[@transform]"):
-        to_page = QTransform(*map(float, re.findall(_NUMBER, group.attrib["transform"])))
-        for line in group.iterfind("*[@vector-effect='non-scaling-stroke']"):
-            for name in {"d", "points"} & line.attrib.keys():
-                line.set(name, _mapped(line.attrib[name], to_page))
-                back = to_page.inverted()[0]
-                line.set("transform", f"matrix{back.m11(), back.m12(), back.m21(), back.m22(), back.dx(), back.dy()}")
-                del line.attrib["vector-effect"]
 
 
 def _outline(text: ElementTree.Element, group: ElementTree.Element) -> None:
@@ -195,11 +176,3 @@ def _outline(text: ElementTree.Element, group: ElementTree.Element) -> None:
     path = ElementTree.Element(f"{{{_SVG}}}path", {**ink, "fill-rule": "nonzero", "d": steps})
     group.insert(list(group).index(text), path)
     text.set("fill-opacity", "0")
-
-
-def _mapped(points: str, transform: QTransform) -> str:
-    def move(pair: re.Match[str]) -> str:
-        point = transform.map(QPointF(float(pair[1]), float(pair[2])))
-        return f"{point.x():.2f},{point.y():.2f}"
-
-    return re.sub(f"({_NUMBER}),({_NUMBER})", move, points)

@@ -17,19 +17,17 @@ class Progress:
     """Shows how far an export has come. With no dialog, as on the command line, it only handles Qt's events."""
 
     def __init__(self, dialog: QProgressDialog | None = None) -> None:
-        self._dialog, self._text = dialog, ""
+        self._dialog = dialog
 
-    def show(self, text: str, done: int = 0, total: int = 0) -> None:
-        self._text = text
+    def show(self, text: str, share: float = 0) -> None:
+        """Say what is being done, and what share of it is finished."""
         if self._dialog:
-            self._dialog.setMaximum(total)
-            self._dialog.setValue(done)
+            self._dialog.setLabelText(text)
+            self._dialog.setValue(round(100 * share))
         self.check()
 
-    def check(self, detail: str = "") -> None:
+    def check(self) -> None:
         """Handle the events that are waiting, and raise `Cancelled` if the user has closed the dialog."""
-        if self._dialog:
-            self._dialog.setLabelText(f"{self._text} {detail}")
         QApplication.processEvents()
         if self._dialog and self._dialog.isHidden():
             raise Cancelled
@@ -43,7 +41,7 @@ class Progress:
 @contextmanager
 def showing_progress(parent: QWidget) -> Iterator[Progress]:
     """Show a modal dialog while the block runs. If the user cancels, the rest of the block is skipped."""
-    dialog = QProgressDialog("Starting the export…", "Cancel", 0, 0, parent, autoReset=False)
+    dialog = QProgressDialog("Starting…", "Cancel", 0, 100, parent, autoReset=False)
     dialog.setWindowTitle("Please wait")
     dialog.setModal(True)
     dialog.show()

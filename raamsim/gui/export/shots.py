@@ -50,7 +50,6 @@ def webp_of(image: QImage) -> bytes:
 
 def gif_of(shots: Sequence[Shot], progress: Progress) -> bytes:
     """Return a GIF that loops, and holds on its last shot."""
-    progress.show("Writing the GIF…")
     content, frames = io.BytesIO(), _with_one_palette(shots, progress)
     durations = [shot.milliseconds or _STOP_MILLISECONDS for shot in shots[:-1]] + [_LAST_MILLISECONDS]
     first = next(frames)
@@ -69,7 +68,6 @@ def page_of(chapters: Sequence[Chapter], progress: Progress) -> bytes:
         for shot, (webp, is_patch) in zip(shots, _layers(shots, progress), strict=True):
             yield shot, base64.b64encode(webp).decode(), is_patch
 
-    progress.show("Writing the web page…")
     page, helpers = TEMPLATES.get_template("page.html"), {"hashed": hashed, "layers": layers, "signature": SIGNATURE}
     return page.render(chapters=chapters, theme=theme(), scheme=look().name, **helpers).encode()
 
@@ -109,7 +107,7 @@ def _with_one_palette(shots: Sequence[Shot], progress: Progress) -> Iterator[Ima
         counts.update({colour: count for count, colour in image.getcolors(image.width * image.height) or []})
     palette, table = _palette_for(np.array([colour for colour, _ in counts.most_common()], np.uint8))
     for number, image in enumerate(map(_opened, shots), 1):
-        progress.check(f"Picture {number} of {len(shots)}")
+        progress.show(f"Writing picture {number} of {len(shots)}…", (number - 1) / len(shots))
         # Pillow's own way to apply a palette rounds the colours first, which would turn white to grey.
         result = Image.fromarray(table[tuple(np.asarray(band) for band in image.split())])
         result.putpalette(palette.tobytes())

@@ -7,7 +7,6 @@ from PySide6.QtGui import QUndoCommand
 
 from raamsim.data.spec import explain
 from raamsim.gui.documents.base import BaseDocument
-from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.lectures.pages import RENDERER
 from raamsim.lectures.lecture import Lecture, Scene, write_lecture
 from raamsim.lectures.pdf import Pdf
@@ -15,6 +14,7 @@ from raamsim.lectures.preparation import Preparation
 from raamsim.lectures.revising import with_pdf
 
 NEW_NAME = "lecture"
+PLACEHOLDER = Scene(title="A new lecture")
 _UNDO_LIMIT = 200
 _TYPING_PAUSE_MILLISECONDS = 2000
 
@@ -63,9 +63,6 @@ class LectureDocument(BaseDocument):
         """Train in the background, for the chosen scene first."""
         self.preparation.work_from(self.number, self.lecture)
 
-    def is_ready(self, scene: Scene) -> bool:
-        return not engine_loading().is_running and self.preparation.is_ready(scene)
-
     # Changes that can be undone. A `lecture` argument is this lecture with one more run in it.
 
     def insert(self, title: str, scene: Scene, lecture: Lecture | None = None) -> None:
@@ -88,7 +85,8 @@ class LectureDocument(BaseDocument):
         """Show this PDF's pages in place of the old ones, and return a sentence about what has changed."""
         if self.lecture.pdf and self.lecture.pdf.content == pdf.content:
             return "The lecture has this PDF already."
-        lecture, report = with_pdf(self.lecture, pdf)
+        is_untouched = self.lecture.scenes == (PLACEHOLDER,)
+        lecture, report = with_pdf(Lecture() if is_untouched else self.lecture, pdf)
         self._edit("Bring in slides", lecture, max(min(self.number, len(lecture.scenes) - 1), 0))
         return report
 

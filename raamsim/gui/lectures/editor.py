@@ -48,7 +48,6 @@ class SceneList(QListWidget):
         self._drawn: dict[Hashable, QIcon] = {}
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._draw_one)
-        self._is_awake = False
         self.setAccessibleName("Scenes")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setAutoFillBackground(False)
@@ -61,12 +60,9 @@ class SceneList(QListWidget):
         look().changed.connect(self._restyle)
         self._follow()
 
-    def set_awake(self, is_awake: bool) -> None:
-        """Start or stop drawing thumbnails."""
-        self._is_awake = is_awake
-        if is_awake:
-            self._restyle()
-            self.scrollToItem(self.currentItem())
+    def showEvent(self, event: QShowEvent) -> None:
+        self._restyle()
+        self.scrollToItem(self.currentItem())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
@@ -113,7 +109,7 @@ class SceneList(QListWidget):
         self._timer.start(_NEXT_MILLISECONDS)
 
     def _draw_one(self) -> None:
-        if not self._is_awake:
+        if not self.isVisible():
             return
         # A thumbnail's slide counts as a new window, which closes any open menu. Nor should a drag stutter.
         if QApplication.activePopupWidget() or self.state() == QListWidget.State.DraggingState:
@@ -151,8 +147,6 @@ class LectureEditor(Tab):
         self.document = document
         self.stage: Presentation | None = None
         self._stopped_at = 0
-        self.has_source = False
-        self._is_awake = False
         self._ready_count = -1
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._follow_training)
@@ -165,14 +159,19 @@ class LectureEditor(Tab):
         self.share_button = button("Share", "Export a handout, a web page, a GIF or a copy without notes", list)
         self._side = scrolling(self._make_side())
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        columns = row(column(self.scenes, self._make_list_buttons()), self._make_middle(), self._side)
+        hint = label(f"{keys_of('forward')} and {keys_of('back')} try the clicker here.", "muted")
+        middle = column(self.preview, hint, self.words)
+        middle.setStretch(0, 1)
+        columns = row(column(self.scenes, self._make_list_buttons()), middle, self._side)
         columns.setSpacing(look().pixels(12))
         columns.setStretch(1, 1)
         self._body = boxed(columns)
-        self.setLayout(column(self._body, margin=8))
+        self._notice = label("This lecture is being given. Press Esc there to stop.", "muted")
+        self.setLayout(column(self._body, self._notice, margin=8))
+        self._notice.hide()
         self.setFocusProxy(self.scenes)
         self.scenes.delete_requested.connect(partial(self.commanded.emit, "delete-scene"))
-        self.preview.moved.connect(self._follow_preview)
+        self.preview.player.changed.connect(self.picture.follow)
         document.changed.connect(self._follow)
         document.changed.connect(self.changed)
         self.giving_changed.connect(self.changed)
@@ -191,8 +190,8 @@ class LectureEditor(Tab):
         self.document.prepare()
         self.stage = Presentation(self.document.preparation)
         self.stage.stopped.connect(self._return_from_stage)
-        self._set_awake(False)
-        self._body.setEnabled(False)
+        self._body.hide()
+        self._notice.show()
         self.giving_changed.emit()
         self.stage.start(number)
 
@@ -212,16 +211,8 @@ class LectureEditor(Tab):
             with dialogs.reporting(self):
                 dialogs.toast(self.window(), self.document.bring_in(read_pdf(path)))
 
-    def show_source(self, title: str) -> None:
-        """Name the run's tab that Update would take its picture from. The title is empty if there is none."""
-        self.has_source = bool(title)
-        self.source.setText(f"Update takes what the tab “{title}” shows." if title else "")
-
     def showEvent(self, event: QShowEvent) -> None:
-        self._set_awake(self.stage is None)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._set_awake(False)
+        self._follow()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_side()
@@ -244,27 +235,13 @@ class LectureEditor(Tab):
         slides = self._button("bring-slides", "Bring in slides…", "A PDF of your own slides, or a newer version of it")
         return boxed(column(icons, words, slides))
 
-    def _make_middle(self) -> QWidget:
-        player = self.preview.player
-        self._back = IconButton("back", "Try Back", player.back)
-        self._next = IconButton("forward", "Try Next", player.next)
-        self.presses = label(tone="muted")
-        # The arrows hold still under the pointer, whatever the label says.
-        self.presses.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        trial = row(None, self._back, self._next)
-        trial.addWidget(self.presses, 1)
-        middle = column(self.preview, trial, self.words)
-        middle.setStretch(0, 1)
-        return boxed(middle)
-
     def _make_side(self) -> QWidget:
         give = self._button("give", "Give the lecture", "Full screen, from the first scene", "primary")
         give.setProperty("large", True)
         from_here = self._button("give-from-here", "From this scene", "Give the lecture from the chosen scene")
         opener = self._button("open-scene", "Open this scene as a run", "In a new tab, to change what it shows")
         update = self._button("update-scene", "Update", "Take what the last run's tab shows, and keep the words")
-        self.source = label(tone="muted", wrap=True)
-        self._run_controls = boxed(column(self.picture, " ", opener, update, self.source))
+        self._run_controls = boxed(column(self.picture, " ", opener, update))
         keys = keys_of("add-scene")
         advice = (
             "To add a live scene, set up a picture in an experiment's tab. "
@@ -280,53 +257,36 @@ class LectureEditor(Tab):
         least = max(self.picture.walks.sizeHint().width(), content.minimumSizeHint().width()) + bar.sizeHint().width()
         self._side.setFixedWidth(max(round(self.fontMetrics().height() * _SIDE_LINES), least))
 
-    def _set_awake(self, is_awake: bool) -> None:
-        if is_awake == self._is_awake:
-            return
-        self._is_awake = is_awake
-        self.preview.set_awake(is_awake)
-        self.scenes.set_awake(is_awake)
-        self._timer.stop()
-        if is_awake:
-            self.screens.list_screens()
-            self._follow()
-
     def _follow(self) -> None:
-        if not self._is_awake:
+        if not self._body.isVisible():
             return
+        self.screens.list_screens()
         scene = self.document.scene
         self._run_controls.setVisible(bool(scene and scene.run))
         self._advice.setVisible(not (scene and scene.run))
-        self._follow_preview()
+        self.picture.follow()
         self._timer.start()
         self._follow_training()
         self._fit_side()
 
-    def _follow_preview(self) -> None:
-        player, scenes = self.preview.player, self.document.lecture.scenes
-        presses = len(player.places) - 1 if scenes else 0
-        self.presses.setText(f"Try the clicker: {player.place} of {presses}" if presses else "Try the clicker")
-        self._back.setEnabled(bool(scenes) and (player.number > 0 or player.place > 0))
-        self._next.setEnabled(player.number + 1 < len(scenes) or player.place < presses)
-        self.picture.follow()
-
     def _follow_training(self) -> None:
         scenes = self.document.lecture.scenes
-        count = sum(map(self.document.is_ready, scenes))
+        count = sum(map(self.document.preparation.is_ready, scenes))
         self.progress.setText(f"Training ahead: {count} of {len(scenes)} scenes are ready. You can start now.")
         if count != self._ready_count:
             self._ready_count = count
             self.preview.slide.update_words()
         self.progress.setVisible(count < len(scenes))
-        if count == len(scenes):
+        if count == len(scenes) or not self._body.isVisible():
             self._timer.stop()
 
     def _return_from_stage(self, number: int) -> None:
         self._stopped_at = number
         self.stage = None
         self.document.choose(number)
-        self._body.setEnabled(True)
-        self._set_awake(self.isVisible())
+        self._notice.hide()
+        self._body.show()
+        self._follow()
         self.giving_changed.emit()
         if self.isVisible():
             self.activateWindow()
@@ -343,8 +303,6 @@ _LEAST_SIZE = QSize(160, 90)
 class ScenePreview(QWidget):
     """Shows the chosen scene. It takes no clicks, because what they changed in a view would not be kept."""
 
-    moved = Signal()  # To another place, or its run has been trained.
-
     def __init__(self, document: LectureDocument) -> None:
         super().__init__()
         self.document = document
@@ -352,7 +310,6 @@ class ScenePreview(QWidget):
         self.slide.setParent(self)
         self.slide.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.player = Player(document.preparation, self.slide)
-        self._is_awake = False
         self._shown: object = None
         self.setMinimumSize(_LEAST_SIZE)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -360,9 +317,11 @@ class ScenePreview(QWidget):
         document.changed.connect(self._follow)
         look().changed.connect(self.update)
 
-    def set_awake(self, is_awake: bool) -> None:
-        """Start or stop showing the scene. While it is stopped, it holds no run and starts no training."""
-        self._is_awake, self._shown = is_awake, None
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Let go of the scene's run, and start no more training."""
         self._follow()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -378,7 +337,7 @@ class ScenePreview(QWidget):
     def _follow(self) -> None:
         document, player = self.document, self.player
         scene = document.scene
-        if not (self._is_awake and scene):
+        if not (self.isVisible() and scene):
             player.close()
             self._shown = None
             self.slide.status = ""
@@ -396,7 +355,6 @@ class ScenePreview(QWidget):
         for widget in self.slide.findChildren(QWidget):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.document.choose(self.player.number)
-        self.moved.emit()
 
 
 def _picture_of(lecture: Lecture, number: int) -> object:

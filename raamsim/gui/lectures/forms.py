@@ -2,24 +2,23 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
-from raamsim.analysis.scores import scores
 from raamsim.data.text import legible
 from raamsim.gui.kinds.registry import VIEWS, views_for
 from raamsim.gui.lectures.document import LectureDocument
+from raamsim.gui.lectures.slide import compares
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import (
     Choice,
     Option,
-    button,
+    boxed,
     check,
     column,
     describe,
     label,
-    no_mnemonic,
     row,
     set_quietly,
     set_tone,
@@ -30,7 +29,6 @@ from raamsim.lectures.lecture import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, 
 from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.originals import built_in
-from raamsim.tasks.scores import score_title
 
 _LIMITS = {
     "title": MOST_TITLE,
@@ -43,7 +41,7 @@ _PROMPTS = {
     "title": "The scene's heading",
     "question": "Shown instead of the title and the caption, until Next has brought the answer",
     "lines": "A few lines under the title. *Stars* give emphasis. Two or more lines with “ | ” make a table.",
-    "caption": "For the audience. While this is empty, a view shows its own caption.",
+    "caption": "If this is empty, a view shows its own. {{epoch}} or {{test.translate}} gives a live number.",
     "notes": "Private: only your own screen shows these",
 }
 
@@ -66,9 +64,6 @@ class _Paragraphs(QPlainTextEdit):
 
     def setText(self, text: str) -> None:
         self.setPlainText(text)
-
-    def insert(self, text: str) -> None:
-        self.insertPlainText(text)
 
     def cursorPosition(self) -> int:
         return self.textCursor().position()
@@ -103,13 +98,9 @@ class WordsForm(QWidget):
             self._form.addRow(label(name.capitalize()), field)
         self.fields["caption"].setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.hint = label(wrap=True)
-        self.figures = QMenu(self)
-        tip = "A name such as {{stack: epoch}}, which shows a number that is measured live"
-        self.inserter = button("Insert a figure…", tip, self._offer_figures, "link")
-        self.inserter.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the cursor where the figure goes.
         tip = "The scene opens with its title, and each press of Next adds a line"
         self.reveals = check("Next shows one line at a time", tip, self._choose_revealing)
-        footer = row(self.reveals, self.hint, self.inserter)
+        footer = row(self.reveals, self.hint)
         footer.setStretch(1, 1)
         self.setLayout(column(self._form, footer))
         document.changed.connect(self._follow)
@@ -155,40 +146,6 @@ class WordsForm(QWidget):
         refusal = f"That would be {len(text):,} characters. The {name} may have {_LIMITS[name]:,} at most."
         set_tone(self.hint, refusal, "notice")
 
-    def _offer_figures(self) -> None:
-        """Open a menu of the figures of the scene's run or, if it has none, of every run in the lecture."""
-        self.figures.clear()
-        document, chosen = self.document, self.document.scene
-        snapshots = {}
-        for scene in [chosen] if chosen and chosen.run else document.lecture.scenes:
-            if prepared := document.preparation.ready(document.lecture.start_of(scene)):
-                snapshots[scene.run] = prepared.snapshot
-        for run, snapshot in snapshots.items():
-            if chosen and chosen.run:
-                self._list_figures(self.figures, snapshot, "")
-            else:
-                self._list_figures(self.figures.addMenu(no_mnemonic(run)), snapshot, f"{run}: ")
-        if not snapshots:
-            self.figures.addAction("No run is ready yet").setEnabled(False)
-        self.figures.popup(self.inserter.mapToGlobal(QPoint(0, -self.figures.sizeHint().height())))
-
-    def _list_figures(self, menu: QMenu, snapshot: Snapshot, prefix: str) -> None:
-        names = {"epoch": "Epoch"} | {name: score_title(name) for name in scores(snapshot.network)}
-        for name in snapshot.scenario.comparable_paper_scores:
-            names[f"paper.{name}"] = f"In the paper: {score_title(name)}"
-        for name, meaning in names.items():
-            menu.addAction(no_mnemonic(meaning), partial(self._insert, "{{" + prefix + name + "}}"))
-
-    def _insert(self, figure: str) -> None:
-        usual = next(self.fields[name] for name in ("lines", "caption", "notes") if not self.fields[name].isHidden())
-        focused = self.window().focusWidget()
-        field = next((field for field in self.fields.values() if field is focused), None)
-        if field is None:
-            field = usual
-            field.setCursorPosition(len(field.text()))
-        field.setFocus()
-        field.insert(figure)
-
 
 _NOTHING, _EPOCH = Option("nothing", "nothing"), Option("epoch", "epoch")
 _EXAMPLES = [
@@ -227,10 +184,9 @@ class PictureForm(QWidget):
         for box in (self.first, self.second, self.example):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         views = column(label("Picture", "heading"), self.about, self.first, "Second view", self.second)
-        training = row(self.training, self.epoch)
-        self.setLayout(
-            column(views, "Example", self.example, " ", self.walks, "Next trains to", training, self.warning)
-        )
+        self._training_form = boxed(column("Next trains to", row(self.training, self.epoch), self.warning))
+        self.comparing = label("Next trains the comparison.", wrap=True)
+        self.setLayout(column(views, "Example", self.example, " ", self.walks, self.comparing, self._training_form))
         self._shown: object = None
         document.changed.connect(self.follow)
 
@@ -254,6 +210,9 @@ class PictureForm(QWidget):
         self.walks.setChecked(scene.walks)
         self.walks.setEnabled(scene.walks or has_steps(scene.views))
         self.about.setText(f"Run “{scene.run}”\n" + (f"at epoch {start.position.epoch:,}" if start else "in training"))
+        self.comparing.setVisible(compares(scene))
+        # A second view, beside the comparison, may show the scene's own run as it trains.
+        self._training_form.setVisible(not compares(scene) or len(scene.views) > 1 or scene.train_to is not None)
         self._show_training(scene, start)
 
     def _start(self) -> Snapshot | None:

@@ -1,6 +1,7 @@
 """Drawing a page of a lecturer's PDF. Pages are rendered ahead on another thread, so that a click never waits."""
 
-import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ _SMALL = 400, 225  # Every page is kept at this size, for thumbnails and to show
 _NEIGHBOURS = 0, 1, 2, -1  # The pages that are kept sharp, counted from the one on show.
 _PATIENCE_SECONDS = 0.05
 _POLL_MILLISECONDS = 10
+_THREAD_NAME = "raamsim-pages"
 
 
 class _Request(NamedTuple):
@@ -36,45 +38,22 @@ class _Renderer:
     """Renders the pages that are wanted, in their order, and forgets all others."""
 
     def __init__(self) -> None:
-        self.pictures: dict[_Request, QImage] = {}
-        self.wanted: list[_Request] = []
-        self.waiting: list[_Request] = []
-        self._changed = threading.Condition()
-        self._is_working = False
-        self._thread: threading.Thread | None = None
+        self.pictures: dict[_Request, Future[QImage]] = {}
+        self._worker = ThreadPoolExecutor(1, _THREAD_NAME)
 
-    def want(self, requests: list[_Request], seconds: float = 0) -> None:
-        """Start on these pages, and wait for the first for so many seconds at most."""
-        with self._changed:
-            self.wanted = requests
-            self.pictures = {request: self.pictures[request] for request in requests if request in self.pictures}
-            self.waiting = [request for request in requests if request not in self.pictures]
-            if self.waiting and not self._is_working:
-                self._is_working = True
-                self._thread = threading.Thread(target=self._work, name="raamsim-pages")
-                self._thread.start()
-            self._changed.wait_for(lambda: requests[0] in self.pictures, seconds)
+    def want(self, requests: list[_Request]) -> None:
+        begun = {request: picture for request, picture in self.pictures.items() if not picture.cancel()}
+        self.pictures = {one: begun.get(one) or self._worker.submit(one.render) for one in dict.fromkeys(requests)}
+
+    def finished(self, pdf: Pdf, page: int) -> list[QImage]:
+        """Return the pictures of a page that are ready, at any size."""
+        wanted = (picture for request, picture in self.pictures.items() if request[:2] == (pdf, page))
+        return [picture.result() for picture in wanted if picture.done()]
 
     def clear(self) -> None:
         """Stop rendering, and forget every picture. Any that is still needed is rendered again."""
-        with self._changed:
-            self.wanted = self.waiting = []
-        if self._thread:
-            self._thread.join()
-        self.pictures = {}
-
-    def _work(self) -> None:
-        while threading.main_thread().is_alive():
-            with self._changed:
-                if not self.waiting:
-                    self._is_working = False
-                    return
-                request = self.waiting[0]
-            picture = request.render()
-            with self._changed:
-                self.pictures[request] = picture
-                self.waiting = [other for other in self.waiting if other != request]
-                self._changed.notify_all()
+        self._worker.shutdown(cancel_futures=True)
+        self.pictures, self._worker = {}, ThreadPoolExecutor(1, _THREAD_NAME)
 
 
 RENDERER = _Renderer()
@@ -102,14 +81,13 @@ def page_thumbnail(pdf: Pdf, page: int, size: QSize) -> QImage:
 def is_rendered(pdf: Pdf, page: int) -> bool:
     """Say whether a page has been rendered at any size. If it hasn't, it soon will be."""
     small = _Request(pdf, page, *_SMALL)
-    if small not in RENDERER.pictures and small not in RENDERER.waiting:
-        RENDERER.want([*RENDERER.wanted, small])
-    return small in RENDERER.pictures or not _largest_kept(pdf, page).isNull()
+    if small not in RENDERER.pictures:
+        RENDERER.want([*RENDERER.pictures, small])
+    return bool(RENDERER.finished(pdf, page))
 
 
 def _largest_kept(pdf: Pdf, page: int) -> QImage:
-    kept = [picture for request, picture in RENDERER.pictures.copy().items() if request[:2] == (pdf, page)]
-    return max(kept, key=QImage.width, default=QImage())
+    return max(RENDERER.finished(pdf, page), key=QImage.width, default=QImage())
 
 
 def _draw_centred(qt: QPainter, picture: QImage, size: QSize, scale: float) -> None:
@@ -128,13 +106,13 @@ def _picture_for_screen(slide: QWidget, request: _Request) -> QImage:
     """Return a page's picture. If that is slow to render, return the small one, and repaint the slide later."""
     pages = sorted(range(1, request.pdf.page_count + 1), key=lambda page: abs(page - request.page))
     sharp = [request._replace(page=request.page + by) for by in _NEIGHBOURS if request.page + by in pages]
-    RENDERER.want(sharp + [_Request(request.pdf, page, *_SMALL) for page in pages], _PATIENCE_SECONDS)
-    if request in RENDERER.pictures:
-        return RENDERER.pictures[request]
-    _repaint_when_ready(slide, request)
-    return RENDERER.pictures.get(_Request(request.pdf, request.page, *_SMALL), QImage())
+    RENDERER.want(sharp + [_Request(request.pdf, page, *_SMALL) for page in pages])
+    with suppress(TimeoutError):
+        return RENDERER.pictures[request].result(_PATIENCE_SECONDS)
+    _repaint_when_ready(slide, RENDERER.pictures[request])
+    return _largest_kept(request.pdf, request.page)
 
 
-def _repaint_when_ready(slide: QWidget, request: _Request) -> None:
-    later = partial(_repaint_when_ready, slide, request) if request in RENDERER.waiting else slide.update
+def _repaint_when_ready(slide: QWidget, picture: Future[QImage]) -> None:
+    later = slide.update if picture.done() else partial(_repaint_when_ready, slide, picture)
     QTimer.singleShot(_POLL_MILLISECONDS, slide, later)

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
     QScreen,
     QShortcut,
 )
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QPlainTextEdit, QSizePolicy, QToolTip, QWidget
 
 from raamsim.analysis.requests import input_words
 from raamsim.errors import UserError
@@ -76,6 +76,7 @@ class Presentation(QWidget):
         self._hider.timeout.connect(self._hide_remote)
         self.remote.asked.connect(self.remote.hide)
         self.spotlight.lit.connect(self.remote.hide)
+        self.spotlight.lit.connect(QToolTip.hideText)
         self.remote.installEventFilter(self)
         on_screens_changed(self.fill_screens)
 
@@ -146,6 +147,7 @@ class Presentation(QWidget):
             self._place_remote()
         elif event.type() == QEvent.Type.MouseMove and self.spotlight.is_on:
             self.spotlight.point_at(self.mapFromGlobal(QCursor.pos()))
+            return not QApplication.mouseButtons()  # A view that saw the mouse pass would show a tooltip.
         elif event.type() == QEvent.Type.MouseMove and (QCursor.pos() - self._pointer).manhattanLength() > _LEAST_MOVE:
             self._pointer = QCursor.pos()
             for widget in (self, *self.findChildren(Canvas)):
@@ -183,6 +185,8 @@ class Presentation(QWidget):
                 widget.setCursor(Qt.CursorShape.BlankCursor)
 
     def _unblank(self) -> bool:
+        """Take away whatever covers the slide, and say whether it was blank."""
+        QToolTip.hideText()
         was_blank = self.is_blank
         self._blank.hide()
         return was_blank

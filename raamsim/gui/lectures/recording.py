@@ -39,6 +39,7 @@ class Recorder:
 
     def __init__(self, preparation: Preparation, progress: Progress, size: QSize, shows_moves: bool) -> None:
         self._lecture, self._progress, self._shows_moves = preparation.lecture, progress, shows_moves
+        self.scenes_done = 0
         self.slide = Slide()
         self.slide.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.slide.resize(size)
@@ -98,17 +99,20 @@ class Recorder:
         if comparison := self.slide.comparison:
             comparison.train_if_needed(self._progress.wait_while)
             for number in range(1, _COMPARISON_SHOTS + 1):
-                comparison.replay(number / _COMPARISON_SHOTS)
-                yield self._shot(_TRAINING_MILLISECONDS, f"{number / _COMPARISON_SHOTS:.0%} of the training")
+                share = number / _COMPARISON_SHOTS
+                comparison.replay(share)
+                yield self._shot(_TRAINING_MILLISECONDS, f"{share:.0%} of the training", 1 - share)
             comparison.replay(None)
         elif document := player.document:
             *earlier, end = document.trainer.timeline
-            for snapshot in (snapshot for snapshot in earlier if start < snapshot.position.epoch < end.position.epoch):
+            on_the_way = [snapshot for snapshot in earlier if start < snapshot.position.epoch < end.position.epoch]
+            for number, snapshot in enumerate(on_the_way):
                 document.take_on(snapshot)
-                yield self._shot(_TRAINING_MILLISECONDS)
+                yield self._shot(_TRAINING_MILLISECONDS, to_go=1 - number / len(on_the_way))
             document.take_on(end)
 
-    def _shot(self, milliseconds: int = 0, label: str = "") -> Shot:
+    def _shot(self, milliseconds: int = 0, label: str = "", to_go: float = 0) -> Shot:
+        """Take a picture of the slide. `to_go` is the share of the way to the player's place that is still to come."""
         slide, document, player = self.slide, self.player.document, self.player
         slide.status, place = "", f"{player.place + 1} of {len(player.places)}"  # The player's status counts scenes.
         if document and player.scene.walks:
@@ -119,7 +123,10 @@ class Recorder:
         image = blank_image(slide, _SCALE)
         with QPainter(image) as painter:
             slide.export_on(painter)
-        self._progress.check(label)
+        within_scene = (player.place - to_go) / max(len(player.places) - 1, 1)
+        done, count = self.scenes_done, len(self._lecture.scenes)
+        text = f"Drawing scene {done + 1} of {count}…" if count > 1 else "Drawing…"
+        self._progress.show(text, (done + within_scene) / count)
         return Shot(webp_of(image), slide.description, label, milliseconds)
 
 
@@ -145,14 +152,12 @@ def record_lecture(
     """Write a lecture as a GIF or a web page, as the file's name asks. `items` is as for `Recorder.chapter`."""
     preparation.lecture = lecture
     train_all(preparation, progress)
-    scenes, is_gif = lecture.scenes, path.suffix.lower() == ".gif"
+    is_gif = path.suffix.lower() == ".gif"
     chapters = []
-    progress.show("Drawing…")
     with closing(Recorder(preparation, progress, size, shows_moves=is_gif)) as recorder:
-        for done, scene in enumerate(scenes):
-            if len(scenes) > 1:
-                progress.show(f"Drawing scene {done + 1} of {len(scenes)}…", done, len(scenes))
+        for scene in lecture.scenes:
             chapters.append(recorder.chapter(scene, [] if is_gif else items, has_notes))
+            recorder.scenes_done += 1
     if is_gif:
         shots = [shot for chapter in chapters for shots in chapter.shots.values() for shot in shots]
         write_atomically(path, gif_of(shots, progress))
@@ -168,7 +173,7 @@ def record_view(
     for item in items or []:
         document.network.query(item)  # It refuses an item that the network cannot read.
     view.complete()
-    lecture, scene = captured(Lecture(), [view], Scene(title=document.title[:MOST_TITLE]))
+    lecture, scene = captured(Lecture(), [view])
     if has_steps(scene.views) and not shows_training:
         scene = scene.replace(walks=True, step=None)
     elif not isinstance(view, CompareView):

@@ -15,7 +15,7 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Verdict
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import points_for, theme, typeface
-from raamsim.gui.kinds.registry import VIEWS, views_for
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.pages import draw_page
 from raamsim.gui.lectures.words import draw_lines, draw_statement, draw_text, lines_in, without_stars
 from raamsim.gui.panels.panel import View
@@ -73,17 +73,20 @@ def places_in(scene: Scene, document: Document | None) -> list[ScenePlace]:
         if not (scene.is_learning or scene.views[0].view == StepView.key):
             steps.append(None)
     places = [ScenePlace(step) for step in steps]
-    compares = any(issubclass(VIEWS.get(shown.view, View), CompareView) for shown in scene.views)
-    trains = document and (scene.train_to is not None or compares)
+    trains = document and (scene.train_to is not None or compares(scene))
     return [*places, ScenePlace(steps[-1], is_trained=True)] if trains else places
+
+
+def compares(scene: Scene) -> bool:
+    """Say whether a scene shows a comparison. Next always trains that."""
+    return any(shown.view == CompareView.key for shown in scene.views)
 
 
 def captured(lecture: Lecture, views: list[View], words: Scene | None = None) -> tuple[Lecture, Scene]:
     """Return the lecture with these views' run in it, and a scene of them as they are now, with the text of `words`."""
     document = views[0].document
     lecture, run = lecture.with_run(document.snapshot)
-    title = f"{document.scenario.title or document.name}: {views[0].title}"
-    words = words or Scene(title=title[:MOST_TITLE])
+    words = words or Scene(title=document.title[:MOST_TITLE])
     scene = words.replace(
         run=run,
         epoch=0,

@@ -75,14 +75,18 @@ def train_all(preparation: Preparation, progress: Progress) -> None:
     scenes = preparation.lecture.scenes
     if not scenes:
         raise UserError("This lecture has no scenes yet.")
+    points = {point for scene in scenes for point in preparation.lecture.points_of(scene)}
 
     def is_training(scene: Scene) -> bool:
-        return preparation.is_working and not preparation.is_ready(scene)
+        """Say whether a scene's runs are still being trained, and show how far they have come."""
+        is_busy = preparation.is_working and not preparation.is_ready(scene)
+        share = sum(map(preparation.share_trained, points)) / max(len(points), 1)
+        progress.show("Training the runs that this needs…", share)
+        return is_busy
 
     preparation.work_from(0, threads=cores.count())
     progress.wait_while(lambda: engine_loading().is_running)
     for done, scene in enumerate(scenes):
-        progress.show("Training the runs that this needs…", done, len(scenes))
         progress.wait_while(partial(is_training, scene))
         if problem := _why_unprintable(preparation, scene):
             raise UserError(f"Scene {done + 1} can't be drawn, so nothing was written. {problem}")
@@ -98,7 +102,7 @@ def write_handout(preparation: Preparation, path: Path, progress: Progress) -> N
         writer.setTitle(plain_title(scenes[0]))
         with QPainter(writer) as painter:
             for number, scene in enumerate(scenes, 1):
-                progress.show(f"Drawing scene {number} of {len(scenes)}…", number - 1, len(scenes))
+                progress.show(f"Drawing scene {number} of {len(scenes)}…", (number - 1) / len(scenes))
                 if number > 1:
                     writer.newPage()
                 if scene.page:

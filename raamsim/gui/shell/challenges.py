@@ -6,18 +6,15 @@ from statistics import fmean
 from typing import ClassVar
 
 from PySide6.QtCore import QPointF, QRectF, Signal
-from PySide6.QtGui import QCloseEvent, QPainter
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QWidget
 
-from raamsim.data.files import write_atomically
 from raamsim.data.text import counted, percent
 from raamsim.gui.documents.jobs import Job
 from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.frame import Entry, Frame, draw_frame
 from raamsim.gui.drawing.painter import LEFT, SMALL, Canvas, FigurePainter, band, cut
-from raamsim.gui.export import figures
 from raamsim.gui.views.compare import findings
-from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import button, column, row, spin
 from raamsim.models.registry import TITLES
 from raamsim.runs.runfile import Notebook, Saved, open_any
@@ -27,7 +24,6 @@ from raamsim.runs.variants import NETWORK
 from raamsim.scenario import catalogue
 from raamsim.scenario.networks import networks_for
 
-_PICTURE_FORMATS = {suffix: figures.FORMATS[suffix] for suffix in (".png", ".svg", ".pdf")}
 _NOTE = "The share of unseen items that are right. These networks are tiny, so this says nothing about large ones."
 
 
@@ -54,8 +50,7 @@ class ChallengesPage(QWidget):
         self.job.refused.connect(self._end)
         self.seeds = spin("Seeds", 1, 100, 1)
         self.train_button = button("Train", "Train every network on every challenge", self.toggle_training, "primary")
-        export = button("Export…", "Save this page as a picture", self._export)
-        layout = column(row(self.train_button, "Seeds", self.seeds, None, export), self.figure, margin=8)
+        layout = column(row(self.train_button, "Seeds", self.seeds, None), self.figure, margin=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -67,9 +62,6 @@ class ChallengesPage(QWidget):
             self.sweeps, self._problem = [], ""
             self.job.start(partial(self._train, self.sweeps, self.seeds.value()))
             self.train_button.setText("Stop")
-
-    def draw_on(self, painter: QPainter) -> None:
-        self.figure.draw_on(painter)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.job.close()
@@ -85,11 +77,6 @@ class ChallengesPage(QWidget):
         self._problem = problem
         self.train_button.setText("Train")
         self.figure.update()
-
-    def _export(self) -> None:
-        if path := dialogs.file_to_save(self, "Export", "challenges", _PICTURE_FORMATS):
-            with dialogs.reporting(self):
-                write_atomically(path, figures.encoded(self, path.suffix.lower()))
 
     def _open(self, at: int, _: QPointF) -> None:
         kept = [sweep.results.as_saved() for sweep in self.sweeps[at : at + 1] if sweep.results.finished]

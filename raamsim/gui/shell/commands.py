@@ -22,6 +22,7 @@ from raamsim.gui.export import figures
 from raamsim.gui.export.progress import Progress, showing_progress
 from raamsim.gui.export.report import ReportTab, circumstances, collect_hand_ins, export_report, pin, report_for
 from raamsim.gui.kinds.registry import views_for
+from raamsim.gui.lectures.document import PLACEHOLDER
 from raamsim.gui.lectures.editor import LectureEditor
 from raamsim.gui.lectures.forms import has_steps
 from raamsim.gui.lectures.recording import other_items, record_lecture, record_view
@@ -44,7 +45,7 @@ from raamsim.scenario.catalogue import RESOURCES
 
 
 def start_lecture(window: MainWindow, _: object) -> None:
-    window.tabs.add_lecture(Lecture((Scene(title="A new lecture"),))).words.start_title()
+    window.tabs.add_lecture(Lecture((PLACEHOLDER,))).words.start_title()
 
 
 def give(window: MainWindow, editor: LectureEditor, number: int) -> None:
@@ -75,12 +76,12 @@ def open_scene(window: MainWindow, editor: LectureEditor) -> None:
     start = scene and document.lecture.start_of(scene)
     assert scene and start
     document.prepare()
-    text = "Training this scene's run…"
-    if not dialogs.wait_for(window, text, lambda: (0, 0), lambda: bool(document.preparation.ready(start))):
-        return
-    engine_loading().wait()
+    with showing_progress(window) as progress:
+        progress.show("Training this scene's run…")
+        progress.wait_while(lambda: engine_loading().is_running or not document.preparation.ready(start))
     prepared = document.preparation.ready(start)
-    assert prepared
+    if prepared is None:
+        return
     bookmark = Bookmark(item=scene.item, route=scene.route, step=scene.step)
     workspace = window.tabs.add(Saved(prepared.snapshot, Notebook(bookmark=bookmark)))
     run = workspace.document
@@ -96,7 +97,9 @@ def open_scene(window: MainWindow, editor: LectureEditor) -> None:
 def update_scene(window: MainWindow, editor: LectureEditor) -> None:
     """Make the chosen scene show what the last run's tab shows. It keeps its second view, if the run has that."""
     workspace, old = window.tabs.last_shown(Workspace), editor.document.scene
-    assert workspace and old
+    assert old
+    if workspace is None:
+        raise UserError("Update takes the picture of a run's tab. Open this scene as a run first.")
     views = [workspace.shown_view()]
     with explain():
         lecture, scene = captured(editor.document.lecture, views, old)
@@ -217,7 +220,7 @@ def open_challenges(window: MainWindow, _: object) -> ChallengesPage:
     page = ChallengesPage()
     page.chosen.connect(window.tabs.add)
     page.chosen.connect(lambda _: window.activateWindow())
-    window.show_extra(page, [], _CHALLENGES_SIZE)
+    window.show_extra(page, _CHALLENGES_SIZE)
     return page
 
 
@@ -249,7 +252,7 @@ def _show_text(window: MainWindow, title: str, markdown: str) -> None:
     page.document().setDocumentMargin(14)
     page.show_markdown(markdown)
     QShortcut(QKeySequence("Esc"), page, page.close)
-    window.show_extra(page, [], (720, 600))
+    window.show_extra(page, (720, 600))
 
 
 def _show_help(window: MainWindow, title: str, resource: str) -> None:
@@ -292,7 +295,7 @@ def _shows_run(editor: LectureEditor) -> bool:
 # fmt: off
 _SHARE: list[Command[Any] | None] = [
     Command(RUN, "export", "&Export View…", "Save this view as PNG, SVG or PDF, or its data as CSV or .xlsx",
-            "Ctrl+E", icon="export", needs=_has_view, do=export_view),
+            "Ctrl+E", needs=_has_view, do=export_view),
     Command(LECTURE, "export", "&Export Handout…", "Export a PDF with a page for each scene",
             needs=_has_scene, do=export_handout),
     Command(RUN, "export-gif", "Export &GIF…", "Save the steps or the training as a moving picture, for your slides",
@@ -311,7 +314,7 @@ _SHARE: list[Command[Any] | None] = [
             needs=_has_view, do=copy_data),
     _SEPARATOR,
     Command(RUN, "pin", "&Pin to Report", "Put this view in your report, where you can write about it", "Ctrl+Shift+P",
-            icon="pin", needs=_has_view, in_lessons=True, do=pin_view),
+            needs=_has_view, in_lessons=True, do=pin_view),
     Command(RUN, "write-report", "&Write the Report", "Your question, pinned pictures and conclusion",
             "Ctrl+Shift+R", ends_presenting=True, in_lessons=True, do=lambda _, run: run.show_side("report")),
     Command(RUN, "report", "E&xport Report…", "One file to hand in, with answers, scores and figures",
@@ -319,7 +322,7 @@ _SHARE: list[Command[Any] | None] = [
             do=lambda window, run: export_report(window, window.tabs.runs_by_title(), run.document)),
     _SEPARATOR,
     Command(RUN, "add-scene", "&Add to a Lecture", "Add what is on the screen to a lecture, as a scene",
-            "Ctrl+M", mac_keys="Ctrl+Shift+N", icon="scene", needs=_has_view,
+            "Ctrl+M", mac_keys="Ctrl+Shift+N", needs=_has_view,
             do=add_scene),
 ]
 _GO: list[Command[Any] | None] = [
@@ -332,11 +335,11 @@ _GO: list[Command[Any] | None] = [
             mac_keys="Ctrl+Alt+Up", do=lambda _, run: run.document.move_item(-1)),
     _SEPARATOR,
     Command(RUN, "forward", "Step &Forward", "Go to the next step", "PgDown",
-            icon="forward", do=lambda _, run: run.move_step(1)),
+            do=lambda _, run: run.move_step(1)),
     Command(LECTURE, "forward", "Step &Forward", "Try Next in the preview",
             needs=_has_scene, do=lambda _, editor: editor.preview.player.next()),
     Command(RUN, "back", "Step &Back", "Go to the previous step", "PgUp",
-            icon="back", do=lambda _, run: run.move_step(-1)),
+            do=lambda _, run: run.move_step(-1)),
     Command(LECTURE, "back", "Step &Back", "Try Back in the preview",
             needs=_has_scene, do=lambda _, editor: editor.preview.player.back()),
     _SEPARATOR,
@@ -351,24 +354,24 @@ _GO: list[Command[Any] | None] = [
 MENUS: Menus = {
     "&File": [
         Command(ANYWHERE, "gallery", "&Experiments", "Choose a built-in experiment", "Ctrl+G",
-                icon="home", ends_presenting=True, do=lambda window, _: window.tabs.show_gallery()),
+                ends_presenting=True, do=lambda window, _: window.tabs.show_gallery()),
         Command(ANYWHERE, "new", "&New Experiment…", "Choose a network, then paste your own data", "Ctrl+N",
-                standard=_Standard.New, icon="new", ends_presenting=True,
+                standard=_Standard.New, ends_presenting=True,
                 do=lambda window, _: window.start_experiment()),
         Command(ANYWHERE, "new-lecture", "New &Lecture", "Start a lecture, whose slides are live networks",
                 ends_presenting=True, do=start_lecture),
         Command(ANYWHERE, "open", "&Open…", "Open a saved run, a scenario file, a lecture or a PDF of slides", "Ctrl+O",
-                standard=_Standard.Open, icon="open", ends_presenting=True,
+                standard=_Standard.Open, ends_presenting=True,
                 do=lambda window, _: window.tabs.choose_and_open()),
         Submenu("Open &Recent", _offer_recent_files),
         Command(ANYWHERE, "import", "&Import Data…", "Make an experiment from a file of data", "Ctrl+I",
-                icon="import", ends_presenting=True, do=_import_data),
+                ends_presenting=True, do=_import_data),
         Command(ANYWHERE, "collect", "Collect a &Folder of Hand-ins…",
                 "One table of the names, answers and scores of saved runs",
                 ends_presenting=True, do=lambda window, _: collect_hand_ins(window)),
         _SEPARATOR,
         Command(Tab, "save", "&Save", "Save this {noun}", "Ctrl+S", standard=_Standard.Save,
-                icon="save", do=lambda window, tab: window.tabs.saving.save(tab.document)),
+                do=lambda window, tab: window.tabs.saving.save(tab.document)),
         Command(Tab, "save-as", "Save &As…", "Save this {noun} under a new name", "Ctrl+Shift+S",
                 standard=_Standard.SaveAs, do=lambda window, tab: window.tabs.saving.save(tab.document, True)),
         Command(RUN, "duplicate", "&Duplicate Run", "Open a copy of this run, to change and compare", "Ctrl+D",
@@ -401,13 +404,13 @@ MENUS: Menus = {
     ],
     "&Train": [
         Command(RUN, "train", "&Train or Pause", "Start or pause training", "F5; Ctrl+T",
-                mac_keys="Ctrl+T; F5", icon="train", do=lambda _, run: run.toggle_training()),
+                mac_keys="Ctrl+T; F5", do=lambda _, run: run.toggle_training()),
         Command(RUN, "epoch", "&One Epoch", "Train for one epoch", "F6",
-                icon="epoch", do=lambda _, run: run.document.train(1)),
+                do=lambda _, run: run.document.train(1)),
         Command(RUN, "epochs", "T&rain for…", "Train for a number of epochs", "F7",
-                icon="epochs", do=lambda _, run: run.transport.train_some()),
+                do=lambda _, run: run.transport.train_some()),
         Command(RUN, "reset", "R&eset", "Go back to the untrained network", "F8",
-                icon="reset", do=lambda _, run: run.document.reset()),
+                do=lambda _, run: run.document.reset()),
         _SEPARATOR,
         Command(RUN, "slower", "&Slower", "Train more slowly, down to a word at a time", "Ctrl+[",
                 do=lambda _, run: run.transport.change_speed(-1)),
@@ -415,15 +418,15 @@ MENUS: Menus = {
                 do=lambda _, run: run.transport.change_speed(1)),
         _SEPARATOR,
         Command(RUN, "compare", "&Compare", "Set other networks, settings or runs beside this one", "Ctrl+K; Ctrl+R",
-                icon="compare", in_lessons=True, do=lambda _, run: run.compare()),
+                in_lessons=True, do=lambda _, run: run.compare()),
         Command(ANYWHERE, "challenges", "Every Network Against Every C&hallenge", "Measure them all on this computer",
-                icon="sweep", ends_presenting=True, in_lessons=True, do=open_challenges),
+                ends_presenting=True, in_lessons=True, do=open_challenges),
     ],
     "&View": [
         Submenu("&Show", _offer_views),
         Submenu("&Go", entries=_GO),
         Command(RUN, "present", "&Present", "Full screen, in large type; or stop presenting", "F11; Ctrl+P",
-                mac_keys="Ctrl+P", icon="present", in_lessons=True,
+                mac_keys="Ctrl+P", in_lessons=True,
                 do=lambda window, _: window.appearance.toggle_presenting()),
         _SEPARATOR,
         Command(ANYWHERE, "side", "&Left Panel", "Show or fold the left panel", "F9", mac_keys="Ctrl+Alt+1",
@@ -447,7 +450,7 @@ MENUS: Menus = {
         Command(LECTURE, "open-scene", "&Open This Scene as a Run", "In a new tab, at the scene's epoch, item and view",
                 needs=_shows_run, do=open_scene),
         Command(LECTURE, "update-scene", "&Update This Scene", "Use the last run's picture, and keep the words",
-                needs=lambda editor: _shows_run(editor) and editor.has_source, do=update_scene),
+                needs=_shows_run, do=update_scene),
         Command(LECTURE, "scene-up", "Move Scene &Earlier", "Move this scene earlier", "Ctrl+Up",
                 mac_keys="Ctrl+Alt+Up", needs=lambda editor: editor.document.number > 0,
                 do=lambda _, editor: editor.document.move(editor.document.number - 1)),

@@ -304,17 +304,11 @@ class OpenTabs(QStackedWidget):
 
     def _note_shown(self) -> None:
         self._last_shown.sort(key=lambda page: page is self.page)
-        self._announce()
+        self.changed.emit()
 
     def _retitle(self) -> None:
         for at, (document, title) in enumerate(self.titles().items(), _FIRST_TAB):
             self.bar.name(at, document, title)
-        self._announce()
-
-    def _announce(self) -> None:
-        if isinstance(self.page, LectureEditor):
-            source = self.last_shown(Workspace)
-            self.page.show_source(self.titles()[source.document] if source else "")
         self.changed.emit()
 
 

@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QWidget
 
 from raamsim.errors import UserError
-from raamsim.gui.documents.base import BaseDocument, Tab
+from raamsim.gui.documents.base import Tab
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.saving import TypedData
 from raamsim.gui.drawing.painter import tip_text
@@ -49,7 +49,7 @@ _MOST_DROPPED_FILES = 8
 class Command(Generic[Page]):
     """Says what a menu entry does in one kind of tab, or anywhere if `tab` is `object`.
 
-    Commands of one name, for different tabs, share an entry and the first one's keys and icon. In `text` and `tip`,
+    Commands of one name, for different tabs, share an entry and the first one's keys. In `text` and `tip`,
     {noun} stands for "run" or "lecture". Two entries may have the same keys if no tab has both.
     """
 
@@ -67,7 +67,6 @@ class Command(Generic[Page]):
     standard: QKeySequence.StandardKey | None = None
     # Left to guess, macOS moves any entry that starts with "About" or "Settings" to the application's menu.
     role: QAction.MenuRole = QAction.MenuRole.NoRole
-    icon: str = ""
     ends_presenting: bool = False
     in_lessons: bool = False  # A lesson's link may run it, so it must touch no file unasked.
 
@@ -105,7 +104,7 @@ class MainWindow(QMainWindow):
         self.tabs = OpenTabs()
         self.appearance = Appearance(self, self.tabs)
         self.session = Session(self.tabs)
-        self.extra_windows: dict[QWidget, Sequence[BaseDocument]] = {}  # With the documents that each shows.
+        self.extra_windows: list[QWidget] = []
         self.commands: dict[str, QAction] = {}
         self._declared: dict[str, list[Command[Any]]] = {}
         self._menus: dict[str, QMenu] = {}
@@ -121,14 +120,13 @@ class MainWindow(QMainWindow):
         self._build_toolbar()
         self._set_up_keys()
         self.appearance.restore_size()
-        self.appearance.changed.connect(self._update_ticks)
+        self.appearance.changed.connect(self._update_commands)
         self.session.recovery.failure_changed.connect(self._show_recovery_failure)
         self.tabs.changed.connect(self._update_commands)
         self.tabs.added.connect(self._connect_tab)
-        self.tabs.closing.connect(self._close_windows_of)
         self.tabs.gallery.commanded.connect(self.perform)
-        look().changed.connect(self._restyle)
-        self._restyle()
+        look().changed.connect(self.appearance.fold_panels, Qt.ConnectionType.QueuedConnection)
+        self._update_commands()
 
     def settle_in(self) -> None:
         """Start loading the engine, and give any news. This comes once the window is on the screen."""
@@ -152,13 +150,13 @@ class MainWindow(QMainWindow):
                 return command.do(self, page)
         return None
 
-    def show_extra(self, window: QWidget, documents: Sequence[BaseDocument], size: tuple[int, int]) -> None:
-        """Show an extra window, which closes with any of these documents."""
-        self.extra_windows[window] = documents
+    def show_extra(self, window: QWidget, size: tuple[int, int]) -> None:
+        """Show an extra window, which closes with this one."""
+        self.extra_windows.append(window)
         window.setParent(self, Qt.WindowType.Window)
         window.addActions(self.actions())
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        window.destroyed.connect(partial(self.extra_windows.pop, window, None))
+        window.destroyed.connect(lambda: self.extra_windows.remove(window))
         room = self.screen().availableSize() - QSize(0, _TITLE_BAR_HEIGHT)
         window.resize(QSize(*size).boundedTo(room))
         window.show()
@@ -167,7 +165,7 @@ class MainWindow(QMainWindow):
         """Open the New Experiment window, with a file of data if one is given."""
         dialog = ImportDialog(path)
         dialog.created.connect(lambda saved: self.tabs.add(saved, is_new=True))
-        self.show_extra(dialog, [], (860, 620))
+        self.show_extra(dialog, (860, 620))
 
     def shut_down(self) -> None:
         """Close every tab and end every thread, without asking. Unsaved work is thrown away, with its copies."""
@@ -264,6 +262,7 @@ class MainWindow(QMainWindow):
             belongs = isinstance(page, command.tab)
             action.setEnabled(command.is_possible(self._page_in_front()))
             action.setVisible(issubclass(type(page) if page else Workspace, command.tab))  # The gallery lists a run's.
+            action.setChecked(bool(command.is_checked and command.is_checked(self)))
             if page and name in page.buttons:
                 page.buttons[name].setEnabled(command.is_possible(page))
             text, tip = command.text.format(noun=noun.title()), command.tip.format(noun=noun)
@@ -276,19 +275,6 @@ class MainWindow(QMainWindow):
             self.commands["close"].setText("&Close Window")
             self.commands["close"].setEnabled(True)
         self.setWindowTitle(f"{page.document.title} – raamsim" if page else "raamsim")
-
-    def _update_ticks(self) -> None:
-        for name, (command, *_) in self._declared.items():
-            if command.is_checked:
-                self.commands[name].setChecked(command.is_checked(self))
-
-    def _restyle(self) -> None:
-        for name, (command, *_) in self._declared.items():
-            if command.icon:
-                self.commands[name].setIcon(icon(command.icon))
-        self._update_ticks()
-        self._update_commands()
-        QTimer.singleShot(0, self, self.appearance.fold_panels)
 
     # Carrying commands out.
 
@@ -346,11 +332,6 @@ class MainWindow(QMainWindow):
     def _may_quit(self) -> bool:
         typed = {TypedData(dialog.typed): "New Experiment" for dialog in self._new_experiments()}
         return self.tabs.saving.may_close(self.tabs.titles() | typed, "Quit without saving")
-
-    def _close_windows_of(self, document: BaseDocument) -> None:
-        for window, documents in list(self.extra_windows.items()):
-            if document in documents:
-                window.close()
 
     def _engine_loaded(self) -> None:
         gc.freeze()  # All that exists by now stays for good, so later collections needn't look at it.

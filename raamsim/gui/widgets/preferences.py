@@ -63,14 +63,9 @@ def _is_usable(settings: QSettings, key: str) -> bool:
         return False
 
 
-def _is_path(value: object) -> bool:
-    return isinstance(value, str) and "\0" not in value
-
-
 def _is_list_of_paths(value: object) -> bool:
-    if isinstance(value, list):
-        return all(_is_path(path) for path in value)
-    return value is None or _is_path(value)
+    paths = value if isinstance(value, list) else [value]
+    return value is None or all(isinstance(path, str) and "\0" not in path for path in paths)
 
 
 def _is_flag(value: object) -> bool:
@@ -87,7 +82,6 @@ _IS_USABLE: dict[str, Callable[[object], bool]] = {
     "recent": _is_list_of_paths,
     "last-tabs": _is_list_of_paths,
     "layout/window": _is_layout,
-    "layout/across": _is_layout,
+    "layout/panels": _is_layout,
     "layout/side": _is_flag,
-    "layout/progress": _is_flag,
 }

@@ -13,7 +13,7 @@ def edit(window, user, qtbot):
         scenes = tuple(Scene(title=scene) if isinstance(scene, str) else scene for scene in scenes)
         editor = window.tabs.add_lecture(Lecture(scenes))
         if is_awaited:
-            qtbot.waitUntil(lambda: all(map(editor.document.is_ready, scenes)), timeout=60_000)
+            qtbot.waitUntil(lambda: all(map(editor.document.preparation.is_ready, scenes)), timeout=60_000)
         return editor
 
     return open_

@@ -146,3 +146,12 @@ def test_the_form_sets_revealing_and_the_example(edit):
     assert editor.document.scene.example == "trained-wrong"
     editor.document.undo_stack.undo()
     assert box.currentIndex() == 0
+
+
+@pytest.mark.parametrize(("notes", "count"), [("", 8), ("Mine", 9)])
+def test_slides_replace_a_new_lectures_first_scene_unless_it_was_written_in(window, notes, count):
+    window.perform("new-lecture")
+    editor = window.tabs.page
+    editor.document.write("notes", notes)
+    editor.bring_in(TALK)
+    assert len(editor.document.lecture.scenes) == count

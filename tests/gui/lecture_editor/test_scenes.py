@@ -78,7 +78,7 @@ def test_typing_leaves_the_previews_views_as_they_are(edit, qtbot):
     height = view.height()
     qtbot.keyClicks(editor.words.fields["caption"], "After {{epoch}}")
     assert editor.preview.slide.caption == "After 5"
-    editor.words.fields["caption"].insert(" word" * 100)
+    editor.words.fields["caption"].insertPlainText(" word" * 100)
     assert editor.preview.slide.views == [view] and view.height() < height
 
 
@@ -88,31 +88,13 @@ def test_typing_leaves_the_previews_views_as_they_are(edit, qtbot):
 def test_too_much_text_is_refused_and_what_was_there_stays(edit, name, limit):
     editor = edit("")
     field, full = editor.words.fields[name], "😀 " * (limit // 2)
-    field.insert(full)
+    insert = field.insert if name == "title" else field.insertPlainText
+    insert(full)
     assert getattr(editor.document.scene, name) == full
     field.selectAll()
-    field.insert("x" * (limit + 1))
+    insert("x" * (limit + 1))
     assert field.text() == getattr(editor.document.scene, name) == full
     assert f"{limit:,} at most" in editor.words.hint.text()
-
-
-def test_a_figure_is_inserted_from_a_menu(edit, window, qtbot):
-    editor = edit(STACK, "")
-    previewed(editor, qtbot)
-    menu = editor.words.figures
-    editor.words.inserter.click()
-    assert menu.isVisible()
-    menu.close()
-    next(action for action in menu.actions() if action.text() == "Reproduced, trained").trigger()
-    assert editor.document.scene.caption == "{{train.autoassociate}}"
-    assert editor.preview.slide.caption.endswith(" of 14")
-    editor.scenes.setCurrentRow(1)
-    editor.scenes.setFocus()
-    editor.words.inserter.click()
-    menu.close()
-    first_run = menu.actions()[0]  # PySide 6.9 lets its menu go when Python lets it go.
-    first_run.menu().actions()[0].trigger()
-    assert editor.document.scene.lines == "{{stack: epoch}}"
 
 
 @pytest.mark.rest
@@ -189,7 +171,8 @@ def test_a_full_lecture_says_so(edit, window, user):
 def test_a_scene_is_opened_as_a_run_changed_and_updated(edit, opened, window, user, settle):
     views = [SceneView(view="step"), SceneView(view="curves")]
     editor = edit(STACK.replace(views=views, step=1, caption="Mine", train_to=6))
-    assert not editor.buttons["update-scene"].isEnabled()
+    editor.buttons["update-scene"].click()
+    assert "Open this scene as a run first" in user.asked.pop()
     opened("parse-trees")
     window.tabs.show_page(editor)
     editor.buttons["open-scene"].click()
@@ -229,10 +212,11 @@ def test_thumbnails_are_drawn_after_the_tab_opens_and_nearest_first(edit, qtbot,
 
 def test_no_thumbnail_closes_an_open_menu(edit, qtbot):
     editor = edit("a", is_awaited=False)
-    editor.words.inserter.click()
+    menu = editor.share_button.menu()
+    menu.popup(editor.pos())
     editor.scenes._draw_one()
-    assert editor.words.figures.isVisible()
-    editor.words.figures.close()
+    assert menu.isVisible()
+    menu.close()
     qtbot.waitUntil(lambda: not editor.scenes.item(0).icon().isNull())
 
 
@@ -273,3 +257,16 @@ def test_a_stranger_cannot_break_the_editor(edit, opened, window, qtbot):
         assert editor.scenes.count() == len(editor.document.lecture.scenes)
     editor.document.undo_stack.setIndex(0)
     assert editor.document.lecture is first
+
+
+def test_the_form_says_that_next_trains_a_comparison(edit):
+    editor = edit(STACK.replace(views=[SceneView(view="compare")]), STACK)
+    assert editor.picture.comparing.isVisible() and not editor.picture.training.isVisible()
+    editor.scenes.setCurrentRow(1)
+    assert editor.picture.training.isVisible() and not editor.picture.comparing.isVisible()
+
+
+def test_a_new_scene_has_the_title_of_its_experiment(opened, window):
+    title = opened("translation-generalise").document.scenario.title
+    window.perform("add-scene")
+    assert window.tabs.editors[0].document.scene.title == title

@@ -48,7 +48,7 @@ def test_an_outdated_run_ends_at_the_same_weights_live_and_in_the_handout(window
     afresh.train()
     scene = Scene(run="mine", views=[SceneView(view="unrolled")], train_to=END)
     editor = window.tabs.add_lecture(Lecture((scene,), {"mine": outdated}))
-    qtbot.waitUntil(lambda: editor.document.is_ready(scene), timeout=60_000)
+    qtbot.waitUntil(lambda: editor.document.preparation.is_ready(scene), timeout=60_000)
     with still(editor.document.preparation, scene) as slide:
         assert same_weights(slide.views[0].document, afresh)
     live = previewed(editor, qtbot)
@@ -159,7 +159,7 @@ def test_a_handout_with_a_scene_that_cannot_be_shown_is_refused(app, tmp_path, s
 def test_a_diverged_run_gives_no_score(window, user, qtbot):
     scene = Scene(run="wild", views=[SceneView(view="scores")], train_to=END, caption="{{wild: train.translate}}")
     editor = window.tabs.add_lecture(Lecture((scene,), {"wild": diverging()}))
-    qtbot.waitUntil(lambda: editor.document.is_ready(scene), timeout=60_000)
+    qtbot.waitUntil(lambda: editor.document.preparation.is_ready(scene), timeout=60_000)
     editor.preview.player.go_to(0, place=1)
     slide = editor.preview.slide
     assert slide.caption == "(training diverged)" and "training diverged" in slide.status
