@@ -177,13 +177,11 @@ def previewing_rule(window):
 
 
 def reporting(window):
-    from raamsim.gui.export.report import ReportTab, circumstances, pin, report_html
-
-    workspace = opened(window, "pairs.raam")
+    opened(window, "pairs.raam")
 
     def work():
-        pin(workspace.view, ReportTab(workspace.document, "pairs"), circumstances(workspace.document.snapshot))
-        report_html("A student", {"pairs": workspace.document}, [])
+        window.perform("pin")
+        window.tabs.report().document.save(Path("report.html"))
 
     return work
 

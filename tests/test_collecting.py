@@ -1,4 +1,7 @@
 import csv
+import io
+import quopri
+import re
 import json
 import threading
 import zipfile
@@ -13,9 +16,13 @@ import raamsim
 from raamsim.analysis.scores import scores
 from raamsim.cli import commands
 from raamsim.runs import collecting
+from raamsim.runs.marking import _read_table
+from raamsim.runs.run import Run
 from raamsim.runs.changes import with_noise
 from raamsim.runs.collecting import collect_folder
-from raamsim.runs.runfile import Notebook, write_run
+from raamsim.runs.runfile import Notebook, Report, Saved, write_run
+from raamsim.runs.hand_in import HandIn
+from raamsim.runs.lessons import seed_for
 
 
 @pytest.fixture(autouse=True)
@@ -43,16 +50,17 @@ def command(table):
 def test_each_hand_in_has_a_row_and_each_unreadable_file_a_reason():
     result = command("all.csv")
     with Path("all.csv").open(encoding="utf-8-sig", newline="") as file:
-        zoe, ben, *unread = csv.DictReader(file)
+        zoe, ben, zipped, *unread = csv.DictReader(file)
     assert (zoe["file"], zoe["name"], zoe["scenario"], zoe["problem"]) == ("Ana_12_file/run.RAAM", "Zoë", "stack", "")
     assert (zoe["answer: Why?"], zoe["question"], zoe["recipe"], zoe["seed"]) == ("'=1+1", "Does it?", "quick", "1")
     assert zoe["train.autoassociate right"] == zoe["train.autoassociate total"] == "14"
     assert int(ben["train.autoassociate right"]) < 14 and "added noise of 50" in ben["edits by hand"]
-    reasons = {"a cut.raam": "cut short", "more.zip": "Unpack it", "report.html": "not a saved run"}
+    assert zipped["file"] == "more.zip/ben.raam" and list(zoe)[:5] == ["name", "mark", "comment", "flags", "scores"]
+    reasons = {"a cut.raam": "cut short", "report.html": "not a saved run"}
     assert [row["file"] for row in unread] == list(reasons)
     for row in unread:
         assert reasons[row["file"]] in row["problem"] and f"{row['file']}: {row['problem']}" in result.stderr
-    assert result.exit_code == 0 and "Collected 2 runs. 3 files" in result.stderr
+    assert result.exit_code == 0 and "Collected 3 hand-ins. 2 files" in result.stderr
 
 
 @pytest.mark.parametrize("table", ["in/all.csv", "in/all.xlsx"])
@@ -72,7 +80,7 @@ def test_a_workbook_has_numbers_and_no_formula():
 
 def test_it_never_replaces_marks_or_a_hand_in():
     command("marked.csv")
-    Path("marked.csv").write_bytes(Path("marked.csv").read_bytes().replace(b"\r\n", b",mark\r\n", 1))
+    Path("marked.csv").write_bytes(Path("marked.csv").read_bytes().replace(b"\r\n", b",grade\r\n", 1))
     Path("class.csv").write_text("name,mark\n", encoding="utf-8-sig")
     for name in ("marked.csv", "class.csv", "in/Ana_12_file/run.RAAM"):
         before = Path(name).read_bytes()
@@ -81,7 +89,7 @@ def test_it_never_replaces_marks_or_a_hand_in():
 
 def test_an_empty_folder_a_file_and_a_cancellation_are_said():
     Path("empty").mkdir()
-    for folder, message in (("empty", "no hand-ins"), ("in/more.zip", "not a folder"), ("nowhere", "not a folder")):
+    for folder, message in (("empty", "no hand-ins"), ("in/report.html", "not a folder"), ("nowhere", "not a folder")):
         with pytest.raises(raamsim.UserError, match=message):
             raamsim.collect(folder)
     stop = threading.Event()
@@ -120,3 +128,102 @@ def test_cancel_does_not_wait_for_the_run_that_is_being_scored(large_hand_in, mo
     with pytest.raises(raamsim.UserError, match="cancelled"):
         collecting.collect_folder(large_hand_in, stop=stop)
     assert not scored
+
+
+def hand_in(name, answers, seed=1, epochs=1, **changes):
+    """Return the page of a student who was set two questions."""
+    scenario = raamsim.load("stack", seed=seed).scenario.changed(lesson="## Say {questions}\n1. Why?\n2. How?", **changes)
+    run = Run.of(scenario)
+    if epochs:
+        run.train(epochs)
+    saved = Saved(run.snapshot, Notebook(answers=dict(zip(["Why?", "How?"], answers, strict=False))))
+    return HandIn(Report(student=name), (("stack", saved),)).page().encode()
+
+
+def collected(files):
+    Path("class").mkdir()
+    for name, content in files.items():
+        Path("class", name).write_bytes(content)
+    return {row["file"]: row for row in raamsim.collect("class")}
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, inner in files.items():
+            archive.writestr(name, inner)
+    return content.getvalue()
+
+
+def test_a_hand_in_is_read_however_it_arrives():
+    page = hand_in("Zoë", ["Así."])
+    platform = {"Zoe_1/a.html": page, "Zoe_2/mine.zip": zipped({"a.html": page}), "__MACOSX/._a": b"", "cut": page[:-900]}
+    files = {"renamed.txt": page, "named.raam": page, "windows.htm": page.replace(b"\n", b"\r\n")}
+    files |= {"wide.html": page.decode().encode("utf-16"), "single.mhtml": quopri.encodestring(page)}
+    files |= {"all.zip": zipped(platform), "essay.docx": zipped({"word/document.xml": "", "other.xml": ""})}
+    rows = collected(files | {"start.html": page[:900]})
+    assert [file for file, row in rows.items() if row["problem"]] == ["all.zip/cut", "essay.docx", "start.html"]
+    assert [(row["name"], row["answer: Why?"]) for row in rows.values()][:-3] == [("Zoë", "Así.")] * 7
+    assert len(raamsim.collect("class/all.zip")) == 3
+
+
+def test_flags_state_what_is_missing_and_what_is_the_same():
+    long = "The last bit comes out first."
+    rows = collected(
+        {
+            "ana": hand_in("Ana", [long, "Yes"], seed_for("Ana"), seed_from_name=True),
+            "ben": hand_in("Ben", [long.upper(), "No"], 2),
+            "cy": hand_in("Cy", ["Mine", "Yes"], 2, seed_from_name=True),
+            "dee": hand_in("Dee", ["Other", "Yes"], 3),
+            "none": hand_in(" ", ["A", " "], epochs=0),
+        }
+    )
+    assert {file: row["flags"].splitlines() for file, row in rows.items()} == {
+        "ana": ["The same as Ben: answer 1 in “stack”."],
+        "ben": ["The same as Ana: answer 1 in “stack”.", "The same as Cy: weights in “stack” (seed 2)."],
+        "cy": [
+            f"“stack” has seed 2, and the name gives seed {seed_for('Cy')}.",
+            "The same as Ben: weights in “stack” (seed 2).",
+        ],
+        "dee": [],
+        "none": ["No name is given.", "No answer to 1 of 2 questions.", "The network of “stack” is untrained."],
+    }
+
+
+def test_a_name_gives_the_same_seed_however_it_is_typed():
+    assert seed_for(" Ana  Ruiz") == seed_for("ana ruiz") == 891488333
+    assert seed_for("JOSÉ") == seed_for("Jose\u0301") != seed_for("Ana Ruiz")
+
+
+def test_the_page_has_each_answer_twice_as_text_and_replaces_no_hand_in():
+    page = hand_in("<i>Ana", ["<script>a()</script>"]).replace(b"<body>", b"<body><iframe>")
+    Path("in/ana.html").write_bytes(page)
+    rows = raamsim.collect("in")
+    for name, code in (("in/all.html", 0), ("in/all.html", 0), ("in/ana.html", 2)):
+        assert CliRunner().invoke(commands, ["collect", "in", "--html", name]).exit_code == code
+    html = Path("in/all.html").read_text("utf-8")
+    assert html.count("&lt;script&gt;a()") == 2 and not re.search('<(script|iframe|i>)|(src|href)="(?!#|data:)', html)
+    assert raamsim.collect("in") == rows and Path("in/ana.html").read_bytes() == page
+
+
+@pytest.mark.parametrize("table", ["in/marks.csv", "in/marks.xlsx"])
+def test_collecting_again_keeps_the_marks(table):
+    command(table)
+    if table.endswith("xlsx"):
+        book = openpyxl.load_workbook(table)
+        book.active["B2"], book.active["C2"], book.active["B3"] = 7.5, "- Très bien", "B+"
+        book.save(table)
+    else:  # As Excel saves it in France.
+        with Path(table).open(encoding="utf-8-sig", newline="") as file:
+            cells = list(csv.reader(file))
+        cells[1][1:3], cells[2][1] = ["7.5", "- Très bien"], "B+"
+        with Path(table).open("w", encoding="cp1252", newline="") as file:
+            csv.writer(file, delimiter=";").writerows(cells)
+    marked = Path(table).read_bytes()
+    Path("in/a late one.html").write_bytes(hand_in("Late", []))
+    Path("in/ben.raam.zip").unlink()
+    assert command(table).exit_code == command(table).exit_code == 0
+    rows = {row[5]: row[1:3] for row in _read_table(Path(table))}
+    assert (rows["Ana_12_file/run.RAAM"], rows["ben.raam.zip"]) == (["7.5", "- Très bien"], ["B+", ""])
+    assert rows["a late one.html"] == ["", ""] and len(rows) == 7
+    assert Path(table.replace("marks", "marks-kept-1")).read_bytes() == marked

@@ -6,8 +6,10 @@ from typing import Any
 import click
 
 from raamsim.cli.terminal import FILE, tell
+from raamsim.errors import UserError
 from raamsim.importing.options import Options
-from raamsim.runs.collecting import check_destination, collect_folder
+from raamsim.runs.collecting import collect_folder
+from raamsim.runs.marking import check_destinations
 from raamsim.runs.outputs import check_output
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.new import imported
@@ -70,11 +72,13 @@ def import_file(
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
-@click.option("--csv", "table", required=True, type=FILE, help="The table to write: a .csv, or an .xlsx workbook.")
-def collect(folder: Path, table: Path) -> None:
-    """Make one table of the saved runs in FOLDER and its subfolders."""
-    check_destination(table)
+@click.option("--csv", "table", type=FILE, help="A table for marks: a .csv, or an .xlsx workbook.")
+@click.option("--html", "page", type=FILE, help="A page to read, by student and by question.")
+def collect(folder: Path, table: Path | None, page: Path | None) -> None:
+    """Gather the hand-ins and saved runs in FOLDER, with its subfolders and zips."""
+    if not (table or page):
+        raise UserError("say what to write: --csv FILE, --html FILE, or both.")
+    check_destinations(table, page)
     collected = collect_folder(folder)
-    tell(*collected.problems)
-    collected.write(table)
-    tell(f"{collected.summary} Wrote {table}.")
+    tell(*collected.problems, collected.summary)
+    tell(*(collected.write(path) for path in (table, page) if path))

@@ -1,6 +1,8 @@
 """Lessons: Markdown, cut into steps at its "##" headings, with live figures filled in."""
 
+import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -16,11 +18,14 @@ _FIGURE = re.compile(r"\{\{\s*([^{}]+?)\s*\}\}")
 _LINK = re.compile(r"\[([^]]*)\]\((<[^>]*>|[^)]*)\)")
 _SILENT_LINK = re.compile(r"\[\]\((?:<([a-z]+):([^>\n]*)>|([a-z]+):([^)\n]*))\)")
 _ACTION = re.compile(r"(?:^|\n\n)\[([^]\n]+)\]\((<[^>\n]*>|[^)\n]*)\)(?=\n\n|$)")
+_QUESTIONS_MARK = "{questions}"
+_PAGE_HEADING = re.compile(r"^(?:## +|#+ +(?=.*\{questions\}))(.+?)\s*$", re.MULTILINE)
+_SEEDS = 1_000_000_000
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#!{}~|]")
 
 
 class LessonStep(NamedTuple):
-    """One page of a lesson. If its title is "Exercises", then `exercises` has its numbered questions.
+    """One page of a lesson. `exercises` has its questions, if its heading is "Exercises" or has the mark for them.
 
     `set_up` has the verb and the rest of each link that has no text. These are followed when the page is turned to.
     """
@@ -41,7 +46,7 @@ class LessonStep(NamedTuple):
 
 def lesson_steps(scenario: Scenario) -> list[LessonStep]:
     """Return the pages of a scenario's lesson. A scenario with no lesson gets one page that describes it."""
-    preamble, *pieces = re.split(r"^## +(.+?)\s*$", scenario.lesson, flags=re.MULTILINE)
+    preamble, *pieces = _PAGE_HEADING.split(scenario.lesson)
     steps = [_step(title, text) for title, text in zip(pieces[::2], pieces[1::2], strict=True)]
     preamble = re.sub(r"^# .*$", "", preamble, flags=re.MULTILINE).strip()
     if not steps and not preamble:
@@ -65,6 +70,16 @@ def questions_in(scenario: Scenario, answers: Iterable[str]) -> list[str]:
     return list(dict.fromkeys([*exercises, *answers]))
 
 
+def folded(text: str) -> str:
+    """Return a text in a form that ignores capitals, extra spaces, and how its accents were typed."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def seed_for(name: str) -> int:
+    """Return a student's own seed. It must never change, or a marker could not make their result again."""
+    return int.from_bytes(hashlib.sha256(folded(name).encode(errors="replace")).digest()) % _SEEDS
+
+
 def background(scenario: Scenario) -> str:
     """Return Markdown that gives a scenario's source, and says which parts are ours rather than the paper's."""
     paragraphs = [f"*{as_text(scenario.source)}*"] if scenario.source else []
@@ -84,9 +99,9 @@ def plain_text(markdown: str) -> str:
     return _LINK.sub(r"\1", markdown).replace("**", "")
 
 
-def with_figures(text: str, snapshot: Snapshot, is_training: bool = False) -> str:
+def with_figures(text: str, snapshot: Snapshot, is_training: bool = False, missing: str = "(none in this run)") -> str:
     """Replace each {{name}} in a text with its present value, in bold."""
-    return _FIGURE.sub(lambda match: f"**{figure_text(match[1], snapshot, is_training)}**", text)
+    return _FIGURE.sub(lambda match: f"**{figure_text(match[1], snapshot, is_training, missing)}**", text)
 
 
 def figure_text(name: str, snapshot: Snapshot, is_training: bool = False, missing: str = "(none in this run)") -> str:
@@ -126,7 +141,12 @@ def _step(title: str, text: str) -> LessonStep:
     # A link is written either in angle brackets or without them.
     set_up = [(link[1] or link[3], link[2] or link[4] or "") for link in _SILENT_LINK.finditer(text)]
     text = _SILENT_LINK.sub("", text)
-    if title.casefold() != "exercises":
+    if title.casefold() != "exercises" and _QUESTIONS_MARK not in title:
         return LessonStep(title, text.strip(), [], set_up)
     introduction, *questions = re.split(r"^\d+[.)] +", text, flags=re.MULTILINE)
+    if _QUESTIONS_MARK in title:
+        title = title.replace(_QUESTIONS_MARK, "").strip()
+        if not questions:  # With no numbers, the last paragraph is the question.
+            introduction, _, last = introduction.strip().rpartition("\n\n")
+            questions = [last or title]
     return LessonStep(title, introduction.strip(), [" ".join(question.split()) for question in questions], set_up)

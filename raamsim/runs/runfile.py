@@ -120,7 +120,7 @@ def explaining_damage() -> Iterator[None]:
         yield
     except UserError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, KeyError, OSError) as error:
         raise UserError(f"this file is cut short or damaged ({error}).") from None
 
 
@@ -153,17 +153,26 @@ class Bookmark(Spec):
     setups: dict[str, ViewSetup] = Field({})
 
 
-class Notebook(Spec):
-    """What a student has written and asked, and where they were."""
+class Report(Spec):
+    """What a student has found, in words and pictures."""
 
     # Typing is never refused. Saving says so if a part is too long.
     model_config = ConfigDict(str_max_length=None)
 
     student: str = ""
-    answers: dict[str, str] = Field({})
     question: str = ""
     pins: list[Pin] = Field([], max_length=MAX_PINS)
     conclusion: str = ""
+
+    @property
+    def has_report(self) -> bool:
+        return bool(self.question or self.pins or self.conclusion)
+
+
+class Notebook(Report):
+    """What a student has written and asked in one run, and where they were. An earlier release kept a report here."""
+
+    answers: dict[str, str] = Field({})
     sweeps: list[SweepResults] = Field([], fail_fast=True)
     grammar_draft: str = ""  # Typed, but not applied yet.
     transcript: list[str] = Field([], fail_fast=True)
@@ -175,8 +184,8 @@ class Notebook(Spec):
         return self.student, self.answers, self.question, self.pins, self.conclusion, self.sweeps, self.grammar_draft
 
     @property
-    def has_report(self) -> bool:
-        return bool(self.question or self.pins or self.conclusion)
+    def report(self) -> Report:
+        return Report(student=self.student, question=self.question, pins=self.pins, conclusion=self.conclusion)
 
     @property
     def writings(self) -> set[tuple[str, str]]:
@@ -246,8 +255,8 @@ def run_bytes(snapshot: Snapshot, notebook: Notebook | None = None) -> bytes:
         "notebook": _without_leftovers(notebook or Notebook(), snapshot.scenario).model_dump(),
         "trained": _past_of(snapshot),
     }
-    _check_sizes(record)
-    _check_sizes(snapshot.scenario.model_dump(mode="json", exclude=set(_DATA)))
+    check_sizes(record)
+    check_sizes(snapshot.scenario.model_dump(mode="json", exclude=set(_DATA)))
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("run.json", json.dumps(record))
@@ -275,12 +284,12 @@ def read_run(content: bytes, allowance: Allowance | None = None) -> Saved:
         return _read(entry)
 
 
-def _check_sizes(fields: dict[str, Any]) -> None:
+def check_sizes(fields: dict[str, Any]) -> None:
     """Refuse a part of a run that is too long for the window to show. Saving checks too, so what is saved opens."""
     for name, value in fields.items():
         match name, value:
             case "notebook", dict():
-                _check_sizes({key: part for key, part in value.items() if key != "notebook"})
+                check_sizes({key: part for key, part in value.items() if key != "notebook"})
             case "sweeps", list() if len(value) > MAX_SWEEPS:
                 raise UserError(f"a run may keep {MAX_SWEEPS:,} sweeps at most.")
             case "pins", list():
@@ -297,8 +306,8 @@ def _check_size(name: str, value: object) -> None:
 
 def _read(entry: Callable[[str], bytes]) -> Saved:
     record_content, scenario_content = parse_json(entry("run.json")), parse_json(entry("scenario.json"))
-    _check_sizes(record_content)
-    _check_sizes(scenario_content)
+    check_sizes(record_content)
+    check_sizes(scenario_content)
     with explain():
         record = _Record.model_validate(record_content)
     blank = Snapshot.untrained(scenario_from(scenario_content))

@@ -43,7 +43,20 @@ _CURVE_POINTS, _MOST_POINTS = 30, 100
 _FREE_SCORING_SECONDS, _SCORING_SHARE = 0.3, 0.1
 # The parts of a scenario that no result depends on. A sweep chooses its own seeds.
 _IRRELEVANT: dict[str, Any] = dict.fromkeys(
-    ["name", "title", "question", "hint", "source", "about", "ours", "examples", "phrasings", "readings", "lesson"],
+    [
+        "name",
+        "title",
+        "question",
+        "hint",
+        "source",
+        "about",
+        "ours",
+        "examples",
+        "phrasings",
+        "readings",
+        "lesson",
+        "seed_from_name",
+    ],
     True,
 ) | {"compare": True, "settings": {"seed", "split_seed"}}
 

@@ -94,6 +94,7 @@ class Scenario(Spec):
     )
     readings: Phrasings = Field({}, description="Patterns that say the network's items in everyday words.")
     lesson: str = Field("", description="A guided lesson in Markdown.")
+    seed_from_name: bool = Field(False, description="If so, each student's seed comes from their name.")
     compare: ComparisonPlan | None = Field(None, description="If given, the experiment opens on this comparison.")
     # The network's kind decides the classes of these three.
     network: SerializeAsAny[NetworkSpec]

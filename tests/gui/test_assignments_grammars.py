@@ -78,12 +78,12 @@ def test_a_known_noun_in_a_new_role(window, user, create, hold_out, settle, tmp_
     assert "2 directions are counted together" in sweep.frame().note
     window.perform("pin")
 
-    page = workspace.open_side("report")
+    page = window.tabs.report()
     page.conclusion.setPlainText("The codes matter.")
     user.path = tmp_path / "report.html"
-    page.export_button.click()
+    page.hand_in_button.click()
     html = user.path.read_text("utf-8")
-    assert [pin.png in html for pin in workspace.document.notebook.pins] == [True, True]
+    assert [pin.png in html for pin in page.document.report.pins] == [True, True]
     assert "The codes matter." in html and "in last place" in html
 
 

@@ -8,7 +8,8 @@ from looking import drawn_texts
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
-import raamsim
+from raamsim.runs.hand_in import open_hand_in
+from raamsim.runs.run import Run
 from raamsim.gui.widgets import dialogs
 
 NAME, HAS, PARENTS, LACKS = 0, 1, 3, 4
@@ -49,8 +50,8 @@ class Student:
 
     def write_up(self, workspace, conclusion):
         self.window.perform("pin")
-        page = workspace.open_side("report")
-        self.qtbot.keyClicks(page.student, "Ada")
+        page = self.window.tabs.report()
+        page.document.change("Change the name", student="Ada")
         page.conclusion.setPlainText(conclusion)
         return page
 
@@ -90,14 +91,12 @@ def test_a_penguin_inherits_and_the_report_shows_the_taxonomy(window, opened, us
 
     page = student.write_up(workspace, "It inherits too much.")
     user.path = tmp_path / "ada.html"
-    page.export_button.click()
+    page.hand_in_button.click()
     html = user.path.read_text("utf-8")
     assert "It inherits too much." in html and "penguin: is a bird; lacks flight" in html
-    user.path = tmp_path / "ada.raam"
-    window.perform("save")
-    saved = raamsim.load(user.path)
-    assert saved.notebook.student == "Ada" and [pin.title for pin in saved.notebook.pins] == ["Inheritance"]
-    assert saved.ask("penguin has flight") == "true"
+    report, [(_, saved)] = open_hand_in(user.path)
+    assert report.student == "Ada" and [pin.title for pin in report.pins] == ["Inheritance"]
+    assert Run(saved.snapshot).ask("penguin has flight") == "true"
 
 
 def test_one_family_is_changed_with_the_names_that_the_picture_shows(opened, user, student, tmp_path):
@@ -112,7 +111,7 @@ def test_one_family_is_changed_with_the_names_that_the_picture_shows(opened, use
 
     workspace.show_view("family")
     user.path = tmp_path / "ada.html"
-    student.write_up(workspace, "Not yet.").export_button.click()
+    student.write_up(workspace, "Not yet.").hand_in_button.click()
     assert "fB3: female; parents mB5 fB5" in user.path.read_text("utf-8")
 
 
@@ -122,11 +121,11 @@ def test_forty_hand_ins_and_a_damaged_file_make_one_table(window, opened, user, 
     workspace = opened("categories")
     student.train_briefly(workspace)
     student.write_up(workspace, "Too soon to say.")
-    user.path = folder / "0.raam"
-    window.perform("save")
+    user.path = folder / "0.html"
+    window.perform("report")
     for number in range(1, 40):
-        shutil.copy(user.path, folder / f"{number}.raam")
-    (folder / "cut.raam").write_bytes(user.path.read_bytes()[:3000])
+        shutil.copy(user.path, folder / f"{number}.html")
+    (folder / "cut.html").write_bytes(user.path.read_bytes()[:-3000])
 
     monkeypatch.setattr(dialogs, "folder_to_open", lambda *_: folder)
     # A file dialog that is offered a folder's name opens that folder, and offers no name at all.
@@ -135,5 +134,5 @@ def test_forty_hand_ins_and_a_damaged_file_make_one_table(window, opened, user, 
     with (tmp_path / "hand-ins table.csv").open(encoding="utf-8-sig", newline="") as file:
         *good, damaged = csv.DictReader(file)
     assert [(row["name"], row["conclusion"]) for row in good] == [("Ada", "Too soon to say.")] * 40
-    assert damaged["file"] == "cut.raam" and "damaged" in damaged["problem"]
-    assert user.asked[-1].startswith("Collected 40 runs. 1 file couldn't be read.")
+    assert damaged["file"] == "cut.html" and "damaged" in damaged["problem"]
+    assert user.asked[-1].startswith("Collected 40 hand-ins. 1 file couldn't be read.")

@@ -110,6 +110,8 @@ def test_the_report(opened, window, user, tmp_path):
     workspace.document.write_down(student="Zoë <script>", answers={question: "The last & <b>only</b>"})
     workspace.console.ask("1 1")
     workspace.show_view("by-hand").lesion_button.click()
+    workspace.show_view("map")
+    window.perform("pin")
     user.path = tmp_path / "report.html"
     window.perform("report")
     page = user.path.read_text("utf-8")
@@ -122,7 +124,7 @@ def test_the_report(opened, window, user, tmp_path):
         "of 14",
     ):
         assert part in page
-    assert page.count("data:image/png") == 3 and "<script" not in page
+    assert page.count("data:image/png") == 1 and "<script" not in page
 
 
 def test_the_layout_and_the_theme_are_remembered_and_reset(opened, window):

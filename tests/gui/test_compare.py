@@ -174,7 +174,7 @@ def test_two_things_at_once_give_a_series_for_each_value_of_the_second(workspace
     assert len(view.plot.series) == 6 and len(list(view.data())) == 1 + len(view.plot.marks)
     assert b"word codes: one-hot, epochs: 3" in figures.encoded(view, ".svg")
     window.perform("pin")
-    assert "2 seeds" in workspace.document.notebook.pins[0].note
+    assert "2 seeds" in window.tabs.report().document.report.pins[0].note
 
 
 def test_comparisons_are_unsaved_work_that_comes_back_with_the_run(workspace, window, user, tmp_path):

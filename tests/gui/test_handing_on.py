@@ -8,6 +8,7 @@ from helpers import trained, unpacked
 import raamsim
 from raamsim.lectures.lecture import open_lecture
 from raamsim.runs.changes import with_item_learned
+from raamsim.runs.hand_in import open_hand_in
 from raamsim.runs.results import report
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved, open_any
@@ -33,6 +34,7 @@ def test_a_report_ticks_only_the_students_own_runs(opened, window, user, tmp_pat
     window.perform("report")
     page = user.path.read_text("utf-8")
     assert "mine" in page and ("secret" in page) == is_included
+    assert len(open_hand_in(user.path).runs) == 1 + is_included
 
 
 def test_a_lecture_can_be_saved_without_its_notes(window, user, tmp_path):

@@ -9,9 +9,15 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 import raamsim
-from raamsim.gui.documents.recovery import _is_same
 from raamsim.gui.export import figures
-from raamsim.gui.export.report import report_html
+from raamsim.gui.teaching.lesson import LessonDialog
+from raamsim.runs.hand_in import HandIn, open_hand_in
+from raamsim.runs.lessons import seed_for
+from raamsim.runs.runfile import Report
+from raamsim.scenario.jsonfile import write_scenario
+from gui.tabs.deeds import crash
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
+from raamsim.gui.widgets.controls import boxed
 from raamsim.gui.widgets import dialogs
 from raamsim.runs.runfile import Notebook, Pin, Saved, open_any, write_run
 
@@ -23,92 +29,164 @@ def pinned(opened, window, *keys):
     for key in keys:
         workspace.show_view(key)
         window.perform("pin")
-    return workspace, workspace.open_side("report")
+    return workspace, window.tabs.report()
 
 
-def test_a_pin_is_the_view_as_it_is_and_is_unsaved_work(opened, window, tmp_path):
-    workspace = opened("stack", "quick")
-    document = workspace.document
-    before = Saved(document.snapshot, document.notebook)
-    view = workspace.show_view("weights")
-    window.perform("pin")
-    [pin] = document.notebook.pins
-    assert pin.picture == figures.encoded(view, ".png") and workspace.open_side("report")
-    assert f"epoch {document.snapshot.position.epoch:,}, quick recipe: hidden units" in pin.note
-    assert document.is_modified and not _is_same(before, document.unsaved)
-    document.save(tmp_path / "a.raam")
-    assert not document.is_modified
-    assert [card.pin for card in window.tabs.add(open_any(tmp_path / "a.raam")).open_side("report").cards] == [pin]
+def test_a_pin_is_the_view_as_it_is_and_is_unsaved_work(opened, window, user, tmp_path):
+    workspace, page = pinned(opened, window, "weights")
+    [pin] = page.document.report.pins
+    assert pin.picture == figures.encoded(workspace.view, ".png") and window.tabs.page is workspace
+    assert f"epoch {workspace.document.snapshot.position.epoch:,}, quick recipe: hidden units" in pin.note
+    user.replies, user.path = ["Cancel", "Save"], tmp_path / "a.html"
+    window.tabs.close_page(page)
+    assert page in window.tabs.pages and "“Report” has unsaved work" in user.asked[0]
+    window.tabs.close_all()
+    window.tabs.open(str(user.path))
+    assert window.tabs.page.document.report.pins == [pin] and window.tabs.runs[0].snapshot.is_trained
+    assert not any(page.document.is_modified for page in window.tabs.pages)
 
 
-def test_pins_keep_their_words_as_they_move_and_go_only_if_confirmed(opened, window, user):
-    workspace, page = pinned(opened, window, "weights", "map", "network")
+def test_pins_keep_their_words_as_they_move_and_every_step_can_be_undone(opened, window, qtbot):
+    _, page = pinned(opened, window, "weights", "map", "network")
+    window.perform("write-report")
 
     def pins():
-        return [(pin.title, pin.words) for pin in workspace.document.notebook.pins]
+        shown = zip(page.document.report.pins, page.cards, strict=True)
+        return [(pin.title, pin.words, card.words.toPlainText()) for pin, card in shown]
 
-    page.cards[0].words.setPlainText("first")
+    qtbot.keyClicks(page.cards[0].words, "one")
     page.cards[0].down.click()
-    page.cards[0].words.setPlainText("second")
-    user.replies = ["Cancel"]
-    page.cards[2].delete.click()
-    assert pins() == [("Map", "second"), ("Weights", "first"), ("Network", "")]
+    qtbot.keyClicks(page.cards[0].words, "two")
     page.cards[0].delete.click()
-    assert pins() == [("Weights", "first"), ("Network", "")] and "what you wrote" in user.asked[-1]
+    assert pins() == [("Weights", "one", "one"), ("Network", "", "")]
+    window.perform("undo")
+    assert pins() == [("Map", "two", "two"), ("Weights", "one", "one"), ("Network", "", "")]
+    for _ in range(3):
+        window.perform("undo")
+    assert pins() == [("Weights", "", ""), ("Map", "", ""), ("Network", "", "")]
+    window.perform("redo")
+    assert pins()[0] == ("Weights", "one", "one")
 
 
 def test_the_report_answers_its_question_in_order_and_text_stays_text(opened, window, user, tmp_path):
-    workspace, page = pinned(opened, window, "map")
+    _, page = pinned(opened, window, "map")
     page.question.setPlainText("<script>Is it?")
     page.cards[0].words.setPlainText("<img src=x>See.")
     page.conclusion.setPlainText("</blockquote>It is.")
     user.path = tmp_path / "report.html"
-    page.export_button.click()
+    page.hand_in_button.click()
     html = user.path.read_text("utf-8")
-    parts = ["&lt;script&gt;Is it?", workspace.document.notebook.pins[0].png, "&lt;img src=x&gt;See.", "&gt;It is."]
+    parts = ["&lt;script&gt;Is it?", page.document.report.pins[0].png, "&lt;img src=x&gt;See.", "&gt;It is."]
     parts += [f"<h3>{title}" for title in ("Corpus", "Held out", "Word codes", "Settings", "Scores")]
     places = [html.index(part) for part in parts]
     assert places == sorted(places) and len(re.findall("<img|<script", html)) == 1
 
 
-def test_the_report_words_the_rules_and_cuts_a_large_corpus(window):
+def test_the_report_words_the_rules_and_cuts_a_large_corpus():
     rule = {"when": [{"word": "hambre", "position": -1, "column": "spanish"}], "unless": [{"length": 3}]}
     run = raamsim.load("translation-generalise").changed(held_out=rule)
-    html = report_html("", {"run": window.tabs.add(Saved(run.snapshot, Notebook())).document}, [])
+    html = HandIn(Report(), (("run", Saved(run.snapshot, Notebook())),)).page()
     assert "word &#34;hambre&#34; in last place in spanish, but not with a length of exactly 3." in html
     assert "and 196 more" in html
 
 
-def test_the_report_has_the_grammar(window):
+def test_the_report_has_the_grammar():
     run = raamsim.from_grammar("S -> 'a' | 'b'  # <mine>")
-    html = report_html("", {"run": window.tabs.add(Saved(run.snapshot, Notebook())).document}, [])
+    html = HandIn(Report(), (("run", Saved(run.snapshot, Notebook())),)).page()
     assert (
         "<pre>S -&gt; &#39;a&#39; | &#39;b&#39;  # &lt;mine&gt;</pre>" in html and "It gives 2 items (checksum" in html
     )
 
 
-def test_a_duplicate_joins_the_report_that_is_begun_and_another_run_does_not(opened, window):
+def test_pins_from_every_run_are_one_report_that_outlives_their_tabs(opened, window, user, tmp_path):
+    first = opened("stack", "quick")
+    window.perform("pin")
+    opened("parse-trees")
+    window.perform("pin")
+    window.tabs.remove(first)
+    user.path = tmp_path / "a.html"
+    window.perform("report")
+    html = user.path.read_text("utf-8")
+    assert re.findall(r"<b>(Figure \d)", html) == ["Figure 1", "Figure 2"] and "onclusion" not in html
+
+
+def test_a_run_that_was_handed_in_stays_in_the_file_when_its_tab_is_closed(opened, window, user, tmp_path):
+    workspace, page = pinned(opened, window, "map")
+    workspace.document.write_down(answers={"Why?": "Because."})
+    user.path = tmp_path / "a.html"
+    window.perform("report")
+    window.tabs.remove(workspace)
+    page.conclusion.setPlainText("More.")
+    window.perform("save", page)
+    hand_in = open_hand_in(user.path)
+    assert hand_in.report.conclusion == "More." and hand_in.answers()["stack", "Why?"] == "Because."
+
+
+def test_hand_in_lists_what_is_missing_as_the_name_and_the_runs_change(opened, window, monkeypatch):
+    window.tabs.add(Saved(trained("stack").snapshot, Notebook(student="Ana", answers={"Why?": "So."})))
+    question = opened("parse-trees").lesson.steps[-1].exercises[0]
+    seen = []
+
+    def fill_in(_parent, _title, form):
+        box = boxed(form)
+        seen.append(box.findChild(QPlainTextEdit).toPlainText())
+        box.findChild(QLineEdit).setText("ana")
+        box.findChildren(QCheckBox)[1].click()
+        seen.append(box.findChild(QPlainTextEdit).toPlainText())
+
+    monkeypatch.setattr(dialogs, "fill_in", fill_in)
+    window.perform("report")
+    for gap in ("No name", 'Left out: stack, with answers by "Ana"', "“parse-trees” is untrained", question[:15]):
+        assert gap in seen[0] and gap not in seen[1]
+    assert len(window.tabs.pages) == 2
+
+
+def test_reports_in_saved_runs_open_whole_and_only_one_students_are_joined(opened, window):
+    [pin] = pinned(opened, window, "map")[1].document.report.pins
+    window.tabs.remove_all()
+    parts = {"student": "Ana", "question": "Why?", "pins": [pin], "conclusion": "So."}
+    for notebook in (parts, parts, parts | {"student": "ana", "question": "How?"}, parts | {"student": "Ben"}):
+        window.tabs.add(Saved(trained("stack").snapshot, Notebook(**notebook)))
+    reports = [page.document.report for page in window.tabs.pages if page.document.noun == "report"]
+    assert reports == [Report(**parts | {"question": "Why?\n\nHow?"}), Report(**parts | {"student": "Ben"})]
+
+
+def test_the_preview_follows_the_cursor_and_keeps_no_answer(opened):
+    workspace = opened("stack")
+    dialog = LessonDialog(workspace, workspace.document)
+    dialog.text.setPlainText("## Read\n\n1. A step.\n\n### Guess {questions}\n\n1. Why?\n2. How?\n\n## Say {questions}\n\nWell?")
+    boxes = []
+    for _ in range(3):
+        dialog.text.find("## ")
+        boxes.append((dialog.preview.steps[dialog.preview.number].title, len(dialog.preview.boxes)))
+    assert boxes == [("Read", 0), ("Guess", 2), ("Say", 1)]
+    dialog.preview.boxes[0].setPlainText("A try")
+    dialog.seeds.click()
+    dialog.accept()
+    assert workspace.document.scenario.seed_from_name and not workspace.document.notebook.answers
+
+
+def test_an_assignment_asks_for_a_name_and_a_marker_gets_the_same_weights(window, user, qtbot, tmp_path, monkeypatch):
+    write_scenario(raamsim.load("stack").scenario.changed(seed_from_name=True), tmp_path / "set.json")
+    monkeypatch.setattr(dialogs, "ask_text", lambda *_: "Ana  Ruiz")
+    window.tabs.open(str(tmp_path / "set.json"))
+    [document] = window.tabs.runs
+    qtbot.waitUntil(lambda: document.notebook.student == "Ana  Ruiz")
+    document.train(2)
+    qtbot.waitUntil(lambda: not document.is_training)
+    again = raamsim.load(tmp_path / "set.json", seed=seed_for("ana ruiz"))
+    again.train(2)
+    assert (again.snapshot.learner.weights.flat == document.snapshot.learner.weights.flat).all()
+
+
+def test_a_comparison_is_pinned_with_both_runs(opened, window):
     opened("stack", "quick")
-    window.perform("pin")
-    window.perform("duplicate")
-    window.perform("reset")
-    window.perform("pin")
-    opened("stack")
-    window.perform("pin")
-    first, copy, other = (document.notebook.pins for document in window.tabs.runs)
-    assert (len(first), len(copy), len(other)) == (2, 0, 1)
-    assert "stack at epoch 0" in first[1].note and "stack at epoch 0" not in first[0].note
-
-
-def test_a_comparison_is_pinned_with_both_runs_in_the_report_that_is_begun(opened, window):
-    document = opened("stack", "quick").document
-    document.write_down(question="Which is better?")
     window.perform("duplicate")
     window.tabs.workspace.follow("set", "recipe=paper")
     comparison = window.perform("compare")
     comparison.train_if_needed()
     window.perform("pin")
-    [pin] = document.notebook.pins
+    [pin] = window.tabs.report().document.report.pins
     assert "“stack (quick)” and “stack (paper)” differ in recipe (quick and paper)" in pin.note
     assert QImage.fromData(pin.picture).size() == comparison.figure.size() * 2
 
@@ -132,4 +210,4 @@ def test_collecting_from_the_menu_can_be_cancelled(window, user, tmp_path, monke
     window.perform("collect")
     assert not user.path.exists() and not user.asked
     window.perform("collect")
-    assert "a.raam,,stack" in user.path.read_text() and "b.raam: this file is cut short" in user.asked[-1]
+    assert "a.raam,stack" in user.path.read_text() and "b.raam: this file is cut short" in user.asked[-1]

@@ -3,7 +3,8 @@ from helpers import same_weights, trained
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import raamsim
-from raamsim.gui.export.report import report_html
+from raamsim.runs.hand_in import HandIn
+from raamsim.runs.runfile import Report, Saved
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.dialogs import file_to_save
 from raamsim.lectures.lecture import Lecture, Scene, open_lecture, write_lecture
@@ -123,7 +124,7 @@ def test_another_tabs_file_is_not_replaced_unasked(opened, window, user, tmp_pat
         ("a.html", None, "the answers of Ana"),
         ("a.json", '{"my": "notes"}', "another kind"),
         ("a.html", "<p>My page</p>", "another kind"),
-        ("a.html", report_html("Ana", {}, []), "an earlier export"),
+        ("a.html", HandIn(Report(student="Ana")).page(), "the report of Ana"),
         ("a.pdf", "%PDF-1.4 a paper", "another program"),
         ("a.csv", "dog,perro", "your own data"),
     ],
@@ -179,9 +180,9 @@ def test_a_saved_run_keeps_each_views_choices_and_state(opened, window, user, tm
 def test_a_report_says_when_the_weights_come_from_other_data_or_settings(opened):
     workspace = opened("stack", "quick")
     document = workspace.document
-    assert 'class="notice"' not in report_html("Ana", {"run": document}, [])
+    assert 'class="notice"' not in HandIn(Report(), (("run", Saved(document.snapshot, document.notebook)),)).page()
     workspace.show_view("words").set_cells({(0, 2): "0.2"})
     workspace.follow("set", "rate=0.123")
-    report, snapshot = report_html("Ana", {"run": document}, []), document.snapshot
+    report, snapshot = HandIn(Report(), (("run", Saved(document.snapshot, document.notebook)),)).page(), document.snapshot
     parts = snapshot.other_settings_notice, "<h3>Settings", snapshot.outdated_notice, "<h3>Scores"
     assert all(parts) and sorted(parts, key=report.index) == list(parts)

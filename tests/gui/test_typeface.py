@@ -21,7 +21,6 @@ from PySide6.QtWidgets import QWidget
 from raamsim.gui.drawing.theme import FAMILY, LINE_HEIGHT, points_for, typeface
 from raamsim.gui.export import figures
 from raamsim.gui.export.figures import portable_svg
-from raamsim.gui.export.report import report_html
 from raamsim.gui.teaching.lesson import Prose
 
 ROOT = Path(__file__).parents[2]
@@ -142,7 +141,8 @@ def test_an_svg_leaves_other_scripts_to_the_readers_fonts(app):
     assert {text.text: text.get("fill-opacity") for text in texts} == {"cat": "0", "猫": "1"}
 
 
-def test_a_report_carries_the_typeface():
-    html = report_html("Ana", {}, [])
+def test_a_report_carries_the_typeface(window, tmp_path):
+    window.tabs.report().document.save(tmp_path / "a.html")
+    html = (tmp_path / "a.html").read_text("utf-8")
     font = TTFont(BytesIO(base64.b64decode(re.search(r"font/woff;base64,([^)]+)", html)[1])))
     assert font["name"].getDebugName(1) == FAMILY and "font-src data:" in html

@@ -52,7 +52,7 @@ _WINDOWS = {
     "Ctrl+O": "Open",
     "Ctrl+I": "Import",
     "Ctrl+E": "Export",
-    "Ctrl+Shift+E": "Export report",
+    "Ctrl+Shift+E": "Hand in",
     "F1": "Glossary",
 }
 

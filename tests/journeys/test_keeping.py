@@ -6,6 +6,8 @@ import pytest
 from journeys import habits
 from journeys.desktop import wait_for
 
+import raamsim
+
 
 def quit_with(person, keys):
     person.press(keys)
@@ -95,15 +97,29 @@ def test_exported_results_are_those_on_the_screen(person, tmp_path):
     assert len(inputs) == 14 and inputs[inputs.index(shown[0]) :][: len(shown)] == shown
 
 
-def test_a_report_has_the_students_name_and_questions(person, tmp_path):
-    habits.open_experiment(person, "A stack")
-    habits.ask(person, "0 1 1 0 0")
-    person.click("Share", "button")
-    person.click("Export Report", "menu")
+def test_a_student_pins_from_two_experiments_writes_and_hands_in_one_file(person, tmp_path):
+    for title in ("A stack", "Parse trees"):
+        person.click("Experiments", "tab")
+        habits.open_experiment(person, title)
+        if title == "A stack":
+            habits.ask(person, "0 1 1 0 0")
+            person.press("F6")
+        person.press("Ctrl+Shift+P")
+        person.sees("Pinned as figure")
+    person.press("Ctrl+Shift+R")
+    person.find("field", "Your question", has_focus=True)
+    person.type("Is it deep")
+    person.click("Delete figure 1", "button")
+    person.press("Ctrl+Z")
+    person.sees("Figure 2.")
+    person.click("Hand In", "button")
+    person.sees("Runs to hand in")
     person.click("Your name", "field")
     person.type("A Student\n")
     person.sees("File name")
-    habits.name_file(person, "Export report", tmp_path / "report")
-    report = habits.is_written(person, tmp_path / "report.html").decode()
-    assert "A Student" in report
-    assert "0 1 1 0 0" in report
+    (tmp_path / "in").mkdir()
+    habits.name_file(person, "Save", tmp_path / "in" / "report")
+    report = habits.is_written(person, tmp_path / "in" / "report.html").decode()
+    assert "A Student" in report and "0 1 1 0 0" in report and "Figure 2." in report
+    [row] = raamsim.collect(tmp_path / "in")
+    assert (row["name"], row["question"]) == ("A Student", "Is it deep") and "No answer to" in row["flags"]

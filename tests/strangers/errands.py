@@ -21,7 +21,7 @@ from raamsim.gui.widgets.controls import pick_options
 from raamsim.gui.widgets.keys import LECTURE_KEYS
 
 ERRANDS = []
-EDITORS = "corpus", "grammar", "words", "world", "design", "settings", "lesson", "report"
+EDITORS = "corpus", "grammar", "words", "world", "design", "settings", "lesson"
 SMALL = "first-network", "stack", "parse-trees", "categories"
 SLIDES = Path(__file__).parents[1] / "lectures/slides/talk.pdf"
 SHARING = "export-gif", "export-page"
@@ -262,11 +262,15 @@ def compare(stranger):
 @errand
 def report_and_collect(stranger):
     workspace, window = open_run(stranger, *SMALL), stranger.window
+    window.perform("edit-lesson")
+    yield
+    workspace.lesson.seed_button.click()
+    yield
     for command in ("pin", "pin", "write-report"):
         window.perform(command)
         yield
-    yield from play(stranger, workspace.open_side("report"))
-    for command in ("report", "save-as", "collect"):
+    yield from play(stranger, stranger.tabs.report())
+    for command in ("undo", "redo", "report", "save", "collect", "close"):
         window.perform(command)
         yield
 

@@ -9,9 +9,10 @@ from PySide6.QtGui import QUndoStack
 from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
 
 from raamsim.lectures.lecture import Lecture
+from raamsim.runs.hand_in import HandIn
 from raamsim.runs.runfile import Saved
 
-Work = Saved | Lecture  # What a file holds.
+Work = Saved | Lecture | HandIn  # What a file holds.
 
 
 def file_fingerprint(path: Path | None) -> str:
@@ -26,7 +27,7 @@ def file_fingerprint(path: Path | None) -> str:
 
 
 class BaseDocument(QObject):
-    """Holds work that the user can change, save and close: a run, a lecture, or data that was typed."""
+    """Holds work that the user can change, save and close: a run, a lecture, a report, or data that was typed."""
 
     noun: ClassVar[str]  # What the user calls it, such as "run".
     file_kinds: ClassVar[dict[str, str]]  # A name for each suffix that it can be saved with. The first holds it all.
@@ -99,7 +100,7 @@ class Tab(QWidget):
     """Shows one document as a page of the main window."""
 
     document: BaseDocument
-    share_button: QPushButton  # The window gives it the Share menu.
+    share_button: QPushButton | None = None  # The window gives it the Share menu.
 
     commanded = Signal(str)  # Asks the window to carry out the command of this name.
     changed = Signal()  # Other commands may be possible now.

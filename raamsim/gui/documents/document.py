@@ -50,7 +50,6 @@ class Document(BaseDocument):
         super().__init__(path, name)
         self.snapshot, self.notebook = saved
         self.first_notebook = saved.notebook  # As it was opened, before this user wrote in it.
-        self.family = object()  # The same for a run, its duplicates, and the runs that are opened from its sweeps.
         self.trainer = Trainer(Run(self.snapshot))
         self.current = first_item(self.snapshot)
         self.step: int | None = None  # None for the whole item, with no step chosen.

@@ -20,9 +20,10 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.base import Work
 from raamsim.gui.documents.jobs import Job
 from raamsim.lectures.lecture import SUFFIX, open_lecture, write_lecture
+from raamsim.runs.hand_in import HandIn, open_hand_in
 from raamsim.runs.runfile import Saved, open_any, write_run
 
-_COPY_SUFFIXES = ".raam", SUFFIX
+_COPY_SUFFIXES = ".raam", ".html", SUFFIX
 _ID_LENGTH = 32
 _LIST = "tabs.tabs"  # JSON that gives the name of each copy's tab.
 _LIST_SUFFIXES = ".tabs", ".opening"  # An earlier release used both.
@@ -158,6 +159,8 @@ class Recovery(QObject):
         name = str(tab.get("name", ""))
         if path.suffix == SUFFIX:
             return Copy(name, open_lecture(path))
+        if path.suffix == ".html":
+            return Copy(name, open_hand_in(path))
         saved = open_any(path)
         # An earlier release kept the latest transcript and bookmark in the list, and not in the copy.
         with suppress(KeyError, TypeError, ValueError):
@@ -196,7 +199,7 @@ class Recovery(QObject):
 def _is_same(one: Work, other: Work) -> bool:
     """Say whether two hold the same work. A run whose bookmark alone has moved isn't worth writing again."""
     if not (isinstance(one, Saved) and isinstance(other, Saved)):
-        return one is other
+        return one == other if isinstance(one, HandIn) else one is other
     first, second = ((saved.notebook.work, saved.notebook.transcript) for saved in (one, other))
     return one.snapshot is other.snapshot and first == second
 
@@ -204,5 +207,7 @@ def _is_same(one: Work, other: Work) -> bool:
 def _write_work(work: Work, path: Path) -> None:
     if isinstance(work, Saved):
         write_run(work.snapshot, path, work.notebook)
+    elif isinstance(work, HandIn):
+        work.write(path)
     else:
         write_lecture(work, path)

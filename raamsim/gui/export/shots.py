@@ -13,7 +13,7 @@ from PySide6.QtGui import QImage
 
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.export.progress import Progress
-from raamsim.gui.export.report import TEMPLATES
+from raamsim.runs.hand_in import TEMPLATES
 from raamsim.runs.outputs import SIGNATURE
 
 _STOP_MILLISECONDS, _LAST_MILLISECONDS = 1200, 4000

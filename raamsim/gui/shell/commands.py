@@ -14,13 +14,12 @@ from raamsim.data.files import require_writable, spreadsheet_text
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.gui.documents.base import Tab
-from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export import figures
 from raamsim.gui.export.progress import Progress, showing_progress
-from raamsim.gui.export.report import ReportTab, circumstances, collect_hand_ins, export_report, pin, report_for
+from raamsim.gui.export.report import ReportTab, ask_what_to_hand_in, collect_hand_ins, pin
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.document import PLACEHOLDER
 from raamsim.gui.lectures.editor import LectureEditor
@@ -40,6 +39,7 @@ from raamsim.gui.widgets.keys import keys_tables
 from raamsim.lectures.lecture import END, Lecture, Scene, SceneView, write_lecture
 from raamsim.runs.figure import RECORDINGS
 from raamsim.runs.lessons import as_text, background
+from raamsim.runs.method import circumstances
 from raamsim.runs.runfile import Bookmark, Notebook, Saved
 from raamsim.scenario.catalogue import RESOURCES
 
@@ -194,7 +194,26 @@ def pin_view(window: MainWindow, run: Workspace) -> None:
     """Put the view that is showing in the report."""
     view = run.shown_view()
     note = view.description() if isinstance(view, CompareView) else circumstances(run.document.snapshot)
-    pin(view, _report_for(window, run.document), note, window)
+    document = window.tabs.report().document
+    number = pin(view, document, note)
+    dialogs.toast(window, f"Pinned as figure {number}. Write under it in the tab “{document.name[:40]}”.")
+
+
+def write_report(window: MainWindow, _: object) -> None:
+    page = window.tabs.report()
+    window.tabs.show_page(page)
+    page.enter()
+
+
+def hand_in(window: MainWindow, tab: Tab) -> None:
+    """Ask for a name and the runs, and save the report with them."""
+    tabs = window.tabs
+    had_report, page = tabs.last_shown(ReportTab), tabs.report()
+    current = tab.document if isinstance(tab, Workspace) else None
+    if ask_what_to_hand_in(window, page.document, current) and tabs.saving.save(page.document, asks_where=True):
+        dialogs.toast(window, f"Written. The file to hand in is {page.document.name}.html")
+    elif not had_report and not page.document.is_modified:
+        tabs.remove(page)
 
 
 def copy_picture(window: MainWindow, run: Workspace) -> None:
@@ -222,10 +241,6 @@ def open_challenges(window: MainWindow, _: object) -> ChallengesPage:
     page.chosen.connect(lambda _: window.activateWindow())
     window.show_extra(page, _CHALLENGES_SIZE)
     return page
-
-
-def _report_for(window: MainWindow, document: Document) -> ReportTab:
-    return report_for(document, window.tabs.runs_by_title())
 
 
 _Standard = QKeySequence.StandardKey
@@ -316,10 +331,10 @@ _SHARE: list[Command[Any] | None] = [
     Command(RUN, "pin", "&Pin to Report", "Put this view in your report, where you can write about it", "Ctrl+Shift+P",
             needs=_has_view, in_lessons=True, do=pin_view),
     Command(RUN, "write-report", "&Write the Report", "Your question, pinned pictures and conclusion",
-            "Ctrl+Shift+R", ends_presenting=True, in_lessons=True, do=lambda _, run: run.show_side("report")),
-    Command(RUN, "report", "E&xport Report…", "One file to hand in, with answers, scores and figures",
-            "Ctrl+Shift+E", ends_presenting=True, in_lessons=True,
-            do=lambda window, run: export_report(window, window.tabs.runs_by_title(), run.document)),
+            "Ctrl+Shift+R", ends_presenting=True, in_lessons=True, do=write_report),
+    Command(RUN, "report", "&Hand In…", "Write one file with your report, answers and runs",
+            "Ctrl+Shift+E", ends_presenting=True, in_lessons=True, do=hand_in),
+    Command(ReportTab, "report", "&Hand In…", "Write one file with your report, answers and runs", do=hand_in),
     _SEPARATOR,
     Command(RUN, "add-scene", "&Add to a Lecture", "Add what is on the screen to a lecture, as a scene",
             "Ctrl+M", mac_keys="Ctrl+Shift+N", needs=_has_view,
@@ -360,14 +375,14 @@ MENUS: Menus = {
                 do=lambda window, _: window.start_experiment()),
         Command(ANYWHERE, "new-lecture", "New &Lecture", "Start a lecture, whose slides are live networks",
                 ends_presenting=True, do=start_lecture),
-        Command(ANYWHERE, "open", "&Open…", "Open a saved run, a scenario file, a lecture or a PDF of slides", "Ctrl+O",
+        Command(ANYWHERE, "open", "&Open…", "Open a run, a scenario, a report, a lecture or a PDF of slides", "Ctrl+O",
                 standard=_Standard.Open, ends_presenting=True,
                 do=lambda window, _: window.tabs.choose_and_open()),
         Submenu("Open &Recent", _offer_recent_files),
         Command(ANYWHERE, "import", "&Import Data…", "Make an experiment from a file of data", "Ctrl+I",
                 ends_presenting=True, do=_import_data),
         Command(ANYWHERE, "collect", "Collect a &Folder of Hand-ins…",
-                "One table of the names, answers and scores of saved runs",
+                "A table for marks, or one page with everybody's answers and figures",
                 ends_presenting=True, do=lambda window, _: collect_hand_ins(window)),
         _SEPARATOR,
         Command(Tab, "save", "&Save", "Save this {noun}", "Ctrl+S", standard=_Standard.Save,

@@ -9,26 +9,30 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.base import BaseDocument, Tab, Work, file_fingerprint
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import Job
+from raamsim.gui.documents.report import ReportDocument
 from raamsim.gui.documents.saving import Saving
 from raamsim.gui.drawing.painter import tip_text
+from raamsim.gui.export.report import ReportTab
 from raamsim.gui.lectures.document import NEW_NAME, LectureDocument
 from raamsim.gui.lectures.editor import LectureEditor
 from raamsim.gui.shell.bookmarks import BookmarkKeeper
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.teaching.gallery import Gallery
+from raamsim.gui.teaching.lesson import ask_for_seed
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import IconButton, no_mnemonic
 from raamsim.interruption import interrupted_by
 from raamsim.lectures.lecture import SUFFIX, Lecture, is_pdf, open_lecture
-from raamsim.runs.runfile import Bookmark, Notebook, Saved, open_any
+from raamsim.runs.hand_in import PAGE_SUFFIXES, HandIn, open_hand_in
+from raamsim.runs.runfile import Bookmark, Notebook, Report, Saved, open_any
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
 
@@ -137,7 +141,7 @@ class OpenTabs(QStackedWidget):
     # Opening.
 
     def choose_and_open(self) -> None:
-        kinds = "Runs, scenarios, lectures and slides (*.raam *.json *.lecture *.pdf);;All files (*)"
+        kinds = "Runs, scenarios, reports, lectures and slides (*.raam *.json *.html *.lecture *.pdf);;All files (*)"
         if path := dialogs.file_to_open(self, "Open", kinds):
             self.open_soon(str(path))
 
@@ -176,11 +180,17 @@ class OpenTabs(QStackedWidget):
             self.add_lecture(open_lecture(name), name=name)
 
     def add_work(self, work: Work, origin: Origin = _NO_FILE, is_new: bool = False, name: str = "") -> None:
-        """Add a tab for a run or a lecture, and put its file among the recent ones."""
+        """Add a tab for a run, a report or a lecture, and put its file among the recent ones."""
         if isinstance(work, Lecture):
             self.add_lecture(work, origin, is_new, name)
+        elif isinstance(work, HandIn):
+            page = self._add_report(work.report, origin, is_new)
+            page.document.in_file = {self.add(run, name=title).document: (title, run) for title, run in work.runs}
+            self.show_page(page)
         else:
-            self.add(work, origin, is_new, name)
+            document = self.add(work, origin, is_new, name).document
+            if document.scenario.seed_from_name and not (work.notebook.student or work.snapshot.is_trained):
+                QTimer.singleShot(0, document, partial(ask_for_seed, self, document))
         if origin.path:
             self._remember(origin.path)
 
@@ -196,7 +206,21 @@ class OpenTabs(QStackedWidget):
         workspace.resize(self.size())
         workspace.lay_out()
         workspace.enter()
+        if saved.notebook.has_report:  # An earlier release kept the report in a run.
+            page, report = self.last_shown(ReportTab), saved.notebook.report
+            if not (page and page.document.take_in(report)):
+                self._add_report(report)
         return workspace
+
+    def report(self) -> ReportTab:
+        """Return the tab of the report that was used last. If none is open, begin one behind the present tab."""
+        student = self.workspace.document.notebook.student if self.workspace else ""
+        return self.last_shown(ReportTab) or self._add_report(Report(student=student))
+
+    def _add_report(self, report: Report, origin: Origin = _NO_FILE, is_new: bool = False) -> ReportTab:
+        page = ReportTab(ReportDocument(report, self.runs_by_title, origin.path, is_new))
+        self._add_page(page, origin)
+        return page
 
     def add_lecture(
         self, lecture: Lecture, origin: Origin = _NO_FILE, is_new: bool = False, name: str = "", is_shown: bool = True
@@ -211,14 +235,12 @@ class OpenTabs(QStackedWidget):
         return editor
 
     def duplicate(self, document: Document) -> None:
-        copy = self.add(Saved(document.snapshot, Notebook()), is_new=document.is_modified).document
-        copy.family = document.family
+        self.add(Saved(document.snapshot, Notebook()), is_new=document.is_modified)
 
     def _open_compared(self, compared: Document, snapshot: Snapshot, name: str) -> None:
         """Open one run of a comparison at its own picture, and train it if it has no weights yet."""
         bookmark = Bookmark(item=compared.current_text, view=UnrolledView.key)
         document = self.add(Saved(snapshot, Notebook(bookmark=bookmark)), name=name).document
-        document.family = compared.family
         if not snapshot.is_trained:
             document.train()
 
@@ -345,6 +367,8 @@ def read_source(source: str) -> tuple[Work, Origin]:
     """Read a source, which is a built-in scenario's name or a file's path."""
     origin = origin_of(source)  # Taken first, so that a change made during the reading counts as a change.
     path = origin.path
+    if path and path.suffix.lower() in PAGE_SUFFIXES:
+        return open_hand_in(path), origin
     return open_lecture(path) if path and path.suffix.lower() in (SUFFIX, ".pdf") else open_any(source), origin
 
 

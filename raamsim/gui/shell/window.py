@@ -38,6 +38,7 @@ from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import finish_typing, label, no_mnemonic
 from raamsim.gui.widgets.keys import CommandsFirst, LatinKeys, Shortcut, keys_of
 from raamsim.lectures.lecture import is_pdf
+from raamsim.runs.hand_in import PAGE_SUFFIXES
 from raamsim.scenario import catalogue
 
 Page = TypeVar("Page")
@@ -270,7 +271,7 @@ class MainWindow(QMainWindow):
             action.setText(f"{text}: {no_mnemonic(detail)}" if detail else text)
             action.setToolTip(tip_text(f"{tip} ({keys})" if (keys := keys_of(name)) else tip))
         self._menus["Lecture"].menuAction().setVisible(noun == "lecture")
-        self._menus["Train"].menuAction().setVisible(noun != "lecture")
+        self._menus["Train"].menuAction().setVisible(noun == "run")
         if QApplication.activeWindow() in self.extra_windows:
             self.commands["close"].setText("&Close Window")
             self.commands["close"].setEnabled(True)
@@ -296,7 +297,8 @@ class MainWindow(QMainWindow):
 
     def _connect_tab(self, page: Tab) -> None:
         page.commanded.connect(self.perform)
-        page.share_button.setMenu(self._menus["Share"])
+        if page.share_button:
+            page.share_button.setMenu(self._menus["Share"])
         if isinstance(page, Workspace):
             page.link_followed.connect(partial(self._follow_link, page))
             page.lesson.page_turned.connect(partial(set_up_page, page))
@@ -321,7 +323,7 @@ class MainWindow(QMainWindow):
         page = self.tabs.page
         if is_pdf(path) and isinstance(page, LectureEditor) and not page.is_locked:
             page.bring_in(path)
-        elif path.suffix.lower() in (".raam", ".json", ".lecture", ".pdf"):
+        elif path.suffix.lower() in (".raam", ".json", ".lecture", ".pdf", *PAGE_SUFFIXES):
             self.tabs.open_soon(str(path))
         else:
             self.start_experiment(path)

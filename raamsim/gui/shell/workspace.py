@@ -4,14 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, QPoint, QRect, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QSplitter, QStackedWidget, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.base import Tab
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
-from raamsim.gui.export.report import ReportPage
 from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.panel import View
 from raamsim.gui.panels.settings_form import SettingsForm
@@ -34,6 +33,7 @@ class Workspace(Tab):
     """Shows a run: the lesson at the left, and beside it the training controls, the views and the console."""
 
     document: Document
+    share_button: QPushButton
     link_followed = Signal(str, str)  # A lesson's link: its verb, and the rest.
 
     def __init__(self, document: Document) -> None:
@@ -137,12 +137,11 @@ class Workspace(Tab):
         (self.view.figure if self.view else self.tabs.bar).setFocus()
 
     def open_side(self, key: str) -> QWidget | None:
-        """Put the lesson, the settings or the report in the left panel, and return it."""
-        if key not in ("lesson", "settings", "report"):
+        """Put the lesson or the settings in the left panel, and return it."""
+        if key not in ("lesson", "settings"):
             return None
         if key not in self._side_pages:
-            export = partial(self.commanded.emit, "report")
-            page = SettingsForm(self.document) if key == "settings" else ReportPage(self.document, export)
+            page = SettingsForm(self.document)
             back = button("‹ Lesson", "Go back to the lesson", partial(self.open_side, "lesson"), "link")
             heading = row(label(key.title(), "title"), None, back, margin=8)
             self._side_pages[key] = page

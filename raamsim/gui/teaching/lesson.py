@@ -15,28 +15,39 @@ from raamsim.data.files import decode_text, naming, read_bytes
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import FAMILY, look
-from raamsim.gui.panels.changing import apply_edit
+from raamsim.gui.panels.changing import apply_edit, apply_setting
 from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import IconButton, boxed, button, clear, column, label, row, scrolling
+from raamsim.gui.widgets.controls import IconButton, boxed, button, check, clear, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of, with_keys
-from raamsim.runs.lessons import LessonStep, lesson_steps, with_figures, without_figures
+from raamsim.runs.lessons import LessonStep, lesson_steps, seed_for, with_figures, without_figures
+from raamsim.runs.runfile import Notebook, Saved
 from raamsim.scenario.catalogue import RESOURCES
 from raamsim.scenario.migrations import with_stable_names
 from raamsim.scenario.originals import is_for_another_test
+from raamsim.scenario.schema import Scenario
 
 _STARTER = """## First step
 
 Press [Train](do:train), and look at the [map](show:map). It is now at epoch {{epoch}}.
 
-## Exercises
+## Think about it {questions}
 
 1. What do you notice?
 """
+_HINT = 'Each "## " heading starts a page. End a heading with {questions} to give its questions answer boxes.'
+
+
+def ask_for_seed(parent: QWidget, document: Document) -> None:
+    """Ask for the student's name, and give the run the seed that comes from it."""
+    prompt = "Each student has their own seed, which comes from their name.\nYour full name:"
+    name = dialogs.ask_text(parent, "Your name", prompt, document.notebook.student)
+    if name and apply_setting(parent, document, "seed", seed_for(name)):
+        document.write_down(student=name)
 
 
 class LessonDialog(QDialog):
-    """A box for the lesson's Markdown. It stays open until the lesson is applied, or the user agrees to lose it."""
+    """The lesson's Markdown beside a preview. It stays open until the lesson is applied, or the user gives it up."""
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
@@ -45,15 +56,36 @@ class LessonDialog(QDialog):
         self.text = QPlainTextEdit(tabChangesFocus=True)
         self.text.setPlainText(document.scenario.lesson or _STARTER)
         self.text.setAccessibleName("The lesson, in Markdown")
-        self.text.setMinimumSize(min(720, parent.width() - 40), min(420, parent.height() - 120))
         self._untouched = self.text.toPlainText()
-        hint = label('Markdown. Each "## " heading starts a page. The lesson is saved with the scenario.', "muted")
+        # A run of its own, so that nothing typed in the preview is kept as an answer.
+        self.preview = LessonPanel(Document(Saved(document.snapshot, Notebook())))
+        self.preview.setFixedWidth(min(look().pixels(300), parent.width() // 2))
+        self.finished.connect(self.preview.document.close)
+        self.text.textChanged.connect(self._show_preview)
+        self.text.cursorPositionChanged.connect(self._show_preview)
+        tip = "The student is asked for a name on opening the file. The same name always gives the same seed"
+        self.seeds = check("Give each student a seed from their name", tip, list, document.scenario.seed_from_name)
         load = button("Load…", "Read a Markdown file", self.load)
-        self.setLayout(column(self.text, row(hint, None, load), dialogs.ok_and_cancel(self), margin=12))
+        editing = column(self.text, label(_HINT, "muted", wrap=True), row(self.seeds, None, load))
+        self.setLayout(column(row(editing, self.preview), dialogs.ok_and_cancel(self), margin=12))
+        self.resize(QSize(1000, 600).boundedTo(parent.window().size()))
+        self._show_preview()
+
+    def _show_preview(self) -> None:
+        """Show the page that the cursor is in, as a student will see it."""
+        scenario, text = self._document.scenario, self.text.toPlainText()
+        so_far = "\n".join(text.split("\n")[: self.text.textCursor().blockNumber() + 1])
+        self.preview.draft = scenario.model_copy(update={"lesson": text})
+        self.preview.rebuild()
+        number = len(lesson_steps(scenario.model_copy(update={"lesson": so_far}))) - 1
+        if number != self.preview.number:
+            self.preview.go_to(number)
+        self.preview.invalidate()
 
     def accept(self) -> None:
         lesson = with_stable_names(self.text.toPlainText(), self._document.network.dataset.tags)
-        if apply_edit(self, self._document, "Edit the lesson", lambda scenario: scenario.changed(lesson=lesson)):
+        changes = {"lesson": lesson, "seed_from_name": self.seeds.isChecked()}
+        if apply_edit(self, self._document, "Edit the lesson", lambda scenario: scenario.changed(**changes)):
             super().accept()
 
     def reject(self) -> None:
@@ -261,6 +293,7 @@ class LessonPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.steps: list[LessonStep] = []
+        self.draft: Scenario | None = None  # In a preview, the lesson that is being written.
         self.number = 0
         self.boxes: list[QPlainTextEdit] = []
         self._laid_out_for: object = None
@@ -282,14 +315,16 @@ class LessonPanel(Panel):
         heading = row(label(f"Glossary ({keys_of('glossary')} for all)", "muted"), None, close)
         self._glossary = boxed(column(heading, self.definition, margin=4))
         self._glossary.hide()
-        heading = column(self._count, self._title, self._notice, margin=12)
+        self.seed_button = button("Your name and seed…", "Get your own seed", partial(ask_for_seed, self, document))
+        heading = column(self._count, self._title, self._notice, self.seed_button, margin=12)
         layout = column(heading, self._area, self._glossary, row(self.back, None, self.next, margin=12))
         layout.setSpacing(0)
         layout.setStretchFactor(self._area, 1)
         self.setLayout(layout)
 
     def rebuild(self) -> None:
-        self.steps = lesson_steps(self.document.scenario)
+        self.steps = lesson_steps(self.draft or self.document.scenario)
+        self.seed_button.setVisible(self.document.scenario.seed_from_name and not self.draft)
         self._notice.setVisible(is_for_another_test(self.document.scenario))
         wanted = (self.steps, look().name, look().zoom)
         if self._laid_out_for != wanted:

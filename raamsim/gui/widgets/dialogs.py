@@ -27,6 +27,7 @@ from raamsim.data.spreadsheets import is_exported_workbook, names_table
 from raamsim.errors import UserError
 from raamsim.gui.widgets.controls import column, label
 from raamsim.lectures.lecture import is_pdf, open_lecture
+from raamsim.runs.hand_in import open_hand_in
 from raamsim.runs.outputs import check_output
 from raamsim.runs.runfile import open_any
 
@@ -194,9 +195,6 @@ def toast(window: QWidget, text: str) -> None:
     QTimer.singleShot(_MILLISECONDS, note, note.deleteLater)
 
 
-REPORT_TITLE = "raamsim report: "
-
-
 def what_is_replaced(path: Path) -> str:
     return f"{path.name} already exists, and {_description(path)}."
 
@@ -212,6 +210,8 @@ def _description(path: Path) -> str:
             if not is_pdf(path):  # Any PDF would open as a lecture.
                 count = len(open_lecture(path).scenes)
                 return f"is a lecture of {count} scene{'' if count == 1 else 's'}"
+        with suppress(UserError):
+            return f"is the report of {open_hand_in(path).report.student or 'a student'}"
         if _is_export(path):
             return "is an earlier export"
         # Nothing tells an exported CSV file from the user's own.
@@ -230,9 +230,6 @@ def _is_export(path: Path) -> bool:
         if names_table(path):
             with naming(path):
                 return is_exported_workbook(read_bytes(path))
-        if path.suffix.lower() == ".html":
-            with naming(path):
-                return f"<title>{REPORT_TITLE}".encode() in read_bytes(path)
         check_output(path, "figure")
     except UserError:
         return False
