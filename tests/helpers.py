@@ -1,3 +1,4 @@
+import base64
 import io
 import os
 import pickle
@@ -55,7 +56,8 @@ def same_weights(first, second):
 def unpacked(content):
     """Return all the text in a file, with that of any zips in it."""
     if not content.startswith(b"PK"):
-        return content.decode(errors="replace")
+        text, _, hand_in = content.decode(errors="replace").partition('<pre id="raamsim-hand-in">')
+        return text + unpacked(base64.b64decode(hand_in.partition("<")[0])) if hand_in else text
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return "\n".join(unpacked(archive.read(name)) for name in archive.namelist())
 

@@ -1,8 +1,8 @@
 import csv
 import io
+import json
 import quopri
 import re
-import json
 import threading
 import zipfile
 from pathlib import Path
@@ -16,13 +16,13 @@ import raamsim
 from raamsim.analysis.scores import scores
 from raamsim.cli import commands
 from raamsim.runs import collecting
-from raamsim.runs.marking import _read_table
-from raamsim.runs.run import Run
 from raamsim.runs.changes import with_noise
 from raamsim.runs.collecting import collect_folder
-from raamsim.runs.runfile import Notebook, Report, Saved, write_run
 from raamsim.runs.hand_in import HandIn
 from raamsim.runs.lessons import seed_for
+from raamsim.runs.marking import _read_table
+from raamsim.runs.run import Run
+from raamsim.runs.runfile import Notebook, Report, Saved, write_run
 
 
 @pytest.fixture(autouse=True)
@@ -132,7 +132,9 @@ def test_cancel_does_not_wait_for_the_run_that_is_being_scored(large_hand_in, mo
 
 def hand_in(name, answers, seed=1, epochs=1, **changes):
     """Return the page of a student who was set two questions."""
-    scenario = raamsim.load("stack", seed=seed).scenario.changed(lesson="## Say {questions}\n1. Why?\n2. How?", **changes)
+    scenario = raamsim.load("stack", seed=seed).scenario.changed(
+        lesson="## Say {questions}\n1. Why?\n2. How?", **changes
+    )
     run = Run.of(scenario)
     if epochs:
         run.train(epochs)
@@ -157,7 +159,12 @@ def zipped(files):
 
 def test_a_hand_in_is_read_however_it_arrives():
     page = hand_in("Zoë", ["Así."])
-    platform = {"Zoe_1/a.html": page, "Zoe_2/mine.zip": zipped({"a.html": page}), "__MACOSX/._a": b"", "cut": page[:-900]}
+    platform = {
+        "Zoe_1/a.html": page,
+        "Zoe_2/mine.zip": zipped({"a.html": page}),
+        "__MACOSX/._a": b"",
+        "cut": page[:-900],
+    }
     files = {"renamed.txt": page, "named.raam": page, "windows.htm": page.replace(b"\n", b"\r\n")}
     files |= {"wide.html": page.decode().encode("utf-16"), "single.mhtml": quopri.encodestring(page)}
     files |= {"all.zip": zipped(platform), "essay.docx": zipped({"word/document.xml": "", "other.xml": ""})}

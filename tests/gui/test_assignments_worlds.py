@@ -8,9 +8,9 @@ from looking import drawn_texts
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
+from raamsim.gui.widgets import dialogs
 from raamsim.runs.hand_in import open_hand_in
 from raamsim.runs.run import Run
-from raamsim.gui.widgets import dialogs
 
 NAME, HAS, PARENTS, LACKS = 0, 1, 3, 4
 

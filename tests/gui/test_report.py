@@ -6,20 +6,17 @@ import pytest
 from helpers import trained
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPlainTextEdit
 
 import raamsim
 from raamsim.gui.export import figures
 from raamsim.gui.teaching.lesson import LessonDialog
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import boxed
 from raamsim.runs.hand_in import HandIn, open_hand_in
 from raamsim.runs.lessons import seed_for
-from raamsim.runs.runfile import Report
+from raamsim.runs.runfile import Notebook, Pin, Report, Saved, open_any, write_run
 from raamsim.scenario.jsonfile import write_scenario
-from gui.tabs.deeds import crash
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
-from raamsim.gui.widgets.controls import boxed
-from raamsim.gui.widgets import dialogs
-from raamsim.runs.runfile import Notebook, Pin, Saved, open_any, write_run
 
 HUGE = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", 90_000, 90_000)
 
@@ -154,7 +151,9 @@ def test_reports_in_saved_runs_open_whole_and_only_one_students_are_joined(opene
 def test_the_preview_follows_the_cursor_and_keeps_no_answer(opened):
     workspace = opened("stack")
     dialog = LessonDialog(workspace, workspace.document)
-    dialog.text.setPlainText("## Read\n\n1. A step.\n\n### Guess {questions}\n\n1. Why?\n2. How?\n\n## Say {questions}\n\nWell?")
+    dialog.text.setPlainText(
+        "## Read\n\n1. A step.\n\n### Guess {questions}\n\n1. Why?\n2. How?\n\n## Say {questions}\n\nWell?"
+    )
     boxes = []
     for _ in range(3):
         dialog.text.find("## ")

@@ -3,12 +3,11 @@ from helpers import same_weights, trained
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import raamsim
-from raamsim.runs.hand_in import HandIn
-from raamsim.runs.runfile import Report, Saved
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.dialogs import file_to_save
 from raamsim.lectures.lecture import Lecture, Scene, open_lecture, write_lecture
-from raamsim.runs.runfile import Notebook, open_any, write_run
+from raamsim.runs.hand_in import HandIn
+from raamsim.runs.runfile import Notebook, Report, Saved, open_any, write_run
 
 
 def test_save_close_and_open_from_recent(opened, window, user, settle, tmp_path, slow_machine):
@@ -183,6 +182,9 @@ def test_a_report_says_when_the_weights_come_from_other_data_or_settings(opened)
     assert 'class="notice"' not in HandIn(Report(), (("run", Saved(document.snapshot, document.notebook)),)).page()
     workspace.show_view("words").set_cells({(0, 2): "0.2"})
     workspace.follow("set", "rate=0.123")
-    report, snapshot = HandIn(Report(), (("run", Saved(document.snapshot, document.notebook)),)).page(), document.snapshot
+    report, snapshot = (
+        HandIn(Report(), (("run", Saved(document.snapshot, document.notebook)),)).page(),
+        document.snapshot,
+    )
     parts = snapshot.other_settings_notice, "<h3>Settings", snapshot.outdated_notice, "<h3>Scores"
     assert all(parts) and sorted(parts, key=report.index) == list(parts)

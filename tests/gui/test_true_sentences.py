@@ -17,11 +17,11 @@ from raamsim.data.text import percent
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.export import report as pinning
 from raamsim.gui.export.figures import unseen_view
-from raamsim.gui.export.report import method_of
 from raamsim.gui.kinds.allen import findings as allen
 from raamsim.gui.views import scores as headline
 from raamsim.models.allen.measurements import labelled_people
 from raamsim.runs.changes import with_lesions, with_noise
+from raamsim.runs.method import method_of
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweeps import differences_between

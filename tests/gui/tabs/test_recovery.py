@@ -180,3 +180,15 @@ def test_a_copy_that_fails_is_reported_and_tried_again(start, folder):
     window.session.keep(waits=True)
     [copy] = folder.glob("*.raam")
     assert not window.recovery_notice.isVisible() and open_any(copy).notebook.answers == {"q": "mine"}
+
+
+def test_a_report_outlives_a_crash_and_is_still_unsaved(start):
+    first = start("stack")
+    first.perform("pin")
+    first.session.keep(waits=True)
+    first.tabs.report().conclusion.setPlainText("It does.")
+    report = first.tabs.report().document.report
+    crash(first)
+    again = start()
+    press(again, "Recover")
+    assert tabs(again) == ["Report •"] and again.tabs.report().document.report == report
