@@ -70,6 +70,10 @@ def test_the_links_lead_somewhere(page):
     assert [(path, anchor) for path, anchor in targets if not path.exists() or not has_heading(path, anchor)] == []
 
 
+def test_the_manual_has_at_most_fifteen_pages():
+    assert len(list((ROOT / "docs").glob("*.md"))) <= 15
+
+
 def test_the_generated_pages_are_up_to_date():
     for name, content in runpy.run_path(str(ROOT / "docs/generate.py"))["generated_text"]().items():
         assert text(f"docs/{name}") == content, "Run docs/generate.py."
