@@ -335,13 +335,13 @@ def elman():
 
 def paper_scenarios():
     """Name the scenarios that have a paper recipe. later_networks.py and challenges.py measure the others."""
-    return [name for name in catalogue.names() if "paper" in built_in(name).recipes.by_name]
+    return [name for name in catalogue.names() if "paper" in built_in(name).recipes]
 
 
 def every_scenario():
     yield "Scenario", "Recipe", "Seconds", "Trained", "Unseen", "Confluence"
     for name in paper_scenarios():
-        for recipe in built_in(name).recipes.by_name:
+        for recipe in built_in(name).recipes:
             own = runs(name) if recipe == "paper" else runs(name, recipe)
             first = own[0]["scores"]
             kind = next(k for k in ("translate", "answer", "autoassociate") if f"train.{k}" in first)

@@ -82,7 +82,7 @@ def record_view(run, key, picture_path):
 def record_scenario(name, folder, views):
     """The views are recorded under the scenario's own recipe only."""
     own, records = raamsim.load(name), {}
-    for recipe in own.scenario.recipes.by_name:
+    for recipe in own.scenario.recipes:
         run = raamsim.load(name, recipe)
         run.train(min(MOST_EPOCHS, MOST_ITEMS_TRAINED // len(run.network.epoch_rows(0)) + 1))
         records |= {f"{recipe}.{part}": lines for part, lines in record_run(run).items()}

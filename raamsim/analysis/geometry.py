@@ -1,4 +1,4 @@
-"""Distances and correlations between vectors. Arrays in, arrays out."""
+"""Distances, correlations, projections and clusters of vectors."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ _ROWS_AT_ONCE = 64  # So few that their products stay in the processor's cache.
 
 
 def distances(first: Array, second: Array) -> Array:
-    """Euclidean distances between rows, shaped (len(first), len(second))."""
+    """Return the Euclidean distances between rows, shaped (len(first), len(second))."""
     # Centring keeps the squares small, and so keeps near neighbours apart in float32.
     centre = second.mean(axis=0)
     first, second = first - centre, second - centre
@@ -36,7 +36,7 @@ def nearest_other(vectors: Array, asked: NDArray[np.int64] | None = None) -> NDA
 
 
 def correlations(first: Array, second: Array) -> Array:
-    """Pearson's r between rows, shaped (len(first), len(second)). A flat row gives 0."""
+    """Return Pearson's r between rows, shaped (len(first), len(second)). A flat row gives 0."""
     return _unit_rows(first) @ _unit_rows(second).T
 
 
@@ -54,7 +54,7 @@ _CUBE_TILT = 0.4
 
 
 class Plane(NamedTuple):
-    """`axes` is (units, 2)."""
+    """A plane to project vectors onto. `axes` is shaped (units, 2)."""
 
     centre: Array
     axes: Array
@@ -64,7 +64,7 @@ class Plane(NamedTuple):
 
 
 def spread_plane(vectors: Array, sketch: Array) -> Plane:
-    """A plane near that of the first two principal components, in which the items lie as they do in a sketch.
+    """Return a plane near that of the first two principal components, in which the items lie as in a sketch.
 
     `vectors` is (items, units) and `sketch` is (items, 2). The components themselves have no fixed sign, and trade
     places as training goes on. This is a step of power iteration toward them, from the directions that follow
@@ -80,12 +80,12 @@ def spread_plane(vectors: Array, sketch: Array) -> Plane:
 
 
 def unit_plane(size: int, across: int, up: int) -> Plane:
-    """The plane of two units, out of `size`."""
+    """Return the plane of two units, out of `size`."""
     return Plane(np.zeros(size), np.eye(size)[:, [across, up]])
 
 
 def cube_plane(turn: float) -> Plane:
-    """Three units seen from a little above, turned by an angle in radians."""
+    """Return a view of three units, seen from a little above, turned by an angle in radians."""
     sine, cosine = np.sin(turn), np.cos(turn)
     axes = [[cosine, sine * np.sin(_CUBE_TILT)], [-sine, cosine * np.sin(_CUBE_TILT)], [0, np.cos(_CUBE_TILT)]]
     return Plane(np.full(3, 0.5), np.array(axes))
@@ -100,7 +100,7 @@ class Join(NamedTuple):
 
 
 def cluster_tree(vectors: Array, method: str = "average") -> tuple[list[int], list[Join]]:
-    """For vectors shaped (items, units): the rows in the order of the leaves, and the joins from the lowest up."""
+    """Cluster the rows. Return their numbers in the order of the leaves, and the joins from the lowest up."""
     from scipy.cluster.hierarchy import leaves_list, linkage  # Late: slow to import.
 
     if len(vectors) < 2:

@@ -30,7 +30,7 @@ _LEAST_SPREAD = 1e-6
 
 
 def stratified_folds(labels: Ints, groups: Ints, count: int) -> Ints:
-    """Each item's fold. A group stays together, and each label is shared out as evenly as that allows."""
+    """Return each item's fold. A group stays together, and each label is shared out as evenly as that allows."""
     _, groups = np.unique(groups, return_inverse=True)
     holdings = np.zeros((groups.max() + 1, labels.max() + 1))
     np.add.at(holdings, (groups, labels), 1)
@@ -46,7 +46,7 @@ def stratified_folds(labels: Ints, groups: Ints, count: int) -> Ints:
 
 
 def cross_validate(vectors: Doubles, labels: Ints, groups: Ints, folds: Ints) -> list[float]:
-    """The share right in each fold, by a classifier that saw only the others. `vectors` is (items, units)."""
+    """Return the share that is right in each fold, for a classifier that learned from the other folds."""
     shares = []
     for fold in np.unique(folds):
         known = folds != fold
@@ -57,7 +57,7 @@ def cross_validate(vectors: Doubles, labels: Ints, groups: Ints, folds: Ints) ->
 
 
 def commonest_guess(labels: Ints, folds: Ints) -> list[float]:
-    """The share right in each fold, by always giving the commonest label of the others."""
+    """Return the share that is right in each fold, by always giving the commonest label of the others."""
     return [
         float((labels[folds == fold] == np.bincount(labels[folds != fold]).argmax()).mean())
         for fold in np.unique(folds)
@@ -65,7 +65,7 @@ def commonest_guess(labels: Ints, folds: Ints) -> list[float]:
 
 
 def _best_shrinkage(vectors: Doubles, labels: Ints, groups: Ints) -> int:
-    """Its place in _SHRINKAGES. No one amount would be fair to both a trained network and an untrained one."""
+    """Return the best place in _SHRINKAGES. No fixed amount is fair to both trained and untrained networks."""
     folds = stratified_folds(labels, groups, _INNER_FOLDS)
     right = np.zeros(len(_SHRINKAGES))
     for fold in np.unique(folds):
@@ -75,7 +75,7 @@ def _best_shrinkage(vectors: Doubles, labels: Ints, groups: Ints) -> int:
 
 
 def _classify(examples: Doubles, labels: Ints, asked: Doubles) -> Ints:
-    """Linear discriminant analysis: a label for each asked vector, shaped (shrinkages, asked).
+    """Label each asked vector by linear discriminant analysis. The result is shaped (shrinkages, asked).
 
     The units are standardised, so that an untrained network isn't marked down for its small differences.
     """
@@ -114,7 +114,7 @@ class UnitFit(NamedTuple):
 
 
 def fit_units(vectors: Array, has_feature: NDArray[np.bool_]) -> UnitFit:
-    """`vectors` is (items, units). Both classes must have members."""
+    """Find each unit's best threshold. `vectors` is shaped (items, units), and both classes must have members."""
     order = np.argsort(vectors, axis=0)
     values = np.take_along_axis(vectors, order, axis=0)
     members = has_feature[order]
@@ -127,7 +127,7 @@ def fit_units(vectors: Array, has_feature: NDArray[np.bool_]) -> UnitFit:
 
 
 class Probe(NamedTuple):
-    """`trained`, `untrained` and `baseline` have the share right in each fold. `left_out` are the too rare values."""
+    """A probe's results. `trained`, `untrained` and `baseline` have each fold's share; `left_out` has rare values."""
 
     tag: str
     column: str
@@ -164,7 +164,7 @@ class Probe(NamedTuple):
         return f"No clear gain from training: a probe gets {tag} {now} right, and {before} untrained"
 
     def as_dict(self) -> dict[str, Any]:
-        """With the mean of each of the three, and their folds apart."""
+        """Return the results with each share as a mean. The folds' own shares are under `folds`."""
         folds = {"trained": self.trained, "untrained": self.untrained, "baseline": self.baseline}
         means = {name: fmean(shares) for name, shares in folds.items()}
         verdict = {"training_helped": self.training_helped, "headline": self.headline}
@@ -204,7 +204,7 @@ def probe(network: Network, tag: str, column: str | None = None) -> Probe:
 
 
 def linked_groups(network: Network, rows: Ints) -> Ints:
-    """A number for each row. Rows that share a sentence or a tree, in any column, get the same one."""
+    """Return a number for each row. Rows that share a sentence or a tree, in any column, get the same one."""
     groups = np.arange(len(rows))
     first_place: dict[Structure, int] = {}
     for column, structures in network.dataset.structures.items():
@@ -218,7 +218,7 @@ def linked_groups(network: Network, rows: Ints) -> Ints:
 
 
 def _clearly_beats(one: list[float], other: list[float]) -> bool:
-    """By two standard errors of the gain, widened because the folds share most of their training items."""
+    """Say whether the gain is over two standard errors. These are widened, as the folds share training items."""
     gains = [first - second for first, second in zip(one, other, strict=True)]
     error: float = stdev(gains) * (1 / len(gains) + 1 / (len(gains) - 1)) ** 0.5
     return fmean(gains) > max(2 * error, _LEAST_GAIN)
@@ -268,7 +268,7 @@ def labelled_phrases(network: Network, column: str, phrases: Corpus) -> Labelled
 
 
 def labelled_items(network: Network, column: str) -> Labelled:
-    """A sample of a column's items, with the corpus's tags."""
+    """Return a sample of a column's items, with the corpus's tags."""
     dataset = network.dataset
     rows = network.split.sample(SAMPLE)
     rows = rows[dataset.filled[column][rows]]
@@ -277,7 +277,7 @@ def labelled_items(network: Network, column: str) -> Labelled:
 
 
 def search(network: Network, items: Labelled, tag: str, value: str) -> FeatureSearch | None:
-    """None if all the items, or none of them, have this value."""
+    """Measure how well each unit tells one value of a tag. Return None if all the items have it, or none."""
     has_feature = items.tags[tag] == value
     if has_feature.all() or not has_feature.any():
         return None
@@ -287,7 +287,7 @@ def search(network: Network, items: Labelled, tag: str, value: str) -> FeatureSe
 
 
 def best_unit(name: str, network: Network, items: Labelled, tag: str, value: str) -> dict[str, float]:
-    """The share that the best single unit gets right, and the same with scrambled weights."""
+    """Return the share that the best single unit gets right, and the same with scrambled weights."""
     found = search(network, items, tag, value)
     if not found:
         return {}

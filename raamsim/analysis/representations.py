@@ -31,13 +31,13 @@ class Points(NamedTuple):
 
 
 def comparable_columns(network: Network, column: str) -> list[str]:
-    """The columns whose representations are as wide as this one's."""
+    """Return the columns whose representations are as wide as this one's."""
     size = network.space(column).size
     return [other for other in network.encoded_columns if network.space(other).size == size]
 
 
 def points(network: Network, columns: Sequence[str], rows: Ints) -> Points:
-    """The columns must be represented on equally many units."""
+    """Return the points of some rows. The columns' representations must be equally wide."""
     key = "points", tuple(columns), rows.tobytes()
     firsts, partners = network.cached(key, lambda: _distinct(network, columns, rows))
     vectors = [network.representations(column, first_rows) for column, first_rows in firsts.items()]
@@ -46,7 +46,7 @@ def points(network: Network, columns: Sequence[str], rows: Ints) -> Points:
 
 
 def sketch_of(network: Network, items: Points) -> np.ndarray:
-    """A place for each point, shaped (points, 2), from its row's words and tags alone. Maps are turned to match it."""
+    """Place each point in a plane by its row's words and tags alone. Maps are turned to match this sketch."""
     dataset = network.dataset
     counts = np.zeros((len(items), _SKETCH_FEATURES))
     for at, row in enumerate(items.rows.tolist()):
@@ -91,8 +91,9 @@ class Neighbour(NamedTuple):
 def neighbours(
     network: Network, column: str, vector: Floats, count: int = 8, without: Query | None = None, most: int | None = None
 ) -> list[Neighbour]:
-    """The items nearest to a vector, among the columns that share its hidden units."""
-    items = candidates(network, column, most)
+    """Return the items nearest to a vector, among the columns that share its hidden units."""
+    columns = [other for other in network.encoded_columns if network.space(other) == network.space(column)]
+    items = points(network, columns, network.split.sample(most))
     away = distances(vector[None], items.vectors)[0]
     nearest = []
     for at in np.argsort(away, kind="stable")[: count + 1].tolist():
@@ -105,14 +106,8 @@ def neighbours(
     return nearest[:count]
 
 
-def candidates(network: Network, column: str, most: int | None) -> Points:
-    space = network.space(column)
-    columns = [other for other in comparable_columns(network, column) if network.space(other) == space]
-    return points(network, columns, network.split.sample(most))
-
-
 def representation(network: Network, query: Query) -> Floats:
-    """Shaped (hidden units,)."""
+    """Return an input's representation, shaped (hidden units,)."""
     return np.asarray(network.encode(query.route.source, [query.structure])[0])
 
 
@@ -121,14 +116,14 @@ _STRANGERS_CONSIDERED = 40
 
 
 class Distances(NamedTuple):
-    """Means, between one column's representations and the other's. Partners share a row, and strangers share none."""
+    """Mean distances between two columns' representations. Partners share a row, and strangers share none."""
 
     partners: NonNegativeFloat
     strangers: NonNegativeFloat
 
 
 def paired_columns(network: Network) -> list[tuple[str, str]]:
-    """Each two columns of which one is mapped to the other, and which both have representations."""
+    """List the pairs of columns in which one is mapped to the other, and both have representations."""
     pairs: list[tuple[str, str]] = []
     for route in network.routes:
         pair = route.source, route.target
@@ -138,13 +133,13 @@ def paired_columns(network: Network) -> list[tuple[str, str]]:
 
 
 def are_pulled_together(network: Network) -> bool:
-    """Whether the recipe itself pulls partners' representations together, so that confluence is no discovery."""
+    """Say whether the recipe itself pulls partners' representations together, so that confluence is no discovery."""
     has_pull = not network.method.is_published and getattr(network.recipe, "confluence_weight", 0) > 0
     return has_pull and bool(confluent_columns(network))
 
 
 def mean_distances(network: Network) -> Distances | None:
-    """Over a fixed sample of rows, held out or not. None if there are no partners, or no strangers, to compare."""
+    """Measure the distances in a fixed sample of rows. Return None if there are no partners, or no strangers."""
 
     def measure() -> Distances | None:
         each = [_distances_between(network, *pair) for pair in paired_columns(network)]
@@ -155,7 +150,7 @@ def mean_distances(network: Network) -> Distances | None:
 
 
 def stranger_to(network: Network, column: str, partners: list[Structure]) -> int | None:
-    """The row of a typical other item: it shares a middling number of words with the partners.
+    """Return the row of a typical other item, which shares a middling number of words with the partners.
 
     The weights have no say in it, so it is not picked for looking different, and it stays put in training.
     """
@@ -181,7 +176,7 @@ def _distances_between(network: Network, one: str, other: str) -> Distances | No
 
 
 def _strangers(network: Network, one: str, other: str, rows: Ints) -> np.ndarray:
-    """Shaped (rows, rows). An item may stand in several rows, and so have several partners."""
+    """Mark the pairs of rows that are strangers. An item may stand in several rows, and so have several partners."""
     firsts, seconds = network.dataset.structures[one], network.dataset.structures[other]
     numbers: dict[Structure, int] = {}
     left = np.array([numbers.setdefault(item, len(numbers)) for item in firsts])
@@ -190,7 +185,7 @@ def _strangers(network: Network, one: str, other: str, rows: Ints) -> np.ndarray
 
 
 def confluent_columns(network: Network) -> list[str]:
-    """The columns that are mapped onto each other with nothing between encoder and decoder."""
+    """Return the columns that are mapped onto each other with nothing between encoder and decoder."""
     direct = [route for route in network.routes if isinstance(network.task(route), TranslateTask) and not route.via]
     ends = dict.fromkeys(column for route in direct for column in (route.source, route.target))
     columns = [column for column in ends if network.space(column) == network.space(direct[0].source)]

@@ -7,7 +7,7 @@ from raamsim.analysis.representations import Points, confluent_columns, points
 from raamsim.data.trees import leaves
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
-from raamsim.tasks.scores import Aspects, Breakdown, Outcomes, Score, Scores, tally, tally_by_tag
+from raamsim.tasks.scores import Aspects, Breakdown, Outcomes, Score, Scores, tally
 from raamsim.tasks.task import Outcome
 
 # While training, this many training rows and as many held-out ones stand for a larger corpus.
@@ -42,8 +42,14 @@ def baseline(network: Network, most: int | None = None) -> Scores:
 
 
 def scores_by_tag(network: Network, tag: str, most: int | None = None) -> dict[str, Scores]:
-    """Return the first route's scores for each value of a tag."""
-    return tally_by_tag(network.main_task, outcome(network, network.routes[0], most), tag)
+    """Return the first route's scores "train" and "test" for each value of a tag, such as each type of question."""
+    marked = outcome(network, network.routes[0], most)
+    values, unseen = network.dataset.tags[tag][marked.rows], network.main_task.unseen[marked.rows]
+    by_value: dict[str, Scores] = {}
+    for value in dict.fromkeys(values.tolist()):
+        sides = {"train": marked.right[(values == value) & ~unseen], "test": marked.right[(values == value) & unseen]}
+        by_value[value] = {split: (int(right.sum()), len(right)) for split, right in sides.items() if len(right)}
+    return by_value
 
 
 def aspects(network: Network) -> Aspects:

@@ -49,7 +49,7 @@ from raamsim.scenario.new import imported
 )
 @click.option("--depth", type=click.IntRange(1), help="Where a recursive grammar is cut.")
 @click.option("--make", "makes", type=click.Choice(["sentences", "trees", "questions"]), help="What a grammar makes.")
-@click.option("--codes", type=FILE, multiple=True, help="Word codes or word vectors, for each port in turn.")
+@click.option("--codes", type=FILE, multiple=True, help="Word codes or word vectors, for each column in turn.")
 def import_file(
     file: Path,
     partner: Path | None,

@@ -49,7 +49,8 @@ def train(
     """Train a scenario, and print its scores."""
     if seed is not None:
         assignments += (f"seed={seed}",)
-    run = open_run(scenario, {"recipe": recipe, **_parse_settings(assignments)})
+    settings = {key: _value(text) for key, text in _by_key(assignments).items()}
+    run = open_run(scenario, {"recipe": recipe, **settings})
     if out:
         check_output(out, "run", files_read(scenario), run.path, run.notebook.writings)
     tell(*run.snapshot.split_notices, OTHER_ROUNDING)
@@ -99,7 +100,8 @@ def replicate(
     csv_file: Path | None,
 ) -> None:
     """Train over many seeds, on all cores."""
-    fixed, grid = _parse_settings(assignments), _parse_grid(vary)
+    fixed = {key: _value(text) for key, text in _by_key(assignments).items()}
+    grid = {key: list(map(_value, text.split(","))) for key, text in _by_key(vary).items()}
     if "seed" in fixed:
         raise UserError("Each run has a seed of its own. Use --first-seed instead of --set seed.")
     for name in grid:
@@ -126,17 +128,8 @@ def replicate(
         sys.exit(stop.exit_code or 2)
 
 
-def _parse_settings(assignments: Sequence[str]) -> dict[str, object]:
-    """Read texts of the form KEY=VALUE."""
-    return {key: _value(text) for key, text in _by_key(assignments).items()}
-
-
-def _parse_grid(assignments: Sequence[str]) -> dict[str, list[object]]:
-    """Read texts of the form KEY=A,B,C."""
-    return {key: [_value(part) for part in text.split(",")] for key, text in _by_key(assignments).items()}
-
-
 def _by_key(assignments: Sequence[str]) -> dict[str, str]:
+    """Read texts of the form KEY=VALUE."""
     texts: dict[str, str] = {}
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))

@@ -1,16 +1,16 @@
-"""Edits of a scenario's design, stages and recipes. Each keeps the data, and refuses what can't work."""
+"""Edits of a scenario's design and stages. Each keeps the data, and refuses what can't work."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from raamsim.errors import UserError
 from raamsim.models.common.designs import Plan
-from raamsim.models.common.settings import MAX_STAGES, Recipe, Stage
+from raamsim.models.common.settings import MAX_STAGES, Stage
 from raamsim.scenario.schema import Scenario
 
 
 def plan_of(scenario: Scenario) -> Plan:
     """Return the parts of a scenario that its kind's designs and rules read."""
-    recipes, held_out = scenario.recipes.by_name, scenario.held_out_mask()
+    recipes, held_out = scenario.recipes, scenario.held_out_mask()
     return Plan(scenario.network, scenario.lexicons, scenario.settings, recipes, scenario.table(), held_out)
 
 
@@ -56,26 +56,7 @@ def with_stages(scenario: Scenario, stages: Sequence[Stage]) -> Scenario:
     recipe = scenario.chosen_recipe
     if [stage.task for stage in stages] != [stage.task for stage in recipe.stages]:
         scenario = scenario.changed(paper_scores={})  # They belong to the paper's design.
-    return _with_recipes(scenario, scenario.recipes.by_name | {scenario.recipe: recipe.replace(stages=list(stages))})
-
-
-def with_recipe(scenario: Scenario, name: str) -> Scenario:
-    """Return the scenario with the recipe that it lacked, which gets the same stages as the other."""
-    recipe = scenario.kind.rules.new_recipe(plan_of(scenario), name)
-    return _with_recipes(scenario, scenario.recipes.by_name | {name: recipe})
-
-
-def without_recipe(scenario: Scenario, name: str) -> Scenario:
-    """Return the scenario with only its other recipe."""
-    recipes = {other: recipe for other, recipe in scenario.recipes.by_name.items() if other != name}
-    if not recipes:
-        raise UserError("A scenario needs at least one recipe.")
-    return _with_recipes(scenario, recipes)
-
-
-def _with_recipes(scenario: Scenario, recipes: Mapping[str, Recipe]) -> Scenario:
-    chosen = scenario.recipe if scenario.recipe in recipes else next(iter(recipes))
-    changed = scenario.changed(recipes=dict(recipes), recipe=chosen)
+    changed = scenario.changed(recipes=scenario.recipes | {scenario.recipe: recipe.replace(stages=list(stages))})
     # A hand-written file, or a later edit of the data, may have left a flaw. That must not block every edit.
     old_flaws = flaws_of(scenario)
     if new_flaws := [flaw for flaw in flaws_of(changed) if flaw not in old_flaws]:

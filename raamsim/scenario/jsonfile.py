@@ -13,6 +13,7 @@ from raamsim.data.files import decode_text, write_atomically
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.limits import MAX_FIELDS
+from raamsim.models.common.settings import RecipeName
 from raamsim.models.registry import KINDS, SOURCES
 from raamsim.scenario import catalogue
 from raamsim.scenario.migrations import upgraded
@@ -83,15 +84,14 @@ def json_schema() -> dict[str, Any]:
     def of_any_kind(part: str) -> Any:
         return reduce(operator.or_, (getattr(kind, part) for kind in KINDS.values()))
 
-    recipe = of_any_kind("recipe"), None
-    recipes = create_model("Recipes", paper=recipe, quick=recipe)
+    recipe = of_any_kind("recipe")
     described = create_model(
         "Scenario",
         __base__=Scenario,
         __doc__=Scenario.__doc__,
         network=(of_any_kind("spec"), Field(discriminator="kind")),
         settings=(of_any_kind("settings"), {}),
-        recipes=recipes,
+        recipes=dict[RecipeName, recipe],  # type: ignore[valid-type]
         corpus=reduce(operator.or_, SOURCES.values()),
     )
     schema = described.model_json_schema()

@@ -13,11 +13,9 @@ from pydantic import (
     AfterValidator,
     Field,
     SerializeAsAny,
-    SerializerFunctionWrapHandler,
     TypeAdapter,
     ValidationInfo,
     field_validator,
-    model_serializer,
     model_validator,
 )
 
@@ -38,27 +36,6 @@ from raamsim.scenario import catalogue
 from raamsim.tasks.scores import Scores
 
 FORMAT = 3
-
-
-class Recipes(Spec):
-    """A scenario's ways of training: the paper's, the quick one, or both."""
-
-    paper: SerializeAsAny[Recipe] | None = None
-    quick: SerializeAsAny[Recipe] | None = None
-
-    @property
-    def by_name(self) -> dict[str, Recipe]:
-        return {name: recipe for name, recipe in self if recipe}
-
-    @model_validator(mode="after")
-    def _check_one(self) -> Self:
-        if not self.by_name:
-            raise ValueError('should hold "paper", "quick" or both')
-        return self
-
-    @model_serializer(mode="wrap")
-    def _without_absent(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {name: recipe for name, recipe in write(self).items() if recipe}
 
 
 class ComparisonPlan(Spec):
@@ -100,7 +77,7 @@ class Scenario(Spec):
     network: SerializeAsAny[NetworkSpec]
     settings: SerializeAsAny[Settings] = Field({}, validate_default=True)
     recipe: RecipeName = "paper"
-    recipes: Recipes
+    recipes: dict[str, SerializeAsAny[Recipe]]
     tuned: dict[Name, dict[Name, int | float]] = Field(
         {}, description="For other networks that are given this task: settings that replace their defaults."
     )
@@ -155,7 +132,9 @@ class Scenario(Spec):
         kind = KINDS[context.data["network"].kind]
         if context.field_name == "settings":
             return kind.settings.model_validate(value)
-        return _recipes_reader(kind.recipe).validate_python(value) if isinstance(value, dict) else value
+        if not value:
+            raise ValueError('should hold "paper", "quick" or both')
+        return dict(sorted(_recipes_reader(kind.recipe).validate_python(value).items()))
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -168,12 +147,9 @@ class Scenario(Spec):
         conditions = self.held_out.conditions
         require_known("held_out.rules", "tag", [test.tag for test in conditions if test.tag], corpus.tags)
         require_known("held_out.rules", "column", [test.column for test in conditions if test.column], columns)
-        if self.recipe not in self.recipes.by_name:
-            raise ValueError(
-                f'This scenario has no "{self.recipe}" recipe, only "{next(iter(self.recipes.by_name))}". '
-                "To add it, see Recipes under Data > Network design."
-            )
-        for name, recipe in self.recipes.by_name.items():
+        if self.recipe not in self.recipes:
+            raise ValueError(f'This scenario has no "{self.recipe}" recipe, only "{next(iter(self.recipes))}".')
+        for name, recipe in self.recipes.items():
             for number, stage in enumerate(recipe.stages):
                 where = f"recipes.{name}.stages.{number}"
                 require_known(f"{where}.only", "tag", stage.only, corpus.tags)
@@ -191,7 +167,7 @@ class Scenario(Spec):
 
     @property
     def chosen_recipe(self) -> Recipe:
-        return self.recipes.by_name[self.recipe]
+        return self.recipes[self.recipe]
 
     @property
     def comparable_paper_scores(self) -> Scores:
@@ -230,7 +206,7 @@ class Scenario(Spec):
         common = {name: value for name, value in values.items() if name in self.kind.settings.model_fields}
         of_recipe = {name: value for name, value in values.items() if name not in common}
         with explain():
-            recipes = self.recipes.replace(**{self.recipe: self.chosen_recipe.replace(**of_recipe)})
+            recipes = self.recipes | {self.recipe: self.chosen_recipe.replace(**of_recipe)}
             changed = self.replace(settings=self.settings.replace(**common), recipes=recipes)
         if self.held_out.rows and self.corpus.settings:
             # A setting may generate other rows.
@@ -309,5 +285,5 @@ class Scenario(Spec):
 
 
 @cache
-def _recipes_reader(recipe: Any) -> TypeAdapter[dict[str, Recipe]]:
-    return TypeAdapter(dict[str, recipe])
+def _recipes_reader(recipe: Any) -> TypeAdapter[dict[RecipeName, Recipe]]:
+    return TypeAdapter(dict[RecipeName, recipe])

@@ -29,15 +29,55 @@ Following = dict[str, float]
 WordClasses = dict[str, list[str]]
 
 
-class SentenceSource(ABC):
-    """Where a corpus's `sentences` come from. Its rows may be empty."""
+# Two columns are added to the corpus: a sentence without its last word, and that word.
+SO_FAR, NEXT = "words so far", "next word"
+_LEAST_CHANCE = 1e-30
+_COMMON_SHARE = 0.05
+_MOST_SENTENCES_MEASURED = 1_000
 
-    def __init__(self, sentences: Sequence[Structure]) -> None:
-        self.sentences = sentences
+
+def add_columns(dataset: Dataset, column: str) -> None:
+    """Add SO_FAR and NEXT for a column of sentences."""
+    sentences, language = dataset.structures[column], dataset.languages[column]
+    dataset.add_column(SO_FAR, language, [sentence[:-1] for sentence in sentences])
+    dataset.add_column(NEXT, language, [sentence[-1:] for sentence in sentences])
+
+
+def next_word_task(name: str, split: Split, column: str, grammar: Grammar | None, evenly_by: str | None) -> Task:
+    """Make the task for a grammar, or else for a list, in which each value of the tag `evenly_by` is as likely."""
+    if grammar:
+        return NextWordOfGrammar(name, split, column, grammar)
+    corpus = split.dataset.corpus
+    groups = corpus.cells(evenly_by) if evenly_by in corpus.tags else [""] * len(corpus.rows)
+    return NextWordOfList(name, split, column, groups)
+
+
+class NextWordTask(Task, ABC):
+    """Asks for the word that follows the first words of a sentence. Its scores count whole sentences."""
+
+    score_name, verb = "answer", "Predicted"
+    counted_noun, baseline_title = "sentence", "bigrams"
+    is_one_word = True
+
+    def __init__(self, name: str, split: Split, column: str) -> None:
+        super().__init__(name, split, SO_FAR, NEXT)
+        self._column = column
+        self.sentences = self.dataset.structures[column]
+        self.vocabulary = self.dataset.languages[column].vocabulary
+
+    @property
+    def noun(self) -> str:
+        return "phrase"
+
+    @property
+    def item_column(self) -> str:
+        return self._column
+
+    # The truth: what really follows some words.
 
     @property
     @abstractmethod
-    def chances(self) -> NDArray[np.float64]:
+    def sentence_chances(self) -> NDArray[np.float64]:
         """How often each row should come in training, against the others."""
 
     @abstractmethod
@@ -45,11 +85,11 @@ class SentenceSource(ABC):
         """Yield what may follow no words, the first word, the first two, and so on. It is {} once nothing may."""
 
     @cached_property
-    def classes(self) -> WordClasses:
+    def word_classes(self) -> WordClasses:
         """The classes of each word that has any. Only a grammar knows them."""
         return {}
 
-    def after(self, words: Structure) -> Following:
+    def truth_after(self, words: Structure) -> Following:
         """Return the next word's probabilities in a stream, the likeliest first."""
         *_, following = self.along(words)
         return dict(sorted(self.in_stream(following).items(), key=lambda pair: -round(pair[1], 9)))
@@ -69,129 +109,7 @@ class SentenceSource(ABC):
         first = {word: chance for word, chance in next(self.along(())).items() if word != END}
         return {word: chance / sum(first.values()) for word, chance in first.items()}
 
-
-class ListSource(SentenceSource):
-    """A list of sentences, whose truth is their frequencies, repeats included.
-
-    With `groups`, a value for each row, every value is as likely as any other.
-    """
-
-    def __init__(self, sentences: Sequence[Structure], groups: Sequence[str] | None = None) -> None:
-        super().__init__(sentences)
-        self._groups = groups or [""] * len(sentences)
-
-    @cached_property
-    def chances(self) -> NDArray[np.float64]:
-        sizes = Counter(self._groups)
-        return np.array([bool(words) / sizes[group] for words, group in zip(self.sentences, self._groups, strict=True)])
-
-    def along(self, words: Structure) -> Iterator[Following]:
-        for length in range(len(words) + 1):
-            counts = self._counts.get(words[:length], {})
-            total = sum(counts.values())
-            yield {word: count / total for word, count in counts.items()}
-
-    @cached_property
-    def _counts(self) -> dict[Structure, Following]:
-        counts: dict[Structure, Following] = defaultdict(lambda: defaultdict(float))
-        for words, chance in zip(self.sentences, self.chances.tolist(), strict=True):
-            for length, word in enumerate([*map(str, words), END] if words else []):
-                counts[words[:length]][word] += chance
-        return counts
-
-
-class GrammarSource(SentenceSource):
-    """A grammar, whose truth is its rules under their weights, whichever sentences the corpus happens to hold."""
-
-    def __init__(self, sentences: Sequence[Structure], grammar: Grammar) -> None:
-        super().__init__(sentences)
-        self._grammar = grammar
-
-    @cached_property
-    def chances(self) -> NDArray[np.float64]:
-        """Each sentence's own probability. In a sample, each also stands for those of its depth that were left out."""
-        chances = np.array([self._probability(words) for words in interruptibly(self.sentences)])
-        grammar, product = self._grammar, self._grammar.product()
-        if product.is_sample:
-            depths = np.array(product.corpus.cells(NESTING), int) if product.is_recursive else np.ones(len(chances))
-            for depth, whole in enumerate(depth_chances(grammar.rules(), int(depths.max()), grammar.has_old_depths), 1):
-                rows = np.flatnonzero(depths == depth)
-                chances[rows] += max(whole - chances[rows].sum(), 0) / max(len(rows), 1)
-        return chances
-
-    def along(self, words: Structure) -> Iterator[Following]:
-        prefix: Prefix | None = self._parser.start
-        yield self._parser.start.following
-        for word in words:
-            prefix = prefix and self._parser.after(prefix, str(word))
-            yield prefix.following if prefix else {}
-
-    @cached_property
-    def classes(self) -> WordClasses:
-        """A word's classes are the symbols that have it as a whole alternative."""
-        classes: WordClasses = {}
-        alternatives, text = self._grammar.rules().alternatives, self._grammar.grammar
-        # They stay in the order in which they are written, where similar classes tend to stand together.
-        for symbol in sorted(alternatives, key=lambda symbol: text.find(f"\n{symbol} ")):
-            for alternative in alternatives[symbol]:
-                match alternative.members:
-                    case (str(word),):
-                        classes.setdefault(word, []).append(symbol)
-        return classes
-
-    @cached_property
-    def _parser(self) -> Parser:
-        return Parser(self._grammar.rules())
-
-    def _probability(self, words: Structure) -> float:
-        steps = zip(self.along(words), [*map(str, words), END], strict=True)
-        return math.prod(following.get(word, 0) for following, word in steps)
-
-
-# Two columns are added to the corpus: a sentence without its last word, and that word.
-SO_FAR, NEXT = "words so far", "next word"
-_LEAST_CHANCE = 1e-30
-_COMMON_SHARE = 0.05
-_MOST_SENTENCES_MEASURED = 1_000
-
-
-def add_columns(dataset: Dataset, column: str) -> None:
-    """Add SO_FAR and NEXT for a column of sentences."""
-    sentences, language = dataset.structures[column], dataset.languages[column]
-    dataset.add_column(SO_FAR, language, [sentence[:-1] for sentence in sentences])
-    dataset.add_column(NEXT, language, [sentence[-1:] for sentence in sentences])
-
-
-def next_word_task(name: str, split: Split, column: str, grammar: Grammar | None, evenly_by: str | None) -> Task:
-    """Make the task for a grammar, or else for a list, in which each value of the tag `evenly_by` is as likely."""
-    sentences, corpus = split.dataset.structures[column], split.dataset.corpus
-    if grammar:
-        return NextWordOfGrammar(name, split, column, GrammarSource(sentences, grammar))
-    groups = corpus.cells(evenly_by) if evenly_by in corpus.tags else None
-    return NextWordOfList(name, split, column, ListSource(sentences, groups))
-
-
-class NextWordTask(Task):
-    """Asks for the word that follows the first words of a sentence. Its scores count whole sentences."""
-
-    score_name, verb = "answer", "Predicted"
-    counted_noun, baseline_title = "sentence", "bigrams"
-    is_one_word = True
-
-    def __init__(self, name: str, split: Split, column: str, truth: SentenceSource) -> None:
-        super().__init__(name, split, SO_FAR, NEXT)
-        self.truth = truth
-        self._column = column
-        self.sentences = self.dataset.structures[column]
-        self.vocabulary = self.dataset.languages[column].vocabulary
-
-    @property
-    def noun(self) -> str:
-        return "phrase"
-
-    @property
-    def item_column(self) -> str:
-        return self._column
+    # What training has taught.
 
     def taught(self, data: TrainingData, rows: Rows) -> Rows:
         return np.array([row for row in rows.tolist() if data.has_item(self._column, self.sentences[row])], np.int64)
@@ -201,6 +119,8 @@ class NextWordTask(Task):
 
     def is_in_data(self, given: Structure) -> bool:
         return any(sentence[: len(given)] == given for sentence in self.sentences)
+
+    # Baselines and measurements.
 
     @cached_property
     def baseline(self) -> Baseline:
@@ -221,7 +141,7 @@ class NextWordTask(Task):
     def true_chances(self, following: dict[str, float]) -> Chances:
         """Lay out what may follow as a solver would. A word that is not in the corpus has no place there."""
         chances = np.zeros(len(self.vocabulary.words))
-        for word, chance in self.truth.in_stream(following).items():
+        for word, chance in self.in_stream(following).items():
             if word in self.vocabulary.number:
                 chances[self.vocabulary.number[word]] = chance
         return chances
@@ -232,9 +152,9 @@ class NextWordTask(Task):
         rows = rows[:: len(rows) // _MOST_SENTENCES_MEASURED + 1]
         shared = []
         for row, predicted in zip(rows.tolist(), solver.outputs(self, rows), strict=True):
-            _, *truths = self.truth.along(self.sentences[row])
+            _, *truths = self.along(self.sentences[row])
             shared.append(overlap(predicted, np.array([self.true_chances(truth) for truth in truths])).sum())
-        weights = self.truth.chances[rows]
+        weights = self.sentence_chances[rows]
         return float(weights @ shared / (weights @ [len(self.sentences[row]) for row in rows]))
 
     def word_probabilities(self, solver: Solver, rows: Rows) -> Chances:
@@ -265,7 +185,7 @@ class NextWordTask(Task):
     def _pair_counts(self) -> Chances:
         """How often each word is followed by each other in a stream of the training sentences: (words, words)."""
         rows = np.flatnonzero(self.split.mapped & self.dataset.filled[self._column])
-        weights = self.truth.chances[rows] * len(rows) / max(self.truth.chances[rows].sum(), _LEAST_CHANCE)
+        weights = self.sentence_chances[rows] * len(rows) / max(self.sentence_chances[rows].sum(), _LEAST_CHANCE)
         size = len(self.vocabulary.words)
         counts, (firsts, lasts) = np.zeros((size, size), np.float32), np.zeros((2, size), np.float32)
         for row, weight in zip(rows.tolist(), weights.tolist(), strict=True):
@@ -283,23 +203,70 @@ class NextWordTask(Task):
 
 
 class NextWordOfGrammar(NextWordTask):
-    """A sentence is right if, after each of its words, the likeliest guess is one that the grammar allows."""
+    """A sentence is right if, after each of its words, the likeliest guess is one that the grammar allows.
+
+    The truth is the grammar's rules under their weights, whichever sentences the corpus happens to hold.
+    """
 
     success = "right after every word"
     key = "A wrong sentence shows its first wrong guess. The words in [ ] were still to come."
+
+    def __init__(self, name: str, split: Split, column: str, grammar: Grammar) -> None:
+        super().__init__(name, split, column)
+        self._grammar = grammar
+
+    @cached_property
+    def sentence_chances(self) -> NDArray[np.float64]:
+        """Each sentence's own probability. In a sample, each also stands for those of its depth that were left out."""
+        chances = np.array([self._sentence_probability(words) for words in interruptibly(self.sentences)])
+        grammar, product = self._grammar, self._grammar.product()
+        if product.is_sample:
+            depths = np.array(product.corpus.cells(NESTING), int) if product.is_recursive else np.ones(len(chances))
+            for depth, whole in enumerate(depth_chances(grammar.rules(), int(depths.max()), grammar.has_old_depths), 1):
+                rows = np.flatnonzero(depths == depth)
+                chances[rows] += max(whole - chances[rows].sum(), 0) / max(len(rows), 1)
+        return chances
+
+    def along(self, words: Structure) -> Iterator[Following]:
+        prefix: Prefix | None = self._parser.start
+        yield self._parser.start.following
+        for word in words:
+            prefix = prefix and self._parser.after(prefix, str(word))
+            yield prefix.following if prefix else {}
+
+    @cached_property
+    def word_classes(self) -> WordClasses:
+        """A word's classes are the symbols that have it as a whole alternative."""
+        classes: WordClasses = {}
+        alternatives, text = self._grammar.rules().alternatives, self._grammar.grammar
+        # They stay in the order in which they are written, where similar classes tend to stand together.
+        for symbol in sorted(alternatives, key=lambda symbol: text.find(f"\n{symbol} ")):
+            for alternative in alternatives[symbol]:
+                match alternative.members:
+                    case (str(word),):
+                        classes.setdefault(word, []).append(symbol)
+        return classes
+
+    @cached_property
+    def _parser(self) -> Parser:
+        return Parser(self._grammar.rules())
+
+    def _sentence_probability(self, words: Structure) -> float:
+        steps = zip(self.along(words), [*map(str, words), END], strict=True)
+        return math.prod(following.get(word, 0) for following, word in steps)
 
     @cached_property
     def usable(self) -> Mask:
         return self.dataset.filled[self.item_column]
 
     def right_answers(self, given: Structure) -> list[Structure]:
-        return [(word,) for word in self.truth.after(given)]
+        return [(word,) for word in self.truth_after(given)]
 
     def split_notices(self, is_drawn: bool, is_chosen: bool) -> list[str]:
         """Also say if a common sentence is unseen, as training then teaches that it never comes."""
         notices = super().split_notices(is_drawn, is_chosen)
         if self.unseen.any():
-            shares = self.truth.chances * self.unseen / self.truth.chances.sum()
+            shares = self.sentence_chances * self.unseen / self.sentence_chances.sum()
             if shares.max() >= _COMMON_SHARE:
                 text = excerpt(self.dataset.text(self._column, int(shares.argmax())))
                 notices.append(
@@ -315,7 +282,7 @@ class NextWordOfGrammar(NextWordTask):
         for row, predicted in interruptibly(zip(rows.tolist(), predictions, strict=True)):
             sentence = self.sentences[row]
             guesses = [self.vocabulary.words[number] for number in predicted.argmax(axis=1).tolist()]
-            _, *truths = self.truth.along(sentence)
+            _, *truths = self.along(sentence)
             wrong = [at for at, guess in enumerate(guesses) if not self._allows(truths[at], guess)]
             shown = wrong[0] if wrong else max(len(sentence) - 2, 0)
             inputs.append(sentence[: shown + 1])
@@ -324,16 +291,42 @@ class NextWordOfGrammar(NextWordTask):
         return Outcome(rows, inputs, list(outputs), np.array(right, bool))
 
     def _allows(self, following: dict[str, float], guess: str) -> bool:
-        return guess in following or (END in following and guess in self.truth.first_words)
+        return guess in following or (END in following and guess in self.first_words)
 
 
 class NextWordOfList(NextWordTask):
-    """No guess is wrong. A sentence counts if its words are found likelier than word frequencies find them."""
+    """No guess is wrong. A sentence counts if its words are found likelier than word frequencies find them.
+
+    The truth is the list's frequencies, repeats included. Each row is in one of the `groups`, which are equally likely.
+    """
 
     verb = "Better than word frequencies"
     success = "predicted better than by word frequencies"
     key = "Without a grammar, no guess is wrong. The probability is a mean over the sentence's words."
     has_verdicts = False
+
+    def __init__(self, name: str, split: Split, column: str, groups: Sequence[str]) -> None:
+        super().__init__(name, split, column)
+        self._groups = groups
+
+    @cached_property
+    def sentence_chances(self) -> NDArray[np.float64]:
+        sizes = Counter(self._groups)
+        return np.array([bool(words) / sizes[group] for words, group in zip(self.sentences, self._groups, strict=True)])
+
+    def along(self, words: Structure) -> Iterator[Following]:
+        for length in range(len(words) + 1):
+            counts = self._counts.get(words[:length], {})
+            total = sum(counts.values())
+            yield {word: count / total for word, count in counts.items()}
+
+    @cached_property
+    def _counts(self) -> dict[Structure, Following]:
+        counts: dict[Structure, Following] = defaultdict(lambda: defaultdict(float))
+        for words, chance in zip(self.sentences, self.sentence_chances.tolist(), strict=True):
+            for length, word in enumerate([*map(str, words), END] if words else []):
+                counts[words[:length]][word] += chance
+        return counts
 
     @cached_property
     def usable(self) -> Mask:

@@ -45,16 +45,6 @@ def tally(outcomes: Outcomes) -> Scores:
     return scores
 
 
-def tally_by_tag(task: Task, outcome: Outcome, tag: str) -> dict[str, Scores]:
-    """Return the scores "train" and "test" for each value of a tag, such as each type of question."""
-    values, unseen = task.dataset.tags[tag][outcome.rows], task.unseen[outcome.rows]
-    by_value: dict[str, Scores] = {}
-    for value in dict.fromkeys(values.tolist()):
-        sides = {"train": outcome.right[(values == value) & ~unseen], "test": outcome.right[(values == value) & unseen]}
-        by_value[value] = {split: (int(right.sum()), len(right)) for split, right in sides.items() if len(right)}
-    return by_value
-
-
 def _contributions(outcomes: Outcomes) -> Iterator[tuple[str, Task, Rows, Mask]]:
     """Yield a score's name, a task that counts towards it, the rows that count, and whether each is right."""
     for split in ("train", "test"):

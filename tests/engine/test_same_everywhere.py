@@ -38,7 +38,7 @@ CASES = {
 def runs():
     for title, (source, settings, items) in CASES.items():
         make = raamsim.from_grammar if "->" in source else raamsim.load
-        for recipe in make(source, **settings).scenario.recipes.by_name:
+        for recipe in make(source, **settings).scenario.recipes:
             yield f"{title}, {recipe}", make(source, recipe=recipe, **settings), items
 
 

@@ -12,6 +12,7 @@ from shiboken6 import Shiboken
 from raamsim.gui.editors.designer import StageDialog
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.designs import flaws_of
 from raamsim.scenario.originals import built_in
 
 
@@ -68,7 +69,7 @@ class Hands:
         return refusals[0] or by_editor
 
     def build_stages(self, recipes):
-        for name, recipe in recipes.by_name.items():
+        for name, recipe in recipes.items():
             self.workspace.open_side("settings").recipe.pick_key(name)
             QApplication.processEvents()
             for at, stage in enumerate(recipe.stages):
@@ -113,7 +114,7 @@ def test_the_stages_of_every_built_in_scenario_can_be_built(hands_on, name):
     wanted = built_in(name)
     bare = {
         name: recipe.replace(stages=[{"task": recipe.stages[0].task, "epochs": 7, "rate": 0.7}])
-        for name, recipe in wanted.recipes.by_name.items()
+        for name, recipe in wanted.recipes.items()
     }
     hands = hands_on(wanted.changed(recipes=bare))
     hands.build_stages(wanted.recipes)
@@ -181,25 +182,10 @@ def test_stages_are_added_moved_and_removed(opened):
     assert "at least one stage" in hands.press(hands.editor.remove)
 
 
-@pytest.mark.parametrize("name", ["translation-transform", "kinship"])
-def test_a_recipe_is_removed_and_added_again(opened, name):
-    hands = Hands(opened(name))
-    tasks = [(stage.task, stage.only) for stage in hands.scenario.chosen_recipe.stages]
-    recipes, paper, quick = hands.workspace.open_side("settings").recipe, *hands.editor.recipes.values()
-    assert not hands.press(paper)
-    assert recipes.chosen.key == hands.scenario.recipe == "quick"
-    assert why_greyed(recipes, 0)
-    assert "at least one recipe" in hands.press(quick)
-    assert quick.isChecked()
-    assert not hands.press(paper)
-    assert why_greyed(recipes, 0) is None
-    assert [(stage.task, stage.only) for stage in hands.scenario.recipes.paper.stages] == tasks
-
-
-def test_a_gated_network_gets_no_paper_recipe(opened):
-    hands = Hands(opened("translation-gated"))
-    assert "no paper recipe" in hands.press(hands.editor.recipes["paper"])
-    assert not hands.editor.recipes["paper"].isChecked()
+def test_a_paper_recipe_for_a_gated_network_is_a_flaw():
+    scenario = built_in("translation-gated")
+    scenario = scenario.changed(recipes=scenario.recipes | {"paper": scenario.chosen_recipe})
+    assert "no paper recipe" in flaws_of(scenario)[0]
 
 
 def test_it_fits_a_small_screen(window, opened):

@@ -79,7 +79,7 @@ def test_compare_lists_stages_epochs_edits_and_every_setting():
     one = trained("stack", "paper", 5).snapshot
     recipe = one.scenario.chosen_recipe
     slower = recipe.replace(stages=[stage.replace(rate=0.001) for stage in recipe.stages])
-    other = replace(one, scenario=one.scenario.changed(recipes=one.scenario.recipes.replace(paper=slower)))
+    other = replace(one, scenario=one.scenario.changed(recipes=one.scenario.recipes | {"paper": slower}))
     assert differences_between(one, one) == []
     assert differences_between(one, other) == ["stages"]
     assert differences_between(one, trained("stack", "paper", 9).snapshot) == ["epochs trained (5 and 9)"]
@@ -174,7 +174,7 @@ def test_an_item_that_a_stage_leaves_out_has_no_learning_step(shown):
     scenario = raamsim.load("stack").scenario
     recipe = scenario.chosen_recipe
     only = recipe.replace(stages=[stage.replace(only={"top": "1"}) for stage in recipe.stages])
-    document = shown(Snapshot.untrained(scenario.changed(recipes=scenario.recipes.replace(paper=only)))).document
+    document = shown(Snapshot.untrained(scenario.changed(recipes=scenario.recipes | {"paper": only}))).document
     for text, is_learned in (("0 1", True), ("1 0", False)):
         document.point_at(document.network.query(text))
         assert document.trace_of(document.current, is_learning=True).is_learning == is_learned

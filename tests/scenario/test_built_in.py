@@ -47,5 +47,5 @@ def test_a_scenario_says_which_errors_it_drops(name):
 def test_a_format_1_scenario_that_gives_no_tau_keeps_its_dead_zone():
     content = json.loads((Path(__file__).parent / "formats/scenario-1.json").read_text(encoding="utf-8"))
     del content["recipes"]["paper"]["tau"], content["recipes"]["paper"]["nu"]
-    recipe = scenario_from(content).recipes.paper
+    recipe = scenario_from(content).recipes["paper"]
     assert (recipe.tau, recipe.nu) == (0.2, 0.05)

@@ -44,7 +44,7 @@ def test_the_paper_recipe_runs_along_the_stream_and_never_resets_the_context(tmp
     network = run.network
     layers = [reference.Dense(table) for table in tables(network.weights)]
     stream = [network.words.number[word] for row in network.epoch_rows(0) for word in network.sentences[row]]
-    weights = error_weights(network.next_word.truth.chances, 300)
+    weights = error_weights(network.next_word.sentence_chances, 300)
     rates = [0.25 * weights[row] for row in network.epoch_rows(0) for _ in network.sentences[row]]
     context = np.full(20, 0.5)
     for (word, following), rate in zip(pairwise(stream * 2 + stream[:1]), rates * 2, strict=True):
@@ -74,7 +74,7 @@ def test_the_stream_runs_on_across_sentences():
 
 
 def test_the_true_probabilities_are_the_grammars():
-    after = raamsim.load("elman-words").network.next_word.truth.after
+    after = raamsim.load("elman-words").network.next_word.truth_after
     assert after(("dragon",)) == pytest.approx({"eat": 3 / 4, "break": 1 / 8, "smash": 1 / 8})
     # The sentence is over, and 7 of the 16 frames start with one of four humans.
     assert after(("man", "sleep"))["girl"] == pytest.approx(7 / 16 / 4)

@@ -73,7 +73,7 @@ def test_counting_takes_training_and_the_first_wrong_guess_is_shown():
 
 def test_a_grammars_weights_are_the_truth_and_are_learned():
     run = of_grammar("skewed.pcfg")
-    assert run.network.next_word.truth.after(("the", "heron")) == pytest.approx({"waits": 0.9, "sings": 0.1})
+    assert run.network.next_word.truth_after(("the", "heron")) == pytest.approx({"waits": 0.9, "sings": 0.1})
     predicted = run.predict("the heron")
     assert list(predicted)[:2] == ["waits", "sings"] and sum(predicted.values()) == pytest.approx(1)
     assert predicted["waits"] == pytest.approx(0.9, abs=0.03)
@@ -82,7 +82,7 @@ def test_a_grammars_weights_are_the_truth_and_are_learned():
 def test_a_sample_is_trained_on_in_the_grammars_proportions():
     """The sample has about as many sentences at each depth, but half of the grammar's have no clause."""
     network = of_grammar("agreement.cfg", 0).network
-    depths, chances = np.array(network.dataset.depths("sentence")), network.next_word.truth.chances
+    depths, chances = np.array(network.dataset.depths("sentence")), network.next_word.sentence_chances
     assert [chances[depths == depth].sum() for depth in (1, 2, 3, 4)] == pytest.approx([1 / 2, 1 / 4, 1 / 8, 1 / 16])
     assert set(network.epoch_rows(0).tolist()) == set(range(len(depths)))
 
@@ -100,10 +100,10 @@ def test_rare_sentences_of_a_sample_do_not_outweigh_the_common_ones():
 def test_a_lists_repeats_are_its_frequencies():
     lines = (INPUTS / "repeats.txt").read_text(encoding="utf-8").splitlines()
     twice = raamsim.from_sentences(lines[-3:], network="elman")
-    assert twice.network.next_word.truth.after(("the", "heron")) == pytest.approx({"waits": 2 / 3, "sings": 1 / 3})
+    assert twice.network.next_word.truth_after(("the", "heron")) == pytest.approx({"waits": 2 / 3, "sings": 1 / 3})
     run = raamsim.from_sentences(lines, network="elman")
     run.train()
-    assert run.network.next_word.truth.after(("the", "heron")) == pytest.approx({"waits": 0.9, "sings": 0.1})
+    assert run.network.next_word.truth_after(("the", "heron")) == pytest.approx({"waits": 0.9, "sings": 0.1})
     assert run.predict("the heron")["waits"] == pytest.approx(0.9, abs=0.03)
 
 

@@ -1,4 +1,4 @@
-"""The design editor: the ready-made designs, the training stages and the recipes, beside the network's diagram."""
+"""The design editor: the ready-made designs and the training stages, beside the network's diagram."""
 
 from functools import partial
 
@@ -25,21 +25,10 @@ from raamsim.gui.panels.grid import Editor, menu_button
 from raamsim.gui.panels.settings_form import number_box
 from raamsim.gui.views.network import NetworkView
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import (
-    Choice,
-    Option,
-    boxed,
-    button,
-    check,
-    column,
-    describe,
-    finish_typing,
-    label,
-    row,
-)
+from raamsim.gui.widgets.controls import Choice, Option, boxed, button, column, describe, finish_typing, label, row
 from raamsim.models.common.designs import GOALS
-from raamsim.models.common.settings import METHODS, Change, Stage
-from raamsim.scenario.designs import flaws_of, plan_of, with_design, with_recipe, with_stages, without_recipe
+from raamsim.models.common.settings import Change, Stage
+from raamsim.scenario.designs import flaws_of, plan_of, with_design, with_stages
 from raamsim.scenario.schema import Scenario
 
 _FORM_WIDTH = 17.5  # In lines of text.
@@ -188,10 +177,6 @@ class Designer(Editor):
         self.remove = button("Remove", "Remove the chosen stage", self._remove_stage)
         self.earlier = button("↑ Earlier", "Train the chosen stage earlier", partial(self._move_stage, -1), "link")
         self.later = button("↓ Later", "Train the chosen stage later", partial(self._move_stage, 1), "link")
-        self.recipes = {
-            name: check(name, f"Offer the {name} recipe: {method.summary}", partial(self._switch_recipe, name))
-            for name, method in METHODS.items()
-        }
 
         designs = boxed(column(label("Design", "heading"), self.designs, self._about))
         form = column(
@@ -200,7 +185,6 @@ class Designer(Editor):
             self.stages,
             row(self.add, self.edit, self.remove),
             row(self.earlier, self.later, None),
-            row("Recipes", *self.recipes.values(), None),
             self.flaw,
         )
         form.setStretchFactor(designs, 3)
@@ -224,8 +208,6 @@ class Designer(Editor):
         self.stages.clear()
         self.stages.addItems([f"{one.name}: {counted(one.epochs, 'epoch')}" for one in scenario.chosen_recipe.stages])
         self.stages.setCurrentRow(min(chosen, self.stages.count() - 1))
-        for name, box in self.recipes.items():
-            box.setChecked(name in scenario.recipes.by_name)
         flaws = flaws_of(scenario)
         self.flaw.setText(f"⚠ {flaws[0]}" if flaws else "")
         self.flaw.setVisible(bool(flaws))
@@ -254,10 +236,6 @@ class Designer(Editor):
         for item in self.designs.selectedItems():
             design = self.document.scenario.kind.designs[self.designs.row(item)]
             self._change_or_restore("Change the design", partial(with_design, name=design.name))
-
-    def _switch_recipe(self, name: str) -> None:
-        edit = with_recipe if self.recipes[name].isChecked() else without_recipe
-        self._change_or_restore("Change the recipes", lambda scenario: edit(scenario, name))
 
     def _edit_stage(self) -> None:
         dialog = StageDialog(self, self.document.scenario, self.stages.currentRow())

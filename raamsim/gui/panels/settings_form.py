@@ -17,7 +17,7 @@ from raamsim.models.common.settings import METHODS, Setting, bounds_of
 from raamsim.runs.snapshot import stage_lengths
 
 _METHOD_TITLES = {"paper": "As in the paper (slow)", "quick": "Modern (fast)"}
-_NO_SUCH_METHOD = "This experiment does not have this method. You can add it under Network, then Design."
+_NO_SUCH_METHOD = "This experiment does not have this method."
 _HINT = "Choose a setting to read about it here."
 # The settings that follow the recipe's schedule until they are given a value.
 _SCHEDULED = "epochs", "rate", "momentum"
@@ -107,7 +107,7 @@ class SettingsForm(Panel):
     def rebuild(self) -> None:
         scenario, recipe = self.document.scenario, self.document.scenario.chosen_recipe
         for at, name in enumerate(METHODS):
-            is_there = name in scenario.recipes.by_name
+            is_there = name in scenario.recipes
             self.recipe.allow(at, is_there, "" if is_there else _NO_SUCH_METHOD)
         self.recipe.setCurrentIndex(self.recipe.findData(scenario.recipe))
         shown = {setting.name for setting in scenario.applicable_settings()}

@@ -35,7 +35,7 @@ class WordsView(View):
 
     def class_text(self, word: str) -> str:
         """Return the names of a word's classes in the grammar, or "" if it has none."""
-        return ", ".join(self.task.truth.classes.get(word, ()))
+        return ", ".join(self.task.word_classes.get(word, ()))
 
     def with_training_state(self, headline: str) -> str:
         """Return the headline, beginning with "Untrained" if the weights are still random."""
@@ -66,18 +66,18 @@ class NextWordView(WordsView):
             if self._starts_anew(words, guess):
                 break
             words = (*words, guess)
-            if self.task.has_verdicts and not self.task.truth.after(words):
+            if self.task.has_verdicts and not self.task.truth_after(words):
                 break
         self._ask(words)
 
     def _starts_anew(self, words: Structure, word: str) -> bool:
         """Say whether a word can follow some others only as the first word of the next sentence."""
-        return word in self.task.truth.after(words) and not self.task.truth.after((*words, word))
+        return word in self.task.truth_after(words) and not self.task.truth_after((*words, word))
 
     def refresh(self) -> None:
         words = self.document.current.structure
         self._words = self.task.vocabulary.words
-        true = self.task.truth.after(words)
+        true = self.task.truth_after(words)
         self._truth = np.array([true.get(word, 0.0) for word in self._words])
         self._outputs = predictions(self.document.network, [words])[0]
 
@@ -149,7 +149,7 @@ class NextWordView(WordsView):
     def _likeliest(self, count: int) -> list[int]:
         """Return the numbers of so many likely words, sorted so that those of one class stand together."""
         ranked = np.argsort(-np.maximum(self._outputs, self._truth), kind="stable")[:count].tolist()
-        order = {word: place for place, word in enumerate(self.task.truth.classes)}
+        order = {word: place for place, word in enumerate(self.task.word_classes)}
         return sorted(ranked, key=lambda at: (order.get(self._words[at], len(order)), at))
 
     def _tip(self, at: int, _: QPointF) -> str:

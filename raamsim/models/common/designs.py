@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raamsim.data.corpus import Corpus
-from raamsim.models.common.settings import MAX_EPOCHS, METHODS, Recipe, Settings, Stage
+from raamsim.models.common.settings import Recipe, Settings, Stage
 from raamsim.models.common.specs import Lexicons, NetworkSpec
 
 # The training scores that can end a stage early, each with what a full score means.
@@ -18,8 +18,6 @@ GOALS = {
     "translate": "every mapping is right",
     "answer": "every answer is right",
 }
-# Training with momentum takes about this many times the epochs of Adam.
-_SLOWER = 5
 
 
 class Plan(NamedTuple):
@@ -78,17 +76,6 @@ class StageRules:
         """Return a stage with this task, and with a schedule that suits the recipe."""
         last = plan.recipes[recipe].stages[-1]
         return last.replace(name="Training", task=task, only={}, most_depth=0, most_length=0, until=None)
-
-    def new_recipe(self, plan: Plan, name: str) -> Recipe:
-        """Return the missing recipe. It has the stages of the other one, at a pace that suits its own method."""
-        (other,) = plan.recipes.values()
-        is_quick = METHODS[name].uses_adam
-        stages = []
-        for stage in other.stages:
-            epochs = max(stage.epochs // _SLOWER, 1) if is_quick else min(stage.epochs * _SLOWER, MAX_EPOCHS)
-            rate, fade = (0.02, 0.5) if is_quick else (0.01, 0)
-            stages.append(stage.replace(epochs=epochs, rate=rate, fade=fade, changes=[]))
-        return other.replace(stages=stages, epochs=None, rate=None, momentum=None, batch=16)
 
     def flaws(self, plan: Plan) -> Iterator[str]:
         """Yield a sentence for each thing in the plan that can't work."""

@@ -147,7 +147,7 @@ class PredictingNetwork(OneWordNetwork):
 
     def training_items(self, stage: Stage, rows: Ints) -> Iterable[Item]:
         taught, weights = np.unique(rows), np.zeros(len(self.sentences))
-        weights[taught] = error_weights(self.next_word.truth.chances[taught], max(self.settings.stream, len(taught)))
+        weights[taught] = error_weights(self.next_word.sentence_chances[taught], max(self.settings.stream, len(taught)))
         for (before, sentence, following), weight in zip(self.passages(rows), weights[rows].tolist(), strict=True):
             run_up = before if self.method.is_end_to_end else ()
             shape = len(run_up), len(sentence), weight
@@ -155,7 +155,7 @@ class PredictingNetwork(OneWordNetwork):
             yield tape, self.numbers((*run_up, *sentence, following))
 
     def drawn(self, rows: Mask, count: int) -> Ints:
-        return draw_rows(np.flatnonzero(rows), self.next_word.truth.chances[rows], max(count, int(rows.sum())))
+        return draw_rows(np.flatnonzero(rows), self.next_word.sentence_chances[rows], max(count, int(rows.sum())))
 
     def _hearing_throughout(self, sentences: Sequence[Structure]) -> Program:
         """Record, for sentences of one length, the tape whose result is every hidden pattern that they cause."""

@@ -197,7 +197,7 @@ class AnswerSpec(NetworkSpec):
             for row, words in enumerate(dataset.structures[column]):
                 if len(words) > 1:
                     cell = excerpt(dataset.text(column, row))
-                    raise UserError(f"corpus, row {row + 1}: the {column} {cell} should be one word.")
+                    raise UserError(f"the data, row {row + 1}: the {column} {cell} should be one word.")
         return dataset
 
     def task(self, route: Route, split: Split, grammar: Grammar | None) -> Task:

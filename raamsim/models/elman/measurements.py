@@ -105,7 +105,7 @@ def _measure_predictions(network: Elman) -> Measurements:
 def _measure_words(network: Elman) -> Measurements:
     """Measure how well the words' patterns, and a new word's pattern, follow the grammar's classes."""
     numbers: Measurements = {}
-    patterns, classes = word_patterns(network), network.next_word.truth.classes
+    patterns, classes = word_patterns(network), network.next_word.word_classes
     if judged := beside_classmate(patterns, classes):
         numbers |= {"words.beside_classmate": sum(judged.values()), "words.with_classmate": len(judged)}
     broad, present = network.spec.broad_classes.values(), {name for names in classes.values() for name in names}

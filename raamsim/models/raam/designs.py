@@ -227,13 +227,6 @@ class RaamStageRules(StageRules):
         stage = alike[0] if alike else _default_recipe(plan, recipe).stages[-1]
         return stage.replace(name=STAGE_NAMES[task], task=task, most_depth=0, most_length=0, until=None)
 
-    def new_recipe(self, plan: Plan, name: str) -> Recipe:
-        (other,) = plan.recipes.values()
-        recipe = _default_recipe(plan, name)
-        kept = "name", "task", "only", "most_depth", "most_length", "until"
-        stages = [recipe.stages[-1].replace(**{key: getattr(stage, key) for key in kept}) for stage in other.stages]
-        return recipe.replace(stages=stages)
-
     def flaws(self, plan: Plan) -> Iterator[str]:
         yield from _direct_route_flaws(_spec(plan))
         for name, recipe in plan.recipes.items():

@@ -30,7 +30,7 @@ class ElmanView(WordsView):
 
     @property
     def classes(self) -> dict[str, list[str]]:
-        return self.task.truth.classes
+        return self.task.word_classes
 
 
 class WordTreeView(ElmanView):
