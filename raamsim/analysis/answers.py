@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -159,19 +158,12 @@ def _next(
     return None
 
 
-class Miss(NamedTuple):
-    """A row of Chrisman's Table I."""
+def wrong_outputs(network: Network, most: int) -> tuple[list[list[str]], int]:
+    """List the first few unseen items that are mapped wrongly, and count them all.
 
-    route: str
-    input: str
-    output: str
-    mark: str
-    right_answer: str
-
-
-def wrong_outputs(network: Network, most: int) -> tuple[list[Miss], int]:
-    """List the first few unseen items that are mapped wrongly, and count them all."""
-    misses: list[Miss] = []
+    Each is a row of Chrisman's Table I: the input, the output, his mark for it, and the right answer.
+    """
+    misses: list[list[str]] = []
     count = 0
     for route in network.routes:
         task, marked = network.task(route), outcome(network, route)
@@ -184,5 +176,5 @@ def wrong_outputs(network: Network, most: int) -> tuple[list[Miss], int]:
             given, output = marked.inputs[at], marked.outputs[at]
             asked = network.language(route.source).show(given)
             wanted = " or ".join(map(show, task.right_answers(given)))
-            misses.append(Miss(route.name, asked, show(output), task.table_mark(output), wanted))
+            misses.append([asked, show(output), task.table_mark(output), wanted])
     return misses, count

@@ -7,35 +7,20 @@ from typing import NamedTuple
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.analysis.representations import Neighbour, neighbours, representation
-from raamsim.data.asking import Refusal, bare_words, spoken_words
+from raamsim.data.asking import Refusal, spoken_words
 from raamsim.data.corpus import ItemSource
 from raamsim.data.text import is_operator, loosely
-from raamsim.data.trees import leaves
 from raamsim.errors import UserError
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.specs import Lexicons
 
 _OTHER = "other"
-_ROWS_SEARCHED = 5000
 _FEW_GROUPS = 6  # Past this many groups, those of one word are put together.
 
 
 class WordGroup(NamedTuple):
     title: str
     words: list[str]
-
-
-def followers(network: Network, column: str, text: str) -> set[str]:
-    """Return the words that come next in the items that begin like this text."""
-
-    def every_item() -> list[tuple[list[str], list[str]]]:
-        items = [leaves(structure) for structure in network.dataset.structures[column][:_ROWS_SEARCHED]]
-        return [([loosely(word) for word in item], item) for item in items]
-
-    notation = network.language(column).notation
-    typed = [loosely(word) for word in (notation.words(text) if notation.letters else bare_words(text))]
-    items, done = network.cached(("words of each item", column), every_item), len(typed)
-    return {item[done] for plain, item in items if len(item) > done and plain[:done] == typed}
 
 
 def word_groups(network: Network, column: str, lexicons: Lexicons, source: ItemSource) -> list[WordGroup]:

@@ -211,10 +211,11 @@ def _print_report(snapshot: Snapshot, report: Report) -> None:
     measured = [(name, number_text(value)) for name, value in report["measurements"].items()]
     print_table("Measured in this run", ("Measurement", "Value"), measured)
     errors, count = wrong_outputs(snapshot.network, _MOST_ERRORS_LISTED)
-    title = "Unseen items missed" + (" (* a training item, + a held-out one)" if any(e.mark for e in errors) else "")
+    has_marks = any(mark for _, _, mark, _ in errors)
+    title = "Unseen items missed" + (" (* a training item, + a held-out one)" if has_marks else "")
     if count > len(errors):
         title += f": {len(errors)} of {count:,}"
-    print_table(title, ("Input", "Output", "", "Right"), [row[1:] for row in errors])
+    print_table(title, ("Input", "Output", "", "Right"), errors)
 
 
 def _print_sweep(scenario: Scenario, results: SweepResults) -> None:

@@ -4,15 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from raamsim.data.corpus import Corpus
+from raamsim.data.corpus import Corpus, Mask
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.hold_out import HeldOut
-from raamsim.data.language import Notation
+from raamsim.data.language import Language
 from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.models.common.kind import Architecture
-from raamsim.models.common.network import Network
 from raamsim.models.common.specs import AnswerSpec, NetworkSpec, NextWordSpec, TranslateSpec
 from raamsim.models.registry import KINDS, TITLES
 from raamsim.scenario.schema import Scenario
@@ -42,21 +41,37 @@ def with_network(scenario: Scenario, name: str) -> Scenario:
     if offer is None:
         choices = ", ".join(networks_for(scenario))
         raise UserError(f'"{name[:60]}" should be a network that can do this task ({choices}).')
-    old = scenario.build()
-    parts = offer.design(_as_imported(scenario, old, offer), _codes_for(scenario, offer))
+    held_out, skipped = scenario.held_out_mask(), _skipped_rows(scenario)
+    parts = offer.design(_as_imported(scenario, offer, int((held_out | skipped).sum())), _codes_for(scenario, offer))
     fields = KINDS[parts["network"]["kind"]].spec.model_fields.keys() & _TASK_FIELDS - {"kind", "notation"}
-    parts["network"] |= {field: value for field, value in _task_fields(scenario).items() if field in fields}
+    aliases = {alias: meaning for lexicon in scenario.lexicons.values() for alias, meaning in lexicon.aliases.items()}
+    old_fields = {"aliases": aliases} | dict(scenario.network)
+    parts["network"] |= {field: value for field, value in old_fields.items() if field in fields}
     of_source = scenario.corpus.settings.model_fields.keys() - {"hidden"} if scenario.corpus.settings else set()
     parts["settings"] |= {name: scenario.value(name) for name in {"seed", "test_share", "split_seed", *of_source}}
     # These speak of the old network.
     words: dict[str, Any] = {"hint": "", "source": "", "about": "", "ours": [], "lesson": "", "paper_scores": {}}
     changed = scenario.changed(**{"lexicons": {}, "recipe": "quick"} | parts | words)
     changed = changed.with_settings(scenario.tuned.get(name, {})).with_enough_hidden_units()
-    never_taught = ~old.split.mapped & old.main_task.usable & ~old.dataset.held_out
-    if never_taught.any():  # Its stages leave some rows out, so the new network must not learn them either.
-        rows = np.flatnonzero(never_taught | old.dataset.held_out).tolist()
+    if skipped.any():  # The new network must not learn them either.
+        rows = np.flatnonzero(skipped | held_out).tolist()
         changed = changed.changed(held_out=HeldOut(rows=rows)).with_settings({"test_share": 0})
     return changed
+
+
+def _skipped_rows(scenario: Scenario) -> Mask:
+    """Return a mask of the rows that no stage teaches the network to answer, though they are not held out."""
+    stages = [stage for stage in scenario.chosen_recipe.stages if scenario.network.stage_maps(stage.task)]
+    if any(not (stage.only or stage.most_depth or stage.most_length) for stage in stages):
+        return np.zeros(len(scenario.table().rows), bool)
+    network = scenario.build()
+    return ~network.split.mapped & network.main_task.usable & ~network.dataset.held_out
+
+
+def _input_language(scenario: Scenario, column: str) -> Language:
+    """Return a language that shows how a column is written. One row is enough for that, and is much quicker."""
+    table = scenario.table()
+    return scenario.network.languages(table.replace(rows=table.rows[:1]), scenario.lexicons)[column]
 
 
 def _offers(scenario: Scenario) -> dict[str, Architecture]:
@@ -65,13 +80,12 @@ def _offers(scenario: Scenario) -> dict[str, Architecture]:
     if not _mappings(spec) or len(spec.columns) > 2:
         return {}
     first = spec.columns[0]
-    # One row is enough to learn how the column is written, and listing every word of a large table is slow.
-    language = spec.languages(table.replace(rows=table.rows[:1]), scenario.lexicons)[first]
+    language = _input_language(scenario, first)
     offers = [offer for kind in KINDS.values() for offer in kind.architectures]
     if len(spec.columns) == 1:
         return {offer.name: offer for offer in offers if offer.predicts}
     if spec.one_word_columns:
-        cells, is_tree = table.cells(first), _with_brackets(language.notation).is_written_as_tree
+        cells, is_tree = table.cells(first), language.notation.replace(punctuation="symbols").is_written_as_tree
         are_trees = any(map(is_tree, cells)) and all(is_tree(cell) or " " not in cell for cell in cells)
         offers = [offer for offer in offers if are_trees or not offer.reads_trees]
         return {offer.name: offer for offer in offers if offer.data_kind == "questions"}
@@ -87,23 +101,18 @@ def _mappings(spec: NetworkSpec) -> list[tuple[str, str]]:
     )
 
 
-def _with_brackets(notation: Notation) -> Notation:
-    """Return the notation in which a tree is read as its brackets and words."""
-    return notation.replace(punctuation="symbols")
-
-
-def _as_imported(scenario: Scenario, network: Network, offer: Architecture) -> Imported:
+def _as_imported(scenario: Scenario, offer: Architecture, test_count: int) -> Imported:
     """Describe a scenario's data as an import does, so that another network can choose its defaults."""
     spec, mappings = scenario.network, _mappings(scenario.network)
     columns = list(mappings[0]) if len(spec.columns) == 2 else spec.columns
-    language = network.language(columns[0])
+    language = _input_language(scenario, columns[0])
     return Imported(
         Corpus(columns=columns, rows=[list(row) for row in zip(*map(scenario.table().cells, columns), strict=True)]),
         valence=language.valence if offer.data_kind == "trees" else 0,
         notices=[],
-        notation=_with_brackets(language.notation) if language.is_tree else language.notation,
+        notation=language.notation.replace(punctuation="symbols") if language.is_tree else language.notation,
         is_one_way=len(mappings) == 1,
-        test_count=int((~network.split.mapped).sum()),
+        test_count=test_count,
         grammar=scenario.corpus if isinstance(scenario.corpus, Grammar) else None,
         has_tree_questions=offer.reads_trees,
     )
@@ -113,9 +122,3 @@ def _codes_for(scenario: Scenario, offer: Architecture) -> list[Lexicon]:
     """Return the scenario's word codes, if it has any and the new network takes them."""
     names = scenario.network.lexicon_names if offer.takes_codes else {}
     return [scenario.lexicons[names[column]] for column in _mappings(scenario.network)[0] if column in names]
-
-
-def _task_fields(scenario: Scenario) -> dict[str, Any]:
-    """Return what the old network's spec says about the task, and the other spellings of its words."""
-    aliases = {alias: meaning for lexicon in scenario.lexicons.values() for alias, meaning in lexicon.aliases.items()}
-    return {"aliases": aliases} | dict(scenario.network)

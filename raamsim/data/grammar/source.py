@@ -141,9 +141,8 @@ def tags_of(rules: Rules, phrases: Sequence[Phrase], taken: Sequence[str]) -> di
     counts = Counter[Place]()
     for phrase in phrases[:: len(phrases) // _ITEMS_STUDIED + 1]:
         counts.update(_places(rules, phrase))
-    open_places = [
-        place for place in counts if len({one.text for one in rules.alternatives[_symbol(rules, place)]}) > 1
-    ]
+    varied = {symbol for symbol, group in rules.alternatives.items() if len({one.text for one in group}) > 1}
+    open_places = [place for place in counts if (place[-1].symbol if place else rules.start) in varied]
     chosen = set(sorted(open_places, key=lambda place: (-counts[place], len(place)))[:MOST_TAGS])
     tags: dict[str, list[str]] = {}
     for place in filter(chosen.__contains__, open_places):
@@ -175,10 +174,6 @@ def _words(members: Members) -> Iterator[str]:
             yield from _words(member)
         elif isinstance(member, str):
             yield member
-
-
-def _symbol(rules: Rules, place: Place) -> str:
-    return place[-1].symbol if place else rules.start
 
 
 def _places(rules: Rules, whole: Phrase) -> Iterator[Place]:

@@ -18,7 +18,6 @@ from raamsim.analysis.requests import (
     Similar,
     WordGroup,
     as_asked,
-    followers,
     input_words,
     is_reworded,
     reply,
@@ -306,13 +305,12 @@ class Console(Panel):
 
     def _words_text(self, name: str) -> str:
         """Write one column's words as links. Of a large vocabulary, write those that begin like the last typed word."""
-        network, scenario, text = self.document.network, self.document.scenario, self.prompt.text()
-        language, following = network.language(name), followers(network, name, text)
+        network, scenario = self.document.network, self.document.scenario
+        language = network.language(name)
         groups = word_groups(network, name, scenario.lexicons, scenario.corpus)
         if len(language.vocabulary.words) > _MOST_WORDS:
             start = loosely(self.prompt.last_word())
             found = [word for word in language.vocabulary.words if loosely(word).startswith(start)]
-            found.sort(key=lambda word: word not in following)
             groups = [WordGroup(f"{len(found):,} words. Type to narrow the list", found[:_MOST_WORDS])]
         if language.is_tree:
             groups = [WordGroup("brackets", list(language.notation.brackets[:2])), *groups]
@@ -321,7 +319,7 @@ class Console(Panel):
             parts.append(_tinted(f"&nbsp;{escape(title)}:", theme().muted))
             for word in words:
                 link = self._link(word, f"add {word}", partial(self.prompt.add_word, word, language.notation.letters))
-                parts.append(f"<b>{link}</b>&nbsp;" if word in following else f"{link}&nbsp;")
+                parts.append(f"{link}&nbsp;")
         return " ".join(parts)
 
     def _asking_link(self, words: str, text: str) -> str:
