@@ -22,9 +22,9 @@ def one_hot(words: Sequence[str]) -> Lexicon:
     return Lexicon.of(words, np.eye(len(words), max(len(words), 2), dtype=np.uint8))
 
 
-def random_sparse(words: Sequence[str], width: int | None = None) -> Lexicon:
+def random_sparse(words: Sequence[str]) -> Lexicon:
     """Give each word a different random code, with a quarter of its bits on."""
-    width = width or next(bits for most, bits in _SPARSE_WIDTHS if len(words) <= most)
+    width = next(bits for most, bits in _SPARSE_WIDTHS if len(words) <= most)
     random = np.random.default_rng(0)
     codes: dict[bytes, Codes] = {}
     while len(codes) < len(words):

@@ -388,7 +388,7 @@ def distinct_words(items: list[list[str]]) -> list[str]:
 def with_test_items(data: Imported, files: Sequence[Path], options: Options) -> Imported:
     """Add the items of a test file, or of two parallel files, to the end of a corpus as held-out rows."""
     if len(files) > 2:
-        raise UserError("Give one test file, or two if they are the halves of a parallel corpus.")
+        raise UserError("Give one test file, or two if each holds one side of the pairs.")
     is_binarised = data.notation.nodes == "binarised"
     has_labels = bool(data.notation.labels) if options.has_labels is None else options.has_labels
     options = options._replace(limit=None, is_one_way=data.is_one_way, has_labels=has_labels)

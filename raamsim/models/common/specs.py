@@ -192,7 +192,7 @@ class AnswerSpec(NetworkSpec):
         dataset = super().dataset(corpus, lexicons, held_out)
         for column in self.columns:
             if not 1 <= len(dataset.languages[column].vocabulary.words) <= MAX_CODE_WIDTH:
-                raise UserError(f'corpus: the column "{column}" needs 1 to {MAX_CODE_WIDTH:,} different words.')
+                raise UserError(f'The column "{column}" needs 1 to {MAX_CODE_WIDTH:,} different words.')
         for column in self.one_word_columns:
             for row, words in enumerate(dataset.structures[column]):
                 if len(words) > 1:
@@ -246,10 +246,10 @@ class NextWordSpec(NetworkSpec):
         words = len(dataset.languages[self.sentence].vocabulary.words)
         if words > MAX_CODE_WIDTH:
             raise UserError(
-                f"corpus: it has {words:,} different words, and this network takes {MAX_CODE_WIDTH:,} at most."
+                f"The data has {words:,} different words, and this network takes {MAX_CODE_WIDTH:,} at most."
             )
         if max(map(len, dataset.structures[self.sentence])) < 2:
-            raise UserError("corpus: to predict a next word, it needs a sentence of two words or more.")
+            raise UserError("To predict a next word, the data needs a sentence of two words or more.")
         add_columns(dataset, self.sentence)
         return dataset
 

@@ -94,7 +94,7 @@ class WordByWordNetwork(Network):
         """Return the group that has a unit for each word of a column, and one for the end mark."""
         words = self.words_of(column)
         if not 1 < len(words) <= MAX_CODE_WIDTH:
-            raise UserError(f'corpus: the column "{column}" needs 1 to {MAX_CODE_WIDTH - 1:,} different words.')
+            raise UserError(f'The column "{column}" needs 1 to {MAX_CODE_WIDTH - 1:,} different words.')
         return Group.of_words(f"{column} {role}", role, self.colour(column), words)
 
     def add_read_out(self, column: str, source: Group) -> None:

@@ -40,7 +40,7 @@ class Raam(Network):
             blueprint = blueprint._replace(corpus=_mismatched(blueprint.corpus, settings.split_seed))
         super().__init__(blueprint)
         if not any(filled.any() for filled in self.dataset.filled.values()):
-            raise UserError("corpus: every cell is empty.")
+            raise UserError("Every cell of the data is empty.")
         self.ports: dict[str, Port] = {}
         spaces = _spaces(self.spec, settings.hidden)
         for spec in self.spec.ports:
