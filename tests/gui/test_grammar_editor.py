@@ -38,6 +38,16 @@ def test_a_pasted_grammar_is_known_and_guarded(app, user, qtbot):
     assert created(dialog, qtbot).snapshot.scenario.table().items() == [("the dog runs",), ("the cat runs",)]
 
 
+def test_a_fault_is_marked_in_a_new_experiments_grammar(app, user, qtbot):
+    dialog = ImportDialog()
+    qtbot.addWidget(dialog)
+    dialog.text.setPlainText(f"{RULES} | 'fox")
+    qtbot.waitUntil(lambda: dialog.notices.text().startswith("Line 2:"))
+    assert dialog.text.extraSelections()[-1].cursor.selectedText() == "'fox" and not dialog.create_button.isEnabled()
+    dialog.text.setPlainText(RULES)
+    assert not dialog.text.extraSelections()
+
+
 def test_a_grammar_is_edited_with_its_faults_marked_and_with_undo(window, user, qtbot, tmp_path):
     path = tmp_path / "rules.cfg"
     path.write_text(RULES, encoding="utf-8")
@@ -45,14 +55,14 @@ def test_a_grammar_is_edited_with_its_faults_marked_and_with_undo(window, user, 
     qtbot.addWidget(dialog)
     window.tabs.add(created(dialog, qtbot), is_new=True)
     editor = window.tabs.currentWidget().show_view("grammar")
-    document, text = editor.document, editor.form.text
-    qtbot.waitUntil(lambda: editor.form.product is not None)
+    document, text = editor.document, editor.text
+    qtbot.waitUntil(lambda: editor.is_usable)
     assert not editor.apply_button.isEnabled()
 
     text.setPlainText(f"{RULES} | 'fox")
-    qtbot.waitUntil(lambda: text.fault is not None)
+    qtbot.waitUntil(lambda: bool(text.extraSelections()))
     assert text.extraSelections()[-1].cursor.selectedText() == "'fox"
-    assert editor.form.account.text().startswith("Line 2:") and not editor.apply_button.isEnabled()
+    assert editor.account.text().startswith("Line 2:") and not editor.apply_button.isEnabled()
 
     text.setPlainText(f"{RULES} | 'fox'")
     qtbot.waitUntil(editor.apply_button.isEnabled)

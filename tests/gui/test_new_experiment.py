@@ -137,8 +137,7 @@ def test_the_answers_about_one_file_do_not_reach_the_next(preview):
 
 
 def grammar_read(dialog):
-    dialog.grammar.check()
-    dialog.grammar.job.wait()
+    dialog.read()
     dialog.job.wait()
 
 

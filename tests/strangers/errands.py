@@ -197,7 +197,7 @@ def write_a_grammar(stranger):
         yield
         yield from play(stranger, editor, 4)
         if is_open(editor):
-            stranger.hands.touch(editor.form.text)
+            stranger.hands.touch(editor.text)
             stranger.wait(0.5, editor.apply_button.isEnabled)
             editor.apply_button.click()
     yield

@@ -16,7 +16,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import Editor, PreviewJob, PreviewTable
 from raamsim.gui.widgets.controls import (
     Choice,
-    boxed,
+    Handler,
     button,
     column,
     describe,
@@ -42,135 +42,64 @@ _LARGEST_SEED = 99_999
 _FAULT_OPACITY = 45  # Out of 255.
 
 
-class GrammarForm(QWidget):
-    """A grammar's rules and options, beside the items that it makes.
+class GrammarOptions(QWidget):
+    """The row of controls that goes with a box of rules: the examples, and how items are made from the rules."""
 
-    `edited` is emitted at each change. `checked` follows when the items have been made in the background, or refused.
-    """
-
-    edited = Signal()
-    checked = Signal()
     example_chosen = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, text: "GrammarText", changed: Handler) -> None:
         super().__init__()
-        # None while it is being made, and if the grammar is at fault.
-        self.product: Product | None = None
-        self.job = PreviewJob(self, self.check)
-        self.job.done.connect(self._show)
-        self.job.refused.connect(self._refuse)
-        self.text = GrammarText()
-        self._given_text = ""
-        self.text.textChanged.connect(self._changed)
+        self._text, self._changed = text, changed
+        self.given_text = ""  # The rules that were last put in the box by the program, and not by the user.
         self.example = Choice("Examples", self._use_example, [_NO_EXAMPLE, *EXAMPLES], "Start from an example")
         self.example.setMaximumWidth(self.fontMetrics().height() * 8)
         self.example.view().setMinimumWidth(self.example.sizeHint().width())
-        self.makes = Choice("What it makes", self._changed, _MAKES, _MAKES_TIP)
-        self.deepest = spin(
-            "The depth at which a recursive grammar is cut", 1, MAX_TREE_DEPTH, USUAL_DEPTH, self._changed
-        )
-        self._depth_row = boxed(row("Depth", self.deepest))
-        self.most = spin("With more items than this, a sample is drawn", 0, MAX_ITEMS, 0, self._changed)
+        self.makes = Choice("What it makes", changed, _MAKES, _MAKES_TIP)
+        self.deepest = spin("The depth at which a recursive grammar is cut", 1, MAX_TREE_DEPTH, USUAL_DEPTH, changed)
+        self.most = spin("With more items than this, a sample is drawn", 0, MAX_ITEMS, 0, changed)
         self.most.setSpecialValueText("auto")
         self.most.setSingleStep(100)
-        self.seed = spin("Another number draws another sample", 0, _LARGEST_SEED, 1, self._changed)
-        self._seed_row = boxed(row("Sample", self.seed))
-        self.sample = PreviewTable("What the grammar makes")
-        self.sample.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        self.sample.horizontalHeader().setResizeContentsPrecision(USUAL_SAMPLE)
-        self.account = label(wrap=True)
-        controls = row(self.example, "Make", self.makes, "At most", self.most, self._depth_row, self._seed_row, None)
-        sides = row(self.text, self.sample)
-        sides.setStretch(0, 1)
-        sides.setStretch(1, 1)
-        layout = column(controls, sides, self.account)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.seed = spin("Another number draws another sample", 0, _LARGEST_SEED, 1, changed)
+        sizes = row("At most", self.most, "Depth", self.deepest, "Sample", self.seed)
+        self.setLayout(row(self.example, "Make", self.makes, sizes, None))
 
     @property
     def grammar(self) -> Grammar:
         return Grammar(
-            grammar=in_usual_notation(legible(self.text.toPlainText())),
+            grammar=in_usual_notation(legible(self._text.toPlainText())),
             makes=_MAKES[self.makes.currentText()],
             depth=self.deepest.value(),
             most=self.most.value() or None,
             seed=self.seed.value(),
         )
 
-    @property
-    def has_typing(self) -> bool:
-        """Say whether the rules hold anything that the user typed, which closing would lose."""
-        return self.text.toPlainText().strip() not in ("", self._given_text.strip())
-
-    def use(self, grammar: Grammar, is_typed: bool = False) -> None:
-        """Fill the form in from a grammar. If it `is_typed`, its rules count as the user's own typing."""
-        if grammar.grammar != self.text.toPlainText():
-            self.text.replace_text(grammar.grammar)
-        self._given_text = "" if is_typed else self.text.toPlainText()
+    def use(self, grammar: Grammar) -> None:
+        """Fill in the box and the controls from a grammar."""
+        if grammar.grammar != self._text.toPlainText():
+            self._text.replace_text(grammar.grammar)
+        self.given_text = self._text.toPlainText()
         self.makes.setCurrentIndex(list(_MAKES.values()).index(grammar.makes))
         set_quietly(self.deepest, grammar.depth)
         set_quietly(self.most, grammar.most or 0)
         set_quietly(self.seed, grammar.seed)
         self._changed()
-        self.check()
-
-    def check(self) -> None:
-        """Start to make the grammar's items in the background."""
-        grammar = self.grammar
-
-        def work(_stop: threading.Event) -> Product | GrammarError:
-            try:
-                return grammar.product()
-            except GrammarError as fault:
-                return fault
-
-        self.job.start(work)
 
     def _use_example(self) -> None:
         if example := EXAMPLES.get(self.example.currentText()):
             self.use(example)
             self.example_chosen.emit(self.example.currentText())
             self.example.setCurrentIndex(0)
-            self.text.setFocus()
-
-    def _changed(self) -> None:
-        self.product = None
-        self.job.postpone()
-        self.edited.emit()
-
-    def _show(self, result: Product | GrammarError) -> None:
-        if isinstance(result, GrammarError):
-            self._refuse(str(result))
-            self.text.mark(result.token)
-            return
-        self.product = result
-        self.text.mark(None)
-        self.sample.show_rows(result.corpus.headings, result.corpus.rows)
-        self.sample.resizeColumnsToContents()
-        self.sample.setEnabled(True)
-        self._depth_row.setEnabled(result.is_recursive)
-        self._seed_row.setEnabled(result.is_sample)
-        set_tone(self.account, " ".join(result.notices), "")
-        self.checked.emit()
-
-    def _refuse(self, reason: str) -> None:
-        """Say what is wrong. The last good sample stays, greyed, so that the picture doesn't jump at each key."""
-        self.text.mark(None)
-        self.sample.setEnabled(False)
-        self._depth_row.setEnabled(True)
-        set_tone(self.account, capitalised(reason), "bad")
-        self.checked.emit()
+            self._text.setFocus()
 
 
 class GrammarText(QPlainTextEdit):
     """A box for a grammar's rules, with a mark on any fault."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str, tip: str) -> None:
         super().__init__(tabChangesFocus=True)
-        describe(self, "Grammar", "A rule on each line, with words in quotes and any translation after =>")
+        describe(self, name, tip)
         self.setAcceptDrops(False)
-        self.setPlaceholderText("S -> 'the' N 'runs'\nN -> 'dog' | 'cat'")
-        self.fault: Token | None = None
+        self.textChanged.connect(lambda: self.setExtraSelections([]))
 
     def replace_text(self, text: str) -> None:
         """Replace all the text. Unlike `setPlainText`, this can be undone."""
@@ -180,11 +109,9 @@ class GrammarText(QPlainTextEdit):
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def mark(self, fault: Token | None) -> None:
-        """Highlight the token that is at fault and its line, or nothing."""
-        self.fault = fault
+        """Highlight the token that is at fault and its line, until the text changes."""
         block = self.document().findBlockByNumber(fault.line - 1 if fault else -1)
         if not fault or not block.isValid():
-            self.setExtraSelections([])
             return
         tint = QColor(theme().bad)
         tint.setAlpha(_FAULT_OPACITY)
@@ -220,9 +147,17 @@ class GrammarEditor(Editor):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.form = GrammarForm()
-        self.form.edited.connect(self._show_state)
-        self.form.checked.connect(self._show_state)
+        self.job = PreviewJob(self, self._make_items)
+        self.job.done.connect(self._show_items)
+        self.job.refused.connect(self._refuse)
+        self.text = GrammarText("Grammar", "A rule on each line, with words in quotes and any translation after =>")
+        self.text.textChanged.connect(self._changed)
+        self.form = GrammarOptions(self.text, self._changed)
+        self.sample = PreviewTable("What the grammar makes")
+        self.sample.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.sample.horizontalHeader().setResizeContentsPrecision(USUAL_SAMPLE)
+        self.account = label(wrap=True)
+        self.is_usable = False  # The draft has been tried, and it makes items.
         # The scenario's grammar, and the same as the form gives it back: a file's line ends may differ.
         self._in_use: Grammar | None = None
         self._untouched: Grammar | None = None
@@ -231,7 +166,12 @@ class GrammarEditor(Editor):
         self.revert_button = button("Revert", "Go back to the grammar that is in use", self._revert)
         footer = row(self.message, self.revert_button, self.apply_button)
         footer.setStretch(0, 1)
-        self.setLayout(column(self.form, footer, margin=4))
+        sides = row(self.text, self.sample)
+        sides.setStretch(0, 1)
+        sides.setStretch(1, 1)
+        layout = column(self.form, sides, self.account, footer, margin=4)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
@@ -261,10 +201,44 @@ class GrammarEditor(Editor):
             # The form counts depth as format 3 does, so an older grammar can be applied again as it stands.
             self._in_use, self._untouched = grammar, self.form.grammar.replace(has_old_depths=grammar.has_old_depths)
             self._show_state()
+            self._make_items()
+
+    def _changed(self) -> None:
+        self.is_usable = False
+        self.job.postpone()
+        self._show_state()
+
+    def _make_items(self) -> None:
+        grammar = self.form.grammar
+
+        def work(_stop: threading.Event) -> Product | GrammarError:
+            try:
+                return grammar.product()
+            except GrammarError as fault:
+                return fault
+
+        self.job.start(work)
+
+    def _show_items(self, product: Product | GrammarError) -> None:
+        if isinstance(product, GrammarError):
+            self.text.mark(product.token)
+            self._refuse(str(product))
+            return
+        self.is_usable = True
+        self.sample.show_rows(product.corpus.headings, product.corpus.rows)
+        self.sample.resizeColumnsToContents()
+        self.sample.setEnabled(True)
+        set_tone(self.account, " ".join(product.notices), "")
+        self._show_state()
+
+    def _refuse(self, reason: str) -> None:
+        """Say what is wrong. The last good sample stays, greyed, so that the picture doesn't jump at each key."""
+        self.sample.setEnabled(False)
+        set_tone(self.account, capitalised(reason), "bad")
 
     def _show_state(self) -> None:
         is_changed = self.form.grammar != self._untouched
-        self.apply_button.setEnabled(is_changed and self.form.product is not None)
+        self.apply_button.setEnabled(is_changed and self.is_usable)
         self.revert_button.setEnabled(is_changed)
         if is_changed:
             self.say("Not applied yet: the experiment still has the grammar from before.", "notice")

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from raamsim.data.files import naming, read_text
-from raamsim.data.grammar.reading import looks_like_grammar
+from raamsim.data.grammar.reading import GrammarError, looks_like_grammar
 from raamsim.data.grammar.source import EXAMPLES, Grammar
 from raamsim.data.text import capitalised, legible
 from raamsim.errors import UserError
-from raamsim.gui.editors.grammar import GrammarForm
+from raamsim.gui.editors.grammar import GrammarOptions, GrammarText
 from raamsim.gui.panels.grid import PreviewJob, PreviewTable, menu_button
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import (
@@ -72,7 +72,8 @@ class ImportPreview(NamedTuple):
     snapshot: Snapshot
     notices: list[str]
     advice: Advice | None
-    data: Imported
+    may_be_letters: bool
+    architecture: Architecture
 
 
 def read_items(
@@ -94,16 +95,22 @@ def read_items(
         return preview_of(data, options.kind, architecture, share)
 
 
+def read_grammar(grammar: Grammar, preferred: Architecture, share: float) -> ImportPreview | GrammarError | Kind:
+    """Return the preview, or the grammar's fault, or the kind of data that it makes if the network can't take that."""
+    try:
+        data = import_grammar(grammar)
+    except GrammarError as fault:
+        return fault
+    chosen = same_network_for(kind_made(data), preferred)
+    return preview_of(data, "grammar", chosen, share) if chosen else kind_made(data)
+
+
 def preview_of(data: Imported, kind: Kind, architecture: Architecture, share: float) -> ImportPreview:
     scenario = new_scenario("", kind, data, share, (), architecture)
     snapshot = Snapshot.untrained(scenario)
     reminder = [_ONE_COLUMN] if kind == "sentences" else []
-    return ImportPreview(
-        snapshot,
-        [*data.notices, *reminder, summary(scenario)],
-        architecture.advice(data._replace(test_share=share)),
-        data,
-    )
+    notices = [*data.notices, *reminder, summary(scenario)]
+    return ImportPreview(snapshot, notices, architecture.advice(data._replace(test_share=share)), data.may_be_letters, architecture)
 
 
 _MOST_COLUMNS = 99
@@ -233,9 +240,10 @@ class ImportDialog(QWidget):
         self.architecture = Choice("Architecture", self._changed, [offer.title for offer in architectures()])
         self.name = QLineEdit(_UNNAMED, maxLength=100)
         describe(self.name, "Name")
-        self.text = QPlainTextEdit()
-        self.text.setAcceptDrops(False)
-        describe(self.text, "Data", "An item on each line. Separate the columns with tabs, commas or semicolons.")
+        self.text = GrammarText(
+            "Data", "An item or a rule on each line. Put tabs, commas or semicolons between columns."
+        )
+        self.text.setTabChangesFocus(False)
         self.text.textChanged.connect(self._changed)
         self._source = label(_TYPE_OR_DROP, wrap=True)
         self.partner = FileSlot("Partner file", "The other half of a parallel corpus, line by line")
@@ -259,10 +267,8 @@ class ImportDialog(QWidget):
         advice_row.setStretch(0, 1)
         self._advice_box = boxed(advice_row)
         self.create_button = button("Create", "Open this as a new experiment", self._create, "primary")
-        self.grammar = GrammarForm()
+        self.grammar = GrammarOptions(self.text, self._changed)
         self.grammar.hide()
-        self.grammar.edited.connect(self._changed)
-        self.grammar.checked.connect(self.read)
         self.grammar.example_chosen.connect(self._name_after)
         self.grammar_button = button(_WRITE, "Generate the items from rules, or list them", self._switch_writing)
         source = row(
@@ -273,8 +279,8 @@ class ImportDialog(QWidget):
             column(
                 row("Network", self.architecture, "Name", self.name),
                 source,
-                self.text,
                 self.grammar,
+                self.text,
                 row(self.partner, self.test_file, self.test_partner, None),
                 row("Hold out", self.share, self.choices, None),
                 self.preview,
@@ -298,18 +304,18 @@ class ImportDialog(QWidget):
     @property
     def typed(self) -> str:
         """Return the data or the rules that the user has typed, which closing would lose."""
-        return self.grammar.text.toPlainText() if self.grammar.has_typing else self.text.toPlainText()
+        text = self.text.toPlainText()
+        return "" if text == self.grammar.given_text else text
 
-    def write_grammar(self, grammar: Grammar, is_typed: bool = False) -> None:
+    def write_grammar(self, grammar: Grammar) -> None:
         self._show_grammar(True)
-        self.grammar.use(grammar, is_typed)
-        self.grammar.text.setFocus()
+        self.grammar.use(grammar)
+        self.text.setFocus()
 
     def use_file(self, path: Path) -> None:
         """Read the data from a file, and choose a network that suits it."""
         if not self._may_discard_typing():
             return
-        self.grammar.text.clear()
         self._show_grammar(False)
         self.path = path
         self.text.clear()
@@ -327,31 +333,27 @@ class ImportDialog(QWidget):
 
     def read(self) -> None:
         """Start to read the data in the background, as the controls now say."""
+        chosen, path, text = self._chosen, self.path, self.text.toPlainText()
+        if self.grammar.isHidden() and looks_like_grammar(text):
+            self._show_grammar(True)
         self.job.cancel()
-        chosen = self._chosen
-        path, text = self.path, self.text.toPlainText()
-        if not self.grammar.isHidden():
-            self._read_grammar(chosen)
-            return
-        if looks_like_grammar(text):
-            self.text.clear()
-            self.write_grammar(Grammar(grammar=legible(text)), is_typed=True)
-            return
         options = self.choices.options(chosen)
         share, partner = self.share.value() / 100, self.partner.path
         test_files = [slot.path for slot in (self.test_file, self.test_partner) if slot.path and not slot.isHidden()]
         if not path and not text.strip():
             self._refuse("")
-            return
-        source = DataSource(path or text, partner, test_files)
-        self.job.start(lambda _stop: read_items(source, options, chosen, share))
+        elif self.grammar.isHidden():
+            source = DataSource(path or text, partner, test_files)
+            self.job.start(lambda _stop: read_items(source, options, chosen, share))
+        else:
+            grammar = self.grammar.grammar
+            self.job.start(lambda _stop: read_grammar(grammar, chosen, share))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not (self._is_created or self._may_discard_typing()):
             event.ignore()
             return
         self.job.close()
-        self.grammar.job.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
@@ -366,12 +368,13 @@ class ImportDialog(QWidget):
             self.name.setText(example)
 
     def _switch_writing(self) -> None:
-        if not self.grammar.isHidden():
-            self._show_grammar(False)
-        elif self.grammar.text.toPlainText().strip():
-            self._show_grammar(True)
-        else:
+        if not self._may_discard_typing():
+            return
+        if self.grammar.isHidden():
             self.write_grammar(self._example_for(self._chosen))
+        else:
+            self.text.clear()
+            self._show_grammar(False)
 
     def _example_for(self, chosen: Architecture) -> Grammar:
         """Return the first example that makes data like the chosen network's own example."""
@@ -380,12 +383,13 @@ class ImportDialog(QWidget):
         return next(one for one in EXAMPLES.values() if kind_made(import_grammar(one)) == kind)
 
     def _show_grammar(self, is_shown: bool) -> None:
-        """Show either the grammar's form, or the controls for reading a list of items."""
+        """Take the typed text as a grammar or as a list of items, and show the controls for that."""
         self.path = None
         for slot in (self.partner, self.test_file, self.test_partner):
             slot.use(None)
         self.grammar.setVisible(is_shown)
-        for control in (self.text, self.preview, self.test_file, self.choices):
+        self.text.show()
+        for control in (self.test_file, self.choices):
             control.setVisible(not is_shown)
         self.choices.start_over()
         self.grammar_button.setText(_LIST if is_shown else _WRITE)
@@ -400,25 +404,6 @@ class ImportDialog(QWidget):
         except UserError as error:
             self.job.cancel()
             self._refuse(str(error))
-
-    def _read_grammar(self, preferred: Architecture) -> None:
-        product = self.grammar.product
-        if product is None:
-            self._refuse("")
-            return
-        data, share = import_grammar(self.grammar.grammar), self.share.value() / 100
-        kind = kind_made(data)
-        chosen = same_network_for(kind, preferred)
-        if not chosen:
-            self._refuse("")
-            reason = f"The network that you chose takes {preferred.data_kind}, but this grammar makes {kind}."
-            instead = usual_architecture(kind)
-            self._advise(f'{reason} "{instead.title}" can learn those.', instead)
-            return
-        self.architecture.setCurrentText(chosen.title)
-        # The grammar's own form shows its notices.
-        data = data._replace(notices=data.notices[len(product.notices) :])
-        self.job.start(lambda _stop: preview_of(data, "grammar", chosen, share))
 
     def _may_discard_typing(self) -> bool:
         if not self.typed.strip():
@@ -442,13 +427,24 @@ class ImportDialog(QWidget):
         example = self._chosen.example.replace("\t", "; ")
         self.text.setPlaceholderText(f"Such as:\n{example}")
 
-    def _show(self, result: ImportPreview | TwoReadings) -> None:
-        if isinstance(result, TwoReadings):
-            self._refuse("")
+    def _show(self, result: ImportPreview | TwoReadings | GrammarError | Kind) -> None:
+        self._refuse("")
+        if isinstance(result, ImportPreview):
+            self._show_preview(result)
+        elif isinstance(result, TwoReadings):
             self._ask(result, "bad")
-            return
-        self._snapshot, notices, advice, data = result
-        if data.may_be_letters:
+        elif isinstance(result, GrammarError):
+            self.text.mark(result.token)
+            self._refuse(str(result))
+        else:
+            reason = f"The network that you chose takes {self._chosen.data_kind}, but this grammar makes {result}."
+            instead = usual_architecture(result)
+            self._advise(f'{reason} "{instead.title}" can learn those.', instead)
+
+    def _show_preview(self, preview: ImportPreview) -> None:
+        self._snapshot, notices, advice, may_be_letters, architecture = preview
+        self.architecture.setCurrentText(architecture.title)
+        if may_be_letters:
             self._ask(TwoReadings(MAY_BE_LETTERS, "--letters", "--no-letters"), "notice")
         if advice:
             self._advise(advice.reason, named_architecture(advice.instead, self._chosen.data_kind))
