@@ -13,7 +13,7 @@ from raamsim.scenario.jsonfile import json_schema, pretty
 
 DOCS = Path(__file__).parent
 KEYS_NOTE = (
-    "A command's keys work wherever the focus is, and while presenting. In a text field, Undo first takes back "
+    "A command's keys work wherever the focus is. In a text field, Undo first takes back "
     "typing, and in a table, PgDown and PgUp turn its pages. In any other window, Close closes that window. "
     "On a layout with another alphabet, such as Russian or Greek, each letter is where a US keyboard has it."
 )

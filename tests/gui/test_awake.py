@@ -34,10 +34,11 @@ def test_the_display_is_awake_during_a_lecture(window, qtbot):
     assert modes() == []
 
 
-def test_the_display_is_awake_while_presenting(window, qtbot):
-    window.appearance.toggle_presenting()
+def test_the_display_is_awake_while_presenting(opened, window, qtbot):
+    opened("stack")
+    stage = window.perform("present")
     qtbot.waitUntil(lambda: modes() == ["keep.presenting"])
-    window.appearance.toggle_presenting()
+    stage.stop()
     wait_for_release()
     assert modes() == []
 

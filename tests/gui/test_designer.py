@@ -84,7 +84,6 @@ def fill_in(dialog, stage):
     for name, box in dialog.numbers.items():
         assert box.isEnabled()
         box.setValue(getattr(stage, name))
-    dialog.goal.pick_key(stage.until or "")
     for tag, value in stage.only.items():
         dialog.tags[tag].pick(value)
     dialog.changes.clearContents()

@@ -1,10 +1,9 @@
 """What can be checked of the keys without an X server. The journeys press each of them for real."""
 
 import pytest
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 
-from raamsim.gui.drawing.theme import look
 from raamsim.gui.shell.commands import COMMAND_KEYS, COMMANDS, LECTURE, RUN, keys_page
 from raamsim.gui.widgets import keys
 
@@ -56,19 +55,6 @@ def test_the_console_leaves_arrows_with_modifiers_alone(opened, qtbot):
     assert console.prompt.text() == ""
     qtbot.keyClick(console.prompt, Qt.Key.Key_Up)
     assert console.prompt.text() == "1 0"
-
-
-def test_presenting_is_sized_for_the_screen_that_the_window_is_on(opened, window, monkeypatch):
-    class Projector:
-        def size(self):
-            return QSize(1600, 900)
-
-    opened("stack")
-    monkeypatch.setattr(window, "screen", Projector)
-    window.perform("present")
-    assert window.isFullScreen() and window.fontMetrics().height() == pytest.approx(900 / 33, abs=2)
-    window.perform("present")
-    assert not window.isFullScreen() and look().zoom == 1
 
 
 def test_a_reopened_run_is_where_it_was(opened, window, user, tmp_path):

@@ -247,10 +247,12 @@ def test_a_browser_lays_each_patch_over_its_picture_with_or_without_the_script(a
 
 @pytest.mark.parametrize("shows_training", [False, True])
 def test_a_gifs_progress_shows_the_share_that_is_done(opened, tmp_path, shows_training):
-    shares, progress = {}, Progress()
-    progress.show = lambda text, share=0: shares.setdefault(text[:7], []).append(share)
+    dialog, shares = QProgressDialog("", "Cancel", 0, 100, autoReset=False), {}
+    dialog.setValue = lambda value: shares.setdefault(dialog.labelText()[:7], []).append(value)
+    dialog.show()
     view = opened("stack").show_view("unrolled")
-    record_view(view, tmp_path / "a.gif", progress, shows_training, [], QSize(320, 180))
-    assert shares["Trainin"][-1] > 0.5 and shares["Drawing"][-1] == 1
+    record_view(view, tmp_path / "a.gif", Progress(dialog), shows_training, [], QSize(320, 180))
+    dialog.close()
+    assert shares["Drawing"][-1] == 100
     for stage in (shares["Drawing"], shares["Writing"]):
-        assert stage == sorted(stage) and stage[0] == 0 and any(0 < share < 1 for share in stage)
+        assert stage == sorted(stage) and stage[0] == 0 and any(0 < share < 100 for share in stage)

@@ -205,7 +205,7 @@ def test_the_spotlight_darkens_the_rest_until_esc_or_another_scene(give):
     stage = give()
     plain = lightness(5, 5)
     stage.spotlight.toggle()
-    stage.notes.present.pointed_at.emit(0, 0)
+    stage.spotlight.point_at(QPoint(0, 0))
     assert lightness(5, 5) == plain > lightness(1275, 5)
     stage.escape()
     assert stage.isVisible() and lightness(1275, 5) == plain
@@ -228,3 +228,17 @@ def test_no_tooltip_covers_the_spotlight_or_outlasts_a_step(give, qtbot, monkeyp
     stage.spotlight.toggle()
     QTest.mouseMove(stage.windowHandle(), QPoint(620, 360))
     assert tips[-1] == "hidden"
+
+
+def test_presenting_gives_the_view_as_a_slide_and_leaves_the_run_alone(opened, window, qtbot):
+    run = opened("stack", "quick", 1).document
+    run.point_at(run.network.query("1 0"))
+    first, stage = window.perform("present"), window.perform("present")
+    assert not first.isVisible() and stage.isFullScreen()
+    qtbot.waitUntil(lambda: stage.player.document is not None)
+    shown = stage.player.document
+    assert shown.current_text == "1 0" and shown.snapshot.learner is run.snapshot.learner
+    stage.next()
+    assert (shown.step, run.step) == (1, None)
+    stage.escape()
+    qtbot.waitUntil(lambda: not window.extra_windows)

@@ -27,8 +27,6 @@ def seed_fields(person):
 
 
 def has_seed(person, seed):
-    """Presenting hides the seed."""
-    habits.stop_presenting(person)
     person.until(lambda: [field.text for field in seed_fields(person)] == [seed], f"the seed {seed}")
 
 
@@ -90,7 +88,6 @@ def duplicate(person, finger):
 def add_scene(person, finger):
     finger.press()
     person.sees("Added as scene 1")
-    habits.stop_presenting(person)
     has_runs(person, 2)
 
 
@@ -205,9 +202,6 @@ def compare(person, finger):
 @command("Ctrl+L")
 def console(person, finger):
     finger.go_to_place()
-    if finger.place == "presenter":
-        person.press("Shift+Tab")
-        person.find("field", "Console", has_focus=False)
     person.press(finger.key)
     person.find("field", "Console", has_focus=True)
 
@@ -256,16 +250,14 @@ def next_run(person, finger):
 @command("F11", "Ctrl+P")
 def present(person, finger):
     finger.press()
-    if finger.place == "presenter":
-        habits.stops_presenting(person)
-    else:
-        habits.starts_presenting(person)
+    habits.starts_presenting(person)
+    person.press("Esc")
+    habits.stops_presenting(person)
 
 
 @command("F9")
 def fold_panel(person, finger):
     finger.press()
-    habits.stops_presenting(person)
     person.misses("page", "Lesson")
     person.press(finger.key)
     person.find("page", "Lesson")

@@ -1,20 +1,13 @@
 """For each row of a control's own keys, a check that presses them all."""
 
 from journeys import habits
-from journeys.finger import Finger
 
 CONTROL_CHECKS = {}
-CONTROL_CASES = []
 
 
-def control(row, is_presented=True):
-    """Presenting shows neither the editors nor the lesson."""
-
+def control(row):
     def register(check):
         CONTROL_CHECKS[row] = check
-        CONTROL_CASES.append((row, "window"))
-        if is_presented:
-            CONTROL_CASES.append((row, "presenter"))
         return check
 
     return register
@@ -67,7 +60,6 @@ def open_cycle(person):
 @control("U, Shift+U, Esc")
 def diagram(person):
     focus_view(person, "Network")
-    was_presenting = habits.is_presenting(person)
     plain = person.painted()
 
     def after(key, condition):
@@ -79,7 +71,6 @@ def diagram(person):
     after("U", lambda texts: texts not in (plain, first))
     after("Shift+U", lambda texts: texts == first)
     after("Esc", lambda texts: texts == plain)
-    assert habits.is_presenting(person) == was_presenting
 
 
 @control("Arrows")
@@ -114,7 +105,7 @@ def console_keys(person):
     person.find("field", "Console", text="")
 
 
-@control("Space, Delete, Backspace, Ctrl+C, Ctrl+V", is_presented=False)
+@control("Space, Delete, Backspace, Ctrl+C, Ctrl+V")
 def editor(person):
     habits.show(person, "Data", "Word codes")
     person.click(kind="cell", value=[1, 1])
@@ -125,7 +116,7 @@ def editor(person):
         person.find("cell", value=[1, 2], text=bit)
 
 
-@control("Tab, Return", is_presented=False)
+@control("Tab, Return")
 def lesson_link(person):
     person.press("Alt+Right", "Alt+Left")
     person.find("page", "Lesson", has_focus=True)
@@ -136,11 +127,3 @@ def lesson_link(person):
             break
     person.press("Return")
     habits.has_runs(person, 2)
-
-
-@control("Esc")
-def escape(person):
-    for place in ("console", "table"):
-        Finger(person, "Esc", "presenter").go_to_place()
-        Finger(person, "Esc", place).press()
-        habits.stops_presenting(person)

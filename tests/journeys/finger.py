@@ -18,8 +18,6 @@ class Finger:
             habits.show(person, "Results")
             person.click_first(lambda: result_cells(person), "a result")
             person.find("table", "All results", has_focus=True)
-        elif not habits.is_presenting(person):
-            habits.present(person)
 
     def press(self):
         self.go_to_place()

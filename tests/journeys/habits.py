@@ -57,10 +57,19 @@ def show(person, tab, page=None):
     person.click(kind="tab", text=tab)
     person.find("tab", text=tab, is_chosen=True)
     if page:
-        if not person.things("button", page):
+        if person.things("button", page):
+            person.click(page, "button")
+        else:
             person.click("More pictures", "button")
-        person.click(page, "button")
-        person.misses("button", name=page, text="")
+            person.click_first(
+                lambda: [entry for entry in pictures(person) if entry.text.startswith(f"{page}\t")], page
+            )
+            person.until(lambda: not pictures(person), "the menu to close")
+
+
+def pictures(person):
+    """The entries of the open menu More pictures."""
+    return [entry for entry in person.things("menu") if "\t" in entry.text]
 
 
 def choose_quick_training(person):
@@ -103,17 +112,6 @@ def stops_presenting(person):
     person.until(lambda: not person.window()["is_full_screen"] and len(person.titles()) == 1, "only the main window")
 
 
-def present(person):
-    person.press("F11")
-    starts_presenting(person)
-
-
-def stop_presenting(person):
-    if person.window()["is_full_screen"]:
-        person.press("F11")
-        stops_presenting(person)
-
-
 def close_run(person):
     """Without saving."""
     left = len(runs(person)) - 1
@@ -128,7 +126,6 @@ def tidy_up(person):
     """Back to the gallery, as at the first launch."""
     while len(person.titles()) > 1:
         person.close_window()
-    stop_presenting(person)
     while runs(person):
         if not runs(person)[-1].is_chosen:
             person.click_first(lambda: runs(person)[-1:], "the last run")

@@ -1,4 +1,4 @@
-"""Every key on the keys page has its effect: from the console, from a table, and while presenting."""
+"""Every key on the keys page has its effect: from the console, and from a table."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from journeys import habits
 from journeys.command_keys import COMMAND_CHECKS, change_seed, has_seed
-from journeys.control_keys import CONTROL_CASES, CONTROL_CHECKS
+from journeys.control_keys import CONTROL_CHECKS
 from journeys.finger import Finger
 from journeys.habits import has_runs
 from matrices import crossed
@@ -30,17 +30,15 @@ def test_every_listed_key_has_a_check():
     assert listed_keys("While a lecture is given") == [*while_giving, "A number, then Return"]
 
 
-@pytest.mark.parametrize(("key", "place"), crossed(COMMAND_CHECKS, ["console", "table", "presenter"]))
+@pytest.mark.parametrize(("key", "place"), crossed(COMMAND_CHECKS, ["console", "table"]))
 def test_a_commands_key(person, key, place):
     habits.open_experiment(person, "A stack")
     COMMAND_CHECKS[key](person, Finger(person, key, place))
 
 
-@pytest.mark.parametrize(("keys", "place"), CONTROL_CASES)
-def test_a_controls_keys(person, keys, place):
+@pytest.mark.parametrize("keys", CONTROL_CHECKS)
+def test_a_controls_keys(person, keys):
     habits.open_experiment(person, "A stack")
-    if place == "presenter":
-        habits.present(person)
     CONTROL_CHECKS[keys](person)
 
 

@@ -25,11 +25,11 @@ def visit_views(person, visited):
     for tab in TABS:
         habits.show(person, tab)
         yield tab
-        if person.things("button", "More pictures"):
-            person.click("More pictures", "button")
-            person.find("button", text="", name="Map" if tab == "Patterns" else "Weights")
-            yield f"The thumbnails of {tab}"
         names = {name for button in person.things("button") for name in (button.name, button.text)}
+        if "More pictures" in names:
+            person.click("More pictures", "button")
+            names |= {entry.text.split("\t")[0] for entry in person.until(lambda: habits.pictures(person), "a menu")}
+            person.press("Esc")
         for title in sorted(names & PAGE_TITLES - set(visited)):
             habits.show(person, tab, title)
             yield title

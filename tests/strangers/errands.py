@@ -57,7 +57,6 @@ def tidy_up(stranger):
         document.pause()
     for editor in tabs.editors:
         editor.stop_giving()
-    stranger.window.appearance.stop_presenting()
 
 
 @errand
@@ -284,11 +283,13 @@ def make_a_lecture(stranger):
         workspace = some_run(stranger)
         views = views_for(workspace.document.scenario)
         workspace.show_view(stranger.chance.choice(list(views)))
-        if stranger.chance.random() < 0.5:
-            window.perform("present")
+        stage = window.perform("present") if stranger.chance.random() < 0.5 else None
+        if stage:
+            stranger.wait(2, lambda stage=stage: stage.player.document is not None)
+            stage.next()
+            stage.stop()
         yield
         window.perform("add-scene")
-        window.appearance.stop_presenting()
         yield
     tabs.show_page(editor)
     yield from edit_and_give(stranger, editor)

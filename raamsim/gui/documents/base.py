@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
-from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from raamsim.lectures.lecture import Lecture
 from raamsim.runs.hand_in import HandIn
@@ -104,10 +104,6 @@ class Tab(QWidget):
 
     commanded = Signal(str)  # Asks the window to carry out the command of this name.
     changed = Signal()  # Other commands may be possible now.
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.buttons: dict[str, QAbstractButton] = {}  # By their commands' names. The window enables them.
 
     @property
     def is_locked(self) -> bool:

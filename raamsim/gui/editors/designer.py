@@ -26,7 +26,6 @@ from raamsim.gui.panels.settings_form import number_box
 from raamsim.gui.views.network import NetworkView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, Option, boxed, button, column, describe, finish_typing, label, row
-from raamsim.models.common.designs import GOALS
 from raamsim.models.common.settings import Change, Stage
 from raamsim.scenario.designs import flaws_of, plan_of, with_design, with_stages
 from raamsim.scenario.schema import Scenario
@@ -55,7 +54,6 @@ class StageDialog(QDialog):
         self.task, self._last_task = Choice("Task", self._follow_task, tasks), stage.task
         self.task.setCurrentIndex(self.task.findData(stage.task))
         self._about_task = label(tone="muted", wrap=True)
-        self.goal = Choice("Goal", lambda: None)
         self.numbers = {}
         for name, field in Stage.model_fields.items():
             if field.annotation in (int, float):
@@ -63,7 +61,7 @@ class StageDialog(QDialog):
                 self.numbers[name].setValue(getattr(stage, name))
 
         form = QFormLayout()
-        for name, control in {"name": self.name, "task": self.task, **self.numbers, "until": self.goal}.items():
+        for name, control in {"name": self.name, "task": self.task, **self.numbers}.items():
             field, is_overridden = Stage.model_fields[name], getattr(scenario.chosen_recipe, name, None) is not None
             describe(control, str(field.title), _OVERRIDDEN if is_overridden else str(field.description))
             control.setEnabled(not is_overridden)
@@ -106,24 +104,19 @@ class StageDialog(QDialog):
         return self._stage.replace(
             name=self.name.text().strip() or self._stage.name,
             task=self.task.chosen.key,
-            until=self.goal.chosen.key or None,
+            until=self._stage.until if self.task.chosen.key == self._stage.task else None,
             only={tag: choice.chosen.key[1:] for tag, choice in self.tags.items() if choice.currentIndex()},
             changes=changes,
             **numbers,
         )
 
     def _follow_task(self) -> None:
-        """Offer the goals that the chosen task can reach, and rename a stage that was named after its old task."""
+        """Describe the chosen task, and rename a stage that was named after its old task."""
         task, new_stage = self.task.chosen.key, partial(self._rules.new_stage, self._plan, self.edited.recipe)
         if task != self._last_task and self.name.text() == new_stage(self._last_task).name:
             self.name.setText(new_stage(task).name)
         self._last_task = task
         self._about_task.setText(self._rules.describe(task)[1])
-        own = self._stage.until if task == self._stage.task else None
-        goals = [
-            Option(goal, text) for goal, text in GOALS.items() if goal in (own, *self._rules.goals(self._plan, task))
-        ]
-        self.goal.offer([Option("", "none"), *goals], preferred=GOALS.get(own or "", ""))
 
     def _tag_choice(self, tag: str) -> Choice:
         """Return a list of the tag's values. Their keys start with "=", as a value may be blank or be "any"."""

@@ -110,7 +110,9 @@ def preview_of(data: Imported, kind: Kind, architecture: Architecture, share: fl
     snapshot = Snapshot.untrained(scenario)
     reminder = [_ONE_COLUMN] if kind == "sentences" else []
     notices = [*data.notices, *reminder, summary(scenario)]
-    return ImportPreview(snapshot, notices, architecture.advice(data._replace(test_share=share)), data.may_be_letters, architecture)
+    return ImportPreview(
+        snapshot, notices, architecture.advice(data._replace(test_share=share)), data.may_be_letters, architecture
+    )
 
 
 _MOST_COLUMNS = 99

@@ -32,9 +32,11 @@ class Progress:
         if self._dialog and self._dialog.isHidden():
             raise Cancelled
 
-    def wait_while(self, is_busy: Callable[[], bool]) -> None:
+    def wait_while(self, is_busy: Callable[[], bool], share_done: Callable[[], float] | None = None) -> None:
         while is_busy():
             time.sleep(_POLL_SECONDS)
+            if self._dialog and share_done:
+                self._dialog.setValue(round(100 * share_done()))
             self.check()
 
 

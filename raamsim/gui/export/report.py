@@ -17,6 +17,7 @@ from raamsim.gui.documents.jobs import Job
 from raamsim.gui.documents.report import ReportDocument
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export import figures
+from raamsim.gui.export.progress import showing_progress
 from raamsim.gui.panels.panel import View
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import (
@@ -248,7 +249,9 @@ def collect_hand_ins(parent: QWidget) -> None:
     job.done.connect(outcomes.append)
     job.refused.connect(outcomes.append)
     job.start(lambda stop: collect_folder(folder, lambda *now: counts.append(now), stop))
-    dialogs.wait_for(parent, "Reading and scoring each run…", lambda: counts[-1], lambda: not job.is_running)
+    with showing_progress(parent) as progress:
+        progress.show("Reading and scoring each run…")
+        progress.wait_while(lambda: job.is_running, lambda: counts[-1][0] / max(counts[-1][1], 1))
     job.close()
     match outcomes:
         case [str(refusal)]:

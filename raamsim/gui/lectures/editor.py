@@ -1,81 +1,53 @@
 """A lecture's tab: its scenes at the left, the chosen one with its words, and its controls at the right."""
 
-from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QRect, QSignalBlocker, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHideEvent, QIcon, QKeyEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QApplication,
-    QFrame,
-    QListWidget,
-    QSizePolicy,
-    QStyleOptionViewItem,
-    QWidget,
-)
+from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QListWidget, QSizePolicy, QWidget
 
 from raamsim.gui.documents.base import Tab
-from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.lectures.document import LectureDocument
 from raamsim.gui.lectures.forms import PictureForm, WordsForm
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.presenting import Presentation, ScreenChoice, on_screens_changed
 from raamsim.gui.lectures.slide import SIZE, Slide
-from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail
 from raamsim.gui.lectures.words import plain_title
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import IconButton, boxed, button, column, label, row, scrolling
+from raamsim.gui.widgets.controls import boxed, button, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of
 from raamsim.lectures.lecture import TEXTS, Lecture, Scene
 from raamsim.lectures.pdf import read_pdf
 
-_PICTURE_LINES = 10  # A thumbnail's width, in lines of text.
-# Between two thumbnails; after a change, so that none is drawn between two letters; and while scenes are trained for.
-_NEXT_MILLISECONDS, _SETTLE_MILLISECONDS, _POLL_MILLISECONDS = 60, 500, 250
+_LIST_LINES, _SIDE_LINES = 12, 13.5  # The widths of the left and the right column, in lines of text.
+_POLL_MILLISECONDS = 250
 
 
 class SceneList(QListWidget):
-    """The list of scenes. It draws one thumbnail at a time, starting at the chosen scene."""
+    """The list of the scenes' titles. A scene can be dragged to another place."""
 
     delete_requested = Signal()
 
     def __init__(self, document: LectureDocument) -> None:
         super().__init__()
         self.document = document
-        self._drawn: dict[Hashable, QIcon] = {}
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._draw_one)
         self.setAccessibleName("Scenes")
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.viewport().setAutoFillBackground(False)
+        self.setWordWrap(True)
+        self.setSpacing(look().pixels(3))
         self.setDragDropMode(QListWidget.DragDropMode.InternalMove)
-        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.currentRowChanged.connect(document.choose)
         self.model().rowsMoved.connect(self._follow_drag)
         document.changed.connect(self._follow)
-        look().changed.connect(self._restyle)
         self._follow()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._restyle()
-        self.scrollToItem(self.currentItem())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.delete_requested.emit()
         else:
             super().keyPressEvent(event)
-
-    def _key(self, scene: Scene, is_final: bool) -> Hashable:
-        """Return a value that changes whenever a scene's thumbnail must be drawn again."""
-        lecture = self.document.lecture
-        runs = tuple(id(lecture.runs.get(run)) for run in scene.needed_runs)
-        pdf = scene.page and lecture.pdf
-        return scene.model_dump_json(exclude={"notes"}), runs, pdf, is_final, look().name, self.iconSize().width()
 
     def _follow(self) -> None:
         scenes = self.document.lecture.scenes
@@ -84,55 +56,13 @@ class SceneList(QListWidget):
                 self.takeItem(self.count() - 1)
             self.addItems([""] * (len(scenes) - self.count()))
             for number, scene in enumerate(scenes):
-                title = plain_title(scene)
-                self.item(number).setText(f"{number + 1}  {title}")
-                self.item(number).setToolTip(tip_text(title))
-                self.item(number).setSizeHint(self.gridSize())
+                self.item(number).setText(f"{number + 1}  {plain_title(scene)}")
             self.setCurrentRow(self.document.number)
-        self.viewport().update()
-        self._timer.start(_SETTLE_MILLISECONDS)
+        self.scrollToItem(self.currentItem())
 
     def _follow_drag(self, _parent: QModelIndex, start: int, _end: int, _target: QModelIndex, before: int) -> None:
         self.document.choose(start)
         self.document.move(before - 1 if before > start else before)
-
-    def initViewItemOption(self, option: QStyleOptionViewItem) -> None:
-        super().initViewItemOption(option)
-        option.decorationPosition = QStyleOptionViewItem.Position.Top
-
-    def _restyle(self) -> None:
-        line = self.fontMetrics().height()
-        self.setIconSize(SIZE.scaled(line * _PICTURE_LINES, SIZE.height(), Qt.AspectRatioMode.KeepAspectRatio))
-        self.setGridSize(self.iconSize() + QSize(line, line * 2))
-        self.setFixedWidth(self.gridSize().width() + self.verticalScrollBar().sizeHint().width())
-        self._follow()
-        self._timer.start(_NEXT_MILLISECONDS)
-
-    def _draw_one(self) -> None:
-        if not self.isVisible():
-            return
-        # A thumbnail's slide counts as a new window, which closes any open menu. Nor should a drag stutter.
-        if QApplication.activePopupWidget() or self.state() == QListWidget.State.DraggingState:
-            self._timer.start(_POLL_MILLISECONDS)
-            return
-        document, scenes = self.document, self.document.lecture.scenes
-        are_final = [is_thumbnail_final(document.preparation, scene) for scene in scenes]
-        keys = list(map(self._key, scenes, are_final))
-        self._drawn = {key: self._drawn[key] for key in keys if key in self._drawn}
-        for number in sorted(range(len(scenes)), key=lambda number: abs(number - document.number)):
-            is_new = keys[number] not in self._drawn
-            if is_new:
-                width = round(self.iconSize().width() * self.devicePixelRatioF())
-                self._drawn[keys[number]] = QIcon(QPixmap(thumbnail(document.preparation, scenes[number], width)))
-            self.item(number).setIcon(self._drawn[keys[number]])
-            if is_new:
-                self._timer.start(_NEXT_MILLISECONDS)
-                return
-        if not all(are_final):
-            self._timer.start(_POLL_MILLISECONDS)
-
-
-_SIDE_LINES = 13.5  # The right column's width, in lines of text.
 
 
 class LectureEditor(Tab):
@@ -162,7 +92,9 @@ class LectureEditor(Tab):
         hint = label(f"{keys_of('forward')} and {keys_of('back')} try the clicker here.", "muted")
         middle = column(self.preview, hint, self.words)
         middle.setStretch(0, 1)
-        columns = row(column(self.scenes, self._make_list_buttons()), middle, self._side)
+        words = self._button("add-words", "Add a scene of words", "A title and a few lines")
+        slides = self._button("bring-slides", "Bring in slides…", "A PDF of your own slides, or a newer version of it")
+        columns = row(column(self.scenes, words, slides), middle, self._side)
         columns.setSpacing(look().pixels(12))
         columns.setStretch(1, 1)
         self._body = boxed(columns)
@@ -177,7 +109,7 @@ class LectureEditor(Tab):
         self.giving_changed.connect(self.changed)
         document.paused.connect(self.stop_giving)
         document.closing.connect(self.hide)
-        look().changed.connect(self._fit_side, Qt.ConnectionType.QueuedConnection)  # Once the new font has come.
+        look().changed.connect(self._fit_columns, Qt.ConnectionType.QueuedConnection)  # Once the new font has come.
         on_screens_changed(self.screens.list_screens)
 
     @property
@@ -215,25 +147,11 @@ class LectureEditor(Tab):
         self._follow()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_side()
+        self._fit_columns()
 
-    def _button(self, name: str, text: str, tip: str, style: str = "") -> QAbstractButton:
-        self.buttons[name] = button(text, _with_keys(tip, name), partial(self.commanded.emit, name), style)
-        return self.buttons[name]
-
-    def _make_list_buttons(self) -> QWidget:
-        icons = row()
-        for name, picture, tip in (
-            ("scene-up", "up", "Move this scene earlier"),
-            ("scene-down", "down", "Move this scene later"),
-            ("duplicate", "copy", "Duplicate this scene"),
-            ("delete-scene", "delete", "Delete this scene"),
-        ):
-            self.buttons[name] = IconButton(picture, _with_keys(tip, name), partial(self.commanded.emit, name))
-            icons.addWidget(self.buttons[name])
-        words = self._button("add-words", "Add a scene of words", "A title and a few lines")
-        slides = self._button("bring-slides", "Bring in slides…", "A PDF of your own slides, or a newer version of it")
-        return boxed(column(icons, words, slides))
+    def _button(self, command: str, text: str, tip: str, style: str = "") -> QAbstractButton:
+        keys = keys_of(command)
+        return button(text, f"{tip} ({keys})" if keys else tip, partial(self.commanded.emit, command), style)
 
     def _make_side(self) -> QWidget:
         give = self._button("give", "Give the lecture", "Full screen, from the first scene", "primary")
@@ -248,10 +166,13 @@ class LectureEditor(Tab):
             f"Then choose Share, and Add to a Lecture ({keys})."
         )
         self._advice = label(advice, "muted", wrap=True)
-        giving = column(give, self.screens, from_here)
-        return boxed(column(giving, " ", self._run_controls, self._advice, None, self.progress, self.share_button))
+        self._giving = boxed(column(give, self.screens, from_here))
+        return boxed(
+            column(self._giving, " ", self._run_controls, self._advice, None, self.progress, self.share_button)
+        )
 
-    def _fit_side(self) -> None:
+    def _fit_columns(self) -> None:
+        self.scenes.setFixedWidth(self.fontMetrics().height() * _LIST_LINES)
         content, bar = self._side.widget(), self._side.verticalScrollBar()
         assert content
         least = max(self.picture.walks.sizeHint().width(), content.minimumSizeHint().width()) + bar.sizeHint().width()
@@ -262,12 +183,13 @@ class LectureEditor(Tab):
             return
         self.screens.list_screens()
         scene = self.document.scene
+        self._giving.setEnabled(scene is not None)
         self._run_controls.setVisible(bool(scene and scene.run))
         self._advice.setVisible(not (scene and scene.run))
         self.picture.follow()
         self._timer.start()
         self._follow_training()
-        self._fit_side()
+        self._fit_columns()
 
     def _follow_training(self) -> None:
         scenes = self.document.lecture.scenes
@@ -291,10 +213,6 @@ class LectureEditor(Tab):
         if self.isVisible():
             self.activateWindow()
             self.scenes.setFocus()
-
-
-def _with_keys(tip: str, command: str) -> str:
-    return f"{tip} ({keys})" if (keys := keys_of(command)) else tip
 
 
 _LEAST_SIZE = QSize(160, 90)

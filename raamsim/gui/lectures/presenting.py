@@ -14,12 +14,11 @@ from PySide6.QtGui import (
     QImage,
     QKeyEvent,
     QKeySequence,
-    QMouseEvent,
     QResizeEvent,
     QScreen,
     QShortcut,
 )
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QPlainTextEdit, QSizePolicy, QToolTip, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QPlainTextEdit, QToolTip, QWidget
 
 from raamsim.analysis.requests import input_words
 from raamsim.errors import UserError
@@ -29,7 +28,7 @@ from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.slide import LEAST_TEXT, Slide
 from raamsim.gui.lectures.spotlight import SlideSpotlight
 from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail
-from raamsim.gui.lectures.words import plain_title, without_stars
+from raamsim.gui.lectures.words import without_stars
 from raamsim.gui.panels.console import Prompt
 from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.widgets.awake import KeepAwake
@@ -84,10 +83,10 @@ class Presentation(QWidget):
     def is_blank(self) -> bool:
         return not self._blank.isHidden()
 
-    def start(self, number: int = 0) -> None:
+    def start(self, number: int = 0, place: int = 0) -> None:
         self.fill_screens()
         self.windowHandle().installEventFilter(self)
-        self.player.go_to(number)
+        self.player.go_to(number, place)
 
     # A blank screen comes back as it was, whichever of these keys is pressed.
 
@@ -209,9 +208,6 @@ def _fill(window: QWidget, screen: QScreen) -> None:
         window.showFullScreen()
 
 
-_LONGEST_TITLE = 40
-
-
 class ScreenChoice(Choice):
     """A list of the screens, which chooses the audience's. It is hidden while there is only one."""
 
@@ -253,17 +249,13 @@ class ControlBar(QFrame):
         self.setObjectName("remote")
         self.prompt = Prompt()
         describe(self.prompt, "Ask the network", "Take a sentence from the audience (Return)")
-        self.prompt.setPlaceholderText("Return, then type a sentence from the audience")
+        self.prompt.setPlaceholderText("Type a sentence, or a scene's number")
         self.prompt.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.prompt.returnPressed.connect(self._ask)
         self.prompt.textChanged.connect(self._explain_number)
         self.prompt.installEventFilter(self)
         self.refusal = label(tone="notice", wrap=True)
         self.refusal.hide()
-        self.scenes = Choice("Scene", lambda: self._player.go_to(self.scenes.currentIndex()))
-        titles = (plain_title(scene)[:_LONGEST_TITLE] for scene in self._player.lecture.scenes)
-        self.scenes.offer(f"{number}  {title}" for number, title in enumerate(titles, 1))
-        self.scenes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.views = Choice("View", lambda: self._player.show_view(self.views.chosen.key), tip="Show another view")
         self.screens = ScreenChoice("Screen", presentation.fill_screens)
         self.train_button = button("Train", "Train on from here, or pause (T)", self._player.toggle_training)
@@ -274,11 +266,10 @@ class ControlBar(QFrame):
         back = IconButton("back", "Back (Page Up)", presentation.back)
         forward = IconButton("forward", "Next (Page Down)", presentation.next)
         stop = IconButton("close", "Stop the lecture (Esc)", presentation.stop)
-        line = row(back, forward, self.scenes, self.prompt, self.views, self.train_button, self.lesion_button)
+        line = row(back, forward, self.prompt, self.views, self.train_button, self.lesion_button)
         for control in (spotlight, self.return_button, self.screens, stop):
             line.addWidget(control)
-        line.setStretchFactor(self.scenes, 2)
-        line.setStretchFactor(self.prompt, 3)
+        line.setStretchFactor(self.prompt, 1)
         self.setLayout(column(line, self.refusal, margin=6))
         for clicked in (*self.findChildren(QAbstractButton), *self.findChildren(Choice)):
             clicked.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -288,7 +279,7 @@ class ControlBar(QFrame):
 
     @property
     def is_in_use(self) -> bool:
-        lists = self.scenes, self.views, self.screens
+        lists = self.views, self.screens
         return self.prompt.hasFocus() or self.underMouse() or any(box.view().isVisible() for box in lists)
 
     def start_asking(self) -> None:
@@ -344,7 +335,6 @@ class ControlBar(QFrame):
             self._shown_for = player.number, document
             self._stop_asking()
             self._presentation.spotlight.hide()
-            self.scenes.setCurrentIndex(player.number)
             kinds = views_for(document.scenario).values() if document else []
             self.views.offer(Option(kind.key, kind.title) for kind in kinds)
             self.prompt.words = input_words(document.network) if document else []
@@ -407,14 +397,11 @@ class ControlBar(QFrame):
 
 _PICTURE_WIDTH = 800
 _TICK_MILLISECONDS = 250
-_SETTLING_SECONDS = 1.5  # A step is still moving for a while after it is taken.
 _LINES_DOWN = 30  # Of the notes' text, in the screen's height.
 
 
 class _SlideImage(Canvas):
-    """A small picture of a slide. `pointed_at` gives the mouse's place, as shares of the slide's width and height."""
-
-    pointed_at = Signal(float, float)
+    """A small picture of a slide."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name, self._draw_image, is_clear=True)
@@ -423,11 +410,6 @@ class _SlideImage(Canvas):
     def show_image(self, image: QImage) -> None:
         self.image = image
         self.update()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        size = self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        if not self.image.isNull():
-            self.pointed_at.emit(event.position().x() / size.width(), event.position().y() / size.height())
 
     def _draw_image(self, painter: FigurePainter, rect: QRectF) -> None:
         if self.image.isNull():
@@ -442,27 +424,23 @@ class _SlideImage(Canvas):
 
 
 class NotesWindow(QWidget):
-    """The lecturer's window. Its pictures are drawn on the clock's tick, so that the slide never waits for them."""
+    """The lecturer's window. Its picture is drawn on the clock's tick, so that the slide never waits for it."""
 
     def __init__(self, presentation: Presentation) -> None:
         super().__init__()
         self._presentation, self._player = presentation, presentation.player
-        self.started = self._changed_at = time.monotonic()
+        self.started = time.monotonic()
         self._next_for: object = None
         self.setWindowTitle("Lecture notes – raamsim")
-        self.heading, self.progress, self.clock = (
-            label(tone="title", wrap=True),
-            label(tone="heading", wrap=True),
-            label(tone="title"),
-        )
+        self.clock, self.heading = label(tone="title"), label(tone="title", wrap=True)
+        self.progress = label(tone="heading", wrap=True)
         self.text = QPlainTextEdit(readOnly=True)
         self.text.setAccessibleName("Notes")
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.present, self.following = _SlideImage("On the screen"), _SlideImage("Next scene")
-        self.present.pointed_at.connect(presentation.spotlight.point_within)
+        self.following = _SlideImage("Next scene")
         self.next_title = label(tone="heading", wrap=True)
         self.remote = ControlBar(presentation, self)
-        pictures = column(label("On the screen", "heading"), self.present, self.next_title, self.following)
+        pictures = column(self.next_title, self.following)
         words = column(self.clock, self.heading, self.progress, self.text)
         panes = row(words, pictures, margin=12)
         panes.setStretch(0, 5)
@@ -487,7 +465,6 @@ class NotesWindow(QWidget):
 
     def _follow(self) -> None:
         player, scenes = self._player, self._player.lecture.scenes
-        self._changed_at = time.monotonic()
         title = without_stars(player.filled_in(player.scene.title))
         self.heading.setText(f"{player.number + 1} of {len(scenes)}: {title}")
         self.progress.setText(self._what_next_does())
@@ -529,5 +506,3 @@ class NotesWindow(QWidget):
             self.following.show_image(
                 thumbnail(player.preparation, following, _PICTURE_WIDTH) if following else QImage()
             )
-        elif player.is_off_script or time.monotonic() - self._changed_at < _SETTLING_SECONDS:
-            self.present.show_image(player.slide.grab().toImage())

@@ -36,10 +36,6 @@ class SlideSpotlight(QWidget):
         self.centre = centre
         self.update(self._circle(_RADIUS + _RIM))
 
-    def point_within(self, across: float, down: float) -> None:
-        """Point at a place that is given as shares of the width and the height."""
-        self.point_at(QPoint(round(across * self.width()), round(down * self.height())))
-
     def paintEvent(self, event: QPaintEvent) -> None:
         shade = QPainterPath()
         shade.addRect(self.rect())

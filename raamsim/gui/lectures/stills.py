@@ -77,19 +77,15 @@ def train_all(preparation: Preparation, progress: Progress) -> None:
         raise UserError("This lecture has no scenes yet.")
     points = {point for scene in scenes for point in preparation.lecture.points_of(scene)}
 
-    def is_training(scene: Scene) -> bool:
-        """Say whether a scene's runs are still being trained, and show how far they have come."""
-        is_busy = preparation.is_working and not preparation.is_ready(scene)
-        share = sum(map(preparation.share_trained, points)) / max(len(points), 1)
-        progress.show("Training the runs that this needs…", share)
-        return is_busy
+    def share_done() -> float:
+        return sum(map(preparation.share_trained, points)) / max(len(points), 1)
 
+    progress.show("Training the runs that this needs…")
     preparation.work_from(0, threads=cores.count())
-    progress.wait_while(lambda: engine_loading().is_running)
-    for done, scene in enumerate(scenes):
-        progress.wait_while(partial(is_training, scene))
+    progress.wait_while(lambda: engine_loading().is_running or preparation.is_working, share_done)
+    for number, scene in enumerate(scenes, 1):
         if problem := _why_unprintable(preparation, scene):
-            raise UserError(f"Scene {done + 1} can't be drawn, so nothing was written. {problem}")
+            raise UserError(f"Scene {number} can't be drawn, so nothing was written. {problem}")
 
 
 def write_handout(preparation: Preparation, path: Path, progress: Progress) -> None:

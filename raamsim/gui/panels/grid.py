@@ -162,11 +162,11 @@ class TextModel(GridModel):
 
 
 class PagedTable(QTableView):
-    """Page Down and Page Up turn its pages. While presenting they are a clicker's, and drive the stepper."""
+    """A table in which Page Down and Page Up turn the pages, and don't drive the stepper."""
 
     def event(self, event: QEvent) -> bool:
         is_page_key = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-        if is_page_key and event.type() == QEvent.Type.ShortcutOverride and not self.window().isFullScreen():
+        if is_page_key and event.type() == QEvent.Type.ShortcutOverride:
             event.accept()
             return True
         return super().event(event)

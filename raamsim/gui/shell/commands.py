@@ -24,8 +24,9 @@ from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.document import PLACEHOLDER
 from raamsim.gui.lectures.editor import LectureEditor
 from raamsim.gui.lectures.forms import has_steps
+from raamsim.gui.lectures.presenting import Presentation
 from raamsim.gui.lectures.recording import other_items, record_lecture, record_view
-from raamsim.gui.lectures.slide import captured, set_up
+from raamsim.gui.lectures.slide import captured, compares, set_up
 from raamsim.gui.lectures.stills import write_handout
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.challenges import ChallengesPage
@@ -37,6 +38,7 @@ from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import Choice, Member, column, describe, no_mnemonic, row
 from raamsim.gui.widgets.keys import keys_tables
 from raamsim.lectures.lecture import END, Lecture, Scene, SceneView, write_lecture
+from raamsim.lectures.preparation import Preparation
 from raamsim.runs.figure import RECORDINGS
 from raamsim.runs.lessons import as_text, background
 from raamsim.runs.method import circumstances
@@ -53,6 +55,21 @@ def give(window: MainWindow, editor: LectureEditor, number: int) -> None:
     for other in window.tabs.editors:
         other.stop_giving()
     editor.give(number)
+
+
+def present(window: MainWindow, run: Workspace) -> Presentation:
+    """Give the view that is showing as a lecture of one scene, and return its window. The run stays as it is."""
+    with explain():
+        lecture, scene = captured(Lecture(), [run.shown_view()])
+    for other in list(window.extra_windows):
+        if isinstance(other, Presentation):
+            other.stop()
+    preparation = Preparation(lecture.with_scenes([scene.replace(walks=has_steps(scene.views))]))
+    stage = Presentation(preparation)
+    stage.stopped.connect(lambda _: preparation.close())
+    window.own(stage)
+    stage.start(place=1 if compares(scene) and run.compare().results else 0)  # A comparison keeps its results.
+    return stage
 
 
 def add_words(window: MainWindow, editor: LectureEditor) -> None:
@@ -289,12 +306,6 @@ def _offer_recent_files(window: MainWindow, menu: QMenu) -> None:
         menu.addAction("Clear This List", window.tabs.forget_files)
 
 
-def _offer_views(window: MainWindow, menu: QMenu) -> None:
-    if run := window.tabs.workspace:
-        for key, view in views_for(run.document.scenario).items():
-            menu.addAction(view.title, partial(run.show_view, key)).setToolTip(tip_text(view.tip))
-
-
 def _has_view(run: Workspace) -> bool:
     return run.view is not None
 
@@ -331,9 +342,9 @@ _SHARE: list[Command[Any] | None] = [
     Command(RUN, "pin", "&Pin to Report", "Put this view in your report, where you can write about it", "Ctrl+Shift+P",
             needs=_has_view, in_lessons=True, do=pin_view),
     Command(RUN, "write-report", "&Write the Report", "Your question, pinned pictures and conclusion",
-            "Ctrl+Shift+R", ends_presenting=True, in_lessons=True, do=write_report),
+            "Ctrl+Shift+R", in_lessons=True, do=write_report),
     Command(RUN, "report", "&Hand In…", "Write one file with your report, answers and runs",
-            "Ctrl+Shift+E", ends_presenting=True, in_lessons=True, do=hand_in),
+            "Ctrl+Shift+E", in_lessons=True, do=hand_in),
     Command(ReportTab, "report", "&Hand In…", "Write one file with your report, answers and runs", do=hand_in),
     _SEPARATOR,
     Command(RUN, "add-scene", "&Add to a Lecture", "Add what is on the screen to a lecture, as a scene",
@@ -359,9 +370,9 @@ _GO: list[Command[Any] | None] = [
             needs=_has_scene, do=lambda _, editor: editor.preview.player.back()),
     _SEPARATOR,
     Command(RUN, "lesson-next", "Lesson: Ne&xt", "Go to the lesson's next page", "Alt+Right",
-            mac_keys="Ctrl+Alt+Right", ends_presenting=True, do=lambda _, run: run.turn_lesson(1)),
+            mac_keys="Ctrl+Alt+Right", do=lambda _, run: run.turn_lesson(1)),
     Command(RUN, "lesson-back", "Lesson: B&ack", "Go to the lesson's previous page", "Alt+Left",
-            mac_keys="Ctrl+Alt+Left", ends_presenting=True, do=lambda _, run: run.turn_lesson(-1)),
+            mac_keys="Ctrl+Alt+Left", do=lambda _, run: run.turn_lesson(-1)),
     _SEPARATOR,
     Command(ANYWHERE, "next-run", "Next &Run", "Switch to the next open run", "Ctrl+J",
             do=lambda window, _: window.tabs.show_next()),
@@ -369,36 +380,34 @@ _GO: list[Command[Any] | None] = [
 MENUS: Menus = {
     "&File": [
         Command(ANYWHERE, "gallery", "&Experiments", "Choose a built-in experiment", "Ctrl+G",
-                ends_presenting=True, do=lambda window, _: window.tabs.show_gallery()),
+                do=lambda window, _: window.tabs.show_gallery()),
         Command(ANYWHERE, "new", "&New Experiment…", "Choose a network, then paste your own data", "Ctrl+N",
-                standard=_Standard.New, ends_presenting=True,
-                do=lambda window, _: window.start_experiment()),
+                standard=_Standard.New, do=lambda window, _: window.start_experiment()),
         Command(ANYWHERE, "new-lecture", "New &Lecture", "Start a lecture, whose slides are live networks",
-                ends_presenting=True, do=start_lecture),
+                do=start_lecture),
         Command(ANYWHERE, "open", "&Open…", "Open a run, a scenario, a report, a lecture or a PDF of slides", "Ctrl+O",
-                standard=_Standard.Open, ends_presenting=True,
-                do=lambda window, _: window.tabs.choose_and_open()),
+                standard=_Standard.Open, do=lambda window, _: window.tabs.choose_and_open()),
         Submenu("Open &Recent", _offer_recent_files),
         Command(ANYWHERE, "import", "&Import Data…", "Make an experiment from a file of data", "Ctrl+I",
-                ends_presenting=True, do=_import_data),
+                do=_import_data),
         Command(ANYWHERE, "collect", "Collect a &Folder of Hand-ins…",
                 "A table for marks, or one page with everybody's answers and figures",
-                ends_presenting=True, do=lambda window, _: collect_hand_ins(window)),
+                do=lambda window, _: collect_hand_ins(window)),
         _SEPARATOR,
         Command(Tab, "save", "&Save", "Save this {noun}", "Ctrl+S", standard=_Standard.Save,
                 do=lambda window, tab: window.tabs.saving.save(tab.document)),
         Command(Tab, "save-as", "Save &As…", "Save this {noun} under a new name", "Ctrl+Shift+S",
                 standard=_Standard.SaveAs, do=lambda window, tab: window.tabs.saving.save(tab.document, True)),
         Command(RUN, "duplicate", "&Duplicate Run", "Open a copy of this run, to change and compare", "Ctrl+D",
-                ends_presenting=True, in_lessons=True, do=lambda window, run: window.tabs.duplicate(run.document)),
+                in_lessons=True, do=lambda window, run: window.tabs.duplicate(run.document)),
         Command(LECTURE, "duplicate", "&Duplicate Scene", "Duplicate this scene",
                 needs=_has_scene, do=lambda _, editor: editor.document.duplicate()),
         Submenu("S&hare", entries=_SHARE),
         _SEPARATOR,
         Command(Tab, "close", "&Close {noun}", "Close this {noun}", "Ctrl+W",
-                standard=_Standard.Close, ends_presenting=True, do=lambda window, tab: window.tabs.close_page(tab)),
+                standard=_Standard.Close, do=lambda window, tab: window.tabs.close_page(tab)),
         Command(ANYWHERE, "close-all", "Close All &Tabs", "Close every run and lecture",
-                ends_presenting=True, do=lambda window, _: window.tabs.close_all()),
+                do=lambda window, _: window.tabs.close_all()),
         Command(ANYWHERE, "quit", "&Quit", "Close raamsim", "Ctrl+Q",
                 standard=_Standard.Quit, role=QAction.MenuRole.QuitRole, do=lambda window, _: window.close()),
     ],
@@ -411,11 +420,11 @@ MENUS: Menus = {
                 detail=lambda tab: tab.document.undo_stack.redoText(), do=partial(_undo_or_redo, is_undo=False)),
         _SEPARATOR,
         Command(RUN, "settings", "&Settings", "The network, its data and its training", "Ctrl+,",
-                ends_presenting=True, do=lambda _, run: run.show_side("settings")),
+                do=lambda _, run: run.show_side("settings")),
         Command(RUN, "corpus", "&Data", "Edit the items, and choose which ones are unseen",
-                ends_presenting=True, do=lambda _, run: run.show_view("corpus")),
+                do=lambda _, run: run.show_view("corpus")),
         Command(RUN, "edit-lesson", "&Lesson…", "Write or change this scenario's lesson",
-                ends_presenting=True, do=edit_lesson),
+                do=edit_lesson),
     ],
     "&Train": [
         Command(RUN, "train", "&Train or Pause", "Start or pause training", "F5; Ctrl+T",
@@ -435,17 +444,16 @@ MENUS: Menus = {
         Command(RUN, "compare", "&Compare", "Set other networks, settings or runs beside this one", "Ctrl+K; Ctrl+R",
                 in_lessons=True, do=lambda _, run: run.compare()),
         Command(ANYWHERE, "challenges", "Every Network Against Every C&hallenge", "Measure them all on this computer",
-                ends_presenting=True, in_lessons=True, do=open_challenges),
+                in_lessons=True, do=open_challenges),
     ],
     "&View": [
-        Submenu("&Show", _offer_views),
         Submenu("&Go", entries=_GO),
-        Command(RUN, "present", "&Present", "Full screen, in large type; or stop presenting", "F11; Ctrl+P",
+        Command(RUN, "present", "&Present", "Show this view full screen, as a slide", "F11; Ctrl+P",
                 mac_keys="Ctrl+P", in_lessons=True,
-                do=lambda window, _: window.appearance.toggle_presenting()),
+                do=present),
         _SEPARATOR,
         Command(ANYWHERE, "side", "&Left Panel", "Show or fold the left panel", "F9", mac_keys="Ctrl+Alt+1",
-                is_checked=lambda window: window.appearance.shows_side(), ends_presenting=True,
+                is_checked=lambda window: window.appearance.shows_side(),
                 do=lambda window, _: window.appearance.toggle_side()),
         Command(ANYWHERE, "dark", "&Dark Theme", "Use light text on a dark background", "Ctrl+Shift+D",
                 is_checked=lambda _: look().name == "dark", do=lambda window, _: window.appearance.toggle_theme()),
@@ -454,7 +462,7 @@ MENUS: Menus = {
         Command(ANYWHERE, "zoom-out", "Zoom &Out", "Smaller text", "Ctrl+-",
                 standard=_Standard.ZoomOut, do=lambda window, _: window.appearance.zoom(-1)),
         Command(ANYWHERE, "reset-layout", "&Reset Layout", "Go back to the first layout, theme and text size", "Ctrl+0",
-                ends_presenting=True, do=lambda window, _: window.appearance.reset()),
+                do=lambda window, _: window.appearance.reset()),
     ],
     "&Lecture": [
         Command(LECTURE, "add-words", "Add a Scene of &Words", "Add a scene of a title and a few lines", "Ctrl+M",

@@ -8,16 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import (
-    QAction,
-    QCloseEvent,
-    QDragEnterEvent,
-    QDropEvent,
-    QKeyEvent,
-    QKeySequence,
-    QResizeEvent,
-    QShortcut,
-)
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QWidget
 
 from raamsim.errors import UserError
@@ -68,7 +59,6 @@ class Command(Generic[Page]):
     standard: QKeySequence.StandardKey | None = None
     # Left to guess, macOS moves any entry that starts with "About" or "Settings" to the application's menu.
     role: QAction.MenuRole = QAction.MenuRole.NoRole
-    ends_presenting: bool = False
     in_lessons: bool = False  # A lesson's link may run it, so it must touch no file unasked.
 
     @property
@@ -145,19 +135,21 @@ class MainWindow(QMainWindow):
         page = page or self.tabs.page
         command = self._command(name, page)
         if finish_typing() and command.is_possible(page):
-            if command.ends_presenting:
-                self.appearance.stop_presenting()
             with dialogs.reporting(self):
                 return command.do(self, page)
         return None
 
-    def show_extra(self, window: QWidget, size: tuple[int, int]) -> None:
-        """Show an extra window, which closes with this one."""
+    def own(self, window: QWidget) -> None:
+        """Keep another window until it is deleted, and close it with this one."""
         self.extra_windows.append(window)
+        window.destroyed.connect(lambda: self.extra_windows.remove(window))
+
+    def show_extra(self, window: QWidget, size: tuple[int, int]) -> None:
+        """Show an extra window, in which the commands' keys work too."""
+        self.own(window)
         window.setParent(self, Qt.WindowType.Window)
         window.addActions(self.actions())
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        window.destroyed.connect(lambda: self.extra_windows.remove(window))
         room = self.screen().availableSize() - QSize(0, _TITLE_BAR_HEIGHT)
         window.resize(QSize(*size).boundedTo(room))
         window.show()
@@ -176,7 +168,6 @@ class MainWindow(QMainWindow):
         for window in list(self.extra_windows):
             window.close()
         self.tabs.remove_all()
-        self.appearance.stop_presenting()
 
     # Qt's events.
 
@@ -184,13 +175,6 @@ class MainWindow(QMainWindow):
         if finish_typing() and self._may_quit():
             self.appearance.store_size()
             self.shut_down()
-        else:
-            event.ignore()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        # No shortcut, so that a control which has a use for Escape gets it first.
-        if event.key() == Qt.Key.Key_Escape:
-            self.appearance.stop_presenting()
         else:
             event.ignore()
 
@@ -229,7 +213,7 @@ class MainWindow(QMainWindow):
         action.setShortcuts(command.shortcut.sequences())
         action.setMenuRole(command.role)
         action.triggered.connect(lambda: self._perform_in_front(command.name))
-        self.addAction(action)  # So that its keys work while the menus are hidden.
+        self.addAction(action)  # The extra windows take their keys from here.
         self.commands[command.name], self._declared[command.name] = action, [command]
         return action
 
@@ -264,8 +248,6 @@ class MainWindow(QMainWindow):
             action.setEnabled(command.is_possible(self._page_in_front()))
             action.setVisible(issubclass(type(page) if page else Workspace, command.tab))  # The gallery lists a run's.
             action.setChecked(bool(command.is_checked and command.is_checked(self)))
-            if page and name in page.buttons:
-                page.buttons[name].setEnabled(command.is_possible(page))
             text, tip = command.text.format(noun=noun.title()), command.tip.format(noun=noun)
             detail = command.detail(page) if command.detail and belongs else ""
             action.setText(f"{text}: {no_mnemonic(detail)}" if detail else text)

@@ -22,7 +22,7 @@ from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import IconButton, boxed, button, column, label, row
+from raamsim.gui.widgets.controls import boxed, button, column, label, row
 
 _SPOTLIGHT_MILLISECONDS = 2500
 # The left panel's width: a share of the window's, within limits in lines of text.
@@ -51,11 +51,9 @@ class Workspace(Tab):
         compare = button("Compare", "Set other networks or settings beside this one", self.compare, "quiet")
         settings = button("Settings", "Change the network and its training", self._toggle_settings, "quiet")
         self._tools = boxed(row(compare, settings))
-        self._leave = IconButton("close", "Stop presenting (Esc)", partial(self.commanded.emit, "present"))
-        self._leave.hide()
         self.comparison_bar = ComparisonBar(document.comparing, self.toggle_training)
         self.comparison_bar.setMinimumHeight(self.transport.sizeHint().height())  # So that the tabs hold still.
-        top = row(self.transport, self.comparison_bar, self._tools, self._leave)
+        top = row(self.transport, self.comparison_bar, self._tools)
         top.setStretch(0, 1)
         top.setStretch(1, 1)
         # At the foot, the notice moves nothing under the pointer when an edit brings it up.
@@ -88,11 +86,8 @@ class Workspace(Tab):
         if isinstance(state, QByteArray):
             self.across.restoreState(state)
 
-    def show_panels(self, has_side: bool, is_presenting: bool) -> None:
-        """Show or fold the left panel. While presenting, a button to stop replaces the rarer controls."""
-        self.side.setVisible(has_side)
-        self._leave.setVisible(is_presenting)
-        self.share_button.setVisible(not is_presenting)
+    def unfold_side(self, is_unfolded: bool) -> None:
+        self.side.setVisible(is_unfolded)
         self._hide_what_is_not_introduced()
 
     @property
@@ -200,7 +195,7 @@ class Workspace(Tab):
         self.comparison_bar.setVisible(is_comparing)
         self.tabs.header.setVisible("tabs" not in hidden)
         self.console.setVisible(not is_comparing and "console" not in hidden)
-        self._tools.setVisible("settings" not in hidden and self._leave.isHidden())
+        self._tools.setVisible("settings" not in hidden)
         if isinstance(self.view, SteppingView):
             self.view.stepper.setVisible("steps" not in hidden)
 

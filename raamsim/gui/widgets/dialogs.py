@@ -3,7 +3,7 @@
 import os
 import platform
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -18,7 +18,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMessageBox,
-    QProgressDialog,
     QWidget,
 )
 
@@ -234,30 +233,3 @@ def _is_export(path: Path) -> bool:
     except UserError:
         return False
     return True
-
-
-def wait_for(parent: QWidget, text: str, counts: Callable[[], tuple[int, int]], is_done: Callable[[], bool]) -> bool:
-    """Show the progress of work in the background until it is done. Return False if the user cancels first.
-
-    `counts` gives how many parts are finished, and how many there are.
-    """
-    if is_done():
-        return True
-    dialog = QProgressDialog(text, "Cancel", 0, 0, parent, autoReset=False)
-    dialog.setWindowTitle("Please wait")
-
-    def follow() -> None:
-        if is_done():
-            dialog.accept()
-        else:
-            finished, total = counts()
-            dialog.setMaximum(total)
-            dialog.setValue(finished)
-
-    timer = QTimer(dialog, interval=100)
-    timer.timeout.connect(follow)
-    timer.start()
-    is_accepted = dialog.exec() == QProgressDialog.DialogCode.Accepted
-    timer.stop()
-    dialog.deleteLater()
-    return is_accepted and is_done()

@@ -19,7 +19,6 @@ _LOCAL_KEYS = {
     "Tab, Up, Down, Return": "In the console: complete a word, recall a line, and ask or take a refusal's offer",
     "Space, Delete, Backspace, Ctrl+C, Ctrl+V": "In an editor: flip bits, clear, copy and paste",
     "Tab, Return": "In a lesson: go to a link, and follow it",
-    "Esc": "Stop presenting",
 }
 _EDITOR_KEYS = {"Up, Down, Delete": "In the list of scenes: choose one, or delete it"}
 # A property of a text field whose typing goes straight into its document's undo history.

@@ -12,13 +12,6 @@ from raamsim.data.corpus import Corpus
 from raamsim.models.common.settings import Recipe, Settings, Stage
 from raamsim.models.common.specs import Lexicons, NetworkSpec
 
-# The training scores that can end a stage early, each with what a full score means.
-GOALS = {
-    "autoassociate": "every item comes back",
-    "translate": "every mapping is right",
-    "answer": "every answer is right",
-}
-
 
 class Plan(NamedTuple):
     """The parts of a scenario that a design reads. It may change the first four. `held_out` has a flag for each row."""
@@ -67,10 +60,6 @@ class StageRules:
     def describe(self, task: str) -> tuple[str, str]:
         """Return the title of a stage's task, and a sentence that explains it."""
         return task.capitalize(), "The whole network learns."
-
-    def goals(self, plan: Plan, task: str) -> list[str]:
-        """Return the `GOALS` that a stage with this task can reach."""
-        return [task] if task in GOALS else []
 
     def new_stage(self, plan: Plan, recipe: str, task: str) -> Stage:
         """Return a stage with this task, and with a schedule that suits the recipe."""

@@ -211,13 +211,6 @@ class RaamStageRules(StageRules):
     def describe(self, task: str) -> tuple[str, str]:
         return TASKS[task]
 
-    def goals(self, plan: Plan, task: str) -> list[str]:
-        routes = _spec(plan).routes
-        if task == "transform":
-            return ["translate"]
-        trains_all = task == "coupled" or (task in _CONFLUENT_TASKS and not any(route.via for route in routes))
-        return ["autoassociate", "translate"] if routes and trains_all else ["autoassociate"]
-
     def new_stage(self, plan: Plan, recipe: str, task: str) -> Stage:
         """Take the schedule of a stage that does as much work here, or else the one that import would choose."""
         stages = [stage for stage in plan.recipes[recipe].stages if not stage.only]

@@ -4,16 +4,15 @@ import os
 import random
 
 import pytest
-from gui.lecture_editor.scenes import ENDLESS, STACK, previewed, titles
+from gui.lecture_editor.scenes import STACK, previewed, titles
 from looking import layout_problems
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 from strangers.hands import Hands, within_reach
 from strangers.stranger import ODD_TEXTS
 
-from raamsim.gui.lectures import editor as scene_list
 from raamsim.gui.widgets.controls import options_of
-from raamsim.lectures.lecture import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, SceneView
+from raamsim.lectures.lecture import MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, SceneView
 from raamsim.limits import MAX_SCENES
 from raamsim.models.common.settings import MAX_EPOCHS
 
@@ -25,7 +24,7 @@ def test_each_change_to_the_list_can_be_undone_and_redone(edit, window, qtbot):
     editor.scenes.setCurrentRow(1)
     history = [("abc", 1)]
     for name, expected in (("scene-up", ("bac", 0)), ("duplicate", ("bbac", 1)), ("scene-down", ("babc", 2))):
-        editor.buttons[name].click()
+        window.perform(name)
         assert (titles(editor), editor.scenes.currentRow()) == expected
         history.append(expected)
     qtbot.keyClick(editor.scenes, Qt.Key.Key_Delete)
@@ -49,7 +48,8 @@ def test_a_dragged_scene_lands_where_it_was_dropped(edit, start, before, expecte
 def test_a_lecture_with_no_scenes_left_can_start_again(edit, window, qtbot):
     editor = edit(STACK)
     window.perform("delete-scene")
-    assert [name for name, button in editor.buttons.items() if button.isEnabled()] == ["add-words", "bring-slides"]
+    usable = [button.text() for button in editor.findChildren(QPushButton) if button.isEnabled() and button.isVisible()]
+    assert sorted(usable) == ["Add a scene of words", "Bring in slides…", "Share"]
     assert not editor.preview.slide.views
     window.perform("add-words")
     qtbot.keyClicks(QApplication.focusWidget(), "Again")
@@ -131,14 +131,10 @@ def test_adding_a_scene_stays_in_the_run_and_takes_what_is_on_the_screen(opened,
     assert window.tabs.workspace is workspace and "scene 1" in window.findChild(QLabel, "toast").text()
     assert (scene.item, scene.views[0].view, scene.views[0].options) == ("0 1", "map", options_of(view))
     assert editor.document.lecture.runs[scene.run] is workspace.document.snapshot
-    window.perform("present")
     workspace.show_view("weights")
     window.perform("add-scene")
     shown = [[shown.view for shown in scene.views] for scene in editor.document.lecture.scenes]
     assert shown == [["map"], ["weights"]] and len(editor.document.lecture.runs) == 1
-    assert window.appearance.is_presenting
-    window.tabs.show_page(editor)
-    assert not window.appearance.is_presenting
 
 
 def test_a_scene_added_in_mid_training_stays_as_it_was_then(opened, window, qtbot):
@@ -171,11 +167,11 @@ def test_a_full_lecture_says_so(edit, window, user):
 def test_a_scene_is_opened_as_a_run_changed_and_updated(edit, opened, window, user, settle):
     views = [SceneView(view="step"), SceneView(view="curves")]
     editor = edit(STACK.replace(views=views, step=1, caption="Mine", train_to=6))
-    editor.buttons["update-scene"].click()
+    window.perform("update-scene")
     assert "Open this scene as a run first" in user.asked.pop()
     opened("parse-trees")
     window.tabs.show_page(editor)
-    editor.buttons["open-scene"].click()
+    window.perform("open-scene")
     workspace = window.tabs.workspace
     run = workspace.document
     assert (run.snapshot.position.epoch, run.current_text, run.step, workspace.view.key) == (5, "1 1 0", 1, "step")
@@ -183,49 +179,14 @@ def test_a_scene_is_opened_as_a_run_changed_and_updated(edit, opened, window, us
     settle(run)
     workspace.show_view("corpus")
     window.tabs.show_page(editor)
-    editor.buttons["update-scene"].click()
+    window.perform("update-scene")
     assert "not showing a picture" in user.asked[0] and not editor.document.is_modified
     workspace.show_view("weights")
-    editor.buttons["update-scene"].click()
+    window.perform("update-scene")
     scene = editor.document.scene
     assert (scene.title, scene.caption, scene.train_to) == ("Stack", "Mine", None)
     assert [shown.view for shown in scene.views] == ["weights", "curves"]
     assert editor.document.lecture.runs[scene.run] is run.snapshot
-
-
-def test_thumbnails_are_drawn_after_the_tab_opens_and_nearest_first(edit, qtbot, monkeypatch):
-    drawn, draw = [], scene_list.thumbnail
-
-    def remember(preparation, scene, width):
-        drawn.append(int(scene.title))
-        return draw(preparation, scene, width)
-
-    monkeypatch.setattr(scene_list, "thumbnail", remember)
-    editor = edit(*map(str, range(60)), is_awaited=False)
-    assert drawn == []
-    qtbot.waitUntil(lambda: len(drawn) >= 3)
-    assert drawn[:3] == [0, 1, 2]
-    editor.scenes.setCurrentRow(59)
-    qtbot.waitUntil(lambda: not editor.scenes.item(59).icon().isNull())
-    assert 30 not in drawn and len(drawn) == len(set(drawn))
-
-
-def test_no_thumbnail_closes_an_open_menu(edit, qtbot):
-    editor = edit("a", is_awaited=False)
-    menu = editor.share_button.menu()
-    menu.popup(editor.pos())
-    editor.scenes._draw_one()
-    assert menu.isVisible()
-    menu.close()
-    qtbot.waitUntil(lambda: not editor.scenes.item(0).icon().isNull())
-
-
-def test_a_thumbnail_is_drawn_again_once_its_scene_is_trained(edit, qtbot):
-    editor = edit(ENDLESS, STACK.replace(epoch=END), is_awaited=False)
-    qtbot.waitUntil(lambda: not editor.scenes.item(1).icon().isNull())
-    waiting = editor.scenes.item(1).icon().cacheKey()
-    editor.scenes.setCurrentRow(1)
-    qtbot.waitUntil(lambda: editor.scenes.item(1).icon().cacheKey() != waiting, timeout=60_000)
 
 
 @pytest.mark.parametrize("size", [(1024, 720), (1280, 670)])

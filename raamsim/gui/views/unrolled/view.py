@@ -114,12 +114,6 @@ class UnrolledView(SteppingView):
         # In the window, the score stands in the top bar and the step beside its buttons.
         return Frame(title, note, caption=self.caption, verdict=self._verdict(), status=status * self.is_exporting)
 
-    def step_centre(self) -> QPointF:
-        """Return the place in the canvas of the present step, into which the picture zooms."""
-        if not self.picture or self.correction:
-            return QRectF(self.canvas.rect()).center()
-        return self.camera.map(self.picture.centre_of(self.trace.steps[self._step or 0]))
-
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, document, view = painter.em, self.document, rect
         if self._drift:
