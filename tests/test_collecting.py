@@ -20,7 +20,6 @@ from raamsim.runs.changes import with_noise
 from raamsim.runs.collecting import collect_folder
 from raamsim.runs.hand_in import HandIn
 from raamsim.runs.lessons import seed_for
-from raamsim.runs.marking import _read_table
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Report, Saved, write_run
 
@@ -213,24 +212,20 @@ def test_the_page_has_each_answer_twice_as_text_and_replaces_no_hand_in():
     assert raamsim.collect("in") == rows and Path("in/ana.html").read_bytes() == page
 
 
-@pytest.mark.parametrize("table", ["in/marks.csv", "in/marks.xlsx"])
-def test_collecting_again_keeps_the_marks(table):
-    command(table)
-    if table.endswith("xlsx"):
-        book = openpyxl.load_workbook(table)
-        book.active["B2"], book.active["C2"], book.active["B3"] = 7.5, "- Très bien", "B+"
-        book.save(table)
-    else:  # As Excel saves it in France.
-        with Path(table).open(encoding="utf-8-sig", newline="") as file:
-            cells = list(csv.reader(file))
-        cells[1][1:3], cells[2][1] = ["7.5", "- Très bien"], "B+"
-        with Path(table).open("w", encoding="cp1252", newline="") as file:
-            csv.writer(file, delimiter=";").writerows(cells)
-    marked = Path(table).read_bytes()
-    Path("in/a late one.html").write_bytes(hand_in("Late", []))
-    Path("in/ben.raam.zip").unlink()
-    assert command(table).exit_code == command(table).exit_code == 0
-    rows = {row[5]: row[1:3] for row in _read_table(Path(table))}
-    assert (rows["Ana_12_file/run.RAAM"], rows["ben.raam.zip"]) == (["7.5", "- Très bien"], ["B+", ""])
-    assert rows["a late one.html"] == ["", ""] and len(rows) == 7
-    assert Path(table.replace("marks", "marks-kept-1")).read_bytes() == marked
+@pytest.mark.parametrize("delimiter", [",", ";"])
+@pytest.mark.parametrize("column", [1, 2])
+def test_collecting_again_never_replaces_a_mark_or_a_comment(column, delimiter):
+    command("marks.xlsx")
+    book = openpyxl.load_workbook("marks.xlsx")
+    book.active.cell(3, column + 1, 0)
+    book.save("marks.xlsx")
+    with Path("marks.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(book.active.values)
+    for name in ("marks.csv", "marks.xlsx"):
+        before = Path(name).read_bytes()
+        assert command(name).exit_code == 2 and Path(name).read_bytes() == before
+
+
+def test_a_table_of_the_earlier_release_is_passed_over_and_replaced():
+    Path("in/old.csv").write_text("file,name,scenario,problem\na,b,stack,\n", encoding="utf-8-sig")
+    assert command("in/old.csv").exit_code == 0 and "old.csv" not in Path("in/old.csv").read_text("utf-8")

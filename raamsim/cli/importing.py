@@ -8,8 +8,7 @@ import click
 from raamsim.cli.terminal import FILE, tell
 from raamsim.errors import UserError
 from raamsim.importing.options import Options
-from raamsim.runs.collecting import collect_folder
-from raamsim.runs.marking import check_destinations
+from raamsim.runs.collecting import check_destination, collect_folder
 from raamsim.runs.outputs import check_output
 from raamsim.scenario.jsonfile import write_scenario
 from raamsim.scenario.new import imported
@@ -78,7 +77,12 @@ def collect(folder: Path, table: Path | None, page: Path | None) -> None:
     """Gather the hand-ins and saved runs in FOLDER, with its subfolders and zips."""
     if not (table or page):
         raise UserError("say what to write: --csv FILE, --html FILE, or both.")
-    check_destinations(table, page)
+    if table:
+        check_destination(table, (".csv", ".xlsx"))
+    if page:
+        check_destination(page, (".html",))
     collected = collect_folder(folder)
     tell(*collected.problems, collected.summary)
-    tell(*(collected.write(path) for path in (table, page) if path))
+    for path in filter(None, (table, page)):
+        collected.write(path)
+        tell(f"Wrote {path}.")

@@ -19,7 +19,7 @@ from raamsim.data.spec import Spec, explain
 from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.runs.lessons import plain_text, questions_in, seed_for, with_figures
-from raamsim.runs.method import method_of
+from raamsim.runs.method import held_out_text, items_text
 from raamsim.runs.runfile import Allowance, Report, Saved, check_sizes, explaining_damage, read_run, run_bytes
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json
@@ -32,8 +32,8 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals.update(counted=counted, method_of=method_of, scores=scores, score_title=score_title)
-TEMPLATES.globals.update(questions_in=questions_in, plain_text=plain_text, with_figures=with_figures)
+TEMPLATES.globals.update(items_text=items_text, held_out_text=held_out_text, scores=scores, score_title=score_title)
+TEMPLATES.globals.update(counted=counted, questions_in=questions_in, plain_text=plain_text, with_figures=with_figures)
 PAGE_SUFFIXES = ".html", ".htm", ".mhtml"
 # A student's words can't imitate this, as every "<" in them is escaped.
 _PACKED = re.compile(rb'<pre id="?raamsim-hand-in\b[^>]*>([^<]*)')

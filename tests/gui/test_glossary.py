@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHelpEvent, QTextDocument
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from raamsim.gui.teaching.lesson import LessonText, mark_terms, term_of, terms
+from raamsim.gui.teaching.lesson import Prose, mark_terms, term_of, terms
 from raamsim.scenario import catalogue
 
 
@@ -62,7 +62,7 @@ def test_pointing_gives_the_definition_and_a_click_opens_it(opened, qtbot):
     lesson = opened("first-network").lesson
     lesson.next.click()
     qtbot.wait(10)
-    prose = next(text for text in lesson.findChildren(LessonText) if text.isVisible())
+    prose = next(text for text in lesson.findChildren(Prose) if text.isVisible())
     place = place_of(prose, "hidden units")
     QApplication.sendEvent(prose.viewport(), QHelpEvent(QEvent.Type.ToolTip, place, prose.mapToGlobal(place)))
     assert terms()["hidden unit"].definition in QToolTip.text()

@@ -210,3 +210,6 @@ def test_collecting_from_the_menu_can_be_cancelled(window, user, tmp_path, monke
     assert not user.path.exists() and not user.asked
     window.perform("collect")
     assert "a.raam,stack" in user.path.read_text() and "b.raam: this file is cut short" in user.asked[-1]
+    user.path.write_bytes(user.path.read_bytes().replace(b"\r\n,,", b"\r\n,7,", 1))
+    window.perform("collect")
+    assert "has marks" in user.asked[-1] and b",7," in user.path.read_bytes()

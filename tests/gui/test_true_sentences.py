@@ -1,5 +1,6 @@
 """Each sentence on the screen is true of the run, also of a run that is unusual."""
 
+import html
 import re
 from dataclasses import replace
 
@@ -21,8 +22,8 @@ from raamsim.gui.kinds.allen import findings as allen
 from raamsim.gui.views import scores as headline
 from raamsim.models.allen.measurements import labelled_people
 from raamsim.runs.changes import with_lesions, with_noise
-from raamsim.runs.method import method_of
-from raamsim.runs.runfile import Notebook, Saved
+from raamsim.runs.hand_in import HandIn
+from raamsim.runs.runfile import Notebook, Report, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweeps import differences_between
 
@@ -197,7 +198,9 @@ def test_a_pin_notes_its_data_and_split():
     assert data not in note("many-to-one") and "Held out: Nothing." in note("many-to-one")
     assert 'the tag subject "robin"' in note("categories")
     assert "taught to give them back" in note("translation-confluence") and "give them back" not in note()
-    in_report = str(method_of(raamsim.load("translation-generalise").snapshot))
+    in_report = html.unescape(
+        HandIn(Report(), (("run", Saved(raamsim.load("translation-generalise").snapshot, Notebook())),)).page()
+    )
     assert data in in_report and split in in_report
 
 

@@ -93,14 +93,11 @@ def test_an_untouched_lesson_closes_unasked(lesson, user):
     assert not lesson.isVisible() and not user.asked
 
 
-def test_a_typed_lesson_goes_only_when_the_user_says_so(lesson, user, tmp_path):
+def test_a_typed_lesson_goes_only_when_the_user_says_so(lesson, user):
     type_over(lesson.text, "## Mine")
-    user.path = tmp_path / "other.md"
-    user.path.write_text("## Other")
-    user.replies = ["Keep editing", "Keep editing", "Cancel", "Discard"]
+    user.replies = ["Keep editing", "Keep editing", "Discard"]
     QTest.keyClick(lesson, Qt.Key.Key_Escape)
     lesson.close()
-    lesson.load()
     assert lesson.isVisible() and lesson.text.toPlainText() == "## Mine"
     lesson.close()
     assert not lesson.isVisible()

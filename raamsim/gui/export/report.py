@@ -34,10 +34,9 @@ from raamsim.gui.widgets.controls import (
 )
 from raamsim.gui.widgets.keys import SHARES_UNDO, keys_of
 from raamsim.limits import MAX_PIN_PIXELS, MAX_PINS
-from raamsim.runs.collecting import collect_folder
+from raamsim.runs.collecting import Collected, check_destination, collect_folder
 from raamsim.runs.hand_in import HandIn
 from raamsim.runs.lessons import plain_text, without_figures
-from raamsim.runs.marking import Collected
 from raamsim.runs.runfile import Pin
 
 _COLLECTION_KINDS = {".xlsx": "Table for marks", ".csv": "Table for marks, as CSV", ".html": "Page to read"}
@@ -245,19 +244,19 @@ def collect_hand_ins(parent: QWidget) -> None:
     path = folder and dialogs.file_to_save(parent, "Save the table or page", f"{folder.name} table", _COLLECTION_KINDS)
     if not (folder and path):
         return
-    job, counts, outcomes = Job(), [(0, 0)], list[Collected | str]()
+    check_destination(path, tuple(_COLLECTION_KINDS))
+    job, shares, outcomes = Job(), [0.0], list[Collected | str]()
     job.done.connect(outcomes.append)
     job.refused.connect(outcomes.append)
-    job.start(lambda stop: collect_folder(folder, lambda *now: counts.append(now), stop))
+    job.start(lambda stop: collect_folder(folder, shares.append, stop))
     with showing_progress(parent) as progress:
         progress.show("Reading and scoring each run…")
-        progress.wait_while(lambda: job.is_running, lambda: counts[-1][0] / max(counts[-1][1], 1))
+        progress.wait_while(lambda: job.is_running, lambda: shares[-1])
     job.close()
     match outcomes:
         case [str(refusal)]:
             dialogs.tell(parent, refusal)
         case [Collected() as collected]:
-            written, problems = collected.write(path), collected.problems
-            if len(problems) > _MOST_PROBLEMS_LISTED:
-                problems[_MOST_PROBLEMS_LISTED:] = ["That file names them all."]
-            dialogs.tell(parent, "\n\n".join([f"{collected.summary} {written}", "\n".join(problems)]).strip())
+            collected.write(path)
+            problems = collected.problems[:_MOST_PROBLEMS_LISTED]
+            dialogs.tell(parent, "\n\n".join([f"{collected.summary} Wrote {path.name}.", *problems]))

@@ -11,7 +11,6 @@ from PySide6.QtCore import QEvent, QPoint, QRegularExpression, QSize, Qt, QUrl, 
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser, QToolTip, QWidget
 
-from raamsim.data.files import decode_text, naming, read_bytes
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import FAMILY, look
@@ -65,8 +64,7 @@ class LessonDialog(QDialog):
         self.text.cursorPositionChanged.connect(self._show_preview)
         tip = "The student is asked for a name on opening the file. The same name always gives the same seed"
         self.seeds = check("Give each student a seed from their name", tip, list, document.scenario.seed_from_name)
-        load = button("Load…", "Read a Markdown file", self.load)
-        editing = column(self.text, label(_HINT, "muted", wrap=True), row(self.seeds, None, load))
+        editing = column(self.text, label(_HINT, "muted", wrap=True), self.seeds)
         self.setLayout(column(row(editing, self.preview), dialogs.ok_and_cancel(self), margin=12))
         self.resize(QSize(1000, 600).boundedTo(parent.window().size()))
         self._show_preview()
@@ -91,22 +89,12 @@ class LessonDialog(QDialog):
     def reject(self) -> None:
         """Ask before losing a changed lesson. Cancel, Escape and the window's close button all come here."""
         choice = "Discard"
-        if self._is_changed():
+        if self.text.toPlainText() != self._untouched:
             choice = dialogs.choose(self, "You have changed the lesson.", ["Apply", "Discard", "Keep editing"])
         if choice == "Apply":
             self.accept()
         elif choice == "Discard":
             super().reject()
-
-    def load(self) -> None:
-        if path := dialogs.file_to_open(self, "Load a lesson", "Markdown (*.md *.txt);;All files (*)"):
-            with dialogs.reporting(self), naming(path):
-                lesson = decode_text(read_bytes(path))
-                if not self._is_changed() or dialogs.confirm(self, "This replaces what you have written.", "Load"):
-                    self.text.setPlainText(lesson)
-
-    def _is_changed(self) -> bool:
-        return self.text.toPlainText() != self._untouched
 
 
 _ENTRY = re.compile(r"^\*\*(.+?)\.\*\* (.+)$", re.MULTILINE)
@@ -203,17 +191,23 @@ def _restyle_code(document: QTextDocument) -> None:
 
 
 class Prose(QTextBrowser):
-    """Markdown with no HTML and no pictures. A link is only reported, as its verb and the rest."""
+    """Markdown with no HTML and no pictures. A link is only reported, as its verb and the rest.
+
+    In a lesson it is as tall as its text, and its terms give their definition when they are pointed at.
+    """
 
     followed = Signal(str, str)
+    term_chosen = Signal(object)
 
-    def __init__(self, name: str, fits_text: bool = False) -> None:
+    def __init__(self, name: str, is_in_lesson: bool = False) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName(name)
         self.setDocument(_Sealed(self))
         self._markdown = ""
         self.anchorClicked.connect(self._report)
-        if fits_text:
+        self._is_in_lesson = is_in_lesson
+        self.subject: Term | None = None  # The term that this text itself defines, if any.
+        if is_in_lesson:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self.document().documentLayout().documentSizeChanged.connect(self._fit)
 
@@ -228,14 +222,12 @@ class Prose(QTextBrowser):
         self.document().setIndentWidth(self.fontMetrics().height())
         self.document().setMarkdown(markdown.replace("![", "!\u200b["), _SAFE_MARKDOWN)
         _restyle_code(self.document())
-        self._decorate()
+        if self._is_in_lesson:
+            mark_terms(self.document(), but=self.subject)
         # The link that Tab had reached stays chosen, though the figures before it have changed.
         cursor = self.document().find(link, max(0, near - _MOST_SHIFT))
         self.setTextCursor(QTextCursor(self.document()) if cursor.isNull() else cursor)
         self.verticalScrollBar().setValue(place)
-
-    def _decorate(self) -> None:
-        """A subclass may mark up the text that has just been set."""
 
     def _fit(self, size: QSize) -> None:
         self.setFixedHeight(round(size.height()) + 2)
@@ -244,39 +236,17 @@ class Prose(QTextBrowser):
         verb, _, rest = QUrl.fromPercentEncoding(link.toEncoded()).partition(":")
         self.followed.emit(verb, rest)
 
-
-class LessonText(Prose):
-    """Prose whose terms give their definition when pointed at, and are reported when clicked."""
-
-    term_chosen = Signal(object)
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name, fits_text=True)
-        # The term that this text itself defines, if any.
-        self.subject: Term | None = None
-
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (term := self._term_at(event.pos())):
             QToolTip.showText(event.globalPos(), tip_text(term.definition), self)
             return True
         return super().viewportEvent(event)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        super().mouseMoveEvent(event)
-        point = event.position().toPoint()
-        if self._term_at(point):
-            self.viewport().setCursor(Qt.CursorShape.WhatsThisCursor)
-        elif not self.anchorAt(point):
-            self.viewport().setCursor(Qt.CursorShape.ArrowCursor)
-
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         term = self._term_at(event.position().toPoint())
         super().mouseReleaseEvent(event)
         if term and event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
             self.term_chosen.emit(term)
-
-    def _decorate(self) -> None:
-        mark_terms(self.document(), but=self.subject)
 
     def _term_at(self, point: QPoint) -> Term | None:
         return term_of(self.document().documentLayout().formatAt(point))
@@ -309,7 +279,7 @@ class LessonPanel(Panel):
         self.next = button("Next ›", f"Next page ({keys_of('lesson-next')})", partial(self._turn, 1))
         for turner in (self.back, self.next):
             turner.setAutoDefault(True)
-        self.definition = LessonText("Definition")
+        self.definition = Prose("Definition", is_in_lesson=True)
         self.definition.term_chosen.connect(self.define)
         close = IconButton("close", "Close the definition", lambda: self._glossary.hide())
         heading = row(label(f"Glossary ({keys_of('glossary')} for all)", "muted"), None, close)
@@ -406,7 +376,7 @@ class LessonPanel(Panel):
 
     def _add_text(self, text: str) -> None:
         text = with_keys(text)
-        prose = LessonText("Lesson")
+        prose = Prose("Lesson", is_in_lesson=True)
         prose.term_chosen.connect(self.define)
         prose.followed.connect(self.followed, Qt.ConnectionType.QueuedConnection)
         self._page.addWidget(prose)
