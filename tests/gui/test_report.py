@@ -74,7 +74,7 @@ def test_the_report_answers_its_question_in_order_and_text_stays_text(opened, wi
     page.hand_in_button.click()
     html = user.path.read_text("utf-8")
     parts = ["&lt;script&gt;Is it?", page.document.report.pins[0].png, "&lt;img src=x&gt;See.", "&gt;It is."]
-    parts += [f"<h3>{title}" for title in ("Corpus", "Held out", "Word codes", "Settings", "Scores")]
+    parts += [f"<h3>{title}" for title in ("Data", "Held out", "Word codes", "Settings", "Scores")]
     places = [html.index(part) for part in parts]
     assert places == sorted(places) and len(re.findall("<img|<script", html)) == 1
 

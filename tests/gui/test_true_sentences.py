@@ -16,13 +16,13 @@ from raamsim.analysis.probes import probe
 from raamsim.analysis.scores import SAMPLE, scores
 from raamsim.data.text import percent
 from raamsim.gui.drawing.painter import FigurePainter
-from raamsim.gui.export import report as pinning
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.kinds.allen import findings as allen
 from raamsim.gui.views import scores as headline
 from raamsim.models.allen.measurements import labelled_people
 from raamsim.runs.changes import with_lesions, with_noise
 from raamsim.runs.hand_in import HandIn
+from raamsim.runs.method import circumstances
 from raamsim.runs.runfile import Notebook, Report, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweeps import differences_between
@@ -189,7 +189,7 @@ def test_a_question_about_two_units_is_not_asked_of_one(shown, settings, is_aske
 
 def test_a_pin_notes_its_data_and_split():
     def note(name="translation-generalise", **settings):
-        return pinning.circumstances(raamsim.load(name, **settings).snapshot)
+        return circumstances(raamsim.load(name, **settings).snapshot)
 
     data, split = re.findall(r"checksum (\w+)", note())
     assert "Data: 216 items" in note() and "108 of the 216 items" in note()

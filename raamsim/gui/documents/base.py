@@ -1,11 +1,12 @@
 """What every open document has in common, and what the window needs from the tab that shows one."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoStack
+from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from raamsim.lectures.lecture import Lecture
@@ -94,6 +95,30 @@ class BaseDocument(QObject):
         """End its work in the background, and free it."""
         self.undo_stack.clear()
         self.deleteLater()
+
+
+class Change(QUndoCommand):
+    """One step of an undo history, as the calls that do and undo it. If it `joins_last`, the two steps are one."""
+
+    def __init__(self, title: str, do: Callable[[], None], undo: Callable[[], None], joins_last: bool = False) -> None:
+        super().__init__(title)
+        self._do, self._undo, self._joins_last = do, undo, joins_last
+
+    def id(self) -> int:
+        """Return the same number for every change, because Qt merges only commands whose numbers are equal."""
+        return 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not (isinstance(other, Change) and other._joins_last):
+            return False
+        self._do = other._do
+        return True
+
+    def redo(self) -> None:
+        self._do()
+
+    def undo(self) -> None:
+        self._undo()
 
 
 class Tab(QWidget):

@@ -1,11 +1,10 @@
 """The open report, with its undo history and the runs that are handed in with it."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QUndoCommand
-
-from raamsim.gui.documents.base import BaseDocument
+from raamsim.gui.documents.base import BaseDocument, Change
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.theme import web_font
 from raamsim.limits import MAX_PINS
@@ -43,8 +42,10 @@ class ReportDocument(BaseDocument):
         return HandIn(self.report) if self.is_modified else None  # Each run has a recovery copy of its own.
 
     def change(self, title: str, is_typing: bool = False, **parts: object) -> None:
+        """Change some parts of the report. All that is typed in one box without a break is one step of undo."""
         if (report := self.report.replace(**parts)) != self.report:
-            self.undo_stack.push(_ReportChange(self, title, report, is_typing))
+            do, undo = partial(self._show, report), partial(self._show, self.report)
+            self.undo_stack.push(Change(title, do, undo, is_typing and title == self.undo_stack.undoText()))
 
     def take_in(self, other: Report) -> bool:
         """Add what another report by the same student has besides. Return False if it can't be added."""
@@ -78,25 +79,9 @@ class ReportDocument(BaseDocument):
         self.path, self._saved, self.in_file = path, self.report, runs
         self.status_changed.emit()
 
-
-class _ReportChange(QUndoCommand):
-    """One step of the undo history. All that is typed in one box without a break is one step."""
-
-    def __init__(self, document: ReportDocument, title: str, other: Report, is_typing: bool) -> None:
-        super().__init__(title)
-        self._document, self._other, self._is_typing = document, other, is_typing
-
-    def id(self) -> int:
-        return 1 if self._is_typing else -1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        return other.text() == self.text()
-
-    def redo(self) -> None:
-        self._document.report, self._other = self._other, self._document.report
-        self._document.status_changed.emit()
-
-    undo = redo
+    def _show(self, report: Report) -> None:
+        self.report = report
+        self.status_changed.emit()
 
 
 def _joined(own: str, other: str) -> str:

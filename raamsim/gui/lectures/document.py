@@ -1,12 +1,12 @@
 """One open lecture, with its chosen scene, its undo history, its file and the training for its scenes."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QUndoCommand
 
 from raamsim.data.spec import explain
-from raamsim.gui.documents.base import BaseDocument
+from raamsim.gui.documents.base import BaseDocument, Change
 from raamsim.gui.lectures.pages import RENDERER
 from raamsim.lectures.lecture import Lecture, Scene, write_lecture
 from raamsim.lectures.pdf import Pdf
@@ -113,7 +113,7 @@ class LectureDocument(BaseDocument):
         # No run is dropped, as a figure's name for it may be half typed.
         lecture = Lecture(tuple(self._scenes_with(scene)), self.lecture.runs, self.lecture.pdf)
         if not _is_same(lecture, self.lecture):
-            self.undo_stack.push(_Edit(self, f"Change {field}", lecture, self.number, joins_last))
+            self._push(f"Change {field}", lecture, self.number, joins_last)
             self._typing_in = field
             self._typing_pause.start()
 
@@ -141,43 +141,21 @@ class LectureDocument(BaseDocument):
 
     def _edit(self, title: str, lecture: Lecture, number: int) -> None:
         if not _is_same(lecture, self.lecture):
-            self.undo_stack.push(_Edit(self, title, lecture, number))
+            self._push(title, lecture, number)
 
     def _end_typing(self) -> None:
         self._typing_in = ""
+
+    def _push(self, title: str, lecture: Lecture, number: int, joins_last: bool = False) -> None:
+        """Make a change. Undoing it also chooses the scene that it changed, so that the change is seen."""
+        undo = partial(self._show, self.lecture, self.number)
+        self.undo_stack.push(Change(title, partial(self._show, lecture, number), undo, joins_last))
 
     def _show(self, lecture: Lecture, number: int) -> None:
         self.lecture, self.number = lecture, number
         self._end_typing()
         self.changed.emit()
         self.status_changed.emit()
-
-
-class _Edit(QUndoCommand):
-    """One step of the undo history. Undoing it also chooses the scene that it changed, so that the change is seen."""
-
-    def __init__(
-        self, document: LectureDocument, title: str, lecture: Lecture, number: int, joins_last: bool = False
-    ) -> None:
-        super().__init__(title)
-        self._document, self._joins_last = document, joins_last
-        self._before, self._after = (document.lecture, document.number), (lecture, number)
-
-    def id(self) -> int:
-        """Return the same number for every edit, because Qt merges only commands whose numbers are equal."""
-        return 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not (isinstance(other, _Edit) and other._joins_last):
-            return False
-        self._after = other._after
-        return True
-
-    def redo(self) -> None:
-        self._document._show(*self._after)
-
-    def undo(self) -> None:
-        self._document._show(*self._before)
 
 
 def _with_quotes_moved(lecture: Lecture, scenes: list[Scene], updated: Scene, old: str) -> list[Scene]:

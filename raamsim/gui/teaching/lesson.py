@@ -208,6 +208,7 @@ class Prose(QTextBrowser):
         self._is_in_lesson = is_in_lesson
         self.subject: Term | None = None  # The term that this text itself defines, if any.
         if is_in_lesson:
+            self.setObjectName("lesson")
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self.document().documentLayout().documentSizeChanged.connect(self._fit)
 
