@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from PySide6.QtCore import QEvent, QPoint, QRegularExpression, QSize, Qt, QUrl, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser, QToolTip, QWidget
+from PySide6.QtCore import QPoint, QRegularExpression, QSize, Qt, QUrl, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser, QWidget
 
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
@@ -135,6 +135,7 @@ def mark_terms(document: QTextDocument, but: Term | None = None) -> None:
             marked.add(terms()[name])
             dotted = QTextCharFormat()
             dotted.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+            dotted.setToolTip(tip_text(terms()[name].definition))
             dotted.setProperty(_TERM_NAME, name)
             found.mergeCharFormat(dotted)
         found = document.find(_any_name(), found)
@@ -236,12 +237,6 @@ class Prose(QTextBrowser):
     def _report(self, link: QUrl) -> None:
         verb, _, rest = QUrl.fromPercentEncoding(link.toEncoded()).partition(":")
         self.followed.emit(verb, rest)
-
-    def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (term := self._term_at(event.pos())):
-            QToolTip.showText(event.globalPos(), tip_text(term.definition), self)
-            return True
-        return super().viewportEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         term = self._term_at(event.position().toPoint())
