@@ -96,7 +96,7 @@ def test_the_largest_scaling_world_fits(key, size, opened):
     workspace = opened("categories-scaling")
     workspace.follow("set", "objects=6")
     view = figures.unseen_view(workspace.document, key, size)
-    assert layout_problems(view) == [] and ("swan" in texts_of(view)) == (key == "inheritance")
+    assert layout_problems(view) == [] and "swan" in texts_of(view)
     view.deleteLater()
 
 
@@ -243,7 +243,7 @@ def test_results_count_each_split_and_mark_every_mistake_alike(opened):
 def add_a_penguin(editor, qtbot):
     editor.set_cells({(0, 1): "wings flight"})
     editor.grid.go_to(0, 0)
-    editor.add_member()
+    editor.add_row()
     editor.set_cells({(4, 0): "penguin", (4, 1): "fins", (4, 4): "flight"})
     click_in_picture(editor, qtbot, "Click: Tell it only what penguin is")
 

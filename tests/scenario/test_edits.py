@@ -104,7 +104,7 @@ def test_a_renamed_person_is_renamed_for_their_relatives():
 
 def test_a_larger_taxonomy_gets_room():
     scenario = TaxonomyTable(built_in("categories").with_settings({"hidden": 25})).with_new_row()
-    assert scenario.settings.hidden == 28 and ["new1object isa new1", "true"] in [r[:2] for r in scenario.table().rows]
+    assert scenario.settings.hidden == 26 and ["new1 isa bird", "true"] in [r[:2] for r in scenario.table().rows]
 
 
 def test_an_edit_may_empty_the_stage_in_mid_epoch():

@@ -21,7 +21,7 @@ from raamsim.gui.kinds.allen.base import exception_colour, untold_colour
 from raamsim.gui.kinds.allen.family import FamilyPicture, notes_key
 from raamsim.gui.kinds.allen.taxonomy import TaxonomyPicture
 from raamsim.gui.panels.changing import Edit
-from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel, menu_button
+from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel
 from raamsim.gui.widgets.controls import Choice, Option, button, column, label, row
 from raamsim.models.allen.family import STATEMENT_TYPES, FamilyTree, Person, particulars, spouses, unasked_people
 from raamsim.models.allen.taxonomy import IS_A, Statement, Taxonomy, Thing
@@ -50,8 +50,8 @@ class WorldTable(ABC):
         """Return a new list of rows, with one row for each person or category."""
 
     @abstractmethod
-    def _new_row(self, name: str) -> list[str]:
-        """Return the row for a new person or category."""
+    def _new_row(self, name: str, chosen: str) -> list[str]:
+        """Return the row for a new person, or for a new member of the chosen category."""
 
     @abstractmethod
     def _set_cell(self, rows: Rows, at: int, column: int, text: str) -> None:
@@ -76,9 +76,11 @@ class WorldTable(ABC):
             self._set_cell(rows, at, place, tidy(typed.replace(",", " ")))
         return self._with_rows(rows)
 
-    def with_new_row(self) -> Scenario:
-        """Add a person or a category, under a name that is free."""
-        return self._with_rows([*self.rows(), self._new_row(self._free_name())])
+    def with_new_row(self, chosen: int = 0) -> Scenario:
+        """Add a row, under a name that is free."""
+        rows, taken = self.rows(), " ".join(self._words)
+        name = next(f"new{number}" for number in count(1) if f"new{number}" not in taken)
+        return self._with_rows([*rows, self._new_row(name, rows[chosen][_NAME])])
 
     def without_rows(self, gone: Collection[int]) -> Scenario:
         """Delete some people or categories."""
@@ -86,10 +88,6 @@ class WorldTable(ABC):
         for at in gone:
             self._forget(rows, at)
         return self._with_rows([cells for at, cells in enumerate(rows) if at not in gone])
-
-    def _free_name(self) -> str:
-        taken = " ".join(self._words)
-        return next(f"new{number}" for number in count(1) if f"new{number}" not in taken)
 
     def _with_rows(self, rows: Rows) -> Scenario:
         """Generate the items anew. The examples and the held-out items follow any new names."""
@@ -130,7 +128,7 @@ class FamilyTable(WorldTable):
         spouse = spouses(people)
         return [[one.name, one.gender, spouse.get(one.name, ""), " ".join(one.parents)] for one in people]
 
-    def _new_row(self, name: str) -> list[str]:
+    def _new_row(self, name: str, chosen: str) -> list[str]:
         return [name, "female", "", ""]
 
     def _set_cell(self, rows: Rows, at: int, column: int, text: str) -> None:
@@ -170,7 +168,7 @@ class TaxonomyTable(WorldTable):
     """The categories of a taxonomy."""
 
     headings: ClassVar[list[str]] = ["name", "has", "objects", "is a", "lacks"]
-    hint = 'Under "lacks", name what is not inherited.'
+    hint = 'A new row "is a" member of the chosen one. Under "lacks", name what is not inherited.'
 
     def __init__(self, scenario: Scenario) -> None:
         assert isinstance(scenario.corpus, Taxonomy)
@@ -183,21 +181,8 @@ class TaxonomyTable(WorldTable):
             for kind in self._taxonomy.categories
         ]
 
-    def with_row_beneath(self, at: int) -> Scenario:
-        """Add a member of a row's category, which can be given features, exceptions and objects of its own."""
-        rows = self.rows()
-        return self._with_rows([*rows, [self._free_name(), "", "", rows[at][_NAME], ""]])
-
-    def with_row_above(self, chosen: Sequence[int]) -> Scenario:
-        """Add a category that holds the categories of some rows."""
-        rows = self.rows()
-        name, parents = self._free_name(), {rows[at][_IS_A] for at in chosen}
-        for at in chosen:
-            rows[at][_IS_A] = name
-        return self._with_rows([*rows, [name, "", "", parents.pop() if len(parents) == 1 else "", ""]])
-
-    def _new_row(self, name: str) -> list[str]:
-        return [name, f"{name}feature", f"{name}object", "", ""]
+    def _new_row(self, name: str, chosen: str) -> list[str]:
+        return [name, "", "", chosen, ""]
 
     def _set_cell(self, rows: Rows, at: int, column: int, text: str) -> None:
         if column == _NAME:
@@ -302,20 +287,14 @@ class WorldEditor(Editor):
         self.picture = Canvas("Picture of the tree", self._draw)
         self.grid.selectionModel().currentRowChanged.connect(lambda *_: self.picture.update())
         self.families = Choice("Family to change", self.rebuild, tip="Change the families together, or one alone")
-        self._add_person = button("Add a person", "Add a row to the table", self.add_row)
-        additions = {
-            "A member of the chosen row, such as a penguin": self.add_member,
-            "A category above the chosen rows, such as animal": self.add_above,
-            "A separate category": self.add_row,
-        }
-        self._add_thing = menu_button("Add", "Add a row to the table", additions)
+        add = button("Add a row", "Add a person, or a member of the chosen category", self.add_row)
         delete = button("Delete rows", "Delete the chosen people or categories", self._delete_rows)
         self._count = label(tone="muted")
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         halves.addWidget(self.grid)
         halves.addWidget(self.picture)
         halves.setSizes([4000, 6000])
-        controls = row(self.families, self._add_person, self._add_thing, delete, None)
+        controls = row(self.families, add, delete, None)
         layout = column(controls, halves, self._count, self.message, margin=4)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -335,13 +314,10 @@ class WorldEditor(Editor):
         if not self.suits(scenario):
             return
         world = scenario.corpus
-        is_family = isinstance(world, FamilyTree)
         self.families.offer(_family_options(world) if isinstance(world, FamilyTree) else [])
         self.families.setVisible(self.families.count() > 1)
-        self._add_person.setVisible(is_family)
-        self._add_thing.setVisible(not is_family)
         self._untold = {tuple(dataset.corpus.rows[at][0].split()) for at in np.flatnonzero(dataset.held_out)}
-        self._unasked = unasked_people(dataset) if is_family else set()
+        self._unasked = unasked_people(dataset) if isinstance(world, FamilyTree) else set()
         table = self._table(scenario)
         self.model.show(table.headings, table.rows())
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -355,16 +331,7 @@ class WorldEditor(Editor):
         self.change("Edit the tree", lambda scenario: self._table(scenario).with_cells(cells))
 
     def add_row(self) -> None:
-        self._add(lambda scenario: self._table(scenario).with_new_row())
-
-    def add_member(self) -> None:
-        self._add(lambda scenario: TaxonomyTable(scenario).with_row_beneath(self.grid.here[0]))
-
-    def add_above(self) -> None:
-        self._add(lambda scenario: TaxonomyTable(scenario).with_row_above(self.grid.chosen()[0]))
-
-    def _add(self, edit: Edit) -> None:
-        if self.change("Add a row", edit):
+        if self.change("Add a row", lambda scenario: self._table(scenario).with_new_row(self.grid.here[0])):
             self.grid.go_to(self.model.count - 1, _NAME)
             self.grid.setFocus()
             self.grid.edit(self.grid.currentIndex())  # Its name is only a placeholder.

@@ -8,15 +8,14 @@ from statistics import fmean
 from textwrap import shorten
 from typing import NamedTuple
 
-import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QPolygonF
+from PySide6.QtGui import QColor, QPainterPath
 
 from raamsim.data.text import excerpt
 from raamsim.gui.drawing.fitting import filling, panels
 from raamsim.gui.drawing.frame import Entry, Frame, Verdict
 from raamsim.gui.drawing.marks import around, draw_flow, verdict
-from raamsim.gui.drawing.painter import CENTRE, FigurePainter
+from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import Theme, colour_scale, theme
 from raamsim.gui.kinds.allen.base import AllenView, draw_untold_ring, exception_colour, untold_colour
 from raamsim.gui.panels.panel import Table
@@ -33,10 +32,7 @@ _LEAST_PITCH, _MOST_PITCH = 3.4, 7
 _TITLE = 1.3
 # Sizes of text, against the ordinary size.
 _LARGEST, _LABEL_SIZE, _LEAST_NAME_SIZE = 2.2, 0.85, 0.8
-# How far an arrow's middle may stand from the straight line, in the order of preference.
-_BENDS = 0, 0.7, -0.7, 1.9, -1.9, 2.6, -2.6, 4, -4
-_CURVE_POINTS, _FEWEST_POINTS = 20, 8
-_HALVINGS = 9
+_CURVE_POINTS = 240
 _MOST_ARROWS = 8
 _LONGEST_QUESTION, _LONGEST_LABEL = 140, 12
 _TINTS = 255
@@ -62,15 +58,13 @@ class FamilyPicture:
     def __init__(
         self, painter: FigurePainter, rect: QRectF, members: Sequence[Member], names: Mapping[str, str]
     ) -> None:
-        self.members, self._rect, self.names = members, rect, names
+        self.members, self.names = members, names
         self._families: dict[str, list[Member]] = {}
         for member in members:
             self._families.setdefault(member.family, []).append(member)
         seats = {family: _seats(people) for family, people in self._families.items()}
-        box_width = (
-            min(max(painter.width(names.get(m.word, m.word), 1, True) for m in members) / painter.em, _WIDEST_NAME)
-            + _PADDING
-        )
+        widest = max(painter.width(names.get(member.word, member.word), bold=True) for member in members)
+        box_width = min(widest / painter.em, _WIDEST_NAME) + _PADDING
         columns = max(max(places.values()) for places in seats.values()) + 1
         rows = max(member.generation for member in members) + 1
         width, height = columns * (box_width + _GAP) + _GAP, rows * _LEAST_PITCH + _TITLE
@@ -88,7 +82,6 @@ class FamilyPicture:
                 y = (member.generation - (rows - 1) / 2) * self._pitch + _TITLE * em / 2
                 box = self.boxes[member.word] = QRectF(0, 0, box_width * em, _BOX_HEIGHT * em)
                 box.moveCenter(panel.center() + QPointF(x, y))
-        self._labels: list[QRectF] = []
 
     def draw_ties(self) -> None:
         """Draw each family's panel, and the lines of marriage and descent."""
@@ -96,9 +89,7 @@ class FamilyPicture:
         for family, people in self._families.items():
             panel = self._panels[family]
             painter.box(panel, outline=theme.rule, radius=painter.em * 0.3)
-            title = QRectF(
-                panel.left() + painter.em * 0.4, panel.top(), panel.width() - painter.em, _TITLE * painter.em
-            )
+            title = cut(band(panel, 0, _TITLE * painter.em), painter.em * 0.4)
             painter.quote(title, f"family {family}", colour=theme.muted, size=_LABEL_SIZE)
             painter.lines(self._ties(people), theme.muted, max(painter.em * 0.055, 1))
 
@@ -132,23 +123,25 @@ class FamilyPicture:
         self.painter.box(ring, colour, radius=self._radius(member, ring) or reach / 2)
 
     def draw_arrows(self, arrows: Sequence[KinArrow]) -> None:
-        """Draw arrows between people. Each bends as much as it must to keep clear of the names and other labels."""
-        painter, em, labelled = self.painter, self.painter.em, []
+        """Draw arrows between people. One within a generation arches over the names, and has its label on top."""
+        painter, em = self.painter, self.painter.em
+        labels: list[tuple[QRectF, str, str]] = []
         for start, end, text, colour in arrows:
-            size = painter.width(text, _LABEL_SIZE, True) + em * 0.5, em * 1.05
-            ways = []
-            for bend in _BENDS:
-                points, middle, outward = self._curve(start, end, bend * em)
-                label = QRectF(0, 0, *size)
-                label.moveCenter(middle)
-                # The label goes on the arrow if enough of the arrow still shows, and otherwise beside it.
-                ways += [(points, label), (points, label.translated(outward.x() * size[0], outward.y() * size[1]))]
-            points, label = min(ways, key=lambda way: self._clutter(*way))
-            self._labels.append(label)
-            if len(points) > 1:
-                draw_flow(painter, points, colour, em * 0.13)
-            labelled.append((label, text, colour))
-        for label, text, colour in labelled:
+            first, last = (self.boxes[word].adjusted(-em / 5, -em / 5, em / 5, em / 5) for word in (start, end))
+            middle = (first.center() + last.center()) / 2
+            label = QRectF(0, 0, painter.width(text, _LABEL_SIZE, True) + em * 0.5, em * 1.05)
+            if first.top() == last.top():
+                bend, beside = QPointF(0, -em * 1.7), QPointF(0, -label.height() * 0.7)
+            else:
+                side = 1 if last.left() > first.left() else -1
+                bend, beside = QPointF(side * em * 0.5, 0), QPointF(side * label.width() * 0.6, 0)
+            label.moveCenter(middle + bend + beside)
+            if any(label.intersects(other) for other, _, _ in labels):
+                bend = -bend
+                label.moveCenter(middle + bend - beside)
+            _draw_curve(painter, first, middle + bend * 2, last, colour)
+            labels.append((label, text, colour))
+        for label, text, colour in labels:
             painter.box(label, colour, radius=em * 0.3)
             painter.text(label, text, CENTRE, painter.theme.canvas, _LABEL_SIZE, bold=True)
 
@@ -177,41 +170,16 @@ class FamilyPicture:
             lines.append(QLineF(min(end.x() for end in ends), y, max(end.x() for end in ends), y))
         return lines
 
-    def _curve(self, start: str, end: str, bend: float) -> tuple[list[QPointF], QPointF, QPointF]:
-        """Return the part of a curve that is outside both people, its middle, and a step outward from there."""
-        reach = self.painter.em * 0.2
-        first, last = (self.boxes[word].adjusted(-reach, -reach, reach, reach) for word in (start, end))
-        normal = QLineF(first.center(), last.center()).normalVector().unitVector()
-        across = normal.p2() - normal.p1()
-        control = (first.center() + last.center()) / 2 + across * (2 * bend)
 
-        def along(share: float) -> QPointF:
-            rest = 1 - share
-            return first.center() * rest**2 + control * (2 * share * rest) + last.center() * share**2
-
-        def edge(box: QRectF, inside: float) -> float:
-            """Find, by halving, how far along the curve crosses the edge of the box."""
-            outside = 0.5
-            for _ in range(_HALVINGS):
-                halfway = (inside + outside) / 2
-                inside, outside = (halfway, outside) if box.contains(along(halfway)) else (inside, halfway)
-            return outside
-
-        points = [along(share) for share in np.linspace(edge(first, 0), edge(last, 1), _CURVE_POINTS).tolist()]
-        # The head needs a straight stretch of its own.
-        shaft = [point for point in points[:-1] if QLineF(point, points[-1]).length() > reach * 3]
-        return shaft + points[-1:], along(0.5), across * math.copysign(0.65, bend)
-
-    def _clutter(self, points: list[QPointF], label: QRectF) -> float:
-        """Measure how badly an arrow and its label cover what is there, or the label covers its own arrow."""
-        bounds = QPolygonF(points).boundingRect().united(label)
-        near = [box for box in (*self.boxes.values(), *self._labels) if box.intersects(bounds)]
-        crossed = sum(box.contains(point) for box in near for point in points)
-        covered = sum(box.intersects(label) for box in near) + (not self._rect.contains(label))
-        room = self.painter.em * 0.2
-        halo = label.adjusted(-room, -room, room, room)
-        is_hidden = len(points) < _FEWEST_POINTS or any(map(halo.contains, points[-2:]))
-        return covered * _CURVE_POINTS + is_hidden * _CURVE_POINTS / 2 + crossed
+def _draw_curve(painter: FigurePainter, first: QRectF, control: QPointF, last: QRectF, colour: str) -> None:
+    """Draw an arrow from the edge of one box to the edge of another, bent toward the control point."""
+    curve = QPainterPath(first.center())
+    curve.quadTo(control, last.center())
+    points = [curve.pointAtPercent(at / _CURVE_POINTS) for at in range(_CURVE_POINTS)]
+    points = [point for point in points if not (first.contains(point) or last.contains(point))]
+    # The head needs a straight stretch of its own.
+    if shaft := [point for point in points if QLineF(point, points[-1]).length() > painter.em * 0.6]:
+        draw_flow(painter, [*shaft, points[-1]], colour, painter.em * 0.13)
 
 
 def notes_key(colours: Theme, exceptions: Collection[str], unasked: Collection[str]) -> list[Entry]:

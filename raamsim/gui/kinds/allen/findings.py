@@ -1,7 +1,7 @@
 """Views that repeat Allen's tables and figures on this network. The paper's own numbers are named as the paper's."""
 
+from collections.abc import Mapping
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -10,9 +10,8 @@ from raamsim.analysis import probes
 from raamsim.analysis.geometry import Array
 from raamsim.data.text import excerpt
 from raamsim.gui.drawing.chart import Chart
-from raamsim.gui.drawing.fitting import filling
-from raamsim.gui.drawing.frame import ColourScale, Entry, Frame
-from raamsim.gui.drawing.marks import draw_bar, verdict
+from raamsim.gui.drawing.frame import ColourScale, Frame, Verdict
+from raamsim.gui.drawing.marks import Bar, draw_bars, verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, band, cell_at, cut, round_limit, usual_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.kinds.allen.base import AllenView
@@ -29,9 +28,6 @@ _BY_GENDER = Option("gender", "by gender")
 _BY_GENERATION = Option("generation", "by generation")
 _CORRELATIONS = Option("correlations", "correlations between people")
 _LEAST_GAP = 0.01  # A smaller difference doesn't show in two decimals.
-_LEAST_PITCH = 0.85  # In lines of text. With less room for each row, a category's objects share one row.
-_GROUP_GAP = 0.3  # In rows.
-_BARS_SHARE = 0.24
 
 
 class FindingView(AllenView):
@@ -43,6 +39,34 @@ class FindingView(AllenView):
 def _number(value: float) -> str:
     """Write a correlation with two decimals and a real minus sign."""
     return f"{value:.2f}".replace("-", "−")
+
+
+class HeatMapView(FindingView):
+    """A finding that is a matrix with named rows. The rows that stand for groups have their names in bold."""
+
+    _matrix: Array
+    _rows: list[str]
+    _columns: list[str]
+    _bold: list[str]
+
+    def _draw_names(self, painter: FigurePainter, rect: QRectF, remarks: Mapping[str, Verdict]) -> QRectF:
+        """Write as many names, and any remarks on their rows, as have room. Return the place of the cells between."""
+        pitch, gap = min(rect.height() / len(self._rows), painter.em * 3), painter.em * 0.4
+        size = round(min(1.3, pitch / painter.em * 1.1), 2)
+        left = min(max(painter.width(name, size, True) for name in self._rows) + 2 * gap, rect.width() / 4)
+        right = max((painter.width(remark.text, size) + 2 * gap for remark in remarks.values()), default=0)
+        grid = cut(band(rect, 0, pitch * len(self._rows)), left, right=min(right, rect.width() * 0.45))
+        for at in range(0, len(self._rows), int(painter.em * painter.legible(size) / 1.15 // pitch) + 1):
+            name, line = self._rows[at], band(rect, at * pitch, pitch)
+            painter.quote(cut(line, right=rect.width() - left + gap), name, RIGHT, size=size, bold=name in self._bold)
+            if remark := remarks.get(name):
+                painter.quote(cut(line, left + grid.width() + gap), remark.text, LEFT, remark.colour, size)
+        painter.spot(grid, partial(self._tip, grid))
+        return grid
+
+    def _tip(self, grid: QRectF, point: QPointF) -> str:
+        row, column = cell_at(grid, self._matrix.shape, point)
+        return f"{self._rows[row]}, {self._columns[column]}: {self._matrix[row, column]:.2f}"
 
 
 class LatchingView(FindingView):
@@ -98,23 +122,19 @@ class RanksView(FindingView):
             f"We rank all {self._trained.statement_count:,} true statements by how near their patterns are to it. "
             "Rank 1 is the nearest. A longer bar means a better rank, and 50% is chance."
         )
-        key = [Entry("■", theme().accent, "this network"), Entry("■", theme().muted, "with scrambled weights")]
         headline = "Statements with the same meaning have similar patterns"
         if nearer < len(ranks):
             headline = f"For {nearer} of {len(ranks)} ways to say it, the same meaning gives more similar patterns"
-        return Frame(headline, note, key=key)
+        return Frame(headline, note)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        em, ranks = painter.em, self._ranks()
-        pitch = min(rect.height() / len(ranks), em * 5)
-        for at, (words, ours, paper) in enumerate(ranks):
-            painter.quote(band(rect, at * pitch, pitch * 0.3), f"Statements like “{self.with_names(words)}”", bold=True)
-            for number, colour in enumerate((painter.theme.accent, painter.theme.muted)):
-                line = band(rect, (at + 0.3 + number * 0.3) * pitch, pitch * 0.27)
-                share = 1 - ours[number] / self._trained.statement_count
-                draw_bar(painter, cut(line, right=rect.width() * 0.5), share, colour)
-                published = f" (rank in the paper: {paper[number]:,})" if paper else ""
-                painter.note(cut(line, rect.width() * 0.52), f"{share:.0%}, or rank {ours[number]:,}{published}")
+        bars = []
+        for words, ours, paper in self._ranks():
+            for at, name in enumerate((f"like “{self.with_names(words)}”", "the same, with scrambled weights")):
+                share, colour = 1 - ours[at] / self._trained.statement_count, theme().muted if at else theme().accent
+                published = f"in the paper: {paper[at]:,}" if paper else ""
+                bars.append(Bar(name, share, f"{share:.0%}, or rank {ours[at]:,}", colour, not at, published))
+        draw_bars(painter, rect, bars, most=1.3)
 
     def data(self) -> Table:
         yield ["Variations of", "mean rank", "scrambled", "paper: both"]
@@ -134,7 +154,7 @@ class RanksView(FindingView):
         ]
 
 
-class PeopleView(FindingView):
+class PeopleView(HeatMapView):
     """Shows, as a heat map, the mean patterns of groups of people, or the correlations between people."""
 
     key, title, trait = "people", "Gender and age", "family"
@@ -146,10 +166,10 @@ class PeopleView(FindingView):
 
     def refresh(self) -> None:
         self._unit: int | None = None
-        self._bold: list[str] = []
+        self._bold = []
         if self.by.chosen == _CORRELATIONS:
             members, self._matrix = measurements.people_correlations(self.network, self.family)
-            self._columns = self._names = [member.word for member in members]
+            self._columns = self._rows = [member.word for member in members]
             self._low = float(np.floor(self._matrix.min() * 10) / 10)  # The scale spans only what occurs.
             note = "The correlation of two people's hidden patterns. The oldest people come first."
             key = [ColourScale("correlation", span=(self._low, 1))]
@@ -157,7 +177,7 @@ class PeopleView(FindingView):
             return
         means = measurements.mean_vectors(self.network, self.family, self.by.chosen.key)
         rows = means | measurements.relation_vectors(self.network)
-        self._bold, self._names, self._matrix, self._low = list(means), list(rows), np.array(list(rows.values())), 0
+        self._bold, self._rows, self._matrix, self._low = list(means), list(rows), np.array(list(rows.values())), 0
         self._columns = [f"unit {unit + 1}" for unit in range(self._matrix.shape[1])]
         self._unit, headline = self._most_telling_unit(self.by.chosen.key)
         note = (
@@ -171,10 +191,9 @@ class PeopleView(FindingView):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, margin = painter.em, max(0, rect.width() - rect.height() - painter.em * 3) / 2
-        room = cut(rect, margin, 0, margin) if self._columns == self._names else cut(rect, top=em * 0.7)
-        grid = self._draw_names(painter, room)
+        room = cut(rect, margin, 0, margin) if self._columns == self._rows else cut(rect, top=em * 0.7)
+        grid = self._draw_names(painter, room, {})
         painter.cells(grid, (self._matrix - self._low) / max(1 - self._low, 0.1))
-        painter.spot(grid, partial(self._tip, grid))
         if self._unit is not None:
             width, colour = grid.width() / len(self._columns), painter.theme.colour(1)
             column = QRectF(grid.left() + self._unit * width, grid.top(), width, grid.height())
@@ -182,7 +201,7 @@ class PeopleView(FindingView):
             painter.text(QRectF(column.center().x() - em, grid.top() - em, 2 * em, em), "▼", CENTRE, colour)
 
     def data(self) -> Table:
-        return [["", *self._columns], *named_rows(self._names, self._matrix)]
+        return [["", *self._columns], *named_rows(self._rows, self._matrix)]
 
     def _most_telling_unit(self, tag: str) -> tuple[int | None, str]:
         """Return the unit whose mean differs most between genders, or between generations, and a headline on it.
@@ -199,22 +218,6 @@ class PeopleView(FindingView):
         unit, prefix = int(gaps.argmax()), "generation " if tag == _BY_GENERATION.key else ""
         most, least = (f"{means[at, unit]:.2f} for {prefix}{names[at]}" for at in np.argsort(means[:, unit])[[-1, 0]])
         return unit, f"Hidden unit {unit + 1} varies most by {tag}: {most}, {least}"
-
-    def _draw_names(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        """Write the rows' names down the left, as many as have room, and return the place of the heat map."""
-        names = self._names
-        pitch = min(rect.height() / len(names), painter.em * 3)
-        size = round(min(1.3, pitch / painter.em * 1.1), 2)
-        every = int(painter.em * painter.legible(size) / 1.15 // pitch) + 1
-        margin = min(max(painter.width(name, size, True) for name in names) + 10 * painter.pixel, rect.width() / 3)
-        for at in range(0, len(names), every):
-            line = QRectF(rect.left(), rect.top() + at * pitch, margin - 5 * painter.pixel, pitch)
-            painter.quote(line, names[at], RIGHT, size=size, bold=names[at] in self._bold)
-        return cut(band(rect, 0, pitch * len(names)), margin)
-
-    def _tip(self, grid: QRectF, point: QPointF) -> str:
-        row, column = cell_at(grid, self._matrix.shape, point)
-        return f"{self._names[row]}, {self._columns[column]}: {self._matrix[row, column]:.2f}"
 
 
 def _generations_headline(members: list[Member], correlations: np.ndarray) -> str:
@@ -245,109 +248,61 @@ class SynonymsView(FindingView):
         )
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        painter = filling(painter, rect, 30, 11, 1.4)
-        em, colours, pitch = painter.em, painter.theme, min(rect.height() / 3, painter.em * 3.5)
-        for number, (case, reading) in enumerate(self._readings.items()):
-            line = band(rect, number * pitch, pitch)
-            painter.text(line, "this run" if case == "trained" else case.replace("_", " "))
-            track = cut(line, em * 6, pitch * 0.2, em * 3, pitch * 0.2)
-            draw_bar(painter, track, reading.weights, colours.muted if number else colours.accent)
-            painter.text(line, _number(reading.weights), RIGHT)
+        bars = []
+        for case, (weights, _) in self._readings.items():
+            name, colour = ("this run", theme().accent) if case == "trained" else (case, theme().muted)
+            bars.append(Bar(name.replace("_", " "), weights, _number(weights), colour))
+        draw_bars(painter, rect, bars)
 
     def data(self) -> Table:
         rows = [[case, *readings] for case, readings in self._readings.items()]
         return [["case", "outgoing weights", "hidden vectors"], *rows]
 
 
-class _WordWeights(NamedTuple):
-    """One row of the picture. A category has no `likeness`, because it is what the others are compared with."""
-
-    name: str
-    group: int
-    weights: Array
-    likeness: Array | None
-
-
-class CategoryWeightsView(FindingView):
-    """Shows the weights from each category and its objects, and how like its category's each object's are."""
+class CategoryWeightsView(HeatMapView):
+    """Shows the weights from each category and its objects, and which category's each object's are most like."""
 
     key, title, trait = "category-weights", "Category weights", "taxonomy"
     tip = "Does it treat “robin” like “bird”? (Allen's Table 1)"
 
     def refresh(self) -> None:
-        self._table = measurements.category_weights(self.network, self.taxonomy)
-        self._categories, self._limit = self._table.categories, usual_limit(self._table.weights)
+        table = self._table = measurements.category_weights(self.network, self.taxonomy)
+        self._matrix, self._rows, self._bold = table.weights, table.words, table.categories
+        self._columns, self._limit = [f"unit {unit + 1}" for unit in table.units], usual_limit(table.weights)
 
     def frame(self) -> Frame:
         table = self._table
-        is_object = np.array([word not in self._categories for word in table.words])
+        is_object = np.array([word not in table.categories for word in table.words])
         nearest = (table.likeness.argmax(axis=1) == table.groups)[is_object]
         own, other = _number(table.with_own_category), _number(table.with_other_categories)
         headline = f"{nearest.sum()} of {len(nearest)} objects have weights most like their own category's"
         note = (
             f"On average, the similarity (correlation) is {own} to an object's own category, and {other} to the others."
         )
-        if len(self._categories) == 1:
+        if len(table.categories) == 1:
             headline = f"The objects' mean similarity to their category is {own}"
             note = "Only one category has objects, so there is no other to compare it with."
-        return Frame(headline, note, key=[ColourScale("weight", self._limit)])
+        return Frame(headline, note, key=[ColourScale("weight from each word", self._limit)])
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        gaps, is_narrow = _GROUP_GAP * (len(self._categories) - 1), painter.is_narrow(rect)
-        least_height = (len(self._table.words) + gaps + 1.2) * painter.em * painter.legible(_LEAST_PITCH)
-        rows = self._rows(are_averaged=rect.height() < least_height)
-        painter = filling(painter, rect, 39, (len(rows) + gaps + 1.2) * 0.95, 1.4)
-        em, colours, like = painter.em, painter.theme, "like" if is_narrow else "most like"
-        names = min(max(painter.width(row.name, 1, True) for row in rows) + em * 0.5, rect.width() / 4)
-        verdicts = min(max(painter.width(f"✗ {like} {name}") for name in self._categories), rect.width() / 4)
-        cells = cut(rect, names, right=rect.width() * _BARS_SHARE + verdicts + em * 1.4)
-        results = cut(rect, cells.right() - rect.left() + em * 0.7)
-        heading = "its weights" if is_narrow else "the weights from each word"
-        painter.text(band(cells, 0, em), heading, LEFT, colours.muted)
-        painter.text(band(results, 0, em), "similarity to its category", LEFT, colours.muted)
-        pitch = (rect.height() - em * 1.2) / (len(rows) + gaps)
-        for number, row in enumerate(rows):
-            top = em * 1.2 + (number + _GROUP_GAP * row.group) * pitch
-            name = cut(band(rect, top, pitch), right=rect.width() - names + em * 0.3)
-            painter.quote(name, row.name, RIGHT, bold=row.likeness is None)
-            strip, line = band(cells, top, pitch - 1), band(results, top, pitch)
-            painter.cells(strip, row.weights, self._limit)
-            painter.spot(strip, partial(self._weight_tip, row, strip))
-            if row.likeness is None:
-                painter.box(strip, outline=colours.ink, width=1.4 * painter.pixel)
-                continue
-            own, nearest = row.likeness[row.group], int(row.likeness.argmax())
-            bar = cut(line, right=verdicts + em * 0.7)
-            draw_bar(painter, cut(bar, 0, pitch * 0.12, em * 2.9, pitch * 0.12), own, colours.accent)
-            painter.text(bar, _number(own), RIGHT)
-            sign, colour = verdict(colours, nearest == row.group)
-            text = f"{sign} {like} {self._categories[nearest]}"
-            painter.quote(cut(line, line.width() - verdicts - 1), text, LEFT, colour)
-            painter.spot(line, partial(self._likeness_tip, row.likeness))
+        table, remarks = self._table, {}
+        for word, group, likeness in zip(table.words, table.groups, table.likeness, strict=True):
+            if word not in table.categories:
+                nearest = int(likeness.argmax())
+                sign, colour = verdict(painter.theme, nearest == group)
+                text = f"{sign} most like {table.categories[nearest]} ({_number(likeness[nearest])})"
+                remarks[word] = Verdict(text, colour)
+        grid = self._draw_names(painter, rect, remarks)
+        painter.cells(grid, table.weights, self._limit)
+        pitch = grid.height() / len(table.words)
+        for category in table.categories:
+            strip = band(grid, table.words.index(category) * pitch, pitch)
+            painter.box(strip, outline=painter.theme.ink, width=1.4 * painter.pixel)
 
     def data(self) -> Table:
         table = self._table
-        yield ["word", *(f"unit {unit + 1}" for unit in table.units), *(f"r with {name}" for name in self._categories)]
+        yield ["word", *self._columns, *(f"r with {name}" for name in table.categories)]
         yield from named_rows(table.words, np.hstack([table.weights, table.likeness]))
-
-    def _rows(self, are_averaged: bool) -> list[_WordWeights]:
-        """List each category, followed by its objects or else by their mean."""
-        table, rows = self._table, []
-        for group, name in enumerate(self._categories):
-            category, *objects = np.flatnonzero(table.groups == group)
-            rows.append(_WordWeights(name, group, table.weights[category], None))
-            shown = {table.words[at]: [at] for at in objects}
-            for label, some in ({f"mean of its {len(objects)}": objects} if are_averaged else shown).items():
-                means = table.weights[some].mean(axis=0), table.likeness[some].mean(axis=0)
-                rows.append(_WordWeights(label, group, *means))
-        return rows
-
-    def _weight_tip(self, row: _WordWeights, strip: QRectF, point: QPointF) -> str:
-        _, at = cell_at(strip, (1, len(row.weights)), point)
-        return f"{row.name}, to hidden unit {self._table.units[at] + 1}: {row.weights[at]:.2f}"
-
-    def _likeness_tip(self, likeness: Array, _: QPointF) -> str:
-        return "\n".join(f"with {name}: r = {r:.2f}" for name, r in zip(self._categories, likeness, strict=True))
 
 
 FINDINGS = CategoryWeightsView, SynonymsView, PeopleView, RanksView, LatchingView

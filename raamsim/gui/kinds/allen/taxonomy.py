@@ -1,14 +1,14 @@
 """The picture of a taxonomy, and the view that shows on it what the network was told and what it inherits."""
 
 from collections.abc import Sequence
-from functools import partial
-from itertools import pairwise
+from functools import cache
+from itertools import accumulate, groupby, pairwise
 
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QRectF
 
 from raamsim.analysis.answers import Answer, answer
 from raamsim.data.text import counted, excerpt
-from raamsim.gui.drawing.fitting import filling, scaled
+from raamsim.gui.drawing.fitting import filling, panels
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut
@@ -27,11 +27,11 @@ _PADDING, _MARK = 0.4, 0.8
 _CHIP_HEIGHT, _LEAST_PITCH, _MOST_PITCH = 1.1, 1.3, 2
 # Sizes of text, against the ordinary size.
 _LARGEST, _LEAST_SIZE = 2.2, 0.62
-_MOST_COLUMNS, _MOST_CARDS = 5, 5
+_MOST_CARDS = 5
 
 
 class TaxonomyPicture:
-    """Lays out a taxonomy as an indented outline, with a line for each thing and a small box (a chip) for each fact.
+    """Lays out each topmost category as an outline, with a line for each thing and a small box (a chip) for each fact.
 
     `painter` is scaled so that the outline fills its rectangle. If the words would be too small, `things` has only
     those that are nearest to `focus`. `with_marks` leaves room in each chip for a tick or a cross.
@@ -40,28 +40,26 @@ class TaxonomyPicture:
     def __init__(
         self, painter: FigurePainter, rect: QRectF, things: Sequence[Thing], focus: str, with_marks: bool = False
     ) -> None:
-        self._base, self._rect, self._mark = painter, rect, _MARK if with_marks else 0
-        self._widths: dict[str, float] = {}
-        self._needs = {thing.name: self._needs_of(thing) for thing in things}
+        self._mark = _MARK if with_marks else 0
+        self._width = cache(lambda text: min(painter.width(text, bold=True) / painter.em, _WIDEST_WORD) + _PADDING)
         self.things = list(things)
-        nearest, least = _nearest_first(things, focus), painter.legible(_LEAST_SIZE) * painter.word_size
-        size, columns = self._best_arrangement()
-        while size < least and len(nearest) > 1:
+        nearest, least = _nearest_first(things, focus), painter.em * painter.legible(_LEAST_SIZE) * painter.word_size
+        while True:
+            branches = [list(branch) for _, branch in groupby(self.things, _topmost)]
+            zones = [max(widths) + _GUTTER for widths in zip(*map(self._needs_of, self.things), strict=True)]
+            across, lines = sum(zones) + 2 * _GUTTER, max(map(len, branches)) + 1
+            rooms = panels(rect, len(branches), across, lines * _LEAST_PITCH)
+            self.painter = filling(painter, rooms[0], across, lines * _LEAST_PITCH, _LARGEST)
+            if self.painter.em >= least or len(nearest) == 1:
+                break
             del nearest[len(nearest) * 4 // 5 :]
             self.things = [thing for thing in things if thing.name in nearest]
-            size, columns = self._best_arrangement()
         self.left_out = len(things) - len(self.things)
-        self.painter = scaled(painter, min(size, _LARGEST))
         self.names: dict[str, QRectF] = {}
         self.chips: dict[Statement, QRectF] = {}
         self._headings: list[list[QRectF]] = []
-        em, lines = self.painter.em, max(map(len, columns)) + 1
-        pitch = min(rect.height() / lines, _MOST_PITCH * em)
-        spare = (rect.width() - em * sum(sum(self._zones(column)) for column in columns)) / len(columns)
-        left, top = rect.left() + spare / 2, rect.center().y() - pitch * lines / 2
-        for column in columns:
-            self._place(column, left, top, pitch)
-            left += em * sum(self._zones(column)) + spare
+        for branch, room in zip(branches, rooms, strict=True):
+            self._place(branch, room, zones, min(room.height() / lines, _MOST_PITCH * self.painter.em))
 
     def draw_names(self, lit: str = "") -> None:
         """Draw the headings, and each thing's name with a line to its category. One name may be highlighted."""
@@ -73,7 +71,7 @@ class TaxonomyPicture:
             painter.quote(self._headings[0][0], f"+{self.left_out} more", LEFT, theme.muted, SMALL)
         for thing in self.things:
             box, parent = self.names[thing.name], self.names.get(thing.parent)
-            if parent and abs(box.left() - parent.left() - _INDENT * em) < 1:
+            if parent:
                 x, y = parent.left() + _INDENT * em / 2, box.center().y()
                 painter.lines([QLineF(x, parent.bottom(), x, y), QLineF(x, y, box.left(), y)], theme.muted)
             fill = theme.glow if thing.name == lit else "" if thing.is_object else theme.filled
@@ -97,40 +95,20 @@ class TaxonomyPicture:
             mark = cut(box, words.width() - painter.em * 0.15)
             painter.text(mark, sign, CENTRE, colour, bold=True)
 
-    def _width(self, text: str) -> float:
-        if text not in self._widths:
-            self._widths[text] = min(self._base.width(text, 1, True) / self._base.em, _WIDEST_WORD) + _PADDING
-        return self._widths[text]
-
     def _needs_of(self, thing: Thing) -> tuple[float, float, float]:
         """Return the widths of a thing's name, of what it is, and of what it has."""
         widths = {IS_A: 0.0, HAS: 0.0}
         for fact in thing.statements():
             widths[fact.verb] += self._width(_label(thing, fact)) + self._mark + _GAP
-        return len(thing.above) * _INDENT + self._width(thing.name), widths[IS_A], widths[HAS]
+        return len(thing.above) * _INDENT + self._width(thing.name), max(widths[IS_A], self._width("is a")), widths[HAS]
 
-    def _zones(self, column: list[Thing]) -> list[float]:
-        """Return the widths that a column needs for its names, its "is a" chips and its "has" chips."""
-        needs = zip(*(self._needs[thing.name] for thing in column), strict=True)
-        return [max(*widths, self._width("is a")) + _GUTTER for widths in needs]
-
-    def _best_arrangement(self) -> tuple[float, list[list[Thing]]]:
-        """Return the largest size of text that fits, and the columns that allow it."""
-        arrangements = []
-        for count in range(1, _MOST_COLUMNS + 1):
-            columns = _in_columns(self.things, count)
-            across = sum(sum(self._zones(column)) for column in columns)
-            down = (max(map(len, columns)) + 1) * _LEAST_PITCH
-            size = min(self._rect.width() / across, self._rect.height() / down) / self._base.em
-            arrangements.append((size * 0.97, columns))
-        return max(arrangements, key=lambda arrangement: arrangement[0])
-
-    def _place(self, column: list[Thing], left: float, top: float, pitch: float) -> None:
-        em = self.painter.em
-        names, kinds, features = (width * em for width in self._zones(column))
-        edges = left, left + names, left + names + kinds, left + names + kinds + features
+    def _place(self, branch: list[Thing], room: QRectF, zones: list[float], pitch: float) -> None:
+        """Place the things of one branch. `zones` has the widths of its names, its "is a" chips and its "has" chips."""
+        em, top = self.painter.em, room.top()
+        left = room.center().x() - sum(zones) * em / 2
+        edges = list(accumulate((width * em for width in zones), initial=left))
         self._headings.append([QRectF(start, top, end - start, pitch) for start, end in pairwise(edges)])
-        for line, thing in enumerate(column, 1):
+        for line, thing in enumerate(branch, 1):
             y, height = top + (line + 0.5) * pitch - _CHIP_HEIGHT * em / 2, _CHIP_HEIGHT * em
             indent = len(thing.above) * _INDENT * em
             self.names[thing.name] = QRectF(left + indent, y, self._width(thing.name) * em, height)
@@ -145,13 +123,6 @@ def _label(thing: Thing, fact: Statement) -> str:
     return f"no {fact.complement}" if thing.is_exception(fact) else fact.complement
 
 
-def _in_columns(things: list[Thing], count: int) -> list[list[Thing]]:
-    """Split the things into about so many columns. Each begins with a category that is not the first of its parent."""
-    starts = [at for at, thing in enumerate(things) if not thing.is_object and things[at - 1].name != thing.parent]
-    cuts = {min([0, *starts], key=lambda at: abs(at - len(things) * part / count)) for part in range(count)}
-    return [things[start:end] for start, end in pairwise(sorted(cuts | {0, len(things)}))]
-
-
 def _nearest_first(things: Sequence[Thing], focus: str) -> list[str]:
     """List the focus, its categories, and then the other things by how many of those categories they share."""
     own = next((thing for thing in things if thing.name == focus), things[0])
@@ -161,10 +132,8 @@ def _nearest_first(things: Sequence[Thing], focus: str) -> list[str]:
     return lineage + [thing.name for thing in others]
 
 
-def _same_branch(things: list[Thing], focus: str) -> list[Thing]:
-    """List the things that are under the same topmost category as the focus."""
-    tops = {thing.name: [thing.name, *thing.above][-1] for thing in things}
-    return [thing for thing in things if tops[thing.name] == tops.get(focus)] or things
+def _topmost(thing: Thing) -> str:
+    return [thing.name, *thing.above][-1]
 
 
 class InheritanceView(AllenView):
@@ -182,11 +151,6 @@ class InheritanceView(AllenView):
         self._words = tuple(map(str, self.document.current.structure))
         self.answers = [answer(self.network, self._query(words)) for words in self._alternatives()]
 
-    @property
-    def _has_key(self) -> bool:
-        """A slide writes "never told" beside the fact instead, if the picture has the whole width."""
-        return not self.is_on_slide or self.width() < self.height() * 2
-
     def frame(self) -> Frame:
         told = [belief for belief in self.beliefs if belief.is_told]
         untold = [belief for belief in self.beliefs if not belief.is_told]
@@ -202,13 +166,14 @@ class InheritanceView(AllenView):
         else:
             facts = f"{len(untold)} facts like {excerpt(_wording(untold[0]))}"
             headline = f"Never told {facts}, {network} gets {untold_right} right"
-        return Frame(headline, " ".join([note, *self._remarks()]), key=self._key() if self._has_key else [])
+        return Frame(headline, " ".join([note, *self._remarks()]), key=self._key())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         cards = min(max(rect.height() * 0.2, painter.em * 2.4), painter.em * 4.5)
         self._draw_cards(painter, band(rect, -cards, cards))
         room = cut(rect, bottom=cards + painter.em * 0.3)
-        things = _same_branch(self._things, self._words[0]) if self.is_on_slide else self._things
+        tops = [_topmost(thing) for thing in self._things if thing.name == self._words[0] and self.is_on_slide]
+        things = [thing for thing in self._things if not tops or _topmost(thing) in tops]  # A slide has one branch.
         picture = TaxonomyPicture(painter, room, things, self._words[0], with_marks=True)
         picture.draw_names(self._words[0])
         belief_in = {belief.statement: belief for belief in self.beliefs}
@@ -216,10 +181,6 @@ class InheritanceView(AllenView):
             for fact in thing.statements():
                 belief = belief_in[fact]
                 picture.draw_fact(thing, fact, belief.is_told, belief.is_right)
-                if not (self._has_key or belief.is_told) and fact == thing.statements()[-1]:
-                    beside = cut(band(rect, 0, picture.chips[fact].height()), picture.chips[fact].right() - rect.left())
-                    beside.moveTop(picture.chips[fact].top())
-                    picture.painter.text(beside, "  never told", colour=untold_colour(painter.theme), size=SMALL)
                 self._offer(painter, picture.chips[fact], _describe(belief), fact)
             question = self._statement_about(thing)
             self._offer(painter, picture.names[thing.name], f'Click to ask "{" ".join(question)}".', question)
@@ -257,6 +218,8 @@ class InheritanceView(AllenView):
             key.append(Entry("dashes", untold_colour(colours), "never told"))
         if any(belief.is_exception for belief in self.beliefs):
             key.append(Entry("□", exception_colour(colours), "an exception"))
+        if self.is_on_slide:  # The audience knows a tick and a cross.
+            return key
         is_spoiled = any(one.is_accepted and not (one.is_right or one.is_exception) for one in self.beliefs)
         wrong = "wrong, or also accepts a false one" if is_spoiled else "wrong"
         return [*key, Entry(*verdict(colours, True), "right"), Entry(*verdict(colours, False), wrong)]
@@ -299,13 +262,10 @@ class InheritanceView(AllenView):
 
     def _offer(self, painter: FigurePainter, box: QRectF, tip: str, words: Phrase) -> None:
         """Make a click in the box ask the network these words."""
-        painter.spot(box, lambda _: tip, partial(self._ask, words))
+        painter.spot(box, lambda _: tip, lambda _: self.document.point_at(self._query(words)))
 
     def _query(self, words: Phrase) -> Query:
         return Query(self.network.routes[0], tuple(words))
-
-    def _ask(self, words: Phrase, _: QPointF) -> None:
-        self.document.point_at(self._query(words))
 
 
 def _draw_card(painter: FigurePainter, card: QRectF, question: str, said: Answer, is_current: bool) -> None:

@@ -6,10 +6,9 @@ from PySide6.QtCore import QRectF
 
 from raamsim.analysis.geometry import cluster_tree
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import filling
 from raamsim.gui.drawing.frame import Frame
-from raamsim.gui.drawing.marks import Leaf, draw_bar, draw_clusters
-from raamsim.gui.drawing.painter import LEFT, RIGHT, FigurePainter, band, cut
+from raamsim.gui.drawing.marks import Bar, Leaf, draw_bars, draw_clusters
+from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.next_word import WordsView
 from raamsim.gui.widgets.controls import Choice
@@ -108,7 +107,7 @@ class NewWordView(ElmanView):
                 f"A new word in the place of “{self._old}” is most like these classes: {', '.join(filter(None, near))}"
             )
         note = f"We put a word that it has never seen into every sentence in place of “{self._old}”."
-        note += " The network has only the earlier words as clues."
+        note += " The network has only the earlier words as clues. A longer bar means a more similar pattern."
         if nearest != self._old:
             place = [word for word, _ in self._ranked].index(self._old) + 1
             note += f" It does not find the exact word: “{self._old}” is number {place} of {len(self._ranked)}."
@@ -116,23 +115,11 @@ class NewWordView(ElmanView):
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
         """List the nearest words, the replaced word wherever it comes, and the farthest word."""
-        painter = filling(painter, room, 24, 13.5, 1.6)
-        em, theme, ranked = painter.em, painter.theme, self._ranked
-        old = [word for word, _ in ranked].index(self._old)
-        count = max(1, min(_NEAREST_SHOWN, int(room.height() / em / 1.1) - 3))
-        places = sorted({*range(min(count, len(ranked))), old, len(ranked) - 1})
-        painter.text(band(room, 0, em), "A longer bar means a more similar pattern", LEFT, theme.muted)
-        pitch = min((room.height() - em * 1.2) / len(places), em * 1.6)
-        number = painter.width("00.") + em * 0.3
-        names = min(max(painter.width(ranked[at][0], bold=True) for at in places) + em * 0.5, room.width() * 0.35)
-        classes = min(max(painter.width(self.class_text(ranked[at][0])) for at in places), room.width() * 0.28)
-        farthest = ranked[-1][1] or 1
-        for row, at in enumerate(places):
-            (word, distance), line = ranked[at], band(room, em * 1.2 + row * pitch, pitch)
-            if at == old:
-                painter.box(line, theme.glow, radius=3)
-            painter.text(cut(line, right=line.width() - number + em * 0.2), f"{at + 1}.", RIGHT, theme.muted)
-            painter.quote(cut(line, number, right=line.width() - number - names), word, LEFT, bold=True)
-            track = cut(line, number + names, pitch * 0.2, classes + em * 0.7, pitch * 0.2)
-            draw_bar(painter, track, 1 - distance / farthest, theme.accent)
-            painter.quote(cut(line, line.width() - classes - em * 0.3), self.class_text(word), LEFT, theme.muted)
+        ranked, farthest = self._ranked, self._ranked[-1][1] or 1
+        count = max(1, min(_NEAREST_SHOWN, int(room.height() / painter.em / 1.1) - 2))
+        bars = []
+        for place, (word, distance) in enumerate(ranked, 1):
+            if place <= count or word in (self._old, ranked[-1][0]):
+                colour = painter.theme.accent if word == self._old else painter.theme.muted
+                bars.append(Bar(f"{place}. {word}", 1 - distance / farthest, self.class_text(word), colour, False))
+        draw_bars(painter, room, bars, most=1.6)

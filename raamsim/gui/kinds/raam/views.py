@@ -4,8 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.analysis.representations import (
     MOST_ROWS,
@@ -21,7 +20,7 @@ from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.chart import Curve, EpochChart
-from raamsim.gui.drawing.fitting import draw_fitted, fitting_size
+from raamsim.gui.drawing.fitting import draw_fitted, filling, fitting_size
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import around, draw_disc, draw_flow, draw_tile, fitted_tile, tile_shape, unit_at
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
@@ -31,10 +30,13 @@ from raamsim.gui.views.network import NetworkView
 from raamsim.gui.views.scores import axis_of, is_sampled, series_of
 from raamsim.gui.widgets.controls import Option, check
 from raamsim.models.common.network import Network, Query
+from raamsim.models.common.specs import Route
 from raamsim.scenario.schema import Scenario
 
 _BOTH_DESIGNS = Option("designs", "the two designs")
-_DESIGNS_TIP = "There are two ways to turn one structure into another"
+# Each design's title, Chrisman's name for it, and its point.
+_TWO_SPACES = "Two spaces, and a net", "transformation (Figure 2)", "A net learns to turn one pattern into the other."
+_ONE_SPACE = "One shared space", "confluence (Figure 3)", "Both get the same pattern, so no net is needed."
 
 
 class _MappingEnd(NamedTuple):
@@ -45,157 +47,89 @@ class _MappingEnd(NamedTuple):
     colour: str
 
 
-class _Mapping(NamedTuple):
-    """A mapping between two columns. `is_shared` says which design the run has, or is None for a new decoder."""
-
-    source: _MappingEnd
-    target: _MappingEnd
-    is_shared: bool | None
-
-
-class _DesignWords(NamedTuple):
-    is_shared: bool
-    title: str
-    term: str
-    point: str
-
-
-_DESIGNS = (
-    _DesignWords(
-        False, "Two spaces, and a net", "transformation (Figure 2)", "A net learns to turn one pattern into the other."
-    ),
-    _DesignWords(True, "One shared space", "confluence (Figure 3)", "Both get the same pattern, so no net is needed."),
-)
-
-
 class RaamNetworkView(NetworkView):
     """Adds the two designs to the view of a RAAM that maps one structure to another."""
 
     def options(self) -> list[Option]:
         return [*super().options(), _BOTH_DESIGNS] if "mapping" in self.document.scenario.traits else super().options()
 
-    def refresh(self) -> None:
-        super().refresh()
-        self._mapping = _mapping(self.document.network, self.query) if _BOTH_DESIGNS in self.options() else None
-
     def frame(self) -> Frame:
-        return Frame(_DESIGNS_TIP) if self.style_choice.chosen == _BOTH_DESIGNS else super().frame()
+        if self.style_choice.chosen == _BOTH_DESIGNS:
+            return Frame("There are two ways to turn one structure into another")
+        return super().frame()
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        if self._mapping and self.style_choice.chosen == _BOTH_DESIGNS:
-            _draw_designs(painter, rect, self._mapping)
-        else:
+        if self.style_choice.chosen != _BOTH_DESIGNS:
             super().draw(painter, rect)
+            return
+        route, ends = _nearest_mapping(self.document.network, self.query)
+        painter = filling(painter, rect, 44, 21, most=4)
+        beyond = (rect.width() + painter.em) / 2
+        for is_shared, card in ((False, cut(rect, right=beyond)), (True, cut(rect, beyond))):
+            is_used = route.via == (None if is_shared else "net")
+            room = _draw_card(painter, card, _ONE_SPACE if is_shared else _TWO_SPACES, is_used)
+            _draw_design(painter, room, ends, is_shared)
 
 
-def _mapping(network: Network, query: Query) -> _Mapping:
-    """Return the mapping of the query's route, or else the nearest to it."""
+def _nearest_mapping(network: Network, query: Query) -> tuple[Route, list[_MappingEnd]]:
+    """Return the query's route if it is a mapping, or else the nearest to it, and that route's two ends."""
     routes = [route for route in network.routes if not route.is_autoassociation] or network.routes
     route = min(routes, key=lambda r: (r.via == "decoder", r != query.route, r.source != query.route.source))
     dataset, usable = network.dataset, network.task(route).usable
-    own_rows = dataset.rows_of(query.route.source, query.structure)
-    row = next((row for row in (*own_rows, int(usable.argmax())) if usable[row]), None)
-    source, target = (
-        _MappingEnd(
-            column, column if row is None else dataset.text(column, row), theme().colour(network.colour(column))
-        )
+    row = next((row for row in dataset.rows_of(query.route.source, query.structure) if usable[row]), usable.argmax())
+    return route, [
+        _MappingEnd(column, dataset.text(column, int(row)), theme().colour(network.colour(column)))
         for column in (route.source, route.target)
-    )
-    return _Mapping(source, target, None if route.via == "decoder" else not route.via)
+    ]
 
 
-def _draw_designs(painter: FigurePainter, rect: QRectF, mapping: _Mapping) -> None:
-    """Draw the designs side by side, as large as the room allows."""
-    unit = min(rect.height() / 21, rect.width() / 44)
-    width, scale, theme = (rect.width() - unit) / 2, unit / painter.em, painter.theme
-    room = width - unit * 1.6
-    title_size = fitting_size(painter, [design.title for design in _DESIGNS], room, scale * 1.7, SMALL)
-    note_size = fitting_size(painter, [design.point for design in _DESIGNS], room, scale, SMALL, bold=False)
-    for at, design in enumerate(_DESIGNS):
-        card = QRectF(rect.left() + at * (width + unit), rect.top(), width, rect.height())
-        is_marked = design.is_shared == mapping.is_shared
-        inner = cut(_draw_card(painter, card, is_marked, note_size), unit / 2, 0, unit / 2)
-        painter.text(band(inner, unit * 0.5, unit * 1.6), design.title, CENTRE, size=title_size, bold=True)
-        picture = cut(inner, top=unit * 3.8, bottom=unit * (0.5 if painter.least_points else 2.5))
-        if not painter.least_points:  # A slide has no room for small print.
-            painter.text(band(inner, unit * 2.2, unit), f"Chrisman's {design.term}", CENTRE, theme.muted, note_size)
-            painter.paragraph(band(inner, -unit * 2.4, unit * 2.4), design.point, CENTRE, size=note_size)
-        examples = [end.example for end in mapping[:2]]
-        size = fitting_size(painter, examples, picture.width() / 2 - unit / 2, scale * 1.6, SMALL)
-        _draw_design(painter, picture, mapping, design.is_shared, examples, size, unit)
+def _draw_card(painter: FigurePainter, rect: QRectF, words: tuple[str, str, str], is_used: bool) -> QRectF:
+    """Draw a design's border and its words, and return the room for its picture. This run's design is marked."""
+    em, theme, (title, term, point) = painter.em, painter.theme, words
+    painter.box(cut(rect, 1, 1, 1, 1), "", theme.accent if is_used else theme.rule, 2.5 * painter.pixel, em / 2)
+    inner = cut(rect, em / 2, em / 2, em / 2, em / 2)
+    draw_fitted(painter, band(inner, 0, em * 1.8), title, CENTRE, "", 1.6, SMALL, bold=True)
+    if painter.least_points:  # A slide has no room for small print.
+        return cut(inner, top=em * 3)
+    painter.text(band(inner, em * 1.8, em), f"Chrisman's {term}", CENTRE, theme.muted)
+    painter.text(band(inner, -em * 2.2, em), point, CENTRE)
+    painter.text(band(inner, -em, em), "this run" if is_used else "", CENTRE, theme.accent, bold=True)
+    return cut(inner, top=em * 3.4, bottom=em * 2.6)
 
 
-def _draw_card(painter: FigurePainter, rect: QRectF, is_marked: bool, size: float) -> QRectF:
-    """Draw a design's border, with a mark if it is this run's, and return the room inside."""
-    theme, height = painter.theme, painter.em * size * 1.25
-    frame = cut(rect, 1, 1, 1, height / 2)
-    painter.box(
-        frame, "", theme.accent if is_marked else theme.rule, 2.5 * painter.pixel if is_marked else 1, height / 2
-    )
-    if is_marked and not painter.least_points:
-        mark = QRectF(0, 0, painter.width("this run", size, True) + height, height)
-        mark.moveCenter(QPointF(frame.center().x(), frame.bottom()))
-        painter.box(mark, theme.accent, radius=height / 2)
-        painter.text(mark, "this run", CENTRE, theme.on_accent, size, True)
-    return cut(rect, bottom=height)
-
-
-def _draw_design(
-    painter: FigurePainter, rect: QRectF, mapping: _Mapping, is_shared: bool, texts: list[str], size: float, unit: float
-) -> None:
+def _draw_design(painter: FigurePainter, rect: QRectF, ends: list[_MappingEnd], is_shared: bool) -> None:
     """Draw the source going down through its encoder to a point in a space, and the target coming up from one."""
-    theme, ends, words = painter.theme, (mapping.source, mapping.target), band(rect, 0, painter.em * size)
-    spaces = band(rect, -rect.height() * 0.42, rect.height() * 0.42)
-    xs = [rect.left() + rect.width() * share for share in (0.25, 0.75)]
-    dot = unit * 0.42
+    em, ink, half = painter.em, painter.theme.ink, rect.width() / 2
+    size = fitting_size(painter, [end.example for end in ends], half - em / 2, 1.6, SMALL)
+    words = [QRectF(left, rect.top(), half, em * size) for left in (rect.left(), rect.center().x())]
+    for end, place in zip(ends, words, strict=True):
+        painter.quote(place, end.example, CENTRE, end.colour, size, bold=True)
+    row = band(rect, -rect.height() * 0.42, rect.height() * 0.42)
     if is_shared:
-        points = [spaces.center()] * 2
-        _draw_space(painter, cut(spaces, spaces.width() * 0.14, 0, spaces.width() * 0.14), theme.ink)
+        points = [_draw_space(painter, cut(row, half * 0.3, 0, half * 0.3), "one pattern for both", ink)] * 2
     else:
-        points = [QPointF(rect.left() + rect.width() * share, spaces.center().y()) for share in (0.2, 0.8)]
-        for end, point in zip(ends, points, strict=True):
-            width = rect.width() * 0.36
-            _draw_space(painter, QRectF(point.x() - width / 2, spaces.top(), width, spaces.height()), end.colour)
-        _draw_use(painter, points[0], points[1], (dot * 1.6, dot * 1.6), "T", theme.ink, unit)
-    tops = [QPointF(x, words.bottom() + unit * 0.2) for x in xs]
-    _draw_use(painter, tops[0], points[0], (0, dot * 1.8), "E", mapping.source.colour, unit)
-    _draw_use(painter, points[1], tops[1], (dot * 1.8, 0), "D", mapping.target.colour, unit)
-    for end, text, x, point in zip(ends, texts, xs, points, strict=True):
-        width = rect.width() / 2 - 4
-        painter.quote(QRectF(x - width / 2, words.top(), width, words.height()), text, CENTRE, end.colour, size, True)
-        painter.box(around(point, dot), theme.ink if is_shared else end.colour, radius=dot)
-    names = ["one pattern for both"] if is_shared else [end.name for end in ends]
-    for name, point, end in zip(names, points, ends, strict=False):
-        width, colour = rect.width() * (0.6 if is_shared else 0.3), theme.ink if is_shared else end.colour
-        line = QRectF(point.x() - width / 2, point.y() + dot * 1.3, width, unit * 1.1)
-        size = fitting_size(painter, name, width, unit / painter.em * painter.word_size, SMALL, bold=False)
-        painter.quote(line, name, CENTRE, colour, size)
+        rooms = cut(row, right=half * 1.25), cut(row, half * 1.25)
+        points = [_draw_space(painter, room, end.name, end.colour) for room, end in zip(rooms, ends, strict=True)]
+        _draw_use(painter, QLineF(*points), "T", ink)
+    _draw_use(painter, QLineF(words[0].center() + QPointF(0, em * 0.4), points[0]), "E", ends[0].colour)
+    _draw_use(painter, QLineF(points[1], words[1].center() + QPointF(0, em * 0.4)), "D", ends[1].colour)
 
 
-def _draw_space(painter: FigurePainter, rect: QRectF, colour: str) -> None:
-    tint = QColor(colour)
-    tint.setAlphaF(0.1)
-    painter.qt.setPen(QPen(QColor(colour), 1.2 * painter.pixel, Qt.PenStyle.DashLine))
-    painter.qt.setBrush(tint)
-    painter.qt.drawEllipse(rect)
+def _draw_space(painter: FigurePainter, rect: QRectF, name: str, colour: str) -> QPointF:
+    """Draw a space of patterns, with one named point in it, and return that point."""
+    em = painter.em
+    painter.box(rect, painter.theme.window, colour, painter.pixel, em * 2)
+    painter.box(around(rect.center(), em * 0.42), colour, radius=em * 0.42)
+    painter.quote(band(rect, rect.height() / 2 + em * 0.6, em * 1.1), name, CENTRE, colour)
+    return rect.center()
 
 
-def _draw_use(
-    painter: FigurePainter,
-    start: QPointF,
-    end: QPointF,
-    clearances: tuple[float, float],
-    letter: str,
-    colour: str,
-    unit: float,
-) -> None:
+def _draw_use(painter: FigurePainter, line: QLineF, letter: str, colour: str) -> None:
     """Draw an arrow through a network's disc, stopping short of its two ends."""
-    line = QLineF(start, end)
-    length = max(line.length(), 1)
-    draw_flow(
-        painter, [line.pointAt(clearances[0] / length), line.pointAt(1 - clearances[1] / length)], colour, unit * 0.18
-    )
-    draw_disc(painter, line.pointAt({"E": 0.36, "D": 0.56}.get(letter, 0.5)), unit * 0.95, letter, colour)
+    em = painter.em
+    short = em * 0.7 / max(line.length(), 1)
+    draw_flow(painter, [line.pointAt(short), line.pointAt(1 - short)], colour, em * 0.18)
+    draw_disc(painter, line.pointAt({"E": 0.4, "D": 0.55}.get(letter, 0.5)), em * 0.95, letter, colour)
 
 
 _PARTNERS_COLOUR = 4  # No port of a built-in network has it.
