@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import raamsim
+from raamsim.data.hold_out import Condition, Rule
 from raamsim.errors import UserError
-from raamsim.gui.kinds.allen.editor import FamilyTable, TaxonomyTable, with_all_told, with_fact_told, with_person_asked
-from raamsim.models.allen.family import unasked_people
+from raamsim.gui.kinds.allen.editor import FamilyTable, TaxonomyTable
 from raamsim.models.allen.kinship import Kinship
 from raamsim.models.allen.measurements import beliefs
 from raamsim.runs.run import Run
@@ -95,23 +95,16 @@ def test_renaming_and_deleting_reach_the_rows_beneath():
     assert TaxonomyTable(deleted).rows()[2] == ["penguin", "fins", "", "animal", ""]
 
 
-def test_only_what_it_is_covers_later_features_and_can_be_taken_back():
-    bare = with_all_told(taxonomy(), "penguin", False)
+def holding_out(scenario, word, *unless):
+    rule = Rule(when=[Condition(word=word)], unless=list(unless))
+    return scenario.changed(held_out=scenario.held_out.replace(rules=[rule]))
+
+
+def test_only_what_it_is_covers_later_features():
+    bare = holding_out(taxonomy(), "penguin", Condition(word="isa"))
     grown = TaxonomyTable(bare).with_cells({(0, 1): "skin eyes"})
     told = {question for question in answers(grown).keys() - held(grown) if "penguin" in question}
     assert told == {f"penguin isa {kind}" for kind in ("animal", "bird", "fish")}
-    assert held(with_all_told(grown, "penguin", True)) == set()
-
-
-def test_a_fact_is_held_out_alone_or_with_its_rivals_if_it_is_the_only_one():
-    scenario = taxonomy()
-    things = {thing.name: thing for thing in scenario.corpus.things()}
-    wings = next(link for link in things["penguin"].statements() if link.complement == "wings")
-    assert held(with_fact_told(scenario, things["penguin"], wings, False)) == {"penguin has wings"}
-    [skin] = things["animal"].statements()
-    untold = with_fact_told(scenario, things["animal"], skin, False)
-    assert held(untold) == {f"animal has {feature}" for feature in ("skin", "wings", "flight", "fins")}
-    assert held(with_fact_told(untold, things["animal"], skin, True)) == set()
 
 
 def test_one_family_changes_and_the_other_does_not():
@@ -124,25 +117,22 @@ def test_one_family_changes_and_the_other_does_not():
     said, kinship = answers(scenario), Kinship(scenario.corpus)
     assert (said[f"gender {in_a}"], said[f"gender {in_b}"]) == (person.gender, flipped)
     assert all(kinship.read(tuple(question.split())).answers == [answer] for question, answer in said.items())
-    assert scenario.corpus.exceptions() == {in_b}
-    assert kinship.family_alike(("gender", in_b), person.gender) == "A"
-    assert kinship.family_alike(("gender", in_b), flipped) is None
     assert not FamilyTable(scenario, "B").with_cells({(last, 1): person.gender}).corpus.own_people
 
 
 def test_a_person_stays_unasked_when_their_family_grows():
-    scenario = with_person_asked(raamsim.load("kinship-synonyms").scenario, "mB2", False)
+    statements = (Condition(tag="type", value=value) for value in ("true", "false"))
+    scenario = holding_out(raamsim.load("kinship-synonyms").scenario, "mB2", *statements)
     row = len(scenario.corpus.people)
     grown = FamilyTable(scenario, "B").with_cells({(row, 0): "m#9", (row, 1): "male", (row, 3): "m#2"})
     assert "kinrel mB9 mB2" in held(grown) and "gender mA9" not in answers(grown)
-    assert unasked_people(grown.build().dataset) == {"mB2"}
 
 
 @pytest.mark.parametrize("is_told", [True, False])
 def test_a_penguin_flies_unless_the_network_is_told_otherwise(is_told):
     world = {(0, 1): "wings flight", (4, 0): "penguin", (4, 3): "bird", (4, 4): "flight"}
     scenario = TaxonomyTable(raamsim.load("categories", recipe="quick", seed=101).scenario).with_cells(world)
-    run = Run.of(with_all_told(scenario, "penguin", is_told))
+    run = Run.of(scenario if is_told else holding_out(scenario, "penguin", Condition(word="isa")))
     run.train()
     right = {
         b.statement.complement: b.is_right for b in beliefs(run.network, scenario.corpus) if b.statement[0] == "penguin"

@@ -8,6 +8,7 @@ from looking import drawn_texts
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
+from raamsim.gui.editors.hold_out import HoldOutForm
 from raamsim.gui.widgets import dialogs
 from raamsim.runs.hand_in import open_hand_in
 from raamsim.runs.run import Run
@@ -36,12 +37,17 @@ class Student:
         self.qtbot.keyClick(box, Qt.Key.Key_Return)
         self.qtbot.waitUntil(lambda: editor.document.scenario is not before)
 
-    def click_in_picture(self, editor, tip):
-        editor.picture.grab()
-        before = editor.document.scenario
-        spot = next(spot for spot in editor.picture.spots if spot.tip(spot.rect.center()) == f"Click: {tip}")
-        self.qtbot.mouseClick(editor.picture, Qt.MouseButton.LeftButton, pos=spot.rect.center().toPoint())
-        self.qtbot.waitUntil(lambda: editor.document.scenario is not before)
+    def hold_out(self, editor, word, *unless):
+        """Add a rule to the form, with a line for the word and a line for each exception."""
+        form = HoldOutForm(editor.document.scenario, editor.document.network)
+        self.qtbot.addWidget(form)
+        lines = [("or items with", "word", word), *(("but not with", test, text) for test, text in unless)]
+        for joint, test, text in lines:
+            form.add_line()
+            form.lines[-1].joint.pick(joint)
+            form.lines[-1].test.pick_key(test)
+            form.lines[-1].text.setEditText(text)
+        editor.change("Hold out", form.applied_to)
 
     def train_briefly(self, workspace):
         workspace.window().perform("epoch")
@@ -82,7 +88,7 @@ def test_a_penguin_inherits_and_the_report_shows_the_taxonomy(window, opened, us
     add.click()
     student.type_in_cell(editor, 4, NAME, "penguin")
     student.type_in_cell(editor, 4, LACKS, "flight")
-    student.click_in_picture(editor, "Tell it only what penguin is")
+    student.hold_out(editor, "penguin", ("word", "isa"))
     workspace.transport.train_button.click()
     settle(workspace.document)
     view = workspace.show_view("inheritance")
@@ -99,12 +105,12 @@ def test_a_penguin_inherits_and_the_report_shows_the_taxonomy(window, opened, us
     assert Run(saved.snapshot).ask("penguin has flight") == "true"
 
 
-def test_one_family_is_changed_with_the_names_that_the_picture_shows(opened, user, student, tmp_path):
+def test_one_family_is_changed_and_a_person_is_held_out(opened, user, student, tmp_path):
     workspace = opened("kinship")
     editor = workspace.show_view("world")
     editor.families.pick("only family B")
-    student.type_in_cell(editor, 11, PARENTS, "mB5 fB5")
-    student.click_in_picture(editor, "Hold out the questions that name fB3")
+    student.type_in_cell(editor, 11, PARENTS, "m#5 f#5")
+    student.hold_out(editor, "fB3", ("tag type", "true"), ("tag type", "false"))
     items = {item["question"]: item for item in workspace.document.trainer.run.items()}
     fathers = [items[f"whois fatherof {person}"] for person in ("fA3", "fB3")]
     assert [(item["answer"], item["held_out"]) for item in fathers] == [("mA2", False), ("mB5", True)]

@@ -78,7 +78,7 @@ def test_each_line_leads_to_a_word_and_is_as_strong_as_the_attention_to_it(netwo
     heads = 4 if network == "transformer" else 1
     layers = [step.inner[name].reshape(heads, -1).max(axis=0) for name in step.inner if name.startswith("attention")]
     assert drawn == [(at, weight) for layer in layers for at, weight in enumerate(layer[:5]) if weight >= 0.08] != []
-    assert bool(picture.flows) == (network == "attention")  # Nothing is copied from column to column.
+    assert not picture.flows  # The lines of attention are the only ones.
 
 
 @pytest.mark.parametrize("network", BOTH)

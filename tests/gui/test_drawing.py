@@ -161,8 +161,9 @@ def test_a_labelled_bar_fills_its_share_of_the_track(shown):
     names = [text for text in texts if text.text == "this run"]
     for name, correlation in zip(names, correlations, strict=True):
         line = pixels[round(name.rect.center().y())]
-        bar, rest = has_colour(line, rgb(theme().accent)).sum(), has_colour(line, rgb(theme().window), 0).sum()
-        assert bar / (bar + rest) == pytest.approx(correlation, abs=0.02)
+        tint = 0.4 * np.array(rgb(theme().accent)) + 0.6 * np.array(rgb(theme().window))
+        bar, rest = np.flatnonzero(has_colour(line, tint, 2)), np.flatnonzero(has_colour(line, rgb(theme().window), 0))
+        assert (bar[-1] - bar[0]) / (rest[-1] - bar[0]) == pytest.approx(correlation, abs=0.02)
 
 
 def test_branches_join_at_their_distance(shown):

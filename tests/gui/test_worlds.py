@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 import raamsim
+from raamsim.data.hold_out import Condition, Rule
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export import figures
@@ -70,24 +71,20 @@ def test_always_giving_one_answer_gets_no_fact_right(word, name, ending, opened)
     assert texts_of(view).count("✓") == 1  # That of the key.
 
 
-def test_a_click_on_the_taxonomy_asks_about_that_word(opened, qtbot):
+def test_a_click_on_a_fact_asks_it(opened, qtbot):
     view = opened("categories", "quick").show_view("inheritance")
-    click_on(qtbot, view, "salmon")
-    assert view.document.current_text == "salmon has gills"
-    click_on(qtbot, view, "salmon has bark?")
-    assert view.document.current_text == "salmon has bark"
-    assert [text for text in texts_of(view) if text.endswith("?")] == [
-        f"salmon has {feature}?" for feature in ("wings", "gills", "bark", "petals")
-    ]
     click_on(qtbot, view, "bark")
     assert view.document.current_text == "tree has bark"
+    assert view.frame().verdict.text == "✓ It says true"
+    always_say(view.document, "true")
+    assert view.frame().caption == 'It is asked "tree has bark". It wrongly accepts "tree has wings".'
 
 
 @pytest.mark.parametrize("text", ["penguin has wings", "robin like eagle", "has", "wings bird has isa"])
 def test_any_question_shows_beneath_the_taxonomy(text, opened):
     view = opened("categories", "quick").show_view("inheritance")
     ask(view, text)
-    assert view.document.current in [said.query for said in view.answers] and layout_problems(view) == []
+    assert view.said.query == view.document.current and layout_problems(view) == []
 
 
 @pytest.mark.parametrize("size", [(740, 520), (1000, 490)])
@@ -168,26 +165,6 @@ def test_a_false_statement_says_where_its_path_ends(opened):
     assert "✓ The network says false" in texts_of(view) and view.frame().caption.startswith("Tom has no husband.")
 
 
-def test_the_family_follows_the_stepper(opened):
-    view = opened("kinship-synonyms", "quick").show_view("family")
-    ask(view, "whois motherof mA2")
-    view.document.show_step(1)
-    assert view.is_right is None and "mother" not in texts_of(view)
-    assert any(text.startswith("It has heard 2 of 3 words") for text in texts_of(view))
-    early = view.strengths["fA0"]
-    view.document.show_step(4)
-    assert view.is_right and "mother" in texts_of(view) and view.strengths["fA0"] > early
-
-
-def test_a_click_on_a_person_asks_the_same_question_where_it_can_be_asked(opened, qtbot):
-    view = opened("kinship").show_view("family")
-    ask(view, "whois motherof mA2")
-    click_on(qtbot, view, "fB3")
-    assert view.document.current_text == "whois motherof fB3"
-    click_on(qtbot, view, "mA0")  # The tree has no mother for him.
-    assert view.document.current_text == "whois motherof fB3"
-
-
 def random_family(seed):
     """Couples, unmarried and single parents, and people who are nobody's relative."""
     random, people, elders = np.random.default_rng(seed), [], []
@@ -240,25 +217,18 @@ def test_results_count_each_split_and_mark_every_mistake_alike(opened):
     assert {(result.shown(4)[0], result.colour(4)) for result in mistakes} == {("✗", theme().bad)}
 
 
-def add_a_penguin(editor, qtbot):
+def add_a_penguin(editor):
     editor.set_cells({(0, 1): "wings flight"})
     editor.grid.go_to(0, 0)
     editor.add_row()
     editor.set_cells({(4, 0): "penguin", (4, 1): "fins", (4, 4): "flight"})
-    click_in_picture(editor, qtbot, "Click: Tell it only what penguin is")
+    rule = Rule(when=[Condition(word="penguin")], unless=[Condition(word="isa")])
+    editor.change("Hold out", lambda scenario: scenario.changed(held_out=scenario.held_out.replace(rules=[rule])))
 
 
-def click_in_picture(editor, qtbot, tip):
-    editor.picture.grab()
-    before = editor.document.scenario
-    spot = next(spot for spot in editor.picture.spots if spot.tip(spot.rect.center()) == tip)
-    qtbot.mouseClick(editor.picture, Qt.MouseButton.LeftButton, pos=spot.rect.center().toPoint())
-    qtbot.waitUntil(lambda: editor.document.scenario is not before)
-
-
-def test_a_penguin_is_added_by_clicks_and_marked_as_an_exception(opened, qtbot):
+def test_a_penguin_is_added_and_marked_as_an_exception(opened):
     workspace = opened("categories")
-    add_a_penguin(workspace.show_view("world"), qtbot)
+    add_a_penguin(workspace.show_view("world"))
     view = workspace.show_view("inheritance")
     always_say(view.document, "true")
     untold = {
@@ -279,15 +249,13 @@ def test_a_penguin_is_added_by_clicks_and_marked_as_an_exception(opened, qtbot):
     assert texts_of(workspace.show_view("category-weights"))[0].split()[2] == "13"
 
 
-def test_one_family_is_changed_alone_and_marked(opened, qtbot):
+def test_one_family_is_changed_alone(opened):
     workspace = opened("kinship")
     editor = workspace.show_view("world")
     editor.families.pick("only family B")
     editor.set_cells({(11, 1): "male"})
-    click_in_picture(editor, qtbot, "Click: Hold out the questions that name fB3")
     view = workspace.show_view("family")
     ask(view, "gender fB3")
     always_say(view.document, "female")
     texts = texts_of(view)
-    assert {"differs in this family", "never asked about in training"} <= set(texts)
-    assert any(text.startswith("The right answer is male. It answers as for family A.") for text in texts)
+    assert any(text.startswith("The right answer is male.") for text in texts)

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from raamsim.data.corpus import Corpus, Dataset, ItemSource, SourceReport
+from raamsim.data.corpus import Corpus, ItemSource, SourceReport
 from raamsim.data.lexicon import require_distinct_words
 from raamsim.data.spec import Name, Spec
 from raamsim.errors import UserError
@@ -30,7 +30,6 @@ TIES = {
 RELATIONS = [word for words in TIES.values() for word in words]
 OLDER, YOUNGER = "olderthan", "youngerthan"
 QUESTION_WORDS = ["whois", "kinrel", "agerel", "gender"]
-STATEMENT_TYPES = "true", "false"
 _RESERVED = {*RELATIONS, OLDER, YOUNGER, *QUESTION_WORDS, "male", "female", "true", "false"}
 
 
@@ -209,16 +208,6 @@ class FamilyTree(ItemSource):
             for one, relation, other in _relations(self.people_of(family))
         ]
 
-    def exceptions(self) -> set[str]:
-        """Return the people who are new in their family, or have another gender, spouse or parents than usual."""
-        usual = particulars(self.people)
-        return {
-            self.word(name, family)
-            for family, people in self.own_people.items()
-            for name, own in particulars(people).items()
-            if usual.get(name) != own
-        }
-
     def descriptions(self) -> dict[str, list[Phrase]]:
         """Return, for each person, the phrases such as "fatherof fA3" that name nobody else."""
         facts = self.facts()
@@ -311,16 +300,6 @@ def variations(words: Phrase, descriptions: dict[str, list[Phrase]]) -> Iterator
     for at, word in enumerate(words):
         for phrase in descriptions.get(word, ()):
             yield (*words[:at], *phrase, *words[at + 1 :])
-
-
-def unasked_people(dataset: Dataset) -> set[str]:
-    """Return the people whom no training question names. Statements about them may still be trained on."""
-    types, questions = dataset.corpus.cells("type"), [row[0].split() for row in dataset.corpus.rows]
-    unasked = {questions[row][-1] for row in np.flatnonzero(dataset.held_out) if types[row] == "gender"}
-    for row in np.flatnonzero(~dataset.held_out).tolist():
-        if unasked and types[row] not in STATEMENT_TYPES:
-            unasked.difference_update(questions[row])
-    return unasked
 
 
 class _Questions:

@@ -27,12 +27,11 @@ class Hop(NamedTuple):
 class Description(NamedTuple):
     """A phrase such as "motherof fatherof fA3", with the hops from the name to the people whom it means.
 
-    `place` is that of the name among the question's words. If it means nobody, `dead_end` says why.
+    If it means nobody, `dead_end` says why.
     """
 
     relations: Phrase
     name: str
-    place: int
     hops: list[Hop]
     people: list[str]
     dead_end: str
@@ -91,7 +90,7 @@ class Kinship:
             opens = word in _QUESTIONS and place == 0
             compares = word in (OLDER, YOUNGER) and form == _SAME and len(descriptions) == 1 and not relations
             if word in self.members:
-                descriptions.append(self._describe(tuple(relations), word, place))
+                descriptions.append(self._describe(tuple(relations), word))
                 relations = []
             elif word in RELATIONS:
                 relations.append(word)
@@ -106,30 +105,7 @@ class Kinship:
             return None
         return Meaning(form, descriptions, self._answers(form, descriptions))
 
-    def about(self, question: Phrase, person: str) -> Phrase | None:
-        """Return the same question about another person, or None if the tree can't answer that."""
-        meaning = self.read(question)
-        for description in reversed(meaning.descriptions if meaning else []):
-            changed = (*question[: description.place], person, *question[description.place + 1 :])
-            other = self.read(changed)
-            if other and other.answers and all(described.people for described in other.descriptions):
-                return changed
-        return None
-
-    def family_alike(self, question: Phrase, answer: str) -> str | None:
-        """Return another family in which the matching question would have the matching answer, if there is one."""
-        named = [self.members[word] for word in question if word in self.members]
-        places = {(member.family, member.person.name): word for word, member in self.members.items()}
-        for family in dict.fromkeys(member.family for member in self.members.values()):
-            if not named or any(member.family == family for member in named):
-                continue
-            moved = {word: places.get((family, member.person.name), "") for word, member in self.members.items()}
-            meaning = self.read(tuple(moved.get(word, word) for word in question))
-            if meaning and moved.get(answer, answer) in meaning.answers:
-                return family
-        return None
-
-    def _describe(self, relations: Phrase, name: str, place: int) -> Description:
+    def _describe(self, relations: Phrase, name: str) -> Description:
         """Follow some relations from a named person, the last relation first."""
         people, dead_end = [name], ""
         hops: list[Hop] = []
@@ -143,7 +119,7 @@ class Kinship:
                 dead_end = f"{people[0]} has no {plain_word(relation)}"
             people = list(dict.fromkeys(hop.end for hop in reached))
             hops += reached
-        return Description(relations, name, place, hops, people, dead_end)
+        return Description(relations, name, hops, people, dead_end)
 
     def _answers(self, form: str, descriptions: list[Description]) -> list[str]:
         people = descriptions[0].people

@@ -1,15 +1,13 @@
-"""What the views of Allen's network share: a base class, and the marks for untold facts and for exceptions."""
+"""The base class of the views of Allen's network."""
 
 import re
 from collections.abc import Mapping
 from typing import ClassVar, cast
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPen
-
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.painter import FigurePainter
-from raamsim.gui.drawing.theme import Theme
+from raamsim.gui.drawing.frame import Verdict
+from raamsim.gui.drawing.marks import verdict
+from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import View
 from raamsim.gui.widgets.controls import Choice
 from raamsim.models.allen.family import FamilyTree
@@ -56,19 +54,9 @@ class AllenView(View):
         return cast(Taxonomy, self.document.scenario.corpus)
 
 
-def untold_colour(theme: Theme) -> str:
-    """Return the colour of what is never trained on. No layer of the network has it, nor does right or wrong."""
-    return theme.colour(4)
-
-
-def exception_colour(theme: Theme) -> str:
-    return theme.colour(1)
-
-
-def draw_untold_ring(painter: FigurePainter, box: QRectF) -> None:
-    """Draw dashes round something that is never trained on."""
-    pen = QPen(QColor(untold_colour(painter.theme)), painter.em * 0.12, c=Qt.PenCapStyle.FlatCap)
-    pen.setDashPattern([2, 1.2])
-    painter.qt.setPen(pen)
-    painter.qt.setBrush(Qt.BrushStyle.NoBrush)
-    painter.qt.drawRoundedRect(box, painter.em * 0.3, painter.em * 0.3)
+def judged(text: str, is_right: bool | None) -> Verdict:
+    """Return a verdict that has a tick or a cross before its text, unless there is no right answer."""
+    if is_right is None:
+        return Verdict(text, "")
+    sign, colour = verdict(theme(), is_right)
+    return Verdict(f"{sign} {text}", colour)

@@ -1,31 +1,21 @@
-"""The editor of a family tree or a taxonomy: its table of text, and the choice of what the network is never told."""
+"""The editor of a family tree or a taxonomy, as a table of text."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from functools import partial
 from itertools import count
 from typing import ClassVar
 
-import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
-from PySide6.QtWidgets import QHeaderView, QSplitter
+from PySide6.QtWidgets import QHeaderView
 
-from raamsim.data.corpus import Corpus, Mask
 from raamsim.data.spec import explain
 from raamsim.data.text import counted, tidy
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.frame import Entry, draw_key
-from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
-from raamsim.gui.kinds.allen.base import exception_colour, untold_colour
-from raamsim.gui.kinds.allen.family import FamilyPicture, notes_key
-from raamsim.gui.kinds.allen.taxonomy import TaxonomyPicture
-from raamsim.gui.panels.changing import Edit
 from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel
 from raamsim.gui.widgets.controls import Choice, Option, button, column, label, row
-from raamsim.models.allen.family import STATEMENT_TYPES, FamilyTree, Person, particulars, spouses, unasked_people
-from raamsim.models.allen.taxonomy import IS_A, Statement, Taxonomy, Thing
-from raamsim.scenario.corpus_edits import rules_respelled, with_held_out, with_split_fixed
+from raamsim.models.allen.family import FamilyTree, Person, particulars, spouses
+from raamsim.models.allen.taxonomy import Taxonomy
+from raamsim.scenario.corpus_edits import rules_respelled, with_split_fixed
 from raamsim.scenario.schema import Scenario
 
 Rows = list[list[str]]
@@ -106,9 +96,6 @@ class WorldTable(ABC):
         held_out = rules_respelled(scenario.held_out, respelled).following(before, after)
         held_out = held_out.replace(tags=[rule for rule in rules if after.matching(rule).any()])
         changed = changed.changed(held_out=held_out, examples=list(map(respelled, scenario.examples)))
-        if isinstance(world, FamilyTree):
-            for person in unasked_people(scenario.build().dataset):
-                changed = with_person_asked(changed, respelled(person), False)
         return changed.with_enough_hidden_units()
 
 
@@ -132,8 +119,6 @@ class FamilyTable(WorldTable):
         return [name, "female", "", ""]
 
     def _set_cell(self, rows: Rows, at: int, column: int, text: str) -> None:
-        if column in (_SPOUSE, _PARENTS):
-            text = self._as_in_table(text, [cells[_NAME] for cells in rows])
         if column == _NAME:
             _replace_word(rows, (_SPOUSE, _PARENTS), rows[at][_NAME], text)
         if column == _SPOUSE:  # A new marriage ends both people's old ones.
@@ -156,12 +141,6 @@ class FamilyTable(WorldTable):
         tree = tree.replace(own_people=tree.own_people | {family: people}) if family else tree.replace(people=people)
         usual = particulars(tree.people)
         return tree.replace(own_people={key: own for key, own in tree.own_people.items() if particulars(own) != usual})
-
-    def _as_in_table(self, text: str, names: list[str]) -> str:
-        """Turn names that were typed as the picture shows them, such as "mB5", into the table's, such as "m#5"."""
-        letters = [self._family] if self._family else self._tree.alike_families
-        name_of = {self._tree.word(name, letter): name for name in names for letter in letters}
-        return " ".join(word if word in names else name_of.get(word, word) for word in text.split())
 
 
 class TaxonomyTable(WorldTable):
@@ -224,56 +203,8 @@ def _new_names(before: list[str], after: list[str]) -> dict[str, str]:
     return {old: new for old, new in zip(before, after, strict=True) if old not in after and new not in before}
 
 
-def with_fact_told(scenario: Scenario, thing: Thing, fact: Statement, is_told: bool) -> Scenario:
-    """Train on one fact about a thing, or hold it out."""
-    table, held = scenario.table(), scenario.held_out_mask()
-    statements, shown = _questions(table), set(thing.statements())
-    held[statements.index(fact)] = not is_told
-    # The false rivals are told only along with some true fact, or they would give it away by elimination.
-    alike = [at for at, words in enumerate(statements) if words[:2] == fact[:2]]
-    is_any_told = any(table.rows[at][1] == "true" and not held[at] for at in alike)
-    held[[at for at in alike if statements[at] not in shown]] = not is_any_told
-    return _with_held(scenario, held, thing.name)
-
-
-def with_all_told(scenario: Scenario, name: str, is_told: bool) -> Scenario:
-    """Train on everything about a thing, or else only on what it is."""
-    held = scenario.held_out_mask()
-    for at, (subject, verb, complement) in enumerate(_questions(scenario.table())):
-        if name == subject or (name == complement and verb != IS_A):
-            held[at] = not is_told and verb != IS_A
-    return _with_held(scenario, held, name)
-
-
-def with_person_asked(scenario: Scenario, person: str, is_asked: bool) -> Scenario:
-    """Train on the questions that name a person, or hold them all out. Statements about the person stay as they are."""
-    table, held = scenario.table(), scenario.held_out_mask()
-    for at, (words, kind) in enumerate(zip(_questions(table), table.cells("type"), strict=True)):
-        if person in words and kind not in STATEMENT_TYPES:
-            held[at] = not is_asked
-    return _with_held(scenario, held)
-
-
-def _questions(table: Corpus) -> list[tuple[str, ...]]:
-    return [tuple(cells[0].split()) for cells in table.rows]
-
-
-def _with_held(scenario: Scenario, held: Mask, subject: str = "") -> Scenario:
-    """Hold out exactly these rows. Rules are used where possible, because they also cover what is added later."""
-    scenario = with_split_fixed(scenario)
-    table, rules = scenario.table(), list(scenario.held_out.tags)
-    if subject:
-        forms = dict.fromkeys(np.array(table.cells("type"))[table.matching({"subject": subject})].tolist())
-        rules += [rule for form in forms if (rule := {"type": form, "subject": subject}) not in rules]
-    by_rule = scenario.held_out.replace(rows=[], tags=[rule for rule in rules if held[table.matching(rule)].all()])
-    covered = scenario.changed(held_out=by_rule).held_out_mask()
-    if (covered & ~held).any():
-        return with_held_out(scenario, held)
-    return scenario.changed(held_out=by_rule.replace(rows=np.flatnonzero(held & ~covered).tolist()))
-
-
 class WorldEditor(Editor):
-    """Shows the table of a family tree or a taxonomy, above a picture in which a click holds items out."""
+    """Shows the table of a family tree or a taxonomy."""
 
     key, title = "world", "Tree"
     tip = "Which family tree or categories do the questions come from?"
@@ -284,18 +215,12 @@ class WorldEditor(Editor):
         self.grid = Grid("Family tree or taxonomy", self.model)
         self.grid.verticalHeader().hide()
         self.model.edited.connect(self.set_cells)
-        self.picture = Canvas("Picture of the tree", self._draw)
-        self.grid.selectionModel().currentRowChanged.connect(lambda *_: self.picture.update())
         self.families = Choice("Family to change", self.rebuild, tip="Change the families together, or one alone")
         add = button("Add a row", "Add a person, or a member of the chosen category", self.add_row)
         delete = button("Delete rows", "Delete the chosen people or categories", self._delete_rows)
         self._count = label(tone="muted")
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(self.grid)
-        halves.addWidget(self.picture)
-        halves.setSizes([4000, 6000])
         controls = row(self.families, add, delete, None)
-        layout = column(controls, halves, self._count, self.message, margin=4)
+        layout = column(controls, self.grid, self._count, self.message, margin=4)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -316,14 +241,10 @@ class WorldEditor(Editor):
         world = scenario.corpus
         self.families.offer(_family_options(world) if isinstance(world, FamilyTree) else [])
         self.families.setVisible(self.families.count() > 1)
-        self._untold = {tuple(dataset.corpus.rows[at][0].split()) for at in np.flatnonzero(dataset.held_out)}
-        self._unasked = unasked_people(dataset) if isinstance(world, FamilyTree) else set()
         table = self._table(scenario)
         self.model.show(table.headings, table.rows())
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.grid.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.4))
         self.grid.viewport().update()
-        self.picture.update()
         self._count.setText(f"It gives {counted(len(dataset), 'item')}, {int(dataset.held_out.sum()):,} held out.")
         self.say(f"Double-click a cell to change it. Separate several words with spaces. {table.hint}")
 
@@ -342,62 +263,6 @@ class WorldEditor(Editor):
 
     def _table(self, scenario: Scenario) -> WorldTable:
         return TaxonomyTable(scenario) if isinstance(scenario.corpus, Taxonomy) else FamilyTable(scenario, self.family)
-
-    def _draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        world, room = self.document.scenario.corpus, cut(rect, bottom=painter.em * 1.1)
-        if not self.is_ready or not isinstance(world, World):
-            return
-        if isinstance(world, Taxonomy):
-            key = self._draw_taxonomy(painter, room, world)
-        else:
-            key = self._draw_families(painter, room, world)
-        draw_key(painter, band(rect, -painter.em, painter.em), key)
-
-    def _draw_taxonomy(self, painter: FigurePainter, rect: QRectF, taxonomy: Taxonomy) -> list[Entry]:
-        """Draw the things that are nearest to the chosen row, and return the picture's key."""
-        things, theme = taxonomy.things(self.document.scenario.settings), painter.theme
-        chosen = taxonomy.categories[min(self.grid.here[0], len(taxonomy.categories) - 1)]
-        picture = TaxonomyPicture(painter, rect, things, chosen.name)
-        picture.draw_names()
-        for thing in picture.things:
-            for fact in thing.statements():
-                is_told = fact not in self._untold
-                picture.draw_fact(thing, fact, is_told)
-                edit: Edit = partial(with_fact_told, thing=thing, fact=fact, is_told=not is_told)
-                self._offer(painter, picture.chips[fact], "Never tell it this" if is_told else "Tell it this", edit)
-            is_bare = all(fact in self._untold for fact in thing.statements() if fact.verb != IS_A)
-            title = f"Tell it everything about {thing.name}" if is_bare else f"Tell it only what {thing.name} is"
-            edit = partial(with_all_told, name=thing.name, is_told=is_bare)
-            self._offer(painter, picture.names[thing.name], title, edit)
-        key = [Entry("", theme.ink, "To see others, choose their row.")] if picture.left_out else []
-        key.append(Entry("dashes", untold_colour(theme), "never told: click a fact"))
-        key.append(Entry("", theme.muted, "Click a name to hold out all its facts, except what it is."))
-        if any(thing.lacks for thing in things):
-            key.append(Entry("□", exception_colour(theme), "an exception"))
-        return key
-
-    def _draw_families(self, painter: FigurePainter, rect: QRectF, tree: FamilyTree) -> list[Entry]:
-        """Draw the families, and return the picture's key."""
-        picture, exceptions = FamilyPicture(painter, rect, tree.members(), {}), tree.exceptions()
-        picture.draw_ties()
-        for member in picture.members:
-            picture.draw_person(member, painter.theme.filled if member.family == self.family else "")
-            is_asked = member.word not in self._unasked
-            title = f"Hold out the questions that name {member.word}" if is_asked else f"Ask about {member.word} again"
-            edit = partial(with_person_asked, person=member.word, is_asked=not is_asked)
-            self._offer(painter, picture.boxes[member.word], title, edit)
-        picture.draw_notes(exceptions, self._unasked)
-        hint = Entry("", painter.theme.muted, "Click a person to hold out questions about them.")
-        return [hint, *notes_key(painter.theme, exceptions, self._unasked)]
-
-    def _offer(self, painter: FigurePainter, box: QRectF, title: str, edit: Edit) -> None:
-        """Make a click in the box carry out an edit."""
-
-        def click(_: QPointF) -> None:
-            # The edit is made later, so that the click is over before any dialog opens.
-            QTimer.singleShot(0, self, lambda: self.change(title, edit))
-
-        painter.spot(box, lambda _: f"Click: {title}", click)
 
 
 def _family_options(tree: FamilyTree) -> list[Option | str]:

@@ -1,8 +1,6 @@
 """The picture of a family tree, and the view that shows a question and the network's answer on it."""
 
-import math
-from collections.abc import Collection, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from itertools import product
 from statistics import fmean
 from textwrap import shorten
@@ -11,18 +9,17 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainterPath
 
+from raamsim.analysis.answers import answer
 from raamsim.data.text import excerpt
 from raamsim.gui.drawing.fitting import filling, panels
-from raamsim.gui.drawing.frame import Entry, Frame, Verdict
+from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.marks import around, draw_flow, verdict
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import Theme, colour_scale, theme
-from raamsim.gui.kinds.allen.base import AllenView, draw_untold_ring, exception_colour, untold_colour
+from raamsim.gui.kinds.allen.base import AllenView, judged
 from raamsim.gui.panels.panel import Table
-from raamsim.models.allen.family import Member, Phrase, spouses, unasked_people
+from raamsim.models.allen.family import Member, spouses
 from raamsim.models.allen.kinship import Kinship, plain_word
-from raamsim.models.common.network import Query
-from raamsim.models.registry import narrator_of
 
 # Lengths, in lines of text.
 _WIDEST_NAME = 6
@@ -36,7 +33,6 @@ _CURVE_POINTS = 240
 _MOST_ARROWS = 8
 _LONGEST_QUESTION, _LONGEST_LABEL = 140, 12
 _TINTS = 255
-_STAR = "★"
 _ORDER = "①②③④⑤⑥⑦⑧⑨"  # A plain "2 father" would read as a count.
 
 
@@ -65,7 +61,7 @@ class FamilyPicture:
         seats = {family: _seats(people) for family, people in self._families.items()}
         widest = max(painter.width(names.get(member.word, member.word), bold=True) for member in members)
         box_width = min(widest / painter.em, _WIDEST_NAME) + _PADDING
-        columns = max(max(places.values()) for places in seats.values()) + 1
+        columns = 2 * max(max(places.values()) for places in seats.values()) + 1
         rows = max(member.generation for member in members) + 1
         width, height = columns * (box_width + _GAP) + _GAP, rows * _LEAST_PITCH + _TITLE
         cells = panels(rect, len(seats), width, height)
@@ -78,7 +74,7 @@ class FamilyPicture:
         for panel, (family, people) in zip(cells, self._families.items(), strict=True):
             self._panels[family] = panel.adjusted(2, 2, -2, -2)
             for member in people:
-                x = (seats[family][member.person.name] - (columns - 1) / 2) * step
+                x = seats[family][member.person.name] * step
                 y = (member.generation - (rows - 1) / 2) * self._pitch + _TITLE * em / 2
                 box = self.boxes[member.word] = QRectF(0, 0, box_width * em, _BOX_HEIGHT * em)
                 box.moveCenter(panel.center() + QPointF(x, y))
@@ -93,21 +89,10 @@ class FamilyPicture:
             painter.quote(title, f"family {family}", colour=theme.muted, size=_LABEL_SIZE)
             painter.lines(self._ties(people), theme.muted, max(painter.em * 0.055, 1))
 
-    def draw_person(self, member: Member, fill: str = "", ink: str = "") -> None:
+    def draw_person(self, member: Member, fill: str, ink: str) -> None:
         painter, box = self.painter, self.boxes[member.word]
-        painter.box(
-            box, fill or painter.theme.canvas, painter.theme.muted, 1.2 * painter.pixel, self._radius(member, box)
-        )
+        painter.box(box, fill, painter.theme.muted, 1.2 * painter.pixel, self._radius(member, box))
         painter.quote(box, self.names.get(member.word, member.word), CENTRE, ink, bold=True)
-
-    def draw_notes(self, exceptions: Collection[str], unasked: Collection[str]) -> None:
-        """Draw a star on each person who differs, and dashes round each person who is never asked about."""
-        painter, reach = self.painter, self.painter.em * 0.2
-        for word, box in self.boxes.items():
-            if word in unasked:
-                draw_untold_ring(painter, box.adjusted(-reach, -reach, reach, reach))
-            if word in exceptions:
-                self.draw_badge(box.topLeft(), _STAR, exception_colour(painter.theme))
 
     def draw_badge(self, corner: QPointF, sign: str, colour: str) -> None:
         """Draw a sign in a coloured disc, at a corner of a person's box."""
@@ -131,7 +116,7 @@ class FamilyPicture:
             middle = (first.center() + last.center()) / 2
             label = QRectF(0, 0, painter.width(text, _LABEL_SIZE, True) + em * 0.5, em * 1.05)
             if first.top() == last.top():
-                bend, beside = QPointF(0, -em * 1.7), QPointF(0, -label.height() * 0.7)
+                bend, beside = QPointF(0, -min(em * 1.7, self._pitch - em * 2.1)), QPointF(0, -em * 0.7)
             else:
                 side = 1 if last.left() > first.left() else -1
                 bend, beside = QPointF(side * em * 0.5, 0), QPointF(side * label.width() * 0.6, 0)
@@ -182,33 +167,22 @@ def _draw_curve(painter: FigurePainter, first: QRectF, control: QPointF, last: Q
         draw_flow(painter, [*shaft, points[-1]], colour, painter.em * 0.13)
 
 
-def notes_key(colours: Theme, exceptions: Collection[str], unasked: Collection[str]) -> list[Entry]:
-    """Return the key to the marks that `draw_notes` draws for these people."""
-    entries = [Entry(_STAR, exception_colour(colours), "differs in this family")] if exceptions else []
-    if unasked:
-        entries.append(Entry("dashes", untold_colour(colours), "never asked about in training"))
-    return entries
-
-
 def _seats(people: list[Member]) -> dict[str, float]:
-    """Return how far across each person stands. The places start from 0, and are at least 1 apart.
-
-    The fullest generation is evenly spaced. The others stand as near as they can to their parents or children.
-    """
+    """Return how far each person stands from the middle. A generation is evenly spaced, in the order of its parents."""
     parents = {member.person.name: member.person.parents for member in people}
-    children = {name: [child for child in parents if name in parents[child]] for name in parents}
-    rows: list[list[list[str]]] = []
     seats: dict[str, float] = {}
+
+    def pull(*names: str) -> float:
+        return fmean([seats[parent] for name in names for parent in parents[name]] or [0])
+
     for generation in sorted({member.generation for member in people}):
-        rows.append(_households([member for member in people if member.generation == generation]))
-        _seat_row(rows[-1], parents, seats)
-    fullest = max(range(len(rows)), key=lambda at: sum(map(len, rows[at])))
-    names = [name for household in rows[fullest] for name in household]
-    seats = {name: float(at) for at, name in enumerate(names)}
-    for row in reversed(rows[:fullest]):
-        _seat_row(row, children, seats, len(names))
-    for row in rows[fullest + 1 :]:
-        _seat_row(row, parents, seats, len(names))
+        households = _households([member for member in people if member.generation == generation])
+        households.sort(key=lambda household: pull(*household))
+        for household in households:
+            if all(parents[name] for name in household):
+                household.sort(key=pull)
+        names = [name for household in households for name in household]
+        seats |= {name: at - (len(names) - 1) / 2 for at, name in enumerate(names)}
     return seats
 
 
@@ -222,71 +196,28 @@ def _households(people: list[Member]) -> list[list[str]]:
     return households
 
 
-def _seat_row(
-    row: list[list[str]], relatives: dict[str, list[str]], seats: dict[str, float], width: float = math.inf
-) -> None:
-    """Sort the households by where their seated relatives are, and seat them as near to those as there is room."""
-
-    def pull(names: list[str]) -> float | None:
-        places = [seats[relative] for name in names for relative in relatives[name] if relative in seats]
-        return fmean(places) if places else None
-
-    for household in row:
-        first, last = pull(household[:1]), pull(household[-1:])
-        if first is not None and last is not None and first > last:
-            household.reverse()
-    row.sort(key=lambda household: (pull(household) is None, pull(household) or 0))
-    # Brothers and sisters are pulled to one place, and spread out evenly round it.
-    wishes = [(name, pull(household)) for household in row for name in household]
-    left = -1.0
-    for at, (name, wish) in enumerate(wishes):
-        sharing = sum(other == wish for _, other in wishes)
-        start = 0 if wish is None else wish - (sharing - 1) / 2
-        left = seats[name] = min(max(start, left + 1), width - (len(wishes) - at))
-
-
 class FamilyView(AllenView):
     """Shows the current question's path through the family tree, and how strongly the network answers each person."""
 
     key, title, trait = "family", "Family", "family"
     tab, leads = "Steps", True
-    tip = "Does its answer match the family tree? Click a person to ask about them."
-    follows_steps = True
+    tip = "Does its answer match the family tree?"
 
     def rebuild(self) -> None:
         self._kinship = Kinship(self.family)
-        self._words: Phrase = ()
-        self._exceptions, self._unasked = self.family.exceptions(), unasked_people(self.network.dataset)
 
     def refresh(self) -> None:
-        network, query = self.network, self.document.current
-        words = tuple(map(str, query.structure))
-        if words != self._words:
-            self._words, self.meaning = words, self._kinship.read(words)
-            self._about = {person: self._kinship.about(words, person) for person in self._kinship.members}
-        steps = narrator_of(network).encoding(query.route.source, query.structure)
-        at = self.document.step
-        cycle = len(steps) - 1 if at is None or self.document.is_showing_learning else min(at, len(steps) - 1)
-        self._heard = min(cycle + 1, len(self._words))
-        self._is_answered = cycle == len(steps) - 1
-        outputs = network.through([network.read_out], steps[cycle].units[network.hidden][None])
-        self.strengths = dict(zip(network.output.unit_names, outputs[0].tolist(), strict=True))
-        self.said = network.output.unit_names[network.codebook.nearest(outputs)[0]]
-
-    @property
-    def is_right(self) -> bool | None:
-        """Whether the answer is right. It is None until the whole question is heard, or if the tree has no answer."""
-        if self._is_answered and self.meaning and self.meaning.answers:
-            return self.said in self.meaning.answers
-        return None
+        said = answer(self.network, self.document.current)
+        self._words = tuple(map(str, said.query.structure))
+        self.said, self.meaning = str(said.structure[0]), self._kinship.read(self._words)
+        outputs = said.decoding.levels[0].outputs[0].tolist()
+        self.strengths = dict(zip(self.network.output.unit_names, outputs, strict=True))
+        self._right = self.meaning.answers if self.meaning else []
+        self.is_right = self.said in self._right if self._right else None
 
     def frame(self) -> Frame:
         question = self.meaning.wording if self.meaning else f"“{' '.join(self._words)}”"
-        said = self.with_names(plain_word(self.said))
-        result = Verdict(f"The network says {said}" if self._is_answered else f"So far, its best guess is {said}", "")
-        if self.is_right is not None:
-            sign, colour = verdict(theme(), self.is_right)
-            result = Verdict(f"{sign} {result.text}", colour)
+        result = judged(f"The network says {self.with_names(plain_word(self.said))}", self.is_right)
         headline = shorten(self.with_names(question), _LONGEST_QUESTION, placeholder=" …")
         key = [] if self.is_on_slide else self._key()
         return Frame(headline, key=key, caption=self._caption(), verdict=result, keeps_headline=True)
@@ -296,38 +227,31 @@ class FamilyView(AllenView):
         picture.draw_ties()
         for member in picture.members:
             self._draw_person(picture, member)
-        picture.draw_notes(self._exceptions, self._unasked)
         picture.draw_arrows(self._arrows(painter.theme)[:_MOST_ARROWS])
         # Only the network's own answer gets a sign, so that the right answer isn't taken for a success.
         if self.said in picture.boxes and self.is_right is not None:
             picture.draw_badge(picture.boxes[self.said].topRight(), *verdict(painter.theme, self.is_right))
 
     def data(self) -> Table:
-        right = self.meaning.answers if self.meaning else []
         yield ["answer", "activation", "right"]
-        yield from ([word, strength, word in right] for word, strength in self.strengths.items())
+        yield from ([word, strength, word in self._right] for word, strength in self.strengths.items())
 
     def _caption(self) -> str:
-        """Say what the network has heard and, once it has answered, what the tree says."""
-        meaning, heard = self.meaning, excerpt(" ".join(self._words[: self._heard]))
-        if not self._is_answered:
-            return f"It has heard {self._heard} of {len(self._words)} words: {heard}."
-        if meaning is None:
+        """Say what the tree says."""
+        if self.meaning is None:
             return "It is not trained on questions of this kind."
-        sentences = [] if meaning.answers else ["The tree has no answer."]
+        sentences = [] if self._right else ["The tree has no answer."]
         if self.is_right is False:
-            sentences.append(f"The right answer is {' or '.join(map(plain_word, meaning.answers))}.")
-            if self.family.own_people and (alike := self._kinship.family_alike(self._words, self.said)):
-                sentences.append(f"It answers as for family {alike}.")
-        sentences += [f"{person.dead_end}." for person in meaning.descriptions if person.dead_end]
+            sentences.append(f"The right answer is {' or '.join(map(plain_word, self._right))}.")
+        sentences += [f"{person.dead_end}." for person in self.meaning.descriptions if person.dead_end]
         if self.is_right is False:
             sentences.append("It does not learn every question: see Results.")
+        heard = excerpt(" ".join(self._words))
         return self.with_names(" ".join(sentences)) + f" In its own words, the question is {heard}."
 
     def _key(self) -> list[Entry]:
         colours, members = theme(), self._kinship.members.values()
         key = [Entry("□", colours.ink, "man"), Entry("○", colours.ink, "woman")]
-        key += notes_key(colours, self._exceptions, self._unasked)
         key += [Entry("■", colours.glow, "asked about"), Entry("■", colours.activation[-1], "darker: a higher output")]
         if any(self._mark(member.word) and member.word != self.said for member in members):
             key.append(Entry("□", colours.good, "right answer"))
@@ -337,19 +261,11 @@ class FamilyView(AllenView):
         """Lay out all the families or, if their names would be too small, only those that the question touches."""
         members = self._kinship.members
         picture = FamilyPicture(painter, rect, list(members.values()), self.names)
-        named = [description.name for description in self.meaning.descriptions] if self.meaning else self._words
-        touched = {members[word].family for word in (*named, self.said) if word in members}
+        touched = {members[word].family for word in (*self._words, self.said) if word in members}
         if touched and picture.painter.em < painter.em * painter.legible(_LEAST_NAME_SIZE) * painter.word_size:
-            return FamilyPicture(
-                painter, rect, [member for member in members.values() if member.family in touched], self.names
-            )
+            shown = [member for member in members.values() if member.family in touched]
+            return FamilyPicture(painter, rect, shown, self.names)
         return picture
-
-    def _named(self) -> list[str]:
-        """List the people whose names the network has heard so far."""
-        if self.meaning is None:
-            return list(self._words[: self._heard])
-        return [person.name for person in self.meaning.descriptions if person.place < self._heard]
 
     def _arrows(self, colours: Theme) -> list[KinArrow]:
         """List an arrow for each relation of the question, in the order followed, and then for the tie asked about."""
@@ -357,41 +273,34 @@ class FamilyView(AllenView):
             return []
         arrows, colour = [], colours.colour(self.network.colour(self.network.question))
         descriptions = self.meaning.descriptions
-        for description in (description for description in descriptions if description.place < self._heard):
+        for description in descriptions:
             for hop in description.hops:
                 number = f"{_ORDER[hop.number - 1]} " if 1 < len(description.relations) <= len(_ORDER) else ""
                 arrows.append(KinArrow(hop.start, hop.end, number + plain_word(hop.relation), colour))
-        if self._heard == len(self._words) and self.meaning.asks_for_a_tie:
+        if self.meaning.asks_for_a_tie:
             label = f"{plain_word(self.meaning.form)}?" if self.meaning.is_statement else "?"
             if self.is_right is not None and not self.meaning.is_statement:
-                sign, colour = verdict(colours, self.is_right)
-                label = f"{sign} {shorten(plain_word(self.said), _LONGEST_LABEL, placeholder='…')}"
+                said = judged(shorten(plain_word(self.said), _LONGEST_LABEL, placeholder="…"), self.is_right)
+                label, colour = said.text, said.colour
             pairs = product(descriptions[1].people, descriptions[0].people)
             arrows += [KinArrow(start, end, label, colour) for start, end in pairs if start != end]
         return arrows
 
     def _draw_person(self, picture: FamilyPicture, member: Member) -> None:
         colours, word = picture.painter.theme, member.word
-        if word in self._named():
+        if word in self._words:
             picture.draw_ring(member, colours.glow, 0.32)
         if (mark := self._mark(word)) is not None:
             picture.draw_ring(member, verdict(colours, mark)[1], 0.17)
         strength = self.strengths.get(word, 0)
         tint = colour_scale(colours.canvas, *colours.activation[1:])[round(strength * _TINTS)]
-        fill = colours.glow if word in self._named() and strength < 0.1 else QColor(int(tint)).name()
+        fill = colours.glow if word in self._words and strength < 0.1 else QColor(int(tint)).name()
         picture.draw_person(member, fill, colours.ink_on(strength))
-        question, tip = self._about[word], f"{self.with_names(word)} ({word}): the output is {strength:.2f}"
-        if question:
-            tip += f'\nClick to ask "{" ".join(question)}".'
-        picture.painter.spot(picture.boxes[word], lambda _: tip, partial(self._ask, question) if question else None)
+        tip = f"{self.with_names(word)} ({word}): the output is {strength:.2f}"
+        picture.painter.spot(picture.boxes[word], lambda _: tip)
 
     def _mark(self, word: str) -> bool | None:
         """Return True for a person to mark as the right answer, False for the network's wrong one, and else None."""
-        if self.is_right is None or self.meaning is None:
-            return None
         if word == self.said:
             return self.is_right
-        return True if not self.is_right and word in self.meaning.answers else None
-
-    def _ask(self, question: Phrase, _: QPointF) -> None:
-        self.document.point_at(Query(self.document.current.route, question))
+        return True if not self.is_right and word in self._right else None

@@ -11,10 +11,10 @@ from raamsim.analysis.geometry import Array
 from raamsim.data.text import excerpt
 from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.frame import ColourScale, Frame, Verdict
-from raamsim.gui.drawing.marks import Bar, draw_bars, verdict
+from raamsim.gui.drawing.marks import Bar, draw_bars
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, band, cell_at, cut, round_limit, usual_limit
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.kinds.allen.base import AllenView
+from raamsim.gui.kinds.allen.base import AllenView, judged
 from raamsim.gui.panels.panel import Table, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen import measurements
@@ -289,9 +289,8 @@ class CategoryWeightsView(HeatMapView):
         for word, group, likeness in zip(table.words, table.groups, table.likeness, strict=True):
             if word not in table.categories:
                 nearest = int(likeness.argmax())
-                sign, colour = verdict(painter.theme, nearest == group)
-                text = f"{sign} most like {table.categories[nearest]} ({_number(likeness[nearest])})"
-                remarks[word] = Verdict(text, colour)
+                text = f"most like {table.categories[nearest]} ({_number(likeness[nearest])})"
+                remarks[word] = judged(text, nearest == group)
         grid = self._draw_names(painter, rect, remarks)
         painter.cells(grid, table.weights, self._limit)
         pitch = grid.height() / len(table.words)

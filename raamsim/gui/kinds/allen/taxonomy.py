@@ -1,19 +1,20 @@
 """The picture of a taxonomy, and the view that shows on it what the network was told and what it inherits."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, groupby, pairwise
 
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPen
 
-from raamsim.analysis.answers import Answer, answer
+from raamsim.analysis.answers import answer
 from raamsim.data.text import counted, excerpt
 from raamsim.gui.drawing.fitting import filling, panels
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.marks import verdict
-from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.kinds.allen.base import AllenView, draw_untold_ring, exception_colour, untold_colour
+from raamsim.gui.kinds.allen.base import AllenView, judged
 from raamsim.gui.panels.panel import Table
 from raamsim.models.allen.family import Phrase
 from raamsim.models.allen.measurements import FALSE, TRUE, Belief, beliefs
@@ -27,20 +28,18 @@ _PADDING, _MARK = 0.4, 0.8
 _CHIP_HEIGHT, _LEAST_PITCH, _MOST_PITCH = 1.1, 1.3, 2
 # Sizes of text, against the ordinary size.
 _LARGEST, _LEAST_SIZE = 2.2, 0.62
-_MOST_CARDS = 5
+# Places in the theme's series of colours. No layer of the network has the first, nor does right or wrong.
+_UNTOLD, _EXCEPTION = 4, 1
 
 
 class TaxonomyPicture:
     """Lays out each topmost category as an outline, with a line for each thing and a small box (a chip) for each fact.
 
     `painter` is scaled so that the outline fills its rectangle. If the words would be too small, `things` has only
-    those that are nearest to `focus`. `with_marks` leaves room in each chip for a tick or a cross.
+    those that are nearest to `focus`.
     """
 
-    def __init__(
-        self, painter: FigurePainter, rect: QRectF, things: Sequence[Thing], focus: str, with_marks: bool = False
-    ) -> None:
-        self._mark = _MARK if with_marks else 0
+    def __init__(self, painter: FigurePainter, rect: QRectF, things: Sequence[Thing], focus: str) -> None:
         self._width = cache(lambda text: min(painter.width(text, bold=True) / painter.em, _WIDEST_WORD) + _PADDING)
         self.things = list(things)
         nearest, least = _nearest_first(things, focus), painter.em * painter.legible(_LEAST_SIZE) * painter.word_size
@@ -61,8 +60,8 @@ class TaxonomyPicture:
         for branch, room in zip(branches, rooms, strict=True):
             self._place(branch, room, zones, min(room.height() / lines, _MOST_PITCH * self.painter.em))
 
-    def draw_names(self, lit: str = "") -> None:
-        """Draw the headings, and each thing's name with a line to its category. One name may be highlighted."""
+    def draw_names(self, lit: str) -> None:
+        """Draw the headings, and each thing's name with a line to its category. The name `lit` is highlighted."""
         painter, theme, em = self.painter, self.painter.theme, self.painter.em
         for _, kinds, features in self._headings:
             painter.text(kinds, "is a", LEFT, theme.muted)
@@ -78,28 +77,31 @@ class TaxonomyPicture:
             painter.box(box, fill, radius=em * 0.3)
             painter.quote(box, thing.name, CENTRE, bold=not thing.is_object or thing.name == lit)
 
-    def draw_fact(self, thing: Thing, fact: Statement, is_told: bool, is_right: bool | None = None) -> None:
-        """Draw a fact's chip, with a tick or a cross if `is_right` is given."""
-        painter, theme, box = self.painter, self.painter.theme, self.chips[fact]
-        is_exception = thing.is_exception(fact)
-        outline = exception_colour(theme) if is_exception else ""
-        fill = theme.window if fact.verb == IS_A else ""
-        painter.box(box, fill, outline if is_told else "", 2 if is_exception else 1.2, painter.em * 0.3)
-        if not is_told:
-            draw_untold_ring(painter, box)
-        words, ink = cut(box, right=self._mark * painter.em), exception_colour(theme) if is_exception else ""
-        painter.quote(words, _label(thing, fact), CENTRE, ink, bold=is_exception or not is_told)
+    def draw_fact(self, thing: Thing, belief: Belief) -> None:
+        """Draw a fact's chip, with dashes round it if it was never told, and with a tick or a cross."""
+        painter, theme, box = self.painter, self.painter.theme, self.chips[belief.statement]
+        ink, radius = theme.colour(_EXCEPTION) if belief.is_exception else "", painter.em * 0.3
+        painter.box(
+            box, theme.window if belief.statement.verb == IS_A else "", ink if belief.is_told else "", 2, radius
+        )
+        if not belief.is_told:
+            pen = QPen(QColor(theme.colour(_UNTOLD)), painter.em * 0.12, c=Qt.PenCapStyle.FlatCap)
+            pen.setDashPattern([2, 1.2])
+            painter.qt.setPen(pen)
+            painter.qt.setBrush(Qt.BrushStyle.NoBrush)
+            painter.qt.drawRoundedRect(box, radius, radius)
+        words, stands_out = cut(box, right=_MARK * painter.em), belief.is_exception or not belief.is_told
+        painter.quote(words, _label(thing, belief.statement), CENTRE, ink, bold=stands_out)
         # A tick on every fact that it was told would hide the few that it had to infer.
-        if is_right is not None and not (is_right and is_told and not is_exception):
-            sign, colour = verdict(theme, is_right)
-            mark = cut(box, words.width() - painter.em * 0.15)
-            painter.text(mark, sign, CENTRE, colour, bold=True)
+        if stands_out or not belief.is_right:
+            sign, colour = verdict(theme, belief.is_right)
+            painter.text(cut(box, words.width() - painter.em * 0.15), sign, CENTRE, colour, bold=True)
 
     def _needs_of(self, thing: Thing) -> tuple[float, float, float]:
         """Return the widths of a thing's name, of what it is, and of what it has."""
         widths = {IS_A: 0.0, HAS: 0.0}
         for fact in thing.statements():
-            widths[fact.verb] += self._width(_label(thing, fact)) + self._mark + _GAP
+            widths[fact.verb] += self._width(_label(thing, fact)) + _MARK + _GAP
         return len(thing.above) * _INDENT + self._width(thing.name), max(widths[IS_A], self._width("is a")), widths[HAS]
 
     def _place(self, branch: list[Thing], room: QRectF, zones: list[float], pitch: float) -> None:
@@ -114,7 +116,7 @@ class TaxonomyPicture:
             self.names[thing.name] = QRectF(left + indent, y, self._width(thing.name) * em, height)
             next_x = {IS_A: edges[1], HAS: edges[2]}
             for fact in thing.statements():
-                width = (self._width(_label(thing, fact)) + self._mark) * em
+                width = (self._width(_label(thing, fact)) + _MARK) * em
                 self.chips[fact] = QRectF(next_x[fact.verb], y, width, height)
                 next_x[fact.verb] += width + _GAP * em
 
@@ -137,7 +139,7 @@ def _topmost(thing: Thing) -> str:
 
 
 class InheritanceView(AllenView):
-    """Marks each fact of a taxonomy as right or wrong. Cards beneath show the current statement and its rivals."""
+    """Marks each fact of a taxonomy as right or wrong. Beneath stands the answer to the current statement."""
 
     key, title, trait = "inheritance", "Inheritance", "taxonomy"
     tab, leads = "Results", True
@@ -149,7 +151,7 @@ class InheritanceView(AllenView):
     def refresh(self) -> None:
         self.beliefs = beliefs(self.network, self.taxonomy)
         self._words = tuple(map(str, self.document.current.structure))
-        self.answers = [answer(self.network, self._query(words)) for words in self._alternatives()]
+        self.said = answer(self.network, self.document.current)
 
     def frame(self) -> Frame:
         told = [belief for belief in self.beliefs if belief.is_told]
@@ -166,30 +168,39 @@ class InheritanceView(AllenView):
         else:
             facts = f"{len(untold)} facts like {excerpt(_wording(untold[0]))}"
             headline = f"Never told {facts}, {network} gets {untold_right} right"
-        return Frame(headline, " ".join([note, *self._remarks()]), key=self._key())
+        note = " ".join([note, *self._remarks()])
+        if self.is_on_slide:
+            return Frame(headline, note, key=self._key())
+        said = judged(f"It says {self.said.text}", self.said.is_right)
+        return Frame(headline, note, key=self._key(), caption=self._caption(), verdict=said)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        cards = min(max(rect.height() * 0.2, painter.em * 2.4), painter.em * 4.5)
-        self._draw_cards(painter, band(rect, -cards, cards))
-        room = cut(rect, bottom=cards + painter.em * 0.3)
         tops = [_topmost(thing) for thing in self._things if thing.name == self._words[0] and self.is_on_slide]
         things = [thing for thing in self._things if not tops or _topmost(thing) in tops]  # A slide has one branch.
-        picture = TaxonomyPicture(painter, room, things, self._words[0], with_marks=True)
+        picture = TaxonomyPicture(painter, rect, things, self._words[0])
         picture.draw_names(self._words[0])
         belief_in = {belief.statement: belief for belief in self.beliefs}
         for thing in picture.things:
             for fact in thing.statements():
-                belief = belief_in[fact]
-                picture.draw_fact(thing, fact, belief.is_told, belief.is_right)
-                self._offer(painter, picture.chips[fact], _describe(belief), fact)
-            question = self._statement_about(thing)
-            self._offer(painter, picture.names[thing.name], f'Click to ask "{" ".join(question)}".', question)
+                picture.draw_fact(thing, belief_in[fact])
+                painter.spot(picture.chips[fact], partial(_describe, belief_in[fact]), partial(self._ask, fact))
 
     def data(self) -> Table:
         yield ["fact", "told", "strength of true", "says", "rivals accepted", "right", "exception"]
         for statement, is_told, strength, is_accepted, rivals, is_exception, is_right in self.beliefs:
             says = TRUE if is_accepted else FALSE
             yield [" ".join(statement), is_told, strength, says, " ".join(rivals), is_right, is_exception]
+
+    def _ask(self, statement: Statement, _: QPointF) -> None:
+        self.document.point_at(Query(self.network.routes[0], tuple(statement)))
+
+    def _caption(self) -> str:
+        """Give the current statement, and any false rival of it that the network accepts."""
+        asked = f"It is asked {_quoted(self._words)}."
+        for belief in self.beliefs:
+            if belief.statement == self._words and belief.rivals_accepted:
+                return f"{asked} It wrongly accepts {_quoted((*self._words[:2], belief.rivals_accepted[0]))}."
+        return asked
 
     def _remarks(self) -> list[str]:
         """Return sentences about the exceptions, and about the false statements that the picture has no place for."""
@@ -215,70 +226,14 @@ class InheritanceView(AllenView):
     def _key(self) -> list[Entry]:
         colours, key = theme(), []
         if not all(belief.is_told for belief in self.beliefs):
-            key.append(Entry("dashes", untold_colour(colours), "never told"))
+            key.append(Entry("dashes", colours.colour(_UNTOLD), "never told"))
         if any(belief.is_exception for belief in self.beliefs):
-            key.append(Entry("□", exception_colour(colours), "an exception"))
+            key.append(Entry("□", colours.colour(_EXCEPTION), "an exception"))
         if self.is_on_slide:  # The audience knows a tick and a cross.
             return key
         is_spoiled = any(one.is_accepted and not (one.is_right or one.is_exception) for one in self.beliefs)
         wrong = "wrong, or also accepts a false one" if is_spoiled else "wrong"
         return [*key, Entry(*verdict(colours, True), "right"), Entry(*verdict(colours, False), wrong)]
-
-    def _alternatives(self) -> list[Phrase]:
-        """List the current statement and its rivals. If there are many, those that are true or accepted are kept."""
-        words = self._words
-        same_verb = [belief for belief in self.beliefs if (belief.statement.verb,) == words[1:2]]
-        endings = list(dict.fromkeys(belief.statement.complement for belief in same_verb))
-        if len(words) != len(Statement._fields) or words[2] not in endings:
-            return [words]
-        preferred = [words[2]]
-        for belief in same_verb:
-            if belief.statement.subject == words[0]:
-                preferred += [belief.statement.complement, *belief.rivals_accepted]
-        kept = list(dict.fromkeys(preferred + endings))[:_MOST_CARDS]
-        return [(*words[:2], ending) for ending in endings if ending in kept]
-
-    def _statement_about(self, thing: Thing) -> Statement:
-        """Choose what a click on a thing's name asks: if possible, about a feature that it has."""
-        own = sorted(thing.statements(), key=lambda statement: statement.verb != HAS)
-        return own[0] if own else Statement(thing.name, HAS, self.taxonomy.features()[0])
-
-    def _draw_cards(self, painter: FigurePainter, rect: QRectF) -> None:
-        """Draw a card for each alternative, with the network's answer. A slide or a narrow picture has only one."""
-        current = self.document.current
-        has_rivals = not (painter.is_narrow(rect) or self.is_on_slide)
-        answers = [said for said in self.answers if has_rivals or said.query.structure == self._words]
-        statements = [tuple(map(str, said.query.structure)) for said in answers]
-        questions = [f"{in_plain_words(statement)}?" for statement in statements]
-        width, reply_width = rect.width() / len(answers), painter.width("✗ says false, wrongly", 1, True)
-        # A very long question is shortened, so that the other text need not shrink.
-        across = min(max(reply_width, *(painter.width(text, 1, True) for text in questions)), reply_width * 1.4)
-        painter = filling(painter, QRectF(0, 0, width, rect.height()), across / painter.em + 1, 2.5)
-        for at, said in enumerate(answers):
-            card = cut(QRectF(rect.left() + at * width, rect.top(), width, rect.height()), 3, 0, 3)
-            _draw_card(painter, card, questions[at], said, said.query == current)
-            tip = f"Strength {said.words[0].candidates[0][1]:.2f}. This statement is {said.status}."
-            self._offer(painter, card, tip, statements[at])
-
-    def _offer(self, painter: FigurePainter, box: QRectF, tip: str, words: Phrase) -> None:
-        """Make a click in the box ask the network these words."""
-        painter.spot(box, lambda _: tip, lambda _: self.document.point_at(self._query(words)))
-
-    def _query(self, words: Phrase) -> Query:
-        return Query(self.network.routes[0], tuple(words))
-
-
-def _draw_card(painter: FigurePainter, card: QRectF, question: str, said: Answer, is_current: bool) -> None:
-    theme, em = painter.theme, painter.em
-    painter.box(card, theme.glow if is_current else theme.window, radius=em * 0.3)
-    line = band(card, card.height() / 2 - em * 1.05, em)
-    painter.quote(line, question, CENTRE, bold=is_current)
-    reply, colour = f"says {said.text}", ""
-    if said.is_right is not None:
-        sign, colour = verdict(theme, said.is_right)
-        reply = f"{sign} {reply} ({'right' if said.is_right else 'wrong'})"
-    is_quiet = said.is_right and said.text == FALSE and not is_current  # Rejecting a rival is easy.
-    painter.text(line.translated(0, em * 1.1), reply, CENTRE, theme.muted if is_quiet else colour, bold=not is_quiet)
 
 
 def _quoted(statement: Phrase) -> str:
@@ -291,7 +246,7 @@ def _wording(belief: Belief) -> str:
     return f"{subject} has no {complement}" if belief.is_exception else in_plain_words(belief.statement)
 
 
-def _describe(belief: Belief) -> str:
+def _describe(belief: Belief, _: QPointF) -> str:
     """Return the tooltip of a fact."""
     lines = [
         f"{_wording(belief)}: {'told' if belief.is_told else 'never told'}",

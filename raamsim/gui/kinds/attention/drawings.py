@@ -1,6 +1,5 @@
 """Draws a gated network with attention: two rows of states with lines between them, and the inside of a step."""
 
-from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -17,27 +16,23 @@ from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Pattern, Step
 
 # Lengths, in lines of a word's text. Those of a column are from the middle of its tile.
-_DISC_DISTANCE, _WORD_DISTANCE, _BARE_WORD_DISTANCE = 1.75, 3.45, 1.35
-_ROWS_APART, _BARE_ROWS_APART = 4.6, 3.4
-_TILE_SCALE, _BARE_TILE_SCALE = 0.75, 0.6
-_LEAST_PITCH, _BARE_PITCH, _MOST_PITCH, _WIDEST_WORD = 1.9, 1.45, 5.5, 7.0
+_WORD_DISTANCE, _ROWS_APART, _TILE_SCALE = 1.35, 3.4, 0.6
+_LEAST_PITCH, _MOST_PITCH, _WIDEST_WORD = 1.45, 5.5, 7.0
 
 
 def lay_out_attention(picture: Picture) -> None:
     """Put the encoder's states in a row, the decoder's beneath them, and a line wherever one looks at another."""
     trace, correction = picture.trace, picture.correction
-    is_bare = (picture.is_compact or picture.is_on_slide) and not correction  # It then has no discs and no arrows.
-    apart = _BARE_ROWS_APART if is_bare else _ROWS_APART
-    height = apart + 2 * (_BARE_WORD_DISTANCE if is_bare else _WORD_DISTANCE) + WORD_SIZE
+    height = _ROWS_APART + 2 * _WORD_DISTANCE + WORD_SIZE
     count = max(len(trace.encoding), len(trace.decoding)) + 1
     words = (step.label.text for step in trace.steps if step.label and not step.label.is_mark)
     widest = min(max(map(picture.text_width, words)), _WIDEST_WORD)
     roomy = min(height * picture.aspect * 0.9 / count, _MOST_PITCH)
-    pitch = max(roomy, widest + 0.6, _BARE_PITCH if is_bare else _LEAST_PITCH)
+    pitch = max(roomy, widest + 0.6, _LEAST_PITCH)
     # A long item leaves height to spare, and its lines are easier to follow when they are steeper.
-    apart += min(picture.spare_height(count * pitch + 1, height + 1), apart)
+    apart = _ROWS_APART + min(picture.spare_height(count * pitch + 1, height + 1), _ROWS_APART)
     for steps, y in ((trace.encoding, 0), (trace.decoding, apart)):
-        _place_row(picture, steps, y, pitch, is_bare)
+        _place_row(picture, steps, y, pitch)
 
     kept = [picture.placed[step.whole].rect for step in trace.encoding]
     ends = [QPointF(tile.center().x(), tile.bottom() + 2 * GAP) for tile in kept]
@@ -49,34 +44,19 @@ def lay_out_attention(picture: Picture) -> None:
         picture.add_ties(step, start, ends, step.inner["attention"][: len(ends)].tolist(), colour)
 
 
-def _place_row(picture: Picture, steps: list[Step], y: float, pitch: float, is_bare: bool) -> None:
-    """Give each step a column, with its state nearest to the other row, then its disc, and then its word."""
-    is_encoder = steps[0].phase == "encode"
-    colour, outward = (picture.source_colour, -1) if is_encoder else (picture.target_colour, 1)
-    scale = _BARE_TILE_SCALE if is_bare else _TILE_SCALE
-    # The decoder starts from a copy of the encoder's last state. An arrow from there would cross all the lines.
-    before = replace(next(part for part in steps[0].inputs if isinstance(part, Pattern)))
-    if not is_bare:
-        picture.place(before, tile_rect(before, QPointF(-pitch, y), scale), picture.source_colour, before.maker)
-        name = "empty" if is_encoder else "last state"
-        middle = QPointF(-pitch - 0.3 * (not is_encoder), y - outward * 1.15)
-        picture.add_note(name, middle, _WIDEST_WORD, before.maker)
+def _place_row(picture: Picture, steps: list[Step], y: float, pitch: float) -> None:
+    """Give each step a column, with its state nearest to the other row, and its word beyond that."""
+    colour, outward = (picture.source_colour, -1) if steps[0].phase == "encode" else (picture.target_colour, 1)
     for number, step in enumerate(steps):
         assert step.label
         state, x = _state_after(step), number * pitch
-        tile = tile_rect(state, QPointF(x, y), scale)
-        middle = QPointF(x, y + outward * (_BARE_WORD_DISTANCE if is_bare else _WORD_DISTANCE))
+        tile = tile_rect(state, QPointF(x, y), _TILE_SCALE)
+        middle = QPointF(x, y + outward * _WORD_DISTANCE)
         word = centred(middle, min(picture.label_width(step.label), pitch * 1.15), WORD_SIZE)
         picture.place(state, tile, colour, step)
         picture.place(step.label, word, colour, step)
         picture.add_notes_on(step.label, _WIDEST_WORD)
         picture.lanes[step] = (tile | word).adjusted(-GAP, -2 * GAP, GAP, 2 * GAP)
-        if not is_bare:
-            disc = picture.add_disc(step, QPointF(x, y + outward * _DISC_DISTANCE), colour)
-            picture.join(step, disc, before, [QPointF(x - pitch / 2, y), QPointF(x - pitch / 2, disc.centre.y())])
-            picture.join(step, disc, step.label)
-            picture.join(step, disc, state)
-        before = state
 
 
 def _state_after(step: Step) -> Pattern:
@@ -115,5 +95,5 @@ ATTENTION_DRAWINGS = StepDrawings(
     lay_out_attention,
     draw_attention_inside,
     lambda _: [Option("attention", "Attention"), Option("gates", "Gates")],
-    "The encoder (E) keeps every state, and the decoder (D) looks back at them. A thicker line means more attention.",
+    "The encoder keeps every state (top), and the decoder looks back at them. A thicker line means more attention.",
 )

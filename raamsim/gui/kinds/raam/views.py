@@ -15,6 +15,7 @@ from raamsim.analysis.representations import (
     paired_columns,
     stranger_to,
 )
+from raamsim.data.text import capitalised
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
@@ -180,10 +181,7 @@ class ConfluenceView(View):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
-        if painter.is_narrow(rect):
-            self._draw_stacked(painter, rect)
-            return
-        if self.no_curves.isChecked():
+        if self.no_curves.isChecked() or painter.is_narrow(rect):
             self._draw_items(painter, cut(rect, top=rect.height() / 7))
             return
         chart_height = max(rect.height() * (0.4 if painter.is_short(rect) else 0.44), em * 7.5) if self._means else 0
@@ -282,37 +280,13 @@ class ConfluenceView(View):
                 self._draw_likeness(painter, middle, shown, curve.colour)
         return height
 
-    def _draw_stacked(self, painter: FigurePainter, rect: QRectF) -> None:
-        """Draw the three items one above another, for a narrow room."""
-        em, gap = painter.em, painter.em * 2
-        height, width = (rect.height() - 2 * gap) / 3, rect.width() * 0.38
-        items = self.partner, self.item, self.stranger
-        for at, shown in enumerate(items):
-            stripe = band(rect, at * (height + gap), height)
-            if shown:
-                words = cut(stripe, width + em * 0.3, max(height / 2 - em * 1.7, 0))
-                self._draw_item(
-                    painter, words, cut(stripe, em / 4, right=rect.width() - width), shown, painter.word_size
-                )
-        for at, shown, curve in ((1, self.partner, self._curves[1]), (2, self.stranger, self._curves[0])):
-            if shown and len(shown.pattern) == len(self.item.pattern):
-                sign, verdict, apart = self._likeness(shown)
-                line = cut(band(rect, at * (height + gap) - gap, gap), width / 2 - em * 0.6)
-                painter.text(line, sign, colour=curve.colour, size=2, bold=True)
-                text = f"{verdict}: {apart}" if verdict else apart
-                painter.text(cut(line, em * 2), text, colour=curve.colour, size=painter.word_size, bold=True)
-
-    def _likeness(self, shown: ShownItem) -> tuple[str, str, str]:
-        """Return a sign, a verdict and the distance. Untrained patterns are all alike, so they get no verdict."""
-        distance = float(np.linalg.norm(shown.pattern - self.item.pattern))
-        sign, verdict = "↔", ""
+    def _draw_likeness(self, painter: FigurePainter, middle: QPointF, shown: ShownItem, colour: str) -> None:
+        """Draw a sign, a verdict and the distance. Untrained patterns are all alike, so they get no verdict."""
+        em, distance = painter.em, float(np.linalg.norm(shown.pattern - self.item.pattern))
+        sign, verdict, apart = "↔", "", f"{distance:.2f} apart"
         spread = self._means.strangers if self._means and self.document.network.learned_from else 0
         if spread >= _LEAST_SPREAD * len(shown.pattern) ** 0.5:
             sign, verdict = ("≈", "alike") if distance * _ALIKE <= spread else ("≠", "unlike")
-        return sign, verdict, f"{distance:.2f} apart"
-
-    def _draw_likeness(self, painter: FigurePainter, middle: QPointF, shown: ShownItem, colour: str) -> None:
-        em, (sign, verdict, apart) = painter.em, self._likeness(shown)
         box = QRectF(middle.x() - em * 2.5, middle.y() - em * 2.1, em * 5, em * 4)
         painter.text(band(box, 0, em * 2.2), sign, CENTRE, colour, 2.4, True)
         painter.text(band(box, em * 2.1, em), verdict, CENTRE, colour, painter.word_size, True)
@@ -323,8 +297,9 @@ class ConfluenceView(View):
         """Draw an item's words at the top of `rect`, and its tile in `room`."""
         em, units = painter.em, len(shown.pattern)
         colour = painter.theme.colour(self.document.network.colour(shown.column))
-        column = shown.column[0].upper() + shown.column[1:]
-        role = f"{column}: {shown.role}" if shown.role else f"{column}, as {units} numbers"
+        role = shown.role or f"as {units} numbers"
+        if painter.width(f"{shown.column}: {role}") < rect.width() - em / 2:
+            role = f"{capitalised(shown.column)}: {role}"
         painter.quote(band(rect, 0, em), role, CENTRE, painter.theme.muted)
         words = cut(band(rect, em, 2 * em * size), em / 2, 0, em / 2)
         draw_fitted(painter, words, shown.text, CENTRE, colour, size, size, bold=True)
