@@ -167,7 +167,8 @@ def test_a_saved_run_keeps_each_views_choices_and_state(opened, window, user, tm
     workspace.show_view("results").verdict.pick_key(workspace.view.verdict.offered[-1])
     verdict = workspace.view.verdict.chosen
     workspace.show_view("weights").layer.pick_key(workspace.view.layer.offered[-1])
-    workspace.view.chosen = 2, 1
+    workspace.view.target.setValue(3)
+    workspace.view.source.setValue(2)
     layer, user.path = workspace.view.layer.chosen, tmp_path / "a.raam"
     window.perform("save")
     window.perform("close")

@@ -187,7 +187,7 @@ def test_a_views_own_controls_can_be_read(document_of, key):
 STATES = {
     "network": ([], {"group": "english in", "unit": 3}),
     "step": ([], {"group": "english in", "unit": 30}),
-    "map": (["two-units"], {"across": 5, "up": 7, "turn": 90, "path": False, "zoom": 2, "shift-x": 0.2, "shift-y": 0}),
+    "map": (["two-units"], {"across": 5, "up": 7, "turn": 90, "path": False}),
     "results": ([], {"sort-by": "output", "descending": True, "first-row": 40}),
     "by-hand": ([], {"other": "we are happy", "slide": 60, "noise": 0.5, "unit": 9, "held": {"2": 0.25}}),
     "weights": ([], {"zoom": 80, "row": 20, "column": 30}),

@@ -96,7 +96,7 @@ def test_learning_shows_the_target_where_the_error_stops_and_the_drift(opened, s
     shown = texts(workspace.view)
     assert {"error goes no further", "The target moves", "epoch 0", "epoch 20"} <= set(shown)
     assert sum("target: " in text for text in shown) == 2
-    assert len({pattern.tobytes() for pattern in workspace.view._drift.patterns}) >= 4
+    assert len({pattern.tobytes() for pattern in workspace.view._drift.patterns.values()}) >= 4
 
 
 def test_enter_opens_the_step_of_learning_that_is_on_show(opened, qtbot):

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 
 from raamsim.gui.drawing.fitting import draw_fitted, fitting_size, scaled
-from raamsim.gui.drawing.painter import CENTRE, LEFT, LINE_STYLES, RIGHT, SMALL, Align, FigurePainter, band, cut
+from raamsim.gui.drawing.painter import CENTRE, LEFT, LINE_STYLES, SMALL, FigurePainter, band, cut
 
 _LONGEST_MESSAGE = 150  # In letters: about two lines of a slide's caption.
 # Sizes of text, against the ordinary size.
@@ -125,15 +125,10 @@ def _draw_heading(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
     if not (frame.headline or frame.status):
         return rect
     em, room = painter.em, band(rect, 0, painter.em * _MOST_TEXT_HEIGHT * 0.75)
-    # Whole lines of text, so that the headline holds still while the status's numbers change.
-    taken = (painter.width(frame.status, _STATUS_SIZE, True) // (3 * em) + 1.3) * 3 * em if frame.status else 0
-    is_beside = not taken or painter.width(frame.headline, 1.04, True) + taken < rect.width()
     most = min(rect.height() / em / 14 * painter.word_size, _LARGEST_HEADLINE)
-    used = draw_fitted(painter, cut(room, right=taken * is_beside), frame.headline, most=most, bold=True)
-    if frame.status:
-        line = band(rect, 0, max(used, em * _STATUS_SIZE)) if is_beside else band(rect, used, em * 1.3)
-        _draw_status(painter, line, frame.status, RIGHT if is_beside else LEFT)
-        used = line.bottom() - rect.top()
+    used = draw_fitted(painter, room, frame.headline, most=most, bold=True)
+    line, colour = band(rect, used, em * _STATUS_SIZE), painter.theme.accent
+    used += draw_fitted(painter, line, frame.status, colour=colour, most=_STATUS_SIZE, least=SMALL, bold=True)
     note = f"{frame.note} {frame.hint}".strip()
     if note and rect.height() > em * _LEAST_HEIGHT_FOR_NOTES:
         used += em * 0.1 + _draw_small_text(painter, cut(rect, top=used + em * 0.1), note, painter.theme.muted)
@@ -143,11 +138,6 @@ def _draw_heading(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
 def _draw_small_text(painter: FigurePainter, rect: QRectF, text: str, colour: str) -> float:
     room = band(rect, 0, painter.em * _MOST_TEXT_HEIGHT)
     return draw_fitted(painter, room, text, colour=colour, most=painter.word_size, least=painter.list_size(rect))
-
-
-def _draw_status(painter: FigurePainter, line: QRectF, status: str, align: Align) -> None:
-    size = fitting_size(painter, status, line.width(), _STATUS_SIZE, SMALL)
-    painter.quote(line, status, align, painter.theme.accent, size, bold=True)
 
 
 def _draw_verdict(painter: FigurePainter, line: QRectF, verdict: Verdict | None) -> QRectF:

@@ -17,13 +17,11 @@ from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cell_at, cu
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import State, Table, View, index_in, named_rows, number_in
 from raamsim.gui.views.scores import is_sampled
-from raamsim.gui.widgets.controls import Choice, Wheel, boxed, button, describe, row, set_quietly, slider
+from raamsim.gui.widgets.controls import Choice, Wheel, boxed, button, describe, row, set_quietly, slider, spin
 from raamsim.models.common.groups import Group, Link
 from raamsim.models.common.network import Query
 from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_noise, with_weight
 from raamsim.tasks.scores import score_title, share
-
-_ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
 class WeightsView(View):
@@ -40,20 +38,17 @@ class WeightsView(View):
         self.value = QDoubleSpinBox(minimum=-1000, maximum=1000, decimals=3, singleStep=0.5)
         describe(self.value, "Weight", "The chosen weight")
         self.set_button = button("Set", "Give the chosen weight this value", self._set_weight)
-        self.chosen = 0, 0
+        self.source = spin("From unit", 1, 1, 1, self.invalidate)  # The last is the bias.
+        self.target = spin("To unit", 1, 1, 1, self.invalidate)
         self._wheel = Wheel(steps_per_notch=12)
-        self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.arrange(self.layer, "Zoom", self.zoom, self.value, self.set_button)
-        self.kept = {"zoom": self.zoom}
+        setting = row("From", self.source, "to", self.target, self.value, self.set_button, None, margin=4)
+        self.arrange(self.layer, "Zoom", self.zoom, below=boxed(setting))
+        self.kept = {"zoom": self.zoom, "row": self.target, "column": self.source}
 
-    def state(self) -> State:
-        return {**super().state(), "row": self.chosen[0] + 1, "column": self.chosen[1] + 1}
-
-    def restore(self, state: State) -> None:
-        super().restore(state)
-        rows, columns = self.link.target.size, self.link.source.size + 1
-        self.chosen = index_in(state.get("row"), rows) or 0, index_in(state.get("column"), columns) or 0
-        self.invalidate()
+    @property
+    def chosen(self) -> tuple[int, int]:
+        """The row and the column of the chosen weight."""
+        return self.target.value() - 1, self.source.value() - 1
 
     @property
     def link(self) -> Link:
@@ -66,7 +61,8 @@ class WeightsView(View):
         weights, layer = self.document.network.weights, self.link.layer
         # Shaped (outputs, inputs + 1).
         self._table = np.column_stack([weights.matrix(layer), weights.bias(layer)])
-        self.chosen = min(self.chosen[0], layer.outputs - 1), min(self.chosen[1], layer.inputs)
+        set_quietly(self.target, self.target.value(), layer.outputs)
+        set_quietly(self.source, self.source.value(), layer.inputs + 1)
         if not self.value.hasFocus():
             self.value.setValue(float(self._table[self.chosen]))
 
@@ -110,13 +106,6 @@ class WeightsView(View):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom.setValue(self.zoom.value() + self._wheel.steps(event))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in _ARROWS or not self.is_ready:
-            super().keyPressEvent(event)
-            return
-        moved = np.clip(np.add(self.chosen, _ARROWS[Qt.Key(event.key())]), 0, np.array(self._table.shape) - 1)
-        self._choose((int(moved[0]), int(moved[1])))
-
     def _source_name(self, column: int) -> str:
         return "bias" if column == self.link.source.size else self.link.source.unit_name(column)
 
@@ -124,7 +113,8 @@ class WeightsView(View):
         return f"{self._source_name(column)} → {self.link.target.unit_name(row)} is {self._table[row, column]:.3f}"
 
     def _choose(self, cell: tuple[int, int]) -> None:
-        self.chosen = cell
+        set_quietly(self.target, cell[0] + 1)
+        set_quietly(self.source, cell[1] + 1)
         self.invalidate()
 
     def _set_weight(self) -> None:

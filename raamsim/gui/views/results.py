@@ -310,7 +310,7 @@ class ResultsView(View):
             return
         rows = results[first : first + _MOST_LARGE_ROWS]
         texts = [f"{_LINE_NAMES[-1]}    {row.shown(at)}" for row in rows for at in (INPUT, OUTPUT, RIGHT_ANSWER)]
-        large = scaled(painter, fitting_size(painter, texts, rect.width(), painter.word_size, 0.5, bold=False))
+        large = scaled(painter, fitting_size(painter, texts, rect.width(), 1.1 * painter.word_size, 0.5, bold=False))
         room, shown = rect if self.is_on_slide else cut(rect, bottom=painter.em), 0
         for result in rows:
             stripe = band(room, 0, large.em * (3.7 if result.is_right is False else 2.6))

@@ -4,18 +4,20 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QRectF
 
 from raamsim.analysis.scores import SAMPLE, aspects, baseline, breakdown, breakdown_baseline, scores, scores_by_tag
 from raamsim.data.text import excerpt, percent
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.chart import Chart, Curve, EpochChart
-from raamsim.gui.drawing.fitting import filling, fitting_size, for_words
+from raamsim.gui.drawing.chart import Curve, EpochChart
+from raamsim.gui.drawing.fitting import filling, for_words
 from raamsim.gui.drawing.frame import Entry, Frame, draw_key
 from raamsim.gui.drawing.marks import Bar, draw_bars
-from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut, round_limit, tinted
+from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Table, View
+from raamsim.gui.views.compare.drawing import draw_plot
+from raamsim.gui.views.compare.plots import ASPECT_TITLES, Mark, Plot
 from raamsim.gui.views.zoom import CurveZoom
 from raamsim.gui.widgets.controls import Choice, Option, button
 from raamsim.models.common.network import Network
@@ -286,9 +288,6 @@ class CurvesView(View):
 
 _MOST_TAG_VALUES = 16
 _LONGEST_VALUE = 28
-_AXES = {LENGTH: "length of the input", DEPTH: "depth of the input"}
-_WIDEST_BAR = 4.5  # In lines of text.
-_BARS_SHARE = 0.8  # Of a group's width.
 
 
 class BarSeries(NamedTuple):
@@ -298,11 +297,15 @@ class BarSeries(NamedTuple):
     colour: str
     scores: dict[str, Score]
     baselines: dict[str, Score]
-    is_faint: bool
 
-    @property
-    def fill(self) -> str:
-        return tinted(self.colour, 0.44) if self.is_faint else self.colour
+    def marks(self, groups: list[str]) -> list[Mark]:
+        """Return a bar for each of these groups that has a score."""
+        marks = []
+        for place, group in enumerate(groups):
+            if score := self.scores.get(group):
+                baselines = [100 * share(self.baselines[group])] if group in self.baselines else []
+                marks.append(Mark(place, self.colour, [], [100 * share(score)], baselines, fraction=_fraction(score)))
+        return marks
 
 
 class BreakdownView(View):
@@ -345,7 +348,7 @@ class BreakdownView(View):
         bold = theme().accent
         splits = (trained, "trained", theme().muted if unseen in ours else bold), (unseen, "unseen", bold)
         self.series = [
-            BarSeries(title, colour, ours[name], trivial.get(name, {}), colour != bold)
+            BarSeries(title, colour, ours[name], trivial.get(name, {}))
             for name, title, colour in splits
             if name in ours
         ]
@@ -355,26 +358,19 @@ class BreakdownView(View):
     def frame(self) -> Frame:
         if not self.series:
             return Frame(empty=self._if_empty)
-        key = [Entry("■", one.fill, one.name) for one in self.series]
+        key = [Entry("■", one.colour, one.name) for one in self.series]
         if any(one.baselines for one in self.series):
             key.append(Entry("dots", theme().ink, self.document.network.main_task.baseline_title))
         return Frame(self._headline(), self._note(), key=key)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        painter = filling(painter, rect, 40, 16, most=1.4)
-        em, aspect, groups = painter.em, self.aspect.chosen.key, self._groups_shown()
-        left = painter.width("100%", SMALL) + em * 0.5
-        pitch = (rect.width() - left) / len(groups)
-        lines = 2 if any(" " in group and painter.width(group) > pitch * 0.95 for group in groups) else 1
-        chart = Chart(painter, cut(rect, left, em * 1.4, 0, em * (lines + 1.4)), 100)
-        chart.draw_levels([0, 50, 100], "%")
-        slots = chart.slots(len(groups))
-        self._draw_bars(chart, slots, groups)
-        chart.draw_labels(slots, [group or "(none)" for group in groups], lines)
-        axis = _AXES.get(aspect, aspect)
+        aspect, groups = self.aspect.chosen.key, self._groups_shown()
+        axis = ASPECT_TITLES.get(aspect, aspect)
         if len(groups) < len(self.groups):
             axis += f": the {len(groups)} commonest of {len(self.groups):,} values"
-        painter.quote(band(cut(rect, left), -em, em), axis, CENTRE, painter.theme.muted)
+        bars = {one.name: one.marks(groups) for one in self.series}
+        plot = Plot("", axis, [group or "(none)" for group in groups], [], bars, is_share=True, taught=[])
+        draw_plot(filling(painter, rect, 40, 16, most=1.4), rect, plot)
 
     def _headline(self) -> str:
         """Name the best and the worst group, of the unseen items if there are any."""
@@ -399,19 +395,6 @@ class BreakdownView(View):
                     baseline = one.baselines[group][0] if group in one.baselines else None
                     yield [group, one.name, *one.scores[group], baseline]
 
-    def _draw_bars(self, chart: Chart, slots: list[QRectF], groups: list[str]) -> None:
-        """Draw each group's bars side by side in its slot."""
-        painter, pitch = chart.painter, slots[0].width()
-        most_bars = max(sum(group in one.scores for one in self.series) for group in groups)
-        width = min(pitch * _BARS_SHARE / most_bars, painter.em * _WIDEST_BAR)
-        counts = [_fraction(score) for one in self.series for score in one.scores.values()]
-        size = fitting_size(painter, counts, width if most_bars > 1 else pitch, most=1, least=0, bold=False)
-        for slot, group in zip(slots, groups, strict=True):
-            present = [one for one in self.series if group in one.scores]
-            for place, one in enumerate(present):
-                bar = QRectF(slot.center().x() + width * (place - len(present) / 2), slot.top(), width, slot.height())
-                _draw_bar(chart, bar, one, group, size if size >= painter.legible(0.7) else 0)
-
     def _telling_aspect(self) -> str:
         """Return what the items are held out by, or else the first thing in which they differ."""
         network = self.document.network
@@ -424,7 +407,7 @@ class BreakdownView(View):
 
     def _groups_shown(self) -> list[str]:
         """Return every length or depth, or a tag's commonest values."""
-        if self.aspect.chosen.key in _AXES:
+        if self.aspect.chosen.key in ASPECT_TITLES:
             return self.groups
 
         def size(group: str) -> int:
@@ -435,7 +418,7 @@ class BreakdownView(View):
 
     def _where(self, group: str) -> str:
         aspect = self.aspect.chosen.key
-        return f"at {aspect} {group}" if aspect in _AXES else f"with {aspect} {excerpt(group, _LONGEST_VALUE)}"
+        return f"at {aspect} {group}" if aspect in ASPECT_TITLES else f"with {aspect} {excerpt(group, _LONGEST_VALUE)}"
 
     def _note(self) -> str:
         wholes = [(one.name, _whole(one)) for one in self.series]
@@ -448,23 +431,3 @@ class BreakdownView(View):
 def _whole(series: BarSeries) -> Score:
     scores = series.scores.values()
     return sum(right for right, _ in scores), sum(total for _, total in scores)
-
-
-def _draw_bar(chart: Chart, slot: QRectF, series: BarSeries, group: str, count_size: float) -> None:
-    """Draw one score's bar, with its baseline across it, and its count above if `count_size` isn't 0."""
-    painter, score = chart.painter, series.scores[group]
-    em, track = painter.em, cut(slot, slot.width() * 0.04, 0, slot.width() * 0.04)
-    # The tinted track tells a group with nothing right from one with no items.
-    painter.box(track, tinted(series.colour, 0.11))
-    chart.draw_bar(track, 100 * share(score), series.fill)
-    if group in series.baselines:
-        y = float(chart.y(100 * share(series.baselines[group])))
-        line = QLineF(track.left(), y, track.right(), y)
-        painter.lines([line], painter.theme.canvas, em * 0.22)
-        painter.lines([line], painter.theme.ink, em * 0.13, style="dots")
-    if count_size:
-        width = painter.width(_fraction(score), count_size) + 2
-        above = QRectF(slot.center().x() - width / 2, slot.top() - em * 1.1, width, em)
-        painter.text(above, _fraction(score), CENTRE, series.colour, count_size)
-    tip = f"{group or '(none)'}, {series.name}: {score[0]:,} of {score[1]:,} right ({percent(share(score))})"
-    painter.spot(slot, lambda _: tip)

@@ -13,6 +13,7 @@ from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band
 from raamsim.gui.views.compare.findings import Contender, items_of, on_split, spread_text
 from raamsim.gui.views.compare.plots import Mark, Plot
 from raamsim.runs.results import Report, number_text
+from raamsim.gui.drawing.fitting import fitting_size
 
 Opener = Callable[[Report], object]
 _Label = tuple[float, str, str]  # Its height in the picture, its text and its colour.
@@ -20,13 +21,13 @@ _MOST_WITH_SEEDS = 16  # With more marks than this, a dot for each seed would be
 _MOST_CURVES = 40
 
 
-def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener) -> None:
+def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener = lambda _: None) -> None:
     """Draw lines that are named at their ends, or bars, with the range over seeds and the baseline."""
     em, marks = painter.em, plot.marks
     values = np.array([0, *(value for mark in marks for value in mark.values)])
     top = 100 if plot.is_share else round_limit(values) or 1
     names = [*(plot.series if plot.positions else []), "baseline" * any(mark.baselines for mark in marks)]
-    lines = 1 if plot.positions else 2
+    lines = 1 if plot.positions or all(map(str.isdecimal, plot.places)) else 2
     room = cut(rect, bottom=em * (lines + 0.3 + bool(plot.across)))
     chart = _chart(painter, room, plot.title, [*names, "paper" * bool(plot.paper)], top, -top * (values.min() < 0))
     slots, area = chart.slots(len(plot.places)), chart.rect
@@ -149,7 +150,12 @@ def _chart(painter: FigurePainter, rect: QRectF, title: str, names: list[str], t
     em = painter.em
     painter.quote(band(rect, 0, em * 1.2), title, bold=True)
     left = painter.width(f"{top:g}%", SMALL) + em * 0.8
-    return Chart(painter, cut(rect, left, em * 1.9, _label_room(painter, rect, names) + em * 0.4), top, bottom)
+    return Chart(
+        painter,
+        cut(rect, left, em * (1.9 if title else 0.6), _label_room(painter, rect, names) + em * 0.4),
+        top,
+        bottom,
+    )
 
 
 def _label_room(painter: FigurePainter, rect: QRectF, names: list[str]) -> float:
@@ -184,11 +190,11 @@ def _draw_references(chart: Chart, slots: list[QRectF], plot: Plot) -> list[_Lab
     painter, labels, points = chart.painter, [], []
     for at, slot in enumerate(slots):
         if baselines := [value for mark in plot.marks if mark.place == at for value in mark.baselines]:
-            xs = [slot.center().x()] if plot.positions else [slot.left(), slot.right()]
-            points += [QPointF(x, float(chart.y(fmean(baselines)))) for x in xs]
+            points.append(QPointF(slot.center().x(), float(chart.y(fmean(baselines)))))
     is_zero = all(point.y() >= chart.rect.bottom() - 1 for point in points)
     if points and not (is_zero and painter.least_points):  # On a slide, it would be one more word to explain.
-        painter.lines(list(map(QLineF, points, points[1:])), painter.theme.muted, painter.em * 0.12, style="dots")
+        if plot.positions:  # A bar has its own baseline across it.
+            painter.lines(list(map(QLineF, points, points[1:])), painter.theme.muted, painter.em * 0.12, style="dots")
         labels.append((points[-1].y() + 1, "baseline", ""))
     if plot.paper is not None:
         y = float(chart.y(plot.paper))
@@ -217,14 +223,23 @@ def _draw_bar(chart: Chart, slot: QRectF, mark: Mark, open_run: Opener) -> None:
     painter.box(bar, "" if mark.stands_in else mark.colour, mark.colour, 1.5)
     low, high = chart.y([min(mark.values), max(mark.values)]).tolist()
     painter.lines([QLineF(x, low, x, high)] if low != high else [], painter.theme.ink, 1, 0.4)
-    offer_to_open(painter, bar, mark.runs[0], open_run)
-    text = percent(mark.mean / 100) if chart.top == 100 else number_text(mark.mean)
-    if painter.width(text, bold=True) < slot.width():
+    if any(mark.baselines):
+        y = float(chart.y(fmean(mark.baselines)))
+        across = [QLineF(slot.left(), y, slot.right(), y)]
+        painter.lines(across, painter.theme.canvas, painter.em * 0.22)
+        painter.lines(across, painter.theme.ink, painter.em * 0.13, style="dots")
+    if mark.runs:
+        offer_to_open(painter, bar, mark.runs[0], open_run)
+    else:
+        painter.spot(slot, lambda _: f"{mark.fraction} right ({percent(mark.mean / 100)})")
+    text = mark.fraction or (percent(mark.mean / 100) if chart.top == 100 else number_text(mark.mean))
+    size = fitting_size(painter, text, slot.width(), most=1, least=0)
+    if size >= painter.legible(0.7):
         # The number goes at the foot of a tall bar. Above the range of the seeds, it would seem to be the best seed's.
         is_inside = bar.height() > painter.em * 2 and not mark.stands_in
         line = QRectF(slot.left(), (bottom if is_inside else bar.top()) - painter.em * 1.4, slot.width(), painter.em)
         painter.box(line, mark.colour if is_inside else painter.theme.canvas)
-        painter.text(line, text, CENTRE, painter.theme.canvas if is_inside else mark.colour, bold=True)
+        painter.text(line, text, CENTRE, painter.theme.canvas if is_inside else mark.colour, size, bold=True)
 
 
 def _draw_seeds(
@@ -232,8 +247,8 @@ def _draw_seeds(
 ) -> None:
     """Make each seed's value answer the mouse. If there are several, draw dots, side by side within `spread`."""
     painter, count = chart.painter, len(mark.runs)
-    radius = min(max(spread / count / 2.2, painter.em * 0.14), painter.em * 0.35)
-    for at, (run, value) in enumerate(zip(mark.runs, mark.values, strict=True)):
+    radius = min(max(spread / max(count, 1) / 2.2, painter.em * 0.14), painter.em * 0.35)
+    for at, (run, value) in enumerate(zip(mark.runs, mark.values, strict=False)):
         centre = QPointF(x + spread * ((at + 0.5) / count - 0.5), float(chart.y(value)))
         if has_dots and count > 1:
             fill = painter.theme.ink if spread else mark.colour

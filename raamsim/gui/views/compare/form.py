@@ -1,10 +1,9 @@
 """The controls that say what to compare, and the bar that trains it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from PySide6.QtCore import QPoint, QRect, Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QProgressBar, QWidget
 
 from raamsim.data.spec import explain
 from raamsim.gui.documents.comparing import Comparing
@@ -24,6 +23,8 @@ from raamsim.gui.widgets.controls import (
 )
 from raamsim.runs import variants
 from raamsim.scenario.schema import ComparisonPlan
+
+_LETTERS_PER_LINE, _LETTERS_PER_BOX = 72, 4
 
 
 class ComparisonBar(QWidget):
@@ -48,16 +49,15 @@ class ComparisonBar(QWidget):
 
 
 class Ticks(QWidget):
-    """A box to tick for each of some named values. They fill one line after another, as words do."""
+    """A box to tick for each of some named values. The shorter the names, the more stand in one line."""
 
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.boxes: dict[str, QCheckBox] = {}
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
 
     @property
     def ticked(self) -> list[str]:
@@ -65,36 +65,17 @@ class Ticks(QWidget):
 
     def offer(self, titles: Mapping[str, str], ticked: Collection[str]) -> None:
         for box in self.boxes.values():
+            self._grid.removeWidget(box)
             box.hide()
             box.deleteLater()
         self.boxes = {key: check(title[:45], title, self.changed.emit, key in ticked) for key, title in titles.items()}
+        longest = max((len(box.text()) for box in self.boxes.values()), default=0)
+        columns = max(_LETTERS_PER_LINE // (longest + _LETTERS_PER_BOX), 1)
         before: QWidget = self
-        for box in self.boxes.values():
-            box.setParent(self)
-            box.show()
+        for at, box in enumerate(self.boxes.values()):
+            self._grid.addWidget(box, at // columns, at % columns)
             QWidget.setTabOrder(before, box)
             before = box
-        self.updateGeometry()
-        self._place_boxes()
-
-    def heightForWidth(self, width: int) -> int:
-        return max((place.bottom() + 1 for place in self._places(width)), default=0)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_boxes()
-
-    def _place_boxes(self) -> None:
-        spare = max(self.height() - self.heightForWidth(self.width()), 0)
-        for box, place in zip(self.boxes.values(), self._places(self.width()), strict=True):
-            box.setGeometry(place.translated(0, spare // 2))
-
-    def _places(self, width: int) -> Iterator[QRect]:
-        x, y, gap = 0, 0, self.fontMetrics().height() // 2
-        for size in (box.sizeHint() for box in self.boxes.values()):
-            if x and x + size.width() > width:
-                x, y = 0, y + size.height() + gap // 2
-            yield QRect(QPoint(x, y), size)
-            x += size.width() + gap
 
 
 class VariableForm(QWidget):

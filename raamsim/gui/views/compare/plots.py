@@ -14,7 +14,7 @@ from raamsim.tasks.task import Task
 # The key of an axis starts with one of these, because a tag may have the name of a setting.
 BY, AGAINST, IN_ALL = "by-", "against-", "in-all"
 _USUAL_FIGURES = {"mu": "train.answer", "jitter": "presentations_to_low_error"}
-_ASPECT_TITLES = {DEPTH: "depth of the input", LENGTH: "length of the input"}
+ASPECT_TITLES = {DEPTH: "depth of the input", LENGTH: "length of the input"}
 
 
 class Mark(NamedTuple):
@@ -26,6 +26,7 @@ class Mark(NamedTuple):
     values: list[float]
     baselines: list[float]
     stands_in: bool = False  # No item is unseen here, so this is the score of the training items.
+    fraction: str = ""  # Such as 3/4. It is written on the bar of a single network, which has no `runs` to open.
 
     @property
     def mean(self) -> float:
@@ -72,7 +73,7 @@ def axes_of(results: SweepResults) -> dict[str, str]:
             titles[AGAINST + name] = f"by {variable.title.lower()}"
     for aspect in dict.fromkeys(aspect for run in results.finished for aspect in run["breakdown"]):
         if len(_values_of(results, aspect)) > 1:
-            titles[BY + aspect] = f"by {_ASPECT_TITLES.get(aspect, aspect)}"
+            titles[BY + aspect] = f"by {ASPECT_TITLES.get(aspect, aspect)}"
     return titles
 
 

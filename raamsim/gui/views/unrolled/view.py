@@ -10,8 +10,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
 from raamsim.analysis.answers import Answer, answer, circumstance
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.frame import Frame, Verdict
-from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile, verdict
+from raamsim.gui.drawing.marks import draw_tile, fitted_tile, verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Table
@@ -24,20 +25,20 @@ from raamsim.models.registry import narrator_of
 from raamsim.scenario.originals import question_still_holds
 
 _LEARNING_HINT = "The error is the difference between the output and the target. It flows back along the red lines."
-_DRIFT_LINES = 4.6
+_CARD_LINES = 4.6
 _STEPS_SEARCHED = 4
 _MOST_EPOCHS_SHOWN = 6
-_LONGEST_ITEM = 60
+_LONGEST_ITEM, _LONGEST_TARGET = 60, 30
 _NOTCH = 120  # Of the wheel's angle.
 
 
-class Drift(NamedTuple):
-    """What the encoder made of the same words, at each of some epochs."""
+class Card(NamedTuple):
+    """A few words, and beside them some patterns with their names."""
 
-    name: str
-    colour: int
-    epochs: list[int]
-    patterns: list[Floats]
+    title: str
+    text: str
+    colour: str
+    patterns: dict[str, Floats]
 
 
 class UnrolledView(SteppingView):
@@ -55,7 +56,7 @@ class UnrolledView(SteppingView):
         self.picture: Picture | None = None
         self.correction: Correction | None = None
         self.camera = QTransform()
-        self._drift: Drift | None = None
+        self._drift: Card | None = None
         self._answered: Trace | None = None
         self._subject: object = None  # While this stays the same, a change of step is animated.
         self._step: int | None = None
@@ -117,8 +118,8 @@ class UnrolledView(SteppingView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, document, view = painter.em, self.document, rect
         if self._drift:
-            _draw_drift(painter, band(rect, -em * _DRIFT_LINES, em * _DRIFT_LINES), self._drift)
-            view = cut(view, bottom=em * (_DRIFT_LINES + 0.2))
+            _draw_card(painter, rect, self._drift)
+            view = cut(view, bottom=em * (_CARD_LINES + 0.2))
         if not self.picture or self._laid_out_in != view:
             self.picture, self._laid_out_in = picture_of(painter, view, document, self.shown, self.correction), view
         picture = self.picture
@@ -232,7 +233,7 @@ class UnrolledView(SteppingView):
             on_screen = self.camera.mapRect(box)
             is_hovered = self._mouse and on_screen.contains(self._mouse) and step and progress.get(step, 1)
             if is_hovered and isinstance(part, Pattern) and part.target:
-                _draw_comparison(painter, rect, on_screen, part, colour)
+                _draw_card(painter, rect, _comparison(part, part.target, colour))
             elif is_hovered and isinstance(part, Pattern) and part.maker and part.is_encoded:
                 self._draw_decoded(painter, rect, part.maker.column, part.values)
 
@@ -301,8 +302,8 @@ def _result_caption(answer: Answer, is_trained: bool) -> str:
     return f"Its answer is {quoted(answer.text, _LONGEST_ITEM)}. {circumstance(answer)}"
 
 
-def _drift_of(document: Document, correction: Correction) -> Drift | None:
-    """Return a target pattern as it was at some earlier epochs, if the encoder that makes it is learning."""
+def _drift_of(document: Document, correction: Correction) -> Card | None:
+    """Return a card with a target pattern at some earlier epochs, if the encoder that makes it is learning."""
     network, now = document.network, document.snapshot.position.epoch
     target = correction.moving_target or correction.way.start
     maker = target.maker
@@ -318,52 +319,35 @@ def _drift_of(document: Document, correction: Correction) -> Drift | None:
     wanted = np.geomspace(1, max(now, 1), _MOST_EPOCHS_SHOWN - 1)
     nearest = [int(kept[np.abs(np.log((kept + 0.1) / aim)).argmin()]) for aim in wanted]
     epochs = sorted({0, *nearest, now})
-    patterns = []
+    patterns = {}
     for epoch in epochs:
         steps = narrator_of(network.with_weights(weights_at[epoch])).encoding(maker.column, maker.structure)
-        patterns.append(next(step.whole.values for step in steps if step.path == maker.path))
-    return Drift(target.text, network.colour(maker.column), epochs, patterns)
+        patterns[f"epoch {epoch:,}"] = next(step.whole.values for step in steps if step.path == maker.path)
+    text = (
+        f"The target for {quoted(target.text, _LONGEST_TARGET)} is the encoder's pattern, and the encoder learns too."
+    )
+    return Card("The target moves", text, theme().colour(network.colour(maker.column)), patterns)
 
 
-def _draw_drift(painter: FigurePainter, rect: QRectF, drift: Drift) -> None:
-    """Draw a card that shows how a target has moved from epoch to epoch."""
-    em, colour = painter.em, painter.theme.colour(drift.colour)
+def _comparison(pattern: Pattern, target: Pattern, colour: str) -> Card:
+    """Return a card with a decoded pattern, the pattern that it should equal, and how far apart they are."""
+    what = f"the encoder's {quoted(target.text, _LONGEST_TARGET)}" if target.is_encoded else "the empty pattern"
+    text = f"Its target is {what}. On average, a unit differs by {np.abs(pattern.values - target.values).mean():.2f}."
+    patterns = {"what came out": pattern.values, "what it should equal": target.values}
+    return Card("Beside its target", text, colour, patterns)
+
+
+def _draw_card(painter: FigurePainter, view: QRectF, card: Card) -> None:
+    """Draw a card along the bottom of the view."""
+    em = painter.em
+    rect = band(view, -em * _CARD_LINES, em * _CARD_LINES)
     painter.box(rect, painter.theme.window, radius=6)
-    words = cut(rect, em * 0.6, em * 0.25, rect.width() * 0.68)
-    painter.text(band(words, 0, em * 1.2), "The target moves", colour=painter.theme.bad, size=1.15, bold=True)
-    painter.quote(band(words, em * 1.2, em), f"The target for “{drift.name}”", size=SMALL)
-    painter.text(band(words, em * 2.15, em), "is the encoder's own pattern,", size=SMALL)
-    painter.text(band(words, em * 3.1, em), "and the encoder learns too.", size=SMALL)
-    strip = cut(rect, rect.width() * 0.33, em * 0.45, em * 0.3)
-    width = strip.width() / _MOST_EPOCHS_SHOWN
-    for at, (epoch, values) in enumerate(zip(drift.epochs, drift.patterns, strict=True)):
+    words, strip = cut(rect, em * 0.6, em * 0.25, rect.width() * 0.64), cut(rect, rect.width() * 0.37, em * 0.45)
+    painter.text(band(words, 0, em * 1.2), card.title, size=1.15, bold=True)
+    draw_fitted(painter, cut(words, top=em * 1.2), card.text, most=SMALL, least=SMALL)
+    width = strip.width() / len(card.patterns)
+    for at, (name, values) in enumerate(card.patterns.items()):
         place = QRectF(strip.left() + at * width, strip.top(), width, strip.height())
-        tile = fitted_tile(cut(place, em * 0.9, 0, em * 0.9, em * 1.35), len(values))
-        draw_tile(painter, tile, values, colour, is_bold=epoch == drift.epochs[-1])
-        painter.note(band(place, -em * 1.1, em), f"epoch {epoch:,}", CENTRE)
-        if at:
-            join = QPointF(place.left(), tile.center().y())
-            draw_flow(painter, [join - QPointF(em * 0.45, 0), join + QPointF(em * 0.45, 0)], painter.theme.muted, 1.5)
-
-
-def _draw_comparison(painter: FigurePainter, view: QRectF, beside: QRectF, pattern: Pattern, colour: str) -> None:
-    """Draw a card that shows a decoded pattern, the pattern that it should equal, and how far apart they are."""
-    em, target = painter.em, pattern.target
-    assert target
-    card = QRectF(0, 0, min(em * 24, view.width()), em * 8.6)
-    card.moveCenter(beside.center())
-    is_above = beside.top() - card.height() - em * 0.5 > view.top()
-    card.moveTop(beside.top() - card.height() - em * 0.5 if is_above else beside.bottom() + em * 0.5)
-    card.moveLeft(min(max(card.left(), view.left()), view.right() - card.width()))
-    painter.box(card, painter.theme.canvas, painter.theme.ink, 1.5, 8)
-    inner = cut(card, em * 0.5, em * 0.4, em * 0.5, em * 0.3)
-    what = f"the encoder's “{target.text}”" if target.is_encoded else "the empty pattern"
-    halves = [("what came out", "", pattern.values, colour), ("what it should equal", what, target.values, "")]
-    for at, (title, detail, values, frame) in enumerate(halves):
-        half = cut(inner, at * inner.width() / 2, 0, (1 - at) * inner.width() / 2)
-        painter.text(band(half, 0, em), title, CENTRE, frame, bold=True)
-        painter.quote(band(half, em, em), detail, CENTRE, painter.theme.muted, SMALL)
-        tile = fitted_tile(cut(half, em * 0.6, em * 2.3, em * 0.6, em * 1.4), len(values))
-        draw_tile(painter, tile, values, frame or painter.theme.ink)
-    difference = float(np.abs(pattern.values - target.values).mean())
-    painter.note(band(inner, -em, em), f"On average, a unit differs by {difference:.2f}.", CENTRE)
+        tile = fitted_tile(cut(place, em * 0.5, 0, em * 0.5, em * 1.35), len(values))
+        draw_tile(painter, tile, values, card.colour, is_bold=at == len(card.patterns) - 1)
+        painter.note(band(place, -em * 1.1, em), name, CENTRE)
