@@ -212,9 +212,6 @@ def test_open_runs_join_as_they_are_and_show_any_picture(opened, window):
     view.choose(["answers"])
     view.picture.pick_key("with-nothing")
     assert {"asked", view.document.current_text} <= {drawn.text for drawn in drawn_texts(view)}
-    for key in view.picture.offered[2:]:
-        view.picture.pick_key(key)
-        assert [one.view.key for one in view.respondents] == [key.removeprefix("with-")] * 2 and drawn_texts(view)
 
 
 def test_a_scene_is_ready_to_train_and_its_handout_has_the_results(window, qtbot, tmp_path):

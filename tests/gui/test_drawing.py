@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 import pytest
 from looking import drawn_texts
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QColor, QImage, QWheelEvent
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QApplication
 
 from raamsim.gui.drawing.painter import usual_limit
@@ -211,22 +211,3 @@ def test_each_score_is_written_beside_its_name(shown):
         y = next(text for text in texts if text.text == title).rect.center().y()
         beside = [text.text for text in texts if abs(text.rect.center().y() - y) < 4]
         assert beside[1] == "{}/{}".format(*scores[name])
-
-
-def scroll(view, angle):
-    point, keys = QPointF(50, 50), Qt.KeyboardModifier.NoModifier
-    phase = Qt.ScrollPhase.ScrollUpdate
-    event = QWheelEvent(point, point, QPoint(), QPoint(0, angle), Qt.MouseButton.NoButton, keys, phase, False)
-    QApplication.sendEvent(view, event)
-
-
-@pytest.mark.parametrize(("key", "way", "steps"), [("representations", -1, 2), ("weights", 1, 12)])
-def test_many_small_scrolls_go_as_far_as_a_notch_of_the_wheel(key, way, steps, shown):
-    view = shown("translation-generalise", key)
-    control = view.zoom if key == "weights" else view.kept["first-row"]
-    start = control.value()
-    scroll(view, 120 * way)
-    assert control.value() == start + steps
-    for _ in range(60):
-        scroll(view, 2 * way)
-    assert control.value() == start + 2 * steps

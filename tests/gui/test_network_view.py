@@ -114,18 +114,6 @@ def test_a_trees_loop_carries_its_subtrees_but_not_its_words(view_of, tiles_of):
     assert len(riders) == 2 and holds(riders, network.encode(network.encoded_columns[0], [("D", "N")])[0])
 
 
-def test_a_pattern_travels_from_the_middle_to_the_input(view_of, tiles_of):
-    view = view_of("translation-generalise", "step")
-    view.document.show_step(1)
-    view.animation.start()
-    places = []
-    for share in (0.001, 0.3, 0.599):
-        view.animation.setCurrentTime(round(share * view.animation.duration()))
-        [(rect, _)] = tiles_of(view, loops)
-        places.append(view.canvas.tip_at(rect.center()).split(",")[0])
-    assert places == ["representation", "", "english in"]
-
-
 def test_the_decoder_reads_the_result_of_a_net_that_leads_back_to_its_own_space(view_of, tiles_of):
     view = view_of("passive-transform")
     network, query = view.document.network, view.document.current

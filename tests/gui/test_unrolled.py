@@ -1,7 +1,6 @@
 import pytest
 from looking import drawn_texts, layout_problems
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from raamsim.gui.export.figures import picture
@@ -77,15 +76,15 @@ def test_a_click_on_a_disc_opens_that_cycle(opened, qtbot):
     assert workspace.view.key == "step" and workspace.view.step.title.startswith("Decode 2 of")
 
 
-def test_hovering_sets_a_remainder_beside_its_target(opened):
+def test_a_remainders_tooltip_names_its_target(opened):
     workspace = opened("translation-memorise", "quick")
     workspace.console.ask("we are not hungry")
     view = workspace.show_view("unrolled")
-    assert "what it should equal" not in texts(view)
+    view.canvas.grab()
     point = view.camera.map(view.picture.placed[view.trace.decoding[0].pattern].rect.center())
-    none, plain = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(view.canvas, QMouseEvent(QEvent.Type.MouseMove, point, QPointF(), none, none, plain))
-    assert {"what it should equal", "the encoder's “no tenemos”"} <= set(texts(view))
+    assert "It should equal the encoder's “no tenemos”" in view.canvas.tip_at(point)
+    point = view.camera.map(view.picture.placed[view.trace.encoding[-1].whole].rect.center())
+    assert view.canvas.tip_at(point).endswith("This pattern decodes to: we are not hungry")
 
 
 def test_learning_shows_the_target_where_the_error_stops_and_the_drift(opened, settle):

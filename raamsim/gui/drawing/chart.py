@@ -56,14 +56,24 @@ class Chart:
         self.painter.box(band(slot, -height, height), fill, outline, 1.6 * self.painter.pixel)
 
     def draw_labels(self, slots: Sequence[QRectF], texts: Sequence[str], lines: int = 1) -> None:
-        """Write a text under each slot, on at most so many lines. Of crowded numbers, only some are written."""
-        painter, em, pitch = self.painter, self.painter.em, slots[0].width()
-        is_numbered = all(map(str.isdecimal, texts))
-        step = math.ceil((max(map(painter.width, texts)) + em * 0.4) / pitch) if is_numbered else 1
-        for slot, text in zip(slots[::step], texts[::step], strict=True):
-            width = pitch * step * 0.97
-            under = QRectF(slot.center().x() - width / 2, self.rect.bottom() + em * 0.2, width, em * lines)
-            draw_fitted(painter, under, text, CENTRE)
+        """Write a text under each slot, on at most so many lines."""
+        if all(map(str.isdecimal, texts)):
+            self.draw_numbers([slot.center().x() for slot in slots], texts)
+            return
+        for slot, text in zip(slots, texts, strict=True):
+            under = band(slot, slot.height() + self.painter.em * 0.2, self.painter.em * lines)
+            draw_fitted(self.painter, cut(under, 1, 0, 1), text, CENTRE)
+
+    def draw_numbers(self, xs: Sequence[float], texts: Sequence[str], limit: float = math.inf) -> None:
+        """Write each text under its place, unless it would touch an earlier one. None passes `limit` on the right."""
+        painter, em = self.painter, self.painter.em
+        taken: list[QRectF] = []
+        for x, text in zip(xs, texts, strict=True):
+            width = painter.width(text, SMALL) + em * 0.5
+            box = QRectF(min(x - width / 2, limit - width), self.rect.bottom() + em * 0.3, width, em)
+            if not any(map(box.intersects, taken)):
+                taken.append(box)
+                painter.note(box, text, CENTRE)
 
 
 class EpochChart(Chart):
@@ -94,15 +104,9 @@ class EpochChart(Chart):
 
     def draw_epochs(self, now: float, limit: float) -> None:
         """Write the epochs' ticks under the chart, and the present epoch. No text passes `limit` on the right."""
-        painter, em, bottom = self.painter, self.painter.em, self.rect.bottom()
-        taken: list[QRectF] = []
-        for epoch, text in _ticks(self.axis):
-            x, width = float(self.x(epoch)), painter.width(text, SMALL) + 2
-            box = QRectF(min(x - width / 2, limit - width), bottom + em * 0.3, width, em)
-            if not any(box.adjusted(-em * 0.4, 0, em * 0.4, 0).intersects(other) for other in taken):
-                taken.append(box)
-                painter.lines([QLineF(x, bottom, x, bottom + em * 0.25)], painter.theme.muted)
-                painter.note(box, text, CENTRE)
+        painter, em = self.painter, self.painter.em
+        epochs, texts = zip(*_ticks(self.axis), strict=True)
+        self.draw_numbers(self.x(epochs).tolist(), texts, limit)
         line = band(self.rect, self.rect.height() + em * 1.25, em)
         painter.quote(line, f"epochs, on a log scale (now {int(now):,})", CENTRE, painter.theme.muted, SMALL)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF
 
-from raamsim.engine.layers import Floats, Layer
+from raamsim.engine.layers import Layer
 from raamsim.gui.drawing.diagram_layout import (
     CAPTION,
     Block,
@@ -24,15 +24,18 @@ from raamsim.gui.drawing.diagram_layout import (
     outer_group,
 )
 from raamsim.gui.drawing.fitting import fitting_size
-from raamsim.gui.drawing.marks import along, around, draw_disc, draw_flow, draw_tile, eased, fitted_tile
+from raamsim.gui.drawing.marks import around, draw_disc, draw_flow, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, tinted
 from raamsim.models.common.groups import Group, Link, Place, Wire
-from raamsim.models.common.trace import Label, Move
+from raamsim.models.common.trace import Label
 from raamsim.models.registry import narrator_of
 
 Unit = tuple[Group, int]
-# In a step's animation, patterns travel for this share of the time; then units light up.
-_TRAVEL = 0.6
+_LINES_PER_LAYER, _LINES_PER_NET_LAYER, _LINES_PER_UNIT = 70, 28, 40
+WEIGHT_LIMIT = 5  # A weight of this size has the widest line. It is fixed, so that lines grow as weights do.
+_FEW_WEIGHTS = 60
+# Where a number may stand on its line, from the outer end.
+_NUMBER_PLACES = 0.27, 0.42, 0.14, 0.58
 
 
 class Diagram:
@@ -57,16 +60,14 @@ class Diagram:
         self._lined = content.links if has_lines else []
         if self.selected:
             self._lined = [link for link in content.links if self.selected[0] in (link.source, link.target)]
-        self.marks = WeightMarks(painter, self.layout, content)
         self.placer = TextPlacer(painter, rect.marginsAdded(QMarginsF() + 4 * painter.pixel))
         self.names = DiagramNames(painter, content, self.layout, self.placer, on_plates=bool(self._lined))
 
-    def draw(self, progress: float = 1) -> None:
-        """Draw the step. `progress` runs from 0 to 1 as it is animated."""
+    def draw(self) -> None:
         painter, places, selected = self.painter, self.layout.places, self.selected
         for link in self.content.links:
             if link in self._lined:
-                self.marks.draw_lines(link, self.content.is_active(link), selected)
+                self._draw_lines(link)
             else:
                 colour = painter.theme.colour(outer_group(link).colour)
                 draw_band(painter, link_edges(self.layout, link), colour, self.content.is_active(link))
@@ -76,24 +77,17 @@ class Diagram:
         loops.draw_paths()
         for group, placed in places.items():
             for part, block in enumerate(placed.blocks):
-                self._draw_part(Place(group, part), block, self._values(Place(group, part), progress))
-        for wire in self.content.fixed:
-            for unit in self._lit_units(wire.origin):
-                colour = painter.theme.colour(wire.origin.colour)
-                painter.box(places[wire.destination].cell(unit), "", colour, 3 * painter.pixel, 2)
+                self._draw_part(Place(group, part), block)
         for group in self.layout.space_of:
             self.names.name_parts(group)
         # On a slide, the numbers would hide the lines until a unit is chosen.
         if is_followed_by_hand(self.network) and (selected or not painter.least_points):
             for link in self._lined:
-                self.marks.write_numbers(self.placer, link, selected)
-        if progress >= _TRAVEL:
-            loops.draw_copies(self.placer, 1)
+                self._write_numbers(link)
+        loops.draw_copies(self.placer)
         self.names.name_layers()
         for space in self.content.spaces:
             self.names.name_space(space)
-        if progress < _TRAVEL:
-            loops.draw_copies(self.placer, progress / _TRAVEL)
         if selected:
             for colour, width in ((painter.theme.canvas, 7), (painter.theme.accent, 3)):
                 painter.box(places[selected[0]].cell(selected[1]), "", colour, width * painter.pixel, 2)
@@ -103,23 +97,13 @@ class Diagram:
         painter, origin, space = self.painter, self.layout.places[wire.origin], self.layout.places[wire.destination]
         colour, values = painter.theme.colour(wire.origin.colour), self.step.units.get(wire.origin)
         draw_band(painter, facing_edges(origin.rect, space.rect), colour, values is not None)
-        lit = self._lit_units(wire.origin)
+        lit = [] if values is None else np.flatnonzero(values).tolist()
         lines = [QLineF(origin.cell(unit).center(), space.cell(unit).center()) for unit in lit]
         painter.lines(lines, colour, 3 * painter.pixel)
 
-    def _lit_units(self, group: Group) -> list[int]:
-        return list(map(int, np.flatnonzero(self.step.units.get(group, ()))))
-
-    def _values(self, place: Place, progress: float) -> Floats | None:
-        step, values = self.step, self.step.units.get(place.group)
-        if values is None or (progress < _TRAVEL and any(move.destination == place for move in step.moves)):
-            return None
-        lit = min(1, max(0, (progress - _TRAVEL) / (1 - _TRAVEL))) if step.moves else progress
-        is_computed = place.group in step.sums and step.phase != "learn"
-        return values[place.group.stretch(place.part)] * np.float32(lit if is_computed else 1)
-
-    def _draw_part(self, place: Place, block: Block, values: Floats | None) -> None:
+    def _draw_part(self, place: Place, block: Block) -> None:
         painter, group = self.painter, place.group
+        values = self.step.units[group][group.stretch(place.part)] if group in self.step.units else None
         colour, first = painter.theme.colour(group.colour), group.stretch(place.part).start
         if block.form == "named":
             held = self.content.part_at(place)
@@ -140,6 +124,58 @@ class Diagram:
 
         painter.spot(block.rect, tip, lambda point: self.on_click((group, first + block.unit_at(point))))
         self.placer.reserve(*(map(block.cell, range(len(block.cells))) if block.form == "apart" else [block.rect]))
+
+    def _draw_lines(self, link: Link) -> None:
+        """Draw the strongest weights of the whole layer, or of the selected unit."""
+        matrix, theme, selected = self.weights.matrix(link.layer), self.painter.theme, self.selected
+        flat, chosen = matrix.ravel(), self._chosen(link)
+        most = _LINES_PER_UNIT if selected else _LINES_PER_NET_LAYER if is_sideways(link) else _LINES_PER_LAYER
+        if len(chosen) > most:
+            chosen = chosen[np.argpartition(np.abs(flat[chosen]), -most)[-most:]]
+        ends = self._ends(link, chosen).tolist()
+        strengths = np.ceil(np.minimum(np.abs(flat[chosen]) / WEIGHT_LIMIT, 1) * 20) / 4 * np.sign(flat[chosen])
+        is_bold = matrix.size <= _FEW_WEIGHTS or selected
+        for strength, lines in groupby(sorted(zip(strengths.tolist(), ends, strict=True)), lambda pair: pair[0]):
+            opacity = (0.3 + 0.14 * abs(strength)) * (1 if self.content.is_active(link) or selected else 0.25)
+            width = (0.5 + abs(strength)) * self.painter.pixel if is_bold else 0
+            colour = theme.weight[-1] if strength > 0 else theme.weight[0]
+            self.painter.lines([QLineF(*line) for _, line in lines], colour, width, opacity)
+
+    def _write_numbers(self, link: Link) -> None:
+        """Write each weight on its line, and each bias beside its unit."""
+        theme, chosen = self.painter.theme, self._chosen(link)
+        size = max(SMALL, round(self.layout.unit / self.painter.em, 1))
+        for weight, ends in zip(
+            self.weights.matrix(link.layer).ravel()[chosen], self._ends(link, chosen).tolist(), strict=True
+        ):
+            line, colour = QLineF(*ends), theme.weight[-1 if weight > 0 else 0]
+            for share in _NUMBER_PLACES:
+                point = line.pointAt(1 - share if link.target.role == "output" else share)
+                if self.placer.write(_signed(weight), point, colour, size, True, on_plate=True):
+                    break
+        for unit, bias in enumerate(self.weights.bias(link.layer).tolist()):
+            cell = self.layout.places[link.target].cell(unit)
+            point = QPointF(cell.right() + 4 * self.painter.pixel, cell.center().y())
+            self.placer.write("bias", point, theme.muted, toward=(1, -1))
+            self.placer.write(_signed(bias), point, theme.weight[-1 if bias > 0 else 0], size, toward=(1, 1))
+
+    def _chosen(self, link: Link) -> NDArray[np.intp]:
+        """Return places in the flattened matrix: all of them, or those of the selected unit."""
+        outputs, inputs = link.target.size, link.source.size
+        if not self.selected:
+            return np.arange(outputs * inputs)
+        group, unit = self.selected
+        return unit * inputs + np.arange(inputs) if group == link.target else np.arange(outputs) * inputs + unit
+
+    def _ends(self, link: Link, chosen: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Return the x and y of both ends of each weight's line, shaped (weights, 4)."""
+        targets, sources = np.divmod(chosen, link.source.size)
+        places = self.layout.places
+        ends = np.hstack([places[link.source].centres[sources], places[link.target].centres[targets]])
+        if places[link.source].blocks[0].form == "apart":
+            # From edge to edge, which leaves room for the biases.
+            ends += (0, -places[link.source].cell(0).height() / 2, 0, places[link.target].cell(0).height() / 2)
+        return ends
 
 
 class TextPlacer:
@@ -189,76 +225,10 @@ class TextPlacer:
         return rect
 
 
-_LINES_PER_LAYER, _LINES_PER_NET_LAYER, _LINES_PER_UNIT = 70, 28, 40
-WEIGHT_LIMIT = 5  # A weight of this size has the widest line. It is fixed, so that lines grow as weights do.
-_FEW_WEIGHTS = 60
-# Where a number may stand on its line, from the outer end.
-_NUMBER_PLACES = 0.27, 0.42, 0.14, 0.58
-
-
 def draw_band(painter: FigurePainter, edges: tuple[QLineF, QLineF], colour: str, is_active: bool) -> None:
     """Draw a band that stands for all the weights between two groups."""
     corners = [edges[0].p1(), edges[0].p2(), edges[1].p2(), edges[1].p1()]
     painter.polygon(corners, tinted(colour, 0.17 if is_active else 0.06))
-
-
-class WeightMarks:
-    """Draws weights as lines, and writes their numbers."""
-
-    def __init__(self, painter: FigurePainter, layout: DiagramLayout, content: DiagramContent) -> None:
-        self._painter, self._layout, self._weights = painter, layout, content.weights
-
-    def draw_lines(self, link: Link, is_active: bool, selected: Unit | None) -> None:
-        """Draw the strongest weights of the whole layer, or of the selected unit."""
-        matrix, theme = self._weights.matrix(link.layer), self._painter.theme
-        flat, chosen = matrix.ravel(), self._chosen(link, selected)
-        most = _LINES_PER_UNIT if selected else _LINES_PER_NET_LAYER if is_sideways(link) else _LINES_PER_LAYER
-        if len(chosen) > most:
-            chosen = chosen[np.argpartition(np.abs(flat[chosen]), -most)[-most:]]
-        ends = self._ends(link, chosen).tolist()
-        strengths = np.ceil(np.minimum(np.abs(flat[chosen]) / WEIGHT_LIMIT, 1) * 20) / 4 * np.sign(flat[chosen])
-        is_bold = matrix.size <= _FEW_WEIGHTS or selected
-        for strength, lines in groupby(sorted(zip(strengths.tolist(), ends, strict=True)), lambda pair: pair[0]):
-            opacity = (0.3 + 0.14 * abs(strength)) * (1 if is_active or selected else 0.25)
-            width = (0.5 + abs(strength)) * self._painter.pixel if is_bold else 0
-            colour = theme.weight[-1] if strength > 0 else theme.weight[0]
-            self._painter.lines([QLineF(*line) for _, line in lines], colour, width, opacity)
-
-    def write_numbers(self, placer: TextPlacer, link: Link, selected: Unit | None) -> None:
-        """Write each weight on its line, and each bias beside its unit."""
-        theme, chosen = self._painter.theme, self._chosen(link, selected)
-        size = max(SMALL, round(self._layout.unit / self._painter.em, 1))
-        for weight, ends in zip(
-            self._weights.matrix(link.layer).ravel()[chosen], self._ends(link, chosen).tolist(), strict=True
-        ):
-            line, colour = QLineF(*ends), theme.weight[-1 if weight > 0 else 0]
-            for share in _NUMBER_PLACES:
-                point = line.pointAt(1 - share if link.target.role == "output" else share)
-                if placer.write(_signed(weight), point, colour, size, True, on_plate=True):
-                    break
-        for unit, bias in enumerate(self._weights.bias(link.layer).tolist()):
-            cell = self._layout.places[link.target].cell(unit)
-            point = QPointF(cell.right() + 4 * self._painter.pixel, cell.center().y())
-            placer.write("bias", point, theme.muted, toward=(1, -1))
-            placer.write(_signed(bias), point, theme.weight[-1 if bias > 0 else 0], size, toward=(1, 1))
-
-    def _chosen(self, link: Link, selected: Unit | None) -> NDArray[np.intp]:
-        """Return places in the flattened matrix: all of them, or those of the selected unit."""
-        outputs, inputs = link.target.size, link.source.size
-        if not selected:
-            return np.arange(outputs * inputs)
-        group, unit = selected
-        return unit * inputs + np.arange(inputs) if group == link.target else np.arange(outputs) * inputs + unit
-
-    def _ends(self, link: Link, chosen: NDArray[np.intp]) -> NDArray[np.float64]:
-        """Return the x and y of both ends of each weight's line, shaped (weights, 4)."""
-        targets, sources = np.divmod(chosen, link.source.size)
-        places = self._layout.places
-        ends = np.hstack([places[link.source].centres[sources], places[link.target].centres[targets]])
-        if places[link.source].blocks[0].form == "apart":
-            # From edge to edge, which leaves room for the biases.
-            ends += (0, -places[link.source].cell(0).height() / 2, 0, places[link.target].cell(0).height() / 2)
-        return ends
 
 
 def _signed(value: float) -> str:
@@ -303,12 +273,8 @@ class Loops:
                 colour, width = painter.theme.rule, unit * 0.13
             draw_flow(painter, path.points, colour, width)
 
-    def draw_copies(self, placer: TextPlacer, share: float) -> None:
-        """Draw the patterns when they have gone this share of the way. At 1, each loop shows what it carried."""
-        if share < 1:
-            for move in self._moves.values():
-                self._draw_travelling(move, eased(share))
-            return
+    def draw_copies(self, placer: TextPlacer) -> None:
+        """Draw on each loop the patterns that it carried."""
         painter, unit = self._painter, self._layout.unit
         for group in self._looped:
             moves = [move for move in self._moves.values() if group in (move.origin.group, move.destination.group)]
@@ -369,15 +335,6 @@ class Loops:
 
     def _edge(self, rect: QRectF, side: int) -> float:
         return rect.center().x() + side * (rect.width() / 2 + _FRAME * self._painter.pixel)
-
-    def _draw_travelling(self, move: Move, share: float) -> None:
-        start, end = self._layout.block(move.origin).rect, self._layout.block(move.destination).rect
-        between = next((path.points[1:-1] for path in self.paths if path[:2] == move[1:]), [])
-        tile = QRectF(QPointF(), start.size() * (1 - share) + end.size() * share)
-        tile.moveCenter(along([start.center(), *between, end.center()], share))
-        frame = self._layout.rect
-        tile.moveLeft(min(max(tile.left(), frame.left()), frame.right() - tile.width()))
-        draw_tile(self._painter, tile, move.pattern, self._painter.theme.accent, is_bold=True)
 
 
 _LETTERS = {"hidden": "E", "output": "D", "middle": "T", "result": "T"}

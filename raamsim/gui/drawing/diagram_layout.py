@@ -292,11 +292,6 @@ class PlacedGroup:
         raise IndexError(unit)
 
 
-class _Room(NamedTuple):
-    rect: QRectF
-    side: int
-
-
 class DiagramLayout:
     """Places inputs at the bottom, outputs at the top and spaces between."""
 
@@ -304,6 +299,7 @@ class DiagramLayout:
         self._painter, self._content, self.rect = painter, content, rect
         self.unit = min(max(min(rect.height() / 24, rect.width() / 44), painter.em * 0.85), painter.em * 1.6)
         self.places: dict[Group, PlacedGroup] = {}
+        self._sides: dict[Group, int] = {}
         # The spaces' share of the height between inputs and outputs. Several columns' names need more of it.
         self._space_share = 0.4 if max(len(content.encoders), len(content.decoders)) == 1 else 0.33
         inputs = {link.source: link.target for link in content.encoders}
@@ -315,9 +311,7 @@ class DiagramLayout:
             self._place_apart([*outputs, *content.spaces, *inputs])
             return
         rooms = self._rooms(inputs) | self._rooms(outputs)
-        cell = min(
-            (self._cell(group, room.rect) for group, room in rooms.items() if not group.has_word_units), default=0
-        )
+        cell = min((self._cell(group, room) for group, room in rooms.items() if not group.has_word_units), default=0)
         for group, room in rooms.items():
             self.places[group] = self._place_outer(group, room, cell)
         self._line_up(list(inputs))
@@ -338,7 +332,7 @@ class DiagramLayout:
             block = block.centred_at(room.center().x(), levels.get(group.role, room.center().y()))
             self.places[group] = PlacedGroup([block], [room])
 
-    def _rooms(self, tier: dict[Group, Group]) -> dict[Group, _Room]:
+    def _rooms(self, tier: dict[Group, Group]) -> dict[Group, QRectF]:
         """Share the width among some groups, each over or under its own space. The outermost leave room for loops."""
         content, rect = self._content, self.rect
         groups = sorted(tier, key=lambda group: content.spaces.index(tier[group]))
@@ -349,6 +343,7 @@ class DiagramLayout:
         if groups and tier[groups[0]] == content.spaces[0]:
             sides[groups[0]] = LEFTWARD
         sides = {group: side if content.recurring_parts(group) else 0 for group, side in sides.items()}
+        self._sides |= sides
         margin = self.unit * _LOOP_MARGIN
         room = cut(rect, margin * (LEFTWARD in sides.values()) + 3, 0, margin * (RIGHTWARD in sides.values()) + 3)
         if is_alone and (content.net or len(content.spaces) == 2):
@@ -358,7 +353,7 @@ class DiagramLayout:
         gap, left, rooms = self.unit * _PART_GAP, room.left(), {}
         for group, share in zip(groups, (shares / shares.sum()).tolist(), strict=True):
             width = max((room.width() - gap * (len(groups) - 1)) * share, 1)
-            rooms[group] = _Room(QRectF(left, room.top(), width, room.height()), sides[group])
+            rooms[group] = QRectF(left, room.top(), width, room.height())
             left += width + gap
         return rooms
 
@@ -373,8 +368,8 @@ class DiagramLayout:
         tallest, columns = max(rows for rows, _ in shapes), sum(columns for _, columns in shapes)
         return min(across / columns, self.rect.height() * 0.15 / tallest, self.unit * _LARGEST_CELL)
 
-    def _place_outer(self, group: Group, room: _Room, cell: float) -> PlacedGroup:
-        rect, unit = room.rect, self.unit
+    def _place_outer(self, group: Group, rect: QRectF, cell: float) -> PlacedGroup:
+        side, unit = self._sides[group], self.unit
         if group.has_word_units:
             words = named(self._painter, group.unit_names, rect.width(), self.rect.height() * 0.29)
             blocks = [words or grid("strip", group.size, self._cell(group, rect))]
@@ -385,7 +380,7 @@ class DiagramLayout:
         y = rect.top() + inset if group.role == "output" else rect.bottom() - inset
         # A sentence's tile stands on the side of its loop.
         parts = list(range(len(blocks)))
-        if room.side != RIGHTWARD and not is_tree:
+        if side != RIGHTWARD and not is_tree:
             parts.reverse()
         widths = [block.rect.width() for block in blocks]
         spare = (rect.width() + unit * _PART_GAP - sum(widths)) / len(blocks)
@@ -395,7 +390,7 @@ class DiagramLayout:
             slot = QRectF(left, rect.top(), widths[part] + gap, rect.height())
             blocks[part], left = blocks[part].centred_at(slot.center().x(), y), slot.right()
             slots[part] = cut(slot, unit * 0.3, 0, unit * 0.3).intersected(self.rect)
-        return PlacedGroup(blocks, slots, room.side)
+        return PlacedGroup(blocks, slots, side)
 
     def _line_up(self, inputs: list[Group]) -> None:
         """Level the tops of the inputs, so that no band passes behind a taller neighbour."""

@@ -51,12 +51,23 @@ def draw_tile(
     colour: str,
     is_bold: bool = False,
     limit: float | None = None,
+    name: str = "",
 ) -> None:
-    """Draw a pattern's cells in `rect`, and a frame just outside it. With a `limit`, the values are signed."""
+    """Draw a pattern's cells in `rect`, and a frame just outside it. With a `limit`, the values are signed.
+
+    A tile with a `name` has a tooltip, which gives each unit's value.
+    """
     gap = min(max(rect.height() * 0.05, 1.5), 4 * painter.pixel)
     frame = rect.adjusted(-gap, -gap, gap, gap)
     painter.box(frame, painter.theme.canvas, colour, gap * (0.9 if is_bold else 0.6) + 0.5, gap * 1.5)
     draw_cells(painter, rect, pattern, tile_shape(len(pattern))[1], limit)
+
+    def tip(point: QPointF) -> str:
+        unit = unit_at(rect, len(pattern), point)
+        return f"{name}, unit {unit + 1}: {pattern[unit]:.3f}"
+
+    if name:
+        painter.spot(rect, tip)
 
 
 def draw_cells(painter: FigurePainter, rect: QRectF, pattern: Floats, columns: int, limit: float | None = None) -> None:

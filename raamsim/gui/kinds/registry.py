@@ -13,7 +13,6 @@ from raamsim.gui.kinds.tree.drawings import draw_node_inside, lay_out_tree
 from raamsim.gui.panels.panel import Page, View
 from raamsim.gui.views.ask import AskView
 from raamsim.gui.views.by_hand import ByHandView, WeightsView
-from raamsim.gui.views.compare.answers import PICTURES
 from raamsim.gui.views.compare.findings import ADVANTAGES, NETWORK_COLOURS
 from raamsim.gui.views.compare.view import BesideView, CompareView
 from raamsim.gui.views.features import FeaturesView
@@ -36,7 +35,6 @@ _GENERAL_VIEWS: list[type[View]] = [
 VIEWS = {view.key: view for view in _GENERAL_VIEWS}  # One view for each key, in the window's order.
 SOURCE_EDITORS: list[type[Page]] = [WorldEditor]  # For the sources of items that the kinds bring.
 _OWN_VIEWS: list[type[View]] = []
-PICTURES.extend(view for view in _GENERAL_VIEWS if view.is_listed)
 
 
 def add_views(kind: str, *views: type[View]) -> None:
@@ -45,7 +43,6 @@ def add_views(kind: str, *views: type[View]) -> None:
         view.kinds = (*vars(view).get("kinds", ()), kind)
         VIEWS.setdefault(view.key, view)
     _OWN_VIEWS.extend(views)
-    PICTURES.extend(view for view in views if view.is_listed)
 
 
 add_views("raam", RaamNetworkView, ConfluenceView)

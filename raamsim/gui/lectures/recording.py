@@ -23,7 +23,7 @@ from raamsim.gui.lectures.stills import train_all
 from raamsim.gui.lectures.words import without_stars
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.view import CompareView
-from raamsim.gui.views.stepping import SteppingView
+from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.lectures.lecture import END, MOST_TITLE, Lecture, Scene
 from raamsim.lectures.preparation import Preparation
 from raamsim.runs.snapshot import Snapshot
@@ -80,7 +80,7 @@ class Recorder:
         return Chapter(title, notes, by_item, bool(scene.page))
 
     def _move(self) -> Iterator[Shot]:
-        moves = [view.animation for view in self.slide.views if isinstance(view, SteppingView)]
+        moves = [view.animation for view in self.slide.views if isinstance(view, UnrolledView)]
         moves = [move for move in moves if move.state() == move.State.Running]
         if moves and self._shows_moves and len(self.player.places) <= _MOST_MOVING_STEPS:
             for time in range(_MOVE_MILLISECONDS, moves[0].duration(), _MOVE_MILLISECONDS):

@@ -89,10 +89,8 @@ def draw_attending(painter: FigurePainter, rect: QRectF, look: Attending) -> Non
 def _draw_vector(painter: FigurePainter, room: QRectF, vector: Floats, limit: float, fellows: Floats) -> QRectF:
     """Draw a representation's tile or, with no `limit`, a signed tile on the same scale as its `fellows`."""
     tile, ink = fitted_tile(cut(room, 3, 3, 3, 3), len(vector)), painter.theme.muted
-    if limit:
-        draw_tile(painter, tile, vector / (2 * limit) + 0.5, ink)
-    else:
-        draw_tile(painter, tile, vector, ink, limit=round_limit(fellows))
+    shown = vector / (2 * limit) + 0.5 if limit else vector
+    draw_tile(painter, tile, shown, ink, limit=None if limit else round_limit(fellows))
 
     def tip(point: QPointF) -> str:
         unit = unit_at(tile, len(vector), point)

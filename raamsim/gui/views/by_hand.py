@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
 
 from raamsim.analysis.representations import representation
@@ -17,7 +17,7 @@ from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cell_at, cu
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import State, Table, View, index_in, named_rows, number_in
 from raamsim.gui.views.scores import is_sampled
-from raamsim.gui.widgets.controls import Choice, Wheel, boxed, button, describe, row, set_quietly, slider, spin
+from raamsim.gui.widgets.controls import Choice, boxed, button, describe, row, set_quietly, slider, spin
 from raamsim.models.common.groups import Group, Link
 from raamsim.models.common.network import Query
 from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_noise, with_weight
@@ -40,7 +40,6 @@ class WeightsView(View):
         self.set_button = button("Set", "Give the chosen weight this value", self._set_weight)
         self.source = spin("From unit", 1, 1, 1, self.invalidate)  # The last is the bias.
         self.target = spin("To unit", 1, 1, 1, self.invalidate)
-        self._wheel = Wheel(steps_per_notch=12)
         setting = row("From", self.source, "to", self.target, self.value, self.set_button, None, margin=4)
         self.arrange(self.layer, "Zoom", self.zoom, below=boxed(setting))
         self.kept = {"zoom": self.zoom, "row": self.target, "column": self.source}
@@ -76,7 +75,7 @@ class WeightsView(View):
             ColourScale("weight", usual_limit(self._table)),
             Entry("□", theme().ink, self._name(*self.chosen)),
         ]
-        return Frame(headline, note, "Click a cell, and scroll to zoom.", key=key)
+        return Frame(headline, note, "Click a cell to choose it.", key=key)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, shape = painter.em, np.array(self._table.shape)
@@ -102,9 +101,6 @@ class WeightsView(View):
         source, target = self.link.source, self.link.target
         yield ["to \\ from", *map(source.unit_name, range(source.size)), "bias"]
         yield from named_rows(map(target.unit_name, range(len(self._table))), self._table)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom.setValue(self.zoom.value() + self._wheel.steps(event))
 
     def _source_name(self, column: int) -> str:
         return "bias" if column == self.link.source.size else self.link.source.unit_name(column)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QWheelEvent
 
 from raamsim.analysis.geometry import cluster_tree, correlations
 from raamsim.analysis.representations import (
@@ -25,7 +24,7 @@ from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cell_at, cut
 from raamsim.gui.panels.panel import Table, View, named_rows
 from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.views.scores import is_sampled
-from raamsim.gui.widgets.controls import Choice, Option, Wheel, set_quietly, spin
+from raamsim.gui.widgets.controls import Choice, Option, set_quietly, spin
 
 _MOST_ROWS = 48
 
@@ -71,7 +70,6 @@ class StripsView(View):
         super().__init__(document)
         self._first = spin("First item", 1, 1, 1, self.invalidate)
         self._followed: object = None
-        self._wheel = Wheel(steps_per_notch=2)
         self.arrange("Start at item", self._first, None)
         self.kept = {"first-row": self._first}
 
@@ -111,9 +109,6 @@ class StripsView(View):
             rows = np.flatnonzero(network.dataset.filled[column])
             for at, vector in zip(rows.tolist(), network.representations(column, rows).tolist(), strict=True):
                 yield [column, network.dataset.text(column, at), *vector]
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self._first.setValue(self._first.value() - self._wheel.steps(event))
 
 
 def _unit_tip(cells: QRectF, pattern: np.ndarray, point: QPointF) -> str:

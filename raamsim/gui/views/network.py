@@ -14,7 +14,7 @@ from raamsim.gui.drawing.diagram import WEIGHT_LIMIT, Diagram, Unit
 from raamsim.gui.drawing.diagram_layout import DiagramContent, is_followed_by_hand, outer_group
 from raamsim.gui.drawing.fitting import draw_fitted, fitting_size
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_key
-from raamsim.gui.drawing.marks import Bar, draw_bars, draw_tile, fitted_tile, unit_at
+from raamsim.gui.drawing.marks import Bar, draw_bars, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, SMALL, TOP, FigurePainter, band, cell_at, cut, usual_limit
 from raamsim.gui.panels.panel import State, Table, View, index_in
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
@@ -76,11 +76,11 @@ class DiagramView(View):
         weights = [ColourScale("weight", WEIGHT_LIMIT)] if self.has_lines or self.selected else []
         return [ColourScale("activation"), *weights]
 
-    def draw_inside(self, painter: FigurePainter, rect: QRectF, share: float = 1, part: str = "") -> None:
-        """Draw the step, or a chosen part of it, when its animation has gone this share of the way."""
+    def draw_inside(self, painter: FigurePainter, rect: QRectF, part: str = "") -> None:
+        """Draw the step, or a chosen part of it."""
         network = self.document.network
         if self.content:
-            Diagram(painter, self.content, rect, self.selected, self.select, self.has_lines).draw(share)
+            Diagram(painter, self.content, rect, self.selected, self.select, self.has_lines).draw()
         elif draw := step_drawings(network).draw_inside:
             draw(painter, rect, network, self.cells, part)
 
@@ -274,7 +274,6 @@ class StepView(DiagramView, SteppingView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.steps: list[Step] = []
-        self._shown_at = 0
 
     def rebuild(self) -> None:
         self.stepper.offer_parts(step_drawings(self.document.network).parts(self.document.network))
@@ -285,15 +284,11 @@ class StepView(DiagramView, SteppingView):
         if self.document.is_showing_learning and not self.trace.is_learning:
             self.steps = [replace(self.steps[0], title="Nothing to learn", caption=why_nothing_to_learn(), detail="")]
         self.stepper.follow(len(self.steps), 0)
-        at = self.stepper.at
-        step = self.steps[at]
+        step = self.steps[self.stepper.at]
         # The diagram has all the layers that the item uses, so that it holds still from step to step.
         used = {summed.layer for other in ([step] if step.correction else self.steps) for summed in other.sums.values()}
         links = [link for link in self.document.network.links if link.layer in used]
         self.set_step(step, step.correction.judged[-1:] if step.correction else [step], links)
-        if at != self._shown_at:
-            self.animate(at == self._shown_at + 1)
-        self._shown_at = at
 
     def frame(self) -> Frame:
         return Frame(self.step.title, key=self.scales(), caption=self.step.text, keeps_headline=True)
@@ -307,7 +302,7 @@ class StepView(DiagramView, SteppingView):
                 self._draw_changes(painter, self._draw_errors(painter, side))
             elif self.step.words:
                 self._draw_words(painter, side)
-        self.draw_inside(painter, room, self.animated_share, self.stepper.part.chosen.key)
+        self.draw_inside(painter, room, self.stepper.part.chosen.key)
 
     def data(self) -> Table:
         rows = [[at, step.title, *unit] for at, step in enumerate(self.steps, 1) for unit in unit_rows(step)]
@@ -351,10 +346,8 @@ class StepView(DiagramView, SteppingView):
                 room = QRectF(left, rect.top() + em + row * pitch, width, pitch)
                 values = tiles[column]
                 tile = fitted_tile(room.marginsRemoved(QMarginsF(5, 4, 5, 4) * painter.pixel), len(values))
-                draw_tile(
-                    painter, tile, values, painter.theme.colour(group.colour), limit=1 if name == "error" else None
-                )
-                painter.spot(tile, partial(_value_tip, name, tile, values))
+                colour, limit = painter.theme.colour(group.colour), 1 if name == "error" else None
+                draw_tile(painter, tile, values, colour, limit=limit, name=name)
         return cut(rect, top=em * 1.3 + len(rows) * pitch)
 
     def _draw_changes(self, painter: FigurePainter, rect: QRectF) -> None:
@@ -393,7 +386,3 @@ def _weight_tip(link: Link, box: QRectF, matrix: Floats, point: QPointF) -> str:
     row, column = cell_at(box, matrix.shape, point)
     ends = f"{link.source.unit_name(column)} → {link.target.unit_name(row)}"
     return f"{link.layer.name}, {ends}: {matrix[row, column]:+.4g}"
-
-
-def _value_tip(name: str, tile: QRectF, values: Floats, point: QPointF) -> str:
-    return f"{name}: {values[unit_at(tile, len(values), point)]:.3f}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from raamsim.analysis.scores import SAMPLE, aspects, baseline, breakdown, breakdown_baseline, scores, scores_by_tag
+from raamsim.analysis.scores import SAMPLE, aspects, baseline, breakdown, breakdown_baseline, scores
 from raamsim.data.text import excerpt, percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.chart import Curve, EpochChart
@@ -80,7 +80,6 @@ def _mapping_count(network: Network) -> int:
 # A name, our score, the paper's, and whether it is a detail of the line above.
 Line = tuple[str, Score, Score | None, bool]
 _MOST_ROUTES = 6
-_MOST_TYPES = 12
 
 
 class ScoresView(View):
@@ -93,7 +92,6 @@ class ScoresView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.lines: list[Line] = []
-        self._main_count = 0  # The lines after these are for each type of question, and give way to large type.
         self.arrange()
 
     def refresh(self) -> None:
@@ -110,11 +108,6 @@ class ScoresView(View):
             routes = [key for key in ours if key.startswith(f"{name}.")]
             if is_first and 1 < len(routes) <= _MOST_ROUTES:
                 self.lines += [(key.split(".", 2)[2], ours[key], published.get(key), True) for key in routes]
-        self._main_count = len(self.lines)
-        if "type" in network.dataset.tags and "train.answer" in ours:
-            by_type = scores_by_tag(network, "type", document.sample_size()).items()
-            trained = [(kind, splits["train"], None, True) for kind, splits in by_type if "train" in splits]
-            self.lines += trained[:_MOST_TYPES]
         self.canvas.setMinimumHeight(round(self.fontMetrics().height() * (1.08 * len(self.lines) + 2.1)))
 
     def _baseline_lines(self, name: str, most: int | None) -> list[Line]:
@@ -137,7 +130,7 @@ class ScoresView(View):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         bars = []
-        for name, score, published, is_detail in self.lines[: self._main_count] if self.is_on_slide else self.lines:
+        for name, score, published, is_detail in self.lines:
             colour = painter.theme.muted if is_detail else painter.theme.accent
             paper = f"paper {_fraction(published)}" if published else ""
             bars.append(Bar("   " * is_detail + name, share(score), _fraction(score), colour, not is_detail, paper))

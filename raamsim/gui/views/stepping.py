@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
-from PySide6.QtCore import QRectF, Qt, QTimer, QVariantAnimation
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
@@ -19,7 +19,6 @@ from raamsim.models.common.network import Network, Query
 from raamsim.models.common.trace import Step, Trace
 from raamsim.runs.changes import with_item_learned
 
-ANIMATION_MILLISECONDS = 900
 LEARNING = Option("learning-step", "Learning")
 _PLAY_MILLISECONDS = 2000
 
@@ -63,26 +62,8 @@ class SteppingView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.stepper = Stepper(self)
-        self.animation = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=ANIMATION_MILLISECONDS)
-        self.animation.valueChanged.connect(self.canvas.update)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.arrange(below=self.stepper)
-
-    @property
-    def animated_share(self) -> float:
-        """How far the move to this step has come, from 0 to 1."""
-        return 1 if self.animation.state() == QVariantAnimation.State.Stopped else self.animation.currentValue()
-
-    def animate(self, is_wanted: bool) -> None:
-        """End any move, and start a new one if it is wanted and can be watched."""
-        self.animation.stop()
-        if is_wanted and self.isVisible():
-            self.animation.start()
-
-    def complete(self) -> None:
-        super().complete()
-        if self.animation.state() == QVariantAnimation.State.Running:  # A recording pauses it, to draw the move.
-            self.animation.stop()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self.stepper.take_key(event):
@@ -159,20 +140,16 @@ class Stepper(QWidget):
 
     def take_key(self, event: QKeyEvent) -> bool:
         """Act on a key, and say whether it was one of the stepper's."""
-        match event.key():
-            case Qt.Key.Key_Left:
-                self.move_step(-1)
-            case Qt.Key.Key_Right:
-                self.move_step(1)
-            case Qt.Key.Key_Home:
-                self.go_to(0)
-            case Qt.Key.Key_End:
-                self.go_to(self.last)
-            case Qt.Key.Key_Space:
-                self.toggle_play()
-            case _:
-                return False
-        return True
+        actions: dict[int, Callable[[], None]] = {
+            Qt.Key.Key_Left: lambda: self.move_step(-1),
+            Qt.Key.Key_Right: lambda: self.move_step(1),
+            Qt.Key.Key_Home: lambda: self.go_to(0),
+            Qt.Key.Key_End: lambda: self.go_to(self.last),
+            Qt.Key.Key_Space: self.toggle_play,
+        }
+        if action := actions.get(event.key()):
+            action()
+        return action is not None
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop_playing()

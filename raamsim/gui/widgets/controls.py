@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QEventLoop, QSignalBlocker, Qt
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -189,20 +188,6 @@ def slider(name: str, high: int, on_change: Handler, tip: str = "") -> QSlider:
     widget.setPageStep(max(1, high // 10))
     widget.valueChanged.connect(lambda _: on_change())
     return widget
-
-
-class Wheel:
-    """Counts scrolling in whole steps. The remainder is kept, as a trackpad sends many tiny movements."""
-
-    def __init__(self, steps_per_notch: int) -> None:
-        self._angle_per_step = _ANGLE_PER_NOTCH / steps_per_notch
-        self._angle = 0.0
-
-    def steps(self, event: QWheelEvent) -> int:
-        self._angle += event.angleDelta().y()
-        steps = int(self._angle / self._angle_per_step)
-        self._angle -= steps * self._angle_per_step
-        return steps
 
 
 def set_quietly(control: QSlider | QSpinBox, value: int, high: int | None = None) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from textwrap import shorten
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from raamsim.analysis.answers import Answer, answer, circumstance
 from raamsim.analysis.scores import outcome
@@ -17,7 +17,6 @@ from raamsim.gui.drawing.fitting import draw_fitted, fitting_size, scaled
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.painter import LEFT, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.drawing import Opener, offer_to_open
 from raamsim.gui.views.compare.findings import Contender
 from raamsim.gui.views.results import draw_marked
@@ -26,7 +25,6 @@ from raamsim.gui.views.unrolled.view import picture_of, without_runaway
 from raamsim.models.common.network import Network
 from raamsim.models.common.specs import Route
 
-PICTURES: list[type[View]] = []  # The kinds' registry fills this in. A later view replaces one that has its key.
 _SHRINKING = 0.55  # The pictures share the room, so they may be smaller than one would be.
 _MOST_WORDS_IN_HALF = 6  # With so few words, many pictures are larger in two columns than in one.
 _LEAST_PICTURE_LINES = 2.5
@@ -40,9 +38,8 @@ class Respondent:
         self.contender, self.document = contender, document
         self.given: Answer | None = None
         self.reply = ""  # The answer with its verdict, or why there is none.
-        self.view: View | None = None  # Another picture than its steps, if one was chosen.
 
-    def ask(self, text: str, like: Route, picture: str) -> None:
+    def ask(self, text: str, like: Route) -> None:
         network = self.document.network
         try:
             self.document.point_at(network.query(text, _route_like(network, like).name))
@@ -50,26 +47,11 @@ class Respondent:
             self.reply = {True: "✓ ", False: "✗ ", None: ""}[self.given.is_right] + (self.given.text or "(nothing)")
         except UserError as error:
             self.given, self.reply = None, str(error)
-        wanted = pictures_for([self]).get(picture)
-        if type(self.view) is not wanted:
-            self.view = wanted(self.document) if wanted else None
-        if self.view:
-            self.view.complete()
 
     @property
     def ink(self) -> str:
         """The colour of its reply."""
         return {True: theme().good, False: theme().bad, None: ""}[self.given.is_right if self.given else None]
-
-    def close(self) -> None:
-        self.view = None
-        self.document.close()
-
-
-def pictures_for(respondents: Sequence[Respondent]) -> dict[str, type[View]]:
-    """Return the views that can be drawn in place of the steps, for any of these."""
-    views = [view for view in PICTURES if any(view.suits(one.document.scenario) for one in respondents)]
-    return {view.key: view for view in views if view.tab != "Steps"}
 
 
 def answers_frame(respondents: Sequence[Respondent], text: str) -> Frame:
@@ -87,32 +69,21 @@ def answers_frame(respondents: Sequence[Respondent], text: str) -> Frame:
 
 
 def draw_answers(painter: FigurePainter, rect: QRectF, respondents: Sequence[Respondent], open_run: Opener) -> None:
-    """Draw the answers one above another with their steps, or side by side with another picture."""
+    """Draw the answers one above another, each with its steps. Many short ones stand in two columns."""
     em, count = painter.em, len(respondents)
     is_short = all(len(leaves(one.document.current.structure)) <= _MOST_WORDS_IN_HALF for one in respondents)
     columns = 2 if count > 3 and is_short else 1
     rows = math.ceil(count / columns)
+    size = QSizeF((rect.width() + em) / columns - em, rect.height() / rows)
+    width = min(max(_width_of_words(painter, one) for one in respondents), size.width() / 3)
     for at, one in enumerate(respondents):
-        if any(other.view for other in respondents):
-            room = QRectF(rect.left() + at * rect.width() / count, rect.top(), rect.width() / count - em, rect.height())
-            words, body = band(room, 0, em * 2.6), cut(room, top=em * 2.6)
-        else:
-            room = band(rect, at % rows * rect.height() / rows, rect.height() / rows)
-            room.setWidth(rect.width() / columns - em * (columns - 1) / 2)
-            room.translate(at // rows * (room.width() + em), 0)
-            painter.box(band(room, 0, 1), painter.theme.rule)
-            width = min(max(_width_of_words(painter, other) for other in respondents), room.width() / 3)
-            words, body = cut(room, top=em * 0.3, right=room.width() - width), cut(room, width + em, 3, 0, 3)
-            if one.given and body.height() > em * _LEAST_PICTURE_LINES:
-                _draw_steps(painter, body, one.document)
+        room = QRectF(rect.topLeft() + QPointF(at // rows * (size.width() + em), at % rows * size.height()), size)
+        painter.box(band(room, 0, 1), painter.theme.rule)
+        words, body = cut(room, top=em * 0.3, right=room.width() - width), cut(room, width + em, 3, 0, 3)
+        if one.given and body.height() > em * _LEAST_PICTURE_LINES:
+            _draw_steps(painter, body, one.document)
         painter.quote(band(words, 0, em * 1.2), one.contender.name, LEFT, one.contender.colour, bold=True)
         draw_fitted(painter, cut(words, top=em * 1.2), one.reply, LEFT, one.ink, _ANSWER_SIZE, bold=bool(one.given))
-        if one.view:
-            one.view.canvas.resize(body.size().toSize())
-            painter.qt.save()
-            painter.qt.translate(body.topLeft())
-            one.view.draw_on(painter.qt)
-            painter.qt.restore()
         offer_to_open(painter, room, one.contender.finished[0], open_run)
 
 

@@ -8,12 +8,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.data.text import counted, percent
 from raamsim.gui.drawing.chart import Chart, spread_apart
+from raamsim.gui.drawing.fitting import fitting_size
 from raamsim.gui.drawing.marks import around
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut, points_at, round_limit, tinted
 from raamsim.gui.views.compare.findings import Contender, items_of, on_split, spread_text
 from raamsim.gui.views.compare.plots import Mark, Plot
 from raamsim.runs.results import Report, number_text
-from raamsim.gui.drawing.fitting import fitting_size
 
 Opener = Callable[[Report], object]
 _Label = tuple[float, str, str]  # Its height in the picture, its text and its colour.
@@ -39,7 +39,7 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
         _draw_taught(painter, slots, plot.taught)
     chart.draw_levels(np.linspace(chart.bottom, top, 5).tolist(), "%" if plot.is_share else "")
     if plot.positions:
-        _draw_numbers(painter, slots, plot.places)
+        chart.draw_numbers([slot.center().x() for slot in slots], plot.places)
     else:
         chart.draw_labels(slots, plot.places, lines)
     painter.note(band(area, area.height() + em * (lines + 0.3), em), plot.across, CENTRE)
@@ -70,13 +70,9 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
 
 
 def draw_curves(
-    painter: FigurePainter,
-    rect: QRectF,
-    contenders: Sequence[Contender],
-    score: str,
-    reached: Callable[[Report], float],
+    painter: FigurePainter, rect: QRectF, contenders: Sequence[Contender], score: str, reached: float = 1
 ) -> None:
-    """Draw a curve for each run, as far as it has `reached`: for a score's training items, and for its unseen ones."""
+    """Draw each run's curves for a score's training items and its unseen ones, up to a share of the training."""
     em, seeds = painter.em, max(_MOST_CURVES // max(len(contenders), 1), 1)
     scores = [on_split("train", score), score] if score.startswith("test.") else [score]
     names = [one.name for one in contenders if len(contenders) > 1]
@@ -93,7 +89,7 @@ def draw_curves(
             for run in one.runs[:seeds]:
                 if curve := [(done, shares[name]) for done, shares in list(run.get("curve", ())) if name in shares]:
                     dones, rights = np.array(curve).T
-                    shown = np.append(dones[dones < reached(run)], min(reached(run), dones[-1]))
+                    shown = np.append(dones[dones < reached], min(reached, dones[-1]))
                     xs, ys = area.left() + shown * area.width(), chart.y(100 * np.interp(shown, dones, rights))
                     painter.polyline(points_at(xs, ys), one.colour, em * (0.18 if len(one.runs) == 1 else 0.1))
                     _draw_dot(painter, QPointF(xs[-1], ys[-1]), one.colour, 0.25)
@@ -173,16 +169,6 @@ def _draw_taught(painter: FigurePainter, slots: list[QRectF], taught: list[int])
             line = band(shaded, -painter.em * 2.2, painter.em)
             line.setWidth(max(line.width(), painter.width("taught", SMALL) + 2))
             painter.note(line, "taught", CENTRE)
-
-
-def _draw_numbers(painter: FigurePainter, slots: list[QRectF], texts: list[str]) -> None:
-    free = -np.inf
-    for slot, text in zip(slots, texts, strict=True):
-        width = painter.width(text, SMALL) + painter.em * 0.5
-        box = QRectF(slot.center().x() - width / 2, slot.bottom() + painter.em * 0.3, width, painter.em)
-        if box.left() >= free:
-            painter.note(box, text, CENTRE)
-            free = box.right()
 
 
 def _draw_references(chart: Chart, slots: list[QRectF], plot: Plot) -> list[_Label]:

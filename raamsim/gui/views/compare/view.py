@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from pydantic import ValidationError
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit
 
 from raamsim.data.spreadsheets import write_table
 from raamsim.data.text import counted, listed
 from raamsim.errors import UserError
-from raamsim.gui.documents.document import FRAME_MILLISECONDS, Document
+from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.fitting import scaled
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import FigurePainter
@@ -21,14 +21,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import menu_button
 from raamsim.gui.panels.panel import State, Table, View
 from raamsim.gui.views.compare import findings, plots
-from raamsim.gui.views.compare.answers import (
-    Respondent,
-    answers_frame,
-    disagreements,
-    draw_answers,
-    draw_large_answers,
-    pictures_for,
-)
+from raamsim.gui.views.compare.answers import Respondent, answers_frame, disagreements, draw_answers, draw_large_answers
 from raamsim.gui.views.compare.drawing import draw_cards, draw_curves, draw_plot
 from raamsim.gui.views.compare.form import ComparisonForm
 from raamsim.gui.widgets import dialogs
@@ -43,10 +36,9 @@ from raamsim.scenario.networks import network_name, networks_for
 from raamsim.scenario.schema import ComparisonPlan
 
 SCORES, CURVES, ANSWERS = Option("scores", "Scores"), Option("curves", "Curves"), Option("answers", "Answers")
-_NO_PICTURE = "with-nothing"
+_WITH_STEPS, _NO_PICTURE = Option("with-steps", "Its steps"), Option("with-nothing", "No picture")
 _USUAL_SEEDS, _MOST_RESPONDENTS = 3, 6
 _SLIDE_TEXT_SIZE = 1.35  # A slide has no cards of figures, which leaves room for larger words.
-_EASING = 0.08  # In each frame, the tip of a growing curve covers this share of the way to its newest point.
 _EDITED = "These runs are out of date: the experiment, or raamsim, has changed since. Press Train to repeat them."
 _NO_WEIGHTS = "These networks' weights are not kept. Train them again to ask them."
 _TABLE_FORMATS = {".csv": "A table, as CSV", ".xlsx": "An Excel workbook"}
@@ -73,12 +65,11 @@ class CompareView(View):
         self._disagreements_shown = 0
         self._replayed: float | None = None
         self._wanted: list[str] = []  # The keys of the options that were asked for, the latest first.
-        self._tips: dict[int, float] = {}  # How far each growing curve is drawn, by the identity of its list.
         self.saved = Choice("Results kept with this run", self._show_saved, tip="Look at an earlier comparison")
         self.mode = Choice("Show", self.invalidate, [SCORES, CURVES, ANSWERS])
         self.axis = Choice("Plot by", lambda: self.choose([self.axis.chosen.key]))
         self.measure = Choice("Figure to plot", lambda: self.choose([self.measure.chosen.key]))
-        self.picture = Choice("Picture", lambda: self.choose([self.picture.chosen.key]))
+        self.picture = Choice("Picture", self.invalidate, [_WITH_STEPS, _NO_PICTURE])
         self.question = QLineEdit(placeholderText="Ask them all…", maxLength=1000)
         describe(self.question, "Ask them all", "Type an input, and press Enter")
         self.question.returnPressed.connect(self._ask)
@@ -93,11 +84,10 @@ class CompareView(View):
         self._choices = boxed(row(self.mode, self.measure, self.axis, self.picture, None, self.saved, tools))
         self._asking = boxed(row(self.question, self.disagree_button))
         self.arrange(self.form, below=boxed(column(self._choices, self._asking)))
-        self._animation = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
-        self._animation.timeout.connect(self._animate)
         self.form.fill_in(self.usual_plan())
         self.form.changed.connect(self.invalidate)
         self.comparing.changed.connect(self._follow_training)
+        self.comparing.ticked.connect(self._grow_curves)
         self.comparing.progressed.connect(self.invalidate)
 
     def usual_plan(self) -> ComparisonPlan:
@@ -234,7 +224,7 @@ class CompareView(View):
         self._dismiss_respondents()
 
     def _follow_training(self) -> None:
-        self._remark, self._tips, self._disagreements_shown = "", {}, 0
+        self._remark, self._disagreements_shown = "", 0
         has_answered = bool(self.respondents) and self.mode.chosen == ANSWERS
         self._dismiss_respondents()
         if self.comparing.is_running:
@@ -242,22 +232,16 @@ class CompareView(View):
             self.axis.clear()
             self.measure.clear()
             self.mode.pick_key(CURVES.key)
-            self._animation.start()
-        else:
-            self._animation.stop()
-            if self.mode.chosen == CURVES:
-                self.mode.pick_key(self._mode_after_training)
+        elif self.mode.chosen == CURVES:
+            self.mode.pick_key(self._mode_after_training)
         self.invalidate()
 
-    def _animate(self) -> None:
-        """Move the tip of each growing curve towards its newest point."""
+    def _grow_curves(self) -> None:
+        """Draw the curves again, as each run adds points to its own while it trains."""
         sweep = self.comparing.sweep
         if sweep and self.isVisible() and self.mode.chosen == CURVES:
             if not self.results or self.results.outcomes != sweep.results.outcomes:
                 self.invalidate()
-            for curve in filter(None, (run.get("curve") for one in self.contenders for run in one.runs)):
-                tip = self._tips.get(id(curve), 0)
-                self._tips[id(curve)] = tip + _EASING * (curve[-1][0] - tip)
             self.canvas.update()
 
     def _list_saved(self) -> None:
@@ -305,16 +289,12 @@ class CompareView(View):
                 document = Document(Saved(snapshot, Notebook()))
                 document.setParent(self)
                 self.respondents.append(Respondent(contender, document))
-        titles = {f"with-{key}": view.title for key, view in pictures_for(self.respondents).items()}
-        self._offer(self.picture, {"with-steps": "Its steps", _NO_PICTURE: "No picture"} | titles, "with-steps")
         for one in self.respondents:
-            one.ask(
-                self.document.current_text, self.document.current.route, self.picture.chosen.key.removeprefix("with-")
-            )
+            one.ask(self.document.current_text, self.document.current.route)
 
     def _dismiss_respondents(self) -> None:
         for one in self.respondents:
-            one.close()
+            one.document.close()
         self.respondents = []
 
     # The picture.
@@ -343,7 +323,7 @@ class CompareView(View):
             return Frame(self._plan_text(), hint="Press Train. The run's own weights are left alone.", warning=warning)
         if mode == ANSWERS:
             frame = answers_frame(self.respondents, self.document.current_text)
-            is_asked_above = self.picture.chosen.key != _NO_PICTURE
+            is_asked_above = self.picture.chosen != _NO_PICTURE
             return (
                 replace(frame, warning=warning, keeps_headline=is_asked_above)
                 if self.respondents
@@ -385,10 +365,10 @@ class CompareView(View):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         mode, is_training = self.mode.chosen, self.comparing.is_running
         if (share := self._replayed) is not None:
-            draw_curves(painter, rect, self.contenders, self._score, lambda _: share)
+            draw_curves(painter, rect, self.contenders, self._score, share)
             return
         if self.plot and mode == ANSWERS:
-            draw = draw_large_answers if self.picture.chosen.key == _NO_PICTURE else draw_answers
+            draw = draw_large_answers if self.picture.chosen == _NO_PICTURE else draw_answers
             draw(painter, rect, self.respondents, self.open_run)
             return
         if self.is_on_slide:
@@ -399,12 +379,9 @@ class CompareView(View):
         if self.plot and mode == SCORES:
             draw_plot(painter, rect, self.plot, self.open_run)
         else:
-            draw_curves(painter, rect, self.contenders, self._score, self._reached)
+            draw_curves(painter, rect, self.contenders, self._score)
         if not self.results:
             painter.spot(rect, lambda _: "Click to train.", lambda _: self.train())
-
-    def _reached(self, run: Report) -> float:
-        return self._tips.get(id(run["curve"]), 0) if self.comparing.is_running and run["status"] != "finished" else 1
 
     def data(self) -> Table:
         if self.mode.chosen == ANSWERS:

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QPen, QTransform
 
 from raamsim.gui.drawing.fitting import shrunk
 from raamsim.gui.drawing.marks import CROSS, along, draw_disc, draw_flow, draw_tile, eased, tile_shape, unit_at
-from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, cut
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Correction, Label, Part, Pattern, Step, Trace
 
@@ -23,7 +23,6 @@ _SLIDE_NOTE_SIZE = 0.8
 DISC_RADIUS = 0.5
 GAP = 0.14  # Between the end of a flow and what it joins.
 MOST_NUMBERED_CELLS = 4
-_KEY_ICON_WIDTH = 1.9
 _TILE_WIDTH, _TILE_HEIGHT = 2.6, 1.65
 _ROW_WIDTH = 3.6  # A tile of one row may be wider.
 _LARGEST_CELL = 1.05
@@ -90,17 +89,6 @@ class Annotation(NamedTuple):
     is_bold: bool = False
 
 
-class DiscKey(NamedTuple):
-    """A key which says that all the discs of one letter are one network."""
-
-    letter: str
-    title: str
-    remark: str
-    is_reused: bool
-    rect: QRectF
-    colour: str
-
-
 class Picture:
     """Where each piece of a trace lies. `aspect` is the width of the view, divided by its height.
 
@@ -136,13 +124,12 @@ class Picture:
         self.ties: list[Tie] = []
         self.lanes: dict[Step, QRectF] = {}  # The stripe behind a step's pieces. A click on those opens the step.
         self.notes: list[Annotation] = []
-        self.keys: list[DiscKey] = []
 
     @property
     def bounds(self) -> QRectF:
         """The rectangle round all the pieces."""
         bounds = QRectF()
-        for pieces in (self.placed.values(), self.notes, self.keys):
+        for pieces in (self.placed.values(), self.notes):
             for piece in pieces:
                 bounds |= piece.rect
         for disc in self.discs:
@@ -223,16 +210,12 @@ class Picture:
 
     def add_key(self, steps: list[Step], colour: str) -> QRectF:
         """Add a key for the discs of some steps. Return its rectangle, for the layout to move into place."""
-        last, is_reused = steps[-1], len(steps) > 1
-        title, remark = f"One {last.actor}, used {len(steps)} times", last.job
-        if not is_reused:
-            title = f"The {last.actor}"
-            remark = "packs what goes in" if last.phase == "encode" else "unpacks the pattern"
-        if self.is_on_slide:
-            title, remark = f"{last.letter} = {last.actor}", ""
-        width = _KEY_ICON_WIDTH * bool(remark) + max(self.note_width(title), self.note_width(remark) * 0.9)
-        self.keys.append(DiscKey(last.letter, title, remark, is_reused, QRectF(0, 0, width, 2 * NOTE_PITCH), colour))
-        return self.keys[-1].rect
+        text = f"{steps[-1].letter} = {steps[-1].actor}"
+        if len(steps) > 1 and not self.is_on_slide:
+            text += f", used {len(steps)} times"
+        rect = QRectF(0, 0, self.note_width(text), 2 * NOTE_PITCH)
+        self.notes.append(Annotation(text, rect, None, LEFT, colour, is_bold=True))
+        return rect
 
 
 def centred(centre: QPointF, width: float, height: float) -> QRectF:
@@ -292,8 +275,6 @@ class PicturePainter:
                 self.text(
                     self.camera.mapRect(note.rect), note.text, picture.note_size, colour, note.is_bold, note.align
                 )
-        for key in picture.keys:
-            self._key(key)
         for flow in picture.flows:
             if 0 < self.done(flow.step) < 1:
                 self._cargo(flow)
@@ -373,7 +354,7 @@ class PicturePainter:
         if self.done(step) == 1 or (is_input and self.done(step) > 0):
             self._part(placed, rect)
             click = (lambda _: on_click(step)) if on_click and step and step in self.picture.lanes else None
-            self.painter.spot(rect, lambda point: _tip(placed, rect, point), click)
+            self.painter.spot(rect, lambda point: _tip(self.picture.network, part, rect, point), click)
         elif isinstance(part, Pattern):
             self.painter.qt.setPen(QPen(QColor(self.theme.rule), 1.6, Qt.PenStyle.DashLine))
             self.painter.qt.setBrush(Qt.BrushStyle.NoBrush)
@@ -437,34 +418,24 @@ class PicturePainter:
             tip = f"The {step.actor}. Click to open this step, with its units and sums."
             self.painter.spot(rect.marginsAdded(QMarginsF() + radius * 0.2), lambda _: tip, lambda _: on_click(step))
 
-    def _key(self, key: DiscKey) -> None:
-        """Paint a key: the disc, with a loop from its output back to its input. One with no remark is only words."""
-        rect = self.camera.mapRect(key.rect)
-        if not self.view.contains(rect):
-            return
-        if not key.remark:
-            self.text(rect, key.title, self.picture.note_size, key.colour, True, LEFT)
-            return
-        centre = QPointF(key.rect.left() + _KEY_ICON_WIDTH * 0.43, key.rect.center().y() + 0.17)
-        if key.is_reused:
-            loop = [(0.3, 0), (0.72, 0), (0.72, -0.68), (-0.8, -0.68), (-0.8, 0), (-0.37, 0)]
-            self.flow([centre + QPointF(x, y) for x, y in loop], key.colour, 0.75)
-        draw_disc(self.painter, self.camera.map(centre), 0.38 * self.unit, key.letter, key.colour)
-        words = cut(rect, left=_KEY_ICON_WIDTH * self.unit)
-        self.text(cut(words, bottom=words.height() / 2), key.title, NOTE_SIZE, key.colour, True, LEFT)
-        self.text(cut(words, top=words.height() / 2), key.remark, NOTE_SIZE, key.colour, False, LEFT)
 
-
-def _tip(placed: PlacedPart, rect: QRectF, point: QPointF) -> str:
+def _tip(network: Network, part: Part, rect: QRectF, point: QPointF) -> str:
     """Return the tooltip for a point of a word or a tile."""
-    part = placed.part
     if isinstance(part, Label):
         rivals = ", ".join(word for word, _ in part.reading.candidates[1:3]) if part.reading else ""
         return f"Next likeliest: {rivals}" if rivals else ""
-    if part.target:
-        return ""  # The view sets it beside its target instead.
     unit = unit_at(rect, len(part.values), point)
-    return f"{part.text}\nunit {unit + 1}: {part.values[unit]:.3f}".strip()
+    lines = [part.text, f"unit {unit + 1}: {part.values[unit]:.3f}"]
+    if target := part.target:
+        what = f"the encoder's “{target.text}”" if target.is_encoded else "the empty pattern"
+        difference = abs(part.values - target.values).mean()
+        lines.append(f"It should equal {what}. On average, a unit differs by {difference:.2f}.")
+    elif part.maker and part.is_encoded:
+        column = part.maker.column
+        for route in (route for route in network.routes if route.is_autoassociation and route.source == column):
+            text = network.language(column).show(network.decode(route, part.values[None]).structures[0])
+            lines.append(f"This pattern decodes to: {text or '(nothing)'}")
+    return "\n".join(lines).strip()
 
 
 # Pixels for each length of the picture, in lines of ordinary text.

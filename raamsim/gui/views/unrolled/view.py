@@ -1,11 +1,11 @@
-"""The unrolled view: its frame, its animation, the cards that explain a target, and the mouse and keys."""
+"""The unrolled view: its frame, its animation, the card that explains a moving target, and the mouse and keys."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform, QWheelEvent
+from PySide6.QtCore import QPointF, QRectF, Qt, QVariantAnimation
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform
 
 from raamsim.analysis.answers import Answer, answer, circumstance
 from raamsim.engine.layers import Floats
@@ -19,7 +19,7 @@ from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.scores import headline_score
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
 from raamsim.gui.views.unrolled.picture import Picture, PicturePainter, camera_for, fits, fitted
-from raamsim.models.common.trace import Correction, Label, Pattern, Step, Trace
+from raamsim.models.common.trace import Correction, Label, Step, Trace
 from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
 from raamsim.scenario.originals import question_still_holds
@@ -29,16 +29,15 @@ _CARD_LINES = 4.6
 _STEPS_SEARCHED = 4
 _MOST_EPOCHS_SHOWN = 6
 _LONGEST_ITEM, _LONGEST_TARGET = 60, 30
-_NOTCH = 120  # Of the wheel's angle.
+_MOVE_MILLISECONDS = 900
 
 
-class Card(NamedTuple):
-    """A few words, and beside them some patterns with their names."""
+class Drift(NamedTuple):
+    """What the encoder made of the same words, at each of some epochs."""
 
-    title: str
-    text: str
-    colour: str
-    patterns: dict[str, Floats]
+    words: str
+    colour: int
+    patterns: dict[int, Floats]
 
 
 class UnrolledView(SteppingView):
@@ -56,21 +55,31 @@ class UnrolledView(SteppingView):
         self.picture: Picture | None = None
         self.correction: Correction | None = None
         self.camera = QTransform()
-        self._drift: Card | None = None
+        self._drift: Drift | None = None
         self._answered: Trace | None = None
         self._subject: object = None  # While this stays the same, a change of step is animated.
         self._step: int | None = None
         self._move = 0.0, 0.0  # The positions at which the animation starts and ends.
         self._room, self._laid_out_in = QRectF(), QRectF()
         self._pan = QPointF()
-        self._mouse: QPointF | None = None
-        self.setMouseTracking(True)
+        self._mouse = QPointF()  # Where it was last, while it drags the picture.
+        self.animation = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_MOVE_MILLISECONDS)
+        self.animation.valueChanged.connect(self.canvas.update)
 
     @property
     def position(self) -> float:
         """The number of steps that are done. At 2.5, the third is half done."""
         start, end = self._move
-        return start + (end - start) * self.animated_share
+        return start + (end - start) * self.animation.currentValue() if self._is_moving else end
+
+    @property
+    def _is_moving(self) -> bool:
+        return self.animation.state() != QVariantAnimation.State.Stopped
+
+    def complete(self) -> None:
+        super().complete()
+        if self.animation.state() == QVariantAnimation.State.Running:  # A recording pauses it, to draw the move.
+            self.animation.stop()
 
     def rebuild(self) -> None:
         self._subject = None
@@ -118,7 +127,7 @@ class UnrolledView(SteppingView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, document, view = painter.em, self.document, rect
         if self._drift:
-            _draw_card(painter, rect, self._drift)
+            _draw_drift(painter, rect, self._drift)
             view = cut(view, bottom=em * (_CARD_LINES + 0.2))
         if not self.picture or self._laid_out_in != view:
             self.picture, self._laid_out_in = picture_of(painter, view, document, self.shown, self.correction), view
@@ -134,9 +143,7 @@ class UnrolledView(SteppingView):
         if is_cropped:
             text = document.network.language(self.trace.source).show(self.answer.query.structure)
             painter.quote(band(item, 0, em), text, LEFT, picture.source_colour)
-            painter.note(band(item, em, em), "The picture follows the step. Drag it, or scroll, to see the rest.")
-        if not self.is_exporting:
-            self._draw_hovered(painter, rect, picture)
+            painter.note(band(item, em, em), "The picture follows the step. Drag it to see the rest.")
 
     def data(self) -> Table:
         yield ["turn", "network", "words", "unit", "activation"]
@@ -152,23 +159,13 @@ class UnrolledView(SteppingView):
             super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._mouse = self.canvas.mapFrom(self, event.position())
+        self._mouse = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        before, self._mouse = self._mouse, self.canvas.mapFrom(self, event.position())
-        if before and event.buttons() & Qt.MouseButton.LeftButton:
-            self._pan += (before - self._mouse) / self.camera.m11()
-        self.canvas.update()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        angle = event.angleDelta()
-        is_tall = self._room.height() * self.camera.m11() > self.canvas.height()
-        self._pan -= (QPointF(angle) if is_tall else QPointF(angle.x() + angle.y(), 0)) * 2 / _NOTCH
-        self.canvas.update()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._mouse = None
-        self.canvas.update()
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self._pan += (self._mouse - event.position()) / self.camera.m11()
+            self._mouse = event.position()
+            self.canvas.update()
 
     def _go_to(self, at: int | None, subject: object) -> None:
         """Move to a step, or to the overview. A short move within one trace, either way, is animated."""
@@ -179,7 +176,9 @@ class UnrolledView(SteppingView):
         start = self.position if abs(self.position - goal) <= 2 else goal
         if self.correction or (at == 0 and self._step is None):
             start = 0
-        self.animate(subject == self._subject and start != goal)
+        self.animation.stop()
+        if subject == self._subject and start != goal and self.isVisible():
+            self.animation.start()
         self._move, self._step, self._subject = (start, goal), at, subject
         self._pan, self._room = QPointF(), QRectF()
 
@@ -218,33 +217,13 @@ class UnrolledView(SteppingView):
     def _verdict(self) -> Verdict | None:
         """Say whether the answer is right, once the picture has come to rest on the result."""
         document, given = self.document, self.answer
-        is_result = self._step is None and self.animated_share == 1 and not document.is_showing_learning
+        is_result = self._step is None and not (self._is_moving or document.is_showing_learning)
         if not (is_result and document.snapshot.is_trained) or given.is_right is None:
             return None
         sign, colour = verdict(theme(), given.is_right)
         status = "unseen" if given.status in ("held out", "new") else given.status
         remark = "not trained on this answer" if given.is_reproduced else status
         return Verdict(f"{sign} {'right' if given.is_right else 'wrong'}", colour, remark)
-
-    def _draw_hovered(self, painter: FigurePainter, rect: QRectF, picture: Picture) -> None:
-        """Set the pattern under the mouse beside its target, or else say what it decodes to."""
-        progress = self._progress()
-        for part, box, colour, step, _ in picture.placed.values():
-            on_screen = self.camera.mapRect(box)
-            is_hovered = self._mouse and on_screen.contains(self._mouse) and step and progress.get(step, 1)
-            if is_hovered and isinstance(part, Pattern) and part.target:
-                _draw_card(painter, rect, _comparison(part, part.target, colour))
-            elif is_hovered and isinstance(part, Pattern) and part.maker and part.is_encoded:
-                self._draw_decoded(painter, rect, part.maker.column, part.values)
-
-    def _draw_decoded(self, painter: FigurePainter, rect: QRectF, column: str, pattern: Floats) -> None:
-        """Say what the decoder makes of a pattern, if the network has a decoder for its column."""
-        network = self.document.network
-        for route in (route for route in network.routes if route.is_autoassociation and route.source == column):
-            text = network.language(column).show(network.decode(route, pattern[None]).structures[0])
-            line = band(rect, -painter.em * 1.5, painter.em * 1.5)
-            painter.box(line, painter.theme.glow, radius=4)
-            painter.quote(line, f"This pattern decodes to: {text or '(nothing)'}", CENTRE, bold=True)
 
     def _open(self, step: Step | None) -> None:
         """Show the inside of a step that was clicked, or else of the present one."""
@@ -302,8 +281,8 @@ def _result_caption(answer: Answer, is_trained: bool) -> str:
     return f"Its answer is {quoted(answer.text, _LONGEST_ITEM)}. {circumstance(answer)}"
 
 
-def _drift_of(document: Document, correction: Correction) -> Card | None:
-    """Return a card with a target pattern at some earlier epochs, if the encoder that makes it is learning."""
+def _drift_of(document: Document, correction: Correction) -> Drift | None:
+    """Return a target pattern as it was at some earlier epochs, if the encoder that makes it is learning."""
     network, now = document.network, document.snapshot.position.epoch
     target = correction.moving_target or correction.way.start
     maker = target.maker
@@ -322,32 +301,22 @@ def _drift_of(document: Document, correction: Correction) -> Card | None:
     patterns = {}
     for epoch in epochs:
         steps = narrator_of(network.with_weights(weights_at[epoch])).encoding(maker.column, maker.structure)
-        patterns[f"epoch {epoch:,}"] = next(step.whole.values for step in steps if step.path == maker.path)
-    text = (
-        f"The target for {quoted(target.text, _LONGEST_TARGET)} is the encoder's pattern, and the encoder learns too."
-    )
-    return Card("The target moves", text, theme().colour(network.colour(maker.column)), patterns)
+        patterns[epoch] = next(step.whole.values for step in steps if step.path == maker.path)
+    return Drift(quoted(target.text, _LONGEST_TARGET), network.colour(maker.column), patterns)
 
 
-def _comparison(pattern: Pattern, target: Pattern, colour: str) -> Card:
-    """Return a card with a decoded pattern, the pattern that it should equal, and how far apart they are."""
-    what = f"the encoder's {quoted(target.text, _LONGEST_TARGET)}" if target.is_encoded else "the empty pattern"
-    text = f"Its target is {what}. On average, a unit differs by {np.abs(pattern.values - target.values).mean():.2f}."
-    patterns = {"what came out": pattern.values, "what it should equal": target.values}
-    return Card("Beside its target", text, colour, patterns)
-
-
-def _draw_card(painter: FigurePainter, view: QRectF, card: Card) -> None:
-    """Draw a card along the bottom of the view."""
+def _draw_drift(painter: FigurePainter, view: QRectF, drift: Drift) -> None:
+    """Draw a card, along the bottom of the view, that shows how a target has moved from epoch to epoch."""
     em = painter.em
     rect = band(view, -em * _CARD_LINES, em * _CARD_LINES)
     painter.box(rect, painter.theme.window, radius=6)
     words, strip = cut(rect, em * 0.6, em * 0.25, rect.width() * 0.64), cut(rect, rect.width() * 0.37, em * 0.45)
-    painter.text(band(words, 0, em * 1.2), card.title, size=1.15, bold=True)
-    draw_fitted(painter, cut(words, top=em * 1.2), card.text, most=SMALL, least=SMALL)
-    width = strip.width() / len(card.patterns)
-    for at, (name, values) in enumerate(card.patterns.items()):
+    painter.text(band(words, 0, em * 1.2), "The target moves", colour=painter.theme.bad, size=1.15, bold=True)
+    text = f"The target for {drift.words} is the encoder's pattern, and the encoder learns too."
+    draw_fitted(painter, cut(words, top=em * 1.2), text, most=SMALL, least=SMALL)
+    width = strip.width() / len(drift.patterns)
+    for at, (epoch, values) in enumerate(drift.patterns.items()):
         place = QRectF(strip.left() + at * width, strip.top(), width, strip.height())
         tile = fitted_tile(cut(place, em * 0.5, 0, em * 0.5, em * 1.35), len(values))
-        draw_tile(painter, tile, values, card.colour, is_bold=at == len(card.patterns) - 1)
-        painter.note(band(place, -em * 1.1, em), name, CENTRE)
+        draw_tile(painter, tile, values, painter.theme.colour(drift.colour), is_bold=at == len(drift.patterns) - 1)
+        painter.note(band(place, -em * 1.1, em), f"epoch {epoch:,}", CENTRE)
