@@ -11,7 +11,6 @@ from PySide6.QtGui import QColor
 
 import raamsim
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing import diagram as loops
 from raamsim.gui.drawing import diagram_layout as blocks
 from raamsim.gui.drawing import marks
 from raamsim.gui.drawing.theme import theme
@@ -99,19 +98,20 @@ def test_each_cycle_shows_every_group_that_it_computes(name, is_learning, view_o
 
 def test_the_loops_carry_the_last_result_and_the_remainders(view_of, tiles_of):
     view = view_of("translation-generalise", text="we are not hungry")
-    network, riders = view.document.network, tiles_of(view, loops)
+    network = view.document.network
     before, whole = network.encode("english", [("we", "are", "not"), ("we", "are", "not", "hungry")])
     remainders = [network.through([port.decoder], whole[None])[0, -len(whole) :] for port in network.ports.values()]
-    assert len(riders) == 3 and all(holds(riders, pattern) for pattern in (before, *remainders))
+    assert len(view.step.moves) == 3
     ends = tiles_of(view, blocks)
     assert all(holds(ends, pattern) for pattern in (before, whole, *remainders))
-    assert [rect.width() / rect.height() for rect, _ in ends + riders] == pytest.approx([8 / 5] * 8)
+    assert [rect.width() / rect.height() for rect, _ in ends] == pytest.approx([8 / 5] * 5)
 
 
 def test_a_trees_loop_carries_its_subtrees_but_not_its_words(view_of, tiles_of):
     view = view_of(trained("parse-trees").snapshot, text="((D N) V)")
-    network, riders = view.document.network, tiles_of(view, loops)
-    assert len(riders) == 2 and holds(riders, network.encode(network.encoded_columns[0], [("D", "N")])[0])
+    network = view.document.network
+    assert len(view.step.moves) == 2  # One into the input, and one out of the output.
+    assert holds(tiles_of(view, blocks), network.encode(network.encoded_columns[0], [("D", "N")])[0])
 
 
 def test_the_decoder_reads_the_result_of_a_net_that_leads_back_to_its_own_space(view_of, tiles_of):

@@ -38,7 +38,7 @@ def test_both_sentences_read_in_order_and_the_result_is_given(opened):
     view = workspace.show_view("unrolled")
     assert left_to_right(view, ["hambre", "no", "tenemos"]) == ["no", "tenemos", "hambre"]
     assert left_to_right(view, ["hungry", "not", "are"]) == ["are", "not", "hungry"]
-    assert texts(view).count("E") == 4 + 1 and "✓ right" in texts(view)  # The key has one too.
+    assert texts(view).count("E") == 4 and "✓ right" in texts(view)
 
 
 def test_words_come_off_one_step_at_a_time_and_go_back(opened):

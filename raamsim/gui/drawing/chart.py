@@ -10,7 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.marks import around
-from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, points_at, tinted
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cut, points_at, tinted
 from raamsim.runs.snapshot import EpochAxis
 
 _LATER_OPACITY = 0.25

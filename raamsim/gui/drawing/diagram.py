@@ -24,7 +24,7 @@ from raamsim.gui.drawing.diagram_layout import (
     outer_group,
 )
 from raamsim.gui.drawing.fitting import fitting_size
-from raamsim.gui.drawing.marks import around, draw_disc, draw_flow, draw_tile, fitted_tile
+from raamsim.gui.drawing.marks import around, draw_disc, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, tinted
 from raamsim.models.common.groups import Group, Link, Place, Wire
 from raamsim.models.common.trace import Label
@@ -73,8 +73,7 @@ class Diagram:
                 draw_band(painter, link_edges(self.layout, link), colour, self.content.is_active(link))
         for wire in self.content.fixed:
             self._draw_fixed(wire)
-        loops = Loops(painter, self.content, self.layout)
-        loops.draw_paths()
+        Loops(painter, self.content, self.layout).draw()
         for group, placed in places.items():
             for part, block in enumerate(placed.blocks):
                 self._draw_part(Place(group, part), block)
@@ -84,7 +83,6 @@ class Diagram:
         if is_followed_by_hand(self.network) and (selected or not painter.least_points):
             for link in self._lined:
                 self._write_numbers(link)
-        loops.draw_copies(self.placer)
         self.names.name_layers()
         for space in self.content.spaces:
             self.names.name_space(space)
@@ -248,15 +246,11 @@ class LoopPath(NamedTuple):
 
 
 class Loops:
-    """Draws the loops. One that is in use is bold, and carries a small copy of its pattern."""
+    """Draws the loops. One that is in use is bold."""
 
     def __init__(self, painter: FigurePainter, content: DiagramContent, layout: DiagramLayout) -> None:
-        self._painter, self._content, self._layout = painter, content, layout
-        self._moves = {
-            (move.origin, move.destination): move
-            for move in content.step.moves
-            if {move.origin.group, move.destination.group} <= layout.places.keys()
-        }
+        self._painter, self._layout = painter, layout
+        self._moves = content.step.moves
         self._looped = [group for group in layout.space_of if layout.places[group].side]
         self.paths = [
             self._loop(Place(group, part)) for group in self._looped for part in content.recurring_parts(group)
@@ -264,7 +258,7 @@ class Loops:
         if content.net and content.destination in layout.places and content.destination != content.net[0].source:
             self.paths.append(self._across(Place(content.net[-1].target), Place(content.destination)))
 
-    def draw_paths(self) -> None:
+    def draw(self) -> None:
         painter, unit = self._painter, self._layout.unit
         for path in sorted(self.paths, key=lambda path: path[:2] in self._moves):
             if path[:2] in self._moves:
@@ -272,21 +266,6 @@ class Loops:
             else:
                 colour, width = painter.theme.rule, unit * 0.13
             draw_flow(painter, path.points, colour, width)
-
-    def draw_copies(self, placer: TextPlacer) -> None:
-        """Draw on each loop the patterns that it carried."""
-        painter, unit = self._painter, self._layout.unit
-        for group in self._looped:
-            moves = [move for move in self._moves.values() if group in (move.origin.group, move.destination.group)]
-            x, near = self._gutter(group), self._run(group)
-            rect = self._layout.places[group].rect
-            pitch = ((rect.bottom() if group.role == "output" else rect.top()) - near) / max(len(moves), 1)
-            for at, move in enumerate(moves):
-                room = QRectF(0, 0, unit * 3.8, min(unit * 2.3, abs(pitch) * 0.65))
-                room.moveCenter(QPointF(x, near + (at + 0.6) * pitch))
-                tile = fitted_tile(room, len(move.pattern))
-                draw_tile(painter, tile, move.pattern, painter.theme.colour(group.colour))
-                placer.reserve(tile.adjusted(-3, -3, 3, 3))
 
     def _loop(self, place: Place) -> LoopPath:
         """Return the path from the space, round the outside, and into a part. An output's runs the other way."""
@@ -320,12 +299,8 @@ class Loops:
         """Return the x of a loop's upright stretch. A space's two loops share it."""
         layout = self._layout
         side, space = layout.places[group].side, layout.space_of[group]
-        twins = [other for other in self._looped if layout.places[other].side == side]
-        reaches = [side * self._edge(layout.places[other].rect, side) + layout.unit * 1.6 for other in twins]
-        reaches.append(side * self._edge(layout.places[space].rect, side) + layout.unit * 8)
-        return side * min(
-            max(reaches), side * self._edge(layout.rect, side) - layout.unit * 2.05 - _FRAME * self._painter.pixel
-        )
+        groups = [space, *(other for other in self._looped if layout.places[other].side == side)]
+        return side * (max(side * self._edge(layout.places[one].rect, side) for one in groups) + layout.unit * 2)
 
     def _run(self, group: Group) -> float:
         """Return the y at which a loop meets its space."""

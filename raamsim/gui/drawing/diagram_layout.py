@@ -114,7 +114,7 @@ class DiagramContent:
         moves = []
         for move in step.moves:
             if move.origin.group == decoder.target:
-                moves.append(Move(move.pattern, move.origin, Place(result)))
+                moves.append(Move(move.origin, Place(result)))
             elif move.origin.group != result:
                 moves.append(move)
         self.step = replace(step, units=units, moves=moves)

@@ -18,7 +18,6 @@ from raamsim.runs.snapshot import stage_lengths
 
 _METHOD_TITLES = {"paper": "As in the paper (slow)", "quick": "Modern (fast)"}
 _NO_SUCH_METHOD = "This experiment does not have this method."
-_HINT = "Choose a setting to read about it here."
 # The settings that follow the recipe's schedule until they are given a value.
 _SCHEDULED = "epochs", "rate", "momentum"
 
@@ -56,7 +55,7 @@ def number_box(field: FieldInfo) -> QSpinBox | DecimalBox:
 
 
 class SettingsForm(Panel):
-    """Shows a control for each setting that applies to the scenario, and explains the one that is pointed at."""
+    """Shows a control for each setting that applies to the scenario. Its tooltip explains it."""
 
     period = 0.25
 
@@ -88,7 +87,6 @@ class SettingsForm(Panel):
             "Follow the schedule", "Use the training method's own epochs, rate and momentum", self._follow_schedule
         )
         self._stages = label(tone="muted", wrap=True)
-        self._help = label(_HINT, "muted", wrap=True)
         content = column(
             label("Training", "heading"),
             self._forms["live"],
@@ -102,7 +100,7 @@ class SettingsForm(Panel):
             margin=8,
         )
         self.area = scrolling(boxed(content))
-        self.setLayout(column(self.area, boxed(column(self._help, margin=8))))
+        self.setLayout(column(self.area))
 
     def rebuild(self) -> None:
         scenario, recipe = self.document.scenario, self.document.scenario.chosen_recipe
@@ -155,15 +153,12 @@ class SettingsForm(Panel):
         return self._forms.get(self._settings[name].tier, self._forms["advanced"])
 
     def _keep_in_sight(self, editor: QWidget) -> None:
-        # The help text's height, and the rows just shown, take a few rounds to be laid out.
+        # The rows that were just shown take a few rounds to be laid out.
         for _ in range(3):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         self.area.ensureWidgetVisible(editor)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.Enter):
-            setting = self._settings[watched.objectName()]
-            self._help.setText(f"{setting.field.title}: {setting.field.description}")
         # Scrolling the form must not change what it passes over.
         if event.type() == QEvent.Type.Wheel and isinstance(watched, QWidget) and not watched.hasFocus():
             event.ignore()

@@ -234,7 +234,7 @@ def _in_one_step(network: Network, steps: list[Step]) -> Step:
         else:
             is_copied = np.array_equal(pattern, step.units.get(destination.group, ()))
         if is_copied:
-            step.moves.append(Move(pattern, origin, destination))
+            step.moves.append(Move(origin, destination))
     return step
 
 

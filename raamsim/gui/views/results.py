@@ -50,7 +50,6 @@ _ANY_VERDICT = Option("any-verdict", "right and wrong")
 _RIGHT = Option("right", "right")
 _WRONG = Option("wrong", "wrong")
 _NEAR_MISS = Option("near-miss", "near miss")
-_USUAL_SENTENCE_EMS = 12
 _COLUMN_EMS = 0, 0, 0, 0, 6, 5.8  # A column of 0 stretches.
 
 _MARKS = {
@@ -215,13 +214,13 @@ class ResultsView(View):
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.setTabKeyNavigation(False)
         self.table.setShowGrid(False)
+        self.table.setWordWrap(False)
         self.table.setAlternatingRowColors(True)
         self.table.verticalHeader().hide()
         header = self.table.horizontalHeader()
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.sortIndicatorChanged.connect(self.invalidate)
-        header.sectionResized.connect(self._fit_rows)
         self.table.selectionModel().selectionChanged.connect(self._choose)
         self._is_refreshing = False
         self._listed_for: object = None
@@ -270,7 +269,7 @@ class ResultsView(View):
             header.setSectionResizeMode(at, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch)
             if width:
                 self.table.setColumnWidth(at, round(self.table.fontMetrics().height() * width))
-        self._fit_rows()
+        self.table.verticalHeader().setDefaultSectionSize(round(self.table.fontMetrics().height() * 1.4))
 
     def refresh(self) -> None:
         document, header = self.document, self.table.horizontalHeader()
@@ -343,12 +342,6 @@ class ResultsView(View):
         if self._first is not None and self.table.isVisible():
             self.table.scrollTo(self.model.index(self._first, INPUT), QAbstractItemView.ScrollHint.PositionAtTop)
             self._first = None
-
-    def _fit_rows(self) -> None:
-        """Set the rows' height. In narrow columns, a sentence takes two lines."""
-        em = self.table.fontMetrics().height()
-        is_narrow = self.table.columnWidth(INPUT) < em * _USUAL_SENTENCE_EMS
-        self.table.verticalHeader().setDefaultSectionSize(round(em * (2.4 if is_narrow else 1.4)))
 
     def _list(self) -> None:
         """List the results that the choices pick, in order, and count them for the headline."""

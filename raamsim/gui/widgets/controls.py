@@ -30,7 +30,6 @@ from raamsim.gui.drawing.theme import icon, look
 
 Handler = Callable[[], object]
 Member = QWidget | QLayout | str | None
-_ANGLE_PER_NOTCH = 120
 
 
 def no_mnemonic(text: str) -> str:

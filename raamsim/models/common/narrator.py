@@ -48,13 +48,10 @@ class Narrator:
         return next((task for task in self.network.tasks if task.source == column), self.network.main_task).noun
 
     def name_actor(self, step: Step) -> None:
-        """Set a step's `actor`, `letter` and `job`."""
+        """Set a step's `actor` and `letter`."""
         step.actor, step.letter = self.layer_title(step.layer), _LETTERS[step.phase]
         if "D" in self.network.language(step.column).vocabulary.number:  # It would be taken for the determiner.
             step.letter = step.phase[:2]
-        if step.phase == "encode":
-            is_tree = self.network.language(step.column).is_tree
-            step.job = "joins words, or its own earlier outputs" if is_tree else "adds a word to its own last output"
 
     def explain_encoding(self, step: Step, is_last: bool) -> None:
         """Write the caption of a step of encoding, and any detail."""
@@ -219,7 +216,7 @@ class Narrator:
             step = Step("decode", route.target, inputs=[given], title=f"Decode {number} of {len(pops)}")
             reader.play(network.chain([pop.layer]).items[0], step, pop.input)
             if given.place and given.place.group != hidden and not given.is_encoded:
-                step.moves.append(Move(given.values, given.place, Place(hidden)))
+                step.moves.append(Move(given.place, Place(hidden)))
             for child, word in enumerate(pop.words[: len(output.parts)]):
                 values = pop.output[output.stretch(child)]
                 part = reader.label(route.target, word.text, word) if word else Pattern(values)

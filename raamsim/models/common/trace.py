@@ -69,7 +69,6 @@ class Sum(NamedTuple):
 class Move(NamedTuple):
     """A pattern is copied from one stretch of units to another."""
 
-    pattern: Floats
     origin: Place
     destination: Place
 
@@ -100,7 +99,6 @@ class Step:
     # The words for it.
     actor: str = ""  # What does the work, such as "encoder".
     letter: str = ""  # What its disc says.
-    job: str = ""  # What the actor does each time, if it is used more than once.
     title: str = ""
     caption: str = ""
     detail: str = ""

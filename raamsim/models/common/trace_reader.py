@@ -128,7 +128,7 @@ class TraceReader:
             part = self._label_at(step.column, entering.path)
         elif isinstance(entering, Copied):
             part = self._encodings[step.column][entering.number].whole
-            step.moves.append(Move(part.values, Place(self.network.space(step.column)), place))
+            step.moves.append(Move(Place(self.network.space(step.column)), place))
         elif place.group.has_word_units:
             part = Label("", *PAUSE, is_mark=True)
         else:

@@ -243,10 +243,5 @@ class WordByWordNarrator(Narrator):
     def explain_turn(self, step: Step) -> str:
         """Say how a turn came to its word."""
 
-    def name_actor(self, step: Step) -> None:
-        super().name_actor(step)
-        if step.phase == "decode":
-            step.job = "takes its last word as input, and gives the next word"
-
     def explain_learning(self, step: Step, events: list[object]) -> None:
         step.detail = "During training, its next input is the right word, even if its own word was wrong."

@@ -69,11 +69,7 @@ class RaamNarrator(Narrator):
 
     def name_actor(self, step: Step) -> None:
         super().name_actor(step)
-        if step.phase != "decode":
-            return
-        is_tree = self.network.language(step.column).is_tree
-        step.job = "splits a pattern into its parts" if is_tree else "takes a word off its own last output"
-        if step.layer in self.network.decoders.values():
+        if step.phase == "decode" and step.layer in self.network.decoders.values():
             step.letter = "N"
 
     def explain_encoding(self, step: Step, is_last: bool) -> None:
