@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from helpers import same_weights, trained
 from looking import drawn_texts, layout_problems
-from PySide6.QtCore import Qt
 
 import raamsim
 from raamsim.analysis.representations import mean_distances
@@ -54,7 +53,7 @@ def test_the_headline_says_what_was_measured(name, training, start, remark, open
     assert texts[0].startswith(start) and any(remark in text for text in texts)
 
 
-def test_the_tiles_are_the_item_its_partner_and_a_stranger(opened, qtbot):
+def test_the_tiles_are_the_item_its_partner_and_a_stranger(opened):
     workspace = opened("translation-generalise", "quick")
     document, view = workspace.document, workspace.show_view("confluence")
     document.point_at(document.network.query("I am not hungry"))
@@ -63,9 +62,6 @@ def test_the_tiles_are_the_item_its_partner_and_a_stranger(opened, qtbot):
     for shown in (view.partner, view.stranger):
         assert f"{np.linalg.norm(run.encode(shown.text) - run.encode('I am not hungry')):.2f} apart" in texts
     assert texts.index("≈") < texts.index("≠")
-    stranger = view.stranger.text
-    qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=view.canvas.spots[2].rect.center().toPoint())
-    assert document.current_text == stranger and view.partner.column == "english"
 
 
 def test_a_new_sentence_stands_beside_the_networks_answer(opened):

@@ -49,7 +49,7 @@ class Codebook:
         return np.asarray(((patterns > off) & (patterns < on)).any(axis=-1))
 
     def read(self, patterns: Floats, numbers: Sequence[int]) -> list[Word]:
-        """`numbers` are what `nearest` gave, so that a tie is broken in one way only."""
+        """Return each pattern's word. `numbers` are what `nearest` gave, so that a tie is broken in one way only."""
         shortlists = np.argsort(-self._fits(patterns), axis=1)[:, :_CANDIDATES].tolist()
         words = []
         for pattern, number, shortlist, is_weak in zip(
@@ -63,7 +63,7 @@ class Codebook:
         return words
 
     def _fits(self, patterns: Floats) -> Floats:
-        """Shaped (patterns, words). The highest is the nearest."""
+        """Return how well each word fits each pattern, shaped (patterns, words). The highest is the nearest."""
         # The squared distance, multiplied out, less the term that is the same for every word.
         fits: Floats = patterns @ self.codes.T
         fits -= self._half_squares
@@ -83,7 +83,7 @@ class OneUnitEach(Codebook):
         self.words = list(words)
 
     def is_weak(self, patterns: Floats) -> NDArray[np.bool_]:
-        """The answer's own unit is not clearly on."""
+        """Say, for each pattern, whether the answer's own unit is not clearly on."""
         return np.asarray(patterns.max(axis=-1) < WEAK_BETWEEN[1])
 
     def _fits(self, patterns: Floats) -> Floats:
@@ -177,7 +177,7 @@ class Decoding:
         return counts
 
     def _read_words(self, rows_by_level: list[Ints]) -> list[Word]:
-        """Those of some rows, in order. With thousands of words to choose from, it pays to read them together."""
+        """Return the words of some rows, in order. With a large vocabulary, reading them together is faster."""
         patterns, numbers = [], []
         ends = np.cumsum(self.widths).tolist()
         for level, rows in zip(self.levels, rows_by_level, strict=True):

@@ -25,9 +25,7 @@ class Plan(NamedTuple):
 
     def has_items_for(self, stage: Stage, *columns: str) -> bool:
         """Say whether the stage trains on any row that has text in all these columns."""
-        rows = ~self.held_out
-        for tag, value in stage.only.items():
-            rows &= np.array(self.corpus.cells(tag), object) == value
+        rows = ~self.held_out & self.corpus.matching(stage.only)
         for column in columns:
             rows &= np.array(self.corpus.cells(column), object) != ""
         return bool(rows.any())

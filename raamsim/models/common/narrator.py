@@ -1,5 +1,6 @@
 """Builds the trace of an item, for answering and for learning, and writes its captions."""
 
+from collections.abc import Mapping
 from itertools import chain, repeat
 
 from raamsim.data.trees import Path, Structure
@@ -7,11 +8,11 @@ from raamsim.engine.layers import Layer
 from raamsim.engine.learner import WeightChange
 from raamsim.engine.program import Item
 from raamsim.engine.tape import Learned
-from raamsim.models.common.decoding import STOP, Decoding, Pop
+from raamsim.models.common.decoding import STOP, Decoding, Pop, Word
 from raamsim.models.common.groups import Place
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.trace import Correction, Label, Move, Part, Pattern, Step, Trace
-from raamsim.models.common.trace_reader import TraceReader
+from raamsim.models.common.trace_reader import END, TraceReader, quoted
 
 _LETTERS = {"encode": "E", "transform": "T", "decode": "D"}
 
@@ -22,7 +23,6 @@ class Narrator:
     A kind of network may override any method down to `answering`. Most kinds only add a sentence of `detail`.
     """
 
-    reader = TraceReader
     encoding_title = "Cycle"
     encoding_actor, output_actor = "encoder", "decoder"
     answer_source = "the last pattern alone"  # What a lone answer is read from.
@@ -31,6 +31,10 @@ class Narrator:
 
     def __init__(self, network: Network) -> None:
         self.network = network
+
+    def label(self, column: str, word: str, reading: Word | None = None) -> Label:
+        """Make the label of a word. A kind with marks of its own overrides this."""
+        return Label(word, *END, True, reading) if word == STOP else Label(word, word, quoted(word), False, reading)
 
     def layer_title(self, layer: Layer) -> str:
         """Name the part of the network that a layer belongs to, in plain words."""
@@ -80,11 +84,10 @@ class Narrator:
 
     def mark_mistakes(self, trace: Trace) -> None:
         """Mark the outputs that differ from `trace.expected`. Here, its words should come in order, and then STOP."""
-        reader = self.reader(self.network, {})
         for step, word in zip(trace.decoding, chain(trace.expected, repeat(STOP)), strict=False):
             if step.label and step.label.word != word:
                 # A lone answer has bars beside it, which show the runner-up.
-                self.mark_wrong(trace, step.label, reader.label(trace.target, str(word)), step.pattern is not None)
+                self.mark_wrong(trace, step.label, self.label(trace.target, str(word)), step.pattern is not None)
 
     def explain_learning(self, step: Step, events: list[object]) -> None:
         """Change the title of a step of learning, or give it a detail. `events` are those since the last change."""
@@ -110,9 +113,13 @@ class Narrator:
             steps[-1].detail += " It does not find an end, so it is stopped here."
         return trace
 
+    def reader(self, structures: Mapping[str, Structure]) -> TraceReader:
+        """Return a reader of the events about these items, which are given by column."""
+        return TraceReader(self.network, structures, self.label)
+
     def encoding(self, column: str, structure: Structure) -> list[Step]:
         """Return the steps that encode an item."""
-        reader = self.reader(self.network, {column: structure})
+        reader = self.reader({column: structure})
         reader.play(self.network.encoding(column, structure))
         self.describe_encoding(reader.steps)
         return reader.steps
@@ -143,7 +150,7 @@ class Narrator:
         There is a step for each change of the weights. If a change adds up several errors, each has a step first.
         """
         network, (tape, _) = self.network, item
-        reader = self.reader(network, {column: items[row] for column, items in network.dataset.structures.items()})
+        reader = self.reader({column: items[row] for column, items in network.dataset.structures.items()})
         ends = [at for at, event in enumerate(tape.events) if isinstance(event, Learned)]
         stretches = []
         for start, end, change in zip([0, *ends], ends, changes, strict=False):
@@ -186,7 +193,7 @@ class Narrator:
         trace.notes[part] = [wanted]
         if has_runner_up and isinstance(part, Label) and part.reading and len(part.reading.candidates) > 1:
             second, _ = part.reading.candidates[1]
-            trace.notes[part].append(f"second choice: {self.reader(self.network, {}).label(trace.target, second).text}")
+            trace.notes[part].append(f"second choice: {self.label(trace.target, second).text}")
 
     def _add_guesses(self, query: Query, encoding: list[Step]) -> None:
         for step in encoding if self.shows_guesses else ():
@@ -197,7 +204,7 @@ class Narrator:
     def _onward(self, query: Query, pattern: Pattern, decoding: Decoding) -> list[Step]:
         """Return the steps from an encoder's pattern through any transformation net, and those of its `decoding`."""
         network, route = self.network, query.route
-        reader = self.reader(network, {route.target: ()})
+        reader = self.reader({route.target: ()})
         for layer in network.nets.get(route.name, []):
             step, group = Step("transform", route.source, query.structure, inputs=[pattern]), network.link(layer).target
             reader.play(network.chain([layer]).items[0], step, pattern.values)
@@ -219,7 +226,7 @@ class Narrator:
                 step.moves.append(Move(given.place, Place(hidden)))
             for child, word in enumerate(pop.words[: len(output.parts)]):
                 values = pop.output[output.stretch(child)]
-                part = reader.label(route.target, word.text, word) if word else Pattern(values)
+                part = self.label(route.target, word.text, word) if word else Pattern(values)
                 reader.give_out(part, Place(output, child))
             waiting |= {(*pop.path, at): part for at, part in enumerate(step.outputs) if isinstance(part, Pattern)}
             self.name_actor(step)

@@ -14,7 +14,7 @@ MAX_SEED = 2**31 - 1
 
 
 def setting(default: object, title: str, help: str, needs: str = "", tier: str = "advanced", **bounds: Any) -> Any:
-    """`needs` names the traits that a scenario must have for the setting to mean anything.
+    """Declare a setting. `needs` names the traits that a scenario must have for it to mean anything.
 
     `tier` is "live" if it can change in mid-training, "basic" if it is shown at first, and "first weights"
     if it is used only to draw those.
@@ -44,7 +44,7 @@ def bounds_of(field: FieldInfo) -> dict[str, float]:
 
 
 def declared_in(spec: type[Spec]) -> dict[str, Setting]:
-    """The fields that `setting` made."""
+    """Return the fields that `setting` made, by name."""
     declared = {}
     for name, field in spec.model_fields.items():
         if isinstance(extra := field.json_schema_extra, dict):

@@ -1,7 +1,6 @@
 """Reads the events of a tape, with the numbers that the engine computed for them, into the steps of a trace."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from raamsim.data.trees import Path, Structure, bracketed
 from raamsim.engine.layers import Floats, Weights
 from raamsim.engine.program import Item, trace
 from raamsim.engine.tape import Applied, Compared
-from raamsim.models.common.decoding import STOP, Codebook, Word
+from raamsim.models.common.decoding import STOP, Codebook
 from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Heard, Inner, Produced, Reused, Transformed
 from raamsim.models.common.groups import Place
 from raamsim.models.common.network import Network
@@ -19,18 +18,8 @@ from raamsim.models.common.trace import Label, Move, Part, Pattern, Step, Sum
 _LONGEST_QUOTE = 32
 
 
-class MarkNames(NamedTuple):
-    """What a picture shows, and what a sentence says, for something that stands in a word's place."""
-
-    text: str
-    phrase: str
-
-
-START, END, PAUSE = (
-    MarkNames("(start)", "the start mark"),
-    MarkNames("(end)", "the end mark"),
-    MarkNames("(pause)", "no word"),
-)
+# For each mark that stands in a word's place: what a picture shows, and what a sentence says.
+START, END, PAUSE = ("(start)", "the start mark"), ("(end)", "the end mark"), ("(pause)", "no word")
 
 
 def quoted(text: str, longest: int = _LONGEST_QUOTE) -> str:
@@ -49,10 +38,10 @@ def part_at(structure: Structure, path: Path) -> str | Structure:
 
 
 class TraceReader:
-    """Collects `steps` from events. `structures` has the item in each column that the events mention."""
+    """Collects `steps` from events. `structures` has each column's item, and `label` makes a word's label."""
 
-    def __init__(self, network: Network, structures: Mapping[str, Structure]) -> None:
-        self.network, self.structures = network, structures
+    def __init__(self, network: Network, structures: Mapping[str, Structure], label: Callable[..., Label]) -> None:
+        self.network, self.structures, self.label = network, structures, label
         self.steps: list[Step] = []
         self.applied: dict[Step, list[Applied]] = {}
         # For each step of encoding, all the steps that encode the same item with it.
@@ -62,10 +51,6 @@ class TraceReader:
         self._opening: Cycle | Transformed | Decoded | None = None
         self._frame, self._weights = np.zeros(0, np.float32), network.weights
         self._has_produced = False
-
-    def label(self, column: str, word: str, reading: Word | None = None) -> Label:
-        """Make the label of a word. A kind with marks of its own overrides this."""
-        return Label(word, *END, True, reading) if word == STOP else Label(word, word, quoted(word), False, reading)
 
     def play(self, item: Item, step: Step | None = None, given: Floats | None = None) -> None:
         """Play a tape forward and read it. A tape that starts no step of its own is read into `step`."""
@@ -198,8 +183,8 @@ class TraceReader:
                 words = bracketed(part_at(step.structure, step.path), language.notation.brackets)
             else:
                 words = language.show(step.structure[: step.path[0] + 1])
-            pattern.text = words or START.text
-            pattern.phrase = f"the pattern for {quoted(words) if words else START.phrase}"
+            pattern.text, phrase = (words, quoted(words)) if words else START
+            pattern.phrase = f"the pattern for {phrase}"
         step.units[space] = values
         self.give_out(pattern, Place(space))
 

@@ -219,7 +219,7 @@ class WordByWordNarrator(Narrator):
     def way(self, query: Query) -> tuple[list[Step], Decoding]:
         network, route = self.network, query.route
         decoding = network.follow(query)
-        reader = self.reader(network, {route.source: query.structure, route.target: decoding.structures[0]})
+        reader = self.reader({route.source: query.structure, route.target: decoding.structures[0]})
         reader.play(network.translating(route, query.structure, len(decoding.levels)))
         self.describe_encoding(reader.steps[: len(query.structure)])
         turns = reader.steps[len(query.structure) :]

@@ -35,7 +35,7 @@ class Cell(NamedTuple):
 
 
 def next_state(tape: Tape, cell: Cell, word: Vector, state: Vector) -> Vector:
-    """The next state: unit by unit, somewhere between the old one and a proposal."""
+    """Record one use of a cell. Each unit's next state lies between its old one and a proposal."""
     code = tape.apply(cell.codes, word, squash="none")
     gates = tape.apply(cell.gates, tape.join(code, state))
     reset, update = tape.split(gates, [state.width, state.width])

@@ -33,7 +33,7 @@ STAGE_NAMES = {
 
 
 def design(data: Imported, given: Sequence[Lexicon], by_transformation: bool = False) -> dict[str, Any]:
-    """A port for each column. The first ones take the `given` codes."""
+    """Choose a port for each column, and the training. The first ports take the `given` codes."""
     columns = data.corpus.columns
     lexicons = dict(zip(columns, given, strict=False))
     lengths: list[int] = []
@@ -69,7 +69,7 @@ def design(data: Imported, given: Sequence[Lexicon], by_transformation: bool = F
 
 
 def advice(data: Imported) -> Advice | None:
-    """For two columns of sentences, if they hold too much for a RAAM to learn so many."""
+    """Advise a gated network for pairs of sentences that are too long and too many for a RAAM."""
     if data.valence or len(data.corpus.columns) != 2:
         return None
     columns = [words_of_items(data, column) for column in data.corpus.columns]
@@ -90,7 +90,7 @@ def advice(data: Imported) -> Advice | None:
 
 
 def _lexicon(words: list[str], known_classes: dict[str, str]) -> Lexicon:
-    """By class where a grammar gives several, unless such codes would be very wide."""
+    """Make codes for some words: by class if a grammar gives several, unless such codes would be very wide."""
     classes = {word: known_classes[word] for word in words if word in known_classes}
     sizes = Counter(classes.values())
     if len(classes) == len(words) > len(sizes) > 1 and len(sizes) + max(sizes.values()) <= codes.MOST_ONE_HOT_WORDS:
@@ -100,7 +100,7 @@ def _lexicon(words: list[str], known_classes: dict[str, str]) -> Lexicon:
 
 
 def _hidden_units(items: int, lengths: list[int], vocabulary: int, is_tree: bool) -> float:
-    """A representation must hold its longest sentences, and tell many items apart. The factors were found by trial."""
+    """Return a size that holds the longest items, and tells many items apart. The factors were found by trial."""
     bits_a_word = math.log2(vocabulary + 1) + (_SHAPE_BITS if is_tree else 0)
     bits = float(np.percentile(lengths, 98)) * bits_a_word
     for_length = 1.5 * min(bits, 12 * math.sqrt(items) + 40)

@@ -22,7 +22,7 @@ from raamsim.models.common.decoding import STOP, UNFINISHED, Pop, Word
 from raamsim.models.common.kind import Architecture, Measurements, NetworkKind
 from raamsim.models.common.narrator import Narrator, phrases
 from raamsim.models.common.trace import Label, Part, Pattern, Step, Trace
-from raamsim.models.common.trace_reader import START, MarkNames, TraceReader
+from raamsim.models.common.trace_reader import START
 from raamsim.models.raam.design import advice, design
 from raamsim.models.raam.designs import DESIGNS, TASKS, RaamStageRules
 from raamsim.models.raam.network import Raam
@@ -31,7 +31,7 @@ from raamsim.models.raam.spec import RaamRecipe, RaamSettings, RaamSpec
 from raamsim.models.raam.tapes import PaperStep
 from raamsim.tasks.task import GiveBackTask, TranslateTask
 
-_NO_CHILD = MarkNames("(none)", "no child")
+_NO_CHILD = "(none)", "no child"
 _FILLER = "nil"  # The usual word for a child that a node lacks.
 _PENDING = "?"
 _PAPER_STEPS = {
@@ -45,7 +45,10 @@ _PAPER_STEPS = {
 }
 
 
-class RaamTraceReader(TraceReader):
+class RaamNarrator(Narrator):
+    network: Raam
+    encoding_title = "Encode"
+
     def label(self, column: str, word: str, reading: Word | None = None) -> Label:
         """Make a word's label. The stop marker starts a sentence, or stands for a child that a node lacks."""
         if word == STOP:
@@ -53,12 +56,6 @@ class RaamTraceReader(TraceReader):
         label = super().label(column, word, reading)
         label.is_mark = word == _FILLER
         return label
-
-
-class RaamNarrator(Narrator):
-    network: Raam
-    reader = RaamTraceReader
-    encoding_title = "Encode"
 
     def layer_title(self, layer: Layer) -> str:
         role, ports = super().layer_title(layer), set(self.network.ports.values())

@@ -27,7 +27,7 @@ _WORD_THRESHOLD = 0.5
 
 
 class Raam(Network):
-    """`ports` has the port of each column, and `decoders` the new decoder of each route that has one."""
+    """One or more RAAMs. `ports` has each column's port, and `decoders` has any route's new decoder."""
 
     spec: RaamSpec
     settings: RaamSettings
@@ -60,7 +60,7 @@ class Raam(Network):
         return self.ports[column].space
 
     def word_vectors(self, column: str) -> Floats:
-        """Its code through the encoder's weights. In a tree, that for each child's place in turn."""
+        """Return each word's code times the encoder's weights. In a tree, each child's place is taken in turn."""
         port = self.ports[column]
         codes = port.codebook.codes[: len(port.language.vocabulary.words)]  # The stop marker is last.
         matrix = self.weights.matrix(port.encoder)
@@ -142,7 +142,7 @@ class Raam(Network):
         return self.cached_for_weights(("end", column), lambda: EndTest("nil", self._nil_radius(column, port)))
 
     def _lengths(self, column: str) -> Ints:
-        """The number of nodes in each row."""
+        """Return the number of nodes in each row."""
 
         def count() -> Ints:
             port, items = self.ports[column], self.dataset.structures[column]
@@ -151,11 +151,11 @@ class Raam(Network):
         return self.cached(("lengths", column), count)
 
     def _most_nodes(self, column: str) -> int:
-        """Past this many cycles, a decoding has run away."""
+        """Return the number of cycles after which a decoding has run away."""
         return 2 * int(self._lengths(column).max()) + 2
 
     def _nil_radius(self, column: str, port: SequencePort) -> float:
-        """The distance that best tells the training sentences' last remainders from the others."""
+        """Return the distance from nil that best tells the training sentences' last remainders from the others."""
         arriving, lengths = [], []
         for route in self.routes:
             if route.target != column or route.via:
@@ -197,7 +197,7 @@ class Raam(Network):
         return tape
 
     def _crossings(self, task: str, sides: dict[str, Side]) -> list[Crossing]:
-        """The mappings that a task learns, of those that this item has both ends of."""
+        """Return the mappings that a task learns from an item. The item must have both ends of each."""
         crossings = []
         for route in self.routes:
             if route.is_autoassociation or not {route.source, route.target} <= sides.keys():
@@ -242,7 +242,7 @@ def _require_one_size(route: Route, source: int, target: int) -> None:
 
 
 def _spaces(spec: RaamSpec, hidden: int) -> dict[str, Group]:
-    """Each port's hidden units. Ports that a route joins directly share one group."""
+    """Return each port's hidden units. Ports that a route joins directly share one group."""
     for route in spec.routes:
         if not route.via:
             source, target = spec.port_of(route.source), spec.port_of(route.target)
@@ -258,7 +258,7 @@ def _spaces(spec: RaamSpec, hidden: int) -> dict[str, Group]:
 
 
 def _mismatched(corpus: Corpus, seed: int) -> Corpus:
-    """Each column but the first in an order of its own."""
+    """Return the corpus with each column but the first shuffled separately."""
     random = np.random.default_rng([seed, 1])
     columns = list(zip(*corpus.rows, strict=True))
     for at in range(1, len(corpus.columns)):

@@ -39,7 +39,7 @@ class EndTest(NamedTuple):
 
 
 class Port(ABC):
-    """Its `input` and `output` have the same parts: a word and the stack, or a node's children."""
+    """An encoder and a decoder. The parts of `input` and `output` are a word and the stack, or a node's children."""
 
     has_marker: bool
 
@@ -70,16 +70,16 @@ class Port(ABC):
         network.wires += self.wires_back(self.output)
 
     def wires_back(self, output: Group) -> list[Wire]:
-        """What a decoder leaves undecoded is copied to the hidden units, for another turn."""
+        """Return the wires that copy what is still to be decoded back to the hidden units."""
         return [Wire(output, self.space, origin_part=part) for part in self._recurring]
 
     @abstractmethod
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
-        """The shape, and the number of each word in the order in which the shape meets them."""
+        """Return the shape, and the number of each word in the order in which the shape meets them."""
 
     @abstractmethod
     def paths(self, shape: Shape) -> list[tuple[Path, list[Path]]]:
-        """Where each node lies in the structure, and where each of its children does."""
+        """Return where each node lies in the structure, and where each of its children does."""
 
     def cycles(self, column: str, shape: Shape) -> list[Cycle]:
         cycles = []
@@ -97,15 +97,15 @@ class Port(ABC):
 
     @abstractmethod
     def cycle_count(self, structure: Structure) -> int:
-        """The length of its shape."""
+        """Return the length of a structure's shape."""
 
     @abstractmethod
     def read(self, outputs: Floats, test: EndTest) -> Reading:
-        """The `words`, `deeper` and `tests` of a level, from outputs shaped (patterns, units)."""
+        """Return the `words`, `deeper` and `tests` of a level, from outputs shaped (patterns, units)."""
 
     @abstractmethod
     def assemble(self, levels: list[Level], ran_away: NDArray[np.bool_]) -> list[Structure]:
-        """Each item's output, from all the levels of its decoding."""
+        """Put each item's output together from all the levels of its decoding."""
 
 
 class SequencePort(Port):
@@ -133,7 +133,7 @@ class SequencePort(Port):
         return len(self._stop) + len(structure)
 
     def distance_to_nil(self, outputs: Floats) -> Floats:
-        """The root-mean-square distance of each remainder."""
+        """Return each remainder's root-mean-square distance from nil."""
         squares = (outputs[:, self.widths[0] :] - NIL_VALUE) ** 2
         return np.asarray(np.sqrt(squares.mean(axis=1)))
 
@@ -162,7 +162,7 @@ class SequencePort(Port):
 
 
 class TreePort(Port):
-    """Words are as wide as representations. The last unit is 0 in every word's code.
+    """A port for trees. Words are as wide as representations, and the last unit is 0 in every word's code.
 
     In ragged trees, stop markers fill the places of the children that a node lacks.
     """
@@ -248,7 +248,7 @@ def _word_and_stack(label: str, role: Role, colour: int, lexicon: Lexicon, stack
 
 
 def _coded_words(lexicon: Lexicon, has_marker: bool) -> tuple[list[str], Floats]:
-    """The words, and their codes shaped (words, bits). The stop marker is last, with every bit on."""
+    """Return the words, and their codes shaped (words, bits). The stop marker is last, with every bit on."""
     words, codes = list(lexicon.codes), lexicon.matrix()
     if has_marker:
         return [*words, STOP], np.vstack([codes, np.ones_like(codes[0])])
@@ -257,5 +257,5 @@ def _coded_words(lexicon: Lexicon, has_marker: bool) -> tuple[list[str], Floats]
 
 @cache
 def _chain(length: int) -> Shape:
-    """The shape of a sentence."""
+    """Return the shape of a sentence."""
     return tuple((WORD, at - 1 if at else NIL) for at in range(length))

@@ -65,7 +65,7 @@ class Encoding:
         return self.representations[-1]
 
     def gather(self, node: int) -> list[Vector]:
-        """The codes and representations that make up a node."""
+        """Return the codes and representations that make up a node."""
         if node == len(self.children):
             self.children.append([self._child(child) for child in self.side.shape[node]])
         return self.children[node]
@@ -104,7 +104,7 @@ class PaperRecipe:
         self.tape, self.recipe = tape, recipe
 
     def associate(self, sides: Sequence[Side], crossings: Sequence[Crossing], early: bool) -> None:
-        """Steps 1 to 5. If `early`, each word already learns the crossings: the predictive form."""
+        """Record the paper's steps 1 to 5. If `early`, the mappings are learned at every word, as in prediction."""
         tape = self.tape
         encodings = {side: Encoding(tape, side) for side in sides}
         early_crossings = crossings if early else []
@@ -204,7 +204,7 @@ class QuickRecipe:
         self._unroll(hidden, goal, crossing.decoder)
 
     def _predict(self, crossing: Crossing, encodings: dict[Side, Encoding]) -> None:
-        """Each unfinished input guesses the first pop."""
+        """Record a guess at the answer's first step, from each unfinished input."""
         goal = encodings[crossing.target]
         for hidden in encodings[crossing.source].representations[:-1]:
             self._pop(goal.side.port.decoder, hidden, goal, goal.root, _GUESS_WEIGHT)

@@ -18,8 +18,13 @@ from raamsim.models.common.predicting import PredictingNarrator
 from raamsim.models.common.specs import AnswerSpec, NextWordSpec, TranslateSpec
 from raamsim.models.common.trace import Label, Step
 from raamsim.models.common.word_by_word import WordByWordNarrator
-from raamsim.models.transformer.network import BlockSettings, Transformer, TransformerAnswering, TransformerPredicting
-from raamsim.models.transformer.tapes import Body
+from raamsim.models.transformer.network import (
+    BlockSettings,
+    Body,
+    Transformer,
+    TransformerAnswering,
+    TransformerPredicting,
+)
 from raamsim.tasks.next_word import NextWordTask
 from raamsim.tasks.task import AnswerTask, TranslateTask
 

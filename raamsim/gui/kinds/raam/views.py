@@ -142,19 +142,20 @@ _MARGIN = 0.15  # Beside a tile, as a share of its column.
 
 
 class ShownItem(NamedTuple):
-    """An item with its representation. `row` is None if the corpus doesn't hold it."""
+    """An item with its representation."""
 
     role: str
     column: str
     text: str
     pattern: Floats
-    row: int | None
 
 
 class ConfluenceView(View):
+    """Shows an item's pattern between its partner's and a stranger's, and the mean distances during training."""
+
     key, title = "confluence", "Confluence"
     leads = True
-    tip = "Do an item and its partner get the same pattern? Click the partner or the stranger to put it in the middle."
+    tip = "Do an item and its partner get the same pattern?"
     period = 0.03
     needs = 34, 18
 
@@ -247,9 +248,8 @@ class ConfluenceView(View):
 
     def _shown(self, role: str, column: str, structure: Structure) -> ShownItem:
         network = self.document.network
-        rows = network.dataset.rows_of(column, structure)
         text, pattern = network.language(column).show(structure), network.encode(column, [structure])[0]
-        return ShownItem(role, column, text, pattern, rows[0] if rows else None)
+        return ShownItem(role, column, text, pattern)
 
     def _curve(self, name: str, colour: str) -> Curve:
         """Return the curve of one mean distance. It ends at the present weights, even if they were edited."""
@@ -310,11 +310,7 @@ class ConfluenceView(View):
             unit = unit_at(tile, units, point)
             return f"unit {unit + 1}: {shown.pattern[unit]:.3f}"
 
-        def choose(_: QPointF) -> None:
-            if shown.row is not None:
-                self.document.point_at_row(shown.column, shown.row)
-
-        painter.spot(tile, tip, choose if shown.role else None)
+        painter.spot(tile, tip)
 
     def _draw_chart(self, painter: FigurePainter, rect: QRectF) -> None:
         em, now = painter.em, self.document.snapshot.exact_epoch
