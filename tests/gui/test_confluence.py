@@ -42,7 +42,7 @@ def test_it_suits_only_networks_with_partners():
     ("name", "training", "start", "remark"),
     [
         ("translation-generalise", (), "Before training", "↔"),
-        ("translation-generalise", ("paper", 8), "On average, partners still differ", "now: epoch 8"),
+        ("translation-generalise", ("paper", 8), "On average, partners still differ", "epochs, on a log scale (now 8)"),
         ("translation-generalise", ("quick",), "Confluence", "on purpose"),
         ("translation-shuffled", ("quick", 20), "No confluence", "matched at random"),
         ("passive-transform", ("quick",), "No confluence", "need not be alike"),

@@ -107,6 +107,6 @@ def test_one_page_has_the_scores_and_the_curves_and_a_click_enlarges_them(person
     person.sees_painted("14/14")
     person.click_at(person.find("area", value="curves").at)
     person.misses("area", value="scores")
-    person.sees_painted("now: epoch 3,000")
+    person.sees_painted("epochs, on a log scale (now 3,000)")
     person.click("‹ All results", "button")
     person.find("area", value="scores")
