@@ -100,7 +100,7 @@ def pin(person, finger):
 @command("Ctrl+Shift+R")
 def write_report(person, finger):
     finger.press()
-    person.find("field", "Your name")
+    person.find("field", "Your question", has_focus=True)
 
 
 @command("Ctrl+W")
