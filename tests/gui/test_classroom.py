@@ -3,7 +3,7 @@ import re
 import pytest
 from matrices import sparing
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMenu, QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from raamsim.data.asking import Refusal
 from raamsim.gui.drawing.theme import look
@@ -68,19 +68,6 @@ def test_every_command_does_one_thing():
     for tab in (RUN, LECTURE):
         names = [command.name for command in COMMANDS if issubclass(tab, command.tab)]
         assert len(names) == len(set(names))
-
-
-def test_the_submenus_are_filled_as_they_open(opened, window, user, tmp_path):
-    def entries(title):
-        [menu] = [menu for menu in window.findChildren(QMenu) if menu.title() == title]
-        menu.aboutToShow.emit()
-        return {action.text(): action for action in menu.actions()}
-
-    assert list(entries("Open &Recent")) == ["Nothing yet"]
-    opened("stack")
-    user.path = tmp_path / "a.raam"
-    window.perform("save")
-    assert list(entries("Open &Recent")) == ["a.raam", "", "Clear This List"]
 
 
 def test_comparing_two_runs(opened, window):

@@ -38,8 +38,8 @@ class Hands:
         return self.editor.message.text() if self.editor.message.property("tone") == "bad" else ""
 
     def choose_design(self, title):
-        (item,) = self.editor.designs.findItems(title, Qt.MatchFlag.MatchStartsWith)
-        self.editor.designs.setCurrentItem(item)
+        designs = self.editor.designs
+        designs.pick(designs.itemText(designs.findText(title, Qt.MatchFlag.MatchStartsWith)))
         assert not self.refusal
 
     def press(self, button, stage=0):
@@ -131,7 +131,7 @@ def test_trying_designs_asks_once_and_undo_brings_the_training_back(opened, user
     for _ in range(3):
         hands.document.undo_stack.undo()
     assert hands.document.snapshot.is_trained
-    assert hands.editor.designs.selectedItems()[0].text().startswith("Confluence")
+    assert hands.editor.designs.currentText().startswith("Confluence")
 
 
 def test_keeping_the_network_puts_the_list_back(opened, user, settle):
@@ -141,14 +141,13 @@ def test_keeping_the_network_puts_the_list_back(opened, user, settle):
     user.replies = ["Cancel"]
     hands.choose_design("One RAAM")
     assert hands.document.snapshot.is_trained
-    assert hands.editor.designs.selectedItems()[0].text().startswith("Confluence")
+    assert hands.editor.designs.currentText().startswith("Confluence")
 
 
 def test_what_cannot_work_is_refused_with_a_reason(opened):
     hands = Hands(opened("passive-transform"))
-    (predictive,) = hands.editor.designs.findItems("Predictive", Qt.MatchFlag.MatchStartsWith)
-    assert not predictive.flags() & Qt.ItemFlag.ItemIsEnabled
-    assert "trees" in predictive.toolTip()
+    designs = hands.editor.designs
+    assert "trees" in why_greyed(designs, designs.findText("Predictive", Qt.MatchFlag.MatchStartsWith))
     # PySide 6.9 misses the deletion of these, and then takes the next thing at that address for one.
     assert not [thing for thing in Shiboken.getAllValidWrappers() if isinstance(thing, QStandardItem)]
     before = hands.scenario

@@ -65,7 +65,7 @@ def test_a_scene_is_dragged_to_another_place(person):
     (x, start), (_, end) = (person.find("cell", title).at for title in "ca")
     xdotool = person.app.desktop.xdotool
     xdotool("mousemove", x, start, "mousedown", 1)
-    for y in range(start, end - 45, -10):
+    for y in range(start, end - 12, -2):
         xdotool("mousemove", x, y)
         person.glance()
     xdotool("mouseup", 1)

@@ -10,9 +10,10 @@ def test_a_clicker_steps_through_a_sentence(person):
     person.click("View", "menu")
     person.click("Present", "menu")
     habits.starts_presenting(person)
-    for key, step in (("PgDown", 2), ("PgDown", 3), ("PgUp", 2)):
+    person.sees_painted("joins “1” to an empty pattern")
+    for key, caption in (("PgDown", "joins “0”"), ("PgUp", "joins “1” to an empty pattern")):
         person.press(key)
-        person.sees_painted(f"Step {step} of ")
+        person.sees_painted(caption)
     person.press("Esc")
     person.until(lambda: person.window() == usual, "the window as it was")
     habits.is_answered(person, "1 0 1")

@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
     QHeaderView,
     QLineEdit,
     QListWidget,
-    QListWidgetItem,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -20,7 +19,6 @@ from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
-from raamsim.gui.panels.changing import Edit
 from raamsim.gui.panels.grid import Editor, menu_button
 from raamsim.gui.panels.settings_form import number_box
 from raamsim.gui.views.network import NetworkView
@@ -134,6 +132,7 @@ def _table_of(changes: list[Change]) -> QTableWidget:
     describe(table, "Changes", "A negative epoch counts from the end. An empty cell leaves its number unchanged.")
     table.setHorizontalHeaderLabels([str(field.title) for field in Change.model_fields.values()])
     table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+    table.setMinimumHeight(table.rowHeight(0) * (_SPARE_ROWS + 1))
     for line, change in enumerate(changes):
         for at, (_, value) in enumerate(change):
             table.setItem(line, at, QTableWidgetItem("" if value is None else str(value)))
@@ -150,16 +149,10 @@ class Designer(Editor):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         kind = document.scenario.kind
-        self.designs, self.stages = QListWidget(), QListWidget()
-        self.designs.setWordWrap(True)
-        self.designs.setSpacing(2)
-        describe(self.designs, "Designs")
+        self.designs = Choice("Design", self._choose_design, [Option(one.name, one.title) for one in kind.designs])
+        self.designs.setPlaceholderText("its own")
+        self.stages = QListWidget()
         describe(self.stages, "Stages", "They are trained in this order. Double-click one to edit it.")
-        for listing in (self.designs, self.stages):
-            listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.designs.addItems([design.title for design in kind.designs])
-        # Queued, so that the click has ended before any question is asked.
-        self.designs.itemSelectionChanged.connect(self._choose_design, Qt.ConnectionType.QueuedConnection)
         self.stages.itemActivated.connect(self._edit_stage, Qt.ConnectionType.QueuedConnection)
         self._about, self._stages_title = label(wrap=True), label(tone="heading")
         self.flaw = label(tone="notice", wrap=True)
@@ -180,7 +173,6 @@ class Designer(Editor):
             row(self.earlier, self.later, None),
             self.flaw,
         )
-        form.setStretchFactor(designs, 3)
         form.setStretchFactor(self.stages, 1)
         self._form = boxed(form)
         designs.setVisible(bool(kind.designs))
@@ -209,26 +201,17 @@ class Designer(Editor):
         """Select the design that is in use, and grey those that can't work on this data."""
         plan = plan_of(scenario)
         self._about.setText(_OWN_DESIGN)
-        with QSignalBlocker(self.designs):
-            self.designs.clearSelection()
-            for at, design in enumerate(scenario.kind.designs):
-                item, obstacle = self.designs.item(at), design.obstacle(plan)
-                item.setFlags(Qt.ItemFlag.NoItemFlags if obstacle else QListWidgetItem().flags())
-                item.setToolTip(tip_text(obstacle or design.about))
-                if design.is_used_by(plan):
-                    self.designs.setCurrentItem(item)
-                    item.setSelected(True)
-                    self._about.setText(design.about)
-
-    def _change_or_restore(self, title: str, edit: Edit) -> None:
-        """Make an edit. If it is not made, put back the control that the user changed to ask for it."""
-        if not self.change(title, edit):
-            self.rebuild()
+        self.designs.setCurrentIndex(-1)
+        for at, design in enumerate(scenario.kind.designs):
+            obstacle = design.obstacle(plan)
+            self.designs.allow(at, not obstacle, tip_text(obstacle or design.about))
+            if design.is_used_by(plan):
+                self.designs.setCurrentIndex(at)
+                self._about.setText(design.about)
 
     def _choose_design(self) -> None:
-        for item in self.designs.selectedItems():
-            design = self.document.scenario.kind.designs[self.designs.row(item)]
-            self._change_or_restore("Change the design", partial(with_design, name=design.name))
+        if not self.change("Change the design", partial(with_design, name=self.designs.chosen.key)):
+            self.rebuild()  # This puts the list back.
 
     def _edit_stage(self) -> None:
         dialog = StageDialog(self, self.document.scenario, self.stages.currentRow())

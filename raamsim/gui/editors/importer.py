@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
 
 from raamsim.data.files import naming, read_text
 from raamsim.data.grammar.reading import GrammarError, looks_like_grammar
@@ -259,6 +259,7 @@ class ImportDialog(QWidget):
         self.share.setSuffix(" %")
         self._is_created = False
         self.preview = PreviewTable("Preview")
+        self.preview.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.notices = label(wrap=True)
         self.question = label(wrap=True)
         self._question_box = boxed(column(self.question, row(*self.choices.answers.values(), None)))
@@ -452,6 +453,7 @@ class ImportDialog(QWidget):
             self._advise(advice.reason, named_architecture(advice.instead, self._chosen.data_kind))
         corpus = self._snapshot.network.dataset.corpus
         self.preview.show_rows(corpus.headings, corpus.rows)
+        self.preview.resizeColumnsToContents()
         set_tone(self.notices, "\n".join(notices[-_MOST_NOTICES:]), "muted")
         self.create_button.setEnabled(True)
 

@@ -35,7 +35,7 @@ class SceneList(QListWidget):
         self.document = document
         self.setAccessibleName("Scenes")
         self.setWordWrap(True)
-        self.setSpacing(look().pixels(3))
+        self.setStyleSheet("QListWidget::item { padding: 0.3em }")
         self.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.currentRowChanged.connect(document.choose)

@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QCheckBox, QPlainTextEdit
 
 from raamsim.data.files import require_writable, spreadsheet_text
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.gui.documents.base import Tab
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export import figures
 from raamsim.gui.export.progress import Progress, showing_progress
@@ -34,8 +33,8 @@ from raamsim.gui.shell.window import Command, MainWindow, Menus, Submenu
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.teaching.lesson import LessonDialog, Prose
 from raamsim.gui.views.compare.view import CompareView
-from raamsim.gui.widgets import dialogs, preferences
-from raamsim.gui.widgets.controls import Choice, Member, column, describe, no_mnemonic, row
+from raamsim.gui.widgets import dialogs
+from raamsim.gui.widgets.controls import Choice, Member, column, describe, row
 from raamsim.gui.widgets.keys import keys_tables
 from raamsim.lectures.lecture import END, Lecture, Scene, SceneView, write_lecture
 from raamsim.lectures.preparation import Preparation
@@ -298,14 +297,6 @@ def _show_background(window: MainWindow, run: Workspace) -> None:
     _show_text(window, "About this experiment", page)
 
 
-def _offer_recent_files(window: MainWindow, menu: QMenu) -> None:
-    for path in preferences.recent_files():
-        menu.addAction(no_mnemonic(Path(path).name), partial(window.tabs.open, path)).setToolTip(tip_text(path))
-    if not menu.isEmpty():
-        menu.addSeparator()
-        menu.addAction("Clear This List", window.tabs.forget_files)
-
-
 def _has_view(run: Workspace) -> bool:
     return run.view is not None
 
@@ -387,7 +378,8 @@ MENUS: Menus = {
                 do=start_lecture),
         Command(ANYWHERE, "open", "&Open…", "Open a run, a scenario, a report, a lecture or a PDF of slides", "Ctrl+O",
                 standard=_Standard.Open, do=lambda window, _: window.tabs.choose_and_open()),
-        Submenu("Open &Recent", _offer_recent_files),
+        Command(ANYWHERE, "forget", "Forget &Recent Files", "Empty the gallery's lists of recent files and last tabs",
+                do=lambda window, _: window.tabs.forget_files()),
         Command(ANYWHERE, "import", "&Import Data…", "Make an experiment from a file of data", "Ctrl+I",
                 do=_import_data),
         Command(ANYWHERE, "collect", "Collect a &Folder of Hand-ins…",
@@ -402,7 +394,7 @@ MENUS: Menus = {
                 in_lessons=True, do=lambda window, run: window.tabs.duplicate(run.document)),
         Command(LECTURE, "duplicate", "&Duplicate Scene", "Duplicate this scene",
                 needs=_has_scene, do=lambda _, editor: editor.document.duplicate()),
-        Submenu("S&hare", entries=_SHARE),
+        Submenu("S&hare", _SHARE),
         _SEPARATOR,
         Command(Tab, "close", "&Close {noun}", "Close this {noun}", "Ctrl+W",
                 standard=_Standard.Close, do=lambda window, tab: window.tabs.close_page(tab)),
@@ -447,7 +439,7 @@ MENUS: Menus = {
                 in_lessons=True, do=open_challenges),
     ],
     "&View": [
-        Submenu("&Go", entries=_GO),
+        Submenu("&Go", _GO),
         Command(RUN, "present", "&Present", "Show this view full screen, as a slide", "F11; Ctrl+P",
                 mac_keys="Ctrl+P", in_lessons=True,
                 do=present),

@@ -74,11 +74,10 @@ class Command(Generic[Page]):
 
 @dataclass(frozen=True)
 class Submenu:
-    """A menu inside a menu. It has either fixed `entries`, or a function that fills it each time that it opens."""
+    """A menu inside a menu."""
 
     title: str
-    fill: Callable[["MainWindow", QMenu], object] | None = None
-    entries: Sequence[Command[Any] | None] = ()
+    entries: Sequence[Command[Any] | None]
 
 
 # Each menu's entries, by its title. None is a separator.
@@ -199,10 +198,7 @@ class MainWindow(QMainWindow):
             if entry is None:
                 menu.addSeparator()
             elif isinstance(entry, Submenu):
-                submenu = menu.addMenu(entry.title)
-                self._build_menu(submenu, entry.entries)
-                if entry.fill:
-                    submenu.aboutToShow.connect(partial(self._fill_submenu, entry.fill, submenu))
+                self._build_menu(menu.addMenu(entry.title), entry.entries)
             elif entry.name in self._declared:
                 self._declared[entry.name].append(entry)
             else:
@@ -216,12 +212,6 @@ class MainWindow(QMainWindow):
         self.addAction(action)  # The extra windows take their keys from here.
         self.commands[command.name], self._declared[command.name] = action, [command]
         return action
-
-    def _fill_submenu(self, fill: Callable[["MainWindow", QMenu], object], menu: QMenu) -> None:
-        menu.clear()
-        fill(self, menu)
-        if menu.isEmpty():
-            menu.addAction("Nothing yet").setEnabled(False)
 
     def _build_toolbar(self) -> None:
         toolbar = self.addToolBar("Runs")

@@ -129,7 +129,7 @@ def test_a_file_opens_alone_and_with_its_own_transcript(start, user, tmp_path):
 @pytest.mark.parametrize("way", ["close-all", "clear"])
 def test_the_offer_of_the_last_tabs_can_be_removed(start, tmp_path, way):
     window = start(write_answer(tmp_path / "ana.raam", "saved"))
-    window.perform("close-all") if way == "close-all" else window.tabs.forget_files()
+    window.perform("close-all") if way == "close-all" else window.perform("forget")
     window.close()
     assert not offers(start(), "Reopen") and bool(preferences.recent_files()) == (way == "close-all")
 
