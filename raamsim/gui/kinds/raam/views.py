@@ -280,13 +280,17 @@ class ConfluenceView(View):
                 self._draw_likeness(painter, middle, shown, curve.colour)
         return height
 
-    def _draw_likeness(self, painter: FigurePainter, middle: QPointF, shown: ShownItem, colour: str) -> None:
-        """Draw a sign, a verdict and the distance. Untrained patterns are all alike, so they get no verdict."""
-        em, distance = painter.em, float(np.linalg.norm(shown.pattern - self.item.pattern))
-        sign, verdict, apart = "↔", "", f"{distance:.2f} apart"
+    def _likeness(self, shown: ShownItem) -> tuple[str, str, str]:
+        """Return a sign, a verdict and the distance. Untrained patterns are all alike, so they get no verdict."""
+        distance = float(np.linalg.norm(shown.pattern - self.item.pattern))
+        sign, verdict = "↔", ""
         spread = self._means.strangers if self._means and self.document.network.learned_from else 0
         if spread >= _LEAST_SPREAD * len(shown.pattern) ** 0.5:
             sign, verdict = ("≈", "alike") if distance * _ALIKE <= spread else ("≠", "unlike")
+        return sign, verdict, f"{distance:.2f} apart"
+
+    def _draw_likeness(self, painter: FigurePainter, middle: QPointF, shown: ShownItem, colour: str) -> None:
+        em, (sign, verdict, apart) = painter.em, self._likeness(shown)
         box = QRectF(middle.x() - em * 2.5, middle.y() - em * 2.1, em * 5, em * 4)
         painter.text(band(box, 0, em * 2.2), sign, CENTRE, colour, 2.4, True)
         painter.text(band(box, em * 2.1, em), verdict, CENTRE, colour, painter.word_size, True)
