@@ -47,7 +47,8 @@ def read_bytes(path: Path) -> bytes:
 
 def decode_text(content: bytes, lines_before: int = 0) -> str:
     try:
-        return content.decode("utf-8-sig")
+        # UTF-16 with no byte-order mark can pass for UTF-8. Its zero bytes are made into ones that never can.
+        return content.replace(b"\0", b"\xff").decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = lines_before + len(error.object[: error.start + 1].splitlines())
         raise UserError(f'line {line} is not UTF-8 text. Save the file as UTF-8 ("CSV UTF-8") or .xlsx.') from None

@@ -43,7 +43,7 @@ _MOST_NAMED = 3
 
 
 @dataclass
-class Entry:
+class HandInRow:
     """One file that was handed in. `traits` has a phrase for each thing that another file may have too."""
 
     row: Row
@@ -55,7 +55,7 @@ class Entry:
 class Collected(NamedTuple):
     """The hand-ins of a folder. Unreadable files come last, each with its `problem`."""
 
-    entries: list[Entry]
+    entries: list[HandInRow]
 
     @property
     def rows(self) -> list[Row]:
@@ -90,7 +90,7 @@ def collect_folder(
 ) -> Collected:
     """Read and score all that a folder or a zip holds. `progress` is told what share of the files is done."""
     paths, stop = _files_in(folder), stop or threading.Event()
-    entries: list[Entry] = []
+    entries: list[HandInRow] = []
     for done, path in enumerate(paths):
         if progress:
             progress(done / len(paths))
@@ -155,7 +155,7 @@ def _content(path: Path) -> bytes:
     return read_bytes(path)
 
 
-def _entries_in(name: str, read: Callable[[], bytes], depth: int = 0) -> Iterator[Entry]:
+def _entries_in(name: str, read: Callable[[], bytes], depth: int = 0) -> Iterator[HandInRow]:
     """Yield an entry for a file, or for each file in a zip. It goes by content, as learning platforms rename files."""
     try:
         content = read()
@@ -176,16 +176,16 @@ def _entries_in(name: str, read: Callable[[], bytes], depth: int = 0) -> Iterato
             for inner in files:
                 yield from _entries_in(f"{name}/{legible(inner)}", partial(allowance.read, archive, inner), depth + 1)
     except OSError as error:
-        yield Entry({"file": name, "problem": f"{error.strerror or error}."})
+        yield HandInRow({"file": name, "problem": f"{error.strerror or error}."})
     except UserError as error:
-        yield Entry({"file": name, "problem": legible(" ".join(str(error).split()))})
+        yield HandInRow({"file": name, "problem": legible(" ".join(str(error).split()))})
     except Exception as error:  # One odd file must not cost a marker all the others.
-        yield Entry({"file": name, "problem": legible(f"raamsim failed on this file ({error!r}).")})
+        yield HandInRow({"file": name, "problem": legible(f"raamsim failed on this file ({error!r}).")})
 
 
-def _entry(file: str, hand_in: HandIn) -> Entry:
+def _entry(file: str, hand_in: HandIn) -> HandInRow:
     report, answers = hand_in.report, hand_in.answers()
-    entry = Entry({"file": file, "name": report.student}, report, hand_in.flags())
+    entry = HandInRow({"file": file, "name": report.student}, report, hand_in.flags())
     for (scenario, question), answer in answers.items():
         text = plain_text(without_figures(question))
         # Two questions may differ only in their figures.
@@ -230,7 +230,7 @@ def _run_row(snapshot: Snapshot) -> Row:
     return row | {setting.name: scenario.value(setting.name) for setting in scenario.applicable_settings()}
 
 
-def _likenesses(entry: Entry, entries: list[Entry]) -> list[str]:
+def _likenesses(entry: HandInRow, entries: list[HandInRow]) -> list[str]:
     """Say what a hand-in has in common with others, in a sentence for each group of them."""
     groups: dict[str, list[str]] = {}
     for other in entries:

@@ -97,7 +97,7 @@ class BaseDocument(QObject):
         self.deleteLater()
 
 
-class Change(QUndoCommand):
+class UndoStep(QUndoCommand):
     """One step of an undo history, as the calls that do and undo it. If it `joins_last`, the two steps are one."""
 
     def __init__(self, title: str, do: Callable[[], None], undo: Callable[[], None], joins_last: bool = False) -> None:
@@ -109,7 +109,7 @@ class Change(QUndoCommand):
         return 1
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        if not (isinstance(other, Change) and other._joins_last):
+        if not (isinstance(other, UndoStep) and other._joins_last):
             return False
         self._do = other._do
         return True

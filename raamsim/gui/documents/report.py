@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from raamsim.gui.documents.base import BaseDocument, Change
+from raamsim.gui.documents.base import BaseDocument, UndoStep
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.theme import web_font
 from raamsim.limits import MAX_PINS
@@ -45,7 +45,7 @@ class ReportDocument(BaseDocument):
         """Change some parts of the report. All that is typed in one box without a break is one step of undo."""
         if (report := self.report.replace(**parts)) != self.report:
             do, undo = partial(self._show, report), partial(self._show, self.report)
-            self.undo_stack.push(Change(title, do, undo, is_typing and title == self.undo_stack.undoText()))
+            self.undo_stack.push(UndoStep(title, do, undo, is_typing and title == self.undo_stack.undoText()))
 
     def take_in(self, other: Report) -> bool:
         """Add what another report by the same student has besides. Return False if it can't be added."""

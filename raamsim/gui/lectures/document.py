@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer, Signal
 
 from raamsim.data.spec import explain
-from raamsim.gui.documents.base import BaseDocument, Change
+from raamsim.gui.documents.base import BaseDocument, UndoStep
 from raamsim.gui.lectures.pages import RENDERER
 from raamsim.lectures.lecture import Lecture, Scene, write_lecture
 from raamsim.lectures.pdf import Pdf
@@ -149,7 +149,7 @@ class LectureDocument(BaseDocument):
     def _push(self, title: str, lecture: Lecture, number: int, joins_last: bool = False) -> None:
         """Make a change. Undoing it also chooses the scene that it changed, so that the change is seen."""
         undo = partial(self._show, self.lecture, self.number)
-        self.undo_stack.push(Change(title, partial(self._show, lecture, number), undo, joins_last))
+        self.undo_stack.push(UndoStep(title, partial(self._show, lecture, number), undo, joins_last))
 
     def _show(self, lecture: Lecture, number: int) -> None:
         self.lecture, self.number = lecture, number
