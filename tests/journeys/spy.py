@@ -147,6 +147,7 @@ def glance():
         "faults": [w.detailedText() for w in windows if isinstance(w, widgets.QMessageBox) and w.detailedText()],
         "front": describe_window(front) if front and front.isActiveWindow() and front.isVisible() else None,
         "has_popup": popup is not None,
+        "tooltip": widgets.QToolTip.text(),
     }
 
 

@@ -44,19 +44,15 @@ def test_a_click_on_an_encoder_opens_that_cycle(person):
     person.sees_painted("Encode 3 of 4")
 
 
-def test_pointing_at_a_remainder_sets_it_beside_its_target(person):
+def test_pointing_at_a_remainder_names_its_target(person):
     habits.open_experiment(person, "A stack")
     habits.train(person)
     habits.ask(person, "1 0 1")
     person.sees_painted("✓ right")
-    assert "what it should equal" not in person.painted()
     # The first remainder lies between the first two turns of the decoder, which runs from right to left.
     *_, (left, y), (right, _) = person.places_of("D")
     person.point_at([(left + right) // 2, y])
-    person.sees_painted("what it should equal")
-    person.sees_painted("the encoder's “1 0”")
-    person.point_at(person.find("field", "Console").at)
-    person.until(lambda: "what it should equal" not in person.painted(), "the comparison to go")
+    person.until(lambda: "should equal the encoder&#x27;s “1 0”" in person.app.ask("glance")["tooltip"], "its tooltip")
 
 
 def test_a_second_return_takes_a_refusals_offer(person):
