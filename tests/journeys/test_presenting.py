@@ -11,7 +11,7 @@ def test_a_clicker_steps_through_a_sentence(person):
     person.click("Present", "menu")
     habits.starts_presenting(person)
     person.sees_painted("joins “1” to an empty pattern")
-    for key, caption in (("PgDown", "joins “0”"), ("PgUp", "joins “1” to an empty pattern")):
+    for key, caption in (("PgDown", "adds “0”"), ("PgUp", "joins “1” to an empty pattern")):
         person.press(key)
         person.sees_painted(caption)
     person.press("Esc")
