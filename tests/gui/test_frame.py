@@ -3,9 +3,8 @@
 import pytest
 from looking import drawn_texts, layout_problems
 
-from raamsim.gui.drawing.fitting import draw_fitted, wrapped
 from raamsim.gui.drawing.frame import ColourScale, Entry, Frame, Verdict, draw_frame
-from raamsim.gui.drawing.painter import Canvas, band
+from raamsim.gui.drawing.painter import Canvas, band, wrapped
 from raamsim.gui.kinds.raam.views import RaamNetworkView
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.views.network import NetworkView
@@ -66,7 +65,7 @@ def test_the_last_line_takes_what_is_left():
 
 
 def test_a_long_text_wraps_and_is_then_shortened(qtbot):
-    canvas = shown(qtbot, lambda painter, rect: draw_fitted(painter, band(rect, 0, 2 * painter.em), "word " * 200))
+    canvas = shown(qtbot, lambda painter, rect: painter.draw_fitted(band(rect, 0, 2 * painter.em), "word " * 200))
     assert [drawn.is_elided for drawn in drawn_texts(canvas)] == [False, True]
     assert layout_problems(canvas) == []
 

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.marks import around
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cut, points_at, tinted
 from raamsim.runs.snapshot import EpochAxis
@@ -62,7 +61,7 @@ class Chart:
             return
         for slot, text in zip(slots, texts, strict=True):
             under = band(slot, slot.height() + self.painter.em * 0.2, self.painter.em * lines)
-            draw_fitted(self.painter, cut(under, 1, 0, 1), text, CENTRE)
+            self.painter.draw_fitted(cut(under, 1, 0, 1), text, CENTRE)
 
     def draw_numbers(self, xs: Sequence[float], texts: Sequence[str], limit: float = math.inf) -> None:
         """Write each text under its place, unless it would touch an earlier one. None passes `limit` on the right."""

@@ -23,7 +23,6 @@ from raamsim.gui.drawing.diagram_layout import (
     link_edges,
     outer_group,
 )
-from raamsim.gui.drawing.fitting import fitting_size
 from raamsim.gui.drawing.marks import around, draw_disc, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, tinted
 from raamsim.models.common.groups import Group, Link, Place, Wire
@@ -209,7 +208,7 @@ class TextPlacer:
         painter = self._painter
         lines = text.split("\n")
         longest = max(lines, key=lambda line: painter.width(line, 1, bold))
-        size = painter.legible(fitting_size(painter, longest, width, size, SMALL, bold))
+        size = painter.legible(painter.fitting_size(longest, width, size, SMALL, bold))
         height = painter.em * size
         rect = QRectF(0, 0, min(painter.width(longest, size, bold) + 4 * painter.pixel, width), height * len(lines))
         rect.moveCenter(point + QPointF(toward[0] * rect.width() / 2, toward[1] * rect.height() / 2))

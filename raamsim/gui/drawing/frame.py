@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 
-from raamsim.gui.drawing.fitting import draw_fitted, fitting_size, scaled
 from raamsim.gui.drawing.painter import CENTRE, LEFT, LINE_STYLES, SMALL, FigurePainter, band, cut
 
 _LONGEST_MESSAGE = 150  # In letters: about two lines of a slide's caption.
@@ -92,7 +91,7 @@ def draw_frame(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
         room = cut(room, top=_draw_small_text(painter, room, frame.warning, painter.theme.weak) + em * 0.2)
     if key := [entry for entry in frame.key if not (entry.is_minor and (is_short or painter.least_points))]:
         size = painter.word_size if is_short or painter.is_narrow(rect) else max(painter.word_size, 1 / SMALL)
-        room = cut(room, top=draw_key(scaled(painter, size), room, key) + em * 0.2)
+        room = cut(room, top=draw_key(painter.scaled(size), room, key) + em * 0.2)
     if frame.empty:
         painter.paragraph(room, frame.empty, CENTRE, painter.theme.muted, painter.word_size)
     return room
@@ -126,9 +125,9 @@ def _draw_heading(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
         return rect
     em, room = painter.em, band(rect, 0, painter.em * _MOST_TEXT_HEIGHT * 0.75)
     most = min(rect.height() / em / 14 * painter.word_size, _LARGEST_HEADLINE)
-    used = draw_fitted(painter, room, frame.headline, most=most, bold=True)
+    used = painter.draw_fitted(room, frame.headline, most=most, bold=True)
     line, colour = band(rect, used, em * _STATUS_SIZE), painter.theme.accent
-    used += draw_fitted(painter, line, frame.status, colour=colour, most=_STATUS_SIZE, least=SMALL, bold=True)
+    used += painter.draw_fitted(line, frame.status, colour=colour, most=_STATUS_SIZE, least=SMALL, bold=True)
     note = f"{frame.note} {frame.hint}".strip()
     if note and rect.height() > em * _LEAST_HEIGHT_FOR_NOTES:
         used += em * 0.1 + _draw_small_text(painter, cut(rect, top=used + em * 0.1), note, painter.theme.muted)
@@ -137,7 +136,7 @@ def _draw_heading(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
 
 def _draw_small_text(painter: FigurePainter, rect: QRectF, text: str, colour: str) -> float:
     room = band(rect, 0, painter.em * _MOST_TEXT_HEIGHT)
-    return draw_fitted(painter, room, text, colour=colour, most=painter.word_size, least=painter.list_size(rect))
+    return painter.draw_fitted(room, text, colour=colour, most=painter.word_size, least=painter.list_size(rect))
 
 
 def _draw_verdict(painter: FigurePainter, line: QRectF, verdict: Verdict | None) -> QRectF:
@@ -145,7 +144,7 @@ def _draw_verdict(painter: FigurePainter, line: QRectF, verdict: Verdict | None)
     if not verdict:
         return line
     room = cut(line, right=line.width() * 0.45)
-    size = fitting_size(painter, verdict.text, room.width(), min(line.height() / painter.em, _LARGEST_VERDICT), SMALL)
+    size = painter.fitting_size(verdict.text, room.width(), min(line.height() / painter.em, _LARGEST_VERDICT), SMALL)
     painter.quote(room, verdict.text, LEFT, verdict.colour, size, bold=True)
     return cut(line, left=min(painter.width(verdict.text, size, True), room.width()) + painter.em)
 

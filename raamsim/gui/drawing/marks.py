@@ -12,7 +12,6 @@ from PySide6.QtGui import QColor, QPen, QPolygonF
 
 from raamsim.analysis.geometry import Join
 from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.fitting import fitting_size, scaled
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, cell_at, cut, tinted
 from raamsim.gui.drawing.theme import Theme
 
@@ -158,7 +157,7 @@ def draw_bars(painter: FigurePainter, rect: QRectF, bars: Sequence[Bar], most: f
     """Draw as many rows as fit, each with its name and its value on a pale bar. The text grows up to size `most`."""
     texts = [f"{bar.name}   {bar.text}   {bar.remark}" for bar in bars]
     tallest = rect.height() / len(bars) / painter.em / 1.3
-    painter = scaled(painter, fitting_size(painter, texts, rect.width(), min(tallest, most), least=0.75))
+    painter = painter.scaled(painter.fitting_size(texts, rect.width(), min(tallest, most), least=0.75))
     em = painter.em
     remarks = max(painter.width(f"  {bar.remark}", SMALL) if bar.remark else 0 for bar in bars)
     pitch = min(max(rect.height() / len(bars), em * 1.05), em * 2.2)

@@ -2,7 +2,9 @@
 
 import html
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +24,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from raamsim.gui.drawing.theme import colour_scale, theme, typeface
+from raamsim.gui.drawing.theme import LINE_HEIGHT, colour_scale, points_for, theme, typeface
 
 Align = Qt.AlignmentFlag
 LEFT = Align.AlignLeft | Align.AlignVCenter
@@ -41,6 +43,8 @@ _VALUES_PER_OUTLIER = 30
 _SLIDE_WORDS, _SLIDE_PIXEL = 1.4, 0.095
 # In lines of text. Half a slide is narrow, and a whole one is short.
 _NARROW, _SHORT = 32, 21
+_SIZE_STEPS = 20  # Sizes change in twentieths, so that a changing text doesn't tremble.
+_SCALE_STEP, _LEAST_SCALE = 0.94, 0.001
 
 
 class Spot(NamedTuple):
@@ -97,6 +101,17 @@ def round_limit(values: NDArray[Any]) -> float:
     largest = float(np.abs(values).max(initial=0)) or 1.0
     power = 10.0 ** np.floor(np.log10(largest))
     return float(next(step * power for step in (1, 2, 5, 10, 20) if step * power >= largest))
+
+
+def wrapped(text: str, width: float, measure: Callable[[str], float], most_lines: int = 0) -> list[str]:
+    """Split a text into lines no wider than `width`. Given `most_lines`, the last line takes all that is left."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and (len(lines) == most_lines or measure(f"{lines[-1]} {word}") <= width):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
 
 
 class FigurePainter:
@@ -182,6 +197,60 @@ class FigurePainter:
     def paragraph_height(self, rect: QRectF, text: str, size: float = 1, bold: bool = False) -> float:
         """Return the height that `paragraph` would take."""
         return self._styled(size, bold)[1].boundingRect(rect, Qt.TextFlag.TextWordWrap.value, text).height()
+
+    def fitting_size(
+        self, texts: str | Iterable[str], width: float, most: float, least: float = 1, bold: bool = True
+    ) -> float:
+        """Return the largest size, from `least` to `most`, at which a text, or each of several, fits on one line."""
+        widest = max((self.width(text, 1, bold) for text in ([texts] if isinstance(texts, str) else texts)), default=0)
+        size = width / max(widest * 1.04, 1)
+        return max(int(min(size, most) * _SIZE_STEPS) / _SIZE_STEPS, least)
+
+    def draw_fitted(
+        self,
+        rect: QRectF,
+        text: str,
+        align: Align = LEFT,
+        colour: str = "",
+        most: float = 1,
+        least: float = 1,
+        bold: bool = False,
+    ) -> float:
+        """Draw a text at the top of `rect`, as large as fits on one line, and return the height that it takes.
+
+        A text that is too long even at the least size wraps. If the room is too low for that, its end is shortened.
+        """
+        size = self.legible(self.fitting_size(text, rect.width(), most, least, bold))
+        measure, pitch = partial(self.width, size=size, bold=bold), self.em * size
+        most_lines = max(int(rect.height() / pitch + 0.01), 1)
+        lines = [text] if measure(text) <= rect.width() else wrapped(text, rect.width(), measure, most_lines)
+        for at, line in enumerate(lines):
+            self.quote(band(rect, at * pitch, pitch), line, align, colour, size, bold)
+        return len(lines) * pitch if text else 0
+
+    def scaled(self, factor: float) -> "FigurePainter":
+        """Return a painter for the same picture, whose text is so many times as large."""
+        return self.with_points(points_for(self.em * factor / LINE_HEIGHT))
+
+    def for_words(self) -> "FigurePainter":
+        """Return a painter whose ordinary text is as large as an item's words should be."""
+        return self if self.word_size == 1 else self.with_points(self.points * self.word_size)
+
+    def filling(self, rect: QRectF, across: float, down: float, most: float = 1.8) -> "FigurePainter":
+        """Return a painter for which `rect` is at least so many lines of text across and down."""
+        return self.scaled(min(rect.width() / across / self.em, rect.height() / down / self.em, most))
+
+    @contextmanager
+    def shrunk(self, rect: QRectF, fits: Callable[[QRectF], bool]) -> Iterator[QRectF]:
+        """Give a rectangle that is large enough for something, and scale all that is drawn in it down into `rect`."""
+        scale, room = 1.0, rect
+        while not fits(room) and scale > _LEAST_SCALE:
+            scale *= _SCALE_STEP
+            room = QRectF(rect.topLeft() / scale, rect.size() / scale)
+        self.qt.save()
+        self.qt.scale(scale, scale)
+        yield room
+        self.qt.restore()
 
     def upright(self, rect: QRectF, text: str) -> None:
         """Draw a note that reads upward."""

@@ -5,7 +5,6 @@ import re
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout, QTextOption
 
-from raamsim.gui.drawing.fitting import shrunk
 from raamsim.gui.drawing.painter import FigurePainter, band, cut
 from raamsim.lectures.lecture import FIGURE, Scene
 
@@ -69,7 +68,7 @@ class Paragraph:
 
 def draw_text(painter: FigurePainter, rect: QRectF, text: str, size: float = 1, bold: bool = False) -> None:
     """Draw a text at the left of a rectangle, half way down. It shrinks if it must, so that all of it is shown."""
-    with shrunk(painter, rect, lambda room: Paragraph(painter, text, room.width(), size, bold).fits(room)) as room:
+    with painter.shrunk(rect, lambda room: Paragraph(painter, text, room.width(), size, bold).fits(room)) as room:
         paragraph = Paragraph(painter, text, room.width(), size, bold)
         paragraph.draw(QPointF(room.left(), room.center().y() - paragraph.height / 2))
 
@@ -106,7 +105,7 @@ def draw_lines(painter: FigurePainter, rect: QRectF, text: str, count: int | Non
         rows = laid_out(room)
         return max(least_width, *(row[0].width for row in rows)) <= room.width() and height_of(rows) <= room.height()
 
-    with shrunk(painter, rect, fits) as whole:
+    with painter.shrunk(rect, fits) as whole:
         rows = laid_out(whole)
         room = cut(whole, top=(whole.height() - height_of(rows)) / 2)
         for cells, row in list(zip(lines, rows, strict=True))[:count]:

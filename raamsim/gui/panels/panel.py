@@ -16,8 +16,9 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.frame import Frame, Verdict, draw_frame
 from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
-from raamsim.gui.drawing.theme import look
+from raamsim.gui.drawing.theme import look, theme
 from raamsim.gui.widgets.controls import Member, boxed, column, label, row
+from raamsim.models.common.network import Network
 from raamsim.scenario.schema import Scenario
 
 
@@ -201,6 +202,11 @@ class View(Page):
         self.last_verdict: Verdict | None = None
         self.shows_controls = True
         self.is_small = False
+        self.build()
+
+    @property
+    def network(self) -> Network:
+        return self.document.network
 
     @property
     def is_on_slide(self) -> bool:
@@ -209,6 +215,14 @@ class View(Page):
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
         return not cls.kinds or scenario.kind.name in cls.kinds
+
+    def colour_of(self, column: str) -> str:
+        """Return the colour that a column of the data has in every picture."""
+        return theme().colour(self.network.colour(column))
+
+    def build(self) -> None:
+        """Make the view's own controls and state, and then `arrange` it. This is called once."""
+        self.arrange()
 
     def arrange(self, *controls: Member, below: QWidget | None = None) -> None:
         """Lay the view out, with these controls in a row above the picture."""

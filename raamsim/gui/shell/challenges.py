@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 
 from raamsim.data.text import counted, percent
 from raamsim.gui.documents.jobs import Job
-from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.frame import Entry, Frame, draw_frame
 from raamsim.gui.drawing.painter import LEFT, SMALL, Canvas, FigurePainter, band, cut
 from raamsim.gui.views.compare import findings
@@ -99,7 +98,7 @@ class ChallengesPage(QWidget):
             painter.text(band(line, em * 0.2, em * 1.3), title, LEFT, findings.network_colour(name), bold=True)
         for at, challenge in enumerate(self.challenges):
             strip = QRectF(table.left() + at * width, rect.top(), width - em, rect.height())
-            draw_fitted(painter, band(strip, em * 0.4, em * 2.4), challenge.scenario.title, bold=True)
+            painter.draw_fitted(band(strip, em * 0.4, em * 2.4), challenge.scenario.title, bold=True)
             painter.spot(strip, lambda _: "Click to open this challenge.", partial(self._open, at))
             for place, name in enumerate(self._rows):
                 if name in self._networks[at]:

@@ -4,8 +4,6 @@ from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.analysis.answers import answer, circumstance
 from raamsim.analysis.requests import written
-from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import fitting_size
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import draw_flow, verdict
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
@@ -22,18 +20,14 @@ class AskView(View):
     tab, is_listed = "Steps", False
     needs = 36, 18
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.arrange()
-
     def refresh(self) -> None:
-        self.answer = answer(self.document.network, self.document.current)
+        self.answer = answer(self.network, self.document.current)
 
     def frame(self) -> Frame:
         return Frame(note="You can ask the network anything that is made of the words that it knows.")
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        network, shown, colours = self.document.network, self.answer, painter.theme
+        network, shown, colours = self.network, self.answer, painter.theme
         source, target = (
             colours.colour(network.colour(end)) for end in (shown.query.route.source, shown.query.route.target)
         )
@@ -42,7 +36,7 @@ class AskView(View):
         correction = f"It should be: {shown.should_be}" if shown.is_right is False else ""
         note = circumstance(shown) if network.learned_from else "The network is not trained yet."
         room = cut(rect, top=rect.height() / 16, bottom=rect.height() / 16)
-        large = fitting_size(painter, [asked, said], room.width(), min(room.height() / painter.em / 4.2, _LARGEST))
+        large = painter.fitting_size([asked, said], room.width(), min(room.height() / painter.em / 4.2, _LARGEST))
         lines = (
             (asked, source, large),
             ("", "", 0),
@@ -54,7 +48,7 @@ class AskView(View):
         for (text, ink, most), share in zip(lines, _SHARES, strict=True):
             line = band(room, 0, height * share)
             if most:
-                size = fitting_size(painter, text, line.width(), min(most, line.height() / painter.em))
+                size = painter.fitting_size(text, line.width(), min(most, line.height() / painter.em))
                 painter.quote(line, text, CENTRE, ink, size, bold=bool(ink))
             else:
                 ends = [QPointF(line.center().x(), y) for y in (line.top(), line.bottom())]
@@ -64,6 +58,6 @@ class AskView(View):
     def data(self) -> Table:
         shown = self.answer
         is_right = {True: "yes", False: "no", None: ""}[shown.is_right]
-        question = written(self.document.network, shown.query)
+        question = written(self.network, shown.query)
         yield "input", "route", "answer", "should be", "is right", "status"
         yield question, shown.query.route.name, shown.text, " or ".join(shown.expected), is_right, shown.status

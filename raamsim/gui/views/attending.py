@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.fitting import filling, fitting_size
 from raamsim.gui.drawing.marks import draw_bar, draw_flow, draw_tile, fitted_tile, unit_at
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut, round_limit
 
@@ -39,7 +38,7 @@ class Attending(NamedTuple):
 
 def draw_attending(painter: FigurePainter, rect: QRectF, look: Attending) -> None:
     """Draw a column for each word, or for those with most attention, between the query and the blend."""
-    painter = filling(painter, rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
+    painter = painter.filling(rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
     em, side, colour = painter.em, painter.em * _SIDE_LINES, painter.theme.colour(look.colour)
     widest = max(painter.width(word, SMALL, bold=True) for word in look.words) + em * 0.7
     least_pitch = min(max(widest, em * _LEAST_PITCH), em * _MOST_PITCH)
@@ -60,7 +59,7 @@ def draw_attending(painter: FigurePainter, rect: QRectF, look: Attending) -> Non
         is_most = bool(at == look.weights.argmax())
         if is_most:
             painter.box(cut(words | values, *margins).adjusted(-4, 0, 4, em * 0.3), painter.theme.glow, radius=6)
-        size = fitting_size(painter, look.words[at], pitch - em * 0.5, 1.2, SMALL)
+        size = painter.fitting_size(look.words[at], pitch - em * 0.5, 1.2, SMALL)
         painter.quote(cut(words, *margins), look.words[at], CENTRE, size=size, bold=True)
         _draw_vector(painter, cut(keys, *margins), look.keys[at], look.limit, look.keys)
         painter.text(cut(scores, *margins), f"{look.scores[at]:.1f}".replace("-", "−"), CENTRE)

@@ -9,8 +9,6 @@ from raamsim.analysis.representations import representation
 from raamsim.analysis.scores import SAMPLE, scores
 from raamsim.data.text import counted, excerpt, percent
 from raamsim.errors import UserError
-from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import fitting_size, for_words
 from raamsim.gui.drawing.frame import ColourScale, Entry, Frame
 from raamsim.gui.drawing.marks import Bar, draw_bars, draw_matrix
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cell_at, cut, usual_limit
@@ -31,8 +29,7 @@ class WeightsView(View):
     tab = "Network"
     tip = "Where does it keep what it learns? See one layer's weights, and change them."
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.layer = Choice("Layer", lambda: self._choose((0, 0)))
         self.zoom = slider("Zoom", 100, self.canvas.update)
         self.value = QDoubleSpinBox(minimum=-1000, maximum=1000, decimals=3, singleStep=0.5)
@@ -51,13 +48,13 @@ class WeightsView(View):
 
     @property
     def link(self) -> Link:
-        return self.document.network.links[self.layer.currentIndex()]
+        return self.network.links[self.layer.currentIndex()]
 
     def rebuild(self) -> None:
-        self.layer.offer(link.layer.name for link in self.document.network.links)
+        self.layer.offer(link.layer.name for link in self.network.links)
 
     def refresh(self) -> None:
-        weights, layer = self.document.network.weights, self.link.layer
+        weights, layer = self.network.weights, self.link.layer
         # Shaped (outputs, inputs + 1).
         self._table = np.column_stack([weights.matrix(layer), weights.bias(layer)])
         set_quietly(self.target, self.target.value(), layer.outputs)
@@ -131,8 +128,7 @@ class ByHandView(View):
     needs = 32, 16
     tip = "What happens if you change a unit, or damage the network?"
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.unit = 0
         self._held: dict[int, float] = {}
         self._held_for: object = None
@@ -168,10 +164,10 @@ class ByHandView(View):
 
     @property
     def space(self) -> Group:
-        return self.document.network.space(self.document.current.route.source)
+        return self.network.space(self.document.current.route.source)
 
     def refresh(self) -> None:
-        document, network = self.document, self.document.network
+        document, network = self.document, self.network
         column = document.current.route.source
         self._mixing.setVisible(network.can_decode)
         if self._held_for != (document.current, self.space) or not network.can_decode:
@@ -205,7 +201,7 @@ class ByHandView(View):
 
     def frame(self) -> Frame:
         item = excerpt(self.document.current_text, _LONGEST_ITEM)
-        if not self.document.network.can_decode:
+        if not self.network.can_decode:
             note = "Each bar is one hidden unit, after the whole input. A lesion switches it off at every word."
             title = f"Damage the network. Does its answer to {item} survive?"
             return Frame(title, note, "Click a bar to choose its unit.", keeps_headline=True)
@@ -219,7 +215,7 @@ class ByHandView(View):
         em, theme, count = painter.em, painter.theme, len(self._vector)
         names = [name for name in self._scores if name.count(".") == 1]
         is_narrow = painter.is_narrow(room)
-        large = for_words(painter)
+        large = painter.for_words()
         lower = max(len(self._readings) * 2.3, len(names) * 1.15 + 1.2) * large.em
         chart = self._chart = cut(room, em, 0, 0, min(lower, room.height() * 0.6) + em * 1.5)
         painter.box(chart, theme.window)
@@ -258,7 +254,7 @@ class ByHandView(View):
 
     def toggle_lesion(self) -> None:
         space = self.space
-        units = list(set(lesioned_units(self.document.network, space)) ^ {self.unit})
+        units = list(set(lesioned_units(self.network, space)) ^ {self.unit})
         self.document.alter("Lesion", lambda snapshot: with_lesions(snapshot, space, units))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -285,14 +281,14 @@ class ByHandView(View):
         for at, (route, text, weak) in enumerate(self._readings[: max(1, int(rect.height() / (em * 2.2)))]):
             remark = f", {counted(weak, 'weak word')}" if weak else ""
             painter.note(band(rect, at * em * 2.3, em), f"Decoded by {route.name}{remark}")
-            colour = painter.theme.colour(self.document.network.colour(route.target))
-            size = fitting_size(painter, text, rect.width(), 1.2, _LEAST_READING_SIZE)
+            colour = self.colour_of(route.target)
+            size = painter.fitting_size(text, rect.width(), 1.2, _LEAST_READING_SIZE)
             line = band(rect, at * em * 2.3 + em, em * 1.1)
             painter.quote(line, text or "(nothing)", colour=colour, size=size, bold=True)
 
     def _draw_scores(self, painter: FigurePainter, rect: QRectF, names: list[str]) -> None:
         em = painter.em
-        heading = "In a sample" if is_sampled(self.document.network, SAMPLE) else "Scores"
+        heading = "In a sample" if is_sampled(self.network, SAMPLE) else "Scores"
         painter.note(band(rect, 0, em), f"{heading}, before the damage → now" if self._before else heading)
         bars = []
         for name in names:
@@ -304,7 +300,7 @@ class ByHandView(View):
         draw_bars(painter, cut(rect, top=em), bars, most=1)
 
     def _suggest_other(self) -> None:
-        dataset, column = self.document.network.dataset, self.document.current.route.source
+        dataset, column = self.network.dataset, self.document.current.route.source
         rows = np.flatnonzero(dataset.filled[column]).tolist()
         texts = (dataset.text(column, at) for at in rows)
         self.other.setText(next((text for text in texts if text != self.document.current_text), ""))

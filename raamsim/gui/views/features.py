@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFormLayout
 from raamsim.analysis import probes
 from raamsim.analysis.probes import Probe, UnitFit
 from raamsim.data.text import counted, percent
-from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.scoring import Probing
 from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.frame import Frame
@@ -29,8 +28,7 @@ class FeaturesView(View):
     needs = 30, 19
     tip = "Does any one hidden unit code a feature, such as negation or gender? Can a trained classifier read it?"
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.feature = Choice("Feature", self.invalidate)
         self.subset = Choice("Among", self.invalidate, tip="Search in a part of the data only")
         self._column = ""
@@ -121,7 +119,7 @@ class FeaturesView(View):
         return self._search or "These items don't differ in this feature."
 
     def _list_choices(self) -> None:
-        network, phrases = self.document.network, self.document.scenario.corpus.tagged_phrases()
+        network, phrases = self.network, self.document.scenario.corpus.tagged_phrases()
         self._column = self.document.current.route.source
         if phrases:
             self._items = probes.labelled_phrases(network, self._column, phrases)

@@ -17,7 +17,6 @@ from raamsim.analysis.representations import (
 )
 from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import for_words
 from raamsim.gui.drawing.frame import ColourScale, Frame
 from raamsim.gui.drawing.marks import Leaf, draw_clusters, draw_matrix
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cell_at, cut
@@ -40,7 +39,7 @@ class Strip(NamedTuple):
 
 def draw_strips(painter: FigurePainter, room: QRectF, document: Document, strips: list[Strip]) -> None:
     """Draw as many patterns as fit, one above another. A click makes one the current item."""
-    painter = painter if painter.is_narrow(room) else for_words(painter)
+    painter = painter if painter.is_narrow(room) else painter.for_words()
     em, top = painter.em, 0.0
     names = min(max((painter.width(strip.text) for strip in strips), default=0) + em, room.width() * 0.5)
     for at, (row, column, text, pattern) in enumerate(strips):
@@ -66,18 +65,17 @@ class StripsView(View):
     tip = "Which units are on for each item? This is like Chrisman's Figure 6."
     caveat = CONFLUENCE_CAVEAT
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self._first = spin("First item", 1, 1, 1, self.invalidate)
         self._followed: object = None
         self.arrange("Start at item", self._first, None)
         self.kept = {"first-row": self._first}
 
     def has_caveat(self) -> bool:
-        return are_pulled_together(self.document.network)
+        return are_pulled_together(self.network)
 
     def refresh(self) -> None:
-        document, dataset = self.document, self.document.network.dataset
+        document, dataset = self.document, self.network.dataset
         is_new = document.current != self._followed and document.current_row is not None
         set_quietly(self._first, (document.current_row or 0) + 1 if is_new else self._first.value(), len(dataset))
         self._followed = document.current
@@ -92,7 +90,7 @@ class StripsView(View):
 
     def frame(self) -> Frame:
         note = "Each column is one hidden unit. No single unit stands for an item."
-        if len(self.document.network.encoded_columns) > 1:
+        if len(self.network.encoded_columns) > 1:
             note += " Compare each row with its partner below it."
         return Frame(
             "Each item has its own pattern, which is spread over all the units", note, key=[ColourScale("activation")]
@@ -102,7 +100,7 @@ class StripsView(View):
         draw_strips(painter, room, self.document, self._strips)
 
     def data(self) -> Table:
-        network = self.document.network
+        network = self.network
         widest = max(network.space(column).size for column in network.encoded_columns)
         yield ["port", "item", *(f"unit {n + 1}" for n in range(widest))]
         for column in network.encoded_columns:
@@ -128,18 +126,17 @@ class ClustersView(View):
     key, title = "clusters", "Clusters"
     tip = "Which groups do the patterns form? A tree joins the most similar ones first."
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self._tag = Choice("Tag", self.canvas.update, tip="Shown beside each item")
         self._sample = spin("Sample", 1, _MOST_DRAWS, 1, self.invalidate)
         self.arrange("Tag", self._tag, "Sample", self._sample, None)
         self.kept = {"sample": self._sample}
 
     def rebuild(self) -> None:
-        self._tag.offer([*self.document.network.dataset.tags, _NO_TAG])
+        self._tag.offer([*self.network.dataset.tags, _NO_TAG])
 
     def refresh(self) -> None:
-        document, network = self.document, self.document.network
+        document, network = self.document, self.network
         columns = comparable_columns(network, document.current.route.source)
         count = max(2, (_LEAVES_ON_SLIDE if self.is_on_slide else _LEAVES) // len(columns))
         rows = np.random.default_rng(self._sample.value() - 1).permutation(len(network.dataset))[:count].tolist()
@@ -155,12 +152,12 @@ class ClustersView(View):
         self._count = len(rows)
 
     def frame(self) -> Frame:
-        total, note = len(self.document.network.dataset), "Branches that join further to the left are more similar."
+        total, note = len(self.network.dataset), "Branches that join further to the left are more similar."
         sample = f"This shows {self._count} of the {total:,} items. " if self._count < total else ""
         return Frame("Items with similar patterns are on the same branch", sample + note)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        network, leaves = self.document.network, []
+        network, leaves = self.network, []
         tags = None if painter.is_narrow(rect) else network.dataset.tags.get(self._tag.chosen.key)
         for column, row in (self._leaves[leaf] for leaf in self._order):
             text, colour = network.dataset.text(column, row), painter.theme.colour(network.colour(column))
@@ -171,7 +168,7 @@ class ClustersView(View):
     def data(self) -> Table:
         yield ["leaf", "port", "item", "height", "first branch at leaf", "second branch at leaf"]
         for place, leaf in enumerate(self._order, 1):
-            yield [place, self._leaves[leaf][0], self.document.network.dataset.text(*self._leaves[leaf])]
+            yield [place, self._leaves[leaf][0], self.network.dataset.text(*self._leaves[leaf])]
         for height, first, second in self._joins:
             yield ["", "", "(join)", height, first[0] + 1, second[0] + 1]
 
@@ -180,16 +177,15 @@ class SimilarityView(View):
     key, title = "similarity", "Similarity"
     tip = "Do items with something in common, such as their subject, have similar patterns?"
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.sort_by = Choice("Group by", self.invalidate)
         self.arrange("Group by", self.sort_by, None)
 
     def rebuild(self) -> None:
-        self.sort_by.offer([*self.document.network.dataset.tags, _CORPUS_ORDER])
+        self.sort_by.offer([*self.network.dataset.tags, _CORPUS_ORDER])
 
     def refresh(self) -> None:
-        network = self.document.network
+        network = self.network
         columns = comparable_columns(network, self.document.current.route.source)
         items: Points = points(network, columns, network.split.sample(_MOST_CORRELATED // len(columns)))
         tags = network.dataset.tags.get(self.sort_by.chosen.key)
@@ -234,17 +230,13 @@ class SimilarityView(View):
         return f"{self._names[down]}\n{self._names[across]}\nSimilarity: {self._means[down, across]:.2f}"
 
     def data(self) -> Table:
-        texts = [self.document.network.dataset.text(*leaf) for leaf in self._leaves]
+        texts = [self.network.dataset.text(*leaf) for leaf in self._leaves]
         return [["", *texts], *named_rows(texts, self._matrix)]
 
 
 class NeighboursView(View):
     key, title = "neighbours", "Neighbours"
     tip = "Which items have the patterns that are nearest to this one?"
-
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.arrange()
 
     def refresh(self) -> None:
         document, query = self.document, self.document.current
@@ -258,7 +250,7 @@ class NeighboursView(View):
 
     def frame(self) -> Frame:
         note = "The nearest comes first. Each number is a distance, and 0 would mean the same pattern."
-        sample = " During training, only a sample is searched." if is_sampled(self.document.network, self._most) else ""
+        sample = " During training, only a sample is searched." if is_sampled(self.network, self._most) else ""
         return Frame(f"These items have the patterns nearest to “{self.document.current_text}”", note + sample)
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:

@@ -240,8 +240,7 @@ class MapView(View):
     needs = 20, 12
     follows_steps = True
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.colour_by = Choice("Colour by", self.invalidate)
         self.axes = Choice("Axes", self.invalidate)
         self._units = [spin(f"Unit {way}", 1, 2, n, self.invalidate) for n, way in ((1, "across"), (2, "up"))]
@@ -258,16 +257,16 @@ class MapView(View):
         self.kept = {"across": self._units[0], "up": self._units[1], "turn": self._turn, "path": self._path_box}
 
     def has_caveat(self) -> bool:
-        return are_pulled_together(self.document.network)
+        return are_pulled_together(self.network)
 
     def rebuild(self) -> None:
-        network = self.document.network
+        network = self.network
         first = [_BY_COLUMN] if len(network.encoded_columns) > 1 else []
         self.colour_by.offer([*first, *network.dataset.tags, _BY_SPLIT])
         self._columns = []
 
     def refresh(self) -> None:
-        document, network = self.document, self.document.network
+        document, network = self.document, self.network
         source = document.current.route.source
         columns = comparable_columns(network, source)
         items = points(network, columns, network.split.sample(_MOST_ROWS))
@@ -307,10 +306,10 @@ class MapView(View):
     def frame(self) -> Frame:
         note = "Each is the last pattern after an input. This network also uses the earlier ones."
         hint = "Click a mark to choose it." + " Drag the cube to turn it." * (self.axes.chosen == _CUBE)
-        return Frame(self._headline(), "" if self.document.network.can_decode else note, hint, key=self._key())
+        return Frame(self._headline(), "" if self.network.can_decode else note, hint, key=self._key())
 
     def data(self) -> Table:
-        dataset, items = self.document.network.dataset, self._cloud.items
+        dataset, items = self.network.dataset, self._cloud.items
         places = self._plane.project(items.vectors).tolist()
         yield ["port", "item", "x", "y", *dataset.tags]
         for column, at, place in zip(items.columns, items.rows.tolist(), places, strict=True):
@@ -334,7 +333,7 @@ class MapView(View):
         return "Each mark is one item's pattern. Similar patterns are close together"
 
     def _key(self) -> list[Entry]:
-        colours, cloud, network = theme(), self._cloud, self.document.network
+        colours, cloud, network = theme(), self._cloud, self.network
         by = self.colour_by.chosen
         key = [] if by in (_BY_COLUMN, _BY_SPLIT) else [Entry("", colours.muted, f"{by.label}:")]
         key += [Entry(group.symbol, group.colour, group.name, len(cloud.groups) == 1) for group in cloud.groups]

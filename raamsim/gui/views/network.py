@@ -9,10 +9,8 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from raamsim.engine.layers import Floats, Layer
-from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.diagram import WEIGHT_LIMIT, Diagram, Unit
 from raamsim.gui.drawing.diagram_layout import DiagramContent, is_followed_by_hand, outer_group
-from raamsim.gui.drawing.fitting import draw_fitted, fitting_size
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_key
 from raamsim.gui.drawing.marks import Bar, draw_bars, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, SMALL, TOP, FigurePainter, band, cell_at, cut, usual_limit
@@ -37,11 +35,7 @@ class DiagramView(View):
     step: Step  # It holds all the numbers of the diagram.
     cells: list[Step]  # The steps that a kind with a drawing of its own is given.
     content: DiagramContent | None  # None for such a kind.
-
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.selected: Unit | None = None
-        self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    selected: Unit | None = None
 
     def select(self, unit: Unit | None) -> None:
         self.selected = None if unit == self.selected else unit
@@ -52,7 +46,7 @@ class DiagramView(View):
 
     def restore(self, state: State) -> None:
         self.catch_up()
-        network = self.document.network
+        network = self.network
         groups = [group for link in network.links for group in (link.source, link.target)]
         for group in (*groups, *(wire.origin for wire in network.wires)):
             if group.label == state.get("group") and (unit := index_in(state.get("unit"), group.size)) is not None:
@@ -62,11 +56,11 @@ class DiagramView(View):
 
     @property
     def has_lines(self) -> bool:
-        return is_followed_by_hand(self.document.network)
+        return is_followed_by_hand(self.network)
 
     def set_step(self, step: Step, cells: list[Step], links: Sequence[Link]) -> None:
         """Choose what to draw: a diagram of these links with the numbers of `step`, or the kind's own `cells`."""
-        network, self.step, self.cells = self.document.network, step, cells
+        network, self.step, self.cells = self.network, step, cells
         self.content = None if step_drawings(network).draw_inside else DiagramContent(network, step, links)
 
     def scales(self) -> list[ColourScale]:
@@ -78,7 +72,7 @@ class DiagramView(View):
 
     def draw_inside(self, painter: FigurePainter, rect: QRectF, part: str = "") -> None:
         """Draw the step, or a chosen part of it."""
-        network = self.document.network
+        network = self.network
         if self.content:
             Diagram(painter, self.content, rect, self.selected, self.select, self.has_lines).draw()
         elif draw := step_drawings(network).draw_inside:
@@ -94,7 +88,7 @@ class DiagramView(View):
             "which is copied from elsewhere"
         )
         if group in self.step.sums:
-            text = formula(self.document.network, group, unit, self.step.sums[group])
+            text = formula(self.network, group, unit, self.step.sums[group])
         padding = 4 * painter.pixel
         height = painter.paragraph_height(cut(rect, padding, 0, padding), text, SMALL) + 2 * padding
         box = band(rect, -height, height)
@@ -153,10 +147,10 @@ class NetworkView(DiagramView):
     needs = 32, 20
     tip = "What parts does the network have, and how active is each unit?"
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.style_choice = Choice("Show", self.canvas.update)
         self._usual_style = _BANDS
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.arrange("Show", self.style_choice, None)
 
     @property
@@ -169,13 +163,13 @@ class NetworkView(DiagramView):
 
     def rebuild(self) -> None:
         self.style_choice.offer(self.options())
-        usual = _LINES if is_followed_by_hand(self.document.network) else _BANDS
+        usual = _LINES if is_followed_by_hand(self.network) else _BANDS
         if self._usual_style != usual:
             self._usual_style = usual
             self.style_choice.pick_key(usual.key)
 
     def refresh(self) -> None:
-        document, network = self.document, self.document.network
+        document, network = self.document, self.network
         self._focus = document.trainer.focus if document.is_training else None
         self.query, number = self._focus or (document.current, None)
         query = _through_a_net(network, self.query)
@@ -201,7 +195,7 @@ class NetworkView(DiagramView):
         return Frame(f"The network, given {quoted(self._text, _LONGEST_ITEM)}", note, hint, key=self.scales())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        network = self.document.network
+        network = self.network
         if self.content and self.style_choice.chosen == _HEAT_MAPS:
             matrices = {link.layer: network.weights.matrix(link.layer) for link in self.content.links}
             _draw_layers(painter, rect, network, matrices, ColourScale("weight", WEIGHT_LIMIT))
@@ -271,12 +265,8 @@ class StepView(DiagramView, SteppingView):
     needs = 36, 22
     tip = "What happens inside one step? This shows its units and their sums."
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.steps: list[Step] = []
-
     def rebuild(self) -> None:
-        self.stepper.offer_parts(step_drawings(self.document.network).parts(self.document.network))
+        self.stepper.offer_parts(step_drawings(self.network).parts(self.network))
 
     def refresh(self) -> None:
         self.trace = self.document.current_trace
@@ -287,7 +277,7 @@ class StepView(DiagramView, SteppingView):
         step = self.steps[self.stepper.at]
         # The diagram has all the layers that the item uses, so that it holds still from step to step.
         used = {summed.layer for other in ([step] if step.correction else self.steps) for summed in other.sums.values()}
-        links = [link for link in self.document.network.links if link.layer in used]
+        links = [link for link in self.network.links if link.layer in used]
         self.set_step(step, step.correction.judged[-1:] if step.correction else [step], links)
 
     def frame(self) -> Frame:
@@ -310,17 +300,17 @@ class StepView(DiagramView, SteppingView):
 
     def _draw_item(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Write the item that this step works on, and return the room beneath it."""
-        network, column = self.document.network, self.step.column
+        network, column = self.network, self.step.column
         text, colour = network.language(column).show(self.step.structure), painter.theme.colour(network.colour(column))
         room = band(rect, 0, painter.em * 2.5)
-        draw_fitted(painter, room, text, colour=colour, most=1.3 * painter.word_size, bold=True)
+        painter.draw_fitted(room, text, colour=colour, most=1.3 * painter.word_size, bold=True)
         return cut(rect, top=room.height())
 
     def _draw_words(self, painter: FigurePainter, rect: QRectF) -> None:
         """Draw a bar for each of the words that came nearest to the output."""
         theme, is_answer = painter.theme, self.trace.measure == "activation"
         title = "Activation of each answer" if is_answer else "Nearest words, and their distance"
-        rect = cut(rect, top=draw_fitted(painter, rect, title, colour=theme.muted, most=SMALL, least=SMALL))
+        rect = cut(rect, top=painter.draw_fitted(rect, title, colour=theme.muted, most=SMALL, least=SMALL))
         height = rect.height() / len(self.step.words)
         for at, word in enumerate(self.step.words):
             bars, farthest = [], max(2.0, word.candidates[-1][1])
@@ -362,7 +352,7 @@ class StepView(DiagramView, SteppingView):
             changed = {layer: delta for layer, delta in changed.items() if layer in used}
         limit = max(map(usual_limit, changed.values()), default=1)
         painter.note(band(rect, 0, em), "How each weight will change")
-        _draw_layers(painter, cut(rect, top=em), self.document.network, changed, ColourScale("change", limit))
+        _draw_layers(painter, cut(rect, top=em), self.network, changed, ColourScale("change", limit))
 
 
 def _draw_layers(
@@ -374,7 +364,7 @@ def _draw_layers(
         box = QRectF(rect.left() + at * width, rect.top() + em, width - 5, max(rect.height() - em * 2.2, 2))
         name, link = narrator_of(network).short_title(layer), network.link(layer)
         colour = painter.theme.colour(outer_group(link).colour)
-        size = fitting_size(painter, name, box.width(), 1, SMALL / 2, bold=False)
+        size = painter.fitting_size(name, box.width(), 1, SMALL / 2, bold=False)
         painter.quote(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)
         painter.cells(box, matrix, scale.limit)
         painter.box(box, outline=painter.theme.rule)

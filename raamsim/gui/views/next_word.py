@@ -9,8 +9,6 @@ from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.analysis.answers import predictions
 from raamsim.data.trees import Structure
-from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import draw_fitted, scaled
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
@@ -31,7 +29,7 @@ class WordsView(View):
 
     @property
     def task(self) -> NextWordTask:
-        return cast(NextWordTask, self.document.network.main_task)
+        return cast(NextWordTask, self.network.main_task)
 
     def class_text(self, word: str) -> str:
         """Return the names of a word's classes in the grammar, or "" if it has none."""
@@ -49,10 +47,6 @@ class NextWordView(WordsView):
     tab, leads = "Steps", True
     tip = "Which word does it expect next? Type some words, or click one to add it."
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.arrange()
-
     def add(self, word: str) -> None:
         """Add a word to those so far. Once a sentence is over, the word starts another."""
         words = self.document.current.structure
@@ -62,7 +56,7 @@ class NextWordView(WordsView):
         """Add the network's best guesses, until it begins a new sentence or adds a word that can't follow."""
         words = self.document.current.structure
         while len(words) < MAX_SENTENCE_WORDS:
-            guess = self.task.vocabulary.words[int(predictions(self.document.network, [words])[0].argmax())]
+            guess = self.task.vocabulary.words[int(predictions(self.network, [words])[0].argmax())]
             if self._starts_anew(words, guess):
                 break
             words = (*words, guess)
@@ -79,7 +73,7 @@ class NextWordView(WordsView):
         self._words = self.task.vocabulary.words
         true = self.task.truth_after(words)
         self._truth = np.array([true.get(word, 0.0) for word in self._words])
-        self._outputs = predictions(self.document.network, [words])[0]
+        self._outputs = predictions(self.network, [words])[0]
 
     def frame(self) -> Frame:
         guess, shared = int(self._outputs.argmax()), overlap(self._outputs, self._truth)
@@ -95,7 +89,7 @@ class NextWordView(WordsView):
             note = f"Its guesses agree with the true probabilities by {shared:.0%}."
         else:
             note = f"Its guesses agree with the frequencies in the data by {shared:.0%}."
-        key = [Entry("■", self._colour(NEXT), "predicted"), Entry("□", theme().ink, self._truth_name)]
+        key = [Entry("■", self.colour_of(NEXT), "predicted"), Entry("□", theme().ink, self._truth_name)]
         return Frame(
             self.with_training_state(headline), note, "Click a word to add it, or “…” to let it go on.", key=key
         )
@@ -103,12 +97,12 @@ class NextWordView(WordsView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, prompt = painter.em, f"{self.document.current_text} …"
         most = min(rect.height() / em / 9, 2.4)
-        used = draw_fitted(painter, band(rect, 0, em), prompt, colour=self._colour(SO_FAR), most=most, bold=True)
+        used = painter.draw_fitted(band(rect, 0, em), prompt, colour=self.colour_of(SO_FAR), most=most, bold=True)
         painter.spot(band(rect, 0, used), lambda _: "Click to let it go on by itself.", lambda _: self.go_on())
         room = cut(rect, top=used + em * 0.5)
         columns = 1 if painter.is_narrow(rect) or self.is_on_slide else 2
         if self.is_on_slide and not painter.is_narrow(rect):
-            painter = scaled(painter, _SLIDE_TEXT_SIZE)
+            painter = painter.scaled(_SLIDE_TEXT_SIZE)
             em = painter.em
         shown = self._likeliest(max(2, int(room.height() / em / 1.15) - self.is_on_slide) * columns)
         if self.is_on_slide:
@@ -126,7 +120,7 @@ class NextWordView(WordsView):
             ink = "" if is_possible else painter.theme.muted
             painter.quote(cut(line, right=width - names + em * 0.4), self._words[at], RIGHT, ink, bold=is_possible)
             guess, truth = (track.width() * (1 - chances[at] / top) for chances in (self._outputs, self._truth))
-            painter.box(cut(track, 0, pitch * 0.25, guess, pitch * 0.25), self._colour(NEXT))
+            painter.box(cut(track, 0, pitch * 0.25, guess, pitch * 0.25), self.colour_of(NEXT))
             if is_possible:
                 painter.box(cut(track, 0, pitch * 0.1, truth, pitch * 0.1), "", painter.theme.ink, 1.4)
             painter.note(
@@ -143,9 +137,6 @@ class NextWordView(WordsView):
     def _truth_name(self) -> str:
         return "true probability" if self.task.has_verdicts else "frequency in the data"
 
-    def _colour(self, column: str) -> str:
-        return theme().colour(self.document.network.colour(column))
-
     def _likeliest(self, count: int) -> list[int]:
         """Return the numbers of so many likely words, sorted so that those of one class stand together."""
         ranked = np.argsort(-np.maximum(self._outputs, self._truth), kind="stable")[:count].tolist()
@@ -160,4 +151,4 @@ class NextWordView(WordsView):
         self.add(self._words[at])
 
     def _ask(self, words: Structure) -> None:
-        self.document.point_at(Query(self.document.network.routes[0], words))
+        self.document.point_at(Query(self.network.routes[0], words))

@@ -14,8 +14,6 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from raamsim.analysis.answers import status_of
 from raamsim.analysis.scores import outcome
-from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import fitting_size, scaled
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut, tip_text
@@ -198,8 +196,7 @@ class ResultsView(View):
     period = 0.5
     scores_all = True
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.split = Choice("Split", self.invalidate, [_ALL_ITEMS, _TRAINED_ON, _HELD_OUT])
         self.route = Choice("Route", self.invalidate)
         verdicts = [_ANY_VERDICT, _RIGHT, _WRONG, _NEAR_MISS]
@@ -258,7 +255,7 @@ class ResultsView(View):
         self._scroll_to_first()
 
     def rebuild(self) -> None:
-        network = self.document.network
+        network = self.network
         routes = [route.name for route in network.routes]
         self.route.offer([*routes, _ALL_ROUTES] if len(routes) > 1 else routes)
         self.route.setVisible(len(routes) > 1)
@@ -309,7 +306,7 @@ class ResultsView(View):
             return
         rows = results[first : first + _MOST_LARGE_ROWS]
         texts = [f"{_LINE_NAMES[-1]}    {row.shown(at)}" for row in rows for at in (INPUT, OUTPUT, RIGHT_ANSWER)]
-        large = scaled(painter, fitting_size(painter, texts, rect.width(), 1.1 * painter.word_size, 0.5, bold=False))
+        large = painter.scaled(painter.fitting_size(texts, rect.width(), 1.1 * painter.word_size, 0.5, bold=False))
         room, shown = rect if self.is_on_slide else cut(rect, bottom=painter.em), 0
         for result in rows:
             stripe = band(room, 0, large.em * (3.7 if result.is_right is False else 2.6))
@@ -345,7 +342,7 @@ class ResultsView(View):
 
     def _list(self) -> None:
         """List the results that the choices pick, in order, and count them for the headline."""
-        network, header = self.document.network, self.table.horizontalHeader()
+        network, header = self.network, self.table.horizontalHeader()
         most = self.document.sample_size()
         results: list[Result] = []
         total = 0

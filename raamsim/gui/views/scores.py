@@ -10,7 +10,6 @@ from raamsim.analysis.scores import SAMPLE, aspects, baseline, breakdown, breakd
 from raamsim.data.text import excerpt, percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.chart import Curve, EpochChart
-from raamsim.gui.drawing.fitting import filling, for_words
 from raamsim.gui.drawing.frame import Entry, Frame, draw_key
 from raamsim.gui.drawing.marks import Bar, draw_bars
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_limit
@@ -89,13 +88,8 @@ class ScoresView(View):
     period = 0.2
     scores_all = True
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.lines: list[Line] = []
-        self.arrange()
-
     def refresh(self) -> None:
-        document, network = self.document, self.document.network
+        document, network = self.document, self.network
         most, ours = present_sample_size(document), present_scores(document)
         self._is_sample = is_sampled(network, most)
         published, main = document.scenario.comparable_paper_scores, network.main_task.score_name
@@ -111,7 +105,7 @@ class ScoresView(View):
         self.canvas.setMinimumHeight(round(self.fontMetrics().height() * (1.08 * len(self.lines) + 2.1)))
 
     def _baseline_lines(self, name: str, most: int | None) -> list[Line]:
-        network = self.document.network
+        network = self.network
         rival, score = network.main_task.baseline, baseline(network, most).get(name)
         if not (rival and score) or (share(score) < LEAST_BASELINE and not network.main_task.is_one_word):
             return []
@@ -121,7 +115,7 @@ class ScoresView(View):
     def frame(self) -> Frame:
         if not self.lines:
             return Frame(empty="Scoring…")
-        (name, (right, total), *_), task = self.lines[0], self.document.network.main_task
+        (name, (right, total), *_), task = self.lines[0], self.network.main_task
         success = f" {task.success}" if task.has_verdicts else f" {task.counted_noun}s"
         key = [Entry("", theme().muted, "a sample")] if self._is_sample else []
         if self.document.snapshot.needs_retraining:
@@ -189,15 +183,14 @@ class CurvesView(View):
     period = 0.05
     needs = 12, 12
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         zoom = button(
             "Zoom…", "Look at the curves closely.", lambda: CurveZoom(self, self._curves + self._levels).open()
         )
         self.arrange(None, zoom)
 
     def refresh(self) -> None:
-        network, colours = self.document.network, theme()
+        network, colours = self.network, theme()
         route, main = network.routes[0], colours.accent
         kind, has_unseen = network.task(route).score_name, bool(network.task(route).unseen.any())
         self._axis = axis_of(self.document)
@@ -229,7 +222,7 @@ class CurvesView(View):
         else:
             is_slim = rect.width() < em * _SLIM
             key = [Entry(curve.style, curve.colour, curve.name) for curve in (curves if is_slim else named)]
-            rect, right = cut(rect, top=draw_key(for_words(painter), rect, key)), em * 0.3
+            rect, right = cut(rect, top=draw_key(painter.for_words(), rect, key)), em * 0.3
         has_stages = len(self._axis.stretches) > 1
         top_error = round_limit(np.array([error for _, error in (*self._error.points, *self._error.later)]))
         left = max(painter.width(text, SMALL) for text in ("100%", f"{top_error:g}")) + em * 0.5
@@ -254,7 +247,7 @@ class CurvesView(View):
             painter.note(cut(band(error.rect, 0, em), left=error.rect.width() - em * 2.6), "error")
 
     def data(self) -> Table:
-        history, stages = self.document.snapshot.history, self.document.network.recipe.stages
+        history, stages = self.document.snapshot.history, self.network.recipe.stages
         names = list(dict.fromkeys(name for point in history for name in point.scores))
         yield ["epoch", "stage", "presentations", "error per item", *map(score_title, names)]
         for point in history:
@@ -271,9 +264,9 @@ class CurvesView(View):
     def _headline(self) -> str:
         main = self._curves[0]
         if not main.points:
-            return f"Training will draw the share of items that are {self.document.network.main_task.success}"
+            return f"Training will draw the share of items that are {self.network.main_task.success}"
         epoch, value = main.points[-1]
-        network = self.document.network
+        network = self.network
         items = "the unseen items" if main.name == "unseen" else "its training items"
         sample = "a sample of " if is_sampled(network, SAMPLE) else ""
         return f"At epoch {epoch:,}, {percent(value / 100)} of {sample}{items} are {network.main_task.success}"
@@ -309,8 +302,7 @@ class BreakdownView(View):
     scores_all = True
     needs = 24, 14
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.aspect = Choice("Group by", self.invalidate, tip="Group the items by their length, their depth or a tag")
         self.score = Choice("Score", self.invalidate, tip="Which score to break down")
         self.series: list[BarSeries] = []
@@ -319,7 +311,7 @@ class BreakdownView(View):
         self.arrange("By", self.aspect, self.score, None)
 
     def rebuild(self) -> None:
-        network = self.document.network
+        network = self.network
         self.aspect.offer(aspects(network).names, self._telling_aspect())
         tasks: dict[str, list[str]] = {}
         for route in network.routes:
@@ -333,7 +325,7 @@ class BreakdownView(View):
         self.score.setVisible(len(options) > 1)
 
     def refresh(self) -> None:
-        network, most, aspect = self.document.network, self.document.sample_size(), self.aspect.chosen.key
+        network, most, aspect = self.network, self.document.sample_size(), self.aspect.chosen.key
         ours, trivial = breakdown(network, most)[aspect], breakdown_baseline(network, most)[aspect]
         self._is_sample = is_sampled(network, most)
         self._if_empty = "Scoring…" if most == 0 else "No item counts towards this score"
@@ -353,7 +345,7 @@ class BreakdownView(View):
             return Frame(empty=self._if_empty)
         key = [Entry("■", one.colour, one.name) for one in self.series]
         if any(one.baselines for one in self.series):
-            key.append(Entry("dots", theme().ink, self.document.network.main_task.baseline_title))
+            key.append(Entry("dots", theme().ink, self.network.main_task.baseline_title))
         return Frame(self._headline(), self._note(), key=key)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
@@ -363,7 +355,7 @@ class BreakdownView(View):
             axis += f": the {len(groups)} commonest of {len(self.groups):,} values"
         bars = {one.name: one.marks(groups) for one in self.series}
         plot = Plot("", axis, [group or "(none)" for group in groups], [], bars, is_share=True, taught=[])
-        draw_plot(filling(painter, rect, 40, 16, most=1.4), rect, plot)
+        draw_plot(painter.filling(rect, 40, 16, most=1.4), rect, plot)
 
     def _headline(self) -> str:
         """Name the best and the worst group, of the unseen items if there are any."""
@@ -372,7 +364,7 @@ class BreakdownView(View):
         best = max(groups, key=lambda group: (share(main.scores[group]), main.scores[group][1]))
         worst = min(groups, key=lambda group: (share(main.scores[group]), -main.scores[group][1]))
         right = {group: percent(share(score)) for group, score in main.scores.items()}
-        success = "right" if self.document.network.main_task.has_verdicts else "beat word frequencies"
+        success = "right" if self.network.main_task.has_verdicts else "beat word frequencies"
         if len(groups) == 1:
             return f"{items}: {right[best]} {success}, all {self._where(best)}"
         if right[best] == right[worst]:
@@ -390,7 +382,7 @@ class BreakdownView(View):
 
     def _telling_aspect(self) -> str:
         """Return what the items are held out by, or else the first thing in which they differ."""
-        network = self.document.network
+        network = self.network
         aspect_of = {tag: aspect for aspect, tag in aspects(network).tags.items()}
         for condition in self.document.scenario.held_out.conditions:
             if not condition.word:
@@ -416,7 +408,7 @@ class BreakdownView(View):
     def _note(self) -> str:
         wholes = [(one.name, _whole(one)) for one in self.series]
         counts = " and ".join(f"{right:,} of {total:,} {name}" for name, (right, total) in wholes)
-        success = self.document.network.main_task.success
+        success = self.network.main_task.success
         note = f"In {'a sample' if self._is_sample else 'all'}, {counts} are {success}."
         return f"{note} The network needs retraining." if self.document.snapshot.needs_retraining else note
 

@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.unrolled import layouts
@@ -59,8 +58,7 @@ class SteppingView(View):
     zoom_key: ClassVar[str]  # which has this key.
     trace: Trace
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.stepper = Stepper(self)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.arrange(below=self.stepper)

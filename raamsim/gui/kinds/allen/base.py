@@ -1,19 +1,23 @@
 """The base class of the views of Allen's network."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import ClassVar, cast
 
-from raamsim.gui.documents.document import Document
+from PySide6.QtCore import QRectF
+
 from raamsim.gui.drawing.frame import Verdict
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import View
-from raamsim.gui.widgets.controls import Choice
 from raamsim.models.allen.family import FamilyTree
 from raamsim.models.allen.network import Recurrent
 from raamsim.models.allen.taxonomy import Taxonomy
 from raamsim.scenario.schema import Scenario
+
+# Panels go on to a second row only if that makes their words this many times as large.
+_WORTH_WRAPPING = 1.35
 
 
 class AllenView(View):
@@ -21,17 +25,9 @@ class AllenView(View):
 
     trait: ClassVar[str] = ""
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.arrange(*self.controls())
-
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:
         return super().suits(scenario) and (not cls.trait or cls.trait in scenario.traits)
-
-    def controls(self) -> list[Choice | None]:
-        """Make the controls that stand above the picture."""
-        return []
 
     @property
     def names(self) -> Mapping[str, str]:
@@ -60,3 +56,17 @@ def judged(text: str, is_right: bool | None) -> Verdict:
         return Verdict(text, "")
     sign, colour = verdict(theme(), is_right)
     return Verdict(f"{sign} {text}", colour)
+
+
+def panels(rect: QRectF, count: int, across: float, down: float) -> list[QRectF]:
+    """Split `rect` into equal parts, arranged to suit pictures that are so many lines of text across and down."""
+
+    def text_height(columns: int) -> float:
+        return min(rect.width() / columns / across, rect.height() / math.ceil(count / columns) / down)
+
+    columns = max(range(1, count + 1), key=text_height)
+    if text_height(columns) < text_height(count) * _WORTH_WRAPPING:
+        columns = count
+    width, height = rect.width() / columns, rect.height() / math.ceil(count / columns)
+    places = (divmod(number, columns) for number in range(count))
+    return [QRectF(rect.left() + column * width, rect.top() + row * height, width, height) for row, column in places]

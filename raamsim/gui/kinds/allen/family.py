@@ -11,12 +11,11 @@ from PySide6.QtGui import QColor, QPainterPath
 
 from raamsim.analysis.answers import answer
 from raamsim.data.text import excerpt
-from raamsim.gui.drawing.fitting import filling, panels
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.marks import around, draw_flow, verdict
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import Theme, colour_scale, theme
-from raamsim.gui.kinds.allen.base import AllenView, judged
+from raamsim.gui.kinds.allen.base import AllenView, judged, panels
 from raamsim.gui.panels.panel import Table
 from raamsim.models.allen.family import Member, spouses
 from raamsim.models.allen.kinship import Kinship, plain_word
@@ -65,7 +64,7 @@ class FamilyPicture:
         rows = max(member.generation for member in members) + 1
         width, height = columns * (box_width + _GAP) + _GAP, rows * _LEAST_PITCH + _TITLE
         cells = panels(rect, len(seats), width, height)
-        self.painter = filling(painter, cells[0], width, height, _LARGEST)
+        self.painter = painter.filling(cells[0], width, height, _LARGEST)
         em = self.painter.em
         step = min((cells[0].width() - _GAP * em) / columns, (box_width + _MOST_GAP) * em)
         self._pitch = min((cells[0].height() - _TITLE * em) / rows, _MOST_PITCH * em)

@@ -160,9 +160,9 @@ class PeopleView(HeatMapView):
     key, title, trait = "people", "Gender and age", "family"
     tip = "Is there a unit for gender, or for age? (Allen's Figure 4)"
 
-    def controls(self) -> list[Choice | None]:
+    def build(self) -> None:
         self.by = Choice("Show", self.invalidate, [_BY_GENDER, _BY_GENERATION, _CORRELATIONS])
-        return [self.by, None]
+        self.arrange(self.by, None)
 
     def refresh(self) -> None:
         self._unit: int | None = None

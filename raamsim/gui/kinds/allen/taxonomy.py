@@ -9,12 +9,11 @@ from PySide6.QtGui import QColor, QPen
 
 from raamsim.analysis.answers import answer
 from raamsim.data.text import counted, excerpt
-from raamsim.gui.drawing.fitting import filling, panels
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.kinds.allen.base import AllenView, judged
+from raamsim.gui.kinds.allen.base import AllenView, judged, panels
 from raamsim.gui.panels.panel import Table
 from raamsim.models.allen.family import Phrase
 from raamsim.models.allen.measurements import FALSE, TRUE, Belief, beliefs
@@ -48,7 +47,7 @@ class TaxonomyPicture:
             zones = [max(widths) + _GUTTER for widths in zip(*map(self._needs_of, self.things), strict=True)]
             across, lines = sum(zones) + 2 * _GUTTER, max(map(len, branches)) + 1
             rooms = panels(rect, len(branches), across, lines * _LEAST_PITCH)
-            self.painter = filling(painter, rooms[0], across, lines * _LEAST_PITCH, _LARGEST)
+            self.painter = painter.filling(rooms[0], across, lines * _LEAST_PITCH, _LARGEST)
             if self.painter.em >= least or len(nearest) == 1:
                 break
             del nearest[len(nearest) * 4 // 5 :]

@@ -5,7 +5,6 @@ from typing import cast
 from PySide6.QtCore import QRectF
 
 from raamsim.analysis.geometry import cluster_tree
-from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import Bar, Leaf, draw_bars, draw_clusters
 from raamsim.gui.drawing.painter import FigurePainter
@@ -37,10 +36,6 @@ class WordTreeView(ElmanView):
 
     key, title = "word-tree", "Word tree"
     tip = "Has it discovered classes of words? A tree joins the words with similar patterns."
-
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.arrange()
 
     def refresh(self) -> None:
         self._patterns = measurements.word_patterns(self.network)
@@ -75,8 +70,7 @@ class NewWordView(ElmanView):
     key, title = "new-word", "New word"
     tip = "Can it tell what a new word means from the words before it?"
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.replaced = Choice("In place of", self.invalidate, tip="The known word whose place the new one takes")
         self.arrange("In place of", self.replaced, None)
 

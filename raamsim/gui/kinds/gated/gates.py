@@ -6,7 +6,6 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.fitting import filling
 from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile, unit_at
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import look
@@ -42,7 +41,7 @@ def side_by_side(painter: FigurePainter, rect: QRectF, steps: list[Step]) -> lis
 def _draw_read_out(painter: FigurePainter, rect: QRectF, network: Network, step: Step) -> None:
     """Draw the pattern that a lone answer is read from, and the answer."""
     assert step.label
-    painter = filling(painter, rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
+    painter = painter.filling(rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
     em, colour = painter.em, painter.theme.colour(network.colour(network.routes[0].target))
     row = band(rect, rect.height() / 2 - em * 5, em * 9)
     box = _Box("the last pattern", "", step.whole.values)
@@ -58,7 +57,7 @@ def draw_cell(painter: FigurePainter, rect: QRectF, network: Network, step: Step
     colour = painter.theme.colour(network.colour(step.column))
     spare = max(rect.height() - rect.width() * _TALLEST, 0)
     rect = cut(rect, top=spare / 2, bottom=spare / 2)
-    painter = filling(painter, rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
+    painter = painter.filling(rect, _LINES_ACROSS, _LINES_DOWN, most=1.4)
     em, word = painter.em, next(part.text for part in step.inputs if isinstance(part, Label))
     old, new = (part.values for part in (*step.inputs, *step.outputs) if isinstance(part, Pattern))
     painter.quote(band(rect, 0, em), f"The {step.actor}, with its loop", CENTRE, colour, bold=True)

@@ -19,9 +19,7 @@ from raamsim.data.text import capitalised
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
-from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.chart import Curve, EpochChart
-from raamsim.gui.drawing.fitting import draw_fitted, filling, fitting_size
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import around, draw_disc, draw_flow, draw_tile, fitted_tile, tile_shape, unit_at
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
@@ -63,8 +61,8 @@ class RaamNetworkView(NetworkView):
         if self.style_choice.chosen != _BOTH_DESIGNS:
             super().draw(painter, rect)
             return
-        route, ends = _nearest_mapping(self.document.network, self.query)
-        painter = filling(painter, rect, 44, 21, most=4)
+        route, ends = _nearest_mapping(self.network, self.query)
+        painter = painter.filling(rect, 44, 21, most=4)
         beyond = (rect.width() + painter.em) / 2
         for is_shared, card in ((False, cut(rect, right=beyond)), (True, cut(rect, beyond))):
             is_used = route.via == (None if is_shared else "net")
@@ -89,7 +87,7 @@ def _draw_card(painter: FigurePainter, rect: QRectF, words: tuple[str, str, str]
     em, theme, (title, term, point) = painter.em, painter.theme, words
     painter.box(cut(rect, 1, 1, 1, 1), "", theme.accent if is_used else theme.rule, 2.5 * painter.pixel, em / 2)
     inner = cut(rect, em / 2, em / 2, em / 2, em / 2)
-    draw_fitted(painter, band(inner, 0, em * 1.8), title, CENTRE, "", 1.6, SMALL, bold=True)
+    painter.draw_fitted(band(inner, 0, em * 1.8), title, CENTRE, "", 1.6, SMALL, bold=True)
     if painter.least_points:  # A slide has no room for small print.
         return cut(inner, top=em * 3)
     painter.text(band(inner, em * 1.8, em), f"Chrisman's {term}", CENTRE, theme.muted)
@@ -101,7 +99,7 @@ def _draw_card(painter: FigurePainter, rect: QRectF, words: tuple[str, str, str]
 def _draw_design(painter: FigurePainter, rect: QRectF, ends: list[_MappingEnd], is_shared: bool) -> None:
     """Draw the source going down through its encoder to a point in a space, and the target coming up from one."""
     em, ink, half = painter.em, painter.theme.ink, rect.width() / 2
-    size = fitting_size(painter, [end.example for end in ends], half - em / 2, 1.6, SMALL)
+    size = painter.fitting_size([end.example for end in ends], half - em / 2, 1.6, SMALL)
     words = [QRectF(left, rect.top(), half, em * size) for left in (rect.left(), rect.center().x())]
     for end, place in zip(ends, words, strict=True):
         painter.quote(place, end.example, CENTRE, end.colour, size, bold=True)
@@ -159,8 +157,7 @@ class ConfluenceView(View):
     period = 0.03
     needs = 34, 18
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.kept["no-curves"] = self.no_curves = check("Hide the curves", "Show only the patterns", self.invalidate)
         self.arrange(self.no_curves, None)
 
@@ -169,7 +166,7 @@ class ConfluenceView(View):
         return super().suits(scenario) and "mapping" in scenario.traits
 
     def refresh(self) -> None:
-        self._means = mean_distances(self.document.network)
+        self._means = mean_distances(self.network)
         self._axis = axis_of(self.document)
         self.partner, self.item, self.stranger = self._three_items()
         self._curves = [
@@ -200,7 +197,7 @@ class ConfluenceView(View):
             return "There is no distance to measure: it takes two pairs, with patterns of one size"
         partners, strangers = self._means
         if strangers <= _CLOSER * partners:
-            lead = "No confluence" if self.document.network.learned_from else "Before training"
+            lead = "No confluence" if self.network.learned_from else "Before training"
             likeness = "hardly" if partners < strangers / _EQUAL else "no"
             return f"{lead}: partners' patterns are {likeness} more alike than strangers'"
         if strangers < _CONFLUENT * partners:
@@ -210,7 +207,7 @@ class ConfluenceView(View):
 
     def _warning(self) -> str:
         """Return what would mislead, if it went unsaid."""
-        scenario, network = self.document.scenario, self.document.network
+        scenario, network = self.document.scenario, self.network
         if getattr(scenario.settings, "shuffle_pairs", False):
             return "A control: these partners were matched at random, so they share no meaning."
         if any(route.via for route in network.routes) and not confluent_columns(network):
@@ -219,7 +216,7 @@ class ConfluenceView(View):
 
     def _three_items(self) -> tuple[ShownItem | None, ShownItem, ShownItem | None]:
         """Return the partner, the current item and a stranger."""
-        document, network = self.document, self.document.network
+        document, network = self.document, self.network
         route, structure = document.current
         item = self._shown("", route.source, structure)
         pairs = [pair for pair in paired_columns(network) if route.source in pair]
@@ -238,7 +235,7 @@ class ConfluenceView(View):
 
     def _answers(self, column: str) -> list[Structure]:
         """Return the network's output for the current item in this column, if the network can read it back."""
-        network, (current, structure) = self.document.network, self.document.current
+        network, (current, structure) = self.network, self.document.current
         language = network.language(column)
         for route in network.routes:
             if (route.source, route.target) == (current.source, column):
@@ -247,7 +244,7 @@ class ConfluenceView(View):
         return []
 
     def _shown(self, role: str, column: str, structure: Structure) -> ShownItem:
-        network = self.document.network
+        network = self.network
         text, pattern = network.language(column).show(structure), network.encode(column, [structure])[0]
         return ShownItem(role, column, text, pattern)
 
@@ -263,7 +260,7 @@ class ConfluenceView(View):
         em, width = painter.em, rect.width() / 3
         items = self.partner, self.item, self.stranger
         most = max(min(rect.height() / em / 7, 1.7), painter.word_size)
-        size = fitting_size(painter, [shown.text for shown in items if shown], width - em, most, painter.word_size)
+        size = painter.fitting_size([shown.text for shown in items if shown], width - em, most, painter.word_size)
         lines = 2 if any(painter.width(shown.text, size, True) > width - em for shown in items if shown) else 1
         words_height, margin = em * (size * lines + 1.6), max(em * 2.7, width * _MARGIN)
         rows, columns = tile_shape(len(self.item.pattern))
@@ -284,7 +281,7 @@ class ConfluenceView(View):
         """Return a sign, a verdict and the distance. Untrained patterns are all alike, so they get no verdict."""
         distance = float(np.linalg.norm(shown.pattern - self.item.pattern))
         sign, verdict = "↔", ""
-        spread = self._means.strangers if self._means and self.document.network.learned_from else 0
+        spread = self._means.strangers if self._means and self.network.learned_from else 0
         if spread >= _LEAST_SPREAD * len(shown.pattern) ** 0.5:
             sign, verdict = ("≈", "alike") if distance * _ALIKE <= spread else ("≠", "unlike")
         return sign, verdict, f"{distance:.2f} apart"
@@ -300,13 +297,13 @@ class ConfluenceView(View):
     def _draw_item(self, painter: FigurePainter, rect: QRectF, room: QRectF, shown: ShownItem, size: float) -> None:
         """Draw an item's words at the top of `rect`, and its tile in `room`."""
         em, units = painter.em, len(shown.pattern)
-        colour = painter.theme.colour(self.document.network.colour(shown.column))
+        colour = self.colour_of(shown.column)
         role = shown.role or f"as {units} numbers"
         if painter.width(f"{shown.column}: {role}") < rect.width() - em / 2:
             role = f"{capitalised(shown.column)}: {role}"
         painter.quote(band(rect, 0, em), role, CENTRE, painter.theme.muted)
         words = cut(band(rect, em, 2 * em * size), em / 2, 0, em / 2)
-        draw_fitted(painter, words, shown.text, CENTRE, colour, size, size, bold=True)
+        painter.draw_fitted(words, shown.text, CENTRE, colour, size, size, bold=True)
         tile = fitted_tile(room, units)
         draw_tile(painter, tile, shown.pattern, colour, is_bold=True)
 
@@ -322,11 +319,11 @@ class ConfluenceView(View):
         largest = max(value for curve in self._curves for _, value in (*curve.points, *curve.later))
         # Trained strangers differ by about 0.4 a unit, so the scale seldom has to grow.
         top = np.ceil(max(largest, 0.4 * len(self.item.pattern) ** 0.5) * 2) / 2
-        is_sample = is_sampled(self.document.network, MOST_ROWS)
+        is_sample = is_sampled(self.network, MOST_ROWS)
         title = "Average distance over a sample of the items" if is_sample else "Average distance over all items"
         if now and len(self._curves[0].points) == 1 and not self._curves[0].later:
             title += ". This run kept no curves: reset and train to draw them."
-        elif self.document.network.dataset.held_out.any():
+        elif self.network.dataset.held_out.any():
             title += ", unseen ones too"
         used = painter.paragraph(rect, title, colour=painter.theme.muted, size=SMALL)
         has_stages = len(self._axis.stretches) > 1

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.fitting import filling
 from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.views.attending import Attending, draw_attending
@@ -157,7 +156,7 @@ def _draw_column(painter: FigurePainter, rect: QRectF, network: Network, step: S
     """Draw a column from its foot upward, and say beside each arrow what happens there."""
     body, patterns, given = body_of(network), patterns_of(network, step), _word_given(giver)
     colour = painter.theme.colour(network.colour(step.column))
-    painter = filling(painter, rect, 34, 4 * len(patterns) + 6, most=1.4)
+    painter = painter.filling(rect, 34, 4 * len(patterns) + 6, most=1.4)
     em, x, pitch = painter.em, rect.center().x() - painter.em * 12, (rect.height() - painter.em) / (len(patterns) + 1)
     rooms = [QRectF(x - em * 4, rect.bottom() - em - at * pitch, em * 8, em) for at in range(len(patterns) + 2)]
     painter.quote(rooms[0], word_of(step).text, CENTRE, colour, bold=True)

@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.data.trees import subtrees
 from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.fitting import filling
 from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.views.unrolled.picture import DISC_RADIUS, NOTE_PITCH, WORD_SIZE, Picture, centred, tile_rect
@@ -96,7 +95,7 @@ def draw_node_inside(painter: FigurePainter, rect: QRectF, network: Network, ste
     network = cast(TreeNetwork, network)
     step = steps[0] if steps[0].phase == "encode" else steps[0].whole.maker
     assert step
-    painter = filling(painter, rect, 30, 18, most=1.4)
+    painter = painter.filling(rect, 30, 18, most=1.4)
     em, colour = painter.em, painter.theme.colour(network.colour(network.question))
     top, middle, bottom = (band(rect, row * rect.height() / 3, rect.height() / 3) for row in range(3))
     hidden = _draw_named(painter, middle, "the encoder's middle layer", step.inner["middle"] * 0.5 + 0.5, colour)

@@ -13,7 +13,6 @@ from raamsim.data.text import excerpt
 from raamsim.data.trees import leaves
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import draw_fitted, fitting_size, scaled
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.painter import LEFT, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
@@ -83,7 +82,7 @@ def draw_answers(painter: FigurePainter, rect: QRectF, respondents: Sequence[Res
         if one.given and body.height() > em * _LEAST_PICTURE_LINES:
             _draw_steps(painter, body, one.document)
         painter.quote(band(words, 0, em * 1.2), one.contender.name, LEFT, one.contender.colour, bold=True)
-        draw_fitted(painter, cut(words, top=em * 1.2), one.reply, LEFT, one.ink, _ANSWER_SIZE, bold=bool(one.given))
+        painter.draw_fitted(cut(words, top=em * 1.2), one.reply, LEFT, one.ink, _ANSWER_SIZE, bold=bool(one.given))
         offer_to_open(painter, room, one.contender.finished[0], open_run)
 
 
@@ -96,11 +95,11 @@ def draw_large_answers(
     pitch = rect.height() / len(lines)
     left = min(max(painter.width(name, _NAME_SIZE, True) for name, *_ in lines) + painter.em, rect.width() * 0.4)
     most = min(pitch / painter.em * 0.7, _LARGEST_ANSWER)
-    size = fitting_size(painter, [text for _, _, text, _ in lines], rect.width() - left, most)
+    size = painter.fitting_size([text for _, _, text, _ in lines], rect.width() - left, most)
     for at, (name, colour, text, ink) in enumerate(lines):
         line = band(rect, at * pitch, pitch)
         painter.quote(cut(line, right=rect.width() - left), name, LEFT, colour, _NAME_SIZE, bold=True)
-        given, large, room = at and respondents[at - 1].given, scaled(painter, size), cut(line, left)
+        given, large, room = at and respondents[at - 1].given, painter.scaled(size), cut(line, left)
         if given and given.is_right is False:
             draw_marked(large, room, text, f"{text[0]} {given.expected[0]}")
         else:

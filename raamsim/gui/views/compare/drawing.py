@@ -8,7 +8,6 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.data.text import counted, percent
 from raamsim.gui.drawing.chart import Chart, spread_apart
-from raamsim.gui.drawing.fitting import fitting_size
 from raamsim.gui.drawing.marks import around
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut, points_at, round_limit, tinted
 from raamsim.gui.views.compare.findings import Contender, items_of, on_split, spread_text
@@ -219,7 +218,7 @@ def _draw_bar(chart: Chart, slot: QRectF, mark: Mark, open_run: Opener) -> None:
     else:
         painter.spot(slot, lambda _: f"{mark.fraction} right ({percent(mark.mean / 100)})")
     text = mark.fraction or (percent(mark.mean / 100) if chart.top == 100 else number_text(mark.mean))
-    size = fitting_size(painter, text, slot.width(), most=1, least=0)
+    size = painter.fitting_size(text, slot.width(), most=1, least=0)
     if size >= painter.legible(0.7):
         # The number goes at the foot of a tall bar. Above the range of the seeds, it would seem to be the best seed's.
         is_inside = bar.height() > painter.em * 2 and not mark.stands_in

@@ -14,7 +14,6 @@ from raamsim.data.spreadsheets import write_table
 from raamsim.data.text import counted, listed
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import scaled
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme
@@ -52,9 +51,8 @@ class CompareView(View):
     needs = 40, 19
     tip = "Would another network, or another setting, do better? All get the same question."
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.comparing, self.form = document.comparing, ComparisonForm(document)
+    def build(self) -> None:
+        self.comparing, self.form = self.document.comparing, ComparisonForm(self.document)
         self.results: SweepResults | None = None
         self.plot: plots.Plot | None = None
         self.contenders: list[findings.Contender] = []
@@ -181,7 +179,7 @@ class CompareView(View):
 
     def _ask(self) -> None:
         try:
-            self.document.point_at(self.document.network.query(self.question.text()))
+            self.document.point_at(self.network.query(self.question.text()))
             self._remark = ""
         except UserError as error:
             self._remark = str(error)
@@ -260,7 +258,7 @@ class CompareView(View):
         self.invalidate()
 
     def _offer_plots(self, results: SweepResults) -> None:
-        network = self.document.network
+        network = self.network
         self._offer(self.axis, plots.axes_of(results), plots.usual_axis(results, self.form.plan.by))
         measures = plots.measures_of(results, self.axis.chosen.key, network.tasks)
         self._offer(self.measure, measures, plots.usual_measure(results, measures, network.main_task.score_name))
@@ -302,7 +300,7 @@ class CompareView(View):
     @property
     def _score(self) -> str:
         """The name of the score that the curves, the cards and the sentences are about."""
-        task, chosen = self.document.network.main_task, self.measure.chosen.key
+        task, chosen = self.network.main_task, self.measure.chosen.key
         if self.mode.chosen == SCORES and self.plot and self.plot.is_share and "." in chosen:
             return chosen
         return f"{'test' if task.unseen.any() else 'train'}.{task.score_name}"
@@ -339,7 +337,7 @@ class CompareView(View):
             headline = findings.headline_for_each_network(results, score)
         note = findings.method_note(results, score)
         if mode == SCORES and any(mark.baselines for mark in self.plot.marks):
-            note += f" Baseline: {self.document.network.main_task.baseline_title}."
+            note += f" Baseline: {self.network.main_task.baseline_title}."
         key = self._key(self.plot) if mode == SCORES else []
         return Frame(headline, note, warning=warning, key=key, status="still training" * is_training)
 
@@ -372,7 +370,7 @@ class CompareView(View):
             draw(painter, rect, self.respondents, self.open_run)
             return
         if self.is_on_slide:
-            painter = scaled(painter, _SLIDE_TEXT_SIZE)
+            painter = painter.scaled(_SLIDE_TEXT_SIZE)
         elif self.plot and not (is_training and mode == CURVES):
             contenders = list(map(self.plot.recoloured, self.contenders)) if mode == SCORES else self.contenders
             rect = draw_cards(painter, rect, contenders, self._score, self.open_run)

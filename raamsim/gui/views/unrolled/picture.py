@@ -11,7 +11,6 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QTransform
 
-from raamsim.gui.drawing.fitting import shrunk
 from raamsim.gui.drawing.marks import CROSS, along, draw_disc, draw_flow, draw_tile, eased, tile_shape, unit_at
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter
 from raamsim.models.common.network import Network
@@ -464,7 +463,7 @@ def fits(bounds: QRectF, view: QRectF, em: float) -> bool:
 @contextmanager
 def fitted(painter: FigurePainter, view: QRectF, bounds: QRectF, em: float, may_crop: bool) -> Iterator[QRectF]:
     """Give the room in which to draw a picture. What would lie outside `view` is cropped, or else all is shrunk."""
-    with shrunk(painter, view, lambda room: may_crop or fits(bounds, room, em)) as room:
+    with painter.shrunk(view, lambda room: may_crop or fits(bounds, room, em)) as room:
         if may_crop:
             painter.qt.setClipRect(room)
         yield room

@@ -10,7 +10,6 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform
 from raamsim.analysis.answers import Answer, answer, circumstance
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.fitting import draw_fitted
 from raamsim.gui.drawing.frame import Frame, Verdict
 from raamsim.gui.drawing.marks import draw_tile, fitted_tile, verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut
@@ -49,8 +48,8 @@ class UnrolledView(SteppingView):
     tip = "How does one input go through the network? The same small network is used at every step."
     answer: Answer
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
+        super().build()
         self.caption = self._score = ""
         self.picture: Picture | None = None
         self.correction: Correction | None = None
@@ -313,7 +312,7 @@ def _draw_drift(painter: FigurePainter, view: QRectF, drift: Drift) -> None:
     words, strip = cut(rect, em * 0.6, em * 0.25, rect.width() * 0.64), cut(rect, rect.width() * 0.37, em * 0.45)
     painter.text(band(words, 0, em * 1.2), "The target moves", colour=painter.theme.bad, size=1.15, bold=True)
     text = f"The target for {drift.words} is the encoder's pattern, and the encoder learns too."
-    draw_fitted(painter, cut(words, top=em * 1.2), text, most=SMALL, least=SMALL)
+    painter.draw_fitted(cut(words, top=em * 1.2), text, most=SMALL, least=SMALL)
     width = strip.width() / len(drift.patterns)
     for at, (epoch, values) in enumerate(drift.patterns.items()):
         place = QRectF(strip.left() + at * width, strip.top(), width, strip.height())
