@@ -83,9 +83,6 @@ def arrows(person):
         person.press(back)
         person.until(lambda: person.painted() != moved, f"{back} to change the picture")
 
-    focus_view(person, "Weights")
-    there_and_back("Right", "Left")
-    there_and_back("Down", "Up")
     focus_view(person, "Damage")
     for key, unit in (("Right", 2), ("Left", 1)):
         person.press(key)

@@ -15,7 +15,7 @@ _LOCAL_KEYS = {
     "Left, Right, Home, End, Space": "Under Steps: move through the steps, and play them",
     "Return": "In All steps: zoom into this step",
     "U, Shift+U, Esc": "In a diagram: choose the next or the last unit, or none",
-    "Arrows": "In Weights and Damage: choose a weight or a unit, and move the unit",
+    "Arrows": "In Damage: choose a unit, and move it",
     "Tab, Up, Down, Return": "In the console: complete a word, recall a line, and ask or take a refusal's offer",
     "Space, Delete, Backspace, Ctrl+C, Ctrl+V": "In an editor: flip bits, clear, copy and paste",
     "Tab, Return": "In a lesson: go to a link, and follow it",
