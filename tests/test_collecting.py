@@ -192,7 +192,11 @@ def test_flags_state_what_is_missing_and_what_is_the_same():
             "The same as Ben: weights in “stack” (seed 2).",
         ],
         "dee": [],
-        "none": ["No name is given.", "No answer to 1 of 2 questions.", "The network of “stack” is untrained."],
+        "none": [
+            "No name is given.",
+            "No answer to 1 of 2 questions in “stack”.",
+            "The network of “stack” is untrained.",
+        ],
     }
 
 

@@ -41,6 +41,7 @@ class Answer:
     expected: list[str]
     untaught_words: list[str]
     is_reproduced: bool
+    is_one_guess: bool  # It is the guess after the last word, while the scores judge the guess after every word.
 
     @cached_property
     def words(self) -> list[Word]:
@@ -71,7 +72,9 @@ def answer(network: Network, query: Query) -> Answer:
         learned = _data_learned(network)
         untaught = [word for word in leaves(given) if not any(data.has_word(word) for data in learned)]
         is_reproduced = any(task.has_part(data, given) for data in learned)
-    return Answer(query, output, language.show(output), decoding, status, expected, untaught, is_reproduced)
+    is_one_guess = bool(task.counted_noun and expected) and len(given) > 1
+    text = language.show(output)
+    return Answer(query, output, text, decoding, status, expected, untaught, is_reproduced, is_one_guess)
 
 
 def answer_texts(network: Network, queries: Sequence[Query]) -> list[str]:
@@ -92,12 +95,12 @@ def predictions(network: Network, starts: Sequence[Structure]) -> Floats:
 
 
 def circumstance(answer: Answer) -> str:
-    """Say in one sentence whether the network was trained on an input."""
+    """Say whether the network was trained on an input, and what else its verdict depends on."""
     if answer.untaught_words:
         return f"The word “{answer.untaught_words[0]}” is not in its training data."
     if answer.is_reproduced:
         return "It was trained to repeat this input, but never to give this answer."
-    return _CIRCUMSTANCES[answer.status]
+    return _CIRCUMSTANCES[answer.status] + " Only its last guess is marked here." * answer.is_one_guess
 
 
 def doubts(answer: Answer) -> list[str]:

@@ -23,7 +23,9 @@ _HEADING_WORDS = frozenset(
     francais allemand englisch spanisch deutsch italiano portugues eng spa fra deu""".split()  # noqa: SIM905
 )
 # One of these alone may well be an item or a tag.
-_HEADINGS_IN_PAIRS = frozenset("en es fr de it pt nl ru zh ja q a singular plural present past".split())  # noqa: SIM905
+_HEADINGS_IN_PAIRS = frozenset(
+    "en es fr de it pt nl ru zh ja q a singular plural present past stem root form word".split()  # noqa: SIM905
+)
 _CREDIT = re.compile(r"CC[- ]?BY|CC0|Attribution:", re.IGNORECASE)
 _UNNAMED = ["source", "target", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 ROWS_ABOVE_HEADER = 6

@@ -63,10 +63,13 @@ class HandIn(NamedTuple):
 
     def flags(self) -> list[str]:
         """State what is missing. The student sees these sentences before the marker does."""
-        name, answers = self.report.student.strip(), list(self.answers().values())
+        name, answers = self.report.student.strip(), self.answers()
         flags = [] if name else ["No name is given."]
-        if "" in answers:
-            flags.append(f"No answer to {answers.count('')} of {counted(len(answers), 'question')}.")
+        # Each lesson is counted apart, as the teacher may have set only one of them.
+        for lesson in dict.fromkeys(lesson for lesson, _ in answers):
+            texts = [text for (other, _), text in answers.items() if other == lesson]
+            if "" in texts:
+                flags.append(f"No answer to {texts.count('')} of {counted(len(texts), 'question')} in “{lesson}”.")
         for title, (snapshot, _) in self.runs:
             seed = snapshot.scenario.settings.seed
             if not snapshot.position.presentations:

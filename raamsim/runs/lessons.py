@@ -146,7 +146,8 @@ def _step(title: str, text: str) -> LessonStep:
     introduction, *questions = re.split(r"^\d+[.)] +", text, flags=re.MULTILINE)
     if _QUESTIONS_MARK in title:
         title = title.replace(_QUESTIONS_MARK, "").strip()
-        if not questions:  # With no numbers, the last paragraph is the question.
-            introduction, _, last = introduction.strip().rpartition("\n\n")
-            questions = [last or title]
+        if not questions:  # With no numbers, they are the paragraphs that ask something, or else the last.
+            paragraphs = introduction.strip().split("\n\n")
+            questions = [text for text in paragraphs if "?" in text] or [paragraphs[-1] or title]
+            introduction = "\n\n".join(text for text in paragraphs if text not in questions)
     return LessonStep(title, introduction.strip(), [" ".join(question.split()) for question in questions], set_up)

@@ -151,3 +151,17 @@ def test_a_saved_transcript_and_an_answer_to_a_deleted_question_are_in_sight(win
     assert workspace.lesson.boxes[-1].toPlainText() == "secret"
     workspace.lesson.boxes[-1].clear()
     assert workspace.document.notebook.answers == {}
+
+
+def test_a_students_first_save_leaves_the_classs_file_alone(window, user, tmp_path):
+    given, user.path = tmp_path / "week3.raam", tmp_path / "mine.raam"
+    raamsim.load("stack").save(given)
+    before = given.read_bytes()
+    window.tabs.open(str(given))
+    document = window.tabs.workspace.document
+    for answer in ("first", "second"):
+        document.write_down(answers={"q": answer})
+        window.perform("save")
+        user.path = None  # The second save needs no name.
+    assert given.read_bytes() == before
+    assert open_any(tmp_path / "mine.raam").notebook.answers == {"q": "second"}

@@ -73,6 +73,11 @@ class BaseDocument(QObject):
         """Words for what closing would lose. They are empty if it would lose nothing."""
         return "unsaved work" if self.is_modified else ""
 
+    @property
+    def is_own_copy(self) -> bool:
+        """Whether it has become a student's work, which must not replace the file that the class was given."""
+        return False
+
     def left_out_of(self, path: Path) -> str:
         """Name the parts that a file of this kind would not hold."""
         return ""

@@ -301,6 +301,12 @@ class Document(BaseDocument):
 
     # Files.
 
+    @property
+    def is_own_copy(self) -> bool:
+        first, now = self.first_notebook, self.notebook
+        is_as_given = self._saved is not None and self._saved.notebook is first and not (first.student or first.answers)
+        return is_as_given and bool(now.student or now.answers)
+
     def left_out_of(self, path: Path) -> str:
         parts = {
             "the trained weights": self.snapshot.is_trained,

@@ -114,5 +114,5 @@ class Saving(QObject):
 
 def _usual_path(document: BaseDocument) -> Path | None:
     """Return where Save writes without asking: the document's own file, if that can hold all of it."""
-    path = document.path
+    path = None if document.is_own_copy else document.path
     return None if path is None or catalogue.is_built_in(path) or document.left_out_of(path) else path

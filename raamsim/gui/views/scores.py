@@ -94,7 +94,7 @@ class ScoresView(View):
         self._is_sample = is_sampled(network, most)
         published, main = document.scenario.comparable_paper_scores, network.main_task.score_name
         names = [f"{split}.{kind}" for kind in dict.fromkeys([main, "autoassociate"]) for split in ("test", "train")]
-        self.lines = []
+        self.lines: list[Line] = []
         for name in (name for name in [*names, "confluence"] if name in ours):
             is_first = not self.lines
             self.lines.append((score_title(name, network.tasks), ours[name], published.get(name), False))
@@ -272,6 +272,7 @@ class CurvesView(View):
         return f"At epoch {epoch:,}, {percent(value / 100)} of {sample}{items} are {network.main_task.success}"
 
 
+_LEAST_GROUP = 10  # With fewer items, a group's score is given as a count.
 _MOST_TAG_VALUES = 16
 _LONGEST_VALUE = 28
 
@@ -361,6 +362,9 @@ class BreakdownView(View):
         """Name the best and the worst group, of the unseen items if there are any."""
         main, aspect = self.series[-1], self.aspect.chosen.key
         items, groups = f"{main.name.capitalize()} items", list(main.scores)
+        # Some small group is always at 100% or 0% by chance, so the large ones are compared, if they differ.
+        large = [group for group in groups if main.scores[group][1] >= _LEAST_GROUP]
+        groups = large if len({share(main.scores[group]) for group in large}) > 1 else groups
         best = max(groups, key=lambda group: (share(main.scores[group]), main.scores[group][1]))
         worst = min(groups, key=lambda group: (share(main.scores[group]), -main.scores[group][1]))
         right = {group: percent(share(score)) for group, score in main.scores.items()}
@@ -370,6 +374,7 @@ class BreakdownView(View):
         if right[best] == right[worst]:
             return f"{items}: {right[best]} {success}, whatever the {aspect}"
         one, other = sorted((best, worst), key=groups.index)
+        right |= {group: "{} of {}".format(*main.scores[group]) for group in groups if group not in large}
         return f"{items}: {right[one]} {success} {self._where(one)}, {right[other]} {self._where(other)}"
 
     def data(self) -> Table:

@@ -152,7 +152,7 @@ class CompareView(View):
             self._ask()
             self.question.setText(self.document.current_text)
         elif self.respondents:
-            self._remark = "No item in the data is right for one of them and wrong for another."
+            self._remark = "No whole item in the data is scored right for one of them and wrong for another."
             self.invalidate()
 
     def open_run(self, outcome: Report) -> None:
@@ -263,7 +263,7 @@ class CompareView(View):
         measures = plots.measures_of(results, self.axis.chosen.key, network.tasks)
         self._offer(self.measure, measures, plots.usual_measure(results, measures, network.main_task.score_name))
         self.plot = plots.plot_of(results, self.axis.chosen.key, *self.measure.chosen)
-        if self.is_on_slide and any(mark.stands_in for mark in self.plot.marks):  # No key says which are unseen.
+        if any(mark.stands_in for mark in self.plot.marks):  # Then not all of them are unseen.
             self.plot = self.plot._replace(title=self.plot.title.replace("Unseen items", "Items"))
 
     def _offer(self, choice: Choice, titles: dict[str, str], usual: str) -> None:
