@@ -3,13 +3,20 @@
 python docs/generate.py
 """
 
+import operator
 import os
 import tempfile
+from functools import reduce
 from pathlib import Path
+from typing import Any
+
+from pydantic import Field, create_model
 
 from raamsim.gui.shell.commands import keys_page
-from raamsim.models.registry import KINDS, SETTINGS, TITLES
-from raamsim.scenario.jsonfile import json_schema, pretty
+from raamsim.models.common.settings import RecipeName
+from raamsim.models.registry import KINDS, SETTINGS, SOURCES, TITLES
+from raamsim.scenario.jsonfile import pretty
+from raamsim.scenario.schema import Scenario
 
 DOCS = Path(__file__).parent
 KEYS_NOTE = (
@@ -23,6 +30,31 @@ NEEDS = {
     "stream": "predicting the next word", "word-by-word": "translating word by word",
     "taxonomy": "a taxonomy", "family": "a family tree", "paper": "paper recipe", "quick": "quick recipe",
 }  # fmt: skip
+
+
+def json_schema() -> dict[str, Any]:
+    """Return the JSON Schema of a scenario file, for text editors. It allows any kind of network."""
+
+    def of_any_kind(part: str) -> Any:
+        return reduce(operator.or_, (getattr(kind, part) for kind in KINDS.values()))
+
+    recipe = of_any_kind("recipe")
+    described = create_model(
+        "Scenario",
+        __base__=Scenario,
+        __doc__=Scenario.__doc__,
+        network=(of_any_kind("spec"), Field(discriminator="kind")),
+        settings=(of_any_kind("settings"), {}),
+        recipes=dict[RecipeName, recipe],  # type: ignore[valid-type]
+        corpus=reduce(operator.or_, SOURCES.values()),
+    )
+    schema = described.model_json_schema()
+    fields, by_name = schema["properties"], {"type": "string", "description": "A built-in one."}
+    fields["$schema"] = {"type": "string"}
+    fields["corpus"] = {"anyOf": [*fields["corpus"]["anyOf"], by_name]}
+    lexicons = fields["lexicons"]
+    lexicons["additionalProperties"] = {"anyOf": [lexicons["additionalProperties"], by_name]}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
 def owners_of(setting):

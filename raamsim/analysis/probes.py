@@ -56,14 +56,6 @@ def cross_validate(vectors: Doubles, labels: Ints, groups: Ints, folds: Ints) ->
     return shares
 
 
-def commonest_guess(labels: Ints, folds: Ints) -> list[float]:
-    """Return the share that is right in each fold, by always giving the commonest label of the others."""
-    return [
-        float((labels[folds == fold] == np.bincount(labels[folds != fold]).argmax()).mean())
-        for fold in np.unique(folds)
-    ]
-
-
 def _best_shrinkage(vectors: Doubles, labels: Ints, groups: Ints) -> int:
     """Return the best place in _SHRINKAGES. No fixed amount is fair to both trained and untrained networks."""
     folds = stratified_folds(labels, groups, _INNER_FOLDS)
@@ -140,12 +132,8 @@ class Probe(NamedTuple):
     is_trained: bool
 
     @property
-    def is_readable(self) -> bool:
-        return _clearly_beats(self.trained, self.baseline)
-
-    @property
     def training_helped(self) -> bool:
-        return self.is_readable and _clearly_beats(self.trained, self.untrained)
+        return _clearly_beats(self.trained, self.baseline) and _clearly_beats(self.trained, self.untrained)
 
     @property
     def headline(self) -> str:
@@ -157,7 +145,7 @@ class Probe(NamedTuple):
             return f"Training helped: a probe gets {tag} {now} right, and {before} untrained"
         if _clearly_beats(self.untrained, self.trained) and _clearly_beats(self.untrained, self.baseline):
             return f"Training made it harder: a probe gets {tag} {now} right, and {before} untrained"
-        if not self.is_readable:
+        if not _clearly_beats(self.trained, self.baseline):
             return f"A probe gets {tag} {now} right: not clearly better than guessing, at {guess}"
         if fmean(self.untrained) >= _NEARLY_PERFECT:
             return f"A probe gets {tag} {now} right, but {before} in an untrained network too"
@@ -199,7 +187,11 @@ def probe(network: Network, tag: str, column: str | None = None) -> Probe:
     untrained = network.cached(("untrained probe", tag, column), lambda: shares_right(network.with_weights(first)))
     is_trained = bool(network.learned_from)
     trained = untrained if np.array_equal(first.flat, network.weights.flat) else shares_right(network)
-    left_out, baseline = sorted(set(examples) - set(values)), commonest_guess(labels, folds)
+    baseline = []
+    for fold in np.unique(folds):
+        commonest = np.bincount(labels[folds != fold]).argmax()
+        baseline.append(float((labels[folds == fold] == commonest).mean()))
+    left_out = sorted(set(examples) - set(values))
     return Probe(tag, column, len(rows), values, left_out, list(trained), list(untrained), baseline, is_trained)
 
 

@@ -14,6 +14,7 @@ from raamsim.engine.layers import Floats, Ints
 from raamsim.models.common.network import Network, Query
 from raamsim.tasks.task import TranslateTask
 
+Pairs = frozenset[tuple[int, int]]
 _SKETCH_FEATURES = 256
 _TAG_WEIGHT = 2
 
@@ -24,7 +25,7 @@ class Points(NamedTuple):
     vectors: Floats  # (points, units)
     columns: list[str]
     rows: Ints  # (points,): the first corpus row that holds each
-    partners: frozenset[tuple[int, int]]
+    partners: Pairs
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -63,9 +64,7 @@ def sketch_of(network: Network, items: Points) -> np.ndarray:
     return sketch
 
 
-def _distinct(
-    network: Network, columns: Sequence[str], rows: Ints
-) -> tuple[dict[str, Ints], frozenset[tuple[int, int]]]:
+def _distinct(network: Network, columns: Sequence[str], rows: Ints) -> tuple[dict[str, Ints], Pairs]:
     numbers: dict[tuple[str, Structure], int] = {}
     firsts: dict[str, list[int]] = {column: [] for column in columns}
     in_row: dict[int, list[int]] = {}

@@ -41,17 +41,6 @@ def baseline(network: Network, most: int | None = None) -> Scores:
     return dict(network.cached(("baseline", most), lambda: tally(_baseline_outcomes(network, most))))
 
 
-def scores_by_tag(network: Network, tag: str, most: int | None = None) -> dict[str, Scores]:
-    """Return the first route's scores "train" and "test" for each value of a tag, such as each type of question."""
-    marked = outcome(network, network.routes[0], most)
-    values, unseen = network.dataset.tags[tag][marked.rows], network.main_task.unseen[marked.rows]
-    by_value: dict[str, Scores] = {}
-    for value in dict.fromkeys(values.tolist()):
-        sides = {"train": marked.right[(values == value) & ~unseen], "test": marked.right[(values == value) & unseen]}
-        by_value[value] = {split: (int(right.sum()), len(right)) for split, right in sides.items() if len(right)}
-    return by_value
-
-
 def aspects(network: Network) -> Aspects:
     """Return the ways in which a network's scores can be broken down."""
     return network.cached(Aspects, lambda: Aspects(network.tasks))

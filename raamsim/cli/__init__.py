@@ -1,7 +1,6 @@
 """The command line. It imports Qt only when a window or a picture is needed."""
 
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -25,7 +24,12 @@ class _Commands(click.Group):
         is_command = args[0] in self.commands or args[0].startswith("-")
         name, command, arguments = super().resolve_command(ctx, args if is_command else ["open", *args])
         if command:
-            _refuse_repeats(command, arguments)
+            # Of an option that is given twice, click would silently keep only the last.
+            parser = command.make_parser(click.Context(command, resilient_parsing=True))
+            _, _, given = parser.parse_args(list(arguments))
+            for option in given:
+                if given.count(option) > 1 and not option.multiple:
+                    raise UserError(f"{option.opts[0]} is given twice; keep one of the two.")
         return name, command, arguments
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -34,15 +38,6 @@ class _Commands(click.Group):
         except UserError as error:
             click.echo(f"raamsim: {error}", err=True)
             ctx.exit(2)
-
-
-def _refuse_repeats(command: click.Command, arguments: Sequence[str]) -> None:
-    """Refuse an option that is given twice, because click would silently keep only the last."""
-    parser = command.make_parser(click.Context(command, resilient_parsing=True))
-    _, _, given = parser.parse_args(list(arguments))
-    for option in given:
-        if given.count(option) > 1 and not option.multiple:
-            raise UserError(f"{option.opts[0]} is given twice; keep one of the two.")
 
 
 @click.group(cls=_Commands, commands=_COMMANDS, invoke_without_command=True, subcommand_metavar="[SCENARIO | COMMAND]")

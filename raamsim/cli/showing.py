@@ -3,14 +3,12 @@
 import io
 import json
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import click
 
-from raamsim.analysis.answers import answer_texts
-from raamsim.analysis.requests import Analogy, Similar, as_asked, is_reworded, understood
+from raamsim.analysis.requests import Analogy, Similar, answer_texts, as_asked, is_reworded, understood
 from raamsim.cli.terminal import FILE, tell
 from raamsim.data.files import decode_text
 from raamsim.errors import UserError
@@ -43,19 +41,14 @@ def ask(run_file: str, text: str | None, route: str | None) -> None:
     if text is not None:
         _print_answers(snapshot.network, [_understand(snapshot.network, text, route)])
         return
-    for lines in _batches_of_lines():
-        _print_answers(snapshot.network, [_understand_line(snapshot.network, *line, route) for line in lines])
-
-
-def _batches_of_lines() -> Iterator[list[tuple[int, bytes]]]:
-    """Yield standard input's numbered lines in batches. A batch is all that has arrived, so a typist needn't wait."""
     stream, count = cast(io.BufferedReader, sys.stdin.buffer), 0
+    # The lines that have arrived are answered together, which is quick, and a typist needn't wait for more.
     while content := stream.read1():
         if not content.endswith(b"\n"):
             content += stream.readline()
         lines = list(enumerate(io.BytesIO(content), count + 1))
         count += len(lines)
-        yield lines
+        _print_answers(snapshot.network, [_understand_line(snapshot.network, *line, route) for line in lines])
 
 
 def _understand_line(network: Network, number: int, content: bytes, route: str | None) -> Query | str:
@@ -97,22 +90,15 @@ def _print_answers(network: Network, requests: list[Query | str]) -> None:
     show_default=True,
     help="In pixels.",
 )
-@click.option("--dark", is_flag=True, help="Use the dark theme.")
-@click.option("--training", is_flag=True, help="In a .gif or .html, show the training instead of the steps.")
+@click.option("--dark", "is_dark", is_flag=True, help="Use the dark theme.")
+@click.option(
+    "--training", "shows_training", is_flag=True, help="In a .gif or .html, show the training, not the steps."
+)
 @click.option("--also", multiple=True, metavar="TEXT", help="Another item for an .html to offer. It can be repeated.")
-def figure(
-    run_file: str,
-    view: str,
-    out: Path,
-    item: str | None,
-    size: tuple[int, int],
-    dark: bool,
-    training: bool,
-    also: tuple[str, ...],
-) -> None:
+def figure(run_file: str, out: Path, also: tuple[str, ...], **asked: Any) -> None:
     """Draw a view, such as network, step, curves, map or weights."""
     saved = _open(run_file)
-    request = FigureRequest(view, item, size, dark, shows_training=training, other_items=list(also) or None)
+    request = FigureRequest(other_items=list(also) or None, **asked)
     request.check(out, files_read(run_file))
     _draw(saved, request, [out])
 

@@ -5,12 +5,11 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import click
 from rich.console import Console
 
-from raamsim.analysis.answers import wrong_outputs
+from raamsim.analysis.requests import wrong_outputs
 from raamsim.cli.terminal import FILE, StopRequest, print_table, progress_bar, tell
 from raamsim.data.spreadsheets import write_table
 from raamsim.data.text import counted
@@ -20,7 +19,7 @@ from raamsim.errors import UserError
 from raamsim.interruption import check_interrupted, interrupted_by
 from raamsim.runs.outputs import check_output, check_table, spare_path
 from raamsim.runs.results import Report, number_text, report, share_text
-from raamsim.runs.run import Run, open_run
+from raamsim.runs.run import open_run
 from raamsim.runs.runfile import open_any
 from raamsim.runs.snapshot import Snapshot, stage_lengths
 from raamsim.runs.sweep_results import RUN_COLUMNS, SweepResults, as_table, values_text
@@ -57,10 +56,20 @@ def train(
     if run.snapshot.needs_retraining:
         tell(f"{run.snapshot.outdated_notice}\nTraining starts afresh, from new weights.")
     Learner.warm_up()  # While it compiles there is nothing to keep, so Ctrl-C should act at once.
+    epochs = sum(stage_lengths(run.network.recipe))  # The whole schedule, because an outdated run starts it again.
+
+    def progress(snapshot: Snapshot) -> None:
+        if not snapshot.is_finished:
+            check_interrupted()
+        show(1 - snapshot.epochs_left / epochs)
+
+    is_complete = False
     with StopRequest() as stop, progress_bar("Training") as show:
-        is_complete = False
         try:
-            is_complete = _train_until(stop, run, show)
+            with interrupted_by(stop):
+                run.train(progress=progress)
+                show(1)
+                is_complete = True
         finally:
             # Before the bar is drawn again, which fails if the terminal has been closed.
             if out:
@@ -120,7 +129,11 @@ def replicate(
             is_complete = all(outcome["status"] != "cancelled" for outcome in results.outcomes)
             _keep(lambda path: write_table(path, as_table(results.rows())), csv_file, is_complete, "the finished runs")
     if as_json:
-        click.echo(json.dumps(_sweep_as_json(results)))
+        summary = []
+        for varied, group in results.groups():
+            if figures := {name: vars(spread) for name, spread in group.spreads().items()}:
+                summary.append({"varied": varied, "figures": figures, "breakdown": group.mean_breakdown()})
+        click.echo(json.dumps({"runs": results.finished, "summary": summary, "unfinished": results.unfinished}))
     else:
         _print_sweep(sweep.scenario, results)
     tell(results.split_notice(), *results.problems())
@@ -146,23 +159,6 @@ def _value(text: str) -> str | None:
     return None if text.lower() in ("none", "null") else text
 
 
-def _train_until(stop: StopRequest, run: Run, show: Callable[[float], None]) -> bool:
-    """Train until the schedule ends or `stop` is set, and say whether the schedule ended."""
-    # The whole schedule, because an outdated run starts it again.
-    epochs = sum(stage_lengths(run.network.recipe))
-
-    def progress(snapshot: Snapshot) -> None:
-        if not snapshot.is_finished:
-            check_interrupted()
-        show(1 - snapshot.epochs_left / epochs)
-
-    with interrupted_by(stop):
-        run.train(progress=progress)
-        show(1)
-        return True
-    return False
-
-
 def _keep(write: Callable[[Path], None], path: Path, is_complete: bool, what: str) -> None:
     """Write to `path`. If the work is incomplete, or the file can't be written, save it under a spare name."""
     refusal = None
@@ -182,25 +178,14 @@ def _keep(write: Callable[[Path], None], path: Path, is_complete: bool, what: st
     tell(notice)
 
 
-def _sweep_as_json(results: SweepResults) -> dict[str, Any]:
-    summary = []
-    for varied, group in results.groups():
-        if figures := {name: vars(spread) for name, spread in group.spreads().items()}:
-            summary.append({"varied": varied, "figures": figures, "breakdown": group.mean_breakdown()})
-    return {"runs": results.finished, "summary": summary, "unfinished": results.unfinished}
-
-
 def _print_report(snapshot: Snapshot, report: Report) -> None:
     scenario = snapshot.scenario
     title = (
         f"{scenario.name}, {scenario.recipe} recipe, seed {report['seed']}: "
         f"{counted(report['epochs'], 'epoch')} in {report['seconds']:.1f} s"
     )
-    baseline = report.get("baseline", {})
-    scores = [
-        (name, _score(score), _score(baseline.get(name)), _score(report["paper"].get(name)))
-        for name, score in report["scores"].items()
-    ]
+    sources = report["scores"], report["baseline"], report["paper"]
+    scores = [(name, *(_score(source.get(name)) for source in sources)) for name in report["scores"]]
     print_table(title, ("Score", "This run", "Baseline", "Paper"), scores)
     if (task := snapshot.network.main_task).counted_noun and task.baseline:
         counts = f"These count the {task.counted_noun}s that are {task.success}. The baseline is {task.baseline.name}."
@@ -221,16 +206,11 @@ def _print_report(snapshot: Snapshot, report: Report) -> None:
 def _print_sweep(scenario: Scenario, results: SweepResults) -> None:
     for varied, group in results.groups():
         runs = group.finished
-        rows = [
-            (
-                name,
-                spread.text(len(runs)),
-                f"{spread.total:,} ({share_text(spread.share[0])})" if spread.total and spread.share else "",
-                _mean_baseline(runs, name, is_share=spread.total is None),
-                _score(runs[0]["paper"].get(name)),
-            )
-            for name, spread in group.spreads().items()
-        ]
+        rows = []
+        for name, spread in group.spreads().items():
+            total = f"{spread.total:,} ({share_text(spread.share[0])})" if spread.total and spread.share else ""
+            baseline = _mean_baseline(runs, name, is_share=spread.total is None)
+            rows.append((name, spread.text(len(runs)), total, baseline, _score(runs[0]["paper"].get(name))))
         title = f"{scenario.name}, {scenario.recipe} recipe"
         if varied:
             title += f", {values_text(varied)}"

@@ -104,6 +104,9 @@ class Corpus(ItemSource):
     def cells(self, heading: str) -> list[str]:
         return list(map(itemgetter(self.headings.index(heading)), self.rows))
 
+    def tag_values(self) -> set[str]:
+        return {value for tag in self.tags for value in self.cells(tag)}
+
     def items(self) -> list[tuple[str, ...]]:
         """Return each row without its tags."""
         return list(zip(*map(self.cells, self.columns), strict=True))

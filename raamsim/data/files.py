@@ -27,8 +27,8 @@ _BEFORE_FORMULA = r"""(?=['"\s]*[=+\-@])"""
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Turn any failure inside the block into a UserError whose message starts with the file's name."""
+def naming(path: Path | str) -> Iterator[None]:
+    """Turn any failure inside the block into a UserError whose message starts with a file's name or a place."""
     try:
         yield
     except OSError as error:

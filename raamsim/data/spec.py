@@ -41,6 +41,11 @@ class Spec(BaseModel):
         """Return a checked copy with some fields changed."""
         return type(self)(**{name: getattr(self, name) for name in self.model_fields_set} | changes)
 
+    def changed(self, **changes: object) -> Self:
+        """Do as `replace`, for a user's values: a wrong one raises a UserError."""
+        with explain():
+            return self.replace(**changes)
+
 
 @contextmanager
 def explain() -> Iterator[None]:

@@ -77,7 +77,12 @@ def read_sentences(rows: Iterator[Row], options: Options) -> Reading:
         if options.kind == "questions" and sentences[1]:
             sentences[1] = [as_one_word(sentences[1])]
         labels = [tidy(cell(row, at)).lower() for at in tags.values()]
-        fault = _fault(written, sentences, notation)
+        if any(map(_SPREADSHEET_ERROR.fullmatch, written)):
+            fault = "hold a spreadsheet's error, such as #N/A"
+        elif max(map(len, sentences)) > MAX_SENTENCE_WORDS:
+            fault = f"have a sentence of more than {MAX_SENTENCE_WORDS} {notation.unit}s"
+        else:
+            fault = word_fault(chain(*sentences)) if all(sentences) else "have an empty cell"
         return Candidate(row.number, list(map(notation.join, sentences)), labels, fault, tidy(written[0]))
 
     dated = [row.number for row in body if any(map(_DATE.fullmatch, cells(row)))]
@@ -93,16 +98,6 @@ def _is_transcription(cells: list[str]) -> bool:
     """Say whether capitals and marks are part of the spelling, as in the phonemes "sIp" and "pi:l"."""
     marked = sum(bool(re.search(r"[a-z][A-Z]|[A-Za-z]:[A-Za-z]", text)) for text in cells)
     return 4 * marked > len(cells) and not any(text.endswith((".", "?", "!")) for text in cells)
-
-
-def _fault(cells: list[str], sentences: list[list[str]], notation: Notation) -> str:
-    if any(map(_SPREADSHEET_ERROR.fullmatch, cells)):
-        return "hold a spreadsheet's error, such as #N/A"
-    if max(map(len, sentences)) > MAX_SENTENCE_WORDS:
-        return f"have a sentence of more than {MAX_SENTENCE_WORDS} {notation.unit}s"
-    if not all(sentences):
-        return "have an empty cell"
-    return word_fault(chain(*sentences))
 
 
 # A row that comes this often is no accident: how often it comes is part of the data.
@@ -142,6 +137,9 @@ class Imported(NamedTuple):
     def word_classes(self, column: str) -> dict[str, str]:
         return self.grammar.product().classes[column] if self.grammar else {}
 
+    def vocabulary(self, column: str) -> list[str]:
+        return distinct_words(words_of_items(self, column))
+
 
 def import_file(path: Path, options: Options, partner: Path | None = None) -> Imported:
     """Read a file as `options` say. `partner` is the other half of a parallel corpus."""
@@ -177,11 +175,9 @@ def import_text(text: str, options: Options) -> Imported:
     if options.kind == "grammar":
         if options.letters:
             raise UserError(_NO_LETTERS)
-        rules = in_usual_notation(legible(text))
+        rules, depth = in_usual_notation(legible(text)), options.depth or USUAL_DEPTH
         with explain():
-            grammar = Grammar(
-                grammar=rules, makes=options.makes, depth=options.depth or USUAL_DEPTH, most=options.limit
-            )
+            grammar = Grammar(grammar=rules, makes=options.makes, depth=depth, most=options.limit)
         return import_grammar(grammar, options.is_one_way)
     if looks_like_grammar(text):
         raise UserError(_IS_GRAMMAR.format(options.kind))
@@ -235,8 +231,12 @@ def _read_halves(path: Path, partner: Path, options: Options) -> Reading:
     reading = _read_rows(_paired_rows(path, partner), options)
     if len(reading.columns) != 2:
         raise UserError(f"it and {partner.name} should each have one {'tree' if reading.valence else 'item'} a line.")
-    if reading.columns == ["source", "target"]:
-        return reading._replace(columns=_half_names(path, partner) or reading.columns)
+    # Unnamed columns are named by how the files' names differ, as "en" and "es" for train.en and train.es.
+    ours, theirs = (plain_words(re.sub("[_-]", " ", file.name.removesuffix(".txt"))) for file in (path, partner))
+    first = " ".join(word for word in ours if word not in theirs)[:LONGEST_NAME]
+    second = " ".join(word for word in theirs if word not in ours)[:LONGEST_NAME]
+    if reading.columns == ["source", "target"] and first and second and first != second:
+        return reading._replace(columns=[first, second])
     return reading
 
 
@@ -258,9 +258,8 @@ def _as_corpus(reading: Reading, options: Options) -> Imported:
     keeps_copies = not options.sets_aside and max(items.values(), default=0) >= _COPIES_ON_PURPOSE
     if keeps_copies:
         notices.append(f"One row comes {max(items.values()):,} times, so rows that are repeated whole are kept.")
-    rows = _rows_to_keep(
-        chain(top, reading.candidates), 1 if is_one_way else len(columns), options, notices, keeps_copies
-    )
+    inputs = 1 if is_one_way else len(columns)
+    rows = _rows_to_keep(chain(top, reading.candidates), inputs, options, notices, keeps_copies)
     if options.kind == "questions" and not is_tree and all(reading.notation.as_tree(row[0]) for row in rows):
         # Then the questions have the same depths and lengths for every network.
         rows = [[reading.notation.as_tree(question), *others] for question, *others in rows]
@@ -342,31 +341,17 @@ def _paired_rows(path: Path, partner: Path) -> list[Row]:
     if ours == theirs and ours:
         raise UserError(f"its partner, {partner.name}, has the very same lines. Choose the other half of the data.")
     our_blanks, their_blanks = ([at for at, line in enumerate(half, 1) if not line] for half in (ours, theirs))
-    is_slipped = our_blanks != their_blanks and len(our_blanks) == len(their_blanks)
     if len(ours) != len(theirs):
         problem = f"it has {counted(len(ours), 'line')}, but its partner, {partner.name}, has {len(theirs):,}."
-    elif is_slipped:
+    elif our_blanks != their_blanks and len(our_blanks) == len(their_blanks):
         problem = f"its blank lines are not where those of {partner.name} are, so the items between are out of step."
     else:
-        return [
-            Row(number, list(cells)) for number, cells in enumerate(zip(ours, theirs, strict=True), 1) if any(cells)
-        ]
+        pairs = zip(ours, theirs, strict=True)
+        return [Row(number, list(cells)) for number, cells in enumerate(pairs, 1) if any(cells)]
     for file, blanks in ((path, our_blanks), (partner, their_blanks)):
         if blanks:
             problem += f" {file.name} is blank at line {listed(blanks, LINES_LISTED)}."
     raise UserError(f"{problem} Each line must match the same line of the other file.")
-
-
-def _half_names(path: Path, partner: Path) -> list[str]:
-    """Return the parts in which two files' names differ, as "en" and "es" in train.en and train.es, or []."""
-    ours, theirs = (
-        plain_words(file.name.removesuffix(".txt").replace("_", " ").replace("-", " ")) for file in (path, partner)
-    )
-    names = [
-        " ".join(word for word in one if word not in other)[:LONGEST_NAME]
-        for one, other in ((ours, theirs), (theirs, ours))
-    ]
-    return names if all(names) and names[0] != names[1] else []
 
 
 def _lines(path: Path) -> list[str]:
@@ -419,7 +404,15 @@ def _fitted_rows(test: Corpus, corpus: Corpus, notation: Notation) -> list[list[
     if len(ours) != len(theirs):
         raise UserError(f"it has {counted(len(ours), 'column')} of items, but the training items have {len(theirs)}.")
     columns = theirs if set(ours) == set(theirs) else ours
-    if columns == ours and _looks_swapped(test, corpus, notation):
+    # If they are the wrong way round, the test items share far more words with the corpus once they are reversed.
+    words = notation.words if notation.letters else plain_words
+    tested, trained = (
+        [set(words(" ".join(table.cells(column)[:_ROWS_STUDIED]))) for column in table.item_columns]
+        for table in (test, corpus)
+    )
+    straight = sum(map(len, map(set.intersection, tested, trained)))
+    crossed = sum(map(len, map(set.intersection, reversed(tested), trained)))
+    if columns == ours and crossed > 2 * straight + 1:
         raise UserError(f"its columns seem to be the other way round. They should be {', then '.join(theirs)}.")
     by_place = len(test.tags) == len(corpus.tags) and set(test.tags).isdisjoint(corpus.tags)
     tags = test.tags if by_place else corpus.tags
@@ -430,21 +423,9 @@ def _fitted_rows(test: Corpus, corpus: Corpus, notation: Notation) -> list[list[
     return [list(row) for row in zip(*cells, strict=True)]
 
 
-def _looks_swapped(test: Corpus, corpus: Corpus, notation: Notation) -> bool:
-    """Say whether the test items share far more words with the corpus when their columns are reversed."""
-    words = notation.words if notation.letters else plain_words
-    ours, theirs = (
-        [set(words(" ".join(table.cells(column)[:_ROWS_STUDIED]))) for column in table.item_columns]
-        for table in (test, corpus)
-    )
-    straight = sum(map(len, map(set.intersection, ours, theirs)))
-    crossed = sum(map(len, map(set.intersection, reversed(ours), theirs)))
-    return crossed > 2 * straight + 1
-
-
 def _respelled(test: Imported, data: Imported) -> Corpus:
     """Rewrite the test items with the training items' capitals and brackets, which are judged for each file."""
-    known = {word for column in data.corpus.columns for word in distinct_words(words_of_items(data, column))}
+    known = {word for column in data.corpus.columns for word in data.vocabulary(column)}
     by_lower_case = {word.casefold(): word for word in sorted(known) if len(word) > 1}
 
     def spelling(word: str) -> str:

@@ -7,7 +7,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, islice
+from contextlib import suppress
+from itertools import chain, groupby, islice, takewhile
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -53,25 +54,23 @@ def read_table(path: Path, parting: Parting = "table") -> Iterator[Row]:
 
 def text_rows(text: str, parting: Parting = "table") -> Iterator[Row]:
     lines = io.StringIO(text, newline=None).readlines()
-    if declared := _anki_directives(lines):
+    # An Anki export starts with lines such as "#html:true".
+    directives = takewhile(bool, map(_DIRECTIVE.fullmatch, lines))
+    if declared := {match[1]: match[2] for match in directives if match}:
         return _flashcard_rows(lines, declared)
     if _JSON_START.match(text):
         return _json_rows("".join(lines))
     if _is_conll(lines):
         return _filled(_conll_sentences(lines))
     if any(map(_IN_AND_OUT.fullmatch, lines[:_LINES_SAMPLED])):
-        return _filled((number, _in_and_out(line)) for number, line in enumerate(lines, 1))
+        matches = ((line, _IN_AND_OUT.fullmatch(line)) for line in lines)
+        return _filled(enumerate((list(match.groups()) if match else [line] for line, match in matches), 1))
     if lines and (separator := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)):
         return _cut(["", *lines[1:]], separator[1])
     delimiter = "\t" if parting == "prose" else _delimiter(lines)
     if parting == "pairs" and (mark := _typed_mark(lines, delimiter)):
         return _filled((number, mark.split(line)) for number, line in enumerate(lines, 1))
     return _cut(lines, delimiter)
-
-
-def _in_and_out(line: str) -> list[str]:
-    match = _IN_AND_OUT.fullmatch(line)
-    return list(match.groups()) if match else [line]
 
 
 def _json_rows(text: str) -> Iterator[Row]:
@@ -116,7 +115,8 @@ def _conll_sentences(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 def _flashcard_rows(lines: list[str], declared: dict[str, str]) -> Iterator[Row]:
     lines = [""] * len(declared) + lines[len(declared) :]
-    delimiter = _anki_separator(declared) or _delimiter(lines)
+    name = declared.get("separator", "")
+    delimiter = name if len(name) == 1 else _SEPARATORS.get(name.strip().lower()) or _delimiter(lines)
     yield from _filled([(len(declared), _anki_heading(declared, delimiter))])
     rows = _cut(lines, delimiter)
     if declared.get("html", "").strip() == "true":
@@ -125,9 +125,12 @@ def _flashcard_rows(lines: list[str], declared: dict[str, str]) -> Iterator[Row]
 
 
 def _cut(lines: list[str], delimiter: str) -> Iterator[Row]:
-    if delimiter == "\t" and not _is_quoted_tsv(lines):
-        return _filled((number, line.split("\t")) for number, line in enumerate(lines, 1))
-    return _filled(_csv_rows(lines, delimiter))
+    """Cut lines into cells. A tab-separated file may quote its cells, as spreadsheets do, or quote as prose does."""
+    is_quoted = delimiter != "\t"
+    if not is_quoted and any('"' in line for line in lines):
+        with suppress(UserError):
+            is_quoted = not any("\t" in cell for _, cells in _csv_rows(lines, "\t") for cell in cells)
+    return _filled(_csv_rows(lines, delimiter) if is_quoted else enumerate((line.split("\t") for line in lines), 1))
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -155,16 +158,6 @@ def _sample(lines: list[str]) -> list[str]:
     return list(islice((line for line in lines if line.strip()), _LINES_SAMPLED))
 
 
-def _is_quoted_tsv(lines: list[str]) -> bool:
-    """Say whether a tab-separated file quotes its cells, as spreadsheets do. In others, quotes are punctuation."""
-    if not any('"' in line for line in lines):
-        return False
-    try:
-        return not any("\t" in cell for _, cells in _csv_rows(lines, "\t") for cell in cells)
-    except UserError:
-        return False
-
-
 def _csv_rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     start = 1
@@ -187,22 +180,6 @@ def _filled(rows: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:
 
 _DIRECTIVE = re.compile(r"#(separator|html|columns|tags|deck|notetype|(?:guid|notetype|deck|tags) column):(.*)\n?")
 _SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "space": " ", "pipe": "|", "colon": ":"}
-
-
-def _anki_directives(lines: list[str]) -> dict[str, str]:
-    """Return the lines at the top of an Anki export, such as "#html:true". Other files have none."""
-    declared = {}
-    for line in lines:
-        match = _DIRECTIVE.fullmatch(line)
-        if not match:
-            break
-        declared[match[1]] = match[2]
-    return declared
-
-
-def _anki_separator(declared: dict[str, str]) -> str:
-    name = declared.get("separator", "")
-    return name if len(name) == 1 else _SEPARATORS.get(name.strip().lower(), "")
 
 
 def _anki_heading(declared: dict[str, str], delimiter: str) -> list[str]:

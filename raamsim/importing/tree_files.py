@@ -193,12 +193,14 @@ def _one_tree(text: str, line: int, brackets: Brackets) -> Structure:
 def _reading(
     rows: list[_TreeRow], columns: list[str], tags: list[str], brackets: Brackets, options: Options, notices: list[str]
 ) -> Reading:
-    has_labels = _has_labels(rows, options)
+    worded = [tree for row in rows for tree in row.trees if leaves(tree)]
+    has_labels = have_labels(worded) if options.has_labels is None else options.has_labels
+    if has_labels is None:
+        doubt = "the first word in each pair of brackets could be a label to drop, or a word to keep."
+        raise TwoReadings(f"in {excerpt(bracketed(worded[0]))}, {doubt}", "--labels", "--no-labels")
     labels: set[str] = set()
     if has_labels:
-        for row in rows:
-            for tree in row.trees:
-                labels.update(label for label in labels_of(tree) if not word_fault([label]))
+        labels = {label for row in rows for tree in row.trees for label in labels_of(tree) if not word_fault([label])}
         notices.append("These are Penn-style trees: their labels are dropped, and their words kept.")
         rows = [row._replace(trees=[unlabelled(tree) for tree in row.trees]) for row in rows]
     usable = [tree for row in rows for tree in row.trees if not _fault(tree)]
@@ -215,9 +217,7 @@ def _reading(
         notation = notation.replace(nodes="ragged")
     words = [word for tree in usable for word in leaves(tree)]
     capitals = Capitals(words, any(word != word.upper() for word in words))
-
-    def spelling(word: str) -> str:
-        return capitals.spelling(word) if has_labels else without_initial_capital(word)
+    spelling = capitals.spelling if has_labels else without_initial_capital
 
     def candidate(row: _TreeRow) -> Candidate:
         trees = row.trees if options.is_exact else [map_words(tree, spelling) for tree in row.trees]
@@ -226,21 +226,6 @@ def _reading(
         return Candidate(row.line, [bracketed(tree, brackets) for tree in shaped], row.tags, fault)
 
     return Reading(columns, tags, map(candidate, rows), notation, valence, notices)
-
-
-def _has_labels(rows: list[_TreeRow], options: Options) -> bool:
-    if options.has_labels is not None:
-        return options.has_labels
-    trees = [tree for row in rows for tree in row.trees if leaves(tree)]
-    verdict = have_labels(trees)
-    if verdict is None:
-        raise TwoReadings(
-            f"in {excerpt(bracketed(trees[0]))}, the first word in each pair of brackets could be a label to drop, "
-            "or a word to keep.",
-            "--labels",
-            "--no-labels",
-        )
-    return verdict
 
 
 def _fault(tree: str | Structure, fewest_words: int = 2) -> str:

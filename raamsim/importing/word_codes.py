@@ -107,16 +107,12 @@ def read_codes(rows: Iterable[Row]) -> tuple[Lexicon, list[str]]:
         low, high = matrix.min(), matrix.max()
         matrix = (matrix - low) / (high - low or 1)
         notices.append(f"The codes ran from {low:g} to {high:g}, and are scaled into 0 to 1.")
+    # Each column becomes a field, if every column has a name and some column holds several bits.
+    names = heading[1:][-len(widths) :]
+    has_fields = len(names) == len(widths) and all(names) and max(widths) > 1
     with explain():
-        return Lexicon.of(lines, matrix, _named_fields(heading[1:], widths)).replace(classes=classes), notices
-
-
-def _named_fields(heading: list[str], widths: list[int]) -> list[BitField]:
-    """Return a field for each column, if every column has a name and some column holds several bits."""
-    names = heading[-len(widths) :]
-    if len(names) < len(widths) or not all(names) or max(widths) == 1:
-        return []
-    return [BitField(name=name, width=width) for name, width in zip(names, widths, strict=True)]
+        fields = [BitField(name=name, width=width) for name, width in zip(names, widths, strict=False) if has_fields]
+        return Lexicon.of(lines, matrix, fields).replace(classes=classes), notices
 
 
 def _unit_values(text: str) -> list[float]:

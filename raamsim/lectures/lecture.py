@@ -224,27 +224,22 @@ def open_lecture(source: str | Path) -> Lecture:
         return Lecture(tuple(page_scene(pdf, page + 1) for page in range(pdf.page_count)), pdf=pdf)
     with naming(path):
         if not path.exists():
-            raise UserError(
-                f"there is no such file. The built-in lectures are: {', '.join(catalogue.lecture_names())}."
-            )
+            names = ", ".join(catalogue.lecture_names())
+            raise UserError(f"there is no such file. The built-in lectures are: {names}.")
         content = read_bytes(path)
         require_kind(content, FileKind.LECTURE)
         with explaining_damage(), open_zip(content) as archive:
-            return _read(archive, Allowance(len(content)))
-
-
-def _read(archive: zipfile.ZipFile, allowance: Allowance) -> Lecture:
-    if _SCRIPT not in archive.namelist():
-        raise UserError(f"this is not a lecture: it holds no {_SCRIPT}.")
-    script = _script(allowance.read(archive, _SCRIPT))
-    runs = {}
-    for number, name in enumerate(script.runs):
-        entry = f"runs/{number}.raam"
-        if entry not in archive.namelist():
-            raise UserError(f'this file is damaged: the run "{name}" is missing.')
-        runs[name] = read_run(allowance.read(archive, entry), allowance).snapshot
-    pdf = Pdf(allowance.read(archive, _SLIDES)) if _SLIDES in archive.namelist() else None
-    return Lecture(tuple(script.scenes), runs, pdf)
+            allowance, entries = Allowance(len(content)), archive.namelist()
+            if _SCRIPT not in entries:
+                raise UserError(f"this is not a lecture: it holds no {_SCRIPT}.")
+            script = _script(allowance.read(archive, _SCRIPT))
+            runs = {}
+            for number, name in enumerate(script.runs):
+                if (entry := f"runs/{number}.raam") not in entries:
+                    raise UserError(f'this file is damaged: the run "{name}" is missing.')
+                runs[name] = read_run(allowance.read(archive, entry), allowance).snapshot
+            slides = Pdf(allowance.read(archive, _SLIDES)) if _SLIDES in entries else None
+            return Lecture(tuple(script.scenes), runs, slides)
 
 
 def _script(text: bytes) -> Script:

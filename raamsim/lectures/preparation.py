@@ -144,7 +144,11 @@ class Preparation:
         key, timelines = _key(lecture, point), []
         for (stored, other), prepared in self._prepared.copy().items():
             is_same_run = (stored, other.run, other.is_afresh) == (key[0], point.run, point.is_afresh)
-            if is_same_run and _is_on_the_way(prepared.snapshot, other, point):
+            if point.epoch == END:
+                is_on_the_way = other.epoch == END or not prepared.snapshot.is_finished
+            else:
+                is_on_the_way = prepared.snapshot.exact_epoch <= point.epoch
+            if is_same_run and is_on_the_way:
                 timelines.append(prepared.timeline)
         timeline = max(timelines, key=lambda timeline: timeline[-1].position.presentations, default=None)
         if timeline is None:
@@ -172,9 +176,3 @@ class Preparation:
 
 def _key(lecture: Lecture, point: RunPoint) -> _Key:
     return id(lecture.runs[point.run]) if point.run in lecture.runs else None, point
-
-
-def _is_on_the_way(snapshot: Snapshot, reached_for: RunPoint, point: RunPoint) -> bool:
-    if point.epoch == END:
-        return reached_for.epoch == END or not snapshot.is_finished
-    return snapshot.exact_epoch <= point.epoch

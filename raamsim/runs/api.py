@@ -2,13 +2,14 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from numbers import Real
 from os import PathLike
 from typing import Any
 
 from raamsim.data.corpus import Dataset
+from raamsim.data.files import naming
 from raamsim.data.spec import explain
 from raamsim.data.text import capitalised, counted, excerpt, tidy
 from raamsim.errors import UserError
@@ -30,6 +31,7 @@ Rows = Sequence[list[str]]
 
 # The fewest and the most texts in an item.
 _WIDTHS = {"pairs": (2, MAX_PORTS), "sentences": (1, 1), "trees": (1, MAX_PORTS), "questions": (2, 2)}
+# Each keyword for a switch of the import, with its name in `Options`.
 _SWITCHES = {
     "one_way": "is_one_way",
     "exact": "is_exact",
@@ -110,19 +112,19 @@ def from_questions(questions: Iterable[Any], **keywords: object) -> Run:
     return _run_from("questions", questions, keywords)
 
 
-def from_grammar(grammar: str, **settings: object) -> Run:
+def from_grammar(grammar: str, **settings: Any) -> Run:
     """Make an untrained run from a grammar, which is written in NLTK's notation, with any translations after =>.
 
     `settings` are as for `Run.changed`, and may also have `depth`, `limit`, and `makes` ("sentences" or "trees").
     """
-    switches, changes = _separate_switches(settings)
+    switches = {option: settings.pop(key) for key, option in _SWITCHES.items() if key in settings}
     for key in ("depth", "limit"):
-        if key in changes and (count := changes.pop(key)) is not None:
+        if (count := settings.pop(key, None)) is not None:
             switches[key] = as_count(count, key, least=1)
-    options = Options("grammar", makes=changes.pop("makes", None), **switches)
+    options = Options("grammar", makes=settings.pop("makes", None), **switches)
     data = import_text(as_text(grammar, "grammar"), options)
     notices = [notice for notice in data.notices if not notice.endswith("all that it makes.")]
-    return _run_of("grammar", data, notices, changes, calls_deep=2)
+    return _run_of("grammar", data, notices, settings, calls_deep=2)
 
 
 def collect(folder: str | PathLike[str]) -> list[dict[str, object]]:
@@ -130,9 +132,9 @@ def collect(folder: str | PathLike[str]) -> list[dict[str, object]]:
     return collect_folder(as_path(folder, "folder")).rows
 
 
-def _run_from(kind: Kind, items: Any, keywords: Mapping[str, object]) -> Run:
+def _run_from(kind: Kind, items: Any, changes: dict[str, Any]) -> Run:
     """Make an untrained run from a list of items, with the keywords of `from_pairs`."""
-    switches, changes = _separate_switches(keywords)
+    switches = {option: changes.pop(key) for key, option in _SWITCHES.items() if key in changes}
     test, tags, columns = (changes.pop(key, None) for key in ("test", "tags", "columns"))
     options = Options(kind, has_header=False, answer_column=2 if kind == "questions" else None, **switches)
     options = named_architecture(as_name(changes.get("network"), "network"), kind).reading(options)
@@ -148,21 +150,10 @@ def _run_from(kind: Kind, items: Any, keywords: Mapping[str, object]) -> Run:
     if columns is not None and len(names) != len(rows[0]):
         raise UserError(f"columns should have {counted(len(rows[0]), 'name')}, not {len(names)}.")
     values = _tags(tags, len(rows), len(test_rows))
-    try:
-        with explain():
-            data = import_lists(rows, test_rows, names, values, options)
-    except TwoReadings as question:
-        raise _asked_with_keywords(kind, question) from None
-    except UserError as error:
-        raise UserError(f"{kind}: {error}") from None
+    with naming(kind), _asking_with_keywords(), explain():
+        data = import_lists(rows, test_rows, names, values, options)
     notices = [notice for notice in data.notices if notice.startswith("Set aside")]
     return _run_of(kind, data, notices, changes, rows, test_rows)
-
-
-def _separate_switches(keywords: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the import's switches, under their names in `Options`, and then all the other keywords."""
-    switches = {_SWITCHES[key]: value for key, value in keywords.items() if key in _SWITCHES}
-    return switches, {key: value for key, value in keywords.items() if key not in _SWITCHES}
 
 
 def _run_of(
@@ -177,11 +168,9 @@ def _run_of(
     """Make the run. `rows` and `test_rows` are the caller's own lists, to which `held_out` may refer."""
     name, network = as_text(changes.pop("name", kind), "name"), as_name(changes.pop("network", None), "network")
     architecture = named_architecture(network, kind_made(data) if data.grammar else kind)
-    try:
-        holds_out = data.test_count or changes.get("test_share") or changes.get("held_out") is not None
+    holds_out = data.test_count or changes.get("test_share") or changes.get("held_out") is not None
+    with naming(kind), _asking_with_keywords():
         require_words_or_letters(data, architecture, bool(holds_out))
-    except TwoReadings as question:
-        raise _asked_with_keywords(kind, question) from None
     if data.may_be_letters:
         notices = [*notices, f"{capitalised(MAY_BE_LETTERS)} They are read whole. For letters, give letters=True."]
     # The defaults follow the number of training items. A share that is out of range is refused below.
@@ -216,11 +205,15 @@ def _rows_kept(dataset: Dataset, given: Rows, numbers: list[int]) -> list[bool]:
     return [row in rows for row in range(len(dataset))]
 
 
-def _asked_with_keywords(kind: Kind, question: TwoReadings) -> UserError:
-    """Return the question with Python's keywords in place of the command's flags."""
-    names = [flag.removeprefix("--").replace("-", "_") for flag in question.flags]
-    keywords = [f"{name.removeprefix('no_')}={not name.startswith('no_')}" for name in names]
-    return UserError(f"{kind}: {question.doubt} Say which, with {' or '.join(keywords)}.")
+@contextmanager
+def _asking_with_keywords() -> Iterator[None]:
+    """Give an import's question Python's keywords in place of the command's flags."""
+    try:
+        yield
+    except TwoReadings as question:
+        names = [flag.removeprefix("--").replace("-", "_") for flag in question.flags]
+        keywords = [f"{name.removeprefix('no_')}={not name.startswith('no_')}" for name in names]
+        raise TwoReadings(question.doubt, *keywords) from None
 
 
 def _rows(items: Any, kind: Kind, what: str, width: int = 0) -> list[list[str]]:
@@ -230,7 +223,13 @@ def _rows(items: Any, kind: Kind, what: str, width: int = 0) -> list[list[str]]:
     rows = []
     for number, item in enumerate(as_list(items, what), 1):
         place = f"Item {number} of {what}"
-        texts = _trees(item, place) if kind == "trees" else _sentences(item, place, most)
+        if kind == "trees":
+            texts = _trees(item, place)
+        else:
+            parts = as_list(item, place) if most > 1 and _is_sequence(item) else [item]
+            # A sentence may be given as a string, or as a list of its words.
+            sentences = [as_list(part, place) if _is_sequence(part) else [part] for part in parts]
+            texts = [" ".join(_word(word, place) for word in words) for words in sentences]
         width = width or min(max(len(texts), least), most)
         if len(texts) != width:
             raise UserError(f"{place} should have {counted(width, 'part')}, not {len(texts)}.")
@@ -240,15 +239,6 @@ def _rows(items: Any, kind: Kind, what: str, width: int = 0) -> list[list[str]]:
     if not rows and not width:
         raise UserError(f"{what} should hold one item at least.")
     return rows
-
-
-def _sentences(item: Any, place: str, most: int) -> list[str]:
-    """Return the sentences of one item. Each may be given as a string, or as a list of its words."""
-    if most == 1 or not _is_sequence(item):
-        item = [item]
-    parts = as_list(item, place)
-    sentences = [as_list(part, place) if _is_sequence(part) else [part] for part in parts]
-    return [" ".join(_word(word, place) for word in words) for words in sentences]
 
 
 def _trees(item: Any, place: str) -> list[str]:
@@ -287,10 +277,8 @@ def _tags(tags: Any, count: int, test_count: int) -> dict[str, list[str]]:
     values = {}
     for tag, given in ({} if tags is None else as_dict(tags, "tags")).items():
         what = f"The tag {excerpt(tag)}"
-        values[tag] = ["" if value is None else _word(value, what).lower() for value in as_list(given, what)]
-        if len(values[tag]) != count + test_count:
+        cells = values[tag] = ["" if value is None else _word(value, what).lower() for value in as_list(given, what)]
+        if len(cells) != count + test_count:
             whose = "each item, and then for each test item" if test_count else "each item"
-            raise UserError(
-                f"{what} should have a value for {whose}: {count + test_count:,}, not {len(values[tag]):,}."
-            )
+            raise UserError(f"{what} should have a value for {whose}: {count + test_count:,}, not {len(cells):,}.")
     return values

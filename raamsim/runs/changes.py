@@ -66,17 +66,13 @@ def with_item_learned(snapshot: Snapshot, item: Item, text: str) -> Snapshot:
     learner.train(program, snapshot.method, snapshot.schedule(), snapshot.stage_seed, 0, 1)
     if not learner.is_finite():
         raise Diverged("That step would make the weights infinite, so it was not applied.")
-    edits = (*snapshot.edits, _dated(snapshot, f'learned "{text}" by hand'))
-    return replace(snapshot.having_learned(learner), edits=edits)
+    return _edited(snapshot.having_learned(learner), learner, f'learned "{text}" by hand')
 
 
 def _edited(snapshot: Snapshot, learner: Learner, what: str) -> Snapshot:
     network = snapshot.network.with_weights(learner.weights)
-    return replace(snapshot, network=network, learner=learner, edits=(*snapshot.edits, _dated(snapshot, what)))
-
-
-def _dated(snapshot: Snapshot, what: str) -> str:
-    return f"Epoch {snapshot.position.epoch:,}: {what}"
+    edits = (*snapshot.edits, f"Epoch {snapshot.position.epoch:,}: {what}")
+    return replace(snapshot, network=network, learner=learner, edits=edits)
 
 
 def _layers_into(network: Network, group: Group) -> list[Layer]:

@@ -23,6 +23,7 @@ from raamsim.runs.lessons import folded, plain_text, without_figures
 from raamsim.runs.outputs import SIGNATURE, check_output, check_table
 from raamsim.runs.runfile import Allowance, Report, explaining_damage, read_run
 from raamsim.runs.snapshot import Snapshot
+from raamsim.runs.sweep_results import as_table
 from raamsim.tasks.scores import score_title, share
 
 Row = dict[str, object]
@@ -78,7 +79,11 @@ class Collected(NamedTuple):
         """Write the table or the page, as the name's ending says."""
         rows = self.rows
         if names_table(path):
-            write_table(path, [list(rows[0]), *([_fitting(cell) for cell in row.values()] for row in rows)])
+            for row in rows:
+                for heading, cell in row.items():
+                    if isinstance(cell, str) and len(cell) > _LONGEST_CELL:
+                        row[heading] = f"{cell[:_LONGEST_CELL]}… (cut short: see the run)"
+            write_table(path, as_table(rows))
             return
         questions = {heading: heading.removeprefix(_ANSWER) for heading in rows[0] if heading.startswith(_ANSWER)}
         page = TEMPLATES.get_template("marking.html").render(collected=self, questions=questions, signature=SIGNATURE)
@@ -86,14 +91,13 @@ class Collected(NamedTuple):
 
 
 def collect_folder(
-    folder: Path, progress: Callable[[float], object] | None = None, stop: threading.Event | None = None
+    folder: Path, progress: Callable[[float], object] = lambda share: None, stop: threading.Event | None = None
 ) -> Collected:
     """Read and score all that a folder or a zip holds. `progress` is told what share of the files is done."""
     paths, stop = _files_in(folder), stop or threading.Event()
     entries: list[HandInRow] = []
     for done, path in enumerate(paths):
-        if progress:
-            progress(done / len(paths))
+        progress(done / len(paths))
         name = path.name if path == folder else path.relative_to(folder).as_posix()
         with interrupted_by(stop):
             entries += _entries_in(legible(name), partial(_content, path))
@@ -260,9 +264,3 @@ def _place(heading: str) -> int:
         heading in SETTINGS,
     ]
     return is_in_group.index(True) if any(is_in_group) else -1
-
-
-def _fitting(cell: object) -> object:
-    if isinstance(cell, str) and len(cell) > _LONGEST_CELL:
-        return f"{cell[:_LONGEST_CELL]}… (cut short: see the run)"
-    return cell

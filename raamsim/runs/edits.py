@@ -62,7 +62,10 @@ def why_new_network(old: Snapshot, new: Snapshot) -> str:
     """Return the reason why the old weights can't serve the new scenario, or "" if they can."""
     if old.scenario.recipe != new.scenario.recipe:
         return "another recipe needs a new network"
-    for name in _fixed_settings(new.scenario):
+    kind = new.scenario.kind
+    of_network = [name for name in kind.settings.model_fields if name not in _SPLIT_SETTINGS]
+    of_first_weights = [name for name, setting in kind.declared.items() if setting.tier == "first weights"]
+    for name in of_network + of_first_weights:
         if old.scenario.value(name) != new.scenario.value(name):
             return f'a change of "{SETTINGS[name].field.title}" needs a new network'
     before, after = old.network, new.network
@@ -85,7 +88,13 @@ def fresh_after_edit(old: Snapshot, scenario: Scenario) -> Snapshot:
     """
     fresh = Snapshot.untrained(scenario)
     if scenario.corpus != old.scenario.corpus:
-        scenario = _without_orphaned_words(old, fresh)
+        # A word goes with its last item. Words that had no item before stay.
+        for name, lexicon in fresh.scenario.lexicons.items():
+            orphans = (_words_used(old, name) - _words_used(fresh, name)) & lexicon.codes.keys()
+            if len(orphans) == len(lexicon.codes):
+                orphans.remove(min(lexicon.codes, key=len))  # A lexicon can't be empty.
+            if orphans:
+                scenario = without_codes(scenario, name, orphans)
         fresh = fresh if scenario is fresh.scenario else Snapshot.untrained(scenario)
     before, after = old.network, fresh.network
     deletions = Deletions().note(old, fresh)
@@ -101,25 +110,19 @@ def fresh_after_edit(old: Snapshot, scenario: Scenario) -> Snapshot:
 
 
 def carried_over(old: Snapshot, new: Snapshot) -> Snapshot:
-    """Return a snapshot of the new scenario that has the old weights and history."""
+    """Return a snapshot of the new scenario that has the old weights and history, but quotes no deleted item."""
     position = old.position
     if position.cursor and len(old.network.epoch_rows(position.stage)) != len(new.network.epoch_rows(position.stage)):
         position = position._replace(cursor=0)
     network = new.network.with_weights(old.learner.weights)
     network.learned_from = _learned_from(old.network, new.network)
-    return replace(old, scenario=new.scenario, network=network, position=position, edits=_edits_after(old, new))
-
-
-def _without_orphaned_words(before: Snapshot, after: Snapshot) -> Scenario:
-    """Return the edited scenario without the words whose last item has gone. Words that had no item before stay."""
-    scenario = after.scenario
-    for name, lexicon in scenario.lexicons.items():
-        orphans = (_words_used(before, name) - _words_used(after, name)) & lexicon.codes.keys()
-        if len(orphans) == len(lexicon.codes):
-            orphans.remove(min(lexicon.codes, key=len))  # A lexicon can't be empty.
-        if orphans:
-            scenario = without_codes(scenario, name, orphans)
-    return scenario
+    edits = list(old.edits)
+    if by_hand := {at: match for at, edit in enumerate(edits) if (match := _LEARNED_BY_HAND.search(edit))}:
+        deletions = Deletions().note(old, new)
+        for at, match in by_hand.items():
+            if deletions.occur_in([match[1]]):
+                edits[at] = edits[at].replace(match[0], "learned an item by hand, which has since been deleted")
+    return replace(old, scenario=new.scenario, network=network, position=position, edits=tuple(edits))
 
 
 def _words_used(snapshot: Snapshot, lexicon_name: str) -> set[str]:
@@ -136,7 +139,7 @@ def _only_in(one: Snapshot, other: Snapshot) -> set[str]:
     ours, theirs = one.network.dataset, other.network.dataset
     texts = _vocabulary(one) - _vocabulary(other)
     if isinstance(one.scenario.corpus, Corpus) and one.scenario.corpus is not other.scenario.corpus:
-        texts |= _tag_values(ours.corpus) - _tag_values(theirs.corpus)
+        texts |= ours.corpus.tag_values() - theirs.corpus.tag_values()
         inputs = [route.source for route in one.network.routes]
         for column in {*one.scenario.network.columns, *inputs}:
             items = set(ours.structures[column]).difference(theirs.structures.get(column, ()))
@@ -148,32 +151,9 @@ def _vocabulary(snapshot: Snapshot) -> set[str]:
     return {word for language in snapshot.network.dataset.languages.values() for word in language.vocabulary.words}
 
 
-def _tag_values(corpus: Corpus) -> set[str]:
-    return {value for tag in corpus.tags for value in corpus.cells(tag)}
-
-
 def _plain(text: str) -> str:
     """Return a text's tokens with a space on each side, so that only whole words can match."""
     return f" {' '.join(_TOKEN.findall(text.casefold()))} "
-
-
-def _fixed_settings(scenario: Scenario) -> list[str]:
-    """Return the names of the settings that can't change once there are weights."""
-    kind = scenario.kind
-    of_network = [name for name in kind.settings.model_fields if name not in _SPLIT_SETTINGS]
-    return of_network + [name for name, setting in kind.declared.items() if setting.tier == "first weights"]
-
-
-def _edits_after(old: Snapshot, new: Snapshot) -> tuple[str, ...]:
-    """Return the list of edits by hand, without the text of any item that has been deleted."""
-    if not any(map(_LEARNED_BY_HAND.search, old.edits)):
-        return old.edits
-    deletions = Deletions().note(old, new)
-
-    def redacted(match: re.Match[str]) -> str:
-        return "learned an item by hand, which has since been deleted" if deletions.occur_in([match[1]]) else match[0]
-
-    return tuple(_LEARNED_BY_HAND.sub(redacted, edit) for edit in old.edits)
 
 
 def _learned_from(before: Network, after: Network) -> tuple[TrainingData, ...]:

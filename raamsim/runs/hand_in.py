@@ -19,7 +19,7 @@ from raamsim.data.spec import Spec, explain
 from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.runs.lessons import plain_text, questions_in, seed_for, with_figures
-from raamsim.runs.method import held_out_text, items_text
+from raamsim.runs.results import held_out_text, items_text
 from raamsim.runs.runfile import Allowance, Report, Saved, check_sizes, explaining_damage, read_run, run_bytes
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json

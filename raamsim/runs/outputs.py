@@ -16,20 +16,14 @@ from raamsim.scenario import catalogue
 OutputKind = Literal["run", "scenario", "table", "figure"]
 
 SIGNATURE = "Drawn by raamsim"  # It is near the start of each GIF and web page that may be replaced by another.
-_KIND_OF_SUFFIX = {
-    ".raam": "run",
-    ".json": "scenario",
-    ".csv": "table",
-    ".tsv": "table",
-    ".xlsx": "table",
-    ".png": "figure",
-    ".svg": "figure",
-    ".pdf": "figure",
-    ".gif": "figure",
-    ".html": "figure",
-    ".lecture": "lecture",
+# The endings of each kind of file, with the usual one first.
+_SUFFIXES = {
+    "run": [".raam"],
+    "scenario": [".json"],
+    "table": [".csv", ".tsv", ".xlsx"],
+    "figure": [".png", ".svg", ".pdf", ".gif", ".html"],
+    "lecture": [".lecture"],
 }
-_USUAL_SUFFIX = {"run": ".raam", "scenario": ".json", "table": ".csv", "figure": ".png"}
 
 
 def check_output(
@@ -46,15 +40,16 @@ def check_output(
     catalogue.refuse_built_in(path)
     require_writable(path)
     with naming(path):
-        if kind == "run" and not _answers(path) <= set(answers):
+        record = _run_record(path) if kind == "run" else {}
+        if isinstance(notebook := record.get("notebook"), dict) and not writings_in(notebook) <= set(answers):
             raise UserError("this run holds a student's answers. Choose another name.")
-        if kind == "run" and continues and _is_same_file(path, continues) and _run_record(path):
+        if record and continues and _is_same_file(path, continues):
             return
         if any(_is_same_file(path, source) for source in inputs):
             raise UserError("that would overwrite a file that this command reads. Choose another name.")
-        named_kind = _KIND_OF_SUFFIX.get(path.suffix.lower(), kind)
-        if named_kind != kind:
-            raise UserError(f"that is a name for a {named_kind}, not a {kind}. End it in {_USUAL_SUFFIX[kind]}.")
+        for other, suffixes in _SUFFIXES.items():
+            if other != kind and path.suffix.lower() in suffixes:
+                raise UserError(f"that is a name for a {other}, not a {kind}. End it in {_SUFFIXES[kind][0]}.")
         if _holds_anything(path) and _kind_of_content(path) != kind:
             raise UserError(f"this file is not a {kind} that raamsim wrote. Choose another name, or delete it first.")
 
@@ -110,21 +105,13 @@ def _kind_of_content(path: Path) -> OutputKind | None:
 
 
 def _run_record(path: Path) -> dict[str, object]:
-    """Return a saved run's run.json without building its network, or an empty dict for any other file."""
+    """Return a saved run's run.json, even if the run is too damaged to open. Any other file gives an empty dict."""
     try:
         content = _content(path)
         with explaining_damage(), open_zip(content) as archive:
             return _json_object(Allowance(len(content)).read(archive, "run.json"))
     except (UserError, KeyError, OSError):
         return {}
-
-
-def _answers(path: Path) -> set[tuple[str, str]]:
-    """Return what a student wrote in a saved run, even if the file is too damaged to open."""
-    match _run_record(path):
-        case {"notebook": dict(notebook)}:
-            return writings_in(notebook)
-    return set()
 
 
 def _json_object(content: bytes) -> dict[str, object]:

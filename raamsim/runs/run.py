@@ -19,10 +19,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from raamsim.analysis.answers import answer_texts, predictions
 from raamsim.analysis.probes import probe
 from raamsim.analysis.representations import mean_distances
+from raamsim.analysis.requests import answer_texts, predictions
 from raamsim.analysis.scores import SAMPLE, breakdown, scores
+from raamsim.data.files import naming
 from raamsim.engine.layers import Floats
 from raamsim.engine.learner import Learner
 from raamsim.errors import Diverged, UserError
@@ -282,10 +283,10 @@ class Run:
             error_items=position.error_items + played.items,
         )
         snapshot = replace(snapshot.having_learned(learner), position=position)
-        if position.stage_epoch == next_check:
-            snapshot = _with_goal_checked(with_point(snapshot, self._has_curves))
-        elif position.stage_epoch == next_point or position.epoch == last_epoch:
+        if position.stage_epoch in (next_check, next_point) or position.epoch == last_epoch:
             snapshot = with_point(snapshot, self._has_curves)
+        if position.stage_epoch == next_check and _meets_goal(snapshot):
+            snapshot = replace(snapshot, position=snapshot.position._replace(met_goal=True))
         self.snapshot = snapshot
         self._enter_stage()
 
@@ -301,10 +302,8 @@ class Run:
             return [self.network.query(text, route)]
         queries = []
         for number, item in enumerate(as_texts(text), 1):
-            try:
+            with naming(f"Item {number}"):
                 queries.append(self.network.query(item, route))
-            except UserError as error:
-                raise UserError(f"Item {number}: {error}") from None
         return queries
 
     def _enter_stage(self) -> None:
@@ -370,13 +369,10 @@ def with_point(snapshot: Snapshot, is_scored: bool = True) -> Snapshot:
     return replace(snapshot, position=position, history=(*snapshot.history, point))
 
 
-def _with_goal_checked(snapshot: Snapshot) -> Snapshot:
-    """Return the snapshot, marked if its stage has met its goal. A sample is checked first, and then every item."""
+def _meets_goal(snapshot: Snapshot) -> bool:
+    """Say whether the stage has met its goal. The last point's sample is checked first, and then every item."""
     name = f"train.{snapshot.stage.until}"
-    is_met = share(snapshot.history[-1].scores.get(name, (0, 0))) == 1
-    if is_met and share(scores(snapshot.network)[name]) == 1:
-        return replace(snapshot, position=snapshot.position._replace(met_goal=True))
-    return snapshot
+    return share(snapshot.history[-1].scores.get(name, (0, 0))) == 1 and share(scores(snapshot.network)[name]) == 1
 
 
 @contextmanager

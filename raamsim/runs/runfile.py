@@ -23,7 +23,7 @@ from raamsim.data.spec import Spec, explain
 from raamsim.data.text import excerpt
 from raamsim.data.training_data import TrainingData
 from raamsim.data.trees import Structure
-from raamsim.engine.layers import Floats, Layer, Layout, Weights
+from raamsim.engine.layers import Layout, Weights
 from raamsim.engine.learner import Learner
 from raamsim.engine.tape import MEMORY_SIZE
 from raamsim.errors import UserError
@@ -47,7 +47,7 @@ from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text
 from raamsim.scenario.migrations import speed_key, upgraded_answers
 from raamsim.scenario.originals import built_in
-from raamsim.scenario.schema import FORMAT, Scenario
+from raamsim.scenario.schema import FORMAT
 from raamsim.tasks.scores import Count
 
 # The signature, and then the length and name of the chunk that holds the width and height.
@@ -245,6 +245,10 @@ def write_run(snapshot: Snapshot, path: Path, notebook: Notebook | None = None) 
 
 
 def run_bytes(snapshot: Snapshot, notebook: Notebook | None = None) -> bytes:
+    notebook, corpus, network = notebook or Notebook(), snapshot.scenario.corpus, snapshot.network
+    if isinstance(corpus, Corpus):  # An edit of the table may have outdated a grammar's draft, and some tag values.
+        sweeps = [sweep.without_deleted_tags(corpus) for sweep in notebook.sweeps]
+        notebook = notebook.replace(grammar_draft="", sweeps=sweeps)
     record = {
         "format": FORMAT,
         "position": snapshot.position._asdict(),
@@ -252,8 +256,12 @@ def run_bytes(snapshot: Snapshot, notebook: Notebook | None = None) -> bytes:
         "memory": snapshot.learner.memory[: snapshot.scenario.settings.hidden].tolist(),
         "history": [point._asdict() for point in snapshot.history],
         "edits": snapshot.edits,
-        "notebook": _without_leftovers(notebook or Notebook(), snapshot.scenario).model_dump(),
-        "trained": _past_of(snapshot),
+        "notebook": notebook.model_dump(),
+        "trained": {
+            "on_this_data": len(snapshot.earlier_data) < len(network.learned_from),
+            "earlier_data": [_redacted(data, network) for data in snapshot.earlier_data],
+            "settings": sorted(snapshot.settings_used, key=repr),
+        },
     }
     check_sizes(record)
     check_sizes(snapshot.scenario.model_dump(mode="json", exclude=set(_DATA)))
@@ -281,89 +289,66 @@ def read_run(content: bytes, allowance: Allowance | None = None) -> Saved:
                 raise UserError(f"this is not a saved run: it holds no {name}.")
             return allowance.read(archive, name)
 
-        return _read(entry)
+        record_content, scenario_content = parse_json(entry("run.json")), parse_json(entry("scenario.json"))
+        check_sizes(record_content)
+        check_sizes(scenario_content)
+        with explain():
+            record = _Record.model_validate(record_content)
+        blank = Snapshot.untrained(scenario_from(scenario_content))
+        network, position = blank.network, record.position
+        weights, velocity, variance = (_read_weights(entry, part, network.layout) for part in _PARTS)
+        if record.format < 3 and position.cursor and position.stage < len(network.recipe.stages):
+            # Before format 3, an epoch of a stream of words had another number of items.
+            position = position._replace(cursor=position.cursor % max(len(network.epoch_rows(position.stage)), 1))
+        stages = [position.stage, *(point.stage for point in record.history)]
+        has_same_parts = len(record.updates) == len(network.layout.layers) and max(stages) < len(network.recipe.stages)
+        if not has_same_parts or (position.cursor and position.cursor >= len(network.epoch_rows(position.stage))):
+            raise UserError("run.json: the state of training doesn't fit the scenario.")
+        learner = Learner(weights, velocity, variance, np.array(record.updates, np.int64))
+        learner.memory[: len(record.memory)] = np.clip(record.memory, -1, 1)
+        history, edits = tuple(record.history), tuple(record.edits)
+        snapshot = Snapshot(blank.scenario, network.with_weights(weights), learner, position, history, edits)
+        if record.trained:
+            snapshot = _with_past(snapshot, record.trained)
+        elif position.presentations:
+            snapshot = snapshot.having_learned(learner)
+        notebook = record.notebook
+        answers = upgraded_answers(notebook.answers, scenario_content)
+        bookmark = notebook.bookmark.replace(speed=speed_key(notebook.bookmark.speed))
+        return Saved(snapshot, notebook.replace(answers=answers, bookmark=bookmark))
 
 
 def check_sizes(fields: dict[str, Any]) -> None:
     """Refuse a part of a run that is too long for the window to show. Saving checks too, so what is saved opens."""
     for name, value in fields.items():
-        match name, value:
-            case "notebook", dict():
-                check_sizes({key: part for key, part in value.items() if key != "notebook"})
-            case "sweeps", list() if len(value) > MAX_SWEEPS:
-                raise UserError(f"a run may keep {MAX_SWEEPS:,} sweeps at most.")
-            case "pins", list():
-                _check_size(name, [pin | {"png": ""} if isinstance(pin, dict) else pin for pin in value])
-            case _ if name not in _DATA:
-                _check_size(name, value)
-
-
-def _check_size(name: str, value: object) -> None:
-    most = MAX_LOG_BYTES if name in _LOGS else MAX_PART_BYTES
-    if len(json.dumps(value, ensure_ascii=False)) > most:
-        raise UserError(f"a run's {excerpt(name)} may be {most // 2**20} MB at most.")
-
-
-def _read(entry: Callable[[str], bytes]) -> Saved:
-    record_content, scenario_content = parse_json(entry("run.json")), parse_json(entry("scenario.json"))
-    check_sizes(record_content)
-    check_sizes(scenario_content)
-    with explain():
-        record = _Record.model_validate(record_content)
-    blank = Snapshot.untrained(scenario_from(scenario_content))
-    network, position = blank.network, record.position
-    weights, velocity, variance = (_read_weights(entry, part, network.layout) for part in _PARTS)
-    if record.format < 3 and position.cursor and position.stage < len(network.recipe.stages):
-        # Before format 3, an epoch of a stream of words had another number of items.
-        position = position._replace(cursor=position.cursor % max(len(network.epoch_rows(position.stage)), 1))
-    stages = [position.stage, *(point.stage for point in record.history)]
-    if (
-        len(record.updates) != len(network.layout.layers)
-        or max(stages) >= len(network.recipe.stages)
-        or (position.cursor and position.cursor >= len(network.epoch_rows(position.stage)))
-    ):
-        raise UserError("run.json: the state of training doesn't fit the scenario.")
-    learner = Learner(weights, velocity, variance, np.array(record.updates, np.int64))
-    learner.memory[: len(record.memory)] = np.clip(record.memory, -1, 1)
-    history, edits = tuple(record.history), tuple(record.edits)
-    snapshot = Snapshot(blank.scenario, network.with_weights(weights), learner, position, history, edits)
-    if record.trained:
-        snapshot = _with_past(snapshot, record.trained)
-    elif position.presentations:
-        snapshot = snapshot.having_learned(learner)
-    notebook = record.notebook
-    answers = upgraded_answers(notebook.answers, scenario_content)
-    bookmark = notebook.bookmark.replace(speed=speed_key(notebook.bookmark.speed))
-    return Saved(snapshot, notebook.replace(answers=answers, bookmark=bookmark))
+        if name == "pins" and isinstance(value, list):
+            value = [pin | {"png": ""} if isinstance(pin, dict) else pin for pin in value]
+        most = MAX_LOG_BYTES if name in _LOGS else MAX_PART_BYTES
+        if name == "notebook" and isinstance(value, dict):
+            check_sizes({key: part for key, part in value.items() if key != "notebook"})
+        elif name == "sweeps" and isinstance(value, list) and len(value) > MAX_SWEEPS:
+            raise UserError(f"a run may keep {MAX_SWEEPS:,} sweeps at most.")
+        elif name not in _DATA and len(json.dumps(value, ensure_ascii=False)) > most:
+            raise UserError(f"a run's {excerpt(name)} may be {most // 2**20} MB at most.")
 
 
 def _read_weights(entry: Callable[[str], bytes], part: str, layout: Layout) -> Weights:
+    """Read an array for each layer. Its header is checked before any memory is taken for it."""
     weights = Weights(layout)
     for layer in layout.layers:
-        name = f"{part}/{layer.index}.npy"
-        array = _array(entry(name), name, layer)
+        name, wanted = f"{part}/{layer.index}.npy", (layer.outputs, layer.inputs + 2)
+        file = io.BytesIO(entry(name))
+        np.lib.format.read_magic(file)
+        shape, is_fortran, kind = np.lib.format.read_array_header_1_0(file)
+        if shape != wanted or is_fortran or kind != "<f4":
+            raise UserError(f'{name}: "{layer.name}" needs {wanted} float32 values, not {shape} {kind}.')
+        array = np.frombuffer(file.read(), "<f4").reshape(wanted)
+        if not np.isfinite(array).all():
+            raise UserError(f"{name}: some values are not finite.")
         weights.set_matrix(layer, array[:, :-2])
         weights.set_bias(layer, array[:, -2])
         weights.set_alive(layer, (array[:, -1] != 0).astype(np.float32))
     return weights
-
-
-def _without_leftovers(notebook: Notebook, scenario: Scenario) -> Notebook:
-    """Return the notebook without what an edit of the table has outdated: a grammar's draft, and tag values."""
-    if not isinstance(scenario.corpus, Corpus):
-        return notebook
-    sweeps = [sweep.without_deleted_tags(scenario.corpus) for sweep in notebook.sweeps]
-    return notebook.replace(grammar_draft="", sweeps=sweeps)
-
-
-def _past_of(snapshot: Snapshot) -> dict[str, object]:
-    network = snapshot.network
-    earlier = [data for data in network.learned_from if data is not network.training_data]
-    return {
-        "on_this_data": len(earlier) < len(network.learned_from),
-        "earlier_data": [_redacted(data, network) for data in earlier],
-        "settings": sorted(snapshot.settings_used, key=repr),
-    }
 
 
 def _redacted(data: TrainingData, network: Network) -> dict[str, object]:
@@ -396,20 +381,6 @@ def _with_past(snapshot: Snapshot, past: _Past) -> Snapshot:
 
 def _structure(children: list[JsonValue]) -> Structure:
     return tuple(_structure(child) if isinstance(child, list) else str(child) for child in children)
-
-
-def _array(content: bytes, name: str, layer: Layer) -> Floats:
-    """Read one layer's array. Its header is checked before any memory is taken for it."""
-    file = io.BytesIO(content)
-    np.lib.format.read_magic(file)
-    shape, is_fortran, kind = np.lib.format.read_array_header_1_0(file)
-    wanted = layer.outputs, layer.inputs + 2
-    if shape != wanted or is_fortran or kind != "<f4":
-        raise UserError(f'{name}: "{layer.name}" needs {wanted} float32 values, not {shape} {kind}.')
-    array = np.frombuffer(file.read(), "<f4").reshape(wanted)
-    if not np.isfinite(array).all():
-        raise UserError(f"{name}: some values are not finite.")
-    return array
 
 
 def open_any(source: str | PathLike[str]) -> Saved:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import NonNegativeFloat
 
 from raamsim.analysis.representations import Distances
+from raamsim.data.training_data import TrainingData
 from raamsim.engine.learner import Learner, Method, Schedule, WeightChange
 from raamsim.engine.program import Item
 from raamsim.models.common.network import Network
@@ -23,6 +24,8 @@ from raamsim.tasks.scores import Count, Scores
 SettingValue = tuple[str, float | None]
 _SEEDS_PER_STAGE = 2  # For its order and its noise.
 _SEEDS_PER_RUN = 64  # Enough for 32 stages, the most that a recipe may have.
+# Past the end of a stage whose rate has faded, training goes on at this share of its rate.
+_RATE_AFTER_FADING = 0.2
 
 
 class Position(NamedTuple):
@@ -103,15 +106,16 @@ class Snapshot:
         """Whether the weights have been trained, or changed by hand."""
         return bool(self.position.presentations or self.edits)
 
+    @property
+    def earlier_data(self) -> list[TrainingData]:
+        """The data that the weights were trained on, and that an edit has replaced."""
+        return [data for data in self.network.learned_from if data is not self.network.training_data]
+
     @cached_property
     def outdated(self) -> list[str]:
         """What the weights were trained on that has been changed since: "word codes", "data", both or neither."""
-        network = self.network
-        earlier = [data for data in network.learned_from if data is not network.training_data]
-        changed: list[str] = []
-        for data in earlier:
-            changed += data.differences(network.training_data)
-        return list(dict.fromkeys(changed))
+        present = self.network.training_data
+        return list(dict.fromkeys(part for data in self.earlier_data for part in data.differences(present)))
 
     @property
     def needs_retraining(self) -> bool:
@@ -125,6 +129,10 @@ class Snapshot:
     def split_notices(self) -> list[str]:
         """Sentences that say how the test differs from what the split seems to ask for."""
         return self.network.cached("split notices", lambda: self.scenario.split_notices(self.network))
+
+    @property
+    def held_out_items(self) -> list[tuple[str, ...]]:
+        return list(compress(self.network.dataset.corpus.items(), self.network.dataset.held_out))
 
     @property
     def training_settings(self) -> frozenset[SettingValue]:
@@ -161,16 +169,32 @@ class Snapshot:
     def stage_seed(self) -> int:
         return self.scenario.settings.seed * _SEEDS_PER_RUN + _SEEDS_PER_STAGE * self.position.stage
 
-    def schedule(self, epochs: int = 1) -> Schedule:
-        return schedule(self.network.recipe, self.position.stage, self.position.stage_epoch, epochs)
+    def schedule(self, count: int = 1) -> Schedule:
+        """Return the rate and momentum for the next `count` epochs of this stage."""
+        recipe, stage, length = self.network.recipe, self.stage, self.stage_length
+        epochs = self.position.stage_epoch + np.arange(count)
+        rates = np.full(count, stage.rate)
+        momenta = np.full(count, stage.momentum)
+        for change in stage.changes:
+            from_end = length + round(change.epoch * length / stage.epochs)
+            after = epochs >= (change.epoch if change.epoch >= 0 else from_end)
+            if change.rate is not None:
+                rates[after] = change.rate
+            if change.momentum is not None:
+                momenta[after] = change.momentum
+        if recipe.rate is not None:
+            rates[:] = recipe.rate
+        if recipe.momentum is not None:
+            momenta[:] = recipe.momentum
+        if stage.fade:
+            left = np.clip((length - epochs) / (stage.fade * length), 0, 1)
+            faded = stage.fade_to + (1 - stage.fade_to) * left
+            rates *= np.where(epochs < length, faded, stage.fade_to or _RATE_AFTER_FADING)
+        return Schedule(self.position.stage_epoch, rates, momenta)
 
     def preview(self, item: Item) -> list[WeightChange]:
         """Return the changes that learning one item now would make."""
         return self.learner.preview(self.network.constants, item, self.method, self.schedule(), self.stage_seed)
-
-
-# Past the end of a stage whose rate has faded, training goes on at this share of its rate.
-_RATE_AFTER_FADING = 0.2
 
 
 def stage_lengths(recipe: Recipe) -> list[int]:
@@ -180,31 +204,6 @@ def stage_lengths(recipe: Recipe) -> list[int]:
         return lengths
     ends = np.round(np.cumsum(lengths) * recipe.epochs / sum(lengths))
     return [max(1, int(length)) for length in np.diff(ends, prepend=0)]
-
-
-def schedule(recipe: Recipe, number: int, first: int, count: int) -> Schedule:
-    """Return the rate and momentum for `count` epochs of one stage, starting at its epoch `first`."""
-    stage = recipe.stages[number]
-    length = stage_lengths(recipe)[number]
-    epochs = np.arange(first, first + count)
-    rates = np.full(count, stage.rate)
-    momenta = np.full(count, stage.momentum)
-    for change in stage.changes:
-        from_end = length + round(change.epoch * length / stage.epochs)
-        after = epochs >= (change.epoch if change.epoch >= 0 else from_end)
-        if change.rate is not None:
-            rates[after] = change.rate
-        if change.momentum is not None:
-            momenta[after] = change.momentum
-    if recipe.rate is not None:
-        rates[:] = recipe.rate
-    if recipe.momentum is not None:
-        momenta[:] = recipe.momentum
-    if stage.fade:
-        left = np.clip((length - epochs) / (stage.fade * length), 0, 1)
-        faded = stage.fade_to + (1 - stage.fade_to) * left
-        rates *= np.where(epochs < length, faded, stage.fade_to or _RATE_AFTER_FADING)
-    return Schedule(first, rates, momenta)
 
 
 class Stretch(NamedTuple):

@@ -159,16 +159,24 @@ class SweepResults(Spec):
 
     def breakdown_rows(self) -> list[Record]:
         """Return a row for each run, each score, and each length, depth or value of a tag."""
-        return [row for run in self.finished for row in _breakdown_rows(run)]
+        rows = []
+        for run in self.finished:
+            for aspect, by_score in run["breakdown"].items():
+                for score, by_value in by_score.items():
+                    baselines = run["breakdown_baseline"].get(aspect, {}).get(score, {})
+                    are_numbers = all(value.isdecimal() for value in by_value)
+                    for value, (right, total) in by_value.items():
+                        place = {"by": aspect, "value": int(value) if are_numbers else value, "score": score}
+                        counts = {"right": right, "total": total, "share": right / max(total, 1)}
+                        baseline = baselines[value][0] / max(total, 1) if value in baselines else None
+                        rows.append(_identity(run) | place | counts | {"baseline": baseline})
+        return rows
 
     def spreads(self) -> dict[str, Spread]:
         """Return the mean and range of each figure, over the finished runs."""
-        values_by_name: dict[str, list[float]] = {}
-        for run in self.finished:
-            for name, value in figures(run).items():
-                values_by_name.setdefault(name, []).append(value)
-        spreads = {}
-        for name, values in values_by_name.items():
+        of_runs, spreads = list(map(figures, self.finished)), {}
+        for name in dict.fromkeys(name for numbers in of_runs for name in numbers):
+            values = [numbers[name] for numbers in of_runs if name in numbers]
             spread = Spread(float(np.mean(values)), min(values), max(values), len(values))
             if scores := [run["scores"][name] for run in self.finished if name in run["scores"]]:
                 shares, totals = list(map(share, scores)), {total for _, total in scores}
@@ -225,7 +233,7 @@ class SweepResults(Spec):
 
     def without_deleted_tags(self, corpus: Corpus) -> Self:
         """Return the same results, with a number in place of each tag value that the corpus no longer has."""
-        known = {value for tag in corpus.tags for value in corpus.cells(tag)}
+        known = corpus.tag_values()
         stand_ins: dict[str, str] = {}
 
         def named(value: str) -> str:
@@ -261,19 +269,3 @@ def as_table(rows: list[Record]) -> list[list[Any]]:
 
 def _identity(run: Report) -> Record:
     return {key: run[key] for key in RUN_COLUMNS} | dict(run["varied"])
-
-
-def _breakdown_rows(run: Report) -> list[Record]:
-    rows = []
-    for aspect, by_score in run["breakdown"].items():
-        for score, by_value in by_score.items():
-            baselines = run["breakdown_baseline"].get(aspect, {}).get(score, {})
-            are_numbers = all(value.isdecimal() for value in by_value)
-            for value, (right, total) in by_value.items():
-                rows.append(
-                    _identity(run)
-                    | {"by": aspect, "value": int(value) if are_numbers else value, "score": score}
-                    | {"right": right, "total": total, "share": right / max(total, 1)}
-                    | {"baseline": baselines[value][0] / max(total, 1) if value in baselines else None}
-                )
-    return rows

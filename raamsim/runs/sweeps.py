@@ -9,7 +9,6 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
-from itertools import compress
 from typing import Any, NamedTuple
 
 from raamsim.analysis.scores import breakdown_baseline, scores
@@ -41,24 +40,9 @@ _MOST_SIDE_BY_SIDE, _MOST_KEPT = 8, 24
 _CURVE_POINTS, _MOST_POINTS = 30, 100
 # Scoring for a curve may take so many seconds, and this share of the time spent training.
 _FREE_SCORING_SECONDS, _SCORING_SHARE = 0.3, 0.1
-# The parts of a scenario that no result depends on. A sweep chooses its own seeds.
-_IRRELEVANT: dict[str, Any] = dict.fromkeys(
-    [
-        "name",
-        "title",
-        "question",
-        "hint",
-        "source",
-        "about",
-        "ours",
-        "examples",
-        "phrasings",
-        "readings",
-        "lesson",
-        "seed_from_name",
-    ],
-    True,
-) | {"compare": True, "settings": {"seed", "split_seed"}}
+# The parts of a scenario that no result depends on.
+_DESCRIPTION = "name", "title", "question", "hint", "source", "about", "ours"
+_FOR_TEACHING = "examples", "phrasings", "readings", "lesson", "seed_from_name", "compare"
 
 
 class PlannedRun(NamedTuple):
@@ -87,9 +71,7 @@ class Sweep:
     ) -> None:
         grid, fixed, joined = grid or {}, fixed or {}, joined or {}
         outdated = [title for title, run in joined.items() if run.needs_retraining or run.other_settings]
-        joined = {
-            title: Snapshot.untrained(run.scenario) if title in outdated else run for title, run in joined.items()
-        }
+        joined = {**joined, **{title: Snapshot.untrained(joined[title].scenario) for title in outdated}}
         self.scenario = scenario = variant(scenario, fixed)
         settings = {name: value for name, value in fixed.items() if name in SETTINGS}
         planned = _plan(scenario, seeds, grid, settings) if grid or not joined else []
@@ -258,7 +240,9 @@ def scenario_of(scenario: Scenario, outcome: Report) -> Scenario:
 
 def fingerprint(scenario: Scenario) -> str:
     """Return a hash of everything in a scenario that could change a sweep's results."""
-    content = scenario.model_dump_json(exclude=_IRRELEVANT, exclude_defaults=True)
+    irrelevant: dict[str, Any] = dict.fromkeys(_DESCRIPTION + _FOR_TEACHING, True)
+    irrelevant["settings"] = {"seed", "split_seed"}  # A sweep chooses its own.
+    content = scenario.model_dump_json(exclude=irrelevant, exclude_defaults=True)
     return hashlib.sha256(content.encode()).hexdigest()
 
 
@@ -300,7 +284,7 @@ def _without_result(run: PlannedRun, status: str, reason: str = "") -> Report:
 def differences_between(left: Snapshot, right: Snapshot) -> list[str]:
     """List how two runs differ. Items and their split are compared by content, however they are written down."""
     one, other = both = left.scenario, right.scenario
-    is_split_alike = _held_out(left) == _held_out(right)
+    is_split_alike = set(left.held_out_items) == set(right.held_out_items)
     names = [setting.name for setting in one.applicable_settings() if setting in other.applicable_settings()]
     if is_split_alike:
         names = [name for name in names if name not in ("test_share", "split_seed")]
@@ -325,8 +309,3 @@ def differences_between(left: Snapshot, right: Snapshot) -> list[str]:
     if left.edits != right.edits:
         differences.append("edits by hand")
     return differences
-
-
-def _held_out(snapshot: Snapshot) -> set[tuple[str, ...]]:
-    dataset = snapshot.network.dataset
-    return set(compress(dataset.corpus.items(), dataset.held_out))

@@ -8,17 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from raamsim.data.hold_out import HeldOut
-from raamsim.data.lexicon import Lexicon
-from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.arguments import as_dict, as_json, as_list, as_name
 from raamsim.runs.snapshot import stage_lengths
 from raamsim.scenario.corpus_edits import with_split
-from raamsim.scenario.designs import designs_for, with_design, with_stages
-from raamsim.scenario.networks import networks_for, with_network
+from raamsim.scenario.networks import designs_for, networks_for, with_design, with_network, with_stages
 from raamsim.scenario.schema import Scenario
-from raamsim.scenario.word_edits import with_generated_codes, with_lexicon
+from raamsim.scenario.word_edits import with_generated_codes, with_matrix
 
 NETWORK, CODES, DESIGN, CURRICULUM = "network", "codes", "design", "curriculum"
 OWN_TITLE = "the run's own"
@@ -169,20 +166,16 @@ def read_value(original: Scenario, changed: Scenario, name: str, value: object) 
 
 
 def with_codes_for_seed(scenario: Scenario, varied: Mapping[str, object]) -> Scenario:
-    """Draw random codes again from the scenario's seed, so that no result of a sweep depends on one lucky draw."""
+    """Shuffle each random code's bits by the seed, so that no result of a sweep depends on one lucky draw."""
     if varied.get(CODES) == _RANDOM:
         random = np.random.default_rng(scenario.settings.seed)
         for name in _lexicons_in_use(scenario):
-            scenario = with_lexicon(scenario, name, codes=_redrawn(scenario.lexicons[name], random).codes)
+            lexicon = scenario.lexicons[name]
+            matrix = random.permuted(lexicon.matrix(), axis=1)
+            while len(np.unique(matrix, axis=0)) < len(matrix):  # No two words may have the same code.
+                matrix = random.permuted(lexicon.matrix(), axis=1)
+            scenario = with_matrix(scenario, name, matrix, lexicon.fields)
     return scenario
-
-
-def _redrawn(lexicon: Lexicon, random: np.random.Generator) -> Lexicon:
-    """Shuffle the bits of each code, and repeat that until no two codes are the same."""
-    while True:
-        matrix = random.permuted(lexicon.matrix(), axis=1)
-        if len(np.unique(matrix, axis=0)) == len(matrix):
-            return Lexicon.of(lexicon.codes, matrix, lexicon.fields)
 
 
 def _lexicons_in_use(scenario: Scenario) -> list[str]:
@@ -209,8 +202,7 @@ def _held_out(scenario: Scenario, wanted: Any) -> HeldOut:
     if (rows := listed_rows(wanted, [len(scenario.table().rows)])) is not None:
         return HeldOut(rows=rows)
     rules = [entry if "when" in entry else {"when": [entry]} for entry in _entries(wanted)]
-    with explain():
-        held_out = HeldOut.model_validate({"rules": rules})
+    held_out = HeldOut().changed(rules=rules)
     if notice := with_split(scenario, held_out=held_out).idle_rule_notice():
         raise UserError(f"held_out: {notice}")
     return held_out
@@ -251,6 +243,4 @@ def _with_own_codes(scenario: Scenario, name: str, codes: Any) -> Scenario:
         matrix = np.zeros(0, np.float32)
     if matrix.ndim != 2 or not matrix.size:
         raise UserError("codes: each should be a list of numbers from 0 to 1, as long as the others.")
-    with explain():
-        recoded = Lexicon.of(words, matrix)
-    return with_lexicon(scenario, name, fields=recoded.fields, codes=recoded.codes)
+    return with_matrix(scenario, name, matrix)

@@ -7,8 +7,6 @@ import numpy as np
 
 from raamsim.data.corpus import Corpus, Mask
 from raamsim.data.hold_out import Condition, HeldOut
-from raamsim.data.language import Language
-from raamsim.data.spec import explain
 from raamsim.data.text import as_one_word, tidy
 from raamsim.errors import UserError
 from raamsim.scenario.schema import Scenario
@@ -42,12 +40,15 @@ def with_cells(scenario: Scenario, cells: Cells) -> Scenario:
         if at >= width:
             raise UserError(f"That is {at + 1} columns wide, but the table has only {width}.")
         heading, written = corpus.headings[at], tidy(text)
-        if heading in uncoded:
-            written = _in_known_spelling(written, languages[heading], heading in network.one_word_columns)
+        if heading in uncoded and heading in network.one_word_columns:
+            written, known = as_one_word(languages[heading].spelled(written)), languages[heading].vocabulary
+            written = known.require(written)[0] if known.knows(written) else written
+        elif heading in uncoded:
+            written = languages[heading].respelled(written)
         by_place.setdefault(at, {})[row] = written
     if added := [[""] * width for _ in range(len(corpus.rows), last_row + 1)]:
         scenario = with_split_fixed(scenario)
-        corpus = table_of(_with_table(scenario, rows=corpus.rows + added))
+        corpus = corpus.changed(rows=corpus.rows + added)
     for at, text_by_row in by_place.items():
         corpus = corpus.with_cells(at, text_by_row)
     edited = _with_split_following(scenario, scenario.changed(corpus=corpus))
@@ -77,20 +78,20 @@ def without_rows(scenario: Scenario, gone: Collection[int]) -> Scenario:
     """Delete rows. Each other row stays on its side of the split."""
     if not gone:
         return scenario
-    rows = table_of(scenario).rows
-    if len(gone) == len(rows):
+    corpus = table_of(scenario)
+    if len(gone) == len(corpus.rows):
         raise UserError("That would leave no items.")
     scenario = with_split_fixed(scenario)
-    kept = [row for row in range(len(rows)) if row not in gone]
+    kept = [row for row in range(len(corpus.rows)) if row not in gone]
     place = {row: at for at, row in enumerate(kept)}
     held_out = scenario.held_out.replace(rows=[place[row] for row in scenario.held_out.rows if row in place])
-    return _with_table(scenario, rows=[rows[row] for row in kept]).changed(held_out=held_out)
+    return scenario.changed(corpus=corpus.changed(rows=[corpus.rows[row] for row in kept]), held_out=held_out)
 
 
 def with_tag(scenario: Scenario, name: str) -> Scenario:
     """Add a tag, which is blank in every row."""
     corpus = table_of(scenario)
-    return _with_table(scenario, tags=[*corpus.tags, name], rows=[[*row, ""] for row in corpus.rows])
+    return scenario.changed(corpus=corpus.changed(tags=[*corpus.tags, name], rows=[[*row, ""] for row in corpus.rows]))
 
 
 def without_tag(scenario: Scenario, name: str) -> Scenario:
@@ -100,7 +101,7 @@ def without_tag(scenario: Scenario, name: str) -> Scenario:
         scenario = _holding_out(scenario, scenario.held_out_mask(), keeps_rules=False)
     at = corpus.headings.index(name)
     rows = [[*row[:at], *row[at + 1 :]] for row in corpus.rows]
-    return _with_table(scenario, tags=[tag for tag in corpus.tags if tag != name], rows=rows)
+    return scenario.changed(corpus=corpus.changed(tags=[tag for tag in corpus.tags if tag != name], rows=rows))
 
 
 def with_held_out(scenario: Scenario, mask: Mask) -> Scenario:
@@ -129,9 +130,9 @@ def with_split(scenario: Scenario, share: float = 0, held_out: HeldOut | None = 
 
 def with_split_fixed(scenario: Scenario) -> Scenario:
     """List the rows that are held out at random, because another number of rows would give another draw."""
-    if not scenario.settings.test_share:
-        return scenario
     settings = scenario.settings
+    if not settings.test_share:
+        return scenario
     drawn = scenario.held_out.by_row(len(scenario.table().rows), settings.test_share, settings.split_seed)
     return _holding_out(scenario, drawn, keeps_rules=True)
 
@@ -165,17 +166,3 @@ def _with_split_following(old: Scenario, new: Scenario) -> Scenario:
 
 def _tags_in_rules(scenario: Scenario) -> set[str]:
     return {condition.tag for rule in scenario.held_out.as_rules() for condition in rule.conditions if condition.tag}
-
-
-def _with_table(scenario: Scenario, **changes: object) -> Scenario:
-    with explain():
-        corpus = table_of(scenario).replace(**changes)
-    return scenario.changed(corpus=corpus)
-
-
-def _in_known_spelling(text: str, language: Language, is_one_word: bool) -> str:
-    """Return typed text with each word that the column already has spelled as it is there."""
-    if is_one_word:
-        text = as_one_word(language.spelled(text))
-        return language.vocabulary.require(text)[0] if language.vocabulary.knows(text) else text
-    return language.respelled(text)

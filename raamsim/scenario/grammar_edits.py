@@ -2,9 +2,9 @@
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.grammar.source import Grammar
-from raamsim.data.hold_out import HeldOut
+from raamsim.data.hold_out import HeldOut, Rule
 from raamsim.data.text import counted
-from raamsim.importing.corpora import Imported, distinct_words, import_grammar, words_of_items
+from raamsim.importing.corpora import Imported, import_grammar
 from raamsim.scenario.new import kind_made, new_scenario, same_network_for, usual_architecture
 from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import with_lexicon, with_words
@@ -23,10 +23,8 @@ def with_grammar(scenario: Scenario, grammar: Grammar) -> tuple[Scenario, list[s
     offers = [offer for offer in scenario.kind.architectures if offer.data_kind == made] or [usual_architecture(made)]
     defaults = [new_scenario("", "grammar", before, architecture=offer) for offer in offers]
     at = next((at for at, default in enumerate(defaults) if _wiring(default) == _wiring(scenario)), 0)
-    old, new = (
-        defaults[at],
-        new_scenario("", "grammar", after, architecture=same_network_for(kind_made(after), offers[at])),
-    )
+    old = defaults[at]
+    new = new_scenario("", "grammar", after, architecture=same_network_for(kind_made(after), offers[at]))
 
     notices = []
     is_reshaped = _shape(before) != _shape(after)
@@ -58,7 +56,12 @@ def with_grammar(scenario: Scenario, grammar: Grammar) -> tuple[Scenario, list[s
         held_out=held_out,
         examples=[text for text in scenario.examples if text in inputs] or new.examples,
     )
-    return _with_codes_for(changed, after).with_enough_hidden_units(), notices
+    for column, name in changed.network.lexicon_names.items():
+        lexicon = changed.lexicons[name]
+        if new_words := [word for word in after.vocabulary(column) if word not in lexicon.codes]:
+            classes = lexicon.classes | {word: after.word_classes(column)[word] for word in new_words}
+            changed = with_lexicon(with_words(changed, name, new_words), name, classes=classes)
+    return changed.with_enough_hidden_units(), notices
 
 
 def _shape(data: Imported) -> tuple[object, ...]:
@@ -74,22 +77,9 @@ def _wiring(scenario: Scenario) -> tuple[object, ...]:
 def _following(held_out: HeldOut, before: Corpus, after: Corpus) -> HeldOut:
     """Return the same split for the new items, without the rules on a tag or a column that has gone."""
     tags, columns = {"", None, *after.tags}, {"", None, *after.columns}
-    return held_out.following(before, after).replace(
-        tags=[wanted for wanted in held_out.tags if tags >= wanted.keys()],
-        rules=[
-            rule
-            for rule in held_out.rules
-            if all(condition.tag in tags and condition.column in columns for condition in rule.conditions)
-        ],
-    )
 
+    def still_fits(rule: Rule) -> bool:
+        return all(condition.tag in tags and condition.column in columns for condition in rule.conditions)
 
-def _with_codes_for(scenario: Scenario, data: Imported) -> Scenario:
-    """Add the grammar's new words to each lexicon, keeping the codes that are there."""
-    for column, name in scenario.network.lexicon_names.items():
-        words = distinct_words(words_of_items(data, column))
-        if missing := [word for word in words if word not in scenario.lexicons[name].codes]:
-            scenario = with_words(scenario, name, missing)
-            classes = {word: data.word_classes(column)[word] for word in missing}
-            scenario = with_lexicon(scenario, name, classes=scenario.lexicons[name].classes | classes)
-    return scenario
+    wanted = [values for values in held_out.tags if tags >= values.keys()]
+    return held_out.following(before, after).replace(tags=wanted, rules=list(filter(still_fits, held_out.rules)))

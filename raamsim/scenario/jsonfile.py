@@ -1,20 +1,14 @@
 """Reading and writing scenario files, in JSON that a person can read and edit."""
 
 import json
-import operator
-from functools import reduce
 from pathlib import Path
 from typing import Any
-
-from pydantic import Field, create_model
 
 from raamsim.data.corpus import Corpus
 from raamsim.data.files import decode_text, write_atomically
 from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.limits import MAX_FIELDS
-from raamsim.models.common.settings import RecipeName
-from raamsim.models.registry import KINDS, SOURCES
 from raamsim.scenario import catalogue
 from raamsim.scenario.migrations import upgraded
 from raamsim.scenario.schema import FORMAT, Scenario
@@ -56,16 +50,12 @@ def scenario_from(content: dict[str, Any]) -> Scenario:
     if is_shared and isinstance(scenario.corpus, Corpus):
         scenario = scenario.changed(corpus=scenario.corpus.keeping(scenario.network.columns))
     if scenario.paper_scores and not scenario.paper_test:
-        return scenario.changed(paper_test=_paper_test(scenario, content))
+        # The paper's split is that of the built-in original, or else the file's own.
+        original = catalogue.built_in(scenario.name) if scenario.name in catalogue.names() else {}
+        is_copy = original.get("paper_scores") == content["paper_scores"]
+        tested = scenario_from(original | {"paper_scores": {}}) if is_copy else scenario
+        return scenario.changed(paper_test=tested.test_fingerprint())
     return scenario
-
-
-def _paper_test(scenario: Scenario, content: dict[str, Any]) -> str:
-    """Return the fingerprint of the paper's split: that of the built-in original, or else the file's own."""
-    original = catalogue.built_in(scenario.name) if scenario.name in catalogue.names() else {}
-    if original.get("paper_scores") == content["paper_scores"]:
-        scenario = scenario_from(original | {"paper_scores": {}})
-    return scenario.test_fingerprint()
 
 
 def scenario_text(scenario: Scenario) -> str:
@@ -76,31 +66,6 @@ def scenario_text(scenario: Scenario) -> str:
 def write_scenario(scenario: Scenario, path: Path) -> None:
     catalogue.refuse_built_in(path)
     write_atomically(path, scenario_text(scenario).encode())
-
-
-def json_schema() -> dict[str, Any]:
-    """Return the JSON Schema of a scenario file, for text editors. It allows any kind of network."""
-
-    def of_any_kind(part: str) -> Any:
-        return reduce(operator.or_, (getattr(kind, part) for kind in KINDS.values()))
-
-    recipe = of_any_kind("recipe")
-    described = create_model(
-        "Scenario",
-        __base__=Scenario,
-        __doc__=Scenario.__doc__,
-        network=(of_any_kind("spec"), Field(discriminator="kind")),
-        settings=(of_any_kind("settings"), {}),
-        recipes=dict[RecipeName, recipe],  # type: ignore[valid-type]
-        corpus=reduce(operator.or_, SOURCES.values()),
-    )
-    schema = described.model_json_schema()
-    fields, by_name = schema["properties"], {"type": "string", "description": "A built-in one."}
-    fields["$schema"] = {"type": "string"}
-    fields["corpus"] = {"anyOf": [*fields["corpus"]["anyOf"], by_name]}
-    lexicons = fields["lexicons"]
-    lexicons["additionalProperties"] = {"anyOf": [lexicons["additionalProperties"], by_name]}
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
 def pretty(value: Any, indent: str = "") -> str:

@@ -51,7 +51,11 @@ def upgraded(content: dict[str, Any]) -> dict[str, Any]:
         content = _without_other_kinds_settings(content)
     if content.get("format") in (1, 2):
         content = _with_old_depths(content)
-    return _with_recipes_settings_moved(content)
+    match content:  # In format 2, both recipes shared one `run_up`.
+        case {"settings": {"run_up": run_up, **settings}, "recipes": dict(recipes)}:
+            moved = {name: {"run_up": run_up} | own if isinstance(own, dict) else own for name, own in recipes.items()}
+            return content | {"settings": settings, "recipes": moved}
+    return content
 
 
 def upgraded_answers(answers: dict[str, str], scenario_content: dict[str, Any]) -> dict[str, str]:
@@ -59,10 +63,8 @@ def upgraded_answers(answers: dict[str, str], scenario_content: dict[str, Any]) 
     renamed: dict[str, str] = {}
     for old_question, answer in answers.items():
         question = with_stable_names(old_question, _tags(scenario_content))
-        if question in renamed:  # The two differed only in how a link was spelt.
-            renamed[question] += f"\n\n{answer}"
-        else:
-            renamed[question] = answer
+        # Two questions may have differed only in how a link was spelt.
+        renamed[question] = f"{renamed[question]}\n\n{answer}" if question in renamed else answer
     return renamed
 
 
@@ -125,13 +127,4 @@ def _with_old_depths(content: dict[str, Any]) -> dict[str, Any]:
         rules = Grammar.model_validate(content.get("corpus")).rules()
         if not rules.makes_trees and levels_of(rules, has_old_depths=True).is_recursive:
             return content | {"corpus": content["corpus"] | {"has_old_depths": True}}
-    return content
-
-
-def _with_recipes_settings_moved(content: dict[str, Any]) -> dict[str, Any]:
-    """Move `run_up` into each recipe. In format 2, both recipes shared it."""
-    match content:
-        case {"settings": {"run_up": run_up, **settings}, "recipes": dict(recipes)}:
-            moved = {name: {"run_up": run_up} | own if isinstance(own, dict) else own for name, own in recipes.items()}
-            return content | {"settings": settings, "recipes": moved}
     return content

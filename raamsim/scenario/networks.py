@@ -1,5 +1,6 @@
-"""Giving a scenario's question to another network: the same items, the same split and the same marking."""
+"""Giving a scenario another network, design or stages. Each edit keeps the items, the split and the marking."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,14 @@ from raamsim.data.corpus import Corpus, Mask
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.hold_out import HeldOut
 from raamsim.data.language import Language
-from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
+from raamsim.models.common.designs import Plan
 from raamsim.models.common.kind import Architecture
+from raamsim.models.common.settings import MAX_STAGES, Stage
 from raamsim.models.common.specs import AnswerSpec, NetworkSpec, NextWordSpec, TranslateSpec
 from raamsim.models.registry import KINDS, TITLES
+from raamsim.scenario.corpus_edits import with_split
 from raamsim.scenario.schema import Scenario
 
 # The fields of a spec that describe the task, and not the network.
@@ -42,7 +45,9 @@ def with_network(scenario: Scenario, name: str) -> Scenario:
         choices = ", ".join(networks_for(scenario))
         raise UserError(f'"{name[:60]}" should be a network that can do this task ({choices}).')
     held_out, skipped = scenario.held_out_mask(), _skipped_rows(scenario)
-    parts = offer.design(_as_imported(scenario, offer, int((held_out | skipped).sum())), _codes_for(scenario, offer))
+    names = scenario.network.lexicon_names if offer.takes_codes else {}
+    codes = [scenario.lexicons[names[column]] for column in _mappings(scenario.network)[0] if column in names]
+    parts = offer.design(_as_imported(scenario, offer, int((held_out | skipped).sum())), codes)
     fields = KINDS[parts["network"]["kind"]].spec.model_fields.keys() & _TASK_FIELDS - {"kind", "notation"}
     aliases = {alias: meaning for lexicon in scenario.lexicons.values() for alias, meaning in lexicon.aliases.items()}
     old_fields = {"aliases": aliases} | dict(scenario.network)
@@ -55,7 +60,7 @@ def with_network(scenario: Scenario, name: str) -> Scenario:
     changed = changed.with_settings(scenario.tuned.get(name, {})).with_enough_hidden_units()
     if skipped.any():  # The new network must not learn them either.
         rows = np.flatnonzero(skipped | held_out).tolist()
-        changed = changed.changed(held_out=HeldOut(rows=rows)).with_settings({"test_share": 0})
+        changed = with_split(changed, held_out=HeldOut(rows=rows))
     return changed
 
 
@@ -96,9 +101,8 @@ def _offers(scenario: Scenario) -> dict[str, Architecture]:
 
 def _mappings(spec: NetworkSpec) -> list[tuple[str, str]]:
     """List each source column with its target, apart from those that are only given back."""
-    return list(
-        dict.fromkeys((route.source, route.target) for route in spec.every_route if route.source != route.target)
-    )
+    pairs = [(route.source, route.target) for route in spec.every_route if route.source != route.target]
+    return list(dict.fromkeys(pairs))
 
 
 def _as_imported(scenario: Scenario, offer: Architecture, test_count: int) -> Imported:
@@ -118,7 +122,57 @@ def _as_imported(scenario: Scenario, offer: Architecture, test_count: int) -> Im
     )
 
 
-def _codes_for(scenario: Scenario, offer: Architecture) -> list[Lexicon]:
-    """Return the scenario's word codes, if it has any and the new network takes them."""
-    names = scenario.network.lexicon_names if offer.takes_codes else {}
-    return [scenario.lexicons[names[column]] for column in _mappings(scenario.network)[0] if column in names]
+def plan_of(scenario: Scenario) -> Plan:
+    """Return the parts of a scenario that its kind's designs and rules read."""
+    recipes, held_out = scenario.recipes, scenario.held_out_mask()
+    return Plan(scenario.network, scenario.lexicons, scenario.settings, recipes, scenario.table(), held_out)
+
+
+def designs_for(scenario: Scenario) -> dict[str, str]:
+    """Return the title of each design that can work on the scenario's data, by name."""
+    if not scenario.kind.designs:
+        return {}
+    plan = plan_of(scenario)
+    return {design.name: design.title for design in scenario.kind.designs if not design.obstacle(plan)}
+
+
+def flaws_of(scenario: Scenario) -> list[str]:
+    """Return a sentence for each thing in the scenario's wiring and stages that can't work."""
+    return list(scenario.kind.rules.flaws(plan_of(scenario)))
+
+
+def with_design(scenario: Scenario, name: str) -> Scenario:
+    """Return the scenario with that design's network and stages. Its data, codes, split and size stay."""
+    design = next((design for design in scenario.kind.designs if design.name == name), None)
+    if design is None:
+        choices = ", ".join(designs_for(scenario)) or "there is none"
+        raise UserError(f'"{name[:60]}" should be a design for this scenario ({choices}).')
+    plan = plan_of(scenario)
+    if obstacle := design.obstacle(plan):
+        raise UserError(f'The design "{name}" can\'t work here. {obstacle}')
+    if design.is_used_by(plan):
+        return scenario
+    plan = design.applied_to(plan)
+    changed = scenario.changed(
+        network=plan.network,
+        lexicons=dict(plan.lexicons),
+        settings=plan.settings,
+        recipes=dict(plan.recipes),
+        paper_scores={},  # They belong to the paper's design.
+    )
+    return changed.with_enough_hidden_units()
+
+
+def with_stages(scenario: Scenario, stages: Sequence[Stage]) -> Scenario:
+    """Return the scenario with these stages in its chosen recipe."""
+    if not 1 <= len(stages) <= MAX_STAGES:
+        raise UserError(f"A recipe needs at least one stage, and may have {MAX_STAGES} at most.")
+    recipe = scenario.chosen_recipe
+    if [stage.task for stage in stages] != [stage.task for stage in recipe.stages]:
+        scenario = scenario.changed(paper_scores={})  # They belong to the paper's design.
+    changed = scenario.changed(recipes=scenario.recipes | {scenario.recipe: recipe.replace(stages=list(stages))})
+    # A hand-written file, or a later edit of the data, may have left a flaw. That must not block every edit.
+    old_flaws = flaws_of(scenario)
+    if new_flaws := [flaw for flaw in flaws_of(changed) if flaw not in old_flaws]:
+        raise UserError(new_flaws[0])
+    return changed

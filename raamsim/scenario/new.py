@@ -12,14 +12,7 @@ from raamsim.data.spec import explain
 from raamsim.data.text import capitalised, counted
 from raamsim.errors import UserError
 from raamsim.importing.columns import are_labels, is_heading
-from raamsim.importing.corpora import (
-    Imported,
-    distinct_words,
-    import_file,
-    is_grammar_file,
-    with_test_items,
-    words_of_items,
-)
+from raamsim.importing.corpora import Imported, import_file, is_grammar_file, with_test_items
 from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.importing.tables import SHARE_CUT_ALIKE, read_table
 from raamsim.importing.tree_files import is_tree_table, starts_tree
@@ -128,7 +121,7 @@ def imported(
     lexicons, notices = [], []
     for code_file, column in zip(code_files, data.corpus.columns, strict=False):
         with naming(code_file):
-            lexicon, remarks = read_code_file(code_file, distinct_words(words_of_items(data, column)))
+            lexicon, remarks = read_code_file(code_file, data.vocabulary(column))
         lexicons.append(lexicon)
         notices += remarks
     with naming(path):

@@ -24,7 +24,7 @@ from raamsim.data.corpus import Corpus, Dataset, ItemSource, Mask
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.hold_out import HeldOut
 from raamsim.data.lexicon import Lexicon
-from raamsim.data.spec import Name, Spec, explain, legible_throughout
+from raamsim.data.spec import Name, Spec, legible_throughout
 from raamsim.errors import UserError
 from raamsim.limits import MAX_PORTS
 from raamsim.models.common.kind import NetworkKind
@@ -189,25 +189,18 @@ class Scenario(Spec):
         holder = self.settings if name in self.kind.settings.model_fields else self.chosen_recipe
         return getattr(holder, name)
 
-    def changed(self, **fields: object) -> Scenario:
-        """Return a checked copy with some fields changed. A wrong value raises a UserError."""
-        with explain():
-            return self.replace(**fields)
-
     def with_settings(self, values: Mapping[str, object]) -> Scenario:
         """Return a copy with some settings changed. A recipe's settings are changed in the chosen recipe."""
         known = [setting.name for setting in self.applicable_settings()]
-        unknown = [name for name in values if name not in known]
-        if unknown:
+        if unknown := [name for name in values if name not in known]:
             raise UserError(
                 f'"{unknown[0]}" is not a setting of this scenario under the {self.recipe} recipe. '
                 f"Its settings are: {', '.join(known)}."
             )
         common = {name: value for name, value in values.items() if name in self.kind.settings.model_fields}
         of_recipe = {name: value for name, value in values.items() if name not in common}
-        with explain():
-            recipes = self.recipes | {self.recipe: self.chosen_recipe.replace(**of_recipe)}
-            changed = self.replace(settings=self.settings.replace(**common), recipes=recipes)
+        recipes = self.recipes | {self.recipe: self.chosen_recipe.changed(**of_recipe)}
+        changed = self.changed(settings=self.settings.changed(**common), recipes=recipes)
         if self.held_out.rows and self.corpus.settings:
             # A setting may generate other rows.
             return changed.changed(held_out=self.held_out.following(self.table(), changed.table()))

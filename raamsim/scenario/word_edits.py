@@ -23,8 +23,7 @@ _WORD_COLUMN, CLASS_COLUMN, FIRST_BIT = 0, 1, 2
 
 def with_lexicon(scenario: Scenario, name: str, **changes: object) -> Scenario:
     """Change fields of a lexicon, and add hidden units if its codes now need more."""
-    with explain():
-        lexicon = scenario.lexicons[name].replace(**changes)
+    lexicon = scenario.lexicons[name].changed(**changes)
     return scenario.changed(lexicons=scenario.lexicons | {name: lexicon}).with_enough_hidden_units()
 
 
@@ -166,22 +165,19 @@ def with_bit(scenario: Scenario, name: str, after: int) -> Scenario:
     """Add a bit that is 0 in every code. It joins the field of the bit `after`."""
     lexicon = scenario.lexicons[name]
     fields, at = list(lexicon.fields), field_of(lexicon, after)
-    with explain():
-        fields[at] = fields[at].replace(width=fields[at].width + 1)
-    return _reshaped(scenario, name, np.insert(lexicon.matrix(), after + 1, 0, axis=1), fields)
+    fields[at] = fields[at].changed(width=fields[at].width + 1)
+    return with_matrix(scenario, name, np.insert(lexicon.matrix(), after + 1, 0, axis=1), fields)
 
 
 def without_bits(scenario: Scenario, name: str, bits: Collection[int]) -> Scenario:
     """Delete bits from every code, and any field that loses all its bits."""
     lexicon = scenario.lexicons[name]
     lost = np.bincount([field_of(lexicon, bit) for bit in bits], minlength=len(lexicon.fields)).tolist()
-    fields = []
-    for field, count in zip(lexicon.fields, lost, strict=True):
-        if field.width > count:
-            fields.append(field.replace(width=field.width - count))
+    losses = zip(lexicon.fields, lost, strict=True)
+    fields = [field.replace(width=field.width - count) for field, count in losses if field.width > count]
     if not fields:
         raise UserError("A code needs one bit at least.")
-    return _reshaped(scenario, name, np.delete(lexicon.matrix(), list(bits), axis=1), fields)
+    return with_matrix(scenario, name, np.delete(lexicon.matrix(), list(bits), axis=1), fields)
 
 
 def with_generated_codes(scenario: Scenario, name: str, method: str) -> Scenario:
@@ -215,7 +211,8 @@ def with_imported_codes(scenario: Scenario, name: str, table: Lexicon) -> tuple[
     return with_lexicon(with_words(replaced, name, missing), name, aliases=lexicon.aliases), missing
 
 
-def _reshaped(scenario: Scenario, name: str, matrix: Codes, fields: list[BitField]) -> Scenario:
+def with_matrix(scenario: Scenario, name: str, matrix: Codes, fields: Sequence[BitField] = ()) -> Scenario:
+    """Replace every code with a row of the matrix."""
     with explain():
         recoded = Lexicon.of(scenario.lexicons[name].codes, matrix, fields)
     return with_lexicon(scenario, name, fields=recoded.fields, codes=recoded.codes)

@@ -7,7 +7,7 @@ no mark between them, so what is predicted after the last word is the first word
 import math
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -43,35 +43,18 @@ def add_columns(dataset: Dataset, column: str) -> None:
     dataset.add_column(NEXT, language, [sentence[-1:] for sentence in sentences])
 
 
-def next_word_task(name: str, split: Split, column: str, grammar: Grammar | None, evenly_by: str | None) -> Task:
-    """Make the task for a grammar, or else for a list, in which each value of the tag `evenly_by` is as likely."""
-    if grammar:
-        return NextWordOfGrammar(name, split, column, grammar)
-    corpus = split.dataset.corpus
-    groups = corpus.cells(evenly_by) if evenly_by in corpus.tags else [""] * len(corpus.rows)
-    return NextWordOfList(name, split, column, groups)
-
-
 class NextWordTask(Task, ABC):
     """Asks for the word that follows the first words of a sentence. Its scores count whole sentences."""
 
     score_name, verb = "answer", "Predicted"
-    counted_noun, baseline_title = "sentence", "bigrams"
+    noun, counted_noun, baseline_title = "phrase", "sentence", "bigrams"
     is_one_word = True
 
     def __init__(self, name: str, split: Split, column: str) -> None:
         super().__init__(name, split, SO_FAR, NEXT)
-        self._column = column
+        self.item_column = column
         self.sentences = self.dataset.structures[column]
         self.vocabulary = self.dataset.languages[column].vocabulary
-
-    @property
-    def noun(self) -> str:
-        return "phrase"
-
-    @property
-    def item_column(self) -> str:
-        return self._column
 
     # The truth: what really follows some words.
 
@@ -112,10 +95,12 @@ class NextWordTask(Task, ABC):
     # What training has taught.
 
     def taught(self, data: TrainingData, rows: Rows) -> Rows:
-        return np.array([row for row in rows.tolist() if data.has_item(self._column, self.sentences[row])], np.int64)
+        return np.array(
+            [row for row in rows.tolist() if data.has_item(self.item_column, self.sentences[row])], np.int64
+        )
 
     def has_item(self, data: TrainingData, given: Structure) -> bool:
-        return data.has_prefix(self._column, given)
+        return data.has_prefix(self.item_column, given)
 
     def is_in_data(self, given: Structure) -> bool:
         return any(sentence[: len(given)] == given for sentence in self.sentences)
@@ -138,22 +123,19 @@ class NextWordTask(Task, ABC):
     def numbers(self, words: Iterable[object]) -> list[int]:
         return [self.vocabulary.number[str(word)] for word in words]
 
-    def true_chances(self, following: dict[str, float]) -> Chances:
-        """Lay out what may follow as a solver would. A word that is not in the corpus has no place there."""
-        chances = np.zeros(len(self.vocabulary.words))
-        for word, chance in self.in_stream(following).items():
-            if word in self.vocabulary.number:
-                chances[self.vocabulary.number[word]] = chance
-        return chances
-
     def mean_overlap(self, solver: Solver) -> float:
         """Return the probability that a solver's guesses and the truth have in common, over the words of a stream."""
-        rows = np.flatnonzero(self.dataset.filled[self._column])
+        rows = np.flatnonzero(self.dataset.filled[self.item_column])
         rows = rows[:: len(rows) // _MOST_SENTENCES_MEASURED + 1]
         shared = []
         for row, predicted in zip(rows.tolist(), solver.outputs(self, rows), strict=True):
             _, *truths = self.along(self.sentences[row])
-            shared.append(overlap(predicted, np.array([self.true_chances(truth) for truth in truths])).sum())
+            true_chances = np.zeros(predicted.shape)
+            for at, truth in enumerate(truths):
+                for word, chance in self.in_stream(truth).items():
+                    if word in self.vocabulary.number:  # A grammar may have words that the corpus lacks.
+                        true_chances[at, self.vocabulary.number[word]] = chance
+            shared.append(overlap(predicted, true_chances).sum())
         weights = self.sentence_chances[rows]
         return float(weights @ shared / (weights @ [len(self.sentences[row]) for row in rows]))
 
@@ -179,12 +161,12 @@ class NextWordTask(Task, ABC):
 
     @cached_property
     def _trained_words(self) -> set[str]:
-        return set(self._words(self._column, self.split.mapped))
+        return set(self._words(self.item_column, self.split.mapped))
 
     @cached_property
     def _pair_counts(self) -> Chances:
         """How often each word is followed by each other in a stream of the training sentences: (words, words)."""
-        rows = np.flatnonzero(self.split.mapped & self.dataset.filled[self._column])
+        rows = np.flatnonzero(self.split.mapped & self.dataset.filled[self.item_column])
         weights = self.sentence_chances[rows] * len(rows) / max(self.sentence_chances[rows].sum(), _LEAST_CHANCE)
         size = len(self.vocabulary.words)
         counts, (firsts, lasts) = np.zeros((size, size), np.float32), np.zeros((2, size), np.float32)
@@ -218,7 +200,10 @@ class NextWordOfGrammar(NextWordTask):
     @cached_property
     def sentence_chances(self) -> NDArray[np.float64]:
         """Each sentence's own probability. In a sample, each also stands for those of its depth that were left out."""
-        chances = np.array([self._sentence_probability(words) for words in interruptibly(self.sentences)])
+        chances = np.zeros(len(self.sentences))
+        for row, words in enumerate(interruptibly(self.sentences)):
+            steps = zip(self.along(words), [*map(str, words), END], strict=True)
+            chances[row] = math.prod(following.get(word, 0) for following, word in steps)
         grammar, product = self._grammar, self._grammar.product()
         if product.is_sample:
             depths = np.array(product.corpus.cells(NESTING), int) if product.is_recursive else np.ones(len(chances))
@@ -251,10 +236,6 @@ class NextWordOfGrammar(NextWordTask):
     def _parser(self) -> Parser:
         return Parser(self._grammar.rules())
 
-    def _sentence_probability(self, words: Structure) -> float:
-        steps = zip(self.along(words), [*map(str, words), END], strict=True)
-        return math.prod(following.get(word, 0) for following, word in steps)
-
     @cached_property
     def usable(self) -> Mask:
         return self.dataset.filled[self.item_column]
@@ -268,12 +249,15 @@ class NextWordOfGrammar(NextWordTask):
         if self.unseen.any():
             shares = self.sentence_chances * self.unseen / self.sentence_chances.sum()
             if shares.max() >= _COMMON_SHARE:
-                text = excerpt(self.dataset.text(self._column, int(shares.argmax())))
+                text = excerpt(self.dataset.text(self.item_column, int(shares.argmax())))
                 notices.append(
                     f"The unseen sentence {text} is {shares.max():.0%} of all that the grammar makes, "
                     "so the network can't learn the true probabilities of its words."
                 )
         return notices
+
+    def _allows(self, following: Following, guess: str) -> bool:
+        return guess in following or (END in following and guess in self.first_words)
 
     def mark(self, solver: Solver, rows: Rows) -> Outcome:
         """A row's input and output are those of its first wrong guess. With none, they are the last word's."""
@@ -290,14 +274,11 @@ class NextWordOfGrammar(NextWordTask):
             right.append(not wrong)
         return Outcome(rows, inputs, list(outputs), np.array(right, bool))
 
-    def _allows(self, following: dict[str, float], guess: str) -> bool:
-        return guess in following or (END in following and guess in self.first_words)
-
 
 class NextWordOfList(NextWordTask):
     """No guess is wrong. A sentence counts if its words are found likelier than word frequencies find them.
 
-    The truth is the list's frequencies, repeats included. Each row is in one of the `groups`, which are equally likely.
+    The truth is the list's frequencies, repeats included. Each value of the tag `evenly_by` is as likely.
     """
 
     verb = "Better than word frequencies"
@@ -305,9 +286,10 @@ class NextWordOfList(NextWordTask):
     key = "Without a grammar, no guess is wrong. The probability is a mean over the sentence's words."
     has_verdicts = False
 
-    def __init__(self, name: str, split: Split, column: str, groups: Sequence[str]) -> None:
+    def __init__(self, name: str, split: Split, column: str, evenly_by: str | None) -> None:
         super().__init__(name, split, column)
-        self._groups = groups
+        corpus = self.dataset.corpus
+        self._groups = corpus.cells(evenly_by) if evenly_by in corpus.tags else [""] * len(corpus.rows)
 
     @cached_property
     def sentence_chances(self) -> NDArray[np.float64]:

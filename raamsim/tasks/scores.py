@@ -103,17 +103,13 @@ class Aspects:
     @cached_property
     def _groupings(self) -> dict[str, tuple[list[str], dict[str, Rows]]]:
         """For each aspect: its values in order and, for each column, the place among them of each row's value."""
-        groupings = {}
+        groupings, sizes = {}, {LENGTH: self._dataset.lengths, DEPTH: self._dataset.depths}
         for aspect in self.names:
-            cells = {column: self._cells(aspect, column) for column in self._columns}
+            if aspect in sizes:
+                cells = {column: list(map(str, sizes[aspect](column))) for column in self._columns}
+            else:
+                cells = dict.fromkeys(self._columns, self._dataset.corpus.cells(self.tags[aspect]))
             values = in_order(value for own in cells.values() for value in own)
             place = {value: at for at, value in enumerate(values)}
             groupings[aspect] = values, {column: np.array([place[cell] for cell in cells[column]]) for column in cells}
         return groupings
-
-    def _cells(self, aspect: str, column: str) -> list[str]:
-        if aspect == LENGTH:
-            return list(map(str, self._dataset.lengths(column)))
-        if aspect == DEPTH:
-            return list(map(str, self._dataset.depths(column)))
-        return self._dataset.corpus.cells(self.tags[aspect])

@@ -107,11 +107,7 @@ class Task:
         self.name, self.split, self.dataset = name, split, split.dataset
         self.source, self.target = source, target
         self.reproduced = reproduced
-
-    @property
-    def item_column(self) -> str:
-        """The column whose items the scores count."""
-        return self.source
+        self.item_column = source  # The column whose items the scores count.
 
     @cached_property
     def usable(self) -> Mask:
@@ -123,13 +119,12 @@ class Task:
         rows = self.split.sample(most)
         return rows[self.usable[rows]]
 
-    @property
+    @cached_property
     def noun(self) -> str:
         """The word for one of its inputs, such as "sentence" or "tree"."""
         language = self.dataset.languages[self.source]
-        return "tree" if language.is_tree else "item" if language.notation.letters else self._noun_for_words
+        return "tree" if language.is_tree else "item" if language.notation.letters else self._noun_for_words()
 
-    @cached_property
     def _noun_for_words(self) -> str:
         return "sentence"
 
@@ -243,29 +238,22 @@ class Task:
         why = "training teaches the same input, in another row or as part of a longer item"
         notices = []
         if (is_drawn or held) and not self.unseen.any():
-            cause = (
-                f"For every held-out item, {why}. Use a rule to choose the test items instead."
-                if held
-                else "The split picks no item."
-            )
+            advice = f"For every held-out item, {why}. Use a rule to choose the test items instead."
+            cause = advice if held else "The split picks no item."
             notices.append(f"Nothing is unseen, so there is no test score. {cause}")
         elif learned:
             notices.append(f"Of {counted(held, 'held-out item')}, {learned:,} can't count as unseen: {why}.")
         if skipped := int((self.unseen & ~self.dataset.held_out).sum()):
             notices.append(f"Items that no stage trains on count as unseen: {counted(skipped, 'item')}.")
         words = self.untaught_words(self.unseen, self.split.mapped)
-        having, unseen = self._count_having(set(words)), int(self.unseen.sum())
-        if having and (is_chosen or having >= _SHARE_BY_CHANCE * unseen):
+        rows, untaught = np.flatnonzero(self.unseen).tolist() if words else [], set(words)
+        columns = [self.dataset.structures[column] for column in (self.item_column, self.target)]
+        having = sum(any(not untaught.isdisjoint(leaves(items[row])) for items in columns) for row in rows)
+        if having and (is_chosen or having >= _SHARE_BY_CHANCE * len(rows)):
             how = "never trained on in this task" if self.split.reproduced[self.unseen].any() else "never trained on"
-            share = f"{having:,} of {counted(unseen, 'unseen item')}"
+            share = f"{having:,} of {counted(len(rows), 'unseen item')}"
             notices.append(f"In {share}, there is a word that is {how}: {listed(words)}.")
         return notices
-
-    def _count_having(self, words: set[str]) -> int:
-        """Count the unseen rows that have any of these words."""
-        columns = [self.dataset.structures[column] for column in (self.item_column, self.target)]
-        rows = np.flatnonzero(self.unseen).tolist() if words else []
-        return sum(any(not words.isdisjoint(leaves(items[row])) for items in columns) for row in rows)
 
     def untaught_words(self, unseen: Mask, trained: Mask) -> list[str]:
         """List the words of the `unseen` rows that no `trained` row has in the same language."""
@@ -294,7 +282,6 @@ class AnswerTask(Task):
     score_name, verb = "answer", "Answered"
     is_one_word = True
 
-    @cached_property
     def _noun_for_words(self) -> str:
         return "question" if max(map(len, self.dataset.structures[self.source])) > 1 else "word"
 
@@ -303,17 +290,13 @@ class GiveBackTask(Task):
     """Reproduces the input, which is called auto-association."""
 
     score_name, verb = "autoassociate", "Reproduced"
+    baseline = None
 
-    @cached_property
     def _noun_for_words(self) -> str:
         return "sentence" if len(self.dataset.structures) > 1 else "sequence"
 
     def right_answers(self, given: Structure) -> list[Structure]:
         return [given]
-
-    @cached_property
-    def baseline(self) -> Baseline | None:
-        return None
 
     def has_item(self, data: TrainingData, given: Structure) -> bool:
         return any(data.has_item(column, given) for column in self.reproduced)

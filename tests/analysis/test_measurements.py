@@ -4,15 +4,15 @@ from helpers import trained
 
 import raamsim
 from raamsim.analysis import probes
-from raamsim.analysis.answers import wrong_outputs
 from raamsim.analysis.geometry import cluster_tree, correlations, distances, nearest_other, spread_plane
 from raamsim.analysis.probes import fit_units
 from raamsim.analysis.representations import Points
-from raamsim.analysis.requests import reply
-from raamsim.analysis.scores import confluence, scores, scores_by_tag
+from raamsim.analysis.requests import reply, wrong_outputs
+from raamsim.analysis.scores import confluence, scores
 from raamsim.models.allen import measurements as allen
 from raamsim.models.common.decoding import Codebook
 from raamsim.models.registry import measure
+from raamsim.runs.results import report
 
 RANDOM = np.random.default_rng(0)
 
@@ -148,9 +148,7 @@ def test_figure_four_and_the_people():
     members = tree.members()
     planted = np.array([[0.9 if a.generation == b.generation else 0.2 for a in members] for b in members])
     assert allen.generation_contrast(members, planted) == pytest.approx((0.9, 0.2))
-    assert (
-        sum(own["train"][1] for own in scores_by_tag(run.network, "type").values()) == run.scores()["train.answer"][1]
-    )
+    assert sum(own["train"][1] for own in report(run.snapshot)["by_type"].values()) == run.scores()["train.answer"][1]
 
 
 def test_synonyms_converge_and_their_controls_dont():

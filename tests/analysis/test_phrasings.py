@@ -6,8 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import raamsim
-from raamsim.analysis.answers import status_of
-from raamsim.analysis.requests import Analogy, as_asked, is_reworded, reply
+from raamsim.analysis.requests import Analogy, as_asked, is_reworded, reply, status_of
 from raamsim.cli.showing import ask
 from raamsim.data.asking import Phrasebook, Refusal
 from raamsim.errors import UserError

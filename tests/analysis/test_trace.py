@@ -6,7 +6,7 @@ from every_kind import BUILT_IN, SLOW_VARIANTS, with_each_recipe
 from helpers import tables, trained
 from matrices import sparing
 
-from raamsim.analysis.answers import answer
+from raamsim.analysis.requests import answer
 from raamsim.engine.learner import shuffled
 from raamsim.gui.views.network import formula
 from raamsim.models.common.trace import Label, Pattern

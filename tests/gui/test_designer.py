@@ -12,7 +12,7 @@ from shiboken6 import Shiboken
 from raamsim.gui.editors.designer import StageDialog
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.designs import flaws_of
+from raamsim.scenario.networks import flaws_of
 from raamsim.scenario.originals import built_in
 
 

@@ -3,7 +3,7 @@
 from click.testing import CliRunner
 from helpers import trained
 
-from raamsim.analysis.answers import answer, circumstance
+from raamsim.analysis.requests import answer, circumstance
 from raamsim.cli import commands
 from raamsim.runs.lessons import lesson_steps
 from raamsim.scenario.originals import built_in

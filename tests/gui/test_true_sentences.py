@@ -11,8 +11,8 @@ from looking import drawn_texts
 from PySide6.QtGui import QImage, QPainter
 
 import raamsim
-from raamsim.analysis.answers import answer, circumstance
 from raamsim.analysis.probes import probe
+from raamsim.analysis.requests import answer, circumstance
 from raamsim.analysis.scores import SAMPLE, scores
 from raamsim.data.text import percent
 from raamsim.gui.drawing.painter import FigurePainter
@@ -22,7 +22,7 @@ from raamsim.gui.views import scores as headline
 from raamsim.models.allen.measurements import labelled_people
 from raamsim.runs.changes import with_lesions, with_noise
 from raamsim.runs.hand_in import HandIn
-from raamsim.runs.method import circumstances
+from raamsim.runs.results import circumstances
 from raamsim.runs.runfile import Notebook, Report, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweeps import differences_between

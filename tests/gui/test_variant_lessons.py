@@ -7,7 +7,7 @@ from every_kind import LARGE
 from matrices import sparing
 from PySide6.QtWidgets import QApplication
 
-from raamsim.analysis.answers import Answer
+from raamsim.analysis.requests import Answer
 from raamsim.runs.lessons import with_figures
 from raamsim.scenario import catalogue
 

@@ -8,8 +8,7 @@ from every_kind import LARGE
 from helpers import trained
 
 import raamsim
-from raamsim.analysis.answers import answer
-from raamsim.analysis.requests import reply
+from raamsim.analysis.requests import answer, reply
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.slide import document_for, places_in

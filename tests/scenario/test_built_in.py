@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from helpers import trained
 
-from raamsim.analysis.answers import answer
+from raamsim.analysis.requests import answer
 from raamsim.models.registry import measure
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import scenario_from

@@ -4,7 +4,7 @@ import pytest
 from helpers import unpacked
 
 import raamsim
-from raamsim.analysis.answers import answer, status_of
+from raamsim.analysis.requests import answer, status_of
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.runfile import read_run, run_bytes
 from raamsim.scenario import corpus_edits, word_edits

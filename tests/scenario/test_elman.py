@@ -8,7 +8,7 @@ import reference
 from helpers import tables
 
 import raamsim
-from raamsim.analysis.answers import answer
+from raamsim.analysis.requests import answer
 from raamsim.data.grammar.source import Grammar
 from raamsim.errors import UserError
 from raamsim.importing.options import Options

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import raamsim
-from raamsim.analysis.answers import answer, next_wrong, wrong_outputs
+from raamsim.analysis.requests import answer, next_wrong, wrong_outputs
 from raamsim.models.elman import measurements
 from raamsim.runs.results import report
 

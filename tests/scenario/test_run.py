@@ -5,11 +5,11 @@ from helpers import same_weights, trained
 from matrices import sparing
 
 import raamsim
-from raamsim.analysis.answers import answer
+from raamsim.analysis.requests import answer
 from raamsim.errors import Diverged, UserError
 from raamsim.runs.changes import healed, with_noise, with_weight
 from raamsim.runs.edits import carried_over, why_new_network
-from raamsim.runs.snapshot import Snapshot, schedule, stage_lengths
+from raamsim.runs.snapshot import Snapshot, stage_lengths
 
 MEASURED_ONLY = "translation-predictive", "translation-shuffled"
 
@@ -68,8 +68,7 @@ def test_the_two_seeds_are_apart():
 
 
 def test_the_schedule_is_the_papers():
-    recipe = raamsim.load("translation-memorise").network.recipe
-    _, rates, momenta = schedule(recipe, 0, 0, 5200)
+    _, rates, momenta = raamsim.load("translation-memorise").snapshot.schedule(5200)
     assert [(rates[e], momenta[e]) for e in (99, 100, 4499, 4500)] == [(0.1, 0.3), (0.1, 0.9), (0.1, 0.9), (0.01, 0.97)]
     assert stage_lengths(raamsim.load("passive-transform", epochs=90).network.recipe) == [60, 30]
 

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import raamsim
-from raamsim.analysis.answers import status_of
+from raamsim.analysis.requests import status_of
 from raamsim.cli import commands
 from raamsim.runs.lessons import figure_text
 from raamsim.runs.results import report

@@ -5,7 +5,7 @@ import pytest
 from helpers import same_weights, trained
 
 import raamsim
-from raamsim.analysis.answers import answer, circumstance
+from raamsim.analysis.requests import answer, circumstance
 from raamsim.data.hold_out import HeldOut
 from raamsim.gui.kinds.allen.editor import TaxonomyTable
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network

@@ -25,7 +25,7 @@ from raamsim.gui.views.network import NetworkView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, Option, boxed, button, column, describe, finish_typing, label, row
 from raamsim.models.common.settings import Change, Stage
-from raamsim.scenario.designs import flaws_of, plan_of, with_design, with_stages
+from raamsim.scenario.networks import flaws_of, plan_of, with_design, with_stages
 from raamsim.scenario.schema import Scenario
 
 _FORM_WIDTH = 17.5  # In lines of text.

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter
 
-from raamsim.analysis.answers import next_unseen, next_wrong
+from raamsim.analysis.requests import next_unseen, next_wrong
 from raamsim.analysis.scores import SAMPLE
 from raamsim.data.files import write_atomically
 from raamsim.errors import UserError

@@ -11,15 +11,20 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSizePolicy, QTextBrowser
 
-from raamsim.analysis.answers import Answer, answer, circumstance, doubts, next_unseen, next_wrong
 from raamsim.analysis.requests import (
     Analogy,
+    Answer,
     Reply,
     Similar,
     WordGroup,
+    answer,
     as_asked,
+    circumstance,
+    doubts,
     input_words,
     is_reworded,
+    next_unseen,
+    next_wrong,
     reply,
     word_groups,
     written,

@@ -40,7 +40,7 @@ from raamsim.lectures.lecture import END, Lecture, Scene, SceneView, write_lectu
 from raamsim.lectures.preparation import Preparation
 from raamsim.runs.figure import RECORDINGS
 from raamsim.runs.lessons import as_text, background
-from raamsim.runs.method import circumstances
+from raamsim.runs.results import circumstances
 from raamsim.runs.runfile import Bookmark, Notebook, Saved
 from raamsim.scenario.catalogue import RESOURCES
 

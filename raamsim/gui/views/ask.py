@@ -2,8 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRectF
 
-from raamsim.analysis.answers import answer, circumstance
-from raamsim.analysis.requests import written
+from raamsim.analysis.requests import answer, circumstance, written
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import draw_flow, verdict
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut

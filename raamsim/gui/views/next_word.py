@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from raamsim.analysis.answers import predictions
+from raamsim.analysis.requests import predictions
 from raamsim.data.trees import Structure
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cut

@@ -12,7 +12,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
-from raamsim.analysis.answers import status_of
+from raamsim.analysis.requests import status_of
 from raamsim.analysis.scores import outcome
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import verdict

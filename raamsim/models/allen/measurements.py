@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from raamsim.analysis import probes
-from raamsim.analysis.answers import status_of
 from raamsim.analysis.geometry import Array, correlation, correlations
 from raamsim.analysis.probes import Labelled, best_unit, labelled_phrases
+from raamsim.analysis.requests import status_of
 from raamsim.data.corpus import ItemSource
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Ints

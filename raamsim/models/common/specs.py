@@ -17,7 +17,7 @@ from raamsim.data.spec import Name, Spec
 from raamsim.data.text import excerpt, tidy
 from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH, MAX_HIDDEN, MAX_WORDS
-from raamsim.tasks.next_word import NEXT, SO_FAR, add_columns, next_word_task
+from raamsim.tasks.next_word import NEXT, SO_FAR, NextWordOfGrammar, NextWordOfList, add_columns
 from raamsim.tasks.task import AnswerTask, GiveBackTask, Split, Task, TranslateTask
 
 Lexicons = Mapping[str, Lexicon]
@@ -254,7 +254,9 @@ class NextWordSpec(NetworkSpec):
         return dataset
 
     def task(self, route: Route, split: Split, grammar: Grammar | None) -> Task:
-        return next_word_task(route.name, split, self.sentence, grammar, self.evenly_by)
+        if grammar:
+            return NextWordOfGrammar(route.name, split, self.sentence, grammar)
+        return NextWordOfList(route.name, split, self.sentence, self.evenly_by)
 
 
 def words_of(corpus: Corpus, column: str, notation: Notation | None = None) -> list[str]:

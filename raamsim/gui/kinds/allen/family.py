@@ -9,7 +9,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainterPath
 
-from raamsim.analysis.answers import answer
+from raamsim.analysis.requests import answer
 from raamsim.data.text import excerpt
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.marks import around, draw_flow, verdict

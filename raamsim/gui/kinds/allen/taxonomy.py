@@ -7,7 +7,7 @@ from itertools import accumulate, groupby, pairwise
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
-from raamsim.analysis.answers import answer
+from raamsim.analysis.requests import answer
 from raamsim.data.text import counted, excerpt
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.marks import verdict

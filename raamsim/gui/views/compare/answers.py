@@ -7,7 +7,7 @@ from textwrap import shorten
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
-from raamsim.analysis.answers import Answer, answer, circumstance
+from raamsim.analysis.requests import Answer, answer, circumstance
 from raamsim.analysis.scores import outcome
 from raamsim.data.text import excerpt
 from raamsim.data.trees import leaves

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform
 
-from raamsim.analysis.answers import Answer, answer, circumstance
+from raamsim.analysis.requests import Answer, answer, circumstance
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Frame, Verdict
