@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import ClassVar, Protocol
 from xml.etree import ElementTree
 
 from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QRect, QSize, QSizeF, Qt
@@ -27,17 +26,6 @@ FORMATS = {
     ".xlsx": "The data, as an Excel workbook",
 }
 _METRES_PER_INCH = 0.0254
-
-
-class Drawable(Protocol):
-    """A view, or anything else that can be exported as a picture."""
-
-    title: ClassVar[str]
-
-    @property
-    def figure(self) -> QWidget: ...
-
-    def draw_on(self, painter: QPainter) -> None: ...
 
 
 def blank_image(figure: QWidget, scale: float) -> QImage:
@@ -69,7 +57,7 @@ def _svg_writer(buffer: QBuffer, size: QSize, dpi: float) -> QSvgGenerator:
     return writer
 
 
-def picture(view: Drawable, scale: int = 2) -> QImage:
+def picture(view: View, scale: int = 2) -> QImage:
     image = blank_image(view.figure, scale)
     with QPainter(image) as painter:
         view.draw_on(painter)
@@ -88,7 +76,7 @@ def png_of(image: QImage) -> bytes:
     return file_content(lambda buffer: image.save(buffer, "PNG"))  # type: ignore[call-overload]
 
 
-def encoded(view: Drawable, suffix: str) -> bytes:
+def encoded(view: View, suffix: str) -> bytes:
     """Return a view's picture as the content of a .png, .svg or .pdf file."""
     if suffix == ".png":
         return png_of(picture(view))

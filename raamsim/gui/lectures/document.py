@@ -113,7 +113,7 @@ class LectureDocument(BaseDocument):
         # No run is dropped, as a figure's name for it may be half typed.
         lecture = Lecture(tuple(self._scenes_with(scene)), self.lecture.runs, self.lecture.pdf)
         if not _is_same(lecture, self.lecture):
-            self._push(f"Change {field}", lecture, self.number, joins_last)
+            self._edit(f"Change {field}", lecture, self.number, joins_last)
             self._typing_in = field
             self._typing_pause.start()
 
@@ -139,15 +139,13 @@ class LectureDocument(BaseDocument):
     def _scenes_with(self, scene: Scene) -> list[Scene]:
         return [scene if at == self.number else other for at, other in enumerate(self.lecture.scenes)]
 
-    def _edit(self, title: str, lecture: Lecture, number: int) -> None:
-        if not _is_same(lecture, self.lecture):
-            self._push(title, lecture, number)
-
     def _end_typing(self) -> None:
         self._typing_in = ""
 
-    def _push(self, title: str, lecture: Lecture, number: int, joins_last: bool = False) -> None:
+    def _edit(self, title: str, lecture: Lecture, number: int, joins_last: bool = False) -> None:
         """Make a change. Undoing it also chooses the scene that it changed, so that the change is seen."""
+        if _is_same(lecture, self.lecture):
+            return
         undo = partial(self._show, self.lecture, self.number)
         self.undo_stack.push(UndoStep(title, partial(self._show, lecture, number), undo, joins_last))
 

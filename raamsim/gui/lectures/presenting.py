@@ -6,23 +6,32 @@ import re
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QRectF, QSettings, Qt, QTime, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSettings, Qt, QTime, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QCursor,
     QGuiApplication,
-    QImage,
     QKeyEvent,
     QKeySequence,
+    QPixmap,
     QResizeEvent,
     QScreen,
     QShortcut,
 )
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QPlainTextEdit, QToolTip, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFrame,
+    QLabel,
+    QPlainTextEdit,
+    QSizePolicy,
+    QToolTip,
+    QWidget,
+)
 
 from raamsim.analysis.requests import input_words
 from raamsim.errors import UserError
-from raamsim.gui.drawing.painter import CENTRE, Canvas, FigurePainter
+from raamsim.gui.drawing.painter import Canvas
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.slide import LEAST_TEXT, Slide
@@ -211,9 +220,8 @@ def _fill(window: QWidget, screen: QScreen) -> None:
 class ScreenChoice(Choice):
     """A list of the screens, which chooses the audience's. It is hidden while there is only one."""
 
-    def __init__(self, name: str, on_choice: Callable[[], object] = lambda: None) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__(name, self._remember, tip="The screen that the audience sees")
-        self._on_choice = on_choice
 
     def list_screens(self) -> None:
         self.offer(
@@ -225,7 +233,6 @@ class ScreenChoice(Choice):
 
     def _remember(self) -> None:
         QSettings().setValue(_SCREEN_SETTING, self.chosen.key)
-        self._on_choice()
 
 
 def on_screens_changed(slot: Callable[[], object]) -> None:
@@ -257,7 +264,8 @@ class ControlBar(QFrame):
         self.refusal = label(tone="notice", wrap=True)
         self.refusal.hide()
         self.views = Choice("View", lambda: self._player.show_view(self.views.chosen.key), tip="Show another view")
-        self.screens = ScreenChoice("Screen", presentation.fill_screens)
+        self.screens = ScreenChoice("Screen")
+        self.screens.activated.connect(presentation.fill_screens)
         self.train_button = button("Train", "Train on from here, or pause (T)", self._player.toggle_training)
         self.return_button = button("To script", "Back to the script (Esc)", self._player.return_to_script, "primary")
         self.lesion_button = button("Lesion", "Knock out a unit (L)", self._lesion)
@@ -395,32 +403,8 @@ class ControlBar(QFrame):
         self.refusal.hide()
 
 
-_PICTURE_WIDTH = 800
 _TICK_MILLISECONDS = 250
 _LINES_DOWN = 30  # Of the notes' text, in the screen's height.
-
-
-class _SlideImage(Canvas):
-    """A small picture of a slide."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name, self._draw_image, is_clear=True)
-        self.image = QImage()
-
-    def show_image(self, image: QImage) -> None:
-        self.image = image
-        self.update()
-
-    def _draw_image(self, painter: FigurePainter, rect: QRectF) -> None:
-        if self.image.isNull():
-            painter.text(rect, "The end", CENTRE, painter.theme.muted, 1.6)
-            return
-        place = QRectF(
-            rect.topLeft(), self.image.size().toSizeF().scaled(rect.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        )
-        painter.qt.setRenderHint(painter.qt.RenderHint.SmoothPixmapTransform)
-        painter.qt.drawImage(place, self.image)
-        painter.box(place, outline=painter.theme.rule)
 
 
 class NotesWindow(QWidget):
@@ -437,10 +421,13 @@ class NotesWindow(QWidget):
         self.text = QPlainTextEdit(readOnly=True)
         self.text.setAccessibleName("Notes")
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.following = _SlideImage("Next scene")
+        self.following = QLabel(alignment=Qt.AlignmentFlag.AlignTop)
+        self.following.setAccessibleName("Next scene")
+        self.following.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.next_title = label(tone="heading", wrap=True)
         self.remote = ControlBar(presentation, self)
         pictures = column(self.next_title, self.following)
+        pictures.setStretch(1, 1)
         words = column(self.clock, self.heading, self.progress, self.text)
         panes = row(words, pictures, margin=12)
         panes.setStretch(0, 5)
@@ -497,12 +484,16 @@ class NotesWindow(QWidget):
         minutes, seconds = divmod(int(time.monotonic() - self.started), 60)
         self.clock.setText(f"{QTime.currentTime().toString('HH:mm')}    {minutes}:{seconds:02} elapsed")
         following = scenes[player.number + 1] if player.number + 1 < len(scenes) else None
-        wanted = player.number, following and is_thumbnail_final(player.preparation, following)
+        width = self.following.width()
+        wanted = player.number, width, following and is_thumbnail_final(player.preparation, following)
         # Laying out another slide would close a list that is open.
         if wanted != self._next_for and not QApplication.activePopupWidget():
             self._next_for = wanted
-            title = following and player.preparation.filled_in(following.title, following)
-            self.next_title.setText(f"Next: {without_stars(title)}" if title else "Next")
-            self.following.show_image(
-                thumbnail(player.preparation, following, _PICTURE_WIDTH) if following else QImage()
-            )
+            self.next_title.setText("The end")
+            self.following.clear()
+            if following:
+                title = player.preparation.filled_in(following.title, following)
+                self.next_title.setText(f"Next: {without_stars(title)}")
+                picture = thumbnail(player.preparation, following, round(width * self.devicePixelRatio()))
+                picture.setDevicePixelRatio(self.devicePixelRatio())
+                self.following.setPixmap(QPixmap(picture))

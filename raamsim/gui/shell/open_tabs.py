@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.base import BaseDocument, Tab, Work, file_fingerprint
@@ -69,8 +69,10 @@ class OpenTabs(QStackedWidget):
         self.gallery.lecture_chosen.connect(self.open_built_in_lecture)
         self.gallery.chosen.connect(self.open_soon)
         self.addWidget(self.gallery)
-        self.bar = TabRow()
-        self.bar.tabCloseRequested.connect(lambda at: self.close_page(self.pages[at - _FIRST_TAB]))
+        self.bar = QTabBar(expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideMiddle)
+        self.bar.setAccessibleName("Open runs")
+        self.bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.bar.addTab("Experiments")
         self.bar.currentChanged.connect(self.setCurrentIndex)
         self.currentChanged.connect(self._note_shown)
         self.saving = Saving(self, self.titles)
@@ -292,7 +294,9 @@ class OpenTabs(QStackedWidget):
         self.pages.append(page)
         self._last_shown.insert(0, page)
         self.addWidget(page)
-        self.bar.add(f"Close this {document.noun}")
+        closer = IconButton("close", f"Close this {document.noun}", partial(self.close_page, page))
+        closer.setStyleSheet("padding: 0")
+        self.bar.setTabButton(self.bar.addTab(""), QTabBar.ButtonPosition.RightSide, closer)
         self.added.emit(page)
         self._retitle()
 
@@ -329,38 +333,16 @@ class OpenTabs(QStackedWidget):
         self.changed.emit()
 
     def _retitle(self) -> None:
+        """Give each tab its title and tooltip, with a dot if there is unsaved work."""
         for at, (document, title) in enumerate(self.titles().items(), _FIRST_TAB):
-            self.bar.name(at, document, title)
+            text, tip = no_mnemonic(title), str(document.path or document.title)
+            if unsaved := document.unsaved_part:
+                text += " •"
+                tip += f"\nHas {unsaved}."
+            if text != self.bar.tabText(at):  # Setting it lays every tab out again.
+                self.bar.setTabText(at, text)
+            self.bar.setTabToolTip(at, tip_text(tip))
         self.changed.emit()
-
-
-class TabRow(QTabBar):
-    """Shows a tab for each open document. The gallery's comes first, and has no button to close it."""
-
-    def __init__(self) -> None:
-        super().__init__(expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideMiddle)
-        self.setAccessibleName("Open runs")
-        self.addTab("Experiments")
-
-    def add(self, closing_tip: str) -> None:
-        closer = IconButton("close", closing_tip, lambda: self._close_beside(closer))
-        closer.setStyleSheet("padding: 0")
-        self.setTabButton(self.addTab(""), QTabBar.ButtonPosition.RightSide, closer)
-
-    def name(self, at: int, document: BaseDocument, title: str) -> None:
-        """Give a tab its title and tooltip, with a dot if there is unsaved work."""
-        text, tip = no_mnemonic(title), str(document.path or document.title)
-        if unsaved := document.unsaved_part:
-            text += " •"
-            tip += f"\nHas {unsaved}."
-        if text != self.tabText(at):  # Setting it lays every tab out again.
-            self.setTabText(at, text)
-        self.setTabToolTip(at, tip_text(tip))
-
-    def _close_beside(self, closer: QWidget) -> None:
-        closers = [self.tabButton(at, QTabBar.ButtonPosition.RightSide) for at in range(self.count())]
-        if closer in closers:
-            self.tabCloseRequested.emit(closers.index(closer))
 
 
 def read_source(source: str) -> tuple[Work, Origin]:

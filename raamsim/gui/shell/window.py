@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.base import Tab
@@ -107,7 +107,9 @@ class MainWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         for title, entries in menus.items():
             self._build_menu(self.menuBar().addMenu(title), entries)
-        self._build_toolbar()
+        toolbar = self.addToolBar("Runs")
+        toolbar.setMovable(False)
+        toolbar.addWidget(self.tabs.bar)
         self._set_up_keys()
         self.appearance.restore_size()
         self.appearance.changed.connect(self._update_commands)
@@ -212,12 +214,6 @@ class MainWindow(QMainWindow):
         self.addAction(action)  # The extra windows take their keys from here.
         self.commands[command.name], self._declared[command.name] = action, [command]
         return action
-
-    def _build_toolbar(self) -> None:
-        toolbar = self.addToolBar("Runs")
-        toolbar.setMovable(False)
-        self.tabs.bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        toolbar.addWidget(self.tabs.bar)
 
     def _set_up_keys(self) -> None:
         for number in range(len(TABS)):

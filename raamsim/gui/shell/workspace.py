@@ -68,14 +68,19 @@ class Workspace(Tab):
         self.across.setStretchFactor(1, 1)
         self.across.splitterMoved.connect(lambda: QSettings().setValue("layout/panels", self.across.saveState()))
         self.setLayout(column(self.across))
-        self._spotlight = _Spotlight(self)
+        self._spotlight = QFrame(self)
+        self._spotlight.setObjectName("spotlight")
+        self._spotlight.hide()
+        self._spotlight.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._spotlight_timer = QTimer(self, singleShot=True, interval=_SPOTLIGHT_MILLISECONDS)
+        self._spotlight_timer.timeout.connect(self._spotlight.hide)
 
         self.tabs.changed.connect(self.changed)
         self.tabs.changed.connect(self._hide_what_is_not_introduced)
         self.lesson.turned.connect(self._hide_what_is_not_introduced)
         self.lesson.followed.connect(self.follow)
         document.status_changed.connect(self._hide_what_is_not_introduced)
-        document.stopped_because.connect(self._tell)
+        document.stopped_because.connect(partial(dialogs.tell, self))
 
     def lay_out(self) -> None:
         """Give the panels the widths that the user last chose, or else widths in proportion to the window."""
@@ -180,7 +185,11 @@ class Workspace(Tab):
 
     def light_up(self, control: QWidget) -> None:
         """Draw a ring round a control for a moment."""
-        self._spotlight.surround(control)
+        corner = self.mapFromGlobal(control.mapToGlobal(QPoint(0, 0)))
+        self._spotlight.setGeometry(QRect(corner, control.size()).adjusted(-3, -3, 3, 3))
+        self._spotlight.show()
+        self._spotlight.raise_()
+        self._spotlight_timer.start()
 
     def _toggle_settings(self) -> None:
         self.show_side("lesson" if self.side_key == "settings" and self.side.isVisible() else "settings")
@@ -198,25 +207,3 @@ class Workspace(Tab):
         self._tools.setVisible("settings" not in hidden)
         if isinstance(self.view, SteppingView):
             self.view.stepper.setVisible("steps" not in hidden)
-
-    def _tell(self, reason: str) -> None:
-        dialogs.tell(self, reason)
-
-
-class _Spotlight(QFrame):
-    """A ring that is shown round a control for a moment."""
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setObjectName("spotlight")
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.hide()
-        self._timer = QTimer(self, singleShot=True, interval=_SPOTLIGHT_MILLISECONDS)
-        self._timer.timeout.connect(self.hide)
-
-    def surround(self, control: QWidget) -> None:
-        corner = self.mapToParent(self.mapFromGlobal(control.mapToGlobal(QPoint(0, 0))))
-        self.setGeometry(QRect(corner, control.size()).adjusted(-3, -3, 3, 3))
-        self.show()
-        self.raise_()
-        self._timer.start()

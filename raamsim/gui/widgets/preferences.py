@@ -68,20 +68,12 @@ def _is_list_of_paths(value: object) -> bool:
     return value is None or all(isinstance(path, str) and "\0" not in path for path in paths)
 
 
-def _is_flag(value: object) -> bool:
-    return str(value).lower() in ("true", "false")
-
-
-def _is_layout(value: object) -> bool:
-    return isinstance(value, QByteArray)
-
-
 _IS_USABLE: dict[str, Callable[[object], bool]] = {
     "theme": lambda value: value in ("light", "dark"),
     "zoom": lambda value: math.isfinite(float(str(value))),
     "recent": _is_list_of_paths,
     "last-tabs": _is_list_of_paths,
-    "layout/window": _is_layout,
-    "layout/panels": _is_layout,
-    "layout/side": _is_flag,
+    "layout/window": lambda value: isinstance(value, QByteArray),
+    "layout/panels": lambda value: isinstance(value, QByteArray),
+    "layout/side": lambda value: str(value).lower() in ("true", "false"),
 }
